@@ -1,0 +1,1 @@
+//! From the typed IR to SPMD IR, and from there to LLVM or Rust.

@@ -1,0 +1,105 @@
+//! Directives, with their names resolved.
+
+use super::{Expr, VarId};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Partition {
+    Split,
+    /// Blocks of this many, at least 1.
+    Scatter(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Mapping {
+    Rowwise,
+    Colwise,
+    Ring,
+}
+
+impl Mapping {
+    /// The torus axes that it uses, as bits: 1 for `ROWWISE` and 2 for `COLWISE`.
+    pub fn axes(self) -> u8 {
+        match self {
+            Mapping::Rowwise => 1,
+            Mapping::Colwise => 2,
+            Mapping::Ring => 3,
+        }
+    }
+}
+
+/// How one index range is cut and placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Cut {
+    pub partition: Partition,
+    pub mapping: Mapping,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Class {
+    Local,
+    SingleCopy,
+    MultiCopy,
+}
+
+/// The data directive on an array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Distribution {
+    pub class: Class,
+    /// One for each dimension; `None` leaves it whole. All are `None` for `LOCAL`.
+    pub cuts: Vec<Option<Cut>>,
+    pub span: Span,
+}
+
+/// A scalar, an element or a part of an array. An array has one subscript for each dimension.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    pub var: VarId,
+    pub subscripts: Vec<Subscript>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subscript {
+    All,
+    At(Expr),
+    Range(Expr, Expr),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoopDirective {
+    pub sharing: Sharing,
+    pub reductions: Vec<ReduceClause>,
+    pub private: Vec<VarId>,
+    pub independent: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sharing {
+    Cut(Cut),
+    On(Section),
+    /// `COPY`: the loop heads a perfect nest whose body assigns one array element to another.
+    Copy,
+}
+
+/// One reduced variable; for `MaxLoc` and `MinLoc`, with its indices.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReduceClause {
+    pub op: ReduceOp,
+    pub var: VarId,
+    pub indices: Vec<VarId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReduceOp {
+    Sum,
+    Product,
+    Max,
+    Min,
+    And,
+    Or,
+    MaxLoc,
+    MinLoc,
+}

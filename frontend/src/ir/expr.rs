@@ -1,0 +1,265 @@
+//! Expressions, the places that they read, and the arguments of calls.
+
+use super::{Callee, Const, RuntimeFn, Type, VarId};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    pub ty: Type,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    Const(Const),
+    Load(Place),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// To the expression's type, as assignment converts. Logical and integer convert too.
+    Convert(Box<Expr>),
+    Intrinsic(Intrinsic, Vec<Expr>),
+    /// Condition, then, else. Only the chosen value is evaluated.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// A bound of an array's dimension (from 0), as it was when the array got its shape. `LONG`.
+    Bound(VarId, usize, Side),
+    /// The length of a character variable. `LONG`.
+    Len(VarId),
+    /// A runtime function of [`Effect::Pure`](super::Effect::Pure) that writes no argument.
+    Runtime(&'static RuntimeFn, Vec<Arg>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Lower,
+    Upper,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Neg,
+    /// Logical, or bitwise on integers.
+    Not,
+}
+
+/// Both operands have one type, except that `Pow` may have an integer exponent. Comparisons give
+/// `BOOL`. Integer arithmetic wraps, but a subscript is taken not to overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Pow,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    /// Logical, where the right side must not trap if the left decides; bitwise on integers.
+    And,
+    /// As `And`.
+    Or,
+    /// `.NEQV.`, or bitwise on integers.
+    Xor,
+}
+
+/// Operands have the expression's type unless noted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// Of a complex operand, its real modulus.
+    Abs,
+    /// Two operands.
+    Min,
+    /// Two operands.
+    Max,
+    /// The remainder, with the sign of the first operand.
+    Mod,
+    Sign,
+    /// Towards zero; `Round` takes halves away from zero. All four are real to real.
+    Trunc,
+    Round,
+    Floor,
+    Ceil,
+    /// This to `Cos` take real or complex operands, and `Tan` to `LogGamma` real ones.
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    Tan,
+    Log10,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Erf,
+    Erfc,
+    Gamma,
+    LogGamma,
+    /// `a*b + c`, rounded once.
+    MulAdd,
+    /// A complex value from two reals of its kind.
+    Complex,
+    /// The imaginary part of a complex operand. `Convert` gives the real part.
+    Imag,
+    Conj,
+    /// The count has the value's type and is not negative. From the width up, all bits are shifted out.
+    ShiftLeft,
+    /// Fills with zeros.
+    ShiftRight,
+    /// Fills with the sign.
+    ShiftRightSigned,
+}
+
+/// A scalar or an array element; or, as an argument and with no subscripts, a whole array.
+/// Subscripts are integers of any kind. Equality ignores the span.
+#[derive(Clone, Debug, Eq)]
+pub struct Place {
+    pub var: VarId,
+    pub subscripts: Vec<Expr>,
+    pub span: Span,
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.var == other.var && self.subscripts == other.subscripts
+    }
+}
+
+impl std::hash::Hash for Place {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.var, &self.subscripts).hash(state);
+    }
+}
+
+impl Place {
+    /// A scalar, or the whole of an array.
+    pub fn of(var: VarId) -> Place {
+        Place { var, subscripts: Vec::new(), span: Span::default() }
+    }
+}
+
+/// Characters, passed as an address and a length.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    Literal(Vec<u8>),
+    /// All of a character place. For a whole array, the length is that of one element.
+    Place(Place),
+    /// First and last position, from 1. It is empty if the last is before the first.
+    Substring(Place, Box<Expr>, Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Arg {
+    /// The address of a place. Only a runtime function takes a character place this way.
+    Ref(Place),
+    /// The address of a temporary that holds the value.
+    Temp(Expr),
+    /// For [`Param::Value`](super::Param::Value) and [`Storage::Value`](super::Storage::Value).
+    Value(Expr),
+    /// To a Fortran or C procedure, the lengths follow all other arguments, as gfortran passes them.
+    Text(Text),
+    /// The address of constant bytes, with no length: a Hollerith constant.
+    Bytes(Vec<u8>),
+    /// For [`Param::Words`](super::Param::Words): a list of `LONG` values.
+    Words(Vec<Expr>),
+    Procedure(Callee),
+}
+
+impl Expr {
+    pub fn constant(ty: Type, value: Const) -> Expr {
+        Expr { ty, kind: ExprKind::Const(value) }
+    }
+
+    pub fn int(ty: Type, value: i64) -> Expr {
+        Expr::constant(ty, Const::Int(value))
+    }
+
+    pub fn long(value: i64) -> Expr {
+        Expr::int(Type::LONG, value)
+    }
+
+    pub fn bool(value: bool) -> Expr {
+        Expr::constant(Type::BOOL, Const::Logical(value))
+    }
+
+    pub fn load(ty: Type, place: Place) -> Expr {
+        Expr { ty, kind: ExprKind::Load(place) }
+    }
+
+    pub fn unary(op: UnaryOp, operand: Expr) -> Expr {
+        Expr { ty: operand.ty, kind: ExprKind::Unary(op, Box::new(operand)) }
+    }
+
+    pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+        let ty = if op.is_comparison() { Type::BOOL } else { left.ty };
+        Expr { ty, kind: ExprKind::Binary(op, Box::new(left), Box::new(right)) }
+    }
+
+    pub fn intrinsic(ty: Type, function: Intrinsic, operands: Vec<Expr>) -> Expr {
+        Expr { ty, kind: ExprKind::Intrinsic(function, operands) }
+    }
+
+    pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+        let ty = then.ty;
+        Expr { ty, kind: ExprKind::Select(condition.into(), then.into(), otherwise.into()) }
+    }
+
+    /// The same value as `ty`.
+    pub fn to(self, ty: Type) -> Expr {
+        match (self.as_int(), ty) {
+            _ if self.ty == ty => self,
+            (Some(value), Type::Int(_)) if ty.bytes() >= self.ty.bytes() => Expr::int(ty, value),
+            _ => Expr { ty, kind: ExprKind::Convert(Box::new(self)) },
+        }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        match self.kind {
+            ExprKind::Const(Const::Int(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The scalar variable, if this is nothing but a read of one.
+    pub fn as_var(&self) -> Option<VarId> {
+        match &self.kind {
+            ExprKind::Load(place) if place.subscripts.is_empty() => Some(place.var),
+            _ => None,
+        }
+    }
+}
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Eq | Ne | Lt | Le | Gt | Ge)
+    }
+}
+
+impl Text {
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Text::Literal(_) => None,
+            Text::Place(place) | Text::Substring(place, ..) => Some(place),
+        }
+    }
+}
+
+impl Arg {
+    /// The storage that the callee gets the address of.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Arg::Ref(place) => Some(place),
+            Arg::Text(text) => text.place(),
+            _ => None,
+        }
+    }
+}

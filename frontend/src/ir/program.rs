@@ -1,0 +1,180 @@
+//! Programs, their units and their storage.
+
+use super::{AreaId, Block, Const, Distribution, Expr, IdVec, LabelId, Place, Type, UnitId, VarId};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Program {
+    pub units: IdVec<UnitId, Unit>,
+    pub areas: IdVec<AreaId, Area>,
+    /// The lower-case names in `HOST` declarations.
+    pub host_routines: Vec<String>,
+    /// Whether any directive was written, so that the program starts on all cores by default.
+    pub has_directives: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unit {
+    /// In lower case, and unique in the program.
+    pub name: String,
+    pub kind: UnitKind,
+    /// Whether other objects can call it, by gfortran's symbol and convention.
+    pub exported: bool,
+    pub recursive: bool,
+    pub params: Vec<VarId>,
+    /// A function's value: a `Local` scalar, or for a character function a `Dummy` that is not
+    /// among `params`. A subroutine with alternate returns gives the chosen one's number, or 0.
+    pub result: Option<VarId>,
+    pub vars: IdVec<VarId, Var>,
+    /// Each label's number in the source, if it has one.
+    pub labels: IdVec<LabelId, Option<u32>>,
+    /// Running off its end returns.
+    pub body: Block,
+    /// From its first statement to its `END`.
+    pub span: Span,
+    /// The comments in and before it, in order, without their markers.
+    pub comments: Vec<(Span, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnitKind {
+    Main,
+    Procedure,
+    /// Has no code. It is kept for the directives on its variables.
+    BlockData,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Var {
+    /// In lower case. Names of variables that the compiler made need not be unique.
+    pub name: String,
+    pub ty: Type,
+    /// The length of a `Char`. `None` on a character dummy means the length that was passed.
+    pub len: Option<Expr>,
+    /// Empty for a scalar. Bounds and length are integers, constant except for a `Dummy` (evaluated
+    /// on entry, from dummies and `COMMON`), a `View` and an `Automatic`.
+    pub dims: Vec<Dim>,
+    pub storage: Storage,
+    pub distribution: Option<Distribution>,
+    /// Of a `Dummy` or `View`: it is proved that, while the unit runs, nothing written through it is
+    /// touched through another variable, and nothing read through it is written through another.
+    /// Calls of [`Effect::Communicate`](super::Effect::Communicate) are outside that proof.
+    pub exclusive: bool,
+    /// Whether the compiler made it.
+    pub temporary: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dim {
+    pub lower: Expr,
+    /// `None` for `*`, and for a dummy's last extent of 1.
+    pub upper: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Storage {
+    /// Lives for one call, and starts undefined.
+    Local,
+    /// Lives for the whole run, and starts as zeros overlaid with these values.
+    Static(Vec<Initial>),
+    /// At this byte offset in an area.
+    Area(AreaId, u64),
+    /// A parameter, passed by address.
+    Dummy,
+    /// A scalar parameter of a unit that is not exported, passed by value.
+    Value,
+    /// A parameter that is a procedure. The variable's type means nothing.
+    Procedure,
+    /// See [`StmtKind::Bind`](super::StmtKind::Bind).
+    View,
+    /// See [`StmtKind::Allocate`](super::StmtKind::Allocate).
+    Automatic,
+}
+
+/// Static storage that several variables share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Area {
+    /// A `COMMON` block's name, empty for blank `COMMON`; `None` for an `EQUIVALENCE` group.
+    pub common: Option<String>,
+    /// The most that any unit declares.
+    pub bytes: u64,
+    pub initial: Vec<Initial>,
+}
+
+/// `count` copies of a value, one after another from a byte offset. Later ones overlay earlier ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Initial {
+    pub offset: u64,
+    pub count: u64,
+    pub value: Datum,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    Number(Type, Const),
+    Bytes(Vec<u8>),
+}
+
+impl Var {
+    /// A `Local` scalar of the compiler's own.
+    pub fn temporary(name: &str, ty: Type) -> Var {
+        Var {
+            name: name.to_owned(),
+            ty,
+            len: None,
+            dims: Vec::new(),
+            storage: Storage::Local,
+            distribution: None,
+            exclusive: false,
+            temporary: true,
+            span: Span::default(),
+        }
+    }
+
+    pub fn is_array(&self) -> bool {
+        !self.dims.is_empty()
+    }
+
+    /// The size of one element, if it is constant.
+    pub fn element_bytes(&self) -> Option<u64> {
+        match self.ty {
+            Type::Char => Some(self.len.as_ref()?.as_int()?.max(0) as u64),
+            ty => Some(ty.bytes()),
+        }
+    }
+
+    /// The size of the whole variable, if it is constant.
+    pub fn bytes(&self) -> Option<u64> {
+        self.dims.iter().try_fold(self.element_bytes()?, |bytes, dim| bytes.checked_mul(dim.extent()?))
+    }
+}
+
+impl Dim {
+    /// The number of elements, if it is constant.
+    pub fn extent(&self) -> Option<u64> {
+        let last = self.upper.as_ref()?.as_int()?.checked_sub(self.lower.as_int()?)?;
+        Some(last.checked_add(1)?.max(0) as u64)
+    }
+}
+
+impl Unit {
+    pub fn new_temporary(&mut self, name: &str, ty: Type) -> VarId {
+        self.vars.push(Var::temporary(name, ty))
+    }
+
+    pub fn new_label(&mut self) -> LabelId {
+        self.labels.push(None)
+    }
+
+    /// A read of a scalar.
+    pub fn load(&self, var: VarId) -> Expr {
+        Expr::load(self.vars[var].ty, Place::of(var))
+    }
+}
+
+impl Program {
+    pub fn main(&self) -> Option<UnitId> {
+        self.units.ids().find(|&id| self.units[id].kind == UnitKind::Main)
+    }
+}

@@ -1,0 +1,107 @@
+//! Statements.
+
+use super::{Arg, Expr, LabelId, LoopDirective, Place, RuntimeFn, Section, UnitId, VarId};
+use crate::source::Span;
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    /// The source statement; of a `DO` or block `IF`, its first statement; of a directive, that.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StmtKind {
+    Assign(Place, Expr),
+    Call(Call),
+    /// Condition, then, else.
+    If(Expr, Block, Block),
+    Do(Box<Do>),
+    While(Expr, Block),
+    Label(LabelId),
+    Goto(LabelId),
+    /// Jumps to the label listed for the integer's value, or goes on if there is none.
+    Switch(Expr, Vec<(i64, LabelId)>),
+    Return,
+    /// Lays a [`Storage::View`](super::Storage::View) variable over the storage that starts at
+    /// the place, and evaluates its bounds and length.
+    Bind(VarId, Place),
+    /// Evaluates the bounds and length of a [`Storage::Automatic`](super::Storage::Automatic)
+    /// variable and gives it zeroed storage, until the unit returns or this runs again.
+    Allocate(VarId),
+    /// The remaining kinds are directives. No emitter sees them.
+    ParBlock(Block),
+    On(Section, Block),
+    Broadcast(Vec<Section>),
+    Distribute(Vec<Section>),
+}
+
+/// A counted loop. Start, end and step have the integer variable's type and are evaluated once.
+/// The body does not assign the variable, which ends one step past the last iteration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Do {
+    pub var: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    pub step: Expr,
+    pub body: Block,
+    pub directive: Option<LoopDirective>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub callee: Callee,
+    /// Old code lies: their number and types need not be those that a Fortran callee declares.
+    pub args: Vec<Arg>,
+    /// A scalar of the type that the caller expects, assigned after the call. For a character
+    /// function it is the buffer, whose address and length go before all other arguments.
+    pub result: Option<VarId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Unit(UnitId),
+    /// A procedure that is not part of the program, by its lower-case Fortran name.
+    External(String),
+    /// A [`Storage::Procedure`](super::Storage::Procedure) dummy.
+    Dummy(VarId),
+    Runtime(&'static RuntimeFn),
+}
+
+impl Stmt {
+    pub fn new(span: Span, kind: StmtKind) -> Stmt {
+        Stmt { kind, span }
+    }
+
+    /// The blocks directly inside it.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (first, second) = match &self.kind {
+            StmtKind::If(_, then, otherwise) => (Some(then), Some(otherwise)),
+            StmtKind::Do(counted) => (Some(&counted.body), None),
+            StmtKind::While(_, body) | StmtKind::ParBlock(body) | StmtKind::On(_, body) => (Some(body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (first, second) = match &mut self.kind {
+            StmtKind::If(_, then, otherwise) => (Some(then), Some(otherwise)),
+            StmtKind::Do(counted) => (Some(&mut counted.body), None),
+            StmtKind::While(_, body) | StmtKind::ParBlock(body) | StmtKind::On(_, body) => (Some(body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    /// The labels that it may jump to, those of its blocks aside.
+    pub fn targets(&self) -> Vec<LabelId> {
+        match &self.kind {
+            StmtKind::Goto(label) => vec![*label],
+            StmtKind::Switch(_, cases) => cases.iter().map(|&(_, label)| label).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

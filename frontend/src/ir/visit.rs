@@ -1,0 +1,120 @@
+//! Walks over the IR. Each comes in a reading and a rewriting form.
+
+use super::{Arg, Block, Expr, ExprKind, Place, Stmt, StmtKind, Subscript, Text};
+
+macro_rules! walks {
+    ($stmts:ident, $parts:ident, $operands:ident, $exprs:ident, $places:ident, $arg:ident, $part:ident,
+     $blocks:ident, $iter:ident, $($mut:ident)?; $($life:lifetime)?) => {
+        /// An expression, or a place that a statement assigns or passes or an expression reads.
+        pub enum $part<'a> {
+            Expr(&'a $($mut)? Expr),
+            Place(&'a $($mut)? Place),
+        }
+
+        /// Every statement of a block and of the blocks in it, outer ones first.
+        pub fn $stmts<$($life)?>(block: &$($life)? $($mut)? [Stmt], f: &mut impl FnMut(&$($life)? $($mut)? Stmt)) {
+            for stmt in block {
+                f(stmt);
+                for inner in stmt.$blocks() {
+                    $stmts(inner, f);
+                }
+            }
+        }
+
+        fn $arg<'a>(arg: &'a $($mut)? Arg, found: &mut Vec<$part<'a>>) {
+            match arg {
+                Arg::Ref(place) | Arg::Text(Text::Place(place)) => found.push($part::Place(place)),
+                Arg::Temp(value) | Arg::Value(value) => found.push($part::Expr(value)),
+                Arg::Text(Text::Substring(place, first, last)) => {
+                    found.extend([$part::Place(place), $part::Expr(first), $part::Expr(last)]);
+                }
+                Arg::Words(words) => found.extend(words.$iter().map($part::Expr)),
+                Arg::Text(Text::Literal(_)) | Arg::Bytes(_) | Arg::Procedure(_) => {}
+            }
+        }
+
+        /// What a statement holds directly: nothing of its blocks, or of a loop's directive.
+        pub fn $parts(stmt: &$($mut)? Stmt) -> Vec<$part<'_>> {
+            let mut found = Vec::new();
+            let mut sections = Vec::new();
+            match &$($mut)? stmt.kind {
+                StmtKind::Assign(place, value) => found.extend([$part::Expr(value), $part::Place(place)]),
+                StmtKind::Call(call) => call.args.$iter().for_each(|arg| $arg(arg, &mut found)),
+                StmtKind::If(value, ..) | StmtKind::While(value, _) | StmtKind::Switch(value, _) => {
+                    found.push($part::Expr(value));
+                }
+                StmtKind::Do(counted) => {
+                    let super::Do { start, end, step, .. } = &$($mut)? **counted;
+                    found.extend([start, end, step].map($part::Expr));
+                }
+                StmtKind::Bind(_, place) => found.push($part::Place(place)),
+                StmtKind::On(section, _) => sections.push(section),
+                StmtKind::Broadcast(list) | StmtKind::Distribute(list) => sections.extend(list),
+                StmtKind::Label(_) | StmtKind::Goto(_) | StmtKind::Return | StmtKind::Allocate(_) | StmtKind::ParBlock(_) => {}
+            }
+            for subscript in sections.into_iter().flat_map(|section| section.subscripts.$iter()) {
+                match subscript {
+                    Subscript::All => {}
+                    Subscript::At(index) => found.push($part::Expr(index)),
+                    Subscript::Range(first, last) => found.extend([first, last].map($part::Expr)),
+                }
+            }
+            found
+        }
+
+        /// What an expression holds directly.
+        pub fn $operands(expr: &$($mut)? Expr) -> Vec<$part<'_>> {
+            match &$($mut)? expr.kind {
+                ExprKind::Const(_) | ExprKind::Bound(..) | ExprKind::Len(_) => Vec::new(),
+                ExprKind::Load(place) => vec![$part::Place(place)],
+                ExprKind::Unary(_, a) | ExprKind::Convert(a) => vec![$part::Expr(a)],
+                ExprKind::Binary(_, a, b) => vec![$part::Expr(a), $part::Expr(b)],
+                ExprKind::Select(a, b, c) => vec![$part::Expr(a), $part::Expr(b), $part::Expr(c)],
+                ExprKind::Intrinsic(_, operands) => operands.$iter().map($part::Expr).collect(),
+                ExprKind::Runtime(_, args) => {
+                    let mut found = Vec::new();
+                    args.$iter().for_each(|arg| $arg(arg, &mut found));
+                    found
+                }
+            }
+        }
+
+        /// Every expression in a part, subscripts included, inner ones first.
+        pub fn $exprs<$($life)?>(part: $part<$($life)?>, f: &mut impl FnMut(&$($life)? $($mut)? Expr)) {
+            match part {
+                $part::Expr(expr) => {
+                    $operands(expr).into_iter().for_each(|operand| $exprs(operand, f));
+                    f(expr);
+                }
+                $part::Place(place) => place.subscripts.$iter().for_each(|index| $exprs($part::Expr(index), f)),
+            }
+        }
+
+        /// Every place in a part, those in subscripts first.
+        pub fn $places<$($life)?>(part: $part<$($life)?>, f: &mut impl FnMut(&$($life)? $($mut)? Place)) {
+            match part {
+                $part::Expr(expr) => $operands(expr).into_iter().for_each(|operand| $places(operand, f)),
+                $part::Place(place) => {
+                    place.subscripts.$iter().for_each(|index| $places($part::Expr(index), f));
+                    f(place);
+                }
+            }
+        }
+    };
+}
+
+walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, ; 'ir);
+walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, mut;);
+
+/// Every expression in a block, inner ones first.
+pub fn block_exprs_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Expr)) {
+    stmts_mut(block, &mut |stmt| parts_mut(stmt).into_iter().for_each(|part| exprs_mut(part, f)));
+}
+
+/// Replaces each statement by what `f` adds to the new block for it, inner statements first.
+pub fn rewrite(block: &mut Block, f: &mut impl FnMut(Stmt, &mut Block)) {
+    for mut stmt in std::mem::take(block) {
+        stmt.blocks_mut().for_each(|inner| rewrite(inner, f));
+        f(stmt, block);
+    }
+}

@@ -1,0 +1,1 @@
+//! The library that compiled programs run on. It depends on `std` alone.
