@@ -1,1 +1,3 @@
 //! From the typed IR to SPMD IR, and from there to LLVM or Rust.
+
+pub mod spmd;
