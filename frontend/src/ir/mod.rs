@@ -10,6 +10,7 @@
 mod directive;
 mod expr;
 mod ids;
+pub mod library;
 mod program;
 mod runtime_fn;
 mod stmt;
