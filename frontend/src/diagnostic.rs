@@ -1,6 +1,9 @@
 //! What every phase reports, as data.
 
-use crate::source::Span;
+use codespan_reporting::diagnostic as report;
+use codespan_reporting::term::{self, termcolor::Buffer};
+
+use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -44,4 +47,30 @@ impl Diagnostic {
         self.help = Some(help.into());
         self
     }
+}
+
+/// A diagnostic as a terminal shows it, with its source lines. It ends in a blank line.
+pub fn render(sources: &Sources, diagnostic: &Diagnostic, colour: bool) -> String {
+    let label = |style, span: Span| {
+        let text = sources.text(span.file);
+        let range = text.floor_char_boundary(span.start as usize)..text.ceil_char_boundary(span.end as usize);
+        report::Label::new(style, (span.file, sources.origin(span)), range)
+    };
+    let mut shown = report::Diagnostic::new(match diagnostic.severity {
+        Severity::Remark => report::Severity::Note,
+        Severity::Warning => report::Severity::Warning,
+        Severity::Error => report::Severity::Error,
+    })
+    .with_message(&diagnostic.message)
+    .with_notes_iter(diagnostic.help.iter().map(|help| format!("help: {help}")));
+    if diagnostic.span != Span::default() {
+        shown.labels.push(label(report::LabelStyle::Primary, diagnostic.span));
+    }
+    for (span, text) in diagnostic.labels.iter().filter(|(span, _)| *span != Span::default()) {
+        shown.labels.push(label(report::LabelStyle::Secondary, *span).with_message(text));
+    }
+    let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
+    let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
+    term::emit_to_write_style(&mut buffer, &config, sources, &shown).expect("writing to memory cannot fail");
+    String::from_utf8_lossy(buffer.as_slice()).into_owned()
 }

@@ -1,5 +1,11 @@
 //! Source files and positions in them.
 
+use std::ops::Range;
+
+use codespan_reporting::files::{self, Files};
+
+use crate::ir::IdVec;
+
 crate::id_type! {
     /// A source file, given or included.
     FileId
@@ -11,4 +17,132 @@ pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    /// From the start of this one to the end of a later one in the same file.
+    pub fn to(self, last: Span) -> Span {
+        if last.file == self.file { Span { end: last.end.max(self.end), ..self } } else { self }
+    }
+}
+
+/// Every file of a compilation.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: IdVec<FileId, File>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    name: String,
+    bytes: Vec<u8>,
+    text: String,
+    line_starts: Vec<usize>,
+    markers: Vec<Marker>,
+}
+
+/// The C preprocessor's `# 12 "file.F"`: where the lines from `index` on came from.
+#[derive(Clone, Debug)]
+struct Marker {
+    index: usize,
+    line: usize,
+    name: String,
+}
+
+/// The line number and file name in a line that is a preprocessor's marker.
+pub(crate) fn line_marker(line: &[u8]) -> Option<(usize, String)> {
+    let rest = String::from_utf8_lossy(line.strip_prefix(b"#")?);
+    let (number, rest) = rest.trim_start_matches("line").trim_start().split_once(' ')?;
+    let (name, _flags) = rest.trim_start().strip_prefix('"')?.rsplit_once('"')?;
+    Some((number.parse::<u32>().ok()? as usize, name.replace("\\\"", "\"").replace("\\\\", "\\")))
+}
+
+impl Sources {
+    pub fn add(&mut self, name: String, bytes: Vec<u8>) -> FileId {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|_| '?'));
+        }
+        let line_starts = files::line_starts(&text).collect();
+        let markers = (bytes.split(|&byte| byte == b'\n').enumerate())
+            .filter_map(|(index, line)| {
+                line_marker(line).map(|(line, name)| Marker { index: index + 1, line, name })
+            })
+            .collect();
+        self.files.push(File { name, bytes, text, line_starts, markers })
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        self.files.ids()
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file].name
+    }
+
+    pub fn bytes(&self, file: FileId) -> &[u8] {
+        &self.files[file].bytes
+    }
+
+    /// The bytes with `?` for each that is not UTF-8, so that spans index both alike.
+    pub fn text(&self, file: FileId) -> &str {
+        &self.files[file].text
+    }
+
+    /// Where a span starts, from 1. In preprocessed text, the line is that of the original file.
+    pub fn line_column(&self, span: Span) -> (usize, usize) {
+        let file = &self.files[span.file];
+        let index = file.line_index(span.start as usize);
+        (file.line_number(index), span.start as usize - file.line_starts[index] + 1)
+    }
+
+    /// The name of the file that [`line_column`](Self::line_column) counts the lines of.
+    pub fn origin(&self, span: Span) -> &str {
+        let file = &self.files[span.file];
+        file.marker(file.line_index(span.start as usize)).map_or(&file.name, |marker| &marker.name)
+    }
+}
+
+impl File {
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    fn marker(&self, index: usize) -> Option<&Marker> {
+        self.markers[..self.markers.partition_point(|marker| marker.index <= index)].last()
+    }
+
+    fn line_number(&self, index: usize) -> usize {
+        self.marker(index).map_or(index + 1, |marker| marker.line + index - marker.index)
+    }
+}
+
+/// A file is told by its id and by the name that its line markers give to the part in question.
+impl<'a> Files<'a> for Sources {
+    type FileId = (FileId, &'a str);
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, (_, origin): Self::FileId) -> Result<&'a str, files::Error> {
+        Ok(origin)
+    }
+
+    fn source(&'a self, (file, _): Self::FileId) -> Result<&'a str, files::Error> {
+        Ok(self.text(file))
+    }
+
+    fn line_index(&'a self, (file, _): Self::FileId, offset: usize) -> Result<usize, files::Error> {
+        Ok(self.files[file].line_index(offset))
+    }
+
+    fn line_number(&'a self, (file, _): Self::FileId, index: usize) -> Result<usize, files::Error> {
+        Ok(self.files[file].line_number(index))
+    }
+
+    fn line_range(&'a self, (file, _): Self::FileId, index: usize) -> Result<Range<usize>, files::Error> {
+        let File { line_starts, text, .. } = &self.files[file];
+        let start = |index: usize| line_starts.get(index).copied().unwrap_or(text.len());
+        Ok(start(index)..start(index + 1))
+    }
 }
