@@ -11,10 +11,12 @@ mod directive;
 mod expr;
 mod ids;
 pub mod library;
+pub mod print;
 mod program;
 mod runtime_fn;
 mod stmt;
 mod types;
+mod verifier;
 pub mod visit;
 
 pub use directive::*;
@@ -24,3 +26,4 @@ pub use program::*;
 pub use runtime_fn::*;
 pub use stmt::*;
 pub use types::*;
+pub use verifier::verify;

@@ -1,0 +1,320 @@
+//! Checks the IR's rules, naming the unit and the statement at fault.
+
+use std::collections::HashSet;
+
+use super::print::Printer;
+use super::visit::{self, Part};
+use super::*;
+
+type Check = Result<(), String>;
+
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+/// The first broken rule, if there is one.
+pub fn verify(program: &Program) -> Check {
+    let mut names = HashSet::new();
+    for unit in program.units.iter() {
+        ensure!(names.insert(&unit.name), "two units are named {}", unit.name);
+        let mut verifier = Verifier { program, unit, placed: HashSet::new(), visible: HashSet::new() };
+        verifier.unit().map_err(|fault| format!("in {}: {fault}", unit.name))?;
+    }
+    for area in program.areas.iter() {
+        fits(&area.initial, area.bytes)?;
+    }
+    Ok(())
+}
+
+fn fits(values: &[Initial], bytes: u64) -> Check {
+    for Initial { offset, count, value } in values {
+        let size = match value {
+            Datum::Number(ty, value) => constant(*ty, *value).map(|()| ty.bytes())?,
+            Datum::Bytes(bytes) => bytes.len() as u64,
+        };
+        ensure!(offset + count * size <= bytes, "the initial value at {offset} lies outside its storage");
+    }
+    Ok(())
+}
+
+fn constant(ty: Type, value: Const) -> Check {
+    let agree = matches!(
+        (ty, value),
+        (Type::Int(_), Const::Int(_))
+            | (Type::Real(_), Const::Real(_))
+            | (Type::Complex(_), Const::Complex(..))
+            | (Type::Logical(_), Const::Logical(_))
+    );
+    ensure!(agree, "{value:?} is not of type {ty:?}");
+    Ok(())
+}
+
+fn is_logical(ty: Type) -> bool {
+    matches!(ty, Type::Logical(_))
+}
+
+struct Verifier<'a> {
+    program: &'a Program,
+    unit: &'a Unit,
+    placed: HashSet<LabelId>,
+    /// The labels of the current block and of those around it.
+    visible: HashSet<LabelId>,
+}
+
+impl<'a> Verifier<'a> {
+    fn unit(&mut self) -> Check {
+        let unit = self.unit;
+        for &param in &unit.params {
+            let var = self.var(param)?;
+            let passed = matches!(var.storage, Storage::Dummy | Storage::Value | Storage::Procedure);
+            ensure!(passed, "the parameter {} has storage of its own", var.name);
+            ensure!(var.storage != Storage::Value || !unit.exported, "{} is passed by value", var.name);
+        }
+        if let Some(result) = unit.result {
+            ensure!(!self.var(result)?.is_array(), "the result is an array");
+        }
+        for (id, var) in unit.vars.entries() {
+            self.declaration(id, var).map_err(|fault| format!("variable {}: {fault}", var.name))?;
+        }
+        self.block(&unit.body)
+    }
+
+    fn var(&self, var: VarId) -> Result<&'a Var, String> {
+        self.unit.vars.get(var.index()).ok_or_else(|| format!("there is no variable {}", var.0))
+    }
+
+    fn declaration(&self, id: VarId, var: &Var) -> Check {
+        let bounds = var.dims.iter().flat_map(|dim| [Some(&dim.lower), dim.upper.as_ref()]);
+        for size in bounds.chain([var.len.as_ref()]).flatten() {
+            ensure!(size.ty.is_int(), "a bound or length is not an integer");
+            self.part(Part::Expr(size))?;
+        }
+        if let Some(distribution) = &var.distribution {
+            ensure!(distribution.cuts.len() == var.dims.len(), "its distribution has another rank");
+        }
+        let bytes = || var.bytes().ok_or("its size is not constant");
+        match &var.storage {
+            Storage::Local => drop(bytes()?),
+            Storage::Static(values) => fits(values, bytes()?)?,
+            Storage::Area(area, offset) => {
+                let area = self.program.areas.get(area.index()).ok_or("there is no such area")?;
+                ensure!(offset + bytes()? <= area.bytes, "it lies outside its area");
+            }
+            Storage::Dummy | Storage::Value | Storage::Procedure => {
+                ensure!(self.unit.params.contains(&id) || self.unit.result == Some(id), "it is no parameter");
+            }
+            Storage::View | Storage::Automatic => {}
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Check {
+        let labels = || {
+            block
+                .iter()
+                .filter_map(|stmt| if let StmtKind::Label(label) = stmt.kind { Some(label) } else { None })
+        };
+        for label in labels() {
+            ensure!(label.index() < self.unit.labels.len(), "there is no label {}", label.0);
+            ensure!(self.placed.insert(label), "the label L{} stands in two places", label.0);
+            self.visible.insert(label);
+        }
+        for stmt in block {
+            let shown = || Printer::new(self.program, self.unit).head(stmt);
+            self.stmt(stmt).map_err(|fault| format!("`{}`: {fault}", shown()))?;
+            stmt.blocks().try_for_each(|inner| self.block(inner))?;
+        }
+        for label in labels() {
+            self.visible.remove(&label);
+        }
+        Ok(())
+    }
+
+    fn stmt(&self, stmt: &Stmt) -> Check {
+        visit::parts(stmt).into_iter().try_for_each(|part| self.part(part))?;
+        let reachable = stmt.targets().iter().all(|label| self.visible.contains(label));
+        ensure!(reachable, "the label is not in this block or one around it");
+        match &stmt.kind {
+            StmtKind::Assign(place, value) => {
+                let ty = self.element(place)?;
+                ensure!(ty == value.ty, "{:?} is assigned to {ty:?}", value.ty);
+            }
+            StmtKind::Call(call) => self.call(call)?,
+            StmtKind::If(condition, ..) | StmtKind::While(condition, _) => {
+                ensure!(is_logical(condition.ty), "the condition is not logical");
+            }
+            StmtKind::Do(counted) => {
+                let ty = self.element(&Place::of(counted.var))?;
+                let agree = [&counted.start, &counted.end, &counted.step].iter().all(|bound| bound.ty == ty);
+                ensure!(ty.is_int() && agree, "the variable and bounds are not of one integer type");
+                if let Some(LoopDirective { sharing: Sharing::On(section), .. }) = &counted.directive {
+                    self.section(section)?;
+                }
+            }
+            StmtKind::Switch(value, _) => {
+                ensure!(value.ty.is_int(), "the value is not an integer");
+            }
+            StmtKind::Bind(var, _) => {
+                ensure!(self.var(*var)?.storage == Storage::View, "it is no view");
+            }
+            StmtKind::Allocate(var) => {
+                ensure!(self.var(*var)?.storage == Storage::Automatic, "it is not automatic");
+            }
+            StmtKind::On(section, _) => self.section(section)?,
+            StmtKind::Broadcast(sections) | StmtKind::Distribute(sections) => {
+                sections.iter().try_for_each(|section| self.section(section))?;
+            }
+            StmtKind::Label(_) | StmtKind::Goto(_) | StmtKind::Return | StmtKind::ParBlock(_) => {}
+        }
+        Ok(())
+    }
+
+    fn section(&self, section: &Section) -> Check {
+        ensure!(
+            self.var(section.var)?.dims.len() == section.subscripts.len(),
+            "a section has the wrong rank"
+        );
+        Ok(())
+    }
+
+    /// The type of a place that must be one value.
+    fn element(&self, place: &Place) -> Result<Type, String> {
+        let var = self.var(place.var)?;
+        ensure!(var.dims.len() == place.subscripts.len(), "{} needs subscripts", var.name);
+        ensure!(var.storage != Storage::Procedure, "{} is a procedure", var.name);
+        Ok(var.ty)
+    }
+
+    fn callee(&self, callee: &Callee) -> Check {
+        match callee {
+            Callee::Unit(unit) => {
+                ensure!(unit.index() < self.program.units.len(), "there is no such unit");
+            }
+            Callee::Dummy(var) => {
+                ensure!(self.var(*var)?.storage == Storage::Procedure, "a variable is called");
+            }
+            Callee::External(_) | Callee::Runtime(_) => {}
+        }
+        Ok(())
+    }
+
+    fn call(&self, call: &Call) -> Check {
+        self.callee(&call.callee)?;
+        let result = call.result.map(|result| self.element(&Place::of(result))).transpose()?;
+        if let Callee::Runtime(function) = call.callee {
+            ensure!(result.is_none() || result == function.result, "the result has the wrong type");
+            return self.runtime_args(function, &call.args);
+        }
+        for arg in &call.args {
+            match arg {
+                Arg::Procedure(callee) => self.callee(callee)?,
+                Arg::Words(_) => return Err("only the runtime takes words".into()),
+                Arg::Text(text) => self.text(text)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn text(&self, text: &Text) -> Check {
+        if let Some(place) = text.place() {
+            ensure!(self.var(place.var)?.ty == Type::Char, "a number is passed as text");
+        }
+        Ok(())
+    }
+
+    fn runtime_args(&self, function: &RuntimeFn, args: &[Arg]) -> Check {
+        ensure!(
+            function.params.len() == args.len(),
+            "{} takes {} arguments",
+            function.name,
+            function.params.len()
+        );
+        for (position, pair) in function.params.iter().zip(args).enumerate() {
+            let agree = match pair {
+                (Param::Value(ty), Arg::Value(value)) => *ty == value.ty,
+                (Param::Address(_), Arg::Ref(_) | Arg::Temp(_) | Arg::Bytes(_)) => true,
+                (Param::Text(_), Arg::Text(text)) => self.text(text).is_ok(),
+                (Param::Words, Arg::Words(words)) => words.iter().all(|word| word.ty == Type::LONG),
+                _ => false,
+            };
+            ensure!(agree, "argument {} of {} is not {:?}", position + 1, function.name, pair.0);
+        }
+        Ok(())
+    }
+
+    fn part(&self, part: Part) -> Check {
+        match part {
+            Part::Place(place) => {
+                let var = self.var(place.var)?;
+                let rank = place.subscripts.len();
+                ensure!(rank == 0 || rank == var.dims.len(), "{} has {rank} subscripts", var.name);
+                ensure!(place.subscripts.iter().all(|index| index.ty.is_int()), "a subscript is no integer");
+                place.subscripts.iter().try_for_each(|index| self.part(Part::Expr(index)))
+            }
+            Part::Expr(expr) => {
+                visit::operands(expr).into_iter().try_for_each(|operand| self.part(operand))?;
+                ensure!(
+                    self.is_typed(expr)?,
+                    "{} is ill typed",
+                    Printer::new(self.program, self.unit).expr(expr)
+                );
+                Ok(())
+            }
+        }
+    }
+
+    fn is_typed(&self, expr: &Expr) -> Result<bool, String> {
+        use BinaryOp::*;
+        let ty = expr.ty;
+        let has_bits = ty.is_int() || is_logical(ty);
+        Ok(ty != Type::Char
+            && match &expr.kind {
+                ExprKind::Const(value) => constant(ty, *value).is_ok(),
+                ExprKind::Load(place) => self.element(place)? == ty,
+                ExprKind::Unary(UnaryOp::Neg, operand) => operand.ty == ty && !is_logical(ty),
+                ExprKind::Unary(UnaryOp::Not, operand) => operand.ty == ty && has_bits,
+                ExprKind::Binary(op, left, right) => match op {
+                    Eq | Ne => left.ty == right.ty && ty == Type::BOOL,
+                    Lt | Le | Gt | Ge => {
+                        left.ty == right.ty && ty == Type::BOOL && !matches!(left.ty, Type::Complex(_))
+                    }
+                    And | Or | Xor => left.ty == ty && right.ty == ty && has_bits,
+                    Add | Sub | Mul | Div => left.ty == ty && right.ty == ty && !is_logical(ty),
+                    Pow => left.ty == ty && (right.ty == ty || right.ty.is_int()) && !is_logical(ty),
+                },
+                ExprKind::Convert(_) => true,
+                ExprKind::Intrinsic(function, operands) => intrinsic_is_typed(ty, *function, operands),
+                ExprKind::Select(condition, then, otherwise) => {
+                    is_logical(condition.ty) && then.ty == ty && otherwise.ty == ty
+                }
+                ExprKind::Bound(var, dim, _) => *dim < self.var(*var)?.dims.len() && ty == Type::LONG,
+                ExprKind::Len(var) => self.var(*var)?.ty == Type::Char && ty == Type::LONG,
+                ExprKind::Runtime(function, args) => {
+                    self.runtime_args(function, args)?;
+                    function.effect == Effect::Pure && function.result == Some(ty)
+                }
+            })
+    }
+}
+
+fn intrinsic_is_typed(ty: Type, function: Intrinsic, operands: &[Expr]) -> bool {
+    use Intrinsic::*;
+    let count = match function {
+        MulAdd => 3,
+        Min | Max | Mod | Sign | Atan2 | Complex | ShiftLeft | ShiftRight | ShiftRightSigned => 2,
+        _ => 1,
+    };
+    operands.len() == count
+        && operands.iter().all(|operand| match (function, operand.ty) {
+            (Abs | Imag, Type::Complex(kind)) => ty == Type::Real(kind),
+            (Complex, Type::Real(kind)) => ty == Type::Complex(kind),
+            (Imag | Complex, _) => false,
+            (_, operand) => operand == ty,
+        })
+}
