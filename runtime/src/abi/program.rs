@@ -1,0 +1,22 @@
+//! The program's start and end.
+
+use crate::pe;
+use std::ffi::c_char;
+
+/// Starts the PEs and returns on each. The arguments are read through `std::env` when needed.
+///
+/// # Safety
+/// Call it once, before anything else, while the process has one thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxy_start(_argc: i32, _argv: *const *const c_char, has_directives: i32) {
+    pe::start(has_directives != 0);
+}
+
+/// Ends the program.
+///
+/// # Safety
+/// All PEs must call it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxy_finish(code: i32) -> ! {
+    pe::finish(code)
+}

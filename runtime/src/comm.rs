@@ -1,0 +1,162 @@
+//! Messages from one PE to another: untagged, and in order for each pair. A send never deadlocks,
+//! and a PE may send to itself.
+
+use crate::transport::Transport;
+use crate::{pe, per_pe, stats};
+use std::collections::VecDeque;
+
+per_pe!(static TRANSPORT: Option<Box<dyn Transport>> = None);
+per_pe!(static TO_SELF: VecDeque<Vec<u8>> = VecDeque::new());
+
+pub(crate) fn connect(transport: Box<dyn Transport>) {
+    TRANSPORT.with(|slot| *slot = Some(transport));
+}
+
+pub(crate) fn disconnect() {
+    if let Some(mut transport) = TRANSPORT.with(Option::take) {
+        transport.close();
+    }
+}
+
+#[inline]
+fn with_transport<R>(partner: usize, action: impl FnOnce(&mut dyn Transport) -> R) -> R {
+    assert!(partner < pe::count(), "there is no PE {partner}");
+    TRANSPORT.with(|transport| action(transport.as_deref_mut().expect("several PEs have a transport")))
+}
+
+pub fn send(to: usize, bytes: &[u8]) {
+    send_with(to, bytes.len(), &mut reader(bytes));
+}
+
+pub fn recv(from: usize) -> Vec<u8> {
+    quiet::recv(from)
+}
+
+/// Receives a message of exactly this length.
+pub fn recv_into(from: usize, bytes: &mut [u8]) {
+    recv_with(from, bytes.len(), &mut writer(bytes));
+}
+
+/// Sends `len` bytes that `fill` writes straight into the transport's buffer, in consecutive pieces,
+/// each a multiple of 16 bytes but the last. `fill` must not communicate.
+pub fn send_with(to: usize, len: usize, fill: &mut dyn FnMut(&mut [u8])) {
+    if to != pe::me() {
+        stats::count_transfer(len);
+    }
+    quiet::send_with(to, len, fill);
+}
+
+/// Receives a message of exactly `len` bytes, in pieces like those of [`send_with`].
+pub fn recv_with(from: usize, len: usize, drain: &mut dyn FnMut(&[u8])) {
+    quiet::recv_with(from, len, drain);
+}
+
+/// [`send_with`] and [`recv_with`] at once, piece by piece. When PEs trade long messages this saves
+/// storing the one that arrives during the send. `drain` must not write what `fill` reads. The
+/// partners may use any of this module's functions.
+pub fn exchange_with(
+    to: usize,
+    send_len: usize,
+    fill: &mut dyn FnMut(&mut [u8]),
+    from: usize,
+    recv_len: usize,
+    drain: &mut dyn FnMut(&[u8]),
+) {
+    if to == pe::me() || from == pe::me() {
+        send_with(to, send_len, fill);
+        return recv_with(from, recv_len, drain);
+    }
+    stats::count_transfer(send_len);
+    with_transport(to.max(from), |transport| {
+        // A few pieces' head start keeps both PEs busy.
+        const LEAD: usize = 4;
+        let size = transport.piece_size();
+        let (sends, receives) = (send_len.div_ceil(size).max(1), recv_len.div_ceil(size).max(1));
+        for step in 0..sends.max(receives + LEAD) {
+            if step < sends {
+                transport.send(to, send_len, size.min(send_len - step * size), fill);
+            }
+            if (LEAD..receives + LEAD).contains(&step) {
+                transport.receive(from, &mut |piece| {
+                    check_length(from, piece.total, recv_len);
+                    drain(piece.bytes);
+                });
+            }
+        }
+    });
+}
+
+fn reader(mut bytes: &[u8]) -> impl FnMut(&mut [u8]) {
+    move |piece| piece.copy_from_slice(bytes.split_off(..piece.len()).expect("pieces add up"))
+}
+
+fn writer(mut bytes: &mut [u8]) -> impl FnMut(&[u8]) {
+    move |piece| bytes.split_off_mut(..piece.len()).expect("pieces add up").copy_from_slice(piece)
+}
+
+fn check_length(from: usize, sent: usize, expected: usize) {
+    assert!(sent == expected, "PE {} expected {expected} bytes from PE {from}, which sent {sent}", pe::me());
+}
+
+/// The same messages, left out of the statistics and the trace.
+pub(crate) mod quiet {
+    use super::{TO_SELF, check_length, pe, reader, with_transport, writer};
+    use crate::transport::Piece;
+
+    pub fn send(to: usize, bytes: &[u8]) {
+        send_with(to, bytes.len(), &mut reader(bytes));
+    }
+
+    pub fn recv(from: usize) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        receive_pieces(from, |piece| {
+            bytes.reserve_exact(piece.total - bytes.len());
+            bytes.extend_from_slice(piece.bytes);
+        });
+        bytes
+    }
+
+    pub fn recv_into(from: usize, bytes: &mut [u8]) {
+        recv_with(from, bytes.len(), &mut writer(bytes));
+    }
+
+    pub fn send_with(to: usize, len: usize, fill: &mut dyn FnMut(&mut [u8])) {
+        if to == pe::me() {
+            let mut bytes = vec![0; len];
+            fill(&mut bytes);
+            return TO_SELF.with(|queue| queue.push_back(bytes));
+        }
+        with_transport(to, |transport| {
+            let (size, mut left) = (transport.piece_size(), len);
+            while left > size {
+                transport.send(to, len, size, fill);
+                left -= size;
+            }
+            transport.send(to, len, left, fill);
+        });
+    }
+
+    pub fn recv_with(from: usize, len: usize, drain: &mut dyn FnMut(&[u8])) {
+        receive_pieces(from, |piece| {
+            check_length(from, piece.total, len);
+            drain(piece.bytes);
+        });
+    }
+
+    fn receive_pieces(from: usize, mut take: impl FnMut(Piece<'_>)) {
+        if from == pe::me() {
+            let bytes = TO_SELF.with(|queue| queue.pop_front()).expect("a PE waits for itself");
+            return take(Piece { total: bytes.len(), bytes: &bytes });
+        }
+        with_transport(from, |transport| {
+            let (mut received, mut complete) = (0, false);
+            while !complete {
+                transport.receive(from, &mut |piece| {
+                    received += piece.bytes.len();
+                    complete = received == piece.total;
+                    take(piece);
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! What the environment asks of a run.
+
+use crate::grid::Grid;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The grid that `OXY_PES` names, of at most `limit` PEs.
+pub fn requested_grid(limit: usize) -> Result<Option<Grid>, String> {
+    let Some(text) = variable("OXY_PES") else { return Ok(None) };
+    let text = text.to_string_lossy();
+    Grid::parse(&text, limit).map(Some).map_err(|problem| format!("OXY_PES={text:?} {problem}"))
+}
+
+#[derive(Default)]
+pub struct Settings {
+    pub stats: Option<ResultFile>,
+}
+
+impl Settings {
+    pub fn from_environment() -> Settings {
+        Settings { stats: ResultFile::named_by("OXY_STATS") }
+    }
+
+    /// Finds a file that cannot be written now, rather than at the end of a long run.
+    pub fn check_files(&self) -> Result<(), String> {
+        self.stats.iter().try_for_each(ResultFile::check)
+    }
+}
+
+/// A file that PE 0 writes when the program ends.
+pub struct ResultFile {
+    variable: &'static str,
+    path: PathBuf,
+}
+
+impl ResultFile {
+    fn named_by(name: &'static str) -> Option<ResultFile> {
+        let path = PathBuf::from(variable(name)?);
+        // The program may change its directory.
+        Some(ResultFile { variable: name, path: std::path::absolute(&path).unwrap_or(path) })
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let outcome = match std::fs::File::create_new(&self.path) {
+            Ok(_) => std::fs::remove_file(&self.path),
+            Err(_) if self.path.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(()),
+            Err(error) => Err(error),
+        };
+        outcome.map_err(|error| self.complaint(&error))
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), String> {
+        std::fs::write(&self.path, bytes).map_err(|error| self.complaint(&error))
+    }
+
+    fn complaint(&self, error: &std::io::Error) -> String {
+        format!("cannot write {}, which {} names: {error}", self.path.display(), self.variable)
+    }
+}

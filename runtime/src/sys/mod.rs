@@ -1,0 +1,10 @@
+//! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
+
+mod c;
+mod memory;
+pub(crate) mod process;
+pub(crate) mod scheduler;
+pub(crate) mod signal;
+
+pub use memory::{advise_huge_pages, release_pages};
+pub(crate) use memory::{deepen_stack, map_shared, peak_memory};

@@ -1,0 +1,112 @@
+//! Signals.
+
+use super::c;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Signal(pub i32);
+
+impl Signal {
+    pub const HANG_UP: Signal = Signal(1);
+    pub const INTERRUPT: Signal = Signal(2);
+    pub const ILLEGAL: Signal = Signal(4);
+    pub const ABORT: Signal = Signal(6);
+    pub const BUS: Signal = Signal(7);
+    pub const ARITHMETIC: Signal = Signal(8);
+    pub const KILL: Signal = Signal(9);
+    pub const SEGMENTATION: Signal = Signal(11);
+    pub const PIPE: Signal = Signal(13);
+    pub const ALARM: Signal = Signal(14);
+    pub const TERMINATE: Signal = Signal(15);
+    pub const CHILD: Signal = Signal(17);
+    pub const CPU_LIMIT: Signal = Signal(24);
+    pub const FILE_LIMIT: Signal = Signal(25);
+
+    /// Whether the program was started with this signal ignored, as under `nohup`.
+    pub fn is_ignored(self) -> bool {
+        let mut current = c::Sigaction::default();
+        // SAFETY: nothing is installed.
+        unsafe { c::sigaction(self.0, None, Some(&mut current)) };
+        current.handler == c::SIG_IGN
+    }
+
+    pub fn handle(self, handler: extern "C" fn(Signal)) {
+        self.install(handler as usize);
+    }
+
+    pub fn restore_default(self) {
+        self.install(c::SIG_DFL);
+    }
+
+    fn install(self, handler: usize) {
+        let action = c::Sigaction { handler, flags: c::SA_ONSTACK | c::SA_RESTART, ..Default::default() };
+        // SAFETY: `handler` is the default action or a function that takes a signal's number.
+        unsafe { c::sigaction(self.0, Some(&action), None) };
+    }
+
+    /// Ends this process by the signal, which is how a shell learns the cause.
+    pub fn die(self) -> ! {
+        self.restore_default();
+        unblock(&[self]);
+        c::raise(self.0);
+        c::_exit(128 + self.0)
+    }
+}
+
+/// Completes a sentence about the process that the signal ended.
+impl std::fmt::Display for Signal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match *self {
+            Signal::HANG_UP => "lost its terminal (SIGHUP)",
+            Signal::INTERRUPT => "was interrupted (SIGINT)",
+            Signal::ILLEGAL => {
+                "crashed on an illegal instruction (SIGILL); was it built for another processor?"
+            }
+            Signal::ABORT => "aborted (SIGABRT)",
+            Signal::BUS => "crashed on a bus error (SIGBUS)",
+            Signal::ARITHMETIC => "crashed on an arithmetic fault such as integer division by zero (SIGFPE)",
+            Signal::KILL => "was killed (SIGKILL), by a user or because the system ran out of memory",
+            Signal::SEGMENTATION => {
+                "crashed on an invalid memory reference or a stack overflow (SIGSEGV); \
+                 build with --check to find a subscript out of bounds"
+            }
+            Signal::TERMINATE => "was terminated (SIGTERM)",
+            Signal::CPU_LIMIT => "reached its limit of processor time (SIGXCPU)",
+            Signal(number) => return write!(formatter, "was ended by signal {number}"),
+        })
+    }
+}
+
+fn set_of(signals: &[Signal]) -> c::BitSet {
+    let mut set = c::BitSet::default();
+    set[0] = signals.iter().fold(0, |bits, signal| bits | 1 << (signal.0 - 1));
+    set
+}
+
+pub fn block(signals: &[Signal]) {
+    c::sigprocmask(c::SIG_BLOCK, &set_of(signals), None);
+}
+
+pub fn unblock(signals: &[Signal]) {
+    c::sigprocmask(c::SIG_UNBLOCK, &set_of(signals), None);
+}
+
+/// Takes one of these blocked signals, waiting no longer than `timeout` for it.
+pub fn take(signals: &[Signal], timeout: Duration) -> Option<Signal> {
+    let number = c::sigtimedwait(&set_of(signals), None, &timeout.into());
+    (number > 0).then_some(Signal(number))
+}
+
+/// Has [`Signal::ALARM`] sent in a second.
+pub fn alarm_in_a_second() {
+    c::alarm(1);
+}
+
+/// Gives handlers a stack of their own, so that they run after an overflow too.
+pub fn use_own_stack() {
+    let size = 256 << 10;
+    let base = Box::leak(Box::<[u8]>::new_uninit_slice(size)).as_mut_ptr().cast();
+    // SAFETY: the memory is leaked, so nothing else will use it.
+    unsafe { c::sigaltstack(&c::SignalStack { base, flags: 0, size }, None) };
+}

@@ -1,0 +1,28 @@
+//! How bytes get from one PE to another.
+
+mod backlog;
+pub mod shm;
+
+/// Part of a message. A message has at least one piece, even if it is empty.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    /// The length of the whole message.
+    pub total: usize,
+    pub bytes: &'a [u8],
+}
+
+/// Carries pieces between PEs, in order for each pair. Sends may wait, but never in a circle: a PE
+/// that waits takes in what others send to it.
+pub trait Transport {
+    /// The most bytes in a piece: a multiple of 16, and the same on every PE.
+    fn piece_size(&self) -> usize;
+
+    /// Sends `len` bytes, which `fill` writes, of a message of `total` bytes to another PE.
+    fn send(&mut self, to: usize, total: usize, len: usize, fill: &mut dyn FnMut(&mut [u8]));
+
+    /// Waits for the next piece from another PE, and shows it to `drain`.
+    fn receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>));
+
+    /// Leaves the run at the program's end, once everything sent is on its way.
+    fn close(&mut self);
+}
