@@ -1,0 +1,103 @@
+//! The control flow graph of a block.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::{Do, LabelId, Stmt, StmtKind};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+/// A statement's identity, for side tables. It holds while the program is borrowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StmtKey(usize);
+
+impl StmtKey {
+    pub fn of(stmt: &Stmt) -> StmtKey {
+        StmtKey(std::ptr::from_ref(stmt).addr())
+    }
+}
+
+pub struct Cfg<'p> {
+    /// A node stands for what a statement does itself, apart from its blocks; or for a mere join.
+    pub graph: DiGraph<Option<&'p Stmt>, ()>,
+    pub entry: NodeIndex,
+    /// Reached by running off the end, returning, or jumping out of the block.
+    pub exit: NodeIndex,
+    after: HashMap<StmtKey, NodeIndex>,
+}
+
+struct Builder<'p, 'f> {
+    cfg: Cfg<'p>,
+    labels: HashMap<LabelId, NodeIndex>,
+    jumps: Vec<(NodeIndex, LabelId)>,
+    stops: &'f dyn Fn(&Stmt) -> bool,
+}
+
+impl<'p> Cfg<'p> {
+    /// `stops` tells which calls never return.
+    pub fn new(block: &'p [Stmt], stops: &dyn Fn(&Stmt) -> bool) -> Cfg<'p> {
+        let mut graph = DiGraph::new();
+        let exit = graph.add_node(None);
+        let cfg = Cfg { graph, entry: exit, exit, after: HashMap::new() };
+        let mut builder = Builder { cfg, labels: HashMap::new(), jumps: Vec::new(), stops };
+        builder.cfg.entry = builder.block(block, exit);
+        for (from, label) in builder.jumps {
+            builder.cfg.graph.add_edge(from, builder.labels.get(&label).copied().unwrap_or(exit), ());
+        }
+        builder.cfg
+    }
+
+    /// Where control goes when the statement completes without a jump.
+    pub fn after(&self, stmt: &Stmt) -> NodeIndex {
+        self.after[&StmtKey::of(stmt)]
+    }
+}
+
+impl<'p> Builder<'p, '_> {
+    fn block(&mut self, block: &'p [Stmt], next: NodeIndex) -> NodeIndex {
+        block.iter().rev().fold(next, |next, stmt| self.stmt(stmt, next))
+    }
+
+    fn stmt(&mut self, stmt: &'p Stmt, next: NodeIndex) -> NodeIndex {
+        let node = self.cfg.graph.add_node(Some(stmt));
+        self.cfg.after.insert(StmtKey::of(stmt), next);
+        self.jumps.extend(stmt.targets().into_iter().map(|label| (node, label)));
+        let successors = match &stmt.kind {
+            StmtKind::Goto(_) => Vec::new(),
+            StmtKind::Call(_) if (self.stops)(stmt) => Vec::new(),
+            StmtKind::Return => vec![self.cfg.exit],
+            StmtKind::If(_, then, otherwise) => vec![self.block(then, next), self.block(otherwise, next)],
+            StmtKind::While(_, body) => vec![self.block(body, node), next],
+            StmtKind::ParBlock(body) | StmtKind::On(_, body) => vec![self.block(body, next)],
+            StmtKind::Do(counted) => {
+                let latch = self.cfg.graph.add_node(None);
+                let body = self.block(&counted.body, latch);
+                self.cfg.graph.extend_with_edges([(latch, body), (latch, next)]);
+                vec![if constant_trips(counted).is_some_and(|trips| trips > 0) { body } else { latch }]
+            }
+            StmtKind::Label(label) => {
+                self.labels.insert(*label, node);
+                vec![next]
+            }
+            _ => vec![next],
+        };
+        self.cfg.graph.extend_with_edges(successors.into_iter().map(|to| (node, to)));
+        node
+    }
+}
+
+pub fn constant_trips(counted: &Do) -> Option<i64> {
+    let (start, end, step) = (counted.start.as_int()?, counted.end.as_int()?, counted.step.as_int()?);
+    Some(end.checked_sub(start)?.checked_add(step)?.checked_div(step)?.max(0))
+}
+
+/// The first statement in the block that leaves it by a jump or a `RETURN`.
+pub fn escape(block: &[Stmt]) -> Option<&Stmt> {
+    let (mut labels, mut jumps) = (Vec::new(), Vec::new());
+    oxyc_frontend::ir::visit::stmts(block, &mut |stmt| match stmt.kind {
+        StmtKind::Label(label) => labels.push(label),
+        StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return => jumps.push(stmt),
+        _ => {}
+    });
+    let leaves =
+        |jump: &&Stmt| jump.kind == StmtKind::Return || jump.targets().iter().any(|to| !labels.contains(to));
+    jumps.into_iter().find(leaves)
+}

@@ -1,0 +1,92 @@
+//! Which locations may still be read, at each point of a block.
+
+use std::collections::{BTreeSet, HashMap};
+
+use fixedbitset::FixedBitSet;
+use oxyc_frontend::ir::{Stmt, UnitId};
+use petgraph::Direction;
+use petgraph::graph::NodeIndex;
+
+use crate::cells::Loc;
+use crate::cfg::Cfg;
+use crate::effects::Effects;
+
+pub struct Liveness<'p> {
+    cfg: Cfg<'p>,
+    locs: Vec<Loc>,
+    bit: HashMap<Loc, usize>,
+    /// For each node, what it reads and what it overwrites.
+    steps: Vec<(Vec<usize>, Vec<usize>)>,
+    live_in: Vec<FixedBitSet>,
+}
+
+impl<'p> Liveness<'p> {
+    /// Solves a block of `unit`, given what is read after it. An array is never overwritten whole.
+    pub fn new(effects: &Effects, unit: UnitId, block: &'p [Stmt], at_exit: &BTreeSet<Loc>) -> Self {
+        let cfg = Cfg::new(block, &|stmt| effects.never_returns(unit, stmt));
+        let (mut locs, mut bit) = (Vec::new(), HashMap::new());
+        let mut bits = |set: &BTreeSet<Loc>| -> Vec<usize> {
+            let number = |&loc: &Loc| {
+                *bit.entry(loc).or_insert_with(|| {
+                    locs.push(loc);
+                    locs.len() - 1
+                })
+            };
+            set.iter().map(number).collect()
+        };
+        let mut steps = Vec::new();
+        for node in cfg.graph.node_weights() {
+            let touches = node.map(|stmt| effects.of_stmt(unit, stmt)).unwrap_or_default();
+            steps.push((bits(&touches.exposed), bits(&touches.overwritten)));
+        }
+        steps[cfg.exit.index()].0 = bits(at_exit);
+        let mut this = Liveness { cfg, locs, bit, steps, live_in: Vec::new() };
+        this.live_in = this.solve(|node| this.steps[node.index()].0.clone());
+        this
+    }
+
+    fn solve(&self, reads: impl Fn(NodeIndex) -> Vec<usize>) -> Vec<FixedBitSet> {
+        let graph = &self.cfg.graph;
+        let mut live_in = vec![FixedBitSet::with_capacity(self.locs.len()); graph.node_count()];
+        // Nodes were made from the last statement back, which is the order that settles fastest.
+        let mut pending: BTreeSet<NodeIndex> = graph.node_indices().collect();
+        while let Some(node) = pending.pop_first() {
+            let mut live = FixedBitSet::with_capacity(self.locs.len());
+            graph.neighbors(node).for_each(|next| live.union_with(&live_in[next.index()]));
+            self.steps[node.index()].1.iter().for_each(|&bit| live.remove(bit));
+            live.extend(reads(node));
+            if live != live_in[node.index()] {
+                live_in[node.index()] = live;
+                pending.extend(graph.neighbors_directed(node, Direction::Incoming));
+            }
+        }
+        live_in
+    }
+
+    fn set(&self, node: NodeIndex) -> BTreeSet<Loc> {
+        self.live_in[node.index()].ones().map(|bit| self.locs[bit]).collect()
+    }
+
+    /// What may be read before it is overwritten.
+    pub fn at_entry(&self) -> BTreeSet<Loc> {
+        self.set(self.cfg.entry)
+    }
+
+    /// What may be read once a statement of the block has completed.
+    pub fn after(&self, stmt: &Stmt) -> BTreeSet<Loc> {
+        self.set(self.cfg.after(stmt))
+    }
+
+    pub fn is_live_after(&self, stmt: &Stmt, loc: Loc) -> bool {
+        self.bit.get(&loc).is_some_and(|&bit| self.live_in[self.cfg.after(stmt).index()].contains(bit))
+    }
+
+    /// What is overwritten on every way through the block.
+    pub fn overwritten(&self) -> BTreeSet<Loc> {
+        let candidates: BTreeSet<usize> = self.steps.iter().flat_map(|step| step.1.iter().copied()).collect();
+        let survives =
+            self.solve(|node| candidates.iter().copied().take_while(|_| node == self.cfg.exit).collect());
+        let killed = candidates.iter().filter(|&&bit| !survives[self.cfg.entry.index()].contains(bit));
+        killed.map(|&bit| self.locs[bit]).collect()
+    }
+}

@@ -1,0 +1,178 @@
+//! What one statement reads and writes.
+
+use std::collections::BTreeSet;
+
+use oxyc_frontend::ir::visit::{self, Part};
+use oxyc_frontend::ir::{
+    Arg, Call, Callee, Expr, Intent, Param, Place, Stmt, StmtKind, Text, UnitId, Var, VarId,
+};
+
+use crate::cells::Loc;
+use crate::effects::Effects;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Touches {
+    pub reads: BTreeSet<Loc>,
+    pub writes: BTreeSet<Loc>,
+    /// The reads that may see a value from before.
+    pub exposed: BTreeSet<Loc>,
+    /// The writes that always replace the whole value.
+    pub overwritten: BTreeSet<Loc>,
+}
+
+impl Touches {
+    fn read(&mut self, loc: Loc) {
+        self.reads.insert(loc);
+        self.exposed.insert(loc);
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Loc> {
+        self.reads.union(&self.writes).copied()
+    }
+}
+
+/// The expressions that give a variable its bounds and length.
+pub fn shape_exprs(var: &Var) -> impl Iterator<Item = &Expr> {
+    var.dims.iter().flat_map(|dim| [Some(&dim.lower), dim.upper.as_ref()]).flatten().chain(&var.len)
+}
+
+/// The expressions that are evaluated to pass an argument.
+pub fn arg_exprs(arg: &Arg) -> Vec<&Expr> {
+    match arg {
+        Arg::Temp(value) | Arg::Value(value) => vec![value],
+        Arg::Words(words) => words.iter().collect(),
+        Arg::Text(Text::Substring(place, first, last)) => {
+            place.subscripts.iter().chain([&**first, last]).collect()
+        }
+        _ => arg.place().map_or(Vec::new(), |place| place.subscripts.iter().collect()),
+    }
+}
+
+/// What a runtime function does to the place behind an argument. Writing a substring keeps the rest.
+pub fn intent(param: Param, arg: &Arg) -> Intent {
+    match (param, arg) {
+        (Param::Text(Intent::Out), Arg::Text(Text::Substring(..))) => Intent::InOut,
+        (Param::Address(intent) | Param::Text(intent), _) => intent,
+        _ => Intent::In,
+    }
+}
+
+/// Every place that an expression reads.
+pub fn loads(expr: &Expr) -> Vec<&Place> {
+    let mut found = Vec::new();
+    visit::places(Part::Expr(expr), &mut |place| found.push(place));
+    found
+}
+
+impl Effects<'_> {
+    /// What the statement does itself and through calls, leaving out its blocks.
+    pub fn of_stmt(&self, unit: UnitId, stmt: &Stmt) -> Touches {
+        let mut touches = Touches::default();
+        let mut evaluated: Vec<&Expr> = Vec::new();
+        match &stmt.kind {
+            StmtKind::Assign(place, value) => {
+                evaluated.extend(place.subscripts.iter().chain([value]));
+                self.assign(unit, place.var, &mut touches);
+            }
+            StmtKind::Call(call) => {
+                evaluated.extend(call.args.iter().flat_map(arg_exprs));
+                self.call(unit, call, &mut touches);
+            }
+            StmtKind::Allocate(var) => {
+                evaluated.extend(shape_exprs(&self.program.units[unit].vars[*var]));
+                touches.writes.insert(Loc::Var(*var));
+            }
+            StmtKind::Bind(view, place) => {
+                evaluated.extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(&place.subscripts));
+                touches.read(self.cells.loc(unit, place.var));
+                touches.writes.insert(self.cells.loc(unit, place.var));
+            }
+            kind => {
+                evaluated.extend(visit::parts(stmt).into_iter().filter_map(|part| match part {
+                    Part::Expr(expr) => Some(expr),
+                    Part::Place(_) => None,
+                }));
+                if let StmtKind::Do(counted) = kind {
+                    self.assign(unit, counted.var, &mut touches);
+                }
+            }
+        }
+        for place in evaluated.into_iter().flat_map(loads) {
+            touches.read(self.cells.loc(unit, place.var));
+        }
+        touches
+    }
+
+    /// All that the block may read and write. `exposed` and `overwritten` are left empty.
+    pub fn of_block(&self, unit: UnitId, block: &[Stmt]) -> Touches {
+        let mut all = Touches::default();
+        visit::stmts(block, &mut |stmt| {
+            let touches = self.of_stmt(unit, stmt);
+            all.reads.extend(touches.reads);
+            all.writes.extend(touches.writes);
+        });
+        all
+    }
+
+    fn assign(&self, unit: UnitId, var: VarId, touches: &mut Touches) {
+        let loc = self.cells.loc(unit, var);
+        touches.writes.insert(loc);
+        if self.cells.is_whole_scalar(self.program, unit, var) {
+            touches.overwritten.insert(loc);
+        }
+    }
+
+    fn call(&self, unit: UnitId, call: &Call, touches: &mut Touches) {
+        let loc_of = |arg: &Arg| arg.place().map(|place| self.cells.loc(unit, place.var));
+        if let Callee::Runtime(function) = call.callee {
+            for (arg, &param) in call.args.iter().zip(function.params) {
+                let Some(place) = arg.place() else { continue };
+                let loc = self.cells.loc(unit, place.var);
+                match intent(param, arg) {
+                    Intent::In => touches.read(loc),
+                    Intent::Out => self.assign(unit, place.var, touches),
+                    Intent::InOut => {
+                        touches.read(loc);
+                        touches.writes.insert(loc);
+                    }
+                }
+            }
+        }
+        let targets = self.calls.targets(unit, &call.callee);
+        if targets.foreign {
+            for loc in call
+                .args
+                .iter()
+                .filter_map(loc_of)
+                .chain(self.foreign_cells.iter().map(|&cell| Loc::Cell(cell)))
+            {
+                touches.read(loc);
+                touches.writes.insert(loc);
+            }
+        }
+        let certain = targets.units.len() == 1 && !targets.foreign;
+        for &callee in &targets.units {
+            let declared = &self.program.units[callee];
+            let actual =
+                |param: VarId| call.args.get(declared.params.iter().position(|&other| other == param)?);
+            let here = |&loc: &Loc| match loc {
+                Loc::Cell(_) => Some(loc),
+                Loc::Var(param) => loc_of(actual(param)?),
+            };
+            let replaced = |&&loc: &&Loc| match loc {
+                Loc::Cell(_) => certain,
+                Loc::Var(param) => matches!(actual(param), Some(Arg::Ref(place)) if certain
+                    && self.cells.is_whole_scalar(self.program, unit, place.var)
+                    && self.program.units[unit].vars[place.var].ty == declared.vars[param].ty),
+            };
+            let summary = &self[callee].touches;
+            touches.reads.extend(summary.reads.iter().filter_map(here));
+            touches.writes.extend(summary.writes.iter().filter_map(here));
+            touches.exposed.extend(summary.exposed.iter().filter_map(here));
+            touches.overwritten.extend(summary.overwritten.iter().filter(replaced).filter_map(here));
+        }
+        if let Some(result) = call.result {
+            self.assign(unit, result, touches);
+        }
+    }
+}
