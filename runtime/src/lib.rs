@@ -1,13 +1,19 @@
 //! The library that compiled programs run on. It depends on `std` alone.
 
 pub mod abi;
+mod bounds;
 pub mod collective;
 pub mod comm;
 pub mod grid;
+pub mod io;
+pub mod library;
+mod math;
 pub mod pe;
 mod per_pe;
 pub mod stats;
 pub mod sys;
+mod system;
+mod text;
 mod transport;
 
 pub use per_pe::PerPe;

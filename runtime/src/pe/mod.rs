@@ -83,7 +83,7 @@ fn fork_pes(grid: Grid, cores: usize) {
 
 /// Ends the program with an exit status. All PEs call it.
 pub fn finish(code: i32) -> ! {
-    flush_output();
+    crate::io::close_all();
     let settings = SETTINGS.with(std::mem::take);
     if let Some(file) = &settings.stats
         && let Some(figures) = stats::gather()
@@ -117,5 +117,5 @@ fn report_error(message: &str) {
 
 /// Writes out buffered output. False if the buffers are being changed just now.
 fn flush_output() -> bool {
-    true
+    crate::io::flush_all()
 }

@@ -53,7 +53,9 @@ pub struct Rlimit {
 #[repr(C)]
 #[derive(Default)]
 pub struct Rusage {
-    earlier_fields: [i64; 17],
+    /// Seconds and microseconds, in the program and in the system.
+    pub times: [[i64; 2]; 2],
+    other_fields: [i64; 13],
     pub involuntary_switches: i64,
 }
 

@@ -1,6 +1,6 @@
 //! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
 
-mod c;
+pub(crate) mod c;
 mod memory;
 pub(crate) mod process;
 pub(crate) mod scheduler;

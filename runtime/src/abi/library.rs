@@ -1,0 +1,261 @@
+//! The C forms of the functions in [`crate::library`]. Each text is followed by its length.
+
+use std::borrow::Cow;
+
+use crate::io::calls::{self, element_size, variable_size};
+use crate::library::*;
+use crate::system::foreign;
+
+/// # Safety
+/// The address must be good for `length` bytes, which nothing writes while the slice lives.
+unsafe fn view<'a>(address: *const u8, length: i64) -> &'a [u8] {
+    // SAFETY: the caller's promise. The address of no bytes need not be valid.
+    if length > 0 { unsafe { std::slice::from_raw_parts(address, length as usize) } } else { &[] }
+}
+
+/// # Safety
+/// As for [`view`], and nothing else may read the bytes either.
+unsafe fn view_mut<'a>(address: *mut u8, length: i64) -> &'a mut [u8] {
+    // SAFETY: the caller's promise.
+    if length > 0 { unsafe { std::slice::from_raw_parts_mut(address, length as usize) } } else { &mut [] }
+}
+
+/// As [`view`], but a copy if the bytes overlap a target that is about to be written.
+///
+/// # Safety
+/// The address must be good for `length` bytes.
+unsafe fn apart<'a>(address: *const u8, length: i64, target: *mut u8, room: i64) -> Cow<'a, [u8]> {
+    // SAFETY: the caller's promise, and the slice is not kept if the target overlaps it.
+    let text = unsafe { view(address, length) };
+    let offset = address as i64 - target as i64;
+    if -length < offset && offset < room { Cow::Owned(text.to_vec()) } else { Cow::Borrowed(text) }
+}
+
+/// # Safety
+/// The address must be good for `count` aligned words.
+unsafe fn words<'a>(address: *const i64, count: i64) -> &'a [i64] {
+    // SAFETY: the caller's promise.
+    if count > 0 { unsafe { std::slice::from_raw_parts(address, count as usize) } } else { &[] }
+}
+
+/// `count` elements of `size` bytes, after the first `skip`.
+///
+/// # Safety
+/// As for [`view`], of those elements.
+unsafe fn run<'a>(array: *const u8, size: i64, skip: i64, count: i64) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    unsafe { view(array.wrapping_offset((size * skip) as isize), size * count) }
+}
+
+/// # Safety
+/// As for [`view_mut`], of the elements that [`run`] would give.
+unsafe fn run_mut<'a>(array: *mut u8, size: i64, skip: i64, count: i64) -> &'a mut [u8] {
+    // SAFETY: the caller's promise.
+    unsafe { view_mut(array.wrapping_offset((size * skip) as isize), size * count) }
+}
+
+macro_rules! wrappers {
+    ($($name:ident($($param:ident: $ty:ty),*) $(-> $result:ty)? = $body:expr;)*) => {$(
+        /// # Safety
+        /// Each address must be good for the bytes that the name or the other arguments imply.
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe)]
+        pub unsafe extern "C" fn $name($($param: $ty),*) $(-> $result)? {
+            // SAFETY: the caller's promise.
+            unsafe { $body }
+        }
+    )*};
+}
+
+type In = *const u8;
+type Out = *mut u8;
+
+wrappers! {
+    oxy_write_list(unit: i32, at: In, n: i64) = write_list(unit, view(at, n));
+    oxy_write_formatted(unit: i32, format: In, n: i64, at: In, m: i64) =
+        write_formatted(unit, view(format, n), view(at, m));
+    oxy_write_unformatted(unit: i32, at: In, n: i64) = write_unformatted(unit, view(at, n));
+    oxy_write_namelist(unit: i32, group: In, n: i64, at: In, m: i64) =
+        write_namelist(unit, view(group, n), view(at, m));
+    oxy_read_list(unit: i32, at: In, n: i64) = read_list(unit, view(at, n));
+    oxy_read_formatted(unit: i32, format: In, n: i64, at: In, m: i64) =
+        read_formatted(unit, view(format, n), view(at, m));
+    oxy_read_unformatted(unit: i32, at: In, n: i64) = read_unformatted(unit, view(at, n));
+    oxy_read_namelist(unit: i32, group: In, n: i64, at: In, m: i64) =
+        read_namelist(unit, view(group, n), view(at, m));
+    oxy_open_begin(unit: i32, at: In, n: i64) = open_begin(unit, view(at, n));
+    oxy_close_begin(unit: i32, at: In, n: i64) = close_begin(unit, view(at, n));
+    oxy_rewind_begin(unit: i32, at: In, n: i64) = rewind_begin(unit, view(at, n));
+    oxy_backspace_begin(unit: i32, at: In, n: i64) = backspace_begin(unit, view(at, n));
+    oxy_endfile_begin(unit: i32, at: In, n: i64) = endfile_begin(unit, view(at, n));
+    oxy_flush_begin(unit: i32, at: In, n: i64) = flush_begin(unit, view(at, n));
+    oxy_inquire_unit(unit: i32, at: In, n: i64) = inquire_unit(unit, view(at, n));
+    oxy_inquire_file(name: In, n: i64, at: In, m: i64) = inquire_file(view(name, n), view(at, m));
+    oxy_new_unit() -> i32 = new_unit();
+    oxy_io_handle(conditions: i32) = io_handle(conditions);
+    oxy_io_option(keyword: In, n: i64, value: In, m: i64) = io_option(view(keyword, n), view(value, m));
+    oxy_io_number(keyword: In, n: i64, value: i64) = io_number(view(keyword, n), value);
+    oxy_io_format_array(format: In, bytes: i64) =
+        calls::set_format(&mut (0..bytes as usize).map(|at| *format.add(at)));
+    oxy_io_read_internal(file: In, length: i64, records: i64) =
+        io_read_internal(view(file, length * records), length, records);
+    oxy_io_write_internal(length: i64, records: i64) = io_write_internal(length, records);
+    oxy_write_int1(value: i8) = write_int1(value);
+    oxy_write_int2(value: i16) = write_int2(value);
+    oxy_write_int4(value: i32) = write_int4(value);
+    oxy_write_int8(value: i64) = write_int8(value);
+    oxy_write_logical1(value: i8) = write_logical1(value);
+    oxy_write_logical2(value: i16) = write_logical2(value);
+    oxy_write_logical4(value: i32) = write_logical4(value);
+    oxy_write_logical8(value: i64) = write_logical8(value);
+    oxy_write_real4(value: f32) = write_real4(value);
+    oxy_write_real8(value: f64) = write_real8(value);
+    oxy_write_complex4(real: f32, imaginary: f32) = write_complex4(real, imaginary);
+    oxy_write_complex8(real: f64, imaginary: f64) = write_complex8(real, imaginary);
+    oxy_write_text(value: In, n: i64) = write_text(view(value, n));
+    oxy_write_array(array: In, code: i32, skip: i64, count: i64) =
+        write_array(run(array, element_size(code), skip, count), code, 0, count);
+    oxy_write_text_array(array: In, length: i64, skip: i64, count: i64) =
+        write_text_array(run(array, length, skip, count), length, 0, count);
+    oxy_read_int1(item: Out) = read_int1(view_mut(item, 1));
+    oxy_read_int2(item: Out) = read_int2(view_mut(item, 2));
+    oxy_read_int4(item: Out) = read_int4(view_mut(item, 4));
+    oxy_read_int8(item: Out) = read_int8(view_mut(item, 8));
+    oxy_read_logical1(item: Out) = read_logical1(view_mut(item, 1));
+    oxy_read_logical2(item: Out) = read_logical2(view_mut(item, 2));
+    oxy_read_logical4(item: Out) = read_logical4(view_mut(item, 4));
+    oxy_read_logical8(item: Out) = read_logical8(view_mut(item, 8));
+    oxy_read_real4(item: Out) = read_real4(view_mut(item, 4));
+    oxy_read_real8(item: Out) = read_real8(view_mut(item, 8));
+    oxy_read_complex4(item: Out) = read_complex4(view_mut(item, 8));
+    oxy_read_complex8(item: Out) = read_complex8(view_mut(item, 16));
+    oxy_read_text(item: Out, n: i64) = read_text(view_mut(item, n));
+    oxy_read_array(array: Out, code: i32, skip: i64, count: i64) =
+        read_array(run_mut(array, element_size(code), skip, count), code, 0, count);
+    oxy_read_text_array(array: Out, length: i64, skip: i64, count: i64) =
+        read_text_array(run_mut(array, length, skip, count), length, 0, count);
+    oxy_namelist_put(name: In, n: i64, variable: In, code: i32, size: i64, bounds: *const i64, count: i64) = {
+        let bounds = words(bounds, count);
+        namelist_put(view(name, n), view(variable, variable_size(size, bounds) as i64), code, size, bounds)
+    };
+    oxy_namelist_declare(name: In, n: i64, code: i32, size: i64, bounds: *const i64, count: i64) =
+        namelist_declare(view(name, n), code, size, words(bounds, count));
+    oxy_namelist_get(name: In, n: i64, variable: Out) = calls::collect_namelist(view(name, n), &mut |place, value| {
+        view_mut(variable.add(place.start), place.len() as i64).copy_from_slice(value)
+    });
+    oxy_inquire_text(keyword: In, n: i64, answer: Out, m: i64) =
+        inquire_text(view(keyword, n), view_mut(answer, m));
+    oxy_inquire_number(keyword: In, n: i64) -> i64 = inquire_number(view(keyword, n));
+    oxy_inquire_logical(keyword: In, n: i64) -> i32 = inquire_logical(view(keyword, n));
+    oxy_io_failed() -> i32 = io_failed();
+    oxy_io_end() = io_end();
+    oxy_io_end_internal(file: Out, length: i64, records: i64) =
+        io_end_internal(view_mut(file, length * records), length, records);
+    oxy_io_status() -> i32 = io_status();
+    oxy_io_message(message: Out, n: i64) = io_message(view_mut(message, n));
+}
+
+wrappers! {
+    oxy_text_assign(target: Out, n: i64, value: In, m: i64) = {
+        let value = apart(value, m, target, n);
+        text_assign(view_mut(target, n), &value)
+    };
+    oxy_text_concat(target: Out, n: i64, left: In, m: i64, right: In, k: i64) = {
+        let left = apart(left, m, target, n);
+        let right = apart(right, k, target, n);
+        text_concat(view_mut(target, n), &left, &right)
+    };
+    oxy_text_compare(left: In, n: i64, right: In, m: i64) -> i32 =
+        text_compare(view(left, n), view(right, m));
+    oxy_text_index(text: In, n: i64, part: In, m: i64, back: i32) -> i32 =
+        text_index(view(text, n), view(part, m), back);
+    oxy_text_scan(text: In, n: i64, set: In, m: i64, back: i32) -> i32 =
+        text_scan(view(text, n), view(set, m), back);
+    oxy_text_verify(text: In, n: i64, set: In, m: i64, back: i32) -> i32 =
+        text_verify(view(text, n), view(set, m), back);
+    oxy_text_len_trim(text: In, n: i64) -> i32 = text_len_trim(view(text, n));
+    oxy_text_ichar(text: In, n: i64) -> i32 = text_ichar(view(text, n));
+    oxy_text_char(target: Out, n: i64, code: i32) = text_char(view_mut(target, n), code);
+    oxy_text_adjustl(target: Out, n: i64, value: In, m: i64) = {
+        let value = apart(value, m, target, n);
+        text_adjustl(view_mut(target, n), &value)
+    };
+    oxy_text_adjustr(target: Out, n: i64, value: In, m: i64) = {
+        let value = apart(value, m, target, n);
+        text_adjustr(view_mut(target, n), &value)
+    };
+    oxy_text_repeat(target: Out, n: i64, value: In, m: i64, count: i64) = {
+        let value = apart(value, m, target, n);
+        text_repeat(view_mut(target, n), &value, count)
+    };
+    oxy_ishftc(value: i64, shift: i32, size: i32) -> i64 = ishftc(value, shift, size);
+    oxy_popcnt(value: i64, bits: i32) -> i32 = popcnt(value, bits);
+    oxy_leadz(value: i64, bits: i32) -> i32 = leadz(value, bits);
+    oxy_trailz(value: i64, bits: i32) -> i32 = trailz(value, bits);
+    oxy_bessel_j(order: i32, x: f64) -> f64 = bessel_j(order, x);
+    oxy_bessel_y(order: i32, x: f64) -> f64 = bessel_y(order, x);
+}
+
+wrappers! {
+    oxy_stop() = stop();
+    oxy_stop_code(code: i32) = stop_code(code);
+    oxy_stop_text(message: In, n: i64) = stop_text(view(message, n));
+    oxy_error_stop(message: In, n: i64, status: i32) = error_stop(view(message, n), status);
+    oxy_exit(status: i32) = exit(status);
+    oxy_abort() = abort();
+    oxy_runtime_error(message: In, n: i64, at: In, m: i64) = runtime_error(view(message, n), view(at, m));
+    oxy_pause(message: In, n: i64) = pause(view(message, n));
+    oxy_flush_unit(unit: i32) = flush_unit(unit);
+    oxy_flush_all() = flush_all();
+    oxy_cpu_time() -> f64 = cpu_time();
+    oxy_system_clock(kind: i32) -> i64 = system_clock(kind);
+    oxy_etime(times: Out) -> f32 = etime(view_mut(times, 8));
+    oxy_dtime(times: Out) -> f32 = dtime(view_mut(times, 8));
+    oxy_secnds(since: f32) -> f32 = secnds(since);
+    oxy_mclock() -> i64 = mclock();
+    oxy_time() -> i64 = time();
+    oxy_idate(values: Out) = idate(view_mut(values, 12));
+    oxy_itime(values: Out) = itime(view_mut(values, 12));
+    oxy_fdate(date: Out, n: i64) = fdate(view_mut(date, n));
+    oxy_ctime(seconds: i64, date: Out, n: i64) = ctime(seconds, view_mut(date, n));
+    oxy_date_and_time(date: Out, n: i64, time: Out, m: i64, zone: Out, k: i64, values: Out) =
+        date_and_time(view_mut(date, n), view_mut(time, m), view_mut(zone, k), view_mut(values, 32));
+    oxy_sleep(seconds: i32) = sleep(seconds);
+    oxy_iargc() -> i32 = iargc();
+    oxy_getarg(number: i32, value: Out, n: i64) = getarg(number, view_mut(value, n));
+    oxy_getenv(name: In, n: i64, value: Out, m: i64) = {
+        let name = apart(name, n, value, m);
+        getenv(&name, view_mut(value, m))
+    };
+    oxy_argument_length(number: i32) -> i32 = argument_length(number);
+    oxy_get_command(value: Out, n: i64) = get_command(view_mut(value, n));
+    oxy_environment_length(name: In, n: i64) -> i32 = environment_length(view(name, n));
+    oxy_system(command: In, n: i64) -> i32 = system(view(command, n));
+    oxy_getpid() -> i32 = getpid();
+    oxy_getlog(name: Out, n: i64) = getlog(view_mut(name, n));
+    oxy_hostnm(name: Out, n: i64) -> i32 = hostnm(view_mut(name, n));
+    oxy_getcwd(name: Out, n: i64) -> i32 = getcwd(view_mut(name, n));
+    oxy_chdir(name: In, n: i64) -> i32 = chdir(view(name, n));
+    oxy_unlink(name: In, n: i64) -> i32 = unlink(view(name, n));
+    oxy_rename(from: In, n: i64, to: In, m: i64) -> i32 = rename(view(from, n), view(to, m));
+    oxy_access(name: In, n: i64, mode: In, m: i64) -> i32 = access(view(name, n), view(mode, m));
+    oxy_rand(flag: i32) -> f32 = rand(flag);
+    oxy_irand(flag: i32) -> i32 = irand(flag);
+    oxy_srand(seed: i32) = srand(seed);
+    oxy_random_number(kind: i32) -> f64 = random_number(kind);
+}
+
+wrappers! {
+    oxy_foreign_boundary() = foreign_boundary();
+    oxy_host_here() -> i32 = host_here();
+    oxy_host_share(data: Out, bytes: i64) = host_share(view_mut(data, bytes));
+    oxy_host_extent(array: In, bytes: i64) = foreign::note_extent(array as usize, bytes.max(0) as usize);
+    oxy_host_share_rest(array: Out, unknown: In, n: i64) = match foreign::bytes_left(array as usize) {
+        Some(bytes) => host_share(view_mut(array, bytes as i64)),
+        None => crate::io::solo::fail(&String::from_utf8_lossy(view(unknown, n))),
+    };
+    oxy_check_subscript(index: i64, lower: i64, upper: i64, dimension: i32, what: In, n: i64) -> i64 =
+        check_subscript(index, lower, upper, dimension, view(what, n));
+    oxy_check_substring(first: i64, last: i64, length: i64, what: In, n: i64) -> i64 =
+        check_substring(first, last, length, view(what, n));
+}

@@ -1,0 +1,118 @@
+//! The correctly rounded decimal digits of a real number.
+
+use std::io::Write;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Rounding {
+    #[default]
+    HalfEven,
+    HalfAway,
+    Up,
+    Down,
+    Zero,
+}
+
+/// No double has more significant digits than this.
+const EXACT: usize = 767;
+
+/// The magnitude `0.digits` times ten to the `exponent`. The first digit is not 0, and zero has none.
+pub struct Decimal {
+    digits: Vec<u8>,
+    pub exponent: i64,
+}
+
+impl Decimal {
+    const ZERO: Decimal = Decimal { digits: Vec::new(), exponent: 0 };
+
+    pub fn is_zero(&self) -> bool {
+        self.digits.is_empty()
+    }
+
+    /// Fills `target` with the digits from one on, counted from 0. Zeros lie on both sides of them.
+    pub fn copy_digits(&self, first: i64, target: &mut [u8]) {
+        for (index, digit) in (first..).zip(target) {
+            *digit = usize::try_from(index)
+                .ok()
+                .and_then(|index| self.digits.get(index))
+                .map_or(b'0', |&digit| digit);
+        }
+    }
+
+    pub fn exact(value: f64) -> Decimal {
+        Decimal::nearest(value, EXACT)
+    }
+
+    fn nearest(value: f64, count: usize) -> Decimal {
+        if value == 0.0 {
+            return Decimal::ZERO;
+        }
+        let mut digits = Vec::with_capacity(count + 8);
+        write!(digits, "{:.*e}", count - 1, value.abs()).expect("a vector takes any text");
+        let mark = digits.iter().rposition(|&byte| byte == b'e').expect("a finite number has an exponent");
+        let size = digits[mark..]
+            .iter()
+            .filter(|byte| byte.is_ascii_digit())
+            .fold(0, |size, byte| 10 * size + i64::from(byte - b'0'));
+        let exponent = 1 + if digits[mark + 1] == b'-' { -size } else { size };
+        digits.truncate(mark);
+        if count > 1 {
+            digits.remove(1);
+        }
+        Decimal { digits, exponent }
+    }
+
+    /// Rounded to a number of significant digits, which is at least 1.
+    pub fn significant(value: f64, count: usize, rounding: Rounding) -> Decimal {
+        match rounding {
+            Rounding::HalfEven => Decimal::nearest(value, count.min(EXACT)),
+            _ => Decimal::exact(value).rounded(count as i64, rounding, value < 0.0),
+        }
+    }
+
+    /// Rounded to a number of places after the point, which may be negative.
+    pub fn fixed(value: f64, places: i64, rounding: Rounding) -> Decimal {
+        if rounding != Rounding::HalfEven || !(0..=EXACT as i64).contains(&places) {
+            let exact = Decimal::exact(value);
+            let count = exact.exponent + places;
+            return exact.rounded(count, rounding, value < 0.0);
+        }
+        let mut digits = Vec::with_capacity(places as usize + 24);
+        write!(digits, "{:.*}", places as usize, value.abs()).expect("a vector takes any text");
+        if places > 0 {
+            digits.remove(digits.len() - places as usize - 1);
+        }
+        digits.drain(..digits.iter().take_while(|&&digit| digit == b'0').count());
+        if digits.is_empty() {
+            Decimal::ZERO
+        } else {
+            Decimal { exponent: digits.len() as i64 - places, digits }
+        }
+    }
+
+    /// Keeps `count` digits. With none or fewer, the result is zero or one unit in that place.
+    pub fn rounded(mut self, count: i64, rounding: Rounding, negative: bool) -> Decimal {
+        let dropped = self.digits.split_off(count.clamp(0, self.digits.len() as i64) as usize);
+        let inexact = |digits: &[u8]| digits.iter().any(|&digit| digit != b'0');
+        let (first, rest) = match dropped.split_first() {
+            Some((&first, rest)) if count >= 0 => (first, rest),
+            _ => (b'0', &dropped[..]),
+        };
+        let odd = self.digits.last().is_some_and(|digit| digit % 2 == 1);
+        let away = match rounding {
+            Rounding::HalfEven => first > b'5' || first == b'5' && (odd || inexact(rest)),
+            Rounding::HalfAway => first >= b'5',
+            Rounding::Up => !negative && inexact(&dropped),
+            Rounding::Down => negative && inexact(&dropped),
+            Rounding::Zero => false,
+        };
+        if !away {
+            return if self.is_zero() { Decimal::ZERO } else { self };
+        }
+        while self.digits.pop_if(|digit| *digit == b'9').is_some() {}
+        match self.digits.last_mut() {
+            Some(digit) => *digit += 1,
+            None => (self.digits, self.exponent) = (vec![b'1'], self.exponent + 1 - count.min(0)),
+        }
+        self
+    }
+}

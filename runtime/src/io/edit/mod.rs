@@ -1,0 +1,21 @@
+//! Turning one value into a field of characters, and back.
+
+mod decimal;
+mod input;
+mod integer;
+mod real;
+
+pub use decimal::Rounding;
+pub use input::{parse_real, read_integer, read_logical, read_real};
+pub use integer::{write_bits, write_integer};
+pub use real::{RealStyle, Shape, natural_shape, write_general, write_real, write_shortest};
+
+/// What control descriptors set for the rest of a statement.
+#[derive(Clone, Copy, Default)]
+pub struct Modes {
+    pub scale: i32,
+    pub plus: bool,
+    pub blank_is_zero: bool,
+    pub decimal_comma: bool,
+    pub rounding: Rounding,
+}

@@ -1,0 +1,262 @@
+//! Namelist input. The whole group is read at once, and each variable then collects its values.
+
+use std::ops::Range;
+
+use super::input::{Reader, Token};
+use crate::io::error::{Code, Error, Result};
+use crate::io::item::Class;
+use crate::io::records::Records;
+
+pub struct Variable {
+    name: String,
+    class: Class,
+    /// The bytes in one element.
+    size: usize,
+    bounds: Vec<(i64, i64)>,
+    /// The bytes of the variable that each value read is for.
+    places: Vec<Range<usize>>,
+    /// Those values, one after another.
+    values: Vec<u8>,
+}
+
+impl Variable {
+    pub fn new(name: &[u8], class: Class, size: usize, bounds: &[i64]) -> Variable {
+        let bounds = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
+        Variable { name: lower_case(name), class, size, bounds, places: Vec::new(), values: Vec::new() }
+    }
+
+    fn elements(&self) -> usize {
+        self.bounds.iter().map(|(lower, upper)| (upper - lower + 1).max(0) as usize).product()
+    }
+}
+
+fn lower_case(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).to_ascii_lowercase()
+}
+
+/// One dimension of a section.
+struct Run {
+    first: usize,
+    step: isize,
+    count: usize,
+    /// The distance in elements from one index to the next.
+    stride: usize,
+}
+
+/// The part of a variable that a name and its qualifiers stand for.
+struct Section {
+    runs: Vec<Run>,
+    substring: Range<usize>,
+}
+
+impl Section {
+    fn len(&self) -> usize {
+        self.runs.iter().map(|run| run.count).product()
+    }
+
+    fn element(&self, mut index: usize) -> usize {
+        let mut offset = 0;
+        for run in &self.runs {
+            offset += run.first.wrapping_add_signed((index % run.count) as isize * run.step) * run.stride;
+            index /= run.count;
+        }
+        offset
+    }
+}
+
+pub struct NamelistReader {
+    group: String,
+    variables: Vec<Variable>,
+    /// `None` until the group has been read.
+    outcome: Option<Result<()>>,
+}
+
+impl NamelistReader {
+    pub fn new(group: &[u8]) -> NamelistReader {
+        NamelistReader { group: lower_case(group), variables: Vec::new(), outcome: None }
+    }
+
+    pub fn declare(&mut self, variable: Variable) {
+        self.variables.push(variable);
+    }
+
+    /// Hands a variable the values that came before any error, each with the bytes that it is for.
+    pub fn collect(
+        &mut self,
+        records: &mut Records,
+        name: &[u8],
+        store: &mut dyn FnMut(Range<usize>, &[u8]),
+    ) {
+        self.finish(records).ok();
+        let name = lower_case(name);
+        if let Some(variable) = self.variables.iter().find(|variable| variable.name == name) {
+            let mut values = &variable.values[..];
+            for place in &variable.places {
+                store(place.clone(), values.split_off(..place.len()).unwrap_or_default());
+            }
+        }
+    }
+
+    pub fn finish(&mut self, records: &mut Records) -> Result<()> {
+        let outcome = self.outcome.take().unwrap_or_else(|| self.read_group(records));
+        self.outcome.insert(outcome).clone()
+    }
+
+    fn read_group(&mut self, records: &mut Records) -> Result<()> {
+        self.find_group(records)?;
+        let mut reader = Reader::default();
+        reader.namelist = true;
+        loop {
+            match reader.skip_blanks(records)? {
+                b',' | b';' => records.at += 1,
+                b'/' | b'$' | b'&' => return Ok(()),
+                _ => self.read_assignment(records, &mut reader)?,
+            }
+        }
+    }
+
+    fn find_group(&self, records: &mut Records) -> Result<()> {
+        loop {
+            match records.ahead().first() {
+                None | Some(b'!') => records.read()?,
+                Some(&byte) => {
+                    records.at += 1;
+                    if matches!(byte, b'&' | b'$') && take_name(records) == self.group {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+    }
+
+    fn read_assignment(&mut self, records: &mut Records, reader: &mut Reader) -> Result<()> {
+        let word =
+            lower_case(records.ahead().split(|byte| b" \t=(,".contains(byte)).next().unwrap_or_default());
+        let name = take_name(records);
+        let Some(index) = self.variables.iter().position(|variable| variable.name == name) else {
+            return Code::BadValue.fail(format!("Cannot match namelist object name {word}"));
+        };
+        let section = section(records, &self.variables[index])?;
+        if reader.skip_blanks(records)? != b'=' {
+            return Code::BadValue.fail(format!("Equal sign must follow namelist object name {name}"));
+        }
+        records.at += 1;
+        reader.comma_due = false;
+        let mut value = vec![0; section.substring.len()];
+        for position in 0..section.len() {
+            let class = self.variables[index].class;
+            if reader.repeats == 0 {
+                let next = reader.skip_separator(records)?;
+                if matches!(next, b'/' | b'$' | b'&') || self.at_name(records, class) {
+                    break;
+                }
+            }
+            let token =
+                reader.value(records, class, &mut value).map_err(|error| match error.is(Code::BadValue) {
+                    true => Code::BadValue.error(format!("Bad data for namelist object {name}")),
+                    false => error,
+                })?;
+            if token == Token::Value {
+                let variable = &mut self.variables[index];
+                let start = section.element(position) * variable.size + section.substring.start;
+                variable.places.push(start..start + value.len());
+                variable.values.extend(&value);
+            }
+        }
+        if reader.repeats > 0 {
+            return Code::BadValue.fail(format!("Repeat count too large for namelist object {name}"));
+        }
+        Ok(())
+    }
+
+    /// Whether the next word starts another assignment, rather than being a value such as `T` or `Inf`.
+    fn at_name(&self, records: &Records, class: Class) -> bool {
+        let ahead = records.ahead();
+        let (word, rest) = ahead.split_at(name_length(ahead));
+        if !word.first().is_some_and(u8::is_ascii_alphabetic) {
+            return false;
+        }
+        let word = lower_case(word);
+        let may_be_value = match class {
+            Class::Logical => word.starts_with(['t', 'f']),
+            Class::Real => ["inf", "infinity", "nan"].contains(&&*word),
+            _ => class == Class::Character,
+        };
+        match rest.trim_ascii_start().first() {
+            Some(b'=' | b'(') => true,
+            None if word.len() > 1 && self.variables.iter().any(|variable| variable.name == word) => true,
+            _ => !may_be_value,
+        }
+    }
+}
+
+fn name_length(text: &[u8]) -> usize {
+    text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()
+}
+
+fn take_name(records: &mut Records) -> String {
+    let name = lower_case(&records.ahead()[..name_length(records.ahead())]);
+    records.at += name.len();
+    name
+}
+
+/// Takes the text inside parentheses, if they come next.
+fn take_qualifier(records: &mut Records) -> Option<String> {
+    let inside = records.ahead().trim_ascii_start().strip_prefix(b"(")?;
+    let length = inside.iter().position(|&byte| byte == b')')?;
+    let text = lower_case(&inside[..length]);
+    records.at += records.ahead().len() - inside.len() + length + 1;
+    Some(text)
+}
+
+/// Reads `i`, `i:j` or `i:j:k`, where the ends may be left out, as a run over a dimension.
+fn run(text: &str, (lower, upper): (i64, i64), stride: usize) -> Option<Run> {
+    let number = |text: &str, default: i64| {
+        if text.is_empty() { Some(default) } else { text.parse::<i32>().ok().map(i64::from) }
+    };
+    let (first, last, step) = match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+        [only] if !only.is_empty() => (number(only, 0)?, number(only, 0)?, 1),
+        [first, last] => (number(first, lower)?, number(last, upper)?, 1),
+        [first, last, step] => (number(first, lower)?, number(last, upper)?, number(step, 0)?),
+        _ => return None,
+    };
+    let count = (last - first + step).checked_div(step).filter(|&count| count > 0)?;
+    [first, last].iter().all(|index| (lower..=upper).contains(index)).then_some(Run {
+        first: (first - lower) as usize,
+        step: step as isize,
+        count: count as usize,
+        stride,
+    })
+}
+
+fn section(records: &mut Records, variable: &Variable) -> Result<Section> {
+    let bad = |what: &str| -> Error {
+        Code::BadValue.error(format!("Bad {what} for namelist variable {}", variable.name))
+    };
+    let from = |first| vec![Run { first, step: 1, count: variable.elements() - first, stride: 1 }];
+    let mut section = Section { runs: from(0), substring: 0..variable.size };
+    if let Some(text) = (!variable.bounds.is_empty()).then(|| take_qualifier(records)).flatten() {
+        if text.split(',').count() != variable.bounds.len() {
+            return Err(bad("number of index fields"));
+        }
+        section.runs.clear();
+        let mut stride = 1;
+        for (part, &bounds) in text.split(',').zip(&variable.bounds) {
+            section
+                .runs
+                .push(run(part, bounds, stride).ok_or_else(|| bad(&format!("index '{}'", part.trim())))?);
+            stride *= (bounds.1 - bounds.0 + 1) as usize;
+        }
+        // Old input gives one element and then goes on into those after it.
+        if !text.contains(':') {
+            section.runs = from(section.element(0));
+        }
+    }
+    if let Some(text) = take_qualifier(records) {
+        let range = run(&text, (1, variable.size as i64), 1)
+            .filter(|run| run.step == 1 && variable.class == Class::Character);
+        section.substring =
+            range.map(|run| run.first..run.first + run.count).ok_or_else(|| bad("substring qualifier"))?;
+    }
+    Ok(section)
+}

@@ -1,0 +1,164 @@
+//! List-directed and namelist output.
+
+use crate::io::edit::{self, Modes, Shape};
+use crate::io::error::Result;
+use crate::io::item::{self, Class};
+use crate::io::records::{Medium, Records};
+use crate::io::specifiers::Delim;
+
+const MODES: Modes = Modes {
+    scale: 1,
+    plus: false,
+    blank_is_zero: false,
+    decimal_comma: false,
+    rounding: edit::Rounding::HalfEven,
+};
+
+fn integer_width(bytes: usize) -> usize {
+    match bytes {
+        1 => 4,
+        2 => 6,
+        4 => 11,
+        _ => 20,
+    }
+}
+
+fn complex_width(bytes: usize) -> usize {
+    if bytes == 8 { 35 } else { 53 }
+}
+
+fn write_real(records: &mut Records, value: &[u8]) -> Result<()> {
+    let shape = edit::natural_shape(value.len());
+    edit::write_general(records, value, shape, shape.digits - 1, MODES)
+}
+
+/// A real with no blanks around it, as it stands in a complex value. It has one more digit after the point.
+fn tight_real(value: &[u8]) -> Result<Vec<u8>> {
+    let shape = Shape { width: 0, ..edit::natural_shape(value.len()) };
+    let mut scratch = Records::new(Medium::Internal(crate::io::records::Internal {
+        length: 64,
+        count: 1,
+        ..Default::default()
+    }));
+    edit::write_general(&mut scratch, value, shape, shape.digits, MODES)?;
+    Ok(scratch.text)
+}
+
+fn complex(value: &[u8]) -> Result<Vec<u8>> {
+    let (real, imaginary) = value.split_at(value.len() / 2);
+    Ok([&b"("[..], &tight_real(real)?, b",", &tight_real(imaginary)?, b")"].concat())
+}
+
+fn logical(value: &[u8]) -> &'static [u8] {
+    if item::unsigned(value) != 0 { b"T" } else { b"F" }
+}
+
+fn write_text(records: &mut Records, value: &[u8], delim: Delim) -> Result<()> {
+    let quote = match delim {
+        Delim::None => return records.put(value),
+        Delim::Apostrophe => b'\'',
+        Delim::Quote => b'"',
+    };
+    let inside = value.iter().flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == quote)));
+    records.put(&[quote].into_iter().chain(inside).chain([quote]).collect::<Vec<u8>>())
+}
+
+pub struct Writer {
+    delim: Delim,
+    /// Strings with no quotes are not set apart from one another.
+    after_bare_text: bool,
+}
+
+impl Writer {
+    pub fn new(delim: Option<Delim>) -> Writer {
+        Writer { delim: delim.unwrap_or_default(), after_bare_text: false }
+    }
+
+    pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
+        let bare_text = class == Class::Character && self.delim == Delim::None;
+        if !(std::mem::replace(&mut self.after_bare_text, bare_text) && bare_text) {
+            records.put(b" ")?;
+        }
+        match class {
+            Class::Integer => {
+                edit::write_integer(records, item::integer(value), integer_width(value.len()), 1, false)
+            }
+            Class::Real => write_real(records, value),
+            Class::Complex => records.put_right(&complex(value)?, complex_width(value.len())),
+            Class::Logical => records.put(logical(value)),
+            Class::Character => write_text(records, value, self.delim),
+        }
+    }
+}
+
+pub struct NamelistWriter {
+    delim: Delim,
+}
+
+impl NamelistWriter {
+    pub fn new(records: &mut Records, group: &[u8], delim: Option<Delim>) -> Result<NamelistWriter> {
+        records.put(&[b"&", &group.to_ascii_uppercase()[..]].concat())?;
+        Ok(NamelistWriter { delim: delim.unwrap_or(Delim::Quote) })
+    }
+
+    /// An internal file of one record takes the whole group.
+    fn new_line(records: &mut Records) -> Result<()> {
+        if !matches!(&records.medium, Medium::Internal(file) if file.count == 1) {
+            records.write()?;
+        }
+        records.put(b" ")
+    }
+
+    /// Writes a variable, whose elements have `size` bytes each.
+    pub fn write(
+        &self,
+        records: &mut Records,
+        name: &[u8],
+        class: Class,
+        size: usize,
+        data: &[u8],
+    ) -> Result<()> {
+        NamelistWriter::new_line(records)?;
+        records.put(&[&name.to_ascii_uppercase()[..], b"="].concat())?;
+        let mut elements = data.chunks(size.max(1)).peekable();
+        let mut on_line = 0;
+        while let Some(value) = elements.next() {
+            if on_line > 5 {
+                NamelistWriter::new_line(records)?;
+                on_line = 0;
+            }
+            on_line += 1;
+            let repeats = 1 + std::iter::from_fn(|| elements.next_if_eq(&value)).count();
+            if repeats > 1 {
+                records.put(format!(" {repeats}*").as_bytes())?;
+            }
+            let mut left_justify = |text: &[u8], width: usize| {
+                records.field(width.max(text.len())).map(|field| field[..text.len()].copy_from_slice(text))
+            };
+            match class {
+                Class::Integer => {
+                    left_justify(item::integer(value).to_string().as_bytes(), integer_width(size))
+                }
+                Class::Real if repeats > 1 => {
+                    let start = records.at;
+                    write_real(records, value).map(|()| {
+                        let field = &mut records.text[start..];
+                        field.rotate_left(field.len() - field.trim_ascii_start().len());
+                    })
+                }
+                Class::Real => write_real(records, value),
+                Class::Complex => records.put(&complex(value)?),
+                Class::Logical => records.put(logical(value)),
+                Class::Character => write_text(records, value, self.delim),
+            }?;
+            records.put(b",")?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&self, records: &mut Records) -> Result<()> {
+        NamelistWriter::new_line(records)?;
+        records.put(b"/")?;
+        records.finish_writing(true)
+    }
+}

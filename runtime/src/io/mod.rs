@@ -1,0 +1,70 @@
+//! Fortran input and output, byte for byte as gfortran's library does it.
+//!
+//! Every PE makes every call. PE 0 alone holds the files, so the others skip a statement that
+//! writes to one. A `READ` is run by all, on copies of the unit that PE 0 feeds a buffer at a time.
+//! Each PE handles internal files by itself.
+
+pub mod calls;
+mod connect;
+mod edit;
+mod error;
+mod format;
+mod formatted;
+mod inquire;
+mod item;
+mod list;
+mod position;
+mod records;
+pub(crate) mod share;
+pub mod solo;
+mod specifiers;
+mod statement;
+mod stream;
+mod transfer;
+mod unformatted;
+mod unit;
+
+use std::cell::Cell;
+
+use crate::{pe, per_pe};
+use error::Error;
+
+#[derive(Default)]
+struct State {
+    units: unit::Units,
+    formats: format::Cache,
+    /// More than one when a function in an item list does I/O of its own.
+    statements: Vec<statement::Statement>,
+    /// How the last statement with handlers ended.
+    outcome: Option<Error>,
+}
+
+per_pe!(static STATE: State = State::default());
+
+thread_local! {
+    /// Whether some unit's buffer may hold output.
+    static BUFFERED: Cell<bool> = const { Cell::new(false) };
+}
+
+#[inline]
+fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
+    STATE.with(action)
+}
+
+#[inline]
+pub(crate) fn buffered() -> bool {
+    BUFFERED.get()
+}
+
+/// Writes out what it can of every unit's buffer, for a program that is ending early. It is false
+/// if the buffers are being changed just now, as they may be when a signal comes.
+pub fn flush_all() -> bool {
+    !BUFFERED.get() || STATE.try_with(|state| state.units.flush_all()).is_some()
+}
+
+/// Ends the records left open and writes out every buffer. A failure is a run-time error.
+pub fn close_all() {
+    if pe::me() == 0 {
+        with(|state| state.units.close_all()).unwrap_or_else(|message| pe::fail(&message));
+    }
+}

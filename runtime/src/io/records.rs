@@ -1,0 +1,166 @@
+//! The formatted records of one statement, in an external or an internal file.
+
+use super::error::{Code, Error, Result};
+use super::specifiers::Access;
+use super::unit::Handle;
+
+/// An internal file: all of it when it is read, and the records so far when it is written.
+#[derive(Default)]
+pub struct Internal {
+    pub data: Vec<u8>,
+    pub length: usize,
+    pub count: usize,
+    pub done: usize,
+}
+
+pub enum Medium {
+    External(Handle),
+    Internal(Internal),
+}
+
+pub struct Records {
+    pub medium: Medium,
+    /// The current record.
+    pub text: Vec<u8>,
+    /// The position in it, which may be past its end.
+    pub at: usize,
+    /// The most that a record holds.
+    limit: usize,
+}
+
+impl Records {
+    pub fn new(medium: Medium) -> Records {
+        let limit = match &medium {
+            Medium::External(unit) => unit.borrow().connection.recl,
+            Medium::Internal(file) => file.length,
+        };
+        Records { medium, text: Vec::with_capacity(160), at: 0, limit }
+    }
+
+    /// The rest of the current record.
+    pub fn ahead(&self) -> &[u8] {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    /// Makes the next record the current one.
+    pub fn read(&mut self) -> Result<()> {
+        self.text.clear();
+        self.at = 0;
+        let mut unit = match &mut self.medium {
+            Medium::External(unit) => unit.borrow_mut(),
+            Medium::Internal(file) if file.done == file.count || file.length == 0 => {
+                return Err(Error::end_of_file());
+            }
+            Medium::Internal(file) => {
+                self.text.extend_from_slice(&file.data[file.done * file.length..][..file.length]);
+                file.done += 1;
+                return Ok(());
+            }
+        };
+        if let Some(left) = unit.half_read.take() {
+            (self.text, self.at) = left;
+        } else if unit.connection.access == Access::Direct {
+            if unit.stream.take(self.limit, |piece| self.text.extend_from_slice(piece))? == 0 {
+                return Code::BadOption.fail("Non-existing record number");
+            }
+            unit.next_record += 1;
+        } else if !unit.stream.read_line(&mut self.text, self.limit.max(1 << 30))? {
+            return Err(unit.hit_end());
+        }
+        Ok(())
+    }
+
+    /// Leaves the current record for the next `READ` to go on with.
+    pub fn keep_unread(&mut self) {
+        if let Medium::External(unit) = &self.medium {
+            unit.borrow_mut().half_read = Some((self.ahead().to_vec(), 0));
+        }
+    }
+
+    /// The next `width` positions, to be written. They start as blanks.
+    pub fn field(&mut self, width: usize) -> Result<&mut [u8]> {
+        let (start, end) = (self.at, self.at + width);
+        if end > self.limit {
+            return Err(self.overflow());
+        }
+        let written = self.text.len();
+        if start < written {
+            self.text[start..end.min(written)].fill(b' ');
+        }
+        self.text.resize(end.max(written), b' ');
+        self.at = end;
+        Ok(&mut self.text[start..end])
+    }
+
+    #[cold]
+    fn overflow(&self) -> Error {
+        match &self.medium {
+            Medium::Internal(file) if file.done >= file.count => Error::end_of_file(),
+            _ => Error::end_of_record(),
+        }
+    }
+
+    pub fn put(&mut self, text: &[u8]) -> Result<()> {
+        self.field(text.len()).map(|field| field.copy_from_slice(text))
+    }
+
+    /// Puts text at the right of a field, or asterisks if it does not fit. A width of 0 fits anything.
+    pub fn put_right(&mut self, text: &[u8], width: usize) -> Result<()> {
+        let field = self.field(if width == 0 { text.len() } else { width })?;
+        match field.len().checked_sub(text.len()) {
+            Some(blanks) => field[blanks..].copy_from_slice(text),
+            None => field.fill(b'*'),
+        }
+        Ok(())
+    }
+
+    /// Writes the current record and starts another.
+    pub fn write(&mut self) -> Result<()> {
+        match &mut self.medium {
+            Medium::Internal(file) if file.done >= file.count => return Err(Error::end_of_file()),
+            Medium::Internal(file) => {
+                file.done += 1;
+                file.data.extend_from_slice(&self.text);
+                file.data.resize(file.done * file.length, b' ');
+                if file.done == file.count {
+                    self.limit = 0;
+                }
+            }
+            Medium::External(unit) => {
+                let mut unit = unit.borrow_mut();
+                if unit.connection.access == Access::Direct {
+                    self.text.resize(self.limit, b' ');
+                    unit.next_record += 1;
+                } else {
+                    self.text.push(b'\n');
+                }
+                unit.half_written = false;
+                unit.stream.write(&self.text);
+                unit.stream.spill()?;
+            }
+        }
+        self.text.clear();
+        self.at = 0;
+        Ok(())
+    }
+
+    /// Ends a `WRITE`, and the current record with it if `advance`.
+    pub fn finish_writing(&mut self, advance: bool) -> Result<()> {
+        match &self.medium {
+            Medium::Internal(file) if file.done == file.count => Ok(()),
+            Medium::Internal(_) => self.write(),
+            Medium::External(handle) => {
+                let handle = handle.clone();
+                if advance || handle.borrow().connection.access == Access::Direct {
+                    self.write()?;
+                } else {
+                    self.field(0)?;
+                    let mut unit = handle.borrow_mut();
+                    unit.stream.write(&self.text);
+                    unit.half_written = true;
+                }
+                handle.borrow_mut().written()
+            }
+        }
+    }
+}

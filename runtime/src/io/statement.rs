@@ -1,0 +1,160 @@
+//! One statement, from the call that begins it to the call that ends it.
+
+use super::error::{Code, Error, Result};
+use super::records::{Internal, Medium};
+use super::specifiers::Specifiers;
+use super::transfer::{Style, Transfer};
+use super::unit::Units;
+use super::{connect, position, share};
+use crate::pe;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Read,
+    Write,
+    Open,
+    Close,
+    Rewind,
+    Backspace,
+    Endfile,
+    Flush,
+    Inquire,
+}
+
+const HANDLE_ERR: i32 = 1;
+const HANDLE_END: i32 = 2;
+const HANDLE_EOR: i32 = 4;
+
+pub struct Statement {
+    verb: Verb,
+    pub unit: i32,
+    /// Its file and line.
+    at: Vec<u8>,
+    pub handles: i32,
+    pub specifiers: Specifiers,
+    pub internal: Option<Internal>,
+    /// Of a transfer that has not started, which it does at its first item.
+    pub style: Option<Style>,
+    /// `None` on a PE that has no part in it.
+    transfer: Option<Transfer>,
+    /// Whether PE 0 alone runs it.
+    alone: bool,
+    pub error: Option<Error>,
+}
+
+/// The message of an error that the program does not handle.
+pub type Fatal = String;
+
+impl Statement {
+    pub fn new(verb: Verb, unit: i32, at: &[u8], style: Option<Style>) -> Statement {
+        let (at, specifiers) = (at.to_vec(), Specifiers::default());
+        Statement {
+            verb,
+            unit,
+            at,
+            handles: 0,
+            specifiers,
+            internal: None,
+            style,
+            transfer: None,
+            alone: false,
+            error: None,
+        }
+    }
+
+    fn start(&mut self, units: &mut Units, style: Style) -> Result<()> {
+        self.alone = self.verb == Verb::Write && self.internal.is_none();
+        if self.alone {
+            units.unmirror(self.unit);
+        }
+        if !self.alone || pe::me() == 0 {
+            let (internal, reading) = (self.internal.take(), self.verb == Verb::Read);
+            self.transfer =
+                Some(Transfer::new(units, self.unit, internal, reading, style, &self.specifiers)?);
+        }
+        Ok(())
+    }
+
+    /// Does part of a transfer, unless it has failed or is another PE's to do.
+    #[inline]
+    pub fn step(
+        &mut self,
+        units: &mut Units,
+        action: impl FnOnce(&mut Transfer) -> Result<()>,
+    ) -> std::result::Result<(), Fatal> {
+        if let Some(style) = self.style.take() {
+            let started = self.start(units, style);
+            self.note(units, started)?;
+        }
+        match &mut self.transfer {
+            Some(transfer) if self.error.is_none() => {
+                let done = action(transfer);
+                self.note(units, done)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn note(&mut self, units: &Units, outcome: Result<()>) -> std::result::Result<(), Fatal> {
+        outcome.or_else(|error| self.fail(units, error))
+    }
+
+    #[cold]
+    fn fail(&mut self, units: &Units, error: Error) -> std::result::Result<(), Fatal> {
+        let needed = match () {
+            () if error.is(Code::End) => HANDLE_END,
+            () if error.is(Code::EndOfRecord) && self.verb == Verb::Read => HANDLE_EOR,
+            () if error.is(Code::EndOfRecord) => HANDLE_EOR | HANDLE_ERR,
+            () => HANDLE_ERR,
+        };
+        if self.handles & needed == needed {
+            self.error = Some(error);
+            return Ok(());
+        }
+        let file =
+            if self.unit == -1 && !self.alone { "internal file".to_owned() } else { units.title(self.unit) };
+        Err(format!("{}: {} ({file})", String::from_utf8_lossy(&self.at), error.message))
+    }
+
+    /// Afterwards `error` is the same on every PE if the statement has handlers.
+    pub fn finish(&mut self, units: &mut Units) -> std::result::Result<(), Fatal> {
+        match self.verb {
+            Verb::Read | Verb::Write => self.step(units, Transfer::finish)?,
+            Verb::Inquire => {}
+            verb => {
+                self.alone = true;
+                if verb != Verb::Flush {
+                    units.unmirror(self.unit);
+                }
+                if pe::me() == 0 {
+                    let done = self.act(units);
+                    self.note(units, done)?;
+                }
+            }
+        }
+        if self.alone && self.handles != 0 {
+            self.error = share::outcome(|| self.error.take().map_or(Ok(Vec::new()), Err)).err();
+        }
+        Ok(())
+    }
+
+    fn act(&self, units: &mut Units) -> Result<()> {
+        match self.verb {
+            Verb::Open => connect::open(units, self.unit, &self.specifiers),
+            Verb::Close => connect::close(units, self.unit, &self.specifiers),
+            Verb::Rewind => position::rewind(units, self.unit),
+            Verb::Backspace => position::backspace(units, self.unit),
+            Verb::Endfile => position::endfile(units, self.unit),
+            _ => position::flush(units, self.unit),
+        }
+    }
+
+    /// What it wrote to an internal file, with as much of the last record as fitted before an error.
+    pub fn written(&mut self) -> Vec<u8> {
+        let Some(records) = self.transfer.as_mut().and_then(Transfer::records) else { return Vec::new() };
+        let Medium::Internal(file) = &mut records.medium else { return Vec::new() };
+        file.data.append(&mut records.text);
+        std::mem::take(&mut file.data)
+    }
+}

@@ -1,0 +1,236 @@
+//! A buffered file of bytes, with one position for reading and writing.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+
+use super::error::{Error, Result};
+use super::share;
+
+const FIRST_FILL: usize = 4 << 10;
+pub const BUFFER: usize = 256 << 10;
+const ILLEGAL_SEEK: i32 = 29;
+
+pub struct Stream {
+    /// `None` in the copy that a PE other than 0 reads.
+    file: Option<File>,
+    pub seekable: bool,
+    /// Whether the other PEs hold a copy, and so take part in each read from the file.
+    pub mirrored: bool,
+    /// The offset in the file of `data[0]`.
+    start: u64,
+    data: Vec<u8>,
+    at: usize,
+    dirty: Range<usize>,
+    /// Doubles while reading goes straight on.
+    next_fill: usize,
+}
+
+impl Stream {
+    pub fn new(mut file: File) -> Stream {
+        let seekable = file.metadata().is_ok_and(|facts| facts.is_file());
+        let start = if seekable { file.stream_position().unwrap_or(0) } else { 0 };
+        Stream::over(Some(file), seekable, start, Vec::new())
+    }
+
+    /// A stream that is only ever added to, at the offset that it shares with other writers.
+    pub fn appending(file: File) -> Stream {
+        Stream::over(Some(file), false, 0, Vec::new())
+    }
+
+    fn over(file: Option<File>, seekable: bool, start: u64, data: Vec<u8>) -> Stream {
+        let mirrored = file.is_none();
+        Stream { file, seekable, mirrored, start, data, at: 0, dirty: 0..0, next_fill: FIRST_FILL }
+    }
+
+    /// Adds to a message what [`Stream::mirror`] needs.
+    pub fn describe(&mut self, message: &mut Vec<u8>) -> Result<()> {
+        self.flush()?;
+        self.forget_read();
+        self.mirrored = true;
+        message.extend([self.seekable.into(), self.start].into_iter().flat_map(u64::to_le_bytes));
+        message.extend(&self.data);
+        Ok(())
+    }
+
+    pub fn mirror(mut message: &[u8]) -> Stream {
+        let [seekable, start] = [(); 2].map(|()| share::take_number(&mut message));
+        Stream::over(None, seekable != 0, start as u64, message.to_vec())
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        self.file.as_ref()
+    }
+
+    /// Whether the next read may have to wait for another process, or for the user.
+    pub fn may_wait(&self) -> bool {
+        !self.seekable && self.at == self.data.len()
+    }
+
+    pub fn position(&self) -> u64 {
+        self.start + self.at as u64
+    }
+
+    pub fn size(&self) -> u64 {
+        let stored = self.file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |facts| facts.len());
+        if self.seekable && !self.dirty.is_empty() {
+            stored.max(self.start + self.dirty.end as u64)
+        } else {
+            stored
+        }
+    }
+
+    pub fn seek(&mut self, position: u64) -> Result<()> {
+        match position.checked_sub(self.start) {
+            Some(at) if at <= self.data.len() as u64 => {
+                self.at = at as usize;
+                Ok(())
+            }
+            _ => self.restart(position),
+        }
+    }
+
+    /// Seeks and empties the buffer, so that changes made by others are seen.
+    pub fn restart(&mut self, position: u64) -> Result<()> {
+        if !self.seekable {
+            return Err(std::io::Error::from_raw_os_error(ILLEGAL_SEEK).into());
+        }
+        self.flush()?;
+        self.data.clear();
+        (self.start, self.at, self.next_fill) = (position, 0, FIRST_FILL);
+        Ok(())
+    }
+
+    fn forget_read(&mut self) {
+        self.data.drain(..self.at);
+        self.start += std::mem::take(&mut self.at) as u64;
+    }
+
+    /// The bytes ahead, which are none only at the end of the file.
+    pub fn peek(&mut self) -> Result<&[u8]> {
+        if self.at == self.data.len() {
+            self.flush()?;
+            self.forget_read();
+            self.data = if self.mirrored { share::outcome(|| self.fetch()) } else { self.fetch() }?;
+        }
+        Ok(&self.data[self.at..])
+    }
+
+    fn fetch(&mut self) -> Result<Vec<u8>> {
+        let mut data = std::mem::take(&mut self.data);
+        let Some(file) = &mut self.file else { return Ok(data) };
+        data.resize(self.next_fill, 0);
+        let count = loop {
+            match if self.seekable { file.read_at(&mut data, self.start) } else { file.read(&mut data) } {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                result => break result?,
+            }
+        };
+        if count == self.next_fill {
+            self.next_fill = BUFFER.min(2 * count);
+        }
+        data.truncate(count);
+        Ok(data)
+    }
+
+    /// Hands over up to `count` bytes in pieces, and returns how many there were.
+    pub fn take(&mut self, count: usize, mut accept: impl FnMut(&[u8])) -> Result<usize> {
+        let mut done = 0;
+        while done < count {
+            let ahead = self.peek()?;
+            let length = ahead.len().min(count - done);
+            if length == 0 {
+                break;
+            }
+            accept(&ahead[..length]);
+            self.at += length;
+            done += length;
+        }
+        Ok(done)
+    }
+
+    /// Fills as much of `target` as the file can, and returns how much that is.
+    pub fn read(&mut self, target: &mut [u8]) -> Result<usize> {
+        let mut done = 0;
+        self.take(target.len(), |piece| {
+            target[done..done + piece.len()].copy_from_slice(piece);
+            done += piece.len();
+        })
+    }
+
+    /// Adds the next line to `line`, without its ending. It is false at the end of the file.
+    pub fn read_line(&mut self, line: &mut Vec<u8>, limit: usize) -> Result<bool> {
+        loop {
+            let ahead = self.peek()?;
+            if ahead.is_empty() {
+                return Ok(!line.is_empty());
+            }
+            let end = ahead.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let (length, ending) = (end.unwrap_or(ahead.len()), end.map(|end| ahead[end]));
+            line.extend_from_slice(&ahead[..length]);
+            self.at += length + usize::from(end.is_some());
+            if ending == Some(b'\r') && self.peek()?.first() == Some(&b'\n') {
+                self.at += 1;
+            }
+            if ending.is_some() {
+                return Ok(true);
+            }
+            if line.len() > limit {
+                return Err(Error::end_of_record());
+            }
+        }
+    }
+
+    /// Only buffers, so that a pipe too can be gone back over until [`Stream::spill`] is called.
+    pub fn write(&mut self, bytes: &[u8]) {
+        super::BUFFERED.set(true);
+        let end = self.at + bytes.len();
+        if end <= self.data.len() {
+            self.data[self.at..end].copy_from_slice(bytes);
+        } else {
+            self.data.truncate(self.at);
+            self.data.extend_from_slice(bytes);
+        }
+        self.dirty = if self.dirty.is_empty() {
+            self.at..end
+        } else {
+            self.dirty.start.min(self.at)..self.dirty.end.max(end)
+        };
+        self.at = end;
+    }
+
+    /// Writes the buffer out if it is full.
+    pub fn spill(&mut self) -> Result<()> {
+        if self.at >= BUFFER {
+            self.flush()?;
+            self.forget_read();
+        }
+        Ok(())
+    }
+
+    /// What could not be written is dropped, so that the failure is reported once.
+    pub fn flush(&mut self) -> Result<()> {
+        let dirty = std::mem::take(&mut self.dirty);
+        let Some(file) = self.file.as_mut().filter(|_| !dirty.is_empty()) else { return Ok(()) };
+        crate::system::foreign::catch_up();
+        if self.seekable {
+            file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
+        } else {
+            let written = file.write_all(&self.data[dirty]);
+            self.forget_read();
+            written?;
+        }
+        Ok(())
+    }
+
+    /// Ends the file at the present position.
+    pub fn truncate(&mut self) -> Result<()> {
+        if self.seekable {
+            self.flush()?;
+            self.data.truncate(self.at);
+            self.file.as_ref().map_or(Ok(()), |file| file.set_len(self.position()))?;
+        }
+        Ok(())
+    }
+}

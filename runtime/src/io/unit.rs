@@ -1,0 +1,280 @@
+//! Connected units, and the table of them.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::error::{Code, Error, Result};
+use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
+use super::stream::Stream;
+use super::{connect, share};
+use crate::pe;
+
+/// The longest record of a sequential file that was opened with no `RECL=`.
+pub const DEFAULT_RECL: usize = i32::MAX as usize;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Endfile {
+    #[default]
+    Before,
+    At,
+    After,
+}
+
+/// What `OPEN` settles.
+#[derive(Clone, Copy, Default)]
+pub struct Connection {
+    pub access: Access,
+    pub form: Form,
+    pub action: Action,
+    pub blank: Blank,
+    pub pad: Pad,
+    pub delim: Option<Delim>,
+    pub big_endian: bool,
+    pub recl: usize,
+}
+
+/// When a unit's buffer is written out before it is full.
+#[derive(Clone, Copy)]
+enum Flushing {
+    Never,
+    EachStatement,
+    /// After each statement unless they come in a flood, so that a log file keeps up at little cost.
+    Paced {
+        since: Instant,
+        statements: u32,
+    },
+}
+
+pub struct Unit {
+    pub stream: Stream,
+    pub connection: Connection,
+    /// `None` for a scratch file.
+    pub name: Option<PathBuf>,
+    pub preconnected: bool,
+    pub endfile: Endfile,
+    /// Whether it was ever put at its start on purpose.
+    pub rewound: bool,
+    /// The number of the record after the last one transferred by direct access.
+    pub next_record: i64,
+    /// The record that a non-advancing `READ` left, and the position in it.
+    pub half_read: Option<(Vec<u8>, usize)>,
+    /// Whether a non-advancing `WRITE` left a record open.
+    pub half_written: bool,
+    flushing: Flushing,
+}
+
+pub type Handle = Rc<RefCell<Unit>>;
+
+impl Unit {
+    pub fn new(stream: Stream, connection: Connection, name: Option<PathBuf>) -> Unit {
+        Unit {
+            flushing: if stream.seekable { Flushing::Never } else { Flushing::EachStatement },
+            stream,
+            connection,
+            name,
+            preconnected: false,
+            endfile: Endfile::Before,
+            rewound: false,
+            next_record: 1,
+            half_read: None,
+            half_written: false,
+        }
+    }
+
+    fn standard(number: i32) -> std::io::Result<Unit> {
+        let (descriptor, name, action) = match number {
+            5 => (std::io::stdin().as_fd().try_clone_to_owned(), "stdin", Action::Read),
+            6 => (std::io::stdout().as_fd().try_clone_to_owned(), "stdout", Action::Write),
+            _ => (std::io::stderr().as_fd().try_clone_to_owned(), "stderr", Action::Write),
+        };
+        let file = File::from(descriptor?);
+        let paced = number == 6 && file.metadata()?.is_file();
+        let stream = if number == 5 { Stream::new(file) } else { Stream::appending(file) };
+        let connection = Connection { action, recl: DEFAULT_RECL, ..Connection::default() };
+        let mut unit = Unit { preconnected: true, ..Unit::new(stream, connection, Some(name.into())) };
+        if paced {
+            unit.flushing = Flushing::Paced { since: Instant::now(), statements: 0 };
+        }
+        Ok(unit)
+    }
+
+    /// To be called at the end of each `WRITE`.
+    pub fn written(&mut self) -> Result<()> {
+        let due = match &mut self.flushing {
+            Flushing::Never => false,
+            Flushing::EachStatement => true,
+            Flushing::Paced { since, statements } => {
+                if since.elapsed() > Duration::from_millis(100) {
+                    (*since, *statements) = (Instant::now(), 0);
+                }
+                *statements += 1;
+                *statements <= 500
+            }
+        };
+        if due { self.stream.flush() } else { self.stream.spill() }
+    }
+
+    /// Moves past a record that non-advancing I/O left open. Standard output is left as it is.
+    pub fn leave_record(&mut self) {
+        self.half_read = None;
+        if std::mem::take(&mut self.half_written) && !self.preconnected {
+            self.stream.write(b"\n");
+        }
+    }
+
+    /// The condition for a read that found the end of the file.
+    pub fn hit_end(&mut self) -> Error {
+        let before = std::mem::replace(&mut self.endfile, Endfile::After);
+        if before == Endfile::After && self.connection.access == Access::Sequential {
+            Code::PastEnd.error("Read past ENDFILE record")
+        } else {
+            Error::end_of_file()
+        }
+    }
+
+    fn describe(&mut self) -> Result<Vec<u8>> {
+        let Connection { access, form, action, blank, pad, big_endian, recl, .. } = self.connection;
+        let (record, at) =
+            self.half_read.as_ref().map_or((&[][..], usize::MAX), |(record, at)| (record, *at));
+        let name = self.name.as_ref().map(|name| name.to_string_lossy()).unwrap_or_default();
+        let choices = [access as usize, form as usize, action as usize, blank as usize, pad as usize];
+        let numbers = [big_endian.into(), recl, self.endfile as usize, at, record.len(), name.len()];
+        let mut message: Vec<u8> =
+            choices.into_iter().chain(numbers).flat_map(|n| (n as u64).to_le_bytes()).collect();
+        message.extend(record.iter().chain(name.as_bytes()));
+        self.stream.describe(&mut message)?;
+        Ok(message)
+    }
+
+    fn mirror(mut message: &[u8]) -> Unit {
+        let [access, form, action, blank, pad, big_endian, recl, endfile, at, record, name] =
+            [(); 11].map(|()| share::take_number(&mut message) as usize);
+        let connection = Connection {
+            access: Access::ALL[access].0,
+            form: Form::ALL[form].0,
+            action: Action::ALL[action].0,
+            blank: Blank::ALL[blank].0,
+            pad: Pad::ALL[pad].0,
+            delim: None,
+            big_endian: big_endian != 0,
+            recl,
+        };
+        let (record, message) = message.split_at(record);
+        let (name, message) = message.split_at(name);
+        let name = (!name.is_empty()).then(|| String::from_utf8_lossy(name).into_owned().into());
+        Unit {
+            endfile: [Endfile::Before, Endfile::At, Endfile::After][endfile],
+            half_read: (at != usize::MAX).then(|| (record.to_vec(), at)),
+            ..Unit::new(Stream::mirror(message), connection, name)
+        }
+    }
+}
+
+/// On PE 0, the connected units. On the others, copies of those whose last statement was a `READ`.
+pub struct Units {
+    table: BTreeMap<i32, Handle>,
+    last_new_unit: i32,
+}
+
+impl Default for Units {
+    fn default() -> Units {
+        crate::system::flush_at_exit();
+        let standard =
+            [0, 5, 6].into_iter().filter_map(|number| Some((number, Unit::standard(number).ok()?)));
+        Units {
+            table: standard.map(|(number, unit)| (number, Rc::new(unit.into()))).collect(),
+            last_new_unit: -9,
+        }
+    }
+}
+
+impl Units {
+    pub fn get(&self, number: i32) -> Option<Handle> {
+        self.table.get(&number).cloned()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (i32, &Handle)> {
+        self.table.iter().map(|(&number, unit)| (number, unit))
+    }
+
+    pub fn insert(&mut self, number: i32, unit: Unit) -> Handle {
+        let handle = Rc::new(RefCell::new(unit));
+        self.table.insert(number, handle.clone());
+        handle
+    }
+
+    pub fn remove(&mut self, number: i32) -> Option<Handle> {
+        self.table.remove(&number)
+    }
+
+    pub fn new_number(&mut self) -> i32 {
+        self.last_new_unit -= 1;
+        self.last_new_unit
+    }
+
+    /// The unit, connected to `fort.N` if it was not connected.
+    pub fn connected(&mut self, number: i32, form: Form) -> Result<Handle> {
+        self.get(number).map_or_else(|| connect::implicit(self, number, form), Ok)
+    }
+
+    /// As [`Units::connected`], but on every PE. All must call it.
+    pub fn mirrored(&mut self, number: i32, form: Form) -> Result<Handle> {
+        if pe::count() == 1 {
+            return self.connected(number, form);
+        }
+        if let Some(unit) = self.get(number).filter(|unit| unit.borrow().stream.mirrored) {
+            return Ok(unit);
+        }
+        let message = share::outcome(|| {
+            let handle = self.connected(number, form)?;
+            let mut unit = handle.borrow_mut();
+            if unit.half_written {
+                unit.leave_record();
+            }
+            unit.describe()
+        })?;
+        if pe::me() == 0 {
+            self.connected(number, form)
+        } else {
+            Ok(self.insert(number, Unit::mirror(&message)))
+        }
+    }
+
+    /// Drops the copies of a unit, before PE 0 alone changes it. All PEs must call it.
+    pub fn unmirror(&mut self, number: i32) {
+        if pe::me() != 0 {
+            self.table.remove(&number);
+        } else if let Some(unit) = self.table.get(&number) {
+            unit.borrow_mut().stream.mirrored = false;
+        }
+    }
+
+    /// Names a unit and its file, for a message.
+    pub fn title(&self, number: i32) -> String {
+        match self.get(number).and_then(|unit| unit.borrow().name.clone()) {
+            Some(name) => format!("unit {number}, file '{}'", name.display()),
+            None => format!("unit {number}"),
+        }
+    }
+
+    pub fn flush_all(&self) -> std::result::Result<(), String> {
+        let mut outcome = Ok(());
+        for (number, unit) in self.iter() {
+            let flushed = unit.borrow_mut().stream.flush();
+            outcome =
+                outcome.and(flushed.map_err(|error| format!("{} ({})", error.message, self.title(number))));
+        }
+        super::BUFFERED.set(false);
+        outcome
+    }
+
+    pub fn close_all(&self) -> std::result::Result<(), String> {
+        self.table.values().for_each(|unit| unit.borrow_mut().leave_record());
+        self.flush_all()
+    }
+}

@@ -1,0 +1,9 @@
+//! The safe form of each function that Fortran's own statements and intrinsics are compiled to.
+//!
+//! Variables and arrays of any type are passed as their bytes, and a logical is an integer.
+
+pub use crate::bounds::*;
+pub use crate::io::calls::*;
+pub use crate::math::*;
+pub use crate::system::{clock::*, foreign::*, process::*, random::*, stop::*};
+pub use crate::text::*;

@@ -1,0 +1,10 @@
+//! The library routines that reach outside the program. PE 0 runs each, and all PEs get its results.
+
+pub(crate) mod clock;
+pub(crate) mod foreign;
+pub(crate) mod libc;
+pub(crate) mod process;
+pub(crate) mod random;
+pub(crate) mod stop;
+
+pub(crate) use libc::{flush_at_exit, permits};
