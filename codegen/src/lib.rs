@@ -1,3 +1,12 @@
 //! From the typed IR to SPMD IR, and from there to LLVM or Rust.
 
+mod fuse;
+#[cfg(feature = "llvm")]
+pub mod llvm;
+pub mod pipeline;
+pub mod powers;
 pub mod spmd;
+pub mod target;
+
+/// The stack that a thread needs to compile the most deeply nested program that the front end accepts.
+pub const STACK_BYTES: usize = 1 << 30;

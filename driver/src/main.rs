@@ -1,1 +1,32 @@
-fn main() {}
+//! The `oxyc` command.
+
+mod capsule;
+mod cli;
+mod compile;
+mod crash;
+mod failure;
+mod flags;
+mod link;
+mod llvm_backend;
+mod load;
+mod objects;
+mod output;
+mod render;
+mod whole;
+
+use std::process::ExitCode;
+
+use cli::Cli;
+use failure::Outcome;
+
+fn main() -> ExitCode {
+    let cli = Cli::read();
+    crash::guard(move || match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    })
+}
+
+fn run(cli: Cli) -> Outcome {
+    compile::build(&cli.build)
+}

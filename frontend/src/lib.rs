@@ -3,6 +3,7 @@
 pub mod diagnostic;
 pub mod ir;
 mod options;
+pub mod progress;
 pub mod source;
 
 use diagnostic::Diagnostic;

@@ -1,1 +1,5 @@
-//! What the tests share.
+//! What the tests share: running `oxyc` and the programs that it builds, and judging what they print.
+
+pub mod case;
+pub mod compare;
+pub mod process;

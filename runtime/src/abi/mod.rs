@@ -1,7 +1,9 @@
 //! The functions that compiled code calls: thin wrappers, one file for each subject.
 
 mod library;
+mod memory;
 mod program;
 
 pub use library::*;
+pub use memory::*;
 pub use program::*;

@@ -1,0 +1,66 @@
+//! LLVM's description of the processor, and its optimiser.
+
+use std::sync::Once;
+
+use inkwell::OptimizationLevel;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use oxyc_frontend::ir::{Program, Storage};
+
+use super::Options;
+
+/// Code reaches 2 GiB of data by 32-bit offsets, and other objects need their part of that.
+const SMALL_MODEL_BYTES: u64 = 1 << 28;
+
+pub struct Machine {
+    pub llvm: TargetMachine,
+    pub cpu: String,
+    pub features: String,
+    level: u8,
+}
+
+impl Machine {
+    pub fn new(program: &Program, options: &Options) -> Machine {
+        static START: Once = Once::new();
+        START.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
+        let (cpu, features) = match options.target.cpu.as_str() {
+            "native" => (
+                TargetMachine::get_host_cpu_name().to_string(),
+                TargetMachine::get_host_cpu_features().to_string(),
+            ),
+            cpu => (cpu.to_owned(), String::new()),
+        };
+        let effort = match options.level {
+            0 => OptimizationLevel::None,
+            1 => OptimizationLevel::Less,
+            2 => OptimizationLevel::Default,
+            _ => OptimizationLevel::Aggressive,
+        };
+        let model =
+            if static_bytes(program) > SMALL_MODEL_BYTES { CodeModel::Medium } else { CodeModel::Small };
+        let triple = TargetTriple::create("x86_64-pc-linux-gnu");
+        let llvm = (Target::from_triple(&triple).ok())
+            .and_then(|x86| {
+                x86.create_target_machine(&triple, &cpu, &features, effort, RelocMode::PIC, model)
+            })
+            .expect("LLVM has the x86-64 target");
+        Machine { llvm, cpu, features, level: options.level }
+    }
+
+    pub fn optimise(&self, module: &Module) {
+        let tuning = PassBuilderOptions::create();
+        tuning.set_loop_vectorization(self.level >= 2);
+        tuning.set_loop_slp_vectorization(self.level >= 2);
+        tuning.set_loop_interleaving(self.level >= 2);
+        tuning.set_loop_unrolling(self.level >= 3);
+        let passes = format!("default<O{}>", self.level);
+        module.run_passes(&passes, &self.llvm, tuning).expect("LLVM has its default pipelines");
+    }
+}
+
+fn static_bytes(program: &Program) -> u64 {
+    let vars = program.units.iter().flat_map(|unit| unit.vars.iter());
+    let statics = vars.filter(|var| matches!(var.storage, Storage::Static(_))).filter_map(|var| var.bytes());
+    statics.chain(program.areas.iter().map(|area| area.bytes)).fold(0, u64::saturating_add)
+}

@@ -1,0 +1,225 @@
+//! One function: its variables' storage, its entry and its exit.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::basic_block::BasicBlock;
+use inkwell::builder::Builder;
+use inkwell::types::BasicTypeEnum;
+use inkwell::values::{BasicValue, FunctionValue, IntValue, MetadataValue, PointerValue};
+use oxyc_frontend::ir::{
+    ExprKind, Id, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, Var, VarId, visit,
+};
+
+use super::module::ModuleEmitter;
+use super::place::{Home, Shape};
+use super::{Emitted, alias, raw};
+
+/// A bigger local variable goes on the heap, so that recursion does not overflow the stack.
+const STACK_VARIABLE_BYTES: u64 = 32 << 10;
+
+pub struct UnitEmitter<'ctx, 'a> {
+    pub emitter: &'a ModuleEmitter<'ctx, 'a>,
+    pub unit: &'a Unit,
+    pub function: FunctionValue<'ctx>,
+    pub builder: Builder<'ctx>,
+    /// Stands in the entry block, which holds nothing but stack slots.
+    slots: Builder<'ctx>,
+    pub homes: HashMap<VarId, Home<'ctx>>,
+    pub shapes: HashMap<VarId, Shape<'ctx>>,
+    pub tags: IdVec<VarId, Option<MetadataValue<'ctx>>>,
+    pub labels: HashMap<LabelId, BasicBlock<'ctx>>,
+    /// The variables of the enclosing `DO` loops, in 64 bits.
+    pub counters: Vec<(VarId, IntValue<'ctx>)>,
+    pub exit: BasicBlock<'ctx>,
+}
+
+impl<'ctx, 'a> Deref for UnitEmitter<'ctx, 'a> {
+    type Target = ModuleEmitter<'ctx, 'a>;
+    fn deref(&self) -> &Self::Target {
+        self.emitter
+    }
+}
+
+impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
+    pub fn define(
+        emitter: &'a ModuleEmitter<'ctx, 'a>,
+        id: UnitId,
+        function: FunctionValue<'ctx>,
+    ) -> Emitted<()> {
+        let (context, unit) = (emitter.context, &emitter.program.units[id]);
+        let [entry, start, exit] =
+            ["entry", "start", "exit"].map(|name| context.append_basic_block(function, name));
+        let communicates = emitter.communicates[id.index()];
+        let tag_dummies = communicates && unit.params.iter().any(|&param| unit.vars[param].exclusive);
+        if tag_dummies {
+            function.add_attribute(AttributeLoc::Function, emitter.attribute("noinline", 0));
+        }
+        let mut this = UnitEmitter {
+            emitter,
+            unit,
+            function,
+            builder: context.create_builder(),
+            slots: context.create_builder(),
+            homes: HashMap::new(),
+            shapes: HashMap::new(),
+            tags: alias::tags(context, unit, tag_dummies),
+            labels: HashMap::new(),
+            counters: Vec::new(),
+            exit,
+        };
+        this.slots.position_at_end(entry);
+        this.builder.position_at_end(start);
+        let heap = this.place_variables()?;
+        this.take_parameters(!communicates)?;
+        this.block(&unit.body)?;
+        this.builder.build_unconditional_branch(exit)?;
+        this.builder.position_at_end(exit);
+        this.leave(&heap)?;
+        this.slots.build_unconditional_branch(start)?;
+        Ok(())
+    }
+
+    pub fn slot(&self, ty: BasicTypeEnum<'ctx>, name: &str) -> Emitted<PointerValue<'ctx>> {
+        self.slots.build_alloca(ty, name)
+    }
+
+    pub fn new_block(&self, name: &str) -> BasicBlock<'ctx> {
+        self.context.prepend_basic_block(self.exit, name)
+    }
+
+    pub fn current_block(&self) -> BasicBlock<'ctx> {
+        self.builder.get_insert_block().expect("the builder stands in a block")
+    }
+
+    /// Gives storage to all but the dummies, and returns the variables to free on the way out.
+    fn place_variables(&mut self) -> Emitted<Vec<VarId>> {
+        let mut heap = Vec::new();
+        for (id, var) in self.unit.vars.entries() {
+            let shape = self.new_shape(var)?;
+            self.shapes.insert(id, shape);
+            let home = match &var.storage {
+                Storage::Dummy | Storage::Procedure => continue,
+                Storage::Static(initial) => Home::At(self.saved(self.unit, var, initial)),
+                Storage::Area(area, offset) => {
+                    let (byte, offset) = (self.int(1).into(), self.long(*offset as i64));
+                    Home::At(raw::element(&self.builder, byte, self.area(*area), offset, true)?)
+                }
+                Storage::View | Storage::Automatic => {
+                    let slot = self.slot(self.pointer(), &var.name)?;
+                    self.builder.build_store(slot, self.pointer().const_zero())?;
+                    heap.extend((var.storage == Storage::Automatic).then_some(id));
+                    Home::Behind(slot)
+                }
+                Storage::Local | Storage::Value => match var.bytes().expect("a local has a constant size") {
+                    bytes @ ..=STACK_VARIABLE_BYTES => Home::At(self.stack_variable(var, bytes)?),
+                    bytes => {
+                        heap.push(id);
+                        Home::At(self.allocate(self.long(bytes as i64))?)
+                    }
+                },
+            };
+            self.homes.insert(id, home);
+        }
+        Ok(heap)
+    }
+
+    fn stack_variable(&self, var: &Var, bytes: u64) -> Emitted<PointerValue<'ctx>> {
+        if !var.is_array() && var.ty != Type::Char {
+            return self.slot(self.stored(var.ty), &var.name);
+        }
+        let slot = self.slot(self.int(1).array_type(bytes as u32).into(), &var.name)?;
+        if let Some(instruction) = slot.as_instruction_value() {
+            instruction.set_alignment(if bytes >= 256 { 32 } else { 16 }).expect("a slot has an alignment");
+        }
+        Ok(slot)
+    }
+
+    fn take_parameters(&mut self, mark_exclusive: bool) -> Emitted<()> {
+        let unit = self.unit;
+        let mut values = self.function.get_param_iter().zip(0..);
+        let mut next = || values.next().expect("the signature has every parameter");
+        let mut lengths = Vec::new();
+        let buffer = unit.result.filter(|&result| unit.vars[result].ty == Type::Char);
+        if let Some(buffer) = buffer {
+            self.homes.insert(buffer, Home::At(next().0.into_pointer_value()));
+            lengths.push((buffer, next().0));
+        }
+        for &param in &unit.params {
+            let (var, (value, position)) = (&unit.vars[param], next());
+            value.set_name(&var.name);
+            if var.storage == Storage::Value {
+                self.store(&Place::of(param), self.received(var.ty, value)?)?;
+                continue;
+            }
+            self.homes.insert(param, Home::At(value.into_pointer_value()));
+            if var.exclusive && mark_exclusive {
+                self.function.add_attribute(AttributeLoc::Param(position), self.attribute("noalias", 0));
+            }
+        }
+        let is_text = |param: &&VarId| {
+            unit.vars[**param].ty == Type::Char && unit.vars[**param].storage == Storage::Dummy
+        };
+        lengths.extend(unit.params.iter().filter(is_text).map(|&param| (param, next().0)));
+        for (var, length) in lengths {
+            self.set_passed_length(var, length.into_int_value())?;
+        }
+        let mut waiting: Vec<_> = unit.params.iter().copied().chain(buffer).collect();
+        while let Some(var) = waiting.pop() {
+            self.shape_dummy(var, &mut waiting)?;
+        }
+        Ok(())
+    }
+
+    /// Evaluates a dummy's bounds, after those of the waiting ones that they read.
+    fn shape_dummy(&mut self, id: VarId, waiting: &mut Vec<VarId>) -> Emitted<()> {
+        let var = &self.unit.vars[id];
+        let mut read = Vec::new();
+        for bound in var.dims.iter().flat_map(|dim| dim.upper.iter().chain([&dim.lower])).chain(&var.len) {
+            visit::places(visit::Part::Expr(bound), &mut |place| read.push(place.var));
+            visit::exprs(visit::Part::Expr(bound), &mut |expr| {
+                if let ExprKind::Bound(var, ..) | ExprKind::Len(var) = expr.kind {
+                    read.push(var);
+                }
+            });
+        }
+        for var in read {
+            if let Some(position) = waiting.iter().position(|&other| other == var) {
+                waiting.remove(position);
+                self.shape_dummy(var, waiting)?;
+            }
+        }
+        self.evaluate_shape(id)
+    }
+
+    fn leave(&mut self, heap: &[VarId]) -> Emitted<()> {
+        let result = self.unit.result.filter(|&result| self.unit.vars[result].ty != Type::Char);
+        let value = match result {
+            Some(result) => {
+                let value = self.load(&Place::of(result))?;
+                Some(self.to_pass(self.unit.vars[result].ty, value)?)
+            }
+            None => None,
+        };
+        for &var in heap {
+            self.release(self.base(var)?)?;
+        }
+        self.builder.build_return(value.as_ref().map(|value| value as &dyn BasicValue))?;
+        Ok(())
+    }
+
+    /// Zeroed storage on the heap.
+    pub fn allocate(&self, bytes: IntValue<'ctx>) -> Emitted<PointerValue<'ctx>> {
+        let function =
+            self.declare("oxy_allocate", self.function_type(Some(self.pointer()), [self.int(8).into()]));
+        function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
+        let call = self.builder.build_call(function, &[bytes.into()], "")?;
+        Ok(call.try_as_basic_value().unwrap_basic().into_pointer_value())
+    }
+
+    pub fn release(&self, address: PointerValue<'ctx>) -> Emitted<()> {
+        let function = self.declare("free", self.function_type(None, [self.pointer()]));
+        self.builder.build_call(function, &[address.into()], "").map(drop)
+    }
+}

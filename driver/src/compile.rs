@@ -1,0 +1,151 @@
+//! What `oxyc FILES` does.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+
+use oxyc_codegen::pipeline;
+use oxyc_frontend::ir;
+
+use crate::capsule::Capsule;
+use crate::cli::{Build, Stage};
+use crate::failure::{Failure, Outcome};
+use crate::flags::{self, CodeFlags};
+use crate::link::{self, Scratch};
+use crate::llvm_backend::Job;
+use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::output;
+use crate::render::Reporter;
+use crate::whole::Whole;
+
+pub fn build(build: &Build) -> Outcome {
+    check_command(build)?;
+    let (sources, others): (Vec<_>, Vec<_>) =
+        build.inputs.iter().map(PathBuf::as_path).partition(|path| load::is_source(path));
+    if build.compile_only && !build.source.syntax_only() && !build.preprocess_only {
+        return objects(build, &sources, &others);
+    }
+    let files = sources.iter().map(|path| load::read(path, &build.source)).collect::<Outcome<Vec<_>>>()?;
+    if build.preprocess_only {
+        return output::print(
+            build.output.as_deref(),
+            &files.into_iter().flat_map(|file| file.bytes).collect::<Vec<_>>(),
+        );
+    }
+    program(build, Whole::assemble(build, files, &others)?)
+}
+
+fn check_command(build: &Build) -> Outcome {
+    flags::dialect(&build.source.features)?;
+    CodeFlags::of(build).pipeline()?;
+    if build.inputs.is_empty() {
+        return Err(Failure::Usage("no input files".to_owned()));
+    }
+    if build.link_flag.iter().any(|flag| flag == "-shared") {
+        return Err(Failure::Usage(
+            "-shared is not supported; put the objects in a static archive".to_owned(),
+        ));
+    }
+    if let Some(path) = build.inputs.iter().find(|path| load::is_free_form(path)) {
+        return Err(Failure::Error(format!(
+            "{} is free-form Fortran, and oxyc reads only fixed form",
+            path.display()
+        )));
+    }
+    build.output.iter().try_for_each(|path| output::check(path, &build.inputs))
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Takes a whole program as far as the command line asks.
+fn program(build: &Build, whole: Whole) -> Outcome {
+    let Whole { loaded: Loaded { sources, mut program, includes, .. }, flags, owns_commons, .. } = whole;
+    let destination = build.output.as_deref();
+    destination.iter().try_for_each(|path| output::check(path, includes.values().map(|(path, _)| path)))?;
+    let list = |program: &ir::Program| output::print(destination, ir::print::program(program).as_bytes());
+    if build.emit == Some(Stage::Ir) {
+        return list(&program);
+    }
+
+    let mut options = flags.pipeline()?;
+    options.spmd.foreign_symbols = whole.foreign_symbols;
+    let reporter = Reporter::of(build);
+    options.spmd.partial = build.source.syntax_only() && program.main().is_none();
+    reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
+    if build.source.syntax_only() {
+        return Ok(());
+    }
+    if build.emit == Some(Stage::Spmd) {
+        return list(&program);
+    }
+    pipeline::optimise(&mut program, &options);
+    if build.emit == Some(Stage::Loops) {
+        return list(&program);
+    }
+
+    let job = Job { program: &program, options: &options, owns_commons, capsule: None };
+    if build.emit == Some(Stage::Llvm) {
+        return output::print(destination, job.text()?.as_bytes());
+    }
+    let scratch = Scratch::new()?;
+    let mut files = scratch.objects(&job.objects(cores())?)?;
+    files.extend(whole.other_files);
+    files.push(scratch.runtime()?);
+    let mut build = build.clone();
+    build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
+    link::executable(&build, &files, destination.unwrap_or(Path::new("a.out")))
+}
+
+/// `-c`: an object for each source, several at a time.
+fn objects(build: &Build, sources: &[&Path], others: &[&Path]) -> Outcome {
+    if let Some(path) = others.first() {
+        return Err(Failure::Usage(format!("-c takes Fortran sources, and {} is not one", path.display())));
+    }
+    if build.output.is_some() && sources.len() > 1 {
+        return Err(Failure::Usage("-o cannot name the objects of several files".to_owned()));
+    }
+    let workers = cores().min(sources.len());
+    let waiting = Mutex::new(sources.iter());
+    let work = || {
+        let mut outcome = Ok(());
+        let next = || waiting.lock().expect("taking a path cannot panic").next();
+        while let Some(path) = next() {
+            let name = Path::new(path.file_name().unwrap_or_default()).with_extension("o");
+            let file = load::read(path, &build.source);
+            let done = file.and_then(|file| {
+                object(build, file, build.output.as_ref().unwrap_or(&name), cores() / workers)
+            });
+            outcome = outcome.and(done);
+        }
+        outcome
+    };
+    thread::scope(|scope| {
+        let spawn =
+            |_| thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES).spawn_scoped(scope, work);
+        let helpers: Vec<_> = (1..workers).flat_map(spawn).collect();
+        let joined = helpers
+            .into_iter()
+            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        joined.fold(work(), Result::and)
+    })
+}
+
+fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -> Outcome {
+    let Loaded { sources, mut program, diagnostics, includes } =
+        load::compile(std::slice::from_ref(&file), Includes::new(), &build.source.include_dirs)?;
+    let reporter = Reporter::of(build);
+    reporter.show(&sources, &diagnostics)?;
+    output::check(destination, includes.values().map(|(path, _)| path))?;
+    let flags = CodeFlags::of(build);
+    let mut options = flags.pipeline()?;
+    let capsule = Capsule { file, includes, flags, has_directives: program.has_directives };
+    options.spmd.partial = true;
+    reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
+    pipeline::optimise(&mut program, &options);
+    let job =
+        Job { program: &program, options: &options, owns_commons: false, capsule: Some(capsule.encode()) };
+    link::object(build, &job.objects(threads)?, destination)
+}

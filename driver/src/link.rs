@@ -1,0 +1,81 @@
+//! Linking, through the system's C compiler.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::cli::Build;
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxyc_runtime.a"));
+
+/// A temporary folder for the files that a link reads.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Outcome<Scratch> {
+        TempDir::with_prefix("oxyc").map(Scratch).map_err(Failure::io("write in", std::env::temp_dir()))
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Outcome<PathBuf> {
+        let path = self.0.path().join(name);
+        fs::write(&path, bytes).map_err(Failure::io("write", &path))?;
+        Ok(path)
+    }
+
+    pub fn objects(&self, objects: &[Vec<u8>]) -> Outcome<Vec<PathBuf>> {
+        objects
+            .iter()
+            .enumerate()
+            .map(|(index, object)| self.write(&format!("program{index}.o"), object))
+            .collect()
+    }
+
+    pub fn runtime(&self) -> Outcome<PathBuf> {
+        self.write("liboxyc_runtime.a", RUNTIME)
+    }
+}
+
+/// Links objects and archives, the runtime among them, with the libraries of the command line.
+pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
+    output::replace(output, |draft| {
+        let mut cc = Command::new("cc");
+        // Relaxation would turn references to a COMMON block into offsets that reach only 2 GiB.
+        cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
+        cc.args(build.warnings.iter().filter(|flag| flag.starts_with("l,")).map(|flag| format!("-W{flag}")));
+        cc.args(build.library_dirs.iter().flat_map(|dir| [Path::new("-L"), dir]));
+        // The C library's mathematics goes before the runtime, which holds slower copies of some of it.
+        let (objects, archives): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| file.extension().is_some_and(|extension| extension == "o"));
+        cc.args(objects).args(["-Wl,--start-group", "-lm"]).args(archives);
+        cc.args(build.libraries.iter().map(|name| format!("-l{name}"))).arg("-Wl,--end-group");
+        run(build, &mut cc)
+    })
+}
+
+/// Writes the pieces of one source file as one object.
+pub fn object(build: &Build, pieces: &[Vec<u8>], output: &Path) -> Outcome {
+    if let [only] = pieces {
+        return output::write(output, only);
+    }
+    let scratch = Scratch::new()?;
+    let files = scratch.objects(pieces)?;
+    output::replace(output, |draft| {
+        run(build, Command::new("cc").args(["-r", "-nostdlib", "-o"]).arg(draft).args(files))
+    })
+}
+
+fn run(build: &Build, command: &mut Command) -> Outcome {
+    if build.verbose {
+        eprintln!("{command:?}");
+    }
+    let name = command.get_program().display().to_string();
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => Err(Failure::Error("linking failed".to_owned())),
+        Err(error) => Err(Failure::Error(format!("cannot run {name}, which oxyc links with: {error}"))),
+    }
+}

@@ -1,0 +1,45 @@
+//! The driver's calls of the LLVM emitter, which a build of `oxyc` may be without.
+
+use oxyc_codegen::pipeline;
+use oxyc_frontend::ir::Program;
+
+use crate::failure::Outcome;
+
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub options: &'a pipeline::Options,
+    /// Whether no other object names a `COMMON` block.
+    pub owns_commons: bool,
+    pub capsule: Option<Vec<u8>>,
+}
+
+#[cfg(feature = "llvm")]
+impl Job<'_> {
+    pub fn text(self) -> Outcome<String> {
+        Ok(oxyc_codegen::llvm::text(self.program, &self.settings()))
+    }
+
+    pub fn objects(self, threads: usize) -> Outcome<Vec<Vec<u8>>> {
+        Ok(oxyc_codegen::llvm::objects(self.program, &self.settings(), threads))
+    }
+
+    fn settings(self) -> oxyc_codegen::llvm::Options {
+        oxyc_codegen::llvm::Options {
+            level: self.options.level,
+            target: self.options.target.clone(),
+            owns_commons: self.owns_commons,
+            section: self.capsule.map(|bytes| (crate::capsule::SECTION, bytes)),
+        }
+    }
+}
+
+#[cfg(not(feature = "llvm"))]
+impl Job<'_> {
+    pub fn text(self) -> Outcome<String> {
+        Err(crate::failure::Failure::Usage("this oxyc was built without LLVM; use --backend rust".to_owned()))
+    }
+
+    pub fn objects(self, _threads: usize) -> Outcome<Vec<Vec<u8>>> {
+        self.text().map(|_| Vec::new())
+    }
+}

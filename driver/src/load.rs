@@ -1,0 +1,99 @@
+//! From files on disk to the front end's program.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use oxyc_frontend::diagnostic::Diagnostic;
+use oxyc_frontend::ir::Program;
+use oxyc_frontend::source::Sources;
+use serde::{Deserialize, Serialize};
+
+use crate::cli::SourceFlags;
+use crate::failure::{Failure, Outcome};
+use crate::{crash, flags};
+
+/// A source file with all that is needed to compile it again elsewhere.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    /// After preprocessing.
+    pub bytes: Vec<u8>,
+    /// Its `-f` flags.
+    pub features: Vec<String>,
+}
+
+/// The path and contents of each included file, by the name in the `INCLUDE` line and the including file's.
+pub type Includes = BTreeMap<(String, String), (String, Vec<u8>)>;
+
+pub struct Loaded {
+    pub sources: Sources,
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+    pub includes: Includes,
+}
+
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+pub fn is_source(path: &Path) -> bool {
+    matches!(extension(path).to_lowercase().as_str(), "f" | "for" | "ftn" | "f77" | "fpp")
+}
+
+pub fn is_free_form(path: &Path) -> bool {
+    matches!(extension(path).to_lowercase().as_str(), "f90" | "f95" | "f03" | "f08")
+}
+
+/// Reads a source file, through the C preprocessor if its name or the flags ask for that.
+pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
+    let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
+    if !flags.nocpp && (flags.cpp || extension(path).starts_with('F') || extension(path) == "fpp") {
+        bytes = preprocess(path, flags)?;
+    }
+    Ok(SourceFile { name: path.display().to_string(), bytes, features: flags.features.clone() })
+}
+
+fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
+    let mut cpp = Command::new("cc");
+    cpp.args(["-E", "-traditional-cpp", "-undef", "-nostdinc", "-w", "-x", "c"]);
+    cpp.args(["-D__OXYC__=1", "-D_LANGUAGE_FORTRAN=1"]);
+    cpp.args(flags.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
+    cpp.args(flags.defines.iter().map(|name| format!("-D{name}")));
+    cpp.args(flags.undefines.iter().map(|name| format!("-U{name}")));
+    let output = cpp.arg(path).stderr(Stdio::inherit()).output().map_err(Failure::io("run", "cc"))?;
+    if output.status.success() { Ok(output.stdout) } else { Err(Failure::Diagnosed) }
+}
+
+/// Runs the front end. An included file is taken from `includes`, or else looked for on disk.
+pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[PathBuf]) -> Outcome<Loaded> {
+    let mut sources = Sources::default();
+    let mut inputs = Vec::new();
+    for file in files {
+        inputs.push((sources.add(file.name.clone(), file.bytes.clone()), flags::dialect(&file.features)?));
+    }
+    crash::remember(&sources);
+    let mut include = |name: &str, from: &str| {
+        let key = (name.to_owned(), from.to_owned());
+        if !includes.contains_key(&key) {
+            includes.insert(key.clone(), find_include(name, from, include_dirs)?);
+        }
+        includes.get(&key).cloned()
+    };
+    let (program, diagnostics) = oxyc_frontend::compile(
+        &mut sources,
+        &inputs.iter().map(|input| input.0).collect::<Vec<_>>(),
+        &inputs.first().map(|input| input.1.clone()).unwrap_or_default(),
+        &mut include,
+    );
+    crash::remember(&sources);
+    Ok(Loaded { sources, program, diagnostics, includes })
+}
+
+/// Looks beside the including file, then in the `-I` directories, then in the current one.
+pub fn find_include(name: &str, from: &str, include_dirs: &[PathBuf]) -> Option<(String, Vec<u8>)> {
+    let dirs = Path::new(from).parent().into_iter().chain(include_dirs.iter().map(PathBuf::as_path));
+    let path = dirs.chain([Path::new("")]).map(|dir| dir.join(name)).find(|path| path.is_file())?;
+    Some((path.display().to_string(), fs::read(&path).ok()?))
+}

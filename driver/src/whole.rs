@@ -1,0 +1,155 @@
+//! The program that a link is about: its sources, the objects that it takes, and who can call what.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, UnitKind, visit};
+
+use crate::cli::Build;
+use crate::failure::Outcome;
+use crate::flags::CodeFlags;
+use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::objects::{Object, Objects};
+use crate::render::Reporter;
+
+/// A foreign object that refers to one of these writes output.
+const OUTPUT_SYMBOLS: &str = "_gfortran_st_write printf puts putchar fprintf fputs fputc putc fwrite write \
+    vprintf vfprintf __printf_chk __fprintf_chk";
+
+pub struct Whole {
+    pub loaded: Loaded,
+    pub flags: CodeFlags,
+    /// The files to link with the program's own code.
+    pub other_files: Vec<PathBuf>,
+    /// Whether no other object names a `COMMON` block of the program.
+    pub owns_commons: bool,
+    /// What other code may define or refer to.
+    pub foreign_symbols: Vec<String>,
+    pub needs_libgfortran: bool,
+}
+
+impl Whole {
+    /// Runs the front end on the sources and, if the program needs that, on those inside `oxyc`'s own objects.
+    pub fn assemble(build: &Build, mut files: Vec<SourceFile>, others: &[&Path]) -> Outcome<Whole> {
+        let reporter = Reporter::of(build);
+        let mut loaded = load::compile(&files, Includes::new(), &build.source.include_dirs)?;
+        reporter.show(&loaded.sources, &loaded.diagnostics)?;
+        let mut objects =
+            Objects::gather(build, others, &defined(&loaded.program), &needed(&loaded.program))?;
+        let mut flags = CodeFlags::of(build);
+        let mut other_files: Vec<_> = others.iter().map(PathBuf::from).collect();
+
+        let directives =
+            loaded.program.has_directives || objects.capsules().any(|capsule| capsule.has_directives);
+        if objects.capsules().next().is_some() && (directives || build.needs_whole_program()) {
+            flags = flags.or(objects.capsules().map(|capsule| &capsule.flags));
+            let mut includes = loaded.includes;
+            for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {
+                other_files.retain(|file| Some(file) != object.path.as_ref());
+                for capsule in object.capsules {
+                    add(&mut files, &mut includes, capsule.file, capsule.includes, &object.name);
+                }
+            }
+            loaded = load::compile(&files, includes, &build.source.include_dirs)?;
+            reporter.errors_only().show(&loaded.sources, &loaded.diagnostics)?;
+        }
+
+        if loaded.program.has_directives {
+            objects.taken.iter().try_for_each(|object| warn_of_output(&loaded.program, object, reporter))?;
+        }
+        let foreign = foreign_symbols(&loaded.program, &objects);
+        loaded
+            .program
+            .units
+            .iter_mut()
+            .for_each(|unit| unit.exported &= foreign.contains(&format!("{}_", unit.name)));
+        let owns_commons = !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
+        let foreign_symbols = foreign.into_iter().collect();
+        let needs_libgfortran =
+            objects.taken.iter().flat_map(|object| &object.needs).any(|name| name.starts_with("_gfortran_"));
+        Ok(Whole { loaded, flags, other_files, owns_commons, foreign_symbols, needs_libgfortran })
+    }
+}
+
+/// Adds an object's source. Includes are found by the including file's name, so where two objects
+/// compiled in different folders disagree on one, the later one's files are renamed.
+fn add(files: &mut Vec<SourceFile>, all: &mut Includes, mut file: SourceFile, own: Includes, object: &str) {
+    let clash = own.iter().any(|(key, found)| all.get(key).is_some_and(|other| other != found));
+    let rename = |name: String| if clash { format!("{object}:{name}") } else { name };
+    file.name = rename(file.name);
+    files.push(file);
+    all.extend(
+        own.into_iter().map(|((name, from), (path, bytes))| ((name, rename(from)), (rename(path), bytes))),
+    );
+}
+
+/// The symbols that other code may define or refer to: all of the program's, where that code cannot be seen.
+fn foreign_symbols(program: &Program, objects: &Objects) -> HashSet<String> {
+    let mut symbols: HashSet<_> =
+        objects.taken.iter().flat_map(|object| object.needs.union(&object.defines)).cloned().collect();
+    if program.main().is_none() || (objects.opaque && !externals(program).is_empty()) {
+        symbols.extend(defined(program).into_iter().chain(needed(program)));
+    }
+    symbols
+}
+
+fn warn_of_output(program: &Program, object: &Object, reporter: Reporter) -> Outcome {
+    if !OUTPUT_SYMBOLS.split(' ').any(|symbol| object.needs.contains(symbol)) {
+        return Ok(());
+    }
+    let mut called: Vec<_> = (externals(program).into_iter())
+        .filter(|name| object.defines.contains(&format!("{name}_")) && !program.host_routines.contains(name))
+        .collect();
+    if called.is_empty() {
+        return Ok(());
+    }
+    called.sort();
+    reporter.warn(&format!(
+        "{} can write output, and its routines run on every PE; for those that write, declare `c$    HOST {}`",
+        object.name,
+        called.join(", ")
+    ))
+}
+
+fn defined(program: &Program) -> HashSet<String> {
+    let symbol = |kind, name| if kind == UnitKind::Main { "main".to_owned() } else { format!("{name}_") };
+    let units = program.units.iter().map(|unit| symbol(unit.kind, &unit.name));
+    units.chain(commons(program, |has_data| has_data)).collect()
+}
+
+fn needed(program: &Program) -> HashSet<String> {
+    externals(program)
+        .iter()
+        .map(|name| format!("{name}_"))
+        .chain(commons(program, |has_data| !has_data))
+        .collect()
+}
+
+fn commons(program: &Program, keep: fn(bool) -> bool) -> impl Iterator<Item = String> {
+    let names = program
+        .areas
+        .iter()
+        .filter(move |area| keep(!area.initial.is_empty()))
+        .filter_map(|area| area.common.as_ref());
+    names.map(|name| if name.is_empty() { "__BLNK__".to_owned() } else { format!("{name}_") })
+}
+
+/// The procedures that the program calls or passes, and does not define.
+fn externals(program: &Program) -> HashSet<String> {
+    let mut names = HashSet::new();
+    for unit in program.units.iter() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Call(call) = &stmt.kind else { return };
+            let passed = call
+                .args
+                .iter()
+                .filter_map(|arg| if let Arg::Procedure(callee) = arg { Some(callee) } else { None });
+            for callee in passed.chain([&call.callee]) {
+                if let Callee::External(name) = callee {
+                    names.insert(name.clone());
+                }
+            }
+        });
+    }
+    names
+}
