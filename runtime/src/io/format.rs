@@ -250,7 +250,11 @@ impl Parser<'_> {
     }
 
     fn integer(&mut self, radix: u32) -> Parsed<Edit> {
-        Ok(Edit::Integer { radix, width: self.width()?, least: self.after(b'.')?.unwrap_or(1) })
+        let (width, least) = (self.width()?, self.after(b'.')?.unwrap_or(1));
+        if width > 0 && least > width {
+            return Err("Minimum digits exceeds field width".into());
+        }
+        Ok(Edit::Integer { radix, width, least })
     }
 
     fn real(&mut self, style: RealStyle) -> Parsed<Edit> {

@@ -58,6 +58,9 @@ pub fn parse_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8])
     let mut rest = significant(field, modes);
     let mut text = Vec::with_capacity(field.len() + 16);
     text.extend(rest.next_if(|byte| matches!(byte, b'+' | b'-')));
+    if rest.peek().is_none() {
+        return store_real(b"0", target);
+    }
     if matches!(rest.peek(), Some(b'i' | b'I' | b'n' | b'N')) {
         text.extend(field.iter().filter(|byte| !b" +-".contains(byte)).take_while(|&&byte| byte != b'('));
         return store_real(&text, target);
@@ -71,7 +74,7 @@ pub fn parse_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8])
     if rest.peek().is_some() {
         let letter = rest.next_if(|byte| b"eEdDqQ".contains(byte));
         let sign = rest.next_if(|byte| matches!(byte, b'+' | b'-'));
-        letter.or(sign)?;
+        sign.or(letter).filter(|mark| field.last() != Some(mark))?;
         let size = rest.try_fold(0, |size, byte| {
             Some(10 * size + i64::from(char::from(byte).to_digit(10)?)).filter(|&size| size < 10_000)
         })?;

@@ -199,6 +199,7 @@ fn real(text: &[u8], target: &mut [u8]) -> Option<()> {
     let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
     let sound = match (unsigned.first()?, unsigned.last()?) {
         (b'i' | b'I' | b'n' | b'N', _) => true,
+        _ if unsigned == b"." => false,
         (first, last) => [first, last].into_iter().all(|&byte| byte.is_ascii_digit() || byte == b'.'),
     };
     sound.then(|| edit::parse_real(text, 0, Modes::default(), target))?
