@@ -5,6 +5,7 @@ mod fuse;
 pub mod llvm;
 pub mod pipeline;
 pub mod powers;
+pub mod rust;
 pub mod spmd;
 pub mod target;
 

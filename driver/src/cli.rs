@@ -79,6 +79,9 @@ pub struct Build {
     /// Check bounds, PRIVATE and INDEPENDENT at run time
     #[arg(long)]
     pub check: bool,
+    /// What generates the code [default: llvm, if oxyc was built with it]
+    #[arg(long)]
+    pub backend: Option<Backend>,
     /// Print one stage of the compilation
     #[arg(long, value_name = "STAGE")]
     pub emit: Option<Stage>,
@@ -97,12 +100,25 @@ pub enum Stage {
     Loops,
     /// Optimised LLVM IR
     Llvm,
+    /// A Cargo project, in the folder that -o names
+    Rust,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Backend {
+    Llvm,
+    /// Generated Rust, which rustc compiles
+    Rust,
 }
 
 impl Build {
     /// Whether the link step must compile `oxyc`'s objects again even if they have no directives.
     pub fn needs_whole_program(&self) -> bool {
-        self.check || self.emit.is_some()
+        self.check || self.emit.is_some() || self.backend == Some(Backend::Rust)
+    }
+
+    pub fn uses_rust(&self) -> bool {
+        self.backend.map_or(!cfg!(feature = "llvm"), |backend| backend == Backend::Rust)
     }
 }
 

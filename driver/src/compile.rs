@@ -17,6 +17,7 @@ use crate::llvm_backend::Job;
 use crate::load::{self, Includes, Loaded, SourceFile};
 use crate::output;
 use crate::render::Reporter;
+use crate::rust_backend::{self, Runtime};
 use crate::whole::Whole;
 
 pub fn build(build: &Build) -> Outcome {
@@ -41,6 +42,9 @@ fn check_command(build: &Build) -> Outcome {
     CodeFlags::of(build).pipeline()?;
     if build.inputs.is_empty() {
         return Err(Failure::Usage("no input files".to_owned()));
+    }
+    if build.emit == Some(Stage::Rust) && build.output.is_none() {
+        return Err(Failure::Usage("--emit rust writes a folder; name it with -o".to_owned()));
     }
     if build.link_flag.iter().any(|flag| flag == "-shared") {
         return Err(Failure::Usage(
@@ -73,7 +77,8 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let mut options = flags.pipeline()?;
     options.spmd.foreign_symbols = whole.foreign_symbols;
     let reporter = Reporter::of(build);
-    options.spmd.partial = build.source.syntax_only() && program.main().is_none();
+    options.spmd.partial =
+        (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
     reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
     if build.source.syntax_only() {
         return Ok(());
@@ -86,17 +91,29 @@ fn program(build: &Build, whole: Whole) -> Outcome {
         return list(&program);
     }
 
-    let job = Job { program: &program, options: &options, owns_commons, capsule: None };
+    let mut build = build.clone();
+    build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
+    let (build, program, options) = (&build, &program, &options);
+    let rust =
+        rust_backend::Job { build, sources: &sources, program, options, debug: flags.debug, owns_commons };
+    if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
+        return rust.project(&whole.other_files, folder);
+    }
+    let job = Job { program, options, owns_commons, capsule: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
     let scratch = Scratch::new()?;
-    let mut files = scratch.objects(&job.objects(cores())?)?;
+    let (objects, runtime) = if build.uses_rust() {
+        let runtime = Runtime::get(build)?;
+        (vec![rust.object(&runtime, None)?], runtime.archive())
+    } else {
+        (job.objects(cores())?, scratch.runtime()?)
+    };
+    let mut files = scratch.objects(&objects)?;
     files.extend(whole.other_files);
-    files.push(scratch.runtime()?);
-    let mut build = build.clone();
-    build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
-    link::executable(&build, &files, destination.unwrap_or(Path::new("a.out")))
+    files.push(runtime);
+    link::executable(build, &files, destination.unwrap_or(Path::new("a.out")))
 }
 
 /// `-c`: an object for each source, several at a time.
@@ -145,7 +162,13 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     options.spmd.partial = true;
     reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
     pipeline::optimise(&mut program, &options);
-    let job =
-        Job { program: &program, options: &options, owns_commons: false, capsule: Some(capsule.encode()) };
+    let (program, options, debug, capsule) =
+        (&program, &options, capsule.flags.debug, Some(capsule.encode()));
+    if build.uses_rust() {
+        let job =
+            rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
+        return output::write(destination, &job.object(&Runtime::get(build)?, capsule)?);
+    }
+    let job = Job { program, options, owns_commons: false, capsule };
     link::object(build, &job.objects(threads)?, destination)
 }

@@ -24,6 +24,8 @@ pub struct CodeFlags {
     pub unfused: bool,
     pub debug: bool,
     pub check: bool,
+    /// The code fits only one `rustc`'s build of the runtime, so the link step compiles it again.
+    pub rust: bool,
 }
 
 impl CodeFlags {
@@ -38,6 +40,7 @@ impl CodeFlags {
             unfused: has(&["fp-contract=off"]) || build.processor.iter().any(|flag| flag == "no-fma"),
             debug: build.debug,
             check: build.check || bounds || has(&["bounds-check"]),
+            rust: build.uses_rust(),
         }
     }
 
@@ -50,6 +53,7 @@ impl CodeFlags {
             unfused: any(|flags| flags.unfused),
             debug: any(|flags| flags.debug),
             check: any(|flags| flags.check),
+            rust: self.rust,
         }
     }
 

@@ -20,6 +20,10 @@ impl Scratch {
         TempDir::with_prefix("oxyc").map(Scratch).map_err(Failure::io("write in", std::env::temp_dir()))
     }
 
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
     pub fn write(&self, name: &str, bytes: &[u8]) -> Outcome<PathBuf> {
         let path = self.0.path().join(name);
         fs::write(&path, bytes).map_err(Failure::io("write", &path))?;

@@ -12,6 +12,7 @@ mod load;
 mod objects;
 mod output;
 mod render;
+mod rust_backend;
 mod whole;
 
 use std::process::ExitCode;

@@ -41,7 +41,8 @@ impl Whole {
 
         let directives =
             loaded.program.has_directives || objects.capsules().any(|capsule| capsule.has_directives);
-        if objects.capsules().next().is_some() && (directives || build.needs_whole_program()) {
+        let from_rust = objects.capsules().any(|capsule| capsule.flags.rust);
+        if objects.capsules().next().is_some() && (directives || from_rust || build.needs_whole_program()) {
             flags = flags.or(objects.capsules().map(|capsule| &capsule.flags));
             let mut includes = loaded.includes;
             for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {

@@ -4,6 +4,7 @@ pub mod abi;
 mod bounds;
 pub mod collective;
 pub mod comm;
+pub mod fortran;
 pub mod grid;
 pub mod io;
 pub mod library;

@@ -143,7 +143,9 @@ impl Formatted {
                 edit::Shape { width, digits, exponent },
                 self.modes,
             ),
-            Edit::General { digits: None, .. } | Edit::General { width: 0, digits: Some(0), .. } => edit::write_shortest(records, value, self.modes),
+            Edit::General { digits: None, .. } | Edit::General { width: 0, digits: Some(0), .. } => {
+                edit::write_shortest(records, value, self.modes)
+            }
             Edit::General { width, digits: Some(digits), exponent } => edit::write_general(
                 records,
                 value,

@@ -1,0 +1,97 @@
+//! From tokens to laid-out text. Tokens cannot hold comments, so a marker stands in for each.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+
+/// The lines of one file that are written as they are.
+#[derive(Default)]
+pub struct Layout {
+    lines: Vec<String>,
+}
+
+impl Layout {
+    /// A statement or item that stands for one line.
+    pub fn line(&mut self, text: impl Into<String>) -> TokenStream {
+        let number = Literal::usize_unsuffixed(self.lines.len());
+        self.lines.push(text.into());
+        quote!(verbatim!(#number);)
+    }
+
+    pub fn blank(&mut self) -> TokenStream {
+        self.line("")
+    }
+
+    /// A comment of any text. One with no words is a blank line.
+    pub fn comment(&mut self, text: &str) -> TokenStream {
+        match printable(text).trim_end() {
+            "" => self.blank(),
+            text => self.line(format!("// {text}")),
+        }
+    }
+
+    pub fn render(&self, items: TokenStream) -> String {
+        let mut file: syn::File = syn::parse2(items).expect("the emitter writes valid Rust");
+        Parentheses.visit_file_mut(&mut file);
+        let mut text = String::new();
+        for line in prettyplease::unparse(&file).lines() {
+            let code = line.trim_start();
+            let marker =
+                code.strip_prefix("verbatim!(").and_then(|rest| rest.strip_suffix(");")?.parse().ok());
+            let content = marker.map_or(code, |number: usize| &self.lines[number]);
+            if !content.is_empty() {
+                text.extend([&line[..line.len() - code.len()], content, "\n"]);
+            } else if !(text.is_empty() || text.ends_with("\n\n") || text.ends_with("{\n")) {
+                text.push('\n');
+            }
+        }
+        text.truncate(text.trim_end().len());
+        text + "\n"
+    }
+}
+
+/// The text with an escape for whatever would end a comment's line or change how it is shown.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push(' '),
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
+            _ if c.is_control() => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// The emitter puts parentheses around every operand. They are dropped, and the printer adds those needed.
+struct Parentheses;
+
+impl VisitMut for Parentheses {
+    fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
+        while let syn::Expr::Paren(paren) = expr {
+            *expr = std::mem::replace(&mut *paren.expr, syn::Expr::PLACEHOLDER);
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_needed_parentheses_remain() {
+        let text = Layout::default().render(quote!(
+            const A: bool = ((a + (b + c)) * (d)) + (e as f64) < (-1.0).abs();
+        ));
+        assert_eq!(text, "const A: bool = (a + (b + c)) * d + (e as f64) < (-1.0).abs();\n");
+    }
+
+    #[test]
+    fn a_comment_stays_on_its_line() {
+        let mut layout = Layout::default();
+        let comment = layout.comment("/ */\rfn evil() {}\u{202e}");
+        assert_eq!(layout.render(comment), "// / */\\u{d}fn evil() {}\\u{202e}\n");
+    }
+}

@@ -1,0 +1,130 @@
+//! `--backend rust` and `--emit rust`.
+
+mod folder;
+mod project;
+mod runtime;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use oxyc_codegen::{pipeline, rust};
+use oxyc_frontend::ir::Program;
+use oxyc_frontend::source::Sources;
+use sha2::{Digest, Sha256};
+
+use crate::capsule;
+use crate::cli::{Build, Stage};
+use crate::failure::{Failure, Outcome};
+use crate::link::Scratch;
+
+pub use runtime::Runtime;
+
+/// The entry that the C library calls, since `oxyc` links the executable itself.
+const C_MAIN: &str = "\n#[unsafe(export_name = \"main\")]\nextern \"C\" fn c_main() -> ! {\n    main()\n}\n";
+
+pub struct Job<'a> {
+    pub build: &'a Build,
+    pub sources: &'a Sources,
+    pub program: &'a Program,
+    pub options: &'a pipeline::Options,
+    pub debug: bool,
+    /// Whether no other object names a `COMMON` block.
+    pub owns_commons: bool,
+}
+
+impl Job<'_> {
+    fn emit(&self) -> rust::Crate {
+        let pipeline::Options { level, target, .. } = self.options;
+        let options = rust::Options {
+            for_rust_callers: self.build.emit == Some(Stage::Rust) && self.program.main().is_none(),
+            for_speed: *level >= 3,
+            fuses: *level >= 2 && target.fma,
+            owns_commons: self.owns_commons,
+        };
+        rust::emit(self.program, self.sources, &options)
+    }
+
+    /// The program as one object, which needs [`Runtime::archive`].
+    pub fn object(&self, runtime: &Runtime, capsule: Option<Vec<u8>>) -> Outcome<Vec<u8>> {
+        let scratch = Scratch::new()?;
+        let mut files = self.emit().files;
+        let root = &mut files[0].1;
+        if self.program.main().is_some() {
+            root.push_str(C_MAIN);
+        }
+        if let Some(capsule) = capsule {
+            scratch.write("capsule", &capsule)?;
+            let lines =
+                format!(".pushsection {},\"\",@progbits\n.incbin \"capsule\"\n.popsection", capsule::SECTION);
+            root.push_str(&format!("\nstd::arch::global_asm!({lines:?});\n"));
+        }
+        // The debugger needs the source after the build.
+        let folder = match self.debug {
+            true => runtime::cache()?.join(format!("source-{}", digest(files.iter().map(|(_, text)| text)))),
+            false => scratch.path().to_owned(),
+        };
+        for (name, text) in &files {
+            write_under(&folder.join(name), text.as_bytes())?;
+        }
+
+        let mut rustc = rustc(scratch.path());
+        rustc.arg(folder.join("lib.rs")).args(["--crate-name=program", "--crate-type=staticlib"]);
+        rustc.args(["--emit=obj", "-o", "program.o", "-Ccodegen-units=1", "-Coverflow-checks=off"]);
+        rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
+        rustc.arg(format!("-Ctarget-cpu={}", self.options.target.cpu));
+        rustc.arg("--extern").arg(runtime.dependency());
+        if self.debug {
+            rustc.arg("-g");
+        } else {
+            rustc.arg(format!("--remap-path-prefix={}=src", folder.display()));
+        }
+        run(self.build, &mut rustc)?;
+        let object = scratch.path().join("program.o");
+        fs::read(&object).map_err(Failure::io("read", object))
+    }
+
+    /// Writes the Cargo project, which links with `other_files` too.
+    pub fn project(&self, other_files: &[PathBuf], destination: &Path) -> Outcome {
+        folder::write(destination, &project::files(self, other_files)?)
+    }
+}
+
+fn write_under(path: &Path, bytes: &[u8]) -> Outcome {
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Failure::io("write", path))?;
+    crate::output::write(path, bytes)
+}
+
+/// In hexadecimal.
+fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hash = Sha256::new();
+    parts.into_iter().for_each(|part| hash.update(part));
+    hash.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// It runs in a temporary folder, so that no project's toolchain file picks another compiler for one step.
+fn rustc(folder: &Path) -> Command {
+    let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    command.current_dir(folder).args(["--edition=2024", "-Cpanic=abort", "-Cembed-bitcode=no"]);
+    command
+}
+
+/// Returns what it prints. Its warnings are shown under `-v`.
+fn run(build: &Build, command: &mut Command) -> Outcome<Vec<u8>> {
+    if build.verbose {
+        eprintln!("{command:?}");
+    }
+    let name = command.get_program().display().to_string();
+    let output = (command.output()).map_err(|error| {
+        Failure::Error(format!("cannot run {name}, which the Rust back end needs: {error}"))
+    })?;
+    if build.verbose || !output.status.success() {
+        eprint!("{}", String::from_utf8_lossy(&output.stderr));
+    }
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => {
+            Err(Failure::Error(format!("{name} failed; it must be Rust {} or later", project::RUST_VERSION)))
+        }
+    }
+}

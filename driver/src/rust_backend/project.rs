@@ -1,0 +1,114 @@
+//! The files of the Cargo project that `--emit rust` writes.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use oxyc_codegen::target::Target;
+
+use super::{Job, runtime};
+use crate::failure::{Failure, Outcome};
+
+/// The oldest Rust that compiles the runtime and the emitted code.
+pub const RUST_VERSION: &str = "1.91";
+
+const LICENSE: &str = include_str!("../../../LICENSE");
+
+/// Names that Cargo does not let an executable have.
+const RESERVED: &[&str] = &["build", "deps", "examples", "incremental", "oxyc-runtime", "oxyc_runtime"];
+
+pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Vec<u8>>> {
+    let mut files = BTreeMap::new();
+    let mut add = |path: &Path, bytes: &[u8]| drop(files.insert(path.to_owned(), bytes.to_vec()));
+    for (name, text) in job.emit().files {
+        add(&Path::new("src").join(name), text.as_bytes());
+    }
+    for (path, text) in runtime::source() {
+        add(&Path::new("runtime/src").join(path), text);
+    }
+    let mut link_args = Vec::new();
+    for (index, path) in other_files.iter().enumerate() {
+        let name = path.file_name().unwrap_or_default().display();
+        let copy = format!("objects/{index}-{name}");
+        add(Path::new(&copy), &fs::read(path).map_err(Failure::io("read", path))?);
+        link_args.push(format!("format!(\"{{}}/{{}}\", env!(\"CARGO_MANIFEST_DIR\"), {copy:?})"));
+    }
+    for dir in &job.build.library_dirs {
+        let dir = std::path::absolute(dir).map_err(Failure::io("find", dir))?;
+        link_args.push(format!("{:?}", format!("-L{}", dir.display())));
+    }
+    link_args.extend(job.build.libraries.iter().map(|name| format!("{:?}", format!("-l{name}"))));
+
+    let mut add = |path: &str, text: &str| add(Path::new(path), text.as_bytes());
+    add("Cargo.toml", &manifest(job));
+    add(".gitignore", "/target\n");
+    add("runtime/Cargo.toml", &package("oxyc-runtime", env!("CARGO_PKG_VERSION")));
+    add("runtime/LICENSE", LICENSE);
+    if job.program.main().is_some() {
+        add("src/main.rs", "fn main() {\n    program::main()\n}\n");
+    }
+    if job.options.target.cpu != Target::default().cpu {
+        let flag = format!("-Ctarget-cpu={}", job.options.target.cpu);
+        add(".cargo/config.toml", &format!("[build]\nrustflags = [{flag:?}]\n"));
+    }
+    if !link_args.is_empty() {
+        add("build.rs", &build_script(&link_args));
+    }
+    Ok(files)
+}
+
+/// After the file that holds the main program, or else the first unit.
+fn name(job: &Job) -> String {
+    let unit = job.program.main().map(|main| &job.program.units[main]).or(job.program.units.first());
+    let stem = unit.and_then(|unit| Path::new(job.sources.name(unit.span.file)).file_stem());
+    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    let name: String = stem.unwrap_or_default().to_string_lossy().chars().map(safe).collect();
+    let is_fit = name.starts_with(|c: char| c.is_ascii_alphabetic()) && !RESERVED.contains(&name.as_str());
+    if is_fit { name } else { format!("fortran-{name}") }
+}
+
+fn package(name: &str, version: &str) -> String {
+    format!(
+        "[package]\nname = {name:?}\nversion = {version:?}\nedition = \"2024\"\nrust-version = {RUST_VERSION:?}\n"
+    )
+}
+
+fn manifest(job: &Job) -> String {
+    let settings = "overflow-checks = false\npanic = \"abort\"";
+    let debug = if job.debug { "debug = true\n" } else { "" };
+    format!(
+        "{}
+[lib]
+name = \"program\"
+
+[dependencies]
+oxyc-runtime = {{ path = \"runtime\" }}
+
+# Fortran's integers wrap, so keep overflow checks off in every profile.
+[profile.dev]
+{settings}
+
+[profile.release]
+{settings}
+{debug}
+[profile.release.package.{:?}]
+codegen-units = 1
+
+[workspace]
+",
+        package(&name(job), "0.1.0"),
+        name(job),
+    )
+}
+
+/// Each of `link_args` is a Rust expression.
+fn build_script(link_args: &[String]) -> String {
+    let mut text =
+        "//! Links with the objects and libraries that the program calls.\n\nfn main() {\n".to_owned();
+    // They come last on the linker's command line, so the C library must follow them again.
+    for arg in link_args.iter().map(String::as_str).chain(["\"-lm\"", "\"-lc\""]) {
+        writeln!(text, "    println!(\"cargo::rustc-link-arg={{}}\", {arg});").expect("a string grows");
+    }
+    text + "}\n"
+}

@@ -1,0 +1,206 @@
+//! Fortran's arrays: column-major, with any bounds, over a slice or over shared storage.
+
+use std::ops::{Index, IndexMut};
+
+use super::shape::length;
+use super::shared::outside;
+use super::{Bounds, Element, Integer, Lent, Shared, Slot, Subscripts, Text};
+
+/// An array of rank `N` over the storage `S`, indexed as `a[i]` or `a[(i, j)]`.
+///
+/// Old code runs from one column into the next, so a subscript is not held to its own bounds. The
+/// element must lie inside the storage. If `CHECKED`, one that does not is a run-time error. If not,
+/// it is undefined behaviour, as in Fortran: choosing `false` is a promise that there is none.
+#[derive(Clone, Copy)]
+pub struct Array<S, const N: usize, const CHECKED: bool> {
+    storage: S,
+    bounds: [(isize, isize); N],
+}
+
+impl<S, const N: usize, const CHECKED: bool> Array<S, N, CHECKED> {
+    #[inline(always)]
+    pub fn new(storage: S, bounds: impl Bounds<N>) -> Self {
+        Array { storage, bounds: bounds.each() }
+    }
+
+    /// An array whose storage is made to fit its number of elements.
+    #[inline(always)]
+    pub fn allocate(bounds: impl Bounds<N>, storage: impl FnOnce(i64) -> S) -> Self {
+        let bounds = bounds.each();
+        let count = bounds.iter().fold(1_i64, |count, &ends| count.saturating_mul(length(ends) as i64));
+        Array { storage: storage(count), bounds }
+    }
+
+    /// `LBOUND`, with dimensions counted from 1.
+    #[inline(always)]
+    pub fn lower(&self, dimension: usize) -> i64 {
+        self.bounds[dimension - 1].0 as i64
+    }
+
+    /// `UBOUND`, with dimensions counted from 1.
+    #[inline(always)]
+    pub fn upper(&self, dimension: usize) -> i64 {
+        self.bounds[dimension - 1].1 as i64
+    }
+}
+
+/// An array that has no storage yet.
+impl<S: Default, const N: usize, const CHECKED: bool> Default for Array<S, N, CHECKED> {
+    fn default() -> Self {
+        Array { storage: S::default(), bounds: [(1, 0); N] }
+    }
+}
+
+impl<T: Element, const N: usize, const CHECKED: bool> Array<Vec<T>, N, CHECKED> {
+    /// An automatic array.
+    #[inline]
+    pub fn zeroed(bounds: impl Bounds<N>) -> Self {
+        Array::allocate(bounds, |count| vec![T::default(); count.index() as usize])
+    }
+}
+
+/// Reading, and with `mut` writing, for storage that derefs to a slice.
+macro_rules! over_slice {
+    ([$($generics:tt)*] $storage:ty) => {
+        impl<T: Element, const N: usize, const CHECKED: bool, $($generics)*> Array<$storage, N, CHECKED> {
+            #[inline(always)]
+            pub fn whole(&self) -> &[T] {
+                &self.storage[..]
+            }
+
+            /// The elements from this one on, as an argument. There are none outside the array.
+            #[inline(always)]
+            pub fn at(&self, subscripts: impl Subscripts<N>) -> &[T] {
+                let whole = self.whole();
+                &whole[whole.len().min(subscripts.position(&self.bounds) as usize)..]
+            }
+        }
+
+        impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool, $($generics)*> Index<I>
+            for Array<$storage, N, CHECKED>
+        {
+            type Output = T;
+
+            #[inline(always)]
+            fn index(&self, subscripts: I) -> &T {
+                let (whole, position) = (self.whole(), subscripts.position(&self.bounds) as usize);
+                if CHECKED && position >= whole.len() {
+                    outside();
+                }
+                // SAFETY: it is checked, or promised by the choice of `CHECKED`.
+                unsafe { &*whole.as_ptr().add(position) }
+            }
+        }
+    };
+    (mut [$($generics:tt)*] $storage:ty) => {
+        over_slice!([$($generics)*] $storage);
+
+        impl<T: Element, const N: usize, const CHECKED: bool, $($generics)*> Array<$storage, N, CHECKED> {
+            #[inline(always)]
+            pub fn whole_mut(&mut self) -> &mut [T] {
+                &mut self.storage[..]
+            }
+
+            /// The elements from this one on, as an argument. There are none outside the array.
+            #[inline(always)]
+            pub fn at_mut(&mut self, subscripts: impl Subscripts<N>) -> &mut [T] {
+                let start = self.whole().len().min(subscripts.position(&self.bounds) as usize);
+                &mut self.whole_mut()[start..]
+            }
+        }
+
+        impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool, $($generics)*> IndexMut<I>
+            for Array<$storage, N, CHECKED>
+        {
+            #[inline(always)]
+            fn index_mut(&mut self, subscripts: I) -> &mut T {
+                let position = subscripts.position(&self.bounds) as usize;
+                let whole = self.whole_mut();
+                if CHECKED && position >= whole.len() {
+                    outside();
+                }
+                // SAFETY: it is checked, or promised by the choice of `CHECKED`.
+                unsafe { &mut *whole.as_mut_ptr().add(position) }
+            }
+        }
+    };
+}
+
+over_slice!([] & [T]);
+over_slice!(mut [] &mut [T]);
+over_slice!(mut [] Vec<T>);
+over_slice!(mut [const COUNT: usize] [T; COUNT]);
+over_slice!(mut [const COUNT: usize] Lent<[T; COUNT]>);
+
+impl<'a, T: Element, const N: usize, const CHECKED: bool> Array<Shared<'a, T>, N, CHECKED> {
+    #[inline(always)]
+    pub fn whole(&self) -> Shared<'a, T> {
+        self.storage
+    }
+
+    /// The position of an element, as an argument.
+    #[inline(always)]
+    pub fn at(&self, subscripts: impl Subscripts<N>) -> Shared<'a, T> {
+        self.storage.skip(subscripts.position(&self.bounds))
+    }
+}
+
+impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool> Index<I>
+    for Array<Shared<'_, T>, N, CHECKED>
+{
+    type Output = Slot<T>;
+
+    #[inline(always)]
+    fn index(&self, subscripts: I) -> &Slot<T> {
+        let position = subscripts.position(&self.bounds);
+        if CHECKED {
+            self.storage.slot(position)
+        } else {
+            // SAFETY: it is promised by the choice of `CHECKED`.
+            unsafe { self.storage.slot_unchecked(position) }
+        }
+    }
+}
+
+/// A character array, whose storage is its first element.
+impl<'a, const N: usize, const CHECKED: bool> Array<Text<'a>, N, CHECKED> {
+    #[inline(always)]
+    pub fn whole(&self) -> Text<'a> {
+        self.storage
+    }
+
+    #[inline(always)]
+    pub fn at(&self, subscripts: impl Subscripts<N>) -> Text<'a> {
+        self.storage.skip(subscripts.position(&self.bounds))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fortran::Share;
+
+    type Array<S, const N: usize> = super::Array<S, N, true>;
+
+    #[test]
+    fn columns_come_first_and_bounds_may_start_anywhere() {
+        let a = Array::new([1, 2, 3, 4, 5, 6], (0..=2, -1_i64..));
+        assert_eq!([a[(0, -1)], a[(2, -1)], a[(1_i8, 0_i64)]], [1, 3, 5]);
+        assert_eq!(a.at((2, 0)), [6]);
+        assert_eq!(a.at((0, 7)), []);
+    }
+
+    #[test]
+    fn shared_arrays_overlap() {
+        let mut storage = [0.0; 4];
+        let a = Array::new(storage.share(), 1..=4);
+        let b = Array::new(a.at(2), 1..);
+        b[1].set(2.5);
+        assert_eq!(a[2].get(), 2.5);
+    }
+
+    #[test]
+    #[should_panic(expected = "outside its storage")]
+    fn an_element_past_the_storage_is_refused() {
+        Array::new([0; 3], 1..)[4] = 1;
+    }
+}

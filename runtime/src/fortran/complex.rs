@@ -1,0 +1,134 @@
+//! Complex arithmetic by gfortran's rules: plain products, and Smith's quotient.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::{Element, Real};
+
+/// Laid out, passed and returned as C's `_Complex`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Complex<T> {
+    pub re: T,
+    pub im: T,
+}
+
+// SAFETY: it is two reals of one size.
+unsafe impl<T: Real> Element for Complex<T> {}
+
+impl<T: Real> Complex<T> {
+    #[inline(always)]
+    pub const fn new(re: T, im: T) -> Self {
+        Complex { re, im }
+    }
+
+    #[inline(always)]
+    pub fn conj(self) -> Self {
+        Complex::new(self.re, -self.im)
+    }
+
+    /// Converts both parts.
+    #[inline(always)]
+    pub fn map<U: Real>(self, f: impl Fn(T) -> U) -> Complex<U> {
+        Complex::new(f(self.re), f(self.im))
+    }
+}
+
+impl<T: Real> From<i8> for Complex<T> {
+    #[inline(always)]
+    fn from(value: i8) -> Self {
+        Complex::new(value.into(), T::default())
+    }
+}
+
+impl<T: Real> Add for Complex<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Complex::new(self.re + other.re, self.im + other.im)
+    }
+}
+
+impl<T: Real> Sub for Complex<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Complex::new(self.re - other.re, self.im - other.im)
+    }
+}
+
+impl<T: Real> Neg for Complex<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Complex::new(-self.re, -self.im)
+    }
+}
+
+impl<T: Real> Mul for Complex<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Complex::new(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
+    }
+}
+
+impl<T: Real> Div for Complex<T> {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, Complex { re: c, im: d }: Self) -> Self {
+        let Complex { re: a, im: b } = self;
+        if c.greater(-c) < d.greater(-d) {
+            let ratio = c / d;
+            let divisor = c * ratio + d;
+            Complex::new((a * ratio + b) / divisor, (b * ratio - a) / divisor)
+        } else {
+            let ratio = d / c;
+            let divisor = d * ratio + c;
+            Complex::new((b * ratio + a) / divisor, (b - a * ratio) / divisor)
+        }
+    }
+}
+
+macro_rules! functions {
+    ($part:ty, $pow:ident, $($method:ident $symbol:ident),*) => {
+        impl Complex<$part> {
+            #[inline]
+            pub fn abs(self) -> $part {
+                self.re.hypot(self.im)
+            }
+
+            /// The product, with two fused multiply-adds.
+            #[inline(always)]
+            pub fn fused_mul(self, other: Self) -> Self {
+                let re = self.re.mul_add(other.re, -(self.im * other.im));
+                Complex::new(re, self.re.mul_add(other.im, self.im * other.re))
+            }
+
+            #[inline]
+            pub(super) fn powc(self, exponent: Self) -> Self {
+                unsafe extern "C" {
+                    safe fn $pow(base: Complex<$part>, exponent: Complex<$part>) -> Complex<$part>;
+                }
+                $pow(self, exponent)
+            }
+
+            $(
+                #[inline]
+                pub fn $method(self) -> Self {
+                    unsafe extern "C" {
+                        safe fn $symbol(z: Complex<$part>) -> Complex<$part>;
+                    }
+                    $symbol(self)
+                }
+            )*
+        }
+    };
+}
+
+functions!(f32, cpowf, sqrt csqrtf, exp cexpf, ln clogf, sin csinf, cos ccosf);
+functions!(f64, cpow, sqrt csqrt, exp cexp, ln clog, sin csin, cos ccos);

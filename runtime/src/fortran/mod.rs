@@ -1,0 +1,32 @@
+//! What the Rust emitted for a Fortran program is written in.
+//!
+//! Storage that has one name at a time is ordinary Rust: variables, slices and [`Saved`] statics.
+//! Storage with several names at once is [`Shared`], whose elements are read with `get` and written
+//! with `set`, as a `Cell`'s are. An [`Array`] puts Fortran's subscripts on either kind.
+
+mod address;
+mod array;
+mod complex;
+mod number;
+mod power;
+mod procedure;
+mod shape;
+mod shared;
+mod start;
+mod statics;
+mod text;
+mod trips;
+
+pub use crate::{chars, zeroed};
+pub use address::{Readable, Writable};
+pub use array::Array;
+pub use complex::Complex;
+pub use number::{Element, Integer, Real};
+pub use power::{Power, Square};
+pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};
+pub use shape::{Bounds, Extent, Subscripts};
+pub use shared::{Heap, Share, Shared, Slot};
+pub use start::run;
+pub use statics::{Area, Data, Lent, Saved};
+pub use text::{Characters, Text};
+pub use trips::{DoLoop, Stepped, Trips};

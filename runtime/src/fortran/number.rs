@@ -1,0 +1,134 @@
+//! Integers and reals: the intrinsics that Rust lacks, or rounds otherwise than gfortran does.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+/// A type that Fortran storage holds.
+///
+/// # Safety
+/// It has no padding, and every bit pattern is a value.
+pub unsafe trait Element: Copy + Default + 'static {}
+
+// SAFETY: it is a byte.
+unsafe impl Element for u8 {}
+
+pub trait Integer: Element + Ord + TryFrom<i64> {
+    /// As a subscript.
+    fn index(self) -> isize;
+    fn wide(self) -> i64;
+    /// The low bits.
+    fn narrow(value: i64) -> Self;
+    /// `SIGN`.
+    fn copysign(self, sign: Self) -> Self;
+    /// From the width up, every bit is shifted out.
+    fn shift_left(self, count: Self) -> Self;
+    /// Fills with zeros.
+    fn shift_right(self, count: Self) -> Self;
+    /// Fills with the sign.
+    fn shift_right_signed(self, count: Self) -> Self;
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        // SAFETY: it is a primitive integer.
+        unsafe impl Element for $type {}
+
+        impl Integer for $type {
+            #[inline(always)]
+            fn index(self) -> isize {
+                self as isize
+            }
+            #[inline(always)]
+            fn wide(self) -> i64 {
+                self.into()
+            }
+            #[inline(always)]
+            fn narrow(value: i64) -> Self {
+                value as Self
+            }
+            #[inline]
+            fn copysign(self, sign: Self) -> Self {
+                if sign < 0 { self.wrapping_abs().wrapping_neg() } else { self.wrapping_abs() }
+            }
+            #[inline]
+            fn shift_left(self, count: Self) -> Self {
+                self.unbounded_shl(u32::try_from(count).unwrap_or(u32::MAX))
+            }
+            #[inline]
+            fn shift_right(self, count: Self) -> Self {
+                self.cast_unsigned().unbounded_shr(u32::try_from(count).unwrap_or(u32::MAX)).cast_signed()
+            }
+            #[inline]
+            fn shift_right_signed(self, count: Self) -> Self {
+                self.unbounded_shr(u32::try_from(count).unwrap_or(u32::MAX))
+            }
+        }
+    )*};
+}
+
+integers!(i8, i16, i32, i64);
+
+pub trait Real:
+    Element
+    + PartialOrd
+    + From<i8>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// `INT`. Out of range it gives the most negative integer, as the processor's instruction does.
+    fn int(self) -> i32;
+    /// `INT(x, 8)`.
+    fn int8(self) -> i64;
+    fn asinh(self) -> Self;
+    fn acosh(self) -> Self;
+    fn atanh(self) -> Self;
+    fn erf(self) -> Self;
+    fn erfc(self) -> Self;
+    fn gamma(self) -> Self;
+    fn log_gamma(self) -> Self;
+
+    /// `MIN`. With a NaN it gives `other`.
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        if self < other { self } else { other }
+    }
+
+    /// `MAX`. With a NaN it gives `other`.
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        if self > other { self } else { other }
+    }
+}
+
+macro_rules! real {
+    ($type:ty, $($method:ident $symbol:ident),*) => {
+        // SAFETY: it is a primitive float.
+        unsafe impl Element for $type {}
+
+        impl Real for $type {
+            real!(@truncate int i32);
+            real!(@truncate int8 i64);
+            $(
+                #[inline]
+                fn $method(self) -> Self {
+                    unsafe extern "C" {
+                        safe fn $symbol(x: $type) -> $type;
+                    }
+                    $symbol(self)
+                }
+            )*
+        }
+    };
+    (@truncate $method:ident $integer:ty) => {
+        #[inline(always)]
+        fn $method(self) -> $integer {
+            // SAFETY: the value is finite and its whole part fits.
+            if self.abs() < -(<$integer>::MIN as Self) { unsafe { self.to_int_unchecked() } } else { <$integer>::MIN }
+        }
+    };
+}
+
+real!(f32, asinh asinhf, acosh acoshf, atanh atanhf, erf erff, erfc erfcf, gamma tgammaf, log_gamma lgammaf);
+real!(f64, asinh asinh, acosh acosh, atanh atanh, erf erf, erfc erfc, gamma tgamma, log_gamma lgamma);

@@ -1,0 +1,191 @@
+//! Procedures as arguments. A call through one may disagree with the callee in any way.
+
+use std::ptr::NonNull;
+
+use super::{Element, Readable, Share, Shared, Text};
+
+/// The address of a function with gfortran's calling convention, whatever its parameters.
+pub type Entry = unsafe extern "C" fn();
+
+#[derive(Clone, Copy, Default)]
+pub struct Procedure {
+    body: Option<fn(Arguments) -> Outcome>,
+    entry: Option<NonNull<()>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    Data(Shared<'a, u8>),
+    Text(Text<'a>),
+    /// The buffer for a character function's value, which comes first.
+    Result(Text<'a>),
+    Procedure(Procedure),
+}
+
+impl<'a, T: Element> From<Shared<'a, T>> for Argument<'a> {
+    #[inline(always)]
+    fn from(position: Shared<'a, T>) -> Self {
+        Argument::Data(position.cast())
+    }
+}
+
+impl<'a> From<Text<'a>> for Argument<'a> {
+    #[inline(always)]
+    fn from(text: Text<'a>) -> Self {
+        Argument::Text(text)
+    }
+}
+
+impl From<Procedure> for Argument<'_> {
+    #[inline(always)]
+    fn from(procedure: Procedure) -> Self {
+        Argument::Procedure(procedure)
+    }
+}
+
+/// The arguments of a call, as the callee sees them. One that is missing has no storage.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a>(&'a [Argument<'a>]);
+
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn data<T: Element>(self, index: usize) -> Shared<'a, T> {
+        match self.0.get(index) {
+            Some(Argument::Data(position)) => position.cast(),
+            Some(Argument::Text(text) | Argument::Result(text)) => text.start().cast(),
+            Some(Argument::Procedure(_)) | None => Shared::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn text(self, index: usize) -> Text<'a> {
+        match self.0.get(index) {
+            Some(Argument::Text(text) | Argument::Result(text)) => *text,
+            _ => Text::over(self.data::<u8>(index)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn procedure(self, index: usize) -> Procedure {
+        match self.0.get(index) {
+            Some(Argument::Procedure(procedure)) => *procedure,
+            _ => Procedure::default(),
+        }
+    }
+}
+
+/// The bits of a function's value, which the caller reads as the type that it expects.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome([i64; 2]);
+
+impl Outcome {
+    #[inline(always)]
+    pub fn of<T: Element>(value: T) -> Self {
+        let mut words = [0_i64; 2];
+        words.share().cast().set(value);
+        Outcome(words)
+    }
+
+    #[inline(always)]
+    pub fn read<T: Element>(mut self) -> T {
+        self.0.share().cast().get()
+    }
+}
+
+/// The most addresses and lengths that a foreign procedure can be given through a dummy.
+const WORDS: usize = 64;
+
+impl Procedure {
+    /// A routine of this program.
+    pub const fn new(body: fn(Arguments) -> Outcome) -> Self {
+        Procedure { body: Some(body), entry: None }
+    }
+
+    /// The same routine, with the entry by which foreign code calls it.
+    pub const fn with_entry(self, entry: *const ()) -> Self {
+        Procedure { entry: if self.body.is_some() { NonNull::new(entry.cast_mut()) } else { None }, ..self }
+    }
+
+    /// A routine in another language.
+    ///
+    /// # Safety
+    /// It must be sound to call with the arguments that the program gives it.
+    pub const unsafe fn foreign(entry: Option<Entry>) -> Self {
+        let entry = if let Some(entry) = entry { NonNull::new(entry as *mut ()) } else { None };
+        Procedure { body: None, entry }
+    }
+
+    /// Calls a subroutine, or a character function.
+    #[inline]
+    #[track_caller]
+    pub fn call(self, arguments: &[Argument]) {
+        self.value::<i32>(arguments);
+    }
+
+    /// Calls a function.
+    #[inline]
+    #[track_caller]
+    pub fn value<T: Element>(self, arguments: &[Argument]) -> T {
+        match (self.body, self.entry) {
+            (Some(body), _) => body(Arguments(arguments)).read(),
+            (None, Some(entry)) => call_foreign(entry, arguments),
+            (None, None) => panic!("a dummy procedure was called, but no procedure was passed for it"),
+        }
+    }
+}
+
+impl Readable for Procedure {
+    fn address(self) -> *mut u8 {
+        self.entry.map_or(std::ptr::null_mut(), |entry| entry.as_ptr().cast())
+    }
+}
+
+fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
+    let length = |text: &Text| std::ptr::without_provenance_mut(text.length() as usize);
+    let (mut words, mut lengths) = (Vec::with_capacity(WORDS), Vec::new());
+    for argument in arguments {
+        match argument {
+            Argument::Data(position) => words.push(position.address()),
+            Argument::Procedure(procedure) => words.push(procedure.address()),
+            Argument::Result(text) => words.extend([text.address(), length(text)]),
+            Argument::Text(text) => {
+                words.push(text.address());
+                lengths.push(length(text));
+            }
+        }
+    }
+    words.append(&mut lengths);
+    assert!(words.len() <= WORDS, "a foreign dummy procedure takes at most {WORDS} arguments and lengths");
+    let mut words = words.into_iter();
+    let mut next = || words.next().unwrap_or(std::ptr::null_mut());
+    macro_rules! call {
+        (@word $each:tt) => { *mut u8 };
+        (@next $each:tt) => { next() };
+        ([] $($each:tt)*) => {
+            std::mem::transmute::<NonNull<()>, unsafe extern "C" fn($(call!(@word $each)),*) -> T>(entry)(
+                $(call!(@next $each)),*
+            )
+        };
+        ([double $($more:tt)*] $($each:tt)*) => { call!([$($more)*] $($each)* $($each)*) };
+    }
+    // SAFETY: `Procedure::foreign` was promised that the call is sound. The C convention lets a callee
+    // ignore the words after its own, and a caller ignore the value.
+    unsafe { call!([double double double double double double] word) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_follow_the_other_arguments_of_a_foreign_call() {
+        unsafe extern "C" fn weigh(_: *const u8, n: *const i32, len: usize) -> f64 {
+            // SAFETY: the test passes an integer there.
+            f64::from(unsafe { *n }) * len as f64
+        }
+        // SAFETY: it is called as it is declared.
+        let weigh =
+            unsafe { Procedure::foreign(std::mem::transmute::<*const (), Option<Entry>>(weigh as _)) };
+        assert_eq!(weigh.value::<f64>(&[crate::chars!(b"abc").into(), 7.share().into()]), 21.0);
+    }
+}

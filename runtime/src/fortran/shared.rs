@@ -1,0 +1,218 @@
+//! Storage that has several names at once, perhaps of different types.
+
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::marker::PhantomData;
+
+use super::{Element, Integer};
+
+/// One element of shared storage: a `Cell` that need not be aligned, as `EQUIVALENCE` may leave it.
+#[repr(C, packed)]
+pub struct Slot<T>(UnsafeCell<T>);
+
+impl<T: Element> Slot<T> {
+    #[inline(always)]
+    pub fn get(&self) -> T {
+        // SAFETY: the slot is live, every bit pattern is a `T`, and no reference to the value exists.
+        unsafe { self.address().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: T) {
+        // SAFETY: as in `get`. The `UnsafeCell` allows the write, and the slot is not `Sync`.
+        unsafe { self.address().write_unaligned(value) }
+    }
+
+    #[inline(always)]
+    pub(super) fn address(&self) -> *mut T {
+        std::ptr::from_ref(self).cast::<T>().cast_mut()
+    }
+}
+
+/// A position in shared storage: a scalar, or the start of an array. Copies may overlap freely.
+///
+/// It knows how far the storage reaches, so it may point outside it until it is read or written.
+#[derive(Clone, Copy)]
+pub struct Shared<'a, T> {
+    base: *mut u8,
+    bytes: usize,
+    offset: isize,
+    lent: PhantomData<&'a [Cell<T>]>,
+}
+
+impl<'a, T: Element> Shared<'a, T> {
+    /// # Safety
+    /// For `'a`, the bytes must be initialised and writable, and touched by this thread alone and
+    /// through raw pointers alone.
+    #[inline(always)]
+    pub(super) unsafe fn over(base: *mut u8, bytes: usize) -> Self {
+        Shared { base, bytes, offset: 0, lent: PhantomData }
+    }
+
+    /// An argument from code in another language, whose size nobody knows.
+    ///
+    /// # Safety
+    /// Every element that is used must be initialised storage that only raw pointers touch for `'a`.
+    #[inline(always)]
+    pub unsafe fn foreign(address: *mut u8) -> Self {
+        // SAFETY: the caller answers for the part that is used.
+        unsafe { Shared::over(address, isize::MAX as usize) }
+    }
+
+    /// The same position, read as another type.
+    #[inline(always)]
+    pub fn cast<U: Element>(self) -> Shared<'a, U> {
+        Shared { base: self.base, bytes: self.bytes, offset: self.offset, lent: PhantomData }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self) -> T {
+        self.slot(0).get()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, value: T) {
+        self.slot(0).set(value);
+    }
+
+    /// The position `count` elements further on.
+    #[inline(always)]
+    pub(super) fn skip(self, count: isize) -> Self {
+        Shared { offset: self.offset.wrapping_add(count.wrapping_mul(size_of::<T>() as isize)), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn pointer(self) -> *mut u8 {
+        self.base.wrapping_offset(self.offset)
+    }
+
+    /// The number of bytes from here to the end of the storage, or 0 from outside it.
+    #[inline(always)]
+    pub(super) fn room(self) -> usize {
+        self.bytes.saturating_sub(self.offset as usize)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn slot(self, index: isize) -> &'a Slot<T> {
+        // Counted in elements rather than bytes, a loop's checks have a trip count that LLVM can find.
+        let size = size_of::<T>();
+        let whole_elements = self.bytes.saturating_sub(self.offset.rem_euclid(size as isize) as usize) / size;
+        if self.offset.div_euclid(size as isize).wrapping_add(index) as usize >= whole_elements {
+            outside();
+        }
+        // SAFETY: the element lies inside the storage.
+        unsafe { self.slot_unchecked(index) }
+    }
+
+    /// # Safety
+    /// The element must lie inside the storage.
+    #[inline(always)]
+    pub(super) unsafe fn slot_unchecked(self, index: isize) -> &'a Slot<T> {
+        // SAFETY: the storage is lent for `'a` to cells like this one, which need no alignment.
+        unsafe { &*self.base.offset(self.skip(index).offset).cast() }
+    }
+}
+
+/// An argument that the caller left out: no storage at all.
+impl<T: Element> Default for Shared<'_, T> {
+    fn default() -> Self {
+        // SAFETY: there are no bytes.
+        unsafe { Shared::over(std::ptr::null_mut(), 0) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub(super) fn outside() -> ! {
+    panic!("a subscript, substring or argument reaches outside its storage; oxyc --check names it")
+}
+
+/// Lends a variable, array or slice as shared storage.
+pub trait Share<T> {
+    fn share(&mut self) -> Shared<'_, T>;
+}
+
+impl<T: Element> Share<T> for [T] {
+    #[inline(always)]
+    fn share(&mut self) -> Shared<'_, T> {
+        let bytes = size_of_val(self);
+        // SAFETY: the result holds the only borrow, and any bytes written leave valid elements.
+        unsafe { Shared::over(self.as_mut_ptr().cast(), bytes) }
+    }
+}
+
+impl<T: Element> Share<T> for T {
+    #[inline(always)]
+    fn share(&mut self) -> Shared<'_, T> {
+        std::slice::from_mut(self).share()
+    }
+}
+
+/// The shared storage of one automatic variable.
+#[derive(Default)]
+pub struct Heap {
+    /// Outgrown blocks stay until the routine returns, since something may still point into them.
+    blocks: RefCell<Vec<Vec<u64>>>,
+}
+
+impl Heap {
+    /// Zeroed storage for `count` elements, which takes the place of what was allocated before.
+    pub fn allocate<T: Element>(&self, count: impl Integer) -> Shared<'_, T> {
+        let bytes = (count.index().max(0) as usize).saturating_mul(size_of::<T>());
+        let words = bytes.div_ceil(size_of::<u64>());
+        let mut blocks = self.blocks.borrow_mut();
+        let base = match blocks.last_mut() {
+            Some(block) if block.len() >= words => {
+                // SAFETY: the block has that many words. `as_mut_ptr` leaves older pointers valid.
+                unsafe { block.as_mut_ptr().write_bytes(0, words) };
+                block.as_mut_ptr()
+            }
+            outgrown => {
+                let doubled = outgrown.map_or(0, |block| 2 * block.len());
+                let mut block = vec![0; words.max(doubled)];
+                let base = block.as_mut_ptr();
+                blocks.push(block);
+                base
+            }
+        };
+        // SAFETY: the block lives as long as `self`, and no reference to its words is ever made.
+        unsafe { Shared::over(base.cast(), bytes) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_misaligned_double_overlays_three_integers_in_part() {
+        let mut words = [7_i32; 3];
+        let double = words.share().skip(1).cast::<f64>();
+        double.set(f64::from_bits(0x0000_0002_0000_0002));
+        assert_eq!(words, [7, 2, 2]);
+    }
+
+    #[test]
+    fn a_position_outside_the_storage_reaches_back_in() {
+        let mut words = [1, 2, 3];
+        assert_eq!(words.share().skip(5).slot(-3).get(), 3);
+        assert_eq!(words.share().skip(-2).slot(2).get(), 1);
+    }
+
+    #[test]
+    #[should_panic(expected = "outside its storage")]
+    fn an_element_that_straddles_the_end_is_refused() {
+        [0_i32; 3].share().skip(2).cast::<f64>().get();
+    }
+
+    #[test]
+    fn reallocated_storage_is_zeroed() {
+        let heap = Heap::default();
+        heap.allocate::<i32>(4).slot(1).set(9);
+        assert_eq!(heap.allocate::<i32>(2).slot(1).get(), 0);
+        assert_eq!(heap.allocate::<i32>(100).slot(99).get(), 0);
+    }
+}
