@@ -1,5 +1,7 @@
 //! From the typed IR to SPMD IR, and from there to LLVM or Rust.
 
+mod checks;
+mod foreign;
 mod fuse;
 #[cfg(feature = "llvm")]
 pub mod llvm;

@@ -2,9 +2,10 @@
 
 use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{self, Program};
+use oxyc_frontend::source::Sources;
 
 use crate::target::Target;
-use crate::{fuse, spmd};
+use crate::{checks, foreign, fuse, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -23,11 +24,16 @@ const PASSES: &[(&str, u8, Pass)] = &[
 ];
 
 /// Turns the front end's program into the SPMD program that every PE runs.
-pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
+pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Vec<Diagnostic> {
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
     let diagnostics = spmd::lower(program, &options.spmd);
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
         debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
+        if options.spmd.check {
+            checks::bounds(program, sources);
+        }
+        foreign::guard(program, sources, options.spmd.partial);
+        debug_assert_eq!(ir::verify(program), Ok(()), "after adding checks and guards");
     }
     diagnostics
 }

@@ -79,7 +79,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let reporter = Reporter::of(build);
     options.spmd.partial =
         (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
-    reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
+    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options))?;
     if build.source.syntax_only() {
         return Ok(());
     }
@@ -160,7 +160,7 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     let mut options = flags.pipeline()?;
     let capsule = Capsule { file, includes, flags, has_directives: program.has_directives };
     options.spmd.partial = true;
-    reporter.show(&sources, &pipeline::lower(&mut program, &options))?;
+    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options))?;
     pipeline::optimise(&mut program, &options);
     let (program, options, debug, capsule) =
         (&program, &options, capsule.flags.debug, Some(capsule.encode()));

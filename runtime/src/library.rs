@@ -5,5 +5,5 @@
 pub use crate::bounds::*;
 pub use crate::io::calls::*;
 pub use crate::math::*;
-pub use crate::system::{clock::*, foreign::*, process::*, random::*, stop::*};
+pub use crate::system::{clock::*, host::*, process::*, random::*, stop::*};
 pub use crate::text::*;

@@ -65,21 +65,26 @@ pub fn latin1(bytes: &[u8]) -> String {
 }
 
 pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {
+    run_within(command, stdin, LIMIT).unwrap_or_else(|| panic!("no answer from {command:?} in {LIMIT:?}"))
+}
+
+/// `None` if it had to be killed at the limit.
+pub fn run_within(command: &mut Command, stdin: &[u8], limit: Duration) -> Option<Ran> {
     let [mut input, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file"));
     input.write_all(stdin).and_then(|()| input.rewind()).expect("the input is written");
     let copy = |file: &File| file.try_clone().expect("a second handle");
     command.stdin(input).stdout(copy(&stdout)).stderr(copy(&stderr));
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
-    let Some(status) = child.wait_timeout(LIMIT).expect("the child can be awaited") else {
+    let Some(status) = child.wait_timeout(limit).expect("the child can be awaited") else {
         child.kill().and_then(|()| child.wait()).expect("the child can be ended");
-        panic!("no answer from {command:?} in {LIMIT:?}");
+        return None;
     };
     let read = |mut file: File| {
         let mut bytes = Vec::new();
         file.rewind().and_then(|()| file.read_to_end(&mut bytes)).expect("the output is read");
         latin1(&bytes)
     };
-    Ran { code: status.code(), stdout: read(stdout), stderr: read(stderr) }
+    Some(Ran { code: status.code(), stdout: read(stdout), stderr: read(stderr) })
 }
 
 /// Runs a command with no input, and panics unless it succeeds.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::io::calls::{self, element_size, variable_size};
 use crate::library::*;
-use crate::system::foreign;
+use crate::system::host;
 
 /// # Safety
 /// The address must be good for `length` bytes, which nothing writes while the slice lives.
@@ -246,11 +246,10 @@ wrappers! {
 }
 
 wrappers! {
-    oxy_foreign_boundary() = foreign_boundary();
     oxy_host_here() -> i32 = host_here();
     oxy_host_share(data: Out, bytes: i64) = host_share(view_mut(data, bytes));
-    oxy_host_extent(array: In, bytes: i64) = foreign::note_extent(array as usize, bytes.max(0) as usize);
-    oxy_host_share_rest(array: Out, unknown: In, n: i64) = match foreign::bytes_left(array as usize) {
+    oxy_host_extent(array: In, bytes: i64) = host::note_extent(array as usize, bytes.max(0) as usize);
+    oxy_host_share_rest(array: Out, unknown: In, n: i64) = match host::bytes_left(array as usize) {
         Some(bytes) => host_share(view_mut(array, bytes as i64)),
         None => crate::io::solo::fail(&String::from_utf8_lossy(view(unknown, n))),
     };

@@ -346,7 +346,9 @@ pub fn flush_unit(unit: i32) {
 
 pub fn flush_all() {
     forward!(FlushAll, [], []);
-    with(|state| state.units.flush_all()).unwrap_or_else(|message| solo::fail(&message));
+    if super::BUFFERED.get() {
+        with(|state| state.units.flush_all()).unwrap_or_else(|message| solo::fail(&message));
+    }
 }
 
 /// The next line of standard input, on every PE, or nothing at its end.

@@ -51,11 +51,6 @@ fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
     STATE.with(action)
 }
 
-#[inline]
-pub(crate) fn buffered() -> bool {
-    BUFFERED.get()
-}
-
 /// Writes out what it can of every unit's buffer, for a program that is ending early. It is false
 /// if the buffers are being changed just now, as they may be when a signal comes.
 pub fn flush_all() -> bool {

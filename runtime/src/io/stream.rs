@@ -213,10 +213,10 @@ impl Stream {
     pub fn flush(&mut self) -> Result<()> {
         let dirty = std::mem::take(&mut self.dirty);
         let Some(file) = self.file.as_mut().filter(|_| !dirty.is_empty()) else { return Ok(()) };
-        crate::system::foreign::catch_up();
         if self.seekable {
             file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
         } else {
+            crate::system::libc::flush_foreign_streams();
             let written = file.write_all(&self.data[dirty]);
             self.forget_read();
             written?;

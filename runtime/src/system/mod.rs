@@ -1,7 +1,7 @@
 //! The library routines that reach outside the program. PE 0 runs each, and all PEs get its results.
 
 pub(crate) mod clock;
-pub(crate) mod foreign;
+pub(crate) mod host;
 pub(crate) mod libc;
 pub(crate) mod process;
 pub(crate) mod random;

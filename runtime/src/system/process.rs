@@ -62,8 +62,8 @@ pub fn environment_length(name: &[u8]) -> i32 {
 /// Gives the command's wait status, or -1 if no shell could be started.
 pub fn system(command: &[u8]) -> i32 {
     flush_all();
-    super::foreign::catch_up();
     share::number(|| {
+        libc::flush_foreign_streams();
         Command::new("/bin/sh")
             .arg("-c")
             .arg(word(command))

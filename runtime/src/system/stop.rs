@@ -9,7 +9,7 @@ use crate::pe;
 /// Writes one line to standard error, on PE 0.
 pub(crate) fn say(parts: &[&[u8]]) {
     if solo::forward(Call::Say, &[], parts).is_none() && pe::me() == 0 {
-        super::foreign::catch_up();
+        super::libc::flush_foreign_streams();
         // There is nowhere left to report a failure.
         std::io::stderr().write_all(&[&parts.concat()[..], b"\n"].concat()).ok();
     }

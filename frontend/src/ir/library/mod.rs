@@ -22,10 +22,12 @@ macro_rules! functions {
 }
 
 mod compute;
+mod guards;
 mod io;
 mod system;
 
 pub use compute::*;
+pub use guards::*;
 pub use io::*;
 pub use system::*;
 
@@ -40,5 +42,5 @@ const TEXT: Param = Param::Text(Intent::In);
 
 /// Every function of the library.
 pub fn all() -> impl Iterator<Item = &'static RuntimeFn> {
-    [compute::FUNCTIONS, io::FUNCTIONS, system::FUNCTIONS].into_iter().flatten().copied()
+    [compute::FUNCTIONS, guards::FUNCTIONS, io::FUNCTIONS, system::FUNCTIONS].into_iter().flatten().copied()
 }

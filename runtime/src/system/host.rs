@@ -1,37 +1,12 @@
-//! Calls of routines that another compiler built: keeping output in order, and `HOST`.
+//! `HOST` routines, which another compiler built and PE 0 alone runs.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use super::libc;
-use crate::io::calls::flush_all;
-use crate::{collective, io, pe, per_pe};
-
-thread_local! {
-    /// Whether foreign code may have output in its buffers.
-    static MAY_HAVE_PRINTED: Cell<bool> = const { Cell::new(false) };
-}
+use crate::{collective, pe, per_pe};
 
 per_pe! {
     /// The start and end addresses of the arrays that have been passed to other units.
     static EXTENTS: BTreeMap<usize, usize> = BTreeMap::new()
-}
-
-/// Stands before and after a call of foreign code.
-#[inline]
-pub fn foreign_boundary() {
-    if io::buffered() {
-        flush_all();
-    }
-    MAY_HAVE_PRINTED.set(true);
-}
-
-/// Writes out what foreign code has printed, before we print.
-#[inline]
-pub(crate) fn catch_up() {
-    if MAY_HAVE_PRINTED.replace(false) {
-        libc::flush_foreign_streams();
-    }
 }
 
 /// Whether this PE runs the `HOST` routines.

@@ -1,0 +1,5 @@
+//! The run-time checks of `--check`.
+
+mod bounds;
+
+pub use bounds::bounds;
