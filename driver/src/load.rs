@@ -81,12 +81,7 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
         }
         includes.get(&key).cloned()
     };
-    let (program, diagnostics) = oxyc_frontend::compile(
-        &mut sources,
-        &inputs.iter().map(|input| input.0).collect::<Vec<_>>(),
-        &inputs.first().map(|input| input.1.clone()).unwrap_or_default(),
-        &mut include,
-    );
+    let (program, diagnostics) = oxyc_frontend::compile_each(&mut sources, &inputs, &mut include);
     crash::remember(&sources);
     Ok(Loaded { sources, program, diagnostics, includes })
 }

@@ -1,24 +1,62 @@
 //! From fixed-form text to the typed IR. Takes text and returns values: no files, printing or exits.
+//!
+//! `syntax` makes a tree of each program unit, `lower` resolves its names and types and turns it
+//! into IR, `flow` settles its jumps, and `link` joins the units into a program.
 
 pub mod diagnostic;
+mod flow;
 pub mod ir;
+pub mod limits;
+mod link;
+mod lower;
 mod options;
 pub mod progress;
 pub mod source;
+mod syntax;
+
+use std::collections::{HashMap, HashSet};
 
 use diagnostic::Diagnostic;
 pub use options::Options;
-use source::{FileId, Sources, Span};
+use source::{FileId, Sources};
 
 /// Finds an `INCLUDE`d file, given its name and the including file's. Returns its path and contents.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
 
-/// Compiles files into one program, with calls resolved across them.
+/// Compiles files into one program, with calls resolved across them. If there are errors, the
+/// program lacks the statements at fault.
 pub fn compile(
-    _sources: &mut Sources,
-    _files: &[FileId],
-    _options: &Options,
-    _include: &mut Include<'_>,
+    sources: &mut Sources,
+    files: &[FileId],
+    options: &Options,
+    include: &mut Include<'_>,
 ) -> (ir::Program, Vec<Diagnostic>) {
-    (ir::Program::default(), vec![Diagnostic::error(Span::default(), "this build cannot read Fortran")])
+    let files: Vec<_> = files.iter().map(|&file| (file, options.clone())).collect();
+    compile_each(sources, &files, include)
+}
+
+/// As [`compile`], for files that were given different flags.
+pub fn compile_each(
+    sources: &mut Sources,
+    files: &[(FileId, Options)],
+    include: &mut Include<'_>,
+) -> (ir::Program, Vec<Diagnostic>) {
+    stacker::maybe_grow(limits::STACK_BYTES / 2, limits::STACK_BYTES, || {
+        let mut linker = link::Linker::default();
+        let mut diagnostics = Vec::new();
+        let included = &mut HashMap::new();
+        for (file, options) in files {
+            let mut parser =
+                syntax::parse::Parser { sources, options, include, diagnostics: &mut diagnostics, included };
+            let statements = parser.file(*file);
+            let tree = syntax::nest::nest(statements, &mut diagnostics);
+            lower::file(&tree, sources, options, &mut linker, &mut diagnostics);
+        }
+        let program = linker.finish(&mut diagnostics);
+        // An included file or a statement function can make the same mistake many times.
+        let mut seen = HashSet::new();
+        diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        (program, diagnostics)
+    })
 }

@@ -1,0 +1,63 @@
+//! Checks `LOOP` directives against those around them, and `COPY` against its loop nest.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::source::Span;
+
+/// `outer` holds the mappings of the `LOOP`s around the block. A directive at fault is removed.
+pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &mut Vec<Diagnostic>) {
+    for stmt in block {
+        let depth = outer.len();
+        if let StmtKind::Do(counted) = &mut stmt.kind
+            && let Some(directive) = &counted.directive
+        {
+            let fault = match directive.sharing {
+                Sharing::Cut(Cut { mapping, .. }) => {
+                    let clash = outer.iter().find(|(used, _)| used.axes() & mapping.axes() != 0);
+                    let fault = clash.map(|&(used, at)| axis_twice(directive.span, mapping, at, used));
+                    outer.push((mapping, directive.span));
+                    fault
+                }
+                Sharing::Copy if !is_copy(&counted.body) => Some(
+                    Diagnostic::error(directive.span, "the loop nest after this `COPY` is not a copy")
+                        .with_label(stmt.span, "this nest")
+                        .with_help("its whole body must assign one array element to another, as `b(i,j) = a(j,i)` does"),
+                ),
+                Sharing::Copy | Sharing::On(_) => None,
+            };
+            if let Some(fault) = fault {
+                diagnostics.push(fault);
+                counted.directive = None;
+            }
+        }
+        stmt.blocks_mut().for_each(|inner| check(inner, outer, diagnostics));
+        outer.truncate(depth);
+    }
+}
+
+/// The error for a mapping that needs a torus axis which an earlier one has taken.
+pub fn axis_twice(span: Span, mapping: Mapping, earlier: Span, used: Mapping) -> Diagnostic {
+    let [mapping, used] = [mapping, used].map(|mapping| format!("{mapping:?}").to_uppercase());
+    Diagnostic::error(span, format!("`{mapping}` uses a torus axis for the second time"))
+        .with_label(earlier, format!("`{used}` uses it here"))
+        .with_help("make one ROWWISE and the other COLWISE, or keep only one of them; RING uses both axes")
+}
+
+fn is_copy(body: &[Stmt]) -> bool {
+    let is_element =
+        |value: &Expr| matches!(&value.kind, ExprKind::Load(place) if !place.subscripts.is_empty());
+    let is_text_element =
+        |arg: &Arg| matches!(arg, Arg::Text(Text::Place(place)) if !place.subscripts.is_empty());
+    let [only] = body else { return false };
+    match &only.kind {
+        StmtKind::Do(inner) => is_copy(&inner.body),
+        StmtKind::Assign(target, value) => {
+            !target.subscripts.is_empty()
+                && is_element(if let ExprKind::Convert(inner) = &value.kind { inner } else { value })
+        }
+        StmtKind::Call(call) => {
+            call.callee == Callee::Runtime(&library::TEXT_ASSIGN) && call.args.iter().all(is_text_element)
+        }
+        _ => false,
+    }
+}

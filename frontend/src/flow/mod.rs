@@ -1,0 +1,19 @@
+//! Settles a unit's jumps, and checks the directives whose meaning depends on its blocks.
+
+mod flatten;
+mod loops;
+mod structure;
+
+pub use loops::axis_twice;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{StmtKind, Unit};
+
+pub fn settle(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
+    flatten::flatten(unit, diagnostics);
+    structure::structure(unit);
+    if unit.body.last().is_some_and(|last| last.kind == StmtKind::Return) {
+        unit.body.pop();
+    }
+    loops::check(&mut unit.body, &mut Vec::new(), diagnostics);
+}

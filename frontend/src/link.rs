@@ -1,0 +1,85 @@
+//! Joins units into a program: `COMMON` blocks by name, and calls to their callees.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Area, AreaId, Arg, Callee, Program, StmtKind, Unit, UnitId, UnitKind, visit};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Linker {
+    pub program: Program,
+    commons: HashMap<String, AreaId>,
+    /// Each unit so far, with where it is named.
+    units: Vec<(Unit, Option<Span>)>,
+    generated: HashSet<String>,
+}
+
+impl Linker {
+    pub fn common(&mut self, name: &str) -> AreaId {
+        let area = || Area { common: Some(name.to_owned()), bytes: 0, initial: Vec::new() };
+        *self.commons.entry(name.to_owned()).or_insert_with(|| self.program.areas.push(area()))
+    }
+
+    /// A unit that is named nowhere gives way to one that has its name.
+    pub fn add(&mut self, unit: Unit, named_at: Option<Span>) {
+        self.units.push((unit, named_at));
+    }
+
+    /// Whether this is the first request for a unit that the compiler makes once for the program.
+    pub fn first_need(&mut self, name: &str) -> bool {
+        self.generated.insert(name.to_owned())
+    }
+
+    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>) -> Program {
+        let Linker { mut program, units, .. } = self;
+        let written: HashSet<String> =
+            units.iter().filter(|(_, at)| at.is_some()).map(|(unit, _)| unit.name.clone()).collect();
+        let mut defined: HashMap<String, (UnitId, Span)> = HashMap::new();
+        let mut main = None;
+        for (mut unit, named_at) in units {
+            let span = named_at.unwrap_or(Span { end: unit.span.end.min(unit.span.start + 1), ..unit.span });
+            if unit.kind == UnitKind::Main
+                && let Some(first) = main.replace(span)
+            {
+                let second = Diagnostic::error(span, "this starts a second main program")
+                    .with_label(first, "the first starts here")
+                    .with_help("build them separately, or see whether an `END` comes too soon");
+                diagnostics.push(second);
+                continue;
+            }
+            while named_at.is_none() && (written.contains(&unit.name) || defined.contains_key(&unit.name)) {
+                unit.name.insert(0, '_');
+            }
+            if let Some(&(_, first)) = defined.get(&unit.name) {
+                let twice = Diagnostic::error(span, format!("`{}` is defined twice", unit.name));
+                diagnostics
+                    .push(twice.with_label(first, "first here").with_help("remove or rename one of them"));
+                continue;
+            }
+            defined.insert(unit.name.clone(), (program.units.push(unit), span));
+        }
+        defined.retain(|_, (unit, _)| program.units[*unit].kind == UnitKind::Procedure);
+        let resolve = |callee: &mut Callee| {
+            if let Callee::External(name) = callee
+                && let Some(&(unit, _)) = defined.get(name)
+            {
+                *callee = Callee::Unit(unit);
+            }
+        };
+        for unit in program.units.iter_mut() {
+            visit::stmts_mut(&mut unit.body, &mut |stmt| {
+                let StmtKind::Call(call) = &mut stmt.kind else { return };
+                resolve(&mut call.callee);
+                for arg in &mut call.args {
+                    if let Arg::Procedure(callee) = arg {
+                        resolve(callee);
+                    }
+                }
+            });
+        }
+        program.host_routines.sort();
+        program.host_routines.dedup();
+        program
+    }
+}

@@ -1,0 +1,86 @@
+//! Array sections, where they are allowed: as items of input and output, and in `MAXLOC` and its kin.
+
+use super::*;
+
+/// An array or a section of one: what is written, with the start, end and step of each range.
+pub struct Elements {
+    pub first: Place,
+    ranges: Vec<(usize, [Expr; 3])>,
+}
+
+impl Elements {
+    pub fn rank(&self) -> usize {
+        self.ranges.len()
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// Whether it is an array with a range among its subscripts.
+    pub(super) fn is_section(&mut self, written: &'a ast::Expr) -> bool {
+        let ast::ExprKind::Apply(name, list) = &written.kind else { return false };
+        let id = self.symbol(name);
+        self.symbols[id].dims.is_some() && list.iter().any(ast::Expr::is_range)
+    }
+
+    pub(super) fn elements(&mut self, written: &'a ast::Expr) -> Lowered<Elements> {
+        let span = written.span;
+        let (name, list) = match &written.kind {
+            ast::ExprKind::Name(name) => (name, None),
+            ast::ExprKind::Apply(name, list) if self.is_section(written) => (name, Some(list)),
+            _ => return array_syntax(span),
+        };
+        let var = self.variable(name)?;
+        let rank = self.unit.vars[var].dims.len();
+        self.check_rank(var, list.map_or(rank.max(1), Vec::len), span)?;
+        let mut elements =
+            Elements { first: Place { var, subscripts: Vec::new(), span }, ranges: Vec::new() };
+        for dim in 0..rank {
+            let [first, last, step] = match list.map(|list| &list[dim]) {
+                None => &[None, None, None],
+                Some(ast::Expr { kind: ast::ExprKind::Range(parts), .. }) => parts,
+                Some(index) => {
+                    let index = self.index(index)?;
+                    elements.first.subscripts.push(self.keep("index", index));
+                    continue;
+                }
+            };
+            let mut part = |written: &'a Option<Box<ast::Expr>>, side: Option<Side>| match (written, side) {
+                (Some(written), _) => {
+                    self.index(written).map(|value| self.keep("bound", fold::convert(value, Type::LONG)))
+                }
+                (None, Some(side)) => self.bound(var, dim, side, span),
+                (None, None) => Ok(Expr::long(1)),
+            };
+            let range = [part(first, Some(Side::Lower))?, part(last, Some(Side::Upper))?, part(step, None)?];
+            if range[2].as_int() == Some(0) {
+                return fail(span, "the stride of this section is zero", "give a stride that is not");
+            }
+            elements.first.subscripts.push(range[0].clone());
+            elements.ranges.push((dim, range));
+        }
+        Ok(elements)
+    }
+
+    /// Emits loops over the elements in storage order, around what `body` emits for one.
+    pub(super) fn for_each(
+        &mut self,
+        elements: Elements,
+        body: impl FnOnce(&mut Self, Place) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let Elements { first: mut element, ranges } = elements;
+        let counters: Vec<VarId> =
+            ranges.iter().map(|_| self.unit.new_temporary("index", Type::LONG)).collect();
+        for (&(dim, _), &counter) in ranges.iter().zip(&counters) {
+            element.subscripts[dim] = self.unit.load(counter);
+        }
+        let mut nest = self.block(|this| body(this, element))?;
+        for ((_, [start, end, step]), var) in ranges.into_iter().zip(counters) {
+            nest = vec![Stmt::new(
+                self.span,
+                StmtKind::Do(Do { var, start, end, step, body: nest, directive: None }.into()),
+            )];
+        }
+        self.code.append(&mut nest);
+        Ok(())
+    }
+}

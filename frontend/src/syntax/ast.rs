@@ -1,0 +1,388 @@
+//! Statements as they are written. Whether `a(i)` is an element or a call is not yet known.
+
+use std::collections::HashSet;
+
+use crate::ir::{BinaryOp, Class};
+use crate::source::Span;
+
+/// In lower case.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub number: u32,
+    pub span: Span,
+}
+
+/// An expression, or anything else that may stand in a list in parentheses.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    /// The height of its tree.
+    pub depth: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// As it is spelt, with any kind after `_`.
+    Number(String),
+    Logical(bool),
+    String(Vec<u8>),
+    Hollerith(Vec<u8>),
+    /// The radix and the digits of a constant such as `Z'FF'`.
+    Bits(u32, Vec<u8>),
+    Name(Name),
+    /// An element, a function reference, a substring or a section.
+    Apply(Name, Vec<Expr>),
+    /// Of an element or of a string.
+    Substring(Box<Expr>, Vec<Expr>),
+    /// An expression in parentheses, a complex constant or an implied `DO`.
+    Group(Vec<Expr>),
+    Unary(Prefix, Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    Star,
+    /// First, last and stride.
+    Range([Option<Box<Expr>>; 3]),
+    Keyword(Name, Box<Expr>),
+    AlternateReturn(Label),
+    /// `%VAL(x)` or `%REF(x)`.
+    Passing(Name, Box<Expr>),
+    /// Stands for what could not be parsed, and has been reported.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Prefix {
+    Plus,
+    Minus,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operator {
+    Plain(BinaryOp),
+    Equivalent,
+    Concat,
+}
+
+impl ExprKind {
+    pub fn children(&self) -> impl Iterator<Item = &Expr> {
+        let (boxed, list): ([Option<&Expr>; 3], &[Expr]) = match self {
+            ExprKind::Apply(_, list) | ExprKind::Group(list) => ([None; 3], list),
+            ExprKind::Substring(base, list) => ([Some(base), None, None], list),
+            ExprKind::Unary(_, inner) | ExprKind::Keyword(_, inner) | ExprKind::Passing(_, inner) => {
+                ([Some(inner), None, None], &[])
+            }
+            ExprKind::Binary(_, left, right) => ([Some(left), Some(right), None], &[]),
+            ExprKind::Range(parts) => (parts.each_ref().map(Option::as_deref), &[]),
+            _ => ([None; 3], &[]),
+        };
+        boxed.into_iter().flatten().chain(list)
+    }
+}
+
+impl Expr {
+    pub fn new(span: Span, kind: ExprKind) -> Expr {
+        let below = kind.children().map(|child| child.depth).max().unwrap_or(0);
+        Expr { kind, span, depth: below + 1 }
+    }
+
+    pub fn binary(left: Expr, operator: Operator, right: Expr) -> Expr {
+        Expr::new(left.span.to(right.span), ExprKind::Binary(operator, left.into(), right.into()))
+    }
+
+    pub fn as_name(&self) -> Option<&Name> {
+        if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
+    }
+
+    /// The label that an integer constant would be.
+    pub fn as_label(&self) -> Option<Label> {
+        let ExprKind::Number(digits) = &self.kind else { return None };
+        Some(Label { number: digits.parse().ok()?, span: self.span })
+    }
+
+    /// Visits every name in it that may be a variable's or a function's.
+    pub fn names<'e>(&'e self, visit: &mut impl FnMut(&'e Name)) {
+        if let ExprKind::Name(name) | ExprKind::Apply(name, _) = &self.kind {
+            visit(name);
+        }
+        self.kind.children().for_each(|child| child.names(visit));
+    }
+
+    pub fn is_star(&self) -> bool {
+        matches!(self.kind, ExprKind::Star)
+    }
+
+    pub fn is_range(&self) -> bool {
+        matches!(self.kind, ExprKind::Range(_))
+    }
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub label: Option<Label>,
+    pub kind: StatementKind,
+    pub span: Span,
+    /// Of an `END`: every name in the unit's statements, those of directives aside.
+    pub mentioned: HashSet<String>,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    Header(Header),
+    Entry(Header),
+    Declaration(Declaration),
+    Data(Vec<DataSet>),
+    Format(Vec<u8>),
+    Include(Vec<u8>),
+    Action(Action),
+    /// With the construct's name.
+    Open(Option<Name>, Opening),
+    /// With the name that it repeats.
+    Branch(Branch, Option<Name>),
+    End(Construct, Option<Name>),
+    Directive(Directive),
+    Comment(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Construct {
+    Unit,
+    Do,
+    If,
+    Select,
+    ParBlock,
+    On,
+}
+
+#[derive(Debug)]
+pub enum Opening {
+    /// With the label of its last statement.
+    Do(Option<Label>, LoopControl),
+    If(Expr),
+    Select(Expr),
+    ParBlock,
+    On(Vec<Section>),
+}
+
+#[derive(Debug)]
+pub enum LoopControl {
+    /// The variable, and its start, end and any step.
+    Counted(Name, Vec<Expr>),
+    While(Expr),
+    Forever,
+}
+
+#[derive(Debug)]
+pub enum Branch {
+    /// `IF` or `ELSE IF`.
+    When(Expr),
+    Else,
+    Case(Vec<Expr>),
+    Default,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum UnitKind {
+    Program,
+    Subroutine,
+    Function,
+    BlockData,
+}
+
+#[derive(Debug)]
+pub struct Header {
+    pub kind: UnitKind,
+    pub name: Option<Name>,
+    /// `None` for `*`.
+    pub params: Vec<Option<Name>>,
+    pub ty: Option<TypeSpec>,
+    pub result: Option<Name>,
+    pub recursive: bool,
+}
+
+impl Header {
+    pub fn new(kind: UnitKind, name: Option<Name>, params: Vec<Option<Name>>) -> Header {
+        Header { kind, name, params, ty: None, result: None, recursive: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BaseType {
+    Integer,
+    Real,
+    DoublePrecision,
+    Complex,
+    DoubleComplex,
+    Logical,
+    Character,
+    Byte,
+}
+
+#[derive(Debug)]
+pub struct TypeSpec {
+    pub base: BaseType,
+    /// What follows `*`.
+    pub size: Option<Expr>,
+    /// What stands in parentheses: a kind, or a length.
+    pub selector: Vec<Expr>,
+}
+
+#[derive(Debug)]
+pub enum Declaration {
+    /// With its attributes.
+    Typed(TypeSpec, Vec<Section>, Vec<Entity>),
+    /// Each type with its letters. None at all is `IMPLICIT NONE`.
+    Implicit(Vec<(TypeSpec, Vec<Expr>)>),
+    Parameter(Vec<Expr>),
+    Equivalence(Vec<Vec<Expr>>),
+    List(ListKind, Vec<ListItem>),
+    /// One that could not be parsed, with the names in it.
+    Broken(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ListKind {
+    Common,
+    Namelist,
+    Dimension,
+    Save,
+    External,
+    Intrinsic,
+    /// `INTENT` and the like, which change nothing here.
+    Ignored,
+}
+
+#[derive(Debug)]
+pub enum ListItem {
+    /// A name between slashes, empty for blank `COMMON`.
+    Group(Name),
+    Member(Section),
+}
+
+/// A name, with the list in parentheses after it if it has one.
+#[derive(Debug)]
+pub struct Section {
+    pub name: Name,
+    pub list: Option<Vec<Expr>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Entity {
+    pub declarator: Section,
+    pub size: Option<Expr>,
+    pub initial: Option<Initializer>,
+}
+
+#[derive(Debug)]
+pub enum Initializer {
+    Value(Expr),
+    Data(Vec<DataValue>),
+}
+
+#[derive(Debug)]
+pub struct DataSet {
+    pub objects: Vec<Expr>,
+    pub values: Vec<DataValue>,
+}
+
+#[derive(Debug)]
+pub struct DataValue {
+    pub repeat: Option<Expr>,
+    pub value: Expr,
+}
+
+/// An executable statement that opens no block.
+#[derive(Debug)]
+pub enum Action {
+    /// Or the definition of a statement function.
+    Assignment(Expr, Expr),
+    Assign(Label, Name),
+    Call(Name, Vec<Expr>),
+    Continue,
+    Cycle(Option<Name>),
+    Exit(Option<Name>),
+    Goto(Label),
+    ComputedGoto(Vec<Label>, Expr),
+    AssignedGoto(Name),
+    ArithmeticIf(Expr, [Label; 3]),
+    If(Expr, Box<Action>),
+    /// The control list and the items.
+    Io(Verb, Vec<Expr>, Vec<Expr>),
+    Return(Option<Expr>),
+    Halt(Halt, Option<Expr>),
+    /// One that could not be parsed.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verb {
+    Read,
+    Write,
+    Open,
+    Close,
+    Inquire,
+    Rewind,
+    Backspace,
+    Endfile,
+    Flush,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Halt {
+    Stop,
+    ErrorStop,
+    Pause,
+}
+
+#[derive(Debug)]
+pub enum Directive {
+    /// Each array with a cut or `*` for each dimension.
+    Data(Class, Vec<Placement>),
+    Loop(LoopDirective),
+    Broadcast(Vec<Section>),
+    Distribute(Vec<Section>),
+    Host(Vec<Name>),
+}
+
+#[derive(Debug)]
+pub struct Placement {
+    pub array: Name,
+    pub cuts: Option<Vec<Option<Cut>>>,
+    pub span: Span,
+}
+
+/// Words that should be a partition and a mapping.
+#[derive(Debug)]
+pub struct Cut {
+    pub partition: Name,
+    pub block: Option<Expr>,
+    pub mapping: Name,
+}
+
+#[derive(Debug)]
+pub struct LoopDirective {
+    pub sharing: Sharing,
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Debug)]
+pub enum Sharing {
+    Cut(Cut),
+    On(Vec<Section>),
+    Copy,
+}
+
+#[derive(Debug)]
+pub struct Clause {
+    pub word: Name,
+    pub operator: Option<Name>,
+    pub names: Vec<Name>,
+    pub span: Span,
+}

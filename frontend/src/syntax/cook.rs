@@ -1,0 +1,231 @@
+//! The text of one statement, joined from its lines, with the way back to the source.
+
+use super::ast::Label;
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+/// What stands in cooked text for a whole string.
+pub const STRING: u8 = b'\'';
+/// What stands in cooked text for a whole Hollerith constant.
+pub const HOLLERITH: u8 = b'"';
+
+/// ASCII in lower case. A statement has no blanks, and a directive keeps its own.
+#[derive(Debug, Default)]
+pub struct Cooked {
+    pub file: FileId,
+    pub label: Option<Label>,
+    pub text: String,
+    /// The source bytes of each character.
+    origins: Vec<(u32, u32)>,
+    /// The contents of each string and Hollerith constant, by its position in the text.
+    literals: Vec<(usize, Vec<u8>)>,
+    /// Why it cannot be parsed.
+    pub fault: Option<Diagnostic>,
+}
+
+impl Cooked {
+    pub fn new(file: FileId) -> Cooked {
+        Cooked { file, ..Cooked::default() }
+    }
+
+    pub fn push(&mut self, byte: u8, offset: u32) {
+        self.text.push(if byte.is_ascii() { byte.to_ascii_lowercase() as char } else { '?' });
+        self.origins.push((offset, offset + 1));
+    }
+
+    /// The source of a range of the text. An empty range stands for the character before it.
+    pub fn span(&self, start: usize, end: usize) -> Span {
+        let Some(last) = self.origins.get(end.max(1) - 1).or(self.origins.last()) else {
+            return self.label.map_or(Span::default(), |label| label.span);
+        };
+        let first = if start < end { self.origins.get(start).unwrap_or(last) } else { last };
+        Span { file: self.file, start: first.0, end: last.1 }
+    }
+
+    pub fn whole(&self) -> Span {
+        self.span(self.text.len() - self.text.trim_start().len(), self.text.trim_end().len())
+    }
+
+    pub fn literal(&self, position: usize) -> &[u8] {
+        let found = self.literals.binary_search_by_key(&position, |literal| literal.0);
+        found.map_or(&[], |index| &self.literals[index].1)
+    }
+
+    /// The text from a position on, with its strings and Hollerith constants spelt out again.
+    pub fn spelt_from(&self, start: usize) -> Vec<u8> {
+        let mut spelt = Vec::new();
+        for (position, byte) in self.text.bytes().enumerate().skip(start) {
+            match byte {
+                STRING => {
+                    if spelt.last() == Some(&b'\'') {
+                        spelt.push(b',');
+                    }
+                    spelt.push(b'\'');
+                    for &byte in self.literal(position) {
+                        spelt.extend(std::iter::repeat_n(byte, if byte == b'\'' { 2 } else { 1 }));
+                    }
+                    spelt.push(b'\'');
+                }
+                HOLLERITH => {
+                    spelt.extend(format!("{}H", self.literal(position).len()).bytes());
+                    spelt.extend(self.literal(position));
+                }
+                _ => spelt.push(byte.to_ascii_uppercase()),
+            }
+        }
+        spelt
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Code,
+    Quoted(u8),
+    /// After a backslash in a string.
+    Escaped(u8),
+    /// Just after a closing quote, where another one would go on with the string.
+    Closed(u8),
+    /// This many characters are still to come.
+    Hollerith(usize),
+}
+
+/// What a character asks of the reader of the line.
+#[derive(PartialEq)]
+pub enum Step {
+    Next,
+    /// The rest of the line is a comment.
+    Comment,
+    /// A `;` has ended the statement.
+    Separator,
+}
+
+/// Takes a statement's characters one by one.
+pub struct Cooker {
+    cooked: Cooked,
+    state: State,
+    backslash: bool,
+}
+
+impl Cooker {
+    pub fn new(file: FileId, label: Option<Label>, backslash: bool) -> Cooker {
+        Cooker { cooked: Cooked { label, ..Cooked::new(file) }, state: State::Code, backslash }
+    }
+
+    pub fn feed(&mut self, byte: u8, offset: u32) -> Step {
+        match self.state {
+            State::Quoted(quote) if byte == quote => {
+                self.extend_literal(None, offset);
+                self.state = State::Closed(quote);
+            }
+            State::Quoted(quote) if byte == b'\\' && self.backslash => self.state = State::Escaped(quote),
+            State::Quoted(_) => self.extend_literal(Some(byte), offset),
+            State::Escaped(quote) => {
+                let known = b"abfnrtv0\\".iter().position(|&letter| letter == byte);
+                self.extend_literal(
+                    Some(known.map_or(b'\\', |index| b"\x07\x08\x0c\n\r\t\x0b\0\\"[index])),
+                    offset,
+                );
+                self.state = State::Quoted(quote);
+                if known.is_none() {
+                    return self.feed(byte, offset);
+                }
+            }
+            State::Closed(quote) if byte == quote => {
+                self.extend_literal(Some(byte), offset);
+                self.state = State::Quoted(quote);
+            }
+            State::Hollerith(left) => {
+                self.extend_literal(Some(byte), offset);
+                self.state = if left == 1 { State::Code } else { State::Hollerith(left - 1) };
+            }
+            State::Code | State::Closed(_) => {
+                self.state = State::Code;
+                return self.code(byte, offset);
+            }
+        }
+        Step::Next
+    }
+
+    /// Supplies the blanks that a short line lacks, which count inside a constant.
+    pub fn pad(&mut self, blanks: usize, last_offset: u32) {
+        for _ in 0..blanks {
+            if self.state == State::Code {
+                break;
+            }
+            self.feed(b' ', last_offset);
+        }
+    }
+
+    pub fn finish(mut self) -> Cooked {
+        let last = self.cooked.span(self.cooked.text.len().max(1) - 1, self.cooked.text.len());
+        self.cooked.fault = match self.state {
+            State::Code | State::Closed(_) => None,
+            State::Quoted(_) | State::Escaped(_) => Some(
+                Diagnostic::error(last, "this string is never closed")
+                    .with_help("end it with the quote that it starts with"),
+            ),
+            State::Hollerith(_) => Some(
+                Diagnostic::error(last, "this Hollerith constant is shorter than its count")
+                    .with_help("correct the number before the H"),
+            ),
+        };
+        self.cooked
+    }
+
+    fn code(&mut self, byte: u8, offset: u32) -> Step {
+        match byte {
+            b'!' => return Step::Comment,
+            b';' => return Step::Separator,
+            b'\'' | b'"' => {
+                self.start_literal(STRING, offset);
+                self.state = State::Quoted(byte);
+            }
+            b'h' | b'H' if let Some((digits, count)) = self.hollerith_count() => {
+                let start = self.cooked.origins[digits].0;
+                self.cooked.text.truncate(digits);
+                self.cooked.origins.truncate(digits);
+                self.start_literal(HOLLERITH, start);
+                self.state = State::Hollerith(count);
+            }
+            _ if is_blank(byte) => {}
+            _ => self.cooked.push(byte, offset),
+        }
+        Step::Next
+    }
+
+    /// Where the text's last digits start and their value, if an `H` after them begins a constant.
+    fn hollerith_count(&self) -> Option<(usize, usize)> {
+        let text = &self.cooked.text;
+        let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
+        let count = text[before.len()..].parse().ok().filter(|&count| count > 0)?;
+        let in_format = self.cooked.label.is_some() && text.starts_with("format(");
+        let counts = match before.as_bytes() {
+            [.., b'(' | b')' | b',' | b'/' | b'=' | b'+' | b'-' | b'<' | b'>'] => true,
+            // Not in `REAL*8 HEIGHT`.
+            [head @ .., b'*'] => !head.iter().all(u8::is_ascii_lowercase),
+            [.., letter, b'.'] => letter.is_ascii_lowercase(),
+            [.., b'x' | b':' | b'$' | STRING | HOLLERITH] => in_format,
+            _ => false,
+        };
+        counts.then_some((before.len(), count))
+    }
+
+    fn start_literal(&mut self, mark: u8, offset: u32) {
+        self.cooked.literals.push((self.cooked.text.len(), Vec::new()));
+        self.cooked.push(mark, offset);
+    }
+
+    fn extend_literal(&mut self, byte: Option<u8>, offset: u32) {
+        if let (Some(literal), Some(origin)) =
+            (self.cooked.literals.last_mut(), self.cooked.origins.last_mut())
+        {
+            literal.1.extend(byte);
+            origin.1 = offset + 1;
+        }
+    }
+}
+
+/// Form feeds and the end-of-file mark of DOS count as blanks.
+pub fn is_blank(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x1a
+}

@@ -1,0 +1,224 @@
+//! The tokens of cooked text.
+
+use logos::{Lexer, Logos};
+
+use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
+use super::cook::Cooked;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{BinaryOp, Class};
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq)]
+#[logos(skip " ")]
+pub enum Token<'a> {
+    #[regex("[a-z][a-z0-9_$]*")]
+    Name(&'a str),
+    #[regex(r"\.?[0-9]+", number)]
+    Number(&'a str),
+    #[token(".true.", |_| true)]
+    #[token(".false.", |_| false)]
+    Logical(bool),
+    /// The contents of this and the next two are filled in by [`Tokens::lex`].
+    #[token("'", |_| &[][..])]
+    String(&'a [u8]),
+    #[token("\"", |_| &[][..])]
+    Hollerith(&'a [u8]),
+    #[regex("[boxz]'|'[boxz]", radix)]
+    Bits((u32, &'a [u8])),
+    #[regex(r"\.eq\.|==", |_| BinaryOp::Eq)]
+    #[regex(r"\.ne\.|/=", |_| BinaryOp::Ne)]
+    #[regex(r"\.lt\.|<", |_| BinaryOp::Lt)]
+    #[regex(r"\.le\.|<=", |_| BinaryOp::Le)]
+    #[regex(r"\.gt\.|>", |_| BinaryOp::Gt)]
+    #[regex(r"\.ge\.|>=", |_| BinaryOp::Ge)]
+    Comparison(BinaryOp),
+    #[token(".not.")]
+    Not,
+    #[token(".and.")]
+    And,
+    #[token(".or.")]
+    Or,
+    #[token(".eqv.")]
+    Eqv,
+    #[token(".neqv.")]
+    #[token(".xor.")]
+    Neqv,
+    #[token("+")]
+    Plus,
+    #[token("-")]
+    Minus,
+    #[token("*")]
+    Star,
+    #[token("/")]
+    Slash,
+    #[token("**")]
+    Power,
+    #[token("//")]
+    Concat,
+    #[token("(")]
+    Open,
+    #[token(")")]
+    Close,
+    #[token(",")]
+    Comma,
+    #[token("=")]
+    Equals,
+    #[token(":")]
+    Colon,
+    #[token("::")]
+    Colons,
+    #[token("%")]
+    Percent,
+    #[token("&")]
+    Ampersand,
+    /// Only its place makes a word a keyword, so the lexer finds none.
+    Keyword(Keyword),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keyword {
+    Program,
+    BlockData,
+    /// Whether it is recursive.
+    Subroutine(bool),
+    Function(bool),
+    Entry,
+    End(Construct),
+    Type(BaseType),
+    Implicit,
+    Parameter,
+    Equivalence,
+    List(ListKind),
+    Data,
+    Include,
+    Assign,
+    Call,
+    Continue,
+    Cycle,
+    Exit,
+    Goto,
+    If,
+    Then,
+    ElseIf,
+    Else,
+    Do,
+    While,
+    Select,
+    Case,
+    Default,
+    Return,
+    Halt(Halt),
+    /// With a control list in parentheses.
+    Io(Verb),
+    /// With only a format, or only a unit.
+    ShortIo(Verb),
+    Placement(Class),
+    Loop,
+    LoopOn,
+    Copy,
+    StartParBlock,
+    StartOn,
+    Broadcast,
+    Distribute,
+    Host,
+}
+
+/// Takes in the fraction, exponent and kind after a number's first digits. In `1.eq.2` the point
+/// is the operator's, which no regular expression without look-ahead can tell.
+fn number<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> &'a str {
+    let digits = |text: &'a str| text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let mut rest = lexer.remainder();
+    if let Some(fraction) = rest.strip_prefix('.').filter(|_| !lexer.slice().starts_with('.')) {
+        let after_word = fraction.trim_start_matches(|c: char| c.is_ascii_lowercase());
+        if after_word.len() == fraction.len() || !after_word.starts_with('.') {
+            rest = digits(fraction);
+        }
+    }
+    if let Some(exponent) = rest.strip_prefix(['e', 'd', 'q']) {
+        let exponent = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+        if digits(exponent).len() < exponent.len() {
+            rest = digits(exponent);
+        }
+    }
+    if rest.starts_with('_') {
+        rest = rest.trim_start_matches(is_name_char);
+    }
+    lexer.bump(lexer.remainder().len() - rest.len());
+    lexer.slice()
+}
+
+fn radix<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (u32, &'a [u8]) {
+    match lexer.slice().trim_matches('\'') {
+        "b" => (2, &[]),
+        "o" => (8, &[]),
+        _ => (16, &[]),
+    }
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '$'
+}
+
+/// The tokens of a statement so far, each between its offsets in the source.
+pub struct Tokens<'a> {
+    pub cooked: &'a Cooked,
+    pub list: Vec<(u32, Token<'a>, u32)>,
+    /// How much of the text they stand for.
+    pub position: usize,
+    /// The first character that belongs to no token.
+    pub fault: Option<Diagnostic>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(cooked: &'a Cooked) -> Self {
+        Tokens { cooked, list: Vec::new(), position: 0, fault: None }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.cooked.text[self.position..]
+    }
+
+    /// Makes one token of the next `length` characters.
+    pub fn take(&mut self, length: usize, token: Token<'a>) {
+        let span = self.cooked.span(self.position, self.position + length);
+        self.list.push((span.start, token, span.end));
+        self.position += length;
+    }
+
+    /// Cuts the next `length` characters into tokens.
+    pub fn lex(&mut self, length: usize) {
+        let start = self.position;
+        let text = &self.rest()[..length];
+        for (token, range) in Token::lexer(text).spanned() {
+            self.position = start + range.start;
+            let contents = |skipped| self.cooked.literal(self.position + skipped);
+            let token = match token {
+                Ok(Token::String(_)) => Token::String(contents(0)),
+                Ok(Token::Hollerith(_)) => Token::Hollerith(contents(0)),
+                Ok(Token::Bits((radix, _))) => {
+                    Token::Bits((radix, contents(usize::from(!self.rest().starts_with('\'')))))
+                }
+                Ok(token) => token,
+                Err(()) => {
+                    let span = self.cooked.span(self.position, self.position + 1);
+                    self.fault.get_or_insert_with(|| stray(span, self.cooked.text.as_bytes()[self.position]));
+                    continue;
+                }
+            };
+            self.take(range.len(), token);
+        }
+        self.position = start + length;
+    }
+
+    pub fn lex_rest(&mut self) {
+        self.lex(self.rest().len());
+    }
+}
+
+fn stray(span: crate::source::Span, byte: u8) -> Diagnostic {
+    match byte {
+        b'.' => Diagnostic::error(span, "this point belongs to no number or operator")
+            .with_help("the operators are .EQ. .NE. .LT. .LE. .GT. .GE. .NOT. .AND. .OR. .EQV. and .NEQV."),
+        _ => Diagnostic::error(span, "this character has no meaning in Fortran")
+            .with_help("remove it, or put it in a string or a comment"),
+    }
+}
