@@ -3,25 +3,36 @@
 
 use crate::comm::quiet;
 use crate::grid::Team;
+use crate::trace::{self, Event, axes_of};
 use crate::{comm, pe, stats};
 use std::ops::Range;
 
 /// Gives the root's bytes to all members, which know their length.
 pub fn broadcast(team: Team, root: usize, bytes: &mut [u8]) {
-    let (parent, children) = broadcast_tree(team, root);
-    if let Some(parent) = parent {
-        quiet::recv_into(parent, bytes);
-    }
-    pass_on(children, bytes);
+    spread(team, root, bytes, quiet::recv_into);
 }
 
 /// Gives the root's bytes to all members, whatever their length.
 pub fn broadcast_vec(team: Team, root: usize, bytes: &mut Vec<u8>) {
-    let (parent, children) = broadcast_tree(team, root);
-    if let Some(parent) = parent {
-        *bytes = quiet::recv(parent);
+    spread(team, root, bytes, |parent, bytes| *bytes = quiet::recv(parent));
+}
+
+fn spread<B: AsRef<[u8]> + ?Sized>(
+    team: Team,
+    root: usize,
+    bytes: &mut B,
+    receive: impl FnOnce(usize, &mut B),
+) {
+    let run = || {
+        if let Some(parent) = binomial_parent(team, root, pe::me()) {
+            receive(parent, bytes);
+        }
+        pass_on(binomial_children(team, root, pe::me()), (*bytes).as_ref());
+        (*bytes).as_ref().len() as u64
+    };
+    if team.len() > 1 {
+        trace::transfer(run, |&bytes| [Event::Broadcast { axes: axes_of(team), root, bytes }]);
     }
-    pass_on(children, bytes);
 }
 
 fn pass_on(children: impl Iterator<Item = usize>, bytes: &[u8]) {
@@ -31,14 +42,28 @@ fn pass_on(children: impl Iterator<Item = usize>, bytes: &[u8]) {
     }
 }
 
-/// This PE's parent, and its children with the largest subtree first.
-fn broadcast_tree(team: Team, root: usize) -> (Option<usize>, impl Iterator<Item = usize>) {
-    let (len, root) = (team.len(), rank_of(team, root));
-    let place = (rank_of(team, pe::me()) + len - root) % len;
-    let pe_at = move |place: usize| team.member((place + root) % len);
-    let reach = if place == 0 { len.next_power_of_two() } else { 1 << place.trailing_zeros() };
-    let children = (0..reach.ilog2()).rev().map(move |bit| place + (1 << bit));
-    ((place != 0).then(|| pe_at(place - reach)), children.filter(move |&child| child < len).map(pe_at))
+/// How many ranks after the root a member comes, going round.
+fn place_in_tree(team: Team, root: usize, pe: usize) -> usize {
+    (rank_of(team, pe) + team.len() - rank_of(team, root)) % team.len()
+}
+
+/// The member from which `pe` gets a broadcast.
+pub fn binomial_parent(team: Team, root: usize, pe: usize) -> Option<usize> {
+    let place = place_in_tree(team, root, pe);
+    (place != 0).then(|| team.member(((place & (place - 1)) + rank_of(team, root)) % team.len()))
+}
+
+/// The child with the largest subtree comes first.
+pub(crate) fn binomial_children(
+    team: Team,
+    root: usize,
+    pe: usize,
+) -> impl DoubleEndedIterator<Item = usize> {
+    let place = place_in_tree(team, root, pe);
+    let levels = (place | team.len().next_power_of_two()).trailing_zeros();
+    let children =
+        (0..levels).rev().map(move |bit| place + (1 << bit)).filter(move |&child| child < team.len());
+    children.map(move |child| team.member((child + rank_of(team, root)) % team.len()))
 }
 
 fn rank_of(team: Team, pe: usize) -> usize {
@@ -48,9 +73,13 @@ fn rank_of(team: Team, pe: usize) -> usize {
 /// Combines all members' values, and gives each the same result. `combine` gets the value of some
 /// lower-numbered PEs, which it replaces, and that of the next higher ones.
 pub fn all_reduce(team: Team, value: &mut [u8], combine: &mut dyn FnMut(&mut [u8], &[u8])) {
-    if team.len() == 1 {
-        return;
+    if team.len() > 1 {
+        let bytes = value.len() as u64;
+        trace::transfer(|| reduce(team, value, combine), |()| [Event::Reduce { axes: axes_of(team), bytes }]);
     }
+}
+
+fn reduce(team: Team, value: &mut [u8], combine: &mut dyn FnMut(&mut [u8], &[u8])) {
     let tree = TwinTree::new(team);
     let (mut short, mut long) = ([0; 64], Vec::new());
     let other = short.get_mut(..value.len()).unwrap_or_else(|| {
@@ -76,9 +105,12 @@ pub fn all_reduce(team: Team, value: &mut [u8], combine: &mut dyn FnMut(&mut [u8
 
 /// Returns once all members have called it.
 pub fn barrier(team: Team) {
-    if team.len() == 1 {
-        return;
+    if team.len() > 1 {
+        trace::transfer(|| meet(team), |()| [Event::Barrier { axes: axes_of(team) }]);
     }
+}
+
+fn meet(team: Team) {
     let tree = TwinTree::new(team);
     tree.children().for_each(|(child, _)| quiet::recv_into(child, &mut []));
     quiet::send(tree.above(), &[]);
@@ -91,7 +123,13 @@ pub fn barrier(team: Team) {
 pub fn all_to_all(team: Team, outgoing: Vec<(usize, Vec<u8>)>) -> Vec<(usize, Vec<u8>)> {
     let me = pe::me();
     let (mut incoming, outgoing): (Vec<_>, Vec<_>) = outgoing.into_iter().partition(|(to, _)| *to == me);
-    let senders = find_senders(team, outgoing.iter().map(|(to, _)| *to));
+    if team.len() == 1 {
+        assert!(outgoing.is_empty(), "a collective involves only members of its team");
+        return incoming;
+    }
+    // To a machine model this is the barrier that tells when all messages have arrived.
+    let find = || find_senders(team, outgoing.iter().map(|(to, _)| *to));
+    let senders = trace::transfer(find, |_| [Event::Barrier { axes: axes_of(team) }]);
     for (to, bytes) in outgoing {
         comm::send(to, &bytes);
     }
@@ -115,16 +153,14 @@ fn find_senders(team: Team, receivers: impl Iterator<Item = usize>) -> Vec<usize
 
     let mut notices: Vec<Notice> =
         receivers.map(|to| ((rank_of(team, to) as u64) << 32 | pe::me() as u64).to_le_bytes()).collect();
-    if team.len() > 1 {
-        let tree = TwinTree::new(team);
-        for (child, _) in tree.children() {
-            notices.extend(quiet::recv(child).as_chunks().0);
-        }
-        send_those(&mut notices, tree.above(), |rank| !tree.subtree().contains(&rank));
-        notices.extend(quiet::recv(tree.above()).as_chunks().0);
-        for (child, subtree) in tree.children().rev() {
-            send_those(&mut notices, child, |rank| subtree.contains(&rank));
-        }
+    let tree = TwinTree::new(team);
+    for (child, _) in tree.children() {
+        notices.extend(quiet::recv(child).as_chunks().0);
+    }
+    send_those(&mut notices, tree.above(), |rank| !tree.subtree().contains(&rank));
+    notices.extend(quiet::recv(tree.above()).as_chunks().0);
+    for (child, subtree) in tree.children().rev() {
+        send_those(&mut notices, child, |rank| subtree.contains(&rank));
     }
     let mut senders: Vec<usize> = notices.iter().map(|notice| read(notice).1).collect();
     senders.sort_unstable();

@@ -1,7 +1,8 @@
 //! Messages from one PE to another: untagged, and in order for each pair. A send never deadlocks,
 //! and a PE may send to itself.
 
-use crate::transport::Transport;
+use crate::trace::{self, Event, Wait};
+use crate::transport::{Piece, Transport};
 use crate::{pe, per_pe, stats};
 use std::collections::VecDeque;
 
@@ -14,7 +15,7 @@ pub(crate) fn connect(transport: Box<dyn Transport>) {
 
 pub(crate) fn disconnect() {
     if let Some(mut transport) = TRANSPORT.with(Option::take) {
-        transport.close();
+        transport.flush();
     }
 }
 
@@ -29,7 +30,10 @@ pub fn send(to: usize, bytes: &[u8]) {
 }
 
 pub fn recv(from: usize) -> Vec<u8> {
-    quiet::recv(from)
+    if from == pe::me() {
+        return quiet::recv(from);
+    }
+    trace::transfer(|| quiet::recv(from), |bytes| [Event::Receive { from, bytes: bytes.len() as u64 }])
 }
 
 /// Receives a message of exactly this length.
@@ -40,15 +44,19 @@ pub fn recv_into(from: usize, bytes: &mut [u8]) {
 /// Sends `len` bytes that `fill` writes straight into the transport's buffer, in consecutive pieces,
 /// each a multiple of 16 bytes but the last. `fill` must not communicate.
 pub fn send_with(to: usize, len: usize, fill: &mut dyn FnMut(&mut [u8])) {
-    if to != pe::me() {
-        stats::count_transfer(len);
+    if to == pe::me() {
+        return quiet::send_with(to, len, fill);
     }
-    quiet::send_with(to, len, fill);
+    stats::count_transfer(len);
+    trace::transfer(|| quiet::send_with(to, len, fill), |()| [Event::Send { to, bytes: len as u64 }]);
 }
 
 /// Receives a message of exactly `len` bytes, in pieces like those of [`send_with`].
 pub fn recv_with(from: usize, len: usize, drain: &mut dyn FnMut(&[u8])) {
-    quiet::recv_with(from, len, drain);
+    if from == pe::me() {
+        return quiet::recv_with(from, len, drain);
+    }
+    trace::transfer(|| quiet::recv_with(from, len, drain), |()| [Event::Receive { from, bytes: len as u64 }]);
 }
 
 /// [`send_with`] and [`recv_with`] at once, piece by piece. When PEs trade long messages this saves
@@ -67,22 +75,49 @@ pub fn exchange_with(
         return recv_with(from, recv_len, drain);
     }
     stats::count_transfer(send_len);
-    with_transport(to.max(from), |transport| {
+    let exchange = |transport: &mut dyn Transport| {
         // A few pieces' head start keeps both PEs busy.
         const LEAD: usize = 4;
         let size = transport.piece_size();
         let (sends, receives) = (send_len.div_ceil(size).max(1), recv_len.div_ceil(size).max(1));
         for step in 0..sends.max(receives + LEAD) {
             if step < sends {
-                transport.send(to, send_len, size.min(send_len - step * size), fill);
+                send_piece(transport, to, send_len, size.min(send_len - step * size), fill);
             }
             if (LEAD..receives + LEAD).contains(&step) {
-                transport.receive(from, &mut |piece| {
+                receive_piece(transport, from, |piece| {
                     check_length(from, piece.total, recv_len);
                     drain(piece.bytes);
                 });
             }
         }
+    };
+    let events =
+        [Event::Send { to, bytes: send_len as u64 }, Event::Receive { from, bytes: recv_len as u64 }];
+    trace::transfer(|| with_transport(to.max(from), exchange), |()| events);
+}
+
+#[inline]
+fn send_piece(
+    transport: &mut dyn Transport,
+    to: usize,
+    total: usize,
+    len: usize,
+    fill: &mut dyn FnMut(&mut [u8]),
+) {
+    let wait = Wait::begin();
+    transport.send(to, total, len, &mut |piece| {
+        wait.end();
+        fill(piece);
+    });
+}
+
+#[inline]
+fn receive_piece(transport: &mut dyn Transport, from: usize, mut take: impl FnMut(Piece<'_>)) {
+    let wait = Wait::begin();
+    transport.receive(from, &mut |piece| {
+        wait.end();
+        take(piece);
     });
 }
 
@@ -100,7 +135,7 @@ fn check_length(from: usize, sent: usize, expected: usize) {
 
 /// The same messages, left out of the statistics and the trace.
 pub(crate) mod quiet {
-    use super::{TO_SELF, check_length, pe, reader, with_transport, writer};
+    use super::{TO_SELF, check_length, pe, reader, receive_piece, send_piece, with_transport, writer};
     use crate::transport::Piece;
 
     pub fn send(to: usize, bytes: &[u8]) {
@@ -129,10 +164,10 @@ pub(crate) mod quiet {
         with_transport(to, |transport| {
             let (size, mut left) = (transport.piece_size(), len);
             while left > size {
-                transport.send(to, len, size, fill);
+                send_piece(transport, to, len, size, fill);
                 left -= size;
             }
-            transport.send(to, len, left, fill);
+            send_piece(transport, to, len, left, fill);
         });
     }
 
@@ -151,7 +186,7 @@ pub(crate) mod quiet {
         with_transport(from, |transport| {
             let (mut received, mut complete) = (0, false);
             while !complete {
-                transport.receive(from, &mut |piece| {
+                receive_piece(transport, from, |piece| {
                     received += piece.bytes.len();
                     complete = received == piece.total;
                     take(piece);

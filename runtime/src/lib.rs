@@ -8,6 +8,7 @@ pub mod fortran;
 pub mod grid;
 pub mod io;
 pub mod library;
+pub mod machine;
 mod math;
 pub mod pe;
 mod per_pe;
@@ -15,6 +16,8 @@ pub mod stats;
 pub mod sys;
 mod system;
 mod text;
+pub mod trace;
 mod transport;
 
 pub use per_pe::PerPe;
+pub use transport::mpi::SHIM as MPI_SHIM;

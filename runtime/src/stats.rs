@@ -1,6 +1,7 @@
 //! The figures that `OXY_STATS` asks for.
 
 use crate::comm::quiet;
+use crate::trace::{self, Event};
 use crate::{pe, sys};
 use std::cell::Cell;
 
@@ -34,10 +35,12 @@ pub fn add_shared_iterations(count: u64) {
 /// Counts a schedule built for an irregular loop.
 pub fn handler_ran() {
     add(Figure::HandlerRuns, 1);
+    trace::note(Event::ScheduleBuilt);
 }
 
 pub fn schedule_reused() {
     add(Figure::ScheduleReuses, 1);
+    trace::note(Event::ScheduleReused);
 }
 
 /// Counts a message that this PE sends.

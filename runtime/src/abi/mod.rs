@@ -3,7 +3,9 @@
 mod library;
 mod memory;
 mod program;
+mod trace;
 
 pub use library::*;
 pub use memory::*;
 pub use program::*;
+pub use trace::*;

@@ -152,10 +152,12 @@ pub fn io_write_internal(length: i64, records: i64) {
 
 pub(super) fn write_items(class: Class, data: &[u8], count: usize) {
     forward!(Items, [class as i64, count as i64], [data]);
+    amend(|statement| statement.item_bytes += data.len());
     step(|transfer| transfer.write(class, data, count));
 }
 
 fn read_items(class: Class, data: &mut [u8], count: usize) {
+    amend(|statement| statement.item_bytes += data.len());
     step(|transfer| transfer.read(class, data, count));
 }
 
@@ -300,6 +302,7 @@ fn end<T>(result: impl FnOnce(&mut Statement) -> T) -> T {
     let ended = with(|state| {
         let statement = current(&mut state.statements);
         let ended = statement.finish(&mut state.units).map(|()| result(statement));
+        statement.host_transfer().into_iter().for_each(crate::trace::note);
         state.outcome = statement.error.take();
         state.statements.truncate(state.statements.len() - 1);
         ended

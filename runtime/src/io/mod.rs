@@ -57,6 +57,12 @@ pub fn flush_all() -> bool {
     !BUFFERED.get() || STATE.try_with(|state| state.units.flush_all()).is_some()
 }
 
+/// Writes out every buffer unless a statement is under way.
+pub(crate) fn flush_between_statements() -> Result<(), String> {
+    let flush = |state: &mut State| state.statements.is_empty().then(|| state.units.flush_all());
+    BUFFERED.get().then(|| STATE.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
+}
+
 /// Ends the records left open and writes out every buffer. A failure is a run-time error.
 pub fn close_all() {
     if pe::me() == 0 {

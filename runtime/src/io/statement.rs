@@ -7,6 +7,7 @@ use super::transfer::{Style, Transfer};
 use super::unit::Units;
 use super::{connect, position, share};
 use crate::pe;
+use crate::trace::Event;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verb {
@@ -39,6 +40,9 @@ pub struct Statement {
     transfer: Option<Transfer>,
     /// Whether PE 0 alone runs it.
     alone: bool,
+    /// Whether it moves data to or from a file, and the bytes of its items so far.
+    external: bool,
+    pub item_bytes: usize,
     pub error: Option<Error>,
 }
 
@@ -58,11 +62,20 @@ impl Statement {
             style,
             transfer: None,
             alone: false,
+            external: false,
+            item_bytes: 0,
             error: None,
         }
     }
 
+    /// What a machine model charges the host's link for.
+    pub fn host_transfer(&self) -> Option<Event> {
+        let event = if self.verb == Verb::Read { Event::Input } else { Event::Output };
+        (self.external && pe::me() == 0).then(|| event(self.item_bytes as u64))
+    }
+
     fn start(&mut self, units: &mut Units, style: Style) -> Result<()> {
+        self.external = self.internal.is_none();
         self.alone = self.verb == Verb::Write && self.internal.is_none();
         if self.alone {
             units.unmirror(self.unit);

@@ -19,16 +19,28 @@ pub fn requested_grid(limit: usize) -> Result<Option<Grid>, String> {
 #[derive(Default)]
 pub struct Settings {
     pub stats: Option<ResultFile>,
+    pub trace: Option<ResultFile>,
+}
+
+/// Which results the PEs must gather. Unlike the files' names, all PEs need to know this.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub stats: bool,
+    pub trace: bool,
 }
 
 impl Settings {
+    pub fn wanted(&self) -> Wanted {
+        Wanted { stats: self.stats.is_some(), trace: self.trace.is_some() }
+    }
+
     pub fn from_environment() -> Settings {
-        Settings { stats: ResultFile::named_by("OXY_STATS") }
+        Settings { stats: ResultFile::named_by("OXY_STATS"), trace: ResultFile::named_by("OXY_TRACE") }
     }
 
     /// Finds a file that cannot be written now, rather than at the end of a long run.
     pub fn check_files(&self) -> Result<(), String> {
-        self.stats.iter().try_for_each(ResultFile::check)
+        self.stats.iter().chain(&self.trace).try_for_each(ResultFile::check)
     }
 }
 

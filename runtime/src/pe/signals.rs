@@ -1,10 +1,12 @@
 //! What a PE does on a signal: it writes out its output, and then dies of the signal.
 
-use super::{FAILING, ROLE, Role, flush_output, me};
+use super::{FAILING, ROLE, Role, me};
+use crate::io;
 use crate::sys::process;
 use crate::sys::signal::{self, Signal};
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 /// Signals that ask the program to end.
 pub(super) const REQUESTS: [Signal; 4] =
@@ -32,9 +34,31 @@ pub(super) fn install() {
     Signal::FILE_LIMIT.handle(carry_on);
     // For a routine in another language that calls `exit`.
     extern "C" fn on_exit() {
-        flush_output();
+        io::flush_all();
     }
     process::at_exit(on_exit);
+}
+
+/// Runs `action`, which may start threads, so that they leave our signals to this one.
+pub(super) fn keep_for_this_thread<R>(action: impl FnOnce() -> R) -> R {
+    let signals = [&REQUESTS[..], &[Signal::TICK, Signal::ALARM]].concat();
+    signal::block(&signals);
+    let result = action();
+    signal::unblock(&signals);
+    result
+}
+
+/// Keeps the output up to date, for a PE that may be killed without warning.
+pub(super) fn flush_regularly() {
+    extern "C" fn on_tick(_: Signal) {
+        // This may have interrupted MPI, which must not be entered again.
+        if let Err(message) = io::flush_between_statements() {
+            super::report_error(&message);
+            process::exit_now(super::FAILURE);
+        }
+    }
+    Signal::TICK.handle(on_tick);
+    signal::tick_every(Duration::from_millis(100));
 }
 
 pub(super) extern "C" fn on_request(signal: Signal) {
@@ -45,7 +69,7 @@ pub(super) extern "C" fn on_request(signal: Signal) {
 
 extern "C" fn on_crash(signal: Signal) {
     if begin_dying(signal) {
-        flush_output();
+        io::flush_all();
     }
     die();
 }
@@ -65,7 +89,7 @@ fn begin_dying(signal: Signal) -> bool {
 }
 
 fn flush_and_die(signal: Signal) {
-    if FAILING.get() || flush_output() {
+    if FAILING.get() || io::flush_all() {
         die();
     }
     DEFERRED.store(signal.0, Relaxed);
@@ -93,6 +117,14 @@ fn die() -> ! {
             ));
         }
         Role::Forked { .. } => {}
+        Role::Rank(_) if CRASHES.contains(&signal) => {
+            // When several ranks crash, `mpirun` ends the later ones during this pause.
+            std::thread::sleep(Duration::from_millis(if me() == 0 { 0 } else { 400 }));
+            process::report(format_args!("error: PE {} {signal}", me()));
+        }
+        // Not worded as an error: the cause may be one that another rank has told.
+        Role::Rank(_) if me() == 0 && !FAILING.get() => process::report(format_args!("the MPI job {signal}")),
+        Role::Rank(_) => {}
     }
     signal.die()
 }

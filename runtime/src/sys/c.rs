@@ -1,6 +1,6 @@
 //! Declarations from the C library. The runtime is shipped as source and so depends on no crate.
 
-use std::ffi::{c_int, c_long, c_uint, c_ulong, c_void};
+use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 
 pub const PROT_READ_WRITE: c_int = 3;
 pub const MAP_SHARED: c_int = 1;
@@ -11,6 +11,9 @@ pub const MADV_HUGEPAGE: c_int = 14;
 pub const MADV_DONTDUMP: c_int = 16;
 pub const SC_PAGESIZE: c_int = 30;
 pub const RLIMIT_STACK: c_int = 3;
+pub const M_TRIM_THRESHOLD: c_int = -1;
+pub const M_MMAP_THRESHOLD: c_int = -3;
+pub const ITIMER_VIRTUAL: c_int = 1;
 pub const RUSAGE_SELF: c_int = 0;
 pub const WNOHANG: c_int = 1;
 pub const PR_SET_PDEATHSIG: c_int = 1;
@@ -85,6 +88,8 @@ unsafe extern "C" {
         offset: i64,
     ) -> *mut c_void;
     pub fn madvise(address: *mut c_void, len: usize, advice: c_int) -> c_int;
+    pub safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    pub fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
     pub safe fn sysconf(name: c_int) -> c_long;
     pub safe fn getrlimit(resource: c_int, limit: &mut Rlimit) -> c_int;
     pub safe fn setrlimit(resource: c_int, limit: &Rlimit) -> c_int;
@@ -104,6 +109,8 @@ unsafe extern "C" {
     pub safe fn sigprocmask(how: c_int, set: &BitSet, old: Option<&mut BitSet>) -> c_int;
     pub safe fn sigtimedwait(set: &BitSet, info: Option<&mut BitSet>, timeout: &Timespec) -> c_int;
     pub safe fn raise(signal: c_int) -> c_int;
+    /// Each time is in seconds and microseconds.
+    pub safe fn setitimer(which: c_int, new: &[[i64; 2]; 2], old: Option<&mut [[i64; 2]; 2]>) -> c_int;
     pub safe fn alarm(seconds: c_uint) -> c_uint;
 
     pub fn syscall(number: c_long, ...) -> c_long;

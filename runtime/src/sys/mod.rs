@@ -1,5 +1,6 @@
 //! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
 
+mod allocator;
 pub(crate) mod c;
 mod memory;
 pub(crate) mod process;
@@ -7,4 +8,4 @@ pub(crate) mod scheduler;
 pub(crate) mod signal;
 
 pub use memory::{advise_huge_pages, release_pages};
-pub(crate) use memory::{deepen_stack, map_shared, peak_memory};
+pub(crate) use memory::{deepen_stack, keep_freed_memory, map_shared, peak_memory};

@@ -2,7 +2,7 @@
 
 use super::c;
 use super::signal::Signal;
-use std::ffi::{CString, c_ulong};
+use std::ffi::{CStr, CString, c_ulong, c_void};
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -49,6 +49,12 @@ pub fn set_name(name: &str) {
         // SAFETY: the option takes a C string, and copies it.
         unsafe { c::prctl(c::PR_SET_NAME, name.as_ptr()) };
     }
+}
+
+/// The address of a symbol that the executable or one of its libraries exports, or null.
+pub fn exported_symbol(name: &CStr) -> *const c_void {
+    // SAFETY: a null library means the whole program, and the name is a C string.
+    unsafe { c::dlsym(std::ptr::null_mut(), name.as_ptr()) }
 }
 
 /// Ends this process without running exit handlers.

@@ -22,6 +22,7 @@ impl Signal {
     pub const CHILD: Signal = Signal(17);
     pub const CPU_LIMIT: Signal = Signal(24);
     pub const FILE_LIMIT: Signal = Signal(25);
+    pub const TICK: Signal = Signal(26);
 
     /// Whether the program was started with this signal ignored, as under `nohup`.
     pub fn is_ignored(self) -> bool {
@@ -101,6 +102,13 @@ pub fn take(signals: &[Signal], timeout: Duration) -> Option<Signal> {
 /// Has [`Signal::ALARM`] sent in a second.
 pub fn alarm_in_a_second() {
     c::alarm(1);
+}
+
+/// Has [`Signal::TICK`] sent whenever the process has computed for so long. Time in system calls
+/// does not count, so they are not interrupted.
+pub fn tick_every(interval: Duration) {
+    let time = [interval.as_secs() as i64, interval.subsec_micros().into()];
+    c::setitimer(c::ITIMER_VIRTUAL, &[time; 2], None);
 }
 
 /// Gives handlers a stack of their own, so that they run after an overflow too.

@@ -35,7 +35,6 @@ unsafe extern "C" {
     safe fn localtime_r(seconds: &c_long, time: &mut LocalTime) -> *mut c_void;
     safe fn clock_gettime(clock: c_int, time: &mut [c_long; 2]) -> c_int;
     fn access(path: *const c_char, mode: c_int) -> c_int;
-    fn dlsym(library: *mut c_void, name: *const c_char) -> Option<unsafe extern "C" fn(*const i32)>;
     fn fflush(stream: *mut c_void) -> c_int;
 }
 
@@ -58,8 +57,10 @@ pub fn flush_at_exit() {
 /// Writes out what C code has buffered, and gfortran's library too if it is loaded.
 pub fn flush_foreign_streams() {
     static GFORTRAN: LazyLock<Option<unsafe extern "C" fn(*const i32)>> =
-        // SAFETY: a null library searches all that are loaded, and the symbol has this type.
-        LazyLock::new(|| unsafe { dlsym(std::ptr::null_mut(), c"_gfortran_flush_i4".as_ptr()) });
+        // SAFETY: the symbol has this type, and null stands for `None`.
+        LazyLock::new(|| unsafe {
+            std::mem::transmute(crate::sys::process::exported_symbol(c"_gfortran_flush_i4"))
+        });
     if let Some(flush) = *GFORTRAN {
         // SAFETY: a null unit asks for all of them.
         unsafe { flush(std::ptr::null()) };

@@ -4,7 +4,7 @@ use super::Piece;
 use std::collections::{BTreeMap, VecDeque};
 
 /// Past this many bytes, senders are held back unless that would deadlock.
-const BUDGET: usize = 8 << 20;
+pub const BUDGET: usize = 8 << 20;
 /// What a piece costs beside its bytes.
 const OVERHEAD: usize = 64;
 
@@ -33,6 +33,10 @@ impl Backlog {
         self.bytes -= bytes.len() + OVERHEAD;
         drain(Piece { total, bytes: &bytes });
         true
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub fn is_over_budget(&self) -> bool {

@@ -1,6 +1,7 @@
 //! How bytes get from one PE to another.
 
 mod backlog;
+pub mod mpi;
 pub mod shm;
 
 /// Part of a message. A message has at least one piece, even if it is empty.
@@ -23,6 +24,6 @@ pub trait Transport {
     /// Waits for the next piece from another PE, and shows it to `drain`.
     fn receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>));
 
-    /// Leaves the run at the program's end, once everything sent is on its way.
-    fn close(&mut self);
+    /// Waits until what has been sent needs nothing more of this PE.
+    fn flush(&mut self) {}
 }

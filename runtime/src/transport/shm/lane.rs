@@ -169,13 +169,13 @@ impl Lane {
         slot.stamp.store(at.slots.wrapping_add(1), SeqCst);
     }
 
-    /// Shows the oldest piece and its sender to `take`, then frees its room. False if there is none.
+    /// Shows the oldest piece and its sender to `take`, then frees its room. Gives the sender.
     #[inline]
-    pub fn consume(&self, take: impl FnOnce(usize, Piece<'_>)) -> bool {
+    pub fn consume(&self, take: impl FnOnce(usize, Piece<'_>)) -> Option<usize> {
         let at = Cursor::unpack(self.header.consumed.0.load(Relaxed));
         let slot = self.slot(at);
         if slot.stamp.load(SeqCst) != at.slots.wrapping_add(1) {
-            return false;
+            return None;
         }
         // SAFETY: the stamp makes the slot the receiver's until `consumed` moves past it.
         let Label { from, len, total } = unsafe { slot.contents.get().read() };
@@ -184,7 +184,7 @@ impl Lane {
         let bytes = unsafe { &*self.payload(slot, offset, len.into()) };
         take(from.into(), Piece { total: total as usize, bytes });
         self.header.consumed.0.store(after.pack(), SeqCst);
-        true
+        Some(from.into())
     }
 
     pub fn has_claims_after(&self, claim: Cursor) -> bool {

@@ -52,28 +52,25 @@ impl SharedMemory {
         &self.region.statuses[pe].activity.0
     }
 
-    /// Takes the pieces of a lane into the backlog, up to the first from `wanted`, which goes to
-    /// `drain`. True if there was one.
+    /// Takes the next piece of a lane, if there is one, and gives its sender. A piece from `wanted`
+    /// goes to `drain`, and any other to the backlog.
     #[inline]
-    fn pull(&mut self, lane: Lane, wanted: Option<usize>, drain: &mut dyn FnMut(Piece<'_>)) -> bool {
-        let mut found = false;
-        while !found
-            && lane.consume(|from, piece| {
-                found = Some(from) == wanted;
-                if found { drain(piece) } else { self.backlog.push(from, piece) }
-            })
-        {
-            if !found {
+    fn pull(&mut self, lane: Lane, wanted: Option<usize>, drain: &mut dyn FnMut(Piece<'_>)) -> Option<usize> {
+        let sender = lane.consume(|from, piece| {
+            if Some(from) == wanted {
+                drain(piece);
+            } else {
+                self.backlog.push(from, piece);
                 self.publish_congestion();
             }
-            // One sender for each piece: waking a thousand for one free slot would be quadratic.
-            if lane.has_blocked_senders()
-                && let Some(sender) = lane.unblock_one()
-            {
-                self.bell(sender).ring();
-            }
+        })?;
+        // One sender for each piece: waking a thousand for one free slot would be quadratic.
+        if lane.has_blocked_senders()
+            && let Some(blocked) = lane.unblock_one()
+        {
+            self.bell(blocked).ring();
         }
-        found
+        Some(sender)
     }
 
     fn publish_congestion(&self) {
@@ -83,11 +80,12 @@ impl SharedMemory {
         }
     }
 
-    /// Takes all input into the backlog.
-    fn drain_input(&mut self) {
-        for index in 0..self.region.lanes {
-            self.pull(self.region.lane(index, self.me), None, &mut |_| ());
-        }
+    /// Takes a piece from each lane into the backlog. False if there was none.
+    fn make_room(&mut self) -> bool {
+        (0..self.region.lanes)
+            .filter_map(|index| self.pull(self.region.lane(index, self.me), None, &mut |_| ()))
+            .count()
+            > 0
     }
 
     fn try_receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>)) -> bool {
@@ -95,7 +93,8 @@ impl SharedMemory {
             self.publish_congestion();
             return true;
         }
-        self.pull(self.region.lane(from, self.me), Some(from), drain)
+        let lane = self.region.lane(from, self.me);
+        std::iter::from_fn(|| self.pull(lane, Some(from), drain)).any(|sender| sender == from)
     }
 
     /// Whether `to` is congested and can go on without this PE.
@@ -105,6 +104,16 @@ impl SharedMemory {
             && !std::iter::successors(Some(to), |&pe| self.activity(pe).awaited())
                 .take(self.region.statuses.len())
                 .any(|pe| pe == self.me)
+    }
+
+    /// Takes in input until `attempt` succeeds or none is left.
+    fn attempt_and_make_room<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Option<T>) -> Option<T> {
+        loop {
+            let result = attempt(self);
+            if result.is_some() || !self.make_room() {
+                return result;
+            }
+        }
     }
 
     /// Repeats `attempt` while spinning is worthwhile.
@@ -125,7 +134,9 @@ impl SharedMemory {
             }
             if start.elapsed() >= DRAIN_AFTER {
                 self.announce_wait(awaited);
-                self.drain_input();
+                if let Some(result) = self.attempt_and_make_room(&mut attempt) {
+                    return Some(result);
+                }
             }
             let shares_core = self.activity(awaited).core.load(Relaxed) == core;
             if shares_core || !self.patience.as_mut()?.lasts(start) {
@@ -153,12 +164,11 @@ impl SharedMemory {
     fn doze<T>(
         &mut self,
         timeout: Option<Duration>,
-        attempt: impl FnOnce(&mut Self) -> Option<T>,
+        attempt: impl FnMut(&mut Self) -> Option<T>,
     ) -> Option<T> {
         let bell = self.bell(self.me);
         bell.prepare();
-        self.drain_input();
-        let result = attempt(self);
+        let result = self.attempt_and_make_room(attempt);
         if result.is_some() {
             bell.stay_awake();
         } else {
@@ -177,7 +187,7 @@ impl SharedMemory {
         let mut claim = self.spin(to, |this| {
             attempt(this).or_else(|| {
                 if this.activity(to).awaited() == Some(this.me) {
-                    this.drain_input();
+                    this.make_room();
                 }
                 None
             })
@@ -236,9 +246,5 @@ impl Transport for SharedMemory {
             while self.doze(None, &mut attempt).or_else(|| attempt(self)).is_none() {}
         }
         self.end_wait();
-    }
-
-    fn close(&mut self) {
-        self.region.statuses[self.me].finished.store(true, SeqCst);
     }
 }
