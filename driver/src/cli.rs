@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 #[derive(Debug, Parser)]
 #[command(name = "oxyc", version, about, args_conflicts_with_subcommands = true, args_override_self = true)]
@@ -11,6 +11,14 @@ use clap::{Args, Parser, ValueEnum};
 pub struct Cli {
     #[command(flatten)]
     pub build: Build,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Show where a traced run's time went
+    Report(crate::report::Command),
 }
 
 /// The flags that say how to read source files.
@@ -79,6 +87,12 @@ pub struct Build {
     /// Check bounds, PRIVATE and INDEPENDENT at run time
     #[arg(long)]
     pub check: bool,
+    /// Link through mpicc, to run under mpirun with one PE for each rank
+    #[arg(long)]
+    pub mpi: bool,
+    /// Also report the time on a modelled machine: ap1000, sc256, iwarp, k9, music, gh, cluster or a file
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    pub machine: Option<String>,
     /// What generates the code [default: llvm, if oxyc was built with it]
     #[arg(long)]
     pub backend: Option<Backend>,
@@ -114,7 +128,7 @@ pub enum Backend {
 impl Build {
     /// Whether the link step must compile `oxyc`'s objects again even if they have no directives.
     pub fn needs_whole_program(&self) -> bool {
-        self.check || self.emit.is_some() || self.backend == Some(Backend::Rust)
+        self.check || self.machine.is_some() || self.emit.is_some() || self.backend == Some(Backend::Rust)
     }
 
     pub fn uses_rust(&self) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
-use oxyc_codegen::pipeline;
+use oxyc_codegen::{pipeline, trace};
 use oxyc_frontend::ir;
 
 use crate::capsule::Capsule;
@@ -15,6 +15,7 @@ use crate::flags::{self, CodeFlags};
 use crate::link::{self, Scratch};
 use crate::llvm_backend::Job;
 use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::machines::{self, Model};
 use crate::output;
 use crate::render::Reporter;
 use crate::rust_backend::{self, Runtime};
@@ -40,6 +41,7 @@ pub fn build(build: &Build) -> Outcome {
 fn check_command(build: &Build) -> Outcome {
     flags::dialect(&build.source.features)?;
     CodeFlags::of(build).pipeline()?;
+    build.machine.as_deref().map(machines::load).transpose()?;
     if build.inputs.is_empty() {
         return Err(Failure::Usage("no input files".to_owned()));
     }
@@ -86,6 +88,9 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     if build.emit == Some(Stage::Spmd) {
         return list(&program);
     }
+    let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
+    let with_source = build.emit.is_none();
+    trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
     pipeline::optimise(&mut program, &options);
     if build.emit == Some(Stage::Loops) {
         return list(&program);

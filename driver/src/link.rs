@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{mpi, output};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxyc_runtime.a"));
 
@@ -45,8 +45,9 @@ impl Scratch {
 
 /// Links objects and archives, the runtime among them, with the libraries of the command line.
 pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
+    let scratch = Scratch::new()?;
     output::replace(output, |draft| {
-        let mut cc = Command::new("cc");
+        let mut cc = if build.mpi { mpi::linker(&scratch)? } else { Command::new("cc") };
         // Relaxation would turn references to a COMMON block into offsets that reach only 2 GiB.
         cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
         cc.args(build.warnings.iter().filter(|flag| flag.starts_with("l,")).map(|flag| format!("-W{flag}")));
@@ -80,6 +81,7 @@ fn run(build: &Build, command: &mut Command) -> Outcome {
     match command.status() {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(Failure::Error("linking failed".to_owned())),
+        Err(error) if name != "cc" => Err(mpi::missing(&name, &error)),
         Err(error) => Err(Failure::Error(format!("cannot run {name}, which oxyc links with: {error}"))),
     }
 }

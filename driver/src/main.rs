@@ -9,15 +9,18 @@ mod flags;
 mod link;
 mod llvm_backend;
 mod load;
+mod machines;
+mod mpi;
 mod objects;
 mod output;
 mod render;
+mod report;
 mod rust_backend;
 mod whole;
 
 use std::process::ExitCode;
 
-use cli::Cli;
+use cli::{Cli, Command};
 use failure::Outcome;
 
 fn main() -> ExitCode {
@@ -29,5 +32,8 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Outcome {
-    compile::build(&cli.build)
+    match cli.command {
+        None => compile::build(&cli.build),
+        Some(Command::Report(command)) => report::run(&command),
+    }
 }

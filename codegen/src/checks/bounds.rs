@@ -14,7 +14,8 @@ pub fn bounds(program: &mut Program, sources: &Sources) {
         let checker = Checker { vars: &unit.vars, sources };
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             match &stmt.kind {
-                StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) => {
+                StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) =>
+                {
                     return;
                 }
                 _ => {}

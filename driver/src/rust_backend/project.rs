@@ -9,6 +9,7 @@ use oxyc_codegen::target::Target;
 
 use super::{Job, runtime};
 use crate::failure::{Failure, Outcome};
+use crate::mpi;
 
 /// The oldest Rust that compiles the runtime and the emitted code.
 pub const RUST_VERSION: &str = "1.91";
@@ -40,6 +41,14 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     }
     link_args.extend(job.build.libraries.iter().map(|name| format!("{:?}", format!("-l{name}"))));
 
+    let mut config = String::new();
+    if job.build.mpi {
+        add(Path::new(mpi::SHIM_NAME), oxyc_runtime::MPI_SHIM.as_bytes());
+        link_args.push(format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{}\")", mpi::SHIM_NAME));
+        link_args.push(format!("{:?}", mpi::EXPORT_FLAG));
+        config += "[target.'cfg(unix)']\nlinker = \"mpicc\"\n";
+    }
+
     let mut add = |path: &str, text: &str| add(Path::new(path), text.as_bytes());
     add("Cargo.toml", &manifest(job));
     add(".gitignore", "/target\n");
@@ -50,7 +59,10 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     }
     if job.options.target.cpu != Target::default().cpu {
         let flag = format!("-Ctarget-cpu={}", job.options.target.cpu);
-        add(".cargo/config.toml", &format!("[build]\nrustflags = [{flag:?}]\n"));
+        config += &format!("[build]\nrustflags = [{flag:?}]\n");
+    }
+    if !config.is_empty() {
+        add(".cargo/config.toml", &config);
     }
     if !link_args.is_empty() {
         add("build.rs", &build_script(&link_args));

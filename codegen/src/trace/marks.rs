@@ -1,0 +1,74 @@
+//! Tells the runtime which line the program is at. Marks stand only in code that communicates anyway,
+//! so they cost nothing that shows, and leave computing loops to the optimiser.
+
+use oxyc_frontend::ir::{Block, Callee, Effect, IdVec, Program, Stmt, StmtKind, UnitId, visit};
+
+use super::sites::Sites;
+use super::{SITE, call, int};
+
+pub fn insert(program: &mut Program, sites: &mut Sites) {
+    let communicates = units_that_communicate(program);
+    let main = program.main();
+    for id in program.units.ids().filter(|&id| communicates[id] || Some(id) == main) {
+        mark(&mut program.units[id].body, &communicates, sites);
+    }
+}
+
+fn callee(stmt: &Stmt) -> Option<&Callee> {
+    match &stmt.kind {
+        StmtKind::Call(call) => Some(&call.callee),
+        _ => None,
+    }
+}
+
+fn units_that_communicate(program: &Program) -> IdVec<UnitId, bool> {
+    let mut callers: IdVec<UnitId, Vec<UnitId>> = program.units.ids().map(|_| Vec::new()).collect();
+    let mut found = Vec::new();
+    for (id, unit) in program.units.entries() {
+        visit::stmts(&unit.body, &mut |stmt| match callee(stmt) {
+            Some(Callee::Unit(unit)) => callers[*unit].push(id),
+            Some(Callee::Runtime(function)) if function.effect == Effect::Communicate => found.push(id),
+            _ => {}
+        });
+    }
+    let mut communicates: IdVec<UnitId, bool> = program.units.ids().map(|_| false).collect();
+    while let Some(id) = found.pop() {
+        if !std::mem::replace(&mut communicates[id], true) {
+            found.extend(&callers[id]);
+        }
+    }
+    communicates
+}
+
+fn holds(stmt: &Stmt, wanted: impl Fn(&Stmt) -> bool) -> bool {
+    let mut found = false;
+    visit::stmts(std::slice::from_ref(stmt), &mut |stmt| found |= wanted(stmt));
+    found
+}
+
+fn mark(block: &mut Block, communicates: &IdVec<UnitId, bool>, sites: &mut Sites) {
+    let calls_marked_unit =
+        |stmt: &Stmt| matches!(callee(stmt), Some(Callee::Unit(unit)) if communicates[*unit]);
+    let transfers = |stmt: &Stmt| {
+        calls_marked_unit(stmt)
+            || matches!(callee(stmt), Some(Callee::Runtime(function)) if function.effect == Effect::Communicate)
+    };
+    let takes_time =
+        |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_) | StmtKind::While(..));
+    let mut current = None;
+    for mut stmt in std::mem::take(block) {
+        if stmt.blocks().next().is_some() && holds(&stmt, transfers) {
+            stmt.blocks_mut().for_each(|inner| mark(inner, communicates, sites));
+            current = None;
+        } else if holds(&stmt, takes_time) {
+            let site = sites.of(stmt.span);
+            if site != 0 && current.replace(site) != Some(site) {
+                block.push(call(stmt.span, &SITE, vec![int(site)]));
+            }
+        }
+        if calls_marked_unit(&stmt) || holds(&stmt, |stmt| matches!(stmt.kind, StmtKind::Label(_))) {
+            current = None;
+        }
+        block.push(stmt);
+    }
+}

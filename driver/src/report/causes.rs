@@ -1,0 +1,143 @@
+//! The lines that cost most, and why.
+
+use oxyc_runtime::machine::Activity;
+use oxyc_runtime::trace::program::Sharing;
+
+use super::profile::{Line, Profile};
+use super::spans::Run;
+use super::traffic::Traffic;
+use super::units::{self, counted, ratio};
+
+const LINES: usize = 6;
+const LEAST_SHARE: f64 = 0.01;
+/// A line is out of balance when its busiest PE computes this many times the mean.
+const IMBALANCE: f64 = 1.2;
+/// Below this size a message is mostly start-up, on old machines and new.
+const SMALL_MESSAGE: f64 = 256.0;
+
+pub struct Finding {
+    pub site: usize,
+    /// Of all PEs' time.
+    pub share: f64,
+    pub cause: &'static str,
+    pub detail: String,
+}
+
+pub fn findings(run: &Run, profile: &Profile, traffic: &Traffic) -> Vec<Finding> {
+    let mut sites: Vec<usize> = (0..profile.by_site.len()).collect();
+    sites.sort_by(|&a, &b| profile.by_site[b].total().total_cmp(&profile.by_site[a].total()));
+    let evidence = Evidence { run, profile, traffic };
+    let findings = sites.into_iter().take(LINES).map(|site| {
+        let (cause, detail) = evidence.explain(site);
+        Finding { site, share: profile.share(profile.by_site[site].total()), cause, detail }
+    });
+    findings.filter(|finding| finding.share >= LEAST_SHARE).collect()
+}
+
+struct Evidence<'a> {
+    run: &'a Run<'a>,
+    profile: &'a Profile,
+    traffic: &'a Traffic,
+}
+
+type Explanation = (&'static str, String);
+
+fn mean_computing(line: &Line) -> f64 {
+    line.times[Activity::Computing as usize]
+}
+
+/// How much longer the line takes on its busiest PE than on the mean one, if that is notable.
+fn excess(line: &Line) -> f64 {
+    let (mean, most) = (mean_computing(line), line.busiest().1);
+    if most > IMBALANCE * mean { most - mean } else { 0.0 }
+}
+
+impl Evidence<'_> {
+    fn explain(&self, site: usize) -> Explanation {
+        let [computing, handler, communication, waiting] = self.profile.by_site[site].times;
+        if computing >= handler.max(communication + waiting) {
+            self.computing(site)
+        } else if handler >= communication + waiting {
+            self.handler(site)
+        } else if waiting > communication {
+            self.waiting(site)
+        } else {
+            self.messages(site)
+        }
+    }
+
+    fn computing(&self, site: usize) -> Explanation {
+        let line = &self.profile.by_site[site];
+        let count = self.run.trace.pes.len();
+        if self.run.trace.program.files.is_empty() {
+            (
+                "computing",
+                "the program has no directives; build it with --machine to see its lines".to_owned(),
+            )
+        } else if count == 1 {
+            ("computing", "on one PE".to_owned())
+        } else if excess(line) > 0.0 {
+            ("imbalance", self.imbalance(site))
+        } else if self.run.trace.program.sites[site].sharing == Sharing::Whole {
+            (
+                "loop run whole",
+                format!("all {count} PEs repeat this work; `oxyc advise` says how to share it"),
+            )
+        } else if self.run.trace.program.sites[site].sharing == Sharing::Shared {
+            ("computing", "evenly shared among the PEs".to_owned())
+        } else {
+            ("computing", "outside any shared loop, so on every PE".to_owned())
+        }
+    }
+
+    fn imbalance(&self, site: usize) -> String {
+        let line = &self.profile.by_site[site];
+        let (pe, most) = line.busiest();
+        let idle = self.run.trace.pes.len() - line.computing.len();
+        let idlers =
+            if idle > 0 { format!(", and {} none", counted(idle as u64, "PE")) } else { String::new() };
+        format!("PE {pe} does {:.1} times the mean work{idlers}", ratio(most, mean_computing(line)))
+    }
+
+    fn handler(&self, site: usize) -> Explanation {
+        let line = self.traffic.by_site[site];
+        let (built, reused) = (counted(line.schedules_built, "time"), counted(line.schedules_reused, "time"));
+        if line.schedules_built > 1 {
+            ("schedule rebuilt", format!("built {built} and reused {reused}: its subscripts keep changing"))
+        } else {
+            ("symbol handler", format!("the schedule is built once and reused {reused}"))
+        }
+    }
+
+    fn waiting(&self, site: usize) -> Explanation {
+        let lines = &self.profile.by_site;
+        let culprit =
+            (0..lines.len()).max_by(|&a, &b| excess(&lines[a]).total_cmp(&excess(&lines[b]))).unwrap_or(0);
+        let all_excess: f64 = lines.iter().map(excess).sum();
+        let flow = self.traffic.by_site[site].flow;
+        if all_excess >= lines[site].times[Activity::Waiting as usize] / 2.0 {
+            (
+                "imbalance",
+                format!("PEs wait here because at {}, {}", self.run.place(culprit), self.imbalance(culprit)),
+            )
+        } else if flow.messages == 0 {
+            ("waiting", "PEs get here at different times".to_owned())
+        } else if self.traffic.by_site[site].schedules_built > 1 {
+            self.handler(site)
+        } else {
+            let (cause, detail) = self.messages(site);
+            let is_small = ratio(flow.bytes, flow.messages as f64) < SMALL_MESSAGE;
+            (if is_small { cause } else { "waiting" }, format!("PEs wait for {detail}"))
+        }
+    }
+
+    fn messages(&self, site: usize) -> Explanation {
+        let flow = self.traffic.by_site[site].flow;
+        if flow.messages == 0 {
+            return ("input, output or barriers", "no messages pass between PEs here".to_owned());
+        }
+        let size = ratio(flow.bytes, flow.messages as f64);
+        let detail = format!("{} of {} on average", counted(flow.messages, "message"), units::bytes(size));
+        (if size < SMALL_MESSAGE { "small messages" } else { "volume of data" }, detail)
+    }
+}

@@ -1,0 +1,116 @@
+//! `oxyc report`: where a traced run's time went.
+
+mod causes;
+mod charts;
+mod classes;
+mod folding;
+mod html;
+mod perfetto;
+mod pricing;
+mod profile;
+mod spans;
+mod text;
+mod timeline;
+mod traffic;
+mod units;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use oxyc_runtime::machine::Machine;
+use oxyc_runtime::trace::Trace;
+
+use crate::failure::{Failure, Outcome};
+use crate::{machines, output};
+use profile::Profile;
+use spans::Run;
+use traffic::Traffic;
+
+#[derive(Debug, Args)]
+pub struct Command {
+    /// The file that a run wrote under OXY_TRACE
+    trace: PathBuf,
+    /// Write the report to FILE [default: report.html, or standard output for the other formats]
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[arg(long, default_value = "html")]
+    format: Format,
+    /// Price the trace on this machine instead of the one that it was made for
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    machine: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// One page that needs no network
+    Html,
+    /// The summary, for the terminal
+    Text,
+    /// Chrome trace JSON, for ui.perfetto.dev
+    Perfetto,
+}
+
+/// What the summary says, in either form.
+struct Report<'a> {
+    run: &'a Run<'a>,
+    profile: Profile,
+    traffic: Traffic,
+    findings: Vec<causes::Finding>,
+    classes: classes::Classes,
+    prices: pricing::Prices,
+}
+
+pub fn run(command: &Command) -> Outcome {
+    let default = (command.format == Format::Html).then(|| PathBuf::from("report.html"));
+    let destination = command.output.clone().or(default);
+    destination.iter().try_for_each(|path| output::check(path, [&command.trace]))?;
+    let bytes = std::fs::read(&command.trace).map_err(Failure::io("read", &command.trace))?;
+    let complaint = |problem: &str| Failure::Error(format!("{} {problem}", command.trace.display()));
+    let trace = Trace::decode(&bytes).map_err(|problem| complaint(&problem))?;
+    let machine = match &command.machine {
+        Some(name) => Some(machines::load(name)?.machine),
+        None if trace.is_modelled() => {
+            Some(Machine::from_settings(&trace.program.machine).map_err(|_| complaint("is damaged"))?)
+        }
+        None => None,
+    };
+    let run = Run { trace: &trace, machine };
+    let profile = Profile::of(&run).ok_or_else(|| complaint("is damaged: its PEs' messages do not match"))?;
+    let contents = match command.format {
+        Format::Perfetto => perfetto::render(&run, &profile),
+        Format::Text => text::render(&Report::new(&run, profile)?),
+        Format::Html => html::render(&Report::new(&run, profile)?),
+    };
+    output::print(destination.as_deref(), contents.as_bytes())?;
+    if command.output.is_none() && command.format == Format::Html {
+        eprintln!("wrote report.html");
+    }
+    Ok(())
+}
+
+impl<'a> Report<'a> {
+    fn new(run: &'a Run<'a>, profile: Profile) -> Outcome<Report<'a>> {
+        let traffic = Traffic::of(run.trace);
+        Ok(Report {
+            run,
+            findings: causes::findings(run, &profile, &traffic),
+            classes: classes::Classes::of(run, &profile),
+            prices: pricing::Prices::of(run.trace)?,
+            profile,
+            traffic,
+        })
+    }
+
+    /// One sentence on the whole run.
+    fn headline(&self) -> String {
+        let (grid, time) = (self.run.trace.grid, units::time(self.profile.end));
+        let pes = format!("{} ({grid})", units::counted(grid.count() as u64, "PE"));
+        match &self.run.machine {
+            Some(machine) if self.run.trace.is_modelled() => {
+                format!("{time} on {pes}, modelled: {}", machine.title)
+            }
+            Some(machine) => format!("{time} on {pes}, estimated from a real run: {}", machine.title),
+            None => format!("{time} on {pes}, measured"),
+        }
+    }
+}
