@@ -133,13 +133,15 @@ impl<'a> Lowerer<'a> {
         if self.has_entries() { self.unit.params.push(var) } else { self.unit.result = Some(var) }
     }
 
+    /// Comes before all else, but is made last: a string is known to be a variable only by its use.
+    pub(super) fn allocations(&self) -> Block {
+        let automatic =
+            self.unit.vars.entries().filter(|(_, var)| var.storage == Storage::Automatic && !var.temporary);
+        automatic.map(|(id, var)| Stmt::new(var.span, StmtKind::Allocate(id))).collect()
+    }
+
     /// What runs before the first statement of any entry.
     pub(super) fn prologue(&mut self) {
-        for var in self.unit.vars.ids() {
-            if self.unit.vars[var].storage == Storage::Automatic {
-                self.code.push(Stmt::new(self.unit.vars[var].span, StmtKind::Allocate(var)));
-            }
-        }
         self.span = self
             .tree
             .header

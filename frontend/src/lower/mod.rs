@@ -143,7 +143,8 @@ impl<'a> Lowerer<'a> {
         self.data_statements();
         self.lay_out_storage();
         self.report_untyped();
-        self.unit.body = std::mem::take(&mut self.code);
+        self.unit.body = self.allocations();
+        self.unit.body.append(&mut self.code);
         self.mend_passed_procedures();
         crate::flow::settle(&mut self.unit, self.diagnostics);
         self.export();

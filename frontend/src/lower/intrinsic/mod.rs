@@ -65,7 +65,11 @@ impl<'a> Actuals<'a> {
             match word.map_or(Some(position), named).map(|position| &mut list[position]) {
                 Some(slot @ None) => *slot = Some(value),
                 _ => {
-                    return fail(item.span, format!("`{}` has no place for this argument", name.text), form());
+                    return fail(
+                        item.span,
+                        format!("`{}` has no place for this argument", name.text),
+                        form(),
+                    );
                 }
             }
         }
