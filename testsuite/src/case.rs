@@ -32,6 +32,12 @@ impl Case {
         paths.filter(is_source).map(|path| Case::read(&path)).collect()
     }
 
+    /// Its path under `programs/`.
+    pub fn name(&self) -> String {
+        let folder = process::root().join("testsuite/programs");
+        self.path.strip_prefix(folder).unwrap_or(&self.path).display().to_string()
+    }
+
     /// The values of the comment lines of the form `c     key: value`.
     pub fn headers(&self, key: &str) -> Vec<&str> {
         let comments = self.source.lines().filter_map(|line| line.strip_prefix(['c', 'C']));
