@@ -116,6 +116,7 @@ impl Function<'_, '_> {
 
     /// A value to take the address of, which must not be that of a variable.
     fn copy(&mut self, expr: &Expr, typed: bool) -> TokenStream {
+        let is_named = self.must_precede_call(expr);
         let value = self.argument_value(expr, true, typed);
         let mut source = expr;
         // These can come out as their operand, or as a field of it.
@@ -123,6 +124,7 @@ impl Function<'_, '_> {
             source = inner;
         }
         match &source.kind {
+            _ if is_named => quote!(({ #value })),
             ExprKind::Load(place) if !self.is_shared(place.var) => quote!(({ #value })),
             ExprKind::Intrinsic(Intrinsic::Imag, _) => quote!(({ #value })),
             _ => value,

@@ -145,7 +145,7 @@ impl Function<'_, '_> {
 
     fn parameter(&self, id: VarId) -> TokenStream {
         let (var, mut name) = (&self.unit.vars[id], self.names[id].clone());
-        if self.scopes.mentions(id) == 0 && self.unit.result != Some(id) {
+        if self.scopes.mentions(id) == 0 {
             name = format_ident!("_{}", spelling(&name));
         }
         let scalar = self.scalar_type(id);

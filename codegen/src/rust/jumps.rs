@@ -52,6 +52,14 @@ enum Next {
 
 /// Needs every jump to go forward.
 pub fn simplify(unit: &mut Unit) {
+    visit::stmts_mut(&mut unit.body, &mut |stmt| {
+        if let StmtKind::Switch(value, cases) = &stmt.kind
+            && let [(number, label)] = cases[..]
+        {
+            let test = Expr::binary(BinaryOp::Eq, value.clone(), Expr::int(value.ty, number));
+            stmt.kind = StmtKind::If(test, vec![Stmt::new(stmt.span, StmtKind::Goto(label))], Block::new());
+        }
+    });
     loop {
         let mut same = HashMap::new();
         find_same(&unit.body, Next::Return, &mut same);

@@ -173,7 +173,12 @@ fn dispatch(unit: &mut Unit, entries: &[LabelId], before: &mut Block, members: &
         before.extend(segment.body);
     }
     let (from_inside, segments) = detours();
-    members.iter_mut().for_each(|segment| retarget(&mut segment.body, &from_inside));
+    // A jump forward can stay as it is. Those to the first entry never do, so what cycles remain are smaller.
+    let mut backward = HashMap::from([(entries[0], from_inside[&entries[0]])]);
+    for segment in members.iter_mut() {
+        backward.extend(from_inside.get_key_value(&segment.label));
+        retarget(&mut segment.body, &backward);
+    }
     members.extend(segments);
 
     let (_, first) = cases.remove(0);

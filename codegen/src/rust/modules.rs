@@ -19,7 +19,7 @@ const LINTS: &str = "\
 // Integers wrap, and dividing one by zero is an error only if it happens.
 #![allow(arithmetic_overflow, overflowing_literals, unconditional_panic, unused_comparisons)]
 // The rest are matters of style.
-#![allow(non_snake_case, unused_braces, unused_imports, unused_labels, unused_parens, unused_unsafe)]
+#![allow(double_negations, non_snake_case, unused_braces, unused_imports, unused_labels, unused_unsafe)]
 #![allow(clashing_extern_declarations, invalid_nan_comparisons, long_running_const_eval, unreachable_patterns)]
 ";
 

@@ -5,7 +5,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Call, Expr, ExprKind, LabelId, Stmt, StmtKind, Storage, Type, Unit, Var, VarId};
+use oxyc_frontend::ir::{
+    Arg, Call, Callee, Expr, ExprKind, LabelId, Stmt, StmtKind, Storage, Type, Unit, Var, VarId,
+};
 
 use super::jumps::{label_of, targets};
 
@@ -64,7 +66,17 @@ pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
         StmtKind::Call(Call { result: Some(buffer), .. }) if unit.vars[*buffer].ty == Type::Char => {
             found.push(*buffer)
         }
+        StmtKind::Return => found.extend(unit.result),
         _ => {}
+    }
+    if let StmtKind::Call(call) = &stmt.kind {
+        let passed = call
+            .args
+            .iter()
+            .filter_map(|arg| if let Arg::Procedure(callee) = arg { Some(callee) } else { None });
+        for callee in passed.chain([&call.callee]) {
+            found.extend(if let Callee::Dummy(procedure) = callee { Some(*procedure) } else { None });
+        }
     }
     visit::parts(stmt).into_iter().for_each(|part| part_vars(part, &mut |var| found.push(var)));
     found
@@ -72,12 +84,10 @@ pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
 
 impl<'a> Scopes<'a> {
     pub fn new(unit: &'a Unit, is_shared: impl Fn(VarId) -> bool) -> Self {
-        let own = |var: VarId| {
-            unit.vars[var].storage == Storage::Local && !is_shared(var) && unit.result != Some(var)
-        };
+        let own = |var: VarId| unit.vars[var].storage == Storage::Local && !is_shared(var);
         let mut liveness = Liveness::new(unit, &own);
         while std::mem::take(&mut liveness.changed) {
-            liveness.before(&unit.body, Live::new());
+            liveness.before(&unit.body, unit.result.into_iter().collect());
         }
         let mut scopes = Scopes {
             unit,
@@ -86,7 +96,8 @@ impl<'a> Scopes<'a> {
             assignments: HashMap::new(),
             declared_by: HashMap::new(),
         };
-        let (mut mentions, mut assignments) = (HashMap::new(), HashMap::new());
+        let mut mentions: HashMap<VarId, usize> = unit.result.map(|result| (result, 1)).into_iter().collect();
+        let mut assignments = HashMap::new();
         for stmt in &unit.body {
             scopes.count(stmt, &mut Vec::new(), &mut |var, assigns| {
                 *mentions.entry(var).or_default() += 1;
@@ -94,7 +105,7 @@ impl<'a> Scopes<'a> {
             });
         }
         // Shapes of dummies are worked out on entry, and may depend on one another.
-        let mut pending: Vec<VarId> = mentions.keys().copied().chain(unit.result).collect();
+        let mut pending: Vec<VarId> = mentions.keys().copied().collect();
         let mut seen = HashSet::new();
         while let Some(var) = pending.pop() {
             if unit.vars[var].storage == Storage::Dummy && seen.insert(var) {
@@ -129,7 +140,7 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn is_declared_at_top(&self, var: VarId) -> bool {
-        (self.mentions(var) > 0 || self.unit.result == Some(var)) && !self.declared_by.contains_key(&var)
+        self.mentions(var) > 0 && !self.declared_by.contains_key(&var)
     }
 
     /// Calls `f` for each mention in and under the statement, with whether it assigns.
@@ -154,6 +165,9 @@ impl<'a> Scopes<'a> {
     ) {
         for run in block.split(|stmt| label_of(stmt).is_some()) {
             let mut later: HashMap<VarId, usize> = HashMap::new();
+            if run.as_ptr_range().end == self.unit.body.as_ptr_range().end {
+                later.extend(self.unit.result.map(|result| (result, 1)));
+            }
             for stmt in run.iter().rev() {
                 self.count(stmt, counters, &mut |var, _| *later.entry(var).or_default() += 1);
                 if let Some(var) = defined(self.unit, stmt)

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    BinaryOp, Call, Callee, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, VarId,
+    Arg, BinaryOp, Call, Callee, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, VarId,
 };
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -263,7 +263,14 @@ impl Function<'_, '_> {
             return self.define(stmt, place.var, value, Some(self.scalar_type(place.var)));
         }
         let target = self.store_target(place);
-        if self.is_shared(place.var) { quote!(#target.set(#value);) } else { quote!(#target = #value;) }
+        match () {
+            () if self.is_shared(place.var) => quote!(#target.set(#value);),
+            // `rustc` warns of a variable that is assigned to itself.
+            () if place.subscripts.is_empty() && target.to_string() == value.to_string() => {
+                TokenStream::new()
+            }
+            () => quote!(#target = #value;),
+        }
     }
 
     fn store_target(&mut self, place: &Place) -> TokenStream {
@@ -312,6 +319,10 @@ impl Function<'_, '_> {
         let (value, target) = match &next.kind {
             StmtKind::Assign(place, value) => (value, Some(place)),
             StmtKind::If(condition, ..) => (condition, None),
+            StmtKind::Call(Call { callee: Callee::Runtime(_), args, result: None }) => match &args[..] {
+                [Arg::Value(value)] => (value, None),
+                _ => return false,
+            },
             _ => return false,
         };
         let mut read = Vec::new();
@@ -377,7 +388,9 @@ impl Function<'_, '_> {
         }
 
         // The variable outlives the loop, so it is stepped by hand.
+        let is_steady = end.as_var().is_some_and(|last| last != *var && !self.is_shared(last));
         let mut once = |expr: &Expr, role: &str| match expr.kind {
+            _ if is_steady && role == "last" => self.value(expr),
             ExprKind::Const(value) => data::constant(expr.ty, value, false),
             _ => {
                 let (value, name) =

@@ -74,6 +74,8 @@ impl Job<'_> {
         rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
         rustc.arg(format!("-Ctarget-cpu={}", self.options.target.cpu));
         rustc.arg("--extern").arg(runtime.dependency());
+        // The tests hold emitted code to its promise of no warnings.
+        rustc.args(cfg!(debug_assertions).then_some("--deny=warnings"));
         if self.debug {
             rustc.arg("-g");
         } else {
