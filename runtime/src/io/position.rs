@@ -59,8 +59,10 @@ fn back_one_line(stream: &mut Stream) -> Result<()> {
 }
 
 pub fn endfile(units: &mut Units, number: i32) -> Result<()> {
+    let formless = units.get(number).is_none_or(|unit| unit.borrow().formless);
     let handle = units.connected(number, Form::Formatted)?;
     let mut unit = handle.borrow_mut();
+    unit.formless = formless;
     if unit.connection.access == Access::Direct {
         return Code::OptionConflict.fail("Cannot perform ENDFILE on a file opened for DIRECT access");
     }

@@ -56,6 +56,8 @@ pub struct Unit {
     /// `None` for a scratch file.
     pub name: Option<PathBuf>,
     pub preconnected: bool,
+    /// `ENDFILE` connected it, so its first transfer decides its form.
+    pub formless: bool,
     pub endfile: Endfile,
     /// Whether it was ever put at its start on purpose.
     pub rewound: bool,
@@ -78,6 +80,7 @@ impl Unit {
             connection,
             name,
             preconnected: false,
+            formless: false,
             endfile: Endfile::Before,
             rewound: false,
             next_record: 1,
@@ -219,7 +222,13 @@ impl Units {
 
     /// The unit, connected to `fort.N` if it was not connected.
     pub fn connected(&mut self, number: i32, form: Form) -> Result<Handle> {
-        self.get(number).map_or_else(|| connect::implicit(self, number, form), Ok)
+        let handle = self.get(number).map_or_else(|| connect::implicit(self, number, form), Ok)?;
+        if let Ok(mut unit) = handle.try_borrow_mut()
+            && std::mem::take(&mut unit.formless)
+        {
+            unit.connection.form = form;
+        }
+        Ok(handle)
     }
 
     /// As [`Units::connected`], but on every PE. All must call it.
