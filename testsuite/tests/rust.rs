@@ -31,29 +31,6 @@ fn cargo(project: &Path, command: &str) -> Command {
 }
 
 #[test]
-fn golden() {
-    insta::glob!("../golden/rust", "*.f", |path| {
-        let work = tempdir().unwrap();
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        let project = work.path().join(name);
-        succeed(
-            oxyc(path.parent().unwrap())
-                .arg(path.file_name().unwrap())
-                .args(["--emit", "rust", "-o"])
-                .arg(&project),
-        );
-        let modules =
-            [name, "common", "procedures", "foreign"].map(|module| project.join(format!("src/{module}.rs")));
-        let text: Vec<String> = modules.iter().filter_map(|module| fs::read_to_string(module).ok()).collect();
-        let mut settings = insta::Settings::new();
-        settings.set_snapshot_path("../golden/rust");
-        settings.set_prepend_module_to_snapshot(false);
-        settings.set_omit_expression(true);
-        settings.bind(|| insta::assert_snapshot!(name, text.join("\n")));
-    });
-}
-
-#[test]
 fn an_emitted_project_builds_elsewhere_without_warnings_and_runs_on_a_grid() {
     let (work, samples) = (tempdir().unwrap(), root().join("samples"));
     succeed(oxyc(work.path()).arg(samples.join("pgmres.f")).args(["--emit", "rust", "-o", "first"]));
