@@ -17,6 +17,12 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Serve an editor, on standard input and output
+    Lsp {
+        /// Some editors pass this. There is no other way
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Show where a traced run's time went
     Report(crate::report::Command),
 }

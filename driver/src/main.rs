@@ -9,6 +9,7 @@ mod flags;
 mod link;
 mod llvm_backend;
 mod load;
+mod lsp;
 mod machines;
 mod mpi;
 mod objects;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Outcome {
     match cli.command {
         None => compile::build(&cli.build),
+        Some(Command::Lsp { .. }) => lsp::serve(),
         Some(Command::Report(command)) => report::run(&command),
     }
 }

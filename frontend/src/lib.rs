@@ -5,6 +5,7 @@
 
 pub mod diagnostic;
 mod flow;
+pub mod index;
 pub mod ir;
 pub mod limits;
 mod link;

@@ -1,0 +1,157 @@
+//! Completion: the words that can come next in a directive, and the names of the unit.
+
+use std::collections::BTreeSet;
+
+use lsp_types::{CompletionItem, CompletionItemKind};
+use oxyc_frontend::index::{Symbol, UnitIndex};
+
+type Words = &'static [(&'static str, &'static str)];
+
+const DIRECTIVES: Words = &[
+    ("LOOP", "share out the iterations of the next DO"),
+    ("SINGLECOPY", "distribute arrays; each element has one owner for good"),
+    ("MULTICOPY", "distribute arrays; ownership moves to writers and readers"),
+    ("LOCAL", "keep a copy of arrays on every PE"),
+    ("DISTRIBUTE", "cut SPLIT dimensions over run-time ranges"),
+    ("BROADCAST", "give a section to every PE"),
+    ("COPY", "make the next loop nest one redistribution"),
+    ("START", "open a PARBLOCK or an ON block"),
+    ("END", "close a PARBLOCK or an ON block"),
+    ("HOST", "run routines on PE 0 alone"),
+];
+const PARTITIONS: Words =
+    &[("SPLIT", "contiguous blocks"), ("SCATTER", "round robin; SCATTER(b) deals blocks of b")];
+const MAPPINGS: Words = &[
+    ("RING", "over all PEs"),
+    ("ROWWISE", "over the rows of the torus"),
+    ("COLWISE", "over the columns of the torus"),
+];
+const ON: Words = &[("ON", "where an element or section is held")];
+const PARBLOCK: Words = &[("PARBLOCK", "one symbol handler for all the loops inside")];
+const CLAUSES: Words = &[
+    ("REDUCE", "name reductions: REDUCE(SUM: s)"),
+    ("PRIVATE", "trusted: each iteration writes what it reads of these"),
+    ("INDEPENDENT", "trusted: no iteration touches what another writes"),
+];
+const OPERATORS: Words = &[
+    ("SUM", "add"),
+    ("PRODUCT", "multiply"),
+    ("MAX", "the greatest"),
+    ("MIN", "the least"),
+    ("AND", "all true"),
+    ("OR", "any true"),
+    ("MAXLOC", "the greatest value and its indices"),
+    ("MINLOC", "the least value and its indices"),
+];
+
+enum Next {
+    Words(Vec<Words>),
+    Arrays,
+    Variables,
+    Procedures,
+    Names,
+}
+
+/// `before` is the text up to the cursor.
+pub fn complete(before: &str, unit: Option<&UnitIndex>) -> Vec<CompletionItem> {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let next = match directive_so_far(before) {
+        Some(text) if !text.contains('!') => next_in_directive(&text),
+        None if !line.starts_with(['c', 'C', '*']) && !line.contains('!') => Next::Names,
+        _ => return Vec::new(),
+    };
+    if let Next::Words(lists) = next {
+        let item = |&(word, meaning): &(&str, &str)| CompletionItem {
+            kind: Some(CompletionItemKind::KEYWORD),
+            ..CompletionItem::new_simple(word.to_owned(), meaning.to_owned())
+        };
+        return lists.into_iter().flatten().map(item).collect();
+    }
+    let Some(unit) = unit else { return Vec::new() };
+    let names = unit.occurrences.iter().filter_map(|each| match (&each.symbol, &next) {
+        (Symbol::Local(name), Next::Arrays) if unit.arrays.contains(name) => Some((name, false)),
+        (Symbol::Local(name), Next::Variables | Next::Names) => Some((name, false)),
+        (Symbol::Procedure(name), Next::Procedures | Next::Names) => Some((name, true)),
+        _ => None,
+    });
+    let item = |(name, is_procedure): (&String, bool)| CompletionItem {
+        label: name.clone(),
+        kind: Some(if is_procedure { CompletionItemKind::FUNCTION } else { CompletionItemKind::VARIABLE }),
+        ..Default::default()
+    };
+    names.collect::<BTreeSet<_>>().into_iter().map(item).collect()
+}
+
+/// The directive that the text ends in, in lower case and with its continuation lines joined.
+fn directive_so_far(before: &str) -> Option<String> {
+    let mut text = String::new();
+    for (back, line) in before.rsplit('\n').enumerate() {
+        let line = line.to_lowercase();
+        let rest = line.strip_prefix(['c', '*', '!'])?.strip_prefix('$')?;
+        let rest = rest.strip_prefix("oxy").unwrap_or(rest);
+        let rest = if back == 0 { rest } else { rest.split('!').next()? };
+        match rest.strip_prefix('&') {
+            Some(continued) => text = format!(" {continued}{text}"),
+            None => return rest.starts_with([' ', '\t']).then(|| format!("{rest}{text}")),
+        }
+    }
+    None
+}
+
+fn next_in_directive(text: &str) -> Next {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    // Leave out the word that is being typed, and whatever stands in closed parentheses.
+    let mut levels = vec![String::new()];
+    for c in text.trim_end_matches(is_word).chars() {
+        match (c, levels.len()) {
+            ('(', _) => levels.push(String::new()),
+            (')', 2..) => drop(levels.pop()),
+            _ => levels.last_mut().into_iter().for_each(|level| level.push(c)),
+        }
+    }
+    let outer: Vec<&str> = levels[0].split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect();
+    let inner = levels.get(1).map(|level| level.rsplit(',').next().unwrap_or_default().trim());
+    match (&outer[..], inner) {
+        ([], _) => Next::Words(vec![DIRECTIVES]),
+        (["start" | "end"], _) => Next::Words(vec![PARBLOCK, ON]),
+        (["loop"], _) => Next::Words(vec![PARTITIONS, ON]),
+        (["loop", "split" | "scatter"], None) => Next::Words(vec![MAPPINGS]),
+        (["loop" | "start", "on"], None) => Next::Arrays,
+        (["loop", .., "reduce"], Some(_)) if !levels[1].contains(':') => Next::Words(vec![OPERATORS]),
+        (["loop", ..], None) => Next::Words(vec![CLAUSES]),
+        (["singlecopy" | "multicopy", ..], Some("")) => Next::Words(vec![PARTITIONS]),
+        (["singlecopy" | "multicopy", ..], Some("split" | "scatter")) if levels.len() == 2 => {
+            Next::Words(vec![MAPPINGS])
+        }
+        (["singlecopy" | "multicopy" | "local" | "distribute", ..], None) => Next::Arrays,
+        (["host", ..], _) => Next::Procedures,
+        (["loop" | "start" | "broadcast" | "distribute", ..], _) => Next::Variables,
+        _ => Next::Words(Vec::new()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn offered(before: &str) -> String {
+        super::complete(before, None).into_iter().map(|item| item.label).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_words_follow_the_grammar() {
+        assert!(offered("c$    LO").starts_with("LOOP SINGLECOPY"));
+        assert_eq!(offered("      x = 1\r\nc$oxy loop "), "SPLIT SCATTER ON");
+        assert_eq!(offered("!$\tLOOP SCATTER(4) R"), "RING ROWWISE COLWISE");
+        assert_eq!(offered("c$    LOOP SPLIT RING REDUCE(SUM: s) "), "REDUCE PRIVATE INDEPENDENT");
+        assert!(offered("c$    LOOP SPLIT RING ! rows\nc$&   REDUCE(").starts_with("SUM PRODUCT"));
+        assert_eq!(offered("c$    SINGLECOPY a(SPLIT RING), b(*, "), "SPLIT SCATTER");
+        assert_eq!(offered("c$    SINGLECOPY a(SCATTER(2) "), "RING ROWWISE COLWISE");
+        assert_eq!(offered("c$    END "), "PARBLOCK ON");
+    }
+
+    #[test]
+    fn comments_and_openmp_get_nothing() {
+        assert_eq!(offered("c$omp parallel "), "");
+        assert_eq!(offered("c     loop "), "");
+        assert_eq!(offered("c$    LOOP ! "), "");
+    }
+}

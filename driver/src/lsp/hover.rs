@@ -1,0 +1,79 @@
+//! What the compiler makes of a name.
+
+use std::path::Path;
+
+use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
+use oxyc_frontend::index::{Occurrence, Symbol};
+use oxyc_frontend::ir::{Storage, Type, Var};
+
+use super::navigation::{Navigator, Scope};
+use super::snapshot::Snapshot;
+
+pub fn hover(navigator: &Navigator, path: &Path, position: Position) -> Option<Hover> {
+    let (scope, each) = *navigator.at(path, position).first()?;
+    let value = of_name(navigator, scope, each)?;
+    Some(Hover {
+        contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+        range: None,
+    })
+}
+
+/// Source text as a block that shows it literally, whatever it holds.
+fn quoted(text: &str) -> String {
+    let fence = "`".repeat(3 + text.matches('`').count());
+    format!("{fence}fortran\n{text}\n{fence}")
+}
+
+fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence) -> Option<String> {
+    if let Symbol::Local(name) = &each.symbol
+        && let Some((unit, id)) = navigator.variable(scope, name)
+    {
+        let program = &navigator.snapshot.program;
+        let var = &program.units[unit].vars[id];
+        let mut text = quoted(&declaration(navigator.snapshot, var));
+        match var.storage {
+            Storage::Dummy => text += "\n\nA dummy argument.",
+            Storage::Area(area, offset) => {
+                text.extend(
+                    program.areas[area]
+                        .common
+                        .iter()
+                        .map(|name| format!("\n\nAt byte {offset} of `COMMON /{name}/`.")),
+                );
+            }
+            _ => {}
+        }
+        return Some(text);
+    }
+    let (home, defined) = navigator.definition(scope, &each.symbol)?;
+    let text = home.file.sources.text(defined.span.file);
+    let start =
+        text[..text.floor_char_boundary(defined.span.start as usize)].rfind('\n').map_or(0, |at| at + 1);
+    let mut lines = text[start..].lines();
+    let first = lines.next()?;
+    let continued = lines.take_while(|line| line.starts_with("     ") && !line[5..].starts_with([' ', '0']));
+    Some(quoted(&continued.fold(first.to_owned(), |all, line| format!("{all}\n{line}"))))
+}
+
+fn declaration(snapshot: &Snapshot, var: &Var) -> String {
+    let ty = match var.ty {
+        Type::Int(bytes) => format!("integer*{bytes}"),
+        Type::Real(bytes) => format!("real*{bytes}"),
+        Type::Complex(bytes) => format!("complex*{}", 2 * bytes),
+        Type::Logical(bytes) => format!("logical*{bytes}"),
+        Type::Char => {
+            var.element_bytes().map_or("character*(*)".to_owned(), |length| format!("character*{length}"))
+        }
+    };
+    // The bounds as they are written, which follow the name where it gets them.
+    let after = snapshot.sources.text(var.span.file).get(var.span.start as usize..).unwrap_or_default();
+    let after = after.get(var.name.len()..).unwrap_or_default().trim_start();
+    let mut depth = 0;
+    let close = after.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    });
+    let bounds =
+        close.filter(|_| var.is_array() && after.starts_with('(')).map_or("", |close| &after[..=close]);
+    format!("{ty} {}{bounds}", var.name)
+}
