@@ -3,4 +3,5 @@
 pub mod case;
 pub mod compare;
 pub mod generator;
+pub mod mutate;
 pub mod process;

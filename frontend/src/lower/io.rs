@@ -415,19 +415,14 @@ impl<'a> Lowerer<'a> {
     /// `give_up` is where an implied `DO` goes once the input has failed.
     fn item(&mut self, item: &'a ast::Expr, input: bool, give_up: Option<LabelId>) -> Lowered<()> {
         if let Some((items, counter, bounds)) = implied_do(item) {
-            let check = |this: &mut Self| {
-                if let Some(label) = give_up {
-                    let failed = this.runtime_value(&IO_FAILED, []);
-                    this.emit_if(failed, StmtKind::Goto(label));
-                }
-            };
-            check(self);
             let counter = self.counter(counter, bounds)?;
             return self.counted_loop(counter, None, |this| {
                 this.block(|this| {
-                    items.iter().try_for_each(|item| this.item(item, input, give_up))?;
-                    check(this);
-                    Ok(())
+                    if let Some(label) = give_up {
+                        let failed = this.runtime_value(&IO_FAILED, []);
+                        this.emit_if(failed, StmtKind::Goto(label));
+                    }
+                    items.iter().try_for_each(|item| this.item(item, input, give_up))
                 })
             });
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::error::Result;
+use super::error::{Code, Result};
 use super::inquire::Subject;
 use super::item::Class;
 use super::list::Variable;
@@ -293,9 +293,9 @@ pub fn inquire_logical(keyword: &[u8]) -> i32 {
     share::number(|| subject().logical(keyword).into()) as i32
 }
 
-/// Whether the `READ` has met a condition that it handles.
+/// Whether the `READ` has met a condition that it handles, other than the end of the file.
 pub fn io_failed() -> i32 {
-    amend(|statement| statement.error.is_some().into())
+    amend(|statement| statement.error.as_ref().is_some_and(|error| !error.is(Code::End)).into())
 }
 
 fn end<T>(result: impl FnOnce(&mut Statement) -> T) -> T {

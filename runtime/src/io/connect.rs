@@ -36,7 +36,7 @@ pub fn implicit(units: &mut Units, number: i32, form: Form) -> Result<Handle> {
     }
     let mut given = Specifiers::default();
     given.set_text(Form::KEYWORD.as_bytes(), form.word().as_bytes());
-    let unit = new_unit(units, number, &given)?;
+    let unit = new_unit(number, &given)?;
     Ok(units.insert(number, unit))
 }
 
@@ -51,7 +51,7 @@ pub fn open(units: &mut Units, number: i32, given: &Specifiers) -> Result<()> {
     } else if (-9..0).contains(&number) {
         return Code::BadOption.fail("Bad unit number in OPEN statement");
     }
-    let unit = new_unit(units, number, given)?;
+    let unit = new_unit(number, given)?;
     units.insert(number, unit);
     Ok(())
 }
@@ -112,7 +112,7 @@ fn place(unit: &mut Unit, position: Position) -> Result<()> {
     Ok(())
 }
 
-fn new_unit(units: &Units, number: i32, given: &Specifiers) -> Result<Unit> {
+fn new_unit(number: i32, given: &Specifiers) -> Result<Unit> {
     let (access, position) = access_and_position(given)?;
     let access = access.unwrap_or_default();
     let default_form = if access == Access::Sequential { Form::Formatted } else { Form::Unformatted };
@@ -145,14 +145,6 @@ fn new_unit(units: &Units, number: i32, given: &Specifiers) -> Result<Unit> {
         (scratch_file()?, None)
     } else {
         let name = given.text("file").map_or_else(|| format!("fort.{number}").into(), path);
-        let in_use = |(_, unit): (i32, Handle)| {
-            let unit = unit.borrow();
-            let both_read = unit.connection.action == Action::Read && action == Some(Action::Read);
-            unit.stream.seekable && !unit.preconnected && !both_read
-        };
-        if find(units, &name).is_some_and(in_use) {
-            return Code::AlreadyOpen.fail("File already opened in another unit");
-        }
         let file;
         (file, connection.action) = named_file(&name, status, action).map_err(|error| {
             let Error { status, message } = error.into();

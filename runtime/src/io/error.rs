@@ -16,7 +16,6 @@ pub enum Code {
     OptionConflict = 5001,
     BadOption = 5002,
     MissingOption = 5003,
-    AlreadyOpen = 5004,
     BadUnit = 5005,
     Format = 5006,
     BadAction = 5007,

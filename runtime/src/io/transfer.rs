@@ -163,7 +163,7 @@ impl Transfer {
 
     /// Writes `count` items that lie one after another.
     pub fn write(&mut self, class: Class, data: &[u8], count: usize) -> Result<()> {
-        let size = data.len() / count.max(1);
+        let size = if count > 1 { data.len() / count } else { data.len() };
         let mut items = (0..count).map(|index| &data[index * size..][..size]);
         match self {
             Transfer::Formatted(records, format) => {
@@ -177,7 +177,7 @@ impl Transfer {
 
     /// Reads `count` items that lie one after another.
     pub fn read(&mut self, class: Class, data: &mut [u8], count: usize) -> Result<()> {
-        let size = data.len() / count.max(1);
+        let size = if count > 1 { data.len() / count } else { data.len() };
         let mut items = (0..count).map(|index| index * size..(index + 1) * size);
         match self {
             Transfer::Formatted(records, format) => {

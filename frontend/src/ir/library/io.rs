@@ -131,8 +131,8 @@ functions! {
     /// `exist`, `opened` or `named`.
     INQUIRE_LOGICAL: Outside fn inquire_logical(keyword: TEXT) -> BOOL;
 
-    /// Whether the `READ` has met a condition that it handles. An implied `DO` is left at once
-    /// if so, since programs count the items by its variable.
+    /// Whether the `READ` has met an error that it handles. An implied `DO` asks before each pass and
+    /// is left if so. At the end of the file it runs on, which leaves its variable as gfortran does.
     IO_FAILED: Outside fn io_failed() -> BOOL;
     IO_END: Output fn io_end();
     /// Ends a write to an internal file, and stores the records written.

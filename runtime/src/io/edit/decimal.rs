@@ -21,6 +21,17 @@ pub struct Decimal {
     pub exponent: i64,
 }
 
+/// The magnitude times ten to the `places`, rounded half to even, if 128 bits can work that out.
+fn scaled(value: f64, places: i64) -> Option<u64> {
+    let bits = value.abs().to_bits();
+    let fives = 5u128.pow(u32::try_from(places).ok().filter(|&places| places <= 31)?);
+    let product = u128::from(bits & ((1 << 52) - 1) | 1 << 52) * fives;
+    let shift =
+        u32::try_from(1075 - (bits >> 52) as i64 - places).ok().filter(|shift| (1..127).contains(shift))?;
+    let odd = product >> shift & 1;
+    u64::try_from((product + (1 << (shift - 1)) - 1 + odd) >> shift).ok()
+}
+
 impl Decimal {
     const ZERO: Decimal = Decimal { digits: Vec::new(), exponent: 0 };
 
@@ -38,13 +49,36 @@ impl Decimal {
         }
     }
 
-    pub fn exact(value: f64) -> Decimal {
+    fn exact(value: f64) -> Decimal {
         Decimal::nearest(value, EXACT)
+    }
+
+    /// The value of an integer with its last `places` digits after the point.
+    fn of_integer(mut integer: u64, places: i64) -> Decimal {
+        let mut digits = vec![0; integer.checked_ilog10().map_or(0, |log| log as usize + 1)];
+        for digit in digits.iter_mut().rev() {
+            *digit = b'0' + (integer % 10) as u8;
+            integer /= 10;
+        }
+        if digits.is_empty() {
+            Decimal::ZERO
+        } else {
+            Decimal { exponent: digits.len() as i64 - places, digits }
+        }
     }
 
     fn nearest(value: f64, count: usize) -> Decimal {
         if value == 0.0 {
             return Decimal::ZERO;
+        }
+        // Ten to this power is at most the value, and more than a twentieth of it.
+        let power = ((i64::from((value.to_bits() >> 52) as u16 & 0x7ff) - 1023) * 78_913) >> 18;
+        for places in [count as i64 - 1 - power, count as i64 - 2 - power] {
+            match scaled(value, places).zip(10u64.checked_pow(count as u32)) {
+                Some((integer, limit)) if integer <= limit => return Decimal::of_integer(integer, places),
+                Some(_) => {}
+                None => break,
+            }
         }
         let mut digits = Vec::with_capacity(count + 8);
         write!(digits, "{:.*e}", count - 1, value.abs()).expect("a vector takes any text");
@@ -76,6 +110,9 @@ impl Decimal {
             let count = exact.exponent + places;
             return exact.rounded(count, rounding, value < 0.0);
         }
+        if let Some(integer) = scaled(value, places) {
+            return Decimal::of_integer(integer, places);
+        }
         let mut digits = Vec::with_capacity(places as usize + 24);
         write!(digits, "{:.*}", places as usize, value.abs()).expect("a vector takes any text");
         if places > 0 {
@@ -90,7 +127,7 @@ impl Decimal {
     }
 
     /// Keeps `count` digits. With none or fewer, the result is zero or one unit in that place.
-    pub fn rounded(mut self, count: i64, rounding: Rounding, negative: bool) -> Decimal {
+    fn rounded(mut self, count: i64, rounding: Rounding, negative: bool) -> Decimal {
         let dropped = self.digits.split_off(count.clamp(0, self.digits.len() as i64) as usize);
         let inexact = |digits: &[u8]| digits.iter().any(|&digit| digit != b'0');
         let (first, rest) = match dropped.split_first() {

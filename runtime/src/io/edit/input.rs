@@ -15,6 +15,7 @@ fn significant(field: &[u8], modes: Modes) -> std::iter::Peekable<impl Iterator<
 
 pub fn read_integer(field: &[u8], radix: u32, modes: Modes, target: &mut [u8]) -> Result<()> {
     let bad = || Code::BadValue.error("Bad value during integer read");
+    let field = &field[field.iter().take_while(|&&byte| byte == b' ').count()..];
     let mut rest = significant(field, modes);
     let sign = rest.next_if(|byte| matches!(byte, b'+' | b'-'));
     if sign.is_some() && field.last() == sign.as_ref() {

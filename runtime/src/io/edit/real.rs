@@ -70,9 +70,9 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
             let before = |decimal: &Decimal| {
                 if decimal.is_zero() { 1 } else { (decimal.exponent - 1).rem_euclid(3) + 1 }
             };
-            let exact = Decimal::exact(value);
-            let count = before(&exact) + digits as i64;
-            let decimal = exact.rounded(count, modes.rounding, value < 0.0);
+            // No double is so near a power of ten that rounding to 19 digits carries it over.
+            let count = before(&Decimal::significant(value, 19, Rounding::HalfEven)) as usize + digits;
+            let decimal = Decimal::significant(value, count, modes.rounding);
             let before = before(&decimal);
             (decimal, before, digits)
         }

@@ -233,8 +233,8 @@ fn section(records: &mut Records, variable: &Variable) -> Result<Section> {
     let bad = |what: &str| -> Error {
         Code::BadValue.error(format!("Bad {what} for namelist variable {}", variable.name))
     };
-    let from = |first| vec![Run { first, step: 1, count: variable.elements() - first, stride: 1 }];
-    let mut section = Section { runs: from(0), substring: 0..variable.size };
+    let whole = Run { first: 0, step: 1, count: variable.elements(), stride: 1 };
+    let mut section = Section { runs: vec![whole], substring: 0..variable.size };
     if let Some(text) = (!variable.bounds.is_empty()).then(|| take_qualifier(records)).flatten() {
         if text.split(',').count() != variable.bounds.len() {
             return Err(bad("number of index fields"));
@@ -242,14 +242,16 @@ fn section(records: &mut Records, variable: &Variable) -> Result<Section> {
         section.runs.clear();
         let mut stride = 1;
         for (part, &bounds) in text.split(',').zip(&variable.bounds) {
+            // Old input names one element and goes on, through the section that starts there.
+            let range = if text.contains(':') || part.trim().is_empty() {
+                part.to_owned()
+            } else {
+                format!("{part}:")
+            };
             section
                 .runs
-                .push(run(part, bounds, stride).ok_or_else(|| bad(&format!("index '{}'", part.trim())))?);
+                .push(run(&range, bounds, stride).ok_or_else(|| bad(&format!("index '{}'", part.trim())))?);
             stride *= (bounds.1 - bounds.0 + 1) as usize;
-        }
-        // Old input gives one element and then goes on into those after it.
-        if !text.contains(':') {
-            section.runs = from(section.element(0));
         }
     }
     if let Some(text) = take_qualifier(records) {

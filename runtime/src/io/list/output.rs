@@ -123,7 +123,7 @@ impl NamelistWriter {
         let mut elements = data.chunks(size.max(1)).peekable();
         let mut on_line = 0;
         while let Some(value) = elements.next() {
-            if on_line > 5 {
+            if on_line == 5 {
                 NamelistWriter::new_line(records)?;
                 on_line = 0;
             }

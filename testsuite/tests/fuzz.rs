@@ -1,0 +1,141 @@
+//! Damaged source, formats and input must draw an error or be accepted, and never cause a panic.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+use oxyc_codegen::pipeline;
+use oxyc_frontend::diagnostic::{self, Severity};
+use oxyc_frontend::source::Sources;
+use oxyc_runtime::library as io;
+use oxyc_testsuite::case::Case;
+use oxyc_testsuite::mutate::{mutant, seeds};
+use oxyc_testsuite::process::root;
+
+/// `accepts` says whether a mutant was still valid. Both outcomes must be common, or little is tested.
+fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> bool) {
+    let (mut outcomes, mut panics) = ([0; 2], Vec::new());
+    for seed in seeds(count) {
+        let text = mutant(&mut Rng::with_seed(seed), samples);
+        match catch_unwind(AssertUnwindSafe(|| accepts(&text))) {
+            Ok(accepted) => outcomes[usize::from(accepted)] += 1,
+            Err(_) => {
+                let path = format!("{}/mutant{seed}.f", env!("CARGO_TARGET_TMPDIR"));
+                std::fs::write(&path, text).expect("the mutant is kept");
+                panics.push(path);
+            }
+        }
+    }
+    assert!(panics.is_empty(), "these cause a panic: {panics:#?}");
+    assert!(
+        outcomes.iter().all(|&some| 50 * some > seeds(count).count()),
+        "refused and accepted: {outcomes:?}"
+    );
+}
+
+fn compiles(text: &[u8]) -> bool {
+    let mut sources = Sources::default();
+    let file = sources.add("mutant.f".to_owned(), text.to_vec());
+    let (mut program, mut diagnostics) =
+        oxyc_frontend::compile(&mut sources, &[file], &Default::default(), &mut |_, _| None);
+    let sound = |found: &[diagnostic::Diagnostic]| found.iter().all(|one| one.severity != Severity::Error);
+    if sound(&diagnostics) {
+        diagnostics.extend(pipeline::lower(&mut program, &sources, &pipeline::Options::default()));
+    }
+    for one in &diagnostics {
+        assert!(!diagnostic::render(&sources, one, false).is_empty());
+    }
+    sound(&diagnostics)
+}
+
+#[test]
+fn source_and_directives() {
+    let cases = Case::all_in(&root().join("testsuite/programs"));
+    let samples: Vec<_> = cases.iter().map(|case| std::fs::read(&case.path).expect("a program")).collect();
+    let thread = std::thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES);
+    thread.spawn(move || fuzz(1000, &samples, compiles)).expect("a thread").join().expect("no panic");
+}
+
+const INTERNAL: i32 = -1;
+const INT4: i32 = 104;
+const REAL8: i32 = 208;
+
+/// Goes on with a `READ` from these lines, which handles every condition.
+fn read_from(text: &[u8]) {
+    let lines = text.split(|&byte| byte == b'\n');
+    let file: Vec<u8> =
+        lines.flat_map(|line| line.iter().copied().chain(std::iter::repeat(b' ')).take(100)).collect();
+    io::io_read_internal(&file, 100, file.len() as i64 / 100);
+    io::io_handle(7);
+}
+
+fn read_items() -> bool {
+    io::read_array(&mut [0; 8], INT4, 0, 2);
+    io::read_array(&mut [0; 16], REAL8, 0, 2);
+    io::read_complex4(&mut [0; 8]);
+    io::read_logical1(&mut [0]);
+    io::read_text(&mut [0; 5]);
+    io::io_end();
+    io::io_status() == 0
+}
+
+#[test]
+fn formats() {
+    let samples = [
+        "(2i5, 1p, 2e12.4e3, 0p, 2(f8.2, 1x), l2, a)",
+        "(i0, z8.8/sp, es10.2, en12.3, t30, 2g14.6, tl5, l1:'it''s', 3habc, a3, $)",
+        "(bz, 2(o4, :), ru, -2p, f0.3, d10.3, dc, g0, f3.0//*(g9.2, tr1))",
+    ];
+    fuzz(20_000, &samples, |format| {
+        io::read_formatted(INTERNAL, format, b"");
+        read_from(b"   12  -3  1.5e3 4,5.25 6 7 8 9 T\n1 2 3 4 5 6 7 8 9 0");
+        read_items();
+        io::write_formatted(INTERNAL, format, b"");
+        io::io_write_internal(100, 4);
+        io::io_handle(7);
+        [0, i32::MIN].into_iter().for_each(io::write_int4);
+        [-9.9996e-5, f64::MAX].into_iter().for_each(io::write_real8);
+        io::write_complex4(0.0, f32::INFINITY);
+        io::write_logical4(1);
+        io::write_text(b"words");
+        io::io_end_internal(&mut [0; 400], 100, 4);
+        io::io_status() == 0
+    });
+}
+
+#[test]
+fn list_directed_input() {
+    let samples = [
+        "1, -2 3.5 4d-2 (1.0,\n 2e3) .true. 'it''s'",
+        "2*7 ,, inf\n1* t bare / rest",
+        "1;2;2*nan(1) (0,0),f,\"a\nb\"",
+    ];
+    fuzz(20_000, &samples, |text| {
+        io::read_list(INTERNAL, b"");
+        read_from(text);
+        read_items()
+    });
+}
+
+#[test]
+fn namelist_input() {
+    let samples = [
+        "&g k = 1, 2*3 m(0,1:2) = 1.5 2 ! note\n s(2)(1:3) = 'abc', t = T /",
+        " $G m(-1:1:2,2) = ,4 k(2) = 5, 6\n t = .f. s = 2*\"x\" $end",
+    ];
+    let variables: [(&[u8], i32, i64, &[i64], usize); 4] = [
+        (b"k", INT4, 4, &[1, 3], 12),
+        (b"m", REAL8, 8, &[-1, 1, 1, 2], 48),
+        (b"s", 501, 4, &[1, 2], 8),
+        (b"t", 404, 4, &[], 4),
+    ];
+    fuzz(20_000, &samples, |text| {
+        io::read_namelist(INTERNAL, b"g", b"");
+        read_from(text);
+        variables
+            .iter()
+            .for_each(|&(name, code, size, bounds, _)| io::namelist_declare(name, code, size, bounds));
+        variables.iter().for_each(|&(name, .., bytes)| io::namelist_get(name, &mut vec![0; bytes]));
+        io::io_end();
+        io::io_status() == 0
+    });
+}

@@ -1,0 +1,98 @@
+//! A program and the world outside it: foreign routines, a full disk, a closed pipe.
+
+use std::fs;
+use std::process::Command;
+
+use oxyc_testsuite::process::{Ran, oxyc, run, succeed};
+use tempfile::TempDir;
+
+/// Builds `prog` from Fortran statements or directives, and C.
+fn build(fortran: &str, c: &str) -> TempDir {
+    let work = tempfile::tempdir().unwrap();
+    let line = |line: &str| format!("{}{line}\n", if line.starts_with("c$") { "" } else { "      " });
+    fs::write(work.path().join("a.f"), fortran.lines().map(str::trim).map(line).collect::<String>()).unwrap();
+    fs::write(work.path().join("c.c"), format!("#include <stdio.h>\n{c}")).unwrap();
+    succeed(Command::new("cc").current_dir(&work).args(["-c", "c.c"]));
+    succeed(oxyc(work.path()).args(["a.f", "c.o", "-o", "prog"]));
+    work
+}
+
+fn shell(work: &TempDir, grid: &str, command: &str) -> Ran {
+    run(Command::new("sh").current_dir(work).env("OXY_PES", grid).args(["-c", command]), b"")
+}
+
+#[test]
+fn a_host_routine_runs_once_and_all_get_its_results() {
+    let fortran = "integer a(8)
+        c$    SINGLECOPY a(SPLIT RING)
+        c$    HOST ask
+        c$    LOOP SPLIT RING
+        do i = 1, 8
+        a(i) = i
+        end do
+        print '(a)', 'ours'
+        call middle(a(3), k)
+        n = 0
+        c$    LOOP SCATTER RING
+        do i = 1, 8
+        n = n + k*a(i)
+        end do
+        print '(i0)', n
+        end
+        subroutine middle(x, k)
+        integer x(*), ask
+        k = ask(x, m)
+        k = k + m
+        end";
+    let c = r#"int ask_(int *x, int *m) { printf("theirs %d\n", x[5]); x[4] += 64; *m = 1; return 2; }"#;
+    let work = build(fortran, c);
+    for grid in ["1", "2x2"] {
+        assert_eq!(shell(&work, grid, "./prog").stdout, "ours\ntheirs 8\n300\n");
+    }
+}
+
+#[test]
+fn foreign_output_and_ours_come_in_order() {
+    let fortran = "do i = 1, 2000
+        print '(i0)', 2*i - 1
+        call show(2*i)
+        end do
+        end";
+    let work = build(fortran, r#"void show_(int *n) { printf("%d\n", *n); }"#);
+    let counted: String = (1..=4000).map(|number| format!("{number}\n")).collect();
+    assert_eq!(shell(&work, "1", "./prog").stdout, counted);
+    assert_eq!(shell(&work, "1", "./prog | cat").stdout, counted);
+}
+
+#[test]
+fn a_full_disk_is_an_error() {
+    let fortran = "open (1, file='link')
+        write (1, *, iostat=k) 1
+        print '(i0)', k
+        write (1, *) 2
+        end";
+    let work = build(fortran, "");
+    std::os::unix::fs::symlink("/dev/full", work.path().join("link")).unwrap();
+    for grid in ["1", "2x2"] {
+        let ran = shell(&work, grid, "./prog");
+        assert_eq!((ran.code, &*ran.stdout), (Some(2), "28\n"));
+        assert_eq!(ran.stderr, "error: a.f:4: No space left on device (unit 1, file 'link')\n");
+    }
+}
+
+#[test]
+fn output_lost_at_the_end_is_an_error() {
+    let work = build("write (7) (i, i = 1, 9000)\nend", "");
+    let ran = shell(&work, "1", "ulimit -f 1; ./prog");
+    assert_eq!((ran.code, &*ran.stderr), (Some(2), "error: File too large (unit 7, file 'fort.7')\n"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program() {
+    let work = build("do while (.true.)\nprint '(a)', 'y'\nend do\nend", "");
+    for grid in ["1", "2x2"] {
+        let ran = shell(&work, grid, "(./prog; echo $? >&2) | head -1");
+        assert_eq!(ran.stdout, "y\n");
+        assert_eq!(ran.stderr, "error: a.f:2: Broken pipe (unit 6, file 'stdout')\n2\n");
+    }
+}
