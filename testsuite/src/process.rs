@@ -70,21 +70,28 @@ pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {
 
 /// `None` if it had to be killed at the limit.
 pub fn run_within(command: &mut Command, stdin: &[u8], limit: Duration) -> Option<Ran> {
+    let (ran, ended) = run_at_most(command, stdin, limit);
+    ended.then_some(ran)
+}
+
+/// What it did up to the limit, and whether it ended by itself.
+pub fn run_at_most(command: &mut Command, stdin: &[u8], limit: Duration) -> (Ran, bool) {
     let [mut input, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().expect("a temporary file"));
     input.write_all(stdin).and_then(|()| input.rewind()).expect("the input is written");
     let copy = |file: &File| file.try_clone().expect("a second handle");
     command.stdin(input).stdout(copy(&stdout)).stderr(copy(&stderr));
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
-    let Some(status) = child.wait_timeout(limit).expect("the child can be awaited") else {
+    let status = child.wait_timeout(limit).expect("the child can be awaited");
+    if status.is_none() {
         child.kill().and_then(|()| child.wait()).expect("the child can be ended");
-        return None;
-    };
+    }
     let read = |mut file: File| {
         let mut bytes = Vec::new();
         file.rewind().and_then(|()| file.read_to_end(&mut bytes)).expect("the output is read");
         latin1(&bytes)
     };
-    Some(Ran { code: status.code(), stdout: read(stdout), stderr: read(stderr) })
+    let code = status.and_then(|status| status.code());
+    (Ran { code, stdout: read(stdout), stderr: read(stderr) }, status.is_some())
 }
 
 /// Runs a command with no input, and panics unless it succeeds.

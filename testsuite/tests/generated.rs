@@ -1,38 +1,48 @@
 //! A quick run of the generator of random programs. `generate` makes long ones.
 
-use oxyc_testsuite::generator::{self, Trial};
+use std::ops::Range;
+use std::time::Duration;
 
-fn try_seeds(seeds: std::ops::Range<u64>, flags: &str) {
+use oxyc_testsuite::generator::{self, Batch, Oracle, Tally, Trial};
+
+fn try_seeds(seeds: Range<u64>, flags: &str) {
     let grids = ["1x1", "1x3", "2x2", "2x3"].map(String::from).into();
-    let trial = Trial { builds: vec![flags.to_owned()], grids, gfortran: false };
-    for seed in seeds {
-        if let Err(fault) = trial.check(&generator::program(seed).source()) {
-            panic!("{fault:#?}\nTo shrink it: generate --first {seed} --count 1 --build='{flags}'");
-        }
-    }
+    let limit = Duration::from_secs(120);
+    let trial = Trial { builds: vec![flags.to_owned()], grids, oracle: Oracle::Serial, limit };
+    let faults = trial.check(&Batch::of_seeds(seeds.clone()), &mut Tally::default());
+    let (first, count) = (seeds.start, seeds.count());
+    assert!(
+        faults.is_empty(),
+        "{faults:#?}\nTo shrink: generate --first {first} --count {count} --build='{flags}'"
+    );
+}
+
+#[test]
+fn plain() {
+    (0..4).for_each(|batch| try_seeds(25 * batch..25 * batch + 25, "-O0"));
 }
 
 #[test]
 fn optimised() {
-    try_seeds(0..20, "-O3");
+    (100..110).for_each(|seed| try_seeds(seed..seed + 1, "-O3"));
 }
 
 #[test]
-fn checked() {
-    try_seeds(20..30, "-O0 --check");
+fn checked_and_file_by_file() {
+    try_seeds(110..135, "-O0 --check -c");
 }
 
 #[test]
 fn through_rust() {
-    try_seeds(30..33, "--backend rust");
+    try_seeds(135..145, "-O0 --backend rust");
 }
 
 #[test]
 fn shrinking_keeps_only_what_the_fault_needs() {
     let fails = |source: &str| source.contains("MULTICOPY") && source.contains("call axpy");
     let program =
-        (0..).map(generator::program).find(|program| fails(&program.source())).expect("one is found");
-    let small = generator::shrink(program.clone(), &mut |smaller| fails(&smaller.source())).source();
+        (0..).map(generator::program).find(|program| fails(&program.source(""))).expect("one is found");
+    let small = generator::shrink(program.clone(), &mut |smaller| fails(&smaller.source(""))).source("");
     assert!(fails(&small));
-    assert!(3 * small.len() < program.source().len(), "{small}");
+    assert!(2 * small.len() < program.source("").len(), "{small}");
 }

@@ -1,11 +1,13 @@
 //! Tries random programs on the compiler, and shrinks those that it gets wrong.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
-use oxyc_testsuite::generator::{self, Trial};
+use oxyc_testsuite::generator::{self, Batch, Fault, Node, Oracle, Tally, Trial};
 
 /// Tries random programs on oxyc, and shrinks those that it gets wrong. `OXYC` names the compiler.
 #[derive(Parser)]
@@ -16,50 +18,94 @@ struct Arguments {
     /// How many programs to try
     #[arg(long, default_value_t = 100)]
     count: u64,
+    /// How many programs share a build, as subroutines. With 1, each is a main program
+    #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u64).range(1..))]
+    batch: u64,
     /// The flags of a build, such as `--build=-O3` or `--build='--backend rust'`; may be repeated
-    #[arg(long, default_value = "-O2", allow_hyphen_values = true)]
+    #[arg(long, default_value = "-O0", allow_hyphen_values = true)]
     build: Vec<String>,
-    #[arg(long, value_delimiter = ',', default_value = "1x1,1x2,1x3,2x2,2x3,3x4")]
+    #[arg(long, value_delimiter = ',', default_value = "1x1,1x2,1x3,2x2,2x3")]
     grids: Vec<String>,
     /// Take the right answers from gfortran, not from oxyc's build with no directives
     #[arg(long)]
     gfortran: bool,
-    /// The folder for the programs that fail
-    #[arg(long, default_value = "target/faults")]
+    /// The folder for the programs that fail, and for gfortran's answers
+    #[arg(long, default_value = "target/generated")]
     keep: PathBuf,
     /// How many faults of one kind to shrink
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 2)]
     shrink: usize,
+    /// The seconds after which a run has hung
+    #[arg(long, default_value_t = 60)]
+    limit: u64,
+    /// Also count the compiler's warnings by their kind
+    #[arg(long)]
+    warnings: bool,
     /// Only print the first seed's program
     #[arg(long)]
     print: bool,
 }
 
-fn main() -> std::io::Result<ExitCode> {
-    let Arguments { first, count, build, grids, gfortran, keep, shrink, print } = Arguments::parse();
-    if print {
-        print!("{}", generator::program(first).source());
-        return Ok(ExitCode::SUCCESS);
-    }
-    let trial = Trial { builds: build, grids, gfortran };
-    let mut kinds: HashMap<String, usize> = HashMap::new();
-    for seed in first..first.saturating_add(count) {
-        let mut program = generator::program(seed);
-        let Err(mut fault) = trial.check(&program.source()) else { continue };
-        let seen = kinds.entry(fault.kind.clone()).or_default();
-        *seen += 1;
-        if *seen <= shrink {
-            program = generator::shrink(program, &mut |smaller| match fault.trial.check(&smaller.source()) {
-                Err(again) if again.kind == fault.kind => {
-                    fault = again;
-                    true
+struct Hunt<'a> {
+    arguments: &'a Arguments,
+    /// How often each kind of fault came.
+    kinds: BTreeMap<String, usize>,
+}
+
+impl Hunt<'_> {
+    fn try_seeds(&mut self, trial: &Trial, seeds: Range<u64>, tally: &mut Tally) -> std::io::Result<()> {
+        let batch = Batch { called: self.arguments.batch > 1, ..Batch::of_seeds(seeds.clone()) };
+        for fault in trial.check(&batch, tally) {
+            let before = self.faults();
+            match fault.program.or((batch.programs.len() == 1).then_some(0)) {
+                Some(index) => {
+                    let alone = Batch { programs: vec![batch.programs[index].clone()], ..batch };
+                    self.pursue(seeds.start + index as u64, alone, fault.clone())?;
                 }
-                _ => false,
-            });
+                None => {
+                    let middle = seeds.start.midpoint(seeds.end);
+                    self.try_seeds(trial, seeds.start..middle, &mut Tally::default())?;
+                    self.try_seeds(trial, middle..seeds.end, &mut Tally::default())?;
+                }
+            }
+            if self.faults() == before {
+                self.report(&format!("batch{}", seeds.start), &batch, &fault)?;
+            }
         }
-        let path = keep.join(format!("seed{seed}.f"));
-        std::fs::create_dir_all(&keep)?;
-        std::fs::write(&path, program.source())?;
+        Ok(())
+    }
+
+    fn faults(&self) -> usize {
+        self.kinds.values().sum()
+    }
+
+    /// Reports nothing if it was to be shrunk and does not fail alone.
+    fn pursue(&mut self, seed: u64, mut alone: Batch, mut fault: Fault) -> std::io::Result<()> {
+        if self.kinds.get(&fault.kind).copied().unwrap_or(0) < self.arguments.shrink {
+            let mut fails = |program: &Node, called| {
+                let faults = fault
+                    .trial
+                    .check(&Batch { programs: vec![program.clone()], called }, &mut Tally::default());
+                let again = faults.into_iter().find(|again| again.kind == fault.kind);
+                again.map(|again| fault.detail = again.detail).is_some()
+            };
+            let program = alone.programs.remove(0);
+            let Some(called) = [false, true].into_iter().find(|&called| fails(&program, called)) else {
+                return Ok(());
+            };
+            alone = Batch {
+                programs: vec![generator::shrink(program, &mut |smaller| fails(smaller, called))],
+                called,
+            };
+        }
+        self.report(&format!("seed{seed}"), &alone, &fault)
+    }
+
+    fn report(&mut self, name: &str, batch: &Batch, fault: &Fault) -> std::io::Result<()> {
+        *self.kinds.entry(fault.kind.clone()).or_default() += 1;
+        let path = self.arguments.keep.join(format!("{name}.f"));
+        std::fs::create_dir_all(&self.arguments.keep)?;
+        std::fs::write(&path, batch.source())?;
         std::fs::write(path.with_extension("txt"), &fault.detail)?;
         println!(
             "{}: {} {}: {}",
@@ -68,7 +114,41 @@ fn main() -> std::io::Result<ExitCode> {
             fault.trial.grids.concat(),
             fault.kind
         );
+        Ok(())
     }
-    println!("{count} programs, {} faults", kinds.values().sum::<usize>());
-    Ok(if kinds.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    let arguments = &Arguments::parse();
+    let &Arguments { first, count, batch, .. } = arguments;
+    if arguments.print {
+        print!("{}", generator::program(first).source(""));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let trial = Trial {
+        builds: arguments.build.clone(),
+        grids: arguments.grids.clone(),
+        oracle: if arguments.gfortran {
+            Oracle::Gfortran(arguments.keep.join("answers"))
+        } else {
+            Oracle::Serial
+        },
+        limit: Duration::from_secs(arguments.limit),
+    };
+    let (mut hunt, mut tally) = (Hunt { arguments, kinds: BTreeMap::new() }, Tally::default());
+    let end = first.saturating_add(count);
+    for start in (first..end).step_by(batch as usize) {
+        hunt.try_seeds(&trial, start..end.min(start.saturating_add(batch)), &mut tally)?;
+    }
+    for (warning, times) in tally.warnings.iter().filter(|_| arguments.warnings) {
+        println!("{times:6} {warning}");
+    }
+    println!(
+        "{count} programs, {} lines, {} directives, {} warnings, {} faults",
+        tally.lines,
+        tally.directives,
+        tally.warnings.values().sum::<usize>(),
+        hunt.faults()
+    );
+    Ok(if hunt.faults() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,64 +1,27 @@
-//! Calls: of the program's random procedures, and of kernels in the style of the BLAS.
+//! Calls, whose arguments may overlap.
 
-use super::data::{Array, MAPPINGS, Procedure, Scope, World, join, partition};
-use super::tree::{Node, Role};
-
-/// Each kernel's name and the body of its loop.
-const KERNELS: [(&str, &[&str]); 4] = [
-    ("axpy", &["y(jy) = mod(int(y(jy))+t*int(x(jx)),1009)"]),
-    ("swap", &["k = x(jx)", "x(jx) = y(jy)", "y(jy) = k"]),
-    ("dot", &["t = t+int(x(jx))*int(y(jy))"]),
-    ("amax", &["if (x(jx).gt.t) then", "  t = x(jx)", "  k = i", "end if"]),
-];
-
-pub fn kernels(world: &World) -> Vec<Node> {
-    let dice = world.dice;
-    let kernel = |(name, body): (&str, &[&str])| {
-        let directive =
-            || dice.chance(50).then(|| format!("$LOOP {} {}", partition(dice), dice.pick(MAPPINGS).0));
-        let repeat = |before: &[&str], lines: Vec<String>| {
-            let head = before
-                .iter()
-                .map(|line| line.to_string())
-                .chain(directive())
-                .chain(["do i = 1, len".to_owned()]);
-            Node::lines(head).around(vec![Node::lines(lines).role(Role::Needed)], "end do")
-        };
-        let contiguous =
-            repeat(&[], body.iter().map(|line| line.replace("jx", "i").replace("jy", "i")).collect());
-        let steps = ["jx = jx+incx", "jy = jy+incy"];
-        let strided =
-            repeat(&["jx = 1", "jy = 1"], body.iter().chain(&steps).map(|line| line.to_string()).collect());
-        let choice = Node::line("if (incx.eq.1 .and. incy.eq.1) then")
-            .around(vec![contiguous, Node { children: vec![strided], ..Node::line("else") }], "end if");
-        let head = [
-            format!("subroutine {name}(len, t, x, incx, y, incy)"),
-            "integer t".to_owned(),
-            format!("{} x({1}), y({1})", world.ty, dice.pick(["*", "1"])),
-            "k = 0".to_owned(),
-        ];
-        let result = (name == "amax").then(|| Node::line("t = t+k"));
-        Node::lines(head).around([choice].into_iter().chain(result).collect(), "end").defining(name)
-    };
-    KERNELS.into_iter().map(kernel).collect()
-}
+use super::data::{Array, Type, join};
+use super::kernels::KERNELS;
+use super::procedures::{Dummy, Passing, Procedure};
+use super::scope::{Scope, Unit};
+use super::tree::Node;
 
 impl Scope<'_> {
-    /// The start of a row or column at index `first`, which goes on to index n, and its stride.
-    fn vector(&self, array: &Array, first: &str, along: usize) -> (String, i64) {
+    /// The element at index `first` of a row or column that goes on to index n, and its stride.
+    pub fn vector(&self, array: &Array, first: &str, along: usize) -> (String, String) {
         let subscripts = array.dims.iter().enumerate().map(|(dim, &bounds)| match dim == along {
             true => first.to_owned(),
             false => self.subscript(bounds, self.loops.last(), 1),
         });
-        let stride = array.dims[..along].iter().map(|(low, high)| high - low + 1).product();
-        (format!("{}({})", array.name, join(subscripts)), stride)
+        (array.at(subscripts), array.stride(along))
     }
 
     fn kernel_call(&self) -> Option<Node> {
         let dice = self.dice;
+        self.afford(self.n)?;
         let (name, _) = dice.pick(KERNELS);
         let first =
-            if dice.chance(50) { "1".to_owned() } else { self.subscript((1, self.n), self.loops.last(), 2) };
+            if dice.chance(50) { "1".to_owned() } else { self.subscript((1, self.n), self.loops.first(), 2) };
         let vector = |arrays: &[Array]| {
             let array =
                 dice.among(arrays.iter().filter(|array| array.ty == self.world.ty && !array.index))?;
@@ -68,60 +31,74 @@ impl Scope<'_> {
         };
         let x = vector(if name == "swap" { &self.writable } else { &self.readable })?;
         let y = vector(&self.writable)?;
-        Some(Node::lines([
-            format!("t2 = {}", dice.between(1, 3)),
-            format!("call {name}(n+1-({first}), t2, {x}, {y})"),
-        ]))
+        let call = format!("call {name}#(n+1-({first}), t2, {x}, {y})");
+        Some(Node::lines([format!("t2 = {}", dice.between(1, 3)), call]))
     }
 
-    /// An actual argument with room for a dummy.
-    fn actual(&self, dummy: &Array, arrays: &[Array]) -> Option<String> {
+    fn foreign_call(&self) -> Option<Node> {
+        let array = self.dice.among(self.writable.iter().filter(|array| array.ty == Type::Integer))?;
+        let start = self.vector(array, "1", 0).0;
+        Some(Node::line(format!("call {}(n, {start}, t1)", self.dice.pick(["turn", "hturn"]))))
+    }
+
+    /// The actual arguments for a dummy array.
+    fn actual(&self, Dummy { array: dummy, passing }: &Dummy, arrays: &[Array]) -> Option<String> {
+        let dice = self.dice;
         let fits = |array: &&Array| {
             array.ty == dummy.ty
                 && array.index == dummy.index
-                && (dummy.dims.len() == 1 || array.size() >= dummy.size())
+                && match passing {
+                    Passing::Whole => array.size() >= dummy.size(),
+                    Passing::Vector => true,
+                    Passing::Matrix => array.dims.len() > 1,
+                }
         };
-        let alike = arrays.iter().filter(fits).filter(|array| array.dims == dummy.dims);
-        let array = self
-            .dice
-            .among(alike)
-            .filter(|_| self.dice.chance(60))
-            .or(self.dice.among(arrays.iter().filter(fits)))?;
-        if dummy.dims.len() > 1 || array.dims.len() == 1 && self.dice.chance(70) {
-            return Some(array.name.clone());
-        }
-        let (low, high) = array.dims[0];
-        Some(self.vector(array, &self.dice.between(low, high + 1 - self.n).to_string(), 0).0)
+        let alike = dice.among(arrays.iter().filter(fits).filter(|array| array.dims == dummy.dims));
+        let array = alike.filter(|_| dice.chance(70)).or(dice.among(arrays.iter().filter(fits)))?;
+        let corner = |dim: usize| dice.between(array.dims[dim].0, array.dims[dim].1 + 1 - self.n).to_string();
+        Some(match passing {
+            Passing::Vector if array.dims.len() > 1 || dice.chance(30) => self.vector(array, &corner(0), 0).0,
+            Passing::Whole | Passing::Vector => array.name.clone(),
+            Passing::Matrix if dice.chance(50) => format!("{},{}", array.name, array.stride(1)),
+            Passing::Matrix => format!("{},{}", array.at((0..array.dims.len()).map(corner)), array.stride(1)),
+        })
     }
 
-    /// The first dummy is the one that a subroutine writes.
+    /// All but the last, which is a variable. The first dummy is the one that a subroutine writes.
     fn arguments(&self, procedure: &Procedure) -> Option<String> {
+        self.afford(procedure.runs)?;
         let pool = |index| if index == 0 && !procedure.function { &self.writable } else { &self.readable };
-        let arrays: Option<Vec<_>> = procedure
-            .dummies
-            .iter()
-            .enumerate()
-            .map(|(index, dummy)| self.actual(dummy, pool(index)))
-            .collect();
-        Some(format!("{},({})", join(arrays?), self.subscript((1, self.n), self.loops.last(), 2)))
+        let arrays =
+            procedure.dummies.iter().enumerate().map(|(index, dummy)| self.actual(dummy, pool(index)));
+        let arrays: Vec<String> = arrays.collect::<Option<_>>()?;
+        Some(format!("{},n,({})", join(arrays), self.subscript((1, self.n), self.loops.last(), 2)))
+    }
+
+    fn subroutine_call(&self) -> Option<Node> {
+        let dice = self.dice;
+        let procedure = dice.among(self.procedures.iter().filter(|procedure| !procedure.function))?;
+        let integers = self.writable.iter().filter(|array| array.ty == Type::Integer && !array.index);
+        let variable = match dice.among(integers).filter(|_| dice.chance(30)) {
+            Some(array) => self.element(array),
+            None => dice.pick(["t1", "t1", "t2", "t2", "s1", "g1"]).to_owned(),
+        };
+        let (name, arguments) = (dice.pick(&procedure.names), self.arguments(procedure)?);
+        Some(Node::line(match self.unit == Unit::Main && dice.chance(20) {
+            true => format!("call {}#({name}#,{arguments},{variable})", procedure.relay),
+            false => format!("call {name}#({arguments},{variable})"),
+        }))
     }
 
     pub fn call(&self) -> Option<Node> {
-        match self.dice.among(self.procedures.iter().filter(|procedure| !procedure.function && !self.pure)) {
-            Some(procedure) if self.dice.chance(65) => {
-                let variable = self.dice.pick(["t1", "t2", "s1"]);
-                Some(Node::line(format!(
-                    "call {}({},{variable})",
-                    procedure.name,
-                    self.arguments(procedure)?
-                )))
-            }
+        match self.dice.between(0, 19) {
+            0 if !self.tame => self.foreign_call(),
+            1..15 if self.unit != Unit::Function => self.subroutine_call().or_else(|| self.kernel_call()),
             _ => self.kernel_call(),
         }
     }
 
     pub fn function_reference(&self) -> Option<String> {
         let function = self.dice.among(self.procedures.iter().filter(|procedure| procedure.function))?;
-        Some(format!("{}({},1)", function.name, self.arguments(function)?))
+        Some(format!("{}#({},1)", function.names[0], self.arguments(function)?))
     }
 }

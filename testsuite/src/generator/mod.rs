@@ -1,25 +1,32 @@
 //! Random programs with random directives, good and bad, to hold the compiler to its promise.
 //!
-//! Every value is a whole number, so that answers are exact, and every subscript is in bounds
-//! whatever the data are. Both stay true when any part of a program is dropped.
+//! Every value is a whole number, so that answers are exact, every subscript that is reached is in
+//! bounds whatever the data are, and every clause is true. All this stays so while a program shrinks.
 
+mod batch;
 mod calls;
 mod data;
 mod expressions;
+mod idioms;
+mod kernels;
 mod loops;
+mod procedures;
+mod reductions;
+mod scope;
 mod shrink;
 mod statements;
 mod tree;
 mod trial;
 mod units;
 
+pub use batch::Batch;
 pub use shrink::shrink;
 pub use tree::Node;
-pub use trial::{Fault, Trial};
+pub use trial::{Fault, Oracle, Tally, Trial};
 
 /// The program for a seed.
 pub fn program(seed: u64) -> Node {
-    units::program(&Dice(fastrand::Rng::with_seed(seed).into()))
+    units::program(&Dice(fastrand::Rng::with_seed(seed).into())).pruned()
 }
 
 /// A source of choices that can be used in the middle of making another.

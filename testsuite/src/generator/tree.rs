@@ -1,8 +1,10 @@
 //! A program as a tree of lines, which says what may be taken out of it.
 
+/// The root's children are program units, the main program first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// The lines before the children. A directive starts with `$`, and a label with its digits.
+    /// A global name ends in `#`, which makes way for a number when programs are built together.
     pub head: Vec<String>,
     pub children: Vec<Node>,
     pub tail: Vec<String>,
@@ -19,8 +21,10 @@ pub enum Role {
     /// Its children may also stand in its place.
     Wrapper,
     Needed,
-    /// It goes when this name goes, which it may once no other kind of node uses the name.
-    Defines(String),
+    /// It goes once nothing else in its unit uses this name.
+    Local(String),
+    /// It goes once nothing else in the program uses this name.
+    Global(String),
 }
 
 impl Node {
@@ -32,6 +36,10 @@ impl Node {
         Node { head: lines.into_iter().map(Into::into).collect(), ..Node::default() }
     }
 
+    pub fn group(children: Vec<Node>) -> Node {
+        Node { children, ..Node::default() }
+    }
+
     pub fn around(self, children: Vec<Node>, tail: impl Into<String>) -> Node {
         Node { children, tail: vec![tail.into()], ..self }
     }
@@ -40,35 +48,59 @@ impl Node {
         Node { role, ..self }
     }
 
-    pub fn defining(self, name: &str) -> Node {
-        self.role(Role::Defines(name.to_owned()))
+    pub fn needed(self) -> Node {
+        self.role(Role::Needed)
     }
 
-    /// Whether it uses a name outside that name's own definition.
+    pub fn local(self, name: &str) -> Node {
+        self.role(Role::Local(name.to_owned()))
+    }
+
+    pub fn global(self, name: &str) -> Node {
+        self.role(Role::Global(name.to_owned()))
+    }
+
+    /// Whether it uses a name outside that name's own definition. `a_b` is a use of `a`.
     pub fn uses(&self, name: &str) -> bool {
-        let mut words = self.head.iter().flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
-        !matches!(&self.role, Role::Defines(own) if own == name)
+        let lines = self.head.iter().chain(&self.tail).filter(|line| line.contains(name));
+        let mut words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
+        !matches!(&self.role, Role::Local(own) | Role::Global(own) if own == name)
             && (words.any(|word| word == name) || self.children.iter().any(|child| child.uses(name)))
     }
 
-    /// The fixed-form source.
-    pub fn source(&self) -> String {
+    /// The program without the definitions that nothing uses.
+    pub fn pruned(&self) -> Node {
+        let needed = |node: &&Node, unit: &Node| match &node.role {
+            Role::Local(name) => unit.uses(name),
+            Role::Global(name) => self.uses(name),
+            _ => true,
+        };
+        let units = self.children.iter().filter(|unit| needed(unit, unit)).map(|unit| Node {
+            children: unit.children.iter().filter(|node| needed(node, unit)).cloned().collect(),
+            ..unit.clone()
+        });
+        let smaller = Node::group(units.collect());
+        if smaller == *self { smaller } else { smaller.pruned() }
+    }
+
+    /// The fixed-form source, with `suffix` on each global name.
+    pub fn source(&self, suffix: &str) -> String {
         let mut text = String::new();
-        self.write(0, &mut text);
+        self.write(0, suffix, &mut text);
         text
     }
 
-    fn write(&self, depth: usize, text: &mut String) {
-        self.head.iter().for_each(|line| write_line(line, depth, text));
+    fn write(&self, depth: usize, suffix: &str, text: &mut String) {
+        self.head.iter().for_each(|line| write_line(&line.replace('#', suffix), depth, text));
         let indents = self.tail.iter().any(|line| line != "end" && !line.starts_with('$'));
-        self.children.iter().for_each(|child| child.write(depth + usize::from(indents), text));
+        self.children.iter().for_each(|child| child.write(depth + usize::from(indents), suffix, text));
         self.tail.iter().for_each(|line| write_line(line, depth, text));
     }
 }
 
 fn write_line(line: &str, depth: usize, text: &mut String) {
     if let Some(directive) = line.strip_prefix('$') {
-        *text += &format!("c$    {directive}\n");
+        *text += &format!("c$    {}\n", directive.trim_end());
         return;
     }
     let (label, statement) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());

@@ -1,110 +1,218 @@
-//! Building a program in several ways, and comparing what the builds print.
+//! Building programs in several ways, and comparing what the builds print.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::compare::{self, Tolerance};
-use crate::process::{self, Ran};
+use serde_json::Value;
 
-/// A generated program takes milliseconds, so one that takes this long has hung.
-const LIMIT: Duration = Duration::from_secs(60);
+use super::batch::{Answer, Batch};
+use super::kernels::FOREIGN;
+use crate::compare::{self, Tolerance};
+use crate::process;
+
+const BUILD_LIMIT: Duration = Duration::from_secs(900);
+
+/// Where the right answers come from.
+#[derive(Clone, Debug)]
+pub enum Oracle {
+    /// The folder keeps its answers for later runs.
+    Gfortran(PathBuf),
+    /// oxyc's build of the program without its directives.
+    Serial,
+    /// The same executable on one PE.
+    OnePe,
+}
 
 #[derive(Clone, Debug)]
 pub struct Trial {
-    /// The flags of each build.
+    /// The flags of each build. With `-c`, the units are dealt into two files.
     pub builds: Vec<String>,
     pub grids: Vec<String>,
-    /// Whether the right answer is gfortran's, rather than that of the program with no directives.
-    pub gfortran: bool,
+    pub oracle: Oracle,
+    /// A run that takes this long has hung.
+    pub limit: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fault {
+    /// Which of the batch is at fault, where that is known.
+    pub program: Option<usize>,
     /// What went wrong, in words that stay the same while the program shrinks.
     pub kind: String,
     pub detail: String,
-    /// The one build and grid that show it.
+    /// The cheapest trial that shows it.
     pub trial: Trial,
+}
+
+/// How much of the compiler the programs reached.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub lines: usize,
+    pub directives: usize,
+    /// How often each warning came.
+    pub warnings: BTreeMap<String, usize>,
 }
 
 /// What went wrong, and its detail.
 type Problem = (String, String);
 
-fn run(command: &mut Command, stage: &str) -> Result<Ran, Problem> {
-    process::run_within(command, b"", LIMIT).ok_or_else(|| (format!("{stage} hangs"), String::new()))
+/// A message less the numbers and names that differ between programs.
+fn gist(line: &str) -> String {
+    let unquoted = line.split('`').step_by(2).collect::<Vec<_>>().join("_");
+    unquoted.chars().filter(|c| !c.is_ascii_digit()).take(110).collect()
 }
 
-/// The first line that speaks of an error, less the numbers and names that shrinking changes.
-fn gist(stderr: &str) -> String {
-    let line = stderr.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or_default();
-    line.chars().filter(|c| !c.is_ascii_digit()).take(60).collect()
+fn first_error(stderr: &str) -> String {
+    gist(stderr.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or_default())
 }
 
-fn build(command: &mut Command, stage: &str) -> Result<(), Problem> {
-    let built = run(command, stage)?;
-    if built.code == Some(0) {
+fn build(command: &mut Command, stage: &str) -> Result<String, Problem> {
+    match process::run_at_most(command, b"", BUILD_LIMIT) {
+        (built, _) if built.code == Some(0) => Ok(built.stderr),
+        (built, true) => Err((format!("{stage} fails: {}", first_error(&built.stderr)), built.stderr)),
+        (built, false) => Err((format!("{stage} hangs"), built.stderr)),
+    }
+}
+
+fn write(path: PathBuf, bytes: impl AsRef<[u8]>) {
+    fs::write(path, bytes).expect("the file is written");
+}
+
+/// Puts the routines in C into `foreign.o`.
+fn foreign_object(work: &Path) {
+    static OBJECT: OnceLock<Vec<u8>> = OnceLock::new();
+    let object = OBJECT.get_or_init(|| {
+        write(work.join("foreign.c"), FOREIGN);
+        process::succeed(Command::new("cc").current_dir(work).args(["-c", "foreign.c"]));
+        fs::read(work.join("foreign.o")).expect("cc writes an object")
+    });
+    write(work.join("foreign.o"), object);
+}
+
+/// Gives the compiler's warnings.
+fn compile(work: &Path, source: &str, flags: &str) -> Result<String, Problem> {
+    let mut link = process::oxyc(work);
+    link.args(flags.split_whitespace().filter(|flag| *flag != "-c")).args(["foreign.o", "-o", "random"]);
+    if !flags.split_whitespace().any(|flag| flag == "-c") {
+        write(work.join("random.f"), source);
+        return build(link.arg("random.f"), "the build");
+    }
+    for (parity, name) in ["even.f", "odd.f"].into_iter().enumerate() {
+        write(
+            work.join(name),
+            source.split_inclusive("      end\n").skip(parity).step_by(2).collect::<String>(),
+        );
+    }
+    build(process::oxyc(work).args(flags.split_whitespace()).args(["even.f", "odd.f"]), "the build")?;
+    build(link.args(["even.o", "odd.o"]), "the build")
+}
+
+fn launcher(work: &Path, flags: &str, grid: &str) -> Command {
+    let mut command = Command::new(work.join("random"));
+    if flags.contains("--mpi") {
+        let ranks: usize = grid.split('x').filter_map(|side| side.parse::<usize>().ok()).product();
+        command = Command::new("mpirun");
+        command.args(["-n", &ranks.to_string()]).arg(work.join("random"));
+        command.envs(
+            ["OMPI_MCA_rmaps_base_oversubscribe", "OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"]
+                .map(|name| (name, "1")),
+        );
+    }
+    command.env("OXY_PES", grid);
+    command
+}
+
+fn judge(ours: &Answer, right: &Answer) -> Result<(), Problem> {
+    if !ours.is_orderly() {
+        return Err((format!("the run fails: {}", first_error(&ours.stderr)), ours.stderr.clone()));
+    }
+    let wrong = |detail| ("wrong answer".to_owned(), detail);
+    compare::outputs(&ours.stdout, &right.stdout, Tolerance::Exact).map_err(wrong)?;
+    if ours.code == right.code {
         Ok(())
     } else {
-        Err((format!("{stage} fails: {}", gist(&built.stderr)), built.stderr))
+        Err(wrong(format!("exit {:?}, not {:?}", ours.code, right.code)))
     }
 }
 
 impl Trial {
-    pub fn check(&self, source: &str) -> Result<(), Box<Fault>> {
-        let work = tempfile::tempdir().expect("a temporary folder");
-        let work = work.path();
-        let fault = |builds: &[String], grids: &[String]| {
-            let trial = Trial { builds: builds.to_vec(), grids: grids.to_vec(), gfortran: self.gfortran };
-            move |(kind, detail)| Box::new(Fault { kind, detail, trial })
+    /// The first fault of each program, or one that keeps the whole batch from being built.
+    pub fn check(&self, batch: &Batch, tally: &mut Tally) -> Vec<Fault> {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let (work, source) = (folder.path(), batch.source());
+        foreign_object(work);
+        tally.lines += source.lines().count();
+        tally.directives += source.lines().filter(|line| line.starts_with("c$")).count();
+        let fault = |program, builds: &[String], grids: &[String], oracle: &Oracle, (kind, detail)| {
+            let trial =
+                Trial { builds: builds.to_vec(), grids: grids.to_vec(), oracle: oracle.clone(), ..*self };
+            Fault { program, kind, detail, trial }
         };
-        let right = self.reference(source, work).map_err(fault(&[], &[]))?;
-        fs::write(work.join("random.f"), source).expect("the source is written");
-        for flags in self.builds.chunks(1) {
-            let mut command = process::oxyc(work);
-            command.args(flags[0].split_whitespace()).args(["-w", "random.f", "-o", "random"]);
-            build(&mut command, "the build").map_err(fault(flags, &[]))?;
+        let given = match self.reference(batch, &source, work) {
+            Ok(given) => given,
+            Err(problem) => return vec![fault(None, &[], &[], &self.oracle, problem)],
+        };
+        let mut faults: BTreeMap<usize, Fault> = BTreeMap::new();
+        for (number, flags) in self.builds.chunks(1).enumerate() {
+            let said = match compile(work, &source, &flags[0]) {
+                Ok(said) => said,
+                Err(problem) => return vec![fault(None, flags, &[], &Oracle::OnePe, problem)],
+            };
+            for warning in said.lines().filter(|line| number == 0 && line.contains("warning")) {
+                *tally.warnings.entry(gist(warning)).or_default() += 1;
+            }
+            let on = |grid: &str| batch.answers(&mut launcher(work, &flags[0], grid), self.limit);
+            let right =
+                given.clone().unwrap_or_else(|| if self.grids.is_empty() { Vec::new() } else { on("1x1") });
             for grid in self.grids.chunks(1) {
-                compare_run(work, flags[0].contains("--mpi"), &grid[0], &right)
-                    .map_err(fault(flags, grid))?;
+                // Once one PE has been found right, it is the cheaper oracle.
+                let oracle =
+                    if self.grids[0] == "1x1" && grid[0] != "1x1" { &Oracle::OnePe } else { &self.oracle };
+                for (index, (ours, right)) in on(&grid[0]).iter().zip(&right).enumerate() {
+                    if let Err(problem) = judge(ours, right) {
+                        faults
+                            .entry(index)
+                            .or_insert_with(|| fault(Some(index), flags, grid, oracle, problem));
+                    }
+                }
             }
         }
-        Ok(())
+        faults.into_values().collect()
     }
 
-    fn reference(&self, source: &str, work: &Path) -> Result<Ran, Problem> {
+    fn reference(&self, batch: &Batch, source: &str, work: &Path) -> Result<Option<Vec<Answer>>, Problem> {
         let serial: String = source.split_inclusive('\n').filter(|line| !line.starts_with("c$")).collect();
-        fs::write(work.join("serial.f"), serial).expect("the source is written");
-        let mut command = if self.gfortran { Command::new("gfortran") } else { process::oxyc(work) };
-        command.current_dir(work).args(["-std=legacy", "-O0", "-fwrapv", "-w", "serial.f", "-o", "serial"]);
-        build(&mut command, "the serial build")?;
-        let ran = run(Command::new(work.join("serial")).env("OXY_PES", "1"), "the serial run")?;
-        match ran.code {
-            Some(0 | 3..=5) => Ok(ran),
-            _ => Err(("the serial run fails".to_owned(), ran.stderr)),
+        let ask = |compiler: &mut Command| {
+            write(work.join("serial.f"), &serial);
+            compiler.args(["-std=legacy", "-O0", "-fwrapv", "-w", "serial.f", "foreign.o", "-o", "random"]);
+            build(compiler.current_dir(work), "the serial build")?;
+            let answers = batch.answers(&mut launcher(work, "", "1"), self.limit);
+            match answers.iter().find(|answer| !answer.is_orderly()) {
+                Some(answer) => Err(("the serial run fails".to_owned(), answer.stderr.clone())),
+                None => Ok(answers),
+            }
+        };
+        let folder = match &self.oracle {
+            Oracle::OnePe => return Ok(None),
+            Oracle::Serial => return ask(&mut process::oxyc(work)).map(Some),
+            Oracle::Gfortran(folder) => folder,
+        };
+        let mut hasher = DefaultHasher::new();
+        (&serial, FOREIGN).hash(&mut hasher);
+        let path = folder.join(format!("v1-{:016x}.json", hasher.finish()));
+        let kept: Option<Vec<Value>> =
+            fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some(answers) = kept.and_then(|values| values.iter().map(Answer::from_json).collect()) {
+            return Ok(Some(answers));
         }
-    }
-}
-
-fn compare_run(work: &Path, mpi: bool, grid: &str, right: &Ran) -> Result<(), Problem> {
-    let mut command = Command::new(if mpi { "mpirun".into() } else { work.join("random") });
-    if mpi {
-        let ranks: usize = grid.split('x').filter_map(|side| side.parse::<usize>().ok()).product();
-        command
-            .args(["-n", &ranks.to_string()])
-            .arg(work.join("random"))
-            .env("OMPI_MCA_rmaps_base_oversubscribe", "1");
-    }
-    let ran = run(command.env("OXY_PES", grid), "the run")?;
-    if !matches!(ran.code, Some(0 | 3..=5)) {
-        return Err((format!("the run fails: {}", gist(&ran.stderr)), ran.stderr));
-    }
-    let wrong = |detail| ("wrong answer".to_owned(), detail);
-    compare::outputs(&ran.stdout, &right.stdout, Tolerance::Exact).map_err(wrong)?;
-    if ran.code == right.code {
-        Ok(())
-    } else {
-        Err(wrong(format!("exit {:?}, not {:?}", ran.code, right.code)))
+        let answers = ask(&mut Command::new("gfortran"))?;
+        fs::create_dir_all(folder).expect("the folder is made");
+        write(path, Value::from_iter(answers.iter().map(Answer::to_json)).to_string());
+        Ok(Some(answers))
     }
 }

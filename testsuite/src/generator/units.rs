@@ -1,11 +1,12 @@
-//! Program units: their declarations, first values and printed results.
+//! The main program, and what all units have: declarations, `COMMON` and first values.
 
-use super::data::{Array, Procedure, Scope, World, join};
-use super::tree::{Node, Role};
-use super::{Dice, calls};
+use super::data::{Array, Type, join};
+use super::scope::{Scope, Unit, World};
+use super::tree::Node;
+use super::{Dice, kernels, procedures};
 
 /// The scalars of every unit, with their first values.
-const SCALARS: [(&str, &str); 13] = [
+const SCALARS: [(&str, &str); 20] = [
     ("i", "1"),
     ("j", "1"),
     ("l", "1"),
@@ -13,196 +14,245 @@ const SCALARS: [(&str, &str); 13] = [
     ("k2", "n"),
     ("t1", "3"),
     ("t2", "5"),
-    ("s1", "0"),
+    ("s1", "11"),
     ("s2", "7"),
-    ("s3", "500"),
+    ("s3", "1"),
     ("s4", "0"),
-    ("p1", "1"),
+    ("s5", "0"),
+    ("s6", "500"),
+    ("p1", "3"),
     ("q1", ".true."),
+    ("q2", ".false."),
+    ("r1", "2"),
+    ("r2", "4"),
+    ("r3", "0.5"),
+    ("z1", "(1,2)"),
 ];
 
-pub fn program(dice: &Dice) -> Node {
-    let n = dice.pick([1, 2, 3, 4, 5, 6, 7, 7, 8, 9, 10, 12, 13, 17]);
-    let ty = dice.pick(["integer", "integer", "double precision", "integer*8"]);
-    let world = World { dice, n, ty, last_number: 0.into() };
-    let mut common: Vec<Array> = (0..dice.between(0, 2)).map(|_| array(&world, "c")).collect();
-    let mut own: Vec<Array> = (0..dice.between(2, 4)).map(|_| array(&world, "a")).collect();
-    let pool = if dice.chance(30) { &mut common } else { &mut own };
-    pool.extend((0..dice.between(1, 2)).map(|_| index_array(&world)));
-    let directives = common.iter_mut().chain(&mut own).filter(|_| dice.chance(75));
-    let mut directives: Vec<Node> =
-        directives.map(|array| definition(&array.name.clone(), Node::line(array.distribute(dice)))).collect();
-    if dice.chance(6) {
-        // A second name for an array's start, which the program prints.
-        let first = &own[0];
-        let lines = [format!("{} e1", first.ty), format!("equivalence (e1,{})", first.name)];
-        directives.insert(0, Node::lines(lines));
+/// The arrays in `COMMON`. They share a block, and scalars stand between them.
+pub struct Common(Vec<Array>);
+
+impl Common {
+    fn member(array: &Array) -> Node {
+        let (name, storage) = (&array.name, array.storage());
+        Node::lines([array.declaration(None), format!("common /block#/ {name}, g{storage}")]).global(storage)
     }
 
-    let (mut procedures, mut units) = (Vec::new(), calls::kernels(&world));
-    for _ in 0..dice.between(0, 3) {
-        let (procedure, unit) = procedure(&world, &common, &own, &procedures);
-        procedures.push(procedure);
-        units.insert(0, unit);
-    }
-
-    let arrays: Vec<Array> = common.iter().chain(&own).cloned().collect();
-    let mut body = declarations(&world, &common, &own);
-    body.extend(directives);
-    body.push(
-        Node::lines([
-            format!("nn = {}", dice.between(n / 2, n)),
-            format!("kstep = {}", dice.between(1, 3)),
-            "g1 = 2".to_owned(),
-        ])
-        .role(Role::Needed),
-    );
-    body.push(Node::line("open (9,status='scratch',form='unformatted')").role(Role::Needed));
-    body.extend(first_values(&world, &arrays));
-    let mut scope = Scope { main: true, ..scope(&world, &arrays, &procedures) };
-    body.extend((0..dice.between(2, 7)).map(|_| scope.statement()));
-    let results = arrays.iter().map(|array| &*array.name).chain(SCALARS.map(|(name, _)| name)).chain(["g1"]);
-    let print = |name| Node::line(format!("print *, '{name}', {name}"));
-    body.extend(results.filter(|name| dice.chance(if name.len() == 1 { 30 } else { 85 })).map(print));
-    units.insert(0, Node::line("program random").around(body, "end").role(Role::Needed));
-    Node { children: units, ..Node::default() }
-}
-
-/// A part of a name's definition that may also be dropped alone.
-fn definition(name: &str, part: Node) -> Node {
-    Node { children: vec![part], ..Node::default() }.defining(name)
-}
-
-fn array(world: &World, prefix: &str) -> Array {
-    let dice = world.dice;
-    let ty = if dice.chance(85) { world.ty } else { dice.pick(["integer", "double precision"]) };
-    let rank = dice.pick([1, 1, 1, 1, 2, 2, 2, 2, if world.n < 6 { 3 } else { 2 }]);
-    Array::random(dice, format!("{prefix}{}", world.fresh_number()), world.n, ty, rank)
-}
-
-fn index_array(world: &World) -> Array {
-    let name = format!("ix{}", world.fresh_number());
-    Array {
-        index: true,
-        ..Array::random(world.dice, name, world.n, "integer", world.dice.pick([1, 1, 1, 2]))
-    }
-}
-
-fn scope<'a>(world: &'a World, arrays: &[Array], procedures: &'a [Procedure]) -> Scope<'a> {
-    Scope {
-        world,
-        dice: world.dice,
-        n: world.n,
-        readable: arrays.to_vec(),
-        writable: arrays.to_vec(),
-        scalars: ["t1", "t2", "s1", "s2", "s4", "g1", "nn"].map(String::from).into(),
-        indices: ["k1", "k2"].map(|name| (name.to_owned(), (1, world.n))).into(),
-        loops: Vec::new(),
-        procedures,
-        axes: 0,
-        nested: false,
-        tame: false,
-        pure: false,
-        main: false,
-    }
-}
-
-fn declarations(world: &World, common: &[Array], own: &[Array]) -> Vec<Node> {
-    let head = [
-        "implicit integer (a-p,r-z), logical (q)".to_owned(),
-        format!("parameter (n = {})", world.n),
-        "common /sizes/ nn, kstep, g1".to_owned(),
-    ];
-    let declare = |array: &Array| format!("{} {}", array.ty, array.declarator());
-    let mut nodes = vec![
-        Node::lines(head).role(Role::Needed),
-        Node::line("integer w(n)").defining("w"),
-        Node::line("character*12 line").defining("line"),
-    ];
-    nodes.extend(common.iter().map(|array| {
-        Node::lines([declare(array), format!("common /b{0}/ {0}", array.name)]).defining(&array.name)
-    }));
-    nodes.extend(own.iter().map(|array| Node::line(declare(array)).defining(&array.name)));
-    nodes
-}
-
-fn first_values(world: &World, arrays: &[Array]) -> Vec<Node> {
-    let dice = world.dice;
-    let mut nodes = Vec::new();
-    for array in arrays {
-        let names = &["i1", "i2", "i3"][..array.dims.len()];
-        let mixed: String = names.iter().map(|name| format!("+{}*{name}", dice.between(1, 37))).collect();
-        let value = match array.index {
-            true => format!("1+mod(999{mixed}{},n)", dice.pick(["", "+i1*i1"])),
-            false => format!("mod({}{mixed},101)", dice.between(0, 99)),
+    /// The arrays as a procedure declares them: now and then by other names, or as vectors.
+    pub fn view(&self, world: &World) -> (Vec<Array>, Vec<Node>) {
+        let seen = |array: &Array| match world.dice.between(0, 19) {
+            0 => array.flat("f"),
+            1..5 => Array { name: format!("{}_r", array.name), ..array.clone() },
+            _ => array.clone(),
         };
-        let mut node =
-            Node::line(format!("{}({}) = {value}", array.name, names.join(","))).role(Role::Needed);
-        for (name, (low, high)) in names.iter().zip(&array.dims) {
-            node = Node::line(format!("do {name} = {low}, {high}"))
-                .around(vec![node], "end do")
-                .role(Role::Needed);
-        }
-        if dice.chance(30) {
-            node.head.insert(0, "$LOOP SPLIT RING".to_owned());
-        }
-        nodes.push(node.defining(&array.name));
+        let arrays: Vec<Array> = self.0.iter().map(seen).collect();
+        let declarations = arrays.iter().map(Common::member).collect();
+        (arrays, declarations)
     }
-    nodes.extend(SCALARS.map(|(name, value)| Node::line(format!("{name} = {value}")).defining(name)));
-    nodes
 }
 
-fn procedure(world: &World, common: &[Array], callers: &[Array], earlier: &[Procedure]) -> (Procedure, Node) {
-    let dice = world.dice;
-    let (function, name) = (dice.chance(25), format!("sub{}", world.fresh_number()));
-    let mut dummies: Vec<Array> = (1..=dice.between(1, 3))
-        .map(|number| {
-            let model = dice.pick(common.iter().chain(callers));
-            let dims =
-                if model.dims.len() > 1 && dice.chance(50) { model.dims.clone() } else { vec![(1, world.n)] };
-            Array { name: format!("x{number}"), dims, cuts: Vec::new(), ..model.clone() }
-        })
-        .collect();
-    let locals: Vec<Array> = dice.chance(25).then(|| array(world, "a")).into_iter().collect();
-    let mut body = declarations(world, common, &locals);
-    for dummy in &mut dummies {
-        let assumed = dummy.dims.len() == 1 && dice.chance(40);
-        let declarator =
-            if assumed { format!("{}({})", dummy.name, dice.pick(["*", "1"])) } else { dummy.declarator() };
-        body.push(Node::line(format!("{} {declarator}", dummy.ty)).role(Role::Needed));
-        body.extend((!assumed && dice.chance(20)).then(|| Node::line(dummy.distribute(dice))));
+pub fn program(dice: &Dice) -> Node {
+    let world = &world(dice);
+    let (mut arrays, mut shared) = (Vec::new(), Vec::new());
+    let common_rate = dice.pick([0, 25, 50]);
+    for number in 0..dice.between(4, 6) {
+        let in_common = dice.chance(common_rate);
+        let prefix = if in_common { "c" } else { "a" };
+        arrays.push(match number == 0 || number == 4 && dice.chance(40) {
+            true => index_array(world, prefix),
+            false => array(world, prefix, &arrays),
+        });
+        shared.extend(arrays.last().filter(|_| in_common).cloned());
     }
-    let counts = !function && dice.chance(12);
-    body.extend(counts.then(|| Node::lines(["save calls", "data calls /0/"]).defining("calls")));
-    body.extend(first_values(world, &locals));
+    let common = Common(shared);
+    let (mut procedures, mut units) = (Vec::new(), kernels::units(world));
+    for _ in 0..dice.pick([0, 1, 1, 2, 3]) {
+        let (procedure, more) = procedures::procedure(world, &common, &arrays, &procedures);
+        procedures.push(procedure);
+        units.splice(0..0, more);
+    }
 
-    let arrays: Vec<Array> = dummies.iter().chain(common).chain(&locals).cloned().collect();
-    let mut scope = Scope { pure: function, writable: locals, ..scope(world, &arrays, earlier) };
-    if !function {
-        scope.writable.extend(
-            [dummies[0].clone(), dummies[0].clone()]
-                .into_iter()
-                .chain(dice.among(common).filter(|_| dice.chance(50)).cloned()),
-        );
+    let (mut body, mut first, mut block_data) = (preamble(world, true), Vec::new(), Vec::new());
+    for array in &arrays {
+        let by_data = dice.chance(10);
+        if array.name.starts_with('a') {
+            body.extend(declare_own(world, array, true));
+        } else {
+            body.push(Common::member(array));
+            block_data.push(Common::member(array));
+            let place = if by_data && dice.chance(50) { &mut block_data } else { &mut body };
+            place.extend(
+                array.directive(dice).map(|line| Node::group(vec![Node::line(line)]).global(&array.name)),
+            );
+        }
+        first.push(if by_data { data(world, array) } else { first_values(world, array) }.global(&array.name));
     }
-    scope.indices.extend(vec![("kk".to_owned(), (1, world.n)); 3]);
-    // A procedure with no loops of its own suits being called from a shared one.
-    (scope.nested, scope.tame) = if dice.chance(35) { (true, true) } else { (false, false) };
-    body.extend(scope.block(3));
-    body.extend(counts.then(|| Node::lines(["calls = calls+1", "tt = calls"])));
-    let result = scope.terms().join("+");
-    body.push(match function {
-        true => Node {
-            simpler: vec![format!("{name} = 1")],
-            ..Node::line(format!("{name} = mod({result},1009)")).role(Role::Needed)
-        },
-        false => Node::line(format!(
-            "tt = {}",
-            dice.pick([format!("mod({result},1009)"), "tt+s1".to_owned(), "s3+s4".to_owned()])
-        )),
+    let (data, first): (Vec<_>, Vec<_>) =
+        first.into_iter().partition(|node| node.head[0].starts_with("data"));
+    let (common_data, own_data): (Vec<_>, Vec<_>) =
+        data.into_iter().partition(|node| node.head[0].starts_with("data c"));
+    if !common_data.is_empty() {
+        let head = Node::lines(["block data start#", "implicit integer (g)"]);
+        units.push(head.around([block_data, common_data].concat(), "end").needed());
+    }
+    let mut names = arrays.clone();
+    if let Some(array) =
+        dice.among(arrays.iter().filter(|array| array.name.starts_with('a') && dice.chance(2)))
+    {
+        let alias = array.flat("e");
+        let lines = [alias.declaration(None), format!("equivalence ({},{})", alias.name, array.name)];
+        body.push(Node::lines(lines).local(&array.name));
+        names.push(alias);
+    }
+    for procedure in procedures.iter().filter(|procedure| !procedure.function) {
+        let external = join(procedure.names.iter().map(|name| format!("{name}#")));
+        body.push(Node::line(format!("external {external}")).local(&procedure.names[0]));
+    }
+    body.extend(own_data);
+    body.extend(sizes(world).into_iter().chain(first).chain(first_scalars()));
+    let mut scope = Scope::new(world, Unit::Main, &names, &procedures);
+    let work = Node::group((0..dice.between(2, 5)).map(|_| scope.statement()).collect());
+    let results = results(dice, &arrays, &work, &units);
+    body.extend(work.children.into_iter().chain(results));
+    units.insert(0, Node::line("program random#").around(body, "end").needed());
+    Node::group(units)
+}
+
+fn world(dice: &Dice) -> World<'_> {
+    let rank = dice.pick([1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3]);
+    let n = match rank {
+        1 => dice.pick([1, 2, 3, 5, 7, 8, 9, 12, 13, 16, 17, 24, 37, 150]),
+        2 => dice.pick([1, 2, 3, 4, 5, 6, 7, 7, 8, 9, 10, 12, 13, 19, 37]),
+        _ => dice.pick([2, 3, 4, 5, 7]),
+    };
+    let ty = dice.pick([
+        Type::Integer,
+        Type::Integer,
+        Type::Integer,
+        Type::Double,
+        Type::Double,
+        Type::Real,
+        Type::Long,
+    ]);
+    World { dice, n, ty, rank, last_number: 0.into(), heaviest: 1.into() }
+}
+
+/// Prints what the work may have changed. A variable that is left out is dead after its last use.
+fn results(dice: &Dice, arrays: &[Array], work: &Node, units: &[Node]) -> Vec<Node> {
+    let used =
+        |name: &str| work.uses(name) || units.iter().any(|unit| unit.uses(name) && name.starts_with('c'));
+    let arrays = arrays.iter().map(|array| &*array.name).filter(|name| used(name) && dice.chance(92));
+    let scalars = SCALARS.iter().map(|(name, _)| *name).chain(["g1"]);
+    let scalars = scalars.filter(|name| {
+        work.uses(name) && dice.chance(if name.starts_with(['s', 'p', 'q', 'r', 'z']) { 95 } else { 45 })
     });
-    let names = join(dummies.iter().map(|dummy| dummy.name.clone()));
-    let head = format!("{} {name}({names},kk,tt)", if function { "function" } else { "subroutine" });
-    let unit = Node::line(head).around(body, "end").defining(&name);
-    (Procedure { name, dummies, function }, unit)
+    let print = |names: Vec<&str>| Node {
+        simpler: names.iter().map(|name| format!("print *, {name}")).collect(),
+        ..Node::line(format!("print *, {}", join(names.iter().map(|name| format!("'{name}',{name}")))))
+    };
+    [scalars.collect::<Vec<_>>(), arrays.collect()]
+        .into_iter()
+        .filter(|names| !names.is_empty())
+        .map(print)
+        .collect()
+}
+
+/// Often with the shape and distribution of an earlier one, as in real programs.
+pub fn array(world: &World, prefix: &str, earlier: &[Array]) -> Array {
+    use Type::*;
+    let dice = world.dice;
+    let name = format!("{prefix}{}", world.fresh_number());
+    let any = dice.pick([Short, Integer, Integer, Real, Double, Complex, DoubleComplex, Logical, Text]);
+    let ty = if dice.chance(82) { world.ty } else { any };
+    if let Some(model) = dice.among(earlier.iter().filter(|model| !model.index && dice.chance(40))) {
+        return Array { name, ty, ..model.clone() };
+    }
+    let other = if world.n > 37 { 1 } else { dice.pick([1, 1, 2]) };
+    let mut array = Array::random(dice, name, world.n, ty, if dice.chance(70) { world.rank } else { other });
+    if dice.chance(78) {
+        array.distribute(dice);
+    }
+    array
+}
+
+fn index_array(world: &World, prefix: &str) -> Array {
+    let name = format!("{prefix}x{}", world.fresh_number());
+    let rank = if world.n < 20 && world.dice.chance(15) { 2 } else { 1 };
+    let mut array = Array { index: true, ..Array::random(world.dice, name, world.n, Type::Integer, rank) };
+    if world.dice.chance(70) {
+        array.distribute(world.dice);
+    }
+    array
+}
+
+/// `n` is a constant or else an argument.
+pub fn preamble(world: &World, constant: bool) -> Vec<Node> {
+    let types = "implicit integer(a-p,s-y), logical(q), real*8(r), complex*16(z)";
+    let size = constant.then(|| format!("parameter (n = {})", world.n));
+    vec![
+        Node::lines([types.to_owned()].into_iter().chain(size)).needed(),
+        Node::line("common /size#/ nn").global("nn"),
+        Node::line("common /step#/ kstep").global("kstep"),
+        Node::line("common /state#/ g1").global("g1"),
+        Node::line("integer w(n+5)").local("w"),
+        Node::line("character*12 line").local("line"),
+        Node::line("$HOST hturn").local("hturn"),
+    ]
+}
+
+/// What only the run knows.
+fn sizes(world: &World) -> [Node; 3] {
+    let nn = world.dice.between(world.n / 2, world.n);
+    let read = Node::lines([format!("line = '{nn}'"), "read (line,*) nn".to_owned()]);
+    [
+        if world.dice.chance(25) { read } else { Node::line(format!("nn = {nn}")) }.global("nn"),
+        Node::line(format!("kstep = {}", world.dice.between(1, 3))).global("kstep"),
+        Node::line("g1 = 2").global("g1"),
+    ]
+}
+
+/// An array that is no dummy and not in `COMMON`. Its bounds may be in terms of `n` if it is `elastic`.
+pub fn declare_own(world: &World, array: &Array, elastic: bool) -> Vec<Node> {
+    let declaration = Node::line(array.declaration((elastic && world.dice.chance(50)).then_some(world.n)));
+    let directive = array.directive(world.dice).map(|line| Node::group(vec![Node::line(line)]));
+    [declaration].into_iter().chain(directive).map(|node| node.local(&array.name)).collect()
+}
+
+pub fn data(world: &World, array: &Array) -> Node {
+    let (dice, mut left, mut runs) = (world.dice, array.size(), Vec::new());
+    while left > 0 {
+        let count = if runs.len() < 5 { dice.between(1, (left + 2) / 3) } else { left };
+        runs.push(format!(
+            "{count}*{}",
+            array.ty.constant(dice.between(1, if array.index { world.n } else { 99 }))
+        ));
+        left -= count;
+    }
+    Node::line(format!("data {} /{}/", array.name, join(runs)))
+}
+
+pub fn first_values(world: &World, array: &Array) -> Node {
+    let dice = world.dice;
+    let names = &["i1", "i2", "i3"][..array.dims.len()];
+    let mixed: String = names.iter().map(|name| format!("+{}*{name}", dice.between(1, 37))).collect();
+    let value = match array.index {
+        true => format!("1+mod(999{mixed}{},n)", dice.pick(["", "+i1*i1"])),
+        false => array.ty.made_of(&format!("{}{mixed}+i1*i1", dice.between(200, 999))),
+    };
+    let mut node = Node::line(format!("{}({}) = {value}", array.name, names.join(",")));
+    let shared = dice.chance(35);
+    for (dim, (name, (low, high))) in names.iter().zip(&array.dims).enumerate() {
+        let cut = match array.cuts.get(dim) {
+            Some((words, axes)) => (*axes != 0).then_some(&**words),
+            None => (dim + 1 == names.len()).then_some("SPLIT RING"),
+        };
+        let directive = cut.filter(|_| shared).map(|cut| format!("$LOOP {cut}"));
+        let head = directive.into_iter().chain([format!("do {name} = {low}, {high}")]);
+        node = Node::lines(head).around(vec![node.needed()], "end do");
+    }
+    node
+}
+
+pub fn first_scalars() -> impl Iterator<Item = Node> {
+    SCALARS.into_iter().map(|(name, value)| Node::line(format!("{name} = {value}")).local(name))
 }
