@@ -3,8 +3,11 @@
 mod checks;
 mod foreign;
 mod fuse;
+mod huge_pages;
 #[cfg(feature = "llvm")]
 pub mod llvm;
+pub mod loops;
+pub mod overlap;
 pub mod pipeline;
 pub mod powers;
 pub mod rust;

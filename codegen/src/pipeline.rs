@@ -4,8 +4,9 @@ use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
+use crate::loops::{self, Transformed};
 use crate::target::Target;
-use crate::{checks, foreign, fuse, spmd};
+use crate::{checks, foreign, fuse, huge_pages, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -15,12 +16,14 @@ pub struct Options {
     pub spmd: spmd::Options,
 }
 
-type Pass = fn(&mut Program, &Options);
+type Pass = fn(&mut Program, &Options, &mut Vec<Transformed>);
 
-/// Each pass with the least `-O` level that runs it.
-const PASSES: &[(&str, u8, Pass)] = &[
+/// The passes of `-O2` and above.
+const PASSES: &[(&str, Pass)] = &[
+    ("transform loops", |program, _, done| done.extend(loops::transform(program))),
+    ("request huge pages", |program, _, _| huge_pages::request(program)),
     // Last, because the others match plain sums and products.
-    ("fuse multiply-adds", 2, |program, options| fuse::multiply_adds(program, &options.target)),
+    ("fuse multiply-adds", |program, options, _| fuse::multiply_adds(program, &options.target)),
 ];
 
 /// Turns the front end's program into the SPMD program that every PE runs.
@@ -38,10 +41,24 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Vec
     diagnostics
 }
 
-/// Makes an SPMD program ready for an emitter.
-pub fn optimise(program: &mut Program, options: &Options) {
-    for (name, _, pass) in PASSES.iter().filter(|(_, level, _)| options.level >= *level) {
-        pass(program, options);
+/// What `-O2` would do to the loops of the front end's program, which may be only part of one.
+pub fn transformed_loops(program: &Program, sources: &Sources) -> Vec<Transformed> {
+    let mut program = program.clone();
+    let mut options = Options { level: 2, ..Options::default() };
+    options.spmd.partial = program.main().is_none();
+    let diagnostics = lower(&mut program, sources, &options);
+    if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        return Vec::new();
+    }
+    optimise(&mut program, &options)
+}
+
+/// Makes an SPMD program ready for an emitter, and says what became of its loops.
+pub fn optimise(program: &mut Program, options: &Options) -> Vec<Transformed> {
+    let mut done = Vec::new();
+    for (name, pass) in PASSES.iter().filter(|_| options.level >= 2) {
+        pass(program, options, &mut done);
         debug_assert_eq!(ir::verify(program), Ok(()), "after {name}");
     }
+    done
 }

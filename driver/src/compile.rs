@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
+use oxyc_codegen::loops::Transformed;
 use oxyc_codegen::{pipeline, trace};
 use oxyc_frontend::ir;
 
@@ -91,9 +92,13 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
     let with_source = build.emit.is_none();
     trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
-    pipeline::optimise(&mut program, &options);
+    let transformed = pipeline::optimise(&mut program, &options);
     if build.emit == Some(Stage::Loops) {
-        return list(&program);
+        let note = |Transformed { span, how }| {
+            format!("! {}:{}: this loop is {how}\n", sources.origin(span), sources.line_column(span).0)
+        };
+        let notes: String = transformed.into_iter().map(note).collect();
+        return output::print(destination, (notes + &ir::print::program(&program)).as_bytes());
     }
 
     let mut build = build.clone();
@@ -104,7 +109,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
         return rust.project(&whole.other_files, folder);
     }
-    let job = Job { program, options, owns_commons, capsule: None };
+    let job = Job { program, options, owns_commons, debug: flags.debug.then_some(&sources), capsule: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
@@ -174,6 +179,6 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
             rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
         return output::write(destination, &job.object(&Runtime::get(build)?, capsule)?);
     }
-    let job = Job { program, options, owns_commons: false, capsule };
+    let job = Job { program, options, owns_commons: false, debug: build.debug.then_some(&sources), capsule };
     link::object(build, &job.objects(threads)?, destination)
 }

@@ -2,6 +2,7 @@
 
 use oxyc_codegen::pipeline;
 use oxyc_frontend::ir::Program;
+use oxyc_frontend::source::Sources;
 
 use crate::failure::Outcome;
 
@@ -10,6 +11,8 @@ pub struct Job<'a> {
     pub options: &'a pipeline::Options,
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
+    /// The sources, under `-g`.
+    pub debug: Option<&'a Sources>,
     pub capsule: Option<Vec<u8>>,
 }
 
@@ -27,6 +30,10 @@ impl Job<'_> {
         oxyc_codegen::llvm::Options {
             level: self.options.level,
             target: self.options.target.clone(),
+            debug: self.debug.map(|sources| oxyc_codegen::llvm::DebugInfo {
+                sources: sources.clone(),
+                folder: std::env::current_dir().unwrap_or_default().display().to_string(),
+            }),
             owns_commons: self.owns_commons,
             section: self.capsule.map(|bytes| (crate::capsule::SECTION, bytes)),
         }

@@ -1,5 +1,6 @@
 //! What the tests share: running `oxyc` and the programs that it builds, and judging what they print.
 
+pub mod benchmark;
 pub mod case;
 pub mod compare;
 pub mod generator;

@@ -3,13 +3,15 @@
 use inkwell::IntPredicate;
 use inkwell::values::IntValue;
 use oxyc_frontend::ir::{Do, Place, VarId};
+use oxyc_frontend::source::Span;
 
-use super::Emitted;
 use super::types::part_bytes;
 use super::unit::UnitEmitter;
+use super::{Emitted, alias};
+use crate::loops;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
-    pub fn counted(&mut self, counted: &Do) -> Emitted<()> {
+    pub fn counted(&mut self, span: Span, counted: &Do) -> Emitted<()> {
         let (start, end, step) =
             (self.index(&counted.start)?, self.index(&counted.end)?, self.widened(&counted.step)?);
         let [before, body, done] = ["do", "body", "enddo"].map(|name| self.new_block(name));
@@ -32,8 +34,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let (value, remaining) =
             (counter.as_basic_value().into_int_value(), left.as_basic_value().into_int_value());
         self.counters.push((counted.var, value));
+        let independent = self.options.level >= 2 && loops::is_independent(self.unit, &self.regions, counted);
+        let metadata = independent.then(|| alias::parallel_loop(self.context));
+        self.access_group = metadata.map(|[_, group]| group);
         self.block(&counted.body)?;
+        self.access_group = None;
         self.counters.pop();
+        self.at(span);
 
         let next = self.builder.build_int_nsw_add(value, step, "")?;
         let fewer = self.builder.build_int_sub(remaining, self.long(1), "")?;
@@ -46,7 +53,12 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let again = self.builder.build_int_compare(IntPredicate::NE, now, last, "")?;
         counter.add_incoming(&[(&start, before), (&next, self.current_block())]);
         left.add_incoming(&[(&repeats, before), (&fewer, self.current_block())]);
-        self.builder.build_conditional_branch(again, body, done)?;
+        let latch = self.builder.build_conditional_branch(again, body, done)?;
+        if let Some([identity, _]) = metadata {
+            latch
+                .set_metadata(identity, self.context.get_kind_id("llvm.loop"))
+                .expect("a loop's identity is a node");
+        }
         self.builder.position_at_end(done);
         Ok(())
     }

@@ -6,9 +6,10 @@ use inkwell::OptimizationLevel;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
-use oxyc_frontend::ir::{Program, Storage};
+use oxyc_frontend::ir::Program;
 
 use super::Options;
+use crate::huge_pages::static_bytes;
 
 /// Code reaches 2 GiB of data by 32-bit offsets, and other objects need their part of that.
 const SMALL_MODEL_BYTES: u64 = 1 << 28;
@@ -57,10 +58,4 @@ impl Machine {
         let passes = format!("default<O{}>", self.level);
         module.run_passes(&passes, &self.llvm, tuning).expect("LLVM has its default pipelines");
     }
-}
-
-fn static_bytes(program: &Program) -> u64 {
-    let vars = program.units.iter().flat_map(|unit| unit.vars.iter());
-    let statics = vars.filter(|var| matches!(var.storage, Storage::Static(_))).filter_map(|var| var.bytes());
-    statics.chain(program.areas.iter().map(|area| area.bytes)).fold(0, u64::saturating_add)
 }

@@ -4,6 +4,7 @@ mod alias;
 mod call;
 mod complex;
 mod counted;
+mod debug;
 mod expr;
 mod intrinsic;
 mod machine;
@@ -24,6 +25,7 @@ use inkwell::targets::FileType;
 use oxyc_frontend::ir::{Program, UnitId, visit};
 
 use crate::target::Target;
+pub use debug::DebugInfo;
 use machine::Machine;
 use module::{ModuleEmitter, Piece};
 
@@ -32,6 +34,7 @@ pub struct Options {
     /// The number after `-O`.
     pub level: u8,
     pub target: Target,
+    pub debug: Option<DebugInfo>,
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
     /// The name and contents of a section for the first object to carry.

@@ -8,9 +8,10 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module};
 use inkwell::types::{BasicTypeEnum, FunctionType};
-use inkwell::values::{FunctionValue, PointerValue};
+use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
 use oxyc_frontend::ir::{AreaId, Program, Storage, Type, Unit, UnitId, UnitKind};
 
+use super::debug::Debugger;
 use super::machine::Machine;
 use super::unit::UnitEmitter;
 use super::{Emitted, Options, alias};
@@ -31,9 +32,10 @@ pub struct ModuleEmitter<'ctx, 'a> {
     pub program: &'a Program,
     pub options: &'a Options,
     pub piece: &'a Piece,
+    pub debugger: Option<Debugger<'ctx, 'a>>,
     /// For each unit, whether it may reach a call that moves data between PEs.
     pub communicates: Vec<bool>,
-    pub areas: RefCell<HashMap<AreaId, PointerValue<'ctx>>>,
+    pub areas: RefCell<HashMap<AreaId, GlobalValue<'ctx>>>,
     pub literals: RefCell<HashMap<Vec<u8>, PointerValue<'ctx>>>,
     /// Declarations that the vectoriser may come to call, which must last until it has run.
     pub kept: RefCell<Vec<FunctionValue<'ctx>>>,
@@ -51,7 +53,10 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         let module = context.create_module("oxyc");
         module.set_triple(&machine.llvm.get_triple());
         module.set_data_layout(&machine.llvm.get_target_data().get_data_layout());
+        let debugger =
+            piece.units.first().and_then(|&id| Debugger::new(&module, options, program.units[id].span));
         let emitter = ModuleEmitter {
+            debugger,
             context,
             module,
             machine,
@@ -64,6 +69,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             kept: RefCell::default(),
         };
         emitter.define_all().expect("verified IR has well-typed operands");
+        emitter.debugger.iter().for_each(|debugger| debugger.builder.finalize());
         if cfg!(debug_assertions)
             && let Err(fault) = emitter.module.verify()
         {
@@ -73,6 +79,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         if let Some((name, bytes)) = options.section.as_ref().filter(|_| piece.first) {
             emitter.define_section(name, bytes);
         }
+        drop(emitter.debugger);
         emitter.module
     }
 
@@ -107,7 +114,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
     }
 
     /// Keeps a definition from all objects but the program's other pieces.
-    pub fn hide(&self, global: inkwell::values::GlobalValue<'ctx>) {
+    pub fn hide(&self, global: GlobalValue<'ctx>) {
         if self.piece.alone {
             global.set_linkage(Linkage::Internal);
         } else {

@@ -121,7 +121,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     pub fn set_base(&self, var: VarId, address: PointerValue<'ctx>) -> Emitted<()> {
         let Home::Behind(slot) = self.homes[&var] else { unreachable!("only views and automatics move") };
-        self.builder.build_store(slot, address).map(drop)
+        self.builder.build_store(slot, address)?;
+        self.update_descriptor(var)
     }
 
     /// An integer in 64 bits, for uses that are taken not to overflow.
@@ -246,6 +247,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     fn describe_access(&self, access: InstructionValue<'ctx>, place: &Place) {
         if let Some(tag) = self.tags[place.var] {
             access.set_metadata(tag, self.context.get_kind_id("tbaa")).expect("a tag is a node");
+        }
+        if let Some(group) = self.access_group.filter(|_| !place.subscripts.is_empty()) {
+            access
+                .set_metadata(group, self.context.get_kind_id("llvm.access.group"))
+                .expect("a group is a node");
         }
     }
 }

@@ -1,9 +1,17 @@
-//! The parts of LLVM that inkwell offers only as `unsafe`.
+//! The parts of LLVM that inkwell offers only as `unsafe`, or not at all.
 
+use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
-use inkwell::llvm_sys::core::LLVMBuildFreeze;
+use inkwell::context::Context;
+use inkwell::debug_info::{DIExpression, DIFile, DILocation, DIScope, DebugInfoBuilder};
+use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMGlobalAddDebugInfo, LLVMValueAsMetadata};
+use inkwell::llvm_sys::debuginfo::{
+    LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateGlobalVariableExpression,
+    LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderInsertDeclareRecordAtEnd,
+};
+use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, IntValue, PointerValue};
+use inkwell::values::{AsValueRef, GlobalValue, IntValue, MetadataValue, PointerValue};
 
 use super::Emitted;
 
@@ -29,4 +37,78 @@ pub fn element<'ctx>(
 pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: IntValue<'ctx>) -> IntValue<'ctx> {
     // SAFETY: the builder and the value are alive, and the result has the operand's type.
     unsafe { IntValue::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
+}
+
+/// The operands of `!nodes` in a piece of LLVM assembly.
+pub fn metadata<'ctx>(context: &'ctx Context, text: &str) -> Vec<MetadataValue<'ctx>> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "metadata");
+    context.create_module_from_ir(buffer).expect("the metadata is well formed").get_global_metadata("nodes")
+}
+
+/// A variable to tell the debugger of, with a type from [`metadata`].
+pub struct Declared<'ctx, 'a> {
+    pub builder: &'a DebugInfoBuilder<'ctx>,
+    pub scope: DIScope<'ctx>,
+    pub file: DIFile<'ctx>,
+    pub line: u32,
+    pub name: &'a str,
+    pub ty: MetadataValue<'ctx>,
+}
+
+impl<'ctx> Declared<'ctx, '_> {
+    pub fn in_global(&self, global: GlobalValue<'ctx>, address: DIExpression<'ctx>) {
+        let (builder, scope, file) =
+            (self.builder.as_mut_ptr(), self.scope.as_mut_ptr(), self.file.as_mut_ptr());
+        let (name, len, address) = (self.name.as_ptr().cast(), self.name.len(), address.as_mut_ptr());
+        // SAFETY: all handles are alive and of the kinds that LLVM asks for, and it copies the name.
+        unsafe {
+            let (ty, none) = (LLVMValueAsMetadata(self.ty.as_value_ref()), std::ptr::null_mut());
+            let variable = LLVMDIBuilderCreateGlobalVariableExpression(
+                builder, scope, name, len, name, 0, file, self.line, ty, 1, address, none, 0,
+            );
+            LLVMGlobalAddDebugInfo(global.as_value_ref(), variable);
+        }
+    }
+
+    /// `position` is a parameter's, from 0.
+    pub fn in_slot(
+        &self,
+        slot: PointerValue<'ctx>,
+        address: DIExpression<'ctx>,
+        position: Option<usize>,
+        location: DILocation<'ctx>,
+        block: BasicBlock<'ctx>,
+    ) {
+        let (builder, scope, file) =
+            (self.builder.as_mut_ptr(), self.scope.as_mut_ptr(), self.file.as_mut_ptr());
+        let (name, len, line) = (self.name.as_ptr().cast(), self.name.len(), self.line);
+        // SAFETY: all handles are alive and of the kinds that LLVM asks for, and it copies the name.
+        unsafe {
+            let ty = LLVMValueAsMetadata(self.ty.as_value_ref());
+            let variable = match position {
+                Some(at) => LLVMDIBuilderCreateParameterVariable(
+                    builder,
+                    scope,
+                    name,
+                    len,
+                    at as u32 + 1,
+                    file,
+                    line,
+                    ty,
+                    1,
+                    0,
+                ),
+                None => LLVMDIBuilderCreateAutoVariable(builder, scope, name, len, file, line, ty, 1, 0, 0),
+            };
+            let (address, location) = (address.as_mut_ptr(), location.as_mut_ptr());
+            LLVMDIBuilderInsertDeclareRecordAtEnd(
+                builder,
+                slot.as_value_ref(),
+                variable,
+                address,
+                location,
+                block.as_mut_ptr(),
+            );
+        }
+    }
 }

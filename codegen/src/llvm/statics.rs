@@ -12,8 +12,8 @@ const CACHE_LINE: u32 = 64;
 const COMMON_ALIGNMENT: u32 = 16;
 
 impl<'ctx> ModuleEmitter<'ctx, '_> {
-    pub fn area(&self, id: AreaId) -> PointerValue<'ctx> {
-        *self.areas.borrow_mut().entry(id).or_insert_with(|| self.new_area(id).as_pointer_value())
+    pub fn area(&self, id: AreaId) -> GlobalValue<'ctx> {
+        *self.areas.borrow_mut().entry(id).or_insert_with(|| self.new_area(id))
     }
 
     fn new_area(&self, id: AreaId) -> GlobalValue<'ctx> {
@@ -40,12 +40,12 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         global
     }
 
-    pub fn saved(&self, unit: &Unit, var: &Var, initial: &[Initial]) -> PointerValue<'ctx> {
+    pub fn saved(&self, unit: &Unit, var: &Var, initial: &[Initial]) -> GlobalValue<'ctx> {
         let bytes = var.bytes().expect("a static variable has a constant size");
         let global = self.define(&format!("{}.{}", unit.name, var.name), bytes, initial);
         global.set_linkage(Linkage::Internal);
         global.set_alignment(if bytes >= CACHE_LINE.into() { CACHE_LINE } else { 8 });
-        global.as_pointer_value()
+        global
     }
 
     pub fn literal(&self, bytes: &[u8]) -> PointerValue<'ctx> {

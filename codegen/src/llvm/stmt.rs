@@ -13,6 +13,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     fn stmt(&mut self, stmt: &Stmt) -> Emitted<()> {
         oxyc_frontend::progress::reached(stmt.span);
+        self.at(stmt.span);
         match &stmt.kind {
             StmtKind::Assign(place, value) => self.assign(place, value),
             StmtKind::Call(call) => self.call(call),
@@ -26,7 +27,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 }
                 Ok(())
             }
-            StmtKind::Do(counted) => self.counted(counted),
+            StmtKind::Do(counted) => self.counted(stmt.span, counted),
             StmtKind::While(condition, body) => {
                 let [test, start, done] = ["while", "body", "done"].map(|name| self.new_block(name));
                 self.jump(test, test)?;

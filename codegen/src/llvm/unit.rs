@@ -1,20 +1,24 @@
 //! One function: its variables' storage, its entry and its exit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValue, FunctionValue, IntValue, MetadataValue, PointerValue};
+use inkwell::values::{BasicValue, FunctionValue, GlobalValue, IntValue, MetadataValue, PointerValue};
 use oxyc_frontend::ir::{
     ExprKind, Id, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, Var, VarId, visit,
 };
 
+use oxyc_frontend::source::Span;
+
+use super::debug::Whereabouts;
 use super::module::ModuleEmitter;
 use super::place::{Home, Shape};
 use super::{Emitted, alias, raw};
+use crate::overlap::Regions;
 
 /// A bigger local variable goes on the heap, so that recursion does not overflow the stack.
 const STACK_VARIABLE_BYTES: u64 = 32 << 10;
@@ -28,7 +32,12 @@ pub struct UnitEmitter<'ctx, 'a> {
     slots: Builder<'ctx>,
     pub homes: HashMap<VarId, Home<'ctx>>,
     pub shapes: HashMap<VarId, Shape<'ctx>>,
+    /// Of the variables that the debugger is told of.
+    pub whereabouts: BTreeMap<VarId, Whereabouts<'ctx>>,
     pub tags: IdVec<VarId, Option<MetadataValue<'ctx>>>,
+    pub regions: Regions,
+    /// The access group of the innermost loop, if its iterations are independent.
+    pub access_group: Option<MetadataValue<'ctx>>,
     pub labels: HashMap<LabelId, BasicBlock<'ctx>>,
     /// The variables of the enclosing `DO` loops, in 64 bits.
     pub counters: Vec<(VarId, IntValue<'ctx>)>,
@@ -56,6 +65,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         if tag_dummies {
             function.add_attribute(AttributeLoc::Function, emitter.attribute("noinline", 0));
         }
+        let regions = Regions::new(unit);
         let mut this = UnitEmitter {
             emitter,
             unit,
@@ -64,16 +74,27 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             slots: context.create_builder(),
             homes: HashMap::new(),
             shapes: HashMap::new(),
-            tags: alias::tags(context, unit, tag_dummies),
+            whereabouts: BTreeMap::new(),
+            tags: alias::tags(context, unit, &regions, tag_dummies),
+            regions,
+            access_group: None,
             labels: HashMap::new(),
             counters: Vec::new(),
             exit,
         };
         this.slots.position_at_end(entry);
         this.builder.position_at_end(start);
+        this.describe_function();
         let heap = this.place_variables()?;
         this.take_parameters(!communicates)?;
+        for (id, var) in unit.vars.entries() {
+            if matches!(var.storage, Storage::Dummy | Storage::Local) {
+                this.update_descriptor(id)?;
+            }
+        }
+        this.describe_variables();
         this.block(&unit.body)?;
+        this.at(Span { start: unit.span.end.saturating_sub(1), ..unit.span });
         this.builder.build_unconditional_branch(exit)?;
         this.builder.position_at_end(exit);
         this.leave(&heap)?;
@@ -99,28 +120,38 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         for (id, var) in self.unit.vars.entries() {
             let shape = self.new_shape(var)?;
             self.shapes.insert(id, shape);
+            let mut whereabouts = None;
+            let mut in_global = |global: GlobalValue<'ctx>, offset: u64| {
+                whereabouts = Some(Whereabouts::Static(global, offset));
+                let (byte, offset) = (self.int(1).into(), self.long(offset as i64));
+                raw::element(&self.builder, byte, global.as_pointer_value(), offset, true).map(Home::At)
+            };
             let home = match &var.storage {
-                Storage::Dummy | Storage::Procedure => continue,
-                Storage::Static(initial) => Home::At(self.saved(self.unit, var, initial)),
-                Storage::Area(area, offset) => {
-                    let (byte, offset) = (self.int(1).into(), self.long(*offset as i64));
-                    Home::At(raw::element(&self.builder, byte, self.area(*area), offset, true)?)
-                }
+                Storage::Dummy | Storage::Procedure => None,
+                Storage::Static(initial) => Some(in_global(self.saved(self.unit, var, initial), 0)?),
+                Storage::Area(area, offset) => Some(in_global(self.area(*area), *offset)?),
                 Storage::View | Storage::Automatic => {
                     let slot = self.slot(self.pointer(), &var.name)?;
                     self.builder.build_store(slot, self.pointer().const_zero())?;
                     heap.extend((var.storage == Storage::Automatic).then_some(id));
-                    Home::Behind(slot)
+                    Some(Home::Behind(slot))
                 }
                 Storage::Local | Storage::Value => match var.bytes().expect("a local has a constant size") {
-                    bytes @ ..=STACK_VARIABLE_BYTES => Home::At(self.stack_variable(var, bytes)?),
+                    bytes @ ..=STACK_VARIABLE_BYTES => {
+                        let slot = self.stack_variable(var, bytes)?;
+                        whereabouts = Some(Whereabouts::Stack(slot));
+                        Some(Home::At(slot))
+                    }
                     bytes => {
                         heap.push(id);
-                        Home::At(self.allocate(self.long(bytes as i64))?)
+                        Some(Home::At(self.allocate(self.long(bytes as i64))?))
                     }
                 },
             };
-            self.homes.insert(id, home);
+            self.homes.extend(home.map(|home| (id, home)));
+            if self.is_described(var) {
+                self.whereabouts.insert(id, whereabouts.map_or_else(|| self.new_descriptor(var), Ok)?);
+            }
         }
         Ok(heap)
     }

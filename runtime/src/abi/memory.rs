@@ -6,6 +6,9 @@ use crate::{pe, sys};
 
 unsafe extern "C" {
     safe fn calloc(count: usize, size: usize) -> *mut c_void;
+    /// The linker puts these two around that storage.
+    safe static __bss_start: u8;
+    safe static _end: u8;
 }
 
 /// Zeroed storage for an automatic or a large local variable, which C's `free` takes back.
@@ -18,8 +21,9 @@ pub extern "C" fn oxy_allocate(bytes: i64) -> *mut c_void {
     address
 }
 
-/// Asks for huge pages under a large array that the program goes through from end to end.
+/// Asks for huge pages under all static storage that starts as zeros.
 #[unsafe(no_mangle)]
-pub extern "C" fn oxy_dense_array(address: *mut u8, bytes: i64) {
-    sys::advise_huge_pages(address, bytes as usize);
+pub extern "C" fn oxy_use_huge_pages() {
+    let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
+    sys::advise_huge_pages(start, end.addr() - start.addr());
 }

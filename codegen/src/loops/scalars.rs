@@ -1,0 +1,169 @@
+//! What a block of assignments, `IF`s and `DO`s does with its scalars.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_frontend::ir::visit::{self, Part};
+use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, VarId};
+
+use super::terms;
+
+/// Whether it holds nothing but assignments, `IF`s and `DO`s, and calls nothing.
+pub fn is_plain(block: &[Stmt]) -> bool {
+    block.iter().all(|stmt| {
+        let mut calls = false;
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| calls |= matches!(expr.kind, ExprKind::Runtime(..)));
+        }
+        matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Do(_))
+            && !calls
+            && stmt.blocks().all(|inner| is_plain(inner))
+    })
+}
+
+pub fn has_loop(block: &[Stmt]) -> bool {
+    block
+        .iter()
+        .any(|stmt| matches!(stmt.kind, StmtKind::Do(_)) || stmt.blocks().any(|inner| has_loop(inner)))
+}
+
+/// The scalars and arrays that it assigns.
+pub fn written(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut vars = BTreeSet::new();
+    visit::stmts(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign(place, _) => vars.extend([place.var]),
+        StmtKind::Do(counted) => vars.extend([counted.var]),
+        _ => {}
+    });
+    vars
+}
+
+/// The variables that it reads or assigns.
+pub fn mentioned(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut vars = written(block);
+    terms::block_places(block, &mut |place| vars.extend([place.var]));
+    vars
+}
+
+/// The variables that it may read before it has assigned them.
+pub fn exposed(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut found = BTreeSet::new();
+    expose(block, &mut BTreeSet::new(), &mut found);
+    found
+}
+
+fn expose(block: &[Stmt], set: &mut BTreeSet<VarId>, found: &mut BTreeSet<VarId>) {
+    for stmt in block {
+        for part in visit::parts(stmt) {
+            if !matches!(part, Part::Place(place) if place.subscripts.is_empty()) {
+                visit::places(part, &mut |place| {
+                    found.extend((!set.contains(&place.var)).then_some(place.var))
+                });
+            }
+        }
+        match &stmt.kind {
+            StmtKind::Assign(place, _) if place.subscripts.is_empty() => set.extend([place.var]),
+            StmtKind::If(_, then, otherwise) => {
+                let mut other = set.clone();
+                expose(then, set, found);
+                expose(otherwise, &mut other, found);
+                set.retain(|var| other.contains(var));
+            }
+            StmtKind::Do(counted) => {
+                set.insert(counted.var);
+                expose(&counted.body, &mut set.clone(), found);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The scalars that it uses only to gather a result that no order changes: an integer sum, a minimum or a maximum.
+pub fn unordered_reductions(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut updates: HashMap<VarId, Vec<Option<Intrinsic>>> = HashMap::new();
+    visit::stmts(block, &mut |stmt| {
+        let StmtKind::Assign(place, value) = &stmt.kind else { return };
+        let is_target = |operand: &Expr| operand.as_var() == Some(place.var);
+        let operator = match &value.kind {
+            ExprKind::Binary(BinaryOp::Add, a, b) if value.ty.is_int() && (is_target(a) || is_target(b)) => {
+                None
+            }
+            ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max), operands)
+                if operands.iter().any(is_target) =>
+            {
+                Some(*function)
+            }
+            _ => return,
+        };
+        updates.entry(place.var).or_default().push(operator);
+    });
+    let mut mentions: HashMap<VarId, usize> = HashMap::new();
+    terms::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
+    updates.retain(|var, operators| {
+        mentions[var] == 2 * operators.len() && operators.iter().all(|op| *op == operators[0])
+    });
+    visit::stmts(block, &mut |stmt| {
+        if let StmtKind::Do(counted) = &stmt.kind {
+            updates.remove(&counted.var);
+        }
+    });
+    updates.into_keys().collect()
+}
+
+/// Writes `i + 1` for `ip1` in subscripts and bounds, wherever an assignment such as `ip1 = i + 1` still holds.
+pub fn spell_out_subscripts(
+    block: &mut [Stmt],
+    is_local: &impl Fn(VarId) -> bool,
+    known: &mut Vec<(VarId, Expr)>,
+) {
+    for stmt in block {
+        let spelt = |expr: &Expr, known: &[(VarId, Expr)]| {
+            known.iter().fold(expr.clone(), |expr, (var, value)| terms::substituted(&expr, *var, value))
+        };
+        if !known.is_empty() {
+            for part in visit::parts_mut(stmt) {
+                visit::places_mut(part, &mut |place| {
+                    place.subscripts.iter_mut().for_each(|index| *index = spelt(index, known))
+                });
+            }
+        }
+        let definition = match &mut stmt.kind {
+            StmtKind::Assign(place, value) if value.ty.is_int() && place.subscripts.is_empty() => {
+                Some((place.var, spelt(value, known)))
+            }
+            StmtKind::Do(counted) => {
+                (counted.start, counted.end) = (spelt(&counted.start, known), spelt(&counted.end, known));
+                None
+            }
+            _ => None,
+        };
+        let changed = written(std::slice::from_ref(stmt));
+        let holds = |value: &Expr| !terms::reads(value, &|var| changed.contains(&var));
+        known.retain(|(var, value)| !changed.contains(var) && holds(value));
+        stmt.blocks_mut().for_each(|inner| spell_out_subscripts(inner, is_local, &mut known.clone()));
+        known.extend(
+            definition
+                .filter(|(var, value)| is_local(*var) && holds(value) && is_short_sum(value, is_local, 3)),
+        );
+    }
+}
+
+fn is_short_sum(expr: &Expr, is_local: &impl Fn(VarId) -> bool, depth: u8) -> bool {
+    let inner = |operand| depth > 0 && is_short_sum(operand, is_local, depth - 1);
+    match &expr.kind {
+        ExprKind::Const(_) => true,
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) => inner(a) && inner(b),
+        ExprKind::Binary(BinaryOp::Mul, a, b) => {
+            a.as_int().is_some_and(|factor| factor.unsigned_abs() <= 64) && inner(b)
+        }
+        _ => expr.as_var().is_some_and(is_local),
+    }
+}
+
+/// How deeply its loops nest.
+pub fn depth(block: &[Stmt]) -> usize {
+    let of = |stmt: &Stmt| {
+        usize::from(matches!(stmt.kind, StmtKind::Do(_)))
+            + stmt.blocks().map(|inner| depth(inner)).max().unwrap_or(0)
+    };
+    block.iter().map(of).max().unwrap_or(0)
+}

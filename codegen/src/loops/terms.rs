@@ -1,0 +1,157 @@
+//! Building and rewriting the expressions of loop bounds and subscripts, with constants folded.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::visit::{self, Part, PartMut};
+use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
+use oxyc_frontend::source::Span;
+
+pub fn plus(expr: &Expr, amount: i64) -> Expr {
+    match (&expr.kind, expr.as_int()) {
+        (_, Some(value)) => Expr::int(expr.ty, value.wrapping_add(amount)),
+        (ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right), _)
+            if let Some(offset) = right.as_int() =>
+        {
+            plus(left, amount.wrapping_add(if *op == BinaryOp::Add { offset } else { offset.wrapping_neg() }))
+        }
+        _ if amount == 0 => expr.clone(),
+        _ if amount < 0 => {
+            Expr::binary(BinaryOp::Sub, expr.clone(), Expr::int(expr.ty, amount.wrapping_neg()))
+        }
+        _ => Expr::binary(BinaryOp::Add, expr.clone(), Expr::int(expr.ty, amount)),
+    }
+}
+
+pub fn add(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int(), b.as_int()) {
+        (_, Some(amount)) => plus(a, amount),
+        (Some(amount), _) => plus(b, amount),
+        _ => Expr::binary(BinaryOp::Add, a.clone(), b.clone()),
+    }
+}
+
+pub fn subtract(a: &Expr, b: &Expr) -> Expr {
+    b.as_int().map_or_else(
+        || Expr::binary(BinaryOp::Sub, a.clone(), b.clone()),
+        |amount| plus(a, amount.wrapping_neg()),
+    )
+}
+
+pub fn multiply(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int(), b.as_int()) {
+        (Some(x), Some(y)) => Expr::int(a.ty, x.wrapping_mul(y)),
+        (Some(0), _) | (_, Some(1)) => a.clone(),
+        (Some(1), _) | (_, Some(0)) => b.clone(),
+        _ => Expr::binary(BinaryOp::Mul, a.clone(), b.clone()),
+    }
+}
+
+pub fn divide(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int().zip(b.as_int()).and_then(|(x, y)| x.checked_div(y)), b.as_int()) {
+        (Some(quotient), _) => Expr::int(a.ty, quotient),
+        (_, Some(1)) => a.clone(),
+        _ => Expr::binary(BinaryOp::Div, a.clone(), b.clone()),
+    }
+}
+
+pub fn min(a: &Expr, b: &Expr) -> Expr {
+    extreme(Intrinsic::Min, a, b)
+}
+
+pub fn max(a: &Expr, b: &Expr) -> Expr {
+    extreme(Intrinsic::Max, a, b)
+}
+
+fn extreme(function: Intrinsic, a: &Expr, b: &Expr) -> Expr {
+    match difference(a, b) {
+        Some(above) if (above > 0) == (function == Intrinsic::Max) => a.clone(),
+        Some(_) => b.clone(),
+        None => Expr::intrinsic(a.ty, function, vec![a.clone(), b.clone()]),
+    }
+}
+
+/// `a - b`, if that is plainly constant.
+pub fn difference(a: &Expr, b: &Expr) -> Option<i64> {
+    let mut leaves: Vec<Expr> = Vec::new();
+    let mut symbol = |leaf: &Expr| {
+        let index = leaves.iter().position(|known| known == leaf).unwrap_or(leaves.len());
+        leaves.extend((index == leaves.len()).then(|| leaf.clone()));
+        Some(oxyc_analysis::affine::Poly::symbol(index))
+    };
+    let (a, b) =
+        (oxyc_analysis::affine::Poly::of(a, &mut symbol)?, oxyc_analysis::affine::Poly::of(b, &mut symbol)?);
+    (a - b).as_constant()
+}
+
+pub fn at_most(a: &Expr, b: &Expr) -> Expr {
+    match difference(a, b) {
+        Some(above) => Expr::bool(above <= 0),
+        None => Expr::binary(BinaryOp::Le, a.clone(), b.clone()),
+    }
+}
+
+/// The block, run only if all the conditions hold.
+pub fn guarded(span: Span, conditions: Vec<Expr>, block: Block) -> Block {
+    let open = conditions.into_iter().filter(|condition| *condition != Expr::bool(true));
+    match open.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)) {
+        Some(condition) => vec![Stmt::new(span, StmtKind::If(condition, block, Vec::new()))],
+        None => block,
+    }
+}
+
+pub fn counted(span: Span, var: VarId, [start, end, step]: [Expr; 3], body: Block) -> Stmt {
+    Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive: None })))
+}
+
+pub fn reads(expr: &Expr, test: &impl Fn(VarId) -> bool) -> bool {
+    let mut found = false;
+    visit::places(Part::Expr(expr), &mut |place| found |= test(place.var));
+    found
+}
+
+/// Every place that a block reads or assigns.
+pub fn block_places<'a>(block: &'a [Stmt], f: &mut impl FnMut(&'a Place)) {
+    visit::stmts(block, &mut |stmt| visit::parts(stmt).into_iter().for_each(|part| visit::places(part, f)));
+}
+
+/// Replaces the reads of a scalar.
+pub fn substitute(block: &mut [Stmt], var: VarId, value: &Expr) {
+    visit::block_exprs_mut(block, &mut |expr| substitute_here(expr, var, value));
+}
+
+pub fn substituted(expr: &Expr, var: VarId, value: &Expr) -> Expr {
+    let mut expr = expr.clone();
+    visit::exprs_mut(PartMut::Expr(&mut expr), &mut |expr| substitute_here(expr, var, value));
+    expr
+}
+
+fn substitute_here(expr: &mut Expr, var: VarId, value: &Expr) {
+    match &expr.kind {
+        ExprKind::Load(place) if place.var == var => *expr = value.clone(),
+        ExprKind::Binary(BinaryOp::Add, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
+            *expr = add(a, b)
+        }
+        ExprKind::Binary(BinaryOp::Sub, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
+            *expr = subtract(a, b)
+        }
+        _ => {}
+    }
+}
+
+/// Changes places, both where they are read and where they are assigned.
+pub fn change_places(block: &mut [Stmt], f: &mut impl FnMut(&mut Place)) {
+    visit::stmts_mut(block, &mut |stmt| {
+        visit::parts_mut(stmt).into_iter().for_each(|part| visit::places_mut(part, f))
+    });
+}
+
+/// Renames scalars, the variables of loops among them.
+pub fn rename(block: &mut [Stmt], names: &HashMap<VarId, VarId>) {
+    let rename = |var: &mut VarId| *var = names.get(var).copied().unwrap_or(*var);
+    change_places(block, &mut |place| rename(&mut place.var));
+    visit::stmts_mut(block, &mut |stmt| {
+        if let StmtKind::Do(counted) = &mut stmt.kind {
+            rename(&mut counted.var);
+        }
+    });
+}

@@ -1,0 +1,92 @@
+//! Which variables of one unit may share storage.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::{StmtKind, Storage, Unit, VarId, visit};
+
+/// The storage that a variable lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// Its own, or that of this variable, which nothing outside the unit can reach it by.
+    Own(VarId),
+    /// An exclusive dummy's.
+    Exclusive(VarId),
+    /// Static storage that a dummy may lie over, named by the first variable in it.
+    Static(VarId),
+    /// A dummy's, which may be any other such dummy's or static.
+    Passed,
+    Unknown,
+}
+
+pub struct Regions {
+    groups: HashMap<VarId, VarId>,
+    /// What each view is laid over, or `None` if that is more than one variable.
+    bases: HashMap<VarId, Option<VarId>>,
+}
+
+impl Regions {
+    pub fn new(unit: &Unit) -> Regions {
+        let mut bases = HashMap::new();
+        visit::stmts(&unit.body, &mut |stmt| {
+            if let StmtKind::Bind(view, place) = &stmt.kind {
+                bases.entry(*view).or_insert(Some(place.var)).take_if(|base| *base != place.var);
+            }
+        });
+        Regions { groups: overlapping_groups(unit), bases }
+    }
+
+    pub fn of(&self, unit: &Unit, mut var: VarId) -> Region {
+        for _ in 0..=self.bases.len() {
+            match unit.vars[var].storage {
+                Storage::View => match self.bases.get(&var) {
+                    Some(&Some(base)) => var = base,
+                    _ => break,
+                },
+                Storage::Area(..) => return Region::Static(self.groups[&var]),
+                Storage::Static(_) => return Region::Static(var),
+                Storage::Dummy if unit.vars[var].exclusive => return Region::Exclusive(var),
+                Storage::Dummy => return Region::Passed,
+                _ => return Region::Own(var),
+            }
+        }
+        Region::Unknown
+    }
+}
+
+impl Region {
+    pub fn may_overlap(self, other: Region) -> bool {
+        use Region::*;
+        self == other
+            || matches!(
+                (self, other),
+                (Unknown, _) | (_, Unknown) | (Passed, Static(_)) | (Static(_), Passed)
+            )
+    }
+}
+
+/// For each variable in an area, the first of those that it shares bytes with, directly or through others.
+/// Old code declares the last array of a block with one element, so that one reaches to the block's end.
+fn overlapping_groups(unit: &Unit) -> HashMap<VarId, VarId> {
+    let mut members: Vec<_> = (unit.vars.entries())
+        .filter_map(|(id, var)| match var.storage {
+            Storage::Area(area, offset) => {
+                let open = var.dims.last().is_some_and(|dim| dim.extent() == Some(1));
+                let end = var.bytes().filter(|_| !open).map_or(u64::MAX, |bytes| offset + bytes);
+                Some((area, offset, end, id))
+            }
+            _ => None,
+        })
+        .collect();
+    members.sort();
+    let mut groups = HashMap::new();
+    let mut group = None;
+    for (area, start, end, id) in members {
+        let (reach, first) = match group {
+            Some((same, reach, first)) if same == area && start < reach => (end.max(reach), first),
+            _ => (end, id),
+        };
+        group = Some((area, reach, first));
+        groups.insert(id, first);
+    }
+    groups
+}

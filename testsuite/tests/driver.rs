@@ -1,0 +1,300 @@
+//! The command line: flags, separate compilation, foreign code and failures.
+
+use std::fs;
+use std::process::Command;
+
+use oxyc_testsuite::process::{self, Ran, succeed};
+use tempfile::TempDir;
+
+/// A folder of files to build in.
+struct Project(TempDir);
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Project {
+        let project = Project(TempDir::new().unwrap());
+        for (name, text) in files {
+            let path = project.0.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        project
+    }
+
+    /// A shell command, with the `oxyc` under test on the path.
+    fn command(&self, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        let path = format!(
+            "{}:{}",
+            process::oxyc_path().parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        shell.current_dir(self.0.path()).env("PATH", path).args(["-ec", line]);
+        shell
+    }
+
+    #[track_caller]
+    fn prints(&self, line: &str) -> String {
+        succeed(&mut self.command(line)).stdout
+    }
+
+    #[track_caller]
+    fn fails(&self, line: &str, code: i32, message: &str) {
+        let Ran { code: got, stderr, .. } = process::run(&mut self.command(line), b"");
+        assert!(got == Some(code) && stderr.contains(message), "`{line}` ended with {got:?}:\n{stderr}");
+    }
+}
+
+const HELLO: &str = "      print '(a)', 'hello'\n      end\n";
+
+const MAIN: &str = "      include 'grid.h'
+c$    SINGLECOPY a(SPLIT RING)
+      call fill
+      print '(f8.1)', total()
+      end
+";
+const GRID: &str = "      parameter (n = 100)\n      common /grid/ a(n)\n";
+const FILL: &str = "      subroutine fill
+      include 'grid.h'
+c$    LOOP SPLIT RING
+      do 10 i = 1, n
+   10 a(i) = i
+      end
+";
+const TOTAL: &str = "      function total()
+      include 'grid.h'
+      total = 0
+c$    LOOP SPLIT RING
+      do 10 i = 1, n
+   10 total = total +                                                        a(i)
+      end
+";
+const UNUSED: &str = "      subroutine unused\n      call missing\n      end\n";
+
+fn spread_out() -> Project {
+    Project::new(&[
+        ("main.f", MAIN),
+        ("inc/grid.h", GRID),
+        ("fill.f", FILL),
+        ("total.f", TOTAL),
+        ("unused.f", UNUSED),
+    ])
+}
+
+#[test]
+fn building_file_by_file_gives_the_same_program() {
+    let project = spread_out();
+    let spmd = project.prints("oxyc -Iinc -ffixed-line-length-132 main.f fill.f total.f --emit spmd");
+    project.prints(
+        "oxyc -c -I inc main.f fill.f unused.f; oxyc -c -Iinc -ffixed-line-length-none total.f
+         ar rc libparts.a fill.o unused.o total.o; rm -r *.f inc",
+    );
+    assert_eq!(project.prints("oxyc main.o libparts.a --emit spmd"), spmd);
+    assert_eq!(project.prints("oxyc -Werror main.o -L. -lparts -o prog; OXY_PES=2x2 ./prog"), "  5050.0\n");
+    assert_eq!(
+        project.prints("cc -r fill.o total.o -o both.o; oxyc main.o both.o; OXY_PES=3 ./a.out"),
+        "  5050.0\n"
+    );
+}
+
+#[test]
+fn objects_without_directives_link_as_they_are() {
+    let project = spread_out();
+    project.prints("sed -i '/^c\\$/d' *.f; oxyc -c -Iinc -ffixed-line-length-0 main.f fill.f total.f");
+    assert_eq!(project.prints("oxyc main.o fill.o total.o; ./a.out"), "  5050.0\n");
+    assert!(!project.prints("objdump -h a.out").contains(".oxyc"));
+}
+
+#[test]
+fn make_and_cmake_accept_it_as_the_fortran_compiler() {
+    let project = spread_out();
+    let write = |name, text| fs::write(project.0.path().join(name), text).unwrap();
+    write(
+        "Makefile",
+        "FFLAGS = -O -g -std=legacy -fPIC -Wall -Iinc -ffixed-line-length-132\nmain: fill.o total.o\n",
+    );
+    assert_eq!(project.prints("make -s FC=oxyc; OXY_PES=2 ./main"), "  5050.0\n");
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)
+         project(grid Fortran)
+         include_directories(inc)
+         add_compile_options(-ffixed-line-length-132)
+         add_library(parts STATIC fill.f total.f unused.f)
+         add_executable(main main.f)
+         target_link_libraries(main parts)",
+    );
+    project.prints("FC=oxyc cmake -B build; cmake --build build");
+    assert_eq!(project.prints("OXY_PES=2 build/main"), "  5050.0\n");
+}
+
+#[test]
+fn c_code_sees_gfortran_s_calling_convention() {
+    let fortran = "      character*6 word, tag
+      complex twice, z
+      double complex swap
+      logical odd
+      common /shared/ k, x
+      common m
+      k = 3
+      m = 4
+      word = tag('ab', 7, 'xyz')
+      z = twice((1.0, 2.0))
+      print '(a,5f5.1,l2)', word, z, swap((1d0, 2d0)), x, odd(k)
+      end
+      character*(*) function back(text, c)
+      character*(*) text
+      complex c
+      write (back, '(a,i1)') text, nint(aimag(c))
+      end
+";
+    let c = "#include <complex.h>
+#include <stddef.h>
+extern struct { int k; float x; } shared_;
+extern int __BLNK__;
+void back_(char *, size_t, char *, float complex *, size_t);
+void tag_(char *out, size_t len, char *a, int *n, char *b, size_t a_len, size_t b_len) {
+    float complex c = (*n + a_len) * I;
+    back_(out, len, b, &c, b_len);
+    shared_.x = shared_.k * __BLNK__ + (a[1] == 'b');
+}
+float complex twice_(float complex *z) { return 2 * *z; }
+double complex swap_(double complex *z) { return cimag(*z) + creal(*z) * I; }
+int odd_(int *k) { return *k % 2; }
+";
+    let project = Project::new(&[("main.f", fortran), ("side.c", c)]);
+    let wanted = "xyz9    2.0  4.0  2.0  1.0 13.0 T\n";
+    assert_eq!(project.prints("cc -c side.c; oxyc main.f side.o; ./a.out"), wanted);
+    assert_eq!(
+        project.prints("ar rc libside.a side.o; oxyc -c -O0 main.f; oxyc -L . -l side main.o; ./a.out"),
+        wanted
+    );
+}
+
+#[test]
+fn a_c_main_program_can_call_fortran() {
+    let fortran = "      subroutine greet(n)\n      print '(a,i2)', 'from Fortran', n\n      end\n";
+    let c = "void greet_(int *);\nint main(void) { int n = 7; greet_(&n); return 0; }\n";
+    let project = Project::new(&[("greet.f", fortran), ("main.c", c)]);
+    assert_eq!(
+        project.prints("cc -c main.c; oxyc -c greet.f; oxyc main.o greet.o; ./a.out"),
+        "from Fortran 7\n"
+    );
+}
+
+#[test]
+fn capital_f_files_are_preprocessed() {
+    let source = "#include \"size.h\"\n#ifdef BAD\n      k = (\n#endif\n      print '(i3,a)', SIZE + MORE, 'a' // 'b'\n      end\n";
+    let project = Project::new(&[("p.F", source), ("inc/size.h", "#define SIZE 40\n")]);
+    assert_eq!(project.prints("oxyc -Iinc -DMORE=2 p.F; ./a.out"), " 42ab\n");
+    project.fails("oxyc -Iinc -DMORE -D BAD p.F", 1, "p.F:3:");
+    project.fails("oxyc p.F", 1, "size.h");
+}
+
+#[test]
+fn a_failed_build_leaves_files_alone() {
+    let project = Project::new(&[
+        ("a.f", HELLO),
+        ("b.f", HELLO),
+        ("bad.f", "      k = (\n      end\n"),
+        ("un.f", "      call un\n      end\n"),
+    ]);
+    project.prints("oxyc a.f -o prog; ln -s a.f alias");
+    project.fails("oxyc bad.f -o prog", 1, "bad.f:1:");
+    project.fails("oxyc un.f -o prog", 1, "un_");
+    for output in ["a.f", "./a.f", "alias", "b.f"] {
+        project.fails(&format!("oxyc a.f -o {output}"), 2, "would overwrite");
+    }
+    project.fails("oxyc -c a.f -o b.f", 2, "would overwrite");
+    assert_eq!(
+        project.prints("./prog; cat a.f b.f; LC_ALL=C ls -A"),
+        format!("hello\n{HELLO}{HELLO}a.f\nalias\nb.f\nbad.f\nprog\nun.f\n")
+    );
+}
+
+#[test]
+fn wrong_command_lines_name_their_cause() {
+    let project = Project::new(&[("a.f", HELLO), ("a.f90", "end\n")]);
+    project.fails("oxyc --no-such-flag a.f", 2, "--no-such-flag");
+    project.fails("oxyc -ff2c a.f", 2, "-ff2c");
+    project.fails("oxyc -march=z80 a.f", 2, "z80");
+    project.fails("oxyc -ffixed-line-length-x a.f", 2, "length");
+    project.fails("oxyc -O2", 2, "no input files");
+    project.fails("oxyc -c a.f a.f -o a.o", 2, "several");
+    project.fails("oxyc none.f", 1, "none.f");
+    project.fails("oxyc a.f90", 1, "free-form");
+    project.fails("oxyc a.f -o no/such/folder", 1, "no/such/folder");
+    project.fails(
+        "oxyc -c a.f; printf '\\77' > new; objcopy --update-section .oxyc=new a.o; oxyc a.o",
+        1,
+        "another version",
+    );
+}
+
+#[test]
+fn arrays_may_pass_two_gibibytes() {
+    let main = "      integer*8 n
+      parameter (n = 600000000)
+      double precision a(n), b(30000,20000)
+      common /big/ a /small/ k
+      a(n) = 1
+      b(30000,20000) = 2
+      k = 3
+      call show(b, 30000, 20000)
+      end
+";
+    let show = "      subroutine show(b, m, n)
+      double precision a(600000000), b(m,n)
+      common /big/ a /small/ k
+      print '(f4.1)', a(600000000) + b(m,n) + k
+      end
+";
+    let project = Project::new(&[("main.f", main), ("show.f", show)]);
+    assert_eq!(
+        project.prints("oxyc -O1 main.f show.f; ./a.out; oxyc -c main.f show.f; oxyc main.o show.o; ./a.out"),
+        " 6.0\n 6.0\n"
+    );
+}
+
+#[test]
+fn a_big_file_is_compiled_in_pieces() {
+    let step = |n| {
+        format!(
+            "      subroutine s{n}\n      common k\n{}      call s{}\n      end\n",
+            "      k = k + 1\n".repeat(500),
+            n + 1
+        )
+    };
+    let ends =
+        "      subroutine s8\n      end\n      common k\n      call s0\n      print '(i5)', k\n      end\n";
+    let project = Project::new(&[("big.f", &((0..8).map(step).collect::<String>() + ends))]);
+    assert_eq!(project.prints("oxyc big.f; ./a.out; oxyc -c big.f; oxyc big.o; ./a.out"), " 4000\n 4000\n");
+}
+
+#[test]
+fn gdb_shows_fortran_lines_and_variables() {
+    let source = "      program demo
+      real a(0:2,2)
+      common /c/ j, k
+      data a /1, 2, 3, 4, 5, 6/
+      k = 9
+      call look(a, 3, 'text')
+      end
+      subroutine look(b, n, s)
+      character*(*) s
+      real b(n,2)
+      complex z
+      z = (1, 2)
+      print *, b, s, z
+      end
+";
+    let project = Project::new(&[("demo.f", source)]);
+    let said = project.prints(
+        "oxyc -g -O0 demo.f
+         gdb -batch -ex 'break demo.f:13' -ex run -ex 'p b(2,2)' -ex 'p s' -ex 'p z' -ex 'p n' -ex up -ex 'p a(0,2)' -ex 'p k' a.out",
+    );
+    for wanted in
+        ["$1 = 5\n", "$2 = 'text'\n", "$3 = (1,2)\n", "$4 = 3\n", "at demo.f:6", "$5 = 4\n", "$6 = 9\n"]
+    {
+        assert!(said.contains(wanted), "no {wanted:?} in:\n{said}");
+    }
+}
