@@ -25,6 +25,10 @@ pub enum Command {
     },
     /// Show where a traced run's time went
     Report(crate::report::Command),
+    /// Print the manual page, for `man -l -`
+    Manual,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The flags that say how to read source files.

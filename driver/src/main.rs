@@ -11,6 +11,7 @@ mod llvm_backend;
 mod load;
 mod lsp;
 mod machines;
+mod manual;
 mod mpi;
 mod objects;
 mod output;
@@ -37,5 +38,7 @@ fn run(cli: Cli) -> Outcome {
         None => compile::build(&cli.build),
         Some(Command::Lsp { .. }) => lsp::serve(),
         Some(Command::Report(command)) => report::run(&command),
+        Some(Command::Manual) => manual::page(),
+        Some(Command::Completions { shell }) => manual::completions(shell),
     }
 }

@@ -128,6 +128,22 @@ fn make_and_cmake_accept_it_as_the_fortran_compiler() {
 }
 
 #[test]
+fn the_debian_package_holds_a_compiler_its_manual_and_completions() {
+    let project = Project::new(&[]);
+    let script = process::root().join("scripts/deb");
+    let mut pack = project.command(r#"dpkg-deb -x "$(OXYC=$(command -v oxyc) "$SCRIPT" .)" root"#);
+    succeed(pack.env("SCRIPT", script));
+    assert!(project.prints("dpkg-deb -f oxyc_*.deb Depends").contains("libllvm22"));
+    let run = "cd root/usr; bin/oxyc share/doc/oxyc/samples/jacobi.f; echo 40 10 | OXY_PES=2 ./a.out";
+    assert!(project.prints(run).contains("check passed"));
+    let manual = project.prints("zcat root/usr/share/man/man1/oxyc.1.gz");
+    assert!(["machine", ".SH OXYC REPORT", "OXY_PES"].iter().all(|word| manual.contains(word)), "{manual}");
+    let complete = "bash -c '. root/usr/share/bash-completion/completions/oxyc
+        COMP_WORDS=(oxyc --mac) COMP_CWORD=1; _oxyc oxyc --mac oxyc; echo $COMPREPLY'";
+    assert_eq!(project.prints(complete), "--machine\n");
+}
+
+#[test]
 fn c_code_sees_gfortran_s_calling_convention() {
     let fortran = "      character*6 word, tag
       complex twice, z
