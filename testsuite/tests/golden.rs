@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use libtest_mimic::{Arguments, Trial};
 use oxyc_testsuite::process::{oxyc, root, run, succeed};
 
+type Pinned = fn(&Source) -> String;
+
 /// Each folder, with what is pinned of its files.
-const FOLDERS: &[(&str, fn(&Source) -> String)] = &[
+const FOLDERS: &[(&str, Pinned)] = &[
     ("diagnostics", diagnostics),
     ("ir", |source| listing(source, "ir")),
     ("spmd", |source| listing(source, "spmd")),
