@@ -164,8 +164,8 @@ fn respell(word: OsString) -> Option<OsString> {
         "-s" | "-static" | "-rdynamic" | "-pthread" | "-pie" | "-no-pie" | "-shared" | "-static-libgcc" => {
             format!("--link-flag={text}").into()
         }
-        "-g0" | "-pipe" | "-pedantic" | "-static-libgfortran" => return None,
-        _ if text.starts_with("-std=") => return None,
+        "-g0" | "-pipe" | "-pedantic" | "-pedantic-errors" | "-static-libgfortran" => return None,
+        _ if text.starts_with("-std=") || (text.starts_with("-J") && text.len() > 2) => return None,
         _ => word,
     })
 }

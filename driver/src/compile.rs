@@ -41,6 +41,7 @@ pub fn build(build: &Build) -> Outcome {
 
 fn check_command(build: &Build) -> Outcome {
     flags::dialect(&build.source.features)?;
+    flags::ignored(&build.source.features).try_for_each(|warning| Reporter::of(build).warn(&warning))?;
     CodeFlags::of(build).pipeline()?;
     build.machine.as_deref().map(machines::load).transpose()?;
     if build.inputs.is_empty() {

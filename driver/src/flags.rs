@@ -2,7 +2,8 @@
 
 use oxyc_codegen::pipeline;
 use oxyc_codegen::target::Target;
-use oxyc_frontend::Options;
+use oxyc_frontend::ir::{Float, Underscores};
+use oxyc_frontend::{Options, Presets};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::{Build, SourceFlags};
@@ -13,8 +14,19 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow- dollar-ok range-check 
     omit-frame-pointer tree- fast-math unsafe-math finite-math math-errno associative-math reciprocal-math \
     trapping-math signed-zeros protect-parens strict- wrapv lto fat-lto stack- max- diagnostics- message-length \
     function-sections data-sections frontend- aggressive-loop prefetch- expensive- schedule- plt common cf-protection \
-    file-prefix-map debug-prefix-map optimize-sibling sign-zero init-local-zero align- preprocessed visibility \
-    asynchronous-unwind exceptions globals loop- ipa- dec syntax-only bounds-check check fp-contract";
+    file-prefix-map debug-prefix-map optimize-sibling align- preprocessed visibility \
+    asynchronous-unwind exceptions globals loop- ipa- dec syntax-only bounds-check check fp-contract \
+    float-store excess-precision rounding-math signaling-nans cx- free-line-length record-marker=4 external-blas \
+    fpe-summary dump-core init-derived repack-arrays realloc-lhs pad-source merge- builtin ident gcse ivopts \
+    strength-reduce rerun- force- move- peephole caller-saves emulate-complex case- silent ugly- f77 pedantic";
+
+/// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
+const IGNORED: &[(&str, &str)] = &[
+    ("fpe-trap=", "arithmetic goes on with infinities and NaNs"),
+    ("openmp", "OpenMP's lines are comments"),
+    ("openacc", "OpenACC's lines are comments"),
+    ("trapv", "integers wrap"),
+];
 
 /// The flags that shape generated code. An object keeps them for the link step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,6 +88,7 @@ impl CodeFlags {
 /// What a list of `-f` flags means to the front end.
 pub fn dialect(features: &[String]) -> Outcome<Options> {
     let mut options = Options::default();
+    let (mut underscoring, mut second_underscore) = (true, false);
     for feature in features {
         let (name, on) = feature.strip_prefix("no-").map_or((feature.as_str(), true), |name| (name, false));
         let unsupported = || Failure::Usage(format!("-f{feature} is not supported"));
@@ -89,9 +102,19 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             "d-lines-as-comments" => options.d_lines_as_code = !on,
             "backslash" => options.backslash = on,
             "default-double-8" => {}
-            "underscoring" if on => {}
-            "second-underscore" | "f2c" | "openmp" if !on => {}
+            "real-4-real-8" => options.real_4_is_8 = on,
+            "align-commons" => options.packed_commons = !on,
+            "sign-zero" => options.unsigned_zero = !on,
+            "convert=big-endian" | "convert=swap" => options.big_endian = true,
+            "convert=little-endian" | "convert=native" => options.big_endian = false,
+            "underscoring" => underscoring = on,
+            "second-underscore" => second_underscore = on,
+            "f2c" | "init-local-zero" if !on => {}
+            _ if IGNORED.iter().any(|(start, _)| name.starts_with(start)) => {}
             _ if HARMLESS.split(' ').any(|start| name.starts_with(start)) => {}
+            _ if let Some(preset) = name.strip_prefix("init-") => {
+                set_preset(&mut options.presets, preset).ok_or_else(unsupported)?
+            }
             _ => {
                 options.line_length = match name.strip_prefix("fixed-line-length-").ok_or_else(unsupported)? {
                     "none" | "0" => None,
@@ -102,7 +125,38 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             }
         }
     }
+    options.underscores = match (underscoring, second_underscore) {
+        (false, _) => Underscores::None,
+        (true, false) => Underscores::One,
+        (true, true) => Underscores::Second,
+    };
     Ok(options)
+}
+
+/// Takes what follows `-finit-`.
+fn set_preset(presets: &mut Presets, flag: &str) -> Option<()> {
+    match flag.split_once('=').unwrap_or((flag, "")) {
+        ("local-zero", "") => {
+            *presets =
+                Presets { integer: Some(0), real: Some(Float(0.0)), logical: Some(false), character: Some(0) }
+        }
+        ("integer", value) => presets.integer = Some(value.parse().ok()?),
+        ("logical", value) => presets.logical = Some(value.parse().ok()?),
+        ("character", code) => presets.character = Some(code.parse().ok()?),
+        ("real", "zero") => presets.real = Some(Float(0.0)),
+        ("real", "snan") => presets.real = Some(Float(f64::NAN)),
+        ("real", value @ ("nan" | "inf" | "-inf")) => presets.real = Some(Float(value.parse().ok()?)),
+        _ => return None,
+    }
+    Some(())
+}
+
+/// A warning for each `-f` flag that is taken and not honoured.
+pub fn ignored(features: &[String]) -> impl Iterator<Item = String> {
+    features.iter().filter_map(|feature| {
+        let (_, instead) = IGNORED.iter().find(|(start, _)| feature.starts_with(start))?;
+        Some(format!("-f{feature} is ignored, so {instead}"))
+    })
 }
 
 impl SourceFlags {

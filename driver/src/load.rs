@@ -58,7 +58,7 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
     let mut cpp = Command::new("cc");
     cpp.args(["-E", "-traditional-cpp", "-undef", "-nostdinc", "-w", "-x", "c"]);
-    cpp.args(["-D__OXYC__=1", "-D_LANGUAGE_FORTRAN=1"]);
+    cpp.args(["-D__OXYC__=1", "-D__GFORTRAN__=1", "-D__GNUC__=12", "-D_LANGUAGE_FORTRAN=1"]);
     cpp.args(flags.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
     cpp.args(flags.defines.iter().map(|name| format!("-D{name}")));
     cpp.args(flags.undefines.iter().map(|name| format!("-U{name}")));

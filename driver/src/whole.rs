@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, UnitKind, visit};
+use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
 
 use crate::cli::Build;
 use crate::failure::Outcome;
@@ -59,13 +59,10 @@ impl Whole {
             objects.taken.iter().try_for_each(|object| warn_of_output(&loaded.program, object, reporter))?;
         }
         let foreign = foreign_symbols(&loaded.program, &objects);
-        loaded
-            .program
-            .units
-            .iter_mut()
-            .for_each(|unit| unit.exported &= foreign.contains(&format!("{}_", unit.name)));
+        let Program { units, underscores, .. } = &mut loaded.program;
+        units.iter_mut().for_each(|unit| unit.exported &= foreign.contains(&underscores.symbol(&unit.name)));
         let owns_commons = !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
-        let foreign_symbols = foreign.into_iter().collect();
+        let foreign_symbols = in_usual_spelling(&loaded.program, &foreign);
         let needs_libgfortran =
             objects.taken.iter().flat_map(|object| &object.needs).any(|name| name.starts_with("_gfortran_"));
         Ok(Whole { loaded, flags, other_files, owns_commons, foreign_symbols, needs_libgfortran })
@@ -94,12 +91,22 @@ fn foreign_symbols(program: &Program, objects: &Objects) -> HashSet<String> {
     symbols
 }
 
+/// The program's units and `COMMON` blocks among these symbols, as the analyses spell them.
+fn in_usual_spelling(program: &Program, symbols: &HashSet<String>) -> Vec<String> {
+    let units = program.units.iter().map(|unit| &unit.name);
+    let names = units.chain(program.areas.iter().filter_map(|area| area.common.as_ref()));
+    let known = names.filter(|name| symbols.contains(&program.symbol(name)));
+    known.map(|name| Underscores::default().symbol(name)).collect()
+}
+
 fn warn_of_output(program: &Program, object: &Object, reporter: Reporter) -> Outcome {
     if !OUTPUT_SYMBOLS.split(' ').any(|symbol| object.needs.contains(symbol)) {
         return Ok(());
     }
     let mut called: Vec<_> = (externals(program).into_iter())
-        .filter(|name| object.defines.contains(&format!("{name}_")) && !program.host_routines.contains(name))
+        .filter(|name| {
+            object.defines.contains(&program.symbol(name)) && !program.host_routines.contains(name)
+        })
         .collect();
     if called.is_empty() {
         return Ok(());
@@ -113,7 +120,8 @@ fn warn_of_output(program: &Program, object: &Object, reporter: Reporter) -> Out
 }
 
 fn defined(program: &Program) -> HashSet<String> {
-    let symbol = |kind, name| if kind == UnitKind::Main { "main".to_owned() } else { format!("{name}_") };
+    let symbol =
+        |kind, name: &str| if kind == UnitKind::Main { "main".to_owned() } else { program.symbol(name) };
     let units = program.units.iter().map(|unit| symbol(unit.kind, &unit.name));
     units.chain(commons(program, |has_data| has_data)).collect()
 }
@@ -121,7 +129,7 @@ fn defined(program: &Program) -> HashSet<String> {
 fn needed(program: &Program) -> HashSet<String> {
     externals(program)
         .iter()
-        .map(|name| format!("{name}_"))
+        .map(|name| program.symbol(name))
         .chain(commons(program, |has_data| !has_data))
         .collect()
 }
@@ -132,7 +140,7 @@ fn commons(program: &Program, keep: fn(bool) -> bool) -> impl Iterator<Item = St
         .iter()
         .filter(move |area| keep(!area.initial.is_empty()))
         .filter_map(|area| area.common.as_ref());
-    names.map(|name| if name.is_empty() { "__BLNK__".to_owned() } else { format!("{name}_") })
+    names.map(|name| program.symbol(name))
 }
 
 /// The procedures that the program calls or passes, and does not define.

@@ -18,7 +18,7 @@ mod syntax;
 use std::collections::{HashMap, HashSet};
 
 use diagnostic::Diagnostic;
-pub use options::Options;
+pub use options::{Options, Presets};
 use source::{FileId, Sources};
 
 /// Finds an `INCLUDE`d file, given its name and the including file's. Returns its path and contents.
@@ -58,6 +58,7 @@ pub fn compile_each(
         let mut seen = HashSet::new();
         diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        syntax::parse::keep_first_refusals(&mut diagnostics);
         (program, diagnostics)
     })
 }

@@ -1,5 +1,7 @@
 //! The flags that change what source text means.
 
+use crate::ir::{Float, Underscores};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// `-ffixed-line-length-N`: the last column that counts. `None` for no limit.
@@ -18,6 +20,25 @@ pub struct Options {
     pub d_lines_as_code: bool,
     /// `-fbackslash`: `\n` and its kin in strings are C's escapes.
     pub backslash: bool,
+    /// `-freal-4-real-8`: whatever would be a real or complex of kind 4 has kind 8.
+    pub real_4_is_8: bool,
+    /// `-fno-align-commons`: nothing pads the members of a `COMMON` block.
+    pub packed_commons: bool,
+    /// `-fconvert=big-endian`, which counts on the main program.
+    pub big_endian: bool,
+    /// `-fno-sign-zero`: `SIGN` and output take a negative zero for zero.
+    pub unsigned_zero: bool,
+    pub underscores: Underscores,
+    pub presets: Presets,
+}
+
+/// `-finit-integer=` and its kin: the value that a local variable of each type starts with.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Presets {
+    pub integer: Option<i64>,
+    pub real: Option<Float>,
+    pub logical: Option<bool>,
+    pub character: Option<u8>,
 }
 
 impl Default for Options {
@@ -31,6 +52,12 @@ impl Default for Options {
             implicit_none: false,
             d_lines_as_code: false,
             backslash: false,
+            real_4_is_8: false,
+            packed_commons: false,
+            big_endian: false,
+            unsigned_zero: false,
+            underscores: Underscores::One,
+            presets: Presets::default(),
         }
     }
 }

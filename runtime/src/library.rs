@@ -4,6 +4,7 @@
 
 pub use crate::bounds::*;
 pub use crate::io::calls::*;
+pub use crate::io::conventions::io_conventions;
 pub use crate::math::*;
 pub use crate::system::{clock::*, host::*, process::*, random::*, stop::*};
 pub use crate::text::*;

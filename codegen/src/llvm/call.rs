@@ -115,7 +115,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let function = match callee {
             Callee::Dummy(var) => return self.base(*var),
             Callee::Unit(id) => self.emitter.unit(*id),
-            Callee::External(name) => self.declare(&format!("{name}_"), unknown),
+            Callee::External(name) => self.declare(&self.emitter.program.symbol(name), unknown),
             Callee::Runtime(function) => self.declare(&format!("oxy_{}", function.name), unknown),
         };
         Ok(function.as_global_value().as_pointer_value())

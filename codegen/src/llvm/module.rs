@@ -168,8 +168,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
 
     pub fn unit(&self, id: UnitId) -> FunctionValue<'ctx> {
         let unit = &self.program.units[id];
-        let symbol =
-            if unit.kind == UnitKind::Main { "MAIN__".to_owned() } else { format!("{}_", unit.name) };
+        let symbol = self.program.unit_symbol(unit);
         self.module.get_function(&symbol).unwrap_or_else(|| self.declare(&symbol, self.signature(unit)))
     }
 

@@ -19,8 +19,7 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
     fn new_area(&self, id: AreaId) -> GlobalValue<'ctx> {
         let area = &self.program.areas[id];
         let symbol = match area.common.as_deref() {
-            Some("") => "__BLNK__".to_owned(),
-            Some(name) => format!("{name}_"),
+            Some(name) => self.program.symbol(name),
             None => format!("equivalence.{}.{}", self.program.units[Default::default()].name, id.0),
         };
         let private = self.options.owns_commons || area.common.is_none();

@@ -153,7 +153,8 @@ impl Emitter<'_> {
             let params = words
                 .iter()
                 .map(|&word| if word == Word::Address { quote!(_: *mut u8) } else { quote!(_: i64) });
-            let (symbol, returns) = (format!("{symbol}_"), result.map(element).map(|ty| quote!(-> #ty)));
+            let (symbol, returns) =
+                (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
             quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)
         });
         let mut items = TokenStream::new();
@@ -196,8 +197,7 @@ impl Emitter<'_> {
             }
         }
         let (function, name) = (self.path(id, None), entry_name(&self.functions[id]));
-        let symbol =
-            if unit.kind == UnitKind::Main { "MAIN__".to_owned() } else { format!("{}_", unit.name) };
+        let symbol = self.program.unit_symbol(unit);
         let exported = unit.exported.then(|| quote!(#[unsafe(export_name = #symbol)]));
         let returns = self.result_type(id).map(element).map(|ty| quote!(-> #ty));
         let stored = self.returns_bool(id).then(|| quote!(.into()));

@@ -102,8 +102,7 @@ impl Emitter<'_> {
         for (area, name) in self.program.areas.iter().zip(self.areas.iter()) {
             let linked = area.common.as_deref().filter(|_| !self.options.owns_commons);
             let symbol = match linked {
-                Some("") => "__BLNK__".to_owned(),
-                Some(common) => format!("{common}_"),
+                Some(common) => self.program.symbol(common),
                 // With a unit's name, since objects that are compiled apart may be linked together.
                 None => format!("{}.{}", spelling(&self.functions[Default::default()]), spelling(name)),
             };

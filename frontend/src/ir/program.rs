@@ -1,6 +1,8 @@
 //! Programs, their units and their storage.
 
-use super::{AreaId, Block, Const, Distribution, Expr, IdVec, LabelId, Place, Type, UnitId, VarId};
+use super::{
+    AreaId, Block, Const, Distribution, Expr, IdVec, LabelId, Place, Type, Underscores, UnitId, VarId,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +13,7 @@ pub struct Program {
     pub host_routines: Vec<String>,
     /// Whether any directive was written, so that the program starts on all cores by default.
     pub has_directives: bool,
+    pub underscores: Underscores,
 }
 
 #[derive(Clone, Debug, PartialEq)]

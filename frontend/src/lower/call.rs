@@ -119,6 +119,9 @@ impl<'a> Lowerer<'a> {
         if let Some(reference) = self.reference(item)? {
             return Ok(reference.into_arg());
         }
+        if let Some(array) = self.converted_array(item)? {
+            return Ok(Arg::Ref(array));
+        }
         Ok(match self.value(item)? {
             Value::Text(text) if text.place().is_some_and(|place| !self.unit.vars[place.var].temporary) => {
                 Arg::Text(self.copied(text))

@@ -167,9 +167,11 @@ impl<'a> Lowerer<'a> {
                 let bytes = self.constant_int(size)?;
                 let kind =
                     if matches!(usual, Type::Complex(_)) && bytes % 2 == 0 { bytes / 2 } else { bytes };
-                value::with_kind(usual, kind, size.span)?
+                value::with_kind(usual, kind, size.span, self.options)?
             }
-            (None, Some(kind)) => value::with_kind(usual, self.constant_int(keyword(kind).1)?, kind.span)?,
+            (None, Some(kind)) => {
+                value::with_kind(usual, self.constant_int(keyword(kind).1)?, kind.span, self.options)?
+            }
             (None, None) => usual,
         };
         Ok(Declared { ty, len: None })

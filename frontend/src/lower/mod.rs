@@ -11,6 +11,7 @@ mod expr;
 pub mod fold;
 mod intrinsic;
 mod io;
+mod preset;
 mod section;
 mod shape;
 mod statement;
@@ -38,6 +39,7 @@ pub fn file(
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     linker.program.has_directives |= file.has_directives;
+    linker.program.underscores = options.underscores;
     linker.program.host_routines.extend_from_slice(&file.host_routines);
     for tree in &file.units {
         Lowerer::new(tree, sources, options, linker, diagnostics).run();
@@ -143,7 +145,7 @@ impl<'a> Lowerer<'a> {
         self.data_statements();
         self.lay_out_storage();
         self.report_untyped();
-        self.unit.body = self.allocations();
+        self.unit.body = [self.allocations(), self.presets()].concat();
         self.unit.body.append(&mut self.code);
         self.mend_passed_procedures();
         crate::flow::settle(&mut self.unit, self.diagnostics);
@@ -235,7 +237,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn real_kind(&self) -> u8 {
-        if self.options.default_real_8 { 8 } else { 4 }
+        if self.options.default_real_8 || self.options.real_4_is_8 { 8 } else { 4 }
     }
 }
 

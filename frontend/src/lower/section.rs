@@ -12,6 +12,16 @@ impl Elements {
     pub fn rank(&self) -> usize {
         self.ranges.len()
     }
+
+    /// Of a vector: its number of elements, and the one so many places after its first.
+    pub fn along(&self, places: Expr) -> (Expr, Place) {
+        use BinaryOp::*;
+        let (dim, [first, last, step]) = self.ranges[0].clone();
+        let span = fold::binary(Add, fold::binary(Sub, last, first.clone()), step.clone());
+        let mut element = self.first.clone();
+        element.subscripts[dim] = fold::binary(Add, first, fold::binary(Mul, places, step.clone()));
+        (fold::at_least_zero(fold::binary(Div, span, step)), element)
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -59,6 +69,54 @@ impl<'a> Lowerer<'a> {
             elements.ranges.push((dim, range));
         }
         Ok(elements)
+    }
+
+    /// Every element of a variable. A scalar has one.
+    pub(super) fn all_elements(&self, var: VarId) -> Lowered<Elements> {
+        let mut elements =
+            Elements { first: Place { span: self.span, ..Place::of(var) }, ranges: Vec::new() };
+        for dim in 0..self.unit.vars[var].dims.len() {
+            let [first, last] = [Side::Lower, Side::Upper].map(|side| self.bound(var, dim, side, self.span));
+            let range = [first?, last?, Expr::long(1)];
+            elements.first.subscripts.push(range[0].clone());
+            elements.ranges.push((dim, range));
+        }
+        Ok(elements)
+    }
+
+    /// An argument such as `SNGL(x)`, where `x` is a whole array: a copy with the function applied.
+    pub(super) fn converted_array(&mut self, written: &'a ast::Expr) -> Lowered<Option<Place>> {
+        let ast::ExprKind::Apply(function, list) = &written.kind else { return Ok(None) };
+        let Some(name) = list.first().and_then(ast::Expr::as_name) else { return Ok(None) };
+        let (function_id, id) = (self.symbol(function), self.symbol(name));
+        let is_array = self.symbols[id].dims.is_some() && self.binding(name).is_none();
+        if !is_array || !self.may_be_intrinsic(function_id) || !intrinsic::is_numeric(&function.text) {
+            return Ok(None);
+        }
+        let array = Place { span: name.span, ..Place::of(self.variable(name)?) };
+        let dims = vec![Dim { lower: Expr::long(1), upper: Some(self.element_count(&array)?) }];
+        let copy = Var { dims, storage: Storage::Automatic, ..Var::temporary(&function.text, Type::INT) };
+        let (copy, index) = (self.unit.vars.push(copy), self.unit.new_temporary("index", Type::LONG));
+        self.emit(StmtKind::Allocate(copy));
+        self.set(index, Expr::long(0));
+        self.for_each(self.all_elements(array.var)?, |this, element| {
+            let element = this.read(match this.unit.vars[element.var].ty {
+                Type::Char => expr::Reference::Text(Text::Place(element)),
+                _ => expr::Reference::Number(element),
+            })?;
+            this.bindings.push((&name.text, element));
+            let value = this.value(written);
+            this.bindings.pop();
+            let value = value?.number(None, written.span)?;
+            this.unit.vars[copy].ty = value.ty;
+            this.set(index, Expr::binary(BinaryOp::Add, this.unit.load(index), Expr::long(1)));
+            this.emit(StmtKind::Assign(
+                Place { subscripts: vec![this.unit.load(index)], ..Place::of(copy) },
+                value,
+            ));
+            Ok(())
+        })?;
+        Ok(Some(Place::of(copy)))
     }
 
     /// Emits loops over the elements in storage order, around what `body` emits for one.

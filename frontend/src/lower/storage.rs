@@ -155,7 +155,9 @@ impl<'a> Lowerer<'a> {
                 _ => {
                     let (group, offset) = groups.find(var);
                     let group = std::mem::take(&mut groups.all[group]);
-                    let origin = self.aligned(&group, next.saturating_sub(offset));
+                    let origin = next.saturating_sub(offset);
+                    let origin =
+                        if self.options.packed_commons { origin } else { self.aligned(&group, origin) };
                     self.place_group(&group, area, origin, Some(var))?;
                     next = origin + offset;
                 }

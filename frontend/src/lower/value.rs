@@ -32,8 +32,9 @@ pub fn kind(ty: Type) -> u8 {
     }
 }
 
-pub fn with_kind(ty: Type, kind: i64, span: Span) -> Lowered<Type> {
+pub fn with_kind(ty: Type, kind: i64, span: Span, options: &Options) -> Lowered<Type> {
     match (ty, kind) {
+        (Type::Real(_) | Type::Complex(_), 4) if options.real_4_is_8 => with_kind(ty, 8, span, options),
         (Type::Int(_), 1 | 2 | 4 | 8) => Ok(Type::Int(kind as u8)),
         (Type::Logical(_), 1 | 2 | 4 | 8) => Ok(Type::Logical(kind as u8)),
         (Type::Real(_), 4 | 8) => Ok(Type::Real(kind as u8)),
@@ -155,7 +156,7 @@ impl<'a> Lowerer<'a> {
         let mut ty = match digits.bytes().rfind(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
             None => self.default_int(),
             Some(b'd') => Type::Real(8),
-            Some(b'q') => with_kind(Type::Real(8), 16, span)?,
+            Some(b'q') => with_kind(Type::Real(8), 16, span, self.options)?,
             Some(_) => Type::Real(self.real_kind()),
         };
         if let Some(suffix) = suffix {
@@ -164,7 +165,7 @@ impl<'a> Lowerer<'a> {
                 _ => None,
             };
             match suffix.parse().ok().or_else(named) {
-                Some(kind) => ty = with_kind(ty, kind, span)?,
+                Some(kind) => ty = with_kind(ty, kind, span, self.options)?,
                 None => return fail(span, format!("`{suffix}` is not a kind"), "define it with `PARAMETER`"),
             }
         }

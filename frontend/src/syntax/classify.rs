@@ -3,7 +3,7 @@
 //! No word is reserved and blanks are gone, so `do10i=1.5` and `do10i=1,5` differ only in a comma.
 
 use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
-use super::cook::Cooked;
+use super::cook::{Cooked, STRING};
 use super::lexer::{Keyword, Token, Tokens, is_name_char};
 
 pub enum Class<'a> {
@@ -105,6 +105,11 @@ pub fn classify(cooked: &Cooked, first: bool) -> Class<'_> {
     if text.starts_with("format(") && cooked.label.is_some() && !is_assignment(text) {
         return Class::Format("format".len());
     }
+    if is_bare_parameter(cooked) {
+        tokens.take("parameter".len(), Token::Keyword(Keyword::Parameter));
+        tokens.lex_rest();
+        return Class::Tokens(tokens);
+    }
     let name = name_length(text);
     if name > 0 && text[name..].starts_with(':') && !text[name..].starts_with("::") {
         tokens.lex(name + 1);
@@ -114,6 +119,15 @@ pub fn classify(cooked: &Cooked, first: bool) -> Class<'_> {
     }
     let later = UNSUPPORTED.iter().find(|(word, _)| tokens.rest().starts_with(word));
     later.map_or(Class::Unknown, |&(_, what)| Class::Unsupported(what))
+}
+
+/// `PARAMETER n = 3`, which only its blank tells from an assignment.
+fn is_bare_parameter(cooked: &Cooked) -> bool {
+    let Some(rest) = cooked.text.strip_prefix("parameter") else { return false };
+    let (end, name) = ("parameter".len(), name_length(rest));
+    name > 0
+        && rest[name..].starts_with('=')
+        && cooked.span(end - 1, end).end < cooked.span(end, end + 1).start
 }
 
 /// The keyword that a misspelt statement most likely starts with.
@@ -139,6 +153,8 @@ fn statement(tokens: &mut Tokens, first: bool) -> bool {
         tokens.lex_rest();
     } else if text == "end" {
         tokens.take(3, Token::Keyword(Keyword::End(Construct::Unit)));
+    } else if let [b't', b'y', b'p', b'e', b'*' | b'0'..=b'9' | STRING, ..] = text.as_bytes() {
+        keyword_statement(tokens, "type".len(), Keyword::ShortIo(Verb::Write));
     } else if conditional && text.starts_with("if(") {
         tokens.take(2, Token::Keyword(Keyword::If));
         tokens.lex_rest();

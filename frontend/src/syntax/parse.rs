@@ -219,6 +219,12 @@ pub fn unsupported(span: Span, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{what} not supported")).with_help(help)
 }
 
+/// A file that uses array syntax is told so once.
+pub fn keep_first_refusals(diagnostics: &mut Vec<Diagnostic>) {
+    let (refusal, mut told) = (unsupported(Span::default(), "array syntax is").message, HashSet::new());
+    diagnostics.retain(|diagnostic| diagnostic.message != refusal || told.insert(diagnostic.span.file));
+}
+
 fn unknown(cooked: &Cooked) -> Diagnostic {
     let help = match likely_keyword(&cooked.text) {
         Some("format") | None if cooked.text.starts_with("format(") => "give it a label".to_owned(),

@@ -192,6 +192,13 @@ wrappers! {
     oxy_popcnt(value: i64, bits: i32) -> i32 = popcnt(value, bits);
     oxy_leadz(value: i64, bits: i32) -> i32 = leadz(value, bits);
     oxy_trailz(value: i64, bits: i32) -> i32 = trailz(value, bits);
+    oxy_transfer(target: Out, source: In, bytes: i64) = view_mut(target, bytes).copy_from_slice(view(source, bytes));
+    oxy_exponent(x: f64) -> i32 = exponent(x);
+    oxy_scale(x: f64, power: i32) -> f64 = scale(x, power);
+    oxy_nearest(x: f64, direction: f64, kind: i32) -> f64 = nearest(x, direction, kind);
+    oxy_sind(degrees: f64) -> f64 = sind(degrees);
+    oxy_cosd(degrees: f64) -> f64 = cosd(degrees);
+    oxy_tand(degrees: f64) -> f64 = tand(degrees);
     oxy_bessel_j(order: i32, x: f64) -> f64 = bessel_j(order, x);
     oxy_bessel_y(order: i32, x: f64) -> f64 = bessel_y(order, x);
 }
@@ -220,6 +227,7 @@ wrappers! {
     oxy_ctime(seconds: i64, date: Out, n: i64) = ctime(seconds, view_mut(date, n));
     oxy_date_and_time(date: Out, n: i64, time: Out, m: i64, zone: Out, k: i64, values: Out) =
         date_and_time(view_mut(date, n), view_mut(time, m), view_mut(zone, k), view_mut(values, 32));
+    oxy_io_conventions(big_endian: i32, unsigned_zero: i32) = io_conventions(big_endian, unsigned_zero);
     oxy_sleep(seconds: i32) = sleep(seconds);
     oxy_iargc() -> i32 = iargc();
     oxy_getarg(number: i32, value: Out, n: i64) = getarg(number, view_mut(value, n));

@@ -130,7 +130,9 @@ fn new_unit(number: i32, given: &Specifiers) -> Result<Unit> {
     let mut connection = Connection {
         access,
         form: given.choice("OPEN")?.unwrap_or(default_form),
-        big_endian: matches!(given.choice("OPEN")?, Some(Convert::Big | Convert::Swap)),
+        big_endian: (given.choice("OPEN")?).map_or(super::conventions::BIG_ENDIAN.get(), |order| {
+            matches!(order, Convert::Big | Convert::Swap)
+        }),
         recl,
         ..Connection::default()
     };

@@ -6,6 +6,7 @@
 
 pub mod calls;
 mod connect;
+pub(crate) mod conventions;
 mod edit;
 mod error;
 mod format;

@@ -31,6 +31,8 @@ pub struct LocalTime {
 unsafe extern "C" {
     safe fn jn(order: c_int, x: f64) -> f64;
     safe fn yn(order: c_int, x: f64) -> f64;
+    safe fn frexp(x: f64, exponent: &mut c_int) -> f64;
+    safe fn scalbn(x: f64, power: c_int) -> f64;
     safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn localtime_r(seconds: &c_long, time: &mut LocalTime) -> *mut c_void;
     safe fn clock_gettime(clock: c_int, time: &mut [c_long; 2]) -> c_int;
@@ -44,6 +46,15 @@ pub fn bessel_j(order: i32, x: f64) -> f64 {
 
 pub fn bessel_y(order: i32, x: f64) -> f64 {
     yn(order, x)
+}
+
+pub fn exponent(x: f64) -> i32 {
+    let mut exponent = 0;
+    if frexp(x, &mut exponent).is_finite() { exponent } else { i32::MAX }
+}
+
+pub fn scale(x: f64, power: i32) -> f64 {
+    scalbn(x, power)
 }
 
 /// For programs that C starts or ends, which never reach the runtime's own ending.

@@ -1,8 +1,8 @@
 //! Character operations, and the numeric intrinsics that the IR has no operator for.
 
 use super::{BOOL, DOUBLE, Effect, INT, LONG, RuntimeFn, TEXT};
-use crate::ir::Intent::Out;
-use crate::ir::Param::{Text, Value};
+use crate::ir::Intent::{In, InOut, Out};
+use crate::ir::Param::{Address, Text, Value};
 
 functions! {
     /// Cuts, or pads with blanks. The two may overlap. Of a substring, only that is overwritten.
@@ -35,6 +35,15 @@ functions! {
     LEADZ: Pure fn leadz(value: Value(LONG), bits: Value(INT)) -> INT;
     /// As [`POPCNT`].
     TRAILZ: Pure fn trailz(value: Value(LONG), bits: Value(INT)) -> INT;
+    /// Copies the first bytes of one scalar over those of another.
+    TRANSFER: Pure fn transfer(target: Address(InOut), source: Address(In), bytes: Value(LONG));
+    EXPONENT: Pure fn exponent(x: Value(DOUBLE)) -> INT;
+    SCALE: Pure fn scale(x: Value(DOUBLE), power: Value(INT)) -> DOUBLE;
+    /// The next real of that kind, upwards unless the direction is negative.
+    NEAREST: Pure fn nearest(x: Value(DOUBLE), direction: Value(DOUBLE), kind: Value(INT)) -> DOUBLE;
+    SIND: Pure fn sind(degrees: Value(DOUBLE)) -> DOUBLE;
+    COSD: Pure fn cosd(degrees: Value(DOUBLE)) -> DOUBLE;
+    TAND: Pure fn tand(degrees: Value(DOUBLE)) -> DOUBLE;
     /// `BESJ0`, `BESJ1`, `BESJN` and their other spellings.
     BESSEL_J: Pure fn bessel_j(order: Value(INT), x: Value(DOUBLE)) -> DOUBLE;
     /// `BESY0`, `BESY1`, `BESYN` and their other spellings.

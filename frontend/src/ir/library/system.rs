@@ -1,6 +1,6 @@
 //! Stopping, and the routines that reach the world outside: clocks, arguments, commands, files.
 
-use super::{DOUBLE, Effect, INT, LONG, REAL, RuntimeFn, TEXT};
+use super::{BOOL, DOUBLE, Effect, INT, LONG, REAL, RuntimeFn, TEXT};
 use crate::ir::Intent::{InOut, Out};
 use crate::ir::Param::{Address, Text, Value};
 
@@ -22,6 +22,8 @@ functions! {
     FLUSH_UNIT: Output fn flush_unit(unit: Value(INT));
     /// `CALL FLUSH()`.
     FLUSH_ALL: Output fn flush_all();
+    /// Starts a main program that has `-fconvert=big-endian` or `-fno-sign-zero`.
+    IO_CONVENTIONS: Outside fn io_conventions(big_endian: Value(BOOL), unsigned_zero: Value(BOOL));
 
     CPU_TIME: Outside fn cpu_time() -> DOUBLE;
     /// The count of `SYSTEM_CLOCK` for integers of kind 4 or 8. The rate is 1000 or 1000000000,

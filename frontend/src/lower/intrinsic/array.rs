@@ -11,6 +11,7 @@ pub const TABLE: &[Entry<Value>] = &[
     ("minloc", "array dim?", |this, args| extreme_position(this, args, false)),
     ("sum", "array dim?", |this, args| accumulate(this, args, Add, 0)),
     ("product", "array dim?", |this, args| accumulate(this, args, Mul, 1)),
+    ("dot_product", "vector_a vector_b", dot_product),
     ("size", "array dim?", |this, args| {
         let size = match args.get(1) {
             Some(_) => dimension(this, args).and_then(|(var, dim)| this.extent(var, dim, args.span))?,
@@ -75,6 +76,33 @@ fn accumulate<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, op: BinaryOp, star
         this.set(total, Expr::binary(op, this.unit.load(total), Expr::load(ty, element)));
         Ok(())
     })?;
+    Ok(Value::Number(this.unit.load(total)))
+}
+
+fn dot_product<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
+    let index = this.unit.new_temporary("index", Type::LONG);
+    let mut vector = |written: &'a ast::Expr| {
+        let elements = this.elements(written)?;
+        let ty = this.unit.vars[elements.first.var].ty;
+        if elements.rank() != 1 || matches!(ty, Type::Char | Type::Logical(_)) {
+            return fail(
+                written.span,
+                "this is not a vector of numbers",
+                "give an array or section of rank 1",
+            );
+        }
+        let (count, element) = elements.along(this.unit.load(index));
+        Ok((count, Expr::load(ty, element)))
+    };
+    let ((count, a), (_, b)) = (vector(args.at(0))?, vector(args.at(1))?);
+    let ty = value::common_type(a.ty, b.ty).ok_or(Failure(None))?;
+    let a = if value::is_complex(a.ty) { fold::apply(Intrinsic::Conj, [a]) } else { a };
+    let total = this.unit.new_temporary(args.name, ty);
+    this.set(total, fold::zero(ty));
+    let sum = Expr::binary(Add, this.unit.load(total), Expr::binary(Mul, a.to(ty), b.to(ty)));
+    let (body, ()) = this.capture(|this| this.set(total, sum));
+    let (start, end, step) = (Expr::long(0), fold::binary(Sub, count, Expr::long(1)), Expr::long(1));
+    this.emit(StmtKind::Do(Do { var: index, start, end, step, body, directive: None }.into()));
     Ok(Value::Number(this.unit.load(total)))
 }
 

@@ -53,6 +53,11 @@ pub const TABLE: &[Entry<Value>] = &[
         Ok(Value::Number(fold::binary(And, value, fold::not(bit(position)))))
     }),
     ("popcnt", "i", |this, args| counted(this, args, &library::POPCNT)),
+    ("poppar", "i", |this, args| {
+        let count = counted(this, args, &library::POPCNT)?.number(None, args.span)?;
+        let one = Expr::int(count.ty, 1);
+        Ok(Value::Number(fold::binary(And, count, one)))
+    }),
     ("leadz", "i", |this, args| counted(this, args, &library::LEADZ)),
     ("trailz", "i", |this, args| counted(this, args, &library::TRAILZ)),
 ];

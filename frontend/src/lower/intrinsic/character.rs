@@ -73,6 +73,12 @@ fn trimmed_length(text: Text) -> Expr {
 
 fn search<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: &'static RuntimeFn) -> Lowered<Value> {
     let (text, sought) = (this.text(args.at(0))?, this.text(args.at(1))?);
+    if let (Text::Literal(text), Text::Literal(part), "index", None) =
+        (&text, &sought, args.name, args.get(2))
+    {
+        let found = (0..=text.len()).position(|start| text[start..].starts_with(part));
+        return this.integer_result(Expr::long(found.map_or(0, |start| start as i64 + 1)), args.get(3));
+    }
     let back = args.get(2).map_or(Ok(Expr::bool(false)), |back| this.condition(back))?;
     this.integer_result(
         pure_call(function, [Arg::Text(text), Arg::Text(sought), by_value(back, Type::BOOL)]),

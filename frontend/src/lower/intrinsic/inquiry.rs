@@ -4,7 +4,9 @@ use super::*;
 
 pub const TABLE: &[Entry<Value>] = &[
     ("kind", "x", |this, args| property(this, args, |ty| Some(value::kind(ty).into()))),
-    ("bit_size", "i", |this, args| property(this, args, |ty| ty.is_int().then_some(8 * ty.bytes() as i64))),
+    ("bit_size", "i", |this, args| {
+        limit(this, args, |ty| ty.is_int().then(|| Expr::int(ty, 8 * ty.bytes() as i64)))
+    }),
     ("radix", "x", |this, args| property(this, args, |_| Some(2))),
     ("digits", "x", |this, args| {
         property(this, args, |ty| of_real(ty, 24, 53).or(ty.is_int().then_some(8 * ty.bytes() as i64 - 1)))

@@ -6,6 +6,7 @@ mod character;
 mod inquiry;
 mod numeric;
 mod passed;
+mod representation;
 mod system;
 
 use std::sync::LazyLock;
@@ -22,7 +23,15 @@ fn index<T>(tables: &[&'static [Entry<T>]]) -> HashMap<&'static str, &'static En
 }
 
 static FUNCTIONS: LazyLock<HashMap<&str, &Entry<Value>>> = LazyLock::new(|| {
-    index(&[numeric::TABLE, bits::TABLE, character::TABLE, inquiry::TABLE, array::TABLE, system::FUNCTIONS])
+    index(&[
+        numeric::TABLE,
+        bits::TABLE,
+        character::TABLE,
+        inquiry::TABLE,
+        array::TABLE,
+        representation::TABLE,
+        system::FUNCTIONS,
+    ])
 });
 
 static SUBROUTINES: LazyLock<HashMap<&str, &Entry<()>>> =
@@ -30,6 +39,11 @@ static SUBROUTINES: LazyLock<HashMap<&str, &Entry<()>>> =
 
 pub fn is_function(name: &str) -> bool {
     FUNCTIONS.contains_key(name)
+}
+
+/// Whether it is one of the conversions and mathematical functions.
+pub fn is_numeric(name: &str) -> bool {
+    numeric::TABLE.iter().any(|entry| entry.0.split(' ').any(|known| known == name))
 }
 
 pub fn is_subroutine(name: &str) -> bool {
@@ -107,7 +121,9 @@ impl<'a> Lowerer<'a> {
 
     /// A type with the kind that an argument gives, if it is there.
     fn kinded(&mut self, usual: Type, kind: Option<&'a ast::Expr>) -> Lowered<Type> {
-        kind.map_or(Ok(usual), |kind| value::with_kind(usual, self.constant_int(kind)?, kind.span))
+        kind.map_or(Ok(usual), |kind| {
+            value::with_kind(usual, self.constant_int(kind)?, kind.span, self.options)
+        })
     }
 
     /// An integer result, of the default kind or the one asked for.

@@ -2,7 +2,7 @@
 
 use super::value::{is_complex, is_logical, is_real, kind};
 use super::*;
-use BinaryOp::{Add, And, Lt, Mul, Ne, Sub, Xor};
+use BinaryOp::{Add, And, Div, Lt, Mul, Ne, Sub, Xor};
 use Intrinsic::*;
 
 pub const TABLE: &[Entry<Value>] = &[
@@ -43,7 +43,12 @@ pub const TABLE: &[Entry<Value>] = &[
     }),
     ("modulo", "a p", modulo),
     ("sign isign dsign", "a b", |this, args| {
-        Ok(Value::Number(fold::apply(Sign, this.pair(args, is_ordered, ORDERED)?)))
+        let [size, mut sign] = this.pair(args, is_ordered, ORDERED)?;
+        if this.options.unsigned_zero && is_real(sign.ty) {
+            // Adding zero changes nothing but a negative zero.
+            sign = fold::binary(Add, sign, fold::zero(size.ty));
+        }
+        Ok(Value::Number(fold::apply(Sign, [size, sign])))
     }),
     ("dim idim ddim", "x y", |this, args| {
         let [x, y] = this.pair(args, is_ordered, ORDERED)?;
@@ -74,6 +79,17 @@ pub const TABLE: &[Entry<Value>] = &[
         |this, args| if args.get(1).is_some() { atan2(this, args) } else { of_real(this, args, Atan) },
     ),
     ("atan2 datan2", "y x", atan2),
+    ("sind dsind", "x", |this, args| of_degrees(this, args, &library::SIND)),
+    ("cosd dcosd", "x", |this, args| of_degrees(this, args, &library::COSD)),
+    ("tand dtand", "x", |this, args| of_degrees(this, args, &library::TAND)),
+    ("asind dasind", "x", |this, args| in_degrees(of_real(this, args, Asin)?, args)),
+    ("acosd dacosd", "x", |this, args| in_degrees(of_real(this, args, Acos)?, args)),
+    ("atand datand", "x", |this, args| in_degrees(of_real(this, args, Atan)?, args)),
+    ("atan2d datan2d", "y x", |this, args| in_degrees(atan2(this, args)?, args)),
+    ("cotan dcotan", "x", |this, args| {
+        let tangent = of_real(this, args, Tan)?.number(None, args.span)?;
+        Ok(Value::Number(fold::binary(Div, fold::real(tangent.ty, 1.0), tangent)))
+    }),
     ("sinh dsinh", "x", |this, args| of_real(this, args, Sinh)),
     ("cosh dcosh", "x", |this, args| of_real(this, args, Cosh)),
     ("tanh dtanh", "x", |this, args| of_real(this, args, Tanh)),
@@ -183,6 +199,22 @@ fn of_real<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: Intrinsic) 
 
 fn atan2<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
     Ok(Value::Number(fold::apply(Atan2, this.pair(args, is_real, "a real")?)))
+}
+
+fn of_degrees<'a>(
+    this: &mut Lowerer<'a>,
+    args: &Actuals<'a>,
+    function: &'static RuntimeFn,
+) -> Lowered<Value> {
+    let angle = this.number_of(args.at(0), is_real, "a real")?;
+    let ty = angle.ty;
+    Ok(Value::Number(pure_call(function, [by_value(angle, Type::Real(8))]).to(ty)))
+}
+
+fn in_degrees(radians: Value, args: &Actuals) -> Lowered<Value> {
+    let radians = radians.number(None, args.span)?;
+    let factor = fold::real(radians.ty, 1f64.to_degrees());
+    Ok(Value::Number(fold::binary(Mul, radians, factor)))
 }
 
 fn bessel<'a>(

@@ -81,6 +81,10 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
     Ok(Layout { decimal, first: before.min(0), whole: before.max(0) as usize, fraction, exponent })
 }
 
+fn has_minus(value: f64, shown: &Decimal) -> bool {
+    value.is_sign_negative() && !(shown.is_zero() && crate::io::conventions::UNSIGNED_ZERO.get())
+}
+
 pub fn write_real(
     records: &mut Records,
     value: f64,
@@ -103,7 +107,7 @@ pub fn write_real(
         None => (needed <= 2, needed.clamp(2, 3)),
     };
     let tail = usize::from(letter) + usize::from(exponent.is_some()) + places;
-    let sign = if value.is_sign_negative() { Some(b'-') } else { modes.plus.then_some(b'+') };
+    let sign = if has_minus(value, &decimal) { Some(b'-') } else { modes.plus.then_some(b'+') };
     let least = usize::from(sign.is_some()) + whole + 1 + fraction + tail;
     let zero =
         whole == 0 && (fraction == 0 || shape.width > least || shape.width == 0 && style != RealStyle::Fixed);
@@ -192,7 +196,7 @@ pub fn write_general(
     let modes = Modes { scale: 0, ..modes };
     if shape.width == 0 {
         let decimal = Decimal::fixed(value, digits as i64, modes.rounding);
-        let sign = usize::from(value.is_sign_negative() || modes.plus);
+        let sign = usize::from(has_minus(value, &decimal) || modes.plus);
         let width = sign + decimal.exponent.max(1) as usize + 1 + digits;
         return write_real(records, value, RealStyle::Fixed, Shape { width, digits, exponent: None }, modes);
     }
