@@ -1,29 +1,55 @@
-//! Damaged source, formats and input must draw an error or be accepted, and never cause a panic.
+//! Damaged source, formats, input and traces must draw an error or be accepted: no panic, hang or
+//! runaway memory.
 
+use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use fastrand::Rng;
 use oxyc_codegen::pipeline;
 use oxyc_frontend::diagnostic::{self, Severity};
 use oxyc_frontend::source::Sources;
+use oxyc_runtime::grid::Grid;
 use oxyc_runtime::library as io;
+use oxyc_runtime::trace::Trace;
 use oxyc_testsuite::case::Case;
+use oxyc_testsuite::generator;
 use oxyc_testsuite::mutate::{mutant, seeds};
-use oxyc_testsuite::process::root;
+use oxyc_testsuite::process::{self, root};
+
+const HANG: Duration = Duration::from_secs(120);
+const MOST_KIB: u64 = 1 << 20;
+
+fn peak_kib() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").expect("Linux tells a process's status");
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse().ok());
+    peak.expect("the status holds the peak of memory")
+}
 
 /// `accepts` says whether a mutant was still valid. Both outcomes must be common, or little is tested.
-fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> bool) {
+fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> bool + Send + 'static) {
+    let ((tasks, waiting), (done, verdicts)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
+    let work = move || {
+        waiting.iter().try_for_each(|text| done.send(catch_unwind(AssertUnwindSafe(|| accepts(&text))).ok()))
+    };
+    std::thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES).spawn(work).expect("a thread");
     let (mut outcomes, mut panics) = ([0; 2], Vec::new());
     for seed in seeds(count) {
         let text = mutant(&mut Rng::with_seed(seed), samples);
-        match catch_unwind(AssertUnwindSafe(|| accepts(&text))) {
-            Ok(accepted) => outcomes[usize::from(accepted)] += 1,
-            Err(_) => {
-                let path = format!("{}/mutant{seed}.f", env!("CARGO_TARGET_TMPDIR"));
-                std::fs::write(&path, text).expect("the mutant is kept");
-                panics.push(path);
-            }
+        let keep = || {
+            let path = format!("{}/mutant{seed}.f", env!("CARGO_TARGET_TMPDIR"));
+            fs::write(&path, &text).expect("the mutant is kept");
+            path
+        };
+        tasks.send(text.clone()).expect("the worker is there");
+        match verdicts.recv_timeout(HANG).unwrap_or_else(|_| panic!("{} causes a hang", keep())) {
+            Some(accepted) => outcomes[usize::from(accepted)] += 1,
+            None => panics.push(keep()),
         }
+        assert!(peak_kib() < MOST_KIB, "{}, or another test's mutant, takes too much memory", keep());
     }
     assert!(panics.is_empty(), "these cause a panic: {panics:#?}");
     assert!(
@@ -38,8 +64,12 @@ fn compiles(text: &[u8]) -> bool {
     let (mut program, mut diagnostics) =
         oxyc_frontend::compile(&mut sources, &[file], &Default::default(), &mut |_, _| None);
     let sound = |found: &[diagnostic::Diagnostic]| found.iter().all(|one| one.severity != Severity::Error);
+    let options = pipeline::Options { level: 3, ..Default::default() };
     if sound(&diagnostics) {
-        diagnostics.extend(pipeline::lower(&mut program, &sources, &pipeline::Options::default()));
+        diagnostics.extend(pipeline::lower(&mut program, &sources, &options));
+    }
+    if sound(&diagnostics) {
+        pipeline::optimise(&mut program, &options);
     }
     for one in &diagnostics {
         assert!(!diagnostic::render(&sources, one, false).is_empty());
@@ -48,11 +78,56 @@ fn compiles(text: &[u8]) -> bool {
 }
 
 #[test]
-fn source_and_directives() {
+fn source() {
     let cases = Case::all_in(&root().join("testsuite/programs"));
-    let samples: Vec<_> = cases.iter().map(|case| std::fs::read(&case.path).expect("a program")).collect();
-    let thread = std::thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES);
-    thread.spawn(move || fuzz(1000, &samples, compiles)).expect("a thread").join().expect("no panic");
+    let samples: Vec<_> = cases.iter().map(|case| fs::read(&case.path).expect("a program")).collect();
+    fuzz(1000, &samples, compiles);
+}
+
+#[test]
+fn source_with_many_directives() {
+    let samples: Vec<_> = (0..200).map(|seed| generator::program(seed).source("")).collect();
+    fuzz(500, &samples, compiles);
+}
+
+/// The description and the PEs' records in the trace of a run on two PEs.
+fn trace_parts(flags: &[&str]) -> Vec<Vec<u8>> {
+    let work = tempfile::tempdir().expect("a temporary folder");
+    let source = work.path().join("a.f");
+    fs::write(&source, generator::program(3).source("")).expect("the source is written");
+    process::succeed(process::oxyc(work.path()).arg("-O0").args(flags).arg(source));
+    let mut run = Command::new(work.path().join("a.out"));
+    process::succeed(run.current_dir(&work).envs([("OXY_PES", "1x2"), ("OXY_TRACE", "trace")]));
+    let file = fs::read(work.path().join("trace")).expect("a trace");
+    let mut rest = &file[Trace::encode(PAIR, &[], std::iter::empty()).len() - 1..];
+    let part = || {
+        let digits = rest.split_off(..=rest.iter().position(|&byte| byte < 128)?)?;
+        let length = digits.iter().rev().fold(0, |length, byte| length << 7 | usize::from(byte & 127));
+        rest.split_off(..length).map(<[u8]>::to_vec)
+    };
+    std::iter::from_fn(part).collect()
+}
+
+const PAIR: Grid = Grid { rows: 1, cols: 2 };
+
+/// A checksum turns away damage by accident. Here it is made right again, to reach what lies behind it.
+#[test]
+fn traces() {
+    const SEAM: &str = "\u{fdd0}";
+    let samples = [&[][..], &["--machine", "ap1000"]].map(|flags| trace_parts(flags).join(SEAM.as_bytes()));
+    let work = tempfile::tempdir().expect("a temporary folder");
+    fuzz(100, &samples, move |joined| {
+        let text = process::latin1(joined);
+        let seam = process::latin1(SEAM.as_bytes());
+        let mut parts = text.split(&seam).map(|part| part.chars().map(|c| c as u8).collect::<Vec<u8>>());
+        let trace = Trace::encode(PAIR, &parts.next().unwrap_or_default(), parts);
+        fs::write(work.path().join("trace"), trace).expect("the trace is written");
+        let mut report = Command::new("sh");
+        report.args(["-c", "ulimit -d 2000000; exec \"$0\" report trace"]).arg(process::oxyc_path());
+        let ran = process::run(report.current_dir(&work), b"");
+        assert!(matches!(ran.code, Some(0 | 1)), "{ran:?}");
+        ran.code == Some(0)
+    });
 }
 
 const INTERNAL: i32 = -1;
@@ -109,7 +184,7 @@ fn list_directed_input() {
         "2*7 ,, inf\n1* t bare / rest",
         "1;2;2*nan(1) (0,0),f,\"a\nb\"",
     ];
-    fuzz(20_000, &samples, |text| {
+    fuzz(20_000, &samples, move |text| {
         io::read_list(INTERNAL, b"");
         read_from(text);
         read_items()
@@ -128,7 +203,7 @@ fn namelist_input() {
         (b"s", 501, 4, &[1, 2], 8),
         (b"t", 404, 4, &[], 4),
     ];
-    fuzz(20_000, &samples, |text| {
+    fuzz(20_000, &samples, move |text| {
         io::read_namelist(INTERNAL, b"g", b"");
         read_from(text);
         variables

@@ -1,4 +1,4 @@
-//! A program and the world outside it: foreign routines, a full disk, a closed pipe.
+//! A program and the world outside it: foreign routines, a full disk, a closed pipe, too little memory.
 
 use std::fs;
 use std::process::Command;
@@ -94,5 +94,37 @@ fn a_closed_pipe_ends_the_program() {
         let ran = shell(&work, grid, "(./prog; echo $? >&2) | head -1");
         assert_eq!(ran.stdout, "y\n");
         assert_eq!(ran.stderr, "error: a.f:2: Broken pipe (unit 6, file 'stdout')\n2\n");
+    }
+}
+
+#[test]
+fn too_little_memory_is_an_error() {
+    let fortran = "print '(a)', 'so far'
+        read *, n
+        call work(n)
+        end
+        subroutine work(n)
+        double precision w(n,n)
+        read *, w
+        end";
+    let work = build(fortran, "");
+    for grid in ["1", "2x2"] {
+        let ran = shell(&work, grid, "ulimit -v 4000000; echo 50000 | ./prog");
+        assert_eq!((ran.code, &*ran.stdout), (Some(2), "so far\n"));
+        assert_eq!(ran.stderr, "error: out of memory: a local array needs 20000000000 bytes\n");
+    }
+}
+
+#[test]
+fn a_crash_in_foreign_code_keeps_the_output() {
+    let fortran = "write (7, '(a)') 'filed'
+        print '(a)', 'so far'
+        call wild
+        end";
+    let work = build(fortran, "void wild_(void) { *(volatile int *)8 = 1; }");
+    for grid in ["1", "2x2"] {
+        let ran = shell(&work, grid, "ulimit -c 0; ./prog || cat fort.7");
+        assert_eq!(ran.stdout, "so far\nfiled\n");
+        assert_eq!(ran.stderr.matches("crashed on an invalid memory reference").count(), 1, "{}", ran.stderr);
     }
 }

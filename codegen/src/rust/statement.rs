@@ -192,6 +192,7 @@ impl Function<'_, '_> {
     }
 
     fn statement(&mut self, stmt: &Stmt) -> TokenStream {
+        oxyc_frontend::progress::reached(stmt.span);
         match &stmt.kind {
             StmtKind::Assign(place, value) => self.assignment(stmt, place, value),
             StmtKind::If(condition, then, otherwise) => {

@@ -125,6 +125,7 @@ impl Parser<'_, '_> {
         output: &mut Output,
     ) -> Result<StatementKind, GiveUp> {
         let span = cooked.whole();
+        crate::progress::reached(span);
         if cooked.text.is_empty() {
             return Ok(StatementKind::Action(Action::Continue));
         }

@@ -36,9 +36,13 @@ fn amend<T>(change: impl FnOnce(&mut Statement) -> T) -> T {
 }
 
 #[inline]
-fn step(action: impl FnOnce(&mut Transfer) -> Result<()>) {
-    with(|state| current(&mut state.statements).step(&mut state.units, action))
-        .unwrap_or_else(|message| solo::fail(&message));
+fn step(bytes: usize, action: impl FnOnce(&mut Transfer) -> Result<()>) {
+    with(|state| {
+        let statement = current(&mut state.statements);
+        statement.item_bytes += bytes;
+        statement.step(&mut state.units, action)
+    })
+    .unwrap_or_else(|message| solo::fail(&message));
 }
 
 fn formatted(format: &[u8]) -> Option<Style> {
@@ -152,13 +156,11 @@ pub fn io_write_internal(length: i64, records: i64) {
 
 pub(super) fn write_items(class: Class, data: &[u8], count: usize) {
     forward!(Items, [class as i64, count as i64], [data]);
-    amend(|statement| statement.item_bytes += data.len());
-    step(|transfer| transfer.write(class, data, count));
+    step(data.len(), |transfer| transfer.write(class, data, count));
 }
 
 fn read_items(class: Class, data: &mut [u8], count: usize) {
-    amend(|statement| statement.item_bytes += data.len());
-    step(|transfer| transfer.read(class, data, count));
+    step(data.len(), |transfer| transfer.read(class, data, count));
 }
 
 macro_rules! item_calls {
@@ -241,7 +243,7 @@ pub(crate) fn variable_size(size: i64, bounds: &[i64]) -> usize {
 pub fn namelist_put(name: &[u8], variable: &[u8], code: i32, size: i64, bounds: &[i64]) {
     let data = &variable[..variable_size(size, bounds)];
     forward!(Variable, [&[code.into(), size], bounds].concat(), [name, data]);
-    step(|transfer| match transfer {
+    step(0, |transfer| match transfer {
         Transfer::NamelistOut(records, writer) => {
             writer.write(records, name, Class::of_code(code).0, size as usize, data)
         }
@@ -250,7 +252,7 @@ pub fn namelist_put(name: &[u8], variable: &[u8], code: i32, size: i64, bounds: 
 }
 
 pub fn namelist_declare(name: &[u8], code: i32, size: i64, bounds: &[i64]) {
-    step(|transfer| {
+    step(0, |transfer| {
         if let Transfer::NamelistIn(_, reader) = transfer {
             reader.declare(Variable::new(name, Class::of_code(code).0, size as usize, bounds));
         }
@@ -263,7 +265,7 @@ pub fn namelist_get(name: &[u8], variable: &mut [u8]) {
 }
 
 pub(crate) fn collect_namelist(name: &[u8], store: &mut dyn FnMut(Range<usize>, &[u8])) {
-    step(|transfer| {
+    step(0, |transfer| {
         if let Transfer::NamelistIn(records, reader) = transfer {
             reader.collect(records, name, store);
         }

@@ -35,7 +35,11 @@ impl Class {
 
 /// The value of up to eight bytes, widened with zeros.
 pub fn unsigned(item: &[u8]) -> u64 {
-    item.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    match *item {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+        _ => item.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
+    }
 }
 
 pub fn integer(item: &[u8]) -> i64 {

@@ -6,7 +6,8 @@ use oxyc_runtime::io::calls;
 use oxyc_runtime::{collective, comm, pe};
 use std::hint::black_box;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
 
 pub const SCENARIOS: &[Scenario] = &[
     ("all-fail", || {
@@ -17,7 +18,7 @@ pub const SCENARIOS: &[Scenario] = &[
         if is_last() {
             pe::fail("only on the last");
         }
-        std::thread::sleep(std::time::Duration::from_millis(30));
+        std::thread::sleep(Duration::from_millis(30));
         print_line();
     }),
     ("others-fail-while-busy", || {
@@ -96,6 +97,15 @@ fn send_signal(signal: i32, pid: i32) {
     assert_eq!(kill(pid, signal), 0);
 }
 
+/// Waits for every process of a run that has just been dealt a blow.
+#[track_caller]
+fn prompt_outcome(child: Child) -> Outcome {
+    let struck = Instant::now();
+    let outcome = outcome(child);
+    assert!(struck.elapsed() < Duration::from_secs(2), "{:?} until {outcome:?}", struck.elapsed());
+    outcome
+}
+
 #[track_caller]
 fn assert_ended(outcome: &Outcome, out: &str, cause: &str) {
     assert!(!outcome.status.success(), "{outcome:?}");
@@ -142,14 +152,25 @@ fn the_stack_grows_past_the_usual_limit() {
 fn a_killed_pe_ends_the_others() {
     let (child, pid) = launch::start(&mut command("run-on", "3"));
     send_signal(9, pid.trim().parse().unwrap());
-    assert_ended(&outcome(child), LINE, "PE 2 was killed (SIGKILL)");
+    assert_ended(&prompt_outcome(child), LINE, "PE 2 was killed (SIGKILL)");
 }
 
 #[test]
 fn the_pes_end_with_their_parent() {
     let (mut child, _) = launch::start(&mut command("run-on", "3"));
     child.kill().unwrap();
-    assert_ended(&outcome(child), LINE, "parent process was killed");
+    assert_ended(&prompt_outcome(child), LINE, "parent process was killed");
+}
+
+#[test]
+fn shared_memory_has_no_name_that_could_outlive_the_run() {
+    let (mut child, pid) = launch::start(&mut command("run-on", "3"));
+    let maps = std::fs::read_to_string(format!("/proc/{}/maps", pid.trim())).unwrap();
+    child.kill().unwrap();
+    outcome(child);
+    let shared: Vec<&str> = maps.lines().filter(|line| line.contains(" rw-s ")).collect();
+    let is_nameless = |line: &&str| line.ends_with("(deleted)") && !line.contains("SYSV");
+    assert!(!shared.is_empty() && shared.iter().all(is_nameless), "{shared:#?}");
 }
 
 #[test]
@@ -161,7 +182,7 @@ fn ctrl_c_ends_every_pe() {
         let (child, _) = launch::start(command.process_group(0));
         // A terminal signals the whole group.
         send_signal(2, -(child.id() as i32));
-        let outcome = outcome(child);
+        let outcome = prompt_outcome(child);
         assert_ended(&outcome, LINE, "the program was interrupted");
         assert_eq!(outcome.status.signal(), Some(2));
     }

@@ -13,9 +13,67 @@ fn significant(field: &[u8], modes: Modes) -> std::iter::Peekable<impl Iterator<
         .peekable()
 }
 
+/// Takes digits from the front, and appends them to `value`. It wraps after 19 of them.
+fn take_digits(text: &mut &[u8], value: &mut u64) -> usize {
+    let before = text.len();
+    while let [byte @ b'0'..=b'9', rest @ ..] = text {
+        (*value, *text) = (value.wrapping_mul(10).wrapping_add(u64::from(byte - b'0')), rest);
+    }
+    before - text.len()
+}
+
+/// Whether it took a minus.
+fn take_sign(text: &mut &[u8]) -> bool {
+    matches!(text, [b'+' | b'-', ..]) && text.split_off_first() == Some(&b'-')
+}
+
+fn unindented(field: &[u8]) -> &[u8] {
+    &field[field.iter().take_while(|&&byte| byte == b' ').count()..]
+}
+
+/// The common case: a sign and up to `most` digits, with no blank among them.
+fn plain_integer(mut text: &[u8], most: usize) -> Option<i64> {
+    let (negative, mut size) = (take_sign(&mut text), 0);
+    let is_plain = (1..=most).contains(&take_digits(&mut text, &mut size)) && text.is_empty();
+    is_plain.then(|| if negative { -(size as i64) } else { size as i64 })
+}
+
+/// The common case: digits and a power of ten that are both exact, so that one operation rounds rightly.
+fn plain_real(mut text: &[u8], modes: Modes, target: &mut [u8]) -> Option<()> {
+    const TENS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+        1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let (negative, mut digits) = (take_sign(&mut text), 0);
+    let whole = take_digits(&mut text, &mut digits);
+    text = text.strip_prefix(b".").filter(|_| !modes.decimal_comma)?;
+    let places = take_digits(&mut text, &mut digits);
+    let exponent = match text {
+        [] => -i64::from(modes.scale),
+        [b'e' | b'E' | b'd' | b'D', rest @ ..] => plain_integer(rest, 3)?,
+        _ => return None,
+    } - places as i64;
+    let power =
+        TENS.get(exponent.unsigned_abs() as usize).filter(|_| whole + places < 20 && digits < 1 << 53)?;
+    let size = if exponent < 0 { digits as f64 / power } else { digits as f64 * power };
+    let value = if negative { -size } else { size };
+    // Rounding again could go the wrong way only from halfway between two single-precision numbers.
+    let bits = match target.len() {
+        4 if size.to_bits() & 0x1fff_ffff == 0x1000_0000 => return None,
+        4 => (value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    };
+    item::set_integer(target, bits as i64);
+    Some(())
+}
+
 pub fn read_integer(field: &[u8], radix: u32, modes: Modes, target: &mut [u8]) -> Result<()> {
     let bad = || Code::BadValue.error("Bad value during integer read");
-    let field = &field[field.iter().take_while(|&&byte| byte == b' ').count()..];
+    let field = unindented(field);
+    if let Some(value) = plain_integer(field, 9).filter(|_| radix == 10 && target.len() >= 4) {
+        item::set_integer(target, value);
+        return Ok(());
+    }
     let mut rest = significant(field, modes);
     let sign = rest.next_if(|byte| matches!(byte, b'+' | b'-'));
     if sign.is_some() && field.last() == sign.as_ref() {
@@ -56,6 +114,10 @@ pub fn read_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) 
 
 /// As [`read_real`], with no message.
 pub fn parse_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) -> Option<()> {
+    plain_real(unindented(field), modes, target).or_else(|| any_real(field, implied, modes, target))
+}
+
+fn any_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) -> Option<()> {
     let mut rest = significant(field, modes);
     let mut text = Vec::with_capacity(field.len() + 16);
     text.extend(rest.next_if(|byte| matches!(byte, b'+' | b'-')));
@@ -99,4 +161,30 @@ fn store_real(text: &[u8], target: &mut [u8]) -> Option<()> {
     };
     item::set_integer(target, bits as i64);
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Modes, any_real, plain_real};
+
+    #[test]
+    fn the_quick_way_gives_the_same_bits() {
+        let halfway = ["16777217.", "16777217.0000001", "1.00000005960464", "-0.", "."].map(String::from);
+        let spread = (1..20_000u64).map(|count| {
+            let digits = count.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (count % 61);
+            format!("-{}.{digits}e{}", count % 7, (count % 47) as i64 - 20)
+        });
+        let mut quick = 0;
+        for text in halfway.into_iter().chain(spread) {
+            for size in [4, 8] {
+                let (mut one, mut other) = (vec![0; size], vec![0; size]);
+                any_real(text.as_bytes(), 0, Modes::default(), &mut other).unwrap();
+                if plain_real(text.as_bytes(), Modes::default(), &mut one).is_some() {
+                    assert_eq!(one, other, "{text}");
+                    quick += 1;
+                }
+            }
+        }
+        assert!(quick > 10_000, "{quick}");
+    }
 }

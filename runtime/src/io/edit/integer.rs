@@ -13,10 +13,11 @@ pub fn write_integer(
     let mut digits = [0; 20];
     let (mut start, mut rest) = (digits.len(), value.unsigned_abs());
     while rest > 0 {
-        start -= 1;
-        digits[start] = b'0' + (rest % 10) as u8;
-        rest /= 10;
+        let pair = (rest % 100) as u8;
+        (start, rest) = (start - 2, rest / 100);
+        [digits[start], digits[start + 1]] = [b'0' + pair / 10, b'0' + pair % 10];
     }
+    start += usize::from(digits.get(start) == Some(&b'0'));
     let blank = value == 0 && least == 0;
     let sign = if value < 0 { Some(b'-') } else { (plus && !blank).then_some(b'+') };
     write_digits(records, sign, &digits[start..], width, least)
@@ -51,7 +52,9 @@ fn write_digits(
     };
     let (front, back) = field[start..].split_at_mut(length - digits.len());
     back.copy_from_slice(digits);
-    front.fill(b'0');
+    if digits.len() < least {
+        front.fill(b'0');
+    }
     if let Some(sign) = sign {
         front[0] = sign;
     }
