@@ -16,6 +16,15 @@ pub fn requested_grid(limit: usize) -> Result<Option<Grid>, String> {
     Grid::parse(&text, limit).map(Some).map_err(|problem| format!("OXY_PES={text:?} {problem}"))
 }
 
+/// Whether Open MPI's or MPICH's `mpirun` started this process as the first of several.
+pub fn is_first_of_several_ranks() -> bool {
+    [("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), ("PMI_RANK", "PMI_SIZE")].into_iter().any(
+        |(rank, size)| {
+            variable(rank).is_some_and(|rank| rank == "0") && variable(size).is_some_and(|size| size != "1")
+        },
+    )
+}
+
 #[derive(Default)]
 pub struct Settings {
     pub stats: Option<ResultFile>,

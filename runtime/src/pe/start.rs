@@ -21,6 +21,11 @@ pub fn start(has_directives: bool) {
     } else {
         signals::install();
         read_settings();
+        if has_directives && settings::is_first_of_several_ranks() {
+            sys::process::report(format_args!(
+                "warning: this program was built without --mpi, so each rank runs all of it by itself"
+            ));
+        }
         let default = || if has_directives { Grid::squarest(cores().min(MAX_PES)) } else { Grid::SINGLE };
         fork(requested_grid(MAX_PES).unwrap_or_else(default));
     }
