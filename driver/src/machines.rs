@@ -74,6 +74,7 @@ fn flatten(table: &DeTable, prefix: &str, file: FileId, entries: &mut Vec<Entry>
                 continue;
             }
             DeValue::String(text) => format!("\"{text}\""),
+            DeValue::Boolean(truth) => truth.to_string(),
             DeValue::Float(number) => number.as_str().to_owned(),
             DeValue::Integer(number) => {
                 i128::from_str_radix(number.as_str(), number.radix()).unwrap_or(i128::MAX).to_string()

@@ -1,18 +1,24 @@
 //! Tells the runtime which line the program is at. Marks stand only in code that communicates anyway,
 //! so they cost nothing that shows, and leave computing loops to the optimiser.
 
-use oxyc_frontend::ir::{Block, Callee, Effect, IdVec, Program, Stmt, StmtKind, UnitId, visit};
+use oxyc_frontend::ir::library::IO_END;
+use oxyc_frontend::ir::{Block, Callee, Effect, IdVec, Program, RuntimeFn, Stmt, StmtKind, UnitId, visit};
 
 use super::sites::Sites;
 use super::{SITE, call, int};
 
-pub fn insert(program: &mut Program, sites: &mut Sites) {
-    let communicates = units_that_communicate(program);
+/// A machine model prices input and output too, so those statements count as transfers `for_model`.
+pub fn insert(program: &mut Program, sites: &mut Sites, for_model: bool) {
+    let is_transfer =
+        |function: &RuntimeFn| function.effect == Effect::Communicate || for_model && *function == IO_END;
+    let communicates = units_that_communicate(program, &is_transfer);
     let main = program.main();
     for id in program.units.ids().filter(|&id| communicates[id] || Some(id) == main) {
-        mark(&mut program.units[id].body, &communicates, sites);
+        mark(&mut program.units[id].body, &is_transfer, &communicates, sites);
     }
 }
+
+type IsTransfer<'a> = &'a dyn Fn(&RuntimeFn) -> bool;
 
 fn callee(stmt: &Stmt) -> Option<&Callee> {
     match &stmt.kind {
@@ -21,13 +27,13 @@ fn callee(stmt: &Stmt) -> Option<&Callee> {
     }
 }
 
-fn units_that_communicate(program: &Program) -> IdVec<UnitId, bool> {
+fn units_that_communicate(program: &Program, is_transfer: IsTransfer) -> IdVec<UnitId, bool> {
     let mut callers: IdVec<UnitId, Vec<UnitId>> = program.units.ids().map(|_| Vec::new()).collect();
     let mut found = Vec::new();
     for (id, unit) in program.units.entries() {
         visit::stmts(&unit.body, &mut |stmt| match callee(stmt) {
             Some(Callee::Unit(unit)) => callers[*unit].push(id),
-            Some(Callee::Runtime(function)) if function.effect == Effect::Communicate => found.push(id),
+            Some(Callee::Runtime(function)) if is_transfer(function) => found.push(id),
             _ => {}
         });
     }
@@ -46,25 +52,28 @@ fn holds(stmt: &Stmt, wanted: impl Fn(&Stmt) -> bool) -> bool {
     found
 }
 
-fn mark(block: &mut Block, communicates: &IdVec<UnitId, bool>, sites: &mut Sites) {
+fn mark(block: &mut Block, is_transfer: IsTransfer, communicates: &IdVec<UnitId, bool>, sites: &mut Sites) {
     let calls_marked_unit =
         |stmt: &Stmt| matches!(callee(stmt), Some(Callee::Unit(unit)) if communicates[*unit]);
     let transfers = |stmt: &Stmt| {
         calls_marked_unit(stmt)
-            || matches!(callee(stmt), Some(Callee::Runtime(function)) if function.effect == Effect::Communicate)
+            || matches!(callee(stmt), Some(Callee::Runtime(function)) if is_transfer(function))
     };
     let takes_time =
         |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_) | StmtKind::While(..));
     let mut current = None;
     for mut stmt in std::mem::take(block) {
         if stmt.blocks().next().is_some() && holds(&stmt, transfers) {
-            stmt.blocks_mut().for_each(|inner| mark(inner, communicates, sites));
+            stmt.blocks_mut().for_each(|inner| mark(inner, is_transfer, communicates, sites));
             current = None;
         } else if holds(&stmt, takes_time) {
             let site = sites.of(stmt.span);
             if site != 0 && current.replace(site) != Some(site) {
                 block.push(call(stmt.span, &SITE, vec![int(site)]));
             }
+        }
+        if matches!(callee(&stmt), Some(Callee::Runtime(function)) if **function == IO_END) {
+            sites.note_io(stmt.span);
         }
         if calls_marked_unit(&stmt) || holds(&stmt, |stmt| matches!(stmt.kind, StmtKind::Label(_))) {
             current = None;

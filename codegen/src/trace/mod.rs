@@ -56,7 +56,7 @@ pub fn instrument(program: &mut Program, sources: &Sources, options: &Options) {
         return;
     };
     let mut sites = Sites::new(sources);
-    marks::insert(program, &mut sites);
+    marks::insert(program, &mut sites, options.machine.is_some());
     let statements = if options.machine.is_some() { counts::insert(program, &mut sites) } else { Vec::new() };
 
     let mut records = sites.records(options.with_source);

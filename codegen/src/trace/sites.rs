@@ -1,6 +1,6 @@
 //! Numbers the source lines that events are charged to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oxyc_frontend::source::{FileId, Sources, Span};
 
@@ -12,6 +12,7 @@ pub struct Sites<'a> {
     /// The file and line of sites 1 and up.
     lines: Vec<(usize, usize)>,
     numbers: HashMap<(usize, usize), usize>,
+    with_io: HashSet<usize>,
 }
 
 impl<'a> Sites<'a> {
@@ -22,6 +23,7 @@ impl<'a> Sites<'a> {
             file_numbers: HashMap::new(),
             lines: Vec::new(),
             numbers: HashMap::new(),
+            with_io: HashSet::new(),
         }
     }
 
@@ -42,6 +44,11 @@ impl<'a> Sites<'a> {
         })
     }
 
+    pub fn note_io(&mut self, span: Span) {
+        let site = self.of(span);
+        self.with_io.insert(site);
+    }
+
     pub fn records(&self, with_source: bool) -> Vec<String> {
         let mut records = Vec::new();
         for &(name, file) in &self.files {
@@ -50,7 +57,10 @@ impl<'a> Sites<'a> {
                 records.extend(self.text_of(name, file).iter().map(|line| format!("text {line}")));
             }
         }
-        records.extend(self.lines.iter().map(|(file, line)| format!("site {file} {line} plain")));
+        for (site, (file, line)) in (1..).zip(&self.lines) {
+            records
+                .push(format!("site {file} {line}{}", if self.with_io.contains(&site) { " io" } else { "" }));
+        }
         records
     }
 

@@ -1,7 +1,6 @@
 //! The lines that cost most, and why.
 
 use oxyc_runtime::machine::Activity;
-use oxyc_runtime::trace::program::Sharing;
 
 use super::profile::{Line, Profile};
 use super::spans::Run;
@@ -76,17 +75,15 @@ impl Evidence<'_> {
             )
         } else if count == 1 {
             ("computing", "on one PE".to_owned())
-        } else if excess(line) > 0.0 {
-            ("imbalance", self.imbalance(site))
-        } else if self.run.trace.program.sites[site].sharing == Sharing::Whole {
+        } else if 2.0 * line.whole > mean_computing(line) {
             (
                 "loop run whole",
                 format!("all {count} PEs repeat this work; `oxyc advise` says how to share it"),
             )
-        } else if self.run.trace.program.sites[site].sharing == Sharing::Shared {
-            ("computing", "evenly shared among the PEs".to_owned())
+        } else if excess(line) > 0.0 {
+            ("imbalance", self.imbalance(site))
         } else {
-            ("computing", "outside any shared loop, so on every PE".to_owned())
+            ("computing", "evenly shared among the PEs".to_owned())
         }
     }
 

@@ -5,6 +5,7 @@ mod charts;
 mod classes;
 mod folding;
 mod html;
+mod json;
 mod perfetto;
 mod pricing;
 mod profile;
@@ -46,11 +47,13 @@ enum Format {
     Html,
     /// The summary, for the terminal
     Text,
+    /// The summary, for scripts
+    Json,
     /// Chrome trace JSON, for ui.perfetto.dev
     Perfetto,
 }
 
-/// What the summary says, in either form.
+/// What the summary says, in any form.
 struct Report<'a> {
     run: &'a Run<'a>,
     profile: Profile,
@@ -79,6 +82,7 @@ pub fn run(command: &Command) -> Outcome {
     let contents = match command.format {
         Format::Perfetto => perfetto::render(&run, &profile),
         Format::Text => text::render(&Report::new(&run, profile)?),
+        Format::Json => json::render(&Report::new(&run, profile)?),
         Format::Html => html::render(&Report::new(&run, profile)?),
     };
     output::print(destination.as_deref(), contents.as_bytes())?;

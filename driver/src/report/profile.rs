@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use oxyc_runtime::machine::Activity;
+use oxyc_runtime::trace::Phase;
 
 use super::spans::{Run, Times};
 use super::units::ratio;
@@ -22,6 +23,8 @@ pub struct Line {
     pub times: Times,
     /// The computing of each PE that does any here.
     pub computing: BTreeMap<usize, f64>,
+    /// The part of the mean computing that is outside shared loops.
+    pub whole: f64,
 }
 
 impl Line {
@@ -49,6 +52,7 @@ impl Profile {
             line.times[span.activity as usize] += time / count as f64;
             if span.activity == Activity::Computing {
                 *line.computing.entry(span.pe).or_default() += time;
+                line.whole += if span.phase == Phase::Whole { time / count as f64 } else { 0.0 };
             }
         })?;
         Some(Profile { end, by_pe, by_site, span_counts })

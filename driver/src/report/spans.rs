@@ -30,18 +30,18 @@ impl Run<'_> {
         }
         let end = ends.iter().copied().fold(0.0, f64::max);
         for (pe, start) in ends.into_iter().enumerate().filter(|&(_, start)| start < end) {
-            observe(Span { pe, start, end, activity: Activity::Waiting, site: 0 });
+            observe(Span { pe, start, end, activity: Activity::Waiting, phase: Phase::Whole, site: 0 });
         }
         Some(end)
     }
 
     fn replay(&self, pe: usize, observe: &mut impl FnMut(Span)) {
-        let (mut clock, mut site, mut phase) = (0.0, 0, Phase::Compute);
+        let (mut clock, mut site, mut phase) = (0.0, 0, Phase::Whole);
         for event in self.trace.pes[pe].events() {
             let mut spend = |nanoseconds: u64, activity| {
                 let start = clock;
                 clock += nanoseconds as f64 / 1000.0;
-                observe(Span { pe, start, end: clock, activity, site });
+                observe(Span { pe, start, end: clock, activity, phase, site });
             };
             match event {
                 Event::Site(next) => site = next,

@@ -91,6 +91,8 @@ struct ShortReduction {
 
 #[derive(Clone, Copy, Debug)]
 struct Host {
+    /// Whether its link reaches every PE, so that input and output need no broadcast on the network.
+    reaches_all: bool,
     /// Statements that move fewer bytes go through a buffer, and pay no start-up.
     buffer_bytes: f64,
     input: f64,

@@ -92,12 +92,15 @@ impl<'a> Links<'a> {
             Topology::Hypercube(width) => {
                 let nodes = self.grid.count().div_ceil(self.network.pes_per_node);
                 let ports = width.min(nodes) + nodes.div_ceil(width);
-                let corner = source - source % width + target % width;
-                if corner != source {
-                    self.route.push(source * ports + target % width);
-                }
-                if corner != target {
-                    self.route.push(corner * ports + width.min(nodes) + target / width);
+                let (from, to) = ((source / width, source % width), (target / width, target % width));
+                // Half of the routes go along the column first, which spreads the load over all ports.
+                let row_first = (from.0 + from.1 + to.0 + to.1) % 2 == 0;
+                let corner = if row_first { (from.0, to.1) } else { (to.0, from.1) };
+                for (here, next) in
+                    [(from, corner), (corner, to)].into_iter().filter(|(here, next)| here != next)
+                {
+                    let port = if here.0 == next.0 { next.1 } else { width.min(nodes) + next.0 };
+                    self.route.push((here.0 * width + here.1) * ports + port);
                 }
             }
         }

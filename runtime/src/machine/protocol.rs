@@ -44,6 +44,8 @@ pub struct Protocol<'a> {
     pub machine: &'a Machine,
     pub grid: Grid,
     pub pe: usize,
+    /// Whether the PE is in an input or output statement.
+    pub in_io: bool,
     pub steps: &'a mut VecDeque<Step>,
 }
 
@@ -65,6 +67,9 @@ impl Protocol<'_> {
             }
             Event::Receive { from, .. } => {
                 self.steps.push_back(Step::Receive { from, channel: Channel::Program })
+            }
+            Event::Broadcast { axes, .. } if self.in_io && host.reaches_all => {
+                self.steps.push_back(Step::Meet { axes, time: 0.0 })
             }
             Event::Broadcast { axes, root, bytes } => self.broadcast(axes, root, bytes),
             Event::Reduce { axes, bytes } => self.reduce(axes, bytes),

@@ -159,6 +159,8 @@ impl<'a> Reader<'a> {
             ),
             barrier: self.optional("barrier.time"),
             host: Host {
+                reaches_all: self.get("host.reaches_all", "true or false", |text| text.parse().ok())
+                    == Some(true),
                 buffer_bytes: self.or_zero("host.buffer_bytes"),
                 input: self.or_zero("host.input"),
                 input_per_byte: self.or_zero("host.input_per_byte"),
@@ -170,7 +172,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Machine {
-    /// Takes dotted keys, and values that are numbers or stand in double quotes. Of two values for one
+    /// Takes dotted keys, and values that are numbers or truth values or stand in double quotes. Of two values for one
     /// key the later counts.
     pub fn from_settings(settings: &[(String, String)]) -> Result<Machine, Mistake> {
         let mut reader = Reader { settings, known: Vec::new(), mistake: None };

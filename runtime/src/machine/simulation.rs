@@ -21,7 +21,7 @@ pub enum Activity {
 impl From<Phase> for Activity {
     fn from(phase: Phase) -> Activity {
         match phase {
-            Phase::Compute => Activity::Computing,
+            Phase::Whole | Phase::Executor => Activity::Computing,
             Phase::Handler => Activity::Handler,
         }
     }
@@ -34,6 +34,7 @@ pub struct Span {
     pub start: f64,
     pub end: f64,
     pub activity: Activity,
+    pub phase: Phase,
     pub site: usize,
 }
 
@@ -45,7 +46,7 @@ pub fn simulate(machine: &Machine, trace: &Trace, observe: &mut dyn FnMut(Span))
         steps: VecDeque::new(),
         clock: 0.0,
         site: 0,
-        phase: Phase::Compute,
+        phase: Phase::Whole,
         state: State::Ready,
     });
     let mut simulation = Simulation {
@@ -117,7 +118,7 @@ impl Simulation<'_> {
         let start = self.pes[pe].clock;
         if end > start {
             self.pes[pe].clock = end;
-            (self.observe)(Span { pe, start, end, activity, site });
+            (self.observe)(Span { pe, start, end, activity, phase: self.pes[pe].phase, site });
         }
     }
 
@@ -175,7 +176,10 @@ impl Simulation<'_> {
                     self.spend(pe, elements as f64 * machine.cell.handler_step, activity)
                 }
                 Event::Elapsed(nanoseconds) => self.spend(pe, machine.cell.scale(nanoseconds), activity),
-                _ => Protocol { machine, grid, pe, steps: &mut self.pes[pe].steps }.expand(event),
+                _ => {
+                    let in_io = self.trace.program.sites[self.pes[pe].site].is_io;
+                    Protocol { machine, grid, pe, in_io, steps: &mut self.pes[pe].steps }.expand(event)
+                }
             }
         }
         self.schedule(pe, 0.0);

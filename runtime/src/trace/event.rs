@@ -3,10 +3,13 @@
 /// What a PE's computing is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Phase {
+    /// Code that every PE runs.
     #[default]
-    Compute,
+    Whole,
     /// Building a schedule.
     Handler,
+    /// A PE's part of a shared loop.
+    Executor,
 }
 
 /// Teams are given by their axes, as [`Grid::team`](crate::grid::Grid::team) takes them.
@@ -82,7 +85,7 @@ impl Event {
         let mut write = |numbers: &[u64]| numbers.iter().for_each(|&number| put(out, number));
         match self {
             Event::Site(site) => write(&[0, site as u64]),
-            Event::Phase(Phase::Compute) => write(&[1]),
+            Event::Phase(Phase::Whole) => write(&[1]),
             Event::Phase(Phase::Handler) => write(&[2]),
             Event::ScheduleBuilt => write(&[3]),
             Event::ScheduleReused => write(&[4]),
@@ -97,6 +100,7 @@ impl Event {
             Event::Barrier { axes } => write(&[13, axes.into()]),
             Event::Input(bytes) => write(&[14, bytes]),
             Event::Output(bytes) => write(&[15, bytes]),
+            Event::Phase(Phase::Executor) => write(&[16]),
         }
     }
 
@@ -106,7 +110,7 @@ impl Event {
         let axes = |number: u64| (1..=3).contains(&number).then_some(number as u8);
         Some(match next()? {
             0 => Event::Site(next()? as usize),
-            1 => Event::Phase(Phase::Compute),
+            1 => Event::Phase(Phase::Whole),
             2 => Event::Phase(Phase::Handler),
             3 => Event::ScheduleBuilt,
             4 => Event::ScheduleReused,
@@ -121,6 +125,7 @@ impl Event {
             13 => Event::Barrier { axes: axes(next()?)? },
             14 => Event::Input(next()?),
             15 => Event::Output(next()?),
+            16 => Event::Phase(Phase::Executor),
             _ => return None,
         })
     }

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `file NAME` | starts a source file |
 //! | `text LINE` | that file's next line |
-//! | `site FILE LINE KIND` | the next site, from 1; site 0 is for code of no source line |
+//! | `site FILE LINE [io]` | the next site, from 1; site 0 is for code of no source line |
 //! | `statement SITE BYTES NAME=COUNT...` | the next counted statement and its operations |
 //! | `machine KEY VALUE` | a setting of the machine that the program was built for |
 
@@ -35,17 +35,8 @@ pub struct Site {
     pub file: usize,
     /// From 1, or 0 for no line.
     pub line: usize,
-    pub sharing: Sharing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sharing {
-    /// The PEs share the line's work, at least when it is reached in some ways.
-    Shared,
-    /// It is in a loop that every PE runs whole.
-    Whole,
-    /// It is in no loop.
-    Plain,
+    /// Whether the line holds an input or output statement.
+    pub is_io: bool,
 }
 
 #[derive(Debug)]
@@ -59,7 +50,7 @@ pub struct Statement {
 impl Program {
     pub fn parse(description: &str) -> Option<Program> {
         let mut program = Program::default();
-        program.sites.push(Site { file: 0, line: 0, sharing: Sharing::Plain });
+        program.sites.push(Site { file: 0, line: 0, is_io: false });
         for record in description.split_terminator('\n') {
             let (kind, rest) = record.split_once(' ')?;
             match kind {
@@ -88,13 +79,7 @@ impl Site {
     fn parse(text: &str) -> Option<Site> {
         let mut words = text.split(' ');
         let (file, line) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-        let sharing = match words.next()? {
-            "shared" => Sharing::Shared,
-            "whole" => Sharing::Whole,
-            "plain" => Sharing::Plain,
-            _ => return None,
-        };
-        Some(Site { file, line, sharing })
+        Some(Site { file, line, is_io: words.next() == Some("io") })
     }
 }
 
