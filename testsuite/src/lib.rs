@@ -4,5 +4,7 @@ pub mod benchmark;
 pub mod case;
 pub mod compare;
 pub mod generator;
+pub mod models;
 pub mod mutate;
 pub mod process;
+pub mod project;

@@ -1,48 +1,7 @@
 //! The command line: flags, separate compilation, foreign code and failures.
 
-use std::fs;
-use std::process::Command;
-
-use oxyc_testsuite::process::{self, Ran, succeed};
-use tempfile::TempDir;
-
-/// A folder of files to build in.
-struct Project(TempDir);
-
-impl Project {
-    fn new(files: &[(&str, &str)]) -> Project {
-        let project = Project(TempDir::new().unwrap());
-        for (name, text) in files {
-            let path = project.0.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        project
-    }
-
-    /// A shell command, with the `oxyc` under test on the path.
-    fn command(&self, line: &str) -> Command {
-        let mut shell = Command::new("sh");
-        let path = format!(
-            "{}:{}",
-            process::oxyc_path().parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
-        shell.current_dir(self.0.path()).env("PATH", path).args(["-ec", line]);
-        shell
-    }
-
-    #[track_caller]
-    fn prints(&self, line: &str) -> String {
-        succeed(&mut self.command(line)).stdout
-    }
-
-    #[track_caller]
-    fn fails(&self, line: &str, code: i32, message: &str) {
-        let Ran { code: got, stderr, .. } = process::run(&mut self.command(line), b"");
-        assert!(got == Some(code) && stderr.contains(message), "`{line}` ended with {got:?}:\n{stderr}");
-    }
-}
+use oxyc_testsuite::process::{self, succeed};
+use oxyc_testsuite::project::Project;
 
 const HELLO: &str = "      print '(a)', 'hello'\n      end\n";
 
@@ -107,7 +66,7 @@ fn objects_without_directives_link_as_they_are() {
 #[test]
 fn make_and_cmake_accept_it_as_the_fortran_compiler() {
     let project = spread_out();
-    let write = |name, text| fs::write(project.0.path().join(name), text).unwrap();
+    let write = |name, text: &str| project.write(name, text);
     write(
         "Makefile",
         "FFLAGS = -O -g -std=legacy -fPIC -Wall -Iinc -ffixed-line-length-132\nmain: fill.o total.o\n",

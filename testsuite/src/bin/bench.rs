@@ -10,6 +10,7 @@ use clap::{Parser, ValueEnum};
 use oxyc_testsuite::benchmark::{Benchmark, without_directives};
 use oxyc_testsuite::compare::{self, Tolerance};
 use oxyc_testsuite::process::{latin1, oxyc_path};
+use oxyc_testsuite::project::MPI_ENVIRONMENT;
 
 /// Prints a table of seconds. The ratio is the best peer's time over that of the last column.
 #[derive(Parser)]
@@ -98,14 +99,7 @@ fn measure(options: &Options, entrants: &[Entrant], work: &Path) -> Result<Vec<f
             if let Mode::Mpi = options.mode {
                 command = Command::new("mpirun");
                 command.args(["-n", &cores]).arg(work.join(entrant.name));
-                command.envs(
-                    ["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"].map(|name| (name, "1")),
-                );
-                command.envs([
-                    ("OMPI_MCA_pml", "ob1"),
-                    ("OMPI_MCA_btl", "self,vader"),
-                    ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
-                ]);
+                command.envs(MPI_ENVIRONMENT);
             }
             let start = Instant::now();
             let printed = output(&mut command)?;
