@@ -12,6 +12,7 @@ pub mod machine;
 mod math;
 pub mod pe;
 mod per_pe;
+pub mod spmd;
 pub mod stats;
 pub mod sys;
 mod system;

@@ -4,8 +4,10 @@ mod library;
 mod memory;
 mod program;
 mod trace;
+mod spmd;
 
 pub use library::*;
 pub use memory::*;
 pub use program::*;
 pub use trace::*;
+pub use spmd::*;

@@ -1,0 +1,204 @@
+//! Scratch arrays: which reads see only what the same iteration has written.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::VarId;
+
+use super::{Footprint, Node, RefId, ScopeId, Sym, Value};
+
+/// The least and greatest index in each dimension.
+pub type Block = Vec<(Value, Value)>;
+
+#[derive(Default)]
+struct Flow {
+    /// What is written on every way through.
+    written: Vec<Block>,
+    stops: bool,
+    /// Reads that may see older values, with their elements if those are known.
+    exposed: Vec<(RefId, Option<Block>)>,
+    /// The other reads that no scope has yet been found for.
+    covered: Vec<RefId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Cover {
+    /// For each read that is covered, the innermost scope of which one iteration writes all that
+    /// it reads. `None` stands for the whole footprint.
+    pub reads: HashMap<RefId, Option<ScopeId>>,
+    /// What every iteration of each scope writes.
+    pub written: HashMap<ScopeId, Vec<Block>>,
+}
+
+const MOST_BLOCKS: usize = 64;
+
+impl Footprint<'_> {
+    pub fn cover(&self, var: VarId) -> Cover {
+        let mut cover = Cover::default();
+        let flow = self.flow(&self.tree, var, &mut cover);
+        cover.reads.extend(flow.covered.into_iter().map(|read| (read, None)));
+        cover
+    }
+
+    fn flow(&self, nodes: &[Node], var: VarId, cover: &mut Cover) -> Flow {
+        let mut all = Flow::default();
+        for node in nodes {
+            let flow = self.flow_of(node, var, cover);
+            all.covered.extend(flow.covered);
+            for (read, block) in flow.exposed {
+                match block.map(|block| all.written.iter().try_fold(block, |left, written| self.without(left, written))) {
+                    Some(None) => all.covered.push(read),
+                    left => all.exposed.push((read, left.flatten())),
+                }
+            }
+            flow.written.into_iter().for_each(|block| self.add(&mut all.written, block));
+            all.stops |= flow.stops;
+        }
+        all
+    }
+
+    fn flow_of(&self, node: &Node, var: VarId, cover: &mut Cover) -> Flow {
+        let mut flow = Flow::default();
+        match node {
+            Node::Stop => flow.stops = true,
+            Node::Reference(id) if self.references[*id].var == var => {
+                let reference = &self.references[*id];
+                let block = reference.subscripts.iter().map(|index| (index.clone(), index.clone())).collect();
+                if !reference.writes {
+                    flow.exposed.push((*id, Some(block)));
+                } else if reference.replaces {
+                    flow.written.push(block);
+                }
+            }
+            Node::Reference(_) => {}
+            Node::Either(branches) => {
+                let mut written: Option<Vec<Block>> = None;
+                for branch in branches.iter().map(|branch| self.flow(branch, var, cover)) {
+                    flow.exposed.extend(branch.exposed);
+                    flow.covered.extend(branch.covered);
+                    if !branch.stops {
+                        written = Some(match written {
+                            Some(other) => [self.among(&other, &branch.written), self.among(&branch.written, &other)].concat(),
+                            None => branch.written,
+                        });
+                    }
+                }
+                flow.stops = written.is_none();
+                written.into_iter().flatten().for_each(|block| self.add(&mut flow.written, block));
+            }
+            Node::Scope(scope, body) => {
+                flow = self.flow(body, var, cover);
+                cover.reads.extend(flow.covered.drain(..).map(|read| (read, Some(*scope))));
+                if !flow.written.is_empty() {
+                    cover.written.insert(*scope, flow.written.clone());
+                }
+                if self.scopes[*scope].repeats {
+                    flow = self.repeat(flow, *scope);
+                }
+            }
+        }
+        flow
+    }
+
+    pub fn contains(&self, outer: &[(Value, Value)], inner: &[(Value, Value)]) -> bool {
+        outer.iter().zip(inner).all(|(a, b)| self.proves(&(b.0.clone() - &a.0)) && self.proves(&(a.1.clone() - &b.1)))
+    }
+
+    fn among(&self, blocks: &[Block], others: &[Block]) -> Vec<Block> {
+        blocks.iter().filter(|block| others.iter().any(|other| self.contains(other, block))).cloned().collect()
+    }
+
+    /// The one dimension in which `block` is not known to lie within `other`; or its rank, if in none.
+    fn odd_dimension(&self, block: &Block, other: &Block) -> Option<usize> {
+        let mut odd = (0..block.len()).filter(|&dim| !self.contains(&other[dim..=dim], &block[dim..=dim]));
+        let first = odd.next().unwrap_or(block.len());
+        odd.next().is_none().then_some(first)
+    }
+
+    /// A block that holds what is in `block` and not in `written`, unless that is nothing.
+    fn without(&self, mut block: Block, written: &Block) -> Option<Block> {
+        let Some(dim) = self.odd_dimension(&block, written) else { return Some(block) };
+        let ((lo, hi), (from, to)) = (block.get_mut(dim)?, written.get(dim)?);
+        if self.proves(&(lo.clone() - from)) && self.proves(&(to.clone() + 1 - &*lo)) {
+            *lo = to.clone() + 1;
+        } else if self.proves(&(to.clone() - &*hi)) && self.proves(&(hi.clone() + 1 - from)) {
+            *hi = from.clone() - 1;
+        }
+        Some(block)
+    }
+
+    /// Adds a block, and its union with any that it adjoins.
+    fn add(&self, blocks: &mut Vec<Block>, new: Block) {
+        if blocks.len() >= MOST_BLOCKS || blocks.iter().any(|known| self.contains(known, &new)) {
+            return;
+        }
+        let join = |known: &Block| {
+            let mut differing = (0..new.len()).filter(|&dim| known[dim] != new[dim]);
+            let dim = differing.next().filter(|_| differing.next().is_none())?;
+            let adjoins = |(a, b): &(&Block, &Block)| (a[dim].1.clone() + 1 - &b[dim].0).is_zero();
+            let (first, second) = [(known, &new), (&new, known)].into_iter().find(adjoins)?;
+            let mut union = first.clone();
+            union[dim].1 = second[dim].1.clone();
+            Some(union)
+        };
+        let unions: Vec<Block> = blocks.iter().filter_map(join).collect();
+        blocks.retain(|known| !self.contains(&new, known));
+        blocks.push(new);
+        unions.into_iter().for_each(|union| self.add(blocks, union));
+    }
+
+    /// From one iteration to the whole loop.
+    fn repeat(&self, body: Flow, scope: ScopeId) -> Flow {
+        let range = self.scopes[scope].range.as_ref();
+        let goes = |sym: Sym| self.is_made_in(sym, Some(scope)) || range.is_some_and(|range| range.index == sym);
+        let steps: Vec<(&Block, usize, i64)> = body.written.iter().filter_map(|block| {
+            let (dim, direction) = self.moving_dimension(block, scope)?;
+            Some((block, dim, direction))
+        }).collect();
+        let mut flow = Flow::default();
+        for (read, block) in body.exposed {
+            let first_only = |block: &Block| steps.iter().find_map(|&(written, dim, direction)| self.before_first(block, written, dim, direction, scope));
+            let widen = |block: Block| block.iter().map(|(lo, hi)| Some((self.bound(lo, false, &goes)?, self.bound(hi, true, &goes)?))).collect();
+            flow.exposed.push((read, block.and_then(|block| widen(first_only(&block).unwrap_or(block)))));
+        }
+        let Some(range) = range.filter(|_| !self.scopes[scope].escapes) else { return flow };
+        for &(block, dim, direction) in &steps {
+            let (low, high) = if direction > 0 { (&range.start, &range.end) } else { (&range.end, &range.start) };
+            let mut all = block.clone();
+            all[dim] = (block[dim].0.substitute(&range.index, low), block[dim].0.substitute(&range.index, high));
+            self.add(&mut flow.written, all);
+        }
+        let runs = range.step.as_constant().is_some_and(|step| self.proves(&((range.end.clone() - &range.start) * step.signum())));
+        for block in body.written.iter().filter(|_| runs) {
+            if !block.iter().any(|(lo, hi)| lo.symbols().chain(hi.symbols()).any(|&sym| goes(sym))) {
+                self.add(&mut flow.written, block.clone());
+            }
+        }
+        flow
+    }
+
+    /// If the block moves by one along one dimension in each iteration: that, and which way.
+    fn moving_dimension(&self, block: &Block, scope: ScopeId) -> Option<(usize, i64)> {
+        let range = self.scopes[scope].range.as_ref()?;
+        if block.iter().any(|(lo, hi)| lo.symbols().chain(hi.symbols()).any(|&sym| self.is_made_in(sym, Some(scope)))) {
+            return None;
+        }
+        let mut moving = block.iter().enumerate().filter(|(_, (lo, hi))| lo.mentions(&range.index) || hi.mentions(&range.index));
+        let (dim, (lo, hi)) = moving.next().filter(|_| moving.next().is_none())?;
+        let direction = (lo.linear_in(&range.index)?.0 * &range.step).as_constant()?;
+        (lo == hi && direction.abs() == 1).then_some((dim, direction))
+    }
+
+    /// If a read trails a write, as in a recurrence: what it reads of where the writes never were.
+    fn before_first(&self, read: &Block, written: &Block, dim: usize, direction: i64, scope: ScopeId) -> Option<Block> {
+        let range = self.scopes[scope].range.as_ref()?;
+        let (position, (lo, hi)) = (&written[dim].0, &read[dim]);
+        let lead = if direction > 0 { position.clone() - hi } else { lo.clone() - position };
+        if self.odd_dimension(read, written) != Some(dim) || !self.proves(&(lead - 1)) {
+            return None;
+        }
+        let first = position.substitute(&range.index, &range.start);
+        let mut left = read.clone();
+        left[dim] = if direction > 0 { (lo.clone(), first - 1) } else { (first + 1, hi.clone()) };
+        Some(left)
+    }
+}

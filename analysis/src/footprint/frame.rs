@@ -1,0 +1,213 @@
+//! What a callee's variables stand for, in terms of the unit at hand.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, UnitId, VarId};
+
+use super::walk::Walker;
+use super::{Symbol, Value, Varying};
+use crate::cells::Loc;
+use crate::touches::loads;
+
+/// A scalar whose value is followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Slot {
+    /// A variable of the unit at hand.
+    Own(VarId),
+    /// A callee's local, or an argument's temporary, by the number of the call.
+    Inner(usize, VarId),
+}
+
+/// Storage of the unit at hand, from one element on.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub var: VarId,
+    pub subscripts: Vec<Value>,
+    pub spills: bool,
+    /// Whether the callee's elements are the variable's own, so that a write replaces one.
+    pub alike: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Binding {
+    Part(Part),
+    Scalar(Slot),
+    Procedure(Callee),
+}
+
+pub(super) type Shape = Vec<(Value, Option<Value>)>;
+
+pub(super) struct Frame {
+    /// 0 for the unit at hand.
+    pub number: usize,
+    pub unit: UnitId,
+    pub bindings: HashMap<VarId, Binding>,
+    pub shapes: HashMap<VarId, Shape>,
+}
+
+fn strides(shape: &Shape) -> Vec<Value> {
+    let mut stride = Value::constant(1);
+    let next = |(lower, upper): &(Value, Option<Value>)| {
+        let extent = upper.clone().unwrap_or(lower.clone()) - lower + 1;
+        let after = stride.clone() * extent;
+        std::mem::replace(&mut stride, after)
+    };
+    shape.iter().map(next).collect()
+}
+
+impl<'p> Walker<'_, 'p> {
+    /// The variable of the unit at hand that has the same storage as a frame's, if it is no dummy.
+    fn own_var(&self, frame: &Frame, var: VarId) -> Option<VarId> {
+        match self.scene.effects.cells.loc(frame.unit, var) {
+            Loc::Cell(cell) => self.scene.var_like(cell, &self.scene.effects.program.units[frame.unit].vars[var]),
+            Loc::Var(_) => (frame.number == 0).then_some(var),
+        }
+    }
+
+    /// Where a scalar's value is kept, if it is followed.
+    pub(super) fn slot(&self, frame: &Frame, var: VarId) -> Option<Slot> {
+        let declared = &self.scene.effects.program.units[frame.unit].vars[var];
+        match (frame.bindings.get(&var), self.own_var(frame, var)) {
+            _ if declared.is_array() => None,
+            (Some(Binding::Scalar(slot)), _) => Some(*slot),
+            (Some(_), _) => None,
+            (None, Some(own)) => self.scene.is_plain_scalar(own).then_some(Slot::Own(own)),
+            (None, None) => (declared.storage == Storage::Local).then_some(Slot::Inner(frame.number, var)),
+        }
+    }
+
+    pub(super) fn own_shape(&mut self, var: VarId) -> Shape {
+        let scene = self.scene;
+        let root = self.root_frame();
+        let mut bound = |dim: usize, side: Side, declared: &Expr| {
+            let unchanged = loads(declared).iter().all(|place| place.subscripts.is_empty() && !scene.is_ever_written(place.var));
+            let captured = Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) };
+            if unchanged { self.value(&root, declared) } else { self.invariant(captured) }
+        };
+        let dims = scene.unit().vars[var].dims.iter().enumerate();
+        dims.map(|(at, dim)| (bound(at, Side::Lower, &dim.lower), dim.upper.as_ref().map(|upper| bound(at, Side::Upper, upper)))).collect()
+    }
+
+    /// The storage of the unit at hand behind a place, if any. `None` subscripts mean its first element.
+    pub(super) fn resolve(&mut self, frame: &Frame, var: VarId, subscripts: Option<Vec<Value>>) -> Option<Part> {
+        let declared = &self.scene.effects.program.units[frame.unit].vars[var];
+        let start = match (frame.bindings.get(&var), self.own_var(frame, var)) {
+            (Some(Binding::Part(part)), _) => part.clone(),
+            (Some(Binding::Scalar(Slot::Own(own))), _) => Part { var: *own, subscripts: Vec::new(), spills: false, alike: true },
+            (None, Some(own)) => {
+                let first = self.own_shape(own).into_iter().map(|dim| dim.0).collect();
+                Part { var: own, subscripts: first, spills: false, alike: true }
+            }
+            _ => return None,
+        };
+        let Some(subscripts) = subscripts.filter(|_| declared.is_array()) else { return Some(start) };
+        if frame.number == 0 && start.var == var {
+            return Some(Part { subscripts, ..start });
+        }
+        let constant = |expr: &Expr| Value::constant(expr.as_int().unwrap_or(0));
+        let fixed = || declared.dims.iter().map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect();
+        let shape: Shape = frame.shapes.get(&var).cloned().unwrap_or_else(fixed);
+        let within = |(index, (lower, upper)): (Value, &(Value, Option<Value>))| match self.footprint.is_bounded(&index) {
+            true => index,
+            false => self.varying(Varying { lower: vec![lower.clone()], upper: upper.iter().cloned().collect(), ..Varying::default() }),
+        };
+        let subscripts: Vec<Value> = subscripts.into_iter().zip(&shape).map(within).collect();
+        Some(self.advance(start, &shape, &subscripts))
+    }
+
+    /// The element that some subscripts name, in an array of some shape laid over a part.
+    fn advance(&mut self, mut part: Part, shape: &Shape, subscripts: &[Value]) -> Part {
+        if !part.alike || part.subscripts.is_empty() {
+            return self.anywhere(part.var);
+        }
+        let own = self.own_shape(part.var);
+        let (own_strides, strides) = (strides(&own), strides(shape));
+        let steps = subscripts.iter().zip(shape).map(|(index, (lower, _))| index.clone() - lower);
+        if own_strides.starts_with(&strides) && strides.len() > 1 || own.len() == 1 && shape.len() == 1 {
+            let at_corner = part.subscripts.iter().zip(&own).rev().skip(1).all(|(index, dim)| *index == dim.0);
+            part.spills |= shape.len() < own.len() || !at_corner;
+            part.subscripts.iter_mut().zip(steps).for_each(|(index, step)| *index = index.clone() + step);
+            return part;
+        }
+        let mut offset = steps.zip(&strides).fold(Value::constant(0), |sum, (step, stride)| sum + step * stride);
+        for (index, stride) in part.subscripts.iter_mut().zip(&own_strides).rev() {
+            let (steps, rest) = offset.divide(stride);
+            // A constant alone is more likely to be a place in a column than a number of columns.
+            if steps.as_constant().is_none() || stride.as_constant().is_none_or(|stride| stride == 1) || rest.as_constant().is_some() {
+                (*index, offset) = (index.clone() + steps, rest);
+            }
+        }
+        Part { spills: true, ..part }
+    }
+
+    /// Some element of a variable.
+    pub(super) fn anywhere(&mut self, var: VarId) -> Part {
+        let subscripts = self.scene.unit().vars[var].dims.iter().map(|_| self.varying(Varying::default())).collect();
+        Part { var, subscripts, spills: false, alike: false }
+    }
+
+    pub(super) fn subscripts(&mut self, frame: &Frame, place: &Place) -> Option<Vec<Value>> {
+        (!place.subscripts.is_empty()).then(|| place.subscripts.iter().map(|index| self.value(frame, index)).collect())
+    }
+
+    /// Binds a callee's dummies.
+    pub(super) fn enter(&mut self, caller: &Frame, call: &Call, callee: UnitId) -> Frame {
+        self.calls += 1;
+        let mut frame = Frame { number: self.calls, unit: callee, bindings: HashMap::new(), shapes: HashMap::new() };
+        let units = &self.scene.effects.program.units;
+        for (arg, &param) in call.args.iter().zip(&units[callee].params) {
+            let dummy = &units[callee].vars[param];
+            let binding = match (arg, arg.place()) {
+                (Arg::Procedure(procedure), _) => self.procedure(caller, procedure).map(Binding::Procedure),
+                (Arg::Temp(value) | Arg::Value(value), _) if !dummy.is_array() => {
+                    let slot = Slot::Inner(frame.number, param);
+                    if value.ty == dummy.ty && value.ty.is_int() {
+                        let value = self.value(caller, value);
+                        self.values.insert(slot, value);
+                    }
+                    Some(Binding::Scalar(slot))
+                }
+                (_, Some(place)) => {
+                    let actual = &units[caller.unit].vars[place.var];
+                    let same_length = actual.element_bytes().is_some() && actual.element_bytes() == dummy.element_bytes();
+                    let alike = actual.ty == dummy.ty && (same_length || dummy.len.is_none()) && !matches!(arg, Arg::Text(oxyc_frontend::ir::Text::Substring(..)));
+                    match self.slot(caller, place.var).filter(|_| alike && !dummy.is_array()) {
+                        Some(slot) => Some(Binding::Scalar(slot)),
+                        None => {
+                            let subscripts = self.subscripts(caller, place);
+                            let part = self.resolve(caller, place.var, subscripts);
+                            part.map(|part| Binding::Part(if alike { part } else { self.anywhere(part.var) }))
+                        }
+                    }
+                }
+                _ => None,
+            };
+            frame.bindings.extend(binding.map(|binding| (param, binding)));
+        }
+        for &param in units[callee].params.iter().filter(|&&param| units[callee].vars[param].is_array()) {
+            let dims = units[callee].vars[param].dims.iter();
+            let shape = dims.map(|dim| (self.value(&frame, &dim.lower), dim.upper.as_ref().map(|upper| self.value(&frame, upper)))).collect();
+            frame.shapes.insert(param, shape);
+        }
+        frame
+    }
+
+    pub(super) fn procedure(&self, frame: &Frame, callee: &Callee) -> Option<Callee> {
+        match callee {
+            Callee::Dummy(var) if frame.number == 0 => self.scene.context.procedures.get(var).cloned(),
+            Callee::Dummy(var) => match frame.bindings.get(var)? {
+                Binding::Procedure(bound) => Some(bound.clone()),
+                _ => None,
+            },
+            known => Some(known.clone()),
+        }
+    }
+
+    pub(super) fn root_frame(&self) -> Frame {
+        Frame { number: 0, unit: self.scene.id, bindings: HashMap::new(), shapes: HashMap::new() }
+    }
+
+    pub(super) fn varying(&mut self, varying: Varying) -> Value {
+        Value::symbol(self.footprint.symbols.push(Symbol::Varying(Varying { scope: self.scope, ..varying })))
+    }
+}

@@ -1,0 +1,168 @@
+//! The footprint of some statements: every reference that they make, through calls too, with
+//! subscripts as polynomials in the loop indices and in values known before the statements start.
+
+mod bounds;
+pub mod cover;
+pub mod dependence;
+mod frame;
+pub mod section;
+mod values;
+mod walk;
+
+use oxyc_frontend::id_type;
+use oxyc_frontend::ir::{Expr, IdVec, Place, Stmt, VarId};
+
+use crate::affine::Poly;
+use crate::cells::Loc;
+use crate::reduction::Update;
+
+id_type! {
+    /// A symbol of the polynomials. One that is made later may depend on earlier ones.
+    Sym
+}
+id_type! {
+    /// A loop, or a callee's body.
+    ScopeId
+}
+id_type! {
+    RefId
+}
+
+pub type Value = Poly<Sym>;
+
+#[derive(Debug)]
+pub enum Symbol {
+    /// The value of an expression before the statements start.
+    Invariant(Expr),
+    Index(ScopeId),
+    Varying(Varying),
+}
+
+/// A value that is not followed. It stays the same for the rest of one iteration of its scope.
+#[derive(Debug, Default)]
+pub struct Varying {
+    pub scope: Option<ScopeId>,
+    pub lower: Vec<Value>,
+    pub upper: Vec<Value>,
+    /// It differs from this value by a multiple of this number.
+    pub congruent: Option<(Value, i64)>,
+}
+
+#[derive(Debug)]
+pub struct Range {
+    pub index: Sym,
+    pub start: Value,
+    pub end: Value,
+    pub step: Value,
+}
+
+#[derive(Debug)]
+pub struct Scope<'p> {
+    pub parent: Option<ScopeId>,
+    /// The `DO`, `ON` or call. Loops made of jumps have none.
+    pub stmt: Option<&'p Stmt>,
+    /// Of a `DO` loop.
+    pub range: Option<Range>,
+    pub repeats: bool,
+    /// Whether a jump may leave it early.
+    pub escapes: bool,
+}
+
+#[derive(Debug)]
+pub struct Reference<'p> {
+    /// The variable of the unit at hand, whatever a callee names it.
+    pub var: VarId,
+    pub loc: Loc,
+    pub subscripts: Vec<Value>,
+    pub writes: bool,
+    /// Whether it is a write that replaces the whole element.
+    pub replaces: bool,
+    /// Whether it happens in every iteration of every loop around it.
+    pub certain: bool,
+    /// Whether a subscript may pass its bounds and go on in array element order.
+    pub spills: bool,
+    /// Set if it is either side of a reduction's update.
+    pub update: Option<Update>,
+    pub scope: Option<ScopeId>,
+    /// The statement of the unit at hand, which is a call for a callee's reference.
+    pub stmt: &'p Stmt,
+    /// Where the unit at hand names the element itself.
+    pub place: Option<&'p Place>,
+}
+
+/// The order of references, and what controls them.
+#[derive(Debug)]
+pub enum Node {
+    Reference(RefId),
+    Scope(ScopeId, Vec<Node>),
+    /// Just one of these runs.
+    Either(Vec<Vec<Node>>),
+    /// The program ends here.
+    Stop,
+}
+
+#[derive(Debug, Default)]
+pub struct Footprint<'p> {
+    pub symbols: IdVec<Sym, Symbol>,
+    pub scopes: IdVec<ScopeId, Scope<'p>>,
+    /// In the order of the text, with a statement's reads before its writes.
+    pub references: IdVec<RefId, Reference<'p>>,
+    pub tree: Vec<Node>,
+    /// The subscripts of each `LOOP ON` and `ON`, where they name one index.
+    pub places: Vec<(ScopeId, Vec<Option<Value>>)>,
+}
+
+impl<'p> Footprint<'p> {
+    /// A scope and those around it, from the inside out.
+    pub fn around(&self, scope: Option<ScopeId>) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(scope, |&scope| self.scopes[scope].parent)
+    }
+
+    /// Whether `inner` is `outer` or lies in it. `None` stands for the whole footprint.
+    pub fn is_within(&self, inner: Option<ScopeId>, outer: Option<ScopeId>) -> bool {
+        outer.is_none() || self.around(inner).any(|scope| Some(scope) == outer)
+    }
+
+    pub fn scope_of(&self, stmt: &Stmt) -> Option<ScopeId> {
+        self.scopes.ids().find(|&id| self.scopes[id].stmt.is_some_and(|own| std::ptr::eq(own, stmt)))
+    }
+
+    pub fn within(&self, scope: ScopeId) -> impl Iterator<Item = &Reference<'p>> {
+        self.references.iter().filter(move |reference| self.is_within(reference.scope, Some(scope)))
+    }
+
+    pub fn is_invariant(&self, value: &Value) -> bool {
+        value.symbols().all(|&sym| matches!(self.symbols[sym], Symbol::Invariant(_)))
+    }
+
+    /// Whether a symbol gets its value in an iteration of the scope. Its own index does not.
+    pub fn is_made_in(&self, sym: Sym, scope: Option<ScopeId>) -> bool {
+        match &self.symbols[sym] {
+            Symbol::Invariant(_) => false,
+            Symbol::Index(own) => Some(*own) != scope && self.is_within(Some(*own), scope),
+            Symbol::Varying(varying) => self.is_within(varying.scope, scope),
+        }
+    }
+
+    /// Whether a subscript is made of loop indices and invariants, over ranges that are known.
+    pub fn is_affine(&self, value: &Value) -> bool {
+        value.symbols().all(|&sym| !matches!(self.symbols[sym], Symbol::Varying(_))) && self.is_bounded(value)
+    }
+
+    /// `(c, d)` if the value is `c*i + d` for the loop's index `i`, and both are invariant.
+    pub fn linear_in(&self, value: &Value, scope: ScopeId) -> Option<(Value, Value)> {
+        let (scale, shift) = match &self.scopes[scope].range {
+            Some(range) => value.linear_in(&range.index)?,
+            None => (Value::constant(0), value.clone()),
+        };
+        (self.is_invariant(&scale) && self.is_invariant(&shift)).then_some((scale, shift))
+    }
+
+    /// Writes out an invariant value.
+    pub fn expr(&self, value: &Value) -> Expr {
+        value.to_expr(&mut |&sym| match &self.symbols[sym] {
+            Symbol::Invariant(expr) => expr.clone(),
+            _ => unreachable!("only invariant values are written out"),
+        })
+    }
+}

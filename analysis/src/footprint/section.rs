@@ -1,0 +1,117 @@
+//! The section that a reference covers, in the form that the runtime works out at run time.
+
+use oxyc_frontend::ir::{Expr, VarId};
+
+use super::{Footprint, Reference, ScopeId, Sym, Symbol, Value};
+
+/// A constant plus multiples of the values of some loops.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sweep {
+    pub constant: Expr,
+    /// Coefficients, and positions in the table of ranges.
+    pub terms: Vec<(Expr, usize)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    pub var: VarId,
+    /// The ranges of the loops around the reference.
+    pub guards: Vec<usize>,
+    /// `None` where the subscript may be anything.
+    pub subscripts: Vec<Option<Sweep>>,
+    /// Whether, if the reference always happens, it touches every element of the section.
+    pub exact: bool,
+}
+
+/// The start, end and step of each loop that sections name.
+#[derive(Clone, Debug, Default)]
+pub struct Ranges {
+    pub all: Vec<[Expr; 3]>,
+    /// The loops that are shared out, or run in strips. They have the first places in `all`.
+    pub shared: Vec<ScopeId>,
+}
+
+impl Ranges {
+    fn position(&mut self, range: [Expr; 3]) -> usize {
+        let known = self.all[self.shared.len()..].iter().position(|other| *other == range);
+        known.map(|at| at + self.shared.len()).unwrap_or_else(|| {
+            self.all.push(range);
+            self.all.len() - 1
+        })
+    }
+}
+
+/// Multiples of indices, and the least and greatest of what is added to them.
+pub(super) struct Span {
+    terms: Vec<(Value, ScopeId)>,
+    lo: Value,
+    hi: Value,
+}
+
+impl Footprint<'_> {
+    fn has_fixed_range(&self, scope: ScopeId) -> bool {
+        let range = self.scopes[scope].range.as_ref();
+        range.is_some_and(|range| [&range.start, &range.end, &range.step].into_iter().all(|part| self.is_invariant(part)))
+    }
+
+    /// A loop's range, or one that holds all its ranges.
+    pub fn range_of(&self, scope: ScopeId) -> Option<[Expr; 3]> {
+        let Some(range) = &self.scopes[scope].range else { return Some([1, 1, 1].map(Expr::long)) };
+        if self.has_fixed_range(scope) {
+            return Some([&range.start, &range.end, &range.step].map(|part| self.expr(part)));
+        }
+        let step = range.step.as_constant()?.signum();
+        let (lo, hi) = self.interval(&Value::symbol(range.index), &|sym| self.is_made_in(sym, None))?;
+        let (start, end) = if step > 0 { (lo, hi) } else { (hi, lo) };
+        Some([self.expr(&start), self.expr(&end), Expr::long(step)])
+    }
+
+    pub(super) fn span(&self, value: &Value, shared: &[ScopeId]) -> Option<Span> {
+        let index_of = |sym: Sym| if let Symbol::Index(scope) = self.symbols[sym] { Some(scope) } else { None };
+        let stays = |sym: Sym| index_of(sym).is_some_and(|scope| shared.contains(&scope) || self.has_fixed_range(scope));
+        let (mut lo, mut hi) = self.interval(value, &|sym| self.is_made_in(sym, None) && !stays(sym))?;
+        let mut terms = Vec::new();
+        while let Some(&sym) = lo.symbols().chain(hi.symbols()).filter(|&&sym| index_of(sym).is_some()).max() {
+            let (below, above) = (lo.linear_in(&sym)?, hi.linear_in(&sym)?);
+            if below.0 == above.0 && self.is_invariant(&below.0) {
+                terms.push((below.0, index_of(sym)?));
+                (lo, hi) = (below.1, above.1);
+            } else {
+                let goes = |other: Sym| other == sym || self.is_made_in(other, None) && !stays(other);
+                (lo, hi) = (self.bound(&lo, false, &goes)?, self.bound(&hi, true, &goes)?);
+            }
+        }
+        Some(Span { terms, lo, hi })
+    }
+
+    pub fn section(&self, reference: &Reference, ranges: &mut Ranges) -> Section {
+        let shared = ranges.shared.clone();
+        let position = |scope: ScopeId, ranges: &mut Ranges| match shared.iter().position(|&other| other == scope) {
+            Some(position) => Some(position),
+            None => Some(ranges.position(self.range_of(scope).filter(|_| self.has_fixed_range(scope))?)),
+        };
+        let mut exact = self.around(reference.scope).all(|scope| !self.scopes[scope].repeats || self.has_fixed_range(scope));
+        let mut guards: Vec<usize> = self.around(reference.scope).filter_map(|scope| position(scope, ranges)).collect();
+        guards.sort_unstable();
+        guards.dedup();
+        let mut used = Vec::new();
+        let mut sweep = |subscript: &Value| {
+            let span = self.span(subscript, &shared);
+            exact &= span.as_ref().is_some_and(|span| span.lo == span.hi && span.terms.iter().all(|term| !used.contains(&term.1)));
+            let span = span?;
+            used.extend(span.terms.iter().map(|term| term.1));
+            let terms = span.terms.iter().map(|(scale, scope)| Some((self.expr(scale), position(*scope, ranges)?)));
+            let mut terms: Vec<(Expr, usize)> = terms.collect::<Option<_>>()?;
+            if span.lo == span.hi {
+                return Some(Sweep { constant: self.expr(&span.lo), terms });
+            }
+            terms.push((Expr::long(1), ranges.position([self.expr(&span.lo), self.expr(&span.hi), Expr::long(1)])));
+            Some(Sweep { constant: Expr::long(0), terms })
+        };
+        let mut subscripts: Vec<Option<Sweep>> = reference.subscripts.iter().map(&mut sweep).collect();
+        if reference.spills && subscripts.iter().rev().skip(1).any(Option::is_none) {
+            subscripts.fill(None);
+        }
+        Section { var: reference.var, guards, subscripts, exact }
+    }
+}

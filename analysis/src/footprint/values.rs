@@ -1,0 +1,128 @@
+//! The values of integer expressions, as the walk finds them.
+
+use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Type, UnaryOp};
+
+use super::frame::{Frame, Slot};
+use super::walk::Walker;
+use super::{Symbol, Value, Varying};
+use crate::build;
+
+impl Walker<'_, '_> {
+    pub(super) fn invariant(&mut self, expr: Expr) -> Value {
+        let symbols = &mut self.footprint.symbols;
+        Value::symbol(*self.invariants.entry(expr).or_insert_with_key(|expr| symbols.push(Symbol::Invariant(expr.clone()))))
+    }
+
+    pub(super) fn value(&mut self, frame: &Frame, expr: &Expr) -> Value {
+        let known = Value::of(expr, &mut |leaf| Some(self.leaf(frame, leaf).unwrap_or_else(|| self.unknown(frame, leaf))));
+        known.unwrap_or_else(|| self.varying(Varying::default()))
+    }
+
+    fn unknown(&mut self, frame: &Frame, expr: &Expr) -> Value {
+        match self.at_entry && frame.number == 0 {
+            true => self.invariant(expr.clone()),
+            false => self.varying(Varying::default()),
+        }
+    }
+
+    fn leaf(&mut self, frame: &Frame, expr: &Expr) -> Option<Value> {
+        let (function, operands) = match &expr.kind {
+            ExprKind::Load(place) => return self.load(frame, place),
+            ExprKind::Bound(..) | ExprKind::Len(_) if frame.number == 0 => return Some(self.invariant(expr.clone())),
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, a, b) => (None, vec![self.value(frame, a), self.value(frame, b)]),
+            ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max | Intrinsic::Mod | Intrinsic::Abs), operands) => {
+                (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect())
+            }
+            _ => return None,
+        };
+        let is_division = matches!(expr.kind, ExprKind::Binary(BinaryOp::Div, ..));
+        let constants: Vec<Option<i64>> = operands.iter().map(Value::as_constant).collect();
+        match (function, &constants[..]) {
+            (Some(Intrinsic::Min), &[Some(a), Some(b)]) => return Some(a.min(b).into()),
+            (Some(Intrinsic::Max), &[Some(a), Some(b)]) => return Some(a.max(b).into()),
+            (Some(Intrinsic::Mod), &[Some(a), Some(b)]) => return a.checked_rem(b).map(Value::from),
+            (None, &[Some(a), Some(b)]) if is_division => return a.checked_div(b).map(Value::from),
+            (None, &[None, Some(_)]) if is_division && operands[0].divide(&operands[1]).1.is_zero() => {
+                return Some(operands[0].divide(&operands[1]).0);
+            }
+            _ => {}
+        }
+        if operands.iter().all(|operand| self.footprint.is_invariant(operand)) {
+            // It is evaluated ahead of any condition that guards it, so it must not trap.
+            let mut parts: Vec<Expr> = operands.iter().map(|operand| self.footprint.expr(operand).to(expr.ty)).collect();
+            let whole = match function {
+                Some(function) => Expr::intrinsic(expr.ty, function, parts),
+                None => Expr::binary(if is_division { BinaryOp::Div } else { BinaryOp::Pow }, parts.remove(0), parts.remove(0)),
+            };
+            return Some(self.invariant(build::without_trap(whole)));
+        }
+        let facts = match (function?, constants.get(1).copied().flatten()) {
+            (Intrinsic::Min, _) => Varying { upper: operands, ..Varying::default() },
+            (Intrinsic::Max, _) => Varying { lower: operands, ..Varying::default() },
+            (Intrinsic::Mod, Some(modulus @ 1..)) => Varying {
+                lower: vec![if self.footprint.proves(&operands[0]) { 0 } else { 1 - modulus }.into()],
+                upper: vec![(modulus - 1).into()],
+                congruent: Some((operands[0].clone(), modulus)),
+                ..Varying::default()
+            },
+            _ => return None,
+        };
+        Some(self.varying(facts))
+    }
+
+    pub(super) fn slot_value(&mut self, slot: Slot) -> Value {
+        if let Some(value) = self.values.get(&slot) {
+            return value.clone();
+        }
+        match slot {
+            Slot::Own(var) => self.invariant(self.scene.unit().load(var)),
+            Slot::Inner(..) => self.varying(Varying::default()),
+        }
+    }
+
+    fn load(&mut self, frame: &Frame, place: &Place) -> Option<Value> {
+        if let Some(slot) = self.slot(frame, place.var) {
+            return Some(self.slot_value(slot));
+        }
+        let subscripts = self.subscripts(frame, place);
+        let part = self.resolve(frame, place.var, subscripts)?;
+        let declared = &self.scene.unit().vars[part.var];
+        let steady = self.at_entry || !self.written.contains(&self.scene.loc(part.var));
+        if !steady || !part.alike || !part.subscripts.iter().all(|index| self.footprint.is_invariant(index)) {
+            return None;
+        }
+        let mut subscripts: Vec<Expr> = part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
+        if !self.at_entry && !self.loads_are_guarded {
+            // The load may never happen, and then its subscripts may be anything.
+            for (dim, index) in subscripts.iter_mut().enumerate() {
+                declared.dims[dim].upper.as_ref().filter(|_| !part.spills)?;
+                *index = build::clamp(index.clone(), build::bounds(part.var, declared, dim));
+            }
+        }
+        Some(self.invariant(Expr::load(declared.ty, Place { var: part.var, subscripts, span: place.span })))
+    }
+
+    /// A condition's value, if constant arguments settle it.
+    pub(super) fn truth(&mut self, frame: &Frame, condition: &Expr) -> Option<bool> {
+        match &condition.kind {
+            ExprKind::Const(Const::Logical(value)) => Some(*value),
+            ExprKind::Unary(UnaryOp::Not, a) => self.truth(frame, a).map(|value| !value),
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+                let (decisive, sides) = (*op == BinaryOp::Or, [self.truth(frame, a), self.truth(frame, b)]);
+                if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) }
+            }
+            ExprKind::Binary(op, a, b) if op.is_comparison() && matches!(a.ty, Type::Int(_)) => {
+                let (a, b) = (self.value(frame, a).as_constant()?, self.value(frame, b).as_constant()?);
+                Some(match op {
+                    BinaryOp::Eq => a == b,
+                    BinaryOp::Ne => a != b,
+                    BinaryOp::Lt => a < b,
+                    BinaryOp::Le => a <= b,
+                    BinaryOp::Gt => a > b,
+                    _ => a >= b,
+                })
+            }
+            _ => None,
+        }
+    }
+}

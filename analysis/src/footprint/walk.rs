@@ -1,0 +1,361 @@
+//! Walks statements and the bodies of their callees, following integer scalars and listing references.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range as Positions;
+
+use oxyc_frontend::ir::visit;
+use oxyc_frontend::ir::{Call, Callee, Do, Expr, Intent, Place, Sharing, Stmt, StmtKind, Subscript, VarId};
+
+use super::frame::{Frame, Part, Slot};
+use super::{Footprint, Node, Range, Reference, Scope, ScopeId, Sym, Symbol, Value, Varying};
+use crate::cells::Loc;
+use crate::reduction::{self, Update};
+use crate::scene::Scene;
+use crate::touches::{arg_exprs, intent, loads, shape_exprs};
+use crate::{cfg, induction};
+
+/// Beyond this many statements, calls are taken by their summaries.
+const PATIENCE: usize = 200_000;
+
+pub(super) struct Walker<'s, 'p> {
+    pub scene: &'s Scene<'s, 'p>,
+    pub footprint: Footprint<'p>,
+    /// Scalars that have been assigned. Others of the unit at hand have their first values.
+    pub values: HashMap<Slot, Value>,
+    pub invariants: HashMap<Expr, Sym>,
+    /// All that the statements may write.
+    pub written: BTreeSet<Loc>,
+    pub scope: Option<ScopeId>,
+    /// Whether what is being evaluated is sure to be, and before anything is written.
+    pub at_entry: bool,
+    /// Whether the invariants' user checks their subscripts.
+    pub loads_are_guarded: bool,
+    pub calls: usize,
+    nodes: Vec<Node>,
+    certain: bool,
+    stmt: Option<&'p Stmt>,
+    /// The update that is being walked, and its target.
+    update: Option<(&'p Place, Update)>,
+    walked: usize,
+}
+
+impl<'p> Footprint<'p> {
+    pub fn of(scene: &Scene<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
+        Walker::run(scene, block, false)
+    }
+
+    /// For a symbol handler, which checks each load that it makes.
+    pub fn of_call(scene: &Scene<'_, 'p>, call: &'p Stmt) -> Footprint<'p> {
+        Walker::run(scene, std::slice::from_ref(call), true)
+    }
+}
+
+/// The runs of a block's statements that jumps tie together.
+fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
+    let label = |(at, stmt): (usize, &Stmt)| if let StmtKind::Label(label) = stmt.kind { Some((label, at)) } else { None };
+    let labels: HashMap<_, _> = block.iter().enumerate().filter_map(label).collect();
+    let mut spans = Vec::new();
+    for (at, stmt) in block.iter().enumerate().filter(|_| !labels.is_empty()) {
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            let targets = inner.targets().into_iter().filter_map(|target| labels.get(&target));
+            spans.extend(targets.map(|&to| (at.min(to)..at.max(to) + 1, to < at)));
+        });
+    }
+    spans.sort_by_key(|span| span.0.start);
+    let mut tangles: Vec<(Positions<usize>, bool)> = Vec::new();
+    for (span, loops) in spans {
+        match tangles.last_mut().filter(|last| span.start < last.0.end) {
+            Some(last) => *last = (last.0.start..last.0.end.max(span.end), last.1 || loops),
+            None => tangles.push((span, loops)),
+        }
+    }
+    tangles
+}
+
+impl<'s, 'p> Walker<'s, 'p> {
+    fn run(scene: &'s Scene<'s, 'p>, block: &'p [Stmt], loads_are_guarded: bool) -> Footprint<'p> {
+        let mut walker = Walker {
+            scene,
+            footprint: Footprint::default(),
+            values: HashMap::new(),
+            invariants: HashMap::new(),
+            written: scene.written_by(block),
+            scope: None,
+            at_entry: false,
+            loads_are_guarded,
+            calls: 0,
+            nodes: Vec::new(),
+            certain: true,
+            stmt: None,
+            update: None,
+            walked: 0,
+        };
+        walker.block(&walker.root_frame(), block);
+        Footprint { tree: walker.nodes, ..walker.footprint }
+    }
+
+    /// The nodes of what `walk` walks.
+    fn nested(&mut self, certain: bool, walk: impl FnOnce(&mut Self)) -> Vec<Node> {
+        let (outer, was_certain) = (std::mem::take(&mut self.nodes), self.certain);
+        self.certain &= certain;
+        walk(self);
+        self.certain = was_certain;
+        std::mem::replace(&mut self.nodes, outer)
+    }
+
+    fn maybe(&mut self, walk: impl FnOnce(&mut Self)) {
+        let nodes = self.nested(false, walk);
+        self.nodes.push(Node::Either(vec![nodes, Vec::new()]));
+    }
+
+    fn scoped(&mut self, stmt: Option<&'p Stmt>, repeats: bool, escapes: bool, walk: impl FnOnce(&mut Self, ScopeId)) {
+        let parent = self.scope;
+        let scope = self.footprint.scopes.push(Scope { parent, stmt, range: None, repeats, escapes });
+        self.scope = Some(scope);
+        let nodes = self.nested(!escapes, |this| walk(this, scope));
+        self.scope = parent;
+        self.nodes.push(Node::Scope(scope, nodes));
+    }
+
+    /// The followed scalars that a block may write.
+    fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
+        let slot = |loc: Loc| match loc {
+            Loc::Var(var) => self.slot(frame, var),
+            Loc::Cell(_) => self.scene.var_of(loc).filter(|&var| self.scene.is_plain_scalar(var)).map(Slot::Own),
+        };
+        self.scene.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
+    }
+
+    fn forget(&mut self, slots: &[Slot]) {
+        for &slot in slots {
+            let value = self.varying(Varying::default());
+            self.values.insert(slot, value);
+        }
+    }
+
+    fn block(&mut self, frame: &Frame, block: &'p [Stmt]) {
+        let mut from = 0;
+        for (span, loops) in tangles(block).into_iter().chain([(block.len()..block.len(), false)]) {
+            // What follows a statement that may leave the block happens only if it does not.
+            let straight = &block[from..span.start];
+            let leaves = straight.iter().position(|stmt| cfg::escape(std::slice::from_ref(stmt)).is_some());
+            if let Some(at) = leaves.filter(|at| from + at + 1 < block.len()) {
+                straight[..=at].iter().for_each(|stmt| self.stmt(frame, stmt));
+                let rest = &block[from + at + 1..];
+                let slots = self.slots_written(frame, rest);
+                if !matches!(self.nodes.last(), Some(Node::Stop)) || rest.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
+                    self.maybe(|this| this.block(frame, rest));
+                }
+                return self.forget(&slots);
+            }
+            straight.iter().for_each(|stmt| self.stmt(frame, stmt));
+            if !span.is_empty() {
+                self.tangle(frame, &block[span.clone()], loops);
+                if cfg::escape(&block[span.clone()]).is_some() {
+                    return self.maybe(|this| this.block(frame, &block[span.end..]));
+                }
+            }
+            from = span.end;
+        }
+    }
+
+    fn tangle(&mut self, frame: &Frame, block: &'p [Stmt], loops: bool) {
+        let slots = self.slots_written(frame, block);
+        let segments = |this: &mut Self| {
+            for segment in block.chunk_by(|_, next| !matches!(next.kind, StmtKind::Label(_))) {
+                if matches!(segment[0].kind, StmtKind::Label(_)) {
+                    this.forget(&slots);
+                }
+                this.maybe(|this| segment.iter().for_each(|stmt| this.stmt(frame, stmt)));
+            }
+        };
+        if loops { self.scoped(None, true, true, |this, _| segments(this)) } else { segments(self) }
+        self.forget(&slots);
+    }
+
+    fn stmt(&mut self, frame: &Frame, stmt: &'p Stmt) {
+        self.walked += 1;
+        if frame.number == 0 {
+            self.stmt = Some(stmt);
+        }
+        let outer_update = self.update.clone();
+        if outer_update.is_none() {
+            self.update = reduction::update(stmt).filter(|(_, update)| frame.number == 0 || update.companions.is_empty());
+        }
+        match &stmt.kind {
+            StmtKind::Assign(place, value) => {
+                place.subscripts.iter().chain([value]).for_each(|expr| self.reads(frame, expr));
+                let known = value.ty.is_int().then(|| self.value(frame, value));
+                self.write(frame, place, true);
+                self.values.extend(self.slot(frame, place.var).zip(known));
+            }
+            StmtKind::Call(call) => self.call(frame, stmt, call),
+            StmtKind::If(condition, then, otherwise) => self.branch(frame, condition, then, otherwise),
+            StmtKind::Do(counted) => self.counted(frame, stmt, counted),
+            StmtKind::While(condition, body) => {
+                let slots = self.slots_written(frame, body);
+                self.scoped(Some(stmt), true, true, |this, _| {
+                    this.forget(&slots);
+                    this.reads(frame, condition);
+                    this.block(frame, body);
+                });
+                self.forget(&slots);
+            }
+            StmtKind::Switch(value, _) => self.reads(frame, value),
+            StmtKind::Allocate(var) => {
+                shape_exprs(&self.scene.effects.program.units[frame.unit].vars[*var]).for_each(|expr| self.reads(frame, expr));
+            }
+            StmtKind::ParBlock(body) => self.block(frame, body),
+            StmtKind::On(section, body) => self.scoped(Some(stmt), false, false, |this, scope| {
+                this.at_entry = this.walked == 1;
+                this.note_place(frame, scope, &section.subscripts);
+                this.at_entry = false;
+                this.block(frame, body);
+            }),
+            _ => {}
+        }
+        self.update = outer_update;
+    }
+
+    fn note_place(&mut self, frame: &Frame, scope: ScopeId, subscripts: &[Subscript]) {
+        let index = |subscript: &Subscript| if let Subscript::At(index) = subscript { Some(self.value(frame, index)) } else { None };
+        let indices = subscripts.iter().map(index).collect();
+        self.footprint.places.push((scope, indices));
+    }
+
+    fn branch(&mut self, frame: &Frame, condition: &'p Expr, then: &'p [Stmt], otherwise: &'p [Stmt]) {
+        self.reads(frame, condition);
+        if let Some(taken) = self.truth(frame, condition).filter(|_| frame.number != 0) {
+            return self.block(frame, if taken { then } else { otherwise });
+        }
+        let before = self.values.clone();
+        let first = self.nested(false, |this| this.block(frame, then));
+        let after_first = std::mem::replace(&mut self.values, before);
+        let second = self.nested(false, |this| this.block(frame, otherwise));
+        let slots = after_first.keys().chain(self.values.keys());
+        let mut differing: Vec<Slot> = slots.filter(|slot| after_first.get(slot) != self.values.get(slot)).copied().collect();
+        differing.sort();
+        differing.dedup();
+        self.forget(&differing);
+        self.nodes.push(Node::Either(vec![first, second]));
+    }
+
+    fn counted(&mut self, frame: &Frame, stmt: &'p Stmt, counted: &'p Do) {
+        // The bounds of the first statement are evaluated before the loop is shared out.
+        self.at_entry = self.walked == 1;
+        let [start, end, step] = [&counted.start, &counted.end, &counted.step].map(|bound| self.value(frame, bound));
+        self.at_entry = false;
+        [&counted.start, &counted.end, &counted.step].into_iter().for_each(|bound| self.reads(frame, bound));
+        self.record_scalar(frame, counted.var);
+        let mut slots = self.slots_written(frame, &counted.body);
+        let mut inductions = Vec::new();
+        for (var, increment) in induction::variables(self.scene.effects, frame.unit, counted) {
+            let (rate, rest) = self.value(frame, &increment).divide(&step);
+            if let Some(slot) = self.slot(frame, var).filter(|&slot| rest.is_zero() && self.is_steady(frame, slot, &increment, &slots)) {
+                inductions.push((slot, self.slot_value(slot), rate));
+            }
+        }
+        let own = self.slot(frame, counted.var);
+        self.scoped(Some(stmt), true, cfg::escape(&counted.body).is_some(), |this, scope| {
+            let index = this.footprint.symbols.push(Symbol::Index(scope));
+            this.forget(&slots);
+            this.values.extend(own.map(|slot| (slot, Value::symbol(index))));
+            for (slot, first, rate) in inductions {
+                this.values.insert(slot, first + rate * (Value::symbol(index) - &start));
+            }
+            this.footprint.scopes[scope].range = Some(Range { index, start, end, step });
+            if let Some(Sharing::On(section)) = counted.directive.as_ref().map(|directive| &directive.sharing) {
+                this.note_place(frame, scope, &section.subscripts);
+            }
+            this.block(frame, &counted.body);
+        });
+        slots.extend(own);
+        self.forget(&slots);
+    }
+
+    /// Whether neither an induction variable nor its increment changes under another name.
+    fn is_steady(&self, frame: &Frame, own: Slot, increment: &Expr, written: &[Slot]) -> bool {
+        let stays = |place: &&Place| self.slot(frame, place.var).is_some_and(|slot| !written.contains(&slot));
+        written.iter().filter(|&&slot| slot == own).count() == 1 && loads(increment).iter().all(stays)
+    }
+
+    fn reads(&mut self, frame: &Frame, expr: &'p Expr) {
+        loads(expr).into_iter().for_each(|place| self.touch(frame, place, false, false));
+    }
+
+    fn write(&mut self, frame: &Frame, place: &'p Place, replaces: bool) {
+        self.touch(frame, place, true, replaces);
+        self.forget(self.slot(frame, place.var).as_slice());
+    }
+
+    fn touch(&mut self, frame: &Frame, place: &'p Place, writes: bool, replaces: bool) {
+        let declared = &self.scene.effects.program.units[frame.unit].vars[place.var];
+        let any = |this: &mut Self| declared.dims.iter().map(|_| this.varying(Varying::default())).collect();
+        let subscripts = self.subscripts(frame, place).unwrap_or_else(|| any(self));
+        let whole = declared.is_array() && place.subscripts.is_empty();
+        if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
+            let update = self.update.as_ref().filter(|(target, _)| *target == place && part.alike).map(|(_, update)| update.clone());
+            let named = Some(place).filter(|_| frame.number == 0 && !whole);
+            self.record(part, writes, replaces && !whole, update, named);
+        }
+    }
+
+    fn record_scalar(&mut self, frame: &Frame, var: VarId) {
+        if let Some(part) = self.resolve(frame, var, None) {
+            self.record(part, true, true, None, None);
+        }
+    }
+
+    fn record(&mut self, part: Part, writes: bool, replaces: bool, update: Option<Update>, place: Option<&'p Place>) {
+        let Some(stmt) = self.stmt else { return };
+        let Part { var, subscripts, spills, alike } = part;
+        let (loc, replaces, certain, scope) = (self.scene.loc(var), replaces && alike, self.certain, self.scope);
+        let reference = Reference { var, loc, subscripts, writes, replaces, certain, spills, update, scope, stmt, place };
+        self.nodes.push(Node::Reference(self.footprint.references.push(reference)));
+    }
+
+    fn call(&mut self, frame: &Frame, stmt: &'p Stmt, call: &'p Call) {
+        let effects = self.scene.effects;
+        call.args.iter().flat_map(arg_exprs).for_each(|expr| self.reads(frame, expr));
+        let slots = self.slots_written(frame, std::slice::from_ref(stmt));
+        match self.procedure(frame, &call.callee) {
+            Some(Callee::Runtime(function)) => {
+                let used = || call.args.iter().zip(function.params).filter_map(|(arg, &param)| Some((arg.place()?, intent(param, arg))));
+                used().filter(|used| used.1 != Intent::Out).for_each(|(place, _)| self.touch(frame, place, false, false));
+                used().filter(|used| used.1 != Intent::In).for_each(|(place, intent)| self.write(frame, place, intent == Intent::Out));
+            }
+            Some(Callee::Unit(callee)) if !effects.calls.is_recursive(callee) && self.walked < PATIENCE => {
+                let inner = self.enter(frame, call, callee);
+                let unit = &effects.program.units[callee];
+                self.scoped(Some(stmt), false, false, |this, _| {
+                    unit.params.iter().flat_map(|&param| shape_exprs(&unit.vars[param])).for_each(|expr| this.reads(&inner, expr));
+                    this.block(&inner, &unit.body);
+                });
+                self.values.retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
+            }
+            _ => self.summarised(frame, stmt),
+        }
+        call.result.into_iter().for_each(|result| self.record_scalar(frame, result));
+        self.forget(&slots);
+        if effects.never_returns(frame.unit, stmt) {
+            self.nodes.push(Node::Stop);
+        }
+    }
+
+    /// A call that is not followed may touch any element of what it touches at all.
+    fn summarised(&mut self, frame: &Frame, stmt: &Stmt) {
+        let touches = self.scene.effects.of_stmt(frame.unit, stmt);
+        for (locs, writes) in [(touches.reads, false), (touches.writes, true)] {
+            for loc in locs {
+                let vars = match loc {
+                    Loc::Var(var) => self.resolve(frame, var, None).map(|part| part.var).into_iter().collect(),
+                    Loc::Cell(cell) => self.scene.vars_of(cell).to_vec(),
+                };
+                for var in vars {
+                    let part = self.anywhere(var);
+                    self.record(part, writes, false, None, None);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Puts a program with directives in the form that planning expects. Its meaning is unchanged.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_frontend::ir::visit;
+use oxyc_frontend::ir::{Area, Block, LabelId, Program, Stmt, StmtKind, Storage, UnitId, UnitKind, Var, VarId};
+
+use crate::call_graph::Surroundings;
+use crate::cells::{Loc, same_layout};
+use crate::cfg;
+use crate::effects::Effects;
+use crate::footprint::Footprint;
+use crate::scene::{Context, Scene};
+
+/// gfortran keeps local arrays above this size in static storage.
+const LARGEST_ON_STACK: u64 = 32768;
+
+/// Moves error exits into the loops that jump to them, keeps the arrays that gfortran would keep
+/// between calls, and gives each unit a variable for every cell that it touches through calls.
+pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
+    inline_error_exits(program, surroundings);
+    share_statics(program);
+    import_cells(program, surroundings);
+    if keep_large_arrays(program, surroundings) {
+        share_statics(program);
+        import_cells(program, surroundings);
+    }
+}
+
+/// `IF (bad) GO TO 90`, where 90 prints and stops, becomes a branch that does that itself.
+fn inline_error_exits(program: &mut Program, surroundings: &Surroundings) {
+    let effects = Effects::new(program, surroundings);
+    let exits: Vec<_> = program.units.entries().map(|(id, unit)| exits_by_label(&effects, id, &unit.body)).collect();
+    for (unit, exits) in program.units.iter_mut().zip(exits).filter(|(_, exits)| !exits.is_empty()) {
+        visit::rewrite(&mut unit.body, &mut |stmt, block| match &stmt.kind {
+            StmtKind::Goto(label) if exits.contains_key(label) => block.extend(exits[label].iter().cloned()),
+            _ => block.push(stmt),
+        });
+    }
+}
+
+/// The code that follows each label, where it is short, straight, and ends the program.
+fn exits_by_label(effects: &Effects, unit: UnitId, body: &Block) -> HashMap<LabelId, Block> {
+    const LONGEST: usize = 64;
+    let mut after: HashMap<LabelId, &[Stmt]> = HashMap::new();
+    let mut blocks = vec![body];
+    visit::stmts(body, &mut |stmt| blocks.extend(stmt.blocks()));
+    for block in blocks {
+        for (at, stmt) in block.iter().enumerate() {
+            if let StmtKind::Label(label) = stmt.kind {
+                after.insert(label, &block[at + 1..]);
+            }
+        }
+    }
+    let is_main = effects.program.units[unit].kind == UnitKind::Main;
+    let follow = |mut rest: &[Stmt]| {
+        let mut exit = Block::new();
+        for _ in 0..LONGEST {
+            let Some(stmt) = rest.split_off_first() else {
+                let ends_program = is_main && std::ptr::eq(rest.as_ptr(), body.as_ptr_range().end);
+                exit.extend(exit.last().map(|last| crate::build::stop(last.span)));
+                return (ends_program && !exit.is_empty()).then_some(exit);
+            };
+            let alone = std::slice::from_ref(stmt);
+            let mut has_label = false;
+            visit::stmts(alone, &mut |inner| has_label |= matches!(inner.kind, StmtKind::Label(_)));
+            let conduct = effects.conduct(unit, alone);
+            match &stmt.kind {
+                StmtKind::Label(_) => {}
+                StmtKind::Goto(label) => rest = after[label],
+                _ if has_label || cfg::escape(alone).is_some() || conduct.outside.or(conduct.foreign).or(conduct.directive).is_some() => break,
+                _ => exit.push(stmt.clone()),
+            }
+            if effects.never_returns(unit, stmt) {
+                return Some(exit);
+            }
+        }
+        None
+    };
+    // A jump that ends a search is no error exit, though the program may print and end after it.
+    let is_error = |exit: &Block| exit.iter().all(|stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_)));
+    after.iter().filter_map(|(&label, &rest)| Some((label, follow(rest).filter(is_error)?))).collect()
+}
+
+/// Copies of a unit, and its callers, must be able to name its static variables.
+fn share_statics(program: &mut Program) {
+    for unit in program.units.iter_mut().filter(|unit| unit.kind != UnitKind::Main) {
+        for var in unit.vars.iter_mut() {
+            if let (Some(bytes), Storage::Static(initial)) = (var.bytes(), &mut var.storage) {
+                let area = program.areas.push(Area { common: None, bytes, initial: std::mem::take(initial) });
+                var.storage = Storage::Area(area, 0);
+            }
+        }
+    }
+}
+
+fn import_cells(program: &mut Program, surroundings: &Surroundings) {
+    let effects = Effects::new(program, surroundings);
+    let declared = |&(unit, var): &(UnitId, VarId)| &program.units[unit].vars[var];
+    let mut imports: Vec<Vec<Var>> = Vec::new();
+    for (id, unit) in program.units.entries() {
+        let mut new: Vec<Var> = Vec::new();
+        let touched: BTreeSet<Loc> = effects[id].touches.all().collect();
+        for (_, cell) in effects.cells.all.entries().filter(|(cell, _)| touched.contains(&Loc::Cell(*cell))) {
+            for var in cell.members.iter().map(declared) {
+                let own = cell.members.iter().filter(|member| member.0 == id).map(declared);
+                if !own.chain(&new).any(|known| same_layout(known, var)) {
+                    new.push(Var { temporary: true, distribution: None, span: unit.span, ..var.clone() });
+                }
+            }
+        }
+        imports.push(new);
+    }
+    for (unit, imports) in program.units.iter_mut().zip(imports) {
+        imports.into_iter().for_each(|var| _ = unit.vars.push(var));
+    }
+}
+
+/// A large local array that may be read before it is written keeps its values between calls.
+fn keep_large_arrays(program: &mut Program, surroundings: &Surroundings) -> bool {
+    let (effects, context) = (Effects::new(program, surroundings), Context::default());
+    let mut kept = Vec::new();
+    for (id, unit) in program.units.entries().filter(|(_, unit)| unit.kind == UnitKind::Procedure && !unit.recursive) {
+        let is_large = |var: &Var| var.storage == Storage::Local && var.bytes().is_some_and(|bytes| bytes > LARGEST_ON_STACK);
+        let large: Vec<VarId> = unit.vars.ids().filter(|&var| is_large(&unit.vars[var])).collect();
+        if !large.is_empty() {
+            let footprint = Footprint::of(&Scene::new(&effects, id, &context), &unit.body);
+            let is_exposed = |&var: &VarId| {
+                let cover = footprint.cover(var);
+                footprint.references.entries().any(|(read, each)| each.var == var && !each.writes && !cover.reads.contains_key(&read))
+            };
+            kept.extend(large.into_iter().filter(is_exposed).map(|var| (id, var)));
+        }
+    }
+    kept.iter().for_each(|&(unit, var)| program.units[unit].vars[var].storage = Storage::Static(Vec::new()));
+    !kept.is_empty()
+}

@@ -1,0 +1,117 @@
+//! The statements that update a reduction.
+
+use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId};
+
+use crate::touches::loads;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Update {
+    /// Never `MaxLoc` or `MinLoc`: those are `Max` and `Min` with companions.
+    pub op: ReduceOp,
+    /// Whether a later value that is equal takes over.
+    pub latest: bool,
+    /// The scalars that are set together with a new extreme.
+    pub companions: Vec<VarId>,
+}
+
+impl Update {
+    fn plain(op: ReduceOp) -> Update {
+        Update { op, latest: false, companions: Vec::new() }
+    }
+}
+
+/// The place that a statement combines something into, and how. The statement names that place
+/// only in its two parts in the update.
+pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
+    match &stmt.kind {
+        StmtKind::Assign(place, value) => Some((place, Update::plain(operator(value, place)?))),
+        StmtKind::If(condition, then, otherwise) if otherwise.is_empty() => extreme(condition, then),
+        _ => None,
+    }
+}
+
+fn mentions(expr: &Expr, place: &Place) -> bool {
+    loads(expr).contains(&place)
+}
+
+/// An expression without its conversions between kinds of one type. Integers are only widened.
+fn bare(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Convert(inner) if std::mem::discriminant(&inner.ty) == std::mem::discriminant(&expr.ty) => bare(inner),
+        _ => expr,
+    }
+}
+
+fn is(expr: &Expr, place: &Place) -> bool {
+    matches!(&bare(expr).kind, ExprKind::Load(loaded) if loaded == place)
+}
+
+/// If a sum has the place as one positive term: the other terms, and whether each is subtracted.
+pub fn other_terms<'e>(sum: &'e Expr, place: &Place) -> Option<Vec<(&'e Expr, bool)>> {
+    let (own, other) = match &sum.kind {
+        ExprKind::Load(loaded) if loaded == place => return Some(Vec::new()),
+        ExprKind::Binary(BinaryOp::Add, a, b) if mentions(b, place) => (b, (&**a, false)),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), a, b) => (a, (&**b, *op == BinaryOp::Sub)),
+        _ => return None,
+    };
+    let mut terms = other_terms(own, place).filter(|_| !mentions(other.0, place))?;
+    terms.push(other);
+    Some(terms)
+}
+
+fn operator(value: &Expr, place: &Place) -> Option<ReduceOp> {
+    let value = bare(value);
+    let (op, a, b, commutes) = match &value.kind {
+        ExprKind::Const(Const::Logical(set)) => return Some(if *set { ReduceOp::Or } else { ReduceOp::And }),
+        ExprKind::Binary(op, a, b) => match (op, value.ty) {
+            (BinaryOp::Add | BinaryOp::Sub, _) => (ReduceOp::Sum, &**a, &**b, *op == BinaryOp::Add),
+            (BinaryOp::Mul, _) => (ReduceOp::Product, &**a, &**b, true),
+            (BinaryOp::Div, Type::Real(_) | Type::Complex(_)) => (ReduceOp::Product, &**a, &**b, false),
+            (BinaryOp::And, _) => (ReduceOp::And, &**a, &**b, true),
+            (BinaryOp::Or, _) => (ReduceOp::Or, &**a, &**b, true),
+            _ => return None,
+        },
+        ExprKind::Intrinsic(Intrinsic::Max, operands) => (ReduceOp::Max, &operands[0], &operands[1], true),
+        ExprKind::Intrinsic(Intrinsic::Min, operands) => (ReduceOp::Min, &operands[0], &operands[1], true),
+        _ => return None,
+    };
+    let (own, other) = if commutes && mentions(b, place) { (b, a) } else { (a, b) };
+    let chained = || mentions(own, place) && operator(own, place) == Some(op);
+    ((is(own, place) || chained()) && !mentions(other, place)).then_some(op)
+}
+
+fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match &condition.kind {
+        ExprKind::Binary(BinaryOp::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
+        _ => vec![condition],
+    }
+}
+
+/// The greater and the lesser side of a comparison, and whether they may be equal.
+fn ordering(test: &Expr) -> Option<(&Expr, &Expr, bool)> {
+    match &test.kind {
+        ExprKind::Binary(op @ (BinaryOp::Gt | BinaryOp::Ge), a, b) => Some((a, b, *op == BinaryOp::Ge)),
+        ExprKind::Binary(op @ (BinaryOp::Lt | BinaryOp::Le), a, b) => Some((b, a, *op == BinaryOp::Le)),
+        ExprKind::Unary(UnaryOp::Not, inner) => ordering(inner).map(|(greater, lesser, equal)| (lesser, greater, !equal)),
+        _ => None,
+    }
+}
+
+/// `IF (x .GT. big) THEN; big = x; where = i; END IF`, and its kin.
+fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)> {
+    let assignment = |stmt: &'s Stmt| if let StmtKind::Assign(place, value) = &stmt.kind { Some((place, value)) } else { None };
+    let assignments: Vec<(&Place, &Expr)> = then.iter().map(assignment).collect::<Option<_>>()?;
+    let tests = conjuncts(condition);
+    assignments.iter().find_map(|&(place, value)| {
+        let mut naming = tests.iter().filter(|test| mentions(test, place));
+        let (greater, lesser, latest) = ordering(naming.next().filter(|_| naming.next().is_none())?)?;
+        let holds = |old: &Expr, new: &Expr| is(old, place) && old.ty == value.ty && new == value;
+        let op = [(holds(lesser, greater), ReduceOp::Max), (holds(greater, lesser), ReduceOp::Min)].into_iter().find(|way| way.0)?.1;
+        let others: Vec<&Place> = assignments.iter().map(|each| each.0).filter(|other| !std::ptr::eq(*other, place)).collect();
+        let independent = assignments.iter().all(|(_, value)| !mentions(value, place) && others.iter().all(|other| !mentions(value, other)));
+        let scalars = others.iter().all(|other| other.subscripts.is_empty() && place.subscripts.is_empty() && *other != place);
+        let mut companions: Vec<VarId> = others.iter().map(|other| other.var).collect();
+        companions.sort();
+        (independent && scalars).then(|| (place, Update { op, latest: latest && !others.is_empty(), companions }))
+    })
+}

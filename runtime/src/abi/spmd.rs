@@ -1,0 +1,143 @@
+//! Distributed arrays and shared loops.
+//!
+//! Each function is unsafe for the same reasons. A list of words must be valid for its length. An
+//! array must stay valid for as long as its shape says, or until `oxy_forget_array`, and any later
+//! call of this file may read and write it. A scalar's address is used during the call alone.
+#![allow(clippy::missing_safety_doc)]
+
+use crate::spmd::nest::{self, Run};
+use crate::spmd::region::{self, Storage};
+use crate::spmd::{handler, merge, redistribute, whole};
+use crate::stats;
+
+unsafe fn words<'a>(start: *const i64, count: i64) -> &'a [i64] {
+    // SAFETY: the caller's list is valid, and the address of an empty one is not used.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, count as usize) } }
+}
+
+/// Stores a run's first and last value and its step, and says whether there is one.
+unsafe fn hand_over(run: Option<Run>, first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
+    let Run { first: from, last: to, step: by } = run.unwrap_or(Run { first: 1, last: 0, step: 1 });
+    // SAFETY: the caller passes three integers.
+    unsafe {
+        [(first, from), (last, to), (step, by)].into_iter().for_each(|(place, value)| place.write(value))
+    };
+    run.is_some().into()
+}
+
+/// Declares functions whose bodies rely on the conditions at the top of this file.
+macro_rules! entries {
+    ($(fn $name:ident($($param:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe)]
+        pub unsafe extern "C" fn $name($($param: $type),*) $(-> $result)? {
+            // SAFETY: compiled code keeps to the conditions at the top of this file.
+            unsafe { $body }
+        }
+    )*};
+}
+
+entries! {
+    fn oxy_register_array(array: *mut u8, class: i64, element: i64, dims: *const i64, count: i64) {
+        region::register(Storage::new(array, element), class, words(dims, count));
+    }
+    fn oxy_forget_array(array: *mut u8) {
+        region::forget(array.addr());
+    }
+    fn oxy_distribute(array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, count: i64) {
+        redistribute::cut_over(Storage::new(array, 1), words(shape, rank), words(ranges, count));
+    }
+    fn oxy_enter_distribution(array: *mut u8, shape: *const i64, rank: i64, cuts: *const i64, count: i64) {
+        redistribute::enter_call(Storage::new(array, 1), words(shape, rank), words(cuts, count));
+    }
+    fn oxy_leave_distribution() {
+        redistribute::leave_call();
+    }
+
+    fn oxy_need_element(element: *mut u8, bytes: i64, mode: i64) {
+        whole::need_element(element.addr(), bytes, mode);
+    }
+    fn oxy_need_section(
+        array: *mut u8, mode: i64, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64
+    ) -> i32 {
+        whole::need_section(Storage::new(array, 1), mode, words(shape, rank), words(ranges, loops), words(section, count)).into()
+    }
+
+    fn oxy_nest_begin(site: i64, flags: i64, axes: i64, ranges: *const i64, count: i64) {
+        nest::begin(site, flags, axes, words(ranges, count));
+    }
+    fn oxy_nest_cut(number: i64, cut: i64) {
+        nest::cut(number, cut);
+    }
+    fn oxy_nest_follow(number: i64, array: *mut u8, shape: *const i64, rank: i64, place: *const i64, count: i64) {
+        nest::place(number, Storage::new(array, 1), words(shape, rank), words(place, count));
+    }
+    fn oxy_nest_access(array: *mut u8, mode: i64, shape: *const i64, rank: i64, section: *const i64, count: i64) {
+        nest::access(Storage::new(array, 1), mode, words(shape, rank), words(section, count));
+    }
+    fn oxy_nest_start() -> i32 {
+        nest::start().into()
+    }
+    fn oxy_executor_next(first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
+        hand_over(nest::next(), first, last, step)
+    }
+    fn oxy_inner_values(number: i64, first: *mut i64, last: *mut i64, step: *mut i64) {
+        hand_over(Some(nest::inner_values(number)), first, last, step);
+    }
+    fn oxy_inner_next(number: i64, from: i64, end: i64, by: i64, first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
+        hand_over(nest::inner_next(number, from, end, by), first, last, step)
+    }
+    fn oxy_is_first(axes: i64) -> i32 {
+        nest::is_first(axes).into()
+    }
+    fn oxy_count_iterations(count: i64) {
+        stats::add_shared_iterations(count as u64);
+    }
+    fn oxy_nest_end() {
+        nest::end();
+    }
+    fn oxy_note_iteration(stamp: *const i64, count: i64) {
+        nest::error_exit::note_iteration(words(stamp, count));
+    }
+    fn oxy_error_exit() {
+        nest::error_exit::reached();
+    }
+
+    fn oxy_merge_offer(value: *const u8, operator: i64, stamp: *const i64, count: i64) {
+        merge::offer(operator, std::slice::from_raw_parts(value, merge::value_bytes(operator)), words(stamp, count));
+    }
+    fn oxy_merge_across(axes: i64) {
+        merge::across(axes as u8);
+    }
+    fn oxy_merge_take(value: *mut u8) {
+        merge::take(|bytes| std::ptr::copy_nonoverlapping(bytes.as_ptr(), value, bytes.len()));
+    }
+
+    fn oxy_schedule_depends_on(value: *const u8, bytes: i64) {
+        handler::depends_on(std::slice::from_raw_parts(value, bytes as usize));
+    }
+    fn oxy_schedule_stale() -> i32 {
+        handler::is_stale().into()
+    }
+    fn oxy_handler_next(first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
+        hand_over(handler::next(), first, last, step)
+    }
+    fn oxy_handler_iteration(index: i64) {
+        handler::begin_iteration(index);
+    }
+    fn oxy_handler_touch(access: i64, element: *mut u8, bytes: i64, mode: i64) {
+        handler::touch(access as usize, element.addr(), bytes, mode);
+    }
+    fn oxy_handler_touch_section(
+        access: i64, array: *mut u8, mode: i64, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64
+    ) {
+        let (shape, ranges, section) = (words(shape, rank), words(ranges, loops), words(section, count));
+        handler::touch_section(access as usize, Storage::new(array, 1), mode, shape, ranges, section);
+    }
+    fn oxy_handler_have(access: i64, element: *mut u8, bytes: i64) -> i32 {
+        handler::have(access as usize, element.addr(), bytes).into()
+    }
+    fn oxy_handler_save(element: *mut u8, bytes: i64) {
+        handler::save(Storage::new(element, bytes));
+    }
+}

@@ -1,0 +1,87 @@
+//! The numbers by which compiled code describes loops and accesses. The compiler includes this file.
+
+pub const LOCAL: i64 = 0;
+pub const SINGLECOPY: i64 = 1;
+pub const MULTICOPY: i64 = 2;
+
+/// A cut is its axes (1 rows, 2 columns, 3 both) plus this times its block length, which is 0 for
+/// `SPLIT`. No cut is 0.
+pub const CUT_BLOCK: i64 = 4;
+
+/// The extent of an assumed-size dimension, and the term count of a subscript that may be anything.
+pub const UNKNOWN: i64 = -1;
+
+/// How a section or an element is used, as bits.
+pub mod mode {
+    pub const READ: i64 = 1;
+    pub const WRITE: i64 = 2;
+    /// Every element is written, so none need be valid before.
+    pub const ENTIRE: i64 = 4;
+    /// Only accumulated into. The operator is the mode divided by [`OPERATOR`].
+    pub const SUM: i64 = 8;
+    /// Scratch space, of which the last iteration's contents are kept.
+    pub const LAST: i64 = 16;
+    /// A callee's subscripts, which may run past the end of a column.
+    pub const SPILLS: i64 = 32;
+    /// Not proved free of conflicts between iterations, so the sections are compared at run time.
+    pub const DOUBTFUL: i64 = 64;
+    /// Later iterations read what earlier ones write.
+    pub const CARRIED: i64 = 128;
+    /// The symbol handler finds its elements.
+    pub const INSPECTED: i64 = 256;
+    /// The symbol handler reads its values.
+    pub const STEERS: i64 = 512;
+    /// Outside shared loops: the first request for a statement, when older copies may be dropped.
+    pub const FRESH: i64 = 1024;
+    /// Outside shared loops: the section may be refused, for there is an element-wise alternative.
+    pub const OPTIONAL: i64 = 2048;
+    /// The section may be far more than is touched.
+    pub const LOOSE: i64 = 4096;
+    /// Nothing is known of what is written, which is found afterwards by comparing with a copy.
+    pub const COMPARED: i64 = 8192;
+    pub const OPERATOR: i64 = 16384;
+}
+
+/// Properties of a nest of shared loops, as bits.
+pub mod nest {
+    /// A run of the outer loop may have any step, not just the loop's own.
+    pub const STRIDED: i64 = 1;
+    /// The outer loop's iterations count in the statistics.
+    pub const COUNTED: i64 = 2;
+    pub const HAS_ERROR_EXIT: i64 = 4;
+    /// It has a symbol handler.
+    pub const HAS_HANDLER: i64 = 8;
+    /// Each PE runs its iterations in their serial order.
+    pub const IN_ORDER: i64 = 16;
+    /// The second loop may be run in strips.
+    pub const STRIPS: i64 = 32;
+    /// It is reached from an iteration of another, so its data are copies that its team all hold.
+    pub const INSIDE: i64 = 64;
+    /// It is an `ON` block, whose runner has the last word on every scalar.
+    pub const ON_BLOCK: i64 = 128;
+}
+
+/// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.
+pub mod op {
+    pub const SUM: i64 = 0;
+    pub const PRODUCT: i64 = 1;
+    pub const MAX: i64 = 2;
+    pub const MIN: i64 = 3;
+    pub const AND: i64 = 4;
+    pub const OR: i64 = 5;
+    /// The value with the greatest stamp.
+    pub const LATEST: i64 = 6;
+    /// The greatest value and, of equals, that with the least stamp.
+    pub const FIRST_MAX: i64 = 7;
+    pub const LAST_MAX: i64 = 8;
+    pub const FIRST_MIN: i64 = 9;
+    pub const LAST_MIN: i64 = 10;
+    /// The value of the PE that won the merge before it.
+    pub const FOLLOW: i64 = 11;
+
+    pub const KIND: i64 = 16;
+    pub const INTEGER: i64 = 0;
+    pub const REAL: i64 = 1;
+    pub const COMPLEX: i64 = 2;
+    pub const BYTES: i64 = 64;
+}

@@ -1,0 +1,318 @@
+//! The communication round a shared loop: fetching what it reads, and settling what it writes.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::accumulate::Accumulation;
+use super::directory::{Directory, Owners};
+use super::elements::{self, Elements};
+use super::layout::blend;
+use super::memory::Places;
+use super::operator::Operator;
+use super::region::{Coherence, Region};
+use super::runs::Runs;
+use super::transfer::{self, Transfer};
+use super::whole;
+use crate::pe;
+
+/// The PEs that run a loop together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scope {
+    /// The axes that they span.
+    pub axes: u8,
+    /// Whether they are running one iteration of an outer loop. Then each holds all that it will
+    /// read, each must get all that is written, and the state of the regions is not theirs to change.
+    pub inside: bool,
+}
+
+impl Scope {
+    pub const EVERYONE: Scope = Scope { axes: 3, inside: false };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Read,
+    /// A read of the same elements by every PE that has iterations.
+    ReadByAll,
+    Write,
+    Sum(Operator),
+}
+
+/// What one reference, or several alike, does to a region.
+#[derive(Clone)]
+pub struct Use {
+    pub region: Rc<Region>,
+    pub kind: Kind,
+    /// PEs that differ on none of these axes do the same.
+    pub axes: u8,
+    /// A PE's elements. For another PE and a `SINGLECOPY` array, those that this one owns will do.
+    pub of: Rc<dyn Fn(usize) -> Elements>,
+    /// Holds the elements of all PEs.
+    pub bound: Elements,
+}
+
+impl Use {
+    pub fn by_all(region: &Rc<Region>, kind: Kind, set: Elements) -> Use {
+        let bound = set.clone();
+        Use { region: region.clone(), kind, axes: 0, of: Rc::new(move |_| set.clone()), bound }
+    }
+
+    pub fn by_owners(region: &Rc<Region>, kind: Kind, set: Elements) -> Use {
+        let (layout, bound) = (region.layout(), set.clone());
+        Use {
+            region: region.clone(),
+            kind,
+            axes: layout.axes(),
+            of: Rc::new(move |pe| layout.share(&set, pe)),
+            bound,
+        }
+    }
+}
+
+/// Changes of a directory that have been worked out before.
+#[derive(Default)]
+struct Steps {
+    sets: OnceCell<Vec<Rc<Runs>>>,
+    known: RefCell<Vec<Step>>,
+}
+
+/// The state before, the messages, and the state after.
+type Step = (Rc<Owners>, Rc<Transfer>, Rc<Owners>);
+
+impl Steps {
+    fn take(
+        &self,
+        uses: &[Use],
+        directory: &mut Directory,
+        work_out: impl FnOnce(&mut Directory, &[Rc<Runs>]) -> Transfer,
+    ) -> Rc<Transfer> {
+        const REMEMBERED: usize = 24;
+        let mut known = self.known.borrow_mut();
+        if let Some((_, transfer, after)) = known.iter().find(|step| Rc::ptr_eq(&step.0, &directory.now)) {
+            directory.now = after.clone();
+            return transfer.clone();
+        }
+        let set = |pe| {
+            elements::union(
+                &uses.iter().map(|each| (each.of)(pe)).collect::<Vec<_>>(),
+                &uses[0].region.extents,
+            )
+        };
+        let sets = self.sets.get_or_init(|| (0..pe::count()).map(set).map(Rc::new).collect());
+        let before = directory.now.clone();
+        let transfer = Rc::new(work_out(directory, sets));
+        if known.len() == REMEMBERED {
+            known.remove(0);
+        }
+        known.push((before, transfer.clone(), directory.now.clone()));
+        transfer
+    }
+}
+
+/// All uses of one region.
+struct Traffic {
+    region: Rc<Region>,
+    reads: Vec<Use>,
+    writes: Vec<Use>,
+    accumulation: Option<Accumulation>,
+    /// The fetch from the owners, and which reads it is for.
+    fetch: RefCell<Option<(Vec<bool>, Rc<Transfer>)>>,
+    /// The region's count of outdating events when the copies were last fetched.
+    fetched_at: Cell<Option<i64>>,
+    write_back: OnceCell<Transfer>,
+    read_steps: Steps,
+    write_steps: Steps,
+}
+
+pub struct Exchange {
+    scope: Scope,
+    traffic: Vec<Traffic>,
+}
+
+/// Gathers sets by partner, so that a message holds each element once.
+pub fn parcels(region: &Region, mut parts: Vec<(usize, Elements)>) -> Vec<(usize, Places)> {
+    parts.retain(|part| !part.1.is_empty());
+    parts.sort_by_key(|part| part.0);
+    let parcel = |parts: &[(usize, Elements)]| {
+        let sets = elements::coalesce(parts.iter().map(|part| part.1.clone()).collect(), &region.extents);
+        (parts[0].0, region.places(&sets))
+    };
+    parts.chunk_by(|a, b| a.0 == b.0).map(parcel).collect()
+}
+
+fn partners(axes: u8) -> impl Iterator<Item = usize> {
+    pe::grid().team(pe::me(), axes).members().filter(|&other| other != pe::me())
+}
+
+impl Traffic {
+    fn new(scope: Scope, uses: Vec<Use>) -> Traffic {
+        let region = uses[0].region.clone();
+        let (mut reads, mut writes, mut sums) = (Vec::new(), Vec::new(), Vec::new());
+        for each in uses {
+            match each.kind {
+                Kind::Read | Kind::ReadByAll => reads.push(each),
+                Kind::Write => writes.push(each),
+                Kind::Sum(_) => sums.push(each),
+            }
+        }
+        let accumulation = (!sums.is_empty()).then(|| Accumulation::new(scope, &sums));
+        if let Some(totals) = accumulation.as_ref().and_then(Accumulation::holders) {
+            reads.push(Use { kind: Kind::Read, ..totals.clone() });
+            writes.push(totals);
+        }
+        Traffic {
+            region,
+            reads,
+            writes,
+            accumulation,
+            fetch: RefCell::default(),
+            fetched_at: Cell::new(None),
+            write_back: OnceCell::new(),
+            read_steps: Steps::default(),
+            write_steps: Steps::default(),
+        }
+    }
+
+    fn fetch(&self) -> Option<Rc<Transfer>> {
+        let region = &self.region;
+        if self.reads.is_empty() {
+            return None;
+        }
+        if let Coherence::Directory(directory) = &region.coherence {
+            let directory = &mut directory.borrow_mut();
+            if directory.now.common().covers(0, region.len()) {
+                return None;
+            }
+            return Some(self.read_steps.take(&self.reads, directory, |directory, reads| {
+                let moves = directory.now.moves(pe::grid(), pe::me(), reads);
+                directory.note_reads(reads);
+                let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
+                let [sends, receives] =
+                    [moves.sends, moves.receives].map(|side| side.into_iter().map(places).collect());
+                Transfer { sends, receives }
+            }));
+        }
+        if self.fetched_at.replace(Some(region.outdated.get())) == Some(region.outdated.get()) {
+            return None;
+        }
+        for read in self
+            .reads
+            .iter()
+            .filter(|read| read.kind == Kind::ReadByAll && !region.is_everywhere(&read.bound))
+        {
+            // With many owners, one message from each beats a broadcast for each array.
+            if region.layout().divide(&read.bound).len().pow(2) <= pe::count() {
+                whole::give_to_all(region, read.bound.clone());
+            }
+        }
+        let wanted: Vec<bool> = self.reads.iter().map(|read| !region.is_everywhere(&read.bound)).collect();
+        let mut known = self.fetch.borrow_mut();
+        if known.as_ref().is_none_or(|known| known.0 != wanted) {
+            let reads = self.reads.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(read, _)| read);
+            let transfer = Rc::new(self.fetch_from_owners(reads));
+            *known = Some((wanted, transfer));
+        }
+        known.as_ref().map(|known| known.1.clone())
+    }
+
+    fn fetch_from_owners<'a>(&self, reads: impl Iterator<Item = &'a Use>) -> Transfer {
+        let (layout, me) = (self.region.layout(), pe::me());
+        let (mut sends, mut receives) = (Vec::new(), Vec::new());
+        for read in reads {
+            let parts = layout.divide(&(read.of)(me)).into_iter();
+            receives.extend(parts.map(|(home, part)| (blend(pe::grid(), home, layout.axes(), me), part)));
+            if !layout.share(&read.bound, me).is_empty() {
+                sends.extend(
+                    partners(layout.axes()).map(|reader| (reader, layout.share(&(read.of)(reader), me))),
+                );
+                sends.retain(|send| !send.1.is_empty());
+            }
+        }
+        receives.retain(|part| part.0 != me);
+        Transfer { sends: parcels(&self.region, sends), receives: parcels(&self.region, receives) }
+    }
+
+    /// Each PE that must hold an element gets it from the writer that repeats its own work.
+    fn write_back(&self, scope: Scope) -> Transfer {
+        let (layout, me) = (self.region.layout(), pe::me());
+        let due = |set: &Elements, pe| if scope.inside { set.clone() } else { layout.share(set, pe) };
+        let (mut sends, mut receives) = (Vec::new(), Vec::new());
+        for write in &self.writes {
+            let own = (write.of)(me);
+            for other in partners(write.axes) {
+                sends.extend(Some((other, due(&own, other))).filter(|part| !part.1.is_empty()));
+                receives.extend(Some((other, due(&(write.of)(other), me))).filter(|part| !part.1.is_empty()));
+            }
+        }
+        Transfer { sends: parcels(&self.region, sends), receives: parcels(&self.region, receives) }
+    }
+
+    fn note_writes(&self) {
+        let region = &self.region;
+        for bound in
+            self.writes.iter().map(|write| &write.bound).chain(self.accumulation.iter().map(|sum| &sum.bound))
+        {
+            region.outdate(bound);
+            region.version.update(|version| version + 1);
+        }
+        if let Coherence::Directory(directory) = &region.coherence
+            && !self.writes.is_empty()
+        {
+            self.write_steps.take(&self.writes, &mut directory.borrow_mut(), |directory, writes| {
+                directory.note_writes(writes);
+                Transfer::default()
+            });
+        }
+    }
+}
+
+impl Exchange {
+    pub fn new(scope: Scope, uses: Vec<Use>) -> Exchange {
+        let mut by_region: Vec<Vec<Use>> = Vec::new();
+        for each in uses {
+            match by_region.iter_mut().find(|group| Rc::ptr_eq(&group[0].region, &each.region)) {
+                Some(group) => group.push(each),
+                None => by_region.push(vec![each]),
+            }
+        }
+        Exchange { scope, traffic: by_region.into_iter().map(|uses| Traffic::new(scope, uses)).collect() }
+    }
+
+    /// Gives each PE what it reads.
+    pub fn fetch(&self) {
+        if !self.scope.inside {
+            let transfers: Vec<_> =
+                self.traffic.iter().filter_map(Traffic::fetch).filter(|each| !each.is_empty()).collect();
+            if !transfers.is_empty() {
+                transfer::run(&transfers.iter().map(Rc::as_ref).collect::<Vec<_>>());
+            }
+        }
+    }
+
+    /// Readies the places that the loop accumulates into. Follows every fetch.
+    pub fn open_sums(&self) {
+        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(Accumulation::open);
+    }
+
+    /// Sends what was written to where it belongs, and notes who holds it.
+    pub fn settle(&self) {
+        let sent_back = |traffic: &&Traffic| {
+            !traffic.writes.is_empty()
+                && (self.scope.inside || matches!(traffic.region.coherence, Coherence::Home(_)))
+        };
+        let write_back = |traffic| Traffic::write_back(traffic, self.scope);
+        let transfers = self
+            .traffic
+            .iter()
+            .filter(sent_back)
+            .map(|each| each.write_back.get_or_init(|| write_back(each)));
+        let transfers: Vec<&Transfer> = transfers.filter(|each| !each.is_empty()).collect();
+        if !transfers.is_empty() {
+            transfer::run(&transfers);
+        }
+        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(Accumulation::close);
+        if !self.scope.inside {
+            self.traffic.iter().for_each(Traffic::note_writes);
+        }
+    }
+}

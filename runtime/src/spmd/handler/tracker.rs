@@ -1,0 +1,169 @@
+//! What the slice has reported of one array, and which of its values this PE holds meanwhile.
+
+use std::rc::Rc;
+
+use crate::pe;
+use crate::spmd::codes::mode;
+use crate::spmd::indices::gcd;
+use crate::spmd::nest::plan::Plan;
+use crate::spmd::operator::Operator;
+use crate::spmd::region::{Coherence, Region};
+use crate::spmd::runs::{Bitmap, Runs};
+
+/// A value that is missing brings its neighbours, which the same iteration is likely to want next.
+const NEIGHBOURHOOD: usize = 64;
+
+/// Offsets here count *grains*: elements of a distributed array, and for a `LOCAL` one the largest
+/// piece that the loop never splits.
+pub struct Tracker {
+    pub region: Rc<Region>,
+    base: usize,
+    bytes: usize,
+    grain: usize,
+    /// Whether its references are to be recorded at all.
+    pub inspected: bool,
+    /// Whether iterations may depend on one another through it, so that the order of references counts.
+    pub ordered: bool,
+    pub operator: Option<Operator>,
+    pub reads: Bitmap,
+    /// Of an array that is accumulated into, those elements.
+    pub writes: Bitmap,
+    /// `None` if this PE holds every value that the slice may read.
+    held: Option<Bitmap>,
+    wanted: Bitmap,
+}
+
+impl Tracker {
+    /// One tracker for each region, and the tracker of each access.
+    pub fn for_plan(plan: &Plan) -> (Vec<Tracker>, Vec<usize>) {
+        let (mut trackers, mut numbers) = (Vec::<Tracker>::new(), Vec::new());
+        for (access, &inspected) in plan.accesses.iter().zip(&plan.inspected) {
+            let (view, region) = (&access.section.view, &access.section.view.region);
+            let number = trackers
+                .iter()
+                .position(|tracker| Rc::ptr_eq(&tracker.region, region))
+                .unwrap_or_else(|| {
+                    trackers.push(Tracker::new(region));
+                    trackers.len() - 1
+                });
+            numbers.push(number);
+            let tracker = &mut trackers[number];
+            let grain =
+                if region.is_local() { gcd(view.element, view.origin) } else { region.storage.element };
+            tracker.grain = gcd(tracker.grain as i64, grain.max(1)) as usize;
+            if inspected {
+                tracker.inspected = true;
+                tracker.ordered |= access.is(mode::DOUBTFUL);
+                tracker.operator = tracker.operator.or(access.is(mode::SUM).then(|| access.operator()));
+                let is_home = matches!(region.coherence, Coherence::Home(_)) && !plan.scope.inside;
+                if access.is(mode::STEERS) && is_home && !region.is_everywhere(&region.everything()) {
+                    tracker.held = Some(Bitmap::default());
+                }
+            }
+        }
+        (trackers, numbers)
+    }
+
+    fn new(region: &Rc<Region>) -> Tracker {
+        Tracker {
+            region: region.clone(),
+            base: region.storage.address(),
+            bytes: region.bytes() as usize,
+            grain: 0,
+            inspected: false,
+            ordered: false,
+            operator: None,
+            reads: Bitmap::default(),
+            writes: Bitmap::default(),
+            held: None,
+            wanted: Bitmap::default(),
+        }
+    }
+
+    #[inline]
+    fn grains(&self, from: usize, to: usize) -> (usize, usize) {
+        match self.grain.is_power_of_two() {
+            true => {
+                (from >> self.grain.trailing_zeros(), (to + self.grain - 1) >> self.grain.trailing_zeros())
+            }
+            false => (from / self.grain, to.div_ceil(self.grain)),
+        }
+    }
+
+    /// The region's offsets of some grains.
+    pub fn offsets(&self, grains: &Runs) -> Runs {
+        grains.scaled(self.grain as i64 / self.region.storage.element)
+    }
+
+    /// Records a reference, or hands it back if its place in the order must be kept. What lies
+    /// outside the array was guarded by a condition that the slice leaves out.
+    #[inline]
+    pub fn touch(&mut self, address: usize, bytes: i64, mut how: i64) -> Option<(usize, usize, i64)> {
+        let at = address.wrapping_sub(self.base) as i64;
+        let (from, to) = (at.max(0), at.saturating_add(bytes).min(self.bytes as i64));
+        if from >= to || !self.inspected {
+            return None;
+        }
+        let (start, end) = self.grains(from as usize, to as usize);
+        if how & mode::WRITE != 0
+            && (how & mode::ENTIRE == 0 || (end - start) * self.grain != (to - from) as usize)
+        {
+            how |= mode::READ;
+        }
+        if self.ordered {
+            return Some((start, end, how));
+        }
+        if how & mode::READ != 0 && self.operator.is_none() {
+            self.reads.insert(start, end);
+        }
+        if how & mode::WRITE != 0 {
+            self.writes.insert(start, end);
+        }
+        None
+    }
+
+    pub fn may_lack(&self) -> bool {
+        self.held.is_some()
+    }
+
+    /// Whether this PE holds the values, which it asks for if not. `None` outside the array.
+    #[inline]
+    pub fn have(&mut self, address: usize, bytes: i64) -> Option<bool> {
+        let from = address.wrapping_sub(self.base);
+        let to = from.checked_add(bytes as usize).filter(|&to| to <= self.bytes)?;
+        let (start, end) = self.grains(from, to);
+        Some(self.held.as_ref().is_none_or(|held| held.covers(start, end)) || self.claim(start, end))
+    }
+
+    #[cold]
+    fn claim(&mut self, start: usize, end: usize) -> bool {
+        const STRETCH: usize = 4096;
+        let (layout, len) = (self.region.layout(), self.region.len() as usize);
+        let Some(held) = &mut self.held else { return true };
+        let (mut at, mut all) = (start, true);
+        while at < end {
+            let (home, until) = layout.home_at(at as i64);
+            let until = (until as usize).min(end + STRETCH);
+            if home == layout.home_of_pe(pe::me()) {
+                held.insert(at, until);
+            } else if !held.covers(at, until.min(end)) {
+                self.wanted.insert(
+                    at / NEIGHBOURHOOD * NEIGHBOURHOOD,
+                    until.min(end).next_multiple_of(NEIGHBOURHOOD).min(len),
+                );
+                all = false;
+            }
+            at = until;
+        }
+        all
+    }
+
+    /// What has been asked for, which is taken to be held from here on.
+    pub fn take_wanted(&mut self) -> Runs {
+        let wanted = std::mem::take(&mut self.wanted).to_runs();
+        if let Some(held) = &mut self.held {
+            wanted.iter().for_each(|(start, end)| held.insert(start as usize, end as usize));
+        }
+        wanted
+    }
+}

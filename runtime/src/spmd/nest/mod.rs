@@ -1,0 +1,181 @@
+//! Runs a nest of shared loops, or an `ON` block, which is a nest of one iteration.
+//!
+//! Compiled code describes the nest, starts it, lets the symbol handler run if its schedule is
+//! stale, asks for runs of iterations until there are none, and ends it.
+
+pub(super) mod announce;
+mod description;
+pub mod error_exit;
+pub(super) mod loops;
+mod pipeline;
+pub(super) mod plan;
+mod snapshot;
+pub(super) mod stage;
+
+use std::rc::Rc;
+
+use description::{Description, Item};
+pub use loops::Run;
+use plan::Plan;
+use snapshot::Snapshot;
+use stage::Stage;
+
+use super::codes::nest;
+use super::handler::Schedule;
+use super::indices::Indices;
+use super::region::Storage;
+use super::{merge, transfer};
+use crate::{pe, per_pe, stats};
+
+/// A nest that is running.
+pub(super) struct Active {
+    pub plan: Rc<Plan>,
+    pub schedule: Option<Rc<Schedule>>,
+    /// The executor's script, once it has begun.
+    stages: Option<Rc<[Stage]>>,
+    /// The stage that has done its receiving, and how far its work has got.
+    stage: usize,
+    position: Option<i64>,
+    stamp: [i64; 3],
+    snapshots: Vec<Snapshot>,
+}
+
+per_pe!(static DESCRIPTION: Description = Description::default());
+per_pe!(pub(super) static NESTS: Vec<Active> = Vec::new());
+
+pub(super) fn current<R>(action: impl FnOnce(&mut Active) -> R) -> R {
+    NESTS.with(|nests| action(nests.last_mut().expect("a nest is running")))
+}
+
+/// `ranges` has a start, an end and a step for each loop that sections name. The first is the
+/// outer loop. `axes` are those of the PEs that take part.
+pub fn begin(site: i64, flags: i64, axes: i64, ranges: &[i64]) {
+    DESCRIPTION.with(|description| description.begin(site, flags, axes, ranges));
+}
+
+/// Cuts up a loop's own range.
+pub fn cut(number: i64, cut: i64) {
+    DESCRIPTION.with(|description| description.add(Item::Cut, None, &[], &[&[number, cut]]));
+}
+
+/// Makes a loop follow an array. `place` is a cut, a dimension, a scale and a shift.
+pub fn place(number: i64, array: Storage, shape: &[i64], place: &[i64]) {
+    DESCRIPTION.with(|description| description.add(Item::Place, Some(array), shape, &[&[number], place]));
+}
+
+pub fn access(array: Storage, mode: i64, shape: &[i64], section: &[i64]) {
+    DESCRIPTION.with(|description| description.add(Item::Access, Some(array), shape, &[&[mode], section]));
+}
+
+/// Fetches the sections that the nest reads. If it says no, the loop must run whole.
+pub fn start() -> bool {
+    let plan = DESCRIPTION.with(|description| description.plan());
+    if plan.refused {
+        return false;
+    }
+    plan.exchange.fetch();
+    let snapshots = Snapshot::take_all(&plan);
+    let active =
+        Active { plan, schedule: None, stages: None, stage: 0, position: None, stamp: [0; 3], snapshots };
+    NESTS.with(|nests| nests.push(active));
+    true
+}
+
+/// The outer loop's next run on this PE, after any checkpoint that is due.
+pub fn next() -> Option<Run> {
+    current(|active| {
+        if active.stages.is_none() {
+            active.open();
+        }
+        let (plan, stages) = (&active.plan, active.stages.as_deref().unwrap_or_default());
+        loop {
+            let stage = stages.get(active.stage)?;
+            if let Some(run) =
+                stage.work.next(&mut active.position, plan.loops[0].step, plan.has(nest::STRIDED))
+            {
+                if plan.has(nest::COUNTED) {
+                    stats::add_shared_iterations(run.count() as u64);
+                }
+                return Some(run);
+            }
+            (active.stage, active.position) = (active.stage + 1, None);
+            let transfers = [Some(&stage.after), stages.get(active.stage).map(|next| &next.before)];
+            transfers
+                .into_iter()
+                .flatten()
+                .filter(|each| !each.is_empty())
+                .for_each(|each| transfer::run(&[each]));
+        }
+    })
+}
+
+fn with_own<R>(number: i64, action: impl FnOnce(&Indices, i64) -> R) -> R {
+    current(|active| {
+        let stage = active.stages.as_ref().and_then(|stages| stages.get(active.stage));
+        let strip = stage.and_then(|stage| stage.strip.as_ref()).filter(|_| number == 1);
+        action(strip.unwrap_or(&active.plan.own[number as usize]), active.plan.loops[number as usize].step)
+    })
+}
+
+/// All of an inner loop's values on this PE, which are evenly spaced. The run may be empty.
+pub fn inner_values(number: i64) -> Run {
+    with_own(number, |own, step| {
+        let from = if step > 0 { own.lo() } else { own.hi() };
+        Run::next_in(own, from, step, true).unwrap_or(Run { first: step.signum(), last: 0, step })
+    })
+}
+
+/// The first run on this PE of an inner loop that goes from `from` to `end` by `step`.
+pub fn inner_next(number: i64, from: i64, end: i64, step: i64) -> Option<Run> {
+    with_own(number, |own, _| {
+        Run::next_in(&own.intersect(&Indices::of_loop(from, end, step)), from, step, false)
+    })
+}
+
+/// Whether this PE is the one whose repeated work counts, of those along some axes.
+pub fn is_first(axes: i64) -> bool {
+    pe::grid().team(pe::me(), axes as u8).member(0) == pe::me()
+}
+
+/// Settles the arrays that the nest wrote, and merges the scalars that have been offered.
+pub fn end() {
+    let active = NESTS.with(Vec::pop).expect("a nest is running");
+    error_exit::check(&active);
+    let plan = &active.plan;
+    plan.exchange.settle();
+    active.schedule.iter().for_each(|schedule| schedule.exchange.settle());
+    snapshot::settle(plan, &active.snapshots);
+    match plan.has(nest::ON_BLOCK) {
+        true => merge::adopt(plan.sole_runner(), plan.loops[0].axes()),
+        false => merge::across(plan.axes()),
+    }
+}
+
+impl Active {
+    fn open(&mut self) {
+        let exchanges =
+            || std::iter::once(&self.plan.exchange).chain(self.schedule.as_ref().map(|each| &each.exchange));
+        exchanges().skip(1).for_each(|exchange| exchange.fetch());
+        exchanges().for_each(|exchange| exchange.open_sums());
+        let stages =
+            self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
+        stages
+            .iter()
+            .take(1)
+            .filter(|first| !first.before.is_empty())
+            .for_each(|first| transfer::run(&[&first.before]));
+        self.stages = Some(stages.clone());
+    }
+
+    /// Passes the remaining checkpoints without running an iteration or storing a value.
+    fn abandon(&mut self) {
+        for (number, stage) in
+            self.stages.iter().flat_map(|stages| stages.iter().enumerate()).skip(self.stage)
+        {
+            if number > self.stage {
+                stage.before.run_and_discard();
+            }
+            stage.after.run_and_discard();
+        }
+    }
+}

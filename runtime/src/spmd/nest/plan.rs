@@ -1,0 +1,198 @@
+//! What a nest's description comes to on this PE. It is kept for as long as the description stands.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::loops::Loop;
+use super::pipeline;
+use super::stage::{Stage, Work};
+use crate::spmd::codes::{mode, nest};
+use crate::spmd::elements::Elements;
+use crate::spmd::exchange::{Exchange, Kind, Scope, Use};
+use crate::spmd::handler::Schedules;
+use crate::spmd::indices::Indices;
+use crate::spmd::layout::blend;
+use crate::spmd::operator::Operator;
+use crate::spmd::region::Coherence;
+use crate::spmd::section::Section;
+use crate::{collective, pe};
+
+pub struct Access {
+    pub section: Rc<Section>,
+    pub mode: i64,
+}
+
+impl Access {
+    pub fn is(&self, bits: i64) -> bool {
+        self.mode & bits != 0
+    }
+
+    pub fn operator(&self) -> Operator {
+        Operator(self.mode / mode::OPERATOR)
+    }
+
+    /// The axes along which PEs differ in what they do to it.
+    pub fn axes(&self, loops: &[Loop]) -> u8 {
+        self.section.guards.iter().fold(0, |axes, &number| axes | loops[number].axes())
+    }
+
+    pub fn on(&self, loops: &[Loop], pe: usize) -> Elements {
+        self.section.extent(&|number| loops[number].on(pe)).elements
+    }
+}
+
+pub struct Plan {
+    pub flags: i64,
+    pub scope: Scope,
+    pub loops: Rc<[Loop]>,
+    /// Each loop's values on this PE.
+    pub own: Vec<Indices>,
+    pub accesses: Vec<Access>,
+    /// Whether the symbol handler must find each access's elements.
+    pub inspected: Vec<bool>,
+    /// PEs conflict, and there is no symbol handler to sort that out: the loop must run whole.
+    pub refused: bool,
+    pub exchange: Exchange,
+    pub stages: Rc<[Stage]>,
+    pub schedules: RefCell<Schedules>,
+    sole_runner: OnceCell<usize>,
+}
+
+impl Plan {
+    pub fn new(flags: i64, scope: Scope, loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
+        let loops: Rc<[Loop]> = loops.into();
+        let own: Vec<Indices> = loops.iter().map(|each| each.on(pe::me())).collect();
+        if pe::grid().team(pe::me(), scope.axes).len() == 1 {
+            accesses.clear();
+        }
+        let bounds: Vec<_> = accesses
+            .iter()
+            .map(|access| access.section.extent(&|number| loops[number].all.clone()))
+            .collect();
+
+        let region_of = |access: &Access| Rc::as_ptr(&access.section.view.region);
+        let described =
+            |access: &&Access| !access.is(mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED);
+        let suspect = |(access, bound): &(&Access, &crate::spmd::section::Extent)| {
+            described(access)
+                && (access.is(mode::DOUBTFUL) || !bound.as_described && access.is(mode::WRITE | mode::SPILLS))
+        };
+        let suspects: Vec<_> =
+            accesses.iter().zip(&bounds).filter(suspect).map(|(access, _)| region_of(access)).collect();
+        let compared: Vec<&Access> = accesses
+            .iter()
+            .filter(described)
+            .filter(|access| suspects.contains(&region_of(access)))
+            .collect();
+        let conflict = conflict(scope, &loops, &compared);
+        let handled =
+            flags & nest::HAS_HANDLER != 0 && compared.iter().all(|access| access.is(mode::DOUBTFUL));
+        let inspected: Vec<bool> = accesses
+            .iter()
+            .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
+            .collect();
+
+        let mut uses = Vec::new();
+        for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
+            let region = &access.section.view.region;
+            if access.is(mode::COMPARED) {
+                uses.push(Use::by_all(region, Kind::Read, bound.elements));
+            } else if !inspected {
+                uses.extend(uses_of(access, &loops, bound.elements, bound.as_described));
+            } else if access.is(mode::STEERS) && matches!(region.coherence, Coherence::Directory(_)) {
+                uses.push(Use::by_all(region, Kind::Read, bound.elements));
+            }
+        }
+        let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
+        let stages = match carried.is_empty() {
+            true => vec![Stage::of(Work::Set(own[0].clone()))],
+            false => pipeline::stages(&loops, &carried, flags & nest::STRIPS != 0),
+        };
+        Plan {
+            flags,
+            scope,
+            own,
+            inspected,
+            refused: conflict && !handled,
+            exchange: Exchange::new(scope, uses),
+            stages: stages.into(),
+            schedules: RefCell::default(),
+            sole_runner: OnceCell::new(),
+            loops,
+            accesses,
+        }
+    }
+
+    pub fn has(&self, flag: i64) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub fn axes(&self) -> u8 {
+        self.loops.iter().fold(0, |axes, each| axes | each.axes())
+    }
+
+    /// The PE that runs an `ON` block, of those along its axes from this one.
+    pub fn sole_runner(&self) -> usize {
+        let root = &self.loops[0];
+        *self.sole_runner.get_or_init(|| blend(pe::grid(), root.runner(root.start), root.axes(), pe::me()))
+    }
+}
+
+fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: bool) -> Vec<Use> {
+    let (section, shared) = (access.section.clone(), loops.clone());
+    let only_last = access.is(mode::LAST);
+    let of = Rc::new(move |pe| {
+        let values = |number: usize| match shared[number].on(pe) {
+            own if only_last && number == 0 => own.clip(shared[0].last(), shared[0].last()),
+            own => own,
+        };
+        section.extent(&values).elements
+    });
+    let axes = access.axes(loops);
+    let with = |kind, axes| Use {
+        region: access.section.view.region.clone(),
+        kind,
+        axes,
+        of: of.clone(),
+        bound: bound.clone(),
+    };
+    if access.is(mode::SUM) {
+        return vec![with(
+            Kind::Sum(access.operator()),
+            loops.iter().fold(0, |axes, each| axes | each.axes()),
+        )];
+    }
+    let mut uses = Vec::new();
+    if access.is(mode::READ) || !(access.is(mode::ENTIRE | mode::LAST) && as_described) {
+        let differs = |(number, each): (usize, &Loop)| {
+            each.axes() != 0 && (each.all.len() < 2 || access.section.varies_with(number))
+        };
+        let by_all = access.is(mode::READ) && !loops.iter().enumerate().any(differs);
+        uses.push(with(if by_all { Kind::ReadByAll } else { Kind::Read }, axes));
+    }
+    if access.is(mode::WRITE | mode::LAST) {
+        uses.push(with(Kind::Write, axes));
+    }
+    uses
+}
+
+/// Whether any PE may write an element that another, which does not repeat its work, touches.
+fn conflict(scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
+    if !accesses.iter().any(|access| access.is(mode::WRITE)) {
+        return false;
+    }
+    let (grid, me) = (pe::grid(), pe::me());
+    let team = grid.team(me, scope.axes);
+    let clashes = |write: &&&Access| {
+        let (region, own) = (&write.section.view.region, write.on(loops, me));
+        let strangers = team.members().filter(|&other| blend(grid, other, write.axes(loops), me) != me);
+        strangers.take_while(|_| !own.is_empty()).any(|other| {
+            let mut same = accesses.iter().filter(|access| Rc::ptr_eq(&access.section.view.region, region));
+            same.any(|access| !access.on(loops, other).intersect(&own, &region.extents).is_empty())
+        })
+    };
+    let mut found =
+        [u8::from(accesses.iter().filter(|access| access.is(mode::WRITE)).any(|write| clashes(&write)))];
+    collective::all_reduce(team, &mut found, &mut |into, from| into[0] |= from[0]);
+    found[0] != 0
+}

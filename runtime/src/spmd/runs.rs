@@ -1,0 +1,192 @@
+//! Arbitrary sets of offsets, as sorted runs, and the bitmaps in which they are collected.
+
+/// Half-open runs in rising order, none touching another.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Runs(Vec<(i64, i64)>);
+
+impl Runs {
+    pub fn one(start: i64, end: i64) -> Runs {
+        Runs::from_sorted([(start, end)])
+    }
+
+    /// From runs in the order of their starts.
+    pub fn from_sorted(runs: impl IntoIterator<Item = (i64, i64)>) -> Runs {
+        let mut all = Runs::default();
+        runs.into_iter().for_each(|(start, end)| all.push(start, end));
+        all
+    }
+
+    pub fn from_unsorted(mut runs: Vec<(i64, i64)>) -> Runs {
+        runs.sort();
+        Runs::from_sorted(runs)
+    }
+
+    /// Adds a run that starts no earlier than the last one.
+    pub fn push(&mut self, start: i64, end: i64) {
+        match self.0.last_mut() {
+            _ if start >= end => {}
+            Some(last) if start <= last.1 => last.1 = last.1.max(end),
+            _ => self.0.push((start, end)),
+        }
+    }
+
+    pub fn as_slice(&self) -> &[(i64, i64)] {
+        &self.0
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (i64, i64)> {
+        self.0.iter().copied()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn len(&self) -> i64 {
+        self.iter().map(|(start, end)| end - start).sum()
+    }
+
+    fn overlapping(&self, start: i64, end: i64) -> impl Iterator<Item = (i64, i64)> {
+        let from = self.0.partition_point(|run| run.1 <= start);
+        self.0[from..]
+            .iter()
+            .take_while(move |run| run.0 < end)
+            .map(move |run| (run.0.max(start), run.1.min(end)))
+    }
+
+    pub fn covers(&self, start: i64, end: i64) -> bool {
+        self.overlapping(start, end).next() == Some((start, end))
+    }
+
+    pub fn union(&self, other: &Runs) -> Runs {
+        Runs::from_unsorted([&self.0[..], &other.0[..]].concat())
+    }
+
+    pub fn intersect(&self, other: &Runs) -> Runs {
+        let (few, many) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        Runs::from_sorted(few.iter().flat_map(|(start, end)| many.overlapping(start, end)))
+    }
+
+    pub fn minus(&self, other: &Runs) -> Runs {
+        let mut left = Runs::default();
+        for (mut start, end) in self.iter() {
+            for hole in other.overlapping(start, end) {
+                left.push(start, hole.0);
+                start = hole.1;
+            }
+            left.push(start, end);
+        }
+        left
+    }
+
+    pub fn scaled(&self, factor: i64) -> Runs {
+        Runs(self.iter().map(|(start, end)| (start * factor, end * factor)).collect())
+    }
+
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        put(out, self.0.len() as i64);
+        let mut at = 0;
+        for (start, end) in self.iter() {
+            put(out, start - at);
+            put(out, end - start);
+            at = end;
+        }
+    }
+
+    pub fn decode(bytes: &mut &[u8]) -> Runs {
+        let mut at = 0;
+        let count = take(bytes);
+        let run = |_| {
+            let start = at + take(bytes);
+            at = start + take(bytes);
+            (start, at)
+        };
+        Runs((0..count).map(run).collect())
+    }
+}
+
+/// Appends a number that is not negative, seven bits to a byte.
+pub fn put(out: &mut Vec<u8>, value: i64) {
+    let mut value = value as u64;
+    while value >= 128 {
+        out.push(value as u8 | 128);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+pub fn take(bytes: &mut &[u8]) -> i64 {
+    let (mut value, mut shift) = (0, 0);
+    loop {
+        let byte = *bytes.split_off_first().expect("a message between PEs is whole");
+        value |= i64::from(byte & 127) << shift;
+        shift += 7;
+        if byte < 128 {
+            return value;
+        }
+    }
+}
+
+/// A set of offsets that grows to fit.
+#[derive(Default)]
+pub struct Bitmap(Vec<u64>);
+
+impl Bitmap {
+    #[inline]
+    pub fn insert(&mut self, start: usize, end: usize) {
+        if self.0.len() * 64 < end {
+            self.0.resize(end.div_ceil(64), 0);
+        }
+        if end == start + 1 {
+            self.0[start / 64] |= 1 << (start % 64);
+        } else {
+            words(start, end).for_each(|(word, mask)| self.0[word] |= mask);
+        }
+    }
+
+    #[inline]
+    pub fn covers(&self, start: usize, end: usize) -> bool {
+        words(start, end).all(|(word, mask)| self.0.get(word).is_some_and(|bits| bits & mask == mask))
+    }
+
+    pub fn to_runs(&self) -> Runs {
+        let mut runs = Runs::default();
+        for (word, mut bits) in self.0.iter().copied().enumerate() {
+            while bits != 0 {
+                let first = bits.trailing_zeros();
+                let end = first + (bits >> first).trailing_ones();
+                runs.push(word as i64 * 64 + i64::from(first), word as i64 * 64 + i64::from(end));
+                bits &= u64::MAX.checked_shl(end).unwrap_or(0);
+            }
+        }
+        runs
+    }
+}
+
+#[inline]
+fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let (from, to) = (start.saturating_sub(word * 64), (end - word * 64).min(64));
+        (word, (u64::MAX << from) & (u64::MAX >> (64 - to)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sets_combine_and_survive_a_message() {
+        let mut bits = Bitmap::default();
+        [(3, 4), (60, 130), (4, 6), (191, 192)].into_iter().for_each(|(start, end)| bits.insert(start, end));
+        let runs = bits.to_runs();
+        assert_eq!(runs.as_slice(), [(3, 6), (60, 130), (191, 192)]);
+        assert!(bits.covers(61, 130) && !bits.covers(61, 131));
+        assert_eq!(runs.minus(&Runs::one(5, 100)).as_slice(), [(3, 5), (100, 130), (191, 192)]);
+        assert_eq!(runs.intersect(&Runs::one(5, 100)).as_slice(), [(5, 6), (60, 100)]);
+        assert_eq!(runs.union(&Runs::one(6, 60)).as_slice(), [(3, 130), (191, 192)]);
+        let mut bytes = Vec::new();
+        runs.encode(&mut bytes);
+        assert_eq!(Runs::decode(&mut bytes.as_slice()), runs);
+    }
+}

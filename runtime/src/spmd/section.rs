@@ -1,0 +1,205 @@
+//! Array sections as compiled code describes them, and the elements that they come to.
+//!
+//! A *shape* is the size of an element and then the lower bound and extent of each dimension, as
+//! the unit at hand declares them. A *section* is a count of loops and their numbers (it is empty
+//! if one of them is), and then for each dimension a count of terms, a constant, and for each term
+//! a coefficient and a loop's number.
+
+use std::rc::Rc;
+
+use super::codes::{LOCAL, UNKNOWN};
+use super::elements::Elements;
+use super::indices::Indices;
+use super::layout::Layout;
+use super::region::{self, Region, Storage};
+use super::runs::Runs;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dim {
+    pub lower: i64,
+    pub extent: i64,
+    /// In bytes.
+    pub stride: i64,
+}
+
+/// An array as one unit sees it: perhaps a part of a region, and perhaps in another shape.
+#[derive(Clone)]
+pub struct View {
+    pub region: Rc<Region>,
+    /// Where it starts in the region, in bytes.
+    pub origin: i64,
+    pub element: i64,
+    pub dims: Vec<Dim>,
+}
+
+impl View {
+    pub fn find(start: Storage, shape: &[i64]) -> Option<View> {
+        Some(View::of(region::find(start.address())?, start, shape))
+    }
+
+    /// A view of an array that may be in no region: then it makes one of its own, which no other
+    /// view shares.
+    pub fn find_or_make(start: Storage, shape: &[i64]) -> View {
+        View::find(start, shape).unwrap_or_else(|| {
+            const ASSUMED: i64 = 1 << 32;
+            let extents = shape[1..]
+                .as_chunks::<2>()
+                .0
+                .iter()
+                .map(|dim| if dim[1] == UNKNOWN { ASSUMED } else { dim[1] });
+            let bytes = extents.fold(shape[0], i64::saturating_mul).min(ASSUMED);
+            let layout = Layout { extents: vec![bytes], cuts: vec![None] };
+            View::of(Rc::new(Region::new(start.bytewise(), LOCAL, layout)), start, shape)
+        })
+    }
+
+    pub fn of(region: Rc<Region>, start: Storage, shape: &[i64]) -> View {
+        let origin = (start.address() - region.storage.address()) as i64;
+        let mut stride = shape[0];
+        let dim = |&[lower, extent]: &[i64; 2]| {
+            let room = (region.bytes() - origin + stride - 1) / stride.max(1);
+            let dim = Dim { lower, extent: if extent == UNKNOWN { room } else { extent }, stride };
+            stride *= dim.extent;
+            dim
+        };
+        let dims = shape[1..].as_chunks().0.iter().map(dim).collect();
+        View { region, origin, element: shape[0], dims }
+    }
+
+    /// Its first element's indices in the region, if its dimensions are the region's first ones.
+    pub fn corner(&self) -> Option<Vec<i64>> {
+        let (region, inner) = (&self.region, self.dims.len().saturating_sub(1));
+        let alike = self.element == region.storage.element
+            && self.origin % self.element == 0
+            && self.dims.len() <= region.extents.len()
+            && self.dims[..inner].iter().zip(&region.extents).all(|(dim, &extent)| dim.extent == extent);
+        let mut offset = self.origin / region.storage.element;
+        let index = |extent: &i64| {
+            let index = offset % extent;
+            offset /= extent;
+            index
+        };
+        alike.then(|| region.extents.iter().map(index).collect())
+    }
+
+    /// The region's elements at these indices, from 0, and whether they are no more than those.
+    fn elements(&self, indices: &[Indices]) -> (Elements, bool) {
+        let region = &self.region;
+        if let Some(corner) = self.corner() {
+            let shifted = |(dim, &start): (usize, &i64)| match indices.get(dim) {
+                Some(set) => set.image(1, start),
+                None => Indices::interval(start, start),
+            };
+            let mut block: Vec<Indices> = corner.iter().enumerate().map(shifted).collect();
+            let last = block.len() - 1;
+            if block[..last]
+                .iter()
+                .zip(&region.extents)
+                .all(|(set, &extent)| set.lo() >= 0 && set.hi() < extent)
+            {
+                block[last] = block[last].clip(0, region.extents[last] - 1);
+                return (Elements::Block(block), true);
+            }
+        }
+        let size = region.storage.element;
+        let aligned = self.element % size == 0 && self.origin % size == 0;
+        let unit = if aligned { size } else { 1 };
+        let mut exact = aligned;
+        let mut linear = Indices::interval(self.origin / unit, (self.origin + self.element) / unit - 1);
+        for (set, dim) in indices.iter().zip(&self.dims) {
+            let (sum, fits) = linear.sum(&set.image(dim.stride / unit, 0));
+            (linear, exact) = (sum, exact && fits);
+        }
+        let linear = linear.clip(0, region.bytes() / unit - 1);
+        if aligned && region.extents.len() == 1 {
+            return (Elements::Block(vec![linear]), exact);
+        }
+        let whole = |(start, end): (i64, i64)| (start * unit / size, (end * unit + size - 1) / size);
+        (Elements::Runs(Runs::from_sorted(linear.runs().map(whole))), exact)
+    }
+}
+
+#[derive(Clone)]
+struct Subscript {
+    constant: i64,
+    /// Coefficients and loops.
+    terms: Vec<(i64, usize)>,
+}
+
+#[derive(Clone)]
+pub struct Section {
+    pub view: View,
+    pub guards: Vec<usize>,
+    /// `None` where the subscript may be anything.
+    subscripts: Vec<Option<Subscript>>,
+    /// Whether subscripts may pass the declared bounds and go on in array element order.
+    spills: bool,
+}
+
+pub struct Extent {
+    pub elements: Elements,
+    /// Whether it is what the description says and no more, and within the declared bounds.
+    pub as_described: bool,
+}
+
+impl Section {
+    pub fn new(view: View, words: &[i64], spills: bool) -> Section {
+        let mut words = words.iter().copied();
+        let mut next = || words.next().expect("a section is whole");
+        let guards = (0..next()).map(|_| next() as usize).collect();
+        let subscript = |_| {
+            let count = Some(next()).filter(|&count| count != UNKNOWN)?;
+            Some(Subscript {
+                constant: next(),
+                terms: (0..count).map(|_| (next(), next() as usize)).collect(),
+            })
+        };
+        Section { subscripts: view.dims.iter().map(subscript).collect(), view, guards, spills }
+    }
+
+    pub fn varies_with(&self, number: usize) -> bool {
+        self.subscripts.iter().flatten().any(|subscript| subscript.terms.iter().any(|term| term.1 == number))
+    }
+
+    /// What it comes to when each loop takes the values that `values` gives for its number.
+    pub fn extent(&self, values: &dyn Fn(usize) -> Indices) -> Extent {
+        let nothing = Extent { elements: Elements::none(), as_described: true };
+        if self.guards.iter().any(|&number| values(number).is_empty()) {
+            return nothing;
+        }
+        let mut as_described = true;
+        let mut indices = Vec::with_capacity(self.subscripts.len());
+        for (number, (subscript, dim)) in self.subscripts.iter().zip(&self.view.dims).enumerate() {
+            let mut set = Indices::interval(0, dim.extent - 1);
+            if let Some(Subscript { constant, terms }) = subscript {
+                let mut terms: Vec<_> =
+                    terms.iter().map(|&(scale, number)| values(number).image(scale, 0)).collect();
+                terms.sort_by_key(|term| term.hi() - term.lo());
+                set = Indices::interval(constant - dim.lower, constant - dim.lower);
+                for term in &terms {
+                    let (sum, exact) = set.sum(term);
+                    (set, as_described) = (sum, as_described && exact);
+                }
+            }
+            if !set.is_empty() && (set.lo() < 0 || set.hi() >= dim.extent) {
+                match self.spills {
+                    true => as_described &= number + 1 == self.subscripts.len(),
+                    false => set = set.clip(0, dim.extent - 1),
+                }
+            }
+            if set.is_empty() {
+                return nothing;
+            }
+            indices.push(set);
+        }
+        let (elements, exact) = self.view.elements(&indices);
+        Extent { elements, as_described: as_described && exact }
+    }
+
+    /// What it comes to over loops given as a start, an end and a step each.
+    pub fn extent_over(&self, ranges: &[i64]) -> Extent {
+        self.extent(&|number| {
+            Indices::of_loop(ranges[3 * number], ranges[3 * number + 1], ranges[3 * number + 2])
+        })
+    }
+}

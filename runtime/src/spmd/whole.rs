@@ -1,0 +1,186 @@
+//! Distributed data in code that every PE runs. Owners broadcast what it reads. Every PE carries
+//! out what it writes, which leaves all valid copies valid and sends nothing.
+
+use std::rc::Rc;
+
+use super::codes::mode;
+use super::elements::Elements;
+use super::exchange::{Exchange, Kind, Scope, Use};
+use super::layout::blend;
+use super::region::{self, Coherence, Region, Storage};
+use super::runs::Runs;
+use super::section::{Section, View};
+use crate::{collective, pe, per_pe};
+
+const PAGE: i64 = 4096;
+/// How much a PE may hold beyond its share on behalf of such code, before it drops those copies.
+const ALLOWANCE: i64 = 32 << 20;
+/// The most that is fetched at once when there is another way.
+const LARGEST: i64 = ALLOWANCE / 2;
+/// The most that is fetched on the chance that it will be read.
+const SPECULATIVE: i64 = 16 << 10;
+const LONGEST_WINDOW: i64 = 256 << 10;
+
+per_pe!(static BORROWED: i64 = 0);
+
+/// Readies a section for code that every PE runs, or refuses an optional one that is too large.
+pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], section: &[i64]) -> bool {
+    let Some(region) = enter(start.address(), how) else { return true };
+    let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
+    if !is_read && region.is_local() && how & mode::ENTIRE == 0 {
+        return true;
+    }
+    let extent = Section::new(View::of(region.clone(), start, shape), section, how & mode::SPILLS != 0)
+        .extent_over(ranges);
+    let set = extent.elements;
+    let is_read = is_read && !region.is_everywhere(&set);
+    if set.is_empty() || !is_read && how & mode::WRITE == 0 {
+        return true;
+    }
+    let most = if is_read && how & mode::LOOSE != 0 { SPECULATIVE } else { LARGEST };
+    let bytes = if how & mode::LOOSE != 0 && is_read {
+        set.len() * region.storage.element
+    } else {
+        footprint(&region, &set)
+    };
+    if how & mode::OPTIONAL != 0 && !region.is_local() && bytes > most {
+        return false;
+    }
+    if is_read {
+        give_to_all(&region, set);
+        return true;
+    }
+    borrow(&region, bytes);
+    match &region.coherence {
+        _ if how & mode::ENTIRE == 0 || !extent.as_described || region.is_everywhere(&set) => {}
+        Coherence::Home(copies) => copies.borrow_mut().note_everywhere(set, &region.extents),
+        Coherence::Directory(directory) => {
+            let written = Rc::new(set.to_runs(&region.extents));
+            directory.borrow_mut().note_reads(&vec![written; pe::count()]);
+        }
+    }
+    true
+}
+
+/// Readies one scalar or element for code that every PE runs.
+#[inline]
+pub fn need_element(address: usize, bytes: i64, how: i64) {
+    let Some(region) = enter(address, how) else { return };
+    let (at, size) = ((address - region.storage.address()) as i64, region.storage.element);
+    if how & mode::WRITE != 0 && region.last_page.replace(at / PAGE) != at / PAGE {
+        borrow(&region, PAGE);
+    }
+    if how & mode::READ != 0 {
+        let start = at / size;
+        let end = if bytes == size && start * size == at {
+            start + 1
+        } else {
+            ((at + bytes + size - 1) / size).min(region.len())
+        };
+        let is_held = match &region.coherence {
+            Coherence::Home(copies) => {
+                (start..end).all(|offset| copies.borrow().is_everywhere(offset, &region.extents))
+            }
+            Coherence::Directory(directory) => directory.borrow().now.common().covers(start, end),
+        };
+        if !is_held && start < end {
+            give_to_all(&region, worth_fetching(&region, start, end));
+        }
+    }
+}
+
+/// The region to look after, if there is one and it is spread over several PEs.
+#[inline]
+fn enter(address: usize, how: i64) -> Option<Rc<Region>> {
+    if pe::count() == 1 {
+        return None;
+    }
+    if how & mode::FRESH != 0 && BORROWED.with(|borrowed| *borrowed > ALLOWANCE) {
+        drop_copies();
+    }
+    let region = region::find(address)?;
+    if how & mode::WRITE != 0 {
+        region.version.update(|version| version + 1);
+    }
+    Some(region)
+}
+
+/// What to fetch for a read that missed: the whole array once misses have cost about as much, a
+/// longer window where they walk along it, and otherwise just the element.
+#[cold]
+fn worth_fetching(region: &Region, start: i64, end: i64) -> Elements {
+    const MISS_IN_BYTES: i64 = 1024;
+    region.misses.update(|misses| misses + 1);
+    let (misses, size) = (region.misses.get(), region.storage.element);
+    let Coherence::Home(copies) = &region.coherence else {
+        return if misses > 8 { region.everything() } else { Elements::Runs(Runs::one(start, end)) };
+    };
+    let copies = copies.borrow();
+    let stale = copies.stale.clone().unwrap_or_else(|| region.everything());
+    if misses > 4 && misses * MISS_IN_BYTES >= stale.len() * size && footprint(region, &stale) <= LARGEST {
+        return stale;
+    }
+    let windows = copies.everywhere.iter().rev().filter(|known| matches!(known, Elements::Runs(_)));
+    let continued = windows.map(|window| window.span(&region.extents)).find_map(|(from, to)| {
+        let len = (2 * (to - from)).min(LONGEST_WINDOW / size).max(4);
+        let ahead = (to..to + len).contains(&start).then_some((start, start + len));
+        ahead.or((from - len..from).contains(&start).then_some((end - len, end)))
+    });
+    let (from, to) = continued.unwrap_or((start, end));
+    Elements::Runs(Runs::one(from.clamp(0, start), to.clamp(end, region.len())))
+}
+
+/// About how much memory holding the elements takes.
+fn footprint(region: &Region, set: &Elements) -> i64 {
+    let ((start, end), size) = (set.span(&region.extents), region.storage.element);
+    let lines = match set {
+        Elements::Block(dims) => {
+            dims[1..].iter().map(|dim| dim.len()).product::<i64>()
+                * ((dims[0].hi() - dims[0].lo()) * size + PAGE)
+        }
+        Elements::Runs(runs) => runs.len() * size + runs.as_slice().len() as i64 * PAGE,
+    };
+    lines.min((end - start) * size + PAGE)
+}
+
+fn borrow(region: &Region, bytes: i64) {
+    let more = if region.is_local() { 0 } else { bytes.min(region.bytes() - region.borrowed.get()) };
+    region.borrowed.update(|borrowed| borrowed + more);
+    BORROWED.with(|borrowed| *borrowed += more);
+}
+
+#[cold]
+fn drop_copies() {
+    BORROWED.with(|borrowed| *borrowed = 0);
+    for region in region::all().iter().filter(|region| region.borrowed.get() > 0) {
+        region.borrowed.set(0);
+        let version = region.version.get();
+        let by_owners = |kind| Use::by_owners(region, kind, region.everything());
+        match region.coherence {
+            Coherence::Home(_) => region.outdate(&region.everything()),
+            Coherence::Directory(_) => {
+                let homecoming =
+                    Exchange::new(Scope::EVERYONE, vec![by_owners(Kind::Read), by_owners(Kind::Write)]);
+                homecoming.fetch();
+                homecoming.settle();
+            }
+        }
+        region.version.set(version);
+        region.last_page.set(-1);
+        region.release_copies();
+    }
+}
+
+/// Gives every PE the elements, which stay valid until a shared loop writes among them.
+pub(super) fn give_to_all(region: &Rc<Region>, set: Elements) {
+    borrow(region, footprint(region, &set));
+    let Coherence::Home(copies) = &region.coherence else {
+        return Exchange::new(Scope::EVERYONE, vec![Use::by_all(region, Kind::Read, set)]).fetch();
+    };
+    let (layout, grid, me) = (region.layout(), pe::grid(), pe::me());
+    for (home, part) in layout.divide(&set) {
+        let (team, owner) = (grid.team(me, layout.axes()), blend(grid, home, layout.axes(), me));
+        region.places([&part]).update(|bytes| collective::broadcast(team, owner, bytes));
+    }
+    copies.borrow_mut().note_everywhere(set, &region.extents);
+}
