@@ -1,6 +1,7 @@
 //! Small expressions that analyses and lowering both need.
 
-use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Side, Type, Var, VarId};
+use oxyc_frontend::ir::visit::{self, PartMut};
+use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Side, Type, Unit, Var, VarId};
 
 /// Integer arithmetic that folds constants, and drops zeros and ones.
 pub fn arithmetic(op: BinaryOp, a: Expr, b: Expr) -> Expr {
@@ -56,9 +57,14 @@ pub fn clamp(value: Expr, (lower, upper): (Expr, Expr)) -> Expr {
 /// A dimension's bounds, as `LONG`s. An assumed-size dimension has no upper one to evaluate.
 pub fn bounds(var: VarId, declared: &Var, dim: usize) -> (Expr, Expr) {
     let bound = |declared: Option<&Expr>, side| {
-        declared.and_then(Expr::as_int).map_or(Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) }, Expr::long)
+        declared
+            .and_then(Expr::as_int)
+            .map_or(Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) }, Expr::long)
     };
-    (bound(Some(&declared.dims[dim].lower), Side::Lower), bound(declared.dims[dim].upper.as_ref(), Side::Upper))
+    (
+        bound(Some(&declared.dims[dim].lower), Side::Lower),
+        bound(declared.dims[dim].upper.as_ref(), Side::Upper),
+    )
 }
 
 /// How many iterations a loop has, as a `LONG`.
@@ -84,4 +90,25 @@ pub fn without_trap(expr: Expr) -> Expr {
         Some(_) => expr,
         None => Expr::select(Expr::binary(BinaryOp::Eq, divisor, zero.clone()), zero, expr),
     }
+}
+
+/// Keeps a place's subscripts within the bounds that are declared.
+pub fn keep_in_bounds(unit: &Unit, place: &mut Place) {
+    let declared = &unit.vars[place.var];
+    for (dim, index) in place.subscripts.iter_mut().enumerate() {
+        let (lower, upper) = bounds(place.var, declared, dim);
+        let long = index.clone().to(Type::LONG);
+        *index =
+            if declared.dims[dim].upper.is_some() { clamp(long, (lower, upper)) } else { max(long, lower) };
+    }
+}
+
+/// A directive's expression, made safe to evaluate even where it is wrong.
+pub fn harmless(unit: &Unit, expr: &Expr) -> Expr {
+    let mut expr = expr.clone();
+    visit::exprs_mut(PartMut::Expr(&mut expr), &mut |part| match &mut part.kind {
+        ExprKind::Load(place) => keep_in_bounds(unit, place),
+        _ => *part = without_trap(part.clone()),
+    });
+    expr
 }

@@ -35,6 +35,8 @@ pub struct CallGraph {
     pub groups: Vec<Vec<UnitId>>,
     /// The units that foreign code may call.
     pub callbacks: BTreeSet<UnitId>,
+    /// See [`Surroundings::partial`].
+    pub partial: bool,
     graph: DiGraphMap<UnitId, ()>,
     passed: HashMap<(UnitId, VarId), Targets>,
     on_cycle: Vec<bool>,
@@ -56,6 +58,7 @@ impl CallGraph {
         let mut this = CallGraph {
             groups: Vec::new(),
             callbacks: program.units.entries().filter(|(_, unit)| known(unit)).map(|(id, _)| id).collect(),
+            partial: surroundings.partial,
             graph: DiGraphMap::new(),
             passed: HashMap::new(),
             on_cycle: vec![false; program.units.len()],

@@ -6,6 +6,8 @@ use oxyc_frontend::id_type;
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{AreaId, Callee, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
 
+use crate::touches::{place_of, section_exprs};
+
 id_type! {
     /// A static variable, or a run of an area whose variables overlap one another.
     CellId
@@ -52,7 +54,9 @@ impl Cells {
             for (var, declared) in unit.vars.entries() {
                 match declared.storage {
                     Storage::Static(_) => cells.add(program, None, vec![(id, var)]),
-                    Storage::Area(area, start) if used.contains(&var) || declared.distribution.is_some() => {
+                    Storage::Area(area, start)
+                        if used.contains(&var) || declared.temporary || declared.distribution.is_some() =>
+                    {
                         let end = match declared.bytes() {
                             Some(bytes) if !sprawling.contains(&var) => start + bytes,
                             _ => program.areas[area].bytes,
@@ -117,7 +121,7 @@ pub fn same_layout(a: &Var, b: &Var) -> bool {
 }
 
 /// The variables that the unit's code, its directives or the bounds of its arrays name.
-fn used_vars(unit: &Unit) -> HashSet<VarId> {
+pub fn used_vars(unit: &Unit) -> HashSet<VarId> {
     let mut used = HashSet::new();
     let mut parts: Vec<Part> =
         unit.vars.iter().flat_map(crate::touches::shape_exprs).map(Part::Expr).collect();
@@ -126,10 +130,9 @@ fn used_vars(unit: &Unit) -> HashSet<VarId> {
         match &stmt.kind {
             StmtKind::Do(counted) => {
                 used.insert(counted.var);
-                if let Some(oxyc_frontend::ir::Sharing::On(section)) =
-                    counted.directive.as_ref().map(|d| &d.sharing)
-                {
+                if let Some(section) = place_of(counted) {
                     used.insert(section.var);
+                    parts.extend(section_exprs(section).map(Part::Expr));
                 }
             }
             StmtKind::Call(call) => used.extend(call.result),

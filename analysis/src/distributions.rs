@@ -10,19 +10,29 @@ use crate::cells::{CellId, Loc};
 use crate::effects::Effects;
 
 /// How a variable lies over the PEs. It guides the choice of code, and no answer rests on it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct Spread {
     /// One for each dimension.
     pub cuts: Vec<Option<Cut>>,
-    /// The actual argument's cuts in dimensions that the dummy lacks.
-    pub beyond: Vec<Cut>,
-    /// The data directive.
+    /// The data directive, which equality ignores.
     pub origin: Span,
+}
+
+impl PartialEq for Spread {
+    fn eq(&self, other: &Self) -> bool {
+        self.cuts == other.cuts
+    }
+}
+
+impl std::hash::Hash for Spread {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.cuts.hash(state);
+    }
 }
 
 impl Spread {
     fn of(distribution: &Distribution) -> Option<Spread> {
-        let spread = Spread { cuts: distribution.cuts.clone(), beyond: Vec::new(), origin: distribution.span };
+        let spread = Spread { cuts: distribution.cuts.clone(), origin: distribution.span };
         (distribution.class != Class::Local && spread.cuts.iter().any(Option::is_some)).then_some(spread)
     }
 
@@ -35,8 +45,8 @@ impl Spread {
             cuts = vec![None; rank - 1];
             cuts.push(last);
         }
-        let beyond = cuts.split_off(rank).into_iter().flatten().chain(self.beyond.iter().copied()).collect();
-        Spread { cuts, beyond, origin: self.origin }
+        cuts.truncate(rank);
+        Spread { cuts, origin: self.origin }
     }
 
     pub fn is_cut(&self, dim: usize) -> bool {
@@ -57,29 +67,51 @@ impl Distributions {
         let mut this = Distributions::default();
         let declared = |(unit, var): (UnitId, VarId)| &effects.program.units[unit].vars[var];
         for (id, cell) in effects.cells.all.entries() {
-            let mut stated = cell.members.iter().filter_map(|&member| Some((member, declared(member).distribution.as_ref()?)));
+            let mut stated = cell
+                .members
+                .iter()
+                .filter_map(|&member| Some((member, declared(member).distribution.as_ref()?)));
             let Some((member, first)) = stated.next() else { continue };
             let name = &declared(member).name;
-            for (_, other) in stated.filter(|(_, other)| cell.uniform && (other.class, &other.cuts) != (first.class, &first.cuts)) {
-                let warning = Diagnostic::warning(other.span, format!("`{name}` already has another distribution, which holds"));
+            for (_, other) in stated
+                .filter(|(_, other)| cell.uniform && (other.class, &other.cuts) != (first.class, &first.cuts))
+            {
+                let warning = Diagnostic::warning(
+                    other.span,
+                    format!("`{name}` already has another distribution, which holds"),
+                );
                 let warning = warning.with_label(first.span, "it is stated here");
-                this.diagnostics.push(warning.with_help("state the distribution of a COMMON array in one program unit"));
+                this.diagnostics
+                    .push(warning.with_help("state the distribution of a COMMON array in one program unit"));
             }
             if Spread::of(first).is_none() {
                 continue;
             }
-            let mut others = cell.members.iter().filter(|&&other| other != member && !declared(other).temporary);
-            let overlay = others.find(|&&other| other.0 == member.0 || !crate::cells::same_layout(declared(member), declared(other)) && !cell.uniform);
-            let kept_whole = |why: String| Diagnostic::warning(first.span, format!("`{name}` is kept whole on every PE: {why}"));
+            let mut others =
+                cell.members.iter().filter(|&&other| other != member && !declared(other).temporary);
+            let overlay = others.find(|&&other| {
+                other.0 == member.0
+                    || !crate::cells::same_layout(declared(member), declared(other)) && !cell.uniform
+            });
+            let kept_whole = |why: String| {
+                Diagnostic::warning(first.span, format!("`{name}` is kept whole on every PE: {why}"))
+            };
             if let Some(&other) = overlay {
                 let (why, help) = match other.0 == member.0 {
-                    true => ("an EQUIVALENCE overlays it", "give it storage of its own, or remove the directive"),
-                    false => ("its COMMON block is laid out in two ways", "declare the block alike in every program unit"),
+                    true => {
+                        ("an EQUIVALENCE overlays it", "give it storage of its own, or remove the directive")
+                    }
+                    false => (
+                        "its COMMON block is laid out in two ways",
+                        "declare the block alike in every program unit",
+                    ),
                 };
                 let label = format!("`{}` shares its storage", declared(other).name);
-                this.diagnostics.push(kept_whole(why.to_owned()).with_label(declared(other).span, label).with_help(help));
+                this.diagnostics
+                    .push(kept_whole(why.to_owned()).with_label(declared(other).span, label).with_help(help));
             } else if !cell.uniform {
-                this.diagnostics.push(kept_whole("a routine reaches it by running past another variable".to_owned()));
+                this.diagnostics
+                    .push(kept_whole("a routine reaches it by running past another variable".to_owned()));
             } else if effects.foreign_cells.contains(&id) && !effects.calls.partial {
                 this.diagnostics.push(kept_whole("code that oxyc did not compile can reach it".to_owned()));
             } else {
@@ -103,7 +135,9 @@ impl Distributions {
         if scene.context.inside.is_some() {
             return None;
         }
-        let stated = self.stated(scene.effects, scene.id, scene.loc(var)).and_then(|stated| Spread::of(stated.distribution.as_ref()?));
+        let stated = self
+            .stated(scene.effects, scene.id, scene.loc(var))
+            .and_then(|stated| Spread::of(stated.distribution.as_ref()?));
         let is_dummy = scene.unit().vars[var].storage == Storage::Dummy;
         stated.or_else(|| scene.context.spreads.get(&var).filter(|_| is_dummy).cloned())
     }

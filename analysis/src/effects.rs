@@ -11,7 +11,7 @@ use crate::call_graph::{CallGraph, Surroundings};
 use crate::cells::{CellId, Cells, Loc};
 use crate::cfg;
 use crate::liveness::Liveness;
-use crate::touches::{Touches, loads, shape_exprs};
+use crate::touches::{Touches, is_text_buffer, loads, shape_exprs};
 
 /// What code does besides computing. Each field gives one place where it happens.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -124,6 +124,7 @@ impl<'p> Effects<'p> {
         }
         let unset_result = unit.result.map(Loc::Var).filter(|result| !touches.overwritten.contains(result));
         let local_scalar = |loc: Loc| match loc {
+            Loc::Var(var) if is_text_buffer(&unit.vars[var]) => None,
             Loc::Var(var) if unit.vars[var].storage == Storage::Local && !unit.vars[var].is_array() => {
                 Some(var)
             }
@@ -137,9 +138,13 @@ impl<'p> Effects<'p> {
                 Loc::Cell(_) => true,
             });
         }
+        let mut conduct = self.conduct(id, &unit.body);
+        let own = unit.vars.entries().filter(|&(var, _)| self.cells.loc(id, var) == Loc::Var(var));
+        let stated = own.filter_map(|(_, var)| Some(var.distribution.as_ref()?.span)).next();
+        conduct.directive = conduct.directive.or(stated);
         Summary {
             touches,
-            conduct: self.conduct(id, &unit.body),
+            conduct,
             never_returns: self.always_stops(id, &unit.body),
             unset: unset.into_iter().collect(),
         }
@@ -210,7 +215,7 @@ impl<'p> Effects<'p> {
         all
     }
 
-    fn conduct_of(&self, unit: UnitId, stmt: &Stmt) -> Conduct {
+    pub fn conduct_of(&self, unit: UnitId, stmt: &Stmt) -> Conduct {
         let mut conduct = Conduct::default();
         let here = Some(stmt.span);
         match &stmt.kind {

@@ -11,7 +11,9 @@ use crate::{build, cfg, reduction};
 pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, Expr)> {
     let mut candidates = Vec::new();
     visit::stmts(&counted.body, &mut |stmt| match &stmt.kind {
-        StmtKind::Assign(place, value) if value.ty.is_int() && place.subscripts.is_empty() && amount(stmt).is_some() => {
+        StmtKind::Assign(place, value)
+            if value.ty.is_int() && place.subscripts.is_empty() && amount(stmt).is_some() =>
+        {
             candidates.push(place.var);
         }
         _ => {}
@@ -23,7 +25,11 @@ pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, E
     }
     let mut written = effects.of_block(unit, &counted.body).writes;
     written.insert(effects.cells.loc(unit, counted.var));
-    let steady = |expr: &Expr| loads(expr).iter().all(|place| place.subscripts.is_empty() && !written.contains(&effects.cells.loc(unit, place.var)));
+    let steady = |expr: &Expr| {
+        loads(expr).iter().all(|place| {
+            place.subscripts.is_empty() && !written.contains(&effects.cells.loc(unit, place.var))
+        })
+    };
     let total = |var: VarId| Some((var, increment(effects, unit, &counted.body, var).filter(steady)?));
     candidates.into_iter().filter_map(total).collect()
 }
@@ -31,7 +37,9 @@ pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, E
 /// What an assignment adds to its target.
 fn amount(stmt: &Stmt) -> Option<Expr> {
     let StmtKind::Assign(place, value) = &stmt.kind else { return None };
-    let signed = |(term, negated): (&Expr, bool)| if negated { Expr::unary(UnaryOp::Neg, term.clone()) } else { term.clone() };
+    let signed = |(term, negated): (&Expr, bool)| {
+        if negated { Expr::unary(UnaryOp::Neg, term.clone()) } else { term.clone() }
+    };
     let terms = reduction::other_terms(value, place)?.into_iter().map(signed);
     let sum = terms.reduce(|a, b| Expr::binary(BinaryOp::Add, a, b))?;
     let mut may_trap = false;
@@ -42,20 +50,27 @@ fn amount(stmt: &Stmt) -> Option<Expr> {
 fn increment(effects: &Effects, unit: UnitId, block: &[Stmt], var: VarId) -> Option<Expr> {
     let mut total = Expr::long(0);
     for (at, stmt) in block.iter().enumerate() {
-        if !effects.of_block(unit, std::slice::from_ref(stmt)).writes.contains(&effects.cells.loc(unit, var)) {
+        if !effects.of_block(unit, std::slice::from_ref(stmt)).writes.contains(&effects.cells.loc(unit, var))
+        {
             continue;
         }
         // No jump may skip it, repeat it or cut it short.
-        if [&block[..at], &block[at..=at], &block[at + 1..]].into_iter().any(|part| cfg::escape(part).is_some()) {
+        if [&block[..at], &block[at..=at], &block[at + 1..]]
+            .into_iter()
+            .any(|part| cfg::escape(part).is_some())
+        {
             return None;
         }
-        total = build::add(total, match &stmt.kind {
-            StmtKind::Assign(place, _) if place.var == var => amount(stmt)?,
-            StmtKind::Do(inner) if inner.var != var => {
-                build::mul(build::trips(build::range(inner)), increment(effects, unit, &inner.body, var)?)
-            }
-            _ => return None,
-        });
+        total = build::add(
+            total,
+            match &stmt.kind {
+                StmtKind::Assign(place, _) if place.var == var => amount(stmt)?,
+                StmtKind::Do(inner) if inner.var != var => {
+                    build::mul(build::trips(build::range(inner)), increment(effects, unit, &inner.body, var)?)
+                }
+                _ => return None,
+            },
+        );
     }
     Some(total)
 }

@@ -2,9 +2,17 @@
 
 pub mod affine;
 pub mod aliases;
+pub mod build;
 pub mod call_graph;
 pub mod cells;
 pub mod cfg;
+pub mod distributions;
 pub mod effects;
+pub mod footprint;
+pub mod induction;
 pub mod liveness;
+pub mod plan;
+pub mod prepare;
+pub mod reduction;
+pub mod scene;
 pub mod touches;

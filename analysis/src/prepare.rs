@@ -3,7 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{Area, Block, LabelId, Program, Stmt, StmtKind, Storage, UnitId, UnitKind, Var, VarId};
+use oxyc_frontend::ir::{
+    Area, Block, Call, Callee, LabelId, Program, Stmt, StmtKind, Storage, UnitId, UnitKind, Var, VarId,
+    library,
+};
 
 use crate::call_graph::Surroundings;
 use crate::cells::{Loc, same_layout};
@@ -30,35 +33,54 @@ pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
 /// `IF (bad) GO TO 90`, where 90 prints and stops, becomes a branch that does that itself.
 fn inline_error_exits(program: &mut Program, surroundings: &Surroundings) {
     let effects = Effects::new(program, surroundings);
-    let exits: Vec<_> = program.units.entries().map(|(id, unit)| exits_by_label(&effects, id, &unit.body)).collect();
+    let exits: Vec<_> =
+        program.units.entries().map(|(id, unit)| exits_by_label(&effects, id, &unit.body)).collect();
     for (unit, exits) in program.units.iter_mut().zip(exits).filter(|(_, exits)| !exits.is_empty()) {
-        visit::rewrite(&mut unit.body, &mut |stmt, block| match &stmt.kind {
-            StmtKind::Goto(label) if exits.contains_key(label) => block.extend(exits[label].iter().cloned()),
-            _ => block.push(stmt),
+        visit::stmts_mut(&mut unit.body, &mut |stmt| {
+            let body = match &mut stmt.kind {
+                StmtKind::Do(counted) if counted.directive.is_some() => &mut counted.body,
+                StmtKind::On(_, body) => body,
+                _ => return,
+            };
+            visit::rewrite(body, &mut |stmt, block| match &stmt.kind {
+                StmtKind::Goto(label) if exits.contains_key(label) => {
+                    block.extend(exits[label].iter().cloned())
+                }
+                _ => block.push(stmt),
+            });
         });
     }
 }
 
 /// The code that follows each label, where it is short, straight, and ends the program.
-fn exits_by_label(effects: &Effects, unit: UnitId, body: &Block) -> HashMap<LabelId, Block> {
+fn exits_by_label<'p>(effects: &Effects, unit: UnitId, body: &'p Block) -> HashMap<LabelId, Block> {
     const LONGEST: usize = 64;
     let mut after: HashMap<LabelId, &[Stmt]> = HashMap::new();
+    // What the program also runs on into is its ordinary end, and a jump there just ends a search.
+    let mut apart = BTreeSet::new();
     let mut blocks = vec![body];
     visit::stmts(body, &mut |stmt| blocks.extend(stmt.blocks()));
     for block in blocks {
         for (at, stmt) in block.iter().enumerate() {
             if let StmtKind::Label(label) = stmt.kind {
                 after.insert(label, &block[at + 1..]);
+                let before = block[..at].last();
+                let ends = |stmt: &Stmt| {
+                    matches!(stmt.kind, StmtKind::Goto(_) | StmtKind::Return)
+                        || effects.never_returns(unit, stmt)
+                };
+                apart.extend(before.filter(|stmt| ends(stmt)).map(|_| label));
             }
         }
     }
     let is_main = effects.program.units[unit].kind == UnitKind::Main;
-    let follow = |mut rest: &[Stmt]| {
+    let follow = |mut rest: &'p [Stmt]| {
         let mut exit = Block::new();
         for _ in 0..LONGEST {
             let Some(stmt) = rest.split_off_first() else {
                 let ends_program = is_main && std::ptr::eq(rest.as_ptr(), body.as_ptr_range().end);
-                exit.extend(exit.last().map(|last| crate::build::stop(last.span)));
+                let stop = Call { callee: Callee::Runtime(&library::STOP), args: Vec::new(), result: None };
+                exit.extend(exit.last().map(|last| Stmt::new(last.span, StmtKind::Call(stop))));
                 return (ends_program && !exit.is_empty()).then_some(exit);
             };
             let alone = std::slice::from_ref(stmt);
@@ -68,7 +90,12 @@ fn exits_by_label(effects: &Effects, unit: UnitId, body: &Block) -> HashMap<Labe
             match &stmt.kind {
                 StmtKind::Label(_) => {}
                 StmtKind::Goto(label) => rest = after[label],
-                _ if has_label || cfg::escape(alone).is_some() || conduct.outside.or(conduct.foreign).or(conduct.directive).is_some() => break,
+                _ if has_label
+                    || cfg::escape(alone).is_some()
+                    || conduct.outside.or(conduct.foreign).or(conduct.directive).is_some() =>
+                {
+                    break;
+                }
                 _ => exit.push(stmt.clone()),
             }
             if effects.never_returns(unit, stmt) {
@@ -77,9 +104,10 @@ fn exits_by_label(effects: &Effects, unit: UnitId, body: &Block) -> HashMap<Labe
         }
         None
     };
-    // A jump that ends a search is no error exit, though the program may print and end after it.
-    let is_error = |exit: &Block| exit.iter().all(|stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_)));
-    after.iter().filter_map(|(&label, &rest)| Some((label, follow(rest).filter(is_error)?))).collect()
+    let only_prints =
+        |exit: &Block| exit.iter().all(|stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_)));
+    let exits = after.iter().filter(|(label, _)| apart.contains(label));
+    exits.filter_map(|(&label, &rest)| Some((label, follow(rest).filter(only_prints)?))).collect()
 }
 
 /// Copies of a unit, and its callers, must be able to name its static variables.
@@ -103,8 +131,10 @@ fn import_cells(program: &mut Program, surroundings: &Surroundings) {
         let touched: BTreeSet<Loc> = effects[id].touches.all().collect();
         for (_, cell) in effects.cells.all.entries().filter(|(cell, _)| touched.contains(&Loc::Cell(*cell))) {
             for var in cell.members.iter().map(declared) {
-                let own = cell.members.iter().filter(|member| member.0 == id).map(declared);
-                if !own.chain(&new).any(|known| same_layout(known, var)) {
+                let mut own = cell.members.iter().filter(|member| member.0 == id).map(declared);
+                if !own.any(|known| same_layout(known, var))
+                    && !new.iter().any(|known| same_layout(known, var))
+                {
                     new.push(Var { temporary: true, distribution: None, span: unit.span, ..var.clone() });
                 }
             }
@@ -120,14 +150,21 @@ fn import_cells(program: &mut Program, surroundings: &Surroundings) {
 fn keep_large_arrays(program: &mut Program, surroundings: &Surroundings) -> bool {
     let (effects, context) = (Effects::new(program, surroundings), Context::default());
     let mut kept = Vec::new();
-    for (id, unit) in program.units.entries().filter(|(_, unit)| unit.kind == UnitKind::Procedure && !unit.recursive) {
-        let is_large = |var: &Var| var.storage == Storage::Local && var.bytes().is_some_and(|bytes| bytes > LARGEST_ON_STACK);
+    for (id, unit) in
+        program.units.entries().filter(|(_, unit)| unit.kind == UnitKind::Procedure && !unit.recursive)
+    {
+        let is_large = |var: &Var| {
+            var.storage == Storage::Local && var.bytes().is_some_and(|bytes| bytes > LARGEST_ON_STACK)
+        };
         let large: Vec<VarId> = unit.vars.ids().filter(|&var| is_large(&unit.vars[var])).collect();
         if !large.is_empty() {
             let footprint = Footprint::of(&Scene::new(&effects, id, &context), &unit.body);
             let is_exposed = |&var: &VarId| {
                 let cover = footprint.cover(var);
-                footprint.references.entries().any(|(read, each)| each.var == var && !each.writes && !cover.reads.contains_key(&read))
+                footprint
+                    .references
+                    .entries()
+                    .any(|(read, each)| each.var == var && !each.writes && !cover.reads.contains_key(&read))
             };
             kept.extend(large.into_iter().filter(is_exposed).map(|var| (id, var)));
         }

@@ -1,6 +1,8 @@
 //! The statements that update a reduction.
 
-use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId};
+use oxyc_frontend::ir::{
+    BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
+};
 
 use crate::touches::loads;
 
@@ -37,7 +39,9 @@ fn mentions(expr: &Expr, place: &Place) -> bool {
 /// An expression without its conversions between kinds of one type. Integers are only widened.
 fn bare(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Convert(inner) if std::mem::discriminant(&inner.ty) == std::mem::discriminant(&expr.ty) => bare(inner),
+        ExprKind::Convert(inner) if std::mem::discriminant(&inner.ty) == std::mem::discriminant(&expr.ty) => {
+            bare(inner)
+        }
         _ => expr,
     }
 }
@@ -92,26 +96,39 @@ fn ordering(test: &Expr) -> Option<(&Expr, &Expr, bool)> {
     match &test.kind {
         ExprKind::Binary(op @ (BinaryOp::Gt | BinaryOp::Ge), a, b) => Some((a, b, *op == BinaryOp::Ge)),
         ExprKind::Binary(op @ (BinaryOp::Lt | BinaryOp::Le), a, b) => Some((b, a, *op == BinaryOp::Le)),
-        ExprKind::Unary(UnaryOp::Not, inner) => ordering(inner).map(|(greater, lesser, equal)| (lesser, greater, !equal)),
+        ExprKind::Unary(UnaryOp::Not, inner) => {
+            ordering(inner).map(|(greater, lesser, equal)| (lesser, greater, !equal))
+        }
         _ => None,
     }
 }
 
 /// `IF (x .GT. big) THEN; big = x; where = i; END IF`, and its kin.
 fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)> {
-    let assignment = |stmt: &'s Stmt| if let StmtKind::Assign(place, value) = &stmt.kind { Some((place, value)) } else { None };
+    let assignment = |stmt: &'s Stmt| {
+        if let StmtKind::Assign(place, value) = &stmt.kind { Some((place, value)) } else { None }
+    };
     let assignments: Vec<(&Place, &Expr)> = then.iter().map(assignment).collect::<Option<_>>()?;
     let tests = conjuncts(condition);
     assignments.iter().find_map(|&(place, value)| {
         let mut naming = tests.iter().filter(|test| mentions(test, place));
         let (greater, lesser, latest) = ordering(naming.next().filter(|_| naming.next().is_none())?)?;
         let holds = |old: &Expr, new: &Expr| is(old, place) && old.ty == value.ty && new == value;
-        let op = [(holds(lesser, greater), ReduceOp::Max), (holds(greater, lesser), ReduceOp::Min)].into_iter().find(|way| way.0)?.1;
-        let others: Vec<&Place> = assignments.iter().map(|each| each.0).filter(|other| !std::ptr::eq(*other, place)).collect();
-        let independent = assignments.iter().all(|(_, value)| !mentions(value, place) && others.iter().all(|other| !mentions(value, other)));
-        let scalars = others.iter().all(|other| other.subscripts.is_empty() && place.subscripts.is_empty() && *other != place);
+        let op = [(holds(lesser, greater), ReduceOp::Max), (holds(greater, lesser), ReduceOp::Min)]
+            .into_iter()
+            .find(|way| way.0)?
+            .1;
+        let others: Vec<&Place> =
+            assignments.iter().map(|each| each.0).filter(|other| !std::ptr::eq(*other, place)).collect();
+        let independent = assignments
+            .iter()
+            .all(|(_, value)| !mentions(value, place) && others.iter().all(|other| !mentions(value, other)));
+        let scalars = others
+            .iter()
+            .all(|other| other.subscripts.is_empty() && place.subscripts.is_empty() && *other != place);
         let mut companions: Vec<VarId> = others.iter().map(|other| other.var).collect();
         companions.sort();
-        (independent && scalars).then(|| (place, Update { op, latest: latest && !others.is_empty(), companions }))
+        (independent && scalars)
+            .then_some((place, Update { op, latest: latest && !others.is_empty(), companions }))
     })
 }

@@ -35,7 +35,8 @@ impl<'s, 'p> Scene<'s, 'p> {
     /// The unit must name every cell that it touches, as [`prepare`](crate::prepare) arranges.
     pub fn new(effects: &'s Effects<'p>, id: UnitId, context: &'s Context) -> Self {
         let unit = &effects.program.units[id];
-        let mut scene = Scene { effects, id, context, cell_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
+        let mut scene =
+            Scene { effects, id, context, cell_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
         for (var, declared) in unit.vars.entries() {
             if let Loc::Cell(cell) = scene.loc(var)
                 && scene.var_like(cell, declared).is_none()
@@ -73,7 +74,8 @@ impl<'s, 'p> Scene<'s, 'p> {
 
     /// Whether it is a scalar that has its storage to itself.
     pub fn is_plain_scalar(&self, var: VarId) -> bool {
-        self.effects.cells.is_whole_scalar(self.effects.program, self.id, var) && self.context.overlaps.partners(self.loc(var)).next().is_none()
+        self.effects.cells.is_whole_scalar(self.effects.program, self.id, var)
+            && self.context.overlaps.partners(self.loc(var)).next().is_none()
     }
 
     /// What a block may write, under any name.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    Arg, Call, Callee, Expr, Intent, Param, Place, Stmt, StmtKind, Text, UnitId, Var, VarId,
+    Arg, BinaryOp, Call, Callee, Do, Expr, ExprKind, Intent, Param, Place, Section, Sharing, Stmt, StmtKind,
+    Storage, Subscript, Text, UnaryOp, UnitId, Var, VarId,
 };
 
 use crate::cells::Loc;
@@ -36,6 +37,22 @@ pub fn shape_exprs(var: &Var) -> impl Iterator<Item = &Expr> {
     var.dims.iter().flat_map(|dim| [Some(&dim.lower), dim.upper.as_ref()]).flatten().chain(&var.len)
 }
 
+/// The place that a `LOOP ON` names.
+pub fn place_of(counted: &Do) -> Option<&Section> {
+    match &counted.directive.as_ref()?.sharing {
+        Sharing::On(section) => Some(section),
+        _ => None,
+    }
+}
+
+pub fn section_exprs(section: &Section) -> impl Iterator<Item = &Expr> {
+    section.subscripts.iter().flat_map(|subscript| match subscript {
+        Subscript::All => Vec::new(),
+        Subscript::At(index) => vec![index],
+        Subscript::Range(first, last) => vec![first, last],
+    })
+}
+
 /// The expressions that are evaluated to pass an argument.
 pub fn arg_exprs(arg: &Arg) -> Vec<&Expr> {
     match arg {
@@ -57,10 +74,48 @@ pub fn intent(param: Param, arg: &Arg) -> Intent {
     }
 }
 
+/// Whether it is a string that the front end builds piece by piece, for the use of one statement.
+pub fn is_text_buffer(var: &Var) -> bool {
+    var.temporary
+        && var.ty == oxyc_frontend::ir::Type::Char
+        && matches!(var.storage, Storage::Local | Storage::Automatic)
+}
+
 /// Every place that an expression reads.
 pub fn loads(expr: &Expr) -> Vec<&Place> {
     let mut found = Vec::new();
     visit::places(Part::Expr(expr), &mut |place| found.push(place));
+    found
+}
+
+/// The same, each with the condition under which it is read, if there is one.
+pub fn guarded_loads(expr: &Expr) -> Vec<(Option<Expr>, &Place)> {
+    fn walk<'e>(part: Part<'e>, guard: Option<&Expr>, found: &mut Vec<(Option<Expr>, &'e Place)>) {
+        let expr = match part {
+            Part::Expr(expr) => expr,
+            Part::Place(place) => {
+                place.subscripts.iter().for_each(|index| walk(Part::Expr(index), guard, found));
+                return found.push((guard.cloned(), place));
+            }
+        };
+        let (test, sides) = match &expr.kind {
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if !expr.ty.is_int() => {
+                (a, vec![(*op == BinaryOp::And, b)])
+            }
+            ExprKind::Select(test, then, otherwise) => (test, vec![(true, then), (false, otherwise)]),
+            _ => return visit::operands(expr).into_iter().for_each(|operand| walk(operand, guard, found)),
+        };
+        walk(Part::Expr(test), guard, found);
+        for (holds, side) in sides {
+            let test = (**test).clone().to(oxyc_frontend::ir::Type::BOOL);
+            let own = if holds { test } else { Expr::unary(UnaryOp::Not, test) };
+            let all =
+                guard.into_iter().fold(own, |own, outer| Expr::binary(BinaryOp::And, outer.clone(), own));
+            walk(Part::Expr(side), Some(&all), found);
+        }
+    }
+    let mut found = Vec::new();
+    walk(Part::Expr(expr), None, &mut found);
     found
 }
 
@@ -94,6 +149,14 @@ impl Effects<'_> {
                 }));
                 if let StmtKind::Do(counted) = kind {
                     self.assign(unit, counted.var, &mut touches);
+                    if let Some(section) = place_of(counted) {
+                        let mut changing = self.of_block(unit, &counted.body).writes;
+                        changing.insert(self.cells.loc(unit, counted.var));
+                        let named = section_exprs(section)
+                            .flat_map(loads)
+                            .map(|place| self.cells.loc(unit, place.var));
+                        named.filter(|loc| !changing.contains(loc)).for_each(|loc| touches.read(loc));
+                    }
                 }
             }
         }

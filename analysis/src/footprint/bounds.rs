@@ -6,10 +6,16 @@ impl Footprint<'_> {
     /// Values that a symbol is known to be at most, or at least.
     fn limits(&self, sym: Sym, upper: bool) -> Vec<&Value> {
         match self.symbols.get(sym.0 as usize) {
-            Some(Symbol::Varying(varying)) => if upper { &varying.upper } else { &varying.lower }.iter().collect(),
+            Some(Symbol::Varying(varying)) => {
+                if upper { &varying.upper } else { &varying.lower }.iter().collect()
+            }
             Some(Symbol::Index(scope)) => {
                 let range = self.scopes[*scope].range.iter();
-                range.filter_map(|range| Some(if (range.step.as_constant()? > 0) == upper { &range.end } else { &range.start })).collect()
+                range
+                    .filter_map(|range| {
+                        Some(if (range.step.as_constant()? > 0) == upper { &range.end } else { &range.start })
+                    })
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -17,14 +23,20 @@ impl Footprint<'_> {
 
     /// The values got by putting each limit in a symbol's place, so as to go up or down.
     fn relax(&self, value: &Value, sym: Sym, upper: bool) -> Vec<Value> {
-        let Some(scale) = value.linear_in(&sym).and_then(|(scale, _)| scale.as_constant()) else { return Vec::new() };
-        self.limits(sym, upper == (scale > 0)).into_iter().map(|limit| value.substitute(&sym, limit)).collect()
+        let Some(scale) = value.linear_in(&sym).and_then(|(scale, _)| scale.as_constant()) else {
+            return Vec::new();
+        };
+        self.limits(sym, upper == (scale > 0))
+            .into_iter()
+            .map(|limit| value.substitute(&sym, limit))
+            .collect()
     }
 
     /// An upper or lower bound that is free of the symbols that `goes` picks.
     pub fn bound(&self, value: &Value, upper: bool, goes: &impl Fn(Sym) -> bool) -> Option<Value> {
         let Some(&sym) = value.symbols().filter(|&&sym| goes(sym)).max() else { return Some(value.clone()) };
-        let mut found: Vec<Value> = self.relax(value, sym, upper).iter().filter_map(|next| self.bound(next, upper, goes)).collect();
+        let mut found: Vec<Value> =
+            self.relax(value, sym, upper).iter().filter_map(|next| self.bound(next, upper, goes)).collect();
         // A bound that moves with the loops that stay is likely to be the tighter.
         found.sort_by_key(|bound| self.is_invariant(bound));
         found.into_iter().next()

@@ -45,7 +45,9 @@ impl Footprint<'_> {
             let flow = self.flow_of(node, var, cover);
             all.covered.extend(flow.covered);
             for (read, block) in flow.exposed {
-                match block.map(|block| all.written.iter().try_fold(block, |left, written| self.without(left, written))) {
+                match block.map(|block| {
+                    all.written.iter().try_fold(block, |left, written| self.without(left, written))
+                }) {
                     Some(None) => all.covered.push(read),
                     left => all.exposed.push((read, left.flatten())),
                 }
@@ -77,7 +79,10 @@ impl Footprint<'_> {
                     flow.covered.extend(branch.covered);
                     if !branch.stops {
                         written = Some(match written {
-                            Some(other) => [self.among(&other, &branch.written), self.among(&branch.written, &other)].concat(),
+                            Some(other) => {
+                                [self.among(&other, &branch.written), self.among(&branch.written, &other)]
+                                    .concat()
+                            }
                             None => branch.written,
                         });
                     }
@@ -100,11 +105,18 @@ impl Footprint<'_> {
     }
 
     pub fn contains(&self, outer: &[(Value, Value)], inner: &[(Value, Value)]) -> bool {
-        outer.iter().zip(inner).all(|(a, b)| self.proves(&(b.0.clone() - &a.0)) && self.proves(&(a.1.clone() - &b.1)))
+        outer
+            .iter()
+            .zip(inner)
+            .all(|(a, b)| self.proves(&(b.0.clone() - &a.0)) && self.proves(&(a.1.clone() - &b.1)))
     }
 
     fn among(&self, blocks: &[Block], others: &[Block]) -> Vec<Block> {
-        blocks.iter().filter(|block| others.iter().any(|other| self.contains(other, block))).cloned().collect()
+        blocks
+            .iter()
+            .filter(|block| others.iter().any(|other| self.contains(other, block)))
+            .cloned()
+            .collect()
     }
 
     /// The one dimension in which `block` is not known to lie within `other`; or its rank, if in none.
@@ -149,25 +161,44 @@ impl Footprint<'_> {
     /// From one iteration to the whole loop.
     fn repeat(&self, body: Flow, scope: ScopeId) -> Flow {
         let range = self.scopes[scope].range.as_ref();
-        let goes = |sym: Sym| self.is_made_in(sym, Some(scope)) || range.is_some_and(|range| range.index == sym);
-        let steps: Vec<(&Block, usize, i64)> = body.written.iter().filter_map(|block| {
-            let (dim, direction) = self.moving_dimension(block, scope)?;
-            Some((block, dim, direction))
-        }).collect();
+        let goes =
+            |sym: Sym| self.is_made_in(sym, Some(scope)) || range.is_some_and(|range| range.index == sym);
+        let steps: Vec<(&Block, usize, i64)> = body
+            .written
+            .iter()
+            .filter_map(|block| {
+                let (dim, direction) = self.moving_dimension(block, scope)?;
+                Some((block, dim, direction))
+            })
+            .collect();
         let mut flow = Flow::default();
         for (read, block) in body.exposed {
-            let first_only = |block: &Block| steps.iter().find_map(|&(written, dim, direction)| self.before_first(block, written, dim, direction, scope));
-            let widen = |block: Block| block.iter().map(|(lo, hi)| Some((self.bound(lo, false, &goes)?, self.bound(hi, true, &goes)?))).collect();
+            let first_only = |block: &Block| {
+                steps.iter().find_map(|&(written, dim, direction)| {
+                    self.before_first(block, written, dim, direction, scope)
+                })
+            };
+            let widen = |block: Block| {
+                block
+                    .iter()
+                    .map(|(lo, hi)| Some((self.bound(lo, false, &goes)?, self.bound(hi, true, &goes)?)))
+                    .collect()
+            };
             flow.exposed.push((read, block.and_then(|block| widen(first_only(&block).unwrap_or(block)))));
         }
         let Some(range) = range.filter(|_| !self.scopes[scope].escapes) else { return flow };
         for &(block, dim, direction) in &steps {
-            let (low, high) = if direction > 0 { (&range.start, &range.end) } else { (&range.end, &range.start) };
+            let (low, high) =
+                if direction > 0 { (&range.start, &range.end) } else { (&range.end, &range.start) };
             let mut all = block.clone();
-            all[dim] = (block[dim].0.substitute(&range.index, low), block[dim].0.substitute(&range.index, high));
+            all[dim] =
+                (block[dim].0.substitute(&range.index, low), block[dim].0.substitute(&range.index, high));
             self.add(&mut flow.written, all);
         }
-        let runs = range.step.as_constant().is_some_and(|step| self.proves(&((range.end.clone() - &range.start) * step.signum())));
+        let runs = range
+            .step
+            .as_constant()
+            .is_some_and(|step| self.proves(&((range.end.clone() - &range.start) * step.signum())));
         for block in body.written.iter().filter(|_| runs) {
             if !block.iter().any(|(lo, hi)| lo.symbols().chain(hi.symbols()).any(|&sym| goes(sym))) {
                 self.add(&mut flow.written, block.clone());
@@ -179,17 +210,30 @@ impl Footprint<'_> {
     /// If the block moves by one along one dimension in each iteration: that, and which way.
     fn moving_dimension(&self, block: &Block, scope: ScopeId) -> Option<(usize, i64)> {
         let range = self.scopes[scope].range.as_ref()?;
-        if block.iter().any(|(lo, hi)| lo.symbols().chain(hi.symbols()).any(|&sym| self.is_made_in(sym, Some(scope)))) {
+        if block
+            .iter()
+            .any(|(lo, hi)| lo.symbols().chain(hi.symbols()).any(|&sym| self.is_made_in(sym, Some(scope))))
+        {
             return None;
         }
-        let mut moving = block.iter().enumerate().filter(|(_, (lo, hi))| lo.mentions(&range.index) || hi.mentions(&range.index));
+        let mut moving = block
+            .iter()
+            .enumerate()
+            .filter(|(_, (lo, hi))| lo.mentions(&range.index) || hi.mentions(&range.index));
         let (dim, (lo, hi)) = moving.next().filter(|_| moving.next().is_none())?;
         let direction = (lo.linear_in(&range.index)?.0 * &range.step).as_constant()?;
         (lo == hi && direction.abs() == 1).then_some((dim, direction))
     }
 
     /// If a read trails a write, as in a recurrence: what it reads of where the writes never were.
-    fn before_first(&self, read: &Block, written: &Block, dim: usize, direction: i64, scope: ScopeId) -> Option<Block> {
+    fn before_first(
+        &self,
+        read: &Block,
+        written: &Block,
+        dim: usize,
+        direction: i64,
+        scope: ScopeId,
+    ) -> Option<Block> {
         let range = self.scopes[scope].range.as_ref()?;
         let (position, (lo, hi)) = (&written[dim].0, &read[dim]);
         let lead = if direction > 0 { position.clone() - hi } else { lo.clone() - position };

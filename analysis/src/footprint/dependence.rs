@@ -45,7 +45,9 @@ impl Footprint<'_> {
                     return Carried::No;
                 }
                 verdict = Carried::At(distance);
-            } else if let (Some(step), Some(a), Some(b)) = (step, self.interval(a, &inside), self.interval(b, &inside)) {
+            } else if let (Some(step), Some(a), Some(b)) =
+                (step, self.interval(a, &inside), self.interval(b, &inside))
+            {
                 let later = (Value::symbol(Self::SLACK) + 1) * step;
                 let shift = |(lo, hi): &(Value, Value), by: &Value| (moved(lo, by), moved(hi, by));
                 if self.are_apart(&a, &shift(&b, &later)) || self.are_apart(&shift(&a, &-later), &b) {
@@ -77,7 +79,13 @@ impl Footprint<'_> {
     }
 
     /// Whether `a` and the adjusted `b` are unequal, whatever each makes of the symbols inside the scope.
-    fn differ_within(&self, a: &Value, b: &Value, scope: Option<ScopeId>, adjust: &dyn Fn(&Value) -> Value) -> bool {
+    fn differ_within(
+        &self,
+        a: &Value,
+        b: &Value,
+        scope: Option<ScopeId>,
+        adjust: &dyn Fn(&Value) -> Value,
+    ) -> bool {
         let inside = |sym: Sym| self.is_made_in(sym, scope);
         if let (Some(a), Some((lo, hi))) = (self.interval(a, &inside), self.interval(b, &inside))
             && self.are_apart(&a, &(adjust(&lo), adjust(&hi)))
@@ -87,11 +95,12 @@ impl Footprint<'_> {
         let (Some(a), Some(b)) = (self.residue(a, &inside), self.residue(b, &inside)) else { return false };
         let modulus = gcd(a.1, b.1);
         let difference = a.0 - adjust(&b.0);
-        let unknowns = difference.terms().filter(|term| !term.0.is_empty()).fold(modulus, |all, term| gcd(all, term.1));
+        let unknowns =
+            difference.terms().filter(|term| !term.0.is_empty()).fold(modulus, |all, term| gcd(all, term.1));
         unknowns > 1 && difference.constant_term() % unknowns != 0
     }
 
-    fn are_apart(&self, a: &(Value, Value), b: &(Value, Value)) -> bool {
+    pub(super) fn are_apart(&self, a: &(Value, Value), b: &(Value, Value)) -> bool {
         self.proves(&(b.0.clone() - &a.1 - 1)) || self.proves(&(a.0.clone() - &b.1 - 1))
     }
 

@@ -59,7 +59,9 @@ impl<'p> Walker<'_, 'p> {
     /// The variable of the unit at hand that has the same storage as a frame's, if it is no dummy.
     fn own_var(&self, frame: &Frame, var: VarId) -> Option<VarId> {
         match self.scene.effects.cells.loc(frame.unit, var) {
-            Loc::Cell(cell) => self.scene.var_like(cell, &self.scene.effects.program.units[frame.unit].vars[var]),
+            Loc::Cell(cell) => {
+                self.scene.var_like(cell, &self.scene.effects.program.units[frame.unit].vars[var])
+            }
             Loc::Var(_) => (frame.number == 0).then_some(var),
         }
     }
@@ -80,20 +82,35 @@ impl<'p> Walker<'_, 'p> {
         let scene = self.scene;
         let root = self.root_frame();
         let mut bound = |dim: usize, side: Side, declared: &Expr| {
-            let unchanged = loads(declared).iter().all(|place| place.subscripts.is_empty() && !scene.is_ever_written(place.var));
+            let unchanged = loads(declared)
+                .iter()
+                .all(|place| place.subscripts.is_empty() && !scene.is_ever_written(place.var));
             let captured = Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) };
             if unchanged { self.value(&root, declared) } else { self.invariant(captured) }
         };
         let dims = scene.unit().vars[var].dims.iter().enumerate();
-        dims.map(|(at, dim)| (bound(at, Side::Lower, &dim.lower), dim.upper.as_ref().map(|upper| bound(at, Side::Upper, upper)))).collect()
+        dims.map(|(at, dim)| {
+            (
+                bound(at, Side::Lower, &dim.lower),
+                dim.upper.as_ref().map(|upper| bound(at, Side::Upper, upper)),
+            )
+        })
+        .collect()
     }
 
     /// The storage of the unit at hand behind a place, if any. `None` subscripts mean its first element.
-    pub(super) fn resolve(&mut self, frame: &Frame, var: VarId, subscripts: Option<Vec<Value>>) -> Option<Part> {
+    pub(super) fn resolve(
+        &mut self,
+        frame: &Frame,
+        var: VarId,
+        subscripts: Option<Vec<Value>>,
+    ) -> Option<Part> {
         let declared = &self.scene.effects.program.units[frame.unit].vars[var];
         let start = match (frame.bindings.get(&var), self.own_var(frame, var)) {
             (Some(Binding::Part(part)), _) => part.clone(),
-            (Some(Binding::Scalar(Slot::Own(own))), _) => Part { var: *own, subscripts: Vec::new(), spills: false, alike: true },
+            (Some(Binding::Scalar(Slot::Own(own))), _) => {
+                Part { var: *own, subscripts: Vec::new(), spills: false, alike: true }
+            }
             (None, Some(own)) => {
                 let first = self.own_shape(own).into_iter().map(|dim| dim.0).collect();
                 Part { var: own, subscripts: first, spills: false, alike: true }
@@ -105,11 +122,20 @@ impl<'p> Walker<'_, 'p> {
             return Some(Part { subscripts, ..start });
         }
         let constant = |expr: &Expr| Value::constant(expr.as_int().unwrap_or(0));
-        let fixed = || declared.dims.iter().map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect();
+        let fixed = || {
+            declared.dims.iter().map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect()
+        };
         let shape: Shape = frame.shapes.get(&var).cloned().unwrap_or_else(fixed);
-        let within = |(index, (lower, upper)): (Value, &(Value, Option<Value>))| match self.footprint.is_bounded(&index) {
+        let within = |(index, (lower, upper)): (Value, &(Value, Option<Value>))| match self
+            .footprint
+            .is_bounded(&index)
+        {
             true => index,
-            false => self.varying(Varying { lower: vec![lower.clone()], upper: upper.iter().cloned().collect(), ..Varying::default() }),
+            false => self.varying(Varying {
+                lower: vec![lower.clone()],
+                upper: upper.iter().cloned().collect(),
+                ..Varying::default()
+            }),
         };
         let subscripts: Vec<Value> = subscripts.into_iter().zip(&shape).map(within).collect();
         Some(self.advance(start, &shape, &subscripts))
@@ -118,42 +144,56 @@ impl<'p> Walker<'_, 'p> {
     /// The element that some subscripts name, in an array of some shape laid over a part.
     fn advance(&mut self, mut part: Part, shape: &Shape, subscripts: &[Value]) -> Part {
         if !part.alike || part.subscripts.is_empty() {
-            return self.anywhere(part.var);
+            return self.past(part.var);
         }
         let own = self.own_shape(part.var);
         let (own_strides, strides) = (strides(&own), strides(shape));
         let steps = subscripts.iter().zip(shape).map(|(index, (lower, _))| index.clone() - lower);
         if own_strides.starts_with(&strides) && strides.len() > 1 || own.len() == 1 && shape.len() == 1 {
-            let at_corner = part.subscripts.iter().zip(&own).rev().skip(1).all(|(index, dim)| *index == dim.0);
+            let at_corner =
+                part.subscripts.iter().zip(&own).rev().skip(1).all(|(index, dim)| *index == dim.0);
             part.spills |= shape.len() < own.len() || !at_corner;
             part.subscripts.iter_mut().zip(steps).for_each(|(index, step)| *index = index.clone() + step);
             return part;
         }
-        let mut offset = steps.zip(&strides).fold(Value::constant(0), |sum, (step, stride)| sum + step * stride);
+        let mut offset =
+            steps.zip(&strides).fold(Value::constant(0), |sum, (step, stride)| sum + step * stride);
         for (index, stride) in part.subscripts.iter_mut().zip(&own_strides).rev() {
             let (steps, rest) = offset.divide(stride);
             // A constant alone is more likely to be a place in a column than a number of columns.
-            if steps.as_constant().is_none() || stride.as_constant().is_none_or(|stride| stride == 1) || rest.as_constant().is_some() {
+            if steps.as_constant().is_none()
+                || stride.as_constant().is_none_or(|stride| stride == 1)
+                || rest.as_constant().is_some()
+            {
                 (*index, offset) = (index.clone() + steps, rest);
             }
         }
         Part { spills: true, ..part }
     }
 
+    /// Some element of an array; or a scalar, and whatever follows it in memory.
+    pub(super) fn past(&mut self, var: VarId) -> Part {
+        let part = self.anywhere(var);
+        Part { spills: part.subscripts.is_empty(), ..part }
+    }
+
     /// Some element of a variable.
     pub(super) fn anywhere(&mut self, var: VarId) -> Part {
-        let subscripts = self.scene.unit().vars[var].dims.iter().map(|_| self.varying(Varying::default())).collect();
+        let subscripts =
+            self.scene.unit().vars[var].dims.iter().map(|_| self.varying(Varying::default())).collect();
         Part { var, subscripts, spills: false, alike: false }
     }
 
     pub(super) fn subscripts(&mut self, frame: &Frame, place: &Place) -> Option<Vec<Value>> {
-        (!place.subscripts.is_empty()).then(|| place.subscripts.iter().map(|index| self.value(frame, index)).collect())
+        (!place.subscripts.is_empty())
+            .then(|| place.subscripts.iter().map(|index| self.value(frame, index)).collect())
     }
 
     /// Binds a callee's dummies.
     pub(super) fn enter(&mut self, caller: &Frame, call: &Call, callee: UnitId) -> Frame {
         self.calls += 1;
-        let mut frame = Frame { number: self.calls, unit: callee, bindings: HashMap::new(), shapes: HashMap::new() };
+        let mut frame =
+            Frame { number: self.calls, unit: callee, bindings: HashMap::new(), shapes: HashMap::new() };
         let units = &self.scene.effects.program.units;
         for (arg, &param) in call.args.iter().zip(&units[callee].params) {
             let dummy = &units[callee].vars[param];
@@ -169,8 +209,11 @@ impl<'p> Walker<'_, 'p> {
                 }
                 (_, Some(place)) => {
                     let actual = &units[caller.unit].vars[place.var];
-                    let same_length = actual.element_bytes().is_some() && actual.element_bytes() == dummy.element_bytes();
-                    let alike = actual.ty == dummy.ty && (same_length || dummy.len.is_none()) && !matches!(arg, Arg::Text(oxyc_frontend::ir::Text::Substring(..)));
+                    let same_length =
+                        actual.element_bytes().is_some() && actual.element_bytes() == dummy.element_bytes();
+                    let alike = actual.ty == dummy.ty
+                        && (same_length || dummy.len.is_none())
+                        && !matches!(arg, Arg::Text(oxyc_frontend::ir::Text::Substring(..)));
                     match self.slot(caller, place.var).filter(|_| alike && !dummy.is_array()) {
                         Some(slot) => Some(Binding::Scalar(slot)),
                         None => {
@@ -186,7 +229,14 @@ impl<'p> Walker<'_, 'p> {
         }
         for &param in units[callee].params.iter().filter(|&&param| units[callee].vars[param].is_array()) {
             let dims = units[callee].vars[param].dims.iter();
-            let shape = dims.map(|dim| (self.value(&frame, &dim.lower), dim.upper.as_ref().map(|upper| self.value(&frame, upper)))).collect();
+            let shape = dims
+                .map(|dim| {
+                    (
+                        self.value(&frame, &dim.lower),
+                        dim.upper.as_ref().map(|upper| self.value(&frame, upper)),
+                    )
+                })
+                .collect();
             frame.shapes.insert(param, shape);
         }
         frame

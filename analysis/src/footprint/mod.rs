@@ -6,11 +6,14 @@ pub mod cover;
 pub mod dependence;
 mod frame;
 pub mod section;
+mod separation;
 mod values;
 mod walk;
 
 use oxyc_frontend::id_type;
-use oxyc_frontend::ir::{Expr, IdVec, Place, Stmt, VarId};
+use oxyc_frontend::ir::{Expr, IdVec, Place, Stmt, StmtKind, VarId};
+
+pub use walk::tangles;
 
 use crate::affine::Poly;
 use crate::cells::Loc;
@@ -79,7 +82,8 @@ pub struct Reference<'p> {
     pub replaces: bool,
     /// Whether it happens in every iteration of every loop around it.
     pub certain: bool,
-    /// Whether a subscript may pass its bounds and go on in array element order.
+    /// Whether a subscript may pass its bounds and go on in array element order. Of a scalar:
+    /// whether it is taken for the start of an array.
     pub spills: bool,
     /// Set if it is either side of a reduction's update.
     pub update: Option<Update>,
@@ -127,6 +131,13 @@ impl<'p> Footprint<'p> {
         self.scopes.ids().find(|&id| self.scopes[id].stmt.is_some_and(|own| std::ptr::eq(own, stmt)))
     }
 
+    /// Whether the scope belongs to the unit at hand, and not to a callee.
+    pub fn is_own(&self, scope: Option<ScopeId>) -> bool {
+        !self
+            .around(scope)
+            .any(|scope| self.scopes[scope].stmt.is_some_and(|stmt| matches!(stmt.kind, StmtKind::Call(_))))
+    }
+
     pub fn within(&self, scope: ScopeId) -> impl Iterator<Item = &Reference<'p>> {
         self.references.iter().filter(move |reference| self.is_within(reference.scope, Some(scope)))
     }
@@ -164,5 +175,14 @@ impl<'p> Footprint<'p> {
             Symbol::Invariant(expr) => expr.clone(),
             _ => unreachable!("only invariant values are written out"),
         })
+    }
+}
+
+impl Reference<'_> {
+    pub fn span(&self) -> oxyc_frontend::source::Span {
+        self.place
+            .map(|place| place.span)
+            .filter(|span| *span != Default::default())
+            .unwrap_or(self.stmt.span)
     }
 }

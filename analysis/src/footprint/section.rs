@@ -17,7 +17,7 @@ pub struct Section {
     pub var: VarId,
     /// The ranges of the loops around the reference.
     pub guards: Vec<usize>,
-    /// `None` where the subscript may be anything.
+    /// `None` where the subscript may be anything. A scalar that starts an array has one such.
     pub subscripts: Vec<Option<Sweep>>,
     /// Whether, if the reference always happens, it touches every element of the section.
     pub exact: bool,
@@ -32,7 +32,7 @@ pub struct Ranges {
 }
 
 impl Ranges {
-    fn position(&mut self, range: [Expr; 3]) -> usize {
+    pub fn position(&mut self, range: [Expr; 3]) -> usize {
         let known = self.all[self.shared.len()..].iter().position(|other| *other == range);
         known.map(|at| at + self.shared.len()).unwrap_or_else(|| {
             self.all.push(range);
@@ -43,15 +43,17 @@ impl Ranges {
 
 /// Multiples of indices, and the least and greatest of what is added to them.
 pub(super) struct Span {
-    terms: Vec<(Value, ScopeId)>,
-    lo: Value,
-    hi: Value,
+    pub terms: Vec<(Value, ScopeId)>,
+    pub lo: Value,
+    pub hi: Value,
 }
 
 impl Footprint<'_> {
-    fn has_fixed_range(&self, scope: ScopeId) -> bool {
+    pub fn has_fixed_range(&self, scope: ScopeId) -> bool {
         let range = self.scopes[scope].range.as_ref();
-        range.is_some_and(|range| [&range.start, &range.end, &range.step].into_iter().all(|part| self.is_invariant(part)))
+        range.is_some_and(|range| {
+            [&range.start, &range.end, &range.step].into_iter().all(|part| self.is_invariant(part))
+        })
     }
 
     /// A loop's range, or one that holds all its ranges.
@@ -67,11 +69,15 @@ impl Footprint<'_> {
     }
 
     pub(super) fn span(&self, value: &Value, shared: &[ScopeId]) -> Option<Span> {
-        let index_of = |sym: Sym| if let Symbol::Index(scope) = self.symbols[sym] { Some(scope) } else { None };
-        let stays = |sym: Sym| index_of(sym).is_some_and(|scope| shared.contains(&scope) || self.has_fixed_range(scope));
+        let index_of =
+            |sym: Sym| if let Symbol::Index(scope) = self.symbols[sym] { Some(scope) } else { None };
+        let stays = |sym: Sym| {
+            index_of(sym).is_some_and(|scope| shared.contains(&scope) || self.has_fixed_range(scope))
+        };
         let (mut lo, mut hi) = self.interval(value, &|sym| self.is_made_in(sym, None) && !stays(sym))?;
         let mut terms = Vec::new();
-        while let Some(&sym) = lo.symbols().chain(hi.symbols()).filter(|&&sym| index_of(sym).is_some()).max() {
+        while let Some(&sym) = lo.symbols().chain(hi.symbols()).filter(|&&sym| index_of(sym).is_some()).max()
+        {
             let (below, above) = (lo.linear_in(&sym)?, hi.linear_in(&sym)?);
             if below.0 == above.0 && self.is_invariant(&below.0) {
                 terms.push((below.0, index_of(sym)?));
@@ -86,32 +92,62 @@ impl Footprint<'_> {
 
     pub fn section(&self, reference: &Reference, ranges: &mut Ranges) -> Section {
         let shared = ranges.shared.clone();
-        let position = |scope: ScopeId, ranges: &mut Ranges| match shared.iter().position(|&other| other == scope) {
-            Some(position) => Some(position),
-            None => Some(ranges.position(self.range_of(scope).filter(|_| self.has_fixed_range(scope))?)),
-        };
-        let mut exact = self.around(reference.scope).all(|scope| !self.scopes[scope].repeats || self.has_fixed_range(scope));
-        let mut guards: Vec<usize> = self.around(reference.scope).filter_map(|scope| position(scope, ranges)).collect();
+        let position =
+            |scope: ScopeId, ranges: &mut Ranges| match shared.iter().position(|&other| other == scope) {
+                Some(position) => Some(position),
+                None => Some(ranges.position(self.range_of(scope).filter(|_| self.has_fixed_range(scope))?)),
+            };
+        let mut exact = self
+            .around(reference.scope)
+            .all(|scope| !self.scopes[scope].repeats || self.has_fixed_range(scope));
+        let mut guards: Vec<usize> =
+            self.around(reference.scope).filter_map(|scope| position(scope, ranges)).collect();
         guards.sort_unstable();
         guards.dedup();
         let mut used = Vec::new();
-        let mut sweep = |subscript: &Value| {
-            let span = self.span(subscript, &shared);
-            exact &= span.as_ref().is_some_and(|span| span.lo == span.hi && span.terms.iter().all(|term| !used.contains(&term.1)));
+        let mut sweep = |span: Option<Span>| {
+            exact &= span.as_ref().is_some_and(|span| {
+                span.lo == span.hi && span.terms.iter().all(|term| !used.contains(&term.1))
+            });
             let span = span?;
             used.extend(span.terms.iter().map(|term| term.1));
-            let terms = span.terms.iter().map(|(scale, scope)| Some((self.expr(scale), position(*scope, ranges)?)));
+            let terms =
+                span.terms.iter().map(|(scale, scope)| Some((self.expr(scale), position(*scope, ranges)?)));
             let mut terms: Vec<(Expr, usize)> = terms.collect::<Option<_>>()?;
             if span.lo == span.hi {
                 return Some(Sweep { constant: self.expr(&span.lo), terms });
             }
-            terms.push((Expr::long(1), ranges.position([self.expr(&span.lo), self.expr(&span.hi), Expr::long(1)])));
+            terms.push((
+                Expr::long(1),
+                ranges.position([self.expr(&span.lo), self.expr(&span.hi), Expr::long(1)]),
+            ));
             Some(Sweep { constant: Expr::long(0), terms })
         };
-        let mut subscripts: Vec<Option<Sweep>> = reference.subscripts.iter().map(&mut sweep).collect();
-        if reference.spills && subscripts.iter().rev().skip(1).any(Option::is_none) {
-            subscripts.fill(None);
+        let mut subscripts: Vec<Option<Sweep>> =
+            self.spans(reference, &shared).into_iter().map(&mut sweep).collect();
+        if reference.spills && subscripts.is_empty() {
+            subscripts.push(None);
+            exact = false;
         }
         Section { var: reference.var, guards, subscripts, exact }
+    }
+
+    pub(super) fn spans(&self, reference: &Reference, shared: &[ScopeId]) -> Vec<Option<Span>> {
+        let mut spans: Vec<_> =
+            reference.subscripts.iter().map(|subscript| self.span(subscript, shared)).collect();
+        if reference.spills && spans.iter().rev().skip(1).any(Option::is_none) {
+            spans.fill_with(|| None);
+        }
+        spans
+    }
+}
+
+impl Section {
+    /// The constants and coefficients of its subscripts.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.subscripts
+            .iter()
+            .flatten()
+            .flat_map(|sweep| sweep.terms.iter().map(|term| &term.0).chain([&sweep.constant]))
     }
 }

@@ -10,11 +10,18 @@ use crate::build;
 impl Walker<'_, '_> {
     pub(super) fn invariant(&mut self, expr: Expr) -> Value {
         let symbols = &mut self.footprint.symbols;
-        Value::symbol(*self.invariants.entry(expr).or_insert_with_key(|expr| symbols.push(Symbol::Invariant(expr.clone()))))
+        Value::symbol(
+            *self
+                .invariants
+                .entry(expr)
+                .or_insert_with_key(|expr| symbols.push(Symbol::Invariant(expr.clone()))),
+        )
     }
 
     pub(super) fn value(&mut self, frame: &Frame, expr: &Expr) -> Value {
-        let known = Value::of(expr, &mut |leaf| Some(self.leaf(frame, leaf).unwrap_or_else(|| self.unknown(frame, leaf))));
+        let known = Value::of(expr, &mut |leaf| {
+            Some(self.leaf(frame, leaf).unwrap_or_else(|| self.unknown(frame, leaf)))
+        });
         known.unwrap_or_else(|| self.varying(Varying::default()))
     }
 
@@ -28,11 +35,16 @@ impl Walker<'_, '_> {
     fn leaf(&mut self, frame: &Frame, expr: &Expr) -> Option<Value> {
         let (function, operands) = match &expr.kind {
             ExprKind::Load(place) => return self.load(frame, place),
-            ExprKind::Bound(..) | ExprKind::Len(_) if frame.number == 0 => return Some(self.invariant(expr.clone())),
-            ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, a, b) => (None, vec![self.value(frame, a), self.value(frame, b)]),
-            ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max | Intrinsic::Mod | Intrinsic::Abs), operands) => {
-                (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect())
+            ExprKind::Bound(..) | ExprKind::Len(_) if frame.number == 0 => {
+                return Some(self.invariant(expr.clone()));
             }
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, a, b) => {
+                (None, vec![self.value(frame, a), self.value(frame, b)])
+            }
+            ExprKind::Intrinsic(
+                function @ (Intrinsic::Min | Intrinsic::Max | Intrinsic::Mod | Intrinsic::Abs),
+                operands,
+            ) => (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect()),
             _ => return None,
         };
         let is_division = matches!(expr.kind, ExprKind::Binary(BinaryOp::Div, ..));
@@ -49,10 +61,15 @@ impl Walker<'_, '_> {
         }
         if operands.iter().all(|operand| self.footprint.is_invariant(operand)) {
             // It is evaluated ahead of any condition that guards it, so it must not trap.
-            let mut parts: Vec<Expr> = operands.iter().map(|operand| self.footprint.expr(operand).to(expr.ty)).collect();
+            let mut parts: Vec<Expr> =
+                operands.iter().map(|operand| self.footprint.expr(operand).to(expr.ty)).collect();
             let whole = match function {
                 Some(function) => Expr::intrinsic(expr.ty, function, parts),
-                None => Expr::binary(if is_division { BinaryOp::Div } else { BinaryOp::Pow }, parts.remove(0), parts.remove(0)),
+                None => Expr::binary(
+                    if is_division { BinaryOp::Div } else { BinaryOp::Pow },
+                    parts.remove(0),
+                    parts.remove(0),
+                ),
             };
             return Some(self.invariant(build::without_trap(whole)));
         }
@@ -91,7 +108,8 @@ impl Walker<'_, '_> {
         if !steady || !part.alike || !part.subscripts.iter().all(|index| self.footprint.is_invariant(index)) {
             return None;
         }
-        let mut subscripts: Vec<Expr> = part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
+        let mut subscripts: Vec<Expr> =
+            part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
         if !self.at_entry && !self.loads_are_guarded {
             // The load may never happen, and then its subscripts may be anything.
             for (dim, index) in subscripts.iter_mut().enumerate() {

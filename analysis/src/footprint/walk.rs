@@ -50,9 +50,11 @@ impl<'p> Footprint<'p> {
     }
 }
 
-/// The runs of a block's statements that jumps tie together.
-fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
-    let label = |(at, stmt): (usize, &Stmt)| if let StmtKind::Label(label) = stmt.kind { Some((label, at)) } else { None };
+/// The runs of a block's statements that jumps tie together, and whether one of the jumps goes back.
+pub fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
+    let label = |(at, stmt): (usize, &Stmt)| {
+        if let StmtKind::Label(label) = stmt.kind { Some((label, at)) } else { None }
+    };
     let labels: HashMap<_, _> = block.iter().enumerate().filter_map(label).collect();
     let mut spans = Vec::new();
     for (at, stmt) in block.iter().enumerate().filter(|_| !labels.is_empty()) {
@@ -108,7 +110,13 @@ impl<'s, 'p> Walker<'s, 'p> {
         self.nodes.push(Node::Either(vec![nodes, Vec::new()]));
     }
 
-    fn scoped(&mut self, stmt: Option<&'p Stmt>, repeats: bool, escapes: bool, walk: impl FnOnce(&mut Self, ScopeId)) {
+    fn scoped(
+        &mut self,
+        stmt: Option<&'p Stmt>,
+        repeats: bool,
+        escapes: bool,
+        walk: impl FnOnce(&mut Self, ScopeId),
+    ) {
         let parent = self.scope;
         let scope = self.footprint.scopes.push(Scope { parent, stmt, range: None, repeats, escapes });
         self.scope = Some(scope);
@@ -121,7 +129,9 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
         let slot = |loc: Loc| match loc {
             Loc::Var(var) => self.slot(frame, var),
-            Loc::Cell(_) => self.scene.var_of(loc).filter(|&var| self.scene.is_plain_scalar(var)).map(Slot::Own),
+            Loc::Cell(_) => {
+                self.scene.var_of(loc).filter(|&var| self.scene.is_plain_scalar(var)).map(Slot::Own)
+            }
         };
         self.scene.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
     }
@@ -143,7 +153,9 @@ impl<'s, 'p> Walker<'s, 'p> {
                 straight[..=at].iter().for_each(|stmt| self.stmt(frame, stmt));
                 let rest = &block[from + at + 1..];
                 let slots = self.slots_written(frame, rest);
-                if !matches!(self.nodes.last(), Some(Node::Stop)) || rest.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
+                if !matches!(self.nodes.last(), Some(Node::Stop))
+                    || rest.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_)))
+                {
                     self.maybe(|this| this.block(frame, rest));
                 }
                 return self.forget(&slots);
@@ -169,7 +181,11 @@ impl<'s, 'p> Walker<'s, 'p> {
                 this.maybe(|this| segment.iter().for_each(|stmt| this.stmt(frame, stmt)));
             }
         };
-        if loops { self.scoped(None, true, true, |this, _| segments(this)) } else { segments(self) }
+        if loops {
+            self.scoped(None, true, true, |this, _| segments(this))
+        } else {
+            segments(self)
+        }
         self.forget(&slots);
     }
 
@@ -180,7 +196,8 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
         let outer_update = self.update.clone();
         if outer_update.is_none() {
-            self.update = reduction::update(stmt).filter(|(_, update)| frame.number == 0 || update.companions.is_empty());
+            self.update = reduction::update(stmt)
+                .filter(|(_, update)| frame.number == 0 || update.companions.is_empty());
         }
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
@@ -203,7 +220,8 @@ impl<'s, 'p> Walker<'s, 'p> {
             }
             StmtKind::Switch(value, _) => self.reads(frame, value),
             StmtKind::Allocate(var) => {
-                shape_exprs(&self.scene.effects.program.units[frame.unit].vars[*var]).for_each(|expr| self.reads(frame, expr));
+                shape_exprs(&self.scene.effects.program.units[frame.unit].vars[*var])
+                    .for_each(|expr| self.reads(frame, expr));
             }
             StmtKind::ParBlock(body) => self.block(frame, body),
             StmtKind::On(section, body) => self.scoped(Some(stmt), false, false, |this, scope| {
@@ -218,14 +236,23 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn note_place(&mut self, frame: &Frame, scope: ScopeId, subscripts: &[Subscript]) {
-        let index = |subscript: &Subscript| if let Subscript::At(index) = subscript { Some(self.value(frame, index)) } else { None };
+        let unit = &self.scene.effects.program.units[frame.unit];
+        let index = |subscript: &Subscript| {
+            if let Subscript::At(index) = subscript {
+                Some(self.value(frame, &crate::build::harmless(unit, index)))
+            } else {
+                None
+            }
+        };
         let indices = subscripts.iter().map(index).collect();
         self.footprint.places.push((scope, indices));
     }
 
     fn branch(&mut self, frame: &Frame, condition: &'p Expr, then: &'p [Stmt], otherwise: &'p [Stmt]) {
         self.reads(frame, condition);
-        if let Some(taken) = self.truth(frame, condition).filter(|_| frame.number != 0) {
+        // A callee's own shared loops describe both branches, so the loop around them must too.
+        let prunes = frame.number != 0 && self.scene.effects[frame.unit].conduct.directive.is_none();
+        if let Some(taken) = self.truth(frame, condition).filter(|_| prunes) {
             return self.block(frame, if taken { then } else { otherwise });
         }
         let before = self.values.clone();
@@ -233,7 +260,8 @@ impl<'s, 'p> Walker<'s, 'p> {
         let after_first = std::mem::replace(&mut self.values, before);
         let second = self.nested(false, |this| this.block(frame, otherwise));
         let slots = after_first.keys().chain(self.values.keys());
-        let mut differing: Vec<Slot> = slots.filter(|slot| after_first.get(slot) != self.values.get(slot)).copied().collect();
+        let mut differing: Vec<Slot> =
+            slots.filter(|slot| after_first.get(slot) != self.values.get(slot)).copied().collect();
         differing.sort();
         differing.dedup();
         self.forget(&differing);
@@ -243,7 +271,8 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn counted(&mut self, frame: &Frame, stmt: &'p Stmt, counted: &'p Do) {
         // The bounds of the first statement are evaluated before the loop is shared out.
         self.at_entry = self.walked == 1;
-        let [start, end, step] = [&counted.start, &counted.end, &counted.step].map(|bound| self.value(frame, bound));
+        let [start, end, step] =
+            [&counted.start, &counted.end, &counted.step].map(|bound| self.value(frame, bound));
         self.at_entry = false;
         [&counted.start, &counted.end, &counted.step].into_iter().for_each(|bound| self.reads(frame, bound));
         self.record_scalar(frame, counted.var);
@@ -251,7 +280,10 @@ impl<'s, 'p> Walker<'s, 'p> {
         let mut inductions = Vec::new();
         for (var, increment) in induction::variables(self.scene.effects, frame.unit, counted) {
             let (rate, rest) = self.value(frame, &increment).divide(&step);
-            if let Some(slot) = self.slot(frame, var).filter(|&slot| rest.is_zero() && self.is_steady(frame, slot, &increment, &slots)) {
+            if let Some(slot) = self
+                .slot(frame, var)
+                .filter(|&slot| rest.is_zero() && self.is_steady(frame, slot, &increment, &slots))
+            {
                 inductions.push((slot, self.slot_value(slot), rate));
             }
         }
@@ -264,7 +296,8 @@ impl<'s, 'p> Walker<'s, 'p> {
                 this.values.insert(slot, first + rate * (Value::symbol(index) - &start));
             }
             this.footprint.scopes[scope].range = Some(Range { index, start, end, step });
-            if let Some(Sharing::On(section)) = counted.directive.as_ref().map(|directive| &directive.sharing) {
+            if let Some(Sharing::On(section)) = counted.directive.as_ref().map(|directive| &directive.sharing)
+            {
                 this.note_place(frame, scope, &section.subscripts);
             }
             this.block(frame, &counted.body);
@@ -294,7 +327,11 @@ impl<'s, 'p> Walker<'s, 'p> {
         let subscripts = self.subscripts(frame, place).unwrap_or_else(|| any(self));
         let whole = declared.is_array() && place.subscripts.is_empty();
         if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
-            let update = self.update.as_ref().filter(|(target, _)| *target == place && part.alike).map(|(_, update)| update.clone());
+            let update = self
+                .update
+                .as_ref()
+                .filter(|(target, _)| *target == place && part.alike)
+                .map(|(_, update)| update.clone());
             let named = Some(place).filter(|_| frame.number == 0 && !whole);
             self.record(part, writes, replaces && !whole, update, named);
         }
@@ -306,11 +343,20 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
     }
 
-    fn record(&mut self, part: Part, writes: bool, replaces: bool, update: Option<Update>, place: Option<&'p Place>) {
+    fn record(
+        &mut self,
+        part: Part,
+        writes: bool,
+        replaces: bool,
+        update: Option<Update>,
+        place: Option<&'p Place>,
+    ) {
         let Some(stmt) = self.stmt else { return };
         let Part { var, subscripts, spills, alike } = part;
-        let (loc, replaces, certain, scope) = (self.scene.loc(var), replaces && alike, self.certain, self.scope);
-        let reference = Reference { var, loc, subscripts, writes, replaces, certain, spills, update, scope, stmt, place };
+        let (loc, replaces, certain, scope) =
+            (self.scene.loc(var), replaces && alike, self.certain, self.scope);
+        let reference =
+            Reference { var, loc, subscripts, writes, replaces, certain, spills, update, scope, stmt, place };
         self.nodes.push(Node::Reference(self.footprint.references.push(reference)));
     }
 
@@ -320,18 +366,31 @@ impl<'s, 'p> Walker<'s, 'p> {
         let slots = self.slots_written(frame, std::slice::from_ref(stmt));
         match self.procedure(frame, &call.callee) {
             Some(Callee::Runtime(function)) => {
-                let used = || call.args.iter().zip(function.params).filter_map(|(arg, &param)| Some((arg.place()?, intent(param, arg))));
-                used().filter(|used| used.1 != Intent::Out).for_each(|(place, _)| self.touch(frame, place, false, false));
-                used().filter(|used| used.1 != Intent::In).for_each(|(place, intent)| self.write(frame, place, intent == Intent::Out));
+                let used = || {
+                    call.args
+                        .iter()
+                        .zip(function.params)
+                        .filter_map(|(arg, &param)| Some((arg.place()?, intent(param, arg))))
+                };
+                used()
+                    .filter(|used| used.1 != Intent::Out)
+                    .for_each(|(place, _)| self.touch(frame, place, false, false));
+                used()
+                    .filter(|used| used.1 != Intent::In)
+                    .for_each(|(place, intent)| self.write(frame, place, intent == Intent::Out));
             }
             Some(Callee::Unit(callee)) if !effects.calls.is_recursive(callee) && self.walked < PATIENCE => {
                 let inner = self.enter(frame, call, callee);
                 let unit = &effects.program.units[callee];
                 self.scoped(Some(stmt), false, false, |this, _| {
-                    unit.params.iter().flat_map(|&param| shape_exprs(&unit.vars[param])).for_each(|expr| this.reads(&inner, expr));
+                    unit.params
+                        .iter()
+                        .flat_map(|&param| shape_exprs(&unit.vars[param]))
+                        .for_each(|expr| this.reads(&inner, expr));
                     this.block(&inner, &unit.body);
                 });
-                self.values.retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
+                self.values
+                    .retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
             }
             _ => self.summarised(frame, stmt),
         }
@@ -348,11 +407,13 @@ impl<'s, 'p> Walker<'s, 'p> {
         for (locs, writes) in [(touches.reads, false), (touches.writes, true)] {
             for loc in locs {
                 let vars = match loc {
-                    Loc::Var(var) => self.resolve(frame, var, None).map(|part| part.var).into_iter().collect(),
+                    Loc::Var(var) => {
+                        self.resolve(frame, var, None).map(|part| part.var).into_iter().collect()
+                    }
                     Loc::Cell(cell) => self.scene.vars_of(cell).to_vec(),
                 };
                 for var in vars {
-                    let part = self.anywhere(var);
+                    let part = self.past(var);
                     self.record(part, writes, false, None, None);
                 }
             }

@@ -1,10 +1,28 @@
 //! From directives to SPMD: ordinary IR plus calls to the runtime.
 
+mod code;
+mod handler;
+mod iteration;
+mod needs;
+mod nest;
+mod prune;
+mod runtime;
+mod scalars;
 mod storage;
+mod version;
+mod whole;
+mod words;
 
+use std::collections::HashMap;
+
+use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::call_graph::Surroundings;
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Program, StmtKind, visit};
+use oxyc_analysis::effects::Effects;
+use oxyc_analysis::plan::{self, Plan, VersionId};
+use oxyc_analysis::prepare::prepare;
+use oxyc_frontend::diagnostic::{Diagnostic, Severity};
+use oxyc_frontend::ir::{Block, Program, UnitId};
+use version::Lowering;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -21,18 +39,52 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     let partial = options.partial || program.main().is_none();
     let surroundings = Surroundings { partial, foreign_symbols: options.foreign_symbols.clone() };
     storage::keep_unset_scalars(program, &surroundings);
-    for unit in program.units.iter_mut() {
-        visit::rewrite(&mut unit.body, &mut |mut stmt, block| match &mut stmt.kind {
-            StmtKind::ParBlock(body) | StmtKind::On(_, body) => block.append(body),
-            StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {}
-            StmtKind::Do(counted) => {
-                counted.directive = None;
-                block.push(stmt);
-            }
-            _ => block.push(stmt),
-        });
-    }
+    let diagnostics = match program.main().filter(|_| !partial) {
+        _ if !program.has_directives => Vec::new(),
+        Some(main) => share_out(program, main, &surroundings),
+        None => plan::survey(program, &surroundings).1,
+    };
+    program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
     storage::mark_exclusive_dummies(program, &surroundings);
     storage::make_arrays_static(program);
-    Vec::new()
+    diagnostics
+}
+
+fn share_out(program: &mut Program, main: UnitId, surroundings: &Surroundings) -> Vec<Diagnostic> {
+    prepare(program, surroundings);
+    let effects = Effects::new(program, surroundings);
+    let aliases = Aliases::new(&effects);
+    let plan = Plan::new(&effects, &aliases);
+    if plan.diagnostics.iter().any(|each| each.severity == Severity::Error) {
+        return plan.diagnostics;
+    }
+    let mut lowering = Lowering {
+        effects: &effects,
+        aliases: &aliases,
+        plan: &plan,
+        called: Vec::new(),
+        units: HashMap::new(),
+        sites: 0,
+    };
+    let new_main = lowering.unit(VersionId(0));
+    let mut versions = Vec::new();
+    while let Some(&version) = lowering.called.get(versions.len()) {
+        versions.push(lowering.unit(version));
+    }
+    let has_exits =
+        plan.versions.iter().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
+    let stopping =
+        program.units.entries().filter(|&(id, _)| has_exits && effects[id].conduct.error_exit.is_some());
+    let marked: Vec<(UnitId, Block)> =
+        stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
+
+    let diagnostics = plan.diagnostics.clone();
+    drop(plan);
+    marked.into_iter().for_each(|(id, body)| program.units[id].body = body);
+    program.units[main] = new_main;
+    let first_version = program.units.len();
+    versions.into_iter().for_each(|unit| _ = program.units.push(unit));
+    prune::units(program, first_version);
+    prune::imports(program);
+    diagnostics
 }

@@ -3,11 +3,11 @@
 mod library;
 mod memory;
 mod program;
-mod trace;
 mod spmd;
+mod trace;
 
 pub use library::*;
 pub use memory::*;
 pub use program::*;
-pub use trace::*;
 pub use spmd::*;
+pub use trace::*;

@@ -75,8 +75,8 @@ entries! {
     fn oxy_nest_access(array: *mut u8, mode: i64, shape: *const i64, rank: i64, section: *const i64, count: i64) {
         nest::access(Storage::new(array, 1), mode, words(shape, rank), words(section, count));
     }
-    fn oxy_nest_start() -> i32 {
-        nest::start().into()
+    fn oxy_nest_start() {
+        nest::start();
     }
     fn oxy_executor_next(first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
         hand_over(nest::next(), first, last, step)
@@ -107,7 +107,7 @@ entries! {
         merge::offer(operator, std::slice::from_raw_parts(value, merge::value_bytes(operator)), words(stamp, count));
     }
     fn oxy_merge_across(axes: i64) {
-        merge::across(axes as u8);
+        nest::merge_across(axes);
     }
     fn oxy_merge_take(value: *mut u8) {
         merge::take(|bytes| std::ptr::copy_nonoverlapping(bytes.as_ptr(), value, bytes.len()));

@@ -59,6 +59,8 @@ pub mod nest {
     pub const INSIDE: i64 = 64;
     /// It is an `ON` block, whose runner has the last word on every scalar.
     pub const ON_BLOCK: i64 = 128;
+    /// With [`STRIPS`]: values flow along the second loop alone, so the first runs in strips.
+    pub const ACROSS: i64 = 256;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

@@ -26,6 +26,11 @@ impl Loop {
         Loop { start, step, all: Indices::of_loop(start, end, step), places: Vec::new(), own_cut: None }
     }
 
+    /// Makes every PE run every iteration.
+    pub fn keep_whole(&mut self) {
+        (self.places, self.own_cut) = (Vec::new(), None);
+    }
+
     pub fn cut_up(&mut self, code: i64) {
         self.own_cut = Some(Cut::new(code, pe::grid(), 0, self.all.len() - 1));
     }

@@ -67,18 +67,14 @@ pub fn access(array: Storage, mode: i64, shape: &[i64], section: &[i64]) {
     DESCRIPTION.with(|description| description.add(Item::Access, Some(array), shape, &[&[mode], section]));
 }
 
-/// Fetches the sections that the nest reads. If it says no, the loop must run whole.
-pub fn start() -> bool {
+/// Fetches the sections that the nest reads.
+pub fn start() {
     let plan = DESCRIPTION.with(|description| description.plan());
-    if plan.refused {
-        return false;
-    }
     plan.exchange.fetch();
     let snapshots = Snapshot::take_all(&plan);
     let active =
         Active { plan, schedule: None, stages: None, stage: 0, position: None, stamp: [0; 3], snapshots };
     NESTS.with(|nests| nests.push(active));
-    true
 }
 
 /// The outer loop's next run on this PE, after any checkpoint that is due.
@@ -134,7 +130,17 @@ pub fn inner_next(number: i64, from: i64, end: i64, step: i64) -> Option<Run> {
 
 /// Whether this PE is the one whose repeated work counts, of those along some axes.
 pub fn is_first(axes: i64) -> bool {
-    pe::grid().team(pe::me(), axes as u8).member(0) == pe::me()
+    pe::grid().team(pe::me(), in_use(axes)).member(0) == pe::me()
+}
+
+/// Merges the scalars that have been offered for an inner loop.
+pub fn merge_across(axes: i64) {
+    merge::across(in_use(axes));
+}
+
+/// Those of some axes that the running nest has not had to give up.
+fn in_use(axes: i64) -> u8 {
+    axes as u8 & current(|active| active.plan.axes())
 }
 
 /// Settles the arrays that the nest wrote, and merges the scalars that have been offered.

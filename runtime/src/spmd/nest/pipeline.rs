@@ -7,7 +7,7 @@ use super::loops::Loop;
 use super::plan::Access;
 use super::stage::{Stage, Work};
 use crate::pe;
-use crate::spmd::codes::mode;
+use crate::spmd::codes::{mode, nest};
 use crate::spmd::elements::Elements;
 use crate::spmd::exchange::parcels;
 use crate::spmd::indices::Indices;
@@ -17,14 +17,21 @@ use crate::spmd::memory::Places;
 const STRIPS_PER_PE: i64 = 16;
 const NARROWEST_STRIP: i64 = 4;
 
-pub fn stages(loops: &[Loop], carried: &[&Access], in_strips: bool) -> Vec<Stage> {
+/// Some of the values of one loop, by the loop's number.
+type Strip = (usize, Indices);
+
+pub fn stages(loops: &[Loop], carried: &[&Access], flags: i64) -> Vec<Stage> {
     let (grid, me) = (pe::grid(), pe::me());
-    let ordered = &loops[..if in_strips { 2 } else { 1 }];
+    let length = |number: usize| grid.team(me, loops[number].axes()).len() as i64;
+    // The loops along which values flow between PEs, and the loop that is cut into strips.
+    let (ordered, stripped) = match flags & nest::STRIPS != 0 {
+        false => (&loops[..1], None),
+        true if flags & nest::ACROSS != 0 || length(0) == 1 => (&loops[1..2], Some(0)),
+        true => (&loops[..2], Some(1)),
+    };
     let onsets = |pe| -> Option<Vec<i64>> {
-        ordered
-            .iter()
-            .map(|each| Some(each.on(pe)).filter(|own| !own.is_empty()).map(|own| each.onset(&own)))
-            .collect()
+        let onset = |each: &Loop| Some(each.on(pe)).filter(|own| !own.is_empty()).map(|own| each.onset(&own));
+        ordered.iter().map(onset).collect()
     };
     let Some(mine) = onsets(me) else { return vec![Stage::of(Work::Set(Indices::EMPTY))] };
     let (mut earlier, mut later) = (Vec::new(), Vec::new());
@@ -42,12 +49,12 @@ pub fn stages(loops: &[Loop], carried: &[&Access], in_strips: bool) -> Vec<Stage
         }
     }
 
-    let strips =
-        if in_strips { strips(&loops[1], grid.team(me, loops[0].axes()).len() as i64) } else { vec![None] };
-    let stage = |strip: Option<Indices>| {
-        let own = strip.as_ref().map(|strip| strip.intersect(&loops[1].on(me)));
-        let idle = own.as_ref().is_some_and(Indices::is_empty);
-        let mut stage = Stage::of(Work::Set(if idle { Indices::EMPTY } else { loops[0].on(me) }));
+    let stage = |strip: Option<Strip>| {
+        let own = |number: usize| values(loops, number, me, strip.as_ref());
+        let inner = (stripped == Some(1)).then(|| own(1));
+        let is_idle = inner.as_ref().is_some_and(Indices::is_empty);
+        let mut stage =
+            Stage { strip: inner, ..Stage::of(Work::Set(if is_idle { Indices::EMPTY } else { own(0) })) };
         for &from in &earlier {
             stage
                 .before
@@ -60,32 +67,38 @@ pub fn stages(loops: &[Loop], carried: &[&Access], in_strips: bool) -> Vec<Stage
                 .sends
                 .extend(flow(loops, carried, me, to, strip.as_ref()).into_iter().map(|part| (to, part)));
         }
-        Stage { strip: own, ..stage }
+        stage
     };
-    let useful =
-        |stage: &Stage| !stage.before.is_empty() || stage.strip.as_ref().is_none_or(|own| !own.is_empty());
-    strips.into_iter().map(stage).filter(useful).collect()
+    let Some(number) = stripped else { return vec![stage(None)] };
+    let is_useful =
+        |stage: &Stage| !stage.before.is_empty() || !matches!(&stage.work, Work::Set(own) if own.is_empty());
+    let strips = strips(&loops[number], length(1 - number)).into_iter();
+    strips.map(|strip| stage(Some((number, strip)))).filter(is_useful).collect()
 }
 
 /// Cuts a loop into strips, in serial order, for a pipeline of some length.
-fn strips(inner: &Loop, length: i64) -> Vec<Option<Indices>> {
-    let count = inner.all.len();
+fn strips(of: &Loop, length: i64) -> Vec<Indices> {
+    let count = of.all.len();
     let width =
         if length == 1 { count.max(1) } else { (count / (STRIPS_PER_PE * length)).max(NARROWEST_STRIP) };
     let strip =
-        |first: i64| Indices::interval(first, (first + width).min(count) - 1).image(inner.step, inner.start);
-    (0..count).step_by(width as usize).map(strip).map(Some).collect()
+        |first: i64| Indices::interval(first, (first + width).min(count) - 1).image(of.step, of.start);
+    (0..count).step_by(width as usize).map(strip).collect()
+}
+
+fn values(loops: &[Loop], number: usize, pe: usize, strip: Option<&Strip>) -> Indices {
+    match strip {
+        Some((stripped, strip)) if *stripped == number => strip.intersect(&loops[number].on(pe)),
+        _ => loops[number].on(pe),
+    }
 }
 
 /// What `from` writes, in one strip or in all, that `to` reads.
-fn flow(loops: &[Loop], carried: &[&Access], from: usize, to: usize, strip: Option<&Indices>) -> Vec<Places> {
-    let values = |number: usize| match strip {
-        Some(strip) if number == 1 => strip.intersect(&loops[1].on(from)),
-        _ => loops[number].on(from),
-    };
+fn flow(loops: &[Loop], carried: &[&Access], from: usize, to: usize, strip: Option<&Strip>) -> Vec<Places> {
     let mut places = Vec::new();
     for write in carried.iter().filter(|access| access.is(mode::WRITE)) {
-        let (region, written) = (&write.section.view.region, write.section.extent(&values).elements);
+        let written = write.section.extent(&|number| values(loops, number, from, strip)).elements;
+        let region = &write.section.view.region;
         let reads = carried
             .iter()
             .filter(|access| access.is(mode::READ) && Rc::ptr_eq(&access.section.view.region, region));

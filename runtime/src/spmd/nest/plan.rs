@@ -50,8 +50,6 @@ pub struct Plan {
     pub accesses: Vec<Access>,
     /// Whether the symbol handler must find each access's elements.
     pub inspected: Vec<bool>,
-    /// PEs conflict, and there is no symbol handler to sort that out: the loop must run whole.
-    pub refused: bool,
     pub exchange: Exchange,
     pub stages: Rc<[Stage]>,
     pub schedules: RefCell<Schedules>,
@@ -59,9 +57,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(flags: i64, scope: Scope, loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
-        let loops: Rc<[Loop]> = loops.into();
-        let own: Vec<Indices> = loops.iter().map(|each| each.on(pe::me())).collect();
+    pub fn new(flags: i64, scope: Scope, mut loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
         if pe::grid().team(pe::me(), scope.axes).len() == 1 {
             accesses.clear();
         }
@@ -84,9 +80,12 @@ impl Plan {
             .filter(described)
             .filter(|access| suspects.contains(&region_of(access)))
             .collect();
-        let conflict = conflict(scope, &loops, &compared);
-        let handled =
-            flags & nest::HAS_HANDLER != 0 && compared.iter().all(|access| access.is(mode::DOUBTFUL));
+        let can_order = flags & nest::HAS_HANDLER != 0
+            && compared.iter().all(|access| access.is(mode::DOUBTFUL))
+            && !accesses.iter().any(|access| access.is(mode::CARRIED));
+        let conflict = resolve_conflicts(scope, &mut loops, &compared, can_order);
+        let loops: Rc<[Loop]> = loops.into();
+        let own: Vec<Indices> = loops.iter().map(|each| each.on(pe::me())).collect();
         let inspected: Vec<bool> = accesses
             .iter()
             .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
@@ -106,14 +105,13 @@ impl Plan {
         let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
         let stages = match carried.is_empty() {
             true => vec![Stage::of(Work::Set(own[0].clone()))],
-            false => pipeline::stages(&loops, &carried, flags & nest::STRIPS != 0),
+            false => pipeline::stages(&loops, &carried, flags),
         };
         Plan {
             flags,
             scope,
             own,
             inspected,
-            refused: conflict && !handled,
             exchange: Exchange::new(scope, uses),
             stages: stages.into(),
             schedules: RefCell::default(),
@@ -174,6 +172,23 @@ fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: b
         uses.push(with(Kind::Write, axes));
     }
     uses
+}
+
+/// Where PEs conflict, the inner loops run whole. If they still do, either the symbol handler must
+/// order the iterations, which the result says, or the outer loop runs whole too.
+fn resolve_conflicts(scope: Scope, loops: &mut [Loop], accesses: &[&Access], can_order: bool) -> bool {
+    if !conflict(scope, loops, accesses) {
+        return false;
+    }
+    let had_inner = loops[1..].iter().any(|inner| inner.axes() != 0);
+    loops[1..].iter_mut().for_each(Loop::keep_whole);
+    if had_inner && !conflict(scope, loops, accesses) {
+        return false;
+    }
+    if !can_order {
+        loops[0].keep_whole();
+    }
+    can_order
 }
 
 /// Whether any PE may write an element that another, which does not repeat its work, touches.

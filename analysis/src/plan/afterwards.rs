@@ -1,0 +1,176 @@
+//! Whether what a statement leaves in a variable may be read afterwards, by callers too.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_frontend::ir::{Call, IdVec, Stmt, StmtKind, Storage, UnitId, visit};
+
+use crate::aliases::Aliases;
+use crate::cells::Loc;
+use crate::cfg::StmtKey;
+use crate::effects::Effects;
+use crate::footprint::{Footprint, Reference};
+use crate::liveness::Liveness;
+use crate::scene::{Context, Scene};
+
+#[derive(Default)]
+struct Facts<'p> {
+    calls: Vec<(UnitId, &'p Stmt, &'p Call)>,
+    liveness: OnceCell<Liveness<'p>>,
+    footprint: OnceCell<Footprint<'p>>,
+}
+
+/// A unit, a location, and a statement; or with none, the unit's entry.
+type Question = (UnitId, Loc, Option<StmtKey>);
+
+pub struct Afterwards<'a, 'p> {
+    effects: &'a Effects<'p>,
+    aliases: &'a Aliases,
+    units: IdVec<UnitId, Facts<'p>>,
+    answers: RefCell<HashMap<Question, bool>>,
+}
+
+impl<'a, 'p> Afterwards<'a, 'p> {
+    pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
+        let mut units: IdVec<UnitId, Facts> =
+            effects.program.units.iter().map(|_| Facts::default()).collect();
+        for (caller, unit) in effects.program.units.entries() {
+            visit::stmts(&unit.body, &mut |stmt| {
+                if let StmtKind::Call(call) = &stmt.kind {
+                    for callee in effects.calls.targets(caller, &call.callee).units {
+                        units[callee].calls.push((caller, stmt, call));
+                    }
+                }
+            });
+        }
+        Afterwards { effects, aliases, units, answers: RefCell::default() }
+    }
+
+    /// Whether the unit has callers that cannot be looked at.
+    fn is_open(&self, unit: UnitId) -> bool {
+        self.effects.calls.callbacks.contains(&unit) || self.effects.calls.is_recursive(unit)
+    }
+
+    /// What a callee's location is to a caller.
+    fn actual(&self, caller: UnitId, call: &Call, callee: UnitId, loc: Loc) -> Option<Loc> {
+        let Loc::Var(var) = loc else { return Some(loc) };
+        let position = self.effects.program.units[callee].params.iter().position(|&param| param == var)?;
+        Some(self.effects.cells.loc(caller, call.args.get(position)?.place()?.var))
+    }
+
+    fn liveness(&self, id: UnitId) -> &Liveness<'p> {
+        self.units[id].liveness.get_or_init(|| {
+            let unit = &self.effects.program.units[id];
+            let is_read = |&loc: &Loc| {
+                self.is_open(id)
+                    || self.units[id].calls.iter().any(|&(caller, stmt, call)| {
+                        self.actual(caller, call, id, loc)
+                            .is_some_and(|actual| self.is_live(caller, stmt, actual))
+                    })
+            };
+            let written = self.effects[id].touches.writes.iter().copied();
+            let at_exit: BTreeSet<Loc> = written.filter(is_read).chain(unit.result.map(Loc::Var)).collect();
+            Liveness::new(self.effects, id, &unit.body, &at_exit)
+        })
+    }
+
+    /// Whether it may be read before it is overwritten as a whole, which an array never is.
+    pub fn is_live(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
+        let mut names = self.aliases.overlaps[unit].partners(loc).chain([loc]);
+        names.any(|name| self.liveness(unit).is_live_after(stmt, name))
+    }
+
+    fn footprint(&self, unit: UnitId) -> &Footprint<'p> {
+        self.units[unit].footprint.get_or_init(|| {
+            let context = Context { overlaps: self.aliases.overlaps[unit].clone(), ..Context::default() };
+            Footprint::of(&Scene::new(self.effects, unit, &context), &self.effects.program.units[unit].body)
+        })
+    }
+
+    fn remember(&self, question: Question, work_out: impl FnOnce() -> bool) -> bool {
+        if let Some(&known) = self.answers.borrow().get(&question) {
+            return known;
+        }
+        self.answers.borrow_mut().insert(question, true);
+        let answer = work_out();
+        self.answers.borrow_mut().insert(question, answer);
+        answer
+    }
+
+    /// Whether a reference is a read that may see what was there before its own statement.
+    fn looks_back(&self, unit: UnitId, read: &Reference) -> bool {
+        let StmtKind::Call(call) = &read.stmt.kind else { return !read.writes };
+        let targets = self.effects.calls.targets(unit, &call.callee);
+        let exposes = |&callee: &UnitId| {
+            let mut reads = self.effects[callee].touches.reads.iter();
+            reads.any(|&loc| {
+                self.actual(unit, call, callee, loc) == Some(read.loc) && self.is_read_on_entry(callee, loc)
+            })
+        };
+        !read.writes
+            && (read.place.is_some()
+                || targets.foreign
+                || targets.units.is_empty()
+                || targets.units.iter().any(exposes))
+    }
+
+    fn is_read_on_entry(&self, unit: UnitId, loc: Loc) -> bool {
+        self.remember((unit, loc, None), || {
+            let footprint = self.footprint(unit);
+            let mut covers = HashMap::new();
+            footprint.references.entries().filter(|(_, read)| read.loc == loc).any(|(id, read)| {
+                let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
+                !cover.reads.contains_key(&id) && self.looks_back(unit, read)
+            })
+        })
+    }
+
+    /// Whether the elements that a loop, an `ON` block or a call leaves in an array may be read.
+    /// Those of scratch space are not, for each user fills what it reads.
+    pub fn is_read(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
+        self.is_live(unit, stmt, loc)
+            && self.remember((unit, loc, Some(StmtKey::of(stmt))), || {
+                self.aliases.overlaps[unit].partners(loc).next().is_some()
+                    || self.is_read_in_unit(unit, stmt, loc).unwrap_or(true)
+                    || self.is_read_by_caller(unit, loc)
+            })
+    }
+
+    fn is_read_in_unit(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> Option<bool> {
+        let footprint = self.footprint(unit);
+        let own = footprint.scope_of(stmt)?;
+        let last =
+            footprint.references.iter().rposition(|each| footprint.is_within(each.scope, Some(own)))?;
+        let outside = footprint.scopes[own].parent;
+        let mut covers = HashMap::new();
+        let mut reads = footprint
+            .references
+            .entries()
+            .enumerate()
+            .filter(|(_, (_, read))| read.loc == loc && !read.writes);
+        Some(reads.any(|(at, (id, read))| {
+            let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
+            let comes_round = || {
+                footprint.around(outside).any(|scope| {
+                    footprint.scopes[scope].repeats && footprint.is_within(read.scope, Some(scope))
+                })
+            };
+            let sees = match cover.reads.get(&id) {
+                Some(&covered_in) => at > last && footprint.is_within(outside, covered_in),
+                None => at > last || comes_round(),
+            };
+            sees && self.looks_back(unit, read)
+        }))
+    }
+
+    fn is_read_by_caller(&self, unit: UnitId, loc: Loc) -> bool {
+        if matches!(loc, Loc::Var(var) if self.effects.program.units[unit].vars[var].storage != Storage::Dummy)
+        {
+            return false;
+        }
+        self.is_open(unit)
+            || self.units[unit].calls.iter().any(|&(caller, stmt, call)| {
+                self.actual(caller, call, unit, loc).is_some_and(|actual| self.is_read(caller, stmt, actual))
+            })
+    }
+}

@@ -1,0 +1,311 @@
+//! What each array is to a nest, and the sections by which the runtime moves it.
+
+use std::collections::BTreeSet;
+
+use oxyc_frontend::ir::{Expr, ReduceOp, StmtKind, VarId};
+
+use super::conflicts::{Conflicts, Group};
+use super::draft::{Draft, Refusal};
+use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
+use super::report::{Cause, Obstacle};
+use crate::footprint::cover::Block;
+use crate::footprint::section::{Ranges, Section, Sweep};
+use crate::footprint::{Reference, ScopeId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Treatment {
+    Read,
+    Private,
+    /// Private, with the elements that the last iteration leaves.
+    Last(Block),
+    Regular,
+    Sum(ReduceOp),
+    Carried,
+    Doubtful,
+    /// The symbol handler finds the elements, and the order of the iterations.
+    Ordered,
+    /// The symbol handler finds the elements, and `INDEPENDENT` vouches for the rest.
+    Independent,
+    Compared,
+}
+
+pub(super) struct Storage<'f, 'p> {
+    pub group: Group<'f, 'p>,
+    pub conflicts: Conflicts,
+    pub treatment: Treatment,
+    /// Whether the symbol handler reports its references. Of what is only read, it reports the irregular ones.
+    pub inspected: bool,
+}
+
+impl<'a, 'p> Draft<'a, 'p> {
+    pub(super) fn plan_arrays(&self, nest: &mut Nest<'p>) -> Result<(), Refusal> {
+        let mut arrays = Vec::new();
+        for group in self.groups() {
+            let conflicts = self.conflicts(&group, &nest.loops);
+            let treatment = self.treatment(nest, &group, &conflicts)?;
+            let inspected = match treatment {
+                Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
+                Treatment::Doubtful | Treatment::Ordered => true,
+                _ => false,
+            };
+            // An `ON` block has no iterations to put in order.
+            let inspected =
+                inspected && (self.footprint.scopes[self.root].repeats || treatment != Treatment::Doubtful);
+            if self.is_optional()
+                && (inspected
+                    || treatment == Treatment::Doubtful
+                    || matches!(treatment, Treatment::Sum(_)) && self.follows_data())
+            {
+                return Err(Refusal::Unfit);
+            }
+            arrays.push(Storage { group, conflicts, treatment, inspected });
+        }
+        self.plan_wavefront(nest, &mut arrays)?;
+        let steering = self.plan_handler(nest, &mut arrays)?;
+
+        let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
+        let all = shared
+            .iter()
+            .map(|&scope| self.footprint.range_of(scope))
+            .collect::<Option<_>>()
+            .ok_or(Refusal::Unfit)?;
+        let mut ranges = Ranges { all, shared };
+        for array in &arrays {
+            if let Treatment::Sum(op) = array.treatment {
+                self.note_repeated(nest, 0, op, &array.group.writes().collect::<Vec<_>>())?;
+            }
+            match array.treatment {
+                Treatment::Private | Treatment::Last(_) => nest.private.push(array.group.references[0].1.var),
+                Treatment::Sum(_) => {}
+                _ => nest.dependences.extend(array.conflicts.dependence.clone()),
+            }
+            nest.accesses.extend(self.accesses(array, &steering, &mut ranges));
+        }
+        nest.ranges = ranges.all;
+        Ok(())
+    }
+
+    /// Whether a subscript that decides who owns the element has no closed form.
+    pub(super) fn is_irregular(&self, reference: &Reference) -> bool {
+        let cuts = self.spread(reference.var).map_or(Vec::new(), |spread| spread.cuts);
+        cuts.iter()
+            .zip(&reference.subscripts)
+            .any(|(cut, subscript)| cut.is_some() && !self.footprint.is_affine(subscript))
+    }
+
+    fn treatment(
+        &self,
+        nest: &Nest<'p>,
+        group: &Group<'a, 'p>,
+        conflicts: &Conflicts,
+    ) -> Result<Treatment, Refusal> {
+        let Some(first) = group.writes().next() else { return Ok(Treatment::Read) };
+        let (scene, var, loops) = (self.scene, first.var, &nest.loops);
+        let is_single = group.all().all(|each| each.var == var);
+        if is_single && self.is_declared_private(var) {
+            let chain = |each: &Reference| self.inner_loops(loops, each).last().map(|inner| inner.scope);
+            let is_confined = group.all().all(|each| chain(each) == chain(first));
+            return if is_confined || conflicts.crossed.is_empty() {
+                Ok(Treatment::Private)
+            } else {
+                Err(Refusal::Unfit)
+            };
+        }
+        if let Some(scalar) =
+            group.writes().find(|each| each.subscripts.is_empty() || scene.context.stubs.contains(&each.var))
+        {
+            return Err(Obstacle::of(Cause::SharedStorage, scene.name(scalar.var), scalar.span()).into());
+        }
+        let is_inner_clear = !conflicts.inner_clash && conflicts.crossed.is_empty();
+        let is_outer_clear = !conflicts.outer_clash && !conflicts.outer_flow;
+        let is_regular = is_outer_clear && is_inner_clear;
+        let is_scratch = is_single
+            && group
+                .references
+                .iter()
+                .all(|&(id, each)| each.writes || self.is_covered(group, id, self.root));
+        if is_scratch && !(is_regular && self.spread(var).is_some()) {
+            if !conflicts.crossed.is_empty() && conflicts.outer_clash {
+                return Err(Refusal::Unfit);
+            }
+            if conflicts.crossed.is_empty()
+                && !self.planner.afterwards.is_read(scene.id, self.stmt, first.loc)
+            {
+                return Ok(Treatment::Private);
+            }
+            if let Some(block) = self.last_block(group).filter(|_| conflicts.outer_clash) {
+                let is_fused = group.writes().any(|each| !self.inner_loops(loops, each).is_empty());
+                return if is_fused { Err(Refusal::Unfit) } else { Ok(Treatment::Last(block)) };
+            }
+        }
+        if is_regular {
+            return Ok(Treatment::Regular);
+        }
+        let ty = |each: &Reference| scene.unit().vars[each.var].ty;
+        if let Some(update) = first
+            .update
+            .as_ref()
+            .filter(|_| group.all().all(|each| each.update == first.update && ty(each) == ty(first)))
+        {
+            return Ok(Treatment::Sum(update.op));
+        }
+        let runs_forwards = !conflicts.outer_flow || loops[0].placement.is_split();
+        if !conflicts.outer_clash && !conflicts.inner_clash && !conflicts.irregular && runs_forwards {
+            return Ok(Treatment::Carried);
+        }
+        match conflicts.irregular {
+            true if loops.len() > 1 => Err(Refusal::Unfit),
+            true => Ok(Treatment::Ordered),
+            false => Ok(Treatment::Doubtful),
+        }
+    }
+
+    /// Elements that every iteration writes, if none writes any others.
+    fn last_block(&self, group: &Group) -> Option<Block> {
+        let footprint = self.footprint;
+        let extent = |write: &Reference| -> Option<Block> {
+            write
+                .subscripts
+                .iter()
+                .map(|index| footprint.interval(index, &|sym| footprint.is_made_in(sym, None)))
+                .collect()
+        };
+        let holds_all = |block: &&Block| {
+            block.iter().all(|(lo, hi)| footprint.is_invariant(lo) && footprint.is_invariant(hi))
+                && group.writes().all(|write| {
+                    !write.spills && extent(write).is_some_and(|extent| footprint.contains(block, &extent))
+                })
+        };
+        group.cover.written.get(&self.root)?.iter().find(holds_all).cloned()
+    }
+
+    /// Makes a pipeline of two loops if it can, and leaves to run time what no pipeline can carry.
+    fn plan_wavefront(&self, nest: &mut Nest<'p>, arrays: &mut [Storage]) -> Result<(), Refusal> {
+        let carried = || arrays.iter().filter(|array| array.treatment == Treatment::Carried);
+        if carried().next().is_none() {
+            return Ok(());
+        }
+        let outer_flow = carried().any(|array| array.conflicts.outer_flow);
+        let crossed: BTreeSet<ScopeId> =
+            carried().flat_map(|array| array.conflicts.crossed.iter().copied()).collect();
+        let is_alone =
+            !arrays.iter().any(|array| matches!(array.treatment, Treatment::Doubtful | Treatment::Ordered));
+        let second = self
+            .second_loop(nest, arrays)
+            .filter(|second| is_alone && crossed.iter().all(|scope| scope == second));
+        if let Some(second) = second {
+            if nest.loops.get(1).is_none_or(|inner| inner.scope != second) {
+                nest.loops.insert(1, self.shared(second, Placement::Everywhere));
+            }
+            nest.wavefront = Some(if outer_flow { Wavefront::Strips } else { Wavefront::Across });
+        } else if !crossed.is_empty() && (outer_flow || self.is_optional()) {
+            return Err(Refusal::Unfit);
+        } else if !crossed.is_empty() || !is_alone {
+            for array in arrays.iter_mut().filter(|array| array.treatment == Treatment::Carried) {
+                (array.treatment, array.inspected) = (Treatment::Doubtful, true);
+            }
+        }
+        Ok(())
+    }
+
+    /// The loop that is all of the outer one's body, if the two may be run tile by tile.
+    fn second_loop(&self, nest: &Nest<'p>, arrays: &[Storage]) -> Option<ScopeId> {
+        let mut stmts = self.body().iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
+        let stmt =
+            stmts.next().filter(|stmt| matches!(stmt.kind, StmtKind::Do(_)) && stmts.next().is_none())?;
+        let (footprint, second) = (self.footprint, self.footprint.scope_of(stmt)?);
+        let own = nest.number_of(stmt).map(|number| &nest.loops[number]);
+        // The second loop must by itself be fit to share out, as far as scalars go.
+        let mut alone = self.blank(vec![
+            self.shared(self.root, Placement::Everywhere),
+            self.shared(second, nest.loops[0].placement.clone()),
+        ]);
+        let is_free = own.is_some() || nest.loops[0].axes() != 0 && self.plan_scalars(&mut alone).is_ok();
+        let is_simple = |each: &super::nest::Shared| {
+            each.inductions.is_empty()
+                && each.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_) | Merge::Latest))
+        };
+        let can_tile = |array: &Storage| match array.treatment {
+            Treatment::Regular | Treatment::Carried => self.can_tile(&array.group, second),
+            Treatment::Private => array
+                .group
+                .references
+                .iter()
+                .all(|&(id, each)| each.writes || self.is_covered(&array.group, id, second)),
+            _ => matches!(array.treatment, Treatment::Read | Treatment::Sum(_)),
+        };
+        let fits = is_free
+            && !nest.in_order
+            && footprint.scopes[self.root].repeats
+            && footprint.has_fixed_range(second)
+            && !footprint.scopes[second].escapes
+            && own.is_none_or(|own| {
+                own.placement.is_split() && (nest.loops[0].axes() != 0 || !own.keeps_index)
+            })
+            && nest.loops.iter().chain(&alone.loops).all(is_simple)
+            && nest.loops[1..].iter().all(|inner| inner.merges.is_empty())
+            && arrays.iter().all(can_tile);
+        fits.then_some(second)
+    }
+
+    fn accesses(&self, array: &Storage, steering: &BTreeSet<VarId>, ranges: &mut Ranges) -> Vec<Access> {
+        let (group, treatment) = (&array.group, &array.treatment);
+        let role = match *treatment {
+            Treatment::Private => return Vec::new(),
+            Treatment::Read | Treatment::Regular | Treatment::Independent => Role::Plain,
+            Treatment::Last(_) => Role::Last,
+            Treatment::Sum(op) => Role::Sum(op),
+            Treatment::Carried => Role::Carried,
+            Treatment::Doubtful | Treatment::Ordered => Role::Doubtful,
+            Treatment::Compared => Role::Compared,
+        };
+        let mut accesses: Vec<Access> = Vec::new();
+        for &(id, reference) in &group.references {
+            let is_own_value = *treatment == Treatment::Regular && self.is_covered(group, id, self.root);
+            if !reference.writes && (is_own_value || matches!(role, Role::Sum(_) | Role::Last)) {
+                continue;
+            }
+            let inspected = array.inspected
+                && *treatment != Treatment::Doubtful
+                && (*treatment != Treatment::Read || self.is_irregular(reference));
+            let anywhere = || Section {
+                var: reference.var,
+                guards: vec![0],
+                subscripts: vec![None; reference.subscripts.len()],
+                exact: false,
+            };
+            let section = match treatment {
+                Treatment::Last(block) => {
+                    let mut range = |lo, hi| {
+                        ranges.position([self.footprint.expr(lo), self.footprint.expr(hi), Expr::long(1)])
+                    };
+                    let sweeps = block.iter().map(|(lo, hi)| {
+                        Some(Sweep { constant: Expr::long(0), terms: vec![(Expr::long(1), range(lo, hi))] })
+                    });
+                    Section { subscripts: sweeps.collect(), ..anywhere() }
+                }
+                _ if inspected || role == Role::Compared => anywhere(),
+                _ => self.footprint.section(reference, ranges),
+            };
+            let entire =
+                reference.replaces && reference.certain && section.exact && !matches!(role, Role::Sum(_));
+            let (reads, writes, spills) =
+                (!reference.writes, reference.writes, reference.spills && !inspected);
+            let is_same = |known: &&mut Access| {
+                (known.section.var, &known.section.guards, &known.section.subscripts, known.inspected)
+                    == (section.var, &section.guards, &section.subscripts, inspected)
+            };
+            match accesses.iter_mut().find(is_same) {
+                Some(known) => {
+                    (known.reads, known.writes) = (known.reads || reads, known.writes || writes);
+                    (known.entire, known.spills) = (known.entire || entire, known.spills || spills);
+                }
+                None => {
+                    let steers = steering.contains(&reference.var) && role != Role::Last;
+                    accesses.push(Access { section, role, reads, writes, entire, spills, inspected, steers });
+                }
+            }
+        }
+        accesses
+    }
+}

@@ -1,0 +1,107 @@
+//! What a call hands to its callee: distributions, overlaps and procedures.
+
+use oxyc_frontend::diagnostic::Diagnostic;
+use oxyc_frontend::ir::{Arg, Call, Callee, Expr, Storage, UnitId, Var};
+use oxyc_frontend::source::Span;
+
+use super::draft::Planner;
+use crate::affine::Poly;
+use crate::distributions::Spread;
+use crate::scene::Context;
+
+impl Planner<'_, '_> {
+    /// What a call runs, where that is known.
+    pub(super) fn target(&self, callee: &Callee) -> Option<Callee> {
+        match callee {
+            Callee::Dummy(var) => self.scene.context.procedures.get(var).cloned(),
+            known => Some(known.clone()),
+        }
+    }
+
+    fn actual(&self, arg: &Arg) -> Option<(&Var, Spread)> {
+        let var = arg.place()?.var;
+        Some((&self.scene.unit().vars[var], self.distributions.spread(self.scene, var)?))
+    }
+
+    /// Warns of the distributed arrays that foreign code is given.
+    pub(super) fn gathered_for_foreign(&self, call: &Call, at: Span) -> Vec<Diagnostic> {
+        let actuals = call.args.iter().filter_map(|arg| self.actual(arg));
+        actuals
+            .map(|(actual, spread)| gathered(actual, &spread, at, "oxyc did not compile the routine"))
+            .collect()
+    }
+
+    pub(super) fn context_of(
+        &self,
+        call: &Call,
+        callee: UnitId,
+        at: Span,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Context {
+        let (scene, unit) = (self.scene, &self.scene.effects.program.units[callee]);
+        let mut context = Context {
+            overlaps: scene.context.overlaps.across(scene.effects, scene.id, call, callee),
+            ..Context::default()
+        };
+        for (arg, &param) in call.args.iter().zip(&unit.params) {
+            let dummy = &unit.vars[param];
+            if let (Arg::Procedure(procedure), Storage::Procedure) = (arg, &dummy.storage) {
+                context.procedures.extend(self.target(procedure).map(|target| (param, target)));
+            }
+            if !dummy.is_array() {
+                continue;
+            }
+            if arg.place().is_none_or(|place| {
+                !scene.unit().vars[place.var].is_array() || scene.context.stubs.contains(&place.var)
+            }) {
+                context.stubs.insert(param);
+            }
+            let Some((actual, spread)) = self.actual(arg) else { continue };
+            if actual.ty != dummy.ty {
+                warnings.push(gathered(
+                    actual,
+                    &spread,
+                    at,
+                    &format!("the dummy `{}` has another type", dummy.name),
+                ));
+            } else if self.has_other_shape(actual, dummy, call, callee) {
+                warnings.push(gathered(
+                    actual,
+                    &spread,
+                    at,
+                    &format!("the dummy `{}` has another leading dimension", dummy.name),
+                ));
+            } else {
+                context.spreads.insert(param, spread.seen_as(dummy.dims.len()));
+            }
+        }
+        context
+    }
+
+    /// Whether the leading extents of two arrays are known to differ.
+    fn has_other_shape(&self, actual: &Var, dummy: &Var, call: &Call, callee: UnitId) -> bool {
+        let params = &self.scene.effects.program.units[callee].params;
+        let mut given = |leaf: &Expr| match call
+            .args
+            .get(params.iter().position(|&param| Some(param) == leaf.as_var())?)?
+        {
+            Arg::Temp(value) => Poly::<()>::of(value, &mut |_| None),
+            _ => None,
+        };
+        let leading = actual.dims.len().min(dummy.dims.len()) - 1;
+        actual.dims.iter().zip(&dummy.dims).take(leading).any(|(ours, theirs)| {
+            let mut value = |bound: &Expr| Poly::of(bound, &mut given)?.as_constant();
+            let extent =
+                theirs.upper.as_ref().and_then(|upper| Some(value(upper)? - value(&theirs.lower)? + 1));
+            ours.extent().zip(extent).is_some_and(|(ours, theirs)| ours as i64 != theirs)
+        })
+    }
+}
+
+fn gathered(actual: &Var, spread: &Spread, at: Span, why: &str) -> Diagnostic {
+    let warning = Diagnostic::warning(
+        spread.origin,
+        format!("`{}` is gathered on every PE for a call: {why}", actual.name),
+    );
+    warning.with_label(at, "the call").with_help("compile the routine with oxyc and declare the dummy as the array is declared, or make the array LOCAL")
+}

@@ -1,0 +1,236 @@
+//! Plans one nest, or finds what keeps it whole.
+
+use oxyc_frontend::ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
+
+use super::afterwards::Afterwards;
+use super::nest::{Nest, Placement, Role, Shared};
+use super::report::{Cause, Obstacle};
+use crate::cfg;
+use crate::distributions::{Distributions, Spread};
+use crate::footprint::{Footprint, Reference, ScopeId};
+use crate::scene::Scene;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    /// As the statement's directive says.
+    Directed,
+    /// A plain loop round `LOOP`s, to be one nest with them if that takes no communication inside.
+    Around,
+    /// A plain loop that follows its data, if that is proved safe.
+    Following,
+    /// As if the loop had a `LOOP` with this cut.
+    Trial(Cut),
+}
+
+pub(super) enum Refusal {
+    Obstacles(Vec<Obstacle>),
+    /// The inner loops cannot be shared out along with the outer one, or that would not pay.
+    Unfit,
+}
+
+impl From<Obstacle> for Refusal {
+    fn from(obstacle: Obstacle) -> Refusal {
+        Refusal::Obstacles(vec![obstacle])
+    }
+}
+
+/// Plans the nests of one unit.
+#[derive(Clone, Copy)]
+pub struct Planner<'a, 'p> {
+    pub scene: &'a Scene<'a, 'p>,
+    pub distributions: &'a Distributions,
+    pub afterwards: &'a Afterwards<'a, 'p>,
+}
+
+pub(super) struct Draft<'a, 'p> {
+    pub planner: Planner<'a, 'p>,
+    pub scene: &'a Scene<'a, 'p>,
+    pub footprint: &'a Footprint<'p>,
+    pub stmt: &'p Stmt,
+    pub root: ScopeId,
+    pub request: Request,
+    pub team: u8,
+    pub inside: bool,
+}
+
+pub fn directive(stmt: &Stmt) -> Option<&LoopDirective> {
+    if let StmtKind::Do(counted) = &stmt.kind { counted.directive.as_ref() } else { None }
+}
+
+impl<'p> Planner<'_, 'p> {
+    /// Plans a `DO` or an `ON` block. `inside` gives the free axes, within an iteration of another
+    /// nest. With no obstacle in the error, there was nothing to share or it would not pay.
+    pub fn plan(
+        &self,
+        stmt: &'p Stmt,
+        request: Request,
+        inside: Option<u8>,
+    ) -> Result<Nest<'p>, Vec<Obstacle>> {
+        let footprint = Footprint::of(self.scene, std::slice::from_ref(stmt));
+        let root = footprint.scope_of(stmt).ok_or_else(Vec::new)?;
+        let (team, inside) = (inside.unwrap_or(3), inside.is_some());
+        let draft = Draft {
+            planner: *self,
+            scene: self.scene,
+            footprint: &footprint,
+            stmt,
+            root,
+            request,
+            team,
+            inside,
+        };
+        let loops = draft.shared_loops(true);
+        let is_unplaced = loops[0].axes() == 0;
+        if loops[0].spanned == 0 || is_unplaced && request == Request::Directed && !draft.follows_data() {
+            return Err(Vec::new());
+        }
+        let obstacles = draft.conduct_obstacles();
+        if !obstacles.is_empty() {
+            return Err(obstacles);
+        }
+        let can_unfuse = loops.len() > 1 && !is_unplaced;
+        let attempt = match draft.attempt(loops) {
+            Err(Refusal::Unfit) if can_unfuse => draft.attempt(draft.shared_loops(false)),
+            attempt => attempt,
+        };
+        attempt.map_err(|refusal| match refusal {
+            Refusal::Obstacles(obstacles) => obstacles,
+            Refusal::Unfit => Vec::new(),
+        })
+    }
+}
+
+impl<'p> Draft<'_, 'p> {
+    pub fn body(&self) -> &'p [Stmt] {
+        self.stmt.blocks().next().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn spread(&self, var: VarId) -> Option<Spread> {
+        self.planner.distributions.spread(self.scene, var).filter(|_| !self.inside)
+    }
+
+    pub fn follows_data(&self) -> bool {
+        self.request == Request::Following
+            || directive(self.stmt).is_some_and(|directive| directive.sharing == Sharing::Copy)
+    }
+
+    /// Whether no directive asked for the nest, so that it is made only where all is plain.
+    pub fn is_optional(&self) -> bool {
+        matches!(self.request, Request::Around | Request::Following)
+    }
+
+    pub fn is_independent(&self) -> bool {
+        directive(self.stmt).is_some_and(|directive| directive.independent)
+    }
+
+    /// Whether a `PRIVATE` clause covers each of the nest's references to a variable.
+    pub fn is_declared_private(&self, var: VarId) -> bool {
+        let footprint = self.footprint;
+        let declares = |scope: ScopeId| {
+            let own = footprint.scopes[scope].stmt.filter(|_| footprint.is_own(Some(scope)));
+            own.and_then(directive).is_some_and(|directive| directive.private.contains(&var))
+        };
+        crate::touches::is_text_buffer(&self.scene.unit().vars[var])
+            || footprint
+                .within(self.root)
+                .filter(|each| each.var == var)
+                .all(|each| footprint.around(each.scope).any(declares))
+    }
+
+    /// The loops inside the outer one that are shared out and hold a reference.
+    pub fn inner_loops<'l>(&self, loops: &'l [Shared<'p>], reference: &Reference) -> Vec<&'l Shared<'p>> {
+        loops[1..]
+            .iter()
+            .filter(|inner| self.footprint.is_within(reference.scope, Some(inner.scope)))
+            .collect()
+    }
+
+    fn conduct_obstacles(&self) -> Vec<Obstacle> {
+        let conduct = self.scene.effects.conduct(self.scene.id, self.body());
+        let leaving = cfg::escape(self.body()).map(|jump| {
+            Obstacle::new(if jump.kind == StmtKind::Return { Cause::Return } else { Cause::Jump }, jump.span)
+        });
+        let outside = conduct.output.or(conduct.outside).map(|at| Obstacle::new(Cause::InputOutput, at));
+        let foreign = conduct
+            .foreign
+            .filter(|_| !self.is_independent())
+            .map(|at| Obstacle::new(Cause::ForeignCall, at));
+        [outside, leaving, foreign].into_iter().flatten().collect()
+    }
+
+    pub fn blank(&self, loops: Vec<Shared<'p>>) -> Nest<'p> {
+        Nest { team: self.team, inside: self.inside, loops, ..Nest::default() }
+    }
+
+    fn attempt(&self, loops: Vec<Shared<'p>>) -> Result<Nest<'p>, Refusal> {
+        let footprint = self.footprint;
+        if loops[1..]
+            .iter()
+            .any(|inner| footprint.scopes[inner.scope].escapes || footprint.range_of(inner.scope).is_none())
+        {
+            return Err(Refusal::Unfit);
+        }
+        let has_error_exit = self.scene.effects.conduct(self.scene.id, self.body()).error_exit.is_some();
+        let mut nest = Nest { in_order: has_error_exit, has_error_exit, ..self.blank(loops) };
+        self.plan_scalars(&mut nest)?;
+        // A PE that has taken an error exit would miss a merge in the middle of an iteration.
+        if has_error_exit
+            && (nest.loops[0].axes() == 0 || nest.loops[1..].iter().any(|inner| !inner.merges.is_empty()))
+        {
+            return Err(Refusal::Unfit);
+        }
+        self.plan_arrays(&mut nest)?;
+        if self.is_optional() && !self.pays(&nest) {
+            return Err(Refusal::Unfit);
+        }
+        let is_simple = |role: Role| !matches!(role, Role::Sum(_) | Role::Compared);
+        let mut stamped_inside = false;
+        visit::stmts(self.body(), &mut |stmt| {
+            stamped_inside |= directive(stmt).is_some() && !nest.stamps.is_empty()
+        });
+        if nest.loops.len() == 1
+            && nest.handler.is_none()
+            && !stamped_inside
+            && nest.accesses.iter().all(|access| is_simple(access.role))
+        {
+            nest.spare = self.team & !nest.loops[0].axes();
+        }
+        Ok(nest)
+    }
+
+    fn pays(&self, nest: &Nest) -> bool {
+        let footprint = self.footprint;
+        let is_shared = |scope: Option<ScopeId>| {
+            nest.loops.iter().any(|each| each.axes() != 0 && footprint.is_within(scope, Some(each.scope)))
+        };
+        let mut calls = footprint
+            .scopes
+            .entries()
+            .filter(|(_, scope)| scope.stmt.is_some_and(|stmt| matches!(stmt.kind, StmtKind::Call(_))));
+        // What a call does outside the shared loops may be better shared out by itself.
+        if calls.any(|(scope, _)| !is_shared(Some(scope))) {
+            return false;
+        }
+        if self.request == Request::Around {
+            let mut unshared = footprint.within(self.root).filter(|each| !is_shared(each.scope));
+            let in_plain_loop = |each: &Reference| {
+                each.scope != Some(self.root) && each.writes && self.spread(each.var).is_some()
+            };
+            let is_balanced = |each: &Shared| each.is_fixed || !matches!(each.placement, Placement::Own(_));
+            return !unshared.any(in_plain_loop) && nest.loops.iter().all(is_balanced);
+        }
+        let mut written = nest.accesses.iter().filter(|access| access.writes).peekable();
+        if written.peek().is_some() {
+            return written.all(|access| self.spread(access.section.var).is_some());
+        }
+        let mut is_broadcast = false;
+        visit::stmts(&self.scene.unit().body, &mut |stmt| {
+            if let StmtKind::Broadcast(sections) = &stmt.kind {
+                is_broadcast |= sections
+                    .iter()
+                    .any(|section| nest.accesses.iter().any(|access| access.section.var == section.var));
+            }
+        });
+        !is_broadcast
+    }
+}

@@ -1,0 +1,146 @@
+//! Gives a nest a symbol handler, or finds a way to do without one.
+
+use std::collections::BTreeSet;
+
+use oxyc_frontend::ir::VarId;
+
+use super::arrays::{Storage, Treatment};
+use super::draft::{Draft, Refusal};
+use super::nest::Nest;
+use super::report::{Cause, Obstacle};
+use super::slice::{Interest, Slice, Slicer};
+use crate::footprint::Reference;
+
+impl<'p> Draft<'_, 'p> {
+    /// Gives the arrays whose values the handler reads.
+    pub(super) fn plan_handler(
+        &self,
+        nest: &mut Nest<'p>,
+        arrays: &mut [Storage<'_, 'p>],
+    ) -> Result<BTreeSet<VarId>, Refusal> {
+        // What cannot be inspected is given up array by array, so each round has fewer.
+        while !self.inside && arrays.iter().any(|array| array.inspected) {
+            let exact = self.slice(arrays, true);
+            let slice =
+                if self.unknown_value(&exact, arrays).is_some() { self.slice(arrays, false) } else { exact };
+            let is_beyond = |array: &Storage| {
+                array.inspected
+                    && array.group.all().any(|each| {
+                        slice.loose.contains(&each.var) || slice.read_by_calls.contains(&each.var)
+                    })
+            };
+            if let Some(array) = arrays.iter_mut().find(|array| is_beyond(array)) {
+                self.do_without(array, None)?;
+                continue;
+            }
+            let obstacle = self.unknown_value(&slice, arrays);
+            let is_restorable = |var: &VarId| {
+                self.scene.unit().vars[*var].ty != oxyc_frontend::ir::Type::Char
+                    || nest.loops[0].merges.iter().all(|merge| merge.0 != *var)
+            };
+            let is_private = |var: &VarId| {
+                arrays.iter().any(|array| {
+                    matches!(array.treatment, Treatment::Private | Treatment::Last(_))
+                        && array.group.references[0].1.var == *var
+                })
+            };
+            let merges_inside = nest.loops[1..].iter().flat_map(|inner| &inner.merges).any(|(var, merge)| {
+                merge.companions().iter().chain([var]).any(|var| slice.assigned.contains(var))
+            });
+            if merges_inside && obstacle.is_none() {
+                return Err(Refusal::Unfit);
+            }
+            if obstacle.is_some()
+                || slice.has_effects
+                || !slice.written_by_calls.iter().all(is_private)
+                || !slice.assigned.iter().all(is_restorable)
+            {
+                for array in arrays.iter_mut().filter(|array| array.inspected) {
+                    self.do_without(array, obstacle.as_ref())?;
+                }
+                break;
+            }
+            for array in arrays
+                .iter_mut()
+                .filter(|array| array.treatment == Treatment::Ordered && self.is_independent())
+            {
+                if !array.group.all().any(|each| slice.perhaps_written.contains(&each.var)) {
+                    array.treatment = Treatment::Independent;
+                }
+            }
+            let steering = slice.steering.clone();
+            nest.handler = Some(slice);
+            return Ok(steering);
+        }
+        for array in arrays.iter_mut().filter(|array| array.inspected) {
+            array.inspected = false;
+            if array.treatment == Treatment::Ordered {
+                array.treatment = Treatment::Doubtful;
+            }
+        }
+        Ok(BTreeSet::new())
+    }
+
+    fn slice(&self, arrays: &[Storage<'_, 'p>], exact: bool) -> Slice<'p> {
+        let mut interests = Vec::new();
+        for array in arrays.iter().filter(|array| array.inspected) {
+            let ordered = matches!(array.treatment, Treatment::Ordered | Treatment::Doubtful);
+            let matters = |each: &&Reference| match array.treatment {
+                Treatment::Read => self.is_irregular(each),
+                Treatment::Sum(_) => each.writes,
+                _ => true,
+            };
+            interests.extend(
+                array
+                    .group
+                    .all()
+                    .filter(matters)
+                    .map(|reference| Interest { reference, exact: exact && ordered }),
+            );
+        }
+        let has_open_loop = self.footprint.scopes.iter().any(|scope| scope.repeats && scope.range.is_none());
+        Slicer::run(self.scene, self.body(), &interests, has_open_loop)
+    }
+
+    /// An array that the slice reads, and whose values it cannot know ahead of the loop.
+    fn unknown_value(&self, slice: &Slice, arrays: &[Storage]) -> Option<Obstacle> {
+        arrays.iter().find_map(|array| {
+            let read = array.group.all().find(|each| {
+                !each.writes && (slice.steering.contains(&each.var) || slice.inputs.contains(&each.var))
+            })?;
+            let is_scratch = matches!(array.treatment, Treatment::Private | Treatment::Last(_));
+            let flows = array.conflicts.outer_flow && !is_scratch && !self.is_independent()
+                || !array.conflicts.crossed.is_empty();
+            let write =
+                array.group.writes().next().filter(|_| flows || array.treatment == Treatment::Compared)?;
+            Some(Obstacle {
+                read: Some(read.span()),
+                ..Obstacle::of(Cause::Steering, self.scene.name(read.var), write.span())
+            })
+        })
+    }
+
+    /// Describes an array by sections that hold all that may be touched.
+    fn do_without(&self, array: &mut Storage, cause: Option<&Obstacle>) -> Result<(), Refusal> {
+        array.inspected = false;
+        match (&array.treatment, cause) {
+            (Treatment::Ordered, _) if self.is_independent() => array.treatment = Treatment::Compared,
+            (Treatment::Doubtful, _) | (Treatment::Read | Treatment::Sum(_), None) => {}
+            (_, Some(obstacle)) => return Err(obstacle.clone().into()),
+            (_, None) => {
+                let unknown = array
+                    .group
+                    .all()
+                    .find(|each| each.place.is_none())
+                    .unwrap_or(array.group.references[0].1);
+                return Err(Obstacle::of(
+                    Cause::UnknownElements,
+                    self.scene.name(unknown.var),
+                    unknown.span(),
+                )
+                .into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! The plan for a nest: an outer loop or `ON` block, and the loops that are shared out with it.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtKind, VarId};
+
+use super::report::Dependence;
+use super::slice::Slice;
+use crate::cfg::StmtKey;
+use crate::footprint::section::Section;
+use crate::footprint::{ScopeId, Value};
+
+#[derive(Default)]
+pub struct Nest<'p> {
+    /// The axes of the PEs that take part.
+    pub team: u8,
+    /// Whether it is reached from an iteration of another nest.
+    pub inside: bool,
+    /// The first is the outer one. The second, in a wavefront, is the one just inside it.
+    pub loops: Vec<Shared<'p>>,
+    /// The ranges that sections name, starting with those of `loops`.
+    pub ranges: Vec<[Expr; 3]>,
+    pub accesses: Vec<Access>,
+    pub wavefront: Option<Wavefront>,
+    pub handler: Option<Slice<'p>>,
+    /// The scalars for which each statement notes when it ran, for a later merge.
+    pub stamps: HashMap<StmtKey, Vec<VarId>>,
+    /// Updates of reductions that PEs along some axes repeat, so that only the first may make them.
+    pub repeated: HashMap<StmtKey, u8>,
+    /// Whether each PE must run its iterations in their serial order.
+    pub in_order: bool,
+    pub has_error_exit: bool,
+    /// The axes that are left for loops in an iteration to be shared out over, as nests of their own.
+    pub spare: u8,
+    /// Scratch arrays.
+    pub private: Vec<VarId>,
+    pub dependences: Vec<Dependence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wavefront {
+    /// Values flow along the outer loop, so the second runs in strips.
+    Strips,
+    /// Values flow along the second loop alone.
+    Across,
+}
+
+pub struct Shared<'p> {
+    /// A `DO` or an `ON`.
+    pub stmt: &'p Stmt,
+    pub placement: Placement,
+    /// Its own axes, and those of the loops in it.
+    pub spanned: u8,
+    /// Whether it has the same range each time that it is reached.
+    pub is_fixed: bool,
+    /// Whether its variable is read afterwards.
+    pub keeps_index: bool,
+    /// Each induction variable, with what an iteration adds to it.
+    pub inductions: Vec<(VarId, Expr)>,
+    /// The scalars that the PEs bring together when it ends.
+    pub merges: Vec<(VarId, Merge)>,
+    pub(super) scope: ScopeId,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Placement {
+    /// Every PE runs every iteration.
+    Everywhere,
+    /// The loop's own range is cut up.
+    Own(Cut),
+    Follows(Vec<Anchor>),
+}
+
+/// Iteration `i` runs where the index `scale*i + shift` of an array's dimension lies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Anchor {
+    pub var: VarId,
+    pub dim: usize,
+    pub cut: Cut,
+    pub scale: Expr,
+    pub shift: Expr,
+    pub(crate) terms: (Value, Value),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Merge {
+    Reduce(ReduceOp),
+    /// `MAXLOC` or `MINLOC`, with whether a later value that is equal takes over.
+    Extreme {
+        op: ReduceOp,
+        latest: bool,
+        companions: Vec<VarId>,
+    },
+    /// The value that was assigned last.
+    Latest,
+    /// Foreign code may have written it: the value of the last PE on which it changed.
+    Changed,
+    /// The value on the PE that ran the `ON` block.
+    Adopt,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Access {
+    pub section: Section,
+    pub role: Role,
+    pub reads: bool,
+    pub writes: bool,
+    /// Whether every element of the section is written.
+    pub entire: bool,
+    pub spills: bool,
+    /// Whether the symbol handler finds its elements.
+    pub inspected: bool,
+    /// Whether the symbol handler reads its values.
+    pub steers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// No PE needs what another writes.
+    Plain,
+    Sum(ReduceOp),
+    /// Scratch space whose last contents are kept.
+    Last,
+    /// Values flow forwards between PEs, in a pipeline.
+    Carried,
+    /// Iterations may conflict, which is settled at run time.
+    Doubtful,
+    /// What is written is found afterwards, by comparing with a copy.
+    Compared,
+}
+
+impl Merge {
+    pub fn companions(&self) -> &[VarId] {
+        if let Merge::Extreme { companions, .. } = self { companions } else { &[] }
+    }
+}
+
+impl Placement {
+    pub fn cuts(&self) -> Vec<Cut> {
+        match self {
+            Placement::Everywhere => Vec::new(),
+            Placement::Own(cut) => vec![*cut],
+            Placement::Follows(anchors) => anchors.iter().map(|anchor| anchor.cut).collect(),
+        }
+    }
+
+    pub fn axes(&self) -> u8 {
+        self.cuts().iter().fold(0, |axes, cut| axes | cut.mapping.axes())
+    }
+
+    /// Whether each PE gets one stretch of the iterations.
+    pub fn is_split(&self) -> bool {
+        self.cuts().iter().all(|cut| cut.partition == Partition::Split)
+    }
+
+    /// Whether a PE's iterations are evenly spaced.
+    pub fn is_even(&self) -> bool {
+        self.cuts().iter().all(|cut| matches!(cut.partition, Partition::Split | Partition::Scatter(1)))
+    }
+}
+
+impl<'p> Shared<'p> {
+    /// `None` for an `ON` block.
+    pub fn counted(&self) -> Option<&'p Do> {
+        if let StmtKind::Do(counted) = &self.stmt.kind { Some(counted) } else { None }
+    }
+
+    pub fn body(&self) -> &'p [Stmt] {
+        self.stmt.blocks().next().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn axes(&self) -> u8 {
+        self.placement.axes()
+    }
+}
+
+impl Nest<'_> {
+    /// A loop's position among the nest's.
+    pub fn number_of(&self, stmt: &Stmt) -> Option<usize> {
+        self.loops.iter().position(|each| std::ptr::eq(each.stmt, stmt))
+    }
+}

@@ -1,0 +1,179 @@
+//! What planning found, as data for warnings and for the advisor.
+
+use oxyc_frontend::diagnostic::Diagnostic;
+use oxyc_frontend::ir::{UnitId, VarId};
+use oxyc_frontend::source::Span;
+
+use super::nest::{Merge, Nest, Role};
+
+/// Why a loop cannot be shared out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    InputOutput,
+    Return,
+    Jump,
+    CarriedScalar,
+    /// A call may or may not set a scalar whose last value is needed.
+    UncertainScalar,
+    /// A scalar that is written has other names too.
+    SharedStorage,
+    ForeignCall,
+    /// Which elements of the array a call touches is not known.
+    UnknownElements,
+    /// Subscripts or conditions come from values of the array that other iterations write.
+    Steering,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    pub cause: Cause,
+    /// The variable's name.
+    pub name: Option<String>,
+    /// Where it happens; of a value that is carried, where it is written.
+    pub at: Span,
+    /// Where a later iteration reads that value.
+    pub read: Option<Span>,
+}
+
+/// Iterations that may touch one element, and write it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dependence {
+    pub name: String,
+    pub write: Span,
+    /// The later read, or the other write.
+    pub other: Span,
+    /// How many iterations apart, if that is constant.
+    pub distance: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Regular,
+    /// It has a symbol handler that runs.
+    Irregular,
+    Pipelined,
+    Whole,
+}
+
+/// One loop or `ON` block, as one of its unit's callers finds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub unit: UnitId,
+    /// Its `DO` statement or `START ON`.
+    pub span: Span,
+    pub kind: Kind,
+    /// The axes that it is shared out over.
+    pub axes: u8,
+    pub obstacles: Vec<Obstacle>,
+    /// This and what follows are those of its whole nest.
+    pub dependences: Vec<Dependence>,
+    pub reduced: Vec<VarId>,
+    pub private: Vec<VarId>,
+}
+
+impl Report {
+    pub fn whole(unit: UnitId, span: Span, obstacles: Vec<Obstacle>) -> Report {
+        let (dependences, reduced, private) = Default::default();
+        Report { unit, span, kind: Kind::Whole, axes: 0, obstacles, dependences, reduced, private }
+    }
+
+    /// One for each loop of a nest that is shared out.
+    pub fn of(unit: UnitId, nest: &Nest) -> Vec<Report> {
+        let kind = if nest.accesses.iter().any(|access| access.inspected) {
+            Kind::Irregular
+        } else if nest.accesses.iter().any(|access| access.role == Role::Carried) {
+            Kind::Pipelined
+        } else {
+            Kind::Regular
+        };
+        let merges = nest.loops.iter().flat_map(|each| &each.merges);
+        let scalars = merges
+            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Extreme { .. }))
+            .map(|merge| merge.0);
+        let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
+        let mut reduced: Vec<VarId> = scalars.chain(sums.map(|access| access.section.var)).collect();
+        reduced.sort();
+        reduced.dedup();
+        let report = |each: &super::nest::Shared| Report {
+            unit,
+            span: each.stmt.span,
+            kind,
+            axes: each.axes(),
+            obstacles: Vec::new(),
+            dependences: nest.dependences.clone(),
+            reduced: reduced.clone(),
+            private: nest.private.clone(),
+        };
+        nest.loops.iter().filter(|each| each.axes() != 0).map(report).collect()
+    }
+}
+
+impl Obstacle {
+    pub fn new(cause: Cause, at: Span) -> Obstacle {
+        Obstacle { cause, name: None, at, read: None }
+    }
+
+    pub fn of(cause: Cause, name: &str, at: Span) -> Obstacle {
+        Obstacle { name: Some(name.to_owned()), ..Obstacle::new(cause, at) }
+    }
+
+    /// The cause, a label for where it happens, and what would remove it.
+    pub fn explain(&self) -> [String; 3] {
+        let name = self.name.as_deref().unwrap_or_default();
+        let plain = |texts: [&str; 3]| texts.map(str::to_owned);
+        match self.cause {
+            Cause::InputOutput => plain([
+                "it does input or output",
+                "the input or output",
+                "keep the values in an array, and read or write them in a loop of their own",
+            ]),
+            Cause::Return => plain(["a RETURN leaves it", "the RETURN", "set a flag instead, and return afterwards"]),
+            Cause::Jump => plain(["a jump leaves it", "the jump", "set a flag or take a minimum instead, and jump afterwards"]),
+            Cause::CarriedScalar => [
+                format!("`{name}` is carried from one iteration to the next"),
+                format!("`{name}` is written here"),
+                format!("work `{name}` out afresh in each iteration, or keep its values in an array that an earlier loop fills"),
+            ],
+            Cause::UncertainScalar => [
+                format!("`{name}` is used afterwards, and a call sets it only sometimes"),
+                format!("this may set `{name}`"),
+                format!("give `{name}` a value before the call, or name it in PRIVATE if its last value is not needed"),
+            ],
+            Cause::SharedStorage => [
+                format!("it writes `{name}`, which shares its storage with another variable"),
+                format!("`{name}` is written here"),
+                format!("use a local variable in place of `{name}`"),
+            ],
+            Cause::ForeignCall => plain([
+                "it calls a routine that oxyc did not compile, whose effects are unknown",
+                "the call",
+                "compile the routine with oxyc, or add INDEPENDENT if no iteration touches what another writes",
+            ]),
+            Cause::UnknownElements => [
+                format!("a call has unknown effects on `{name}`"),
+                format!("this may touch any element of `{name}`"),
+                "declare the dummy's true size, or add INDEPENDENT if no iteration touches what another writes".to_owned(),
+            ],
+            Cause::Steering => [
+                format!("which elements it touches depends on values of `{name}` that other iterations write"),
+                format!("`{name}` is written here"),
+                format!("fill `{name}` in a loop of its own, or add INDEPENDENT if no iteration touches what another writes"),
+            ],
+        }
+    }
+}
+
+/// The warning at a directive that is not honoured. `what` is `loop` or `block`.
+pub fn warning(directive: Span, what: &str, obstacles: &[Obstacle]) -> Option<Diagnostic> {
+    let [cause, _, help] = obstacles.first()?.explain();
+    let mut warning = Diagnostic::warning(directive, format!("this {what} runs whole on every PE: {cause}"))
+        .with_help(help);
+    for obstacle in obstacles {
+        let [_, label, _] = obstacle.explain();
+        warning = warning.with_label(obstacle.at, label);
+        if let Some(read) = obstacle.read.filter(|&read| read != obstacle.at) {
+            warning = warning.with_label(read, "a later iteration reads it here");
+        }
+    }
+    Some(warning)
+}

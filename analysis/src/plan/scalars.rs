@@ -1,0 +1,294 @@
+//! The scalars that a nest writes: private ones, inductions, reductions and last values.
+
+use std::collections::BTreeSet;
+
+use oxyc_frontend::diagnostic::Diagnostic;
+use oxyc_frontend::ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
+
+use super::draft::{Draft, Refusal, directive};
+use super::nest::{Merge, Nest, Shared};
+use super::report::{Cause, Obstacle};
+use crate::cfg::StmtKey;
+use crate::footprint::{Footprint, Reference, ScopeId};
+use crate::induction;
+use crate::liveness::Liveness;
+use crate::reduction::{self, Update};
+use crate::scene::Scene;
+use crate::touches::loads;
+
+/// How a variable is reduced, if every reference to it in a scope is part of such an update.
+fn reduction_in(footprint: &Footprint, scope: ScopeId, var: VarId) -> Option<Update> {
+    let mut references = footprint.within(scope).filter(|each| each.var == var);
+    let update = references.next()?.update.clone()?;
+    let writes =
+        |var: VarId| footprint.within(scope).filter(move |each| each.var == var && each.writes).count();
+    let only_follows = |&companion: &VarId| {
+        footprint.within(scope).all(|each| each.var != companion || each.writes)
+            && writes(companion) == writes(var)
+    };
+    (references.all(|each| each.update.as_ref() == Some(&update))
+        && update.companions.iter().all(only_follows))
+    .then_some(update)
+}
+
+/// The errors in a loop's `REDUCE` clauses.
+pub fn check_clauses<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
+    let Some(directive) = directive(stmt).filter(|directive| !directive.reductions.is_empty()) else {
+        return Vec::new();
+    };
+    let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
+    let Some(scope) = footprint.scope_of(stmt) else { return Vec::new() };
+    let check = |clause: &ReduceClause| {
+        let (name, op) = (scene.name(clause.var), format!("{:?}", clause.op).to_uppercase());
+        let wanted = match clause.op {
+            ReduceOp::MaxLoc => ReduceOp::Max,
+            ReduceOp::MinLoc => ReduceOp::Min,
+            op => op,
+        };
+        let own: Vec<&Reference> =
+            footprint.within(scope).filter(|each| each.loc == scene.loc(clause.var)).collect();
+        let is_unseen = |each: &&Reference| {
+            each.place.is_none()
+                && footprint.is_own(each.scope)
+                && matches!(each.stmt.kind, StmtKind::Call(_))
+        };
+        let error = |message: String| Diagnostic::error(clause.span, message);
+        if own.is_empty() {
+            return Some(
+                error(format!("`{name}` is no {op} reduction: the loop does not use it"))
+                    .with_help("remove it from the clause"),
+            );
+        }
+        let fits = |each: &&&Reference| {
+            each.update.as_ref().is_some_and(|update| {
+                update.op == wanted && clause.indices.iter().all(|index| update.companions.contains(index))
+            })
+        };
+        let odd = own.iter().find(|each| !fits(each) && !is_unseen(each))?;
+        let help = format!(
+            "in the loop, a reduction is named only where it is updated, as in `{}`",
+            example(clause, name)
+        );
+        let label = format!("this is no {op} update of `{name}`");
+        Some(error(format!("`{name}` is no {op} reduction")).with_label(odd.span(), label).with_help(help))
+    };
+    directive.reductions.iter().filter_map(check).collect()
+}
+
+fn example(clause: &ReduceClause, name: &str) -> String {
+    match clause.op {
+        ReduceOp::Sum => format!("{name} = {name} + x"),
+        ReduceOp::Product => format!("{name} = {name} * x"),
+        ReduceOp::Max => format!("{name} = MAX({name}, x)"),
+        ReduceOp::Min => format!("{name} = MIN({name}, x)"),
+        ReduceOp::And => format!("{name} = {name} .AND. x"),
+        ReduceOp::Or => format!("{name} = {name} .OR. x"),
+        ReduceOp::MaxLoc => format!("IF (x .GT. {name}) THEN; {name} = x; where = i; END IF"),
+        ReduceOp::MinLoc => format!("IF (x .LT. {name}) THEN; {name} = x; where = i; END IF"),
+    }
+}
+
+impl<'p> Draft<'_, 'p> {
+    pub(super) fn plan_scalars(&self, nest: &mut Nest<'p>) -> Result<(), Refusal> {
+        let within_nest = Liveness::new(
+            self.scene.effects,
+            self.scene.id,
+            std::slice::from_ref(self.stmt),
+            &BTreeSet::new(),
+        );
+        for number in 0..nest.loops.len() {
+            let obstacles = self.plan_loop(nest, number, &within_nest)?;
+            if !obstacles.is_empty() {
+                return Err(if number == 0 { Refusal::Obstacles(obstacles) } else { Refusal::Unfit });
+            }
+        }
+        Ok(())
+    }
+
+    fn plan_loop(
+        &self,
+        nest: &mut Nest<'p>,
+        number: usize,
+        within_nest: &Liveness,
+    ) -> Result<Vec<Obstacle>, Refusal> {
+        let (scene, footprint) = (self.scene, self.footprint);
+        let Shared { stmt, scope, .. } = nest.loops[number];
+        let (counted, is_placed) = (nest.loops[number].counted(), nest.loops[number].axes() != 0);
+        let body = Liveness::new(scene.effects, scene.id, nest.loops[number].body(), &BTreeSet::new());
+        let (exposed, overwritten) = (body.at_entry(), body.overwritten());
+        let mut inductions =
+            counted.map_or(Vec::new(), |counted| induction::variables(scene.effects, scene.id, counted));
+        inductions.retain(|(_, step)| {
+            is_placed && loads(step).iter().all(|place| scene.is_plain_scalar(place.var))
+        });
+        if let Some(counted) = counted.filter(|counted| !scene.is_plain_scalar(counted.var)) {
+            return Ok(vec![Obstacle::of(Cause::SharedStorage, scene.name(counted.var), stmt.span)]);
+        }
+
+        let scalars = footprint
+            .within(scope)
+            .filter(|each| each.writes && each.subscripts.is_empty() && scene.is_plain_scalar(each.var));
+        let mut written: BTreeSet<VarId> = scalars.map(|each| each.var).collect();
+        counted.iter().for_each(|counted| _ = written.remove(&counted.var));
+        for outer in
+            nest.loops[..number].iter().filter(|outer| footprint.is_within(Some(scope), Some(outer.scope)))
+        {
+            for (var, merge) in &outer.merges {
+                match merge {
+                    Merge::Extreme { companions, .. } => {
+                        written.retain(|other| other != var && !companions.contains(other))
+                    }
+                    Merge::Reduce(_) => _ = written.remove(var),
+                    _ => {}
+                }
+            }
+        }
+        let reductions: Vec<(VarId, Update)> = written
+            .iter()
+            .filter_map(|&var| Some((var, reduction_in(footprint, scope, var)?)))
+            .filter(|(_, update)| {
+                counted.is_some() && update.companions.iter().all(|other| written.contains(other))
+            })
+            .collect();
+
+        let mut obstacles = Vec::new();
+        for &var in
+            written.iter().filter(|var| !reductions.iter().any(|each| each.1.companions.contains(var)))
+        {
+            let (loc, is_private) = (scene.loc(var), self.is_declared_private(var));
+            let outlives = !is_private && self.planner.afterwards.is_live(scene.id, self.stmt, loc);
+            let merge = if counted.is_none() {
+                outlives.then_some(Merge::Adopt)
+            } else if let Some(induction) =
+                inductions.iter().find(|each| each.0 == var).filter(|_| exposed.contains(&loc))
+            {
+                nest.loops[number].inductions.push(induction.clone());
+                None
+            } else if let Some((_, update)) = reductions.iter().find(|each| each.0 == var) {
+                Some(self.reduce(nest, number, var, update)?)
+            } else if footprint
+                .within(scope)
+                .all(|each| each.var != var || !each.writes || self.is_foreign(each.stmt))
+            {
+                // Only `INDEPENDENT` lets such a call stand in the loop.
+                if number > 0 {
+                    return Err(Refusal::Unfit);
+                }
+                outlives.then_some(Merge::Changed)
+            } else if is_placed && exposed.contains(&loc) && !is_private {
+                obstacles.push(self.carried(scope, var));
+                None
+            } else {
+                let writers = self.writers(var);
+                let is_uncertain = writers.iter().any(|writer| !writer.1);
+                let is_wanted = match number {
+                    0 => outlives && (is_placed || self.is_written_inside(nest, var)),
+                    _ => {
+                        within_nest.is_live_after(stmt, loc)
+                            || outlives && (is_uncertain || nest.loops[0].counted().is_none())
+                    }
+                };
+                let is_here =
+                    |writer: &Stmt| footprint.within(scope).any(|each| std::ptr::eq(each.stmt, writer));
+                let unsure = writers
+                    .iter()
+                    .find(|writer| !writer.1 && is_here(writer.0))
+                    .filter(|_| is_placed && !overwritten.contains(&loc));
+                if let Some((writer, _)) = unsure.filter(|_| is_wanted) {
+                    obstacles.push(Obstacle::of(Cause::UncertainScalar, scene.name(var), writer.span));
+                }
+                if is_wanted {
+                    writers.iter().for_each(|writer| stamp(nest, writer.0, var));
+                    nest.in_order |= !overwritten.contains(&loc);
+                }
+                is_wanted.then_some(Merge::Latest)
+            };
+            nest.loops[number].merges.extend(merge.map(|merge| (var, merge)));
+        }
+        Ok(obstacles)
+    }
+
+    fn is_foreign(&self, stmt: &Stmt) -> bool {
+        matches!(stmt.kind, StmtKind::Call(_))
+            && self.scene.effects.conduct_of(self.scene.id, stmt).foreign.is_some()
+    }
+
+    fn is_written_inside(&self, nest: &Nest<'p>, var: VarId) -> bool {
+        self.footprint
+            .within(self.root)
+            .any(|each| each.var == var && each.writes && !self.inner_loops(&nest.loops, each).is_empty())
+    }
+
+    /// The nest's statements that may write a scalar, and whether each is sure to.
+    fn writers(&self, var: VarId) -> Vec<(&'p Stmt, bool)> {
+        let (loc, mut writers) = (self.scene.loc(var), Vec::new());
+        visit::stmts(self.body(), &mut |stmt| {
+            let touches = self.scene.effects.of_stmt(self.scene.id, stmt);
+            if touches.writes.contains(&loc) {
+                writers.push((stmt, touches.overwritten.contains(&loc)));
+            }
+        });
+        writers
+    }
+
+    fn carried(&self, scope: ScopeId, var: VarId) -> Obstacle {
+        let first = |writes: bool| {
+            self.footprint
+                .within(scope)
+                .find(|each| each.var == var && each.writes == writes)
+                .map(Reference::span)
+        };
+        Obstacle {
+            read: first(false),
+            ..Obstacle::of(Cause::CarriedScalar, self.scene.name(var), first(true).unwrap_or(self.stmt.span))
+        }
+    }
+
+    fn reduce(
+        &self,
+        nest: &mut Nest<'p>,
+        number: usize,
+        var: VarId,
+        update: &Update,
+    ) -> Result<Merge, Refusal> {
+        let writes: Vec<&Reference> = self
+            .footprint
+            .within(nest.loops[number].scope)
+            .filter(|each| each.var == var && each.writes)
+            .collect();
+        if update.companions.is_empty() {
+            self.note_repeated(nest, number, update.op, &writes)?;
+            return Ok(Merge::Reduce(update.op));
+        }
+        writes.iter().for_each(|write| stamp(nest, write.stmt, var));
+        nest.in_order = true;
+        Ok(Merge::Extreme { op: update.op, latest: update.latest, companions: update.companions.clone() })
+    }
+
+    /// Finds the updates of a loop's reduction that some of its PEs repeat.
+    pub(super) fn note_repeated(
+        &self,
+        nest: &mut Nest<'p>,
+        number: usize,
+        op: ReduceOp,
+        writes: &[&Reference],
+    ) -> Result<(), Refusal> {
+        for write in writes.iter().filter(|_| matches!(op, ReduceOp::Sum | ReduceOp::Product)) {
+            let around =
+                nest.loops.iter().filter(|each| self.footprint.is_within(write.scope, Some(each.scope)));
+            let idle = around.fold(nest.loops[number].spanned, |idle, each| idle & !each.axes());
+            if idle != 0 {
+                reduction::update(write.stmt).ok_or(Refusal::Unfit)?;
+                nest.repeated.insert(StmtKey::of(write.stmt), idle);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn stamp(nest: &mut Nest, stmt: &Stmt, var: VarId) {
+    let stamped = nest.stamps.entry(StmtKey::of(stmt)).or_default();
+    if !stamped.contains(&var) {
+        stamped.push(var);
+    }
+}

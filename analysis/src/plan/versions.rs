@@ -1,0 +1,241 @@
+//! Goes down the calls from the main program, and plans each unit for each context that reaches it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use oxyc_frontend::diagnostic::Diagnostic;
+use oxyc_frontend::ir::{Call, Callee, Id, Sharing, Stmt, StmtKind, Storage, UnitId, visit};
+
+use super::afterwards::Afterwards;
+use super::draft::{Planner, Request, directive};
+use super::nest::Nest;
+use super::report::{self, Obstacle, Report};
+use super::{Plan, Version, VersionId, scalars};
+use crate::aliases::Aliases;
+use crate::cells::Loc;
+use crate::cfg::{self, StmtKey};
+use crate::distributions::Distributions;
+use crate::effects::Effects;
+use crate::scene::{Context, Scene};
+
+/// Beyond this many versions of a unit, its other calls share one that inherits nothing.
+const MOST_VERSIONS: usize = 48;
+/// A loop with fewer iterations does not repay following its data unasked.
+const FEWEST_TRIPS: i64 = 16;
+
+#[derive(Default)]
+struct Findings {
+    wanted: Vec<(UnitId, Context)>,
+    numbers: HashMap<(UnitId, Context), VersionId>,
+    counts: HashMap<UnitId, usize>,
+    reports: Vec<Report>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+struct Walk<'a, 'p> {
+    planner: Planner<'a, 'p>,
+    aliases: &'a Aliases,
+    findings: &'a mut Findings,
+    nests: HashMap<StmtKey, Nest<'p>>,
+    calls: HashMap<StmtKey, VersionId>,
+    moves_data: bool,
+}
+
+impl Findings {
+    fn number(&mut self, unit: UnitId, context: Context) -> VersionId {
+        *self.numbers.entry((unit, context)).or_insert_with_key(|key| {
+            *self.counts.entry(unit).or_default() += 1;
+            self.wanted.push(key.clone());
+            VersionId::new(self.wanted.len() - 1)
+        })
+    }
+}
+
+pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
+    let (program, distributions) = (effects.program, Distributions::new(effects));
+    let afterwards = Afterwards::new(effects, aliases);
+    let mut findings = Findings { diagnostics: distributions.diagnostics.clone(), ..Findings::default() };
+    let mut versions: Vec<Version> = Vec::new();
+    let mut reached = 0;
+    // The directives of units that the main program does not reach are checked too, callers first.
+    for start in program.main().into_iter().chain(effects.calls.groups.iter().rev().flatten().copied()) {
+        let is_main = Some(start) == program.main();
+        if !findings.counts.contains_key(&start) && (is_main || effects[start].conduct.directive.is_some()) {
+            findings.number(start, Context::default());
+        }
+        while let Some((unit, context)) = findings.wanted.get(versions.len()).cloned() {
+            let scene = Scene::new(effects, unit, &context);
+            let planner = Planner { scene: &scene, distributions: &distributions, afterwards: &afterwards };
+            let mut walk = Walk {
+                planner,
+                aliases,
+                findings: &mut findings,
+                nests: HashMap::new(),
+                calls: HashMap::new(),
+                moves_data: false,
+            };
+            walk.block(&scene.unit().body, context.inside);
+            let Walk { nests, calls, moves_data, .. } = walk;
+            let redistributes = scene
+                .unit()
+                .vars
+                .iter()
+                .any(|var| var.storage == Storage::Dummy && var.distribution.is_some());
+            let is_active = !nests.is_empty() || context.inside.is_none() && (moves_data || redistributes);
+            versions.push(Version { unit, context, nests, calls, is_active });
+        }
+        if is_main && reached == 0 {
+            reached = versions.len();
+        }
+    }
+    versions.truncate(reached);
+    while let Some(at) = versions.iter().position(|caller| {
+        !caller.is_active && caller.calls.values().any(|callee| versions[callee.index()].is_active)
+    }) {
+        versions[at].is_active = true;
+    }
+    let Findings { mut diagnostics, reports, .. } = findings;
+    let mut seen = HashSet::new();
+    diagnostics.retain(|each| seen.insert((each.span, each.severity)));
+    diagnostics.sort_by_key(|each| (each.span.file, each.span.start));
+    Plan {
+        versions: versions.into_iter().collect(),
+        distributions,
+        tracked: BTreeSet::new(),
+        reports,
+        diagnostics,
+    }
+}
+
+impl<'p> Walk<'_, 'p> {
+    /// `inside` gives the free axes, within an iteration of a nest.
+    fn block(&mut self, block: &'p [Stmt], inside: Option<u8>) {
+        for stmt in block {
+            oxyc_frontend::progress::reached(stmt.span);
+            let nest = match &stmt.kind {
+                StmtKind::Do(counted) if counted.directive.is_none() => {
+                    self.plain_loop(stmt).filter(|_| inside.is_none()).and_then(|request| {
+                        let nest = self.planner.plan(stmt, request, None).ok()?;
+                        self.holds_every_directive(&nest, stmt).then_some(nest)
+                    })
+                }
+                StmtKind::Do(_) | StmtKind::On(..) => self.directed(stmt, inside),
+                StmtKind::Call(call) => {
+                    self.call(stmt, call, inside);
+                    None
+                }
+                kind => {
+                    self.moves_data |=
+                        inside.is_none() && matches!(kind, StmtKind::Broadcast(_) | StmtKind::Distribute(_));
+                    None
+                }
+            };
+            match nest {
+                Some(nest) => self.nest(stmt, nest),
+                None => stmt.blocks().for_each(|block| self.block(block, inside)),
+            }
+        }
+    }
+
+    fn nest(&mut self, stmt: &'p Stmt, nest: Nest<'p>) {
+        let (body, free) = (nest.loops[0].body(), nest.team & !nest.loops[0].axes());
+        self.findings.reports.extend(Report::of(self.planner.scene.id, &nest));
+        if nest.spare != 0 {
+            self.block(body, Some(nest.spare));
+        } else {
+            visit::stmts(body, &mut |inner| match directive(inner) {
+                Some(_) if nest.loops.len() == 1 => _ = self.directed(inner, Some(free)),
+                _ => self.findings.diagnostics.extend(scalars::check_clauses(self.planner.scene, inner)),
+            });
+        }
+        self.nests.insert(StmtKey::of(stmt), nest);
+    }
+
+    fn directed(&mut self, stmt: &'p Stmt, inside: Option<u8>) -> Option<Nest<'p>> {
+        let scene = self.planner.scene;
+        self.findings.diagnostics.extend(scalars::check_clauses(scene, stmt));
+        let obstacles: Vec<Obstacle> = match self.planner.plan(stmt, Request::Directed, inside) {
+            Ok(nest) => return Some(nest),
+            Err(obstacles) => obstacles,
+        };
+        // What another file's routine does is known only when the program is linked.
+        let is_unsure =
+            scene.effects.calls.partial && scene.effects.conduct_of(scene.id, stmt).foreign.is_some();
+        if !is_unsure {
+            let (span, what) =
+                directive(stmt).map_or((stmt.span, "block"), |directive| (directive.span, "loop"));
+            self.findings.diagnostics.extend(report::warning(span, what, &obstacles));
+        }
+        self.findings.reports.push(Report::whole(scene.id, stmt.span, obstacles));
+        None
+    }
+
+    /// How a loop with no directive might be a nest, judging by a glance.
+    fn plain_loop(&self, stmt: &'p Stmt) -> Option<Request> {
+        let (scene, alone) = (self.planner.scene, std::slice::from_ref(stmt));
+        let StmtKind::Do(counted) = &stmt.kind else { return None };
+        let conduct = scene.effects.conduct_of(scene.id, stmt);
+        if conduct.output.or(conduct.outside).or(conduct.foreign).is_some() || cfg::escape(alone).is_some() {
+            return None;
+        }
+        let (mut has_other, mut has_inner_loop) = (false, false);
+        visit::stmts(&counted.body, &mut |inner| {
+            has_inner_loop |= matches!(inner.kind, StmtKind::Do(_) | StmtKind::Call(_));
+            has_other |= match &inner.kind {
+                StmtKind::Do(_) => {
+                    directive(inner).is_some_and(|directive| directive.sharing == Sharing::Copy)
+                }
+                StmtKind::Call(_) => scene.effects.conduct_of(scene.id, inner).directive.is_some(),
+                kind => matches!(kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)),
+            };
+        });
+        if conduct.directive.is_some() {
+            return (!has_other).then_some(Request::Around);
+        }
+        let is_short =
+            !has_inner_loop && cfg::constant_trips(counted).is_some_and(|trips| trips < FEWEST_TRIPS);
+        let touches = scene.effects.of_block(scene.id, alone);
+        let is_distributed = |loc: Loc| {
+            scene.var_of(loc).is_some_and(|var| self.planner.distributions.spread(scene, var).is_some())
+        };
+        (!is_short && touches.all().any(is_distributed)).then_some(Request::Following)
+    }
+
+    fn holds_every_directive(&self, nest: &Nest, stmt: &Stmt) -> bool {
+        let mut all = true;
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            all &= directive(inner).is_none() || nest.number_of(inner).is_some()
+        });
+        all
+    }
+
+    fn call(&mut self, stmt: &'p Stmt, call: &Call, inside: Option<u8>) {
+        let (planner, effects) = (self.planner, self.planner.scene.effects);
+        let callee = match planner.target(&call.callee) {
+            Some(Callee::Unit(callee)) => callee,
+            Some(Callee::External(_)) if inside.is_none() && !effects.calls.partial => {
+                return self.findings.diagnostics.extend(planner.gathered_for_foreign(call, stmt.span));
+            }
+            _ => return,
+        };
+        let mut warnings = Vec::new();
+        let mut context = Context { inside, ..planner.context_of(call, callee, stmt.span, &mut warnings) };
+        match inside {
+            Some(_) => context.spreads.clear(),
+            None => self.findings.diagnostics.extend(warnings),
+        }
+        let is_distributed =
+            |loc: Loc| matches!(loc, Loc::Cell(cell) if planner.distributions.cells.contains_key(&cell));
+        let has_data = !context.spreads.is_empty()
+            || inside.is_none() && effects[callee].touches.all().any(is_distributed);
+        if !has_data && effects[callee].conduct.directive.is_none() {
+            return;
+        }
+        if self.findings.counts.get(&callee) >= Some(&MOST_VERSIONS)
+            && !self.findings.numbers.contains_key(&(callee, context.clone()))
+        {
+            context.spreads.clear();
+            context.overlaps = self.aliases.overlaps[callee].clone();
+        }
+        self.calls.insert(StmtKey::of(stmt), self.findings.number(callee, context));
+    }
+}

@@ -1,0 +1,248 @@
+//! A nest: its description for the runtime, its symbol handler if it has one, and its executor.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_analysis::build;
+use oxyc_analysis::cells::Loc;
+use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
+use oxyc_frontend::ir::{Arg, Block, Expr, Place, Type, VarId};
+
+use super::code::Code;
+use super::needs::Needs;
+use super::runtime::{self as rt, codes::mode, codes::nest as flag};
+use super::version::Lowerer;
+use super::words::{self, address, number};
+
+/// A nest whose code is being made.
+pub struct Running<'n, 'p> {
+    pub nest: &'n Nest<'p>,
+    /// The accesses that the runtime is told of, in the order of their numbers.
+    pub accesses: Vec<&'n Access>,
+    pub written: BTreeSet<Loc>,
+    /// What runs once, after the nest has started.
+    pub opening: Code,
+    /// What runs before each run of the outer loop.
+    pub before_run: Code,
+    /// Whether this PE's repeated work counts, by the axes along which it is repeated.
+    pub is_first: BTreeMap<u8, VarId>,
+    /// For each scalar whose merge goes by time, when this PE last set it.
+    pub stamps: BTreeMap<VarId, Vec<VarId>>,
+    /// The nest's loops round the statement at hand.
+    pub levels: Vec<Level>,
+    /// How often that statement runs in an outer iteration, if that is the same in each.
+    pub times: Option<Expr>,
+    /// The iterations of inner loops in each outer iteration, as far as those are the same in each.
+    pub steady_count: Expr,
+    /// The sum of the others.
+    pub count: Option<VarId>,
+}
+
+pub struct Level {
+    /// Rises from one iteration to the next.
+    pub progress: Expr,
+    /// Counts the starts and ends of the loops inside, within one iteration.
+    pub phase: Option<VarId>,
+}
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    pub fn nest(&mut self, nest: &Nest<'p>) -> Block {
+        let (scene, root) = (self.scene, &nest.loops[0]);
+        let span = root.stmt.span;
+        // Within an iteration, all that is read is there already, and arrays that it makes are written too.
+        let is_told = |access: &&Access| {
+            if nest.inside {
+                access.writes || access.role != Role::Plain
+            } else {
+                self.is_tracked(access.section.var)
+            }
+        };
+        let mut running = Running {
+            nest,
+            accesses: nest.accesses.iter().filter(is_told).collect(),
+            written: scene.written_by(std::slice::from_ref(root.stmt)),
+            opening: Code::new(span),
+            before_run: Code::new(span),
+            is_first: BTreeMap::new(),
+            stamps: BTreeMap::new(),
+            levels: Vec::new(),
+            times: Some(Expr::long(1)),
+            steady_count: Expr::long(0),
+            count: None,
+        };
+        let mut code = self.need_description(&running).code;
+        self.describe(&running, &mut code);
+        self.make_stamps(&mut running);
+        let mut executor = Code::new(span);
+        let scalars = self.begin_loop(0, nest.ranges[0].clone(), &mut running, &mut executor);
+        if let Some(slice) = &nest.handler {
+            self.handler(slice, &scalars, &mut running, &mut executor);
+        }
+
+        let body = self.loop_body(&scalars, &mut running);
+        let (run, mut each_run) = self.outer_run(&scalars, body, &mut running);
+        if running.steady_count.as_int() != Some(0) {
+            let iterations = build::trips(run.map(|var| self.unit.load(var)));
+            each_run.call(
+                &rt::COUNT_ITERATIONS,
+                [Arg::Value(build::mul(iterations, running.steady_count.clone()))],
+            );
+        }
+        executor.while_asked(&mut self.unit, &rt::EXECUTOR_NEXT, run.map(address).into(), each_run.block);
+        if let Some(count) = running.count {
+            executor.call(&rt::COUNT_ITERATIONS, [Arg::Value(self.unit.load(count))]);
+        }
+        self.end_loop(scalars, &running, &mut executor, |code| code.call(&rt::NEST_END, []));
+        [code.block, running.opening.block, executor.block].concat()
+    }
+
+    /// One run of the outer loop, and the variables that the runtime puts its range in.
+    pub fn outer_run(
+        &mut self,
+        scalars: &super::scalars::Scalars,
+        body: Block,
+        running: &mut Running,
+    ) -> ([VarId; 3], Code) {
+        let root = &running.nest.loops[0];
+        let run = self.run_variables();
+        let span = running.opening.span;
+        let mut code = std::mem::replace(&mut running.before_run, Code::new(span));
+        let [first, last, step] = run.map(|var| self.unit.load(var));
+        match root.counted() {
+            Some(counted) => code.counted(
+                &self.unit,
+                counted.var,
+                [first, last, if is_strided(running.nest) { step } else { scalars.step.clone() }],
+                body,
+            ),
+            None => code.block.extend(body),
+        }
+        (run, code)
+    }
+
+    pub fn run_variables(&mut self) -> [VarId; 3] {
+        ["first", "last", "step"].map(|name| self.unit.new_temporary(name, Type::LONG))
+    }
+
+    /// Asks for the scalars that the nest touches, and for the values that describe it.
+    fn need_description(&mut self, running: &Running) -> Needs {
+        let (scene, nest) = (self.scene, running.nest);
+        let mut needs = Needs::new(running.opening.span);
+        if nest.inside {
+            return needs;
+        }
+        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
+        for (loc, var) in touches
+            .all()
+            .filter_map(|loc| Some((loc, scene.var_of(loc)?)))
+            .filter(|each| !scene.unit().vars[each.1].is_array())
+        {
+            self.need_place(
+                &Place::of(var),
+                mode::READ | words::bits([(touches.writes.contains(&loc), mode::WRITE)]),
+                None,
+                &mut needs,
+            );
+        }
+        let anchors = nest.loops.iter().flat_map(|each| {
+            if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] }
+        });
+        let sections = running.accesses.iter().flat_map(|access| access.section.exprs());
+        for expr in nest
+            .ranges
+            .iter()
+            .flatten()
+            .chain(anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]))
+            .chain(sections)
+        {
+            self.need_values(expr, &mut needs);
+        }
+        needs
+    }
+
+    fn describe(&mut self, running: &Running, code: &mut Code) {
+        let nest = running.nest;
+        let flags = words::bits([
+            (is_strided(nest), flag::STRIDED),
+            (
+                nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes(),
+                flag::COUNTED,
+            ),
+            (nest.has_error_exit, flag::HAS_ERROR_EXIT),
+            (nest.handler.is_some(), flag::HAS_HANDLER),
+            (nest.in_order, flag::IN_ORDER),
+            (nest.wavefront.is_some(), flag::STRIPS),
+            (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
+            (nest.inside, flag::INSIDE),
+            (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
+        ]);
+        self.all.sites += 1;
+        code.call(
+            &rt::NEST_BEGIN,
+            [number(self.all.sites), number(flags), number(nest.team), words::ranges(&nest.ranges)],
+        );
+        for (at, each) in nest.loops.iter().enumerate() {
+            match &each.placement {
+                Placement::Everywhere => {}
+                Placement::Own(cut) => code.call(&rt::NEST_CUT, [number(at), number(words::cut(Some(*cut)))]),
+                Placement::Follows(anchors) => {
+                    for anchor in anchors {
+                        let place = vec![
+                            Expr::long(words::cut(Some(anchor.cut))),
+                            Expr::long(anchor.dim as i64),
+                            anchor.scale.clone(),
+                            anchor.shift.clone(),
+                        ];
+                        code.call(
+                            &rt::NEST_FOLLOW,
+                            [
+                                number(at),
+                                address(anchor.var),
+                                Arg::Words(words::shape(&self.unit, anchor.var)),
+                                Arg::Words(place),
+                            ],
+                        );
+                    }
+                }
+            }
+        }
+        for access in &running.accesses {
+            let [shape, section] = words::section(&self.unit, &access.section);
+            code.call(
+                &rt::NEST_ACCESS,
+                [address(access.section.var), Arg::Value(self.mode(access)), shape, section],
+            );
+        }
+        code.call(&rt::NEST_START, []);
+    }
+
+    fn mode(&self, access: &Access) -> Expr {
+        let (role, operator) = match access.role {
+            Role::Plain => (0, None),
+            Role::Sum(op) => {
+                (mode::SUM, Some(words::operator(&self.unit, access.section.var, words::action(op))))
+            }
+            Role::Last => (mode::LAST, None),
+            Role::Carried => (mode::CARRIED, None),
+            Role::Doubtful => (mode::DOUBTFUL, None),
+            Role::Compared => (mode::COMPARED, None),
+        };
+        let bits = words::bits([
+            (access.reads, mode::READ),
+            (access.writes, mode::WRITE),
+            (access.entire, mode::ENTIRE),
+            (access.spills, mode::SPILLS),
+            (access.inspected, mode::INSPECTED),
+            (access.steers, mode::STEERS),
+        ]);
+        build::add(
+            Expr::long(role | bits),
+            build::mul(Expr::long(mode::OPERATOR), operator.unwrap_or(Expr::long(0))),
+        )
+    }
+}
+
+/// Whether a PE's iterations of the outer loop are one run, with a step of its own.
+fn is_strided(nest: &Nest) -> bool {
+    let placement = &nest.loops[0].placement;
+    placement.is_even() && !placement.is_split()
+}

@@ -1,0 +1,302 @@
+//! Code that every PE runs. What a loop or a call touches is asked for ahead of it, as sections;
+//! where those would be too large, its statements ask one by one.
+
+use oxyc_analysis::build;
+use oxyc_analysis::cells::Loc;
+use oxyc_analysis::cfg::StmtKey;
+use oxyc_analysis::footprint::Footprint;
+use oxyc_analysis::footprint::section::{Ranges, Section, Sweep};
+use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
+use oxyc_frontend::ir::visit::{self, Part};
+use oxyc_frontend::ir::{
+    self, Arg, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript, Type, library,
+};
+
+use super::code::{self, Code};
+use super::needs::Needs;
+use super::runtime::{self as rt, codes::mode};
+use super::version::Lowerer;
+use super::words::{self, address};
+
+/// The runtime never refuses a section of an array as small as this, nor an exact one as small as that.
+const SMALL: [u64; 2] = [16 << 10, 8 << 20];
+/// An array with more sections than this is asked for whole.
+const MOST_SECTIONS: usize = 24;
+
+struct Wanted {
+    section: Section,
+    ranges: Ranges,
+    how: i64,
+}
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
+        let mut lowered = Block::new();
+        for stmt in block {
+            let is_compound = match &stmt.kind {
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
+            };
+            lowered.extend(match self.version.nests.get(&StmtKey::of(stmt)) {
+                Some(nest) => self.nest(nest),
+                None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
+                None => self.stepwise(stmt),
+            });
+        }
+        lowered
+    }
+
+    fn is_active(&self, stmt: &Stmt) -> bool {
+        let mut is_active = false;
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            let key = StmtKey::of(inner);
+            is_active |= self.version.nests.contains_key(&key)
+                || self
+                    .version
+                    .calls
+                    .get(&key)
+                    .is_some_and(|&callee| self.all.plan.versions[callee].is_active)
+                || matches!(inner.kind, StmtKind::Broadcast(_) | StmtKind::Distribute(_));
+        });
+        is_active
+    }
+
+    fn hoisted(&mut self, stmt: &'p Stmt) -> Block {
+        let (scene, alone) = (self.scene, std::slice::from_ref(stmt));
+        let mut plain = code::serial(alone);
+        if !scene
+            .effects
+            .of_block(scene.id, alone)
+            .all()
+            .filter_map(|loc| scene.var_of(loc))
+            .any(|var| self.is_tracked(var))
+        {
+            return plain;
+        }
+        let can_step =
+            !matches!(stmt.kind, StmtKind::Call(_)) || self.version.calls.contains_key(&StmtKey::of(stmt));
+        let wanted = self.sections(&Footprint::of(scene, alone));
+        let mut needs = Needs::new(stmt.span);
+        for each in &wanted {
+            each.section
+                .exprs()
+                .chain(each.ranges.all.iter().flatten())
+                .for_each(|expr| self.need_values(expr, &mut needs));
+        }
+        for Wanted { section, ranges, how } in &wanted {
+            if section.subscripts.is_empty() {
+                self.need_place(&Place::of(section.var), how & (mode::READ | mode::WRITE), None, &mut needs);
+                continue;
+            }
+            let is_loose = section.subscripts.iter().any(Option::is_none);
+            let is_small = self.unit.vars[section.var]
+                .bytes()
+                .is_some_and(|bytes| bytes <= SMALL[usize::from(!is_loose || how & mode::READ == 0)]);
+            let is_declared = self.unit.vars[section.var].storage != ir::Storage::Dummy;
+            let is_optional = can_step
+                && !(is_small && is_declared)
+                && self.all.plan.distributions.spread(scene, section.var).is_some();
+            self.need_section(
+                section,
+                &ranges.all,
+                how | words::bits([(is_optional, mode::OPTIONAL), (is_loose, mode::LOOSE)]),
+                &mut needs,
+            );
+        }
+        match needs.granted {
+            Some(granted) => {
+                code::relabel(&mut self.unit, &mut plain);
+                let stepwise = self.stepwise(stmt);
+                needs.code.push(StmtKind::If(self.unit.load(granted), plain, stepwise));
+            }
+            None => needs.code.block.append(&mut plain),
+        }
+        needs.code.block
+    }
+
+    /// The sections of tracked storage in a footprint, with those that are read first.
+    fn sections(&self, footprint: &Footprint) -> Vec<Wanted> {
+        let mut by_var = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (id, reference) in footprint.references.entries().filter(|(_, each)| self.is_tracked(each.var)) {
+            by_var.entry(reference.var).or_default().push((id, reference));
+        }
+        let mut all = Vec::new();
+        for (var, references) in by_var {
+            let (cover, mut own) = (footprint.cover(var), Vec::<Wanted>::new());
+            for (_, reference) in references.into_iter().filter(|(id, _)| !cover.reads.contains_key(id)) {
+                let mut ranges = Ranges::default();
+                let section = footprint.section(reference, &mut ranges);
+                let is_entire = reference.replaces && reference.certain && section.exact;
+                let how = words::bits([
+                    (!reference.writes, mode::READ),
+                    (reference.writes, mode::WRITE),
+                    (is_entire, mode::ENTIRE),
+                    (reference.spills, mode::SPILLS),
+                ]);
+                match own.iter_mut().find(|known| known.section == section && known.ranges.all == ranges.all)
+                {
+                    Some(known) => known.how |= how,
+                    None => own.push(Wanted { section, ranges, how }),
+                }
+            }
+            if own.len() > MOST_SECTIONS {
+                let how = own.iter().fold(0, |all, each| all | each.how) & !mode::ENTIRE;
+                let rank = if how & mode::SPILLS != 0 { 1 } else { self.unit.vars[var].dims.len() };
+                own = vec![Wanted {
+                    section: Section { var, guards: Vec::new(), subscripts: vec![None; rank], exact: false },
+                    ranges: Ranges::default(),
+                    how,
+                }];
+            }
+            all.extend(own);
+        }
+        all.sort_by_key(|each| each.how & mode::READ == 0);
+        all
+    }
+
+    fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
+        let mut needs = Needs::new(stmt.span);
+        match &stmt.kind {
+            StmtKind::Broadcast(sections) => {
+                sections.iter().for_each(|section| self.broadcast(section, &mut needs))
+            }
+            StmtKind::Distribute(sections) => {
+                sections.iter().for_each(|section| self.distribute(section, &mut needs))
+            }
+            StmtKind::On(..) => {}
+            StmtKind::Allocate(var) => {
+                shape_exprs(&self.scene.unit().vars[*var]).for_each(|expr| self.need_values(expr, &mut needs))
+            }
+            StmtKind::Call(call) => {
+                call.args.iter().flat_map(arg_exprs).for_each(|expr| self.need_values(expr, &mut needs));
+                match call.callee {
+                    Callee::Runtime(function) => self.need_arguments(function, &call.args, &mut needs),
+                    _ => self.need_bounds(stmt, call, &mut needs),
+                }
+                call.result
+                    .into_iter()
+                    .for_each(|result| self.need_place(&Place::of(result), mode::WRITE, None, &mut needs));
+                needs.code.block.push(self.versioned(stmt, call));
+                return needs.code.block;
+            }
+            kind => {
+                for part in visit::parts(stmt) {
+                    match part {
+                        Part::Expr(expr) => self.need_values(expr, &mut needs),
+                        Part::Place(place) => {
+                            place.subscripts.iter().for_each(|index| self.need_values(index, &mut needs));
+                            self.need_place(place, mode::WRITE, None, &mut needs);
+                        }
+                    }
+                }
+                if let StmtKind::Do(counted) = kind {
+                    self.need_place(&Place::of(counted.var), mode::WRITE, None, &mut needs);
+                }
+            }
+        }
+        let again =
+            if matches!(stmt.kind, StmtKind::While(..)) { needs.code.block.clone() } else { Block::new() };
+        let own = code::rebuilt(stmt, |block| [self.whole(block), again.clone()].concat());
+        [needs.code.block, own].concat()
+    }
+
+    fn need_arguments(&mut self, function: &RuntimeFn, args: &[Arg], needs: &mut Needs) {
+        let lists = [
+            &library::WRITE_ARRAY,
+            &library::READ_ARRAY,
+            &library::WRITE_TEXT_ARRAY,
+            &library::READ_TEXT_ARRAY,
+        ];
+        for (arg, &param) in args.iter().zip(function.params) {
+            let Some(place) = arg.place().filter(|place| self.is_tracked(place.var)) else { continue };
+            let intent = intent(param, arg);
+            let how = words::bits([(intent != Intent::Out, mode::READ), (intent != Intent::In, mode::WRITE)]);
+            match args {
+                [.., Arg::Value(skip), Arg::Value(count)] if lists.contains(&function) => {
+                    self.need_stretch(place.var, skip.clone(), count.clone(), how, needs)
+                }
+                _ => self.need_place(place, how, None, needs),
+            }
+        }
+    }
+
+    /// A callee works out the bounds of its dummies before it can ask for anything.
+    fn need_bounds(&mut self, stmt: &Stmt, call: &Call, needs: &mut Needs) {
+        let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return };
+        let (scene, id) = (self.scene, self.all.plan.versions[version].unit);
+        let callee = &scene.effects.program.units[id];
+        for used in callee.params.iter().flat_map(|&param| shape_exprs(&callee.vars[param])).flat_map(loads) {
+            let actual = match scene.effects.cells.loc(id, used.var) {
+                Loc::Cell(cell) => scene.var_like(cell, &callee.vars[used.var]).map(Place::of),
+                Loc::Var(var) => callee
+                    .params
+                    .iter()
+                    .zip(&call.args)
+                    .find(|bound| *bound.0 == var)
+                    .and_then(|bound| bound.1.place().cloned()),
+            };
+            match actual.filter(|actual| self.is_tracked(actual.var)) {
+                Some(actual) if callee.vars[used.var].is_array() => {
+                    let rest =
+                        Section { var: actual.var, guards: Vec::new(), subscripts: vec![None], exact: false };
+                    self.need_section(&rest, &[], mode::READ, needs);
+                }
+                Some(actual) => self.need_place(&actual, mode::READ, None, needs),
+                None => {}
+            }
+        }
+    }
+
+    /// The first and last index in each dimension of a directive's section, where it gives them.
+    fn limits(&mut self, section: &ir::Section, needs: &mut Needs) -> Vec<Option<[Expr; 2]>> {
+        let unit = self.scene.unit();
+        section_exprs(section).for_each(|expr| self.need_values(&build::harmless(unit, expr), needs));
+        let limits = |subscript: &Subscript| {
+            match subscript {
+                Subscript::All => None,
+                Subscript::At(index) => Some([index, index]),
+                Subscript::Range(first, last) => Some([first, last]),
+            }
+            .map(|ends| ends.map(|end| build::harmless(unit, end).to(Type::LONG)))
+        };
+        section.subscripts.iter().map(limits).collect()
+    }
+
+    fn broadcast(&mut self, section: &ir::Section, needs: &mut Needs) {
+        // A scalar that an `ON` block sets reaches every PE when the block ends.
+        if !self.is_tracked(section.var) || section.subscripts.is_empty() {
+            return;
+        }
+        let mut ranges = Vec::new();
+        let mut sweep = |[first, last]: [Expr; 2]| {
+            ranges.push([first, last, Expr::long(1)]);
+            Sweep { constant: Expr::long(0), terms: vec![(Expr::long(1), ranges.len() - 1)] }
+        };
+        let subscripts =
+            self.limits(section, needs).into_iter().map(|limits| limits.map(&mut sweep)).collect();
+        self.need_section(
+            &Section { var: section.var, guards: Vec::new(), subscripts, exact: true },
+            &ranges,
+            mode::READ,
+            needs,
+        );
+    }
+
+    fn distribute(&mut self, section: &ir::Section, needs: &mut Needs) {
+        if !self.is_tracked(section.var) {
+            return;
+        }
+        let declared = &self.scene.unit().vars[section.var];
+        let all = |dim: usize| {
+            let (lower, upper) = build::bounds(section.var, declared, dim);
+            [lower, if declared.dims[dim].upper.is_some() { upper } else { Expr::long(1 << 48) }]
+        };
+        let limits = self.limits(section, needs).into_iter().enumerate();
+        let ranges = limits.flat_map(|(dim, limits)| limits.unwrap_or_else(|| all(dim))).collect();
+        let code: &mut Code = &mut needs.code;
+        code.call(
+            &rt::DISTRIBUTE,
+            [address(section.var), Arg::Words(words::shape(&self.unit, section.var)), Arg::Words(ranges)],
+        );
+    }
+}
