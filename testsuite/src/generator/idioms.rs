@@ -35,7 +35,11 @@ impl Scope<'_> {
             .filter(|text| has_matrix(text) == (self.world.rank == 2) || dice.chance(30));
         let (_title, text) = dice.among(suitable)?.split_once('\n')?;
         let trusted = ["INDEPENDENT", "REDUCE(SUM: X", "apart"].iter().any(|word| text.contains(word));
-        if trusted && self.unit != Unit::Main {
+        let sums = |line: &str| {
+            let sides = line.trim_start_matches([' ', '?']).split_once(" = ");
+            sides.is_some_and(|(target, value)| target.ends_with(')') && value.starts_with(target))
+        };
+        if trusted && self.unit != Unit::Main || self.world.dense && text.lines().any(sums) {
             return None;
         }
         let mut arrays: Vec<(char, Array)> = Vec::new();

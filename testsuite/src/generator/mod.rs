@@ -1,6 +1,6 @@
 //! Random programs with random directives, good and bad, to hold the compiler to its promise.
 //!
-//! Every value is a whole number, so that answers are exact, every subscript that is reached is in
+//! Every sum is of whole numbers, so that answers are exact, every subscript that is reached is in
 //! bounds whatever the data are, and every clause is true. All this stays so while a program shrinks.
 
 mod batch;

@@ -47,7 +47,7 @@ impl Scope<'_> {
 
     /// A sum or an extreme that is gathered in an array's element, and its operator.
     pub fn accumulation(&self) -> Option<(Node, &'static str)> {
-        let dice = self.dice;
+        let dice = Some(self.dice).filter(|_| !self.world.dense)?;
         let array =
             dice.among(self.writable.iter().filter(|array| !array.index && array.ty.accumulates()))?;
         let (target, value) = (self.element(array), format!("mod({},97)", self.terms().join("+")));

@@ -20,6 +20,9 @@ pub struct World<'a> {
     pub ty: Type,
     /// The rank of most arrays.
     pub rank: usize,
+    /// Whether it is mostly plain arithmetic in nests, which the loop optimiser likes. Arrays then hold
+    /// fractions, so nothing may be summed into them.
+    pub dense: bool,
     pub last_number: Cell<i64>,
     /// The most runs of any statement so far in the unit being made.
     pub heaviest: Cell<i64>,
@@ -108,7 +111,7 @@ impl<'a> Scope<'a> {
 
     /// Narrows the scope, so that iterations pass one another values only by chance.
     pub fn calm_down(&mut self, written: Vec<Array>) {
-        let carried = self.dice.chance(35);
+        let carried = self.dice.chance(if self.world.dense { 70 } else { 35 });
         let apart = |array: &Array| written.iter().all(|other| other.storage() != array.storage());
         self.readable.retain(|array| carried && !array.index || apart(array));
         self.writable = written;

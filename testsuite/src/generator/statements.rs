@@ -24,6 +24,7 @@ impl Scope<'_> {
 
     fn outer_statement(&mut self) -> Option<Node> {
         match self.dice.between(0, 99) {
+            0..19 | 37..57 if self.world.dense && self.dice.chance(80) => self.stencil(),
             0..19 => self.nest(),
             19..37 => self.stencil(),
             37..49 => self.idiom().or_else(|| self.idiom()).or_else(|| self.stencil()),
@@ -45,6 +46,7 @@ impl Scope<'_> {
 
     fn inner_statement(&mut self) -> Option<Node> {
         match self.dice.between(0, 99) {
+            _ if self.world.dense && self.dice.chance(60) => None,
             0..11 => self.nest(),
             11..18 => self.call(),
             18..21 if !self.tame => self.input_or_output(),
@@ -65,7 +67,9 @@ impl Scope<'_> {
         let dice = self.dice;
         let array = dice.among(&self.writable)?;
         let mut target = self.element(array);
-        if let Some(value) = self.plain_value(array).filter(|_| dice.chance(30)) {
+        if let Some(value) =
+            self.plain_value(array).filter(|_| dice.chance(if self.world.dense { 90 } else { 30 }))
+        {
             return Some(Node::line(format!("{target} = {value}")));
         }
         let own = dice.chance(25).then(|| array.ty.integer(&target));
@@ -84,6 +88,7 @@ impl Scope<'_> {
         let element = || self.dice.among(alike()).map(|other| self.element(other));
         let sum = || Some(format!("{}+{}+{}", element()?, element()?, element()?));
         match (self.dice.between(0, 5), array.ty) {
+            (0..5, Type::Double) if self.world.dense => Some(format!("0.3d0*({})+1", sum()?)),
             (0, ty) => Some(ty.constant(array.index.into())),
             (1..4, Type::Integer | Type::Long) => Some(format!("({})/3", sum()?)),
             (1..4, Type::Real | Type::Double) => Some(format!("aint(abs({})/3)", sum()?)),

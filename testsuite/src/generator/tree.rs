@@ -91,14 +91,15 @@ impl Node {
     }
 
     fn write(&self, depth: usize, suffix: &str, text: &mut String) {
-        self.head.iter().for_each(|line| write_line(&line.replace('#', suffix), depth, text));
+        self.head.iter().for_each(|line| write_line(line, depth, suffix, text));
         let indents = self.tail.iter().any(|line| line != "end" && !line.starts_with('$'));
         self.children.iter().for_each(|child| child.write(depth + usize::from(indents), suffix, text));
-        self.tail.iter().for_each(|line| write_line(line, depth, text));
+        self.tail.iter().for_each(|line| write_line(line, depth, suffix, text));
     }
 }
 
-fn write_line(line: &str, depth: usize, text: &mut String) {
+fn write_line(line: &str, depth: usize, suffix: &str, text: &mut String) {
+    let line = line.replace('#', suffix);
     if let Some(directive) = line.strip_prefix('$') {
         *text += &format!("c$    {}\n", directive.trim_end());
         return;

@@ -134,7 +134,9 @@ fn world(dice: &Dice) -> World<'_> {
         Type::Real,
         Type::Long,
     ]);
-    World { dice, n, ty, rank, last_number: 0.into(), heaviest: 1.into() }
+    let dense = dice.chance(10);
+    let (n, ty, rank) = if dense { (dice.pick([13, 16, 21, 30]), Type::Double, 2) } else { (n, ty, rank) };
+    World { dice, n, ty, rank, dense, last_number: 0.into(), heaviest: 1.into() }
 }
 
 /// Prints what the work may have changed. A variable that is left out is dead after its last use.
