@@ -6,7 +6,7 @@ mod iteration;
 mod needs;
 mod nest;
 mod prune;
-mod runtime;
+pub(crate) mod runtime;
 mod scalars;
 mod storage;
 mod version;

@@ -6,11 +6,23 @@ use oxyc_frontend::ir::{Block, Callee, Effect, IdVec, Program, RuntimeFn, Stmt, 
 
 use super::sites::Sites;
 use super::{SITE, call, int};
+use crate::spmd::runtime as rt;
 
-/// A machine model prices input and output too, so those statements count as transfers `for_model`.
+/// These only take notes, for each element.
+static WITHIN_HANDLER: [&RuntimeFn; 5] = [
+    &rt::HANDLER_ITERATION,
+    &rt::HANDLER_TOUCH,
+    &rt::HANDLER_TOUCH_SECTION,
+    &rt::HANDLER_HAVE,
+    &rt::HANDLER_SAVE,
+];
+
+/// Where speed does not matter, `for_model`, input, output and inner loops' reductions are marked too.
 pub fn insert(program: &mut Program, sites: &mut Sites, for_model: bool) {
-    let is_transfer =
-        |function: &RuntimeFn| function.effect == Effect::Communicate || for_model && *function == IO_END;
+    let is_transfer = |function: &RuntimeFn| {
+        function.effect == Effect::Communicate && !WITHIN_HANDLER.contains(&function)
+            || for_model && [&IO_END, &rt::MERGE_ACROSS].contains(&function)
+    };
     let communicates = units_that_communicate(program, &is_transfer);
     let main = program.main();
     for id in program.units.ids().filter(|&id| communicates[id] || Some(id) == main) {
@@ -63,7 +75,12 @@ fn mark(block: &mut Block, is_transfer: IsTransfer, communicates: &IdVec<UnitId,
         |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_) | StmtKind::Do(_) | StmtKind::While(..));
     let mut current = None;
     for mut stmt in std::mem::take(block) {
-        if stmt.blocks().next().is_some() && holds(&stmt, transfers) {
+        // A loop that only asks for single elements keeps one mark, or its trace would grow with each.
+        let is_loop = matches!(stmt.kind, StmtKind::Do(_) | StmtKind::While(..));
+        let is_element = |stmt: &Stmt| callee(stmt) == Some(&Callee::Runtime(&rt::NEED_ELEMENT));
+        if stmt.blocks().next().is_some()
+            && holds(&stmt, |inner| transfers(inner) && !(is_loop && is_element(inner)))
+        {
             stmt.blocks_mut().for_each(|inner| mark(inner, is_transfer, communicates, sites));
             current = None;
         } else if holds(&stmt, takes_time) {

@@ -9,6 +9,8 @@ use oxyc_frontend::ir::{
     BinaryOp, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit,
 };
 
+use crate::spmd::runtime::NEED_ELEMENT;
+
 /// In the order of `NAMES`.
 #[derive(Clone, Copy)]
 enum Operation {
@@ -51,6 +53,9 @@ impl Operations {
             StmtKind::If(value, ..) | StmtKind::While(value, _) | StmtKind::Switch(value, _) => {
                 tally.expr(value, always);
                 tally.add(Operation::Branch, 1);
+            }
+            StmtKind::Call(call) if call.callee == Callee::Runtime(&NEED_ELEMENT) => {
+                tally.add(Operation::Call, 2)
             }
             // A machine's start-up time for a message covers the call that sends it.
             StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(function) if function.effect != Effect::Pure) =>

@@ -98,13 +98,14 @@ impl<'a> Reader<'a> {
     fn network(&mut self, cell: &Cell) -> Network {
         let width = self.count("network.nodes_per_row");
         let choices = r#""torus", "bus", "hypercube" or "switch""#;
-        let topology = self.text("network.topology", choices, |name| match name.to_ascii_lowercase().as_str() {
-            "torus" => Some(Topology::Torus),
-            "bus" => Some(Topology::Bus),
-            "hypercube" => Some(Topology::Hypercube(width.unwrap_or(1))),
-            "switch" => Some(Topology::Switch),
-            _ => None,
-        });
+        let topology =
+            self.text("network.topology", choices, |name| match name.to_ascii_lowercase().as_str() {
+                "torus" => Some(Topology::Torus),
+                "bus" => Some(Topology::Bus),
+                "hypercube" => Some(Topology::Hypercube(width.unwrap_or(1))),
+                "switch" => Some(Topology::Switch),
+                _ => None,
+            });
         let topology = self.require("network.topology", topology, Topology::Bus);
         if let Topology::Hypercube(_) = topology {
             self.require("network.nodes_per_row", width, 1);
@@ -142,7 +143,11 @@ impl<'a> Reader<'a> {
         let grid = self.text("grid", &must_be, |text| Grid::parse(text, MAX_PES).ok());
         let cell = self.cell();
         Machine {
-            title: self.text("title", "a string", Some).filter(|title| !title.is_empty()).unwrap_or(&name).to_owned(),
+            title: self
+                .text("title", "a string", Some)
+                .filter(|title| !title.is_empty())
+                .unwrap_or(&name)
+                .to_owned(),
             name,
             grid: self.require("grid", grid, Grid::SINGLE),
             network: self.network(&cell),

@@ -13,7 +13,7 @@ use crate::spmd::nest::Run;
 use crate::spmd::nest::plan::Plan;
 use crate::spmd::nest::stage::{Stage, Work};
 use crate::spmd::runs::{Bitmap, Runs, put, take};
-use crate::{comm, pe};
+use crate::{comm, pe, trace};
 
 /// A PE's references to arrays whose order counts, iteration by iteration.
 #[derive(Default)]
@@ -95,6 +95,7 @@ fn replay(logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec<Vec<u8>> {
     for (turn, &(number, rank, bytes)) in (1..).zip(&iterations) {
         let mut level = orders[rank].levels.last().filter(|_| in_order).map_or(0, |last| last.1);
         for (tracker, how, grains) in references(bytes) {
+            trace::work(2 * grains.len());
             let history = &mut histories[tracker];
             history.resize(history.len().max(grains.end), History::default());
             for past in &mut history[grains] {

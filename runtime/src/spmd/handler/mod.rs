@@ -22,6 +22,7 @@ use super::nest::{self, Run};
 use super::region::Storage;
 use super::runs::{Runs, put, take};
 use super::section::{Section, View};
+use crate::trace::{self, Phase};
 use crate::{collective, comm, pe, per_pe, stats};
 
 struct Inspection {
@@ -68,6 +69,7 @@ pub fn is_stale() -> bool {
         return false;
     }
     stats::handler_ran();
+    trace::phase(Phase::Handler);
     let (trackers, tracker_of) = Tracker::for_plan(&plan);
     let work = Work::Set(plan.own[0].clone());
     let (position, iteration, is_set_aside) = (None, None, false);
@@ -110,6 +112,7 @@ pub fn next() -> Option<Run> {
     {
         let schedule = Rc::new(Schedule::new(&plan, &trackers, log));
         plan.schedules.borrow_mut().keep(key, schedule.clone());
+        trace::phase(plan.phase());
         nest::current(|active| active.schedule = Some(schedule));
     }
     run
@@ -158,6 +161,7 @@ pub fn touch_section(
 #[inline]
 pub fn have(access: usize, address: usize, bytes: i64) -> bool {
     inspecting(|inspection| {
+        trace::work(1);
         let held = inspection.trackers[inspection.tracker_of[access]].have(address, bytes);
         inspection.is_set_aside |= held == Some(false);
         held == Some(true)
@@ -175,6 +179,7 @@ pub fn save(element: Storage) {
 impl Inspection {
     #[inline]
     fn touch(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
+        trace::work(1);
         let number = self.tracker_of[access];
         let tracker = &mut self.trackers[number];
         if let Some((start, end, how)) = tracker.touch(address, bytes, how) {

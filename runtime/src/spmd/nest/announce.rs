@@ -9,7 +9,7 @@ use crate::spmd::exchange::{Exchange, Kind, Use};
 use crate::spmd::layout::blend;
 use crate::spmd::region::{Coherence, Region};
 use crate::spmd::runs::{Runs, put, take};
-use crate::{collective, pe};
+use crate::{collective, pe, trace};
 
 /// Tells the other PEs what concerns them of this one's sets, and learns theirs.
 pub fn exchange(plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
@@ -42,6 +42,7 @@ pub fn exchange(plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
             sets[take(&mut letter) as usize].insert(from, Runs::decode(&mut letter));
         }
     }
+    trace::work(sets.iter().flat_map(HashMap::values).map(|runs| runs.as_slice().len()).sum());
     let as_use = |((region, kind, _), sets): ((Rc<Region>, Kind, Runs), HashMap<usize, Runs>)| Use {
         region: region.clone(),
         kind,

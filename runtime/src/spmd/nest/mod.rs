@@ -25,6 +25,7 @@ use super::handler::Schedule;
 use super::indices::Indices;
 use super::region::Storage;
 use super::{merge, transfer};
+use crate::trace::{self, Phase};
 use crate::{pe, per_pe, stats};
 
 /// A nest that is running.
@@ -38,6 +39,8 @@ pub(super) struct Active {
     position: Option<i64>,
     stamp: [i64; 3],
     snapshots: Vec<Snapshot>,
+    /// The phase of the code round it.
+    outer_phase: Phase,
 }
 
 per_pe!(static DESCRIPTION: Description = Description::default());
@@ -72,8 +75,17 @@ pub fn start() {
     let plan = DESCRIPTION.with(|description| description.plan());
     plan.exchange.fetch();
     let snapshots = Snapshot::take_all(&plan);
-    let active =
-        Active { plan, schedule: None, stages: None, stage: 0, position: None, stamp: [0; 3], snapshots };
+    let outer_phase = trace::phase(plan.phase());
+    let active = Active {
+        plan,
+        schedule: None,
+        stages: None,
+        stage: 0,
+        position: None,
+        stamp: [0; 3],
+        snapshots,
+        outer_phase,
+    };
     NESTS.with(|nests| nests.push(active));
 }
 
@@ -155,6 +167,7 @@ pub fn end() {
         true => merge::adopt(plan.sole_runner(), plan.loops[0].axes()),
         false => merge::across(plan.axes()),
     }
+    trace::phase(active.outer_phase);
 }
 
 impl Active {

@@ -15,6 +15,7 @@ use crate::spmd::layout::blend;
 use crate::spmd::operator::Operator;
 use crate::spmd::region::Coherence;
 use crate::spmd::section::Section;
+use crate::trace::Phase;
 use crate::{collective, pe};
 
 pub struct Access {
@@ -127,6 +128,10 @@ impl Plan {
 
     pub fn axes(&self) -> u8 {
         self.loops.iter().fold(0, |axes, each| axes | each.axes())
+    }
+
+    pub fn phase(&self) -> Phase {
+        if self.axes() == 0 && !self.scope.inside { Phase::Whole } else { Phase::Executor }
     }
 
     /// The PE that runs an `ON` block, of those along its axes from this one.
