@@ -73,9 +73,23 @@ fn rank_of(team: Team, pe: usize) -> usize {
 /// Combines all members' values, and gives each the same result. `combine` gets the value of some
 /// lower-numbered PEs, which it replaces, and that of the next higher ones.
 pub fn all_reduce(team: Team, value: &mut [u8], combine: &mut dyn FnMut(&mut [u8], &[u8])) {
+    all_reduce_stamped(team, value.len(), value, combine);
+}
+
+/// What a machine's library sends for a value with its index.
+pub const PAIR: usize = 16;
+
+/// The same, for values that carry stamps to settle ties. A modelled machine would use an index for
+/// that, and send only `payload` bytes.
+pub fn all_reduce_stamped(
+    team: Team,
+    payload: usize,
+    value: &mut [u8],
+    combine: &mut dyn FnMut(&mut [u8], &[u8]),
+) {
     if team.len() > 1 {
-        let bytes = value.len() as u64;
-        trace::transfer(|| reduce(team, value, combine), |()| [Event::Reduce { axes: axes_of(team), bytes }]);
+        let event = |_: &()| [Event::Reduce { axes: axes_of(team), bytes: payload as u64 }];
+        trace::transfer(|| reduce(team, value, combine), event);
     }
 }
 

@@ -10,10 +10,10 @@ c     Input:  trials n kind
       do 10 i = 1, n
          x(i) = mod(7*i, 11)
    10 continue
-      s = 0
       at = 0
       total = 0
       do 60 k = 1, trials
+         s = 0
          big = -1
          if (kind .eq. 1) then
 c$    LOOP SPLIT COLWISE REDUCE(SUM: s)
@@ -42,7 +42,7 @@ c$    LOOP SPLIT RING REDUCE(MAXLOC: big, at)
                end if
    50       continue
          end if
-         total = total + at
+         total = total + at + int(s)
    60 continue
-      print *, s, total
+      print *, total
       end

@@ -61,8 +61,9 @@ pub fn torus_spread(grid: Grid, root: usize, axes: u8, mut hop: impl FnMut(usize
     }
 }
 
-/// The state of the links. Routing is wormhole: a message's head takes link after link, waiting for
-/// each to be free, and keeps them all until its tail has passed.
+/// The state of the links. On the torus routing is wormhole: a message's head takes link after link,
+/// waiting for each to be free, and keeps them all until its tail has passed. The other networks have
+/// buffers, so a message that waits for one link holds up no other.
 pub struct Links<'a> {
     network: &'a Network,
     grid: Grid,
@@ -118,6 +119,19 @@ impl<'a> Links<'a> {
         self.free_at[link] = until;
     }
 
+    /// Queues a message at a buffered link, and gives the time at which its turn comes.
+    fn queue(&mut self, link: usize, bytes: u64, time: f64) -> f64 {
+        let turn = self.free_at.get(link).map_or(time, |free| free.max(time));
+        self.hold(link, turn + self.length(bytes));
+        turn
+    }
+
+    /// When a head gets to the end of the route, given its turn at each link.
+    fn arrival(&mut self, time: f64, mut turn: impl FnMut(&mut Self, usize) -> f64) -> f64 {
+        (0..self.route.len())
+            .fold(time, |head, index| head.max(turn(self, self.route[index])) + self.network.hop)
+    }
+
     /// The time that a link needs for so many bytes.
     pub fn length(&self, bytes: u64) -> f64 {
         bytes as f64 * self.network.link_per_byte
@@ -126,6 +140,9 @@ impl<'a> Links<'a> {
     /// Sends a message off at `time`, and gives the time at which its head arrives.
     pub fn send(&mut self, from: usize, to: usize, bytes: u64, time: f64) -> f64 {
         self.find_route(from, to);
+        if self.network.topology != Topology::Torus {
+            return self.arrival(time, |links, link| links.queue(link, bytes, time));
+        }
         let head = self.route.iter().fold(time, |time, &link| self.cross(link, time));
         for index in 0..self.route.len() {
             // The tail leaves the early links sooner than the last.
@@ -147,14 +164,13 @@ impl<'a> Links<'a> {
                 self.hold(4 * pe + way as usize, heads[there] + length);
             });
         } else {
-            let mut crossed = std::collections::BTreeMap::new();
+            let mut turns = std::collections::BTreeMap::new();
             for (head, member) in heads.iter_mut().zip(team.members()) {
                 self.find_route(root, member);
-                for &link in &self.route {
-                    *head = *crossed.entry(link).or_insert_with(|| self.cross(link, *head));
-                }
+                *head = self.arrival(time, |links, link| {
+                    *turns.entry(link).or_insert_with(|| links.queue(link, bytes, time))
+                });
             }
-            crossed.into_iter().for_each(|(link, head)| self.hold(link, head + length));
         }
         heads
     }

@@ -37,9 +37,20 @@ pub fn across(axes: u8) {
     let team = pe::grid().team(pe::me(), axes);
     PENDING.with(|Pending { entries, bytes, .. }| {
         if !entries.is_empty() {
-            collective::all_reduce(team, bytes, &mut |into, from| combine(entries, into, from));
+            collective::all_reduce_stamped(team, payload(entries), bytes, &mut |into, from| {
+                combine(entries, into, from)
+            });
         }
     });
+}
+
+/// The bytes of the values, where one with a stamp makes a pair with its first follower.
+fn payload(entries: &[(Operator, usize)]) -> usize {
+    let group = |group: &[(Operator, usize)]| {
+        let bytes = group.iter().map(|entry| entry.0.bytes()).sum::<usize>();
+        if group[0].1 > 0 { bytes.max(collective::PAIR) } else { bytes }
+    };
+    entries.chunk_by(|_, next| next.0.action() == op::FOLLOW).map(group).sum()
 }
 
 /// Takes the offers of one PE among those along some axes.

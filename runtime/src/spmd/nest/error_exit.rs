@@ -51,11 +51,16 @@ fn agree(active: &Active, candidate: Option<usize>) -> Option<usize> {
     if root.all.len() == 1 && root.axes() == plan.scope.axes {
         collective::broadcast(team, plan.sole_runner(), claim.as_flattened_mut());
     } else {
-        collective::all_reduce(team, claim.as_flattened_mut(), &mut |into, from| {
-            if from < into {
-                into.copy_from_slice(from);
-            }
-        });
+        collective::all_reduce_stamped(
+            team,
+            collective::PAIR,
+            claim.as_flattened_mut(),
+            &mut |into, from| {
+                if from < into {
+                    into.copy_from_slice(from);
+                }
+            },
+        );
     }
     (claim != NO_CLAIM).then(|| (i64::from_be_bytes(claim[3]) ^ i64::MIN) as usize)
 }
