@@ -8,6 +8,7 @@ pub mod cells;
 pub mod cfg;
 pub mod distributions;
 pub mod effects;
+mod elements;
 pub mod footprint;
 pub mod induction;
 pub mod liveness;

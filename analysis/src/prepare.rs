@@ -21,13 +21,32 @@ const LARGEST_ON_STACK: u64 = 32768;
 /// Moves error exits into the loops that jump to them, keeps the arrays that gfortran would keep
 /// between calls, and gives each unit a variable for every cell that it touches through calls.
 pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
+    cover_nested_loops(program);
     inline_error_exits(program, surroundings);
+    crate::elements::reduce_into_scalars(program, surroundings);
     share_statics(program);
     import_cells(program, surroundings);
     if keep_large_arrays(program, surroundings) {
         share_statics(program);
         import_cells(program, surroundings);
     }
+}
+
+/// `INDEPENDENT` covers the `LOOP`s nested in its own.
+fn cover_nested_loops(program: &mut Program) {
+    fn cover(block: &mut [Stmt], is_covered: bool) {
+        for stmt in block {
+            let mut is_covered = is_covered;
+            if let StmtKind::Do(counted) = &mut stmt.kind
+                && let Some(directive) = &mut counted.directive
+            {
+                directive.independent |= is_covered;
+                is_covered = directive.independent;
+            }
+            stmt.blocks_mut().for_each(|inner| cover(inner, is_covered));
+        }
+    }
+    program.units.iter_mut().for_each(|unit| cover(&mut unit.body, false));
 }
 
 /// `IF (bad) GO TO 90`, where 90 prints and stops, becomes a branch that does that itself.

@@ -1,5 +1,6 @@
 //! The passes between the front end and an emitter, in their order.
 
+use oxyc_analysis::plan;
 use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
@@ -29,7 +30,16 @@ const PASSES: &[(&str, Pass)] = &[
 /// Turns the front end's program into the SPMD program that every PE runs.
 pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Vec<Diagnostic> {
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
-    let diagnostics = spmd::lower(program, &options.spmd);
+    let surroundings = options.spmd.surroundings(program);
+    let diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
+        // The checks keep loops whole, which is not the program's fault.
+        let diagnostics = plan::survey(program, &surroundings).1;
+        checks::clauses(program, sources, &surroundings);
+        spmd::lower(program, &options.spmd);
+        diagnostics
+    } else {
+        spmd::lower(program, &options.spmd)
+    };
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
         debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
         if options.spmd.check {

@@ -23,7 +23,7 @@ pub fn check_substring(first: i64, last: i64, length: i64, what: &[u8]) -> i64 {
 }
 
 #[cold]
-fn refuse(what: &[u8], problem: String) -> ! {
+pub(crate) fn refuse(what: &[u8], problem: String) -> ! {
     if pe::me() != 0 {
         // PE 0 may be behind, and should first print what comes before this point.
         std::thread::sleep(std::time::Duration::from_millis(300));

@@ -19,6 +19,7 @@ mod system;
 mod text;
 pub mod trace;
 mod transport;
+mod watch;
 
 pub use per_pe::PerPe;
 pub use transport::mpi::SHIM as MPI_SHIM;

@@ -82,6 +82,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             nest.accesses.extend(self.accesses(array, &steering, &mut ranges));
         }
         nest.ranges = ranges.all;
+        nest.batches = self.batches(nest, &arrays).unwrap_or_default();
         Ok(())
     }
 

@@ -3,7 +3,9 @@
 
 mod afterwards;
 mod arrays;
+mod batches;
 mod calls;
+pub mod claims;
 mod conflicts;
 mod draft;
 mod handler;

@@ -32,9 +32,19 @@ pub struct Nest<'p> {
     pub has_error_exit: bool,
     /// The axes that are left for loops in an iteration to be shared out over, as nests of their own.
     pub spare: u8,
+    /// Where the outer loop's body is cut, if it runs in batches.
+    pub batches: Vec<Batch>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
     pub dependences: Vec<Dependence>,
+}
+
+/// A part of the outer loop's body, which ends with an inner loop whose reductions are merged.
+pub struct Batch {
+    /// The position of the statement after it.
+    pub end: usize,
+    /// The scalars that the rest of the iteration reads.
+    pub kept: Vec<VarId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -152,7 +152,9 @@ impl<'p> Walk<'_, 'p> {
 
     fn directed(&mut self, stmt: &'p Stmt, inside: Option<u8>) -> Option<Nest<'p>> {
         let scene = self.planner.scene;
-        self.findings.diagnostics.extend(scalars::check_clauses(scene, stmt));
+        let errors = scalars::check_clauses(scene, stmt);
+        let has_errors = !errors.is_empty();
+        self.findings.diagnostics.extend(errors);
         let obstacles: Vec<Obstacle> = match self.planner.plan(stmt, Request::Directed, inside) {
             Ok(nest) => return Some(nest),
             Err(obstacles) => obstacles,
@@ -160,7 +162,7 @@ impl<'p> Walk<'_, 'p> {
         // What another file's routine does is known only when the program is linked.
         let is_unsure =
             scene.effects.calls.partial && scene.effects.conduct_of(scene.id, stmt).foreign.is_some();
-        if !is_unsure {
+        if !is_unsure && !has_errors {
             let (span, what) =
                 directive(stmt).map_or((stmt.span, "block"), |directive| (directive.span, "loop"));
             self.findings.diagnostics.extend(report::warning(span, what, &obstacles));

@@ -128,6 +128,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let body = self.loop_body(&scalars, running);
         let range = [scalars.start.clone(), scalars.end.clone(), scalars.step.clone()];
         self.own_iterations((at, own), values, range, count, body, code);
+        if !running.nest.batches.is_empty() {
+            return self.set_final_values(scalars, running, code);
+        }
         self.end_loop(scalars, running, code, |code| {
             if !own.merges.is_empty() {
                 code.call(&rt::MERGE_ACROSS, [number(own.spanned)]);

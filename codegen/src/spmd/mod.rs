@@ -1,17 +1,19 @@
 //! From directives to SPMD: ordinary IR plus calls to the runtime.
 
-mod code;
+mod batches;
+pub(crate) mod code;
 mod handler;
 mod iteration;
 mod needs;
 mod nest;
+mod packing;
 mod prune;
 pub(crate) mod runtime;
 mod scalars;
 mod storage;
 mod version;
 mod whole;
-mod words;
+pub(crate) mod words;
 
 use std::collections::HashMap;
 
@@ -34,17 +36,29 @@ pub struct Options {
     pub foreign_symbols: Vec<String>,
 }
 
+impl Options {
+    pub fn surroundings(&self, program: &Program) -> Surroundings {
+        Surroundings {
+            partial: self.partial || program.main().is_none(),
+            foreign_symbols: self.foreign_symbols.clone(),
+        }
+    }
+}
+
 /// Turns the whole program into the one that every PE runs.
 pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
-    let partial = options.partial || program.main().is_none();
-    let surroundings = Surroundings { partial, foreign_symbols: options.foreign_symbols.clone() };
+    let surroundings = options.surroundings(program);
     storage::keep_unset_scalars(program, &surroundings);
-    let diagnostics = match program.main().filter(|_| !partial) {
+    let diagnostics = match program.main().filter(|_| !surroundings.partial) {
         _ if !program.has_directives => Vec::new(),
         Some(main) => share_out(program, main, &surroundings),
         None => plan::survey(program, &surroundings).1,
     };
     program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
+    // Bounds checks must see the subscripts as they were written.
+    if !options.check {
+        packing::pack(program);
+    }
     storage::mark_exclusive_dummies(program, &surroundings);
     storage::make_arrays_static(program);
     diagnostics

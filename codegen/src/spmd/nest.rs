@@ -10,6 +10,7 @@ use oxyc_frontend::ir::{Arg, Block, Expr, Place, Type, VarId};
 use super::code::Code;
 use super::needs::Needs;
 use super::runtime::{self as rt, codes::mode, codes::nest as flag};
+use super::scalars::Scalars;
 use super::version::Lowerer;
 use super::words::{self, address, number};
 
@@ -78,8 +79,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
             self.handler(slice, &scalars, &mut running, &mut executor);
         }
 
-        let body = self.loop_body(&scalars, &mut running);
-        let (run, mut each_run) = self.outer_run(&scalars, body, &mut running);
+        let (run, mut each_run) = match root.counted().filter(|_| !nest.batches.is_empty()) {
+            Some(counted) => {
+                let (run, range) = self.outer_range(&scalars, nest);
+                (run, self.in_batches(counted.var, range, &mut running))
+            }
+            None => {
+                let body = self.loop_body(&scalars, &mut running);
+                self.outer_run(&scalars, body, &mut running)
+            }
+        };
         if running.steady_count.as_int() != Some(0) {
             let iterations = build::trips(run.map(|var| self.unit.load(var)));
             each_run.call(
@@ -95,25 +104,19 @@ impl<'p> Lowerer<'_, '_, 'p> {
         [code.block, running.opening.block, executor.block].concat()
     }
 
-    /// One run of the outer loop, and the variables that the runtime puts its range in.
-    pub fn outer_run(
-        &mut self,
-        scalars: &super::scalars::Scalars,
-        body: Block,
-        running: &mut Running,
-    ) -> ([VarId; 3], Code) {
-        let root = &running.nest.loops[0];
+    /// The variables that the runtime puts a run of the outer loop in, and the run's range.
+    fn outer_range(&mut self, scalars: &Scalars, nest: &Nest) -> ([VarId; 3], [Expr; 3]) {
         let run = self.run_variables();
-        let span = running.opening.span;
-        let mut code = std::mem::replace(&mut running.before_run, Code::new(span));
         let [first, last, step] = run.map(|var| self.unit.load(var));
-        match root.counted() {
-            Some(counted) => code.counted(
-                &self.unit,
-                counted.var,
-                [first, last, if is_strided(running.nest) { step } else { scalars.step.clone() }],
-                body,
-            ),
+        (run, [first, last, if is_strided(nest) { step } else { scalars.step.clone() }])
+    }
+
+    /// Those variables, and the code for one run.
+    pub fn outer_run(&mut self, scalars: &Scalars, body: Block, running: &mut Running) -> ([VarId; 3], Code) {
+        let (run, range) = self.outer_range(scalars, running.nest);
+        let mut code = std::mem::replace(&mut running.before_run, Code::new(running.opening.span));
+        match running.nest.loops[0].counted() {
+            Some(counted) => code.counted(&self.unit, counted.var, range, body),
             None => code.block.extend(body),
         }
         (run, code)

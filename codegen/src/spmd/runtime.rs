@@ -44,6 +44,7 @@ functions! {
     INNER_VALUES: Outside fn inner_values(number: LONG, first: RUN, last: RUN, step: RUN);
     INNER_NEXT: Outside fn inner_next(number: LONG, from: LONG, end: LONG, by: LONG, first: RUN, last: RUN, step: RUN) -> BOOL;
     IS_FIRST: Outside fn is_first(axes: LONG) -> BOOL;
+    TEAM_SIZE: Pure fn team_size(axes: LONG) -> LONG;
     COUNT_ITERATIONS: Outside fn count_iterations(count: LONG);
     NEST_END: Communicate fn nest_end();
     NOTE_ITERATION: Outside fn note_iteration(stamp: Words);

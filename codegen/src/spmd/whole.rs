@@ -201,20 +201,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     fn need_arguments(&mut self, function: &RuntimeFn, args: &[Arg], needs: &mut Needs) {
-        let lists = [
-            &library::WRITE_ARRAY,
-            &library::READ_ARRAY,
-            &library::WRITE_TEXT_ARRAY,
-            &library::READ_TEXT_ARRAY,
-        ];
         for (arg, &param) in args.iter().zip(function.params) {
             let Some(place) = arg.place().filter(|place| self.is_tracked(place.var)) else { continue };
             let intent = intent(param, arg);
             let how = words::bits([(intent != Intent::Out, mode::READ), (intent != Intent::In, mode::WRITE)]);
-            match args {
-                [.., Arg::Value(skip), Arg::Value(count)] if lists.contains(&function) => {
-                    self.need_stretch(place.var, skip.clone(), count.clone(), how, needs)
-                }
+            match library::stretch(function, args) {
+                Some([skip, count]) => self.need_stretch(place.var, skip.clone(), count.clone(), how, needs),
                 _ => self.need_place(place, how, None, needs),
             }
         }

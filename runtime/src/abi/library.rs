@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::io::calls::{self, element_size, variable_size};
 use crate::library::*;
 use crate::system::host;
+use crate::watch;
 
 /// # Safety
 /// The address must be good for `length` bytes, which nothing writes while the slice lives.
@@ -263,6 +264,13 @@ wrappers! {
     };
     oxy_check_subscript(index: i64, lower: i64, upper: i64, dimension: i32, what: In, n: i64) -> i64 =
         check_subscript(index, lower, upper, dimension, view(what, n));
+    oxy_watch_loop(at: In, n: i64, index: In, m: i64) = watch::begin(view(at, n), view(index, m));
+    oxy_watch_variable(start: In, bytes: i64, claim: i64, name: In, n: i64, shape: *const i64, count: i64) =
+        watch::variable(start.addr(), bytes, claim, view(name, n), words(shape, count));
+    oxy_watch_iteration(index: i64) = watch::iteration(index);
+    oxy_watch_touch(start: In, size: i64, skip: i64, count: i64, writes: i32, at: In, n: i64) =
+        watch::touch(start.addr().wrapping_add((skip * size) as usize), size, count, writes != 0, view(at, n));
+    oxy_watch_end() = watch::end();
     oxy_check_substring(first: i64, last: i64, length: i64, what: In, n: i64) -> i64 =
         check_substring(first, last, length, view(what, n));
 }

@@ -8,7 +8,7 @@
 use crate::spmd::nest::{self, Run};
 use crate::spmd::region::{self, Storage};
 use crate::spmd::{handler, merge, redistribute, whole};
-use crate::stats;
+use crate::{pe, stats};
 
 unsafe fn words<'a>(start: *const i64, count: i64) -> &'a [i64] {
     // SAFETY: the caller's list is valid, and the address of an empty one is not used.
@@ -89,6 +89,9 @@ entries! {
     }
     fn oxy_is_first(axes: i64) -> i32 {
         nest::is_first(axes).into()
+    }
+    fn oxy_team_size(axes: i64) -> i64 {
+        pe::grid().team(pe::me(), axes as u8).len() as i64
     }
     fn oxy_count_iterations(count: i64) {
         stats::add_shared_iterations(count as u64);

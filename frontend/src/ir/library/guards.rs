@@ -2,13 +2,22 @@
 
 use super::{BOOL, Effect, INT, LONG, RuntimeFn, TEXT};
 use crate::ir::Intent::{In, InOut};
-use crate::ir::Param::{Address, Value};
+use crate::ir::Param::{Address, Value, Words};
 
 functions! {
     /// Gives the index, or ends the program if it is out of bounds. `what` is `file:line: name`.
     CHECK_SUBSCRIPT: Pure fn check_subscript(index: Value(LONG), lower: Value(LONG), upper: Value(LONG), dimension: Value(INT), what: TEXT) -> LONG;
     /// As [`CHECK_SUBSCRIPT`]. It gives the first position.
     CHECK_SUBSTRING: Pure fn check_substring(first: Value(LONG), last: Value(LONG), length: Value(LONG), what: TEXT) -> LONG;
+
+    /// Starts to check the clauses of the loop whose directive is `at`.
+    WATCH_LOOP: Outside fn watch_loop(at: TEXT, index: TEXT);
+    /// What the clauses claim of a variable. The shape is as SPMD code gives one.
+    WATCH_VARIABLE: Outside fn watch_variable(start: Address(In), bytes: Value(LONG), claim: Value(LONG), name: TEXT, shape: Words);
+    WATCH_ITERATION: Outside fn watch_iteration(index: Value(LONG));
+    /// `count` elements of some size, after the first `skip`. It reads none of them.
+    WATCH_TOUCH: Outside fn watch_touch(start: Address(In), size: Value(LONG), skip: Value(LONG), count: Value(LONG), writes: Value(BOOL), at: TEXT);
+    WATCH_END: Outside fn watch_end();
 
     /// Whether this PE runs the `HOST` routines.
     HOST_HERE: Outside fn host_here() -> BOOL;

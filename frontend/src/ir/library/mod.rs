@@ -40,6 +40,14 @@ const REAL: Type = Type::Real(4);
 const DOUBLE: Type = Type::Real(8);
 const TEXT: Param = Param::Text(Intent::In);
 
+/// If a call transfers consecutive elements of an array: how many it skips, and how many it takes.
+pub fn stretch<'a>(function: &RuntimeFn, args: &'a [super::Arg]) -> Option<[&'a super::Expr; 2]> {
+    let [.., super::Arg::Value(skip), super::Arg::Value(count)] = args else { return None };
+    [&WRITE_ARRAY, &READ_ARRAY, &WRITE_TEXT_ARRAY, &READ_TEXT_ARRAY]
+        .contains(&function)
+        .then_some([skip, count])
+}
+
 /// Every function of the library.
 pub fn all() -> impl Iterator<Item = &'static RuntimeFn> {
     [compute::FUNCTIONS, guards::FUNCTIONS, io::FUNCTIONS, system::FUNCTIONS].into_iter().flatten().copied()

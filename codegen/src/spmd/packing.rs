@@ -1,0 +1,155 @@
+//! Stores each piece of a `SCATTER` together, where its blocks are too short for pages to tell apart.
+//!
+//! That costs a division for each subscript, so it is done only for large arrays. The program must
+//! name each element that it touches: an array that is passed on keeps its ordinary layout.
+
+use oxyc_analysis::build;
+use oxyc_frontend::ir::visit::{self, Part, PartMut};
+use oxyc_frontend::ir::{
+    Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
+    Type, Unit, UnitId, VarId,
+};
+
+use super::code::Code;
+use super::runtime::{self as rt, codes::CUT_BLOCK};
+use super::words::number;
+
+const SMALLEST_ARRAY: u64 = 64 << 20;
+const LONGEST_BLOCK: u64 = 32 << 10;
+
+/// A dimension to be packed, with its cut and its extent.
+type Dimension = (usize, i64, i64);
+
+pub fn pack(program: &mut Program) {
+    let mut candidates = Vec::new();
+    for (id, unit) in program.units.entries() {
+        candidates.extend(
+            unit.body.iter().enumerate().filter_map(|(at, stmt)| Some((id, at, candidate(unit, stmt)?))),
+        );
+    }
+    let mut rewrites = Vec::new();
+    for (id, at, (var, dims)) in candidates {
+        let storage = program.units[id].vars[var].storage.clone();
+        let names = |(other, unit): (UnitId, &Unit)| {
+            let is_same = |&name: &VarId| {
+                (other, name) == (id, var)
+                    || matches!(storage, Storage::Area(..)) && unit.vars[name].storage == storage
+            };
+            unit.vars.ids().filter(is_same).map(|name| (other, name)).collect::<Vec<_>>()
+        };
+        let names: Vec<(UnitId, VarId)> = program.units.entries().flat_map(names).collect();
+        if !names.iter().all(|&(unit, name)| is_seen_whole(&program.units[unit], name)) {
+            continue;
+        }
+        let has_data = match &storage {
+            Storage::Static(initial) => !initial.is_empty(),
+            Storage::Area(area, _) => !program.areas[*area].initial.is_empty(),
+            _ => false,
+        };
+        if let StmtKind::Call(Call { args, .. }) = &mut program.units[id].body[at].kind
+            && let Some(Arg::Words(words)) = args.last_mut()
+        {
+            dims.iter().for_each(|dim| words[3 * dim.0 + 2] = Expr::long(1 + i64::from(has_data)));
+        }
+        rewrites.extend(names.into_iter().map(|name| (name, dims.clone())));
+    }
+    for ((unit, var), dims) in rewrites {
+        dims.into_iter().for_each(|dim| rewrite(&mut program.units[unit], var, dim));
+    }
+}
+
+/// The array that a statement registers and the dimensions of it that are worth packing, if any is.
+fn candidate(unit: &Unit, stmt: &Stmt) -> Option<(VarId, Vec<Dimension>)> {
+    let StmtKind::Call(Call { callee: Callee::Runtime(function), args, .. }) = &stmt.kind else {
+        return None;
+    };
+    let [Arg::Ref(array), .., Arg::Words(words)] = &args[..] else { return None };
+    let declared = &unit.vars[array.var];
+    if *function != &rt::REGISTER_ARRAY || declared.bytes()? < SMALLEST_ARRAY {
+        return None;
+    }
+    let (mut dims, mut stride) = (Vec::new(), declared.element_bytes()?);
+    for (dim, [extent, cut, _]) in words.as_chunks().0.iter().enumerate() {
+        let (extent, cut) = (extent.as_int()?, cut.as_int()?);
+        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((cut / CUT_BLOCK) as u64)) {
+            dims.push((dim, cut, extent));
+        }
+        stride *= extent as u64;
+    }
+    (!dims.is_empty()).then_some((array.var, dims))
+}
+
+/// Whether a call takes an element's address as the program would reckon it, just to identify it.
+fn identifies(call: &Call) -> bool {
+    matches!(call.callee, Callee::Runtime(function) if function.effect == Effect::Communicate && function != &rt::HANDLER_SAVE)
+}
+
+fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
+    let mut is_seen = !unit
+        .vars
+        .iter()
+        .flat_map(oxyc_analysis::touches::shape_exprs)
+        .flat_map(oxyc_analysis::touches::loads)
+        .any(|place| place.var == var);
+    visit::stmts(&unit.body, &mut |stmt| {
+        for part in visit::parts(stmt) {
+            match (&stmt.kind, part) {
+                (StmtKind::Call(call), Part::Place(_)) if identifies(call) => {}
+                (StmtKind::Call(call), Part::Place(place))
+                    if place.var == var && !matches!(call.callee, Callee::Runtime(_)) =>
+                {
+                    is_seen = false
+                }
+                (_, part) => visit::places(part, &mut |place| {
+                    is_seen &= place.var != var || !place.subscripts.is_empty()
+                }),
+            }
+        }
+    });
+    is_seen
+}
+
+/// Does to subscripts what the runtime's `Packing::position` does to indices.
+fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
+    if unit.vars[var].dims.len() <= dim {
+        return;
+    }
+    let (block, lower) = (Expr::long(cut / CUT_BLOCK), build::bounds(var, &unit.vars[var], dim).0);
+    let (mut entry, pieces) = (Code::new(unit.span), unit.new_temporary("pieces", Type::LONG));
+    entry.ask(pieces, &rt::TEAM_SIZE, [number(cut % CUT_BLOCK)]);
+    let pieces = unit.load(pieces);
+    let rounds = build::div(Expr::long(extent), build::mul(block.clone(), pieces.clone()));
+    let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));
+    let end = entry.hold(unit, "rounds_end", build::mul(share.clone(), pieces.clone()));
+    let remainder = |a: Expr, b: Expr| Expr::intrinsic(Type::LONG, Intrinsic::Mod, vec![a, b]);
+    let store = |place: &mut Place| {
+        let Some(subscript) = place.subscripts.get_mut(dim).filter(|_| place.var == var) else { return };
+        let index = build::sub(subscript.clone().to(Type::LONG), lower.clone());
+        let number = build::div(index.clone(), block.clone());
+        let piece = build::mul(remainder(number.clone(), pieces.clone()), share.clone());
+        let within = build::add(
+            build::mul(build::div(number, pieces.clone()), block.clone()),
+            remainder(index.clone(), block.clone()),
+        );
+        let position = Expr::select(
+            Expr::binary(BinaryOp::Lt, index.clone(), end.clone()),
+            build::add(piece, within),
+            index,
+        );
+        *subscript = build::add(position, lower.clone());
+    };
+    visit::stmts_mut(&mut unit.body, &mut |stmt| {
+        let identifies = matches!(&stmt.kind, StmtKind::Call(call) if identifies(call));
+        for part in visit::parts_mut(stmt) {
+            match part {
+                PartMut::Place(_) if identifies => visit::exprs_mut(part, &mut |expr| {
+                    if let ExprKind::Load(place) = &mut expr.kind {
+                        store(place);
+                    }
+                }),
+                _ => visit::places_mut(part, &mut |place| store(place)),
+            }
+        }
+    });
+    unit.body.splice(..0, entry.block);
+}
