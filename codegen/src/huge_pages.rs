@@ -3,7 +3,7 @@
 use oxyc_frontend::ir::{Call, Callee, Effect, Program, RuntimeFn, Stmt, StmtKind, Storage};
 
 static USE_HUGE_PAGES: RuntimeFn =
-    RuntimeFn { name: "use_huge_pages", params: &[], result: None, effect: Effect::Outside };
+    RuntimeFn { name: "use_huge_pages", params: &[], names: &[], result: None, effect: Effect::Outside };
 
 const WORTHWHILE_BYTES: u64 = 4 << 20;
 

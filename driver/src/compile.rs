@@ -92,8 +92,16 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     }
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
     let with_source = build.emit.is_none();
-    trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
-    let transformed = pipeline::optimise(&mut program, &options);
+    // Rust that is for reading keeps its loops as they are written, and has no marks between its lines.
+    let for_reading = build.emit == Some(Stage::Rust);
+    if !for_reading || machine.is_some() || flags.debug {
+        trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
+    }
+    let transformed = if for_reading && options.level < 3 {
+        Vec::new()
+    } else {
+        pipeline::optimise(&mut program, &options)
+    };
     if build.emit == Some(Stage::Loops) {
         let note = |Transformed { span, how }| {
             format!("! {}:{}: this loop is {how}\n", sources.origin(span), sources.line_column(span).0)

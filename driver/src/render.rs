@@ -8,6 +8,8 @@ use oxyc_frontend::source::Sources;
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
 
+const MOST_ERRORS: usize = 100;
+
 /// Which diagnostics are shown, and which end the build.
 #[derive(Clone, Copy, Debug)]
 pub struct Reporter {
@@ -43,9 +45,16 @@ impl Reporter {
     pub fn show(self, sources: &Sources, diagnostics: &[Diagnostic]) -> Outcome {
         let colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let mut worst = None;
+        let mut errors = 0;
         for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.severity >= self.least_shown) {
-            eprint!("{}", diagnostic::render(sources, diagnostic, colour));
+            errors += usize::from(diagnostic.severity == Severity::Error);
+            if errors <= MOST_ERRORS {
+                eprint!("{}", diagnostic::render(sources, diagnostic, colour));
+            }
             worst = worst.max(Some(diagnostic.severity));
+        }
+        if errors > MOST_ERRORS {
+            eprintln!("oxyc: {} more errors are not shown", errors - MOST_ERRORS);
         }
         self.judge(worst)
     }

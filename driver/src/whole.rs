@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
 
 use crate::cli::Build;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::flags::CodeFlags;
 use crate::load::{self, Includes, Loaded, SourceFile};
 use crate::objects::{Object, Objects};
@@ -55,6 +55,13 @@ impl Whole {
             reporter.errors_only().show(&loaded.sources, &loaded.diagnostics)?;
         }
 
+        let links = build.emit.is_none() && !build.source.syntax_only();
+        let has_main = |object: &Object| object.defines.contains("main");
+        if links && loaded.program.main().is_none() && !objects.opaque && !objects.taken.iter().any(has_main)
+        {
+            let advice = "add the file that holds it, or give -c to make an object";
+            return Err(Failure::Error(format!("there is no main program; {advice}")));
+        }
         if loaded.program.has_directives {
             objects.taken.iter().try_for_each(|object| warn_of_output(&loaded.program, object, reporter))?;
         }

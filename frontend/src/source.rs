@@ -58,7 +58,11 @@ pub(crate) fn line_marker(line: &[u8]) -> Option<(usize, String)> {
 }
 
 impl Sources {
-    pub fn add(&mut self, name: String, bytes: Vec<u8>) -> FileId {
+    pub fn add(&mut self, name: String, mut bytes: Vec<u8>) -> FileId {
+        // Classic Mac OS ended lines with a carriage return alone.
+        if !bytes.contains(&b'\n') {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());

@@ -24,7 +24,11 @@ pub struct Machine {
 impl Machine {
     pub fn new(program: &Program, options: &Options) -> Machine {
         static START: Once = Once::new();
-        START.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
+        START.call_once(|| {
+            Target::initialize_x86(&InitializationConfig::default());
+            // In LLVM 22 this pass gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
+            super::raw::set_option(c"-opt-disable=float2int");
+        });
         let (cpu, features) = match options.target.cpu.as_str() {
             "native" => (
                 TargetMachine::get_host_cpu_name().to_string(),

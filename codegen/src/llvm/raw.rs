@@ -112,3 +112,10 @@ impl<'ctx> Declared<'ctx, '_> {
         }
     }
 }
+
+/// Sets one of the options that LLVM's own tools take.
+pub fn set_option(option: &std::ffi::CStr) {
+    let words = [c"oxyc".as_ptr(), option.as_ptr()];
+    // SAFETY: there are two words, each ending in a NUL, and LLVM copies what it keeps of the option.
+    unsafe { inkwell::llvm_sys::support::LLVMParseCommandLineOptions(2, words.as_ptr(), c"".as_ptr()) }
+}

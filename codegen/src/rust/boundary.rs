@@ -24,6 +24,8 @@ pub enum Word {
 #[derive(Default)]
 pub struct Boundary {
     runtime: BTreeMap<&'static str, &'static RuntimeFn>,
+    run_givers: BTreeMap<&'static str, &'static RuntimeFn>,
+    constants: BTreeMap<&'static str, i64>,
     /// A foreign routine is declared once for each way in which it is called.
     foreign: BTreeMap<(String, Vec<Word>, Option<Type>), Ident>,
     foreign_names: Namer,
@@ -35,6 +37,20 @@ impl Boundary {
     pub fn runtime(&mut self, function: &'static RuntimeFn) -> TokenStream {
         self.runtime.insert(function.name, function);
         let name = Namer::default().fresh(function.name);
+        quote!(rt::#name)
+    }
+
+    /// The form of a function that returns a run of iterations.
+    pub fn run_giver(&mut self, function: &'static RuntimeFn) -> TokenStream {
+        self.runtime(function);
+        self.run_givers.insert(function.name, function);
+        let name = run_name(function);
+        quote!(rt::#name)
+    }
+
+    pub fn constant(&mut self, (name, value): (&'static str, i64)) -> TokenStream {
+        self.constants.insert(name, value);
+        let name = format_ident!("{name}");
         quote!(rt::#name)
     }
 
@@ -64,25 +80,56 @@ impl Boundary {
         !self.foreign.is_empty()
     }
 
-    /// A safe function for each of the runtime's that is called.
+    /// The constants, and a safe function for each of the runtime's that is called.
     pub fn runtime_items(&self, layout: &mut Layout) -> TokenStream {
-        self.runtime.values().flat_map(|function| [layout.blank(), runtime_wrapper(function)]).collect()
+        let mut items = if self.constants.is_empty() { TokenStream::new() } else { layout.blank() };
+        for (name, &value) in &self.constants {
+            let (name, value) = (format_ident!("{name}"), proc_macro2::Literal::i64_unsuffixed(value));
+            items.extend(quote!(pub const #name: i64 = #value;));
+        }
+        items.extend(self.runtime.values().flat_map(|function| [layout.blank(), runtime_wrapper(function)]));
+        items.extend(self.run_givers.values().flat_map(|function| [layout.blank(), run_wrapper(function)]));
+        items
+    }
+}
+
+fn parameters(function: &RuntimeFn) -> (Vec<Ident>, Vec<TokenStream>) {
+    let mut namer = Namer::default();
+    let types = function.params.iter().map(|param| match *param {
+        Param::Value(ty) => value_type(ty),
+        Param::Address(Intent::In) => quote!(impl Readable),
+        Param::Address(_) => quote!(impl Writable),
+        Param::Text(Intent::In) => quote!(impl Characters),
+        Param::Text(_) => quote!(Text),
+        Param::Words => quote!(&[i64]),
+    });
+    (function.names.iter().map(|name| namer.fresh(name)).collect(), types.collect())
+}
+
+/// `executor_next` as `executor_run`, which returns the run in place of storing it.
+fn run_name(function: &RuntimeFn) -> Ident {
+    format_ident!("{}_run", function.name.trim_end_matches("_next"))
+}
+
+fn run_wrapper(function: &RuntimeFn) -> TokenStream {
+    let (mut names, mut types) = parameters(function);
+    names.truncate(names.len() - 3);
+    types.truncate(names.len());
+    let (name, inner) = (run_name(function), format_ident!("{}", function.name));
+    let call = quote!(#inner(#(#names,)* &mut first, &mut last, &mut step));
+    let (returns, body) = match function.result {
+        Some(_) => (quote!(Option<(i64, i64, i64)>), quote!(#call.then_some((first, last, step)))),
+        None => (quote!((i64, i64, i64)), quote!(#call; (first, last, step))),
+    };
+    quote! {
+        #[inline]
+        pub fn #name(#(#names: #types),*) -> #returns { let (mut first, mut last, mut step) = (0, 0, 0); #body }
     }
 }
 
 fn runtime_wrapper(function: &RuntimeFn) -> TokenStream {
-    let (mut params, mut setup, mut args) = (Vec::new(), Vec::new(), Vec::new());
-    for (param, letter) in function.params.iter().zip(1..) {
-        let (stem, ty) = match *param {
-            Param::Value(ty) => ("value", value_type(ty)),
-            Param::Address(Intent::In) => ("data", quote!(impl Readable)),
-            Param::Address(_) => ("data", quote!(impl Writable)),
-            Param::Text(Intent::In) => ("text", quote!(impl Characters)),
-            Param::Text(_) => ("text", quote!(Text)),
-            Param::Words => ("words", quote!(&[i64])),
-        };
-        let name = format_ident!("{stem}_{letter}", letter = letter as u32);
-        params.push(quote!(#name: #ty));
+    let ((names, types), mut setup, mut args) = (parameters(function), Vec::new(), Vec::new());
+    for (param, name) in function.params.iter().zip(&names) {
         match param {
             Param::Value(_) => args.push(quote!(#name)),
             Param::Address(_) => args.push(quote!(#name.address())),
@@ -105,7 +152,7 @@ fn runtime_wrapper(function: &RuntimeFn) -> TokenStream {
         }
     };
     let tracks = (!setup.is_empty()).then(|| quote!(#[track_caller]));
-    quote!(#[inline] #tracks pub fn #name(#(#params),*) #returns { #(#setup)* #body })
+    quote!(#[inline] #tracks pub fn #name(#(#names: #types),*) #returns { #(#setup)* #body })
 }
 
 impl Emitter<'_> {

@@ -11,11 +11,13 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::boundary::Word;
+use super::codes;
 use super::data::{self, element};
 use super::expression::{convert, is_logical};
 use super::function::Function;
 use super::scopes::part_vars;
 use super::sharing::{Passing, formals};
+use crate::spmd;
 
 /// A Hollerith constant is padded to this, since the dummy that takes it may be any number.
 const WIDEST_NUMBER: usize = 16;
@@ -328,10 +330,37 @@ impl Function<'_, '_> {
     }
 
     pub fn runtime_call(&mut self, function: &'static RuntimeFn, args: &[Arg]) -> TokenStream {
-        let pairs = function.params.iter().zip(args);
-        let args: Vec<_> = pairs.map(|(&param, arg)| self.runtime_argument(function, param, arg)).collect();
+        let args = self.runtime_arguments(function, args);
         let function = self.shared.boundary.runtime(function);
         quote!(#function(#(#args),*))
+    }
+
+    pub fn runtime_arguments(&mut self, function: &RuntimeFn, args: &[Arg]) -> Vec<TokenStream> {
+        let array = args.iter().find_map(Arg::place).map(|place| place.var).filter(|&var| {
+            self.unit.vars[var].is_array() && self.unit.vars[var].ty != Type::Char && self.is_shared(var)
+        });
+        let each = function.params.iter().zip(function.names).zip(args);
+        each.map(|((&param, &name), arg)| match (arg, array) {
+            (Arg::Words(words), Some(array))
+                if name == "shape" && *words == spmd::shape(self.unit, array) =>
+            {
+                let array = &self.names[array];
+                quote!(&#array.shape())
+            }
+            (Arg::Value(value), _) if let Some(named) = self.named_number(name, value) => named,
+            _ => self.runtime_argument(function, param, arg),
+        })
+        .collect()
+    }
+
+    fn named_number(&mut self, parameter: &str, value: &Expr) -> Option<TokenStream> {
+        let (names, rest) = codes::spell(parameter, value.as_int().filter(|_| value.ty == Type::LONG)?);
+        let mut terms: Vec<_> = names.into_iter().map(|named| self.shared.boundary.constant(named)).collect();
+        if terms.is_empty() {
+            return None;
+        }
+        terms.extend((rest != 0).then(|| self.value(&Expr::long(rest))));
+        Some(quote!(#(#terms)|*))
     }
 
     fn runtime_argument(&mut self, function: &RuntimeFn, param: Param, arg: &Arg) -> TokenStream {
@@ -366,7 +395,8 @@ impl Function<'_, '_> {
             }
             Arg::Ref(place) => self.runtime_argument(function, param, &Arg::Temp(self.load(place))),
             Arg::Temp(value) if reads => {
-                let value = self.argument_value(value, true, true);
+                // The address of a variable would keep it out of a register.
+                let value = self.copy(value, true);
                 quote!(&#value)
             }
             _ => self.any_argument(arg),

@@ -106,7 +106,7 @@ impl Function<'_, '_> {
 
     fn is_behind_reference(&self, var: VarId) -> bool {
         match self.unit.vars[var].storage {
-            Storage::Static(_) => !self.is_shared(var),
+            Storage::Static(_) => !self.is_shared(var) && !self.is_constant(var),
             Storage::Dummy => self.passing(var) == Passing::Mutable,
             _ => false,
         }

@@ -56,24 +56,16 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
         }
     }
     let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared);
-    // The user's names come first, so that they stay as they are.
-    let mut names: Vec<Option<Ident>> = vec![None; unit.vars.len()];
-    for temporary in [false, true] {
-        for (name, var) in
-            names.iter_mut().zip(unit.vars.iter()).filter(|(_, var)| var.temporary == temporary)
-        {
-            *name = Some(locals.fresh(&var.name));
-        }
-    }
+    let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
         shared,
         layout,
         id,
         unit,
-        names: names.into_iter().flatten().collect(),
+        names,
         locals,
-        labels: Namer::without(&["static"]),
+        labels: Namer::without(&["static", "symbol_handler", "executor"]),
         scopes,
         comments,
         frames: Vec::new(),
@@ -87,7 +79,36 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     .item(statics)
 }
 
+/// The user's names come first, so that they stay as they are. Each piece has its own for the compiler's.
+fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> IdVec<VarId, Ident> {
+    let mut pieces = Vec::new();
+    scopes.of_pieces(&unit.body, &mut pieces);
+    pieces.iter_mut().for_each(|piece| piece.retain(|&var| unit.vars[var].temporary));
+    let enclosed: HashSet<VarId> = pieces.iter().flatten().copied().collect();
+    let is_unused = |var: VarId| unit.vars[var].temporary && scopes.mentions(var) == 0;
+    let mut others: Vec<VarId> = unit.vars.ids().filter(|var| !enclosed.contains(var)).collect();
+    others.sort_by_key(|&var| (unit.vars[var].temporary, is_unused(var)));
+    let mut names: HashMap<VarId, Ident> =
+        others.into_iter().map(|var| (var, locals.fresh(&unit.vars[var].name))).collect();
+    for piece in pieces {
+        let mut piece = Vec::from_iter(piece);
+        piece.sort_by_key(|&var| scopes.mentions(var) == 1);
+        names.extend(piece.iter().map(|&var| (var, locals.fresh(&unit.vars[var].name))));
+        piece.iter().for_each(|var| locals.release(&names[var]));
+    }
+    enclosed.iter().for_each(|var| locals.reserve(&names[var]));
+    unit.vars.ids().filter_map(|var| names.remove(&var)).collect()
+}
+
 impl Function<'_, '_> {
+    /// Whether it is a static variable that keeps its first value.
+    pub fn is_constant(&self, var: VarId) -> bool {
+        let usage = self.shared.sharing.of(self.id, var);
+        let has_data =
+            matches!(&self.unit.vars[var].storage, Storage::Static(initial) if !initial.is_empty());
+        has_data && !(usage.shared || usage.written || usage.lent)
+    }
+
     pub fn is_shared(&self, var: VarId) -> bool {
         self.shared.sharing.of(self.id, var).shared
     }
@@ -216,6 +237,15 @@ impl Function<'_, '_> {
                 } else {
                     zeros
                 }
+            }
+            Storage::Static(initial) if self.is_constant(id) => {
+                let value = data::literal(var, initial).expect("a variable without a literal is shared");
+                if !var.is_array() {
+                    return out.extend(quote!(let #name: #element = #value;));
+                }
+                let (table, count) = (upper_case(&name), number(data::count(var)));
+                out.extend(quote!(static #table: [#element; #count] = #value;));
+                quote!(#table.as_slice())
             }
             Storage::Static(_) => self.declare_static(id, statics, out),
             Storage::Area(area, offset) => {

@@ -4,6 +4,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 
+const WIDTH: usize = 110;
+
 /// The lines of one file that are written as they are.
 #[derive(Default)]
 pub struct Layout {
@@ -34,7 +36,7 @@ impl Layout {
         let mut file: syn::File = syn::parse2(items).expect("the emitter writes valid Rust");
         Parentheses.visit_file_mut(&mut file);
         let mut text = String::new();
-        for line in prettyplease::unparse(&file).lines() {
+        for line in rejoined(&prettyplease::unparse(&file)) {
             let code = line.trim_start();
             let marker =
                 code.strip_prefix("verbatim!(").and_then(|rest| rest.strip_suffix(");")?.parse().ok());
@@ -48,6 +50,43 @@ impl Layout {
         text.truncate(text.trim_end().len());
         text + "\n"
     }
+}
+
+/// The printer breaks lines early, and before every method. This mends the calls that fit in [`WIDTH`].
+fn rejoined(text: &str) -> Vec<String> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines: Vec<String> = Vec::new();
+    let mut lifted: Vec<usize> = Vec::new();
+    for line in text.lines() {
+        // What was inside a `.set(` that has moved up moves left.
+        lifted.retain(|&depth| {
+            indent(line) > depth || line[indent(line)..].starts_with(')') && indent(line) == depth
+        });
+        let (depth, code) = (indent(line), line.trim_start());
+        match lines.last_mut() {
+            Some(last) if code.starts_with(".set(") => {
+                last.push_str(code);
+                lifted.push(depth);
+            }
+            _ => lines.push(line[depth.min(4 * lifted.len())..].to_owned()),
+        }
+        let (last, before) = lines.split_last().expect("a line was just added");
+        let Some(start) = code
+            .starts_with(')')
+            .then(|| before.iter().rposition(|line| indent(line) <= indent(last)))
+            .flatten()
+        else {
+            continue;
+        };
+        let inside: Vec<&str> = before[start + 1..].iter().map(|line| line.trim_start()).collect();
+        let is_flat = |line: &&str| !line.ends_with(['(', '[', '{', ';']) && !line.starts_with('.');
+        let joined = format!("{}{}{code}", before[start], inside.join(" ").trim_end_matches(','));
+        if before[start].ends_with('(') && inside.iter().all(is_flat) && joined.len() <= WIDTH {
+            lines.truncate(start);
+            lines.push(joined);
+        }
+    }
+    lines
 }
 
 /// The text with an escape for whatever would end a comment's line or change how it is shown.

@@ -4,6 +4,7 @@
 
 mod boundary;
 mod call;
+mod codes;
 mod comments;
 mod data;
 mod expression;
@@ -13,6 +14,7 @@ mod layout;
 mod loops;
 mod modules;
 mod names;
+mod pieces;
 mod scopes;
 mod sharing;
 mod statement;
@@ -71,6 +73,9 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         loops::untangle(unit);
         jumps::simplify(unit);
     }
+    // The calls that become the tests of loops must still be calls here.
+    let sharing = Sharing::new(&program);
+    program.units.iter_mut().for_each(pieces::arrange);
     let mut module_names = Namer::without(&RESERVED_MODULES.split(' ').collect::<Vec<_>>());
     let mut modules = BTreeMap::new();
     for file in program.units.iter().map(|unit| unit.span.file) {
@@ -86,7 +91,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         program: &program,
         sources,
         options,
-        sharing: &Sharing::new(&program),
+        sharing: &sharing,
         modules,
         functions: program.units.iter().map(|unit| function_names.fresh(&unit.name)).collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),

@@ -1,6 +1,6 @@
 //! Fortran names as Rust identifiers.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
 
@@ -8,16 +8,24 @@ use proc_macro2::{Ident, Span};
 #[derive(Clone, Default)]
 pub struct Namer {
     taken: HashSet<String>,
+    /// For each stem, a number below which all are taken.
+    next: HashMap<String, u32>,
 }
 
 impl Namer {
     /// One that never hands out these.
     pub fn without(reserved: &[&str]) -> Namer {
-        Namer { taken: reserved.iter().map(|&name| name.to_owned()).collect() }
+        Namer { taken: reserved.iter().map(|&name| name.to_owned()).collect(), next: HashMap::new() }
     }
 
     pub fn reserve(&mut self, name: &Ident) {
         self.taken.insert(spelling(name));
+    }
+
+    pub fn release(&mut self, name: &Ident) {
+        let name = spelling(name);
+        self.taken.remove(&name);
+        name.rsplit_once('_').and_then(|(stem, _)| self.next.remove(stem));
     }
 
     /// The name itself if it can be, in lower case. A keyword comes out raw, as in `r#type`.
@@ -32,11 +40,10 @@ impl Namer {
             stem.push('_');
         }
         let mut name = stem.clone();
-        for number in 2.. {
-            if self.taken.insert(name.clone()) {
-                break;
-            }
+        while !self.taken.insert(name.clone()) {
+            let number = self.next.entry(stem.clone()).or_insert(2);
             name = format!("{stem}_{number}");
+            *number += 1;
         }
         // `syn` knows the keywords, but for the one that came with the 2024 edition.
         match syn::parse_str::<Ident>(&name) {

@@ -10,6 +10,7 @@ use oxyc_frontend::ir::{
 };
 
 use super::jumps::{label_of, targets};
+use super::pieces;
 
 type Live = BTreeSet<VarId>;
 
@@ -20,6 +21,8 @@ pub struct Scopes<'a> {
     /// How often each variable is named, outside the loops that declare it.
     mentions: HashMap<VarId, usize>,
     assignments: HashMap<VarId, usize>,
+    /// How often the runtime is given each variable's address.
+    lendings: HashMap<VarId, usize>,
     declared_by: HashMap<VarId, *const Stmt>,
 }
 
@@ -94,8 +97,15 @@ impl<'a> Scopes<'a> {
             outlived: liveness.outlived,
             mentions: HashMap::new(),
             assignments: HashMap::new(),
+            lendings: HashMap::new(),
             declared_by: HashMap::new(),
         };
+        visit::stmts(&unit.body, &mut |stmt| {
+            let args = pieces::runtime_call(stmt).map_or(&[][..], |(_, args)| args);
+            args.iter()
+                .filter_map(Arg::place)
+                .for_each(|place| *scopes.lendings.entry(place.var).or_default() += 1);
+        });
         let mut mentions: HashMap<VarId, usize> = unit.result.map(|result| (result, 1)).into_iter().collect();
         let mut assignments = HashMap::new();
         for stmt in &unit.body {
@@ -143,6 +153,22 @@ impl<'a> Scopes<'a> {
         self.mentions(var) > 0 && !self.declared_by.contains_key(&var)
     }
 
+    /// For each outermost piece of a public block, the variables that are declared inside it.
+    pub fn of_pieces(&self, block: &[Stmt], found: &mut Vec<BTreeSet<VarId>>) {
+        for stmt in block {
+            let StmtKind::ParBlock(body) = &stmt.kind else {
+                stmt.blocks().for_each(|inner| self.of_pieces(inner, found));
+                continue;
+            };
+            let mut own = BTreeSet::new();
+            visit::stmts(body, &mut |stmt| {
+                let set = pieces::run_variables(stmt).into_iter().flatten().chain(defined(self.unit, stmt));
+                own.extend(set.filter(|&var| self.declares(stmt, var)));
+            });
+            found.push(own);
+        }
+    }
+
     /// Calls `f` for each mention in and under the statement, with whether it assigns.
     fn count(&self, stmt: &Stmt, counters: &mut Vec<VarId>, f: &mut impl FnMut(VarId, bool)) {
         let depth = counters.len();
@@ -177,6 +203,15 @@ impl<'a> Scopes<'a> {
                     && !used(self.unit, stmt).contains(&var)
                 {
                     self.declared_by.insert(var, stmt);
+                }
+                if let Some(run) = pieces::run_variables(stmt) {
+                    let mut inside: HashMap<VarId, usize> = HashMap::new();
+                    self.count(stmt, counters, &mut |var, _| *inside.entry(var).or_default() += 1);
+                    let scope = if stmt.blocks().next().is_some() { &inside } else { &later };
+                    let is_own = |var: &VarId| movable(*var) && scope.get(var) == self.mentions.get(var);
+                    if run.iter().all(|var| is_own(var) && self.lendings[var] == 1) {
+                        self.declared_by.extend(run.map(|var| (var, std::ptr::from_ref(stmt))));
+                    }
                 }
                 let depth = counters.len();
                 if let StmtKind::Do(counted) = &stmt.kind
@@ -240,6 +275,7 @@ impl<'a> Liveness<'a> {
                     }
                     live = self.around(stmt, &counted.body, live);
                 }
+                StmtKind::ParBlock(body) => live = self.before(body, live),
                 StmtKind::While(..) => {
                     live.extend(used(self.unit, stmt).into_iter().filter(|var| self.counters.contains(var)));
                     live = stmt.blocks().fold(live, |live, body| self.around(stmt, body, live));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    Arg, BinaryOp, Call, Callee, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, VarId,
+    Arg, BinaryOp, Call, Callee, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, Var, VarId,
 };
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -17,10 +17,8 @@ use super::expression::{convert, is_logical};
 use super::function::Function;
 use super::jumps::{label_of, targets};
 use super::names::spelling;
-use super::scopes::{part_vars, used};
-
-/// The runtime function whose result guards a symbol handler. The executor is the `While` after it.
-const HANDLER_GUARD: &str = "schedule_stale";
+use super::pieces;
+use super::scopes::part_vars;
 
 /// A loop or a labelled block.
 pub struct Frame {
@@ -131,7 +129,6 @@ impl Function<'_, '_> {
     /// Statements that need no labelled block among themselves.
     fn run(&mut self, stmts: &[Stmt], range: Range<usize>) -> TokenStream {
         let mut out = TokenStream::new();
-        let (mut guard, mut awaits_executor) = (None, false);
         for position in range.clone() {
             let (stmt, next) = (&stmts[position], stmts.get(position + 1));
             if label_of(stmt).is_some() {
@@ -142,24 +139,11 @@ impl Function<'_, '_> {
                 out.extend([self.layout.blank(), self.comment(&comments)]);
             }
             let code = match &stmt.kind {
+                StmtKind::Call(_) if let Some((run, call)) = self.run_of(stmt) => quote!(let #run = #call;),
                 StmtKind::Call(call) => {
-                    if matches!(call.callee, Callee::Runtime(function) if function.name == HANDLER_GUARD) {
-                        guard = call.result;
-                    }
                     self.call_statement(stmt, call, next.filter(|_| position + 1 < range.end))
                 }
-                StmtKind::If(..)
-                    if guard.take_if(|guard| used(self.unit, stmt).contains(guard)).is_some() =>
-                {
-                    awaits_executor = true;
-                    self.piece("symbol_handler", "finds who owns what the loops touch", |this| {
-                        this.statement(stmt)
-                    })
-                }
-                StmtKind::While(..) if std::mem::take(&mut awaits_executor) => {
-                    let purpose = "computes, and exchanges data by the schedule";
-                    self.piece("executor", purpose, |this| this.repetition(stmt, next))
-                }
+                StmtKind::ParBlock(body) => self.piece(body),
                 _ if is_loop(stmt) => self.repetition(stmt, next),
                 _ => self.statement(stmt),
             };
@@ -169,18 +153,35 @@ impl Function<'_, '_> {
     }
 
     /// Half of a public block, as a labelled block of its own.
-    fn piece(
-        &mut self,
-        name: &str,
-        purpose: &str,
-        inside: impl FnOnce(&mut Self) -> TokenStream,
-    ) -> TokenStream {
-        let comment = self.layout.comment(&format!("The {} {purpose}.", name.replace('_', " ")));
-        let label = Some(self.lifetime(name));
-        self.frames.push(Frame { stem: String::new(), label: label.clone(), is_loop: false });
-        let code = inside(self);
+    fn piece(&mut self, body: &[Stmt]) -> TokenStream {
+        let name = pieces::name(body);
+        let is_inner = self.frames.iter().any(|frame| frame.stem == name);
+        let label = if is_inner {
+            self.lifetime(name)
+        } else {
+            Lifetime::new(&format!("'{name}"), Span::call_site())
+        };
+        self.frames.push(Frame { stem: name.to_owned(), label: None, is_loop: false });
+        let code = self.nested(|this| this.block(body));
         self.frames.pop();
-        quote!(#comment #label: { #code })
+        quote!(#label: { #code })
+    }
+
+    /// The pattern for a run of iterations that the statement declares, and the call that gives the run.
+    fn run_of(&mut self, stmt: &Stmt) -> Option<(TokenStream, TokenStream)> {
+        let vars = pieces::run_variables(stmt).filter(|vars| self.scopes.declares(stmt, vars[0]))?;
+        let (function, args) = pieces::runtime_call(stmt)?;
+        let names = vars.map(|var| match self.scopes.mentions(var) {
+            1 => quote!(_),
+            _ => {
+                let (mutable, name) =
+                    ((self.scopes.assignments(var) > 0).then(|| quote!(mut)), &self.names[var]);
+                quote!(#mutable #name)
+            }
+        });
+        let args = self.runtime_arguments(function, &args[..args.len() - vars.len()]);
+        let function = self.shared.boundary.run_giver(function);
+        Some((quote!((#(#names),*)), quote!(#function(#(#args),*))))
     }
 
     /// Emits the blocks of a compound statement, keeping what must precede it out of them.
@@ -302,7 +303,10 @@ impl Function<'_, '_> {
         let Some(result) = call.result.filter(|&result| self.unit.vars[result].ty != Type::Char) else {
             return quote!(#code;);
         };
-        let ty = self.unit.vars[result].ty;
+        let Var { ty, temporary, .. } = self.unit.vars[result];
+        if temporary && matches!(call.callee, Callee::Runtime(_)) && self.scopes.mentions(result) == 1 {
+            return quote!(#code;);
+        }
         let code = match (is_bool, self.is_bool(result)) {
             (true, false) if is_logical(ty) => convert(code, ty, Type::Int(ty.bytes() as u8)),
             (false, true) => quote!((#code != 0)),
@@ -349,8 +353,11 @@ impl Function<'_, '_> {
             StmtKind::While(condition, body) => {
                 let test = if *condition == Expr::bool(true) {
                     quote!(loop)
+                } else if let Some((run, call)) = self.run_of(stmt) {
+                    quote!(while let Some(#run) = #call)
                 } else {
                     let condition = self.value(condition);
+                    self.borrowed.clear();
                     quote!(while #condition)
                 };
                 self.framed("repeat".to_owned(), true, |this| {

@@ -24,7 +24,9 @@ use oxyc_analysis::plan::{self, Plan, VersionId};
 use oxyc_analysis::prepare::prepare;
 use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{Block, Program, UnitId};
+pub(crate) use storage::zero;
 use version::Lowering;
+pub(crate) use words::shape;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

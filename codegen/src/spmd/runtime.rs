@@ -17,6 +17,7 @@ macro_rules! functions {
         pub static $item: RuntimeFn = RuntimeFn {
             name: stringify!($name),
             params: &[$($kind),*],
+            names: &[$(stringify!($param)),*],
             result: functions!(@result $($result)?),
             effect: Effect::$effect,
         };

@@ -31,16 +31,20 @@ pub struct Machine {
     pub settings: Vec<(String, String)>,
 }
 
-const fn function(name: &'static str, params: &'static [Param]) -> RuntimeFn {
-    RuntimeFn { name, params, result: None, effect: Effect::Outside }
+const fn function(name: &'static str, names: &'static [&'static str], params: &'static [Param]) -> RuntimeFn {
+    RuntimeFn { name, params, names, result: None, effect: Effect::Outside }
 }
 
 const INT: Param = Param::Value(Type::INT);
 const LONG: Param = Param::Value(Type::LONG);
-static PROGRAM: RuntimeFn = function("trace_program", &[Param::Text(Intent::In), LONG, LONG, LONG]);
-static SITE: RuntimeFn = function("trace_site", &[INT]);
-static COUNT: RuntimeFn = function("trace_count", &[INT]);
-static TOUCH: RuntimeFn = function("trace_touch", &[Param::Address(Intent::In), INT]);
+static PROGRAM: RuntimeFn = function(
+    "trace_program",
+    &["description", "statements", "rows", "columns"],
+    &[Param::Text(Intent::In), LONG, LONG, LONG],
+);
+static SITE: RuntimeFn = function("trace_site", &["site"], &[INT]);
+static COUNT: RuntimeFn = function("trace_count", &["statement"], &[INT]);
+static TOUCH: RuntimeFn = function("trace_touch", &["element", "bytes"], &[Param::Address(Intent::In), INT]);
 
 fn call(span: Span, function: &'static RuntimeFn, args: Vec<Arg>) -> Stmt {
     Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result: None }))

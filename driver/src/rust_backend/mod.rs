@@ -23,6 +23,9 @@ pub use runtime::Runtime;
 /// The entry that the C library calls, since `oxyc` links the executable itself.
 const C_MAIN: &str = "\n#[unsafe(export_name = \"main\")]\nextern \"C\" fn c_main() -> ! {\n    main()\n}\n";
 
+/// LLVM 22's pass of this name gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
+const NO_FLOAT_TO_INT: &str = "-Cllvm-args=-opt-disable=float2int";
+
 pub struct Job<'a> {
     pub build: &'a Build,
     pub sources: &'a Sources,
@@ -39,7 +42,7 @@ impl Job<'_> {
         let options = rust::Options {
             for_rust_callers: self.build.emit == Some(Stage::Rust) && self.program.main().is_none(),
             for_speed: *level >= 3,
-            fuses: *level >= 2 && target.fma,
+            fuses: *level >= 2 + u8::from(self.build.emit.is_some()) && target.fma,
             owns_commons: self.owns_commons,
         };
         rust::emit(self.program, self.sources, &options)
@@ -73,6 +76,7 @@ impl Job<'_> {
         rustc.args(["--emit=obj", "-o", "program.o", "-Ccodegen-units=1", "-Coverflow-checks=off"]);
         rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
         rustc.arg(format!("-Ctarget-cpu={}", self.options.target.cpu));
+        rustc.arg(NO_FLOAT_TO_INT);
         rustc.arg("--extern").arg(runtime.dependency());
         // The tests hold emitted code to its promise of no warnings.
         rustc.args(cfg!(debug_assertions).then_some("--deny=warnings"));

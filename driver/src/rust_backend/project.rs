@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use oxyc_codegen::target::Target;
 
-use super::{Job, runtime};
+use super::{Job, NO_FLOAT_TO_INT, runtime};
 use crate::failure::{Failure, Outcome};
 use crate::mpi;
 
 /// The oldest Rust that compiles the runtime and the emitted code.
-pub const RUST_VERSION: &str = "1.91";
+pub const RUST_VERSION: &str = "1.95";
 
 const LICENSE: &str = include_str!("../../../LICENSE");
 
@@ -57,13 +57,12 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     if job.program.main().is_some() {
         add("src/main.rs", "fn main() {\n    program::main()\n}\n");
     }
+    let mut flags = vec![NO_FLOAT_TO_INT.to_owned()];
     if job.options.target.cpu != Target::default().cpu {
-        let flag = format!("-Ctarget-cpu={}", job.options.target.cpu);
-        config += &format!("[build]\nrustflags = [{flag:?}]\n");
+        flags.push(format!("-Ctarget-cpu={}", job.options.target.cpu));
     }
-    if !config.is_empty() {
-        add(".cargo/config.toml", &config);
-    }
+    config += "[build]\n# LLVM 22's float2int pass can get a comparison of constant reals wrong.\n";
+    add(".cargo/config.toml", &format!("{config}rustflags = {flags:?}\n"));
     if !link_args.is_empty() {
         add("build.rs", &build_script(&link_args));
     }

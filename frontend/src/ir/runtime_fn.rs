@@ -7,6 +7,8 @@ use super::Type;
 pub struct RuntimeFn {
     pub name: &'static str,
     pub params: &'static [Param],
+    /// The parameters' names, for those who read emitted code.
+    pub names: &'static [&'static str],
     /// An integer, real or logical type, returned by value.
     pub result: Option<Type>,
     pub effect: Effect,

@@ -72,8 +72,6 @@ fn not_text(bytes: &[u8], file: FileId) -> Option<Diagnostic> {
         ("this file is larger than 4 GiB", "split it")
     } else if bytes.iter().take(80).any(|&byte| byte == 0) {
         ("this file is binary or UTF-16", "save it as ASCII, Latin-1 or UTF-8 text")
-    } else if !bytes.contains(&b'\n') && bytes.trim_ascii_end().contains(&b'\r') {
-        ("the lines of this file end in carriage returns alone", "save it with Unix or Windows line ends")
     } else {
         return None;
     };

@@ -1,10 +1,11 @@
 //! Fortran's arrays: column-major, with any bounds, over a slice or over shared storage.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, Index, IndexMut};
 
 use super::shape::length;
 use super::shared::outside;
 use super::{Bounds, Element, Integer, Lent, Shared, Slot, Subscripts, Text};
+use crate::spmd::codes::UNKNOWN;
 
 /// An array of rank `N` over the storage `S`, indexed as `a[i]` or `a[(i, j)]`.
 ///
@@ -138,6 +139,13 @@ impl<'a, T: Element, const N: usize, const CHECKED: bool> Array<Shared<'a, T>, N
         self.storage
     }
 
+    /// What the runtime knows it by: the size of an element, then each lower bound and extent.
+    #[inline]
+    pub fn shape(&self) -> Shape<N> {
+        let extent = |ends: (isize, isize)| if ends.1 == isize::MAX { UNKNOWN } else { length(ends) as i64 };
+        Shape { element: size_of::<T>() as i64, dims: self.bounds.map(|ends| [ends.0 as i64, extent(ends)]) }
+    }
+
     /// The position of an element, as an argument.
     #[inline(always)]
     pub fn at(&self, subscripts: impl Subscripts<N>) -> Shared<'a, T> {
@@ -159,6 +167,23 @@ impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool> Index<I>
             // SAFETY: it is promised by the choice of `CHECKED`.
             unsafe { self.storage.slot_unchecked(position) }
         }
+    }
+}
+
+/// Reads as a list of numbers.
+#[repr(C)]
+pub struct Shape<const N: usize> {
+    element: i64,
+    dims: [[i64; 2]; N],
+}
+
+impl<const N: usize> Deref for Shape<N> {
+    type Target = [i64];
+
+    #[inline]
+    fn deref(&self) -> &[i64] {
+        // SAFETY: the fields are that many integers, with nothing between them.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), 1 + 2 * N) }
     }
 }
 

@@ -11,6 +11,7 @@ macro_rules! functions {
             pub static $item: RuntimeFn = RuntimeFn {
                 name: stringify!($name),
                 params: &[$($kind),*],
+                names: &[$(stringify!($param)),*],
                 result: functions!(@result $($result)?),
                 effect: Effect::$effect,
             };

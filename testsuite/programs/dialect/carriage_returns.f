@@ -1,0 +1,1 @@
+c     Lines that end in a carriage return alone.      i = 1 +     & 2      print *, i      end
