@@ -1,5 +1,6 @@
 //! Facts about a program: effects, liveness, dependences and the plan for each loop.
 
+pub mod advisor;
 pub mod affine;
 pub mod aliases;
 pub mod build;

@@ -17,6 +17,13 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Propose directives, review those that are there, and say why some loops cannot be shared out
+    Advise(crate::advise::Advise),
+    /// Describe a finding of the advisor, or list them all
+    Explain {
+        /// Such as A101
+        code: Option<String>,
+    },
     /// Serve an editor, on standard input and output
     Lsp {
         /// Some editors pass this. There is no other way
@@ -97,6 +104,9 @@ pub struct Build {
     /// Check bounds, PRIVATE and INDEPENDENT at run time
     #[arg(long)]
     pub check: bool,
+    /// Build as if the advisor's directives had been applied
+    #[arg(long)]
+    pub auto: bool,
     /// Link through mpicc, to run under mpirun with one PE for each rank
     #[arg(long)]
     pub mpi: bool,

@@ -36,6 +36,7 @@ pub struct CodeFlags {
     pub unfused: bool,
     pub debug: bool,
     pub check: bool,
+    pub auto: bool,
     /// The code fits only one `rustc`'s build of the runtime, so the link step compiles it again.
     pub rust: bool,
 }
@@ -52,6 +53,7 @@ impl CodeFlags {
             unfused: has(&["fp-contract=off"]) || build.processor.iter().any(|flag| flag == "no-fma"),
             debug: build.debug,
             check: build.check || bounds || has(&["bounds-check"]),
+            auto: build.auto,
             rust: build.uses_rust(),
         }
     }
@@ -65,6 +67,7 @@ impl CodeFlags {
             unfused: any(|flags| flags.unfused),
             debug: any(|flags| flags.debug),
             check: any(|flags| flags.check),
+            auto: any(|flags| flags.auto),
             rust: self.rust,
         }
     }

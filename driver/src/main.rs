@@ -1,5 +1,6 @@
 //! The `oxyc` command.
 
+mod advise;
 mod capsule;
 mod cli;
 mod compile;
@@ -36,6 +37,8 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Outcome {
     match cli.command {
         None => compile::build(&cli.build),
+        Some(Command::Advise(command)) => advise::run(&command),
+        Some(Command::Explain { code }) => advise::explain(code.as_deref()),
         Some(Command::Lsp { .. }) => lsp::serve(),
         Some(Command::Report(command)) => report::run(&command),
         Some(Command::Manual) => manual::page(),

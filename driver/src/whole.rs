@@ -42,7 +42,10 @@ impl Whole {
         let directives =
             loaded.program.has_directives || objects.capsules().any(|capsule| capsule.has_directives);
         let from_rust = objects.capsules().any(|capsule| capsule.flags.rust);
-        if objects.capsules().next().is_some() && (directives || from_rust || build.needs_whole_program()) {
+        let auto = build.auto || objects.capsules().any(|capsule| capsule.flags.auto);
+        if objects.capsules().next().is_some()
+            && (directives || from_rust || auto || build.needs_whole_program())
+        {
             flags = flags.or(objects.capsules().map(|capsule| &capsule.flags));
             let mut includes = loaded.includes;
             for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {
@@ -53,6 +56,10 @@ impl Whole {
             }
             loaded = load::compile(&files, includes, &build.source.include_dirs)?;
             reporter.errors_only().show(&loaded.sources, &loaded.diagnostics)?;
+        }
+        if auto {
+            let foreign = foreign_symbols(&loaded.program, &objects).into_iter().collect();
+            loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref())?;
         }
 
         let links = build.emit.is_none() && !build.source.syntax_only();

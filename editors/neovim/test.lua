@@ -51,9 +51,22 @@ local function session()
   expect({ broken.severity, broken.lnum, broken.col }, { vim.diagnostic.severity.ERROR, 6, 22 })
   vim.api.nvim_buf_set_text(0, 6, 24, 6, 24, { ")" })
   diagnostics(function(all)
-    return #all == 0
+    return #all > 0 and all[1].code == "A101"
   end)
   expect(ask("definition", 7, 21)[1].range.start, { line = 1, character = 16 })
+
+  vim.lsp.util.apply_workspace_edit(ask("codeAction", 4, 6)[1].edit, "utf-16")
+  expect(vim.api.nvim_buf_get_lines(0, 2, 6, true), {
+    "c$    SINGLECOPY u(SPLIT RING)",
+    "      do 20 it = 1, 100",
+    "c$    LOOP SPLIT RING",
+    "      do 10 i = 1, 900000",
+  })
+  assert(ask("hover", 6, 6).contents.value:find("**regular**", 1, true), "the loop's plan is not shown")
+  diagnostics(function(all)
+    return #all == 0
+  end)
+  expect(ask("completion", 5, 17)[1].label, "RING")
 end
 
 local passed, fault = pcall(session)

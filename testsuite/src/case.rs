@@ -38,6 +38,13 @@ impl Case {
         self.path.strip_prefix(folder).unwrap_or(&self.path).display().to_string()
     }
 
+    /// Its text with every directive line taken out.
+    pub fn without_directives(&self) -> String {
+        let is_directive =
+            |line: &&str| line.strip_prefix(['c', 'C', '*', '!']).is_some_and(|rest| rest.starts_with('$'));
+        self.source.split_inclusive('\n').filter(|line| !is_directive(line)).collect()
+    }
+
     /// The values of the comment lines of the form `c     key: value`.
     pub fn headers(&self, key: &str) -> Vec<&str> {
         let comments = self.source.lines().filter_map(|line| line.strip_prefix(['c', 'C']));

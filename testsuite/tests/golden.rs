@@ -10,6 +10,7 @@ type Pinned = fn(&Source) -> String;
 
 /// Each folder, with what is pinned of its files.
 const FOLDERS: &[(&str, Pinned)] = &[
+    ("advice", advice),
     ("diagnostics", diagnostics),
     ("ir", |source| listing(source, "ir")),
     ("spmd", |source| listing(source, "spmd")),
@@ -40,6 +41,18 @@ impl Source {
 fn diagnostics(source: &Source) -> String {
     let ran = run(source.command().args(["-fsyntax-only", "-Wall"]), b"");
     format!("{}exit status {}", ran.stderr, ran.code.expect("no signal ends the compiler"))
+}
+
+fn advice(source: &Source) -> String {
+    let advise = |format| {
+        succeed(
+            oxyc(source.folder())
+                .args(["advise", "--pes", "1x4", "--format", format])
+                .args(source.path.file_name()),
+        )
+        .stdout
+    };
+    advise("text") + &advise("diff")
 }
 
 fn listing(source: &Source, stage: &str) -> String {

@@ -196,11 +196,20 @@ fn navigation_stays_within_the_program_and_survives_errors() {
 }
 
 #[test]
-fn hover_shows_a_declaration() {
+fn plans_take_the_other_files_into_account() {
     let mut client = Client::start();
-    client.open("sweep.f", SWEEP);
+    let warnings = client.open("sweep.f", SWEEP);
+    assert_eq!(json!([warnings[0]["severity"], warnings[0]["range"]["start"]["line"]]), json!([2, 11]));
+    let hints = client.at("inlayHint", "sweep.f", 0, 99);
+    assert_eq!(
+        hints.as_array().unwrap().iter().map(|hint| &hint["label"]).collect::<Vec<_>>(),
+        ["regular", "irregular", "whole"]
+    );
+    assert_eq!(hints[0]["position"], json!({ "line": 4, "character": 22 }));
     let array = client.hover("sweep.f", 5, 9);
-    assert!(array.contains("real*4 b(n)") && array.contains("COMMON /mesh/"), "{array}");
+    assert!(array.contains("real*4 b(n)") && array.contains("SINGLECOPY b(SPLIT RING)"), "{array}");
+    let plan = client.hover("sweep.f", 4, 6);
+    assert!(plan.contains("**regular**") && plan.contains("`a(i-1)`"), "{plan}");
 }
 
 #[test]
@@ -220,7 +229,7 @@ fn bad_messages_get_errors_and_the_server_goes_on() {
 }
 
 #[test]
-fn neovim_shows_errors_and_finds_definitions() {
+fn neovim_shows_advice_and_applies_the_quick_fix() {
     let work = tempfile::tempdir().unwrap();
     let mut neovim = Command::new("nvim");
     neovim

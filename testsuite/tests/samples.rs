@@ -1,4 +1,4 @@
-//! The samples at their small sizes, on four grids.
+//! The samples at their small sizes: as written on four grids, and with the advisor's directives alone.
 
 use std::fs;
 use std::path::Path;
@@ -21,6 +21,10 @@ fn main() {
             agrees(&name, work.path(), &["1x1", "1x2", "2x3", "8x8"]);
             let refused = run_on(work.path(), "1x2", b"-5\n");
             assert!(refused.code == Some(1) && refused.stdout.contains(": expected "), "{refused:?}");
+
+            fs::write(work.path().join("plain.f"), case.without_directives()).unwrap();
+            succeed(oxyc(work.path()).args(["plain.f", "--auto", "-O1", "-Werror", "-o", "prog"]));
+            agrees(&name, work.path(), &["2x3"]);
             Ok(())
         }));
     }

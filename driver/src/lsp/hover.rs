@@ -1,21 +1,37 @@
-//! What the compiler makes of a name.
+//! What the compiler makes of a name or a loop: hovers and inlay hints.
 
 use std::path::Path;
 
-use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
+use lsp_types::{
+    Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, MarkupContent, MarkupKind, Position,
+    Range,
+};
+use oxyc_analysis::advisor::LoopSummary;
 use oxyc_frontend::index::{Occurrence, Symbol};
 use oxyc_frontend::ir::{Storage, Type, Var};
+use oxyc_frontend::source::{FileId, Span};
 
 use super::navigation::{Navigator, Scope};
 use super::snapshot::Snapshot;
 
 pub fn hover(navigator: &Navigator, path: &Path, position: Position) -> Option<Hover> {
-    let (scope, each) = *navigator.at(path, position).first()?;
-    let value = of_name(navigator, scope, each)?;
-    Some(Hover {
-        contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
-        range: None,
-    })
+    let snapshot = navigator.snapshot;
+    let file = snapshot.file(path)?;
+    let mut parts = Vec::new();
+    if let Some((scope, each)) = navigator.at(path, position).first() {
+        parts.extend(of_name(navigator, *scope, each));
+    }
+    let on_line = |span: Span| {
+        let range = snapshot.range(span);
+        span.file == file && (range.start.line..=range.end.line).contains(&position.line)
+    };
+    let loops = &snapshot.summary().loops;
+    parts.extend(
+        loops.iter().find(|each| on_line(each.span) || each.directive.is_some_and(on_line)).map(of_loop),
+    );
+    let contents =
+        HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n---\n\n") });
+    (!parts.is_empty()).then_some(Hover { contents, range: None })
 }
 
 /// Source text as a block that shows it literally, whatever it holds.
@@ -43,6 +59,8 @@ fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence) -> Option<Str
             }
             _ => {}
         }
+        let placement = navigator.snapshot.summary().arrays.get(&(unit, id));
+        text.extend(placement.into_iter().flatten().map(|line| format!("\n\n{line}")));
         return Some(text);
     }
     let (home, defined) = navigator.definition(scope, &each.symbol)?;
@@ -76,4 +94,31 @@ fn declaration(snapshot: &Snapshot, var: &Var) -> String {
     let bounds =
         close.filter(|_| var.is_array() && after.starts_with('(')).map_or("", |close| &after[..=close]);
     format!("{ty} {}{bounds}", var.name)
+}
+
+fn of_loop(summary: &LoopSummary) -> String {
+    let details: String = summary.details.iter().map(|line| format!("\n- {line}")).collect();
+    format!("**{}**: {}\n{details}", summary.kind, summary.headline)
+}
+
+/// Marks each loop that has a directive or works on distributed data.
+pub fn hints(snapshot: &Snapshot, file: FileId, within: Range) -> Vec<InlayHint> {
+    let marked = snapshot.summary().loops.iter().filter(|each| each.span.file == file && each.notable);
+    let hint = |each: &LoopSummary| InlayHint {
+        position: snapshot.range(each.span).end,
+        label: InlayHintLabel::String(each.kind.to_owned()),
+        tooltip: Some(InlayHintTooltip::MarkupContent(MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: of_loop(each),
+        })),
+        padding_left: Some(true),
+        padding_right: None,
+        kind: None,
+        text_edits: None,
+        data: None,
+    };
+    marked
+        .map(hint)
+        .filter(|hint| (within.start.line..=within.end.line).contains(&hint.position.line))
+        .collect()
 }

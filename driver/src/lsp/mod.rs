@@ -1,7 +1,8 @@
 //! `oxyc lsp`: the language server.
 //!
 //! One thread reads messages. The main one keeps the [`workspace`], compiles it into a [`snapshot`]
-//! whenever no message is waiting, and answers requests from that.
+//! whenever no message is waiting, and answers requests from that. A third runs the advisor, so
+//! that errors never wait for advice.
 
 mod completion;
 mod hover;
@@ -25,9 +26,16 @@ use server::{Event, Server};
 
 pub fn serve() -> Outcome {
     let (events, inbox) = mpsc::channel();
-    thread::spawn(move || read_messages(&events));
+    let (jobs, queue) = mpsc::channel::<server::Job>();
+    let reader = events.clone();
+    thread::spawn(move || read_messages(&reader));
+    let advisor = thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES);
+    let advise = move || {
+        queue.into_iter().filter_map(|job| guarded(job).ok()).try_for_each(|done| events.send(done).ok())
+    };
+    advisor.spawn(advise).map_err(Failure::io("start", "a thread"))?;
 
-    let mut server = Server::new();
+    let mut server = Server::new(jobs);
     loop {
         let event = inbox.try_recv().unwrap_or_else(|_| {
             let _reported = guarded(|| server.refresh());

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Sender;
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types as lsp;
+use oxyc_analysis::advisor::Target;
 use oxyc_frontend::source::FileId;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -16,16 +19,26 @@ use super::positions::Lines;
 use super::snapshot::Snapshot;
 use super::workspace::{Document, Workspace, path_of};
 use super::{completion, guarded, hover, problems, send};
+use crate::advise;
 
 pub enum Event {
     Message(Message),
+    /// The advisor has finished with a snapshot.
+    Advised(Arc<Snapshot>),
+    /// The advisor's thread has the answer to a request.
+    Answered(Response),
     Closed,
 }
+
+/// Work for the advisor's thread.
+pub type Job = Box<dyn FnOnce() -> Event + Send>;
 
 /// The client's `initializationOptions`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Settings {
+    advice: Option<bool>,
+    machine: Option<String>,
     line_length: Option<usize>,
     include_paths: Vec<PathBuf>,
 }
@@ -42,10 +55,15 @@ struct Refusal(ErrorCode, String);
 pub struct Server {
     phase: Phase,
     workspace: Workspace,
+    /// What to advise for, unless advice is turned off.
+    target: Option<Target>,
+    jobs: Sender<Job>,
     /// The programs compiled since the last change.
     snapshots: HashMap<Vec<PathBuf>, Arc<Snapshot>>,
     /// The open files whose diagnostics are out of date. The last was changed last.
     unpublished: Vec<PathBuf>,
+    refreshes_hints: bool,
+    requests_sent: i32,
 }
 
 fn parse<P: DeserializeOwned>(params: Value) -> Result<P, Refusal> {
@@ -64,12 +82,16 @@ fn complain(message: &str) {
 }
 
 impl Server {
-    pub fn new() -> Server {
+    pub fn new(jobs: Sender<Job>) -> Server {
         Server {
             phase: Phase::New,
             workspace: Workspace::default(),
+            target: None,
+            jobs,
             snapshots: HashMap::new(),
             unpublished: Vec::new(),
+            refreshes_hints: false,
+            requests_sent: 0,
         }
     }
 
@@ -84,7 +106,8 @@ impl Server {
                 match guarded(|| self.answer(request))
                     .unwrap_or_else(|fault| Err(Refusal(ErrorCode::InternalError, fault)))
                 {
-                    Ok(result) => send(Response::new_ok(id, result)),
+                    Ok(Some(result)) => send(Response::new_ok(id, result)),
+                    Ok(None) => {}
                     Err(Refusal(code, why)) => send(Response::new_err(id, code as i32, why)),
                 }
             }
@@ -97,16 +120,34 @@ impl Server {
                     );
                 }
             }
+            Event::Advised(snapshot) if !snapshot.stale.load(Relaxed) => {
+                let open = self
+                    .workspace
+                    .open
+                    .keys()
+                    .filter(|path| self.workspace.program_of(path) == snapshot.files);
+                open.for_each(|path| self.publish(path, &snapshot));
+            }
+            Event::Answered(response) => send(response),
             _ => {}
         }
     }
 
     /// Compiles what has changed and sends its diagnostics.
     pub fn refresh(&mut self) {
+        let others_changed = self.unpublished.len() > 1;
         while let Some(path) = self.unpublished.pop() {
             let snapshot = self.snapshot(&path);
             self.publish(&path, &snapshot);
         }
+        if others_changed && self.refreshes_hints {
+            self.ask("workspace/inlayHint/refresh", Value::Null);
+        }
+    }
+
+    fn ask(&mut self, method: &str, params: Value) {
+        self.requests_sent += 1;
+        send(Request::new(self.requests_sent.into(), method.to_owned(), params));
     }
 
     fn publish(&self, path: &Path, snapshot: &Snapshot) {
@@ -120,7 +161,7 @@ impl Server {
         );
     }
 
-    /// The program of a file, compiled if need be.
+    /// The program of a file, compiled if need be. The advisor starts on each new one.
     fn snapshot(&mut self, path: &Path) -> Arc<Snapshot> {
         self.workspace.update();
         let files = self.workspace.program_of(path);
@@ -129,12 +170,29 @@ impl Server {
         }
         let snapshot = Arc::new(Snapshot::new(&self.workspace, files.clone()));
         self.snapshots.insert(files, snapshot.clone());
+        if let Some(target) = self.target {
+            let snapshot = snapshot.clone();
+            self.queue(move || {
+                if !snapshot.stale.load(Relaxed) {
+                    snapshot.advise(&target);
+                }
+                Event::Advised(snapshot)
+            });
+        }
         snapshot
+    }
+
+    fn queue(&self, job: impl FnOnce() -> Event + Send + 'static) {
+        self.jobs.send(Box::new(job)).expect("the advisor's thread outlives the server");
     }
 
     /// Drops what was compiled from a file, or from any if none is named.
     fn invalidate(&mut self, changed: Option<&Path>) {
-        self.snapshots.retain(|_, snapshot| changed.is_some_and(|path| snapshot.file(path).is_none()));
+        self.snapshots.retain(|_, snapshot| {
+            let stale = changed.is_none_or(|path| snapshot.file(path).is_some());
+            snapshot.stale.store(stale, Relaxed);
+            !stale
+        });
         self.unpublished = self.workspace.open.keys().cloned().collect();
         self.unpublished.sort_by_key(|path| Some(path.as_path()) == changed);
     }
@@ -173,8 +231,9 @@ impl Server {
         Ok(())
     }
 
-    fn answer(&mut self, Request { method, params, .. }: Request) -> Result<Value, Refusal> {
-        Ok(match (self.phase, method.as_str()) {
+    /// `None` if the advisor's thread will answer.
+    fn answer(&mut self, Request { id, method, params }: Request) -> Result<Option<Value>, Refusal> {
+        Ok(Some(match (self.phase, method.as_str()) {
             (Phase::New, "initialize") => self.initialize(&params),
             (Phase::New, _) => {
                 return Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first".into()));
@@ -186,6 +245,7 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Value::Null
             }
+            (_, "textDocument/codeAction") => return self.code_actions(id, parse(params)?),
             (_, "textDocument/completion") => json!(self.complete(parse(params)?)),
             (_, "textDocument/hover") => {
                 self.navigate(parse(params)?, |navigator, path, at| json!(hover::hover(navigator, path, at)))
@@ -198,6 +258,13 @@ impl Server {
                 self.navigate(text_document_position, |navigator, path, at| {
                     json!(navigator.references(path, at, context.include_declaration))
                 })
+            }
+            (_, "textDocument/inlayHint") => {
+                let lsp::InlayHintParams { text_document, range, .. } = parse(params)?;
+                json!(
+                    self.compiled(&text_document.uri)
+                        .map(|(snapshot, file)| hover::hints(&snapshot, file, range))
+                )
             }
             (_, "textDocument/documentSymbol") => {
                 let path = path_of(&parse::<lsp::DocumentSymbolParams>(params)?.text_document.uri);
@@ -212,7 +279,7 @@ impl Server {
                 ))
             }
             _ => return Err(Refusal(ErrorCode::MethodNotFound, format!("oxyc does not serve `{method}`"))),
-        })
+        }))
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
@@ -222,6 +289,7 @@ impl Server {
         let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| lsp::Url::parse(uri.as_str()?).ok());
         let mut roots: Vec<PathBuf> = uris.map(|uri| path_of(&uri)).collect();
         roots.dedup();
+        self.refreshes_hints = params["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true;
 
         let settings = Option::<Settings>::deserialize(&params["initializationOptions"]);
         let settings = settings.inspect_err(|error| complain(&format!("the options are ignored: {error}")));
@@ -231,6 +299,17 @@ impl Server {
         if let Some(length) = settings.line_length {
             self.workspace.options.line_length = (length > 0).then_some(length.max(7));
         }
+        let machine = settings.machine.filter(|name| !name.is_empty());
+        let machine = machine
+            .map(|name| if name.ends_with(".toml") { root.join(name).display().to_string() } else { name });
+        let target = advise::target(machine.as_deref(), None).unwrap_or_else(|_| {
+            complain(&format!(
+                "cannot load the machine {}; advising for this host",
+                machine.unwrap_or_default()
+            ));
+            advise::host()
+        });
+        self.target = (settings.advice != Some(false)).then_some(target);
         self.workspace.roots = roots;
         self.workspace.rescan();
 
@@ -243,10 +322,18 @@ impl Server {
                 "referencesProvider": true,
                 "documentSymbolProvider": true,
                 "workspaceSymbolProvider": true,
+                "inlayHintProvider": true,
                 "completionProvider": { "triggerCharacters": ["(", ":"] },
+                "codeActionProvider": { "codeActionKinds": ["quickfix", problems::APPLY_ALL] },
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             },
         })
+    }
+
+    fn compiled(&mut self, uri: &lsp::Url) -> Option<(Arc<Snapshot>, FileId)> {
+        let path = path_of(uri);
+        let snapshot = self.snapshot(&path);
+        snapshot.file(&path).map(|file| (snapshot, file))
     }
 
     fn navigate(
@@ -269,5 +356,38 @@ impl Server {
             .iter()
             .rfind(|unit| unit.span.file == FileId::default() && unit.span.start as usize <= offset);
         Some(completion::complete(&text[..offset], unit))
+    }
+
+    fn code_actions(
+        &mut self,
+        id: RequestId,
+        params: lsp::CodeActionParams,
+    ) -> Result<Option<Value>, Refusal> {
+        let Some((target, (snapshot, file))) = self.target.zip(self.compiled(&params.text_document.uri))
+        else {
+            return Ok(Some(json!([])));
+        };
+        self.queue(move || {
+            if snapshot.stale.load(Relaxed) {
+                return Event::Answered(Response::new_err(
+                    id,
+                    ErrorCode::ContentModified as i32,
+                    "the text has changed".into(),
+                ));
+            }
+            let actions =
+                guarded(|| problems::actions(&snapshot, snapshot.advise(&target), file, params.range));
+            let mut actions = actions.unwrap_or_default();
+            if let Some(only) = params.context.only {
+                actions.retain(|action| {
+                    action
+                        .kind
+                        .iter()
+                        .any(|kind| only.iter().any(|wanted| kind.as_str().starts_with(wanted.as_str())))
+                });
+            }
+            Event::Answered(Response::new_ok(id, actions))
+        });
+        Ok(None)
     }
 }

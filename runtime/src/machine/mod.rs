@@ -100,3 +100,12 @@ struct Host {
     output: f64,
     output_per_byte: f64,
 }
+
+impl Machine {
+    /// For estimates that run nothing: the time of a multiply-add, of a short message, and of each further byte.
+    pub fn rough_costs(&self) -> [f64; 3] {
+        let (Overheads { send, latency, receive }, network) = (self.message, &self.network);
+        let per_byte = network.link_per_byte.max(network.send_per_byte + network.receive_per_byte);
+        [self.cell.multiply_add, send + latency + receive + network.hop, per_byte]
+    }
+}

@@ -1,0 +1,501 @@
+//! The estimated time of the program under one [`Choice`] of directives.
+
+use oxyc_frontend::ir::{Cut, Id, Mapping, Partition};
+use oxyc_frontend::source::Span;
+
+use super::Target;
+use super::choice::Choice;
+use super::planner::Waiting;
+use super::profile::{Access, ArrayId, Depths, Indexed, LoopId, Profile, ROOT};
+
+/// The share of an irregular reference's elements that is taken to lie on other PEs, at most.
+const REMOTE_SHARE: f64 = 0.5;
+/// A loop that runs this often settles into a pattern.
+pub const STEADY: f64 = 4.0;
+/// Building a schedule costs about this many operations for each reference that it follows.
+const HANDLER_WORK: f64 = 25.0;
+/// Memory that is gone through in stretches of this many bytes, or fewer, is at its slowest.
+const SHORT_STRETCH: f64 = 128.0;
+
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub profile: &'a Profile,
+    pub target: &'a Target,
+}
+
+/// The seconds that a nest of shared loops takes over the whole run, and what some of them go on.
+#[derive(Clone, Default)]
+pub struct NestCost {
+    pub total: f64,
+    /// Waiting for the busiest PE of a `SPLIT`, and the loop that is most to blame.
+    pub imbalance: Option<(f64, LoopId)>,
+    /// Moving an array that a loop indexes along another cut than its own.
+    pub across: Option<(f64, ArrayId, Span)>,
+    /// Building schedules again, and the index array whose changes force that.
+    pub rebuilding: Option<(f64, ArrayId, Span)>,
+}
+
+/// An enclosing loop of the nest.
+struct Level<'a> {
+    id: LoopId,
+    /// `None` if it is not shared out.
+    cut: Option<Cut>,
+    /// The iterations that one PE runs.
+    trips: f64,
+    /// The reference that places the iterations.
+    anchor: Option<&'a Indexed>,
+}
+
+/// Transfers that share a key are merged into one.
+#[derive(Clone, Copy, PartialEq)]
+enum Pattern {
+    Halo(usize, bool),
+    Section(Depths),
+    Irregular,
+    Combine,
+}
+
+struct Nest<'a, 'c> {
+    model: Model<'a>,
+    choice: &'c Choice,
+    levels: Vec<Level<'a>>,
+    transfers: Vec<((ArrayId, bool, Pattern), f64)>,
+    cost: NestCost,
+}
+
+impl Target {
+    pub(super) fn pieces(&self, mapping: Mapping) -> f64 {
+        f64::from(match mapping {
+            Mapping::Rowwise => self.rows,
+            Mapping::Colwise => self.cols,
+            Mapping::Ring => self.rows * self.cols,
+        })
+    }
+
+    /// A broadcast or reduction of some bytes among some PEs.
+    fn collective(&self, pes: f64, bytes: f64) -> f64 {
+        let stages = pes.log2().ceil();
+        stages * self.latency + stages.min(2.0) * bytes * self.per_byte
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn serial(self, id: LoopId) -> f64 {
+        self.profile.loops[id].work * self.target.operation
+    }
+
+    /// How a loop is cut, if the choice shares it out and the compiler can.
+    pub fn cut(self, choice: &Choice, id: LoopId) -> Option<Cut> {
+        let site = self.profile.loops[id].site.filter(|_| !self.profile.loops[id].confined)?;
+        choice.loops[site.index()].filter(|_| !self.profile.sites[site].verdict.refused)
+    }
+
+    pub fn program(self, choice: &Choice) -> f64 {
+        let start = if choice.is_empty() { 0.0 } else { self.target.start };
+        start + self.time(choice, ROOT)
+    }
+
+    /// The time of a loop that is inside no shared one.
+    pub fn time(self, choice: &Choice, id: LoopId) -> f64 {
+        self.shared_within(choice, id).unwrap_or_else(|| self.whole(choice, id))
+    }
+
+    /// The time of a loop, if it or one inside it is shared out.
+    fn shared_within(self, choice: &Choice, id: LoopId) -> Option<f64> {
+        if self.cut(choice, id).is_some() {
+            return Some(self.nest(choice, id).total);
+        }
+        let children = &self.profile.loops[id].children;
+        let inner: Vec<_> = children.iter().map(|&child| self.shared_within(choice, child)).collect();
+        let time =
+            |(&child, shared): (&LoopId, &Option<f64>)| shared.unwrap_or_else(|| self.whole(choice, child));
+        inner
+            .iter()
+            .any(Option::is_some)
+            .then(|| self.between(choice, id) + children.iter().zip(&inner).map(time).sum::<f64>())
+    }
+
+    /// The outermost loops that are shared out.
+    pub fn nests(self, choice: &Choice) -> Vec<LoopId> {
+        let is_shared = |id| self.cut(choice, id).is_some();
+        self.profile
+            .loops
+            .ids()
+            .filter(|&id| is_shared(id) && !self.profile.around(id).any(is_shared))
+            .collect()
+    }
+
+    /// A loop's own statements, which every PE runs between its inner loops.
+    pub fn between(self, choice: &Choice, id: LoopId) -> f64 {
+        let own = &self.profile.loops[id];
+        let fetched =
+            own.accesses.iter().filter(|access| !access.write && choice.is_distributed(access.array));
+        let fetch = self.target.collective(self.target.pieces(Mapping::Ring), 8.0);
+        let asked = own
+            .accesses
+            .iter()
+            .filter(|access| choice.is_distributed(access.array))
+            .map(|access| access.count);
+        own.own_work * self.target.operation
+            + asked.sum::<f64>() * self.target.recall / 2.0
+            + fetched.map(|access| access.count * fetch).sum::<f64>()
+    }
+
+    /// A loop that every PE runs whole, on what the owners broadcast.
+    pub fn whole(self, choice: &Choice, id: LoopId) -> f64 {
+        let mut seconds = self.serial(id);
+        let top = &self.profile.loops[id];
+        if !top.touched.iter().any(|&array| choice.is_distributed(array)) {
+            return seconds;
+        }
+        let mut fetched: Vec<(ArrayId, f64)> = Vec::new();
+        for inner in self.profile.within(id) {
+            for access in
+                self.profile.loops[inner].accesses.iter().filter(|access| choice.is_distributed(access.array))
+            {
+                let outwards = std::iter::once(inner)
+                    .chain(self.profile.around(inner))
+                    .map(|id| &self.profile.loops[id]);
+                let trips: Vec<_> = outwards
+                    .take_while(|each| each.depth >= top.depth.max(1))
+                    .map(|each| (each.depth, each.trips))
+                    .collect();
+                let elements = self.footprint(access, &trips);
+                let is_loose =
+                    access.subscripts.iter().any(|subscript| subscript.irregular >> top.depth != 0);
+                if is_loose && !self.profile.arrays[access.array].drifts() {
+                    seconds += access.count * self.target.recall / 2.0;
+                }
+                match fetched.iter_mut().find(|(array, _)| *array == access.array) {
+                    _ if access.write => seconds += access.count * self.target.operation,
+                    Some((_, most)) => *most = most.max(elements),
+                    None => fetched.push((access.array, elements)),
+                }
+            }
+        }
+        let fetch = |(array, elements): (ArrayId, f64)| {
+            self.target.collective(
+                self.target.pieces(Mapping::Ring),
+                elements * self.profile.arrays[array].element_bytes,
+            )
+        };
+        seconds
+            + top.runs * self.target.planning * fetched.len() as f64
+            + top.runs * fetched.into_iter().map(fetch).sum::<f64>()
+    }
+
+    /// How many elements a reference touches in loops of these depths and lengths.
+    fn footprint(self, access: &Access, trips: &[(u32, f64)]) -> f64 {
+        let span = |varies: Depths| {
+            trips
+                .iter()
+                .filter(|(depth, _)| varies >> depth & 1 == 1)
+                .map(|(_, trips)| trips)
+                .product::<f64>()
+        };
+        let dims = access.subscripts.iter().zip(&self.profile.arrays[access.array].dims);
+        let by_dimension: f64 = dims.map(|(subscript, dim)| span(subscript.varies).min(dim.used)).product();
+        by_dimension.min(span(access.subscripts.iter().fold(0, |all, subscript| all | subscript.varies)))
+    }
+
+    /// The reference that a loop with this cut follows: its first write so cut, or else its first read.
+    pub fn anchor(self, choice: &Choice, id: LoopId, cut: Cut) -> Option<&'a Indexed> {
+        let indexed = self.profile.loops[id].indexed.iter();
+        indexed.filter(|each| choice.cut_of(each.array, each.dim) == Some(cut)).min_by_key(|each| !each.write)
+    }
+
+    /// The range over which a `SPLIT` dimension is cut.
+    fn cut_extent(self, choice: &Choice, array: ArrayId, dim: usize) -> f64 {
+        let dimension = &self.profile.arrays[array].dims[dim];
+        if choice.arrays[array.index()].ranged { dimension.used } else { dimension.extent }
+    }
+
+    pub fn nest(self, choice: &Choice, id: LoopId) -> NestCost {
+        let mut nest = Nest {
+            model: self,
+            choice,
+            levels: Vec::new(),
+            transfers: Vec::new(),
+            cost: NestCost::default(),
+        };
+        nest.visit(id, 1.0);
+        let own = &self.profile.loops[id];
+        let each = if own.shifting { self.target.planning } else { self.target.recall };
+        nest.cost.total += own.runs * (2.0 + own.references as f64) * each;
+        nest.cost.total += nest.transfers.iter().map(|(_, seconds)| seconds).sum::<f64>();
+        nest.cost
+    }
+}
+
+impl<'a> Nest<'a, '_> {
+    fn axes(&self) -> u8 {
+        self.levels.iter().filter_map(|level| level.cut).fold(0, |axes, cut| axes | cut.mapping.axes())
+    }
+
+    /// `speed` is how many PEs' worth of work the loops around this one get done at once.
+    fn visit(&mut self, id: LoopId, speed: f64) {
+        let Model { profile, target } = self.model;
+        let own = &profile.loops[id];
+        let cut = self.model.cut(self.choice, id).filter(|cut| cut.mapping.axes() & self.axes() == 0);
+        let anchor = cut.and_then(|cut| self.model.anchor(self.choice, id, cut));
+        let mut level = Level { id, cut, trips: own.trips, anchor };
+        let speed = speed * cut.map_or(1.0, |cut| self.share(&mut level, cut, speed));
+        self.levels.push(level);
+        self.cost.total += own.own_work * target.operation / speed;
+        own.accesses.iter().for_each(|access| self.access(access, speed));
+        own.children.iter().for_each(|&child| self.visit(child, speed));
+        self.levels.pop();
+    }
+
+    /// Shares a loop out, and gives the speed-up of its body.
+    fn share(&mut self, level: &mut Level, cut: Cut, outer_speed: f64) -> f64 {
+        let Model { profile, target } = self.model;
+        let (own, pieces) = (&profile.loops[level.id], target.pieces(cut.mapping));
+        let runs = own.runs / outer_speed;
+        let fair = (own.trips / pieces).ceil();
+        level.trips = match (cut.partition, level.anchor) {
+            (Partition::Scatter(block), _) => {
+                (own.trips / pieces + block as f64 / 2.0).max(1.0).min(own.trips)
+            }
+            (Partition::Split, None) => fair,
+            (Partition::Split, Some(anchor)) => {
+                let block = (self.model.cut_extent(self.choice, anchor.array, anchor.dim) / pieces).ceil();
+                (block / (anchor.line.scale as f64).abs()).ceil().clamp(fair, own.trips)
+            }
+        };
+        let mut speed = own.trips / level.trips;
+        if cut.partition == Partition::Split {
+            speed /= if own.triangular { 2.0 - 1.0 / speed } else { 1.0 };
+            let lost = self.model.serial(level.id) / outer_speed * (1.0 / speed - fair / own.trips);
+            if self.cost.imbalance.is_none_or(|(most, _)| lost > most) {
+                self.cost.imbalance = Some((lost, level.id));
+            }
+        }
+        if let Some(anchor) = level.anchor.filter(|_| pieces > 1.0) {
+            let array = &profile.arrays[anchor.array];
+            let block =
+                if let Partition::Scatter(block) = cut.partition { block as f64 } else { level.trips };
+            let stretch = array.dims[..anchor.dim]
+                .iter()
+                .fold(block * array.element_bytes, |bytes, dim| bytes * dim.extent);
+            speed /= 1.0 + (target.stride_penalty - 1.0) * (SHORT_STRETCH / stretch).min(1.0);
+        }
+        // Working out one's own iterations, and combining reductions.
+        self.cost.total += runs * 10.0 * target.operation;
+        let Some(verdict) = profile.site(level.id).map(|site| &site.verdict) else { return speed };
+        let covered = |outer: &Level| {
+            outer.cut.is_some()
+                && profile
+                    .site(outer.id)
+                    .is_some_and(|site| verdict.reduced.iter().all(|var| site.verdict.reduced.contains(var)))
+        };
+        if !verdict.reduced.is_empty() && !self.levels.iter().any(covered) {
+            let batches = self.levels.first().map_or(runs, |top| profile.loops[top.id].runs);
+            self.cost.total += batches * target.collective(pieces, 8.0 * runs / batches);
+        }
+        let Some(&(waiting, _)) = verdict.dependence.as_ref().filter(|_| pieces > 1.0) else { return speed };
+        let inner_trips = own.children.iter().map(|&child| profile.loops[child].trips).fold(0.0, f64::max);
+        let is_sparse = || {
+            profile.within(level.id).into_iter().flat_map(|id| &profile.loops[id].accesses).any(|access| {
+                own.written.contains(&access.array)
+                    && access.subscripts.iter().any(|subscript| {
+                        !subscript.sources.is_empty() && subscript.irregular >> own.depth != 0
+                    })
+            })
+        };
+        let (speed, steps) = match (waiting, cut.partition) {
+            (Waiting::Strips, Partition::Split) => {
+                let strips = (inner_trips / 4.0).clamp(1.0, 16.0 * pieces);
+                (speed * strips / (strips + pieces - 1.0), strips + pieces)
+            }
+            (Waiting::InTurn, Partition::Split) => (0.95, pieces),
+            // Dependence levels, of which a 3-D mesh has a few times the cube root of its size.
+            (Waiting::Inspected, _) if own.trips >= 16.0 * pieces && is_sparse() => {
+                (speed.powf(0.6), 3.0 * own.trips.cbrt())
+            }
+            _ => (1.0 / HANDLER_WORK, own.trips),
+        };
+        self.cost.total += runs * steps * target.latency;
+        speed
+    }
+
+    fn transfer(&mut self, access: &Access, pattern: Pattern, seconds: f64) {
+        let key = (access.array, access.write, pattern);
+        match self.transfers.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, most)) => *most = most.max(seconds),
+            None => self.transfers.push((key, seconds)),
+        }
+    }
+
+    fn access(&mut self, access: &Access, speed: f64) {
+        let Model { profile, target } = self.model;
+        let (array, top) = (&profile.arrays[access.array], &profile.loops[self.levels[0].id]);
+        let distributed = self.choice.is_distributed(access.array);
+        if !distributed && (!access.write || array.born >= top.depth) {
+            return;
+        }
+        let shared = || self.levels.iter().filter(|level| level.cut.is_some());
+        if !distributed && shared().any(|level| profile.loops[level.id].private.contains(&access.array)) {
+            return;
+        }
+        let depth = |level: &Level| profile.loops[level.id].depth;
+        let trips: Vec<_> = self.levels.iter().map(|level| (depth(level), level.trips)).collect();
+        let bytes = self.model.footprint(access, &trips) * array.element_bytes;
+        let pieces = |level: &Level| level.cut.map_or(1.0, |cut| target.pieces(cut.mapping));
+        let team: f64 = shared().map(pieces).product();
+        let reducers: f64 = shared()
+            .filter(|level| profile.loops[level.id].reduced.contains(&access.array))
+            .map(pieces)
+            .product();
+        let irregular = |dim: usize| access.subscripts[dim].irregular >> top.depth != 0;
+
+        if !distributed {
+            let all: Vec<_> =
+                self.levels.iter().map(|level| (depth(level), profile.loops[level.id].trips)).collect();
+            let bytes = self.model.footprint(access, &all) * array.element_bytes;
+            let merge = if reducers > 1.0 {
+                2.0 * target.collective(team, bytes)
+            } else {
+                target.collective(team, bytes)
+            };
+            if reducers == 1.0 && (0..array.dims.len()).any(irregular) {
+                self.inspect(access, speed);
+            }
+            return self.transfer(access, Pattern::Combine, top.runs * merge);
+        }
+
+        let (mut partners, mut moving, mut halos, mut crossed) = (1.0, None, Vec::new(), false);
+        let cuts = self.choice.arrays[access.array.index()].cuts.iter().enumerate();
+        for (dim, cut) in cuts
+            .filter_map(|(dim, cut)| Some((dim, (*cut)?)))
+            .filter(|(_, cut)| target.pieces(cut.mapping) > 1.0)
+        {
+            let subscript = &access.subscripts[dim];
+            if irregular(dim) {
+                self.inspect(access, speed);
+                let partners = (target.pieces(cut.mapping) - 1.0).min(8.0);
+                let local = if cut.partition == Partition::Split {
+                    REMOTE_SHARE * partners / (partners + 1.0)
+                } else {
+                    1.0
+                };
+                let own_part =
+                    array.dims.iter().map(|dim| dim.used).product::<f64>() / team * array.element_bytes;
+                let seconds =
+                    partners * target.latency + local * bytes.min(own_part * partners) * target.per_byte;
+                // Under `MULTICOPY`, what is written stays with the writer.
+                let times =
+                    if access.write && reducers == 1.0 && top.runs >= STEADY { 1.0 } else { top.runs };
+                return self.transfer(access, Pattern::Irregular, times * seconds);
+            }
+            match self.shift(access, dim, cut) {
+                Some(0) => {}
+                Some(shift) => halos.push((dim, cut, shift)),
+                None => {
+                    partners *=
+                        if subscript.varies >> top.depth == 0 { 2.0 } else { target.pieces(cut.mapping) };
+                    moving = Some(moving.unwrap_or(0) | subscript.varies);
+                    crossed = true;
+                }
+            }
+        }
+        let axes = self.choice.arrays[access.array.index()].axes();
+        let replicas: f64 = shared()
+            .filter(|level| level.cut.is_some_and(|cut| cut.mapping.axes() & !axes != 0))
+            .map(pieces)
+            .product();
+        if access.write && replicas > 1.0 {
+            let bytes = if reducers > 1.0 { 2.0 * bytes } else { bytes * replicas };
+            self.transfer(access, Pattern::Combine, top.runs * target.collective(replicas, bytes));
+        }
+        if let Some(varies) = moving {
+            // Strided sections are packed and unpacked, and a plain copy does least of that.
+            let passes =
+                if profile.site(self.levels[0].id).is_some_and(|site| site.copies) { 2.0 } else { 3.0 };
+            let seconds = top.runs
+                * ((partners - 1.0) * target.latency
+                    + (1.0 - 1.0 / partners) * passes * bytes * target.per_byte);
+            let follows = |subscript: &super::profile::Subscript| {
+                subscript.line.is_some_and(|line| line.depth == top.depth)
+            };
+            let is_across =
+                crossed && access.subscripts.iter().any(follows) && self.levels[0].anchor.is_none();
+            if is_across && self.cost.across.is_none_or(|(most, ..)| seconds > most) {
+                self.cost.across = Some((seconds, access.array, access.span));
+            }
+            return self.transfer(access, Pattern::Section(varies), seconds);
+        }
+        for (dim, cut, shift) in halos {
+            let own = access.subscripts[dim]
+                .line
+                .and_then(|line| trips.iter().find(|(depth, _)| *depth == line.depth));
+            let block = match cut.partition {
+                Partition::Split => own.map_or(1.0, |(_, trips)| *trips),
+                Partition::Scatter(block) => block as f64,
+            };
+            let seconds = target.latency + bytes * ((shift as f64).abs() / block).min(1.0) * target.per_byte;
+            self.transfer(access, Pattern::Halo(dim, shift < 0), top.runs * seconds);
+        }
+    }
+
+    /// How far a subscript is from the one that places its iteration, if that is a constant.
+    fn shift(&self, access: &Access, dim: usize, cut: Cut) -> Option<i64> {
+        let line = access.subscripts[dim].line?;
+        let level =
+            self.levels.iter().find(|level| self.model.profile.loops[level.id].depth == line.depth)?;
+        let anchor = level.anchor.filter(|_| level.cut == Some(cut))?;
+        let extents = [(access.array, dim), (anchor.array, anchor.dim)]
+            .map(|(array, dim)| self.model.cut_extent(self.choice, array, dim));
+        let parallel = (line.scale, line.symbolic) == (anchor.line.scale, anchor.line.symbolic);
+        let shift = line.constant.saturating_sub(anchor.line.constant);
+        if cut.partition != Partition::Split {
+            return parallel.then_some(shift);
+        }
+        // Blocks also match where a grid is twice as fine and its subscript twice as steep.
+        let ratio = extents[0] * anchor.line.scale as f64 / (extents[1] * line.scale as f64);
+        let pieces = [access.array, anchor.array]
+            .iter()
+            .all(|&array| self.model.profile.arrays[array].piece_of.is_some());
+        match (ratio - 1.0).abs() < 0.05 || pieces && ratio > 0.0 {
+            true if parallel => Some(shift),
+            true if line.scale != anchor.line.scale => Some(1),
+            _ => None,
+        }
+    }
+
+    /// The symbol handler for an irregular reference. It runs again whenever an index array changes.
+    fn inspect(&mut self, access: &Access, speed: f64) {
+        let Model { profile, target } = self.model;
+        let top = self.levels[0].id;
+        let once = access.count / profile.loops[top].runs / speed * HANDLER_WORK * target.operation;
+        let sources = || access.subscripts.iter().flat_map(|subscript| &subscript.sources);
+        let changes = |&array: &ArrayId| {
+            let outer = profile
+                .around(top)
+                .find(|&outer| outer != ROOT && profile.loops[outer].written.contains(&array))?;
+            let writers = profile.loops[outer]
+                .children
+                .iter()
+                .map(|&child| &profile.loops[child])
+                .filter(|child| child.written.contains(&array));
+            let own = profile.loops[outer]
+                .accesses
+                .iter()
+                .filter(|other| other.write && other.array == array)
+                .map(|other| other.count);
+            Some((
+                writers.map(|child| child.runs).chain(own).fold(1.0, f64::max).min(profile.loops[top].runs),
+                array,
+            ))
+        };
+        let Some((builds, array)) = sources().filter_map(changes).max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return self.cost.total += once;
+        };
+        self.cost.total += builds * once;
+        if builds >= 0.5 * profile.loops[top].runs
+            && self.cost.rebuilding.is_none_or(|(most, ..)| builds * once > most)
+        {
+            self.cost.rebuilding = Some((builds * once, array, access.span));
+        }
+    }
+}

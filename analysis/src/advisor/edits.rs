@@ -1,0 +1,289 @@
+//! From one choice of directives to another, as changes to directive lines and to nothing else.
+
+use std::collections::BTreeMap;
+
+use oxyc_frontend::index::UnitIndex;
+use oxyc_frontend::ir::{Cut, Id, LoopDirective, Program, Sharing};
+use oxyc_frontend::source::{Sources, Span};
+
+use super::choice::{Choice, spell_cut, spell_placement};
+use super::cost::{Model, STEADY};
+use super::profile::{Array, ArrayId, LoopId, Profile, Site, SiteId, UsedPart};
+
+/// Replaces a span, which is empty for an insertion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    /// Its lines end in `\n`.
+    pub text: String,
+}
+
+impl Edit {
+    /// The text, with the line ends that the file has at this offset.
+    pub fn text_in(&self, file: &[u8], offset: usize) -> String {
+        let is_newline = |&byte: &u8| byte == b'\n';
+        let end = file[offset..]
+            .iter()
+            .position(is_newline)
+            .map(|at| offset + at)
+            .or(file.iter().rposition(is_newline));
+        if end.is_some_and(|end| file[..end].ends_with(b"\r")) {
+            self.text.replace('\n', "\r\n")
+        } else {
+            self.text.clone()
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub placements: BTreeMap<ArrayId, Edit>,
+    pub ranges: BTreeMap<ArrayId, Edit>,
+    pub loops: BTreeMap<SiteId, Vec<Edit>>,
+}
+
+impl Changes {
+    pub fn all(&self) -> Vec<Edit> {
+        self.of(
+            self.placements.keys().chain(self.ranges.keys()).copied().collect(),
+            self.loops.keys().copied().collect(),
+        )
+    }
+
+    /// Those of some arrays and loops, in the order of the text.
+    pub fn of(
+        &self,
+        arrays: std::collections::BTreeSet<ArrayId>,
+        sites: std::collections::BTreeSet<SiteId>,
+    ) -> Vec<Edit> {
+        let data = [&self.placements, &self.ranges]
+            .into_iter()
+            .flat_map(|edits| arrays.iter().filter_map(|array| edits.get(array)));
+        let mut edits: Vec<Edit> =
+            data.chain(sites.iter().filter_map(|site| self.loops.get(site)).flatten()).cloned().collect();
+        edits.sort_by_key(|edit| edit.span);
+        // The entries of one unit may each have a copy of its code.
+        edits.dedup();
+        edits
+    }
+}
+
+pub struct Editor<'a> {
+    pub program: &'a Program,
+    pub sources: &'a Sources,
+    pub units: &'a [UnitIndex],
+}
+
+impl Editor<'_> {
+    fn text(&self, span: Span) -> &str {
+        self.sources.text(span.file).get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// The unit that holds a span in its own file. An included file may serve many, and is never changed.
+    fn unit_at(&self, span: Span) -> Option<&UnitIndex> {
+        let holds = |unit: &&UnitIndex| {
+            unit.span.file == span.file && (unit.span.start..unit.span.end).contains(&span.start)
+        };
+        let first_line =
+            Span { start: self.sources.text(span.file).find('\n').map_or(0, |at| at as u32 + 1), ..span };
+        let is_own = self.sources.origin(span) == self.sources.origin(first_line);
+        self.units.iter().find(holds).filter(|_| is_own)
+    }
+
+    fn line_start(&self, span: Span) -> Span {
+        let start = span.start + 1 - self.sources.line_column(span).1 as u32;
+        Span { start, end: start, ..span }
+    }
+
+    /// The start of a statement's line, if a line put there would stand right before the statement.
+    fn before(&self, statement: Span) -> Option<Span> {
+        self.unit_at(statement)?;
+        let line = self.line_start(statement);
+        let margin = self.text(Span { end: statement.start, ..line });
+        let continues =
+            !margin.contains('\t') && margin.as_bytes().get(5).is_some_and(|mark| !b" 0".contains(mark));
+        (!continues && margin.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace()))
+            .then_some(line)
+    }
+
+    /// Whether the loop is written as a `DO`, and is no implied one.
+    pub fn is_written(&self, site: &Site) -> bool {
+        let is_head = |unit: &UnitIndex| {
+            unit.loops.iter().any(|(head, _)| (head.start..head.end).contains(&site.span.start))
+        };
+        self.unit_at(site.span).is_some_and(is_head)
+    }
+
+    fn data_line(&self, array: &Array) -> Option<Span> {
+        let unit = self.program.units[array.home.0].span;
+        self.unit_at(unit)?.after_declarations.filter(|&line| self.unit_at(line).is_some())
+    }
+
+    /// Marks what cannot be changed, or must not be.
+    pub fn restrict(&self, profile: &mut Profile) {
+        let is_plain = |directive: &LoopDirective| {
+            matches!(directive.sharing, Sharing::Cut(_))
+                && directive.private.is_empty()
+                && !directive.independent
+        };
+        for id in profile.sites.ids() {
+            let site = &profile.sites[id];
+            // A clause covers the LOOPs inside its own, so a new one there would be taken on trust.
+            let around = std::iter::successors(site.parent, |&outer| profile.sites[outer].parent);
+            let mut outer = around.filter_map(|outer| profile.sites[outer].directive.as_ref());
+            let free = match &site.directive {
+                Some(directive) => is_plain(directive) && self.cut_words(directive.span).is_some(),
+                None => outer.all(|directive| is_plain(directive) && directive.reductions.is_empty()),
+            };
+            let twin = profile.sites.iter().any(|other| other.span == site.span && other.unit != site.unit);
+            profile.sites[id].editable =
+                free && !twin && self.is_written(site) && self.before(site.span).is_some();
+        }
+        for array in profile.arrays.iter_mut() {
+            array.editable &= match &array.directive {
+                Some(directive) => {
+                    self.unit_at(directive.span).is_some() && !self.text(directive.span).contains('\n')
+                }
+                None => self.data_line(array).is_some(),
+            };
+            array.range = array.range.take().and_then(|part| {
+                let line = self.before(part.span)?;
+                // It must not come between a LOOP and its DO.
+                let own = profile.sites.iter().find(|site| self.before(site.span) == Some(line));
+                let span = own
+                    .and_then(|site| site.directive.as_ref())
+                    .map_or(line, |directive| self.line_start(directive.span));
+                Some(UsedPart { span, ..part })
+            });
+        }
+    }
+
+    /// The partition and mapping in a `LOOP`, if they stand on one line.
+    fn cut_words(&self, directive: Span) -> Option<Span> {
+        let text = self.text(directive).lines().next()?.to_ascii_lowercase();
+        let start = ["split", "scatter"].iter().filter_map(|word| text.find(word)).min()?;
+        let end = ["rowwise", "colwise", "ring"]
+            .iter()
+            .filter_map(|word| Some(start + text[start..].find(word)? + word.len()))
+            .min()?;
+        (!text[..end].trim_start_matches('!').contains('!')).then_some(Span {
+            start: directive.start + start as u32,
+            end: directive.start + end as u32,
+            ..directive
+        })
+    }
+
+    fn insert(&self, line: Span, directive: &str) -> Edit {
+        // OpenMP compilers would read a plain `c$` as code.
+        let is_marked = |line: &str| {
+            line.get(1..5)
+                .is_some_and(|mark| mark.eq_ignore_ascii_case("$omp") || mark.eq_ignore_ascii_case("$oxy"))
+        };
+        let prefix = if self.sources.text(line.file).lines().any(is_marked) { "c$oxy" } else { "c$   " };
+        Edit { span: line, text: format!("{prefix} {directive}\n") }
+    }
+
+    /// Deletes a directive's lines, and leaves any comments between them.
+    fn remove(&self, directive: Span) -> Vec<Edit> {
+        let mut start = self.line_start(directive).start;
+        let mut edits = Vec::new();
+        for line in self.sources.text(directive.file)[start as usize..].split_inclusive('\n') {
+            if start >= directive.end {
+                break;
+            }
+            let span = Span { start, end: start + line.len() as u32, ..directive };
+            let mark = line.get(1..).unwrap_or_default().to_ascii_lowercase();
+            let is_ours = edits.is_empty() || mark.starts_with("$&") || mark.starts_with("$oxy&");
+            edits.extend(is_ours.then(|| Edit { span, text: String::new() }));
+            start = span.end;
+        }
+        edits
+    }
+
+    pub fn changes(&self, model: Model, written: &Choice, best: &Choice) -> Changes {
+        let profile = model.profile;
+        let mut changes = Changes::default();
+        for (id, array) in profile.arrays.entries().filter(|(_, array)| !array.drifts()) {
+            let (old, new) = (&written.arrays[id.index()], &best.arrays[id.index()]);
+            let placement = spell_placement(&array.name, &new.cuts);
+            if old.cuts != new.cuts {
+                let class = if ownership_moves(model, best, id) { "MULTICOPY" } else { "SINGLECOPY" };
+                let edit = match &array.directive {
+                    Some(directive) => Some(Edit { span: directive.span, text: placement }),
+                    None => {
+                        self.data_line(array).map(|line| self.insert(line, &format!("{class} {placement}")))
+                    }
+                };
+                changes.placements.extend(edit.map(|edit| (id, edit)));
+            }
+            let wanted = array.range.as_ref().filter(|_| new.ranged && !old.ranged);
+            if let Some((part, section)) = wanted.zip(array.used_section(&new.cuts)) {
+                changes.ranges.insert(id, self.insert(part.span, &format!("DISTRIBUTE {section}")));
+            }
+        }
+        let nests = model.nests(best);
+        for (id, site) in
+            profile.sites.entries().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
+        {
+            let copies = |&nest: &LoopId| {
+                profile.loops[nest].site == Some(id) && redistributes(model, written, best, nest)
+            };
+            let edits = match (&site.directive, best.loops[id.index()]) {
+                (Some(directive), None) => self.remove(directive.span),
+                (Some(directive), Some(cut)) => self
+                    .cut_words(directive.span)
+                    .map(|span| Edit { span, text: spell_cut(cut) })
+                    .into_iter()
+                    .collect(),
+                (None, Some(_)) if nests.iter().any(copies) => {
+                    vec![self.insert(self.line_start(site.span), "COPY")]
+                }
+                (None, cut) => cut
+                    .map(|cut| self.insert(self.line_start(site.span), &loop_words(cut)))
+                    .into_iter()
+                    .collect(),
+            };
+            changes.loops.insert(id, edits);
+        }
+        changes
+    }
+}
+
+pub fn loop_words(cut: Cut) -> String {
+    format!("LOOP {}", spell_cut(cut))
+}
+
+/// Whether a nest that has no directive only copies, between arrays that it finds cut in different ways.
+pub fn redistributes(model: Model, written: &Choice, best: &Choice, nest: LoopId) -> bool {
+    let profile = model.profile;
+    let own = &profile.loops[nest];
+    let mut cuts = own.indexed.iter().map(|each| best.cut_of(each.array, each.dim));
+    let first = cuts.next();
+    profile.site(nest).is_some_and(|site| site.copies)
+        && model.cut(written, nest).is_none()
+        && profile.within(nest)[1..].iter().all(|&inner| model.cut(best, inner).is_none())
+        && own.touched.iter().all(|&array| best.is_distributed(array))
+        && cuts.any(|cut| Some(cut) != first)
+}
+
+/// Whether most writes of an array come again and again from PEs that an index array picks.
+pub fn ownership_moves(model: Model, best: &Choice, array: ArrayId) -> bool {
+    let profile = model.profile;
+    let (mut scattered, mut others) = (0.0, 0.0);
+    for nest in model.nests(best) {
+        let top = &profile.loops[nest];
+        let accesses = profile.within(nest).into_iter().flat_map(|inner| &profile.loops[inner].accesses);
+        for access in accesses.filter(|access| access.array == array && access.write) {
+            let picked = |(dim, each): (usize, &super::profile::Subscript)| {
+                best.cut_of(array, dim).is_some()
+                    && !each.sources.is_empty()
+                    && each.irregular >> top.depth != 0
+            };
+            let moves = top.runs >= STEADY
+                && !top.reduced.contains(&array)
+                && access.subscripts.iter().enumerate().any(picked);
+            *if moves { &mut scattered } else { &mut others } += access.count;
+        }
+    }
+    scattered > 2.0 * others
+}

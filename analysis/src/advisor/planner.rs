@@ -1,0 +1,245 @@
+//! What the compiler's own planner says of each loop, and of a whole choice of directives.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use oxyc_frontend::diagnostic::{Diagnostic, Severity};
+use oxyc_frontend::ir::*;
+use oxyc_frontend::source::Span;
+
+use super::choice::{Choice, SPLIT_RING};
+use super::profile::Profile;
+use super::remedies;
+use crate::aliases::Aliases;
+use crate::call_graph::Surroundings;
+use crate::distributions::Distributions;
+use crate::effects::Effects;
+use crate::footprint::{Footprint, Reference, Value};
+use crate::plan::nest::{Merge, Nest, Role, Wavefront};
+use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
+use crate::plan::{Afterwards, Plan, Planner, Request, survey};
+use crate::scene::{Context, Scene};
+
+/// What a `LOOP` on one loop would come to.
+#[derive(Clone, Default)]
+pub struct Verdict {
+    /// Whether it would run whole.
+    pub refused: bool,
+    /// Why, if there is something to say.
+    pub obstacle: Option<Diagnostic>,
+    pub does_io: bool,
+    pub dependence: Option<(Waiting, Diagnostic)>,
+    pub private: Vec<VarId>,
+    pub reduced: Vec<VarId>,
+}
+
+/// How iterations that depend on one another would be run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waiting {
+    /// As a wavefront, in strips.
+    Strips,
+    /// Each PE runs its block when the one before has finished.
+    InTurn,
+    /// In an order that the symbol handler works out.
+    Inspected,
+}
+
+pub struct Judge<'a, 'p> {
+    effects: &'a Effects<'p>,
+    distributions: Distributions,
+    afterwards: Afterwards<'a, 'p>,
+    /// What becomes of the directives that are written.
+    pub written: Vec<Report>,
+    warned: Vec<Diagnostic>,
+    verdicts: RefCell<HashMap<(UnitId, Span), Verdict>>,
+}
+
+impl<'a, 'p> Judge<'a, 'p> {
+    /// The program must have been prepared for planning.
+    pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
+        let Plan { distributions, reports, diagnostics, .. } = Plan::new(effects, aliases);
+        let afterwards = Afterwards::new(effects, aliases);
+        Judge {
+            effects,
+            distributions,
+            afterwards,
+            written: reports,
+            warned: diagnostics,
+            verdicts: RefCell::default(),
+        }
+    }
+
+    pub fn verdict(&self, unit: UnitId, stmt: &'p Stmt, counted: &Do) -> Verdict {
+        let mut verdicts = self.verdicts.borrow_mut();
+        let judge = || {
+            oxyc_frontend::progress::reached(stmt.span);
+            let context = Context::default();
+            let scene = Scene::new(self.effects, unit, &context);
+            let planner =
+                Planner { scene: &scene, distributions: &self.distributions, afterwards: &self.afterwards };
+            match planner.plan(stmt, Request::Trial(SPLIT_RING), None) {
+                Ok(nest) => accepted(&scene, stmt, &nest),
+                Err(obstacles) => self.refused(unit, stmt.span, Some(counted), &obstacles),
+            }
+        };
+        verdicts.entry((unit, stmt.span)).or_insert_with(judge).clone()
+    }
+
+    fn refused(&self, unit: UnitId, span: Span, counted: Option<&Do>, obstacles: &[Obstacle]) -> Verdict {
+        let mut obstacle = report::warning(span, "loop", obstacles);
+        if let (Some(diagnostic), Some(first)) = (&mut obstacle, obstacles.first()) {
+            let [cause, ..] = first.explain();
+            (diagnostic.severity, diagnostic.message) =
+                (Severity::Remark, format!("this loop cannot be shared out: {cause}"));
+            let vars = &self.effects.program.units[unit].vars;
+            let written =
+                counted.map(|counted| self.effects.of_block(unit, &counted.body).writes).unwrap_or_default();
+            let is_carried = |&var: &VarId| {
+                Some(&vars[var].name) == first.name.as_ref()
+                    && written.contains(&self.effects.cells.loc(unit, var))
+            };
+            if let Some((counted, var)) =
+                counted.zip(vars.ids().find(is_carried)).filter(|_| first.cause == Cause::CarriedScalar)
+            {
+                let remedy = remedies::for_scalar(self.effects, unit, counted, var);
+                diagnostic.message += ", at distance 1";
+                diagnostic.labels.retain(|(at, _)| {
+                    !remedy.places.iter().any(|(place, _)| {
+                        place.file == at.file && (place.start..place.end).contains(&at.start)
+                    })
+                });
+                diagnostic.labels.extend(remedy.places);
+                diagnostic.help = Some(remedy.help);
+            }
+        }
+        let does_io = obstacles.iter().any(|each| each.cause == Cause::InputOutput);
+        Verdict { refused: true, obstacle, does_io, ..Verdict::default() }
+    }
+
+    /// Plans the program with a choice of directives, and bars those that the planner does not
+    /// honour from being chosen again. Says whether there were any.
+    pub fn strike_out(
+        &self,
+        program: &Program,
+        surroundings: &Surroundings,
+        profile: &mut Profile,
+        [written, best]: [&Choice; 2],
+    ) -> bool {
+        let (reports, diagnostics) = survey(&directed(program, profile, written, best), surroundings);
+        let is_new =
+            |span: Span| diagnostics.iter().any(|each| each.span == span && !self.warned.contains(each));
+        let mut any = false;
+        for (array, (old, new)) in profile.arrays.iter_mut().zip(written.arrays.iter().zip(&best.arrays)) {
+            if array.editable && old.cuts != new.cuts && is_new(array.span) {
+                (array.editable, any) = (false, true);
+            }
+        }
+        if any {
+            return true;
+        }
+        for (site, cut) in profile.sites.iter_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
+        {
+            let mut own =
+                reports.iter().filter(|report| (report.unit, report.span) == (site.unit, site.span));
+            if let Some(report) = own
+                .find(|report| report.kind == Kind::Whole && !report.obstacles.is_empty())
+                .filter(|_| cut.is_some())
+            {
+                (site.verdict, any) = (self.refused(site.unit, site.span, None, &report.obstacles), true);
+            }
+        }
+        any
+    }
+}
+
+fn accepted<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {
+    let has = |role: Role| nest.accesses.iter().any(|access| access.role == role);
+    let waiting = match nest.wavefront {
+        _ if has(Role::Doubtful) => Some(Waiting::Inspected),
+        Some(Wavefront::Strips) => Some(Waiting::Strips),
+        _ => has(Role::Carried).then_some(Waiting::InTurn),
+    };
+    let mut dependences: Vec<_> = nest.dependences.iter().collect();
+    dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::Doubtful));
+    let dependence = waiting.zip(explain(scene, stmt, &dependences));
+    let merges = nest.loops[0].merges.iter();
+    let scalars = merges.filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Extreme { .. }));
+    let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
+    let reduced = scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)).collect();
+    Verdict { dependence, private: nest.private.clone(), reduced, ..Verdict::default() }
+}
+
+/// Shows the first of a loop's dependences. Scratch arrays come last, since one clause settles them all.
+fn explain<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, dependences: &[&Dependence]) -> Option<Diagnostic> {
+    dependences.first()?;
+    let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
+    let index = footprint.scopes[footprint.scope_of(stmt)?].range.as_ref()?.index;
+    let named = |name: &str| -> Vec<&Reference> {
+        footprint.references.iter().filter(|each| scene.name(each.var) == name).collect()
+    };
+    let is_scratch = |dependence: &&Dependence| {
+        let own = named(&dependence.name);
+        let stays = |subscript: &Value| !subscript.mentions(&index) && footprint.is_affine(subscript);
+        let is_refilled =
+            own.iter().filter(|each| each.writes).all(|write| write.subscripts.iter().all(stays));
+        is_refilled && own.first().is_some_and(|first| first.writes) && own.iter().any(|each| !each.writes)
+    };
+    let (scratch, others): (Vec<&Dependence>, Vec<&Dependence>) =
+        dependences.iter().copied().partition(is_scratch);
+    let Dependence { name, write, other, distance } = *others.first().or(scratch.first())?;
+    let read = || named(name).into_iter().find(|each| !each.writes).map(Reference::span);
+    let other = &read().filter(|_| write == other && distance.is_none()).unwrap_or(*other);
+    let names = scratch.iter().map(|each| each.name.as_str()).collect::<Vec<_>>().join(", ");
+    let (message, later, help) = match distance {
+        Some(distance) => (
+            format!("iterations depend on one another through `{name}`, at distance {distance}"),
+            format!("and read here, {distance} iteration{} later", if *distance == 1 { "" } else { "s" }),
+            "write the new values to a second array if the old ones will do, or visit the points colour by colour".to_owned(),
+        ),
+        None => (
+            format!("iterations may depend on one another through `{name}`, at no constant distance"),
+            "another iteration may touch the same element here".to_owned(),
+            match others.is_empty() {
+                true => format!("if each iteration writes all that it reads of `{names}`, and what is left there is never read, say `PRIVATE({names})`"),
+                false => "if no iteration touches an element that another writes, say `INDEPENDENT`".to_owned(),
+            },
+        ),
+    };
+    let diagnostic = Diagnostic::new(Severity::Remark, stmt.span, message).with_help(help);
+    Some(match write == other {
+        true if distance.is_none() => {
+            diagnostic.with_label(*write, "two iterations may write the same element here")
+        }
+        _ => diagnostic.with_label(*write, format!("`{name}` is written here")).with_label(*other, later),
+    })
+}
+
+/// The program with a choice's directives, which have the spans of what they direct.
+fn directed(program: &Program, profile: &Profile, written: &Choice, best: &Choice) -> Program {
+    let mut program = program.clone();
+    for (array, (old, new)) in profile.arrays.iter().zip(written.arrays.iter().zip(&best.arrays)) {
+        if !array.drifts() && old.cuts != new.cuts {
+            let class = array.directive.as_ref().map_or(Class::SingleCopy, |directive| directive.class);
+            let distribution = Distribution { class, cuts: new.cuts.clone(), span: array.span };
+            program.units[array.home.0].vars[array.home.1].distribution = Some(distribution);
+        }
+    }
+    for (site, (_, cut)) in
+        profile.sites.iter().zip(written.loops.iter().zip(&best.loops)).filter(|(_, (old, new))| old != new)
+    {
+        visit::stmts_mut(&mut program.units[site.unit].body, &mut |stmt| match &mut stmt.kind {
+            StmtKind::Do(counted) if stmt.span == site.span => {
+                let reductions = counted.directive.take().map(|old| old.reductions).unwrap_or_default();
+                counted.directive = cut.map(|cut| LoopDirective {
+                    sharing: Sharing::Cut(cut),
+                    reductions,
+                    private: Vec::new(),
+                    independent: false,
+                    span: site.span,
+                });
+            }
+            _ => {}
+        });
+    }
+    program
+}

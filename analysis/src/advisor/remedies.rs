@@ -1,0 +1,86 @@
+//! The smallest edit that frees a loop of a scalar that it carries from one iteration to the next.
+
+use std::collections::BTreeSet;
+
+use oxyc_frontend::ir::{Do, Stmt, StmtKind, UnitId, VarId, visit};
+use oxyc_frontend::source::Span;
+
+use crate::cells::Loc;
+use crate::effects::Effects;
+use crate::reduction::other_terms;
+use crate::touches::{Touches, loads};
+
+pub struct Remedy {
+    /// The statements that it speaks of.
+    pub places: Vec<(Span, String)>,
+    pub help: String,
+}
+
+/// A statement of the loop, and what it does.
+struct Step<'p> {
+    stmt: &'p Stmt,
+    touches: Touches,
+    /// Whether it runs just once in every iteration.
+    plain: bool,
+}
+
+pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> Remedy {
+    let vars = &effects.program.units[unit].vars;
+    let (name, index, loc) = (&vars[var].name, &vars[counted.var].name, effects.cells.loc(unit, var));
+    let mut steps = Vec::new();
+    visit::stmts(&counted.body, &mut |stmt| {
+        let plain = counted.body.iter().any(|own| std::ptr::eq(own, stmt));
+        steps.push(Step { stmt, touches: effects.of_stmt(unit, stmt), plain });
+    });
+    let written: BTreeSet<Loc> = steps.iter().flat_map(|step| &step.touches.writes).copied().collect();
+    let writers: Vec<&Step> = steps.iter().filter(|step| step.touches.writes.contains(&loc)).collect();
+    let added = |step: &Step<'_>| match &step.stmt.kind {
+        StmtKind::Assign(place, value) => other_terms(value, place).map(|terms| {
+            let mut read = terms.into_iter().flat_map(|(term, _)| loads(term));
+            read.all(|place| {
+                place.var != counted.var && !written.contains(&effects.cells.loc(unit, place.var))
+            })
+        }),
+        _ => None,
+    };
+    // For each update that is a sum: whether it always adds the same.
+    let sums: Option<Vec<bool>> = writers.iter().map(|step| added(step)).collect();
+    let always = writers.iter().all(|step| step.plain);
+    let mut places = Vec::new();
+    let help = match sums {
+        _ if !writers.iter().any(|step| step.touches.exposed.contains(&loc)) => match always {
+            true => format!(
+                "`{name}` is left over from the iteration before: work that value out again here, from `{index}`"
+            ),
+            false => format!(
+                "set `{name}` at the start of each iteration; or, if no iteration reads it without setting it first, say `PRIVATE({name})`"
+            ),
+        },
+        Some(steady) if always && !steady.contains(&false) => {
+            format!(
+                "`{name}` grows by equal steps: compute it from `{index}` and its first value, which may change its rounding"
+            )
+        }
+        Some(_) if vars[var].ty.is_int() => format!(
+            "`{name}` counts places: count in a loop of its own first, store where each iteration starts, and begin each with `{name} = first({index})`"
+        ),
+        Some(_) => format!(
+            "`{name}` is a running sum: store its terms in an array here, add them up in a loop of its own, and use the sums in a third"
+        ),
+        None if writers
+            .iter()
+            .all(|step| step.touches.exposed.iter().all(|read| *read == loc || !written.contains(read))) =>
+        {
+            places.extend(writers.iter().map(|step| (step.stmt.span, format!("this advances `{name}`"))));
+            format!(
+                "`{name}` steps through a sequence, as a random seed does, whatever else the loop computes: advance it in a loop \
+                 of its own first, storing `seeds({index}) = {name}`, and begin each iteration here with `{name} = seeds({index})`; \
+                 the results stay the same"
+            )
+        }
+        None => format!(
+            "each value of `{name}` is made from the last: move the work that does not need `{name}` to a loop of its own, which can be shared out"
+        ),
+    };
+    Remedy { places, help }
+}

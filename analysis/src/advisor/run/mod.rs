@@ -1,0 +1,498 @@
+//! Makes the [`Profile`]: walks the program from its start, through calls, with symbolic integers.
+
+mod odds;
+mod storage;
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::*;
+use oxyc_frontend::source::Span;
+
+use super::planner::{Judge, Verdict};
+use super::profile::{
+    self, Access, ArrayId, Depths, Loop, LoopId, Profile, ROOT, Site, SiteId, SymbolId, Value,
+};
+use super::ranges::{self, Spot};
+use super::values::{Symbol, Symbols, operations};
+use crate::call_graph::calls_in;
+use crate::cells::{CellId, Loc};
+use crate::effects::Effects;
+use crate::{cfg, induction};
+
+/// Past this many statements, calls are no longer followed.
+const MOST_STATEMENTS: usize = 100_000;
+const MOST_DEPTH: u32 = 60;
+/// An innermost loop with fewer iterations is not worth planning.
+const FEWEST_TRIPS: i64 = 8;
+/// A guess, for a loop that ends on a test.
+const TRIPS_TO_A_TEST: f64 = 20.0;
+/// Operations in a call that is not followed.
+const CALL_WORK: f64 = 100.0;
+
+/// What a variable stands for in one call of its unit.
+#[derive(Clone)]
+enum Binding {
+    Slot(usize),
+    Array(View),
+    Procedure(UnitId),
+}
+
+/// An array variable laid over storage.
+#[derive(Clone)]
+struct View {
+    array: ArrayId,
+    /// Where it starts in each dimension of the storage, from 0.
+    origin: Vec<Value>,
+    /// Its own lower bounds and strides.
+    dims: Vec<(Value, Value)>,
+}
+
+struct Frame<'p> {
+    unit: UnitId,
+    /// The depth of the loop in which it was called.
+    depth: u32,
+    bindings: HashMap<VarId, Binding>,
+    site: Option<SiteId>,
+    /// The body of the loop that it is in, and how often that runs.
+    innermost: Option<(&'p [Stmt], f64)>,
+}
+
+struct Run<'a, 'p> {
+    effects: &'a Effects<'p>,
+    judge: &'a Judge<'a, 'p>,
+    profile: Profile,
+    symbols: Symbols,
+    slots: Vec<Value>,
+    cell_slots: HashMap<CellId, usize>,
+    cell_arrays: HashMap<CellId, ArrayId>,
+    local_arrays: HashMap<(UnitId, VarId), ArrayId>,
+    strides: HashMap<ArrayId, Vec<Value>>,
+    /// By the array that holds each, its rank and where it starts.
+    pieces: HashMap<(ArrayId, usize, Vec<Value>), ArrayId>,
+    contents: HashMap<ArrayId, storage::Contents>,
+    sites: HashMap<(UnitId, Span), SiteId>,
+    spots: Vec<Spot>,
+    stack: Vec<UnitId>,
+    current: LoopId,
+    /// How often the present statement runs.
+    count: f64,
+    confined: bool,
+    statements: usize,
+}
+
+pub fn profile<'a, 'p>(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>) -> Profile {
+    let first = Run::through(effects, judge, HashMap::new());
+    let guesses = ranges::guess_sizes(&first.profile, &first.symbols);
+    let mut run = if guesses.is_empty() { first } else { Run::through(effects, judge, guesses) };
+    ranges::settle(&mut run.profile, &run.symbols, &run.spots);
+    run.profile
+}
+
+impl<'a, 'p> Run<'a, 'p> {
+    fn through(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>, guesses: HashMap<SymbolId, f64>) -> Self {
+        let mut run = Run {
+            effects,
+            judge,
+            profile: Profile::default(),
+            symbols: Symbols::default(),
+            slots: Vec::new(),
+            cell_slots: HashMap::new(),
+            cell_arrays: HashMap::new(),
+            local_arrays: HashMap::new(),
+            strides: HashMap::new(),
+            pieces: HashMap::new(),
+            contents: HashMap::new(),
+            sites: HashMap::new(),
+            spots: Vec::new(),
+            stack: Vec::new(),
+            current: ROOT,
+            count: 1.0,
+            confined: false,
+            statements: 0,
+        };
+        run.symbols.guesses = guesses;
+        run.profile.loops.push(Loop { runs: 1.0, trips: 1.0, ..Loop::default() });
+        let program = effects.program;
+        let calls = program.units.iter().flat_map(calls_in);
+        let called: Vec<&Callee> = calls.map(|call| &call.callee).collect();
+        let uncalled = program.units.ids().filter(|&unit| !called.contains(&&Callee::Unit(unit)));
+        // A library has no main program, so each of its entry points is run once.
+        for unit in program.main().map_or_else(|| uncalled.collect(), |main| vec![main]) {
+            run.enter(Frame { unit, depth: 0, bindings: HashMap::new(), site: None, innermost: None });
+        }
+        run.profile.loops[ROOT].work += run.profile.loops[ROOT].own_work;
+        run
+    }
+
+    fn unit(&self, frame: &Frame) -> &'p Unit {
+        &self.effects.program.units[frame.unit]
+    }
+
+    fn depth(&self) -> u32 {
+        self.profile.loops[self.current].depth
+    }
+
+    /// All the loops that are running.
+    fn running(&self) -> Depths {
+        (2 << self.depth()) - 2
+    }
+
+    fn enter(&mut self, mut frame: Frame<'p>) {
+        self.stack.push(frame.unit);
+        self.block(&mut frame, &self.effects.program.units[self.stack[self.stack.len() - 1]].body, true);
+        self.stack.pop();
+    }
+
+    fn touch(&mut self, frame: &mut Frame<'p>, place: &Place, write: bool) {
+        if !self.unit(frame).vars[place.var].is_array() {
+            return;
+        }
+        let (array, position) = self.locate(frame, place);
+        let subscripts = position.iter().map(|value| self.symbols.subscript(value)).collect();
+        let access = Access { array, write, subscripts, count: self.count, span: place.span };
+        let accesses = &mut self.profile.loops[self.current].accesses;
+        let same = |other: &&mut Access| {
+            other.array == array && other.write == write && other.subscripts == access.subscripts
+        };
+        match accesses.iter_mut().rev().take(64).find(same) {
+            Some(other) => other.count = other.count.max(access.count),
+            None => accesses.push(access),
+        }
+    }
+
+    /// Counts the work and the reads of what a statement evaluates.
+    fn evaluate(&mut self, frame: &mut Frame<'p>, stmt: &Stmt) {
+        let mut work = 0.0;
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| {
+                work += operations(expr);
+                if let ExprKind::Load(place) = &expr.kind {
+                    self.touch(frame, place, false);
+                }
+            });
+        }
+        self.add_work(work);
+    }
+
+    fn add_work(&mut self, operations: f64) {
+        self.profile.loops[self.current].own_work += operations * self.count;
+    }
+
+    /// The slots of the scalars that a block may assign.
+    fn assigned(&mut self, frame: &mut Frame<'p>, block: &[Stmt]) -> Vec<usize> {
+        let written = self.effects.of_block(frame.unit, block).writes;
+        let vars = &self.unit(frame).vars;
+        let slot = |loc| match loc {
+            Loc::Var(var) if vars[var].is_array() => None,
+            Loc::Var(var) => Some(self.slot(frame, var)),
+            Loc::Cell(cell) => self.cell_slots.get(&cell).copied(),
+        };
+        written.into_iter().filter_map(slot).collect()
+    }
+
+    /// Gives slots unknown values, of about the size that they had.
+    fn forget(&mut self, slots: &[usize]) {
+        for &slot in slots {
+            let likely = self.symbols.likely(&self.slots[slot]).filter(|&size| size != 0.0);
+            self.slots[slot] = self.symbols.derive(&[], self.running(), None, likely);
+        }
+    }
+
+    fn block(&mut self, frame: &mut Frame<'p>, block: &'p [Stmt], outermost: bool) {
+        let mut last_jump = HashMap::new();
+        if block.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
+            for at in 0..block.len() {
+                visit::stmts(&block[at..=at], &mut |stmt| {
+                    last_jump.extend(stmt.targets().into_iter().map(|label| (label, at)))
+                });
+            }
+        }
+        let mut at = 0;
+        while let Some(stmt) = block.get(at) {
+            let back = if let StmtKind::Label(label) = stmt.kind {
+                last_jump.get(&label).filter(|&&last| last > at)
+            } else {
+                None
+            };
+            let starts_work = match &stmt.kind {
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                kind => back.is_some() || matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
+            };
+            if outermost && starts_work {
+                self.mark_spot(frame, stmt.span);
+            }
+            match back {
+                Some(&last) => {
+                    self.repeat(
+                        frame,
+                        &block[at + 1..=last],
+                        Loop { trips: TRIPS_TO_A_TEST, ..Loop::default() },
+                        |_, _| (),
+                    );
+                    at = last;
+                }
+                None => self.statement(frame, stmt),
+            }
+            at += 1;
+        }
+    }
+
+    /// Notes a place where a `DISTRIBUTE` could stand, with what it could name there.
+    fn mark_spot(&mut self, frame: &mut Frame<'p>, span: Span) {
+        if self.depth() > 0 || self.confined || self.spots.len() > 200 {
+            return;
+        }
+        let mut spot = Spot { span, integers: Vec::new(), arrays: Vec::new() };
+        for (id, var) in self.unit(frame).vars.entries().filter(|(_, var)| !var.temporary) {
+            let is_stored = matches!(self.effects.cells.loc(frame.unit, id), Loc::Cell(_))
+                || var.storage == Storage::Local;
+            if var.is_array() && is_stored {
+                spot.arrays.push((self.view(frame, id).array, var.name.clone()));
+            } else if !var.is_array() && var.ty.is_int() && var.storage != Storage::Procedure {
+                let slot = self.slot(frame, id);
+                spot.integers.push((var.name.clone(), self.slots[slot].clone()));
+            }
+        }
+        self.spots.push(spot);
+    }
+
+    fn statement(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt) {
+        self.statements += 1;
+        if !matches!(stmt.kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)) {
+            self.evaluate(frame, stmt);
+        }
+        match &stmt.kind {
+            StmtKind::Assign(place, value) if self.unit(frame).vars[place.var].is_array() => {
+                self.add_work(1.0);
+                self.touch(frame, place, true);
+                if value.ty.is_int() {
+                    self.store(frame, place, value);
+                }
+            }
+            StmtKind::Assign(place, value) => {
+                let (value, slot) = (self.value(frame, value), self.slot(frame, place.var));
+                self.slots[slot] = value;
+            }
+            StmtKind::Call(call) => self.call(frame, stmt, call),
+            StmtKind::If(condition, then, otherwise) => {
+                self.branch(frame, stmt, condition, [then, otherwise])
+            }
+            StmtKind::Do(counted) => self.counted(frame, stmt, counted),
+            StmtKind::While(_, body) => {
+                self.repeat(frame, body, Loop { trips: TRIPS_TO_A_TEST, ..Loop::default() }, |_, _| ())
+            }
+            StmtKind::ParBlock(body) => self.block(frame, body, false),
+            StmtKind::On(_, body) => {
+                let outside = std::mem::replace(&mut self.confined, true);
+                self.block(frame, body, false);
+                self.confined = outside;
+            }
+            StmtKind::Distribute(sections) => {
+                for section in sections {
+                    let array = self.view(frame, section.var).array;
+                    self.profile.arrays[array].ranged = true;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn counted(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt, counted: &'p Do) {
+        let span = stmt.span;
+        let [start, end, step] =
+            [&counted.start, &counted.end, &counted.step].map(|expr| self.value(frame, expr));
+        let length = end.clone() - &start;
+        let as_row = self.symbols.subscript(&length);
+        let stride = self.symbols.likely(&step).filter(|&stride| stride != 0.0).unwrap_or(1.0);
+        let trips = self.trips(frame, counted, [&start, &end], stride);
+        let outer: Vec<_> = std::iter::once(self.current).chain(self.profile.around(self.current)).collect();
+        for id in outer {
+            let around = &mut self.profile.loops[id];
+            around.triangular |= (as_row.varies & !as_row.irregular) >> around.depth & 1 == 1;
+        }
+
+        let is_leaf = || {
+            !counted.body.iter().any(|inner| {
+                matches!(inner.kind, StmtKind::Do(_) | StmtKind::Call(_)) || inner.blocks().next().is_some()
+            })
+        };
+        let is_tiny = counted.directive.is_none()
+            && cfg::constant_trips(counted).is_some_and(|trips| trips < FEWEST_TRIPS)
+            && is_leaf();
+        let verdict = if is_tiny {
+            Verdict { refused: true, ..Verdict::default() }
+        } else {
+            self.judge.verdict(frame.unit, stmt, counted)
+        };
+        let [private, reduced] = [&verdict.private, &verdict.reduced].map(|vars| {
+            let arrays: Vec<_> = vars.iter().filter(|&&var| self.unit(frame).vars[var].is_array()).collect();
+            arrays.into_iter().map(|&var| self.view(frame, var).array).collect()
+        });
+        let site = *self.sites.entry((frame.unit, span)).or_insert_with(|| {
+            let (directive, copies) = (counted.directive.clone(), only_copies(&counted.body));
+            self.profile.sites.push(Site {
+                unit: frame.unit,
+                span,
+                directive,
+                verdict,
+                parent: frame.site,
+                copies,
+                editable: true,
+            })
+        });
+        let outer_site = frame.site.replace(site);
+        let middle = self.symbols.likely(&start).map(|first| first + stride * (trips - 1.0) / 2.0);
+        // The index of a sparse row takes other values in each iteration of the loop over the rows.
+        let profile::Subscript { irregular, sources, .. } = self.symbols.subscript(&start);
+        let irregular = if sources.is_empty() { 0 } else { irregular };
+
+        let mut inductions = Vec::new();
+        for (var, increment) in induction::variables(self.effects, frame.unit, counted) {
+            let (slot, (rate, rest)) = (self.slot(frame, var), self.value(frame, &increment).divide(&step));
+            inductions.extend(
+                rest.is_zero().then(|| (slot, self.slots[slot].clone() - rate.clone() * &start, rate)),
+            );
+        }
+        let bounds = Some((start, end));
+        let shape = Loop {
+            site: Some(site),
+            trips,
+            bounds,
+            moving: as_row.varies != 0,
+            private,
+            reduced,
+            ..Loop::default()
+        };
+        let slot = self.slot(frame, counted.var);
+        self.repeat(frame, &counted.body, shape, |run, depth| {
+            let index = Symbol {
+                index_of: Some(depth),
+                varies: 1 << depth | irregular,
+                irregular,
+                sources,
+                likely: middle,
+            };
+            run.slots[slot] = run.symbols.add(index);
+            for (own, offset, rate) in inductions {
+                run.slots[own] = offset + rate * &run.slots[slot];
+            }
+        });
+        self.forget(&[slot]);
+        frame.site = outer_site;
+    }
+
+    /// Runs a body once, as the typical iteration of a loop.
+    fn repeat(
+        &mut self,
+        frame: &mut Frame<'p>,
+        body: &'p [Stmt],
+        shape: Loop,
+        set_index: impl FnOnce(&mut Self, u32),
+    ) {
+        if self.depth() >= MOST_DEPTH {
+            return;
+        }
+        let (parent, runs, depth) = (self.current, self.count, self.depth() + 1);
+        self.count = (runs * shape.trips).min(1e30);
+        let outside = frame.innermost.replace((body, shape.trips));
+        self.current =
+            self.profile.loops.push(Loop { parent, depth, runs, confined: self.confined, ..shape });
+        self.profile.loops[parent].children.push(self.current);
+        let slots = self.assigned(frame, body);
+        self.forget(&slots);
+        set_index(self, depth);
+        self.block(frame, body, false);
+        let done = &mut self.profile.loops[self.current];
+        done.work += done.own_work;
+        let work = done.work;
+        self.profile.loops[parent].work += work;
+        (self.current, self.count, frame.innermost) = (parent, runs, outside);
+        self.forget(&slots);
+    }
+
+    fn call(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt, call: &'p Call) {
+        let callee = procedure(frame, &call.callee)
+            .filter(|unit| !self.stack.contains(unit) && self.statements < MOST_STATEMENTS);
+        let Some(unit) = callee else {
+            self.add_work(CALL_WORK);
+            let written = self.effects.of_stmt(frame.unit, stmt).writes;
+            for place in call.args.iter().filter_map(Arg::place) {
+                self.touch(frame, place, written.contains(&self.effects.cells.loc(frame.unit, place.var)));
+            }
+            let slots = self.assigned(frame, std::slice::from_ref(stmt));
+            return self.forget(&slots);
+        };
+        let mut inner =
+            Frame { unit, depth: self.depth(), bindings: HashMap::new(), site: None, innermost: None };
+        let declared = self.unit(&inner);
+        let mut arrays = Vec::new();
+        for (&param, arg) in declared.params.iter().zip(&call.args) {
+            let place = arg.place();
+            let element = place.filter(|place| self.unit(frame).vars[place.var].is_array());
+            if declared.vars[param].is_array() {
+                // A dummy with a directive is an array of its own.
+                arrays.extend(
+                    element
+                        .filter(|_| declared.vars[param].distribution.is_none())
+                        .map(|place| (param, place)),
+                );
+                continue;
+            }
+            let value = match (arg, place, element) {
+                (Arg::Procedure(passed), ..) => {
+                    inner
+                        .bindings
+                        .extend(procedure(frame, passed).map(|unit| (param, Binding::Procedure(unit))));
+                    continue;
+                }
+                (_, Some(place), None) => {
+                    inner.bindings.insert(param, Binding::Slot(self.slot(frame, place.var)));
+                    continue;
+                }
+                (_, _, Some(place)) => {
+                    self.touch(frame, place, self.effects[unit].touches.writes.contains(&Loc::Var(param)));
+                    self.value(frame, &Expr::load(declared.vars[param].ty, place.clone()))
+                }
+                (Arg::Temp(value) | Arg::Value(value), ..) => self.value(frame, value),
+                _ => continue,
+            };
+            inner.bindings.insert(param, Binding::Slot(self.slots.len()));
+            self.slots.push(value);
+        }
+        for (param, place) in arrays {
+            let view = self.pass(frame, place, &mut inner, param);
+            inner.bindings.insert(param, Binding::Array(view));
+        }
+        if let (Some(result), Some(own)) = (call.result, declared.result) {
+            inner.bindings.insert(own, Binding::Slot(self.slot(frame, result)));
+        }
+        self.add_work(5.0);
+        self.enter(inner);
+    }
+}
+
+fn procedure(frame: &Frame, callee: &Callee) -> Option<UnitId> {
+    match callee {
+        Callee::Unit(unit) => Some(*unit),
+        Callee::Dummy(var) => {
+            if let Some(Binding::Procedure(unit)) = frame.bindings.get(var) {
+                Some(*unit)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    }
+}
+
+/// Whether a loop's body is a perfect nest around one assignment of an element to another array's.
+fn only_copies(body: &[Stmt]) -> bool {
+    let mut statements = body.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
+    match (statements.next().map(|stmt| &stmt.kind), statements.next()) {
+        (Some(StmtKind::Do(inner)), None) => only_copies(&inner.body),
+        (Some(StmtKind::Assign(to, Expr { kind: ExprKind::Load(from), .. })), None) => {
+            to.var != from.var && !to.subscripts.is_empty() && !from.subscripts.is_empty()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,139 @@
+//! Guesses: which way a branch goes, and how long a loop is.
+
+use oxyc_frontend::ir::*;
+
+use super::{Frame, Run};
+use crate::advisor::profile::Value;
+
+/// Guesses, for a loop whose bounds are read from arrays, and for any other.
+const TRIPS_OF_A_ROW: f64 = 10.0;
+const TRIPS_UNKNOWN: f64 = 100.0;
+/// How often a branch that prints is taken, at most. Such branches report progress or help to debug.
+const PRINTS: f64 = 0.01;
+
+fn leaves(jump: &Stmt, body: &[Stmt]) -> bool {
+    let StmtKind::Goto(label) = jump.kind else { return jump.kind == StmtKind::Return };
+    let mut stays = false;
+    visit::stmts(body, &mut |stmt| stays |= stmt.kind == StmtKind::Label(label));
+    !stays
+}
+
+impl<'p> Run<'_, 'p> {
+    /// How likely a condition is to hold.
+    fn chance(&mut self, frame: &mut Frame<'p>, condition: &Expr) -> f64 {
+        match &condition.kind {
+            ExprKind::Const(Const::Logical(holds)) => f64::from(u8::from(*holds)),
+            ExprKind::Unary(UnaryOp::Not, a) => 1.0 - self.chance(frame, a),
+            ExprKind::Binary(BinaryOp::And, a, b) => self.chance(frame, a) * self.chance(frame, b),
+            ExprKind::Binary(BinaryOp::Or, a, b) => {
+                1.0 - (1.0 - self.chance(frame, a)) * (1.0 - self.chance(frame, b))
+            }
+            ExprKind::Binary(op, a, b) if op.is_comparison() => {
+                let gap =
+                    a.ty.is_int()
+                        .then(|| (self.value(frame, a) - self.value(frame, b)).as_constant())
+                        .flatten();
+                let holds = match (op, gap) {
+                    (BinaryOp::Eq, None) => return self.chance_of_equal(frame, a),
+                    (BinaryOp::Ne, None) => return 1.0 - self.chance_of_equal(frame, a),
+                    (_, None) => return 0.5,
+                    (BinaryOp::Eq, Some(gap)) => gap == 0,
+                    (BinaryOp::Ne, Some(gap)) => gap != 0,
+                    (BinaryOp::Lt, Some(gap)) => gap < 0,
+                    (BinaryOp::Le, Some(gap)) => gap <= 0,
+                    (BinaryOp::Gt, Some(gap)) => gap > 0,
+                    (_, Some(gap)) => gap >= 0,
+                };
+                f64::from(u8::from(holds))
+            }
+            _ => 0.5,
+        }
+    }
+
+    /// How likely an expression is to have one given value.
+    fn chance_of_equal(&mut self, frame: &mut Frame<'p>, expr: &Expr) -> f64 {
+        let ExprKind::Intrinsic(Intrinsic::Mod, operands) = &expr.kind else {
+            return if expr.ty.is_int() { 0.1 } else { 0.01 };
+        };
+        let modulus = self.value(frame, &operands[1]);
+        self.symbols.likely(&modulus).map_or(0.1, |modulus| 1.0 / modulus.abs().max(2.0))
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        frame: &mut Frame<'p>,
+        stmt: &'p Stmt,
+        condition: &Expr,
+        arms: [&'p Block; 2],
+    ) {
+        let chance = self.chance(frame, condition);
+        let stops =
+            arms.map(|arm| arm.last().is_some_and(|last| self.effects.never_returns(frame.unit, last)));
+        let chance = if stops[0] && arms[0].len() < 50 { 0.0 } else { chance };
+        if chance == 0.0 || chance == 1.0 {
+            return self.block(frame, arms[usize::from(chance == 0.0)], false);
+        }
+        let chance = match arms.map(|arm| self.effects.conduct(frame.unit, arm).output.is_some()) {
+            [true, false] if self.depth() > 0 => chance.min(PRINTS),
+            _ => chance,
+        };
+        // A branch that leaves a loop is taken once at most.
+        let chance = match frame.innermost {
+            Some((body, trips)) if arms[0].last().is_some_and(|last| leaves(last, body)) => {
+                chance.min(1.0 / trips)
+            }
+            _ => chance,
+        };
+        let slots = self.assigned(frame, std::slice::from_ref(stmt));
+        let mut other: Vec<Value> = slots.iter().map(|&slot| self.slots[slot].clone()).collect();
+        let count = self.count;
+        for (arm, share) in arms.into_iter().zip([chance, 1.0 - chance]) {
+            self.count = count * share;
+            self.block(frame, arm, false);
+            slots
+                .iter()
+                .zip(&mut other)
+                .for_each(|(&slot, value)| std::mem::swap(&mut self.slots[slot], value));
+        }
+        self.count = count;
+        for (slot, other) in slots.into_iter().zip(other) {
+            if self.slots[slot] != other {
+                let both = [self.slots[slot].clone(), other];
+                let likely = both.iter().filter_map(|value| self.symbols.likely(value)).reduce(f64::max);
+                self.slots[slot] = self.symbols.derive(&both, self.running(), None, likely);
+            }
+        }
+    }
+
+    /// How many iterations a loop has.
+    pub(super) fn trips(
+        &mut self,
+        frame: &mut Frame<'p>,
+        counted: &Do,
+        [start, end]: [&Value; 2],
+        stride: f64,
+    ) -> f64 {
+        let (first, length) = (self.symbols.subscript(start), end.clone() - start);
+        let Some(&pointers) =
+            first.sources.first().filter(|_| first.irregular != 0 && length.as_constant().is_none())
+        else {
+            let trips = |length: f64| (length / stride + 1.0).floor().clamp(1.0, 1e9);
+            return self.symbols.likely(&length).map_or(TRIPS_UNKNOWN, trips);
+        };
+        // The rows of a sparse matrix share out the arrays that hold its entries.
+        let mut entries = Vec::new();
+        visit::stmts(&counted.body, &mut |stmt| {
+            for part in visit::parts(stmt) {
+                visit::places(part, &mut |place| {
+                    let follows =
+                        matches!(&place.subscripts[..], [index] if index.as_var() == Some(counted.var));
+                    entries.extend(follows.then_some(place.var));
+                });
+            }
+        });
+        let arrays: Vec<_> = entries.into_iter().map(|var| self.view(frame, var).array).collect();
+        let size = |array| self.profile.arrays[array].dims.iter().map(|dim| dim.extent).product::<f64>();
+        let shares = arrays.into_iter().map(|array| size(array) / size(pointers));
+        shares.reduce(f64::min).map_or(TRIPS_OF_A_ROW, |share| share.clamp(2.0, 200.0).round())
+    }
+}

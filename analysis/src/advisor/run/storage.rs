@@ -1,0 +1,228 @@
+//! What the variables of the estimated run stand for, and the integers that they hold.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::visit::{self, Part};
+use oxyc_frontend::ir::*;
+
+use super::{Binding, Frame, Run, View};
+use crate::advisor::profile::{Array, ArrayId, Dimension, Value};
+use crate::cells::{CellId, Loc};
+
+const EXTENT_UNKNOWN: f64 = 1000.0;
+
+/// What is known of an integer array, such as one that holds the sizes of a grid.
+#[derive(Default)]
+pub struct Contents {
+    /// The elements that have been read since it was last written.
+    read: HashMap<Vec<Value>, Value>,
+    /// The likely values of elements that were assigned one by one, and the greatest of any element.
+    likely: HashMap<Vec<Value>, f64>,
+    greatest: Option<f64>,
+}
+
+impl Run<'_, '_> {
+    pub(super) fn slot(&mut self, frame: &mut Frame, var: VarId) -> usize {
+        if let Some(&Binding::Slot(slot)) = frame.bindings.get(&var) {
+            return slot;
+        }
+        let declared = &self.unit(frame).vars[var];
+        let cell =
+            if let Loc::Cell(cell) = self.effects.cells.loc(frame.unit, var) { Some(cell) } else { None };
+        let slot = cell.and_then(|cell| self.cell_slots.get(&cell).copied()).unwrap_or_else(|| {
+            let likely = initial_value(self.effects.program, declared);
+            let value = self.symbols.derive(&[], 0, None, likely);
+            self.slots.push(value);
+            self.slots.len() - 1
+        });
+        self.cell_slots.extend(cell.map(|cell| (cell, slot)));
+        frame.bindings.insert(var, Binding::Slot(slot));
+        slot
+    }
+
+    pub(super) fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Value {
+        let value = Value::of(expr, &mut |leaf| {
+            Some(match &leaf.kind {
+                ExprKind::Load(place) if !self.unit(frame).vars[place.var].is_array() => {
+                    let slot = self.slot(frame, place.var);
+                    self.slots[slot].clone()
+                }
+                ExprKind::Load(place) => self.load(frame, place),
+                _ => {
+                    let operand = |part| {
+                        if let Part::Expr(operand) = part { Some(self.value(frame, operand)) } else { None }
+                    };
+                    let operands: Vec<_> = visit::operands(leaf).into_iter().filter_map(operand).collect();
+                    self.symbols.apply(leaf, &operands)
+                }
+            })
+        });
+        value.unwrap_or_else(|| self.symbols.derive(&[], 0, None, None))
+    }
+
+    /// A variable's lower bounds and strides, and its extents.
+    fn shape(&mut self, frame: &mut Frame, var: VarId) -> (Vec<(Value, Value)>, Vec<Option<Value>>) {
+        let mut stride = Value::constant(1);
+        let (mut dims, mut extents) = (Vec::new(), Vec::new());
+        for dim in &self.unit(frame).vars[var].dims {
+            let lower = self.value(frame, &dim.lower);
+            let extent = dim.upper.as_ref().map(|upper| self.value(frame, upper) - &lower + 1);
+            dims.push((lower, stride.clone()));
+            stride = stride * extent.clone().unwrap_or(Value::constant(1));
+            extents.push(extent);
+        }
+        (dims, extents)
+    }
+
+    pub(super) fn view(&mut self, frame: &mut Frame, var: VarId) -> View {
+        if let Some(Binding::Array(view)) = frame.bindings.get(&var) {
+            return view.clone();
+        }
+        let (dims, extents) = self.shape(frame, var);
+        let cell =
+            if let Loc::Cell(cell) = self.effects.cells.loc(frame.unit, var) { Some(cell) } else { None };
+        let known =
+            cell.and_then(|cell| self.cell_arrays.get(&cell)).or(self.local_arrays.get(&(frame.unit, var)));
+        let array = known.copied().unwrap_or_else(|| {
+            let array = self.new_array(frame, var, cell, &extents);
+            self.strides.insert(array, dims.iter().map(|(_, stride)| stride.clone()).collect());
+            self.cell_arrays.extend(cell.map(|cell| (cell, array)));
+            self.local_arrays.insert((frame.unit, var), array);
+            array
+        });
+        let view = View { array, origin: vec![Value::constant(0); self.strides[&array].len()], dims };
+        frame.bindings.insert(var, Binding::Array(view.clone()));
+        view
+    }
+
+    fn new_array(
+        &mut self,
+        frame: &Frame,
+        var: VarId,
+        cell: Option<CellId>,
+        extents: &[Option<Value>],
+    ) -> ArrayId {
+        let units = &self.effects.program.units;
+        let cell = cell.map(|cell| &self.effects.cells.all[cell]);
+        let rank = |&&(unit, var): &&(UnitId, VarId)| {
+            (
+                units[unit].vars[var].temporary,
+                units[unit].vars[var].distribution.is_none(),
+                units[unit].kind != UnitKind::Main,
+            )
+        };
+        let members = cell.filter(|cell| cell.uniform).map(|cell| &cell.members);
+        let home =
+            members.and_then(|members| members.iter().min_by_key(rank)).copied().unwrap_or((frame.unit, var));
+        let declared = &units[home.0].vars[home.1];
+        let dimension = |extent: &Option<Value>| {
+            let size = extent
+                .as_ref()
+                .and_then(|extent| self.symbols.likely(extent))
+                .unwrap_or(EXTENT_UNKNOWN)
+                .max(1.0);
+            Dimension { extent: size, used: size, bounded: extent.is_some() }
+        };
+        let is_own = matches!(declared.storage, Storage::Local | Storage::Automatic);
+        let is_argument = declared.storage == Storage::Dummy;
+        self.profile.arrays.push(Array {
+            home,
+            name: declared.name.clone(),
+            span: declared.span,
+            element_bytes: declared.element_bytes().unwrap_or(8) as f64,
+            dims: extents.iter().map(dimension).collect(),
+            directive: declared.distribution.clone(),
+            ranged: false,
+            range: None,
+            piece_of: None,
+            born: if is_own { frame.depth } else { 0 },
+            editable: !declared.temporary
+                && declared.storage != Storage::View
+                && cell.is_none_or(|cell| cell.uniform)
+                && (!is_argument || self.stack.len() == 1),
+        })
+    }
+
+    /// Where an element lies in each dimension of the storage under it.
+    pub(super) fn locate(&mut self, frame: &mut Frame, place: &Place) -> (ArrayId, Vec<Value>) {
+        let View { array, mut origin, dims } = self.view(frame, place.var);
+        for (own, (index, (lower, stride))) in place.subscripts.iter().zip(dims).enumerate() {
+            let steps = self.value(frame, index) - lower;
+            let strides = &self.strides[&array];
+            if strides.get(own) == Some(&stride) {
+                origin[own] = origin[own].clone() + steps;
+                continue;
+            }
+            let mut rest = steps * stride;
+            for (position, stride) in origin.iter_mut().zip(strides).rev() {
+                let (steps, left) = rest.divide(stride);
+                (*position, rest) = (position.clone() + steps, left);
+            }
+        }
+        (array, origin)
+    }
+
+    fn load(&mut self, frame: &mut Frame, place: &Place) -> Value {
+        let (array, position) = self.locate(frame, place);
+        let contents = self.contents.entry(array).or_default();
+        let likely = contents.likely.get(&position).copied().or(contents.greatest);
+        let fresh = |position: &Vec<Value>| self.symbols.derive(position, 0, Some(array), likely);
+        contents.read.entry(position).or_insert_with_key(fresh).clone()
+    }
+
+    /// Notes an assignment to an element of an integer array.
+    pub(super) fn store(&mut self, frame: &mut Frame, place: &Place, value: &Expr) {
+        let ((array, position), value) = (self.locate(frame, place), self.value(frame, value));
+        let contents = self.contents.entry(array).or_default();
+        contents.read.clear();
+        if let Some(likely) = self.symbols.likely(&value) {
+            contents.likely.insert(position, likely);
+            contents.greatest = Some(contents.greatest.map_or(likely, |greatest| greatest.max(likely)));
+        }
+    }
+
+    /// Lays a dummy over an actual argument. One of another shape counts as an array of its own: a piece.
+    pub(super) fn pass(&mut self, frame: &mut Frame, place: &Place, inner: &mut Frame, dummy: VarId) -> View {
+        let ((array, origin), (mut dims, extents)) = (self.locate(frame, place), self.shape(inner, dummy));
+        let mut fits = true;
+        for (_, stride) in dims.iter_mut().skip(1) {
+            let likely = self.symbols.likely(stride);
+            let alike =
+                |other: &&Value| *other == stride || likely.is_some() && self.symbols.likely(other) == likely;
+            match self.strides[&array].iter().find(alike) {
+                Some(own) => *stride = own.clone(),
+                None => fits = false,
+            }
+        }
+        if fits {
+            return View { array, origin, dims };
+        }
+        let whole = self.profile.arrays[array].piece_of.unwrap_or(array);
+        let steady = origin.iter().all(|start| self.symbols.varies(start) == 0);
+        let key = (whole, dims.len(), if steady { origin } else { Vec::new() });
+        let piece = self.pieces.get(&key).copied().unwrap_or_else(|| {
+            let piece = self.new_array(inner, dummy, None, &extents);
+            self.profile.arrays[whole].editable = false;
+            let born = self.profile.arrays[whole].born;
+            let own = &mut self.profile.arrays[piece];
+            (own.piece_of, own.born, own.editable) = (Some(whole), born, false);
+            piece
+        });
+        self.pieces.insert(key, piece);
+        self.strides.insert(piece, dims.iter().map(|(_, stride)| stride.clone()).collect());
+        View { array: piece, origin: vec![Value::constant(0); dims.len()], dims }
+    }
+}
+
+/// The integer that `DATA` gives to a scalar.
+fn initial_value(program: &Program, var: &Var) -> Option<f64> {
+    let (values, offset) = match &var.storage {
+        Storage::Static(values) => (values, 0),
+        Storage::Area(area, offset) => (&program.areas[*area].initial, *offset),
+        _ => return None,
+    };
+    match values.iter().rfind(|initial| initial.offset == offset)?.value {
+        Datum::Number(_, Const::Int(value)) => Some(value as f64),
+        _ => None,
+    }
+}

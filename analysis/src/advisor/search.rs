@@ -1,0 +1,367 @@
+//! Looks for the [`Choice`] of least cost.
+//!
+//! A candidate starts from a busy loop, or a pair of nested ones, and a way to cut it. The arrays that
+//! the loop indexes are cut to match, and the alignment spreads to the arrays used with those. Given
+//! the arrays, the best loops to share follow from one pass up the loop tree. The best candidates are
+//! then pruned array by array, and the search goes round again for the phases that are left.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+
+use oxyc_frontend::ir::{Cut, Id, Mapping, Partition};
+
+use super::choice::{Choice, Layout, SPLIT_RING};
+use super::cost::Model;
+use super::profile::{ArrayId, LoopId, ROOT, SiteId};
+
+/// New directives must save this share of the time, and changes to written ones this share of the rest.
+const WORTH_ADDING: f64 = 0.05;
+const WORTH_CHANGING: f64 = 0.15;
+const PETTY: f64 = 0.002;
+const ROUNDS: usize = 4;
+const SEEDS: usize = 12;
+const PRUNED: usize = 3;
+/// The references that one search may look at, which bounds its time on a big program.
+const EFFORT: usize = 3_000_000;
+
+struct Search<'a> {
+    model: Model<'a>,
+    start: &'a Choice,
+    /// Whether the directives of `start` may be changed, and not only added to.
+    revises: bool,
+    /// The loops that may be shared out, the busiest first.
+    busy: Vec<LoopId>,
+    evaluations_left: Cell<usize>,
+    /// A number for each layout that has been met.
+    layouts: RefCell<HashMap<Layout, usize>>,
+    /// What was chosen for a loop, by the numbers of the layouts of the arrays that it touches.
+    chosen: RefCell<HashMap<(LoopId, Vec<usize>), Picks>>,
+}
+
+/// A time, and the loops to share for it.
+type Picks = (f64, Vec<(LoopId, Cut)>);
+
+struct Candidate {
+    choice: Choice,
+    seconds: f64,
+}
+
+/// Improves a choice until nothing is worth doing, so that advice which has been taken draws no more.
+pub fn best(model: Model, written: &Choice) -> Choice {
+    let mut choice = written.clone();
+    for _ in 0..ROUNDS {
+        let mut next = Candidate { seconds: model.program(&choice), choice: choice.clone() };
+        for (revises, worth) in [(false, WORTH_ADDING), (true, WORTH_CHANGING)] {
+            if !(revises && choice.is_empty()) {
+                let found = Search::new(model, &choice, revises).run();
+                next = if found.seconds < next.seconds * (1.0 - worth) { found } else { next };
+            }
+        }
+        if next.choice == choice {
+            break;
+        }
+        choice = next.choice;
+    }
+    choice
+}
+
+impl<'a> Search<'a> {
+    fn new(model: Model<'a>, start: &'a Choice, revises: bool) -> Search<'a> {
+        let loops = &model.profile.loops;
+        let size: usize =
+            loops.iter().map(|each| (1 + each.accesses.len()) * (1 + each.depth as usize)).sum();
+        let mut search = Search {
+            model,
+            start,
+            revises,
+            busy: Vec::new(),
+            layouts: RefCell::default(),
+            chosen: RefCell::default(),
+            evaluations_left: Cell::new((EFFORT / size).max(30)),
+        };
+        let mut busy: Vec<_> =
+            loops.ids().filter(|&id| !loops[id].indexed.is_empty() && search.may_share(id)).collect();
+        busy.sort_by(|&a, &b| loops[b].work.total_cmp(&loops[a].work));
+        search.busy = busy;
+        search
+    }
+
+    fn may_share(&self, id: LoopId) -> bool {
+        let fit = |site: &super::profile::Site| {
+            !site.verdict.refused && (site.editable || site.directive.is_some())
+        };
+        !self.model.profile.loops[id].confined && self.model.profile.site(id).is_some_and(fit)
+    }
+
+    /// Whether the loop must stay as it is.
+    fn is_fixed(&self, site: SiteId) -> bool {
+        !self.model.profile.sites[site].editable
+            || (!self.revises && self.start.loops[site.index()].is_some())
+    }
+
+    fn may_place(&self, array: ArrayId) -> bool {
+        let declared = &self.model.profile.arrays[array];
+        declared.drifts()
+            || declared.editable
+                && if self.start.is_distributed(array) { self.revises } else { declared.directive.is_none() }
+    }
+
+    fn run(&self) -> Candidate {
+        let mut best = self.complete(self.start.arrays.clone());
+        let mut tried = HashSet::new();
+        for _ in 0..ROUNDS {
+            let layouts = self.seeds(&best.choice).into_iter().map(|seed| self.spread(&best.choice, &seed));
+            let fresh = layouts
+                .filter(|layouts| tried.insert(layouts.clone()))
+                .take_while(|_| self.evaluations_left.get() > 0);
+            let mut candidates: Vec<_> = fresh.map(|layouts| self.complete(layouts)).collect();
+            // Among equals, the first is the simplest.
+            candidates.sort_by_key(|candidate| (candidate.seconds.ln() * 50.0) as i64);
+            let before = best.seconds;
+            for candidate in candidates.into_iter().take(PRUNED).map(|candidate| self.prune(candidate)) {
+                best = if candidate.seconds < 0.98 * best.seconds { candidate } else { best };
+            }
+            if best.seconds == before {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Loops with their cuts, taken from the work that takes longest under the present choice.
+    fn seeds(&self, choice: &Choice) -> Vec<Vec<(LoopId, Cut)>> {
+        let (profile, target) = (self.model.profile, self.model.target);
+        let is_shared = |id| self.model.cut(choice, id).is_some();
+        let is_done = |&id: &LoopId| {
+            is_shared(id)
+                || profile.around(id).any(is_shared)
+                || profile.within(id).into_iter().any(is_shared)
+        };
+        let mut sites = HashSet::new();
+        let distinct: Vec<_> = self
+            .busy
+            .iter()
+            .copied()
+            .filter(|&id| sites.insert(profile.loops[id].site))
+            .take(20 * SEEDS)
+            .collect();
+        let (done, left): (Vec<_>, Vec<_>) = distinct.into_iter().partition(is_done);
+        let mut seeds = Vec::new();
+        for outer in left.into_iter().take(SEEDS).chain(done.into_iter().take(SEEDS / 2)) {
+            let inside = profile.within(outer);
+            let inner = self.busy.iter().filter(|&&id| id != outer && inside.contains(&id)).take(2);
+            for partition in [Partition::Split, Partition::Scatter(1)] {
+                let cut = |mapping| Cut { partition, mapping };
+                seeds.push(vec![(outer, cut(Mapping::Ring))]);
+                let pairs = inner.clone().filter(|_| target.rows > 1);
+                seeds.extend(
+                    pairs.map(|&inner| vec![(outer, cut(Mapping::Colwise)), (inner, cut(Mapping::Rowwise))]),
+                );
+            }
+        }
+        seeds
+    }
+
+    /// Cuts the arrays that the seed's loops index, and then those that are used along with them.
+    fn spread(&self, choice: &Choice, seed: &[(LoopId, Cut)]) -> Vec<Layout> {
+        let profile = self.model.profile;
+        let mut next = choice.clone();
+        let mut placed: HashSet<ArrayId> = HashSet::new();
+        let mut align = |next: &mut Choice, id: LoopId, cut: Cut, overrides: bool| {
+            let own = &profile.loops[id];
+            let mut indexed: Vec<_> = own.indexed.iter().collect();
+            indexed.sort_by(|a, b| b.write.cmp(&a.write).then(b.count.total_cmp(&a.count)));
+            let mut changed = false;
+            let places =
+                indexed.into_iter().map(|each| (each.array, each.dim)).chain(own.scattered.iter().copied());
+            for (id, dim) in places.filter(|(id, _)| self.may_place(*id) && !own.private.contains(id)) {
+                let (array, layout) = (&profile.arrays[id], &mut next.arrays[id.index()]);
+                let can_be_cut =
+                    if array.drifts() { cut.partition == Partition::Split } else { array.dims[dim].bounded };
+                if !can_be_cut || array.born >= own.depth {
+                    continue;
+                }
+                if (overrides || layout.axes() == 0) && placed.insert(id) {
+                    layout.cuts.fill(None);
+                }
+                if placed.contains(&id)
+                    && layout.axes() & cut.mapping.axes() == 0
+                    && layout.cuts[dim].is_none()
+                {
+                    layout.cuts[dim] = Some(cut);
+                    layout.ranged = array.ranged
+                        || array.drifts()
+                        || (array.range.is_some() && cut.partition == Partition::Split);
+                    changed = true;
+                }
+            }
+            changed
+        };
+        for &(id, cut) in seed {
+            align(&mut next, id, cut, true);
+        }
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &id in &self.busy {
+                let cuts = next.followed(&profile.loops[id]);
+                if let Some(&cut) = cuts.iter().find(|cut| seed.iter().any(|(_, own)| own == *cut)) {
+                    changed |= align(&mut next, id, cut, self.revises);
+                }
+            }
+        }
+        next.arrays
+    }
+
+    /// Tries each array whole, and with its cut moved to another dimension, as a transpose wants.
+    fn prune(&self, mut best: Candidate) -> Candidate {
+        let profile = self.model.profile;
+        for array in
+            profile.arrays.ids().filter(|&array| self.may_place(array) && !profile.arrays[array].drifts())
+        {
+            let layout = best.choice.arrays[array.index()].clone();
+            if layout.axes() == 0 || layout == self.start.arrays[array.index()] {
+                continue;
+            }
+            let mut others = vec![self.start.arrays[array.index()].clone()];
+            for by in 1..layout.cuts.len() {
+                let mut turned = layout.clone();
+                turned.cuts.rotate_right(by);
+                let fits = turned
+                    .cuts
+                    .iter()
+                    .zip(&profile.arrays[array].dims)
+                    .all(|(cut, dim)| cut.is_none() || dim.bounded);
+                others.extend(fits.then_some(turned));
+            }
+            // An array is left as it is written unless distributing it gains something.
+            for (other, allowance) in
+                others.into_iter().zip(std::iter::once(1.0001).chain(std::iter::repeat(0.99)))
+            {
+                if self.evaluations_left.get() > 0 {
+                    let mut layouts = best.choice.arrays.clone();
+                    layouts[array.index()] = other;
+                    let candidate = self.complete(layouts);
+                    best = if candidate.seconds <= allowance * best.seconds { candidate } else { best };
+                }
+            }
+        }
+        best
+    }
+
+    /// The best loops to share, given the arrays.
+    fn complete(&self, arrays: Vec<Layout>) -> Candidate {
+        self.evaluations_left.set(self.evaluations_left.get().saturating_sub(1));
+        let profile = self.model.profile;
+        let kept = |site: SiteId| self.start.loops[site.index()].filter(|_| self.is_fixed(site));
+        let mut choice = Choice { arrays, loops: profile.sites.ids().map(kept).collect() };
+        let mut known = self.layouts.borrow_mut();
+        let number = |layout: &Layout| {
+            let next = known.len();
+            *known.entry(layout.clone()).or_insert(next)
+        };
+        let numbers: Vec<usize> = choice.arrays.iter().map(number).collect();
+        let (_, mut picks) = self.choose(&mut choice, &numbers, ROOT);
+        // A routine that is called from several places gets what its busiest call wants.
+        picks.sort_by(|a, b| profile.loops[b.0].work.total_cmp(&profile.loops[a.0].work));
+        let unpicked = |site: SiteId| Some((site, self.start.loops[site.index()]?));
+        let picked: Vec<_> =
+            picks.iter().filter_map(|&(id, cut)| Some((profile.loops[id].site?, cut))).collect();
+        for (site, cut) in picked.into_iter().chain(profile.sites.ids().filter_map(unpicked)) {
+            if choice.loops[site.index()].is_none() && !self.clashes(&choice, site, cut) {
+                choice.loops[site.index()] = Some(cut);
+            }
+        }
+        choice.drift(profile);
+        Candidate { seconds: self.model.program(&choice), choice }
+    }
+
+    /// Whether a loop around or inside this one, in its unit, already uses the cut's axis.
+    fn clashes(&self, choice: &Choice, site: SiteId, cut: Cut) -> bool {
+        let sites = &self.model.profile.sites;
+        let around = |site: SiteId| std::iter::successors(sites[site].parent, |&outer| sites[outer].parent);
+        let uses = |other: SiteId| {
+            choice.loops[other.index()].is_some_and(|used| used.mapping.axes() & cut.mapping.axes() != 0)
+        };
+        around(site).any(uses)
+            || sites.ids().any(|other| uses(other) && around(other).any(|outer| outer == site))
+    }
+
+    /// The least time of a loop, and the loops in it to share for that.
+    fn choose(&self, choice: &mut Choice, numbers: &[usize], id: LoopId) -> Picks {
+        let key =
+            (id, self.model.profile.loops[id].touched.iter().map(|array| numbers[array.index()]).collect());
+        let known = self.chosen.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let picks = self.compare(choice, numbers, id);
+            self.chosen.borrow_mut().insert(key, picks.clone());
+            picks
+        })
+    }
+
+    fn compare(&self, choice: &mut Choice, numbers: &[usize], id: LoopId) -> Picks {
+        let own = &self.model.profile.loops[id];
+        let mut options = Vec::new();
+        if let Some(cut) = self.model.cut(choice, id) {
+            return self.try_sharing(choice, id, cut);
+        }
+        let inner: Vec<_> = own.children.iter().map(|&child| self.choose(choice, numbers, child)).collect();
+        let written = own.site.and_then(|site| self.start.loops[site.index()]);
+        if inner.iter().any(|(_, picks)| !picks.is_empty()) {
+            let seconds =
+                self.model.between(choice, id) + inner.iter().map(|(seconds, _)| seconds).sum::<f64>();
+            options.push((seconds, inner.into_iter().flat_map(|(_, picks)| picks).collect()));
+        }
+        let has_written = |id: LoopId| self.model.cut(self.start, id).is_some();
+        if !self.model.profile.within(id).into_iter().any(has_written) {
+            options.push((0.98 * self.model.whole(choice, id), Vec::new()));
+        }
+        if let Some(site) = own.site.filter(|&site| self.may_share(id) && !self.is_fixed(site)) {
+            let mut cuts: Vec<Cut> =
+                written.into_iter().chain(choice.followed(own).into_iter().take(2)).collect();
+            if choice.followed(own).is_empty() {
+                cuts.push(if own.triangular {
+                    Cut { partition: Partition::Scatter(1), ..SPLIT_RING }
+                } else {
+                    SPLIT_RING
+                });
+            }
+            cuts.dedup();
+            cuts.retain(|&cut| !self.clashes(choice, site, cut));
+            // A loop that follows no data must save enough to be worth the doubt in the estimate.
+            let doubt = match choice.followed(own).iter().any(|cut| cuts.contains(cut)) || written.is_some() {
+                true => 0.0,
+                false => PETTY * self.model.serial(ROOT) / self.model.target.pieces(Mapping::Ring),
+            };
+            let tried = cuts.into_iter().map(|cut| self.try_sharing(choice, id, cut));
+            options.extend(tried.map(|(seconds, picks)| (seconds + doubt, picks)));
+        }
+        let best = options.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        best.unwrap_or_else(|| (self.model.whole(choice, id), Vec::new()))
+    }
+
+    /// Shares a loop out, and with it the inner loops that follow data along the other axis.
+    fn try_sharing(&self, choice: &mut Choice, id: LoopId, cut: Cut) -> Picks {
+        let profile = self.model.profile;
+        let mut picks = vec![(id, cut)];
+        let mut waiting =
+            if cut.mapping == Mapping::Ring { Vec::new() } else { profile.loops[id].children.clone() };
+        while let Some(inner) = waiting.pop() {
+            let own = &profile.loops[inner];
+            let fits = |other: &Cut| other.mapping.axes() & cut.mapping.axes() == 0;
+            let is_free = self.may_share(inner) && own.site.is_some_and(|site| !self.is_fixed(site));
+            match self
+                .model
+                .cut(choice, inner)
+                .or_else(|| choice.followed(own).into_iter().find(fits).filter(|_| is_free))
+            {
+                Some(other) => picks.push((inner, other)),
+                None => waiting.extend(&own.children),
+            }
+        }
+        let sites = picks.iter().filter_map(|&(id, cut)| Some((profile.loops[id].site?.index(), cut)));
+        let before: Vec<_> = sites.map(|(site, cut)| (site, choice.loops[site].replace(cut))).collect();
+        let seconds = self.model.nest(choice, id).total;
+        before.into_iter().rev().for_each(|(site, cut)| choice.loops[site] = cut);
+        (seconds, picks)
+    }
+}

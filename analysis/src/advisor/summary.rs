@@ -1,0 +1,285 @@
+//! What the compiler does with each loop and array, in words, for an editor to show.
+
+use std::collections::HashMap;
+
+use oxyc_frontend::ir::{Class, Cut, Program, Stmt, StmtKind, Storage, UnitId, VarId};
+use oxyc_frontend::source::{Sources, Span};
+
+use super::choice::{spell_cut, spell_placement};
+use crate::aliases::Aliases;
+use crate::call_graph::Surroundings;
+use crate::cfg::StmtKey;
+use crate::effects::Effects;
+use crate::footprint::{Footprint, Reference};
+use crate::plan::nest::{Nest, Placement, Shared};
+use crate::plan::report::{Kind, Report};
+use crate::plan::{Plan, Version};
+use crate::prepare::prepare;
+use crate::scene::Scene;
+
+#[derive(Default)]
+pub struct Summary {
+    pub loops: Vec<LoopSummary>,
+    /// A line for each way in which an array is laid out.
+    pub arrays: HashMap<(UnitId, VarId), Vec<String>>,
+}
+
+pub struct LoopSummary {
+    pub span: Span,
+    pub directive: Option<Span>,
+    /// `regular`, `irregular`, `pipelined` or `whole`.
+    pub kind: &'static str,
+    pub headline: String,
+    pub details: Vec<String>,
+    /// Whether it has a directive, or works on distributed data outside any shared loop.
+    pub notable: bool,
+}
+
+/// One version of a unit.
+struct Reader<'a, 'p> {
+    plan: &'a Plan<'p>,
+    version: &'a Version<'p>,
+    scene: &'a Scene<'a, 'p>,
+    sources: &'a Sources,
+}
+
+pub fn summarise(program: &Program, sources: &Sources) -> Summary {
+    let surroundings = Surroundings { partial: program.main().is_none(), ..Surroundings::default() };
+    let mut program = program.clone();
+    prepare(&mut program, &surroundings);
+    let effects = Effects::new(&program, &surroundings);
+    let plan = Plan::new(&effects, &Aliases::new(&effects));
+    let mut summary = Summary::default();
+    for (id, unit) in program.units.entries() {
+        for (var, declared) in unit.vars.entries().filter(|(_, var)| var.is_array()) {
+            let stated = plan.distributions.stated(&effects, id, effects.cells.loc(id, var));
+            let line = match stated.and_then(|stated| stated.distribution.as_ref()) {
+                Some(directive) => {
+                    let class = if directive.class == Class::MultiCopy { "MULTICOPY" } else { "SINGLECOPY" };
+                    format!(
+                        "`{class} {}`, stated at {}.",
+                        spell_placement(&declared.name, &directive.cuts),
+                        place(sources, directive.span)
+                    )
+                }
+                None if declared.storage == Storage::Dummy => continue,
+                None => "`LOCAL`: every PE has all of it.".to_owned(),
+            };
+            summary.arrays.insert((id, var), vec![line]);
+        }
+    }
+    for version in plan.versions.iter() {
+        let scene = &Scene::new(&effects, version.unit, &version.context);
+        for (&var, spread) in &version.context.spreads {
+            let line = format!(
+                "Inherits `{}` from {}.",
+                spell_placement(scene.name(var), &spread.cuts),
+                place(sources, spread.origin)
+            );
+            let lines = summary.arrays.entry((version.unit, var)).or_default();
+            lines.extend((!lines.contains(&line)).then_some(line));
+        }
+        if version.context.inside.is_none() {
+            Reader { plan: &plan, version, scene, sources }.block(&scene.unit().body, &mut summary.loops);
+        }
+    }
+    // What the main program does not reach, and what is reached only from inside a shared loop.
+    for report in &plan.reports {
+        if !summary.loops.iter().any(|known| known.span == report.span) {
+            summary.loops.push(outline(report.span, None, Some(report)));
+        }
+    }
+    // Of the plans that different calls give one loop, a shared one is shown.
+    summary.loops.sort_by_key(|each| (each.span, each.kind == "whole", !each.notable));
+    summary.loops.dedup_by_key(|each| each.span);
+    summary
+}
+
+fn place(sources: &Sources, span: Span) -> String {
+    let file = sources.origin(span).rsplit('/').next().unwrap_or_default();
+    format!("`{}:{}`", file.replace('`', "'"), sources.line_column(span).0)
+}
+
+/// What a report says by itself.
+fn outline(span: Span, directive: Option<Span>, report: Option<&Report>) -> LoopSummary {
+    let (kind, headline) = match report.map_or(Kind::Whole, |report| report.kind) {
+        Kind::Regular => ("regular", "shared out, with messages that have a closed form"),
+        Kind::Irregular => ("irregular", "shared out, with a schedule that a symbol handler builds"),
+        Kind::Pipelined => ("pipelined", "shared out, with each PE passing values on to the next"),
+        Kind::Whole => ("whole", "every PE runs all of it"),
+    };
+    let mut details = Vec::new();
+    for [cause, _, help] in
+        report.iter().flat_map(|report| &report.obstacles).map(|obstacle| obstacle.explain())
+    {
+        details.push(format!("{cause}; {help}"));
+    }
+    for dependence in report.iter().flat_map(|report| &report.dependences) {
+        details.push(match dependence.distance {
+            Some(distance) => {
+                format!("iterations wait for values of `{}`, at distance {distance}", dependence.name)
+            }
+            None => format!(
+                "whether iterations must wait for values of `{}` is found at run time",
+                dependence.name
+            ),
+        });
+    }
+    LoopSummary { span, directive, kind, headline: headline.to_owned(), details, notable: report.is_some() }
+}
+
+impl<'p> Reader<'_, 'p> {
+    /// Says whether the block shares any work out.
+    fn block(&self, block: &'p [Stmt], loops: &mut Vec<LoopSummary>) -> bool {
+        let mut any = false;
+        for stmt in block {
+            if let Some(nest) = self.version.nests.get(&StmtKey::of(stmt)) {
+                self.nest(nest, loops);
+                any = true;
+                continue;
+            }
+            let called = self
+                .version
+                .calls
+                .get(&StmtKey::of(stmt))
+                .is_some_and(|&callee| self.plan.versions[callee].is_active);
+            let first_inner = loops.len();
+            let shares = stmt.blocks().fold(called, |shares, inner| self.block(inner, loops) | shares);
+            any |= shares;
+            let StmtKind::Do(counted) = &stmt.kind else { continue };
+            let is_own = |report: &&Report| {
+                (report.unit, report.span, report.kind) == (self.version.unit, stmt.span, Kind::Whole)
+            };
+            let directive = counted.directive.as_ref().map(|directive| directive.span);
+            let mut summary = outline(stmt.span, directive, self.plan.reports.iter().find(is_own));
+            if shares {
+                summary.headline =
+                    "every PE goes through its iterations, and loops inside it are shared out".to_owned();
+            } else {
+                let reads = self.scene.effects.of_block(self.scene.id, std::slice::from_ref(stmt)).reads;
+                let fetched: Vec<_> = reads
+                    .into_iter()
+                    .filter_map(|loc| self.scene.var_of(loc))
+                    .filter(|&var| self.cuts(var).is_some())
+                    .collect();
+                summary.details.extend(
+                    self.names(&fetched).map(|names| format!("owners broadcast what it reads of {names}")),
+                );
+                summary.notable |= !fetched.is_empty();
+                loops[first_inner..].iter_mut().for_each(|inner| inner.notable = inner.directive.is_some());
+            }
+            loops.push(summary);
+        }
+        any
+    }
+
+    fn cuts(&self, var: VarId) -> Option<Vec<Option<Cut>>> {
+        self.plan.distributions.spread(self.scene, var).map(|spread| spread.cuts)
+    }
+
+    fn names(&self, vars: &[VarId]) -> Option<String> {
+        vars.iter()
+            .map(|&var| format!("`{}`", self.scene.name(var)))
+            .reduce(|all, name| format!("{all}, {name}"))
+    }
+
+    fn nest(&self, nest: &Nest<'p>, loops: &mut Vec<LoopSummary>) {
+        let reports = Report::of(self.version.unit, nest);
+        let Some(first) = reports.first() else { return };
+        let footprint = Footprint::of(self.scene, std::slice::from_ref(nest.loops[0].stmt));
+        let mut traffic: Vec<(&str, Vec<String>)> = Vec::new();
+        for reference in footprint
+            .references
+            .iter()
+            .filter(|each| !nest.private.contains(&each.var) && !first.reduced.contains(&each.var))
+        {
+            let Some(how) = self.traffic(nest, &footprint, reference) else { continue };
+            let written = reference.place.and_then(|place| {
+                self.sources.text(place.span.file).get(place.span.start as usize..place.span.end as usize)
+            });
+            let name = format!(
+                "`{}`",
+                written
+                    .filter(|text| !text.is_empty() && !text.contains(['\n', '`']))
+                    .unwrap_or(self.scene.name(reference.var))
+            );
+            match traffic.iter_mut().find(|(known, _)| *known == how) {
+                Some((_, names)) => names.extend((!names.contains(&name)).then_some(name)),
+                None => traffic.push((how, vec![name])),
+            }
+        }
+        let mut details: Vec<String> =
+            traffic.into_iter().map(|(how, names)| format!("{how}: {}", names.join(", "))).collect();
+        details.extend(self.names(&first.reduced).map(|names| format!("reduced across the PEs: {names}")));
+        if details.is_empty() && first.dependences.is_empty() {
+            details.push("no communication".to_owned());
+        }
+        details.extend(
+            self.names(&nest.private).map(|names| format!("scratch space of each iteration: {names}")),
+        );
+        for (each, counted) in
+            nest.loops.iter().filter(|each| each.axes() != 0).filter_map(|each| Some((each, each.counted()?)))
+        {
+            let mut summary = outline(
+                each.stmt.span,
+                counted.directive.as_ref().map(|directive| directive.span),
+                Some(first),
+            );
+            let cuts = each.placement.cuts().into_iter().map(spell_cut).collect::<Vec<_>>().join("`, `");
+            let placed = match &each.placement {
+                Placement::Follows(anchors) => {
+                    format!("iterations follow `{}`, cut `{cuts}`", self.scene.name(anchors[0].var))
+                }
+                _ => format!("its own range is cut `{cuts}`"),
+            };
+            summary.details.splice(..0, std::iter::once(placed).chain(details.iter().cloned()));
+            loops.push(summary);
+        }
+    }
+
+    /// How a reference's elements travel, if they do.
+    fn traffic(
+        &self,
+        nest: &Nest<'p>,
+        footprint: &Footprint<'p>,
+        reference: &Reference<'p>,
+    ) -> Option<&'static str> {
+        let Some(cuts) = self.cuts(reference.var) else {
+            return (reference.writes && !reference.subscripts.is_empty())
+                .then_some("`LOCAL`, so sent on when another PE reads it");
+        };
+        let scope = |each: &Shared| {
+            footprint.scope_of(each.stmt).filter(|&scope| footprint.is_within(reference.scope, Some(scope)))
+        };
+        let rank = |(cut, subscript): (&Option<Cut>, _)| {
+            let Some(cut) = cut else { return 0 };
+            let shifts = nest.loops.iter().filter_map(|each| {
+                let Placement::Follows(anchors) = &each.placement else { return None };
+                let (anchor, (scale, shift)) = (
+                    anchors.iter().find(|anchor| anchor.cut == *cut)?,
+                    footprint.linear_in(subscript, scope(each)?)?,
+                );
+                (shift - &anchor.terms.1).as_constant().filter(|_| scale == anchor.terms.0)
+            });
+            let moves = |each: &Shared| {
+                scope(each)
+                    .and_then(|scope| footprint.scopes[scope].range.as_ref())
+                    .is_some_and(|range| subscript.mentions(&range.index))
+            };
+            match shifts.map(i64::unsigned_abs).min() {
+                Some(shift) => usize::from(shift != 0),
+                None if !footprint.is_affine(subscript) => 4,
+                None => 2 + usize::from(nest.loops.iter().any(moves)),
+            }
+        };
+        Some(match (cuts.iter().zip(&reference.subscripts).map(rank).max()?, reference.writes) {
+            (0, _) => return None,
+            (4, true) => "scattered to the owners",
+            (_, true) => "sent to the owners afterwards",
+            (1, _) => "a halo from the neighbours",
+            (2, _) => "broadcast by the owners",
+            (3, _) => "exchanged among the PEs",
+            _ => "gathered from the owners",
+        })
+    }
+}

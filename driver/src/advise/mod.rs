@@ -1,0 +1,143 @@
+//! `oxyc advise`, `oxyc explain` and `--auto`.
+
+mod formats;
+mod patch;
+mod target;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use oxyc_analysis::advisor::{self, Advice, CODES, Target};
+use oxyc_frontend::index;
+
+use crate::cli::SourceFlags;
+use crate::failure::{Failure, Outcome};
+use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::render::Reporter;
+use crate::{flags, output};
+pub use target::{host, target};
+
+#[derive(Debug, Args)]
+pub struct Advise {
+    /// The Fortran sources of one program
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// How to print the advice
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Write the directives into the files
+    #[arg(long)]
+    apply: bool,
+    /// Advise for a modelled machine, by its name or file [default: this host]
+    #[arg(long, value_name = "NAME")]
+    machine: Option<String>,
+    /// The grid to advise for, such as 6 or 2x3 [default: the machine's own]
+    #[arg(long, value_name = "GRID")]
+    pes: Option<String>,
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    /// For reading
+    Text,
+    /// Findings and edits, for scripts
+    Json,
+    /// SARIF 2.1.0, for code review tools
+    Sarif,
+    /// A patch for `git apply`
+    Diff,
+}
+
+pub fn run(command: &Advise) -> Outcome {
+    let target = target(command.machine.as_deref(), command.pes.as_deref())?;
+    if let Some(path) = command.files.iter().find(|path| !load::is_source(path)) {
+        return Err(Failure::Usage(format!(
+            "{} is not a fixed-form Fortran source, such as a .f file",
+            path.display()
+        )));
+    }
+    let files =
+        command.files.iter().map(|path| load::read(path, &command.source)).collect::<Outcome<Vec<_>>>()?;
+    let mut loaded = load::compile(&files, Includes::new(), &command.source.include_dirs)?;
+    Reporter::default().show(&loaded.sources, &loaded.diagnostics)?;
+    let advice = advise(&files, &mut loaded, Vec::new(), &target)?;
+    with_advice(&files, &loaded, &advice)?;
+
+    let patches = patch::of_files(&loaded.sources, &advice.edits)?;
+    let report = match command.format {
+        Format::Text => formats::text(&loaded.sources, &advice, &target, command.apply).into_bytes(),
+        Format::Json => formats::json(&loaded.sources, &advice, &target).into_bytes(),
+        Format::Sarif => formats::sarif(&loaded.sources, &advice).into_bytes(),
+        Format::Diff => patches.iter().flat_map(patch::Patch::diff).collect(),
+    };
+    if command.apply {
+        patch::write(&patches)?;
+    }
+    output::print(None, &report)
+}
+
+/// `--auto`: the program as it would be with the advice taken.
+pub fn auto(
+    files: &[SourceFile],
+    mut loaded: Loaded,
+    foreign_symbols: Vec<String>,
+    machine: Option<&str>,
+) -> Outcome<Loaded> {
+    let advice = advise(files, &mut loaded, foreign_symbols, &target(machine, None)?)?;
+    Ok(with_advice(files, &loaded, &advice)?.unwrap_or(loaded))
+}
+
+fn advise(
+    files: &[SourceFile],
+    loaded: &mut Loaded,
+    foreign_symbols: Vec<String>,
+    target: &Target,
+) -> Outcome<Advice> {
+    let mut include =
+        |name: &str, from: &str| loaded.includes.get(&(name.to_owned(), from.to_owned())).cloned();
+    let mut units = Vec::new();
+    for (id, file) in loaded.sources.ids().zip(files) {
+        units.extend(index::index(&mut loaded.sources, id, &flags::dialect(&file.features)?, &mut include));
+    }
+    Ok(advisor::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target))
+}
+
+/// Compiles the changed text, if there is any, which proves that the changes make sense.
+fn with_advice(files: &[SourceFile], loaded: &Loaded, advice: &Advice) -> Outcome<Option<Loaded>> {
+    if advice.edits.is_empty() {
+        return Ok(None);
+    }
+    let changed = loaded.sources.ids().zip(files).map(|(id, file)| SourceFile {
+        bytes: patch::in_place(&file.bytes, id, &advice.edits),
+        ..file.clone()
+    });
+    let advised = load::compile(&changed.collect::<Vec<_>>(), loaded.includes.clone(), &[])?;
+    let fault = |_| {
+        Failure::Error(
+            "the advisor's directives do not compile, so nothing was changed; please report this".to_owned(),
+        )
+    };
+    Reporter::default().errors_only().show(&advised.sources, &advised.diagnostics).map_err(fault)?;
+    Ok(Some(advised))
+}
+
+/// Describes one code, or lists them all.
+pub fn explain(wanted: Option<&str>) -> Outcome {
+    let text = match wanted {
+        None => {
+            CODES.iter().map(|code| format!("{}  {:21} {}\n", code.id, code.name, code.summary)).collect()
+        }
+        Some(wanted) => {
+            let code = CODES
+                .iter()
+                .find(|code| [code.id, code.name].iter().any(|name| name.eq_ignore_ascii_case(wanted)));
+            let code = code.ok_or_else(|| {
+                Failure::Usage(format!("`{wanted}` is not a code of the advisor; `oxyc explain` lists them"))
+            })?;
+            format!("{} {}: {}\n\n{}\n", code.id, code.name, code.summary, code.explanation)
+        }
+    };
+    output::print(None, text.as_bytes())
+}

@@ -1,0 +1,197 @@
+//! `oxyc advise`, `oxyc explain` and `--auto`. The text of findings is pinned under `golden/advice`.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::Command;
+
+use oxyc_testsuite::case::Case;
+use oxyc_testsuite::process::{latin1, oxyc, root, run, succeed};
+use serde_json::{Value, json};
+
+const RELAX: &str = "      program relax
+      parameter (n = 600)
+      common /mesh/ u(n,n), v(n,n)
+      u(2,2) = 1
+      do 10 it = 1, 100
+         call sweep(n, u, v)
+   10 call sweep(n, v, u)
+      print *, u(2,2)
+      end
+";
+const SWEEP: &str = "      subroutine sweep(n, a, b)
+      dimension a(n,n), b(n,n)
+      do 10 j = 2, n-1
+      do 10 i = 2, n-1
+   10 b(i,j) = (a(i-1,j) + a(i+1,j) + a(i,j-1) + a(i,j+1)) / 4
+      end
+";
+
+fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let work = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(work.path().join(name), bytes).unwrap());
+    work
+}
+
+fn advise(work: &Path, args: &[&str]) -> String {
+    succeed(oxyc(work).args(["advise", "--pes", "1x4"]).args(args)).stdout
+}
+
+fn read(work: &Path, name: &str) -> String {
+    latin1(&fs::read(work.join(name)).unwrap())
+}
+
+fn directives(text: &str) -> Vec<&str> {
+    text.lines().filter_map(|line| Some(line.strip_prefix("c$")?.trim())).collect()
+}
+
+#[test]
+fn advice_crosses_calls_and_files() {
+    let work = folder(&[("relax.f", RELAX.as_bytes()), ("sweep.f", SWEEP.as_bytes())]);
+    advise(work.path(), &["relax.f", "sweep.f", "--apply"]);
+    assert_eq!(
+        directives(&read(work.path(), "relax.f")),
+        ["SINGLECOPY u(*, SPLIT RING)", "SINGLECOPY v(*, SPLIT RING)"]
+    );
+    assert_eq!(
+        read(work.path(), "sweep.f"),
+        SWEEP.replace("      do 10 j", "c$    LOOP SPLIT RING\n      do 10 j")
+    );
+}
+
+#[test]
+fn apply_and_the_diff_keep_every_other_byte() {
+    let text = format!("{RELAX}{SWEEP}").replace("      u(2,2)", "\tu(2,2)").replace('\n', "\r\n");
+    let odd = [b"c     caf\xe9  \r\n", text.trim_end().as_bytes()].concat();
+    let work = folder(&[("a b.f", &odd), ("real.f", &odd)]);
+    let work = work.path();
+    fs::set_permissions(work.join("real.f"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.f", work.join("link.f")).unwrap();
+
+    advise(work, &["link.f", "--apply"]);
+    let applied = read(work, "real.f");
+    let (added, kept): (Vec<_>, Vec<_>) =
+        applied.split_inclusive('\n').partition(|line| line.starts_with("c$"));
+    assert_eq!(kept.concat(), latin1(&odd));
+    assert!(added.len() == 3 && added.iter().all(|line| line.ends_with("\r\n")), "{added:?}");
+    assert!(work.join("link.f").is_symlink());
+    assert_eq!(fs::metadata(work.join("real.f")).unwrap().permissions().mode() & 0o777, 0o640);
+
+    let diff: Vec<u8> = advise(work, &["./a b.f", "--format", "diff"]).chars().map(|c| c as u8).collect();
+    let patched = run(Command::new("git").arg("apply").current_dir(work), &diff);
+    assert_eq!((patched.code, read(work, "a b.f")), (Some(0), applied), "{}", patched.stderr);
+}
+
+#[test]
+fn a_preprocessed_file_is_patched_at_its_own_lines() {
+    let text =
+        format!("#define SIDE 600\n#if 0\nnot Fortran\n#endif\n{}{SWEEP}", RELAX.replace("600", "SIDE"));
+    let work = folder(&[("relax.F", text.as_bytes())]);
+    advise(work.path(), &["relax.F", "--apply"]);
+    let applied = read(work.path(), "relax.F");
+    assert!(
+        applied.contains("c$    LOOP SPLIT RING\n      do 10 j")
+            && applied.contains("v(n,n)\nc$    SINGLECOPY"),
+        "{applied}"
+    );
+}
+
+#[test]
+fn an_included_file_is_left_alone_and_openmp_gets_the_long_prefix() {
+    let declarations = "      parameter (n = 600)\n      common /mesh/ u(n,n), v(n,n)\n";
+    let text =
+        format!("{RELAX}{SWEEP}").replace(declarations, "      include 'mesh.h'\nc$omp threadprivate(it)\n");
+    let work = folder(&[("relax.f", text.as_bytes()), ("mesh.h", declarations.as_bytes())]);
+    advise(work.path(), &["relax.f", "--apply"]);
+    assert_eq!(read(work.path(), "mesh.h"), declarations);
+    assert!(read(work.path(), "relax.f").contains("'mesh.h'\nc$oxy SINGLECOPY u(*, SPLIT RING)\n"));
+}
+
+#[test]
+fn advice_that_is_taken_builds_cleanly_and_draws_no_more() {
+    let folders = ["samples", "testsuite/golden/advice"].map(|name| Case::all_in(&root().join(name)));
+    for (case, text) in folders[0]
+        .iter()
+        .map(|case| (case, case.without_directives()))
+        .chain(folders[1].iter().map(|case| (case, fs::read_to_string(&case.path).unwrap())))
+    {
+        let work = folder(&[("p.f", text.as_bytes())]);
+        let apply = || {
+            succeed(oxyc(work.path()).args(["advise", "p.f", "--machine", "ap1000", "--apply"]));
+            read(work.path(), "p.f")
+        };
+        let (first, name) = (apply(), case.path.display());
+        assert_eq!(apply(), first, "{name}");
+        assert!(!case.path.starts_with(root().join("samples")) || first.contains("c$    LOOP"), "{name}");
+        assert!(
+            !directives(&first).iter().any(|line| line.contains("PRIVATE") || line.contains("INDEPENDENT")),
+            "{name}"
+        );
+        succeed(oxyc(work.path()).args(["p.f", "-fsyntax-only", "-Werror"]));
+    }
+}
+
+#[test]
+fn json_and_sarif_carry_places_and_fixes() {
+    let work = folder(&[("a b.f", format!("{RELAX}{SWEEP}").as_bytes())]);
+    let parsed =
+        |format| serde_json::from_str::<Value>(&advise(work.path(), &["a b.f", "--format", format])).unwrap();
+    let report = parsed("json");
+    let first = &report["findings"][0];
+    assert_eq!(
+        json!([first["code"], first["file"], first["startLine"], first["startColumn"]]),
+        json!(["A101", "a b.f", 12, 7])
+    );
+    assert_eq!(first["edits"], report["edits"]);
+    assert_eq!(first["edits"][2]["text"], "c$    LOOP SPLIT RING\n");
+    let gains =
+        report["findings"].as_array().unwrap().iter().map(|finding| finding["gain"].as_f64().unwrap());
+    assert!(gains.rev().is_sorted());
+
+    let log = parsed("sarif");
+    assert_eq!(log["version"], "2.1.0");
+    let result = &log["runs"][0]["results"][0];
+    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20b.f");
+    let replacement = &result["fixes"][0]["artifactChanges"][0]["replacements"][2];
+    assert_eq!(
+        replacement["deletedRegion"],
+        json!({ "startLine": 12, "startColumn": 1, "endLine": 12, "endColumn": 1 })
+    );
+    for rule in log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+        let id = rule["id"].as_str().unwrap();
+        assert!(succeed(oxyc(work.path()).args(["explain", id])).stdout.starts_with(id));
+    }
+}
+
+#[test]
+fn auto_shares_work_when_built_file_by_file_too() {
+    let work = folder(&[("relax.f", RELAX.as_bytes()), ("sweep.f", SWEEP.as_bytes())]);
+    let work = work.path();
+    succeed(oxyc(work).args(["relax.f", "sweep.f", "-o", "serial"]));
+    succeed(oxyc(work).args(["--auto", "-c", "relax.f", "sweep.f"]));
+    succeed(oxyc(work).args(["--auto", "relax.o", "sweep.o", "-o", "auto"]));
+    let output = |name| {
+        succeed(Command::new(work.join(name)).env("OXY_PES", "2").env("OXY_STATS", work.join("stats"))).stdout
+    };
+    assert_eq!(output("serial"), output("auto"));
+    let stats: Value = serde_json::from_str(&read(work, "stats")).unwrap();
+    assert!(stats["shared_iterations"][1].as_u64() > Some(0), "{stats}");
+    assert_eq!(read(work, "relax.f"), RELAX);
+}
+
+#[test]
+fn bad_input_is_refused_and_nothing_is_written() {
+    let broken = format!("{RELAX}{SWEEP}").replace("u(2,2) = 1", "u(2,2 = 1");
+    let work = folder(&[("broken.f", broken.as_bytes())]);
+    for (args, code, cause) in [
+        (&["advise", "broken.f", "--apply"][..], 1, "broken.f:4:"),
+        (&["advise", "absent.f"], 1, "cannot read absent.f"),
+        (&["advise", "broken.o"], 2, "not a fixed-form Fortran source"),
+        (&["advise", "broken.f", "--pes", "0"], 2, "--pes"),
+        (&["explain", "A999"], 2, "`A999` is not a code"),
+    ] {
+        let ran = run(oxyc(work.path()).args(args), b"");
+        assert!(ran.code == Some(code) && ran.stderr.contains(cause), "{args:?}: {ran:?}");
+    }
+    assert_eq!(read(work.path(), "broken.f"), broken);
+}
