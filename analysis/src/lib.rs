@@ -18,3 +18,4 @@ pub mod prepare;
 pub mod reduction;
 pub mod scene;
 pub mod touches;
+mod updates;

@@ -18,11 +18,13 @@ use crate::scene::{Context, Scene};
 /// gfortran keeps local arrays above this size in static storage.
 const LARGEST_ON_STACK: u64 = 32768;
 
-/// Moves error exits into the loops that jump to them, keeps the arrays that gfortran would keep
-/// between calls, and gives each unit a variable for every cell that it touches through calls.
+/// Moves error exits into the loops that jump to them, uncovers reductions, keeps the arrays that
+/// gfortran would keep between calls, and gives each unit a variable for every cell that it touches
+/// through calls.
 pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
     cover_nested_loops(program);
     inline_error_exits(program, surroundings);
+    crate::updates::uncover(program, surroundings);
     crate::elements::reduce_into_scalars(program, surroundings);
     share_statics(program);
     import_cells(program, surroundings);

@@ -101,6 +101,22 @@ impl Touch<'_> {
     }
 }
 
+/// A write that may not happen replaces nothing, so its elements must be fetched too.
+fn perhaps(mut steps: Vec<Step>) -> Step {
+    fn doubt(steps: &mut [Step]) {
+        for step in steps {
+            match step {
+                Step::Touch(touch) => touch.entire = false,
+                Step::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|inner| doubt(inner)),
+                Step::Loop(_, body) => doubt(body),
+                Step::Run(_) | Step::Perhaps(_) | Step::End => {}
+            }
+        }
+    }
+    doubt(&mut steps);
+    Step::Perhaps(steps)
+}
+
 /// Every step, with whether it lies in a [`Step::Perhaps`].
 pub fn each_step<'s, 'p>(steps: &'s [Step<'p>], perhaps: bool, f: &mut impl FnMut(&'s Step<'p>, bool)) {
     for step in steps {
@@ -318,7 +334,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
             return vec![Step::If(stmt, then, otherwise)];
         }
         wanted.extend(before_then.into_iter().chain(before_otherwise));
-        [then, otherwise].into_iter().filter(|steps| !steps.is_empty()).map(Step::Perhaps).collect()
+        [then, otherwise].into_iter().filter(|steps| !steps.is_empty()).map(perhaps).collect()
     }
 
     fn repeat(&mut self, stmt: &'p Stmt, wanted: &mut Wanted) -> Vec<Step<'p>> {
