@@ -14,10 +14,11 @@ pub fn static_bytes(program: &Program) -> u64 {
     statics.chain(program.areas.iter().map(|area| area.bytes)).fold(0, u64::saturating_add)
 }
 
-/// With directives, a PE touches only its share of an array, and the runtime chooses the pages.
+/// With directives or a machine, there may be many PEs, and the runtime chooses the pages.
 pub fn request(program: &mut Program) {
     if let Some(main) = program.main()
         && !program.has_directives
+        && !crate::trace::is_instrumented(&program.units[main])
         && static_bytes(program) >= WORTHWHILE_BYTES
     {
         let call = Call { callee: Callee::Runtime(&USE_HUGE_PAGES), args: Vec::new(), result: None };

@@ -10,7 +10,7 @@ mod operations;
 mod sites;
 
 use oxyc_frontend::ir::{
-    Arg, Call, Callee, Effect, Expr, Intent, Param, Program, RuntimeFn, Stmt, StmtKind, Text, Type,
+    Arg, Call, Callee, Effect, Expr, Intent, Param, Program, RuntimeFn, Stmt, StmtKind, Text, Type, Unit,
 };
 use oxyc_frontend::source::{Sources, Span};
 
@@ -52,6 +52,12 @@ fn call(span: Span, function: &'static RuntimeFn, args: Vec<Arg>) -> Stmt {
 
 fn int(value: usize) -> Arg {
     Arg::Value(Expr::int(Type::INT, value as i64))
+}
+
+pub fn is_instrumented(main: &Unit) -> bool {
+    main.body
+        .iter()
+        .any(|stmt| matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(&PROGRAM)))
 }
 
 /// A serial program that is built for no machine is left as it is.
