@@ -1,6 +1,6 @@
 //! The communication round a shared loop: fetching what it reads, and settling what it writes.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::accumulate::Accumulation;
@@ -9,9 +9,10 @@ use super::elements::{self, Elements};
 use super::layout::blend;
 use super::memory::Places;
 use super::operator::Operator;
+use super::reach::Reach;
 use super::region::{Coherence, Region};
 use super::runs::Runs;
-use super::transfer::{self, Transfer};
+use super::transfer::{self, Broadcast, Transfer};
 use super::whole;
 use crate::pe;
 
@@ -49,12 +50,20 @@ pub struct Use {
     pub of: Rc<dyn Fn(usize) -> Elements>,
     /// Holds the elements of all PEs.
     pub bound: Elements,
+    pub reach: Reach,
 }
 
 impl Use {
     pub fn by_all(region: &Rc<Region>, kind: Kind, set: Elements) -> Use {
         let bound = set.clone();
-        Use { region: region.clone(), kind, axes: 0, of: Rc::new(move |_| set.clone()), bound }
+        Use {
+            region: region.clone(),
+            kind,
+            axes: 0,
+            of: Rc::new(move |_| set.clone()),
+            bound,
+            reach: Reach::default(),
+        }
     }
 
     pub fn by_owners(region: &Rc<Region>, kind: Kind, set: Elements) -> Use {
@@ -65,6 +74,7 @@ impl Use {
             axes: layout.axes(),
             of: Rc::new(move |pe| layout.share(&set, pe)),
             bound,
+            reach: Reach::default(),
         }
     }
 }
@@ -140,10 +150,6 @@ pub fn parcels(region: &Region, mut parts: Vec<(usize, Elements)>) -> Vec<(usize
     parts.chunk_by(|a, b| a.0 == b.0).map(parcel).collect()
 }
 
-fn partners(axes: u8) -> impl Iterator<Item = usize> {
-    pe::grid().team(pe::me(), axes).members().filter(|&other| other != pe::me())
-}
-
 impl Traffic {
     fn new(scope: Scope, uses: Vec<Use>) -> Traffic {
         let region = uses[0].region.clone();
@@ -189,7 +195,7 @@ impl Traffic {
                 let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
                 let [sends, receives] =
                     [moves.sends, moves.receives].map(|side| side.into_iter().map(places).collect());
-                Transfer { sends, receives }
+                Transfer { sends, receives, ..Transfer::default() }
             }));
         }
         if self.fetched_at.replace(Some(region.outdated.get())) == Some(region.outdated.get()) {
@@ -217,19 +223,42 @@ impl Traffic {
 
     fn fetch_from_owners<'a>(&self, reads: impl Iterator<Item = &'a Use>) -> Transfer {
         let (layout, me) = (self.region.layout(), pe::me());
-        let (mut sends, mut receives) = (Vec::new(), Vec::new());
+        let owner = |home| blend(pe::grid(), home, layout.axes(), me);
+        let (mut sends, mut receives, mut spread) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
         for read in reads {
-            let parts = layout.divide(&(read.of)(me)).into_iter();
-            receives.extend(parts.map(|(home, part)| (blend(pe::grid(), home, layout.axes(), me), part)));
+            let mut partners = read.reach.partners(&layout, layout.axes()).peekable();
+            if partners.peek().is_none() {
+                continue;
+            }
+            if let Some((axis, set)) = &read.reach.in_common {
+                // Where most PEs have something to send, messages keep them evenly busy.
+                let parts = layout.divide(set);
+                if 2 * parts.len() <= pe::grid().team(me, *axis).len() {
+                    spread[usize::from(*axis) - 1]
+                        .extend(parts.into_iter().map(|(home, part)| (owner(home), part)));
+                    continue;
+                }
+            }
+            receives
+                .extend(layout.divide(&(read.of)(me)).into_iter().map(|(home, part)| (owner(home), part)));
             if !layout.share(&read.bound, me).is_empty() {
-                sends.extend(
-                    partners(layout.axes()).map(|reader| (reader, layout.share(&(read.of)(reader), me))),
-                );
-                sends.retain(|send| !send.1.is_empty());
+                let parts = partners.map(|reader| (reader, layout.share(&(read.of)(reader), me)));
+                sends.extend(parts.filter(|send| !send.1.is_empty()));
             }
         }
         receives.retain(|part| part.0 != me);
-        Transfer { sends: parcels(&self.region, sends), receives: parcels(&self.region, receives) }
+        let along = |(axes, parts)| {
+            parcels(&self.region, parts).into_iter().map(move |(root, places)| Broadcast {
+                axes,
+                root,
+                places,
+            })
+        };
+        Transfer {
+            broadcasts: (1..).zip(spread).flat_map(along).collect(),
+            sends: parcels(&self.region, sends),
+            receives: parcels(&self.region, receives),
+        }
     }
 
     /// Each PE that must hold an element gets it from the writer that repeats its own work.
@@ -238,13 +267,18 @@ impl Traffic {
         let due = |set: &Elements, pe| if scope.inside { set.clone() } else { layout.share(set, pe) };
         let (mut sends, mut receives) = (Vec::new(), Vec::new());
         for write in &self.writes {
-            let own = (write.of)(me);
-            for other in partners(write.axes) {
+            let reach = if scope.inside { &Reach::default() } else { &write.reach };
+            let own = LazyCell::new(|| (write.of)(me));
+            for other in reach.partners(&layout, write.axes) {
                 sends.extend(Some((other, due(&own, other))).filter(|part| !part.1.is_empty()));
                 receives.extend(Some((other, due(&(write.of)(other), me))).filter(|part| !part.1.is_empty()));
             }
         }
-        Transfer { sends: parcels(&self.region, sends), receives: parcels(&self.region, receives) }
+        Transfer {
+            sends: parcels(&self.region, sends),
+            receives: parcels(&self.region, receives),
+            ..Transfer::default()
+        }
     }
 
     fn note_writes(&self) {

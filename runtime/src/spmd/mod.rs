@@ -21,6 +21,7 @@ pub mod merge;
 pub mod nest;
 mod operator;
 mod packing;
+mod reach;
 pub mod redistribute;
 pub mod region;
 mod runs;

@@ -65,7 +65,7 @@ fn change(region: &Rc<Region>, layout: Rc<Layout>) {
         let bound = copies.borrow().stale.clone().unwrap_or_else(Elements::none);
         let (new, stale) = (layout.clone(), bound.clone());
         let of = Rc::new(move |pe| new.share(&stale, pe));
-        let read = Use { region: region.clone(), kind: Kind::Read, axes: layout.axes(), of, bound };
+        let read = Use { of, axes: layout.axes(), ..Use::by_all(region, Kind::Read, bound) };
         Exchange::new(Scope::EVERYONE, vec![read]).fetch();
     }
     region.set_layout(layout);

@@ -157,6 +157,14 @@ impl Section {
         Section { subscripts: view.dims.iter().map(subscript).collect(), view, guards, spills }
     }
 
+    /// A dimension's index from 0, as a constant and terms. Past the view's last dimension it is 0.
+    pub fn subscript(&self, dim: usize) -> Option<(i64, &[(i64, usize)])> {
+        let Some(subscript) = self.subscripts.get(dim) else { return Some((0, &[])) };
+        subscript
+            .as_ref()
+            .map(|Subscript { constant, terms }| (constant - self.view.dims[dim].lower, &terms[..]))
+    }
+
     pub fn varies_with(&self, number: usize) -> bool {
         self.subscripts.iter().flatten().any(|subscript| subscript.terms.iter().any(|term| term.1 == number))
     }

@@ -1,14 +1,33 @@
 //! Moves data between PEs, in one message for each partner.
 
 use super::memory::{Cursor, Places};
-use crate::{comm, pe};
+use crate::{collective, comm, pe};
 
 /// What this PE sends and receives, with the partners. Two PEs list what passes between them in
 /// the same order.
 #[derive(Debug, Default)]
 pub struct Transfer {
+    /// These come first.
+    pub broadcasts: Vec<Broadcast>,
     pub sends: Vec<(usize, Places)>,
     pub receives: Vec<(usize, Places)>,
+}
+
+/// From one PE to all along some axes.
+#[derive(Debug)]
+pub struct Broadcast {
+    pub axes: u8,
+    pub root: usize,
+    pub places: Places,
+}
+
+impl Broadcast {
+    pub fn run(&self) {
+        let team = pe::grid().team(pe::me(), self.axes);
+        if team.len() > 1 {
+            self.places.update(|bytes| collective::broadcast(team, self.root, bytes));
+        }
+    }
 }
 
 /// Above this many bytes, sending everything first would make the partners store it.
@@ -57,6 +76,7 @@ impl Message<'_> {
 
 /// Carries out transfers together. None may receive into a place that one sends from.
 pub fn run(transfers: &[&Transfer]) {
+    transfers.iter().flat_map(|each| &each.broadcasts).for_each(Broadcast::run);
     let (me, count) = (pe::me(), pe::count());
     let sends = messages(transfers.iter().flat_map(|each| &each.sends), |to| (to + count - me) % count);
     let receives =
@@ -77,7 +97,7 @@ pub fn run(transfers: &[&Transfer]) {
 
 impl Transfer {
     pub fn is_empty(&self) -> bool {
-        self.sends.is_empty() && self.receives.is_empty()
+        self.broadcasts.is_empty() && self.sends.is_empty() && self.receives.is_empty()
     }
 
     /// Keeps the partners going, and leaves this PE's memory as it is.

@@ -10,7 +10,8 @@ use super::layout::blend;
 use super::region::{self, Coherence, Region, Storage};
 use super::runs::Runs;
 use super::section::{Section, View};
-use crate::{collective, pe, per_pe};
+use super::transfer::Broadcast;
+use crate::{pe, per_pe};
 
 const PAGE: i64 = 4096;
 /// How much a PE may hold beyond its share on behalf of such code, before it drops those copies.
@@ -178,9 +179,23 @@ pub(super) fn give_to_all(region: &Rc<Region>, set: Elements) {
         return Exchange::new(Scope::EVERYONE, vec![Use::by_all(region, Kind::Read, set)]).fetch();
     };
     let (layout, grid, me) = (region.layout(), pe::grid(), pe::me());
-    for (home, part) in layout.divide(&set) {
-        let (team, owner) = (grid.team(me, layout.axes()), blend(grid, home, layout.axes(), me));
-        region.places([&part]).update(|bytes| collective::broadcast(team, owner, bytes));
+    let mut parts = layout.divide(&set);
+    let broadcast = |axes: u8, home: usize, parts: &[(usize, Elements)]| {
+        let places = region.places(parts.iter().map(|part| &part.1));
+        Broadcast { axes, root: blend(grid, home, axes, me), places }.run();
+    };
+    // A broadcast from each of many owners would come to the square of their number in messages, so
+    // each row first collects what it owns.
+    if parts.len() > grid.rows + grid.cols {
+        let row = |part: &(usize, Elements)| grid.position(part.0).0;
+        parts.sort_by_key(|part| part.0);
+        parts
+            .chunks(1)
+            .filter(|one| row(&one[0]) == grid.position(me).0)
+            .for_each(|one| broadcast(2, one[0].0, one));
+        parts.chunk_by(|a, b| row(a) == row(b)).for_each(|of_row| broadcast(1, of_row[0].0, of_row));
+    } else {
+        parts.chunks(1).for_each(|one| broadcast(layout.axes(), one[0].0, one));
     }
     copies.borrow_mut().note_everywhere(set, &region.extents);
 }

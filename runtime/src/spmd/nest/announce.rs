@@ -44,11 +44,9 @@ pub fn exchange(plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
     }
     trace::work(sets.iter().flat_map(HashMap::values).map(|runs| runs.as_slice().len()).sum());
     let as_use = |((region, kind, _), sets): ((Rc<Region>, Kind, Runs), HashMap<usize, Runs>)| Use {
-        region: region.clone(),
-        kind,
         axes: plan.axes(),
         of: Rc::new(move |pe| Elements::Runs(sets.get(&pe).cloned().unwrap_or_default())),
-        bound: region.everything(),
+        ..Use::by_all(&region, kind, region.everything())
     };
     Exchange::new(plan.scope, own.into_iter().zip(sets).map(as_use).collect())
 }

@@ -54,6 +54,11 @@ impl Loop {
         self.places.push(in_region.unwrap_or_else(as_declared));
     }
 
+    /// The scale and shift of the index by which it follows a cut, if it does.
+    pub fn index_in(&self, cut: &Cut) -> Option<(i64, i64)> {
+        self.places.iter().find(|place| place.cut == *cut).map(|place| (place.scale, place.shift))
+    }
+
     pub fn axes(&self) -> u8 {
         self.places.iter().map(|place| &place.cut).chain(&self.own_cut).fold(0, |axes, cut| axes | cut.axes())
     }

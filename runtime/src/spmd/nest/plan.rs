@@ -13,6 +13,7 @@ use crate::spmd::handler::Schedules;
 use crate::spmd::indices::Indices;
 use crate::spmd::layout::blend;
 use crate::spmd::operator::Operator;
+use crate::spmd::reach::Reach;
 use crate::spmd::region::Coherence;
 use crate::spmd::section::Section;
 use crate::trace::Phase;
@@ -152,7 +153,12 @@ fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: b
         section.extent(&values).elements
     });
     let axes = access.axes(loops);
+    let mut reach = Reach::of(&access.section, loops, &bound);
+    if access.is(mode::READ) && !only_last {
+        reach.find_common(&access.section, loops);
+    }
     let with = |kind, axes| Use {
+        reach: reach.clone(),
         region: access.section.view.region.clone(),
         kind,
         axes,
