@@ -15,7 +15,7 @@ fn main() {
     let mut rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"));
     rustc.args(["../runtime/src/lib.rs", "--crate-name=oxyc_runtime", "--crate-type=staticlib"]);
     rustc.args(["--edition=2024", "--cap-lints=allow", "-Cpanic=abort", "-o"]).arg(&archive);
-    if env::var("PROFILE").is_ok_and(|profile| profile == "release") {
+    if env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
         rustc.args(["-Copt-level=3", "-Clto=fat", "-Ccodegen-units=1"]);
     } else {
         rustc

@@ -1,6 +1,6 @@
 //! Which variables of one unit may share storage.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use oxyc_frontend::ir::{StmtKind, Storage, Unit, VarId, visit};
 
@@ -50,6 +50,12 @@ impl Regions {
             }
         }
         Region::Unknown
+    }
+
+    /// Whether one of `vars` may share storage with `var`.
+    pub fn any_overlaps(&self, unit: &Unit, vars: &BTreeSet<VarId>, var: VarId) -> bool {
+        let region = self.of(unit, var);
+        vars.iter().any(|&other| self.of(unit, other).may_overlap(region))
     }
 }
 

@@ -1,5 +1,5 @@
 c     Cholesky factorisation, right-looking, with scattered columns.
-c     small: n=61
+c     small: n=203
       program chol
       implicit none
       integer n

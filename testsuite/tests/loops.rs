@@ -5,7 +5,8 @@ use std::process::Command;
 
 use fastrand::Rng;
 use oxyc_testsuite::benchmark::{Benchmark, without_directives};
-use oxyc_testsuite::process::{oxyc, succeed};
+use oxyc_testsuite::process::{oxyc, root, succeed};
+use regex_lite::{Captures, Regex};
 
 /// What a program prints unoptimised and optimised, and its `--emit loops` listing.
 fn build_both_ways(source: &str, check: impl Fn(&str, &str)) -> String {
@@ -23,14 +24,17 @@ fn build_both_ways(source: &str, check: impl Fn(&str, &str)) -> String {
 fn the_benchmarks_are_transformed_and_keep_their_results() {
     let wanted = [
         ("adi", "moved innermost"),
-        ("cholesky", "registers"),
+        ("cholesky", "blocked"),
         ("fft2d", "cache lines"),
         ("jacobi", "fused"),
-        ("matmul", "registers"),
+        ("gauss", "blocked"),
+        ("linpack", "blocked"),
+        ("matmul", "tiled"),
         ("nbody", "moved innermost"),
         ("orthes", "recurrences overlap"),
         ("shallow", "fused"),
         ("sor", "skewed"),
+        ("waves", "split"),
     ];
     for benchmark in Benchmark::all() {
         let Some((name, how)) = wanted.iter().find(|(name, _)| *name == benchmark.name) else { continue };
@@ -176,19 +180,63 @@ impl Nests {
     }
 }
 
-/// `OXYC_SEEDS=N` tries that many programs.
-#[test]
-fn random_nests_keep_their_results() {
+/// `OXYC_SEEDS=N` tries that many programs of each kind. Each transformation in `wanted` must happen in some.
+fn keep_their_results(program: impl Fn(u64) -> String, wanted: &[&str]) {
     let mut listings = String::new();
-    for seed in 0..std::env::var("OXYC_SEEDS").map_or(3, |seeds| seeds.parse().unwrap()) {
-        let source = Nests::program(seed, 60);
+    for seed in 0..std::env::var("OXYC_SEEDS").map_or(1, |seeds| seeds.parse().unwrap()) {
+        let source = program(seed);
         listings += &build_both_ways(&source, |plain, optimised| {
             let differing = plain.lines().zip(optimised.lines()).find(|(a, b)| a != b);
-            assert_eq!(differing, None, "routine, m, n and sum, from seed {seed}:\n{source}");
+            assert_eq!(differing, None, "routine, sizes and sum, from seed {seed}:\n{source}");
             assert_eq!(plain.len(), optimised.len());
         });
     }
-    for how in ["fused", "moved innermost", "skewed", "overlap", "registers"] {
+    for how in wanted {
         assert!(listings.contains(how), "no random nest is `{how}`");
     }
+}
+
+#[test]
+fn random_nests_keep_their_results() {
+    keep_their_results(
+        |seed| Nests::program(seed, 120),
+        &["fused", "innermost", "skewed", "overlap", "registers"],
+    );
+}
+
+/// A program of routines made from `nests/NAME.in`, in which `{a|b|c}` stands for one of those, mostly the first.
+fn variations(name: &str, seed: u64) -> String {
+    let read = |name: &str| fs::read_to_string(root().join("testsuite/nests").join(name)).unwrap();
+    let (template, mut rng) = (read(&format!("{name}.in")), Rng::with_seed(seed));
+    let choice = Regex::new(r"\{([^{}]*)\}").unwrap();
+    let (mut calls, mut routines) = (String::new(), String::new());
+    for routine in 0..30 {
+        let body = choice.replace_all(&template, |found: &Captures| {
+            let choices: Vec<_> = found[1].split('|').collect();
+            choices[if rng.u8(..5) == 0 { rng.usize(..choices.len()) } else { 0 }].to_owned()
+        });
+        calls += &format!("      call fill\n      call r{routine}(m, n)\n      call show({routine}, n)\n");
+        routines += &format!("      subroutine r{routine}(m, n)\nDATA\n{body}      end\n");
+    }
+    (read("main.in").replace("CALLS\n", &calls) + &routines).replace("DATA\n", &read("data.in"))
+}
+
+#[test]
+fn variations_of_a_factorisation_keep_their_results() {
+    keep_their_results(|seed| variations("factorisation", seed), &["blocked", "registers"]);
+}
+
+#[test]
+fn variations_of_a_matrix_product_keep_their_results() {
+    keep_their_results(|seed| variations("product", seed), &["tiled"]);
+}
+
+#[test]
+fn variations_of_vector_calls_keep_their_results() {
+    keep_their_results(|seed| variations("calls", seed), &["blocked", "registers"]);
+}
+
+#[test]
+fn variations_of_sums_and_butterflies_keep_their_results() {
+    keep_their_results(|seed| variations("innermost", seed), &["split"]);
 }

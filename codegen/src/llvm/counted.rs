@@ -1,19 +1,32 @@
 //! `DO` loops. They count in 64 bits, so that no subscript needs widening and no counter overflows.
 
 use inkwell::IntPredicate;
-use inkwell::values::IntValue;
+use inkwell::values::{InstructionValue, IntValue, MetadataValue};
+use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{Do, Place, VarId};
 use oxyc_frontend::source::Span;
 
 use super::types::part_bytes;
 use super::unit::UnitEmitter;
-use super::{Emitted, alias};
+use super::{Emitted, alias, raw};
 use crate::loops;
+
+/// Whether an array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each
+/// run of it ends, and would do so twice if it were unrolled.
+fn is_ragged(counted: &Do) -> bool {
+    let mut found = false;
+    visit::places(Part::Expr(&counted.end), &mut |place| found |= !place.subscripts.is_empty());
+    found
+}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn counted(&mut self, span: Span, counted: &Do) -> Emitted<()> {
         let (start, end, step) =
             (self.index(&counted.start)?, self.index(&counted.end)?, self.widened(&counted.step)?);
+        if let Some(kind) = self.complex_kind(counted) {
+            let beyond = self.complex_loop(counted, kind, [start, end])?;
+            return self.set_counter(counted.var, beyond);
+        }
         let [before, body, done] = ["do", "body", "enddo"].map(|name| self.new_block(name));
         self.set_counter(counted.var, start)?;
         let upwards = self.builder.build_int_compare(IntPredicate::SGT, step, self.long(0), "")?;
@@ -55,12 +68,26 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         left.add_incoming(&[(&repeats, before), (&fewer, self.current_block())]);
         let latch = self.builder.build_conditional_branch(again, body, done)?;
         if let Some([identity, _]) = metadata {
-            latch
-                .set_metadata(identity, self.context.get_kind_id("llvm.loop"))
-                .expect("a loop's identity is a node");
+            self.describe_loop(latch, identity);
+        } else if is_ragged(counted) {
+            self.keep_rolled(latch);
         }
         self.builder.position_at_end(done);
         Ok(())
+    }
+
+    /// Keeps LLVM from unrolling a loop by a count that is known only at run time.
+    pub fn keep_rolled(&self, latch: InstructionValue<'ctx>) {
+        const NODES: &str = "!nodes = !{!0}\n!0 = distinct !{!0, !{!\"llvm.loop.unroll.runtime.disable\"}}";
+        if self.options.level >= 3 {
+            self.describe_loop(latch, raw::metadata(self.context, NODES)[0]);
+        }
+    }
+
+    fn describe_loop(&self, latch: InstructionValue<'ctx>, identity: MetadataValue<'ctx>) {
+        latch
+            .set_metadata(identity, self.context.get_kind_id("llvm.loop"))
+            .expect("a loop's identity is a node");
     }
 
     fn set_counter(&mut self, var: VarId, value: IntValue<'ctx>) -> Emitted<()> {

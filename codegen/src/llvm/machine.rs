@@ -36,6 +36,9 @@ impl Machine {
             ),
             cpu => (cpu.to_owned(), String::new()),
         };
+        // Gathers and scatters are slower than their scalar loads and stores, on AMD's and on patched Intel's.
+        let features =
+            format!("+prefer-no-gather,+prefer-no-scatter,{features}").trim_end_matches(',').to_owned();
         let effort = match options.level {
             0 => OptimizationLevel::None,
             1 => OptimizationLevel::Less,

@@ -3,6 +3,7 @@
 mod alias;
 mod call;
 mod complex;
+mod complex_loop;
 mod counted;
 mod debug;
 mod expr;

@@ -244,7 +244,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         raw::element(&self.builder, self.real(kind).into(), address, self.long(1), true)
     }
 
-    fn describe_access(&self, access: InstructionValue<'ctx>, place: &Place) {
+    pub fn describe_access(&self, access: InstructionValue<'ctx>, place: &Place) {
         if let Some(tag) = self.tags[place.var] {
             access.set_metadata(tag, self.context.get_kind_id("tbaa")).expect("a tag is a node");
         }

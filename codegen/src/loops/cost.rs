@@ -1,19 +1,21 @@
 //! Which way of running a loop's iterations together pays, judged by its innermost loops.
 
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type};
+use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit, VarId};
 
 use super::nest::{Access, Motion, Nest};
 use super::scope::Scope;
 use super::{scalars, terms};
 
 /// A loop known to be shorter than this is LLVM's to unroll.
-const SHORT_LOOP: i64 = 12;
+pub const SHORT_LOOP: i64 = 12;
 /// The operations that a jammed loop may have before its values no longer fit in registers.
 const MOST_OPERATIONS: usize = 64;
 /// The runs of memory that the prefetcher and the first-level cache follow at once.
 const MOST_STREAMS: usize = 12;
 const MOST_STATEMENTS: usize = 240;
+/// A smaller array stays in the second-level cache anyway.
+const LARGE_BYTES: u64 = 256 << 10;
 /// What a call of the mathematical library counts as.
 const CALL: usize = 24;
 
@@ -41,9 +43,44 @@ pub fn trips(counted: &Do) -> Option<i64> {
     span.checked_add(counted.step.as_int()?)?.checked_div(counted.step.as_int()?)
 }
 
+pub fn is_large(unit: &Unit, array: VarId) -> bool {
+    unit.vars[array].bytes().is_none_or(|bytes| bytes >= LARGE_BYTES)
+}
+
+/// Whether it calls the mathematical library, or has several divisions and square roots.
+pub fn is_costly(block: &[Stmt]) -> bool {
+    let mut slow = 0;
+    visit::stmts(block, &mut |stmt| {
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| {
+                slow += match &expr.kind {
+                    _ if !matches!(expr.ty, Type::Real(_)) => 0,
+                    ExprKind::Binary(BinaryOp::Div, _, divisor) => {
+                        usize::from(!matches!(divisor.kind, ExprKind::Const(_)))
+                    }
+                    ExprKind::Intrinsic(Intrinsic::Sqrt, _) => 1,
+                    _ => 2 * usize::from(calls_library(expr)),
+                }
+            });
+        }
+    });
+    slow >= 2
+}
+
+fn calls_library(expr: &Expr) -> bool {
+    use Intrinsic::*;
+    match &expr.kind {
+        ExprKind::Intrinsic(Abs | Min | Max | Sign | Sqrt | MulAdd | Complex | Imag | Conj, _) => false,
+        ExprKind::Intrinsic(Trunc | Round | Floor | Ceil, _) => false,
+        ExprKind::Intrinsic(..) => !expr.ty.is_int(),
+        ExprKind::Binary(BinaryOp::Pow, _, exponent) => !exponent.ty.is_int(),
+        _ => false,
+    }
+}
+
 fn kernels<'n, 'a>(scope: &Scope, nest: &'n Nest<'a>) -> Vec<Kernel<'n, 'a>> {
-    let depth = |level| nest.accesses_in(level).map(|access| access.levels.len()).max().unwrap_or(0);
-    let deepest = depth(0);
+    let depth = |level: usize| nest.levels[level].depth;
+    let deepest = (0..nest.levels.len()).map(depth).max().unwrap_or(0);
     let long = |level: usize| trips(nest.levels[level].counted).is_none_or(|trips| trips >= SHORT_LOOP);
     let kernel = |level: usize| {
         let mut elements: Vec<&Access> = Vec::new();
@@ -79,11 +116,10 @@ fn recurs(scope: &Scope, nest: &Nest, level: usize) -> bool {
 
 fn operations(block: &[Stmt]) -> usize {
     fn of(expr: &Expr) -> usize {
-        use Intrinsic::*;
         let own = match expr.kind {
             ExprKind::Const(_) | ExprKind::Load(_) => return 0,
-            ExprKind::Intrinsic(Abs | Min | Max | Sign | Sqrt | MulAdd | Complex | Imag | Conj, _) => 1,
-            ExprKind::Intrinsic(..) if !expr.ty.is_int() => CALL,
+            _ if calls_library(expr) => CALL,
+            ExprKind::Intrinsic(..) => 1,
             _ if matches!(expr.ty, Type::Complex(_)) => 4,
             _ => 1,
         };
@@ -142,8 +178,7 @@ pub fn jam_factor(scope: &Scope, nest: &Nest) -> Option<(i64, Gain)> {
         return None;
     };
     let outer = nest.levels[0].counted;
-    let mut statements = 0;
-    visit::stmts(&outer.body, &mut |_| statements += 1);
+    let statements = scalars::size(&outer.body);
     let fits = |&count: &usize| {
         let small = |kernel: &Kernel| {
             count * kernel.operations <= MOST_OPERATIONS && streams(nest, kernel, count) <= MOST_STREAMS

@@ -10,7 +10,8 @@ const MOST_PAIRS: usize = 4000;
 /// They settle `a(i,j)` against `a(i,k)` where the bounds of `j` do not.
 pub type Avoided = Vec<Form>;
 
-fn second(form: &Form) -> Form {
+/// The same, as the second access of a pair sees it.
+pub fn second(form: &Form) -> Form {
     let other = |symbol: &Symbol| match *symbol {
         Symbol::Index { level, .. } => Symbol::Index { level, second: true },
         Symbol::Count { level, .. } => Symbol::Count { level, second: true },
@@ -44,7 +45,7 @@ impl<'a> Nest<'a> {
 
     /// What holds when two accesses touch one element.
     pub fn meeting(&self, a: &Access, b: &Access) -> System<Symbol> {
-        let mut system = System::new();
+        let mut system = System { zero: Vec::new(), not_negative: self.context.clone() };
         for level in a.levels.iter().map(|&level| &self.levels[level]) {
             system.not_negative.extend(level.range.iter().cloned());
             system.zero.extend(level.stride.clone());
@@ -58,8 +59,15 @@ impl<'a> Nest<'a> {
         system
     }
 
+    /// Whether an upward loop has fixed bounds, and at least one iteration.
+    pub fn always_runs(&self, level: usize) -> bool {
+        let [Some(start), Some(end)] = &self.levels[level].bounds else { return false };
+        let known = System { zero: Vec::new(), not_negative: self.context.clone() };
+        is_fixed(start) && is_fixed(end) && !known.with_not_negative(start.clone() - end - 1).may_hold()
+    }
+
     /// The signs that a loop's step may have.
-    fn directions(&self, level: usize) -> Vec<i64> {
+    pub fn directions(&self, level: usize) -> Vec<i64> {
         self.levels[level].counted.step.as_int().map_or(vec![1, -1], |step| vec![step.signum()])
     }
 

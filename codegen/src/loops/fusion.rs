@@ -8,13 +8,11 @@ use oxyc_frontend::ir::{Block, Do, Expr, Stmt, StmtKind, VarId};
 
 use super::jam::Jam;
 use super::nest::{Joining, Motion, Nest};
-use super::scalars;
 use super::scope::Scope;
 use super::terms::{self, at_most, plus};
+use super::{cost, scalars};
 
 const LONGEST_DELAY: i64 = 8;
-/// A smaller array stays in the second-level cache anyway.
-const LARGE_BYTES: u64 = 256 << 10;
 /// The most statements that are moved out from between two nests.
 const MOST_BETWEEN: usize = 8;
 
@@ -47,12 +45,9 @@ fn sweep<'s>(scope: &Scope, stmt: &'s Stmt) -> Option<&'s Do> {
 
 /// Whether two blocks may change places.
 fn independent(scope: &Scope, a: &[Stmt], b: &[Stmt]) -> bool {
-    let region = |var| scope.regions.of(scope.unit, var);
     let disturbs = |writer, other| {
-        let touched = scalars::mentioned(other);
-        scalars::written(writer)
-            .into_iter()
-            .any(|var| touched.iter().any(|&other| region(var).may_overlap(region(other))))
+        let written = scalars::written(writer);
+        scalars::mentioned(other).into_iter().any(|var| scope.regions.any_overlaps(scope.unit, &written, var))
     };
     b.is_empty() || scalars::is_plain(b) && !disturbs(a, b) && !disturbs(b, a)
 }
@@ -109,13 +104,12 @@ fn fuse(scope: &mut Scope, first: &Stmt, second: &Stmt) -> Option<Stmt> {
 fn survey(scope: &Scope, counted: &Do) -> Option<(BTreeSet<VarId>, bool)> {
     let loops = scope.loops_in(&counted.body);
     let nest = scope.nest(counted, Joining::Sliding(&loops))?;
-    let large = |var: VarId| scope.unit.vars[var].bytes().is_none_or(|bytes| bytes >= LARGE_BYTES);
     let swept = nest
         .accesses
         .iter()
         .filter(|access| access.levels.len() > 1 && nest.motion(access, 0) == Motion::Strided);
     Some((
-        swept.map(|access| access.place.var).filter(|&var| large(var)).collect(),
+        swept.map(|access| access.place.var).filter(|&var| cost::is_large(scope.unit, var)).collect(),
         Jam::plan(scope, &nest).is_some(),
     ))
 }

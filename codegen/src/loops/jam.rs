@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, Stmt, StmtKind, VarId};
+use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, Stmt, StmtKind, UnaryOp, VarId};
 use oxyc_frontend::source::Span;
 
 use super::cost::{self, Gain};
@@ -66,12 +66,15 @@ impl<'n, 'a> Jam<'n, 'a> {
         // The last iteration leaves the work arrays as they must be left.
         let beyond = if self.nest.work_arrays.is_empty() { add(end, step) } else { end.clone() };
         let groups = max(&terms::divide(&subtract(&beyond, start), &stride), &number(0));
-        let groups = match self.clear_of_avoided() {
-            Some(clear) => Expr::select(clear, groups, number(0)),
-            None => groups,
-        };
-        let rest = add(start, &multiply(&groups, &stride));
-        let jammed = terms::counted(span, var, [start.clone(), subtract(&rest, &stride), stride], body);
+        let clear = self.clear_of_avoided();
+        let groups = clear.clone().map_or(groups.clone(), |clear| Expr::select(clear, groups, number(0)));
+        let mut rest = add(start, &multiply(&groups, &stride));
+        let mut last = subtract(&rest, &stride);
+        if clear.is_none() && step.as_int() == Some(1) {
+            // The same bounds, in a form that shows dependence analysis that they lie in the old range.
+            (last, rest) = (subtract(&beyond, &stride), max(start, &rest));
+        }
+        let jammed = terms::counted(span, var, [start.clone(), last, stride], body);
         let remainder =
             terms::counted(span, outer.var, [rest, end.clone(), step.clone()], outer.body.clone());
         let is_empty = matches!(&remainder.kind, StmtKind::Do(counted) if cost::trips(counted).is_some_and(|trips| trips <= 0));
@@ -109,12 +112,35 @@ impl<'n, 'a> Jam<'n, 'a> {
                 }
                 StmtKind::If(condition, then, otherwise) if nest.joins(&run[0]) => {
                     let [then, otherwise] = [then, otherwise].map(|branch| self.block(scope, branch, copies));
-                    jammed.push(Stmt::new(run[0].span, StmtKind::If(condition.clone(), then, otherwise)));
+                    let kind = match nest.is_uniform(condition) {
+                        true => StmtKind::If(condition.clone(), then, otherwise),
+                        false => self.if_all_agree(scope, run, copies, [then, otherwise]),
+                    };
+                    jammed.push(Stmt::new(run[0].span, kind));
                 }
                 _ => jammed.extend(copies.iter().flat_map(|copy| self.instance(scope, run, copy))),
             }
         }
         jammed
+    }
+
+    /// For an `IF` with one branch, given that jammed: it runs where all iterations take it, and they part otherwise.
+    fn if_all_agree(
+        &self,
+        scope: &mut Scope,
+        run: &[Stmt],
+        copies: &[Copy],
+        [then, otherwise]: [Block; 2],
+    ) -> StmtKind {
+        let apart: Block = copies.iter().flat_map(|copy| self.instance(scope, run, copy)).collect();
+        scope.retire(&apart);
+        let takes = apart.iter().map(|stmt| match &stmt.kind {
+            StmtKind::If(condition, ..) if otherwise.is_empty() => condition.clone(),
+            StmtKind::If(condition, ..) => Expr::unary(UnaryOp::Not, condition.clone()),
+            _ => unreachable!("these are copies of an IF"),
+        });
+        let all = takes.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)).expect("there are copies");
+        StmtKind::If(all, [then, otherwise].concat(), apart)
     }
 
     fn instance(&self, scope: &mut Scope, block: &[Stmt], copy: &Copy) -> Block {
@@ -172,7 +198,11 @@ impl<'n, 'a> Jam<'n, 'a> {
                 &mut together,
             );
         }
-        let runs = if hoisted.is_empty() { Vec::new() } else { vec![at_most(&low, &high)] };
+        let runs = if hoisted.is_empty() || self.nest.always_runs(level) {
+            Vec::new()
+        } else {
+            vec![at_most(&low, &high)]
+        };
         hoisted.push(terms::counted(span, inner.var, [low, high, inner.step.clone()], together));
         [before, terms::guarded(span, runs, hoisted), after].concat()
     }

@@ -3,27 +3,33 @@
 
 mod cost;
 mod dependence;
+mod flow;
 mod fusion;
 mod inequalities;
+mod inline;
 mod jam;
+mod lanes;
 mod nest;
+mod postpone;
 mod registers;
 mod scalars;
 mod scope;
 mod sink;
+mod sums;
 mod terms;
+mod tile;
 mod work_arrays;
 
 use oxyc_analysis::call_graph::Surroundings;
 use oxyc_analysis::effects::Effects;
-use oxyc_frontend::ir::{Block, Do, Program, Stmt, StmtKind, Type, Unit, visit};
+use oxyc_frontend::ir::{Block, Do, Program, Stmt, StmtKind, visit};
 use oxyc_frontend::progress;
 use oxyc_frontend::source::Span;
 
-use crate::overlap::Regions;
 use cost::Gain;
 use jam::Jam;
-use nest::{Joining, Motion, Nest};
+pub use lanes::{is_elementwise, is_independent};
+use nest::Joining;
 use scope::{Privates, Scope};
 
 /// What was done to the loop that starts at `span`.
@@ -38,34 +44,46 @@ pub struct Transformed {
 const DEEPEST: usize = 5;
 
 pub fn transform(program: &mut Program) -> Vec<Transformed> {
+    let callees = inline::Callees::new(program);
+    // A unit goes back to how it was unless one of its loops is transformed.
+    let mut originals = Vec::new();
+    for id in program.units.ids() {
+        let unit = &mut program.units[id];
+        match callees.inlined_into(unit) {
+            Some(inlined) => originals.push((id, std::mem::replace(unit, inlined))),
+            None => originals.extend(has_candidate(&unit.body).then(|| (id, unit.clone()))),
+        }
+    }
     let mut done = Vec::new();
-    let nested: Vec<_> = program.units.ids().filter(|&id| has_nest(&program.units[id].body)).collect();
-    if nested.is_empty() {
+    if originals.is_empty() {
         return done;
     }
     let effects = Effects::new(program, &Surroundings::default());
-    let privates: Vec<_> = nested.iter().map(|&id| Privates::new(&effects, id)).collect();
-    for (id, privates) in nested.into_iter().zip(privates) {
-        let unit = &mut program.units[id];
-        let (original, declared) = (unit.body.clone(), unit.vars.len());
-        let (scope, mut body) = Scope::new(unit, privates);
+    let privates: Vec<_> = originals.iter().map(|&(id, _)| Privates::new(&effects, id)).collect();
+    for ((id, original), privates) in originals.into_iter().zip(privates) {
+        let (scope, mut body) = Scope::new(&mut program.units[id], privates);
         let mut optimiser = Optimiser { scope, done: Vec::new() };
         optimiser.spell_out_subscripts(&mut body);
+        optimiser.block_for_the_cache(&mut body);
         optimiser.block(&mut body, true);
+        optimiser.split_sums(&mut body);
         let changes = optimiser.done;
         if changes.is_empty() {
-            unit.vars = unit.vars.iter().take(declared).cloned().collect();
+            program.units[id] = original;
+        } else {
+            program.units[id].body = body;
         }
-        unit.body = if changes.is_empty() { original } else { body };
         done.extend(changes);
     }
     done
 }
 
-fn has_nest(block: &[Stmt]) -> bool {
+fn has_candidate(block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match &stmt.kind {
-        StmtKind::Do(counted) if scalars::has_loop(&counted.body) && scalars::is_plain(&counted.body) => true,
-        _ => stmt.blocks().any(|inner| has_nest(inner)),
+        StmtKind::Do(counted) if scalars::is_plain(&counted.body) => {
+            scalars::has_loop(&counted.body) || cost::is_costly(&counted.body)
+        }
+        _ => stmt.blocks().any(|inner| has_candidate(inner)),
     })
 }
 
@@ -77,13 +95,67 @@ struct Optimiser<'u> {
 impl Optimiser<'_> {
     fn spell_out_subscripts(&self, block: &mut Block) {
         for stmt in block {
-            if matches!(&stmt.kind, StmtKind::Do(counted) if self.scope.may_transform(counted.var)) {
+            if matches!(stmt.kind, StmtKind::Do(_)) && flow::is_quiet(std::slice::from_ref(stmt)) {
                 let is_local = |var| scope::is_local_scalar(self.scope.unit, var);
                 scalars::spell_out_subscripts(std::slice::from_mut(stmt), &is_local, &mut Vec::new());
             } else {
                 stmt.blocks_mut().for_each(|inner| self.spell_out_subscripts(inner));
             }
         }
+    }
+
+    /// Blocks or tiles the outermost nests that gain from it.
+    fn block_for_the_cache(&mut self, block: &mut Block) {
+        for mut stmt in std::mem::take(block) {
+            let StmtKind::Do(outer) = &stmt.kind else {
+                stmt.blocks_mut().for_each(|inner| self.block_for_the_cache(inner));
+                block.push(stmt);
+                continue;
+            };
+            if let Some(tiled) = tile::apply(&mut self.scope, stmt.span, outer) {
+                let (rows, columns) = (tile::ROWS, tile::COLUMNS);
+                self.note(
+                    stmt.span,
+                    format!("tiled, {rows} by {columns}, to reread a matrix from the cache"),
+                );
+                block.extend(tiled);
+            } else if let Some(blocked) = postpone::apply(&mut self.scope, stmt.span, outer) {
+                let steps = postpone::STEPS;
+                self.note(
+                    stmt.span,
+                    format!("blocked, so that a column gets {steps} updates while it is in the cache"),
+                );
+                block.extend(blocked);
+            } else {
+                stmt.blocks_mut().for_each(|inner| self.block_for_the_cache(inner));
+                block.push(stmt);
+            }
+        }
+    }
+
+    fn split_sums(&mut self, block: &mut Block) {
+        for mut stmt in std::mem::take(block) {
+            if let StmtKind::Do(counted) = &stmt.kind
+                && let Some(sums) = sums::find(&self.scope, counted)
+            {
+                block.extend(sums::split(&mut self.scope, stmt.span, counted, &sums));
+                self.note(
+                    stmt.span,
+                    "split, to compute terms in vectors and add them up in order".to_owned(),
+                );
+            } else {
+                self.inside(&mut stmt, Self::split_sums);
+                block.push(stmt);
+            }
+        }
+    }
+
+    /// Works on the blocks of a statement, knowing its range if it is a loop.
+    fn inside(&mut self, stmt: &mut Stmt, work: impl Fn(&mut Self, &mut Block)) {
+        let known = self.scope.around.len();
+        self.scope.enter(stmt);
+        stmt.blocks_mut().for_each(|inner| work(self, inner));
+        self.scope.around.truncate(known);
     }
 
     /// Fuses from the outside in, then jams or sinks from the inside out. `fresh` is false for what was sunk.
@@ -100,7 +172,7 @@ impl Optimiser<'_> {
         }
         for mut stmt in std::mem::take(block) {
             progress::reached(stmt.span);
-            stmt.blocks_mut().for_each(|inner| self.block(inner, fresh));
+            self.inside(&mut stmt, |this, inner| this.block(inner, fresh));
             let replacement = match &stmt.kind {
                 StmtKind::Do(outer)
                     if self.scope.may_transform(outer.var)
@@ -132,6 +204,9 @@ impl Optimiser<'_> {
     }
 
     fn jam(&mut self, span: Span, outer: &Do) -> Option<Block> {
+        if self.has_sum_to_split(outer) {
+            return None;
+        }
         let loops = self.scope.loops_in(&outer.body);
         let nest = self.scope.nest(outer, Joining::Sliding(&loops))?;
         let jam = Jam::plan(&self.scope, &nest)?;
@@ -145,38 +220,19 @@ impl Optimiser<'_> {
         Some(jam.apply(&mut self.scope, span))
     }
 
+    /// Splitting gains more than jamming does.
+    fn has_sum_to_split(&self, outer: &Do) -> bool {
+        let mut found = false;
+        visit::stmts(&outer.body, &mut |stmt| {
+            found |= matches!(&stmt.kind, StmtKind::Do(inner) if sums::find(&self.scope, inner).is_some());
+        });
+        found
+    }
+
     fn note(&mut self, span: Span, how: String) {
         let note = Transformed { span, how };
         if !self.done.contains(&note) {
             self.done.push(note);
         }
     }
-}
-
-/// Whether an innermost loop goes through consecutive elements, and no iteration touches one that another
-/// assigns. It answers only where that is news to LLVM: for loops that name an assigned array in several ways.
-pub fn is_independent(unit: &Unit, regions: &Regions, counted: &Do) -> bool {
-    if counted.step.as_int() != Some(1)
-        || scalars::has_loop(&counted.body)
-        || !scalars::is_plain(&counted.body)
-    {
-        return false;
-    }
-    let Some(nest) = Nest::new(unit, regions, counted, |var| !unit.vars[var].is_array(), Joining::None)
-    else {
-        return false;
-    };
-    let mut branches = false;
-    visit::stmts(&counted.body, &mut |stmt| branches |= matches!(stmt.kind, StmtKind::If(..)));
-    let consecutive = |access: &nest::Access| {
-        let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&nest::index(0)));
-        nest.motion(access, 0) == Motion::Next
-            && first.is_some_and(|(scale, _)| scale.as_constant() == Some(1))
-            && !matches!(unit.vars[access.place.var].ty, Type::Complex(_))
-    };
-    !branches
-        && nest.pairs().is_some_and(|pairs| {
-            pairs.iter().any(|(a, b)| a.place != b.place)
-                && pairs.iter().all(|(a, b)| consecutive(a) && !nest.carries(0, a, b))
-        })
 }

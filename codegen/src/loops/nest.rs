@@ -38,6 +38,8 @@ pub fn is_fixed(form: &Form) -> bool {
 pub struct Level<'a> {
     pub counted: &'a Do,
     pub joined: bool,
+    /// How many loops of the nest lie around it.
+    pub depth: usize,
     /// Start and end.
     pub bounds: [Option<Form>; 2],
     /// Its variable lies in its range where all these are at least zero.
@@ -60,6 +62,8 @@ pub struct Access<'a> {
     pub segment: usize,
     /// Which statement of the outer loop's body it lies in.
     pub statement: usize,
+    /// How many loops start before it in the text.
+    pub loops_before: usize,
 }
 
 pub struct Nest<'a> {
@@ -70,6 +74,10 @@ pub struct Nest<'a> {
     pub written: BTreeSet<VarId>,
     /// Found only where loops are joined. They order no iterations.
     pub work_arrays: BTreeSet<VarId>,
+    /// These are at least zero, by the ranges of the loops around the nest.
+    pub context: Vec<Form>,
+    /// The loops that may be joined under a condition on which the iterations can differ.
+    skippable: BTreeSet<VarId>,
     /// What may differ between iterations that run together.
     varying: BTreeSet<VarId>,
 }
@@ -86,10 +94,11 @@ pub enum Joining<'s> {
 
 impl<'a> Nest<'a> {
     /// `None` if an assignment may change another variable or the loop's own bounds, or if an inner
-    /// loop's variable is not private.
+    /// loop's variable is not private. In each pair of `around`, the first is at most the second.
     pub fn new(
         unit: &Unit,
         regions: &Regions,
+        around: &[[Expr; 2]],
         outer: &'a Do,
         is_private: impl Fn(VarId) -> bool,
         joining: Joining,
@@ -121,6 +130,8 @@ impl<'a> Nest<'a> {
             accesses: Vec::new(),
             fixed: Vec::new(),
             work_arrays: BTreeSet::new(),
+            context: Vec::new(),
+            skippable: if let Joining::Sliding(loops) = joining { loops.clone() } else { BTreeSet::new() },
             varying: written.clone(),
             written,
         };
@@ -134,6 +145,12 @@ impl<'a> Nest<'a> {
             statement: 0,
             symbols: HashMap::new(),
         };
+        for [low, high] in around {
+            let (lows, highs) = (walk.limits(low, Intrinsic::Max), walk.limits(high, Intrinsic::Min));
+            walk.nest
+                .context
+                .extend(lows.iter().flat_map(|low| highs.iter().map(move |high| high.clone() - low)));
+        }
         walk.enter(outer, false);
         for (position, stmt) in outer.body.iter().enumerate() {
             walk.statement = position;
@@ -151,9 +168,13 @@ impl<'a> Nest<'a> {
     pub fn joins(&self, stmt: &Stmt) -> bool {
         match &stmt.kind {
             StmtKind::Do(counted) => self.level_of(counted).is_some_and(|level| self.levels[level].joined),
-            StmtKind::If(condition, ..) => {
-                self.is_uniform(condition) && scalars::has_loop(std::slice::from_ref(stmt))
+            StmtKind::If(condition, ..) if self.is_uniform(condition) => {
+                scalars::has_loop(std::slice::from_ref(stmt))
             }
+            StmtKind::If(_, then, otherwise) => match (&then[..], &otherwise[..]) {
+                (branch, []) | ([], branch) => !scalars::written(branch).is_disjoint(&self.skippable),
+                _ => false,
+            },
             _ => false,
         }
     }
@@ -196,6 +217,9 @@ struct Walk<'a, 's> {
 
 impl<'a> Walk<'a, '_> {
     fn stmt(&mut self, stmt: &'a Stmt, may_join: bool) {
+        // All iterations test a joined `IF` after what comes before it.
+        self.segment +=
+            usize::from(may_join && matches!(stmt.kind, StmtKind::If(..)) && self.nest.joins(stmt));
         for part in visit::parts(stmt) {
             let target = if let Part::Place(place) = part { Some(place) } else { None };
             visit::places(part, &mut |place| {
@@ -261,7 +285,7 @@ impl<'a> Walk<'a, '_> {
             self.nest.varying.remove(&counted.var);
         }
         let bounds = [self.form(&counted.start), self.form(&counted.end)];
-        self.nest.levels.push(Level { counted, joined, bounds, range, stride });
+        self.nest.levels.push(Level { counted, joined, depth: self.open.len(), bounds, range, stride });
         self.open.push(level);
     }
 
@@ -309,6 +333,7 @@ impl<'a> Walk<'a, '_> {
             levels: self.open.clone(),
             segment: self.segment,
             statement: self.statement,
+            loops_before: self.nest.levels.len(),
         };
         if !self.nest.accesses.contains(&access) {
             self.nest.accesses.push(access);

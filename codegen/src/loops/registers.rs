@@ -1,6 +1,6 @@
 //! Scalar replacement in a jammed loop, for the elements that LLVM cannot tell from their neighbours.
 
-use oxyc_frontend::ir::{Block, Expr, Place, Stmt, StmtKind, VarId};
+use oxyc_frontend::ir::{Block, Expr, Place, StmtKind, VarId};
 use oxyc_frontend::source::Span;
 
 use super::dependence::{Avoided, distance};
@@ -71,7 +71,7 @@ impl Registers {
                 place.subscripts.iter().map(|index| terms::substituted(index, self.outer, value));
             Place { subscripts: subscripts.collect(), ..place.clone() }
         };
-        let assign = |target, value| Stmt::new(span, StmtKind::Assign(target, value));
+        let assign = |target, value| terms::assign(span, target, value);
         let mut hold = |place: &Place, body: &mut Block| {
             let array = scope.unit.vars[place.var].clone();
             let register = Place::of(scope.new_scratch(&array.name, array.ty));

@@ -3,21 +3,33 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, VarId};
+use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
 
 use super::terms;
 
 /// Whether it holds nothing but assignments, `IF`s and `DO`s, and calls nothing.
 pub fn is_plain(block: &[Stmt]) -> bool {
     block.iter().all(|stmt| {
-        let mut calls = false;
-        for part in visit::parts(stmt) {
-            visit::exprs(part, &mut |expr| calls |= matches!(expr.kind, ExprKind::Runtime(..)));
-        }
         matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Do(_))
-            && !calls
+            && !calls_runtime(stmt)
             && stmt.blocks().all(|inner| is_plain(inner))
     })
+}
+
+/// Whether one of the statement's own expressions does.
+pub fn calls_runtime(stmt: &Stmt) -> bool {
+    let mut calls = false;
+    for part in visit::parts(stmt) {
+        visit::exprs(part, &mut |expr| calls |= matches!(expr.kind, ExprKind::Runtime(..)));
+    }
+    calls
+}
+
+/// The number of statements in it, at any depth.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut statements = 0;
+    visit::stmts(block, &mut |_| statements += 1);
+    statements
 }
 
 pub fn has_loop(block: &[Stmt]) -> bool {
@@ -136,15 +148,50 @@ pub fn spell_out_subscripts(
             }
             _ => None,
         };
+        if let StmtKind::Label(_) = stmt.kind {
+            known.clear();
+        }
         let changed = written(std::slice::from_ref(stmt));
+        let stepping = match &stmt.kind {
+            StmtKind::Do(counted) if is_short_sum(&counted.start, is_local, 2) => {
+                inductions(counted, known, &changed)
+            }
+            _ => Vec::new(),
+        };
         let holds = |value: &Expr| !terms::reads(value, &|var| changed.contains(&var));
         known.retain(|(var, value)| !changed.contains(var) && holds(value));
-        stmt.blocks_mut().for_each(|inner| spell_out_subscripts(inner, is_local, &mut known.clone()));
+        stmt.blocks_mut()
+            .for_each(|inner| spell_out_subscripts(inner, is_local, &mut [&known[..], &stepping].concat()));
         known.extend(
             definition
                 .filter(|(var, value)| is_local(*var) && holds(value) && is_short_sum(value, is_local, 3)),
         );
     }
+}
+
+/// The known scalars that each iteration steps by a constant, with their values as an iteration starts.
+fn inductions(counted: &Do, known: &[(VarId, Expr)], changed: &BTreeSet<VarId>) -> Vec<(VarId, Expr)> {
+    let is_steady = |expr: &Expr| !terms::reads(expr, &|var| changed.contains(&var));
+    let value_in_loop = |(var, initial): &(VarId, Expr)| {
+        let mut setting =
+            counted.body.iter().filter(|stmt| written(std::slice::from_ref(stmt)).contains(var));
+        let (Some(Stmt { kind: StmtKind::Assign(place, value), .. }), None) =
+            (setting.next(), setting.next())
+        else {
+            return None;
+        };
+        let stride = terms::difference(value, &Expr::load(value.ty, place.clone()))?;
+        let done = terms::subtract(&Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
+        (counted.step.as_int() == Some(1)
+            && done.ty == value.ty
+            && is_steady(initial)
+            && is_steady(&counted.start))
+        .then(|| (*var, terms::add(&terms::multiply(&Expr::int(value.ty, stride), &done), initial)))
+    };
+    if known.is_empty() || !is_plain(&counted.body) {
+        return Vec::new();
+    }
+    known.iter().filter_map(value_in_loop).collect()
 }
 
 fn is_short_sum(expr: &Expr, is_local: &impl Fn(VarId) -> bool, depth: u8) -> bool {

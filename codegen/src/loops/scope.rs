@@ -52,6 +52,8 @@ pub struct Scope<'u> {
     /// Without its body.
     pub unit: &'u mut Unit,
     pub regions: Regions,
+    /// Pairs of values in rising order, from the ranges of the loops around the statement in hand.
+    pub around: Vec<[Expr; 2]>,
     /// By the loop's variable, and in terms of originals.
     privates: HashMap<VarId, BTreeSet<VarId>>,
     /// What each copied scalar is a copy of.
@@ -68,6 +70,7 @@ impl<'u> Scope<'u> {
         let mut scope = Scope {
             unit,
             regions,
+            around: Vec::new(),
             privates: HashMap::new(),
             originals: HashMap::new(),
             scratch: HashSet::new(),
@@ -90,13 +93,43 @@ impl<'u> Scope<'u> {
         self.privates.contains_key(&loop_var)
     }
 
+    /// Leaves the loops in a block as they are from now on.
+    pub fn retire(&mut self, block: &[Stmt]) {
+        for var in self.loops_in(block) {
+            self.privates.remove(&var);
+        }
+    }
+
+    /// Adds to [`Scope::around`] what holds in the statement's body, if it is a loop.
+    pub fn enter(&mut self, stmt: &Stmt) {
+        let StmtKind::Do(counted) = &stmt.kind else { return };
+        let Some(step) = counted.step.as_int().filter(|_| self.may_transform(counted.var)) else { return };
+        let (written, var) = (scalars::written(std::slice::from_ref(stmt)), self.unit.load(counted.var));
+        for (bound, is_low) in [(&counted.start, step > 0), (&counted.end, step < 0)] {
+            if !terms::reads(bound, &|read| self.regions.any_overlaps(self.unit, &written, read)) {
+                self.around.push(if is_low {
+                    [bound.clone(), var.clone()]
+                } else {
+                    [var.clone(), bound.clone()]
+                });
+            }
+        }
+    }
+
     /// The variables of the loops in a block that may be transformed.
     pub fn loops_in(&self, block: &[Stmt]) -> BTreeSet<VarId> {
         scalars::written(block).into_iter().filter(|var| self.may_transform(*var)).collect()
     }
 
     pub fn nest<'a>(&self, outer: &'a Do, joining: Joining) -> Option<Nest<'a>> {
-        Nest::new(self.unit, &self.regions, outer, |var| self.is_private(outer.var, var), joining)
+        Nest::new(
+            self.unit,
+            &self.regions,
+            &self.around,
+            outer,
+            |var| self.is_private(outer.var, var),
+            joining,
+        )
     }
 
     /// For a scalar that the loop assigns.

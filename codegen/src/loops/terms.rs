@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use oxyc_analysis::affine::Poly;
 use oxyc_frontend::ir::visit::{self, Part, PartMut};
-use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
+use oxyc_frontend::ir::{
+    BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, UnaryOp, VarId,
+};
 use oxyc_frontend::source::Span;
 
 pub fn plus(expr: &Expr, amount: i64) -> Expr {
@@ -70,17 +73,96 @@ fn extreme(function: Intrinsic, a: &Expr, b: &Expr) -> Expr {
     }
 }
 
-/// `a - b`, if that is plainly constant.
-pub fn difference(a: &Expr, b: &Expr) -> Option<i64> {
-    let mut leaves: Vec<Expr> = Vec::new();
-    let mut symbol = |leaf: &Expr| {
+/// An integer expression as a polynomial in its parts that are no sum or product, by their place in `leaves`.
+fn polynomial(expr: &Expr, leaves: &mut Vec<Expr>) -> Option<Poly<usize>> {
+    Poly::of(expr, &mut |leaf| {
         let index = leaves.iter().position(|known| known == leaf).unwrap_or(leaves.len());
         leaves.extend((index == leaves.len()).then(|| leaf.clone()));
-        Some(oxyc_analysis::affine::Poly::symbol(index))
-    };
-    let (a, b) =
-        (oxyc_analysis::affine::Poly::of(a, &mut symbol)?, oxyc_analysis::affine::Poly::of(b, &mut symbol)?);
-    (a - b).as_constant()
+        Some(Poly::symbol(index))
+    })
+}
+
+/// `a - b`, if that is plainly constant.
+pub fn difference(a: &Expr, b: &Expr) -> Option<i64> {
+    let leaves = &mut Vec::new();
+    (polynomial(a, leaves)? - polynomial(b, leaves)?).as_constant()
+}
+
+/// A test, to make before the `open` loops, that `a <= b` in all their iterations.
+pub fn at_most_throughout(
+    a: &Expr,
+    b: &Expr,
+    open: &[&Do],
+    is_changed: &impl Fn(VarId) -> bool,
+) -> Option<Expr> {
+    let mut leaves = Vec::new();
+    let mut excess = polynomial(a, &mut leaves)? - polynomial(b, &mut leaves)?;
+    let mut counters = Vec::new();
+    for counted in open.iter().rev() {
+        let Some(symbol) = leaves.iter().position(|leaf| leaf.as_var() == Some(counted.var)) else {
+            continue;
+        };
+        counters.push(symbol);
+        let scale = excess.linear_in(&symbol)?.0.as_constant()?;
+        let worst = if (scale > 0) == (counted.step.as_int()? > 0) { &counted.end } else { &counted.start };
+        excess = excess.substitute(&symbol, &polynomial(worst, &mut leaves)?);
+    }
+    let is_known = |symbol: &usize| cannot_trap(&leaves[*symbol]) && !reads(&leaves[*symbol], is_changed);
+    let sound = (0..leaves.len()).all(|symbol| counters.contains(&symbol) || is_known(&symbol));
+    (sound && excess.symbols().all(is_known))
+        .then(|| at_most(&excess.to_expr(&mut |&symbol| leaves[symbol].clone()), &Expr::long(0)))
+}
+
+/// Whether an integer expression may be evaluated where the program would not have.
+pub fn cannot_trap(expr: &Expr) -> bool {
+    let mut safe = true;
+    visit::exprs(Part::Expr(expr), &mut |expr| {
+        safe &= match &expr.kind {
+            ExprKind::Load(place) => place.subscripts.is_empty(),
+            ExprKind::Binary(op, ..) => !matches!(op, BinaryOp::Div | BinaryOp::Pow),
+            ExprKind::Intrinsic(function, _) => *function != Intrinsic::Mod,
+            ExprKind::Runtime(..) => false,
+            _ => true,
+        }
+    });
+    safe
+}
+
+/// Replaces each `IF` that compares constant integers by the branch that it takes.
+pub fn drop_dead_branches(block: &mut Block) {
+    visit::rewrite(block, &mut |stmt, block| match stmt.kind {
+        StmtKind::If(condition, then, otherwise) if let Some(holds) = truth(&condition) => {
+            block.extend(if holds { then } else { otherwise })
+        }
+        _ => block.push(stmt),
+    });
+}
+
+fn truth(condition: &Expr) -> Option<bool> {
+    match &condition.kind {
+        ExprKind::Unary(UnaryOp::Not, operand) => truth(operand).map(|holds| !holds),
+        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+            let (decisive, both) = (*op == BinaryOp::Or, [truth(a), truth(b)]);
+            if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
+        }
+        ExprKind::Binary(op, a, b) if a.ty.is_int() => {
+            let above = a.as_int()?.cmp(&b.as_int()?);
+            match op {
+                BinaryOp::Eq => Some(above.is_eq()),
+                BinaryOp::Ne => Some(above.is_ne()),
+                BinaryOp::Lt => Some(above.is_lt()),
+                BinaryOp::Le => Some(above.is_le()),
+                BinaryOp::Gt => Some(above.is_gt()),
+                BinaryOp::Ge => Some(above.is_ge()),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+pub fn assign(span: Span, place: Place, value: Expr) -> Stmt {
+    Stmt::new(span, StmtKind::Assign(place, value))
 }
 
 pub fn at_most(a: &Expr, b: &Expr) -> Expr {

@@ -1,0 +1,186 @@
+//! Blocking of factorisations. Each step of an outer loop updates all the columns to its right.
+//!
+//! The steps are taken a block at a time. A column that none of the block's steps needs is left alone until
+//! the block ends, and then gets all its updates, in their order, while it is in the cache.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_frontend::ir::{Block, Do, Expr, Place, Stmt, StmtKind, Type, VarId, visit};
+use oxyc_frontend::source::Span;
+
+use super::dependence::{distance, second};
+use super::nest::{Form, Joining, Motion, Nest, index, is_fixed};
+use super::scope::Scope;
+use super::{cost, flow, scalars, terms};
+
+/// This many columns stay in the second-level cache, and every factor of a jam divides it.
+pub const STEPS: i64 = 24;
+
+/// The blocked loop, if that pays and is legal.
+pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
+    if outer.step.as_int() != Some(1)
+        || outer.start.ty.bytes() < 4
+        || scalars::depth(&outer.body) != 2
+        || cost::trips(outer).is_some_and(|trips| trips < STEPS)
+        || !flow::is_quiet(&outer.body)
+    {
+        return None;
+    }
+    let is_scalar = |var| !scope.unit.vars[var].is_array();
+    let nest = Nest::new(scope.unit, &scope.regions, &scope.around, outer, is_scalar, Joining::None)?;
+    let mut sweeps = (1..nest.levels.len()).filter(|&at| scalars::has_loop(&nest.levels[at].counted.body));
+    let (Some(level), None) = (sweeps.next(), sweeps.next()) else { return None };
+    let update = nest.levels[level].counted;
+    let own_scalars = scalars::written(&update.body).into_iter().filter(|&var| is_scalar(var));
+    let possible = scope.may_transform(update.var)
+        && update.step.as_int() == Some(1)
+        && [&update.start, &update.end].into_iter().all(terms::cannot_trap)
+        && own_scalars.into_iter().all(|var| scope.is_private(update.var, var));
+    if !possible || !pays(scope, &nest, level) || !keeps_order(&nest, level)? {
+        return None;
+    }
+    let differs = |var: &VarId| is_scalar(*var) && nest.written.contains(var);
+    let mut kept: BTreeSet<_> = scalars::exposed(&update.body).into_iter().filter(differs).collect();
+    kept.retain(|&var| var != outer.var && var != update.var);
+    Some(Blocked::new(scope, span, outer, update, kept).build(scope))
+}
+
+/// Whether every step goes through the same columns of a large array.
+fn pays(scope: &Scope, nest: &Nest, level: usize) -> bool {
+    nest.accesses_in(level).any(|access| {
+        let motions: Vec<_> = access.levels.iter().map(|&level| nest.motion(access, level)).collect();
+        access.writes
+            && cost::is_large(scope.unit, access.place.var)
+            && matches!(motions[..], [Motion::Still | Motion::Next, Motion::Strided, Motion::Next])
+    })
+}
+
+/// Whether an update that is put off touches nothing in common with what then runs before it.
+fn keeps_order(nest: &Nest, level: usize) -> Option<bool> {
+    let [Some(start), Some(end)] = &nest.levels[level].bounds else { return None };
+    (is_fixed(end) && (is_fixed(start) || is_fixed(&(start.clone() - Form::symbol(index(0))))))
+        .then_some(())?;
+    let mut late = nest.pairs()?.into_iter().filter(|(a, _)| a.levels.contains(&level));
+    Some(!late.any(|(a, b)| {
+        let mut system = nest.meeting(a, b).with_not_negative(Form::symbol(index(level)) - second(start));
+        let is_update = b.levels.contains(&level);
+        system.not_negative.extend(is_update.then(|| -distance(level) - 1));
+        let follows = !is_update && b.loops_before > level;
+        system.with_not_negative(distance(0) - i64::from(!follows)).may_hold()
+    }))
+}
+
+struct Blocked<'a> {
+    span: Span,
+    outer: &'a Do,
+    update: &'a Do,
+    /// The block's first step and its last.
+    first: VarId,
+    last: VarId,
+    /// The scalars that the update reads, each with the array that holds its value at every step.
+    kept: Vec<(VarId, VarId)>,
+    /// Which steps reached the update, unless all do.
+    reached: Option<VarId>,
+}
+
+impl<'a> Blocked<'a> {
+    fn new(scope: &mut Scope, span: Span, outer: &'a Do, update: &'a Do, kept: BTreeSet<VarId>) -> Self {
+        let mut certain = outer.body.iter().any(|stmt| is_loop_over(stmt, update.var));
+        visit::stmts(&outer.body, &mut |stmt| {
+            certain &= !matches!(stmt.kind, StmtKind::Goto(_) | StmtKind::Return)
+        });
+        let reached = (!certain).then(|| {
+            let flag = scope.new_scratch("reached", Type::BOOL);
+            scope.new_array(flag, STEPS)
+        });
+        let [first, last] = ["first", "last"].map(|name| scope.unit.new_temporary(name, outer.start.ty));
+        let kept = kept.into_iter().map(|var| (var, scope.new_array(var, STEPS))).collect();
+        Blocked { span, outer, update, first, last, kept, reached }
+    }
+
+    fn build(&self, scope: &mut Scope) -> Block {
+        let Blocked { span, outer, update, .. } = *self;
+        let [first, last, step] = [self.first, self.last, outer.var].map(|var| scope.unit.load(var));
+        let mark = |scope: &Scope, value| {
+            self.reached.map(|flags| terms::assign(span, self.slot(scope, flags, &step), Expr::bool(value)))
+        };
+        let own_labels = flow::labels(&outer.body);
+        let mut body = outer.body.clone();
+        visit::rewrite(&mut body, &mut |mut stmt, block| {
+            let leaves = stmt.targets().iter().any(|label| !own_labels.contains(label));
+            if leaves || stmt.kind == StmtKind::Return {
+                block.extend(self.catch_up(scope, &step));
+                scope.retire(&block[block.len() - 1..]);
+            } else if is_loop_over(&stmt, update.var) {
+                block.extend(mark(scope, true));
+                for &(var, array) in &self.kept {
+                    block.push(terms::assign(span, self.slot(scope, array, &step), scope.unit.load(var)));
+                }
+                let near = terms::min(&update.end, &terms::plus(&self.first_far(scope), -1));
+                let bounds = [update.start.clone(), near, update.step.clone()];
+                stmt = terms::counted(stmt.span, update.var, bounds, update.body.clone());
+            }
+            block.push(stmt);
+        });
+        body.splice(0..0, mark(scope, false));
+        let mut block = vec![
+            terms::assign(
+                span,
+                Place::of(self.last),
+                terms::min(&outer.end, &terms::plus(&first, STEPS - 1)),
+            ),
+            terms::counted(span, outer.var, [first, last.clone(), outer.step.clone()], body),
+        ];
+        block.extend(self.catch_up(scope, &last));
+        scope.retire(&block[1..2]);
+        let bounds = [outer.start.clone(), outer.end.clone(), Expr::int(outer.start.ty, STEPS)];
+        // The step's variable must end as it did, also if there is no step.
+        vec![
+            terms::assign(span, Place::of(outer.var), outer.start.clone()),
+            terms::counted(span, self.first, bounds, block),
+        ]
+    }
+
+    /// The first column whose updates wait.
+    fn first_far(&self, scope: &Scope) -> Expr {
+        terms::substituted(&self.update.start, self.outer.var, &scope.unit.load(self.last))
+    }
+
+    fn slot(&self, scope: &Scope, array: VarId, step: &Expr) -> Place {
+        Place { subscripts: vec![terms::subtract(step, &scope.unit.load(self.first))], ..Place::of(array) }
+    }
+
+    /// The waiting updates of the block's steps up to `until`.
+    fn catch_up(&self, scope: &mut Scope, until: &Expr) -> Block {
+        let Blocked { span, outer, update, .. } = *self;
+        let var = scope.loop_variable(outer.var);
+        let private =
+            scalars::written(&update.body).into_iter().filter(|&own| scope.is_private(update.var, own));
+        scope.set_privates(var, private.collect::<Vec<_>>());
+        let step = scope.unit.load(var);
+        let (mut body, mut names) = (Vec::new(), HashMap::from([(outer.var, var)]));
+        for &(scalar, array) in &self.kept {
+            let declared = scope.unit.vars[scalar].clone();
+            let copy = scope.new_scratch(&declared.name, declared.ty);
+            let value = Expr::load(declared.ty, self.slot(scope, array, &step));
+            body.push(terms::assign(span, Place::of(copy), value));
+            names.insert(scalar, copy);
+        }
+        body.extend(update.body.iter().cloned());
+        terms::rename(&mut body, &names);
+        let reached = self.reached.map(|flags| Expr::load(Type::BOOL, self.slot(scope, flags, &step)));
+        let body = terms::guarded(span, reached.into_iter().collect(), body);
+        let bounds = [scope.unit.load(self.first), until.clone(), outer.step.clone()];
+        let steps = terms::counted(span, var, bounds, body);
+        let columns = [self.first_far(scope), update.end.clone(), update.step.clone()];
+        let mut sweep = span;
+        visit::stmts(&outer.body, &mut |stmt| {
+            sweep = if is_loop_over(stmt, update.var) { stmt.span } else { sweep }
+        });
+        scope.duplicate(&[terms::counted(sweep, update.var, columns, vec![steps])])
+    }
+}
+
+fn is_loop_over(stmt: &Stmt, var: VarId) -> bool {
+    matches!(&stmt.kind, StmtKind::Do(counted) if counted.var == var)
+}
