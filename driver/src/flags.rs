@@ -29,7 +29,7 @@ const IGNORED: &[(&str, &str)] = &[
 ];
 
 /// The flags that shape generated code. An object keeps them for the link step.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CodeFlags {
     pub level: Option<u8>,
     pub cpu: Option<String>,
@@ -72,7 +72,11 @@ impl CodeFlags {
         }
     }
 
-    fn level(&self) -> u8 {
+    pub fn means_the_same_as(&self, other: &CodeFlags) -> bool {
+        self.level() == other.level() && *self == CodeFlags { level: self.level, ..other.clone() }
+    }
+
+    pub fn level(&self) -> u8 {
         self.level.unwrap_or(2)
     }
 

@@ -16,6 +16,9 @@ use crate::render::Reporter;
 const OUTPUT_SYMBOLS: &str = "_gfortran_st_write printf puts putchar fprintf fputs fputc putc fwrite write \
     vprintf vfprintf __printf_chk __fprintf_chk";
 
+/// Compiling this much source once more takes a few seconds.
+const SMALL_PROGRAM_BYTES: usize = 256 << 10;
+
 pub struct Whole {
     pub loaded: Loaded,
     pub flags: CodeFlags,
@@ -43,9 +46,8 @@ impl Whole {
             loaded.program.has_directives || objects.capsules().any(|capsule| capsule.has_directives);
         let from_rust = objects.capsules().any(|capsule| capsule.flags.rust);
         let auto = build.auto || objects.capsules().any(|capsule| capsule.flags.auto);
-        if objects.capsules().next().is_some()
-            && (directives || from_rust || auto || build.needs_whole_program())
-        {
+        let is_needed = directives || from_rust || auto || build.needs_whole_program();
+        if objects.capsules().next().is_some() && (is_needed || gains_as_a_whole(build, &files, &objects)) {
             flags = flags.or(objects.capsules().map(|capsule| &capsule.flags));
             let mut includes = loaded.includes;
             for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {
@@ -81,6 +83,22 @@ impl Whole {
             objects.taken.iter().flat_map(|object| &object.needs).any(|name| name.starts_with("_gfortran_"));
         Ok(Whole { loaded, flags, other_files, owns_commons, foreign_symbols, needs_libgfortran })
     }
+}
+
+/// Whether to compile a serial program's objects again together, for inlining and for what is then known of
+/// arguments. That is done only where each gets the flags that it had.
+fn gains_as_a_whole(build: &Build, files: &[SourceFile], objects: &Objects) -> bool {
+    let own = CodeFlags::of(build);
+    let merged = own.clone().or(objects.capsules().map(|capsule| &capsule.flags));
+    let mut each = objects.capsules().map(|capsule| &capsule.flags).chain(files.first().map(|_| &own));
+    let sources = objects.capsules().map(|capsule| &capsule.file).chain(files);
+    let is_small = sources.map(|file| file.bytes.len()).sum::<usize>() <= SMALL_PROGRAM_BYTES;
+    let asked = build.source.features.iter().rev().find_map(|feature| match feature.split('=').next() {
+        Some("lto") => Some(true),
+        Some("no-lto") => Some(false),
+        _ => None,
+    });
+    merged.level() >= 2 && each.all(|flags| flags.means_the_same_as(&merged)) && asked.unwrap_or(is_small)
 }
 
 /// Adds an object's source. Includes are found by the including file's name, so where two objects

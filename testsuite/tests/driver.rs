@@ -56,10 +56,16 @@ fn building_file_by_file_gives_the_same_program() {
 }
 
 #[test]
-fn objects_without_directives_link_as_they_are() {
+fn objects_without_directives_are_compiled_together_only_under_the_same_flags() {
     let project = spread_out();
     project.prints("sed -i '/^c\\$/d' *.f; oxyc -c -Iinc -ffixed-line-length-0 main.f fill.f total.f");
-    assert_eq!(project.prints("oxyc main.o fill.o total.o; ./a.out"), "  5050.0\n");
+    let is_inlined = |link: &str| {
+        assert_eq!(project.prints(&format!("{link} main.o fill.o total.o; ./a.out")), "  5050.0\n");
+        !project.prints("nm a.out").contains(" fill_\n")
+    };
+    assert!(is_inlined("oxyc"));
+    assert!(!is_inlined("oxyc -fno-lto"));
+    assert!(!is_inlined("oxyc -c -O1 -Iinc fill.f; oxyc"));
     assert!(!project.prints("objdump -h a.out").contains(".oxyc"));
 }
 

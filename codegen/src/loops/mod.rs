@@ -15,6 +15,7 @@ mod registers;
 mod scalars;
 mod scope;
 mod sink;
+mod steps;
 mod sums;
 mod terms;
 mod tile;
@@ -64,6 +65,7 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
         let (scope, mut body) = Scope::new(&mut program.units[id], privates);
         let mut optimiser = Optimiser { scope, done: Vec::new() };
         optimiser.spell_out_subscripts(&mut body);
+        steps::specialise(&mut optimiser.scope, &mut body);
         optimiser.block_for_the_cache(&mut body);
         optimiser.block(&mut body, true);
         optimiser.split_sums(&mut body);
