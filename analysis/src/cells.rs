@@ -34,7 +34,7 @@ pub struct Cell {
     pub extent: Option<(AreaId, std::ops::Range<u64>)>,
     /// Its variables, leaving out those that no code uses and no directive names.
     pub members: Vec<(UnitId, VarId)>,
-    /// Whether they all start at one place with one type and one set of extents.
+    /// Whether they all start at one place with one type and one set of extents, and no unit has two.
     pub uniform: bool,
 }
 
@@ -93,7 +93,10 @@ impl Cells {
         let declared = |&(unit, var): &(UnitId, VarId)| &program.units[unit].vars[var];
         let first = declared(&members[0]);
         let filled = extent.as_ref().is_none_or(|(_, bytes)| first.bytes() == Some(bytes.end - bytes.start));
-        let uniform = filled && members[1..].iter().all(|member| same_layout(first, declared(member)));
+        let units: HashSet<UnitId> = members.iter().map(|member| member.0).collect();
+        let uniform = filled
+            && units.len() == members.len()
+            && members[1..].iter().all(|member| same_layout(first, declared(member)));
         let id = self.all.push(Cell { extent, members, uniform });
         self.of.extend(self.all[id].members.iter().map(|&member| (member, id)));
     }

@@ -26,7 +26,7 @@ pub struct Scene<'s, 'p> {
     pub effects: &'s Effects<'p>,
     pub id: UnitId,
     pub context: &'s Context,
-    /// One variable for each way in which the unit sees a cell.
+    /// The unit's variables that lie in each cell.
     cell_vars: BTreeMap<CellId, Vec<VarId>>,
     ever_written: BTreeSet<Loc>,
 }
@@ -37,10 +37,8 @@ impl<'s, 'p> Scene<'s, 'p> {
         let unit = &effects.program.units[id];
         let mut scene =
             Scene { effects, id, context, cell_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
-        for (var, declared) in unit.vars.entries() {
-            if let Loc::Cell(cell) = scene.loc(var)
-                && scene.var_like(cell, declared).is_none()
-            {
+        for var in unit.vars.ids() {
+            if let Loc::Cell(cell) = scene.loc(var) {
                 scene.cell_vars.entry(cell).or_default().push(var);
             }
         }

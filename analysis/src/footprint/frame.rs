@@ -59,10 +59,11 @@ impl<'p> Walker<'_, 'p> {
     /// The variable of the unit at hand that has the same storage as a frame's, if it is no dummy.
     fn own_var(&self, frame: &Frame, var: VarId) -> Option<VarId> {
         match self.scene.effects.cells.loc(frame.unit, var) {
+            _ if frame.number == 0 => Some(var),
             Loc::Cell(cell) => {
                 self.scene.var_like(cell, &self.scene.effects.program.units[frame.unit].vars[var])
             }
-            Loc::Var(_) => (frame.number == 0).then_some(var),
+            Loc::Var(_) => None,
         }
     }
 

@@ -23,6 +23,8 @@ pub struct World<'a> {
     /// Whether it is mostly plain arithmetic in nests, which the loop optimiser likes. Arrays then hold
     /// fractions, so nothing may be summed into them.
     pub dense: bool,
+    /// Whether arrays are far larger than their used part, too large to be fetched on the off chance.
+    pub roomy: bool,
     pub last_number: Cell<i64>,
     /// The most runs of any statement so far in the unit being made.
     pub heaviest: Cell<i64>,

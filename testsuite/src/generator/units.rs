@@ -136,7 +136,7 @@ fn world(dice: &Dice) -> World<'_> {
     ]);
     let dense = dice.chance(10);
     let (n, ty, rank) = if dense { (dice.pick([13, 16, 21, 30]), Type::Double, 2) } else { (n, ty, rank) };
-    World { dice, n, ty, rank, dense, last_number: 0.into(), heaviest: 1.into() }
+    World { dice, n, ty, rank, dense, roomy: dice.chance(4), last_number: 0.into(), heaviest: 1.into() }
 }
 
 /// Prints what the work may have changed. A variable that is left out is dead after its last use.
@@ -171,6 +171,10 @@ pub fn array(world: &World, prefix: &str, earlier: &[Array]) -> Array {
     }
     let other = if world.n > 37 { 1 } else { dice.pick([1, 1, 2]) };
     let mut array = Array::random(dice, name, world.n, ty, if dice.chance(70) { world.rank } else { other });
+    if world.roomy {
+        let room = [4200, 64, 15][array.dims.len() - 1];
+        array.dims.iter_mut().for_each(|(_, high)| *high += room);
+    }
     if dice.chance(78) {
         array.distribute(dice);
     }
