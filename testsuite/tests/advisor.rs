@@ -60,6 +60,38 @@ fn advice_crosses_calls_and_files() {
 }
 
 #[test]
+fn rows_are_cut_too_only_where_the_planner_can_share_both_loops() {
+    let swapping = "      parameter (n = 320)
+      double precision a(n,n), t
+      integer ipvt(n)
+      read *, a, ipvt
+      do 30 k = 1, n-1
+         ip = ipvt(k)
+         do 20 j = k+1, n
+            t = a(ip,j)
+            a(ip,j) = a(k,j)
+            a(k,j) = t
+            do 10 i = k+1, n
+   10       a(i,j) = a(i,j) - t*a(i,k)
+   20    continue
+   30 continue
+      print *, a(n,n)
+      end
+";
+    let advised = |text: &str| {
+        let work = folder(&[("p.f", text.as_bytes())]);
+        succeed(oxyc(work.path()).args(["advise", "p.f", "--machine", "ap1000", "--apply"]));
+        directives(&read(work.path(), "p.f"))[0].to_owned()
+    };
+    assert_eq!(advised(swapping), "SINGLECOPY a(*, SCATTER RING)");
+    let plain: String = swapping.split_inclusive('\n').filter(|line| !line.contains("a(k,j)")).collect();
+    assert_eq!(
+        advised(&plain.replace("a(ip,j)", "a(k,j)")),
+        "SINGLECOPY a(SCATTER ROWWISE, SCATTER COLWISE)"
+    );
+}
+
+#[test]
 fn apply_and_the_diff_keep_every_other_byte() {
     let text = format!("{RELAX}{SWEEP}").replace("      u(2,2)", "\tu(2,2)").replace('\n', "\r\n");
     let odd = [b"c     caf\xe9  \r\n", text.trim_end().as_bytes()].concat();

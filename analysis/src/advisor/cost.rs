@@ -340,7 +340,7 @@ impl<'a> Nest<'a, '_> {
         }
         let depth = |level: &Level| profile.loops[level.id].depth;
         let trips: Vec<_> = self.levels.iter().map(|level| (depth(level), level.trips)).collect();
-        let bytes = self.model.footprint(access, &trips) * array.element_bytes;
+        let mut bytes = self.model.footprint(access, &trips) * array.element_bytes;
         let pieces = |level: &Level| level.cut.map_or(1.0, |cut| target.pieces(cut.mapping));
         let team: f64 = shared().map(pieces).product();
         let reducers: f64 = shared()
@@ -392,8 +392,15 @@ impl<'a> Nest<'a, '_> {
                 Some(0) => {}
                 Some(shift) => halos.push((dim, cut, shift)),
                 None => {
-                    partners *=
-                        if subscript.varies >> top.depth == 0 { 2.0 } else { target.pieces(cut.mapping) };
+                    // One owner broadcasts what all want alike, and must deal out what they do not.
+                    let is_dealt = |level: &&Level| {
+                        level.cut.is_some_and(|own| own.mapping.axes() & cut.mapping.axes() != 0)
+                            && access.subscripts.iter().any(|each| each.varies >> depth(level) & 1 == 1)
+                    };
+                    let takers: f64 = shared().filter(is_dealt).map(pieces).product();
+                    let has_one_owner = subscript.varies >> top.depth == 0;
+                    partners *= if has_one_owner { takers.max(2.0) } else { target.pieces(cut.mapping) };
+                    bytes *= if has_one_owner { takers } else { 1.0 };
                     moving = Some(moving.unwrap_or(0) | subscript.varies);
                     crossed = true;
                 }

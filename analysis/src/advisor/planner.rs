@@ -8,7 +8,7 @@ use oxyc_frontend::ir::*;
 use oxyc_frontend::source::Span;
 
 use super::choice::{Choice, SPLIT_RING};
-use super::profile::Profile;
+use super::profile::{Profile, Site};
 use super::remedies;
 use crate::aliases::Aliases;
 use crate::call_graph::Surroundings;
@@ -17,7 +17,8 @@ use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Value};
 use crate::plan::nest::{Merge, Nest, Role, Wavefront};
 use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
-use crate::plan::{Afterwards, Plan, Planner, Request, survey};
+use crate::plan::{Afterwards, Plan, Planner, Request};
+use crate::prepare::prepare;
 use crate::scene::{Context, Scene};
 
 /// What a `LOOP` on one loop would come to.
@@ -125,7 +126,10 @@ impl<'a, 'p> Judge<'a, 'p> {
         profile: &mut Profile,
         [written, best]: [&Choice; 2],
     ) -> bool {
-        let (reports, diagnostics) = survey(&directed(program, profile, written, best), surroundings);
+        let mut program = directed(program, profile, written, best);
+        prepare(&mut program, surroundings);
+        let effects = Effects::new(&program, surroundings);
+        let Plan { versions, reports, diagnostics, .. } = Plan::new(&effects, &Aliases::new(&effects));
         let is_new =
             |span: Span| diagnostics.iter().any(|each| each.span == span && !self.warned.contains(each));
         let mut any = false;
@@ -136,6 +140,15 @@ impl<'a, 'p> Judge<'a, 'p> {
         }
         if any {
             return true;
+        }
+        for version in versions.iter() {
+            for nest in version.nests.values().filter(|nest| is_tangled(nest)) {
+                let is_outer =
+                    |site: &&mut Site| (site.unit, site.span) == (version.unit, nest.loops[0].stmt.span);
+                for site in profile.sites.iter_mut().filter(is_outer).filter(|site| !site.solitary) {
+                    (site.solitary, any) = (true, true);
+                }
+            }
         }
         for (site, cut) in profile.sites.iter_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
         {
@@ -150,6 +163,18 @@ impl<'a, 'p> Judge<'a, 'p> {
         }
         any
     }
+}
+
+/// Whether a nest has `LOOP`s inside its outer one that it leaves out, or that may bring PEs into conflict.
+fn is_tangled(nest: &Nest) -> bool {
+    let mut left_out = false;
+    visit::stmts(nest.loops[0].body(), &mut |stmt| {
+        left_out |= matches!(&stmt.kind, StmtKind::Do(inner) if inner.directive.is_some())
+            && nest.number_of(stmt).is_none();
+    });
+    left_out
+        || nest.loops[1..].iter().any(|inner| inner.axes() != 0)
+            && nest.accesses.iter().any(|access| access.role == Role::Doubtful)
 }
 
 fn accepted<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {

@@ -52,6 +52,8 @@ pub struct Site {
     pub parent: Option<SiteId>,
     /// It heads a nest that only copies one array to another.
     pub copies: bool,
+    /// The loops inside it cannot be shared out along with it.
+    pub solitary: bool,
     /// The advisor may give it a directive, or change the one that it has.
     pub editable: bool,
 }

@@ -343,12 +343,19 @@ impl<'a> Search<'a> {
     fn try_sharing(&self, choice: &mut Choice, id: LoopId, cut: Cut) -> Picks {
         let profile = self.model.profile;
         let mut picks = vec![(id, cut)];
-        let mut waiting =
-            if cut.mapping == Mapping::Ring { Vec::new() } else { profile.loops[id].children.clone() };
+        let outer = &profile.loops[id];
+        let is_alone = cut.mapping == Mapping::Ring || profile.site(id).is_some_and(|site| site.solitary);
+        let mut waiting = if is_alone { Vec::new() } else { profile.loops[id].children.clone() };
         while let Some(inner) = waiting.pop() {
             let own = &profile.loops[inner];
             let fits = |other: &Cut| other.mapping.axes() & cut.mapping.axes() == 0;
-            let is_free = self.may_share(inner) && own.site.is_some_and(|site| !self.is_fixed(site));
+            // A sum into an array is combined once for the whole nest, and a callee is planned by itself.
+            let can_join = own.reduced.iter().all(|array| outer.reduced.contains(array))
+                && profile.site(inner).is_some_and(|site| {
+                    site.parent.is_some() && Some(site.unit) == profile.site(id).map(|site| site.unit)
+                });
+            let is_free =
+                can_join && self.may_share(inner) && own.site.is_some_and(|site| !self.is_fixed(site));
             match self
                 .model
                 .cut(choice, inner)

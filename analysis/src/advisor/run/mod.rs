@@ -337,6 +337,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 verdict,
                 parent: frame.site,
                 copies,
+                solitary: false,
                 editable: true,
             })
         });
