@@ -4,10 +4,17 @@ use std::collections::HashMap;
 
 use oxyc_frontend::ir::VarId;
 
-use super::{Footprint, Node, RefId, ScopeId, Sym, Value};
+use super::dependence::gcd;
+use super::{Footprint, Node, RefId, ScopeId, Sym, Symbol, Value, Varying};
 
 /// The least and greatest index in each dimension.
 pub type Block = Vec<(Value, Value)>;
+
+struct Subject {
+    var: VarId,
+    /// Where there is one, blocks count its points and not the indices.
+    lattices: Vec<Option<(Value, i64)>>,
+}
 
 #[derive(Default)]
 struct Flow {
@@ -34,15 +41,39 @@ const MOST_BLOCKS: usize = 64;
 impl Footprint<'_> {
     pub fn cover(&self, var: VarId) -> Cover {
         let mut cover = Cover::default();
-        let flow = self.flow(&self.tree, var, &mut cover);
+        let subject = Subject { var, lattices: self.lattices(var) };
+        let flow = self.flow(&self.tree, &subject, &mut cover);
+        if subject.lattices.iter().any(Option::is_some) {
+            cover.written.clear();
+        }
         cover.reads.extend(flow.covered.into_iter().map(|read| (read, None)));
         cover
     }
 
-    fn flow(&self, nodes: &[Node], var: VarId, cover: &mut Cover) -> Flow {
+    /// For each dimension in which all references use only every nth index: one such index, and n.
+    fn lattices(&self, var: VarId) -> Vec<Option<(Value, i64)>> {
+        let references: Vec<_> = self.references.iter().filter(|each| each.var == var).collect();
+        let is_settled = |sym: &Sym| {
+            matches!(self.symbols[*sym], Symbol::Invariant(_) | Symbol::Varying(Varying { scope: None, .. }))
+        };
+        let lattice = |(dim, first): (usize, &Value)| {
+            let settled = first.terms().filter(|term| term.0.iter().all(is_settled));
+            let origin = Value::from_terms(settled.map(|(product, scale)| (product.to_vec(), scale)));
+            let step = references.iter().fold(0, |step, each| {
+                (each.subscripts[dim].clone() - &origin).terms().fold(step, |step, term| gcd(step, term.1))
+            });
+            let moves = references.iter().any(|each| !each.subscripts[dim].symbols().all(is_settled));
+            (step > 1 && moves).then_some((origin, step))
+        };
+        references
+            .first()
+            .map_or(Vec::new(), |first| first.subscripts.iter().enumerate().map(lattice).collect())
+    }
+
+    fn flow(&self, nodes: &[Node], subject: &Subject, cover: &mut Cover) -> Flow {
         let mut all = Flow::default();
         for node in nodes {
-            let flow = self.flow_of(node, var, cover);
+            let flow = self.flow_of(node, subject, cover);
             all.covered.extend(flow.covered);
             for (read, block) in flow.exposed {
                 match block.map(|block| {
@@ -58,13 +89,23 @@ impl Footprint<'_> {
         all
     }
 
-    fn flow_of(&self, node: &Node, var: VarId, cover: &mut Cover) -> Flow {
+    fn flow_of(&self, node: &Node, subject: &Subject, cover: &mut Cover) -> Flow {
         let mut flow = Flow::default();
         match node {
             Node::Stop => flow.stops = true,
-            Node::Reference(id) if self.references[*id].var == var => {
+            Node::Reference(id) if self.references[*id].var == subject.var => {
                 let reference = &self.references[*id];
-                let block = reference.subscripts.iter().map(|index| (index.clone(), index.clone())).collect();
+                let position = |(index, lattice): (&Value, &Option<(Value, i64)>)| match lattice {
+                    Some((origin, step)) => (index.clone() - origin).divide(&Value::constant(*step)).0,
+                    None => index.clone(),
+                };
+                let block = reference
+                    .subscripts
+                    .iter()
+                    .zip(&subject.lattices)
+                    .map(position)
+                    .map(|at| (at.clone(), at))
+                    .collect();
                 if !reference.writes {
                     flow.exposed.push((*id, Some(block)));
                 } else if reference.replaces {
@@ -74,7 +115,7 @@ impl Footprint<'_> {
             Node::Reference(_) => {}
             Node::Either(branches) => {
                 let mut written: Option<Vec<Block>> = None;
-                for branch in branches.iter().map(|branch| self.flow(branch, var, cover)) {
+                for branch in branches.iter().map(|branch| self.flow(branch, subject, cover)) {
                     flow.exposed.extend(branch.exposed);
                     flow.covered.extend(branch.covered);
                     if !branch.stops {
@@ -91,7 +132,7 @@ impl Footprint<'_> {
                 written.into_iter().flatten().for_each(|block| self.add(&mut flow.written, block));
             }
             Node::Scope(scope, body) => {
-                flow = self.flow(body, var, cover);
+                flow = self.flow(body, subject, cover);
                 cover.reads.extend(flow.covered.drain(..).map(|read| (read, Some(*scope))));
                 if !flow.written.is_empty() {
                     cover.written.insert(*scope, flow.written.clone());

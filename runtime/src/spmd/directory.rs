@@ -13,11 +13,13 @@ use std::rc::{Rc, Weak};
 use super::runs::Runs;
 use crate::grid::Grid;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Owners {
     /// What each PE holds.
     held: Vec<Rc<Runs>>,
     common: OnceCell<Runs>,
+    /// What more than one PE holds.
+    shared: OnceCell<Runs>,
 }
 
 /// The elements that one PE receives from others and sends to them.
@@ -33,6 +35,27 @@ impl Owners {
         self.common.get_or_init(|| {
             self.held[1..].iter().fold((*self.held[0]).clone(), |all, held| all.intersect(held))
         })
+    }
+
+    /// The elements whose reading by a PE would change something.
+    pub fn lacked_by(&self, pe: usize, elements: &Runs) -> Runs {
+        elements.minus(&self.held[pe])
+    }
+
+    /// The elements whose writing by a PE would change something.
+    pub fn not_alone_with(&self, pe: usize, elements: &Runs) -> Runs {
+        let shared = self.shared.get_or_init(|| {
+            let mut all: Vec<(i64, i64)> = self.held.iter().flat_map(|held| held.iter()).collect();
+            all.sort();
+            let mut reach = 0;
+            let overlap = |(start, end): (i64, i64)| {
+                let seen = reach.min(end);
+                reach = reach.max(end);
+                (start, seen)
+            };
+            Runs::from_sorted(all.into_iter().map(overlap))
+        });
+        self.lacked_by(pe, elements).union(&elements.intersect(shared))
     }
 
     /// The messages of PE `me` when each PE gets what it reads from the nearest owners.
@@ -78,10 +101,7 @@ impl Directory {
     pub fn new(pes: usize, len: i64) -> Directory {
         let all = Rc::new(Runs::one(0, len));
         let held = vec![all; pes];
-        let mut directory = Directory {
-            now: Rc::new(Owners { held: Vec::new(), common: OnceCell::new() }),
-            known: HashMap::new(),
-        };
+        let mut directory = Directory { now: Rc::default(), known: HashMap::new() };
         directory.enter(held);
         directory
     }
@@ -92,7 +112,7 @@ impl Directory {
         let hash = hasher.finish();
         self.now = match self.known.get(&hash).and_then(Weak::upgrade).filter(|known| known.held == held) {
             Some(known) => known,
-            None => Rc::new(Owners { held, common: OnceCell::new() }),
+            None => Rc::new(Owners { held, ..Owners::default() }),
         };
         if self.known.len() == self.known.capacity() {
             self.known.retain(|_, state| state.strong_count() > 0);
@@ -180,7 +200,9 @@ mod tests {
                     }
                 }
                 let writers: Vec<usize> = (0..LEN).map(|_| random.below(3 * pes)).collect();
-                directory.note_writes(&sets(pes, |pe, at| writers[at] == pe));
+                let writes = sets(pes, |pe, at| writers[at] == pe);
+                let at_stake = |(pe, set): (usize, &Rc<Runs>)| Rc::new(directory.now.not_alone_with(pe, set));
+                directory.note_writes(&writes.iter().enumerate().map(at_stake).collect::<Vec<_>>());
                 for (at, &writer) in writers.iter().enumerate().filter(|(_, writer)| **writer < pes) {
                     (truth[at], copies[writer][at], owners[at]) = (round, round, vec![writer]);
                 }

@@ -64,6 +64,18 @@ impl Elements {
         runs
     }
 
+    /// Those of them that lie in some runs. A long set costs little if the runs are short.
+    pub fn among(&self, runs: &Runs, extents: &[i64]) -> Runs {
+        match self {
+            _ if runs.is_empty() => Runs::default(),
+            Elements::Block(dims) if dims.len() == 1 => {
+                Runs::from_sorted(runs.iter().flat_map(|(start, end)| dims[0].runs_within(start, end - 1)))
+            }
+            Elements::Runs(own) => own.intersect(runs),
+            Elements::Block(_) => self.to_runs(extents).intersect(runs),
+        }
+    }
+
     pub fn intersect(&self, other: &Elements, extents: &[i64]) -> Elements {
         if let (Elements::Block(a), Elements::Block(b)) = (self, other) {
             return Elements::Block(a.iter().zip(b).map(|(a, b)| a.intersect(b)).collect());

@@ -82,7 +82,8 @@ impl Use {
 /// Changes of a directory that have been worked out before.
 #[derive(Default)]
 struct Steps {
-    sets: OnceCell<Vec<Rc<Runs>>>,
+    /// Each PE's elements.
+    sets: OnceCell<Vec<Vec<Elements>>>,
     known: RefCell<Vec<Step>>,
 }
 
@@ -90,10 +91,12 @@ struct Steps {
 type Step = (Rc<Owners>, Rc<Transfer>, Rc<Owners>);
 
 impl Steps {
+    /// `work_out` gets each PE's elements among those that `at_stake` picks from a range of offsets.
     fn take(
         &self,
         uses: &[Use],
         directory: &mut Directory,
+        at_stake: fn(&Owners, usize, &Runs) -> Runs,
         work_out: impl FnOnce(&mut Directory, &[Rc<Runs>]) -> Transfer,
     ) -> Rc<Transfer> {
         const REMEMBERED: usize = 24;
@@ -102,15 +105,23 @@ impl Steps {
             directory.now = after.clone();
             return transfer.clone();
         }
-        let set = |pe| {
-            elements::union(
-                &uses.iter().map(|each| (each.of)(pe)).collect::<Vec<_>>(),
-                &uses[0].region.extents,
-            )
+        let (before, extents) = (directory.now.clone(), &uses[0].region.extents);
+        let sets = self.sets.get_or_init(|| {
+            (0..pe::count()).map(|pe| uses.iter().map(|each| (each.of)(pe)).collect()).collect()
+        });
+        let narrowed = |(pe, sets): (usize, &Vec<Elements>)| {
+            let spans = Runs::from_unsorted(sets.iter().map(|set| set.span(extents)).collect());
+            let stake = at_stake(&before, pe, &spans);
+            let parts: Vec<Elements> =
+                sets.iter().map(|set| Elements::Runs(set.among(&stake, extents))).collect();
+            Rc::new(elements::union(&parts, extents))
         };
-        let sets = self.sets.get_or_init(|| (0..pe::count()).map(set).map(Rc::new).collect());
-        let before = directory.now.clone();
-        let transfer = Rc::new(work_out(directory, sets));
+        let sets: Vec<Rc<Runs>> = sets.iter().enumerate().map(narrowed).collect();
+        let transfer = Rc::new(if sets.iter().all(|set| set.is_empty()) {
+            Transfer::default()
+        } else {
+            work_out(directory, &sets)
+        });
         if known.len() == REMEMBERED {
             known.remove(0);
         }
@@ -189,14 +200,19 @@ impl Traffic {
             if directory.now.common().covers(0, region.len()) {
                 return None;
             }
-            return Some(self.read_steps.take(&self.reads, directory, |directory, reads| {
-                let moves = directory.now.moves(pe::grid(), pe::me(), reads);
-                directory.note_reads(reads);
-                let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
-                let [sends, receives] =
-                    [moves.sends, moves.receives].map(|side| side.into_iter().map(places).collect());
-                Transfer { sends, receives, ..Transfer::default() }
-            }));
+            return Some(self.read_steps.take(
+                &self.reads,
+                directory,
+                Owners::lacked_by,
+                |directory, reads| {
+                    let moves = directory.now.moves(pe::grid(), pe::me(), reads);
+                    directory.note_reads(reads);
+                    let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
+                    let [sends, receives] =
+                        [moves.sends, moves.receives].map(|side| side.into_iter().map(places).collect());
+                    Transfer { sends, receives, ..Transfer::default() }
+                },
+            ));
         }
         if self.fetched_at.replace(Some(region.outdated.get())) == Some(region.outdated.get()) {
             return None;
@@ -292,10 +308,15 @@ impl Traffic {
         if let Coherence::Directory(directory) = &region.coherence
             && !self.writes.is_empty()
         {
-            self.write_steps.take(&self.writes, &mut directory.borrow_mut(), |directory, writes| {
-                directory.note_writes(writes);
-                Transfer::default()
-            });
+            self.write_steps.take(
+                &self.writes,
+                &mut directory.borrow_mut(),
+                Owners::not_alone_with,
+                |directory, writes| {
+                    directory.note_writes(writes);
+                    Transfer::default()
+                },
+            );
         }
     }
 }

@@ -126,7 +126,7 @@ impl Indices {
     }
 
     /// Its half-open runs within `lo..=hi`, in rising order.
-    fn runs_within(&self, lo: i64, hi: i64) -> impl Iterator<Item = (i64, i64)> + Clone {
+    pub fn runs_within(&self, lo: i64, hi: i64) -> impl Iterator<Item = (i64, i64)> + Clone {
         std::iter::successors(self.run_from(lo), |run| self.run_from(run.1))
             .take_while(move |run| run.0 <= hi)
             .map(move |(start, end)| (start, end.min(hi + 1)))
@@ -144,6 +144,7 @@ impl Indices {
         let hi = hi.min(self.hi);
         match self.run_from(lo) {
             None => Indices::EMPTY,
+            Some((lo, _)) if (lo, hi) == (self.lo, self.hi) => self.clone(),
             Some((lo, _)) if self.is_interval() => Indices::interval(lo, hi),
             Some((lo, _)) => {
                 Indices::repeating(hi, self.period, self.runs_within(lo, hi.min(lo + self.period - 1)))

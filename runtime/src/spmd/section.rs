@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use super::codes::{LOCAL, UNKNOWN};
+use super::codes::{LOCAL, UNKNOWN, mode};
 use super::elements::Elements;
 use super::indices::Indices;
 use super::layout::Layout;
@@ -134,6 +134,8 @@ pub struct Section {
     subscripts: Vec<Option<Subscript>>,
     /// Whether subscripts may pass the declared bounds and go on in array element order.
     spills: bool,
+    /// Whether it is only fetched, so that a few more elements do no harm.
+    is_fetched: bool,
 }
 
 pub struct Extent {
@@ -143,7 +145,9 @@ pub struct Extent {
 }
 
 impl Section {
-    pub fn new(view: View, words: &[i64], spills: bool) -> Section {
+    pub fn new(view: View, words: &[i64], how: i64) -> Section {
+        let (spills, is_fetched) =
+            (how & mode::SPILLS != 0, how & (mode::WRITE | mode::DOUBTFUL | mode::SUM | mode::LAST) == 0);
         let mut words = words.iter().copied();
         let mut next = || words.next().expect("a section is whole");
         let guards = (0..next()).map(|_| next() as usize).collect();
@@ -154,7 +158,7 @@ impl Section {
                 terms: (0..count).map(|_| (next(), next() as usize)).collect(),
             })
         };
-        Section { subscripts: view.dims.iter().map(subscript).collect(), view, guards, spills }
+        Section { subscripts: view.dims.iter().map(subscript).collect(), view, guards, spills, is_fetched }
     }
 
     /// A dimension's index from 0, as a constant and terms. Past the view's last dimension it is 0.
@@ -199,6 +203,14 @@ impl Section {
                 return nothing;
             }
             indices.push(set);
+        }
+        // Laid out in a row, a strided block would be as many runs as it has elements.
+        if let [first, _, ..] = &mut indices[..]
+            && self.is_fetched
+            && self.view.region.extents.len() == 1
+            && first.step().is_some_and(|step| step <= 4)
+        {
+            *first = Indices::interval(first.lo(), first.hi());
         }
         let (elements, exact) = self.view.elements(&indices);
         Extent { elements, as_described: as_described && exact }

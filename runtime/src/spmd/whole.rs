@@ -31,8 +31,7 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
     if !is_read && region.is_local() && how & mode::ENTIRE == 0 {
         return true;
     }
-    let extent = Section::new(View::of(region.clone(), start, shape), section, how & mode::SPILLS != 0)
-        .extent_over(ranges);
+    let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
     let set = extent.elements;
     let is_read = is_read && !region.is_everywhere(&set);
     if set.is_empty() || !is_read && how & mode::WRITE == 0 {

@@ -144,7 +144,7 @@ pub fn touch_section(
     inspecting(|inspection| {
         let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
         let view = View::of(region.clone(), start, shape);
-        let extent = Section::new(view, section, how & mode::SPILLS != 0).extent_over(ranges);
+        let extent = Section::new(view, section, how | mode::DOUBTFUL).extent_over(ranges);
         let how = if extent.as_described { how } else { how & !mode::ENTIRE };
         extent.elements.for_each_run(&region.extents, &mut |start, end| {
             inspection.touch(

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use super::loops::Loop;
 use super::plan::{Access, Plan};
-use crate::spmd::codes::{mode, nest};
+use crate::spmd::codes::nest;
 use crate::spmd::exchange::Scope;
 use crate::spmd::region::{self, Storage};
 use crate::spmd::section::{Section, View};
 use crate::{pe, per_pe};
 
-/// How many plans one nest keeps, for a routine that is called on several arrays in turn.
-const PLANS_PER_SITE: usize = 32;
+/// How many plans one nest keeps, for a routine that is called on each plane of an array in turn.
+const PLANS_PER_SITE: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Item {
@@ -39,7 +39,8 @@ pub struct Description {
 
 const HEADER: usize = 2;
 
-type Remembered = (Vec<i64>, Rc<Plan>);
+/// A key's hash, the key, and its plan.
+type Remembered = (i64, Vec<i64>, Rc<Plan>);
 per_pe!(static PLANS: HashMap<i64, Vec<Remembered>> = HashMap::new());
 
 impl Description {
@@ -75,18 +76,19 @@ impl Description {
         if self.unique {
             return Rc::new(self.work_out(scope));
         }
+        let hash = self.key.iter().fold(0_i64, |hash, word| hash.wrapping_mul(1_000_003).wrapping_add(*word));
         let known = PLANS.with(|plans| {
             let plans = plans.get_mut(&self.site)?;
-            let at = plans.iter().position(|(key, _)| *key == self.key)?;
+            let at = plans.iter().position(|known| known.0 == hash && known.1 == self.key)?;
             plans[..=at].rotate_right(1);
-            Some(plans[0].1.clone())
+            Some(plans[0].2.clone())
         });
         known.unwrap_or_else(|| {
             let plan = Rc::new(self.work_out(scope));
             PLANS.with(|plans| {
                 let plans = plans.entry(self.site).or_default();
                 plans.truncate(PLANS_PER_SITE - 1);
-                plans.insert(0, (self.key.clone(), plan.clone()));
+                plans.insert(0, (hash, self.key.clone(), plan.clone()));
             });
             plan
         })
@@ -111,7 +113,7 @@ impl Description {
                     loops[words[0] as usize].follow(&view, words[1], words[2] as usize, words[3], words[4])
                 }
                 (Item::Access, Some(view)) => {
-                    let section = Rc::new(Section::new(view, &words[1..], words[0] & mode::SPILLS != 0));
+                    let section = Rc::new(Section::new(view, &words[1..], words[0]));
                     accesses.push(Access { section, mode: words[0] });
                 }
                 _ => loops[words[0] as usize].cut_up(words[1]),
