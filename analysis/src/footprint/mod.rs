@@ -2,6 +2,7 @@
 //! subscripts as polynomials in the loop indices and in values known before the statements start.
 
 mod bounds;
+mod bundles;
 pub mod cover;
 pub mod dependence;
 mod frame;

@@ -261,11 +261,12 @@ impl<'a, 'p> Draft<'a, 'p> {
             Treatment::Compared => Role::Compared,
         };
         let mut accesses: Vec<Access> = Vec::new();
-        for &(id, reference) in &group.references {
+        let moves = |&&(id, reference): &&(_, &Reference)| {
             let is_own_value = *treatment == Treatment::Regular && self.is_covered(group, id, self.root);
-            if !reference.writes && (is_own_value || matches!(role, Role::Sum(_) | Role::Last)) {
-                continue;
-            }
+            reference.writes || !is_own_value && !matches!(role, Role::Sum(_) | Role::Last)
+        };
+        for bundle in self.footprint.bundles(group.references.iter().filter(moves).map(|each| each.1)) {
+            let reference = bundle.first;
             let inspected = array.inspected
                 && *treatment != Treatment::Doubtful
                 && (*treatment != Treatment::Read || self.is_irregular(reference));
@@ -286,7 +287,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                     Section { subscripts: sweeps.collect(), ..anywhere() }
                 }
                 _ if inspected || role == Role::Compared => anywhere(),
-                _ => self.footprint.section(reference, ranges),
+                _ => self.footprint.section_of_bundle(&bundle, ranges),
             };
             let entire =
                 reference.replaces && reference.certain && section.exact && !matches!(role, Role::Sum(_));

@@ -123,9 +123,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut all = Vec::new();
         for (var, references) in by_var {
             let (cover, mut own) = (footprint.cover(var), Vec::<Wanted>::new());
-            for (_, reference) in references.into_iter().filter(|(id, _)| !cover.reads.contains_key(id)) {
-                let mut ranges = Ranges::default();
-                let section = footprint.section(reference, &mut ranges);
+            let exposed = references.into_iter().filter(|(id, _)| !cover.reads.contains_key(id));
+            for bundle in footprint.bundles(exposed.map(|each| each.1)) {
+                let (reference, mut ranges) = (bundle.first, Ranges::default());
+                let section = footprint.section_of_bundle(&bundle, &mut ranges);
                 let is_entire = reference.replaces && reference.certain && section.exact;
                 let how = words::bits([
                     (!reference.writes, mode::READ),

@@ -42,6 +42,9 @@ impl Copies {
             return;
         }
         self.everywhere.retain(|known| !may_overlap(known, written, extents));
+        if self.stale.as_ref().is_some_and(|stale| written.is_within(stale, extents)) {
+            return;
+        }
         let hull = |(a, b): (&Indices, &Indices)| Indices::interval(a.lo().min(b.lo()), a.hi().max(b.hi()));
         self.stale = Some(match (self.stale.as_ref().unwrap_or(written), written) {
             (Elements::Block(before), Elements::Block(new)) => {

@@ -137,19 +137,46 @@ pub fn for_each_line(dims: &[Indices], extents: &[i64], f: &mut dyn FnMut(i64, &
 
 /// The same elements with few of them named twice.
 pub fn coalesce(mut sets: Vec<Elements>, extents: &[i64]) -> Vec<Elements> {
-    /// Listing more elements than this costs more memory than sending some twice.
+    /// Listing more runs than this costs more than sending some elements twice.
     const MOST_LISTED: i64 = 1 << 18;
     let mut kept: Vec<Elements> = Vec::new();
-    sets.sort_by_key(|set| -set.len());
-    for set in sets {
-        if !set.is_empty() && !kept.iter().any(|larger| set.is_within(larger, extents)) {
-            kept.push(set);
+    sets.retain(|set| !set.is_empty());
+    sets.sort_by_key(Elements::len);
+    while let Some(set) = sets.pop() {
+        if kept.iter().any(|other| set.is_within(other, extents)) {
+            continue;
+        }
+        kept.retain(|other| !other.is_within(&set, extents));
+        match kept.iter().enumerate().find_map(|(at, other)| Some((at, joined(other, &set)?))) {
+            Some((at, union)) => {
+                kept.remove(at);
+                sets.push(union);
+            }
+            None => kept.push(set),
         }
     }
-    if kept.len() > 1 && kept.iter().map(Elements::len).sum::<i64>() <= MOST_LISTED {
+    let runs = |set: &Elements| match set {
+        Elements::Block(dims) if dims[0].is_interval() => set.len() / dims[0].len(),
+        Elements::Block(_) => set.len(),
+        Elements::Runs(runs) => runs.as_slice().len() as i64,
+    };
+    if kept.len() > 1 && kept.iter().map(runs).sum::<i64>() <= MOST_LISTED {
         return vec![Elements::Runs(union(&kept, extents))];
     }
     kept
+}
+
+/// The union of two blocks that differ in one dimension alone, if that is a block.
+fn joined(a: &Elements, b: &Elements) -> Option<Elements> {
+    let (Elements::Block(a), Elements::Block(b)) = (a, b) else { return None };
+    let mut differing = (0..a.len()).filter(|&dim| a[dim] != b[dim]);
+    let dim = differing.next().filter(|_| differing.next().is_none())?;
+    let (x, y) = (&a[dim], &b[dim]);
+    (x.is_interval() && y.is_interval() && x.lo() <= y.hi() + 1 && y.lo() <= x.hi() + 1).then(|| {
+        let mut union = a.clone();
+        union[dim] = Indices::interval(x.lo().min(y.lo()), x.hi().max(y.hi()));
+        Elements::Block(union)
+    })
 }
 
 pub fn union(sets: &[Elements], extents: &[i64]) -> Runs {
