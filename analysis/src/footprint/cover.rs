@@ -14,6 +14,8 @@ struct Subject {
     var: VarId,
     /// Where there is one, blocks count its points and not the indices.
     lattices: Vec<Option<(Value, i64)>>,
+    /// No read lies below this in the last dimension, since bounds are trusted.
+    floor: Option<i64>,
 }
 
 #[derive(Default)]
@@ -41,7 +43,9 @@ const MOST_BLOCKS: usize = 64;
 impl Footprint<'_> {
     pub fn cover(&self, var: VarId) -> Cover {
         let mut cover = Cover::default();
-        let subject = Subject { var, lattices: self.lattices(var) };
+        let lattices = self.lattices(var);
+        let floor = self.floors.get(&var).copied().filter(|_| lattices.iter().all(Option::is_none));
+        let subject = Subject { var, lattices, floor };
         let flow = self.flow(&self.tree, &subject, &mut cover);
         if subject.lattices.iter().any(Option::is_some) {
             cover.written.clear();
@@ -77,7 +81,17 @@ impl Footprint<'_> {
             all.covered.extend(flow.covered);
             for (read, block) in flow.exposed {
                 match block.map(|block| {
-                    all.written.iter().try_fold(block, |left, written| self.without(left, written))
+                    all.written.iter().try_fold(block, |left, written| {
+                        let mut written = written.clone();
+                        if let (Some(ours), Some(read)) = (written.last_mut(), left.last())
+                            && subject.floor.is_some()
+                            && ours.0.as_constant() == subject.floor
+                            && self.proves(&(ours.1.clone() - &read.1))
+                        {
+                            ours.0 = read.0.clone();
+                        }
+                        self.without(left, &written)
+                    })
                 }) {
                     Some(None) => all.covered.push(read),
                     left => all.exposed.push((read, left.flatten())),

@@ -113,6 +113,8 @@ pub struct Footprint<'p> {
     /// In the order of the text, with a statement's reads before its writes.
     pub references: IdVec<RefId, Reference<'p>>,
     pub tree: Vec<Node>,
+    /// The lower bound of the last dimension of each array that has storage of its own.
+    floors: std::collections::HashMap<VarId, i64>,
     /// The subscripts of each `LOOP ON` and `ON`, where they name one index.
     pub places: Vec<(ScopeId, Vec<Option<Value>>)>,
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range as Positions;
 
 use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{Call, Callee, Do, Expr, Intent, Place, Sharing, Stmt, StmtKind, Subscript, VarId};
+use oxyc_frontend::ir::{
+    Call, Callee, Do, Expr, Intent, Place, Sharing, Stmt, StmtKind, Storage, Subscript, VarId,
+};
 
 use super::frame::{Frame, Part, Slot};
 use super::{Footprint, Node, Range, Reference, Scope, ScopeId, Sym, Symbol, Value, Varying};
@@ -353,6 +355,11 @@ impl<'s, 'p> Walker<'s, 'p> {
     ) {
         let Some(stmt) = self.stmt else { return };
         let Part { var, subscripts, spills, alike } = part;
+        let declared = &self.scene.unit().vars[var];
+        let floor = declared.dims.last().and_then(|dim| dim.lower.as_int());
+        if !matches!(declared.storage, Storage::Dummy | Storage::View) {
+            self.footprint.floors.extend(floor.map(|floor| (var, floor)));
+        }
         let (loc, replaces, certain, scope) =
             (self.scene.loc(var), replaces && alike, self.certain, self.scope);
         let reference =
