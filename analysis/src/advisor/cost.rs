@@ -361,7 +361,10 @@ impl<'a> Nest<'a, '_> {
             if reducers == 1.0 && (0..array.dims.len()).any(irregular) {
                 self.inspect(access, speed);
             }
-            return self.transfer(access, Pattern::Combine, top.runs * merge);
+            // The runtime lists who holds each column of a `LOCAL` array, and every later use goes through that list.
+            let columns: f64 = array.dims[1..].iter().map(|dim| dim.used).product();
+            let listing = if reducers > 1.0 { 0.0 } else { columns * target.planning };
+            return self.transfer(access, Pattern::Combine, top.runs * (merge + listing));
         }
 
         let (mut partners, mut moving, mut halos, mut crossed) = (1.0, None, Vec::new(), false);

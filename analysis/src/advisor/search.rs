@@ -14,10 +14,15 @@ use super::choice::{Choice, Layout, SPLIT_RING};
 use super::cost::Model;
 use super::profile::{ArrayId, LoopId, ROOT, SiteId};
 
-/// New directives must save this share of the time, and changes to written ones this share of the rest.
+/// The share of the time that a program's first directives must save, further ones, and changes to written ones.
+const WORTH_STARTING: f64 = 0.15;
 const WORTH_ADDING: f64 = 0.05;
 const WORTH_CHANGING: f64 = 0.15;
+/// The doubt in the estimate for a loop that follows no data: shares of the program's work and of
+/// its own, and some messages each time that it runs.
 const PETTY: f64 = 0.002;
+const MARGIN: f64 = 0.05;
+const SLACK: f64 = 6.0;
 const ROUNDS: usize = 4;
 const SEEDS: usize = 12;
 const PRUNED: usize = 3;
@@ -51,7 +56,8 @@ pub fn best(model: Model, written: &Choice) -> Choice {
     let mut choice = written.clone();
     for _ in 0..ROUNDS {
         let mut next = Candidate { seconds: model.program(&choice), choice: choice.clone() };
-        for (revises, worth) in [(false, WORTH_ADDING), (true, WORTH_CHANGING)] {
+        let adding = if choice.is_empty() { WORTH_STARTING } else { WORTH_ADDING };
+        for (revises, worth) in [(false, adding), (true, WORTH_CHANGING)] {
             if !(revises && choice.is_empty()) {
                 let found = Search::new(model, &choice, revises).run();
                 next = if found.seconds < next.seconds * (1.0 - worth) { found } else { next };
@@ -330,7 +336,11 @@ impl<'a> Search<'a> {
             // A loop that follows no data must save enough to be worth the doubt in the estimate.
             let doubt = match choice.followed(own).iter().any(|cut| cuts.contains(cut)) || written.is_some() {
                 true => 0.0,
-                false => PETTY * self.model.serial(ROOT) / self.model.target.pieces(Mapping::Ring),
+                false => {
+                    (PETTY * self.model.serial(ROOT) + MARGIN * self.model.serial(id))
+                        / self.model.target.pieces(Mapping::Ring)
+                        + own.runs * SLACK * self.model.target.latency
+                }
             };
             let tried = cuts.into_iter().map(|cut| self.try_sharing(choice, id, cut));
             options.extend(tried.map(|(seconds, picks)| (seconds + doubt, picks)));
