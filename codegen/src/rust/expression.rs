@@ -43,6 +43,9 @@ impl Function<'_, '_> {
             }
             ExprKind::Binary(BinaryOp::Pow, base, exponent) => self.power(base, exponent),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
+            ExprKind::Convert(operand) if expr.ty == Type::LONG && self.is_wide(operand) => {
+                self.index(operand)
+            }
             ExprKind::Convert(operand) => convert(self.typed(operand), operand.ty, expr.ty),
             ExprKind::Intrinsic(function, operands) => self.intrinsic(*function, operands),
             ExprKind::Select(condition, then, otherwise) => {
@@ -86,7 +89,17 @@ impl Function<'_, '_> {
             return call;
         }
         let target = self.target(place);
-        if self.is_shared(place.var) { quote!(#target.get()) } else { target }
+        match () {
+            () if self.is_shared(place.var) => quote!(#target.get()),
+            () if self.wide_counters.contains(&place.var) => {
+                convert(target, Type::LONG, self.unit.vars[place.var].ty)
+            }
+            () => target,
+        }
+    }
+
+    fn is_wide(&self, expr: &Expr) -> bool {
+        expr.as_var().is_some_and(|var| self.wide_counters.contains(&var))
     }
 
     /// A scalar or element as a Rust place, or if it is shared, as something with `get` and `set`.
@@ -148,6 +161,7 @@ impl Function<'_, '_> {
             ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() <= expr.ty.bytes() => {
                 self.index(inner)
             }
+            ExprKind::Load(place) if self.is_wide(expr) => self.target(place),
             ExprKind::Binary(..) if self.shared.options.for_speed => self.typed(&widened(expr)),
             _ => self.typed(expr),
         }

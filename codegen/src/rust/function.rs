@@ -16,6 +16,7 @@ use super::names::{Namer, spelling, upper_case};
 use super::scopes::{Scopes, shape_vars};
 use super::sharing::{Passing, calls, formals};
 use super::statement::{Frame, Jump};
+use crate::overlap::Regions;
 
 /// A local array of more bytes goes on the heap.
 const STACK_BYTES: u64 = 1 << 16;
@@ -39,6 +40,13 @@ pub struct Function<'a, 'p> {
     pub preceding: TokenStream,
     /// A call that takes the place of the one read of its result.
     pub folded: Option<(VarId, TokenStream)>,
+    /// What may overlap, if loops are to borrow what they write.
+    pub regions: Option<Regions>,
+    pub in_kernel: bool,
+    /// The reals whose greatest or least value the loop in hand seeks, with the integers that stand for them.
+    pub keys: HashMap<VarId, Ident>,
+    /// The variables of the loops around that count in 64 bits, whatever their type.
+    pub wide_counters: Vec<VarId>,
     /// Where shared automatic variables get their storage.
     heaps: HashMap<VarId, Ident>,
     /// Statics that stand before the function.
@@ -59,6 +67,10 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
+        regions: shared.options.for_speed.then(|| Regions::new(unit)),
+        in_kernel: false,
+        keys: HashMap::new(),
+        wide_counters: Vec::new(),
         shared,
         layout,
         id,
@@ -234,8 +246,12 @@ impl Function<'_, '_> {
                 if shared {
                     out.extend(quote!(let #name = &mut #zeros;));
                     self.with_length(var, quote!(#name.share()))
-                } else {
+                } else if bytes > STACK_BYTES {
                     zeros
+                } else {
+                    // Elements that lay beside the bounds would keep those out of registers.
+                    out.extend(quote!(let #name = &mut #zeros;));
+                    quote!(#name.as_mut_slice())
                 }
             }
             Storage::Static(initial) if self.is_constant(id) => {

@@ -144,6 +144,9 @@ impl Function<'_, '_> {
                     self.call_statement(stmt, call, next.filter(|_| position + 1 < range.end))
                 }
                 StmtKind::ParBlock(body) => self.piece(body),
+                StmtKind::Do(_) if let Some(kernel) = self.kernel(stmt) => {
+                    self.enclose(kernel, |this| this.repetition(stmt, None))
+                }
                 _ if is_loop(stmt) => self.repetition(stmt, next),
                 _ => self.statement(stmt),
             };
@@ -195,6 +198,7 @@ impl Function<'_, '_> {
     fn statement(&mut self, stmt: &Stmt) -> TokenStream {
         oxyc_frontend::progress::reached(stmt.span);
         match &stmt.kind {
+            StmtKind::Assign(..) if let Some(step) = self.extreme_step(stmt) => step,
             StmtKind::Assign(place, value) => self.assignment(stmt, place, value),
             StmtKind::If(condition, then, otherwise) => {
                 let condition = self.value(condition);
@@ -349,7 +353,7 @@ impl Function<'_, '_> {
         let exit = next.and_then(label_of);
         let outer = exit.and_then(|exit| self.jumps.insert(exit, Jump::Break(self.frames.len())));
         let code = match &stmt.kind {
-            StmtKind::Do(counted) => self.counted(stmt, counted),
+            StmtKind::Do(counted) => self.with_keys(counted, |this| this.counted(stmt, counted)),
             StmtKind::While(condition, body) => {
                 let test = if *condition == Expr::bool(true) {
                     quote!(loop)
@@ -385,10 +389,22 @@ impl Function<'_, '_> {
         let (name, counter) = (self.names[*var].clone(), Place::of(*var));
         let stem = format!("do_{}", spelling(&name));
         let by = |step_code: &TokenStream| (step.as_int() != Some(1)).then(|| quote!(.by(#step_code)));
+        let is_lent = self.shared.sharing.of(self.id, *var).lent;
+        if self.scopes.declares_counter(stmt) && self.shared.options.for_speed && !is_lent {
+            let [start, end, step] = [start, end, step].map(|part| part.clone().to(Type::LONG));
+            let (first, last, by) = (self.typed(&start), self.value(&end), by(&self.value(&step)));
+            self.wide_counters.push(*var);
+            let code = self.framed(stem, true, |this| {
+                let body = this.loop_body(body);
+                quote!(for #name in #first.to(#last) #by { #body })
+            });
+            self.wide_counters.pop();
+            return code;
+        }
         if self.scopes.declares_counter(stmt) {
             let first = if end.as_int().is_some() { self.typed(start) } else { self.value(start) };
             let (last, by) = (self.value(end), by(&self.value(step)));
-            let mutable = self.shared.sharing.of(self.id, *var).lent.then(|| quote!(mut));
+            let mutable = is_lent.then(|| quote!(mut));
             return self.framed(stem, true, |this| {
                 let body = this.loop_body(body);
                 quote!(for #mutable #name in #first.to(#last) #by { #body })

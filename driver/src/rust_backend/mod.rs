@@ -23,8 +23,14 @@ pub use runtime::Runtime;
 /// The entry that the C library calls, since `oxyc` links the executable itself.
 const C_MAIN: &str = "\n#[unsafe(export_name = \"main\")]\nextern \"C\" fn c_main() -> ! {\n    main()\n}\n";
 
-/// LLVM 22's pass of this name gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
-const NO_FLOAT_TO_INT: &str = "-Cllvm-args=-opt-disable=float2int";
+/// What `rustc` must tell LLVM, each with its reason.
+const LLVM_FLAGS: [(&str, &str); 2] = [
+    ("-Cllvm-args=-opt-disable=float2int", "In LLVM 22 this pass can get `587.0 - 587.0 == 0.0` wrong."),
+    (
+        "-Cllvm-args=-hoist-runtime-checks=false",
+        "Tested for a whole nest, the columns of one array seem to overlap, and no vector code runs.",
+    ),
+];
 
 pub struct Job<'a> {
     pub build: &'a Build,
@@ -76,7 +82,7 @@ impl Job<'_> {
         rustc.args(["--emit=obj", "-o", "program.o", "-Ccodegen-units=1", "-Coverflow-checks=off"]);
         rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
         rustc.arg(format!("-Ctarget-cpu={}", self.options.target.cpu));
-        rustc.arg(NO_FLOAT_TO_INT);
+        rustc.args(LLVM_FLAGS.map(|(flag, _)| flag));
         rustc.arg("--extern").arg(runtime.dependency());
         // The tests hold emitted code to its promise of no warnings.
         rustc.args(cfg!(debug_assertions).then_some("--deny=warnings"));

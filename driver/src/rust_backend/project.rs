@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use oxyc_codegen::target::Target;
 
-use super::{Job, NO_FLOAT_TO_INT, runtime};
+use super::{Job, LLVM_FLAGS, runtime};
 use crate::failure::{Failure, Outcome};
 use crate::mpi;
 
@@ -57,12 +57,12 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     if job.program.main().is_some() {
         add("src/main.rs", "fn main() {\n    program::main()\n}\n");
     }
-    let mut flags = vec![NO_FLOAT_TO_INT.to_owned()];
+    config += "[build]\nrustflags = [\n";
+    config.extend(LLVM_FLAGS.map(|(flag, reason)| format!("    # {reason}\n    {flag:?},\n")));
     if job.options.target.cpu != Target::default().cpu {
-        flags.push(format!("-Ctarget-cpu={}", job.options.target.cpu));
+        config += &format!("    {:?},\n", format!("-Ctarget-cpu={}", job.options.target.cpu));
     }
-    config += "[build]\n# LLVM 22's float2int pass can get a comparison of constant reals wrong.\n";
-    add(".cargo/config.toml", &format!("{config}rustflags = {flags:?}\n"));
+    add(".cargo/config.toml", &(config + "]\n"));
     if !link_args.is_empty() {
         add("build.rs", &build_script(&link_args));
     }

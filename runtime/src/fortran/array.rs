@@ -32,6 +32,17 @@ impl<S, const N: usize, const CHECKED: bool> Array<S, N, CHECKED> {
         Array { storage: storage(count), bounds }
     }
 
+    /// Of an element that is about to be read or written.
+    #[inline(always)]
+    fn position(&self, subscripts: impl Subscripts<N>) -> isize {
+        // SAFETY: it is promised by the choice of `CHECKED`.
+        if CHECKED {
+            subscripts.position(&self.bounds)
+        } else {
+            unsafe { subscripts.trusted_position(&self.bounds) }
+        }
+    }
+
     /// `LBOUND`, with dimensions counted from 1.
     #[inline(always)]
     pub fn lower(&self, dimension: usize) -> i64 {
@@ -84,7 +95,7 @@ macro_rules! over_slice {
 
             #[inline(always)]
             fn index(&self, subscripts: I) -> &T {
-                let (whole, position) = (self.whole(), subscripts.position(&self.bounds) as usize);
+                let (whole, position) = (self.whole(), self.position(subscripts) as usize);
                 if CHECKED && position >= whole.len() {
                     outside();
                 }
@@ -115,7 +126,7 @@ macro_rules! over_slice {
         {
             #[inline(always)]
             fn index_mut(&mut self, subscripts: I) -> &mut T {
-                let position = subscripts.position(&self.bounds) as usize;
+                let position = self.position(subscripts) as usize;
                 let whole = self.whole_mut();
                 if CHECKED && position >= whole.len() {
                     outside();
@@ -139,6 +150,27 @@ impl<'a, T: Element, const N: usize, const CHECKED: bool> Array<Shared<'a, T>, N
         self.storage
     }
 
+    /// Borrows its elements, as far as the storage goes or up to the next of `starts`.
+    ///
+    /// # Safety
+    /// While the borrow lasts, nothing else may touch those elements.
+    #[inline(always)]
+    pub unsafe fn alone(&self, starts: &[*mut u8]) -> &'a mut [Slot<T>] {
+        let start = self.storage.pointer();
+        let gaps = starts.iter().filter(|&&other| other > start).map(|other| other.addr() - start.addr());
+        let bytes = gaps.fold(self.storage.room(), usize::min);
+        // SAFETY: they lie in the storage and need no alignment, and the caller answers for the rest.
+        unsafe { std::slice::from_raw_parts_mut(start.cast(), bytes / size_of::<T>()) }
+    }
+
+    /// The same array, reached through what [`alone`](Self::alone) has borrowed.
+    #[inline(always)]
+    pub fn over<'b>(&self, elements: &'b mut [Slot<T>]) -> Array<Shared<'b, T>, N, CHECKED> {
+        // SAFETY: the result holds the only borrow of them.
+        let storage = unsafe { Shared::over(elements.as_mut_ptr().cast(), size_of_val(elements)) };
+        Array { storage, bounds: self.bounds }
+    }
+
     /// What the runtime knows it by: the size of an element, then each lower bound and extent.
     #[inline]
     pub fn shape(&self) -> Shape<N> {
@@ -160,7 +192,7 @@ impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool> Index<I>
 
     #[inline(always)]
     fn index(&self, subscripts: I) -> &Slot<T> {
-        let position = subscripts.position(&self.bounds);
+        let position = self.position(subscripts);
         if CHECKED {
             self.storage.slot(position)
         } else {

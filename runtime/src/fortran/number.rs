@@ -77,6 +77,11 @@ pub trait Real:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
+    type Key: Integer;
+
+    /// An integer that is ordered as the reals are. A loop that seeks the greatest of those vectorises.
+    fn key(self) -> Self::Key;
+    fn from_key(key: Self::Key) -> Self;
     /// `INT`. Out of range it gives the most negative integer, as the processor's instruction does.
     fn int(self) -> i32;
     /// `INT(x, 8)`.
@@ -103,11 +108,22 @@ pub trait Real:
 }
 
 macro_rules! real {
-    ($type:ty, $($method:ident $symbol:ident),*) => {
+    ($type:ty, $key:ty, $($method:ident $symbol:ident),*) => {
         // SAFETY: it is a primitive float.
         unsafe impl Element for $type {}
 
         impl Real for $type {
+            type Key = $key;
+
+            #[inline(always)]
+            fn key(self) -> $key {
+                let bits = self.to_bits().cast_signed();
+                if bits < 0 { bits ^ <$key>::MAX } else { bits }
+            }
+            #[inline(always)]
+            fn from_key(key: $key) -> Self {
+                Self::from_bits(if key < 0 { key ^ <$key>::MAX } else { key }.cast_unsigned())
+            }
             real!(@truncate int i32);
             real!(@truncate int8 i64);
             $(
@@ -130,5 +146,5 @@ macro_rules! real {
     };
 }
 
-real!(f32, asinh asinhf, acosh acoshf, atanh atanhf, erf erff, erfc erfcf, gamma tgammaf, log_gamma lgammaf);
-real!(f64, asinh asinh, acosh acosh, atanh atanh, erf erf, erfc erfc, gamma tgamma, log_gamma lgamma);
+real!(f32, i32, asinh asinhf, acosh acoshf, atanh atanhf, erf erff, erfc erfcf, gamma tgammaf, log_gamma lgammaf);
+real!(f64, i64, asinh asinh, acosh acosh, atanh atanh, erf erf, erfc erfc, gamma tgamma, log_gamma lgamma);

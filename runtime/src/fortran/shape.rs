@@ -39,12 +39,24 @@ impl<E: Extent> Bounds<1> for E {
 pub trait Subscripts<const N: usize> {
     /// The element's position in column-major order.
     fn position(self, bounds: &[(isize, isize); N]) -> isize;
+
+    /// The same, in a form whose steps through a loop LLVM can follow.
+    ///
+    /// # Safety
+    /// Working it out must not overflow, as it cannot for subscripts within their bounds.
+    unsafe fn trusted_position(self, bounds: &[(isize, isize); N]) -> isize;
 }
 
 impl<I: Integer> Subscripts<1> for I {
     #[inline(always)]
     fn position(self, bounds: &[(isize, isize); 1]) -> isize {
         self.index().wrapping_sub(bounds[0].0)
+    }
+
+    #[inline(always)]
+    unsafe fn trusted_position(self, bounds: &[(isize, isize); 1]) -> isize {
+        // SAFETY: the caller's promise.
+        unsafe { self.index().unchecked_sub(bounds[0].0) }
     }
 }
 
@@ -75,6 +87,19 @@ macro_rules! ranks {
                 $(
                     let step = self.$dim.index().wrapping_sub(bounds[$dim].0).wrapping_mul(stride);
                     let (position, stride) = (position.wrapping_add(step), stride.wrapping_mul(length(bounds[$dim])));
+                )*
+                (position, stride).0
+            }
+
+            #[inline(always)]
+            unsafe fn trusted_position(self, bounds: &[(isize, isize); $last + 1]) -> isize {
+                let (position, stride) = (0_isize, 1_isize);
+                $(
+                    // SAFETY: the caller's promise.
+                    let position = unsafe {
+                        position.unchecked_add(self.$dim.index().unchecked_sub(bounds[$dim].0).unchecked_mul(stride))
+                    };
+                    let stride = stride.wrapping_mul(length(bounds[$dim]));
                 )*
                 (position, stride).0
             }

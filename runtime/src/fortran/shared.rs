@@ -103,15 +103,15 @@ impl<'a, T: Element> Shared<'a, T> {
             outside();
         }
         // SAFETY: the element lies inside the storage.
-        unsafe { self.slot_unchecked(index) }
+        unsafe { self.skip(index).slot_unchecked(0) }
     }
 
     /// # Safety
-    /// The element must lie inside the storage.
+    /// The element must lie inside the storage, and so must this position.
     #[inline(always)]
     pub(super) unsafe fn slot_unchecked(self, index: isize) -> &'a Slot<T> {
         // SAFETY: the storage is lent for `'a` to cells like this one, which need no alignment.
-        unsafe { &*self.base.offset(self.skip(index).offset).cast() }
+        unsafe { &*self.pointer().cast::<Slot<T>>().offset(index) }
     }
 }
 
