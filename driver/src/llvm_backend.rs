@@ -6,6 +6,7 @@ use oxyc_frontend::source::Sources;
 
 use crate::failure::Outcome;
 
+#[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the emitter reads it"))]
 pub struct Job<'a> {
     pub program: &'a Program,
     pub options: &'a pipeline::Options,
