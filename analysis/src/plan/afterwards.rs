@@ -150,15 +150,12 @@ impl<'a, 'p> Afterwards<'a, 'p> {
             .filter(|(_, (_, read))| read.loc == loc && !read.writes);
         Some(reads.any(|(at, (id, read))| {
             let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
-            let comes_round = || {
-                footprint.around(outside).any(|scope| {
-                    footprint.scopes[scope].repeats && footprint.is_within(read.scope, Some(scope))
-                })
-            };
-            let sees = match cover.reads.get(&id) {
-                Some(&covered_in) => at > last && footprint.is_within(outside, covered_in),
-                None => at > last || comes_round(),
-            };
+            // Within one iteration of this scope, all that it reads is written before.
+            let covered_in = cover.reads.get(&id).copied().flatten();
+            let mut loops = footprint.around(outside).take_while(|&scope| Some(scope) != covered_in);
+            let comes_round = loops
+                .any(|scope| footprint.scopes[scope].repeats && footprint.is_within(read.scope, Some(scope)));
+            let sees = (at > last || comes_round) && footprint.is_within(outside, covered_in);
             sees && self.looks_back(unit, read)
         }))
     }

@@ -70,6 +70,8 @@ impl<'p> Draft<'_, 'p> {
             }
             let steering = slice.steering.clone();
             nest.handler = Some(slice);
+            nest.handler_sees_all =
+                arrays.iter().all(|array| array.inspected || array.treatment != Treatment::Doubtful);
             return Ok(steering);
         }
         for array in arrays.iter_mut().filter(|array| array.inspected) {

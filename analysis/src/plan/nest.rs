@@ -23,6 +23,8 @@ pub struct Nest<'p> {
     pub accesses: Vec<Access>,
     pub wavefront: Option<Wavefront>,
     pub handler: Option<Slice<'p>>,
+    /// Whether there is a handler, and it reports every reference that may bring iterations into conflict.
+    pub handler_sees_all: bool,
     /// The scalars for which each statement notes when it ran, for a later merge.
     pub stamps: HashMap<StmtKey, Vec<VarId>>,
     /// Updates of reductions that PEs along some axes repeat, so that only the first may make them.

@@ -171,7 +171,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 flag::COUNTED,
             ),
             (nest.has_error_exit, flag::HAS_ERROR_EXIT),
-            (nest.handler.is_some(), flag::HAS_HANDLER),
+            (nest.handler_sees_all, flag::HAS_HANDLER),
             (nest.in_order, flag::IN_ORDER),
             (nest.wavefront.is_some(), flag::STRIPS),
             (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
