@@ -22,7 +22,7 @@ const LARGEST_ON_STACK: u64 = 32768;
 /// gfortran would keep between calls, and gives each unit a variable for every cell that it touches
 /// through calls.
 pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
-    cover_nested_loops(program);
+    cover_nested_loops(program, surroundings);
     inline_error_exits(program, surroundings);
     crate::updates::uncover(program, surroundings);
     crate::elements::reduce_into_scalars(program, surroundings);
@@ -34,21 +34,52 @@ pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
     }
 }
 
-/// `INDEPENDENT` covers the `LOOP`s nested in its own.
-fn cover_nested_loops(program: &mut Program) {
-    fn cover(block: &mut [Stmt], is_covered: bool) {
-        for stmt in block {
-            let mut is_covered = is_covered;
+/// Gives a loop's clauses to the `LOOP`s nested in it: `INDEPENDENT` to all of them, and `PRIVATE` to
+/// one that alone uses the variable. Scratch space that is filled outside a loop is not its own.
+fn cover_nested_loops(program: &mut Program, surroundings: &Surroundings) {
+    let effects = Effects::new(program, surroundings);
+    let mut covered: HashMap<(UnitId, usize), (bool, Vec<VarId>)> = HashMap::new();
+    for (id, unit) in program.units.entries() {
+        let mut loops = Vec::new();
+        visit::stmts(&unit.body, &mut |stmt| {
+            if let StmtKind::Do(counted) = &stmt.kind {
+                loops.extend(counted.directive.as_ref().map(|directive| (&counted.body, directive)));
+            }
+        });
+        let uses = |block: &[Stmt], var: VarId| {
+            let mut count = 0;
+            visit::stmts(block, &mut |stmt| {
+                count +=
+                    effects.of_stmt(id, stmt).all().filter(|&loc| loc == effects.cells.loc(id, var)).count()
+            });
+            count
+        };
+        for (at, (body, outer)) in loops.iter().enumerate() {
+            let mut nested = 0;
+            visit::stmts(body, &mut |stmt| {
+                nested +=
+                    usize::from(matches!(&stmt.kind, StmtKind::Do(counted) if counted.directive.is_some()))
+            });
+            for (number, (inner, _)) in loops.iter().enumerate().skip(at + 1).take(nested) {
+                let (independent, private) = covered.entry((id, number)).or_default();
+                *independent |= outer.independent;
+                private.extend(outer.private.iter().filter(|&&var| uses(inner, var) == uses(body, var)));
+            }
+        }
+    }
+    for id in program.units.ids() {
+        let mut number = 0;
+        visit::stmts_mut(&mut program.units[id].body, &mut |stmt| {
             if let StmtKind::Do(counted) = &mut stmt.kind
                 && let Some(directive) = &mut counted.directive
             {
-                directive.independent |= is_covered;
-                is_covered = directive.independent;
+                let (independent, private) = covered.remove(&(id, number)).unwrap_or_default();
+                directive.independent |= independent;
+                directive.private.extend(private);
+                number += 1;
             }
-            stmt.blocks_mut().for_each(|inner| cover(inner, is_covered));
-        }
+        });
     }
-    program.units.iter_mut().for_each(|unit| cover(&mut unit.body, false));
 }
 
 /// `IF (bad) GO TO 90`, where 90 prints and stops, becomes a branch that does that itself.

@@ -158,9 +158,12 @@ impl<'p> Footprint<'p> {
         }
     }
 
-    /// Whether a subscript is made of loop indices and invariants, over ranges that are known.
+    /// Whether a subscript is made of loop indices and invariants, over ranges that are known, give or take a little.
     pub fn is_affine(&self, value: &Value) -> bool {
-        value.symbols().all(|&sym| !matches!(self.symbols[sym], Symbol::Varying(_))) && self.is_bounded(value)
+        const LITTLE: i64 = 16;
+        let varies = |sym: Sym| matches!(self.symbols[sym], Symbol::Varying(_));
+        let width = self.interval(value, &varies).and_then(|(lo, hi)| (hi - lo).as_constant());
+        width.is_some_and(|width| width <= LITTLE) && self.is_bounded(value)
     }
 
     /// `(c, d)` if the value is `c*i + d` for the loop's index `i`, and both are invariant.

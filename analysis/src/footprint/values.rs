@@ -74,8 +74,12 @@ impl Walker<'_, '_> {
             return Some(self.invariant(build::without_trap(whole)));
         }
         let facts = match (function?, constants.get(1).copied().flatten()) {
-            (Intrinsic::Min, _) => Varying { upper: operands, ..Varying::default() },
-            (Intrinsic::Max, _) => Varying { lower: operands, ..Varying::default() },
+            (Intrinsic::Min, _) => {
+                Varying { lower: self.near_bound(&operands, -1), upper: operands, ..Varying::default() }
+            }
+            (Intrinsic::Max, _) => {
+                Varying { upper: self.near_bound(&operands, 1), lower: operands, ..Varying::default() }
+            }
             (Intrinsic::Mod, Some(modulus @ 1..)) => Varying {
                 lower: vec![if self.footprint.proves(&operands[0]) { 0 } else { 1 - modulus }.into()],
                 upper: vec![(modulus - 1).into()],
@@ -85,6 +89,18 @@ impl Walker<'_, '_> {
             _ => return None,
         };
         Some(self.varying(facts))
+    }
+
+    /// `MIN(i+1, n)` is at least `i` where `i` is at most `n`. `side` is -1 for `MIN` and 1 for `MAX`.
+    fn near_bound(&self, operands: &[Value], side: i64) -> Vec<Value> {
+        const FARTHEST: i64 = 8;
+        let moving = operands.iter().filter(|operand| !self.footprint.is_invariant(operand));
+        let mut candidates =
+            moving.flat_map(|operand| (0..=FARTHEST).map(move |by| operand.clone() + side * by));
+        let holds = |bound: &Value| {
+            operands.iter().all(|operand| self.footprint.proves(&((bound.clone() - operand) * side)))
+        };
+        candidates.find(holds).into_iter().collect()
     }
 
     pub(super) fn slot_value(&mut self, slot: Slot) -> Value {

@@ -14,7 +14,7 @@ use crate::induction;
 use crate::liveness::Liveness;
 use crate::reduction::{self, Update};
 use crate::scene::Scene;
-use crate::touches::loads;
+use crate::touches::{is_text_buffer, loads};
 
 /// How a variable is reduced, if every reference to it in a scope is part of such an update.
 fn reduction_in(footprint: &Footprint, scope: ScopeId, var: VarId) -> Option<Update> {
@@ -177,7 +177,7 @@ impl<'p> Draft<'_, 'p> {
                     return Err(Refusal::Unfit);
                 }
                 outlives.then_some(Merge::Changed)
-            } else if is_placed && exposed.contains(&loc) && !is_private {
+            } else if is_placed && exposed.contains(&loc) && !(is_private && self.is_vouched_for(stmt, var)) {
                 obstacles.push(self.carried(scope, var));
                 None
             } else {
@@ -208,6 +208,12 @@ impl<'p> Draft<'_, 'p> {
             nest.loops[number].merges.extend(merge.map(|merge| (var, merge)));
         }
         Ok(obstacles)
+    }
+
+    /// Whether a private variable is so to one loop's iterations, and not just to the nest's.
+    fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
+        is_text_buffer(&self.scene.unit().vars[var])
+            || directive(stmt).is_some_and(|directive| directive.private.contains(&var))
     }
 
     fn is_foreign(&self, stmt: &Stmt) -> bool {
