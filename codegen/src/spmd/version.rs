@@ -37,6 +37,11 @@ pub struct Lowerer<'l, 'a, 'p> {
     tracked: Vec<bool>,
 }
 
+/// The runtime is told of any large array, so that it can choose its pages.
+fn is_large(var: &Var) -> bool {
+    var.bytes().is_some_and(|bytes| bytes >= 4 << 20)
+}
+
 impl<'a, 'p> Lowering<'a, 'p> {
     pub fn unit(&mut self, id: VersionId) -> Unit {
         let (effects, version) = (self.effects, &self.plan.versions[id]);
@@ -87,9 +92,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if original.kind == UnitKind::Main {
             self.register_cells(&mut entry);
         }
-        for (var, declared) in
-            original.vars.entries().filter(|&(var, declared)| declared.is_array() && self.is_tracked(var))
-        {
+        for (var, declared) in original.vars.entries().filter(|&(var, declared)| {
+            declared.is_array()
+                && (self.is_tracked(var) || is_large(declared) && declared.storage == Storage::Local)
+        }) {
             match (&declared.storage, &declared.distribution) {
                 (Storage::Local, _) => self.register(var, declared, &mut entry),
                 (Storage::Dummy, Some(stated)) => {
@@ -128,11 +134,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn register_cells(&mut self, code: &mut Code) {
         let (scene, plan) = (self.scene, self.all.plan);
-        for &root in &plan.tracked {
-            let Root::Cell(id) = root else { continue };
+        for id in scene.effects.cells.all.ids() {
             let (cell, Some(var)) = (&scene.effects.cells.all[id], scene.var_of(Loc::Cell(id))) else {
                 continue;
             };
+            if !plan.tracked.contains(&Root::Cell(id)) && !is_large(&self.unit.vars[var]) {
+                continue;
+            }
             let stated = plan.distributions.stated(scene.effects, scene.id, Loc::Cell(id));
             let (var, distribution) = match &cell.extent {
                 Some((area, bytes)) if !cell.uniform => {

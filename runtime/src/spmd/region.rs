@@ -55,6 +55,9 @@ struct Registry {
     lavish: i64,
 }
 
+/// On no more PEs than this, huge pages are worth the memory that they waste.
+const FEW_PES: usize = 4;
+
 per_pe!(static REGISTRY: Registry = Registry::default());
 
 /// Takes charge of an array, unless that has been done. For each dimension, `dims` has its extent,
@@ -81,6 +84,8 @@ pub fn register(storage: Storage, class: i64, dims: &[i64]) {
         region.packings = packings;
         region.pack_initial_values(dims.iter().any(|dim| dim[2] > 1));
         region.advise();
+    } else if pe::count() <= FEW_PES {
+        sys::advise_huge_pages(storage.at(0), region.bytes() as usize);
     }
     REGISTRY.with(|registry| {
         registry.last_id += 1;
@@ -258,7 +263,7 @@ impl Region {
             return;
         }
         let affordable = |registry: &mut Registry| {
-            let fits = pe::count() <= 4 && registry.lavish + self.bytes() <= MOST_LAVISH;
+            let fits = pe::count() <= FEW_PES && registry.lavish + self.bytes() <= MOST_LAVISH;
             registry.lavish += if fits { self.bytes() } else { 0 };
             fits
         };
