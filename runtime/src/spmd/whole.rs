@@ -47,7 +47,7 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
         return false;
     }
     if is_read {
-        give_to_all(&region, set);
+        give_to_all(&region, if is_being_walked(&region, bytes) { region.everything() } else { set });
         return true;
     }
     borrow(&region, bytes);
@@ -60,6 +60,15 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
         }
     }
     true
+}
+
+/// Counts a section that was missing, and says whether a `LOCAL` array is better fetched whole:
+/// each piece costs a change of its directory, and serial code that takes many will take the rest.
+fn is_being_walked(region: &Region, bytes: i64) -> bool {
+    region.misses.update(|misses| misses + 1);
+    region.is_local()
+        && region.misses.get() > 8
+        && region.misses.get() * (bytes + SPECULATIVE) >= region.bytes() / 8
 }
 
 /// Readies one scalar or element for code that every PE runs.
