@@ -33,6 +33,7 @@ c$oxy LOOP SPLIT RING
    30       continue
    40    continue
 c$omp parallel do private(c, d, t)
+c$oxy LOOP SPLIT RING
          do 70 i = 1, n
             c(1) = -r(i,1) / (1.0d0 + r(i,1))
             d(1) = u(i,1) / (1.0d0 + r(i,1))

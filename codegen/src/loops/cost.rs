@@ -167,7 +167,9 @@ pub fn jam_factor(scope: &Scope, nest: &Nest) -> Option<(i64, Gain)> {
         kernels.iter().any(|kernel| kernel.elements.iter().any(|element| moves(kernel, element)))
     };
     let (most, gain) = if kernels.iter().any(|kernel| kernel.recurs) {
-        (6, Gain::Latency)
+        // Chains through arrays need more registers than running sums do.
+        let stores = |kernel: &Kernel| kernel.elements.iter().any(|element| nest.orders(element));
+        (if kernels.iter().any(stores) { 6 } else { 8 }, Gain::Latency)
     } else if any_element(&|inner, outer| inner == Motion::Strided && outer == Motion::Next) {
         (8, Gain::CacheLines)
     } else if any_element(&|inner, outer| inner != Motion::Still && outer == Motion::Still)

@@ -14,8 +14,9 @@ use super::registers::Registers;
 use super::scope::Scope;
 use super::terms::{self, add, at_most, max, min, multiply, plus, subtract};
 
-/// How far each column of a wavefront runs behind the last. A cache line apart, they fall in different sets.
-const WAVEFRONT_LAG: i64 = 8;
+/// How far each column of a wavefront runs behind the last. It is enough for a 9-point stencil, and more
+/// would waste the short strips of a pipeline.
+const WAVEFRONT_LAG: i64 = 2;
 
 pub struct Jam<'n, 'a> {
     nest: &'n Nest<'a>,

@@ -16,6 +16,8 @@ use crate::spmd::memory::Places;
 /// Filling and draining the pipeline take about one part in this many of a sweep.
 const STRIPS_PER_PE: i64 = 16;
 const NARROWEST_STRIP: i64 = 4;
+/// A short pipeline fills quickly, and gains more from strips in which a skewed loop reaches its pace.
+const WIDE_STRIP: i64 = 256;
 
 /// Some of the values of one loop, by the loop's number.
 type Strip = (usize, Indices);
@@ -79,8 +81,11 @@ pub fn stages(loops: &[Loop], carried: &[&Access], flags: i64) -> Vec<Stage> {
 /// Cuts a loop into strips, in serial order, for a pipeline of some length.
 fn strips(of: &Loop, length: i64) -> Vec<Indices> {
     let count = of.all.len();
-    let width =
-        if length == 1 { count.max(1) } else { (count / (STRIPS_PER_PE * length)).max(NARROWEST_STRIP) };
+    let wide = (count / length.pow(3)).min(WIDE_STRIP);
+    let width = match length {
+        1 => count.max(1),
+        _ => (count / (STRIPS_PER_PE * length)).max(wide).max(NARROWEST_STRIP),
+    };
     let strip =
         |first: i64| Indices::interval(first, (first + width).min(count) - 1).image(of.step, of.start);
     (0..count).step_by(width as usize).map(strip).collect()
