@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
-use oxyc_codegen::loops::Transformed;
 use oxyc_codegen::{pipeline, trace};
 use oxyc_frontend::ir;
 
@@ -103,10 +102,8 @@ fn program(build: &Build, whole: Whole) -> Outcome {
         pipeline::optimise(&mut program, &options)
     };
     if build.emit == Some(Stage::Loops) {
-        let note = |Transformed { span, how }| {
-            format!("! {}:{}: this loop is {how}\n", sources.origin(span), sources.line_column(span).0)
-        };
-        let notes: String = transformed.into_iter().map(note).collect();
+        let notes: String =
+            transformed.iter().map(|each| format!("! {}\n", each.describe(&sources))).collect();
         return output::print(destination, (notes + &ir::print::program(&program)).as_bytes());
     }
 

@@ -25,7 +25,7 @@ use oxyc_analysis::call_graph::Surroundings;
 use oxyc_analysis::effects::Effects;
 use oxyc_frontend::ir::{Block, Do, Program, Stmt, StmtKind, visit};
 use oxyc_frontend::progress;
-use oxyc_frontend::source::Span;
+use oxyc_frontend::source::{Sources, Span};
 
 use cost::Gain;
 use jam::Jam;
@@ -39,6 +39,17 @@ pub struct Transformed {
     pub span: Span,
     /// It completes "this loop is ...".
     pub how: String,
+}
+
+impl Transformed {
+    pub fn describe(&self, sources: &Sources) -> String {
+        format!(
+            "{}:{}: this loop is {}",
+            sources.origin(self.span),
+            sources.line_column(self.span).0,
+            self.how
+        )
+    }
 }
 
 /// Deeper nests are transformed in their inner levels only.

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, stdout};
 
 use lsp_types::Url;
 use oxyc_analysis::advisor::{Advice, CODES, Edit, Finding, Target};
+use oxyc_codegen::loops::Transformed;
 use oxyc_frontend::diagnostic;
 use oxyc_frontend::source::{Sources, Span};
 use serde_json::{Value, json};
@@ -17,6 +18,16 @@ fn percent(gain: f64) -> String {
 
 fn rounded(figure: f64) -> f64 {
     (1000.0 * figure).round() / 1000.0
+}
+
+/// What the optimiser does to the loops as they are written.
+pub fn transformed(sources: &Sources, loops: &[Transformed]) -> String {
+    let lines: String = loops.iter().map(|each| format!("  {}\n", each.describe(sources))).collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("Loops that the compiler transforms as they stand:\n{lines}\n")
+    }
 }
 
 pub fn text(sources: &Sources, advice: &Advice, target: &Target, applied: bool) -> String {
@@ -67,7 +78,7 @@ fn new_text(sources: &Sources, edit: &Edit) -> String {
     edit.text_in(sources.bytes(edit.span.file), edit.span.start as usize)
 }
 
-pub fn json(sources: &Sources, advice: &Advice, target: &Target) -> String {
+pub fn json(sources: &Sources, advice: &Advice, target: &Target, loops: &[Transformed]) -> String {
     let place = |span: Span, key: &str, text: &str| {
         let mut place = region(sources, span);
         place["file"] = sources.origin(span).into();
@@ -94,6 +105,7 @@ pub fn json(sources: &Sources, advice: &Advice, target: &Target) -> String {
         "speedUp": { "written": rounded(advice.speed_ups[0]), "advised": rounded(advice.speed_ups[1]) },
         "findings": advice.findings.iter().map(finding).collect::<Value>(),
         "edits": edits(&advice.edits),
+        "transformed": loops.iter().map(|each| place(each.span, "how", &each.how)).collect::<Value>(),
     });
     format!("{report:#}\n")
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use oxyc_analysis::advisor::{self, Advice, CODES, Target};
+use oxyc_codegen::pipeline;
 use oxyc_frontend::index;
 
 use crate::cli::SourceFlags;
@@ -66,9 +67,13 @@ pub fn run(command: &Advise) -> Outcome {
     with_advice(&files, &loaded, &advice)?;
 
     let patches = patch::of_files(&loaded.sources, &advice.edits)?;
+    let transformed = || pipeline::transformed_loops(&loaded.program, &loaded.sources);
     let report = match command.format {
-        Format::Text => formats::text(&loaded.sources, &advice, &target, command.apply).into_bytes(),
-        Format::Json => formats::json(&loaded.sources, &advice, &target).into_bytes(),
+        Format::Text => {
+            let loops = formats::transformed(&loaded.sources, &transformed());
+            (loops + &formats::text(&loaded.sources, &advice, &target, command.apply)).into_bytes()
+        }
+        Format::Json => formats::json(&loaded.sources, &advice, &target, &transformed()).into_bytes(),
         Format::Sarif => formats::sarif(&loaded.sources, &advice).into_bytes(),
         Format::Diff => patches.iter().flat_map(patch::Patch::diff).collect(),
     };
