@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 
 const [executablePath, report, screenshot] = process.argv.slice(2);
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 1120, height: 900 }, offline: true });
+const page = await browser.newPage({ viewport: { width: 1120, height: 1000 }, offline: true });
 
 /** @type {string[]} */
 const errors = [];
@@ -18,7 +18,7 @@ page.on("request", (request) => requests.push(request.url()));
 const start = performance.now();
 await page.goto(pathToFileURL(report).href);
 const secondsToOpen = (performance.now() - start) / 1000;
-if (screenshot) await page.screenshot({ path: screenshot, fullPage: true });
+if (screenshot) await page.screenshot({ path: screenshot });
 
 const canvas = page.locator("#timeline canvas");
 const colours = await canvas.evaluate((/** @type {HTMLCanvasElement} */ drawn) => {

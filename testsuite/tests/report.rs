@@ -78,6 +78,17 @@ fn waiting_is_traced_to_the_imbalance_that_causes_it() {
 }
 
 #[test]
+fn a_recurrence_is_told_from_the_cost_of_its_messages() {
+    let body = "c$    LOOP SPLIT RING
+      do i = 2, n
+         a(i) = sqrt(a(i-1))
+      end do
+      s = s + a(n)";
+    let lines = &summary(&traced(body, "--machine ap1000", "4x4"))["lines"];
+    assert_eq!(lines[0]["cause"], "dependence", "{lines:#}");
+}
+
+#[test]
 fn a_schedule_that_keeps_changing_is_named() {
     let body = "c$    LOOP SPLIT RING
       do i = 1, n

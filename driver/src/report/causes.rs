@@ -13,6 +13,8 @@ const LEAST_SHARE: f64 = 0.01;
 const IMBALANCE: f64 = 1.2;
 /// Below this size a message is mostly start-up, on old machines and new.
 const SMALL_MESSAGE: f64 = 256.0;
+/// A loop that is called on a few arrays has a schedule for each.
+const MANY_SCHEDULES: u64 = 8;
 
 pub struct Finding {
     pub site: usize,
@@ -22,10 +24,11 @@ pub struct Finding {
     pub detail: String,
 }
 
-pub fn findings(run: &Run, profile: &Profile, traffic: &Traffic) -> Vec<Finding> {
+/// `unhindered` is the same run on a machine whose messages cost nothing.
+pub fn findings(run: &Run, profile: &Profile, unhindered: &Profile, traffic: &Traffic) -> Vec<Finding> {
     let mut sites: Vec<usize> = (0..profile.by_site.len()).collect();
     sites.sort_by(|&a, &b| profile.by_site[b].total().total_cmp(&profile.by_site[a].total()));
-    let evidence = Evidence { run, profile, traffic };
+    let evidence = Evidence { run, profile, unhindered, traffic };
     let findings = sites.into_iter().take(LINES).map(|site| {
         let (cause, detail) = evidence.explain(site);
         Finding { site, share: profile.share(profile.by_site[site].total()), cause, detail }
@@ -36,6 +39,7 @@ pub fn findings(run: &Run, profile: &Profile, traffic: &Traffic) -> Vec<Finding>
 struct Evidence<'a> {
     run: &'a Run<'a>,
     profile: &'a Profile,
+    unhindered: &'a Profile,
     traffic: &'a Traffic,
 }
 
@@ -99,32 +103,44 @@ impl Evidence<'_> {
     fn handler(&self, site: usize) -> Explanation {
         let line = self.traffic.by_site[site];
         let (built, reused) = (counted(line.schedules_built, "time"), counted(line.schedules_reused, "time"));
-        if line.schedules_built > 1 {
+        if line.schedules_built > line.schedules_reused.max(1) || line.schedules_built > MANY_SCHEDULES {
             ("schedule rebuilt", format!("built {built} and reused {reused}: its subscripts keep changing"))
         } else {
-            ("symbol handler", format!("the schedule is built once and reused {reused}"))
+            ("symbol handler", format!("built {built} and reused {reused}"))
         }
+    }
+
+    /// The waiting at a line that a faster network would not remove.
+    fn inherent_waiting(&self, site: usize) -> f64 {
+        let computing = |profile: &Profile| profile.by_site.iter().map(mean_computing).sum();
+        let slower = ratio(computing(self.profile), computing(self.unhindered));
+        self.unhindered.by_site[site].times[Activity::Waiting as usize] * slower
     }
 
     fn waiting(&self, site: usize) -> Explanation {
         let lines = &self.profile.by_site;
+        let [_, handler, _, waiting] = lines[site].times;
+        let traffic = self.traffic.by_site[site];
+        if self.inherent_waiting(site) < waiting / 2.0 && traffic.flow.messages > 0 {
+            let (cause, detail) = self.messages(site);
+            return (cause, format!("PEs wait for {detail}"));
+        }
         let culprit =
             (0..lines.len()).max_by(|&a, &b| excess(&lines[a]).total_cmp(&excess(&lines[b]))).unwrap_or(0);
-        let all_excess: f64 = lines.iter().map(excess).sum();
-        let flow = self.traffic.by_site[site].flow;
-        if all_excess >= lines[site].times[Activity::Waiting as usize] / 2.0 {
-            (
-                "imbalance",
-                format!("PEs wait here because at {}, {}", self.run.place(culprit), self.imbalance(culprit)),
-            )
-        } else if flow.messages == 0 {
-            ("waiting", "PEs get here at different times".to_owned())
-        } else if self.traffic.by_site[site].schedules_built > 1 {
+        if lines.iter().map(excess).sum::<f64>() >= waiting / 2.0 {
+            let place = self.run.place(culprit);
+            ("imbalance", format!("PEs wait here because at {place}, {}", self.imbalance(culprit)))
+        } else if traffic.schedules_built > traffic.schedules_reused
+            && handler * self.run.trace.pes.len() as f64 >= waiting
+        {
             self.handler(site)
+        } else if traffic.flow.messages == 0 {
+            ("waiting", "PEs get here at different times".to_owned())
         } else {
-            let (cause, detail) = self.messages(site);
-            let is_small = ratio(flow.bytes, flow.messages as f64) < SMALL_MESSAGE;
-            (if is_small { cause } else { "waiting" }, format!("PEs wait for {detail}"))
+            (
+                "dependence",
+                "PEs take turns, here or just before, and would wait even if messages were free".to_owned(),
+            )
         }
     }
 

@@ -27,6 +27,8 @@ use profile::Profile;
 use spans::Run;
 use traffic::Traffic;
 
+const MISMATCH: &str = "is damaged: its PEs' messages do not match";
+
 #[derive(Debug, Args)]
 pub struct Command {
     /// The file that a run wrote under OXY_TRACE
@@ -78,7 +80,7 @@ pub fn run(command: &Command) -> Outcome {
         None => None,
     };
     let run = Run { trace: &trace, machine };
-    let profile = Profile::of(&run).ok_or_else(|| complaint("is damaged: its PEs' messages do not match"))?;
+    let profile = Profile::of(&run).ok_or_else(|| complaint(MISMATCH))?;
     let contents = match command.format {
         Format::Perfetto => perfetto::render(&run, &profile),
         Format::Text => text::render(&Report::new(&run, profile)?),
@@ -95,9 +97,11 @@ pub fn run(command: &Command) -> Outcome {
 impl<'a> Report<'a> {
     fn new(run: &'a Run<'a>, profile: Profile) -> Outcome<Report<'a>> {
         let traffic = Traffic::of(run.trace);
+        let free = Run { trace: run.trace, machine: Some(machines::load("k9:q=0")?.machine) };
+        let unhindered = Profile::of(&free).ok_or_else(|| Failure::Error(format!("the trace {MISMATCH}")))?;
         Ok(Report {
             run,
-            findings: causes::findings(run, &profile, &traffic),
+            findings: causes::findings(run, &profile, &unhindered, &traffic),
             classes: classes::Classes::of(run, &profile),
             prices: pricing::Prices::of(run.trace)?,
             profile,

@@ -9,7 +9,8 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 const PERIOD: u64 = 512;
-const FILTER: usize = 1 << 18;
+/// The filter has at least this many entries for each watched address.
+const SPARSITY: usize = 32;
 
 /// How many sampled accesses of a statement had about this distance in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,8 @@ pub struct Sampler {
     /// The number of the sample at each watched address, and those numbers in order.
     watched: HashMap<usize, u64>,
     by_age: VecDeque<u64>,
-    /// How many watched addresses share each entry, which spares most accesses the map.
+    /// How many watched addresses share each entry, which spares most accesses the map. Its length is
+    /// a power of two.
     filter: Vec<u8>,
     histogram: BTreeMap<(usize, u64), u64>,
 }
@@ -40,14 +42,15 @@ impl Sampler {
             samples: 0,
             watched: HashMap::new(),
             by_age: VecDeque::new(),
-            filter: vec![0; FILTER],
+            filter: vec![0; 1 << 12],
             histogram: BTreeMap::new(),
         }
     }
 
     #[inline]
     fn filter(&mut self, address: usize) -> &mut u8 {
-        &mut self.filter[(address >> 3) % FILTER]
+        let entry = (address >> 3) & (self.filter.len() - 1);
+        &mut self.filter[entry]
     }
 
     #[inline]
@@ -70,6 +73,15 @@ impl Sampler {
         self.samples += 1;
         self.watched.insert(address, self.samples);
         self.by_age.push_back(self.samples);
+        self.add_to_filter(address);
+        if self.watched.len() * SPARSITY > self.filter.len() {
+            self.filter = vec![0; 4 * self.filter.len()];
+            let addresses: Vec<usize> = self.watched.keys().copied().collect();
+            addresses.into_iter().for_each(|address| self.add_to_filter(address));
+        }
+    }
+
+    fn add_to_filter(&mut self, address: usize) {
         let entry = self.filter(address);
         *entry = entry.saturating_add(1);
     }
