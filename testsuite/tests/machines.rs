@@ -76,6 +76,24 @@ fn the_time_is_the_same_on_every_run_and_from_both_back_ends() {
     assert_eq!(times, [[times[0][0]; 2]; 3]);
 }
 
+#[test]
+fn the_size_at_which_an_array_is_declared_does_not_change_the_time() {
+    let seconds = |size: u32| {
+        let source = format!(
+            "      double precision a({size},{size})
+c$    SINGLECOPY a(*, SCATTER RING)
+c$    LOOP SCATTER RING
+      do 10 j = 1, 40
+      do 10 i = 1, 40
+   10 a(i,j) = i + j
+      end\n"
+        );
+        let run = "oxyc -O0 --machine ap1000 p.f -o p; OXY_PES=4 OXY_STATS=stats ./p; cat stats";
+        Project::new(&[("p.f", &source)]).json(run)["model_seconds"].as_f64().unwrap()
+    };
+    assert!((seconds(4000) / seconds(40) - 1.0).abs() < 0.02);
+}
+
 fn modelled(machine: &str) -> Project {
     Project::new(&[("p.f", SUM), ("m.toml", machine)])
 }

@@ -6,7 +6,7 @@ mod handler;
 mod iteration;
 mod needs;
 mod nest;
-mod packing;
+pub(crate) mod packing;
 mod prune;
 pub(crate) mod runtime;
 mod scalars;

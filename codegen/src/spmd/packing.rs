@@ -110,6 +110,16 @@ fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
 }
 
 /// Does to subscripts what the runtime's `Packing::position` does to indices.
+const ROUNDS_END: &str = "rounds_end";
+
+/// The index whose packed position an expression is, if it is one.
+pub fn before_packing<'a>(expr: &'a Expr, unit: &Unit) -> Option<&'a Expr> {
+    let ExprKind::Select(test, _, index) = &expr.kind else { return None };
+    let ExprKind::Binary(BinaryOp::Lt, _, end) = &test.kind else { return None };
+    let end = &unit.vars[end.as_var()?];
+    (end.temporary && end.name == ROUNDS_END).then_some(index)
+}
+
 fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
     if unit.vars[var].dims.len() <= dim {
         return;
@@ -120,7 +130,7 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
     let pieces = unit.load(pieces);
     let rounds = build::div(Expr::long(extent), build::mul(block.clone(), pieces.clone()));
     let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));
-    let end = entry.hold(unit, "rounds_end", build::mul(share.clone(), pieces.clone()));
+    let end = entry.hold(unit, ROUNDS_END, build::mul(share.clone(), pieces.clone()));
     let remainder = |a: Expr, b: Expr| Expr::intrinsic(Type::LONG, Intrinsic::Mod, vec![a, b]);
     let store = |place: &mut Place| {
         let Some(subscript) = place.subscripts.get_mut(dim).filter(|_| place.var == var) else { return };

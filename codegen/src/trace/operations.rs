@@ -9,6 +9,7 @@ use oxyc_frontend::ir::{
     BinaryOp, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit,
 };
 
+use crate::spmd::packing::before_packing;
 use crate::spmd::runtime::NEED_ELEMENT;
 
 /// In the order of `NAMES`.
@@ -149,6 +150,10 @@ impl<'a> Tally<'a> {
     fn expr(&mut self, expr: &'a Expr, context: Context) {
         if !self.seen.insert(expr) {
             return;
+        }
+        // A cell would use a plain local index.
+        if let Some(index) = before_packing(expr, self.unit) {
+            return self.expr(index, context);
         }
         let is_guard =
             matches!(expr.kind, ExprKind::Select(..) | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..));
