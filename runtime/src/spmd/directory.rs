@@ -61,15 +61,19 @@ impl Owners {
     /// The messages of PE `me` when each PE gets what it reads from the nearest owners.
     pub fn moves(&self, grid: Grid, me: usize, reads: &[Rc<Runs>]) -> Moves {
         let mut moves = Moves::default();
-        for (reader, wanted) in reads.iter().enumerate() {
-            let mut missing = wanted.minus(&self.held[reader]);
-            if reader != me {
-                missing = missing.intersect(&self.held[me]);
-            }
-            if missing.is_empty() {
-                continue;
-            }
-            let mut owners: Vec<usize> = (0..grid.count()).collect();
+        let lacked = reads.iter().enumerate().map(|(reader, wanted)| {
+            let missing = self.lacked_by(reader, wanted);
+            (reader, if reader == me { missing } else { missing.intersect(&self.held[me]) })
+        });
+        let lacked: Vec<(usize, Runs)> = lacked.filter(|each| !each.1.is_empty()).collect();
+        let holders = |runs: &Runs| -> Vec<usize> {
+            (0..grid.count()).filter(|&pe| !runs.intersect(&self.held[pe]).is_empty()).collect()
+        };
+        // Only those who also hold what others want of this PE can be nearer to them.
+        let wanted_here = lacked.iter().filter(|each| each.0 != me).flat_map(|each| each.1.iter());
+        let rivals = holders(&Runs::from_unsorted(wanted_here.collect()));
+        for (reader, mut missing) in lacked {
+            let mut owners = if reader == me { holders(&missing) } else { rivals.clone() };
             owners.sort_by_key(|&owner| grid.distance(reader, owner));
             for owner in owners {
                 let found = missing.intersect(&self.held[owner]);
