@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 
 const [executablePath, report, screenshot] = process.argv.slice(2);
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 1120, height: 1000 }, offline: true });
+const page = await browser.newPage({ viewport: { width: 1120, height: 1080 }, offline: true });
 
 /** @type {string[]} */
 const errors = [];

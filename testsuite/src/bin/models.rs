@@ -19,8 +19,10 @@ enum Table {
     Ap1000,
     /// The generalised hypercube's collectives
     Hypercube,
-    /// Conjugate gradients, LINPACK and PGMRES
-    Programs,
+    /// Conjugate gradients and PGMRES
+    Solvers,
+    /// Gaussian elimination beside LINPACK
+    Linpack,
     /// The seven samples on each machine
     Samples,
 }
@@ -40,9 +42,8 @@ fn main() {
                 published::host_transfers,
             ]),
             Table::Hypercube => compare(&[patterns::hypercube]),
-            Table::Programs => {
-                compare(&[published::conjugate_gradients, programs::linpack, programs::pgmres])
-            }
+            Table::Solvers => compare(&[published::conjugate_gradients, programs::pgmres]),
+            Table::Linpack => compare(&[programs::linpack]),
             Table::Samples => samples(),
         }
         println!();
@@ -67,6 +68,6 @@ fn samples() {
     println!("| sample | input | {} |\n|---|---|{}", MACHINES.join(" | "), "--:|".repeat(MACHINES.len()));
     for (name, input) in SAMPLES {
         let speed_ups = Sample::build(name).speed_ups(input).map(|speed_up| format!("{speed_up:.1}"));
-        println!("| `{name}` | {input} | {} |", speed_ups.join(" | "));
+        println!("| `{name}` | {} | {} |", input.replace('\n', ", "), speed_ups.join(" | "));
     }
 }

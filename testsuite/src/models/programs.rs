@@ -8,13 +8,13 @@ pub const MACHINES: [&str; 7] = ["ap1000", "sc256", "iwarp", "k9", "music", "gh"
 
 /// The seven problems of the 1992 measurements, each with its input.
 pub const SAMPLES: [(&str, &str); 7] = [
-    ("gauss", "500"),
-    ("orthes", "400"),
-    ("svd", "400"),
-    ("gfft", "30030 10"),
-    ("fft2d", "256 4"),
-    ("fluid", "64"),
-    ("pgmres", "15564"),
+    ("gauss", "400"),
+    ("orthes", "256"),
+    ("svd", "256"),
+    ("gfft", "30030 4"),
+    ("fft2d", "256 2"),
+    ("fluid", "32"),
+    ("pgmres", "15564\n1e-4"),
 ];
 
 pub struct Sample {
