@@ -9,6 +9,7 @@ use super::draft::{Draft, Refusal};
 use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
 use super::report::{Cause, Obstacle};
 use crate::footprint::cover::Block;
+use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
 use crate::footprint::{Reference, ScopeId};
 
@@ -62,6 +63,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         }
         self.plan_wavefront(nest, &mut arrays)?;
         let steering = self.plan_handler(nest, &mut arrays)?;
+        nest.in_order |= nest.handler.is_some() && self.levels_would_disturb(&arrays);
 
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
         let all = shared
@@ -84,6 +86,25 @@ impl<'a, 'p> Draft<'a, 'p> {
         nest.ranges = ranges.all;
         nest.batches = self.batches(nest, &arrays).unwrap_or_default();
         Ok(())
+    }
+
+    /// Whether running a PE's iterations level by level could break a dependence that the levels leave out.
+    fn levels_would_disturb(&self, arrays: &[Storage]) -> bool {
+        let has = |treatment: Treatment| arrays.iter().any(|array| array.treatment == treatment);
+        let is_overwritten_later = |group: &Group| {
+            group.pairs().into_iter().any(|[(_, write), (id, read)]| {
+                !read.writes
+                    && !self.is_covered(group, id, self.root)
+                    && self.footprint.carried(read, write, self.root) != Carried::No
+            })
+        };
+        let is_left_out = |array: &Storage| match array.treatment {
+            Treatment::Regular => is_overwritten_later(&array.group),
+            // Its references are reported only if PEs turn out to conflict in it.
+            Treatment::Doubtful => has(Treatment::Ordered),
+            _ => false,
+        };
+        (has(Treatment::Ordered) || has(Treatment::Doubtful)) && arrays.iter().any(is_left_out)
     }
 
     /// Whether a subscript that decides who owns the element has no closed form.

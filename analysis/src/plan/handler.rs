@@ -36,7 +36,9 @@ impl<'p> Draft<'_, 'p> {
             let obstacle = self.unknown_value(&slice, arrays);
             let is_restorable = |var: &VarId| {
                 self.scene.unit().vars[*var].ty != oxyc_frontend::ir::Type::Char
-                    || nest.loops[0].merges.iter().all(|merge| merge.0 != *var)
+                    || crate::touches::is_text_buffer(&self.scene.unit().vars[*var])
+                    || nest.loops[0].counted().is_some()
+                        && nest.loops[0].merges.iter().all(|merge| merge.0 != *var)
             };
             let is_private = |var: &VarId| {
                 arrays.iter().any(|array| {

@@ -1,9 +1,10 @@
 //! The symbol handler: runs a nest's slice over this PE's iterations, when the schedule is stale.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::affine::Poly;
 use oxyc_analysis::build;
+use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::plan::nest::Role;
 use oxyc_analysis::plan::slice::{Slice, Step, Target, Touch, each_step};
 use oxyc_analysis::touches::{arg_exprs, guarded_loads, loads};
@@ -77,7 +78,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
         let mut inspection = Code::new(code.span);
         let merged = root.merges.iter().flat_map(|(var, merge)| [&[*var][..], merge.companions()].concat());
-        let kept: Vec<VarId> = merged
+        // An `ON` block may also read the old value of a scalar that it sets.
+        let scene = self.scene;
+        let exposed = Liveness::new(scene.effects, scene.id, root.body(), &BTreeSet::new()).at_entry();
+        let is_read = |var: &&VarId| index.is_none() && exposed.contains(&scene.loc(**var));
+        let kept: BTreeSet<VarId> = merged
+            .chain(slice.assigned.iter().filter(is_read).copied())
             .filter(|var| slice.assigned.contains(var) && self.unit.vars[*var].ty != Type::Char)
             .collect();
         let mut save = |&var: &VarId| {
@@ -85,9 +91,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
             (var, inspection.hold(&mut self.unit, "saved", value))
         };
         let saved: Vec<(VarId, Expr)> = kept.iter().map(&mut save).collect();
-        let (run, each_run) = self.outer_run(scalars, body.block, running);
+        let (run, mut each_run) = self.outer_run(scalars, body.block, running);
+        saved.into_iter().for_each(|(var, value)| each_run.assign(var, value));
         inspection.while_asked(&mut self.unit, &rt::HANDLER_NEXT, run.map(address).into(), each_run.block);
-        saved.into_iter().for_each(|(var, value)| inspection.assign(var, value));
         code.push(StmtKind::If(self.unit.load(stale), inspection.block, Block::new()));
     }
 }
