@@ -69,6 +69,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let latch = self.builder.build_conditional_branch(again, body, done)?;
         if let Some([identity, _]) = metadata {
             self.describe_loop(latch, identity);
+        } else if self.options.level >= 2 && loops::scatters(self.unit, counted) {
+            self.hint(latch, r#""llvm.loop.vectorize.width", i32 1"#);
         } else if is_ragged(counted) {
             self.keep_rolled(latch);
         }
@@ -78,10 +80,14 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     /// Keeps LLVM from unrolling a loop by a count that is known only at run time.
     pub fn keep_rolled(&self, latch: InstructionValue<'ctx>) {
-        const NODES: &str = "!nodes = !{!0}\n!0 = distinct !{!0, !{!\"llvm.loop.unroll.runtime.disable\"}}";
         if self.options.level >= 3 {
-            self.describe_loop(latch, raw::metadata(self.context, NODES)[0]);
+            self.hint(latch, r#""llvm.loop.unroll.runtime.disable""#);
         }
+    }
+
+    fn hint(&self, latch: InstructionValue<'ctx>, hint: &str) {
+        let nodes = format!("!nodes = !{{!0}}\n!0 = distinct !{{!0, !{{!{hint}}}}}");
+        self.describe_loop(latch, raw::metadata(self.context, &nodes)[0]);
     }
 
     fn describe_loop(&self, latch: InstructionValue<'ctx>, identity: MetadataValue<'ctx>) {

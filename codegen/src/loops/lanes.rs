@@ -1,9 +1,9 @@
-//! What an emitter may know of an innermost loop: that its iterations can run side by side.
+//! What an emitter may know of an innermost loop: whether its iterations can, and should, run side by side.
 
-use oxyc_frontend::ir::{Do, Stmt, StmtKind, Type, Unit};
+use oxyc_frontend::ir::{Do, Stmt, StmtKind, Type, Unit, visit};
 
 use super::nest::{self, Access, Joining, Motion, Nest};
-use super::scalars;
+use super::{cost, scalars, terms};
 use crate::overlap::Regions;
 
 /// The loop, if it counts up by one through assignments alone. Its scalars are left out.
@@ -41,4 +41,25 @@ pub fn is_elementwise(unit: &Unit, regions: &Regions, counted: &Do) -> bool {
     nest.accesses.iter().all(is_simple)
         && !scalars::exposed(&counted.body).into_iter().any(is_carried)
         && nest.pairs().is_some_and(|pairs| pairs.iter().all(|(a, b)| !nest.carries(0, a, b)))
+}
+
+/// Whether every element that it assigns lies far from the last, with too little arithmetic to make up for
+/// taking vectors apart. Short loops inside it count as unrolled.
+pub fn scatters(unit: &Unit, counted: &Do) -> bool {
+    const FAR: u64 = 8;
+    let (mut any, mut all) = (false, true);
+    visit::stmts(&counted.body, &mut |stmt| match &stmt.kind {
+        StmtKind::Do(inner) => all &= cost::trips(inner).is_some_and(|trips| trips < cost::SHORT_LOOP),
+        StmtKind::Assign(place, _) => {
+            let moves = |index| terms::reads(index, &|var| var == counted.var);
+            if let Some(dim) = place.subscripts.iter().position(moves) {
+                let mut before = unit.vars[place.var].dims[..dim].iter();
+                let stride = before.try_fold(1, |stride: u64, dim| stride.checked_mul(dim.extent()?));
+                any = true;
+                all &= stride.is_some_and(|stride| stride > FAR);
+            }
+        }
+        _ => {}
+    });
+    any && all && !cost::is_costly(&counted.body)
 }

@@ -29,7 +29,7 @@ use oxyc_frontend::source::{Sources, Span};
 
 use cost::Gain;
 use jam::Jam;
-pub use lanes::{is_elementwise, is_independent};
+pub use lanes::{is_elementwise, is_independent, scatters};
 use nest::Joining;
 use scope::{Privates, Scope};
 
