@@ -222,7 +222,11 @@ impl<'p> Effects<'p> {
             StmtKind::Call(call) => {
                 match &call.callee {
                     Callee::Runtime(function) if function.effect == Effect::Output => conduct.output = here,
-                    Callee::Runtime(function) if function.effect == Effect::Outside => conduct.outside = here,
+                    Callee::Runtime(function)
+                        if matches!(function.effect, Effect::Outside | Effect::Watch) =>
+                    {
+                        conduct.outside = here
+                    }
                     Callee::External(name) if self.program.host_routines.contains(name) => {
                         conduct.outside = here
                     }

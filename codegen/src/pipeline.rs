@@ -1,11 +1,12 @@
 //! The passes between the front end and an emitter, in their order.
 
-use oxyc_analysis::plan;
+use oxyc_analysis::call_graph::Surroundings;
+use oxyc_analysis::plan::{self, report::Kind};
 use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
-use crate::loops::{self, Transformed};
+use crate::loops::{self, Transformed, shared_steps};
 use crate::target::Target;
 use crate::{checks, foreign, fuse, huge_pages, spmd};
 
@@ -14,6 +15,8 @@ pub struct Options {
     /// The number after `-O`.
     pub level: u8,
     pub target: Target,
+    /// Whether the messages must be those of the loops as written, for a reader or a machine model.
+    pub as_written: bool,
     pub spmd: spmd::Options,
 }
 
@@ -27,18 +30,31 @@ const PASSES: &[(&str, Pass)] = &[
     ("fuse multiply-adds", |program, options, _| fuse::multiply_adds(program, &options.target)),
 ];
 
+pub struct Lowered {
+    pub diagnostics: Vec<Diagnostic>,
+    pub transformed: Vec<Transformed>,
+}
+
 /// Turns the front end's program into the SPMD program that every PE runs.
-pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Vec<Diagnostic> {
+pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Lowered {
+    let mut transformed = Vec::new();
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
     let surroundings = options.spmd.surroundings(program);
+    let restructures =
+        options.level >= 2 && !(options.as_written || options.spmd.check || surroundings.partial);
+    let sharing = spmd::Options { chains: restructures, ..options.spmd.clone() };
     let diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
         // The checks keep loops whole, which is not the program's fault.
         let diagnostics = plan::survey(program, &surroundings).1;
         checks::clauses(program, sources, &surroundings);
-        spmd::lower(program, &options.spmd);
+        spmd::lower(program, &sharing);
         diagnostics
+    } else if let Some(blocked) = restructures.then(|| block_shared_loops(program, &surroundings)).flatten() {
+        (*program, transformed) = (blocked.0, blocked.1.transformed);
+        spmd::lower(program, &sharing);
+        blocked.1.diagnostics
     } else {
-        spmd::lower(program, &options.spmd)
+        spmd::lower(program, &sharing)
     };
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
         debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
@@ -48,7 +64,28 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Vec
         foreign::guard(program, sources, options.spmd.partial);
         debug_assert_eq!(ir::verify(program), Ok(()), "after adding checks and guards");
     }
-    diagnostics
+    Lowered { diagnostics, transformed }
+}
+
+/// The program with its shared factorisations blocked, provided that their loops stay regular.
+/// The diagnostics are those of the program as written.
+fn block_shared_loops(program: &Program, surroundings: &Surroundings) -> Option<(Program, Lowered)> {
+    let mut blocked = shared_steps::may_block(program).then(|| program.clone())?;
+    spmd::keep_unset_scalars(&mut blocked, surroundings);
+    let original = blocked.clone();
+    spmd::mark_exclusive_dummies(&mut blocked, surroundings);
+    let transformed = shared_steps::block(&mut blocked, surroundings, &spmd::runtime::TEAM_SIZE);
+    if transformed.is_empty() {
+        return None;
+    }
+    debug_assert_eq!(ir::verify(&blocked), Ok(()), "after blocking shared loops");
+    let (diagnostics, (reports, new)) =
+        (plan::survey(&original, surroundings).1, plan::survey(&blocked, surroundings));
+    let mut split = reports.iter().filter(|report| transformed.iter().any(|each| each.span == report.span));
+    let is_sound = split.all(|report| report.kind == Kind::Regular && report.dependences.is_empty())
+        && new.iter().all(|each| diagnostics.contains(each))
+        && diagnostics.iter().all(|each| each.severity != Severity::Error);
+    is_sound.then_some((blocked, Lowered { diagnostics, transformed }))
 }
 
 /// What `-O2` would do to the loops of the front end's program, which may be only part of one.
@@ -56,11 +93,11 @@ pub fn transformed_loops(program: &Program, sources: &Sources) -> Vec<Transforme
     let mut program = program.clone();
     let mut options = Options { level: 2, ..Options::default() };
     options.spmd.partial = program.main().is_none();
-    let diagnostics = lower(&mut program, sources, &options);
+    let Lowered { diagnostics, transformed } = lower(&mut program, sources, &options);
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Vec::new();
     }
-    optimise(&mut program, &options)
+    [transformed, optimise(&mut program, &options)].concat()
 }
 
 /// Makes an SPMD program ready for an emitter, and says what became of its loops.

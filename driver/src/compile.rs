@@ -82,7 +82,13 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let reporter = Reporter::of(build);
     options.spmd.partial =
         (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
-    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options))?;
+    // Rust that is for reading keeps its loops as they are written, and has no marks between its lines.
+    let for_reading = build.emit == Some(Stage::Rust);
+    let keeps_loops = for_reading && options.level < 3;
+    options.as_written = keeps_loops || build.emit == Some(Stage::Spmd) || build.machine.is_some();
+    let pipeline::Lowered { diagnostics, mut transformed } =
+        pipeline::lower(&mut program, &sources, &options);
+    reporter.show(&sources, &diagnostics)?;
     if build.source.syntax_only() {
         return Ok(());
     }
@@ -91,16 +97,12 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     }
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
     let with_source = build.emit.is_none();
-    // Rust that is for reading keeps its loops as they are written, and has no marks between its lines.
-    let for_reading = build.emit == Some(Stage::Rust);
     if !for_reading || machine.is_some() || flags.debug {
         trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
     }
-    let transformed = if for_reading && options.level < 3 {
-        Vec::new()
-    } else {
-        pipeline::optimise(&mut program, &options)
-    };
+    if !keeps_loops {
+        transformed.extend(pipeline::optimise(&mut program, &options));
+    }
     if build.emit == Some(Stage::Loops) {
         let notes: String =
             transformed.iter().map(|each| format!("! {}\n", each.describe(&sources))).collect();
@@ -176,7 +178,7 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     let mut options = flags.pipeline()?;
     let capsule = Capsule { file, includes, flags, has_directives: program.has_directives };
     options.spmd.partial = true;
-    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options))?;
+    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options).diagnostics)?;
     pipeline::optimise(&mut program, &options);
     let (program, options, debug, capsule) =
         (&program, &options, capsule.flags.debug, Some(capsule.encode()));

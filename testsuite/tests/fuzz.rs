@@ -66,7 +66,7 @@ fn compiles(text: &[u8]) -> bool {
     let sound = |found: &[diagnostic::Diagnostic]| found.iter().all(|one| one.severity != Severity::Error);
     let options = pipeline::Options { level: 3, ..Default::default() };
     if sound(&diagnostics) {
-        diagnostics.extend(pipeline::lower(&mut program, &sources, &options));
+        diagnostics.extend(pipeline::lower(&mut program, &sources, &options).diagnostics);
     }
     if sound(&diagnostics) {
         pipeline::optimise(&mut program, &options);

@@ -180,10 +180,15 @@ impl Nests {
     }
 }
 
-/// `OXYC_SEEDS=N` tries that many programs of each kind. Each transformation in `wanted` must happen in some.
+/// `OXYC_SEEDS=N` tries that many programs of each kind.
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("OXYC_SEEDS").map_or(1, |seeds| seeds.parse().unwrap())
+}
+
+/// Each transformation in `wanted` must happen in some.
 fn keep_their_results(program: impl Fn(u64) -> String, wanted: &[&str]) {
     let mut listings = String::new();
-    for seed in 0..std::env::var("OXYC_SEEDS").map_or(1, |seeds| seeds.parse().unwrap()) {
+    for seed in seeds() {
         let source = program(seed);
         listings += &build_both_ways(&source, |plain, optimised| {
             let differing = plain.lines().zip(optimised.lines()).find(|(a, b)| a != b);
@@ -204,17 +209,25 @@ fn random_nests_keep_their_results() {
     );
 }
 
-/// A program of routines made from `nests/NAME.in`, in which `{a|b|c}` stands for one of those, mostly the first.
+fn read(name: &str) -> String {
+    fs::read_to_string(root().join("testsuite/nests").join(name)).unwrap()
+}
+
+/// In a template, `{a|b|c}` stands for one of those, mostly the first.
+fn vary(template: &str, rng: &mut Rng) -> String {
+    let choose = |found: &Captures| {
+        let choices: Vec<_> = found[1].split('|').collect();
+        choices[if rng.u8(..5) == 0 { rng.usize(..choices.len()) } else { 0 }].to_owned()
+    };
+    Regex::new(r"\{([^{}]*)\}").unwrap().replace_all(template, choose).into_owned()
+}
+
+/// A program of routines made from `nests/NAME.in`.
 fn variations(name: &str, seed: u64) -> String {
-    let read = |name: &str| fs::read_to_string(root().join("testsuite/nests").join(name)).unwrap();
     let (template, mut rng) = (read(&format!("{name}.in")), Rng::with_seed(seed));
-    let choice = Regex::new(r"\{([^{}]*)\}").unwrap();
     let (mut calls, mut routines) = (String::new(), String::new());
     for routine in 0..30 {
-        let body = choice.replace_all(&template, |found: &Captures| {
-            let choices: Vec<_> = found[1].split('|').collect();
-            choices[if rng.u8(..5) == 0 { rng.usize(..choices.len()) } else { 0 }].to_owned()
-        });
+        let body = vary(&template, &mut rng);
         calls += &format!("      call fill\n      call r{routine}(m, n)\n      call show({routine}, n)\n");
         routines += &format!("      subroutine r{routine}(m, n)\nDATA\n{body}      end\n");
     }
@@ -239,4 +252,42 @@ fn variations_of_vector_calls_keep_their_results() {
 #[test]
 fn variations_of_sums_and_butterflies_keep_their_results() {
     keep_their_results(|seed| variations("innermost", seed), &["split"]);
+}
+
+/// Variations of `nests/NAME.in`, whose data directives come first, print on several grids what they print without directives.
+fn shared_loops_keep_their_results(name: &str, wanted: &str) {
+    let work = tempfile::tempdir().unwrap();
+    let build = |source: &str, flags: &[&str]| {
+        fs::write(work.path().join("p.f"), source).unwrap();
+        succeed(oxyc(work.path()).args(["p.f", "-ffixed-line-length-none", "-w"]).args(flags)).stdout
+    };
+    let run = |grid| succeed(Command::new(work.path().join("a.out")).env("OXY_PES", grid)).stdout;
+    for seed in seeds() {
+        let (mut rng, mut calls, mut routines) = (Rng::with_seed(seed), String::new(), String::new());
+        for routine in 0..8 {
+            let text = vary(&read(&format!("{name}.in")), &mut rng);
+            let (directives, body) = text.split_at(text.find("\n      ").unwrap() + 1);
+            calls += &format!("      call r{routine}(12, 1000)\n");
+            let routine = read("shared_routine.in").replace("NUMBER", &routine.to_string());
+            routines += &routine.replace("DIRECTIVES\n", directives).replace("BODY\n", body);
+        }
+        let source = read("shared_main.in").replace("CALLS\n", &calls) + &routines;
+        build(&without_directives(&source), &["-O1"]);
+        let serial = run("1");
+        assert!(build(&source, &["--emit", "loops"]).contains(wanted), "no `{wanted}` from seed {seed}");
+        build(&source, &["-O2"]);
+        for grid in ["1x2", "1x3", "2x2"] {
+            assert_eq!(run(grid), serial, "on {grid}, from seed {seed}:\n{source}");
+        }
+    }
+}
+
+#[test]
+fn shared_factorisations_keep_their_results() {
+    shared_loops_keep_their_results("shared_factorisation", "blocked");
+}
+
+#[test]
+fn sweeps_that_take_turns_keep_their_results() {
+    shared_loops_keep_their_results("sweeps", "chain_turn");
 }

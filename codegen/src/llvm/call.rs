@@ -58,7 +58,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             let (value, length) = match (arg, param) {
                 // A copy keeps the variable's own address from escaping, so that it can live in a register.
                 (Arg::Ref(place), Param::Address(Intent::In))
-                    if function.effect != Effect::Communicate && self.is_local_scalar(place) =>
+                    if !matches!(function.effect, Effect::Communicate | Effect::Watch)
+                        && self.is_local_scalar(place) =>
                 {
                     (self.temporary(&self.unit.load(place.var))?.into(), None)
                 }
@@ -78,7 +79,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 site.add_attribute(AttributeLoc::Function, self.attribute("memory", TOUCHES_ARGUMENTS))
             }
             Effect::Stop => site.add_attribute(AttributeLoc::Function, self.attribute("cold", 0)),
-            Effect::Output | Effect::Outside | Effect::Communicate => {}
+            Effect::Output | Effect::Outside | Effect::Watch | Effect::Communicate => {}
         }
         self.result(site, function.result)
     }

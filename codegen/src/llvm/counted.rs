@@ -11,6 +11,8 @@ use super::unit::UnitEmitter;
 use super::{Emitted, alias, raw};
 use crate::loops;
 
+const ROLLED: &str = r#""llvm.loop.unroll.runtime.disable""#;
+
 /// Whether an array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each
 /// run of it ends, and would do so twice if it were unrolled.
 fn is_ragged(counted: &Do) -> bool {
@@ -70,9 +72,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         if let Some([identity, _]) = metadata {
             self.describe_loop(latch, identity);
         } else if self.options.level >= 2 && loops::scatters(self.unit, counted) {
-            self.hint(latch, r#""llvm.loop.vectorize.width", i32 1"#);
-        } else if is_ragged(counted) {
-            self.keep_rolled(latch);
+            self.hint(latch, &[r#""llvm.loop.vectorize.width", i32 1"#]);
+        } else if is_ragged(counted) && self.options.level >= 2 {
+            // Each wrong guess starts the decoder afresh, which is quickest within one cache line.
+            self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]);
         }
         self.builder.position_at_end(done);
         Ok(())
@@ -81,12 +84,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     /// Keeps LLVM from unrolling a loop by a count that is known only at run time.
     pub fn keep_rolled(&self, latch: InstructionValue<'ctx>) {
         if self.options.level >= 3 {
-            self.hint(latch, r#""llvm.loop.unroll.runtime.disable""#);
+            self.hint(latch, &[ROLLED]);
         }
     }
 
-    fn hint(&self, latch: InstructionValue<'ctx>, hint: &str) {
-        let nodes = format!("!nodes = !{{!0}}\n!0 = distinct !{{!0, !{{!{hint}}}}}");
+    fn hint(&self, latch: InstructionValue<'ctx>, hints: &[&str]) {
+        let hints: String = hints.iter().map(|hint| format!(", !{{!{hint}}}")).collect();
+        let nodes = format!("!nodes = !{{!0}}\n!0 = distinct !{{!0{hints}}}");
         self.describe_loop(latch, raw::metadata(self.context, &nodes)[0]);
     }
 

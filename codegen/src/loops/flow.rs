@@ -13,6 +13,7 @@ pub fn is_quiet(block: &[Stmt]) -> bool {
         quiet &= !scalars::calls_runtime(stmt)
             && match &stmt.kind {
                 StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Do(_) | StmtKind::Return => true,
+                StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) => true,
                 StmtKind::Label(label) => passed.insert(*label),
                 StmtKind::Goto(label) => !passed.contains(label),
                 StmtKind::Call(call) => {

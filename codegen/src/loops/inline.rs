@@ -34,7 +34,7 @@ impl Callees {
             };
             let mut simple = scalars::mentioned(&body).into_iter().chain(unit.result).all(is_simple);
             visit::stmts(&body, &mut |stmt| {
-                simple &= !matches!(&stmt.kind, StmtKind::Do(counted) if !is_local_scalar(unit, counted.var));
+                simple &= !matches!(&stmt.kind, StmtKind::Do(counted) if counted.directive.is_some() || !is_local_scalar(unit, counted.var));
                 for part in visit::parts(stmt) {
                     visit::exprs(part, &mut |expr| {
                         simple &= !matches!(expr.kind, ExprKind::Bound(..) | ExprKind::Len(_))
@@ -46,10 +46,10 @@ impl Callees {
         Callees(plain.collect())
     }
 
-    /// The unit with the calls inlined in each loop that then has none left, if there is such a loop.
-    pub fn inlined_into(&self, unit: &Unit) -> Option<Unit> {
+    /// The unit with the calls inlined in each `wanted` loop that then has none left, if there is such a loop.
+    pub fn inlined_into(&self, unit: &Unit, wanted: &dyn Fn(&Stmt) -> bool) -> Option<Unit> {
         let mut any = false;
-        visit::stmts(&unit.body, &mut |stmt| any |= self.may_clear(stmt));
+        visit::stmts(&unit.body, &mut |stmt| any |= wanted(stmt) && self.may_clear(stmt));
         let mut unit = any.then(|| unit.clone())?;
         let mut counters = BTreeSet::new();
         visit::stmts(&unit.body, &mut |stmt| {
@@ -58,7 +58,7 @@ impl Callees {
             }
         });
         let mut body = unit.body.clone();
-        self.block(&mut unit, &counters, &mut body);
+        self.block(&mut unit, &counters, wanted, &mut body);
         (body != unit.body).then_some(Unit { body, ..unit })
     }
 
@@ -80,9 +80,15 @@ impl Callees {
         any && all
     }
 
-    fn block(&self, unit: &mut Unit, counters: &BTreeSet<VarId>, block: &mut Block) {
+    fn block(
+        &self,
+        unit: &mut Unit,
+        counters: &BTreeSet<VarId>,
+        wanted: &dyn Fn(&Stmt) -> bool,
+        block: &mut Block,
+    ) {
         for mut stmt in std::mem::take(block) {
-            if self.may_clear(&stmt) {
+            if wanted(&stmt) && self.may_clear(&stmt) {
                 let vars = unit.vars.clone();
                 let inliner = Inliner { unit, counters, pieces: HashMap::new(), equal: Vec::new() };
                 if let Some(mut inlined) = inliner.clear(self, &stmt) {
@@ -91,7 +97,7 @@ impl Callees {
                 }
                 unit.vars = vars;
             }
-            stmt.blocks_mut().for_each(|inner| self.block(unit, counters, inner));
+            stmt.blocks_mut().for_each(|inner| self.block(unit, counters, wanted, inner));
             block.push(stmt);
         }
     }

@@ -14,6 +14,7 @@ mod postpone;
 mod registers;
 mod scalars;
 mod scope;
+pub mod shared_steps;
 mod sink;
 mod steps;
 mod sums;
@@ -61,7 +62,7 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     let mut originals = Vec::new();
     for id in program.units.ids() {
         let unit = &mut program.units[id];
-        match callees.inlined_into(unit) {
+        match callees.inlined_into(unit, &|_| true) {
             Some(inlined) => originals.push((id, std::mem::replace(unit, inlined))),
             None => originals.extend(has_candidate(&unit.body).then(|| (id, unit.clone()))),
         }
@@ -133,11 +134,7 @@ impl Optimiser<'_> {
                 );
                 block.extend(tiled);
             } else if let Some(blocked) = postpone::apply(&mut self.scope, stmt.span, outer) {
-                let steps = postpone::STEPS;
-                self.note(
-                    stmt.span,
-                    format!("blocked, so that a column gets {steps} updates while it is in the cache"),
-                );
+                self.note(stmt.span, postpone::description());
                 block.extend(blocked);
             } else {
                 stmt.blocks_mut().for_each(|inner| self.block_for_the_cache(inner));

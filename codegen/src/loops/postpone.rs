@@ -16,6 +16,10 @@ use super::{cost, flow, scalars, terms};
 /// This many columns stay in the second-level cache, and every factor of a jam divides it.
 pub const STEPS: i64 = 24;
 
+pub fn description() -> String {
+    format!("blocked, so that a column gets {STEPS} updates while it is in the cache")
+}
+
 /// The blocked loop, if that pays and is legal.
 pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
     if outer.step.as_int() != Some(1)
@@ -109,7 +113,7 @@ impl<'a> Blocked<'a> {
         visit::rewrite(&mut body, &mut |mut stmt, block| {
             let leaves = stmt.targets().iter().any(|label| !own_labels.contains(label));
             if leaves || stmt.kind == StmtKind::Return {
-                block.extend(self.catch_up(scope, &step));
+                block.extend(self.catch_up(scope, Some(&step)));
                 scope.retire(&block[block.len() - 1..]);
             } else if is_loop_over(&stmt, update.var) {
                 block.extend(mark(scope, true));
@@ -117,8 +121,7 @@ impl<'a> Blocked<'a> {
                     block.push(terms::assign(span, self.slot(scope, array, &step), scope.unit.load(var)));
                 }
                 let near = terms::min(&update.end, &terms::plus(&self.first_far(scope), -1));
-                let bounds = [update.start.clone(), near, update.step.clone()];
-                stmt = terms::counted(stmt.span, update.var, bounds, update.body.clone());
+                stmt.kind = StmtKind::Do(Box::new(Do { end: near, ..update.clone() }));
             }
             block.push(stmt);
         });
@@ -129,9 +132,9 @@ impl<'a> Blocked<'a> {
                 Place::of(self.last),
                 terms::min(&outer.end, &terms::plus(&first, STEPS - 1)),
             ),
-            terms::counted(span, outer.var, [first, last.clone(), outer.step.clone()], body),
+            terms::counted(span, outer.var, [first, last, outer.step.clone()], body),
         ];
-        block.extend(self.catch_up(scope, &last));
+        block.extend(self.catch_up(scope, None));
         scope.retire(&block[1..2]);
         let bounds = [outer.start.clone(), outer.end.clone(), Expr::int(outer.start.ty, STEPS)];
         // The step's variable must end as it did, also if there is no step.
@@ -150,15 +153,18 @@ impl<'a> Blocked<'a> {
         Place { subscripts: vec![terms::subtract(step, &scope.unit.load(self.first))], ..Place::of(array) }
     }
 
-    /// The waiting updates of the block's steps up to `until`.
-    fn catch_up(&self, scope: &mut Scope, until: &Expr) -> Block {
+    /// The waiting updates of the block's steps, or of those up to `until`.
+    fn catch_up(&self, scope: &mut Scope, until: Option<&Expr>) -> Block {
         let Blocked { span, outer, update, .. } = *self;
         let var = scope.loop_variable(outer.var);
-        let private =
-            scalars::written(&update.body).into_iter().filter(|&own| scope.is_private(update.var, own));
-        scope.set_privates(var, private.collect::<Vec<_>>());
+        let mut private = scalars::written(&update.body);
+        private.retain(|&own| scope.is_private(update.var, own));
+        scope.set_privates(var, private.iter().copied());
         let step = scope.unit.load(var);
         let (mut body, mut names) = (Vec::new(), HashMap::from([(outer.var, var)]));
+        // What is private to the update where it stands may hold a value by the time that the block ends.
+        private.retain(|&own| !scope.may_transform(own));
+        names.extend(private.into_iter().map(|own| (own, scope.copy(own))));
         for &(scalar, array) in &self.kept {
             let declared = scope.unit.vars[scalar].clone();
             let copy = scope.new_scratch(&declared.name, declared.ty);
@@ -170,14 +176,17 @@ impl<'a> Blocked<'a> {
         terms::rename(&mut body, &names);
         let reached = self.reached.map(|flags| Expr::load(Type::BOOL, self.slot(scope, flags, &step)));
         let body = terms::guarded(span, reached.into_iter().collect(), body);
-        let bounds = [scope.unit.load(self.first), until.clone(), outer.step.clone()];
+        // The planner of shared loops knows that no step lies beyond the block only if the bounds say so.
+        let body =
+            terms::guarded(span, until.iter().map(|until| terms::at_most(&step, until)).collect(), body);
+        let bounds = [scope.unit.load(self.first), scope.unit.load(self.last), outer.step.clone()];
         let steps = terms::counted(span, var, bounds, body);
-        let columns = [self.first_far(scope), update.end.clone(), update.step.clone()];
+        let columns = Do { start: self.first_far(scope), body: vec![steps], ..update.clone() };
         let mut sweep = span;
         visit::stmts(&outer.body, &mut |stmt| {
             sweep = if is_loop_over(stmt, update.var) { stmt.span } else { sweep }
         });
-        scope.duplicate(&[terms::counted(sweep, update.var, columns, vec![steps])])
+        scope.duplicate(&[Stmt::new(sweep, StmtKind::Do(Box::new(columns)))])
     }
 }
 

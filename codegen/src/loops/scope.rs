@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::cells::Loc;
+use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_frontend::ir::{
@@ -41,6 +42,21 @@ impl Privates {
             ));
         });
         Privates(loops)
+    }
+
+    /// Leaves alone the loops of the unit's body that lie in no `wanted` one.
+    pub fn within(mut self, body: &[Stmt], wanted: &dyn Fn(&Stmt) -> bool) -> Privates {
+        let (mut inside, mut loops) = (HashSet::new(), self.0.iter_mut());
+        visit::stmts(body, &mut |stmt| {
+            let StmtKind::Do(counted) = &stmt.kind else { return };
+            if let Some(private) = loops.next().filter(|_| !inside.contains(&StmtKey::of(stmt))) {
+                *private = None;
+            }
+            if wanted(stmt) {
+                visit::stmts(&counted.body, &mut |inner| inside.extend([StmtKey::of(inner)]));
+            }
+        });
+        self
     }
 }
 

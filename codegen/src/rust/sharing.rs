@@ -211,6 +211,8 @@ impl Sharing {
                         continue;
                     };
                     let kept = function.effect == Effect::Communicate && unit.vars[place.var].is_array();
+                    // A variable that Rust passes or holds by value has no lasting address.
+                    let kept = kept || function.effect == Effect::Watch;
                     self.mark(caller, place.var, |usage| {
                         usage.kept |= kept;
                         usage.written |= kept || *intent != Intent::In;

@@ -1,6 +1,7 @@
 //! From directives to SPMD: ordinary IR plus calls to the runtime.
 
 mod batches;
+mod chains;
 pub(crate) mod code;
 mod handler;
 mod iteration;
@@ -24,7 +25,7 @@ use oxyc_analysis::plan::{self, Plan, VersionId};
 use oxyc_analysis::prepare::prepare;
 use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::ir::{Block, Program, UnitId};
-pub(crate) use storage::zero;
+pub(crate) use storage::{keep_unset_scalars, mark_exclusive_dummies, zero};
 use version::Lowering;
 pub(crate) use words::shape;
 
@@ -34,6 +35,8 @@ pub struct Options {
     pub check: bool,
     /// Other files are still to come: directives are checked and dropped, and the code is serial.
     pub partial: bool,
+    /// Let neighbouring nests take turns.
+    pub chains: bool,
     /// The symbols that foreign objects import or define.
     pub foreign_symbols: Vec<String>,
 }
@@ -53,7 +56,7 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     storage::keep_unset_scalars(program, &surroundings);
     let diagnostics = match program.main().filter(|_| !surroundings.partial) {
         _ if !program.has_directives => Vec::new(),
-        Some(main) => share_out(program, main, &surroundings),
+        Some(main) => share_out(program, main, &surroundings, options.chains),
         None => plan::survey(program, &surroundings).1,
     };
     program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
@@ -66,7 +69,12 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn share_out(program: &mut Program, main: UnitId, surroundings: &Surroundings) -> Vec<Diagnostic> {
+fn share_out(
+    program: &mut Program,
+    main: UnitId,
+    surroundings: &Surroundings,
+    chains: bool,
+) -> Vec<Diagnostic> {
     prepare(program, surroundings);
     let effects = Effects::new(program, surroundings);
     let aliases = Aliases::new(&effects);
@@ -81,6 +89,7 @@ fn share_out(program: &mut Program, main: UnitId, surroundings: &Surroundings) -
         called: Vec::new(),
         units: HashMap::new(),
         sites: 0,
+        chains,
     };
     let new_main = lowering.unit(VersionId(0));
     let mut versions = Vec::new();

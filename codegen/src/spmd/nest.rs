@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
-use oxyc_frontend::ir::{Arg, Block, Expr, Place, Type, VarId};
+use oxyc_analysis::touches::loads;
+use oxyc_frontend::ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId};
 
 use super::code::Code;
 use super::needs::Needs;
@@ -45,8 +46,20 @@ pub struct Level {
     pub phase: Option<VarId>,
 }
 
+/// A nest's code, in its order.
+pub struct Parts {
+    pub opening: Block,
+    pub executor: Block,
+    pub ending: Block,
+}
+
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn nest(&mut self, nest: &Nest<'p>) -> Block {
+        let Parts { opening, executor, ending } = self.parts_of_nest(nest, &rt::NEST_START);
+        [opening, executor, ending].concat()
+    }
+
+    pub fn parts_of_nest(&mut self, nest: &Nest<'p>, start: &'static RuntimeFn) -> Parts {
         let (scene, root) = (self.scene, &nest.loops[0]);
         let span = root.stmt.span;
         // Within an iteration, all that is read is there already, and arrays that it makes are written too.
@@ -72,6 +85,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         };
         let mut code = self.need_description(&running).code;
         self.describe(&running, &mut code);
+        code.call(start, []);
         self.make_stamps(&mut running);
         let mut executor = Code::new(span);
         let scalars = self.begin_loop(0, nest.ranges[0].clone(), &mut running, &mut executor);
@@ -96,12 +110,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 [Arg::Value(build::mul(iterations, running.steady_count.clone()))],
             );
         }
-        executor.while_asked(&mut self.unit, &rt::EXECUTOR_NEXT, run.map(address).into(), each_run.block);
+        let (mut runs, mut ending) = (Code::new(span), Code::new(span));
+        runs.while_asked(&mut self.unit, &rt::EXECUTOR_NEXT, run.map(address).into(), each_run.block);
         if let Some(count) = running.count {
-            executor.call(&rt::COUNT_ITERATIONS, [Arg::Value(self.unit.load(count))]);
+            ending.call(&rt::COUNT_ITERATIONS, [Arg::Value(self.unit.load(count))]);
         }
-        self.end_loop(scalars, &running, &mut executor, |code| code.call(&rt::NEST_END, []));
-        [code.block, running.opening.block, executor.block].concat()
+        self.end_loop(scalars, &running, &mut ending, |code| code.call(&rt::NEST_END, []));
+        let opening = [code.block, running.opening.block, executor.block].concat();
+        Parts { opening, executor: runs.block, ending: ending.block }
     }
 
     /// The variables that the runtime puts a run of the outer loop in, and the run's range.
@@ -146,20 +162,22 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 &mut needs,
             );
         }
-        let anchors = nest.loops.iter().flat_map(|each| {
-            if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] }
-        });
-        let sections = running.accesses.iter().flat_map(|access| access.section.exprs());
-        for expr in nest
-            .ranges
-            .iter()
-            .flatten()
-            .chain(anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]))
-            .chain(sections)
-        {
+        for expr in description(nest, running.accesses.iter().copied()) {
             self.need_values(expr, &mut needs);
         }
         needs
+    }
+
+    /// Whether [`Self::need_description`] has nothing to ask for.
+    pub fn is_described_by_untracked(&self, nest: &Nest) -> bool {
+        let scene = self.scene;
+        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
+        let scalars = touches
+            .all()
+            .filter_map(|loc| scene.var_of(loc))
+            .filter(|&var| !scene.unit().vars[var].is_array());
+        let values = description(nest, nest.accesses.iter()).flat_map(loads).map(|place| place.var);
+        !scalars.chain(values).any(|var| self.is_tracked(var))
     }
 
     fn describe(&mut self, running: &Running, code: &mut Code) {
@@ -215,7 +233,6 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 [address(access.section.var), Arg::Value(self.mode(access)), shape, section],
             );
         }
-        code.call(&rt::NEST_START, []);
     }
 
     fn mode(&self, access: &Access) -> Expr {
@@ -248,4 +265,17 @@ impl<'p> Lowerer<'_, '_, 'p> {
 fn is_strided(nest: &Nest) -> bool {
     let placement = &nest.loops[0].placement;
     placement.is_even() && !placement.is_split()
+}
+
+/// The expressions that describe a nest and some of its accesses.
+fn description<'n>(
+    nest: &'n Nest,
+    accesses: impl Iterator<Item = &'n Access>,
+) -> impl Iterator<Item = &'n Expr> {
+    let anchors = nest
+        .loops
+        .iter()
+        .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
+    let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
+    nest.ranges.iter().flatten().chain(places).chain(accesses.flat_map(|access| access.section.exprs()))
 }

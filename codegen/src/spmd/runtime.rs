@@ -41,6 +41,8 @@ functions! {
     NEST_FOLLOW: Communicate fn nest_follow(number: LONG, array: ARRAY, shape: Words, place: Words);
     NEST_ACCESS: Communicate fn nest_access(array: ARRAY, mode: LONG, shape: Words, section: Words);
     NEST_START: Communicate fn nest_start();
+    NEST_START_BEHIND: Communicate fn nest_start_behind();
+    CHAIN_TURN: Outside fn chain_turn(count: LONG) -> LONG;
     EXECUTOR_NEXT: Communicate fn executor_next(first: RUN, last: RUN, step: RUN) -> BOOL;
     INNER_VALUES: Outside fn inner_values(number: LONG, first: RUN, last: RUN, step: RUN);
     INNER_NEXT: Outside fn inner_next(number: LONG, from: LONG, end: LONG, by: LONG, first: RUN, last: RUN, step: RUN) -> BOOL;

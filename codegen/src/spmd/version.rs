@@ -26,6 +26,7 @@ pub struct Lowering<'a, 'p> {
     pub called: Vec<VersionId>,
     pub units: HashMap<VersionId, UnitId>,
     pub sites: i64,
+    pub chains: bool,
 }
 
 pub struct Lowerer<'l, 'a, 'p> {

@@ -31,8 +31,14 @@ struct Wanted {
 
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
-        let mut lowered = Block::new();
-        for stmt in block {
+        let (mut lowered, mut rest) = (Block::new(), block);
+        while let [stmt, later @ ..] = rest {
+            if let Some(chain) = self.all.chains.then(|| self.find_chain(rest)).flatten() {
+                lowered.extend(self.chain(chain));
+                rest = &rest[chain.len()..];
+                continue;
+            }
+            rest = later;
             let is_compound = match &stmt.kind {
                 StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),

@@ -44,7 +44,10 @@ static PROGRAM: RuntimeFn = function(
 );
 static SITE: RuntimeFn = function("trace_site", &["site"], &[INT]);
 static COUNT: RuntimeFn = function("trace_count", &["statement"], &[INT]);
-static TOUCH: RuntimeFn = function("trace_touch", &["element", "bytes"], &[Param::Address(Intent::In), INT]);
+static TOUCH: RuntimeFn = RuntimeFn {
+    effect: Effect::Watch,
+    ..function("trace_touch", &["element", "bytes"], &[Param::Address(Intent::In), INT])
+};
 
 fn call(span: Span, function: &'static RuntimeFn, args: Vec<Arg>) -> Stmt {
     Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result: None }))

@@ -57,6 +57,8 @@ pub enum Effect {
     /// Deals with the world outside or with the runtime's own state, so every PE must make the
     /// call, in program order. It keeps no address past the end of its Fortran statement.
     Outside,
+    /// Like `Outside`, but it tells storage apart by its address, so it must not be given a copy.
+    Watch,
     /// Ends the program.
     Stop,
     /// Moves data between PEs. It may read and write any array, whenever it was told of it.

@@ -78,6 +78,12 @@ entries! {
     fn oxy_nest_start() {
         nest::start();
     }
+    fn oxy_nest_start_behind() {
+        nest::start_behind();
+    }
+    fn oxy_chain_turn(count: i64) -> i64 {
+        nest::chain::turn(count as usize) as i64
+    }
     fn oxy_executor_next(first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
         hand_over(nest::next(), first, last, step)
     }

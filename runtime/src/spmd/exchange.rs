@@ -349,19 +349,25 @@ impl Exchange {
         self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(Accumulation::open);
     }
 
-    /// Sends what was written to where it belongs, and notes who holds it.
-    pub fn settle(&self) {
+    /// What this PE sends and receives of what was written.
+    fn write_backs(&self) -> impl Iterator<Item = &Transfer> {
         let sent_back = |traffic: &&Traffic| {
             !traffic.writes.is_empty()
                 && (self.scope.inside || matches!(traffic.region.coherence, Coherence::Home(_)))
         };
-        let write_back = |traffic| Traffic::write_back(traffic, self.scope);
-        let transfers = self
-            .traffic
-            .iter()
-            .filter(sent_back)
-            .map(|each| each.write_back.get_or_init(|| write_back(each)));
-        let transfers: Vec<&Transfer> = transfers.filter(|each| !each.is_empty()).collect();
+        let transfers = self.traffic.iter().filter(sent_back);
+        transfers
+            .map(|each| each.write_back.get_or_init(|| each.write_back(self.scope)))
+            .filter(|each| !each.is_empty())
+    }
+
+    pub fn settles_in_silence(&self) -> bool {
+        self.write_backs().next().is_none()
+    }
+
+    /// Sends what was written to where it belongs, and notes who holds it.
+    pub fn settle(&self) {
+        let transfers: Vec<&Transfer> = self.write_backs().collect();
         if !transfers.is_empty() {
             transfer::run(&transfers);
         }

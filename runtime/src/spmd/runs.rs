@@ -132,6 +132,16 @@ pub fn take(bytes: &mut &[u8]) -> i64 {
 pub struct Bitmap(Vec<u64>);
 
 impl Bitmap {
+    pub fn with_room(count: usize) -> Bitmap {
+        Bitmap(vec![0; count.div_ceil(64)])
+    }
+
+    pub fn add(&mut self, other: &Bitmap) {
+        let used = other.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+        self.0.resize(self.0.len().max(used), 0);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, more)| *word |= more);
+    }
+
     #[inline]
     pub fn insert(&mut self, start: usize, end: usize) {
         if self.0.len() * 64 < end {
@@ -142,6 +152,25 @@ impl Bitmap {
         } else {
             words(start, end).for_each(|(word, mask)| self.0[word] |= mask);
         }
+    }
+
+    /// Adds an offset, unless the set would have to grow.
+    #[inline(always)]
+    pub fn insert_if_room(&mut self, offset: usize) -> bool {
+        self.0.get_mut(offset / 64).map(|word| *word |= 1 << (offset % 64)).is_some()
+    }
+
+    /// The first offset from `start` on that is not in the set, looking about `most` ahead.
+    pub fn end_of_run(&self, start: usize, most: usize) -> usize {
+        let mut end = start;
+        while let Some(word) = self.0.get(end / 64).filter(|_| end < start + most) {
+            let (ones, left) = ((word >> (end % 64)).trailing_ones() as usize, 64 - end % 64);
+            end += ones;
+            if ones < left {
+                break;
+            }
+        }
+        end
     }
 
     #[inline]
@@ -182,6 +211,7 @@ mod tests {
         let runs = bits.to_runs();
         assert_eq!(runs.as_slice(), [(3, 6), (60, 130), (191, 192)]);
         assert!(bits.covers(61, 130) && !bits.covers(61, 131));
+        assert_eq!([2, 4, 61, 191].map(|start| bits.end_of_run(start, 512)), [2, 6, 130, 192]);
         assert_eq!(runs.minus(&Runs::one(5, 100)).as_slice(), [(3, 5), (100, 130), (191, 192)]);
         assert_eq!(runs.intersect(&Runs::one(5, 100)).as_slice(), [(5, 6), (60, 100)]);
         assert_eq!(runs.union(&Runs::one(6, 60)).as_slice(), [(3, 130), (191, 192)]);

@@ -70,7 +70,18 @@ pub fn phase(phase: Phase) -> Phase {
 /// owners. Copying them into and out of messages is part of a message's price.
 #[inline]
 pub fn work(elements: usize) {
-    with_recorder(|recorder| recorder.counters().map(|counters| counters.add_work(elements as u64)));
+    #[cold]
+    fn add(elements: usize) {
+        with_recorder(|recorder| recorder.counters().map(|counters| counters.add_work(elements as u64)));
+    }
+    if is_counting() {
+        add(elements);
+    }
+}
+
+#[inline]
+pub(crate) fn is_counting() -> bool {
+    MODE.get() == Mode::Counting
 }
 
 #[inline]

@@ -13,10 +13,10 @@ functions! {
     /// Starts to check the clauses of the loop whose directive is `at`.
     WATCH_LOOP: Outside fn watch_loop(at: TEXT, index: TEXT);
     /// What the clauses claim of a variable. The shape is as SPMD code gives one.
-    WATCH_VARIABLE: Outside fn watch_variable(start: Address(In), bytes: Value(LONG), claim: Value(LONG), name: TEXT, shape: Words);
+    WATCH_VARIABLE: Watch fn watch_variable(start: Address(In), bytes: Value(LONG), claim: Value(LONG), name: TEXT, shape: Words);
     WATCH_ITERATION: Outside fn watch_iteration(index: Value(LONG));
     /// `count` elements of some size, after the first `skip`. It reads none of them.
-    WATCH_TOUCH: Outside fn watch_touch(start: Address(In), size: Value(LONG), skip: Value(LONG), count: Value(LONG), writes: Value(BOOL), at: TEXT);
+    WATCH_TOUCH: Watch fn watch_touch(start: Address(In), size: Value(LONG), skip: Value(LONG), count: Value(LONG), writes: Value(BOOL), at: TEXT);
     WATCH_END: Outside fn watch_end();
 
     /// Whether this PE runs the `HOST` routines.

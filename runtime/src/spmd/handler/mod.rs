@@ -4,6 +4,7 @@
 //! value from another PE is set aside, the values are fetched together, and it runs again.
 
 mod levels;
+mod marks;
 mod schedule;
 mod tracker;
 
@@ -108,8 +109,14 @@ pub fn next() -> Option<Run> {
         }
     });
     if run.is_none()
-        && let Some(Inspection { plan, key, trackers, log, .. }) = INSPECTION.with(Option::take)
+        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, .. }) =
+            INSPECTION.with(Option::take)
     {
+        trackers.iter_mut().for_each(Tracker::end_streak);
+        marks::take_all()
+            .iter()
+            .zip(tracker_of)
+            .for_each(|(marks, number)| trackers[number].add_marks(marks));
         let schedule = Rc::new(Schedule::new(&plan, &trackers, log));
         plan.schedules.borrow_mut().keep(key, schedule.clone());
         trace::phase(plan.phase());
@@ -129,7 +136,14 @@ pub fn begin_iteration(index: i64) {
 /// Reports that the iteration touches some bytes, through one of the nest's accesses.
 #[inline]
 pub fn touch(access: usize, address: usize, bytes: i64, how: i64) {
-    inspecting(|inspection| inspection.touch(access, address, bytes, how));
+    #[inline(never)]
+    fn in_general(access: usize, address: usize, bytes: i64, how: i64) {
+        inspecting(|inspection| inspection.touch(access, address, bytes, how));
+    }
+    // A machine model counts each reference.
+    if trace::is_counting() || !marks::note(access, address, bytes as usize, how) {
+        in_general(access, address, bytes, how);
+    }
 }
 
 /// The same for a section, which a call touches.
@@ -162,9 +176,9 @@ pub fn touch_section(
 pub fn have(access: usize, address: usize, bytes: i64) -> bool {
     inspecting(|inspection| {
         trace::work(1);
-        let held = inspection.trackers[inspection.tracker_of[access]].have(address, bytes);
-        inspection.is_set_aside |= held == Some(false);
-        held == Some(true)
+        let number = inspection.tracker_of[access];
+        inspection.trackers[number].has_lately(address, bytes as usize)
+            || inspection.have(number, address, bytes)
     })
 }
 
@@ -177,11 +191,29 @@ pub fn save(element: Storage) {
 }
 
 impl Inspection {
-    #[inline]
+    #[inline(never)]
+    fn have(&mut self, number: usize, address: usize, bytes: i64) -> bool {
+        let held = self.trackers[number].have(address, bytes);
+        self.is_set_aside |= held == Some(false);
+        held == Some(true)
+    }
+
+    #[inline(always)]
     fn touch(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
         trace::work(1);
         let number = self.tracker_of[access];
+        if !self.trackers[number].continues_streak(address, bytes as usize, how) {
+            self.record(access, address, bytes, how);
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
+        let number = self.tracker_of[access];
         let tracker = &mut self.trackers[number];
+        if tracker.suits_marks(bytes as usize, how) && !trace::is_counting() {
+            marks::install(access, || tracker.new_marks());
+        }
         if let Some((start, end, how)) = tracker.touch(address, bytes, how) {
             self.log.record(number, start, end, how);
         }

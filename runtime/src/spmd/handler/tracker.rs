@@ -1,7 +1,9 @@
 //! What the slice has reported of one array, and which of its values this PE holds meanwhile.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use super::marks::Marks;
 use crate::pe;
 use crate::spmd::codes::mode;
 use crate::spmd::indices::gcd;
@@ -31,6 +33,10 @@ pub struct Tracker {
     /// `None` if this PE holds every value that the slice may read.
     held: Option<Bitmap>,
     wanted: Bitmap,
+    /// Bytes that are known to be held, since the next request is likely to lie among them.
+    lately_held: Range<usize>,
+    /// Bytes that have been read one after another, and are not yet in `reads`.
+    streak: Range<usize>,
 }
 
 impl Tracker {
@@ -77,6 +83,8 @@ impl Tracker {
             writes: Bitmap::default(),
             held: None,
             wanted: Bitmap::default(),
+            lately_held: 0..0,
+            streak: 0..0,
         }
     }
 
@@ -93,6 +101,41 @@ impl Tracker {
     /// The region's offsets of some grains.
     pub fn offsets(&self, grains: &Runs) -> Runs {
         grains.scaled(self.grain as i64 / self.region.storage.element)
+    }
+
+    /// Records a read that continues the last, and says whether this was one.
+    #[inline(always)]
+    pub fn continues_streak(&mut self, address: usize, bytes: usize, how: i64) -> bool {
+        let at = address.wrapping_sub(self.base);
+        let continues =
+            how == mode::READ && at == self.streak.end && !self.streak.is_empty() && bytes <= self.bytes - at;
+        self.streak.end += if continues { bytes } else { 0 };
+        continues
+    }
+
+    /// Whether [`Marks`] can note references like this one.
+    pub fn suits_marks(&self, bytes: usize, how: i64) -> bool {
+        let is_one = bytes == self.grain && bytes.is_power_of_two();
+        is_one && self.inspected && !self.ordered && (how == mode::READ || self.operator.is_some())
+    }
+
+    pub fn new_marks(&self) -> Marks {
+        let (count, refused) =
+            (self.bytes / self.grain, if self.operator.is_some() { 0 } else { mode::WRITE });
+        Marks { base: self.base, bytes: self.grain, count, refused, touched: Bitmap::with_room(count) }
+    }
+
+    pub fn add_marks(&mut self, marks: &Marks) {
+        if self.operator.is_some() { &mut self.writes } else { &mut self.reads }.add(&marks.touched);
+    }
+
+    /// Completes `reads`.
+    pub fn end_streak(&mut self) {
+        let streak = std::mem::take(&mut self.streak);
+        if !streak.is_empty() {
+            let (start, end) = self.grains(streak.start, streak.end);
+            self.reads.insert(start, end);
+        }
     }
 
     /// Records a reference, or hands it back if its place in the order must be kept. What lies
@@ -114,7 +157,8 @@ impl Tracker {
             return Some((start, end, how));
         }
         if how & mode::READ != 0 && self.operator.is_none() {
-            self.reads.insert(start, end);
+            self.end_streak();
+            self.streak = from as usize..to as usize;
         }
         if how & mode::WRITE != 0 {
             self.writes.insert(start, end);
@@ -126,13 +170,26 @@ impl Tracker {
         self.held.is_some()
     }
 
+    #[inline(always)]
+    pub fn has_lately(&self, address: usize, bytes: usize) -> bool {
+        let from = address.wrapping_sub(self.base);
+        self.lately_held.contains(&from) && bytes <= self.lately_held.end - from
+    }
+
     /// Whether this PE holds the values, which it asks for if not. `None` outside the array.
     #[inline]
     pub fn have(&mut self, address: usize, bytes: i64) -> Option<bool> {
         let from = address.wrapping_sub(self.base);
         let to = from.checked_add(bytes as usize).filter(|&to| to <= self.bytes)?;
         let (start, end) = self.grains(from, to);
-        Some(self.held.as_ref().is_none_or(|held| held.covers(start, end)) || self.claim(start, end))
+        let is_held = self.held.as_ref().is_none_or(|held| held.covers(start, end)) || self.claim(start, end);
+        self.lately_held = match &self.held {
+            None => 0..self.bytes,
+            Some(held) => {
+                start * self.grain..(held.end_of_run(start, 8 * NEIGHBOURHOOD) * self.grain).min(self.bytes)
+            }
+        };
+        Some(is_held)
     }
 
     #[cold]

@@ -4,6 +4,7 @@
 //! stale, asks for runs of iterations until there are none, and ends it.
 
 pub(super) mod announce;
+pub mod chain;
 mod description;
 pub mod error_exit;
 pub(super) mod loops;
@@ -11,6 +12,7 @@ mod pipeline;
 pub(super) mod plan;
 mod snapshot;
 pub(super) mod stage;
+mod turns;
 
 use std::rc::Rc;
 
@@ -19,6 +21,7 @@ pub use loops::Run;
 use plan::Plan;
 use snapshot::Snapshot;
 use stage::Stage;
+use turns::Turn;
 
 use super::codes::nest;
 use super::handler::Schedule;
@@ -41,6 +44,10 @@ pub(super) struct Active {
     snapshots: Vec<Snapshot>,
     /// The phase of the code round it.
     outer_phase: Phase,
+    /// What it is to do for now, in a chain.
+    turn: Option<Turn>,
+    has_fetched: bool,
+    has_settled: bool,
 }
 
 per_pe!(static DESCRIPTION: Description = Description::default());
@@ -74,8 +81,17 @@ pub fn access(array: Storage, mode: i64, shape: &[i64], section: &[i64]) {
 pub fn start() {
     let plan = DESCRIPTION.with(|description| description.plan());
     plan.exchange.fetch();
-    let snapshots = Snapshot::take_all(&plan);
     let outer_phase = trace::phase(plan.phase());
+    activate(plan, outer_phase, true);
+}
+
+/// Starts a nest in a [`chain`] behind the last, and leaves the fetching until that one has settled.
+pub fn start_behind() {
+    activate(DESCRIPTION.with(|description| description.plan()), current(|active| active.outer_phase), false);
+}
+
+fn activate(plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
+    let snapshots = Snapshot::take_all(&plan);
     let active = Active {
         plan,
         schedule: None,
@@ -85,6 +101,9 @@ pub fn start() {
         stamp: [0; 3],
         snapshots,
         outer_phase,
+        turn: None,
+        has_fetched,
+        has_settled: false,
     };
     NESTS.with(|nests| nests.push(active));
 }
@@ -97,7 +116,13 @@ pub fn next() -> Option<Run> {
         }
         let (plan, stages) = (&active.plan, active.stages.as_deref().unwrap_or_default());
         loop {
-            let stage = stages.get(active.stage)?;
+            let Some(stage) = stages.get(active.stage) else {
+                if active.turn.take().is_some_and(|turn| turn.is_last) {
+                    plan.exchange.settle();
+                    active.has_settled = true;
+                }
+                return None;
+            };
             if let Some(run) =
                 stage.work.next(&mut active.position, plan.loops[0].step, plan.has(nest::STRIDED))
             {
@@ -160,7 +185,9 @@ pub fn end() {
     let active = NESTS.with(Vec::pop).expect("a nest is running");
     error_exit::check(&active);
     let plan = &active.plan;
-    plan.exchange.settle();
+    if !active.has_settled {
+        plan.exchange.settle();
+    }
     active.schedule.iter().for_each(|schedule| schedule.exchange.settle());
     snapshot::settle(plan, &active.snapshots);
     match plan.has(nest::ON_BLOCK) {
@@ -171,7 +198,19 @@ pub fn end() {
 }
 
 impl Active {
+    fn taking(self, turn: Turn) -> Active {
+        trace::phase(self.plan.phase());
+        Active { turn: Some(turn), stages: None, stage: 0, position: None, ..self }
+    }
+
     fn open(&mut self) {
+        if let Some(turn) = &self.turn {
+            if turn.is_last && !self.has_fetched {
+                self.plan.exchange.fetch();
+            }
+            self.stages = Some(turn.stages.clone());
+            return;
+        }
         let exchanges =
             || std::iter::once(&self.plan.exchange).chain(self.schedule.as_ref().map(|each| &each.exchange));
         exchanges().skip(1).for_each(|exchange| exchange.fetch());
