@@ -14,6 +14,8 @@ const REMOTE_SHARE: f64 = 0.5;
 pub const STEADY: f64 = 4.0;
 /// Building a schedule costs about this many operations for each reference that it follows.
 const HANDLER_WORK: f64 = 25.0;
+/// How much slower iterations run when they are taken level by level.
+const LEVELS_PENALTY: f64 = 1.6;
 /// Memory that is gone through in stretches of this many bytes, or fewer, is at its slowest.
 const SHORT_STRETCH: f64 = 128.0;
 
@@ -311,7 +313,7 @@ impl<'a> Nest<'a, '_> {
             (Waiting::InTurn, Partition::Split) => (0.95, pieces),
             // Dependence levels, of which a 3-D mesh has a few times the cube root of its size.
             (Waiting::Inspected, _) if own.trips >= 16.0 * pieces && is_sparse() => {
-                (speed.powf(0.6), 3.0 * own.trips.cbrt())
+                (speed.powf(0.6) / LEVELS_PENALTY, 3.0 * own.trips.cbrt())
             }
             _ => (1.0 / HANDLER_WORK, own.trips),
         };

@@ -17,7 +17,7 @@ use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Value};
 use crate::plan::nest::{Merge, Nest, Role, Wavefront};
 use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
-use crate::plan::{Afterwards, Plan, Planner, Request};
+use crate::plan::{Afterwards, Guesses, Plan, Planner, Request};
 use crate::prepare::prepare;
 use crate::scene::{Context, Scene};
 
@@ -49,6 +49,7 @@ pub struct Judge<'a, 'p> {
     effects: &'a Effects<'p>,
     distributions: Distributions,
     afterwards: Afterwards<'a, 'p>,
+    guesses: Guesses<'a, 'p>,
     /// What becomes of the directives that are written.
     pub written: Vec<Report>,
     warned: Vec<Diagnostic>,
@@ -64,6 +65,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             effects,
             distributions,
             afterwards,
+            guesses: Guesses::new(effects),
             written: reports,
             warned: diagnostics,
             verdicts: RefCell::default(),
@@ -76,8 +78,12 @@ impl<'a, 'p> Judge<'a, 'p> {
             oxyc_frontend::progress::reached(stmt.span);
             let context = Context::default();
             let scene = Scene::new(self.effects, unit, &context);
-            let planner =
-                Planner { scene: &scene, distributions: &self.distributions, afterwards: &self.afterwards };
+            let planner = Planner {
+                scene: &scene,
+                distributions: &self.distributions,
+                afterwards: &self.afterwards,
+                guesses: &self.guesses,
+            };
             match planner.plan(stmt, Request::Trial(SPLIT_RING), None) {
                 Ok(nest) => accepted(&scene, stmt, &nest),
                 Err(obstacles) => self.refused(unit, stmt.span, Some(counted), &obstacles),

@@ -23,6 +23,8 @@ const WORTH_CHANGING: f64 = 0.15;
 const PETTY: f64 = 0.002;
 const MARGIN: f64 = 0.05;
 const SLACK: f64 = 6.0;
+/// A shorter dimension holds the components of something, and is not worth cutting.
+const SHORTEST_CUT: f64 = 8.0;
 const ROUNDS: usize = 4;
 const SEEDS: usize = 12;
 const PRUNED: usize = 3;
@@ -184,7 +186,7 @@ impl<'a> Search<'a> {
                 let (array, layout) = (&profile.arrays[id], &mut next.arrays[id.index()]);
                 let can_be_cut =
                     if array.drifts() { cut.partition == Partition::Split } else { array.dims[dim].bounded };
-                if !can_be_cut || array.born >= own.depth {
+                if !can_be_cut || array.dims[dim].extent < SHORTEST_CUT || array.born >= own.depth {
                     continue;
                 }
                 if (overrides || layout.axes() == 0) && placed.insert(id) {

@@ -62,7 +62,14 @@ impl Footprint<'_> {
         let varies = |sym: &&Sym| !matches!(self.symbols.get(sym.0 as usize), Some(Symbol::Invariant(_)));
         match value.symbols().filter(varies).max() {
             Some(&sym) => self.relax(value, sym, false).iter().any(|least| self.proves(least)),
-            None => value.as_constant().is_some_and(|constant| constant >= 0),
+            None => match value.as_constant() {
+                Some(constant) => constant >= 0,
+                None => self
+                    .presumptions
+                    .borrow_mut()
+                    .as_mut()
+                    .is_some_and(|presumptions| presumptions.allow(value)),
+            },
         }
     }
 }

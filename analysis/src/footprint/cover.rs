@@ -199,9 +199,11 @@ impl Footprint<'_> {
             return;
         }
         let join = |known: &Block| {
-            let mut differing = (0..new.len()).filter(|&dim| known[dim] != new[dim]);
+            let mut differing = (0..new.len()).filter(|&dim| {
+                !self.equals(&known[dim].0, &new[dim].0) || !self.equals(&known[dim].1, &new[dim].1)
+            });
             let dim = differing.next().filter(|_| differing.next().is_none())?;
-            let adjoins = |(a, b): &(&Block, &Block)| (a[dim].1.clone() + 1 - &b[dim].0).is_zero();
+            let adjoins = |(a, b): &(&Block, &Block)| self.equals(&(a[dim].1.clone() + 1), &b[dim].0);
             let (first, second) = [(known, &new), (&new, known)].into_iter().find(adjoins)?;
             let mut union = first.clone();
             union[dim].1 = second[dim].1.clone();

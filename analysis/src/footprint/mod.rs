@@ -6,6 +6,7 @@ mod bundles;
 pub mod cover;
 pub mod dependence;
 mod frame;
+mod presumptions;
 pub mod section;
 mod separation;
 mod values;
@@ -115,6 +116,8 @@ pub struct Footprint<'p> {
     pub tree: Vec<Node>,
     /// The lower bound of the last dimension of each array that has storage of its own.
     floors: std::collections::HashMap<VarId, i64>,
+    /// Set during [`Footprint::presuming`].
+    presumptions: std::cell::RefCell<Option<presumptions::Presumptions>>,
     /// The subscripts of each `LOOP ON` and `ON`, where they name one index.
     pub places: Vec<(ScopeId, Vec<Option<Value>>)>,
 }

@@ -11,7 +11,7 @@ use super::report::{Cause, Obstacle};
 use crate::footprint::cover::Block;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
-use crate::footprint::{Reference, ScopeId};
+use crate::footprint::{Reference, ScopeId, Sym, Symbol, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Treatment {
@@ -41,9 +41,17 @@ pub(super) struct Storage<'f, 'p> {
 impl<'a, 'p> Draft<'a, 'p> {
     pub(super) fn plan_arrays(&self, nest: &mut Nest<'p>) -> Result<(), Refusal> {
         let mut arrays = Vec::new();
-        for group in self.groups() {
-            let conflicts = self.conflicts(&group, &nest.loops);
-            let treatment = self.treatment(nest, &group, &conflicts)?;
+        for mut group in self.groups() {
+            let mut conflicts = self.conflicts(&group, &nest.loops);
+            let mut treatment = self.treatment(nest, &group, &conflicts)?;
+            if matches!(treatment, Treatment::Doubtful | Treatment::Ordered)
+                && let Some((scratch, presumed)) = self.presumed_scratch(nest, &group)
+            {
+                (group, conflicts, treatment) = (scratch.group, scratch.conflicts, scratch.treatment);
+                for value in presumed.iter().map(|value| self.footprint.expr(value)) {
+                    nest.presumed.extend((!nest.presumed.contains(&value)).then_some(value));
+                }
+            }
             let inspected = match treatment {
                 Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
                 Treatment::Doubtful | Treatment::Ordered => true,
@@ -86,6 +94,44 @@ impl<'a, 'p> Draft<'a, 'p> {
         nest.ranges = ranges.all;
         nest.batches = self.batches(nest, &arrays).unwrap_or_default();
         Ok(())
+    }
+
+    /// An array that every iteration writes alike, as scratch space, if it is that when the program's
+    /// sizes are related as they seem to be: where `nx2+1` and `points(1)-1` are two names for one number.
+    fn presumed_scratch(
+        &self,
+        nest: &Nest<'p>,
+        group: &Group<'a, 'p>,
+    ) -> Option<(Storage<'a, 'p>, Vec<Value>)> {
+        let (footprint, var) = (self.footprint, group.references[0].1.var);
+        let index = footprint.scopes[self.root].range.as_ref()?.index;
+        let is_alike = |each: &Reference| {
+            each.var == var
+                && each.subscripts.iter().all(|at| !at.mentions(&index) && footprint.is_bounded(at))
+        };
+        if self.inside || !group.references[0].1.writes || !group.all().all(is_alike) {
+            return None;
+        }
+        let guess = |(sym, symbol): (Sym, &Symbol)| match symbol {
+            Symbol::Invariant(expr) => Some((sym, self.planner.guesses.of(self.scene.id, expr))),
+            _ => None,
+        };
+        footprint.presuming(footprint.symbols.entries().filter_map(guess).collect(), || {
+            let group = Group { references: group.references.clone(), cover: footprint.cover(var) };
+            group
+                .references
+                .iter()
+                .all(|&(id, each)| each.writes || self.is_covered(&group, id, self.root))
+                .then_some(())?;
+            let conflicts = self.conflicts(&group, &nest.loops);
+            let treatment = self.treatment(nest, &group, &conflicts).ok()?;
+            matches!(treatment, Treatment::Private | Treatment::Last(_)).then_some(Storage {
+                group,
+                conflicts,
+                treatment,
+                inspected: false,
+            })
+        })
     }
 
     /// Whether running a PE's iterations level by level could break a dependence that the levels leave out.

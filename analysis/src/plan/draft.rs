@@ -3,6 +3,7 @@
 use oxyc_frontend::ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
 
 use super::afterwards::Afterwards;
+use super::guesses::Guesses;
 use super::nest::{Nest, Placement, Role, Shared};
 use super::report::{Cause, Obstacle};
 use crate::cfg;
@@ -40,6 +41,7 @@ pub struct Planner<'a, 'p> {
     pub scene: &'a Scene<'a, 'p>,
     pub distributions: &'a Distributions,
     pub afterwards: &'a Afterwards<'a, 'p>,
+    pub guesses: &'a Guesses<'a, 'p>,
 }
 
 pub(super) struct Draft<'a, 'p> {
@@ -190,6 +192,7 @@ impl<'p> Draft<'_, 'p> {
         });
         if nest.loops.len() == 1
             && nest.handler.is_none()
+            && nest.presumed.is_empty()
             && !stamped_inside
             && nest.accesses.iter().all(|access| is_simple(access.role))
         {

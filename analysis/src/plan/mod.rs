@@ -8,6 +8,7 @@ mod calls;
 pub mod claims;
 mod conflicts;
 mod draft;
+mod guesses;
 mod handler;
 pub mod nest;
 mod placement;
@@ -20,6 +21,7 @@ use std::collections::{BTreeSet, HashMap};
 
 pub use afterwards::Afterwards;
 pub use draft::{Planner, Request};
+pub use guesses::Guesses;
 use nest::{Nest, Placement};
 use oxyc_frontend::diagnostic::Diagnostic;
 use oxyc_frontend::id_type;

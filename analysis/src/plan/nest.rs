@@ -38,6 +38,8 @@ pub struct Nest<'p> {
     pub batches: Vec<Batch>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
+    /// Some are scratch arrays only if none of these is negative. Otherwise the loop runs whole.
+    pub presumed: Vec<Expr>,
     pub dependences: Vec<Dependence>,
 }
 

@@ -7,6 +7,7 @@ use oxyc_frontend::ir::{Call, Callee, Id, Sharing, Stmt, StmtKind, Storage, Unit
 
 use super::afterwards::Afterwards;
 use super::draft::{Planner, Request, directive};
+use super::guesses::Guesses;
 use super::nest::Nest;
 use super::report::{self, Obstacle, Report};
 use super::{Plan, Version, VersionId, scalars};
@@ -52,7 +53,7 @@ impl Findings {
 
 pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
     let (program, distributions) = (effects.program, Distributions::new(effects));
-    let afterwards = Afterwards::new(effects, aliases);
+    let (afterwards, guesses) = (Afterwards::new(effects, aliases), Guesses::new(effects));
     let mut findings = Findings { diagnostics: distributions.diagnostics.clone(), ..Findings::default() };
     let mut versions: Vec<Version> = Vec::new();
     let mut reached = 0;
@@ -64,7 +65,12 @@ pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p>
         }
         while let Some((unit, context)) = findings.wanted.get(versions.len()).cloned() {
             let scene = Scene::new(effects, unit, &context);
-            let planner = Planner { scene: &scene, distributions: &distributions, afterwards: &afterwards };
+            let planner = Planner {
+                scene: &scene,
+                distributions: &distributions,
+                afterwards: &afterwards,
+                guesses: &guesses,
+            };
             let mut walk = Walk {
                 planner,
                 aliases,

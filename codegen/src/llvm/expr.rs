@@ -31,6 +31,19 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let (left, right) = (self.value(left)?, self.value(right)?);
                 self.binary(*op, left, right)
             }
+            // Unless something stands between the two conversions, the value stays in a vector register.
+            ExprKind::Convert(whole)
+                if let (Type::Real(kind), Type::INT, ExprKind::Convert(real)) =
+                    (expr.ty, whole.ty, &whole.kind)
+                    && real.ty == expr.ty =>
+            {
+                let (value, builder) = (self.value(real)?.into_float_value(), &self.builder);
+                let whole = builder.build_float_to_signed_int(value, self.int(4), "")?;
+                Ok(raw::freeze(
+                    builder,
+                    builder.build_signed_int_to_float(whole, self.real(kind), "")?.into(),
+                ))
+            }
             ExprKind::Convert(operand) => {
                 let value = self.value(operand)?;
                 self.convert(value, operand.ty, expr.ty)
@@ -146,7 +159,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (Type::Real(_), Type::Int(kind)) => {
                 let whole =
                     builder.build_float_to_signed_int(value.into_float_value(), self.int(kind.max(4)), "")?;
-                builder.build_int_cast(raw::freeze(builder, whole), self.int(kind), "")?.into()
+                builder
+                    .build_int_cast(raw::freeze(builder, whole.into()).into_int_value(), self.int(kind), "")?
+                    .into()
             }
             (Type::Real(_), Type::Real(kind)) => {
                 builder.build_float_cast(value.into_float_value(), self.real(kind), "")?.into()

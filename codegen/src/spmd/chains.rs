@@ -107,7 +107,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
  && root.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_)))
  && nest.handler.is_none()
             && nest.wavefront.is_none()
-            && nest.batches.is_empty()
+            && nest.batches.is_empty() && nest.presumed.is_empty()
             && !nest.in_order
             && self.is_described_by_untracked(nest)
     }

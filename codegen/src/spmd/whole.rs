@@ -6,10 +6,12 @@ use oxyc_analysis::cells::Loc;
 use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::footprint::Footprint;
 use oxyc_analysis::footprint::section::{Ranges, Section, Sweep};
+use oxyc_analysis::plan::nest::Nest;
 use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    self, Arg, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript, Type, library,
+    self, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript,
+    Type, library,
 };
 
 use super::code::{self, Code};
@@ -44,12 +46,28 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
             lowered.extend(match self.version.nests.get(&StmtKey::of(stmt)) {
-                Some(nest) => self.nest(nest),
+                Some(nest) if nest.presumed.is_empty() => self.nest(nest),
+                Some(nest) => self.nest_if_as_presumed(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
                 None => self.stepwise(stmt),
             });
         }
         lowered
+    }
+
+    fn nest_if_as_presumed(&mut self, nest: &Nest<'p>) -> Block {
+        let stmt = nest.loops[0].stmt;
+        let mut needs = Needs::new(stmt.span);
+        nest.presumed.iter().for_each(|value| self.need_values(value, &mut needs));
+        let tests = nest
+            .presumed
+            .iter()
+            .map(|value| Expr::binary(BinaryOp::Ge, value.clone().to(Type::LONG), Expr::long(0)));
+        let holds = tests.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)).unwrap_or(Expr::bool(true));
+        let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
+        code::relabel(&mut self.unit, &mut whole);
+        needs.code.push(StmtKind::If(holds, shared, whole));
+        needs.code.block
     }
 
     fn is_active(&self, stmt: &Stmt) -> bool {

@@ -1,5 +1,7 @@
 //! Guesses: which way a branch goes, and how long a loop is.
 
+use std::collections::BTreeSet;
+
 use oxyc_frontend::ir::*;
 
 use super::{Frame, Run};
@@ -105,6 +107,30 @@ impl<'p> Run<'_, 'p> {
         }
     }
 
+    /// The room in the shortest dimension that a loop's index is the subscript of.
+    fn most_trips(&mut self, frame: &mut Frame<'p>, counted: &Do) -> f64 {
+        let (vars, mut indexed) = (&self.unit(frame).vars, BTreeSet::new());
+        visit::stmts(&counted.body, &mut |stmt| {
+            for part in visit::parts(stmt) {
+                visit::places(part, &mut |place| {
+                    let dim = place.subscripts.iter().position(|index| index.as_var() == Some(counted.var));
+                    indexed.extend(dim.map(|dim| (place.var, dim)));
+                });
+            }
+        });
+        let room =
+            |(var, dim): (VarId, usize)| match vars[var].dims[dim].extent().filter(|&extent| extent > 1) {
+                Some(extent) => extent as f64,
+                None if vars[var].storage == Storage::Dummy && frame.bindings.contains_key(&var) => {
+                    let array = self.view(frame, var).array;
+                    let whole = &self.profile.arrays[self.profile.arrays[array].piece_of.unwrap_or(array)];
+                    whole.dims.iter().map(|dim| dim.extent).product()
+                }
+                None => f64::INFINITY,
+            };
+        indexed.into_iter().map(room).fold(f64::INFINITY, f64::min)
+    }
+
     /// How many iterations a loop has.
     pub(super) fn trips(
         &mut self,
@@ -118,7 +144,12 @@ impl<'p> Run<'_, 'p> {
             first.sources.first().filter(|_| first.irregular != 0 && length.as_constant().is_none())
         else {
             let trips = |length: f64| (length / stride + 1.0).floor().clamp(1.0, 1e9);
-            return self.symbols.likely(&length).map_or(TRIPS_UNKNOWN, trips);
+            let guess = self.symbols.likely(&length).map_or(TRIPS_UNKNOWN, trips);
+            return if length.as_constant().is_some() {
+                guess
+            } else {
+                guess.min(self.most_trips(frame, counted))
+            };
         };
         // The rows of a sparse matrix share out the arrays that hold its entries.
         let mut entries = Vec::new();

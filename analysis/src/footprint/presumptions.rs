@@ -1,0 +1,71 @@
+//! Relations between sizes that cannot be proved, and are taken to hold because they are likely to.
+//! What rests on them is right only after a test at run time.
+
+use std::collections::HashMap;
+
+use super::{Footprint, Sym, Value};
+
+#[derive(Debug, Default)]
+pub struct Presumptions {
+    /// A likely value for each invariant. What is presumed holds for these, so it cannot contradict itself.
+    likely: HashMap<Sym, i64>,
+    /// Sums of invariants that nothing may be presumed of.
+    barred: Vec<Value>,
+    /// Each sum that has been presumed to be at least some number, with the greatest of those.
+    made: Vec<(Value, i64)>,
+}
+
+impl Presumptions {
+    /// Whether an invariant value is taken not to be negative.
+    pub(super) fn allow(&mut self, value: &Value) -> bool {
+        let term = |(product, scale): (&[Sym], i64)| {
+            product.iter().try_fold(scale, |total, sym| total.checked_mul(*self.likely.get(sym)?))
+        };
+        let likely = value.terms().try_fold(0_i64, |sum, each| sum.checked_add(term(each)?));
+        let (sum, least) = (value.clone() - value.constant_term(), value.constant_term().saturating_neg());
+        if likely.is_none_or(|likely| likely < 0) || self.barred.contains(&sum) {
+            return false;
+        }
+        match self.made.iter_mut().find(|known| known.0 == sum) {
+            Some(known) => known.1 = known.1.max(least),
+            None => self.made.push((sum, least)),
+        }
+        true
+    }
+}
+
+impl Footprint<'_> {
+    /// What `attempt` finds with as few presumptions as will do, and the values that they take not to be negative.
+    pub fn presuming<T>(
+        &self,
+        likely: HashMap<Sym, i64>,
+        attempt: impl Fn() -> Option<T>,
+    ) -> Option<(T, Vec<Value>)> {
+        const MOST_ATTEMPTS: usize = 32;
+        let without = |barred: &[Value]| {
+            let fresh = Presumptions { likely: likely.clone(), barred: barred.to_vec(), made: Vec::new() };
+            self.presumptions.replace(Some(fresh));
+            let found = attempt();
+            let made = self.presumptions.take()?.made;
+            Some((found?, made))
+        };
+        let (mut best, mut barred, mut tried) = (without(&[])?, Vec::new(), Vec::new());
+        while let Some((sum, _)) =
+            best.1.iter().find(|made| !tried.contains(&made.0)).filter(|_| tried.len() < MOST_ATTEMPTS)
+        {
+            tried.push(sum.clone());
+            barred.push(sum.clone());
+            match without(&barred) {
+                Some(leaner) => best = leaner,
+                None => _ = barred.pop(),
+            }
+        }
+        Some((best.0, best.1.into_iter().map(|(sum, least)| sum - least).collect()))
+    }
+
+    /// Whether two values are the same, or are presumed to be.
+    pub(super) fn equals(&self, a: &Value, b: &Value) -> bool {
+        let may_presume = self.presumptions.borrow().is_some();
+        a == b || may_presume && self.proves(&(a.clone() - b)) && self.proves(&(b.clone() - a))
+    }
+}
