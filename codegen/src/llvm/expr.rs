@@ -31,7 +31,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let (left, right) = (self.value(left)?, self.value(right)?);
                 self.binary(*op, left, right)
             }
-            // Unless something stands between the two conversions, the value stays in a vector register.
+            // With no `freeze` between the two conversions the value stays in a vector register, which old
+            // random number generators wait on.
             ExprKind::Convert(whole)
                 if let (Type::Real(kind), Type::INT, ExprKind::Convert(real)) =
                     (expr.ty, whole.ty, &whole.kind)
@@ -39,10 +40,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             {
                 let (value, builder) = (self.value(real)?.into_float_value(), &self.builder);
                 let whole = builder.build_float_to_signed_int(value, self.int(4), "")?;
-                Ok(raw::freeze(
-                    builder,
-                    builder.build_signed_int_to_float(whole, self.real(kind), "")?.into(),
-                ))
+                Ok(builder.build_signed_int_to_float(whole, self.real(kind), "")?.into())
             }
             ExprKind::Convert(operand) => {
                 let value = self.value(operand)?;
@@ -159,9 +157,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (Type::Real(_), Type::Int(kind)) => {
                 let whole =
                     builder.build_float_to_signed_int(value.into_float_value(), self.int(kind.max(4)), "")?;
-                builder
-                    .build_int_cast(raw::freeze(builder, whole.into()).into_int_value(), self.int(kind), "")?
-                    .into()
+                builder.build_int_cast(raw::freeze(builder, whole), self.int(kind), "")?.into()
             }
             (Type::Real(_), Type::Real(kind)) => {
                 builder.build_float_cast(value.into_float_value(), self.real(kind), "")?.into()

@@ -11,7 +11,7 @@ use inkwell::llvm_sys::debuginfo::{
 };
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, BasicValueEnum, GlobalValue, IntValue, MetadataValue, PointerValue};
+use inkwell::values::{AsValueRef, GlobalValue, IntValue, MetadataValue, PointerValue};
 
 use super::Emitted;
 
@@ -34,9 +34,9 @@ pub fn element<'ctx>(
 }
 
 /// The value, or some fixed one where LLVM leaves it undefined.
-pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: BasicValueEnum<'ctx>) -> BasicValueEnum<'ctx> {
+pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: IntValue<'ctx>) -> IntValue<'ctx> {
     // SAFETY: the builder and the value are alive, and the result has the operand's type.
-    unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
+    unsafe { IntValue::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
 }
 
 /// The operands of `!nodes` in a piece of LLVM assembly.
