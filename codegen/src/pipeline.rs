@@ -42,7 +42,7 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
     let surroundings = options.spmd.surroundings(program);
     let restructures =
         options.level >= 2 && !(options.as_written || options.spmd.check || surroundings.partial);
-    let sharing = spmd::Options { chains: restructures, ..options.spmd.clone() };
+    let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };
     let diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
         // The checks keep loops whole, which is not the program's fault.
         let diagnostics = plan::survey(program, &surroundings).1;

@@ -2,7 +2,7 @@
 //! and a PE may send to itself.
 
 use crate::trace::{self, Event, Wait};
-use crate::transport::{Piece, Transport};
+use crate::transport::{Alarm, Piece, Transport};
 use crate::{pe, per_pe, stats};
 use std::collections::VecDeque;
 
@@ -23,6 +23,14 @@ pub(crate) fn disconnect() {
 fn with_transport<R>(partner: usize, action: impl FnOnce(&mut dyn Transport) -> R) -> R {
     assert!(partner < pe::count(), "there is no PE {partner}");
     TRANSPORT.with(|transport| action(transport.as_deref_mut().expect("several PEs have a transport")))
+}
+
+pub(crate) fn raise_alarm(alarm: Alarm) {
+    TRANSPORT.with(|transport| transport.iter_mut().for_each(|transport| transport.raise_alarm(alarm)));
+}
+
+pub(crate) fn alarms() -> Vec<Alarm> {
+    with_transport(pe::me(), |transport| transport.alarms())
 }
 
 pub fn send(to: usize, bytes: &[u8]) {

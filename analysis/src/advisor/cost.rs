@@ -301,7 +301,7 @@ impl<'a> Nest<'a, '_> {
             profile.within(level.id).into_iter().flat_map(|id| &profile.loops[id].accesses).any(|access| {
                 own.written.contains(&access.array)
                     && access.subscripts.iter().any(|subscript| {
-                        !subscript.sources.is_empty() && subscript.irregular >> own.depth != 0
+                        !subscript.sources.is_empty() && subscript.irregular >> own.depth & 1 == 1
                     })
             })
         };

@@ -1,12 +1,18 @@
 //! What a call hands to its callee: distributions, overlaps and procedures.
 
+use std::collections::BTreeSet;
+
 use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Arg, Call, Callee, Expr, Storage, UnitId, Var};
+use oxyc_frontend::ir::{Arg, Call, Callee, Expr, Place, Storage, UnitId, Var};
 use oxyc_frontend::source::Span;
 
 use super::draft::Planner;
 use crate::affine::Poly;
+use crate::aliases::Aliases;
+use crate::call_graph::calls_in;
+use crate::cells::Root;
 use crate::distributions::Spread;
+use crate::effects::Effects;
 use crate::scene::Context;
 
 impl Planner<'_, '_> {
@@ -96,6 +102,41 @@ impl Planner<'_, '_> {
             ours.extent().zip(extent).is_some_and(|(ours, theirs)| ours as i64 != theirs)
         })
     }
+}
+
+/// The vectors of which a call makes matrices, or several vectors.
+pub(super) fn work_arrays(effects: &Effects, aliases: &Aliases) -> BTreeSet<Root> {
+    let (units, mut found) = (&effects.program.units, BTreeSet::new());
+    for (id, call) in
+        units.entries().flat_map(|(id, unit)| calls_in(unit).into_iter().map(move |call| (id, call)))
+    {
+        let Callee::Unit(callee) = call.callee else { continue };
+        let ranks = units[callee].params.iter().map(|&param| units[callee].vars[param].dims.len());
+        let arrays = call.args.iter().zip(ranks).filter_map(|(arg, rank)| Some((arg.place()?, rank)));
+        let vectors: Vec<_> =
+            arrays.filter(|&(place, rank)| rank > 0 && units[id].vars[place.var].dims.len() == 1).collect();
+        for &(place, rank) in vectors.iter().filter(|(place, _)| !place.subscripts.is_empty()) {
+            let is_far = |other: &Place| match (&other.subscripts[..], &place.subscripts[..]) {
+                ([a], [b]) => !is_near(a, b),
+                _ => false,
+            };
+            if rank > 1 || vectors.iter().any(|(other, _)| other.var == place.var && is_far(other)) {
+                found.extend(aliases.roots(effects, id, effects.cells.loc(id, place.var)));
+            }
+        }
+    }
+    found
+}
+
+/// Whether two subscripts are plainly a few elements apart at most, as where a vector is shifted.
+fn is_near(a: &Expr, b: &Expr) -> bool {
+    const FEW: u64 = 16;
+    let form = |index| Poly::of(index, &mut |leaf: &Expr| leaf.as_var().map(Poly::symbol));
+    a == b
+        || form(a)
+            .zip(form(b))
+            .and_then(|(a, b)| (a - b).as_constant())
+            .is_some_and(|gap| gap.unsigned_abs() <= FEW)
 }
 
 fn gathered(actual: &Var, spread: &Spread, at: Span, why: &str) -> Diagnostic {

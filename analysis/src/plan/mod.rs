@@ -58,6 +58,8 @@ pub struct Plan<'p> {
     /// The storage that the runtime looks after: what is distributed, what shared loops write, and
     /// what schedules depend on.
     pub tracked: BTreeSet<Root>,
+    /// The vectors whose pieces are passed as arrays of their own.
+    pub work_arrays: BTreeSet<Root>,
     pub reports: Vec<Report>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -67,6 +69,7 @@ impl<'p> Plan<'p> {
     pub fn new(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
         let mut plan = versions::plan_all(effects, aliases);
         plan.track(effects, aliases);
+        plan.work_arrays = calls::work_arrays(effects, aliases);
         plan
     }
 

@@ -107,6 +107,7 @@ pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p>
         versions: versions.into_iter().collect(),
         distributions,
         tracked: BTreeSet::new(),
+        work_arrays: BTreeSet::new(),
         reports,
         diagnostics,
     }

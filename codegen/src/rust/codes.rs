@@ -10,12 +10,11 @@ macro_rules! named {
     };
 }
 
-const CLASSES: &[Named] = named!(codes: LOCAL, SINGLECOPY, MULTICOPY);
+const CLASSES: &[Named] = named!(codes: LOCAL, SINGLECOPY, MULTICOPY, WORK_ARRAY);
 const AXES: &[Named] = &[("ROWWISE", 1), ("COLWISE", 2), ("BOTH_AXES", 3)];
 const MODES: &[Named] = named!(mode: READ, WRITE, ENTIRE, SUM as ACCUMULATE, LAST, SPILLS, DOUBTFUL, CARRIED,
     INSPECTED, STEERS, FRESH, OPTIONAL, LOOSE, COMPARED);
-const FLAGS: &[Named] =
-    named!(nest: STRIDED, COUNTED, HAS_ERROR_EXIT, HAS_HANDLER, IN_ORDER, STRIPS, INSIDE, ON_BLOCK, ACROSS);
+const FLAGS: &[Named] = named!(nest: STRIDED, COUNTED, HAS_ERROR_EXIT, HAS_HANDLER, IN_ORDER, STRIPS, INSIDE, ON_BLOCK, ACROSS, MAY_BREAK_OFF);
 const ACTIONS: &[Named] =
     named!(op: SUM, PRODUCT, MAX, MIN, AND, OR, LATEST, FIRST_MAX, LAST_MAX, FIRST_MIN, LAST_MIN, FOLLOW);
 const TYPES: &[Named] = &[

@@ -6,7 +6,7 @@ use oxyc_analysis::effects::Effects;
 use oxyc_analysis::footprint::tangles;
 use oxyc_analysis::plan::nest::Shared;
 use oxyc_analysis::touches::loads;
-use oxyc_frontend::ir::{Arg, BinaryOp, Block, Do, Expr, Stmt, StmtKind, Type, UnitId, VarId};
+use oxyc_frontend::ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId};
 
 use super::code::{self, Code};
 use super::nest::Running;
@@ -127,6 +127,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let count = (is_counted && !is_steady).then(|| self.counter(running));
         let body = self.loop_body(&scalars, running);
         let range = [scalars.start.clone(), scalars.end.clone(), scalars.step.clone()];
+        let values = values.map(|run| {
+            if own.is_fixed && count.is_none() { self.within_range(counted, run, running) } else { run }
+        });
         self.own_iterations((at, own), values, range, count, body, code);
         if !running.nest.batches.is_empty() {
             return self.set_final_values(scalars, running, code);
@@ -166,6 +169,25 @@ impl<'p> Lowerer<'_, '_, 'p> {
             last,
             if own.placement.is_split() && step.as_int().is_some() { step.clone() } else { apart },
         ])
+    }
+
+    /// A run of a loop's iterations, written so that the loop transformations can see that it lies within the loop's own range.
+    pub fn within_range(&self, counted: &Do, [first, last, step]: [Expr; 3], running: &Running) -> [Expr; 3] {
+        let Some(rises) = counted.step.as_int().map(|step| step > 0).filter(|_| self.all.for_speed) else {
+            return [first, last, step];
+        };
+        let limited = |own: Expr, bound: &Expr, is_low: bool| {
+            let is_steady = loads(bound).iter().all(|place| {
+                place.subscripts.is_empty() && !running.written.contains(&self.scene.loc(place.var))
+            });
+            let extreme = if is_low { Intrinsic::Max } else { Intrinsic::Min };
+            if is_steady {
+                Expr::intrinsic(bound.ty, extreme, vec![own.to(bound.ty), bound.clone()])
+            } else {
+                own
+            }
+        };
+        [limited(first, &counted.start, rises), limited(last, &counted.end, !rises), step]
     }
 
     /// Runs this PE's part of an inner loop's range, and adds its length to `count`.

@@ -35,8 +35,8 @@ pub struct Options {
     pub check: bool,
     /// Other files are still to come: directives are checked and dropped, and the code is serial.
     pub partial: bool,
-    /// Let neighbouring nests take turns.
-    pub chains: bool,
+    /// Make the code faster and harder to read: neighbouring nests take turns, and loops show their bounds.
+    pub for_speed: bool,
     /// The symbols that foreign objects import or define.
     pub foreign_symbols: Vec<String>,
 }
@@ -56,7 +56,7 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     storage::keep_unset_scalars(program, &surroundings);
     let diagnostics = match program.main().filter(|_| !surroundings.partial) {
         _ if !program.has_directives => Vec::new(),
-        Some(main) => share_out(program, main, &surroundings, options.chains),
+        Some(main) => share_out(program, main, &surroundings, options.for_speed),
         None => plan::survey(program, &surroundings).1,
     };
     program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
@@ -73,7 +73,7 @@ fn share_out(
     program: &mut Program,
     main: UnitId,
     surroundings: &Surroundings,
-    chains: bool,
+    for_speed: bool,
 ) -> Vec<Diagnostic> {
     prepare(program, surroundings);
     let effects = Effects::new(program, surroundings);
@@ -89,7 +89,7 @@ fn share_out(
         called: Vec::new(),
         units: HashMap::new(),
         sites: 0,
-        chains,
+        for_speed,
     };
     let new_main = lowering.unit(VersionId(0));
     let mut versions = Vec::new();

@@ -132,7 +132,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (run, range) = self.outer_range(scalars, running.nest);
         let mut code = std::mem::replace(&mut running.before_run, Code::new(running.opening.span));
         match running.nest.loops[0].counted() {
-            Some(counted) => code.counted(&self.unit, counted.var, range, body),
+            Some(counted) => {
+                code.counted(&self.unit, counted.var, self.within_range(counted, range, running), body)
+            }
             None => code.block.extend(body),
         }
         (run, code)
@@ -189,6 +191,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 flag::COUNTED,
             ),
             (nest.has_error_exit, flag::HAS_ERROR_EXIT),
+            (self.may_break_off(nest), flag::MAY_BREAK_OFF),
             (nest.handler_sees_all, flag::HAS_HANDLER),
             (nest.in_order, flag::IN_ORDER),
             (nest.wavefront.is_some(), flag::STRIPS),
@@ -233,6 +236,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 [address(access.section.var), Arg::Value(self.mode(access)), shape, section],
             );
         }
+    }
+
+    /// Whether no other PE waits for one within an iteration, so that an error exit may cut it short.
+    pub fn may_break_off(&self, nest: &Nest) -> bool {
+        let (scene, root) = (self.scene, &nest.loops[0]);
+        let is_alone = || nest.spare == 0 || scene.effects.conduct(scene.id, root.body()).directive.is_none();
+        nest.has_error_exit && !nest.inside && root.counted().is_some() && is_alone()
     }
 
     fn mode(&self, access: &Access) -> Expr {

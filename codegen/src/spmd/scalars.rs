@@ -2,7 +2,9 @@
 
 use oxyc_analysis::build;
 use oxyc_analysis::plan::nest::Merge;
-use oxyc_frontend::ir::{Arg, BinaryOp, Const, Expr, Float, ReduceOp, Type, UnaryOp, VarId};
+use oxyc_frontend::ir::{
+    Arg, BinaryOp, Callee, Const, Expr, Float, ReduceOp, StmtKind, Type, UnaryOp, VarId,
+};
 
 use super::code::Code;
 use super::nest::{Level, Running};
@@ -194,6 +196,17 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let phase = (is_timed && has_inner).then(|| self.unit.new_temporary("phase", Type::LONG));
         phase.into_iter().for_each(|phase| code.assign(phase, Expr::long(0)));
         running.levels.push(Level { progress, phase });
+        let mut may_take_long = false;
+        oxyc_frontend::ir::visit::stmts(own.body(), &mut |stmt| {
+            may_take_long |= match &stmt.kind {
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..) | StmtKind::Label(_)),
+            }
+        });
+        // A PE that is stuck must know whether an error exit came before it.
+        if may_take_long && self.may_break_off(nest) {
+            code.call(&rt::NOTE_ITERATION, [Arg::Words(running.now())]);
+        }
         own.merges
             .iter()
             .filter(|merge| merge.1 == Merge::Changed)

@@ -9,8 +9,8 @@ use oxyc_analysis::effects::Effects;
 use oxyc_analysis::plan::{Plan, Version, VersionId};
 use oxyc_analysis::scene::Scene;
 use oxyc_frontend::ir::{
-    Arg, Call, Callee, Class, Dim, Expr, Id, Stmt, StmtKind, Storage, Type, Unit, UnitId, UnitKind, Var,
-    VarId, visit,
+    Arg, Call, Callee, Class, Cut, Dim, Distribution, Expr, Id, Partition, Stmt, StmtKind, Storage, Type,
+    Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
 use super::code::Code;
@@ -26,7 +26,7 @@ pub struct Lowering<'a, 'p> {
     pub called: Vec<VersionId>,
     pub units: HashMap<VersionId, UnitId>,
     pub sites: i64,
-    pub chains: bool,
+    pub for_speed: bool,
 }
 
 pub struct Lowerer<'l, 'a, 'p> {
@@ -169,7 +169,17 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn register(&self, var: VarId, declared: &Var, code: &mut Code) {
         let stated = declared.distribution.as_ref().filter(|stated| stated.cuts.iter().any(Option::is_some));
+        let is_carved = |stated: &Distribution| {
+            let (scene, plan) = (self.scene, self.all.plan);
+            matches!(stated.cuts[..], [Some(Cut { partition: Partition::Split, .. })])
+                && !self
+                    .all
+                    .aliases
+                    .roots(scene.effects, scene.id, scene.loc(var))
+                    .is_disjoint(&plan.work_arrays)
+        };
         let class = match stated.map(|stated| stated.class) {
+            _ if stated.is_some_and(is_carved) => codes::WORK_ARRAY,
             Some(Class::SingleCopy) => codes::SINGLECOPY,
             Some(Class::MultiCopy) => codes::MULTICOPY,
             _ => codes::LOCAL,

@@ -35,7 +35,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
         let (mut lowered, mut rest) = (Block::new(), block);
         while let [stmt, later @ ..] = rest {
-            if let Some(chain) = self.all.chains.then(|| self.find_chain(rest)).flatten() {
+            if let Some(chain) = self.all.for_speed.then(|| self.find_chain(rest)).flatten() {
                 lowered.extend(self.chain(chain));
                 rest = &rest[chain.len()..];
                 continue;

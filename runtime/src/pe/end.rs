@@ -53,6 +53,7 @@ fn price(trace: &[u8]) -> Option<f64> {
 /// Ends the program after a run-time error on this PE, or on several. The output so far is written,
 /// one message is printed, and the exit status is 2.
 pub fn fail(message: &str) -> ! {
+    super::speculation::note_fault();
     // Writing the output may be what fails, or may fail in turn.
     let is_first = !FAILING.replace(true);
     if is_first {

@@ -3,6 +3,7 @@
 mod end;
 mod settings;
 pub(crate) mod signals;
+pub(crate) mod speculation;
 mod start;
 mod supervisor;
 

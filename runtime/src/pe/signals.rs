@@ -1,11 +1,11 @@
 //! What a PE does on a signal: it writes out its output, and then dies of the signal.
 
-use super::{FAILING, ROLE, Role, me};
+use super::{FAILING, ROLE, Role, me, speculation};
 use crate::io;
 use crate::sys::process;
 use crate::sys::signal::{self, Signal};
-use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
 /// Signals that ask the program to end.
@@ -18,6 +18,7 @@ const CRASHES: [Signal; 5] =
 static CAUSE: AtomicI32 = AtomicI32::new(0);
 /// The same, while it waits for the output buffers to be left in order.
 static DEFERRED: AtomicI32 = AtomicI32::new(0);
+static FLUSHES_REGULARLY: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn install() {
     signal::use_own_stack();
@@ -50,14 +51,25 @@ pub(super) fn keep_for_this_thread<R>(action: impl FnOnce() -> R) -> R {
 
 /// Keeps the output up to date, for a PE that may be killed without warning.
 pub(super) fn flush_regularly() {
-    extern "C" fn on_tick(_: Signal) {
+    FLUSHES_REGULARLY.store(true, Relaxed);
+    start_ticking();
+}
+
+pub(super) fn start_ticking() {
+    extern "C" fn on_tick(_: Signal, _: *const u8, context: &signal::Context) {
         // This may have interrupted MPI, which must not be entered again.
-        if let Err(message) = io::flush_between_statements() {
+        if FLUSHES_REGULARLY.load(Relaxed)
+            && let Err(message) = io::flush_between_statements()
+        {
             super::report_error(&message);
             process::exit_now(super::FAILURE);
         }
+        // Nor must `malloc`.
+        if context.is_in_executable() {
+            speculation::note_tick();
+        }
     }
-    Signal::TICK.handle(on_tick);
+    Signal::TICK.handle_with_context(on_tick);
     signal::tick_every(Duration::from_millis(100));
 }
 
@@ -68,6 +80,7 @@ pub(super) extern "C" fn on_request(signal: Signal) {
 }
 
 extern "C" fn on_crash(signal: Signal) {
+    speculation::note_fault();
     if begin_dying(signal) {
         io::flush_all();
     }

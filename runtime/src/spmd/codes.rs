@@ -3,6 +3,9 @@
 pub const LOCAL: i64 = 0;
 pub const SINGLECOPY: i64 = 1;
 pub const MULTICOPY: i64 = 2;
+/// A distributed vector whose pieces are passed as arrays of their own. It is kept as `MULTICOPY`, and
+/// a loop over a piece is cut by the size of the piece.
+pub const WORK_ARRAY: i64 = 3;
 
 /// A cut is its axes (1 rows, 2 columns, 3 both) plus this times its block length, which is 0 for
 /// `SPLIT`. No cut is 0.
@@ -61,6 +64,8 @@ pub mod nest {
     pub const ON_BLOCK: i64 = 128;
     /// With [`STRIPS`]: values flow along the second loop alone, so the first runs in strips.
     pub const ACROSS: i64 = 256;
+    /// It has an error exit, and a PE may leave it in the middle of an iteration.
+    pub const MAY_BREAK_OFF: i64 = 512;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

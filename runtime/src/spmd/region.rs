@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::codes::{LOCAL, SINGLECOPY};
+use super::codes::{LOCAL, SINGLECOPY, WORK_ARRAY};
 use super::copies::Copies;
 use super::directory::Directory;
 use super::elements::Elements;
@@ -31,6 +31,7 @@ pub(super) struct Region {
     packings: Vec<Option<Packing>>,
     layout: RefCell<Rc<Layout>>,
     pub coherence: Coherence,
+    pub is_work_array: bool,
     /// Counts changes of layout.
     pub epoch: Cell<i64>,
     /// Counts writes of any kind.
@@ -144,6 +145,7 @@ impl Region {
             packings: Vec::new(),
             layout: RefCell::new(Rc::new(layout)),
             coherence,
+            is_work_array: class == WORK_ARRAY,
             epoch: Cell::new(0),
             version: Cell::new(0),
             outdated: Cell::new(0),

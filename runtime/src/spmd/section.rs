@@ -30,6 +30,8 @@ pub struct View {
     pub origin: i64,
     pub element: i64,
     pub dims: Vec<Dim>,
+    /// Whether its last extent is only the room that is left in the region.
+    pub is_assumed: bool,
 }
 
 impl View {
@@ -63,7 +65,7 @@ impl View {
             dim
         };
         let dims = shape[1..].as_chunks().0.iter().map(dim).collect();
-        View { region, origin, element: shape[0], dims }
+        View { region, origin, element: shape[0], dims, is_assumed: shape.last() == Some(&UNKNOWN) }
     }
 
     /// Its first element's indices in the region, if its dimensions are the region's first ones.

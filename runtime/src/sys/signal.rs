@@ -33,16 +33,22 @@ impl Signal {
     }
 
     pub fn handle(self, handler: extern "C" fn(Signal)) {
-        self.install(handler as usize);
+        self.install(handler as usize, 0);
+    }
+
+    /// The handler is also told where the signal came in.
+    pub fn handle_with_context(self, handler: extern "C" fn(Signal, *const u8, &Context)) {
+        self.install(handler as usize, c::SA_SIGINFO);
     }
 
     pub fn restore_default(self) {
-        self.install(c::SIG_DFL);
+        self.install(c::SIG_DFL, 0);
     }
 
-    fn install(self, handler: usize) {
-        let action = c::Sigaction { handler, flags: c::SA_ONSTACK | c::SA_RESTART, ..Default::default() };
-        // SAFETY: `handler` is the default action or a function that takes a signal's number.
+    fn install(self, handler: usize, flags: std::ffi::c_int) {
+        let action =
+            c::Sigaction { handler, flags: flags | c::SA_ONSTACK | c::SA_RESTART, ..Default::default() };
+        // SAFETY: `handler` is the default action or a function that takes what the flags say.
         unsafe { c::sigaction(self.0, Some(&action), None) };
     }
 
@@ -102,6 +108,25 @@ pub fn take(signals: &[Signal], timeout: Duration) -> Option<Signal> {
 /// Has [`Signal::ALARM`] sent in a second.
 pub fn alarm_in_a_second() {
     c::alarm(1);
+}
+
+/// The start of x86-64 Linux's `ucontext_t`, as far as the instruction pointer.
+#[repr(C)]
+pub struct Context {
+    before: [usize; 21],
+    instruction: usize,
+}
+
+impl Context {
+    /// Whether the signal came in the executable's own code, and so in no shared library.
+    pub fn is_in_executable(&self) -> bool {
+        unsafe extern "C" {
+            /// The linker puts these two around that code.
+            safe static __executable_start: u8;
+            safe static etext: u8;
+        }
+        ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&self.instruction)
+    }
 }
 
 /// Has [`Signal::TICK`] sent whenever the process has computed for so long. Time in system calls

@@ -12,6 +12,8 @@ pub struct Piece<'a> {
     pub bytes: &'a [u8],
 }
 
+pub type Alarm = [i64; 4];
+
 /// Carries pieces between PEs, in order for each pair. Sends may wait, but never in a circle: a PE
 /// that waits takes in what others send to it.
 pub trait Transport {
@@ -23,6 +25,12 @@ pub trait Transport {
 
     /// Waits for the next piece from another PE, and shows it to `drain`.
     fn receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>));
+
+    /// Tells all other PEs something, outside the order of the messages. A PE does so once at most.
+    fn raise_alarm(&mut self, alarm: Alarm);
+
+    /// What other PEs have raised so far. It does not wait.
+    fn alarms(&mut self) -> Vec<Alarm>;
 
     /// Waits until what has been sent needs nothing more of this PE.
     fn flush(&mut self) {}

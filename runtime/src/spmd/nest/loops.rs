@@ -37,6 +37,12 @@ impl Loop {
 
     /// Makes the loop follow the index `scale*i + shift` in one dimension of an array.
     pub fn follow(&mut self, view: &View, code: i64, dim: usize, scale: i64, shift: i64) {
+        let is_open = view.is_assumed && dim + 1 == view.dims.len();
+        let is_piece = view.region.is_work_array
+            && (view.origin != 0
+                || view.dims.len() > 1
+                || is_open
+                || view.dims[0].extent < view.region.len());
         let (dim, layout) = (view.dims[dim], view.region.layout());
         let (step, offset) = (scale * dim.stride, (shift - dim.lower) * dim.stride);
         let mut stride = view.region.storage.element;
@@ -48,10 +54,13 @@ impl Loop {
             }
             stride *= extent;
         }
-        // An array that is not laid out so, such as a `LOCAL` one, is taken as if it were.
-        let as_declared =
-            || Place { cut: Cut::new(code, pe::grid(), dim.lower, dim.lower + dim.extent - 1), scale, shift };
-        self.places.push(in_region.unwrap_or_else(as_declared));
+        // An array that is not laid out so, such as a `LOCAL` one, is taken as if it were. If it has no
+        // declared end, it is taken to end where the loop does.
+        let reached = [self.all.lo(), self.all.hi()].map(|index| scale * index + shift);
+        let last =
+            if is_open { reached[0].max(reached[1]).max(dim.lower) } else { dim.lower + dim.extent - 1 };
+        let as_declared = || Place { cut: Cut::new(code, pe::grid(), dim.lower, last), scale, shift };
+        self.places.push(in_region.filter(|_| !is_piece).unwrap_or_else(as_declared));
     }
 
     /// The scale and shift of the index by which it follows a cut, if it does.

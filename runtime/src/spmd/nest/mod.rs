@@ -40,7 +40,7 @@ pub(super) struct Active {
     /// The stage that has done its receiving, and how far its work has got.
     stage: usize,
     position: Option<i64>,
-    stamp: [i64; 3],
+    stamp: error_exit::Stamp,
     snapshots: Vec<Snapshot>,
     /// The phase of the code round it.
     outer_phase: Phase,
@@ -98,18 +98,20 @@ fn activate(plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
         stages: None,
         stage: 0,
         position: None,
-        stamp: [0; 3],
+        stamp: [i64::MIN; 3],
         snapshots,
         outer_phase,
         turn: None,
         has_fetched,
         has_settled: false,
     };
+    error_exit::start(&active);
     NESTS.with(|nests| nests.push(active));
 }
 
 /// The outer loop's next run on this PE, after any checkpoint that is due.
 pub fn next() -> Option<Run> {
+    pe::speculation::end();
     current(|active| {
         if active.stages.is_none() {
             active.open();
@@ -128,6 +130,9 @@ pub fn next() -> Option<Run> {
             {
                 if plan.has(nest::COUNTED) {
                     stats::add_shared_iterations(run.count() as u64);
+                }
+                if plan.has(nest::MAY_BREAK_OFF) && pe::count() > 1 {
+                    error_exit::speculate();
                 }
                 return Some(run);
             }

@@ -15,6 +15,7 @@ pub enum Tag {
     Failure,
     /// To a PE that may have failed: another is telling the user.
     Told,
+    Alarm,
 }
 
 #[derive(Clone, Copy, Default)]

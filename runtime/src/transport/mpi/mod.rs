@@ -8,7 +8,7 @@ pub mod failure;
 mod library;
 
 use super::backlog::{self, Backlog};
-use super::{Piece, Transport};
+use super::{Alarm, Piece, Transport};
 pub use library::Library;
 use library::{SENDS, Tag};
 use std::collections::VecDeque;
@@ -49,6 +49,7 @@ pub struct Mpi {
     /// The size up to which the backlog may grow freely.
     allowance: usize,
     failures: failure::Watch,
+    alarms: Vec<Alarm>,
 }
 
 fn unwrap_piece(bytes: &[u8]) -> Piece<'_> {
@@ -70,6 +71,7 @@ impl Mpi {
             backlog: Backlog::default(),
             allowance: backlog::BUDGET,
             failures: failure::Watch::default(),
+            alarms: Vec::new(),
         }
     }
 
@@ -157,7 +159,24 @@ impl Transport for Mpi {
         drain(unwrap_piece(&self.inbox[..len]));
     }
 
+    fn raise_alarm(&mut self, alarm: Alarm) {
+        let bytes = alarm.map(i64::to_le_bytes).as_flattened().to_vec().leak();
+        for to in (0..self.sent_to.len()).filter(|&to| to != crate::pe::me()) {
+            self.library.notify(to, Tag::Alarm, bytes);
+        }
+    }
+
+    fn alarms(&mut self) -> Vec<Alarm> {
+        while self.library.try_receive(None, Tag::Alarm, &mut self.stray).is_some() {
+            let words = self.stray.as_chunks().0;
+            self.alarms.push(std::array::from_fn(|word| i64::from_le_bytes(words[word])));
+        }
+        self.alarms.clone()
+    }
+
     fn flush(&mut self) {
+        // MPI wants no message left when it ends.
+        self.alarms();
         self.wait(None, |this| {
             this.retire();
             this.sending.is_empty().then_some(())

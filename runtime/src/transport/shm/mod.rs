@@ -9,7 +9,7 @@ mod patience;
 mod region;
 
 use super::backlog::Backlog;
-use super::{Piece, Transport};
+use super::{Alarm, Piece, Transport};
 use crate::sys::scheduler;
 use lane::{Cursor, Lane};
 use patience::Patience;
@@ -237,6 +237,17 @@ impl Transport for SharedMemory {
         {
             self.bell(to).ring();
         }
+    }
+
+    fn raise_alarm(&mut self, alarm: Alarm) {
+        let status = &self.region.statuses[self.me];
+        status.alarm.iter().zip(alarm).for_each(|(place, word)| place.store(word, SeqCst));
+        status.is_alarmed.store(true, SeqCst);
+    }
+
+    fn alarms(&mut self) -> Vec<Alarm> {
+        let alarmed = self.region.statuses.iter().filter(|status| status.is_alarmed.load(SeqCst));
+        alarmed.map(|status| status.alarm.each_ref().map(|word| word.load(SeqCst))).collect()
     }
 
     fn receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>)) {

@@ -3,7 +3,7 @@
 use super::lane::{Apart, Capacity, Lane};
 use crate::sys::{self, scheduler};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicU32};
 use std::time::Duration;
 
 /// What a PE shows of itself to the others and to the supervisor.
@@ -13,6 +13,9 @@ pub struct Status {
     pub activity: Apart<Activity>,
     /// Set when the PE reaches the program's end.
     pub finished: AtomicBool,
+    /// Set once `alarm` is complete.
+    pub is_alarmed: AtomicBool,
+    pub alarm: [AtomicI64; 4],
 }
 
 pub struct Activity {
