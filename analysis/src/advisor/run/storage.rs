@@ -171,11 +171,30 @@ impl Run<'_, '_> {
     }
 
     /// Notes an assignment to an element of an integer array.
+    /// The likely size of a value that a loop puts in a table. Powers of the index are the sizes of the
+    /// levels of a multigrid, where nearly all the work is on the last two.
+    fn likely_in_table(&mut self, frame: &mut Frame, value: &Expr) -> Option<f64> {
+        let mut has_power = false;
+        visit::exprs(Part::Expr(value), &mut |expr| {
+            has_power |= matches!(expr.kind, ExprKind::Binary(BinaryOp::Pow, ..))
+        });
+        let ends = self.profile.loops[self.current].bounds.iter().flat_map(|(start, end)| [start, end]);
+        let top = ends.filter_map(|end| self.symbols.likely(end)).reduce(f64::max).filter(|_| has_power);
+        let (depth, all) = (self.depth(), &self.symbols.all);
+        let index = top.and_then(|_| all.ids().rev().find(|&id| all[id].index_of == Some(depth)));
+        let usual = index
+            .map(|index| std::mem::replace(&mut self.symbols.all[index].likely, top.map(|top| top - 1.0)));
+        let value = self.value(frame, value);
+        let likely = self.symbols.likely(&value);
+        index.zip(usual).into_iter().for_each(|(index, usual)| self.symbols.all[index].likely = usual);
+        likely
+    }
+
     pub(super) fn store(&mut self, frame: &mut Frame, place: &Place, value: &Expr) {
-        let ((array, position), value) = (self.locate(frame, place), self.value(frame, value));
+        let ((array, position), likely) = (self.locate(frame, place), self.likely_in_table(frame, value));
         let contents = self.contents.entry(array).or_default();
         contents.read.clear();
-        if let Some(likely) = self.symbols.likely(&value) {
+        if let Some(likely) = likely {
             contents.likely.insert(position, likely);
             contents.greatest = Some(contents.greatest.map_or(likely, |greatest| greatest.max(likely)));
         }
