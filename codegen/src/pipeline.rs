@@ -97,7 +97,14 @@ pub fn transformed_loops(program: &Program, sources: &Sources) -> Vec<Transforme
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Vec::new();
     }
-    [transformed, optimise(&mut program, &options)].concat()
+    // A routine's loop is transformed again in each copy that is inlined.
+    let mut loops = Vec::new();
+    for each in [transformed, optimise(&mut program, &options)].concat() {
+        if !loops.contains(&each) {
+            loops.push(each);
+        }
+    }
+    loops
 }
 
 /// Makes an SPMD program ready for an emitter, and says what became of its loops.
