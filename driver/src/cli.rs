@@ -1,9 +1,14 @@
 //! The command line.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::dependencies::Dependencies;
+use crate::failure::Outcome;
+use crate::linker_words::LinkerWords;
+use crate::load::Language;
+use crate::{output, spelling};
 
 #[derive(Debug, Parser)]
 #[command(name = "oxyc", version, about, args_conflicts_with_subcommands = true, args_override_self = true)]
@@ -59,6 +64,9 @@ pub struct SourceFlags {
     /// As in gfortran: -ffixed-line-length-N, -fsyntax-only, -fdefault-real-8, -fno-automatic and others
     #[arg(short = 'f', value_name = "FEATURE")]
     pub features: Vec<String>,
+    /// The files that follow a `-x`.
+    #[arg(skip)]
+    pub languages: Vec<(PathBuf, Language)>,
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -122,6 +130,13 @@ pub struct Build {
     /// A flag for the linking C compiler, such as -static
     #[arg(long, hide = true, allow_hyphen_values = true)]
     pub link_flag: Vec<String>,
+    #[arg(skip)]
+    pub linker: LinkerWords,
+    #[arg(skip)]
+    pub dependencies: Dependencies,
+    /// A warning for each flag, other than a `-f` one, that is taken and not honoured.
+    #[arg(skip)]
+    pub ignored: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -157,27 +172,33 @@ impl Build {
 }
 
 impl Cli {
-    /// Exits with 2 if the command line is wrong.
-    pub fn read() -> Cli {
-        Cli::parse_from(std::env::args_os().filter_map(respell))
-    }
-}
-
-/// Puts gfortran's spellings as clap reads them, and drops the flags that change nothing here.
-fn respell(word: OsString) -> Option<OsString> {
-    let Some(text) = word.to_str() else { return Some(word) };
-    Some(match text {
-        "-O" => "-O1".into(),
-        "-W" => "-Wextra".into(),
-        "-g1" | "-g2" | "-g3" | "-ggdb" | "-ggdb3" | "-gdwarf" | "-gdwarf-4" | "-gdwarf-5" => "-g".into(),
-        "-cpp" | "-nocpp" => format!("-{text}").into(),
-        "-s" | "-static" | "-rdynamic" | "-pthread" | "-pie" | "-no-pie" | "-shared" | "-static-libgcc" => {
-            format!("--link-flag={text}").into()
+    /// `None` if the command line only asked a question, which has been answered. Clap exits with 2 on what it refuses.
+    pub fn read() -> Outcome<Option<Cli>> {
+        let mut args = std::env::args_os();
+        let mut head: Vec<_> = args.next().into_iter().collect();
+        let mut words = spelling::expand(args, 0)?;
+        let first = words.first().and_then(|word| word.to_str()).unwrap_or_default();
+        let advises = first == "advise";
+        if advises {
+            head.push(words.remove(0));
+        } else if words.is_empty() || first == "help" || Command::has_subcommand(first) {
+            return Ok(Some(Cli::parse_from([head, words].concat())));
         }
-        "-g0" | "-pipe" | "-pedantic" | "-pedantic-errors" | "-static-libgfortran" => return None,
-        _ if text.starts_with("-std=") || (text.starts_with("-J") && text.len() > 2) => return None,
-        _ => word,
-    })
+        let spelt = spelling::respell(words, !advises)?;
+        if let Some(answer) = spelt.answer {
+            return output::print(None, format!("{answer}\n").as_bytes()).map(|()| None);
+        }
+        let mut cli = Cli::parse_from([head, spelt.words].concat());
+        let source = match &mut cli.command {
+            Some(Command::Advise(advise)) => &mut advise.source,
+            _ => &mut cli.build.source,
+        };
+        source.languages = spelt.languages;
+        source.include_dirs.extend(spelt.system_dirs);
+        let Build { linker, dependencies, ignored, .. } = &mut cli.build;
+        (*linker, *dependencies, *ignored) = (spelt.linker, spelt.dependencies, spelt.warnings);
+        Ok(Some(cli))
+    }
 }
 
 fn level(text: &str) -> Result<u8, String> {

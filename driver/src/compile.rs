@@ -8,6 +8,7 @@ use std::thread;
 use oxyc_codegen::{pipeline, trace};
 use oxyc_frontend::ir;
 
+use crate::archives;
 use crate::capsule::Capsule;
 use crate::cli::{Build, Stage};
 use crate::failure::{Failure, Outcome};
@@ -21,10 +22,12 @@ use crate::render::Reporter;
 use crate::rust_backend::{self, Runtime};
 use crate::whole::Whole;
 
-pub fn build(build: &Build) -> Outcome {
-    check_command(build)?;
+pub fn build(mut build: Build) -> Outcome {
+    check_command(&build)?;
+    let _members = archives::unpack_whole(&mut build)?;
+    let build = &build;
     let (sources, others): (Vec<_>, Vec<_>) =
-        build.inputs.iter().map(PathBuf::as_path).partition(|path| load::is_source(path));
+        build.inputs.iter().map(PathBuf::as_path).partition(|path| build.source.is_source(path));
     if build.compile_only && !build.source.syntax_only() && !build.preprocess_only {
         return objects(build, &sources, &others);
     }
@@ -35,12 +38,16 @@ pub fn build(build: &Build) -> Outcome {
             &files.into_iter().flat_map(|file| file.bytes).collect::<Vec<_>>(),
         );
     }
-    program(build, Whole::assemble(build, files, &others)?)
+    let whole = Whole::assemble(build, files.clone(), &others)?;
+    let result = build.output.as_deref().unwrap_or(Path::new("a.out"));
+    build.dependencies.write(result, &files, &whole.loaded.includes)?;
+    program(build, whole)
 }
 
 fn check_command(build: &Build) -> Outcome {
     flags::dialect(&build.source.features)?;
-    flags::ignored(&build.source.features).try_for_each(|warning| Reporter::of(build).warn(&warning))?;
+    let mut ignored = flags::ignored(&build.source.features).chain(build.ignored.iter().cloned());
+    ignored.try_for_each(|warning| Reporter::of(build).warn(&warning))?;
     CodeFlags::of(build).pipeline()?;
     build.machine.as_deref().map(machines::load).transpose()?;
     if build.inputs.is_empty() {
@@ -54,7 +61,9 @@ fn check_command(build: &Build) -> Outcome {
             "-shared is not supported; put the objects in a static archive".to_owned(),
         ));
     }
-    if let Some(path) = build.inputs.iter().find(|path| load::is_free_form(path)) {
+    if let Some(path) =
+        build.inputs.iter().find(|path| load::is_free_form(path) && !build.source.is_source(path))
+    {
         return Err(Failure::Error(format!(
             "{} is free-form Fortran, and oxyc reads only fixed form",
             path.display()
@@ -174,6 +183,7 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     let reporter = Reporter::of(build);
     reporter.show(&sources, &diagnostics)?;
     output::check(destination, includes.values().map(|(path, _)| path))?;
+    build.dependencies.write(destination, std::slice::from_ref(&file), &includes)?;
     let flags = CodeFlags::of(build);
     let mut options = flags.pipeline()?;
     let capsule = Capsule { file, includes, flags, has_directives: program.has_directives };

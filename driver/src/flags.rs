@@ -18,13 +18,16 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow- dollar-ok range-check 
     asynchronous-unwind exceptions globals loop- ipa- dec syntax-only bounds-check check fp-contract \
     float-store excess-precision rounding-math signaling-nans cx- free-line-length record-marker=4 external-blas \
     fpe-summary dump-core init-derived repack-arrays realloc-lhs pad-source merge- builtin ident gcse ivopts \
-    strength-reduce rerun- force- move- peephole caller-saves emulate-complex case- silent ugly- f77 pedantic";
+    strength-reduce rerun- force- move- peephole caller-saves emulate-complex case- silent ugly- f77 pedantic \
+    all-intrinsics";
 
 /// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
 const IGNORED: &[(&str, &str)] = &[
     ("fpe-trap=", "arithmetic goes on with infinities and NaNs"),
     ("openmp", "OpenMP's lines are comments"),
     ("openacc", "OpenACC's lines are comments"),
+    ("profile-arcs", "a run writes no counts for gcov"),
+    ("test-coverage", "no notes for gcov are written"),
     ("trapv", "integers wrap"),
 ];
 

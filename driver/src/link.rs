@@ -50,7 +50,7 @@ pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
         let mut cc = if build.mpi { mpi::linker(&scratch)? } else { Command::new("cc") };
         // Relaxation would turn references to a COMMON block into offsets that reach only 2 GiB.
         cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
-        cc.args(build.warnings.iter().filter(|flag| flag.starts_with("l,")).map(|flag| format!("-W{flag}")));
+        cc.args(build.linker.options.iter().flat_map(|option| ["-Xlinker".as_ref(), option.as_os_str()]));
         cc.args(build.library_dirs.iter().flat_map(|dir| [Path::new("-L"), dir]));
         // The C library's mathematics goes before the runtime, which holds slower copies of some of it.
         let (objects, archives): (Vec<_>, Vec<_>) =

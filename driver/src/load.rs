@@ -34,6 +34,23 @@ pub struct Loaded {
     pub includes: Includes,
 }
 
+/// How `-x` says to read a file, whatever its name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Plain,
+    Preprocessed,
+}
+
+impl SourceFlags {
+    fn language(&self, path: &Path) -> Option<Language> {
+        self.languages.iter().find(|(file, _)| file == path).map(|&(_, language)| language)
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        is_source(path) || self.language(path).is_some()
+    }
+}
+
 fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
@@ -49,7 +66,9 @@ pub fn is_free_form(path: &Path) -> bool {
 /// Reads a source file, through the C preprocessor if its name or the flags ask for that.
 pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
-    if !flags.nocpp && (flags.cpp || extension(path).starts_with('F') || extension(path) == "fpp") {
+    let by_name = extension(path).starts_with('F') || extension(path) == "fpp";
+    let asked = flags.language(path).map_or(by_name, |language| language == Language::Preprocessed);
+    if !flags.nocpp && (flags.cpp || asked) {
         bytes = preprocess(path, flags)?;
     }
     Ok(SourceFile { name: path.display().to_string(), bytes, features: flags.features.clone() })

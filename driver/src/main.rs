@@ -1,13 +1,16 @@
 //! The `oxyc` command.
 
 mod advise;
+mod archives;
 mod capsule;
 mod cli;
 mod compile;
 mod crash;
+mod dependencies;
 mod failure;
 mod flags;
 mod link;
+mod linker_words;
 mod llvm_backend;
 mod load;
 mod lsp;
@@ -19,6 +22,7 @@ mod output;
 mod render;
 mod report;
 mod rust_backend;
+mod spelling;
 mod whole;
 
 use std::process::ExitCode;
@@ -27,7 +31,11 @@ use cli::{Cli, Command};
 use failure::Outcome;
 
 fn main() -> ExitCode {
-    let cli = Cli::read();
+    let cli = match Cli::read() {
+        Ok(Some(cli)) => cli,
+        Ok(None) => return ExitCode::SUCCESS,
+        Err(failure) => return failure.report(),
+    };
     crash::guard(move || match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
@@ -36,7 +44,7 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Outcome {
     match cli.command {
-        None => compile::build(&cli.build),
+        None => compile::build(cli.build),
         Some(Command::Advise(command)) => advise::run(&command),
         Some(Command::Explain { code }) => advise::explain(code.as_deref()),
         Some(Command::Lsp { .. }) => lsp::serve(),

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use object::read::archive::ArchiveFile;
 use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
+use crate::archives::{self, Library};
 use crate::capsule::{self, Capsule};
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
@@ -19,6 +19,8 @@ pub struct Object {
     pub defines: HashSet<String>,
     /// What it refers to and does not define, `COMMON` blocks without data included.
     pub needs: HashSet<String>,
+    /// Those of its needs that are no `COMMON` blocks, so that other code must define them.
+    pub undefined: HashSet<String>,
     /// Empty if `oxyc` did not compile it.
     pub capsules: Vec<Capsule>,
 }
@@ -40,13 +42,13 @@ impl Objects {
     ) -> Outcome<Objects> {
         let mut objects = Objects::default();
         let mut members = Vec::new();
-        let libraries: Vec<_> = (build.libraries.iter())
-            .filter(|name| !matches!(name.as_str(), "m" | "c" | "pthread" | "dl" | "rt" | "gfortran"))
-            .map(|name| find_archive(name, &build.library_dirs))
-            .collect();
-        objects.opaque = libraries.contains(&None);
-        for path in paths.iter().copied().chain(libraries.iter().flatten().map(PathBuf::as_path)) {
-            objects.read(path, &mut members)?;
+        paths.iter().try_for_each(|path| objects.read(path, &mut members))?;
+        for library in archives::libraries(build) {
+            match library {
+                Library::Archive(path) => objects.read(&path, &mut members)?,
+                Library::Unseen => objects.opaque = true,
+                Library::System => {}
+            }
         }
         let (mut defined, mut needed) = (defines.clone(), needs.clone());
         needed.insert("main".to_owned());
@@ -71,24 +73,14 @@ impl Objects {
     fn read(&mut self, path: &Path, members: &mut Vec<Object>) -> Outcome {
         let bytes = fs::read(path).map_err(Failure::io("read", path))?;
         let name = path.display().to_string();
-        let Ok(archive) = ArchiveFile::parse(&*bytes) else {
+        let is_archive = archives::members(path, &bytes, |member, bytes| {
+            parse(format!("{name}({member})"), bytes).map(|object| members.extend(object))
+        })?;
+        if !is_archive {
             match parse(name, &bytes)? {
                 Some(object) => self.taken.push(Object { path: Some(path.to_owned()), ..object }),
                 None => self.opaque = true,
             }
-            return Ok(());
-        };
-        for member in archive.members() {
-            let damaged = |error| Failure::Error(format!("{name} is damaged: {error}"));
-            let member = member.map_err(damaged)?;
-            let member_name = String::from_utf8_lossy(member.name());
-            let label = format!("{name}({member_name})");
-            members.extend(if member.is_thin() {
-                let file = path.with_file_name(&*member_name);
-                parse(label, &fs::read(&file).map_err(Failure::io("read", &file))?)?
-            } else {
-                parse(label, member.data(&*bytes).map_err(damaged)?)?
-            });
         }
         Ok(())
     }
@@ -96,17 +88,6 @@ impl Objects {
     pub fn capsules(&self) -> impl Iterator<Item = &Capsule> + Clone {
         self.taken.iter().flat_map(|object| &object.capsules)
     }
-}
-
-/// The static library that the linker will take for `-lNAME`, if it is in one of the `-L` directories.
-fn find_archive(name: &str, dirs: &[PathBuf]) -> Option<PathBuf> {
-    let files = match name.strip_prefix(':') {
-        Some(file) => vec![file.to_owned()],
-        None => vec![format!("lib{name}.so"), format!("lib{name}.a")],
-    };
-    let found =
-        dirs.iter().flat_map(|dir| files.iter().map(|file| dir.join(file))).find(|path| path.is_file());
-    found.filter(|path| path.extension().is_some_and(|extension| extension == "a"))
 }
 
 /// `None` for what is not a relocatable object, such as a shared library or a linker script.
@@ -120,8 +101,10 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
         let list = if symbol.is_undefined() || symbol.is_common() { &mut needs } else { &mut defines };
         list.extend(symbol.name().ok().map(str::to_owned));
     }
+    let undefined = file.symbols().filter(|symbol| symbol.is_undefined());
+    let undefined = undefined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
     let section = file.section_by_name(capsule::SECTION).and_then(|section| section.data().ok());
     let capsules = Capsule::decode_all(section.unwrap_or_default())
         .map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?;
-    Ok(Some(Object { name, path: None, defines, needs, capsules }))
+    Ok(Some(Object { name, path: None, defines, needs, undefined, capsules }))
 }

@@ -59,11 +59,6 @@ impl Whole {
             loaded = load::compile(&files, includes, &build.source.include_dirs)?;
             reporter.errors_only().show(&loaded.sources, &loaded.diagnostics)?;
         }
-        if auto {
-            let foreign = foreign_symbols(&loaded.program, &objects).into_iter().collect();
-            loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref())?;
-        }
-
         let links = build.emit.is_none() && !build.source.syntax_only();
         let has_main = |object: &Object| object.defines.contains("main");
         if links && loaded.program.main().is_none() && !objects.opaque && !objects.taken.iter().any(has_main)
@@ -71,13 +66,19 @@ impl Whole {
             let advice = "add the file that holds it, or give -c to make an object";
             return Err(Failure::Error(format!("there is no main program; {advice}")));
         }
+        objects.opaque |= links && calls_unseen_code(&loaded.program, &objects);
+        if auto {
+            let foreign = foreign_symbols(&loaded.program, &objects).into_iter().collect();
+            loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref())?;
+        }
         if loaded.program.has_directives {
             objects.taken.iter().try_for_each(|object| warn_of_output(&loaded.program, object, reporter))?;
         }
         let foreign = foreign_symbols(&loaded.program, &objects);
         let Program { units, underscores, .. } = &mut loaded.program;
         units.iter_mut().for_each(|unit| unit.exported &= foreign.contains(&underscores.symbol(&unit.name)));
-        let owns_commons = !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
+        let owns_commons =
+            !objects.opaque && !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
         let foreign_symbols = in_usual_spelling(&loaded.program, &foreign);
         let needs_libgfortran =
             objects.taken.iter().flat_map(|object| &object.needs).any(|name| name.starts_with("_gfortran_"));
@@ -111,6 +112,18 @@ fn add(files: &mut Vec<SourceFile>, all: &mut Includes, mut file: SourceFile, ow
     all.extend(
         own.into_iter().map(|((name, from), (path, bytes))| ((name, rename(from)), (rename(path), bytes))),
     );
+}
+
+/// Whether a Fortran routine is called that no object defines. If the link succeeds, it has come from a file that
+/// the driver was not shown.
+fn calls_unseen_code(program: &Program, objects: &Objects) -> bool {
+    let own: HashSet<_> = defined(program).into_iter().chain(commons(program, |_| true)).collect();
+    let by_objects = objects.taken.iter().flat_map(|object| &object.undefined);
+    let by_objects = by_objects.filter(|name| name.ends_with('_') && !name.starts_with('_')).cloned();
+    let is_seen = |name: &String| {
+        own.contains(name) || objects.taken.iter().any(|object| object.defines.contains(name))
+    };
+    !externals(program).iter().map(|name| program.symbol(name)).chain(by_objects).all(|name| is_seen(&name))
 }
 
 /// The symbols that other code may define or refer to: all of the program's, where that code cannot be seen.

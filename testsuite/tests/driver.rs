@@ -279,3 +279,109 @@ fn gdb_shows_fortran_lines_and_variables() {
         assert!(said.contains(wanted), "no {wanted:?} in:\n{said}");
     }
 }
+
+/// `main.o`, and `libparts.a` with the rest of the program.
+fn archived() -> Project {
+    let project = spread_out();
+    project.prints("oxyc -c -Iinc -ffixed-line-length-0 *.f; ar rc libparts.a fill.o total.o");
+    project
+}
+
+#[test]
+fn inputs_that_are_passed_to_the_linker_are_seen() {
+    let project = archived();
+    let spmd = project.prints("oxyc main.o libparts.a --emit spmd");
+    project.write("words", "-L. 'libparts.a'\n");
+    for inputs in [
+        "-Wl,--whole-archive,libparts.a,--no-whole-archive",
+        "-L. -Wl,--whole-archive -lparts -Wl,--no-whole-archive",
+        "-Wl,--push-state,--whole-archive,libparts.a,--pop-state",
+        "-Wl,--start-group,libparts.a,--end-group",
+        "-Wl,-L.,-lparts",
+        "-L. -Wl,-Bstatic,-l,parts,-Bdynamic",
+        "-Wl,-z,now,--as-needed,fill.o,total.o,-Map,map",
+        "-Xlinker -L -Xlinker . -Xlinker --library=parts",
+        "-Wl,@words",
+        "@words",
+    ] {
+        assert_eq!(project.prints(&format!("oxyc main.o {inputs} --emit spmd")), spmd, "{inputs}");
+        assert_eq!(project.prints(&format!("oxyc main.o {inputs}; OXY_PES=3 ./a.out")), "  5050.0\n");
+    }
+    assert_eq!(project.prints("LIBRARY_PATH=$PWD oxyc main.o -lparts --emit spmd"), spmd);
+    assert_eq!(project.prints("touch libparts.so; oxyc -static main.o -L. -lparts --emit spmd"), spmd);
+    project.fails(
+        "ar rc libparts.a unused.o; oxyc -O0 main.o -Wl,--whole-archive,libparts.a,-E",
+        1,
+        "missing_",
+    );
+}
+
+#[test]
+fn objects_that_only_the_linker_finds_get_the_right_data() {
+    let project = archived();
+    project.prints("echo 'INPUT(total.o)' | tee script > libwrapped.so");
+    for hidden in ["script", "-Wl,--as-needed,script", "-L. -lwrapped"] {
+        let run = format!("oxyc main.o fill.o {hidden}; OXY_PES=3 ./a.out");
+        assert_eq!(project.prints(&run), "  5050.0\n", "{hidden}");
+    }
+}
+
+#[test]
+fn the_flags_of_old_makefiles_are_taken() {
+    let project = Project::new(&[("a.f", HELLO), ("loop", "@loop"), ("open", "'a.f")]);
+    let flags = "-O2 -gdwarf-2 -ggdb -g3 -ansi -traditional --param max-unroll-times=4 -fall-intrinsics -J mod \
+                 -march=native -Wall -Xlinker -z -Xlinker now -lm";
+    assert_eq!(project.prints(&format!("oxyc -Werror {flags} a.f; ./a.out")), "hello\n");
+    assert!(project.prints("objdump -h a.out").contains(".debug_line"));
+    assert_eq!(project.prints(&format!("oxyc advise {flags} -pg a.f")), project.prints("oxyc advise a.f"));
+    for flag in ["-p", "-pg", "--coverage"] {
+        assert!(project.prints(&format!("oxyc {flag} a.f 2>&1")).contains(&format!("{flag} is ignored")));
+    }
+    assert_eq!(project.prints("oxyc -dumpversion; oxyc -dumpmachine"), "12\nx86_64-linux-gnu\n");
+    for flag in ["-S", "-gcodeview", "-nostdlib", "-x c"] {
+        project.fails(&format!("oxyc {flag} a.f"), 2, &format!("{flag} is not supported"));
+    }
+    project.fails("oxyc a.f -Xlinker", 2, "-Xlinker needs a value");
+    project.fails("oxyc a.f -Wl,-l", 2, "-l needs a value");
+    project.fails("oxyc @loop", 2, "response files deep");
+    project.fails("oxyc @open", 2, "not closed");
+    project.fails("oxyc @none", 1, "cannot read none");
+}
+
+#[test]
+fn a_language_can_be_named_and_dependencies_listed() {
+    let source = "#include \"size.h\"\n      include 'k.inc'\n      print '(i2)', SIZE + k\n      end\n";
+    let project = Project::new(&[
+        ("p.src", source),
+        ("sys/size.h", "#define SIZE 40\n"),
+        ("sys/k.inc", "      k = 1\n"),
+        ("my inc/k.inc", "      k = 2\n"),
+        ("hello.txt", HELLO),
+    ]);
+    let compile = "oxyc -c -isystem sys -I 'my inc' -x f77-cpp-input p.src";
+    assert_eq!(project.prints(&format!("{compile} -MD; oxyc p.o; ./a.out")), "42\n");
+    assert_eq!(project.prints("cat p.d"), "p.o: p.src sys/size.h my\\ inc/k.inc\n");
+    assert_eq!(
+        project.prints(&format!("{compile} -MMD -MP -MF deps -MT all; cat deps")),
+        "all: p.src sys/size.h my\\ inc/k.inc\nsys/size.h:\nmy\\ inc/k.inc:\n"
+    );
+    project.fails(&format!("{compile} -MD -MF p.src"), 2, "would overwrite");
+    assert_eq!(project.prints("oxyc -MD -xf77 hello.txt -o hi; ./hi; cat hi.d"), "hello\nhi: hello.txt\n");
+}
+
+#[test]
+fn advice_lists_a_transformed_loop_once() {
+    let sweep = "      subroutine sweep
+      common u(500,500), v(500,500)
+      do 10 j = 2, 499
+      do 10 i = 2, 499
+   10 v(i,j) = u(i-1,j) + u(i+1,j) + u(i,j-1) + u(i,j+1)
+      do 20 j = 2, 499
+      do 20 i = 2, 499
+   20 u(i,j) = v(i,j)
+      end
+";
+    let main = "      do 10 k = 1, 50\n   10 call sweep\n      end\n";
+    let advice = Project::new(&[("main.f", main), ("sweep.f", sweep)]).prints("oxyc advise main.f sweep.f");
+    assert_eq!(advice.matches("sweep.f:6: this loop is fused").count(), 1, "{advice}");
+}

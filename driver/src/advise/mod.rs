@@ -36,7 +36,7 @@ pub struct Advise {
     #[arg(long, value_name = "GRID")]
     pes: Option<String>,
     #[command(flatten)]
-    source: SourceFlags,
+    pub source: SourceFlags,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -53,7 +53,7 @@ enum Format {
 
 pub fn run(command: &Advise) -> Outcome {
     let target = target(command.machine.as_deref(), command.pes.as_deref())?;
-    if let Some(path) = command.files.iter().find(|path| !load::is_source(path)) {
+    if let Some(path) = command.files.iter().find(|path| !command.source.is_source(path)) {
         return Err(Failure::Usage(format!(
             "{} is not a fixed-form Fortran source, such as a .f file",
             path.display()

@@ -1,0 +1,56 @@
+//! `-MD`: a rule for `make` that lists the files that a result was made from.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::failure::Outcome;
+use crate::load::{Includes, SourceFile};
+use crate::output;
+
+#[derive(Clone, Debug, Default)]
+pub struct Dependencies {
+    pub wanted: bool,
+    /// `-MF`.
+    pub file: Option<PathBuf>,
+    /// `-MP`: an empty rule for each included file, so that `make` outlives its removal.
+    pub phony: bool,
+    targets: Vec<String>,
+}
+
+impl Dependencies {
+    pub fn add_target(&mut self, name: &OsStr, quote: bool) {
+        let name = name.to_string_lossy();
+        self.targets.push(if quote { quoted(&name) } else { name.into_owned() });
+    }
+
+    pub fn write(&self, result: &Path, sources: &[SourceFile], includes: &Includes) -> Outcome {
+        if !self.wanted || sources.is_empty() {
+            return Ok(());
+        }
+        let mut files: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
+        let marked = sources.iter().flat_map(|source| marked_files(&source.bytes));
+        for name in marked.chain(includes.values().map(|(path, _)| path.clone())) {
+            if !files.contains(&name) && Path::new(&name).is_file() {
+                files.push(name);
+            }
+        }
+        let targets =
+            if self.targets.is_empty() { quoted(&result.to_string_lossy()) } else { self.targets.join(" ") };
+        let names: Vec<_> = files.iter().map(|name| quoted(name)).collect();
+        let mut text = format!("{targets}: {}\n", names.join(" "));
+        text.extend(names[sources.len()..].iter().filter(|_| self.phony).map(|name| format!("{name}:\n")));
+        let path = self.file.clone().unwrap_or_else(|| result.with_extension("d"));
+        output::check(&path, &files)?;
+        output::write(&path, text.as_bytes())
+    }
+}
+
+/// The files in the preprocessor's line markers, such as `# 1 "sizes.h" 1`.
+fn marked_files(source: &[u8]) -> impl Iterator<Item = String> {
+    let markers = source.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"# "));
+    markers.filter_map(|line| String::from_utf8_lossy(line).split('"').nth(1).map(str::to_owned))
+}
+
+fn quoted(name: &str) -> String {
+    name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
+}
