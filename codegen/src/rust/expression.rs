@@ -255,7 +255,9 @@ impl Function<'_, '_> {
         let method = format_ident!("{method}");
         match function {
             // Rust has methods of these names that round otherwise, or that are not stable.
-            Asinh | Acosh | Atanh | Erf | Erfc | Gamma => quote!(Real::#method(#x)),
+            Asinh | Acosh | Atanh | Erf | Erfc | Gamma if matches!(operands[0].ty, Type::Real(_)) => {
+                quote!(Real::#method(#x))
+            }
             _ => quote!(#x.#method(#(#rest),*)),
         }
     }

@@ -81,7 +81,8 @@ pub enum Intrinsic {
     Round,
     Floor,
     Ceil,
-    /// This to `Cos` take real or complex operands, and `Tan` to `LogGamma` real ones.
+    /// This to `Atanh` take real or complex operands, but for `Log10` and `Atan2`. Those, and `Erf` to `LogGamma`,
+    /// take real ones.
     Sqrt,
     Exp,
     Log,

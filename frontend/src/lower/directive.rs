@@ -21,6 +21,16 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    pub(super) fn check_host_names(&mut self) {
+        for name in &self.tree.host_names {
+            if let Some(&id) =
+                self.names.get(name.text.as_str()).filter(|&&id| self.symbols[id].dims.is_some())
+            {
+                self.attempt(|this| this.misuse::<()>(id, name.span, "a routine"));
+            }
+        }
+    }
+
     fn placement(
         &mut self,
         class: Class,

@@ -9,7 +9,8 @@ use library::*;
 use nest::Target;
 
 const OPTIONS: &[&str] = &[
-    "file", "status", "access", "form", "blank", "position", "action", "delim", "pad", "convert", "advance",
+    "file", "status", "access", "form", "blank", "position", "action", "delim", "pad", "convert", "decimal",
+    "encoding", "advance",
 ];
 const TEXT_ANSWERS: &[&str] = &[
     "name",
@@ -29,17 +30,23 @@ const TEXT_ANSWERS: &[&str] = &[
     "delim",
     "pad",
     "convert",
+    "decimal",
+    "encoding",
 ];
+/// The specifiers that may have only their default value, with that value.
+const FIXED: &[(&str, &str)] = &[("decimal", "POINT"), ("encoding", "DEFAULT")];
 const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
 const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named"];
 
 fn keywords(verb: Verb) -> Vec<&'static str> {
     let own: &[&[&str]] = match verb {
-        Verb::Read => &[&["fmt", "nml", "rec", "pos", "advance", "end", "eor"]],
-        Verb::Write => &[&["fmt", "nml", "rec", "pos", "advance", "delim"]],
+        Verb::Read => {
+            &[&["fmt", "nml", "rec", "pos", "advance", "end", "eor", "size", "blank", "pad", "decimal"]]
+        }
+        Verb::Write => &[&["fmt", "nml", "rec", "pos", "advance", "delim", "decimal"]],
         Verb::Open => &[&OPTIONS[..OPTIONS.len() - 1], &["recl", "newunit"]],
         Verb::Close => &[&["status"]],
-        Verb::Inquire => &[&["file"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
+        Verb::Inquire => &[&["file", "iolength"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
         Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush => &[],
     };
     [&["unit", "err", "iostat", "iomsg"], &own.concat()[..]].concat()
@@ -118,6 +125,14 @@ pub fn implied_do(item: &ast::Expr) -> Option<(&[ast::Expr], &ast::Name, impl It
 impl<'a> Lowerer<'a> {
     pub(super) fn io(&mut self, verb: Verb, list: &'a [ast::Expr], items: &'a [ast::Expr]) -> Lowered<()> {
         let mut control = Control::new(verb, list)?;
+        if let Some(answer) = control.take("iolength") {
+            return match control.0.first() {
+                Some((_, other)) => {
+                    fail(other.span, "`IOLENGTH=` must stand alone", "ask this in another `INQUIRE`")
+                }
+                None => self.io_length(answer, items),
+            };
+        }
         let handlers = self.handlers(&mut control)?;
         if matches!(verb, Verb::Read | Verb::Write) {
             self.transfer(verb == Verb::Read, control, &handlers, items)?;
@@ -181,12 +196,29 @@ impl<'a> Lowerer<'a> {
         }
         for (word, value) in control.0 {
             let (function, value) = match OPTIONS.contains(&word) {
-                true => (&IO_OPTION, Arg::Text(self.text(value)?)),
+                true => (&IO_OPTION, Arg::Text(self.option(word, value)?)),
                 false => (&IO_NUMBER, by_value(self.index(value)?, Type::LONG)),
             };
             self.runtime(function, [literal(word), value]);
         }
         Ok(())
+    }
+
+    fn option(&mut self, word: &str, written: &'a ast::Expr) -> Lowered<Text> {
+        let value = self.text(written)?;
+        match (&value, FIXED.iter().find(|(keyword, _)| *keyword == word)) {
+            (Text::Literal(given), Some((_, only)))
+                if !given.trim_ascii_end().eq_ignore_ascii_case(only.as_bytes()) =>
+            {
+                let message = format!("only `{}='{only}'` is supported", word.to_uppercase());
+                let help = match word {
+                    "decimal" => "for a decimal comma, put `DC` in the format",
+                    _ => "leave it out; the bytes of a string are read and written as they are",
+                };
+                fail(written.span, message, help)
+            }
+            _ => Ok(value),
+        }
     }
 
     fn file_statement(&mut self, verb: Verb, mut control: Control<'a>, handlers: &Handlers) -> Lowered<()> {
@@ -245,6 +277,10 @@ impl<'a> Lowerer<'a> {
         if let Some((_, extra)) = control.0.iter().find(|(word, _)| *word == "nml") {
             return fail(extra.span, "a namelist cannot have a format", "remove one of them");
         }
+        let size = control.take("size");
+        if let Some(size) = size.filter(|_| !matches!(format, Format::Text(_) | Format::Array(..))) {
+            return fail(size.span, "`SIZE=` needs a format", "give one, or remove this");
+        }
         let pick = |read, write| if input { read } else { write };
         let (function, detail) = match &format {
             Format::None => (pick(&READ_UNFORMATTED, &WRITE_UNFORMATTED), None),
@@ -287,6 +323,10 @@ impl<'a> Lowerer<'a> {
         match internal.filter(|_| !input) {
             Some((file, records)) => self.runtime(&IO_END_INTERNAL, [Arg::Text(file), Arg::Value(records)]),
             None => self.runtime(&IO_END, []),
+        }
+        if let Some(variable) = size {
+            let size = self.runtime_value(&IO_SIZE, []);
+            self.store(variable, size)?;
         }
         Ok(())
     }
@@ -353,7 +393,7 @@ impl<'a> Lowerer<'a> {
         Ok(Format::Array(place, bytes.unwrap_or(Expr::long(-1))))
     }
 
-    fn element_size(&self, var: VarId) -> Expr {
+    pub(super) fn element_size(&self, var: VarId) -> Expr {
         match self.unit.vars[var].ty {
             Type::Char => self.text_length(&Text::Place(Place::of(var))),
             ty => Expr::long(ty.bytes() as i64),

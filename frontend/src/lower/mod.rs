@@ -11,6 +11,7 @@ mod expr;
 pub mod fold;
 mod intrinsic;
 mod io;
+mod iolength;
 mod preset;
 mod section;
 mod shape;
@@ -140,6 +141,7 @@ impl<'a> Lowerer<'a> {
         self.create_parameters();
         self.shape_variables();
         self.placements();
+        self.check_host_names();
         self.prologue();
         self.nodes(&self.tree.body);
         self.data_statements();

@@ -94,6 +94,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("deallocate(", "allocatable arrays are"),
     ("pointer", "pointers are"),
     ("optional", "optional arguments are"),
+    ("value", "`VALUE` arguments are"),
     ("where(", "array syntax is"),
     ("forall(", "array syntax is"),
 ];

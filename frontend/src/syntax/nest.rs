@@ -22,6 +22,8 @@ pub struct Unit {
     pub declarations: Vec<(Declaration, Span)>,
     pub data: Vec<DataSet>,
     pub placements: Vec<(crate::ir::Class, Placement)>,
+    /// The names in its `HOST` declarations.
+    pub host_names: Vec<Name>,
     pub body: Vec<Node>,
     pub labels: HashMap<u32, (Target, Span)>,
     /// What the `ASSIGN` statements give to each variable.
@@ -279,7 +281,10 @@ impl Nester<'_> {
             Directive::Loop(directive) => self.directive = Some((directive, span)),
             Directive::Broadcast(sections) => self.push(span, NodeKind::Broadcast(sections)),
             Directive::Distribute(sections) => self.push(span, NodeKind::Distribute(sections)),
-            Directive::Host(names) => self.file.host_routines.extend(names.into_iter().map(|name| name.text)),
+            Directive::Host(names) => {
+                self.file.host_routines.extend(names.iter().map(|name| name.text.clone()));
+                self.unit.host_names.extend(names);
+            }
         }
     }
 

@@ -148,6 +148,7 @@ wrappers! {
         inquire_text(view(keyword, n), view_mut(answer, m));
     oxy_inquire_number(keyword: In, n: i64) -> i64 = inquire_number(view(keyword, n));
     oxy_inquire_logical(keyword: In, n: i64) -> i32 = inquire_logical(view(keyword, n));
+    oxy_io_size() -> i64 = io_size();
     oxy_io_failed() -> i32 = io_failed();
     oxy_io_end() = io_end();
     oxy_io_end_internal(file: Out, length: i64, records: i64) =
@@ -213,6 +214,8 @@ wrappers! {
     oxy_abort() = abort();
     oxy_runtime_error(message: In, n: i64, at: In, m: i64) = runtime_error(view(message, n), view(at, m));
     oxy_pause(message: In, n: i64) = pause(view(message, n));
+    oxy_ftell(unit: i32) -> i64 = ftell(unit);
+    oxy_fseek(unit: i32, offset: i64, whence: i32) -> i32 = fseek(unit, offset, whence);
     oxy_flush_unit(unit: i32) = flush_unit(unit);
     oxy_flush_all() = flush_all();
     oxy_cpu_time() -> f64 = cpu_time();

@@ -130,5 +130,11 @@ macro_rules! functions {
     };
 }
 
-functions!(f32, cpowf, sqrt csqrtf, exp cexpf, ln clogf, sin csinf, cos ccosf);
-functions!(f64, cpow, sqrt csqrt, exp cexp, ln clog, sin csin, cos ccos);
+functions! {
+    f32, cpowf, sqrt csqrtf, exp cexpf, ln clogf, sin csinf, cos ccosf, tan ctanf, asin casinf, acos cacosf,
+    atan catanf, sinh csinhf, cosh ccoshf, tanh ctanhf, asinh casinhf, acosh cacoshf, atanh catanhf
+}
+functions! {
+    f64, cpow, sqrt csqrt, exp cexp, ln clog, sin csin, cos ccos, tan ctan, asin casin, acos cacos,
+    atan catan, sinh csinh, cosh ccosh, tanh ctanh, asinh casinh, acosh cacosh, atanh catanh
+}

@@ -11,7 +11,7 @@ use super::records::Internal;
 use super::solo::{self, Call};
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
-use super::{State, format, share, with};
+use super::{State, format, position, share, with};
 use crate::text::text_assign;
 
 /// Leaves a call to PE 0 if this PE is running alone.
@@ -305,6 +305,7 @@ fn end<T>(result: impl FnOnce(&mut Statement) -> T) -> T {
         let statement = current(&mut state.statements);
         let ended = statement.finish(&mut state.units).map(|()| result(statement));
         statement.host_transfer().into_iter().for_each(crate::trace::note);
+        state.size = statement.size();
         state.outcome = statement.error.take();
         state.statements.truncate(state.statements.len() - 1);
         ended
@@ -323,6 +324,10 @@ pub fn io_end_internal(file: &mut [u8], length: i64, records: i64) {
     let written = solo::forward(Call::EndInternal, &[length, records], &[file])
         .unwrap_or_else(|| end(Statement::written));
     file[..written.len()].copy_from_slice(&written);
+}
+
+pub fn io_size() -> i64 {
+    with(|state| state.size as i64)
 }
 
 pub fn io_status() -> i32 {
@@ -347,6 +352,16 @@ pub fn flush_unit(unit: i32) {
         flushed.map_err(|error| format!("{} ({})", error.message, state.units.title(unit)))
     });
     flushed.unwrap_or_else(|message| solo::fail(&message));
+}
+
+pub fn ftell(unit: i32) -> i64 {
+    share::number(|| with(|state| position::tell(&state.units, unit)))
+}
+
+pub fn fseek(unit: i32, offset: i64, whence: i32) -> i32 {
+    with(|state| state.units.unmirror(unit));
+    share::number(|| with(|state| position::seek(&state.units, unit, offset, whence)).map_or(-1, |()| 0))
+        as i32
 }
 
 pub fn flush_all() {

@@ -25,6 +25,8 @@ pub struct Formatted {
     ran_out: bool,
     advance: bool,
     dollar: bool,
+    /// The characters read or skipped so far, without padding and the commas that end fields.
+    pub size: usize,
 }
 
 impl Formatted {
@@ -42,6 +44,7 @@ impl Formatted {
             ran_out: false,
             advance,
             dollar: false,
+            size: 0,
         }
     }
 
@@ -87,9 +90,15 @@ impl Formatted {
                     return Code::Format.fail("Constant string in input format");
                 }
                 Step::Literal(ref text) => records.put(text)?,
-                Step::Right(count) => records.at += count,
+                Step::Right(count) => {
+                    self.size += count.min(records.ahead().len());
+                    records.at += count;
+                }
                 Step::Left(count) => records.at = records.at.saturating_sub(count),
-                Step::Column(column) => records.at = column - 1,
+                Step::Column(column) => {
+                    self.size += (column - 1).saturating_sub(records.at).min(records.ahead().len());
+                    records.at = column - 1;
+                }
                 Step::Slash(count) => (0..count)
                     .try_for_each(|_| if self.reading { records.read() } else { records.write() })?,
                 Step::Colon => {}
@@ -196,13 +205,14 @@ impl Formatted {
             }
             Edit::General { digits: None, .. } => edit::read_real(field, 0, self.modes, target)?,
             Edit::Logical { .. } => edit::read_logical(field, target)?,
-            Edit::Text { .. } => crate::text::text_assign(
-                target,
-                field.get(width.saturating_sub(target.len())..).unwrap_or_default(),
-            ),
+            // gfortran takes the last characters that the record has, where the standard pads it first.
+            Edit::Text { .. } => {
+                crate::text::text_assign(target, &field[field.len().saturating_sub(target.len())..])
+            }
         }
+        self.size += field.len();
         records.at += taken;
-        if self.ran_out && !self.advance { Err(Error::end_of_record()) } else { Ok(()) }
+        if self.ran_out && !self.advance { Err(records.run_out()) } else { Ok(()) }
     }
 
     pub fn finish(&mut self, records: &mut Records) -> Result<()> {

@@ -84,6 +84,8 @@ impl Subject {
             b"blank" => formatted.map(|c| c.blank.word()),
             b"delim" => formatted.map(|c| c.delim.unwrap_or_default().word()),
             b"pad" => formatted.map(|c| c.pad.word()),
+            b"decimal" => formatted.map(|_| "POINT"),
+            b"encoding" if connection.is_some() => formatted.map(|_| "UNKNOWN"),
             b"position" => self.position().map(Position::word),
             b"sequential" => Some(whether(&|c| c.access == Access::Sequential)),
             b"direct" => Some(whether(&|c| c.access == Access::Direct)),

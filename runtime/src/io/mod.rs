@@ -38,6 +38,8 @@ struct State {
     statements: Vec<statement::Statement>,
     /// How the last statement with handlers ended.
     outcome: Option<Error>,
+    /// The characters that the last statement took from its records, if it was a formatted `READ`.
+    size: usize,
 }
 
 per_pe!(static STATE: State = State::default());

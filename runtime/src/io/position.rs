@@ -1,4 +1,4 @@
-//! `REWIND`, `BACKSPACE`, `ENDFILE` and `FLUSH`, on PE 0.
+//! `REWIND`, `BACKSPACE`, `ENDFILE`, `FLUSH`, `FSEEK` and `FTELL`, on PE 0.
 
 use super::error::{Code, Result};
 use super::specifiers::{Access, Form};
@@ -73,6 +73,27 @@ pub fn endfile(units: &mut Units, number: i32) -> Result<()> {
     unit.leave_record();
     unit.endfile = Endfile::After;
     unit.stream.truncate()
+}
+
+pub fn tell(units: &Units, number: i32) -> i64 {
+    units.get(number).map_or(-1, |unit| unit.borrow().offset() as i64)
+}
+
+/// `None` if it fails.
+pub fn seek(units: &Units, number: i32, offset: i64, whence: i32) -> Option<()> {
+    let handle = units.get(number)?;
+    let mut unit = handle.borrow_mut();
+    let base = match whence {
+        0 => 0,
+        1 => unit.offset(),
+        2 => unit.stream.size(),
+        _ => return None,
+    };
+    unit.stream.restart(base.checked_add_signed(offset)?).ok()?;
+    (unit.half_read, unit.half_written) = (None, false);
+    // A later `WRITE` ends the file, wherever it is put.
+    unit.endfile = Endfile::Before;
+    Some(())
 }
 
 pub fn flush(units: &Units, number: i32) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::error::{Code, Error, Result};
 use super::specifiers::Access;
-use super::unit::Handle;
+use super::unit::{Endfile, Handle};
 
 /// An internal file: all of it when it is read, and the records so far when it is written.
 #[derive(Default)]
@@ -68,6 +68,31 @@ impl Records {
             return Err(unit.hit_end());
         }
         Ok(())
+    }
+
+    /// Makes a `READ`'s first record the current one. If it is `lenient` and comes right after a non-advancing one that
+    /// ran out of the file's last record, it finds an empty record, as in gfortran.
+    pub fn read_first(&mut self, lenient: bool) -> Result<()> {
+        let first = self.read();
+        let Medium::External(unit) = &self.medium else { return first };
+        let mut unit = unit.borrow_mut();
+        let is_spared =
+            std::mem::take(&mut unit.ran_out) && lenient && unit.connection.access == Access::Sequential;
+        match first {
+            Err(error) if is_spared && error.is(Code::End) => {
+                unit.endfile = Endfile::At;
+                Ok(())
+            }
+            first => first,
+        }
+    }
+
+    /// The condition for a non-advancing `READ` that asked for more than the record has.
+    pub fn run_out(&mut self) -> Error {
+        if let Medium::External(unit) = &self.medium {
+            unit.borrow_mut().ran_out = true;
+        }
+        Error::end_of_record()
     }
 
     /// Leaves the current record for the next `READ` to go on with.

@@ -66,6 +66,17 @@ impl Specifiers {
         self.texts.iter().find(|(given, _)| given == keyword.as_bytes()).map(|(_, value)| &value[..])
     }
 
+    /// Refuses all but the default value of `DECIMAL=` and `ENCODING=`.
+    pub fn check_fixed(&self) -> Result<()> {
+        for (keyword, only) in [("decimal", "POINT"), ("encoding", "DEFAULT")] {
+            if self.text(keyword).is_some_and(|value| !value.eq_ignore_ascii_case(only.as_bytes())) {
+                return Code::BadOption
+                    .fail(format!("Only {}='{only}' is supported", keyword.to_uppercase()));
+            }
+        }
+        Ok(())
+    }
+
     /// `statement` is its name, for the message.
     pub fn choice<C: Choice>(&self, statement: &str) -> Result<Option<C>> {
         let Some(value) = self.text(C::KEYWORD) else { return Ok(None) };

@@ -163,6 +163,11 @@ impl Statement {
         }
     }
 
+    /// Its `SIZE=` value.
+    pub fn size(&self) -> usize {
+        if let Some(Transfer::Formatted(_, format)) = &self.transfer { format.size } else { 0 }
+    }
+
     /// What it wrote to an internal file, with as much of the last record as fitted before an error.
     pub fn written(&mut self) -> Vec<u8> {
         let Some(records) = self.transfer.as_mut().and_then(Transfer::records) else { return Vec::new() };

@@ -96,6 +96,7 @@ impl Transfer {
         style: Style,
         given: &Specifiers,
     ) -> Result<Transfer> {
+        given.check_fixed()?;
         let (medium, connection) = match internal {
             Some(file) => (Medium::Internal(file), Connection::default()),
             None => {
@@ -122,12 +123,14 @@ impl Transfer {
         };
         let mut records = Records::new(medium);
         let delim = given.choice("data transfer")?.or(connection.delim);
+        let mut lenient = false;
         let mut transfer = match style {
             Style::Format(format) => {
                 let blank = given.choice("data transfer")?.unwrap_or(connection.blank);
                 let modes = Modes { blank_is_zero: blank == Blank::Zero, ..Modes::default() };
                 let strict = given.choice("data transfer")?.unwrap_or(connection.pad) == Pad::No;
                 let advance = given.choice("data transfer")? != Some(Advance::No);
+                lenient = advance && !strict;
                 Transfer::Formatted(records, Formatted::new(format?, reading, modes, strict, advance))
             }
             Style::List if reading => Transfer::ListIn(records, list::Reader::default()),
@@ -145,7 +148,7 @@ impl Transfer {
             }
         };
         if let Some(records) = transfer.records().filter(|_| reading) {
-            records.read()?;
+            records.read_first(lenient)?;
         }
         Ok(transfer)
     }

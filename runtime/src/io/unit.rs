@@ -67,6 +67,8 @@ pub struct Unit {
     pub half_read: Option<(Vec<u8>, usize)>,
     /// Whether a non-advancing `WRITE` left a record open.
     pub half_written: bool,
+    /// Whether the last statement was a non-advancing `READ` that ran out of its record.
+    pub ran_out: bool,
     flushing: Flushing,
 }
 
@@ -86,6 +88,7 @@ impl Unit {
             next_record: 1,
             half_read: None,
             half_written: false,
+            ran_out: false,
         }
     }
 
@@ -128,6 +131,12 @@ impl Unit {
         if std::mem::take(&mut self.half_written) && !self.preconnected {
             self.stream.write(b"\n");
         }
+    }
+
+    /// The bytes before its position. A record that is half read has left the stream whole, with its newline.
+    pub fn offset(&self) -> u64 {
+        let unread = self.half_read.as_ref().map_or(0, |(record, at)| record.len() - at + 1);
+        self.stream.position().saturating_sub(unread as u64)
     }
 
     /// The condition for a read that found the end of the file.
@@ -259,7 +268,8 @@ impl Units {
         if pe::me() != 0 {
             self.table.remove(&number);
         } else if let Some(unit) = self.table.get(&number) {
-            unit.borrow_mut().stream.mirrored = false;
+            let mut unit = unit.borrow_mut();
+            (unit.stream.mirrored, unit.ran_out) = (false, false);
         }
     }
 

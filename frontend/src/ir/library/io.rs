@@ -65,7 +65,7 @@ functions! {
     /// The conditions that the program handles itself: [`HANDLE_ERR`] and the like, or-ed together.
     IO_HANDLE: Output fn io_handle(conditions: Value(INT));
     /// A character specifier, by its lower-case keyword: `file`, `status`, `access`, `form`, `blank`,
-    /// `position`, `action`, `delim`, `pad`, `convert` or `advance`.
+    /// `position`, `action`, `delim`, `pad`, `convert`, `decimal`, `encoding` or `advance`.
     IO_OPTION: Output fn io_option(keyword: TEXT, value: TEXT);
     /// An integer specifier, by its lower-case keyword: `rec`, `recl` or `pos`.
     IO_NUMBER: Output fn io_number(keyword: TEXT, value: Value(LONG));
@@ -124,7 +124,8 @@ functions! {
     NAMELIST_GET: Outside fn namelist_get(name: TEXT, variable: Address(InOut));
 
     /// By lower-case keyword: `name`, `access`, `sequential`, `direct`, `stream`, `form`, `formatted`,
-    /// `unformatted`, `blank`, `position`, `action`, `read`, `write`, `readwrite`, `delim`, `pad` or `convert`.
+    /// `unformatted`, `blank`, `position`, `action`, `read`, `write`, `readwrite`, `delim`, `pad`, `convert`,
+    /// `decimal` or `encoding`.
     INQUIRE_TEXT: Outside fn inquire_text(keyword: TEXT, answer: Text(InOut));
     /// `number`, `recl`, `nextrec`, `size` or `pos`.
     INQUIRE_NUMBER: Outside fn inquire_number(keyword: TEXT) -> LONG;
@@ -137,6 +138,8 @@ functions! {
     IO_END: Output fn io_end();
     /// Ends a write to an internal file, and stores the records written.
     IO_END_INTERNAL: Output fn io_end_internal(file: Text(InOut), records: Value(LONG));
+    /// The `SIZE=` value of the formatted `READ` that has just ended.
+    IO_SIZE: Outside fn io_size() -> LONG;
     /// The `IOSTAT=` value of the statement that has just ended, which had an [`IO_HANDLE`].
     IO_STATUS: Output fn io_status() -> INT;
     /// Its `IOMSG=` text, stored only if it failed.

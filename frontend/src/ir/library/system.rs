@@ -22,6 +22,10 @@ functions! {
     FLUSH_UNIT: Output fn flush_unit(unit: Value(INT));
     /// `CALL FLUSH()`.
     FLUSH_ALL: Output fn flush_all();
+    /// The bytes before a unit's position, or -1 if it is not connected.
+    FTELL: Outside fn ftell(unit: Value(INT)) -> LONG;
+    /// From the start, the position or the end, as `whence` is 0, 1 or 2. It gives 0, or -1 for a failure.
+    FSEEK: Outside fn fseek(unit: Value(INT), offset: Value(LONG), whence: Value(INT)) -> INT;
     /// Starts a main program that has `-fconvert=big-endian` or `-fno-sign-zero`.
     IO_CONVENTIONS: Outside fn io_conventions(big_endian: Value(BOOL), unsigned_zero: Value(BOOL));
 
@@ -99,4 +103,5 @@ pub fn routine(name: &str) -> Option<(&'static RuntimeFn, Option<super::Type>)> 
 static SAME_NAME: &[&RuntimeFn] = &[
     &EXIT, &ABORT, &ETIME, &DTIME, &SECNDS, &IDATE, &ITIME, &FDATE, &CTIME, &SLEEP, &IARGC, &GETARG, &GETENV,
     &SYSTEM, &GETPID, &GETLOG, &HOSTNM, &GETCWD, &CHDIR, &UNLINK, &RENAME, &ACCESS, &RAND, &IRAND, &SRAND,
+    &FTELL, &FSEEK,
 ];

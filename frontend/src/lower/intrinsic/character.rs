@@ -91,6 +91,33 @@ fn order<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, op: BinaryOp) -> Lowere
     this.logical_result(holds)
 }
 
+/// `MAX` or `MIN`, whose first argument has been evaluated. The result is as long as the longest.
+pub fn extreme<'a>(
+    this: &mut Lowerer<'a>,
+    args: &Actuals<'a>,
+    first: Text,
+    which: Intrinsic,
+) -> Lowered<Value> {
+    let beats = if which == Intrinsic::Max { BinaryOp::Gt } else { BinaryOp::Lt };
+    let mut best = first;
+    for item in args.list[1..].iter().flatten() {
+        let other = this.text(item)?;
+        let length = fold::apply(Intrinsic::Max, [this.text_length(&best), this.text_length(&other)]);
+        let wins = text::compare(beats, other.clone(), best.clone());
+        if let ExprKind::Const(_) = wins.kind {
+            best = this.resized(if wins == Expr::bool(true) { other } else { best }, length, args.span)?;
+            continue;
+        }
+        let chosen =
+            this.buffer(length, this.longest(&best).zip(this.longest(&other)).map(|(a, b)| a.max(b)));
+        let [then, otherwise] =
+            [other, best].map(|text| this.capture(|this| this.assign_text(chosen.clone(), text)).0);
+        this.emit(StmtKind::If(wins, then, otherwise));
+        best = chosen;
+    }
+    Ok(Value::Text(best))
+}
+
 fn adjusted<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: &'static RuntimeFn) -> Lowered<Value> {
     let text = this.text(args.at(0))?;
     let result = this.buffer(this.text_length(&text), this.longest(&text));

@@ -69,15 +69,13 @@ pub const TABLE: &[Entry<Value>] = &[
     ("log alog dlog clog cdlog zlog", "x", |this, args| analytic(this, args, Log)),
     ("sin dsin csin cdsin zsin", "x", |this, args| analytic(this, args, Sin)),
     ("cos dcos ccos cdcos zcos", "x", |this, args| analytic(this, args, Cos)),
-    ("tan dtan", "x", |this, args| of_real(this, args, Tan)),
+    ("tan dtan", "x", |this, args| analytic(this, args, Tan)),
     ("log10 alog10 dlog10", "x", |this, args| of_real(this, args, Log10)),
-    ("asin dasin", "x", |this, args| of_real(this, args, Asin)),
-    ("acos dacos", "x", |this, args| of_real(this, args, Acos)),
-    (
-        "atan datan",
-        "y x?",
-        |this, args| if args.get(1).is_some() { atan2(this, args) } else { of_real(this, args, Atan) },
-    ),
+    ("asin dasin", "x", |this, args| analytic(this, args, Asin)),
+    ("acos dacos", "x", |this, args| analytic(this, args, Acos)),
+    ("atan datan", "y x?", |this, args| {
+        if args.get(1).is_some() { atan2(this, args) } else { analytic(this, args, Atan) }
+    }),
     ("atan2 datan2", "y x", atan2),
     ("sind dsind", "x", |this, args| of_degrees(this, args, &library::SIND)),
     ("cosd dcosd", "x", |this, args| of_degrees(this, args, &library::COSD)),
@@ -90,12 +88,12 @@ pub const TABLE: &[Entry<Value>] = &[
         let tangent = of_real(this, args, Tan)?.number(None, args.span)?;
         Ok(Value::Number(fold::binary(Div, fold::real(tangent.ty, 1.0), tangent)))
     }),
-    ("sinh dsinh", "x", |this, args| of_real(this, args, Sinh)),
-    ("cosh dcosh", "x", |this, args| of_real(this, args, Cosh)),
-    ("tanh dtanh", "x", |this, args| of_real(this, args, Tanh)),
-    ("asinh dasinh", "x", |this, args| of_real(this, args, Asinh)),
-    ("acosh dacosh", "x", |this, args| of_real(this, args, Acosh)),
-    ("atanh datanh", "x", |this, args| of_real(this, args, Atanh)),
+    ("sinh dsinh", "x", |this, args| analytic(this, args, Sinh)),
+    ("cosh dcosh", "x", |this, args| analytic(this, args, Cosh)),
+    ("tanh dtanh", "x", |this, args| analytic(this, args, Tanh)),
+    ("asinh dasinh", "x", |this, args| analytic(this, args, Asinh)),
+    ("acosh dacosh", "x", |this, args| analytic(this, args, Acosh)),
+    ("atanh datanh", "x", |this, args| analytic(this, args, Atanh)),
     ("erf derf", "x", |this, args| of_real(this, args, Erf)),
     ("erfc derfc", "x", |this, args| of_real(this, args, Erfc)),
     ("gamma dgamma", "x", |this, args| of_real(this, args, Gamma)),
@@ -181,7 +179,18 @@ fn extreme<'a>(
     which: Intrinsic,
     result: Option<Type>,
 ) -> Lowered<Value> {
-    let values = args.list.iter().flatten().map(|item| this.ordered(item)).collect::<Lowered<Vec<_>>>()?;
+    let first = match this.value(args.at(0))? {
+        Value::Text(first) if matches!(args.name, "max" | "min") => {
+            return character::extreme(this, args, first, which);
+        }
+        Value::Text(_) => return value::mismatch(args.at(0).span, Type::Char, ORDERED),
+        first => first.number(None, args.at(0).span)?,
+    };
+    if !is_ordered(first.ty) {
+        return value::mismatch(args.at(0).span, first.ty, ORDERED);
+    }
+    let others = args.list[1..].iter().flatten().map(|item| this.ordered(item));
+    let values = std::iter::once(Ok(first)).chain(others).collect::<Lowered<Vec<_>>>()?;
     let ty = values.iter().fold(Type::Int(1), |ty, value| value::common_type(ty, value.ty).unwrap_or(ty));
     let best =
         values.into_iter().map(|value| fold::convert(value, ty)).reduce(|a, b| fold::apply(which, [a, b]));
@@ -190,7 +199,11 @@ fn extreme<'a>(
 
 fn analytic<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: Intrinsic) -> Lowered<Value> {
     let value = this.number_of(args.at(0), |ty| is_real(ty) || is_complex(ty), "a real or a complex")?;
-    Ok(Value::Number(fold::apply(function, [value])))
+    // gfortran rounds a constant's function correctly, which the C library's single complex ones do not.
+    let ty = value.ty;
+    let is_widened = is_complex(ty) && matches!(value.kind, ExprKind::Const(_));
+    let value = if is_widened { fold::convert(value, Type::Complex(8)) } else { value };
+    Ok(Value::Number(fold::convert(fold::apply(function, [value]), ty)))
 }
 
 fn of_real<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: Intrinsic) -> Lowered<Value> {

@@ -11,6 +11,7 @@ pub const FUNCTIONS: &[Entry<Value>] = &[
     ("system", "command", function),
     ("hostnm getcwd chdir unlink", "name", function),
     ("rename", "path1 path2", function),
+    ("ftell", "unit", function),
     ("access", "name mode", function),
     ("fdate", "", |this, _| date(this, &FDATE, Vec::new())),
     ("ctime", "time", |this, args| {
@@ -35,6 +36,8 @@ pub const SUBROUTINES: &[Entry<()>] = &[
     ("system", "command status?", subroutine),
     ("hostnm getcwd chdir unlink", "name status?", subroutine),
     ("rename", "path1 path2 status?", subroutine),
+    ("ftell", "unit offset", subroutine),
+    ("fseek", "unit offset whence status?", subroutine),
     ("flush", "unit?", |this, args| {
         match args.get(0).map(|unit| this.integer(unit)).transpose()? {
             Some(unit) => this.runtime(&FLUSH_UNIT, [by_value(unit, Type::INT)]),

@@ -1,0 +1,6 @@
+c     status: 2
+c     stderr: Only DECIMAL='POINT' is supported
+      character*5 mark
+      mark = 'comma'
+      open (10, status='scratch', decimal=mark)
+      end
