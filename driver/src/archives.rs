@@ -1,4 +1,4 @@
-//! Static libraries: where the linker finds them, and their members.
+//! Libraries: where the linker finds them, and the members of archives.
 
 use std::cell::LazyCell;
 use std::fs;
@@ -17,9 +17,9 @@ const SYSTEM_LIBRARIES: &[&str] = &["m", "c", "pthread", "dl", "rt", "gfortran"]
 /// What the linker takes for `-lNAME`.
 pub enum Library {
     Archive(PathBuf),
+    Shared(PathBuf),
     System,
-    /// A shared library, or one that was not found.
-    Unseen,
+    NotFound,
 }
 
 /// One for each `-l`.
@@ -42,7 +42,8 @@ pub fn libraries(build: &Build) -> Vec<Library> {
                 Library::Archive(path)
             }
             _ if is_system => Library::System,
-            _ => Library::Unseen,
+            Some(path) => Library::Shared(path),
+            None => Library::NotFound,
         }
     };
     build.libraries.iter().map(library).collect()

@@ -21,6 +21,8 @@ pub struct Object {
     pub needs: HashSet<String>,
     /// Those of its needs that are no `COMMON` blocks, so that other code must define them.
     pub undefined: HashSet<String>,
+    /// Whether it is a shared library, of which only the symbols that it exports and imports are known.
+    pub is_shared: bool,
     /// Empty if `oxyc` did not compile it.
     pub capsules: Vec<Capsule>,
 }
@@ -45,8 +47,8 @@ impl Objects {
         paths.iter().try_for_each(|path| objects.read(path, &mut members))?;
         for library in archives::libraries(build) {
             match library {
-                Library::Archive(path) => objects.read(&path, &mut members)?,
-                Library::Unseen => objects.opaque = true,
+                Library::Archive(path) | Library::Shared(path) => objects.read(&path, &mut members)?,
+                Library::NotFound => objects.opaque = true,
                 Library::System => {}
             }
         }
@@ -90,21 +92,27 @@ impl Objects {
     }
 }
 
-/// `None` for what is not a relocatable object, such as a shared library or a linker script.
+/// `None` for what is neither an object nor a shared library, such as a linker script.
 fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
-    let Some(file) = object::File::parse(bytes).ok().filter(|file| file.kind() == ObjectKind::Relocatable)
+    let Some(file) = object::File::parse(bytes)
+        .ok()
+        .filter(|file| matches!(file.kind(), ObjectKind::Relocatable | ObjectKind::Dynamic))
     else {
         return Ok(None);
     };
+    let is_shared = file.kind() == ObjectKind::Dynamic;
     let (mut defines, mut needs) = (HashSet::new(), HashSet::new());
-    for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
+    for symbol in
+        if is_shared { file.dynamic_symbols() } else { file.symbols() }.filter(|symbol| symbol.is_global())
+    {
         let list = if symbol.is_undefined() || symbol.is_common() { &mut needs } else { &mut defines };
         list.extend(symbol.name().ok().map(str::to_owned));
     }
-    let undefined = file.symbols().filter(|symbol| symbol.is_undefined());
+    // A shared library brings what it needs with it.
+    let undefined = file.symbols().filter(|symbol| symbol.is_undefined() && !is_shared);
     let undefined = undefined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
     let section = file.section_by_name(capsule::SECTION).and_then(|section| section.data().ok());
     let capsules = Capsule::decode_all(section.unwrap_or_default())
         .map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?;
-    Ok(Some(Object { name, path: None, defines, needs, undefined, capsules }))
+    Ok(Some(Object { name, path: None, defines, needs, undefined, is_shared, capsules }))
 }

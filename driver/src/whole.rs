@@ -80,8 +80,11 @@ impl Whole {
         let owns_commons =
             !objects.opaque && !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
         let foreign_symbols = in_usual_spelling(&loaded.program, &foreign);
-        let needs_libgfortran =
-            objects.taken.iter().flat_map(|object| &object.needs).any(|name| name.starts_with("_gfortran_"));
+        let needs_libgfortran = objects
+            .taken
+            .iter()
+            .flat_map(|object| &object.undefined)
+            .any(|name| name.starts_with("_gfortran_"));
         Ok(Whole { loaded, flags, other_files, owns_commons, foreign_symbols, needs_libgfortran })
     }
 }
@@ -145,7 +148,8 @@ fn in_usual_spelling(program: &Program, symbols: &HashSet<String>) -> Vec<String
 }
 
 fn warn_of_output(program: &Program, object: &Object, reporter: Reporter) -> Outcome {
-    if !OUTPUT_SYMBOLS.split(' ').any(|symbol| object.needs.contains(symbol)) {
+    // Nothing tells which routines of a shared library write, and in BLAS only the error handler does.
+    if object.is_shared || !OUTPUT_SYMBOLS.split(' ').any(|symbol| object.needs.contains(symbol)) {
         return Ok(());
     }
     let mut called: Vec<_> = (externals(program).into_iter())

@@ -385,3 +385,23 @@ fn advice_lists_a_transformed_loop_once() {
     let advice = Project::new(&[("main.f", main), ("sweep.f", sweep)]).prints("oxyc advise main.f sweep.f");
     assert_eq!(advice.matches("sweep.f:6: this loop is fused").count(), 1, "{advice}");
 }
+
+#[test]
+fn a_shared_library_reaches_only_the_common_blocks_that_it_names() {
+    let main = "      common /grid/ a(100) /seen/ b(100)
+c$    SINGLECOPY a(SPLIT RING), b(SPLIT RING)
+c$    LOOP SPLIT RING
+      do 10 i = 1, 100
+      b(i) = 2*i
+   10 a(i) = i
+      print '(f6.1)', plus_last(a(100) + 0)
+      end\n";
+    let library = "extern float seen_[100]; float plus_last_(float *x) { return *x + seen_[99]; }";
+    let project = Project::new(&[("main.f", main), ("last.c", library)]);
+    let build = "cc -shared -fPIC last.c -o liblast.so; oxyc main.f -L. -llast 2>&1 | grep ^warning";
+    assert_eq!(
+        project.prints(build),
+        "warning: `b` is kept whole on every PE: code that oxyc did not compile can reach it\n"
+    );
+    assert_eq!(project.prints("LD_LIBRARY_PATH=. OXY_PES=3 ./a.out"), " 300.0\n");
+}

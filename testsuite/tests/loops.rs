@@ -25,7 +25,7 @@ fn the_benchmarks_are_transformed_and_keep_their_results() {
     let wanted = [
         ("adi", "moved innermost"),
         ("cholesky", "blocked"),
-        ("fft2d", "cache lines"),
+        ("fft2d", "very short"),
         ("jacobi", "fused"),
         ("gauss", "blocked"),
         ("linpack", "blocked"),

@@ -15,6 +15,7 @@ mod registers;
 mod scalars;
 mod scope;
 pub mod shared_steps;
+mod short_runs;
 mod sink;
 mod steps;
 mod sums;
@@ -81,6 +82,7 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
         optimiser.block_for_the_cache(&mut body);
         optimiser.block(&mut body, true);
         optimiser.split_sums(&mut body);
+        optimiser.version_short_runs(&mut body);
         let changes = optimiser.done;
         if changes.is_empty() {
             program.units[id] = original;
@@ -158,6 +160,27 @@ impl Optimiser<'_> {
                 block.push(stmt);
             }
         }
+    }
+
+    fn version_short_runs(&mut self, block: &mut Block) {
+        let geometric = short_runs::geometric(block);
+        if geometric.is_empty() {
+            return;
+        }
+        visit::rewrite(block, &mut |stmt, block| match short_runs::versions(
+            &mut self.scope,
+            &stmt,
+            &geometric,
+        ) {
+            Some(versions) => {
+                self.note(
+                    stmt.span,
+                    "copied for the passes in which its inner loop is very short".to_owned(),
+                );
+                block.extend(versions);
+            }
+            None => block.push(stmt),
+        });
     }
 
     /// Works on the blocks of a statement, knowing its range if it is a loop.

@@ -82,6 +82,12 @@ fn polynomial(expr: &Expr, leaves: &mut Vec<Expr>) -> Option<Poly<usize>> {
     })
 }
 
+/// An integer expression with its like terms gathered.
+pub fn simplified(expr: &Expr) -> Option<Expr> {
+    let mut leaves = Vec::new();
+    Some(polynomial(expr, &mut leaves)?.to_expr(&mut |&symbol| leaves[symbol].clone()))
+}
+
 /// `a - b`, if that is plainly constant.
 pub fn difference(a: &Expr, b: &Expr) -> Option<i64> {
     let leaves = &mut Vec::new();

@@ -1,5 +1,7 @@
 //! Complex arithmetic by gfortran's rules: plain products, and Smith's quotient.
 
+use std::arch::x86_64::{__m128d, _mm_add_pd, _mm_sub_pd};
+use std::mem::transmute_copy;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{Element, Real};
@@ -26,6 +28,15 @@ impl<T: Real> Complex<T> {
         Complex::new(self.re, -self.im)
     }
 
+    /// Works on two double complex numbers as vectors. Left to itself, LLVM's vectoriser would pull the
+    /// parts of several apart and put them together again, which costs more than it gains.
+    #[inline(always)]
+    fn packed(self, other: Self, operation: impl Fn(__m128d, __m128d) -> __m128d) -> Option<Self> {
+        // SAFETY: a real of 8 bytes is an `f64`, and the vector is two of them.
+        (size_of::<T>() == 8)
+            .then(|| unsafe { transmute_copy(&operation(transmute_copy(&self), transmute_copy(&other))) })
+    }
+
     /// Converts both parts.
     #[inline(always)]
     pub fn map<U: Real>(self, f: impl Fn(T) -> U) -> Complex<U> {
@@ -45,7 +56,9 @@ impl<T: Real> Add for Complex<T> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Complex::new(self.re + other.re, self.im + other.im)
+        // SAFETY: every x86-64 has SSE2.
+        self.packed(other, |a, b| unsafe { _mm_add_pd(a, b) })
+            .unwrap_or(Complex::new(self.re + other.re, self.im + other.im))
     }
 }
 
@@ -54,7 +67,9 @@ impl<T: Real> Sub for Complex<T> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Complex::new(self.re - other.re, self.im - other.im)
+        // SAFETY: every x86-64 has SSE2.
+        self.packed(other, |a, b| unsafe { _mm_sub_pd(a, b) })
+            .unwrap_or(Complex::new(self.re - other.re, self.im - other.im))
     }
 }
 
