@@ -220,7 +220,15 @@ impl<'p> Draft<'_, 'p> {
                 each.scope != Some(self.root) && each.writes && self.spread(each.var).is_some()
             };
             let is_balanced = |each: &Shared| each.is_fixed || !matches!(each.placement, Placement::Own(_));
-            return !unshared.any(in_plain_loop) && nest.loops.iter().all(is_balanced);
+            // The section of a diagonal is the whole matrix, which every PE would fetch.
+            let index = footprint.scopes[self.root].range.as_ref().map(|range| range.index);
+            let is_diagonal = |each: &Reference| {
+                let moving =
+                    each.subscripts.iter().filter(|at| index.is_some_and(|index| at.mentions(&index)));
+                self.spread(each.var).is_some() && moving.count() > 1
+            };
+            return !unshared.any(|each| in_plain_loop(each) || is_diagonal(each))
+                && nest.loops.iter().all(is_balanced);
         }
         let mut written = nest.accesses.iter().filter(|access| access.writes).peekable();
         if written.peek().is_some() {

@@ -3,7 +3,10 @@
 //! That costs a division for each subscript, so it is done only for large arrays. The program must
 //! name each element that it touches: an array that is passed on keeps its ordinary layout.
 
+use std::collections::HashMap;
+
 use oxyc_analysis::build;
+use oxyc_analysis::touches::{loads, shape_exprs};
 use oxyc_frontend::ir::visit::{self, Part, PartMut};
 use oxyc_frontend::ir::{
     Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
@@ -14,8 +17,9 @@ use super::code::Code;
 use super::runtime::{self as rt, codes::CUT_BLOCK};
 use super::words::number;
 
-const SMALLEST_ARRAY: u64 = 64 << 20;
-const LONGEST_BLOCK: u64 = 32 << 10;
+const SMALLEST_ARRAY: u64 = 256 << 20;
+/// The pages of a longer block hold less than a third more than the block.
+const LONGEST_BLOCK: u64 = 14 << 10;
 
 /// A dimension to be packed, with its cut and its extent.
 type Dimension = (usize, i64, i64);
@@ -55,6 +59,7 @@ pub fn pack(program: &mut Program) {
     }
     for ((unit, var), dims) in rewrites {
         dims.into_iter().for_each(|dim| rewrite(&mut program.units[unit], var, dim));
+        hoist_positions(&mut program.units[unit]);
     }
 }
 
@@ -85,12 +90,7 @@ fn identifies(call: &Call) -> bool {
 }
 
 fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
-    let mut is_seen = !unit
-        .vars
-        .iter()
-        .flat_map(oxyc_analysis::touches::shape_exprs)
-        .flat_map(oxyc_analysis::touches::loads)
-        .any(|place| place.var == var);
+    let mut is_seen = !unit.vars.iter().flat_map(shape_exprs).flat_map(loads).any(|place| place.var == var);
     visit::stmts(&unit.body, &mut |stmt| {
         for part in visit::parts(stmt) {
             match (&stmt.kind, part) {
@@ -109,7 +109,6 @@ fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
     is_seen
 }
 
-/// Does to subscripts what the runtime's `Packing::position` does to indices.
 const ROUNDS_END: &str = "rounds_end";
 
 /// The index whose packed position an expression is, if it is one.
@@ -120,6 +119,44 @@ pub fn before_packing<'a>(expr: &'a Expr, unit: &Unit) -> Option<&'a Expr> {
     (end.temporary && end.name == ROUNDS_END).then_some(index)
 }
 
+/// Works out before each innermost loop the positions that stay the same in it. LLVM would not, since a
+/// division may trap, and the loop would not vectorise.
+fn hoist_positions(unit: &mut Unit) {
+    let mut body = std::mem::take(&mut unit.body);
+    visit::rewrite(&mut body, &mut |mut stmt, block| {
+        if let StmtKind::Do(counted) = &mut stmt.kind {
+            let (mut changing, mut is_simple) = (vec![counted.var], true);
+            visit::stmts(&counted.body, &mut |inner| match &inner.kind {
+                StmtKind::Assign(place, _) => changing.push(place.var),
+                kind => {
+                    is_simple &= matches!(kind, StmtKind::If(..) | StmtKind::Label(_) | StmtKind::Goto(_))
+                }
+            });
+            let (mut before, mut held) = (Code::new(stmt.span), HashMap::new());
+            visit::block_exprs_mut(&mut counted.body, &mut |expr| {
+                let is_steady = |place: &Place| {
+                    let var = &unit.vars[place.var];
+                    var.storage == Storage::Local && !var.is_array() && !changing.contains(&place.var)
+                };
+                let is_harmless = |index: &Expr| build::harmless(unit, index) == *index;
+                if is_simple
+                    && before_packing(expr, unit).is_some_and(is_harmless)
+                    && loads(expr).into_iter().all(is_steady)
+                {
+                    *expr = held
+                        .entry(expr.clone())
+                        .or_insert_with(|| before.hold(unit, "position", expr.clone()))
+                        .clone();
+                }
+            });
+            block.append(&mut before.block);
+        }
+        block.push(stmt);
+    });
+    unit.body = body;
+}
+
+/// Does to subscripts what the runtime's `Packing::position` does to indices.
 fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
     if unit.vars[var].dims.len() <= dim {
         return;

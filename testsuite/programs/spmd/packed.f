@@ -4,7 +4,7 @@ c     expect: shared
 c     grids: 1x1 1x3 2x2
       program packed
       integer n
-      parameter (n = 8400007)
+      parameter (n = 33600007)
       integer*8 a(0:n), s
       integer i, k, pick(50)
       common /big/ a
@@ -31,7 +31,7 @@ c$    LOOP SCATTER(3) RING REDUCE(SUM: s)
 
       subroutine nudge
       integer n
-      parameter (n = 8400007)
+      parameter (n = 33600007)
       integer*8 b(n+1)
       common /big/ b
       b(1) = b(5) + b(n)
