@@ -181,7 +181,8 @@ impl Section {
         if self.guards.iter().any(|&number| values(number).is_empty()) {
             return nothing;
         }
-        let mut as_described = true;
+        // Where a vector may run on from one column into any other, the compiler cannot have kept the PEs apart.
+        let mut as_described = !(self.spills && self.subscripts.iter().rev().skip(1).any(Option::is_none));
         let mut indices = Vec::with_capacity(self.subscripts.len());
         for (number, (subscript, dim)) in self.subscripts.iter().zip(&self.view.dims).enumerate() {
             let mut set = Indices::interval(0, dim.extent - 1);
