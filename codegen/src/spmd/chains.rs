@@ -97,17 +97,19 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
         visit::stmts(root.body(), &mut |stmt| {
             is_alone &= !matches!(stmt.kind, StmtKind::Call(_)) && self.nest_of(stmt).is_none()
         });
+        // The iterations at the edges come last, so no value may depend on which ran when.
+        let is_unordered = root.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_)));
         is_alone
             && root.counted().is_some_and(|counted| counted.step.as_int() == Some(1))
             && root.axes() != 0
             && root.placement.is_split()
             && nest.loops[1..].iter().all(|inner| inner.merges.is_empty())
             && nest.accesses.iter().all(|access| access.role == Role::Plain && !access.inspected)
-            // The iterations at the edges come last, so no value may depend on which ran when.
- && root.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_)))
- && nest.handler.is_none()
+            && is_unordered
+            && nest.handler.is_none()
             && nest.wavefront.is_none()
-            && nest.batches.is_empty() && nest.presumed.is_empty()
+            && nest.batches.is_empty()
+            && nest.presumed.is_empty()
             && !nest.in_order
             && self.is_described_by_untracked(nest)
     }

@@ -5,7 +5,7 @@ use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::footprint::tangles;
 use oxyc_analysis::plan::nest::Shared;
-use oxyc_analysis::touches::loads;
+
 use oxyc_frontend::ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId};
 
 use super::code::{self, Code};
@@ -87,9 +87,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 return self.inner_loop(number, counted, running, code);
             }
             let range = build::range(counted);
-            let is_steady = range.iter().flat_map(loads).all(|place| {
-                place.subscripts.is_empty() && !running.written.contains(&self.scene.loc(place.var))
-            });
+            let is_steady = range.iter().all(|part| running.is_steady(self.scene, part));
             running.times = running.times.take().filter(|_| is_steady).map(|times| {
                 build::mul(times, build::trips(range.map(|part| build::harmless(&self.unit, &part))))
             });
@@ -177,11 +175,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             return [first, last, step];
         };
         let limited = |own: Expr, bound: &Expr, is_low: bool| {
-            let is_steady = loads(bound).iter().all(|place| {
-                place.subscripts.is_empty() && !running.written.contains(&self.scene.loc(place.var))
-            });
             let extreme = if is_low { Intrinsic::Max } else { Intrinsic::Min };
-            if is_steady {
+            if running.is_steady(self.scene, bound) {
                 Expr::intrinsic(bound.ty, extreme, vec![own.to(bound.ty), bound.clone()])
             } else {
                 own

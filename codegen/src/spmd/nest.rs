@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
+use oxyc_analysis::scene::Scene;
 use oxyc_analysis::touches::loads;
 use oxyc_frontend::ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId};
 
@@ -37,6 +38,15 @@ pub struct Running<'n, 'p> {
     pub steady_count: Expr,
     /// The sum of the others.
     pub count: Option<VarId>,
+}
+
+impl Running<'_, '_> {
+    /// Whether an expression reads only scalars that the nest leaves alone.
+    pub fn is_steady(&self, scene: &Scene, expr: &Expr) -> bool {
+        loads(expr)
+            .iter()
+            .all(|place| place.subscripts.is_empty() && !self.written.contains(&scene.loc(place.var)))
+    }
 }
 
 pub struct Level {

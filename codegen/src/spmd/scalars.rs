@@ -103,9 +103,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let own = &running.nest.loops[number];
         let mut hold = |name: &str, value: Expr, is_used_later: bool| {
             let value = value.to(Type::LONG);
-            let is_steady = oxyc_analysis::touches::loads(&value).iter().all(|place| {
-                place.subscripts.is_empty() && !running.written.contains(&self.scene.loc(place.var))
-            });
+            let is_steady = running.is_steady(self.scene, &value);
             if is_steady || !is_used_later { value } else { code.hold(&mut self.unit, name, value) }
         };
         let ([start, end, step], is_counted) = (range, own.keeps_index || !own.inductions.is_empty());
