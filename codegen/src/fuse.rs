@@ -6,10 +6,9 @@ use oxyc_frontend::ir::{
 
 use crate::target::Target;
 
-pub fn multiply_adds(program: &mut Program, target: &Target) {
-    if target.fma {
-        program.units.iter_mut().for_each(|unit| fuse_block(&mut unit.body));
-    }
+pub fn multiply_adds(program: &mut Program) {
+    let units = program.units.iter_mut().filter(|unit| unit.flags.level >= 2 && Target::of(&unit.flags).fma);
+    units.for_each(|unit| fuse_block(&mut unit.body));
 }
 
 fn fuse_block(block: &mut Block) {

@@ -14,6 +14,3 @@ pub mod rust;
 pub mod spmd;
 pub mod target;
 pub mod trace;
-
-/// The stack that a thread needs to compile the most deeply nested program that the front end accepts.
-pub const STACK_BYTES: usize = 1 << 30;

@@ -7,27 +7,25 @@ use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
 use crate::loops::{self, Transformed, shared_steps};
-use crate::target::Target;
 use crate::{checks, foreign, fuse, huge_pages, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The number after `-O`.
+    /// The highest number after `-O` of any file. Each unit has its own flags.
     pub level: u8,
-    pub target: Target,
     /// Whether the messages must be those of the loops as written, for a reader or a machine model.
     pub as_written: bool,
     pub spmd: spmd::Options,
 }
 
-type Pass = fn(&mut Program, &Options, &mut Vec<Transformed>);
+type Pass = fn(&mut Program, &mut Vec<Transformed>);
 
 /// The passes of `-O2` and above.
 const PASSES: &[(&str, Pass)] = &[
-    ("transform loops", |program, _, done| done.extend(loops::transform(program))),
-    ("request huge pages", |program, _, _| huge_pages::request(program)),
+    ("transform loops", |program, done| done.extend(loops::transform(program))),
+    ("request huge pages", |program, _| huge_pages::request(program)),
     // Last, because the others match plain sums and products.
-    ("fuse multiply-adds", |program, options, _| fuse::multiply_adds(program, &options.target)),
+    ("fuse multiply-adds", |program, _| fuse::multiply_adds(program)),
 ];
 
 pub struct Lowered {
@@ -111,7 +109,7 @@ pub fn transformed_loops(program: &Program, sources: &Sources) -> Vec<Transforme
 pub fn optimise(program: &mut Program, options: &Options) -> Vec<Transformed> {
     let mut done = Vec::new();
     for (name, pass) in PASSES.iter().filter(|_| options.level >= 2) {
-        pass(program, options, &mut done);
+        pass(program, &mut done);
         debug_assert_eq!(ir::verify(program), Ok(()), "after {name}");
     }
     done

@@ -1,5 +1,7 @@
 //! The processor that code is tuned for.
 
+use oxyc_frontend::ir::{Flags, Program};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     /// As `-march` spells it.
@@ -29,6 +31,30 @@ impl Target {
             _ => return None,
         };
         Some(Target { cpu: name.to_owned(), fma, vector_bytes: if avx { 32 } else { 16 } })
+    }
+
+    /// The processor that a unit with these flags is compiled for.
+    pub fn of(flags: &Flags) -> Target {
+        let target = flags.cpu.as_deref().and_then(Target::named).unwrap_or_default();
+        Target { fma: target.fma && !flags.unfused, ..target }
+    }
+
+    /// The processor of all of a program's units, if they have the same.
+    pub fn shared_by(program: &Program) -> Option<String> {
+        let mut cpus = program.units.iter().map(|unit| Target::of(&unit.flags).cpu);
+        let first = cpus.next().unwrap_or(Target::default().cpu);
+        cpus.all(|cpu| cpu == first).then_some(first)
+    }
+
+    /// Its vector instructions beyond those of any x86-64, as Rust's `target_feature` names them.
+    pub fn extensions(&self) -> Option<&'static str> {
+        let has_avx2 = self.cpu != "native" || is_x86_feature_detected!("avx2");
+        let full = Target::named(&self.cpu).filter(|target| target.vector_bytes > 16)?;
+        Some(match (full.fma, has_avx2) {
+            (true, true) => "avx2,fma",
+            (true, false) => "fma",
+            (false, _) => "avx",
+        })
     }
 }
 

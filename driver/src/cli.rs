@@ -134,6 +134,9 @@ pub struct Build {
     pub linker: LinkerWords,
     #[arg(skip)]
     pub dependencies: Dependencies,
+    /// Each `@FILE`.
+    #[arg(skip)]
+    pub response_files: Vec<PathBuf>,
     /// A warning for each flag, other than a `-f` one, that is taken and not honoured.
     #[arg(skip)]
     pub ignored: Vec<String>,
@@ -176,7 +179,10 @@ impl Cli {
     pub fn read() -> Outcome<Option<Cli>> {
         let mut args = std::env::args_os();
         let mut head: Vec<_> = args.next().into_iter().collect();
-        let mut words = spelling::expand(args, 0)?;
+        let given: Vec<_> = args.collect();
+        let response_files =
+            given.iter().filter_map(|word| word.to_str()?.strip_prefix('@').map(PathBuf::from));
+        let mut words = spelling::expand(given.clone(), 0)?;
         let first = words.first().and_then(|word| word.to_str()).unwrap_or_default();
         let advises = first == "advise";
         if advises {
@@ -193,10 +199,12 @@ impl Cli {
             Some(Command::Advise(advise)) => &mut advise.source,
             _ => &mut cli.build.source,
         };
+        source.defines = source.implied_macros().chain(source.defines.clone()).collect();
         source.languages = spelt.languages;
         source.include_dirs.extend(spelt.system_dirs);
         let Build { linker, dependencies, ignored, .. } = &mut cli.build;
         (*linker, *dependencies, *ignored) = (spelt.linker, spelt.dependencies, spelt.warnings);
+        cli.build.response_files = response_files.collect();
         Ok(Some(cli))
     }
 }

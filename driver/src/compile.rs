@@ -1,15 +1,12 @@
 //! What `oxyc FILES` does.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::thread;
 
 use oxyc_codegen::{pipeline, trace};
-use oxyc_frontend::ir;
+use oxyc_frontend::{ir, stack};
 
 use crate::archives;
-use crate::capsule::Capsule;
+use crate::capsule;
 use crate::cli::{Build, Stage};
 use crate::failure::{Failure, Outcome};
 use crate::flags::{self, CodeFlags};
@@ -31,24 +28,40 @@ pub fn build(mut build: Build) -> Outcome {
     if build.compile_only && !build.source.syntax_only() && !build.preprocess_only {
         return objects(build, &sources, &others);
     }
-    let files = sources.iter().map(|path| load::read(path, &build.source)).collect::<Outcome<Vec<_>>>()?;
+    let files = sources.iter().map(|path| read(build, path)).collect::<Outcome<Vec<_>>>()?;
     if build.preprocess_only {
-        return output::print(
-            build.output.as_deref(),
-            &files.into_iter().flat_map(|file| file.bytes).collect::<Vec<_>>(),
-        );
+        if let Some(path) = &build.output {
+            let loaded = load::compile(&files, Includes::new(), &build.source.include_dirs)?;
+            output::check("-o", path, inputs(build, &loaded))?;
+        }
+        let text: Vec<_> = files.into_iter().flat_map(|file| file.bytes).collect();
+        return output::print(build.output.as_deref(), &text);
     }
     let whole = Whole::assemble(build, files.clone(), &others)?;
     let result = build.output.as_deref().unwrap_or(Path::new("a.out"));
-    build.dependencies.write(result, &files, &whole.loaded.includes)?;
+    let inputs = [inputs(build, &whole.loaded), whole.read.clone()].concat();
+    if build.output.is_some() || (build.emit.is_none() && !build.source.syntax_only()) {
+        output::check("-o", result, &inputs)?;
+    }
+    build.dependencies.write(result, &files, &whole.loaded.includes, &inputs)?;
     program(build, whole)
+}
+
+fn read(build: &Build, path: &Path) -> Outcome<SourceFile> {
+    Ok(SourceFile { flags: CodeFlags::of(build).unit, ..load::read(path, &build.source)? })
+}
+
+/// The files that the command line names, and those that its sources include.
+fn inputs(build: &Build, loaded: &Loaded) -> Vec<PathBuf> {
+    let read = loaded.sources.originals().map(|file| &file.name).chain(&build.machine).map(PathBuf::from);
+    read.chain(build.inputs.iter().chain(&build.response_files).cloned()).collect()
 }
 
 fn check_command(build: &Build) -> Outcome {
     flags::dialect(&build.source.features)?;
     let mut ignored = flags::ignored(&build.source.features).chain(build.ignored.iter().cloned());
     ignored.try_for_each(|warning| Reporter::of(build).warn(&warning))?;
-    CodeFlags::of(build).pipeline()?;
+    CodeFlags::check(build)?;
     build.machine.as_deref().map(machines::load).transpose()?;
     if build.inputs.is_empty() {
         return Err(Failure::Usage("no input files".to_owned()));
@@ -69,24 +82,19 @@ fn check_command(build: &Build) -> Outcome {
             path.display()
         )));
     }
-    build.output.iter().try_for_each(|path| output::check(path, &build.inputs))
-}
-
-fn cores() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+    build.output.iter().try_for_each(|path| output::check("-o", path, &build.inputs))
 }
 
 /// Takes a whole program as far as the command line asks.
 fn program(build: &Build, whole: Whole) -> Outcome {
-    let Whole { loaded: Loaded { sources, mut program, includes, .. }, flags, owns_commons, .. } = whole;
+    let Whole { loaded: Loaded { sources, mut program, .. }, debug, owns_commons, .. } = whole;
     let destination = build.output.as_deref();
-    destination.iter().try_for_each(|path| output::check(path, includes.values().map(|(path, _)| path)))?;
     let list = |program: &ir::Program| output::print(destination, ir::print::program(program).as_bytes());
     if build.emit == Some(Stage::Ir) {
         return list(&program);
     }
 
-    let mut options = flags.pipeline()?;
+    let mut options = flags::pipeline(&program);
     options.spmd.foreign_symbols = whole.foreign_symbols;
     let reporter = Reporter::of(build);
     options.spmd.partial =
@@ -105,9 +113,9 @@ fn program(build: &Build, whole: Whole) -> Outcome {
         return list(&program);
     }
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
-    let with_source = build.emit.is_none();
-    if !for_reading || machine.is_some() || flags.debug {
-        trace::instrument(&mut program, &sources, &trace::Options { machine, with_source });
+    let locates_source = build.emit.is_none();
+    if !for_reading || machine.is_some() || debug {
+        trace::instrument(&mut program, &sources, &trace::Options { machine, locates_source });
     }
     if !keeps_loops {
         transformed.extend(pipeline::optimise(&mut program, &options));
@@ -121,12 +129,11 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let mut build = build.clone();
     build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
     let (build, program, options) = (&build, &program, &options);
-    let rust =
-        rust_backend::Job { build, sources: &sources, program, options, debug: flags.debug, owns_commons };
+    let rust = rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons };
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
         return rust.project(&whole.other_files, folder);
     }
-    let job = Job { program, options, owns_commons, debug: flags.debug.then_some(&sources), capsule: None };
+    let job = Job { program, owns_commons, debug: debug.then_some(&sources), capsule: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
@@ -135,7 +142,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
         let runtime = Runtime::get(build)?;
         (vec![rust.object(&runtime, None)?], runtime.archive())
     } else {
-        (job.objects(cores())?, scratch.runtime()?)
+        (job.objects(stack::most_threads())?, scratch.runtime()?)
     };
     let mut files = scratch.objects(&objects)?;
     files.extend(whole.other_files);
@@ -151,52 +158,39 @@ fn objects(build: &Build, sources: &[&Path], others: &[&Path]) -> Outcome {
     if build.output.is_some() && sources.len() > 1 {
         return Err(Failure::Usage("-o cannot name the objects of several files".to_owned()));
     }
-    let workers = cores().min(sources.len());
-    let waiting = Mutex::new(sources.iter());
-    let work = || {
-        let mut outcome = Ok(());
-        let next = || waiting.lock().expect("taking a path cannot panic").next();
-        while let Some(path) = next() {
-            let name = Path::new(path.file_name().unwrap_or_default()).with_extension("o");
-            let file = load::read(path, &build.source);
-            let done = file.and_then(|file| {
-                object(build, file, build.output.as_ref().unwrap_or(&name), cores() / workers)
-            });
-            outcome = outcome.and(done);
-        }
-        outcome
-    };
-    thread::scope(|scope| {
-        let spawn =
-            |_| thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES).spawn_scoped(scope, work);
-        let helpers: Vec<_> = (1..workers).flat_map(spawn).collect();
-        let joined = helpers
-            .into_iter()
-            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        joined.fold(work(), Result::and)
-    })
+    let workers = stack::most_threads().min(sources.len());
+    let outcomes = stack::map(sources, workers, |path| {
+        let name = Path::new(path.file_name().unwrap_or_default()).with_extension("o");
+        object(
+            build,
+            read(build, path)?,
+            build.output.as_ref().unwrap_or(&name),
+            stack::most_threads() / workers,
+        )
+    });
+    outcomes.into_iter().collect()
 }
 
 fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -> Outcome {
-    let Loaded { sources, mut program, diagnostics, includes } =
-        load::compile(std::slice::from_ref(&file), Includes::new(), &build.source.include_dirs)?;
+    let files = std::slice::from_ref(&file);
+    let loaded = load::compile(files, Includes::new(), &build.source.include_dirs)?;
     let reporter = Reporter::of(build);
-    reporter.show(&sources, &diagnostics)?;
-    output::check(destination, includes.values().map(|(path, _)| path))?;
-    build.dependencies.write(destination, std::slice::from_ref(&file), &includes)?;
-    let flags = CodeFlags::of(build);
-    let mut options = flags.pipeline()?;
-    let capsule = Capsule { file, includes, flags, has_directives: program.has_directives };
+    reporter.show(&loaded.sources, &loaded.diagnostics)?;
+    let inputs = inputs(build, &loaded);
+    output::check("-o", destination, &inputs)?;
+    build.dependencies.write(destination, files, &loaded.includes, &inputs)?;
+    let capsule = Some(capsule::encode(build, &file, &loaded)?);
+    let Loaded { sources, mut program, .. } = loaded;
+    let mut options = flags::pipeline(&program);
     options.spmd.partial = true;
     reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options).diagnostics)?;
     pipeline::optimise(&mut program, &options);
-    let (program, options, debug, capsule) =
-        (&program, &options, capsule.flags.debug, Some(capsule.encode()));
+    let (program, options, debug) = (&program, &options, build.debug);
     if build.uses_rust() {
         let job =
             rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
         return output::write(destination, &job.object(&Runtime::get(build)?, capsule)?);
     }
-    let job = Job { program, options, owns_commons: false, debug: build.debug.then_some(&sources), capsule };
+    let job = Job { program, owns_commons: false, debug: debug.then_some(&sources), capsule };
     link::object(build, &job.objects(threads)?, destination)
 }

@@ -1,12 +1,14 @@
 //! Runs the compiler on a big stack, and turns a panic into a request for a report.
 
 use std::backtrace::{Backtrace, BacktraceStatus};
+use std::panic;
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
 
-use oxyc_frontend::progress;
 use oxyc_frontend::source::Sources;
+use oxyc_frontend::{progress, stack};
+
+use crate::failure::Failure;
 
 /// gfortran's code for the same event.
 const INTERNAL_ERROR: u8 = 4;
@@ -20,8 +22,10 @@ pub fn remember(sources: &Sources) {
 
 pub fn guard(work: impl FnOnce() -> ExitCode + Send + 'static) -> ExitCode {
     panic::set_hook(Box::new(report));
-    let worker = thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES).spawn(work);
-    worker.expect("a thread can be started").join().unwrap_or(ExitCode::from(INTERNAL_ERROR))
+    match stack::thread().spawn(work) {
+        Ok(worker) => worker.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
+        Err(error) => Failure::io("start", "a thread")(error).report(),
+    }
 }
 
 fn describe(cause: &str, location: Option<&panic::Location>) -> String {

@@ -23,12 +23,19 @@ impl Dependencies {
         self.targets.push(if quote { quoted(&name) } else { name.into_owned() });
     }
 
-    pub fn write(&self, result: &Path, sources: &[SourceFile], includes: &Includes) -> Outcome {
+    /// `inputs` are all the files that must not be written over.
+    pub fn write(
+        &self,
+        result: &Path,
+        sources: &[SourceFile],
+        includes: &Includes,
+        inputs: &[PathBuf],
+    ) -> Outcome {
         if !self.wanted || sources.is_empty() {
             return Ok(());
         }
         let mut files: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
-        let marked = sources.iter().flat_map(|source| marked_files(&source.bytes));
+        let marked = sources.iter().flat_map(|source| &source.originals).map(|file| file.name.clone());
         for name in marked.chain(includes.values().map(|(path, _)| path.clone())) {
             if !files.contains(&name) && Path::new(&name).is_file() {
                 files.push(name);
@@ -40,15 +47,9 @@ impl Dependencies {
         let mut text = format!("{targets}: {}\n", names.join(" "));
         text.extend(names[sources.len()..].iter().filter(|_| self.phony).map(|name| format!("{name}:\n")));
         let path = self.file.clone().unwrap_or_else(|| result.with_extension("d"));
-        output::check(&path, &files)?;
+        output::check("-MF", &path, inputs)?;
         output::write(&path, text.as_bytes())
     }
-}
-
-/// The files in the preprocessor's line markers, such as `# 1 "sizes.h" 1`.
-fn marked_files(source: &[u8]) -> impl Iterator<Item = String> {
-    let markers = source.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"# "));
-    markers.filter_map(|line| String::from_utf8_lossy(line).split('"').nth(1).map(str::to_owned))
 }
 
 fn quoted(name: &str) -> String {

@@ -2,43 +2,94 @@
 
 use oxyc_codegen::pipeline;
 use oxyc_codegen::target::Target;
-use oxyc_frontend::ir::{Float, Underscores};
+use oxyc_frontend::ir::{Flags, Float, Program, Underscores};
 use oxyc_frontend::{Options, Presets};
-use serde::{Deserialize, Serialize};
 
 use crate::cli::{Build, SourceFlags};
 use crate::failure::{Failure, Outcome};
 
-/// Beginnings of `-f` flags, without any `no-`, that ask for what `oxyc` does anyway or only tune gfortran.
-const HARMLESS: &str = "PIC pic PIE pie fixed-form allow- dollar-ok range-check backtrace unroll- peel- inline \
-    omit-frame-pointer tree- fast-math unsafe-math finite-math math-errno associative-math reciprocal-math \
-    trapping-math signed-zeros protect-parens strict- wrapv lto fat-lto stack- max- diagnostics- message-length \
-    function-sections data-sections frontend- aggressive-loop prefetch- expensive- schedule- plt common cf-protection \
-    file-prefix-map debug-prefix-map optimize-sibling align- preprocessed visibility \
-    asynchronous-unwind exceptions globals loop- ipa- dec syntax-only bounds-check check fp-contract \
-    float-store excess-precision rounding-math signaling-nans cx- free-line-length record-marker=4 external-blas \
-    fpe-summary dump-core init-derived repack-arrays realloc-lhs pad-source merge- builtin ident gcse ivopts \
-    strength-reduce rerun- force- move- peephole caller-saves emulate-complex case- silent ugly- f77 pedantic \
-    all-intrinsics";
+/// `-f` flags that mean the same program with and without `no-`: they ask for what `oxyc` does anyway, only tune
+/// gfortran, permit what need not be done, or allow syntax that is an error here if it is not understood.
+const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check backtrace unroll-* peel-* inline* \
+    omit-frame-pointer tree-* fast-math unsafe-math* finite-math* math-errno associative-math reciprocal-math \
+    trapping-math signed-zeros protect-parens strict-* wrapv lto* fat-lto* stack-* max-errors=* \
+    max-identifier-length=* max-array-constructor=* diagnostics-* message-length=* function-sections data-sections \
+    frontend-* aggressive-loop* prefetch-* expensive-* schedule-* plt common cf-protection* optimize-sibling* align-* \
+    visibility* asynchronous-unwind* exceptions globals loop-* ipa-* float-store excess-precision=* signaling-nans \
+    cx-limited-range free-line-length* record-marker=4 external-blas fpe-summary=* dump-core init-derived \
+    repack-arrays realloc-lhs check-array-temporaries merge-* builtin* ident gcse* ivopts strength-reduce rerun-* \
+    force-* move-* peephole* caller-saves emulate-complex case-lower silent ugly-* f77 pedantic \
+    dec-structure dec-static dec-include";
+
+/// `-f` flags that do not concern the front end, and are read elsewhere in the driver.
+const ELSEWHERE: &str = "syntax-only preprocessed bounds-check fp-contract=off fp-contract=on fp-contract=fast \
+    file-prefix-map=* debug-prefix-map=*";
+
+/// `-f` flags that say how `oxyc` is, and whose opposites would change what a program means.
+const DEFAULTS: &str = "no-f2c no-init-local-zero no-dec* no-rounding-math cx-fortran-rules";
+
+/// What may follow `-fcheck=`. Failed allocations are always reported, and there are no pointers or hidden copies.
+const CHECKS: &str = "all bounds do recursion mem pointer array-temps no-*";
 
 /// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
 const IGNORED: &[(&str, &str)] = &[
     ("fpe-trap=", "arithmetic goes on with infinities and NaNs"),
-    ("openmp", "OpenMP's lines are comments"),
-    ("openacc", "OpenACC's lines are comments"),
+    ("openmp", "OpenMP's directives are comments"),
+    ("openacc", "OpenACC's directives are comments"),
     ("profile-arcs", "a run writes no counts for gcov"),
     ("test-coverage", "no notes for gcov are written"),
     ("trapv", "integers wrap"),
 ];
 
+/// `-m` flags that ask for what `oxyc` does anyway, or only tune gfortran or permit instructions.
+const HARMLESS_MACHINE: &str = "64 tune=* cmodel=* large-data-threshold=* fpmath=sse ieee-fp align-double \
+    mmx sse* ssse3 no-sse3 no-ssse3 avx512* no-avx512* f16c bmi bmi2 popcnt lzcnt movbe cx16 fma4 no-fma4 \
+    prefer-* veclibabi=* recip* no-recip vzeroupper no-vzeroupper red-zone no-red-zone stackrealign \
+    omit-leaf-frame-pointer no-omit-leaf-frame-pointer pc80 abi=sysv hard-float";
+
+/// The `-m` flags that choose the processor.
+const MACHINE: &str = "arch=* avx avx2 fma no-avx no-avx2 no-fma";
+
+/// In a list, a word that ends in `*` stands for all that begin so.
+fn is_among(list: &str, flag: &str) -> bool {
+    list.split(' ').any(|word| word.strip_suffix('*').map_or(word == flag, |start| flag.starts_with(start)))
+}
+
+pub fn is_known_machine_flag(flag: &str) -> bool {
+    is_among(MACHINE, flag) || is_among(HARMLESS_MACHINE, flag)
+}
+
+/// The processor that `-m` flags ask for, and whether they forbid it to fuse multiply-adds.
+fn processor(flags: &[String]) -> (Option<String>, bool) {
+    let says = |name: &str| flags.iter().rev().find_map(|flag| switch(flag, name));
+    let named = flags.iter().rev().find_map(|flag| flag.strip_prefix("arch="));
+    let base = named.and_then(Target::named).unwrap_or_default();
+    let fuses = says("fma").unwrap_or(base.fma || says("avx512f") == Some(true));
+    let is_wide = base.vector_bytes > 16;
+    let cpu = match (says("avx"), says("avx2")) {
+        (Some(false), _) if is_wide => Some("x86-64-v2"),
+        (Some(false), _) => named,
+        (_, Some(false)) if base.fma => Some("sandybridge"),
+        (_, Some(true)) if !base.fma => Some("x86-64-v3"),
+        (_, None) if fuses && !base.fma => Some("x86-64-v3"),
+        (Some(true), _) if !is_wide => Some("sandybridge"),
+        _ if says("avx512f") == Some(false) && base.fma => Some("x86-64-v3"),
+        _ => named,
+    };
+    (cpu.map(str::to_owned), !fuses && cpu.and_then(Target::named).is_some_and(|target| target.fma))
+}
+
+/// Whether a flag turns `name` on or off, if it does either.
+fn switch(flag: &str, name: &str) -> Option<bool> {
+    (flag.strip_prefix("no-").unwrap_or(flag) == name).then_some(flag == name)
+}
+
 /// The flags that shape generated code. An object keeps them for the link step.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct CodeFlags {
-    pub level: Option<u8>,
-    pub cpu: Option<String>,
-    pub unfused: bool,
+    /// Those that each file keeps for itself.
+    pub unit: Flags,
     pub debug: bool,
-    pub check: bool,
     pub auto: bool,
     /// The code fits only one `rustc`'s build of the runtime, so the link step compiles it again.
     pub rust: bool,
@@ -46,59 +97,57 @@ pub struct CodeFlags {
 
 impl CodeFlags {
     pub fn of(build: &Build) -> CodeFlags {
-        let has =
-            |wanted: &[&str]| build.source.features.iter().any(|feature| wanted.contains(&feature.as_str()));
-        let checks = build.source.features.iter().filter_map(|feature| feature.strip_prefix("check="));
-        let bounds = checks.flat_map(|list| list.split(',')).any(|check| matches!(check, "all" | "bounds"));
+        let mut last_first = build.source.features.iter().rev();
+        let contracts = last_first.clone().find_map(|feature| feature.strip_prefix("fp-contract="));
+        let bounds = last_first.find_map(|feature| match feature.strip_prefix("check=") {
+            Some(list) => list.rsplit(',').find_map(|check| switch(check, "bounds").or(switch(check, "all"))),
+            None => switch(feature, "bounds-check"),
+        });
+        let (cpu, no_fma) = processor(&build.processor);
         CodeFlags {
-            level: build.level,
-            cpu: build.processor.iter().rev().find_map(|flag| flag.strip_prefix("arch=")).map(str::to_owned),
-            unfused: has(&["fp-contract=off"]) || build.processor.iter().any(|flag| flag == "no-fma"),
+            unit: Flags {
+                level: build.level.unwrap_or(Flags::default().level),
+                cpu,
+                unfused: no_fma || contracts.is_some_and(|style| style != "fast"),
+                check: build.check || bounds == Some(true),
+            },
             debug: build.debug,
-            check: build.check || bounds || has(&["bounds-check"]),
             auto: build.auto,
             rust: build.uses_rust(),
         }
     }
 
-    /// The link step's own flags, and where it has none, those that its objects were compiled with.
-    pub fn or<'a>(self, objects: impl Iterator<Item = &'a CodeFlags> + Clone) -> CodeFlags {
-        let any = |flag: fn(&CodeFlags) -> bool| flag(&self) || objects.clone().any(flag);
-        CodeFlags {
-            level: self.level.or(objects.clone().map(CodeFlags::level).max()),
-            cpu: self.cpu.clone().or(objects.clone().find_map(|flags| flags.cpu.clone())),
-            unfused: any(|flags| flags.unfused),
-            debug: any(|flags| flags.debug),
-            check: any(|flags| flags.check),
-            auto: any(|flags| flags.auto),
-            rust: self.rust,
+    /// Refuses the `-m` flags that cannot be honoured.
+    pub fn check(build: &Build) -> Outcome {
+        for flag in &build.processor {
+            if flag.strip_prefix("arch=").is_some_and(|cpu| Target::named(cpu).is_none()) {
+                return Err(Failure::Usage(format!(
+                    "unknown processor in -m{flag}; try native or x86-64-v3"
+                )));
+            } else if !is_known_machine_flag(flag) {
+                return Err(Failure::Usage(format!("-m{flag} is not supported")));
+            }
         }
-    }
-
-    pub fn means_the_same_as(&self, other: &CodeFlags) -> bool {
-        self.level() == other.level() && *self == CodeFlags { level: self.level, ..other.clone() }
-    }
-
-    pub fn level(&self) -> u8 {
-        self.level.unwrap_or(2)
-    }
-
-    pub fn pipeline(&self) -> Outcome<pipeline::Options> {
-        let unknown =
-            |cpu| Failure::Usage(format!("unknown processor in -march={cpu}; try native or x86-64-v3"));
-        let target = self.cpu.as_ref().map(|cpu| Target::named(cpu).ok_or_else(|| unknown(cpu)));
-        let mut options = pipeline::Options { level: self.level(), ..Default::default() };
-        options.target = target.transpose()?.unwrap_or_default();
-        options.target.fma &= !self.unfused;
-        options.spmd.check = self.check;
-        Ok(options)
+        Ok(())
     }
 }
+
+/// What the passes need to know of the flags of all of a program's files.
+pub fn pipeline(program: &Program) -> pipeline::Options {
+    let flags = || program.units.iter().map(|unit| &unit.flags);
+    let level = flags().map(|flags| flags.level).max().unwrap_or_default();
+    let mut options = pipeline::Options { level, ..Default::default() };
+    options.spmd.check = flags().any(|flags| flags.check);
+    options
+}
+
+const LARGEST_SCALAR: u64 = 32;
 
 /// What a list of `-f` flags means to the front end.
 pub fn dialect(features: &[String]) -> Outcome<Options> {
     let mut options = Options::default();
     let (mut underscoring, mut second_underscore) = (true, false);
+    let mut all_intrinsics = false;
     for feature in features {
         let (name, on) = feature.strip_prefix("no-").map_or((feature.as_str(), true), |name| (name, false));
         let unsupported = || Failure::Usage(format!("-f{feature} is not supported"));
@@ -119,9 +168,27 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             "convert=little-endian" | "convert=native" => options.big_endian = false,
             "underscoring" => underscoring = on,
             "second-underscore" => second_underscore = on,
-            "f2c" | "init-local-zero" if !on => {}
+            "pad-source" => options.unpadded = !on,
+            "all-intrinsics" => all_intrinsics = on,
+            "openmp" | "openacc" => options.conditional_lines = on,
+            "std=gnu" | "std=legacy" => options.standard = None,
+            "std=f95" => options.standard = Some(1995),
+            "std=f2003" => options.standard = Some(2003),
+            "std=f2008" | "std=f2008ts" => options.standard = Some(2008),
+            "std=f2018" | "std=f2023" => options.standard = Some(2018),
+            _ if name.starts_with("std=") => return Err(Failure::Usage(format!("-{name} is not supported"))),
+            // Any variable that is larger is static, and keeps its value. Arrays always do.
+            _ if let Some(bytes) = name.strip_prefix("max-stack-var-size=") => {
+                options.no_automatic |= bytes.parse::<u64>().map_err(|_| unsupported())? < LARGEST_SCALAR
+            }
+            _ if let Some(list) = name.strip_prefix("check=") => {
+                if let Some(check) = list.split(',').find(|check| !is_among(CHECKS, check)) {
+                    return Err(Failure::Usage(format!("-fcheck={check} is not supported")));
+                }
+            }
+            _ if name.starts_with("max-subrecord-length=") => {}
             _ if IGNORED.iter().any(|(start, _)| name.starts_with(start)) => {}
-            _ if HARMLESS.split(' ').any(|start| name.starts_with(start)) => {}
+            _ if is_among(HARMLESS, name) || is_among(ELSEWHERE, name) || is_among(DEFAULTS, feature) => {}
             _ if let Some(preset) = name.strip_prefix("init-") => {
                 set_preset(&mut options.presets, preset).ok_or_else(unsupported)?
             }
@@ -135,6 +202,7 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             }
         }
     }
+    options.standard = options.standard.filter(|_| !all_intrinsics);
     options.underscores = match (underscoring, second_underscore) {
         (false, _) => Underscores::None,
         (true, false) => Underscores::One,
@@ -172,5 +240,22 @@ pub fn ignored(features: &[String]) -> impl Iterator<Item = String> {
 impl SourceFlags {
     pub fn syntax_only(&self) -> bool {
         self.features.iter().any(|feature| feature == "syntax-only")
+    }
+
+    /// The macros that `-f` flags bring, with gfortran 12's values.
+    pub fn implied_macros(&self) -> impl Iterator<Item = String> {
+        let macros = [("openmp", "_OPENMP=201511"), ("openacc", "_OPENACC=201711")];
+        macros
+            .into_iter()
+            .filter(|(feature, _)| self.is_on(feature))
+            .map(|(_, definition)| definition.to_owned())
+    }
+
+    pub fn is_preprocessed(&self) -> bool {
+        self.is_on("preprocessed")
+    }
+
+    fn is_on(&self, name: &str) -> bool {
+        self.features.iter().rev().find_map(|feature| switch(feature, name)) == Some(true)
     }
 }

@@ -1,6 +1,5 @@
 //! The driver's calls of the LLVM emitter, which a build of `oxyc` may be without.
 
-use oxyc_codegen::pipeline;
 use oxyc_frontend::ir::Program;
 use oxyc_frontend::source::Sources;
 
@@ -9,7 +8,6 @@ use crate::failure::Outcome;
 #[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the emitter reads it"))]
 pub struct Job<'a> {
     pub program: &'a Program,
-    pub options: &'a pipeline::Options,
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
     /// The sources, under `-g`.
@@ -29,14 +27,13 @@ impl Job<'_> {
 
     fn settings(self) -> oxyc_codegen::llvm::Options {
         oxyc_codegen::llvm::Options {
-            level: self.options.level,
-            target: self.options.target.clone(),
             debug: self.debug.map(|sources| oxyc_codegen::llvm::DebugInfo {
                 sources: sources.clone(),
                 folder: std::env::current_dir().unwrap_or_default().display().to_string(),
             }),
             owns_commons: self.owns_commons,
             section: self.capsule.map(|bytes| (crate::capsule::SECTION, bytes)),
+            ..Default::default()
         }
     }
 }

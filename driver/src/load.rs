@@ -6,22 +6,33 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::Program;
-use oxyc_frontend::source::Sources;
-use serde::{Deserialize, Serialize};
+use oxyc_frontend::ir::{Flags, Program};
+use oxyc_frontend::source::{Original, Sources};
+use oxyc_frontend::{Options, tokens};
 
 use crate::cli::SourceFlags;
 use crate::failure::{Failure, Outcome};
-use crate::{crash, flags};
+use crate::{crash, flags, originals};
 
 /// A source file with all that is needed to compile it again elsewhere.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     pub name: String,
     /// After preprocessing.
     pub bytes: Vec<u8>,
     /// Its `-f` flags.
     pub features: Vec<String>,
+    pub flags: Flags,
+    /// The files on disk that `bytes` came from.
+    pub originals: Vec<Original>,
+    /// Whether `bytes` are only a listing of an object's tokens.
+    pub is_listing: bool,
+}
+
+impl SourceFile {
+    pub fn options(&self) -> Outcome<Options> {
+        Ok(Options { flags: self.flags.clone(), ..flags::dialect(&self.features)? })
+    }
 }
 
 /// The path and contents of each included file, by the name in the `INCLUDE` line and the including file's.
@@ -68,10 +79,12 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
     let by_name = extension(path).starts_with('F') || extension(path) == "fpp";
     let asked = flags.language(path).map_or(by_name, |language| language == Language::Preprocessed);
-    if !flags.nocpp && (flags.cpp || asked) {
+    if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
         bytes = preprocess(path, flags)?;
     }
-    Ok(SourceFile { name: path.display().to_string(), bytes, features: flags.features.clone() })
+    let (name, features) = (path.display().to_string(), flags.features.clone());
+    let originals = originals::of_text(&name, &bytes, &originals::folder(&features));
+    Ok(SourceFile { name, bytes, features, flags: Flags::default(), originals, is_listing: false })
 }
 
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
@@ -90,7 +103,9 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
     let mut sources = Sources::default();
     let mut inputs = Vec::new();
     for file in files {
-        inputs.push((sources.add(file.name.clone(), file.bytes.clone()), flags::dialect(&file.features)?));
+        let id = sources.add(file.name.clone(), file.bytes.clone());
+        sources.trace_back(id, file.originals.clone(), file.is_listing);
+        inputs.push((id, file.options()?));
     }
     crash::remember(&sources);
     let mut include = |name: &str, from: &str| {
@@ -101,8 +116,22 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
         includes.get(&key).cloned()
     };
     let (program, diagnostics) = oxyc_frontend::compile_each(&mut sources, &inputs, &mut include);
+    let folder = originals::folder(files.first().map_or(&[], |file| &file.features));
+    for id in sources.ids().skip(files.len()) {
+        let (name, checksum) = (sources.name(id).to_owned(), originals::checksum(sources.bytes(id)));
+        sources.trace_back(id, vec![Original { name, folder: folder.clone(), checksum }], false);
+    }
     crash::remember(&sources);
     Ok(Loaded { sources, program, diagnostics, includes })
+}
+
+/// The origin of a compiled file's own lines, and its statements with those that it includes.
+pub fn tokenise(file: &SourceFile, includes: &Includes) -> Outcome<(String, Vec<tokens::Statement>)> {
+    let mut sources = Sources::default();
+    let id = sources.add(file.name.clone(), file.bytes.clone());
+    let mut include = |name: &str, from: &str| includes.get(&(name.to_owned(), from.to_owned())).cloned();
+    let statements = oxyc_frontend::tokenise(&mut sources, id, &file.options()?, &mut include);
+    Ok((sources.own_origin(id).to_owned(), statements))
 }
 
 /// Looks beside the including file, then in the `-I` directories, then in the current one.

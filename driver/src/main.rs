@@ -18,6 +18,7 @@ mod machines;
 mod manual;
 mod mpi;
 mod objects;
+mod originals;
 mod output;
 mod render;
 mod report;
@@ -31,6 +32,7 @@ use cli::{Cli, Command};
 use failure::Outcome;
 
 fn main() -> ExitCode {
+    output::outlive_size_limit();
     let cli = match Cli::read() {
         Ok(Some(cli)) => cli,
         Ok(None) => return ExitCode::SUCCESS,

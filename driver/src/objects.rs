@@ -30,6 +30,8 @@ pub struct Object {
 #[derive(Default)]
 pub struct Objects {
     pub taken: Vec<Object>,
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
     /// Whether there are libraries that were not looked into, which may refer to anything.
     pub opaque: bool,
 }
@@ -74,6 +76,7 @@ impl Objects {
 
     fn read(&mut self, path: &Path, members: &mut Vec<Object>) -> Outcome {
         let bytes = fs::read(path).map_err(Failure::io("read", path))?;
+        self.files.push(path.to_owned());
         let name = path.display().to_string();
         let is_archive = archives::members(path, &bytes, |member, bytes| {
             parse(format!("{name}({member})"), bytes).map(|object| members.extend(object))
@@ -111,8 +114,12 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
     // A shared library brings what it needs with it.
     let undefined = file.symbols().filter(|symbol| symbol.is_undefined() && !is_shared);
     let undefined = undefined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
-    let section = file.section_by_name(capsule::SECTION).and_then(|section| section.data().ok());
-    let capsules = Capsule::decode_all(section.unwrap_or_default())
-        .map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?;
+    let mut capsules = Vec::new();
+    // `ld -r` keeps sections apart whose flags differ.
+    for section in file.sections().filter(|section| section.name() == Ok(capsule::SECTION)) {
+        let decoded = section.data().map_err(|_| "is damaged").and_then(Capsule::decode_all);
+        capsules
+            .extend(decoded.map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?);
+    }
     Ok(Some(Object { name, path: None, defines, needs, undefined, is_shared, capsules }))
 }

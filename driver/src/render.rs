@@ -1,12 +1,16 @@
 //! Diagnostics on the terminal.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{IsTerminal, stderr};
 
 use oxyc_frontend::diagnostic::{self, Diagnostic, Severity};
-use oxyc_frontend::source::Sources;
+use oxyc_frontend::source::{FileId, Original, Sources, Span};
+use oxyc_frontend::tokens::MARGIN;
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
+use crate::originals::{self, Search};
 
 const MOST_ERRORS: usize = 100;
 
@@ -44,12 +48,14 @@ impl Reporter {
     /// Prints diagnostics, and fails if any of them must end the build.
     pub fn show(self, sources: &Sources, diagnostics: &[Diagnostic]) -> Outcome {
         let colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let mut shown = Shown::new(sources);
         let mut worst = None;
         let mut errors = 0;
         for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.severity >= self.least_shown) {
             errors += usize::from(diagnostic.severity == Severity::Error);
             if errors <= MOST_ERRORS {
-                eprint!("{}", diagnostic::render(sources, diagnostic, colour));
+                let diagnostic = shown.on_disk(diagnostic);
+                eprint!("{}", diagnostic::render(&shown.sources, &diagnostic, colour));
             }
             worst = worst.max(Some(diagnostic.severity));
         }
@@ -76,5 +82,42 @@ impl Reporter {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The sources, and those files behind objects that diagnostics have needed and that are on disk unchanged.
+struct Shown<'a> {
+    sources: Cow<'a, Sources>,
+    found: HashMap<Original, Option<FileId>>,
+}
+
+impl Shown<'_> {
+    fn new(sources: &Sources) -> Shown<'_> {
+        Shown { sources: Cow::Borrowed(sources), found: HashMap::new() }
+    }
+
+    fn on_disk(&mut self, diagnostic: &Diagnostic) -> Diagnostic {
+        let mut moved = diagnostic.clone();
+        for span in [&mut moved.span].into_iter().chain(moved.labels.iter_mut().map(|label| &mut label.0)) {
+            *span = self.in_original(*span).unwrap_or(*span);
+        }
+        moved
+    }
+
+    fn in_original(&mut self, span: Span) -> Option<Span> {
+        (span != Span::default() && self.sources.is_listing(span.file)).then_some(())?;
+        let original = self.sources.original(span)?.clone();
+        let file = (*self.found.entry(original).or_insert_with_key(|original| {
+            let Search::Found(_, text) = originals::find(original, &[], &[]) else { return None };
+            Some(self.sources.to_mut().add(original.name.clone(), text))
+        }))?;
+        let offset = |start| {
+            let (line, column) = self.sources.line_column(Span { start, ..span });
+            let mut lines = self.sources.text(file).split_inclusive('\n');
+            let before: usize = lines.by_ref().take(line.checked_sub(1)?).map(str::len).sum();
+            Some((before + column.saturating_sub(MARGIN + 1).min(lines.next()?.trim_end().len())) as u32)
+        };
+        let start = offset(span.start)?;
+        Some(Span { file, start, end: offset(span.end).unwrap_or(start).max(start) })
     }
 }

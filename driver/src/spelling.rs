@@ -114,9 +114,19 @@ pub fn respell(words: Vec<OsString>, builds: bool) -> Outcome<Spelt> {
                 let value = next()?;
                 spelt.words.extend([word, value]);
             }
-            _ if HARMLESS.contains(&text.as_str()) || starts(&["-std=", "--param="]).is_some() => {}
+            _ if HARMLESS.contains(&text.as_str()) || text.starts_with("--param=") => {}
+            _ if text.starts_with("-std=") => spelt.words.push(format!("-f{}", &text[1..]).into()),
             _ if let Some(list) = text.strip_prefix("-Wl,") => {
                 spelt.linker.pass(list.split(',').filter(|_| links).map(OsString::from), &mut spelt.words)?
+            }
+            _ if let Some(list) = text.strip_prefix("-Wp,") => {
+                let passed = list.split(',').map(OsString::from);
+                if let Some(other) =
+                    list.split(',').find(|word| !["-D", "-U", "-I"].iter().any(|flag| word.starts_with(flag)))
+                {
+                    return Err(Failure::Usage(format!("-Wp,{other} is not supported")));
+                }
+                spelt.words.extend(passed)
             }
             _ if let Some(option) = starts(&["-l", "-L"]) => {
                 let value = value(option)?;

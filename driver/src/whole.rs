@@ -7,9 +7,9 @@ use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, v
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
-use crate::flags::CodeFlags;
 use crate::load::{self, Includes, Loaded, SourceFile};
 use crate::objects::{Object, Objects};
+use crate::originals;
 use crate::render::Reporter;
 
 /// A foreign object that refers to one of these writes output.
@@ -21,11 +21,14 @@ const SMALL_PROGRAM_BYTES: usize = 256 << 10;
 
 pub struct Whole {
     pub loaded: Loaded,
-    pub flags: CodeFlags,
+    /// Whether any file was given `-g`.
+    pub debug: bool,
     /// The files to link with the program's own code.
     pub other_files: Vec<PathBuf>,
     /// Whether no other object names a `COMMON` block of the program.
     pub owns_commons: bool,
+    /// The objects and libraries that were read, and the sources that `oxyc`'s own were compiled from.
+    pub read: Vec<PathBuf>,
     /// What other code may define or refer to.
     pub foreign_symbols: Vec<String>,
     pub needs_libgfortran: bool,
@@ -39,7 +42,12 @@ impl Whole {
         reporter.show(&loaded.sources, &loaded.diagnostics)?;
         let mut objects =
             Objects::gather(build, others, &defined(&loaded.program), &needed(&loaded.program))?;
-        let mut flags = CodeFlags::of(build);
+        let debug = build.debug || objects.capsules().any(|capsule| capsule.flags.debug);
+        let compiled = objects.capsules().flat_map(|capsule| {
+            let included = capsule.includes.values().map(|(path, _)| PathBuf::from(path));
+            capsule.file.originals.iter().map(originals::path).chain(included)
+        });
+        let read = objects.files.iter().cloned().chain(compiled).collect();
         let mut other_files: Vec<_> = others.iter().map(PathBuf::from).collect();
 
         let directives =
@@ -48,7 +56,6 @@ impl Whole {
         let auto = build.auto || objects.capsules().any(|capsule| capsule.flags.auto);
         let is_needed = directives || from_rust || auto || build.needs_whole_program();
         if objects.capsules().next().is_some() && (is_needed || gains_as_a_whole(build, &files, &objects)) {
-            flags = flags.or(objects.capsules().map(|capsule| &capsule.flags));
             let mut includes = loaded.includes;
             for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {
                 other_files.retain(|file| Some(file) != object.path.as_ref());
@@ -56,6 +63,7 @@ impl Whole {
                     add(&mut files, &mut includes, capsule.file, capsule.includes, &object.name);
                 }
             }
+            files.iter_mut().for_each(|file| file.flags.check |= build.check);
             loaded = load::compile(&files, includes, &build.source.include_dirs)?;
             reporter.errors_only().show(&loaded.sources, &loaded.diagnostics)?;
         }
@@ -85,27 +93,27 @@ impl Whole {
             .iter()
             .flat_map(|object| &object.undefined)
             .any(|name| name.starts_with("_gfortran_"));
-        Ok(Whole { loaded, flags, other_files, owns_commons, foreign_symbols, needs_libgfortran })
+        Ok(Whole { loaded, debug, other_files, read, owns_commons, foreign_symbols, needs_libgfortran })
     }
 }
 
 /// Whether to compile a serial program's objects again together, for inlining and for what is then known of
-/// arguments. That is done only where each gets the flags that it had.
+/// arguments. That is done only where all have the same flags, since no code moves between those that differ.
 fn gains_as_a_whole(build: &Build, files: &[SourceFile], objects: &Objects) -> bool {
-    let own = CodeFlags::of(build);
-    let merged = own.clone().or(objects.capsules().map(|capsule| &capsule.flags));
-    let mut each = objects.capsules().map(|capsule| &capsule.flags).chain(files.first().map(|_| &own));
-    let sources = objects.capsules().map(|capsule| &capsule.file).chain(files);
-    let is_small = sources.map(|file| file.bytes.len()).sum::<usize>() <= SMALL_PROGRAM_BYTES;
+    let flags = objects.capsules().map(|capsule| &capsule.file).chain(files).map(|file| &file.flags);
+    let flags: Vec<_> = flags.collect();
+    let sizes = objects.capsules().map(|capsule| capsule.source_bytes);
+    let is_small =
+        sizes.chain(files.iter().map(|file| file.bytes.len())).sum::<usize>() <= SMALL_PROGRAM_BYTES;
     let asked = build.source.features.iter().rev().find_map(|feature| match feature.split('=').next() {
         Some("lto") => Some(true),
         Some("no-lto") => Some(false),
         _ => None,
     });
-    merged.level() >= 2 && each.all(|flags| flags.means_the_same_as(&merged)) && asked.unwrap_or(is_small)
+    flags.iter().all(|each| each.level >= 2 && *each == flags[0]) && asked.unwrap_or(is_small)
 }
 
-/// Adds an object's source. Includes are found by the including file's name, so where two objects
+/// Adds an object's source. In version 1 its includes are found by the including file's name, so where two objects
 /// compiled in different folders disagree on one, the later one's files are renamed.
 fn add(files: &mut Vec<SourceFile>, all: &mut Includes, mut file: SourceFile, own: Includes, object: &str) {
     let clash = own.iter().any(|(key, found)| all.get(key).is_some_and(|other| other != found));

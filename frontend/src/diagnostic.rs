@@ -49,7 +49,7 @@ impl Diagnostic {
     }
 }
 
-/// A diagnostic as a terminal shows it, with its source lines. It ends in a blank line.
+/// A diagnostic as a terminal shows it, with its source lines unless they are only a listing. It ends in a blank line.
 pub fn render(sources: &Sources, diagnostic: &Diagnostic, colour: bool) -> String {
     let label = |style, span: Span| {
         let text = sources.text(span.file);
@@ -61,14 +61,19 @@ pub fn render(sources: &Sources, diagnostic: &Diagnostic, colour: bool) -> Strin
         Severity::Warning => report::Severity::Warning,
         Severity::Error => report::Severity::Error,
     })
-    .with_message(&diagnostic.message)
-    .with_notes_iter(diagnostic.help.iter().map(|help| format!("help: {help}")));
-    if diagnostic.span != Span::default() {
-        shown.labels.push(label(report::LabelStyle::Primary, diagnostic.span));
+    .with_message(&diagnostic.message);
+    let primary = (report::LabelStyle::Primary, diagnostic.span, "");
+    let others = diagnostic.labels.iter().map(|(span, text)| (report::LabelStyle::Secondary, *span, &**text));
+    for (style, span, text) in [primary].into_iter().chain(others).filter(|each| each.1 != Span::default()) {
+        if sources.is_listing(span.file) {
+            let (file, line) = (sources.origin(span), sources.line_column(span).0);
+            let text = if text.is_empty() { "the source is missing or has changed" } else { text };
+            shown.notes.push(format!("{file}:{line}: {text}"));
+        } else {
+            shown.labels.push(label(style, span).with_message(text));
+        }
     }
-    for (span, text) in diagnostic.labels.iter().filter(|(span, _)| *span != Span::default()) {
-        shown.labels.push(label(report::LabelStyle::Secondary, *span).with_message(text));
-    }
+    shown.notes.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
     let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
     term::emit_to_write_style(&mut buffer, &config, sources, &shown).expect("writing to memory cannot fail");

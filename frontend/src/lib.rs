@@ -13,6 +13,7 @@ mod lower;
 mod options;
 pub mod progress;
 pub mod source;
+pub mod stack;
 mod syntax;
 
 use std::collections::{HashMap, HashSet};
@@ -20,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 use diagnostic::Diagnostic;
 pub use options::{Options, Presets};
 use source::{FileId, Sources};
+pub use syntax::tokens;
 
 /// Finds an `INCLUDE`d file, given its name and the including file's. Returns its path and contents.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
@@ -42,7 +44,7 @@ pub fn compile_each(
     files: &[(FileId, Options)],
     include: &mut Include<'_>,
 ) -> (ir::Program, Vec<Diagnostic>) {
-    stacker::maybe_grow(limits::STACK_BYTES / 2, limits::STACK_BYTES, || {
+    stack::ensure(|| {
         let mut linker = link::Linker::default();
         let mut diagnostics = Vec::new();
         let included = &mut HashMap::new();
@@ -51,6 +53,7 @@ pub fn compile_each(
                 syntax::parse::Parser { sources, options, include, diagnostics: &mut diagnostics, included };
             let statements = parser.file(*file);
             let tree = syntax::nest::nest(statements, &mut diagnostics);
+            linker.start_file(options);
             lower::file(&tree, sources, options, &mut linker, &mut diagnostics);
         }
         let program = linker.finish(&mut diagnostics);
@@ -61,4 +64,15 @@ pub fn compile_each(
         syntax::parse::keep_first_refusals(&mut diagnostics);
         (program, diagnostics)
     })
+}
+
+/// The statements and directives of a file that has no errors, with its included files in their places.
+pub fn tokenise(
+    sources: &mut Sources,
+    file: FileId,
+    options: &Options,
+    include: &mut Include<'_>,
+) -> Vec<tokens::Statement> {
+    let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
+    stack::ensure(|| syntax::parse::Parser { sources, options, include, diagnostics, included }.tokens(file))
 }

@@ -22,6 +22,3 @@ pub const RANK: usize = 15;
 pub const CONSTANT_LENGTH: i64 = 1 << 24;
 /// The size of a variable, which is that of a process's address space.
 pub const VARIABLE_BYTES: u64 = 1 << 47;
-
-/// A stack on which any pass can walk the deepest program within these limits.
-pub const STACK_BYTES: usize = 512 << 20;

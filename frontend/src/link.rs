@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::Options;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Area, AreaId, Arg, Callee, Program, StmtKind, Unit, UnitId, UnitKind, visit};
+use crate::ir::{Area, AreaId, Arg, Callee, Flags, Program, StmtKind, Unit, UnitId, UnitKind, visit};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -13,9 +14,15 @@ pub struct Linker {
     /// Each unit so far, with where it is named.
     units: Vec<(Unit, Option<Span>)>,
     generated: HashSet<String>,
+    /// Those of the file in hand.
+    flags: Flags,
 }
 
 impl Linker {
+    pub fn start_file(&mut self, options: &Options) {
+        self.flags = options.flags.clone();
+    }
+
     pub fn common(&mut self, name: &str) -> AreaId {
         let area = || Area { common: Some(name.to_owned()), bytes: 0, initial: Vec::new() };
         *self.commons.entry(name.to_owned()).or_insert_with(|| self.program.areas.push(area()))
@@ -23,7 +30,7 @@ impl Linker {
 
     /// A unit that is named nowhere gives way to one that has its name.
     pub fn add(&mut self, unit: Unit, named_at: Option<Span>) {
-        self.units.push((unit, named_at));
+        self.units.push((Unit { flags: self.flags.clone(), ..unit }, named_at));
     }
 
     /// Whether this is the first request for a unit that the compiler makes once for the program.

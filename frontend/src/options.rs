@@ -1,6 +1,6 @@
 //! The flags that change what source text means.
 
-use crate::ir::{Float, Underscores};
+use crate::ir::{Flags, Float, Underscores};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -30,6 +30,14 @@ pub struct Options {
     pub unsigned_zero: bool,
     pub underscores: Underscores,
     pub presets: Presets,
+    /// `-fno-pad-source`: a constant that is continued gets no blanks for the columns that its line lacks.
+    pub unpadded: bool,
+    /// The year in `-std=f95` and its kin, unless `-fall-intrinsics` is given.
+    pub standard: Option<u16>,
+    /// `-fopenmp` or `-fopenacc`, under which code after `c$` would count.
+    pub conditional_lines: bool,
+    /// What each unit is marked with, for the later phases.
+    pub flags: Flags,
 }
 
 /// `-finit-integer=` and its kin: the value that a local variable of each type starts with.
@@ -58,6 +66,10 @@ impl Default for Options {
             unsigned_zero: false,
             underscores: Underscores::One,
             presets: Presets::default(),
+            unpadded: false,
+            standard: None,
+            conditional_lines: false,
+            flags: Flags::default(),
         }
     }
 }

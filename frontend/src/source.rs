@@ -39,6 +39,20 @@ struct File {
     text: String,
     line_starts: Vec<usize>,
     markers: Vec<Marker>,
+    /// Whether its lines ended in a carriage return alone.
+    had_returns: bool,
+    originals: Vec<Original>,
+    is_listing: bool,
+}
+
+/// A file on disk that lines came from, with what it takes to find it again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Original {
+    pub name: String,
+    /// The folder that the compiler ran in.
+    pub folder: String,
+    /// Of its contents. It is empty if they are not known.
+    pub checksum: String,
 }
 
 /// The C preprocessor's `# 12 "file.F"`: where the lines from `index` on came from.
@@ -50,18 +64,27 @@ struct Marker {
 }
 
 /// The line number and file name in a line that is a preprocessor's marker.
-pub(crate) fn line_marker(line: &[u8]) -> Option<(usize, String)> {
+pub fn line_marker(line: &[u8]) -> Option<(usize, String)> {
     let rest = String::from_utf8_lossy(line.strip_prefix(b"#")?);
     let (number, rest) = rest.trim_start_matches("line").trim_start().split_once(' ')?;
     let (name, _flags) = rest.trim_start().strip_prefix('"')?.rsplit_once('"')?;
     Some((number.parse::<u32>().ok()? as usize, name.replace("\\\"", "\"").replace("\\\\", "\\")))
 }
 
+/// The byte that ends a text's lines. Classic Mac OS had a carriage return alone.
+pub fn line_end(text: &[u8]) -> u8 {
+    if text.contains(&b'\r') && !text.contains(&b'\n') { b'\r' } else { b'\n' }
+}
+
+fn replace(bytes: &mut [u8], old: u8, new: u8) {
+    bytes.iter_mut().filter(|byte| **byte == old).for_each(|byte| *byte = new);
+}
+
 impl Sources {
     pub fn add(&mut self, name: String, mut bytes: Vec<u8>) -> FileId {
-        // Classic Mac OS ended lines with a carriage return alone.
-        if !bytes.contains(&b'\n') {
-            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        let had_returns = line_end(&bytes) == b'\r';
+        if had_returns {
+            replace(&mut bytes, b'\r', b'\n');
         }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
@@ -74,7 +97,38 @@ impl Sources {
                 line_marker(line).map(|(line, name)| Marker { index: index + 1, line, name })
             })
             .collect();
-        self.files.push(File { name, bytes, text, line_starts, markers })
+        let (originals, is_listing) = (Vec::new(), false);
+        self.files.push(File { name, bytes, text, line_starts, markers, had_returns, originals, is_listing })
+    }
+
+    /// Says where a file's lines came from, and whether its text is only a [listing](crate::tokens::listing) of them.
+    pub fn trace_back(&mut self, file: FileId, originals: Vec<Original>, is_listing: bool) {
+        let file = &mut self.files[file];
+        (file.originals, file.is_listing) = (originals, is_listing);
+    }
+
+    /// The file that [`origin`](Self::origin) names.
+    pub fn original(&self, span: Span) -> Option<&Original> {
+        let name = self.origin(span);
+        self.files[span.file].originals.iter().find(|original| original.name == name)
+    }
+
+    /// Every file that was read. Some may come twice.
+    pub fn originals(&self) -> impl Iterator<Item = &Original> {
+        self.files.iter().flat_map(|file| &file.originals)
+    }
+
+    pub fn is_listing(&self, file: FileId) -> bool {
+        self.files[file].is_listing
+    }
+
+    /// The bytes as they were given, with their own line ends.
+    pub fn as_given(&self, file: FileId) -> Vec<u8> {
+        let mut bytes = self.bytes(file).to_vec();
+        if self.files[file].had_returns {
+            replace(&mut bytes, b'\n', b'\r');
+        }
+        bytes
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
@@ -99,6 +153,15 @@ impl Sources {
         let file = &self.files[span.file];
         let index = file.line_index(span.start as usize);
         (file.line_number(index), span.start as usize - file.line_starts[index] + 1)
+    }
+
+    /// The origin of a file's own lines, as against those that the preprocessor has included in it.
+    pub fn own_origin(&self, file: FileId) -> &str {
+        self.files[file]
+            .markers
+            .first()
+            .filter(|marker| marker.index == 1)
+            .map_or(self.name(file), |marker| &marker.name)
     }
 
     /// The name of the file that [`line_column`](Self::line_column) counts the lines of.

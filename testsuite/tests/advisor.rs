@@ -7,6 +7,7 @@ use std::process::Command;
 
 use oxyc_testsuite::case::Case;
 use oxyc_testsuite::process::{latin1, oxyc, root, run, succeed};
+use oxyc_testsuite::project::Project;
 use serde_json::{Value, json};
 
 const RELAX: &str = "      program relax
@@ -226,4 +227,50 @@ fn bad_input_is_refused_and_nothing_is_written() {
         assert!(ran.code == Some(code) && ran.stderr.contains(cause), "{args:?}: {ran:?}");
     }
     assert_eq!(read(work.path(), "broken.f"), broken);
+}
+
+#[test]
+fn apply_keeps_hard_links_and_changes_all_files_or_none() {
+    // The second file fills its last block, so that under the limit it can be copied and cannot grow.
+    let filled = format!("{SWEEP}{}\n", "c".repeat(1023 - SWEEP.len()));
+    let project = Project::new(&[("relax.f", RELAX), ("sweep.f", &filled)]);
+    let apply = "oxyc advise --pes 1x4 --apply relax.f sweep.f";
+    project.fails(&format!("ln sweep.f twin; ulimit -f 2; {apply}"), 1, "cannot write sweep.f");
+    assert_eq!(project.prints("cat relax.f twin; ls -A"), format!("{RELAX}{filled}relax.f\nsweep.f\ntwin\n"));
+    project.prints(&format!("{apply}; test twin -ef sweep.f"));
+    assert_eq!(directives(&project.prints("cat twin")), ["LOOP SPLIT RING"]);
+}
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let text = format!("{RELAX}{SWEEP}");
+    let old = text.replace('\n', "\r");
+    let project = Project::new(&[("unix.f", &text), ("mac.f", &old), ("mac.F", &old), ("patched.f", &old)]);
+    let advise = "oxyc advise --pes 1x4";
+    let wanted =
+        project.prints(&format!("{advise} --apply unix.f > /dev/null; cat unix.f")).replace('\n', "\r");
+    project.prints(&format!(
+        "{advise} --apply mac.f; {advise} --apply mac.F; {advise} --format diff patched.f | git apply"
+    ));
+    assert_eq!(project.prints("cat mac.f mac.F patched.f"), wanted.repeat(3));
+}
+
+#[test]
+fn git_takes_a_diff_of_files_outside_the_current_folder() {
+    let project = Project::new(&[("src/relax.f", RELAX), ("lib/sweep.f", SWEEP), ("build/deep/kept", "")]);
+    let advise = "oxyc advise --pes 1x4 --format diff";
+    let check =
+        "> $top/patch 2> $top/note; cd $top; git apply patch; grep -l 'c\\$' */*.f; git apply -R patch";
+    for line in [
+        format!("cd build/deep; {advise} ../../src/relax.f $top/lib/sweep.f"),
+        format!("{advise} build/../src/relax.f ./lib/sweep.f"),
+        format!("git init -q; cd /usr; {advise} $top/src/relax.f $top/lib/sweep.f"),
+    ] {
+        assert_eq!(
+            project.prints(&format!("top=$PWD; {line} {check}")),
+            "lib/sweep.f\nsrc/relax.f\n",
+            "{line}"
+        );
+    }
+    assert!(project.prints("cat note").contains(&format!("run `git apply` in {}", project.path().display())));
 }

@@ -207,7 +207,7 @@ fn wrong_command_lines_name_their_cause() {
     project.fails(
         "oxyc -c a.f; printf '\\77' > new; objcopy --update-section .oxyc=new a.o; oxyc a.o",
         1,
-        "another version",
+        "a later version",
     );
 }
 
@@ -404,4 +404,55 @@ c$    LOOP SPLIT RING
         "warning: `b` is kept whole on every PE: code that oxyc did not compile can reach it\n"
     );
     assert_eq!(project.prints("LD_LIBRARY_PATH=. OXY_PES=3 ./a.out"), " 300.0\n");
+}
+
+#[test]
+fn flags_that_change_meaning_in_gfortran_are_done_or_refused() {
+    let own = "      function second()\n      second = -7\n      end\n";
+    let project = Project::new(&[
+        ("a.f", HELLO),
+        ("pad.f", "      print *, len('a\n     &b')\n      end\n"),
+        ("macro.F", "      k = 1\n#ifdef _OPENMP\n      k = 2\n#endif\n      print *, k + MORE\n      end\n"),
+        ("marked.F", "      MORE = 3\n      print *, MORE\n      end\n"),
+        ("std.f", &format!("      print *, int(second())\n      end\n{own}")),
+        ("omp.f", "      k = 1\nc$    k = 2\n      end\n"),
+        (
+            "past.f",
+            "      real a(2), b(9)\n      common a, b\n      k = 3\n      print *, int(a(k))\n      end\n",
+        ),
+    ]);
+    for flag in
+        "-m32 -mx32 -mfpmath=387 -mno-sse2 -mabi=ms -fdec -fdec-math -fdec-format-defaults -frounding-math \
+                 -fno-cx-fortran-rules -fcheck=bits -frecord-marker=8 -fcase-preserve -std=c99 -Wp,-P"
+            .split(' ')
+    {
+        project.fails(&format!("oxyc {flag} a.f"), 2, &format!("{flag} is not supported"));
+    }
+    project.fails("oxyc -fopenmp omp.f", 1, "omp.f:2:");
+    for (line, wanted) in [
+        ("-fno-pad-source pad.f", "2"),
+        ("-Wp,-DMORE=10 macro.F", "11"),
+        ("-w -fopenmp -DMORE=10 macro.F", "12"),
+        ("-fpreprocessed -DMORE=k+ marked.F", "3"),
+        ("std.f", "0"),
+        ("-std=f95 std.f", "-7"),
+        ("-std=f95 -fall-intrinsics std.f", "0"),
+        ("-fcheck=all,no-bounds past.f", "0"),
+        ("-m64 -msse4.2 -mtune=native -mcmodel=medium -fno-dec -fbounds-check -fno-bounds-check past.f", "0"),
+    ] {
+        assert_eq!(project.prints(&format!("oxyc {line}; ./a.out")).trim(), wanted, "{line}");
+    }
+    project.write("axpy.f", "      subroutine axpy(a, x, y)\n      y = a*x + y\n      end\n");
+    for (flags, cpu, fuses) in [
+        ("-mavx2 -mfma", "x86-64-v3", true),
+        ("-mavx2", "x86-64-v3", false),
+        ("-march=haswell -mno-avx", "x86-64-v2", false),
+        ("-march=haswell -ffp-contract=off -ffp-contract=fast", "haswell", true),
+    ] {
+        let llvm = project.prints(&format!("oxyc {flags} --emit llvm axpy.f"));
+        assert!(
+            llvm.contains(&format!("\"{cpu}\"")) && llvm.contains("llvm.fma") == fuses,
+            "{flags}: {llvm}"
+        );
+    }
 }

@@ -35,7 +35,7 @@ fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> boo
     let work = move || {
         waiting.iter().try_for_each(|text| done.send(catch_unwind(AssertUnwindSafe(|| accepts(&text))).ok()))
     };
-    std::thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES).spawn(work).expect("a thread");
+    oxyc_frontend::stack::thread().spawn(work).expect("a thread");
     let (mut outcomes, mut panics) = ([0; 2], Vec::new());
     for seed in seeds(count) {
         let text = mutant(&mut Rng::with_seed(seed), samples);

@@ -47,6 +47,14 @@ struct Client {
 
 impl Client {
     fn start() -> Client {
+        Client::declaring(json!({ "textDocument": {
+            "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+        } }))
+    }
+
+    fn declaring(capabilities: Value) -> Client {
         let work = tempfile::tempdir().unwrap();
         let other = "      call sweep\n      end\n      subroutine sweep\n      end\n";
         for (name, text) in [
@@ -72,7 +80,7 @@ impl Client {
             }
         });
         let mut client = Client { server, messages, work };
-        client.ask("initialize", json!({ "rootUri": client.uri(""), "capabilities": {} }));
+        client.ask("initialize", json!({ "rootUri": client.uri(""), "capabilities": capabilities }));
         client
     }
 
@@ -98,7 +106,7 @@ impl Client {
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
-        let mut response = self.next(|message| message["id"] == 1);
+        let mut response = self.next(|message| message["id"] == 1 && message["method"].is_null());
         if response["error"].is_null() { response["result"].take() } else { response["error"]["code"].take() }
     }
 
@@ -226,6 +234,58 @@ fn bad_messages_get_errors_and_the_server_goes_on() {
     assert_eq!(client.ask("shutdown", Value::Null), Value::Null);
     client.send(json!({ "jsonrpc": "2.0", "method": "exit" }));
     assert!(client.server.wait().unwrap().success());
+}
+
+const CALLER: &str = "      common u(600,600)
+      do 10 it = 1, 100
+   10 call smooth(u)
+      print *, u(2,2)
+      end
+";
+const SMOOTH: &str = "      subroutine smooth(a)
+      dimension a(600,600)
+      do 10 j = 1, 600
+      do 10 i = 1, 600
+   10 a(i,j) = sqrt(a(i,j) + j)
+      end
+";
+
+#[test]
+fn edits_fit_a_closed_file_that_has_changed_on_disk() {
+    let mut client = Client::start();
+    let path = client.work.path().join("smooth.f");
+    fs::write(&path, SMOOTH).unwrap();
+    client.open("caller.f", CALLER);
+    for comments in [0, 3] {
+        fs::write(&path, "c\n".repeat(comments) + SMOOTH).unwrap();
+        let actions = client.at("codeAction", "caller.f", 0, 0);
+        let all = &actions.as_array().unwrap().last().unwrap()["edit"]["changes"];
+        assert_eq!(all[client.uri("smooth.f")][0]["range"], range(2 + comments as u32, 0, 0), "{all}");
+    }
+}
+
+#[test]
+fn an_editor_gets_only_what_it_declared() {
+    let mut client = Client::declaring(json!({ "workspace": { "applyEdit": true } }));
+    assert_eq!(client.open("sweep.f", SWEEP)[0]["relatedInformation"], Value::Null);
+    let contents = &client.at("hover", "sweep.f", 4, 12)["contents"];
+    let text = contents["value"].as_str().unwrap();
+    assert!(contents["kind"] == "plaintext" && text.contains("regular: "), "{contents}");
+    assert!(!text.contains(['`', '#']) && !text.contains("**") && !text.contains("---"), "{text}");
+    assert_eq!(client.at("inlayHint", "sweep.f", 0, 99)[0]["tooltip"]["kind"], "plaintext");
+    let symbols = client.at("documentSymbol", "sweep.f", 0, 0);
+    assert_eq!(json!([symbols[1]["name"], symbols[1]["containerName"]]), json!(["/mesh/", "sweep"]));
+    let is_basic = |symbol: &Value| symbol["location"].is_object() && symbol["kind"].as_u64() <= Some(18);
+    assert!(symbols.as_array().unwrap().iter().all(is_basic), "{symbols}");
+
+    client.open("both.f", &format!("{CALLER}{SMOOTH}"));
+    let command = client.at("codeAction", "both.f", 0, 0).as_array().unwrap().last().unwrap().clone();
+    assert!(command["command"].is_string() && command["edit"].is_null(), "{command}");
+    client
+        .send(json!({ "jsonrpc": "2.0", "id": 9, "method": "workspace/executeCommand", "params": command }));
+    let request = client.next(|message| message["method"] == "workspace/applyEdit");
+    let edits = request["params"]["edit"]["changes"][client.uri("both.f")].to_string();
+    assert!(edits.contains("LOOP SPLIT RING"), "{request}");
 }
 
 #[test]

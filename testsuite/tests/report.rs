@@ -198,3 +198,28 @@ fn the_page_works_offline_and_keeps_source_as_text() {
     assert_eq!(ranges["whole"], ranges["restored"]);
     assert!(seen["pointed"].as_str().unwrap().starts_with("PE 0: "), "{}", seen["pointed"]);
 }
+
+#[test]
+fn the_source_is_found_by_its_name_and_checksum() {
+    let project = Project::new(&[("src/p.F", "#include \"body.h\"\n"), ("src/body.h", &program(STENCIL))]);
+    project.prints(
+        "cd src; oxyc -c -O1 p.F; cd ..; oxyc --machine ap1000 src/p.o; OXY_PES=2 OXY_TRACE=trace ./a.out",
+    );
+    let report = |flags: &str| project.prints(&format!("oxyc report trace --format text {flags}"));
+    let found = report("");
+    assert!(found.contains("body.h:15  b(i) = sqrt(a(i-1) + a(i+1))"), "{found}");
+    project.fails("oxyc report trace -o src/body.h", 2, "would overwrite");
+
+    project.prints(
+        "mkdir -p old/deep; sed 's/$/\\r/' src/body.h > old/deep/body.h; sed -i s/sqrt/exp/ src/body.h",
+    );
+    let changed = report("");
+    assert!(changed.contains("body.h:15\n") && changed.contains("body.h has changed"), "{changed}");
+    assert_eq!(report("--source old"), found);
+    project.prints("mv old/deep/body.h renamed; rm -r src");
+    assert_eq!(report("--source renamed"), found);
+    assert!(summary(&project)["warnings"][0].as_str().unwrap().starts_with("body.h was not found"));
+    let page = project.prints("oxyc report trace; cat report.html");
+    assert!(page.contains("body.h was not found") && page.contains("id=\"site1\""));
+    project.fails("oxyc report trace --source absent", 1, "cannot read absent");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use oxyc_frontend::index::UnitIndex;
 use oxyc_frontend::ir::{Cut, Id, LoopDirective, Program, Sharing};
-use oxyc_frontend::source::{Sources, Span};
+use oxyc_frontend::source::{self, Sources, Span};
 
 use super::choice::{Choice, spell_cut, spell_placement};
 use super::cost::{Model, STEADY};
@@ -21,6 +21,9 @@ pub struct Edit {
 impl Edit {
     /// The text, with the line ends that the file has at this offset.
     pub fn text_in(&self, file: &[u8], offset: usize) -> String {
+        if source::line_end(file) == b'\r' {
+            return self.text.replace('\n', "\r");
+        }
         let is_newline = |&byte: &u8| byte == b'\n';
         let end = file[offset..]
             .iter()
@@ -84,9 +87,7 @@ impl Editor<'_> {
         let holds = |unit: &&UnitIndex| {
             unit.span.file == span.file && (unit.span.start..unit.span.end).contains(&span.start)
         };
-        let first_line =
-            Span { start: self.sources.text(span.file).find('\n').map_or(0, |at| at as u32 + 1), ..span };
-        let is_own = self.sources.origin(span) == self.sources.origin(first_line);
+        let is_own = self.sources.origin(span) == self.sources.own_origin(span.file);
         self.units.iter().find(holds).filter(|_| is_own)
     }
 

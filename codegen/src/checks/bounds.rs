@@ -10,7 +10,7 @@ use oxyc_frontend::ir::{
 use oxyc_frontend::source::{Sources, Span};
 
 pub fn bounds(program: &mut Program, sources: &Sources) {
-    for unit in program.units.iter_mut() {
+    for unit in program.units.iter_mut().filter(|unit| unit.flags.check) {
         let checker = Checker { vars: &unit.vars, sources };
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             match &stmt.kind {

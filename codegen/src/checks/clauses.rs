@@ -26,7 +26,7 @@ use crate::spmd::words::{self, address, number};
 /// Whether any loop has a clause that is taken on trust.
 pub fn has_clauses(program: &Program) -> bool {
     let mut found = false;
-    for unit in program.units.iter() {
+    for unit in program.units.iter().filter(|unit| unit.flags.check) {
         visit::stmts(&unit.body, &mut |stmt| found |= is_trusted(stmt));
     }
     found
@@ -61,7 +61,7 @@ pub fn clauses(program: &mut Program, sources: &Sources, surroundings: &Surround
         private: BTreeSet::new(),
         called: BTreeSet::new(),
     };
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.entries().filter(|(_, unit)| unit.flags.check) {
         visit::stmts(&unit.body, &mut |stmt| {
             if is_trusted(stmt) {
                 let claims = claims(&Scene::new(&effects, id, &context), stmt);

@@ -25,6 +25,13 @@ pub struct DebugInfo {
     pub folder: String,
 }
 
+impl DebugInfo {
+    /// An object may have been compiled in another folder.
+    fn folder_of(&self, span: Span) -> &str {
+        self.sources.original(span).map_or(&self.folder, |file| &file.folder)
+    }
+}
+
 pub struct Debugger<'ctx, 'a> {
     pub builder: DebugInfoBuilder<'ctx>,
     info: &'a DebugInfo,
@@ -54,7 +61,7 @@ impl<'ctx, 'a> Debugger<'ctx, 'a> {
             true,
             language,
             file,
-            &info.folder,
+            info.folder_of(span),
             "oxyc",
             options.level > 0,
             "",
@@ -71,7 +78,7 @@ impl<'ctx, 'a> Debugger<'ctx, 'a> {
     }
 
     fn position(&self, span: Span) -> (DIFile<'ctx>, u32) {
-        let file = self.builder.create_file(self.info.sources.origin(span), &self.info.folder);
+        let file = self.builder.create_file(self.info.sources.origin(span), self.info.folder_of(span));
         (file, self.info.sources.line_column(span).0 as u32)
     }
 }

@@ -18,12 +18,11 @@ mod stmt;
 mod types;
 mod unit;
 
-use std::thread;
-
 use inkwell::builder::BuilderError;
 use inkwell::context::Context;
 use inkwell::targets::FileType;
 use oxyc_frontend::ir::{Program, UnitId, visit};
+use oxyc_frontend::stack;
 
 use crate::target::Target;
 pub use debug::DebugInfo;
@@ -32,7 +31,7 @@ use module::{ModuleEmitter, Piece};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The number after `-O`.
+    /// The number after `-O`. It and the processor are filled in for each piece, from its units.
     pub level: u8,
     pub target: Target,
     pub debug: Option<DebugInfo>,
@@ -47,37 +46,40 @@ type Emitted<T> = Result<T, BuilderError>;
 /// Below this many statements, a thread saves less than the inlining that it would prevent.
 const STATEMENTS_PER_PIECE: usize = 1500;
 
+impl Options {
+    /// With the level and the processor of a piece's units.
+    fn of(&self, program: &Program, piece: &Piece) -> Options {
+        let flags = piece.units.first().map(|&id| program.units[id].flags.clone()).unwrap_or_default();
+        Options { level: flags.level, target: Target::of(&flags), ..self.clone() }
+    }
+}
+
 /// The program as optimised LLVM IR.
 pub fn text(program: &Program, options: &Options) -> String {
-    let context = Context::create();
-    let machine = Machine::new(program, options);
-    let piece = Piece { units: program.units.ids().collect(), first: true, alone: true };
-    ModuleEmitter::emit(&context, &machine, program, options, &piece).to_string()
+    let (context, pieces) = (Context::create(), cut(program, 1));
+    let modules = pieces.iter().map(|piece| {
+        let options = options.of(program, piece);
+        ModuleEmitter::emit(&context, &Machine::new(program, &options), program, &options, piece)
+    });
+    let whole = modules.reduce(|whole, part| {
+        whole.link_in_module(part).expect("each symbol is defined in one piece");
+        whole
+    });
+    whole.expect("there is a piece").to_string()
 }
 
 /// The program as ELF objects. A big one is cut up and compiled on as many threads.
 pub fn objects(program: &Program, options: &Options, threads: usize) -> Vec<Vec<u8>> {
-    let compile = |piece: &Piece| {
-        let context = Context::create();
+    stack::map(&cut(program, threads), threads, |piece| {
+        let (context, options) = (Context::create(), &options.of(program, piece));
         let machine = Machine::new(program, options);
         let module = ModuleEmitter::emit(&context, &machine, program, options, piece);
         let object = machine.llvm.write_to_memory_buffer(&module, FileType::Object);
         object.expect("LLVM writes x86-64 objects").as_slice().to_vec()
-    };
-    let pieces = cut(program, threads);
-    thread::scope(|scope| {
-        let spawn = |piece| {
-            let builder = thread::Builder::new().stack_size(crate::STACK_BYTES);
-            builder.spawn_scoped(scope, move || compile(piece)).expect("a thread can be started")
-        };
-        let running: Vec<_> = pieces.iter().map(spawn).collect();
-        (running.into_iter())
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
     })
 }
 
-/// Runs of units of about equal size. Neighbours stay together, as they tend to call one another.
+/// Runs of units with the same flags, of about equal size. Neighbours stay together, as they tend to call one another.
 fn cut(program: &Program, threads: usize) -> Vec<Piece> {
     let size = |id: UnitId| {
         let mut statements = 1;
@@ -86,12 +88,16 @@ fn cut(program: &Program, threads: usize) -> Vec<Piece> {
     };
     let total: usize = program.units.ids().map(size).sum();
     let count = (total / STATEMENTS_PER_PIECE).clamp(1, threads.max(1));
-    let mut pieces: Vec<_> =
-        (0..count).map(|index| Piece { units: Vec::new(), first: index == 0, alone: count == 1 }).collect();
-    let mut before = 0;
-    for id in program.units.ids() {
-        pieces[(before + size(id) / 2) * count / total].units.push(id);
+    let (mut runs, mut before) = (Vec::<(_, Vec<UnitId>)>::new(), 0);
+    for (id, unit) in program.units.entries() {
+        let key = ((before + size(id) / 2) * count / total, &unit.flags);
         before += size(id);
+        match runs.iter_mut().find(|run| run.0 == key) {
+            Some(run) => run.1.push(id),
+            None => runs.push((key, vec![id])),
+        }
     }
-    pieces
+    let units = |index: usize| runs.get(index).map(|run| run.1.clone()).unwrap_or_default();
+    let piece = |index| Piece { units: units(index), first: index == 0, alone: runs.len() <= 1 };
+    (0..runs.len().max(1)).map(piece).collect()
 }

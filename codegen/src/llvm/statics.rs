@@ -63,6 +63,7 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         global.set_constant(true);
         global.set_alignment(1);
         global.set_section(Some(name));
+        global.set_metadata(self.context.metadata_node(&[]), self.context.get_kind_id("exclude"));
     }
 
     fn define(&self, symbol: &str, bytes: u64, initial: &[Initial]) -> GlobalValue<'ctx> {

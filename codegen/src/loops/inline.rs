@@ -48,6 +48,7 @@ impl Callees {
 
     /// The unit with the calls inlined in each `wanted` loop that then has none left, if there is such a loop.
     pub fn inlined_into(&self, unit: &Unit, wanted: &dyn Fn(&Stmt) -> bool) -> Option<Unit> {
+        let wanted = &|stmt: &Stmt| wanted(stmt) && self.have_flags_of(unit, stmt);
         let mut any = false;
         visit::stmts(&unit.body, &mut |stmt| any |= wanted(stmt) && self.may_clear(stmt));
         let mut unit = any.then(|| unit.clone())?;
@@ -60,6 +61,17 @@ impl Callees {
         let mut body = unit.body.clone();
         self.block(&mut unit, &counters, wanted, &mut body);
         (body != unit.body).then_some(Unit { body, ..unit })
+    }
+
+    /// Inlined code is compiled as its caller is, so a callee with other flags must stay a call.
+    fn have_flags_of(&self, caller: &Unit, stmt: &Stmt) -> bool {
+        let mut all = true;
+        visit::stmts(std::slice::from_ref(stmt), &mut |stmt| {
+            if let StmtKind::Call(call) = &stmt.kind {
+                all &= self.of(call).is_none_or(|callee| callee.flags == caller.flags);
+            }
+        });
+        all
     }
 
     fn of(&self, call: &Call) -> Option<&Unit> {

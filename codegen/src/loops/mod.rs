@@ -63,6 +63,9 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     let mut originals = Vec::new();
     for id in program.units.ids() {
         let unit = &mut program.units[id];
+        if unit.flags.level < 2 {
+            continue;
+        }
         match callees.inlined_into(unit, &|_| true) {
             Some(inlined) => originals.push((id, std::mem::replace(unit, inlined))),
             None => originals.extend(has_candidate(&unit.body).then(|| (id, unit.clone()))),

@@ -162,7 +162,7 @@ impl Function<'_, '_> {
                 self.index(inner)
             }
             ExprKind::Load(place) if self.is_wide(expr) => self.target(place),
-            ExprKind::Binary(..) if self.shared.options.for_speed => self.typed(&widened(expr)),
+            ExprKind::Binary(..) if super::is_for_speed(self.unit) => self.typed(&widened(expr)),
             _ => self.typed(expr),
         }
     }
@@ -194,7 +194,7 @@ impl Function<'_, '_> {
 
     fn product(&self, ty: Type, a: TokenStream, b: TokenStream) -> TokenStream {
         match ty {
-            Type::Complex(kind) if self.shared.options.fuses => {
+            Type::Complex(kind) if self.fuses() => {
                 let part = element(Type::Real(kind));
                 quote!(Complex::<#part>::fused_mul(#a, #b))
             }

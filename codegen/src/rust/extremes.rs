@@ -22,7 +22,7 @@ fn running_extreme(stmt: &Stmt) -> Option<(VarId, Intrinsic, &Expr)> {
 impl Function<'_, '_> {
     /// The loop that `code` emits, with the conversions before and after it.
     pub fn with_keys(&mut self, counted: &Do, code: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
-        let (mut is_plain, mut named) = (self.shared.options.for_speed, Vec::new());
+        let (mut is_plain, mut named) = (super::is_for_speed(self.unit), Vec::new());
         if is_plain && counted.body.iter().any(|stmt| running_extreme(stmt).is_some()) {
             visit::stmts(&counted.body, &mut |stmt| {
                 is_plain &= matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::If(..));

@@ -17,6 +17,7 @@ use super::scopes::{Scopes, shape_vars};
 use super::sharing::{Passing, calls, formals};
 use super::statement::{Frame, Jump};
 use crate::overlap::Regions;
+use crate::target::Target;
 
 /// A local array of more bytes goes on the heap.
 const STACK_BYTES: u64 = 1 << 16;
@@ -67,7 +68,7 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
-        regions: shared.options.for_speed.then(|| Regions::new(unit)),
+        regions: super::is_for_speed(unit).then(|| Regions::new(unit)),
         in_kernel: false,
         keys: HashMap::new(),
         wide_counters: Vec::new(),
@@ -121,6 +122,10 @@ impl Function<'_, '_> {
         has_data && !(usage.shared || usage.written || usage.lent)
     }
 
+    pub fn fuses(&self) -> bool {
+        self.unit.flags.level >= self.shared.options.fuses_from && Target::of(&self.unit.flags).fma
+    }
+
     pub fn is_shared(&self, var: VarId) -> bool {
         self.shared.sharing.of(self.id, var).shared
     }
@@ -153,9 +158,21 @@ impl Function<'_, '_> {
         let (name, outer, blank) = (&self.shared.functions[self.id], &self.outer, self.layout.blank());
         let gap = (!declarations.is_empty() && !body.is_empty()).then_some(&blank);
         let after_outer = (!outer.is_empty()).then_some(&blank);
+        let mut code = quote!(#opening #declarations #gap #body #closing #value);
+        if let Some(features) =
+            Target::of(&self.unit.flags).extensions().filter(|_| self.shared.mixes_processors)
+        {
+            // A function with features of its own is unsafe to call, so it stands inside one that is not.
+            let args = formals(self.unit).into_iter().map(|formal| self.parameter_name(formal));
+            code = quote! {
+                #[target_feature(enable = #features)]
+                fn Tuned(#(#params),*) #returns { #code }
+                unsafe { Tuned(#(#args),*) }
+            };
+        }
         quote! {
             #blank #outer #after_outer #above
-            pub fn #name(#(#params),*) #returns { #opening #declarations #gap #body #closing #value }
+            pub fn #name(#(#params),*) #returns { #code }
         }
     }
 
@@ -176,11 +193,13 @@ impl Function<'_, '_> {
         (changes || self.scopes.assignments(var) > assigned).then(|| quote!(mut))
     }
 
+    fn parameter_name(&self, id: VarId) -> Ident {
+        let name = &self.names[id];
+        if self.scopes.mentions(id) == 0 { format_ident!("_{}", spelling(name)) } else { name.clone() }
+    }
+
     fn parameter(&self, id: VarId) -> TokenStream {
-        let (var, mut name) = (&self.unit.vars[id], self.names[id].clone());
-        if self.scopes.mentions(id) == 0 {
-            name = format_ident!("_{}", spelling(&name));
-        }
+        let (var, name) = (&self.unit.vars[id], self.parameter_name(id));
         let scalar = self.scalar_type(id);
         match self.passing(id) {
             _ if var.storage == Storage::Procedure => quote!(#name: Procedure),

@@ -24,21 +24,20 @@ mod statement;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use oxyc_frontend::ir::{AreaId, IdVec, Program, Type, UnitId};
+use oxyc_frontend::ir::{AreaId, IdVec, Program, Type, Unit, UnitId};
 use oxyc_frontend::source::{FileId, Sources};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use crate::target::Target;
 use boundary::Boundary;
 use names::Namer;
 use sharing::Sharing;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Take subscripts on trust, as Fortran does, and work them out in 64 bits.
-    pub for_speed: bool,
-    /// Fuse the multiply-adds in complex products.
-    pub fuses: bool,
+    /// The least `-O` level at which the multiply-adds in complex products are fused, on processors that can.
+    pub fuses_from: u8,
     /// No other object names a `COMMON` block.
     pub owns_commons: bool,
     /// Export nothing by gfortran's convention, so that routines take slices wherever they can.
@@ -62,6 +61,8 @@ struct Emitter<'p> {
     functions: IdVec<UnitId, Ident>,
     areas: IdVec<AreaId, Ident>,
     boundary: Boundary,
+    /// Whether the units are for different processors, so that each must name its own.
+    mixes_processors: bool,
 }
 
 /// Names that a module for a source file cannot have.
@@ -98,8 +99,14 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         functions: program.units.iter().map(|unit| function_names.fresh(&unit.name)).collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
         boundary: Boundary::default(),
+        mixes_processors: Target::shared_by(&program).is_none(),
     }
     .files()
+}
+
+/// Whether its subscripts are taken on trust, as Fortran does, and worked out in 64 bits.
+fn is_for_speed(unit: &Unit) -> bool {
+    unit.flags.level >= 3
 }
 
 impl Emitter<'_> {

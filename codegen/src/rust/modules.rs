@@ -10,7 +10,7 @@ use quote::quote;
 use super::data::{self, Symbol};
 use super::layout::{Layout, printable};
 use super::names::{Namer, spelling};
-use super::{Crate, Emitter, function};
+use super::{Crate, Emitter, function, is_for_speed};
 
 /// The lints that a faithful translation cannot satisfy, and why.
 const LINTS: &str = "\
@@ -68,7 +68,7 @@ impl Emitter<'_> {
             let visibility = if name == "rt" { "" } else { "pub " };
             writeln!(text, "{visibility}mod {name};").expect("a string grows");
         }
-        let checked = !self.options.for_speed;
+        let checked = !self.program.units.iter().all(is_for_speed);
         text += &format!("\npub use oxyc_runtime::fortran::*;\n\n{SUBSCRIPTS}\n");
         text +=
             &format!("pub type Array<S, const N: usize> = oxyc_runtime::fortran::Array<S, N, {checked}>;\n");
@@ -84,7 +84,12 @@ impl Emitter<'_> {
     fn source_items(&mut self, file: FileId, layout: &mut Layout) -> TokenStream {
         let mut statics = Namer::default();
         let units = self.program.units.entries().filter(|(_, unit)| unit.span.file == file);
-        let mut items = TokenStream::new();
+        let (units, mut items) = (units.collect::<Vec<_>>(), TokenStream::new());
+        if units.iter().all(|(_, unit)| is_for_speed(unit)) && !self.program.units.iter().all(is_for_speed) {
+            items.extend(quote!(
+                pub type Array<S, const N: usize> = oxyc_runtime::fortran::Array<S, N, false>;
+            ));
+        }
         for (id, unit) in units {
             if unit.kind == UnitKind::BlockData {
                 let note = format!("The values of the BLOCK DATA unit {} are in common.rs.", unit.name);

@@ -390,7 +390,7 @@ impl Function<'_, '_> {
         let stem = format!("do_{}", spelling(&name));
         let by = |step_code: &TokenStream| (step.as_int() != Some(1)).then(|| quote!(.by(#step_code)));
         let is_lent = self.shared.sharing.of(self.id, *var).lent;
-        if self.scopes.declares_counter(stmt) && self.shared.options.for_speed && !is_lent {
+        if self.scopes.declares_counter(stmt) && super::is_for_speed(self.unit) && !is_lent {
             let [start, end, step] = [start, end, step].map(|part| part.clone().to(Type::LONG));
             let (first, last, by) = (self.typed(&start), self.value(&end), by(&self.value(&step)));
             self.wide_counters.push(*var);

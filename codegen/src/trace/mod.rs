@@ -19,8 +19,8 @@ use sites::Sites;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub machine: Option<Machine>,
-    /// Whether the program carries its source, for the report to show.
-    pub with_source: bool,
+    /// Whether the program says where its source is, for the report to find.
+    pub locates_source: bool,
 }
 
 /// A modelled machine, which only the runtime looks into.
@@ -72,7 +72,7 @@ pub fn instrument(program: &mut Program, sources: &Sources, options: &Options) {
     marks::insert(program, &mut sites, options.machine.is_some());
     let statements = if options.machine.is_some() { counts::insert(program, &mut sites) } else { Vec::new() };
 
-    let mut records = sites.records(options.with_source);
+    let mut records = sites.records(options.locates_source);
     let mut sizes = [statements.len(), 0, 0];
     records.extend(statements);
     if let Some(machine) = &options.machine {

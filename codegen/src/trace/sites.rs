@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oxyc_frontend::source::{FileId, Sources, Span};
+use oxyc_frontend::source::{Original, Sources, Span};
+
+/// A name that lines come from. Objects from different folders may give one name to different files.
+type File<'a> = (&'a str, Option<&'a Original>);
 
 pub struct Sites<'a> {
     sources: &'a Sources,
-    /// Each name that lines come from, and the file that holds them, which may be preprocessed.
-    files: Vec<(&'a str, FileId)>,
-    file_numbers: HashMap<&'a str, usize>,
+    files: Vec<File<'a>>,
+    file_numbers: HashMap<File<'a>, usize>,
     /// The file and line of sites 1 and up.
     lines: Vec<(usize, usize)>,
     numbers: HashMap<(usize, usize), usize>,
@@ -32,9 +34,9 @@ impl<'a> Sites<'a> {
         if span == Span::default() {
             return 0;
         }
-        let name = self.sources.origin(span);
-        let file = *self.file_numbers.entry(name).or_insert_with(|| {
-            self.files.push((name, span.file));
+        let file = (self.sources.origin(span), self.sources.original(span));
+        let file = *self.file_numbers.entry(file).or_insert_with(|| {
+            self.files.push(file);
             self.files.len() - 1
         });
         let place = (file, self.sources.line_column(span).0);
@@ -49,12 +51,12 @@ impl<'a> Sites<'a> {
         self.with_io.insert(site);
     }
 
-    pub fn records(&self, with_source: bool) -> Vec<String> {
+    pub fn records(&self, locates_source: bool) -> Vec<String> {
         let mut records = Vec::new();
-        for &(name, file) in &self.files {
+        for (name, original) in &self.files {
             records.push(format!("file {name}"));
-            if with_source {
-                records.extend(self.text_of(name, file).iter().map(|line| format!("text {line}")));
+            if let Some(Original { folder, checksum, .. }) = original.filter(|_| locates_source) {
+                records.push(format!("disk {checksum} {folder}"));
             }
         }
         for (site, (file, line)) in (1..).zip(&self.lines) {
@@ -62,25 +64,5 @@ impl<'a> Sites<'a> {
                 .push(format!("site {file} {line}{}", if self.with_io.contains(&site) { " io" } else { "" }));
         }
         records
-    }
-
-    /// The lines that a file holds of the source with this name, in their original places.
-    fn text_of(&self, name: &str, file: FileId) -> Vec<&'a str> {
-        let text = self.sources.text(file);
-        let (mut lines, mut start) = (Vec::new(), 0);
-        for line in text.split_inclusive('\n') {
-            let span = Span { file, start, end: start };
-            start += line.len() as u32;
-            // A `#line` may claim any number.
-            let number = self.sources.line_column(span).0;
-            if self.sources.origin(span) == name
-                && !line.starts_with('#')
-                && (1..=text.len()).contains(&number)
-            {
-                lines.resize(lines.len().max(number), "");
-                lines[number - 1] = line.trim_end();
-            }
-        }
-        lines
     }
 }

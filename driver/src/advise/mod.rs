@@ -1,5 +1,6 @@
 //! `oxyc advise`, `oxyc explain` and `--auto`.
 
+mod diff;
 mod formats;
 mod patch;
 mod target;
@@ -14,8 +15,8 @@ use oxyc_frontend::index;
 use crate::cli::SourceFlags;
 use crate::failure::{Failure, Outcome};
 use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::output;
 use crate::render::Reporter;
-use crate::{flags, output};
 pub use target::{host, target};
 
 #[derive(Debug, Args)]
@@ -75,7 +76,7 @@ pub fn run(command: &Advise) -> Outcome {
         }
         Format::Json => formats::json(&loaded.sources, &advice, &target, &transformed()).into_bytes(),
         Format::Sarif => formats::sarif(&loaded.sources, &advice).into_bytes(),
-        Format::Diff => patches.iter().flat_map(patch::Patch::diff).collect(),
+        Format::Diff => diff::of(&patches),
     };
     if command.apply {
         patch::write(&patches)?;
@@ -104,7 +105,7 @@ fn advise(
         |name: &str, from: &str| loaded.includes.get(&(name.to_owned(), from.to_owned())).cloned();
     let mut units = Vec::new();
     for (id, file) in loaded.sources.ids().zip(files) {
-        units.extend(index::index(&mut loaded.sources, id, &flags::dialect(&file.features)?, &mut include));
+        units.extend(index::index(&mut loaded.sources, id, &file.options()?, &mut include));
     }
     Ok(advisor::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target))
 }
@@ -115,7 +116,7 @@ fn with_advice(files: &[SourceFile], loaded: &Loaded, advice: &Advice) -> Outcom
         return Ok(None);
     }
     let changed = loaded.sources.ids().zip(files).map(|(id, file)| SourceFile {
-        bytes: patch::in_place(&file.bytes, id, &advice.edits),
+        bytes: patch::in_place(&loaded.sources, id, &advice.edits),
         ..file.clone()
     });
     let advised = load::compile(&changed.collect::<Vec<_>>(), loaded.includes.clone(), &[])?;

@@ -1,20 +1,22 @@
 //! The advisor's edits, made to bytes and to files.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 
 use oxyc_analysis::advisor::Edit;
-use oxyc_frontend::source::{FileId, Sources, Span};
-use similar::{Algorithm, ChangeTag};
+use oxyc_frontend::source::{self, FileId, Sources, Span};
+use oxyc_frontend::tokens;
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Outcome};
+use crate::output;
 
 pub struct Patch {
-    path: PathBuf,
-    old: Vec<u8>,
-    new: Vec<u8>,
+    pub path: PathBuf,
+    pub old: Vec<u8>,
+    pub new: Vec<u8>,
 }
 
 /// Makes edits, which are in order, at the offsets that `locate` gives for those of their spans.
@@ -30,13 +32,17 @@ fn splice<'e>(old: &[u8], edits: impl Iterator<Item = &'e Edit>, locate: impl Fn
     new
 }
 
-/// Edits the very text that was compiled.
-pub fn in_place(bytes: &[u8], file: FileId, edits: &[Edit]) -> Vec<u8> {
-    splice(bytes, edits.iter().filter(|edit| edit.span.file == file), |offset| offset as usize)
-}
-
-fn lines(bytes: &[u8]) -> Vec<&[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+/// Edits the very text that was compiled. Line markers keep each line's number as it is on disk.
+pub fn in_place(sources: &Sources, file: FileId, edits: &[Edit]) -> Vec<u8> {
+    let marked = |edit: &Edit| {
+        let (after, mut edit) = (Span { start: edit.span.end, ..edit.span }, edit.clone());
+        if let (line, 1) = sources.line_column(after) {
+            edit.text += &tokens::marker(sources.origin(after), line);
+        }
+        edit
+    };
+    let own: Vec<_> = edits.iter().filter(|edit| edit.span.file == file).map(marked).collect();
+    splice(sources.bytes(file), own.iter(), |offset| offset as usize)
 }
 
 /// The changes to the files on disk. Edits go by line and column, which the preprocessor keeps.
@@ -45,7 +51,8 @@ pub fn of_files(sources: &Sources, edits: &[Edit]) -> Outcome<Vec<Patch>> {
         let file = edits[0].span.file;
         let path = PathBuf::from(sources.name(file));
         let old = fs::read(&path).map_err(Failure::io("read", &path))?;
-        let ends = old.iter().enumerate().filter(|&(_, &byte)| byte == b'\n').map(|(at, _)| at + 1);
+        let line_end = source::line_end(&old);
+        let ends = old.iter().enumerate().filter(|&(_, &byte)| byte == line_end).map(|(at, _)| at + 1);
         let starts: Vec<usize> = std::iter::once(0).chain(ends).collect();
         let locate = |start| {
             let (line, column) = sources.line_column(Span { file, start, end: start });
@@ -58,7 +65,7 @@ pub fn of_files(sources: &Sources, edits: &[Edit]) -> Outcome<Vec<Patch>> {
             old.get(locate(edit.span.start)..locate(edit.span.end)).map(<[u8]>::trim_ascii)
                 == Some(replaced(edit))
         };
-        if !(old == sources.bytes(file) || was_preprocessed && edits.iter().all(is_there)) {
+        if !(old == sources.as_given(file) || was_preprocessed && edits.iter().all(is_there)) {
             return Err(Failure::Error(format!(
                 "{} is not the text that was compiled, so it cannot be patched",
                 path.display()
@@ -70,58 +77,54 @@ pub fn of_files(sources: &Sources, edits: &[Edit]) -> Outcome<Vec<Patch>> {
     edits.chunk_by(|a, b| a.span.file == b.span.file).map(patch).collect()
 }
 
-impl Patch {
-    /// In the unified format, byte for byte whatever the file's encoding and line ends.
-    pub fn diff(&self) -> Vec<u8> {
-        let here = std::env::current_dir().unwrap_or_default();
-        let path = self.path.strip_prefix(&here).or(self.path.strip_prefix(".")).unwrap_or(&self.path);
-        let header = |side: &str| {
-            let name = format!("{side}/{}", path.display());
-            // Git's quoting is C's. A tab marks the end of a name with blanks.
-            if name.contains(['"', '\\', '\t', '\n']) {
-                format!("{name:?}")
-            } else if name.contains(' ') {
-                name + "\t"
-            } else {
-                name
-            }
-        };
-        let mut diff = format!("--- {}\n+++ {}\n", header("a"), header("b")).into_bytes();
-        let (old, new) = (lines(&self.old), lines(&self.new));
-        for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, &old, &new), 3) {
-            diff.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).bytes());
-            for change in hunk.iter().flat_map(|op| op.iter_changes(&old[..], &new[..])) {
-                diff.push(match change.tag() {
-                    ChangeTag::Equal => b' ',
-                    ChangeTag::Delete => b'-',
-                    ChangeTag::Insert => b'+',
-                });
-                diff.extend(change.value());
-                if !diff.ends_with(b"\n") {
-                    diff.extend(b"\n\\ No newline at end of file\n");
-                }
-            }
-        }
-        diff
-    }
+/// A file that is ready to be written over, with a copy of its old text beside it.
+struct Opened<'a> {
+    patch: &'a Patch,
+    file: File,
+    backup: NamedTempFile,
+}
 
-    /// The new text in a file beside the old one, and the path that it is to take. A link is followed.
-    fn draft(&self) -> std::io::Result<(NamedTempFile, PathBuf)> {
-        let real = fs::canonicalize(&self.path)?;
-        let permissions = File::options().append(true).open(&real)?.metadata()?.permissions();
-        let mut draft = NamedTempFile::with_prefix_in(".oxyc", real.parent().unwrap_or(Path::new("/")))?;
-        draft.write_all(&self.new)?;
-        draft.as_file().set_permissions(permissions)?;
-        draft.as_file().sync_all()?;
-        Ok((draft, real))
+impl Patch {
+    fn open(&self) -> io::Result<Opened<'_>> {
+        let (file, real) = (File::options().write(true).open(&self.path)?, fs::canonicalize(&self.path)?);
+        let mut backup = NamedTempFile::with_prefix_in(".oxyc", output::folder_of(&real))?;
+        backup.as_file_mut().write_all(&self.old)?;
+        backup.as_file().sync_all()?;
+        Ok(Opened { patch: self, file, backup })
     }
 }
 
-/// Replaces the files, once all the new ones have been written.
+impl Opened<'_> {
+    fn fill(&self, text: &[u8]) -> io::Result<()> {
+        self.file.write_all_at(text, 0)?;
+        self.file.set_len(text.len() as u64)?;
+        self.file.sync_all()
+    }
+
+    /// Puts the old text back, or else keeps its copy and says where that is.
+    fn restore(mut self) -> Option<String> {
+        self.fill(&self.patch.old).err()?;
+        self.backup.disable_cleanup(true);
+        Some(format!(
+            "; the old text of {} is in {}",
+            self.patch.path.display(),
+            self.backup.path().display()
+        ))
+    }
+}
+
+/// Changes all of the files or none. Each is written in place, so that it keeps its links, owner and permissions.
 pub fn write(patches: &[Patch]) -> Outcome {
-    let drafts = patches.iter().map(|patch| patch.draft().map_err(Failure::io("write", &patch.path)));
-    for (draft, path) in drafts.collect::<Outcome<Vec<_>>>()? {
-        draft.persist(&path).map_err(|failed| Failure::io("write", &path)(failed.error))?;
+    let opened = patches.iter().map(|patch| patch.open().map_err(Failure::io("write", &patch.path)));
+    let mut opened = opened.collect::<Outcome<Vec<_>>>()?;
+    for index in 0..opened.len() {
+        if let Err(error) = opened[index].fill(&patches[index].new) {
+            let kept: String = opened.drain(..=index).filter_map(Opened::restore).collect();
+            return Err(Failure::Error(format!(
+                "cannot write {}: {error}{kept}",
+                patches[index].path.display()
+            )));
+        }
     }
     Ok(())
 }

@@ -2,24 +2,22 @@
 
 use std::path::Path;
 
-use lsp_types::{
-    Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, MarkupContent, MarkupKind, Position,
-    Range,
-};
+use lsp_types::{Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, Position, Range};
 use oxyc_analysis::advisor::LoopSummary;
 use oxyc_frontend::index::{Occurrence, Symbol};
 use oxyc_frontend::ir::{Storage, Type, Var};
 use oxyc_frontend::source::{FileId, Span};
 
+use super::client::Markup;
 use super::navigation::{Navigator, Scope};
 use super::snapshot::Snapshot;
 
-pub fn hover(navigator: &Navigator, path: &Path, position: Position) -> Option<Hover> {
+pub fn hover(navigator: &Navigator, path: &Path, position: Position, markup: Markup) -> Option<Hover> {
     let snapshot = navigator.snapshot;
     let file = snapshot.file(path)?;
     let mut parts = Vec::new();
     if let Some((scope, each)) = navigator.at(path, position).first() {
-        parts.extend(of_name(navigator, *scope, each));
+        parts.extend(of_name(navigator, *scope, each, markup));
     }
     let on_line = |span: Span| {
         let range = snapshot.range(span);
@@ -27,26 +25,22 @@ pub fn hover(navigator: &Navigator, path: &Path, position: Position) -> Option<H
     };
     let loops = &snapshot.summary().loops;
     parts.extend(
-        loops.iter().find(|each| on_line(each.span) || each.directive.is_some_and(on_line)).map(of_loop),
+        loops
+            .iter()
+            .find(|each| on_line(each.span) || each.directive.is_some_and(on_line))
+            .map(|each| of_loop(each, markup)),
     );
-    let contents =
-        HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n---\n\n") });
-    (!parts.is_empty()).then_some(Hover { contents, range: None })
+    (!parts.is_empty())
+        .then(|| Hover { contents: HoverContents::Markup(markup.sections(&parts)), range: None })
 }
 
-/// Source text as a block that shows it literally, whatever it holds.
-fn quoted(text: &str) -> String {
-    let fence = "`".repeat(3 + text.matches('`').count());
-    format!("{fence}fortran\n{text}\n{fence}")
-}
-
-fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence) -> Option<String> {
+fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence, markup: Markup) -> Option<String> {
     if let Symbol::Local(name) = &each.symbol
         && let Some((unit, id)) = navigator.variable(scope, name)
     {
         let program = &navigator.snapshot.program;
         let var = &program.units[unit].vars[id];
-        let mut text = quoted(&declaration(navigator.snapshot, var));
+        let mut text = markup.code(&declaration(navigator.snapshot, var));
         match var.storage {
             Storage::Dummy => text += "\n\nA dummy argument.",
             Storage::Area(area, offset) => {
@@ -54,13 +48,13 @@ fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence) -> Option<Str
                     program.areas[area]
                         .common
                         .iter()
-                        .map(|name| format!("\n\nAt byte {offset} of `COMMON /{name}/`.")),
+                        .map(|name| markup.prose(&format!("\n\nAt byte {offset} of `COMMON /{name}/`."))),
                 );
             }
             _ => {}
         }
         let placement = navigator.snapshot.summary().arrays.get(&(unit, id));
-        text.extend(placement.into_iter().flatten().map(|line| format!("\n\n{line}")));
+        text.extend(placement.into_iter().flatten().map(|line| markup.prose(&format!("\n\n{line}"))));
         return Some(text);
     }
     let (home, defined) = navigator.definition(scope, &each.symbol)?;
@@ -70,7 +64,7 @@ fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence) -> Option<Str
     let mut lines = text[start..].lines();
     let first = lines.next()?;
     let continued = lines.take_while(|line| line.starts_with("     ") && !line[5..].starts_with([' ', '0']));
-    Some(quoted(&continued.fold(first.to_owned(), |all, line| format!("{all}\n{line}"))))
+    Some(markup.code(&continued.fold(first.to_owned(), |all, line| format!("{all}\n{line}"))))
 }
 
 fn declaration(snapshot: &Snapshot, var: &Var) -> String {
@@ -96,21 +90,18 @@ fn declaration(snapshot: &Snapshot, var: &Var) -> String {
     format!("{ty} {}{bounds}", var.name)
 }
 
-fn of_loop(summary: &LoopSummary) -> String {
+fn of_loop(summary: &LoopSummary, markup: Markup) -> String {
     let details: String = summary.details.iter().map(|line| format!("\n- {line}")).collect();
-    format!("**{}**: {}\n{details}", summary.kind, summary.headline)
+    markup.prose(&format!("{}: {}\n{details}", markup.bold(summary.kind), summary.headline))
 }
 
 /// Marks each loop that has a directive or works on distributed data.
-pub fn hints(snapshot: &Snapshot, file: FileId, within: Range) -> Vec<InlayHint> {
+pub fn hints(snapshot: &Snapshot, file: FileId, within: Range, markup: Markup) -> Vec<InlayHint> {
     let marked = snapshot.summary().loops.iter().filter(|each| each.span.file == file && each.notable);
     let hint = |each: &LoopSummary| InlayHint {
         position: snapshot.range(each.span).end,
         label: InlayHintLabel::String(each.kind.to_owned()),
-        tooltip: Some(InlayHintTooltip::MarkupContent(MarkupContent {
-            kind: MarkupKind::Markdown,
-            value: of_loop(each),
-        })),
+        tooltip: Some(InlayHintTooltip::MarkupContent(markup.sections(&[of_loop(each, markup)]))),
         padding_left: Some(true),
         padding_right: None,
         kind: None,

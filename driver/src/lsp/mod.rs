@@ -4,6 +4,7 @@
 //! whenever no message is waiting, and answers requests from that. A third runs the advisor, so
 //! that errors never wait for advice.
 
+mod client;
 mod completion;
 mod hover;
 mod navigation;
@@ -29,11 +30,10 @@ pub fn serve() -> Outcome {
     let (jobs, queue) = mpsc::channel::<server::Job>();
     let reader = events.clone();
     thread::spawn(move || read_messages(&reader));
-    let advisor = thread::Builder::new().stack_size(oxyc_codegen::STACK_BYTES);
     let advise = move || {
         queue.into_iter().filter_map(|job| guarded(job).ok()).try_for_each(|done| events.send(done).ok())
     };
-    advisor.spawn(advise).map_err(Failure::io("start", "a thread"))?;
+    oxyc_frontend::stack::thread().spawn(advise).map_err(Failure::io("start", "a thread"))?;
 
     let mut server = Server::new(jobs);
     loop {

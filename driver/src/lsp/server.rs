@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::client::Client;
 use super::navigation::{self, Navigator};
 use super::positions::Lines;
 use super::snapshot::Snapshot;
@@ -25,10 +26,29 @@ pub enum Event {
     Message(Message),
     /// The advisor has finished with a snapshot.
     Advised(Arc<Snapshot>),
-    /// The advisor's thread has the answer to a request.
-    Answered(Response),
+    /// The advisor's thread has the actions that a request is about.
+    Acted(Box<Actions>),
     Closed,
 }
+
+pub struct Actions {
+    id: RequestId,
+    uri: lsp::Url,
+    lines: lsp::Range,
+    purpose: Purpose,
+    snapshot: Arc<Snapshot>,
+    actions: Vec<lsp::CodeAction>,
+}
+
+enum Purpose {
+    /// To offer them, or those of some kinds.
+    List(Option<Vec<lsp::CodeActionKind>>),
+    /// To carry out the one with this title.
+    Apply(String),
+}
+
+/// Stands for a code action, in an editor that takes only commands.
+const APPLY_COMMAND: &str = "oxyc.applyAdvice";
 
 /// Work for the advisor's thread.
 pub type Job = Box<dyn FnOnce() -> Event + Send>;
@@ -62,7 +82,7 @@ pub struct Server {
     snapshots: HashMap<Vec<PathBuf>, Arc<Snapshot>>,
     /// The open files whose diagnostics are out of date. The last was changed last.
     unpublished: Vec<PathBuf>,
-    refreshes_hints: bool,
+    client: Client,
     requests_sent: i32,
 }
 
@@ -90,7 +110,7 @@ impl Server {
             jobs,
             snapshots: HashMap::new(),
             unpublished: Vec::new(),
-            refreshes_hints: false,
+            client: Client::default(),
             requests_sent: 0,
         }
     }
@@ -128,7 +148,7 @@ impl Server {
                     .filter(|path| self.workspace.program_of(path) == snapshot.files);
                 open.for_each(|path| self.publish(path, &snapshot));
             }
-            Event::Answered(response) => send(response),
+            Event::Acted(actions) => self.deliver(*actions),
             _ => {}
         }
     }
@@ -140,7 +160,7 @@ impl Server {
             let snapshot = self.snapshot(&path);
             self.publish(&path, &snapshot);
         }
-        if others_changed && self.refreshes_hints {
+        if others_changed && self.client.refreshes_hints {
             self.ask("workspace/inlayHint/refresh", Value::Null);
         }
     }
@@ -154,7 +174,10 @@ impl Server {
         let (Some(document), Some(file)) = (self.workspace.open.get(path), snapshot.file(path)) else {
             return;
         };
-        let diagnostics = problems::of_file(snapshot, file);
+        let mut diagnostics = problems::of_file(snapshot, file);
+        if !self.client.takes_related_places {
+            diagnostics.iter_mut().for_each(|diagnostic| diagnostic.related_information = None);
+        }
         notify(
             "textDocument/publishDiagnostics",
             json!({ "uri": document.uri, "version": document.version, "diagnostics": diagnostics }),
@@ -164,7 +187,15 @@ impl Server {
     /// The program of a file, compiled if need be. The advisor starts on each new one.
     fn snapshot(&mut self, path: &Path) -> Arc<Snapshot> {
         self.workspace.update();
-        let files = self.workspace.program_of(path);
+        let mut files = self.workspace.program_of(path);
+        let is_outdated =
+            self.snapshots.get(&files).is_some_and(|old| !self.workspace.still_holds(&old.sources));
+        if self.workspace.forget_changed(&files) || is_outdated {
+            self.workspace.rescan();
+            self.invalidate(None);
+            self.workspace.update();
+            files = self.workspace.program_of(path);
+        }
         if let Some(snapshot) = self.snapshots.get(&files) {
             return snapshot.clone();
         }
@@ -233,6 +264,7 @@ impl Server {
 
     /// `None` if the advisor's thread will answer.
     fn answer(&mut self, Request { id, method, params }: Request) -> Result<Option<Value>, Refusal> {
+        let markup = self.client.markup;
         Ok(Some(match (self.phase, method.as_str()) {
             (Phase::New, "initialize") => self.initialize(&params),
             (Phase::New, _) => {
@@ -245,11 +277,18 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Value::Null
             }
-            (_, "textDocument/codeAction") => return self.code_actions(id, parse(params)?),
-            (_, "textDocument/completion") => json!(self.complete(parse(params)?)),
-            (_, "textDocument/hover") => {
-                self.navigate(parse(params)?, |navigator, path, at| json!(hover::hover(navigator, path, at)))
+            (_, "textDocument/codeAction") => {
+                let lsp::CodeActionParams { text_document, range, context, .. } = parse(params)?;
+                return Ok(self.code_actions(id, text_document.uri, range, Purpose::List(context.only)));
             }
+            (_, "workspace/executeCommand") if params["command"] == APPLY_COMMAND => {
+                let (uri, lines, title) = parse(params["arguments"].clone())?;
+                return Ok(self.code_actions(id, uri, lines, Purpose::Apply(title)));
+            }
+            (_, "textDocument/completion") => json!(self.complete(parse(params)?)),
+            (_, "textDocument/hover") => self.navigate(parse(params)?, |navigator, path, at| {
+                json!(hover::hover(navigator, path, at, markup))
+            }),
             (_, "textDocument/definition") => {
                 self.navigate(parse(params)?, |navigator, path, at| json!(navigator.definitions(path, at)))
             }
@@ -263,13 +302,18 @@ impl Server {
                 let lsp::InlayHintParams { text_document, range, .. } = parse(params)?;
                 json!(
                     self.compiled(&text_document.uri)
-                        .map(|(snapshot, file)| hover::hints(&snapshot, file, range))
+                        .map(|(snapshot, file)| hover::hints(&snapshot, file, range, markup))
                 )
             }
             (_, "textDocument/documentSymbol") => {
-                let path = path_of(&parse::<lsp::DocumentSymbolParams>(params)?.text_document.uri);
+                let uri = parse::<lsp::DocumentSymbolParams>(params)?.text_document.uri;
                 self.workspace.update();
-                json!(self.workspace.indexed.get(&path).map(|file| navigation::outline(file)))
+                json!(
+                    self.workspace
+                        .indexed
+                        .get(&path_of(&uri))
+                        .map(|file| self.client.outline(&uri, navigation::outline(file)))
+                )
             }
             (_, "workspace/symbol") => {
                 self.workspace.update();
@@ -289,7 +333,7 @@ impl Server {
         let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| lsp::Url::parse(uri.as_str()?).ok());
         let mut roots: Vec<PathBuf> = uris.map(|uri| path_of(&uri)).collect();
         roots.dedup();
-        self.refreshes_hints = params["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true;
+        self.client = Client::of(&params["capabilities"]);
 
         let settings = Option::<Settings>::deserialize(&params["initializationOptions"]);
         let settings = settings.inspect_err(|error| complain(&format!("the options are ignored: {error}")));
@@ -313,6 +357,10 @@ impl Server {
         self.workspace.roots = roots;
         self.workspace.rescan();
 
+        let (actions, commands) = match self.client.takes_action_literals {
+            true => (json!({ "codeActionKinds": ["quickfix", problems::APPLY_ALL] }), vec![]),
+            false => (json!(self.client.applies_edits), vec![APPLY_COMMAND]),
+        };
         json!({
             "serverInfo": { "name": "oxyc", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
@@ -324,7 +372,8 @@ impl Server {
                 "workspaceSymbolProvider": true,
                 "inlayHintProvider": true,
                 "completionProvider": { "triggerCharacters": ["(", ":"] },
-                "codeActionProvider": { "codeActionKinds": ["quickfix", problems::APPLY_ALL] },
+                "codeActionProvider": actions,
+                "executeCommandProvider": { "commands": commands },
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             },
         })
@@ -358,36 +407,55 @@ impl Server {
         Some(completion::complete(&text[..offset], unit))
     }
 
+    /// Has the advisor's thread work out the actions for some lines.
     fn code_actions(
         &mut self,
         id: RequestId,
-        params: lsp::CodeActionParams,
-    ) -> Result<Option<Value>, Refusal> {
-        let Some((target, (snapshot, file))) = self.target.zip(self.compiled(&params.text_document.uri))
-        else {
-            return Ok(Some(json!([])));
+        uri: lsp::Url,
+        lines: lsp::Range,
+        purpose: Purpose,
+    ) -> Option<Value> {
+        let Some((target, (snapshot, file))) = self.target.zip(self.compiled(&uri)) else {
+            return Some(json!([]));
         };
         self.queue(move || {
-            if snapshot.stale.load(Relaxed) {
-                return Event::Answered(Response::new_err(
-                    id,
-                    ErrorCode::ContentModified as i32,
-                    "the text has changed".into(),
-                ));
-            }
+            let work = || problems::actions(&snapshot, snapshot.advise(&target), file, lines);
             let actions =
-                guarded(|| problems::actions(&snapshot, snapshot.advise(&target), file, params.range));
-            let mut actions = actions.unwrap_or_default();
-            if let Some(only) = params.context.only {
-                actions.retain(|action| {
-                    action
-                        .kind
-                        .iter()
-                        .any(|kind| only.iter().any(|wanted| kind.as_str().starts_with(wanted.as_str())))
-                });
-            }
-            Event::Answered(Response::new_ok(id, actions))
+                if snapshot.stale.load(Relaxed) { Vec::new() } else { guarded(work).unwrap_or_default() };
+            Event::Acted(Box::new(Actions { id, uri, lines, purpose, snapshot, actions }))
         });
-        Ok(None)
+        None
+    }
+
+    fn deliver(&mut self, Actions { id, uri, lines, purpose, snapshot, mut actions }: Actions) {
+        let refuse =
+            |why: &str| send(Response::new_err(id.clone(), ErrorCode::ContentModified as i32, why.into()));
+        if snapshot.stale.load(Relaxed) || !self.workspace.still_holds(&snapshot.sources) {
+            return refuse("the text has changed");
+        }
+        let result = match purpose {
+            Purpose::List(only) => {
+                let is_wanted = |kind: &lsp::CodeActionKind| {
+                    only.as_ref().is_none_or(|only| {
+                        only.iter().any(|wanted| kind.as_str().starts_with(wanted.as_str()))
+                    })
+                };
+                actions.retain(|action| action.kind.iter().any(is_wanted));
+                let command = |action: &lsp::CodeAction| json!({ "title": action.title, "command": APPLY_COMMAND, "arguments": [uri, lines, action.title] });
+                match self.client {
+                    Client { takes_action_literals: true, .. } => json!(actions),
+                    Client { applies_edits: true, .. } => actions.iter().map(command).collect(),
+                    _ => json!([]),
+                }
+            }
+            Purpose::Apply(title) => {
+                let Some(action) = actions.iter().find(|action| action.title == title) else {
+                    return refuse("this advice no longer holds");
+                };
+                self.ask("workspace/applyEdit", json!({ "label": title, "edit": action.edit }));
+                Value::Null
+            }
+        };
+        send(Response::new_ok(id, result));
     }
 }

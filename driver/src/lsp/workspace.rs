@@ -131,6 +131,22 @@ impl Workspace {
         self.indexed.retain(|_, file| file.stamps.iter().all(|(path, stamp)| modified(path) == *stamp));
     }
 
+    /// Whether each of these files still holds this text. A closed file can change with no word from the editor.
+    pub fn still_holds(&self, sources: &Sources) -> bool {
+        sources
+            .ids()
+            .all(|id| self.read(Path::new(sources.name(id))).unwrap_or_default() == sources.as_given(id))
+    }
+
+    /// Forgets the indexes of those files that have changed, and says whether there were any.
+    pub fn forget_changed(&mut self, files: &[PathBuf]) -> bool {
+        let is_changed =
+            |path: &&PathBuf| self.indexed.get(*path).is_some_and(|file| !self.still_holds(&file.sources));
+        let changed: Vec<_> = files.iter().filter(is_changed).collect();
+        self.indexed.retain(|path, _| !changed.contains(&path));
+        !changed.is_empty()
+    }
+
     /// Indexes the files that have changed.
     pub fn update(&mut self) {
         let stale =

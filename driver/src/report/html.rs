@@ -39,6 +39,7 @@ pub fn render(report: &Report) -> String {
             }
             body {
                 h1 { (name) }
+                @for note in report.notes { p.note { (note) } }
                 (answer(report))
                 section #timeline { h2 { "Timeline" } (timeline_view(report, &timeline)) }
                 section #active { h2 { "Active PEs over time" } (charts::active_pes(&timeline.active, count, profile.end)) }
@@ -197,12 +198,21 @@ fn sources(report: &Report) -> Markup {
         (line.saturating_sub(CONTEXT).max(1)..=line + CONTEXT).any(|line| takes_time(file, line))
     };
     let all_lines: usize = program.files.iter().map(|file| file.lines.len()).sum();
+    let rows = |file: usize| -> Vec<(usize, &str)> {
+        let lines = &program.files[file].lines;
+        if lines.is_empty() {
+            let own = program.sites.iter().filter(|site| site.file == file && site.line > 0);
+            return BTreeSet::from_iter(own.map(|site| (site.line, ""))).into_iter().collect();
+        }
+        let numbered = (1..).zip(lines.iter().map(String::as_str));
+        numbered.filter(|(line, _)| all_lines <= WHOLE_FILE || is_near(file, *line)).collect()
+    };
     html! {
         @for (index, file) in program.files.iter().enumerate() {
             h2 { "Source: " (file.name) }
             table.source {
                 tr { th.number { "time" } th {} th.number { "messages" } th.number { "line" } th {} }
-                @for (line, text) in (1..).zip(&file.lines).filter(|(line, _)| all_lines <= WHOLE_FILE || is_near(index, *line)) {
+                @for (line, text) in rows(index) {
                     @let site = sites.get(&(index, line)).copied();
                     @let timed = site.filter(|_| takes_time(index, line));
                     @let messages = site.map(|site| traffic.by_site[site].flow.messages).filter(|&count| count > 0);

@@ -23,6 +23,7 @@ pub fn render(report: &Report) -> String {
         "seconds": profile.end / 1e6,
         "shares": shares(profile.shares()),
         "lines": lines.collect::<Value>(),
+        "warnings": report.notes,
         "messages": traffic.total.messages,
         "bytes": traffic.total.bytes,
         "classes": classes.classes.iter().map(|class| json!(class.members)).collect::<Value>(),

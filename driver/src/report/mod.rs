@@ -9,6 +9,7 @@ mod json;
 mod perfetto;
 mod pricing;
 mod profile;
+mod sources;
 mod spans;
 mod text;
 mod timeline;
@@ -41,6 +42,9 @@ pub struct Command {
     /// Price the trace on this machine instead of the one that it was made for
     #[arg(long, value_name = "NAME|FILE.toml")]
     machine: Option<String>,
+    /// Look for the source files in this folder and those inside it, or take this file
+    #[arg(long, value_name = "PATH")]
+    source: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -63,15 +67,20 @@ struct Report<'a> {
     findings: Vec<causes::Finding>,
     classes: classes::Classes,
     prices: pricing::Prices,
+    /// On the source files that cannot be shown.
+    notes: &'a [String],
 }
 
 pub fn run(command: &Command) -> Outcome {
     let default = (command.format == Format::Html).then(|| PathBuf::from("report.html"));
     let destination = command.output.clone().or(default);
-    destination.iter().try_for_each(|path| output::check(path, [&command.trace]))?;
     let bytes = std::fs::read(&command.trace).map_err(Failure::io("read", &command.trace))?;
     let complaint = |problem: &str| Failure::Error(format!("{} {problem}", command.trace.display()));
-    let trace = Trace::decode(&bytes).map_err(|problem| complaint(&problem))?;
+    let mut trace = Trace::decode(&bytes).map_err(|problem| complaint(&problem))?;
+    let sources::Sources { paths: mut inputs, notes } =
+        sources::find(&mut trace.program, &command.trace, &command.source)?;
+    inputs.extend(command.machine.iter().map(PathBuf::from).chain([command.trace.clone()]));
+    destination.iter().try_for_each(|path| output::check("-o", path, &inputs))?;
     let machine = match &command.machine {
         Some(name) => Some(machines::load(name)?.machine),
         None if trace.is_modelled() => {
@@ -83,11 +92,14 @@ pub fn run(command: &Command) -> Outcome {
     let profile = Profile::of(&run).ok_or_else(|| complaint(MISMATCH))?;
     let contents = match command.format {
         Format::Perfetto => perfetto::render(&run, &profile),
-        Format::Text => text::render(&Report::new(&run, profile)?),
-        Format::Json => json::render(&Report::new(&run, profile)?),
-        Format::Html => html::render(&Report::new(&run, profile)?),
+        Format::Text => text::render(&Report::new(&run, profile, &notes)?),
+        Format::Json => json::render(&Report::new(&run, profile, &notes)?),
+        Format::Html => html::render(&Report::new(&run, profile, &notes)?),
     };
     output::print(destination.as_deref(), contents.as_bytes())?;
+    if command.format != Format::Text || destination.is_some() {
+        notes.iter().for_each(|note| eprintln!("oxyc: warning: {}", note.replace(char::is_control, " ")));
+    }
     if command.output.is_none() && command.format == Format::Html {
         eprintln!("wrote report.html");
     }
@@ -95,7 +107,7 @@ pub fn run(command: &Command) -> Outcome {
 }
 
 impl<'a> Report<'a> {
-    fn new(run: &'a Run<'a>, profile: Profile) -> Outcome<Report<'a>> {
+    fn new(run: &'a Run<'a>, profile: Profile, notes: &'a [String]) -> Outcome<Report<'a>> {
         let traffic = Traffic::of(run.trace);
         let free = Run { trace: run.trace, machine: Some(machines::load("k9:q=0")?.machine) };
         let unhindered = Profile::of(&free).ok_or_else(|| Failure::Error(format!("the trace {MISMATCH}")))?;
@@ -106,6 +118,7 @@ impl<'a> Report<'a> {
             prices: pricing::Prices::of(run.trace)?,
             profile,
             traffic,
+            notes,
         })
     }
 

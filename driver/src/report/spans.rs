@@ -65,7 +65,7 @@ impl Run<'_> {
         }
     }
 
-    /// The line's text, if the trace has it.
+    /// The line's text, if its file was found.
     pub fn source(&self, site: usize) -> &str {
         let site = self.trace.program.sites[site];
         let line =

@@ -29,6 +29,8 @@ pub fn render(report: &Report) -> String {
         lines.push(format!("           {}: {}", finding.cause, finding.detail));
     }
 
+    lines.extend(report.notes.iter().map(|note| format!("  {note}")));
+
     lines.push(String::new());
     lines.push(format!(
         "{}, {} in all",

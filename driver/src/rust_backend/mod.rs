@@ -8,15 +8,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use oxyc_codegen::target::Target;
 use oxyc_codegen::{pipeline, rust};
 use oxyc_frontend::ir::Program;
 use oxyc_frontend::source::Sources;
-use sha2::{Digest, Sha256};
 
 use crate::capsule;
 use crate::cli::{Build, Stage};
 use crate::failure::{Failure, Outcome};
 use crate::link::Scratch;
+use crate::originals::digest;
 
 pub use runtime::Runtime;
 
@@ -44,11 +45,9 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     fn emit(&self) -> rust::Crate {
-        let pipeline::Options { level, target, .. } = self.options;
         let options = rust::Options {
             for_rust_callers: self.build.emit == Some(Stage::Rust) && self.program.main().is_none(),
-            for_speed: *level >= 3,
-            fuses: *level >= 2 + u8::from(self.build.emit.is_some()) && target.fma,
+            fuses_from: 2 + u8::from(self.build.emit.is_some()),
             owns_commons: self.owns_commons,
         };
         rust::emit(self.program, self.sources, &options)
@@ -64,8 +63,10 @@ impl Job<'_> {
         }
         if let Some(capsule) = capsule {
             scratch.write("capsule", &capsule)?;
-            let lines =
-                format!(".pushsection {},\"\",@progbits\n.incbin \"capsule\"\n.popsection", capsule::SECTION);
+            let lines = format!(
+                ".pushsection {},\"e\",@progbits\n.incbin \"capsule\"\n.popsection",
+                capsule::SECTION
+            );
             root.push_str(&format!("\nstd::arch::global_asm!({lines:?});\n"));
         }
         // The debugger needs the source after the build.
@@ -81,7 +82,7 @@ impl Job<'_> {
         rustc.arg(folder.join("lib.rs")).args(["--crate-name=program", "--crate-type=staticlib"]);
         rustc.args(["--emit=obj", "-o", "program.o", "-Ccodegen-units=1", "-Coverflow-checks=off"]);
         rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
-        rustc.arg(format!("-Ctarget-cpu={}", self.options.target.cpu));
+        rustc.args(Target::shared_by(self.program).map(|cpu| format!("-Ctarget-cpu={cpu}")));
         rustc.args(LLVM_FLAGS.map(|(flag, _)| flag));
         rustc.arg("--extern").arg(runtime.dependency());
         // The tests hold emitted code to its promise of no warnings.
@@ -105,13 +106,6 @@ impl Job<'_> {
 fn write_under(path: &Path, bytes: &[u8]) -> Outcome {
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Failure::io("write", path))?;
     crate::output::write(path, bytes)
-}
-
-/// In hexadecimal.
-fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hash = Sha256::new();
-    parts.into_iter().for_each(|part| hash.update(part));
-    hash.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// It runs in a temporary folder, so that no project's toolchain file picks another compiler for one step.

@@ -59,8 +59,8 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     }
     config += "[build]\nrustflags = [\n";
     config.extend(LLVM_FLAGS.map(|(flag, reason)| format!("    # {reason}\n    {flag:?},\n")));
-    if job.options.target.cpu != Target::default().cpu {
-        config += &format!("    {:?},\n", format!("-Ctarget-cpu={}", job.options.target.cpu));
+    if let Some(cpu) = Target::shared_by(job.program).filter(|cpu| *cpu != Target::default().cpu) {
+        config += &format!("    {:?},\n", format!("-Ctarget-cpu={cpu}"));
     }
     add(".cargo/config.toml", &(config + "]\n"));
     if !link_args.is_empty() {

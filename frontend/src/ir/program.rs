@@ -37,6 +37,27 @@ pub struct Unit {
     pub span: Span,
     /// The comments in and before it, in order, without their markers.
     pub comments: Vec<(Span, String)>,
+    /// Those of its file. Code moves only between units whose flags are equal.
+    pub flags: Flags,
+}
+
+/// The flags that shape a file's code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flags {
+    /// The number after `-O`.
+    pub level: u8,
+    /// As `-march` spells it. `None` for any x86-64.
+    pub cpu: Option<String>,
+    /// Whether multiply-adds stay two operations on any processor.
+    pub unfused: bool,
+    /// Whether bounds and clauses are checked at run time.
+    pub check: bool,
+}
+
+impl Default for Flags {
+    fn default() -> Self {
+        Flags { level: 2, cpu: None, unfused: false, check: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,8 @@ impl<'a> Lowerer<'a> {
     /// Whether nothing in the unit has given the name a meaning other than an intrinsic's.
     pub(super) fn may_be_intrinsic(&self, id: SymbolId) -> bool {
         let symbol = &self.symbols[id];
-        matches!(symbol.role, Role::Undecided) && !symbol.external
+        let is_known = self.options.standard.is_none_or(|year| intrinsic::is_standard(symbol.name, year));
+        matches!(symbol.role, Role::Undecided) && !symbol.external && (is_known || symbol.intrinsic)
     }
 
     fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Lowered<Callee> {

@@ -40,6 +40,7 @@ fn procedure(name: &str, span: Span) -> Unit {
         body: Vec::new(),
         span,
         comments: Vec::new(),
+        flags: Flags::default(),
     }
 }
 

@@ -215,7 +215,7 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        if let (Some(cooker), Some(width)) = (&mut self.statement, width) {
+        if let (Some(cooker), Some(width)) = (&mut self.statement, width.filter(|_| !self.options.unpadded)) {
             cooker.pad(width - text.len(), offset + text.len() as u32 - 1);
         }
         true

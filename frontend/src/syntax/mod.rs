@@ -3,7 +3,7 @@
 //! [`lines`] sorts a file's lines by their columns, and [`cook`] joins those of a statement into
 //! text with no blanks. [`classify`] finds the keywords, which nothing but their place marks, and
 //! has [`lexer`] cut up the rest. [`parse`] applies the grammar to one statement at a time, and
-//! [`nest`] gathers the statements into blocks and units.
+//! [`nest`] gathers the statements into blocks and units. [`tokens`] is the form that objects keep.
 
 pub mod ast;
 mod classify;
@@ -13,6 +13,7 @@ mod lexer;
 mod lines;
 pub mod nest;
 pub mod parse;
+pub mod tokens;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]

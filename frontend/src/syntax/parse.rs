@@ -11,6 +11,7 @@ use super::directive;
 use super::grammar::StatementParser;
 use super::lexer::{Keyword, Token, Tokens};
 use super::lines::{self, Item};
+use super::tokens;
 use crate::diagnostic::Diagnostic;
 use crate::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
 use crate::source::{FileId, Sources, Span};
@@ -35,6 +36,8 @@ struct Output {
     mentioned: HashSet<String>,
     /// How many files the last outermost `INCLUDE` has brought in.
     files: usize,
+    /// The statements and directives as tokens, if those are wanted.
+    tokens: Option<Vec<tokens::Statement>>,
 }
 
 /// The rest of the file would only draw errors that follow from one that has been reported.
@@ -49,13 +52,20 @@ impl Parser<'_, '_> {
         output.statements
     }
 
+    /// The tokens of a file that has no errors, with those of each included file in its place.
+    pub fn tokens(&mut self, file: FileId) -> Vec<tokens::Statement> {
+        let mut output = Output { tokens: Some(Vec::new()), ..Output::default() };
+        self.read(file, 0, &mut output).ok().and(output.tokens).unwrap_or_default()
+    }
+
     fn read(&mut self, file: FileId, depth: usize, output: &mut Output) -> Result<(), GiveUp> {
         for item in lines::split(self.sources, file, self.options, self.diagnostics) {
-            let statement = match item {
-                Item::Comment(span, text) => unlabelled(StatementKind::Comment(text), span),
-                Item::Directive(cooked, explicit) => self.directive(&cooked, explicit),
+            let first = output.open_unit.is_none();
+            let statement = match &item {
+                Item::Comment(span, text) => unlabelled(StatementKind::Comment(text.clone()), *span),
+                Item::Directive(cooked, explicit) => self.directive(cooked, *explicit),
                 Item::Statement(cooked, cut_off) => {
-                    let kind = self.statement(&cooked, cut_off, output)?;
+                    let kind = self.statement(cooked, *cut_off, output)?;
                     let mut mentioned = HashSet::new();
                     match &kind {
                         StatementKind::Include(name) => {
@@ -71,6 +81,17 @@ impl Parser<'_, '_> {
                     Statement { label: cooked.label, kind, span: cooked.whole(), mentioned }
                 }
             };
+            if let Some(all) = &mut output.tokens {
+                match (&item, &statement.kind) {
+                    (Item::Comment(..), _) | (_, StatementKind::Comment(_)) => {}
+                    (Item::Directive(cooked, _), _) => {
+                        all.push(tokens::Statement::of_directive(self.sources, cooked))
+                    }
+                    (Item::Statement(cooked, _), _) => {
+                        all.push(tokens::Statement::of_code(self.sources, cooked, first))
+                    }
+                }
+            }
             output.statements.push(statement);
         }
         Ok(())
@@ -102,7 +123,15 @@ impl Parser<'_, '_> {
     fn directive(&mut self, cooked: &Cooked, explicit: bool) -> Statement {
         let span = cooked.whole();
         let kind = match directive::classify(cooked, explicit) {
-            None => StatementKind::Comment(self.spelling(span).to_owned()),
+            None => {
+                if self.options.conditional_lines && !cooked.text.trim().is_empty() {
+                    let refusal = Diagnostic::error(span, "OpenMP's conditional lines are not supported");
+                    self.diagnostics.push(
+                        refusal.with_help("leave out `-fopenmp` or `-fopenacc`, and this is a comment"),
+                    );
+                }
+                StatementKind::Comment(self.spelling(span).to_owned())
+            }
             Some(tokens) => self.parse(&tokens).unwrap_or_else(|mut fault| {
                 if fault.help.is_none() {
                     let form = keywords(&tokens).next().and_then(directive::form);

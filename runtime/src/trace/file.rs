@@ -10,7 +10,9 @@ use super::reuse::Reuse;
 use crate::grid::Grid;
 
 const MAGIC: &str = "oxyc trace ";
-const VERSION: &str = "1";
+/// The versions differ only in the records of the description.
+const VERSIONS: [&str; 2] = ["1", VERSION];
+const VERSION: &str = "2";
 
 /// A run, checked so that every index in it is in range.
 pub struct Trace<'a> {
@@ -92,9 +94,11 @@ impl<'a> Trace<'a> {
             });
         };
         let end = rest.iter().position(|&byte| byte == b'\n').ok_or_else(cut_short)?;
-        if rest[..end] != *VERSION.as_bytes() {
+        if !VERSIONS.iter().any(|known| rest[..end] == *known.as_bytes()) {
             let version = rest[..end.min(20)].escape_ascii();
-            return Err(format!("is a trace of version {version}, and this oxyc reads version {VERSION}"));
+            return Err(format!(
+                "is a trace of version {version}, and this oxyc reads up to version {VERSION}"
+            ));
         }
         let (len, rest) = rest[end + 1..].split_first_chunk().ok_or_else(cut_short)?;
         let (sum, body) = rest.split_first_chunk().ok_or_else(cut_short)?;

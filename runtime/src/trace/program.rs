@@ -5,7 +5,8 @@
 //! | record | meaning |
 //! |---|---|
 //! | `file NAME` | starts a source file |
-//! | `text LINE` | that file's next line |
+//! | `disk CHECKSUM FOLDER` | how to find that file: its checksum, and the folder that it was compiled in |
+//! | `text LINE` | that file's next line, in traces of version 1 |
 //! | `site FILE LINE [io]` | the next site, from 1; site 0 is for code of no source line |
 //! | `statement SITE BYTES NAME=COUNT...` | the next counted statement and its operations |
 //! | `machine KEY VALUE` | a setting of the machine that the program was built for |
@@ -23,9 +24,12 @@ pub struct Program {
     pub machine: Vec<(String, String)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct File {
     pub name: String,
+    pub folder: String,
+    pub checksum: String,
+    /// Empty until the report has found the file, unless the trace is of version 1.
     pub lines: Vec<String>,
 }
 
@@ -54,7 +58,11 @@ impl Program {
         for record in description.split_terminator('\n') {
             let (kind, rest) = record.split_once(' ')?;
             match kind {
-                "file" => program.files.push(File { name: rest.to_owned(), lines: Vec::new() }),
+                "file" => program.files.push(File { name: rest.to_owned(), ..File::default() }),
+                "disk" => {
+                    let (file, (checksum, folder)) = (program.files.last_mut()?, rest.split_once(' ')?);
+                    (file.checksum, file.folder) = (checksum.to_owned(), folder.to_owned());
+                }
                 "text" => program.files.last_mut()?.lines.push(rest.to_owned()),
                 "site" => {
                     program.sites.push(Site::parse(rest).filter(|site| site.file < program.files.len())?)

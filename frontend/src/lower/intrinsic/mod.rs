@@ -7,11 +7,13 @@ mod inquiry;
 mod numeric;
 mod passed;
 mod representation;
+mod standard;
 mod system;
 
 use std::sync::LazyLock;
 
 use super::*;
+pub use standard::is_standard;
 
 /// Names with blanks between them, their dummy arguments, and what a reference becomes. A dummy
 /// that ends in `?` may be left out, and `...` stands for any number more.
