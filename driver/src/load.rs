@@ -118,7 +118,7 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
     let (program, diagnostics) = oxyc_frontend::compile_each(&mut sources, &inputs, &mut include);
     let folder = originals::folder(files.first().map_or(&[], |file| &file.features));
     for id in sources.ids().skip(files.len()) {
-        let (name, checksum) = (sources.name(id).to_owned(), originals::checksum(sources.bytes(id)));
+        let (name, checksum) = (sources.name(id).to_owned(), originals::checksum(sources.as_given(id)));
         sources.trace_back(id, vec![Original { name, folder: folder.clone(), checksum }], false);
     }
     crash::remember(&sources);

@@ -55,7 +55,11 @@ impl Whole {
         let from_rust = objects.capsules().any(|capsule| capsule.flags.rust);
         let auto = build.auto || objects.capsules().any(|capsule| capsule.flags.auto);
         let is_needed = directives || from_rust || auto || build.needs_whole_program();
-        if objects.capsules().next().is_some() && (is_needed || gains_as_a_whole(build, &files, &objects)) {
+        let clash = spelling_clash(objects.capsules().map(|capsule| &capsule.file).chain(&files))?;
+        if objects.capsules().next().is_some()
+            && (is_needed || clash.is_none() && gains_as_a_whole(build, &files, &objects))
+        {
+            clash.map_or(Ok(()), Err)?;
             let mut includes = loaded.includes;
             for object in objects.taken.extract_if(.., |object| !object.capsules.is_empty()) {
                 other_files.retain(|file| Some(file) != object.path.as_ref());
@@ -111,6 +115,19 @@ fn gains_as_a_whole(build: &Build, files: &[SourceFile], objects: &Objects) -> b
         _ => None,
     });
     flags.iter().all(|each| each.level >= 2 && *each == flags[0]) && asked.unwrap_or(is_small)
+}
+
+/// The error for files that cannot be compiled as one, since they spell their symbols in different ways.
+fn spelling_clash<'a>(mut files: impl Iterator<Item = &'a SourceFile>) -> Outcome<Option<Failure>> {
+    let Some(first) = files.next() else { return Ok(None) };
+    let underscores = first.options()?.underscores;
+    let other = files.find(|file| file.options().is_ok_and(|options| options.underscores != underscores));
+    Ok(other.map(|other| {
+        Failure::Error(format!(
+            "{} and {} differ in -fno-underscoring or -fsecond-underscore; give them for every file or for none",
+            first.name, other.name
+        ))
+    }))
 }
 
 /// Adds an object's source. In version 1 its includes are found by the including file's name, so where two objects

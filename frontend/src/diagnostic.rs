@@ -52,9 +52,7 @@ impl Diagnostic {
 /// A diagnostic as a terminal shows it, with its source lines unless they are only a listing. It ends in a blank line.
 pub fn render(sources: &Sources, diagnostic: &Diagnostic, colour: bool) -> String {
     let label = |style, span: Span| {
-        let text = sources.text(span.file);
-        let range = text.floor_char_boundary(span.start as usize)..text.ceil_char_boundary(span.end as usize);
-        report::Label::new(style, (span.file, sources.origin(span)), range)
+        report::Label::new(style, (span.file, sources.origin(span)), covered(sources, span))
     };
     let mut shown = report::Diagnostic::new(match diagnostic.severity {
         Severity::Remark => report::Severity::Note,
@@ -73,9 +71,25 @@ pub fn render(sources: &Sources, diagnostic: &Diagnostic, colour: bool) -> Strin
             shown.labels.push(label(style, span).with_message(text));
         }
     }
+    if diagnostic.severity == Severity::Error && has_no_break_space(sources, diagnostic.span) {
+        shown
+            .notes
+            .push("this has a no-break space, as text from a web page may; type a plain one".to_owned());
+    }
     shown.notes.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
     let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
     term::emit_to_write_style(&mut buffer, &config, sources, &shown).expect("writing to memory cannot fail");
     String::from_utf8_lossy(buffer.as_slice()).into_owned()
+}
+
+/// Nothing on the screen tells it from a blank.
+fn has_no_break_space(sources: &Sources, span: Span) -> bool {
+    span != Span::default() && sources.text(span.file)[covered(sources, span)].contains('\u{a0}')
+}
+
+/// The whole characters that a span touches.
+fn covered(sources: &Sources, span: Span) -> std::ops::Range<usize> {
+    let text = sources.text(span.file);
+    text.floor_char_boundary(span.start as usize)..text.ceil_char_boundary(span.end as usize)
 }

@@ -14,13 +14,21 @@ pub struct Linker {
     /// Each unit so far, with where it is named.
     units: Vec<(Unit, Option<Span>)>,
     generated: HashSet<String>,
-    /// Those of the file in hand.
-    flags: Flags,
+    /// The different flags of the files so far, and which are those of the file in hand.
+    flags: Vec<Flags>,
+    current: usize,
 }
 
 impl Linker {
     pub fn start_file(&mut self, options: &Options) {
-        self.flags = options.flags.clone();
+        self.current =
+            self.flags.iter().position(|flags| *flags == options.flags).unwrap_or(self.flags.len());
+        self.flags.extend((self.current == self.flags.len()).then(|| options.flags.clone()));
+    }
+
+    /// The name for a unit that the compiler makes, which only files with the same flags may share.
+    pub fn own_name(&self, stem: &str) -> String {
+        if self.current == 0 { format!("_{stem}") } else { format!("_{stem}_for_{}", self.current) }
     }
 
     pub fn common(&mut self, name: &str) -> AreaId {
@@ -30,7 +38,7 @@ impl Linker {
 
     /// A unit that is named nowhere gives way to one that has its name.
     pub fn add(&mut self, unit: Unit, named_at: Option<Span>) {
-        self.units.push((Unit { flags: self.flags.clone(), ..unit }, named_at));
+        self.units.push((Unit { flags: self.flags[self.current].clone(), ..unit }, named_at));
     }
 
     /// Whether this is the first request for a unit that the compiler makes once for the program.

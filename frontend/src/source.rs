@@ -39,8 +39,8 @@ struct File {
     text: String,
     line_starts: Vec<usize>,
     markers: Vec<Marker>,
-    /// Whether its lines ended in a carriage return alone.
-    had_returns: bool,
+    /// The bytes as they were given, if their lines ended in a carriage return alone.
+    given: Option<Vec<u8>>,
     originals: Vec<Original>,
     is_listing: bool,
 }
@@ -71,20 +71,18 @@ pub fn line_marker(line: &[u8]) -> Option<(usize, String)> {
     Some((number.parse::<u32>().ok()? as usize, name.replace("\\\"", "\"").replace("\\\\", "\\")))
 }
 
-/// The byte that ends a text's lines. Classic Mac OS had a carriage return alone.
+/// The byte that ends a text's lines. Classic Mac OS had a carriage return alone, and a later editor may have added
+/// a line feed at the very end.
 pub fn line_end(text: &[u8]) -> u8 {
-    if text.contains(&b'\r') && !text.contains(&b'\n') { b'\r' } else { b'\n' }
-}
-
-fn replace(bytes: &mut [u8], old: u8, new: u8) {
-    bytes.iter_mut().filter(|byte| **byte == old).for_each(|byte| *byte = new);
+    let has_returns = |text: &[u8]| text.contains(&b'\r') && !text.contains(&b'\n');
+    if has_returns(text) || has_returns(text.trim_ascii_end()) { b'\r' } else { b'\n' }
 }
 
 impl Sources {
     pub fn add(&mut self, name: String, mut bytes: Vec<u8>) -> FileId {
-        let had_returns = line_end(&bytes) == b'\r';
-        if had_returns {
-            replace(&mut bytes, b'\r', b'\n');
+        let given = (line_end(&bytes) == b'\r').then(|| bytes.clone());
+        if given.is_some() {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
@@ -98,7 +96,7 @@ impl Sources {
             })
             .collect();
         let (originals, is_listing) = (Vec::new(), false);
-        self.files.push(File { name, bytes, text, line_starts, markers, had_returns, originals, is_listing })
+        self.files.push(File { name, bytes, text, line_starts, markers, given, originals, is_listing })
     }
 
     /// Says where a file's lines came from, and whether its text is only a [listing](crate::tokens::listing) of them.
@@ -123,12 +121,8 @@ impl Sources {
     }
 
     /// The bytes as they were given, with their own line ends.
-    pub fn as_given(&self, file: FileId) -> Vec<u8> {
-        let mut bytes = self.bytes(file).to_vec();
-        if self.files[file].had_returns {
-            replace(&mut bytes, b'\n', b'\r');
-        }
-        bytes
+    pub fn as_given(&self, file: FileId) -> &[u8] {
+        self.files[file].given.as_deref().unwrap_or(self.bytes(file))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {

@@ -253,6 +253,8 @@ fn lines_may_end_in_a_carriage_return_alone() {
         "{advise} --apply mac.f; {advise} --apply mac.F; {advise} --format diff patched.f | git apply"
     ));
     assert_eq!(project.prints("cat mac.f mac.F patched.f"), wanted.repeat(3));
+    project.write("saved.f", old + "\n");
+    assert_eq!(project.prints(&format!("{advise} --apply saved.f > /dev/null; cat saved.f")), wanted + "\n");
 }
 
 #[test]

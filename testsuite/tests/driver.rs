@@ -456,3 +456,14 @@ fn flags_that_change_meaning_in_gfortran_are_done_or_refused() {
         );
     }
 }
+
+#[test]
+fn a_no_break_space_is_named() {
+    let project = Project::new(&[
+        ("a.f", HELLO),
+        ("web.f", "      k =\u{a0}1\n      end\n"),
+        ("m.toml", "version =\u{a0}1\n"),
+    ]);
+    project.fails("oxyc web.f", 1, "no-break space");
+    project.fails("oxyc --machine m.toml a.f", 1, "no-break space");
+}

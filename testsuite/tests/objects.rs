@@ -249,3 +249,13 @@ c$    SINGLECOPY b(SPLIT RING)
     let calls = |name: &str| llvm.lines().any(|line| line.contains("call ") && line.contains(name));
     assert!(calls("_ZGVbN4v_sinf") && !calls("_ZGVbN4v_cosf"), "{llvm}");
 }
+
+#[test]
+fn files_that_spell_symbols_differently_are_never_compiled_as_one() {
+    let project = Project::new(&[
+        ("main.f", "      call greet\n      end\n"),
+        ("bare.f", "      subroutine greet_\n      print '(a)', 'hello'\n      end\n"),
+    ]);
+    assert_eq!(project.prints("oxyc -c -fno-underscoring bare.f; oxyc main.f bare.o; ./a.out"), "hello\n");
+    project.fails("oxyc --check main.f bare.o", 1, "bare.f and main.f differ in -fno-underscoring");
+}

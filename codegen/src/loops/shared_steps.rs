@@ -59,7 +59,7 @@ pub fn block(
     let mut originals = Vec::new();
     for id in program.units.ids() {
         let unit = &mut program.units[id];
-        if !candidates(&unit.body).is_empty() {
+        if unit.flags.level >= 2 && !candidates(&unit.body).is_empty() {
             let inlined = callees.inlined_into(unit, &is_candidate).unwrap_or_else(|| unit.clone());
             originals.push((id, std::mem::replace(unit, inlined)));
         }

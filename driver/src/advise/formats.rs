@@ -75,7 +75,7 @@ fn region(sources: &Sources, span: Span) -> Value {
 }
 
 fn new_text(sources: &Sources, edit: &Edit) -> String {
-    edit.text_in(&sources.as_given(edit.span.file), edit.span.start as usize)
+    edit.text_in(sources.as_given(edit.span.file), edit.span.start as usize)
 }
 
 pub fn json(sources: &Sources, advice: &Advice, target: &Target, loops: &[Transformed]) -> String {

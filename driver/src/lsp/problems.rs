@@ -88,7 +88,7 @@ fn workspace_edit(snapshot: &Snapshot, edits: &[Edit]) -> WorkspaceEdit {
     let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
     for edit in edits {
         if let Some(location) = snapshot.location(edit.span) {
-            let text = edit.text_in(&snapshot.sources.as_given(edit.span.file), edit.span.start as usize);
+            let text = edit.text_in(snapshot.sources.as_given(edit.span.file), edit.span.start as usize);
             changes.entry(location.uri).or_default().push(TextEdit::new(location.range, text));
         }
     }

@@ -40,6 +40,12 @@ pub fn find(program: &mut Program, trace: &Path, named: &[PathBuf]) -> Outcome<S
                 sources.paths.push(path);
                 "has changed since it was compiled"
             }
+            Search::Missing if file.checksum.is_empty() => {
+                sources
+                    .notes
+                    .push(format!("{} has no checksum on record, so its text is not shown", file.name));
+                continue;
+            }
             Search::Missing => "was not found",
         };
         sources.notes.push(format!(

@@ -42,7 +42,7 @@ impl Lowerer<'_> {
             );
         };
         let wide = self.options.default_real_8 || self.options.default_integer_8;
-        let own_name = format!("_{}{}", intrinsic.text, if wide { "_8" } else { "" });
+        let own_name = self.linker.own_name(&format!("{}{}", intrinsic.text, if wide { "_8" } else { "" }));
         if self.linker.first_need(&own_name) {
             let tree = wrapper(&own_name, intrinsic, argument, count, result);
             Lowerer::new(&tree, self.sources, self.options, self.linker, self.diagnostics).run();
