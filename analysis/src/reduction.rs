@@ -14,11 +14,39 @@ pub struct Update {
     pub latest: bool,
     /// The scalars that are set together with a new extreme.
     pub companions: Vec<VarId>,
+    pub order: Order,
+}
+
+/// How much the order of the updates matters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    /// Not at all, or only to the rounding of a sum.
+    Free,
+    /// It settles ties, which companions or the sign of a zero tell apart.
+    Ties,
+    /// As `Ties`, and the test is negated. So a NaN passes it, as does the value after one, and the search restarts.
+    Restarts,
+    /// Altogether: in another order, a product may overflow or underflow.
+    Serial,
 }
 
 impl Update {
-    fn plain(op: ReduceOp) -> Update {
-        Update { op, latest: false, companions: Vec::new() }
+    fn plain(op: ReduceOp, ty: Type) -> Update {
+        let order = if op == ReduceOp::Product && !ty.is_int() { Order::Serial } else { Order::Free };
+        Update { op, latest: false, companions: Vec::new(), order }
+    }
+}
+
+/// `Max` or `Min`, of an extreme that is the same in any order.
+pub fn extreme_of(value: &Expr) -> Option<ReduceOp> {
+    match (&value.kind, value.ty.is_int()) {
+        (ExprKind::Intrinsic(Intrinsic::Max, _), true) | (ExprKind::Intrinsic(Intrinsic::Maximum, _), _) => {
+            Some(ReduceOp::Max)
+        }
+        (ExprKind::Intrinsic(Intrinsic::Min, _), true) | (ExprKind::Intrinsic(Intrinsic::Minimum, _), _) => {
+            Some(ReduceOp::Min)
+        }
+        _ => None,
     }
 }
 
@@ -26,13 +54,13 @@ impl Update {
 /// only in its two parts in the update.
 pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
     match &stmt.kind {
-        StmtKind::Assign(place, value) => Some((place, Update::plain(operator(value, place)?))),
+        StmtKind::Assign(place, value) => Some((place, Update::plain(operator(value, place)?, value.ty))),
         StmtKind::If(condition, then, otherwise) if otherwise.is_empty() => extreme(condition, then),
         _ => None,
     }
 }
 
-fn mentions(expr: &Expr, place: &Place) -> bool {
+pub fn mentions(expr: &Expr, place: &Place) -> bool {
     loads(expr).contains(&place)
 }
 
@@ -75,8 +103,7 @@ fn operator(value: &Expr, place: &Place) -> Option<ReduceOp> {
             (BinaryOp::Or, _) => (ReduceOp::Or, &**a, &**b, true),
             _ => return None,
         },
-        ExprKind::Intrinsic(Intrinsic::Max, operands) => (ReduceOp::Max, &operands[0], &operands[1], true),
-        ExprKind::Intrinsic(Intrinsic::Min, operands) => (ReduceOp::Min, &operands[0], &operands[1], true),
+        ExprKind::Intrinsic(_, operands) => (extreme_of(value)?, &operands[0], &operands[1], true),
         _ => return None,
     };
     let (own, other) = if commutes && mentions(b, place) { (b, a) } else { (a, b) };
@@ -84,7 +111,7 @@ fn operator(value: &Expr, place: &Place) -> Option<ReduceOp> {
     ((is(own, place) || chained()) && !mentions(other, place)).then_some(op)
 }
 
-fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match &condition.kind {
         ExprKind::Binary(BinaryOp::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
         _ => vec![condition],
@@ -103,6 +130,10 @@ fn ordering(test: &Expr) -> Option<(&Expr, &Expr, bool)> {
     }
 }
 
+fn is_negated(test: &Expr) -> bool {
+    matches!(&test.kind, ExprKind::Unary(UnaryOp::Not, inner) if !is_negated(inner))
+}
+
 /// `IF (x .GT. big) THEN; big = x; where = i; END IF`, and its kin.
 fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)> {
     let assignment = |stmt: &'s Stmt| {
@@ -112,7 +143,8 @@ fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)
     let tests = conjuncts(condition);
     assignments.iter().find_map(|&(place, value)| {
         let mut naming = tests.iter().filter(|test| mentions(test, place));
-        let (greater, lesser, latest) = ordering(naming.next().filter(|_| naming.next().is_none())?)?;
+        let test = naming.next().filter(|_| naming.next().is_none())?;
+        let (greater, lesser, latest) = ordering(test)?;
         let holds = |old: &Expr, new: &Expr| is(old, place) && old.ty == value.ty && new == value;
         let op = [(holds(lesser, greater), ReduceOp::Max), (holds(greater, lesser), ReduceOp::Min)]
             .into_iter()
@@ -128,7 +160,15 @@ fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)
             .all(|other| other.subscripts.is_empty() && place.subscripts.is_empty() && *other != place);
         let mut companions: Vec<VarId> = others.iter().map(|other| other.var).collect();
         companions.sort();
-        (independent && scalars)
-            .then_some((place, Update { op, latest: latest && !others.is_empty(), companions }))
+        // Among magnitudes, the only -0 can be the first value.
+        let is_magnitude = matches!(bare(value).kind, ExprKind::Intrinsic(Intrinsic::Abs, _));
+        let has_one_zero = value.ty.is_int() || is_magnitude && (op == ReduceOp::Max || !latest);
+        let order = match () {
+            () if is_negated(test) && !value.ty.is_int() => Order::Restarts,
+            () if others.is_empty() && has_one_zero => Order::Free,
+            () => Order::Ties,
+        };
+        let latest = latest && order != Order::Free;
+        (independent && scalars).then_some((place, Update { op, latest, companions, order }))
     })
 }

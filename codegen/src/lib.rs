@@ -1,9 +1,11 @@
 //! From the typed IR to SPMD IR, and from there to LLVM or Rust.
 
 mod checks;
+mod extremes;
 mod foreign;
 mod fuse;
 mod huge_pages;
+mod integers;
 #[cfg(feature = "llvm")]
 pub mod llvm;
 pub mod loops;

@@ -133,7 +133,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
         return rust.project(&whole.other_files, folder);
     }
-    let job = Job { program, owns_commons, debug: debug.then_some(&sources), capsule: None };
+    let job = Job { program, sources: &sources, owns_commons, debug, capsule: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
@@ -191,6 +191,6 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
             rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
         return output::write(destination, &job.object(&Runtime::get(build)?, capsule)?);
     }
-    let job = Job { program, owns_commons: false, debug: debug.then_some(&sources), capsule };
+    let job = Job { program, sources: &sources, owns_commons: false, debug, capsule };
     link::object(build, &job.objects(threads)?, destination)
 }

@@ -8,27 +8,26 @@ use crate::failure::Outcome;
 #[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the emitter reads it"))]
 pub struct Job<'a> {
     pub program: &'a Program,
+    pub sources: &'a Sources,
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
-    /// The sources, under `-g`.
-    pub debug: Option<&'a Sources>,
+    pub debug: bool,
     pub capsule: Option<Vec<u8>>,
 }
 
 #[cfg(feature = "llvm")]
 impl Job<'_> {
     pub fn text(self) -> Outcome<String> {
-        Ok(oxyc_codegen::llvm::text(self.program, &self.settings()))
+        Ok(oxyc_codegen::llvm::text(self.program, self.sources, &self.settings()))
     }
 
     pub fn objects(self, threads: usize) -> Outcome<Vec<Vec<u8>>> {
-        Ok(oxyc_codegen::llvm::objects(self.program, &self.settings(), threads))
+        Ok(oxyc_codegen::llvm::objects(self.program, self.sources, &self.settings(), threads))
     }
 
     fn settings(self) -> oxyc_codegen::llvm::Options {
         oxyc_codegen::llvm::Options {
-            debug: self.debug.map(|sources| oxyc_codegen::llvm::DebugInfo {
-                sources: sources.clone(),
+            debug: self.debug.then(|| oxyc_codegen::llvm::DebugInfo {
                 folder: std::env::current_dir().unwrap_or_default().display().to_string(),
             }),
             owns_commons: self.owns_commons,

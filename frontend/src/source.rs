@@ -158,6 +158,11 @@ impl Sources {
             .map_or(self.name(file), |marker| &marker.name)
     }
 
+    /// `file:line`, as run-time errors name a statement.
+    pub fn location(&self, span: Span) -> String {
+        format!("{}:{}", self.origin(span), self.line_column(span).0)
+    }
+
     /// The name of the file that [`line_column`](Self::line_column) counts the lines of.
     pub fn origin(&self, span: Span) -> &str {
         let file = &self.files[span.file];

@@ -4,6 +4,7 @@ pub mod abi;
 mod bounds;
 pub mod collective;
 pub mod comm;
+mod faults;
 pub mod fortran;
 pub mod grid;
 pub mod io;

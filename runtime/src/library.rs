@@ -3,6 +3,7 @@
 //! Variables and arrays of any type are passed as their bytes, and a logical is an integer.
 
 pub use crate::bounds::*;
+pub use crate::faults::*;
 pub use crate::io::calls::*;
 pub use crate::io::conventions::io_conventions;
 pub use crate::math::*;

@@ -194,7 +194,8 @@ fn accepted<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {
     dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::Doubtful));
     let dependence = waiting.zip(explain(scene, stmt, &dependences));
     let merges = nest.loops[0].merges.iter();
-    let scalars = merges.filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Extreme { .. }));
+    let scalars =
+        merges.filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }));
     let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
     let reduced = scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)).collect();
     Verdict { dependence, private: nest.private.clone(), reduced, ..Verdict::default() }

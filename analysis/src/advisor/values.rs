@@ -110,7 +110,8 @@ pub fn operations(expr: &Expr) -> f64 {
         ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, ..) if expr.ty.is_int() => 0.0,
         ExprKind::Binary(BinaryOp::Div, ..) | ExprKind::Intrinsic(Mod | Sqrt, _) => 8.0,
         ExprKind::Binary(BinaryOp::Pow, _, exponent) if exponent.as_int().is_none() => 40.0,
-        ExprKind::Binary(..) | ExprKind::Intrinsic(Abs | Min | Max | Sign | Complex | Imag | Conj, _) => 1.0,
+        ExprKind::Binary(..)
+        | ExprKind::Intrinsic(Abs | Min | Max | Minimum | Maximum | Sign | Complex | Imag | Conj, _) => 1.0,
         ExprKind::Intrinsic(..) | ExprKind::Runtime(..) => 40.0,
         _ => 0.0,
     };

@@ -12,6 +12,7 @@ use crate::footprint::cover::Block;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
 use crate::footprint::{Reference, ScopeId, Sym, Symbol, Value};
+use crate::reduction::Order;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Treatment {
@@ -213,6 +214,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         if let Some(update) = first
             .update
             .as_ref()
+            .filter(|update| update.order == Order::Free)
             .filter(|_| group.all().all(|each| each.update == first.update && ty(each) == ty(first)))
         {
             return Ok(Treatment::Sum(update.op));

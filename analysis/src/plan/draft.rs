@@ -3,12 +3,14 @@
 use oxyc_frontend::ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
 
 use super::afterwards::Afterwards;
+use super::conflicts::Group;
 use super::guesses::Guesses;
 use super::nest::{Nest, Placement, Role, Shared};
 use super::report::{Cause, Obstacle};
 use crate::cfg;
 use crate::distributions::{Distributions, Spread};
 use crate::footprint::{Footprint, Reference, ScopeId};
+use crate::reduction::Order;
 use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -123,6 +125,13 @@ impl<'p> Draft<'_, 'p> {
 
     pub fn is_independent(&self) -> bool {
         directive(self.stmt).is_some_and(|directive| directive.independent)
+    }
+
+    /// Whether `INDEPENDENT` vouches for an array. It says nothing of a reduction, which may have to keep its order.
+    pub fn vouches_for(&self, group: &Group) -> bool {
+        let is_ordered =
+            |each: &Reference| each.update.as_ref().is_some_and(|update| update.order != Order::Free);
+        self.is_independent() && !group.all().all(is_ordered)
     }
 
     /// Whether a `PRIVATE` clause covers each of the nest's references to a variable.

@@ -64,7 +64,7 @@ impl<'p> Draft<'_, 'p> {
             }
             for array in arrays
                 .iter_mut()
-                .filter(|array| array.treatment == Treatment::Ordered && self.is_independent())
+                .filter(|array| array.treatment == Treatment::Ordered && self.vouches_for(&array.group))
             {
                 if !array.group.all().any(|each| slice.perhaps_written.contains(&each.var)) {
                     array.treatment = Treatment::Independent;
@@ -128,7 +128,9 @@ impl<'p> Draft<'_, 'p> {
     fn do_without(&self, array: &mut Storage, cause: Option<&Obstacle>) -> Result<(), Refusal> {
         array.inspected = false;
         match (&array.treatment, cause) {
-            (Treatment::Ordered, _) if self.is_independent() => array.treatment = Treatment::Compared,
+            (Treatment::Ordered, _) if self.vouches_for(&array.group) => {
+                array.treatment = Treatment::Compared
+            }
             (Treatment::Doubtful, _) | (Treatment::Read | Treatment::Sum(_), None) => {}
             (_, Some(obstacle)) => return Err(obstacle.clone().into()),
             (_, None) => {

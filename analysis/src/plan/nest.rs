@@ -99,11 +99,15 @@ pub struct Anchor {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Merge {
     Reduce(ReduceOp),
-    /// `MAXLOC` or `MINLOC`, with whether a later value that is equal takes over.
+    /// A reduction whose updates are logged, and made in serial order when the loop ends.
+    Replay,
+    /// A search, as for `MAXLOC`, with whether a later value that is equal takes over.
     Extreme {
         op: ReduceOp,
         latest: bool,
         companions: Vec<VarId>,
+        /// Whether a NaN restarts it. Its updates are then logged too, to be replayed if there was one.
+        restarts: bool,
     },
     /// The value that was assigned last.
     Latest,
@@ -144,6 +148,10 @@ pub enum Role {
 }
 
 impl Merge {
+    pub fn is_logged(&self) -> bool {
+        matches!(self, Merge::Replay | Merge::Extreme { restarts: true, .. })
+    }
+
     pub fn companions(&self) -> &[VarId] {
         if let Merge::Extreme { companions, .. } = self { companions } else { &[] }
     }

@@ -88,7 +88,7 @@ impl Report {
         };
         let merges = nest.loops.iter().flat_map(|each| &each.merges);
         let scalars = merges
-            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Extreme { .. }))
+            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }))
             .map(|merge| merge.0);
         let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
         let mut reduced: Vec<VarId> = scalars.chain(sums.map(|access| access.section.var)).collect();

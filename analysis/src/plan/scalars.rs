@@ -12,7 +12,7 @@ use crate::cfg::StmtKey;
 use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::induction;
 use crate::liveness::Liveness;
-use crate::reduction::{self, Update};
+use crate::reduction::{self, Order, Update};
 use crate::scene::Scene;
 use crate::touches::{is_text_buffer, loads};
 
@@ -140,7 +140,7 @@ impl<'p> Draft<'_, 'p> {
                     Merge::Extreme { companions, .. } => {
                         written.retain(|other| other != var && !companions.contains(other))
                     }
-                    Merge::Reduce(_) => _ = written.remove(var),
+                    Merge::Reduce(_) | Merge::Replay => _ = written.remove(var),
                     _ => {}
                 }
             }
@@ -151,6 +151,7 @@ impl<'p> Draft<'_, 'p> {
             .filter(|(_, update)| {
                 counted.is_some() && update.companions.iter().all(|other| written.contains(other))
             })
+            .filter(|(var, update)| self.can_keep_order(scope, *var, update))
             .collect();
 
         let mut obstacles = Vec::new();
@@ -210,6 +211,14 @@ impl<'p> Draft<'_, 'p> {
         Ok(obstacles)
     }
 
+    /// A callee's updates cannot be logged, and it shows only whether it has changed the variable.
+    fn can_keep_order(&self, scope: ScopeId, var: VarId, update: &Update) -> bool {
+        let mut references = self.footprint.within(scope).filter(|each| each.var == var);
+        update.order == Order::Free
+            || update.order == Order::Ties && !update.latest
+            || references.all(|each| !matches!(each.stmt.kind, StmtKind::Call(_)))
+    }
+
     /// Whether a private variable is so to one loop's iterations, and not just to the nest's.
     fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
         is_text_buffer(&self.scene.unit().vars[var])
@@ -264,13 +273,17 @@ impl<'p> Draft<'_, 'p> {
             .within(nest.loops[number].scope)
             .filter(|each| each.var == var && each.writes)
             .collect();
-        if update.companions.is_empty() {
-            self.note_repeated(nest, number, update.op, &writes)?;
-            return Ok(Merge::Reduce(update.op));
+        let Update { op, latest, companions, order } = update.clone();
+        self.note_repeated(nest, number, op, &writes)?;
+        if order == Order::Free {
+            return Ok(Merge::Reduce(op));
         }
         writes.iter().for_each(|write| stamp(nest, write.stmt, var));
+        if order == Order::Serial {
+            return Ok(Merge::Replay);
+        }
         nest.in_order = true;
-        Ok(Merge::Extreme { op: update.op, latest: update.latest, companions: update.companions.clone() })
+        Ok(Merge::Extreme { op, latest, companions, restarts: order == Order::Restarts })
     }
 
     /// Finds the updates of a loop's reduction that some of its PEs repeat.

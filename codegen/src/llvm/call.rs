@@ -1,6 +1,5 @@
 //! Calls. Each has the type that its arguments give it, whatever the callee declares.
 
-use inkwell::IntPredicate;
 use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, IntValue, PointerValue};
 use oxyc_frontend::ir::{
@@ -128,7 +127,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             Arg::Ref(place) => (self.address(place, false)?.into(), None),
             Arg::Temp(value) => (self.temporary(value)?.into(), None),
             Arg::Value(expr) => {
-                let value = self.value(expr)?;
+                let value = self.bits(expr)?;
                 (self.to_pass(expr.ty, value)?, None)
             }
             Arg::Text(Text::Literal(bytes)) => {
@@ -158,7 +157,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     fn temporary(&mut self, expr: &Expr) -> Emitted<PointerValue<'ctx>> {
-        let (slot, value) = (self.slot(self.stored(expr.ty), "")?, self.value(expr)?);
+        let (slot, value) = (self.slot(self.stored(expr.ty), "")?, self.bits(expr)?);
         self.store_at(slot, expr.ty, value)?;
         Ok(slot)
     }
@@ -166,9 +165,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     /// A value in the form that is passed or returned.
     pub fn to_pass(&self, ty: Type, value: BasicValueEnum<'ctx>) -> Value<'ctx> {
         match ty {
-            Type::Logical(kind) => {
-                Ok(self.builder.build_int_z_extend(value.into_int_value(), self.int(kind), "")?.into())
-            }
+            Type::Logical(kind) => Ok(self
+                .builder
+                .build_int_z_extend_or_bit_cast(value.into_int_value(), self.int(kind), "")?
+                .into()),
             Type::Complex(4) => {
                 let (re, im) = self.parts(value)?;
                 let half = self.builder.build_insert_element(
@@ -183,16 +183,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    /// The inverse of [`to_pass`](Self::to_pass).
+    /// The inverse of [`to_pass`](Self::to_pass), but that a logical keeps its bits.
     pub fn received(&self, ty: Type, value: BasicValueEnum<'ctx>) -> Value<'ctx> {
         match ty {
-            Type::Logical(_) => {
-                let value = value.into_int_value();
-                Ok(self
-                    .builder
-                    .build_int_compare(IntPredicate::NE, value, value.get_type().const_zero(), "")?
-                    .into())
-            }
             Type::Complex(4) => {
                 let part = |index| {
                     self.builder.build_extract_element(value.into_vector_value(), self.long(index), "")

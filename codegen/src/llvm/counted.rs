@@ -3,7 +3,7 @@
 use inkwell::IntPredicate;
 use inkwell::values::{InstructionValue, IntValue, MetadataValue};
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Do, Place, VarId};
+use oxyc_frontend::ir::{Do, Place, Type, VarId, library};
 use oxyc_frontend::source::Span;
 
 use super::types::part_bytes;
@@ -25,11 +25,14 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn counted(&mut self, span: Span, counted: &Do) -> Emitted<()> {
         let (start, end, step) =
             (self.index(&counted.start)?, self.index(&counted.end)?, self.widened(&counted.step)?);
+        if counted.step.as_int().is_none_or(|step| step == 0) {
+            self.stop_if_zero(step, &library::ZERO_STEP)?;
+        }
         if let Some(kind) = self.complex_kind(counted) {
             let beyond = self.complex_loop(counted, kind, [start, end])?;
             return self.set_counter(counted.var, beyond);
         }
-        let [before, body, done] = ["do", "body", "enddo"].map(|name| self.new_block(name));
+        let [before, body, after, done] = ["do", "body", "after", "enddo"].map(|name| self.new_block(name));
         self.set_counter(counted.var, start)?;
         let upwards = self.builder.build_int_compare(IntPredicate::SGT, step, self.long(0), "")?;
         let pick = |up: IntValue<'ctx>, down| {
@@ -41,6 +44,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         self.builder.build_conditional_branch(runs, before, done)?;
 
         self.builder.position_at_end(before);
+        self.begin_extremes(counted)?;
         let repeats =
             self.builder.build_int_unsigned_div(self.builder.build_int_sub(high, low, "")?, stride, "")?;
         self.jump(body, body)?;
@@ -68,7 +72,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let again = self.builder.build_int_compare(IntPredicate::NE, now, last, "")?;
         counter.add_incoming(&[(&start, before), (&next, self.current_block())]);
         left.add_incoming(&[(&repeats, before), (&fewer, self.current_block())]);
-        let latch = self.builder.build_conditional_branch(again, body, done)?;
+        let latch = self.builder.build_conditional_branch(again, body, after)?;
         if let Some([identity, _]) = metadata {
             self.describe_loop(latch, identity);
         } else if self.options.level >= 2 && loops::scatters(self.unit, counted) {
@@ -77,8 +81,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             // Each wrong guess starts the decoder afresh, which is quickest within one cache line.
             self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]);
         }
-        self.builder.position_at_end(done);
-        Ok(())
+        self.builder.position_at_end(after);
+        self.end_extremes()?;
+        if self.unit.vars[counted.var].ty == Type::LONG && !self.unit.vars[counted.var].temporary {
+            // The last step is poison if it passes the greatest integer.
+            self.store(&Place::of(counted.var), raw::freeze(&self.builder, next.into()))?;
+        }
+        self.jump(done, done)
     }
 
     /// Keeps LLVM from unrolling a loop by a count that is known only at run time.

@@ -20,21 +20,21 @@ const DW_OP_PLUS_UCONST: i64 = 0x23;
 
 #[derive(Clone, Debug)]
 pub struct DebugInfo {
-    pub sources: Sources,
     /// The folder that the sources' names are relative to.
     pub folder: String,
 }
 
 impl DebugInfo {
     /// An object may have been compiled in another folder.
-    fn folder_of(&self, span: Span) -> &str {
-        self.sources.original(span).map_or(&self.folder, |file| &file.folder)
+    fn folder_of<'a>(&'a self, sources: &'a Sources, span: Span) -> &'a str {
+        sources.original(span).map_or(&self.folder, |file| &file.folder)
     }
 }
 
 pub struct Debugger<'ctx, 'a> {
     pub builder: DebugInfoBuilder<'ctx>,
     info: &'a DebugInfo,
+    sources: &'a Sources,
 }
 
 /// Where the debugger finds a variable.
@@ -49,19 +49,24 @@ pub enum Whereabouts<'ctx> {
 
 impl<'ctx, 'a> Debugger<'ctx, 'a> {
     /// `span` lies in the file that names the module.
-    pub fn new(module: &Module<'ctx>, options: &'a Options, span: Span) -> Option<Self> {
+    pub fn new(
+        module: &Module<'ctx>,
+        sources: &'a Sources,
+        options: &'a Options,
+        span: Span,
+    ) -> Option<Self> {
         let info = options.debug.as_ref()?;
         for (flag, version) in [("Debug Info Version", 3), ("Dwarf Version", 5)] {
             let version = module.get_context().i32_type().const_int(version, false);
             module.add_basic_value_flag(flag, FlagBehavior::Warning, version);
         }
         let (file, language, full) =
-            (info.sources.origin(span), DWARFSourceLanguage::Fortran90, DWARFEmissionKind::Full);
+            (sources.origin(span), DWARFSourceLanguage::Fortran90, DWARFEmissionKind::Full);
         let (builder, _) = module.create_debug_info_builder(
             true,
             language,
             file,
-            info.folder_of(span),
+            info.folder_of(sources, span),
             "oxyc",
             options.level > 0,
             "",
@@ -74,12 +79,13 @@ impl<'ctx, 'a> Debugger<'ctx, 'a> {
             "",
             "",
         );
-        Some(Debugger { builder, info })
+        Some(Debugger { builder, info, sources })
     }
 
     fn position(&self, span: Span) -> (DIFile<'ctx>, u32) {
-        let file = self.builder.create_file(self.info.sources.origin(span), self.info.folder_of(span));
-        (file, self.info.sources.line_column(span).0 as u32)
+        let file =
+            self.builder.create_file(self.sources.origin(span), self.info.folder_of(self.sources, span));
+        (file, self.sources.line_column(span).0 as u32)
     }
 }
 
@@ -113,8 +119,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     /// Attributes the code that follows to a statement.
     pub fn at(&self, span: Span) {
-        let Some((debugger, mut scope)) = self.scope() else { return };
         let span = if span == Span::default() { self.unit.span } else { span };
+        self.span.set(span);
+        let Some((debugger, mut scope)) = self.scope() else { return };
         let (file, line) = debugger.position(span);
         if file != debugger.position(self.unit.span).0 {
             scope = debugger.builder.create_lexical_block(scope, file, line, 0).as_debug_info_scope();

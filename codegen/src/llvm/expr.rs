@@ -1,16 +1,29 @@
 //! Operators and conversions.
 
-use inkwell::values::{BasicValueEnum, FloatValue, IntValue};
+use inkwell::values::{BasicValue, BasicValueEnum, FloatValue, IntValue};
 use inkwell::{FloatPredicate, IntPredicate};
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
+use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Type, UnaryOp};
 
 use super::unit::UnitEmitter;
 use super::{Emitted, raw};
+use crate::integers::needs_care;
 
 pub type Value<'ctx> = Emitted<BasicValueEnum<'ctx>>;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
+    /// A logical comes as its truth.
     pub fn value(&mut self, expr: &Expr) -> Value<'ctx> {
+        let bits = self.bits(expr)?;
+        if matches!(expr.ty, Type::Logical(_)) { self.truth(bits) } else { Ok(bits) }
+    }
+
+    fn truth(&self, bits: BasicValueEnum<'ctx>) -> Value<'ctx> {
+        let bits = bits.into_int_value();
+        Ok(self.builder.build_int_compare(IntPredicate::NE, bits, bits.get_type().const_zero(), "")?.into())
+    }
+
+    /// As [`value`](Self::value), but a logical that is only copied keeps its bits.
+    pub fn bits(&mut self, expr: &Expr) -> Value<'ctx> {
         match &expr.kind {
             ExprKind::Const(value) => Ok(self.constant(expr.ty, *value)),
             ExprKind::Load(place) => self.load(place),
@@ -20,30 +33,29 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if !expr.ty.is_int() => {
                 let decided = Expr::bool(*op == BinaryOp::Or);
-                if *op == BinaryOp::And {
-                    self.select(left, right, &decided)
-                } else {
-                    self.select(left, &decided, right)
-                }
+                let [then, otherwise] =
+                    if *op == BinaryOp::And { [&**right, &decided] } else { [&decided, right] };
+                self.select(left, [then, otherwise], Self::value)
             }
             ExprKind::Binary(BinaryOp::Pow, base, exponent) => self.power(base, exponent),
+            ExprKind::Binary(BinaryOp::Div, a, b) if needs_care(b) => self.divide_with_care(a, b, false),
+            ExprKind::Intrinsic(Intrinsic::Mod, operands) if needs_care(&operands[1]) => {
+                self.divide_with_care(&operands[0], &operands[1], true)
+            }
             ExprKind::Binary(op, left, right) => {
                 let (left, right) = (self.value(left)?, self.value(right)?);
                 self.binary(*op, left, right)
             }
-            // With no `freeze` between the two conversions the value stays in a vector register, which old
-            // random number generators wait on.
             ExprKind::Convert(whole)
                 if let (Type::Real(kind), Type::INT, ExprKind::Convert(real)) =
                     (expr.ty, whole.ty, &whole.kind)
                     && real.ty == expr.ty =>
             {
-                let (value, builder) = (self.value(real)?.into_float_value(), &self.builder);
-                let whole = builder.build_float_to_signed_int(value, self.int(4), "")?;
-                Ok(builder.build_signed_int_to_float(whole, self.real(kind), "")?.into())
+                let value = self.value(real)?;
+                self.whole_part(value.into_float_value(), kind)
             }
             ExprKind::Convert(operand) => {
-                let value = self.value(operand)?;
+                let value = if expr.ty.is_int() { self.bits(operand)? } else { self.value(operand)? };
                 self.convert(value, operand.ty, expr.ty)
             }
             ExprKind::Intrinsic(function, operands) => {
@@ -51,7 +63,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                     operands.iter().map(|operand| self.value(operand)).collect::<Emitted<Vec<_>>>()?;
                 self.intrinsic(*function, operands[0].ty, &values)
             }
-            ExprKind::Select(condition, then, otherwise) => self.select(condition, then, otherwise),
+            ExprKind::Select(condition, then, otherwise) => {
+                self.select(condition, [then, otherwise], Self::stored_value)
+            }
             ExprKind::Bound(var, dim, side) => Ok(self.bound(*var, *dim, *side)?.into()),
             ExprKind::Len(var) => Ok(self.len(*var)?.into()),
             ExprKind::Runtime(function, args) => {
@@ -60,18 +74,48 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    fn select(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value<'ctx> {
+    /// As [`bits`](Self::bits), with a logical in the width that it has in memory.
+    fn stored_value(&mut self, expr: &Expr) -> Value<'ctx> {
+        let value = self.bits(expr)?;
+        if let Type::Logical(_) = expr.ty { self.to_pass(expr.ty, value) } else { Ok(value) }
+    }
+
+    fn select(
+        &mut self,
+        condition: &Expr,
+        [then, otherwise]: [&Expr; 2],
+        emit: fn(&mut Self, &Expr) -> Value<'ctx>,
+    ) -> Value<'ctx> {
         let [yes, no, join] = [(); 3].map(|()| self.new_block(""));
         self.branch(condition, yes, no)?;
         let mut arrivals = Vec::new();
         for (start, expr) in [(yes, then), (no, otherwise)] {
             self.builder.position_at_end(start);
-            arrivals.push((self.value(expr)?, self.current_block()));
+            arrivals.push((emit(self, expr)?, self.current_block()));
             self.jump(join, join)?;
         }
         let merged = self.builder.build_phi(arrivals[0].0.get_type(), "")?;
         arrivals.iter().for_each(|(value, block)| merged.add_incoming(&[(value, *block)]));
         Ok(merged.as_basic_value())
+    }
+
+    /// `REAL(INT(x))`. With no `freeze` between the two conversions the value stays in a vector register, which
+    /// old random number generators wait on. So the range is tested beside them.
+    fn whole_part(&self, value: FloatValue<'ctx>, kind: u8) -> Value<'ctx> {
+        let (builder, real) = (&self.builder, self.real(kind));
+        let whole = builder.build_float_to_signed_int(value, self.int(4), "")?;
+        let back = builder.build_signed_int_to_float(whole, real, "")?;
+        let (size, least) = (self.llvm_intrinsic("llvm.fabs", &[value.into()])?, f64::from(i32::MIN));
+        let fits = self.real_binary(BinaryOp::Lt, size.into_float_value(), real.const_float(-least))?;
+        let chosen = builder.build_select(fits.into_int_value(), back, real.const_float(least), "")?;
+        if let Some(select) = chosen.as_instruction_value() {
+            let weights =
+                raw::metadata(self.context, "!nodes = !{!0}\n!0 = !{!\"branch_weights\", i32 2000, i32 1}");
+            select
+                .set_metadata(weights[0], self.context.get_kind_id("prof"))
+                .expect("the weights are a node");
+        }
+        Ok(chosen)
     }
 
     fn unary(&self, op: UnaryOp, operand: BasicValueEnum<'ctx>) -> Value<'ctx> {
@@ -144,10 +188,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let builder = &self.builder;
         Ok(match (from, to) {
             (Type::Logical(_), Type::Logical(_)) => value,
-            (Type::Logical(_), Type::Int(kind)) => {
-                builder.build_int_z_extend(value.into_int_value(), self.int(kind), "")?.into()
+            (Type::Logical(own), Type::Int(_)) => {
+                self.convert(self.to_pass(from, value)?, Type::Int(own), to)?
             }
-            (Type::Int(_), Type::Logical(_)) => self.received(to, value)?,
+            (Type::Int(_), Type::Logical(_)) => self.truth(value)?,
             (Type::Int(_), Type::Int(kind)) => {
                 builder.build_int_cast(value.into_int_value(), self.int(kind), "")?.into()
             }
@@ -157,7 +201,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (Type::Real(_), Type::Int(kind)) => {
                 let whole =
                     builder.build_float_to_signed_int(value.into_float_value(), self.int(kind.max(4)), "")?;
-                builder.build_int_cast(raw::freeze(builder, whole), self.int(kind), "")?.into()
+                builder
+                    .build_int_cast(raw::freeze(builder, whole.into()).into_int_value(), self.int(kind), "")?
+                    .into()
             }
             (Type::Real(_), Type::Real(kind)) => {
                 builder.build_float_cast(value.into_float_value(), self.real(kind), "")?.into()

@@ -1,7 +1,7 @@
 //! Intrinsic functions: LLVM's own, and the C library's.
 
 use inkwell::attributes::AttributeLoc;
-use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, FastMathFlags};
+use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue};
 use inkwell::{FloatPredicate, IntPredicate};
 use oxyc_frontend::ir::{Intrinsic, Type};
 
@@ -35,6 +35,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let (a, b) = (first.into_float_value(), operands[1].into_float_value());
                 self.builder.build_select(self.builder.build_float_compare(order, a, b, "")?, a, b, "")
             }
+            (Intrinsic::Minimum, _) => self.llvm_intrinsic("llvm.minimum", operands),
+            (Intrinsic::Maximum, _) => self.llvm_intrinsic("llvm.maximum", operands),
             (Intrinsic::Abs, _) => self.llvm_intrinsic("llvm.fabs", operands),
             (Intrinsic::Sign, _) => self.llvm_intrinsic("llvm.copysign", operands),
             (Intrinsic::Trunc, _) => self.llvm_intrinsic("llvm.trunc", operands),
@@ -48,19 +50,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (Intrinsic::LogGamma, _) => self.libm("lgamma", ty, operands),
             _ => self.libm(&format!("{function:?}").to_lowercase(), ty, operands),
         }
-    }
-
-    /// `big = max(big, x)`, in a form that vectorises. As in gfortran, a NaN gives either operand.
-    pub fn running_extreme(&self, function: Intrinsic, operands: &[BasicValueEnum<'ctx>]) -> Value<'ctx> {
-        let value = self.llvm_intrinsic(
-            if function == Intrinsic::Min { "llvm.minnum" } else { "llvm.maxnum" },
-            operands,
-        )?;
-        if let Some(call) = value.as_instruction_value().filter(|_| !self.counters.is_empty()) {
-            call.set_fast_math_flags(FastMathFlags::NoNaNs | FastMathFlags::NoSignedZeros)
-                .expect("it is a real value");
-        }
-        Ok(value)
     }
 
     pub fn integer_intrinsic(&self, function: Intrinsic, operands: &[BasicValueEnum<'ctx>]) -> Value<'ctx> {

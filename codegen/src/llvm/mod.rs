@@ -7,6 +7,8 @@ mod complex_loop;
 mod counted;
 mod debug;
 mod expr;
+mod extremes;
+mod faults;
 mod intrinsic;
 mod machine;
 mod module;
@@ -22,6 +24,7 @@ use inkwell::builder::BuilderError;
 use inkwell::context::Context;
 use inkwell::targets::FileType;
 use oxyc_frontend::ir::{Program, UnitId, visit};
+use oxyc_frontend::source::Sources;
 use oxyc_frontend::stack;
 
 use crate::target::Target;
@@ -55,11 +58,11 @@ impl Options {
 }
 
 /// The program as optimised LLVM IR.
-pub fn text(program: &Program, options: &Options) -> String {
+pub fn text(program: &Program, sources: &Sources, options: &Options) -> String {
     let (context, pieces) = (Context::create(), cut(program, 1));
     let modules = pieces.iter().map(|piece| {
         let options = options.of(program, piece);
-        ModuleEmitter::emit(&context, &Machine::new(program, &options), program, &options, piece)
+        ModuleEmitter::emit(&context, &Machine::new(program, &options), program, sources, &options, piece)
     });
     let whole = modules.reduce(|whole, part| {
         whole.link_in_module(part).expect("each symbol is defined in one piece");
@@ -69,11 +72,11 @@ pub fn text(program: &Program, options: &Options) -> String {
 }
 
 /// The program as ELF objects. A big one is cut up and compiled on as many threads.
-pub fn objects(program: &Program, options: &Options, threads: usize) -> Vec<Vec<u8>> {
+pub fn objects(program: &Program, sources: &Sources, options: &Options, threads: usize) -> Vec<Vec<u8>> {
     stack::map(&cut(program, threads), threads, |piece| {
         let (context, options) = (Context::create(), &options.of(program, piece));
         let machine = Machine::new(program, options);
-        let module = ModuleEmitter::emit(&context, &machine, program, options, piece);
+        let module = ModuleEmitter::emit(&context, &machine, program, sources, options, piece);
         let object = machine.llvm.write_to_memory_buffer(&module, FileType::Object);
         object.expect("LLVM writes x86-64 objects").as_slice().to_vec()
     })

@@ -10,6 +10,7 @@ use inkwell::module::{Linkage, Module};
 use inkwell::types::{BasicTypeEnum, FunctionType};
 use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
 use oxyc_frontend::ir::{AreaId, Program, Storage, Type, Unit, UnitId, UnitKind};
+use oxyc_frontend::source::Sources;
 
 use super::debug::Debugger;
 use super::machine::Machine;
@@ -30,6 +31,7 @@ pub struct ModuleEmitter<'ctx, 'a> {
     pub module: Module<'ctx>,
     pub machine: &'a Machine,
     pub program: &'a Program,
+    pub sources: &'a Sources,
     pub options: &'a Options,
     pub piece: &'a Piece,
     pub debugger: Option<Debugger<'ctx, 'a>>,
@@ -47,20 +49,24 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         context: &'ctx Context,
         machine: &'a Machine,
         program: &'a Program,
+        sources: &'a Sources,
         options: &'a Options,
         piece: &'a Piece,
     ) -> Module<'ctx> {
         let module = context.create_module("oxyc");
         module.set_triple(&machine.llvm.get_triple());
         module.set_data_layout(&machine.llvm.get_target_data().get_data_layout());
-        let debugger =
-            piece.units.first().and_then(|&id| Debugger::new(&module, options, program.units[id].span));
+        let debugger = piece
+            .units
+            .first()
+            .and_then(|&id| Debugger::new(&module, sources, options, program.units[id].span));
         let emitter = ModuleEmitter {
             debugger,
             context,
             module,
             machine,
             program,
+            sources,
             options,
             piece,
             communicates: alias::communicating_units(program),

@@ -2,11 +2,14 @@
 
 use inkwell::IntPredicate;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Place, Side, Type, UnaryOp, Var, VarId};
+use oxyc_frontend::ir::{
+    BinaryOp, Expr, ExprKind, Intrinsic, Place, Side, Storage, Type, UnaryOp, Var, VarId,
+};
 
 use super::types::part_bytes;
 use super::unit::UnitEmitter;
 use super::{Emitted, raw};
+use crate::integers::must_wrap;
 
 #[derive(Clone, Copy)]
 pub enum Home<'ctx> {
@@ -128,6 +131,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     /// An integer in 64 bits, for uses that are taken not to overflow.
     pub fn index(&mut self, expr: &Expr) -> Emitted<IntValue<'ctx>> {
         match &expr.kind {
+            _ if must_wrap(expr) => self.widened(expr),
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
                 let (left, right) = (self.index(left)?, self.index(right)?);
                 match op {
@@ -203,7 +207,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let load = |ty, address| -> Emitted<BasicValueEnum<'ctx>> {
             let value = self.builder.build_load(self.stored(ty), address, "")?;
             self.describe_access(value.as_instruction_value().expect("a load is an instruction"), place);
-            Ok(value)
+            // Only these start undefined and may be read so, which LLVM would take for licence to do anything.
+            let var = &self.unit.vars[place.var];
+            let may_be_unset = var.storage == Storage::Local && var.is_array() && !var.temporary;
+            Ok(if may_be_unset { raw::freeze(&self.builder, value) } else { value })
         };
         match ty {
             Type::Complex(kind) => {
@@ -245,6 +252,16 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     pub fn describe_access(&self, access: InstructionValue<'ctx>, place: &Place) {
+        let var = &self.unit.vars[place.var];
+        // A work array may be carved into pieces of any type at any offset, and so may a block.
+        let is_aligned = match var.storage {
+            Storage::Dummy | Storage::View => false,
+            Storage::Area(_, offset) => offset.is_multiple_of(part_bytes(var.ty).into()),
+            _ => true,
+        };
+        if !is_aligned {
+            access.set_alignment(1).expect("a load or a store has an alignment");
+        }
         if let Some(tag) = self.tags[place.var] {
             access.set_metadata(tag, self.context.get_kind_id("tbaa")).expect("a tag is a node");
         }

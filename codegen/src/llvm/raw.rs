@@ -4,39 +4,41 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
 use inkwell::context::Context;
 use inkwell::debug_info::{DIExpression, DIFile, DILocation, DIScope, DebugInfoBuilder};
-use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMGlobalAddDebugInfo, LLVMValueAsMetadata};
+use inkwell::llvm_sys::LLVMGEPFlagNUSW;
+use inkwell::llvm_sys::core::{
+    LLVMBuildFreeze, LLVMBuildGEPWithNoWrapFlags, LLVMGlobalAddDebugInfo, LLVMValueAsMetadata,
+};
 use inkwell::llvm_sys::debuginfo::{
     LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateGlobalVariableExpression,
     LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderInsertDeclareRecordAtEnd,
 };
 use inkwell::memory_buffer::MemoryBuffer;
-use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, GlobalValue, IntValue, MetadataValue, PointerValue};
+use inkwell::types::{AsTypeRef, BasicTypeEnum};
+use inkwell::values::{AsValueRef, BasicValueEnum, GlobalValue, IntValue, MetadataValue, PointerValue};
 
 use super::Emitted;
 
-/// The address of element `index`. `inside` promises that it lies in the object that `base` points into.
+/// The address of element `index`. `real` promises that it exists, so that the sum does not wrap. That is less
+/// than `inbounds`, since old code passes `w(0)`, and reaches the heap through a `COMMON` array of one element.
 pub fn element<'ctx>(
     builder: &Builder<'ctx>,
     ty: BasicTypeEnum<'ctx>,
     base: PointerValue<'ctx>,
     index: IntValue<'ctx>,
-    inside: bool,
+    real: bool,
 ) -> Emitted<PointerValue<'ctx>> {
-    // SAFETY: LLVM can crash on indices that do not fit the type's nesting. One index fits any type.
-    unsafe {
-        if inside {
-            builder.build_in_bounds_gep(ty, base, &[index], "")
-        } else {
-            builder.build_gep(ty, base, &[index], "")
-        }
-    }
+    let (mut index, flags) = (index.as_value_ref(), if real { LLVMGEPFlagNUSW } else { 0 });
+    let (builder, ty, base) = (builder.as_mut_ptr(), ty.as_type_ref(), base.as_value_ref());
+    // SAFETY: all handles are alive. LLVM can crash on indices that do not fit the type's nesting, but one fits any.
+    Ok(unsafe {
+        PointerValue::new(LLVMBuildGEPWithNoWrapFlags(builder, ty, base, &mut index, 1, c"".as_ptr(), flags))
+    })
 }
 
 /// The value, or some fixed one where LLVM leaves it undefined.
-pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: IntValue<'ctx>) -> IntValue<'ctx> {
+pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: BasicValueEnum<'ctx>) -> BasicValueEnum<'ctx> {
     // SAFETY: the builder and the value are alive, and the result has the operand's type.
-    unsafe { IntValue::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
+    unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
 }
 
 /// The operands of `!nodes` in a piece of LLVM assembly.

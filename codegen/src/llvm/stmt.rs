@@ -1,10 +1,11 @@
 //! Statements.
 
 use inkwell::basic_block::BasicBlock;
-use oxyc_frontend::ir::{Expr, ExprKind, Intrinsic, LabelId, Place, Stmt, StmtKind, Type};
+use oxyc_frontend::ir::{Expr, LabelId, Stmt, StmtKind};
 
 use super::Emitted;
 use super::unit::UnitEmitter;
+use crate::extremes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn block(&mut self, block: &[Stmt]) -> Emitted<()> {
@@ -15,7 +16,16 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         oxyc_frontend::progress::reached(stmt.span);
         self.at(stmt.span);
         match &stmt.kind {
-            StmtKind::Assign(place, value) => self.assign(place, value),
+            StmtKind::Assign(place, _)
+                if self.extremes.contains_key(&place.var)
+                    && let Some((var, _, terms)) = extremes::update(stmt) =>
+            {
+                self.gather_extreme(var, &terms)
+            }
+            StmtKind::Assign(place, value) => {
+                let value = self.bits(value)?;
+                self.store(place, value)
+            }
             StmtKind::Call(call) => self.call(call),
             StmtKind::If(condition, then, otherwise) => {
                 let [yes, no, join] = ["then", "else", "endif"].map(|name| self.new_block(name));
@@ -68,20 +78,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 unreachable!("SPMD lowering leaves no directive")
             }
         }
-    }
-
-    fn assign(&mut self, place: &Place, value: &Expr) -> Emitted<()> {
-        let value = match &value.kind {
-            ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max), operands)
-                if matches!(value.ty, Type::Real(_))
-                    && operands.iter().any(|operand| operand.as_var() == Some(place.var)) =>
-            {
-                let operands = [self.value(&operands[0])?, self.value(&operands[1])?];
-                self.running_extreme(*function, &operands)?
-            }
-            _ => self.value(value)?,
-        };
-        self.store(place, value)
     }
 
     fn label(&mut self, label: LabelId) -> BasicBlock<'ctx> {

@@ -1,4 +1,4 @@
-//! LLVM's types and constants for the IR's. A logical is `i1` in a register and an integer in memory.
+//! LLVM's types and constants for the IR's. A logical's truth is an `i1`, and its bits are an integer.
 
 use inkwell::AddressSpace;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FloatType, FunctionType, IntType};

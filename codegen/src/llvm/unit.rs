@@ -1,5 +1,6 @@
 //! One function: its variables' storage, its entry and its exit.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 
@@ -15,6 +16,7 @@ use oxyc_frontend::ir::{
 use oxyc_frontend::source::Span;
 
 use super::debug::Whereabouts;
+use super::extremes::Gathered;
 use super::module::ModuleEmitter;
 use super::place::{Home, Shape};
 use super::{Emitted, alias, raw};
@@ -41,6 +43,10 @@ pub struct UnitEmitter<'ctx, 'a> {
     pub labels: HashMap<LabelId, BasicBlock<'ctx>>,
     /// The variables of the enclosing `DO` loops, in 64 bits.
     pub counters: Vec<(VarId, IntValue<'ctx>)>,
+    /// The running extremes of the innermost loop.
+    pub extremes: BTreeMap<VarId, Gathered<'ctx>>,
+    /// Of the statement in hand.
+    pub span: Cell<Span>,
     pub exit: BasicBlock<'ctx>,
 }
 
@@ -80,6 +86,8 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             access_group: None,
             labels: HashMap::new(),
             counters: Vec::new(),
+            extremes: BTreeMap::new(),
+            span: Cell::new(unit.span),
             exit,
         };
         this.slots.position_at_end(entry);

@@ -70,7 +70,10 @@ pub fn is_costly(block: &[Stmt]) -> bool {
 fn calls_library(expr: &Expr) -> bool {
     use Intrinsic::*;
     match &expr.kind {
-        ExprKind::Intrinsic(Abs | Min | Max | Sign | Sqrt | MulAdd | Complex | Imag | Conj, _) => false,
+        ExprKind::Intrinsic(
+            Abs | Min | Max | Minimum | Maximum | Sign | Sqrt | MulAdd | Complex | Imag | Conj,
+            _,
+        ) => false,
         ExprKind::Intrinsic(Trunc | Round | Floor | Ceil, _) => false,
         ExprKind::Intrinsic(..) => !expr.ty.is_int(),
         ExprKind::Binary(BinaryOp::Pow, _, exponent) => !exponent.ty.is_int(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::reduction;
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
 
@@ -99,8 +100,8 @@ pub fn unordered_reductions(block: &[Stmt]) -> BTreeSet<VarId> {
             ExprKind::Binary(BinaryOp::Add, a, b) if value.ty.is_int() && (is_target(a) || is_target(b)) => {
                 None
             }
-            ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max), operands)
-                if operands.iter().any(is_target) =>
+            ExprKind::Intrinsic(function, operands)
+                if reduction::extreme_of(value).is_some() && operands.iter().any(is_target) =>
             {
                 Some(*function)
             }

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::Emitter;
 use super::data::{element, number};
-use super::expression::{is_logical, value_type};
+use super::expression::is_logical;
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
 use super::sharing::formals;
@@ -96,7 +96,11 @@ impl Boundary {
 fn parameters(function: &RuntimeFn) -> (Vec<Ident>, Vec<TokenStream>) {
     let mut namer = Namer::default();
     let types = function.params.iter().map(|param| match *param {
-        Param::Value(ty) => value_type(ty),
+        Param::Value(ty) if is_logical(ty) => {
+            let bits = element(ty);
+            quote!(impl Into<#bits>)
+        }
+        Param::Value(ty) => element(ty),
         Param::Address(Intent::In) => quote!(impl Readable),
         Param::Address(_) => quote!(impl Writable),
         Param::Text(Intent::In) => quote!(impl Characters),
@@ -131,6 +135,7 @@ fn runtime_wrapper(function: &RuntimeFn) -> TokenStream {
     let ((names, types), mut setup, mut args) = (parameters(function), Vec::new(), Vec::new());
     for (param, name) in function.params.iter().zip(&names) {
         match param {
+            Param::Value(ty) if is_logical(*ty) => args.push(quote!(#name.into())),
             Param::Value(_) => args.push(quote!(#name)),
             Param::Address(_) => args.push(quote!(#name.address())),
             Param::Text(_) => {

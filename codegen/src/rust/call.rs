@@ -366,7 +366,10 @@ impl Function<'_, '_> {
     fn runtime_argument(&mut self, function: &RuntimeFn, param: Param, arg: &Arg) -> TokenStream {
         let reads = matches!(param, Param::Address(Intent::In) | Param::Text(Intent::In));
         match arg {
-            Arg::Value(value) => self.argument_value(value, false, false),
+            Arg::Value(value) => {
+                let has_bits = matches!(&value.kind, ExprKind::Load(place) if !self.is_bool(place.var));
+                self.argument_value(value, has_bits, false)
+            }
             Arg::Words(words) => {
                 let words: Vec<_> =
                     words.iter().map(|word| self.argument_value(word, false, false)).collect();

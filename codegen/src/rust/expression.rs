@@ -11,12 +11,8 @@ use quote::{format_ident, quote};
 use super::data::{self, element, number};
 use super::function::Function;
 use super::sharing::Passing;
+use crate::integers::{must_wrap, needs_care};
 use crate::powers;
-
-/// The Rust type of an expression's value.
-pub fn value_type(ty: Type) -> TokenStream {
-    if is_logical(ty) { quote!(bool) } else { element(ty) }
-}
 
 pub fn is_logical(ty: Type) -> bool {
     matches!(ty, Type::Logical(_))
@@ -42,7 +38,14 @@ impl Function<'_, '_> {
                 if *op == UnaryOp::Neg { quote!((-#operand)) } else { quote!((!#operand)) }
             }
             ExprKind::Binary(BinaryOp::Pow, base, exponent) => self.power(base, exponent),
+            ExprKind::Binary(BinaryOp::Div, a, b) if needs_care(b) => self.with_line(a, quote!(over), b),
+            ExprKind::Intrinsic(Intrinsic::Mod, operands) if needs_care(&operands[1]) => {
+                self.with_line(&operands[0], quote!(remainder), &operands[1])
+            }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
+            ExprKind::Convert(operand) if expr.ty.is_int() && is_logical(operand.ty) => {
+                convert(self.stored(operand, true), Type::Int(operand.ty.bytes() as u8), expr.ty)
+            }
             ExprKind::Convert(operand) if expr.ty == Type::LONG && self.is_wide(operand) => {
                 self.index(operand)
             }
@@ -65,6 +68,17 @@ impl Function<'_, '_> {
         }
     }
 
+    /// The statement in hand, as run-time errors name it.
+    pub fn line(&self) -> String {
+        self.shared.sources.location(self.span)
+    }
+
+    /// A call of a method that may fail.
+    fn with_line(&mut self, a: &Expr, method: TokenStream, b: &Expr) -> TokenStream {
+        let (a, b, line) = (self.typed(a), self.value(b), self.line());
+        quote!(#a.#method(#b, #line))
+    }
+
     /// The value, where nothing else tells its type.
     pub fn typed(&mut self, expr: &Expr) -> TokenStream {
         match expr.kind {
@@ -78,6 +92,11 @@ impl Function<'_, '_> {
         match &expr.kind {
             ExprKind::Const(value) => data::constant(expr.ty, *value, typed),
             ExprKind::Load(place) if !self.is_bool(place.var) => self.held(place),
+            ExprKind::Select(condition, then, otherwise) if is_logical(expr.ty) => {
+                let (condition, then, otherwise) =
+                    (self.value(condition), self.stored(then, true), self.stored(otherwise, false));
+                quote!((if #condition { #then } else { #otherwise }))
+            }
             _ if is_logical(expr.ty) => convert(self.value(expr), expr.ty, Type::Int(expr.ty.bytes() as u8)),
             _ => self.value(expr),
         }
@@ -243,6 +262,8 @@ impl Function<'_, '_> {
             Imag => return quote!(#x.im),
             Min if !operands[0].ty.is_int() => "lesser",
             Max if !operands[0].ty.is_int() => "greater",
+            Minimum => "least",
+            Maximum => "greatest",
             Sign => "copysign",
             Log => "ln",
             LogGamma => "log_gamma",
@@ -266,6 +287,7 @@ impl Function<'_, '_> {
 /// A subscript's sums and products in 64 bits, in which LLVM sees how they step through a loop.
 fn widened(expr: &Expr) -> Expr {
     match &expr.kind {
+        _ if must_wrap(expr) => expr.clone().to(Type::LONG),
         ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
             Expr::binary(*op, widened(left), widened(right))
         }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use oxyc_frontend::ir::{
     Callee, Dim, Expr, ExprKind, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, Var, VarId,
 };
+use oxyc_frontend::source::Span;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -44,6 +45,8 @@ pub struct Function<'a, 'p> {
     /// What may overlap, if loops are to borrow what they write.
     pub regions: Option<Regions>,
     pub in_kernel: bool,
+    /// Of the statement in hand.
+    pub span: Span,
     /// The reals whose greatest or least value the loop in hand seeks, with the integers that stand for them.
     pub keys: HashMap<VarId, Ident>,
     /// The variables of the loops around that count in 64 bits, whatever their type.
@@ -70,6 +73,7 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     Function {
         regions: super::is_for_speed(unit).then(|| Regions::new(unit)),
         in_kernel: false,
+        span: unit.span,
         keys: HashMap::new(),
         wide_counters: Vec::new(),
         shared,

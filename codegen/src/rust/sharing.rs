@@ -4,8 +4,8 @@
 //! storage for a call, but never the reverse, so sharing spreads from actual arguments to dummies.
 
 use oxyc_frontend::ir::{
-    Arg, Call, Callee, Effect, IdVec, Intent, Param, Place, Program, StmtKind, Storage, Type, Unit, UnitId,
-    Var, VarId, visit,
+    Arg, Call, Callee, Effect, Expr, ExprKind, IdVec, Intent, Param, Place, Program, StmtKind, Storage, Type,
+    Unit, UnitId, Var, VarId, visit,
 };
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -23,6 +23,9 @@ pub struct Usage {
     kept: bool,
     /// A scalar dummy that stands for more than one element of its actual argument.
     spans: bool,
+    /// Of a logical: it may be given bits other than 0 and 1, and its bits may be passed on.
+    takes_bits: bool,
+    gives_bits: bool,
 }
 
 /// How a dummy argument that is not character is passed.
@@ -121,7 +124,8 @@ impl Sharing {
         let (var, usage) = (&program.units[unit].vars[id], self.of(unit, id));
         let own = matches!(var.storage, Storage::Local | Storage::Value)
             || (var.storage == Storage::Dummy && !usage.written);
-        var.ty == Type::BOOL && !var.is_array() && own && !usage.shared && !usage.lent
+        let carries_bits = usage.takes_bits && usage.gives_bits;
+        var.ty == Type::BOOL && !var.is_array() && own && !usage.shared && !usage.lent && !carries_bits
     }
 
     /// Finds the units that communicate, and returns those that may be entered while they run.
@@ -184,10 +188,12 @@ impl Sharing {
             StmtKind::Do(counted) => usage[counted.var].written = true,
             StmtKind::Bind(_, place) => {
                 // The runtime may keep the view's address.
-                usage[place.var] = Usage { shared: true, written: true, lent: false, kept, spans: true };
+                usage[place.var] =
+                    Usage { shared: true, written: true, kept, spans: true, ..Usage::default() };
             }
             _ => {}
         });
+        follow_bits(unit, usage);
     }
 
     fn mark(&mut self, unit: UnitId, var: VarId, change: impl FnOnce(&mut Usage)) {
@@ -285,6 +291,49 @@ impl Sharing {
             }
         }
     }
+}
+
+/// The variables of which a value may be a plain copy.
+fn originals(value: &Expr) -> Vec<VarId> {
+    match &value.kind {
+        ExprKind::Load(place) => vec![place.var],
+        ExprKind::Select(_, then, otherwise) => [originals(then), originals(otherwise)].concat(),
+        _ => Vec::new(),
+    }
+}
+
+/// Old code keeps characters and numbers in logicals, and moves them by assignment.
+fn follow_bits(unit: &Unit, usage: &mut IdVec<VarId, Usage>) {
+    let (mut takers, mut givers) = (unit.params.clone(), Vec::from_iter(unit.result));
+    visit::stmts(&unit.body, &mut |stmt| {
+        match &stmt.kind {
+            StmtKind::Assign(place, value) if !originals(value).is_empty() => {
+                takers.push(place.var);
+                givers.extend(originals(value));
+            }
+            StmtKind::Call(call) => {
+                takers.extend(call.result.filter(|_| !matches!(call.callee, Callee::Runtime(_))));
+                for arg in &call.args {
+                    match arg {
+                        Arg::Temp(value) | Arg::Value(value) => givers.extend(originals(value)),
+                        _ => givers.extend(arg.place().map(|place| place.var)),
+                    }
+                }
+            }
+            _ => {}
+        }
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| match &expr.kind {
+                ExprKind::Convert(inner) if expr.ty.is_int() => givers.extend(originals(inner)),
+                ExprKind::Runtime(_, args) => {
+                    givers.extend(args.iter().filter_map(|arg| Some(arg.place()?.var)))
+                }
+                _ => {}
+            });
+        }
+    });
+    takers.into_iter().for_each(|var| usage[var].takes_bits = true);
+    givers.into_iter().for_each(|var| usage[var].gives_bits = true);
 }
 
 fn is_scalar_dummy(var: &Var) -> bool {

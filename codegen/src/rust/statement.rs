@@ -19,6 +19,7 @@ use super::jumps::{label_of, targets};
 use super::names::spelling;
 use super::pieces;
 use super::scopes::part_vars;
+use crate::integers::needs_care;
 
 /// A loop or a labelled block.
 pub struct Frame {
@@ -134,6 +135,7 @@ impl Function<'_, '_> {
             if label_of(stmt).is_some() {
                 continue;
             }
+            self.span = if stmt.span == Default::default() { self.unit.span } else { stmt.span };
             let comments = self.comments.take(stmt.span);
             if !comments.is_empty() {
                 out.extend([self.layout.blank(), self.comment(&comments)]);
@@ -293,6 +295,7 @@ impl Function<'_, '_> {
             && matches!(&left.kind, ExprKind::Load(same) if same == place)
             && matches!(value.ty, Type::Int(_) | Type::Real(_))
             && !self.is_shared(place.var)
+            && !(*op == BinaryOp::Div && needs_care(right))
             && let Some(op) = compound(*op)
         {
             let (value, target) = (self.value(right), self.store_target(place));
@@ -384,6 +387,14 @@ impl Function<'_, '_> {
         self.nested(|this| this.block(body))
     }
 
+    fn step(&mut self, step: &Expr) -> TokenStream {
+        if step.as_int().is_some_and(|step| step != 0) {
+            return self.value(step);
+        }
+        let (step, line) = (self.typed(step), self.line());
+        quote!(#step.as_step(#line))
+    }
+
     fn counted(&mut self, stmt: &Stmt, counted: &Do) -> TokenStream {
         let Do { var, start, end, step, body, .. } = counted;
         let (name, counter) = (self.names[*var].clone(), Place::of(*var));
@@ -392,7 +403,7 @@ impl Function<'_, '_> {
         let is_lent = self.shared.sharing.of(self.id, *var).lent;
         if self.scopes.declares_counter(stmt) && super::is_for_speed(self.unit) && !is_lent {
             let [start, end, step] = [start, end, step].map(|part| part.clone().to(Type::LONG));
-            let (first, last, by) = (self.typed(&start), self.value(&end), by(&self.value(&step)));
+            let (first, last, by) = (self.typed(&start), self.value(&end), by(&self.step(&step)));
             self.wide_counters.push(*var);
             let code = self.framed(stem, true, |this| {
                 let body = this.loop_body(body);
@@ -403,7 +414,7 @@ impl Function<'_, '_> {
         }
         if self.scopes.declares_counter(stmt) {
             let first = if end.as_int().is_some() { self.typed(start) } else { self.value(start) };
-            let (last, by) = (self.value(end), by(&self.value(step)));
+            let (last, by) = (self.value(end), by(&self.step(step)));
             let mutable = is_lent.then(|| quote!(mut));
             return self.framed(stem, true, |this| {
                 let body = this.loop_body(body);
@@ -415,10 +426,12 @@ impl Function<'_, '_> {
         let is_steady = end.as_var().is_some_and(|last| last != *var && !self.is_shared(last));
         let mut once = |expr: &Expr, role: &str| match expr.kind {
             _ if is_steady && role == "last" => self.value(expr),
-            ExprKind::Const(value) => data::constant(expr.ty, value, false),
+            ExprKind::Const(value) if role == "last" || expr.as_int() != Some(0) => {
+                data::constant(expr.ty, value, false)
+            }
             _ => {
-                let (value, name) =
-                    (self.value(expr), self.locals.fresh(&format!("{}_{role}", spelling(&name))));
+                let value = if role == "step" { self.step(expr) } else { self.value(expr) };
+                let name = self.locals.fresh(&format!("{}_{role}", spelling(&name)));
                 self.preceding.extend(quote!(let #name = #value;));
                 quote!(#name)
             }

@@ -78,11 +78,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn in_nest(&mut self, stmt: &'p Stmt, running: &mut Running<'_, 'p>, code: &mut Code) {
         let (nest, key) = (running.nest, StmtKey::of(stmt));
-        let stamp = |running: &Running, code: &mut Code| {
-            nest.stamps.get(&key).into_iter().flatten().for_each(|&var| running.stamp(var, code))
-        };
         if let StmtKind::Do(counted) = &stmt.kind {
-            stamp(running, code);
+            nest.stamps.get(&key).into_iter().flatten().for_each(|&var| running.stamp(var, code));
             if let Some(number) = nest.number_of(stmt) {
                 return self.inner_loop(number, counted, running, code);
             }
@@ -96,9 +93,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
         running.times =
             running.times.take().filter(|_| matches!(stmt.kind, StmtKind::ParBlock(_) | StmtKind::On(..)));
         let counts = nest.repeated.get(&key).map(|&axes| self.is_first(axes, running));
-        let lowered = self.as_planned(stmt, Some(running));
-        code.when(counts, |code| code.block.extend(lowered));
-        stamp(running, code);
+        let mut lowered = Code::new(stmt.span);
+        if self.log_update(stmt, running, &mut lowered) {
+            return code.when(counts, |code| code.block.extend(lowered.block));
+        }
+        lowered.block.extend(self.as_planned(stmt, Some(running)));
+        let stamps = self.stamps_after(stmt, running, code);
+        code.when(counts, |code| code.block.extend(lowered.block));
+        code.block.extend(stamps);
     }
 
     fn inner_loop(&mut self, at: usize, counted: &'p Do, running: &mut Running<'_, 'p>, code: &mut Code) {

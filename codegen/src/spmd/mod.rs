@@ -9,6 +9,7 @@ mod needs;
 mod nest;
 pub(crate) mod packing;
 mod prune;
+mod replay;
 pub(crate) mod runtime;
 mod scalars;
 mod storage;

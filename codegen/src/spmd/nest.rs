@@ -11,6 +11,7 @@ use oxyc_frontend::ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId};
 
 use super::code::Code;
 use super::needs::Needs;
+use super::replay::Log;
 use super::runtime::{self as rt, codes::mode, codes::nest as flag};
 use super::scalars::Scalars;
 use super::version::Lowerer;
@@ -30,6 +31,8 @@ pub struct Running<'n, 'p> {
     pub is_first: BTreeMap<u8, VarId>,
     /// For each scalar whose merge goes by time, when this PE last set it.
     pub stamps: BTreeMap<VarId, Vec<VarId>>,
+    /// For each scalar whose updates are logged.
+    pub logs: BTreeMap<VarId, Log>,
     /// The nest's loops round the statement at hand.
     pub levels: Vec<Level>,
     /// How often that statement runs in an outer iteration, if that is the same in each.
@@ -88,6 +91,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             before_run: Code::new(span),
             is_first: BTreeMap::new(),
             stamps: BTreeMap::new(),
+            logs: BTreeMap::new(),
             levels: Vec::new(),
             times: Some(Expr::long(1)),
             steady_count: Expr::long(0),

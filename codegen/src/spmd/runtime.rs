@@ -57,6 +57,12 @@ functions! {
     MERGE_ACROSS: Outside fn merge_across(axes: LONG);
     MERGE_TAKE: Outside fn merge_take(value: Address(Out));
 
+    LOG_BEGIN: Outside fn log_begin(log: LONG, columns: LONG);
+    LOG_COLUMN: Outside fn log_column(log: LONG, column: LONG, values: Address(In), operator: LONG, count: LONG);
+    LOG_HAS_NAN: Outside fn log_has_nan(log: LONG) -> BOOL;
+    REPLAY_NEXT: Outside fn replay_next(log: LONG, most: LONG, count: Address(Out)) -> BOOL;
+    REPLAY_COLUMN: Outside fn replay_column(log: LONG, column: LONG, values: ARRAY);
+
     SCHEDULE_DEPENDS_ON: Outside fn schedule_depends_on(value: Address(In), bytes: LONG);
     SCHEDULE_STALE: Outside fn schedule_stale() -> BOOL;
     HANDLER_NEXT: Communicate fn handler_next(first: RUN, last: RUN, step: RUN) -> BOOL;

@@ -1,9 +1,10 @@
 //! The scalars of a shared loop: inductions, reductions, last values and the loop's own variable.
 
 use oxyc_analysis::build;
+use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::plan::nest::Merge;
 use oxyc_frontend::ir::{
-    Arg, BinaryOp, Callee, Const, Expr, Float, ReduceOp, StmtKind, Type, UnaryOp, VarId,
+    Arg, BinaryOp, Block, Callee, Const, Expr, Float, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
 };
 
 use super::code::Code;
@@ -27,21 +28,30 @@ pub struct Scalars {
 const NEVER: i64 = i64::MIN;
 
 fn identity(ty: Type, op: ReduceOp) -> Expr {
-    // Adding -0 changes nothing, not even -0.
-    let [real, imaginary] = if op == ReduceOp::Sum { [-0.0, -0.0] } else { [1.0, 0.0] }.map(Float);
+    // Adding -0 changes nothing, not even -0. Only integers are multiplied in parts.
+    let zero = Float(-0.0);
     Expr::constant(
         ty,
         match ty {
-            Type::Real(_) => Const::Real(real),
-            Type::Complex(_) => Const::Complex(real, imaginary),
+            Type::Real(_) => Const::Real(zero),
+            Type::Complex(_) => Const::Complex(zero, zero),
             _ => Const::Int((op == ReduceOp::Product).into()),
         },
     )
 }
 
+pub fn search_action(op: ReduceOp, latest: bool) -> i64 {
+    match (op == ReduceOp::Max, latest) {
+        (true, false) => op::FIRST_MAX,
+        (true, true) => op::LAST_MAX,
+        (false, false) => op::FIRST_MIN,
+        (false, true) => op::LAST_MIN,
+    }
+}
+
 impl Running<'_, '_> {
     /// How many words say when a statement ran.
-    fn stamp_length(&self) -> usize {
+    pub fn stamp_length(&self) -> usize {
         let loops = &self.nest.loops;
         if loops.len() == 1 {
             1
@@ -80,6 +90,21 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 running.stamps.insert(*var, stamp);
             }
         }
+    }
+
+    /// What notes the time after a statement. A call takes part in a search only if it changes the extreme.
+    pub fn stamps_after(&mut self, stmt: &Stmt, running: &Running, before: &mut Code) -> Block {
+        let (nest, mut after) = (running.nest, Code::new(stmt.span));
+        for &var in nest.stamps.get(&StmtKey::of(stmt)).into_iter().flatten() {
+            let mut merges = nest.loops.iter().flat_map(|each| &each.merges);
+            let is_sought = merges.any(|merge| merge.0 == var && matches!(merge.1, Merge::Extreme { .. }));
+            let has_changed = (is_sought && matches!(stmt.kind, StmtKind::Call(_))).then(|| {
+                let value = self.unit.load(var);
+                Expr::binary(BinaryOp::Ne, before.hold(&mut self.unit, "before", value.clone()), value)
+            });
+            after.when(has_changed, |after| running.stamp(var, after));
+        }
+        after.block
     }
 
     /// Whether this PE's work counts, of those along some axes that repeat it.
@@ -128,6 +153,17 @@ impl<'p> Lowerer<'_, '_, 'p> {
     ) -> Scalars {
         let (own, mut scalars) =
             (&running.nest.loops[number], self.begin_loop_alone(number, range, running, code));
+        if scalars.step.as_int().is_none() {
+            // To the runtime a step of zero means no iterations. This empty loop makes it the usual error.
+            let unused = self.unit.new_temporary("unused", Type::LONG);
+            code.counted(
+                &self.unit,
+                unused,
+                [Expr::long(0), Expr::long(0), scalars.step.clone()],
+                Block::new(),
+            );
+        }
+        own.merges.iter().for_each(|merge| self.begin_log(merge, own.body(), running, code));
         for (var, merge) in &own.merges {
             let ty = self.unit.vars[*var].ty;
             match merge {
@@ -162,11 +198,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         self.advance(scalars, build::div(gone, scalars.step.clone()), code);
     }
 
-    pub fn loop_body(
-        &mut self,
-        scalars: &Scalars,
-        running: &mut Running<'_, 'p>,
-    ) -> Vec<oxyc_frontend::ir::Stmt> {
+    pub fn loop_body(&mut self, scalars: &Scalars, running: &mut Running<'_, 'p>) -> Block {
         let (nest, own) = (running.nest, &running.nest.loops[scalars.number]);
         let mut code = Code::new(own.stmt.span);
         let progress = own.counted().map_or(Expr::long(0), |counted| {
@@ -233,15 +265,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
             };
             code.when(Some(is_same), |code| code.assign(running.stamps[var][0], Expr::long(NEVER)));
         }
+        let logged = own.merges.iter().filter(|merge| merge.1.is_logged());
+        let logs: Vec<_> = logged.map(|(var, _)| (*var, &running.logs[var])).collect();
+        logs.iter().for_each(|&(var, log)| self.end_log(var, log, code));
         let mut offers = Vec::new();
         for (var, merge) in &own.merges {
             let (action, followers) = match merge {
                 Merge::Reduce(op) => (words::action(*op), &[][..]),
-                Merge::Extreme { op: ReduceOp::Max, latest, companions } => {
-                    (if *latest { op::LAST_MAX } else { op::FIRST_MAX }, &companions[..])
-                }
-                Merge::Extreme { latest, companions, .. } => {
-                    (if *latest { op::LAST_MIN } else { op::FIRST_MIN }, &companions[..])
+                Merge::Replay => continue,
+                Merge::Extreme { op, latest, companions, .. } => {
+                    (search_action(*op, *latest), &companions[..])
                 }
                 Merge::Latest | Merge::Changed | Merge::Adopt => (op::LATEST, &[][..]),
             };
@@ -268,6 +301,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 code.assign(var, self.unit.load(merged));
             }
         }
+        logs.iter().for_each(|&(var, log)| self.replay(var, log, code));
         self.set_final_values(scalars, running, code);
     }
 

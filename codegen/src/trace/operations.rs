@@ -205,7 +205,7 @@ impl<'a> Tally<'a> {
             }
             Complex | Imag | Conj => {}
             Abs | Sign | ShiftLeft | ShiftRight | ShiftRightSigned => self.add(Operation::Integer, 1),
-            Min | Max | Trunc | Round | Floor | Ceil => self.arithmetic(ty, 1, 0),
+            Min | Max | Minimum | Maximum | Trunc | Round | Floor | Ceil => self.arithmetic(ty, 1, 0),
             MulAdd => self.arithmetic(ty, 1, 1),
             Mod => self.divide(ty, &operands[1]),
             Sqrt if parts(ty) == 1 => self.add(Operation::Divide, 1),

@@ -1,5 +1,6 @@
-//! Settles a unit's jumps, and checks the directives whose meaning depends on its blocks.
+//! Settles a unit's jumps, and then the extremes and directives whose meaning depends on its blocks.
 
+mod extremes;
 mod flatten;
 mod loops;
 mod structure;
@@ -15,5 +16,6 @@ pub fn settle(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
     if unit.body.last().is_some_and(|last| last.kind == StmtKind::Return) {
         unit.body.pop();
     }
+    extremes::mark(&mut unit.body, Vec::new());
     loops::check(&mut unit.body, &mut Vec::new(), diagnostics);
 }

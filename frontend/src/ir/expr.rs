@@ -48,6 +48,7 @@ pub enum BinaryOp {
     Add,
     Sub,
     Mul,
+    /// An integer divisor of zero is a run-time error, here and in [`Intrinsic::Mod`].
     Div,
     Pow,
     Eq,
@@ -69,10 +70,15 @@ pub enum BinaryOp {
 pub enum Intrinsic {
     /// Of a complex operand, its real modulus.
     Abs,
-    /// Two operands.
+    /// Two operands. Of reals that are equal, or where one is a NaN, it gives the second.
     Min,
-    /// Two operands.
+    /// As `Min`.
     Max,
+    /// Of two reals, as IEEE 754 defines it: a NaN gives a NaN, and -0 is less than 0. So the order in
+    /// which it takes several values does not matter.
+    Minimum,
+    /// As `Minimum`.
+    Maximum,
     /// The remainder, with the sign of the first operand.
     Mod,
     Sign,

@@ -40,6 +40,7 @@ pub enum StmtKind {
 
 /// A counted loop. Start, end and step have the integer variable's type and are evaluated once.
 /// The body does not assign the variable, which ends one step past the last iteration.
+/// A step of zero is a run-time error.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Do {
     pub var: VarId,

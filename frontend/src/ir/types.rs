@@ -6,7 +6,7 @@ pub enum Type {
     Int(u8),
     Real(u8),
     Complex(u8),
-    /// Stored as 0 or 1; any other value reads as true.
+    /// Operators give 0 or 1. Any other value is true, and a copy of it keeps its bits.
     Logical(u8),
     /// Of variables only, whose length is [`Var::len`](super::Var::len). No expression has it.
     Char,

@@ -307,6 +307,7 @@ fn intrinsic_is_typed(ty: Type, function: Intrinsic, operands: &[Expr]) -> bool 
     use Intrinsic::*;
     let count = match function {
         MulAdd => 3,
+        Minimum | Maximum => 2,
         Min | Max | Mod | Sign | Atan2 | Complex | ShiftLeft | ShiftRight | ShiftRightSigned => 2,
         _ => 1,
     };

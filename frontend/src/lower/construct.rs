@@ -176,15 +176,15 @@ impl<'a> Lowerer<'a> {
             fold::select(fold::binary(Gt, step.clone(), fold::zero(step.ty)), compare(Lt), compare(Gt));
         let last = fold::convert(fold::binary(Div, compare(Sub), step.clone()), Type::LONG);
         let end = fold::select(empty, Expr::long(-1), last);
+        // Zero where the real step is, so that it draws the same error.
+        let by = fold::convert(fold::binary(Ne, step.clone(), fold::zero(step.ty)), Type::LONG);
         self.set(var, start);
         body.push(Stmt::new(
             self.span,
             StmtKind::Assign(Place::of(var), Expr::binary(Add, self.unit.load(var), step)),
         ));
         let var = self.unit.new_temporary("trip", Type::LONG);
-        self.emit(StmtKind::Do(
-            Do { var, start: Expr::long(0), end, step: Expr::long(1), body, directive }.into(),
-        ));
+        self.emit(StmtKind::Do(Do { var, start: Expr::long(0), end, step: by, body, directive }.into()));
         Ok(())
     }
 

@@ -226,8 +226,7 @@ impl<'a> Lowerer<'a> {
 
     /// The statement's file and line, for the runtime's messages.
     fn location(&self) -> Arg {
-        let (line, _) = self.sources.line_column(self.span);
-        literal(&format!("{}:{line}", self.sources.origin(self.span)))
+        literal(&self.sources.location(self.span))
     }
 
     fn default_int(&self) -> Type {

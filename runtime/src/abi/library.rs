@@ -267,6 +267,8 @@ wrappers! {
     };
     oxy_check_subscript(index: i64, lower: i64, upper: i64, dimension: i32, what: In, n: i64) -> i64 =
         check_subscript(index, lower, upper, dimension, view(what, n));
+    oxy_zero_divisor(at: In, n: i64) = zero_divisor(view(at, n));
+    oxy_zero_step(at: In, n: i64) = zero_step(view(at, n));
     oxy_watch_loop(at: In, n: i64, index: In, m: i64) = watch::begin(view(at, n), view(index, m));
     oxy_watch_variable(start: In, bytes: i64, claim: i64, name: In, n: i64, shape: *const i64, count: i64) =
         watch::variable(start.addr(), bytes, claim, view(name, n), words(shape, count));

@@ -7,7 +7,7 @@
 
 use crate::spmd::nest::{self, Run};
 use crate::spmd::region::{self, Storage};
-use crate::spmd::{handler, merge, redistribute, whole};
+use crate::spmd::{handler, merge, redistribute, replay, whole};
 use crate::{pe, stats};
 
 unsafe fn words<'a>(start: *const i64, count: i64) -> &'a [i64] {
@@ -120,6 +120,24 @@ entries! {
     }
     fn oxy_merge_take(value: *mut u8) {
         merge::take(|bytes| std::ptr::copy_nonoverlapping(bytes.as_ptr(), value, bytes.len()));
+    }
+
+    fn oxy_log_begin(log: i64, columns: i64) {
+        replay::begin(log, columns);
+    }
+    fn oxy_log_column(log: i64, column: i64, values: *const u8, operator: i64, count: i64) {
+        let bytes = count as usize * merge::value_bytes(operator);
+        replay::add(log, column, operator, std::slice::from_raw_parts(values, bytes));
+    }
+    fn oxy_log_has_nan(log: i64) -> i32 {
+        replay::has_nan(log).into()
+    }
+    fn oxy_replay_next(log: i64, most: i64, count: *mut i64) -> i32 {
+        count.write(replay::next(log, most) as i64);
+        (count.read() > 0).into()
+    }
+    fn oxy_replay_column(log: i64, column: i64, values: *mut u8) {
+        replay::take(log, column, |bytes| std::ptr::copy_nonoverlapping(bytes.as_ptr(), values, bytes.len()));
     }
 
     fn oxy_schedule_depends_on(value: *const u8, bytes: i64) {

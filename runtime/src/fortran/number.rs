@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::faults::{zero_divisor, zero_step};
+
 /// A type that Fortran storage holds.
 ///
 /// # Safety
@@ -17,6 +19,12 @@ pub trait Integer: Element + Ord + TryFrom<i64> {
     fn wide(self) -> i64;
     /// The low bits.
     fn narrow(value: i64) -> Self;
+    /// `/`, where the divisor may be zero. That is an error, which names the Fortran's `file:line`.
+    fn over(self, divisor: Self, at: &str) -> Self;
+    /// `MOD`, in the same way.
+    fn remainder(self, divisor: Self, at: &str) -> Self;
+    /// Itself as the step of a `DO` loop, in the same way.
+    fn as_step(self, at: &str) -> Self;
     /// `SIGN`.
     fn copysign(self, sign: Self) -> Self;
     /// From the width up, every bit is shifted out.
@@ -44,6 +52,18 @@ macro_rules! integers {
             #[inline(always)]
             fn narrow(value: i64) -> Self {
                 value as Self
+            }
+            #[inline(always)]
+            fn over(self, divisor: Self, at: &str) -> Self {
+                if divisor == 0 { zero_divisor(at.as_bytes()) } else { self.wrapping_div(divisor) }
+            }
+            #[inline(always)]
+            fn remainder(self, divisor: Self, at: &str) -> Self {
+                if divisor == 0 { zero_divisor(at.as_bytes()) } else { self.wrapping_rem(divisor) }
+            }
+            #[inline(always)]
+            fn as_step(self, at: &str) -> Self {
+                if self == 0 { zero_step(at.as_bytes()) } else { self }
             }
             #[inline]
             fn copysign(self, sign: Self) -> Self {
@@ -79,8 +99,11 @@ pub trait Real:
 {
     type Key: Integer;
 
-    /// An integer that is ordered as the reals are. A loop that seeks the greatest of those vectorises.
-    fn key(self) -> Self::Key;
+    /// An integer that is ordered as the reals are, with a NaN above them all. A loop that seeks the
+    /// greatest of those vectorises.
+    fn max_key(self) -> Self::Key;
+    /// The same, with a NaN below them all.
+    fn min_key(self) -> Self::Key;
     fn from_key(key: Self::Key) -> Self;
     /// `INT`. Out of range it gives the most negative integer, as the processor's instruction does.
     fn int(self) -> i32;
@@ -105,6 +128,15 @@ pub trait Real:
     fn greater(self, other: Self) -> Self {
         if self > other { self } else { other }
     }
+
+    /// A running `MIN`. With a NaN it gives one, and -0 is less than 0.
+    #[inline(always)]
+    fn least(self, other: Self) -> Self {
+        -(-self).greatest(-other)
+    }
+
+    /// A running `MAX`, in the same way.
+    fn greatest(self, other: Self) -> Self;
 }
 
 macro_rules! real {
@@ -116,9 +148,21 @@ macro_rules! real {
             type Key = $key;
 
             #[inline(always)]
-            fn key(self) -> $key {
+            fn max_key(self) -> $key {
                 let bits = self.to_bits().cast_signed();
-                if bits < 0 { bits ^ <$key>::MAX } else { bits }
+                if self.is_nan() { <$key>::MAX } else if bits < 0 { bits ^ <$key>::MAX } else { bits }
+            }
+            #[inline(always)]
+            fn min_key(self) -> $key {
+                !(-self).max_key()
+            }
+            #[inline(always)]
+            fn greatest(self, other: Self) -> Self {
+                match () {
+                    () if self == other => Self::from_bits(self.to_bits() & other.to_bits()),
+                    () if self.is_nan() => self,
+                    () => self.greater(other),
+                }
             }
             #[inline(always)]
             fn from_key(key: $key) -> Self {

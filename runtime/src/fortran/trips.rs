@@ -24,10 +24,8 @@ pub struct Trips<T> {
 
 impl<T: Integer> Trips<T> {
     #[inline(always)]
-    #[track_caller]
     pub fn by(self, step: T) -> Stepped<T> {
         let (first, last, step) = (self.first.wide(), self.last.wide(), step.wide());
-        assert!(step != 0, "the step of a DO loop is zero");
         let (from, to) = if step > 0 { (first, last) } else { (last, first) };
         let left = if from > to { 0 } else { (to.abs_diff(from) / step.unsigned_abs()).saturating_add(1) };
         Stepped { next: first, step, left, kind: PhantomData }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::codes::op;
 use super::operator::Operator;
+use crate::grid::Team;
 use crate::{collective, pe, per_pe};
 
 #[derive(Default)]
@@ -14,6 +15,8 @@ struct Pending {
     bytes: Vec<u8>,
     /// How many entries and bytes have been taken.
     taken: (usize, usize),
+    /// Those of the last merge.
+    axes: u8,
 }
 
 per_pe!(static PENDING: Pending = Pending::default());
@@ -35,13 +38,18 @@ pub fn offer(operator: i64, value: &[u8], stamp: &[i64]) {
 /// Merges the offers of the PEs along some axes.
 pub fn across(axes: u8) {
     let team = pe::grid().team(pe::me(), axes);
-    PENDING.with(|Pending { entries, bytes, .. }| {
+    PENDING.with(|Pending { entries, bytes, axes: last, .. }| {
+        *last = axes;
         if !entries.is_empty() {
             collective::all_reduce_stamped(team, payload(entries), bytes, &mut |into, from| {
                 combine(entries, into, from)
             });
         }
     });
+}
+
+pub(super) fn last_team() -> Team {
+    pe::grid().team(pe::me(), PENDING.with(|pending| pending.axes))
 }
 
 /// The bytes of the values, where one with a stamp makes a pair with its first follower.
@@ -84,13 +92,11 @@ fn combine(entries: &[(Operator, usize)], into: &mut [u8], from: &[u8]) {
         at = range.end;
         let (ours, theirs) = (&mut into[range.clone()], &from[range]);
         let later = theirs[size..].cmp(&ours[size..]);
-        let greater = || operator.compare(&theirs[..size], &ours[..size]);
+        let better = || operator.compare(&theirs[..size], &ours[..size]);
         let verdict = match operator.action() {
             op::LATEST => later,
-            op::FIRST_MAX => greater().then(later.reverse()),
-            op::LAST_MAX => greater().then(later),
-            op::FIRST_MIN => greater().reverse().then(later.reverse()),
-            op::LAST_MIN => greater().reverse().then(later),
+            op::FIRST_MAX | op::FIRST_MIN => better().then(later.reverse()),
+            op::LAST_MAX | op::LAST_MIN => better().then(later),
             op::FOLLOW => replace.cmp(&false),
             _ => {
                 operator.combine(ours, theirs);

@@ -24,6 +24,7 @@ mod packing;
 mod reach;
 pub mod redistribute;
 pub mod region;
+pub mod replay;
 mod runs;
 mod section;
 mod transfer;

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::codes::op;
+use crate::fortran::Real;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Operator(pub i64);
@@ -34,17 +35,9 @@ macro_rules! combine_reals {
     ($type:ty, $operator:expr, $into:expr, $from:expr) => {
         match $operator.action() {
             op::SUM => each_pair!($type, $into, $from, |a, b| a + b),
-            op::MAX => each_pair!($type, $into, $from, |a, b| if b > a { b } else { a }),
-            op::MIN => each_pair!($type, $into, $from, |a, b| if b < a { b } else { a }),
-            _ if $operator.kind() == op::REAL => each_pair!($type, $into, $from, |a, b| a * b),
-            _ => {
-                let pairs = $into.as_chunks_mut().0.as_chunks_mut::<2>().0.iter_mut();
-                for (into, from) in pairs.zip($from.as_chunks().0.as_chunks::<2>().0) {
-                    let ([a, b], [c, d]) =
-                        (into.map(<$type>::from_ne_bytes), from.map(<$type>::from_ne_bytes));
-                    *into = [a * c - b * d, a * d + b * c].map(<$type>::to_ne_bytes);
-                }
-            }
+            op::MAX => each_pair!($type, $into, $from, |a, b| a.greatest(b)),
+            op::MIN => each_pair!($type, $into, $from, |a, b| a.least(b)),
+            _ => unreachable!("a product of reals keeps its serial order"),
         }
     };
 }
@@ -84,7 +77,7 @@ impl Operator {
         let least = i64::MIN >> (64 - 8 * self.bytes().min(8));
         let (integer, real) = match self.action() {
             op::SUM => (0, [-0.0, -0.0]),
-            op::PRODUCT => (1, [1.0, 0.0]),
+            op::PRODUCT => (1, [0.0; 2]),
             op::MAX => (least, [f64::NEG_INFINITY; 2]),
             op::MIN => (!least, [f64::INFINITY; 2]),
             op::AND => (-1, [0.0; 2]),
@@ -104,20 +97,37 @@ impl Operator {
         }
     }
 
-    /// Compares two integers or reals. A NaN is equal to everything.
+    /// The value of a real.
+    pub fn real(self, bytes: &[u8]) -> f64 {
+        match bytes.try_into() {
+            Ok(double) => f64::from_ne_bytes(double),
+            Err(_) => f32::from_ne_bytes(bytes.try_into().unwrap_or_default()).into(),
+        }
+    }
+
+    pub fn is_nan(self, bytes: &[u8]) -> bool {
+        self.real(bytes).is_nan()
+    }
+
+    fn oriented(self, order: Ordering) -> Ordering {
+        if matches!(self.action(), op::FIRST_MIN | op::LAST_MIN) { order.reverse() } else { order }
+    }
+
+    /// Which of two reals is better to a search. A NaN is best, so that one on any PE reaches all.
+    pub fn rank(self, a: f64, b: f64) -> Ordering {
+        a.partial_cmp(&b).map_or_else(|| a.is_nan().cmp(&b.is_nan()), |order| self.oriented(order))
+    }
+
+    /// The same, of integers or reals.
     pub fn compare(self, a: &[u8], b: &[u8]) -> Ordering {
         let word = |bytes: &[u8]| {
             let mut word = [0; 8];
             word[8 - bytes.len()..].copy_from_slice(bytes);
             i64::from_le_bytes(word)
         };
-        let real = |word: i64| match self.is_single() {
-            true => f64::from(f32::from_bits((word >> 32) as u32)),
-            false => f64::from_bits(word as u64),
-        };
         match self.kind() {
-            op::INTEGER => word(a).cmp(&word(b)),
-            _ => real(word(a)).partial_cmp(&real(word(b))).unwrap_or(Ordering::Equal),
+            op::INTEGER => self.oriented(word(a).cmp(&word(b))),
+            _ => self.rank(self.real(a), self.real(b)),
         }
     }
 }
@@ -134,7 +144,8 @@ mod tests {
     fn identities_change_nothing() {
         let reals = [-0.0_f32, 2.5, -7.0, 1e30].map(f32::to_ne_bytes).concat();
         let integers = [i16::MIN, i16::MAX, -1, 5].map(i16::to_ne_bytes).concat();
-        let on_reals = (op::SUM..=op::MIN).map(|action| (operator(action, op::REAL, 4), &reals));
+        let on_reals =
+            [op::SUM, op::MAX, op::MIN].into_iter().map(|action| (operator(action, op::REAL, 4), &reals));
         let on_integers = (op::SUM..=op::OR).map(|action| (operator(action, op::INTEGER, 2), &integers));
         for (operator, values) in
             on_reals.chain(on_integers).chain([(operator(op::SUM, op::COMPLEX, 8), &reals)])
@@ -147,10 +158,13 @@ mod tests {
     }
 
     #[test]
-    fn complex_values_multiply() {
-        let mut product = [1.0_f64, 2.0].map(f64::to_ne_bytes).concat();
-        operator(op::PRODUCT, op::COMPLEX, 16)
-            .combine(&mut product, &[3.0_f64, -1.0].map(f64::to_ne_bytes).concat());
-        assert_eq!(product, [5.0_f64, 5.0].map(f64::to_ne_bytes).concat());
+    fn extremes_of_reals_are_the_same_in_either_order() {
+        let bytes = |values: [f64; 4]| values.map(f64::to_ne_bytes).concat();
+        let (a, b) = (bytes([0.0, -0.0, f64::NAN, 1.0]), bytes([-0.0, 0.0, 1.0, f64::NAN]));
+        for (action, zero) in [(op::MAX, 0.0), (op::MIN, -0.0)] {
+            let mut result = a.clone();
+            operator(action, op::REAL, 8).combine(&mut result, &b);
+            assert_eq!(result, bytes([zero, zero, f64::NAN, f64::NAN]));
+        }
     }
 }

@@ -9,6 +9,10 @@ functions! {
     CHECK_SUBSCRIPT: Pure fn check_subscript(index: Value(LONG), lower: Value(LONG), upper: Value(LONG), dimension: Value(INT), what: TEXT) -> LONG;
     /// As [`CHECK_SUBSCRIPT`]. It gives the first position.
     CHECK_SUBSTRING: Pure fn check_substring(first: Value(LONG), last: Value(LONG), length: Value(LONG), what: TEXT) -> LONG;
+    /// Ends the program over an integer division by zero.
+    ZERO_DIVISOR: Stop fn zero_divisor(at: TEXT);
+    /// Ends the program over a `DO` loop whose step is zero.
+    ZERO_STEP: Stop fn zero_step(at: TEXT);
 
     /// Starts to check the clauses of the loop whose directive is `at`.
     WATCH_LOOP: Outside fn watch_loop(at: TEXT, index: TEXT);

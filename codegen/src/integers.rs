@@ -1,0 +1,21 @@
+//! What both emitters must know of integer arithmetic.
+
+use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind};
+
+/// Whether a divisor may be 0, which is an error, or -1, by which the processor cannot divide the least integer.
+pub fn needs_care(divisor: &Expr) -> bool {
+    divisor.ty.is_int() && divisor.as_int().is_none_or(|value| matches!(value, 0 | -1))
+}
+
+/// Subscripts are worked out in 64 bits, so that the optimiser sees how they step. But a difference of products
+/// may be a remainder written by hand, as in `i*a - k*m`, whose overflows cancel only if they all wrap.
+pub fn must_wrap(subscript: &Expr) -> bool {
+    fn has_product(sum: &Expr) -> bool {
+        match &sum.kind {
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) => has_product(a) || has_product(b),
+            kind => matches!(kind, ExprKind::Binary(BinaryOp::Mul, ..)),
+        }
+    }
+    matches!(&subscript.kind, ExprKind::Binary(BinaryOp::Sub, a, b) if has_product(a) && has_product(b))
+        && subscript.ty.bytes() < 8
+}
