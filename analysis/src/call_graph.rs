@@ -95,7 +95,7 @@ impl CallGraph {
             }
             for call in &calls[id.index()] {
                 for (position, arg) in call.args.iter().enumerate() {
-                    let Arg::Procedure(procedure) = arg else { continue };
+                    let Arg::Procedure(procedure, _) = arg else { continue };
                     let (given, callees) = (self.targets(id, procedure), self.targets(id, &call.callee));
                     if callees.foreign {
                         self.callbacks.extend(&given.units);

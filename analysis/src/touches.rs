@@ -56,7 +56,7 @@ pub fn section_exprs(section: &Section) -> impl Iterator<Item = &Expr> {
 /// The expressions that are evaluated to pass an argument.
 pub fn arg_exprs(arg: &Arg) -> Vec<&Expr> {
     match arg {
-        Arg::Temp(value) | Arg::Value(value) => vec![value],
+        Arg::Temp(value) | Arg::Value(value) | Arg::Procedure(_, Some(value)) => vec![value],
         Arg::Words(words) => words.iter().collect(),
         Arg::Text(Text::Substring(place, first, last)) => {
             place.subscripts.iter().chain([&**first, last]).collect()

@@ -9,7 +9,8 @@ mod integers;
 #[cfg(feature = "llvm")]
 pub mod llvm;
 pub mod loops;
-pub mod overlap;
+pub mod one_pe;
+mod overlap;
 pub mod pipeline;
 pub mod powers;
 pub mod rust;

@@ -7,7 +7,7 @@ use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
 use crate::loops::{self, Transformed, shared_steps};
-use crate::{checks, foreign, fuse, huge_pages, spmd};
+use crate::{checks, foreign, fuse, huge_pages, one_pe, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -38,10 +38,11 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
     let mut transformed = Vec::new();
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
     let surroundings = options.spmd.surroundings(program);
+    let kept_to_one_pe = one_pe::settle(program, &surroundings);
     let restructures =
         options.level >= 2 && !(options.as_written || options.spmd.check || surroundings.partial);
     let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };
-    let diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
+    let mut diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
         // The checks keep loops whole, which is not the program's fault.
         let diagnostics = plan::survey(program, &surroundings).1;
         checks::clauses(program, sources, &surroundings);
@@ -54,6 +55,7 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
     } else {
         spmd::lower(program, &sharing)
     };
+    diagnostics.extend(kept_to_one_pe);
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
         debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
         if options.spmd.check {

@@ -67,6 +67,9 @@ pub struct SourceFlags {
     /// The files that follow a `-x`.
     #[arg(skip)]
     pub languages: Vec<(PathBuf, Language)>,
+    /// Whether a level above `-O0` was asked for.
+    #[arg(skip)]
+    pub optimised: bool,
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -195,6 +198,7 @@ impl Cli {
             return output::print(None, format!("{answer}\n").as_bytes()).map(|()| None);
         }
         let mut cli = Cli::parse_from([head, spelt.words].concat());
+        cli.build.source.optimised = cli.build.level.is_some_and(|level| level > 0);
         let source = match &mut cli.command {
             Some(Command::Advise(advise)) => &mut advise.source,
             _ => &mut cli.build.source,

@@ -16,7 +16,7 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check
     max-identifier-length=* max-array-constructor=* diagnostics-* message-length=* function-sections data-sections \
     frontend-* aggressive-loop* prefetch-* expensive-* schedule-* plt common cf-protection* optimize-sibling* align-* \
     visibility* asynchronous-unwind* exceptions globals loop-* ipa-* float-store excess-precision=* signaling-nans \
-    cx-limited-range free-line-length* record-marker=4 external-blas fpe-summary=* dump-core init-derived \
+    cx-limited-range free-line-length* external-blas fpe-summary=* dump-core init-derived \
     repack-arrays realloc-lhs check-array-temporaries merge-* builtin* ident gcse* ivopts strength-reduce rerun-* \
     force-* move-* peephole* caller-saves emulate-complex case-lower silent ugly-* f77 pedantic \
     dec-structure dec-static dec-include";
@@ -83,6 +83,9 @@ fn processor(flags: &[String]) -> (Option<String>, bool) {
 fn switch(flag: &str, name: &str) -> Option<bool> {
     (flag.strip_prefix("no-").unwrap_or(flag) == name).then_some(flag == name)
 }
+
+/// What a marker of four bytes can count, with room for two markers.
+const LONGEST_SUBRECORD: u32 = 2_147_483_639;
 
 /// The flags that shape generated code. An object keeps them for the link step.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -166,6 +169,13 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             "sign-zero" => options.unsigned_zero = !on,
             "convert=big-endian" | "convert=swap" => options.big_endian = true,
             "convert=little-endian" | "convert=native" => options.big_endian = false,
+            "record-marker=4" | "record-marker=8" => options.long_markers = name.ends_with('8'),
+            _ if let Some(bytes) = name.strip_prefix("max-subrecord-length=") => {
+                let bytes = bytes.parse().ok().filter(|&bytes| bytes <= LONGEST_SUBRECORD);
+                options.longest_subrecord = Some(bytes.ok_or_else(|| {
+                    Failure::Usage(format!("-f{feature} needs a length of at most {LONGEST_SUBRECORD}"))
+                })?)
+            }
             "underscoring" => underscoring = on,
             "second-underscore" => second_underscore = on,
             "pad-source" => options.unpadded = !on,
@@ -186,7 +196,6 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
                     return Err(Failure::Usage(format!("-fcheck={check} is not supported")));
                 }
             }
-            _ if name.starts_with("max-subrecord-length=") => {}
             _ if IGNORED.iter().any(|(start, _)| name.starts_with(start)) => {}
             _ if is_among(HARMLESS, name) || is_among(ELSEWHERE, name) || is_among(DEFAULTS, feature) => {}
             _ if let Some(preset) = name.strip_prefix("init-") => {

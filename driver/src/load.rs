@@ -12,7 +12,7 @@ use oxyc_frontend::{Options, tokens};
 
 use crate::cli::SourceFlags;
 use crate::failure::{Failure, Outcome};
-use crate::{crash, flags, originals};
+use crate::{crash, flags, macros, originals};
 
 /// A source file with all that is needed to compile it again elsewhere.
 #[derive(Clone, Debug)]
@@ -89,8 +89,8 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
 
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
     let mut cpp = Command::new("cc");
-    cpp.args(["-E", "-traditional-cpp", "-undef", "-nostdinc", "-w", "-x", "c"]);
-    cpp.args(["-D__OXYC__=1", "-D__GFORTRAN__=1", "-D__GNUC__=12", "-D_LANGUAGE_FORTRAN=1"]);
+    cpp.args(["-E", "-traditional-cpp", "-undef", "-nostdinc", "-ffreestanding", "-w", "-x", "c"]);
+    cpp.args(macros::predefined(flags).map(|definition| format!("-D{definition}")));
     cpp.args(flags.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
     cpp.args(flags.defines.iter().map(|name| format!("-D{name}")));
     cpp.args(flags.undefines.iter().map(|name| format!("-U{name}")));
@@ -134,7 +134,7 @@ pub fn tokenise(file: &SourceFile, includes: &Includes) -> Outcome<(String, Vec<
     Ok((sources.own_origin(id).to_owned(), statements))
 }
 
-/// Looks beside the including file, then in the `-I` directories, then in the current one.
+/// Looks beside the file `from`, then in the `-I` directories, then in the current one.
 pub fn find_include(name: &str, from: &str, include_dirs: &[PathBuf]) -> Option<(String, Vec<u8>)> {
     let dirs = Path::new(from).parent().into_iter().chain(include_dirs.iter().map(PathBuf::as_path));
     let path = dirs.chain([Path::new("")]).map(|dir| dir.join(name)).find(|path| path.is_file())?;

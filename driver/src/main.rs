@@ -15,6 +15,7 @@ mod llvm_backend;
 mod load;
 mod lsp;
 mod machines;
+mod macros;
 mod manual;
 mod mpi;
 mod objects;

@@ -226,7 +226,7 @@ fn externals(program: &Program) -> HashSet<String> {
             let passed = call
                 .args
                 .iter()
-                .filter_map(|arg| if let Arg::Procedure(callee) = arg { Some(callee) } else { None });
+                .filter_map(|arg| if let Arg::Procedure(callee, _) = arg { Some(callee) } else { None });
             for callee in passed.chain([&call.callee]) {
                 if let Callee::External(name) = callee {
                     names.insert(name.clone());

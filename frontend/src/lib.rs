@@ -23,7 +23,7 @@ pub use options::{Options, Presets};
 use source::{FileId, Sources};
 pub use syntax::tokens;
 
-/// Finds an `INCLUDE`d file, given its name and the including file's. Returns its path and contents.
+/// Finds an `INCLUDE`d file, given its name and that of a file to look beside first. Returns its path and contents.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
 
 /// Compiles files into one program, with calls resolved across them. If there are errors, the

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use crate::Options;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Area, AreaId, Arg, Callee, Flags, Program, StmtKind, Unit, UnitId, UnitKind, visit};
+use crate::ir::{
+    Area, AreaId, Arg, Call, Callee, Expr, Flags, IdVec, Program, StmtKind, Unit, UnitId, UnitKind, visit,
+};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -87,14 +89,37 @@ impl Linker {
                 let StmtKind::Call(call) = &mut stmt.kind else { return };
                 resolve(&mut call.callee);
                 for arg in &mut call.args {
-                    if let Arg::Procedure(callee) = arg {
+                    if let Arg::Procedure(callee, _) = arg {
                         resolve(callee);
                     }
                 }
             });
         }
+        match_function_lengths(&mut program);
         program.host_routines.sort();
         program.host_routines.dedup();
         program
+    }
+}
+
+/// Old code may give a procedure argument its character type on one side of a call only. Its length then goes as the
+/// callee expects, so that the lengths of later strings stay in their places.
+fn match_function_lengths(program: &mut Program) {
+    let expected =
+        |unit: &Unit| unit.params.iter().map(|&param| unit.vars[param].has_hidden_length()).collect();
+    let expected: IdVec<UnitId, Vec<bool>> = program.units.iter().map(expected).collect();
+    let own_length = |unit: &Unit| unit.vars[unit.result?].element_bytes();
+    let own_lengths: IdVec<UnitId, Option<u64>> = program.units.iter().map(own_length).collect();
+    for unit in program.units.iter_mut() {
+        visit::stmts_mut(&mut unit.body, &mut |stmt| {
+            let StmtKind::Call(Call { callee: Callee::Unit(callee), args, .. }) = &mut stmt.kind else {
+                return;
+            };
+            for (arg, &expects) in args.iter_mut().zip(&expected[*callee]) {
+                let Arg::Procedure(passed, length) = arg else { continue };
+                let own = if let Callee::Unit(function) = passed { own_lengths[*function] } else { None };
+                *length = expects.then(|| length.take().unwrap_or(Expr::long(own.unwrap_or(0) as i64)));
+            }
+        });
     }
 }

@@ -28,6 +28,10 @@ pub struct Options {
     pub big_endian: bool,
     /// `-fno-sign-zero`: `SIGN` and output take a negative zero for zero.
     pub unsigned_zero: bool,
+    /// `-frecord-marker=8`, which counts on the main program.
+    pub long_markers: bool,
+    /// `-fmax-subrecord-length=`, which counts on the main program.
+    pub longest_subrecord: Option<u32>,
     pub underscores: Underscores,
     pub presets: Presets,
     /// `-fno-pad-source`: a constant that is continued gets no blanks for the columns that its line lacks.
@@ -64,6 +68,8 @@ impl Default for Options {
             packed_commons: false,
             big_endian: false,
             unsigned_zero: false,
+            long_markers: false,
+            longest_subrecord: None,
             underscores: Underscores::One,
             presets: Presets::default(),
             unpadded: false,

@@ -5,7 +5,10 @@
 pub use crate::bounds::*;
 pub use crate::faults::*;
 pub use crate::io::calls::*;
-pub use crate::io::conventions::io_conventions;
+pub use crate::io::conventions::{io_conventions, io_record_layout};
+pub use crate::io::routines::*;
 pub use crate::math::*;
-pub use crate::system::{clock::*, host::*, process::*, random::*, stop::*};
+pub use crate::system::{
+    clock::*, command::*, errno::*, files::*, handlers::*, host::*, process::*, random::*, stop::*,
+};
 pub use crate::text::*;

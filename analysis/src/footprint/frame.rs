@@ -199,7 +199,9 @@ impl<'p> Walker<'_, 'p> {
         for (arg, &param) in call.args.iter().zip(&units[callee].params) {
             let dummy = &units[callee].vars[param];
             let binding = match (arg, arg.place()) {
-                (Arg::Procedure(procedure), _) => self.procedure(caller, procedure).map(Binding::Procedure),
+                (Arg::Procedure(procedure, _), _) => {
+                    self.procedure(caller, procedure).map(Binding::Procedure)
+                }
                 (Arg::Temp(value) | Arg::Value(value), _) if !dummy.is_array() => {
                     let slot = Slot::Inner(frame.number, param);
                     if value.ty == dummy.ty && value.ty.is_int() {

@@ -51,7 +51,7 @@ impl Planner<'_, '_> {
         };
         for (arg, &param) in call.args.iter().zip(&unit.params) {
             let dummy = &unit.vars[param];
-            if let (Arg::Procedure(procedure), Storage::Procedure) = (arg, &dummy.storage) {
+            if let (Arg::Procedure(procedure, _), Storage::Procedure) = (arg, &dummy.storage) {
                 context.procedures.extend(self.target(procedure).map(|target| (param, target)));
             }
             if !dummy.is_array() {

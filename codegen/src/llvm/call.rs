@@ -152,7 +152,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 }
                 (list.into(), Some(self.long(words.len() as i64)))
             }
-            Arg::Procedure(callee) => (self.procedure(callee)?.into(), None),
+            Arg::Procedure(callee, length) => (
+                self.procedure(callee)?.into(),
+                length.as_ref().map(|length| self.index(length)).transpose()?,
+            ),
         })
     }
 

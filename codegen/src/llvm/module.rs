@@ -190,9 +190,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             vars()
                 .map(|var| if var.storage == Storage::Value { self.passed(var.ty) } else { self.pointer() }),
         );
-        params.extend(
-            vars().filter(|var| var.ty == Type::Char && var.storage == Storage::Dummy).map(|_| length),
-        );
+        params.extend(vars().filter(|var| var.has_hidden_length()).map(|_| length));
         self.function_type(result, params)
     }
 }

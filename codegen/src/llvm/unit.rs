@@ -197,9 +197,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
                 self.function.add_attribute(AttributeLoc::Param(position), self.attribute("noalias", 0));
             }
         }
-        let is_text = |param: &&VarId| {
-            unit.vars[**param].ty == Type::Char && unit.vars[**param].storage == Storage::Dummy
-        };
+        let is_text = |param: &&VarId| unit.vars[**param].has_hidden_length();
         lengths.extend(unit.params.iter().filter(is_text).map(|&param| (param, next().0)));
         for (var, length) in lengths {
             self.set_passed_length(var, length.into_int_value())?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_frontend::ir::{Effect, Intent, Param, RuntimeFn, Storage, Type, UnitId, UnitKind};
+use oxyc_frontend::ir::{Effect, Intent, Param, RuntimeFn, Storage, Type, UnitId, UnitKind, library};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -78,6 +78,12 @@ impl Boundary {
 
     pub fn calls_foreign_code(&self) -> bool {
         !self.foreign.is_empty()
+    }
+
+    fn hands_out_addresses(&self) -> bool {
+        [&library::LOC, &library::SIGNAL_PROCEDURE]
+            .iter()
+            .any(|function| self.runtime.contains_key(function.name))
     }
 
     /// The constants, and a safe function for each of the runtime's that is called.
@@ -192,8 +198,11 @@ impl Emitter<'_> {
 
     fn has_entry(&self, id: UnitId) -> bool {
         let unit = &self.program.units[id];
-        let meets_foreign_code =
-            || self.boundary.calls_foreign_code() || self.program.units.iter().any(|unit| unit.exported);
+        let meets_foreign_code = || {
+            self.boundary.calls_foreign_code()
+                || self.boundary.hands_out_addresses()
+                || self.program.units.iter().any(|unit| unit.exported)
+        };
         unit.kind != UnitKind::BlockData
             && (unit.exported || (self.sharing.passed[id] && meets_foreign_code()))
     }
@@ -235,7 +244,10 @@ impl Emitter<'_> {
             let name = names.fresh(&var.name);
             if var.storage == Storage::Procedure {
                 params.push(quote!(#name: Option<Entry>));
-                args.push(quote!(Procedure::foreign(#name)));
+                let length = var.has_hidden_length().then(|| names.fresh(&format!("{}_length", var.name)));
+                lengths.extend(length.iter().map(|length| quote!(#length: i64)));
+                let with_length = length.map(|length| quote!(.with_length(#length)));
+                args.push(quote!(Procedure::foreign(#name) #with_length));
                 continue;
             }
             params.push(quote!(#name: *mut u8));

@@ -223,7 +223,7 @@ impl Function<'_, '_> {
                 bytes.resize(bytes.len().max(WIDEST_NUMBER).next_multiple_of(8), b' ');
                 return self.shared_argument(&Arg::Text(Text::Literal(bytes)));
             }
-            Arg::Words(_) | Arg::Procedure(_) => return None,
+            Arg::Words(_) | Arg::Procedure(..) => return None,
         })
     }
 
@@ -231,7 +231,11 @@ impl Function<'_, '_> {
     fn any_argument(&mut self, arg: &Arg) -> TokenStream {
         match arg {
             Arg::Text(text) => self.text(text),
-            Arg::Procedure(callee) => self.procedure(callee),
+            Arg::Procedure(callee, None) => self.procedure(callee),
+            Arg::Procedure(callee, Some(length)) => {
+                let (function, length) = (self.procedure(callee), self.argument_value(length, false, false));
+                quote!(#function.with_length(#length))
+            }
             _ => self.shared_argument(arg).expect("only the runtime takes words").0,
         }
     }
@@ -251,9 +255,7 @@ impl Function<'_, '_> {
         let absent = quote!(Default::default());
         let Some(arg) = arg else { return absent };
         match arg {
-            Arg::Procedure(procedure) if dummy.storage == Storage::Procedure => {
-                return self.procedure(procedure);
-            }
+            Arg::Procedure(..) if dummy.storage == Storage::Procedure => return self.any_argument(arg),
             _ if dummy.storage == Storage::Procedure => return absent,
             Arg::Text(text) if dummy.ty == Type::Char => return self.text(text),
             Arg::Bytes(bytes) if dummy.ty == Type::Char => return self.text(&Text::Literal(bytes.clone())),
@@ -319,7 +321,7 @@ impl Function<'_, '_> {
             words.push((Word::Address, quote!(#passed.address())));
             let length = match arg {
                 Arg::Text(Text::Literal(bytes)) => data::number(bytes.len() as u64).to_token_stream(),
-                Arg::Text(_) => quote!(#passed.length()),
+                Arg::Text(_) | Arg::Procedure(_, Some(_)) => quote!(#passed.length()),
                 _ => continue,
             };
             if position == 0 && has_buffer { &mut words } else { &mut lengths }.push((Word::Length, length));

@@ -60,6 +60,10 @@ impl Function<'_, '_> {
                 let (name, dim) = (&self.names[*var], number(*dim as u64 + 1));
                 if *side == Side::Lower { quote!(#name.lower(#dim)) } else { quote!(#name.upper(#dim)) }
             }
+            ExprKind::Len(var) if self.unit.vars[*var].storage == oxyc_frontend::ir::Storage::Procedure => {
+                let function = &self.names[*var];
+                quote!(#function.length())
+            }
             ExprKind::Len(var) => {
                 let text = self.start(&Place::of(*var));
                 quote!(#text.length())

@@ -289,7 +289,7 @@ impl Function<'_, '_> {
             Storage::Static(_) => self.declare_static(id, statics, out),
             Storage::Area(area, offset) => {
                 let (area, offset) = (&self.shared.areas[*area], number(*offset));
-                self.with_length(var, quote!(common::#area.at::<#element>(#offset)))
+                self.static_storage(id, quote!(common::#area.at::<#element>(#offset)))
             }
             Storage::View | Storage::Automatic => {
                 let storage = match var.ty {
@@ -324,7 +324,7 @@ impl Function<'_, '_> {
         let (name, element) = (upper_case(&name), element(var.ty));
         let (item, storage) = if self.is_shared(id) {
             let item = data::area(self.layout, false, &name, bytes, initial, &symbol);
-            (item, self.with_length(var, quote!(#name.at::<#element>(0))))
+            (item, self.static_storage(id, quote!(#name.at::<#element>(0))))
         } else {
             (data::saved(self.layout, &name, var, initial, &symbol), quote!(#name.borrow()))
         };
@@ -333,6 +333,12 @@ impl Function<'_, '_> {
     }
 
     /// The start of a variable as a `Text`, if it is character.
+    fn static_storage(&mut self, id: VarId, start: TokenStream) -> TokenStream {
+        let var = &self.unit.vars[id];
+        let is_open = var.is_array() && self.shared.takes_addresses;
+        self.with_length(var, if is_open { quote!((unsafe { #start.anywhere() })) } else { start })
+    }
+
     fn with_length(&mut self, var: &Var, start: TokenStream) -> TokenStream {
         match &var.len {
             Some(len) if var.ty == Type::Char => {

@@ -63,6 +63,8 @@ struct Emitter<'p> {
     boundary: Boundary,
     /// Whether the units are for different processors, so that each must name its own.
     mixes_processors: bool,
+    /// Whether a subscript may have been worked out from `LOC`, and so reach any storage.
+    takes_addresses: bool,
 }
 
 /// Names that a module for a source file cannot have.
@@ -100,6 +102,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
         boundary: Boundary::default(),
         mixes_processors: Target::shared_by(&program).is_none(),
+        takes_addresses: crate::one_pe::takes_addresses(&program),
     }
     .files()
 }

@@ -76,7 +76,7 @@ pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
         let passed = call
             .args
             .iter()
-            .filter_map(|arg| if let Arg::Procedure(callee) = arg { Some(callee) } else { None });
+            .filter_map(|arg| if let Arg::Procedure(callee, _) = arg { Some(callee) } else { None });
         for callee in passed.chain([&call.callee]) {
             found.extend(if let Callee::Dummy(procedure) = callee { Some(*procedure) } else { None });
         }

@@ -77,7 +77,7 @@ impl Sharing {
         };
         let calls: IdVec<UnitId, Vec<&Call>> = units.iter().map(calls).collect();
         for arg in calls.iter().flatten().flat_map(|call| &call.args) {
-            if let Arg::Procedure(Callee::Unit(unit)) = arg {
+            if let Arg::Procedure(Callee::Unit(unit), _) = arg {
                 sharing.passed[*unit] = true;
             }
         }

@@ -11,7 +11,7 @@ fn callees(unit: &mut Unit, f: &mut impl FnMut(&mut UnitId)) {
         let passed = call
             .args
             .iter_mut()
-            .filter_map(|arg| if let Arg::Procedure(callee) = arg { Some(callee) } else { None });
+            .filter_map(|arg| if let Arg::Procedure(callee, _) = arg { Some(callee) } else { None });
         for callee in passed.chain([&mut call.callee]) {
             if let Callee::Unit(id) = callee {
                 f(id);

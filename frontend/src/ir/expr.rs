@@ -177,7 +177,8 @@ pub enum Arg {
     Bytes(Vec<u8>),
     /// For [`Param::Words`](super::Param::Words): a list of `LONG` values.
     Words(Vec<Expr>),
-    Procedure(Callee),
+    /// A character function comes with its length, which is passed as that of a text is.
+    Procedure(Callee, Option<Expr>),
 }
 
 impl Expr {

@@ -238,7 +238,7 @@ impl<'a> Printer<'a> {
             }
             Arg::Bytes(bytes) => format!("%bytes({})", quoted(bytes)),
             Arg::Words(words) => format!("[{}]", list(words, |word| self.expr(word))),
-            Arg::Procedure(callee) => self.callee(callee),
+            Arg::Procedure(callee, _) => self.callee(callee),
         }
     }
 

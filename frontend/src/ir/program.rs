@@ -108,7 +108,7 @@ pub enum Storage {
     Dummy,
     /// A scalar parameter of a unit that is not exported, passed by value.
     Value,
-    /// A parameter that is a procedure. The variable's type means nothing.
+    /// A parameter that is a procedure. If its type is `Char` it comes with a length; other types mean nothing.
     Procedure,
     /// See [`StmtKind::Bind`](super::StmtKind::Bind).
     View,
@@ -158,6 +158,11 @@ impl Var {
 
     pub fn is_array(&self) -> bool {
         !self.dims.is_empty()
+    }
+
+    /// Whether it is a parameter whose length is passed after all the others.
+    pub fn has_hidden_length(&self) -> bool {
+        self.ty == Type::Char && matches!(self.storage, Storage::Dummy | Storage::Procedure)
     }
 
     /// The size of one element, if it is constant.

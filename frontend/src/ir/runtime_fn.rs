@@ -30,8 +30,8 @@ impl std::hash::Hash for RuntimeFn {
 pub enum Param {
     /// `Arg::Value`: an integer, real or logical by value. A logical is an integer of its size.
     Value(Type),
-    /// `Arg::Ref`, `Arg::Temp` or `Arg::Bytes`, of any type: an address. The function touches that
-    /// scalar or element alone, or, given a whole array, any of it.
+    /// `Arg::Ref`, `Arg::Temp` or `Arg::Bytes`, of any type, or `Arg::Procedure`: an address. The function
+    /// touches that scalar or element alone, or, given a whole array, any of it.
     Address(Intent),
     /// `Arg::Text`: an address and then a 64-bit length. It touches what `Address` would.
     Text(Intent),

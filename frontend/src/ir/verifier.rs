@@ -212,7 +212,7 @@ impl<'a> Verifier<'a> {
         }
         for arg in &call.args {
             match arg {
-                Arg::Procedure(callee) => self.callee(callee)?,
+                Arg::Procedure(callee, _) => self.callee(callee)?,
                 Arg::Words(_) => return Err("only the runtime takes words".into()),
                 Arg::Text(text) => self.text(text)?,
                 _ => {}
@@ -238,7 +238,7 @@ impl<'a> Verifier<'a> {
         for (position, pair) in function.params.iter().zip(args).enumerate() {
             let agree = match pair {
                 (Param::Value(ty), Arg::Value(value)) => *ty == value.ty,
-                (Param::Address(_), Arg::Ref(_) | Arg::Temp(_) | Arg::Bytes(_)) => true,
+                (Param::Address(_), Arg::Ref(_) | Arg::Temp(_) | Arg::Bytes(_) | Arg::Procedure(..)) => true,
                 (Param::Text(_), Arg::Text(text)) => self.text(text).is_ok(),
                 (Param::Words, Arg::Words(words)) => words.iter().all(|word| word.ty == Type::LONG),
                 _ => false,

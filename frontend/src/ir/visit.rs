@@ -24,12 +24,12 @@ macro_rules! walks {
         fn $arg<'a>(arg: &'a $($mut)? Arg, found: &mut Vec<$part<'a>>) {
             match arg {
                 Arg::Ref(place) | Arg::Text(Text::Place(place)) => found.push($part::Place(place)),
-                Arg::Temp(value) | Arg::Value(value) => found.push($part::Expr(value)),
+                Arg::Temp(value) | Arg::Value(value) | Arg::Procedure(_, Some(value)) => found.push($part::Expr(value)),
                 Arg::Text(Text::Substring(place, first, last)) => {
                     found.extend([$part::Place(place), $part::Expr(first), $part::Expr(last)]);
                 }
                 Arg::Words(words) => found.extend(words.$iter().map($part::Expr)),
-                Arg::Text(Text::Literal(_)) | Arg::Bytes(_) | Arg::Procedure(_) => {}
+                Arg::Text(Text::Literal(_)) | Arg::Bytes(_) | Arg::Procedure(_, None) => {}
             }
         }
 

@@ -4,6 +4,11 @@ use super::symbol::Role;
 use super::*;
 use ast::ExprKind as Written;
 
+/// The length that came with a dummy character function.
+pub fn passed_length(function: VarId) -> Expr {
+    Expr { ty: Type::LONG, kind: ExprKind::Len(function) }
+}
+
 impl<'a> Lowerer<'a> {
     /// Whether nothing in the unit has given the name a meaning other than an intrinsic's.
     pub(super) fn may_be_intrinsic(&self, id: SymbolId) -> bool {
@@ -13,12 +18,15 @@ impl<'a> Lowerer<'a> {
     }
 
     fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Lowered<Callee> {
+        let ty = self.procedure_type(id);
         let symbol = &mut self.symbols[id];
         match symbol.role {
             _ if symbol.dims.is_some() => self.misuse(id, span, wanted),
             Role::Variable(var) if symbol.dummy => {
                 let var_data = &mut self.unit.vars[var];
-                (var_data.storage, var_data.len) = (Storage::Procedure, None);
+                if var_data.storage != Storage::Procedure {
+                    (var_data.storage, var_data.ty, var_data.len) = (Storage::Procedure, ty, None);
+                }
                 Ok(Callee::Dummy(var))
             }
             Role::Variable(_) if symbol.result => Ok(Callee::External(symbol.name.to_owned())),
@@ -73,7 +81,10 @@ impl<'a> Lowerer<'a> {
         let declared = self.type_of(id);
         let args: Vec<Arg> = list.iter().map(|item| self.argument(item)).collect::<Lowered<_>>()?;
         let result = if declared.ty == Type::Char {
-            let Some(length) = self.length(declared)? else {
+            if let Callee::Dummy(var) = callee {
+                self.unit.vars[var].ty = Type::Char;
+            }
+            let Some(length) = self.function_length(declared, &callee)? else {
                 let message = format!("the length of `{}` must be known where it is called", name.text);
                 return fail(name.span, message, "declare it with a length in place of `*`");
             };
@@ -90,22 +101,43 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    /// The argument that a name makes, if it is a procedure's.
+    pub(super) fn procedure_argument(&mut self, item: &'a ast::Expr) -> Lowered<Option<Arg>> {
+        let Some(name) = item.as_name().filter(|name| self.binding(name).is_none()) else { return Ok(None) };
+        let id = self.symbol(name);
+        let symbol = &self.symbols[id];
+        if symbol.intrinsic {
+            return self.intrinsic_as_procedure(name).map(|callee| Some(Arg::Procedure(callee, None)));
+        }
+        let is_procedure = match symbol.role {
+            Role::Variable(var) => self.unit.vars[var].storage == Storage::Procedure,
+            _ => symbol.external || matches!(symbol.role, Role::Procedure),
+        };
+        if !is_procedure {
+            return Ok(None);
+        }
+        let callee = self.callee(id, name.span, "a procedure")?;
+        let length = match self.symbols[id].declared.filter(|declared| declared.ty == Type::Char) {
+            Some(declared) => Some(self.function_length(declared, &callee)?.unwrap_or(Expr::long(0))),
+            None => None,
+        };
+        Ok(Some(Arg::Procedure(callee, length.map(|length| fold::convert(length, Type::LONG)))))
+    }
+
+    /// The length of a character function's value. A dummy that is declared with `*` has the one that it came with.
+    fn function_length(&mut self, declared: Declared<'a>, callee: &Callee) -> Lowered<Option<Expr>> {
+        let passed = if let Callee::Dummy(var) = callee { Some(passed_length(*var)) } else { None };
+        Ok(self.length(declared)?.or(passed))
+    }
+
     fn argument(&mut self, item: &'a ast::Expr) -> Lowered<Arg> {
-        if let Some(name) = item.as_name().filter(|name| self.binding(name).is_none()) {
-            let id = self.symbol(name);
-            let symbol = &self.symbols[id];
-            if symbol.intrinsic {
-                return self.intrinsic_as_procedure(name).map(Arg::Procedure);
-            }
-            let is_procedure = match symbol.role {
-                Role::Variable(var) => self.unit.vars[var].storage == Storage::Procedure,
-                _ => symbol.external || matches!(symbol.role, Role::Procedure),
-            };
-            if is_procedure {
-                return self.callee(id, name.span, "a procedure").map(Arg::Procedure);
-            }
+        if let Some(procedure) = self.procedure_argument(item)? {
+            return Ok(procedure);
         }
         if let Written::Passing(how, inner) = &item.kind {
+            if how.text == "loc" {
+                return self.address(inner).map(Arg::Temp);
+            }
             return match (how.text.as_str(), self.argument(inner)?) {
                 ("val", Arg::Ref(place)) if !self.is_whole_array(&place) => {
                     Ok(Arg::Value(Expr::load(self.unit.vars[place.var].ty, place)))
@@ -150,7 +182,10 @@ impl<'a> Lowerer<'a> {
             {
                 for arg in args {
                     if let Some(var) = arg.place().map(|place| place.var).filter(|&var| is_procedure(var)) {
-                        *arg = Arg::Procedure(Callee::Dummy(var));
+                        *arg = Arg::Procedure(
+                            Callee::Dummy(var),
+                            vars[var].has_hidden_length().then(|| passed_length(var)),
+                        );
                     }
                 }
             }

@@ -197,14 +197,19 @@ impl<'a> Lowerer<'a> {
         for &param in &self.unit.params[1..] {
             let Var { ty, storage, .. } = &self.unit.vars[param];
             args.push(match (own.get(&param), storage, ty) {
-                (Some(&var), Storage::Procedure, _) => Arg::Procedure(Callee::Dummy(var)),
+                (Some(&var), Storage::Procedure, _) => {
+                    Arg::Procedure(Callee::Dummy(var), (*ty == Type::Char).then(|| call::passed_length(var)))
+                }
                 (Some(&var), _, Type::Char) => Arg::Text(Text::Place(Place::of(var))),
                 (Some(&var), ..) => Arg::Ref(Place::of(var)),
                 (None, Storage::Procedure, _) => {
                     if self.linker.first_need(ABSENT) {
                         self.linker.add(procedure(ABSENT, Span::default()), None);
                     }
-                    Arg::Procedure(Callee::External(ABSENT.to_owned()))
+                    Arg::Procedure(
+                        Callee::External(ABSENT.to_owned()),
+                        (*ty == Type::Char).then(|| Expr::long(0)),
+                    )
                 }
                 (None, _, Type::Char) => literal(""),
                 (None, ..) => Arg::Temp(fold::convert(Expr::long(0), *ty)),

@@ -62,7 +62,9 @@ impl<'a> Lowerer<'a> {
         let span = written.span;
         Ok(match &written.kind {
             Written::Number(spelling) => Value::Number(self.number_literal(spelling, span)?),
-            Written::Logical(truth) => Value::Number(fold::logical(self.default_logical(), *truth)),
+            Written::Logical(truth, kind) => {
+                Value::Number(fold::logical(self.with_suffix(self.default_logical(), kind, span)?, *truth))
+            }
             Written::String(bytes) => Value::Text(Text::Literal(bytes.clone())),
             Written::Hollerith(bytes) => Value::Hollerith(bytes.clone()),
             Written::Bits(radix, digits) => value::bits_literal(*radix, digits, span)?,

@@ -12,6 +12,11 @@ impl Lowerer<'_> {
                 let flags = [big_endian, unsigned_zero].map(|flag| Arg::Value(Expr::bool(flag)));
                 this.runtime(&library::IO_CONVENTIONS, flags);
             }
+            let Options { long_markers, longest_subrecord, .. } = *this.options;
+            if this.unit.kind == UnitKind::Main && (long_markers || longest_subrecord.is_some()) {
+                let layout = [if long_markers { 8 } else { 4 }, longest_subrecord.unwrap_or(0).into()];
+                this.runtime(&library::IO_RECORD_LAYOUT, layout.map(int_arg));
+            }
             for var in this.unit.vars.ids() {
                 this.attempt(|this| this.preset(var));
             }

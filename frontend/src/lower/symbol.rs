@@ -87,6 +87,15 @@ impl<'a> Lowerer<'a> {
         known.unwrap_or_else(|| self.usual_type(self.symbols[id].name.as_bytes()[0]))
     }
 
+    /// `Char` for a name that is declared so. An implicit type does not count, as the name may be a subroutine's.
+    pub(super) fn procedure_type(&self, id: SymbolId) -> Type {
+        self.symbols[id]
+            .declared
+            .map(|declared| declared.ty)
+            .filter(|&ty| ty == Type::Char)
+            .unwrap_or(Type::INT)
+    }
+
     pub(super) fn usual_type(&self, letter: u8) -> Declared<'a> {
         let ty =
             if (b'i'..=b'n').contains(&letter) { self.default_int() } else { Type::Real(self.real_kind()) };
@@ -131,11 +140,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn create_variable(&mut self, id: SymbolId) -> VarId {
         let Symbol { name, span, dummy, external, .. } = self.symbols[id];
         let (ty, storage) = match (dummy, external) {
-            (true, true) => (Type::INT, Storage::Procedure),
+            (true, true) => (self.procedure_type(id), Storage::Procedure),
             (true, false) => (self.type_of(id).ty, Storage::Dummy),
             (false, _) => (self.type_of(id).ty, Storage::Local),
         };
-        let len = (ty == Type::Char).then(|| Expr::long(1));
+        let len = (ty == Type::Char && storage != Storage::Procedure).then(|| Expr::long(1));
         let var =
             self.unit.vars.push(Var { storage, len, temporary: false, span, ..Var::temporary(name, ty) });
         if !matches!(self.symbols[id].role, Role::Broken) {

@@ -150,25 +150,31 @@ impl<'a> Lowerer<'a> {
         }))
     }
 
+    /// A constant's type, given what follows its `_`.
+    pub(super) fn with_suffix(&self, ty: Type, suffix: &str, span: Span) -> Lowered<Type> {
+        let named = || match &self.symbols[*self.names.get(suffix)?].role {
+            symbol::Role::Constant(Value::Number(kind)) => kind.as_int(),
+            _ => None,
+        };
+        match suffix.parse().ok().or_else(named) {
+            Some(kind) => with_kind(ty, kind, span, self.options),
+            None if suffix.is_empty() => Ok(ty),
+            None => fail(span, format!("`{suffix}` is not a kind"), "define it with `PARAMETER`"),
+        }
+    }
+
     pub(super) fn number_literal(&mut self, spelling: &'a str, span: Span) -> Lowered<Expr> {
-        let (digits, suffix) =
-            spelling.split_once('_').map_or((spelling, None), |(digits, kind)| (digits, Some(kind)));
-        let mut ty = match digits.bytes().rfind(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
+        let (digits, suffix) = spelling.split_once('_').unwrap_or((spelling, ""));
+        if spelling.ends_with('_') {
+            return fail(span, "a kind must follow the `_`", "write one, as in `1.0_8`");
+        }
+        let ty = match digits.bytes().rfind(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
             None => self.default_int(),
             Some(b'd') => Type::Real(8),
             Some(b'q') => with_kind(Type::Real(8), 16, span, self.options)?,
             Some(_) => Type::Real(self.real_kind()),
         };
-        if let Some(suffix) = suffix {
-            let named = || match &self.symbols[*self.names.get(suffix)?].role {
-                symbol::Role::Constant(Value::Number(kind)) => kind.as_int(),
-                _ => None,
-            };
-            match suffix.parse().ok().or_else(named) {
-                Some(kind) => ty = with_kind(ty, kind, span, self.options)?,
-                None => return fail(span, format!("`{suffix}` is not a kind"), "define it with `PARAMETER`"),
-            }
-        }
+        let ty = self.with_suffix(ty, suffix, span)?;
         let fraction = || digits.replace('d', "e");
         let value = match ty {
             Type::Real(4) => {

@@ -31,7 +31,8 @@ pub struct Expr {
 pub enum ExprKind {
     /// As it is spelt, with any kind after `_`.
     Number(String),
-    Logical(bool),
+    /// With its kind, which may be empty.
+    Logical(bool, String),
     String(Vec<u8>),
     Hollerith(Vec<u8>),
     /// The radix and the digits of a constant such as `Z'FF'`.

@@ -14,9 +14,9 @@ pub enum Token<'a> {
     Name(&'a str),
     #[regex(r"\.?[0-9]+", number)]
     Number(&'a str),
-    #[token(".true.", |_| true)]
-    #[token(".false.", |_| false)]
-    Logical(bool),
+    /// With its kind, which may be empty.
+    #[regex(r"\.(true|false)\.", logical)]
+    Logical((bool, &'a str)),
     /// The contents of this and the next two are filled in by [`Tokens::lex`].
     #[token("'", |_| &[][..])]
     String(&'a [u8]),
@@ -144,6 +144,13 @@ fn number<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> &'a str {
     }
     lexer.bump(lexer.remainder().len() - rest.len());
     lexer.slice()
+}
+
+fn logical<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (bool, &'a str) {
+    let kind = lexer.remainder().strip_prefix('_').unwrap_or_default();
+    let kind = &kind[..kind.len() - kind.trim_start_matches(is_name_char).len()];
+    lexer.bump(kind.len() + usize::from(!kind.is_empty()));
+    (lexer.slice().starts_with(".t"), kind)
 }
 
 fn radix<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (u32, &'a [u8]) {

@@ -38,6 +38,8 @@ struct Output {
     files: usize,
     /// The statements and directives as tokens, if those are wanted.
     tokens: Option<Vec<tokens::Statement>>,
+    /// The name of the file that is being compiled.
+    source: String,
 }
 
 /// The rest of the file would only draw errors that follow from one that has been reported.
@@ -45,7 +47,7 @@ struct GiveUp;
 
 impl Parser<'_, '_> {
     pub fn file(&mut self, file: FileId) -> Vec<Statement> {
-        let mut output = Output::default();
+        let mut output = Output { source: self.sources.name(file).to_owned(), ..Output::default() };
         if self.read(file, 0, &mut output).is_err() {
             output.statements.truncate(output.open_unit.unwrap_or(usize::MAX));
         }
@@ -54,7 +56,11 @@ impl Parser<'_, '_> {
 
     /// The tokens of a file that has no errors, with those of each included file in its place.
     pub fn tokens(&mut self, file: FileId) -> Vec<tokens::Statement> {
-        let mut output = Output { tokens: Some(Vec::new()), ..Output::default() };
+        let mut output = Output {
+            tokens: Some(Vec::new()),
+            source: self.sources.name(file).to_owned(),
+            ..Output::default()
+        };
         self.read(file, 0, &mut output).ok().and(output.tokens).unwrap_or_default()
     }
 
@@ -111,7 +117,9 @@ impl Parser<'_, '_> {
             return Err(self
                 .give_up(Diagnostic::error(span, message).with_help("see whether a file includes itself")));
         }
-        let Some((path, bytes)) = (self.include)(name, self.sources.origin(span)) else {
+        // As in gfortran, the search starts from the file that is being compiled, however deep the line is.
+        let starts = [&output.source, self.sources.origin(span)];
+        let Some((path, bytes)) = starts.into_iter().find_map(|from| (self.include)(name, from)) else {
             let missing = Diagnostic::error(span, format!("cannot find the included file `{name}`"));
             return Err(self.give_up(missing.with_help("name its directory with `-I`")));
         };

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::io::calls::{self, element_size, variable_size};
 use crate::library::*;
-use crate::system::host;
+use crate::system::handlers::{self, Handler};
+use crate::system::{addresses, host};
 use crate::watch;
 
 /// # Safety
@@ -202,6 +203,10 @@ wrappers! {
     oxy_cosd(degrees: f64) -> f64 = cosd(degrees);
     oxy_tand(degrees: f64) -> f64 = tand(degrees);
     oxy_bessel_j(order: i32, x: f64) -> f64 = bessel_j(order, x);
+    oxy_bessel_j4(order: i32, x: f32) -> f32 = bessel_j4(order, x);
+    oxy_bessel_y4(order: i32, x: f32) -> f32 = bessel_y4(order, x);
+    oxy_erfc_scaled(x: f64) -> f64 = erfc_scaled(x);
+    oxy_erfc_scaled4(x: f32) -> f32 = erfc_scaled4(x);
     oxy_bessel_y(order: i32, x: f64) -> f64 = bessel_y(order, x);
 }
 
@@ -255,6 +260,43 @@ wrappers! {
     oxy_irand(flag: i32) -> i32 = irand(flag);
     oxy_srand(seed: i32) = srand(seed);
     oxy_random_number(kind: i32) -> f64 = random_number(kind);
+    oxy_random_put(seed: In, kind: i32) = random_put(view(seed, 32), kind);
+    oxy_random_get(seed: Out, kind: i32) = random_get(view_mut(seed, 32), kind);
+    oxy_random_init(repeatable: i32) = random_init(repeatable);
+    oxy_io_record_layout(marker_bytes: i32, longest: i32) = io_record_layout(marker_bytes, longest);
+    oxy_fgetc(unit: i32, character: Out, n: i64) -> i32 = fgetc(unit, view_mut(character, n));
+    oxy_fputc(unit: i32, character: In, n: i64) -> i32 = fputc(unit, view(character, n));
+    oxy_fnum(unit: i32) -> i32 = fnum(unit);
+    oxy_isatty(unit: i32) -> i32 = isatty(unit);
+    oxy_ttynam(unit: i32, name: Out, n: i64) = ttynam(unit, view_mut(name, n));
+    oxy_fstat(unit: i32, values: Out) -> i32 = fstat(unit, view_mut(values, 104));
+    oxy_stat(name: In, n: i64, values: Out) -> i32 = stat(view(name, n), view_mut(values, 104));
+    oxy_lstat(name: In, n: i64, values: Out) -> i32 = lstat(view(name, n), view_mut(values, 104));
+    oxy_link(from: In, n: i64, to: In, m: i64) -> i32 = link(view(from, n), view(to, m));
+    oxy_symlnk(from: In, n: i64, to: In, m: i64) -> i32 = symlnk(view(from, n), view(to, m));
+    oxy_chmod(name: In, n: i64, mode: In, m: i64) -> i32 = chmod(view(name, n), view(mode, m));
+    oxy_umask(mask: i32) -> i32 = umask(mask);
+    oxy_getuid() -> i32 = getuid();
+    oxy_getgid() -> i32 = getgid();
+    oxy_ltime(seconds: i64, values: Out) = ltime(seconds, view_mut(values, 36));
+    oxy_gmtime(seconds: i64, values: Out) = gmtime(seconds, view_mut(values, 36));
+    oxy_ierrno() -> i32 = ierrno();
+    oxy_gerror(message: Out, n: i64) = gerror(view_mut(message, n));
+    oxy_perror(prefix: In, n: i64) = perror(view(prefix, n));
+    oxy_execute_command_line(command: In, n: i64, wait: i32, exit: Out, message: Out, m: i64) -> i32 = {
+        let command = apart(command, n, message, m);
+        execute_command_line(&command, wait, view_mut(exit, 4), view_mut(message, m))
+    };
+    oxy_signal_procedure(number: i32, handler: In) -> i32 =
+        handlers::signal_procedure(number, std::mem::transmute::<In, Option<Handler>>(handler));
+    oxy_signal_action(number: i32, action: i32) -> i32 = signal_action(number, action);
+    oxy_alarm(seconds: i32) -> i32 = alarm(seconds);
+    oxy_kill(process: i32, signal: i32) -> i32 = kill(process, signal);
+    oxy_run_alone() = crate::pe::run_alone();
+    oxy_loc(storage: In) -> i64 = addresses::loc(storage);
+    oxy_shared_loc(storage: In) -> i64 = addresses::shared_loc(storage);
+    oxy_malloc(bytes: i64) -> i64 = addresses::allocate(bytes);
+    oxy_free(address: i64) = addresses::release(address);
 }
 
 wrappers! {

@@ -11,6 +11,8 @@ pub type Entry = unsafe extern "C" fn();
 pub struct Procedure {
     body: Option<fn(Arguments) -> Outcome>,
     entry: Option<NonNull<()>>,
+    /// Of a character function.
+    length: Option<i64>,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +100,7 @@ const WORDS: usize = 64;
 impl Procedure {
     /// A routine of this program.
     pub const fn new(body: fn(Arguments) -> Outcome) -> Self {
-        Procedure { body: Some(body), entry: None }
+        Procedure { body: Some(body), entry: None, length: None }
     }
 
     /// The same routine, with the entry by which foreign code calls it.
@@ -112,7 +114,16 @@ impl Procedure {
     /// It must be sound to call with the arguments that the program gives it.
     pub const unsafe fn foreign(entry: Option<Entry>) -> Self {
         let entry = if let Some(entry) = entry { NonNull::new(entry as *mut ()) } else { None };
-        Procedure { body: None, entry }
+        Procedure { body: None, entry, length: None }
+    }
+
+    /// A character function, with the length that its caller declares.
+    pub const fn with_length(self, length: i64) -> Self {
+        Procedure { length: Some(length), ..self }
+    }
+
+    pub fn length(self) -> i64 {
+        self.length.unwrap_or(0)
     }
 
     /// Calls a subroutine, or a character function.
@@ -146,7 +157,11 @@ fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
     for argument in arguments {
         match argument {
             Argument::Data(position) => words.push(position.address()),
-            Argument::Procedure(procedure) => words.push(procedure.address()),
+            Argument::Procedure(procedure) => {
+                words.push(procedure.address());
+                lengths
+                    .extend(procedure.length.map(|length| std::ptr::without_provenance_mut(length as usize)));
+            }
             Argument::Result(text) => words.extend([text.address(), length(text)]),
             Argument::Text(text) => {
                 words.push(text.address());

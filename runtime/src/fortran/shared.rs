@@ -58,6 +58,22 @@ impl<'a, T: Element> Shared<'a, T> {
         unsafe { Shared::over(address, isize::MAX as usize) }
     }
 
+    /// The same position, from which a program that works with addresses may reach any other storage.
+    ///
+    /// # Safety
+    /// As for [`Shared::foreign`].
+    pub unsafe fn anywhere(self) -> Self {
+        const REACH: usize = 1 << 60;
+        // The optimiser must not see which storage the address came from.
+        let start = std::hint::black_box(self.pointer().expose_provenance().wrapping_sub(REACH));
+        Shared {
+            base: std::ptr::with_exposed_provenance_mut(start),
+            bytes: 2 * REACH,
+            offset: REACH as isize,
+            ..self
+        }
+    }
+
     /// The same position, read as another type.
     #[inline(always)]
     pub fn cast<U: Element>(self) -> Shared<'a, U> {

@@ -11,7 +11,8 @@ use super::records::Internal;
 use super::solo::{self, Call};
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
-use super::{State, format, position, share, with};
+use super::{State, environment, format, position, routines, share, with};
+use crate::system::{handlers, libc};
 use crate::text::text_assign;
 
 /// Leaves a call to PE 0 if this PE is running alone.
@@ -24,6 +25,14 @@ macro_rules! forward {
 }
 
 fn begin(verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
+    // A signal's handler cannot run during a statement, so the wait for input comes before it.
+    if verb == Verb::Read
+        && handlers::any()
+        && let Some(descriptor) = routines::awaited_descriptor(unit)
+    {
+        flush_all();
+        libc::await_input(descriptor);
+    }
     with(|state| state.statements.push(Statement::new(verb, unit, at, style)));
 }
 
@@ -310,7 +319,9 @@ fn end<T>(result: impl FnOnce(&mut Statement) -> T) -> T {
         state.statements.truncate(state.statements.len() - 1);
         ended
     });
-    ended.unwrap_or_else(|message| solo::fail(&message))
+    let result = ended.unwrap_or_else(|message| solo::fail(&message));
+    handlers::run_deferred();
+    result
 }
 
 pub fn io_end() {
@@ -374,7 +385,7 @@ pub fn flush_all() {
 /// The next line of standard input, on every PE, or nothing at its end.
 pub(crate) fn read_answer() -> Vec<u8> {
     let mut line = vec![b' '; 80];
-    read_formatted(5, b"(a)", b"");
+    read_formatted(environment::get().standard_units[0], b"(a)", b"");
     io_handle(7);
     read_text(&mut line);
     io_end();

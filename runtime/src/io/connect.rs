@@ -11,6 +11,7 @@ use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Choice, Convert, Disposal, Form, Position, Specifiers, Status};
 use super::stream::Stream;
 use super::unit::{Connection, DEFAULT_RECL, Endfile, Handle, Unit, Units};
+use super::{conventions, environment};
 
 /// A file's name ends at a NUL too, as old programs that were written beside C expect.
 pub fn path(name: &[u8]) -> PathBuf {
@@ -128,12 +129,11 @@ fn new_unit(number: i32, given: &Specifiers) -> Result<Unit> {
     if access == Access::Direct && position != Position::AsIs {
         return Code::BadOption.fail("Cannot use POSITION with direct access files");
     }
+    let asked = given.choice("OPEN")?.map(|order| matches!(order, Convert::Big | Convert::Swap));
     let mut connection = Connection {
         access,
         form: given.choice("OPEN")?.unwrap_or(default_form),
-        big_endian: (given.choice("OPEN")?).map_or(super::conventions::BIG_ENDIAN.get(), |order| {
-            matches!(order, Convert::Big | Convert::Swap)
-        }),
+        big_endian: environment::get().big_endian(number).or(asked).unwrap_or(conventions::big_endian()),
         recl,
         ..Connection::default()
     };
@@ -145,7 +145,7 @@ fn new_unit(number: i32, given: &Specifiers) -> Result<Unit> {
                 .fail("FILE parameter must not be present with STATUS='SCRATCH' in OPEN statement");
         }
         connection.action = action.unwrap_or_default();
-        (scratch_file()?, None)
+        (scratch_file(&std::env::temp_dir()).or_else(|_| scratch_file("/tmp".as_ref()))?, None)
     } else {
         let name = given.text("file").map_or_else(|| format!("fort.{number}").into(), path);
         let file;
@@ -188,8 +188,7 @@ fn named_file(name: &Path, status: Status, action: Option<Action>) -> std::io::R
 }
 
 /// It has no name from the start, so nothing is left behind however the program ends.
-fn scratch_file() -> Result<File> {
-    let folder = std::env::temp_dir();
+fn scratch_file(folder: &Path) -> Result<File> {
     let mut attempt = 0;
     loop {
         let name = folder.join(format!("oxy-scratch-{}-{attempt}", std::process::id()));
@@ -215,7 +214,7 @@ pub fn close(units: &mut Units, number: i32, given: &Specifiers) -> Result<()> {
         return Code::BadOption.fail("Can't KEEP a scratch file on CLOSE");
     }
     unit.leave_record();
-    unit.stream.flush()?;
+    unit.stream.commit()?;
     units.remove(number);
     match &unit.name {
         Some(name) if disposal == Some(Disposal::Delete) && !unit.preconnected => {

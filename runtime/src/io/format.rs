@@ -191,7 +191,9 @@ impl Parser<'_> {
                 };
                 step(self.number()?.filter(|&n| n > 0).ok_or("Positive width required with T descriptor")?)
             }
-            (b'S', None) => Step::Plus(!self.eat(b'S') && self.eat(b'P')),
+            (b'S', None) => {
+                Step::Plus(!self.eat(b'S') && (self.eat(b'P') || super::environment::get().optional_plus))
+            }
             (b'B', None) if matches!(self.peek(), Some(b'N' | b'Z')) => {
                 Step::BlankIsZero(self.next()? == b'Z')
             }

@@ -189,8 +189,7 @@ impl Formatted {
                 width
             }
         };
-        let ahead = records.ahead();
-        let mut field = &ahead[..width.min(ahead.len())];
+        let mut field = records.field_ahead(width);
         let mut taken = width;
         let separator = if self.modes.decimal_comma { b';' } else { b',' };
         match field.iter().position(|&byte| byte == separator) {

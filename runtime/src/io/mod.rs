@@ -8,6 +8,7 @@ pub mod calls;
 mod connect;
 pub(crate) mod conventions;
 mod edit;
+pub(crate) mod environment;
 mod error;
 mod format;
 mod formatted;
@@ -16,6 +17,8 @@ mod item;
 mod list;
 mod position;
 mod records;
+mod replay;
+pub(crate) mod routines;
 pub(crate) mod share;
 pub mod solo;
 mod specifiers;
@@ -58,6 +61,11 @@ fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
 /// if the buffers are being changed just now, as they may be when a signal comes.
 pub fn flush_all() -> bool {
     !BUFFERED.get() || STATE.try_with(|state| state.units.flush_all()).is_some()
+}
+
+/// Whether a statement is under way, which code that a signal runs must not break into.
+pub(crate) fn is_busy() -> bool {
+    STATE.try_with(|state| state.statements.is_empty()) != Some(true)
 }
 
 /// Writes out every buffer unless a statement is under way.

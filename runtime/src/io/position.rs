@@ -14,8 +14,8 @@ pub fn rewind(units: &Units, number: i32) -> Result<()> {
     }
     unit.leave_record();
     (unit.endfile, unit.rewound) = (Endfile::Before, true);
-    // Old programs rewind their printer and their null files, which has no effect.
-    if unit.stream.seekable { unit.stream.restart(0) } else { Ok(()) }
+    // Old programs rewind their terminal, their printer and their null files, which has no effect.
+    if unit.stream.can_go_back() { unit.stream.restart(0) } else { Ok(()) }
 }
 
 pub fn backspace(units: &Units, number: i32) -> Result<()> {

@@ -42,6 +42,12 @@ impl Records {
         self.text.get(self.at..).unwrap_or_default()
     }
 
+    /// The next `width` positions of the current record, or as many as it has within its `RECL`.
+    pub fn field_ahead(&self, width: usize) -> &[u8] {
+        let ahead = self.ahead();
+        &ahead[..ahead.len().min(width).min(self.limit.saturating_sub(self.at))]
+    }
+
     /// Makes the next record the current one.
     pub fn read(&mut self) -> Result<()> {
         self.text.clear();

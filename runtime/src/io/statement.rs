@@ -5,7 +5,7 @@ use super::records::{Internal, Medium};
 use super::specifiers::Specifiers;
 use super::transfer::{Style, Transfer};
 use super::unit::Units;
-use super::{connect, position, share};
+use super::{connect, environment, position, share};
 use crate::pe;
 use crate::trace::Event;
 
@@ -127,7 +127,11 @@ impl Statement {
         }
         let file =
             if self.unit == -1 && !self.alone { "internal file".to_owned() } else { units.title(self.unit) };
-        Err(format!("{}: {} ({file})", String::from_utf8_lossy(&self.at), error.message))
+        let message = format!("{} ({file})", error.message);
+        Err(match environment::get().show_locus {
+            true => format!("{}: {message}", String::from_utf8_lossy(&self.at)),
+            false => message,
+        })
     }
 
     /// Afterwards `error` is the same on every PE if the statement has handlers.

@@ -3,10 +3,13 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, FileTypeExt};
 
 use super::error::{Error, Result};
+use super::replay::{self, Replay};
 use super::share;
+use crate::system::libc;
 
 const FIRST_FILL: usize = 4 << 10;
 pub const BUFFER: usize = 256 << 10;
@@ -25,13 +28,27 @@ pub struct Stream {
     dirty: Range<usize>,
     /// Doubles while reading goes straight on.
     next_fill: usize,
+    /// How much output the buffer may hold back.
+    pub capacity: usize,
+    /// Of a pipe that has only been read.
+    replay: Option<Replay>,
+}
+
+/// Standard input, output and error stay open, for messages and for other code.
+impl Drop for Stream {
+    fn drop(&mut self) {
+        std::mem::forget(self.file.take_if(|file| file.as_raw_fd() <= 2));
+    }
 }
 
 impl Stream {
     pub fn new(mut file: File) -> Stream {
-        let seekable = file.metadata().is_ok_and(|facts| facts.is_file());
+        let kind = file.metadata().map(|facts| facts.file_type());
+        let seekable = kind.as_ref().is_ok_and(|kind| kind.is_file());
         let start = if seekable { file.stream_position().unwrap_or(0) } else { 0 };
-        Stream::over(Some(file), seekable, start, Vec::new())
+        let mut stream = Stream::over(Some(file), seekable, start, Vec::new());
+        stream.replay = kind.is_ok_and(|kind| kind.is_fifo() || kind.is_socket()).then(Replay::default);
+        stream
     }
 
     /// A stream that is only ever added to, at the offset that it shares with other writers.
@@ -41,7 +58,19 @@ impl Stream {
 
     fn over(file: Option<File>, seekable: bool, start: u64, data: Vec<u8>) -> Stream {
         let mirrored = file.is_none();
-        Stream { file, seekable, mirrored, start, data, at: 0, dirty: 0..0, next_fill: FIRST_FILL }
+        let (next_fill, capacity) = (FIRST_FILL, BUFFER);
+        Stream {
+            file,
+            seekable,
+            mirrored,
+            start,
+            data,
+            at: 0,
+            dirty: 0..0,
+            next_fill,
+            capacity,
+            replay: None,
+        }
     }
 
     /// Adds to a message what [`Stream::mirror`] needs.
@@ -66,6 +95,16 @@ impl Stream {
     /// Whether the next read may have to wait for another process, or for the user.
     pub fn may_wait(&self) -> bool {
         !self.seekable && self.at == self.data.len()
+    }
+
+    /// Whether the next bytes have been read from a pipe before.
+    pub fn is_replaying(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.reaches(self.position() + 1))
+    }
+
+    /// Whether it can go back to bytes that it has read.
+    pub fn can_go_back(&self) -> bool {
+        self.seekable || self.replay.is_some()
     }
 
     pub fn position(&self) -> u64 {
@@ -93,8 +132,15 @@ impl Stream {
 
     /// Seeks and empties the buffer, so that changes made by others are seen.
     pub fn restart(&mut self, position: u64) -> Result<()> {
-        if !self.seekable {
-            return Err(std::io::Error::from_raw_os_error(ILLEGAL_SEEK).into());
+        // A copy on another PE has nothing to replay, and must fare as this one does.
+        let replay = self.replay.as_ref().filter(|_| !self.mirrored);
+        if !self.seekable && !replay.is_some_and(|replay| replay.reaches(position)) {
+            let mut error = Error::from(std::io::Error::from_raw_os_error(ILLEGAL_SEEK));
+            if replay.is_some() && position < self.start {
+                error.message +=
+                    &format!(": only the last {} MiB of a pipe can be read again", replay::LIMIT >> 20);
+            }
+            return Err(error);
         }
         self.flush()?;
         self.data.clear();
@@ -122,7 +168,12 @@ impl Stream {
         let Some(file) = &mut self.file else { return Ok(data) };
         data.resize(self.next_fill, 0);
         let count = loop {
-            match if self.seekable { file.read_at(&mut data, self.start) } else { file.read(&mut data) } {
+            let read = match &mut self.replay {
+                Some(replay) => replay.read(file, self.start, &mut data),
+                None if self.seekable => file.read_at(&mut data, self.start),
+                None => file.read(&mut data),
+            };
+            match read {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 result => break result?,
             }
@@ -202,7 +253,7 @@ impl Stream {
 
     /// Writes the buffer out if it is full.
     pub fn spill(&mut self) -> Result<()> {
-        if self.at >= BUFFER {
+        if self.dirty.len() >= self.capacity || self.at >= self.capacity.max(BUFFER) {
             self.flush()?;
             self.forget_read();
         }
@@ -216,12 +267,22 @@ impl Stream {
         if self.seekable {
             file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
         } else {
-            crate::system::libc::flush_foreign_streams();
+            self.replay = None;
+            libc::flush_foreign_streams();
             let written = file.write_all(&self.data[dirty]);
             self.forget_read();
             written?;
         }
         Ok(())
+    }
+
+    /// Writes the buffer out and closes a copy of the descriptor. A network disk reports a failed write only then.
+    pub fn commit(&mut self) -> Result<()> {
+        self.flush()?;
+        match self.file.as_ref().and_then(|file| file.try_clone().ok()) {
+            Some(copy) => Ok(libc::close_checked(copy)?),
+            None => Ok(()),
+        }
     }
 
     /// Ends the file at the present position.

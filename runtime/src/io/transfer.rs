@@ -127,7 +127,7 @@ impl Transfer {
         let mut transfer = match style {
             Style::Format(format) => {
                 let blank = given.choice("data transfer")?.unwrap_or(connection.blank);
-                let modes = Modes { blank_is_zero: blank == Blank::Zero, ..Modes::default() };
+                let modes = Modes { blank_is_zero: blank == Blank::Zero, ..Modes::initial() };
                 let strict = given.choice("data transfer")?.unwrap_or(connection.pad) == Pad::No;
                 let advance = given.choice("data transfer")? != Some(Advance::No);
                 lenient = advance && !strict;

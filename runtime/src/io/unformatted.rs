@@ -1,35 +1,52 @@
 //! Unformatted records, laid out as gfortran lays them out.
 //!
-//! A sequential record is one or more parts, each between two 4-byte markers that hold its length.
+//! A sequential record is one or more parts, each between two markers that hold its length.
 //! The first marker is negative if another part follows, and the second if another went before.
 
+use super::conventions::{longest_subrecord, marker_bytes};
 use super::error::{Code, Error, Result};
+use super::item;
 use super::specifiers::Access;
 use super::stream::BUFFER;
-use super::unit::{Handle, Unit};
+use super::unit::{Connection, DEFAULT_RECL, Handle, Unit};
 
-const LONGEST_PART: usize = 2_147_483_639;
-
-fn marker(unit: &Unit, length: usize, negative: bool) -> [u8; 4] {
-    let value = if negative { -(length as i32) } else { length as i32 };
-    if unit.connection.big_endian { value.to_be_bytes() } else { value.to_le_bytes() }
+/// Its first [`marker_bytes`] count.
+fn marker(unit: &Unit, length: usize, negative: bool) -> [u8; 8] {
+    let mut bytes = if negative { -(length as i64) } else { length as i64 }.to_le_bytes();
+    if unit.connection.big_endian {
+        bytes[..marker_bytes()].reverse();
+    }
+    bytes
 }
 
 /// A part's length and whether it was negative, or `None` at the end of the file.
 fn read_marker(unit: &mut Unit) -> Result<Option<(usize, bool)>> {
-    let mut bytes = [0; 4];
-    match unit.stream.read(&mut bytes)? {
+    let bytes = &mut [0; 8][..marker_bytes()];
+    match unit.stream.read(bytes)? {
         0 => Ok(None),
-        4 => {
-            let value = if unit.connection.big_endian {
-                i32::from_be_bytes(bytes)
-            } else {
-                i32::from_le_bytes(bytes)
-            };
+        count if count == bytes.len() => {
+            if unit.connection.big_endian {
+                bytes.reverse();
+            }
+            let value = item::integer(bytes);
             Ok(Some((value.unsigned_abs() as usize, value < 0)))
         }
         _ => Code::BadMarker.fail("Corrupt unformatted sequential file"),
     }
+}
+
+/// The most that a record may hold.
+fn capacity(unit: &Unit) -> usize {
+    let Connection { access, recl, .. } = unit.connection;
+    if access == Access::Stream || (access == Access::Sequential && recl == DEFAULT_RECL) {
+        usize::MAX
+    } else {
+        recl
+    }
+}
+
+fn past_the_end<T>() -> Result<T> {
+    Code::ShortRecord.fail("I/O past end of record on unformatted file")
 }
 
 fn corrupt() -> Error {
@@ -38,10 +55,10 @@ fn corrupt() -> Error {
 
 pub fn back_one_record(unit: &mut Unit) -> Result<()> {
     loop {
-        let end = unit.stream.position().checked_sub(4).ok_or_else(corrupt)?;
+        let end = unit.stream.position().checked_sub(marker_bytes() as u64).ok_or_else(corrupt)?;
         unit.stream.seek(end)?;
         let (length, continued) = read_marker(unit)?.ok_or_else(corrupt)?;
-        unit.stream.seek(end.checked_sub(length as u64 + 4).ok_or_else(corrupt)?)?;
+        unit.stream.seek(end.checked_sub((length + marker_bytes()) as u64).ok_or_else(corrupt)?)?;
         if !continued {
             return Ok(());
         }
@@ -55,23 +72,28 @@ pub struct Writer {
     /// The bytes in the current part.
     length: usize,
     continued: bool,
+    /// The bytes that the record still has room for.
+    room: usize,
 }
 
 impl Writer {
     pub fn new(handle: Handle) -> Writer {
         let start = handle.borrow().stream.position();
         if handle.borrow().connection.access == Access::Sequential {
-            handle.borrow_mut().stream.write(&[0; 4]);
+            handle.borrow_mut().stream.write(&[0; 8][..marker_bytes()]);
         }
-        Writer { unit: handle, start, length: 0, continued: false }
+        let room = capacity(&handle.borrow());
+        Writer { unit: handle, start, length: 0, continued: false, room }
     }
 
     /// The data are numbers of `size` bytes each.
     pub fn put(&mut self, data: &[u8], size: usize) -> Result<()> {
         let connection = self.unit.borrow().connection;
-        if connection.access == Access::Direct && self.length + data.len() > connection.recl {
+        if connection.access == Access::Direct && data.len() > self.room {
             return Code::DirectTooLong.fail("Write exceeds length of DIRECT access record");
         }
+        let (data, excess) = data.split_at(data.len().min(self.room));
+        self.room -= data.len();
         for piece in data.chunks(BUFFER) {
             if connection.big_endian {
                 let swapped = piece.chunks(size).flat_map(|number| number.iter().rev());
@@ -80,16 +102,17 @@ impl Writer {
                 self.put_piece(piece, connection.access)?;
             }
         }
-        Ok(())
+        // No more of the statement runs after an error, so the record is ended here.
+        if excess.is_empty() { Ok(()) } else { self.finish().and_then(|()| past_the_end()) }
     }
 
-    fn put_piece(&mut self, piece: &[u8], access: Access) -> Result<()> {
-        if access == Access::Sequential && self.length + piece.len() > LONGEST_PART {
-            let (last, first) = piece.split_at(LONGEST_PART - self.length);
+    fn put_piece(&mut self, mut piece: &[u8], access: Access) -> Result<()> {
+        while access == Access::Sequential && self.length + piece.len() > longest_subrecord() {
+            let last;
+            (last, piece) = piece.split_at(longest_subrecord() - self.length);
             self.put_piece(last, access)?;
             self.end_part(true)?;
-            *self = Writer { continued: true, ..Writer::new(self.unit.clone()) };
-            return self.put_piece(first, access);
+            *self = Writer { continued: true, room: self.room, ..Writer::new(self.unit.clone()) };
         }
         self.length += piece.len();
         let stream = &mut self.unit.borrow_mut().stream;
@@ -100,10 +123,10 @@ impl Writer {
     fn end_part(&mut self, more: bool) -> Result<()> {
         let mut unit = self.unit.borrow_mut();
         let (head, tail) = (marker(&unit, self.length, more), marker(&unit, self.length, self.continued));
-        unit.stream.write(&tail);
+        unit.stream.write(&tail[..marker_bytes()]);
         let end = unit.stream.position();
         unit.stream.seek(self.start)?;
-        unit.stream.write(&head);
+        unit.stream.write(&head[..marker_bytes()]);
         unit.stream.seek(end)
     }
 
@@ -128,6 +151,8 @@ pub struct Reader {
     /// The bytes left in the current part.
     left: usize,
     more: bool,
+    /// The bytes that the unit's `RECL` still allows.
+    room: usize,
 }
 
 impl Reader {
@@ -144,8 +169,9 @@ impl Reader {
             }
             _ => read_marker(&mut unit)?.ok_or_else(|| unit.hit_end())?,
         };
+        let room = capacity(&unit);
         drop(unit);
-        Ok(Reader { unit: handle, left, more })
+        Ok(Reader { unit: handle, left, more, room })
     }
 
     /// The target is numbers of `size` bytes each.
@@ -153,14 +179,14 @@ impl Reader {
         let connection = self.unit.borrow().connection;
         let mut done = 0;
         while done < target.len() {
-            if self.left == 0 && !self.more {
+            if self.room == 0 || (self.left == 0 && !self.more) {
                 self.finish()?;
-                return Code::ShortRecord.fail("I/O past end of record on unformatted file");
+                return past_the_end();
             }
             if self.left == 0 {
                 self.leave_part()?;
             }
-            let wanted = self.left.min(target.len() - done);
+            let wanted = self.left.min(self.room).min(target.len() - done);
             if self.unit.borrow_mut().stream.read(&mut target[done..done + wanted])? < wanted {
                 return Err(if connection.access == Access::Sequential {
                     corrupt()
@@ -169,6 +195,7 @@ impl Reader {
                 });
             }
             self.left -= wanted;
+            self.room -= wanted;
             done += wanted;
         }
         if connection.big_endian {
@@ -180,7 +207,7 @@ impl Reader {
     /// Moves past the current part, and into the next one if there is one.
     fn leave_part(&mut self) -> Result<()> {
         let mut unit = self.unit.borrow_mut();
-        let skipped = std::mem::take(&mut self.left) + 4;
+        let skipped = std::mem::take(&mut self.left) + marker_bytes();
         if unit.stream.seekable {
             let end = unit.stream.position() + skipped as u64;
             unit.stream.seek(end)?;

@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -11,8 +9,9 @@ use std::time::{Duration, Instant};
 use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
 use super::stream::Stream;
-use super::{connect, share};
+use super::{connect, environment, share};
 use crate::pe;
+use crate::system::libc;
 
 /// The longest record of a sequential file that was opened with no `RECL=`.
 pub const DEFAULT_RECL: usize = i32::MAX as usize;
@@ -75,9 +74,18 @@ pub struct Unit {
 pub type Handle = Rc<RefCell<Unit>>;
 
 impl Unit {
-    pub fn new(stream: Stream, connection: Connection, name: Option<PathBuf>) -> Unit {
+    pub fn new(mut stream: Stream, connection: Connection, name: Option<PathBuf>) -> Unit {
+        let environment = environment::get();
+        stream.capacity = match connection.form {
+            Form::Formatted => environment.formatted_buffer,
+            Form::Unformatted => environment.unformatted_buffer,
+        };
         Unit {
-            flushing: if stream.seekable { Flushing::Never } else { Flushing::EachStatement },
+            flushing: if stream.seekable && !environment.unbuffered_all {
+                Flushing::Never
+            } else {
+                Flushing::EachStatement
+            },
             stream,
             connection,
             name,
@@ -92,21 +100,19 @@ impl Unit {
         }
     }
 
-    fn standard(number: i32) -> std::io::Result<Unit> {
-        let (descriptor, name, action) = match number {
-            5 => (std::io::stdin().as_fd().try_clone_to_owned(), "stdin", Action::Read),
-            6 => (std::io::stdout().as_fd().try_clone_to_owned(), "stdout", Action::Write),
-            _ => (std::io::stderr().as_fd().try_clone_to_owned(), "stderr", Action::Write),
-        };
-        let file = File::from(descriptor?);
-        let paced = number == 6 && file.metadata()?.is_file();
-        let stream = if number == 5 { Stream::new(file) } else { Stream::appending(file) };
+    fn standard(descriptor: usize) -> Unit {
+        let (name, action) =
+            [("stdin", Action::Read), ("stdout", Action::Write), ("stderr", Action::Write)][descriptor];
+        let file = libc::standard_file(descriptor);
+        let unbuffered = environment::get().unbuffered_all || environment::get().unbuffered_preconnected;
+        let paced = descriptor == 1 && !unbuffered && file.metadata().is_ok_and(|facts| facts.is_file());
+        let stream = if action == Action::Read { Stream::new(file) } else { Stream::appending(file) };
         let connection = Connection { action, recl: DEFAULT_RECL, ..Connection::default() };
         let mut unit = Unit { preconnected: true, ..Unit::new(stream, connection, Some(name.into())) };
         if paced {
             unit.flushing = Flushing::Paced { since: Instant::now(), statements: 0 };
         }
-        Ok(unit)
+        unit
     }
 
     /// To be called at the end of each `WRITE`.
@@ -196,10 +202,13 @@ pub struct Units {
 impl Default for Units {
     fn default() -> Units {
         crate::system::flush_at_exit();
+        libc::fill_standard_descriptors();
         let standard =
-            [0, 5, 6].into_iter().filter_map(|number| Some((number, Unit::standard(number).ok()?)));
+            environment::get().standard_units.into_iter().zip(0..).filter(|&(number, _)| number >= 0);
         Units {
-            table: standard.map(|(number, unit)| (number, Rc::new(unit.into()))).collect(),
+            table: standard
+                .map(|(number, descriptor)| (number, Rc::new(Unit::standard(descriptor).into())))
+                .collect(),
             last_new_unit: -9,
         }
     }
@@ -281,19 +290,24 @@ impl Units {
         }
     }
 
-    pub fn flush_all(&self) -> std::result::Result<(), String> {
+    /// Does something to every stream, and gives the first failure.
+    fn for_each_stream(&self, action: fn(&mut Stream) -> Result<()>) -> std::result::Result<(), String> {
         let mut outcome = Ok(());
         for (number, unit) in self.iter() {
-            let flushed = unit.borrow_mut().stream.flush();
+            let done = action(&mut unit.borrow_mut().stream);
             outcome =
-                outcome.and(flushed.map_err(|error| format!("{} ({})", error.message, self.title(number))));
+                outcome.and(done.map_err(|error| format!("{} ({})", error.message, self.title(number))));
         }
         super::BUFFERED.set(false);
         outcome
     }
 
+    pub fn flush_all(&self) -> std::result::Result<(), String> {
+        self.for_each_stream(Stream::flush)
+    }
+
     pub fn close_all(&self) -> std::result::Result<(), String> {
         self.table.values().for_each(|unit| unit.borrow_mut().leave_record());
-        self.flush_all()
+        self.for_each_stream(Stream::commit)
     }
 }

@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 /// Ends the program with an exit status. All PEs call it.
 pub fn finish(code: i32) -> ! {
     io::close_all();
+    super::alone::rejoin();
     write_results().unwrap_or_else(|error| fail(&error));
     match ROLE.get() {
         Role::Alone => {}
@@ -54,6 +55,7 @@ fn price(trace: &[u8]) -> Option<f64> {
 /// one message is printed, and the exit status is 2.
 pub fn fail(message: &str) -> ! {
     super::speculation::note_fault();
+    super::alone::rejoin();
     // Writing the output may be what fails, or may fail in turn.
     let is_first = !FAILING.replace(true);
     if is_first {

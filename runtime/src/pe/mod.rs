@@ -1,5 +1,6 @@
 //! This process as a PE: who it is, and how the run starts and ends.
 
+mod alone;
 mod end;
 mod settings;
 pub(crate) mod signals;
@@ -12,6 +13,7 @@ use crate::per_pe;
 use crate::sys::process;
 use crate::transport::mpi::Library;
 use crate::transport::shm::Region;
+pub use alone::run_alone;
 pub use end::{fail, finish};
 use settings::{Settings, Wanted};
 pub(crate) use start::default_to;

@@ -9,8 +9,21 @@ use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
 /// Signals that ask the program to end.
-pub(super) const REQUESTS: [Signal; 4] =
-    [Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP, Signal::CPU_LIMIT];
+const REQUESTS: [Signal; 4] = [Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP, Signal::CPU_LIMIT];
+
+/// The other signals that end a process, which a library may have taken for itself. After the four with
+/// names come SIGPROF, SIGIO, SIGPWR and the real-time signals.
+fn optional_requests() -> impl Iterator<Item = Signal> {
+    [Signal::QUIT, Signal::USER_1, Signal::USER_2, Signal::ALARM]
+        .into_iter()
+        .chain([27, 29, 30].into_iter().chain(34..=64).map(Signal))
+}
+
+/// The signals that end the program, with its output written.
+pub(super) fn requests() -> impl Iterator<Item = Signal> {
+    REQUESTS.into_iter().chain(optional_requests())
+}
+
 const CRASHES: [Signal; 5] =
     [Signal::SEGMENTATION, Signal::BUS, Signal::ARITHMETIC, Signal::ILLEGAL, Signal::ABORT];
 
@@ -23,6 +36,9 @@ static FLUSHES_REGULARLY: AtomicBool = AtomicBool::new(false);
 pub(super) fn install() {
     signal::use_own_stack();
     for signal in REQUESTS.into_iter().filter(|signal| !signal.is_ignored()) {
+        signal.handle(on_request);
+    }
+    for signal in optional_requests().filter(|signal| signal.has_default_action()) {
         signal.handle(on_request);
     }
     for signal in CRASHES {
@@ -40,9 +56,23 @@ pub(super) fn install() {
     process::at_exit(on_exit);
 }
 
+pub(crate) fn is_fault(signal: Signal) -> bool {
+    CRASHES.contains(&signal)
+}
+
+/// Gives a signal the effect that it has in a program that does not handle it.
+pub(crate) fn restore(signal: Signal) {
+    signal.restore_default();
+    if requests().any(|request| request == signal) {
+        signal.handle(on_request);
+    } else if is_fault(signal) {
+        signal.handle(on_crash);
+    }
+}
+
 /// Runs `action`, which may start threads, so that they leave our signals to this one.
 pub(super) fn keep_for_this_thread<R>(action: impl FnOnce() -> R) -> R {
-    let signals = [&REQUESTS[..], &[Signal::TICK, Signal::ALARM]].concat();
+    let signals: Vec<Signal> = requests().chain([Signal::TICK]).collect();
     signal::block(&signals);
     let result = action();
     signal::unblock(&signals);
@@ -96,6 +126,7 @@ fn begin_dying(signal: Signal) -> bool {
             die();
         }
         Signal::ALARM.handle(give_up);
+        signal::unblock(&[Signal::ALARM]);
         signal::alarm_in_a_second();
     }
     first

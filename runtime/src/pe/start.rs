@@ -4,12 +4,14 @@ use super::settings::{self, Settings, Wanted};
 use super::{GRID, ME, ROLE, Role, SETTINGS, WANTED, fail, me, signals, supervisor};
 use crate::comm::{self, quiet};
 use crate::grid::Grid;
+use crate::io::environment;
 use crate::transport::mpi::{Library, Mpi};
 use crate::transport::shm::{MAX_PES, Region, SharedMemory};
 use crate::{sys, trace};
 
 /// Starts the PEs, and returns on each of them.
 pub fn start(has_directives: bool) {
+    crate::system::libc::fill_standard_descriptors();
     sys::deepen_stack();
     sys::keep_freed_memory();
     std::panic::set_hook(Box::new(|panic| {
@@ -95,9 +97,14 @@ fn join_ranks(library: &'static Library) {
             ));
         }
         words = [grid.rows, WANTED.get().stats.into(), WANTED.get().trace.into()].map(usize::to_le_bytes);
-        (1..count).for_each(|to| quiet::send(to, words.as_flattened()));
+        let variables = environment::variables();
+        for to in 1..count {
+            quiet::send(to, words.as_flattened());
+            quiet::send(to, &variables);
+        }
     } else {
         quiet::recv_into(0, words.as_flattened_mut());
+        environment::adopt(&quiet::recv(0));
     }
     let [rows, stats, trace] = words.map(usize::from_le_bytes);
     GRID.set(Grid { rows, cols: count / rows });

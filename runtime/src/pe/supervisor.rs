@@ -1,7 +1,7 @@
 //! The process that the user started. It forks the PEs, sleeps while they run, and ends as they did.
 //! If one comes to grief it ends the others, and prints the one message.
 
-use super::signals::{self, REQUESTS};
+use super::signals;
 use super::{FAILURE, ME, ROLE, Role, report_error};
 use crate::sys::process::{self, Pid};
 use crate::sys::signal::{self, Signal};
@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_millis(2);
 
 /// Forks the PEs, and returns only in them.
 pub fn launch(region: Region) {
-    let mut watched: Vec<Signal> = REQUESTS.into_iter().filter(|signal| !signal.is_ignored()).collect();
+    let mut watched: Vec<Signal> = signals::requests().filter(|signal| !signal.is_ignored()).collect();
     watched.push(Signal::CHILD);
     Signal::CHILD.restore_default();
     signal::block(&watched);
@@ -86,8 +86,15 @@ impl Supervisor {
 
     /// Sleeps until something happens. True if a PE has ended before the program's end.
     fn wait(&mut self, timeout: Duration) -> bool {
-        if let Some(signal) = signal::take(&self.watched, timeout).filter(|&signal| signal != Signal::CHILD) {
-            self.request.get_or_insert(signal);
+        if let Some((signal, from_kernel)) = signal::take(&self.watched, timeout)
+            && signal != Signal::CHILD
+        {
+            // A PE that runs alone may handle the signal. A terminal has sent its own to that PE too.
+            match self.lone_pe() {
+                Some(pid) if !from_kernel => process::kill(pid, signal),
+                Some(_) => {}
+                None => _ = self.request.get_or_insert(signal),
+            }
         }
         let mut trouble = false;
         while let Some((pid, status)) = process::reap() {
@@ -97,6 +104,12 @@ impl Supervisor {
             }
         }
         trouble
+    }
+
+    /// PE 0's process, if the others have left the rest of the program to it.
+    fn lone_pe(&self) -> Option<Pid> {
+        let (&pid, _) = self.running.iter().find(|&(_, &pe)| pe == 0)?;
+        self.region.statuses[0].alone.load(SeqCst).then_some(pid)
     }
 
     fn has_finished(&self, pe: usize) -> bool {

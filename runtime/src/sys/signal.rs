@@ -10,35 +10,57 @@ pub struct Signal(pub i32);
 impl Signal {
     pub const HANG_UP: Signal = Signal(1);
     pub const INTERRUPT: Signal = Signal(2);
+    pub const QUIT: Signal = Signal(3);
     pub const ILLEGAL: Signal = Signal(4);
     pub const ABORT: Signal = Signal(6);
     pub const BUS: Signal = Signal(7);
     pub const ARITHMETIC: Signal = Signal(8);
     pub const KILL: Signal = Signal(9);
+    pub const USER_1: Signal = Signal(10);
     pub const SEGMENTATION: Signal = Signal(11);
+    pub const USER_2: Signal = Signal(12);
     pub const PIPE: Signal = Signal(13);
     pub const ALARM: Signal = Signal(14);
     pub const TERMINATE: Signal = Signal(15);
     pub const CHILD: Signal = Signal(17);
+    pub const STOP: Signal = Signal(19);
     pub const CPU_LIMIT: Signal = Signal(24);
     pub const FILE_LIMIT: Signal = Signal(25);
     pub const TICK: Signal = Signal(26);
 
     /// Whether the program was started with this signal ignored, as under `nohup`.
     pub fn is_ignored(self) -> bool {
+        self.handler() == c::SIG_IGN
+    }
+
+    /// Whether nothing has chosen to ignore or handle it.
+    pub fn has_default_action(self) -> bool {
+        self.handler() == c::SIG_DFL
+    }
+
+    fn handler(self) -> usize {
         let mut current = c::Sigaction::default();
         // SAFETY: nothing is installed.
         unsafe { c::sigaction(self.0, None, Some(&mut current)) };
-        current.handler == c::SIG_IGN
+        current.handler
     }
 
     pub fn handle(self, handler: extern "C" fn(Signal)) {
+        self.install(handler as usize, c::SA_ONSTACK);
+    }
+
+    /// For a handler that may need more stack than [`use_own_stack`] gives.
+    pub fn handle_on_program_stack(self, handler: extern "C" fn(Signal)) {
         self.install(handler as usize, 0);
+    }
+
+    pub fn ignore(self) {
+        self.install(c::SIG_IGN, 0);
     }
 
     /// The handler is also told where the signal came in.
     pub fn handle_with_context(self, handler: extern "C" fn(Signal, *const u8, &Context)) {
-        self.install(handler as usize, c::SA_SIGINFO);
+        self.install(handler as usize, c::SA_SIGINFO | c::SA_ONSTACK);
     }
 
     pub fn restore_default(self) {
@@ -46,8 +68,7 @@ impl Signal {
     }
 
     fn install(self, handler: usize, flags: std::ffi::c_int) {
-        let action =
-            c::Sigaction { handler, flags: flags | c::SA_ONSTACK | c::SA_RESTART, ..Default::default() };
+        let action = c::Sigaction { handler, flags: flags | c::SA_RESTART, ..Default::default() };
         // SAFETY: `handler` is the default action or a function that takes what the flags say.
         unsafe { c::sigaction(self.0, Some(&action), None) };
     }
@@ -78,6 +99,10 @@ impl std::fmt::Display for Signal {
                 "crashed on an invalid memory reference or a stack overflow (SIGSEGV); \
                  build with --check to find a subscript out of bounds"
             }
+            Signal::QUIT => "was told to quit (SIGQUIT)",
+            Signal::USER_1 => "was ended by a signal (SIGUSR1)",
+            Signal::USER_2 => "was ended by a signal (SIGUSR2)",
+            Signal::ALARM => "was ended by an alarm (SIGALRM)",
             Signal::TERMINATE => "was terminated (SIGTERM)",
             Signal::CPU_LIMIT => "reached its limit of processor time (SIGXCPU)",
             Signal(number) => return write!(formatter, "was ended by signal {number}"),
@@ -99,10 +124,14 @@ pub fn unblock(signals: &[Signal]) {
     c::sigprocmask(c::SIG_UNBLOCK, &set_of(signals), None);
 }
 
-/// Takes one of these blocked signals, waiting no longer than `timeout` for it.
-pub fn take(signals: &[Signal], timeout: Duration) -> Option<Signal> {
-    let number = c::sigtimedwait(&set_of(signals), None, &timeout.into());
-    (number > 0).then_some(Signal(number))
+/// Takes one of these blocked signals, waiting no longer than `timeout` for it. It also says whether the
+/// kernel sent it, as for a key at a terminal.
+pub fn take(signals: &[Signal], timeout: Duration) -> Option<(Signal, bool)> {
+    const SI_KERNEL: i32 = 0x80;
+    // `siginfo_t`, whose third `int` is the code.
+    let mut info = c::BitSet::default();
+    let number = c::sigtimedwait(&set_of(signals), Some(&mut info), &timeout.into());
+    (number > 0).then_some((Signal(number), info[1] as i32 == SI_KERNEL))
 }
 
 /// Has [`Signal::ALARM`] sent in a second.

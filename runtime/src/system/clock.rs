@@ -117,6 +117,27 @@ pub fn date_and_time(date: &mut [u8], time: &mut [u8], zone: &mut [u8], values: 
     store(values, now.map(i32::to_le_bytes));
 }
 
+fn share_parts(values: &mut [u8], fetch: impl FnOnce() -> LocalTime) {
+    let parts = share::bytes(|| {
+        let LocalTime { second, minute, hour, day, month, year, weekday, day_of_year, summer, .. } = fetch();
+        [second, minute, hour, day, month, year, weekday, day_of_year, summer].map(i32::to_le_bytes).concat()
+    });
+    values[..parts.len()].copy_from_slice(&parts);
+}
+
+pub fn ltime(seconds: i64, values: &mut [u8]) {
+    share_parts(values, || libc::local_time(seconds));
+}
+
+pub fn gmtime(seconds: i64, values: &mut [u8]) {
+    share_parts(values, || libc::universal_time(seconds));
+}
+
+/// A signal that the program handles cuts it short.
 pub fn sleep(seconds: i32) {
-    std::thread::sleep(Duration::from_secs(seconds.max(0) as u64));
+    if super::handlers::any() {
+        libc::sleep_until_signal(seconds.max(0) as u32);
+    } else {
+        std::thread::sleep(Duration::from_secs(seconds.max(0) as u64));
+    }
 }

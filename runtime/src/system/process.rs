@@ -1,16 +1,14 @@
-//! The command line, the environment, commands and files by name.
+//! The command line, the environment, and whose process this is.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
 
+use super::errno::share_status;
 use super::libc;
-use crate::io::calls::flush_all;
 use crate::io::share;
 use crate::text::{text_assign, trim};
 
-fn word(text: &[u8]) -> &OsStr {
+pub(super) fn word(text: &[u8]) -> &OsStr {
     OsStr::from_bytes(trim(text).split(|&byte| byte == 0).next().unwrap_or_default())
 }
 
@@ -28,11 +26,6 @@ fn share_text(target: &mut [u8], fetch: impl FnOnce() -> Option<OsString>) {
 
 fn share_length(fetch: impl FnOnce() -> Option<OsString>) -> i32 {
     share::number(|| fetch().map_or(-1, |text| text.len() as i64)) as i32
-}
-
-/// 0, or the system's number for the error.
-fn share_status(action: impl FnOnce() -> std::io::Result<()>) -> i32 {
-    share::number(|| action().map_or_else(|error| error.raw_os_error().unwrap_or(-1).into(), |()| 0)) as i32
 }
 
 pub fn iargc() -> i32 {
@@ -59,28 +52,23 @@ pub fn environment_length(name: &[u8]) -> i32 {
     share_length(|| std::env::var_os(word(name)))
 }
 
-/// Gives the command's wait status, or -1 if no shell could be started.
-pub fn system(command: &[u8]) -> i32 {
-    flush_all();
-    share::number(|| {
-        libc::flush_foreign_streams();
-        Command::new("/bin/sh")
-            .arg("-c")
-            .arg(word(command))
-            .status()
-            .map_or(-1, |status| status.into_raw().into())
-    }) as i32
-}
-
 pub fn getpid() -> i32 {
     share::number(|| std::process::id().into()) as i32
 }
 
-pub fn getlog(name: &mut [u8]) {
-    share_text(name, || std::env::var_os("LOGNAME").or_else(|| std::env::var_os("USER")));
+pub fn getuid() -> i32 {
+    share::number(|| libc::user_and_group()[0].into()) as i32
 }
 
-fn share_name(target: &mut [u8], fetch: impl FnOnce() -> std::io::Result<OsString>) -> i32 {
+pub fn getgid() -> i32 {
+    share::number(|| libc::user_and_group()[1].into()) as i32
+}
+
+pub fn getlog(name: &mut [u8]) {
+    share_text(name, libc::user_name);
+}
+
+pub(super) fn share_name(target: &mut [u8], fetch: impl FnOnce() -> std::io::Result<OsString>) -> i32 {
     let mut name = None;
     let status = share_status(|| fetch().map(|found| name = Some(found)));
     share_text(target, || name);
@@ -91,26 +79,4 @@ pub fn hostnm(name: &mut [u8]) -> i32 {
     share_name(name, || {
         std::fs::read_to_string("/proc/sys/kernel/hostname").map(|name| name.trim_end().into())
     })
-}
-
-pub fn getcwd(name: &mut [u8]) -> i32 {
-    share_name(name, || std::env::current_dir().map(Into::into))
-}
-
-pub fn chdir(name: &[u8]) -> i32 {
-    share_status(|| std::env::set_current_dir(word(name)))
-}
-
-pub fn unlink(name: &[u8]) -> i32 {
-    share_status(|| std::fs::remove_file(word(name)))
-}
-
-pub fn rename(from: &[u8], to: &[u8]) -> i32 {
-    share_status(|| std::fs::rename(word(from), word(to)))
-}
-
-/// The mode holds any of `r`, `w` and `x`.
-pub fn access(name: &[u8], mode: &[u8]) -> i32 {
-    let asks = |letter| mode.to_ascii_lowercase().contains(&letter);
-    share_status(|| libc::permits(word(name).as_ref(), asks(b'r'), asks(b'w'), asks(b'x')))
 }

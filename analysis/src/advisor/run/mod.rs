@@ -440,7 +440,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 continue;
             }
             let value = match (arg, place, element) {
-                (Arg::Procedure(passed), ..) => {
+                (Arg::Procedure(passed, _), ..) => {
                     inner
                         .bindings
                         .extend(procedure(frame, passed).map(|unit| (param, Binding::Procedure(unit))));

@@ -1,6 +1,6 @@
 //! Character operations, and the numeric intrinsics that the IR has no operator for.
 
-use super::{BOOL, DOUBLE, Effect, INT, LONG, RuntimeFn, TEXT};
+use super::{BOOL, DOUBLE, Effect, INT, LONG, REAL, RuntimeFn, TEXT};
 use crate::ir::Intent::{In, InOut, Out};
 use crate::ir::Param::{Address, Text, Value};
 
@@ -48,4 +48,9 @@ functions! {
     BESSEL_J: Pure fn bessel_j(order: Value(INT), x: Value(DOUBLE)) -> DOUBLE;
     /// `BESY0`, `BESY1`, `BESYN` and their other spellings.
     BESSEL_Y: Pure fn bessel_y(order: Value(INT), x: Value(DOUBLE)) -> DOUBLE;
+    ERFC_SCALED: Pure fn erfc_scaled(x: Value(DOUBLE)) -> DOUBLE;
+    /// This and the next two work in single precision throughout, which gives gfortran's last bit.
+    BESSEL_J4: Pure fn bessel_j4(order: Value(INT), x: Value(REAL)) -> REAL;
+    BESSEL_Y4: Pure fn bessel_y4(order: Value(INT), x: Value(REAL)) -> REAL;
+    ERFC_SCALED4: Pure fn erfc_scaled4(x: Value(REAL)) -> REAL;
 }

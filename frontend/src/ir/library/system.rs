@@ -1,7 +1,7 @@
 //! Stopping, and the routines that reach the world outside: clocks, arguments, commands, files.
 
 use super::{BOOL, DOUBLE, Effect, INT, LONG, REAL, RuntimeFn, TEXT};
-use crate::ir::Intent::{InOut, Out};
+use crate::ir::Intent::{In, InOut, Out};
 use crate::ir::Param::{Address, Text, Value};
 
 functions! {
@@ -28,6 +28,15 @@ functions! {
     FSEEK: Outside fn fseek(unit: Value(INT), offset: Value(LONG), whence: Value(INT)) -> INT;
     /// Starts a main program that has `-fconvert=big-endian` or `-fno-sign-zero`.
     IO_CONVENTIONS: Outside fn io_conventions(big_endian: Value(BOOL), unsigned_zero: Value(BOOL));
+    /// Starts one that has `-frecord-marker=8` or `-fmax-subrecord-length=`. A length of 0 is the usual one.
+    IO_RECORD_LAYOUT: Outside fn io_record_layout(marker_bytes: Value(INT), longest_subrecord: Value(INT));
+    FGETC: Outside fn fgetc(unit: Value(INT), character: Text(Out)) -> INT;
+    FPUTC: Outside fn fputc(unit: Value(INT), character: TEXT) -> INT;
+    FNUM: Outside fn fnum(unit: Value(INT)) -> INT;
+    ISATTY: Outside fn isatty(unit: Value(INT)) -> BOOL;
+    TTYNAM: Outside fn ttynam(unit: Value(INT), name: Text(Out));
+    /// As [`STAT`].
+    FSTAT: Outside fn fstat(unit: Value(INT), values: Address(InOut)) -> INT;
 
     CPU_TIME: Outside fn cpu_time() -> DOUBLE;
     /// The count of `SYSTEM_CLOCK` for integers of kind 4 or 8. The rate is 1000 or 1000000000,
@@ -50,6 +59,10 @@ functions! {
     CTIME: Outside fn ctime(seconds: Value(LONG), date: Text(Out));
     /// Takes a whole `INTEGER*4` array of eight or more. Temporaries stand for absent arguments.
     DATE_AND_TIME: Outside fn date_and_time(date: Text(Out), time: Text(Out), zone: Text(Out), values: Address(InOut));
+    /// Takes a whole `INTEGER*4` array of nine or more.
+    LTIME: Outside fn ltime(seconds: Value(LONG), values: Address(InOut));
+    /// As [`LTIME`].
+    GMTIME: Outside fn gmtime(seconds: Value(LONG), values: Address(InOut));
     SLEEP: Outside fn sleep(seconds: Value(INT));
 
     IARGC: Outside fn iargc() -> INT;
@@ -63,6 +76,10 @@ functions! {
     ENVIRONMENT_LENGTH: Outside fn environment_length(name: TEXT) -> INT;
     /// Gives the command's wait status.
     SYSTEM: Outside fn system(command: TEXT) -> INT;
+    /// Gives `CMDSTAT`. The `INTEGER*4` and the message are stored only where `EXITSTAT` and `CMDMSG` are.
+    EXECUTE_COMMAND_LINE: Outside fn execute_command_line(command: TEXT, wait: Value(BOOL), exit: Address(InOut), message: Text(InOut)) -> INT;
+    GETUID: Outside fn getuid() -> INT;
+    GETGID: Outside fn getgid() -> INT;
     GETPID: Outside fn getpid() -> INT;
     GETLOG: Outside fn getlog(name: Text(Out));
     HOSTNM: Outside fn hostnm(name: Text(Out)) -> INT;
@@ -71,6 +88,31 @@ functions! {
     UNLINK: Outside fn unlink(name: TEXT) -> INT;
     RENAME: Outside fn rename(from: TEXT, to: TEXT) -> INT;
     ACCESS: Outside fn access(name: TEXT, mode: TEXT) -> INT;
+    LINK: Outside fn link(from: TEXT, to: TEXT) -> INT;
+    SYMLNK: Outside fn symlnk(from: TEXT, to: TEXT) -> INT;
+    CHMOD: Outside fn chmod(name: TEXT, mode: TEXT) -> INT;
+    UMASK: Outside fn umask(mask: Value(INT)) -> INT;
+    /// Takes a whole `INTEGER*8` array of thirteen or more, which a failure leaves as it is.
+    STAT: Outside fn stat(name: TEXT, values: Address(InOut)) -> INT;
+    /// As [`STAT`].
+    LSTAT: Outside fn lstat(name: TEXT, values: Address(InOut)) -> INT;
+    IERRNO: Outside fn ierrno() -> INT;
+    GERROR: Outside fn gerror(message: Text(Out));
+    PERROR: Outside fn perror(prefix: TEXT);
+    KILL: Outside fn kill(process: Value(INT), signal: Value(INT)) -> INT;
+    /// Only sets the timer, and gives the seconds that it had left.
+    ALARM: Outside fn alarm(seconds: Value(INT)) -> INT;
+
+    /// Returns on PE 0 only, which is then the one PE. No array may be distributed. The next five do this first.
+    RUN_ALONE: Outside fn run_alone();
+    SIGNAL_PROCEDURE: Outside fn signal_procedure(number: Value(INT), handler: Address(In)) -> INT;
+    SIGNAL_ACTION: Outside fn signal_action(number: Value(INT), action: Value(INT)) -> INT;
+    /// The address of a scalar, an element or a procedure. Other code may go on to write there.
+    LOC: Watch fn loc(storage: Address(InOut)) -> LONG;
+    MALLOC: Outside fn malloc(bytes: Value(LONG)) -> LONG;
+    FREE: Outside fn free(address: Value(LONG));
+    /// Gives every PE the address that PE 0 has.
+    SHARED_LOC: Watch fn shared_loc(storage: Address(In)) -> LONG;
 
     /// The flag is 0 if there is none.
     RAND: Outside fn rand(flag: Value(INT)) -> REAL;
@@ -79,6 +121,11 @@ functions! {
     SRAND: Outside fn srand(seed: Value(INT));
     /// One value of `RANDOM_NUMBER`, which is exact in a real of that kind.
     RANDOM_NUMBER: Outside fn random_number(kind: Value(INT)) -> DOUBLE;
+    /// Takes a whole array of 32 bytes or more, of integers of that kind.
+    RANDOM_PUT: Outside fn random_put(seed: Address(In), kind: Value(INT));
+    /// As [`RANDOM_PUT`].
+    RANDOM_GET: Outside fn random_get(seed: Address(InOut), kind: Value(INT));
+    RANDOM_INIT: Outside fn random_init(repeatable: Value(BOOL));
 }
 
 /// The function for a library routine whose arguments are the function's, one for one: a value is
@@ -103,5 +150,6 @@ pub fn routine(name: &str) -> Option<(&'static RuntimeFn, Option<super::Type>)> 
 static SAME_NAME: &[&RuntimeFn] = &[
     &EXIT, &ABORT, &ETIME, &DTIME, &SECNDS, &IDATE, &ITIME, &FDATE, &CTIME, &SLEEP, &IARGC, &GETARG, &GETENV,
     &SYSTEM, &GETPID, &GETLOG, &HOSTNM, &GETCWD, &CHDIR, &UNLINK, &RENAME, &ACCESS, &RAND, &IRAND, &SRAND,
-    &FTELL, &FSEEK,
+    &FTELL, &FSEEK, &FGETC, &FPUTC, &FNUM, &ISATTY, &TTYNAM, &FSTAT, &LTIME, &GMTIME, &GETUID, &GETGID,
+    &LINK, &SYMLNK, &CHMOD, &UMASK, &STAT, &LSTAT, &IERRNO, &GERROR, &PERROR, &KILL, &MALLOC, &FREE,
 ];

@@ -17,8 +17,7 @@ pub const TABLE: &[Entry<Value>] = &[
     }),
     ("trim", "string", |this, args| {
         let text = this.text(args.at(0))?;
-        let length = this.keep("length", trimmed_length(text.clone()));
-        Ok(Value::Text(this.slice(text, Expr::int(Type::INT, 1), length)))
+        Ok(Value::Text(trimmed(this, text)))
     }),
     ("ichar iachar", "c kind?", |this, args| {
         let code = match this.text(args.at(0))? {
@@ -60,6 +59,11 @@ pub const TABLE: &[Entry<Value>] = &[
         Ok(Value::Text(result))
     }),
 ];
+
+pub fn trimmed(this: &mut Lowerer, text: Text) -> Text {
+    let length = this.keep("length", trimmed_length(text.clone()));
+    this.slice(text, Expr::int(Type::INT, 1), length)
+}
 
 fn trimmed_length(text: Text) -> Expr {
     match text {

@@ -23,9 +23,30 @@ pub const TABLE: &[Entry<Value>] = &[
         let kind = [1, 2, 4, 8].into_iter().find(|&kind| decimal_range(Type::Int(kind)) >= Some(range));
         this.integer_result(Expr::long(kind.map_or(-1, i64::from)), None)
     }),
-    ("selected_real_kind", "p? r?", |this, args| {
+    ("selected_char_kind", "name", |this, args| {
+        let Text::Literal(name) = this.constant(args.at(0))?.text(args.span)? else {
+            return Err(Failure(None));
+        };
+        let kind = match name.to_ascii_lowercase().trim_ascii_end() {
+            b"ascii" | b"default" => 1,
+            b"iso_10646" => 4,
+            _ => -1,
+        };
+        this.integer_result(Expr::long(kind), None)
+    }),
+    ("rank", "a", |this, args| {
+        let subject = args.at(0);
+        let (_, rank) = this.capture(|this| match subject.as_name().map(|name| this.symbol(name)) {
+            Some(id) => Ok(this.symbols[id].dims.map_or(0, <[_]>::len)),
+            None if this.is_section(subject) => this.elements(subject).map(|elements| elements.rank()),
+            None => this.value(subject).map(|_| 0),
+        });
+        this.integer_result(Expr::long(rank? as i64), None)
+    }),
+    ("selected_real_kind", "p? r? radix?", |this, args| {
         let mut wanted = |position| args.get(position).map_or(Ok(0), |least| this.constant_int(least));
         let kind = match (wanted(0)?, wanted(1)?) {
+            _ if !matches!(wanted(2)?, 0 | 2) => -5,
             (..=6, ..=37) => 4,
             (..=15, ..=307) => 8,
             _ => -1,

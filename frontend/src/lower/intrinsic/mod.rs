@@ -1,11 +1,13 @@
 //! The intrinsic procedures. Each module has a table of those on one subject.
 
+mod address;
 mod array;
 mod bits;
 mod character;
 mod inquiry;
 mod numeric;
 mod passed;
+mod random;
 mod representation;
 mod standard;
 mod system;
@@ -18,6 +20,8 @@ pub use standard::is_standard;
 /// Names with blanks between them, their dummy arguments, and what a reference becomes. A dummy
 /// that ends in `?` may be left out, and `...` stands for any number more.
 type Entry<T> = (&'static str, &'static str, for<'a> fn(&mut Lowerer<'a>, &Actuals<'a>) -> Lowered<T>);
+
+const OWN_ROUTINE: &str = "if the routine is your own, declare it `EXTERNAL`";
 
 fn index<T>(tables: &[&'static [Entry<T>]]) -> HashMap<&'static str, &'static Entry<T>> {
     let entries = tables.iter().copied().flatten();
@@ -32,12 +36,13 @@ static FUNCTIONS: LazyLock<HashMap<&str, &Entry<Value>>> = LazyLock::new(|| {
         inquiry::TABLE,
         array::TABLE,
         representation::TABLE,
+        address::TABLE,
         system::FUNCTIONS,
     ])
 });
 
 static SUBROUTINES: LazyLock<HashMap<&str, &Entry<()>>> =
-    LazyLock::new(|| index(&[bits::SUBROUTINES, system::SUBROUTINES]));
+    LazyLock::new(|| index(&[bits::SUBROUTINES, random::SUBROUTINES, system::SUBROUTINES]));
 
 pub fn is_function(name: &str) -> bool {
     FUNCTIONS.contains_key(name)
@@ -61,8 +66,13 @@ pub struct Actuals<'a> {
 
 impl<'a> Actuals<'a> {
     fn new(name: &'a ast::Name, dummies: &str, written: &'a [ast::Expr], span: Span) -> Lowered<Self> {
-        let form =
-            || format!("it is written `{}({})`", name.text, dummies.replace(' ', ", ").replace('?', ""));
+        let form = || {
+            format!(
+                "it is written `{}({})`; {OWN_ROUTINE}",
+                name.text,
+                dummies.replace(' ', ", ").replace('?', "")
+            )
+        };
         let names: Vec<&str> = dummies.split_whitespace().filter(|dummy| *dummy != "...").collect();
         let most =
             if dummies.ends_with("...") { crate::limits::EXPRESSION_DEPTH as usize } else { names.len() };
@@ -119,6 +129,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn intrinsic_subroutine(&mut self, name: &'a ast::Name, list: &'a [ast::Expr]) -> Lowered<()> {
         let (_, dummies, lower) = SUBROUTINES[name.text.as_str()];
         lower(self, &Actuals::new(name, dummies, list, name.span)?)
+    }
+
+    fn store_if_given(&mut self, variable: Option<&'a ast::Expr>, value: Expr) -> Lowered<()> {
+        variable.map_or(Ok(()), |variable| self.store(variable, value))
     }
 
     /// A type with the kind that an argument gives, if it is there.

@@ -9,8 +9,10 @@ pub const TABLE: &[Entry<Value>] = &[
     ("int ifix idint", "a kind?", |this, args| convert(this, args, this.default_int())),
     ("int2 short", "a", |this, args| convert(this, args, Type::Int(2))),
     ("int8", "a", |this, args| convert(this, args, Type::LONG)),
-    ("float sngl", "a", |this, args| convert(this, args, Type::Real(this.real_kind()))),
-    ("dble dfloat dreal", "a", |this, args| convert(this, args, Type::Real(8))),
+    ("sngl", "a", |this, args| convert(this, args, Type::Real(this.real_kind()))),
+    ("dble dreal", "a", |this, args| convert(this, args, Type::Real(8))),
+    ("float", "a", |this, args| float(this, args, this.real_kind())),
+    ("dfloat", "a", |this, args| float(this, args, 8)),
     ("real realpart", "a kind?", real),
     ("cmplx", "x y? kind?", |this, args| complex(this, args, this.real_kind())),
     ("dcmplx", "x y?", |this, args| complex(this, args, 8)),
@@ -84,9 +86,13 @@ pub const TABLE: &[Entry<Value>] = &[
     ("acosd dacosd", "x", |this, args| in_degrees(of_real(this, args, Acos)?, args)),
     ("atand datand", "x", |this, args| in_degrees(of_real(this, args, Atan)?, args)),
     ("atan2d datan2d", "y x", |this, args| in_degrees(atan2(this, args)?, args)),
-    ("cotan dcotan", "x", |this, args| {
-        let tangent = of_real(this, args, Tan)?.number(None, args.span)?;
-        Ok(Value::Number(fold::binary(Div, fold::real(tangent.ty, 1.0), tangent)))
+    ("cotan dcotan ccotan zcotan", "x", cotangent),
+    ("cotand dcotand", "x", |this, args| {
+        let angle = this.number_of(args.at(0), is_real, "a real")?;
+        let ty = angle.ty;
+        let wide = if is_constant(&angle) { Type::Real(8) } else { ty };
+        let turned = fold::binary(Add, fold::convert(angle, wide), fold::real(wide, 90.0));
+        Ok(Value::Number(fold::negate(pure_call(&library::TAND, [by_value(turned, Type::Real(8))]).to(ty))))
     }),
     ("sinh dsinh", "x", |this, args| analytic(this, args, Sinh)),
     ("cosh dcosh", "x", |this, args| analytic(this, args, Cosh)),
@@ -96,25 +102,37 @@ pub const TABLE: &[Entry<Value>] = &[
     ("atanh datanh", "x", |this, args| analytic(this, args, Atanh)),
     ("erf derf", "x", |this, args| of_real(this, args, Erf)),
     ("erfc derfc", "x", |this, args| of_real(this, args, Erfc)),
+    ("erfc_scaled", "x", |this, args| {
+        let x = this.number_of(args.at(0), is_real, "a real")?;
+        Ok(special([&library::ERFC_SCALED4, &library::ERFC_SCALED], None, x))
+    }),
     ("gamma dgamma", "x", |this, args| of_real(this, args, Gamma)),
     ("log_gamma lgamma algama dlgama", "x", |this, args| of_real(this, args, LogGamma)),
     ("hypot", "x y", |this, args| {
         let parts = this.pair(args, is_real, "a real")?;
         Ok(part(Abs, from_parts(kind(parts[0].ty), parts).number(None, args.span)?))
     }),
-    ("besj0 dbesj0 bessel_j0", "x", |this, args| bessel(this, args, &library::BESSEL_J, Some(0))),
-    ("besj1 dbesj1 bessel_j1", "x", |this, args| bessel(this, args, &library::BESSEL_J, Some(1))),
-    ("besjn dbesjn bessel_jn", "n x", |this, args| bessel(this, args, &library::BESSEL_J, None)),
-    ("besy0 dbesy0 bessel_y0", "x", |this, args| bessel(this, args, &library::BESSEL_Y, Some(0))),
-    ("besy1 dbesy1 bessel_y1", "x", |this, args| bessel(this, args, &library::BESSEL_Y, Some(1))),
-    ("besyn dbesyn bessel_yn", "n x", |this, args| bessel(this, args, &library::BESSEL_Y, None)),
+    ("besj0 dbesj0 bessel_j0", "x", |this, args| bessel(this, args, BESSEL_J, Some(0))),
+    ("besj1 dbesj1 bessel_j1", "x", |this, args| bessel(this, args, BESSEL_J, Some(1))),
+    ("besjn dbesjn bessel_jn", "n x", |this, args| bessel(this, args, BESSEL_J, None)),
+    ("besy0 dbesy0 bessel_y0", "x", |this, args| bessel(this, args, BESSEL_Y, Some(0))),
+    ("besy1 dbesy1 bessel_y1", "x", |this, args| bessel(this, args, BESSEL_Y, Some(1))),
+    ("besyn dbesyn bessel_yn", "n x", |this, args| bessel(this, args, BESSEL_Y, None)),
     ("isnan", "x", |this, args| {
         let value = this.number_of(args.at(0), is_real, "a real")?;
         let value = this.reusable(value);
         this.logical_result(fold::binary(Ne, value.clone(), value))
     }),
+    ("is_iostat_end is_iostat_eor", "i", |this, args| {
+        let status = this.integer(args.at(0))?;
+        let wanted = Expr::int(status.ty, if args.name == "is_iostat_end" { -1 } else { -2 });
+        this.logical_result(fold::binary(BinaryOp::Eq, status, wanted))
+    }),
     ("merge", "tsource fsource mask", merge),
 ];
+
+const BESSEL_J: [&RuntimeFn; 2] = [&library::BESSEL_J4, &library::BESSEL_J];
+const BESSEL_Y: [&RuntimeFn; 2] = [&library::BESSEL_Y4, &library::BESSEL_Y];
 
 const ORDERED: &str = "an integer or a real";
 
@@ -122,9 +140,22 @@ fn is_ordered(ty: Type) -> bool {
     ty.is_int() || is_real(ty)
 }
 
+fn is_constant(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::Const(_))
+}
+
 fn convert<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, usual: Type) -> Lowered<Value> {
     let ty = this.kinded(usual, args.get(1))?;
     this.value(args.at(0))?.coerce(ty, args.at(0).span).map(Value::Number)
+}
+
+/// Unlike `REAL`, it takes a binary constant for an integer.
+fn float<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, kind: u8) -> Lowered<Value> {
+    let value = match this.value(args.at(0))? {
+        bits @ Value::Bits(_) => Value::Number(bits.coerce(this.default_int(), args.span)?),
+        value => value,
+    };
+    value.coerce(Type::Real(kind), args.at(0).span).map(Value::Number)
 }
 
 /// The real part of a complex keeps its kind.
@@ -137,7 +168,13 @@ fn real<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
 fn complex<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, usual: u8) -> Lowered<Value> {
     let ty = this.kinded(Type::Complex(usual), args.get(2))?;
     match args.get(1) {
-        Some(y) => Ok(from_parts(kind(ty), [this.ordered(args.at(0))?, this.ordered(y)?])),
+        Some(y) => {
+            let mut part = |written: &'a ast::Expr| match written.kind {
+                ast::ExprKind::Bits(..) => this.value(written)?.coerce(Type::Real(kind(ty)), written.span),
+                _ => this.ordered(written),
+            };
+            Ok(from_parts(kind(ty), [part(args.at(0))?, part(y)?]))
+        }
         None => this.value(args.at(0))?.coerce(ty, args.at(0).span).map(Value::Number),
     }
 }
@@ -201,7 +238,7 @@ fn analytic<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>, function: Intrinsic)
     let value = this.number_of(args.at(0), |ty| is_real(ty) || is_complex(ty), "a real or a complex")?;
     // gfortran rounds a constant's function correctly, which the C library's single complex ones do not.
     let ty = value.ty;
-    let is_widened = is_complex(ty) && matches!(value.kind, ExprKind::Const(_));
+    let is_widened = is_complex(ty) && is_constant(&value);
     let value = if is_widened { fold::convert(value, Type::Complex(8)) } else { value };
     Ok(Value::Number(fold::convert(fold::apply(function, [value]), ty)))
 }
@@ -233,13 +270,37 @@ fn in_degrees(radians: Value, args: &Actuals) -> Lowered<Value> {
 fn bessel<'a>(
     this: &mut Lowerer<'a>,
     args: &Actuals<'a>,
-    function: &'static RuntimeFn,
+    functions: [&'static RuntimeFn; 2],
     order: Option<i64>,
 ) -> Lowered<Value> {
     let order = order.map_or_else(|| this.integer(args.at(0)), |order| Ok(Expr::long(order)))?;
     let x = this.number_of(args.at(args.list.len() - 1), is_real, "a real")?;
+    Ok(special(functions, Some(by_value(order, Type::INT)), x))
+}
+
+/// Calls the single or the double form of a function. gfortran rounds a constant's function correctly, which
+/// the double form does for a single constant.
+fn special([single, double]: [&'static RuntimeFn; 2], order: Option<Arg>, x: Expr) -> Value {
     let ty = x.ty;
-    Ok(Value::Number(pure_call(function, [by_value(order, Type::INT), by_value(x, Type::Real(8))]).to(ty)))
+    let (function, taken) =
+        if kind(ty) == 4 && !is_constant(&x) { (single, ty) } else { (double, Type::Real(8)) };
+    Value::Number(
+        pure_call(function, order.into_iter().chain([by_value(x, taken)]).collect::<Vec<_>>()).to(ty),
+    )
+}
+
+/// As gfortran works it out: of a real variable, as the tangent a right angle further on.
+fn cotangent<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
+    let x = this.number_of(args.at(0), |ty| is_real(ty) || is_complex(ty), "a real or a complex")?;
+    let (ty, x) = (x.ty, this.reusable(x));
+    Ok(Value::Number(if is_complex(ty) {
+        fold::binary(Div, fold::apply(Cos, [x.clone()]), fold::apply(Sin, [x]))
+    } else if is_constant(&x) {
+        let tangent = fold::apply(Tan, [fold::convert(x, Type::Real(8))]);
+        fold::convert(fold::binary(Div, fold::real(tangent.ty, 1.0), tangent), ty)
+    } else {
+        fold::negate(fold::apply(Tan, [fold::binary(Add, x, fold::real(ty, std::f64::consts::FRAC_PI_2))]))
+    }))
 }
 
 fn merge<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {

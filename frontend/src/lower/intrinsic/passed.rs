@@ -6,13 +6,14 @@ use ast::BaseType::{self, *};
 /// The specific names, with the type and number of their arguments and the type of their result.
 const SPECIFIC: &[(&str, BaseType, usize, BaseType)] = &[
     ("abs aint anint sqrt exp alog alog10 sin cos tan asin acos atan sinh cosh tanh", Real, 1, Real),
-    ("asinh acosh atanh erf erfc gamma", Real, 1, Real),
+    ("asinh acosh atanh erf erfc gamma sind cosd tand asind acosd atand cotan cotand", Real, 1, Real),
     (
         "dabs dint dnint dsqrt dexp dlog dlog10 dsin dcos dtan dasin dacos datan",
         DoublePrecision,
         1,
         DoublePrecision,
     ),
+    ("dsind dcosd dtand dasind dacosd datand dcotan dcotand", DoublePrecision, 1, DoublePrecision),
     ("dsinh dcosh dtanh dasinh dacosh datanh derf derfc dgamma", DoublePrecision, 1, DoublePrecision),
     ("amod sign dim atan2", Real, 2, Real),
     ("dmod dsign ddim datan2", DoublePrecision, 2, DoublePrecision),

@@ -46,6 +46,16 @@ pub const TABLE: &[Entry<Value>] = &[
         });
         size.map(Value::Number)
     }),
+    ("storage_size", "a kind?", |this, args| {
+        let (_, element) = this.capture(|this| match this.reference(args.at(0))? {
+            Some(expr::Reference::Number(place)) => {
+                Ok(Expr::long(this.unit.vars[place.var].ty.bytes() as i64))
+            }
+            Some(expr::Reference::Text(text)) => Ok(this.text_length(&text)),
+            None => this.value(args.at(0)).map(|value| size_of(this, &value)),
+        });
+        this.integer_result(fold::binary(Mul, element?, Expr::long(8)), args.get(1))
+    }),
     ("transfer", "source mold", transfer),
 ];
 

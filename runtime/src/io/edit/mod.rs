@@ -19,3 +19,10 @@ pub struct Modes {
     pub decimal_comma: bool,
     pub rounding: Rounding,
 }
+
+impl Modes {
+    /// Those that a statement starts with.
+    pub fn initial() -> Modes {
+        Modes { plus: super::environment::get().optional_plus, ..Modes::default() }
+    }
+}

@@ -82,7 +82,7 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
 }
 
 fn has_minus(value: f64, shown: &Decimal) -> bool {
-    value.is_sign_negative() && !(shown.is_zero() && crate::io::conventions::UNSIGNED_ZERO.get())
+    value.is_sign_negative() && !(shown.is_zero() && crate::io::conventions::unsigned_zero())
 }
 
 pub fn write_real(

@@ -1,18 +1,15 @@
 //! List-directed and namelist output.
 
 use crate::io::edit::{self, Modes, Shape};
+use crate::io::environment;
 use crate::io::error::Result;
 use crate::io::item::{self, Class};
 use crate::io::records::{Medium, Records};
 use crate::io::specifiers::Delim;
 
-const MODES: Modes = Modes {
-    scale: 1,
-    plus: false,
-    blank_is_zero: false,
-    decimal_comma: false,
-    rounding: edit::Rounding::HalfEven,
-};
+fn modes() -> Modes {
+    Modes { scale: 1, rounding: edit::Rounding::HalfEven, ..Modes::initial() }
+}
 
 fn integer_width(bytes: usize) -> usize {
     match bytes {
@@ -29,7 +26,7 @@ fn complex_width(bytes: usize) -> usize {
 
 fn write_real(records: &mut Records, value: &[u8]) -> Result<()> {
     let shape = edit::natural_shape(value.len());
-    edit::write_general(records, value, shape, shape.digits - 1, MODES)
+    edit::write_general(records, value, shape, shape.digits - 1, modes())
 }
 
 /// A real with no blanks around it, as it stands in a complex value. It has one more digit after the point.
@@ -40,7 +37,7 @@ fn tight_real(value: &[u8]) -> Result<Vec<u8>> {
         count: 1,
         ..Default::default()
     }));
-    edit::write_general(&mut scratch, value, shape, shape.digits, MODES)?;
+    edit::write_general(&mut scratch, value, shape, shape.digits, modes())?;
     Ok(scratch.text)
 }
 
@@ -67,22 +64,28 @@ pub struct Writer {
     delim: Delim,
     /// Strings with no quotes are not set apart from one another.
     after_bare_text: bool,
+    /// What goes before the next item.
+    separator: &'static [u8],
 }
 
 impl Writer {
     pub fn new(delim: Option<Delim>) -> Writer {
-        Writer { delim: delim.unwrap_or_default(), after_bare_text: false }
+        Writer { delim: delim.unwrap_or_default(), after_bare_text: false, separator: b" " }
     }
 
     pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
         let bare_text = class == Class::Character && self.delim == Delim::None;
         if !(std::mem::replace(&mut self.after_bare_text, bare_text) && bare_text) {
-            records.put(b" ")?;
+            records.put(std::mem::replace(&mut self.separator, &environment::get().list_separator))?;
         }
         match class {
-            Class::Integer => {
-                edit::write_integer(records, item::integer(value), integer_width(value.len()), 1, false)
-            }
+            Class::Integer => edit::write_integer(
+                records,
+                item::integer(value),
+                integer_width(value.len()),
+                1,
+                modes().plus,
+            ),
             Class::Real => write_real(records, value),
             Class::Complex => records.put_right(&complex(value)?, complex_width(value.len())),
             Class::Logical => records.put(logical(value)),
@@ -90,6 +93,8 @@ impl Writer {
         }
     }
 }
+
+const PLACES_ON_A_LINE: usize = 6;
 
 pub struct NamelistWriter {
     delim: Delim,
@@ -103,8 +108,9 @@ impl NamelistWriter {
 
     /// An internal file of one record takes the whole group.
     fn new_line(records: &mut Records) -> Result<()> {
-        if !matches!(&records.medium, Medium::Internal(file) if file.count == 1) {
-            records.write()?;
+        match &records.medium {
+            Medium::Internal(file) if file.count == 1 => records.put(b" ")?,
+            _ => records.write()?,
         }
         records.put(b" ")
     }
@@ -121,13 +127,9 @@ impl NamelistWriter {
         NamelistWriter::new_line(records)?;
         records.put(&[&name.to_ascii_uppercase()[..], b"="].concat())?;
         let mut elements = data.chunks(size.max(1)).peekable();
-        let mut on_line = 0;
+        // The name takes one of a line's places, and a complex value two.
+        let mut places_taken = 1;
         while let Some(value) = elements.next() {
-            if on_line == 5 {
-                NamelistWriter::new_line(records)?;
-                on_line = 0;
-            }
-            on_line += 1;
             let repeats = 1 + std::iter::from_fn(|| elements.next_if_eq(&value)).count();
             if repeats > 1 {
                 records.put(format!(" {repeats}*").as_bytes())?;
@@ -137,7 +139,9 @@ impl NamelistWriter {
             };
             match class {
                 Class::Integer => {
-                    left_justify(item::integer(value).to_string().as_bytes(), integer_width(size))
+                    let value = item::integer(value);
+                    let digits = if modes().plus { format!("{value:+}") } else { value.to_string() };
+                    left_justify(digits.as_bytes(), integer_width(size))
                 }
                 Class::Real if repeats > 1 => {
                     let start = records.at;
@@ -151,7 +155,18 @@ impl NamelistWriter {
                 Class::Logical => records.put(logical(value)),
                 Class::Character => write_text(records, value, self.delim),
             }?;
-            records.put(b",")?;
+            let is_bare = self.delim == Delim::None;
+            if class != Class::Character || !is_bare {
+                records.put(b",")?;
+            }
+            places_taken += if class == Class::Complex { 2 } else { 1 };
+            if places_taken >= PLACES_ON_A_LINE {
+                places_taken = 0;
+                if is_bare {
+                    records.put(b",")?;
+                }
+                NamelistWriter::new_line(records)?;
+            }
         }
         Ok(())
     }

@@ -13,6 +13,8 @@ pub struct Status {
     pub activity: Apart<Activity>,
     /// Set when the PE reaches the program's end.
     pub finished: AtomicBool,
+    /// Set when the others have left the rest of the program to this PE.
+    pub alone: AtomicBool,
     /// Set once `alarm` is complete.
     pub is_alarmed: AtomicBool,
     pub alarm: [AtomicI64; 4],

@@ -1,6 +1,9 @@
 //! The numeric intrinsics that are calls rather than operators.
 
-pub use crate::system::libc::{bessel_j, bessel_y, exponent, scale};
+mod erfc_scaled;
+
+pub use crate::system::libc::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
+pub use erfc_scaled::*;
 
 /// The low `bits` bits set.
 fn mask(bits: i32) -> u64 {
