@@ -423,7 +423,7 @@ fn flags_that_change_meaning_in_gfortran_are_done_or_refused() {
     ]);
     for flag in
         "-m32 -mx32 -mfpmath=387 -mno-sse2 -mabi=ms -fdec -fdec-math -fdec-format-defaults -frounding-math \
-                 -fno-cx-fortran-rules -fcheck=bits -frecord-marker=8 -fcase-preserve -std=c99 -Wp,-P"
+                 -fno-cx-fortran-rules -fcheck=bits -frecord-marker=2 -fcase-preserve -std=c99 -Wp,-P"
             .split(' ')
     {
         project.fails(&format!("oxyc {flag} a.f"), 2, &format!("{flag} is not supported"));

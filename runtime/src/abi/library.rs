@@ -202,6 +202,9 @@ wrappers! {
     oxy_sind(degrees: f64) -> f64 = sind(degrees);
     oxy_cosd(degrees: f64) -> f64 = cosd(degrees);
     oxy_tand(degrees: f64) -> f64 = tand(degrees);
+    oxy_sind4(degrees: f32) -> f32 = sind4(degrees);
+    oxy_cosd4(degrees: f32) -> f32 = cosd4(degrees);
+    oxy_tand4(degrees: f32) -> f32 = tand4(degrees);
     oxy_bessel_j(order: i32, x: f64) -> f64 = bessel_j(order, x);
     oxy_bessel_j4(order: i32, x: f32) -> f32 = bessel_j4(order, x);
     oxy_bessel_y4(order: i32, x: f32) -> f32 = bessel_y4(order, x);

@@ -1,8 +1,10 @@
 //! The numeric intrinsics that are calls rather than operators.
 
+mod degrees;
 mod erfc_scaled;
 
 pub use crate::system::libc::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
+pub use degrees::*;
 pub use erfc_scaled::*;
 
 /// The low `bits` bits set.
@@ -37,34 +39,4 @@ pub fn nearest(x: f64, direction: f64, kind: i32) -> f64 {
         (_, true) => x.next_down(),
         (_, false) => x.next_up(),
     }
-}
-
-/// The sine of an angle, after so many more right angles. Whole right angles come off exactly.
-fn sine_of_degrees(degrees: f64, quarters: i32) -> f64 {
-    /// What a double leaves of pi / 180.
-    const RESIDUE: f64 = 2.9486522708701687e-19;
-    let turn = degrees % 360.0;
-    let whole = (turn / 90.0).round();
-    let rest = turn - 90.0 * whole;
-    let radians = rest.mul_add(1f64.to_radians(), rest * RESIDUE);
-    let quadrant = (whole as i32 + quarters).rem_euclid(4);
-    let size = match quadrant % 2 {
-        0 if rest.abs() == 30.0 => 0.5_f64.copysign(rest),
-        0 => radians.sin(),
-        _ => radians.cos(),
-    };
-    if quadrant < 2 { size } else { -size }
-}
-
-pub fn sind(degrees: f64) -> f64 {
-    sine_of_degrees(degrees, 0)
-}
-
-pub fn cosd(degrees: f64) -> f64 {
-    sine_of_degrees(degrees, 1) + 0.0
-}
-
-pub fn tand(degrees: f64) -> f64 {
-    let tangent = sind(degrees) / cosd(degrees);
-    if (degrees % 90.0).abs() == 45.0 { tangent.signum() } else { tangent }
 }

@@ -49,8 +49,11 @@ functions! {
     /// `BESY0`, `BESY1`, `BESYN` and their other spellings.
     BESSEL_Y: Pure fn bessel_y(order: Value(INT), x: Value(DOUBLE)) -> DOUBLE;
     ERFC_SCALED: Pure fn erfc_scaled(x: Value(DOUBLE)) -> DOUBLE;
-    /// This and the next two work in single precision throughout, which gives gfortran's last bit.
+    /// This and the rest work in single precision throughout, which gives gfortran's last bit.
     BESSEL_J4: Pure fn bessel_j4(order: Value(INT), x: Value(REAL)) -> REAL;
     BESSEL_Y4: Pure fn bessel_y4(order: Value(INT), x: Value(REAL)) -> REAL;
+    SIND4: Pure fn sind4(degrees: Value(REAL)) -> REAL;
+    COSD4: Pure fn cosd4(degrees: Value(REAL)) -> REAL;
+    TAND4: Pure fn tand4(degrees: Value(REAL)) -> REAL;
     ERFC_SCALED4: Pure fn erfc_scaled4(x: Value(REAL)) -> REAL;
 }

@@ -21,7 +21,7 @@ pub const TABLE: &[Entry<Value>] = &[
     ("selected_int_kind", "r", |this, args| {
         let range = this.constant_int(args.at(0))?;
         let kind = [1, 2, 4, 8].into_iter().find(|&kind| decimal_range(Type::Int(kind)) >= Some(range));
-        this.integer_result(Expr::long(kind.map_or(-1, i64::from)), None)
+        this.integer_result(Expr::long(kind.map_or(if range <= 38 { 16 } else { -1 }, i64::from)), None)
     }),
     ("selected_char_kind", "name", |this, args| {
         let Text::Literal(name) = this.constant(args.at(0))?.text(args.span)? else {
@@ -49,7 +49,12 @@ pub const TABLE: &[Entry<Value>] = &[
             _ if !matches!(wanted(2)?, 0 | 2) => -5,
             (..=6, ..=37) => 4,
             (..=15, ..=307) => 8,
-            _ => -1,
+            // A declaration with one of gfortran's wider kinds is an error, which a narrower answer would hide.
+            (..=18, ..=4931) => 10,
+            (..=33, ..=4931) => 16,
+            (34.., ..=4931) => -1,
+            (..=33, _) => -2,
+            _ => -3,
         };
         this.integer_result(Expr::long(kind), None)
     }),

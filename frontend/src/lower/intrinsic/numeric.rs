@@ -79,9 +79,9 @@ pub const TABLE: &[Entry<Value>] = &[
         if args.get(1).is_some() { atan2(this, args) } else { analytic(this, args, Atan) }
     }),
     ("atan2 datan2", "y x", atan2),
-    ("sind dsind", "x", |this, args| of_degrees(this, args, &library::SIND)),
-    ("cosd dcosd", "x", |this, args| of_degrees(this, args, &library::COSD)),
-    ("tand dtand", "x", |this, args| of_degrees(this, args, &library::TAND)),
+    ("sind dsind", "x", |this, args| of_degrees(this, args, [&library::SIND4, &library::SIND])),
+    ("cosd dcosd", "x", |this, args| of_degrees(this, args, [&library::COSD4, &library::COSD])),
+    ("tand dtand", "x", |this, args| of_degrees(this, args, [&library::TAND4, &library::TAND])),
     ("asind dasind", "x", |this, args| in_degrees(of_real(this, args, Asin)?, args)),
     ("acosd dacosd", "x", |this, args| in_degrees(of_real(this, args, Acos)?, args)),
     ("atand datand", "x", |this, args| in_degrees(of_real(this, args, Atan)?, args)),
@@ -89,10 +89,9 @@ pub const TABLE: &[Entry<Value>] = &[
     ("cotan dcotan ccotan zcotan", "x", cotangent),
     ("cotand dcotand", "x", |this, args| {
         let angle = this.number_of(args.at(0), is_real, "a real")?;
-        let ty = angle.ty;
-        let wide = if is_constant(&angle) { Type::Real(8) } else { ty };
-        let turned = fold::binary(Add, fold::convert(angle, wide), fold::real(wide, 90.0));
-        Ok(Value::Number(fold::negate(pure_call(&library::TAND, [by_value(turned, Type::Real(8))]).to(ty))))
+        let right_angle = fold::real(angle.ty, 90.0);
+        let tangent = special([&library::TAND4, &library::TAND], None, fold::binary(Add, angle, right_angle));
+        tangent.number(None, args.span).map(fold::negate).map(Value::Number)
     }),
     ("sinh dsinh", "x", |this, args| analytic(this, args, Sinh)),
     ("cosh dcosh", "x", |this, args| analytic(this, args, Cosh)),
@@ -207,7 +206,9 @@ fn modulo<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
     let rest = this.reusable(fold::apply(Mod, [a, p.clone()]));
     let test = |op, value: &Expr| fold::binary(op, value.clone(), fold::zero(value.ty));
     let wrong_side = fold::binary(And, test(Ne, &rest), fold::binary(Xor, test(Lt, &rest), test(Lt, &p)));
-    Ok(Value::Number(fold::select(wrong_side, fold::binary(Add, rest.clone(), p), rest)))
+    let result = fold::select(wrong_side, fold::binary(Add, rest.clone(), p.clone()), rest);
+    // A zero too has the sign of `p`.
+    Ok(Value::Number(if is_real(p.ty) { fold::apply(Sign, [result, p]) } else { result }))
 }
 
 fn extreme<'a>(
@@ -254,17 +255,20 @@ fn atan2<'a>(this: &mut Lowerer<'a>, args: &Actuals<'a>) -> Lowered<Value> {
 fn of_degrees<'a>(
     this: &mut Lowerer<'a>,
     args: &Actuals<'a>,
-    function: &'static RuntimeFn,
+    functions: [&'static RuntimeFn; 2],
 ) -> Lowered<Value> {
-    let angle = this.number_of(args.at(0), is_real, "a real")?;
-    let ty = angle.ty;
-    Ok(Value::Number(pure_call(function, [by_value(angle, Type::Real(8))]).to(ty)))
+    Ok(special(functions, None, this.number_of(args.at(0), is_real, "a real")?))
 }
 
 fn in_degrees(radians: Value, args: &Actuals) -> Lowered<Value> {
     let radians = radians.number(None, args.span)?;
-    let factor = fold::real(radians.ty, 1f64.to_degrees());
-    Ok(Value::Number(fold::binary(Mul, radians, factor)))
+    let [half_turn, pi] = [180.0, std::f64::consts::PI].map(|value| fold::real(radians.ty, value));
+    // gfortran rounds in one order for a constant, and in another at run time.
+    Ok(Value::Number(if is_constant(&radians) {
+        fold::binary(Div, fold::binary(Mul, radians, half_turn), pi)
+    } else {
+        fold::binary(Mul, radians, fold::binary(Div, half_turn, pi))
+    }))
 }
 
 fn bessel<'a>(

@@ -24,7 +24,8 @@ pub const TABLE: &[Entry<Value>] = &[
             fold::real(x.ty, if kind(x.ty) == 4 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
         let step = scale(fold::real(x.ty, 1.0), fold::binary(Sub, exponent(&x), digits(&x)));
         let step = fold::apply(Intrinsic::Max, [step, tiny.clone()]);
-        Ok(Value::Number(fold::select(fold::binary(Eq, x.clone(), fold::zero(x.ty)), tiny, step)))
+        let spacing = fold::select(fold::binary(Eq, x.clone(), fold::zero(x.ty)), tiny, step);
+        Ok(Value::Number(if_finite(x, spacing)))
     }),
     ("nearest", "x s", |this, args| {
         let (x, direction) = (operand(this, args)?, this.number_of(args.at(1), is_real, "a real")?);
@@ -83,7 +84,13 @@ fn scale(x: Expr, power: Expr) -> Expr {
 
 fn with_exponent(x: Expr, wanted: Expr) -> Expr {
     let power = fold::binary(Sub, fold::convert(wanted, Type::INT), exponent(&x));
-    scale(x, power)
+    if_finite(x.clone(), scale(x, power))
+}
+
+/// A value that means something for a finite `x` only, and is a NaN otherwise.
+fn if_finite(x: Expr, value: Expr) -> Expr {
+    let (largest, nan) = (inquiry::huge(x.ty).expect("it is a real"), fold::real(x.ty, f64::NAN));
+    fold::select(fold::binary(BinaryOp::Le, fold::apply(Intrinsic::Abs, [x]), largest), value, nan)
 }
 
 fn size_of(this: &Lowerer, value: &Value) -> Expr {
