@@ -1,6 +1,6 @@
 //! Who calls whom, through procedure arguments and foreign code too.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use oxyc_frontend::ir::{Arg, Call, Callee, Id, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
 use petgraph::graphmap::DiGraphMap;
@@ -27,6 +27,20 @@ impl Surroundings {
 pub struct Targets {
     pub units: BTreeSet<UnitId>,
     pub foreign: bool,
+    /// The foreign routines. The empty name stands for one that foreign code has passed to us.
+    pub externals: BTreeSet<String>,
+}
+
+impl Targets {
+    fn external(name: &str) -> Targets {
+        Targets { units: BTreeSet::new(), foreign: true, externals: [name.to_owned()].into() }
+    }
+
+    fn join(&mut self, other: &Targets) {
+        self.units.extend(&other.units);
+        self.foreign |= other.foreign;
+        self.externals.extend(other.externals.iter().cloned());
+    }
 }
 
 #[derive(Debug)]
@@ -35,6 +49,8 @@ pub struct CallGraph {
     pub groups: Vec<Vec<UnitId>>,
     /// The units that foreign code may call.
     pub callbacks: BTreeSet<UnitId>,
+    /// The procedures that are passed to each foreign routine.
+    pub handed: BTreeMap<String, Targets>,
     /// See [`Surroundings::partial`].
     pub partial: bool,
     graph: DiGraphMap<UnitId, ()>,
@@ -58,6 +74,7 @@ impl CallGraph {
         let mut this = CallGraph {
             groups: Vec::new(),
             callbacks: program.units.entries().filter(|(_, unit)| known(unit)).map(|(id, _)| id).collect(),
+            handed: BTreeMap::new(),
             partial: surroundings.partial,
             graph: DiGraphMap::new(),
             passed: HashMap::new(),
@@ -89,7 +106,7 @@ impl CallGraph {
             if self.callbacks.contains(&id) {
                 for &param in &program.units[id].params {
                     if program.units[id].vars[param].storage == oxyc_frontend::ir::Storage::Procedure {
-                        self.passed.entry((id, param)).or_default().foreign = true;
+                        self.passed.entry((id, param)).or_default().join(&Targets::external(""));
                     }
                 }
             }
@@ -97,14 +114,13 @@ impl CallGraph {
                 for (position, arg) in call.args.iter().enumerate() {
                     let Arg::Procedure(procedure, _) = arg else { continue };
                     let (given, callees) = (self.targets(id, procedure), self.targets(id, &call.callee));
-                    if callees.foreign {
+                    for routine in callees.externals {
                         self.callbacks.extend(&given.units);
+                        self.handed.entry(routine).or_default().join(&given);
                     }
                     for callee in callees.units {
                         if let Some(&param) = program.units[callee].params.get(position) {
-                            let known = self.passed.entry((callee, param)).or_default();
-                            known.units.extend(&given.units);
-                            known.foreign |= given.foreign;
+                            self.passed.entry((callee, param)).or_default().join(&given);
                         }
                     }
                 }
@@ -115,11 +131,22 @@ impl CallGraph {
 
     pub fn targets(&self, caller: UnitId, callee: &Callee) -> Targets {
         match callee {
-            Callee::Unit(unit) => Targets { units: [*unit].into(), foreign: false },
-            Callee::External(_) => Targets { units: BTreeSet::new(), foreign: true },
+            Callee::Unit(unit) => Targets { units: [*unit].into(), ..Targets::default() },
+            Callee::External(name) => Targets::external(name),
             Callee::Dummy(var) => self.passed.get(&(caller, *var)).cloned().unwrap_or_default(),
             Callee::Runtime(_) => Targets::default(),
         }
+    }
+
+    /// Whether the call may run foreign code that is not pure, also by passing it to a pure routine.
+    pub fn runs_once(&self, program: &Program, caller: UnitId, call: &Call) -> bool {
+        let is_impure = |targets: &Targets| {
+            targets.externals.iter().any(|name| !name.is_empty() && !program.foreign.is_pure(name))
+        };
+        let passes_impure =
+            |arg: &Arg| matches!(arg, Arg::Procedure(given, _) if is_impure(&self.targets(caller, given)));
+        let targets = self.targets(caller, &call.callee);
+        is_impure(&targets) || targets.foreign && call.args.iter().any(passes_impure)
     }
 
     /// Whether the unit may call itself, directly or not.

@@ -112,7 +112,7 @@ impl Distributions {
             } else if !cell.uniform {
                 this.diagnostics
                     .push(kept_whole("a routine reaches it by running past another variable".to_owned()));
-            } else if effects.foreign_cells.contains(&id) && !effects.calls.partial {
+            } else if effects.reaches.contains(id) && !effects.calls.partial {
                 this.diagnostics.push(kept_whole("code that oxyc did not compile can reach it".to_owned()));
             } else {
                 this.cells.insert(id, member);

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::{Index, Range};
 
 use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{Callee, Effect, IdVec, Program, Stmt, StmtKind, Storage, UnitId, VarId};
+use oxyc_frontend::ir::{Arg, Callee, Effect, IdVec, Program, Stmt, StmtKind, Storage, UnitId, VarId};
 use oxyc_frontend::source::Span;
 
 use crate::call_graph::{CallGraph, Surroundings};
-use crate::cells::{CellId, Cells, Loc};
+use crate::cells::{Cells, Loc};
 use crate::cfg;
 use crate::liveness::Liveness;
+use crate::reach::Reaches;
 use crate::touches::{Touches, is_text_buffer, loads, shape_exprs};
 
 /// What code does besides computing. Each field gives one place where it happens.
@@ -22,6 +23,8 @@ pub struct Conduct {
     pub outside: Option<Span>,
     /// A call of code that we did not compile.
     pub foreign: Option<Span>,
+    /// Such a call that may do more than compute on its arguments.
+    pub impure: Option<Span>,
     pub error_exit: Option<Span>,
     /// A directive that shares work or moves data.
     pub directive: Option<Span>,
@@ -32,6 +35,7 @@ impl Conduct {
         self.output = self.output.or(other.output);
         self.outside = self.outside.or(other.outside);
         self.foreign = self.foreign.or(other.foreign);
+        self.impure = self.impure.or(other.impure);
         self.error_exit = self.error_exit.or(other.error_exit);
         self.directive = self.directive.or(other.directive);
     }
@@ -51,8 +55,7 @@ pub struct Effects<'p> {
     pub program: &'p Program,
     pub cells: Cells,
     pub calls: CallGraph,
-    /// The cells that a call of foreign code may touch, by itself or by calling us back.
-    pub foreign_cells: BTreeSet<CellId>,
+    pub reaches: Reaches,
     summaries: IdVec<UnitId, Summary>,
 }
 
@@ -66,25 +69,17 @@ impl Index<UnitId> for Effects<'_> {
 impl<'p> Effects<'p> {
     pub fn new(program: &'p Program, surroundings: &Surroundings) -> Self {
         let cells = Cells::new(program);
-        let known = |&cell: &CellId| {
-            let common =
-                cells.all[cell].extent.as_ref().and_then(|(area, _)| program.areas[*area].common.as_ref());
-            common.is_some_and(|name| surroundings.knows(name))
-        };
-        let foreign_cells = cells.all.ids().filter(known).collect();
         let calls = CallGraph::new(program, surroundings);
         let summaries = program.units.iter().map(|_| Summary::default()).collect();
-        let mut this = Effects { program, cells, calls, foreign_cells, summaries };
-        this.summarise_all();
-        if !surroundings.partial {
-            let called_back = this.calls.callbacks.iter().flat_map(|&unit| this[unit].touches.all());
-            let cells: Vec<CellId> = called_back
-                .filter_map(|loc| if let Loc::Cell(cell) = loc { Some(cell) } else { None })
-                .collect();
-            if !cells.is_empty() {
-                this.foreign_cells.extend(cells);
-                this.summarise_all();
+        let mut this = Effects { program, cells, calls, reaches: Reaches::default(), summaries };
+        // What foreign code reaches by calling back depends on the summaries, and they on it.
+        loop {
+            let reaches = Reaches::new(&this, surroundings);
+            if reaches == this.reaches {
+                break;
             }
+            this.reaches = reaches;
+            this.summarise_all();
         }
         this
     }
@@ -227,13 +222,18 @@ impl<'p> Effects<'p> {
                     {
                         conduct.outside = here
                     }
-                    Callee::External(name) if self.program.host_routines.contains(name) => {
-                        conduct.outside = here
-                    }
                     _ => {}
                 }
                 let targets = self.calls.targets(unit, &call.callee);
+                let foreign = &self.program.foreign;
+                if targets.externals.iter().any(|name| foreign.host.contains(name)) {
+                    conduct.outside = here;
+                }
                 conduct.foreign = here.filter(|_| targets.foreign);
+                conduct.impure = conduct.foreign.filter(|_| {
+                    !targets.externals.iter().all(|name| foreign.is_pure(name))
+                        || call.args.iter().any(|arg| matches!(arg, Arg::Procedure(..)))
+                });
                 targets.units.iter().for_each(|&callee| conduct.join(self[callee].conduct));
             }
             StmtKind::Do(counted) => {

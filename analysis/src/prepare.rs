@@ -22,6 +22,7 @@ const LARGEST_ON_STACK: u64 = 32768;
 /// gfortran would keep between calls, and gives each unit a variable for every cell that it touches
 /// through calls.
 pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
+    crate::exposure::note(program, surroundings);
     cover_nested_loops(program, surroundings);
     inline_error_exits(program, surroundings);
     crate::updates::uncover(program, surroundings);

@@ -202,16 +202,14 @@ impl Effects<'_> {
             }
         }
         let targets = self.calls.targets(unit, &call.callee);
-        if targets.foreign {
-            for loc in call
-                .args
-                .iter()
-                .filter_map(loc_of)
-                .chain(self.foreign_cells.iter().map(|&cell| Loc::Cell(cell)))
-            {
-                touches.read(loc);
-                touches.writes.insert(loc);
-            }
+        let held = targets.externals.iter().flat_map(|routine| self.held_by(unit, routine));
+        for loc in call.args.iter().filter(|_| targets.foreign).filter_map(loc_of).chain(held) {
+            touches.read(loc);
+            touches.writes.insert(loc);
+        }
+        for (reads, writes) in targets.externals.iter().map(|routine| self.reach_of(routine)) {
+            reads.into_iter().chain(writes.iter().copied()).for_each(|cell| touches.read(Loc::Cell(cell)));
+            touches.writes.extend(writes.into_iter().map(Loc::Cell));
         }
         let certain = targets.units.len() == 1 && !targets.foreign;
         for &callee in &targets.units {

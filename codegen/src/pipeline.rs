@@ -61,7 +61,10 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
         if options.spmd.check {
             checks::bounds(program, sources);
         }
-        foreign::guard(program, sources, options.spmd.partial);
+        // In one file of several, most external routines are our own.
+        if !options.spmd.partial {
+            foreign::guard(program, &surroundings);
+        }
         debug_assert_eq!(ir::verify(program), Ok(()), "after adding checks and guards");
     }
     Lowered { diagnostics, transformed }

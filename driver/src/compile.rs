@@ -128,6 +128,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
 
     let mut build = build.clone();
     build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
+    build.link_flag.extend(whole.has_serial_objects.then(|| link::LEAVE_TO_PE_0.into()));
     let (build, program, options) = (&build, &program, &options);
     let rust = rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons };
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {

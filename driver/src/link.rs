@@ -12,6 +12,12 @@ use crate::{mpi, output};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxyc_runtime.a"));
 
+/// Has a main program that is already compiled start on PE 0 alone.
+pub const LEAVE_TO_PE_0: &str = "-Wl,--wrap=oxy_start";
+/// The runtime has the functions of gfortran's library that deal with units. Shared libraries must find them too.
+pub const SERVE_GFORTRAN: [&str; 2] =
+    ["-Wl,--undefined=_gfortran_st_write", "-Wl,--export-dynamic-symbol=_gfortran_*"];
+
 /// A temporary folder for the files that a link reads.
 pub struct Scratch(TempDir);
 
@@ -50,6 +56,16 @@ pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
         let mut cc = if build.mpi { mpi::linker(&scratch)? } else { Command::new("cc") };
         // Relaxation would turn references to a COMMON block into offsets that reach only 2 GiB.
         cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
+        cc.args(SERVE_GFORTRAN);
+        if build.link_flag.iter().any(|flag| flag == "-static")
+            && build.libraries.iter().any(|name| name == "gfortran")
+        {
+            // That library has those functions in the same members as others that are needed.
+            cc.arg("-Wl,--allow-multiple-definition");
+            // It refers to these weakly, and calls them all once the runtime has brought in some.
+            let locks = ["mutex_init", "mutex_destroy", "mutex_lock", "mutex_trylock", "mutex_unlock"];
+            cc.args(locks.map(|name| format!("-Wl,--undefined=pthread_{name}")));
+        }
         cc.args(build.linker.options.iter().flat_map(|option| ["-Xlinker".as_ref(), option.as_os_str()]));
         cc.args(build.library_dirs.iter().flat_map(|dir| [Path::new("-L"), dir]));
         // The C library's mathematics goes before the runtime, which holds slower copies of some of it.

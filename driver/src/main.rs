@@ -9,6 +9,7 @@ mod crash;
 mod dependencies;
 mod failure;
 mod flags;
+mod foreign;
 mod link;
 mod linker_words;
 mod llvm_backend;

@@ -4,12 +4,16 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 use crate::archives::{self, Library};
 use crate::capsule::{self, Capsule};
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
+
+/// Parts of the names of the system's functions that give memory, or keep an address themselves.
+const KEEPING_FUNCTIONS: &[&str] =
+    &["alloc", "memalign", "mmap", "_Znw", "_Zna", "setvbuf", "setbuf", "memopen", "aio_", "pthread_"];
 
 pub struct Object {
     /// A path, or `archive(member)`.
@@ -21,8 +25,8 @@ pub struct Object {
     pub needs: HashSet<String>,
     /// Those of its needs that are no `COMMON` blocks, so that other code must define them.
     pub undefined: HashSet<String>,
-    /// Whether it is a shared library, of which only the symbols that it exports and imports are known.
-    pub is_shared: bool,
+    /// Whether its code may keep the address of an argument after a call.
+    pub keeps_addresses: bool,
     /// Empty if `oxyc` did not compile it.
     pub capsules: Vec<Capsule>,
 }
@@ -95,6 +99,29 @@ impl Objects {
     }
 }
 
+/// Fortran 77 has no pointers, and other code needs static data or the heap to put one in.
+fn keeps_addresses(file: &object::File, needs: &HashSet<String>) -> bool {
+    let mut sources = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::File).peekable();
+    let is_fixed_form =
+        |name: &str| [".f", ".for", ".ftn", ".f77"].iter().any(|end| name.to_lowercase().ends_with(end));
+    if sources.peek().is_some() && sources.all(|symbol| symbol.name().is_ok_and(is_fixed_form)) {
+        return false;
+    }
+    let is_variable = |kind| {
+        matches!(
+            kind,
+            SectionKind::Data
+                | SectionKind::UninitializedData
+                | SectionKind::Tls
+                | SectionKind::UninitializedTls
+        )
+    };
+    let stores = |name: &String| KEEPING_FUNCTIONS.iter().any(|part| name.contains(part));
+    file.sections().any(|section| is_variable(section.kind()) && section.size() >= 8)
+        || file.symbols().any(|symbol| symbol.is_common())
+        || needs.iter().any(stores)
+}
+
 /// `None` for what is neither an object nor a shared library, such as a linker script.
 fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
     let Some(file) = object::File::parse(bytes)
@@ -121,5 +148,6 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
         capsules
             .extend(decoded.map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?);
     }
-    Ok(Some(Object { name, path: None, defines, needs, undefined, is_shared, capsules }))
+    let keeps_addresses = is_shared || keeps_addresses(&file, &needs);
+    Ok(Some(Object { name, path: None, defines, needs, undefined, keeps_addresses, capsules }))
 }

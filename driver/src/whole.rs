@@ -7,14 +7,11 @@ use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, v
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};
+use crate::foreign;
 use crate::load::{self, Includes, Loaded, SourceFile};
 use crate::objects::{Object, Objects};
 use crate::originals;
 use crate::render::Reporter;
-
-/// A foreign object that refers to one of these writes output.
-const OUTPUT_SYMBOLS: &str = "_gfortran_st_write printf puts putchar fprintf fputs fputc putc fwrite write \
-    vprintf vfprintf __printf_chk __fprintf_chk";
 
 /// Compiling this much source once more takes a few seconds.
 const SMALL_PROGRAM_BYTES: usize = 256 << 10;
@@ -32,6 +29,8 @@ pub struct Whole {
     /// What other code may define or refer to.
     pub foreign_symbols: Vec<String>,
     pub needs_libgfortran: bool,
+    /// Whether objects of `oxyc`'s own are linked as they are. Their code is serial, and does not know which calls are foreign.
+    pub has_serial_objects: bool,
 }
 
 impl Whole {
@@ -79,12 +78,12 @@ impl Whole {
             return Err(Failure::Error(format!("there is no main program; {advice}")));
         }
         objects.opaque |= links && calls_unseen_code(&loaded.program, &objects);
+        let routines = externals(&loaded.program);
+        foreign::describe(&mut loaded.program, &routines, &objects);
         if auto {
             let foreign = foreign_symbols(&loaded.program, &objects).into_iter().collect();
             loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref())?;
-        }
-        if loaded.program.has_directives {
-            objects.taken.iter().try_for_each(|object| warn_of_output(&loaded.program, object, reporter))?;
+            foreign::describe(&mut loaded.program, &routines, &objects);
         }
         let foreign = foreign_symbols(&loaded.program, &objects);
         let Program { units, underscores, .. } = &mut loaded.program;
@@ -97,7 +96,17 @@ impl Whole {
             .iter()
             .flat_map(|object| &object.undefined)
             .any(|name| name.starts_with("_gfortran_"));
-        Ok(Whole { loaded, debug, other_files, read, owns_commons, foreign_symbols, needs_libgfortran })
+        let has_serial_objects = objects.capsules().next().is_some();
+        Ok(Whole {
+            loaded,
+            debug,
+            other_files,
+            read,
+            owns_commons,
+            foreign_symbols,
+            needs_libgfortran,
+            has_serial_objects,
+        })
     }
 }
 
@@ -170,27 +179,6 @@ fn in_usual_spelling(program: &Program, symbols: &HashSet<String>) -> Vec<String
     let names = units.chain(program.areas.iter().filter_map(|area| area.common.as_ref()));
     let known = names.filter(|name| symbols.contains(&program.symbol(name)));
     known.map(|name| Underscores::default().symbol(name)).collect()
-}
-
-fn warn_of_output(program: &Program, object: &Object, reporter: Reporter) -> Outcome {
-    // Nothing tells which routines of a shared library write, and in BLAS only the error handler does.
-    if object.is_shared || !OUTPUT_SYMBOLS.split(' ').any(|symbol| object.needs.contains(symbol)) {
-        return Ok(());
-    }
-    let mut called: Vec<_> = (externals(program).into_iter())
-        .filter(|name| {
-            object.defines.contains(&program.symbol(name)) && !program.host_routines.contains(name)
-        })
-        .collect();
-    if called.is_empty() {
-        return Ok(());
-    }
-    called.sort();
-    reporter.warn(&format!(
-        "{} can write output, and its routines run on every PE; for those that write, declare `c$    HOST {}`",
-        object.name,
-        called.join(", ")
-    ))
 }
 
 fn defined(program: &Program) -> HashSet<String> {

@@ -347,7 +347,9 @@ impl Indexer {
                     .for_each(|name| self.name(name, Role::Use));
             }
             Directive::Broadcast(sections) | Directive::Distribute(sections) => self.sections(sections),
-            Directive::Host(names) => names.iter().for_each(|name| self.apply(name, &[])),
+            Directive::Host(names) | Directive::Pure(names) => {
+                names.iter().for_each(|name| self.apply(name, &[]))
+            }
         }
     }
 

@@ -96,8 +96,6 @@ impl Linker {
             });
         }
         match_function_lengths(&mut program);
-        program.host_routines.sort();
-        program.host_routines.dedup();
         program
     }
 }

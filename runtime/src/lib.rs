@@ -5,6 +5,7 @@ mod bounds;
 pub mod collective;
 pub mod comm;
 mod faults;
+mod foreign;
 pub mod fortran;
 pub mod grid;
 pub mod io;

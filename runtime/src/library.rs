@@ -9,6 +9,6 @@ pub use crate::io::conventions::{io_conventions, io_record_layout};
 pub use crate::io::routines::*;
 pub use crate::math::*;
 pub use crate::system::{
-    clock::*, command::*, errno::*, files::*, handlers::*, host::*, process::*, random::*, stop::*,
+    clock::*, command::*, errno::*, files::*, handlers::*, process::*, random::*, stop::*,
 };
 pub use crate::text::*;

@@ -1,4 +1,4 @@
-//! `--mpi`, on real ranks of each MPI that is installed. There must be one.
+//! `--mpi`, on real ranks of each MPI that `OXYC_MPIS` names or else that is installed. There must be one.
 
 use oxyc_testsuite::process::{self, Ran};
 use oxyc_testsuite::project::Project;
@@ -6,7 +6,11 @@ use oxyc_testsuite::project::Project;
 /// Runs `test` with the compiler's and the launcher's command for each MPI.
 fn with_each_mpi(project: &Project, test: impl Fn(&str, &str)) {
     let has = |suffix: &&str| !project.prints(&format!("command -v mpicc{suffix} || true")).is_empty();
-    let mut suffixes: Vec<&str> = [".openmpi", ".mpich"].into_iter().filter(has).collect();
+    let wanted = std::env::var("OXYC_MPIS");
+    let mut suffixes: Vec<&str> = match &wanted {
+        Ok(wanted) => wanted.split(' ').collect(),
+        Err(_) => [".openmpi", ".mpich"].into_iter().filter(has).collect(),
+    };
     if suffixes.is_empty() {
         suffixes.push("");
     }
@@ -111,6 +115,66 @@ fn a_program_built_without_mpi_says_so_under_mpirun() {
         let told = project.prints(&format!("{mpirun} -n 2 ./p 2>&1"));
         assert_eq!(told.matches("built without --mpi").count(), 1, "{told}");
     });
+}
+
+#[test]
+fn a_program_built_without_mpi_says_so_once_under_slurm_and_pmix() {
+    let project = Project::new(&[("p.f", &SMOOTH.replace("read *, n", "n = 5"))]);
+    project.prints("oxyc p.f -o p");
+    let step = "SLURM_JOB_ID=7 SLURM_NTASKS=2 SLURM_STEP_ID=0";
+    for (variables, warnings) in [
+        (format!("{step} SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=$rank"), 1),
+        (format!("{step} SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=$rank PMIX_RANK=$rank"), 1),
+        (format!("{step} SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0"), 0),
+        ("SLURM_JOB_ID=7 SLURM_NTASKS=2 SLURM_PROCID=0".to_owned(), 0),
+        ("PMIX_RANK=$rank".to_owned(), 1),
+    ] {
+        let told = project.prints(&format!("for rank in 0 1; do {variables} ./p 2>&1; done"));
+        assert_eq!(told.matches("built without --mpi").count(), warnings, "{variables}");
+    }
+}
+
+/// MPICH 5 tells its launcher of a rank's end from an exit handler, and the job fails at random without that.
+#[test]
+fn every_rank_runs_its_exit_handlers() {
+    let hook = "#include <stdio.h>\n__attribute__((destructor)) static void bye(void) { puts(\"bye\"); }\n";
+    let project = Project::new(&[("p.f", "c$    HOST quit\n      end\n"), ("hook.c", hook)]);
+    with_each_mpi(&project, |oxyc, mpirun| {
+        assert_eq!(
+            project.prints(&format!("cc -c hook.c; {oxyc} p.f hook.o -o p; {mpirun} -n 3 ./p")),
+            "bye\n".repeat(3)
+        );
+    });
+}
+
+#[test]
+fn stop_in_gfortrans_code_ends_the_job_in_order() {
+    let main = "c$    HOST quit\n      print '(a)', 'so far'\n      call quit\n      end\n";
+    let project =
+        Project::new(&[("p.f", main), ("quit.f", "      subroutine quit\n      stop\n      end\n")]);
+    with_each_mpi(&project, |oxyc, mpirun| {
+        let run = format!("gfortran -c quit.f; {oxyc} p.f quit.o -o p; {mpirun} -n 3 ./p");
+        assert_eq!(project.prints(&run), "so far\n");
+    });
+}
+
+#[test]
+fn a_pipeline_counts_each_iteration_once() {
+    let sweep = "      real a(0:200, 0:120)
+c$    SINGLECOPY a(*, SPLIT RING)
+c$    LOOP SPLIT RING
+      do 10 j = 1, 120
+      do 10 i = 1, 200
+   10 a(i,j) = a(i-1,j) + a(i,j-1) + 1
+      print *, a(2,2)
+      end\n";
+    let project = Project::new(&[("p.f", sweep)]);
+    project.prints("oxyc -Werror p.f -o p");
+    for pes in [1, 2, 4] {
+        let stats = project.json(&format!("OXY_PES={pes} OXY_STATS=stats ./p >output; cat stats"));
+        let each = stats["shared_iterations"].as_array().into_iter().flatten();
+        assert_eq!(each.filter_map(|count| count.as_u64()).sum::<u64>(), 120, "{stats}");
+    }
 }
 
 #[test]

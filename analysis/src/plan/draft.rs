@@ -162,10 +162,8 @@ impl<'p> Draft<'_, 'p> {
             Obstacle::new(if jump.kind == StmtKind::Return { Cause::Return } else { Cause::Jump }, jump.span)
         });
         let outside = conduct.output.or(conduct.outside).map(|at| Obstacle::new(Cause::InputOutput, at));
-        let foreign = conduct
-            .foreign
-            .filter(|_| !self.is_independent())
-            .map(|at| Obstacle::new(Cause::ForeignCall, at));
+        let foreign =
+            conduct.impure.filter(|_| !self.is_independent()).map(|at| Obstacle::new(Cause::ForeignCall, at));
         [outside, leaving, foreign].into_iter().flatten().collect()
     }
 

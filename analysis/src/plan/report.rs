@@ -147,7 +147,7 @@ impl Obstacle {
             Cause::ForeignCall => plain([
                 "it calls a routine that oxyc did not compile, whose effects are unknown",
                 "the call",
-                "compile the routine with oxyc, or add INDEPENDENT if no iteration touches what another writes",
+                "compile the routine with oxyc, declare it PURE, or add INDEPENDENT if no iteration touches what another writes",
             ]),
             Cause::UnknownElements => [
                 format!("a call has unknown effects on `{name}`"),

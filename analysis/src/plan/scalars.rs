@@ -173,7 +173,7 @@ impl<'p> Draft<'_, 'p> {
                 .within(scope)
                 .all(|each| each.var != var || !each.writes || self.is_foreign(each.stmt))
             {
-                // Only `INDEPENDENT` lets such a call stand in the loop.
+                // `INDEPENDENT` says that at most one iteration changes it.
                 if number > 0 {
                     return Err(Refusal::Unfit);
                 }
@@ -226,7 +226,8 @@ impl<'p> Draft<'_, 'p> {
     }
 
     fn is_foreign(&self, stmt: &Stmt) -> bool {
-        matches!(stmt.kind, StmtKind::Call(_))
+        self.is_independent()
+            && matches!(stmt.kind, StmtKind::Call(_))
             && self.scene.effects.conduct_of(self.scene.id, stmt).foreign.is_some()
     }
 

@@ -30,7 +30,9 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         } else {
             self.module.add_global(self.zeros(area.bytes).get_type(), None, &symbol)
         };
-        global.set_alignment(if private { CACHE_LINE } else { COMMON_ALIGNMENT });
+        // Where `BLOCK DATA` defines it, gfortran's code for AVX counts on the alignment that it asked for.
+        let is_defined_here = private || self.piece.first && !area.initial.is_empty();
+        global.set_alignment(if is_defined_here { CACHE_LINE } else { COMMON_ALIGNMENT });
         if private {
             self.hide(global);
         } else if self.piece.first && area.initial.is_empty() {

@@ -192,5 +192,9 @@ pub fn area(
     let exported =
         symbol.linked.then_some(&symbol.name).map(|symbol| quote!(#[unsafe(export_name = #symbol)]));
     let (public, bytes) = (public.then(|| quote!(pub)), number(bytes));
-    quote!(#exported #public static #name: Area<#bytes> = Area::new(&[#(#runs),*]);)
+    let area = quote!(Area::new(&[#(#runs),*]));
+    match symbol.linked {
+        true => quote!(#exported #public static #name: Aligned<Area<#bytes>> = Aligned(#area);),
+        false => quote!(#public static #name: Area<#bytes> = #area;),
+    }
 }

@@ -17,7 +17,8 @@ const DIRECTIVES: Words = &[
     ("COPY", "make the next loop nest one redistribution"),
     ("START", "open a PARBLOCK or an ON block"),
     ("END", "close a PARBLOCK or an ON block"),
-    ("HOST", "run routines on PE 0 alone"),
+    ("HOST", "run foreign routines on PE 0 alone, even under INDEPENDENT"),
+    ("PURE", "let any PE call foreign routines that only compute"),
 ];
 const PARTITIONS: Words =
     &[("SPLIT", "contiguous blocks"), ("SCATTER", "round robin; SCATTER(b) deals blocks of b")];
@@ -124,7 +125,7 @@ fn next_in_directive(text: &str) -> Next {
             Next::Words(vec![MAPPINGS])
         }
         (["singlecopy" | "multicopy" | "local" | "distribute", ..], None) => Next::Arrays,
-        (["host", ..], _) => Next::Procedures,
+        (["host" | "pure", ..], _) => Next::Procedures,
         (["loop" | "start" | "broadcast" | "distribute", ..], _) => Next::Variables,
         _ => Next::Words(Vec::new()),
     }

@@ -41,6 +41,10 @@ pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Ve
     }
     link_args.extend(job.build.libraries.iter().map(|name| format!("{:?}", format!("-l{name}"))));
 
+    if !link_args.is_empty() {
+        link_args.extend(crate::link::SERVE_GFORTRAN.map(|flag| format!("{flag:?}")));
+    }
+
     let mut config = String::new();
     if job.build.mpi {
         add(Path::new(mpi::SHIM_NAME), oxyc_runtime::MPI_SHIM.as_bytes());

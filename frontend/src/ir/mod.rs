@@ -9,6 +9,7 @@
 
 mod directive;
 mod expr;
+mod foreign;
 mod ids;
 pub mod library;
 pub mod print;
@@ -22,6 +23,7 @@ pub mod visit;
 
 pub use directive::*;
 pub use expr::*;
+pub use foreign::*;
 pub use ids::*;
 pub use program::*;
 pub use runtime_fn::*;

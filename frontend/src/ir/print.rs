@@ -11,8 +11,10 @@ use super::*;
 /// The whole program.
 pub fn program(program: &Program) -> String {
     let mut text = String::new();
-    if !program.host_routines.is_empty() {
-        let _ = writeln!(text, "host {}", program.host_routines.join(", "));
+    for (word, names) in [("host", &program.foreign.host), ("pure", &program.foreign.pure)] {
+        if !names.is_empty() {
+            let _ = writeln!(text, "{word} {}", Vec::from_iter(names.iter().map(String::as_str)).join(", "));
+        }
     }
     for (id, area) in program.areas.entries() {
         let _ =

@@ -1,7 +1,8 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Distribution, Expr, IdVec, LabelId, Place, Type, Underscores, UnitId, VarId,
+    AreaId, Block, Const, Distribution, Expr, Foreign, IdVec, LabelId, Place, Type, Underscores, UnitId,
+    VarId,
 };
 use crate::source::Span;
 
@@ -9,8 +10,7 @@ use crate::source::Span;
 pub struct Program {
     pub units: IdVec<UnitId, Unit>,
     pub areas: IdVec<AreaId, Area>,
-    /// The lower-case names in `HOST` declarations.
-    pub host_routines: Vec<String>,
+    pub foreign: Foreign,
     /// Whether any directive was written, so that the program starts on all cores by default.
     pub has_directives: bool,
     pub underscores: Underscores,

@@ -21,8 +21,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn check_host_names(&mut self) {
-        for name in &self.tree.host_names {
+    pub(super) fn check_foreign_names(&mut self) {
+        for name in &self.tree.foreign_names {
             if let Some(&id) =
                 self.names.get(name.text.as_str()).filter(|&&id| self.symbols[id].dims.is_some())
             {

@@ -41,7 +41,8 @@ pub fn file(
 ) {
     linker.program.has_directives |= file.has_directives;
     linker.program.underscores = options.underscores;
-    linker.program.host_routines.extend_from_slice(&file.host_routines);
+    linker.program.foreign.host.extend(file.host_routines.iter().cloned());
+    linker.program.foreign.pure.extend(file.pure_routines.iter().cloned());
     for tree in &file.units {
         Lowerer::new(tree, sources, options, linker, diagnostics).run();
     }
@@ -141,7 +142,7 @@ impl<'a> Lowerer<'a> {
         self.create_parameters();
         self.shape_variables();
         self.placements();
-        self.check_host_names();
+        self.check_foreign_names();
         self.prologue();
         self.nodes(&self.tree.body);
         self.data_statements();

@@ -350,6 +350,7 @@ pub enum Directive {
     Broadcast(Vec<Section>),
     Distribute(Vec<Section>),
     Host(Vec<Name>),
+    Pure(Vec<Name>),
 }
 
 #[derive(Debug)]

@@ -8,8 +8,19 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::Class;
 use crate::source::Span;
 
-const FIRST_WORDS: &[&str] =
-    &["loop", "singlecopy", "multicopy", "local", "distribute", "broadcast", "copy", "start", "end", "host"];
+const FIRST_WORDS: &[&str] = &[
+    "loop",
+    "singlecopy",
+    "multicopy",
+    "local",
+    "distribute",
+    "broadcast",
+    "copy",
+    "start",
+    "end",
+    "host",
+    "pure",
+];
 const BLOCKS: &[&str] = &["parblock", "on"];
 pub const PARTITIONS: &[&str] = &["split", "scatter"];
 pub const MAPPINGS: &[&str] = &["rowwise", "colwise", "ring"];
@@ -52,6 +63,7 @@ pub(super) fn classify(cooked: &Cooked, explicit: bool) -> Option<Tokens<'_>> {
         Some("broadcast") => Keyword::Broadcast,
         Some("copy") => Keyword::Copy,
         Some("host") => Keyword::Host,
+        Some("pure") => Keyword::Pure,
         Some(edge) => match (edge, known_word(&mut tokens, "a kind of block", BLOCKS)) {
             ("start", Some("on")) => Keyword::StartOn,
             ("start", Some(_)) => Keyword::StartParBlock,
@@ -78,6 +90,7 @@ pub(super) fn form(keyword: Keyword) -> Option<&'static str> {
         Keyword::Broadcast => "BROADCAST a(k+1:n,k), t",
         Keyword::Copy => "COPY",
         Keyword::Host => "HOST plot, dump",
+        Keyword::Pure => "PURE energy, force",
         Keyword::StartOn => "START ON a(*,k)",
         Keyword::StartParBlock => "START PARBLOCK",
         Keyword::End(Construct::On) => "END ON",

@@ -120,6 +120,7 @@ pub enum Keyword {
     Broadcast,
     Distribute,
     Host,
+    Pure,
 }
 
 /// Takes in the fraction, exponent and kind after a number's first digits. In `1.eq.2` the point

@@ -11,6 +11,7 @@ use crate::source::Span;
 pub struct File {
     pub units: Vec<Unit>,
     pub host_routines: Vec<String>,
+    pub pure_routines: Vec<String>,
     pub has_directives: bool,
 }
 
@@ -22,8 +23,8 @@ pub struct Unit {
     pub declarations: Vec<(Declaration, Span)>,
     pub data: Vec<DataSet>,
     pub placements: Vec<(crate::ir::Class, Placement)>,
-    /// The names in its `HOST` declarations.
-    pub host_names: Vec<Name>,
+    /// The names in its `HOST` and `PURE` declarations.
+    pub foreign_names: Vec<Name>,
     pub body: Vec<Node>,
     pub labels: HashMap<u32, (Target, Span)>,
     /// What the `ASSIGN` statements give to each variable.
@@ -283,7 +284,11 @@ impl Nester<'_> {
             Directive::Distribute(sections) => self.push(span, NodeKind::Distribute(sections)),
             Directive::Host(names) => {
                 self.file.host_routines.extend(names.iter().map(|name| name.text.clone()));
-                self.unit.host_names.extend(names);
+                self.unit.foreign_names.extend(names);
+            }
+            Directive::Pure(names) => {
+                self.file.pure_routines.extend(names.iter().map(|name| name.text.clone()));
+                self.unit.foreign_names.extend(names);
             }
         }
     }

@@ -2,22 +2,23 @@
 
 use std::borrow::Cow;
 
+use crate::foreign::host;
 use crate::io::calls::{self, element_size, variable_size};
 use crate::library::*;
+use crate::system::addresses;
 use crate::system::handlers::{self, Handler};
-use crate::system::{addresses, host};
 use crate::watch;
 
 /// # Safety
 /// The address must be good for `length` bytes, which nothing writes while the slice lives.
-unsafe fn view<'a>(address: *const u8, length: i64) -> &'a [u8] {
+pub(super) unsafe fn view<'a>(address: *const u8, length: i64) -> &'a [u8] {
     // SAFETY: the caller's promise. The address of no bytes need not be valid.
     if length > 0 { unsafe { std::slice::from_raw_parts(address, length as usize) } } else { &[] }
 }
 
 /// # Safety
 /// As for [`view`], and nothing else may read the bytes either.
-unsafe fn view_mut<'a>(address: *mut u8, length: i64) -> &'a mut [u8] {
+pub(super) unsafe fn view_mut<'a>(address: *mut u8, length: i64) -> &'a mut [u8] {
     // SAFETY: the caller's promise.
     if length > 0 { unsafe { std::slice::from_raw_parts_mut(address, length as usize) } } else { &mut [] }
 }
@@ -303,13 +304,12 @@ wrappers! {
 }
 
 wrappers! {
-    oxy_host_here() -> i32 = host_here();
-    oxy_host_share(data: Out, bytes: i64) = host_share(view_mut(data, bytes));
-    oxy_host_extent(array: In, bytes: i64) = host::note_extent(array as usize, bytes.max(0) as usize);
-    oxy_host_share_rest(array: Out, unknown: In, n: i64) = match host::bytes_left(array as usize) {
-        Some(bytes) => host_share(view_mut(array, bytes as i64)),
-        None => crate::io::solo::fail(&String::from_utf8_lossy(view(unknown, n))),
-    };
+    oxy_host_begin() -> i32 = host::begin().into();
+    oxy_host_watch(data: Out, bytes: i64, how: i64) = host::watch(data, bytes.max(0) as usize, how);
+    oxy_host_here() -> i32 = host::here().into();
+    oxy_host_end() = host::end();
+    oxy_host_lend(data: Out, bytes: i64, how: i64) = host::lend(data, bytes.max(0) as usize, how);
+    oxy_host_reclaim() = host::reclaim();
     oxy_check_subscript(index: i64, lower: i64, upper: i64, dimension: i32, what: In, n: i64) -> i64 =
         check_subscript(index, lower, upper, dimension, view(what, n));
     oxy_zero_divisor(at: In, n: i64) = zero_divisor(view(at, n));

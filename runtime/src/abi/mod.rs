@@ -1,5 +1,6 @@
 //! The functions that compiled code calls: thin wrappers, one file for each subject.
 
+mod gfortran;
 mod library;
 mod memory;
 mod program;

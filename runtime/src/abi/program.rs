@@ -12,6 +12,16 @@ pub unsafe extern "C" fn oxy_start(_argc: i32, _argv: *const *const c_char, has_
     pe::start(has_directives != 0);
 }
 
+/// Takes the place of [`oxy_start`] where the linker is told to wrap it, and returns on PE 0 only.
+///
+/// # Safety
+/// As for that function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __wrap_oxy_start(_argc: i32, _argv: *const *const c_char, has_directives: i32) {
+    pe::start(has_directives != 0);
+    pe::run_alone();
+}
+
 /// Ends the program.
 ///
 /// # Safety

@@ -27,6 +27,6 @@ pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};
 pub use shape::{Bounds, Extent, Subscripts};
 pub use shared::{Heap, Share, Shared, Slot};
 pub use start::run;
-pub use statics::{Area, Data, Lent, Saved};
+pub use statics::{Aligned, Area, Data, Lent, Saved};
 pub use text::{Characters, Text};
 pub use trips::{DoLoop, Stepped, Trips};

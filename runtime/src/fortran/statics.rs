@@ -66,6 +66,19 @@ pub struct Area<const BYTES: usize>(UnsafeCell<[u8; BYTES]>);
 // SAFETY: a PE has one thread.
 unsafe impl<const BYTES: usize> Sync for Area<BYTES> {}
 
+/// A `COMMON` block that is defined here for other objects, whose vector code counts on its alignment.
+#[repr(C, align(64))]
+pub struct Aligned<T>(pub T);
+
+impl<T> Deref for Aligned<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 /// Part of a `DATA` statement: at a byte offset, so many copies of a value's bytes.
 pub struct Data<'a>(pub usize, pub usize, pub &'a [u8]);
 

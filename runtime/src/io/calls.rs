@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::error::{Code, Result};
 use super::inquire::Subject;
@@ -33,7 +34,11 @@ fn begin(verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
         flush_all();
         libc::await_input(descriptor);
     }
-    with(|state| state.statements.push(Statement::new(verb, unit, at, style)));
+    let mut waiting = Some(Statement::new(verb, unit, at, style));
+    while waiting.is_some() {
+        with(|state| state.statements.extend(waiting.take_if(|_| !state.threads.has_taken(unit))));
+        waiting.iter().for_each(|_| std::thread::yield_now());
+    }
 }
 
 fn current(statements: &mut [Statement]) -> &mut Statement {
@@ -377,7 +382,7 @@ pub fn fseek(unit: i32, offset: i64, whence: i32) -> i32 {
 
 pub fn flush_all() {
     forward!(FlushAll, [], []);
-    if super::BUFFERED.get() {
+    if super::BUFFERED.load(Relaxed) {
         with(|state| state.units.flush_all()).unwrap_or_else(|message| solo::fail(&message));
     }
 }

@@ -24,13 +24,15 @@ pub mod solo;
 mod specifiers;
 mod statement;
 mod stream;
+mod threads;
 mod transfer;
 mod unformatted;
 mod unit;
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{pe, per_pe};
+use crate::pe;
 use error::Error;
 
 #[derive(Default)]
@@ -43,14 +45,13 @@ struct State {
     outcome: Option<Error>,
     /// The characters that the last statement took from its records, if it was a formatted `READ`.
     size: usize,
+    threads: threads::Threads,
 }
 
-per_pe!(static STATE: State = State::default());
+static STATE: threads::Shared = threads::Shared::new();
 
-thread_local! {
-    /// Whether some unit's buffer may hold output.
-    static BUFFERED: Cell<bool> = const { Cell::new(false) };
-}
+/// Whether some unit's buffer may hold output.
+static BUFFERED: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
@@ -60,7 +61,7 @@ fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
 /// Writes out what it can of every unit's buffer, for a program that is ending early. It is false
 /// if the buffers are being changed just now, as they may be when a signal comes.
 pub fn flush_all() -> bool {
-    !BUFFERED.get() || STATE.try_with(|state| state.units.flush_all()).is_some()
+    !BUFFERED.load(Relaxed) || STATE.try_with(|state| state.units.flush_all()).is_some()
 }
 
 /// Whether a statement is under way, which code that a signal runs must not break into.
@@ -71,7 +72,16 @@ pub(crate) fn is_busy() -> bool {
 /// Writes out every buffer unless a statement is under way.
 pub(crate) fn flush_between_statements() -> Result<(), String> {
     let flush = |state: &mut State| state.statements.is_empty().then(|| state.units.flush_all());
-    BUFFERED.get().then(|| STATE.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
+    BUFFERED.load(Relaxed).then(|| STATE.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
+}
+
+/// Adds to a message what the other PEs must know of the units after PE 0 has run alone.
+pub(crate) fn describe_units(message: &mut Vec<u8>) {
+    with(|state| state.units.describe(message));
+}
+
+pub(crate) fn adopt_units(message: &[u8]) {
+    with(|state| state.units.adopt(message));
 }
 
 /// Ends the records left open and writes out every buffer. A failure is a run-time error.

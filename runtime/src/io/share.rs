@@ -37,7 +37,7 @@ pub(super) fn outcome(fetch: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>
 }
 
 /// Takes a number from the front of a message.
-pub(super) fn take_number(message: &mut &[u8]) -> i64 {
+pub(crate) fn take_number(message: &mut &[u8]) -> i64 {
     let (number, rest) = message.split_first_chunk().expect("PE 0 sends whole numbers");
     *message = rest;
     i64::from_le_bytes(*number)

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read, Seek, Write};
 use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, FileTypeExt};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::error::{Error, Result};
 use super::replay::{self, Replay};
@@ -235,7 +236,7 @@ impl Stream {
 
     /// Only buffers, so that a pipe too can be gone back over until [`Stream::spill`] is called.
     pub fn write(&mut self, bytes: &[u8]) {
-        super::BUFFERED.set(true);
+        super::BUFFERED.store(true, Relaxed);
         let end = self.at + bytes.len();
         if end <= self.data.len() {
             self.data[self.at..end].copy_from_slice(bytes);

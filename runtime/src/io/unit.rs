@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::error::{Code, Error, Result};
@@ -252,7 +253,8 @@ impl Units {
     /// As [`Units::connected`], but on every PE. All must call it.
     pub fn mirrored(&mut self, number: i32, form: Form) -> Result<Handle> {
         if pe::count() == 1 {
-            return self.connected(number, form);
+            // Where PE 0 only acts as the one PE, the others' copies now fall behind.
+            return self.connected(number, form).inspect(|unit| unit.borrow_mut().stream.mirrored = false);
         }
         if let Some(unit) = self.get(number).filter(|unit| unit.borrow().stream.mirrored) {
             return Ok(unit);
@@ -263,6 +265,7 @@ impl Units {
             if unit.half_written {
                 unit.leave_record();
             }
+            unit.ran_out = false;
             unit.describe()
         })?;
         if pe::me() == 0 {
@@ -275,11 +278,25 @@ impl Units {
     /// Drops the copies of a unit, before PE 0 alone changes it. All PEs must call it.
     pub fn unmirror(&mut self, number: i32) {
         if pe::me() != 0 {
-            self.table.remove(&number);
+            self.table.retain(|&each, unit| each != number || !unit.borrow().stream.mirrored);
         } else if let Some(unit) = self.table.get(&number) {
             let mut unit = unit.borrow_mut();
             (unit.stream.mirrored, unit.ran_out) = (false, false);
         }
+    }
+
+    /// The last `NEWUNIT=` number, and the units whose copies are still good.
+    pub fn describe(&self, message: &mut Vec<u8>) {
+        let mirrored =
+            self.iter().filter(|(_, unit)| unit.borrow().stream.mirrored).map(|(number, _)| number);
+        message.extend([self.last_new_unit].into_iter().chain(mirrored).flat_map(i32::to_le_bytes));
+    }
+
+    /// Takes over what [`Units::describe`] said on PE 0.
+    pub fn adopt(&mut self, message: &[u8]) {
+        let numbers: Vec<i32> = message.as_chunks().0.iter().copied().map(i32::from_le_bytes).collect();
+        self.last_new_unit = numbers[0];
+        self.table.retain(|number, unit| !unit.borrow().stream.mirrored || numbers[1..].contains(number));
     }
 
     /// Names a unit and its file, for a message.
@@ -298,7 +315,7 @@ impl Units {
             outcome =
                 outcome.and(done.map_err(|error| format!("{} ({})", error.message, self.title(number))));
         }
-        super::BUFFERED.set(false);
+        super::BUFFERED.store(false, Relaxed);
         outcome
     }
 

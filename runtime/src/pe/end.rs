@@ -1,16 +1,41 @@
 //! Ending the PEs, at the program's end or after a run-time error.
 
-use super::{FAILING, FAILURE, ROLE, Role, SETTINGS, WANTED, grid, me, report_error};
+use super::{FAILING, FAILURE, ROLE, Role, SETTINGS, WANTED, count, grid, me, report_error};
 use crate::machine::{self, Machine};
 use crate::sys::process;
 use crate::trace::{self, Trace};
 use crate::transport::mpi::failure;
 use crate::{collective, comm, io, stats};
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
+
+/// This PE's process until the program ends. A child that foreign code forks has another number.
+static RUNNING: AtomicU32 = AtomicU32::new(0);
 
 /// Ends the program with an exit status. All PEs call it.
 pub fn finish(code: i32) -> ! {
+    // MPI has exit handlers that every rank must run. Forked PEs would repeat those of their common parent.
+    let has_own_handlers = me() == 0 || matches!(ROLE.get(), Role::Rank(_));
+    wind_up(code);
+    if has_own_handlers { std::process::exit(code) } else { process::exit_now(code) }
+}
+
+/// Lets foreign code end the program by calling `exit`, where the other PEs wait for this one or there are none.
+pub(super) fn catch_exit() {
+    extern "C" fn on_exit(code: c_int, _: *mut c_void) {
+        if RUNNING.load(SeqCst) == std::process::id() && count() == 1 && io::flush_all() {
+            wind_up(code);
+        }
+    }
+    RUNNING.store(std::process::id(), SeqCst);
+    process::on_exit(on_exit);
+}
+
+fn wind_up(code: i32) {
+    RUNNING.store(0, SeqCst);
     io::close_all();
+    super::host::dismiss(code);
     super::alone::rejoin();
     write_results().unwrap_or_else(|error| fail(&error));
     match ROLE.get() {
@@ -24,8 +49,6 @@ pub fn finish(code: i32) -> ! {
             ROLE.set(Role::Alone);
         }
     }
-    // Only PE 0 runs exit handlers, which write out what C routines have printed.
-    if me() == 0 { std::process::exit(code) } else { process::exit_now(code) }
 }
 
 fn write_results() -> Result<(), String> {
@@ -54,6 +77,7 @@ fn price(trace: &[u8]) -> Option<f64> {
 /// Ends the program after a run-time error on this PE, or on several. The output so far is written,
 /// one message is printed, and the exit status is 2.
 pub fn fail(message: &str) -> ! {
+    super::host::step_back();
     super::speculation::note_fault();
     super::alone::rejoin();
     // Writing the output may be what fails, or may fail in turn.

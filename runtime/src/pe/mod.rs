@@ -2,6 +2,7 @@
 
 mod alone;
 mod end;
+pub(crate) mod host;
 mod settings;
 pub(crate) mod signals;
 pub(crate) mod speculation;

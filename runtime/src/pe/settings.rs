@@ -16,13 +16,22 @@ pub fn requested_grid(limit: usize) -> Result<Option<Grid>, String> {
     Grid::parse(&text, limit).map(Some).map_err(|problem| format!("OXY_PES={text:?} {problem}"))
 }
 
-/// Whether Open MPI's or MPICH's `mpirun` started this process as the first of several.
-pub fn is_first_of_several_ranks() -> bool {
-    [("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), ("PMI_RANK", "PMI_SIZE")].into_iter().any(
-        |(rank, size)| {
-            variable(rank).is_some_and(|rank| rank == "0") && variable(size).is_some_and(|size| size != "1")
-        },
-    )
+/// Whether a launcher has started several ranks, of which this is the one that speaks for them.
+pub fn speaks_for_several_ranks() -> bool {
+    let is = |name, value| variable(name).is_some_and(|found| found == value);
+    let is_several = |size| variable(size).is_some() && !is(size, "1");
+    let launchers = [("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), ("PMI_RANK", "PMI_SIZE")];
+    if let Some((rank, size)) = launchers.into_iter().find(|(rank, _)| variable(rank).is_some()) {
+        return is(rank, "0") && is_several(size);
+    }
+    // Slurm's batch script is told of all the job's tasks, but is no step and runs once.
+    let is_script = variable("SLURM_JOB_ID").is_some() && variable("SLURM_STEP_ID").is_none();
+    let tasks = ["SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"].into_iter().find(|size| variable(size).is_some());
+    match tasks.filter(|_| !is_script && variable("SLURM_PROCID").is_some()) {
+        Some(size) => is("SLURM_PROCID", "0") && is_several(size),
+        // PMIx does not tell the number of ranks.
+        None => is("PMIX_RANK", "1"),
+    }
 }
 
 #[derive(Default)]

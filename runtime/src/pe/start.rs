@@ -23,7 +23,7 @@ pub fn start(has_directives: bool) {
     } else {
         signals::install();
         read_settings();
-        if has_directives && settings::is_first_of_several_ranks() {
+        if has_directives && settings::speaks_for_several_ranks() {
             sys::process::report(format_args!(
                 "warning: this program was built without --mpi, so each rank runs all of it by itself"
             ));
@@ -31,6 +31,7 @@ pub fn start(has_directives: bool) {
         let default = || if has_directives { Grid::squarest(cores().min(MAX_PES)) } else { Grid::SINGLE };
         fork(requested_grid(MAX_PES).unwrap_or_else(default));
     }
+    super::end::catch_exit();
     if WANTED.get().trace {
         trace::start_timing();
     }
@@ -41,6 +42,7 @@ pub fn start(has_directives: bool) {
 pub(crate) fn default_to(grid: Grid) {
     if matches!(ROLE.get(), Role::Alone) && requested_grid(MAX_PES).is_none() {
         fork(grid);
+        super::end::catch_exit();
     }
 }
 

@@ -29,3 +29,8 @@ mod runs;
 mod section;
 mod transfer;
 pub mod whole;
+
+/// Whether this PE is running iterations of a shared loop, or its symbol handler.
+pub fn is_in_iteration() -> bool {
+    nest::NESTS.with(|nests| !nests.is_empty()) || handler::is_running()
+}

@@ -121,6 +121,14 @@ pub(super) fn find(address: usize) -> Option<Rc<Region>> {
     })
 }
 
+/// Those with a part between two addresses in one piece of storage.
+pub(super) fn overlapping(start: usize, end: usize) -> Vec<Rc<Region>> {
+    let reaches = |region: &&Rc<Region>| region.storage.address() + region.bytes() as usize > start;
+    REGISTRY.with(|registry| {
+        registry.by_address.range(..end).rev().map(|entry| entry.1).take_while(reaches).cloned().collect()
+    })
+}
+
 /// All of them, in an order that every PE shares.
 pub(super) fn all() -> Vec<Rc<Region>> {
     let mut all: Vec<_> = REGISTRY.with(|registry| registry.by_address.values().cloned().collect());

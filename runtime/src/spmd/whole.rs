@@ -98,6 +98,16 @@ pub fn need_element(address: usize, bytes: i64, how: i64) {
     }
 }
 
+/// Gives every PE all of each array that has a part in these bytes.
+pub fn need_bytes(start: usize, len: usize, is_written: bool) {
+    for region in region::overlapping(start, start + len) {
+        if !region.is_everywhere(&region.everything()) {
+            give_to_all(&region, region.everything());
+        }
+        region.version.update(|version| version + i64::from(is_written));
+    }
+}
+
 /// The region to look after, if there is one and it is spread over several PEs.
 #[inline]
 fn enter(address: usize, how: i64) -> Option<Rc<Region>> {

@@ -102,6 +102,7 @@ unsafe extern "C" {
     pub safe fn kill(pid: c_int, signal: c_int) -> c_int;
     pub safe fn _exit(code: c_int) -> !;
     pub safe fn atexit(action: extern "C" fn()) -> c_int;
+    pub safe fn on_exit(action: extern "C" fn(c_int, *mut c_void), argument: usize) -> c_int;
     pub fn prctl(option: c_int, ...) -> c_int;
     pub fn write(fd: c_int, bytes: *const c_void, len: usize) -> isize;
 

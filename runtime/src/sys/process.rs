@@ -66,6 +66,11 @@ pub fn at_exit(action: extern "C" fn()) {
     c::atexit(action);
 }
 
+/// As [`at_exit`], for an action that is told the status.
+pub fn on_exit(action: extern "C" fn(i32, *mut c_void)) {
+    c::on_exit(action, 0);
+}
+
 /// Writes a line to standard error in one piece, without locks or allocation, so that a signal
 /// handler may call it. A line too long for the buffer is cut.
 pub fn report(line: std::fmt::Arguments<'_>) {

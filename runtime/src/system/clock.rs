@@ -37,9 +37,10 @@ pub fn etime(times: &mut [u8]) -> f32 {
 
 pub fn dtime(times: &mut [u8]) -> f32 {
     thread_local!(static LAST: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) });
-    let now = processor_seconds();
+    // PE 0 takes the difference, since it may have made calls that the others have not.
+    let now = libc::processor_seconds();
     let last = LAST.replace(now);
-    report(times, [now[0] - last[0], now[1] - last[1]])
+    report(times, [0, 1].map(|which| share::real(|| now[which] - last[which])))
 }
 
 pub fn mclock() -> i64 {

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use crate::sys::c;
 
@@ -39,6 +38,8 @@ struct PollRequest {
 
 #[link(name = "m")]
 unsafe extern "C" {
+    safe fn fegetmode(modes: &mut [u32; 2]) -> c_int;
+    safe fn fesetmode(modes: &[u32; 2]) -> c_int;
     safe fn jn(order: c_int, x: f64) -> f64;
     safe fn yn(order: c_int, x: f64) -> f64;
     safe fn jnf(order: c_int, x: f32) -> f32;
@@ -96,17 +97,21 @@ pub fn flush_at_exit() {
     atexit(flush);
 }
 
-/// Writes out what C code has buffered, and gfortran's library too if it is loaded.
+/// The direction of rounding, the traps and the treatment of subnormal numbers.
+pub fn arithmetic_modes() -> u64 {
+    // On x86-64 the second word is the register MXCSR, whose lowest bits only tell what has happened.
+    const HISTORY: u32 = 0x3f;
+    let mut modes = [0; 2];
+    fegetmode(&mut modes);
+    u64::from(modes[1] & !HISTORY) << 32 | u64::from(modes[0])
+}
+
+pub fn set_arithmetic_modes(modes: u64) {
+    fesetmode(&[modes as u32, (modes >> 32) as u32]);
+}
+
+/// Writes out what C code has buffered.
 pub fn flush_foreign_streams() {
-    static GFORTRAN: LazyLock<Option<unsafe extern "C" fn(*const i32)>> =
-        // SAFETY: the symbol has this type, and null stands for `None`.
-        LazyLock::new(|| unsafe {
-            std::mem::transmute(crate::sys::process::exported_symbol(c"_gfortran_flush_i4"))
-        });
-    if let Some(flush) = *GFORTRAN {
-        // SAFETY: a null unit asks for all of them.
-        unsafe { flush(std::ptr::null()) };
-    }
     // SAFETY: a null stream asks for all of them.
     unsafe { fflush(std::ptr::null_mut()) };
 }

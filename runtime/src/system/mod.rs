@@ -6,7 +6,6 @@ pub(crate) mod command;
 pub(crate) mod errno;
 pub(crate) mod files;
 pub(crate) mod handlers;
-pub(crate) mod host;
 pub(crate) mod libc;
 mod permissions;
 pub(crate) mod process;

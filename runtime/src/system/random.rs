@@ -1,18 +1,44 @@
 //! Random numbers. Every PE makes every call from the same seed, so no message is needed.
 
-use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI64, AtomicU64};
 
 use super::libc;
 use crate::io::share;
 use crate::pe;
 
-thread_local! {
-    static SEED: Cell<i64> = const { Cell::new(1) };
-    static STATE: Cell<[u64; 4]> = const { Cell::new(REPEATABLE) };
+/// A generator's state, which the threads of a foreign library share.
+struct Words<const N: usize>([AtomicU64; N]);
+
+impl<const N: usize> Words<N> {
+    fn get(&self) -> [u64; N] {
+        self.0.each_ref().map(|word| word.load(Relaxed))
+    }
+
+    fn set(&self, words: [u64; N]) {
+        self.0.iter().zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
+    }
+}
+
+static SEED: AtomicI64 = AtomicI64::new(1);
+static STATE: Words<4> = {
+    let [a, b, c, d] = REPEATABLE;
+    Words([AtomicU64::new(a), AtomicU64::new(b), AtomicU64::new(c), AtomicU64::new(d)])
+};
+
+/// Adds both generators' states to a message.
+pub(crate) fn describe(message: &mut Vec<u8>) {
+    message.extend([SEED.load(Relaxed) as u64].into_iter().chain(STATE.get()).flat_map(u64::to_le_bytes));
+}
+
+/// Takes them from the front of one.
+pub(crate) fn adopt(message: &mut &[u8]) {
+    SEED.store(share::take_number(message), Relaxed);
+    STATE.set([(); 4].map(|()| share::take_number(message) as u64));
 }
 
 pub fn srand(seed: i32) {
-    SEED.set(if seed == 0 { 123_459_876 } else { seed.into() });
+    SEED.store(if seed == 0 { 123_459_876 } else { seed.into() }, Relaxed);
 }
 
 /// Park and Miller's minimal standard generator. A flag of 1 restarts it, and any other but 0 seeds it.
@@ -22,8 +48,8 @@ pub fn irand(flag: i32) -> i32 {
         1 => srand(0),
         seed => srand(seed),
     }
-    SEED.set(((SEED.get() as u64).wrapping_mul(16807) % i32::MAX as u64) as i64);
-    SEED.get() as i32
+    SEED.store(((SEED.load(Relaxed) as u64).wrapping_mul(16807) % i32::MAX as u64) as i64, Relaxed);
+    SEED.load(Relaxed) as i32
 }
 
 pub fn rand(flag: i32) -> f32 {

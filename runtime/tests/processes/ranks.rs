@@ -1,4 +1,4 @@
-//! The scenarios on real MPI ranks, with each MPI that is installed. There must be one.
+//! The scenarios on real MPI ranks, with each MPI that `OXYC_MPIS` names or else that is installed. There must be one.
 
 use crate::faults::LINE;
 use crate::launch::{self, Outcome, figures, outcome};
@@ -19,6 +19,12 @@ static MPIS: LazyLock<Vec<Mpi>> = LazyLock::new(|| {
         assert!(Command::new(format!("mpicc{suffix}")).args(flags).status().ok()?.success());
         Some(Mpi { launcher: format!("mpirun{suffix}"), shim })
     };
+    if let Ok(wanted) = std::env::var("OXYC_MPIS") {
+        return wanted
+            .split(' ')
+            .map(|suffix| build(suffix).expect("an MPI in OXYC_MPIS is missing"))
+            .collect();
+    }
     let named: Vec<Mpi> = [".openmpi", ".mpich"].into_iter().filter_map(build).collect();
     if named.is_empty() {
         vec![build("").expect("these tests need an MPI; scripts/test installs one")]

@@ -35,12 +35,6 @@ impl Scope<'_> {
         Some(Node::lines([format!("t2 = {}", dice.between(1, 3)), call]))
     }
 
-    fn foreign_call(&self) -> Option<Node> {
-        let array = self.dice.among(self.writable.iter().filter(|array| array.ty == Type::Integer))?;
-        let start = self.vector(array, "1", 0).0;
-        Some(Node::line(format!("call {}(n, {start}, t1)", self.dice.pick(["turn", "hturn"]))))
-    }
-
     /// The actual arguments for a dummy array.
     fn actual(&self, Dummy { array: dummy, passing }: &Dummy, arrays: &[Array]) -> Option<String> {
         let dice = self.dice;
@@ -91,8 +85,8 @@ impl Scope<'_> {
 
     pub fn call(&self) -> Option<Node> {
         match self.dice.between(0, 19) {
-            0 if !self.tame => self.foreign_call(),
-            1..15 if self.unit != Unit::Function => self.subroutine_call().or_else(|| self.kernel_call()),
+            0..3 => self.foreign_call(),
+            3..15 if self.unit != Unit::Function => self.subroutine_call().or_else(|| self.kernel_call()),
             _ => self.kernel_call(),
         }
     }

@@ -1,4 +1,4 @@
-//! Small routines that any program may call: vector kernels in the style of the BLAS, and some in C.
+//! Small routines that any program may call: vector kernels in the style of the BLAS.
 
 use super::data::random_cut;
 use super::scope::World;
@@ -12,17 +12,6 @@ pub const KERNELS: [(&str, &[&str]); 5] = [
     ("dot", &["t = t+int(x(jx))*int(y(jy))"]),
     ("amax", &["if (x(jx).gt.t) then", "t = x(jx)", "k = i", "end if"]),
 ];
-
-/// Both turn a vector of integers by one place and count the turn. Only `hturn` is declared `HOST`.
-pub const FOREIGN: &str = "
-void turn_(const int *n, int *x, int *count) {
-    int first = x[0];
-    for (int i = 1; i < *n; i++) x[i - 1] = x[i];
-    x[*n - 1] = first;
-    ++*count;
-}
-void hturn_(const int *n, int *x, int *count) { turn_(n, x, count); }
-";
 
 pub fn units(world: &World) -> Vec<Node> {
     let bit = ["integer function bit#(q)", "logical q", "bit# = 2", "if (q) bit# = 7", "end"];

@@ -7,6 +7,7 @@ mod batch;
 mod calls;
 mod data;
 mod expressions;
+mod foreign;
 mod idioms;
 mod kernels;
 mod loops;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::batch::{Answer, Batch};
-use super::kernels::FOREIGN;
+use super::foreign::SOURCE as FOREIGN;
 use crate::compare::{self, Tolerance};
 use crate::process;
 

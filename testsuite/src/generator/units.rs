@@ -195,15 +195,17 @@ fn index_array(world: &World, prefix: &str) -> Array {
 pub fn preamble(world: &World, constant: bool) -> Vec<Node> {
     let types = "implicit integer(a-p,s-y), logical(q), real*8(r), complex*16(z)";
     let size = constant.then(|| format!("parameter (n = {})", world.n));
-    vec![
+    [
         Node::lines([types.to_owned()].into_iter().chain(size)).needed(),
         Node::line("common /size#/ nn").global("nn"),
         Node::line("common /step#/ kstep").global("kstep"),
         Node::line("common /state#/ g1").global("g1"),
         Node::line("integer w(n+5)").local("w"),
         Node::line("character*12 line").local("line"),
-        Node::line("$HOST hturn").local("hturn"),
     ]
+    .into_iter()
+    .chain(super::foreign::declarations())
+    .collect()
 }
 
 /// What only the run knows.

@@ -23,12 +23,23 @@ functions! {
     WATCH_TOUCH: Watch fn watch_touch(start: Address(In), size: Value(LONG), skip: Value(LONG), count: Value(LONG), writes: Value(BOOL), at: TEXT);
     WATCH_END: Outside fn watch_end();
 
-    /// Whether this PE runs the `HOST` routines.
+    /// Writes out all output, and says whether what follows must be left to PE 0. If so there follow
+    /// [`HOST_WATCH`] for all that it touches, [`HOST_HERE`], the statement on PE 0, and [`HOST_END`].
+    HOST_BEGIN: Outside fn host_begin() -> BOOL;
+    /// `how` is [`HOST_WRITTEN`] and the like, or-ed together.
+    HOST_WATCH: Watch fn host_watch(data: Address(InOut), bytes: Value(LONG), how: Value(LONG));
+    /// Whether this is PE 0.
     HOST_HERE: Outside fn host_here() -> BOOL;
-    /// Gives every PE the bytes that PE 0 has from an address on, which may run past an element.
-    HOST_SHARE: Communicate fn host_share(data: Address(InOut), bytes: Value(LONG));
-    /// Notes where an array lies, for [`HOST_SHARE_REST`].
-    HOST_EXTENT: Outside fn host_extent(array: Address(In), bytes: Value(LONG));
-    /// As [`HOST_SHARE`], to the end of the noted array there. The text is the error if there is none.
-    HOST_SHARE_REST: Communicate fn host_share_rest(array: Address(InOut), unknown: TEXT);
+    /// Gives every PE what PE 0 has written to the watched storage.
+    HOST_END: Communicate fn host_end();
+    /// Notes where a variable lies, until [`HOST_RECLAIM`]. `how` is [`HOST_ENTIRE`] or 0.
+    HOST_LEND: Watch fn host_lend(data: Address(In), bytes: Value(LONG), how: Value(LONG));
+    HOST_RECLAIM: Outside fn host_reclaim();
 }
+
+/// The storage may be written.
+pub const HOST_WRITTEN: i64 = 1;
+/// The PEs may hold different values there, so all of it is sent.
+pub const HOST_ENTIRE: i64 = 2;
+/// It is a dummy, and stands for all of the lent variable that it lies in, if there is one.
+pub const HOST_BORROWED: i64 = 4;

@@ -92,6 +92,10 @@ pub fn is_stale() -> bool {
     true
 }
 
+pub(super) fn is_running() -> bool {
+    INSPECTION.with(|inspection| inspection.is_some())
+}
+
 /// The next run of iterations for the slice. When there is none, the schedule has been made.
 pub fn next() -> Option<Run> {
     let run = inspecting(|inspection| {

@@ -128,7 +128,12 @@ pub fn next() -> Option<Run> {
             if let Some(run) =
                 stage.work.next(&mut active.position, plan.loops[0].step, plan.has(nest::STRIDED))
             {
-                if plan.has(nest::COUNTED) {
+                // A pipeline comes back to the same iterations for each strip.
+                let is_again =
+                    |earlier: &Stage| earlier.strip.as_ref().is_some_and(|strip| !strip.is_empty());
+                if plan.has(nest::COUNTED)
+                    && !(stage.strip.is_some() && stages[..active.stage].iter().any(is_again))
+                {
                     stats::add_shared_iterations(run.count() as u64);
                 }
                 if plan.has(nest::MAY_BREAK_OFF) && pe::count() > 1 {

@@ -1,0 +1,151 @@
+//! The storage that foreign routines get the addresses of.
+//!
+//! A routine may run past its argument into the rest of a `COMMON` block, and one in C may keep the address for
+//! a later call. That storage is noted for each routine, whose calls then count as touching it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_frontend::ir::{
+    Area, Arg, Call, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, visit,
+};
+
+use crate::call_graph::{CallGraph, Surroundings, calls_in};
+
+/// Something said of variables.
+pub type Marks<T> = BTreeMap<(UnitId, VarId), BTreeSet<T>>;
+
+/// The caller's variable for each dummy of a callee, with a character function's buffer.
+pub fn bindings<'a>(call: &'a Call, callee: &'a Unit) -> impl Iterator<Item = (VarId, VarId)> {
+    let args =
+        call.args.iter().zip(&callee.params).filter_map(|(arg, &dummy)| Some((arg.place()?.var, dummy)));
+    let buffer = call.result.zip(callee.result);
+    args.chain(buffer).filter(|&(_, dummy)| callee.vars[dummy].storage == Storage::Dummy)
+}
+
+/// Gives the marks of each dummy to the variables that it may stand for.
+pub fn mark_actuals<T: Clone + Ord>(program: &Program, calls: &CallGraph, marks: &mut Marks<T>) {
+    let mut links = Vec::new();
+    for &id in calls.groups.iter().flatten() {
+        for call in calls_in(&program.units[id]) {
+            for callee in calls.targets(id, &call.callee).units {
+                let bound = bindings(call, &program.units[callee]);
+                links.extend(bound.map(|(actual, dummy)| ((callee, dummy), (id, actual))));
+            }
+        }
+    }
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (from, to) in &links {
+            for mark in marks.get(from).cloned().into_iter().flatten() {
+                changed |= marks.entry(*to).or_default().insert(mark);
+            }
+        }
+    }
+}
+
+/// The calls that run once, with their units. Under `INDEPENDENT` a foreign call counts as pure.
+fn calls_run_once<'p>(program: &'p Program, calls: &CallGraph) -> Vec<(UnitId, &'p Call)> {
+    fn collect<'p>(block: &'p [Stmt], found: &mut Vec<&'p Call>) {
+        for stmt in block {
+            match &stmt.kind {
+                StmtKind::Do(counted) if counted.directive.as_ref().is_some_and(|each| each.independent) => {}
+                StmtKind::Call(call) => found.push(call),
+                _ => stmt.blocks().for_each(|inner| collect(inner, found)),
+            }
+        }
+    }
+    let mut pending: Vec<UnitId> =
+        program.main().into_iter().chain(calls.callbacks.iter().copied()).collect();
+    let (mut seen, mut once) = (BTreeSet::new(), Vec::new());
+    while let Some(id) = pending.pop() {
+        let mut found = Vec::new();
+        if seen.insert(id) {
+            collect(&program.units[id].body, &mut found);
+        }
+        for call in found {
+            pending.extend(calls.targets(id, &call.callee).units);
+            once.extend(calls.runs_once(program, id, call).then_some((id, call)));
+        }
+    }
+    once
+}
+
+/// Fills in [`exposed`](oxyc_frontend::ir::Foreign::exposed). A variable whose address may be kept gets an area.
+pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
+    let calls = CallGraph::new(program, surroundings);
+    let (mut given, mut keepers) = (Marks::new(), BTreeSet::new());
+    for (id, call) in calls_run_once(program, &calls) {
+        // An address can also be handed out as a number, and come back in a later call.
+        let takes_address = call.args.iter().any(|arg| match arg {
+            Arg::Ref(place) => program.units[id].vars[place.var].ty == Type::LONG,
+            Arg::Temp(value) | Arg::Value(value) => value.ty == Type::LONG,
+            _ => false,
+        });
+        let routines = calls.targets(id, &call.callee).externals;
+        for routine in routines.into_iter().filter(|routine| !program.foreign.is_pure(routine)) {
+            let library = program.foreign.library_of(&routine);
+            if takes_address || library.is_none_or(|at| program.foreign.libraries[at].keeps_addresses) {
+                keepers.insert(routine.clone());
+            }
+            for place in call.args.iter().filter_map(Arg::place) {
+                given.entry((id, place.var)).or_default().insert(routine.clone());
+            }
+        }
+    }
+    mark_actuals(program, &calls, &mut given);
+    program.foreign.gets_scratch = has_shared_scratch(program, &given);
+    for ((id, var), routines) in given {
+        let foreign = &program.foreign;
+        let libraries: BTreeSet<_> = routines.iter().map(|routine| foreign.library_of(routine)).collect();
+        let keeping: Vec<&String> =
+            keepers.iter().filter(|keeper| libraries.contains(&foreign.library_of(keeper))).collect();
+        if !keeping.is_empty() {
+            give_area(program, id, var);
+        }
+        let declared = &program.units[id].vars[var];
+        let (Storage::Area(area, start), Some(bytes)) = (&declared.storage, declared.bytes()) else {
+            continue;
+        };
+        let rest = routines.iter().map(|routine| (routine, start + bytes));
+        for (routine, from) in rest.chain(keeping.into_iter().map(|keeper| (keeper, *start))) {
+            program.foreign.exposed.entry(routine.clone()).or_default().insert((*area, from));
+        }
+    }
+    program.foreign.keepers = keepers;
+}
+
+fn has_shared_scratch(program: &Program, given: &Marks<String>) -> bool {
+    let mut found = false;
+    for (id, unit) in program.units.entries() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Do(counted) = &stmt.kind else { return };
+            found |= counted.directive.iter().flat_map(|directive| &directive.private).any(|&var| {
+                let is_own = matches!(unit.vars[var].storage, Storage::Local | Storage::Automatic);
+                (unit.vars[var].is_array() || unit.vars[var].ty == Type::Char)
+                    && (!is_own || given.contains_key(&(id, var)))
+            });
+        });
+    }
+    found
+}
+
+/// Lets other units name a variable, if one piece of storage can serve all of its unit's calls.
+fn give_area(program: &mut Program, id: UnitId, var: VarId) {
+    let unit = &mut program.units[id];
+    let mut is_index = false;
+    visit::stmts(&unit.body, &mut |stmt| {
+        is_index |= matches!(&stmt.kind, StmtKind::Do(counted) if counted.var == var)
+    });
+    let declared = &mut unit.vars[var];
+    let Some(bytes) =
+        declared.bytes().filter(|_| !is_index && !declared.temporary && unit.result != Some(var))
+    else {
+        return;
+    };
+    let initial = match &mut declared.storage {
+        Storage::Static(initial) => std::mem::take(initial),
+        Storage::Local if !unit.recursive => Vec::new(),
+        _ => return,
+    };
+    declared.storage = Storage::Area(program.areas.push(Area { common: None, bytes, initial }), 0);
+}
