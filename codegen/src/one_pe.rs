@@ -9,9 +9,13 @@ use std::collections::HashSet;
 use oxyc_analysis::call_graph::{CallGraph, Surroundings, calls_in};
 use oxyc_frontend::diagnostic::Diagnostic;
 use oxyc_frontend::ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
-use oxyc_frontend::ir::{AreaId, Arg, Call, Callee, Program, Stmt, StmtKind, Storage, UnitId, VarId, visit};
+use oxyc_frontend::ir::{
+    AreaId, Arg, Call, Callee, Program, RuntimeFn, Stmt, StmtKind, Storage, Type, UnitId, VarId, visit,
+};
 
 use crate::spmd::code::strip_directives;
+
+const BY_ADDRESS: &str = "it reaches memory by its address";
 
 /// Gives a warning if directives are dropped. Where the whole program is not known, each of the routines leaves
 /// PE 0 alone when it is called.
@@ -20,13 +24,17 @@ pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diag
     let (mut cause, mut addresses) = (None, Vec::new());
     for (id, unit) in program.units.entries() {
         visit::stmts(&unit.body, &mut |stmt| {
-            let StmtKind::Call(Call { callee: Callee::Runtime(function), args, .. }) = &stmt.kind else {
+            let StmtKind::Call(call @ Call { args, .. }) = &stmt.kind else { return };
+            let Callee::Runtime(function) = &call.callee else {
+                if passes_address(program, call) {
+                    cause.get_or_insert((stmt.span, BY_ADDRESS));
+                }
                 return;
             };
             if [&SIGNAL_PROCEDURE, &SIGNAL_ACTION].contains(function) {
                 cause.get_or_insert((stmt.span, "it handles signals"));
             } else if [&MALLOC, &FREE].contains(function) {
-                cause.get_or_insert((stmt.span, "it reaches memory by its address"));
+                cause.get_or_insert((stmt.span, BY_ADDRESS));
             } else if *function == &LOC {
                 addresses.push((stmt.span, id, &args[0]));
             }
@@ -61,15 +69,45 @@ pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diag
     })
 }
 
-/// Whether the program takes addresses, other than to measure offsets.
-pub fn takes_addresses(program: &Program) -> bool {
+/// Whether `%VAL` gives one of our routines a number in place of a dummy's address.
+fn passes_address(program: &Program, call: &Call) -> bool {
+    let mut by_value = call
+        .args
+        .iter()
+        .enumerate()
+        .filter(|(_, arg)| matches!(arg, Arg::Value(value) if value.ty == Type::LONG));
+    match call.callee {
+        Callee::Unit(callee) => {
+            let callee = &program.units[callee];
+            by_value.any(|(position, _)| {
+                callee.params.get(position).is_some_and(|&param| callee.vars[param].storage == Storage::Dummy)
+            })
+        }
+        Callee::Dummy(_) => by_value.next().is_some(),
+        Callee::External(_) | Callee::Runtime(_) => false,
+    }
+}
+
+fn calls(program: &Program, function: &'static RuntimeFn) -> bool {
     let mut found = false;
     for unit in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
-            found |= matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(&LOC))
+            found |= matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(function))
         });
     }
     found
+}
+
+/// Whether the program takes addresses, other than to measure offsets.
+pub fn takes_addresses(program: &Program) -> bool {
+    calls(program, &LOC)
+}
+
+/// A handler or an address may reach a dummy's storage, which the proof that nothing else does has not seen.
+pub fn forget_exclusive_dummies(program: &mut Program) {
+    if [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function)) {
+        program.units.iter_mut().flat_map(|unit| unit.vars.iter_mut()).for_each(|var| var.exclusive = false);
+    }
 }
 
 fn share_addresses(program: &mut Program) {
@@ -127,8 +165,14 @@ impl Origins<'_> {
         self.found.len() == 1
     }
 
+    /// A pure routine uses an address only if it is passed one by value.
     fn meets_foreign_code(&self) -> bool {
-        let mut units = self.program.units.entries();
-        units.any(|(id, unit)| calls_in(unit).iter().any(|call| self.calls.targets(id, &call.callee).foreign))
+        self.program.units.entries().any(|(id, unit)| {
+            calls_in(unit).iter().any(|call| {
+                let by_value = call.args.iter().any(|arg| matches!(arg, Arg::Value(_)));
+                self.calls.runs_once(self.program, id, call)
+                    || (by_value && self.calls.targets(id, &call.callee).foreign)
+            })
+        })
     }
 }

@@ -56,6 +56,7 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
         spmd::lower(program, &sharing)
     };
     diagnostics.extend(kept_to_one_pe);
+    one_pe::forget_exclusive_dummies(program);
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
         debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
         if options.spmd.check {

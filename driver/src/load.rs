@@ -90,6 +90,7 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
     let mut cpp = Command::new("cc");
     cpp.args(["-E", "-traditional-cpp", "-undef", "-nostdinc", "-ffreestanding", "-w", "-x", "c"]);
+    cpp.args(["-U__STDC_VERSION__", "-U__STDC_UTF_16__", "-U__STDC_UTF_32__"]);
     cpp.args(macros::predefined(flags).map(|definition| format!("-D{definition}")));
     cpp.args(flags.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
     cpp.args(flags.defines.iter().map(|name| format!("-D{name}")));

@@ -2,10 +2,13 @@
 
 use oxyc_testsuite::project::Project;
 
+fn fixed_form(statements: &str) -> String {
+    statements.lines().map(|line| format!("      {}\n", line.trim())).collect()
+}
+
 /// Builds `prog` from Fortran statements.
 fn build(fortran: &str, flags: &str) -> Project {
-    let source: String = fortran.lines().map(|line| format!("      {}\n", line.trim())).collect();
-    let project = Project::new(&[("a.f", &source)]);
+    let project = Project::new(&[("a.f", &fixed_form(fortran))]);
     project.prints(&format!("oxyc {flags} a.f -o prog"));
     project
 }
@@ -308,4 +311,26 @@ fn a_character_function_may_have_its_type_on_one_side_only() {
         f = 'abc'
         end";
     assert_eq!(build(fortran, "").prints("./prog"), "abcone\n");
+}
+
+#[test]
+fn c_gets_values_and_addresses_through_both_back_ends() {
+    let fortran = "integer*8 block, grab
+        y = 1
+        call add(%val(loc(y)), %val(2), %val(0.5d0))
+        block = grab(%val(12))
+        call show(%val(block), y)
+        end
+        subroutine show(k, y)
+        integer k(3)
+        print '(i0,f4.1)', k(3), y
+        end";
+    let c = "#include <stdlib.h>
+        void add_(float *y, int n, double x) { *y += n + x; }
+        long grab_(int bytes) { int *k = malloc(bytes); k[2] = 7; return (long)k; }";
+    let project = Project::new(&[("a.f", &fixed_form(fortran)), ("c.c", c)]);
+    for backend in ["llvm", "rust"] {
+        project.prints(&format!("cc -c c.c; oxyc --backend {backend} a.f c.o -o prog"));
+        assert_eq!(on_grids(&project, "./prog"), "7 3.5\n");
+    }
 }

@@ -226,6 +226,8 @@ impl Inliner<'_> {
         for (param, arg) in passed {
             let (declared, own) = (&callee.vars[*param], names[param]);
             match arg {
+                // `%VAL` gives a dummy its address.
+                Arg::Value(_) if declared.storage != Storage::Value => return None,
                 Arg::Temp(value) | Arg::Value(value) if value.ty == declared.ty && !declared.is_array() => {
                     if value.ty.is_int()
                         && !assigned.contains(param)

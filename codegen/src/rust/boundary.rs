@@ -18,6 +18,8 @@ use super::sharing::formals;
 pub enum Word {
     Address,
     Length,
+    /// What `%VAL` passes.
+    Value(Type),
 }
 
 /// What the program has called or passed so far.
@@ -211,9 +213,14 @@ impl Emitter<'_> {
     pub fn foreign_items(&self, layout: &mut Layout) -> TokenStream {
         let blank = layout.blank();
         let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
-            let params = words
-                .iter()
-                .map(|&word| if word == Word::Address { quote!(_: *mut u8) } else { quote!(_: i64) });
+            let params = words.iter().map(|&word| match word {
+                Word::Address => quote!(_: *mut u8),
+                Word::Length => quote!(_: i64),
+                Word::Value(ty) => {
+                    let ty = element(ty);
+                    quote!(_: #ty)
+                }
+            });
             let (symbol, returns) =
                 (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
             quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)

@@ -231,6 +231,7 @@ impl Function<'_, '_> {
     fn any_argument(&mut self, arg: &Arg) -> TokenStream {
         match arg {
             Arg::Text(text) => self.text(text),
+            Arg::Value(address) if address.ty.is_int() => self.at_address(address),
             Arg::Procedure(callee, None) => self.procedure(callee),
             Arg::Procedure(callee, Some(length)) => {
                 let (function, length) = (self.procedure(callee), self.argument_value(length, false, false));
@@ -238,6 +239,12 @@ impl Function<'_, '_> {
             }
             _ => self.shared_argument(arg).expect("only the runtime takes words").0,
         }
+    }
+
+    /// What `%VAL` makes of an integer, for a callee that expects an address.
+    fn at_address(&mut self, address: &Expr) -> TokenStream {
+        let address = self.argument_value(&address.clone().to(Type::LONG), false, true);
+        quote!((unsafe { Shared::at_address(#address) }))
     }
 
     fn direct_call(&mut self, callee: UnitId, args: &[Arg]) -> TokenStream {
@@ -257,6 +264,14 @@ impl Function<'_, '_> {
         match arg {
             Arg::Procedure(..) if dummy.storage == Storage::Procedure => return self.any_argument(arg),
             _ if dummy.storage == Storage::Procedure => return absent,
+            Arg::Value(address) if address.ty.is_int() && dummy.storage == Storage::Dummy => {
+                let start = self.at_address(address);
+                return if dummy.ty == Type::Char {
+                    quote!(Text::over(#start))
+                } else {
+                    quote!(#start.cast())
+                };
+            }
             Arg::Text(text) if dummy.ty == Type::Char => return self.text(text),
             Arg::Bytes(bytes) if dummy.ty == Type::Char => return self.text(&Text::Literal(bytes.clone())),
             _ => {}
@@ -317,6 +332,10 @@ impl Function<'_, '_> {
     ) -> TokenStream {
         let (mut words, mut lengths) = (Vec::new(), Vec::new());
         for (position, arg) in args.iter().enumerate() {
+            if let Arg::Value(value) = arg {
+                words.push((Word::Value(value.ty), self.argument_value(value, true, true)));
+                continue;
+            }
             let passed = self.any_argument(arg);
             words.push((Word::Address, quote!(#passed.address())));
             let length = match arg {

@@ -264,7 +264,7 @@ impl Sharing {
                 continue;
             }
             let place = match actuals.get(position) {
-                Some(Arg::Temp(value) | Arg::Value(value)) if value.ty == dummy.ty => continue,
+                Some(Arg::Temp(value)) if value.ty == dummy.ty => continue,
                 Some(arg) if arg.place().is_some() => arg.place(),
                 _ => None,
             };

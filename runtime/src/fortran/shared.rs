@@ -131,6 +131,17 @@ impl<'a, T: Element> Shared<'a, T> {
     }
 }
 
+impl Shared<'_, u8> {
+    /// The storage at an address that the program holds as a number.
+    ///
+    /// # Safety
+    /// As for [`Shared::foreign`].
+    pub unsafe fn at_address(address: i64) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Shared::foreign(std::ptr::with_exposed_provenance_mut(address as usize)) }
+    }
+}
+
 /// An argument that the caller left out: no storage at all.
 impl<T: Element> Default for Shared<'_, T> {
     fn default() -> Self {

@@ -14,11 +14,19 @@ c     SIGNAL and ALARM. An alarm cuts a sleep short.
       call signal(10, count)
       call kill(getpid(), 10)
       print *, n
+      call alarm(1, count)
+      call await(n, n + 1)
       call alarm(100, count)
       call alarm(1, last, left)
       print *, left .gt. 90
       call sleep(30)
       print *, 'too late'
+      end
+      subroutine await(n, wanted)
+      integer wanted
+      do while (n .lt. wanted)
+         call sleep(1)
+      end do
       end
       subroutine count
       common /seen/ n
