@@ -42,6 +42,23 @@ fn every_kind_of_call_runs_once() {
 }
 
 #[test]
+fn old_interfaces_to_c_work() {
+    matches_gfortran("habits", &[LLVM]);
+}
+
+#[test]
+fn a_cargo_project_serves_gfortrans_objects() {
+    let project = Project::new(&[]);
+    let build = "cp $ROOT/testsuite/foreign/unit*.f .; gfortran -c unit_part.f; oxyc --emit rust unit.f unit_part.o -o crate";
+    assert_eq!(
+        project
+            .prints(&format!("{build}; cd crate; OXY_PES=2 cargo run --quiet --offline --target-dir target"))
+            .trim(),
+        "17"
+    );
+}
+
+#[test]
 fn calls_in_loops_are_cheap_and_c_may_end_the_program() {
     matches_gfortran("loops", &[LLVM, RUST, MPI]);
 }

@@ -2,12 +2,13 @@
 //! statements, and one at a time is let at the state.
 
 use std::cell::UnsafeCell;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicUsize, compiler_fence};
 
 use super::State;
 use super::error::Error;
 use super::statement::Statement;
+use crate::sys::process::has_one_thread;
 
 /// What a thread had in the state when another came.
 struct Parked {
@@ -47,11 +48,21 @@ impl Shared {
     /// Lends the state to `action`, which must not ask for it again.
     #[inline]
     pub fn with<R>(&self, action: impl FnOnce(&mut State) -> R) -> R {
+        // An atomic exchange would take a good part of the time of each item.
+        if has_one_thread() && self.holder.load(Relaxed) == 0 {
+            self.holder.store(this_thread(), Relaxed);
+            compiler_fence(SeqCst);
+        } else {
+            self.wait_for_turn();
+        }
+        self.lend(action)
+    }
+
+    fn wait_for_turn(&self) {
         while let Err(holder) = self.holder.compare_exchange(0, this_thread(), Acquire, Relaxed) {
             assert!(holder != this_thread(), "the units are already in use");
             std::thread::yield_now();
         }
-        self.lend(action)
     }
 
     /// Like [`with`](Self::with), but gives `None` if the state is lent out already.

@@ -6,6 +6,9 @@ use std::ffi::{CStr, CString, c_ulong, c_void};
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub type Pid = i32;
 
@@ -55,6 +58,17 @@ pub fn set_name(name: &str) {
 pub fn exported_symbol(name: &CStr) -> *const c_void {
     // SAFETY: a null library means the whole program, and the name is a C string.
     unsafe { c::dlsym(std::ptr::null_mut(), name.as_ptr()) }
+}
+
+/// Whether this is known to be the process's only thread. The GNU C library tells from version 2.32 on.
+#[inline]
+pub fn has_one_thread() -> bool {
+    static FLAG: LazyLock<Option<&AtomicBool>> =
+        // SAFETY: the symbol is a byte that is 0 or 1, and null stands for `None`.
+        LazyLock::new(|| unsafe {
+            exported_symbol(c"__libc_single_threaded").cast::<AtomicBool>().as_ref()
+        });
+    FLAG.is_some_and(|flag| flag.load(Relaxed))
 }
 
 /// Ends this process without running exit handlers.
