@@ -69,6 +69,13 @@ impl<S: Ord + Clone> Poly<S> {
         sum.unwrap_or(Expr::long(0))
     }
 
+    /// What it comes to, if each symbol's value is known and nothing overflows.
+    pub fn evaluate(&self, symbol: impl Fn(&S) -> Option<i64>) -> Option<i64> {
+        self.terms().try_fold(0_i64, |sum, (product, scale)| {
+            sum.checked_add(product.iter().try_fold(scale, |total, each| total.checked_mul(symbol(each)?))?)
+        })
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = (&[S], i64)> {
         self.0.iter().map(|(product, &coefficient)| (product.as_slice(), coefficient))
     }

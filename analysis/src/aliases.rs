@@ -109,6 +109,14 @@ impl Aliases {
         }
     }
 
+    /// Whether a location may lie in a `COMMON` block or an `EQUIVALENCE` group that has other storage too.
+    pub fn has_neighbours(&self, effects: &Effects, unit: UnitId, loc: Loc) -> bool {
+        let has_room = |cell| effects.cells.room(effects.program, cell) != [0, 0];
+        self.roots(effects, unit, loc)
+            .into_iter()
+            .any(|root| matches!(root, Root::Cell(cell) if has_room(cell)))
+    }
+
     /// Whether [`Var::exclusive`](oxyc_frontend::ir::Var::exclusive) holds for a dummy.
     pub fn is_exclusive(&self, unit: UnitId, dummy: VarId) -> bool {
         !self.open[unit.index()] && self.overlaps[unit].partners(Loc::Var(dummy)).next().is_none()

@@ -50,6 +50,16 @@ pub fn min(a: Expr, b: Expr) -> Expr {
     }
 }
 
+/// Whether all of some conditions hold.
+pub fn all(conditions: impl IntoIterator<Item = Expr>) -> Expr {
+    conditions.into_iter().reduce(|a, b| Expr::binary(BinaryOp::And, a, b)).unwrap_or(Expr::bool(true))
+}
+
+/// Whether one of them does.
+pub fn any(conditions: impl IntoIterator<Item = Expr>) -> Expr {
+    conditions.into_iter().reduce(|a, b| Expr::binary(BinaryOp::Or, a, b)).unwrap_or(Expr::bool(false))
+}
+
 pub fn clamp(value: Expr, (lower, upper): (Expr, Expr)) -> Expr {
     max(min(value, upper), lower)
 }

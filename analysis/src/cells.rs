@@ -1,11 +1,12 @@
 //! Static storage, cut into cells so that variables in different cells never overlap.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oxyc_frontend::id_type;
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{AreaId, Callee, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
+use oxyc_frontend::ir::{AreaId, Callee, Expr, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
 
+use crate::call_graph::calls_in;
 use crate::touches::{place_of, section_exprs};
 
 id_type! {
@@ -50,7 +51,7 @@ impl Cells {
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();
         for (id, unit) in program.units.entries() {
             let used = used_vars(unit);
-            let sprawling = scalars_passed_as_arrays(program, unit);
+            let sprawling = sprawling_vars(program, unit);
             for (var, declared) in unit.vars.entries() {
                 match declared.storage {
                     Storage::Static(_) => cells.add(program, None, vec![(id, var)]),
@@ -69,6 +70,10 @@ impl Cells {
         }
         for (area, mut vars) in in_area {
             vars.sort();
+            extend_tokens(&mut vars, program.areas[area].bytes, |unit, var| {
+                let declared = &program.units[unit].vars[var];
+                declared.is_array() && !declared.temporary && is_last_in_area(&program.units[unit], declared)
+            });
             let mut rest = vars.as_slice();
             while let Some(&(start, mut end, ..)) = rest.first() {
                 let mut count = 1;
@@ -103,6 +108,35 @@ impl Cells {
 
     pub fn loc(&self, unit: UnitId, var: VarId) -> Loc {
         self.of.get(&(unit, var)).map_or(Loc::Var(var), |&cell| Loc::Cell(cell))
+    }
+
+    /// How many bytes of its area lie before a cell, and how many after it.
+    pub fn room(&self, program: &Program, cell: CellId) -> [u64; 2] {
+        let extent = self.all[cell].extent.as_ref();
+        extent.map_or([0, 0], |(area, bytes)| [bytes.start, program.areas[*area].bytes - bytes.end])
+    }
+
+    /// The cells that lie before one in its area.
+    pub fn before(&self, cell: CellId) -> impl Iterator<Item = CellId> {
+        let area = |cell: CellId| self.all[cell].extent.as_ref().map(|extent| extent.0);
+        (0..cell.0)
+            .rev()
+            .map(CellId)
+            .take_while(move |&other| area(other).is_some() && area(other) == area(cell))
+    }
+
+    /// The cells of each area that are not plain scalars.
+    pub fn arrays_by_area(&self, program: &Program) -> BTreeMap<AreaId, BTreeSet<Root>> {
+        let mut areas: BTreeMap<AreaId, BTreeSet<Root>> = BTreeMap::new();
+        for (id, cell) in self.all.entries() {
+            let (unit, var) = cell.members[0];
+            if let Some((area, _)) =
+                cell.extent.as_ref().filter(|_| !self.is_whole_scalar(program, unit, var))
+            {
+                areas.entry(*area).or_default().insert(Root::Cell(id));
+            }
+        }
+        areas
     }
 
     /// Whether assigning the variable replaces all that its location holds.
@@ -152,19 +186,80 @@ pub fn used_vars(unit: &Unit) -> HashSet<VarId> {
     used
 }
 
-/// Old code reaches a whole `COMMON` block by passing its first scalar as an array.
-fn scalars_passed_as_arrays(program: &Program, unit: &Unit) -> HashSet<VarId> {
-    let mut found = HashSet::new();
+/// The variables through which a unit reaches the rest of their area. Old code passes a block's first scalar as an
+/// array, or declares an array of one element at its start.
+fn sprawling_vars(program: &Program, unit: &Unit) -> HashSet<VarId> {
+    let (mut found, mut single_trips) = (HashSet::new(), HashSet::new());
+    let is_in_area = |var: VarId| matches!(unit.vars[var].storage, Storage::Area(..));
     visit::stmts(&unit.body, &mut |stmt| {
-        if let StmtKind::Call(call) = &stmt.kind
-            && let Callee::Unit(callee) = call.callee
-        {
-            let callee = &program.units[callee];
-            let actuals =
-                call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
-            let vars = actuals.filter_map(|(arg, _)| Some(arg.place()?.var));
-            found.extend(vars.filter(|&var| !unit.vars[var].is_array()));
+        match &stmt.kind {
+            StmtKind::Call(call) => {
+                let scalars =
+                    call.args.iter().enumerate().filter_map(|(at, arg)| Some((at, arg.place()?.var)));
+                let scalars = scalars.filter(|&(_, var)| is_in_area(var) && !unit.vars[var].is_array());
+                let starts_array = |&(at, _): &_| takes_array(program, &call.callee, at, &mut HashSet::new());
+                found.extend(scalars.filter(starts_array).map(|scalar| scalar.1));
+            }
+            StmtKind::Do(counted) if counted.start == counted.end => _ = single_trips.insert(counted.var),
+            StmtKind::Do(counted) => _ = single_trips.remove(&counted.var),
+            _ => {}
+        }
+        let varies = |index: &Expr| {
+            index.as_int().is_none() && !index.as_var().is_some_and(|var| single_trips.contains(&var))
+        };
+        for part in visit::parts(stmt) {
+            visit::places(part, &mut |place| {
+                let is_single = || unit.vars[place.var].dims.iter().all(|dim| dim.extent() == Some(1));
+                if is_in_area(place.var) && place.subscripts.iter().any(varies) && is_single() {
+                    found.insert(place.var);
+                }
+            });
         }
     });
     found
+}
+
+/// Whether a callee, or one that it hands the argument on to, takes an argument for an array.
+fn takes_array(
+    program: &Program,
+    callee: &Callee,
+    position: usize,
+    seen: &mut HashSet<(UnitId, usize)>,
+) -> bool {
+    let &Callee::Unit(id) = callee else { return false };
+    let unit = &program.units[id];
+    let Some(&param) = unit.params.get(position).filter(|_| seen.insert((id, position))) else {
+        return false;
+    };
+    unit.vars[param].is_array()
+        || calls_in(unit).into_iter().any(|call| {
+            let mut passed = call
+                .args
+                .iter()
+                .enumerate()
+                .filter(|(_, arg)| arg.place().is_some_and(|place| place.var == param));
+            passed.any(|(at, _)| takes_array(program, &call.callee, at, seen))
+        })
+}
+
+fn is_last_in_area(unit: &Unit, var: &Var) -> bool {
+    let Storage::Area(area, start) = var.storage else { return false };
+    let follows =
+        |other: &Var| matches!(other.storage, Storage::Area(same, later) if same == area && later > start);
+    !unit.vars.iter().any(|other| follows(other) && !other.temporary)
+}
+
+/// A unit's last array, if it ends in the middle of another unit's, has a token size and reaches the area's end.
+fn extend_tokens(
+    vars: &mut [(u64, u64, UnitId, VarId)],
+    end: u64,
+    is_last_array: impl Fn(UnitId, VarId) -> bool,
+) {
+    let mut spans: Vec<(u64, u64)> = vars.iter().map(|var| (var.0, var.1)).collect();
+    spans.dedup();
+    for (_, own_end, unit, var) in vars {
+        if spans.iter().any(|span| span.0 < *own_end && *own_end < span.1) && is_last_array(*unit, *var) {
+            *own_end = end;
+        }
+    }
 }

@@ -13,6 +13,7 @@ pub mod one_pe;
 mod overlap;
 pub mod pipeline;
 pub mod powers;
+mod ranges;
 pub mod rust;
 pub mod spmd;
 pub mod target;

@@ -1,4 +1,5 @@
-//! Which variables of one unit may share storage.
+//! Which variables of one unit may share storage, going by their declared sizes. An element that is not
+//! [within its bounds](oxyc_frontend::ir::Within) may also be any other variable of its area.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -71,15 +72,10 @@ impl Region {
 }
 
 /// For each variable in an area, the first of those that it shares bytes with, directly or through others.
-/// Old code declares the last array of a block with one element, so that one reaches to the block's end.
 fn overlapping_groups(unit: &Unit) -> HashMap<VarId, VarId> {
     let mut members: Vec<_> = (unit.vars.entries())
         .filter_map(|(id, var)| match var.storage {
-            Storage::Area(area, offset) => {
-                let open = var.dims.last().is_some_and(|dim| dim.extent() == Some(1));
-                let end = var.bytes().filter(|_| !open).map_or(u64::MAX, |bytes| offset + bytes);
-                Some((area, offset, end, id))
-            }
+            Storage::Area(area, offset) => Some((area, offset, offset + var.bytes()?, id)),
             _ => None,
         })
         .collect();

@@ -7,7 +7,7 @@ use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
 use crate::loops::{self, Transformed, shared_steps};
-use crate::{checks, foreign, fuse, huge_pages, one_pe, spmd};
+use crate::{checks, foreign, fuse, huge_pages, one_pe, ranges, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,6 +22,7 @@ type Pass = fn(&mut Program, &mut Vec<Transformed>);
 
 /// The passes of `-O2` and above.
 const PASSES: &[(&str, Pass)] = &[
+    ("prove bounds", |program, _| ranges::prove(program, &Surroundings::default())),
     ("transform loops", |program, done| done.extend(loops::transform(program))),
     ("request huge pages", |program, _| huge_pages::request(program)),
     // Last, because the others match plain sums and products.

@@ -18,7 +18,7 @@ impl<'p> Footprint<'p> {
         let mut bundles: Vec<Bundle> =
             references.map(|first| Bundle { first, widths: vec![0; first.subscripts.len()] }).collect();
         let kind = |each: &Reference| {
-            (each.var, each.scope, each.writes, each.replaces && each.certain, each.spills)
+            (each.var, each.scope, each.writes, each.replaces && each.certain, each.spills, each.facts)
         };
         for dim in 0..bundles.iter().map(|bundle| bundle.widths.len()).max().unwrap_or(0) {
             let index = |bundle: &Bundle| bundle.first.subscripts.get(dim)?.as_constant();
@@ -50,6 +50,7 @@ impl<'p> Footprint<'p> {
 
     pub fn section_of_bundle(&self, bundle: &Bundle, ranges: &mut Ranges) -> Section {
         let mut section = self.section(bundle.first, ranges);
+        section.limits.retain(|limits| bundle.widths[limits.0] == 0);
         for (sweep, &width) in section.subscripts.iter_mut().zip(&bundle.widths).filter(|each| *each.1 > 0) {
             sweep.iter_mut().for_each(|sweep| {
                 sweep.terms.push((Expr::long(1), ranges.position([0, width, 1].map(Expr::long))))

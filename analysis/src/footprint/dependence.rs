@@ -104,6 +104,13 @@ impl Footprint<'_> {
         self.proves(&(b.0.clone() - &a.1 - 1)) || self.proves(&(a.0.clone() - &b.1 - 1))
     }
 
+    /// What a value leaves when it is divided by a number, if that is always the same.
+    pub(super) fn remainder(&self, value: &Value, divisor: i64) -> Option<i64> {
+        let (rest, modulus) = self.residue(value, &|sym| self.is_made_in(sym, None))?;
+        let mut unknowns = rest.terms().filter(|term| !term.0.is_empty()).map(|term| term.1).chain([modulus]);
+        unknowns.all(|scale| scale % divisor == 0).then(|| rest.constant_term().rem_euclid(divisor))
+    }
+
     /// A value without the symbols that `goes` picks, and a number that the difference is a multiple of.
     fn residue(&self, value: &Value, goes: &impl Fn(Sym) -> bool) -> Option<(Value, i64)> {
         let (mut value, mut modulus) = (value.clone(), 0);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use oxyc_frontend::ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, UnitId, VarId};
 
+use super::limits::Case;
 use super::walk::Walker;
 use super::{Symbol, Value, Varying};
 use crate::cells::Loc;
@@ -45,7 +46,7 @@ pub(super) struct Frame {
     pub shapes: HashMap<VarId, Shape>,
 }
 
-fn strides(shape: &Shape) -> Vec<Value> {
+pub(super) fn strides(shape: &Shape) -> Vec<Value> {
     let mut stride = Value::constant(1);
     let next = |(lower, upper): &(Value, Option<Value>)| {
         let extent = upper.clone().unwrap_or(lower.clone()) - lower + 1;
@@ -122,24 +123,77 @@ impl<'p> Walker<'_, 'p> {
         if frame.number == 0 && start.var == var {
             return Some(Part { subscripts, ..start });
         }
-        let constant = |expr: &Expr| Value::constant(expr.as_int().unwrap_or(0));
-        let fixed = || {
-            declared.dims.iter().map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect()
+        let shape = self.shape(frame, var);
+        let is_believed = |this: &mut Self, dim: usize| {
+            let extent = |(lower, upper): &(Value, Option<Value>)| upper.clone().map(|upper| upper - lower);
+            let own = this.own_shape(start.var);
+            // A constant last bound is often a token, as in `w(10)`. It is believed only where it fits.
+            let fits = own.get(dim).is_some_and(|own| extent(own) == extent(&shape[dim]))
+                && (dim + 1 < own.len() || !this.may_be_understated(start.var));
+            this.footprint.purpose.believes_bounds()
+                && (dim + 1 < shape.len() || declared.dims[dim].extent().is_none() || fits)
         };
-        let shape: Shape = frame.shapes.get(&var).cloned().unwrap_or_else(fixed);
-        let within = |(index, (lower, upper)): (Value, &(Value, Option<Value>))| match self
-            .footprint
-            .is_bounded(&index)
-        {
-            true => index,
-            false => self.varying(Varying {
-                lower: vec![lower.clone()],
-                upper: upper.iter().cloned().collect(),
+        let within = |(dim, index): (usize, Value)| {
+            if self.footprint.is_bounded(&index) || !is_believed(self, dim) {
+                return index;
+            }
+            let (lower, upper) = shape[dim].clone();
+            let cases = [Some(lower.clone()), upper.clone()].map(|limit| Some(vec![Case::of(limit?)]));
+            self.varying(Varying {
+                lower: vec![lower],
+                upper: Vec::from_iter(upper),
+                cases,
                 ..Varying::default()
-            }),
+            })
         };
-        let subscripts: Vec<Value> = subscripts.into_iter().zip(&shape).map(within).collect();
+        let subscripts: Vec<Value> = subscripts.into_iter().enumerate().map(within).collect();
         Some(self.advance(start, &shape, &subscripts))
+    }
+
+    /// The declared bounds of one of a frame's arrays.
+    pub(super) fn shape(&mut self, frame: &Frame, var: VarId) -> Shape {
+        if frame.number == 0 {
+            return self.own_shape(var);
+        }
+        let constant = |expr: &Expr| Value::constant(expr.as_int().unwrap_or(0));
+        let dims = self.scene.effects.program.units[frame.unit].vars[var].dims.iter();
+        let fixed = || dims.map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect();
+        frame.shapes.get(&var).cloned().unwrap_or_else(fixed)
+    }
+
+    /// Whether an array of the unit at hand has a constant last bound, and may have more storage than that.
+    pub(super) fn may_be_understated(&self, var: VarId) -> bool {
+        let declared = &self.scene.unit().vars[var];
+        declared.dims.last().is_some_and(|dim| dim.extent().is_some())
+            && match self.scene.loc(var) {
+                Loc::Cell(cell) => !self.scene.effects.cells.all[cell].uniform,
+                Loc::Var(_) => matches!(declared.storage, Storage::Dummy | Storage::View),
+            }
+    }
+
+    /// In `a(k,1)`, a `k` that has no limits is likely to run through all of the matrix. So the constant
+    /// subscripts that follow such a one are taken to be unknown too.
+    pub(super) fn widen_long_columns(&mut self) {
+        let mut unknown: HashMap<Vec<Value>, Value> = HashMap::new();
+        for id in self.footprint.references.ids() {
+            for dim in 1..self.footprint.references[id].subscripts.len() {
+                let (footprint, reference) = (&self.footprint, &self.footprint.references[id]);
+                let before = &reference.subscripts[dim - 1];
+                if reference.subscripts[dim].as_constant().is_none()
+                    || footprint.is_bounded(before)
+                    || footprint.most(before, reference.facts).is_some()
+                {
+                    continue;
+                }
+                let key = reference.subscripts[dim - 1..=dim].to_vec();
+                self.scope = before.symbols().max().and_then(|&sym| match &footprint.symbols[sym] {
+                    Symbol::Varying(varying) => varying.scope,
+                    _ => reference.scope,
+                });
+                let value = unknown.entry(key).or_insert_with(|| self.varying(Varying::default()));
+                self.footprint.references[id].subscripts[dim] = value.clone();
+            }
+        }
     }
 
     /// The element that some subscripts name, in an array of some shape laid over a part.

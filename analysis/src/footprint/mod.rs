@@ -5,17 +5,23 @@ mod bounds;
 mod bundles;
 pub mod cover;
 pub mod dependence;
+mod facts;
 mod frame;
+pub mod limits;
+pub mod overruns;
 mod presumptions;
 pub mod section;
 mod separation;
 mod values;
 mod walk;
 
+use std::collections::HashMap;
+
 use oxyc_frontend::id_type;
 use oxyc_frontend::ir::{Expr, IdVec, Place, Stmt, StmtKind, VarId};
 
-pub use walk::tangles;
+use limits::{Fact, FactId};
+pub use walk::{Purpose, tangles};
 
 use crate::affine::Poly;
 use crate::cells::Loc;
@@ -51,6 +57,8 @@ pub struct Varying {
     pub upper: Vec<Value>,
     /// It differs from this value by a multiple of this number.
     pub congruent: Option<(Value, i64)>,
+    /// For the range analysis, which may give looser limits than `lower` and `upper`, and gives them more often.
+    pub cases: facts::Cases,
 }
 
 #[derive(Debug)]
@@ -58,6 +66,8 @@ pub struct Range {
     pub index: Sym,
     pub start: Value,
     pub end: Value,
+    /// The index does not pass it. It is nearer than `end` where the step is known to overshoot that.
+    pub last: Value,
     pub step: Value,
 }
 
@@ -84,12 +94,14 @@ pub struct Reference<'p> {
     pub replaces: bool,
     /// Whether it happens in every iteration of every loop around it.
     pub certain: bool,
-    /// Whether a subscript may pass its bounds and go on in array element order. Of a scalar:
-    /// whether it is taken for the start of an array.
+    /// Whether a callee's vector is laid over the array, and may well run on from one column into the next.
+    /// Of a scalar: whether it is taken for the start of an array.
     pub spills: bool,
     /// Set if it is either side of a reduction's update.
     pub update: Option<Update>,
     pub scope: Option<ScopeId>,
+    /// What holds whenever it is made.
+    pub facts: Option<FactId>,
     /// The statement of the unit at hand, which is a call for a callee's reference.
     pub stmt: &'p Stmt,
     /// Where the unit at hand names the element itself.
@@ -114,8 +126,16 @@ pub struct Footprint<'p> {
     /// In the order of the text, with a statement's reads before its writes.
     pub references: IdVec<RefId, Reference<'p>>,
     pub tree: Vec<Node>,
+    pub facts: IdVec<FactId, Fact>,
+    purpose: Purpose,
+    /// The declared bounds of each array.
+    shapes: HashMap<VarId, frame::Shape>,
     /// The lower bound of the last dimension of each array that has storage of its own.
-    floors: std::collections::HashMap<VarId, i64>,
+    floors: HashMap<VarId, i64>,
+    /// The arrays whose storage may go on past a last bound that is constant, as that of a dummy `w(10)` does.
+    understated: std::collections::HashSet<VarId>,
+    /// The loads among the invariants whose subscripts were clamped, with the conditions that this changed nothing.
+    clamped: HashMap<Expr, Vec<Expr>>,
     /// Set during [`Footprint::presuming`].
     presumptions: std::cell::RefCell<Option<presumptions::Presumptions>>,
     /// The subscripts of each `LOOP ON` and `ON`, where they name one index.

@@ -18,10 +18,7 @@ pub struct Presumptions {
 impl Presumptions {
     /// Whether an invariant value is taken not to be negative.
     pub(super) fn allow(&mut self, value: &Value) -> bool {
-        let term = |(product, scale): (&[Sym], i64)| {
-            product.iter().try_fold(scale, |total, sym| total.checked_mul(*self.likely.get(sym)?))
-        };
-        let likely = value.terms().try_fold(0_i64, |sum, each| sum.checked_add(term(each)?));
+        let likely = value.evaluate(|sym| self.likely.get(sym).copied());
         let (sum, least) = (value.clone() - value.constant_term(), value.constant_term().saturating_neg());
         if likely.is_none_or(|likely| likely < 0) || self.barred.contains(&sum) {
             return false;

@@ -1,7 +1,9 @@
 //! The section that a reference covers, in the form that the runtime works out at run time.
 
-use oxyc_frontend::ir::{Expr, VarId};
+use oxyc_frontend::ir::{Expr, Side, VarId};
 
+use super::limits::{FAR, Limit, sign};
+use super::overruns::SIDES;
 use super::{Footprint, Reference, ScopeId, Sym, Symbol, Value};
 
 /// A constant plus multiples of the values of some loops.
@@ -17,8 +19,15 @@ pub struct Section {
     pub var: VarId,
     /// The ranges of the loops around the reference.
     pub guards: Vec<usize>,
-    /// `None` where the subscript may be anything. A scalar that starts an array has one such.
+    /// `None` where the subscript may be anything within its bounds or `limits`. A scalar that starts an array has
+    /// one such.
     pub subscripts: Vec<Option<Sweep>>,
+    /// For some dimensions, how far past the declared bounds the subscript can really go, on each side.
+    pub limits: Vec<(usize, [Expr; 2])>,
+    /// Whether the last dimension ends where the array's storage does, whatever its declared bound.
+    pub is_open: bool,
+    /// Whether no limit is known, so that it may be any of the storage that the array lies in.
+    pub is_unlimited: bool,
     /// Whether, if the reference always happens, it touches every element of the section.
     pub exact: bool,
 }
@@ -129,7 +138,76 @@ impl Footprint<'_> {
             subscripts.push(None);
             exact = false;
         }
-        Section { var: reference.var, guards, subscripts, exact }
+        let mut section = Section { guards, exact, ..Section::of(reference.var, subscripts) };
+        self.limit(&mut section, reference, &shared);
+        section
+    }
+
+    /// All of the array that a reference is to.
+    pub fn anywhere(&self, reference: &Reference) -> Section {
+        let is_open = self.understated.contains(&reference.var);
+        Section { is_open, ..Section::whole(reference.var, reference.subscripts.len()) }
+    }
+
+    /// A section that holds those of many references to one array.
+    pub fn hull(&self, references: &[&Reference]) -> Section {
+        let (var, rank) = (references[0].var, references[0].subscripts.len());
+        let limit = |dim: usize, side: Side| {
+            let most =
+                |each: &&Reference| self.most(&(each.subscripts[dim].clone() * sign(side)), each.facts);
+            let limits: Vec<Limit> = references.iter().map(most).collect::<Option<_>>()?;
+            Some(self.limit_expr(&Limit::greatest(limits), side))
+        };
+        let limits = (0..rank).map(|dim| Some((dim, [limit(dim, Side::Lower)?, limit(dim, Side::Upper)?])));
+        match limits.collect::<Option<_>>().filter(|_| rank > 0) {
+            Some(limits) => Section { limits, ..Section::whole(var, rank) },
+            None => Section::unlimited(var),
+        }
+    }
+
+    /// Says how far a section goes past the declared bounds, wherever its sweeps alone would go too far.
+    fn limit(&self, section: &mut Section, reference: &Reference, shared: &[ScopeId]) {
+        let (believes, rank) = (self.purpose.believes_bounds(), reference.subscripts.len());
+        let tests = || self.chain(reference.facts).filter(|&id| !self.facts[id].is_plain);
+        section.is_unlimited = !believes && section.subscripts.len() > rank;
+        for (dim, span) in self.spans(reference, shared).into_iter().enumerate() {
+            let is_exact = span.as_ref().is_some_and(|span| span.lo == span.hi);
+            if is_exact && tests().next().is_none() {
+                continue;
+            }
+            let mut is_needed = false;
+            let limits = SIDES.map(|side| {
+                let value = reference.subscripts[dim].clone() * sign(side);
+                let is_within = |facts| {
+                    self.excess(reference, (dim, side), facts).and_then(|limit| limit.is_within())
+                        == Some(true)
+                };
+                let [declared, none] = [-FAR, FAR].map(|far| Expr::long(far * sign(side)));
+                let is_end = dim + 1 == rank && side == Side::Upper;
+                match self.most(&value, reference.facts).map(|limit| self.under(tests(), limit)) {
+                    limit if is_exact && (is_within(None) || limit == self.most(&value, None)) => none,
+                    _ if is_within(reference.facts) => {
+                        is_needed |= span.is_some();
+                        declared
+                    }
+                    Some(limit) => {
+                        is_needed = true;
+                        self.limit_expr(&limit, side)
+                    }
+                    None if span.is_some() && (!believes || reference.spills && dim + 1 < rank) => none,
+                    None => {
+                        section.is_unlimited |= !believes;
+                        section.is_open |= is_end && self.understated.contains(&reference.var);
+                        is_needed |= span.is_some();
+                        declared
+                    }
+                }
+            });
+            section.limits.extend(is_needed.then_some((dim, limits)));
+        }
+        if section.is_unlimited {
+            *section = Section { guards: section.guards.clone(), ..Section::unlimited(section.var) };
+        }
     }
 
     pub(super) fn spans(&self, reference: &Reference, shared: &[ScopeId]) -> Vec<Option<Span>> {
@@ -143,11 +221,31 @@ impl Footprint<'_> {
 }
 
 impl Section {
-    /// The constants and coefficients of its subscripts.
+    pub fn of(var: VarId, subscripts: Vec<Option<Sweep>>) -> Section {
+        let (guards, limits) = (Vec::new(), Vec::new());
+        Section { var, guards, subscripts, limits, is_open: false, is_unlimited: false, exact: false }
+    }
+
+    /// All that is declared of an array.
+    pub fn whole(var: VarId, rank: usize) -> Section {
+        Section::of(var, vec![None; rank])
+    }
+
+    pub fn unlimited(var: VarId) -> Section {
+        Section { is_unlimited: true, ..Section::whole(var, 1) }
+    }
+
+    pub fn has_elements_of(&self, other: &Section) -> bool {
+        (self.var, &self.guards, &self.subscripts, &self.limits, self.is_open, self.is_unlimited)
+            == (other.var, &other.guards, &other.subscripts, &other.limits, other.is_open, other.is_unlimited)
+    }
+
+    /// The constants and coefficients of its subscripts, and its limits.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.subscripts
             .iter()
             .flatten()
             .flat_map(|sweep| sweep.terms.iter().map(|term| &term.0).chain([&sweep.constant]))
+            .chain(self.limits.iter().flat_map(|limits| &limits.1))
     }
 }

@@ -1,9 +1,10 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Type, UnaryOp};
+use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
 
+use super::facts::between;
 use super::frame::{Frame, Slot};
-use super::walk::Walker;
+use super::walk::{Purpose, Walker};
 use super::{Symbol, Value, Varying};
 use crate::build;
 
@@ -45,6 +46,10 @@ impl Walker<'_, '_> {
                 function @ (Intrinsic::Min | Intrinsic::Max | Intrinsic::Mod | Intrinsic::Abs),
                 operands,
             ) => (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect()),
+            ExprKind::Binary(BinaryOp::And, a, b) if let Some(mask @ 0..) = b.as_int().or(a.as_int()) => {
+                let cases = between(0.into(), mask.into());
+                return (!self.at_entry).then(|| self.varying(Varying { cases, ..Varying::default() }));
+            }
             _ => return None,
         };
         let is_division = matches!(expr.kind, ExprKind::Binary(BinaryOp::Div, ..));
@@ -73,22 +78,26 @@ impl Walker<'_, '_> {
             };
             return Some(self.invariant(build::without_trap(whole)));
         }
-        let facts = match (function?, constants.get(1).copied().flatten()) {
-            (Intrinsic::Min, _) => {
+        if function.is_none() && !is_division || self.at_entry {
+            return None;
+        }
+        let cases = self.cases_of(function, &operands);
+        let facts = match (function, constants.get(1).copied().flatten()) {
+            (Some(Intrinsic::Min), _) => {
                 Varying { lower: self.near_bound(&operands, -1), upper: operands, ..Varying::default() }
             }
-            (Intrinsic::Max, _) => {
+            (Some(Intrinsic::Max), _) => {
                 Varying { upper: self.near_bound(&operands, 1), lower: operands, ..Varying::default() }
             }
-            (Intrinsic::Mod, Some(modulus @ 1..)) => Varying {
+            (Some(Intrinsic::Mod), Some(modulus @ 1..)) => Varying {
                 lower: vec![if self.footprint.proves(&operands[0]) { 0 } else { 1 - modulus }.into()],
                 upper: vec![(modulus - 1).into()],
                 congruent: Some((operands[0].clone(), modulus)),
                 ..Varying::default()
             },
-            _ => return None,
+            _ => Varying::default(),
         };
-        Some(self.varying(facts))
+        Some(self.varying(Varying { cases, ..facts }))
     }
 
     /// `MIN(i+1, n)` is at least `i` where `i` is at most `n`. `side` is -1 for `MIN` and 1 for `MAX`.
@@ -126,14 +135,30 @@ impl Walker<'_, '_> {
         }
         let mut subscripts: Vec<Expr> =
             part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
-        if !self.at_entry && !self.loads_are_guarded {
+        let mut provisos = Vec::new();
+        if !self.at_entry && self.footprint.purpose != Purpose::Handler {
             // The load may never happen, and then its subscripts may be anything.
+            (!self.scene.context.stubs.contains(&part.var)).then_some(())?;
             for (dim, index) in subscripts.iter_mut().enumerate() {
                 declared.dims[dim].upper.as_ref().filter(|_| !part.spills)?;
-                *index = build::clamp(index.clone(), build::bounds(part.var, declared, dim));
+                let bounds = build::bounds(part.var, declared, dim);
+                let clamped = if *index == bounds.0 { bounds.0 } else { build::clamp(index.clone(), bounds) };
+                if clamped != *index {
+                    clamped.as_int().is_none().then_some(())?;
+                    provisos.push(Expr::binary(
+                        BinaryOp::Eq,
+                        clamped.clone(),
+                        std::mem::replace(index, clamped),
+                    ));
+                }
             }
         }
-        Some(self.invariant(Expr::load(declared.ty, Place { var: part.var, subscripts, span: place.span })))
+        let load = Expr::load(declared.ty, Place { subscripts, span: place.span, ..Place::of(part.var) });
+        let has_neighbours = matches!(declared.storage, Storage::Dummy | Storage::View | Storage::Area(..));
+        if !provisos.is_empty() && (has_neighbours || declared.dims.len() > 1) {
+            self.footprint.clamped.insert(load.clone(), provisos);
+        }
+        Some(self.invariant(load))
     }
 
     /// A condition's value, if constant arguments settle it.

@@ -5,19 +5,41 @@ use std::ops::Range as Positions;
 
 use oxyc_frontend::ir::visit;
 use oxyc_frontend::ir::{
-    Call, Callee, Do, Expr, Intent, Place, Sharing, Stmt, StmtKind, Storage, Subscript, VarId,
+    Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Storage, Subscript, VarId, library,
 };
 
+use super::facts::between;
 use super::frame::{Frame, Part, Slot};
+use super::limits::FactId;
 use super::{Footprint, Node, Range, Reference, Scope, ScopeId, Sym, Symbol, Value, Varying};
 use crate::cells::Loc;
 use crate::reduction::{self, Update};
 use crate::scene::Scene;
-use crate::touches::{arg_exprs, intent, loads, shape_exprs};
+use crate::touches::{arg_exprs, intent, loads, place_of, shape_exprs};
 use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
 const PATIENCE: usize = 200_000;
+
+/// Who a footprint is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    /// The planner. A subscript that comes from data, and has no limits, is taken to keep to its array.
+    #[default]
+    Planning,
+    /// The same, for a symbol handler, which checks each load that it makes.
+    Handler,
+    /// Code that every PE runs. No declared bound is believed.
+    Replicated,
+    /// The loop passes. No declared bound is believed, and calls are taken by their summaries.
+    Local,
+}
+
+impl Purpose {
+    pub(super) fn believes_bounds(self) -> bool {
+        matches!(self, Purpose::Planning | Purpose::Handler)
+    }
+}
 
 pub(super) struct Walker<'s, 'p> {
     pub scene: &'s Scene<'s, 'p>,
@@ -30,25 +52,25 @@ pub(super) struct Walker<'s, 'p> {
     pub scope: Option<ScopeId>,
     /// Whether what is being evaluated is sure to be, and before anything is written.
     pub at_entry: bool,
-    /// Whether the invariants' user checks their subscripts.
-    pub loads_are_guarded: bool,
+    pub facts: Option<FactId>,
     pub calls: usize,
     nodes: Vec<Node>,
     certain: bool,
     stmt: Option<&'p Stmt>,
     /// The update that is being walked, and its target.
     update: Option<(&'p Place, Update)>,
+    /// How many elements the transfer that is being walked skips, and how many it takes.
+    stretch: Option<[Value; 2]>,
     walked: usize,
 }
 
 impl<'p> Footprint<'p> {
     pub fn of(scene: &Scene<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
-        Walker::run(scene, block, false)
+        Walker::run(scene, block, Purpose::Planning)
     }
 
-    /// For a symbol handler, which checks each load that it makes.
-    pub fn of_call(scene: &Scene<'_, 'p>, call: &'p Stmt) -> Footprint<'p> {
-        Walker::run(scene, std::slice::from_ref(call), true)
+    pub fn with_purpose(scene: &Scene<'_, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
+        Walker::run(scene, block, purpose)
     }
 }
 
@@ -77,33 +99,37 @@ pub fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
 }
 
 impl<'s, 'p> Walker<'s, 'p> {
-    fn run(scene: &'s Scene<'s, 'p>, block: &'p [Stmt], loads_are_guarded: bool) -> Footprint<'p> {
+    fn run(scene: &'s Scene<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
         let mut walker = Walker {
             scene,
-            footprint: Footprint::default(),
+            footprint: Footprint { purpose, ..Footprint::default() },
             values: HashMap::new(),
             invariants: HashMap::new(),
             written: scene.written_by(block),
             scope: None,
             at_entry: false,
-            loads_are_guarded,
+            facts: None,
             calls: 0,
             nodes: Vec::new(),
             certain: true,
             stmt: None,
             update: None,
+            stretch: None,
             walked: 0,
         };
         walker.block(&walker.root_frame(), block);
+        if purpose.believes_bounds() {
+            walker.widen_long_columns();
+        }
         Footprint { tree: walker.nodes, ..walker.footprint }
     }
 
     /// The nodes of what `walk` walks.
     fn nested(&mut self, certain: bool, walk: impl FnOnce(&mut Self)) -> Vec<Node> {
-        let (outer, was_certain) = (std::mem::take(&mut self.nodes), self.certain);
+        let (outer, was_certain, facts) = (std::mem::take(&mut self.nodes), self.certain, self.facts);
         self.certain &= certain;
         walk(self);
-        self.certain = was_certain;
+        (self.certain, self.facts) = (was_certain, facts);
         std::mem::replace(&mut self.nodes, outer)
     }
 
@@ -138,7 +164,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         self.scene.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
     }
 
-    fn forget(&mut self, slots: &[Slot]) {
+    pub(super) fn forget(&mut self, slots: &[Slot]) {
         for &slot in slots {
             let value = self.varying(Varying::default());
             self.values.insert(slot, value);
@@ -146,7 +172,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn block(&mut self, frame: &Frame, block: &'p [Stmt]) {
-        let mut from = 0;
+        let (mut from, entry) = (0, self.facts);
         for (span, loops) in tangles(block).into_iter().chain([(block.len()..block.len(), false)]) {
             // What follows a statement that may leave the block happens only if it does not.
             let straight = &block[from..span.start];
@@ -154,22 +180,30 @@ impl<'s, 'p> Walker<'s, 'p> {
             if let Some(at) = leaves.filter(|at| from + at + 1 < block.len()) {
                 straight[..=at].iter().for_each(|stmt| self.stmt(frame, stmt));
                 let rest = &block[from + at + 1..];
-                let slots = self.slots_written(frame, rest);
-                if !matches!(self.nodes.last(), Some(Node::Stop))
-                    || rest.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_)))
-                {
-                    self.maybe(|this| this.block(frame, rest));
-                }
-                return self.forget(&slots);
+                let is_reached = !matches!(self.nodes.last(), Some(Node::Stop))
+                    || rest.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_)));
+                return self.unless_left(frame, if is_reached { rest } else { &[] }, entry);
             }
             straight.iter().for_each(|stmt| self.stmt(frame, stmt));
             if !span.is_empty() {
                 self.tangle(frame, &block[span.clone()], loops);
                 if cfg::escape(&block[span.clone()]).is_some() {
-                    return self.maybe(|this| this.block(frame, &block[span.end..]));
+                    return self.unless_left(frame, &block[span.end..], entry);
                 }
             }
             from = span.end;
+        }
+        self.facts = entry;
+    }
+
+    /// Walks the rest of a block, which a jump may have left. `entry` is what held when the block began.
+    fn unless_left(&mut self, frame: &Frame, rest: &'p [Stmt], entry: Option<FactId>) {
+        let slots = self.slots_written(frame, rest);
+        let (before, facts) = (slots.iter().map(|slot| self.values.get(slot).cloned()).collect(), self.facts);
+        self.maybe(|this| this.block(frame, rest));
+        self.facts = entry;
+        for (&slot, before) in slots.iter().zip::<Vec<_>>(before) {
+            self.join(slot, [(before, None), (self.values.get(&slot).cloned(), facts)]);
         }
     }
 
@@ -213,12 +247,15 @@ impl<'s, 'p> Walker<'s, 'p> {
             StmtKind::Do(counted) => self.counted(frame, stmt, counted),
             StmtKind::While(condition, body) => {
                 let slots = self.slots_written(frame, body);
-                self.scoped(Some(stmt), true, true, |this, _| {
-                    this.forget(&slots);
-                    this.reads(frame, condition);
-                    this.block(frame, body);
+                let mut carried = Vec::new();
+                self.scoped(Some(stmt), true, true, |this, scope| {
+                    carried = this.carrying(&slots, scope, |this| {
+                        this.reads(frame, condition);
+                        this.assume(frame, condition, true);
+                        this.block(frame, body);
+                    })
                 });
-                self.forget(&slots);
+                self.leave(&slots, carried);
             }
             StmtKind::Switch(value, _) => self.reads(frame, value),
             StmtKind::Allocate(var) => {
@@ -258,15 +295,36 @@ impl<'s, 'p> Walker<'s, 'p> {
             return self.block(frame, if taken { then } else { otherwise });
         }
         let before = self.values.clone();
-        let first = self.nested(false, |this| this.block(frame, then));
+        let mut facts = [None; 2];
+        let mut take = |this: &mut Self, outcome: bool| {
+            this.nested(false, |this| {
+                this.assume(frame, condition, outcome);
+                facts[usize::from(!outcome)] = this.facts;
+                this.block(frame, if outcome { then } else { otherwise })
+            })
+        };
+        let first = take(self, true);
         let after_first = std::mem::replace(&mut self.values, before);
-        let second = self.nested(false, |this| this.block(frame, otherwise));
+        let second = take(self, false);
         let slots = after_first.keys().chain(self.values.keys());
         let mut differing: Vec<Slot> =
             slots.filter(|slot| after_first.get(slot) != self.values.get(slot)).copied().collect();
         differing.sort();
         differing.dedup();
-        self.forget(&differing);
+        for slot in differing {
+            let [a, b] = [&after_first, &self.values].map(|values| values.get(&slot).cloned());
+            self.join(slot, [(a, facts[0]), (b, facts[1])]);
+        }
+        // What follows is reached only by a branch that comes to its end.
+        let ends_away = |branch: &[Stmt]| {
+            branch.last().is_some_and(|last| {
+                matches!(last.kind, StmtKind::Goto(_) | StmtKind::Return)
+                    || self.scene.effects.never_returns(frame.unit, last)
+            })
+        };
+        if let Some(away) = [then, otherwise].into_iter().position(ends_away) {
+            self.facts = facts[1 - away];
+        }
         self.nodes.push(Node::Either(vec![first, second]));
     }
 
@@ -290,22 +348,25 @@ impl<'s, 'p> Walker<'s, 'p> {
             }
         }
         let own = self.slot(frame, counted.var);
+        let mut carried = Vec::new();
         self.scoped(Some(stmt), true, cfg::escape(&counted.body).is_some(), |this, scope| {
+            let last = this.enter_range([&start, &end, &step]);
             let index = this.footprint.symbols.push(Symbol::Index(scope));
-            this.forget(&slots);
-            this.values.extend(own.map(|slot| (slot, Value::symbol(index))));
-            for (slot, first, rate) in inductions {
-                this.values.insert(slot, first + rate * (Value::symbol(index) - &start));
-            }
-            this.footprint.scopes[scope].range = Some(Range { index, start, end, step });
-            if let Some(Sharing::On(section)) = counted.directive.as_ref().map(|directive| &directive.sharing)
-            {
-                this.note_place(frame, scope, &section.subscripts);
-            }
-            this.block(frame, &counted.body);
+            carried = this.carrying(&slots, scope, |this| {
+                this.values.extend(own.map(|slot| (slot, Value::symbol(index))));
+                for (slot, first, rate) in inductions {
+                    this.values.insert(slot, first + rate * (Value::symbol(index) - &start));
+                }
+                this.footprint.scopes[scope].range = Some(Range { index, start, end, last, step });
+                if let Some(section) = place_of(counted) {
+                    this.note_place(frame, scope, &section.subscripts);
+                }
+                this.block(frame, &counted.body);
+            })
         });
+        carried.retain(|each| Some(each.0) != own);
         slots.extend(own);
-        self.forget(&slots);
+        self.leave(&slots, carried);
     }
 
     /// Whether neither an induction variable nor its increment changes under another name.
@@ -325,8 +386,7 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     fn touch(&mut self, frame: &Frame, place: &'p Place, writes: bool, replaces: bool) {
         let declared = &self.scene.effects.program.units[frame.unit].vars[place.var];
-        let any = |this: &mut Self| declared.dims.iter().map(|_| this.varying(Varying::default())).collect();
-        let subscripts = self.subscripts(frame, place).unwrap_or_else(|| any(self));
+        let subscripts = self.subscripts(frame, place).unwrap_or_else(|| self.all_of(frame, place.var));
         let whole = declared.is_array() && place.subscripts.is_empty();
         if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
             let update = self
@@ -337,6 +397,20 @@ impl<'s, 'p> Walker<'s, 'p> {
             let named = Some(place).filter(|_| frame.number == 0 && !whole);
             self.record(part, writes, replaces && !whole, update, named);
         }
+    }
+
+    /// The subscripts of an array that is named whole, or of the stretch of it that is being transferred.
+    fn all_of(&mut self, frame: &Frame, var: VarId) -> Vec<Value> {
+        let mut shape = self.shape(frame, var);
+        if let Some([skip, count]) = self.stretch.clone().filter(|_| !shape.is_empty()) {
+            shape.iter_mut().for_each(|(lower, upper)| *upper = Some(lower.clone()));
+            let first = skip + &shape[0].0;
+            shape[0] = (first.clone(), Some(first + count - 1));
+        }
+        let cases = shape.into_iter().map(|(lower, upper)| upper.map(|upper| between(lower, upper)));
+        cases
+            .map(|cases| self.varying(Varying { cases: cases.unwrap_or_default(), ..Varying::default() }))
+            .collect()
     }
 
     fn record_scalar(&mut self, frame: &Frame, var: VarId) {
@@ -357,13 +431,32 @@ impl<'s, 'p> Walker<'s, 'p> {
         let Part { var, subscripts, spills, alike } = part;
         let declared = &self.scene.unit().vars[var];
         let floor = declared.dims.last().and_then(|dim| dim.lower.as_int());
-        if !matches!(declared.storage, Storage::Dummy | Storage::View) {
+        if !matches!(declared.storage, Storage::Dummy | Storage::View)
+            && self.footprint.purpose.believes_bounds()
+        {
             self.footprint.floors.extend(floor.map(|floor| (var, floor)));
         }
-        let (loc, replaces, certain, scope) =
-            (self.scene.loc(var), replaces && alike, self.certain, self.scope);
-        let reference =
-            Reference { var, loc, subscripts, writes, replaces, certain, spills, update, scope, stmt, place };
+        if !self.footprint.shapes.contains_key(&var) {
+            let shape = self.own_shape(var);
+            self.footprint.shapes.insert(var, shape);
+            self.footprint.understated.extend(self.may_be_understated(var).then_some(var));
+        }
+        let (loc, replaces, certain, scope, facts) =
+            (self.scene.loc(var), replaces && alike, self.certain, self.scope, self.facts);
+        let reference = Reference {
+            var,
+            loc,
+            subscripts,
+            writes,
+            replaces,
+            certain,
+            spills,
+            update,
+            scope,
+            facts,
+            stmt,
+            place,
+        };
         self.nodes.push(Node::Reference(self.footprint.references.push(reference)));
     }
 
@@ -373,6 +466,8 @@ impl<'s, 'p> Walker<'s, 'p> {
         let slots = self.slots_written(frame, std::slice::from_ref(stmt));
         match self.procedure(frame, &call.callee) {
             Some(Callee::Runtime(function)) => {
+                self.stretch = library::stretch(function, &call.args)
+                    .map(|part| part.map(|expr| self.value(frame, expr)));
                 let used = || {
                     call.args
                         .iter()
@@ -385,8 +480,13 @@ impl<'s, 'p> Walker<'s, 'p> {
                 used()
                     .filter(|used| used.1 != Intent::In)
                     .for_each(|(place, intent)| self.write(frame, place, intent == Intent::Out));
+                self.stretch = None;
             }
-            Some(Callee::Unit(callee)) if !effects.calls.is_recursive(callee) && self.walked < PATIENCE => {
+            Some(Callee::Unit(callee))
+                if !effects.calls.is_recursive(callee)
+                    && self.walked < PATIENCE
+                    && self.footprint.purpose != Purpose::Local =>
+            {
                 let inner = self.enter(frame, call, callee);
                 let unit = &effects.program.units[callee];
                 self.scoped(Some(stmt), false, false, |this, _| {

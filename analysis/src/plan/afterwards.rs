@@ -1,15 +1,16 @@
 //! Whether what a statement leaves in a variable may be read afterwards, by callers too.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_frontend::ir::{Call, IdVec, Stmt, StmtKind, Storage, UnitId, visit};
 
+use super::guesses::Guesses;
 use crate::aliases::Aliases;
-use crate::cells::Loc;
+use crate::cells::{CellId, Loc, Root};
 use crate::cfg::StmtKey;
 use crate::effects::Effects;
-use crate::footprint::{Footprint, Reference};
+use crate::footprint::{Footprint, Reference, Symbol};
 use crate::liveness::Liveness;
 use crate::scene::{Context, Scene};
 
@@ -25,9 +26,12 @@ type Question = (UnitId, Loc, Option<StmtKey>);
 
 pub struct Afterwards<'a, 'p> {
     effects: &'a Effects<'p>,
-    aliases: &'a Aliases,
+    pub(super) aliases: &'a Aliases,
+    guesses: Guesses<'a, 'p>,
     units: IdVec<UnitId, Facts<'p>>,
     answers: RefCell<HashMap<Question, bool>>,
+    /// For a cell, the byte of its area up to which it is seen to be read.
+    overruns: RefCell<HashMap<CellId, u64>>,
 }
 
 impl<'a, 'p> Afterwards<'a, 'p> {
@@ -43,7 +47,8 @@ impl<'a, 'p> Afterwards<'a, 'p> {
                 }
             });
         }
-        Afterwards { effects, aliases, units, answers: RefCell::default() }
+        let (guesses, answers, overruns) = (Guesses::new(effects), RefCell::default(), RefCell::default());
+        Afterwards { effects, aliases, guesses, units, answers, overruns }
     }
 
     /// Whether the unit has callers that cannot be looked at.
@@ -77,7 +82,46 @@ impl<'a, 'p> Afterwards<'a, 'p> {
     /// Whether it may be read before it is overwritten as a whole, which an array never is.
     pub fn is_live(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         let mut names = self.aliases.overlaps[unit].partners(loc).chain([loc]);
-        names.any(|name| self.liveness(unit).is_live_after(stmt, name))
+        names.any(|name| self.liveness(unit).is_live_after(stmt, name)) || self.is_dumped(unit, loc)
+    }
+
+    /// Whether the program is seen to read it by running on from an array that lies before it in `COMMON`.
+    fn is_dumped(&self, unit: UnitId, loc: Loc) -> bool {
+        let cells = &self.effects.cells;
+        self.aliases.roots(self.effects, unit, loc).into_iter().any(|root| {
+            let Root::Cell(cell) = root else { return false };
+            let start = cells.all[cell].extent.as_ref().map_or(0, |extent| extent.1.start);
+            cells.before(cell).any(|earlier| self.end_of_reads(earlier) > start)
+        })
+    }
+
+    fn end_of_reads(&self, cell: CellId) -> u64 {
+        if let Some(&known) = self.overruns.borrow().get(&cell) {
+            return known;
+        }
+        let mut end = 0;
+        for &(unit, var) in &self.effects.cells.all[cell].members {
+            let declared = &self.effects.program.units[unit].vars[var];
+            let (Storage::Area(_, start), true, false) =
+                (&declared.storage, declared.is_array(), declared.temporary)
+            else {
+                continue;
+            };
+            let footprint = self.footprint(unit);
+            let likely = |sym| match &footprint.symbols[sym] {
+                Symbol::Invariant(expr) => self.guesses.assigned(unit, expr),
+                _ => None,
+            };
+            let mut seen = HashSet::new();
+            let reads = footprint.references.iter().filter(|each| each.var == var && !each.writes);
+            let last = |read| footprint.last_offset(read)?.evaluate(&likely);
+            let farthest = reads.filter(|read| seen.insert(&read.subscripts)).filter_map(last).max();
+            let (count, size) =
+                (farthest.map_or(0, |last| last.max(-1) + 1) as u64, declared.element_bytes());
+            end = end.max(start.saturating_add(count.saturating_mul(size.unwrap_or(1))));
+        }
+        self.overruns.borrow_mut().insert(cell, end);
+        end
     }
 
     fn footprint(&self, unit: UnitId) -> &Footprint<'p> {
@@ -131,6 +175,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
         self.is_live(unit, stmt, loc)
             && self.remember((unit, loc, Some(StmtKey::of(stmt))), || {
                 self.aliases.overlaps[unit].partners(loc).next().is_some()
+                    || self.is_dumped(unit, loc)
                     || self.is_read_in_unit(unit, stmt, loc).unwrap_or(true)
                     || self.is_read_by_caller(unit, loc)
             })

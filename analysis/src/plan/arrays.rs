@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::{Expr, ReduceOp, StmtKind, VarId};
+use oxyc_frontend::ir::{BinaryOp, Expr, ReduceOp, StmtKind, VarId};
 
 use super::conflicts::{Conflicts, Group};
 use super::draft::{Draft, Refusal};
@@ -49,9 +49,8 @@ impl<'a, 'p> Draft<'a, 'p> {
                 && let Some((scratch, presumed)) = self.presumed_scratch(nest, &group)
             {
                 (group, conflicts, treatment) = (scratch.group, scratch.conflicts, scratch.treatment);
-                for value in presumed.iter().map(|value| self.footprint.expr(value)) {
-                    nest.presumed.extend((!nest.presumed.contains(&value)).then_some(value));
-                }
+                let holds = |value| Expr::binary(BinaryOp::Ge, self.footprint.expr(value), Expr::long(0));
+                nest.presume(presumed.iter().map(holds));
             }
             let inspected = match treatment {
                 Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
@@ -92,9 +91,10 @@ impl<'a, 'p> Draft<'a, 'p> {
             }
             nest.accesses.extend(self.accesses(array, &steering, &mut ranges));
         }
+        nest.scratch = self.scratch_sections(&arrays, &mut ranges);
         nest.ranges = ranges.all;
         nest.batches = self.batches(nest, &arrays).unwrap_or_default();
-        Ok(())
+        self.presume_bounds(nest, &arrays, &steering)
     }
 
     /// An array that every iteration writes alike, as scratch space, if it is that when the program's
@@ -339,12 +339,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             let inspected = array.inspected
                 && *treatment != Treatment::Doubtful
                 && (*treatment != Treatment::Read || self.is_irregular(reference));
-            let anywhere = || Section {
-                var: reference.var,
-                guards: vec![0],
-                subscripts: vec![None; reference.subscripts.len()],
-                exact: false,
-            };
+            let anywhere = || Section { guards: vec![0], ..self.footprint.anywhere(reference) };
             let section = match treatment {
                 Treatment::Last(block) => {
                     let mut range = |lo, hi| {
@@ -362,10 +357,8 @@ impl<'a, 'p> Draft<'a, 'p> {
                 reference.replaces && reference.certain && section.exact && !matches!(role, Role::Sum(_));
             let (reads, writes, spills) =
                 (!reference.writes, reference.writes, reference.spills && !inspected);
-            let is_same = |known: &&mut Access| {
-                (known.section.var, &known.section.guards, &known.section.subscripts, known.inspected)
-                    == (section.var, &section.guards, &section.subscripts, inspected)
-            };
+            let is_same =
+                |known: &&mut Access| known.inspected == inspected && known.section.has_elements_of(&section);
             match accesses.iter_mut().find(is_same) {
                 Some(known) => {
                     (known.reads, known.writes) = (known.reads || reads, known.writes || writes);

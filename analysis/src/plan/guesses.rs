@@ -28,18 +28,23 @@ impl<'a, 'p> Guesses<'a, 'p> {
     }
 
     pub fn of(&self, unit: UnitId, expr: &Expr) -> i64 {
-        self.within(unit, expr, DEEPEST).unwrap_or(LARGE)
+        self.within(unit, expr, DEEPEST, Some(LARGE)).unwrap_or(LARGE)
     }
 
-    fn within(&self, unit: UnitId, expr: &Expr, depth: usize) -> Option<i64> {
-        let inner = |operand| self.within(unit, operand, depth);
+    /// The same, if the program gives a value to all that it depends on.
+    pub fn assigned(&self, unit: UnitId, expr: &Expr) -> Option<i64> {
+        self.within(unit, expr, DEEPEST, None)
+    }
+
+    fn within(&self, unit: UnitId, expr: &Expr, depth: usize, unknown: Option<i64>) -> Option<i64> {
+        let inner = |operand| self.within(unit, operand, depth, unknown);
         match &expr.kind {
             ExprKind::Load(place) => {
                 let given = self.values.get_or_init(|| self.collect()).get(&self.name(unit, place));
                 let value = given
                     .filter(|_| depth > 0)
-                    .and_then(|(unit, value)| self.within(*unit, value, depth - 1));
-                Some(value.unwrap_or(LARGE))
+                    .and_then(|(unit, value)| self.within(*unit, value, depth - 1, unknown));
+                value.or(unknown)
             }
             ExprKind::Convert(operand) => inner(operand),
             ExprKind::Binary(BinaryOp::Add, a, b) => inner(a)?.checked_add(inner(b)?),

@@ -11,6 +11,7 @@ mod draft;
 mod guesses;
 mod handler;
 pub mod nest;
+mod overruns;
 mod placement;
 pub mod report;
 mod scalars;
@@ -94,8 +95,11 @@ impl<'p> Plan<'p> {
                         .extend(roots.iter().filter(|_| access.writes || access.steers || access.inspected));
                     named.push(roots);
                 }
+                self.tracked.extend(nest.scratch.iter().flat_map(|section| roots(section.var)));
             }
         }
+        // Through any array of a `COMMON` block, a program may reach the others.
+        named.extend(effects.cells.arrays_by_area(effects.program).into_values());
         // The runtime keeps a nest's plan only if it knows every array that the nest names.
         while let Some(at) = named.iter().position(|roots| !roots.is_disjoint(&self.tracked)) {
             self.tracked.extend(named.swap_remove(at));

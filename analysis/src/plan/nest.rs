@@ -38,7 +38,9 @@ pub struct Nest<'p> {
     pub batches: Vec<Batch>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
-    /// Some are scratch arrays only if none of these is negative. Otherwise the loop runs whole.
+    /// Their sections, where those might reach other storage of a `COMMON` block.
+    pub scratch: Vec<Section>,
+    /// The plan is right only if these conditions hold. Otherwise the loop runs whole.
     pub presumed: Vec<Expr>,
     pub dependences: Vec<Dependence>,
 }
@@ -197,6 +199,12 @@ impl<'p> Shared<'p> {
 }
 
 impl Nest<'_> {
+    pub(super) fn presume(&mut self, conditions: impl IntoIterator<Item = Expr>) {
+        for condition in conditions {
+            self.presumed.extend((!self.presumed.contains(&condition)).then_some(condition));
+        }
+    }
+
     /// A loop's position among the nest's.
     pub fn number_of(&self, stmt: &Stmt) -> Option<usize> {
         self.loops.iter().position(|each| std::ptr::eq(each.stmt, stmt))

@@ -12,7 +12,7 @@ use oxyc_frontend::ir::{Expr, LabelId, Place, Stmt, StmtKind, Type, VarId};
 use crate::cells::Loc;
 use crate::cfg::StmtKey;
 use crate::footprint::section::{Ranges, Section};
-use crate::footprint::{Footprint, Reference, tangles};
+use crate::footprint::{Footprint, Purpose, Reference, tangles};
 use crate::scene::Scene;
 use crate::touches::{is_text_buffer, loads};
 
@@ -368,7 +368,7 @@ fn touches_of_call<'p>(
     var: VarId,
     slice: &mut Slice,
 ) -> Vec<Touch<'p>> {
-    let footprint = Footprint::of_call(scene, call);
+    let footprint = Footprint::with_purpose(scene, std::slice::from_ref(call), Purpose::Handler);
     let mut touches: Vec<Touch> = Vec::new();
     for reference in footprint.references.iter().filter(|each| each.var == var && each.place.is_none()) {
         let mut ranges = Ranges::default();

@@ -217,6 +217,15 @@ impl<'p> Walk<'_, 'p> {
         all
     }
 
+    /// Whether a call touches an array through which it might reach others. It may then have to ask for each element.
+    fn may_stray(&self, call: &Stmt) -> bool {
+        let scene = self.planner.scene;
+        scene.effects.of_stmt(scene.id, call).reads.into_iter().any(|loc| {
+            scene.var_of(loc).is_some_and(|var| scene.unit().vars[var].is_array())
+                && self.aliases.has_neighbours(scene.effects, scene.id, loc)
+        })
+    }
+
     fn call(&mut self, stmt: &'p Stmt, call: &Call, inside: Option<u8>) {
         let (planner, effects) = (self.planner, self.planner.scene.effects);
         let callee = match planner.target(&call.callee) {
@@ -235,7 +244,8 @@ impl<'p> Walk<'_, 'p> {
         let is_distributed =
             |loc: Loc| matches!(loc, Loc::Cell(cell) if planner.distributions.cells.contains_key(&cell));
         let has_data = !context.spreads.is_empty()
-            || inside.is_none() && effects[callee].touches.all().any(is_distributed);
+            || inside.is_none()
+                && (effects[callee].touches.all().any(is_distributed) || self.may_stray(stmt));
         if !has_data && effects[callee].conduct.directive.is_none() {
             return;
         }

@@ -7,7 +7,7 @@
 
 use inkwell::context::Context;
 use inkwell::values::MetadataValue;
-use oxyc_frontend::ir::{Callee, Effect, Id, IdVec, Program, StmtKind, Unit, VarId, visit};
+use oxyc_frontend::ir::{Callee, Effect, Id, IdVec, Program, StmtKind, Storage, Unit, VarId, visit};
 
 use crate::overlap::{Region, Regions};
 
@@ -37,13 +37,13 @@ pub fn communicating_units(program: &Program) -> Vec<bool> {
     communicates
 }
 
-/// The tag for the loads and stores of each variable.
+/// The tags for the loads and stores of each variable: for those that may pass its bounds, and for the others.
 pub fn tags<'ctx>(
     context: &'ctx Context,
     unit: &Unit,
     regions: &Regions,
     tag_dummies: bool,
-) -> IdVec<VarId, Option<MetadataValue<'ctx>>> {
+) -> IdVec<VarId, Option<[MetadataValue<'ctx>; 2]>> {
     let zero = context.i64_type().const_zero().into();
     let node = |name: &str, parent: MetadataValue<'ctx>| {
         context.metadata_node(&[context.metadata_string(name).into(), parent.into(), zero])
@@ -52,12 +52,18 @@ pub fn tags<'ctx>(
     let shared = node("shared", root);
     (unit.vars.ids())
         .map(|var| match regions.of(unit, var) {
-            Region::Static(first) => Some(node(&first.0.to_string(), shared)),
-            Region::Exclusive(dummy) if tag_dummies => Some(node(&dummy.0.to_string(), root)),
-            Region::Passed if tag_dummies => Some(shared),
+            Region::Static(first) if let Storage::Area(area, _) = unit.vars[first].storage => {
+                let area = node(&format!("area {}", area.0), shared);
+                Some([area, node(&first.0.to_string(), area)])
+            }
+            Region::Static(first) => Some([node(&first.0.to_string(), shared); 2]),
+            Region::Exclusive(dummy) if tag_dummies => Some([node(&dummy.0.to_string(), root); 2]),
+            Region::Passed if tag_dummies => Some([shared; 2]),
             _ => None,
         })
-        .map(|node| node.map(|node| context.metadata_node(&[node.into(), node.into(), zero])))
+        .map(|nodes| {
+            nodes.map(|nodes| nodes.map(|node| context.metadata_node(&[node.into(), node.into(), zero])))
+        })
         .collect()
 }
 

@@ -3,7 +3,7 @@
 use inkwell::IntPredicate;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 use oxyc_frontend::ir::{
-    BinaryOp, Expr, ExprKind, Intrinsic, Place, Side, Storage, Type, UnaryOp, Var, VarId,
+    BinaryOp, Expr, ExprKind, Intrinsic, Place, Side, Storage, Type, UnaryOp, Var, VarId, Within,
 };
 
 use super::types::part_bytes;
@@ -262,7 +262,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         if !is_aligned {
             access.set_alignment(1).expect("a load or a store has an alignment");
         }
-        if let Some(tag) = self.tags[place.var] {
+        if let Some(tags) = self.tags[place.var] {
+            let tag = tags[usize::from(self.unit.within(place) == Within::Bounds)];
             access.set_metadata(tag, self.context.get_kind_id("tbaa")).expect("a tag is a node");
         }
         if let Some(group) = self.access_group.filter(|_| !place.subscripts.is_empty()) {

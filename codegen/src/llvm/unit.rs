@@ -36,7 +36,7 @@ pub struct UnitEmitter<'ctx, 'a> {
     pub shapes: HashMap<VarId, Shape<'ctx>>,
     /// Of the variables that the debugger is told of.
     pub whereabouts: BTreeMap<VarId, Whereabouts<'ctx>>,
-    pub tags: IdVec<VarId, Option<MetadataValue<'ctx>>>,
+    pub tags: IdVec<VarId, Option<[MetadataValue<'ctx>; 2]>>,
     pub regions: Regions,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<MetadataValue<'ctx>>,

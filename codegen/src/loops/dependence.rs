@@ -1,5 +1,7 @@
 //! Whether a new order of a nest's iterations keeps every two accesses to one element in their order.
 
+use oxyc_frontend::ir::Within;
+
 use super::inequalities::System;
 use super::nest::{Access, Form, Nest, Symbol, index, is_fixed};
 
@@ -24,6 +26,15 @@ pub fn second(form: &Form) -> Form {
 pub fn distance(level: usize) -> Form {
     let first = Form::symbol(index(level));
     second(&first) - first
+}
+
+/// The subscripts that are equal when two accesses touch one element. Where one may wrap into another column,
+/// that is known only if the others are the same throughout the nest.
+fn equal_subscripts<'f>(a: &'f Access, b: &'f Access) -> impl Iterator<Item = (&'f Form, &'f Form)> {
+    let pairs = || a.subscripts.iter().zip(&b.subscripts);
+    let moving = pairs().filter(|(a, b)| a != b || !a.as_ref().is_some_and(is_fixed));
+    let is_sound = a.within.min(b.within) >= Within::Columns || moving.count() <= 1;
+    pairs().filter(move |_| is_sound).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()))
 }
 
 impl<'a> Nest<'a> {
@@ -54,8 +65,7 @@ impl<'a> Nest<'a> {
             system.not_negative.extend(level.range.iter().map(second));
             system.zero.extend(level.stride.iter().map(second));
         }
-        let both = a.subscripts.iter().zip(&b.subscripts).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
-        system.zero.extend(both.map(|(a, b)| second(b) - a));
+        system.zero.extend(equal_subscripts(a, b).map(|(a, b)| second(b) - a));
         system
     }
 
@@ -125,8 +135,7 @@ impl<'a> Nest<'a> {
 
     /// The one value of the outer variable at which two accesses can meet, if there is just one.
     pub fn value_to_avoid(&self, a: &Access, b: &Access) -> Option<Form> {
-        let both = a.subscripts.iter().zip(&b.subscripts).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
-        both.flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(moving, fixed)| {
+        equal_subscripts(a, b).flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(moving, fixed)| {
             let offset = moving.clone() - Form::symbol(index(0));
             (is_fixed(&offset) && is_fixed(fixed)).then(|| fixed.clone() - offset)
         })

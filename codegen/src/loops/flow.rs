@@ -1,8 +1,8 @@
 //! The jumps and calls that a loop may hold and still be understood.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use oxyc_frontend::ir::{Block, Callee, Effect, LabelId, Stmt, StmtKind, Unit, visit};
+use oxyc_frontend::ir::{Block, Callee, Effect, LabelId, Stmt, StmtKind, visit};
 
 use super::scalars;
 
@@ -35,16 +35,6 @@ pub fn labels(block: &[Stmt]) -> Vec<LabelId> {
         }
     });
     labels
-}
-
-/// Gives a copy of a quiet block labels of its own.
-pub fn relabel(unit: &mut Unit, block: &mut Block) {
-    let names: HashMap<_, _> = labels(block).into_iter().map(|label| (label, unit.new_label())).collect();
-    visit::stmts_mut(block, &mut |stmt| {
-        if let StmtKind::Label(label) | StmtKind::Goto(label) = &mut stmt.kind {
-            *label = names.get(label).copied().unwrap_or(*label);
-        }
-    });
 }
 
 /// A unit's body with each `IF (c) RETURN` turned into an `IF` around the rest. Other `RETURN`s stay.

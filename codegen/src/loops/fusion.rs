@@ -10,7 +10,7 @@ use super::jam::Jam;
 use super::nest::{Joining, Motion, Nest};
 use super::scope::Scope;
 use super::terms::{self, at_most, plus};
-use super::{cost, scalars};
+use super::{cost, demand, scalars};
 
 const LONGEST_DELAY: i64 = 8;
 /// The most statements that are moved out from between two nests.
@@ -37,6 +37,25 @@ pub fn append(scope: &mut Scope, block: &mut Block, second: &Stmt) -> bool {
     true
 }
 
+/// Where in a block the nest is that the first might be fused with, judging by a glance.
+pub fn partner(block: &[Stmt]) -> Option<usize> {
+    let mut later = block[1..].iter().take(MOST_BETWEEN + 1);
+    let at = 1 + later.position(|stmt| !matches!(stmt.kind, StmtKind::Assign(..)))?;
+    match (&block[0].kind, &block[at].kind) {
+        (StmtKind::Do(a), StmtKind::Do(b)) if scalars::has_loop(&a.body) && are_alike(a, b) => Some(at),
+        _ => None,
+    }
+}
+
+fn are_alike(a: &Do, b: &Do) -> bool {
+    // Ranges that are far apart would share nothing.
+    let near = |x, y| terms::difference(x, y).is_some_and(|gap| gap.abs() <= LONGEST_DELAY);
+    a.start.ty == b.start.ty
+        && scalars::depth(&a.body) == scalars::depth(&b.body)
+        && near(&a.start, &b.start)
+        && near(&a.end, &b.end)
+}
+
 fn sweep<'s>(scope: &Scope, stmt: &'s Stmt) -> Option<&'s Do> {
     let StmtKind::Do(counted) = &stmt.kind else { return None };
     (scope.may_transform(counted.var) && counted.step.as_int() == Some(1) && scalars::has_loop(&counted.body))
@@ -46,8 +65,9 @@ fn sweep<'s>(scope: &Scope, stmt: &'s Stmt) -> Option<&'s Do> {
 /// Whether two blocks may change places.
 fn independent(scope: &Scope, a: &[Stmt], b: &[Stmt]) -> bool {
     let disturbs = |writer, other| {
-        let written = scalars::written(writer);
-        scalars::mentioned(other).into_iter().any(|var| scope.regions.any_overlaps(scope.unit, &written, var))
+        let (written, mentioned) = (scalars::written(writer), scalars::mentioned(other));
+        mentioned.iter().any(|&var| scope.regions.any_overlaps(scope.unit, &written, var))
+            || [writer, other].iter().any(|block| demand::may_stray(scope.unit, block, &written, &mentioned))
     };
     b.is_empty() || scalars::is_plain(b) && !disturbs(a, b) && !disturbs(b, a)
 }
@@ -56,14 +76,7 @@ fn fuse(scope: &mut Scope, first: &Stmt, second: &Stmt) -> Option<Stmt> {
     let (a, b) = (sweep(scope, first)?, sweep(scope, second)?);
     let (a_swept, a_jams) = survey(scope, a)?;
     let (b_swept, b_jams) = survey(scope, b)?;
-    // Ranges that are far apart would share nothing.
-    let near = |x, y| terms::difference(x, y).is_some_and(|gap| gap.abs() <= LONGEST_DELAY);
-    if a.start.ty != b.start.ty
-        || scalars::depth(&a.body) != scalars::depth(&b.body)
-        || a_swept.is_disjoint(&b_swept)
-        || !near(&a.start, &b.start)
-        || !near(&a.end, &b.end)
-    {
+    if !are_alike(a, b) || a_swept.is_disjoint(&b_swept) {
         return None;
     }
     let var = scope.loop_variable(a.var);

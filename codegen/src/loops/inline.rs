@@ -8,13 +8,14 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_frontend::ir::visit::{self, Part, PartMut};
 use oxyc_frontend::ir::{
     Arg, BinaryOp, Block, Call, Callee, Do, Expr, ExprKind, Place, Program, Side, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId,
+    Type, Unit, UnitId, Var, VarId, Within,
 };
 use oxyc_frontend::source::Span;
 
 use super::scope::is_local_scalar;
 use super::{flow, scalars, terms};
 use crate::overlap::Regions;
+use crate::spmd::code::relabel;
 
 const LARGEST_CALLEE: usize = 60;
 const LARGEST_LOOP: usize = 400;
@@ -163,7 +164,7 @@ impl Inliner<'_> {
         let Some(test) = needed.into_iter().reduce(|a, b| Expr::binary(BinaryOp::And, a, b)) else {
             return Some(block);
         };
-        flow::relabel(self.unit, &mut block);
+        relabel(self.unit, &mut block);
         Some(vec![Stmt::new(original.span, StmtKind::If(test, block, vec![original.clone()]))])
     }
 
@@ -331,8 +332,9 @@ impl Inliner<'_> {
             }
         }
         self.pieces.insert(own, (start.var, unsure));
-        terms::change_places(body, &mut |place| {
+        visit::block_places_mut(body, &mut |place| {
             if place.var == own {
+                place.within = Within::Storage;
                 let moved = place.subscripts.iter().zip(&offsets).map(|(index, offset)| {
                     let ty = index.ty.max(offset.ty).max(Type::INT);
                     terms::add(&index.clone().to(ty), &offset.clone().to(ty))

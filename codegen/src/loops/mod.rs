@@ -2,6 +2,7 @@
 //! and none changes the order of the operations that make any one value.
 
 mod cost;
+mod demand;
 mod dependence;
 mod flow;
 mod fusion;
@@ -25,15 +26,19 @@ mod work_arrays;
 
 use oxyc_analysis::call_graph::Surroundings;
 use oxyc_analysis::effects::Effects;
-use oxyc_frontend::ir::{Block, Do, Program, Stmt, StmtKind, visit};
+use oxyc_frontend::ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 use oxyc_frontend::progress;
 use oxyc_frontend::source::{Sources, Span};
 
 use cost::Gain;
+use demand::Transformations;
 use jam::Jam;
 pub use lanes::{is_elementwise, is_independent, scatters};
 use nest::Joining;
 use scope::{Privates, Scope};
+
+use crate::overlap::Regions;
+use crate::ranges;
 
 /// What was done to the loop that starts at `span`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,17 +73,20 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
         }
         match callees.inlined_into(unit, &|_| true) {
             Some(inlined) => originals.push((id, std::mem::replace(unit, inlined))),
-            None => originals.extend(has_candidate(&unit.body).then(|| (id, unit.clone()))),
+            None => originals.extend(has_candidate(unit, &unit.body).then(|| (id, unit.clone()))),
         }
     }
     let mut done = Vec::new();
     if originals.is_empty() {
         return done;
     }
+    let units: Vec<_> = originals.iter().map(|original| original.0).collect();
+    let tests = ranges::test(program, &Surroundings::default(), &units, &Transformations(|_| true));
     let effects = Effects::new(program, &Surroundings::default());
     let privates: Vec<_> = originals.iter().map(|&(id, _)| Privates::new(&effects, id)).collect();
-    for ((id, original), privates) in originals.into_iter().zip(privates) {
-        let (scope, mut body) = Scope::new(&mut program.units[id], privates);
+    for (((id, original), privates), tests) in originals.into_iter().zip(privates).zip(tests) {
+        let (mut scope, mut body) = Scope::new(&mut program.units[id], privates);
+        scope.retire_untested(&mut body, &tests);
         let mut optimiser = Optimiser { scope, done: Vec::new() };
         optimiser.spell_out_subscripts(&mut body);
         steps::specialise(&mut optimiser.scope, &mut body);
@@ -86,8 +94,18 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
         optimiser.block(&mut body, true);
         optimiser.split_sums(&mut body);
         optimiser.version_short_runs(&mut body);
-        let changes = optimiser.done;
-        if changes.is_empty() {
+        let Optimiser { scope, done: changes } = optimiser;
+        let vectorises_more = |marked: &[Stmt], plain: &[Stmt]| {
+            vector_loops(scope.unit, &scope.regions, marked) > vector_loops(scope.unit, &scope.regions, plain)
+        };
+        ranges::review(&mut body, &tests, |marked, plain| {
+            let mut is_transformed = false;
+            visit::stmts(plain, &mut |stmt| {
+                is_transformed |= changes.iter().any(|each| each.span == stmt.span)
+            });
+            is_transformed || vectorises_more(marked, plain)
+        });
+        if changes.is_empty() && !vectorises_more(&body, &original.body) {
             program.units[id] = original;
         } else {
             program.units[id].body = body;
@@ -97,12 +115,26 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     done
 }
 
-fn has_candidate(block: &[Stmt]) -> bool {
+/// How many of a block's loops an emitter can be told to vectorise.
+fn vector_loops(unit: &Unit, regions: &Regions, block: &[Stmt]) -> usize {
+    let mut count = 0;
+    visit::stmts(block, &mut |stmt| {
+        if let StmtKind::Do(counted) = &stmt.kind {
+            count +=
+                usize::from(is_independent(unit, regions, counted) || is_elementwise(unit, regions, counted));
+        }
+    });
+    count
+}
+
+fn has_candidate(unit: &Unit, block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match &stmt.kind {
         StmtKind::Do(counted) if scalars::is_plain(&counted.body) => {
-            scalars::has_loop(&counted.body) || cost::is_costly(&counted.body)
+            scalars::has_loop(&counted.body)
+                || cost::is_costly(&counted.body)
+                || !demand::wanted(unit, std::slice::from_ref(stmt)).is_empty()
         }
-        _ => stmt.blocks().any(|inner| has_candidate(inner)),
+        _ => stmt.blocks().any(|inner| has_candidate(unit, inner)),
     })
 }
 

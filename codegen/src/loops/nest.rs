@@ -8,9 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::affine::Poly;
 use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId};
+use oxyc_frontend::ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId, Within};
 
-use super::{scalars, terms, work_arrays};
+use super::{demand, scalars, terms, work_arrays};
 use crate::overlap::Regions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +53,7 @@ pub struct Access<'a> {
     pub place: &'a Place,
     /// `None` where it depends on more than loop variables and fixed values.
     pub subscripts: Vec<Option<Form>>,
+    pub within: Within,
     pub writes: bool,
     /// Whether it lies in an `IF`.
     pub conditional: bool,
@@ -113,7 +114,9 @@ impl<'a> Nest<'a> {
             visit::places(Part::Expr(bound), &mut |place| mentioned.extend([place.var]));
         }
         let overlap = |a, b| a != b && regions.of(unit, a).may_overlap(regions.of(unit, b));
-        if written.iter().any(|&a| mentioned.iter().any(|&b| overlap(a, b))) {
+        if written.iter().any(|&a| mentioned.iter().any(|&b| overlap(a, b)))
+            || demand::may_stray(unit, &outer.body, &written, &mentioned)
+        {
             return None;
         }
         let mut outlives = false;
@@ -136,6 +139,7 @@ impl<'a> Nest<'a> {
             written,
         };
         let mut walk = Walk {
+            unit,
             nest,
             joining,
             ignored,
@@ -205,6 +209,7 @@ impl<'a> Nest<'a> {
 }
 
 struct Walk<'a, 's> {
+    unit: &'s Unit,
     nest: Nest<'a>,
     joining: Joining<'s>,
     ignored: BTreeSet<VarId>,
@@ -328,6 +333,7 @@ impl<'a> Walk<'a, '_> {
         let access = Access {
             place,
             subscripts,
+            within: self.unit.within(place),
             writes,
             conditional: self.conditions > 0,
             levels: self.open.clone(),

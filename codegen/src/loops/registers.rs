@@ -1,6 +1,6 @@
 //! Scalar replacement in a jammed loop, for the elements that LLVM cannot tell from their neighbours.
 
-use oxyc_frontend::ir::{Block, Expr, Place, StmtKind, VarId};
+use oxyc_frontend::ir::{Block, Expr, Place, StmtKind, VarId, visit};
 use oxyc_frontend::source::Span;
 
 use super::dependence::{Avoided, distance};
@@ -75,7 +75,7 @@ impl Registers {
         let mut hold = |place: &Place, body: &mut Block| {
             let array = scope.unit.vars[place.var].clone();
             let register = Place::of(scope.new_scratch(&array.name, array.ty));
-            terms::change_places(body, &mut |other| {
+            visit::block_places_mut(body, &mut |other| {
                 if other == place {
                     *other = register.clone();
                 }

@@ -53,7 +53,7 @@ pub fn written(block: &[Stmt]) -> BTreeSet<VarId> {
 /// The variables that it reads or assigns.
 pub fn mentioned(block: &[Stmt]) -> BTreeSet<VarId> {
     let mut vars = written(block);
-    terms::block_places(block, &mut |place| vars.extend([place.var]));
+    visit::block_places(block, &mut |place| vars.extend([place.var]));
     vars
 }
 
@@ -110,7 +110,7 @@ pub fn unordered_reductions(block: &[Stmt]) -> BTreeSet<VarId> {
         updates.entry(place.var).or_default().push(operator);
     });
     let mut mentions: HashMap<VarId, usize> = HashMap::new();
-    terms::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
+    visit::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
     updates.retain(|var, operators| {
         mentions[var] == 2 * operators.len() && operators.iter().all(|op| *op == operators[0])
     });

@@ -116,6 +116,14 @@ impl<'u> Scope<'u> {
         }
     }
 
+    /// The same for the versions that run when a test of ranges fails.
+    pub fn retire_untested(&mut self, body: &mut Block, tests: &HashSet<VarId>) {
+        crate::ranges::review(body, tests, |_, plain| {
+            self.retire(plain);
+            true
+        });
+    }
+
     /// Adds to [`Scope::around`] what holds in the statement's body, if it is a loop.
     pub fn enter(&mut self, stmt: &Stmt) {
         let StmtKind::Do(counted) = &stmt.kind else { return };

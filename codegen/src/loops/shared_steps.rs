@@ -8,9 +8,12 @@ use oxyc_frontend::ir::{
     Arg, BinaryOp, Block, Call, Callee, Do, Expr, Program, RuntimeFn, Sharing, Stmt, StmtKind, Type, visit,
 };
 
+use super::demand::Transformations;
 use super::inline::Callees;
 use super::scope::{Privates, Scope, is_local_scalar};
-use super::{Transformed, cost, flow, postpone, scalars, terms};
+use super::{Transformed, cost, postpone, scalars, terms};
+use crate::ranges;
+use crate::spmd::code::relabel;
 
 /// A PE's share of a square matrix with fewer elements than this stays in its cache anyway.
 const SMALLEST_SHARE: i64 = 128 << 10;
@@ -64,13 +67,16 @@ pub fn block(
             originals.push((id, std::mem::replace(unit, inlined)));
         }
     }
+    let units: Vec<_> = originals.iter().map(|original| original.0).collect();
+    let tests = ranges::test(program, surroundings, &units, &Transformations(is_candidate));
     let effects = Effects::new(program, surroundings);
     let privates = |id| Privates::new(&effects, id).within(&program.units[id].body, &is_candidate);
     let privates: Vec<_> = originals.iter().map(|&(id, _)| privates(id)).collect();
     let mut done = Vec::new();
-    for ((id, original), privates) in originals.into_iter().zip(privates) {
+    for (((id, original), privates), tests) in originals.into_iter().zip(privates).zip(tests) {
         let (mut scope, mut body) = Scope::new(&mut program.units[id], privates);
         let before = done.len();
+        scope.retire_untested(&mut body, &tests);
         visit::rewrite(&mut body, &mut |stmt, block| match both_ways(&mut scope, &stmt, team_size) {
             Some((versions, note)) => {
                 block.extend(versions);
@@ -89,7 +95,7 @@ pub fn block(
 
 fn both_ways(scope: &mut Scope, stmt: &Stmt, team_size: &'static RuntimeFn) -> Option<(Block, Transformed)> {
     let mut copy = vec![is_candidate(stmt).then(|| stmt.clone())?];
-    flow::relabel(scope.unit, &mut copy);
+    relabel(scope.unit, &mut copy);
     scalars::spell_out_subscripts(&mut copy, &|var| is_local_scalar(scope.unit, var), &mut Vec::new());
     let StmtKind::Do(outer) = &copy[0].kind else { return None };
     let update = shared_update(outer)?.span;

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::ir::{Block, Expr, Stmt, StmtKind, VarId};
+use oxyc_frontend::ir::{Block, Expr, Stmt, StmtKind, VarId, visit};
 use oxyc_frontend::source::Span;
 
 use super::nest::Nest;
@@ -104,7 +104,7 @@ impl Strip<'_, '_> {
         let lane = terms::subtract(&scope.unit.load(var), &self.first);
         let mut body = segment.to_vec();
         terms::rename(&mut body, &HashMap::from([(outer.var, var)]));
-        terms::change_places(&mut body, &mut |place| {
+        visit::block_places_mut(&mut body, &mut |place| {
             if let Some(&array) = self.arrays.get(&place.var) {
                 place.var = array;
                 place.subscripts.insert(0, lane.clone());

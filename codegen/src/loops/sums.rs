@@ -1,7 +1,7 @@
 //! Sums of costly terms. A strip's terms are computed in one loop, which vectorises, and added up in
 //! another, in their order.
 
-use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, ExprKind, Place, Stmt, StmtKind, Type};
+use oxyc_frontend::ir::{BinaryOp, Block, Do, Expr, ExprKind, Place, Stmt, StmtKind, Type, visit};
 use oxyc_frontend::source::Span;
 
 use super::nest::{Access, Joining, Motion};
@@ -38,7 +38,7 @@ pub fn find(scope: &Scope, counted: &Do) -> Option<Vec<Place>> {
     let sums: Vec<Place> =
         body.iter_mut().filter_map(term).map(|(sum, _)| sum.clone()).filter(is_still).collect();
     let mut mentions = 0;
-    terms::block_places(&counted.body, &mut |place| mentions += usize::from(sums.contains(place)));
+    visit::block_places(&counted.body, &mut |place| mentions += usize::from(sums.contains(place)));
     let ties = |(a, b): (&Access, &Access)| match (sums.contains(a.place), sums.contains(b.place)) {
         (true, true) => false,
         (false, false) => nest.carries(0, a, b),

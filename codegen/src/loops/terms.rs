@@ -197,11 +197,6 @@ pub fn reads(expr: &Expr, test: &impl Fn(VarId) -> bool) -> bool {
     found
 }
 
-/// Every place that a block reads or assigns.
-pub fn block_places<'a>(block: &'a [Stmt], f: &mut impl FnMut(&'a Place)) {
-    visit::stmts(block, &mut |stmt| visit::parts(stmt).into_iter().for_each(|part| visit::places(part, f)));
-}
-
 /// Replaces the reads of a scalar.
 pub fn substitute(block: &mut [Stmt], var: VarId, value: &Expr) {
     visit::block_exprs_mut(block, &mut |expr| substitute_here(expr, var, value));
@@ -226,17 +221,10 @@ fn substitute_here(expr: &mut Expr, var: VarId, value: &Expr) {
     }
 }
 
-/// Changes places, both where they are read and where they are assigned.
-pub fn change_places(block: &mut [Stmt], f: &mut impl FnMut(&mut Place)) {
-    visit::stmts_mut(block, &mut |stmt| {
-        visit::parts_mut(stmt).into_iter().for_each(|part| visit::places_mut(part, f))
-    });
-}
-
 /// Renames scalars, the variables of loops among them.
 pub fn rename(block: &mut [Stmt], names: &HashMap<VarId, VarId>) {
     let rename = |var: &mut VarId| *var = names.get(var).copied().unwrap_or(*var);
-    change_places(block, &mut |place| rename(&mut place.var));
+    visit::block_places_mut(block, &mut |place| rename(&mut place.var));
     visit::stmts_mut(block, &mut |stmt| {
         if let StmtKind::Do(counted) = &mut stmt.kind {
             rename(&mut counted.var);

@@ -2,7 +2,7 @@
 //! those that it has assigned. Iterations that run together can then each have their own, so long
 //! as the last iteration uses the real one.
 
-use oxyc_frontend::ir::{Unit, VarId};
+use oxyc_frontend::ir::{Unit, Var, VarId, Within};
 
 use super::inequalities::System;
 use super::nest::{Access, Form, Nest, index, is_fixed};
@@ -10,11 +10,18 @@ use super::nest::{Access, Form, Nest, index, is_fixed};
 /// Several copies of a larger one would not stay in the cache.
 const LARGEST_BYTES: u64 = 64 << 10;
 
+pub fn is_small(array: &Var) -> bool {
+    array.dims.len() == 1 && array.bytes().is_some_and(|bytes| bytes <= LARGEST_BYTES)
+}
+
 pub fn is_work_array(unit: &Unit, nest: &Nest, var: VarId) -> bool {
     let declared = &unit.vars[var];
-    let ([dim], Some(..=LARGEST_BYTES)) = (&declared.dims[..], declared.bytes()) else { return false };
-    let mut sweep = Sweep { nest, lowest: dim.lower.as_int().unwrap_or(i64::MIN), assigned: None };
     let accesses: Vec<_> = nest.accesses.iter().filter(|access| access.place.var == var).collect();
+    if !is_small(declared) || accesses.iter().any(|access| access.within < Within::Bounds) {
+        return false;
+    }
+    let mut sweep =
+        Sweep { nest, lowest: declared.dims[0].lower.as_int().unwrap_or(i64::MIN), assigned: None };
     accesses.chunk_by(|a, b| a.statement == b.statement).all(|statement| sweep.statement(statement).is_some())
 }
 

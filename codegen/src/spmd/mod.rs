@@ -1,9 +1,11 @@
 //! From directives to SPMD: ordinary IR plus calls to the runtime.
 
+mod arguments;
 mod batches;
 mod chains;
 pub(crate) mod code;
 mod handler;
+mod hoisting;
 mod iteration;
 mod needs;
 mod nest;
@@ -54,6 +56,7 @@ impl Options {
 /// Turns the whole program into the one that every PE runs.
 pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     let surroundings = options.surroundings(program);
+    arguments::complete_calls(program, &surroundings);
     storage::keep_unset_scalars(program, &surroundings);
     let diagnostics = match program.main().filter(|_| !surroundings.partial) {
         _ if !program.has_directives => Vec::new(),
@@ -63,7 +66,7 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
     program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
     // Bounds checks must see the subscripts as they were written.
     if !options.check {
-        packing::pack(program);
+        packing::pack(program, &surroundings);
     }
     storage::mark_exclusive_dummies(program, &surroundings);
     storage::make_arrays_static(program);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::touches::guarded_loads;
-use oxyc_frontend::ir::{Arg, Expr, Place, Type, VarId};
+use oxyc_frontend::ir::{Arg, Block, Expr, Place, Type, Unit, VarId};
 use oxyc_frontend::source::Span;
 
 use super::code::Code;
@@ -23,6 +23,18 @@ pub struct Needs {
 impl Needs {
     pub fn new(span: Span) -> Needs {
         Needs { code: Code::new(span), granted: None, asked: HashSet::new() }
+    }
+
+    /// Takes out the requests from a position on, as one of two alternatives.
+    pub fn split_off(&mut self, position: usize) -> Block {
+        self.asked.clear();
+        self.code.block.split_off(position)
+    }
+
+    /// Goes on as if a section had been refused, unless the condition holds.
+    pub fn grant_if(&mut self, unit: &mut Unit, condition: Expr) {
+        let granted = *self.granted.insert(unit.new_temporary("granted", Type::BOOL));
+        self.code.assign(granted, condition);
     }
 
     /// Older copies may be dropped only before a statement's first request.
@@ -48,9 +60,7 @@ impl Lowerer<'_, '_, '_> {
         needs.asked.extend(guard.is_none().then_some(key));
         let rank = self.unit.vars[place.var].dims.len();
         if place.subscripts.len() < rank {
-            let section =
-                Section { var: place.var, guards: Vec::new(), subscripts: vec![None; rank], exact: false };
-            return self.need_section(&section, &[], how, needs);
+            return self.need_section(&Section::whole(place.var, rank), &[], how, needs);
         }
         let args = [
             Arg::Ref(place.clone()),
@@ -63,6 +73,7 @@ impl Lowerer<'_, '_, '_> {
     /// The values in the section's description must be there already.
     pub fn need_section(&mut self, section: &Section, ranges: &[[Expr; 3]], how: i64, needs: &mut Needs) {
         let [shape, own] = words::section(&self.unit, section);
+        let how = how | words::bits([(section.is_unlimited, mode::UNLIMITED)]);
         self.ask_for([address(section.var), needs.mode(how), shape, words::ranges(ranges), own], how, needs);
     }
 
@@ -72,10 +83,7 @@ impl Lowerer<'_, '_, '_> {
             constant: oxyc_analysis::build::sub(skip, Expr::long(1)),
             terms: vec![(Expr::long(1), 0)],
         };
-        let [_, own] = words::section(
-            &self.unit,
-            &Section { var, guards: Vec::new(), subscripts: vec![Some(sweep)], exact: true },
-        );
+        let [_, own] = words::section(&self.unit, &Section::of(var, vec![Some(sweep)]));
         let (shape, ranges) = (
             Arg::Words(words::vector_shape(&self.unit, var)),
             words::ranges(&[[Expr::long(1), count, Expr::long(1)]]),
@@ -86,7 +94,7 @@ impl Lowerer<'_, '_, '_> {
     fn ask_for(&mut self, args: [Arg; 5], how: i64, needs: &mut Needs) {
         let so_far = needs.granted.map(|granted| self.unit.load(granted));
         let result = needs.granted.unwrap_or_else(|| self.unit.new_temporary("granted", Type::BOOL));
-        needs.granted = needs.granted.or((how & mode::OPTIONAL != 0).then_some(result));
+        needs.granted = needs.granted.or((how & (mode::OPTIONAL | mode::PROBE) != 0).then_some(result));
         needs.code.when(so_far, |code| code.ask(result, &rt::NEED_SECTION, args));
     }
 }

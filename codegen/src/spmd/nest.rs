@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
+use oxyc_analysis::footprint::section::Section;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
 use oxyc_analysis::scene::Scene;
 use oxyc_analysis::touches::loads;
@@ -244,12 +245,19 @@ impl<'p> Lowerer<'_, '_, 'p> {
             }
         }
         for access in &running.accesses {
-            let [shape, section] = words::section(&self.unit, &access.section);
-            code.call(
-                &rt::NEST_ACCESS,
-                [address(access.section.var), Arg::Value(self.mode(access)), shape, section],
-            );
+            // Within an iteration the runtime may not know an array, and so not where its storage ends.
+            let section =
+                Section { is_open: access.section.is_open && !nest.inside, ..access.section.clone() };
+            self.describe_access(&section, self.mode(access), code);
         }
+        for section in &nest.scratch {
+            self.describe_access(section, Expr::long(mode::PRIVATE), code);
+        }
+    }
+
+    fn describe_access(&self, section: &Section, mode: Expr, code: &mut Code) {
+        let [shape, own] = words::section(&self.unit, section);
+        code.call(&rt::NEST_ACCESS, [address(section.var), Arg::Value(mode), shape, own]);
     }
 
     /// Whether no other PE waits for one within an iteration, so that an error exit may cut it short.
@@ -301,5 +309,6 @@ fn description<'n>(
         .iter()
         .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
     let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
-    nest.ranges.iter().flatten().chain(places).chain(accesses.flat_map(|access| access.section.exprs()))
+    let sections = accesses.map(|access| &access.section).chain(&nest.scratch);
+    nest.ranges.iter().flatten().chain(places).chain(sections.flat_map(Section::exprs))
 }

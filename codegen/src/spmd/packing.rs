@@ -3,19 +3,22 @@
 //! That costs a division for each subscript, so it is done only for large arrays. The program must
 //! name each element that it touches: an array that is passed on keeps its ordinary layout.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::build;
+use oxyc_analysis::call_graph::Surroundings;
+use oxyc_analysis::scene::Scene;
 use oxyc_analysis::touches::{loads, shape_exprs};
 use oxyc_frontend::ir::visit::{self, Part, PartMut};
 use oxyc_frontend::ir::{
     Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, VarId,
+    Type, Unit, UnitId, Var, VarId, Within,
 };
 
 use super::code::Code;
 use super::runtime::{self as rt, codes::CUT_BLOCK};
 use super::words::number;
+use crate::ranges::{self, Demand};
 
 const SMALLEST_ARRAY: u64 = 256 << 20;
 /// The pages of a longer block hold less than a third more than the block.
@@ -24,13 +27,32 @@ const LONGEST_BLOCK: u64 = 14 << 10;
 /// A dimension to be packed, with its cut and its extent.
 type Dimension = (usize, i64, i64);
 
-pub fn pack(program: &mut Program) {
+/// Wants to know which elements of some arrays are in the columns that their subscripts name.
+struct Columns(HashSet<(UnitId, VarId)>);
+
+impl Demand for Columns {
+    fn nest(&self, block: &[Stmt]) -> usize {
+        let mut calls = false;
+        visit::stmts(&block[..1], &mut |stmt| calls |= matches!(stmt.kind, StmtKind::Call(_)));
+        usize::from(matches!(block[0].kind, StmtKind::Do(_)) && !calls)
+    }
+
+    fn wanted(&self, scene: &Scene, _: &[Stmt]) -> HashMap<VarId, Within> {
+        self.0.iter().filter(|name| name.0 == scene.id).map(|name| (name.1, Within::Columns)).collect()
+    }
+}
+
+pub fn pack(program: &mut Program, surroundings: &Surroundings) {
     let mut candidates = Vec::new();
     for (id, unit) in program.units.entries() {
         candidates.extend(
             unit.body.iter().enumerate().filter_map(|(at, stmt)| Some((id, at, candidate(unit, stmt)?))),
         );
     }
+    if candidates.is_empty() {
+        return;
+    }
+    ranges::prove(program, surroundings);
     let mut rewrites = Vec::new();
     for (id, at, (var, dims)) in candidates {
         let storage = program.units[id].vars[var].storage.clone();
@@ -42,7 +64,9 @@ pub fn pack(program: &mut Program) {
             unit.vars.ids().filter(is_same).map(|name| (other, name)).collect::<Vec<_>>()
         };
         let names: Vec<(UnitId, VarId)> = program.units.entries().flat_map(names).collect();
-        if !names.iter().all(|&(unit, name)| is_seen_whole(&program.units[unit], name)) {
+        if !names.iter().all(|&(unit, name)| is_seen_whole(&program.units[unit], name))
+            || is_reached_by_neighbours(program, &program.units[id].vars[var])
+        {
             continue;
         }
         let has_data = match &storage {
@@ -57,6 +81,9 @@ pub fn pack(program: &mut Program) {
         }
         rewrites.extend(names.into_iter().map(|name| (name, dims.clone())));
     }
+    let units: BTreeSet<UnitId> = rewrites.iter().map(|((unit, _), _)| *unit).collect();
+    let names = rewrites.iter().map(|rewrite| rewrite.0).collect();
+    ranges::test(program, surroundings, &Vec::from_iter(units), &Columns(names));
     for ((unit, var), dims) in rewrites {
         dims.into_iter().for_each(|dim| rewrite(&mut program.units[unit], var, dim));
         hoist_positions(&mut program.units[unit]);
@@ -107,6 +134,29 @@ fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
         }
     });
     is_seen
+}
+
+/// Whether the program may run on into an array, or out of it, within its `COMMON` block.
+fn is_reached_by_neighbours(program: &Program, array: &Var) -> bool {
+    let Storage::Area(area, _) = array.storage else { return false };
+    let strays_in = |unit: &Unit| {
+        let is_member = |var: VarId| {
+            matches!(unit.vars[var].storage, Storage::Area(same, _) if same == area)
+                && unit.vars[var].is_array()
+        };
+        let mut strays = unit.vars.ids().any(|var| is_member(var) && !is_seen_whole(unit, var));
+        visit::stmts(&unit.body, &mut |stmt| {
+            if !matches!(&stmt.kind, StmtKind::Call(call) if identifies(call)) {
+                for part in visit::parts(stmt) {
+                    visit::places(part, &mut |place| {
+                        strays |= is_member(place.var) && place.within < Within::Bounds
+                    });
+                }
+            }
+        });
+        strays
+    };
+    array.bytes() != Some(program.areas[area].bytes) && program.units.iter().any(strays_in)
 }
 
 const ROUNDS_END: &str = "rounds_end";
@@ -169,9 +219,26 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
     let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));
     let end = entry.hold(unit, ROUNDS_END, build::mul(share.clone(), pieces.clone()));
     let remainder = |a: Expr, b: Expr| Expr::intrinsic(Type::LONG, Intrinsic::Mod, vec![a, b]);
+    let declared = unit.vars[var].clone();
+    // The index in this dimension of the element that some subscripts reach, in array element order.
+    let reached = |subscripts: &[Expr]| {
+        let (mut offset, mut stride, mut own_stride) = (Expr::long(0), 1, 1);
+        for (at, subscript) in subscripts.iter().enumerate() {
+            let steps = build::sub(subscript.clone().to(Type::LONG), build::bounds(var, &declared, at).0);
+            offset = build::add(offset, build::mul(steps, Expr::long(stride)));
+            own_stride = if at == dim { stride } else { own_stride };
+            stride *= declared.dims[at].extent().unwrap_or(1) as i64;
+        }
+        remainder(build::div(offset, Expr::long(own_stride)), Expr::long(extent))
+    };
     let store = |place: &mut Place| {
-        let Some(subscript) = place.subscripts.get_mut(dim).filter(|_| place.var == var) else { return };
-        let index = build::sub(subscript.clone().to(Type::LONG), lower.clone());
+        if place.var != var || place.subscripts.is_empty() {
+            return;
+        }
+        let subscript = place.subscripts[dim].clone().to(Type::LONG);
+        let is_plain = place.within >= Within::Columns || place.subscripts.len() == 1;
+        let index =
+            if is_plain { build::sub(subscript.clone(), lower.clone()) } else { reached(&place.subscripts) };
         let number = build::div(index.clone(), block.clone());
         let piece = build::mul(remainder(number.clone(), pieces.clone()), share.clone());
         let within = build::add(
@@ -181,9 +248,10 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
         let position = Expr::select(
             Expr::binary(BinaryOp::Lt, index.clone(), end.clone()),
             build::add(piece, within),
-            index,
+            index.clone(),
         );
-        *subscript = build::add(position, lower.clone());
+        let origin = if is_plain { lower.clone() } else { build::sub(subscript, index) };
+        place.subscripts[dim] = build::add(position, origin);
     };
     visit::stmts_mut(&mut unit.body, &mut |stmt| {
         let identifies = matches!(&stmt.kind, StmtKind::Call(call) if identifies(call));

@@ -1,6 +1,6 @@
 //! Makes a unit of one version in the plan.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::cells::{Loc, Root};
@@ -76,6 +76,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
         self.tracked.get(var.index()) == Some(&true)
     }
 
+    pub fn has_neighbours(&self, var: VarId) -> bool {
+        self.all.aliases.has_neighbours(self.scene.effects, self.scene.id, self.scene.loc(var))
+    }
+
     /// A call of the version that the plan has for it, if there is one.
     pub fn versioned(&mut self, stmt: &Stmt, call: &Call) -> Stmt {
         let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return stmt.clone() };
@@ -135,6 +139,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn register_cells(&mut self, code: &mut Code) {
         let (scene, plan) = (self.scene, self.all.plan);
+        let mut areas = BTreeMap::new();
         for id in scene.effects.cells.all.ids() {
             let (cell, Some(var)) = (&scene.effects.cells.all[id], scene.var_of(Loc::Cell(id))) else {
                 continue;
@@ -163,7 +168,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
             };
             if self.unit.vars[var].is_array() {
                 self.register(var, &Var { distribution, ..self.unit.vars[var].clone() }, code);
+                let room = scene.effects.cells.room(scene.effects.program, id);
+                if plan.tracked.contains(&Root::Cell(id)) && room != [0, 0] {
+                    areas.extend(cell.extent.as_ref().map(|extent| (extent.0, (var, room))));
+                }
             }
+        }
+        for (var, [before, after]) in areas.into_values() {
+            code.call(&rt::REGISTER_AREA, [address(var), number(before), number(after)]);
         }
     }
 

@@ -1,17 +1,15 @@
-//! Code that every PE runs. What a loop or a call touches is asked for ahead of it, as sections;
-//! where those would be too large, its statements ask one by one.
+//! Code that every PE runs. What a loop or a call touches is asked for [ahead of it](super::hoisting).
+//! Other statements ask one by one.
 
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
 use oxyc_analysis::cfg::StmtKey;
-use oxyc_analysis::footprint::Footprint;
-use oxyc_analysis::footprint::section::{Ranges, Section, Sweep};
+use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::plan::nest::Nest;
 use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    self, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript,
-    Type, library,
+    self, Arg, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript, Type, library,
 };
 
 use super::code::{self, Code};
@@ -19,17 +17,6 @@ use super::needs::Needs;
 use super::runtime::{self as rt, codes::mode};
 use super::version::Lowerer;
 use super::words::{self, address};
-
-/// The runtime never refuses a section of an array as small as this, nor an exact one as small as that.
-const SMALL: [u64; 2] = [16 << 10, 8 << 20];
-/// An array with more sections than this is asked for whole.
-const MOST_SECTIONS: usize = 24;
-
-struct Wanted {
-    section: Section,
-    ranges: Ranges,
-    how: i64,
-}
 
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
@@ -59,11 +46,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let stmt = nest.loops[0].stmt;
         let mut needs = Needs::new(stmt.span);
         nest.presumed.iter().for_each(|value| self.need_values(value, &mut needs));
-        let tests = nest
-            .presumed
-            .iter()
-            .map(|value| Expr::binary(BinaryOp::Ge, value.clone().to(Type::LONG), Expr::long(0)));
-        let holds = tests.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)).unwrap_or(Expr::bool(true));
+        let holds = build::all(nest.presumed.iter().cloned());
         let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
         code::relabel(&mut self.unit, &mut whole);
         needs.code.push(StmtKind::If(holds, shared, whole));
@@ -85,101 +68,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         is_active
     }
 
-    fn hoisted(&mut self, stmt: &'p Stmt) -> Block {
-        let (scene, alone) = (self.scene, std::slice::from_ref(stmt));
-        let mut plain = code::serial(alone);
-        if !scene
-            .effects
-            .of_block(scene.id, alone)
-            .all()
-            .filter_map(|loc| scene.var_of(loc))
-            .any(|var| self.is_tracked(var))
-        {
-            return plain;
-        }
-        let can_step =
-            !matches!(stmt.kind, StmtKind::Call(_)) || self.version.calls.contains_key(&StmtKey::of(stmt));
-        let wanted = self.sections(&Footprint::of(scene, alone));
-        let mut needs = Needs::new(stmt.span);
-        for each in &wanted {
-            each.section
-                .exprs()
-                .chain(each.ranges.all.iter().flatten())
-                .for_each(|expr| self.need_values(expr, &mut needs));
-        }
-        for Wanted { section, ranges, how } in &wanted {
-            if section.subscripts.is_empty() {
-                self.need_place(&Place::of(section.var), how & (mode::READ | mode::WRITE), None, &mut needs);
-                continue;
-            }
-            let is_loose = section.subscripts.iter().any(Option::is_none);
-            let is_small = self.unit.vars[section.var]
-                .bytes()
-                .is_some_and(|bytes| bytes <= SMALL[usize::from(!is_loose || how & mode::READ == 0)]);
-            let is_declared = self.unit.vars[section.var].storage != ir::Storage::Dummy;
-            let is_optional = can_step
-                && !(is_small && is_declared)
-                && self.all.plan.distributions.spread(scene, section.var).is_some();
-            self.need_section(
-                section,
-                &ranges.all,
-                how | words::bits([(is_optional, mode::OPTIONAL), (is_loose, mode::LOOSE)]),
-                &mut needs,
-            );
-        }
-        match needs.granted {
-            Some(granted) => {
-                code::relabel(&mut self.unit, &mut plain);
-                let stepwise = self.stepwise(stmt);
-                needs.code.push(StmtKind::If(self.unit.load(granted), plain, stepwise));
-            }
-            None => needs.code.block.append(&mut plain),
-        }
-        needs.code.block
-    }
-
-    /// The sections of tracked storage in a footprint, with those that are read first.
-    fn sections(&self, footprint: &Footprint) -> Vec<Wanted> {
-        let mut by_var = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for (id, reference) in footprint.references.entries().filter(|(_, each)| self.is_tracked(each.var)) {
-            by_var.entry(reference.var).or_default().push((id, reference));
-        }
-        let mut all = Vec::new();
-        for (var, references) in by_var {
-            let (cover, mut own) = (footprint.cover(var), Vec::<Wanted>::new());
-            let exposed = references.into_iter().filter(|(id, _)| !cover.reads.contains_key(id));
-            for bundle in footprint.bundles(exposed.map(|each| each.1)) {
-                let (reference, mut ranges) = (bundle.first, Ranges::default());
-                let section = footprint.section_of_bundle(&bundle, &mut ranges);
-                let is_entire = reference.replaces && reference.certain && section.exact;
-                let how = words::bits([
-                    (!reference.writes, mode::READ),
-                    (reference.writes, mode::WRITE),
-                    (is_entire, mode::ENTIRE),
-                    (reference.spills, mode::SPILLS),
-                ]);
-                match own.iter_mut().find(|known| known.section == section && known.ranges.all == ranges.all)
-                {
-                    Some(known) => known.how |= how,
-                    None => own.push(Wanted { section, ranges, how }),
-                }
-            }
-            if own.len() > MOST_SECTIONS {
-                let how = own.iter().fold(0, |all, each| all | each.how) & !mode::ENTIRE;
-                let rank = if how & mode::SPILLS != 0 { 1 } else { self.unit.vars[var].dims.len() };
-                own = vec![Wanted {
-                    section: Section { var, guards: Vec::new(), subscripts: vec![None; rank], exact: false },
-                    ranges: Ranges::default(),
-                    how,
-                }];
-            }
-            all.extend(own);
-        }
-        all.sort_by_key(|each| each.how & mode::READ == 0);
-        all
-    }
-
-    fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
+    pub fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
         let mut needs = Needs::new(stmt.span);
         match &stmt.kind {
             StmtKind::Broadcast(sections) => {
@@ -254,9 +143,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             };
             match actual.filter(|actual| self.is_tracked(actual.var)) {
                 Some(actual) if callee.vars[used.var].is_array() => {
-                    let rest =
-                        Section { var: actual.var, guards: Vec::new(), subscripts: vec![None], exact: false };
-                    self.need_section(&rest, &[], mode::READ, needs);
+                    self.need_section(&Section::whole(actual.var, 1), &[], mode::READ, needs);
                 }
                 Some(actual) => self.need_place(&actual, mode::READ, None, needs),
                 None => {}
@@ -291,12 +178,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         };
         let subscripts =
             self.limits(section, needs).into_iter().map(|limits| limits.map(&mut sweep)).collect();
-        self.need_section(
-            &Section { var: section.var, guards: Vec::new(), subscripts, exact: true },
-            &ranges,
-            mode::READ,
-            needs,
-        );
+        self.need_section(&Section::of(section.var, subscripts), &ranges, mode::READ, needs);
     }
 
     fn distribute(&mut self, section: &ir::Section, needs: &mut Needs) {

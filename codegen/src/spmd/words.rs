@@ -52,9 +52,16 @@ pub fn section(unit: &Unit, section: &Section) -> [Arg; 2] {
             }
         }
     }
+    for (dim, limits) in &section.limits {
+        words.push(count(*dim));
+        words.extend(limits.iter().cloned());
+    }
     let is_declared = section.subscripts.len() == unit.vars[section.var].dims.len();
-    [if is_declared { shape(unit, section.var) } else { vector_shape(unit, section.var) }, words]
-        .map(Arg::Words)
+    let mut shape = if is_declared { shape(unit, section.var) } else { vector_shape(unit, section.var) };
+    if let Some(extent) = shape.last_mut().filter(|_| section.is_open) {
+        *extent = Expr::long(UNKNOWN);
+    }
+    [shape, words].map(Arg::Words)
 }
 
 pub fn ranges(ranges: &[[Expr; 3]]) -> Arg {

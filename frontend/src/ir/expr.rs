@@ -126,12 +126,25 @@ pub enum Intrinsic {
 }
 
 /// A scalar or an array element; or, as an argument and with no subscripts, a whole array.
-/// Subscripts are integers of any kind. Equality ignores the span.
+/// Subscripts are integers of any kind. Equality goes by the variable and the subscripts.
 #[derive(Clone, Debug, Eq)]
 pub struct Place {
     pub var: VarId,
     pub subscripts: Vec<Expr>,
+    /// What a pass has found. [`Unit::within`](super::Unit::within) adds what needs no finding.
+    pub within: Within,
     pub span: Span,
+}
+
+/// What an element's subscripts are known to keep to. Old code does not keep to declared bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Within {
+    /// The storage of the array, of a dummy's actual argument, or of the area that either lies in.
+    #[default]
+    Storage,
+    /// The bounds of all dimensions but the last, so that different subscripts name different elements.
+    Columns,
+    Bounds,
 }
 
 impl PartialEq for Place {
@@ -149,7 +162,7 @@ impl std::hash::Hash for Place {
 impl Place {
     /// A scalar, or the whole of an array.
     pub fn of(var: VarId) -> Place {
-        Place { var, subscripts: Vec::new(), span: Span::default() }
+        Place { var, subscripts: Vec::new(), within: Within::Storage, span: Span::default() }
     }
 }
 

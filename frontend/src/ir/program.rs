@@ -2,7 +2,7 @@
 
 use super::{
     AreaId, Block, Const, Distribution, Expr, Foreign, IdVec, LabelId, Place, Type, Underscores, UnitId,
-    VarId,
+    VarId, Within,
 };
 use crate::source::Span;
 
@@ -194,6 +194,19 @@ impl Unit {
 
     pub fn new_label(&mut self) -> LabelId {
         self.labels.push(None)
+    }
+
+    /// What a place's subscripts are known to keep to.
+    pub fn within(&self, place: &Place) -> Within {
+        let var = &self.vars[place.var];
+        let is_alone = matches!(var.storage, Storage::Local | Storage::Static(_) | Storage::Automatic);
+        match var.dims.len() {
+            0 => Within::Bounds,
+            1 if is_alone => Within::Bounds,
+            _ if is_alone && (var.temporary || place.within == Within::Columns) => Within::Bounds,
+            1 => place.within.max(Within::Columns),
+            _ => place.within,
+        }
     }
 
     /// A read of a scalar.

@@ -106,6 +106,16 @@ macro_rules! walks {
 walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, ; 'ir);
 walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, mut;);
 
+/// Every place that a block reads, assigns or passes.
+pub fn block_places<'ir>(block: &'ir [Stmt], f: &mut impl FnMut(&'ir Place)) {
+    stmts(block, &mut |stmt| parts(stmt).into_iter().for_each(|part| places(part, f)));
+}
+
+/// The same, in the same order.
+pub fn block_places_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Place)) {
+    stmts_mut(block, &mut |stmt| parts_mut(stmt).into_iter().for_each(|part| places_mut(part, f)));
+}
+
 /// Every expression in a block, inner ones first.
 pub fn block_exprs_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Expr)) {
     stmts_mut(block, &mut |stmt| parts_mut(stmt).into_iter().for_each(|part| exprs_mut(part, f)));

@@ -169,7 +169,7 @@ impl<'a> Lowerer<'a> {
             return Ok(None);
         }
         let var = self.variable_of(id, name.span)?;
-        let mut place = Place { var, subscripts: Vec::new(), span };
+        let mut place = Place { span, ..Place::of(var) };
         if let Some(list) = list.filter(|_| is_array) {
             self.check_rank(var, list.len(), span)?;
             place.subscripts = list.iter().map(|index| self.index(index)).collect::<Lowered<_>>()?;

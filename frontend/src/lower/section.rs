@@ -42,8 +42,7 @@ impl<'a> Lowerer<'a> {
         let var = self.variable(name)?;
         let rank = self.unit.vars[var].dims.len();
         self.check_rank(var, list.map_or(rank.max(1), Vec::len), span)?;
-        let mut elements =
-            Elements { first: Place { var, subscripts: Vec::new(), span }, ranges: Vec::new() };
+        let mut elements = Elements { first: Place { span, ..Place::of(var) }, ranges: Vec::new() };
         for dim in 0..rank {
             let [first, last, step] = match list.map(|list| &list[dim]) {
                 None => &[None, None, None],

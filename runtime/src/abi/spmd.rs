@@ -41,6 +41,9 @@ entries! {
     fn oxy_register_array(array: *mut u8, class: i64, element: i64, dims: *const i64, count: i64) {
         region::register(Storage::new(array, element), class, words(dims, count));
     }
+    fn oxy_register_area(array: *mut u8, before: i64, after: i64) {
+        region::register_area(array.addr(), before, after);
+    }
     fn oxy_forget_array(array: *mut u8) {
         region::forget(array.addr());
     }

@@ -107,11 +107,41 @@ impl Accumulation {
         }
     }
 
+    /// Combines two PEs' parts. An element that one has not accumulated into keeps the other's bits, which need not
+    /// be a number of this type at all.
+    fn combine(&self, into: &mut [u8], from: &[u8]) {
+        fn by_size<const SIZE: usize>(operator: Operator, into: &mut [u8], from: &[u8]) {
+            const STRIP: usize = 256;
+            let (mut untouched, mut before) = ([0; SIZE], [[0; SIZE]; STRIP]);
+            operator.fill_with_identity(&mut untouched);
+            for (into, from) in into.chunks_mut(STRIP * SIZE).zip(from.chunks(STRIP * SIZE)) {
+                before.as_flattened_mut()[..into.len()].copy_from_slice(into);
+                operator.combine(into, from);
+                for ((total, a), b) in into.as_chunks_mut().0.iter_mut().zip(&before).zip(from.as_chunks().0)
+                {
+                    *total = if *b == untouched {
+                        *a
+                    } else if *a == untouched {
+                        *b
+                    } else {
+                        *total
+                    };
+                }
+            }
+        }
+        match self.operator.bytes() {
+            4 => by_size::<4>(self.operator, into, from),
+            8 => by_size::<8>(self.operator, into, from),
+            16 => by_size::<16>(self.operator, into, from),
+            _ => self.operator.combine(into, from),
+        }
+    }
+
     pub fn close(&self) {
         match &self.way {
             Way::Replicated(_, places) if places.bytes() == 0 => {}
             Way::Replicated(_, places) => places.update(|bytes| {
-                collective::all_reduce(self.team, bytes, &mut |into, from| self.operator.combine(into, from));
+                collective::all_reduce(self.team, bytes, &mut |into, from| self.combine(into, from));
             }),
             Way::ToOwners { sends, receives, set_aside, old_values, .. } => {
                 for (owner, places) in sends {
@@ -120,7 +150,7 @@ impl Accumulation {
                 set_aside.write(&old_values.take());
                 for (from, places) in receives {
                     let part = comm::recv(*from);
-                    places.update(|bytes| self.operator.combine(bytes, &part));
+                    places.update(|bytes| self.combine(bytes, &part));
                 }
             }
         }

@@ -24,7 +24,7 @@ pub mod mode {
     pub const SUM: i64 = 8;
     /// Scratch space, of which the last iteration's contents are kept.
     pub const LAST: i64 = 16;
-    /// A callee's subscripts, which may run past the end of a column.
+    /// A callee's vector, which may run on through any number of columns.
     pub const SPILLS: i64 = 32;
     /// Not proved free of conflicts between iterations, so the sections are compared at run time.
     pub const DOUBTFUL: i64 = 64;
@@ -42,7 +42,13 @@ pub mod mode {
     pub const LOOSE: i64 = 4096;
     /// Nothing is known of what is written, which is found afterwards by comparing with a copy.
     pub const COMPARED: i64 = 8192;
-    pub const OPERATOR: i64 = 16384;
+    /// Scratch space, which is described only so that the runtime can see whether it stays in its array.
+    pub const PRIVATE: i64 = 1 << 14;
+    /// Outside shared loops: it may be any of the array's storage, or of its `COMMON` block's.
+    pub const UNLIMITED: i64 = 1 << 15;
+    /// Outside shared loops: nothing is asked for, and the answer says whether the section stays in its array.
+    pub const PROBE: i64 = 1 << 16;
+    pub const OPERATOR: i64 = 1 << 17;
 }
 
 /// Properties of a nest of shared loops, as bits.

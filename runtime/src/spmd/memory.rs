@@ -47,6 +47,11 @@ impl Storage {
         self.base.wrapping_offset((offset * self.element) as isize)
     }
 
+    /// The storage that starts some elements further on, which must be part of the same variable or block.
+    pub fn skip(self, elements: i64) -> Storage {
+        Storage { base: self.at(elements), ..self }
+    }
+
     /// The same storage, counted in bytes.
     pub fn bytewise(self) -> Storage {
         Storage { element: 1, ..self }

@@ -32,6 +32,8 @@ pub(super) struct Region {
     layout: RefCell<Rc<Layout>>,
     pub coherence: Coherence,
     pub is_work_array: bool,
+    /// The bytes of its `COMMON` block or `EQUIVALENCE` group that lie before it, and those after it.
+    pub room: Cell<[i64; 2]>,
     /// Counts changes of layout.
     pub epoch: Cell<i64>,
     /// Counts writes of any kind.
@@ -96,6 +98,23 @@ pub fn register(storage: Storage, class: i64, dims: &[i64]) {
     });
 }
 
+/// Takes charge of the storage round an array, whose other arrays have been registered. The rest is `LOCAL`.
+pub fn register_area(array: usize, before: i64, after: i64) {
+    let Some(member) = find(array) else { return };
+    member.room.set([before, after]);
+    let (start, size) = (member.storage.bytewise().skip(-before), before + member.bytes() + after);
+    let offset = |region: &Region| (region.storage.address() - start.address()) as i64;
+    let arrays: Vec<_> = member.area().iter().map(|each| (offset(each), each.bytes())).collect();
+    let mut from = 0;
+    for (to, bytes) in arrays.into_iter().chain([(size, 0)]) {
+        register(start.skip(from), LOCAL, &[to - from, 0, 0]);
+        from = to + bytes;
+    }
+    for each in member.area() {
+        each.room.set([offset(&each), size - offset(&each) - each.bytes()]);
+    }
+}
+
 /// Lets go of an array whose storage is about to end.
 pub fn forget(address: usize) {
     REGISTRY.with(|registry| {
@@ -154,6 +173,7 @@ impl Region {
             layout: RefCell::new(Rc::new(layout)),
             coherence,
             is_work_array: class == WORK_ARRAY,
+            room: Cell::new([0, 0]),
             epoch: Cell::new(0),
             version: Cell::new(0),
             outdated: Cell::new(0),
@@ -161,6 +181,13 @@ impl Region {
             last_page: Cell::new(-1),
             misses: Cell::new(0),
         }
+    }
+
+    /// The regions of its `COMMON` block or `EQUIVALENCE` group, itself among them, in their order.
+    pub fn area(&self) -> Vec<Rc<Region>> {
+        let ([before, after], start) = (self.room.get(), self.storage.address());
+        let addresses = start - before as usize..start + (self.bytes() + after) as usize;
+        REGISTRY.with(|registry| registry.by_address.range(addresses).map(|entry| entry.1.clone()).collect())
     }
 
     pub fn layout(&self) -> Rc<Layout> {

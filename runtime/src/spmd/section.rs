@@ -3,16 +3,23 @@
 //! A *shape* is the size of an element and then the lower bound and extent of each dimension, as
 //! the unit at hand declares them. A *section* is a count of loops and their numbers (it is empty
 //! if one of them is), and then for each dimension a count of terms, a constant, and for each term
-//! a coefficient and a loop's number.
+//! a coefficient and a loop's number. Then may follow *limits*: a dimension's number, and the least and
+//! greatest subscript that it can really have if that lies outside the declared bounds.
+//!
+//! Declared bounds only give the strides. A section is the storage that its subscripts reach, also where they
+//! wrap into another column or stray into another array of a `COMMON` block.
 
 use std::rc::Rc;
 
 use super::codes::{LOCAL, UNKNOWN, mode};
 use super::elements::Elements;
-use super::indices::Indices;
+use super::indices::{FAR, Indices};
 use super::layout::Layout;
 use super::region::{self, Region, Storage};
 use super::runs::Runs;
+
+/// More bytes than any storage has.
+const LARGEST_SPAN: i64 = 1 << 48;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dim {
@@ -51,7 +58,9 @@ impl View {
                 .map(|dim| if dim[1] == UNKNOWN { ASSUMED } else { dim[1] });
             let bytes = extents.fold(shape[0], i64::saturating_mul).min(ASSUMED);
             let layout = Layout { extents: vec![bytes], cuts: vec![None] };
-            View::of(Rc::new(Region::new(start.bytewise(), LOCAL, layout)), start, shape)
+            let region = Region::new(start.bytewise(), LOCAL, layout);
+            region.room.set([ASSUMED; 2]);
+            View::of(Rc::new(region), start, shape)
         })
     }
 
@@ -82,6 +91,13 @@ impl View {
             index
         };
         alike.then(|| region.extents.iter().map(index).collect())
+    }
+
+    /// The part of a span of bytes that lies in the region or the room round it, if it does not keep to the region.
+    fn strays(&self, start: i64, end: i64) -> Option<(i64, i64)> {
+        let ([before, after], bytes) = (self.region.room.get(), self.region.bytes());
+        let (start, end) = (start.max(-before), end.min(bytes + after));
+        (start < end && (start < 0 || end > bytes)).then_some((start, end))
     }
 
     /// The region's elements at these indices, from 0, and whether they are no more than those.
@@ -134,24 +150,31 @@ pub struct Section {
     pub guards: Vec<usize>,
     /// `None` where the subscript may be anything.
     subscripts: Vec<Option<Subscript>>,
-    /// Whether subscripts may pass the declared bounds and go on in array element order.
+    /// For some dimensions, the indices from 0 that a subscript keeps to.
+    limits: Vec<(usize, [i64; 2])>,
+    /// Whether a subscript that may be anything runs on through all the columns.
     spills: bool,
+    is_unlimited: bool,
     /// Whether it is only fetched, so that a few more elements do no harm.
     is_fetched: bool,
 }
 
 pub struct Extent {
     pub elements: Elements,
-    /// Whether it is what the description says and no more, and within the declared bounds.
+    /// Whether it is what the description says and no more, and does not wrap.
     pub as_described: bool,
+    /// Whether a subscript before the last passes its bounds. The compiler cannot then have kept the PEs apart.
+    pub wraps: bool,
+    /// If it strays into the room round the region: the bytes that it spans, counted from the region's start.
+    pub strays: Option<(i64, i64)>,
 }
 
 impl Section {
     pub fn new(view: View, words: &[i64], how: i64) -> Section {
         let (spills, is_fetched) =
             (how & mode::SPILLS != 0, how & (mode::WRITE | mode::DOUBTFUL | mode::SUM | mode::LAST) == 0);
-        let mut words = words.iter().copied();
-        let mut next = || words.next().expect("a section is whole");
+        let mut words = words.iter();
+        let mut next = || *words.next().expect("a section is whole");
         let guards = (0..next()).map(|_| next() as usize).collect();
         let subscript = |_| {
             let count = Some(next()).filter(|&count| count != UNKNOWN)?;
@@ -160,7 +183,14 @@ impl Section {
                 terms: (0..count).map(|_| (next(), next() as usize)).collect(),
             })
         };
-        Section { subscripts: view.dims.iter().map(subscript).collect(), view, guards, spills, is_fetched }
+        let subscripts = view.dims.iter().map(subscript).collect();
+        let limit = |&[number, lo, hi]: &[i64; 3]| {
+            let Dim { lower, extent, .. } = view.dims[number as usize];
+            (number as usize, [lo.saturating_sub(lower).min(0), hi.saturating_sub(lower).max(extent - 1)])
+        };
+        let limits = words.as_slice().as_chunks().0.iter().map(limit).collect();
+        let is_unlimited = how & mode::UNLIMITED != 0;
+        Section { subscripts, limits, view, guards, spills, is_unlimited, is_fetched }
     }
 
     /// A dimension's index from 0, as a constant and terms. Past the view's last dimension it is 0.
@@ -177,15 +207,25 @@ impl Section {
 
     /// What it comes to when each loop takes the values that `values` gives for its number.
     pub fn extent(&self, values: &dyn Fn(usize) -> Indices) -> Extent {
-        let nothing = Extent { elements: Elements::none(), as_described: true };
+        let nothing = Extent { elements: Elements::none(), as_described: true, wraps: false, strays: None };
         if self.guards.iter().any(|&number| values(number).is_empty()) {
             return nothing;
         }
+        if self.is_unlimited {
+            let (elements, strays) = (self.view.region.everything(), self.view.strays(-FAR, FAR));
+            return Extent { elements, as_described: false, wraps: true, strays };
+        }
         // Where a vector may run on from one column into any other, the compiler cannot have kept the PEs apart.
-        let mut as_described = !(self.spills && self.subscripts.iter().rev().skip(1).any(Option::is_none));
+        let mut wraps = self.spills && self.subscripts.iter().rev().skip(1).any(Option::is_none);
+        let (mut as_described, mut span) = (true, (self.view.origin, self.view.origin + self.view.element));
         let mut indices = Vec::with_capacity(self.subscripts.len());
         for (number, (subscript, dim)) in self.subscripts.iter().zip(&self.view.dims).enumerate() {
-            let mut set = Indices::interval(0, dim.extent - 1);
+            let limits = self.limits.iter().find(|limits| limits.0 == number).map(|limits| limits.1);
+            let farthest = LARGEST_SPAN / dim.stride.max(1);
+            let [lo, hi] =
+                limits.unwrap_or(if subscript.is_some() { [-FAR, FAR] } else { [0, dim.extent - 1] });
+            let (lo, hi) = (lo.max(-farthest), hi.min(farthest));
+            let mut set = Indices::interval(lo, hi);
             if let Some(Subscript { constant, terms }) = subscript {
                 let mut terms: Vec<_> =
                     terms.iter().map(|&(scale, number)| values(number).image(scale, 0)).collect();
@@ -196,15 +236,14 @@ impl Section {
                     (set, as_described) = (sum, as_described && exact);
                 }
             }
-            if !set.is_empty() && (set.lo() < 0 || set.hi() >= dim.extent) {
-                match self.spills {
-                    true => as_described &= number + 1 == self.subscripts.len(),
-                    false => set = set.clip(0, dim.extent - 1),
-                }
+            if set.lo() < lo || set.hi() > hi {
+                set = set.clip(lo, hi);
             }
             if set.is_empty() {
                 return nothing;
             }
+            wraps |= number + 1 < self.subscripts.len() && (set.lo() < 0 || set.hi() >= dim.extent);
+            span = (span.0 + set.lo() * dim.stride, span.1 + set.hi() * dim.stride);
             indices.push(set);
         }
         // Laid out in a row, a strided block would be as many runs as it has elements.
@@ -216,7 +255,8 @@ impl Section {
             *first = Indices::interval(first.lo(), first.hi());
         }
         let (elements, exact) = self.view.elements(&indices);
-        Extent { elements, as_described: as_described && exact }
+        let strays = self.view.strays(span.0, span.1);
+        Extent { elements, as_described: as_described && exact && !wraps, wraps, strays }
     }
 
     /// What it comes to over loops given as a start, an end and a step each.

@@ -28,10 +28,17 @@ per_pe!(static BORROWED: i64 = 0);
 pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], section: &[i64]) -> bool {
     let Some(region) = enter(start.address(), how) else { return true };
     let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
-    if !is_read && region.is_local() && how & mode::ENTIRE == 0 {
+    let is_idle = !is_read && region.is_local() && how & mode::ENTIRE == 0;
+    if (is_idle || how & mode::PROBE != 0) && region.room.get() == [0, 0] {
         return true;
     }
     let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
+    if extent.strays.is_some_and(|span| how & mode::PROBE != 0 || !need_neighbours(&region, span, how)) {
+        return false;
+    }
+    if is_idle {
+        return true;
+    }
     let set = extent.elements;
     let is_read = is_read && !region.is_everywhere(&set);
     if set.is_empty() || !is_read && how & mode::WRITE == 0 {
@@ -60,6 +67,34 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
         }
     }
     true
+}
+
+/// Readies what else of a `COMMON` block lies in a span of bytes round a region, or refuses.
+#[cold]
+fn need_neighbours(region: &Region, (start, end): (i64, i64), how: i64) -> bool {
+    let mut missing = Vec::new();
+    for other in region.area().into_iter().filter(|other| other.id != region.id) {
+        let (offset, size) =
+            (other.storage.address() as i64 - region.storage.address() as i64, other.storage.element);
+        let (from, to) =
+            ((start - offset).max(0) / size, ((end - offset).min(other.bytes()) + size - 1) / size);
+        let set = match (from, to) {
+            _ if from >= to => continue,
+            (0, to) if to == other.len() => other.everything(),
+            _ => Elements::Runs(Runs::one(from, to)),
+        };
+        if how & mode::WRITE != 0 {
+            other.version.update(|version| version + 1);
+            borrow(&other, if how & mode::LOOSE == 0 { (to - from) * size } else { 0 });
+        }
+        if how & mode::READ != 0 && !other.is_everywhere(&set) {
+            missing.push((other, set));
+        }
+    }
+    let bytes: i64 = missing.iter().map(|(other, set)| set.len() * other.storage.element).sum();
+    let is_granted = how & mode::OPTIONAL == 0 || bytes <= SPECULATIVE;
+    missing.into_iter().filter(|_| is_granted).for_each(|(other, set)| give_to_all(&other, set));
+    is_granted
 }
 
 /// Counts a section that was missing, and says whether a `LOCAL` array is better fetched whole:

@@ -1,6 +1,7 @@
 //! What a nest's description comes to on this PE. It is kept for as long as the description stands.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::loops::Loop;
@@ -14,8 +15,8 @@ use crate::spmd::indices::Indices;
 use crate::spmd::layout::blend;
 use crate::spmd::operator::Operator;
 use crate::spmd::reach::Reach;
-use crate::spmd::region::Coherence;
-use crate::spmd::section::Section;
+use crate::spmd::region::{Coherence, Region};
+use crate::spmd::section::{Extent, Section};
 use crate::trace::Phase;
 use crate::{collective, pe};
 
@@ -59,21 +60,39 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(flags: i64, scope: Scope, mut loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
+    pub fn new(mut flags: i64, scope: Scope, mut loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
         if pe::grid().team(pe::me(), scope.axes).len() == 1 {
             accesses.clear();
         }
-        let bounds: Vec<_> = accesses
+        let mut bounds: Vec<_> = accesses
             .iter()
             .map(|access| access.section.extent(&|number| loops[number].all.clone()))
             .collect();
 
+        if bounds.iter().any(|bound| bound.strays.is_some()) {
+            return Plan::replicated(flags, scope, loops, accesses, &bounds);
+        }
+        accesses.retain(|access| !access.is(mode::PRIVATE));
+        bounds.truncate(accesses.len());
+
         let region_of = |access: &Access| Rc::as_ptr(&access.section.view.region);
         let described =
             |access: &&Access| !access.is(mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED);
-        let suspect = |(access, bound): &(&Access, &crate::spmd::section::Extent)| {
+        let is_written = |access: &Access| {
+            accesses
+                .iter()
+                .filter(described)
+                .any(|other| other.is(mode::WRITE) && region_of(other) == region_of(access))
+        };
+        // Then nothing that the compiler found of dependences holds, so there is no pipeline and no change of order.
+        let wraps = accesses.iter().zip(&bounds).any(|(access, bound)| bound.wraps && is_written(access));
+        flags |= if wraps { nest::IN_ORDER } else { 0 };
+        let suspect = |(access, bound): &(&Access, &Extent)| {
             described(access)
-                && (access.is(mode::DOUBTFUL) || !bound.as_described && access.is(mode::WRITE | mode::SPILLS))
+                && (access.is(mode::DOUBTFUL)
+                    || bound.wraps
+                    || wraps && access.is(mode::CARRIED)
+                    || !bound.as_described && access.is(mode::WRITE | mode::SPILLS))
         };
         let suspects: Vec<_> =
             accesses.iter().zip(&bounds).filter(suspect).map(|(access, _)| region_of(access)).collect();
@@ -105,7 +124,7 @@ impl Plan {
             }
         }
         let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
-        let stages = match carried.is_empty() {
+        let stages = match carried.is_empty() || wraps {
             true => vec![Stage::of(Work::Set(own[0].clone()))],
             false => pipeline::stages(&loops, &carried, flags),
         };
@@ -120,6 +139,35 @@ impl Plan {
             sole_runner: OnceCell::new(),
             loops,
             accesses,
+        }
+    }
+
+    /// For a nest that reaches one array through another: every PE gets all that it names, and runs all of it.
+    fn replicated(
+        flags: i64,
+        scope: Scope,
+        mut loops: Vec<Loop>,
+        accesses: Vec<Access>,
+        bounds: &[Extent],
+    ) -> Plan {
+        loops.iter_mut().for_each(Loop::keep_whole);
+        let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
+        for (access, bound) in accesses.iter().zip(bounds).filter(|_| !scope.inside) {
+            let region = &access.section.view.region;
+            for region in if bound.strays.is_some() { region.area() } else { vec![region.clone()] } {
+                reached.entry(region.id).or_insert((region, false)).1 |=
+                    access.is(mode::WRITE | mode::PRIVATE);
+            }
+        }
+        let uses = reached.values().filter(|each| each.0.id != 0).flat_map(|(region, is_written)| {
+            let kinds = [Some(Kind::Read), is_written.then_some(Kind::Write)].into_iter().flatten();
+            kinds.map(|kind| Use::by_all(region, kind, region.everything()))
+        });
+        let exchange = Exchange::new(scope, uses.collect());
+        Plan {
+            exchange,
+            inspected: vec![false; accesses.len()],
+            ..Plan::new(flags, scope, loops, Vec::new())
         }
     }
 

@@ -1,0 +1,162 @@
+//! What the walk learns for the range analysis: from tests, from loops, and where values meet.
+
+use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Side, Type, UnaryOp};
+
+use super::frame::{Frame, Slot};
+use super::limits::{Case, Fact, FactId, Limit, sign};
+use super::walk::Walker;
+use super::{ScopeId, Symbol, Value, Varying};
+use crate::build;
+use crate::touches::loads;
+
+/// The ways in which a value may have come about, for its lower limit and for its upper.
+pub type Cases = [Option<Vec<Case>>; 2];
+
+pub(super) fn between(least: Value, most: Value) -> Cases {
+    [least, most].map(|limit| Some(vec![Case::of(limit)]))
+}
+
+impl Walker<'_, '_> {
+    fn learn(&mut self, value: Value, is_unequal: bool, test: Option<Expr>, is_plain: bool) {
+        if value.as_constant().is_none_or(|value| if is_unequal { value == 0 } else { value < 0 }) {
+            let fact = Fact { value, is_unequal, test, is_plain, earlier: self.facts };
+            self.facts = Some(self.footprint.facts.push(fact));
+        }
+    }
+
+    /// Learns what follows from a condition's having this outcome.
+    pub(super) fn assume(&mut self, frame: &Frame, condition: &Expr, outcome: bool) {
+        use BinaryOp::*;
+        match &condition.kind {
+            ExprKind::Unary(UnaryOp::Not, inner) => self.assume(frame, inner, !outcome),
+            ExprKind::Binary(op @ (And | Or), a, b) if outcome == (*op == And) => {
+                [a, b].into_iter().for_each(|side| self.assume(frame, side, outcome))
+            }
+            ExprKind::Binary(op, a, b) if op.is_comparison() && a.ty.is_int() => {
+                let opposites = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Gt, Le), (Le, Gt)];
+                let opposite = opposites.into_iter().find(|pair| pair.0 == *op && !outcome);
+                let sides = [self.value(frame, a), self.value(frame, b)];
+                self.compare(opposite.map_or(*op, |pair| pair.1), sides, a.ty);
+            }
+            _ => {}
+        }
+    }
+
+    fn compare(&mut self, op: BinaryOp, [a, b]: [Value; 2], ty: Type) {
+        let footprint = &self.footprint;
+        // An element whose subscript is not constant might have to be fetched, or not be there at all.
+        let is_at_hand = |sym| match &footprint.symbols[sym] {
+            Symbol::Invariant(expr) => {
+                loads(expr).iter().flat_map(|place| &place.subscripts).all(|index| index.as_int().is_some())
+            }
+            _ => true,
+        };
+        if !a.symbols().chain(b.symbols()).copied().all(is_at_hand) {
+            return;
+        }
+        let test = (footprint.is_invariant(&a) && footprint.is_invariant(&b))
+            .then(|| Expr::binary(op, footprint.expr(&a).to(ty), footprint.expr(&b).to(ty)));
+        let excess = a - b;
+        match op {
+            BinaryOp::Eq => {
+                self.learn(excess.clone(), false, test, false);
+                self.learn(-excess, false, None, false)
+            }
+            BinaryOp::Ne => self.learn(excess, true, test, false),
+            BinaryOp::Ge => self.learn(excess, false, test, false),
+            BinaryOp::Gt => self.learn(excess - 1, false, test, false),
+            BinaryOp::Le => self.learn(-excess, false, test, false),
+            _ => self.learn(-excess - 1, false, test, false),
+        }
+    }
+
+    /// Learns that a loop has an iteration, and gives a value that its index does not pass.
+    pub(super) fn enter_range(&mut self, [start, end, step]: [&Value; 3]) -> Value {
+        let is_fixed = [start, end, step].into_iter().all(|part| self.footprint.is_invariant(part));
+        let (distance, constant) = (end.clone() - start, step.as_constant().filter(|&step| step != 0));
+        let is_unit = constant.is_some_and(|step| step.unsigned_abs() == 1);
+        let (spare, last) = match constant {
+            _ if is_fixed && !is_unit => {
+                let trips = build::trips([start, end, step].map(|part| self.footprint.expr(part)));
+                let later = trips.as_int().map_or_else(|| self.invariant(trips), Value::constant) - 1;
+                (later.clone(), later * step + start)
+            }
+            Some(step) => {
+                let distance = distance * step.signum();
+                let short = self.footprint.remainder(&distance, step.saturating_abs()).unwrap_or(0);
+                (distance, end.clone() - short * step.signum())
+            }
+            None => return end.clone(),
+        };
+        let runs = || Expr::binary(BinaryOp::Ge, self.footprint.expr(&spare), Expr::long(0));
+        let test = self.footprint.is_invariant(&spare).then(runs);
+        self.learn(spare, false, test, is_fixed);
+        last
+    }
+
+    /// Gives a scalar a value that is one of two, each with what held where it came from.
+    pub(super) fn join(&mut self, slot: Slot, ways: [(Option<Value>, Option<FactId>); 2]) {
+        let case = |(value, facts): (Option<Value>, _)| Some(Case { limits: vec![value?], facts });
+        let cases: Option<Vec<Case>> = ways.into_iter().map(case).collect();
+        let value = self.varying(Varying { cases: [cases.clone(), cases], ..Varying::default() });
+        self.values.insert(slot, value);
+    }
+
+    /// Walks a loop's body, in which some scalars change, and finds the limits that they keep to.
+    pub(super) fn carrying(
+        &mut self,
+        slots: &[Slot],
+        scope: ScopeId,
+        body: impl FnOnce(&mut Self),
+    ) -> Vec<(Slot, Cases)> {
+        let first: Vec<_> = slots.iter().map(|slot| self.values.get(slot).cloned()).collect();
+        self.forget(slots);
+        let current: Vec<Value> = slots.iter().map(|slot| self.values[slot].clone()).collect();
+        body(self);
+        let mut found = Vec::new();
+        for ((&slot, first), current) in slots.iter().zip(first).zip(current) {
+            let Some((first, next)) = first.zip(self.values.get(&slot)) else { continue };
+            let values = [&first, &current, next];
+            let cases =
+                [Side::Lower, Side::Upper].map(|side| self.footprint.carried_cases(values, scope, side));
+            for &sym in current.symbols() {
+                if let Symbol::Varying(varying) = &mut self.footprint.symbols[sym] {
+                    varying.cases = cases.clone();
+                }
+            }
+            found.push((slot, cases));
+        }
+        found
+    }
+
+    /// Gives scalars the values that a loop leaves in them.
+    pub(super) fn leave(&mut self, slots: &[Slot], carried: Vec<(Slot, Cases)>) {
+        self.forget(slots);
+        for (slot, cases) in carried {
+            let value = self.varying(Varying { cases, ..Varying::default() });
+            self.values.insert(slot, value);
+        }
+    }
+
+    /// The limits of an intrinsic function or, with `None`, of a quotient.
+    pub(super) fn cases_of(&mut self, function: Option<Intrinsic>, operands: &[Value]) -> Cases {
+        let any = |limits: &[Value]| Some(limits.iter().cloned().map(Case::of).collect());
+        let all = || Some(vec![Case { limits: operands.to_vec(), facts: None }]);
+        match (function, operands) {
+            (Some(Intrinsic::Min), _) => [any(operands), all()],
+            (Some(Intrinsic::Max), _) => [all(), any(operands)],
+            (Some(Intrinsic::Abs), [value]) => [any(&[0.into()]), any(&[value.clone(), -value.clone()])],
+            (Some(Intrinsic::Mod), [value, modulus]) => {
+                [any(&[0.into(), value.clone()]), any(&[modulus.clone() - 1, -modulus.clone() - 1])]
+            }
+            (None, [value, divisor]) if let Some(divisor @ 1..) = divisor.as_constant() => {
+                [Side::Lower, Side::Upper].map(|side| {
+                    let limit: Limit = self.footprint.most(&(value.clone() * sign(side)), self.facts)?;
+                    let quotient = build::div(self.footprint.limit_expr(&limit, side), Expr::long(divisor));
+                    any(&[quotient.as_int().map_or_else(|| self.invariant(quotient), Value::constant)])
+                })
+            }
+            _ => Cases::default(),
+        }
+    }
+}
