@@ -86,7 +86,8 @@ fn source() {
 
 #[test]
 fn source_with_many_directives() {
-    let samples: Vec<_> = (0..200).map(|seed| generator::program(seed).source("")).collect();
+    let samples: Vec<_> =
+        (0..200).map(|seed| generator::program(seed, generator::Manner::Old).source("")).collect();
     fuzz(500, &samples, compiles);
 }
 
@@ -94,7 +95,8 @@ fn source_with_many_directives() {
 fn trace_parts(flags: &[&str]) -> Vec<Vec<u8>> {
     let work = tempfile::tempdir().expect("a temporary folder");
     let source = work.path().join("a.f");
-    fs::write(&source, generator::program(3).source("")).expect("the source is written");
+    fs::write(&source, generator::program(3, generator::Manner::Old).source(""))
+        .expect("the source is written");
     process::succeed(process::oxyc(work.path()).arg("-O0").args(flags).arg(source));
     let mut run = Command::new(work.path().join("a.out"));
     process::succeed(run.current_dir(&work).envs([("OXY_PES", "1x2"), ("OXY_TRACE", "trace")]));

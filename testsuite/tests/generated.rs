@@ -3,45 +3,53 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use oxyc_testsuite::generator::{self, Batch, Oracle, Tally, Trial};
+use oxyc_testsuite::generator::{self, Batch, Manner, Oracle, Tally, Trial};
 
-fn try_seeds(seeds: Range<u64>, flags: &str) {
+fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
     let grids = ["1x1", "1x3", "2x2", "2x3"].map(String::from).into();
     let limit = Duration::from_secs(120);
     let trial = Trial { builds: vec![flags.to_owned()], grids, oracle: Oracle::Serial, limit };
-    let faults = trial.check(&Batch::of_seeds(seeds.clone()), &mut Tally::default());
+    let faults = trial.check(&Batch::of_seeds(seeds.clone(), manner), &mut Tally::default());
     let (first, count) = (seeds.start, seeds.count());
+    let legal = if manner == Manner::Legal { "--legal" } else { "" };
     assert!(
         faults.is_empty(),
-        "{faults:#?}\nTo shrink: generate --first {first} --count {count} --build='{flags}'"
+        "{faults:#?}\nTo shrink: generate --first {first} --count {count} --build='{flags}' {legal}"
     );
 }
 
 #[test]
 fn plain() {
-    (0..4).for_each(|batch| try_seeds(25 * batch..25 * batch + 25, "-O0"));
+    (0..2).for_each(|batch| try_seeds(25 * batch..25 * batch + 25, "-O0", Manner::Legal));
+}
+
+#[test]
+fn with_old_habits() {
+    (2..6).for_each(|batch| try_seeds(25 * batch..25 * batch + 25, "-O0", Manner::Old));
 }
 
 #[test]
 fn optimised() {
-    (100..110).for_each(|seed| try_seeds(seed..seed + 1, "-O3"));
+    (100..110).for_each(|seed| try_seeds(seed..seed + 1, "-O3", Manner::Old));
 }
 
 #[test]
 fn checked_and_file_by_file() {
-    try_seeds(110..135, "-O0 --check -c");
+    try_seeds(110..135, "-O0 --check -c", Manner::Legal);
 }
 
 #[test]
 fn through_rust() {
-    try_seeds(135..145, "-O0 --backend rust");
+    try_seeds(135..145, "-O0 --backend rust", Manner::Old);
 }
 
 #[test]
 fn shrinking_keeps_only_what_the_fault_needs() {
     let fails = |source: &str| source.contains("MULTICOPY") && source.contains("call axpy");
-    let program =
-        (0..).map(generator::program).find(|program| fails(&program.source(""))).expect("one is found");
+    let program = (0..)
+        .map(|seed| generator::program(seed, Manner::Legal))
+        .find(|program| fails(&program.source("")))
+        .expect("one is found");
     let small = generator::shrink(program.clone(), &mut |smaller| fails(&smaller.source(""))).source("");
     assert!(fails(&small));
     assert!(2 * small.len() < program.source("").len(), "{small}");

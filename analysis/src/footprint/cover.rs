@@ -14,7 +14,7 @@ struct Subject {
     var: VarId,
     /// Where there is one, blocks count its points and not the indices.
     lattices: Vec<Option<(Value, i64)>>,
-    /// No read lies below this in the last dimension, since bounds are trusted.
+    /// No read lies below this in the last dimension, or else the runtime sees it stray.
     floor: Option<i64>,
 }
 
@@ -44,7 +44,9 @@ impl Footprint<'_> {
     pub fn cover(&self, var: VarId) -> Cover {
         let mut cover = Cover::default();
         let lattices = self.lattices(var);
-        let floor = self.floors.get(&var).copied().filter(|_| lattices.iter().all(Option::is_none));
+        let own = self.arrays.get(&var).filter(|array| !array.is_dummy && self.purpose.believes_bounds());
+        let floor = own.and_then(|array| array.shape.last()?.0.as_constant());
+        let floor = floor.filter(|_| lattices.iter().all(Option::is_none));
         let subject = Subject { var, lattices, floor };
         let flow = self.flow(&self.tree, &subject, &mut cover);
         if subject.lattices.iter().any(Option::is_some) {

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, UnitId, VarId};
+use oxyc_frontend::ir::{
+    Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, Unit, UnitId, VarId, visit,
+};
 
 use super::limits::Case;
 use super::walk::Walker;
@@ -38,6 +40,24 @@ pub(super) enum Binding {
 
 pub(super) type Shape = Vec<(Value, Option<Value>)>;
 
+/// A variable of the unit at hand, and how its declaration fits its storage.
+#[derive(Debug)]
+pub(super) struct Declared {
+    pub shape: Shape,
+    pub is_dummy: bool,
+    /// Whether its storage may go on past a last bound that is constant, as that of a dummy `w(10)` does.
+    pub is_understated: bool,
+    /// Whether it lies in an area that has other storage too.
+    pub has_neighbours: bool,
+}
+
+impl Declared {
+    /// Whether there may be storage past its last bound.
+    pub fn may_be_longer(&self) -> bool {
+        self.is_dummy || self.is_understated || self.has_neighbours
+    }
+}
+
 pub(super) struct Frame {
     /// 0 for the unit at hand.
     pub number: usize,
@@ -54,6 +74,16 @@ pub(super) fn strides(shape: &Shape) -> Vec<Value> {
         std::mem::replace(&mut stride, after)
     };
     shape.iter().map(next).collect()
+}
+
+/// Whether a unit gives an array no other subscript in a dimension than the first, as where it sweeps `a(k,1)`.
+fn keeps_to_first(unit: &Unit, array: VarId, dim: usize) -> bool {
+    let (first, mut keeps) = (unit.vars[array].dims[dim].lower.as_int(), true);
+    visit::block_places(&unit.body, &mut |place| {
+        keeps &= place.var != array
+            || place.subscripts.get(dim).is_none_or(|index| first.is_some() && index.as_int() == first)
+    });
+    keeps
 }
 
 impl<'p> Walker<'_, 'p> {
@@ -107,7 +137,8 @@ impl<'p> Walker<'_, 'p> {
         var: VarId,
         subscripts: Option<Vec<Value>>,
     ) -> Option<Part> {
-        let declared = &self.scene.effects.program.units[frame.unit].vars[var];
+        let unit = &self.scene.effects.program.units[frame.unit];
+        let declared = &unit.vars[var];
         let start = match (frame.bindings.get(&var), self.own_var(frame, var)) {
             (Some(Binding::Part(part)), _) => part.clone(),
             (Some(Binding::Scalar(Slot::Own(own))), _) => {
@@ -131,13 +162,18 @@ impl<'p> Walker<'_, 'p> {
             let fits = own.get(dim).is_some_and(|own| extent(own) == extent(&shape[dim]))
                 && (dim + 1 < own.len() || !this.may_be_understated(start.var));
             this.footprint.purpose.believes_bounds()
-                && (dim + 1 < shape.len() || declared.dims[dim].extent().is_none() || fits)
+                && match dim + 1 < shape.len() {
+                    true => !keeps_to_first(unit, var, dim + 1),
+                    false => declared.dims[dim].extent().is_none() || fits,
+                }
         };
         let within = |(dim, index): (usize, Value)| {
             if self.footprint.is_bounded(&index) || !is_believed(self, dim) {
                 return index;
             }
             let (lower, upper) = shape[dim].clone();
+            let excesses = upper.iter().map(|upper| index.clone() - upper).chain([lower.clone() - &index]);
+            self.footprint.believed.extend(excesses.map(|excess| (excess, self.facts)));
             let cases = [Some(lower.clone()), upper.clone()].map(|limit| Some(vec![Case::of(limit?)]));
             self.varying(Varying {
                 lower: vec![lower],
@@ -161,8 +197,18 @@ impl<'p> Walker<'_, 'p> {
         frame.shapes.get(&var).cloned().unwrap_or_else(fixed)
     }
 
+    pub(super) fn declared(&mut self, var: VarId) -> Declared {
+        let effects = self.scene.effects;
+        Declared {
+            shape: self.own_shape(var),
+            is_dummy: matches!(self.scene.unit().vars[var].storage, Storage::Dummy | Storage::View),
+            is_understated: self.may_be_understated(var),
+            has_neighbours: matches!(self.scene.loc(var), Loc::Cell(cell) if effects.cells.room(effects.program, cell) != [0, 0]),
+        }
+    }
+
     /// Whether an array of the unit at hand has a constant last bound, and may have more storage than that.
-    pub(super) fn may_be_understated(&self, var: VarId) -> bool {
+    fn may_be_understated(&self, var: VarId) -> bool {
         let declared = &self.scene.unit().vars[var];
         declared.dims.last().is_some_and(|dim| dim.extent().is_some())
             && match self.scene.loc(var) {

@@ -2,13 +2,16 @@
 //!
 //! Symbols are eliminated from the latest to the earliest, each by its loop's range, by the ways in which it got
 //! its value, and by the tests that control the reference. Declared bounds are never used.
+//!
+//! A limit past a bound is taken for a sign that the program goes there, which costs speed. So where a limit would
+//! be far wider than the values of correct programs, none is given.
 
 use std::collections::BTreeSet;
 
 use oxyc_frontend::id_type;
 use oxyc_frontend::ir::{Expr, Side};
 
-use super::{Footprint, ScopeId, Sym, Symbol, Value};
+use super::{Footprint, Range, ScopeId, Sym, Symbol, Value, Varying};
 use crate::build;
 
 id_type! {
@@ -144,22 +147,38 @@ pub fn sign(side: Side) -> i64 {
     if side == Side::Upper { 1 } else { -1 }
 }
 
+/// What a limit may rest on.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Evidence {
+    Proof,
+    /// Also the ranges of index arrays, which leave out the values that stand for "none".
+    IndexArrays,
+    /// Also how far a value is sure to come, where its limit would be far too wide. That can show a bound to be passed, and no more.
+    Reached,
+}
+
 struct Search<'f, 'p> {
     footprint: &'f Footprint<'p>,
     /// The symbols that are made in it are eliminated.
     scope: Option<ScopeId>,
     /// A value that is taken to be within the limit already, as in a proof by induction.
     hypothesis: Option<Value>,
+    evidence: Evidence,
+    /// Whether the value that was asked about is the one at hand, give or take an invariant.
+    is_alone: bool,
     patience: usize,
 }
 
 impl Search<'_, '_> {
-    fn latest(&self, value: &Value) -> Option<Sym> {
-        let goes = |&sym: &Sym| match self.footprint.symbols[sym] {
+    fn goes(&self, sym: Sym) -> bool {
+        match self.footprint.symbols[sym] {
             Symbol::Index(own) => self.footprint.is_within(Some(own), self.scope),
             _ => self.footprint.is_made_in(sym, self.scope),
-        };
-        value.symbols().copied().filter(goes).max()
+        }
+    }
+
+    fn latest(&self, value: &Value) -> Option<Sym> {
+        value.symbols().copied().filter(|&sym| self.goes(sym)).max()
     }
 
     fn most(&mut self, value: &Value, facts: &BTreeSet<FactId>) -> Option<Limit> {
@@ -174,8 +193,50 @@ impl Search<'_, '_> {
             Some(_) => &[Side::Lower],
             None => &[Side::Lower, Side::Upper],
         };
+        let was_alone = self.is_alone;
+        self.is_alone &= value
+            .terms()
+            .filter(|term| term.0.iter().any(|&each| self.goes(each)))
+            .all(|term| term.0 == [sym] && term.1.abs() == 1);
         let ends: Option<Vec<_>> = sides.iter().map(|&side| self.at_end(value, sym, side, facts)).collect();
+        self.is_alone = was_alone;
         ends.map(Limit::greatest).filter(|limit| limit.width() <= WIDEST)
+    }
+
+    /// The ways in which a symbol gets its value, for one side.
+    fn cases(&self, value: &Value, sym: Sym, side: Side) -> Option<Vec<Case>> {
+        match &self.footprint.symbols[sym] {
+            Symbol::Varying(Varying { index_read: Some(number), .. })
+                if self.evidence >= Evidence::IndexArrays =>
+            {
+                self.footprint.cases_of_index(*number, side)
+            }
+            // In `i - mod(i,4)` the two terms are never at their limits together.
+            Symbol::Varying(varying) if varying.operands.iter().any(|operand| value.mentions(operand)) => {
+                let opposite = varying.cases[1 - side as usize]
+                    .as_ref()
+                    .filter(|_| self.evidence == Evidence::Reached)?;
+                let limits = opposite.iter().flat_map(|case| case.limits.clone()).collect();
+                Some(vec![Case { limits, facts: None }])
+            }
+            Symbol::Varying(varying) => varying.cases[side as usize].clone(),
+            Symbol::Index(scope) => {
+                let Range { start, last, step, .. } = self.footprint.scopes[*scope].range.as_ref()?;
+                let ends = match step.as_constant() {
+                    Some(step) => vec![vec![if step.signum() == sign(side) { last } else { start }.clone()]],
+                    None if self.footprint.has_fixed_range(*scope) => {
+                        vec![vec![start.clone()], vec![last.clone()]]
+                    }
+                    // The end itself would be far too wide: in a butterfly `x(i+half)`, `i` stops well short of it.
+                    None if self.evidence == Evidence::Reached => {
+                        vec![vec![start.clone()], vec![last.clone(), last.clone() - step]]
+                    }
+                    None => return None,
+                };
+                Some(ends.into_iter().map(|limits| Case { limits, facts: None }).collect())
+            }
+            Symbol::Invariant(_) => None,
+        }
     }
 
     /// The most that a value is when one of its symbols is as far to one side as it can be.
@@ -196,7 +257,7 @@ impl Search<'_, '_> {
             this.most(&value.substitute(&sym, &limit), facts)
         };
         let mut limits: Vec<Limit> = tested.iter().filter_map(|limit| at(self, limit, facts)).collect();
-        let cases = self.footprint.cases(sym, side);
+        let cases = self.cases(value, sym, side);
         let in_case = |case: &Case| {
             let own: Vec<FactId> =
                 self.footprint.chain(case.facts).filter(|id| !facts.contains(id)).collect();
@@ -205,6 +266,8 @@ impl Search<'_, '_> {
             Some(self.footprint.under(own.into_iter(), limit))
         };
         let by_cases = cases.and_then(|cases| cases.iter().map(in_case).collect::<Option<Vec<_>>>());
+        // A test such as `m < n` is far too wide a limit for `2*m`, if nothing else limits `m`.
+        (by_cases.is_some() || self.is_alone).then_some(())?;
         limits.extend(by_cases.map(Limit::greatest));
         Limit::least(limits)
     }
@@ -225,26 +288,26 @@ impl Footprint<'_> {
         }
     }
 
-    fn cases(&self, sym: Sym, side: Side) -> Option<Vec<Case>> {
-        match &self.symbols[sym] {
-            Symbol::Varying(varying) => varying.cases[side as usize].clone(),
-            Symbol::Index(scope) => {
-                let range = self.scopes[*scope].range.as_ref()?;
-                let ends = match range.step.as_constant() {
-                    Some(step) if step.signum() == sign(side) => vec![&range.last],
-                    Some(_) => vec![&range.start],
-                    None => vec![&range.start, &range.last],
-                };
-                Some(ends.into_iter().cloned().map(Case::of).collect())
-            }
-            Symbol::Invariant(_) => None,
-        }
-    }
-
     /// An upper limit that is known before the statements start, for a value where some facts hold.
     pub fn most(&self, value: &Value, facts: Option<FactId>) -> Option<Limit> {
-        let mut search = Search { footprint: self, scope: None, hypothesis: None, patience: PATIENCE };
-        search.most(value, &self.chain(facts).collect())
+        self.search().most(value, &self.chain(facts).collect())
+    }
+
+    /// The same, or failing that one that rests on weaker evidence.
+    pub(super) fn most_by(&self, evidence: Evidence, value: &Value, facts: Option<FactId>) -> Option<Limit> {
+        let weaker = || Search { evidence, ..self.search() }.most(value, &self.chain(facts).collect());
+        self.most(value, facts).or_else(weaker)
+    }
+
+    fn search(&self) -> Search<'_, '_> {
+        Search {
+            footprint: self,
+            scope: None,
+            hypothesis: None,
+            evidence: Evidence::Proof,
+            is_alone: true,
+            patience: PATIENCE,
+        }
     }
 
     /// The limits on one side of a scalar that has the value `first` when a loop starts, `current` when an
@@ -256,7 +319,7 @@ impl Footprint<'_> {
         side: Side,
     ) -> Option<Vec<Case>> {
         let hypothesis = Some(current.clone() * sign(side));
-        let mut search = Search { footprint: self, scope: Some(scope), hypothesis, patience: PATIENCE };
+        let mut search = Search { scope: Some(scope), hypothesis, ..self.search() };
         let later = search.most(&(next.clone() * sign(side)), &BTreeSet::new())?.alternatives();
         let case = |limits: Vec<Value>| Case {
             limits: limits.into_iter().map(|limit| limit * sign(side)).collect(),

@@ -7,6 +7,7 @@ pub mod cover;
 pub mod dependence;
 mod facts;
 mod frame;
+pub mod index_arrays;
 pub mod limits;
 pub mod overruns;
 mod presumptions;
@@ -59,6 +60,10 @@ pub struct Varying {
     pub congruent: Option<(Value, i64)>,
     /// For the range analysis, which may give looser limits than `lower` and `upper`, and gives them more often.
     pub cases: facts::Cases,
+    /// The symbols that it varies with in a way that `cases` do not show.
+    pub operands: Vec<Sym>,
+    /// Its number, if it is read from an index array.
+    pub index_read: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -128,12 +133,11 @@ pub struct Footprint<'p> {
     pub tree: Vec<Node>,
     pub facts: IdVec<FactId, Fact>,
     purpose: Purpose,
-    /// The declared bounds of each array.
-    shapes: HashMap<VarId, frame::Shape>,
-    /// The lower bound of the last dimension of each array that has storage of its own.
-    floors: HashMap<VarId, i64>,
-    /// The arrays whose storage may go on past a last bound that is constant, as that of a dummy `w(10)` does.
-    understated: std::collections::HashSet<VarId>,
+    index_reads: Vec<index_arrays::IndexRead<'p>>,
+    /// What is known of each variable that is referred to.
+    arrays: HashMap<VarId, frame::Declared>,
+    /// Values that are taken not to be above zero where some facts hold, because a callee's bounds are believed.
+    believed: Vec<(Value, Option<FactId>)>,
     /// The loads among the invariants whose subscripts were clamped, with the conditions that this changed nothing.
     clamped: HashMap<Expr, Vec<Expr>>,
     /// Set during [`Footprint::presuming`].

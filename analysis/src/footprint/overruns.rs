@@ -1,31 +1,33 @@
 //! Whether subscripts pass their declared bounds, as old code's do: proved not to, or tested before the statements.
 
+use std::collections::BTreeSet;
+
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{BinaryOp, Expr, Side, UnaryOp};
 
 use super::frame::strides;
-use super::limits::{FactId, Limit, sign};
-use super::{Footprint, Reference, Value};
+use super::limits::{Evidence, FactId, Limit, sign};
+use super::{Footprint, Reference, Symbol, Value};
 use crate::build;
 
 pub const SIDES: [Side; 2] = [Side::Lower, Side::Upper];
 
 impl Footprint<'_> {
-    /// A declared bound of one of a reference's dimensions.
-    pub fn declared(&self, reference: &Reference, dim: usize, side: Side) -> Option<&Value> {
-        let (lower, upper) = &self.shapes.get(&reference.var)?[dim];
-        if side == Side::Lower { Some(lower) } else { upper.as_ref() }
+    /// How far a subscript is past one of its declared bounds, if there is one.
+    fn past_bound(&self, reference: &Reference, (dim, side): (usize, Side)) -> Option<Value> {
+        let (lower, upper) = &self.arrays[&reference.var].shape[dim];
+        let bound = if side == Side::Lower { lower } else { upper.as_ref()? };
+        Some((reference.subscripts[dim].clone() - bound) * sign(side))
     }
 
-    /// How far past a declared bound a subscript may be where some facts hold. `None` if nothing limits it.
+    /// The most that it may be where some facts hold. `None` if nothing limits it.
     pub(super) fn excess(
         &self,
         reference: &Reference,
-        (dim, side): (usize, Side),
+        end: (usize, Side),
         facts: Option<FactId>,
     ) -> Option<Limit> {
-        let bound = self.declared(reference, dim, side)?;
-        self.most(&((reference.subscripts[dim].clone() - bound) * sign(side)), facts)
+        self.most(&self.past_bound(reference, end)?, facts)
     }
 
     /// Whether the subscripts of some dimensions are proved to be within their bounds.
@@ -37,7 +39,7 @@ impl Footprint<'_> {
 
     /// The farthest that a reference can be from its array's first element, in elements.
     pub fn last_offset(&self, reference: &Reference) -> Option<Limit> {
-        let shape = self.shapes.get(&reference.var)?;
+        let shape = &self.arrays[&reference.var].shape;
         let steps = reference.subscripts.iter().zip(shape).map(|(index, (lower, _))| index.clone() - lower);
         let offset =
             steps.zip(strides(shape)).fold(Value::constant(0), |sum, (step, stride)| sum + step * stride);
@@ -85,10 +87,40 @@ impl<'f, 'p> RangeTest<'f, 'p> {
         let open =
             |excesses: Vec<Limit>| excesses.into_iter().filter(|limit| limit.is_within() != Some(true));
         let Some(limit) = excesses.map(open).map(Limit::greatest) else { return false };
-        if let Some(is_within) = limit.is_within() {
-            return is_within;
+        limit.is_within().unwrap_or_else(|| self.add(limit, reference.facts, may_evaluate))
+    }
+
+    /// Makes it fail where a bound is seen to be passed that the footprint's sections rest on.
+    pub fn cover_beliefs(&mut self) {
+        let footprint = self.footprint;
+        let mut beliefs: BTreeSet<_> = footprint.believed.iter().cloned().collect();
+        let is_plain = |index: &Value| {
+            index.symbols().all(|&sym| !matches!(footprint.symbols[sym], Symbol::Varying(_)))
+                && footprint.is_bounded(index)
+        };
+        for reference in footprint.references.iter() {
+            let rank = reference.subscripts.len();
+            let believed =
+                rank.saturating_sub(usize::from(!footprint.arrays[&reference.var].may_be_longer()));
+            for dim in (0..believed).filter(|&dim| !is_plain(&reference.subscripts[dim])) {
+                let excesses =
+                    SIDES.into_iter().filter_map(|side| footprint.past_bound(reference, (dim, side)));
+                let is_unlimited = |excess: &Value| {
+                    footprint.most_by(Evidence::IndexArrays, excess, reference.facts).is_none()
+                };
+                beliefs.extend(excesses.filter(is_unlimited).map(|excess| (excess, reference.facts)));
+            }
         }
-        let (when, limit) = match footprint.under(footprint.chain(reference.facts), limit) {
+        for (excess, facts) in beliefs {
+            let limit = footprint.most_by(Evidence::Reached, &excess, facts);
+            if let Some(limit) = limit.filter(|limit| limit.is_within() != Some(true)) {
+                self.add(limit, facts, |_| true);
+            }
+        }
+    }
+
+    fn add(&mut self, limit: Limit, facts: Option<FactId>, may_evaluate: impl Fn(&Expr) -> bool) -> bool {
+        let (when, limit) = match self.footprint.under(self.footprint.chain(facts), limit) {
             Limit::When(when, limit) => (Some(when), *limit),
             limit => (None, limit),
         };

@@ -2,7 +2,7 @@
 
 use oxyc_frontend::ir::{Expr, Side, VarId};
 
-use super::limits::{FAR, Limit, sign};
+use super::limits::{Evidence, FAR, Limit, sign};
 use super::overruns::SIDES;
 use super::{Footprint, Reference, ScopeId, Sym, Symbol, Value};
 
@@ -12,6 +12,13 @@ pub struct Sweep {
     pub constant: Expr,
     /// Coefficients, and positions in the table of ranges.
     pub terms: Vec<(Expr, usize)>,
+}
+
+impl Sweep {
+    /// The values of one of the ranges.
+    pub fn over(range: usize) -> Sweep {
+        Sweep { constant: Expr::long(0), terms: vec![(Expr::long(1), range)] }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,7 +152,7 @@ impl Footprint<'_> {
 
     /// All of the array that a reference is to.
     pub fn anywhere(&self, reference: &Reference) -> Section {
-        let is_open = self.understated.contains(&reference.var);
+        let is_open = self.arrays[&reference.var].is_understated;
         Section { is_open, ..Section::whole(reference.var, reference.subscripts.len()) }
     }
 
@@ -170,11 +177,14 @@ impl Footprint<'_> {
         let (believes, rank) = (self.purpose.believes_bounds(), reference.subscripts.len());
         let tests = || self.chain(reference.facts).filter(|&id| !self.facts[id].is_plain);
         section.is_unlimited = !believes && section.subscripts.len() > rank;
-        for (dim, span) in self.spans(reference, shared).into_iter().enumerate() {
+        let (spans, array) = (self.spans(reference, shared), &self.arrays[&reference.var]);
+        for (dim, span) in spans.iter().enumerate() {
             let is_exact = span.as_ref().is_some_and(|span| span.lo == span.hi);
             if is_exact && tests().next().is_none() {
                 continue;
             }
+            let matters = array.may_be_longer() || spans[dim + 1..].iter().any(Option::is_some);
+            let evidence = if matters { Evidence::IndexArrays } else { Evidence::Proof };
             let mut is_needed = false;
             let limits = SIDES.map(|side| {
                 let value = reference.subscripts[dim].clone() * sign(side);
@@ -184,9 +194,11 @@ impl Footprint<'_> {
                 };
                 let [declared, none] = [-FAR, FAR].map(|far| Expr::long(far * sign(side)));
                 let is_end = dim + 1 == rank && side == Side::Upper;
-                match self.most(&value, reference.facts).map(|limit| self.under(tests(), limit)) {
+                let limit = self.most_by(evidence, &value, reference.facts);
+                match limit.map(|limit| self.under(tests(), limit)) {
                     limit if is_exact && (is_within(None) || limit == self.most(&value, None)) => none,
-                    _ if is_within(reference.facts) => {
+                    // A dummy's bounds may be wider than its actual argument.
+                    _ if is_within(reference.facts) && (span.is_some() || !array.is_dummy) => {
                         is_needed |= span.is_some();
                         declared
                     }
@@ -197,7 +209,7 @@ impl Footprint<'_> {
                     None if span.is_some() && (!believes || reference.spills && dim + 1 < rank) => none,
                     None => {
                         section.is_unlimited |= !believes;
-                        section.is_open |= is_end && self.understated.contains(&reference.var);
+                        section.is_open |= is_end && array.is_understated;
                         is_needed |= span.is_some();
                         declared
                     }

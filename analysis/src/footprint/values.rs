@@ -3,10 +3,11 @@
 use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
 
 use super::facts::between;
-use super::frame::{Frame, Slot};
+use super::frame::{Frame, Part, Slot};
 use super::walk::{Purpose, Walker};
-use super::{Symbol, Value, Varying};
+use super::{Sym, Symbol, Value, Varying};
 use crate::build;
+use crate::touches::loads;
 
 impl Walker<'_, '_> {
     pub(super) fn invariant(&mut self, expr: Expr) -> Value {
@@ -47,8 +48,16 @@ impl Walker<'_, '_> {
                 operands,
             ) => (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect()),
             ExprKind::Binary(BinaryOp::And, a, b) if let Some(mask @ 0..) = b.as_int().or(a.as_int()) => {
-                let cases = between(0.into(), mask.into());
-                return (!self.at_entry).then(|| self.varying(Varying { cases, ..Varying::default() }));
+                let (cases, bits) =
+                    (between(0.into(), mask.into()), self.value(frame, a) + self.value(frame, b));
+                let operands = self.moving_symbols(&bits);
+                return (!self.at_entry)
+                    .then(|| self.varying(Varying { cases, operands, ..Varying::default() }));
+            }
+            // The runtime hands out iterations as `LONG`s, which fit their loop's variable.
+            ExprKind::Convert(long) if self.footprint.purpose == Purpose::Local && long.ty == Type::LONG => {
+                let is_ours = |place: &&Place| self.scene.unit().vars[place.var].temporary;
+                return loads(long).iter().any(is_ours).then(|| self.value(frame, long));
             }
             _ => return None,
         };
@@ -82,6 +91,8 @@ impl Walker<'_, '_> {
             return None;
         }
         let cases = self.cases_of(function, &operands);
+        let is_opaque = matches!(function, None | Some(Intrinsic::Mod));
+        let varies_with = if is_opaque { self.moving_symbols(&operands[0]) } else { Vec::new() };
         let facts = match (function, constants.get(1).copied().flatten()) {
             (Some(Intrinsic::Min), _) => {
                 Varying { lower: self.near_bound(&operands, -1), upper: operands, ..Varying::default() }
@@ -97,7 +108,11 @@ impl Walker<'_, '_> {
             },
             _ => Varying::default(),
         };
-        Some(self.varying(Varying { cases, ..facts }))
+        Some(self.varying(Varying { cases, operands: varies_with, ..facts }))
+    }
+
+    fn moving_symbols(&self, value: &Value) -> Vec<Sym> {
+        value.symbols().copied().filter(|&sym| self.footprint.is_made_in(sym, None)).collect()
     }
 
     /// `MIN(i+1, n)` is at least `i` where `i` is at most `n`. `side` is -1 for `MIN` and 1 for `MAX`.
@@ -128,11 +143,19 @@ impl Walker<'_, '_> {
         }
         let subscripts = self.subscripts(frame, place);
         let part = self.resolve(frame, place.var, subscripts)?;
-        let declared = &self.scene.unit().vars[part.var];
         let steady = self.at_entry || !self.written.contains(&self.scene.loc(part.var));
-        if !steady || !part.alike || !part.subscripts.iter().all(|index| self.footprint.is_invariant(index)) {
+        if !steady || !part.alike {
             return None;
         }
+        let is_invariant = part.subscripts.iter().all(|index| self.footprint.is_invariant(index));
+        let ahead = is_invariant.then(|| self.load_ahead(&part, place)).flatten();
+        let is_index = self.footprint.purpose == Purpose::Planning && !part.subscripts.is_empty();
+        ahead.or_else(|| is_index.then(|| self.read_index(part)).flatten())
+    }
+
+    /// An element that can be read before the statements start.
+    fn load_ahead(&mut self, part: &Part, place: &Place) -> Option<Value> {
+        let declared = &self.scene.unit().vars[part.var];
         let mut subscripts: Vec<Expr> =
             part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
         let mut provisos = Vec::new();

@@ -4,9 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range as Positions;
 
 use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{
-    Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Storage, Subscript, VarId, library,
-};
+use oxyc_frontend::ir::{Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
 
 use super::facts::between;
 use super::frame::{Frame, Part, Slot};
@@ -427,23 +425,28 @@ impl<'s, 'p> Walker<'s, 'p> {
         update: Option<Update>,
         place: Option<&'p Place>,
     ) {
-        let Some(stmt) = self.stmt else { return };
+        let reference = self.reference(part, writes, replaces, update, place);
+        self.nodes
+            .extend(reference.map(|reference| Node::Reference(self.footprint.references.push(reference))));
+    }
+
+    pub(super) fn reference(
+        &mut self,
+        part: Part,
+        writes: bool,
+        replaces: bool,
+        update: Option<Update>,
+        place: Option<&'p Place>,
+    ) -> Option<Reference<'p>> {
+        let stmt = self.stmt?;
         let Part { var, subscripts, spills, alike } = part;
-        let declared = &self.scene.unit().vars[var];
-        let floor = declared.dims.last().and_then(|dim| dim.lower.as_int());
-        if !matches!(declared.storage, Storage::Dummy | Storage::View)
-            && self.footprint.purpose.believes_bounds()
-        {
-            self.footprint.floors.extend(floor.map(|floor| (var, floor)));
-        }
-        if !self.footprint.shapes.contains_key(&var) {
-            let shape = self.own_shape(var);
-            self.footprint.shapes.insert(var, shape);
-            self.footprint.understated.extend(self.may_be_understated(var).then_some(var));
+        if !self.footprint.arrays.contains_key(&var) {
+            let declared = self.declared(var);
+            self.footprint.arrays.insert(var, declared);
         }
         let (loc, replaces, certain, scope, facts) =
             (self.scene.loc(var), replaces && alike, self.certain, self.scope, self.facts);
-        let reference = Reference {
+        Some(Reference {
             var,
             loc,
             subscripts,
@@ -456,8 +459,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             facts,
             stmt,
             place,
-        };
-        self.nodes.push(Node::Reference(self.footprint.references.push(reference)));
+        })
     }
 
     fn call(&mut self, frame: &Frame, stmt: &'p Stmt, call: &'p Call) {

@@ -91,7 +91,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             }
             nest.accesses.extend(self.accesses(array, &steering, &mut ranges));
         }
-        nest.scratch = self.scratch_sections(&arrays, &mut ranges);
+        nest.probes = self.probes(&arrays, &steering, &mut ranges);
         nest.ranges = ranges.all;
         nest.batches = self.batches(nest, &arrays).unwrap_or_default();
         self.presume_bounds(nest, &arrays, &steering)
@@ -345,9 +345,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                     let mut range = |lo, hi| {
                         ranges.position([self.footprint.expr(lo), self.footprint.expr(hi), Expr::long(1)])
                     };
-                    let sweeps = block.iter().map(|(lo, hi)| {
-                        Some(Sweep { constant: Expr::long(0), terms: vec![(Expr::long(1), range(lo, hi))] })
-                    });
+                    let sweeps = block.iter().map(|(lo, hi)| Some(Sweep::over(range(lo, hi))));
                     Section { subscripts: sweeps.collect(), ..anywhere() }
                 }
                 _ if inspected || role == Role::Compared => anywhere(),

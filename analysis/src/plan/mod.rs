@@ -95,7 +95,12 @@ impl<'p> Plan<'p> {
                         .extend(roots.iter().filter(|_| access.writes || access.steers || access.inspected));
                     named.push(roots);
                 }
-                self.tracked.extend(nest.scratch.iter().flat_map(|section| roots(section.var)));
+                let watched = nest
+                    .probes
+                    .iter()
+                    .map(|probe| &probe.section)
+                    .chain(nest.index_sections.iter().map(|each| &each.section));
+                self.tracked.extend(watched.flat_map(|section| roots(section.var)));
             }
         }
         // Through any array of a `COMMON` block, a program may reach the others.

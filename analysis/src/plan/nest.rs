@@ -7,6 +7,7 @@ use oxyc_frontend::ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtKind, VarI
 use super::report::Dependence;
 use super::slice::Slice;
 use crate::cfg::StmtKey;
+use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::section::Section;
 use crate::footprint::{ScopeId, Value};
 
@@ -38,8 +39,12 @@ pub struct Nest<'p> {
     pub batches: Vec<Batch>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
-    /// Their sections, where those might reach other storage of a `COMMON` block.
-    pub scratch: Vec<Section>,
+    /// What no section of `accesses` describes, and might reach other storage of a `COMMON` block.
+    pub probes: Vec<Access>,
+    /// The sections are right only if these conditions hold. Otherwise the runtime has every PE run all of it.
+    pub believed: Vec<Expr>,
+    /// The index arrays whose ranges the sections' limits need.
+    pub index_sections: Vec<IndexSection>,
     /// The plan is right only if these conditions hold. Otherwise the loop runs whole.
     pub presumed: Vec<Expr>,
     pub dependences: Vec<Dependence>,

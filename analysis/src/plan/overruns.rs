@@ -9,27 +9,46 @@ use oxyc_frontend::ir::VarId;
 
 use super::arrays::{Storage, Treatment};
 use super::draft::{Draft, Refusal};
-use super::nest::Nest;
+use super::nest::{Access, Nest, Role};
 use crate::footprint::Reference;
+use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::overruns::RangeTest;
 use crate::footprint::section::{Ranges, Section};
 
 impl<'p> Draft<'_, 'p> {
-    pub(super) fn scratch_sections(&self, arrays: &[Storage], ranges: &mut Ranges) -> Vec<Section> {
+    /// The sections of scratch arrays, and of those that the symbol handler inspects, which sees no other array.
+    pub(super) fn probes(
+        &self,
+        arrays: &[Storage],
+        steering: &BTreeSet<VarId>,
+        ranges: &mut Ranges,
+    ) -> Vec<Access> {
         let (scene, footprint) = (self.scene, self.footprint);
         let may_stray = |each: &&Reference| {
             let is_own = matches!(each.loc, crate::cells::Loc::Cell(_));
             self.planner.afterwards.aliases.has_neighbours(scene.effects, scene.id, each.loc)
                 && !(is_own && footprint.is_in_bounds(each, 0..each.subscripts.len()))
         };
-        let mut sections: Vec<Section> = Vec::new();
-        for array in arrays.iter().filter(|array| array.treatment == Treatment::Private && !self.inside) {
+        let mut probes = Vec::new();
+        for array in arrays
+            .iter()
+            .filter(|array| (array.treatment == Treatment::Private || array.inspected) && !self.inside)
+        {
             for bundle in footprint.bundles(array.group.all().filter(may_stray)) {
-                let section = footprint.section_of_bundle(&bundle, ranges);
-                sections.extend((!sections.contains(&section)).then_some(section));
+                let probe = Access {
+                    section: footprint.section_of_bundle(&bundle, ranges),
+                    role: Role::Plain,
+                    reads: false,
+                    writes: array.group.writes().next().is_some(),
+                    entire: false,
+                    spills: false,
+                    inspected: false,
+                    steers: steering.contains(&bundle.first.var),
+                };
+                probes.extend((!probes.contains(&probe)).then_some(probe));
             }
         }
-        sections
+        probes
     }
 
     /// Adds the tests for what the nest's code takes to be within bounds.
@@ -57,9 +76,20 @@ impl<'p> Draft<'_, 'p> {
             conditions if self.inside && !conditions.is_empty() => nest.batches.clear(),
             conditions => nest.presume(conditions),
         }
-        let sections = nest.accesses.iter().map(|access| &access.section).chain(&nest.scratch);
-        let described = sections.flat_map(Section::exprs).chain(nest.ranges.iter().flatten());
-        let provisos = self.footprint.provisos(described.chain(&nest.presumed));
+        let mut test = RangeTest::new(self.footprint);
+        test.cover_beliefs();
+        nest.believed = test.conditions();
+        let sections = nest.accesses.iter().chain(&nest.probes).map(|access| &access.section);
+        let described = || {
+            sections
+                .clone()
+                .flat_map(Section::exprs)
+                .chain(nest.ranges.iter().flatten())
+                .chain(&nest.believed)
+        };
+        self.footprint.add_index_sections(described(), &mut nest.index_sections);
+        let of_indices = nest.index_sections.iter().flat_map(IndexSection::exprs);
+        let provisos = self.footprint.provisos(described().chain(of_indices).chain(&nest.presumed));
         nest.presume(provisos);
         if self.inside && !nest.presumed.is_empty() { Err(Refusal::Unfit) } else { Ok(()) }
     }

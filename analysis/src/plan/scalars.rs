@@ -66,7 +66,9 @@ pub fn check_clauses<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnosti
         };
         // What is left of `p = p*1` once constants are folded.
         let is_idle = |each: &Reference| matches!(&each.stmt.kind, StmtKind::Assign(place, value) if value.as_var() == Some(place.var));
-        let odd = own.iter().find(|each| !fits(each) && !is_unseen(each) && !is_idle(each))?;
+        let odd = own
+            .iter()
+            .find(|each| each.var == clause.var && !fits(each) && !is_unseen(each) && !is_idle(each))?;
         let help = format!(
             "in the loop, a reduction is named only where it is updated, as in `{}`",
             example(clause, name)

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
+use oxyc_analysis::footprint::index_arrays::{self, IndexSection};
 use oxyc_analysis::footprint::section::Section;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
 use oxyc_analysis::scene::Scene;
 use oxyc_analysis::touches::loads;
-use oxyc_frontend::ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId};
+use oxyc_frontend::ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
 use super::code::Code;
 use super::needs::Needs;
 use super::replay::Log;
-use super::runtime::{self as rt, codes::mode, codes::nest as flag};
+use super::runtime::{self as rt, codes::NO_VALUES, codes::mode, codes::nest as flag};
 use super::scalars::Scalars;
 use super::version::Lowerer;
 use super::words::{self, address, number};
@@ -99,7 +100,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
             count: None,
         };
         let mut code = self.need_description(&running).code;
+        let ends = self.find_value_ranges(nest, &mut code);
         self.describe(&running, &mut code);
+        visit::block_exprs_mut(&mut code.block, &mut |expr| {
+            if let Some([number, side]) = index_arrays::end_of_range(expr) {
+                *expr = ends[&number][side].clone();
+            }
+        });
         code.call(start, []);
         self.make_stamps(&mut running);
         let mut executor = Code::new(span);
@@ -194,7 +201,26 @@ impl<'p> Lowerer<'_, '_, 'p> {
             .filter_map(|loc| scene.var_of(loc))
             .filter(|&var| !scene.unit().vars[var].is_array());
         let values = description(nest, nest.accesses.iter()).flat_map(loads).map(|place| place.var);
-        !scalars.chain(values).any(|var| self.is_tracked(var))
+        nest.index_sections.is_empty() && !scalars.chain(values).any(|var| self.is_tracked(var))
+    }
+
+    /// Asks for the least and the greatest value of each index array that the description needs, by its number.
+    fn find_value_ranges(&mut self, nest: &Nest, code: &mut Code) -> BTreeMap<usize, [Expr; 2]> {
+        let find = |IndexSection { number, section, ranges }: &IndexSection| {
+            // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
+            if nest.inside {
+                return (*number, NO_VALUES.map(Expr::long));
+            }
+            let [least, greatest] =
+                ["least", "greatest"].map(|name| self.unit.new_temporary(name, Type::LONG));
+            let [shape, own] = words::section(&self.unit, section);
+            code.call(
+                &rt::VALUE_RANGE,
+                [address(section.var), shape, words::ranges(ranges), own, address(least), address(greatest)],
+            );
+            (*number, [least, greatest].map(|end| self.unit.load(end)))
+        };
+        nest.index_sections.iter().map(find).collect()
     }
 
     fn describe(&mut self, running: &Running, code: &mut Code) {
@@ -212,12 +238,21 @@ impl<'p> Lowerer<'_, '_, 'p> {
             (nest.wavefront.is_some(), flag::STRIPS),
             (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
             (nest.inside, flag::INSIDE),
+            (self.has_private_common(running), flag::PRIVATE_COMMON),
             (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
         ]);
+        let flags = match nest.believed.is_empty() {
+            true => Expr::long(flags),
+            false => Expr::select(
+                build::all(nest.believed.clone()),
+                Expr::long(flags),
+                Expr::long(flags | flag::OVERRUNS),
+            ),
+        };
         self.all.sites += 1;
         code.call(
             &rt::NEST_BEGIN,
-            [number(self.all.sites), number(flags), number(nest.team), words::ranges(&nest.ranges)],
+            [number(self.all.sites), Arg::Value(flags), number(nest.team), words::ranges(&nest.ranges)],
         );
         for (at, each) in nest.loops.iter().enumerate() {
             match &each.placement {
@@ -250,9 +285,18 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 Section { is_open: access.section.is_open && !nest.inside, ..access.section.clone() };
             self.describe_access(&section, self.mode(access), code);
         }
-        for section in &nest.scratch {
-            self.describe_access(section, Expr::long(mode::PRIVATE), code);
+        for probe in &nest.probes {
+            self.describe_access(&probe.section, build::add(self.mode(probe), Expr::long(mode::PROBE)), code);
         }
+    }
+
+    /// Whether it writes a scalar or a scratch array that a read might reach from another member of its block.
+    fn has_private_common(&self, running: &Running) -> bool {
+        let is_described = |var: VarId| {
+            running.accesses.iter().any(|access| self.scene.loc(access.section.var) == self.scene.loc(var))
+        };
+        let mut written = running.written.iter().filter_map(|&loc| self.scene.var_of(loc));
+        written.any(|var| self.has_neighbours(var) && !is_described(var))
     }
 
     fn describe_access(&self, section: &Section, mode: Expr, code: &mut Code) {
@@ -309,6 +353,12 @@ fn description<'n>(
         .iter()
         .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
     let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
-    let sections = accesses.map(|access| &access.section).chain(&nest.scratch);
-    nest.ranges.iter().flatten().chain(places).chain(sections.flat_map(Section::exprs))
+    let sections = accesses.chain(&nest.probes).map(|access| &access.section);
+    nest.ranges
+        .iter()
+        .flatten()
+        .chain(places)
+        .chain(sections.flat_map(Section::exprs))
+        .chain(&nest.believed)
+        .chain(nest.index_sections.iter().flat_map(IndexSection::exprs))
 }

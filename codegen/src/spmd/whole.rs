@@ -174,7 +174,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut ranges = Vec::new();
         let mut sweep = |[first, last]: [Expr; 2]| {
             ranges.push([first, last, Expr::long(1)]);
-            Sweep { constant: Expr::long(0), terms: vec![(Expr::long(1), ranges.len() - 1)] }
+            Sweep::over(ranges.len() - 1)
         };
         let subscripts =
             self.limits(section, needs).into_iter().map(|limits| limits.map(&mut sweep)).collect();

@@ -7,7 +7,7 @@
 
 use crate::spmd::nest::{self, Run};
 use crate::spmd::region::{self, Storage};
-use crate::spmd::{handler, merge, redistribute, replay, whole};
+use crate::spmd::{handler, index_arrays, merge, redistribute, replay, whole};
 use crate::{pe, stats};
 
 unsafe fn words<'a>(start: *const i64, count: i64) -> &'a [i64] {
@@ -64,6 +64,14 @@ entries! {
         array: *mut u8, mode: i64, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64
     ) -> i32 {
         whole::need_section(Storage::new(array, 1), mode, words(shape, rank), words(ranges, loops), words(section, count)).into()
+    }
+    fn oxy_value_range(
+        array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64,
+        least: *mut i64, greatest: *mut i64
+    ) {
+        let [shape, ranges, section] = [words(shape, rank), words(ranges, loops), words(section, count)];
+        let range = index_arrays::value_range(Storage::new(array, 1), shape, ranges, section);
+        [least, greatest].into_iter().zip(range).for_each(|(place, end)| place.write(end));
     }
 
     fn oxy_nest_begin(site: i64, flags: i64, axes: i64, ranges: *const i64, count: i64) {

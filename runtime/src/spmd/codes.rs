@@ -14,6 +14,9 @@ pub const CUT_BLOCK: i64 = 4;
 /// The extent of an assumed-size dimension, and the term count of a subscript that may be anything.
 pub const UNKNOWN: i64 = -1;
 
+/// The range of an index array that has no values. It is far enough from overflow to be multiplied by a stride.
+pub const NO_VALUES: [i64; 2] = [1 << 32, -(1 << 32)];
+
 /// How a section or an element is used, as bits.
 pub mod mode {
     pub const READ: i64 = 1;
@@ -42,13 +45,11 @@ pub mod mode {
     pub const LOOSE: i64 = 4096;
     /// Nothing is known of what is written, which is found afterwards by comparing with a copy.
     pub const COMPARED: i64 = 8192;
-    /// Scratch space, which is described only so that the runtime can see whether it stays in its array.
-    pub const PRIVATE: i64 = 1 << 14;
     /// Outside shared loops: it may be any of the array's storage, or of its `COMMON` block's.
-    pub const UNLIMITED: i64 = 1 << 15;
-    /// Outside shared loops: nothing is asked for, and the answer says whether the section stays in its array.
-    pub const PROBE: i64 = 1 << 16;
-    pub const OPERATOR: i64 = 1 << 17;
+    pub const UNLIMITED: i64 = 1 << 14;
+    /// Nothing is asked for. It is described so that the runtime can see whether it stays in its array.
+    pub const PROBE: i64 = 1 << 15;
+    pub const OPERATOR: i64 = 1 << 16;
 }
 
 /// Properties of a nest of shared loops, as bits.
@@ -72,6 +73,10 @@ pub mod nest {
     pub const ACROSS: i64 = 256;
     /// It has an error exit, and a PE may leave it in the middle of an iteration.
     pub const MAY_BREAK_OFF: i64 = 512;
+    /// A subscript passes a bound that the sections rest on, so every PE must run all of it.
+    pub const OVERRUNS: i64 = 1024;
+    /// It writes storage in `COMMON` that no access describes.
+    pub const PRIVATE_COMMON: i64 = 2048;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

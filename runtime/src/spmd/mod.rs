@@ -14,6 +14,7 @@ mod directory;
 mod elements;
 mod exchange;
 pub mod handler;
+pub mod index_arrays;
 mod indices;
 mod layout;
 mod memory;

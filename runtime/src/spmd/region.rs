@@ -190,6 +190,25 @@ impl Region {
         REGISTRY.with(|registry| registry.by_address.range(addresses).map(|entry| entry.1.clone()).collect())
     }
 
+    /// The elements of the other regions of its area that lie in a span of bytes, counted from its own start.
+    pub fn neighbours(&self, (start, end): (i64, i64)) -> Vec<(Rc<Region>, Elements)> {
+        let part = |other: Rc<Region>| {
+            let (offset, size) =
+                (other.storage.address() as i64 - self.storage.address() as i64, other.storage.element);
+            let (from, to) =
+                ((start - offset).max(0) / size, ((end - offset).min(other.bytes()) + size - 1) / size);
+            let set = || {
+                if to - from == other.len() {
+                    other.everything()
+                } else {
+                    Elements::Runs(Runs::one(from, to))
+                }
+            };
+            (from < to && other.id != self.id).then(set).map(|set| (other.clone(), set))
+        };
+        self.area().into_iter().filter_map(part).collect()
+    }
+
     pub fn layout(&self) -> Rc<Layout> {
         self.layout.borrow().clone()
     }

@@ -150,7 +150,7 @@ pub struct Section {
     pub guards: Vec<usize>,
     /// `None` where the subscript may be anything.
     subscripts: Vec<Option<Subscript>>,
-    /// For some dimensions, the indices from 0 that a subscript keeps to.
+    /// For some dimensions, the indices from 0 that a subscript keeps to, if it passes its bounds.
     limits: Vec<(usize, [i64; 2])>,
     /// Whether a subscript that may be anything runs on through all the columns.
     spills: bool,
@@ -185,8 +185,7 @@ impl Section {
         };
         let subscripts = view.dims.iter().map(subscript).collect();
         let limit = |&[number, lo, hi]: &[i64; 3]| {
-            let Dim { lower, extent, .. } = view.dims[number as usize];
-            (number as usize, [lo.saturating_sub(lower).min(0), hi.saturating_sub(lower).max(extent - 1)])
+            (number as usize, [lo, hi].map(|end| end.saturating_sub(view.dims[number as usize].lower)))
         };
         let limits = words.as_slice().as_chunks().0.iter().map(limit).collect();
         let is_unlimited = how & mode::UNLIMITED != 0;
@@ -221,11 +220,12 @@ impl Section {
         let mut indices = Vec::with_capacity(self.subscripts.len());
         for (number, (subscript, dim)) in self.subscripts.iter().zip(&self.view.dims).enumerate() {
             let limits = self.limits.iter().find(|limits| limits.0 == number).map(|limits| limits.1);
-            let farthest = LARGEST_SPAN / dim.stride.max(1);
-            let [lo, hi] =
-                limits.unwrap_or(if subscript.is_some() { [-FAR, FAR] } else { [0, dim.extent - 1] });
-            let (lo, hi) = (lo.max(-farthest), hi.min(farthest));
-            let mut set = Indices::interval(lo, hi);
+            let (farthest, default) =
+                (LARGEST_SPAN / dim.stride.max(1), if subscript.is_some() { FAR } else { 0 });
+            let [least, most] = limits.unwrap_or([-default, default]);
+            let (lo, most) = (least.clamp(-farthest, 0), most.clamp(0, farthest));
+            let hi = most.max(dim.extent - 1);
+            let mut set = Indices::interval(lo, if dim.extent == 0 && most == 0 { -1 } else { hi });
             if let Some(Subscript { constant, terms }) = subscript {
                 let mut terms: Vec<_> =
                     terms.iter().map(|&(scale, number)| values(number).image(scale, 0)).collect();
@@ -243,7 +243,9 @@ impl Section {
                 return nothing;
             }
             wraps |= number + 1 < self.subscripts.len() && (set.lo() < 0 || set.hi() >= dim.extent);
-            span = (span.0 + set.lo() * dim.stride, span.1 + set.hi() * dim.stride);
+            // A declared bound alone is no sign that the program goes so far.
+            let last = if subscript.is_some() { set.hi() } else { most };
+            span = (span.0 + set.lo() * dim.stride, span.1 + last * dim.stride);
             indices.push(set);
         }
         // Laid out in a row, a strided block would be as many runs as it has elements.

@@ -71,21 +71,12 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
 
 /// Readies what else of a `COMMON` block lies in a span of bytes round a region, or refuses.
 #[cold]
-fn need_neighbours(region: &Region, (start, end): (i64, i64), how: i64) -> bool {
+fn need_neighbours(region: &Region, span: (i64, i64), how: i64) -> bool {
     let mut missing = Vec::new();
-    for other in region.area().into_iter().filter(|other| other.id != region.id) {
-        let (offset, size) =
-            (other.storage.address() as i64 - region.storage.address() as i64, other.storage.element);
-        let (from, to) =
-            ((start - offset).max(0) / size, ((end - offset).min(other.bytes()) + size - 1) / size);
-        let set = match (from, to) {
-            _ if from >= to => continue,
-            (0, to) if to == other.len() => other.everything(),
-            _ => Elements::Runs(Runs::one(from, to)),
-        };
+    for (other, set) in region.neighbours(span) {
         if how & mode::WRITE != 0 {
             other.version.update(|version| version + 1);
-            borrow(&other, if how & mode::LOOSE == 0 { (to - from) * size } else { 0 });
+            borrow(&other, if how & mode::LOOSE == 0 { footprint(&other, &set) } else { 0 });
         }
         if how & mode::READ != 0 && !other.is_everywhere(&set) {
             missing.push((other, set));

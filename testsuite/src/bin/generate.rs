@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use oxyc_testsuite::generator::{self, Batch, Fault, Node, Oracle, Tally, Trial};
+use oxyc_testsuite::generator::{self, Batch, Fault, Manner, Node, Oracle, Tally, Trial};
 
 /// Tries random programs on oxyc, and shrinks those that it gets wrong. `OXYC` names the compiler.
 #[derive(Parser)]
@@ -26,6 +26,9 @@ struct Arguments {
     build: Vec<String>,
     #[arg(long, value_delimiter = ',', default_value = "1x1,1x2,1x3,2x2,2x3")]
     grids: Vec<String>,
+    /// Keep to declared bounds, and leave out the other habits of old code
+    #[arg(long)]
+    legal: bool,
     /// Take the right answers from gfortran, not from oxyc's build with no directives
     #[arg(long)]
     gfortran: bool,
@@ -46,6 +49,12 @@ struct Arguments {
     print: bool,
 }
 
+impl Arguments {
+    fn manner(&self) -> Manner {
+        if self.legal { Manner::Legal } else { Manner::Old }
+    }
+}
+
 struct Hunt<'a> {
     arguments: &'a Arguments,
     /// How often each kind of fault came.
@@ -54,7 +63,10 @@ struct Hunt<'a> {
 
 impl Hunt<'_> {
     fn try_seeds(&mut self, trial: &Trial, seeds: Range<u64>, tally: &mut Tally) -> std::io::Result<()> {
-        let batch = Batch { called: self.arguments.batch > 1, ..Batch::of_seeds(seeds.clone()) };
+        let batch = Batch {
+            called: self.arguments.batch > 1,
+            ..Batch::of_seeds(seeds.clone(), self.arguments.manner())
+        };
         for fault in trial.check(&batch, tally) {
             let before = self.faults();
             match fault.program.or((batch.programs.len() == 1).then_some(0)) {
@@ -122,7 +134,7 @@ fn main() -> std::io::Result<ExitCode> {
     let arguments = &Arguments::parse();
     let &Arguments { first, count, batch, .. } = arguments;
     if arguments.print {
-        print!("{}", generator::program(first).source(""));
+        print!("{}", generator::program(first, arguments.manner()).source(""));
         return Ok(ExitCode::SUCCESS);
     }
     let trial = Trial {

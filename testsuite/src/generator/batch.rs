@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::Manner;
 use super::tree::Node;
 use crate::process;
 
@@ -44,8 +45,8 @@ impl Answer {
 }
 
 impl Batch {
-    pub fn of_seeds(seeds: std::ops::Range<u64>) -> Batch {
-        let programs: Vec<Node> = seeds.map(super::program).collect();
+    pub fn of_seeds(seeds: std::ops::Range<u64>, manner: Manner) -> Batch {
+        let programs: Vec<Node> = seeds.map(|seed| super::program(seed, manner)).collect();
         Batch { called: programs.len() > 1, programs }
     }
 

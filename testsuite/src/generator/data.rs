@@ -86,13 +86,23 @@ pub struct Array {
     pub loose: bool,
     /// One for each dimension, or none if it is not distributed.
     pub cuts: Vec<Cut>,
+    /// In `COMMON`, the length of a vector of its type that stands just before it.
+    pub lead: Option<i64>,
 }
 
 impl Array {
     pub fn random(dice: &Dice, name: String, n: i64, ty: Type, rank: usize) -> Array {
         let dim =
             |_| (dice.pick([1, 1, 1, 1, 0, 0, -2]), dice.pick([n, n, n, n + 1, n + 1, n + 3, 2 * n + 1]));
-        Array { name, ty, dims: (0..rank).map(dim).collect(), index: false, loose: false, cuts: Vec::new() }
+        Array {
+            name,
+            ty,
+            dims: (0..rank).map(dim).collect(),
+            index: false,
+            loose: false,
+            cuts: Vec::new(),
+            lead: None,
+        }
     }
 
     pub fn storage(&self) -> &str {

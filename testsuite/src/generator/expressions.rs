@@ -63,7 +63,7 @@ impl Scope<'_> {
     fn element_at(&self, array: &Array, depth: u32) -> String {
         let rank = array.dims.len();
         let turn = usize::from(self.dice.chance(if self.by_dim.is_empty() { 25 } else { 10 }));
-        array.at(array.dims.iter().enumerate().map(|(dim, &bounds)| {
+        let subscripts = array.dims.iter().enumerate().map(|(dim, &bounds)| {
             let favourite = match self.by_dim.len() {
                 0 => self.loops.iter().rev().nth((dim + turn) % rank.max(2)),
                 laid if laid == rank => {
@@ -72,7 +72,8 @@ impl Scope<'_> {
                 _ => self.dice.among(&self.loops),
             };
             self.subscript(bounds, favourite.or(self.loops.last().filter(|_| rank == 1)), depth)
-        }))
+        });
+        self.disguised(array, subscripts.collect())
     }
 
     pub fn element(&self, array: &Array) -> String {

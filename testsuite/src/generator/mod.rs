@@ -1,13 +1,14 @@
 //! Random programs with random directives, good and bad, to hold the compiler to its promise.
 //!
-//! Every sum is of whole numbers, so that answers are exact, every subscript that is reached is in
-//! bounds whatever the data are, and every clause is true. All this stays so while a program shrinks.
+//! Every sum is of whole numbers, so that answers are exact, every element that is reached is in
+//! its storage whatever the data are, and every clause is true. All this stays so while a program shrinks.
 
 mod batch;
 mod calls;
 mod data;
 mod expressions;
 mod foreign;
+mod habits;
 mod idioms;
 mod kernels;
 mod loops;
@@ -25,9 +26,17 @@ pub use shrink::shrink;
 pub use tree::Node;
 pub use trial::{Fault, Oracle, Tally, Trial};
 
+/// Whether programs keep to their declared bounds, as they must under `--check`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Manner {
+    Legal,
+    /// With the habits of old code.
+    Old,
+}
+
 /// The program for a seed.
-pub fn program(seed: u64) -> Node {
-    units::program(&Dice(fastrand::Rng::with_seed(seed).into())).pruned()
+pub fn program(seed: u64, manner: Manner) -> Node {
+    units::program(&Dice(fastrand::Rng::with_seed(seed).into()), manner).pruned()
 }
 
 /// A source of choices that can be used in the middle of making another.

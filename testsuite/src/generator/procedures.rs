@@ -40,7 +40,10 @@ fn dummy(world: &World, number: i64, model: &Array) -> Dummy {
         _ => (Passing::Vector, vec![(1, world.n)]),
     };
     let loose = passing == Passing::Matrix;
-    Dummy { array: Array { name: format!("x{number}"), dims, loose, cuts: Vec::new(), ..*model }, passing }
+    Dummy {
+        array: Array { name: format!("x{number}"), dims, loose, cuts: Vec::new(), lead: None, ..*model },
+        passing,
+    }
 }
 
 fn list(dummies: &[Dummy], n: &str, rest: &str) -> String {
@@ -53,14 +56,20 @@ fn list(dummies: &[Dummy], n: &str, rest: &str) -> String {
 
 fn declare(world: &World, Dummy { array, passing }: &mut Dummy) -> Vec<Node> {
     let dice = world.dice;
-    let last = dice.pick(["n", "n", "n", "*", "*", "1"]);
+    let is_token = world.habits && dice.chance(40);
+    let last = if is_token { dice.pick(["1", "2", "3"]) } else { dice.pick(["n", "n", "n", "*", "*", "1"]) };
     let (ty, name) = (array.ty.keyword(), &array.name);
     let declaration = match passing {
+        Passing::Whole if is_token => {
+            let mut dims = array.dims.clone();
+            dims.last_mut().into_iter().for_each(|dim| dim.1 = dim.0 + 1);
+            Array { dims, ..array.clone() }.declaration(None)
+        }
         Passing::Whole => array.declaration(dice.chance(50).then_some(world.n)),
         Passing::Vector => format!("{ty} {name}({last})"),
         Passing::Matrix => format!("{ty} {name}(ld{name},{last})"),
     };
-    let sized = *passing == Passing::Whole || last == "n";
+    let sized = *passing == Passing::Whole || last == "n" || is_token && last != "1";
     if sized && dice.chance(20) {
         array.distribute(dice);
     }

@@ -86,8 +86,9 @@ impl Scope<'_> {
         }
         if dice.chance(30) {
             body.extend(inner.assignment());
-        } else if let Some((node, operator)) =
-            inner.accumulation().filter(|_| self.unit == Unit::Main && dice.chance(50))
+        } else if let Some((node, operator)) = inner
+            .accumulation()
+            .filter(|_| self.unit == Unit::Main && target.lead.is_none() && dice.chance(50))
         {
             directive += &format!(" REDUCE({operator}: {})", target.name);
             body.push(node.needed());

@@ -25,6 +25,8 @@ pub struct World<'a> {
     pub dense: bool,
     /// Whether arrays are far larger than their used part, too large to be fetched on the off chance.
     pub roomy: bool,
+    /// Whether it has the habits of old code.
+    pub habits: bool,
     pub last_number: Cell<i64>,
     /// The most runs of any statement so far in the unit being made.
     pub heaviest: Cell<i64>,

@@ -18,7 +18,11 @@ impl Scope<'_> {
     }
 
     pub fn statement(&mut self) -> Node {
-        let found = if self.nested { self.inner_statement() } else { self.outer_statement() };
+        let habit = (self.world.habits && self.dice.chance(if self.nested { 2 } else { 14 }))
+            .then(|| self.habit())
+            .flatten();
+        let found =
+            habit.or_else(|| if self.nested { self.inner_statement() } else { self.outer_statement() });
         found.or_else(|| self.assignment()).unwrap_or_else(|| self.scalar_assignment())
     }
 

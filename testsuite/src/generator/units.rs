@@ -3,7 +3,7 @@
 use super::data::{Array, Type, join};
 use super::scope::{Scope, Unit, World};
 use super::tree::Node;
-use super::{Dice, kernels, procedures};
+use super::{Dice, Manner, habits, kernels, procedures};
 
 /// The scalars of every unit, with their first values.
 const SCALARS: [(&str, &str); 20] = [
@@ -35,7 +35,11 @@ pub struct Common(Vec<Array>);
 impl Common {
     fn member(array: &Array) -> Node {
         let (name, storage) = (&array.name, array.storage());
-        Node::lines([array.declaration(None), format!("common /block#/ {name}, g{storage}")]).global(storage)
+        let before = habits::forerunner(array).into_iter().flat_map(|(name, length)| {
+            [format!("{} {name}({length})", array.ty.keyword()), format!("common /block#/ {name}")]
+        });
+        let own = [array.declaration(None), format!("common /block#/ {name}, g{storage}")];
+        Node::lines(before.chain(own)).global(storage)
     }
 
     /// The arrays as a procedure declares them: now and then by other names, or as vectors.
@@ -51,10 +55,10 @@ impl Common {
     }
 }
 
-pub fn program(dice: &Dice) -> Node {
-    let world = &world(dice);
+pub fn program(dice: &Dice, manner: Manner) -> Node {
+    let world = &world(dice, manner);
     let (mut arrays, mut shared) = (Vec::new(), Vec::new());
-    let common_rate = dice.pick([0, 25, 50]);
+    let common_rate = dice.pick(if world.habits { [25, 50, 90] } else { [0, 25, 50] });
     for number in 0..dice.between(4, 6) {
         let in_common = dice.chance(common_rate);
         let prefix = if in_common { "c" } else { "a" };
@@ -62,10 +66,14 @@ pub fn program(dice: &Dice) -> Node {
             true => index_array(world, prefix),
             false => array(world, prefix, &arrays),
         });
+        if let Some(array) = arrays.last_mut() {
+            array.lead = (world.habits && in_common && dice.chance(60)).then(|| dice.pick([1, 2, 8, 8, 30]));
+        }
         shared.extend(arrays.last().filter(|_| in_common).cloned());
     }
     let common = Common(shared);
     let (mut procedures, mut units) = (Vec::new(), kernels::units(world));
+    units.extend(world.habits.then(|| habits::units(world)).into_iter().flatten());
     for _ in 0..dice.pick([0, 1, 1, 2, 3]) {
         let (procedure, more) = procedures::procedure(world, &common, &arrays, &procedures);
         procedures.push(procedure);
@@ -96,11 +104,16 @@ pub fn program(dice: &Dice) -> Node {
         units.push(head.around([block_data, common_data].concat(), "end").needed());
     }
     let mut names = arrays.clone();
-    if let Some(array) =
-        dice.among(arrays.iter().filter(|array| array.name.starts_with('a') && dice.chance(2)))
-    {
+    if let Some(array) = dice.among(
+        arrays
+            .iter()
+            .filter(|array| array.name.starts_with('a') && dice.chance(if world.habits { 6 } else { 2 })),
+    ) {
         let alias = array.flat("e");
-        let lines = [alias.declaration(None), format!("equivalence ({},{})", alias.name, array.name)];
+        let length = if world.habits && dice.chance(60) { dice.pick([1, 2]) } else { alias.size() };
+        let declaration =
+            Array { dims: vec![(1, length.min(alias.size()))], ..alias.clone() }.declaration(None);
+        let lines = [declaration, format!("equivalence ({},{})", alias.name, array.name)];
         body.push(Node::lines(lines).local(&array.name));
         names.push(alias);
     }
@@ -118,7 +131,7 @@ pub fn program(dice: &Dice) -> Node {
     Node::group(units)
 }
 
-fn world(dice: &Dice) -> World<'_> {
+fn world(dice: &Dice, manner: Manner) -> World<'_> {
     let rank = dice.pick([1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3]);
     let n = match rank {
         1 => dice.pick([1, 2, 3, 5, 7, 8, 9, 12, 13, 16, 17, 24, 37, 150]),
@@ -136,7 +149,17 @@ fn world(dice: &Dice) -> World<'_> {
     ]);
     let dense = dice.chance(10);
     let (n, ty, rank) = if dense { (dice.pick([13, 16, 21, 30]), Type::Double, 2) } else { (n, ty, rank) };
-    World { dice, n, ty, rank, dense, roomy: dice.chance(4), last_number: 0.into(), heaviest: 1.into() }
+    World {
+        dice,
+        n,
+        ty,
+        rank,
+        dense,
+        roomy: dice.chance(4),
+        habits: manner == Manner::Old,
+        last_number: 0.into(),
+        heaviest: 1.into(),
+    }
 }
 
 /// Prints what the work may have changed. A variable that is left out is dead after its last use.
@@ -167,7 +190,7 @@ pub fn array(world: &World, prefix: &str, earlier: &[Array]) -> Array {
     let any = dice.pick([Short, Integer, Integer, Real, Double, Complex, DoubleComplex, Logical, Text]);
     let ty = if dice.chance(82) { world.ty } else { any };
     if let Some(model) = dice.among(earlier.iter().filter(|model| !model.index && dice.chance(40))) {
-        return Array { name, ty, ..model.clone() };
+        return Array { name, ty, lead: None, ..model.clone() };
     }
     let other = if world.n > 37 { 1 } else { dice.pick([1, 1, 2]) };
     let mut array = Array::random(dice, name, world.n, ty, if dice.chance(70) { world.rank } else { other });

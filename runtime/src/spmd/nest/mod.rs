@@ -12,6 +12,7 @@ mod pipeline;
 pub(super) mod plan;
 mod snapshot;
 pub(super) mod stage;
+mod strays;
 mod turns;
 
 use std::rc::Rc;

@@ -1,12 +1,11 @@
 //! What a nest's description comes to on this PE. It is kept for as long as the description stands.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::loops::Loop;
-use super::pipeline;
 use super::stage::{Stage, Work};
+use super::{pipeline, strays};
 use crate::spmd::codes::{mode, nest};
 use crate::spmd::elements::Elements;
 use crate::spmd::exchange::{Exchange, Kind, Scope, Use};
@@ -15,7 +14,7 @@ use crate::spmd::indices::Indices;
 use crate::spmd::layout::blend;
 use crate::spmd::operator::Operator;
 use crate::spmd::reach::Reach;
-use crate::spmd::region::{Coherence, Region};
+use crate::spmd::region::Coherence;
 use crate::spmd::section::{Extent, Section};
 use crate::trace::Phase;
 use crate::{collective, pe};
@@ -53,6 +52,8 @@ pub struct Plan {
     pub accesses: Vec<Access>,
     /// Whether the symbol handler must find each access's elements.
     pub inspected: Vec<bool>,
+    /// Whether it reaches storage that its accesses do not name.
+    pub strays: bool,
     pub exchange: Exchange,
     pub stages: Rc<[Stage]>,
     pub schedules: RefCell<Schedules>,
@@ -69,10 +70,17 @@ impl Plan {
             .map(|access| access.section.extent(&|number| loops[number].all.clone()))
             .collect();
 
-        if bounds.iter().any(|bound| bound.strays.is_some()) {
-            return Plan::replicated(flags, scope, loops, accesses, &bounds);
-        }
-        accesses.retain(|access| !access.is(mode::PRIVATE));
+        let Some(mut uses) = strays::reads(flags, scope, &accesses, &bounds) else {
+            loops.iter_mut().for_each(Loop::keep_whole);
+            let exchange = Exchange::new(scope, strays::everything(flags, scope, &accesses, &bounds));
+            return Plan {
+                exchange,
+                strays: true,
+                ..Plan::new(flags & !nest::OVERRUNS, scope, loops, Vec::new())
+            };
+        };
+        let strays = !uses.is_empty();
+        accesses.retain(|access| !access.is(mode::PROBE));
         bounds.truncate(accesses.len());
 
         let region_of = |access: &Access| Rc::as_ptr(&access.section.view.region);
@@ -112,7 +120,6 @@ impl Plan {
             .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
             .collect();
 
-        let mut uses = Vec::new();
         for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
             let region = &access.section.view.region;
             if access.is(mode::COMPARED) {
@@ -133,41 +140,13 @@ impl Plan {
             scope,
             own,
             inspected,
+            strays,
             exchange: Exchange::new(scope, uses),
             stages: stages.into(),
             schedules: RefCell::default(),
             sole_runner: OnceCell::new(),
             loops,
             accesses,
-        }
-    }
-
-    /// For a nest that reaches one array through another: every PE gets all that it names, and runs all of it.
-    fn replicated(
-        flags: i64,
-        scope: Scope,
-        mut loops: Vec<Loop>,
-        accesses: Vec<Access>,
-        bounds: &[Extent],
-    ) -> Plan {
-        loops.iter_mut().for_each(Loop::keep_whole);
-        let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
-        for (access, bound) in accesses.iter().zip(bounds).filter(|_| !scope.inside) {
-            let region = &access.section.view.region;
-            for region in if bound.strays.is_some() { region.area() } else { vec![region.clone()] } {
-                reached.entry(region.id).or_insert((region, false)).1 |=
-                    access.is(mode::WRITE | mode::PRIVATE);
-            }
-        }
-        let uses = reached.values().filter(|each| each.0.id != 0).flat_map(|(region, is_written)| {
-            let kinds = [Some(Kind::Read), is_written.then_some(Kind::Write)].into_iter().flatten();
-            kinds.map(|kind| Use::by_all(region, kind, region.everything()))
-        });
-        let exchange = Exchange::new(scope, uses.collect());
-        Plan {
-            exchange,
-            inspected: vec![false; accesses.len()],
-            ..Plan::new(flags, scope, loops, Vec::new())
         }
     }
 

@@ -175,7 +175,7 @@ fn in_strips(plans: &[Rc<Plan>]) -> Option<Rc<[Turn]>> {
     // A lone PE has no sections, and a region without a number may be another's under a second name.
     let is_known = |plan: &Rc<Plan>| {
         (plan.own[0].is_empty() || plan.own[0].is_interval())
-            && plan.loops[0].axes() != 0
+            && !plan.strays
             && plan.accesses.iter().all(|access| region_of(access).id != 0)
     };
     let count = strips(&plans[0]);
