@@ -203,7 +203,6 @@ impl Cli {
             Some(Command::Advise(advise)) => &mut advise.source,
             _ => &mut cli.build.source,
         };
-        source.defines = source.implied_macros().chain(source.defines.clone()).collect();
         source.languages = spelt.languages;
         source.include_dirs.extend(spelt.system_dirs);
         let Build { linker, dependencies, ignored, .. } = &mut cli.build;

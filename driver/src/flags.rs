@@ -251,20 +251,11 @@ impl SourceFlags {
         self.features.iter().any(|feature| feature == "syntax-only")
     }
 
-    /// The macros that `-f` flags bring, with gfortran 12's values.
-    pub fn implied_macros(&self) -> impl Iterator<Item = String> {
-        let macros = [("openmp", "_OPENMP=201511"), ("openacc", "_OPENACC=201711")];
-        macros
-            .into_iter()
-            .filter(|(feature, _)| self.is_on(feature))
-            .map(|(_, definition)| definition.to_owned())
-    }
-
     pub fn is_preprocessed(&self) -> bool {
         self.is_on("preprocessed")
     }
 
-    fn is_on(&self, name: &str) -> bool {
+    pub fn is_on(&self, name: &str) -> bool {
         self.features.iter().rev().find_map(|feature| switch(feature, name)) == Some(true)
     }
 }

@@ -25,13 +25,23 @@ pub struct SourceFile {
     pub flags: Flags,
     /// The files on disk that `bytes` came from.
     pub originals: Vec<Original>,
-    /// Whether `bytes` are only a listing of an object's tokens.
-    pub is_listing: bool,
+    pub form: Form,
+}
+
+/// What a source's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Read,
+    /// The text that an object of version 1 carries, along with its included files.
+    Carried,
+    /// A listing of an object's tokens.
+    Listing,
 }
 
 impl SourceFile {
     pub fn options(&self) -> Outcome<Options> {
-        Ok(Options { flags: self.flags.clone(), ..flags::dialect(&self.features)? })
+        let includes_by_parent = self.form == Form::Carried;
+        Ok(Options { flags: self.flags.clone(), includes_by_parent, ..flags::dialect(&self.features)? })
     }
 }
 
@@ -84,7 +94,7 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     }
     let (name, features) = (path.display().to_string(), flags.features.clone());
     let originals = originals::of_text(&name, &bytes, &originals::folder(&features));
-    Ok(SourceFile { name, bytes, features, flags: Flags::default(), originals, is_listing: false })
+    Ok(SourceFile { name, bytes, features, flags: Flags::default(), originals, form: Form::Read })
 }
 
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
@@ -105,7 +115,7 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
     let mut inputs = Vec::new();
     for file in files {
         let id = sources.add(file.name.clone(), file.bytes.clone());
-        sources.trace_back(id, file.originals.clone(), file.is_listing);
+        sources.trace_back(id, file.originals.clone(), file.form == Form::Listing);
         inputs.push((id, file.options()?));
     }
     crash::remember(&sources);

@@ -13,7 +13,7 @@ const ALWAYS: &str = r#"__OXYC__=1 __GFORTRAN__=1 _LANGUAGE_FORTRAN=1
     __ATOMIC_RELAXED=0 __ATOMIC_CONSUME=1 __ATOMIC_ACQUIRE=2 __ATOMIC_RELEASE=3 __ATOMIC_ACQ_REL=4
     __ATOMIC_SEQ_CST=5 __FINITE_MATH_ONLY__=0"#;
 
-/// Each as `NAME=VALUE`. Those for `-ffast-math` and `-fopenmp` are left out, since the flags do not have their effect.
+/// Each as `NAME=VALUE`. Those for `-ffast-math` are left out, since the flag does not have its effect.
 pub fn predefined(flags: &SourceFlags) -> impl Iterator<Item = &'static str> {
     let position = flags.features.iter().rev().find_map(|feature| match &*feature.to_lowercase() {
         "no-pic" | "no-pie" => Some(""),
@@ -22,5 +22,7 @@ pub fn predefined(flags: &SourceFlags) -> impl Iterator<Item = &'static str> {
     });
     let position = position.unwrap_or("__PIC__=2 __pic__=2 __PIE__=2 __pie__=2");
     let optimised = if flags.optimised { "__OPTIMIZE__=1" } else { "" };
-    [ALWAYS, position, optimised].into_iter().flat_map(str::split_whitespace)
+    let openmp = if flags.is_on("openmp") { "_OPENMP=201511" } else { "" };
+    let openacc = if flags.is_on("openacc") { "_OPENACC=201711" } else { "" };
+    [ALWAYS, position, optimised, openmp, openacc].into_iter().flat_map(str::split_whitespace)
 }

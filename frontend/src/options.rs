@@ -40,6 +40,8 @@ pub struct Options {
     pub standard: Option<u16>,
     /// `-fopenmp` or `-fopenacc`, under which code after `c$` would count.
     pub conditional_lines: bool,
+    /// Whether included files are known by the file that includes them, as in an object of version 1.
+    pub includes_by_parent: bool,
     /// What each unit is marked with, for the later phases.
     pub flags: Flags,
 }
@@ -73,6 +75,7 @@ impl Default for Options {
             underscores: Underscores::One,
             presets: Presets::default(),
             unpadded: false,
+            includes_by_parent: false,
             standard: None,
             conditional_lines: false,
             flags: Flags::default(),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Capsule;
 use crate::flags::CodeFlags;
-use crate::load::SourceFile;
+use crate::load::{Form, SourceFile};
 use crate::originals;
 
 pub const VERSION: u8 = 1;
@@ -57,7 +57,7 @@ pub fn decode(bytes: &[u8]) -> Option<(Capsule, &[u8])> {
         features: build.source.features,
         flags: flags.unit.clone(),
         originals: Vec::from_iter((!was_preprocessed).then_some(original)),
-        is_listing: false,
+        form: Form::Carried,
     };
     Some((Capsule { file, includes, flags, has_directives, source_bytes }, rest))
 }

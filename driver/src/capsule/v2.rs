@@ -13,7 +13,7 @@ use super::Capsule;
 use crate::cli::Build;
 use crate::failure::Outcome;
 use crate::flags::CodeFlags;
-use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::load::{self, Form, Includes, Loaded, SourceFile};
 use crate::originals;
 
 pub const VERSION: u8 = 2;
@@ -133,7 +133,7 @@ pub fn decode(bytes: &[u8]) -> Option<(Capsule, &[u8])> {
             .collect(),
         flags: flags.unit.clone(),
         originals: body.files.into_iter().map(original).collect(),
-        is_listing: true,
+        form: Form::Listing,
     };
     let has_directives = statements.iter().any(|statement| statement.is_directive);
     let source_bytes = body.source_bytes as usize;

@@ -119,7 +119,8 @@ impl Parser<'_, '_> {
         }
         // As in gfortran, the search starts from the file that is being compiled, however deep the line is.
         let starts = [&output.source, self.sources.origin(span)];
-        let Some((path, bytes)) = starts.into_iter().find_map(|from| (self.include)(name, from)) else {
+        let starts = &starts[usize::from(self.options.includes_by_parent)..];
+        let Some((path, bytes)) = starts.iter().find_map(|from| (self.include)(name, from)) else {
             let missing = Diagnostic::error(span, format!("cannot find the included file `{name}`"));
             return Err(self.give_up(missing.with_help("name its directory with `-I`")));
         };

@@ -1,0 +1,2 @@
+      parameter (n = 100)
+      common /grid/ a(n)
