@@ -30,6 +30,8 @@ functions! {
     REGISTER_ARRAY: Communicate fn register_array(array: ARRAY, class: LONG, element: LONG, dims: Words);
     REGISTER_AREA: Communicate fn register_area(array: ARRAY, before: LONG, after: LONG);
     FORGET_ARRAY: Communicate fn forget_array(array: ARRAY);
+    LEND_ARRAY: Communicate fn lend_array(array: ARRAY, start: ARRAY);
+    END_LOAN: Outside fn end_loan();
     DISTRIBUTE: Communicate fn distribute(array: ARRAY, shape: Words, ranges: Words);
     ENTER_DISTRIBUTION: Communicate fn enter_distribution(array: ARRAY, shape: Words, cuts: Words);
     LEAVE_DISTRIBUTION: Communicate fn leave_distribution();

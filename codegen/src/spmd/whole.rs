@@ -9,7 +9,8 @@ use oxyc_analysis::plan::nest::Nest;
 use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_frontend::ir::visit::{self, Part};
 use oxyc_frontend::ir::{
-    self, Arg, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript, Type, library,
+    self, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript,
+    Type, library,
 };
 
 use super::code::{self, Code};
@@ -90,7 +91,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 call.result
                     .into_iter()
                     .for_each(|result| self.need_place(&Place::of(result), mode::WRITE, None, &mut needs));
-                needs.code.block.push(self.versioned(stmt, call));
+                self.call_version(stmt, call, &mut needs.code);
                 return needs.code.block;
             }
             kind => {
@@ -112,6 +113,40 @@ impl<'p> Lowerer<'_, '_, 'p> {
             if matches!(stmt.kind, StmtKind::While(..)) { needs.code.block.clone() } else { Block::new() };
         let own = code::rebuilt(stmt, |block| [self.whole(block), again.clone()].concat());
         [needs.code.block, own].concat()
+    }
+
+    /// The runtime finds a dummy's array by its address, and is told if that lies outside, as where `a(0)` is passed.
+    fn call_version(&mut self, stmt: &Stmt, call: &Call, code: &mut Code) {
+        let (mut after, mut elements) = (Code::new(stmt.span), Vec::new());
+        if let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) {
+            let callee = &self.scene.effects.program.units[self.all.plan.versions[version].unit];
+            let arrays =
+                call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
+            elements
+                .extend(arrays.filter_map(|(arg, _)| arg.place()).filter(|place| self.is_tracked(place.var)));
+        }
+        for element in elements {
+            let mut inside = element.clone();
+            build::keep_in_bounds(&self.unit, &mut inside);
+            let pairs = element
+                .subscripts
+                .iter()
+                .zip(inside.subscripts)
+                .map(|(own, kept)| (own.clone().to(Type::LONG), kept));
+            let tests: Vec<Expr> = pairs
+                .filter(|(own, kept)| own != kept)
+                .map(|(own, kept)| Expr::binary(BinaryOp::Ne, own, kept))
+                .collect();
+            if !tests.is_empty() {
+                let is_outside = Some(code.hold(&mut self.unit, "outside", build::any(tests)));
+                code.when(is_outside.clone(), |code| {
+                    code.call(&rt::LEND_ARRAY, [address(element.var), Arg::Ref(element.clone())])
+                });
+                after.when(is_outside, |code| code.call(&rt::END_LOAN, []));
+            }
+        }
+        code.block.push(self.versioned(stmt, call));
+        code.block.append(&mut after.block);
     }
 
     fn need_arguments(&mut self, function: &RuntimeFn, args: &[Arg], needs: &mut Needs) {

@@ -47,6 +47,12 @@ entries! {
     fn oxy_forget_array(array: *mut u8) {
         region::forget(array.addr());
     }
+    fn oxy_lend_array(array: *mut u8, start: *mut u8) {
+        region::lend(array.addr(), start.addr());
+    }
+    fn oxy_end_loan() {
+        region::end_loan();
+    }
     fn oxy_distribute(array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, count: i64) {
         redistribute::cut_over(Storage::new(array, 1), words(shape, rank), words(ranges, count));
     }

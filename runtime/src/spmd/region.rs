@@ -53,6 +53,8 @@ struct Registry {
     by_address: BTreeMap<usize, Rc<Region>>,
     recent: [Option<Rc<Region>>; 4],
     next_recent: usize,
+    /// The starts of the dummies that may lie outside their arrays, with those.
+    loans: Vec<(usize, Option<Rc<Region>>)>,
     last_id: i64,
     /// Bytes of arrays that got huge pages beyond the PE's share.
     lavish: i64,
@@ -121,6 +123,23 @@ pub fn forget(address: usize) {
         registry.recent = Default::default();
         registry.by_address.remove(&address);
     });
+}
+
+/// Says that until [`end_loan`] a dummy that starts at some address is laid over an array.
+pub fn lend(array: usize, start: usize) {
+    let region = find_array(array);
+    REGISTRY.with(|registry| registry.loans.push((start, region)));
+}
+
+pub fn end_loan() {
+    REGISTRY.with(|registry| registry.loans.pop());
+}
+
+/// The region of an array or a dummy that starts at an address.
+#[inline]
+pub(super) fn find_array(start: usize) -> Option<Rc<Region>> {
+    let lent = REGISTRY.with(|registry| registry.loans.iter().rev().find(|loan| loan.0 == start)?.1.clone());
+    lent.or_else(|| find(start))
 }
 
 #[inline]

@@ -43,7 +43,7 @@ pub struct View {
 
 impl View {
     pub fn find(start: Storage, shape: &[i64]) -> Option<View> {
-        Some(View::of(region::find(start.address())?, start, shape))
+        Some(View::of(region::find_array(start.address())?, start, shape))
     }
 
     /// A view of an array that may be in no region: then it makes one of its own, which no other
@@ -65,10 +65,10 @@ impl View {
     }
 
     pub fn of(region: Rc<Region>, start: Storage, shape: &[i64]) -> View {
-        let origin = (start.address() - region.storage.address()) as i64;
+        let origin = start.address().wrapping_sub(region.storage.address()) as i64;
         let mut stride = shape[0];
         let dim = |&[lower, extent]: &[i64; 2]| {
-            let room = (region.bytes() - origin + stride - 1) / stride.max(1);
+            let room = (region.bytes() - origin + stride - 1).max(0) / stride.max(1);
             let dim = Dim { lower, extent: if extent == UNKNOWN { room } else { extent }, stride };
             stride *= dim.extent;
             dim
@@ -82,6 +82,7 @@ impl View {
         let (region, inner) = (&self.region, self.dims.len().saturating_sub(1));
         let alike = self.element == region.storage.element
             && self.origin % self.element == 0
+            && (0..region.bytes()).contains(&self.origin)
             && self.dims.len() <= region.extents.len()
             && self.dims[..inner].iter().zip(&region.extents).all(|(dim, &extent)| dim.extent == extent);
         let mut offset = self.origin / region.storage.element;

@@ -26,7 +26,7 @@ per_pe!(static BORROWED: i64 = 0);
 
 /// Readies a section for code that every PE runs, or refuses an optional one that is too large.
 pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], section: &[i64]) -> bool {
-    let Some(region) = enter(start.address(), how) else { return true };
+    let Some(region) = enter(|| region::find_array(start.address()), how) else { return true };
     let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
     let is_idle = !is_read && region.is_local() && how & mode::ENTIRE == 0;
     if (is_idle || how & mode::PROBE != 0) && region.room.get() == [0, 0] {
@@ -100,7 +100,7 @@ fn is_being_walked(region: &Region, bytes: i64) -> bool {
 /// Readies one scalar or element for code that every PE runs.
 #[inline]
 pub fn need_element(address: usize, bytes: i64, how: i64) {
-    let Some(region) = enter(address, how) else { return };
+    let Some(region) = enter(|| region::find(address), how) else { return };
     let (at, size) = ((address - region.storage.address()) as i64, region.storage.element);
     if how & mode::WRITE != 0 && region.last_page.replace(at / PAGE) != at / PAGE {
         borrow(&region, PAGE);
@@ -136,14 +136,14 @@ pub fn need_bytes(start: usize, len: usize, is_written: bool) {
 
 /// The region to look after, if there is one and it is spread over several PEs.
 #[inline]
-fn enter(address: usize, how: i64) -> Option<Rc<Region>> {
+fn enter(find: impl FnOnce() -> Option<Rc<Region>>, how: i64) -> Option<Rc<Region>> {
     if pe::count() == 1 {
         return None;
     }
     if how & mode::FRESH != 0 && BORROWED.with(|borrowed| *borrowed > ALLOWANCE) {
         drop_copies();
     }
-    let region = region::find(address)?;
+    let region = find()?;
     if how & mode::WRITE != 0 {
         region.version.update(|version| version + 1);
     }

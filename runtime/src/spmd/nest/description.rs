@@ -56,11 +56,11 @@ impl Description {
             return;
         }
         if let Some(array) = array {
-            match region::find(array.address()) {
+            match region::find_array(array.address()) {
                 Some(region) => self.key.extend([
                     region.id,
                     region.epoch.get(),
-                    (array.address() - region.storage.address()) as i64,
+                    array.address().wrapping_sub(region.storage.address()) as i64,
                 ]),
                 None => self.unique = true,
             }
