@@ -1,7 +1,7 @@
 //! The statements that update a reduction.
 
 use oxyc_frontend::ir::{
-    BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
+    BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, Unit, VarId,
 };
 
 use crate::touches::loads;
@@ -34,6 +34,13 @@ impl Update {
     fn plain(op: ReduceOp, ty: Type) -> Update {
         let order = if op == ReduceOp::Product && !ty.is_int() { Order::Serial } else { Order::Free };
         Update { op, latest: false, companions: Vec::new(), order }
+    }
+
+    /// The update as a unit's flags have it. Whether an integer overflows depends on the order.
+    pub fn within(self, unit: &Unit, place: &Place) -> Update {
+        let is_checked = unit.flags.checks_overflow && unit.vars[place.var].ty.is_int();
+        let may_overflow = matches!(self.op, ReduceOp::Sum | ReduceOp::Product);
+        Update { order: if is_checked && may_overflow { Order::Serial } else { self.order }, ..self }
     }
 }
 

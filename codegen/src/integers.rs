@@ -1,6 +1,18 @@
 //! What both emitters must know of integer arithmetic.
 
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind};
+use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, UnaryOp};
+
+/// An integer operation that may overflow, as a sum, a difference or a product.
+pub fn overflowing(expr: &Expr) -> Option<(BinaryOp, Expr, &Expr)> {
+    match &expr.kind {
+        _ if !expr.ty.is_int() => None,
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), a, b) => {
+            Some((*op, (**a).clone(), b))
+        }
+        ExprKind::Unary(UnaryOp::Neg, operand) => Some((BinaryOp::Sub, Expr::int(expr.ty, 0), operand)),
+        _ => None,
+    }
+}
 
 /// Whether a divisor may be 0, which is an error, or -1, by which the processor cannot divide the least integer.
 pub fn needs_care(divisor: &Expr) -> bool {

@@ -6,6 +6,7 @@ mod foreign;
 mod fuse;
 mod huge_pages;
 mod integers;
+pub mod large_statics;
 #[cfg(feature = "llvm")]
 pub mod llvm;
 pub mod loops;

@@ -7,7 +7,7 @@ use oxyc_frontend::ir::{self, Program};
 use oxyc_frontend::source::Sources;
 
 use crate::loops::{self, Transformed, shared_steps};
-use crate::{checks, foreign, fuse, huge_pages, one_pe, ranges, spmd};
+use crate::{checks, foreign, fuse, huge_pages, large_statics, one_pe, ranges, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -40,8 +40,9 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
     let surroundings = options.spmd.surroundings(program);
     let kept_to_one_pe = one_pe::settle(program, &surroundings);
+    let may_trap = program.has_traps() || program.units.iter().any(|unit| unit.flags.checks_overflow);
     let restructures =
-        options.level >= 2 && !(options.as_written || options.spmd.check || surroundings.partial);
+        options.level >= 2 && !(options.as_written || may_trap || options.spmd.check || surroundings.partial);
     let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };
     let mut diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
         // The checks keep loops whole, which is not the program's fault.
@@ -63,6 +64,9 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
         if options.spmd.check {
             checks::bounds(program, sources);
         }
+        checks::counters(program, sources);
+        checks::recursion(program, sources);
+        large_statics::separate(program);
         // In one file of several, most external routines are our own.
         if !options.spmd.partial {
             foreign::guard(program, &surroundings);

@@ -22,7 +22,7 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check
     dec-structure dec-static dec-include";
 
 /// `-f` flags that do not concern the front end, and are read elsewhere in the driver.
-const ELSEWHERE: &str = "syntax-only preprocessed bounds-check fp-contract=off fp-contract=on fp-contract=fast \
+const ELSEWHERE: &str = "syntax-only preprocessed bounds-check trapv fp-contract=off fp-contract=on fp-contract=fast \
     file-prefix-map=* debug-prefix-map=*";
 
 /// `-f` flags that say how `oxyc` is, and whose opposites would change what a program means.
@@ -33,12 +33,10 @@ const CHECKS: &str = "all bounds do recursion mem pointer array-temps no-*";
 
 /// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
 const IGNORED: &[(&str, &str)] = &[
-    ("fpe-trap=", "arithmetic goes on with infinities and NaNs"),
     ("openmp", "OpenMP's directives are comments"),
     ("openacc", "OpenACC's directives are comments"),
     ("profile-arcs", "a run writes no counts for gcov"),
     ("test-coverage", "no notes for gcov are written"),
-    ("trapv", "integers wrap"),
 ];
 
 /// `-m` flags that ask for what `oxyc` does anyway, or only tune gfortran or permit instructions.
@@ -79,6 +77,18 @@ fn processor(flags: &[String]) -> (Option<String>, bool) {
     (cpu.map(str::to_owned), !fuses && cpu.and_then(Target::named).is_some_and(|target| target.fma))
 }
 
+/// The exceptions that `-ffpe-trap=` takes, in the order of their bits.
+const EXCEPTIONS: [&str; 6] = ["invalid", "denormal", "zero", "overflow", "underflow", "inexact"];
+
+/// The bits of a list of exceptions, if all are known.
+fn traps(list: &str) -> Option<u8> {
+    let names = list.split(',').filter(|name| !matches!(*name, "" | "none"));
+    let names = names.map(|name| if name == "precision" { "inexact" } else { name });
+    names
+        .map(|name| EXCEPTIONS.iter().position(|known| *known == name))
+        .try_fold(0, |bits, bit| Some(bits | 1 << bit?))
+}
+
 /// Whether a flag turns `name` on or off, if it does either.
 fn switch(flag: &str, name: &str) -> Option<bool> {
     (flag.strip_prefix("no-").unwrap_or(flag) == name).then_some(flag == name)
@@ -100,19 +110,29 @@ pub struct CodeFlags {
 
 impl CodeFlags {
     pub fn of(build: &Build) -> CodeFlags {
-        let mut last_first = build.source.features.iter().rev();
+        let last_first = build.source.features.iter().rev();
         let contracts = last_first.clone().find_map(|feature| feature.strip_prefix("fp-contract="));
-        let bounds = last_first.find_map(|feature| match feature.strip_prefix("check=") {
-            Some(list) => list.rsplit(',').find_map(|check| switch(check, "bounds").or(switch(check, "all"))),
-            None => switch(feature, "bounds-check"),
-        });
+        let checks = |name: &str| {
+            let says = |feature: &String| match feature.strip_prefix("check=") {
+                Some(list) => list.rsplit(',').find_map(|check| switch(check, name).or(switch(check, "all"))),
+                None => switch(feature, "bounds-check").filter(|_| name == "bounds"),
+            };
+            last_first.clone().find_map(says) == Some(true)
+        };
+        let wraps = |feature: &String| (feature == "wrapv").then_some(false);
+        let overflow = last_first.clone().find_map(|feature| switch(feature, "trapv").or(wraps(feature)));
+        let exceptions = last_first.clone().filter_map(|feature| traps(feature.strip_prefix("fpe-trap=")?));
         let (cpu, no_fma) = processor(&build.processor);
         CodeFlags {
             unit: Flags {
                 level: build.level.unwrap_or(Flags::default().level),
                 cpu,
                 unfused: no_fma || contracts.is_some_and(|style| style != "fast"),
-                check: build.check || bounds == Some(true),
+                check: build.check || checks("bounds"),
+                checks_counters: checks("do"),
+                checks_recursion: checks("recursion"),
+                checks_overflow: overflow == Some(true),
+                traps: exceptions.fold(0, |all, bits| all | bits),
             },
             debug: build.debug,
             auto: build.auto,
@@ -191,6 +211,11 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             _ if let Some(bytes) = name.strip_prefix("max-stack-var-size=") => {
                 options.no_automatic |= bytes.parse::<u64>().map_err(|_| unsupported())? < LARGEST_SCALAR
             }
+            _ if let Some(list) = feature.strip_prefix("fpe-trap=") => {
+                let known = EXCEPTIONS.join(", ");
+                traps(list)
+                    .ok_or_else(|| Failure::Usage(format!("-f{feature} may name only these: {known}")))?;
+            }
             _ if let Some(list) = name.strip_prefix("check=") => {
                 if let Some(check) = list.split(',').find(|check| !is_among(CHECKS, check)) {
                     return Err(Failure::Usage(format!("-fcheck={check} is not supported")));
@@ -231,7 +256,7 @@ fn set_preset(presets: &mut Presets, flag: &str) -> Option<()> {
         ("logical", value) => presets.logical = Some(value.parse().ok()?),
         ("character", code) => presets.character = Some(code.parse().ok()?),
         ("real", "zero") => presets.real = Some(Float(0.0)),
-        ("real", "snan") => presets.real = Some(Float(f64::NAN)),
+        ("real", "snan") => presets.real = Some(Float::SIGNALLING_NAN),
         ("real", value @ ("nan" | "inf" | "-inf")) => presets.real = Some(Float(value.parse().ok()?)),
         _ => return None,
     }

@@ -27,6 +27,8 @@ pub struct Object {
     pub undefined: HashSet<String>,
     /// Whether its code may keep the address of an argument after a call.
     pub keeps_addresses: bool,
+    /// The size of its `COMMON` blocks without data.
+    pub common_bytes: u64,
     /// Empty if `oxyc` did not compile it.
     pub capsules: Vec<Capsule>,
 }
@@ -141,6 +143,7 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
     // A shared library brings what it needs with it.
     let undefined = file.symbols().filter(|symbol| symbol.is_undefined() && !is_shared);
     let undefined = undefined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
+    let common_bytes = file.symbols().filter(|symbol| symbol.is_common()).map(|symbol| symbol.size()).sum();
     let mut capsules = Vec::new();
     // `ld -r` keeps sections apart whose flags differ.
     for section in file.sections().filter(|section| section.name() == Ok(capsule::SECTION)) {
@@ -149,5 +152,5 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
             .extend(decoded.map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?);
     }
     let keeps_addresses = is_shared || keeps_addresses(&file, &needs);
-    Ok(Some(Object { name, path: None, defines, needs, undefined, keeps_addresses, capsules }))
+    Ok(Some(Object { name, path: None, defines, needs, undefined, keeps_addresses, common_bytes, capsules }))
 }

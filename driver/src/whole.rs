@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use oxyc_codegen::large_statics::MOST_IN_IMAGE;
 use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
 
 use crate::cli::Build;
@@ -41,7 +42,10 @@ impl Whole {
         reporter.show(&loaded.sources, &loaded.diagnostics)?;
         let mut objects =
             Objects::gather(build, others, &defined(&loaded.program), &needed(&loaded.program))?;
-        let debug = build.debug || objects.capsules().any(|capsule| capsule.flags.debug);
+        // A trap names its line, and every file must be compiled to allow for it.
+        let traps =
+            loaded.program.has_traps() || objects.capsules().any(|capsule| capsule.flags.unit.traps != 0);
+        let debug = build.debug || traps || objects.capsules().any(|capsule| capsule.flags.debug);
         let compiled = objects.capsules().flat_map(|capsule| {
             let included = capsule.includes.values().map(|(path, _)| PathBuf::from(path));
             capsule.file.originals.iter().map(originals::path).chain(included)
@@ -53,7 +57,9 @@ impl Whole {
             loaded.program.has_directives || objects.capsules().any(|capsule| capsule.has_directives);
         let from_rust = objects.capsules().any(|capsule| capsule.flags.rust);
         let auto = build.auto || objects.capsules().any(|capsule| capsule.flags.auto);
-        let is_needed = directives || from_rust || auto || build.needs_whole_program();
+        // Only the whole program can say which `COMMON` block does not fit in memory.
+        let is_huge = objects.taken.iter().map(|object| object.common_bytes).sum::<u64>() > MOST_IN_IMAGE;
+        let is_needed = directives || traps || is_huge || from_rust || auto || build.needs_whole_program();
         let clash = spelling_clash(objects.capsules().map(|capsule| &capsule.file).chain(&files))?;
         if objects.capsules().next().is_some()
             && (is_needed || clash.is_none() && gains_as_a_whole(build, &files, &objects))

@@ -28,5 +28,5 @@ pub(crate) fn refuse(what: &[u8], problem: String) -> ! {
         // PE 0 may be behind, and should first print what comes before this point.
         std::thread::sleep(std::time::Duration::from_millis(300));
     }
-    pe::fail(&format!("{} {problem}", String::from_utf8_lossy(what)))
+    pe::fail_with_backtrace(&format!("{} {problem}", String::from_utf8_lossy(what)))
 }

@@ -16,3 +16,18 @@ pub fn zero_divisor(at: &[u8]) -> ! {
 pub fn zero_step(at: &[u8]) -> ! {
     fault(at, "the step of this DO loop is zero")
 }
+
+#[cold]
+pub fn integer_overflow(at: &[u8]) -> ! {
+    fault(at, "an integer overflows")
+}
+
+#[cold]
+pub fn changed_counter(at: &[u8], name: &[u8]) -> ! {
+    fault(at, &format!("`{}` counts this DO loop, and was changed inside it", name.escape_ascii()))
+}
+
+#[cold]
+pub fn reentered(at: &[u8], name: &[u8]) -> ! {
+    fault(at, &format!("`{}` is called while it runs, and is not RECURSIVE", name.escape_ascii()))
+}

@@ -16,6 +16,7 @@ pub mod pe;
 mod per_pe;
 pub mod spmd;
 pub mod stats;
+mod storage;
 pub mod sys;
 mod system;
 mod text;

@@ -81,7 +81,7 @@ fn the_underscoring_flags_decide_the_symbols() {
 #[test]
 fn a_flag_that_is_not_honoured_draws_a_warning() {
     let project = Project::new(&[("a.f", "      end\n")]);
-    assert!(project.prints("oxyc -ffpe-trap=zero a.f 2>&1; ./a.out").contains("-ffpe-trap=zero is ignored"));
+    assert!(project.prints("oxyc -fprofile-arcs a.f 2>&1; ./a.out").contains("-fprofile-arcs is ignored"));
 }
 
 #[test]

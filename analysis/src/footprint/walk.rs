@@ -231,7 +231,10 @@ impl<'s, 'p> Walker<'s, 'p> {
         let outer_update = self.update.clone();
         if outer_update.is_none() {
             self.update = reduction::update(stmt)
-                .filter(|(_, update)| frame.number == 0 || update.companions.is_empty());
+                .filter(|(_, update)| frame.number == 0 || update.companions.is_empty())
+                .map(|(place, update)| {
+                    (place, update.within(&self.scene.effects.program.units[frame.unit], place))
+                });
         }
         match &stmt.kind {
             StmtKind::Assign(place, value) => {

@@ -1,7 +1,10 @@
-//! The run-time checks of `--check`.
+//! The run-time checks of `--check` and of gfortran's flags.
 
 mod bounds;
 mod clauses;
+mod control;
+pub mod traps;
 
 pub use bounds::bounds;
 pub use clauses::{clauses, has_clauses};
+pub use control::{counters, recursion};

@@ -9,6 +9,7 @@ use oxyc_frontend::ir::{
 use super::expr::Value;
 use super::unit::UnitEmitter;
 use super::{Emitted, raw};
+use crate::checks::traps;
 
 /// LLVM's encoding of `memory(argmem: readwrite, inaccessiblemem: readwrite)`.
 const TOUCHES_ARGUMENTS: u64 = 0b1111;
@@ -70,8 +71,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let ty = self
             .function_type(function.result.map(|ty| self.passed(ty)), values.iter().map(|v| v.get_type()));
         let callee = self.declare(&format!("oxy_{}", function.name), ty);
+        self.switch_traps("oxy_suspend_traps", traps::suspends(function))?;
         let site =
             self.call_address(callee.as_global_value().as_pointer_value(), &values, function.result)?;
+        self.switch_traps("oxy_resume_traps", traps::resumes(function))?;
         site.add_attribute(AttributeLoc::Function, self.attribute("nounwind", 0));
         match function.effect {
             Effect::Pure => {

@@ -59,7 +59,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             _ => None,
         });
         let kind = kinds.next()??;
-        let fits = self.options.level >= 2 && kinds.all(|other| other == Some(kind));
+        let fits = self.options.level >= 2 && !self.has_traps && kinds.all(|other| other == Some(kind));
         (fits && loops::is_elementwise(self.unit, &self.regions, counted)).then_some(kind)
     }
 

@@ -6,7 +6,8 @@ use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Type, UnaryOp};
 
 use super::unit::UnitEmitter;
 use super::{Emitted, raw};
-use crate::integers::needs_care;
+use crate::checks::traps;
+use crate::integers::{needs_care, overflowing};
 
 pub type Value<'ctx> = Emitted<BasicValueEnum<'ctx>>;
 
@@ -24,7 +25,17 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     /// As [`value`](Self::value), but a logical that is only copied keeps its bits.
     pub fn bits(&mut self, expr: &Expr) -> Value<'ctx> {
+        let value = self.operation(expr)?;
+        if traps::must_hide(expr) { self.hide_value(value) } else { Ok(value) }
+    }
+
+    fn operation(&mut self, expr: &Expr) -> Value<'ctx> {
         match &expr.kind {
+            _ if self.unit.flags.checks_overflow
+                && let Some((op, a, b)) = overflowing(expr) =>
+            {
+                self.checked(op, &a, b)
+            }
             ExprKind::Const(value) => Ok(self.constant(expr.ty, *value)),
             ExprKind::Load(place) => self.load(place),
             ExprKind::Unary(op, operand) => {

@@ -19,6 +19,7 @@ pub struct Machine {
     pub cpu: String,
     pub features: String,
     level: u8,
+    has_traps: bool,
 }
 
 impl Machine {
@@ -26,8 +27,16 @@ impl Machine {
         static START: Once = Once::new();
         START.call_once(|| {
             Target::initialize_x86(&InitializationConfig::default());
-            // In LLVM 22 this pass gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
-            super::raw::set_option(c"-opt-disable=float2int");
+            super::raw::set_options(&[
+                // In LLVM 22 this pass gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
+                c"-opt-disable=float2int",
+                // gdb 13 misreads `.debug_names`, and it and `std` find a unit's lines by `.debug_aranges`.
+                c"-accel-tables=Disable",
+                c"-generate-arange-section",
+                // An instruction that was moved, or stands for several, gets a line near its own and not none.
+                c"-pick-merged-source-locations",
+                c"-use-unknown-locations=Disable",
+            ]);
         });
         let (cpu, features) = match options.target.cpu.as_str() {
             "native" => (
@@ -53,13 +62,14 @@ impl Machine {
                 x86.create_target_machine(&triple, &cpu, &features, effort, RelocMode::PIC, model)
             })
             .expect("LLVM has the x86-64 target");
-        Machine { llvm, cpu, features, level: options.level }
+        Machine { llvm, cpu, features, level: options.level, has_traps: program.has_traps() }
     }
 
     pub fn optimise(&self, module: &Module) {
         let tuning = PassBuilderOptions::create();
         tuning.set_loop_vectorization(self.level >= 2);
-        tuning.set_loop_slp_vectorization(self.level >= 2);
+        // The unused lanes of a vector could raise exceptions.
+        tuning.set_loop_slp_vectorization(self.level >= 2 && !self.has_traps);
         tuning.set_loop_interleaving(self.level >= 2);
         tuning.set_loop_unrolling(self.level >= 3);
         let passes = format!("default<O{}>", self.level);

@@ -9,6 +9,7 @@ mod debug;
 mod expr;
 mod extremes;
 mod faults;
+mod heap;
 mod intrinsic;
 mod machine;
 mod module;

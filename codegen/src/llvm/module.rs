@@ -8,7 +8,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module};
 use inkwell::types::{BasicTypeEnum, FunctionType};
-use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
+use inkwell::values::{ArrayValue, FunctionValue, GlobalValue, PointerValue};
 use oxyc_frontend::ir::{AreaId, Program, Storage, Type, Unit, UnitId, UnitKind};
 use oxyc_frontend::source::Sources;
 
@@ -16,6 +16,7 @@ use super::debug::Debugger;
 use super::machine::Machine;
 use super::unit::UnitEmitter;
 use super::{Emitted, Options, alias};
+use crate::large_statics::Mapped;
 
 /// The units that go into one object.
 pub struct Piece {
@@ -37,6 +38,8 @@ pub struct ModuleEmitter<'ctx, 'a> {
     pub debugger: Option<Debugger<'ctx, 'a>>,
     /// For each unit, whether it may reach a call that moves data between PEs.
     pub communicates: Vec<bool>,
+    pub has_traps: bool,
+    pub mapped: Mapped,
     pub areas: RefCell<HashMap<AreaId, GlobalValue<'ctx>>>,
     pub literals: RefCell<HashMap<Vec<u8>, PointerValue<'ctx>>>,
     /// Declarations that the vectoriser may come to call, which must last until it has run.
@@ -70,6 +73,8 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             options,
             piece,
             communicates: alias::communicating_units(program),
+            has_traps: program.has_traps(),
+            mapped: Mapped::of(program, sources, options.owns_commons),
             areas: RefCell::default(),
             literals: RefCell::default(),
             kept: RefCell::default(),
@@ -95,6 +100,9 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
                 self.area(area);
             }
         }
+        if self.debugger.is_some() {
+            self.call_at_load("oxy_has_lines");
+        }
         for &id in &self.piece.units {
             let unit = &self.program.units[id];
             let function = self.unit(id);
@@ -111,12 +119,27 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             self.kept.borrow().iter().map(|f| f.as_global_value().as_pointer_value()).collect();
         if !kept.is_empty() {
             let list = self.pointer().into_pointer_type().const_array(&kept);
-            let global = self.module.add_global(list.get_type(), None, "llvm.compiler.used");
-            global.set_initializer(&list);
-            global.set_linkage(Linkage::Appending);
-            global.set_section(Some("llvm.metadata"));
+            self.define_list("llvm.compiler.used", list).set_section(Some("llvm.metadata"));
         }
         Ok(())
+    }
+
+    fn call_at_load(&self, symbol: &str) {
+        const LAST: u64 = 65535;
+        let function =
+            self.declare(symbol, self.function_type(None, [])).as_global_value().as_pointer_value();
+        let fields =
+            [self.int(4).const_int(LAST, false).into(), function.into(), self.pointer().const_zero()];
+        let entry = self.context.const_struct(&fields, false);
+        self.define_list("llvm.global_ctors", entry.get_type().const_array(&[entry]));
+    }
+
+    /// One of the lists that LLVM itself reads.
+    fn define_list(&self, name: &str, list: ArrayValue<'ctx>) -> GlobalValue<'ctx> {
+        let global = self.module.add_global(list.get_type(), None, name);
+        global.set_initializer(&list);
+        global.set_linkage(Linkage::Appending);
+        global
     }
 
     /// Keeps a definition from all objects but the program's other pieces.
@@ -148,6 +171,8 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         let int = self.int(4);
         let main = self.declare("main", self.function_type(Some(int.into()), [int.into(), self.pointer()]));
         self.describe_definition(main);
+        // Apart from the code that has lines, or gdb would look for its own.
+        main.set_section(Some(".text.startup"));
         fortran_main.add_attribute(AttributeLoc::Function, self.attribute("noinline", 0));
         let start =
             self.declare("oxy_start", self.function_type(None, [int.into(), self.pointer(), int.into()]));

@@ -110,11 +110,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         self.size(self.shapes[&var].len)
     }
 
-    pub fn bytes(&self, var: VarId) -> Emitted<IntValue<'ctx>> {
-        let elements = self.shapes[&var].products.last().copied().unwrap_or(Size::Fixed(1));
-        self.builder.build_int_mul(self.size(elements)?, self.len(var)?, "")
-    }
-
     pub fn base(&self, var: VarId) -> Emitted<PointerValue<'ctx>> {
         match self.homes[&var] {
             Home::At(address) => Ok(address),

@@ -52,7 +52,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let negative = self.builder.build_int_compare(IntPredicate::SLT, n, self.long(0), "")?;
         let times =
             self.builder.build_select(negative, self.builder.build_int_neg(n, "")?, n, "")?.into_int_value();
-        let inverted = |x| self.builder.build_select(negative, self.binary(BinaryOp::Div, one, x)?, x, "");
+        let inverted = |x| {
+            let inverse = self.binary(BinaryOp::Div, one, self.if_needed(negative, x, one)?)?;
+            self.builder.build_select(negative, inverse, x, "")
+        };
         match ty {
             Type::Int(_) => {
                 let size = self.llvm_abs(x)?;
@@ -62,6 +65,20 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             }
             Type::Real(_) if !long => inverted(self.by_squaring(x, times, one)?),
             _ => self.by_squaring(inverted(x)?, times, one),
+        }
+    }
+
+    /// The operand of an operation whose result may go unused, and which must then raise no exception.
+    fn if_needed(
+        &self,
+        is_needed: IntValue<'ctx>,
+        x: BasicValueEnum<'ctx>,
+        one: BasicValueEnum<'ctx>,
+    ) -> Value<'ctx> {
+        if self.has_traps {
+            self.hide_value(self.builder.build_select(is_needed, x, one, "")?)
+        } else {
+            Ok(x)
         }
     }
 
@@ -81,16 +98,14 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let odd = builder.build_int_truncate(left, self.context.bool_type(), "")?;
         let more = self.binary(BinaryOp::Mul, product.as_basic_value(), square.as_basic_value())?;
         let result = builder.build_select(odd, more, product.as_basic_value(), "")?;
-        let squared = self.binary(BinaryOp::Mul, square.as_basic_value(), square.as_basic_value())?;
         let rest = builder.build_right_shift(left, self.long(1), false, "")?;
+        let goes_on = builder.build_int_compare(IntPredicate::NE, rest, self.long(0), "")?;
+        let root = self.if_needed(goes_on, square.as_basic_value(), one)?;
+        let squared = self.binary(BinaryOp::Mul, root, root)?;
         product.add_incoming(&[(&one, before), (&result, again)]);
         square.add_incoming(&[(&x, before), (&squared, again)]);
         bits.add_incoming(&[(&times, before), (&rest, again)]);
-        builder.build_conditional_branch(
-            builder.build_int_compare(IntPredicate::NE, rest, self.long(0), "")?,
-            again,
-            done,
-        )?;
+        builder.build_conditional_branch(goes_on, again, done)?;
         builder.position_at_end(done);
         Ok(result)
     }

@@ -6,14 +6,15 @@ use inkwell::context::Context;
 use inkwell::debug_info::{DIExpression, DIFile, DILocation, DIScope, DebugInfoBuilder};
 use inkwell::llvm_sys::LLVMGEPFlagNUSW;
 use inkwell::llvm_sys::core::{
-    LLVMBuildFreeze, LLVMBuildGEPWithNoWrapFlags, LLVMGlobalAddDebugInfo, LLVMValueAsMetadata,
+    LLVMBuildFreeze, LLVMBuildGEPWithNoWrapFlags, LLVMConstBitCast, LLVMGlobalAddDebugInfo,
+    LLVMValueAsMetadata,
 };
 use inkwell::llvm_sys::debuginfo::{
     LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateGlobalVariableExpression,
     LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderInsertDeclareRecordAtEnd,
 };
 use inkwell::memory_buffer::MemoryBuffer;
-use inkwell::types::{AsTypeRef, BasicTypeEnum};
+use inkwell::types::{AsTypeRef, BasicTypeEnum, FloatType};
 use inkwell::values::{AsValueRef, BasicValueEnum, GlobalValue, IntValue, MetadataValue, PointerValue};
 
 use super::Emitted;
@@ -39,6 +40,12 @@ pub fn element<'ctx>(
 pub fn freeze<'ctx>(builder: &Builder<'ctx>, value: BasicValueEnum<'ctx>) -> BasicValueEnum<'ctx> {
     // SAFETY: the builder and the value are alive, and the result has the operand's type.
     unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder.as_mut_ptr(), value.as_value_ref(), c"".as_ptr())) }
+}
+
+/// The real constant that has an integer constant's bits.
+pub fn real_from_bits<'ctx>(bits: IntValue<'ctx>, ty: FloatType<'ctx>) -> BasicValueEnum<'ctx> {
+    // SAFETY: both are alive, and the emitter gives a constant of the type's size.
+    unsafe { BasicValueEnum::new(LLVMConstBitCast(bits.as_value_ref(), ty.as_type_ref())) }
 }
 
 /// The operands of `!nodes` in a piece of LLVM assembly.
@@ -115,9 +122,15 @@ impl<'ctx> Declared<'ctx, '_> {
     }
 }
 
-/// Sets one of the options that LLVM's own tools take.
-pub fn set_option(option: &std::ffi::CStr) {
-    let words = [c"oxyc".as_ptr(), option.as_ptr()];
-    // SAFETY: there are two words, each ending in a NUL, and LLVM copies what it keeps of the option.
-    unsafe { inkwell::llvm_sys::support::LLVMParseCommandLineOptions(2, words.as_ptr(), c"".as_ptr()) }
+/// Sets options that LLVM's own tools take.
+pub fn set_options(options: &[&std::ffi::CStr]) {
+    let words: Vec<_> = [c"oxyc"].iter().chain(options).map(|word| word.as_ptr()).collect();
+    // SAFETY: there are that many words, each ending in a NUL, and LLVM copies what it keeps of them.
+    unsafe {
+        inkwell::llvm_sys::support::LLVMParseCommandLineOptions(
+            words.len() as i32,
+            words.as_ptr(),
+            c"".as_ptr(),
+        )
+    }
 }

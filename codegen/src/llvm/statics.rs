@@ -2,7 +2,7 @@
 
 use inkwell::module::Linkage;
 use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
-use oxyc_frontend::ir::{AreaId, Const, Datum, Initial, Type, Unit, Var};
+use oxyc_frontend::ir::{AreaId, Const, Datum, Float, Initial, Type, Unit, Var};
 
 use super::module::ModuleEmitter;
 use super::types::part_bytes;
@@ -12,6 +12,7 @@ const CACHE_LINE: u32 = 64;
 const COMMON_ALIGNMENT: u32 = 16;
 
 impl<'ctx> ModuleEmitter<'ctx, '_> {
+    /// Of an area that is mapped, it holds the address.
     pub fn area(&self, id: AreaId) -> GlobalValue<'ctx> {
         *self.areas.borrow_mut().entry(id).or_insert_with(|| self.new_area(id))
     }
@@ -25,10 +26,11 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         let private = self.options.owns_commons || area.common.is_none();
         // A block may share its name with a procedure, where no other object needs to find it.
         let symbol = if private { format!("{symbol}.data") } else { symbol };
+        let bytes = if self.mapped.areas.contains_key(&id) { size_of::<usize>() as u64 } else { area.bytes };
         let global = if self.piece.first {
-            self.define(&symbol, area.bytes, &area.initial)
+            self.define(&symbol, bytes, &area.initial)
         } else {
-            self.module.add_global(self.zeros(area.bytes).get_type(), None, &symbol)
+            self.module.add_global(self.zeros(bytes).get_type(), None, &symbol)
         };
         // Where `BLOCK DATA` defines it, gfortran's code for AVX counts on the alignment that it asked for.
         let is_defined_here = private || self.piece.first && !area.initial.is_empty();
@@ -116,13 +118,11 @@ fn image(initial: &[Initial]) -> Vec<u8> {
 fn encode(ty: Type, value: Const) -> Vec<u8> {
     let size = part_bytes(ty).into();
     let int = |value: i64| value.to_le_bytes()[..size].to_vec();
-    let real = |value: f64| {
-        if size == 4 { (value as f32).to_le_bytes().to_vec() } else { value.to_le_bytes().to_vec() }
-    };
+    let real = |value: Float| int(value.bits(part_bytes(ty)) as i64);
     match value {
         Const::Int(value) => int(value),
         Const::Logical(value) => int(value.into()),
-        Const::Real(value) => real(value.0),
-        Const::Complex(re, im) => [real(re.0), real(im.0)].concat(),
+        Const::Real(value) => real(value),
+        Const::Complex(re, im) => [real(re), real(im)].concat(),
     }
 }

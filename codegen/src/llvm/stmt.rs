@@ -72,7 +72,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             StmtKind::Allocate(var) => {
                 self.evaluate_shape(*var)?;
                 self.release(self.base(*var)?)?;
-                self.set_base(*var, self.allocate(self.bytes(*var)?)?)
+                self.set_base(*var, self.allocate(*var)?)
             }
             StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {
                 unreachable!("SPMD lowering leaves no directive")

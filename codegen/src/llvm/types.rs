@@ -3,9 +3,10 @@
 use inkwell::AddressSpace;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FloatType, FunctionType, IntType};
 use inkwell::values::{BasicValueEnum, IntValue};
-use oxyc_frontend::ir::{Const, Type};
+use oxyc_frontend::ir::{Const, Float, Type};
 
 use super::module::ModuleEmitter;
+use super::raw;
 
 impl<'ctx> ModuleEmitter<'ctx, '_> {
     pub fn pointer(&self) -> BasicTypeEnum<'ctx> {
@@ -57,11 +58,14 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
     }
 
     pub fn constant(&self, ty: Type, value: Const) -> BasicValueEnum<'ctx> {
-        let real = |value: f64| self.real(part_bytes(ty)).const_float(value).into();
+        let kind = part_bytes(ty);
+        let real = |value: Float| {
+            raw::real_from_bits(self.int(kind).const_int(value.bits(kind), false), self.real(kind))
+        };
         match value {
             Const::Int(value) => self.int(part_bytes(ty)).const_int(value as u64, true).into(),
-            Const::Real(value) => real(value.0),
-            Const::Complex(re, im) => self.context.const_struct(&[real(re.0), real(im.0)], false).into(),
+            Const::Real(value) => real(value),
+            Const::Complex(re, im) => self.context.const_struct(&[real(re), real(im)], false).into(),
             Const::Logical(value) => self.context.bool_type().const_int(value.into(), false).into(),
         }
     }

@@ -93,10 +93,11 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         this.slots.position_at_end(entry);
         this.builder.position_at_end(start);
         this.describe_function();
+        this.at(unit.span);
         let heap = this.place_variables()?;
         this.take_parameters(!communicates)?;
         for (id, var) in unit.vars.entries() {
-            if matches!(var.storage, Storage::Dummy | Storage::Local) {
+            if matches!(var.storage, Storage::Dummy | Storage::Local | Storage::Area(..)) {
                 this.update_descriptor(id)?;
             }
         }
@@ -137,6 +138,10 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             let home = match &var.storage {
                 Storage::Dummy | Storage::Procedure => None,
                 Storage::Static(initial) => Some(in_global(self.saved(self.unit, var, initial), 0)?),
+                Storage::Area(area, offset) if self.mapped.areas.contains_key(area) => {
+                    let (start, offset) = (self.mapped_area(*area)?, self.long(*offset as i64));
+                    Some(Home::At(raw::element(&self.builder, self.int(1).into(), start, offset, true)?))
+                }
                 Storage::Area(area, offset) => Some(in_global(self.area(*area), *offset)?),
                 Storage::View | Storage::Automatic => {
                     let slot = self.slot(self.pointer(), &var.name)?;
@@ -150,9 +155,9 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
                         whereabouts = Some(Whereabouts::Stack(slot));
                         Some(Home::At(slot))
                     }
-                    bytes => {
+                    _ => {
                         heap.push(id);
-                        Some(Home::At(self.allocate(self.long(bytes as i64))?))
+                        Some(Home::At(self.allocate(id)?))
                     }
                 },
             };
@@ -244,19 +249,5 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         }
         self.builder.build_return(value.as_ref().map(|value| value as &dyn BasicValue))?;
         Ok(())
-    }
-
-    /// Zeroed storage on the heap.
-    pub fn allocate(&self, bytes: IntValue<'ctx>) -> Emitted<PointerValue<'ctx>> {
-        let function =
-            self.declare("oxy_allocate", self.function_type(Some(self.pointer()), [self.int(8).into()]));
-        function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
-        let call = self.builder.build_call(function, &[bytes.into()], "")?;
-        Ok(call.try_as_basic_value().unwrap_basic().into_pointer_value())
-    }
-
-    pub fn release(&self, address: PointerValue<'ctx>) -> Emitted<()> {
-        let function = self.declare("free", self.function_type(None, [self.pointer()]));
-        self.builder.build_call(function, &[address.into()], "").map(drop)
     }
 }

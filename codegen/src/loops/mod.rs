@@ -65,10 +65,11 @@ const DEEPEST: usize = 5;
 pub fn transform(program: &mut Program) -> Vec<Transformed> {
     let callees = inline::Callees::new(program);
     // A unit goes back to how it was unless one of its loops is transformed.
-    let mut originals = Vec::new();
+    let (mut originals, has_traps) = (Vec::new(), program.has_traps());
     for id in program.units.ids() {
         let unit = &mut program.units[id];
-        if unit.flags.level < 2 {
+        // What traps must run as it is written, and in that order.
+        if unit.flags.level < 2 || has_traps || unit.flags.checks_overflow {
             continue;
         }
         match callees.inlined_into(unit, &|_| true) {

@@ -12,6 +12,7 @@ use super::expression::is_logical;
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
 use super::sharing::formals;
+use crate::checks::traps;
 
 /// A parameter in gfortran's calling convention.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,13 +90,15 @@ impl Boundary {
     }
 
     /// The constants, and a safe function for each of the runtime's that is called.
-    pub fn runtime_items(&self, layout: &mut Layout) -> TokenStream {
+    pub fn runtime_items(&self, layout: &mut Layout, has_traps: bool) -> TokenStream {
         let mut items = if self.constants.is_empty() { TokenStream::new() } else { layout.blank() };
         for (name, &value) in &self.constants {
             let (name, value) = (format_ident!("{name}"), proc_macro2::Literal::i64_unsuffixed(value));
             items.extend(quote!(pub const #name: i64 = #value;));
         }
-        items.extend(self.runtime.values().flat_map(|function| [layout.blank(), runtime_wrapper(function)]));
+        items.extend(
+            self.runtime.values().flat_map(|function| [layout.blank(), runtime_wrapper(function, has_traps)]),
+        );
         items.extend(self.run_givers.values().flat_map(|function| [layout.blank(), run_wrapper(function)]));
         items
     }
@@ -139,7 +142,7 @@ fn run_wrapper(function: &RuntimeFn) -> TokenStream {
     }
 }
 
-fn runtime_wrapper(function: &RuntimeFn) -> TokenStream {
+fn runtime_wrapper(function: &RuntimeFn, has_traps: bool) -> TokenStream {
     let ((names, types), mut setup, mut args) = (parameters(function), Vec::new(), Vec::new());
     for (param, name) in function.params.iter().zip(&names) {
         match param {
@@ -154,7 +157,12 @@ fn runtime_wrapper(function: &RuntimeFn) -> TokenStream {
         }
     }
     let (name, symbol) = (Namer::default().fresh(function.name), format_ident!("oxy_{}", function.name));
-    let call = quote!(abi::#symbol(#(#args as _),*));
+    let mut call = quote!(abi::#symbol(#(#args as _),*));
+    if has_traps && traps::resumes(function) {
+        call = quote!(({ abi::oxy_suspend_traps(); let result = #call; abi::oxy_resume_traps(); result }));
+    } else if has_traps && traps::suspends(function) {
+        call = quote!(({ abi::oxy_suspend_traps(); #call }));
+    }
     let (returns, body) = match function.result {
         _ if function.effect == Effect::Stop => (quote!(-> !), quote!(unsafe { #call; } unreachable!())),
         None => (quote!(), quote!(unsafe { #call })),

@@ -174,6 +174,11 @@ impl Function<'_, '_> {
             let start = self.start(place);
             return if var.ty == Type::Char { quote!(#start.start()) } else { start };
         }
+        if !place.subscripts.is_empty() {
+            self.borrow(place.var);
+            let (name, subscripts) = (self.names[place.var].clone(), self.subscripts(place));
+            return quote!(#name.share_at(#subscripts));
+        }
         let lent = if var.is_array() {
             self.lend_rest(place)
         } else {

@@ -42,8 +42,12 @@ pub fn constant(ty: Type, value: Const, typed: bool) -> TokenStream {
         let literal: TokenStream = text.parse().expect("digits are a token");
         if negative { quote!((-#literal)) } else { literal }
     };
-    let real = |Float(value): Float| {
+    let real = |real @ Float(value): Float| {
         let name = format_ident!("{}", suffix(ty));
+        if real == Float::SIGNALLING_NAN {
+            let bits = number(real.bits(if suffix(ty) == "f32" { 4 } else { 8 }));
+            return quote!(#name::from_bits(#bits));
+        }
         let size = value.abs();
         let special = if size.is_nan() { quote!(#name::NAN) } else { quote!(#name::INFINITY) };
         match () {

@@ -11,7 +11,8 @@ use quote::{format_ident, quote};
 use super::data::{self, element, number};
 use super::function::Function;
 use super::sharing::Passing;
-use crate::integers::{must_wrap, needs_care};
+use crate::checks::traps;
+use crate::integers::{must_wrap, needs_care, overflowing};
 use crate::powers;
 
 pub fn is_logical(ty: Type) -> bool {
@@ -26,7 +27,22 @@ fn is_untyped(expr: &Expr) -> bool {
 impl Function<'_, '_> {
     /// The value, where the context fixes its type.
     pub fn value(&mut self, expr: &Expr) -> TokenStream {
+        let value = self.operation(expr);
+        if self.shared.has_traps && traps::must_hide(expr) { quote!(black_box(#value)) } else { value }
+    }
+
+    fn operation(&mut self, expr: &Expr) -> TokenStream {
         match &expr.kind {
+            _ if self.unit.flags.checks_overflow
+                && let Some((op, a, b)) = overflowing(expr) =>
+            {
+                let method = match op {
+                    BinaryOp::Add => quote!(plus),
+                    BinaryOp::Sub => quote!(minus),
+                    _ => quote!(times),
+                };
+                self.with_line(&a, method, b)
+            }
             ExprKind::Const(Const::Logical(value)) => quote!(#value),
             ExprKind::Const(value) => data::constant(expr.ty, *value, false),
             ExprKind::Load(place) => {
@@ -169,7 +185,7 @@ impl Function<'_, '_> {
         }
     }
 
-    fn subscripts(&mut self, place: &Place) -> TokenStream {
+    pub fn subscripts(&mut self, place: &Place) -> TokenStream {
         let each: Vec<_> = place.subscripts.iter().map(|subscript| self.index(subscript)).collect();
         quote!((#(#each),*))
     }

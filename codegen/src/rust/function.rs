@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_frontend::ir::{
-    Callee, Dim, Expr, ExprKind, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, Var, VarId,
+    Callee, Dim, Expr, ExprKind, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, UnitKind, Var, VarId,
 };
 use oxyc_frontend::source::Span;
 use proc_macro2::{Ident, TokenStream};
@@ -146,7 +146,14 @@ impl Function<'_, '_> {
         dedent(lines).map(|line| self.layout.comment(line)).collect()
     }
 
+    /// Says that the lines which follow come from the statement in hand.
+    pub fn origin(&mut self) -> Option<TokenStream> {
+        let routine = if self.unit.kind == UnitKind::Main { "the main program" } else { &self.unit.name };
+        self.shared.options.lists_lines.then(|| self.layout.origin(format!("{} in {routine}", self.line())))
+    }
+
     fn item(mut self, statics: &mut Namer) -> TokenStream {
+        let origin = self.origin();
         let Comments { above, opening, closing, .. } = &mut self.comments;
         let [above, opening, closing] =
             [above, opening, closing].map(std::mem::take).map(|lines| self.comment(&lines));
@@ -175,7 +182,7 @@ impl Function<'_, '_> {
             };
         }
         quote! {
-            #blank #outer #after_outer #above
+            #blank #outer #after_outer #above #origin
             pub fn #name(#(#params),*) #returns { #code }
         }
     }
@@ -288,8 +295,9 @@ impl Function<'_, '_> {
             }
             Storage::Static(_) => self.declare_static(id, statics, out),
             Storage::Area(area, offset) => {
+                let at = if self.shared.is_linked(*area) { quote!(linked_at) } else { quote!(at) };
                 let (area, offset) = (&self.shared.areas[*area], number(*offset));
-                self.static_storage(id, quote!(common::#area.at::<#element>(#offset)))
+                self.static_storage(id, quote!(common::#area.#at::<#element>(#offset)))
             }
             Storage::View | Storage::Automatic => {
                 let storage = match var.ty {
@@ -332,13 +340,13 @@ impl Function<'_, '_> {
         storage
     }
 
-    /// The start of a variable as a `Text`, if it is character.
     fn static_storage(&mut self, id: VarId, start: TokenStream) -> TokenStream {
         let var = &self.unit.vars[id];
         let is_open = var.is_array() && self.shared.takes_addresses;
         self.with_length(var, if is_open { quote!((unsafe { #start.anywhere() })) } else { start })
     }
 
+    /// The start of a variable as a `Text`, if it is character.
     fn with_length(&mut self, var: &Var, start: TokenStream) -> TokenStream {
         match &var.len {
             Some(len) if var.ty == Type::Char => {
@@ -391,21 +399,22 @@ impl Function<'_, '_> {
     pub fn allocation(&mut self, id: VarId) -> TokenStream {
         let var = &self.unit.vars[id];
         let (bounds, element) = (self.bounds(var), element(var.ty));
+        let what = format!("{}: `{}`", self.shared.sources.location(var.span), var.name);
         let Some(heap) = self.heaps.get(&id).cloned() else {
             let rank = number(var.dims.len() as u64);
-            return quote!(Array::<Vec<#element>, #rank>::zeroed(#bounds));
+            return quote!(Array::<Vec<#element>, #rank>::zeroed(#bounds, #what));
         };
         let count = if var.is_array() { self.locals.clone().fresh("count") } else { format_ident!("_") };
         let elements = match (&var.len, var.is_array()) {
             (Some(len), true) => {
                 let len = self.typed(&len.clone().to(Type::LONG));
-                quote!(#count * #len)
+                quote!(#count.saturating_mul(#len))
             }
             (Some(len), false) => self.index(len),
             (None, true) => quote!(#count),
             (None, false) => quote!(1),
         };
-        let storage = self.with_length(var, quote!(#heap.allocate::<#element>(#elements)));
+        let storage = self.with_length(var, quote!(#heap.allocate::<#element>(#elements, #what)));
         if var.is_array() { quote!(Array::allocate(#bounds, |#count| #storage)) } else { storage }
     }
 }

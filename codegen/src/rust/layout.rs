@@ -10,6 +10,8 @@ const WIDTH: usize = 110;
 #[derive(Default)]
 pub struct Layout {
     lines: Vec<String>,
+    /// Once it is rendered: each line, counted from 0, at which code with another origin starts.
+    pub origins: Vec<(usize, String)>,
 }
 
 impl Layout {
@@ -18,6 +20,13 @@ impl Layout {
         let number = Literal::usize_unsuffixed(self.lines.len());
         self.lines.push(text.into());
         quote!(verbatim!(#number);)
+    }
+
+    /// A statement or item that takes no line, and says where those that follow come from.
+    pub fn origin(&mut self, text: String) -> TokenStream {
+        let number = Literal::usize_unsuffixed(self.lines.len());
+        self.lines.push(text);
+        quote!(origin!(#number);)
     }
 
     pub fn blank(&mut self) -> TokenStream {
@@ -32,19 +41,26 @@ impl Layout {
         }
     }
 
-    pub fn render(&self, items: TokenStream) -> String {
+    pub fn render(&mut self, items: TokenStream) -> String {
         let mut file: syn::File = syn::parse2(items).expect("the emitter writes valid Rust");
         Parentheses.visit_file_mut(&mut file);
-        let mut text = String::new();
+        let (mut text, mut count) = (String::new(), 0);
         for line in rejoined(&prettyplease::unparse(&file)) {
             let code = line.trim_start();
-            let marker =
-                code.strip_prefix("verbatim!(").and_then(|rest| rest.strip_suffix(");")?.parse().ok());
-            let content = marker.map_or(code, |number: usize| &self.lines[number]);
-            if !content.is_empty() {
+            let marked = |start: &str| {
+                let number: usize = code.strip_prefix(start)?.strip_suffix(");")?.parse().ok()?;
+                Some(self.lines[number].as_str())
+            };
+            let content = marked("verbatim!(").unwrap_or(code);
+            if let Some(origin) = marked("origin!(") {
+                self.origins.pop_if(|last| last.0 == count);
+                self.origins.push((count, origin.to_owned()));
+            } else if !content.is_empty() {
                 text.extend([&line[..line.len() - code.len()], content, "\n"]);
+                count += 1;
             } else if !(text.is_empty() || text.ends_with("\n\n") || text.ends_with("{\n")) {
                 text.push('\n');
+                count += 1;
             }
         }
         text.truncate(text.trim_end().len());

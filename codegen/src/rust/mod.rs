@@ -2,6 +2,7 @@
 //!
 //! The types and functions that it is written in are those of the runtime's `fortran` module.
 
+mod behind;
 mod boundary;
 mod call;
 mod codes;
@@ -29,6 +30,7 @@ use oxyc_frontend::source::{FileId, Sources};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use crate::large_statics::Mapped;
 use crate::target::Target;
 use boundary::Boundary;
 use names::Namer;
@@ -42,6 +44,8 @@ pub struct Options {
     pub owns_commons: bool,
     /// Export nothing by gfortran's convention, so that routines take slices wherever they can.
     pub for_rust_callers: bool,
+    /// List the Fortran line of each line, for backtraces.
+    pub lists_lines: bool,
 }
 
 /// A library crate that depends on `oxyc_runtime`. If there is a main program, its `main` runs it.
@@ -61,6 +65,8 @@ struct Emitter<'p> {
     functions: IdVec<UnitId, Ident>,
     areas: IdVec<AreaId, Ident>,
     boundary: Boundary,
+    has_traps: bool,
+    mapped: Mapped,
     /// Whether the units are for different processors, so that each must name its own.
     mixes_processors: bool,
     /// Whether a subscript may have been worked out from `LOC`, and so reach any storage.
@@ -101,6 +107,8 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         functions: program.units.iter().map(|unit| function_names.fresh(&unit.name)).collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
         boundary: Boundary::default(),
+        has_traps: program.has_traps(),
+        mapped: Mapped::of(&program, sources, options.owns_commons),
         mixes_processors: Target::shared_by(&program).is_none(),
         takes_addresses: crate::one_pe::takes_addresses(&program),
     }
@@ -113,6 +121,11 @@ fn is_for_speed(unit: &Unit) -> bool {
 }
 
 impl Emitter<'_> {
+    /// Whether other objects may name an area.
+    fn is_linked(&self, area: AreaId) -> bool {
+        self.program.areas[area].common.is_some() && !self.options.owns_commons
+    }
+
     /// Whether two units are in one module.
     fn is_beside(&self, unit: UnitId, other: UnitId) -> bool {
         self.program.units[unit].span.file == self.program.units[other].span.file

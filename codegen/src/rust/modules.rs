@@ -51,20 +51,18 @@ impl Emitter<'_> {
         let about =
             "The runtime's functions that the program calls. They trust the sizes that they are given.";
         modules.extend(module("rt", about, |layout| {
-            let items = self.boundary.runtime_items(layout);
+            let items = self.boundary.runtime_items(layout, self.has_traps);
             if items.is_empty() { items } else { quote!(use oxyc_runtime::abi; #items) }
         }));
 
-        let mut files = vec![("lib.rs".to_owned(), self.root(modules.iter().map(|(name, _)| name.as_str())))];
-        files.extend(
-            modules.into_iter().map(|(name, text)| (format!("{}.rs", name.trim_start_matches("r#")), text)),
-        );
+        let mut files = vec![("lib.rs".to_owned(), self.root(&modules))];
+        files.extend(modules.into_iter().map(|module| (module.file(), module.text)));
         Crate { files }
     }
 
-    fn root<'a>(&self, modules: impl Iterator<Item = &'a str>) -> String {
+    fn root(&self, modules: &[Module]) -> String {
         let mut text = format!("//! Translated from Fortran by oxyc.\n\n{LINTS}\n");
-        for name in modules {
+        for Module { name, .. } in modules {
             let visibility = if name == "rt" { "" } else { "pub " };
             writeln!(text, "{visibility}mod {name};").expect("a string grows");
         }
@@ -76,7 +74,11 @@ impl Emitter<'_> {
             let (path, directives) =
                 (self.path(main, None).to_string().replace(' ', ""), self.program.has_directives);
             text += &format!("\npub fn main() -> ! {{\n    let has_directives = {directives};\n");
+            if self.options.lists_lines {
+                text += "    Lines { root: module_path!(), files: LINES }.register();\n";
+            }
             text += &format!("    run({path}, has_directives)\n}}\n");
+            text.extend(self.options.lists_lines.then(|| line_table(modules)));
         }
         text
     }
@@ -104,8 +106,17 @@ impl Emitter<'_> {
 
     fn area_items(&self, layout: &mut Layout) -> TokenStream {
         let mut items = TokenStream::new();
-        for (area, name) in self.program.areas.iter().zip(self.areas.iter()) {
-            let linked = area.common.as_deref().filter(|_| !self.options.owns_commons);
+        for ((id, area), name) in self.program.areas.entries().zip(self.areas.iter()) {
+            if self.mapped.areas.contains_key(&id) {
+                let (sizes, complaint) =
+                    ([area.bytes, self.mapped.total].map(data::number), &self.mapped.complaint);
+                items.extend([
+                    layout.blank(),
+                    quote!(pub static #name: Mapped = Mapped::new(#(#sizes,)* #complaint);),
+                ]);
+                continue;
+            }
+            let linked = area.common.as_deref().filter(|_| self.is_linked(id));
             let symbol = match linked {
                 Some(common) => self.program.symbol(common),
                 // With a unit's name, since objects that are compiled apart may be linked together.
@@ -123,14 +134,35 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// A module's name and text, unless it would be empty.
-fn module(
-    name: &str,
-    about: &str,
-    items: impl FnOnce(&mut Layout) -> TokenStream,
-) -> Option<(String, String)> {
+struct Module {
+    name: String,
+    text: String,
+    /// The lines, from 1, at which the code of a Fortran statement starts.
+    origins: Vec<(usize, String)>,
+}
+
+impl Module {
+    fn file(&self) -> String {
+        format!("{}.rs", self.name.trim_start_matches("r#"))
+    }
+}
+
+fn line_table(modules: &[Module]) -> String {
+    let files = modules.iter().filter(|module| !module.origins.is_empty()).map(|module| {
+        let lines: String = module.origins.iter().map(|origin| format!("        {origin:?},\n")).collect();
+        format!("    ({:?}, &[\n{lines}    ]),\n", module.file())
+    });
+    let about = "/// The Fortran statement that each line comes from, for backtraces.";
+    format!("\n{about}\nstatic LINES: &[(&str, &[(usize, &str)])] = &[\n{}];\n", files.collect::<String>())
+}
+
+/// `None` if it would be empty.
+fn module(name: &str, about: &str, items: impl FnOnce(&mut Layout) -> TokenStream) -> Option<Module> {
     let mut layout = Layout::default();
     let items = items(&mut layout);
     let text = (!items.is_empty()).then(|| layout.render(quote!(use crate::*; #items)))?;
-    Some((name.to_owned(), format!("//! {about}\n\n{text}")))
+    let heading = format!("//! {about}\n\n");
+    let origins =
+        layout.origins.into_iter().map(|(line, origin)| (heading.lines().count() + line + 1, origin));
+    Some(Module { name: name.to_owned(), origins: origins.collect(), text: heading + &text })
 }

@@ -10,7 +10,7 @@ use oxyc_frontend::ir::{
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::data;
+use super::{behind, data};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Usage {
@@ -23,6 +23,8 @@ pub struct Usage {
     kept: bool,
     /// A scalar dummy that stands for more than one element of its actual argument.
     spans: bool,
+    /// What lies before its first element may be reached through it.
+    behind: bool,
     /// Of a logical: it may be given bits other than 0 and 1, and its bits may be passed on.
     takes_bits: bool,
     gives_bits: bool,
@@ -188,12 +190,19 @@ impl Sharing {
             StmtKind::Do(counted) => usage[counted.var].written = true,
             StmtKind::Bind(_, place) => {
                 // The runtime may keep the view's address.
-                usage[place.var] =
-                    Usage { shared: true, written: true, kept, spans: true, ..Usage::default() };
+                usage[place.var] = Usage {
+                    shared: true,
+                    written: true,
+                    kept,
+                    spans: true,
+                    behind: true,
+                    ..Usage::default()
+                };
             }
             _ => {}
         });
         follow_bits(unit, usage);
+        behind::arrays(unit).into_iter().for_each(|var| usage[var].behind = true);
     }
 
     fn mark(&mut self, unit: UnitId, var: VarId, change: impl FnOnce(&mut Usage)) {
@@ -235,6 +244,7 @@ impl Sharing {
                         usage.written = true;
                         usage.kept |= foreign || (dummies_communicate && var.is_array());
                         usage.spans |= is_scalar_dummy(var);
+                        usage.behind = true;
                     });
                     borrows.push((place.var, true));
                 }
@@ -277,13 +287,18 @@ impl Sharing {
             let constant = dummy.exclusive
                 && self.passing(program, callee, formal) == Passing::Value
                 && !(actual.is_array() && self.communicates[callee]);
-            if dummy.ty != actual.ty || (self.of(caller, place.var).shared && !constant) {
+            // Either the dummy or the element that is passed may lie before the start of a slice.
+            let is_behind =
+                self.of(callee, formal).behind || dummy.is_array() && self.of(caller, place.var).behind;
+            let reaches_back = is_behind && !place.subscripts.is_empty();
+            if dummy.ty != actual.ty || reaches_back || (self.of(caller, place.var).shared && !constant) {
                 self.mark(callee, formal, |usage| usage.shared = true);
             }
             let inside = self.of(callee, formal);
             self.mark(caller, place.var, |usage| {
                 usage.written |= inside.written;
                 usage.kept |= inside.kept;
+                usage.behind |= inside.behind;
                 usage.spans |= is_scalar_dummy(actual) && (inside.spans || !is_like(dummy, actual));
             });
             if !constant {

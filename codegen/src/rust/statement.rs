@@ -140,6 +140,7 @@ impl Function<'_, '_> {
             if !comments.is_empty() {
                 out.extend([self.layout.blank(), self.comment(&comments)]);
             }
+            out.extend(self.origin());
             let code = match &stmt.kind {
                 StmtKind::Call(_) if let Some((run, call)) = self.run_of(stmt) => quote!(let #run = #call;),
                 StmtKind::Call(call) => {
@@ -296,6 +297,7 @@ impl Function<'_, '_> {
             && matches!(value.ty, Type::Int(_) | Type::Real(_))
             && !self.is_shared(place.var)
             && !(*op == BinaryOp::Div && needs_care(right))
+            && !(self.unit.flags.checks_overflow || self.shared.has_traps)
             && let Some(op) = compound(*op)
         {
             let (value, target) = (self.value(right), self.store_target(place));

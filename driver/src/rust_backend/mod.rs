@@ -49,6 +49,7 @@ impl Job<'_> {
             for_rust_callers: self.build.emit == Some(Stage::Rust) && self.program.main().is_none(),
             fuses_from: 2 + u8::from(self.build.emit.is_some()),
             owns_commons: self.owns_commons,
+            lists_lines: self.debug,
         };
         rust::emit(self.program, self.sources, &options)
     }
@@ -84,11 +85,18 @@ impl Job<'_> {
         rustc.args(["-Cdebug-assertions=off", &format!("-Copt-level={}", self.options.level)]);
         rustc.args(Target::shared_by(self.program).map(|cpu| format!("-Ctarget-cpu={cpu}")));
         rustc.args(LLVM_FLAGS.map(|(flag, _)| flag));
+        // The unused lanes of a vector could raise exceptions.
+        rustc.args(self.program.has_traps().then_some("-Cno-vectorize-slp"));
         rustc.arg("--extern").arg(runtime.dependency());
         // The tests hold emitted code to its promise of no warnings.
         rustc.args(cfg!(debug_assertions).then_some("--deny=warnings"));
         if self.debug {
-            rustc.arg("-g");
+            // An instruction that was moved, or stands for several, gets a line near its own and not none.
+            rustc.args([
+                "-g",
+                "-Cllvm-args=-pick-merged-source-locations",
+                "-Cllvm-args=-use-unknown-locations=Disable",
+            ]);
         } else {
             rustc.arg(format!("--remap-path-prefix={}=src", folder.display()));
         }

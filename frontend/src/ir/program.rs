@@ -52,11 +52,29 @@ pub struct Flags {
     pub unfused: bool,
     /// Whether bounds and clauses are checked at run time.
     pub check: bool,
+    /// `-fcheck=do`: a loop's variable must not change in its body.
+    pub checks_counters: bool,
+    /// `-fcheck=recursion`: only a recursive unit may be entered while it runs.
+    pub checks_recursion: bool,
+    /// `-ftrapv`: an integer that overflows is a run-time error.
+    pub checks_overflow: bool,
+    /// `-ffpe-trap=`: the floating-point exceptions that end the program, as x86's bits for them.
+    /// Those of the main program count.
+    pub traps: u8,
 }
 
 impl Default for Flags {
     fn default() -> Self {
-        Flags { level: 2, cpu: None, unfused: false, check: false }
+        Flags {
+            level: 2,
+            cpu: None,
+            unfused: false,
+            check: false,
+            checks_counters: false,
+            checks_recursion: false,
+            checks_overflow: false,
+            traps: 0,
+        }
     }
 }
 
@@ -216,6 +234,11 @@ impl Unit {
 }
 
 impl Program {
+    /// Whether floating-point exceptions may end it, so that no operation may run where the source has none.
+    pub fn has_traps(&self) -> bool {
+        self.units.iter().any(|unit| unit.flags.traps != 0)
+    }
+
     pub fn main(&self) -> Option<UnitId> {
         self.units.ids().find(|&id| self.units[id].kind == UnitKind::Main)
     }

@@ -13,7 +13,8 @@ pub fn int(ty: Type, value: i64) -> Expr {
 }
 
 fn rounded(ty: Type, value: f64) -> Float {
-    Float(if matches!(ty, Type::Real(4) | Type::Complex(4)) { f64::from(value as f32) } else { value })
+    let is_single = matches!(ty, Type::Real(4) | Type::Complex(4));
+    Float(if is_single && Float(value) != Float::SIGNALLING_NAN { f64::from(value as f32) } else { value })
 }
 
 pub fn real(ty: Type, value: f64) -> Expr {

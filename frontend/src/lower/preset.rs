@@ -17,6 +17,9 @@ impl Lowerer<'_> {
                 let layout = [if long_markers { 8 } else { 4 }, longest_subrecord.unwrap_or(0).into()];
                 this.runtime(&library::IO_RECORD_LAYOUT, layout.map(int_arg));
             }
+            if this.unit.kind == UnitKind::Main && this.options.flags.traps != 0 {
+                this.runtime(&library::SET_TRAPS, [int_arg(this.options.flags.traps.into())]);
+            }
             for var in this.unit.vars.ids() {
                 this.attempt(|this| this.preset(var));
             }

@@ -314,6 +314,9 @@ wrappers! {
         check_subscript(index, lower, upper, dimension, view(what, n));
     oxy_zero_divisor(at: In, n: i64) = zero_divisor(view(at, n));
     oxy_zero_step(at: In, n: i64) = zero_step(view(at, n));
+    oxy_integer_overflow(at: In, n: i64) = integer_overflow(view(at, n));
+    oxy_changed_counter(at: In, n: i64, name: In, m: i64) = changed_counter(view(at, n), view(name, m));
+    oxy_reentered(at: In, n: i64, name: In, m: i64) = reentered(view(at, n), view(name, m));
     oxy_watch_loop(at: In, n: i64, index: In, m: i64) = watch::begin(view(at, n), view(index, m));
     oxy_watch_variable(start: In, bytes: i64, claim: i64, name: In, n: i64, shape: *const i64, count: i64) =
         watch::variable(start.addr(), bytes, claim, view(name, n), words(shape, count));

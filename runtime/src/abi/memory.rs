@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::{pe, sys};
+use crate::{storage, sys};
 
 unsafe extern "C" {
     safe fn calloc(count: usize, size: usize) -> *mut c_void;
@@ -11,14 +11,45 @@ unsafe extern "C" {
     safe static _end: u8;
 }
 
-/// Zeroed storage for an automatic or a large local variable, which C's `free` takes back.
+/// Zeroed storage for a variable of the compiler's own, which C's `free` takes back.
 #[unsafe(no_mangle)]
 pub extern "C" fn oxy_allocate(bytes: i64) -> *mut c_void {
+    allocate(bytes, b"a temporary value")
+}
+
+/// The same for an automatic or a large local variable. `what` is `file:line: name`.
+///
+/// # Safety
+/// The text must have that length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxy_allocate_variable(bytes: i64, what: *const u8, length: i64) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    allocate(bytes, unsafe { std::slice::from_raw_parts(what, length as usize) })
+}
+
+fn allocate(bytes: i64, what: &[u8]) -> *mut c_void {
     let address = calloc(bytes.max(1) as usize, 1);
     if address.is_null() {
-        pe::fail(&format!("out of memory: a local array needs {bytes} bytes"));
+        storage::refuse(bytes, what);
     }
     address
+}
+
+/// See [`storage::map_static`].
+///
+/// # Safety
+/// The text must have that length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxy_map_static(
+    bytes: i64,
+    total: i64,
+    complaint: *const u8,
+    length: i64,
+) -> *mut u8 {
+    // SAFETY: the caller's promise.
+    storage::map_static(bytes as usize, total as usize, unsafe {
+        std::slice::from_raw_parts(complaint, length as usize)
+    })
 }
 
 /// Asks for huge pages under all static storage that starts as zeros.
@@ -26,4 +57,5 @@ pub extern "C" fn oxy_allocate(bytes: i64) -> *mut c_void {
 pub extern "C" fn oxy_use_huge_pages() {
     let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
     sys::advise_huge_pages(start, end.addr() - start.addr());
+    storage::use_huge_pages();
 }

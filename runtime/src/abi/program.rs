@@ -1,6 +1,7 @@
 //! The program's start and end.
 
 use crate::pe;
+use crate::sys::traps;
 use std::ffi::c_char;
 
 /// Starts the PEs and returns on each. The arguments are read through `std::env` when needed.
@@ -29,4 +30,26 @@ pub unsafe extern "C" fn __wrap_oxy_start(_argc: i32, _argv: *const *const c_cha
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_finish(code: i32) -> ! {
     pe::finish(code)
+}
+
+/// Each object that was compiled with `-g` has this called before the program starts.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxy_has_lines() {
+    pe::backtrace::enable();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn oxy_set_traps(exceptions: i32) {
+    traps::choose(exceptions as u32);
+}
+
+/// A program with traps calls this before it calls the runtime, and the next one afterwards.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxy_suspend_traps() {
+    traps::suspend();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn oxy_resume_traps() {
+    traps::resume();
 }

@@ -4,8 +4,9 @@ use std::ops::{Deref, Index, IndexMut};
 
 use super::shape::length;
 use super::shared::outside;
-use super::{Bounds, Element, Integer, Lent, Shared, Slot, Subscripts, Text};
+use super::{Bounds, Element, Lent, Share, Shared, Slot, Subscripts, Text};
 use crate::spmd::codes::UNKNOWN;
+use crate::storage;
 
 /// An array of rank `N` over the storage `S`, indexed as `a[i]` or `a[(i, j)]`.
 ///
@@ -64,10 +65,13 @@ impl<S: Default, const N: usize, const CHECKED: bool> Default for Array<S, N, CH
 }
 
 impl<T: Element, const N: usize, const CHECKED: bool> Array<Vec<T>, N, CHECKED> {
-    /// An automatic array.
+    /// An automatic array. `what` names it if it does not fit in memory.
     #[inline]
-    pub fn zeroed(bounds: impl Bounds<N>) -> Self {
-        Array::allocate(bounds, |count| vec![T::default(); count.index() as usize])
+    pub fn zeroed(bounds: impl Bounds<N>, what: &str) -> Self {
+        Array::allocate(bounds, |count| {
+            storage::require(count, size_of::<T>(), what);
+            vec![T::default(); count as usize]
+        })
     }
 }
 
@@ -118,6 +122,13 @@ macro_rules! over_slice {
             pub fn at_mut(&mut self, subscripts: impl Subscripts<N>) -> &mut [T] {
                 let start = self.whole().len().min(subscripts.position(&self.bounds) as usize);
                 &mut self.whole_mut()[start..]
+            }
+
+            /// The position of an element, as an argument from which the callee may reach back.
+            #[inline(always)]
+            pub fn share_at(&mut self, subscripts: impl Subscripts<N>) -> Shared<'_, T> {
+                let position = subscripts.position(&self.bounds);
+                self.whole_mut().share().skip(position)
             }
         }
 

@@ -17,6 +17,7 @@ mod statics;
 mod text;
 mod trips;
 
+pub use crate::pe::backtrace::Lines;
 pub use crate::{chars, zeroed};
 pub use address::{Readable, Writable};
 pub use array::Array;
@@ -27,6 +28,7 @@ pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};
 pub use shape::{Bounds, Extent, Subscripts};
 pub use shared::{Heap, Share, Shared, Slot};
 pub use start::run;
-pub use statics::{Aligned, Area, Data, Lent, Saved};
+pub use statics::{Aligned, Area, Data, Lent, Mapped, Saved};
+pub use std::hint::black_box;
 pub use text::{Characters, Text};
 pub use trips::{DoLoop, Stepped, Trips};

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use crate::faults::{zero_divisor, zero_step};
+use crate::faults::{integer_overflow, zero_divisor, zero_step};
 
 /// A type that Fortran storage holds.
 ///
@@ -23,6 +23,10 @@ pub trait Integer: Element + Ord + TryFrom<i64> {
     fn over(self, divisor: Self, at: &str) -> Self;
     /// `MOD`, in the same way.
     fn remainder(self, divisor: Self, at: &str) -> Self;
+    /// `+`, `-` and `*` under `-ftrapv`, in the same way.
+    fn plus(self, other: Self, at: &str) -> Self;
+    fn minus(self, other: Self, at: &str) -> Self;
+    fn times(self, other: Self, at: &str) -> Self;
     /// Itself as the step of a `DO` loop, in the same way.
     fn as_step(self, at: &str) -> Self;
     /// `SIGN`.
@@ -60,6 +64,18 @@ macro_rules! integers {
             #[inline(always)]
             fn remainder(self, divisor: Self, at: &str) -> Self {
                 if divisor == 0 { zero_divisor(at.as_bytes()) } else { self.wrapping_rem(divisor) }
+            }
+            #[inline(always)]
+            fn plus(self, other: Self, at: &str) -> Self {
+                self.checked_add(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
+            }
+            #[inline(always)]
+            fn minus(self, other: Self, at: &str) -> Self {
+                self.checked_sub(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
+            }
+            #[inline(always)]
+            fn times(self, other: Self, at: &str) -> Self {
+                self.checked_mul(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
             }
             #[inline(always)]
             fn as_step(self, at: &str) -> Self {

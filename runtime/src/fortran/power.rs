@@ -12,14 +12,17 @@ pub trait Power<E> {
 #[inline]
 fn by_squaring<T: Copy>(mut square: T, mut bits: u64, one: T, multiply: impl Fn(T, T) -> T) -> T {
     let mut product = one;
-    while bits != 0 {
+    loop {
         if bits & 1 == 1 {
             product = multiply(product, square);
         }
-        square = multiply(square, square);
         bits >>= 1;
+        // One more square might overflow, and trap.
+        if bits == 0 {
+            return product;
+        }
+        square = multiply(square, square);
     }
-    product
 }
 
 macro_rules! integer_powers {
@@ -43,10 +46,11 @@ macro_rules! real_powers {
             #[inline]
             fn power(self, exponent: E) -> Self {
                 let times = |base| by_squaring(base, exponent.wide().unsigned_abs(), 1.0, Mul::mul);
+                // A division that is done ahead of its test might trap.
                 match (exponent.wide(), size_of::<E>()) {
                     (0.., _) => times(self),
-                    (_, 8) => times(1.0 / self),
-                    _ => 1.0 / times(self),
+                    (_, 8) => times(1.0 / black_box(self)),
+                    _ => 1.0 / black_box(times(self)),
                 }
             }
         }
@@ -63,7 +67,7 @@ macro_rules! real_powers {
             #[inline]
             fn power(self, exponent: E) -> Self {
                 let (n, one) = (exponent.wide(), Complex::from(1));
-                by_squaring(if n < 0 { one / self } else { self }, n.unsigned_abs(), one, Mul::mul)
+                by_squaring(if n < 0 { one / black_box(self) } else { self }, n.unsigned_abs(), one, Mul::mul)
             }
         }
 

@@ -187,7 +187,9 @@ pub struct Heap {
 
 impl Heap {
     /// Zeroed storage for `count` elements, which takes the place of what was allocated before.
-    pub fn allocate<T: Element>(&self, count: impl Integer) -> Shared<'_, T> {
+    /// `what` names the variable if it does not fit in memory.
+    pub fn allocate<T: Element>(&self, count: impl Integer, what: &str) -> Shared<'_, T> {
+        crate::storage::require(count.wide(), size_of::<T>(), what);
         let bytes = (count.index().max(0) as usize).saturating_mul(size_of::<T>());
         let words = bytes.div_ceil(size_of::<u64>());
         let mut blocks = self.blocks.borrow_mut();
@@ -238,8 +240,8 @@ mod tests {
     #[test]
     fn reallocated_storage_is_zeroed() {
         let heap = Heap::default();
-        heap.allocate::<i32>(4).slot(1).set(9);
-        assert_eq!(heap.allocate::<i32>(2).slot(1).get(), 0);
-        assert_eq!(heap.allocate::<i32>(100).slot(99).get(), 0);
+        heap.allocate::<i32>(4, "a").slot(1).set(9);
+        assert_eq!(heap.allocate::<i32>(2, "a").slot(1).get(), 0);
+        assert_eq!(heap.allocate::<i32>(100, "a").slot(99).get(), 0);
     }
 }

@@ -108,6 +108,40 @@ impl<const BYTES: usize> Area<BYTES> {
         // SAFETY: the bytes are initialised and static, and only `Shared` values ever reach them.
         unsafe { Shared::<u8>::over(self.0.get().cast(), BYTES) }.skip(offset).cast()
     }
+
+    /// The same, in a `COMMON` block that another object may declare larger.
+    #[inline(always)]
+    pub fn linked_at<T: Element>(&'static self, offset: isize) -> Shared<'static, T> {
+        // SAFETY: as in `at`. The linker gives the block the most bytes that any object asks for.
+        unsafe { Shared::<u8>::foreign(self.0.get().cast()) }.skip(offset).cast()
+    }
+}
+
+/// An [`Area`] of zeros that may not fit in memory. It is mapped when it is first needed.
+pub struct Mapped {
+    start: Cell<*mut u8>,
+    bytes: usize,
+    /// The size of all such areas, and the error if they do not fit.
+    all: (usize, &'static str),
+}
+
+// SAFETY: a PE has one thread.
+unsafe impl Sync for Mapped {}
+
+impl Mapped {
+    pub const fn new(bytes: usize, total: usize, complaint: &'static str) -> Self {
+        Mapped { start: Cell::new(std::ptr::null_mut()), bytes, all: (total, complaint) }
+    }
+
+    /// As [`Area::at`].
+    #[inline(always)]
+    pub fn at<T: Element>(&'static self, offset: isize) -> Shared<'static, T> {
+        if self.start.get().is_null() {
+            self.start.set(crate::storage::map_static(self.bytes, self.all.0, self.all.1.as_bytes()));
+        }
+        // SAFETY: the bytes are initialised and stay mapped, and only `Shared` values ever reach them.
+        unsafe { Shared::<u8>::over(self.start.get(), self.bytes) }.skip(offset).cast()
+    }
 }
 
 /// Declares an [`Area`] or a [`Saved`] array of zeros as a common symbol of the linker.

@@ -34,6 +34,7 @@ pub(super) fn catch_exit() {
 
 fn wind_up(code: i32) {
     RUNNING.store(0, SeqCst);
+    crate::sys::traps::suspend();
     io::close_all();
     super::host::dismiss(code);
     super::alone::rejoin();
@@ -74,10 +75,18 @@ fn price(trace: &[u8]) -> Option<f64> {
     Some(seconds)
 }
 
+/// As [`fail`], and in a program built with `-g` it says which calls led here.
+pub fn fail_with_backtrace(message: &str) -> ! {
+    crate::sys::traps::suspend();
+    super::speculation::note_fault();
+    fail(&format!("{message}{}", super::backtrace::describe()))
+}
+
 /// Ends the program after a run-time error on this PE, or on several. The output so far is written,
 /// one message is printed, and the exit status is 2.
 pub fn fail(message: &str) -> ! {
     super::host::step_back();
+    crate::sys::traps::suspend();
     super::speculation::note_fault();
     super::alone::rejoin();
     // Writing the output may be what fails, or may fail in turn.

@@ -1,6 +1,7 @@
 //! This process as a PE: who it is, and how the run starts and ends.
 
 mod alone;
+pub(crate) mod backtrace;
 mod end;
 pub(crate) mod host;
 mod settings;
@@ -15,6 +16,7 @@ use crate::sys::process;
 use crate::transport::mpi::Library;
 use crate::transport::shm::Region;
 pub use alone::run_alone;
+pub(crate) use end::fail_with_backtrace;
 pub use end::{fail, finish};
 use settings::{Settings, Wanted};
 pub(crate) use start::default_to;

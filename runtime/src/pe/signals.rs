@@ -1,6 +1,6 @@
 //! What a PE does on a signal: it writes out its output, and then dies of the signal.
 
-use super::{FAILING, ROLE, Role, me, speculation};
+use super::{FAILING, ROLE, Role, backtrace, me, speculation};
 use crate::io;
 use crate::sys::process;
 use crate::sys::signal::{self, Signal};
@@ -42,7 +42,7 @@ pub(super) fn install() {
         signal.handle(on_request);
     }
     for signal in CRASHES {
-        signal.handle(on_crash);
+        signal.handle_with_context(on_crash);
     }
     // The write then fails with an error that names the cause. Unlike ignoring a signal, a handler
     // is not passed on to the commands that the program runs.
@@ -66,7 +66,7 @@ pub(crate) fn restore(signal: Signal) {
     if requests().any(|request| request == signal) {
         signal.handle(on_request);
     } else if is_fault(signal) {
-        signal.handle(on_crash);
+        signal.handle_with_context(on_crash);
     }
 }
 
@@ -86,7 +86,7 @@ pub(super) fn flush_regularly() {
 }
 
 pub(super) fn start_ticking() {
-    extern "C" fn on_tick(_: Signal, _: *const u8, context: &signal::Context) {
+    extern "C" fn on_tick(_: Signal, _: &signal::Info, context: &signal::Context) {
         // This may have interrupted MPI, which must not be entered again.
         if FLUSHES_REGULARLY.load(Relaxed)
             && let Err(message) = io::flush_between_statements()
@@ -109,12 +109,22 @@ pub(super) extern "C" fn on_request(signal: Signal) {
     }
 }
 
-extern "C" fn on_crash(signal: Signal) {
+extern "C" fn on_crash(signal: Signal, info: &signal::Info, context: &signal::Context) {
+    /// Reading the debugging information of a large program takes time.
+    const SECONDS_FOR_BACKTRACE: u32 = 20;
     speculation::note_fault();
-    if begin_dying(signal) {
-        io::flush_all();
+    if !begin_dying(signal) {
+        die("");
     }
-    die();
+    io::flush_all();
+    if !backtrace::is_enabled() {
+        die("");
+    }
+    // The heap or the stack may be what is damaged. A second crash then comes here too, and tells of the first.
+    signal::alarm_in(SECONDS_FOR_BACKTRACE);
+    signal::unblock(&CRASHES);
+    let cause = info.cause().map(|cause| format!(": {cause}")).unwrap_or_default();
+    die(&(cause + &context.as_caller(backtrace::describe)))
 }
 
 /// False if an earlier signal is ending the PE already.
@@ -123,18 +133,18 @@ fn begin_dying(signal: Signal) -> bool {
     if first {
         // Output can block for ever, on a pipe that nobody reads.
         extern "C" fn give_up(_: Signal) {
-            die();
+            die("");
         }
         Signal::ALARM.handle(give_up);
         signal::unblock(&[Signal::ALARM]);
-        signal::alarm_in_a_second();
+        signal::alarm_in(1);
     }
     first
 }
 
 fn flush_and_die(signal: Signal) {
     if FAILING.get() || io::flush_all() {
-        die();
+        die("");
     }
     DEFERRED.store(signal.0, Relaxed);
 }
@@ -151,20 +161,22 @@ pub(crate) fn honour_deferred() {
     }
 }
 
-fn die() -> ! {
+/// `details` goes on from the end of the message.
+fn die(details: &str) -> ! {
     let signal = Signal(CAUSE.load(Relaxed));
     match ROLE.get() {
-        Role::Alone => process::report(format_args!("error: the program {signal}")),
+        Role::Alone => process::report(format_args!("error: the program {signal}{details}")),
         Role::Forked { supervisor, .. } if me() == 0 && process::parent() != supervisor => {
             process::report(format_args!(
                 "error: the program's parent process was killed, so its PEs end too"
             ));
         }
+        Role::Forked { region, .. } if !FAILING.get() => region.last_words[me()].set(details),
         Role::Forked { .. } => {}
         Role::Rank(_) if CRASHES.contains(&signal) => {
             // When several ranks crash, `mpirun` ends the later ones during this pause.
             std::thread::sleep(Duration::from_millis(if me() == 0 { 0 } else { 400 }));
-            process::report(format_args!("error: PE {} {signal}", me()));
+            process::report(format_args!("error: PE {} {signal}{details}", me()));
         }
         // Not worded as an error: the cause may be one that another rank has told.
         Role::Rank(_) if me() == 0 && !FAILING.get() => process::report(format_args!("the MPI job {signal}")),

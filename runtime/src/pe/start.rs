@@ -16,7 +16,7 @@ pub fn start(has_directives: bool) {
     sys::keep_freed_memory();
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        fail(&format!("{}{place}", panic.payload_as_str().unwrap_or("panic")))
+        super::fail_with_backtrace(&format!("{}{place}", panic.payload_as_str().unwrap_or("panic")))
     }));
     if let Some(library) = Library::linked() {
         join_ranks(library);

@@ -153,7 +153,8 @@ impl Supervisor {
         }
         for (&pe, status) in ended {
             if let Some(signal) = status.signal().map(Signal) {
-                report_error(&format!("PE {pe} {signal}"));
+                let details = self.region.last_words[pe].get().filter(|words| words.starts_with([':', '\n']));
+                report_error(&format!("PE {pe} {signal}{}", details.unwrap_or_default()));
                 // Dying of a crash's signal would replace the PE's core file with a useless one.
                 process::exit_now(128 + signal.0);
             }

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 
 pub const PROT_READ_WRITE: c_int = 3;
 pub const MAP_SHARED: c_int = 1;
+pub const MAP_PRIVATE: c_int = 2;
 pub const MAP_ANONYMOUS: c_int = 0x20;
 pub const MAP_NORESERVE: c_int = 0x4000;
 pub const MADV_DONTNEED: c_int = 4;
@@ -88,6 +89,7 @@ unsafe extern "C" {
         fd: c_int,
         offset: i64,
     ) -> *mut c_void;
+    pub fn munmap(address: *mut c_void, len: usize) -> c_int;
     pub fn madvise(address: *mut c_void, len: usize, advice: c_int) -> c_int;
     pub safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
     pub fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;

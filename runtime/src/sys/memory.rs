@@ -46,6 +46,20 @@ pub fn map_shared(len: usize) -> io::Result<*mut u8> {
     Ok(address.cast())
 }
 
+/// Zeroed memory that counts against the system's limits, as an executable's own storage does.
+pub fn map_private(len: usize) -> Option<*mut u8> {
+    let flags = c::MAP_PRIVATE | c::MAP_ANONYMOUS;
+    // SAFETY: the kernel chooses an address that is not in use.
+    let address = unsafe { c::mmap(std::ptr::null_mut(), len, c::PROT_READ_WRITE, flags, -1, 0) };
+    (address != usize::MAX as *mut c_void).then_some(address.cast())
+}
+
+/// Whether the system would give so much more memory.
+pub fn has_room_for(len: usize) -> bool {
+    // SAFETY: nothing else knows of the mapping.
+    map_private(len).is_some_and(|address| unsafe { c::munmap(address.cast(), len) } == 0)
+}
+
 /// Has the allocator keep some freed memory, so that buffers that come and go with each exchange do
 /// not cost a page fault for every page each time.
 pub fn keep_freed_memory() {

@@ -6,6 +6,10 @@ mod memory;
 pub(crate) mod process;
 pub(crate) mod scheduler;
 pub(crate) mod signal;
+pub(crate) mod traps;
+pub(crate) mod unwind;
 
 pub use memory::{advise_huge_pages, release_pages};
-pub(crate) use memory::{deepen_stack, keep_freed_memory, map_shared, peak_memory};
+pub(crate) use memory::{
+    deepen_stack, has_room_for, keep_freed_memory, map_private, map_shared, peak_memory,
+};

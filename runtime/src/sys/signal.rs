@@ -1,6 +1,7 @@
 //! Signals.
 
 use super::c;
+use std::cell::Cell;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ impl Signal {
     }
 
     /// The handler is also told where the signal came in.
-    pub fn handle_with_context(self, handler: extern "C" fn(Signal, *const u8, &Context)) {
+    pub fn handle_with_context(self, handler: extern "C" fn(Signal, &Info, &Context)) {
         self.install(handler as usize, c::SA_SIGINFO | c::SA_ONSTACK);
     }
 
@@ -93,7 +94,7 @@ impl std::fmt::Display for Signal {
             }
             Signal::ABORT => "aborted (SIGABRT)",
             Signal::BUS => "crashed on a bus error (SIGBUS)",
-            Signal::ARITHMETIC => "crashed on an arithmetic fault such as integer division by zero (SIGFPE)",
+            Signal::ARITHMETIC => "crashed on an arithmetic fault (SIGFPE)",
             Signal::KILL => "was killed (SIGKILL), by a user or because the system ran out of memory",
             Signal::SEGMENTATION => {
                 "crashed on an invalid memory reference or a stack overflow (SIGSEGV); \
@@ -134,19 +135,51 @@ pub fn take(signals: &[Signal], timeout: Duration) -> Option<(Signal, bool)> {
     (number > 0).then_some((Signal(number), info[1] as i32 == SI_KERNEL))
 }
 
-/// Has [`Signal::ALARM`] sent in a second.
-pub fn alarm_in_a_second() {
-    c::alarm(1);
+/// Has [`Signal::ALARM`] sent in so many seconds, and no sooner.
+pub fn alarm_in(seconds: u32) {
+    c::alarm(seconds);
+}
+
+/// The start of `siginfo_t`.
+#[repr(C)]
+pub struct Info {
+    signal: Signal,
+    errno: i32,
+    code: i32,
+}
+
+impl Info {
+    /// What the kernel says of an arithmetic fault.
+    pub fn cause(&self) -> Option<&'static str> {
+        match self.code {
+            _ if self.signal != Signal::ARITHMETIC => None,
+            1 => Some("an integer is divided by zero"),
+            3 => Some("a real is divided by zero"),
+            4 => Some("a real overflows"),
+            5 => Some("a real underflows, or is denormal"),
+            6 => Some("a real is rounded"),
+            7 => Some("an invalid operation, such as 0.0/0.0 or SQRT(-1.0)"),
+            _ => None,
+        }
+    }
 }
 
 /// The start of x86-64 Linux's `ucontext_t`, as far as the instruction pointer.
 #[repr(C)]
 pub struct Context {
     before: [usize; 21],
-    instruction: usize,
+    instruction: Cell<usize>,
 }
 
 impl Context {
+    /// Runs `action` while the interrupted instruction looks like a call. Backtraces name what comes before an address.
+    pub fn as_caller<R>(&self, action: impl FnOnce() -> R) -> R {
+        self.instruction.update(|address| address + 1);
+        let result = action();
+        self.instruction.update(|address| address - 1);
+        result
+    }
+
     /// Whether the signal came in the executable's own code, and so in no shared library.
     pub fn is_in_executable(&self) -> bool {
         unsafe extern "C" {
@@ -154,7 +187,7 @@ impl Context {
             safe static __executable_start: u8;
             safe static etext: u8;
         }
-        ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&self.instruction)
+        ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&self.instruction.get())
     }
 }
 

@@ -13,6 +13,12 @@ functions! {
     ZERO_DIVISOR: Stop fn zero_divisor(at: TEXT);
     /// Ends the program over a `DO` loop whose step is zero.
     ZERO_STEP: Stop fn zero_step(at: TEXT);
+    /// These three end it over what `-ftrapv`, `-fcheck=do` and `-fcheck=recursion` find.
+    INTEGER_OVERFLOW: Stop fn integer_overflow(at: TEXT);
+    CHANGED_COUNTER: Stop fn changed_counter(at: TEXT, name: TEXT);
+    REENTERED: Stop fn reentered(at: TEXT, name: TEXT);
+    /// Chooses the floating-point exceptions that end the program, as [`Flags::traps`](crate::ir::Flags::traps) has them.
+    SET_TRAPS: Outside fn set_traps(exceptions: Value(INT));
 
     /// Starts to check the clauses of the loop whose directive is `at`.
     WATCH_LOOP: Outside fn watch_loop(at: TEXT, index: TEXT);
