@@ -16,6 +16,7 @@ mod procedures;
 mod reductions;
 mod scope;
 mod shrink;
+mod specials;
 mod statements;
 mod tree;
 mod trial;

@@ -32,6 +32,7 @@ impl Scope<'_> {
             0..19 => self.nest(),
             19..37 => self.stencil(),
             37..49 => self.idiom().or_else(|| self.idiom()).or_else(|| self.stencil()),
+            49..55 if self.dice.chance(30) => self.special_nest(),
             49..55 => self.reducing_nest(),
             55..57 => self.copy(),
             57..65 => self.sweep(),
