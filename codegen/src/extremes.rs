@@ -43,9 +43,8 @@ pub fn sought(unit: &Unit, regions: &Regions, counted: &Do) -> Vec<(VarId, Intri
     let mut found = Vec::new();
     for &(var, which) in updates.iter().filter(|_| is_plain && targets.is_subset(&labels)) {
         let own = updates.iter().filter(|&&other| other == (var, which)).count();
-        let (same, others): (Vec<VarId>, Vec<VarId>) = named.iter().partition(|&&other| other == var);
-        let is_alone =
-            same.len() == 2 * own && !regions.any_overlaps(unit, &others.into_iter().collect(), var);
+        let mentions = named.iter().filter(|&&other| other == var).count();
+        let is_alone = mentions == 2 * own && !regions.has_company(unit, &counted.body, var);
         if is_alone && !found.contains(&(var, which)) {
             found.push((var, which));
         }

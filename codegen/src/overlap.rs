@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::ir::{StmtKind, Storage, Unit, VarId, visit};
+use oxyc_frontend::ir::{Stmt, StmtKind, Storage, Unit, VarId, Within, visit};
 
 /// The storage that a variable lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,23 @@ impl Regions {
             }
         }
         Region::Unknown
+    }
+
+    /// Whether a block may reach a variable's storage by another name, or another's by that variable's name.
+    pub fn has_company(&self, unit: &Unit, block: &[Stmt], var: VarId) -> bool {
+        let area = |var: VarId| match self.of(unit, var) {
+            Region::Static(first) if let Storage::Area(area, _) = unit.vars[first].storage => Some(area),
+            _ => None,
+        };
+        let (mut others, mut may_stray) = (BTreeSet::new(), false);
+        visit::block_places(block, &mut |place| {
+            others.extend((place.var != var).then_some(place.var));
+            let is_held =
+                unit.within(place) == Within::Bounds && unit.vars[place.var].storage != Storage::View;
+            may_stray |= !is_held && area(place.var).is_some() && area(place.var) == area(var);
+        });
+        self.any_overlaps(unit, &others, var)
+            || may_stray && others.iter().any(|&other| area(other) == area(var))
     }
 
     /// Whether one of `vars` may share storage with `var`.

@@ -44,6 +44,7 @@ impl Function<'_, '_> {
             self.unit.vars[var].is_array()
                 && self.unit.vars[var].storage != Storage::View
                 && shared.iter().all(|&other| other == var || !region(var).may_overlap(region(other)))
+                && !regions.has_company(self.unit, nest, var)
         };
         let alone: Vec<VarId> = written.intersection(&shared).copied().filter(is_alone).collect();
         let has_text = shared.iter().any(|&var| self.unit.vars[var].ty == Type::Char);
