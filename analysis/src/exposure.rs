@@ -43,8 +43,8 @@ pub fn mark_actuals<T: Clone + Ord>(program: &Program, calls: &CallGraph, marks:
     }
 }
 
-/// The calls that run once, with their units. Under `INDEPENDENT` a foreign call counts as pure.
-fn calls_run_once<'p>(program: &'p Program, calls: &CallGraph) -> Vec<(UnitId, &'p Call)> {
+/// The foreign calls outside `INDEPENDENT` loops, with their units.
+fn foreign_calls<'p>(program: &'p Program, calls: &CallGraph) -> Vec<(UnitId, &'p Call)> {
     fn collect<'p>(block: &'p [Stmt], found: &mut Vec<&'p Call>) {
         for stmt in block {
             match &stmt.kind {
@@ -56,7 +56,7 @@ fn calls_run_once<'p>(program: &'p Program, calls: &CallGraph) -> Vec<(UnitId, &
     }
     let mut pending: Vec<UnitId> =
         program.main().into_iter().chain(calls.callbacks.iter().copied()).collect();
-    let (mut seen, mut once) = (BTreeSet::new(), Vec::new());
+    let (mut seen, mut foreign) = (BTreeSet::new(), Vec::new());
     while let Some(id) = pending.pop() {
         let mut found = Vec::new();
         if seen.insert(id) {
@@ -64,25 +64,48 @@ fn calls_run_once<'p>(program: &'p Program, calls: &CallGraph) -> Vec<(UnitId, &
         }
         for call in found {
             pending.extend(calls.targets(id, &call.callee).units);
-            once.extend(calls.runs_once(program, id, call).then_some((id, call)));
+            foreign.extend(calls.targets(id, &call.callee).foreign.then_some((id, call)));
         }
     }
-    once
+    foreign
+}
+
+/// The arguments that a pure routine plainly runs past: arrays of one element, and vectors in the manner of the
+/// BLAS, with their count first and their stride behind them, that are too short.
+fn overrun_vectors<'a>(unit: &'a Unit, call: &'a Call) -> impl Iterator<Item = VarId> + 'a {
+    let constant =
+        |at: usize| if let Some(Arg::Temp(value)) = call.args.get(at) { value.as_int() } else { None };
+    call.args.iter().enumerate().filter_map(move |(at, arg)| {
+        let var = arg.place()?.var;
+        let declared = &unit.vars[var];
+        let elements = declared.bytes()?.checked_div(declared.element_bytes()?)? as i64;
+        let is_short = match declared.is_array() {
+            true => constant(0).is_some_and(|count| count > elements),
+            false => !declared.ty.is_int(),
+        };
+        let has_stride = constant(at + 1).is_some_and(|stride| stride != 0);
+        (declared.is_array() && elements == 1 || is_short && has_stride).then_some(var)
+    })
 }
 
 /// Fills in [`exposed`](oxyc_frontend::ir::Foreign::exposed). A variable whose address may be kept gets an area.
 pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
     let calls = CallGraph::new(program, surroundings);
-    let (mut given, mut keepers) = (Marks::new(), BTreeSet::new());
-    for (id, call) in calls_run_once(program, &calls) {
+    let (mut given, mut keepers, mut overrun) = (Marks::new(), BTreeSet::new(), Vec::new());
+    for (id, call) in foreign_calls(program, &calls) {
         // An address can also be handed out as a number, and come back in a later call.
         let takes_address = call.args.iter().any(|arg| match arg {
             Arg::Ref(place) => program.units[id].vars[place.var].ty == Type::LONG,
             Arg::Temp(value) | Arg::Value(value) => value.ty == Type::LONG,
             _ => false,
         });
-        let routines = calls.targets(id, &call.callee).externals;
-        for routine in routines.into_iter().filter(|routine| !program.foreign.is_pure(routine)) {
+        for routine in calls.targets(id, &call.callee).externals {
+            if program.foreign.is_pure(&routine) {
+                for var in overrun_vectors(&program.units[id], call) {
+                    overrun.push((id, var, routine.clone()));
+                }
+                continue;
+            }
             let library = program.foreign.library_of(&routine);
             if takes_address || library.is_none_or(|at| program.foreign.libraries[at].keeps_addresses) {
                 keepers.insert(routine.clone());
@@ -94,6 +117,11 @@ pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
     }
     mark_actuals(program, &calls, &mut given);
     program.foreign.gets_scratch = has_shared_scratch(program, &given);
+    for (id, var, routine) in overrun {
+        if let Storage::Area(area, start) = program.units[id].vars[var].storage {
+            program.foreign.exposed.entry(routine).or_default().insert((area, start));
+        }
+    }
     for ((id, var), routines) in given {
         let foreign = &program.foreign;
         let libraries: BTreeSet<_> = routines.iter().map(|routine| foreign.library_of(routine)).collect();

@@ -108,15 +108,16 @@ impl Effects<'_> {
         let Some(reach) = self.reaches.libraries.get(&foreign.library_of(routine)) else {
             return Default::default();
         };
-        let mut own: Vec<CellId> = reach.named.iter().copied().collect();
+        let mut given = Vec::new();
         if let Some(exposed) = foreign.exposed.get(routine) {
-            own.extend(self.cells.all.ids().filter(|&cell| {
+            given.extend(self.cells.all.ids().filter(|&cell| {
                 self.cells.all[cell].extent.as_ref().is_some_and(|(area, bytes)| {
                     exposed.range((*area, 0)..(*area, bytes.end)).next().is_some()
                 })
             }));
         }
-        let written = own.iter().filter(|_| !foreign.is_pure(routine));
-        (own.iter().chain(&reach.reads).copied().collect(), written.chain(&reach.writes).copied().collect())
+        let written = reach.named.iter().filter(|_| !foreign.is_pure(routine)).chain(&reach.writes);
+        let read = reach.named.iter().chain(&reach.reads);
+        (read.chain(&given).copied().collect(), written.chain(&given).copied().collect())
     }
 }

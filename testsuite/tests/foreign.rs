@@ -164,6 +164,21 @@ fn blas_runs_on_every_pe_and_lapacks_error_is_told_once() {
 }
 
 #[test]
+fn blas_may_sweep_a_common_block_through_its_first_variable() {
+    let main = "      double precision a, b, f, c, dasum, ddot
+      common /one/ a(50), b(50) /two/ f, c(50)
+c$    SINGLECOPY b(SPLIT RING)
+c$    LOOP SPLIT RING
+      do 10 i = 1, 50
+      c(i) = 2
+   10 b(i) = i
+      print '(2f7.1)', dasum(100, a, 1), ddot(51, f, 1, f, 1)
+      end\n";
+    let project = Project::new(&[("p.f", main)]);
+    assert_eq!(project.prints("oxyc p.f -lblas; OXY_PES=3 ./a.out"), " 1275.0  200.0\n");
+}
+
+#[test]
 fn a_routine_that_is_not_pure_after_all_is_refused_in_a_shared_loop() {
     let main = "c$    PURE misuse
       read *, k

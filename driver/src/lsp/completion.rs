@@ -146,6 +146,7 @@ mod tests {
         assert!(offered("c$    LOOP SPLIT RING ! rows\nc$&   REDUCE(").starts_with("SUM PRODUCT"));
         assert_eq!(offered("c$    SINGLECOPY a(SPLIT RING), b(*, "), "SPLIT SCATTER");
         assert_eq!(offered("c$    SINGLECOPY a(SCATTER(2) "), "RING ROWWISE COLWISE");
+        assert!(offered("c$    PU").ends_with("HOST PURE"));
         assert_eq!(offered("c$    END "), "PARBLOCK ON");
     }
 
