@@ -19,7 +19,7 @@ use super::scalars::search_action;
 use super::version::Lowerer;
 use super::words::{self, address, number};
 
-const BATCH: i64 = 128;
+const BATCH: i64 = 256;
 
 /// The log of one variable.
 pub struct Log {

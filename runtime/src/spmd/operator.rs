@@ -105,29 +105,21 @@ impl Operator {
         }
     }
 
-    pub fn is_nan(self, bytes: &[u8]) -> bool {
-        self.real(bytes).is_nan()
-    }
-
-    fn oriented(self, order: Ordering) -> Ordering {
-        if matches!(self.action(), op::FIRST_MIN | op::LAST_MIN) { order.reverse() } else { order }
-    }
-
-    /// Which of two reals is better to a search. A NaN is best, so that one on any PE reaches all.
-    pub fn rank(self, a: f64, b: f64) -> Ordering {
-        a.partial_cmp(&b).map_or_else(|| a.is_nan().cmp(&b.is_nan()), |order| self.oriented(order))
-    }
-
-    /// The same, of integers or reals.
+    /// Which of two integers or reals is better to a search. A NaN is best, so that one on any PE reaches all.
     pub fn compare(self, a: &[u8], b: &[u8]) -> Ordering {
         let word = |bytes: &[u8]| {
             let mut word = [0; 8];
             word[8 - bytes.len()..].copy_from_slice(bytes);
             i64::from_le_bytes(word)
         };
-        match self.kind() {
-            op::INTEGER => self.oriented(word(a).cmp(&word(b))),
-            _ => self.rank(self.real(a), self.real(b)),
+        let order = match self.kind() {
+            op::INTEGER => Some(word(a).cmp(&word(b))),
+            _ => self.real(a).partial_cmp(&self.real(b)),
+        };
+        match order {
+            None => self.real(a).is_nan().cmp(&self.real(b).is_nan()),
+            Some(order) if matches!(self.action(), op::FIRST_MIN | op::LAST_MIN) => order.reverse(),
+            Some(order) => order,
         }
     }
 }

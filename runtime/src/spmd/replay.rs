@@ -54,7 +54,10 @@ pub fn add(log: i64, column: i64, operator: i64, values: &[u8]) {
 
 /// Whether a search has met a NaN on this PE.
 pub fn has_nan(log: i64) -> bool {
-    with(log, |log| log.sought().is_some_and(|values| log.rows() > 0 && values.operator.is_nan(values.at(0))))
+    let first = |values: &Column| {
+        values.bytes.get(..values.operator.bytes()).map(|bytes| values.operator.real(bytes))
+    };
+    with(log, |log| log.sought().and_then(first).is_some_and(f64::is_nan))
 }
 
 /// Goes on to the next rows in serial order, and gives their number. The PEs of the last merge call it together.
@@ -77,50 +80,78 @@ pub fn take(log: i64, column: i64, receive: impl FnOnce(&[u8])) {
 }
 
 impl Column {
-    fn at(&self, row: usize) -> &[u8] {
-        &self.bytes[row * self.operator.bytes()..][..self.operator.bytes()]
+    fn rows(&self) -> usize {
+        self.bytes.len() / self.operator.bytes()
+    }
+
+    /// Replaces the rows from `start` on with these.
+    fn keep(&mut self, start: usize, rows: &[usize]) {
+        fn keep<const N: usize>(bytes: &mut Vec<u8>, start: usize, rows: &[usize]) {
+            let kept: Vec<[u8; N]> = rows.iter().map(|&row| bytes.as_chunks().0[row]).collect();
+            bytes.truncate(start * N);
+            bytes.extend(kept.as_flattened());
+        }
+        match self.operator.bytes() {
+            1 => keep::<1>(&mut self.bytes, start, rows),
+            2 => keep::<2>(&mut self.bytes, start, rows),
+            4 => keep::<4>(&mut self.bytes, start, rows),
+            8 => keep::<8>(&mut self.bytes, start, rows),
+            _ => keep::<16>(&mut self.bytes, start, rows),
+        }
+    }
+}
+
+/// A search ends with the best value after its last NaN, wherever that is. So a row is of no use once a later
+/// one beats it or is a NaN. Those before the last `new` are sifted already, so each is better than the next.
+/// Gives the first row that may go, and those to keep from there. A NaN is then left only in the first row.
+fn sift<T: Copy>(
+    values: &[T],
+    new: usize,
+    takes_ties: bool,
+    merit: impl Fn(T) -> f64,
+) -> (usize, Vec<usize>) {
+    let (mut kept, mut best, mut end) = (Vec::new(), f64::NAN, values.len());
+    loop {
+        let is_beaten = |value: f64| value < best || takes_ties && value == best;
+        match values[..end].iter().rposition(|&value| !is_beaten(merit(value))) {
+            Some(row) if row + new >= values.len() => {
+                kept.push(row);
+                (best, end) = (merit(values[row]), row);
+                if best.is_nan() {
+                    end = 0;
+                }
+            }
+            last => {
+                kept.reverse();
+                return (last.map_or(0, |row| row + 1), kept);
+            }
+        }
     }
 }
 
 impl Log {
     fn rows(&self) -> usize {
-        self.columns[0].bytes.len() / self.columns[0].operator.bytes()
+        self.columns.last().map_or(0, Column::rows)
     }
 
     fn sought(&self) -> Option<&Column> {
         self.columns.iter().find(|column| !matches!(column.operator.action(), op::LATEST | op::FOLLOW))
     }
 
-    /// Replaces the rows from `start` on with these.
     fn keep(&mut self, start: usize, rows: &[usize]) {
-        for column in &mut self.columns {
-            let kept: Vec<u8> = rows.iter().flat_map(|&row| column.at(row)).copied().collect();
-            column.bytes.truncate(start * column.operator.bytes());
-            column.bytes.extend(kept);
-        }
+        self.columns.iter_mut().for_each(|column| column.keep(start, rows));
     }
 
-    /// A search ends with the best value after its last NaN, wherever that is. So a row is of no use once
-    /// a later one beats it or is a NaN. That leaves at most one NaN, in the first row.
     fn drop_beaten(&mut self, new: usize) {
-        let Some(values) = self.sought() else { return };
-        let (operator, real) = (values.operator, |row| values.operator.real(values.at(row)));
+        let Some(Column { operator, bytes }) = self.sought() else { return };
         let takes_ties = matches!(operator.action(), op::LAST_MAX | op::LAST_MIN);
-        let (mut kept, mut best, mut start) = (Vec::new(), None, self.rows());
-        while let Some(row) = start.checked_sub(1) {
-            let value = real(row);
-            let is_beaten = best.is_some_and(|best: f64| {
-                best.is_nan() || operator.rank(best, value).then(takes_ties.cmp(&false)) == Ordering::Greater
-            });
-            if !is_beaten && row + new < self.rows() {
-                break;
-            } else if !is_beaten {
-                kept.push(row);
-                best = Some(value);
+        let sign = if matches!(operator.action(), op::FIRST_MIN | op::LAST_MIN) { -1.0 } else { 1.0 };
+        let (start, kept) = match operator.bytes() {
+            4 => {
+                sift(bytes.as_chunks().0, new, takes_ties, |bits| sign * f64::from(f32::from_ne_bytes(bits)))
             }
-            start = row;
-        }
-        kept.reverse();
+            _ => sift(bytes.as_chunks().0, new, takes_ties, |bits| sign * f64::from_ne_bytes(bits)),
+        };
         self.keep(start, &kept);
     }
 
@@ -135,25 +166,34 @@ impl Log {
         }
     }
 
+    fn sort(&mut self) {
+        let words = self.columns.iter().filter(|column| column.operator.action() == op::LATEST);
+        let words: Vec<&[[u8; 8]]> = words.map(|column| column.bytes.as_chunks().0).collect();
+        let compare = |a: usize, b: usize| {
+            let differing = words.iter().find(|word| word[a] != word[b]);
+            differing
+                .map_or(Ordering::Equal, |word| i64::from_ne_bytes(word[a]).cmp(&i64::from_ne_bytes(word[b])))
+        };
+        if (1..self.rows()).any(|row| compare(row - 1, row).is_gt()) {
+            let mut order = Vec::from_iter(0..self.rows());
+            order.sort_by(|&a, &b| compare(a, b));
+            self.keep(0, &order);
+        }
+    }
+
     /// Gives every PE the rows of all, in the order of their times.
     fn gather(&mut self) {
         let team = merge::last_team();
         let root = team.member(0);
         if pe::me() == root {
             team.members().skip(1).for_each(|other| self.append(&comm::recv(other)));
-            let words = self.columns.iter().filter(|column| column.operator.action() == op::LATEST);
-            let words: Vec<&[[u8; 8]]> = words.map(|column| column.bytes.as_chunks().0).collect();
-            let time = |row: usize| words.iter().map(move |column| i64::from_ne_bytes(column[row]));
-            let mut order = Vec::from_iter(0..self.rows());
-            order.sort_by(|&a, &b| time(a).cmp(time(b)));
-            self.keep(0, &order);
+            self.sort();
         } else {
             comm::send(root, &self.encode());
         }
-        let mut all = self.encode();
-        collective::broadcast_vec(team, root, &mut all);
-        self.keep(0, &[]);
-        self.append(&all);
+        for column in self.columns.iter_mut().filter(|column| column.operator.action() != op::LATEST) {
+            collective::broadcast_vec(team, root, &mut column.bytes);
+        }
     }
 }
 
