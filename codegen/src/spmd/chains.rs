@@ -70,6 +70,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
             let parts = self.parts_of_nest(
                 nest,
                 if executors.is_empty() { &rt::NEST_START } else { &rt::NEST_START_BEHIND },
+                None,
             );
             code.block.extend(parts.opening);
             executors.push(parts.executor);

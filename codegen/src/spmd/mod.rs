@@ -15,6 +15,7 @@ mod replay;
 pub(crate) mod runtime;
 mod scalars;
 mod storage;
+mod trials;
 mod version;
 mod whole;
 pub(crate) mod words;

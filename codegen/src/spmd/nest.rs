@@ -16,6 +16,7 @@ use super::needs::Needs;
 use super::replay::Log;
 use super::runtime::{self as rt, codes::NO_VALUES, codes::mode, codes::nest as flag};
 use super::scalars::Scalars;
+use super::trials::Trial;
 use super::version::Lowerer;
 use super::words::{self, address, number};
 
@@ -35,6 +36,7 @@ pub struct Running<'n, 'p> {
     pub stamps: BTreeMap<VarId, Vec<VarId>>,
     /// For each scalar whose updates are logged.
     pub logs: BTreeMap<VarId, Log>,
+    pub trial: Option<Trial>,
     /// The nest's loops round the statement at hand.
     pub levels: Vec<Level>,
     /// How often that statement runs in an outer iteration, if that is the same in each.
@@ -68,13 +70,19 @@ pub struct Parts {
     pub ending: Block,
 }
 
-impl<'p> Lowerer<'_, '_, 'p> {
-    pub fn nest(&mut self, nest: &Nest<'p>) -> Block {
-        let Parts { opening, executor, ending } = self.parts_of_nest(nest, &rt::NEST_START);
-        [opening, executor, ending].concat()
+impl Parts {
+    pub fn joined(self) -> Block {
+        [self.opening, self.executor, self.ending].concat()
     }
+}
 
-    pub fn parts_of_nest(&mut self, nest: &Nest<'p>, start: &'static RuntimeFn) -> Parts {
+impl<'p> Lowerer<'_, '_, 'p> {
+    pub fn parts_of_nest(
+        &mut self,
+        nest: &Nest<'p>,
+        start: &'static RuntimeFn,
+        trial: Option<Trial>,
+    ) -> Parts {
         let (scene, root) = (self.scene, &nest.loops[0]);
         let span = root.stmt.span;
         // Within an iteration, all that is read is there already, and arrays that it makes are written too.
@@ -94,6 +102,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             is_first: BTreeMap::new(),
             stamps: BTreeMap::new(),
             logs: BTreeMap::new(),
+            trial,
             levels: Vec::new(),
             times: Some(Expr::long(1)),
             steady_count: Expr::long(0),

@@ -20,6 +20,7 @@ use super::version::Lowerer;
 use super::words::{self, address, number};
 
 const BATCH: i64 = 256;
+const OPERAND: &str = "operands";
 
 /// The log of one variable.
 pub struct Log {
@@ -120,7 +121,15 @@ impl Log {
     }
 }
 
-const OPERAND: &str = "operands";
+pub fn is_nan(unit: &Unit, var: VarId) -> Expr {
+    Expr::binary(BinaryOp::Ne, unit.load(var), unit.load(var))
+}
+
+/// A search that has met a NaN offers one to the merge, which tells every PE.
+pub fn offer_nan(unit: &Unit, extreme: VarId, has_met_nan: VarId, code: &mut Code) {
+    let nan = Expr::constant(unit.vars[extreme].ty, Const::Real(Float(f64::NAN)));
+    code.when(Some(unit.load(has_met_nan)), |code| code.assign(extreme, nan));
+}
 
 impl Lowerer<'_, '_, '_> {
     /// Starts the log of a variable that a loop merges, if it needs one.
@@ -131,7 +140,7 @@ impl Lowerer<'_, '_, '_> {
         running: &mut Running,
         code: &mut Code,
     ) {
-        if !merge.is_logged() {
+        if !merge.is_logged() || running.trial.is_some() {
             return;
         }
         self.all.sites += 1;
@@ -186,14 +195,13 @@ impl Lowerer<'_, '_, '_> {
         log.search.is_none()
     }
 
-    /// Comes before the merge. A search that has met a NaN offers one, which tells every PE.
+    /// Comes before the merge.
     pub fn end_log(&mut self, var: VarId, log: &Log, code: &mut Code) {
         log.hand_over(&self.unit, code);
         if log.search.is_some() {
             let has_nan = self.unit.new_temporary("has_nan", Type::BOOL);
             code.ask(has_nan, &rt::LOG_HAS_NAN, [number(log.number)]);
-            let nan = Expr::constant(self.unit.vars[var].ty, Const::Real(Float(f64::NAN)));
-            code.when(Some(self.unit.load(has_nan)), |code| code.assign(var, nan));
+            offer_nan(&self.unit, var, has_nan, code);
         }
     }
 
@@ -214,8 +222,7 @@ impl Lowerer<'_, '_, '_> {
             batch.call(&rt::REPLAY_COLUMN, [number(log.number), number(at), address(column)]);
         }
         batch.counted(&self.unit, log.row, [Expr::long(1), self.unit.load(count), Expr::long(1)], row.block);
-        let is_nan = Expr::binary(BinaryOp::Ne, self.unit.load(var), self.unit.load(var));
-        code.when(log.search.as_ref().map(|_| is_nan), |code| {
+        code.when(log.search.as_ref().map(|_| is_nan(&self.unit, var)), |code| {
             let before = log.search.iter().flat_map(|search| &search.2);
             before.for_each(|(var, value)| code.assign(*var, value.clone()));
             let args = vec![number(log.number), number(BATCH), address(count)];

@@ -103,6 +103,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 Expr::binary(BinaryOp::Ne, before.hold(&mut self.unit, "before", value.clone()), value)
             });
             after.when(has_changed, |after| running.stamp(var, after));
+            if let Some(trial) = running.trial.filter(|trial| trial.extreme == var) {
+                trial.watch(&self.unit, &mut after);
+            }
         }
         after.block
     }
@@ -266,7 +269,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
             code.when(Some(is_same), |code| code.assign(running.stamps[var][0], Expr::long(NEVER)));
         }
         let logged = own.merges.iter().filter(|merge| merge.1.is_logged());
-        let logs: Vec<_> = logged.map(|(var, _)| (*var, &running.logs[var])).collect();
+        let logs: Vec<_> = logged.filter_map(|(var, _)| Some((*var, running.logs.get(var)?))).collect();
+        running
+            .trial
+            .filter(|_| scalars.number == 0)
+            .into_iter()
+            .for_each(|trial| trial.end(&self.unit, code));
         logs.iter().for_each(|&(var, log)| self.end_log(var, log, code));
         let mut offers = Vec::new();
         for (var, merge) in &own.merges {

@@ -71,7 +71,20 @@ c$          LOOP SCATTER ROWWISE
             if (.not. -w .ge. low) low = -w
    50    continue
          print '(2f10.1,2i4)', top, low, it, jt
+         print *, ibig(n/2, x(2), 2), ibig(n, x, 1)
    90 continue
+      end
+      function ibig(n, x, incx)
+      real x(*)
+      ibig = 1
+      big = abs(x(1))
+      ix = 1 + incx
+c$    LOOP SCATTER(5) RING
+      do 10 i = 2, n
+         if (abs(x(ix)) .le. big) go to 10
+         ibig = i
+         big = abs(x(ix))
+   10 ix = ix + incx
       end
       subroutine track(x, big)
       if (x .gt. big) big = x
