@@ -334,3 +334,18 @@ fn c_gets_values_and_addresses_through_both_back_ends() {
         assert_eq!(on_grids(&project, "./prog"), "7 3.5\n");
     }
 }
+
+#[test]
+fn a_backtrace_can_be_asked_for_and_turned_off() {
+    let fortran = "call inner(iargc())
+        end
+        subroutine inner(k)
+        call backtrace
+        print *, 1 / k
+        end";
+    let project = build(fortran, "-g -O0");
+    let said = on_grids(&project, "./prog argument 2>&1 >/dev/null");
+    assert_eq!(said, "Backtrace:\n  at a.f:4 in inner\n  at a.f:1 in the main program\n");
+    let traces = |setting| project.prints(&format!("{setting} ./prog 2>&1 | grep -c 'in the main program'"));
+    assert_eq!([traces(""), traces("GFORTRAN_ERROR_BACKTRACE=n")], ["2\n", "1\n"]);
+}

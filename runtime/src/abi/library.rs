@@ -221,6 +221,7 @@ wrappers! {
     oxy_error_stop(message: In, n: i64, status: i32) = error_stop(view(message, n), status);
     oxy_exit(status: i32) = exit(status);
     oxy_abort() = abort();
+    oxy_backtrace() = backtrace();
     oxy_runtime_error(message: In, n: i64, at: In, m: i64) = runtime_error(view(message, n), view(at, m));
     oxy_pause(message: In, n: i64) = pause(view(message, n));
     oxy_ftell(unit: i32) -> i64 = ftell(unit);

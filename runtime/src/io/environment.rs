@@ -13,6 +13,8 @@ pub struct Environment {
     pub unformatted_buffer: usize,
     /// Whether an error's message starts with its file and line.
     pub show_locus: bool,
+    /// Whether a crash shows a backtrace, if that is not left to `-g`.
+    pub backtrace: Option<bool>,
     pub optional_plus: bool,
     pub list_separator: Vec<u8>,
     /// Ranges of units and whether they are big-endian. A later one overrules an earlier one.
@@ -46,11 +48,12 @@ impl Environment {
         let number = |name| text(name)?.parse::<i32>().ok();
         let size =
             |name, usual| number(name).filter(|&bytes| bytes > 0).map_or(usual, |bytes| bytes as usize);
-        let flag = |name, usual| match text(name).and_then(|value| value.chars().next()) {
-            Some('1' | 'y' | 'Y') => true,
-            Some('0' | 'n' | 'N') => false,
-            _ => usual,
+        let switch = |name| match text(name).and_then(|value| value.chars().next()) {
+            Some('1' | 'y' | 'Y') => Some(true),
+            Some('0' | 'n' | 'N') => Some(false),
+            _ => None,
         };
+        let flag = |name, usual| switch(name).unwrap_or(usual);
         let separator = text("LIST_SEPARATOR")
             .filter(|text| !text.is_empty() && matches!(text.trim_matches(' '), "" | ","));
         Environment {
@@ -61,6 +64,7 @@ impl Environment {
             formatted_buffer: size("FORMATTED_BUFFER_SIZE", 8 << 10),
             unformatted_buffer: size("UNFORMATTED_BUFFER_SIZE", 128 << 10),
             show_locus: flag("SHOW_LOCUS", true),
+            backtrace: switch("ERROR_BACKTRACE"),
             optional_plus: flag("OPTIONAL_PLUS", false),
             list_separator: separator.unwrap_or(" ").into(),
             byte_orders: byte_orders(text("CONVERT_UNIT").unwrap_or_default()),

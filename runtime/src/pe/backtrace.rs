@@ -25,6 +25,13 @@ pub fn enable() {
     IS_ENABLED.store(true, Relaxed);
 }
 
+/// Lets `GFORTRAN_ERROR_BACKTRACE` overrule the program's flags.
+pub(super) fn obey_environment() {
+    if let Some(wanted) = crate::io::environment::get().backtrace {
+        IS_ENABLED.store(wanted, Relaxed);
+    }
+}
+
 pub fn is_enabled() -> bool {
     IS_ENABLED.load(Relaxed)
 }
@@ -51,11 +58,12 @@ struct Frame<'a> {
 
 /// A line for each routine that is running, the innermost first. Each starts with its line break.
 pub fn describe() -> String {
-    if is_enabled() {
-        translate(&unwind::innermost(MOST_READ).to_string(), LINES.get())
-    } else {
-        String::new()
-    }
+    if is_enabled() { routines() } else { String::new() }
+}
+
+/// As [`describe`], but always. Without `-g` the routines have no lines.
+pub fn routines() -> String {
+    translate(&unwind::innermost(MOST_READ).to_string(), LINES.get())
 }
 
 /// `std` prints `NUMBER: NAME`, and below it `at FILE:LINE` or `at FILE:LINE:COLUMN`.

@@ -32,6 +32,7 @@ pub fn start(has_directives: bool) {
         fork(requested_grid(MAX_PES).unwrap_or_else(default));
     }
     super::end::catch_exit();
+    super::backtrace::obey_environment();
     if WANTED.get().trace {
         trace::start_timing();
     }

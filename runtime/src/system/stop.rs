@@ -49,6 +49,11 @@ pub fn abort() -> ! {
     solo::finish(134)
 }
 
+pub fn backtrace() {
+    let routines = if pe::me() == 0 { pe::backtrace::routines() } else { String::new() };
+    announce(b"Backtrace:", routines.as_bytes());
+}
+
 pub fn runtime_error(message: &[u8], at: &[u8]) -> ! {
     solo::fail(&String::from_utf8_lossy(&[at, b": ", message].concat()))
 }

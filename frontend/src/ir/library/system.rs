@@ -15,6 +15,8 @@ functions! {
     ABORT: Stop fn abort();
     /// A run-time error, such as a jump through a variable that was assigned no label.
     RUNTIME_ERROR: Stop fn runtime_error(message: TEXT, at: TEXT);
+    /// Prints the routines that are running.
+    BACKTRACE: Outside fn backtrace();
     /// With its message, or the digits of its code, or nothing.
     PAUSE: Outside fn pause(message: TEXT);
 
@@ -148,8 +150,9 @@ pub fn routine(name: &str) -> Option<(&'static RuntimeFn, Option<super::Type>)> 
 }
 
 static SAME_NAME: &[&RuntimeFn] = &[
-    &EXIT, &ABORT, &ETIME, &DTIME, &SECNDS, &IDATE, &ITIME, &FDATE, &CTIME, &SLEEP, &IARGC, &GETARG, &GETENV,
-    &SYSTEM, &GETPID, &GETLOG, &HOSTNM, &GETCWD, &CHDIR, &UNLINK, &RENAME, &ACCESS, &RAND, &IRAND, &SRAND,
-    &FTELL, &FSEEK, &FGETC, &FPUTC, &FNUM, &ISATTY, &TTYNAM, &FSTAT, &LTIME, &GMTIME, &GETUID, &GETGID,
-    &LINK, &SYMLNK, &CHMOD, &UMASK, &STAT, &LSTAT, &IERRNO, &GERROR, &PERROR, &KILL, &MALLOC, &FREE,
+    &EXIT, &ABORT, &BACKTRACE, &ETIME, &DTIME, &SECNDS, &IDATE, &ITIME, &FDATE, &CTIME, &SLEEP, &IARGC,
+    &GETARG, &GETENV, &SYSTEM, &GETPID, &GETLOG, &HOSTNM, &GETCWD, &CHDIR, &UNLINK, &RENAME, &ACCESS, &RAND,
+    &IRAND, &SRAND, &FTELL, &FSEEK, &FGETC, &FPUTC, &FNUM, &ISATTY, &TTYNAM, &FSTAT, &LTIME, &GMTIME,
+    &GETUID, &GETGID, &LINK, &SYMLNK, &CHMOD, &UMASK, &STAT, &LSTAT, &IERRNO, &GERROR, &PERROR, &KILL,
+    &MALLOC, &FREE,
 ];

@@ -40,7 +40,7 @@ pub const FUNCTIONS: &[Entry<Value>] = &[
 ];
 
 pub const SUBROUTINES: &[Entry<()>] = &[
-    ("abort", "", subroutine),
+    ("abort backtrace", "", subroutine),
     ("exit", "status?", subroutine),
     ("cpu_time second", "time", subroutine),
     ("etime dtime", "values time", subroutine),
