@@ -111,7 +111,7 @@ fn too_little_memory_is_an_error() {
     for grid in ["1", "2x2"] {
         let ran = shell(&work, grid, "ulimit -v 4000000; echo 50000 | ./prog");
         assert_eq!((ran.code, &*ran.stdout), (Some(2), "so far\n"));
-        assert_eq!(ran.stderr, "error: out of memory: a local array needs 20000000000 bytes\n");
+        assert_eq!(ran.stderr, "error: a.f:6: `w` does not fit in memory: it needs 20000000000 bytes\n");
     }
 }
 

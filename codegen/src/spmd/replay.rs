@@ -31,8 +31,15 @@ pub struct Log {
     columns: Vec<VarId>,
     stamp_length: usize,
     updates: HashMap<StmtKey, Logged>,
-    /// For a search: its action, its column of values, and its variables' first values.
-    search: Option<(i64, VarId, Vec<(VarId, Expr)>)>,
+    search: Option<Search>,
+}
+
+struct Search {
+    action: i64,
+    /// The column that it looks through.
+    values: VarId,
+    /// The first values of its extreme and its companions.
+    before: Vec<(VarId, Expr)>,
 }
 
 struct Logged {
@@ -109,7 +116,7 @@ impl Log {
     fn hand_over(&self, unit: &Unit, code: &mut Code) {
         for (at, &column) in self.columns.iter().enumerate() {
             let action = match &self.search {
-                Some((action, values, _)) if *values == column => *action,
+                Some(search) if search.values == column => search.action,
                 _ if at < self.stamp_length => op::LATEST,
                 _ => op::FOLLOW,
             };
@@ -168,7 +175,11 @@ impl Lowerer<'_, '_, '_> {
                 (var, code.hold(unit, "before", value))
             };
             let before = companions.iter().chain([var]).map(hold).collect();
-            log.search = Some((search_action(*op, *latest), log.columns[stamp_length], before));
+            log.search = Some(Search {
+                action: search_action(*op, *latest),
+                values: log.columns[stamp_length],
+                before,
+            });
         }
         code.call(&rt::LOG_BEGIN, [number(log.number), number(log.columns.len())]);
         code.assign(log.row, Expr::long(0));
@@ -223,7 +234,7 @@ impl Lowerer<'_, '_, '_> {
         }
         batch.counted(&self.unit, log.row, [Expr::long(1), self.unit.load(count), Expr::long(1)], row.block);
         code.when(log.search.as_ref().map(|_| is_nan(&self.unit, var)), |code| {
-            let before = log.search.iter().flat_map(|search| &search.2);
+            let before = log.search.iter().flat_map(|search| &search.before);
             before.for_each(|(var, value)| code.assign(*var, value.clone()));
             let args = vec![number(log.number), number(BATCH), address(count)];
             code.while_asked(&mut self.unit, &rt::REPLAY_NEXT, args, batch.block);
