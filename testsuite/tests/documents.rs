@@ -9,7 +9,7 @@ use regex_lite::Regex;
 /// Each `$` line of a `console` block must succeed and print the lines below it, in which `...` is any text.
 #[test]
 fn the_tutorial_s_commands_print_what_it_shows() {
-    let read = |name: &str| fs::read_to_string(root().join("docs").join(name)).unwrap();
+    let read = |name: &str| fs::read_to_string(root().join("docs/guide").join(name)).unwrap();
     let (project, page) = (Project::new(&[("plate.f", &read("plate.f"))]), read("tutorial.md"));
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut printed = String::new();

@@ -1,4 +1,4 @@
-//! Times the programs under `benchmarks/` beside their peers. `docs/performance.md` has the method.
+//! Times the programs under `benchmarks/` beside their peers. `docs/reference/performance.md` has the method.
 
 use std::fs;
 use std::num::NonZero;

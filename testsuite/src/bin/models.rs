@@ -1,4 +1,4 @@
-//! Prints the tables of `docs/machines.md`.
+//! Prints the tables of `docs/internals/models.md`.
 
 use clap::{Parser, ValueEnum};
 use oxyc_testsuite::models::programs::{self, MACHINES, SAMPLES, Sample};
