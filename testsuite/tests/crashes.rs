@@ -57,6 +57,25 @@ fn a_zero_step_or_divisor_names_its_line() {
     each_fails(STEPS, "", "OXY_PES=3", &cases);
 }
 
+#[test]
+fn nothing_is_printed_after_another_pe_has_divided_by_zero() {
+    let source = "      integer a(100), b(100)
+c$    SINGLECOPY a(SPLIT RING), b(SPLIT RING)
+      read *, k
+      do i = 1, 100
+         a(i) = i - k
+      end do
+      print *, 'before'
+c$    LOOP SPLIT RING
+      do i = 1, 100
+         b(i) = 1000 / a(i)
+      end do
+      print *, 'after'
+      end
+";
+    each_fails(source, "", "OXY_PES=3", &[("90", &["p.f:10: an integer is divided by zero"]), ("0", &[])]);
+}
+
 /// Only the last PE follows the wild subscript.
 const WILD: &str = "      real a(40)
 c$    SINGLECOPY a(SPLIT RING)

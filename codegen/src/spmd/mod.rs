@@ -4,6 +4,7 @@ mod arguments;
 mod batches;
 mod chains;
 pub(crate) mod code;
+mod failures;
 mod handler;
 mod hoisting;
 mod iteration;

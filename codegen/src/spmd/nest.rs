@@ -248,6 +248,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
             (nest.inside, flag::INSIDE),
             (self.has_private_common(running), flag::PRIVATE_COMMON),
+            (!nest.inside && !nest.has_error_exit && self.may_fail(running), flag::MAY_FAIL),
             (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
         ]);
         let flags = match nest.believed.is_empty() {

@@ -77,6 +77,8 @@ pub mod nest {
     pub const OVERRUNS: i64 = 1024;
     /// It writes storage in `COMMON` that no access describes.
     pub const PRIVATE_COMMON: i64 = 2048;
+    /// One PE may meet a run-time error in it, so the others wait for all at its end.
+    pub const MAY_FAIL: i64 = 4096;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

@@ -14,7 +14,10 @@ impl Scope<'_> {
     /// An element, now and then by subscripts that reach it from elsewhere.
     pub fn disguised(&self, array: &Array, mut subscripts: Vec<String>) -> String {
         let (dice, rank) = (self.dice, subscripts.len());
-        if !self.world.habits || !dice.chance(22) {
+        // The range of an index array is not known ahead of a loop that may change it.
+        let is_unsteady =
+            |index: &Array| index.index && subscripts.iter().any(|text| text.contains(index.storage()));
+        if !self.world.habits || !dice.chance(22) || self.nested && self.writable.iter().any(is_unsteady) {
             return array.at(subscripts);
         }
         let steps =

@@ -30,7 +30,7 @@ use super::indices::Indices;
 use super::region::Storage;
 use super::{merge, transfer};
 use crate::trace::{self, Phase};
-use crate::{pe, per_pe, stats};
+use crate::{collective, pe, per_pe, stats};
 
 /// A nest that is running.
 pub(super) struct Active {
@@ -201,6 +201,9 @@ pub fn end() {
     }
     active.schedule.iter().for_each(|schedule| schedule.exchange.settle());
     snapshot::settle(plan, &active.snapshots);
+    if plan.has(nest::MAY_FAIL) {
+        collective::barrier(pe::grid().team(pe::me(), plan.axes()));
+    }
     match plan.has(nest::ON_BLOCK) {
         true => merge::adopt(plan.sole_runner(), plan.loops[0].axes()),
         false => merge::across(plan.axes()),
