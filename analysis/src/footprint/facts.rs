@@ -117,8 +117,8 @@ impl Walker<'_, '_> {
         for ((&slot, first), current) in slots.iter().zip(first).zip(current) {
             let Some((first, next)) = first.zip(self.values.get(&slot)) else { continue };
             let values = [&first, &current, next];
-            let cases =
-                [Side::Lower, Side::Upper].map(|side| self.footprint.carried_cases(values, scope, side));
+            let cases = [Side::Lower, Side::Upper]
+                .map(|side| self.footprint.carried_cases(values, self.facts, scope, side));
             for &sym in current.symbols() {
                 if let Symbol::Varying(varying) = &mut self.footprint.symbols[sym] {
                     varying.cases = cases.clone();

@@ -10,7 +10,7 @@ use super::limits::{Case, Evidence, sign};
 use super::overruns::SIDES;
 use super::section::{Ranges, Section};
 use super::walk::Walker;
-use super::{Footprint, Reference, Value, Varying};
+use super::{Footprint, Reference, Symbol, Value, Varying};
 
 static VALUE_RANGE: RuntimeFn = RuntimeFn {
     name: "value_range",
@@ -26,6 +26,8 @@ pub(super) struct IndexRead<'p> {
     /// The value that is read, and the least and the greatest that it can be.
     value: Value,
     ends: [Value; 2],
+    /// Whether it is part of a subscript that no test guards.
+    is_surely_used: bool,
 }
 
 /// The elements of an index array whose range a description needs.
@@ -34,6 +36,8 @@ pub struct IndexSection {
     pub number: usize,
     pub section: Section,
     pub ranges: Vec<[Expr; 3]>,
+    /// Whether a zero among them is surely used. Otherwise it is taken for an empty place.
+    pub zero_counts: bool,
 }
 
 impl IndexSection {
@@ -68,12 +72,27 @@ impl Walker<'_, '_> {
         });
         let reference = self.reference(part, false, false, None, None)?;
         let value = self.varying(Varying { index_read: Some(number), ..Varying::default() });
-        self.footprint.index_reads.push(IndexRead { reference, value: value.clone(), ends });
+        self.footprint.index_reads.push(IndexRead {
+            reference,
+            value: value.clone(),
+            ends,
+            is_surely_used: false,
+        });
         Some(value)
     }
 }
 
 impl Footprint<'_> {
+    /// Notes, after the walk, which values are subscripts of a reference that is always made.
+    pub(super) fn find_sure_indices(&mut self) {
+        let sure = self.references.iter().filter(|each| each.certain).flat_map(|each| &each.subscripts);
+        for &sym in sure.flat_map(Value::symbols) {
+            if let Symbol::Varying(Varying { index_read: Some(number), .. }) = self.symbols[sym] {
+                self.index_reads[number].is_surely_used = true;
+            }
+        }
+    }
+
     /// One end of the range of what a read gives, if it is known which elements it may read.
     pub(super) fn cases_of_index(&self, number: usize, side: Side) -> Option<Vec<Case>> {
         let IndexRead { reference, ends, .. } = &self.index_reads[number];
@@ -99,7 +118,8 @@ impl Footprint<'_> {
             if found.iter().all(|known| known.number != number) {
                 let mut ranges = Ranges::default();
                 let section = self.values_read(&self.index_reads[number].reference, &mut ranges);
-                let new = IndexSection { number, section, ranges: ranges.all };
+                let zero_counts = section.exact && self.index_reads[number].is_surely_used;
+                let new = IndexSection { number, section, ranges: ranges.all, zero_counts };
                 self.add_index_sections(new.exprs(), found);
                 found.push(new);
             }

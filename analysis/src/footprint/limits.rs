@@ -311,16 +311,17 @@ impl Footprint<'_> {
     }
 
     /// The limits on one side of a scalar that has the value `first` when a loop starts, `current` when an
-    /// iteration starts, and `next` when that ends.
+    /// iteration starts, and `next` when another follows, where `facts` hold.
     pub(super) fn carried_cases(
         &self,
         [first, current, next]: [&Value; 3],
+        facts: Option<FactId>,
         scope: ScopeId,
         side: Side,
     ) -> Option<Vec<Case>> {
         let hypothesis = Some(current.clone() * sign(side));
         let mut search = Search { scope: Some(scope), hypothesis, ..self.search() };
-        let later = search.most(&(next.clone() * sign(side)), &BTreeSet::new())?.alternatives();
+        let later = search.most(&(next.clone() * sign(side)), &self.chain(facts).collect())?.alternatives();
         let case = |limits: Vec<Value>| Case {
             limits: limits.into_iter().map(|limit| limit * sign(side)).collect(),
             facts: None,

@@ -13,7 +13,7 @@ use super::{Footprint, Node, Range, Reference, Scope, ScopeId, Sym, Symbol, Valu
 use crate::cells::Loc;
 use crate::reduction::{self, Update};
 use crate::scene::Scene;
-use crate::touches::{arg_exprs, intent, loads, place_of, shape_exprs};
+use crate::touches::{arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
 use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
@@ -96,6 +96,14 @@ pub fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
     tangles
 }
 
+/// The body and the test of a loop that is a label and a last `IF (condition) GO TO` it, as Fortran 66 wrote them.
+fn repeat_until(tangle: &[Stmt]) -> Option<(&[Stmt], &Expr)> {
+    let [Stmt { kind: StmtKind::Label(label), .. }, body @ .., last] = tangle else { return None };
+    let StmtKind::If(condition, then, otherwise) = &last.kind else { return None };
+    let goes_back = matches!(then[..], [Stmt { kind: StmtKind::Goto(target), .. }] if target == *label);
+    (goes_back && otherwise.is_empty() && cfg::escape(body).is_none()).then_some((body, condition))
+}
+
 impl<'s, 'p> Walker<'s, 'p> {
     fn run(scene: &'s Scene<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
         let mut walker = Walker {
@@ -118,6 +126,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         walker.block(&walker.root_frame(), block);
         if purpose.believes_bounds() {
             walker.widen_long_columns();
+            walker.footprint.find_sure_indices();
         }
         Footprint { tree: walker.nodes, ..walker.footprint }
     }
@@ -207,6 +216,19 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     fn tangle(&mut self, frame: &Frame, block: &'p [Stmt], loops: bool) {
         let slots = self.slots_written(frame, block);
+        if let Some((body, condition)) = repeat_until(block) {
+            self.scoped(None, true, true, |this, scope| {
+                this.carrying(&slots, scope, |this| {
+                    this.maybe(|this| {
+                        this.block(frame, body);
+                        this.stmt = if frame.number == 0 { block.last() } else { this.stmt };
+                        this.reads(frame, condition);
+                    });
+                    this.assume(frame, condition, true);
+                });
+            });
+            return self.forget(&slots);
+        }
         let segments = |this: &mut Self| {
             for segment in block.chunk_by(|_, next| !matches!(next.kind, StmtKind::Label(_))) {
                 if matches!(segment[0].kind, StmtKind::Label(_)) {
@@ -377,7 +399,16 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn reads(&mut self, frame: &Frame, expr: &'p Expr) {
-        loads(expr).into_iter().for_each(|place| self.touch(frame, place, false, false));
+        for (guard, place) in guarded_loads(expr) {
+            // In `i .GT. 1 .AND. a(i-1) .GT. 0` the element counts only if the first test holds.
+            let facts = self.facts;
+            guard
+                .iter()
+                .filter(|_| !place.subscripts.is_empty())
+                .for_each(|guard| self.assume(frame, guard, true));
+            self.touch(frame, place, false, false);
+            self.facts = facts;
+        }
     }
 
     fn write(&mut self, frame: &Frame, place: &'p Place, replaces: bool) {
@@ -516,6 +547,8 @@ impl<'s, 'p> Walker<'s, 'p> {
     /// A call that is not followed may touch any element of what it touches at all.
     fn summarised(&mut self, frame: &Frame, stmt: &Stmt) {
         let touches = self.scene.effects.of_stmt(frame.unit, stmt);
+        let is_pure = matches!(&stmt.kind, StmtKind::Call(Call { callee: Callee::External(name), .. })
+            if self.scene.effects.program.foreign.is_pure(name));
         for (locs, writes) in [(touches.reads, false), (touches.writes, true)] {
             for loc in locs {
                 let vars = match loc {
@@ -525,7 +558,13 @@ impl<'s, 'p> Walker<'s, 'p> {
                     Loc::Cell(cell) => self.scene.vars_of(cell).to_vec(),
                 };
                 for var in vars {
-                    let part = self.past(var);
+                    let mut part = self.past(var);
+                    // A routine that only computes on its arguments keeps to their arrays.
+                    if is_pure
+                        && matches!(self.scene.loc(var), Loc::Cell(cell) if self.scene.effects.cells.all[cell].uniform)
+                    {
+                        part.subscripts = self.all_of(&self.root_frame(), var);
+                    }
                     self.record(part, writes, false, None, None);
                 }
             }

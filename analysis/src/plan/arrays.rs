@@ -193,11 +193,15 @@ impl<'a, 'p> Draft<'a, 'p> {
                 .references
                 .iter()
                 .all(|&(id, each)| each.writes || self.is_covered(group, id, self.root));
-        if is_scratch && !(is_regular && self.spread(var).is_some()) {
+        // Results in `COMMON` may be read through another member, though nothing names them again.
+        let is_result = (is_regular || group.all().all(|each| each.writes))
+            && self.planner.afterwards.aliases.has_neighbours(scene.effects, scene.id, first.loc);
+        if is_scratch && !(is_regular && (is_result || self.spread(var).is_some())) {
             if !conflicts.crossed.is_empty() && conflicts.outer_clash {
                 return Err(Refusal::Unfit);
             }
             if conflicts.crossed.is_empty()
+                && !is_result
                 && !self.planner.afterwards.is_read(scene.id, self.stmt, first.loc)
             {
                 return Ok(Treatment::Private);

@@ -215,7 +215,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// Asks for the least and the greatest value of each index array that the description needs, by its number.
     fn find_value_ranges(&mut self, nest: &Nest, code: &mut Code) -> BTreeMap<usize, [Expr; 2]> {
-        let find = |IndexSection { number, section, ranges }: &IndexSection| {
+        let find = |IndexSection { number, section, ranges, zero_counts }: &IndexSection| {
             // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
             if nest.inside {
                 return (*number, NO_VALUES.map(Expr::long));
@@ -225,7 +225,15 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let [shape, own] = words::section(&self.unit, section);
             code.call(
                 &rt::VALUE_RANGE,
-                [address(section.var), shape, words::ranges(ranges), own, address(least), address(greatest)],
+                [
+                    address(section.var),
+                    shape,
+                    words::ranges(ranges),
+                    own,
+                    words::number(*zero_counts),
+                    address(least),
+                    address(greatest),
+                ],
             );
             (*number, [least, greatest].map(|end| self.unit.load(end)))
         };
@@ -247,7 +255,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             (nest.wavefront.is_some(), flag::STRIPS),
             (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
             (nest.inside, flag::INSIDE),
-            (self.has_private_common(running), flag::PRIVATE_COMMON),
+            (self.has_private_common(running) || !nest.batches.is_empty(), flag::NO_STRAYS),
             (!nest.inside && !nest.has_error_exit && self.may_fail(running), flag::MAY_FAIL),
             (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
         ]);

@@ -38,7 +38,7 @@ functions! {
 
     NEED_ELEMENT: Communicate fn need_element(element: ARRAY, bytes: LONG, mode: LONG);
     NEED_SECTION: Communicate fn need_section(array: ARRAY, mode: LONG, shape: Words, ranges: Words, section: Words) -> BOOL;
-    VALUE_RANGE: Communicate fn value_range(array: ARRAY, shape: Words, ranges: Words, section: Words, least: RUN, greatest: RUN);
+    VALUE_RANGE: Communicate fn value_range(array: ARRAY, shape: Words, ranges: Words, section: Words, zero_counts: LONG, least: RUN, greatest: RUN);
 
     NEST_BEGIN: Outside fn nest_begin(site: LONG, flags: LONG, axes: LONG, ranges: Words);
     NEST_CUT: Outside fn nest_cut(number: LONG, cut: LONG);

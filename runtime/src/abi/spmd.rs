@@ -73,10 +73,10 @@ entries! {
     }
     fn oxy_value_range(
         array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64,
-        least: *mut i64, greatest: *mut i64
+        zero_counts: i64, least: *mut i64, greatest: *mut i64
     ) {
         let [shape, ranges, section] = [words(shape, rank), words(ranges, loops), words(section, count)];
-        let range = index_arrays::value_range(Storage::new(array, 1), shape, ranges, section);
+        let range = index_arrays::value_range(Storage::new(array, 1), shape, ranges, section, zero_counts != 0);
         [least, greatest].into_iter().zip(range).for_each(|(place, end)| place.write(end));
     }
 

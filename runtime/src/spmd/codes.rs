@@ -75,8 +75,8 @@ pub mod nest {
     pub const MAY_BREAK_OFF: i64 = 512;
     /// A subscript passes a bound that the sections rest on, so every PE must run all of it.
     pub const OVERRUNS: i64 = 1024;
-    /// It writes storage in `COMMON` that no access describes.
-    pub const PRIVATE_COMMON: i64 = 2048;
+    /// Its reads cannot follow a stray subscript: it writes `COMMON` that no access describes, or runs in batches.
+    pub const NO_STRAYS: i64 = 2048;
     /// One PE may meet a run-time error in it, so the others wait for all at its end.
     pub const MAY_FAIL: i64 = 4096;
 }

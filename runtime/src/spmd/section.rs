@@ -193,6 +193,15 @@ impl Section {
         Section { subscripts, limits, view, guards, spills, is_unlimited, is_fetched }
     }
 
+    /// The same storage, as far as it lies in another region.
+    pub fn over(&self, region: Rc<Region>) -> Section {
+        let shift = self.view.region.storage.address().wrapping_sub(region.storage.address()) as i64;
+        Section {
+            view: View { region, origin: self.view.origin + shift, ..self.view.clone() },
+            ..self.clone()
+        }
+    }
+
     /// A dimension's index from 0, as a constant and terms. Past the view's last dimension it is 0.
     pub fn subscript(&self, dim: usize) -> Option<(i64, &[(i64, usize)])> {
         let Some(subscript) = self.subscripts.get(dim) else { return Some((0, &[])) };

@@ -99,7 +99,13 @@ fn values(loops: &[Loop], number: usize, pe: usize, strip: Option<&Strip>) -> In
 }
 
 /// What `from` writes, in one strip or in all, that `to` reads.
-fn flow(loops: &[Loop], carried: &[&Access], from: usize, to: usize, strip: Option<&Strip>) -> Vec<Places> {
+pub(super) fn flow(
+    loops: &[Loop],
+    carried: &[&Access],
+    from: usize,
+    to: usize,
+    strip: Option<&Strip>,
+) -> Vec<Places> {
     let mut places = Vec::new();
     for write in carried.iter().filter(|access| access.is(mode::WRITE)) {
         let written = write.section.extent(&|number| values(loops, number, from, strip)).elements;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::loops::Loop;
 use super::stage::{Stage, Work};
+use super::strays::Strays;
 use super::{pipeline, strays};
 use crate::spmd::codes::{mode, nest};
 use crate::spmd::elements::Elements;
@@ -70,7 +71,7 @@ impl Plan {
             .map(|access| access.section.extent(&|number| loops[number].all.clone()))
             .collect();
 
-        let Some(mut uses) = strays::reads(flags, scope, &accesses, &bounds) else {
+        let Some(strays) = Strays::of(flags, scope, &loops, &accesses, &bounds) else {
             loops.iter_mut().for_each(Loop::keep_whole);
             let exchange = Exchange::new(scope, strays::everything(flags, scope, &accesses, &bounds));
             return Plan {
@@ -79,7 +80,6 @@ impl Plan {
                 ..Plan::new(flags & !nest::OVERRUNS, scope, loops, Vec::new())
             };
         };
-        let strays = !uses.is_empty();
         accesses.retain(|access| !access.is(mode::PROBE));
         bounds.truncate(accesses.len());
 
@@ -120,6 +120,15 @@ impl Plan {
             .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
             .collect();
 
+        let mut uses = Vec::new();
+        for read in &strays.reads {
+            uses.extend(uses_of(
+                read,
+                &loops,
+                read.section.extent(&|number| loops[number].all.clone()).elements,
+                false,
+            ));
+        }
         for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
             let region = &access.section.view.region;
             if access.is(mode::COMPARED) {
@@ -132,7 +141,7 @@ impl Plan {
         }
         let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
         let stages = match carried.is_empty() || wraps {
-            true => vec![Stage::of(Work::Set(own[0].clone()))],
+            true => strays.stages(&loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))]),
             false => pipeline::stages(&loops, &carried, flags),
         };
         Plan {
@@ -140,7 +149,7 @@ impl Plan {
             scope,
             own,
             inspected,
-            strays,
+            strays: !strays.reads.is_empty(),
             exchange: Exchange::new(scope, uses),
             stages: stages.into(),
             schedules: RefCell::default(),

@@ -3,32 +3,117 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::loops::Loop;
+use super::pipeline::flow;
 use super::plan::Access;
+use super::stage::{Stage, Work};
+use crate::pe;
 use crate::spmd::codes::{mode, nest};
 use crate::spmd::exchange::{Kind, Scope, Use};
+use crate::spmd::indices::Indices;
 use crate::spmd::region::Region;
-use crate::spmd::section::Extent;
+use crate::spmd::section::{Extent, Section};
 
-/// What the PEs must fetch besides their sections, if that is enough: the nest only reads there, and writes none
-/// of it. `bounds` has each access's extent over all iterations.
-pub fn reads(flags: i64, scope: Scope, accesses: &[Access], bounds: &[Extent]) -> Option<Vec<Use>> {
-    let is_written = |region: &Rc<Region>| {
-        let mut own = accesses.iter().filter(|access| Rc::ptr_eq(&access.section.view.region, region));
-        own.any(|access| access.is(mode::WRITE))
-    };
-    let mut uses = Vec::new();
-    for (access, span) in
-        accesses.iter().zip(bounds).filter_map(|(access, bound)| Some((access, bound.strays?)))
-    {
-        if access.is(mode::WRITE | mode::STEERS) || flags & nest::PRIVATE_COMMON != 0 || scope.inside {
-            return None;
+/// The most iterations at each end of the outer loop that may read what the nest writes in another array.
+const WIDEST_HALO: i64 = 4;
+
+/// The reads of a nest in arrays that its accesses do not name. A stencil under a mask seems to make them at the
+/// edges of its array, so they must cost little.
+#[derive(Default)]
+pub struct Strays {
+    pub reads: Vec<Access>,
+    /// The nest's writes to those arrays.
+    writes: Vec<Access>,
+    /// How many of the last iterations wait for them.
+    waiting: i64,
+}
+
+/// The first iterations of a loop, those in the middle, and the last.
+fn ends(of: &Loop, count: i64) -> [Indices; 3] {
+    let len = of.all.len();
+    [(0, count), (count, len - count), (len - count, len)]
+        .map(|(from, to)| Indices::interval(from, to - 1).image(of.step, of.start))
+}
+
+impl Strays {
+    /// `None` if every PE must run all of the nest. `bounds` has each access's extent over all iterations.
+    pub fn of(
+        flags: i64,
+        scope: Scope,
+        loops: &[Loop],
+        accesses: &[Access],
+        bounds: &[Extent],
+    ) -> Option<Strays> {
+        let mut strays = Strays::default();
+        for (access, bound) in accesses.iter().zip(bounds) {
+            let (Some(span), region) = (bound.strays, &access.section.view.region) else { continue };
+            if access.is(mode::WRITE | mode::STEERS) || flags & nest::NO_STRAYS != 0 || scope.inside {
+                return None;
+            }
+            for (other, _) in if region.id == 0 { Vec::new() } else { region.neighbours(span) } {
+                strays.reads.push(Access { section: Rc::new(access.section.over(other)), mode: mode::READ });
+            }
         }
-        let region = Some(&access.section.view.region).filter(|region| region.id != 0);
-        for (other, set) in region.into_iter().flat_map(|region| region.neighbours(span)) {
-            uses.push((!is_written(&other)).then(|| Use::by_all(&other, Kind::Read, set))?);
+        let is_read =
+            |write: &&Access| strays.reads.iter().any(|read| is_same_array(&read.section, &write.section));
+        for write in accesses.iter().filter(|access| access.is(mode::WRITE)).filter(is_read) {
+            (!write.is(mode::PROBE | mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED))
+                .then_some(())?;
+            strays.writes.push(Access { section: write.section.clone(), mode: mode::WRITE });
         }
+        if !strays.writes.is_empty() {
+            let has_stages = accesses.iter().any(|access| access.is(mode::CARRIED | mode::DOUBTFUL));
+            let mut counts = 1..=WIDEST_HALO.min(loops[0].all.len() / 2);
+            strays.waiting = counts.find(|&count| !has_stages && strays.keep_to_ends(loops, count))?;
+        }
+        (flags & nest::OVERRUNS == 0).then_some(strays)
     }
-    (flags & nest::OVERRUNS == 0).then_some(uses)
+
+    /// Whether only the first iterations read what is written later, and only the last what was written before.
+    fn keep_to_ends(&self, loops: &[Loop], count: i64) -> bool {
+        let within = |access: &Access, outer: &Indices| {
+            access
+                .section
+                .extent(&|number| if number == 0 { outer } else { &loops[number].all }.clone())
+                .elements
+        };
+        let [first, middle, last] = &ends(&loops[0], count);
+        let pairs = || self.reads.iter().flat_map(|read| self.writes.iter().map(move |write| (read, write)));
+        [(first, first), (middle, &loops[0].all), (last, last)].into_iter().all(|(readers, writers)| {
+            pairs().filter(|(read, write)| is_same_array(&read.section, &write.section)).all(
+                |(read, write)| {
+                    within(read, readers)
+                        .intersect(&within(write, writers), &read.section.view.region.extents)
+                        .is_empty()
+                },
+            )
+        })
+    }
+
+    /// The executor's script, if the last iterations must wait for what others write.
+    pub fn stages(&self, loops: &[Loop]) -> Option<Vec<Stage>> {
+        (self.waiting > 0).then_some(())?;
+        let (me, outer) = (pe::me(), &loops[0]);
+        let earlier =
+            (0, Indices::interval(0, outer.all.len() - self.waiting - 1).image(outer.step, outer.start));
+        let [_, _, last] = ends(outer, self.waiting);
+        let [mut first, second] =
+            [&earlier.1, &last].map(|part| Stage::of(Work::Set(outer.on(me).intersect(part))));
+        let both: Vec<&Access> = self.reads.iter().chain(&self.writes).collect();
+        let team = pe::grid().team(me, loops.iter().fold(0, |axes, each| axes | each.axes()));
+        for other in team.members().filter(|&other| other != me) {
+            let between = |from, to| {
+                flow(loops, &both, from, to, Some(&earlier)).into_iter().map(move |part| (other, part))
+            };
+            first.after.sends.extend(between(me, other));
+            first.after.receives.extend(between(other, me));
+        }
+        Some(vec![first, second])
+    }
+}
+
+fn is_same_array(a: &Section, b: &Section) -> bool {
+    Rc::ptr_eq(&a.view.region, &b.view.region)
 }
 
 /// What it takes for every PE to run all of the nest.
