@@ -164,6 +164,21 @@ fn blas_runs_on_every_pe_and_lapacks_error_is_told_once() {
 }
 
 #[test]
+fn blas_may_sweep_a_common_block_for_a_count_that_is_read() {
+    let main = "      double precision a, b, dasum
+      common /one/ a(5,10), b(50)
+c$    SINGLECOPY b(SPLIT RING)
+      read *, n
+c$    LOOP SPLIT RING
+      do 10 i = 1, 50
+   10 b(i) = i
+      print '(f7.1)', dasum(n, a(1,2), 1)
+      end\n";
+    let project = Project::new(&[("p.f", main)]);
+    assert_eq!(project.prints("oxyc p.f -lblas; echo 95 | OXY_PES=3 ./a.out"), " 1275.0\n");
+}
+
+#[test]
 fn blas_may_sweep_a_common_block_through_its_first_variable() {
     let main = "      double precision a, b, f, c, dasum, ddot
       common /one/ a(50), b(50) /two/ f, c(50)

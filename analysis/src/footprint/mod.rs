@@ -1,6 +1,7 @@
 //! The footprint of some statements: every reference that they make, through calls too, with
 //! subscripts as polynomials in the loop indices and in values known before the statements start.
 
+mod blas;
 mod bounds;
 mod bundles;
 pub mod cover;

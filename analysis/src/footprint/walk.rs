@@ -535,7 +535,15 @@ impl<'s, 'p> Walker<'s, 'p> {
                 self.values
                     .retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
             }
-            _ => self.summarised(frame, stmt),
+            _ => {
+                let is_replicated = self.footprint.purpose == Purpose::Replicated;
+                for part in if is_replicated { self.blas_vectors(frame, call) } else { Vec::new() } {
+                    [false, true]
+                        .into_iter()
+                        .for_each(|writes| self.record(part.clone(), writes, false, None, None));
+                }
+                self.summarised(frame, stmt)
+            }
         }
         call.result.into_iter().for_each(|result| self.record_scalar(frame, result));
         self.forget(&slots);
