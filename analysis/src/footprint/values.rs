@@ -4,10 +4,25 @@ use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Stora
 
 use super::facts::between;
 use super::frame::{Frame, Part, Slot};
+use super::limits::Case;
 use super::walk::{Purpose, Walker};
 use super::{Sym, Symbol, Value, Varying};
 use crate::build;
 use crate::touches::loads;
+
+/// Whether a real value plainly is.
+fn is_not_negative(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Const(Const::Real(constant)) => constant.0 >= 0.0,
+        ExprKind::Intrinsic(Intrinsic::Abs | Intrinsic::Sqrt | Intrinsic::Exp, _) => {
+            matches!(value.ty, Type::Real(_))
+        }
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::Div, a, b) => {
+            is_not_negative(a) && is_not_negative(b)
+        }
+        _ => false,
+    }
+}
 
 impl Walker<'_, '_> {
     pub(super) fn invariant(&mut self, expr: Expr) -> Value {
@@ -53,6 +68,10 @@ impl Walker<'_, '_> {
                 let operands = self.moving_symbols(&bits);
                 return (!self.at_entry)
                     .then(|| self.varying(Varying { cases, operands, ..Varying::default() }));
+            }
+            ExprKind::Convert(real) if !real.ty.is_int() && !self.at_entry && is_not_negative(real) => {
+                let cases = [Some(vec![Case::of(0.into())]), None];
+                return Some(self.varying(Varying { cases, ..Varying::default() }));
             }
             // The runtime hands out iterations as `LONG`s, which fit their loop's variable.
             ExprKind::Convert(long) if self.footprint.purpose == Purpose::Local && long.ty == Type::LONG => {
