@@ -48,7 +48,11 @@ fn is_copy(body: &[Stmt]) -> bool {
         |value: &Expr| matches!(&value.kind, ExprKind::Load(place) if !place.subscripts.is_empty());
     let is_text_element =
         |arg: &Arg| matches!(arg, Arg::Text(Text::Place(place)) if !place.subscripts.is_empty());
-    let [only] = body else { return false };
+    let [hoisted @ .., only] = body else { return false };
+    // A function reference in a subscript or a bound stands ahead of its statement, as one of its own.
+    if !hoisted.iter().all(|stmt| (only.span.start..only.span.end).contains(&stmt.span.start)) {
+        return false;
+    }
     match &only.kind {
         StmtKind::Do(inner) => is_copy(&inner.body),
         StmtKind::Assign(target, value) => {

@@ -243,7 +243,7 @@ impl Scope<'_> {
                 let [out, back] = if self.unit != Unit::Main || dice.chance(70) {
                     lists
                 } else {
-                    [array.name.clone(), lists[1].clone()]
+                    [array.storage().to_owned(), lists[1].clone()]
                 };
                 Node::lines([
                     "open (9,status='scratch',form='unformatted')".to_owned(),
