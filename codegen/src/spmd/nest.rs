@@ -108,8 +108,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
             steady_count: Expr::long(0),
             count: None,
         };
-        let mut code = self.need_description(&running).code;
-        let ends = self.find_value_ranges(nest, &mut code);
+        let mut needs = Needs::new(span);
+        let ends = self.need_description(&running, &mut needs);
+        let mut code = needs.code;
         self.describe(&running, &mut code);
         visit::block_exprs_mut(&mut code.block, &mut |expr| {
             if let Some([number, side]) = index_arrays::end_of_range(expr) {
@@ -176,11 +177,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     /// Asks for the scalars that the nest touches, and for the values that describe it.
-    fn need_description(&mut self, running: &Running) -> Needs {
+    /// Gives the least and the greatest value of each index array among them, by its number.
+    fn need_description(&mut self, running: &Running, needs: &mut Needs) -> BTreeMap<usize, [Expr; 2]> {
         let (scene, nest) = (self.scene, running.nest);
-        let mut needs = Needs::new(running.opening.span);
+        // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
         if nest.inside {
-            return needs;
+            return nest.index_sections.iter().map(|each| (each.number, NO_VALUES.map(Expr::long))).collect();
         }
         let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
         for (loc, var) in touches
@@ -192,13 +194,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 &Place::of(var),
                 mode::READ | words::bits([(touches.writes.contains(&loc), mode::WRITE)]),
                 None,
-                &mut needs,
+                needs,
             );
         }
+        // The ranges come first, each after those that it uses: whether a value is asked for may depend on one.
+        let ends = nest.index_sections.iter().map(|each| (each.number, self.find_value_range(each, needs)));
+        let ends = ends.collect();
         for expr in description(nest, running.accesses.iter().copied()) {
-            self.need_values(expr, &mut needs);
+            self.need_values(expr, needs);
         }
-        needs
+        ends
     }
 
     /// Whether [`Self::need_description`] has nothing to ask for.
@@ -213,31 +218,26 @@ impl<'p> Lowerer<'_, '_, 'p> {
         nest.index_sections.is_empty() && !scalars.chain(values).any(|var| self.is_tracked(var))
     }
 
-    /// Asks for the least and the greatest value of each index array that the description needs, by its number.
-    fn find_value_ranges(&mut self, nest: &Nest, code: &mut Code) -> BTreeMap<usize, [Expr; 2]> {
-        let find = |IndexSection { number, section, ranges, zero_counts }: &IndexSection| {
-            // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
-            if nest.inside {
-                return (*number, NO_VALUES.map(Expr::long));
-            }
-            let [least, greatest] =
-                ["least", "greatest"].map(|name| self.unit.new_temporary(name, Type::LONG));
-            let [shape, own] = words::section(&self.unit, section);
-            code.call(
-                &rt::VALUE_RANGE,
-                [
-                    address(section.var),
-                    shape,
-                    words::ranges(ranges),
-                    own,
-                    words::number(*zero_counts),
-                    address(least),
-                    address(greatest),
-                ],
-            );
-            (*number, [least, greatest].map(|end| self.unit.load(end)))
-        };
-        nest.index_sections.iter().map(find).collect()
+    /// Asks for the least and the greatest value in a section of an index array.
+    fn find_value_range(&mut self, index: &IndexSection, needs: &mut Needs) -> [Expr; 2] {
+        for expr in index.exprs() {
+            self.need_values(expr, needs);
+        }
+        let [least, greatest] = ["least", "greatest"].map(|name| self.unit.new_temporary(name, Type::LONG));
+        let [shape, own] = words::section(&self.unit, &index.section);
+        needs.code.call(
+            &rt::VALUE_RANGE,
+            [
+                address(index.section.var),
+                shape,
+                words::ranges(&index.ranges),
+                own,
+                words::number(index.zero_counts),
+                address(least),
+                address(greatest),
+            ],
+        );
+        [least, greatest].map(|end| self.unit.load(end))
     }
 
     fn describe(&mut self, running: &Running, code: &mut Code) {
@@ -372,11 +372,5 @@ fn description<'n>(
         .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
     let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
     let sections = accesses.chain(&nest.probes).map(|access| &access.section);
-    nest.ranges
-        .iter()
-        .flatten()
-        .chain(places)
-        .chain(sections.flat_map(Section::exprs))
-        .chain(&nest.believed)
-        .chain(nest.index_sections.iter().flat_map(IndexSection::exprs))
+    nest.ranges.iter().flatten().chain(places).chain(sections.flat_map(Section::exprs)).chain(&nest.believed)
 }
