@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use oxyc_testsuite::generator::{self, Batch, Manner, Oracle, Tally, Trial};
+use oxyc_testsuite::process::{oxyc, root, succeed};
 
 fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
     let grids = ["1x1", "1x3", "2x2", "2x3"].map(String::from).into();
@@ -53,4 +54,14 @@ fn shrinking_keeps_only_what_the_fault_needs() {
     let small = generator::shrink(program.clone(), &mut |smaller| fails(&smaller.source(""))).source("");
     assert!(fails(&small));
     assert!(2 * small.len() < program.source("").len(), "{small}");
+}
+
+/// A run seldom shows this: the PEs' stacks mostly hold the same leftovers.
+#[test]
+fn the_range_of_an_index_array_is_found_before_it_is_tested() {
+    let folder = root().join("testsuite/programs/spmd");
+    let listing = succeed(oxyc(&folder).args(["range_guards_request.f", "--emit", "spmd"])).stdout;
+    let uses: Vec<_> =
+        listing.lines().map(str::trim).filter(|line| line.contains("least.1")).skip(1).collect();
+    assert!(uses[0].starts_with("call @value_range") && uses[1].starts_with("if ("), "{uses:#?}");
 }
