@@ -1,5 +1,5 @@
 c     COPY over an assignment whose subscripts and bounds call functions.
-c     expect: matches
+c     expect: shared
       program permut
       integer n, i, j, total, turn, last
       parameter (n = 12)

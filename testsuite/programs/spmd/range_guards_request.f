@@ -1,6 +1,6 @@
 c     Whether the nest asks for flag(1) depends on the range of an index
 c     array, so every PE must have found that range first.
-c     expect: matches
+c     expect: shared
       program guards
       integer link(4), flag(2), a(2), i, pick
 c$    SINGLECOPY link(SCATTER ROWWISE), flag(SPLIT RING), a(SPLIT RING)
