@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 
 /// A sum of products of symbols. Each product is sorted, and no coefficient is zero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::ir::{Call, Id, IdVec, Storage, UnitId, VarId};
+use oxyc_ir::{Call, Id, IdVec, Storage, UnitId, VarId};
 
 use crate::call_graph::calls_in;
 use crate::cells::{Loc, Root};
@@ -117,7 +117,7 @@ impl Aliases {
             .any(|root| matches!(root, Root::Cell(cell) if has_room(cell)))
     }
 
-    /// Whether [`Var::exclusive`](oxyc_frontend::ir::Var::exclusive) holds for a dummy.
+    /// Whether [`Var::exclusive`](oxyc_ir::Var::exclusive) holds for a dummy.
     pub fn is_exclusive(&self, unit: UnitId, dummy: VarId) -> bool {
         !self.open[unit.index()] && self.overlaps[unit].partners(Loc::Var(dummy)).next().is_none()
     }

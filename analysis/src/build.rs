@@ -1,7 +1,7 @@
 //! Small expressions that analyses and lowering both need.
 
-use oxyc_frontend::ir::visit::{self, PartMut};
-use oxyc_frontend::ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Side, Type, Unit, Var, VarId};
+use oxyc_ir::visit::{self, PartMut};
+use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Side, Type, Unit, Var, VarId};
 
 /// Integer arithmetic that folds constants, and drops zeros and ones.
 pub fn arithmetic(op: BinaryOp, a: Expr, b: Expr) -> Expr {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use oxyc_frontend::ir::{Arg, Call, Callee, Id, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
+use oxyc_ir::{Arg, Call, Callee, Id, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
 use petgraph::graphmap::DiGraphMap;
 
 /// What lies outside the program under analysis.
@@ -105,7 +105,7 @@ impl CallGraph {
         for id in program.units.ids() {
             if self.callbacks.contains(&id) {
                 for &param in &program.units[id].params {
-                    if program.units[id].vars[param].storage == oxyc_frontend::ir::Storage::Procedure {
+                    if program.units[id].vars[param].storage == oxyc_ir::Storage::Procedure {
                         self.passed.entry((id, param)).or_default().join(&Targets::external(""));
                     }
                 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use oxyc_frontend::id_type;
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{AreaId, Callee, Expr, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
+use oxyc_ir::id_type;
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{AreaId, Callee, Expr, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
 
 use crate::call_graph::calls_in;
 use crate::touches::{place_of, section_exprs};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{Do, LabelId, Stmt, StmtKind};
+use oxyc_ir::{Do, LabelId, Stmt, StmtKind};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 /// A statement's identity, for side tables. It holds while the program is borrowed.
@@ -92,7 +92,7 @@ pub fn constant_trips(counted: &Do) -> Option<i64> {
 /// The first statement in the block that leaves it by a jump or a `RETURN`.
 pub fn escape(block: &[Stmt]) -> Option<&Stmt> {
     let (mut labels, mut jumps) = (Vec::new(), Vec::new());
-    oxyc_frontend::ir::visit::stmts(block, &mut |stmt| match stmt.kind {
+    oxyc_ir::visit::stmts(block, &mut |stmt| match stmt.kind {
         StmtKind::Label(label) => labels.push(label),
         StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return => jumps.push(stmt),
         _ => {}

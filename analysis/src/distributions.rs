@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Class, Cut, Distribution, Partition, Storage, UnitId, Var, VarId};
-use oxyc_frontend::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Class, Cut, Distribution, Partition, Storage, UnitId, Var, VarId};
 
 use crate::cells::{CellId, Loc};
 use crate::effects::Effects;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, Range};
 
-use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{Arg, Callee, Effect, IdVec, Program, Stmt, StmtKind, Storage, UnitId, VarId};
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
+use oxyc_ir::visit;
+use oxyc_ir::{Arg, Callee, Effect, IdVec, Program, Stmt, StmtKind, Storage, UnitId, VarId};
 
 use crate::call_graph::{CallGraph, Surroundings};
 use crate::cells::{Cells, Loc};

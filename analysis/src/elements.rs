@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Block, Expr, Place, Program, Stmt, StmtKind, Unit, UnitId};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{Block, Expr, Place, Program, Stmt, StmtKind, Unit, UnitId};
 
 use crate::aliases::Aliases;
 use crate::call_graph::Surroundings;

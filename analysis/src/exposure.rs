@@ -5,9 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_frontend::ir::{
-    Area, Arg, Call, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, visit,
-};
+use oxyc_ir::{Area, Arg, Call, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, visit};
 
 use crate::call_graph::{CallGraph, Surroundings, calls_in};
 
@@ -88,7 +86,7 @@ fn overrun_vectors<'a>(unit: &'a Unit, call: &'a Call) -> impl Iterator<Item = V
     })
 }
 
-/// Fills in [`exposed`](oxyc_frontend::ir::Foreign::exposed). A variable whose address may be kept gets an area.
+/// Fills in [`exposed`](oxyc_ir::Foreign::exposed). A variable whose address may be kept gets an area.
 pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
     let calls = CallGraph::new(program, surroundings);
     let (mut given, mut keepers, mut overrun) = (Marks::new(), BTreeSet::new(), Vec::new());

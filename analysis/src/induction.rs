@@ -1,7 +1,7 @@
 //! Induction variables: integers that every iteration of a loop changes by the same amount.
 
-use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
+use oxyc_ir::visit;
+use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
 
 use crate::effects::Effects;
 use crate::touches::loads;

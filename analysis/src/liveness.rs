@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use fixedbitset::FixedBitSet;
-use oxyc_frontend::ir::{Stmt, UnitId};
+use oxyc_ir::{Stmt, UnitId};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 

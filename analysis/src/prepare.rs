@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{
+use oxyc_ir::visit;
+use oxyc_ir::{
     Area, Block, Call, Callee, LabelId, Program, Stmt, StmtKind, Storage, UnitId, UnitKind, Var, VarId,
     library,
 };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_frontend::ir::{Arg, UnitId, VarId};
+use oxyc_ir::{Arg, UnitId, VarId};
 
 use crate::call_graph::{Surroundings, calls_in};
 use crate::cells::{CellId, Loc};

@@ -1,6 +1,6 @@
 //! The statements that update a reduction.
 
-use oxyc_frontend::ir::{
+use oxyc_ir::{
     BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, Unit, VarId,
 };
 

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_frontend::ir::{Callee, Stmt, Unit, UnitId, Var, VarId};
+use oxyc_ir::{Callee, Stmt, Unit, UnitId, Var, VarId};
 
 use crate::aliases::Overlaps;
 use crate::cells::{CellId, Loc, same_layout};

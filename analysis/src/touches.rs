@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{
     Arg, BinaryOp, Call, Callee, Do, Expr, ExprKind, Intent, Param, Place, Section, Sharing, Stmt, StmtKind,
     Storage, Subscript, Text, UnaryOp, UnitId, Var, VarId,
 };
@@ -77,7 +77,7 @@ pub fn intent(param: Param, arg: &Arg) -> Intent {
 /// Whether it is a string that the front end builds piece by piece, for the use of one statement.
 pub fn is_text_buffer(var: &Var) -> bool {
     var.temporary
-        && var.ty == oxyc_frontend::ir::Type::Char
+        && var.ty == oxyc_ir::Type::Char
         && matches!(var.storage, Storage::Local | Storage::Automatic)
 }
 
@@ -107,7 +107,7 @@ pub fn guarded_loads(expr: &Expr) -> Vec<(Option<Expr>, &Place)> {
         };
         walk(Part::Expr(test), guard, found);
         for (holds, side) in sides {
-            let test = (**test).clone().to(oxyc_frontend::ir::Type::BOOL);
+            let test = (**test).clone().to(oxyc_ir::Type::BOOL);
             let own = if holds { test } else { Expr::unary(UnaryOp::Not, test) };
             let all =
                 guard.into_iter().fold(own, |own, outer| Expr::binary(BinaryOp::And, outer.clone(), own));

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::visit::{self, PartMut};
-use oxyc_frontend::ir::{
+use oxyc_ir::visit::{self, PartMut};
+use oxyc_ir::{
     BinaryOp, Block, Call, Const, Expr, ExprKind, Place, Program, Stmt, StmtKind, Storage, Type, UnaryOp,
     Unit, UnitId, VarId,
 };

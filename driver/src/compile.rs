@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use oxyc_codegen::{pipeline, trace};
-use oxyc_frontend::{ir, stack};
+use oxyc_ir::{self as ir, stack};
+use oxyc_passes::{pipeline, trace};
 
 use crate::archives;
 use crate::capsule;

@@ -5,8 +5,8 @@ use std::panic;
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
-use oxyc_frontend::source::Sources;
-use oxyc_frontend::{progress, stack};
+use oxyc_ir::source::Sources;
+use oxyc_ir::{progress, stack};
 
 use crate::failure::Failure;
 

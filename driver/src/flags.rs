@@ -1,9 +1,9 @@
 //! The meaning of gfortran's `-f`, `-m` and `-W` flags.
 
-use oxyc_codegen::pipeline;
-use oxyc_codegen::target::Target;
-use oxyc_frontend::ir::{Flags, Float, Program, Underscores};
 use oxyc_frontend::{Options, Presets};
+use oxyc_ir::{Flags, Float, Program, Underscores};
+use oxyc_passes::pipeline;
+use oxyc_passes::target::Target;
 
 use crate::cli::{Build, SourceFlags};
 use crate::failure::{Failure, Outcome};

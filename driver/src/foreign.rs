@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use oxyc_frontend::ir::{Library, Program, Underscores};
+use oxyc_ir::{Library, Program, Underscores};
 use petgraph::unionfind::UnionFind;
 
 use crate::objects::{Object, Objects};

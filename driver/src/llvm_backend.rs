@@ -1,7 +1,7 @@
 //! The driver's calls of the LLVM emitter, which a build of `oxyc` may be without.
 
-use oxyc_frontend::ir::Program;
-use oxyc_frontend::source::Sources;
+use oxyc_ir::Program;
+use oxyc_ir::source::Sources;
 
 use crate::failure::Outcome;
 
@@ -18,16 +18,16 @@ pub struct Job<'a> {
 #[cfg(feature = "llvm")]
 impl Job<'_> {
     pub fn text(self) -> Outcome<String> {
-        Ok(oxyc_codegen::llvm::text(self.program, self.sources, &self.settings()))
+        Ok(oxyc_llvm::text(self.program, self.sources, &self.settings()))
     }
 
     pub fn objects(self, threads: usize) -> Outcome<Vec<Vec<u8>>> {
-        Ok(oxyc_codegen::llvm::objects(self.program, self.sources, &self.settings(), threads))
+        Ok(oxyc_llvm::objects(self.program, self.sources, &self.settings(), threads))
     }
 
-    fn settings(self) -> oxyc_codegen::llvm::Options {
-        oxyc_codegen::llvm::Options {
-            debug: self.debug.then(|| oxyc_codegen::llvm::DebugInfo {
+    fn settings(self) -> oxyc_llvm::Options {
+        oxyc_llvm::Options {
+            debug: self.debug.then(|| oxyc_llvm::DebugInfo {
                 folder: std::env::current_dir().unwrap_or_default().display().to_string(),
             }),
             owns_commons: self.owns_commons,

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Flags, Program};
-use oxyc_frontend::source::{Original, Sources};
 use oxyc_frontend::{Options, tokens};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{Original, Sources};
+use oxyc_ir::{Flags, Program};
 
 use crate::cli::SourceFlags;
 use crate::failure::{Failure, Outcome};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::source::{FileId, Sources, Span};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Sources, Span};
 use oxyc_runtime::machine::{Machine, Mistake};
 use toml::de::{DeTable, DeValue};
 
@@ -121,8 +121,8 @@ fn parse(text: &str, file: FileId) -> Result<Model, Diagnostic> {
 }
 
 impl Model {
-    pub fn for_codegen(self) -> oxyc_codegen::trace::Machine {
+    pub fn for_codegen(self) -> oxyc_passes::trace::Machine {
         let grid = self.machine.grid;
-        oxyc_codegen::trace::Machine { rows: grid.rows, cols: grid.cols, settings: self.settings }
+        oxyc_passes::trace::Machine { rows: grid.rows, cols: grid.cols, settings: self.settings }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use oxyc_frontend::source::{self, Original};
+use oxyc_ir::source::{self, Original};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 

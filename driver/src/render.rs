@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{IsTerminal, stderr};
 
-use oxyc_frontend::diagnostic::{self, Diagnostic, Severity};
-use oxyc_frontend::source::{FileId, Original, Sources, Span};
 use oxyc_frontend::tokens::MARGIN;
+use oxyc_ir::diagnostic::{self, Diagnostic, Severity};
+use oxyc_ir::source::{FileId, Original, Sources, Span};
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};

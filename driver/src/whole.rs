@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use oxyc_codegen::large_statics::MOST_IN_IMAGE;
-use oxyc_frontend::ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
+use oxyc_ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
+use oxyc_passes::large_statics::MOST_IN_IMAGE;
 
 use crate::cli::Build;
 use crate::failure::{Failure, Outcome};

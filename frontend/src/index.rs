@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast::*;
 use crate::syntax::parse::Parser;
 use crate::{Include, Options};
+use oxyc_ir::source::{FileId, Sources, Span};
 
 pub use crate::syntax::ast::UnitKind;
 

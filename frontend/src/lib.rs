@@ -3,24 +3,19 @@
 //! `syntax` makes a tree of each program unit, `lower` resolves its names and types and turns it
 //! into IR, `flow` settles its jumps, and `link` joins the units into a program.
 
-pub mod diagnostic;
 mod flow;
 pub mod index;
-pub mod ir;
-pub mod limits;
 mod link;
 mod lower;
 mod options;
-pub mod progress;
-pub mod source;
-pub mod stack;
 mod syntax;
 
 use std::collections::{HashMap, HashSet};
 
-use diagnostic::Diagnostic;
 pub use options::{Options, Presets};
-use source::{FileId, Sources};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Sources};
+use oxyc_ir::{self as ir, stack};
 pub use syntax::tokens;
 
 /// Finds an `INCLUDE`d file, given its name and that of a file to look beside first. Returns its path and contents.

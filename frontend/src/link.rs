@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Options;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{
     Area, AreaId, Arg, Call, Callee, Expr, Flags, IdVec, Program, StmtKind, Unit, UnitId, UnitKind, visit,
 };
-use crate::source::Span;
 
 #[derive(Default)]
 pub struct Linker {

@@ -1,6 +1,6 @@
 //! The flags that change what source text means.
 
-use crate::ir::{Flags, Float, Underscores};
+use oxyc_ir::{Flags, Float, Underscores};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {

@@ -8,9 +8,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use oxyc_codegen::pipeline;
-use oxyc_frontend::diagnostic::{self, Severity};
-use oxyc_frontend::source::Sources;
+use oxyc_ir::diagnostic::{self, Severity};
+use oxyc_ir::source::Sources;
+use oxyc_passes::pipeline;
 use oxyc_runtime::grid::Grid;
 use oxyc_runtime::library as io;
 use oxyc_runtime::trace::Trace;
@@ -35,7 +35,7 @@ fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> boo
     let work = move || {
         waiting.iter().try_for_each(|text| done.send(catch_unwind(AssertUnwindSafe(|| accepts(&text))).ok()))
     };
-    oxyc_frontend::stack::thread().spawn(work).expect("a thread");
+    oxyc_ir::stack::thread().spawn(work).expect("a thread");
     let (mut outcomes, mut panics) = ([0; 2], Vec::new());
     for seed in seeds(count) {
         let text = mutant(&mut Rng::with_seed(seed), samples);

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use oxyc_frontend::source::Sources;
-use oxyc_frontend::{Options, ir, tokens};
+use oxyc_frontend::{Options, tokens};
+use oxyc_ir as ir;
+use oxyc_ir::source::Sources;
 use oxyc_testsuite::case::Case;
 use oxyc_testsuite::process::root;
 use oxyc_testsuite::project::Project;
@@ -90,7 +91,7 @@ fn tokens_mean_the_same(path: &Path, text: Vec<u8>, options: &Options) -> bool {
         &mut |name: &str, _: &str| Some((name.to_owned(), fs::read(path.with_file_name(name)).ok()?));
     let file = sources.add(name.clone(), text);
     let (program, diagnostics) = oxyc_frontend::compile(&mut sources, &[file], options, include);
-    if diagnostics.iter().any(|each| each.severity == oxyc_frontend::diagnostic::Severity::Error) {
+    if diagnostics.iter().any(|each| each.severity == oxyc_ir::diagnostic::Severity::Error) {
         return false;
     }
     let listing = tokens::listing(&name, &oxyc_frontend::tokenise(&mut sources, file, options, include));

@@ -1,6 +1,6 @@
 //! A set of directives, as far as their cost goes.
 
-use oxyc_frontend::ir::{Cut, Id, Mapping, Partition, Sharing};
+use oxyc_ir::{Cut, Id, Mapping, Partition, Sharing};
 
 use super::profile::{ArrayId, Indexed, Profile};
 use crate::plan::report::Report;

@@ -1,7 +1,7 @@
 //! The estimated time of the program under one [`Choice`] of directives.
 
-use oxyc_frontend::ir::{Cut, Id, Mapping, Partition};
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Cut, Id, Mapping, Partition};
 
 use super::Target;
 use super::choice::Choice;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use oxyc_frontend::index::UnitIndex;
-use oxyc_frontend::ir::{Cut, Id, LoopDirective, Program, Sharing};
-use oxyc_frontend::source::{self, Sources, Span};
+use oxyc_ir::source::{self, Sources, Span};
+use oxyc_ir::{Cut, Id, LoopDirective, Program, Sharing};
 
 use super::choice::{Choice, spell_cut, spell_placement};
 use super::cost::{Model, STEADY};

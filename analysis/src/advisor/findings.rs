@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use oxyc_frontend::diagnostic::{Diagnostic, Severity};
-use oxyc_frontend::ir::{Id, Mapping, Partition};
-use oxyc_frontend::source::Span;
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::Span;
+use oxyc_ir::{Id, Mapping, Partition};
 
 use super::Finding;
 use super::choice::{Choice, spell_placement};

@@ -18,10 +18,10 @@ mod search;
 mod summary;
 mod values;
 
-use oxyc_frontend::diagnostic::Diagnostic;
 use oxyc_frontend::index::UnitIndex;
-use oxyc_frontend::ir::Program;
-use oxyc_frontend::source::Sources;
+use oxyc_ir::Program;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Sources;
 
 use crate::aliases::Aliases;
 use crate::call_graph::Surroundings;

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use oxyc_frontend::diagnostic::{Diagnostic, Severity};
-use oxyc_frontend::ir::*;
-use oxyc_frontend::source::Span;
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::Span;
+use oxyc_ir::*;
 
 use super::choice::{Choice, SPLIT_RING};
 use super::profile::{Profile, Site};
@@ -75,7 +75,7 @@ impl<'a, 'p> Judge<'a, 'p> {
     pub fn verdict(&self, unit: UnitId, stmt: &'p Stmt, counted: &Do) -> Verdict {
         let mut verdicts = self.verdicts.borrow_mut();
         let judge = || {
-            oxyc_frontend::progress::reached(stmt.span);
+            oxyc_ir::progress::reached(stmt.span);
             let context = Context::default();
             let scene = Scene::new(self.effects, unit, &context);
             let planner = Planner {

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::id_type;
-use oxyc_frontend::ir::{Class, Cut, Distribution, IdVec, LoopDirective, Partition, UnitId, VarId};
-use oxyc_frontend::source::Span;
+use oxyc_ir::id_type;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Class, Cut, Distribution, IdVec, LoopDirective, Partition, UnitId, VarId};
 
 use super::planner::Verdict;
 use crate::affine::Poly;

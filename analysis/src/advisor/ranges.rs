@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
 
 use super::profile::{ArrayId, Indexed, LoopId, Profile, SymbolId, UsedPart, Value};
 use super::values::Symbols;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::{Do, Stmt, StmtKind, UnitId, VarId, visit};
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Do, Stmt, StmtKind, UnitId, VarId, visit};
 
 use crate::cells::Loc;
 use crate::effects::Effects;

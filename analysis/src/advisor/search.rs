@@ -8,7 +8,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use oxyc_frontend::ir::{Cut, Id, Mapping, Partition};
+use oxyc_ir::{Cut, Id, Mapping, Partition};
 
 use super::choice::{Choice, Layout, SPLIT_RING};
 use super::cost::Model;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{Class, Cut, Program, Stmt, StmtKind, Storage, UnitId, VarId};
-use oxyc_frontend::source::{Sources, Span};
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::{Class, Cut, Program, Stmt, StmtKind, Storage, UnitId, VarId};
 
 use super::choice::{spell_cut, spell_placement};
 use crate::aliases::Aliases;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, IdVec, Intrinsic};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, IdVec, Intrinsic};
 
 use super::profile::{ArrayId, Depths, Line, Subscript, SymbolId, Value};
 
@@ -115,5 +115,5 @@ pub fn operations(expr: &Expr) -> f64 {
         ExprKind::Intrinsic(..) | ExprKind::Runtime(..) => 40.0,
         _ => 0.0,
     };
-    if matches!(expr.ty, oxyc_frontend::ir::Type::Complex(_)) { 3.0 * plain } else { plain }
+    if matches!(expr.ty, oxyc_ir::Type::Complex(_)) { 3.0 * plain } else { plain }
 }

@@ -1,6 +1,6 @@
 //! The vectors that a routine of the BLAS's first level touches. Old code sweeps a `COMMON` block with them.
 
-use oxyc_frontend::ir::{Arg, Call, Callee, Expr};
+use oxyc_ir::{Arg, Call, Callee, Expr};
 
 use super::facts::between;
 use super::frame::{Frame, Part};

@@ -1,7 +1,7 @@
 //! References that differ only in neighbouring constant subscripts, as `u(1,i,j)` to `u(5,i,j)` do,
 //! and so make one section.
 
-use oxyc_frontend::ir::Expr;
+use oxyc_ir::Expr;
 
 use super::section::{Ranges, Section};
 use super::{Footprint, Reference};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::VarId;
+use oxyc_ir::VarId;
 
 use super::dependence::gcd;
 use super::{Footprint, Node, RefId, ScopeId, Sym, Symbol, Value, Varying};

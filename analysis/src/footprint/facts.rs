@@ -1,6 +1,6 @@
 //! What the walk learns for the range analysis: from tests, from loops, and where values meet.
 
-use oxyc_frontend::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Side, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Side, Type, UnaryOp};
 
 use super::frame::{Frame, Slot};
 use super::limits::{Case, Fact, FactId, Limit, sign};

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{
-    Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, Unit, UnitId, VarId, visit,
-};
+use oxyc_ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, Unit, UnitId, VarId, visit};
 
 use super::limits::Case;
 use super::walk::Walker;
@@ -316,7 +314,7 @@ impl<'p> Walker<'_, 'p> {
                         actual.element_bytes().is_some() && actual.element_bytes() == dummy.element_bytes();
                     let alike = actual.ty == dummy.ty
                         && (same_length || dummy.len.is_none())
-                        && !matches!(arg, Arg::Text(oxyc_frontend::ir::Text::Substring(..)));
+                        && !matches!(arg, Arg::Text(oxyc_ir::Text::Substring(..)));
                     match self.slot(caller, place.var).filter(|_| alike && !dummy.is_array()) {
                         Some(slot) => Some(Binding::Scalar(slot)),
                         None => {

@@ -2,8 +2,8 @@
 //!
 //! The runtime finds that range before a nest starts. Until lowering, a call of [`VALUE_RANGE`] stands for each end.
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Arg, Effect, Expr, ExprKind, Param, RuntimeFn, Side, Type};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{Arg, Effect, Expr, ExprKind, Param, RuntimeFn, Side, Type};
 
 use super::frame;
 use super::limits::{Case, Evidence, sign};

@@ -8,8 +8,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::id_type;
-use oxyc_frontend::ir::{Expr, Side};
+use oxyc_ir::id_type;
+use oxyc_ir::{Expr, Side};
 
 use super::{Footprint, Range, ScopeId, Sym, Symbol, Value, Varying};
 use crate::build;

@@ -19,8 +19,8 @@ mod walk;
 
 use std::collections::HashMap;
 
-use oxyc_frontend::id_type;
-use oxyc_frontend::ir::{Expr, IdVec, Place, Stmt, StmtKind, VarId};
+use oxyc_ir::id_type;
+use oxyc_ir::{Expr, IdVec, Place, Stmt, StmtKind, VarId};
 
 use limits::{Fact, FactId};
 pub use walk::{Purpose, tangles};
@@ -213,7 +213,7 @@ impl<'p> Footprint<'p> {
 }
 
 impl Reference<'_> {
-    pub fn span(&self) -> oxyc_frontend::source::Span {
+    pub fn span(&self) -> oxyc_ir::source::Span {
         self.place
             .map(|place| place.span)
             .filter(|span| *span != Default::default())

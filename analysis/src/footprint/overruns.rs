@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{BinaryOp, Expr, Side, UnaryOp};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{BinaryOp, Expr, Side, UnaryOp};
 
 use super::frame::strides;
 use super::limits::{Evidence, FactId, Limit, sign};

@@ -1,6 +1,6 @@
 //! The section that a reference covers, in the form that the runtime works out at run time.
 
-use oxyc_frontend::ir::{Expr, Side, VarId};
+use oxyc_ir::{Expr, Side, VarId};
 
 use super::limits::{Evidence, FAR, Limit, sign};
 use super::overruns::SIDES;

@@ -1,6 +1,6 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_frontend::ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
 
 use super::facts::between;
 use super::frame::{Frame, Part, Slot};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range as Positions;
 
-use oxyc_frontend::ir::visit;
-use oxyc_frontend::ir::{Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
+use oxyc_ir::visit;
+use oxyc_ir::{Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
 
 use super::facts::between;
 use super::frame::{Frame, Part, Slot};

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_frontend::ir::{Call, IdVec, Stmt, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::{Call, IdVec, Stmt, StmtKind, Storage, UnitId, visit};
 
 use super::guesses::Guesses;
 use crate::aliases::Aliases;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::{BinaryOp, Expr, ReduceOp, StmtKind, VarId};
+use oxyc_ir::{BinaryOp, Expr, ReduceOp, StmtKind, VarId};
 
 use super::conflicts::{Conflicts, Group};
 use super::draft::{Draft, Refusal};

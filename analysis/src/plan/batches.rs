@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::{Type, VarId};
+use oxyc_ir::{Type, VarId};
 
 use super::arrays::{Storage, Treatment};
 use super::draft::Draft;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Arg, Call, Callee, Expr, Place, Storage, UnitId, Var};
-use oxyc_frontend::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Arg, Call, Callee, Expr, Place, Storage, UnitId, Var};
 
 use super::draft::Planner;
 use crate::affine::Poly;

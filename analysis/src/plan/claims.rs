@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_frontend::ir::{Stmt, StmtKind, VarId};
+use oxyc_ir::{Stmt, StmtKind, VarId};
 
 use crate::footprint::{Footprint, Reference, Symbol};
 use crate::induction;

@@ -68,7 +68,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             .filter(|(_, each)| footprint.is_within(each.scope, Some(self.root)))
         {
             let starts_array = reference.spills
-                && scene.unit().vars[reference.var].storage == oxyc_frontend::ir::Storage::Dummy
+                && scene.unit().vars[reference.var].storage == oxyc_ir::Storage::Dummy
                 && !self.is_independent();
             if scene.is_plain_scalar(reference.var) && !starts_array {
                 continue;

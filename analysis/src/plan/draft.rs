@@ -1,6 +1,6 @@
 //! Plans one nest, or finds what keeps it whole.
 
-use oxyc_frontend::ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
+use oxyc_ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
 
 use super::afterwards::Afterwards;
 use super::conflicts::Group;

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Intrinsic, Place, StmtKind, UnitId, visit};
+use oxyc_ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Intrinsic, Place, StmtKind, UnitId, visit};
 
 use crate::cells::Loc;
 use crate::effects::Effects;

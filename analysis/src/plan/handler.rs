@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::VarId;
+use oxyc_ir::VarId;
 
 use super::arrays::{Storage, Treatment};
 use super::draft::{Draft, Refusal};
@@ -35,7 +35,7 @@ impl<'p> Draft<'_, 'p> {
             }
             let obstacle = self.unknown_value(&slice, arrays);
             let is_restorable = |var: &VarId| {
-                self.scene.unit().vars[*var].ty != oxyc_frontend::ir::Type::Char
+                self.scene.unit().vars[*var].ty != oxyc_ir::Type::Char
                     || crate::touches::is_text_buffer(&self.scene.unit().vars[*var])
                     || nest.loops[0].counted().is_some()
                         && nest.loops[0].merges.iter().all(|merge| merge.0 != *var)

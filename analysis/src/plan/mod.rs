@@ -24,9 +24,9 @@ pub use afterwards::Afterwards;
 pub use draft::{Planner, Request};
 pub use guesses::Guesses;
 use nest::{Nest, Placement};
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::id_type;
-use oxyc_frontend::ir::{IdVec, Program, UnitId, VarId};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::id_type;
+use oxyc_ir::{IdVec, Program, UnitId, VarId};
 use report::Report;
 
 use crate::aliases::Aliases;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtKind, VarId};
+use oxyc_ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtKind, VarId};
 
 use super::report::Dependence;
 use super::slice::Slice;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::VarId;
+use oxyc_ir::VarId;
 
 use super::arrays::{Storage, Treatment};
 use super::draft::{Draft, Refusal};

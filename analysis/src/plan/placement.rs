@@ -1,6 +1,6 @@
 //! Which loops of a nest are shared out, and where their iterations run.
 
-use oxyc_frontend::ir::{Cut, Partition, Section, Sharing, StmtKind};
+use oxyc_ir::{Cut, Partition, Section, Sharing, StmtKind};
 
 use super::draft::{Draft, Request};
 use super::nest::{Anchor, Placement, Shared};
@@ -61,7 +61,7 @@ impl<'p> Draft<'_, 'p> {
         }
     }
 
-    fn anchor(&self, var: oxyc_frontend::ir::VarId, dim: usize, cut: Cut, terms: (Value, Value)) -> Anchor {
+    fn anchor(&self, var: oxyc_ir::VarId, dim: usize, cut: Cut, terms: (Value, Value)) -> Anchor {
         Anchor {
             var,
             dim,

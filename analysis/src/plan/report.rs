@@ -1,8 +1,8 @@
 //! What planning found, as data for warnings and for the advisor.
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{UnitId, VarId};
-use oxyc_frontend::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{UnitId, VarId};
 
 use super::nest::{Merge, Nest, Role};
 

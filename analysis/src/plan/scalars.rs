@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
 
 use super::draft::{Draft, Refusal, directive};
 use super::nest::{Merge, Nest, Shared};

@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::{Expr, LabelId, Place, Stmt, StmtKind, Type, VarId};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{Expr, LabelId, Place, Stmt, StmtKind, Type, VarId};
 
 use crate::cells::Loc;
 use crate::cfg::StmtKey;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_frontend::diagnostic::Diagnostic;
-use oxyc_frontend::ir::{Call, Callee, Id, Sharing, Stmt, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{Call, Callee, Id, Sharing, Stmt, StmtKind, Storage, UnitId, visit};
 
 use super::afterwards::Afterwards;
 use super::draft::{Planner, Request, directive};
@@ -117,7 +117,7 @@ impl<'p> Walk<'_, 'p> {
     /// `inside` gives the free axes, within an iteration of a nest.
     fn block(&mut self, block: &'p [Stmt], inside: Option<u8>) {
         for stmt in block {
-            oxyc_frontend::progress::reached(stmt.span);
+            oxyc_ir::progress::reached(stmt.span);
             let nest = match &stmt.kind {
                 StmtKind::Do(counted) if counted.directive.is_none() => {
                     self.plain_loop(stmt).filter(|_| inside.is_none()).and_then(|request| {

@@ -4,9 +4,9 @@ use std::io::{IsTerminal, stdout};
 
 use lsp_types::Url;
 use oxyc_analysis::advisor::{Advice, CODES, Edit, Finding, Target};
-use oxyc_codegen::loops::Transformed;
-use oxyc_frontend::diagnostic;
-use oxyc_frontend::source::{Sources, Span};
+use oxyc_ir::diagnostic;
+use oxyc_ir::source::{Sources, Span};
+use oxyc_passes::loops::Transformed;
 use serde_json::{Value, json};
 
 /// Of the JSON format.

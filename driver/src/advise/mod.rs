@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use oxyc_analysis::advisor::{self, Advice, CODES, Target};
-use oxyc_codegen::pipeline;
 use oxyc_frontend::index;
+use oxyc_passes::pipeline;
 
 use crate::cli::SourceFlags;
 use crate::failure::{Failure, Outcome};

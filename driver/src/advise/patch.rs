@@ -6,8 +6,8 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use oxyc_analysis::advisor::Edit;
-use oxyc_frontend::source::{self, FileId, Sources, Span};
 use oxyc_frontend::tokens;
+use oxyc_ir::source::{self, FileId, Sources, Span};
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Outcome};

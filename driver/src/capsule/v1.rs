@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_frontend::source::Original;
+use oxyc_ir::source::Original;
 use serde::Deserialize;
 
 use super::Capsule;

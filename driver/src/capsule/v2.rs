@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_frontend::source::Original;
 use oxyc_frontend::tokens::{self, Kind};
+use oxyc_ir::source::Original;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use lsp_types::{Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, Position, Range};
 use oxyc_analysis::advisor::LoopSummary;
 use oxyc_frontend::index::{Occurrence, Symbol};
-use oxyc_frontend::ir::{Storage, Type, Var};
-use oxyc_frontend::source::{FileId, Span};
+use oxyc_ir::source::{FileId, Span};
+use oxyc_ir::{Storage, Type, Var};
 
 use super::client::Markup;
 use super::navigation::{Navigator, Scope};

@@ -33,7 +33,7 @@ pub fn serve() -> Outcome {
     let advise = move || {
         queue.into_iter().filter_map(|job| guarded(job).ok()).try_for_each(|done| events.send(done).ok())
     };
-    oxyc_frontend::stack::thread().spawn(advise).map_err(Failure::io("start", "a thread"))?;
+    oxyc_ir::stack::thread().spawn(advise).map_err(Failure::io("start", "a thread"))?;
 
     let mut server = Server::new(jobs);
     loop {

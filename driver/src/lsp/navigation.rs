@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::{DocumentSymbol, Location, Position, Range, SymbolInformation, SymbolKind};
 use oxyc_frontend::index::{Occurrence, Role, Symbol, UnitIndex, UnitKind};
-use oxyc_frontend::ir::{Storage, Unit, UnitId, VarId};
-use oxyc_frontend::source::{FileId, Span};
+use oxyc_ir::source::{FileId, Span};
+use oxyc_ir::{Storage, Unit, UnitId, VarId};
 
 use super::positions::Lines;
 use super::snapshot::Snapshot;

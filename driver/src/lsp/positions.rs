@@ -1,7 +1,7 @@
 //! Between byte offsets and the protocol's positions, which count UTF-16 units along a line.
 
 use lsp_types::{Position, Range};
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
 
 /// The start of each line of a text. A line ends in LF, CRLF or CR.
 pub struct Lines(Vec<usize>);

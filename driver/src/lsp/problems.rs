@@ -7,8 +7,8 @@ use lsp_types::{
     TextEdit, Url, WorkspaceEdit,
 };
 use oxyc_analysis::advisor::{Advice, Edit, Finding};
-use oxyc_frontend::diagnostic::{Diagnostic, Severity};
-use oxyc_frontend::source::{FileId, Span};
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::{FileId, Span};
 
 use super::snapshot::Snapshot;
 

@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types as lsp;
 use oxyc_analysis::advisor::Target;
-use oxyc_frontend::source::FileId;
+use oxyc_ir::source::FileId;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

@@ -8,10 +8,10 @@ use lsp_types::{Location, Position, Range, Url};
 use oxyc_analysis::advisor::{self, Advice, Summary, Target};
 use oxyc_analysis::call_graph::Surroundings;
 use oxyc_analysis::plan;
-use oxyc_frontend::diagnostic::{Diagnostic, Severity};
 use oxyc_frontend::index::UnitIndex;
-use oxyc_frontend::ir::{Id, Program};
-use oxyc_frontend::source::{FileId, Sources, Span};
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::{FileId, Sources, Span};
+use oxyc_ir::{Id, Program};
 
 use super::guarded;
 use super::positions::Lines;

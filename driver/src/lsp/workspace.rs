@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use lsp_types::{TextDocumentContentChangeEvent, Url};
 use oxyc_frontend::Options;
 use oxyc_frontend::index::{self, Role, Symbol, UnitIndex, UnitKind};
-use oxyc_frontend::source::Sources;
+use oxyc_ir::source::Sources;
 use walkdir::WalkDir;
 
 use super::positions::Lines;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use oxyc_frontend::source::Original;
+use oxyc_ir::source::Original;
 use oxyc_runtime::trace::program::Program;
 
 use crate::failure::{Failure, Outcome};

@@ -8,10 +8,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use oxyc_codegen::target::Target;
-use oxyc_codegen::{pipeline, rust};
-use oxyc_frontend::ir::Program;
-use oxyc_frontend::source::Sources;
+use oxyc_ir::Program;
+use oxyc_ir::source::Sources;
+use oxyc_passes::pipeline;
+use oxyc_passes::target::Target;
+use oxyc_rust as rust;
 
 use crate::capsule;
 use crate::cli::{Build, Stage};

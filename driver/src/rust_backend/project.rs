@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use oxyc_codegen::target::Target;
+use oxyc_passes::target::Target;
 
 use super::{Job, LLVM_FLAGS, runtime};
 use crate::failure::{Failure, Outcome};

@@ -4,7 +4,7 @@
 //! IEEE's meaning, which is the same in any order, so that vectors and PEs can share it. The rest keep the
 //! processor's, which is one instruction.
 
-use crate::ir::{Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type};
+use oxyc_ir::{Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type};
 
 /// `fresh` holds what has been assigned since the last loop or label began, which a `MAX` only limits.
 pub fn mark(block: &mut [Stmt], mut fresh: Vec<Place>) {

@@ -1,9 +1,9 @@
 //! Turns each construct that is jumped into, as by a loop's extended range, into labels and jumps.
 
-use crate::diagnostic::Diagnostic;
-use crate::ir::*;
 use crate::lower::fold;
-use crate::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::*;
 
 /// The first and the last of some jumps, each by its place in a walk of the unit.
 type Jumps = Option<[(usize, Span); 2]>;

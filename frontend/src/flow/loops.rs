@@ -1,8 +1,8 @@
 //! Checks `LOOP` directives against those around them, and `COPY` against its loop nest.
 
-use crate::diagnostic::Diagnostic;
-use crate::ir::*;
-use crate::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::*;
 
 /// `outer` holds the mappings of the `LOOP`s around the block. A directive at fault is removed.
 pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &mut Vec<Diagnostic>) {

@@ -7,8 +7,8 @@ mod structure;
 
 pub use loops::axis_twice;
 
-use crate::diagnostic::Diagnostic;
-use crate::ir::{StmtKind, Unit};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{StmtKind, Unit};
 
 pub fn settle(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
     flatten::flatten(unit, diagnostics);

@@ -2,7 +2,7 @@
 
 use super::symbol::Role;
 use super::*;
-use crate::limits::DATA_TRIPS;
+use oxyc_ir::limits::DATA_TRIPS;
 
 /// The values of a list that are still to be given out, last first, each with its repeat count.
 struct Supply {

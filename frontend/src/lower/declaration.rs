@@ -11,7 +11,7 @@ impl<'a> Lowerer<'a> {
         }
         for (declaration, span) in &self.tree.declarations {
             self.span = *span;
-            crate::progress::reached(*span);
+            oxyc_ir::progress::reached(*span);
             match declaration {
                 Declaration::Typed(spec, attributes, entities) => self.typed(spec, attributes, entities),
                 Declaration::Implicit(rules) if rules.is_empty() => self.implicit = [None; 26],

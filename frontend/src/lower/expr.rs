@@ -3,8 +3,8 @@
 use super::symbol::Role;
 use super::value::{common_type, is_complex, is_logical, is_real, mismatch};
 use super::*;
-use crate::limits::{EXPRESSION_DEPTH, INLINED_OPERANDS};
 use ast::ExprKind as Written;
+use oxyc_ir::limits::{EXPRESSION_DEPTH, INLINED_OPERANDS};
 
 /// Storage that the source names. Its place may be a whole array.
 pub enum Reference {

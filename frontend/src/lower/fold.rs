@@ -1,6 +1,6 @@
 //! Builds expressions, and evaluates those of constants in their own precision.
 
-use crate::ir::*;
+use oxyc_ir::*;
 
 fn constant(expr: &Expr) -> Option<Const> {
     if let ExprKind::Const(value) = expr.kind { Some(value) } else { None }

@@ -24,11 +24,11 @@ mod value;
 use std::collections::HashMap;
 
 use crate::Options;
-use crate::diagnostic::Diagnostic;
-use crate::ir::*;
 use crate::link::Linker;
-use crate::source::{Sources, Span};
 use crate::syntax::{ast, nest};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::*;
 use symbol::{Declared, Symbol, SymbolId};
 use value::Value;
 

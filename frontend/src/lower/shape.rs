@@ -2,7 +2,7 @@
 
 use super::symbol::Role;
 use super::*;
-use crate::limits::{RANK, VARIABLE_BYTES};
+use oxyc_ir::limits::{RANK, VARIABLE_BYTES};
 
 impl<'a> Lowerer<'a> {
     /// Makes every variable that the declarations show to be one, now that all have been read.

@@ -9,7 +9,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn nodes(&mut self, nodes: &'a [nest::Node]) {
         for node in nodes {
             self.span = node.span;
-            crate::progress::reached(node.span);
+            oxyc_ir::progress::reached(node.span);
             match &node.kind {
                 NodeKind::Label(number) => {
                     let label = self.label(*number);

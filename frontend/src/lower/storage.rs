@@ -196,7 +196,7 @@ impl<'a> Lowerer<'a> {
                     format!("`EQUIVALENCE` puts the start of `{}` before its `COMMON` block", var.name);
                 return fail(var.span, message, "a block can be extended only at its end");
             };
-            if start > crate::limits::VARIABLE_BYTES {
+            if start > oxyc_ir::limits::VARIABLE_BYTES {
                 let span = self.unit.vars[member.unwrap_or(id)].span;
                 return fail(
                     span,

@@ -2,7 +2,7 @@
 
 use super::*;
 
-crate::id_type! {
+oxyc_ir::id_type! {
     /// A name in a unit.
     SymbolId
 }

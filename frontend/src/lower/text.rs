@@ -1,8 +1,8 @@
 //! Character values: lengths, substrings, concatenation and the temporaries that they need.
 
 use super::*;
-use crate::limits::CONSTANT_LENGTH;
 use BinaryOp::{Add, Sub};
+use oxyc_ir::limits::CONSTANT_LENGTH;
 
 /// Cut, or filled with blanks, to a length.
 pub fn padded(bytes: &[u8], length: i64, span: Span) -> Lowered<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! The values of expressions, their constants, and conversions between their types.
 
 use super::*;
-use crate::ir::print::type_name;
+use oxyc_ir::print::type_name;
 
 #[derive(Clone, Debug)]
 pub enum Value {

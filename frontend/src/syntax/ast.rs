@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{BinaryOp, Class};
-use crate::source::Span;
+use oxyc_ir::source::Span;
+use oxyc_ir::{BinaryOp, Class};
 
 /// In lower case.
 #[derive(Clone, Debug)]

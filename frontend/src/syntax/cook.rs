@@ -1,8 +1,8 @@
 //! The text of one statement, joined from its lines, with the way back to the source.
 
 use super::ast::Label;
-use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Span};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Span};
 
 /// What stands in cooked text for a whole string.
 pub const STRING: u8 = b'\'';

@@ -4,9 +4,9 @@ use super::ast::Construct;
 use super::classify::is_assignment;
 use super::cook::Cooked;
 use super::lexer::{Keyword, Token, Tokens, is_name_char};
-use crate::diagnostic::Diagnostic;
-use crate::ir::Class;
-use crate::source::Span;
+use oxyc_ir::Class;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
 
 const FIRST_WORDS: &[&str] = &[
     "loop",

@@ -4,8 +4,8 @@ use logos::{Lexer, Logos};
 
 use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
 use super::cook::Cooked;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{BinaryOp, Class};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{BinaryOp, Class};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip " ")]
@@ -222,7 +222,7 @@ impl<'a> Tokens<'a> {
     }
 }
 
-fn stray(span: crate::source::Span, byte: u8) -> Diagnostic {
+fn stray(span: oxyc_ir::source::Span, byte: u8) -> Diagnostic {
     match byte {
         b'.' => Diagnostic::error(span, "this point belongs to no number or operator")
             .with_help("the operators are .EQ. .NE. .LT. .LE. .GT. .GE. .NOT. .AND. .OR. .EQV. and .NEQV."),

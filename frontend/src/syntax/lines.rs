@@ -3,8 +3,8 @@
 use super::ast::Label;
 use super::cook::{Cooked, Cooker, Step, is_blank};
 use crate::Options;
-use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Sources, Span, line_marker};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Sources, Span, line_marker};
 
 pub enum Item {
     /// With the text past the last column, if a line has any.

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::ast::*;
-use crate::diagnostic::Diagnostic;
-use crate::limits::{BLOCK_DEPTH, BRANCHES};
-use crate::source::Span;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::limits::{BLOCK_DEPTH, BRANCHES};
+use oxyc_ir::source::Span;
 
 #[derive(Debug, Default)]
 pub struct File {
@@ -22,7 +22,7 @@ pub struct Unit {
     pub entries: Vec<Header>,
     pub declarations: Vec<(Declaration, Span)>,
     pub data: Vec<DataSet>,
-    pub placements: Vec<(crate::ir::Class, Placement)>,
+    pub placements: Vec<(oxyc_ir::Class, Placement)>,
     /// The names in its `HOST` and `PURE` declarations.
     pub foreign_names: Vec<Name>,
     pub body: Vec<Node>,

@@ -12,10 +12,10 @@ use super::grammar::StatementParser;
 use super::lexer::{Keyword, Token, Tokens};
 use super::lines::{self, Item};
 use super::tokens;
-use crate::diagnostic::Diagnostic;
-use crate::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
-use crate::source::{FileId, Sources, Span};
 use crate::{Include, Options};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
+use oxyc_ir::source::{FileId, Sources, Span};
 
 pub struct Parser<'a, 'i> {
     pub sources: &'a mut Sources,
@@ -163,7 +163,7 @@ impl Parser<'_, '_> {
         output: &mut Output,
     ) -> Result<StatementKind, GiveUp> {
         let span = cooked.whole();
-        crate::progress::reached(span);
+        oxyc_ir::progress::reached(span);
         if cooked.text.is_empty() {
             return Ok(StatementKind::Action(Action::Continue));
         }

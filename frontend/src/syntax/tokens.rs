@@ -4,7 +4,7 @@
 use super::classify::{Class, classify};
 use super::cook::{Cooked, HOLLERITH, STRING};
 use super::{directive, lexer};
-use crate::source::{Sources, Span};
+use oxyc_ir::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

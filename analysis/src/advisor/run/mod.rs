@@ -5,8 +5,8 @@ mod storage;
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::*;
-use oxyc_frontend::source::Span;
+use oxyc_ir::source::Span;
+use oxyc_ir::*;
 
 use super::planner::{Judge, Verdict};
 use super::profile::{

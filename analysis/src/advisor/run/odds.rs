@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_frontend::ir::*;
+use oxyc_ir::*;
 
 use super::{Frame, Run};
 use crate::advisor::profile::Value;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use oxyc_frontend::ir::visit::{self, Part};
-use oxyc_frontend::ir::*;
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::*;
 
 use super::{Binding, Frame, Run, View};
 use crate::advisor::profile::{Array, ArrayId, Dimension, Value};

@@ -75,7 +75,7 @@ impl<'a> Actuals<'a> {
         };
         let names: Vec<&str> = dummies.split_whitespace().filter(|dummy| *dummy != "...").collect();
         let most =
-            if dummies.ends_with("...") { crate::limits::EXPRESSION_DEPTH as usize } else { names.len() };
+            if dummies.ends_with("...") { oxyc_ir::limits::EXPRESSION_DEPTH as usize } else { names.len() };
         if written.len() > most {
             return fail(
                 written[most].span,

@@ -1,0 +1,117 @@
+//! `DO` loops. They count in 64 bits, so that no subscript needs widening and no counter overflows.
+
+use inkwell::IntPredicate;
+use inkwell::values::{InstructionValue, IntValue, MetadataValue};
+use oxyc_ir::source::Span;
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{Do, Place, Type, VarId, library};
+
+use super::types::part_bytes;
+use super::unit::UnitEmitter;
+use super::{Emitted, alias, raw};
+use oxyc_passes::loops;
+
+const ROLLED: &str = r#""llvm.loop.unroll.runtime.disable""#;
+
+/// Whether an array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each
+/// run of it ends, and would do so twice if it were unrolled.
+fn is_ragged(counted: &Do) -> bool {
+    let mut found = false;
+    visit::places(Part::Expr(&counted.end), &mut |place| found |= !place.subscripts.is_empty());
+    found
+}
+
+impl<'ctx> UnitEmitter<'ctx, '_> {
+    pub fn counted(&mut self, span: Span, counted: &Do) -> Emitted<()> {
+        let (start, end, step) =
+            (self.index(&counted.start)?, self.index(&counted.end)?, self.widened(&counted.step)?);
+        if counted.step.as_int().is_none_or(|step| step == 0) {
+            self.stop_if_zero(step, &library::ZERO_STEP)?;
+        }
+        if let Some(kind) = self.complex_kind(counted) {
+            let beyond = self.complex_loop(counted, kind, [start, end])?;
+            return self.set_counter(counted.var, beyond);
+        }
+        let [before, body, after, done] = ["do", "body", "after", "enddo"].map(|name| self.new_block(name));
+        self.set_counter(counted.var, start)?;
+        let upwards = self.builder.build_int_compare(IntPredicate::SGT, step, self.long(0), "")?;
+        let pick = |up: IntValue<'ctx>, down| {
+            self.builder.build_select(upwards, up, down, "").map(|v| v.into_int_value())
+        };
+        let (low, high) = (pick(start, end)?, pick(end, start)?);
+        let stride = pick(step, self.builder.build_int_neg(step, "")?)?;
+        let runs = self.builder.build_int_compare(IntPredicate::SLE, low, high, "")?;
+        self.builder.build_conditional_branch(runs, before, done)?;
+
+        self.builder.position_at_end(before);
+        self.begin_extremes(counted)?;
+        let repeats =
+            self.builder.build_int_unsigned_div(self.builder.build_int_sub(high, low, "")?, stride, "")?;
+        self.jump(body, body)?;
+        let counter = self.builder.build_phi(self.int(8), &self.unit.vars[counted.var].name)?;
+        let left = self.builder.build_phi(self.int(8), "left")?;
+        let (value, remaining) =
+            (counter.as_basic_value().into_int_value(), left.as_basic_value().into_int_value());
+        self.counters.push((counted.var, value));
+        let independent = self.options.level >= 2 && loops::is_independent(self.unit, &self.regions, counted);
+        let metadata = independent.then(|| alias::parallel_loop(self.context));
+        self.access_group = metadata.map(|[_, group]| group);
+        self.block(&counted.body)?;
+        self.access_group = None;
+        self.counters.pop();
+        self.at(span);
+
+        let next = self.builder.build_int_nsw_add(value, step, "")?;
+        let fewer = self.builder.build_int_sub(remaining, self.long(1), "")?;
+        self.set_counter(counted.var, next)?;
+        let (now, last) = if counted.step.as_int().is_some_and(|step| step.abs() == 1) {
+            (value, end)
+        } else {
+            (remaining, self.long(0))
+        };
+        let again = self.builder.build_int_compare(IntPredicate::NE, now, last, "")?;
+        counter.add_incoming(&[(&start, before), (&next, self.current_block())]);
+        left.add_incoming(&[(&repeats, before), (&fewer, self.current_block())]);
+        let latch = self.builder.build_conditional_branch(again, body, after)?;
+        if let Some([identity, _]) = metadata {
+            self.describe_loop(latch, identity);
+        } else if self.options.level >= 2 && loops::scatters(self.unit, counted) {
+            self.hint(latch, &[r#""llvm.loop.vectorize.width", i32 1"#]);
+        } else if is_ragged(counted) && self.options.level >= 2 {
+            // Each wrong guess starts the decoder afresh, which is quickest within one cache line.
+            self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]);
+        }
+        self.builder.position_at_end(after);
+        self.end_extremes()?;
+        if self.unit.vars[counted.var].ty == Type::LONG && !self.unit.vars[counted.var].temporary {
+            // The last step is poison if it passes the greatest integer.
+            self.store(&Place::of(counted.var), raw::freeze(&self.builder, next.into()))?;
+        }
+        self.jump(done, done)
+    }
+
+    /// Keeps LLVM from unrolling a loop by a count that is known only at run time.
+    pub fn keep_rolled(&self, latch: InstructionValue<'ctx>) {
+        if self.options.level >= 3 {
+            self.hint(latch, &[ROLLED]);
+        }
+    }
+
+    fn hint(&self, latch: InstructionValue<'ctx>, hints: &[&str]) {
+        let hints: String = hints.iter().map(|hint| format!(", !{{!{hint}}}")).collect();
+        let nodes = format!("!nodes = !{{!0}}\n!0 = distinct !{{!0{hints}}}");
+        self.describe_loop(latch, raw::metadata(self.context, &nodes)[0]);
+    }
+
+    fn describe_loop(&self, latch: InstructionValue<'ctx>, identity: MetadataValue<'ctx>) {
+        latch
+            .set_metadata(identity, self.context.get_kind_id("llvm.loop"))
+            .expect("a loop's identity is a node");
+    }
+
+    fn set_counter(&mut self, var: VarId, value: IntValue<'ctx>) -> Emitted<()> {
+        let ty = self.int(part_bytes(self.unit.vars[var].ty));
+        let narrow = self.builder.build_int_truncate_or_bit_cast(value, ty, "")?;
+        self.store(&Place::of(var), narrow.into())
+    }
+}

@@ -1,0 +1,239 @@
+//! DWARF for `-g`: lines, and variables with their Fortran types and bounds.
+
+use std::fmt::Write;
+
+use inkwell::debug_info::{
+    AsDIScope, DIFile, DIFlags, DIFlagsConstants, DIScope, DWARFEmissionKind, DWARFSourceLanguage,
+    DebugInfoBuilder,
+};
+use inkwell::module::{FlagBehavior, Module};
+use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::{Side, Storage, Type, UnitKind, Var, VarId};
+
+use super::raw::{self, Declared};
+use super::unit::UnitEmitter;
+use super::{Emitted, Options};
+
+const DW_OP_DEREF: i64 = 0x06;
+const DW_OP_PLUS_UCONST: i64 = 0x23;
+
+#[derive(Clone, Debug)]
+pub struct DebugInfo {
+    /// The folder that the sources' names are relative to.
+    pub folder: String,
+}
+
+impl DebugInfo {
+    /// An object may have been compiled in another folder.
+    fn folder_of<'a>(&'a self, sources: &'a Sources, span: Span) -> &'a str {
+        sources.original(span).map_or(&self.folder, |file| &file.folder)
+    }
+}
+
+pub struct Debugger<'ctx, 'a> {
+    pub builder: DebugInfoBuilder<'ctx>,
+    info: &'a DebugInfo,
+    sources: &'a Sources,
+}
+
+/// Where the debugger finds a variable.
+#[derive(Clone, Copy)]
+pub enum Whereabouts<'ctx> {
+    Stack(PointerValue<'ctx>),
+    /// At an offset.
+    Static(GlobalValue<'ctx>, u64),
+    /// Through a list of 64-bit words: its address, its length, and each dimension's two bounds.
+    Descriptor(PointerValue<'ctx>),
+}
+
+impl<'ctx, 'a> Debugger<'ctx, 'a> {
+    /// `span` lies in the file that names the module.
+    pub fn new(
+        module: &Module<'ctx>,
+        sources: &'a Sources,
+        options: &'a Options,
+        span: Span,
+    ) -> Option<Self> {
+        let info = options.debug.as_ref()?;
+        for (flag, version) in [("Debug Info Version", 3), ("Dwarf Version", 5)] {
+            let version = module.get_context().i32_type().const_int(version, false);
+            module.add_basic_value_flag(flag, FlagBehavior::Warning, version);
+        }
+        let (file, language, full) =
+            (sources.origin(span), DWARFSourceLanguage::Fortran90, DWARFEmissionKind::Full);
+        let (builder, _) = module.create_debug_info_builder(
+            true,
+            language,
+            file,
+            info.folder_of(sources, span),
+            "oxyc",
+            options.level > 0,
+            "",
+            0,
+            "",
+            full,
+            0,
+            false,
+            false,
+            "",
+            "",
+        );
+        Some(Debugger { builder, info, sources })
+    }
+
+    fn position(&self, span: Span) -> (DIFile<'ctx>, u32) {
+        let file =
+            self.builder.create_file(self.sources.origin(span), self.info.folder_of(self.sources, span));
+        (file, self.sources.line_column(span).0 as u32)
+    }
+}
+
+impl<'ctx> UnitEmitter<'ctx, '_> {
+    pub fn describe_function(&self) {
+        let Some(debugger) = &self.debugger else { return };
+        let ((file, line), builder) = (debugger.position(self.unit.span), &debugger.builder);
+        let ty = builder.create_subroutine_type(file, None, &[], DIFlags::ZERO);
+        let (name, optimised) = (&self.unit.name, self.options.level > 0);
+        let symbol = (self.unit.kind == UnitKind::Main).then_some("MAIN__");
+        let scope = file.as_debug_info_scope();
+        let subprogram = builder.create_function(
+            scope,
+            name,
+            symbol,
+            file,
+            line,
+            ty,
+            false,
+            true,
+            line,
+            DIFlags::ZERO,
+            optimised,
+        );
+        self.function.set_subprogram(subprogram);
+    }
+
+    fn scope(&self) -> Option<(&Debugger<'ctx, '_>, DIScope<'ctx>)> {
+        Some((self.debugger.as_ref()?, self.function.get_subprogram()?.as_debug_info_scope()))
+    }
+
+    /// Attributes the code that follows to a statement.
+    pub fn at(&self, span: Span) {
+        let span = if span == Span::default() { self.unit.span } else { span };
+        self.span.set(span);
+        let Some((debugger, mut scope)) = self.scope() else { return };
+        let (file, line) = debugger.position(span);
+        if file != debugger.position(self.unit.span).0 {
+            scope = debugger.builder.create_lexical_block(scope, file, line, 0).as_debug_info_scope();
+        }
+        self.builder.set_current_debug_location(debugger.builder.create_debug_location(
+            self.context,
+            line,
+            0,
+            scope,
+            None,
+        ));
+    }
+
+    /// Whether the debugger is told of a variable.
+    pub fn is_described(&self, var: &Var) -> bool {
+        let sized = !var.is_array() || var.element_bytes().is_some();
+        self.debugger.is_some() && !var.temporary && var.storage != Storage::Procedure && sized
+    }
+
+    pub fn new_descriptor(&self, var: &Var) -> Emitted<Whereabouts<'ctx>> {
+        let words = self.int(8).array_type(2 + 2 * var.dims.len() as u32);
+        self.slot(words.into(), "descriptor").map(Whereabouts::Descriptor)
+    }
+
+    /// To follow any change of a variable's address or shape.
+    pub fn update_descriptor(&self, var: VarId) -> Emitted<()> {
+        let Some(&Whereabouts::Descriptor(descriptor)) = self.whereabouts.get(&var) else { return Ok(()) };
+        let mut words: Vec<BasicValueEnum> = vec![self.base(var)?.into(), self.len(var)?.into()];
+        for dim in 0..self.unit.vars[var].dims.len() {
+            words.extend::<[BasicValueEnum; 2]>([
+                self.bound(var, dim, Side::Lower)?.into(),
+                self.bound(var, dim, Side::Upper)?.into(),
+            ]);
+        }
+        for (word, index) in words.into_iter().zip(0..) {
+            self.builder.build_store(
+                raw::element(&self.builder, self.int(8).into(), descriptor, self.long(index), true)?,
+                word,
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn describe_variables(&self) {
+        let Some((debugger, scope)) = self.scope() else { return };
+        let (mut list, mut nodes) = (Vec::new(), String::new());
+        for (number, (&id, whereabouts)) in self.whereabouts.iter().enumerate() {
+            let ty = dwarf_type(&self.unit.vars[id], matches!(whereabouts, Whereabouts::Descriptor(_)));
+            let _ = writeln!(nodes, "!{number} = {ty}");
+            list.push(format!("!{number}"));
+        }
+        let types = raw::metadata(self.context, &format!("!nodes = !{{{}}}\n{nodes}", list.join(", ")));
+        let (builder, (file, line)) = (&debugger.builder, debugger.position(self.unit.span));
+        let location = builder.create_debug_location(self.context, line, 0, scope, None);
+        for ((&id, &whereabouts), ty) in self.whereabouts.iter().zip(types) {
+            let var = &self.unit.vars[id];
+            let declared = Declared { builder, scope, file, line, name: &var.name, ty };
+            let (slot, operations) = match whereabouts {
+                Whereabouts::Static(global, offset) => {
+                    declared
+                        .in_global(global, builder.create_expression(vec![DW_OP_PLUS_UCONST, offset as i64]));
+                    continue;
+                }
+                Whereabouts::Descriptor(slot) if !var.is_array() && var.ty != Type::Char => {
+                    (slot, vec![DW_OP_DEREF])
+                }
+                Whereabouts::Descriptor(slot) | Whereabouts::Stack(slot) => (slot, Vec::new()),
+            };
+            let position = self.unit.params.iter().position(|&param| param == id);
+            declared.in_slot(
+                slot,
+                builder.create_expression(operations),
+                position,
+                location,
+                self.current_block(),
+            );
+        }
+    }
+}
+
+/// A variable's type in LLVM assembly, since LLVM's C interface has no strings and no run-time bounds.
+fn dwarf_type(var: &Var, has_descriptor: bool) -> String {
+    let word = |index: usize| {
+        format!("!DIExpression(DW_OP_push_object_address, DW_OP_plus_uconst, {}, DW_OP_deref)", 8 * index)
+    };
+    let bits = 8 * var.element_bytes().unwrap_or(0);
+    let basic = |name, encoding| {
+        format!("!DIBasicType(name: \"{name}*{}\", size: {bits}, encoding: DW_ATE_{encoding})", bits / 8)
+    };
+    let element = match var.ty {
+        Type::Int(_) => basic("integer", "signed"),
+        Type::Real(_) => basic("real", "float"),
+        Type::Complex(_) => basic("complex", "complex_float"),
+        Type::Logical(_) => basic("logical", "boolean"),
+        Type::Char if has_descriptor && !var.is_array() => format!(
+            "!DIStringType(name: \"character\", stringLengthExpression: !DIExpression(DW_OP_push_object_address, \
+             DW_OP_plus_uconst, 8), stringLocationExpression: {})",
+            word(0)
+        ),
+        Type::Char => format!("!DIStringType(name: \"character*{}\", size: {bits})", bits / 8),
+    };
+    if !var.is_array() {
+        return element;
+    }
+    let ranges = var.dims.iter().enumerate().map(|(number, dim)| {
+        let bound = |side: &oxyc_ir::Expr, index| {
+            side.as_int().map_or_else(|| word(2 + 2 * number + index), |value| value.to_string())
+        };
+        let upper = dim.upper.as_ref().map(|upper| format!(", upperBound: {}", bound(upper, 1)));
+        format!("!DISubrange(lowerBound: {}{})", bound(&dim.lower, 0), upper.unwrap_or_default())
+    });
+    let data = if has_descriptor { format!(", dataLocation: {}", word(0)) } else { String::new() };
+    let ranges = ranges.collect::<Vec<_>>().join(", ");
+    format!("!DICompositeType(tag: DW_TAG_array_type, baseType: {element}, elements: !{{{ranges}}}{data})")
+}

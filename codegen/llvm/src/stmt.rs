@@ -1,0 +1,101 @@
+//! Statements.
+
+use inkwell::basic_block::BasicBlock;
+use oxyc_ir::{Expr, LabelId, Stmt, StmtKind};
+
+use super::Emitted;
+use super::unit::UnitEmitter;
+use oxyc_passes::extremes;
+
+impl<'ctx> UnitEmitter<'ctx, '_> {
+    pub fn block(&mut self, block: &[Stmt]) -> Emitted<()> {
+        block.iter().try_for_each(|stmt| self.stmt(stmt))
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Emitted<()> {
+        oxyc_ir::progress::reached(stmt.span);
+        self.at(stmt.span);
+        match &stmt.kind {
+            StmtKind::Assign(place, _)
+                if self.extremes.contains_key(&place.var)
+                    && let Some((var, _, terms)) = extremes::update(stmt) =>
+            {
+                self.gather_extreme(var, &terms)
+            }
+            StmtKind::Assign(place, value) => {
+                let value = self.bits(value)?;
+                self.store(place, value)
+            }
+            StmtKind::Call(call) => self.call(call),
+            StmtKind::If(condition, then, otherwise) => {
+                let [yes, no, join] = ["then", "else", "endif"].map(|name| self.new_block(name));
+                self.branch(condition, yes, no)?;
+                for (start, block) in [(yes, then), (no, otherwise)] {
+                    self.builder.position_at_end(start);
+                    self.block(block)?;
+                    self.jump(join, join)?;
+                }
+                Ok(())
+            }
+            StmtKind::Do(counted) => self.counted(stmt.span, counted),
+            StmtKind::While(condition, body) => {
+                let [test, start, done] = ["while", "body", "done"].map(|name| self.new_block(name));
+                self.jump(test, test)?;
+                self.branch(condition, start, done)?;
+                self.builder.position_at_end(start);
+                self.block(body)?;
+                self.jump(test, done)
+            }
+            StmtKind::Label(label) => {
+                let target = self.label(*label);
+                self.jump(target, target)
+            }
+            StmtKind::Goto(label) => {
+                let target = self.label(*label);
+                self.jump(target, self.new_block(""))
+            }
+            StmtKind::Switch(selector, cases) => {
+                let selector = self.widened(selector)?;
+                let cases: Vec<_> =
+                    cases.iter().map(|&(value, label)| (self.long(value), self.label(label))).collect();
+                let next = self.new_block("");
+                self.builder.build_switch(selector, next, &cases)?;
+                self.builder.position_at_end(next);
+                Ok(())
+            }
+            StmtKind::Return => self.jump(self.exit, self.new_block("")),
+            StmtKind::Bind(view, place) => {
+                let address = self.address(place, false)?;
+                self.evaluate_shape(*view)?;
+                self.set_base(*view, address)
+            }
+            StmtKind::Allocate(var) => {
+                self.evaluate_shape(*var)?;
+                self.release(self.base(*var)?)?;
+                self.set_base(*var, self.allocate(*var)?)
+            }
+            StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {
+                unreachable!("SPMD lowering leaves no directive")
+            }
+        }
+    }
+
+    fn label(&mut self, label: LabelId) -> BasicBlock<'ctx> {
+        if !self.labels.contains_key(&label) {
+            self.labels.insert(label, self.new_block("label"));
+        }
+        self.labels[&label]
+    }
+
+    /// Ends the current block with a jump to `target`, and goes on in `next`.
+    pub fn jump(&self, target: BasicBlock<'ctx>, next: BasicBlock<'ctx>) -> Emitted<()> {
+        self.builder.build_unconditional_branch(target)?;
+        self.builder.position_at_end(next);
+        Ok(())
+    }
+
+    pub fn branch(&mut self, condition: &Expr, yes: BasicBlock<'ctx>, no: BasicBlock<'ctx>) -> Emitted<()> {
+        let condition = self.value(condition)?.into_int_value();
+        self.builder.build_conditional_branch(condition, yes, no).map(drop)
+    }
+}

@@ -1,0 +1,91 @@
+//! Checks every subscript and substring that the user wrote against the declared bounds.
+//!
+//! It runs after SPMD lowering, whose analyses would not see through the checks.
+
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::visit::{self, PartMut};
+use oxyc_ir::{
+    Arg, Callee, Effect, Expr, ExprKind, IdVec, Place, Program, Side, StmtKind, Text, Type, Var, VarId,
+    library,
+};
+
+pub fn bounds(program: &mut Program, sources: &Sources) {
+    for unit in program.units.iter_mut().filter(|unit| unit.flags.check) {
+        let checker = Checker { vars: &unit.vars, sources };
+        visit::stmts_mut(&mut unit.body, &mut |stmt| {
+            match &stmt.kind {
+                StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) =>
+                {
+                    return;
+                }
+                _ => {}
+            }
+            for part in visit::parts_mut(stmt) {
+                visit::places_mut(part, &mut |place| checker.subscripts(place));
+            }
+            for part in visit::parts_mut(stmt) {
+                checker.substrings_in(part);
+            }
+            if let StmtKind::Call(call) = &mut stmt.kind {
+                call.args.iter_mut().for_each(|arg| checker.substring(arg));
+            }
+        });
+    }
+}
+
+struct Checker<'a> {
+    vars: &'a IdVec<VarId, Var>,
+    sources: &'a Sources,
+}
+
+fn long(kind: ExprKind) -> Expr {
+    Expr { ty: Type::LONG, kind }
+}
+
+impl Checker<'_> {
+    /// How a message names a reference, if it is one that the user wrote.
+    fn title(&self, place: &Place) -> Option<Arg> {
+        let var = &self.vars[place.var];
+        (!var.temporary && place.span != Span::default()).then(|| {
+            let (file, (line, _)) = (self.sources.origin(place.span), self.sources.line_column(place.span));
+            Arg::Text(Text::Literal(format!("{file}:{line}: `{}`", var.name).into_bytes()))
+        })
+    }
+
+    fn subscripts(&self, place: &mut Place) {
+        let Some(title) = (!place.subscripts.is_empty()).then(|| self.title(place)).flatten() else { return };
+        for (number, (index, dim)) in place.subscripts.iter_mut().zip(&self.vars[place.var].dims).enumerate()
+        {
+            let bound = |declared: &Expr, side| {
+                declared.as_int().map_or(long(ExprKind::Bound(place.var, number, side)), Expr::long)
+            };
+            let lower = bound(&dim.lower, Side::Lower);
+            let upper = dim.upper.as_ref().map_or(Expr::long(i64::MAX), |upper| bound(upper, Side::Upper));
+            let known = index.as_int().zip(lower.as_int().zip(upper.as_int()));
+            if known.is_some_and(|(index, (lower, upper))| (lower..=upper).contains(&index)) {
+                continue;
+            }
+            let values =
+                [index.clone().to(Type::LONG), lower, upper, Expr::int(Type::INT, number as i64 + 1)];
+            let args = values.into_iter().map(Arg::Value).chain([title.clone()]).collect();
+            *index = long(ExprKind::Runtime(&library::CHECK_SUBSCRIPT, args));
+        }
+    }
+
+    fn substrings_in(&self, part: PartMut) {
+        visit::exprs_mut(part, &mut |expr| {
+            if let ExprKind::Runtime(_, args) = &mut expr.kind {
+                args.iter_mut().for_each(|arg| self.substring(arg));
+            }
+        });
+    }
+
+    fn substring(&self, arg: &mut Arg) {
+        let Arg::Text(Text::Substring(place, first, last)) = arg else { return };
+        let Some(title) = self.title(place) else { return };
+        let values =
+            [first.clone().to(Type::LONG), last.clone().to(Type::LONG), long(ExprKind::Len(place.var))];
+        let args = values.into_iter().map(Arg::Value).chain([title]).collect();
+        **first = long(ExprKind::Runtime(&library::CHECK_SUBSTRING, args)).to(first.ty);
+    }
+}

@@ -1,0 +1,74 @@
+//! Has the routines that `oxyc` did not compile run once, on PE 0, unless they are pure.
+//!
+//! This runs after SPMD lowering. A program with no directives is simply left to PE 0.
+
+mod hosted;
+mod lending;
+
+use oxyc_analysis::call_graph::{CallGraph, Surroundings, calls_in};
+use oxyc_analysis::effects::Effects;
+use oxyc_analysis::exposure::{self, Marks};
+use oxyc_ir::source::Span;
+use oxyc_ir::{
+    Arg, BinaryOp, Call, Callee, Expr, ExprKind, Intrinsic, Program, RuntimeFn, Side, Stmt, StmtKind, Type,
+    Unit, UnitId, VarId, library, visit,
+};
+
+pub fn guard(program: &mut Program, surroundings: &Surroundings) {
+    let calls = CallGraph::new(program, surroundings);
+    let has_call =
+        |&id: &UnitId| calls_in(&program.units[id]).iter().any(|call| calls.runs_once(program, id, call));
+    let callers: Vec<UnitId> = program.units.ids().filter(has_call).collect();
+    match program.main() {
+        _ if callers.is_empty() => {}
+        Some(_) if program.has_directives => {
+            let effects = Effects::new(program, surroundings);
+            let mut watched = Marks::new();
+            let units = hosted::units(&effects, &mut watched);
+            exposure::mark_actuals(program, &calls, &mut watched);
+            units.into_iter().for_each(|(id, unit)| program.units[id] = unit);
+            lending::lend(program, &calls, &watched);
+        }
+        main => {
+            callers.into_iter().for_each(|id| flush_before_calls(program, &calls, id));
+            if let Some(unit) = main.map(|main| &mut program.units[main]) {
+                unit.body.insert(0, runtime(unit.span, &library::RUN_ALONE, Vec::new(), None));
+            }
+        }
+    }
+}
+
+/// C has buffers of its own, so ours are written out first. The runtime writes out C's before it prints again.
+fn flush_before_calls(program: &mut Program, calls: &CallGraph, id: UnitId) {
+    let mut body = std::mem::take(&mut program.units[id].body);
+    visit::rewrite(&mut body, &mut |stmt, out| {
+        if matches!(&stmt.kind, StmtKind::Call(call) if calls.runs_once(program, id, call)) {
+            out.push(runtime(stmt.span, &library::FLUSH_ALL, Vec::new(), None));
+        }
+        out.push(stmt);
+    });
+    program.units[id].body = body;
+}
+
+fn runtime(span: Span, function: &'static RuntimeFn, args: Vec<Arg>, result: Option<VarId>) -> Stmt {
+    Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result }))
+}
+
+fn element_bytes(unit: &Unit, var: VarId) -> Expr {
+    let length = Expr { ty: Type::LONG, kind: ExprKind::Len(var) };
+    unit.vars[var].element_bytes().map_or(length, |bytes| Expr::long(bytes as i64))
+}
+
+/// The size of a variable that has storage of its own.
+fn bytes(unit: &Unit, var: VarId) -> Expr {
+    if let Some(bytes) = unit.vars[var].bytes() {
+        return Expr::long(bytes as i64);
+    }
+    (0..unit.vars[var].dims.len()).fold(element_bytes(unit, var), |size, dim| {
+        let [upper, lower] = [Side::Upper, Side::Lower]
+            .map(|side| Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) });
+        let extent = Expr::binary(BinaryOp::Add, Expr::binary(BinaryOp::Sub, upper, lower), Expr::long(1));
+        let extent = Expr::intrinsic(Type::LONG, Intrinsic::Max, vec![extent, Expr::long(0)]);
+        Expr::binary(BinaryOp::Mul, size, extent)
+    })
+}

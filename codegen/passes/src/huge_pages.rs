@@ -1,0 +1,27 @@
+//! Puts a serial program's big arrays in huge pages, which take fewer faults and fewer TLB entries.
+
+use oxyc_ir::{Call, Callee, Effect, Program, RuntimeFn, Stmt, StmtKind, Storage};
+
+static USE_HUGE_PAGES: RuntimeFn =
+    RuntimeFn { name: "use_huge_pages", params: &[], names: &[], result: None, effect: Effect::Outside };
+
+const WORTHWHILE_BYTES: u64 = 4 << 20;
+
+/// The size of all static storage.
+pub fn static_bytes(program: &Program) -> u64 {
+    let vars = program.units.iter().flat_map(|unit| unit.vars.iter());
+    let statics = vars.filter(|var| matches!(var.storage, Storage::Static(_))).filter_map(|var| var.bytes());
+    statics.chain(program.areas.iter().map(|area| area.bytes)).fold(0, u64::saturating_add)
+}
+
+/// With directives or a machine, there may be many PEs, and the runtime chooses the pages.
+pub fn request(program: &mut Program) {
+    if let Some(main) = program.main()
+        && !program.has_directives
+        && !crate::trace::is_instrumented(&program.units[main])
+        && static_bytes(program) >= WORTHWHILE_BYTES
+    {
+        let call = Call { callee: Callee::Runtime(&USE_HUGE_PAGES), args: Vec::new(), result: None };
+        program.units[main].body.insert(0, Stmt::new(Default::default(), StmtKind::Call(call)));
+    }
+}

@@ -1,0 +1,18 @@
+//! The passes from IR to IR, between the front end and an emitter. [`pipeline`] lists them.
+
+pub mod checks;
+pub mod extremes;
+mod foreign;
+mod fuse;
+pub mod huge_pages;
+pub mod integers;
+pub mod large_statics;
+pub mod loops;
+pub mod one_pe;
+pub mod overlap;
+pub mod pipeline;
+pub mod powers;
+mod ranges;
+pub mod spmd;
+pub mod target;
+pub mod trace;

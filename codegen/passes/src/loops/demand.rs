@@ -1,0 +1,76 @@
+//! What the loop passes need to know of subscripts, and which nests have their ranges tested for it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_analysis::scene::Scene;
+use oxyc_ir::{Stmt, StmtKind, Storage, Unit, VarId, Within, visit};
+
+use super::{flow, fusion, scalars, work_arrays};
+use crate::ranges::Demand;
+
+/// For the loops that the function picks.
+pub struct Transformations(pub fn(&Stmt) -> bool);
+
+impl Demand for Transformations {
+    fn nest(&self, block: &[Stmt]) -> usize {
+        let is_nest = |stmt: &Stmt| {
+            matches!(stmt.kind, StmtKind::Do(_))
+                && (self.0)(stmt)
+                && flow::is_quiet(std::slice::from_ref(stmt))
+        };
+        let mut count = usize::from(is_nest(&block[0]));
+        while count > 0
+            && let Some(next) =
+                fusion::partner(&block[count - 1..]).filter(|&next| is_nest(&block[count - 1 + next]))
+        {
+            count += next;
+        }
+        count
+    }
+
+    fn wanted(&self, scene: &Scene, nest: &[Stmt]) -> HashMap<VarId, Within> {
+        wanted(scene.unit(), nest)
+    }
+}
+
+pub fn wanted(unit: &Unit, nest: &[Stmt]) -> HashMap<VarId, Within> {
+    let (written, mentioned) = (scalars::written(nest), scalars::mentioned(nest));
+    let is_nested = scalars::depth(nest) > 1;
+    let wanted = |&var: &VarId| {
+        let (declared, is_written) = (&unit.vars[var], written.contains(&var));
+        let may_be_work_array = is_written && is_nested && work_arrays::is_small(declared);
+        let within = match declared.storage {
+            // One element is a token size, which no test would find true.
+            _ if declared.dims.iter().all(|dim| dim.extent() == Some(1)) => return None,
+            _ if has_rival(unit, var, &written, &mentioned) => Within::Bounds,
+            Storage::Dummy | Storage::View | Storage::Area(..) if may_be_work_array => Within::Bounds,
+            _ if is_written && declared.dims.len() > 1 => Within::Columns,
+            _ => return None,
+        };
+        Some((var, within))
+    };
+    mentioned.iter().filter_map(wanted).collect()
+}
+
+/// Whether some statements name another variable of an array's area, and assign one of the two.
+fn has_rival(unit: &Unit, array: VarId, written: &BTreeSet<VarId>, mentioned: &BTreeSet<VarId>) -> bool {
+    let Storage::Area(area, _) = unit.vars[array].storage else { return false };
+    let others = if written.contains(&array) { mentioned } else { written };
+    others
+        .iter()
+        .any(|&var| var != array && matches!(unit.vars[var].storage, Storage::Area(same, _) if same == area))
+}
+
+/// Whether an element in a block, which is not known to be within its array, may be another of these variables.
+pub fn may_stray(
+    unit: &Unit,
+    block: &[Stmt],
+    written: &BTreeSet<VarId>,
+    mentioned: &BTreeSet<VarId>,
+) -> bool {
+    let mut strays = false;
+    visit::block_places(block, &mut |place| {
+        strays |= unit.within(place) < Within::Bounds && has_rival(unit, place.var, written, mentioned)
+    });
+    strays
+}

@@ -1,0 +1,217 @@
+//! What a block of assignments, `IF`s and `DO`s does with its scalars.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_analysis::reduction;
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
+
+use super::terms;
+
+/// Whether it holds nothing but assignments, `IF`s and `DO`s, and calls nothing.
+pub fn is_plain(block: &[Stmt]) -> bool {
+    block.iter().all(|stmt| {
+        matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Do(_))
+            && !calls_runtime(stmt)
+            && stmt.blocks().all(|inner| is_plain(inner))
+    })
+}
+
+/// Whether one of the statement's own expressions does.
+pub fn calls_runtime(stmt: &Stmt) -> bool {
+    let mut calls = false;
+    for part in visit::parts(stmt) {
+        visit::exprs(part, &mut |expr| calls |= matches!(expr.kind, ExprKind::Runtime(..)));
+    }
+    calls
+}
+
+/// The number of statements in it, at any depth.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut statements = 0;
+    visit::stmts(block, &mut |_| statements += 1);
+    statements
+}
+
+pub fn has_loop(block: &[Stmt]) -> bool {
+    block
+        .iter()
+        .any(|stmt| matches!(stmt.kind, StmtKind::Do(_)) || stmt.blocks().any(|inner| has_loop(inner)))
+}
+
+/// The scalars and arrays that it assigns.
+pub fn written(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut vars = BTreeSet::new();
+    visit::stmts(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign(place, _) => vars.extend([place.var]),
+        StmtKind::Do(counted) => vars.extend([counted.var]),
+        _ => {}
+    });
+    vars
+}
+
+/// The variables that it reads or assigns.
+pub fn mentioned(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut vars = written(block);
+    visit::block_places(block, &mut |place| vars.extend([place.var]));
+    vars
+}
+
+/// The variables that it may read before it has assigned them.
+pub fn exposed(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut found = BTreeSet::new();
+    expose(block, &mut BTreeSet::new(), &mut found);
+    found
+}
+
+fn expose(block: &[Stmt], set: &mut BTreeSet<VarId>, found: &mut BTreeSet<VarId>) {
+    for stmt in block {
+        for part in visit::parts(stmt) {
+            if !matches!(part, Part::Place(place) if place.subscripts.is_empty()) {
+                visit::places(part, &mut |place| {
+                    found.extend((!set.contains(&place.var)).then_some(place.var))
+                });
+            }
+        }
+        match &stmt.kind {
+            StmtKind::Assign(place, _) if place.subscripts.is_empty() => set.extend([place.var]),
+            StmtKind::If(_, then, otherwise) => {
+                let mut other = set.clone();
+                expose(then, set, found);
+                expose(otherwise, &mut other, found);
+                set.retain(|var| other.contains(var));
+            }
+            StmtKind::Do(counted) => {
+                set.insert(counted.var);
+                expose(&counted.body, &mut set.clone(), found);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The scalars that it uses only to gather a result that no order changes: an integer sum, a minimum or a maximum.
+pub fn unordered_reductions(block: &[Stmt]) -> BTreeSet<VarId> {
+    let mut updates: HashMap<VarId, Vec<Option<Intrinsic>>> = HashMap::new();
+    visit::stmts(block, &mut |stmt| {
+        let StmtKind::Assign(place, value) = &stmt.kind else { return };
+        let is_target = |operand: &Expr| operand.as_var() == Some(place.var);
+        let operator = match &value.kind {
+            ExprKind::Binary(BinaryOp::Add, a, b) if value.ty.is_int() && (is_target(a) || is_target(b)) => {
+                None
+            }
+            ExprKind::Intrinsic(function, operands)
+                if reduction::extreme_of(value).is_some() && operands.iter().any(is_target) =>
+            {
+                Some(*function)
+            }
+            _ => return,
+        };
+        updates.entry(place.var).or_default().push(operator);
+    });
+    let mut mentions: HashMap<VarId, usize> = HashMap::new();
+    visit::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
+    updates.retain(|var, operators| {
+        mentions[var] == 2 * operators.len() && operators.iter().all(|op| *op == operators[0])
+    });
+    visit::stmts(block, &mut |stmt| {
+        if let StmtKind::Do(counted) = &stmt.kind {
+            updates.remove(&counted.var);
+        }
+    });
+    updates.into_keys().collect()
+}
+
+/// Writes `i + 1` for `ip1` in subscripts and bounds, wherever an assignment such as `ip1 = i + 1` still holds.
+pub fn spell_out_subscripts(
+    block: &mut [Stmt],
+    is_local: &impl Fn(VarId) -> bool,
+    known: &mut Vec<(VarId, Expr)>,
+) {
+    for stmt in block {
+        let spelt = |expr: &Expr, known: &[(VarId, Expr)]| {
+            known.iter().fold(expr.clone(), |expr, (var, value)| terms::substituted(&expr, *var, value))
+        };
+        if !known.is_empty() {
+            for part in visit::parts_mut(stmt) {
+                visit::places_mut(part, &mut |place| {
+                    place.subscripts.iter_mut().for_each(|index| *index = spelt(index, known))
+                });
+            }
+        }
+        let definition = match &mut stmt.kind {
+            StmtKind::Assign(place, value) if value.ty.is_int() && place.subscripts.is_empty() => {
+                Some((place.var, spelt(value, known)))
+            }
+            StmtKind::Do(counted) => {
+                (counted.start, counted.end) = (spelt(&counted.start, known), spelt(&counted.end, known));
+                None
+            }
+            _ => None,
+        };
+        if let StmtKind::Label(_) = stmt.kind {
+            known.clear();
+        }
+        let changed = written(std::slice::from_ref(stmt));
+        let stepping = match &stmt.kind {
+            StmtKind::Do(counted) if is_short_sum(&counted.start, is_local, 2) => {
+                inductions(counted, known, &changed)
+            }
+            _ => Vec::new(),
+        };
+        let holds = |value: &Expr| !terms::reads(value, &|var| changed.contains(&var));
+        known.retain(|(var, value)| !changed.contains(var) && holds(value));
+        stmt.blocks_mut()
+            .for_each(|inner| spell_out_subscripts(inner, is_local, &mut [&known[..], &stepping].concat()));
+        known.extend(
+            definition
+                .filter(|(var, value)| is_local(*var) && holds(value) && is_short_sum(value, is_local, 3)),
+        );
+    }
+}
+
+/// The known scalars that each iteration steps by a constant, with their values as an iteration starts.
+fn inductions(counted: &Do, known: &[(VarId, Expr)], changed: &BTreeSet<VarId>) -> Vec<(VarId, Expr)> {
+    let is_steady = |expr: &Expr| !terms::reads(expr, &|var| changed.contains(&var));
+    let value_in_loop = |(var, initial): &(VarId, Expr)| {
+        let mut setting =
+            counted.body.iter().filter(|stmt| written(std::slice::from_ref(stmt)).contains(var));
+        let (Some(Stmt { kind: StmtKind::Assign(place, value), .. }), None) =
+            (setting.next(), setting.next())
+        else {
+            return None;
+        };
+        let stride = terms::difference(value, &Expr::load(value.ty, place.clone()))?;
+        let done = terms::subtract(&Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
+        (counted.step.as_int() == Some(1)
+            && done.ty == value.ty
+            && is_steady(initial)
+            && is_steady(&counted.start))
+        .then(|| (*var, terms::add(&terms::multiply(&Expr::int(value.ty, stride), &done), initial)))
+    };
+    if known.is_empty() || !is_plain(&counted.body) {
+        return Vec::new();
+    }
+    known.iter().filter_map(value_in_loop).collect()
+}
+
+fn is_short_sum(expr: &Expr, is_local: &impl Fn(VarId) -> bool, depth: u8) -> bool {
+    let inner = |operand| depth > 0 && is_short_sum(operand, is_local, depth - 1);
+    match &expr.kind {
+        ExprKind::Const(_) => true,
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) => inner(a) && inner(b),
+        ExprKind::Binary(BinaryOp::Mul, a, b) => {
+            a.as_int().is_some_and(|factor| factor.unsigned_abs() <= 64) && inner(b)
+        }
+        _ => expr.as_var().is_some_and(is_local),
+    }
+}
+
+/// How deeply its loops nest.
+pub fn depth(block: &[Stmt]) -> usize {
+    let of = |stmt: &Stmt| {
+        usize::from(matches!(stmt.kind, StmtKind::Do(_)))
+            + stmt.blocks().map(|inner| depth(inner)).max().unwrap_or(0)
+    };
+    block.iter().map(of).max().unwrap_or(0)
+}

@@ -1,0 +1,231 @@
+//! Building and rewriting the expressions of loop bounds and subscripts, with constants folded.
+
+use std::collections::HashMap;
+
+use oxyc_analysis::affine::Poly;
+use oxyc_ir::source::Span;
+use oxyc_ir::visit::{self, Part, PartMut};
+use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, UnaryOp, VarId};
+
+pub fn plus(expr: &Expr, amount: i64) -> Expr {
+    match (&expr.kind, expr.as_int()) {
+        (_, Some(value)) => Expr::int(expr.ty, value.wrapping_add(amount)),
+        (ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right), _)
+            if let Some(offset) = right.as_int() =>
+        {
+            plus(left, amount.wrapping_add(if *op == BinaryOp::Add { offset } else { offset.wrapping_neg() }))
+        }
+        _ if amount == 0 => expr.clone(),
+        _ if amount < 0 => {
+            Expr::binary(BinaryOp::Sub, expr.clone(), Expr::int(expr.ty, amount.wrapping_neg()))
+        }
+        _ => Expr::binary(BinaryOp::Add, expr.clone(), Expr::int(expr.ty, amount)),
+    }
+}
+
+pub fn add(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int(), b.as_int()) {
+        (_, Some(amount)) => plus(a, amount),
+        (Some(amount), _) => plus(b, amount),
+        _ => Expr::binary(BinaryOp::Add, a.clone(), b.clone()),
+    }
+}
+
+pub fn subtract(a: &Expr, b: &Expr) -> Expr {
+    b.as_int().map_or_else(
+        || Expr::binary(BinaryOp::Sub, a.clone(), b.clone()),
+        |amount| plus(a, amount.wrapping_neg()),
+    )
+}
+
+pub fn multiply(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int(), b.as_int()) {
+        (Some(x), Some(y)) => Expr::int(a.ty, x.wrapping_mul(y)),
+        (Some(0), _) | (_, Some(1)) => a.clone(),
+        (Some(1), _) | (_, Some(0)) => b.clone(),
+        _ => Expr::binary(BinaryOp::Mul, a.clone(), b.clone()),
+    }
+}
+
+pub fn divide(a: &Expr, b: &Expr) -> Expr {
+    match (a.as_int().zip(b.as_int()).and_then(|(x, y)| x.checked_div(y)), b.as_int()) {
+        (Some(quotient), _) => Expr::int(a.ty, quotient),
+        (_, Some(1)) => a.clone(),
+        _ => Expr::binary(BinaryOp::Div, a.clone(), b.clone()),
+    }
+}
+
+pub fn min(a: &Expr, b: &Expr) -> Expr {
+    extreme(Intrinsic::Min, a, b)
+}
+
+pub fn max(a: &Expr, b: &Expr) -> Expr {
+    extreme(Intrinsic::Max, a, b)
+}
+
+fn extreme(function: Intrinsic, a: &Expr, b: &Expr) -> Expr {
+    match difference(a, b) {
+        Some(above) if (above > 0) == (function == Intrinsic::Max) => a.clone(),
+        Some(_) => b.clone(),
+        None => Expr::intrinsic(a.ty, function, vec![a.clone(), b.clone()]),
+    }
+}
+
+/// An integer expression as a polynomial in its parts that are no sum or product, by their place in `leaves`.
+fn polynomial(expr: &Expr, leaves: &mut Vec<Expr>) -> Option<Poly<usize>> {
+    Poly::of(expr, &mut |leaf| {
+        let index = leaves.iter().position(|known| known == leaf).unwrap_or(leaves.len());
+        leaves.extend((index == leaves.len()).then(|| leaf.clone()));
+        Some(Poly::symbol(index))
+    })
+}
+
+/// An integer expression with its like terms gathered.
+pub fn simplified(expr: &Expr) -> Option<Expr> {
+    let mut leaves = Vec::new();
+    Some(polynomial(expr, &mut leaves)?.to_expr(&mut |&symbol| leaves[symbol].clone()))
+}
+
+/// `a - b`, if that is plainly constant.
+pub fn difference(a: &Expr, b: &Expr) -> Option<i64> {
+    let leaves = &mut Vec::new();
+    (polynomial(a, leaves)? - polynomial(b, leaves)?).as_constant()
+}
+
+/// A test, to make before the `open` loops, that `a <= b` in all their iterations.
+pub fn at_most_throughout(
+    a: &Expr,
+    b: &Expr,
+    open: &[&Do],
+    is_changed: &impl Fn(VarId) -> bool,
+) -> Option<Expr> {
+    let mut leaves = Vec::new();
+    let mut excess = polynomial(a, &mut leaves)? - polynomial(b, &mut leaves)?;
+    let mut counters = Vec::new();
+    for counted in open.iter().rev() {
+        let Some(symbol) = leaves.iter().position(|leaf| leaf.as_var() == Some(counted.var)) else {
+            continue;
+        };
+        counters.push(symbol);
+        let scale = excess.linear_in(&symbol)?.0.as_constant()?;
+        let worst = if (scale > 0) == (counted.step.as_int()? > 0) { &counted.end } else { &counted.start };
+        excess = excess.substitute(&symbol, &polynomial(worst, &mut leaves)?);
+    }
+    let is_known = |symbol: &usize| cannot_trap(&leaves[*symbol]) && !reads(&leaves[*symbol], is_changed);
+    let sound = (0..leaves.len()).all(|symbol| counters.contains(&symbol) || is_known(&symbol));
+    (sound && excess.symbols().all(is_known))
+        .then(|| at_most(&excess.to_expr(&mut |&symbol| leaves[symbol].clone()), &Expr::long(0)))
+}
+
+/// Whether an integer expression may be evaluated where the program would not have.
+pub fn cannot_trap(expr: &Expr) -> bool {
+    let mut safe = true;
+    visit::exprs(Part::Expr(expr), &mut |expr| {
+        safe &= match &expr.kind {
+            ExprKind::Load(place) => place.subscripts.is_empty(),
+            ExprKind::Binary(op, ..) => !matches!(op, BinaryOp::Div | BinaryOp::Pow),
+            ExprKind::Intrinsic(function, _) => *function != Intrinsic::Mod,
+            ExprKind::Runtime(..) => false,
+            _ => true,
+        }
+    });
+    safe
+}
+
+/// Replaces each `IF` that compares constant integers by the branch that it takes.
+pub fn drop_dead_branches(block: &mut Block) {
+    visit::rewrite(block, &mut |stmt, block| match stmt.kind {
+        StmtKind::If(condition, then, otherwise) if let Some(holds) = truth(&condition) => {
+            block.extend(if holds { then } else { otherwise })
+        }
+        _ => block.push(stmt),
+    });
+}
+
+fn truth(condition: &Expr) -> Option<bool> {
+    match &condition.kind {
+        ExprKind::Unary(UnaryOp::Not, operand) => truth(operand).map(|holds| !holds),
+        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+            let (decisive, both) = (*op == BinaryOp::Or, [truth(a), truth(b)]);
+            if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
+        }
+        ExprKind::Binary(op, a, b) if a.ty.is_int() => {
+            let above = a.as_int()?.cmp(&b.as_int()?);
+            match op {
+                BinaryOp::Eq => Some(above.is_eq()),
+                BinaryOp::Ne => Some(above.is_ne()),
+                BinaryOp::Lt => Some(above.is_lt()),
+                BinaryOp::Le => Some(above.is_le()),
+                BinaryOp::Gt => Some(above.is_gt()),
+                BinaryOp::Ge => Some(above.is_ge()),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+pub fn assign(span: Span, place: Place, value: Expr) -> Stmt {
+    Stmt::new(span, StmtKind::Assign(place, value))
+}
+
+pub fn at_most(a: &Expr, b: &Expr) -> Expr {
+    match difference(a, b) {
+        Some(above) => Expr::bool(above <= 0),
+        None => Expr::binary(BinaryOp::Le, a.clone(), b.clone()),
+    }
+}
+
+/// The block, run only if all the conditions hold.
+pub fn guarded(span: Span, conditions: Vec<Expr>, block: Block) -> Block {
+    let open = conditions.into_iter().filter(|condition| *condition != Expr::bool(true));
+    match open.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)) {
+        Some(condition) => vec![Stmt::new(span, StmtKind::If(condition, block, Vec::new()))],
+        None => block,
+    }
+}
+
+pub fn counted(span: Span, var: VarId, [start, end, step]: [Expr; 3], body: Block) -> Stmt {
+    Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive: None })))
+}
+
+pub fn reads(expr: &Expr, test: &impl Fn(VarId) -> bool) -> bool {
+    let mut found = false;
+    visit::places(Part::Expr(expr), &mut |place| found |= test(place.var));
+    found
+}
+
+/// Replaces the reads of a scalar.
+pub fn substitute(block: &mut [Stmt], var: VarId, value: &Expr) {
+    visit::block_exprs_mut(block, &mut |expr| substitute_here(expr, var, value));
+}
+
+pub fn substituted(expr: &Expr, var: VarId, value: &Expr) -> Expr {
+    let mut expr = expr.clone();
+    visit::exprs_mut(PartMut::Expr(&mut expr), &mut |expr| substitute_here(expr, var, value));
+    expr
+}
+
+fn substitute_here(expr: &mut Expr, var: VarId, value: &Expr) {
+    match &expr.kind {
+        ExprKind::Load(place) if place.var == var => *expr = value.clone(),
+        ExprKind::Binary(BinaryOp::Add, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
+            *expr = add(a, b)
+        }
+        ExprKind::Binary(BinaryOp::Sub, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
+            *expr = subtract(a, b)
+        }
+        _ => {}
+    }
+}
+
+/// Renames scalars, the variables of loops among them.
+pub fn rename(block: &mut [Stmt], names: &HashMap<VarId, VarId>) {
+    let rename = |var: &mut VarId| *var = names.get(var).copied().unwrap_or(*var);
+    visit::block_places_mut(block, &mut |place| rename(&mut place.var));
+    visit::stmts_mut(block, &mut |stmt| {
+        if let StmtKind::Do(counted) = &mut stmt.kind {
+            rename(&mut counted.var);
+        }
+    });
+}

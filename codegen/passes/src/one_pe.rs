@@ -1,0 +1,178 @@
+//! Keeps to one PE a program that handles signals, or that may reach memory by its address.
+//!
+//! A signal's handler runs at a moment that the PEs cannot agree on. An address holds in one process only, and
+//! `heap(k)`, with `k` worked out from two addresses, may be any storage at all. Addresses that all lie in one
+//! variable or `COMMON` block only measure offsets within it, so such a program is shared out as usual.
+
+use std::collections::HashSet;
+
+use oxyc_analysis::call_graph::{CallGraph, Surroundings, calls_in};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
+use oxyc_ir::{
+    AreaId, Arg, Call, Callee, Program, RuntimeFn, Stmt, StmtKind, Storage, Type, UnitId, VarId, visit,
+};
+
+use crate::spmd::code::strip_directives;
+
+const BY_ADDRESS: &str = "it reaches memory by its address";
+
+/// Gives a warning if directives are dropped. Where the whole program is not known, each of the routines leaves
+/// PE 0 alone when it is called.
+pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diagnostic> {
+    let main = program.main().filter(|_| !surroundings.partial)?;
+    let (mut cause, mut addresses) = (None, Vec::new());
+    for (id, unit) in program.units.entries() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Call(call @ Call { args, .. }) = &stmt.kind else { return };
+            let Callee::Runtime(function) = &call.callee else {
+                if passes_address(program, call) {
+                    cause.get_or_insert((stmt.span, BY_ADDRESS));
+                }
+                return;
+            };
+            if [&SIGNAL_PROCEDURE, &SIGNAL_ACTION].contains(function) {
+                cause.get_or_insert((stmt.span, "it handles signals"));
+            } else if [&MALLOC, &FREE].contains(function) {
+                cause.get_or_insert((stmt.span, BY_ADDRESS));
+            } else if *function == &LOC {
+                addresses.push((stmt.span, id, &args[0]));
+            }
+        });
+    }
+    if cause.is_none() {
+        let (first, ..) = *addresses.first()?;
+        let calls = CallGraph::new(program, surroundings);
+        let mut origins = Origins { program, calls: &calls, seen: HashSet::new(), found: HashSet::new() };
+        let stray = addresses.iter().find(|&&(_, unit, arg)| !origins.add(unit, Some(arg)));
+        cause = match stray {
+            Some(&(span, ..)) => {
+                Some((span, "it takes addresses in more than one variable or `COMMON` block"))
+            }
+            None => origins.meets_foreign_code().then_some((first, "foreign code may use this address")),
+        };
+    }
+    let Some((span, reason)) = cause else {
+        share_addresses(program);
+        return None;
+    };
+    for unit in program.units.iter_mut() {
+        strip_directives(&mut unit.body);
+        unit.vars.iter_mut().for_each(|var| var.distribution = None);
+    }
+    let start = Call { callee: Callee::Runtime(&RUN_ALONE), args: Vec::new(), result: None };
+    let main = &mut program.units[main];
+    main.body.insert(0, Stmt::new(main.span, StmtKind::Call(start)));
+    std::mem::take(&mut program.has_directives).then(|| {
+        Diagnostic::warning(span, format!("the program runs on one PE, because {reason}"))
+            .with_help("its directives take effect if it does without this")
+    })
+}
+
+/// Whether `%VAL` gives one of our routines a number in place of a dummy's address.
+fn passes_address(program: &Program, call: &Call) -> bool {
+    let mut by_value = call
+        .args
+        .iter()
+        .enumerate()
+        .filter(|(_, arg)| matches!(arg, Arg::Value(value) if value.ty == Type::LONG));
+    match call.callee {
+        Callee::Unit(callee) => {
+            let callee = &program.units[callee];
+            by_value.any(|(position, _)| {
+                callee.params.get(position).is_some_and(|&param| callee.vars[param].storage == Storage::Dummy)
+            })
+        }
+        Callee::Dummy(_) => by_value.next().is_some(),
+        Callee::External(_) | Callee::Runtime(_) => false,
+    }
+}
+
+fn calls(program: &Program, function: &'static RuntimeFn) -> bool {
+    let mut found = false;
+    for unit in program.units.iter() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            found |= matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(function))
+        });
+    }
+    found
+}
+
+/// Whether the program takes addresses, other than to measure offsets.
+pub fn takes_addresses(program: &Program) -> bool {
+    calls(program, &LOC)
+}
+
+/// A handler or an address may reach a dummy's storage, which the proof that nothing else does has not seen.
+pub fn forget_exclusive_dummies(program: &mut Program) {
+    if [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function)) {
+        program.units.iter_mut().flat_map(|unit| unit.vars.iter_mut()).for_each(|var| var.exclusive = false);
+    }
+}
+
+fn share_addresses(program: &mut Program) {
+    for unit in program.units.iter_mut() {
+        visit::stmts_mut(&mut unit.body, &mut |stmt| match &mut stmt.kind {
+            StmtKind::Call(call) if call.callee == Callee::Runtime(&LOC) => {
+                call.callee = Callee::Runtime(&SHARED_LOC)
+            }
+            _ => {}
+        });
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    Area(AreaId),
+    Variable(UnitId, VarId),
+}
+
+/// The storage that some arguments stand for, through dummies too.
+struct Origins<'p> {
+    program: &'p Program,
+    calls: &'p CallGraph,
+    seen: HashSet<(UnitId, VarId)>,
+    found: HashSet<Origin>,
+}
+
+impl Origins<'_> {
+    /// Says whether all so far are known to lie in one piece of storage.
+    fn add(&mut self, unit: UnitId, arg: Option<&Arg>) -> bool {
+        let Some(var) = arg.and_then(Arg::place).map(|place| place.var) else { return false };
+        if !self.seen.insert((unit, var)) {
+            return true;
+        }
+        let (program, calls) = (self.program, self.calls);
+        self.found.insert(match program.units[unit].vars[var].storage {
+            Storage::Area(area, _) => Origin::Area(area),
+            Storage::Static(_) | Storage::Local | Storage::Automatic if !calls.is_recursive(unit) => {
+                Origin::Variable(unit, var)
+            }
+            Storage::Dummy if !calls.callbacks.contains(&unit) => {
+                let Some(position) = program.units[unit].params.iter().position(|&param| param == var) else {
+                    return false;
+                };
+                return program.units.entries().all(|(caller, body)| {
+                    let mut sites = calls_in(body).into_iter();
+                    sites.all(|call| {
+                        !calls.targets(caller, &call.callee).units.contains(&unit)
+                            || self.add(caller, call.args.get(position))
+                    })
+                });
+            }
+            _ => return false,
+        });
+        self.found.len() == 1
+    }
+
+    /// A pure routine uses an address only if it is passed one by value.
+    fn meets_foreign_code(&self) -> bool {
+        self.program.units.entries().any(|(id, unit)| {
+            calls_in(unit).iter().any(|call| {
+                let by_value = call.args.iter().any(|arg| matches!(arg, Arg::Value(_)));
+                self.calls.runs_once(self.program, id, call)
+                    || (by_value && self.calls.targets(id, &call.callee).foreign)
+            })
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! Nests in which one PE may meet a run-time error that the others do not. PE 0 must not print on past those.
+
+use std::collections::BTreeSet;
+
+use oxyc_analysis::touches::loads;
+use oxyc_ir::visit;
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, UnitId};
+
+use super::nest::Running;
+use super::version::Lowerer;
+
+impl Lowerer<'_, '_, '_> {
+    pub fn may_fail(&self, running: &Running) -> bool {
+        let (scene, units) = (self.scene, &self.scene.effects.program.units);
+        let is_checked = |unit: UnitId| {
+            let flags = &units[unit].flags;
+            flags.check || flags.checks_overflow || flags.traps != 0
+        };
+        let body = running.nest.loops[0].body();
+        let (mut seen, mut waiting) = (BTreeSet::new(), vec![(scene.id, body)]);
+        while let Some((unit, block)) = waiting.pop() {
+            let is_own = std::ptr::eq(block, body);
+            let varies = |divisor: &Expr| {
+                if is_own { !running.is_steady(scene, divisor) } else { !loads(divisor).is_empty() }
+            };
+            if is_checked(unit) || divisors(block).into_iter().any(varies) {
+                return true;
+            }
+            visit::stmts(block, &mut |stmt| {
+                let StmtKind::Call(call) = &stmt.kind else { return };
+                let callees = scene.effects.calls.targets(unit, &call.callee).units.into_iter();
+                waiting.extend(callees.filter(|&id| seen.insert(id)).map(|id| (id, &units[id].body[..])));
+            });
+        }
+        false
+    }
+}
+
+/// The integers that a block divides by.
+fn divisors(block: &[Stmt]) -> Vec<&Expr> {
+    let mut found = Vec::new();
+    visit::stmts(block, &mut |stmt| {
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| match &expr.kind {
+                ExprKind::Binary(BinaryOp::Div, _, divisor) if expr.ty.is_int() => found.push(&**divisor),
+                ExprKind::Intrinsic(Intrinsic::Mod, operands) if expr.ty.is_int() => found.push(&operands[1]),
+                _ => {}
+            });
+        }
+    });
+    found
+}

@@ -1,0 +1,122 @@
+//! From directives to SPMD: ordinary IR plus calls to the runtime.
+
+mod arguments;
+mod batches;
+mod chains;
+pub(crate) mod code;
+mod failures;
+mod handler;
+mod hoisting;
+mod iteration;
+mod needs;
+mod nest;
+pub(crate) mod packing;
+mod prune;
+mod replay;
+pub mod runtime;
+mod scalars;
+mod storage;
+mod trials;
+mod version;
+mod whole;
+pub(crate) mod words;
+
+use std::collections::HashMap;
+
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::call_graph::Surroundings;
+use oxyc_analysis::effects::Effects;
+use oxyc_analysis::plan::{self, Plan, VersionId};
+use oxyc_analysis::prepare::prepare;
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::{Block, Program, UnitId};
+pub use storage::zero;
+pub(crate) use storage::{keep_unset_scalars, mark_exclusive_dummies};
+use version::Lowering;
+pub use words::shape;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Verify `PRIVATE` and `INDEPENDENT` at run time.
+    pub check: bool,
+    /// Other files are still to come: directives are checked and dropped, and the code is serial.
+    pub partial: bool,
+    /// Make the code faster and harder to read: neighbouring nests take turns, and loops show their bounds.
+    pub for_speed: bool,
+    /// The symbols that foreign objects import or define.
+    pub foreign_symbols: Vec<String>,
+}
+
+impl Options {
+    pub fn surroundings(&self, program: &Program) -> Surroundings {
+        Surroundings {
+            partial: self.partial || program.main().is_none(),
+            foreign_symbols: self.foreign_symbols.clone(),
+        }
+    }
+}
+
+/// Turns the whole program into the one that every PE runs.
+pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
+    let surroundings = options.surroundings(program);
+    arguments::complete_calls(program, &surroundings);
+    storage::keep_unset_scalars(program, &surroundings);
+    let diagnostics = match program.main().filter(|_| !surroundings.partial) {
+        _ if !program.has_directives => Vec::new(),
+        Some(main) => share_out(program, main, &surroundings, options.for_speed),
+        None => plan::survey(program, &surroundings).1,
+    };
+    program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
+    // Bounds checks must see the subscripts as they were written.
+    if !options.check {
+        packing::pack(program, &surroundings);
+    }
+    storage::mark_exclusive_dummies(program, &surroundings);
+    storage::make_arrays_static(program);
+    diagnostics
+}
+
+fn share_out(
+    program: &mut Program,
+    main: UnitId,
+    surroundings: &Surroundings,
+    for_speed: bool,
+) -> Vec<Diagnostic> {
+    prepare(program, surroundings);
+    let effects = Effects::new(program, surroundings);
+    let aliases = Aliases::new(&effects);
+    let plan = Plan::new(&effects, &aliases);
+    if plan.diagnostics.iter().any(|each| each.severity == Severity::Error) {
+        return plan.diagnostics;
+    }
+    let mut lowering = Lowering {
+        effects: &effects,
+        aliases: &aliases,
+        plan: &plan,
+        called: Vec::new(),
+        units: HashMap::new(),
+        sites: 0,
+        for_speed,
+    };
+    let new_main = lowering.unit(VersionId(0));
+    let mut versions = Vec::new();
+    while let Some(&version) = lowering.called.get(versions.len()) {
+        versions.push(lowering.unit(version));
+    }
+    let has_exits =
+        plan.versions.iter().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
+    let stopping =
+        program.units.entries().filter(|&(id, _)| has_exits && effects[id].conduct.error_exit.is_some());
+    let marked: Vec<(UnitId, Block)> =
+        stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
+
+    let diagnostics = plan.diagnostics.clone();
+    drop(plan);
+    marked.into_iter().for_each(|(id, body)| program.units[id].body = body);
+    program.units[main] = new_main;
+    let first_version = program.units.len();
+    versions.into_iter().for_each(|unit| _ = program.units.push(unit));
+    prune::units(program, first_version);
+    prune::imports(program);
+    diagnostics
+}

@@ -1,0 +1,100 @@
+//! Asks the runtime for the data that code run by every PE is about to touch.
+
+use std::collections::HashSet;
+
+use oxyc_analysis::footprint::section::{Section, Sweep};
+use oxyc_analysis::touches::guarded_loads;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Arg, Block, Expr, Place, Type, Unit, VarId};
+
+use super::code::Code;
+use super::runtime::{self as rt, codes::mode};
+use super::version::Lowerer;
+use super::words::{self, address, number};
+
+/// The requests for one statement.
+pub struct Needs {
+    pub code: Code,
+    /// Whether every optional section has been granted, once there has been one.
+    pub granted: Option<VarId>,
+    asked: HashSet<(Place, i64)>,
+}
+
+impl Needs {
+    pub fn new(span: Span) -> Needs {
+        Needs { code: Code::new(span), granted: None, asked: HashSet::new() }
+    }
+
+    /// Takes out the requests from a position on, as one of two alternatives.
+    pub fn split_off(&mut self, position: usize) -> Block {
+        self.asked.clear();
+        self.code.block.split_off(position)
+    }
+
+    /// Goes on as if a section had been refused, unless the condition holds.
+    pub fn grant_if(&mut self, unit: &mut Unit, condition: Expr) {
+        let granted = *self.granted.insert(unit.new_temporary("granted", Type::BOOL));
+        self.code.assign(granted, condition);
+    }
+
+    /// Older copies may be dropped only before a statement's first request.
+    fn mode(&self, how: i64) -> Arg {
+        number(if self.code.block.is_empty() { how | mode::FRESH } else { how })
+    }
+}
+
+impl Lowerer<'_, '_, '_> {
+    /// What an expression reads.
+    pub fn need_values(&mut self, expr: &Expr, needs: &mut Needs) {
+        for (guard, place) in guarded_loads(expr) {
+            self.need_place(place, mode::READ, guard, needs);
+        }
+    }
+
+    /// A scalar, an element, or a whole array.
+    pub fn need_place(&mut self, place: &Place, how: i64, guard: Option<Expr>, needs: &mut Needs) {
+        let key = (place.clone(), how);
+        if !self.is_tracked(place.var) || needs.asked.contains(&key) {
+            return;
+        }
+        needs.asked.extend(guard.is_none().then_some(key));
+        let rank = self.unit.vars[place.var].dims.len();
+        if place.subscripts.len() < rank {
+            return self.need_section(&Section::whole(place.var, rank), &[], how, needs);
+        }
+        let args = [
+            Arg::Ref(place.clone()),
+            Arg::Value(words::element_bytes(&self.unit, place.var)),
+            needs.mode(how),
+        ];
+        needs.code.when(guard, |code| code.call(&rt::NEED_ELEMENT, args));
+    }
+
+    /// The values in the section's description must be there already.
+    pub fn need_section(&mut self, section: &Section, ranges: &[[Expr; 3]], how: i64, needs: &mut Needs) {
+        let [shape, own] = words::section(&self.unit, section);
+        let how = how | words::bits([(section.is_unlimited, mode::UNLIMITED)]);
+        self.ask_for([address(section.var), needs.mode(how), shape, words::ranges(ranges), own], how, needs);
+    }
+
+    /// Consecutive elements of an array, after the first `skip`.
+    pub fn need_stretch(&mut self, var: VarId, skip: Expr, count: Expr, how: i64, needs: &mut Needs) {
+        let sweep = Sweep {
+            constant: oxyc_analysis::build::sub(skip, Expr::long(1)),
+            terms: vec![(Expr::long(1), 0)],
+        };
+        let [_, own] = words::section(&self.unit, &Section::of(var, vec![Some(sweep)]));
+        let (shape, ranges) = (
+            Arg::Words(words::vector_shape(&self.unit, var)),
+            words::ranges(&[[Expr::long(1), count, Expr::long(1)]]),
+        );
+        self.ask_for([address(var), needs.mode(how), shape, ranges, own], how, needs);
+    }
+
+    fn ask_for(&mut self, args: [Arg; 5], how: i64, needs: &mut Needs) {
+        let so_far = needs.granted.map(|granted| self.unit.load(granted));
+        let result = needs.granted.unwrap_or_else(|| self.unit.new_temporary("granted", Type::BOOL));
+        needs.granted = needs.granted.or((how & (mode::OPTIONAL | mode::PROBE) != 0).then_some(result));
+        needs.code.when(so_far, |code| code.ask(result, &rt::NEED_SECTION, args));
+    }
+}

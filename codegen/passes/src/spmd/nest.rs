@@ -1,0 +1,376 @@
+//! A nest: its description for the runtime, its symbol handler if it has one, and its executor.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_analysis::build;
+use oxyc_analysis::cells::Loc;
+use oxyc_analysis::footprint::index_arrays::{self, IndexSection};
+use oxyc_analysis::footprint::section::Section;
+use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
+use oxyc_analysis::scene::Scene;
+use oxyc_analysis::touches::loads;
+use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
+
+use super::code::Code;
+use super::needs::Needs;
+use super::replay::Log;
+use super::runtime::{self as rt, codes::NO_VALUES, codes::mode, codes::nest as flag};
+use super::scalars::Scalars;
+use super::trials::Trial;
+use super::version::Lowerer;
+use super::words::{self, address, number};
+
+/// A nest whose code is being made.
+pub struct Running<'n, 'p> {
+    pub nest: &'n Nest<'p>,
+    /// The accesses that the runtime is told of, in the order of their numbers.
+    pub accesses: Vec<&'n Access>,
+    pub written: BTreeSet<Loc>,
+    /// What runs once, after the nest has started.
+    pub opening: Code,
+    /// What runs before each run of the outer loop.
+    pub before_run: Code,
+    /// Whether this PE's repeated work counts, by the axes along which it is repeated.
+    pub is_first: BTreeMap<u8, VarId>,
+    /// For each scalar whose merge goes by time, when this PE last set it.
+    pub stamps: BTreeMap<VarId, Vec<VarId>>,
+    /// For each scalar whose updates are logged.
+    pub logs: BTreeMap<VarId, Log>,
+    pub trial: Option<Trial>,
+    /// The nest's loops round the statement at hand.
+    pub levels: Vec<Level>,
+    /// How often that statement runs in an outer iteration, if that is the same in each.
+    pub times: Option<Expr>,
+    /// The iterations of inner loops in each outer iteration, as far as those are the same in each.
+    pub steady_count: Expr,
+    /// The sum of the others.
+    pub count: Option<VarId>,
+}
+
+impl Running<'_, '_> {
+    /// Whether an expression reads only scalars that the nest leaves alone.
+    pub fn is_steady(&self, scene: &Scene, expr: &Expr) -> bool {
+        loads(expr)
+            .iter()
+            .all(|place| place.subscripts.is_empty() && !self.written.contains(&scene.loc(place.var)))
+    }
+}
+
+pub struct Level {
+    /// Rises from one iteration to the next.
+    pub progress: Expr,
+    /// Counts the starts and ends of the loops inside, within one iteration.
+    pub phase: Option<VarId>,
+}
+
+/// A nest's code, in its order.
+pub struct Parts {
+    pub opening: Block,
+    pub executor: Block,
+    pub ending: Block,
+}
+
+impl Parts {
+    pub fn joined(self) -> Block {
+        [self.opening, self.executor, self.ending].concat()
+    }
+}
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    pub fn parts_of_nest(
+        &mut self,
+        nest: &Nest<'p>,
+        start: &'static RuntimeFn,
+        trial: Option<Trial>,
+    ) -> Parts {
+        let (scene, root) = (self.scene, &nest.loops[0]);
+        let span = root.stmt.span;
+        // Within an iteration, all that is read is there already, and arrays that it makes are written too.
+        let is_told = |access: &&Access| {
+            if nest.inside {
+                access.writes || access.role != Role::Plain
+            } else {
+                self.is_tracked(access.section.var)
+            }
+        };
+        let mut running = Running {
+            nest,
+            accesses: nest.accesses.iter().filter(is_told).collect(),
+            written: scene.written_by(std::slice::from_ref(root.stmt)),
+            opening: Code::new(span),
+            before_run: Code::new(span),
+            is_first: BTreeMap::new(),
+            stamps: BTreeMap::new(),
+            logs: BTreeMap::new(),
+            trial,
+            levels: Vec::new(),
+            times: Some(Expr::long(1)),
+            steady_count: Expr::long(0),
+            count: None,
+        };
+        let mut needs = Needs::new(span);
+        let ends = self.need_description(&running, &mut needs);
+        let mut code = needs.code;
+        self.describe(&running, &mut code);
+        visit::block_exprs_mut(&mut code.block, &mut |expr| {
+            if let Some([number, side]) = index_arrays::end_of_range(expr) {
+                *expr = ends[&number][side].clone();
+            }
+        });
+        code.call(start, []);
+        self.make_stamps(&mut running);
+        let mut executor = Code::new(span);
+        let scalars = self.begin_loop(0, nest.ranges[0].clone(), &mut running, &mut executor);
+        if let Some(slice) = &nest.handler {
+            self.handler(slice, &scalars, &mut running, &mut executor);
+        }
+
+        let (run, mut each_run) = match root.counted().filter(|_| !nest.batches.is_empty()) {
+            Some(counted) => {
+                let (run, range) = self.outer_range(&scalars, nest);
+                (run, self.in_batches(counted.var, range, &mut running))
+            }
+            None => {
+                let body = self.loop_body(&scalars, &mut running);
+                self.outer_run(&scalars, body, &mut running)
+            }
+        };
+        if running.steady_count.as_int() != Some(0) {
+            let iterations = build::trips(run.map(|var| self.unit.load(var)));
+            each_run.call(
+                &rt::COUNT_ITERATIONS,
+                [Arg::Value(build::mul(iterations, running.steady_count.clone()))],
+            );
+        }
+        let (mut runs, mut ending) = (Code::new(span), Code::new(span));
+        runs.while_asked(&mut self.unit, &rt::EXECUTOR_NEXT, run.map(address).into(), each_run.block);
+        if let Some(count) = running.count {
+            ending.call(&rt::COUNT_ITERATIONS, [Arg::Value(self.unit.load(count))]);
+        }
+        self.end_loop(scalars, &running, &mut ending, |code| code.call(&rt::NEST_END, []));
+        let opening = [code.block, running.opening.block, executor.block].concat();
+        Parts { opening, executor: runs.block, ending: ending.block }
+    }
+
+    /// The variables that the runtime puts a run of the outer loop in, and the run's range.
+    fn outer_range(&mut self, scalars: &Scalars, nest: &Nest) -> ([VarId; 3], [Expr; 3]) {
+        let run = self.run_variables();
+        let [first, last, step] = run.map(|var| self.unit.load(var));
+        (run, [first, last, if is_strided(nest) { step } else { scalars.step.clone() }])
+    }
+
+    /// Those variables, and the code for one run.
+    pub fn outer_run(&mut self, scalars: &Scalars, body: Block, running: &mut Running) -> ([VarId; 3], Code) {
+        let (run, range) = self.outer_range(scalars, running.nest);
+        let mut code = std::mem::replace(&mut running.before_run, Code::new(running.opening.span));
+        match running.nest.loops[0].counted() {
+            Some(counted) => {
+                code.counted(&self.unit, counted.var, self.within_range(counted, range, running), body)
+            }
+            None => code.block.extend(body),
+        }
+        (run, code)
+    }
+
+    pub fn run_variables(&mut self) -> [VarId; 3] {
+        ["first", "last", "step"].map(|name| self.unit.new_temporary(name, Type::LONG))
+    }
+
+    /// Asks for the scalars that the nest touches, and for the values that describe it.
+    /// Gives the least and the greatest value of each index array among them, by its number.
+    fn need_description(&mut self, running: &Running, needs: &mut Needs) -> BTreeMap<usize, [Expr; 2]> {
+        let (scene, nest) = (self.scene, running.nest);
+        // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
+        if nest.inside {
+            return nest.index_sections.iter().map(|each| (each.number, NO_VALUES.map(Expr::long))).collect();
+        }
+        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
+        for (loc, var) in touches
+            .all()
+            .filter_map(|loc| Some((loc, scene.var_of(loc)?)))
+            .filter(|each| !scene.unit().vars[each.1].is_array())
+        {
+            self.need_place(
+                &Place::of(var),
+                mode::READ | words::bits([(touches.writes.contains(&loc), mode::WRITE)]),
+                None,
+                needs,
+            );
+        }
+        // The ranges come first, each after those that it uses: whether a value is asked for may depend on one.
+        let ends = nest.index_sections.iter().map(|each| (each.number, self.find_value_range(each, needs)));
+        let ends = ends.collect();
+        for expr in description(nest, running.accesses.iter().copied()) {
+            self.need_values(expr, needs);
+        }
+        ends
+    }
+
+    /// Whether [`Self::need_description`] has nothing to ask for.
+    pub fn is_described_by_untracked(&self, nest: &Nest) -> bool {
+        let scene = self.scene;
+        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
+        let scalars = touches
+            .all()
+            .filter_map(|loc| scene.var_of(loc))
+            .filter(|&var| !scene.unit().vars[var].is_array());
+        let values = description(nest, nest.accesses.iter()).flat_map(loads).map(|place| place.var);
+        nest.index_sections.is_empty() && !scalars.chain(values).any(|var| self.is_tracked(var))
+    }
+
+    /// Asks for the least and the greatest value in a section of an index array.
+    fn find_value_range(&mut self, index: &IndexSection, needs: &mut Needs) -> [Expr; 2] {
+        for expr in index.exprs() {
+            self.need_values(expr, needs);
+        }
+        let [least, greatest] = ["least", "greatest"].map(|name| self.unit.new_temporary(name, Type::LONG));
+        let [shape, own] = words::section(&self.unit, &index.section);
+        needs.code.call(
+            &rt::VALUE_RANGE,
+            [
+                address(index.section.var),
+                shape,
+                words::ranges(&index.ranges),
+                own,
+                words::number(index.zero_counts),
+                address(least),
+                address(greatest),
+            ],
+        );
+        [least, greatest].map(|end| self.unit.load(end))
+    }
+
+    fn describe(&mut self, running: &Running, code: &mut Code) {
+        let nest = running.nest;
+        let flags = words::bits([
+            (is_strided(nest), flag::STRIDED),
+            (
+                nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes(),
+                flag::COUNTED,
+            ),
+            (nest.has_error_exit, flag::HAS_ERROR_EXIT),
+            (self.may_break_off(nest), flag::MAY_BREAK_OFF),
+            (nest.handler_sees_all, flag::HAS_HANDLER),
+            (nest.in_order, flag::IN_ORDER),
+            (nest.wavefront.is_some(), flag::STRIPS),
+            (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
+            (nest.inside, flag::INSIDE),
+            (self.has_private_common(running) || !nest.batches.is_empty(), flag::NO_STRAYS),
+            (!nest.inside && !nest.has_error_exit && self.may_fail(running), flag::MAY_FAIL),
+            (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
+        ]);
+        let flags = match nest.believed.is_empty() {
+            true => Expr::long(flags),
+            false => Expr::select(
+                build::all(nest.believed.clone()),
+                Expr::long(flags),
+                Expr::long(flags | flag::OVERRUNS),
+            ),
+        };
+        self.all.sites += 1;
+        code.call(
+            &rt::NEST_BEGIN,
+            [number(self.all.sites), Arg::Value(flags), number(nest.team), words::ranges(&nest.ranges)],
+        );
+        for (at, each) in nest.loops.iter().enumerate() {
+            match &each.placement {
+                Placement::Everywhere => {}
+                Placement::Own(cut) => code.call(&rt::NEST_CUT, [number(at), number(words::cut(Some(*cut)))]),
+                Placement::Follows(anchors) => {
+                    for anchor in anchors {
+                        let place = vec![
+                            Expr::long(words::cut(Some(anchor.cut))),
+                            Expr::long(anchor.dim as i64),
+                            anchor.scale.clone(),
+                            anchor.shift.clone(),
+                        ];
+                        code.call(
+                            &rt::NEST_FOLLOW,
+                            [
+                                number(at),
+                                address(anchor.var),
+                                Arg::Words(words::shape(&self.unit, anchor.var)),
+                                Arg::Words(place),
+                            ],
+                        );
+                    }
+                }
+            }
+        }
+        for access in &running.accesses {
+            // Within an iteration the runtime may not know an array, and so not where its storage ends.
+            let section =
+                Section { is_open: access.section.is_open && !nest.inside, ..access.section.clone() };
+            self.describe_access(&section, self.mode(access), code);
+        }
+        for probe in &nest.probes {
+            self.describe_access(&probe.section, build::add(self.mode(probe), Expr::long(mode::PROBE)), code);
+        }
+    }
+
+    /// Whether it writes a scalar or a scratch array that a read might reach from another member of its block.
+    fn has_private_common(&self, running: &Running) -> bool {
+        let is_described = |var: VarId| {
+            running.accesses.iter().any(|access| self.scene.loc(access.section.var) == self.scene.loc(var))
+        };
+        let mut written = running.written.iter().filter_map(|&loc| self.scene.var_of(loc));
+        written.any(|var| self.has_neighbours(var) && !is_described(var))
+    }
+
+    fn describe_access(&self, section: &Section, mode: Expr, code: &mut Code) {
+        let [shape, own] = words::section(&self.unit, section);
+        code.call(&rt::NEST_ACCESS, [address(section.var), Arg::Value(mode), shape, own]);
+    }
+
+    /// Whether no other PE waits for one within an iteration, so that an error exit may cut it short.
+    pub fn may_break_off(&self, nest: &Nest) -> bool {
+        let (scene, root) = (self.scene, &nest.loops[0]);
+        let is_alone = || nest.spare == 0 || scene.effects.conduct(scene.id, root.body()).directive.is_none();
+        nest.has_error_exit && !nest.inside && root.counted().is_some() && is_alone()
+    }
+
+    fn mode(&self, access: &Access) -> Expr {
+        let (role, operator) = match access.role {
+            Role::Plain => (0, None),
+            Role::Sum(op) => {
+                (mode::SUM, Some(words::operator(&self.unit, access.section.var, words::action(op))))
+            }
+            Role::Last => (mode::LAST, None),
+            Role::Carried => (mode::CARRIED, None),
+            Role::Doubtful => (mode::DOUBTFUL, None),
+            Role::Compared => (mode::COMPARED, None),
+        };
+        let bits = words::bits([
+            (access.reads, mode::READ),
+            (access.writes, mode::WRITE),
+            (access.entire, mode::ENTIRE),
+            (access.spills, mode::SPILLS),
+            (access.inspected, mode::INSPECTED),
+            (access.steers, mode::STEERS),
+        ]);
+        build::add(
+            Expr::long(role | bits),
+            build::mul(Expr::long(mode::OPERATOR), operator.unwrap_or(Expr::long(0))),
+        )
+    }
+}
+
+/// Whether a PE's iterations of the outer loop are one run, with a step of its own.
+fn is_strided(nest: &Nest) -> bool {
+    let placement = &nest.loops[0].placement;
+    placement.is_even() && !placement.is_split()
+}
+
+/// The expressions that describe a nest and some of its accesses.
+fn description<'n>(
+    nest: &'n Nest,
+    accesses: impl Iterator<Item = &'n Access>,
+) -> impl Iterator<Item = &'n Expr> {
+    let anchors = nest
+        .loops
+        .iter()
+        .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
+    let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
+    let sections = accesses.chain(&nest.probes).map(|access| &access.section);
+    nest.ranges.iter().flatten().chain(places).chain(sections.flat_map(Section::exprs)).chain(&nest.believed)
+}

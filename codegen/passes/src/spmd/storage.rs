@@ -1,0 +1,62 @@
+//! Settles where locals live, and which dummies have their storage to themselves.
+
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::call_graph::Surroundings;
+use oxyc_analysis::effects::Effects;
+use oxyc_ir::{Const, Expr, Float, Place, Program, Stmt, StmtKind, Storage, Type, UnitKind};
+
+pub fn zero(ty: Type) -> Expr {
+    let value = match ty {
+        Type::Real(_) => Const::Real(Float(0.0)),
+        Type::Complex(_) => Const::Complex(Float(0.0), Float(0.0)),
+        Type::Logical(_) => Const::Logical(false),
+        _ => Const::Int(0),
+    };
+    Expr::constant(ty, value)
+}
+
+/// A scalar that may be read before it is written starts as zero, and keeps its value between
+/// calls. Old code counts on that, and it keeps the PEs in step.
+pub fn keep_unset_scalars(program: &mut Program, surroundings: &Surroundings) {
+    let effects = Effects::new(program, surroundings);
+    let unset: Vec<_> = program.units.ids().map(|id| effects[id].unset.clone()).collect();
+    for (unit, unset) in program.units.iter_mut().zip(unset) {
+        for var in unset {
+            let ty = unit.vars[var].ty;
+            let afresh = unit.kind == UnitKind::Main
+                || unit.recursive
+                || unit.result == Some(var)
+                || unit.vars[var].temporary;
+            if !afresh || ty == Type::Char && !unit.recursive {
+                unit.vars[var].storage = Storage::Static(Vec::new());
+            } else if ty != Type::Char {
+                unit.body
+                    .insert(0, Stmt::new(unit.vars[var].span, StmtKind::Assign(Place::of(var), zero(ty))));
+            }
+        }
+    }
+}
+
+/// Local arrays are static unless their unit may be running twice.
+pub fn make_arrays_static(program: &mut Program) {
+    for unit in program.units.iter_mut().filter(|unit| !unit.recursive || unit.kind == UnitKind::Main) {
+        for var in unit
+            .vars
+            .iter_mut()
+            .filter(|var| var.is_array() && var.storage == Storage::Local && !var.temporary)
+        {
+            var.storage = Storage::Static(Vec::new());
+        }
+    }
+}
+
+pub fn mark_exclusive_dummies(program: &mut Program, surroundings: &Surroundings) {
+    let aliases = Aliases::new(&Effects::new(program, surroundings));
+    for id in program.units.ids() {
+        let unit = &mut program.units[id];
+        for &param in &unit.params {
+            unit.vars[param].exclusive =
+                unit.vars[param].storage == Storage::Dummy && aliases.is_exclusive(id, param);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Makes a unit of one version in the plan.
+
+use std::collections::{BTreeMap, HashMap};
+
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::cells::{Loc, Root};
+use oxyc_analysis::cfg::StmtKey;
+use oxyc_analysis::effects::Effects;
+use oxyc_analysis::plan::{Plan, Version, VersionId};
+use oxyc_analysis::scene::Scene;
+use oxyc_ir::{
+    Arg, Call, Callee, Class, Cut, Dim, Distribution, Expr, Id, Partition, Stmt, StmtKind, Storage, Type,
+    Unit, UnitId, UnitKind, Var, VarId, visit,
+};
+
+use super::code::Code;
+use super::runtime::{self as rt, codes};
+use super::words::{self, address, number};
+
+/// What the versions of all units share.
+pub struct Lowering<'a, 'p> {
+    pub effects: &'a Effects<'p>,
+    pub aliases: &'a Aliases,
+    pub plan: &'a Plan<'p>,
+    /// The versions that calls name. They become units in this order, after the program's own.
+    pub called: Vec<VersionId>,
+    pub units: HashMap<VersionId, UnitId>,
+    pub sites: i64,
+    pub for_speed: bool,
+}
+
+pub struct Lowerer<'l, 'a, 'p> {
+    pub all: &'l mut Lowering<'a, 'p>,
+    pub scene: &'l Scene<'l, 'p>,
+    pub version: &'a Version<'p>,
+    /// The unit that is being made.
+    pub unit: Unit,
+    tracked: Vec<bool>,
+}
+
+/// The runtime is told of any large array, so that it can choose its pages.
+fn is_large(var: &Var) -> bool {
+    var.bytes().is_some_and(|bytes| bytes >= 4 << 20)
+}
+
+impl<'a, 'p> Lowering<'a, 'p> {
+    pub fn unit(&mut self, id: VersionId) -> Unit {
+        let (effects, version) = (self.effects, &self.plan.versions[id]);
+        let scene = Scene::new(effects, version.unit, &version.context);
+        let original = scene.unit();
+        let is_tracked = |(var, declared): (VarId, &Var)| {
+            let loc = scene.loc(var);
+            let is_alone = declared.storage != Storage::Dummy
+                && effects.cells.is_whole_scalar(effects.program, scene.id, var);
+            !is_alone && !self.aliases.roots(effects, scene.id, loc).is_disjoint(&self.plan.tracked)
+        };
+        let tracked = original.vars.entries().map(is_tracked).collect();
+        let mut lowerer = Lowerer {
+            all: self,
+            scene: &scene,
+            version,
+            unit: Unit { exported: false, ..original.clone() },
+            tracked,
+        };
+        lowerer.unit.body = match version.context.inside {
+            Some(_) => lowerer.iteration(&original.body, None),
+            None => lowerer.outside_loops(),
+        };
+        Unit { exported: original.exported && original.kind == UnitKind::Main, ..lowerer.unit }
+    }
+}
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    /// Whether the runtime may be looking after a variable's storage.
+    pub fn is_tracked(&self, var: VarId) -> bool {
+        self.tracked.get(var.index()) == Some(&true)
+    }
+
+    pub fn has_neighbours(&self, var: VarId) -> bool {
+        self.all.aliases.has_neighbours(self.scene.effects, self.scene.id, self.scene.loc(var))
+    }
+
+    /// A call of the version that the plan has for it, if there is one.
+    pub fn versioned(&mut self, stmt: &Stmt, call: &Call) -> Stmt {
+        let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return stmt.clone() };
+        let Lowering { effects, called, units, .. } = &mut *self.all;
+        let unit = *units.entry(version).or_insert_with(|| {
+            called.push(version);
+            UnitId::new(effects.program.units.len() + called.len() - 1)
+        });
+        Stmt::new(stmt.span, StmtKind::Call(Call { callee: Callee::Unit(unit), ..call.clone() }))
+    }
+
+    fn outside_loops(&mut self) -> Vec<Stmt> {
+        let original = self.scene.unit();
+        let (mut entry, mut exit) = (Code::new(original.span), Code::new(original.span));
+        if original.kind == UnitKind::Main {
+            self.register_cells(&mut entry);
+        }
+        for (var, declared) in original.vars.entries().filter(|&(var, declared)| {
+            declared.is_array()
+                && (self.is_tracked(var) || is_large(declared) && declared.storage == Storage::Local)
+        }) {
+            match (&declared.storage, &declared.distribution) {
+                (Storage::Local, _) => self.register(var, declared, &mut entry),
+                (Storage::Dummy, Some(stated)) => {
+                    let cuts = stated.cuts.iter().map(|&cut| Expr::long(words::cut(cut))).collect();
+                    entry.span = stated.span;
+                    entry.call(
+                        &rt::ENTER_DISTRIBUTION,
+                        [address(var), Arg::Words(words::shape(original, var)), Arg::Words(cuts)],
+                    );
+                    exit.span = stated.span;
+                    exit.call(&rt::LEAVE_DISTRIBUTION, []);
+                }
+                _ => {}
+            }
+            let is_on_stack =
+                declared.storage == Storage::Local && (original.recursive || declared.temporary);
+            if is_on_stack || declared.storage == Storage::Automatic {
+                exit.call(&rt::FORGET_ARRAY, [address(var)]);
+            }
+        }
+        let mut body = self.whole(&original.body);
+        visit::rewrite(&mut body, &mut |stmt, block| {
+            let mut after = Code::new(stmt.span);
+            match stmt.kind {
+                StmtKind::Return => block.extend(exit.block.iter().cloned()),
+                StmtKind::Allocate(var) if self.is_tracked(var) && original.vars[var].is_array() => {
+                    self.register(var, &original.vars[var], &mut after)
+                }
+                _ => {}
+            }
+            block.push(stmt);
+            block.append(&mut after.block);
+        });
+        [entry.block, body, exit.block].concat()
+    }
+
+    fn register_cells(&mut self, code: &mut Code) {
+        let (scene, plan) = (self.scene, self.all.plan);
+        let mut areas = BTreeMap::new();
+        for id in scene.effects.cells.all.ids() {
+            let (cell, Some(var)) = (&scene.effects.cells.all[id], scene.var_of(Loc::Cell(id))) else {
+                continue;
+            };
+            if !plan.tracked.contains(&Root::Cell(id)) && !is_large(&self.unit.vars[var]) {
+                continue;
+            }
+            let stated = plan.distributions.stated(scene.effects, scene.id, Loc::Cell(id));
+            let (var, distribution) = match &cell.extent {
+                Some((area, bytes)) if !cell.uniform => {
+                    let dims = vec![Dim {
+                        lower: Expr::long(1),
+                        upper: Some(Expr::long((bytes.end - bytes.start) as i64)),
+                    }];
+                    let storage = Storage::Area(*area, bytes.start);
+                    (
+                        self.unit.vars.push(Var {
+                            dims,
+                            storage,
+                            ..Var::temporary(scene.name(var), Type::Int(1))
+                        }),
+                        None,
+                    )
+                }
+                _ => (var, stated.and_then(|stated| stated.distribution.clone())),
+            };
+            if self.unit.vars[var].is_array() {
+                self.register(var, &Var { distribution, ..self.unit.vars[var].clone() }, code);
+                let room = scene.effects.cells.room(scene.effects.program, id);
+                if plan.tracked.contains(&Root::Cell(id)) && room != [0, 0] {
+                    areas.extend(cell.extent.as_ref().map(|extent| (extent.0, (var, room))));
+                }
+            }
+        }
+        for (var, [before, after]) in areas.into_values() {
+            code.call(&rt::REGISTER_AREA, [address(var), number(before), number(after)]);
+        }
+    }
+
+    fn register(&self, var: VarId, declared: &Var, code: &mut Code) {
+        let stated = declared.distribution.as_ref().filter(|stated| stated.cuts.iter().any(Option::is_some));
+        let is_carved = |stated: &Distribution| {
+            let (scene, plan) = (self.scene, self.all.plan);
+            matches!(stated.cuts[..], [Some(Cut { partition: Partition::Split, .. })])
+                && !self
+                    .all
+                    .aliases
+                    .roots(scene.effects, scene.id, scene.loc(var))
+                    .is_disjoint(&plan.work_arrays)
+        };
+        let class = match stated.map(|stated| stated.class) {
+            _ if stated.is_some_and(is_carved) => codes::WORK_ARRAY,
+            Some(Class::SingleCopy) => codes::SINGLECOPY,
+            Some(Class::MultiCopy) => codes::MULTICOPY,
+            _ => codes::LOCAL,
+        };
+        let dim = |dim: usize| {
+            let cut = words::cut(stated.and_then(|stated| stated.cuts[dim]));
+            [words::extent(&self.unit, var, dim), Expr::long(cut), Expr::long(0)]
+        };
+        let dims = Arg::Words((0..declared.dims.len()).flat_map(dim).collect());
+        code.span = stated.map_or(declared.span, |stated| stated.span);
+        code.call(
+            &rt::REGISTER_ARRAY,
+            [address(var), number(class), Arg::Value(words::element_bytes(&self.unit, var)), dims],
+        );
+    }
+}

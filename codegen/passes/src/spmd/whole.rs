@@ -1,0 +1,236 @@
+//! Code that every PE runs. What a loop or a call touches is asked for [ahead of it](super::hoisting).
+//! Other statements ask one by one.
+
+use oxyc_analysis::build;
+use oxyc_analysis::cells::Loc;
+use oxyc_analysis::cfg::StmtKey;
+use oxyc_analysis::footprint::section::{Section, Sweep};
+use oxyc_analysis::plan::nest::Nest;
+use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{
+    self as ir, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind,
+    Subscript, Type, library,
+};
+
+use super::code::{self, Code};
+use super::needs::Needs;
+use super::runtime::{self as rt, codes::mode};
+use super::version::Lowerer;
+use super::words::{self, address};
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
+        let (mut lowered, mut rest) = (Block::new(), block);
+        while let [stmt, later @ ..] = rest {
+            if let Some(chain) = self.all.for_speed.then(|| self.find_chain(rest)).flatten() {
+                lowered.extend(self.chain(chain));
+                rest = &rest[chain.len()..];
+                continue;
+            }
+            rest = later;
+            let is_compound = match &stmt.kind {
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
+            };
+            lowered.extend(match self.version.nests.get(&StmtKey::of(stmt)) {
+                Some(nest) if nest.presumed.is_empty() => self.nest(nest),
+                Some(nest) => self.nest_if_as_presumed(nest),
+                None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
+                None => self.stepwise(stmt),
+            });
+        }
+        lowered
+    }
+
+    fn nest_if_as_presumed(&mut self, nest: &Nest<'p>) -> Block {
+        let stmt = nest.loops[0].stmt;
+        let mut needs = Needs::new(stmt.span);
+        nest.presumed.iter().for_each(|value| self.need_values(value, &mut needs));
+        let holds = build::all(nest.presumed.iter().cloned());
+        let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
+        code::relabel(&mut self.unit, &mut whole);
+        needs.code.push(StmtKind::If(holds, shared, whole));
+        needs.code.block
+    }
+
+    fn is_active(&self, stmt: &Stmt) -> bool {
+        let mut is_active = false;
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            let key = StmtKey::of(inner);
+            is_active |= self.version.nests.contains_key(&key)
+                || self
+                    .version
+                    .calls
+                    .get(&key)
+                    .is_some_and(|&callee| self.all.plan.versions[callee].is_active)
+                || matches!(inner.kind, StmtKind::Broadcast(_) | StmtKind::Distribute(_));
+        });
+        is_active
+    }
+
+    pub fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
+        let mut needs = Needs::new(stmt.span);
+        match &stmt.kind {
+            StmtKind::Broadcast(sections) => {
+                sections.iter().for_each(|section| self.broadcast(section, &mut needs))
+            }
+            StmtKind::Distribute(sections) => {
+                sections.iter().for_each(|section| self.distribute(section, &mut needs))
+            }
+            StmtKind::On(..) => {}
+            StmtKind::Allocate(var) => {
+                shape_exprs(&self.scene.unit().vars[*var]).for_each(|expr| self.need_values(expr, &mut needs))
+            }
+            StmtKind::Call(call) => {
+                call.args.iter().flat_map(arg_exprs).for_each(|expr| self.need_values(expr, &mut needs));
+                match call.callee {
+                    Callee::Runtime(function) => self.need_arguments(function, &call.args, &mut needs),
+                    _ => self.need_bounds(stmt, call, &mut needs),
+                }
+                call.result
+                    .into_iter()
+                    .for_each(|result| self.need_place(&Place::of(result), mode::WRITE, None, &mut needs));
+                self.call_version(stmt, call, &mut needs.code);
+                return needs.code.block;
+            }
+            kind => {
+                for part in visit::parts(stmt) {
+                    match part {
+                        Part::Expr(expr) => self.need_values(expr, &mut needs),
+                        Part::Place(place) => {
+                            place.subscripts.iter().for_each(|index| self.need_values(index, &mut needs));
+                            self.need_place(place, mode::WRITE, None, &mut needs);
+                        }
+                    }
+                }
+                if let StmtKind::Do(counted) = kind {
+                    self.need_place(&Place::of(counted.var), mode::WRITE, None, &mut needs);
+                }
+            }
+        }
+        let again =
+            if matches!(stmt.kind, StmtKind::While(..)) { needs.code.block.clone() } else { Block::new() };
+        let own = code::rebuilt(stmt, |block| [self.whole(block), again.clone()].concat());
+        [needs.code.block, own].concat()
+    }
+
+    /// The runtime finds a dummy's array by its address, and is told if that lies outside, as where `a(0)` is passed.
+    fn call_version(&mut self, stmt: &Stmt, call: &Call, code: &mut Code) {
+        let (mut after, mut elements) = (Code::new(stmt.span), Vec::new());
+        if let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) {
+            let callee = &self.scene.effects.program.units[self.all.plan.versions[version].unit];
+            let arrays =
+                call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
+            elements
+                .extend(arrays.filter_map(|(arg, _)| arg.place()).filter(|place| self.is_tracked(place.var)));
+        }
+        for element in elements {
+            let mut inside = element.clone();
+            build::keep_in_bounds(&self.unit, &mut inside);
+            let pairs = element
+                .subscripts
+                .iter()
+                .zip(inside.subscripts)
+                .map(|(own, kept)| (own.clone().to(Type::LONG), kept));
+            let tests: Vec<Expr> = pairs
+                .filter(|(own, kept)| own != kept)
+                .map(|(own, kept)| Expr::binary(BinaryOp::Ne, own, kept))
+                .collect();
+            if !tests.is_empty() {
+                let is_outside = Some(code.hold(&mut self.unit, "outside", build::any(tests)));
+                code.when(is_outside.clone(), |code| {
+                    code.call(&rt::LEND_ARRAY, [address(element.var), Arg::Ref(element.clone())])
+                });
+                after.when(is_outside, |code| code.call(&rt::END_LOAN, []));
+            }
+        }
+        code.block.push(self.versioned(stmt, call));
+        code.block.append(&mut after.block);
+    }
+
+    fn need_arguments(&mut self, function: &RuntimeFn, args: &[Arg], needs: &mut Needs) {
+        for (arg, &param) in args.iter().zip(function.params) {
+            let Some(place) = arg.place().filter(|place| self.is_tracked(place.var)) else { continue };
+            let intent = intent(param, arg);
+            let how = words::bits([(intent != Intent::Out, mode::READ), (intent != Intent::In, mode::WRITE)]);
+            match library::stretch(function, args) {
+                Some([skip, count]) => self.need_stretch(place.var, skip.clone(), count.clone(), how, needs),
+                _ => self.need_place(place, how, None, needs),
+            }
+        }
+    }
+
+    /// A callee works out the bounds of its dummies before it can ask for anything.
+    fn need_bounds(&mut self, stmt: &Stmt, call: &Call, needs: &mut Needs) {
+        let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return };
+        let (scene, id) = (self.scene, self.all.plan.versions[version].unit);
+        let callee = &scene.effects.program.units[id];
+        for used in callee.params.iter().flat_map(|&param| shape_exprs(&callee.vars[param])).flat_map(loads) {
+            let actual = match scene.effects.cells.loc(id, used.var) {
+                Loc::Cell(cell) => scene.var_like(cell, &callee.vars[used.var]).map(Place::of),
+                Loc::Var(var) => callee
+                    .params
+                    .iter()
+                    .zip(&call.args)
+                    .find(|bound| *bound.0 == var)
+                    .and_then(|bound| bound.1.place().cloned()),
+            };
+            match actual.filter(|actual| self.is_tracked(actual.var)) {
+                Some(actual) if callee.vars[used.var].is_array() => {
+                    self.need_section(&Section::whole(actual.var, 1), &[], mode::READ, needs);
+                }
+                Some(actual) => self.need_place(&actual, mode::READ, None, needs),
+                None => {}
+            }
+        }
+    }
+
+    /// The first and last index in each dimension of a directive's section, where it gives them.
+    fn limits(&mut self, section: &ir::Section, needs: &mut Needs) -> Vec<Option<[Expr; 2]>> {
+        let unit = self.scene.unit();
+        section_exprs(section).for_each(|expr| self.need_values(&build::harmless(unit, expr), needs));
+        let limits = |subscript: &Subscript| {
+            match subscript {
+                Subscript::All => None,
+                Subscript::At(index) => Some([index, index]),
+                Subscript::Range(first, last) => Some([first, last]),
+            }
+            .map(|ends| ends.map(|end| build::harmless(unit, end).to(Type::LONG)))
+        };
+        section.subscripts.iter().map(limits).collect()
+    }
+
+    fn broadcast(&mut self, section: &ir::Section, needs: &mut Needs) {
+        // A scalar that an `ON` block sets reaches every PE when the block ends.
+        if !self.is_tracked(section.var) || section.subscripts.is_empty() {
+            return;
+        }
+        let mut ranges = Vec::new();
+        let mut sweep = |[first, last]: [Expr; 2]| {
+            ranges.push([first, last, Expr::long(1)]);
+            Sweep::over(ranges.len() - 1)
+        };
+        let subscripts =
+            self.limits(section, needs).into_iter().map(|limits| limits.map(&mut sweep)).collect();
+        self.need_section(&Section::of(section.var, subscripts), &ranges, mode::READ, needs);
+    }
+
+    fn distribute(&mut self, section: &ir::Section, needs: &mut Needs) {
+        if !self.is_tracked(section.var) {
+            return;
+        }
+        let declared = &self.scene.unit().vars[section.var];
+        let all = |dim: usize| {
+            let (lower, upper) = build::bounds(section.var, declared, dim);
+            [lower, if declared.dims[dim].upper.is_some() { upper } else { Expr::long(1 << 48) }]
+        };
+        let limits = self.limits(section, needs).into_iter().enumerate();
+        let ranges = limits.flat_map(|(dim, limits)| limits.unwrap_or_else(|| all(dim))).collect();
+        let code: &mut Code = &mut needs.code;
+        code.call(
+            &rt::DISTRIBUTE,
+            [address(section.var), Arg::Words(words::shape(&self.unit, section.var)), Arg::Words(ranges)],
+        );
+    }
+}

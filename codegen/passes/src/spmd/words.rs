@@ -1,0 +1,107 @@
+//! Arrays, sections and operators, as the lists of numbers that the runtime takes.
+
+use oxyc_analysis::build;
+use oxyc_analysis::footprint::section::Section;
+use oxyc_ir::{Arg, Cut, Expr, ExprKind, Partition, Place, ReduceOp, Type, Unit, VarId};
+
+use super::runtime::codes::{CUT_BLOCK, UNKNOWN, op};
+
+pub fn number(value: impl TryInto<i64>) -> Arg {
+    Arg::Value(Expr::long(value.try_into().unwrap_or(i64::MAX)))
+}
+
+pub fn address(var: VarId) -> Arg {
+    Arg::Ref(Place::of(var))
+}
+
+pub fn element_bytes(unit: &Unit, var: VarId) -> Expr {
+    let known = unit.vars[var].element_bytes();
+    known.map_or(Expr { ty: Type::LONG, kind: ExprKind::Len(var) }, |bytes| Expr::long(bytes as i64))
+}
+
+pub fn extent(unit: &Unit, var: VarId, dim: usize) -> Expr {
+    let (lower, upper) = build::bounds(var, &unit.vars[var], dim);
+    match unit.vars[var].dims[dim].upper {
+        Some(_) => build::max(build::add(upper, build::sub(Expr::long(1), lower)), Expr::long(0)),
+        None => Expr::long(UNKNOWN),
+    }
+}
+
+pub fn shape(unit: &Unit, var: VarId) -> Vec<Expr> {
+    let dims = (0..unit.vars[var].dims.len())
+        .flat_map(|dim| [build::bounds(var, &unit.vars[var], dim).0, extent(unit, var, dim)]);
+    std::iter::once(element_bytes(unit, var)).chain(dims).collect()
+}
+
+/// The shape of a variable taken as the start of a vector that counts from 0.
+pub fn vector_shape(unit: &Unit, var: VarId) -> Vec<Expr> {
+    vec![element_bytes(unit, var), Expr::long(0), Expr::long(UNKNOWN)]
+}
+
+/// A section's shape and its own words.
+pub fn section(unit: &Unit, section: &Section) -> [Arg; 2] {
+    let count = |count: usize| Expr::long(count as i64);
+    let mut words: Vec<Expr> =
+        std::iter::once(section.guards.len()).chain(section.guards.iter().copied()).map(count).collect();
+    for subscript in &section.subscripts {
+        match subscript {
+            None => words.push(Expr::long(UNKNOWN)),
+            Some(sweep) => {
+                words.extend([count(sweep.terms.len()), sweep.constant.clone()]);
+                words.extend(sweep.terms.iter().flat_map(|(scale, range)| [scale.clone(), count(*range)]));
+            }
+        }
+    }
+    for (dim, limits) in &section.limits {
+        words.push(count(*dim));
+        words.extend(limits.iter().cloned());
+    }
+    let is_declared = section.subscripts.len() == unit.vars[section.var].dims.len();
+    let mut shape = if is_declared { shape(unit, section.var) } else { vector_shape(unit, section.var) };
+    if let Some(extent) = shape.last_mut().filter(|_| section.is_open) {
+        *extent = Expr::long(UNKNOWN);
+    }
+    [shape, words].map(Arg::Words)
+}
+
+pub fn ranges(ranges: &[[Expr; 3]]) -> Arg {
+    Arg::Words(ranges.iter().flatten().cloned().collect())
+}
+
+pub fn cut(cut: Option<Cut>) -> i64 {
+    /// Longer than any array, and far from overflow.
+    const LONGEST: u64 = 1 << 48;
+    cut.map_or(0, |cut| {
+        let block = if let Partition::Scatter(block) = cut.partition { block.min(LONGEST) as i64 } else { 0 };
+        i64::from(cut.mapping.axes()) + CUT_BLOCK * block
+    })
+}
+
+pub fn action(reduction: ReduceOp) -> i64 {
+    match reduction {
+        ReduceOp::Sum => op::SUM,
+        ReduceOp::Product => op::PRODUCT,
+        ReduceOp::Max | ReduceOp::MaxLoc => op::MAX,
+        ReduceOp::Min | ReduceOp::MinLoc => op::MIN,
+        ReduceOp::And => op::AND,
+        ReduceOp::Or => op::OR,
+    }
+}
+
+/// An action on the elements of a variable.
+pub fn operator(unit: &Unit, var: VarId, action: i64) -> Expr {
+    let kind = match unit.vars[var].ty {
+        Type::Real(_) => op::REAL,
+        Type::Complex(_) => op::COMPLEX,
+        _ => op::INTEGER,
+    };
+    build::add(
+        Expr::long(action + op::KIND * kind),
+        build::mul(Expr::long(op::BYTES), element_bytes(unit, var)),
+    )
+}
+
+/// The bits whose conditions hold.
+pub fn bits(each: impl IntoIterator<Item = (bool, i64)>) -> i64 {
+    each.into_iter().filter(|bit| bit.0).fold(0, |all, bit| all | bit.1)
+}

@@ -1,0 +1,64 @@
+//! Has each statement counted as it runs, and each array element noted for the model of the cache.
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{Arg, Block, Program, StmtKind, Storage, Unit};
+
+use super::operations::Operations;
+use super::sites::Sites;
+use super::{COUNT, TOUCH, call, int};
+
+/// Gives the description's record of each counted statement.
+pub fn insert(program: &mut Program, sites: &mut Sites) -> Vec<String> {
+    let mut counter = Counter { sites, records: Vec::new() };
+    for unit in program.units.iter_mut() {
+        // Which arrays would share a place on the stack depends on the back end, and the cache would tell.
+        let is_reentered = unit.recursive;
+        for var in unit
+            .vars
+            .iter_mut()
+            .filter(|var| var.is_array() && var.storage == Storage::Local && !is_reentered)
+        {
+            var.storage = Storage::Static(Vec::new());
+        }
+        let body = std::mem::take(&mut unit.body);
+        unit.body = counter.block(body, unit, Span::default());
+    }
+    counter.records
+}
+
+struct Counter<'a, 'b> {
+    sites: &'a mut Sites<'b>,
+    records: Vec<String>,
+}
+
+impl Counter<'_, '_> {
+    /// Statements of no source line are charged to `outer`.
+    fn block(&mut self, block: Block, unit: &Unit, outer: Span) -> Block {
+        let mut counted = Block::new();
+        for mut stmt in block {
+            let span = if stmt.span == Span::default() { outer } else { stmt.span };
+            let own = Operations::of(&stmt, unit);
+            stmt.blocks_mut().for_each(|inner| *inner = self.block(std::mem::take(inner), unit, span));
+            match &mut stmt.kind {
+                StmtKind::While(_, body) => drop(body.splice(..0, self.calls(own, span))),
+                StmtKind::Do(counted_loop) => {
+                    counted_loop.body.splice(..0, self.calls(Operations::of_turn(), span));
+                    counted.extend(self.calls(own, span));
+                }
+                _ => counted.extend(self.calls(own, span)),
+            }
+            counted.push(stmt);
+        }
+        counted
+    }
+
+    fn calls(&mut self, operations: Operations, span: Span) -> Block {
+        if operations.is_empty() {
+            return Block::new();
+        }
+        let count = call(span, &COUNT, vec![int(self.records.len())]);
+        self.records.push(operations.record(self.sites.of(span)));
+        let touch = |(place, bytes)| call(span, &TOUCH, vec![Arg::Ref(place), int(bytes)]);
+        std::iter::once(count).chain(operations.elements.into_iter().map(touch)).collect()
+    }
+}

@@ -1,0 +1,292 @@
+//! The modules where the program meets other code: `rt`, `foreign` and `procedures`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_ir::{Effect, Intent, Param, RuntimeFn, Storage, Type, UnitId, UnitKind, library};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Emitter;
+use super::data::{element, number};
+use super::expression::is_logical;
+use super::layout::Layout;
+use super::names::{Namer, spelling, upper_case};
+use super::sharing::formals;
+use oxyc_passes::checks::traps;
+
+/// A parameter in gfortran's calling convention.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Word {
+    Address,
+    Length,
+    /// What `%VAL` passes.
+    Value(Type),
+}
+
+/// What the program has called or passed so far.
+#[derive(Default)]
+pub struct Boundary {
+    runtime: BTreeMap<&'static str, &'static RuntimeFn>,
+    run_givers: BTreeMap<&'static str, &'static RuntimeFn>,
+    constants: BTreeMap<&'static str, i64>,
+    /// A foreign routine is declared once for each way in which it is called.
+    foreign: BTreeMap<(String, Vec<Word>, Option<Type>), Ident>,
+    foreign_names: Namer,
+    foreign_procedures: BTreeMap<String, Ident>,
+    procedures: BTreeSet<UnitId>,
+}
+
+impl Boundary {
+    pub fn runtime(&mut self, function: &'static RuntimeFn) -> TokenStream {
+        self.runtime.insert(function.name, function);
+        let name = Namer::default().fresh(function.name);
+        quote!(rt::#name)
+    }
+
+    /// The form of a function that returns a run of iterations.
+    pub fn run_giver(&mut self, function: &'static RuntimeFn) -> TokenStream {
+        self.runtime(function);
+        self.run_givers.insert(function.name, function);
+        let name = run_name(function);
+        quote!(rt::#name)
+    }
+
+    pub fn constant(&mut self, (name, value): (&'static str, i64)) -> TokenStream {
+        self.constants.insert(name, value);
+        let name = format_ident!("{name}");
+        quote!(rt::#name)
+    }
+
+    pub fn foreign(&mut self, name: &str, words: Vec<Word>, result: Option<Type>) -> TokenStream {
+        let name = self
+            .foreign
+            .entry((name.to_owned(), words, result))
+            .or_insert_with(|| self.foreign_names.fresh(name));
+        quote!(foreign::#name)
+    }
+
+    pub fn foreign_procedure(&mut self, name: &str) -> TokenStream {
+        self.foreign(name, Vec::new(), None);
+        let function = &self.foreign[&(name.to_owned(), Vec::new(), None)];
+        self.foreign_procedures.insert(name.to_owned(), function.clone());
+        let constant = upper_case(function);
+        quote!(foreign::#constant)
+    }
+
+    pub fn procedure(&mut self, unit: UnitId, function: &Ident) -> TokenStream {
+        self.procedures.insert(unit);
+        let constant = upper_case(function);
+        quote!(procedures::#constant)
+    }
+
+    pub fn calls_foreign_code(&self) -> bool {
+        !self.foreign.is_empty()
+    }
+
+    fn hands_out_addresses(&self) -> bool {
+        [&library::LOC, &library::SIGNAL_PROCEDURE]
+            .iter()
+            .any(|function| self.runtime.contains_key(function.name))
+    }
+
+    /// The constants, and a safe function for each of the runtime's that is called.
+    pub fn runtime_items(&self, layout: &mut Layout, has_traps: bool) -> TokenStream {
+        let mut items = if self.constants.is_empty() { TokenStream::new() } else { layout.blank() };
+        for (name, &value) in &self.constants {
+            let (name, value) = (format_ident!("{name}"), proc_macro2::Literal::i64_unsuffixed(value));
+            items.extend(quote!(pub const #name: i64 = #value;));
+        }
+        items.extend(
+            self.runtime.values().flat_map(|function| [layout.blank(), runtime_wrapper(function, has_traps)]),
+        );
+        items.extend(self.run_givers.values().flat_map(|function| [layout.blank(), run_wrapper(function)]));
+        items
+    }
+}
+
+fn parameters(function: &RuntimeFn) -> (Vec<Ident>, Vec<TokenStream>) {
+    let mut namer = Namer::default();
+    let types = function.params.iter().map(|param| match *param {
+        Param::Value(ty) if is_logical(ty) => {
+            let bits = element(ty);
+            quote!(impl Into<#bits>)
+        }
+        Param::Value(ty) => element(ty),
+        Param::Address(Intent::In) => quote!(impl Readable),
+        Param::Address(_) => quote!(impl Writable),
+        Param::Text(Intent::In) => quote!(impl Characters),
+        Param::Text(_) => quote!(Text),
+        Param::Words => quote!(&[i64]),
+    });
+    (function.names.iter().map(|name| namer.fresh(name)).collect(), types.collect())
+}
+
+/// `executor_next` as `executor_run`, which returns the run in place of storing it.
+fn run_name(function: &RuntimeFn) -> Ident {
+    format_ident!("{}_run", function.name.trim_end_matches("_next"))
+}
+
+fn run_wrapper(function: &RuntimeFn) -> TokenStream {
+    let (mut names, mut types) = parameters(function);
+    names.truncate(names.len() - 3);
+    types.truncate(names.len());
+    let (name, inner) = (run_name(function), format_ident!("{}", function.name));
+    let call = quote!(#inner(#(#names,)* &mut first, &mut last, &mut step));
+    let (returns, body) = match function.result {
+        Some(_) => (quote!(Option<(i64, i64, i64)>), quote!(#call.then_some((first, last, step)))),
+        None => (quote!((i64, i64, i64)), quote!(#call; (first, last, step))),
+    };
+    quote! {
+        #[inline]
+        pub fn #name(#(#names: #types),*) -> #returns { let (mut first, mut last, mut step) = (0, 0, 0); #body }
+    }
+}
+
+fn runtime_wrapper(function: &RuntimeFn, has_traps: bool) -> TokenStream {
+    let ((names, types), mut setup, mut args) = (parameters(function), Vec::new(), Vec::new());
+    for (param, name) in function.params.iter().zip(&names) {
+        match param {
+            Param::Value(ty) if is_logical(*ty) => args.push(quote!(#name.into())),
+            Param::Value(_) => args.push(quote!(#name)),
+            Param::Address(_) => args.push(quote!(#name.address())),
+            Param::Text(_) => {
+                setup.push(quote!(let #name = #name.extent();));
+                args.extend([quote!(#name.0), quote!(#name.1)]);
+            }
+            Param::Words => args.extend([quote!(#name.as_ptr()), quote!(#name.len())]),
+        }
+    }
+    let (name, symbol) = (Namer::default().fresh(function.name), format_ident!("oxy_{}", function.name));
+    let mut call = quote!(abi::#symbol(#(#args as _),*));
+    if has_traps && traps::resumes(function) {
+        call = quote!(({ abi::oxy_suspend_traps(); let result = #call; abi::oxy_resume_traps(); result }));
+    } else if has_traps && traps::suspends(function) {
+        call = quote!(({ abi::oxy_suspend_traps(); #call }));
+    }
+    let (returns, body) = match function.result {
+        _ if function.effect == Effect::Stop => (quote!(-> !), quote!(unsafe { #call; } unreachable!())),
+        None => (quote!(), quote!(unsafe { #call })),
+        Some(ty) if is_logical(ty) => (quote!(-> bool), quote!(unsafe { #call as i64 != 0 })),
+        Some(ty) => {
+            let ty = element(ty);
+            (quote!(-> #ty), quote!(unsafe { #call as _ }))
+        }
+    };
+    let tracks = (!setup.is_empty()).then(|| quote!(#[track_caller]));
+    quote!(#[inline] #tracks pub fn #name(#(#names: #types),*) #returns { #(#setup)* #body })
+}
+
+impl Emitter<'_> {
+    /// The constants by which the program's routines are passed as arguments.
+    pub fn procedure_items(&self, layout: &mut Layout) -> TokenStream {
+        let mut items = TokenStream::new();
+        for &id in &self.boundary.procedures {
+            let unit = &self.program.units[id];
+            let args = formals(unit).into_iter().zip(0..).map(|(formal, index)| {
+                let (var, index) = (&unit.vars[formal], number(index));
+                match var.storage {
+                    Storage::Procedure => quote!(arguments.procedure(#index)),
+                    Storage::Value if self.sharing.is_bool(self.program, id, formal) => {
+                        quote!(arguments.data::<i32>(#index).get() != 0)
+                    }
+                    Storage::Value => quote!(arguments.data(#index).get()),
+                    _ if var.ty == Type::Char => quote!(arguments.text(#index)),
+                    _ => quote!(arguments.data(#index)),
+                }
+            });
+            let (function, name) = (self.path(id, None), &self.functions[id]);
+            let (outcome, constant) = (self.outcome(id, quote!(#function(#(#args),*))), upper_case(name));
+            let entry = entry_name(name);
+            let entry = self.has_entry(id).then(|| quote!(.with_entry(foreign::entries::#entry as _)));
+            let blank = layout.blank();
+            items.extend(
+                quote!(#blank pub const #constant: Procedure = Procedure::new(|arguments| #outcome) #entry;),
+            );
+        }
+        items
+    }
+
+    fn has_entry(&self, id: UnitId) -> bool {
+        let unit = &self.program.units[id];
+        let meets_foreign_code = || {
+            self.boundary.calls_foreign_code()
+                || self.boundary.hands_out_addresses()
+                || self.program.units.iter().any(|unit| unit.exported)
+        };
+        unit.kind != UnitKind::BlockData
+            && (unit.exported || (self.sharing.passed[id] && meets_foreign_code()))
+    }
+
+    /// The foreign routines that the program calls, and the entries by which they call it.
+    pub fn foreign_items(&self, layout: &mut Layout) -> TokenStream {
+        let blank = layout.blank();
+        let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
+            let params = words.iter().map(|&word| match word {
+                Word::Address => quote!(_: *mut u8),
+                Word::Length => quote!(_: i64),
+                Word::Value(ty) => {
+                    let ty = element(ty);
+                    quote!(_: #ty)
+                }
+            });
+            let (symbol, returns) =
+                (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
+            quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)
+        });
+        let mut items = TokenStream::new();
+        if self.boundary.calls_foreign_code() {
+            items.extend(quote!(#blank unsafe extern "C" { #(#declarations)* }));
+        }
+        for function in self.boundary.foreign_procedures.values() {
+            let constant = upper_case(function);
+            items.extend(quote!(#blank pub const #constant: Procedure = unsafe { Procedure::foreign(Some(#function)) };));
+        }
+        let entries: Vec<_> =
+            self.program.units.ids().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
+        if !entries.is_empty() {
+            let comment = layout.comment("The program's routines as gfortran's objects and C call them.");
+            items.extend(quote!(#blank #comment pub mod entries { use oxyc_passes::*; #(#blank #entries)* }));
+        }
+        items
+    }
+
+    fn entry(&self, id: UnitId) -> TokenStream {
+        let unit = &self.program.units[id];
+        let (mut params, mut lengths, mut args) = (Vec::new(), Vec::new(), Vec::new());
+        let mut names = Namer::default();
+        for formal in formals(unit) {
+            let var = &unit.vars[formal];
+            let name = names.fresh(&var.name);
+            if var.storage == Storage::Procedure {
+                params.push(quote!(#name: Option<Entry>));
+                let length = var.has_hidden_length().then(|| names.fresh(&format!("{}_length", var.name)));
+                lengths.extend(length.iter().map(|length| quote!(#length: i64)));
+                let with_length = length.map(|length| quote!(.with_length(#length)));
+                args.push(quote!(Procedure::foreign(#name) #with_length));
+                continue;
+            }
+            params.push(quote!(#name: *mut u8));
+            if var.ty == Type::Char {
+                let length = names.fresh(&format!("{}_length", var.name));
+                if unit.result == Some(formal) { &mut params } else { &mut lengths }
+                    .push(quote!(#length: i64));
+                args.push(quote!(Text::new(Shared::foreign(#name), #length)));
+            } else {
+                args.push(quote!(Shared::foreign(#name)));
+            }
+        }
+        let (function, name) = (self.path(id, None), entry_name(&self.functions[id]));
+        let symbol = self.program.unit_symbol(unit);
+        let exported = unit.exported.then(|| quote!(#[unsafe(export_name = #symbol)]));
+        let returns = self.result_type(id).map(element).map(|ty| quote!(-> #ty));
+        let stored = self.returns_bool(id).then(|| quote!(.into()));
+        quote! {
+            #exported
+            pub unsafe extern "C" fn #name(#(#params,)* #(#lengths),*) #returns { unsafe { #function(#(#args),*) #stored } }
+        }
+    }
+}
+
+fn entry_name(function: &Ident) -> Ident {
+    format_ident!("{}_", spelling(function))
+}

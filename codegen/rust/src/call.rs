@@ -1,0 +1,434 @@
+//! Calls, which need not agree with their callees in the number or types of arguments.
+
+use std::borrow::Cow;
+
+use oxyc_ir::visit::Part;
+use oxyc_ir::{
+    Arg, BinaryOp, Call, Callee, Dim, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, RuntimeFn,
+    Side, Storage, Text, Type, Unit, UnitId, VarId,
+};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::boundary::Word;
+use super::codes;
+use super::data::{self, element};
+use super::expression::{convert, is_logical};
+use super::function::Function;
+use super::scopes::part_vars;
+use super::sharing::{Passing, formals};
+use oxyc_passes::spmd;
+
+/// A Hollerith constant is padded to this, since the dummy that takes it may be any number.
+const WIDEST_NUMBER: usize = 16;
+
+/// A call's arguments, after the buffer of a character function.
+pub fn actuals<'a>(caller: &Unit, call: &'a Call) -> Cow<'a, [Arg]> {
+    match call.result.filter(|&result| caller.vars[result].ty == Type::Char) {
+        Some(buffer) => {
+            [Arg::Text(Text::Place(Place::of(buffer)))].into_iter().chain(call.args.clone()).collect()
+        }
+        None => Cow::Borrowed(&call.args),
+    }
+}
+
+/// A function's value as the Rust function returns it: a `bool`, or what storage would hold.
+pub struct Returned {
+    pub code: TokenStream,
+    pub is_bool: bool,
+}
+
+impl Function<'_, '_> {
+    /// The call, which gives the type of its result variable if that is not character.
+    pub fn call(&mut self, call: &Call) -> Returned {
+        let wanted = call.result.map(|result| self.unit.vars[result].ty).filter(|&ty| ty != Type::Char);
+        let args = actuals(self.unit, call);
+        let has_buffer = args.len() > call.args.len();
+        let mut is_bool = false;
+        let code = match &call.callee {
+            Callee::Runtime(function) => {
+                let code = self.runtime_call(function, &call.args);
+                is_bool = wanted.is_some_and(is_logical);
+                function
+                    .result
+                    .zip(wanted)
+                    .map_or(code.clone(), |(given, wanted)| convert(code, given, wanted))
+            }
+            Callee::Unit(callee) => {
+                let code = self.direct_call(*callee, &args);
+                match wanted {
+                    Some(ty) if self.shared.result_type(*callee) != Some(ty) => {
+                        let (outcome, ty) = (self.shared.outcome(*callee, code), element(ty));
+                        quote!(#outcome.read::<#ty>())
+                    }
+                    _ => {
+                        is_bool = self.shared.returns_bool(*callee);
+                        code
+                    }
+                }
+            }
+            Callee::Dummy(procedure) => {
+                let mut list: Vec<_> = args.iter().map(|arg| self.any_argument(arg)).collect();
+                for (position, arg) in list.iter_mut().enumerate() {
+                    *arg = if position == 0 && has_buffer {
+                        quote!(Argument::Result(#arg))
+                    } else {
+                        quote!(#arg.into())
+                    };
+                }
+                let procedure = &self.names[*procedure];
+                match wanted.map(element) {
+                    Some(ty) => quote!(#procedure.value::<#ty>(&[#(#list),*])),
+                    None => quote!(#procedure.call(&[#(#list),*])),
+                }
+            }
+            Callee::External(name) => self.foreign_call(name, &args, has_buffer, wanted),
+        };
+        self.borrowed.clear();
+        Returned { code, is_bool }
+    }
+
+    /// Whether the expression reads a variable that an earlier argument has borrowed as `&mut`.
+    pub fn must_precede_call(&self, expr: &Expr) -> bool {
+        let mut conflict = false;
+        if !self.borrowed.is_empty() {
+            part_vars(Part::Expr(expr), &mut |var| conflict |= self.borrowed.contains(&var));
+        }
+        conflict
+    }
+
+    /// Works a value out in a statement before the present one.
+    pub fn precede_call(&mut self, expr: &Expr, stored: bool) -> TokenStream {
+        let borrowed = std::mem::take(&mut self.borrowed);
+        let value = if stored { self.stored(expr, true) } else { self.typed(expr) };
+        self.borrowed = borrowed;
+        let name = self.locals.fresh("value");
+        self.preceding.extend(quote!(let #name = #value;));
+        quote!(#name)
+    }
+
+    fn argument_value(&mut self, expr: &Expr, stored: bool, typed: bool) -> TokenStream {
+        match () {
+            () if self.must_precede_call(expr) => self.precede_call(expr, stored),
+            () if stored => self.stored(expr, typed),
+            () if typed => self.typed(expr),
+            () => self.value(expr),
+        }
+    }
+
+    /// A value to take the address of, which must not be that of a variable.
+    fn copy(&mut self, expr: &Expr, typed: bool) -> TokenStream {
+        let is_named = self.must_precede_call(expr);
+        let value = self.argument_value(expr, true, typed);
+        let mut source = expr;
+        // These can come out as their operand, or as a field of it.
+        while let ExprKind::Convert(inner) | ExprKind::Binary(BinaryOp::Pow, inner, _) = &source.kind {
+            source = inner;
+        }
+        match &source.kind {
+            _ if is_named => quote!(({ #value })),
+            ExprKind::Load(place) if !self.is_shared(place.var) => quote!(({ #value })),
+            ExprKind::Intrinsic(Intrinsic::Imag, _) => quote!(({ #value })),
+            _ => value,
+        }
+    }
+
+    /// A read of a scalar or element, or of the first element of a whole array.
+    fn load(&self, place: &Place) -> Expr {
+        let var = &self.unit.vars[place.var];
+        let mut place = place.clone();
+        if place.subscripts.is_empty() {
+            let lower = |dim| Expr { ty: Type::LONG, kind: ExprKind::Bound(place.var, dim, Side::Lower) };
+            let first =
+                |(index, dim): (usize, &Dim)| dim.lower.as_int().map_or_else(|| lower(index), Expr::long);
+            place.subscripts = var.dims.iter().enumerate().map(first).collect();
+        }
+        Expr::load(var.ty, place)
+    }
+
+    fn borrow(&mut self, var: VarId) {
+        if !self.is_shared(var) {
+            self.borrowed.push(var);
+        }
+    }
+
+    /// An ordinary scalar or element as `&mut`.
+    fn lend_one(&mut self, place: &Place) -> TokenStream {
+        let ExprKind::Load(place) = self.load(place).kind else { unreachable!("it is a load") };
+        self.borrow(place.var);
+        let (target, name) = (self.target(&place), &self.names[place.var]);
+        let var = &self.unit.vars[place.var];
+        if var.storage == Storage::Dummy && !var.is_array() { quote!(#name) } else { quote!((&mut #target)) }
+    }
+
+    /// An ordinary array from a place on, as `&mut`.
+    fn lend_rest(&mut self, place: &Place) -> TokenStream {
+        self.borrow(place.var);
+        self.start_mut(place)
+    }
+
+    /// The storage from a place on, as a `Shared`.
+    pub fn share(&mut self, place: &Place) -> TokenStream {
+        let var = &self.unit.vars[place.var];
+        if self.is_shared(place.var) {
+            let start = self.start(place);
+            return if var.ty == Type::Char { quote!(#start.start()) } else { start };
+        }
+        if !place.subscripts.is_empty() {
+            self.borrow(place.var);
+            let (name, subscripts) = (self.names[place.var].clone(), self.subscripts(place));
+            return quote!(#name.share_at(#subscripts));
+        }
+        let lent = if var.is_array() {
+            self.lend_rest(place)
+        } else {
+            self.borrow(place.var);
+            self.names[place.var].to_token_stream()
+        };
+        quote!(#lent.share())
+    }
+
+    fn text(&mut self, text: &Text) -> TokenStream {
+        match text {
+            Text::Literal(bytes) => {
+                let bytes = Literal::byte_string(bytes);
+                quote!(chars!(#bytes))
+            }
+            Text::Place(place) => self.start(place),
+            Text::Substring(place, first, last) => {
+                let (whole, first, last) = (self.start(place), self.index(first), self.index(last));
+                quote!(#whole.part(#first, #last))
+            }
+        }
+    }
+
+    fn procedure(&mut self, callee: &Callee) -> TokenStream {
+        match callee {
+            Callee::Dummy(var) => self.names[*var].to_token_stream(),
+            Callee::Unit(unit) => self.shared.boundary.procedure(*unit, &self.shared.functions[*unit]),
+            Callee::External(name) => self.shared.boundary.foreign_procedure(name),
+            Callee::Runtime(_) => unreachable!("the runtime's functions are not passed"),
+        }
+    }
+
+    /// An argument as a `Shared` of the type that is returned with it.
+    fn shared_argument(&mut self, arg: &Arg) -> Option<(TokenStream, Type)> {
+        Some(match arg {
+            Arg::Ref(place) => (self.share(place), self.unit.vars[place.var].ty),
+            Arg::Temp(value) | Arg::Value(value) => {
+                let copy = self.copy(value, true);
+                (quote!(#copy.share()), value.ty)
+            }
+            Arg::Text(text) => {
+                let text = self.text(text);
+                (quote!(#text.start()), Type::Char)
+            }
+            Arg::Bytes(bytes) => {
+                let mut bytes = bytes.clone();
+                bytes.resize(bytes.len().max(WIDEST_NUMBER).next_multiple_of(8), b' ');
+                return self.shared_argument(&Arg::Text(Text::Literal(bytes)));
+            }
+            Arg::Words(_) | Arg::Procedure(..) => return None,
+        })
+    }
+
+    /// An argument for a callee that is not known: a `Shared`, `Text` or `Procedure`.
+    fn any_argument(&mut self, arg: &Arg) -> TokenStream {
+        match arg {
+            Arg::Text(text) => self.text(text),
+            Arg::Value(address) if address.ty.is_int() => self.at_address(address),
+            Arg::Procedure(callee, None) => self.procedure(callee),
+            Arg::Procedure(callee, Some(length)) => {
+                let (function, length) = (self.procedure(callee), self.argument_value(length, false, false));
+                quote!(#function.with_length(#length))
+            }
+            _ => self.shared_argument(arg).expect("only the runtime takes words").0,
+        }
+    }
+
+    /// What `%VAL` makes of an integer, for a callee that expects an address.
+    fn at_address(&mut self, address: &Expr) -> TokenStream {
+        let address = self.argument_value(&address.clone().to(Type::LONG), false, true);
+        quote!((unsafe { Shared::at_address(#address) }))
+    }
+
+    fn direct_call(&mut self, callee: UnitId, args: &[Arg]) -> TokenStream {
+        let formals = formals(&self.shared.program.units[callee]).into_iter().enumerate();
+        let args: Vec<_> =
+            formals.map(|(position, formal)| self.argument(callee, formal, args.get(position))).collect();
+        let function = self.shared.path(callee, Some(self.id));
+        quote!(#function(#(#args),*))
+    }
+
+    fn argument(&mut self, callee: UnitId, formal: VarId, arg: Option<&Arg>) -> TokenStream {
+        let (program, sharing) = (self.shared.program, self.shared.sharing);
+        let dummy = &program.units[callee].vars[formal];
+        let passing = sharing.passing(program, callee, formal);
+        let absent = quote!(Default::default());
+        let Some(arg) = arg else { return absent };
+        match arg {
+            Arg::Procedure(..) if dummy.storage == Storage::Procedure => return self.any_argument(arg),
+            _ if dummy.storage == Storage::Procedure => return absent,
+            Arg::Value(address) if address.ty.is_int() && dummy.storage == Storage::Dummy => {
+                let start = self.at_address(address);
+                return if dummy.ty == Type::Char {
+                    quote!(Text::over(#start))
+                } else {
+                    quote!(#start.cast())
+                };
+            }
+            Arg::Text(text) if dummy.ty == Type::Char => return self.text(text),
+            Arg::Bytes(bytes) if dummy.ty == Type::Char => return self.text(&Text::Literal(bytes.clone())),
+            _ => {}
+        }
+        // The argument as a value, unless the callee needs its storage.
+        let value = match arg {
+            Arg::Temp(value) | Arg::Value(value) => Some(value.clone()),
+            Arg::Ref(place) => {
+                let actual = &self.unit.vars[place.var];
+                let needs_storage = match passing {
+                    Passing::Value => false,
+                    Passing::Slice => actual.is_array(),
+                    _ => self.is_shared(place.var) || sharing.needs_mutable(program, callee, formal, actual),
+                };
+                (!needs_storage).then(|| self.load(place))
+            }
+            _ => None,
+        };
+        match (passing, value, arg) {
+            (Passing::Shared, value, _) => {
+                match self.shared_argument(&value.map_or_else(|| arg.clone(), Arg::Temp)) {
+                    None => absent,
+                    Some((start, _)) if dummy.ty == Type::Char => quote!(Text::over(#start)),
+                    Some((start, ty)) if ty == dummy.ty => start,
+                    Some((start, _)) => quote!(#start.cast()),
+                }
+            }
+            (Passing::Value, Some(value), _) => {
+                self.argument_value(&value.to(dummy.ty), !sharing.is_bool(program, callee, formal), false)
+            }
+            (Passing::Slice, Some(value), _) => {
+                let value = self.argument_value(&value, true, false);
+                quote!(&[#value])
+            }
+            (Passing::Mutable, Some(value), _) => {
+                let copy = self.copy(&value, false);
+                if dummy.is_array() { quote!(&mut [#copy]) } else { quote!(&mut #copy) }
+            }
+            (Passing::Slice, None, Arg::Ref(place)) => self.start(place),
+            (Passing::Mutable, None, Arg::Ref(place)) if !dummy.is_array() => self.lend_one(place),
+            (Passing::Mutable, None, Arg::Ref(place)) if self.unit.vars[place.var].is_array() => {
+                self.lend_rest(place)
+            }
+            (Passing::Mutable, None, Arg::Ref(place)) => {
+                let one = self.lend_one(place);
+                quote!(std::slice::from_mut(#one))
+            }
+            _ => absent,
+        }
+    }
+
+    fn foreign_call(
+        &mut self,
+        name: &str,
+        args: &[Arg],
+        has_buffer: bool,
+        result: Option<Type>,
+    ) -> TokenStream {
+        let (mut words, mut lengths) = (Vec::new(), Vec::new());
+        for (position, arg) in args.iter().enumerate() {
+            if let Arg::Value(value) = arg {
+                words.push((Word::Value(value.ty), self.argument_value(value, true, true)));
+                continue;
+            }
+            let passed = self.any_argument(arg);
+            words.push((Word::Address, quote!(#passed.address())));
+            let length = match arg {
+                Arg::Text(Text::Literal(bytes)) => data::number(bytes.len() as u64).to_token_stream(),
+                Arg::Text(_) | Arg::Procedure(_, Some(_)) => quote!(#passed.length()),
+                _ => continue,
+            };
+            if position == 0 && has_buffer { &mut words } else { &mut lengths }.push((Word::Length, length));
+        }
+        let (words, args): (Vec<_>, Vec<_>) = words.into_iter().chain(lengths).unzip();
+        let function = self.shared.boundary.foreign(name, words, result);
+        quote!((unsafe { #function(#(#args),*) }))
+    }
+
+    pub fn runtime_call(&mut self, function: &'static RuntimeFn, args: &[Arg]) -> TokenStream {
+        let args = self.runtime_arguments(function, args);
+        let function = self.shared.boundary.runtime(function);
+        quote!(#function(#(#args),*))
+    }
+
+    pub fn runtime_arguments(&mut self, function: &RuntimeFn, args: &[Arg]) -> Vec<TokenStream> {
+        let array = args.iter().find_map(Arg::place).map(|place| place.var).filter(|&var| {
+            self.unit.vars[var].is_array() && self.unit.vars[var].ty != Type::Char && self.is_shared(var)
+        });
+        let each = function.params.iter().zip(function.names).zip(args);
+        each.map(|((&param, &name), arg)| match (arg, array) {
+            (Arg::Words(words), Some(array))
+                if name == "shape" && *words == spmd::shape(self.unit, array) =>
+            {
+                let array = &self.names[array];
+                quote!(&#array.shape())
+            }
+            (Arg::Value(value), _) if let Some(named) = self.named_number(name, value) => named,
+            _ => self.runtime_argument(function, param, arg),
+        })
+        .collect()
+    }
+
+    fn named_number(&mut self, parameter: &str, value: &Expr) -> Option<TokenStream> {
+        let (names, rest) = codes::spell(parameter, value.as_int().filter(|_| value.ty == Type::LONG)?);
+        let mut terms: Vec<_> = names.into_iter().map(|named| self.shared.boundary.constant(named)).collect();
+        if terms.is_empty() {
+            return None;
+        }
+        terms.extend((rest != 0).then(|| self.value(&Expr::long(rest))));
+        Some(quote!(#(#terms)|*))
+    }
+
+    fn runtime_argument(&mut self, function: &RuntimeFn, param: Param, arg: &Arg) -> TokenStream {
+        let reads = matches!(param, Param::Address(Intent::In) | Param::Text(Intent::In));
+        match arg {
+            Arg::Value(value) => {
+                let has_bits = matches!(&value.kind, ExprKind::Load(place) if !self.is_bool(place.var));
+                self.argument_value(value, has_bits, false)
+            }
+            Arg::Words(words) => {
+                let words: Vec<_> =
+                    words.iter().map(|word| self.argument_value(word, false, false)).collect();
+                quote!(&[#(#words),*])
+            }
+            Arg::Text(Text::Literal(bytes)) if reads => match std::str::from_utf8(bytes) {
+                Ok(text) => Literal::string(text).to_token_stream(),
+                Err(_) => Literal::byte_string(bytes).to_token_stream(),
+            },
+            Arg::Ref(place) if self.is_shared(place.var) => {
+                let is_number = self.unit.vars[place.var].ty != Type::Char;
+                if is_number && !place.subscripts.is_empty() && function.effect != Effect::Communicate {
+                    // Indexing checks that the element is there.
+                    let element = self.target(place);
+                    return quote!(&#element);
+                }
+                self.start(place)
+            }
+            Arg::Ref(place) if place.subscripts.is_empty() && self.unit.vars[place.var].is_array() => {
+                if reads { self.start(place) } else { self.lend_rest(place) }
+            }
+            Arg::Ref(place) if !reads => {
+                self.borrow(place.var);
+                let target = self.target(place);
+                quote!(&mut #target)
+            }
+            Arg::Ref(place) => self.runtime_argument(function, param, &Arg::Temp(self.load(place))),
+            Arg::Temp(value) if reads => {
+                // The address of a variable would keep it out of a register.
+                let value = self.copy(value, true);
+                quote!(&#value)
+            }
+            _ => self.any_argument(arg),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Types, constants and static storage.
+
+use oxyc_ir::{Const, Datum, Float, Initial, Type, Var};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::layout::Layout;
+use super::names::spelling;
+
+/// The most elements that are written out one by one.
+const LISTED: u64 = 4096;
+/// Zeroed storage from this size up is left to the linker, since `rustc` would build every byte.
+const LARGE_BYTES: u64 = 1 << 20;
+
+/// What storage of the type holds. A logical is an integer there.
+pub fn element(ty: Type) -> TokenStream {
+    match ty {
+        Type::Complex(kind) => {
+            let part = element(Type::Real(kind));
+            quote!(Complex<#part>)
+        }
+        _ => Ident::new(&suffix(ty), Span::call_site()).into_token_stream(),
+    }
+}
+
+fn suffix(ty: Type) -> String {
+    match ty {
+        Type::Int(kind) | Type::Logical(kind) => format!("i{}", 8 * kind),
+        Type::Real(kind) | Type::Complex(kind) => format!("f{}", 8 * kind),
+        Type::Char => "u8".to_owned(),
+    }
+}
+
+pub fn number(value: u64) -> Literal {
+    Literal::u64_unsuffixed(value)
+}
+
+/// A constant as storage holds it. Unless `typed`, the context must give its type.
+pub fn constant(ty: Type, value: Const, typed: bool) -> TokenStream {
+    let literal = |negative: bool, digits: String| {
+        let text = if typed { format!("{digits}_{}", suffix(ty)) } else { digits };
+        let literal: TokenStream = text.parse().expect("digits are a token");
+        if negative { quote!((-#literal)) } else { literal }
+    };
+    let real = |real @ Float(value): Float| {
+        let name = format_ident!("{}", suffix(ty));
+        if real == Float::SIGNALLING_NAN {
+            let bits = number(real.bits(if suffix(ty) == "f32" { 4 } else { 8 }));
+            return quote!(#name::from_bits(#bits));
+        }
+        let size = value.abs();
+        let special = if size.is_nan() { quote!(#name::NAN) } else { quote!(#name::INFINITY) };
+        match () {
+            () if !size.is_finite() && value.is_sign_negative() => quote!((-#special)),
+            () if !size.is_finite() => special,
+            () if suffix(ty) == "f32" => literal(value.is_sign_negative(), format!("{:?}", size as f32)),
+            () => literal(value.is_sign_negative(), format!("{size:?}")),
+        }
+    };
+    match value {
+        Const::Int(value) => {
+            let unused = 64 - 8 * ty.bytes();
+            let value = value << unused >> unused;
+            literal(value < 0, value.unsigned_abs().to_string())
+        }
+        Const::Logical(value) => literal(false, u8::from(value).to_string()),
+        Const::Real(value) => real(value),
+        Const::Complex(re, im) => {
+            let (re, im) = (real(re), real(im));
+            quote!(Complex::new(#re, #im))
+        }
+    }
+}
+
+pub fn whole_number(ty: Type, value: i8) -> Const {
+    match ty {
+        Type::Real(_) => Const::Real(Float(value.into())),
+        Type::Complex(_) => Const::Complex(Float(value.into()), Float(0.0)),
+        Type::Logical(_) => Const::Logical(value != 0),
+        Type::Int(_) | Type::Char => Const::Int(value.into()),
+    }
+}
+
+pub fn zero(ty: Type, typed: bool) -> TokenStream {
+    constant(ty, whole_number(ty, 0), typed)
+}
+
+fn is_zero(initial: &[Initial]) -> bool {
+    initial.iter().all(|run| match &run.value {
+        Datum::Number(ty, value) => *value == whole_number(*ty, 0),
+        Datum::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+    })
+}
+
+/// The number of elements of a variable of constant shape.
+pub fn count(var: &Var) -> u64 {
+    var.dims.iter().map(|dim| dim.extent().expect("the shape is constant")).product()
+}
+
+/// The first value of a static variable, if it can be written as a value of its type.
+pub fn literal(var: &Var, initial: &[Initial]) -> Option<TokenStream> {
+    let (size, count) = (var.ty.bytes(), count(var));
+    let mut values = vec![whole_number(var.ty, 0); if count <= LISTED { count as usize } else { 1 }];
+    for run in initial.iter().filter(|_| !is_zero(initial)) {
+        let first = run.offset / size;
+        match run.value {
+            Datum::Number(ty, value)
+                if ty == var.ty && run.offset % size == 0 && first + run.count <= count =>
+            {
+                match count {
+                    _ if run.count == count => values.fill(value),
+                    ..=LISTED => values[first as usize..][..run.count as usize].fill(value),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        }
+    }
+    let uniform = values.len() > 3 || count > LISTED;
+    let uniform = uniform && values.iter().all(|value| *value == values[0]);
+    let mut values = values.into_iter().map(|value| constant(var.ty, value, false));
+    let count = number(count);
+    match () {
+        () if !var.is_array() => values.next(),
+        () if uniform => values.next().map(|value| quote!([#value; #count])),
+        () => Some(quote!([#(#values),*])),
+    }
+}
+
+/// A symbol for the linker, and whether other objects are to find the storage by it.
+pub struct Symbol {
+    pub name: String,
+    pub linked: bool,
+}
+
+fn zeroed(layout: &mut Layout, public: bool, name: &Ident, ty: &str, symbol: &Symbol) -> TokenStream {
+    let (name, public) = (spelling(name), if public { "pub " } else { "" });
+    layout.line(format!("zeroed!({public}static {name}: {ty} = {:?});", symbol.name))
+}
+
+/// Such storage is declared through the assembler, which cannot be done inside a function.
+pub fn is_large_and_zero(bytes: u64, initial: &[Initial]) -> bool {
+    bytes >= LARGE_BYTES && is_zero(initial)
+}
+
+/// The storage of an ordinary static variable.
+pub fn saved(
+    layout: &mut Layout,
+    name: &Ident,
+    var: &Var,
+    initial: &[Initial],
+    symbol: &Symbol,
+) -> TokenStream {
+    let (element, length) = (element(var.ty), number(count(var)));
+    if is_large_and_zero(count(var) * var.ty.bytes(), initial) {
+        let element = element.to_string().replace(' ', "");
+        return zeroed(layout, false, name, &format!("Saved<[{element}; {length}]>"), symbol);
+    }
+    let ty = if var.is_array() { quote!([#element; #length]) } else { element };
+    let value = literal(var, initial).expect("a variable without a literal is shared");
+    quote!(static #name: Saved<#ty> = Saved::new(#value);)
+}
+
+/// Shared static storage.
+pub fn area(
+    layout: &mut Layout,
+    public: bool,
+    name: &Ident,
+    bytes: u64,
+    initial: &[Initial],
+    symbol: &Symbol,
+) -> TokenStream {
+    if is_large_and_zero(bytes, initial) || (symbol.linked && initial.is_empty()) {
+        return zeroed(layout, public, name, &format!("Area<{}>", bytes.max(1)), symbol);
+    }
+    let mut runs = Vec::new();
+    for Initial { offset, count, value } in initial {
+        let bytes_of = |ty, value| {
+            let value = constant(ty, value, true);
+            quote!(#value.to_ne_bytes())
+        };
+        let value = match *value {
+            Datum::Bytes(ref bytes) => Literal::byte_string(bytes).into_token_stream(),
+            Datum::Number(Type::Complex(kind), Const::Complex(re, im)) => {
+                let parts = [re, im].map(|part| bytes_of(Type::Real(kind), Const::Real(part)));
+                quote!([#(#parts),*].as_flattened())
+            }
+            Datum::Number(ty, value) => {
+                let bytes = bytes_of(ty, value);
+                quote!(&#bytes)
+            }
+        };
+        let (offset, count) = (number(*offset), number(*count));
+        runs.push(quote!(Data(#offset, #count, #value)));
+    }
+    let exported =
+        symbol.linked.then_some(&symbol.name).map(|symbol| quote!(#[unsafe(export_name = #symbol)]));
+    let (public, bytes) = (public.then(|| quote!(pub)), number(bytes));
+    let area = quote!(Area::new(&[#(#runs),*]));
+    match symbol.linked {
+        true => quote!(#exported #public static #name: Aligned<Area<#bytes>> = Aligned(#area);),
+        false => quote!(#public static #name: Area<#bytes> = #area;),
+    }
+}

@@ -1,0 +1,358 @@
+//! Expressions. Each comes out as an operand: in parentheses, unless it is a name, literal or call.
+
+use std::collections::BTreeMap;
+
+use oxyc_ir::{
+    BinaryOp, Const, Expr, ExprKind, Float, Intrinsic, Place, Side, Storage, Type, UnaryOp, VarId,
+};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::data::{self, element, number};
+use super::function::Function;
+use super::sharing::Passing;
+use oxyc_passes::checks::traps;
+use oxyc_passes::integers::{must_wrap, needs_care, overflowing};
+use oxyc_passes::powers;
+
+pub fn is_logical(ty: Type) -> bool {
+    matches!(ty, Type::Logical(_))
+}
+
+/// Whether only the context would give its Rust a type.
+fn is_untyped(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Const(_))
+}
+
+impl Function<'_, '_> {
+    /// The value, where the context fixes its type.
+    pub fn value(&mut self, expr: &Expr) -> TokenStream {
+        let value = self.operation(expr);
+        if self.shared.has_traps && traps::must_hide(expr) { quote!(black_box(#value)) } else { value }
+    }
+
+    fn operation(&mut self, expr: &Expr) -> TokenStream {
+        match &expr.kind {
+            _ if self.unit.flags.checks_overflow
+                && let Some((op, a, b)) = overflowing(expr) =>
+            {
+                let method = match op {
+                    BinaryOp::Add => quote!(plus),
+                    BinaryOp::Sub => quote!(minus),
+                    _ => quote!(times),
+                };
+                self.with_line(&a, method, b)
+            }
+            ExprKind::Const(Const::Logical(value)) => quote!(#value),
+            ExprKind::Const(value) => data::constant(expr.ty, *value, false),
+            ExprKind::Load(place) => {
+                let held = self.held(place);
+                if is_logical(expr.ty) && !self.is_bool(place.var) { quote!((#held != 0)) } else { held }
+            }
+            ExprKind::Unary(op, operand) => {
+                let operand = self.typed(operand);
+                if *op == UnaryOp::Neg { quote!((-#operand)) } else { quote!((!#operand)) }
+            }
+            ExprKind::Binary(BinaryOp::Pow, base, exponent) => self.power(base, exponent),
+            ExprKind::Binary(BinaryOp::Div, a, b) if needs_care(b) => self.with_line(a, quote!(over), b),
+            ExprKind::Intrinsic(Intrinsic::Mod, operands) if needs_care(&operands[1]) => {
+                self.with_line(&operands[0], quote!(remainder), &operands[1])
+            }
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
+            ExprKind::Convert(operand) if expr.ty.is_int() && is_logical(operand.ty) => {
+                convert(self.stored(operand, true), Type::Int(operand.ty.bytes() as u8), expr.ty)
+            }
+            ExprKind::Convert(operand) if expr.ty == Type::LONG && self.is_wide(operand) => {
+                self.index(operand)
+            }
+            ExprKind::Convert(operand) => convert(self.typed(operand), operand.ty, expr.ty),
+            ExprKind::Intrinsic(function, operands) => self.intrinsic(*function, operands),
+            ExprKind::Select(condition, then, otherwise) => {
+                let then = if is_untyped(otherwise) { self.typed(then) } else { self.value(then) };
+                let (condition, otherwise) = (self.value(condition), self.value(otherwise));
+                quote!((if #condition { #then } else { #otherwise }))
+            }
+            ExprKind::Bound(var, dim, side) => {
+                let (name, dim) = (&self.names[*var], number(*dim as u64 + 1));
+                if *side == Side::Lower { quote!(#name.lower(#dim)) } else { quote!(#name.upper(#dim)) }
+            }
+            ExprKind::Len(var) if self.unit.vars[*var].storage == oxyc_ir::Storage::Procedure => {
+                let function = &self.names[*var];
+                quote!(#function.length())
+            }
+            ExprKind::Len(var) => {
+                let text = self.start(&Place::of(*var));
+                quote!(#text.length())
+            }
+            ExprKind::Runtime(function, args) => self.runtime_call(function, args),
+        }
+    }
+
+    /// The statement in hand, as run-time errors name it.
+    pub fn line(&self) -> String {
+        self.shared.sources.location(self.span)
+    }
+
+    /// A call of a method that may fail.
+    fn with_line(&mut self, a: &Expr, method: TokenStream, b: &Expr) -> TokenStream {
+        let (a, b, line) = (self.typed(a), self.value(b), self.line());
+        quote!(#a.#method(#b, #line))
+    }
+
+    /// The value, where nothing else tells its type.
+    pub fn typed(&mut self, expr: &Expr) -> TokenStream {
+        match expr.kind {
+            ExprKind::Const(value) if !is_logical(expr.ty) => data::constant(expr.ty, value, true),
+            _ => self.value(expr),
+        }
+    }
+
+    /// The value as storage holds it. A logical that is only copied keeps its bits.
+    pub fn stored(&mut self, expr: &Expr, typed: bool) -> TokenStream {
+        match &expr.kind {
+            ExprKind::Const(value) => data::constant(expr.ty, *value, typed),
+            ExprKind::Load(place) if !self.is_bool(place.var) => self.held(place),
+            ExprKind::Select(condition, then, otherwise) if is_logical(expr.ty) => {
+                let (condition, then, otherwise) =
+                    (self.value(condition), self.stored(then, true), self.stored(otherwise, false));
+                quote!((if #condition { #then } else { #otherwise }))
+            }
+            _ if is_logical(expr.ty) => convert(self.value(expr), expr.ty, Type::Int(expr.ty.bytes() as u8)),
+            _ => self.value(expr),
+        }
+    }
+
+    /// What a scalar or element holds.
+    pub fn held(&mut self, place: &Place) -> TokenStream {
+        if let Some((_, call)) = self.folded.take_if(|(var, _)| *var == place.var) {
+            return call;
+        }
+        let target = self.target(place);
+        match () {
+            () if self.is_shared(place.var) => quote!(#target.get()),
+            () if self.wide_counters.contains(&place.var) => {
+                convert(target, Type::LONG, self.unit.vars[place.var].ty)
+            }
+            () => target,
+        }
+    }
+
+    fn is_wide(&self, expr: &Expr) -> bool {
+        expr.as_var().is_some_and(|var| self.wide_counters.contains(&var))
+    }
+
+    /// A scalar or element as a Rust place, or if it is shared, as something with `get` and `set`.
+    /// A whole array stands for its first element.
+    pub fn target(&mut self, place: &Place) -> TokenStream {
+        let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
+        match () {
+            () if !place.subscripts.is_empty() => {
+                let subscripts = self.subscripts(place);
+                quote!(#name[#subscripts])
+            }
+            () if var.is_array() => self.start(place),
+            () if self.is_behind_reference(place.var) => quote!((*#name)),
+            () => quote!(#name),
+        }
+    }
+
+    fn is_behind_reference(&self, var: VarId) -> bool {
+        match self.unit.vars[var].storage {
+            Storage::Static(_) => !self.is_shared(var) && !self.is_constant(var),
+            Storage::Dummy => self.passing(var) == Passing::Mutable,
+            _ => false,
+        }
+    }
+
+    /// The storage from a place on: a slice, a `Shared` or a `Text`.
+    pub fn start(&mut self, place: &Place) -> TokenStream {
+        self.storage(place, quote!(whole), quote!(at))
+    }
+
+    pub fn start_mut(&mut self, place: &Place) -> TokenStream {
+        self.storage(place, quote!(whole_mut), quote!(at_mut))
+    }
+
+    fn storage(&mut self, place: &Place, whole: TokenStream, at: TokenStream) -> TokenStream {
+        let name = self.names[place.var].clone();
+        if !place.subscripts.is_empty() {
+            let subscripts = self.subscripts(place);
+            quote!(#name.#at(#subscripts))
+        } else if self.unit.vars[place.var].is_array() {
+            quote!(#name.#whole())
+        } else {
+            quote!(#name)
+        }
+    }
+
+    pub fn subscripts(&mut self, place: &Place) -> TokenStream {
+        let each: Vec<_> = place.subscripts.iter().map(|subscript| self.index(subscript)).collect();
+        quote!((#(#each),*))
+    }
+
+    /// An integer for a context that takes any kind.
+    pub fn index(&mut self, expr: &Expr) -> TokenStream {
+        if self.must_precede_call(expr) {
+            return self.precede_call(expr, false);
+        }
+        match &expr.kind {
+            ExprKind::Const(Const::Int(value)) if i32::try_from(*value).is_ok() => self.value(expr),
+            ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() <= expr.ty.bytes() => {
+                self.index(inner)
+            }
+            ExprKind::Load(place) if self.is_wide(expr) => self.target(place),
+            ExprKind::Binary(..) if super::is_for_speed(self.unit) => self.typed(&widened(expr)),
+            _ => self.typed(expr),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> TokenStream {
+        let ty = left.ty;
+        let a = if is_untyped(right) { self.typed(left) } else { self.value(left) };
+        let b = self.value(right);
+        let op = match op {
+            BinaryOp::Mul => return self.product(ty, a, b),
+            BinaryOp::And if is_logical(ty) => quote!(&&),
+            BinaryOp::Or if is_logical(ty) => quote!(||),
+            BinaryOp::Add => quote!(+),
+            BinaryOp::Sub => quote!(-),
+            BinaryOp::Div => quote!(/),
+            BinaryOp::Eq => quote!(==),
+            BinaryOp::Ne => quote!(!=),
+            BinaryOp::Lt => quote!(<),
+            BinaryOp::Le => quote!(<=),
+            BinaryOp::Gt => quote!(>),
+            BinaryOp::Ge => quote!(>=),
+            BinaryOp::And => quote!(&),
+            BinaryOp::Or => quote!(|),
+            BinaryOp::Xor => quote!(^),
+            BinaryOp::Pow => unreachable!("powers are emitted apart"),
+        };
+        quote!((#a #op #b))
+    }
+
+    fn product(&self, ty: Type, a: TokenStream, b: TokenStream) -> TokenStream {
+        match ty {
+            Type::Complex(kind) if self.fuses() => {
+                let part = element(Type::Real(kind));
+                quote!(Complex::<#part>::fused_mul(#a, #b))
+            }
+            _ => quote!((#a * #b)),
+        }
+    }
+
+    fn power(&mut self, base: &Expr, exponent: &Expr) -> TokenStream {
+        let (ty, x) = (base.ty, self.typed(base));
+        let one = data::constant(ty, data::whole_number(ty, 1), true);
+        let whole = match exponent.kind {
+            ExprKind::Const(Const::Real(Float(n))) if [-1.0, 1.0, 2.0].contains(&n) => Some(n as i64),
+            _ => exponent.as_int(),
+        };
+        match (whole, ty) {
+            (Some(0), _) => one,
+            (Some(n @ 1..=2), Type::Int(_))
+            | (Some(n @ -1..=2), Type::Complex(_))
+            | (Some(n), Type::Real(_)) => {
+                let product = match n.unsigned_abs() {
+                    1 => x,
+                    2 if !ty.is_int() => quote!(#x.squared()),
+                    2 => quote!(#x.power(2)),
+                    n => chain(x, n),
+                };
+                if n < 0 { quote!((#one / #product)) } else { product }
+            }
+            _ => {
+                let exponent = self.typed(exponent);
+                quote!(#x.power(#exponent))
+            }
+        }
+    }
+
+    fn intrinsic(&mut self, function: Intrinsic, operands: &[Expr]) -> TokenStream {
+        use Intrinsic::*;
+        // A constant reads better as the argument than as the receiver.
+        let swap = matches!(function, Min | Max) && operands[0].ty.is_int() || function == MulAdd;
+        let first = usize::from(swap && is_untyped(&operands[0]));
+        let x = self.typed(&operands[first]);
+        let others = operands.iter().enumerate().filter(|(index, _)| *index != first);
+        let rest: Vec<_> = others.map(|(_, operand)| self.value(operand)).collect();
+        let method = match function {
+            Mod => return quote!((#x % #(#rest)*)),
+            Complex => return quote!(Complex::new(#x, #(#rest)*)),
+            Imag => return quote!(#x.im),
+            Min if !operands[0].ty.is_int() => "lesser",
+            Max if !operands[0].ty.is_int() => "greater",
+            Minimum => "least",
+            Maximum => "greatest",
+            Sign => "copysign",
+            Log => "ln",
+            LogGamma => "log_gamma",
+            MulAdd => "mul_add",
+            ShiftLeft => "shift_left",
+            ShiftRight => "shift_right",
+            ShiftRightSigned => "shift_right_signed",
+            _ => &format!("{function:?}").to_lowercase(),
+        };
+        let method = format_ident!("{method}");
+        match function {
+            // Rust has methods of these names that round otherwise, or that are not stable.
+            Asinh | Acosh | Atanh | Erf | Erfc | Gamma if matches!(operands[0].ty, Type::Real(_)) => {
+                quote!(Real::#method(#x))
+            }
+            _ => quote!(#x.#method(#(#rest),*)),
+        }
+    }
+}
+
+/// A subscript's sums and products in 64 bits, in which LLVM sees how they step through a loop.
+fn widened(expr: &Expr) -> Expr {
+    match &expr.kind {
+        _ if must_wrap(expr) => expr.clone().to(Type::LONG),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
+            Expr::binary(*op, widened(left), widened(right))
+        }
+        ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() < expr.ty.bytes() => widened(inner),
+        _ => expr.clone().to(Type::LONG),
+    }
+}
+
+/// `x**n`, multiplied out in gfortran's order.
+fn chain(x: TokenStream, n: u64) -> TokenStream {
+    fn product(n: u64, steps: &mut BTreeMap<u64, TokenStream>) -> TokenStream {
+        let k = powers::split(n);
+        for factor in [k, n - k] {
+            if !steps.contains_key(&factor) {
+                let value = product(factor, steps);
+                steps.insert(factor, value);
+            }
+        }
+        let [a, b] = [k, n - k].map(|factor| format_ident!("x{factor}"));
+        quote!(#a * #b)
+    }
+    let mut steps = BTreeMap::from([(1, x)]);
+    let last = product(n, &mut steps);
+    let (names, values) = (steps.keys().map(|n| format_ident!("x{n}")), steps.values());
+    quote!(({ #(let #names = #values;)* #last }))
+}
+
+pub fn convert(value: TokenStream, from: Type, to: Type) -> TokenStream {
+    let target = element(to);
+    match (from, to) {
+        _ if from == to => value,
+        (Type::Logical(_), Type::Logical(_)) => value,
+        (Type::Logical(_), Type::Int(_)) => quote!(#target::from(#value)),
+        (Type::Int(_), Type::Logical(_)) => quote!((#value != 0)),
+        (Type::Real(_), Type::Int(8)) => quote!(#value.int8()),
+        (Type::Real(_), Type::Int(_)) => convert(quote!(#value.int()), Type::INT, to),
+        (Type::Complex(_), Type::Complex(kind)) => {
+            let part = element(Type::Real(kind));
+            quote!(#value.map(|part| part as #part))
+        }
+        (Type::Complex(kind), _) => convert(quote!(#value.re), Type::Real(kind), to),
+        (_, Type::Complex(kind)) => {
+            let re = convert(value, from, Type::Real(kind));
+            quote!(Complex::new(#re, 0.0))
+        }
+        _ => quote!((#value as #target)),
+    }
+}

@@ -1,0 +1,433 @@
+//! One program unit as a function: its signature and its declarations.
+
+use std::collections::{HashMap, HashSet};
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{
+    Callee, Dim, Expr, ExprKind, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, UnitKind, Var, VarId,
+};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Emitter;
+use super::comments::{Comments, dedent};
+use super::data::{self, Symbol, element, number};
+use super::layout::Layout;
+use super::names::{Namer, spelling, upper_case};
+use super::scopes::{Scopes, shape_vars};
+use super::sharing::{Passing, calls, formals};
+use super::statement::{Frame, Jump};
+use oxyc_passes::overlap::Regions;
+use oxyc_passes::target::Target;
+
+/// A local array of more bytes goes on the heap.
+const STACK_BYTES: u64 = 1 << 16;
+
+pub struct Function<'a, 'p> {
+    pub shared: &'a mut Emitter<'p>,
+    pub layout: &'a mut Layout,
+    pub id: UnitId,
+    pub unit: &'p Unit,
+    pub names: IdVec<VarId, Ident>,
+    pub locals: Namer,
+    pub labels: Namer,
+    pub scopes: Scopes<'p>,
+    pub comments: Comments,
+    /// The loops and labelled blocks around the statement in hand.
+    pub frames: Vec<Frame>,
+    pub jumps: HashMap<LabelId, Jump>,
+    /// The variables that the arguments so far have borrowed as `&mut`.
+    pub borrowed: Vec<VarId>,
+    /// Statements that must come before the one in hand.
+    pub preceding: TokenStream,
+    /// A call that takes the place of the one read of its result.
+    pub folded: Option<(VarId, TokenStream)>,
+    /// What may overlap, if loops are to borrow what they write.
+    pub regions: Option<Regions>,
+    pub in_kernel: bool,
+    /// Of the statement in hand.
+    pub span: Span,
+    /// The reals whose greatest or least value the loop in hand seeks, with the integers that stand for them.
+    pub keys: HashMap<VarId, Ident>,
+    /// The variables of the loops around that count in 64 bits, whatever their type.
+    pub wide_counters: Vec<VarId>,
+    /// Where shared automatic variables get their storage.
+    heaps: HashMap<VarId, Ident>,
+    /// Statics that stand before the function.
+    outer: TokenStream,
+}
+
+/// The unit's comments, statics and function. `statics` names those that stand outside functions.
+pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: UnitId) -> TokenStream {
+    let (unit, sharing) = (&shared.program.units[id], shared.sharing);
+    let mut locals = Namer::default();
+    for call in calls(unit) {
+        match call.callee {
+            Callee::Unit(callee) if shared.is_beside(callee, id) => locals.reserve(&shared.functions[callee]),
+            _ => {}
+        }
+    }
+    let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared);
+    let names = name_variables(unit, &scopes, &mut locals);
+    let comments = Comments::new(unit, shared.sources);
+    Function {
+        regions: super::is_for_speed(unit).then(|| Regions::new(unit)),
+        in_kernel: false,
+        span: unit.span,
+        keys: HashMap::new(),
+        wide_counters: Vec::new(),
+        shared,
+        layout,
+        id,
+        unit,
+        names,
+        locals,
+        labels: Namer::without(&["static", "symbol_handler", "executor"]),
+        scopes,
+        comments,
+        frames: Vec::new(),
+        jumps: HashMap::new(),
+        borrowed: Vec::new(),
+        preceding: TokenStream::new(),
+        folded: None,
+        heaps: HashMap::new(),
+        outer: TokenStream::new(),
+    }
+    .item(statics)
+}
+
+/// The user's names come first, so that they stay as they are. Each piece has its own for the compiler's.
+fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> IdVec<VarId, Ident> {
+    let mut pieces = Vec::new();
+    scopes.of_pieces(&unit.body, &mut pieces);
+    pieces.iter_mut().for_each(|piece| piece.retain(|&var| unit.vars[var].temporary));
+    let enclosed: HashSet<VarId> = pieces.iter().flatten().copied().collect();
+    let is_unused = |var: VarId| unit.vars[var].temporary && scopes.mentions(var) == 0;
+    let mut others: Vec<VarId> = unit.vars.ids().filter(|var| !enclosed.contains(var)).collect();
+    others.sort_by_key(|&var| (unit.vars[var].temporary, is_unused(var)));
+    let mut names: HashMap<VarId, Ident> =
+        others.into_iter().map(|var| (var, locals.fresh(&unit.vars[var].name))).collect();
+    for piece in pieces {
+        let mut piece = Vec::from_iter(piece);
+        piece.sort_by_key(|&var| scopes.mentions(var) == 1);
+        names.extend(piece.iter().map(|&var| (var, locals.fresh(&unit.vars[var].name))));
+        piece.iter().for_each(|var| locals.release(&names[var]));
+    }
+    enclosed.iter().for_each(|var| locals.reserve(&names[var]));
+    unit.vars.ids().filter_map(|var| names.remove(&var)).collect()
+}
+
+impl Function<'_, '_> {
+    /// Whether it is a static variable that keeps its first value.
+    pub fn is_constant(&self, var: VarId) -> bool {
+        let usage = self.shared.sharing.of(self.id, var);
+        let has_data =
+            matches!(&self.unit.vars[var].storage, Storage::Static(initial) if !initial.is_empty());
+        has_data && !(usage.shared || usage.written || usage.lent)
+    }
+
+    pub fn fuses(&self) -> bool {
+        self.unit.flags.level >= self.shared.options.fuses_from && Target::of(&self.unit.flags).fma
+    }
+
+    pub fn is_shared(&self, var: VarId) -> bool {
+        self.shared.sharing.of(self.id, var).shared
+    }
+
+    pub fn is_bool(&self, var: VarId) -> bool {
+        self.shared.sharing.is_bool(self.shared.program, self.id, var)
+    }
+
+    pub fn passing(&self, var: VarId) -> Passing {
+        self.shared.sharing.passing(self.shared.program, self.id, var)
+    }
+
+    pub fn comment(&mut self, lines: &[String]) -> TokenStream {
+        dedent(lines).map(|line| self.layout.comment(line)).collect()
+    }
+
+    /// Says that the lines which follow come from the statement in hand.
+    pub fn origin(&mut self) -> Option<TokenStream> {
+        let routine = if self.unit.kind == UnitKind::Main { "the main program" } else { &self.unit.name };
+        self.shared.options.lists_lines.then(|| self.layout.origin(format!("{} in {routine}", self.line())))
+    }
+
+    fn item(mut self, statics: &mut Namer) -> TokenStream {
+        let origin = self.origin();
+        let Comments { above, opening, closing, .. } = &mut self.comments;
+        let [above, opening, closing] =
+            [above, opening, closing].map(std::mem::take).map(|lines| self.comment(&lines));
+        let params: Vec<_> = formals(self.unit).into_iter().map(|formal| self.parameter(formal)).collect();
+        let (mut declarations, mut done) = (TokenStream::new(), HashSet::new());
+        for var in formals(self.unit).into_iter().chain(self.unit.vars.ids()) {
+            self.declare(var, statics, &mut done, &mut declarations);
+        }
+        let body = self.block(&self.unit.body);
+        let result = self.unit.result.filter(|&result| self.unit.vars[result].ty != Type::Char);
+        let returns = result.map(|result| self.scalar_type(result)).map(|ty| quote!(-> #ty));
+        let value = self.result();
+        let (name, outer, blank) = (&self.shared.functions[self.id], &self.outer, self.layout.blank());
+        let gap = (!declarations.is_empty() && !body.is_empty()).then_some(&blank);
+        let after_outer = (!outer.is_empty()).then_some(&blank);
+        let mut code = quote!(#opening #declarations #gap #body #closing #value);
+        if let Some(features) =
+            Target::of(&self.unit.flags).extensions().filter(|_| self.shared.mixes_processors)
+        {
+            // A function with features of its own is unsafe to call, so it stands inside one that is not.
+            let args = formals(self.unit).into_iter().map(|formal| self.parameter_name(formal));
+            code = quote! {
+                #[target_feature(enable = #features)]
+                fn Tuned(#(#params),*) #returns { #code }
+                unsafe { Tuned(#(#args),*) }
+            };
+        }
+        quote! {
+            #blank #outer #after_outer #above #origin
+            pub fn #name(#(#params),*) #returns { #code }
+        }
+    }
+
+    /// The value to return.
+    pub fn result(&mut self) -> Option<TokenStream> {
+        let result = self.unit.result.filter(|&result| self.unit.vars[result].ty != Type::Char)?;
+        Some(self.held(&Place::of(result)))
+    }
+
+    pub fn scalar_type(&self, var: VarId) -> TokenStream {
+        if self.is_bool(var) { quote!(bool) } else { element(self.unit.vars[var].ty) }
+    }
+
+    /// `mut`, for an ordinary variable that changes after its first `assigned` assignments.
+    pub fn mutability(&self, var: VarId, assigned: usize) -> Option<TokenStream> {
+        let (usage, is_array) = (self.shared.sharing.of(self.id, var), self.unit.vars[var].is_array());
+        let changes = !usage.shared && (usage.lent || (is_array && usage.written));
+        (changes || self.scopes.assignments(var) > assigned).then(|| quote!(mut))
+    }
+
+    fn parameter_name(&self, id: VarId) -> Ident {
+        let name = &self.names[id];
+        if self.scopes.mentions(id) == 0 { format_ident!("_{}", spelling(name)) } else { name.clone() }
+    }
+
+    fn parameter(&self, id: VarId) -> TokenStream {
+        let (var, name) = (&self.unit.vars[id], self.parameter_name(id));
+        let scalar = self.scalar_type(id);
+        match self.passing(id) {
+            _ if var.storage == Storage::Procedure => quote!(#name: Procedure),
+            _ if var.ty == Type::Char => quote!(#name: Text),
+            Passing::Value => {
+                let mutable = self.mutability(id, 0).filter(|_| !self.is_shared(id));
+                quote!(#mutable #name: #scalar)
+            }
+            Passing::Slice => quote!(#name: &[#scalar]),
+            Passing::Mutable if var.is_array() => quote!(#name: &mut [#scalar]),
+            Passing::Mutable => quote!(#name: &mut #scalar),
+            Passing::Shared => quote!(#name: Shared<#scalar>),
+        }
+    }
+
+    /// Declares a variable at the top of the function, after those that its shape depends on.
+    fn declare(&mut self, id: VarId, statics: &mut Namer, done: &mut HashSet<VarId>, out: &mut TokenStream) {
+        let (var, name) = (&self.unit.vars[id], self.names[id].clone());
+        if !done.insert(id) {
+            return;
+        }
+        let shared = self.is_shared(id);
+        if var.storage == Storage::Automatic && shared && self.scopes.mentions(id) > 0 {
+            let heap = self.locals.fresh(&format!("{}_heap", var.name));
+            out.extend(quote!(let #heap = Heap::default();));
+            self.heaps.insert(id, heap);
+        }
+        if !self.scopes.is_declared_at_top(id) {
+            return;
+        }
+        let element = element(var.ty);
+        let storage = match &var.storage {
+            Storage::Procedure => return,
+            Storage::Value if !shared => return,
+            Storage::Value => {
+                out.extend(quote!(let #name = &mut { #name };));
+                quote!(#name.share())
+            }
+            Storage::Dummy => {
+                shape_vars(var).into_iter().for_each(|needed| self.declare(needed, statics, done, out));
+                match &var.len {
+                    Some(len) if var.ty == Type::Char => {
+                        let len = self.index(len);
+                        quote!(#name.with_length(#len))
+                    }
+                    _ if var.is_array() => quote!(#name),
+                    _ => return,
+                }
+            }
+            Storage::Local if !shared && !var.is_array() => {
+                let (mutable, ty) = (self.mutability(id, 0), self.scalar_type(id));
+                let zero = if self.is_bool(id) { quote!(false) } else { data::zero(var.ty, false) };
+                return out.extend(quote!(let #mutable #name: #ty = #zero;));
+            }
+            Storage::Local => {
+                let bytes = var.bytes().expect("a local has a constant size");
+                let (zero, count) = (data::zero(var.ty, true), number(bytes / var.ty.bytes()));
+                let zeros = match () {
+                    () if !var.is_array() && var.ty != Type::Char => zero,
+                    () if bytes > STACK_BYTES => quote!(vec![#zero; #count]),
+                    () => quote!([#zero; #count]),
+                };
+                if shared {
+                    out.extend(quote!(let #name = &mut #zeros;));
+                    self.with_length(var, quote!(#name.share()))
+                } else if bytes > STACK_BYTES {
+                    zeros
+                } else {
+                    // Elements that lay beside the bounds would keep those out of registers.
+                    out.extend(quote!(let #name = &mut #zeros;));
+                    quote!(#name.as_mut_slice())
+                }
+            }
+            Storage::Static(initial) if self.is_constant(id) => {
+                let value = data::literal(var, initial).expect("a variable without a literal is shared");
+                if !var.is_array() {
+                    return out.extend(quote!(let #name: #element = #value;));
+                }
+                let (table, count) = (upper_case(&name), number(data::count(var)));
+                out.extend(quote!(static #table: [#element; #count] = #value;));
+                quote!(#table.as_slice())
+            }
+            Storage::Static(_) => self.declare_static(id, statics, out),
+            Storage::Area(area, offset) => {
+                let at = if self.shared.is_linked(*area) { quote!(linked_at) } else { quote!(at) };
+                let (area, offset) = (&self.shared.areas[*area], number(*offset));
+                self.static_storage(id, quote!(common::#area.#at::<#element>(#offset)))
+            }
+            Storage::View | Storage::Automatic => {
+                let storage = match var.ty {
+                    Type::Char => quote!(Text),
+                    _ if shared => quote!(Shared<#element>),
+                    _ => quote!(Vec<#element>),
+                };
+                let rank = number(var.dims.len() as u64);
+                let ty = if var.is_array() { quote!(Array<#storage, #rank>) } else { storage };
+                return out.extend(quote!(let mut #name: #ty = Default::default();));
+            }
+        };
+        let mutable = self.mutability(id, 0).filter(|_| !shared);
+        let value = self.with_bounds(var, storage);
+        out.extend(quote!(let #mutable #name = #value;));
+    }
+
+    fn declare_static(&mut self, id: VarId, statics: &mut Namer, out: &mut TokenStream) -> TokenStream {
+        let var = &self.unit.vars[id];
+        let Storage::Static(initial) = &var.storage else { unreachable!("the variable is static") };
+        let bytes = var.bytes().expect("a static has a constant size");
+        let (function, outside) =
+            (spelling(&self.shared.functions[self.id]), data::is_large_and_zero(bytes, initial));
+        let symbol = Symbol { name: format!("{function}.{}", spelling(&self.names[id])), linked: false };
+        let mut name = self.names[id].clone();
+        if outside {
+            // It must not be hidden by a static inside the function.
+            name = std::iter::repeat_with(|| statics.fresh(&symbol.name))
+                .find(|name| !self.names.contains(name))
+                .expect("there is no end of names");
+        }
+        let (name, element) = (upper_case(&name), element(var.ty));
+        let (item, storage) = if self.is_shared(id) {
+            let item = data::area(self.layout, false, &name, bytes, initial, &symbol);
+            (item, self.static_storage(id, quote!(#name.at::<#element>(0))))
+        } else {
+            (data::saved(self.layout, &name, var, initial, &symbol), quote!(#name.borrow()))
+        };
+        if outside { &mut self.outer } else { out }.extend(item);
+        storage
+    }
+
+    fn static_storage(&mut self, id: VarId, start: TokenStream) -> TokenStream {
+        let var = &self.unit.vars[id];
+        let is_open = var.is_array() && self.shared.takes_addresses;
+        self.with_length(var, if is_open { quote!((unsafe { #start.anywhere() })) } else { start })
+    }
+
+    /// The start of a variable as a `Text`, if it is character.
+    fn with_length(&mut self, var: &Var, start: TokenStream) -> TokenStream {
+        match &var.len {
+            Some(len) if var.ty == Type::Char => {
+                let len = self.index(len);
+                quote!(Text::new(#start, #len))
+            }
+            _ => start,
+        }
+    }
+
+    fn with_bounds(&mut self, var: &Var, storage: TokenStream) -> TokenStream {
+        if !var.is_array() {
+            return storage;
+        }
+        let bounds = self.bounds(var);
+        quote!(Array::new(#storage, #bounds))
+    }
+
+    fn bounds(&mut self, var: &Var) -> TokenStream {
+        let each: Vec<_> = var.dims.iter().map(|dim| self.extent(dim)).collect();
+        quote!((#(#each),*))
+    }
+
+    fn extent(&mut self, dim: &Dim) -> TokenStream {
+        let Some(upper) = &dim.upper else {
+            let lower = self.index(&dim.lower);
+            return quote!(#lower..);
+        };
+        let (lower, upper) = (narrowest(&dim.lower), narrowest(upper));
+        let ty = if lower.ty.bytes() > upper.ty.bytes() { lower.ty } else { upper.ty };
+        let (lower, upper) = (lower.to(ty), upper.to(ty));
+        let is_plain = ty == Type::INT || upper.as_int().is_none();
+        let (lower, upper) =
+            (if is_plain { self.value(&lower) } else { self.typed(&lower) }, self.value(&upper));
+        quote!(#lower..=#upper)
+    }
+
+    /// A view over the storage from a place on.
+    pub fn view(&mut self, id: VarId, place: &Place) -> TokenStream {
+        let (var, mut start) = (&self.unit.vars[id], self.share(place));
+        if var.ty != self.unit.vars[place.var].ty {
+            let element = element(var.ty);
+            start = quote!(#start.cast::<#element>());
+        }
+        let start = self.with_length(var, start);
+        self.with_bounds(var, start)
+    }
+
+    /// An automatic variable with new storage.
+    pub fn allocation(&mut self, id: VarId) -> TokenStream {
+        let var = &self.unit.vars[id];
+        let (bounds, element) = (self.bounds(var), element(var.ty));
+        let what = format!("{}: `{}`", self.shared.sources.location(var.span), var.name);
+        let Some(heap) = self.heaps.get(&id).cloned() else {
+            let rank = number(var.dims.len() as u64);
+            return quote!(Array::<Vec<#element>, #rank>::zeroed(#bounds, #what));
+        };
+        let count = if var.is_array() { self.locals.clone().fresh("count") } else { format_ident!("_") };
+        let elements = match (&var.len, var.is_array()) {
+            (Some(len), true) => {
+                let len = self.typed(&len.clone().to(Type::LONG));
+                quote!(#count.saturating_mul(#len))
+            }
+            (Some(len), false) => self.index(len),
+            (None, true) => quote!(#count),
+            (None, false) => quote!(1),
+        };
+        let storage = self.with_length(var, quote!(#heap.allocate::<#element>(#elements, #what)));
+        if var.is_array() { quote!(Array::allocate(#bounds, |#count| #storage)) } else { storage }
+    }
+}
+
+/// An integer without the conversions that only widen it.
+fn narrowest(expr: &Expr) -> Expr {
+    match &expr.kind {
+        ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() <= expr.ty.bytes() => {
+            narrowest(inner)
+        }
+        _ => expr
+            .as_int()
+            .filter(|&value| i32::try_from(value).is_ok())
+            .map_or_else(|| expr.clone(), |value| Expr::int(Type::INT, value)),
+    }
+}

@@ -1,0 +1,38 @@
+//! The typed IR, which every later phase reads and rewrites.
+//!
+//! Its rules, which [`verify`] checks:
+//! - Expressions have no side effects. A function reference is a [`StmtKind::Call`] with a result.
+//! - Conversions are explicit, so both sides of an assignment or an operator have one type.
+//! - Input, output and character handling are calls to the runtime ([`RuntimeFn`]).
+//! - A jump goes to a label in its own block or in one that encloses it, never into a block.
+//! - `ENTRY`, alternate returns, `ASSIGN`, statement functions and real `DO` variables are gone.
+
+pub mod diagnostic;
+mod directive;
+mod expr;
+mod foreign;
+mod ids;
+pub mod library;
+pub mod limits;
+pub mod print;
+mod program;
+pub mod progress;
+mod runtime_fn;
+pub mod source;
+pub mod stack;
+mod stmt;
+mod symbols;
+mod types;
+mod verifier;
+pub mod visit;
+
+pub use directive::*;
+pub use expr::*;
+pub use foreign::*;
+pub use ids::*;
+pub use program::*;
+pub use runtime_fn::*;
+pub use stmt::*;
+pub use symbols::*;
+pub use types::*;
+pub use verifier::verify;
