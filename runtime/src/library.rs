@@ -2,13 +2,13 @@
 //!
 //! Variables and arrays of any type are passed as their bytes, and a logical is an integer.
 
-pub use crate::bounds::*;
-pub use crate::faults::*;
+pub use crate::checks::bounds::*;
+pub use crate::checks::faults::*;
+pub use crate::intrinsics::math::*;
+pub use crate::intrinsics::system::{
+    clock::*, command::*, errno::*, files::*, handlers::*, process::*, random::*, stop::*,
+};
 pub use crate::io::calls::*;
 pub use crate::io::conventions::{io_conventions, io_record_layout};
 pub use crate::io::routines::*;
-pub use crate::math::*;
-pub use crate::system::{
-    clock::*, command::*, errno::*, files::*, handlers::*, process::*, random::*, stop::*,
-};
 pub use crate::text::*;

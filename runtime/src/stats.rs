@@ -2,7 +2,7 @@
 
 use crate::comm::quiet;
 use crate::trace::{self, Event};
-use crate::{pe, sys};
+use crate::{os, pe};
 use std::cell::Cell;
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ pub(crate) struct Figures(Vec<[u64; FIGURES]>);
 
 /// Brings the figures to PE 0. All PEs call it, once.
 pub(crate) fn gather() -> Option<Figures> {
-    add(Figure::PeakMemory, sys::peak_memory().unwrap_or(0));
+    add(Figure::PeakMemory, os::peak_memory().unwrap_or(0));
     let own = COUNTS.with(|counts| counts.each_ref().map(Cell::get));
     if pe::me() != 0 {
         quiet::send(0, own.map(u64::to_le_bytes).as_flattened());

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::checks::watch;
 use crate::foreign::host;
+use crate::intrinsics::system::addresses;
+use crate::intrinsics::system::handlers::{self, Handler};
 use crate::io::calls::{self, element_size, variable_size};
 use crate::library::*;
-use crate::system::addresses;
-use crate::system::handlers::{self, Handler};
-use crate::watch;
 
 /// # Safety
 /// The address must be good for `length` bytes, which nothing writes while the slice lives.

@@ -2,7 +2,8 @@
 
 use std::ffi::c_void;
 
-use crate::{storage, sys};
+use crate::arrays::storage::large;
+use crate::os;
 
 unsafe extern "C" {
     safe fn calloc(count: usize, size: usize) -> *mut c_void;
@@ -30,12 +31,12 @@ pub unsafe extern "C" fn oxy_allocate_variable(bytes: i64, what: *const u8, leng
 fn allocate(bytes: i64, what: &[u8]) -> *mut c_void {
     let address = calloc(bytes.max(1) as usize, 1);
     if address.is_null() {
-        storage::refuse(bytes, what);
+        large::refuse(bytes, what);
     }
     address
 }
 
-/// See [`storage::map_static`].
+/// See [`large::map_static`].
 ///
 /// # Safety
 /// The text must have that length.
@@ -47,7 +48,7 @@ pub unsafe extern "C" fn oxy_map_static(
     length: i64,
 ) -> *mut u8 {
     // SAFETY: the caller's promise.
-    storage::map_static(bytes as usize, total as usize, unsafe {
+    large::map_static(bytes as usize, total as usize, unsafe {
         std::slice::from_raw_parts(complaint, length as usize)
     })
 }
@@ -56,6 +57,6 @@ pub unsafe extern "C" fn oxy_map_static(
 #[unsafe(no_mangle)]
 pub extern "C" fn oxy_use_huge_pages() {
     let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
-    sys::advise_huge_pages(start, end.addr() - start.addr());
-    storage::use_huge_pages();
+    os::advise_huge_pages(start, end.addr() - start.addr());
+    large::use_huge_pages();
 }

@@ -1,7 +1,7 @@
 //! The program's start and end.
 
+use crate::os::traps;
 use crate::pe;
-use crate::sys::traps;
 use std::ffi::c_char;
 
 /// Starts the PEs and returns on each. The arguments are read through `std::env` when needed.

@@ -5,9 +5,10 @@
 //! call of this file may read and write it. A scalar's address is used during the call alone.
 #![allow(clippy::missing_safety_doc)]
 
-use crate::spmd::nest::{self, Run};
-use crate::spmd::region::{self, Storage};
-use crate::spmd::{handler, index_arrays, merge, redistribute, replay, whole};
+use crate::arrays::coherence::region::{self, Storage};
+use crate::arrays::coherence::{index_arrays, redistribute, replicated};
+use crate::arrays::schedules::nest::{self, Run};
+use crate::arrays::schedules::{handler, merge, replay};
 use crate::{pe, stats};
 
 unsafe fn words<'a>(start: *const i64, count: i64) -> &'a [i64] {
@@ -54,7 +55,7 @@ entries! {
         region::end_loan();
     }
     fn oxy_distribute(array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, count: i64) {
-        redistribute::cut_over(Storage::new(array, 1), words(shape, rank), words(ranges, count));
+        redistribute::distribute_over(Storage::new(array, 1), words(shape, rank), words(ranges, count));
     }
     fn oxy_enter_distribution(array: *mut u8, shape: *const i64, rank: i64, cuts: *const i64, count: i64) {
         redistribute::enter_call(Storage::new(array, 1), words(shape, rank), words(cuts, count));
@@ -64,12 +65,12 @@ entries! {
     }
 
     fn oxy_need_element(element: *mut u8, bytes: i64, mode: i64) {
-        whole::need_element(element.addr(), bytes, mode);
+        replicated::need_element(element.addr(), bytes, mode);
     }
     fn oxy_need_section(
         array: *mut u8, mode: i64, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64
     ) -> i32 {
-        whole::need_section(Storage::new(array, 1), mode, words(shape, rank), words(ranges, loops), words(section, count)).into()
+        replicated::need_section(Storage::new(array, 1), mode, words(shape, rank), words(ranges, loops), words(section, count)).into()
     }
     fn oxy_value_range(
         array: *mut u8, shape: *const i64, rank: i64, ranges: *const i64, loops: i64, section: *const i64, count: i64,
@@ -84,7 +85,7 @@ entries! {
         nest::begin(site, flags, axes, words(ranges, count));
     }
     fn oxy_nest_cut(number: i64, cut: i64) {
-        nest::cut(number, cut);
+        nest::distribute(number, cut);
     }
     fn oxy_nest_follow(number: i64, array: *mut u8, shape: *const i64, rank: i64, place: *const i64, count: i64) {
         nest::place(number, Storage::new(array, 1), words(shape, rank), words(place, count));
@@ -99,7 +100,7 @@ entries! {
         nest::start_behind();
     }
     fn oxy_chain_turn(count: i64) -> i64 {
-        nest::chain::turn(count as usize) as i64
+        nest::fusion::next_tile(count as usize) as i64
     }
     fn oxy_executor_next(first: *mut i64, last: *mut i64, step: *mut i64) -> i32 {
         hand_over(nest::next(), first, last, step)

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use crate::intrinsics::system::random;
 use crate::io::calls::flush_all;
 use crate::io::share::take_number;
-use crate::system::{libc, random};
-use crate::{io, pe, per_pe, spmd};
+use crate::os::libc;
+use crate::{arrays, io, pe, per_pe};
 
 /// The bits of `how`, as the compiler gives them.
 const WRITTEN: i64 = 1;
@@ -50,7 +51,7 @@ impl Storage {
 /// Whether what follows must be left to PE 0. In a shared loop a foreign routine counts as pure.
 pub fn begin() -> bool {
     flush_all();
-    pe::count() > 1 && !spmd::is_in_iteration()
+    pe::count() > 1 && !arrays::is_in_iteration()
 }
 
 /// # Safety
@@ -72,7 +73,7 @@ pub unsafe fn watch(start: *mut u8, len: usize, how: i64) {
     let actual = (how & BORROWED != 0).then(|| LENT.with(|lent| lent.iter().rev().find(holds).copied()));
     let mut storage = actual.flatten().unwrap_or(Storage { start, len, is_entire: false });
     storage.is_entire |= how & ENTIRE != 0;
-    spmd::whole::need_bytes(storage.start.addr(), storage.len, how & WRITTEN != 0);
+    arrays::coherence::replicated::need_bytes(storage.start.addr(), storage.len, how & WRITTEN != 0);
     if how & WRITTEN != 0 {
         HOSTED.with(|hosted| hosted.watched.push(storage));
     }

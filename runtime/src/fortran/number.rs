@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use crate::faults::{integer_overflow, zero_divisor, zero_step};
+use crate::checks::faults::{integer_overflow, zero_divisor, zero_step};
 
 /// A type that Fortran storage holds.
 ///

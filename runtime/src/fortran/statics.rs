@@ -137,7 +137,11 @@ impl Mapped {
     #[inline(always)]
     pub fn at<T: Element>(&'static self, offset: isize) -> Shared<'static, T> {
         if self.start.get().is_null() {
-            self.start.set(crate::storage::map_static(self.bytes, self.all.0, self.all.1.as_bytes()));
+            self.start.set(crate::arrays::storage::large::map_static(
+                self.bytes,
+                self.all.0,
+                self.all.1.as_bytes(),
+            ));
         }
         // SAFETY: the bytes are initialised and stay mapped, and only `Shared` values ever reach them.
         unsafe { Shared::<u8>::over(self.start.get(), self.bytes) }.skip(offset).cast()

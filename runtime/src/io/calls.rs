@@ -13,7 +13,8 @@ use super::solo::{self, Call};
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
 use super::{State, environment, format, position, routines, share, with};
-use crate::system::{handlers, libc};
+use crate::intrinsics::system::handlers;
+use crate::os::libc;
 use crate::text::text_assign;
 
 /// Leaves a call to PE 0 if this PE is running alone.

@@ -9,7 +9,7 @@ use super::calls::flush_unit;
 use super::specifiers::Action;
 use super::unit::Unit;
 use super::{share, with};
-use crate::system::{errno, files};
+use crate::intrinsics::system::{errno, files};
 use crate::text::text_assign;
 
 /// `None` if the unit is not connected.

@@ -126,7 +126,7 @@ fn answer(call: Call, numbers: &[i64], texts: &[&[u8]]) -> Vec<u8> {
         }
         Call::FlushUnit => calls::flush_unit(first),
         Call::FlushAll => calls::flush_all(),
-        Call::Say => crate::system::stop::say(texts),
+        Call::Say => crate::intrinsics::system::stop::say(texts),
         Call::Fail => pe::fail(&String::from_utf8_lossy(texts[0])),
         Call::Finish => {}
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::error::{Error, Result};
 use super::replay::{self, Replay};
 use super::share;
-use crate::system::libc;
+use crate::os::libc;
 
 const FIRST_FILL: usize = 4 << 10;
 pub const BUFFER: usize = 256 << 10;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, compiler_fence};
 use super::State;
 use super::error::Error;
 use super::statement::Statement;
-use crate::sys::process::has_one_thread;
+use crate::os::process::has_one_thread;
 
 /// What a thread had in the state when another came.
 struct Parked {

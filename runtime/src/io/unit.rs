@@ -11,8 +11,8 @@ use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
 use super::stream::Stream;
 use super::{connect, environment, share};
+use crate::os::libc;
 use crate::pe;
-use crate::system::libc;
 
 /// The longest record of a sequential file that was opened with no `RECL=`.
 pub const DEFAULT_RECL: usize = i32::MAX as usize;
@@ -202,7 +202,7 @@ pub struct Units {
 
 impl Default for Units {
     fn default() -> Units {
-        crate::system::flush_at_exit();
+        crate::os::libc::flush_at_exit();
         libc::fill_standard_descriptors();
         let standard =
             environment::get().standard_units.into_iter().zip(0..).filter(|&(number, _)| number >= 0);

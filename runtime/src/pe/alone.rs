@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::{GRID, ROLE, Role, count, finish, me, signals};
 use crate::grid::Grid;
-use crate::sys::signal::Signal;
+use crate::os::signal::Signal;
 
 thread_local! {
     /// The grid that PE 0 has left.

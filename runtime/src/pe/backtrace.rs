@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::sys::unwind;
+use crate::os::unwind;
 
 /// Where emitted Rust came from.
 pub struct Lines {

@@ -2,7 +2,7 @@
 
 use super::{FAILING, FAILURE, ROLE, Role, SETTINGS, WANTED, count, grid, me, report_error};
 use crate::machine::{self, Machine};
-use crate::sys::process;
+use crate::os::process;
 use crate::trace::{self, Trace};
 use crate::transport::mpi::failure;
 use crate::{collective, comm, io, stats};
@@ -34,7 +34,7 @@ pub(super) fn catch_exit() {
 
 fn wind_up(code: i32) {
     RUNNING.store(0, SeqCst);
-    crate::sys::traps::suspend();
+    crate::os::traps::suspend();
     io::close_all();
     super::host::dismiss(code);
     super::alone::rejoin();
@@ -77,7 +77,7 @@ fn price(trace: &[u8]) -> Option<f64> {
 
 /// As [`fail`], and in a program built with `-g` it says which calls led here.
 pub fn fail_with_backtrace(message: &str) -> ! {
-    crate::sys::traps::suspend();
+    crate::os::traps::suspend();
     super::speculation::note_fault();
     fail(&format!("{message}{}", super::backtrace::describe()))
 }
@@ -86,7 +86,7 @@ pub fn fail_with_backtrace(message: &str) -> ! {
 /// one message is printed, and the exit status is 2.
 pub fn fail(message: &str) -> ! {
     super::host::step_back();
-    crate::sys::traps::suspend();
+    crate::os::traps::suspend();
     super::speculation::note_fault();
     super::alone::rejoin();
     // Writing the output may be what fails, or may fail in turn.

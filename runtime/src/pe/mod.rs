@@ -11,8 +11,8 @@ mod start;
 mod supervisor;
 
 use crate::grid::Grid;
+use crate::os::process;
 use crate::per_pe;
-use crate::sys::process;
 use crate::transport::mpi::Library;
 use crate::transport::shm::Region;
 pub use alone::run_alone;

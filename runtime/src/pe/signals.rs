@@ -2,8 +2,8 @@
 
 use super::{FAILING, ROLE, Role, backtrace, me, speculation};
 use crate::io;
-use crate::sys::process;
-use crate::sys::signal::{self, Signal};
+use crate::os::process;
+use crate::os::signal::{self, Signal};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;

@@ -7,13 +7,13 @@ use crate::grid::Grid;
 use crate::io::environment;
 use crate::transport::mpi::{Library, Mpi};
 use crate::transport::shm::{MAX_PES, Region, SharedMemory};
-use crate::{sys, trace};
+use crate::{os, trace};
 
 /// Starts the PEs, and returns on each of them.
 pub fn start(has_directives: bool) {
-    crate::system::libc::fill_standard_descriptors();
-    sys::deepen_stack();
-    sys::keep_freed_memory();
+    crate::os::libc::fill_standard_descriptors();
+    os::deepen_stack();
+    os::keep_freed_memory();
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
         super::fail_with_backtrace(&format!("{}{place}", panic.payload_as_str().unwrap_or("panic")))
@@ -24,7 +24,7 @@ pub fn start(has_directives: bool) {
         signals::install();
         read_settings();
         if has_directives && settings::speaks_for_several_ranks() {
-            sys::process::report(format_args!(
+            os::process::report(format_args!(
                 "warning: this program was built without --mpi, so each rank runs all of it by itself"
             ));
         }
@@ -73,7 +73,7 @@ fn fork(grid: Grid) {
     GRID.set(grid);
     supervisor::launch(region);
     if count <= cores {
-        sys::scheduler::start_on_own_core(me(), count);
+        os::scheduler::start_on_own_core(me(), count);
     }
     comm::connect(Box::new(SharedMemory::new(region, me(), cores)));
 }

@@ -3,8 +3,8 @@
 
 use super::signals;
 use super::{FAILURE, ME, ROLE, Role, report_error};
-use crate::sys::process::{self, Pid};
-use crate::sys::signal::{self, Signal};
+use crate::os::process::{self, Pid};
+use crate::os::signal::{self, Signal};
 use crate::transport::shm::Region;
 use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;

@@ -1,11 +1,11 @@
-//! The runtime functions that SPMD code calls. `runtime/src/spmd` says what each does.
+//! The runtime functions that SPMD code calls. `runtime/src/arrays` says what each does.
 
 use oxyc_ir::Intent::{In, InOut, Out};
 use oxyc_ir::Param::{Address, Value, Words};
 use oxyc_ir::{Effect, Param, RuntimeFn, Type};
 
 #[allow(dead_code, reason = "the runtime uses the rest")]
-#[path = "../../../../runtime/src/spmd/codes.rs"]
+#[path = "../../../../runtime/src/interface/codes.rs"]
 pub mod codes;
 
 const LONG: Param = Value(Type::LONG);

@@ -11,13 +11,14 @@ pub(crate) mod transfer;
 pub(crate) use arrays::{Descriptor, Element};
 pub(crate) use parameters::Parameters;
 
+use crate::arrays::is_in_iteration;
 use crate::io::calls::flush_all;
 use crate::io::environment;
-use crate::{pe, spmd};
+use crate::pe;
 
 /// Whether this PE is in a shared loop, where the others do not make its calls.
 fn is_apart() -> bool {
-    pe::count() > 1 && spmd::is_in_iteration()
+    pe::count() > 1 && is_in_iteration()
 }
 
 /// Does part of a statement. In a shared loop a PE prints for itself, as the error handler of BLAS needs.

@@ -2,8 +2,8 @@
 
 use std::ffi::{CStr, c_char};
 
+use crate::intrinsics::system::stop::runtime_error;
 use crate::io::calls;
-use crate::system::stop::runtime_error;
 
 #[repr(C)]
 pub struct Head {

@@ -1,6 +1,6 @@
 //! The user's MPI, reached through the table in `shim.c`.
 
-use crate::sys;
+use crate::os;
 use std::ffi::c_int;
 
 /// How many sends may be under way. The shim has one more request, for the receive.
@@ -49,7 +49,7 @@ impl Library {
     /// The library, if the program was linked with `--mpi`.
     pub fn linked() -> Option<&'static Library> {
         // SAFETY: only the shim defines this symbol, as a constant table of this layout.
-        unsafe { sys::process::exported_symbol(c"oxy_mpi_table").cast::<Library>().as_ref() }
+        unsafe { os::process::exported_symbol(c"oxy_mpi_table").cast::<Library>().as_ref() }
     }
 
     /// Gives this process's rank and the number of ranks.

@@ -10,7 +10,7 @@ mod region;
 
 use super::backlog::Backlog;
 use super::{Alarm, Piece, Transport};
-use crate::sys::scheduler;
+use crate::os::scheduler;
 use lane::{Cursor, Lane};
 use patience::Patience;
 pub use region::Region;

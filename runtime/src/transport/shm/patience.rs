@@ -3,7 +3,7 @@
 //! Waking from sleep costs tens of microseconds, so a PE with a core to itself spins through all but
 //! long waits. Where other processes want the core, spinning only keeps the awaited PE from running.
 
-use crate::sys::scheduler;
+use crate::os::scheduler;
 use std::time::{Duration, Instant};
 
 const ALONE: Duration = Duration::from_millis(4);

@@ -1,7 +1,7 @@
 //! The layout of the memory that forked PEs share.
 
 use super::lane::{Apart, Capacity, Lane};
-use crate::sys::{self, scheduler};
+use crate::os::{self, scheduler};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicU32};
 use std::time::Duration;
@@ -123,7 +123,7 @@ impl Region {
         let capacity = Capacity { slots, bytes };
         let words_offset = count * size_of::<Status>();
         let lanes_offset = words_offset + count * size_of::<LastWords>();
-        let base = sys::map_shared(lanes_offset + count * lanes * capacity.footprint())?;
+        let base = os::map_shared(lanes_offset + count * lanes * capacity.footprint())?;
         // SAFETY: the parts lie inside the mapping, which is zeroed and stays; they hold only atomics.
         unsafe {
             Ok(Region {

@@ -1,0 +1,207 @@
+//! Distributed data in replicated code, which every PE runs. Owners broadcast what it reads. Every PE carries
+//! out what it writes, which leaves all valid copies valid and sends nothing.
+
+use std::rc::Rc;
+
+use super::broadcast::{self, BORROWED, PAGE, borrow, footprint};
+use super::exchange::Exchange;
+use super::region::{self, Coherence, Region, Storage};
+use super::section::{Section, View};
+use super::uses::{Kind, Scope, Use};
+use crate::arrays::sets::elements::Elements;
+use crate::arrays::sets::runs::Runs;
+use crate::interface::codes::mode;
+use crate::pe;
+
+/// How much a PE may hold beyond its share on behalf of such code, before it drops those copies.
+const ALLOWANCE: i64 = 32 << 20;
+/// The most that is fetched at once when there is another way.
+const LARGEST: i64 = ALLOWANCE / 2;
+/// The most that is fetched on the chance that it will be read.
+const SPECULATIVE: i64 = 16 << 10;
+const LONGEST_WINDOW: i64 = 256 << 10;
+
+/// Readies a section for code that every PE runs, or refuses an optional one that is too large.
+pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], section: &[i64]) -> bool {
+    let Some(region) = enter(|| region::find_array(start.address()), how) else { return true };
+    let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
+    let is_idle = !is_read && region.is_local() && how & mode::ENTIRE == 0;
+    if (is_idle || how & mode::PROBE != 0) && region.room.get() == [0, 0] {
+        return true;
+    }
+    let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
+    if extent.out_of_bounds.is_some_and(|span| how & mode::PROBE != 0 || !need_neighbours(&region, span, how))
+    {
+        return false;
+    }
+    if is_idle {
+        return true;
+    }
+    let set = extent.elements;
+    let is_read = is_read && !region.is_everywhere(&set);
+    if set.is_empty() || !is_read && how & mode::WRITE == 0 {
+        return true;
+    }
+    let most = if is_read && how & mode::LOOSE != 0 { SPECULATIVE } else { LARGEST };
+    let bytes = if how & mode::LOOSE != 0 && is_read {
+        set.len() * region.storage.element
+    } else {
+        footprint(&region, &set)
+    };
+    if how & mode::OPTIONAL != 0 && !region.is_local() && bytes > most {
+        return false;
+    }
+    if is_read {
+        give_to_all(&region, if is_being_walked(&region, bytes) { region.everything() } else { set });
+        return true;
+    }
+    borrow(&region, bytes);
+    match &region.coherence {
+        _ if how & mode::ENTIRE == 0 || !extent.as_described || region.is_everywhere(&set) => {}
+        Coherence::Home(copies) => copies.borrow_mut().note_everywhere(set, &region.extents),
+        Coherence::Directory(directory) => {
+            let written = Rc::new(set.to_runs(&region.extents));
+            directory.borrow_mut().note_reads(&vec![written; pe::count()]);
+        }
+    }
+    true
+}
+
+/// Readies what else of a `COMMON` block lies in a span of bytes round a region, or refuses.
+#[cold]
+fn need_neighbours(region: &Region, span: (i64, i64), how: i64) -> bool {
+    let mut missing = Vec::new();
+    for (other, set) in region.neighbours(span) {
+        if how & mode::WRITE != 0 {
+            other.version.update(|version| version + 1);
+            borrow(&other, if how & mode::LOOSE == 0 { footprint(&other, &set) } else { 0 });
+        }
+        if how & mode::READ != 0 && !other.is_everywhere(&set) {
+            missing.push((other, set));
+        }
+    }
+    let bytes: i64 = missing.iter().map(|(other, set)| set.len() * other.storage.element).sum();
+    let is_granted = how & mode::OPTIONAL == 0 || bytes <= SPECULATIVE;
+    missing.into_iter().filter(|_| is_granted).for_each(|(other, set)| give_to_all(&other, set));
+    is_granted
+}
+
+/// Counts a section that was missing, and says whether a `LOCAL` array is better fetched at once:
+/// each piece costs a change of its directory, and serial code that takes many will take the rest.
+fn is_being_walked(region: &Region, bytes: i64) -> bool {
+    region.misses.update(|misses| misses + 1);
+    region.is_local()
+        && region.misses.get() > 8
+        && region.misses.get() * (bytes + SPECULATIVE) >= region.bytes() / 8
+}
+
+/// Readies one scalar or element for code that every PE runs.
+#[inline]
+pub fn need_element(address: usize, bytes: i64, how: i64) {
+    let Some(region) = enter(|| region::find(address), how) else { return };
+    let (at, size) = ((address - region.storage.address()) as i64, region.storage.element);
+    if how & mode::WRITE != 0 && region.last_page.replace(at / PAGE) != at / PAGE {
+        borrow(&region, PAGE);
+    }
+    if how & mode::READ != 0 {
+        let start = at / size;
+        let end = if bytes == size && start * size == at {
+            start + 1
+        } else {
+            ((at + bytes + size - 1) / size).min(region.len())
+        };
+        let is_held = match &region.coherence {
+            Coherence::Home(copies) => {
+                (start..end).all(|offset| copies.borrow().is_everywhere(offset, &region.extents))
+            }
+            Coherence::Directory(directory) => directory.borrow().now.common().covers(start, end),
+        };
+        if !is_held && start < end {
+            give_to_all(&region, worth_fetching(&region, start, end));
+        }
+    }
+}
+
+/// Gives every PE all of each array that has a part in these bytes.
+pub fn need_bytes(start: usize, len: usize, is_written: bool) {
+    for region in region::overlapping(start, start + len) {
+        if !region.is_everywhere(&region.everything()) {
+            give_to_all(&region, region.everything());
+        }
+        region.version.update(|version| version + i64::from(is_written));
+    }
+}
+
+/// The region to look after, if there is one and it is distributed over several PEs.
+#[inline]
+fn enter(find: impl FnOnce() -> Option<Rc<Region>>, how: i64) -> Option<Rc<Region>> {
+    if pe::count() == 1 {
+        return None;
+    }
+    if how & mode::FRESH != 0 && BORROWED.with(|borrowed| *borrowed > ALLOWANCE) {
+        drop_copies();
+    }
+    let region = find()?;
+    if how & mode::WRITE != 0 {
+        region.version.update(|version| version + 1);
+    }
+    Some(region)
+}
+
+/// What to fetch for a read that missed: the whole array once misses have cost about as much, a
+/// longer window where they walk along it, and otherwise just the element.
+#[cold]
+fn worth_fetching(region: &Region, start: i64, end: i64) -> Elements {
+    const MISS_IN_BYTES: i64 = 1024;
+    region.misses.update(|misses| misses + 1);
+    let (misses, size) = (region.misses.get(), region.storage.element);
+    let Coherence::Home(copies) = &region.coherence else {
+        return if misses > 8 { region.everything() } else { Elements::Runs(Runs::one(start, end)) };
+    };
+    let copies = copies.borrow();
+    let stale = copies.stale.clone().unwrap_or_else(|| region.everything());
+    if misses > 4 && misses * MISS_IN_BYTES >= stale.len() * size && footprint(region, &stale) <= LARGEST {
+        return stale;
+    }
+    let windows = copies.everywhere.iter().rev().filter(|known| matches!(known, Elements::Runs(_)));
+    let continued = windows.map(|window| window.span(&region.extents)).find_map(|(from, to)| {
+        let len = (2 * (to - from)).min(LONGEST_WINDOW / size).max(4);
+        let ahead = (to..to + len).contains(&start).then_some((start, start + len));
+        ahead.or((from - len..from).contains(&start).then_some((end - len, end)))
+    });
+    let (from, to) = continued.unwrap_or((start, end));
+    Elements::Runs(Runs::one(from.clamp(0, start), to.clamp(end, region.len())))
+}
+
+#[cold]
+fn drop_copies() {
+    BORROWED.with(|borrowed| *borrowed = 0);
+    for region in region::all().iter().filter(|region| region.borrowed.get() > 0) {
+        region.borrowed.set(0);
+        let version = region.version.get();
+        let by_owners = |kind| Use::by_owners(region, kind, region.everything());
+        match region.coherence {
+            Coherence::Home(_) => region.outdate(&region.everything()),
+            Coherence::Directory(_) => {
+                let homecoming =
+                    Exchange::new(Scope::EVERYONE, vec![by_owners(Kind::Read), by_owners(Kind::Write)]);
+                homecoming.fetch();
+                homecoming.settle();
+            }
+        }
+        region.version.set(version);
+        region.last_page.set(-1);
+        region.release_copies();
+    }
+}
+
+/// Gives every PE the elements, which stay valid until a shared loop writes among them.
+fn give_to_all(region: &Rc<Region>, set: Elements) {
+    match &region.coherence {
+        Coherence::Home(copies) => broadcast::from_owners(region, copies, set),
+        Coherence::Directory(_) => {
+            borrow(region, footprint(region, &set));
+            Exchange::new(Scope::EVERYONE, vec![Use::by_all(region, Kind::Read, set)]).fetch();
+        }
+    }
+}

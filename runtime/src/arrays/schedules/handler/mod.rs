@@ -1,0 +1,283 @@
+//! The symbol handler: finds which elements an irregular loop touches, and makes a schedule of it.
+//!
+//! Compiled code runs a slice of the loop that reports each reference. An iteration that needs a
+//! value from another PE is set aside, the values are fetched together, and it runs again.
+
+mod levels;
+mod marks;
+mod schedule;
+mod tracker;
+
+use std::rc::Rc;
+
+use tracker::Tracker;
+
+use super::nest::plan::Plan;
+use super::nest::schedule::Key;
+use super::nest::stage::Work;
+use super::nest::{self, Run};
+use crate::arrays::coherence::region::Storage;
+use crate::arrays::coherence::section::{Section, View};
+use crate::arrays::sets::elements::Elements;
+use crate::arrays::sets::runs::{Runs, put, take};
+use crate::arrays::storage::layout::blend;
+use crate::arrays::storage::memory::Places;
+use crate::interface::codes::{mode, nest as flag};
+use crate::trace::{self, Phase};
+use crate::{collective, comm, pe, per_pe, stats};
+
+struct Inspection {
+    plan: Rc<Plan>,
+    /// What the schedule depends on, apart from the plan.
+    key: Key,
+    trackers: Vec<Tracker>,
+    /// The tracker of each of the plan's accesses.
+    tracker_of: Vec<usize>,
+    work: Work,
+    position: Option<i64>,
+    iteration: Option<i64>,
+    is_set_aside: bool,
+    set_aside: Vec<i64>,
+    log: levels::Log,
+    /// Old contents of what the slice has written in this iteration.
+    undo: Vec<(Places, Vec<u8>)>,
+}
+
+per_pe!(static INSPECTION: Option<Inspection> = None);
+per_pe!(static SCALARS: Vec<u8> = Vec::new());
+
+#[inline]
+fn inspecting<R>(action: impl FnOnce(&mut Inspection) -> R) -> R {
+    INSPECTION.with(|inspection| action(inspection.as_mut().expect("the symbol handler is running")))
+}
+
+/// Names the value of a scalar that the slice reads.
+pub fn depends_on(value: &[u8]) {
+    SCALARS.with(|scalars| scalars.extend(value));
+}
+
+/// Whether the running nest needs a new schedule, so that its slice must run.
+pub fn is_stale() -> bool {
+    let scalars = SCALARS.with(std::mem::take);
+    let plan = nest::current(|active| active.plan.clone());
+    if !plan.inspected.contains(&true) {
+        return false;
+    }
+    let key = Key::new(&plan.accesses, plan.scope, scalars);
+    if let Some(schedule) = plan.schedules.borrow_mut().find(&key) {
+        stats::schedule_reused();
+        nest::current(|active| active.schedule = Some(schedule));
+        return false;
+    }
+    stats::handler_ran();
+    trace::phase(Phase::Handler);
+    let (trackers, tracker_of) = Tracker::for_plan(&plan);
+    let work = Work::Set(plan.own[0].clone());
+    let (position, iteration, is_set_aside) = (None, None, false);
+    let (set_aside, log, undo) = Default::default();
+    let inspection = Inspection {
+        plan,
+        key,
+        trackers,
+        tracker_of,
+        work,
+        position,
+        iteration,
+        is_set_aside,
+        set_aside,
+        log,
+        undo,
+    };
+    INSPECTION.with(|slot| *slot = Some(inspection));
+    true
+}
+
+pub fn is_running() -> bool {
+    INSPECTION.with(|inspection| inspection.is_some())
+}
+
+/// The next run of iterations for the slice. When there is none, the schedule has been made.
+pub fn next() -> Option<Run> {
+    let run = inspecting(|inspection| {
+        inspection.end_iteration();
+        loop {
+            let (step, strided) = (inspection.plan.loops[0].step, inspection.plan.has(flag::STRIDED));
+            match inspection.work.next(&mut inspection.position, step, strided) {
+                None if inspection.fetch_missing() => {
+                    inspection.work =
+                        Work::Runs(Run::gather(std::mem::take(&mut inspection.set_aside), step));
+                    inspection.position = None;
+                }
+                run => return run,
+            }
+        }
+    });
+    if run.is_none()
+        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, .. }) =
+            INSPECTION.with(Option::take)
+    {
+        trackers.iter_mut().for_each(Tracker::end_streak);
+        marks::take_all()
+            .iter()
+            .zip(tracker_of)
+            .for_each(|(marks, number)| trackers[number].add_marks(marks));
+        let schedule = Rc::new(schedule::build(&plan, &trackers, log));
+        plan.schedules.borrow_mut().keep(key, schedule.clone());
+        trace::phase(plan.phase());
+        nest::current(|active| active.schedule = Some(schedule));
+    }
+    run
+}
+
+#[inline]
+pub fn begin_iteration(index: i64) {
+    inspecting(|inspection| {
+        inspection.end_iteration();
+        inspection.iteration = Some(index);
+    });
+}
+
+/// Reports that the iteration touches some bytes, through one of the nest's accesses.
+#[inline]
+pub fn touch(access: usize, address: usize, bytes: i64, how: i64) {
+    #[inline(never)]
+    fn in_general(access: usize, address: usize, bytes: i64, how: i64) {
+        inspecting(|inspection| inspection.touch(access, address, bytes, how));
+    }
+    // A machine model counts each reference.
+    if trace::is_counting() || !marks::note(access, address, bytes as usize, how) {
+        in_general(access, address, bytes, how);
+    }
+}
+
+/// The same for a section, which a call touches.
+pub fn touch_section(
+    access: usize,
+    start: Storage,
+    how: i64,
+    shape: &[i64],
+    ranges: &[i64],
+    section: &[i64],
+) {
+    inspecting(|inspection| {
+        let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
+        let view = View::of(region.clone(), start, shape);
+        let extent = Section::new(view, section, how | mode::DOUBTFUL).extent_over(ranges);
+        let how = if extent.as_described { how } else { how & !mode::ENTIRE };
+        extent.elements.for_each_run(&region.extents, &mut |start, end| {
+            inspection.touch(
+                access,
+                region.storage.at(start).addr(),
+                (end - start) * region.storage.element,
+                how,
+            );
+        });
+    });
+}
+
+/// Whether the slice may read some bytes now. If they are another PE's, they are asked for.
+#[inline]
+pub fn have(access: usize, address: usize, bytes: i64) -> bool {
+    inspecting(|inspection| {
+        trace::work(1);
+        let number = inspection.tracker_of[access];
+        inspection.trackers[number].has_lately(address, bytes as usize)
+            || inspection.have(number, address, bytes)
+    })
+}
+
+/// Lets the slice write an element, whose value comes back when the iteration ends.
+pub fn save(element: Storage) {
+    let mut places = Places::default();
+    places.add(element, &[1], &Elements::all(&[1]));
+    let old = places.read();
+    inspecting(|inspection| inspection.undo.push((places, old)));
+}
+
+impl Inspection {
+    #[inline(never)]
+    fn have(&mut self, number: usize, address: usize, bytes: i64) -> bool {
+        let held = self.trackers[number].have(address, bytes);
+        self.is_set_aside |= held == Some(false);
+        held == Some(true)
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
+        trace::work(1);
+        let number = self.tracker_of[access];
+        if !self.trackers[number].continues_streak(address, bytes as usize, how) {
+            self.record(access, address, bytes, how);
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
+        let number = self.tracker_of[access];
+        let tracker = &mut self.trackers[number];
+        if tracker.suits_marks(bytes as usize, how) && !trace::is_counting() {
+            marks::install(access, || tracker.new_marks());
+        }
+        if let Some((start, end, how)) = tracker.touch(address, bytes, how) {
+            self.log.record(number, start, end, how);
+        }
+    }
+
+    #[inline]
+    fn end_iteration(&mut self) {
+        let Some(index) = self.iteration.take() else { return };
+        while let Some((places, old)) = self.undo.pop() {
+            places.write(&old);
+        }
+        let root = &self.plan.loops[0];
+        if std::mem::take(&mut self.is_set_aside) {
+            self.set_aside.push(index);
+            self.log.drop_iteration();
+        } else {
+            self.log.end_iteration(|| (index - root.start) / root.step);
+        }
+    }
+
+    /// Brings every PE the values that it lacks, and says whether any PE lacked one.
+    fn fetch_missing(&mut self) -> bool {
+        if !self.trackers.iter().any(Tracker::may_lack) {
+            return false;
+        }
+        let (grid, me) = (pe::grid(), pe::me());
+        let mut any = [u8::from(!self.set_aside.is_empty())];
+        collective::all_reduce(grid.everyone(), &mut any, &mut |into, from| into[0] |= from[0]);
+        if any[0] == 0 {
+            return false;
+        }
+        let mut requests = std::collections::BTreeMap::<usize, Vec<u8>>::new();
+        for (number, tracker) in self.trackers.iter_mut().enumerate() {
+            let (layout, wanted) = (tracker.region.layout(), tracker.take_wanted());
+            for (home, part) in layout.divide(&Elements::Runs(wanted)) {
+                let request = requests.entry(blend(grid, home, layout.axes(), me)).or_default();
+                put(request, number as i64);
+                part.to_runs(&layout.extents).encode(request);
+            }
+        }
+        requests.remove(&me);
+        let places = |mut request: &[u8]| {
+            let mut all = Vec::new();
+            while !request.is_empty() {
+                let region = &self.trackers[take(&mut request) as usize].region;
+                all.push(region.places_of(Runs::decode(&mut request)));
+            }
+            all
+        };
+        for (from, request) in collective::all_to_all(grid.everyone(), requests.clone().into_iter().collect())
+        {
+            comm::send(from, &places(&request).iter().flat_map(Places::read).collect::<Vec<u8>>());
+        }
+        for (owner, request) in requests {
+            let reply = comm::recv(owner);
+            places(&request).iter().fold(0, |at, part| {
+                part.write(&reply[at..at + part.bytes()]);
+                at + part.bytes()
+            });
+        }
+        true
+    }
+}

@@ -1,0 +1,141 @@
+//! Nests that run on from one array of a `COMMON` block into others, where the compiler did not look for them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::access::Access;
+use super::pipeline::flow;
+use super::stage::{Stage, Work};
+use crate::arrays::coherence::loops::Loop;
+use crate::arrays::coherence::region::Region;
+use crate::arrays::coherence::section::{Extent, Section};
+use crate::arrays::coherence::uses::{Kind, Scope, Use};
+use crate::arrays::sets::indices::Indices;
+use crate::interface::codes::{mode, nest};
+use crate::pe;
+
+/// The most iterations at each end of the outer loop that may read what the nest writes in another array.
+const WIDEST_HALO: i64 = 4;
+
+/// The reads of a nest in arrays that its accesses do not name. A stencil under a mask seems to make them at the
+/// edges of its array, so they must cost little.
+#[derive(Default)]
+pub struct OutOfBounds {
+    pub reads: Vec<Access>,
+    /// The nest's writes to those arrays.
+    writes: Vec<Access>,
+    /// How many of the last iterations wait for them.
+    waiting: i64,
+}
+
+/// The first iterations of a loop, those in the middle, and the last.
+fn ends(of: &Loop, count: i64) -> [Indices; 3] {
+    let len = of.all.len();
+    [(0, count), (count, len - count), (len - count, len)]
+        .map(|(from, to)| Indices::interval(from, to - 1).image(of.step, of.start))
+}
+
+impl OutOfBounds {
+    /// `None` if every PE must run all of the nest. `bounds` has each access's extent over all iterations.
+    pub fn of(
+        flags: i64,
+        scope: Scope,
+        loops: &[Loop],
+        accesses: &[Access],
+        bounds: &[Extent],
+    ) -> Option<OutOfBounds> {
+        let mut out_of_bounds = OutOfBounds::default();
+        for (access, bound) in accesses.iter().zip(bounds) {
+            let (Some(span), region) = (bound.out_of_bounds, &access.section.view.region) else { continue };
+            if access.is(mode::WRITE | mode::STEERS) || flags & nest::NO_STRAYS != 0 || scope.inside {
+                return None;
+            }
+            for (other, _) in if region.id == 0 { Vec::new() } else { region.neighbours(span) } {
+                out_of_bounds
+                    .reads
+                    .push(Access { section: Rc::new(access.section.over(other)), mode: mode::READ });
+            }
+        }
+        let is_read = |write: &&Access| {
+            out_of_bounds.reads.iter().any(|read| is_same_array(&read.section, &write.section))
+        };
+        for write in accesses.iter().filter(|access| access.is(mode::WRITE)).filter(is_read) {
+            (!write.is(mode::PROBE | mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED))
+                .then_some(())?;
+            out_of_bounds.writes.push(Access { section: write.section.clone(), mode: mode::WRITE });
+        }
+        if !out_of_bounds.writes.is_empty() {
+            let has_stages = accesses.iter().any(|access| access.is(mode::CARRIED | mode::DOUBTFUL));
+            let mut counts = 1..=WIDEST_HALO.min(loops[0].all.len() / 2);
+            out_of_bounds.waiting =
+                counts.find(|&count| !has_stages && out_of_bounds.keep_to_ends(loops, count))?;
+        }
+        (flags & nest::OVERRUNS == 0).then_some(out_of_bounds)
+    }
+
+    /// Whether only the first iterations read what is written later, and only the last what was written before.
+    fn keep_to_ends(&self, loops: &[Loop], count: i64) -> bool {
+        let within = |access: &Access, outer: &Indices| {
+            access
+                .section
+                .extent(&|number| if number == 0 { outer } else { &loops[number].all }.clone())
+                .elements
+        };
+        let [first, middle, last] = &ends(&loops[0], count);
+        let pairs = || self.reads.iter().flat_map(|read| self.writes.iter().map(move |write| (read, write)));
+        [(first, first), (middle, &loops[0].all), (last, last)].into_iter().all(|(readers, writers)| {
+            pairs().filter(|(read, write)| is_same_array(&read.section, &write.section)).all(
+                |(read, write)| {
+                    within(read, readers)
+                        .intersect(&within(write, writers), &read.section.view.region.extents)
+                        .is_empty()
+                },
+            )
+        })
+    }
+
+    /// The executor's script, if the last iterations must wait for what others write.
+    pub fn stages(&self, loops: &[Loop]) -> Option<Vec<Stage>> {
+        (self.waiting > 0).then_some(())?;
+        let (me, outer) = (pe::me(), &loops[0]);
+        let earlier =
+            (0, Indices::interval(0, outer.all.len() - self.waiting - 1).image(outer.step, outer.start));
+        let [_, _, last] = ends(outer, self.waiting);
+        let [mut first, second] =
+            [&earlier.1, &last].map(|part| Stage::of(Work::Set(outer.on(me).intersect(part))));
+        let both: Vec<&Access> = self.reads.iter().chain(&self.writes).collect();
+        let team = pe::grid().team(me, loops.iter().fold(0, |axes, each| axes | each.axes()));
+        for other in team.members().filter(|&other| other != me) {
+            let between = |from, to| {
+                flow(loops, &both, from, to, Some(&earlier)).into_iter().map(move |part| (other, part))
+            };
+            first.after.sends.extend(between(me, other));
+            first.after.receives.extend(between(other, me));
+        }
+        Some(vec![first, second])
+    }
+}
+
+fn is_same_array(a: &Section, b: &Section) -> bool {
+    Rc::ptr_eq(&a.view.region, &b.view.region)
+}
+
+/// What it takes for every PE to run all of the nest.
+pub fn everything(flags: i64, scope: Scope, accesses: &[Access], bounds: &[Extent]) -> Vec<Use> {
+    let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
+    for (access, bound) in accesses.iter().zip(bounds) {
+        let region = &access.section.view.region;
+        if scope.inside || region.id == 0 {
+            continue;
+        }
+        let may_leave = flags & nest::OVERRUNS != 0 || bound.out_of_bounds.is_some();
+        for region in if may_leave { region.area() } else { vec![region.clone()] } {
+            reached.entry(region.id).or_insert((region, false)).1 |= access.is(mode::WRITE);
+        }
+    }
+    let uses = reached.values().flat_map(|(region, is_written)| {
+        let kinds = [Some(Kind::Read), is_written.then_some(Kind::Write)].into_iter().flatten();
+        kinds.map(|kind| Use::by_all(region, kind, region.everything()))
+    });
+    uses.collect()
+}

@@ -1,0 +1,239 @@
+//! What a nest's description comes to on this PE. It is kept for as long as the description stands.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::access::Access;
+use super::out_of_bounds::OutOfBounds;
+use super::schedule::Schedules;
+use super::stage::{Stage, Work};
+use super::{out_of_bounds, pipeline};
+use crate::arrays::coherence::exchange::Exchange;
+use crate::arrays::coherence::loops::Loop;
+use crate::arrays::coherence::reach::Reach;
+use crate::arrays::coherence::region::Coherence;
+use crate::arrays::coherence::section::Extent;
+use crate::arrays::coherence::uses::{Kind, Scope, Use};
+use crate::arrays::sets::elements::Elements;
+use crate::arrays::sets::indices::Indices;
+use crate::arrays::storage::layout::blend;
+use crate::interface::codes::{mode, nest};
+use crate::trace::Phase;
+use crate::{collective, pe};
+
+pub struct Plan {
+    pub flags: i64,
+    pub scope: Scope,
+    pub loops: Rc<[Loop]>,
+    /// Each loop's values on this PE.
+    pub own: Vec<Indices>,
+    pub accesses: Vec<Access>,
+    /// Whether the symbol handler must find each access's elements.
+    pub inspected: Vec<bool>,
+    /// Whether it reaches storage that its accesses do not name.
+    pub out_of_bounds: bool,
+    pub exchange: Exchange,
+    pub stages: Rc<[Stage]>,
+    pub schedules: RefCell<Schedules>,
+    sole_runner: OnceCell<usize>,
+}
+
+impl Plan {
+    pub fn new(mut flags: i64, scope: Scope, mut loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
+        if pe::grid().team(pe::me(), scope.axes).len() == 1 {
+            accesses.clear();
+        }
+        let mut bounds: Vec<_> = accesses
+            .iter()
+            .map(|access| access.section.extent(&|number| loops[number].all.clone()))
+            .collect();
+
+        let Some(out_of_bounds) = OutOfBounds::of(flags, scope, &loops, &accesses, &bounds) else {
+            loops.iter_mut().for_each(Loop::replicate);
+            let exchange = Exchange::new(scope, out_of_bounds::everything(flags, scope, &accesses, &bounds));
+            return Plan {
+                exchange,
+                out_of_bounds: true,
+                ..Plan::new(flags & !nest::OVERRUNS, scope, loops, Vec::new())
+            };
+        };
+        accesses.retain(|access| !access.is(mode::PROBE));
+        bounds.truncate(accesses.len());
+
+        let region_of = |access: &Access| Rc::as_ptr(&access.section.view.region);
+        let described =
+            |access: &&Access| !access.is(mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED);
+        let is_written = |access: &Access| {
+            accesses
+                .iter()
+                .filter(described)
+                .any(|other| other.is(mode::WRITE) && region_of(other) == region_of(access))
+        };
+        // Then nothing that the compiler found of dependences holds, so there is no pipeline and no change of order.
+        let wraps = accesses.iter().zip(&bounds).any(|(access, bound)| bound.wraps && is_written(access));
+        flags |= if wraps { nest::IN_ORDER } else { 0 };
+        let suspect = |(access, bound): &(&Access, &Extent)| {
+            described(access)
+                && (access.is(mode::DOUBTFUL)
+                    || bound.wraps
+                    || wraps && access.is(mode::CARRIED)
+                    || !bound.as_described && access.is(mode::WRITE | mode::SPILLS))
+        };
+        let suspects: Vec<_> =
+            accesses.iter().zip(&bounds).filter(suspect).map(|(access, _)| region_of(access)).collect();
+        let compared: Vec<&Access> = accesses
+            .iter()
+            .filter(described)
+            .filter(|access| suspects.contains(&region_of(access)))
+            .collect();
+        let can_order = flags & nest::HAS_HANDLER != 0
+            && compared.iter().all(|access| access.is(mode::DOUBTFUL))
+            && !accesses.iter().any(|access| access.is(mode::CARRIED));
+        let conflict = resolve_conflicts(scope, &mut loops, &compared, can_order);
+        let loops: Rc<[Loop]> = loops.into();
+        let own: Vec<Indices> = loops.iter().map(|each| each.on(pe::me())).collect();
+        let inspected: Vec<bool> = accesses
+            .iter()
+            .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
+            .collect();
+
+        let mut uses = Vec::new();
+        for read in &out_of_bounds.reads {
+            uses.extend(uses_of(
+                read,
+                &loops,
+                read.section.extent(&|number| loops[number].all.clone()).elements,
+                false,
+            ));
+        }
+        for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
+            let region = &access.section.view.region;
+            if access.is(mode::COMPARED) {
+                uses.push(Use::by_all(region, Kind::Read, bound.elements));
+            } else if !inspected {
+                uses.extend(uses_of(access, &loops, bound.elements, bound.as_described));
+            } else if access.is(mode::STEERS) && matches!(region.coherence, Coherence::Directory(_)) {
+                uses.push(Use::by_all(region, Kind::Read, bound.elements));
+            }
+        }
+        let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
+        let stages = match carried.is_empty() || wraps {
+            true => {
+                out_of_bounds.stages(&loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))])
+            }
+            false => pipeline::stages(&loops, &carried, flags),
+        };
+        Plan {
+            flags,
+            scope,
+            own,
+            inspected,
+            out_of_bounds: !out_of_bounds.reads.is_empty(),
+            exchange: Exchange::new(scope, uses),
+            stages: stages.into(),
+            schedules: RefCell::default(),
+            sole_runner: OnceCell::new(),
+            loops,
+            accesses,
+        }
+    }
+
+    pub fn has(&self, flag: i64) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub fn axes(&self) -> u8 {
+        self.loops.iter().fold(0, |axes, each| axes | each.axes())
+    }
+
+    pub fn phase(&self) -> Phase {
+        if self.axes() == 0 && !self.scope.inside { Phase::Whole } else { Phase::Executor }
+    }
+
+    /// The PE that runs an `ON` block, of those along its axes from this one.
+    pub fn sole_runner(&self) -> usize {
+        let root = &self.loops[0];
+        *self.sole_runner.get_or_init(|| blend(pe::grid(), root.runner(root.start), root.axes(), pe::me()))
+    }
+}
+
+fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: bool) -> Vec<Use> {
+    let (section, shared) = (access.section.clone(), loops.clone());
+    let only_last = access.is(mode::LAST);
+    let of = Rc::new(move |pe| {
+        let values = |number: usize| match shared[number].on(pe) {
+            own if only_last && number == 0 => own.clip(shared[0].last(), shared[0].last()),
+            own => own,
+        };
+        section.extent(&values).elements
+    });
+    let axes = access.axes(loops);
+    let mut reach = Reach::of(&access.section, loops, &bound);
+    if access.is(mode::READ) && !only_last {
+        reach.find_common(&access.section, loops);
+    }
+    let with = |kind, axes| Use {
+        reach: reach.clone(),
+        region: access.section.view.region.clone(),
+        kind,
+        axes,
+        of: of.clone(),
+        bound: bound.clone(),
+    };
+    if access.is(mode::SUM) {
+        return vec![with(
+            Kind::Sum(access.operator()),
+            loops.iter().fold(0, |axes, each| axes | each.axes()),
+        )];
+    }
+    let mut uses = Vec::new();
+    if access.is(mode::READ) || !(access.is(mode::ENTIRE | mode::LAST) && as_described) {
+        let differs = |(number, each): (usize, &Loop)| {
+            each.axes() != 0 && (each.all.len() < 2 || access.section.varies_with(number))
+        };
+        let by_all = access.is(mode::READ) && !loops.iter().enumerate().any(differs);
+        uses.push(with(if by_all { Kind::ReadByAll } else { Kind::Read }, axes));
+    }
+    if access.is(mode::WRITE | mode::LAST) {
+        uses.push(with(Kind::Write, axes));
+    }
+    uses
+}
+
+/// Where PEs conflict, the inner loops are replicated. If they still do, either the symbol handler must
+/// order the iterations, which the result says, or the outer loop is replicated too.
+fn resolve_conflicts(scope: Scope, loops: &mut [Loop], accesses: &[&Access], can_order: bool) -> bool {
+    if !conflict(scope, loops, accesses) {
+        return false;
+    }
+    let had_inner = loops[1..].iter().any(|inner| inner.axes() != 0);
+    loops[1..].iter_mut().for_each(Loop::replicate);
+    if had_inner && !conflict(scope, loops, accesses) {
+        return false;
+    }
+    if !can_order {
+        loops[0].replicate();
+    }
+    can_order
+}
+
+/// Whether any PE may write an element that another, which does not repeat its work, touches.
+fn conflict(scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
+    if !accesses.iter().any(|access| access.is(mode::WRITE)) {
+        return false;
+    }
+    let (grid, me) = (pe::grid(), pe::me());
+    let team = grid.team(me, scope.axes);
+    let clashes = |write: &&&Access| {
+        let (region, own) = (&write.section.view.region, write.on(loops, me));
+        let strangers = team.members().filter(|&other| blend(grid, other, write.axes(loops), me) != me);
+        strangers.take_while(|_| !own.is_empty()).any(|other| {
+            let mut same = accesses.iter().filter(|access| Rc::ptr_eq(&access.section.view.region, region));
+            same.any(|access| !access.on(loops, other).intersect(&own, &region.extents).is_empty())
+        })
+    };
+    let mut found =
+        [u8::from(accesses.iter().filter(|access| access.is(mode::WRITE)).any(|write| clashes(&write)))];
+    collective::all_reduce(team, &mut found, &mut |into, from| into[0] |= from[0]);
+    found[0] != 0
+}

@@ -1,0 +1,48 @@
+//! The executor's script: stretches of iterations, with checkpoints between them.
+
+use crate::arrays::coherence::loops::Run;
+use crate::arrays::coherence::transfer::Transfer;
+use crate::arrays::sets::indices::Indices;
+
+pub enum Work {
+    Set(Indices),
+    Runs(Vec<Run>),
+}
+
+/// Receives, runs some iterations, and sends.
+pub struct Stage {
+    pub before: Transfer,
+    pub work: Work,
+    /// The values of the second loop, where that is run in strips.
+    pub strip: Option<Indices>,
+    pub after: Transfer,
+}
+
+impl Stage {
+    pub fn of(work: Work) -> Stage {
+        Stage { before: Transfer::default(), work, strip: None, after: Transfer::default() }
+    }
+}
+
+impl Work {
+    /// The run after `position`, which it moves on: the next index, or the next run's number.
+    pub fn next(&self, position: &mut Option<i64>, step: i64, strided: bool) -> Option<Run> {
+        match self {
+            Work::Set(set) => {
+                let run = Run::next_in(
+                    set,
+                    position.unwrap_or(if step > 0 { set.lo() } else { set.hi() }),
+                    step,
+                    strided,
+                )?;
+                *position = Some(run.last + step.signum());
+                Some(run)
+            }
+            Work::Runs(runs) => {
+                let number = position.unwrap_or(0);
+                *position = Some(number + 1);
+                runs.get(number as usize).copied()
+            }
+        }
+    }
+}

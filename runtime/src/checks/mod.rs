@@ -1,0 +1,5 @@
+//! The run-time errors that compiled code looks for, always or under `--check`.
+
+pub mod bounds;
+pub mod faults;
+pub mod watch;

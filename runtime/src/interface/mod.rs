@@ -1,0 +1,3 @@
+//! What the compiler and the runtime must agree on.
+
+pub mod codes;

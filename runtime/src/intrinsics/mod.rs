@@ -1,0 +1,4 @@
+//! Fortran's intrinsic procedures and gfortran's extensions, as far as they are not compiled in line.
+
+pub mod math;
+pub mod system;

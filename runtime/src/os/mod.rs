@@ -1,0 +1,16 @@
+//! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
+
+mod allocator;
+pub(crate) mod c;
+pub(crate) mod libc;
+mod memory;
+pub(crate) mod process;
+pub(crate) mod scheduler;
+pub(crate) mod signal;
+pub(crate) mod traps;
+pub(crate) mod unwind;
+
+pub use memory::{advise_huge_pages, release_pages};
+pub(crate) use memory::{
+    deepen_stack, has_room_for, keep_freed_memory, map_private, map_shared, peak_memory,
+};
