@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use object::read::archive::ArchiveFile;
+use oxyc_support::failure::{Failure, Outcome};
 
-use crate::cli::Build;
-use crate::failure::{Failure, Outcome};
-use crate::link::Scratch;
+use crate::arguments::Build;
+use crate::scratch::Scratch;
 
 /// The system's own libraries, which know nothing of a Fortran program.
 const SYSTEM_LIBRARIES: &[&str] = &["m", "c", "pthread", "dl", "rt", "gfortran"];
@@ -79,12 +79,14 @@ pub fn members(path: &Path, bytes: &[u8], mut visit: impl FnMut(&str, &[u8]) -> 
 }
 
 /// `--whole-archive`: puts the members of those archives among the inputs, in a folder that must outlive the link.
-pub fn unpack_whole(build: &mut Build) -> Outcome<Option<Scratch>> {
-    let mut paths = build.linker.whole_files.clone();
-    if !build.linker.whole_libraries.is_empty() {
+pub fn unpack_whole_archives(build: &mut Build) -> Outcome<Option<Scratch>> {
+    let mut paths = build.linker.whole_archive_files.clone();
+    if !build.linker.whole_archive_libraries.is_empty() {
         for (name, library) in build.libraries.iter().zip(libraries(build)) {
             match library {
-                Library::Archive(path) if build.linker.whole_libraries.contains(name) => paths.push(path),
+                Library::Archive(path) if build.linker.whole_archive_libraries.contains(name) => {
+                    paths.push(path)
+                }
                 _ => {}
             }
         }

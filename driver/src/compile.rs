@@ -4,24 +4,26 @@ use std::path::{Path, PathBuf};
 
 use oxyc_ir::{self as ir, stack};
 use oxyc_passes::{pipeline, trace};
+use oxyc_support::extensions;
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::machines::{self, Model};
+use oxyc_support::output;
 
 use crate::archives;
-use crate::capsule;
-use crate::cli::{Build, Stage};
-use crate::failure::{Failure, Outcome};
+use crate::arguments::{Build, Stage};
 use crate::flags::{self, CodeFlags};
-use crate::link::{self, Scratch};
+use crate::link;
+use crate::link_section;
 use crate::llvm_backend::Job;
 use crate::load::{self, Includes, Loaded, SourceFile};
-use crate::machines::{self, Model};
-use crate::output;
 use crate::render::Reporter;
 use crate::rust_backend::{self, Runtime};
-use crate::whole::Whole;
+use crate::scratch::Scratch;
+use crate::whole_program::WholeProgram;
 
 pub fn build(mut build: Build) -> Outcome {
     check_command(&build)?;
-    let _members = archives::unpack_whole(&mut build)?;
+    let _members = archives::unpack_whole_archives(&mut build)?;
     let build = &build;
     let (sources, others): (Vec<_>, Vec<_>) =
         build.inputs.iter().map(PathBuf::as_path).partition(|path| build.source.is_source(path));
@@ -37,13 +39,13 @@ pub fn build(mut build: Build) -> Outcome {
         let text: Vec<_> = files.into_iter().flat_map(|file| file.bytes).collect();
         return output::print(build.output.as_deref(), &text);
     }
-    let whole = Whole::assemble(build, files.clone(), &others)?;
+    let whole = WholeProgram::assemble(build, files.clone(), &others)?;
     let result = build.output.as_deref().unwrap_or(Path::new("a.out"));
     let inputs = [inputs(build, &whole.loaded), whole.read.clone()].concat();
     if build.output.is_some() || (build.emit.is_none() && !build.source.syntax_only()) {
         output::check("-o", result, &inputs)?;
     }
-    build.dependencies.write(result, &files, &whole.loaded.includes, &inputs)?;
+    write_rule(build, result, &files, &whole.loaded, &inputs)?;
     program(build, whole)
 }
 
@@ -55,6 +57,20 @@ fn read(build: &Build, path: &Path) -> Outcome<SourceFile> {
 fn inputs(build: &Build, loaded: &Loaded) -> Vec<PathBuf> {
     let read = loaded.sources.originals().map(|file| &file.name).chain(&build.machine).map(PathBuf::from);
     read.chain(build.inputs.iter().chain(&build.response_files).cloned()).collect()
+}
+
+/// `-MD`.
+fn write_rule(
+    build: &Build,
+    result: &Path,
+    files: &[SourceFile],
+    loaded: &Loaded,
+    inputs: &[PathBuf],
+) -> Outcome {
+    let sources: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
+    let marked = files.iter().flat_map(|file| &file.originals).map(|file| file.name.as_str());
+    let included = loaded.includes.values().map(|(path, _)| path.as_str());
+    build.dependencies.write(result, &sources, marked.chain(included), inputs)
 }
 
 fn check_command(build: &Build) -> Outcome {
@@ -75,7 +91,7 @@ fn check_command(build: &Build) -> Outcome {
         ));
     }
     if let Some(path) =
-        build.inputs.iter().find(|path| load::is_free_form(path) && !build.source.is_source(path))
+        build.inputs.iter().find(|path| extensions::is_free_form(path) && !build.source.is_source(path))
     {
         return Err(Failure::Error(format!(
             "{} is free-form Fortran, and oxyc reads only fixed form",
@@ -86,8 +102,8 @@ fn check_command(build: &Build) -> Outcome {
 }
 
 /// Takes a whole program as far as the command line asks.
-fn program(build: &Build, whole: Whole) -> Outcome {
-    let Whole { loaded: Loaded { sources, mut program, .. }, debug, owns_commons, .. } = whole;
+fn program(build: &Build, whole: WholeProgram) -> Outcome {
+    let WholeProgram { loaded: Loaded { sources, mut program, .. }, debug, owns_commons, .. } = whole;
     let destination = build.output.as_deref();
     let list = |program: &ir::Program| output::print(destination, ir::print::program(program).as_bytes());
     if build.emit == Some(Stage::Ir) {
@@ -112,7 +128,7 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     if build.emit == Some(Stage::Spmd) {
         return list(&program);
     }
-    let machine = build.machine.as_deref().map(machines::load).transpose()?.map(Model::for_codegen);
+    let machine = build.machine.as_deref().map(machines::load).transpose()?.map(machine_to_trace);
     let locates_source = build.emit.is_none();
     if !for_reading || machine.is_some() || debug {
         trace::instrument(&mut program, &sources, &trace::Options { machine, locates_source });
@@ -132,9 +148,9 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     let (build, program, options) = (&build, &program, &options);
     let rust = rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons };
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
-        return rust.project(&whole.other_files, folder);
+        return rust_backend::write_project(&rust, &whole.other_files, folder);
     }
-    let job = Job { program, sources: &sources, owns_commons, debug, capsule: None };
+    let job = Job { program, sources: &sources, owns_commons, debug, section: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
@@ -149,6 +165,11 @@ fn program(build: &Build, whole: Whole) -> Outcome {
     files.extend(whole.other_files);
     files.push(runtime);
     link::executable(build, &files, destination.unwrap_or(Path::new("a.out")))
+}
+
+fn machine_to_trace(model: Model) -> trace::Machine {
+    let grid = model.machine.grid;
+    trace::Machine { rows: grid.rows, cols: grid.cols, settings: model.settings }
 }
 
 /// `-c`: an object for each source, several at a time.
@@ -179,8 +200,8 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     reporter.show(&loaded.sources, &loaded.diagnostics)?;
     let inputs = inputs(build, &loaded);
     output::check("-o", destination, &inputs)?;
-    build.dependencies.write(destination, files, &loaded.includes, &inputs)?;
-    let capsule = Some(capsule::encode(build, &file, &loaded)?);
+    write_rule(build, destination, files, &loaded, &inputs)?;
+    let section = Some(link_section::encode(build, &file, &loaded)?);
     let Loaded { sources, mut program, .. } = loaded;
     let mut options = flags::pipeline(&program);
     options.spmd.partial = true;
@@ -190,8 +211,8 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     if build.uses_rust() {
         let job =
             rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
-        return output::write(destination, &job.object(&Runtime::get(build)?, capsule)?);
+        return output::write(destination, &job.object(&Runtime::get(build)?, section)?);
     }
-    let job = Job { program, sources: &sources, owns_commons: false, debug, capsule };
+    let job = Job { program, sources: &sources, owns_commons: false, debug, section };
     link::object(build, &job.objects(threads)?, destination)
 }

@@ -7,8 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use oxyc_ir::source::Sources;
 use oxyc_ir::{progress, stack};
-
-use crate::failure::Failure;
+use oxyc_support::failure::Failure;
 
 /// gfortran's code for the same event.
 const INTERNAL_ERROR: u8 = 4;

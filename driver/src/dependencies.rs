@@ -3,9 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::failure::Outcome;
-use crate::load::{Includes, SourceFile};
-use crate::output;
+use oxyc_support::failure::Outcome;
+use oxyc_support::output;
 
 #[derive(Clone, Debug, Default)]
 pub struct Dependencies {
@@ -24,20 +23,19 @@ impl Dependencies {
     }
 
     /// `inputs` are all the files that must not be written over.
-    pub fn write(
+    pub fn write<'a>(
         &self,
         result: &Path,
-        sources: &[SourceFile],
-        includes: &Includes,
+        sources: &[&'a str],
+        included: impl Iterator<Item = &'a str>,
         inputs: &[PathBuf],
     ) -> Outcome {
         if !self.wanted || sources.is_empty() {
             return Ok(());
         }
-        let mut files: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
-        let marked = sources.iter().flat_map(|source| &source.originals).map(|file| file.name.clone());
-        for name in marked.chain(includes.values().map(|(path, _)| path.clone())) {
-            if !files.contains(&name) && Path::new(&name).is_file() {
+        let mut files: Vec<_> = sources.to_vec();
+        for name in included {
+            if !files.contains(&name) && Path::new(name).is_file() {
                 files.push(name);
             }
         }

@@ -4,9 +4,9 @@ use oxyc_frontend::{Options, Presets};
 use oxyc_ir::{Flags, Float, Program, Underscores};
 use oxyc_passes::pipeline;
 use oxyc_passes::target::Target;
+use oxyc_support::failure::{Failure, Outcome};
 
-use crate::cli::{Build, SourceFlags};
-use crate::failure::{Failure, Outcome};
+use crate::arguments::{Build, SourceFlags};
 
 /// `-f` flags that mean the same program with and without `no-`: they ask for what `oxyc` does anyway, only tune
 /// gfortran, permit what need not be done, or allow syntax that is an error here if it is not understood.

@@ -1,53 +1,20 @@
 //! Linking, through the system's C compiler.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::output;
 
-use crate::cli::Build;
-use crate::failure::{Failure, Outcome};
-use crate::{mpi, output};
-
-const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxyc_runtime.a"));
+use crate::arguments::Build;
+use crate::mpi;
+use crate::scratch::Scratch;
 
 /// Has a main program that is already compiled start on PE 0 alone.
 pub const LEAVE_TO_PE_0: &str = "-Wl,--wrap=oxy_start";
 /// The runtime has the functions of gfortran's library that deal with units. Shared libraries must find them too.
 pub const SERVE_GFORTRAN: [&str; 2] =
     ["-Wl,--undefined=_gfortran_st_write", "-Wl,--export-dynamic-symbol=_gfortran_*"];
-
-/// A temporary folder for the files that a link reads.
-pub struct Scratch(TempDir);
-
-impl Scratch {
-    pub fn new() -> Outcome<Scratch> {
-        TempDir::with_prefix("oxyc").map(Scratch).map_err(Failure::io("write in", std::env::temp_dir()))
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Outcome<PathBuf> {
-        let path = self.0.path().join(name);
-        fs::write(&path, bytes).map_err(Failure::io("write", &path))?;
-        Ok(path)
-    }
-
-    pub fn objects(&self, objects: &[Vec<u8>]) -> Outcome<Vec<PathBuf>> {
-        objects
-            .iter()
-            .enumerate()
-            .map(|(index, object)| self.write(&format!("program{index}.o"), object))
-            .collect()
-    }
-
-    pub fn runtime(&self) -> Outcome<PathBuf> {
-        self.write("liboxyc_runtime.a", RUNTIME)
-    }
-}
 
 /// Links objects and archives, the runtime among them, with the libraries of the command line.
 pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {

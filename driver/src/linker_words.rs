@@ -4,8 +4,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::failure::{Failure, Outcome};
-use crate::spelling;
+use oxyc_support::failure::{Failure, Outcome};
+
+use crate::response_files;
 
 /// Options whose value is named like an input, and is none.
 const NAMES_A_FILE: &str = "exclude-libs soname h R just-symbols plugin dynamic-linker f F auxiliary filter";
@@ -15,9 +16,9 @@ pub struct LinkerWords {
     /// What goes to the linker as it is.
     pub options: Vec<OsString>,
     /// The files and the `-l` names under `--whole-archive`.
-    pub whole_files: Vec<PathBuf>,
-    pub whole_libraries: Vec<String>,
-    is_whole: bool,
+    pub whole_archive_files: Vec<PathBuf>,
+    pub whole_archive_libraries: Vec<String>,
+    in_whole_archive: bool,
     is_static: bool,
     /// Those two, at each `--push-state`.
     pushed: Vec<(bool, bool)>,
@@ -28,7 +29,7 @@ pub struct LinkerWords {
 impl LinkerWords {
     /// Adds the inputs among `words` to `inputs`, as they are spelt for `oxyc`.
     pub fn pass(&mut self, words: impl IntoIterator<Item = OsString>, inputs: &mut Vec<OsString>) -> Outcome {
-        spelling::expand(words, 0)?.into_iter().for_each(|word| self.take(word, inputs));
+        response_files::expand(words)?.into_iter().for_each(|word| self.take(word, inputs));
         Ok(())
     }
 
@@ -54,9 +55,11 @@ impl LinkerWords {
             (_, "l" | "library" | "L" | "library-path") => self.open_option = Some(option.to_owned()),
             // All libraries are in one group anyway.
             (_, "start-group" | "end-group" | "(" | ")") => {}
-            (_, "whole-archive" | "no-whole-archive") => self.is_whole = option == "whole-archive",
-            (_, "push-state") => self.pushed.push((self.is_whole, self.is_static)),
-            (_, "pop-state") => (self.is_whole, self.is_static) = self.pushed.pop().unwrap_or_default(),
+            (_, "whole-archive" | "no-whole-archive") => self.in_whole_archive = option == "whole-archive",
+            (_, "push-state") => self.pushed.push((self.in_whole_archive, self.is_static)),
+            (_, "pop-state") => {
+                (self.in_whole_archive, self.is_static) = self.pushed.pop().unwrap_or_default()
+            }
             (_, "Bstatic" | "Bdynamic") => self.is_static = option == "Bstatic",
             _ if let Some(name) = joined("--library=", "-l") => self.library(name, inputs),
             _ if let Some(dir) = joined("--library-path=", "-L") => inputs.extend(["-L".into(), dir.into()]),
@@ -71,12 +74,12 @@ impl LinkerWords {
         let name =
             if self.is_static && !name.starts_with(':') { format!(":lib{name}.a") } else { name.into() };
         inputs.push(format!("-l={name}").into());
-        self.whole_libraries.extend(self.is_whole.then_some(name));
+        self.whole_archive_libraries.extend(self.in_whole_archive.then_some(name));
     }
 
     /// To be told of each file of the command line, in its turn.
     pub fn note_file(&mut self, path: &Path) {
-        self.whole_files.extend(self.is_whole.then(|| path.to_owned()));
+        self.whole_archive_files.extend(self.in_whole_archive.then(|| path.to_owned()));
     }
 
     pub fn finish(&self) -> Outcome {

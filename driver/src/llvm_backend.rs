@@ -2,8 +2,7 @@
 
 use oxyc_ir::Program;
 use oxyc_ir::source::Sources;
-
-use crate::failure::Outcome;
+use oxyc_support::failure::Outcome;
 
 #[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the emitter reads it"))]
 pub struct Job<'a> {
@@ -12,7 +11,7 @@ pub struct Job<'a> {
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
     pub debug: bool,
-    pub capsule: Option<Vec<u8>>,
+    pub section: Option<Vec<u8>>,
 }
 
 #[cfg(feature = "llvm")]
@@ -31,7 +30,7 @@ impl Job<'_> {
                 folder: std::env::current_dir().unwrap_or_default().display().to_string(),
             }),
             owns_commons: self.owns_commons,
-            section: self.capsule.map(|bytes| (crate::capsule::SECTION, bytes)),
+            section: self.section.map(|bytes| (crate::link_section::NAME, bytes)),
             ..Default::default()
         }
     }
@@ -40,7 +39,9 @@ impl Job<'_> {
 #[cfg(not(feature = "llvm"))]
 impl Job<'_> {
     pub fn text(self) -> Outcome<String> {
-        Err(crate::failure::Failure::Usage("this oxyc was built without LLVM; use --backend rust".to_owned()))
+        Err(oxyc_support::failure::Failure::Usage(
+            "this oxyc was built without LLVM; use --backend rust".to_owned(),
+        ))
     }
 
     pub fn objects(self, _threads: usize) -> Outcome<Vec<Vec<u8>>> {

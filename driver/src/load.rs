@@ -9,10 +9,11 @@ use oxyc_frontend::{Options, tokens};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Original, Sources};
 use oxyc_ir::{Flags, Program};
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::{extensions, originals};
 
-use crate::cli::SourceFlags;
-use crate::failure::{Failure, Outcome};
-use crate::{crash, flags, macros, originals};
+use crate::arguments::{Language, SourceFlags};
+use crate::{crash, flags, macros};
 
 /// A source file with all that is needed to compile it again elsewhere.
 #[derive(Clone, Debug)]
@@ -55,39 +56,10 @@ pub struct Loaded {
     pub includes: Includes,
 }
 
-/// How `-x` says to read a file, whatever its name.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Language {
-    Plain,
-    Preprocessed,
-}
-
-impl SourceFlags {
-    fn language(&self, path: &Path) -> Option<Language> {
-        self.languages.iter().find(|(file, _)| file == path).map(|&(_, language)| language)
-    }
-
-    pub fn is_source(&self, path: &Path) -> bool {
-        is_source(path) || self.language(path).is_some()
-    }
-}
-
-fn extension(path: &Path) -> &str {
-    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
-}
-
-pub fn is_source(path: &Path) -> bool {
-    matches!(extension(path).to_lowercase().as_str(), "f" | "for" | "ftn" | "f77" | "fpp")
-}
-
-pub fn is_free_form(path: &Path) -> bool {
-    matches!(extension(path).to_lowercase().as_str(), "f90" | "f95" | "f03" | "f08")
-}
-
 /// Reads a source file, through the C preprocessor if its name or the flags ask for that.
 pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
-    let by_name = extension(path).starts_with('F') || extension(path) == "fpp";
+    let by_name = extensions::asks_for_preprocessing(path);
     let asked = flags.language(path).map_or(by_name, |language| language == Language::Preprocessed);
     if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
         bytes = preprocess(path, flags)?;

@@ -1,6 +1,6 @@
 //! The macros that gfortran 12 defines for the preprocessor on x86-64 Linux.
 
-use crate::cli::SourceFlags;
+use crate::arguments::SourceFlags;
 
 const ALWAYS: &str = r#"__OXYC__=1 __GFORTRAN__=1 _LANGUAGE_FORTRAN=1
     __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __VERSION__="12.2.0"

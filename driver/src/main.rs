@@ -2,39 +2,37 @@
 
 mod advise;
 mod archives;
-mod capsule;
+mod arguments;
 mod cli;
 mod compile;
 mod crash;
 mod dependencies;
-mod failure;
 mod flags;
 mod foreign;
+mod gfortran_arguments;
 mod link;
+mod link_section;
 mod linker_words;
 mod llvm_backend;
 mod load;
-mod lsp;
-mod machines;
 mod macros;
 mod manual;
 mod mpi;
 mod objects;
-mod originals;
-mod output;
 mod render;
-mod report;
+mod response_files;
 mod rust_backend;
-mod spelling;
-mod whole;
+mod scratch;
+mod whole_program;
 
 use std::process::ExitCode;
 
+use oxyc_support::failure::Outcome;
+
 use cli::{Cli, Command};
-use failure::Outcome;
 
 fn main() -> ExitCode {
-    output::outlive_size_limit();
+    outlive_size_limit();
     let cli = match Cli::read() {
         Ok(Some(cli)) => cli,
         Ok(None) => return ExitCode::SUCCESS,
@@ -51,9 +49,15 @@ fn run(cli: Cli) -> Outcome {
         None => compile::build(cli.build),
         Some(Command::Advise(command)) => advise::run(&command),
         Some(Command::Explain { code }) => advise::explain(code.as_deref()),
-        Some(Command::Lsp { .. }) => lsp::serve(),
-        Some(Command::Report(command)) => report::run(&command),
+        Some(Command::Lsp { .. }) => oxyc_lsp::serve(|machine| advise::target(machine, None)),
+        Some(Command::Report(command)) => oxyc_report::run(&command),
         Some(Command::Manual) => manual::page(),
         Some(Command::Completions { shell }) => manual::completions(shell),
     }
+}
+
+/// Makes a write past `ulimit -f` an error, here and in the tools that `oxyc` runs, so that drafts are removed.
+fn outlive_size_limit() {
+    // SAFETY: to ignore a signal installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }

@@ -3,10 +3,10 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::output;
 
 use crate::cli::Cli;
-use crate::failure::{Failure, Outcome};
-use crate::output;
 
 /// The sections that the command line does not define, in roff.
 const CLOSING: &str = include_str!("manual.roff");

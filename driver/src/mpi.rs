@@ -3,8 +3,9 @@
 use std::io::ErrorKind;
 use std::process::Command;
 
-use crate::failure::{Failure, Outcome};
-use crate::link::Scratch;
+use oxyc_support::failure::{Failure, Outcome};
+
+use crate::scratch::Scratch;
 
 pub const SHIM_NAME: &str = "oxy_mpi.c";
 /// The runtime looks the shim's table up by name, so that other programs need no shim.

@@ -5,11 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use object::{Object as _, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use oxyc_support::failure::{Failure, Outcome};
 
 use crate::archives::{self, Library};
-use crate::capsule::{self, Capsule};
-use crate::cli::Build;
-use crate::failure::{Failure, Outcome};
+use crate::arguments::Build;
+use crate::link_section::{self, StoredFile};
 
 /// Parts of the names of the system's functions that give memory, or keep an address themselves.
 const KEEPING_FUNCTIONS: &[&str] =
@@ -30,7 +30,7 @@ pub struct Object {
     /// The size of its `COMMON` blocks without data.
     pub common_bytes: u64,
     /// Empty if `oxyc` did not compile it.
-    pub capsules: Vec<Capsule>,
+    pub stored_files: Vec<StoredFile>,
 }
 
 #[derive(Default)]
@@ -96,8 +96,8 @@ impl Objects {
         Ok(())
     }
 
-    pub fn capsules(&self) -> impl Iterator<Item = &Capsule> + Clone {
-        self.taken.iter().flat_map(|object| &object.capsules)
+    pub fn stored_files(&self) -> impl Iterator<Item = &StoredFile> + Clone {
+        self.taken.iter().flat_map(|object| &object.stored_files)
     }
 }
 
@@ -144,13 +144,22 @@ fn parse(name: String, bytes: &[u8]) -> Outcome<Option<Object>> {
     let undefined = file.symbols().filter(|symbol| symbol.is_undefined() && !is_shared);
     let undefined = undefined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)).collect();
     let common_bytes = file.symbols().filter(|symbol| symbol.is_common()).map(|symbol| symbol.size()).sum();
-    let mut capsules = Vec::new();
+    let mut stored_files = Vec::new();
     // `ld -r` keeps sections apart whose flags differ.
-    for section in file.sections().filter(|section| section.name() == Ok(capsule::SECTION)) {
-        let decoded = section.data().map_err(|_| "is damaged").and_then(Capsule::decode_all);
-        capsules
+    for section in file.sections().filter(|section| section.name() == Ok(link_section::NAME)) {
+        let decoded = section.data().map_err(|_| "is damaged").and_then(link_section::decode_all);
+        stored_files
             .extend(decoded.map_err(|fault| Failure::Error(format!("{name} {fault}; compile it again")))?);
     }
     let keeps_addresses = is_shared || keeps_addresses(&file, &needs);
-    Ok(Some(Object { name, path: None, defines, needs, undefined, keeps_addresses, common_bytes, capsules }))
+    Ok(Some(Object {
+        name,
+        path: None,
+        defines,
+        needs,
+        undefined,
+        keeps_addresses,
+        common_bytes,
+        stored_files,
+    }))
 }

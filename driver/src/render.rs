@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::{IsTerminal, stderr};
 
 use oxyc_frontend::tokens::MARGIN;
-use oxyc_ir::diagnostic::{self, Diagnostic, Severity};
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::{FileId, Original, Sources, Span};
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::originals::{self, Search};
+use oxyc_support::terminal;
 
-use crate::cli::Build;
-use crate::failure::{Failure, Outcome};
-use crate::originals::{self, Search};
+use crate::arguments::Build;
 
 const MOST_ERRORS: usize = 100;
 
@@ -47,7 +47,6 @@ impl Reporter {
 
     /// Prints diagnostics, and fails if any of them must end the build.
     pub fn show(self, sources: &Sources, diagnostics: &[Diagnostic]) -> Outcome {
-        let colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let mut shown = Shown::new(sources);
         let mut worst = None;
         let mut errors = 0;
@@ -55,7 +54,7 @@ impl Reporter {
             errors += usize::from(diagnostic.severity == Severity::Error);
             if errors <= MOST_ERRORS {
                 let diagnostic = shown.on_disk(diagnostic);
-                eprint!("{}", diagnostic::render(&shown.sources, &diagnostic, colour));
+                terminal::show(&shown.sources, &diagnostic);
             }
             worst = worst.max(Some(diagnostic.severity));
         }

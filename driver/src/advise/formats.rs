@@ -2,12 +2,12 @@
 
 use std::io::{IsTerminal, stdout};
 
-use lsp_types::Url;
 use oxyc_analysis::advisor::{Advice, CODES, Edit, Finding, Target};
 use oxyc_ir::diagnostic;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_passes::loops::Transformed;
 use serde_json::{Value, json};
+use url::Url;
 
 /// Of the JSON format.
 const VERSION: u32 = 1;

@@ -11,13 +11,13 @@ use clap::{Args, ValueEnum};
 use oxyc_analysis::advisor::{self, Advice, CODES, Target};
 use oxyc_frontend::index;
 use oxyc_passes::pipeline;
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::output;
 
-use crate::cli::SourceFlags;
-use crate::failure::{Failure, Outcome};
+use crate::arguments::SourceFlags;
 use crate::load::{self, Includes, Loaded, SourceFile};
-use crate::output;
 use crate::render::Reporter;
-pub use target::{host, target};
+pub use target::target;
 
 #[derive(Debug, Args)]
 pub struct Advise {

@@ -8,10 +8,9 @@ use std::path::PathBuf;
 use oxyc_analysis::advisor::Edit;
 use oxyc_frontend::tokens;
 use oxyc_ir::source::{self, FileId, Sources, Span};
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::output;
 use tempfile::NamedTempFile;
-
-use crate::failure::{Failure, Outcome};
-use crate::output;
 
 pub struct Patch {
     pub path: PathBuf,

@@ -4,16 +4,15 @@ use std::num::NonZero;
 
 use oxyc_analysis::advisor::Target;
 use oxyc_runtime::grid::Grid;
-
-use crate::failure::{Failure, Outcome};
-use crate::machines;
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::machines;
 
 const MOST_PES: usize = 1 << 20;
 /// The advisor counts two loads and a store with the arithmetic.
 const OPERATIONS_IN_A_MULTIPLY_ADD: f64 = 5.0;
 
 /// Round figures for processes on a present-day multicore. They are fixed, so advice is repeatable.
-pub fn host() -> Target {
+fn host() -> Target {
     let grid = Grid::squarest(std::thread::available_parallelism().map_or(1, NonZero::get).max(2));
     Target {
         rows: grid.rows as u32,

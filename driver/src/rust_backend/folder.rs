@@ -5,10 +5,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::originals::digest;
 use serde::{Deserialize, Serialize};
 
-use super::{digest, write_under};
-use crate::failure::{Failure, Outcome};
+use super::rustc::write_under;
 
 const RECORD: &str = ".oxyc-files.json";
 const VERSION: u32 = 1;

@@ -6,20 +6,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use oxyc_passes::target::Target;
+use oxyc_support::failure::{Failure, Outcome};
 
-use super::{Job, LLVM_FLAGS, runtime};
-use crate::failure::{Failure, Outcome};
+use super::job::Job;
+use super::rustc::{LLVM_FLAGS, RUST_VERSION};
+use super::{folder, runtime};
 use crate::mpi;
-
-/// The oldest Rust that compiles the runtime and the emitted code.
-pub const RUST_VERSION: &str = "1.95";
 
 const LICENSE: &str = include_str!("../../../LICENSE");
 
 /// Names that Cargo does not let an executable have.
 const RESERVED: &[&str] = &["build", "deps", "examples", "incremental", "oxyc-runtime", "oxyc_runtime"];
 
-pub fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Vec<u8>>> {
+/// Writes the Cargo project, which links with `other_files` too.
+pub fn write(job: &Job, other_files: &[PathBuf], destination: &Path) -> Outcome {
+    folder::write(destination, &files(job, other_files)?)
+}
+
+fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Vec<u8>>> {
     let mut files = BTreeMap::new();
     let mut add = |path: &Path, bytes: &[u8]| drop(files.insert(path.to_owned(), bytes.to_vec()));
     for (name, text) in job.emit().files {

@@ -5,11 +5,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use oxyc_support::failure::{Failure, Outcome};
+use oxyc_support::originals::digest;
 
-use super::{digest, run, rustc, write_under};
-use crate::cli::Build;
-use crate::failure::{Failure, Outcome};
-use crate::link::Scratch;
+use super::rustc::{run, rustc, write_under};
+use crate::arguments::Build;
+use crate::scratch::Scratch;
 
 static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../runtime/src");
 

@@ -36,7 +36,7 @@ fn read(path: impl AsRef<Path>) -> String {
 
 /// The text of a built-in machine's file.
 pub fn machine_file(name: &str) -> String {
-    read(format!("driver/machines/{name}.toml"))
+    read(format!("tools/machines/{name}.toml"))
 }
 
 /// A program built for a machine.

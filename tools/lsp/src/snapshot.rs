@@ -1,0 +1,110 @@
+//! One program of the workspace, compiled as it stood at one moment.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use lsp_types::{Location, Position, Range, Url};
+use oxyc_analysis::advisor::{self, Advice, Summary, Target};
+use oxyc_analysis::call_graph::Surroundings;
+use oxyc_analysis::plan;
+use oxyc_frontend::index::UnitIndex;
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::{FileId, Sources, Span};
+use oxyc_ir::{Id, Program};
+
+use crate::guard::guarded;
+use crate::positions::Lines;
+use crate::workspace::Workspace;
+
+pub struct Snapshot {
+    pub files: Vec<PathBuf>,
+    pub sources: Sources,
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The workspace has changed since.
+    pub stale: AtomicBool,
+    /// The units of each file, for the advisor. Their spans are in `sources`.
+    units: Vec<UnitIndex>,
+    /// For each file of `sources`.
+    views: Vec<(Option<Url>, Lines)>,
+    summary: OnceLock<Summary>,
+    advice: OnceLock<Advice>,
+}
+
+impl Snapshot {
+    pub fn new(workspace: &Workspace, files: Vec<PathBuf>) -> Snapshot {
+        let mut sources = Sources::default();
+        let mut units = Vec::new();
+        let mut ids = Vec::new();
+        for path in &files {
+            let file = sources.add(path.display().to_string(), workspace.read(path).unwrap_or_default());
+            ids.push(file);
+            let own = workspace.indexed.get(path).into_iter().flat_map(|indexed| &indexed.units);
+            units.extend(own.filter(|unit| unit.span.file == FileId::default()).map(|unit| UnitIndex {
+                span: Span { file, ..unit.span },
+                after_declarations: unit.after_declarations.map(|span| Span { file, ..span }),
+                ..unit.clone()
+            }));
+        }
+        let compiled = guarded(|| {
+            let include = &mut |name: &str, from: &str| workspace.include(name, from);
+            let (program, mut diagnostics) =
+                oxyc_frontend::compile(&mut sources, &ids, &workspace.options, include);
+            if program.has_directives && !has_errors(&diagnostics) {
+                let surroundings =
+                    Surroundings { partial: program.main().is_none(), ..Surroundings::default() };
+                let planned = guarded(|| plan::survey(&program, &surroundings).1);
+                diagnostics
+                    .extend(planned.unwrap_or_else(|fault| vec![Diagnostic::error(Span::default(), fault)]));
+            }
+            (program, diagnostics)
+        });
+        let (program, diagnostics) = compiled
+            .unwrap_or_else(|fault| (Program::default(), vec![Diagnostic::error(Span::default(), fault)]));
+        let view = |file| (workspace.uri(Path::new(sources.name(file))), Lines::of(sources.text(file)));
+        let views = sources.ids().map(view).collect();
+        let (summary, advice) = (OnceLock::new(), OnceLock::new());
+        Snapshot { files, sources, program, diagnostics, stale: false.into(), units, views, summary, advice }
+    }
+
+    /// What the compiler does with each loop and array. It is empty while the program has errors.
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| self.if_sound(|| advisor::summarise(&self.program, &self.sources)))
+    }
+
+    pub fn advise(&self, target: &Target) -> &Advice {
+        self.advice.get_or_init(|| {
+            self.if_sound(|| advisor::advise(&self.program, &self.sources, &self.units, Vec::new(), target))
+        })
+    }
+
+    /// The advice, if it has been worked out.
+    pub fn advice(&self) -> Option<&Advice> {
+        self.advice.get()
+    }
+
+    fn if_sound<T: Default>(&self, work: impl FnOnce() -> T) -> T {
+        if has_errors(&self.diagnostics) { T::default() } else { guarded(work).unwrap_or_default() }
+    }
+
+    pub fn file(&self, path: &Path) -> Option<FileId> {
+        self.sources.ids().find(|&file| Path::new(self.sources.name(file)) == path)
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        self.views[span.file.index()].1.range(self.sources.text(span.file), span)
+    }
+
+    pub fn location(&self, span: Span) -> Option<Location> {
+        Some(Location::new(self.views[span.file.index()].0.clone()?, self.range(span)))
+    }
+
+    pub fn offset(&self, file: FileId, position: Position) -> u32 {
+        self.views[file.index()].1.offset(self.sources.text(file), position) as u32
+    }
+}
+
+fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
