@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_ir::{Call, Id, IdVec, Storage, UnitId, VarId};
+use oxyc_ir::{Call, EntityRef, PrimaryMap, Storage, UnitId, VarId};
 
 use crate::call_graph::calls_in;
 use crate::cells::{Loc, Root};
@@ -51,7 +51,7 @@ impl Overlaps {
 
 pub struct Aliases {
     /// What may overlap in each unit, over all its calls.
-    pub overlaps: IdVec<UnitId, Overlaps>,
+    pub overlaps: PrimaryMap<UnitId, Overlaps>,
     /// The units whose arguments may come from foreign code, so that anything may overlap.
     open: Vec<bool>,
     roots: HashMap<(UnitId, VarId), BTreeSet<Root>>,
@@ -61,8 +61,8 @@ impl Aliases {
     pub fn new(effects: &Effects) -> Aliases {
         let units = &effects.program.units;
         let mut this = Aliases {
-            overlaps: units.iter().map(|_| Overlaps::default()).collect(),
-            open: units.ids().map(|id| effects.calls.callbacks.contains(&id)).collect(),
+            overlaps: units.values().map(|_| Overlaps::default()).collect(),
+            open: units.keys().map(|id| effects.calls.callbacks.contains(&id)).collect(),
             roots: HashMap::new(),
         };
         for group in effects.calls.groups.iter().rev() {

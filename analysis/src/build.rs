@@ -105,8 +105,9 @@ pub fn without_trap(expr: Expr) -> Expr {
 /// Keeps a place's subscripts within the bounds that are declared.
 pub fn keep_in_bounds(unit: &Unit, place: &mut Place) {
     let declared = &unit.vars[place.var];
-    for (dim, index) in place.subscripts.iter_mut().enumerate() {
-        let (lower, upper) = bounds(place.var, declared, dim);
+    let var = place.var;
+    for (dim, index) in place.subscripts_mut().iter_mut().enumerate() {
+        let (lower, upper) = bounds(var, declared, dim);
         let long = index.clone().to(Type::LONG);
         *index =
             if declared.dims[dim].upper.is_some() { clamp(long, (lower, upper)) } else { max(long, lower) };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use oxyc_ir::{Arg, Call, Callee, Id, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
+use oxyc_ir::{Arg, Call, Callee, EntityRef, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
 use petgraph::graphmap::DiGraphMap;
 
 /// What lies outside the program under analysis.
@@ -73,16 +73,16 @@ impl CallGraph {
             |unit: &Unit| unit.exported && unit.kind == UnitKind::Procedure && surroundings.knows(&unit.name);
         let mut this = CallGraph {
             groups: Vec::new(),
-            callbacks: program.units.entries().filter(|(_, unit)| known(unit)).map(|(id, _)| id).collect(),
+            callbacks: program.units.iter().filter(|(_, unit)| known(unit)).map(|(id, _)| id).collect(),
             handed: BTreeMap::new(),
             partial: surroundings.partial,
             graph: DiGraphMap::new(),
             passed: HashMap::new(),
             on_cycle: vec![false; program.units.len()],
         };
-        let calls: Vec<_> = program.units.iter().map(calls_in).collect();
+        let calls: Vec<_> = program.units.values().map(calls_in).collect();
         while this.pass_procedures(program, &calls) {}
-        for id in program.units.ids() {
+        for id in program.units.keys() {
             this.graph.add_node(id);
             for call in &calls[id.index()] {
                 for callee in this.targets(id, &call.callee).units {
@@ -102,7 +102,7 @@ impl CallGraph {
     /// Carries procedure arguments one call further, and says whether anything changed.
     fn pass_procedures(&mut self, program: &Program, calls: &[Vec<&Call>]) -> bool {
         let before = (self.passed.clone(), self.callbacks.len());
-        for id in program.units.ids() {
+        for id in program.units.keys() {
             if self.callbacks.contains(&id) {
                 for &param in &program.units[id].params {
                     if program.units[id].vars[param].storage == oxyc_ir::Storage::Procedure {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::id_type;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{AreaId, Callee, Expr, IdVec, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
+use oxyc_ir::{AreaId, Callee, Expr, PrimaryMap, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
 
 use crate::call_graph::calls_in;
 use crate::touches::{place_of, section_exprs};
@@ -41,7 +41,7 @@ pub struct Cell {
 
 #[derive(Debug, Default)]
 pub struct Cells {
-    pub all: IdVec<CellId, Cell>,
+    pub all: PrimaryMap<CellId, Cell>,
     of: HashMap<(UnitId, VarId), CellId>,
 }
 
@@ -49,10 +49,10 @@ impl Cells {
     pub fn new(program: &Program) -> Cells {
         let mut cells = Cells::default();
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();
-        for (id, unit) in program.units.entries() {
+        for (id, unit) in program.units.iter() {
             let used = used_vars(unit);
             let sprawling = sprawling_vars(program, unit);
-            for (var, declared) in unit.vars.entries() {
+            for (var, declared) in unit.vars.iter() {
                 match declared.storage {
                     Storage::Static(_) => cells.add(program, None, vec![(id, var)]),
                     Storage::Area(area, start)
@@ -128,7 +128,7 @@ impl Cells {
     /// The cells of each area that are not plain scalars.
     pub fn arrays_by_area(&self, program: &Program) -> BTreeMap<AreaId, BTreeSet<Root>> {
         let mut areas: BTreeMap<AreaId, BTreeSet<Root>> = BTreeMap::new();
-        for (id, cell) in self.all.entries() {
+        for (id, cell) in self.all.iter() {
             let (unit, var) = cell.members[0];
             if let Some((area, _)) =
                 cell.extent.as_ref().filter(|_| !self.is_whole_scalar(program, unit, var))
@@ -161,7 +161,7 @@ pub fn same_layout(a: &Var, b: &Var) -> bool {
 pub fn used_vars(unit: &Unit) -> HashSet<VarId> {
     let mut used = HashSet::new();
     let mut parts: Vec<Part> =
-        unit.vars.iter().flat_map(crate::touches::shape_exprs).map(Part::Expr).collect();
+        unit.vars.values().flat_map(crate::touches::shape_exprs).map(Part::Expr).collect();
     visit::stmts(&unit.body, &mut |stmt| {
         parts.extend(visit::parts(stmt));
         match &stmt.kind {
@@ -210,7 +210,7 @@ fn sprawling_vars(program: &Program, unit: &Unit) -> HashSet<VarId> {
         for part in visit::parts(stmt) {
             visit::places(part, &mut |place| {
                 let is_single = || unit.vars[place.var].dims.iter().all(|dim| dim.extent() == Some(1));
-                if is_in_area(place.var) && place.subscripts.iter().any(varies) && is_single() {
+                if is_in_area(place.var) && place.subscripts().iter().any(varies) && is_single() {
                     found.insert(place.var);
                 }
             });
@@ -246,7 +246,7 @@ fn is_last_in_area(unit: &Unit, var: &Var) -> bool {
     let Storage::Area(area, start) = var.storage else { return false };
     let follows =
         |other: &Var| matches!(other.storage, Storage::Area(same, later) if same == area && later > start);
-    !unit.vars.iter().any(|other| follows(other) && !other.temporary)
+    !unit.vars.values().any(|other| follows(other) && !other.temporary)
 }
 
 /// A unit's last array, if it ends in the middle of another unit's, has a token size and reaches the area's end.

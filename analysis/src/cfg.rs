@@ -2,18 +2,8 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Do, LabelId, Stmt, StmtKind};
+use oxyc_ir::{Do, LabelId, Stmt, StmtId, StmtKind};
 use petgraph::graph::{DiGraph, NodeIndex};
-
-/// A statement's identity, for side tables. It holds while the program is borrowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StmtKey(usize);
-
-impl StmtKey {
-    pub fn of(stmt: &Stmt) -> StmtKey {
-        StmtKey(std::ptr::from_ref(stmt).addr())
-    }
-}
 
 pub struct Cfg<'p> {
     /// A node stands for what a statement does itself, apart from its blocks; or for a mere join.
@@ -21,7 +11,7 @@ pub struct Cfg<'p> {
     pub entry: NodeIndex,
     /// Reached by running off the end, returning, or jumping out of the block.
     pub exit: NodeIndex,
-    after: HashMap<StmtKey, NodeIndex>,
+    after: HashMap<StmtId, NodeIndex>,
 }
 
 struct Builder<'p, 'f> {
@@ -47,7 +37,7 @@ impl<'p> Cfg<'p> {
 
     /// Where control goes when the statement completes without a jump.
     pub fn after(&self, stmt: &Stmt) -> NodeIndex {
-        self.after[&StmtKey::of(stmt)]
+        self.after[&stmt.id]
     }
 }
 
@@ -58,7 +48,7 @@ impl<'p> Builder<'p, '_> {
 
     fn stmt(&mut self, stmt: &'p Stmt, next: NodeIndex) -> NodeIndex {
         let node = self.cfg.graph.add_node(Some(stmt));
-        self.cfg.after.insert(StmtKey::of(stmt), next);
+        self.cfg.after.insert(stmt.id, next);
         self.jumps.extend(stmt.targets().into_iter().map(|label| (node, label)));
         let successors = match &stmt.kind {
             StmtKind::Goto(_) => Vec::new(),

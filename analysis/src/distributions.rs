@@ -66,7 +66,7 @@ impl Distributions {
     pub fn new(effects: &Effects) -> Distributions {
         let mut this = Distributions::default();
         let declared = |(unit, var): (UnitId, VarId)| &effects.program.units[unit].vars[var];
-        for (id, cell) in effects.cells.all.entries() {
+        for (id, cell) in effects.cells.all.iter() {
             let mut stated = cell
                 .members
                 .iter()

@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 
 use oxyc_ir::source::Span;
 use oxyc_ir::visit;
-use oxyc_ir::{Arg, Callee, Effect, IdVec, Program, Stmt, StmtKind, Storage, UnitId, VarId};
+use oxyc_ir::{Arg, Callee, Effect, PrimaryMap, Program, Stmt, StmtKind, Storage, UnitId, VarId};
 
 use crate::call_graph::{CallGraph, Surroundings};
 use crate::cells::{Cells, Loc};
@@ -56,7 +56,7 @@ pub struct Effects<'p> {
     pub cells: Cells,
     pub calls: CallGraph,
     pub reaches: Reaches,
-    summaries: IdVec<UnitId, Summary>,
+    summaries: PrimaryMap<UnitId, Summary>,
 }
 
 impl Index<UnitId> for Effects<'_> {
@@ -70,7 +70,7 @@ impl<'p> Effects<'p> {
     pub fn new(program: &'p Program, surroundings: &Surroundings) -> Self {
         let cells = Cells::new(program);
         let calls = CallGraph::new(program, surroundings);
-        let summaries = program.units.iter().map(|_| Summary::default()).collect();
+        let summaries = program.units.values().map(|_| Summary::default()).collect();
         let mut this = Effects { program, cells, calls, reaches: Reaches::default(), summaries };
         // What foreign code reaches by calling back depends on the summaries, and they on it.
         loop {
@@ -134,7 +134,7 @@ impl<'p> Effects<'p> {
             });
         }
         let mut conduct = self.conduct(id, &unit.body);
-        let own = unit.vars.entries().filter(|&(var, _)| self.cells.loc(id, var) == Loc::Var(var));
+        let own = unit.vars.iter().filter(|&(var, _)| self.cells.loc(id, var) == Loc::Var(var));
         let stated = own.filter_map(|(_, var)| Some(var.distribution.as_ref()?.span)).next();
         conduct.directive = conduct.directive.or(stated);
         Summary {

@@ -18,7 +18,7 @@ pub fn reduce_into_scalars(program: &mut Program, surroundings: &Surroundings) {
     let aliases = Aliases::new(&effects);
     // By the loop's position among its unit's statements.
     let mut found: Vec<HashMap<usize, Vec<Place>>> = Vec::new();
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         let (mut elements, mut position) = (HashMap::new(), 0);
         search(&unit.body, false, &mut position, &mut |block, at, position| {
             elements.insert(position, reduced_elements(&effects, &aliases, id, block, at));
@@ -26,7 +26,7 @@ pub fn reduce_into_scalars(program: &mut Program, surroundings: &Surroundings) {
         found.push(elements);
     }
     for (unit, found) in
-        program.units.iter_mut().zip(found).filter(|(_, found)| found.values().any(|each| !each.is_empty()))
+        program.units.values_mut().zip(found).filter(|(_, found)| found.values().any(|each| !each.is_empty()))
     {
         let body = std::mem::take(&mut unit.body);
         unit.body = replace(unit, body, &found, &mut 0);
@@ -84,14 +84,14 @@ fn reduced_elements(
     let (mut elements, mut changed) = (Vec::new(), written);
     for place in assigned.filter(|_| cfg::escape(alone).is_none()) {
         let is_steady = place
-            .subscripts
+            .subscripts()
             .iter()
             .flat_map(loads)
             .all(|index| is_alone(index) && !changed.contains(&loc(index)));
         let updates = updated.iter().filter(|&&other| other == place).count();
         let is_reduced =
             updates > 0 && named.iter().filter(|other| loc(other) == loc(place)).count() == 2 * updates;
-        if !place.subscripts.is_empty()
+        if !place.is_whole()
             && is_steady
             && is_reduced
             && is_alone(place)
@@ -118,7 +118,8 @@ fn replace(unit: &mut Unit, old: Block, found: &HashMap<usize, Vec<Place>>, posi
             visit::stmts_mut(std::slice::from_mut(&mut stmt), &mut |inner| {
                 let rename = &mut |place: &mut Place| {
                     if place == element {
-                        (place.var, place.subscripts) = (scalar, Vec::new());
+                        place.var = scalar;
+                        place.set_subscripts(Vec::new());
                     }
                 };
                 visit::parts_mut(inner).into_iter().for_each(|part| visit::places_mut(part, rename));

@@ -142,7 +142,7 @@ pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
 
 fn has_shared_scratch(program: &Program, given: &Marks<String>) -> bool {
     let mut found = false;
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
             let StmtKind::Do(counted) = &stmt.kind else { return };
             found |= counted.directive.iter().flat_map(|directive| &directive.private).any(|&var| {

@@ -11,9 +11,7 @@ use crate::{build, cfg, reduction};
 pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, Expr)> {
     let mut candidates = Vec::new();
     visit::stmts(&counted.body, &mut |stmt| match &stmt.kind {
-        StmtKind::Assign(place, value)
-            if value.ty.is_int() && place.subscripts.is_empty() && amount(stmt).is_some() =>
-        {
+        StmtKind::Assign(place, value) if value.ty.is_int() && place.is_whole() && amount(stmt).is_some() => {
             candidates.push(place.var);
         }
         _ => {}
@@ -26,9 +24,9 @@ pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, E
     let mut written = effects.of_block(unit, &counted.body).writes;
     written.insert(effects.cells.loc(unit, counted.var));
     let steady = |expr: &Expr| {
-        loads(expr).iter().all(|place| {
-            place.subscripts.is_empty() && !written.contains(&effects.cells.loc(unit, place.var))
-        })
+        loads(expr)
+            .iter()
+            .all(|place| place.is_whole() && !written.contains(&effects.cells.loc(unit, place.var)))
     };
     let total = |var: VarId| Some((var, increment(effects, unit, &counted.body, var).filter(steady)?));
     candidates.into_iter().filter_map(total).collect()

@@ -40,7 +40,7 @@ pub fn prepare(program: &mut Program, surroundings: &Surroundings) {
 fn cover_nested_loops(program: &mut Program, surroundings: &Surroundings) {
     let effects = Effects::new(program, surroundings);
     let mut covered: HashMap<(UnitId, usize), (bool, Vec<VarId>)> = HashMap::new();
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         let mut loops = Vec::new();
         visit::stmts(&unit.body, &mut |stmt| {
             if let StmtKind::Do(counted) = &stmt.kind {
@@ -68,7 +68,7 @@ fn cover_nested_loops(program: &mut Program, surroundings: &Surroundings) {
             }
         }
     }
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         let mut number = 0;
         visit::stmts_mut(&mut program.units[id].body, &mut |stmt| {
             if let StmtKind::Do(counted) = &mut stmt.kind
@@ -87,8 +87,8 @@ fn cover_nested_loops(program: &mut Program, surroundings: &Surroundings) {
 fn inline_error_exits(program: &mut Program, surroundings: &Surroundings) {
     let effects = Effects::new(program, surroundings);
     let exits: Vec<_> =
-        program.units.entries().map(|(id, unit)| exits_by_label(&effects, id, &unit.body)).collect();
-    for (unit, exits) in program.units.iter_mut().zip(exits).filter(|(_, exits)| !exits.is_empty()) {
+        program.units.iter().map(|(id, unit)| exits_by_label(&effects, id, &unit.body)).collect();
+    for (unit, exits) in program.units.values_mut().zip(exits).filter(|(_, exits)| !exits.is_empty()) {
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             let body = match &mut stmt.kind {
                 StmtKind::Do(counted) if counted.directive.is_some() => &mut counted.body,
@@ -165,8 +165,8 @@ fn exits_by_label<'p>(effects: &Effects, unit: UnitId, body: &'p Block) -> HashM
 
 /// Copies of a unit, and its callers, must be able to name its static variables.
 fn share_statics(program: &mut Program) {
-    for unit in program.units.iter_mut().filter(|unit| unit.kind != UnitKind::Main) {
-        for var in unit.vars.iter_mut() {
+    for unit in program.units.values_mut().filter(|unit| unit.kind != UnitKind::Main) {
+        for var in unit.vars.values_mut() {
             if let (Some(bytes), Storage::Static(initial)) = (var.bytes(), &mut var.storage) {
                 let area = program.areas.push(Area { common: None, bytes, initial: std::mem::take(initial) });
                 var.storage = Storage::Area(area, 0);
@@ -179,10 +179,10 @@ fn import_cells(program: &mut Program, surroundings: &Surroundings) {
     let effects = Effects::new(program, surroundings);
     let declared = |&(unit, var): &(UnitId, VarId)| &program.units[unit].vars[var];
     let mut imports: Vec<Vec<Var>> = Vec::new();
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         let mut new: Vec<Var> = Vec::new();
         let touched: BTreeSet<Loc> = effects[id].touches.all().collect();
-        for (_, cell) in effects.cells.all.entries().filter(|(cell, _)| touched.contains(&Loc::Cell(*cell))) {
+        for (_, cell) in effects.cells.all.iter().filter(|(cell, _)| touched.contains(&Loc::Cell(*cell))) {
             for var in cell.members.iter().map(declared) {
                 let mut own = cell.members.iter().filter(|member| member.0 == id).map(declared);
                 if !own.any(|known| same_layout(known, var))
@@ -194,7 +194,7 @@ fn import_cells(program: &mut Program, surroundings: &Surroundings) {
         }
         imports.push(new);
     }
-    for (unit, imports) in program.units.iter_mut().zip(imports) {
+    for (unit, imports) in program.units.values_mut().zip(imports) {
         imports.into_iter().for_each(|var| _ = unit.vars.push(var));
     }
 }
@@ -204,19 +204,19 @@ fn keep_large_arrays(program: &mut Program, surroundings: &Surroundings) -> bool
     let (effects, context) = (Effects::new(program, surroundings), Context::default());
     let mut kept = Vec::new();
     for (id, unit) in
-        program.units.entries().filter(|(_, unit)| unit.kind == UnitKind::Procedure && !unit.recursive)
+        program.units.iter().filter(|(_, unit)| unit.kind == UnitKind::Procedure && !unit.recursive)
     {
         let is_large = |var: &Var| {
             var.storage == Storage::Local && var.bytes().is_some_and(|bytes| bytes > LARGEST_ON_STACK)
         };
-        let large: Vec<VarId> = unit.vars.ids().filter(|&var| is_large(&unit.vars[var])).collect();
+        let large: Vec<VarId> = unit.vars.keys().filter(|&var| is_large(&unit.vars[var])).collect();
         if !large.is_empty() {
             let footprint = Footprint::of(&Scene::new(&effects, id, &context), &unit.body);
             let is_exposed = |&var: &VarId| {
                 let cover = footprint.cover(var);
                 footprint
                     .references
-                    .entries()
+                    .iter()
                     .any(|(read, each)| each.var == var && !each.writes && !cover.reads.contains_key(&read))
             };
             kept.extend(large.into_iter().filter(is_exposed).map(|var| (id, var)));

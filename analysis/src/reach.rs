@@ -48,7 +48,7 @@ impl Reaches {
                 area.and_then(|area| area.common.as_deref()).is_some_and(knows)
             };
             let mut reach =
-                Reach { named: effects.cells.all.ids().filter(is_named).collect(), ..Reach::default() };
+                Reach { named: effects.cells.all.keys().filter(is_named).collect(), ..Reach::default() };
             let is_within =
                 |routine: &str| key.is_none() || foreign.library_of(routine).is_none_or(|at| key == Some(at));
             let handed =
@@ -67,7 +67,7 @@ impl Reaches {
             }
             this.libraries.insert(key, reach);
         }
-        for (id, unit) in program.units.entries().filter(|_| !foreign.keepers.is_empty()) {
+        for (id, unit) in program.units.iter().filter(|_| !foreign.keepers.is_empty()) {
             for call in calls_in(unit) {
                 let given = call.args.iter().filter_map(Arg::place).map(|place| place.var).filter(|&var| {
                     let is_lasting = unit.vars[var].is_array() && !unit.vars[var].temporary;
@@ -110,7 +110,7 @@ impl Effects<'_> {
         };
         let mut given = Vec::new();
         if let Some(exposed) = foreign.exposed.get(routine) {
-            given.extend(self.cells.all.ids().filter(|&cell| {
+            given.extend(self.cells.all.keys().filter(|&cell| {
                 self.cells.all[cell].extent.as_ref().is_some_and(|(area, bytes)| {
                     exposed.range((*area, 0)..(*area, bytes.end)).next().is_some()
                 })

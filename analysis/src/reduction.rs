@@ -162,9 +162,7 @@ fn extreme<'s>(condition: &Expr, then: &'s [Stmt]) -> Option<(&'s Place, Update)
         let independent = assignments
             .iter()
             .all(|(_, value)| !mentions(value, place) && others.iter().all(|other| !mentions(value, other)));
-        let scalars = others
-            .iter()
-            .all(|other| other.subscripts.is_empty() && place.subscripts.is_empty() && *other != place);
+        let scalars = others.iter().all(|other| other.is_whole() && place.is_whole() && *other != place);
         let mut companions: Vec<VarId> = others.iter().map(|other| other.var).collect();
         companions.sort();
         // Among magnitudes, the only -0 can be the first value.

@@ -37,7 +37,7 @@ impl<'s, 'p> Scene<'s, 'p> {
         let unit = &effects.program.units[id];
         let mut scene =
             Scene { effects, id, context, cell_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
-        for var in unit.vars.ids() {
+        for var in unit.vars.keys() {
             if let Loc::Cell(cell) = scene.loc(var) {
                 scene.cell_vars.entry(cell).or_default().push(var);
             }

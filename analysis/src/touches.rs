@@ -59,9 +59,9 @@ pub fn arg_exprs(arg: &Arg) -> Vec<&Expr> {
         Arg::Temp(value) | Arg::Value(value) | Arg::Procedure(_, Some(value)) => vec![value],
         Arg::Words(words) => words.iter().collect(),
         Arg::Text(Text::Substring(place, first, last)) => {
-            place.subscripts.iter().chain([&**first, last]).collect()
+            place.subscripts().iter().chain([&**first, last]).collect()
         }
-        _ => arg.place().map_or(Vec::new(), |place| place.subscripts.iter().collect()),
+        _ => arg.place().map_or(Vec::new(), |place| place.subscripts().iter().collect()),
     }
 }
 
@@ -94,7 +94,7 @@ pub fn guarded_loads(expr: &Expr) -> Vec<(Option<Expr>, &Place)> {
         let expr = match part {
             Part::Expr(expr) => expr,
             Part::Place(place) => {
-                place.subscripts.iter().for_each(|index| walk(Part::Expr(index), guard, found));
+                place.subscripts().iter().for_each(|index| walk(Part::Expr(index), guard, found));
                 return found.push((guard.cloned(), place));
             }
         };
@@ -126,7 +126,7 @@ impl Effects<'_> {
         let mut evaluated: Vec<&Expr> = Vec::new();
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
-                evaluated.extend(place.subscripts.iter().chain([value]));
+                evaluated.extend(place.subscripts().iter().chain([value]));
                 self.assign(unit, place.var, &mut touches);
             }
             StmtKind::Call(call) => {
@@ -138,7 +138,8 @@ impl Effects<'_> {
                 touches.writes.insert(Loc::Var(*var));
             }
             StmtKind::Bind(view, place) => {
-                evaluated.extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(&place.subscripts));
+                evaluated
+                    .extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(place.subscripts()));
                 touches.read(self.cells.loc(unit, place.var));
                 touches.writes.insert(self.cells.loc(unit, place.var));
             }

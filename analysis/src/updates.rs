@@ -20,8 +20,8 @@ pub fn uncover(program: &mut Program, surroundings: &Surroundings) {
         Tidier { effects: &effects, id, unit }.block(&mut body);
         body
     };
-    let bodies: Vec<Block> = program.units.entries().map(tidied).collect();
-    program.units.iter_mut().zip(bodies).for_each(|(unit, body)| unit.body = body);
+    let bodies: Vec<Block> = program.units.iter().map(tidied).collect();
+    program.units.values_mut().zip(bodies).for_each(|(unit, body)| unit.body = body);
 }
 
 struct Tidier<'a, 'p> {
@@ -100,7 +100,8 @@ impl Tidier<'_, '_> {
 
     /// A last statement `IF (a .AND. f(x))` becomes `IF (a)` around `IF (f(x))`.
     fn nest_tests(&self, block: &mut Block) -> Option<()> {
-        let (Stmt { kind: StmtKind::If(test, then, otherwise), span }, before) = block.split_last()? else {
+        let (Stmt { kind: StmtKind::If(test, then, otherwise), span, .. }, before) = block.split_last()?
+        else {
             return None;
         };
         let only_assigns = |stmt: &Stmt| match &stmt.kind {

@@ -157,7 +157,7 @@ impl CodeFlags {
 
 /// What the passes need to know of the flags of all of a program's files.
 pub fn pipeline(program: &Program) -> pipeline::Options {
-    let flags = || program.units.iter().map(|unit| &unit.flags);
+    let flags = || program.units.values().map(|unit| &unit.flags);
     let level = flags().map(|flags| flags.level).max().unwrap_or_default();
     let mut options = pipeline::Options { level, ..Default::default() };
     options.spmd.check = flags().any(|flags| flags.check);

@@ -81,10 +81,10 @@ pub fn describe(program: &mut Program, routines: &HashSet<String>, objects: &Obj
             .filter_map(|symbol| definers.get(symbol))
             .for_each(|&other| _ = groups.union(at, other));
     }
-    let commons = program.areas.iter().filter_map(|area| area.common.as_ref());
+    let commons = program.areas.values().filter_map(|area| area.common.as_ref());
     let names: Vec<(&String, String)> = program
         .units
-        .iter()
+        .values()
         .map(|unit| &unit.name)
         .chain(commons)
         .map(|name| (name, program.symbol(name)))

@@ -93,7 +93,9 @@ impl WholeProgram {
         }
         let foreign = foreign_symbols(&loaded.program, &objects);
         let Program { units, underscores, .. } = &mut loaded.program;
-        units.iter_mut().for_each(|unit| unit.exported &= foreign.contains(&underscores.symbol(&unit.name)));
+        units
+            .values_mut()
+            .for_each(|unit| unit.exported &= foreign.contains(&underscores.symbol(&unit.name)));
         let owns_commons =
             !objects.opaque && !commons(&loaded.program, |_| true).any(|symbol| foreign.contains(&symbol));
         let foreign_symbols = with_one_underscore(&loaded.program, &foreign);
@@ -181,8 +183,8 @@ fn foreign_symbols(program: &Program, objects: &Objects) -> HashSet<String> {
 
 /// The program's units and `COMMON` blocks among these symbols, as the analyses spell them.
 fn with_one_underscore(program: &Program, symbols: &HashSet<String>) -> Vec<String> {
-    let units = program.units.iter().map(|unit| &unit.name);
-    let names = units.chain(program.areas.iter().filter_map(|area| area.common.as_ref()));
+    let units = program.units.values().map(|unit| &unit.name);
+    let names = units.chain(program.areas.values().filter_map(|area| area.common.as_ref()));
     let known = names.filter(|name| symbols.contains(&program.symbol(name)));
     known.map(|name| Underscores::default().symbol(name)).collect()
 }
@@ -190,7 +192,7 @@ fn with_one_underscore(program: &Program, symbols: &HashSet<String>) -> Vec<Stri
 fn defined(program: &Program) -> HashSet<String> {
     let symbol =
         |kind, name: &str| if kind == UnitKind::Main { "main".to_owned() } else { program.symbol(name) };
-    let units = program.units.iter().map(|unit| symbol(unit.kind, &unit.name));
+    let units = program.units.values().map(|unit| symbol(unit.kind, &unit.name));
     units.chain(commons(program, |has_data| has_data)).collect()
 }
 
@@ -205,7 +207,7 @@ fn needed(program: &Program) -> HashSet<String> {
 fn commons(program: &Program, keep: fn(bool) -> bool) -> impl Iterator<Item = String> {
     let names = program
         .areas
-        .iter()
+        .values()
         .filter(move |area| keep(!area.initial.is_empty()))
         .filter_map(|area| area.common.as_ref());
     names.map(|name| program.symbol(name))
@@ -214,7 +216,7 @@ fn commons(program: &Program, keep: fn(bool) -> bool) -> impl Iterator<Item = St
 /// The procedures that the program calls or passes, and does not define.
 fn externals(program: &Program) -> HashSet<String> {
     let mut names = HashSet::new();
-    for unit in program.units.iter() {
+    for unit in program.units.values() {
         visit::stmts(&unit.body, &mut |stmt| {
             let StmtKind::Call(call) = &stmt.kind else { return };
             let passed = call

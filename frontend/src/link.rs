@@ -6,7 +6,8 @@ use crate::Options;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{
-    Area, AreaId, Arg, Call, Callee, Expr, Flags, IdVec, Program, StmtKind, Unit, UnitId, UnitKind, visit,
+    Area, AreaId, Arg, Call, Callee, Expr, Flags, PrimaryMap, Program, StmtKind, Unit, UnitId, UnitKind,
+    visit,
 };
 
 #[derive(Default)]
@@ -84,7 +85,7 @@ impl Linker {
                 *callee = Callee::Unit(unit);
             }
         };
-        for unit in program.units.iter_mut() {
+        for unit in program.units.values_mut() {
             visit::stmts_mut(&mut unit.body, &mut |stmt| {
                 let StmtKind::Call(call) = &mut stmt.kind else { return };
                 resolve(&mut call.callee);
@@ -105,10 +106,10 @@ impl Linker {
 fn match_function_lengths(program: &mut Program) {
     let expected =
         |unit: &Unit| unit.params.iter().map(|&param| unit.vars[param].has_hidden_length()).collect();
-    let expected: IdVec<UnitId, Vec<bool>> = program.units.iter().map(expected).collect();
+    let expected: PrimaryMap<UnitId, Vec<bool>> = program.units.values().map(expected).collect();
     let own_length = |unit: &Unit| unit.vars[unit.result?].element_bytes();
-    let own_lengths: IdVec<UnitId, Option<u64>> = program.units.iter().map(own_length).collect();
-    for unit in program.units.iter_mut() {
+    let own_lengths: PrimaryMap<UnitId, Option<u64>> = program.units.values().map(own_length).collect();
+    for unit in program.units.values_mut() {
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             let StmtKind::Call(Call { callee: Callee::Unit(callee), args, .. }) = &mut stmt.kind else {
                 return;

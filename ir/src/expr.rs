@@ -1,7 +1,6 @@
-//! Expressions, the places that they read, and the arguments of calls.
+//! Expressions, and the arguments of calls.
 
-use super::{Callee, Const, RuntimeFn, Type, VarId};
-use crate::source::Span;
+use super::{Callee, Const, Place, RuntimeFn, Type, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -125,47 +124,6 @@ pub enum Intrinsic {
     ShiftRightSigned,
 }
 
-/// A scalar or an array element; or, as an argument and with no subscripts, a whole array.
-/// Subscripts are integers of any kind. Equality goes by the variable and the subscripts.
-#[derive(Clone, Debug, Eq)]
-pub struct Place {
-    pub var: VarId,
-    pub subscripts: Vec<Expr>,
-    /// What a pass has found. [`Unit::within`](super::Unit::within) adds what needs no finding.
-    pub within: Within,
-    pub span: Span,
-}
-
-/// What an element's subscripts are known to keep to. Old code does not keep to declared bounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Within {
-    /// The storage of the array, of a dummy's actual argument, or of the area that either lies in.
-    #[default]
-    Storage,
-    /// The bounds of all dimensions but the last, so that different subscripts name different elements.
-    Columns,
-    Bounds,
-}
-
-impl PartialEq for Place {
-    fn eq(&self, other: &Self) -> bool {
-        self.var == other.var && self.subscripts == other.subscripts
-    }
-}
-
-impl std::hash::Hash for Place {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.var, &self.subscripts).hash(state);
-    }
-}
-
-impl Place {
-    /// A scalar, or the whole of an array.
-    pub fn of(var: VarId) -> Place {
-        Place { var, subscripts: Vec::new(), within: Within::Storage, span: Span::default() }
-    }
-}
-
 /// Characters, passed as an address and a length.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Text {
@@ -252,7 +210,7 @@ impl Expr {
     /// The scalar variable, if this is nothing but a read of one.
     pub fn as_var(&self) -> Option<VarId> {
         match &self.kind {
-            ExprKind::Load(place) if place.subscripts.is_empty() => Some(place.var),
+            ExprKind::Load(place) if place.is_whole() => Some(place.var),
             _ => None,
         }
     }

@@ -5,6 +5,7 @@
 //! - Conversions are explicit, so both sides of an assignment or an operator have one type.
 //! - Input, output and character handling are calls to the runtime ([`RuntimeFn`]).
 //! - A jump goes to a label in its own block or in one that encloses it, never into a block.
+//! - No two statements have one [`StmtId`].
 //! - `ENTRY`, alternate returns, `ASSIGN`, statement functions and real `DO` variables are gone.
 
 pub mod diagnostic;
@@ -14,6 +15,7 @@ mod foreign;
 mod ids;
 pub mod library;
 pub mod limits;
+mod place;
 pub mod print;
 mod program;
 pub mod progress;
@@ -30,6 +32,7 @@ pub use directive::*;
 pub use expr::*;
 pub use foreign::*;
 pub use ids::*;
+pub use place::*;
 pub use program::*;
 pub use runtime_fn::*;
 pub use stmt::*;

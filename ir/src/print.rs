@@ -16,11 +16,11 @@ pub fn program(program: &Program) -> String {
             let _ = writeln!(text, "{word} {}", Vec::from_iter(names.iter().map(String::as_str)).join(", "));
         }
     }
-    for (id, area) in program.areas.entries() {
+    for (id, area) in program.areas.iter() {
         let _ =
             writeln!(text, "area {}, {} bytes{}", area_name(program, id), area.bytes, initial(&area.initial));
     }
-    for unit in program.units.iter() {
+    for unit in program.units.values() {
         if !text.is_empty() {
             text.push('\n');
         }
@@ -33,21 +33,21 @@ pub fn program(program: &Program) -> String {
 pub struct Printer<'a> {
     program: &'a Program,
     unit: &'a Unit,
-    names: IdVec<VarId, String>,
-    labels: IdVec<LabelId, String>,
+    names: PrimaryMap<VarId, String>,
+    labels: PrimaryMap<LabelId, String>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, unit: &'a Unit) -> Self {
         let mut taken: HashMap<&str, u32> = HashMap::new();
-        let names = unit.vars.iter().map(|var| {
+        let names = unit.vars.values().map(|var| {
             let count = taken.entry(&var.name).or_insert(0);
             *count += 1;
             if var.temporary || *count > 1 { format!("{}.{count}", var.name) } else { var.name.clone() }
         });
         let names = names.collect();
         let mut numbers = std::collections::HashSet::new();
-        let labels = unit.labels.entries().map(|(id, number)| match number {
+        let labels = unit.labels.iter().map(|(id, number)| match number {
             Some(number) if numbers.insert(number) => number.to_string(),
             _ => format!("L{}", id.0),
         });
@@ -68,7 +68,7 @@ impl<'a> Printer<'a> {
                 writeln!(text, "function {}({params}) result({})", unit.name, self.name(result))
             }
         };
-        for var in unit.vars.ids() {
+        for var in unit.vars.keys() {
             let _ = writeln!(text, "  {}", self.declaration(var));
         }
         self.block(&unit.body, 1, &mut text);
@@ -76,11 +76,11 @@ impl<'a> Printer<'a> {
     }
 
     fn name(&self, var: VarId) -> String {
-        self.names.get(var.index()).cloned().unwrap_or_else(|| format!("?{}", var.0))
+        self.names.get(var).cloned().unwrap_or_else(|| format!("?{}", var.0))
     }
 
     fn label(&self, label: LabelId) -> String {
-        self.labels.get(label.index()).cloned().unwrap_or_else(|| format!("?{}", label.0))
+        self.labels.get(label).cloned().unwrap_or_else(|| format!("?{}", label.0))
     }
 
     fn declaration(&self, id: VarId) -> String {
@@ -212,7 +212,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn place(&self, place: &Place) -> String {
-        self.subscripted(place.var, list(&place.subscripts, |index| self.expr(index)))
+        self.subscripted(place.var, list(place.subscripts(), |index| self.expr(index)))
     }
 
     fn subscripted(&self, var: VarId, subscripts: String) -> String {
@@ -221,7 +221,7 @@ impl<'a> Printer<'a> {
 
     fn callee(&self, callee: &Callee) -> String {
         match callee {
-            Callee::Unit(unit) => self.program.units.get(unit.index()).map_or("?", |unit| &unit.name).into(),
+            Callee::Unit(unit) => self.program.units.get(*unit).map_or("?", |unit| &unit.name).into(),
             Callee::External(name) => format!("external {name}"),
             Callee::Dummy(var) => self.name(*var),
             Callee::Runtime(function) => format!("@{}", function.name),
@@ -361,7 +361,7 @@ fn quoted(bytes: &[u8]) -> String {
 }
 
 fn area_name(program: &Program, id: AreaId) -> String {
-    match program.areas.get(id.index()).and_then(|area| area.common.as_ref()) {
+    match program.areas.get(id).and_then(|area| area.common.as_ref()) {
         Some(name) => format!("/{name}/"),
         None => format!("#{}", id.0),
     }

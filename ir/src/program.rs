@@ -1,15 +1,15 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Distribution, Expr, Foreign, IdVec, LabelId, Place, Type, Underscores, UnitId,
+    AreaId, Block, Const, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Type, Underscores, UnitId,
     VarId, Within,
 };
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
-    pub units: IdVec<UnitId, Unit>,
-    pub areas: IdVec<AreaId, Area>,
+    pub units: PrimaryMap<UnitId, Unit>,
+    pub areas: PrimaryMap<AreaId, Area>,
     pub foreign: Foreign,
     /// Whether any directive was written, so that the program starts on all cores by default.
     pub has_directives: bool,
@@ -28,9 +28,9 @@ pub struct Unit {
     /// A function's value: a `Local` scalar, or for a character function a `Dummy` that is not
     /// among `params`. A subroutine with alternate returns gives the chosen one's number, or 0.
     pub result: Option<VarId>,
-    pub vars: IdVec<VarId, Var>,
+    pub vars: PrimaryMap<VarId, Var>,
     /// Each label's number in the source, if it has one.
-    pub labels: IdVec<LabelId, Option<u32>>,
+    pub labels: PrimaryMap<LabelId, Option<u32>>,
     /// Running off its end returns.
     pub body: Block,
     /// From its first statement to its `END`.
@@ -236,10 +236,10 @@ impl Unit {
 impl Program {
     /// Whether floating-point exceptions may end it, so that no operation may run where the source has none.
     pub fn has_traps(&self) -> bool {
-        self.units.iter().any(|unit| unit.flags.traps != 0)
+        self.units.values().any(|unit| unit.flags.traps != 0)
     }
 
     pub fn main(&self) -> Option<UnitId> {
-        self.units.ids().find(|&id| self.units[id].kind == UnitKind::Main)
+        self.units.keys().find(|&id| self.units[id].kind == UnitKind::Main)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use codespan_reporting::files::{self, Files};
 
-use crate::IdVec;
+use crate::PrimaryMap;
 
 crate::id_type! {
     /// A source file, given or included.
@@ -29,7 +29,7 @@ impl Span {
 /// Every file of a compilation.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: IdVec<FileId, File>,
+    files: PrimaryMap<FileId, File>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,7 +113,7 @@ impl Sources {
 
     /// Every file that was read. Some may come twice.
     pub fn originals(&self) -> impl Iterator<Item = &Original> {
-        self.files.iter().flat_map(|file| &file.originals)
+        self.files.values().flat_map(|file| &file.originals)
     }
 
     pub fn is_listing(&self, file: FileId) -> bool {
@@ -126,7 +126,7 @@ impl Sources {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
-        self.files.ids()
+        self.files.keys()
     }
 
     pub fn name(&self, file: FileId) -> &str {

@@ -1,12 +1,30 @@
 //! Statements.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::{Arg, Expr, LabelId, LoopDirective, Place, RuntimeFn, Section, UnitId, VarId};
 use crate::source::Span;
 
 pub type Block = Vec<Stmt>;
 
-#[derive(Clone, Debug, PartialEq)]
+/// A statement's identity, for side tables. No two statements have the same, even in different programs.
+///
+/// A statement keeps its id when it is moved, or edited in place. A new statement gets a new id, and so
+/// does a clone, with all that it holds: what was found out about the original is not known of a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StmtId(u64);
+
+impl StmtId {
+    fn fresh() -> StmtId {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        StmtId(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Equality leaves the id aside.
+#[derive(Debug)]
 pub struct Stmt {
+    pub id: StmtId,
     pub kind: StmtKind,
     /// The source statement; of a `DO` or block `IF`, its first statement; of a directive, that.
     pub span: Span,
@@ -71,9 +89,21 @@ pub enum Callee {
     Runtime(&'static RuntimeFn),
 }
 
+impl Clone for Stmt {
+    fn clone(&self) -> Stmt {
+        Stmt::new(self.span, self.kind.clone())
+    }
+}
+
+impl PartialEq for Stmt {
+    fn eq(&self, other: &Stmt) -> bool {
+        self.span == other.span && self.kind == other.kind
+    }
+}
+
 impl Stmt {
     pub fn new(span: Span, kind: StmtKind) -> Stmt {
-        Stmt { kind, span }
+        Stmt { id: StmtId::fresh(), kind, span }
     }
 
     /// The blocks directly inside it.

@@ -19,13 +19,19 @@ macro_rules! ensure {
 
 /// The first broken rule, if there is one.
 pub fn verify(program: &Program) -> Check {
-    let mut names = HashSet::new();
-    for unit in program.units.iter() {
+    let (mut names, mut ids) = (HashSet::new(), HashSet::new());
+    for unit in program.units.values() {
         ensure!(names.insert(&unit.name), "two units are named {}", unit.name);
         let mut verifier = Verifier { program, unit, placed: HashSet::new(), visible: HashSet::new() };
         verifier.unit().map_err(|fault| format!("in {}: {fault}", unit.name))?;
+        let mut repeated = None;
+        visit::stmts(&unit.body, &mut |stmt| repeated = repeated.or((!ids.insert(stmt.id)).then_some(stmt)));
+        if let Some(stmt) = repeated {
+            let shown = Printer::new(program, unit).head(stmt);
+            return Err(format!("in {}: `{shown}`: another statement has its id", unit.name));
+        }
     }
-    for area in program.areas.iter() {
+    for area in program.areas.values() {
         fits(&area.initial, area.bytes)?;
     }
     Ok(())
@@ -78,14 +84,14 @@ impl<'a> Verifier<'a> {
         if let Some(result) = unit.result {
             ensure!(!self.var(result)?.is_array(), "the result is an array");
         }
-        for (id, var) in unit.vars.entries() {
+        for (id, var) in unit.vars.iter() {
             self.declaration(id, var).map_err(|fault| format!("variable {}: {fault}", var.name))?;
         }
         self.block(&unit.body)
     }
 
     fn var(&self, var: VarId) -> Result<&'a Var, String> {
-        self.unit.vars.get(var.index()).ok_or_else(|| format!("there is no variable {}", var.0))
+        self.unit.vars.get(var).ok_or_else(|| format!("there is no variable {}", var.0))
     }
 
     fn declaration(&self, id: VarId, var: &Var) -> Check {
@@ -102,7 +108,7 @@ impl<'a> Verifier<'a> {
             Storage::Local => drop(bytes()?),
             Storage::Static(values) => fits(values, bytes()?)?,
             Storage::Area(area, offset) => {
-                let area = self.program.areas.get(area.index()).ok_or("there is no such area")?;
+                let area = self.program.areas.get(*area).ok_or("there is no such area")?;
                 ensure!(offset + bytes()? <= area.bytes, "it lies outside its area");
             }
             Storage::Dummy | Storage::Value | Storage::Procedure => {
@@ -185,7 +191,7 @@ impl<'a> Verifier<'a> {
     /// The type of a place that must be one value.
     fn element(&self, place: &Place) -> Result<Type, String> {
         let var = self.var(place.var)?;
-        ensure!(var.dims.len() == place.subscripts.len(), "{} needs subscripts", var.name);
+        ensure!(var.dims.len() == place.subscripts().len(), "{} needs subscripts", var.name);
         ensure!(var.storage != Storage::Procedure, "{} is a procedure", var.name);
         Ok(var.ty)
     }
@@ -252,10 +258,13 @@ impl<'a> Verifier<'a> {
         match part {
             Part::Place(place) => {
                 let var = self.var(place.var)?;
-                let rank = place.subscripts.len();
+                let rank = place.subscripts().len();
                 ensure!(rank == 0 || rank == var.dims.len(), "{} has {rank} subscripts", var.name);
-                ensure!(place.subscripts.iter().all(|index| index.ty.is_int()), "a subscript is no integer");
-                place.subscripts.iter().try_for_each(|index| self.part(Part::Expr(index)))
+                ensure!(
+                    place.subscripts().iter().all(|index| index.ty.is_int()),
+                    "a subscript is no integer"
+                );
+                place.subscripts().iter().try_for_each(|index| self.part(Part::Expr(index)))
             }
             Part::Expr(expr) => {
                 visit::operands(expr).into_iter().try_for_each(|operand| self.part(operand))?;

@@ -4,7 +4,7 @@ use super::{Arg, Block, Expr, ExprKind, Place, Stmt, StmtKind, Subscript, Text};
 
 macro_rules! walks {
     ($stmts:ident, $parts:ident, $operands:ident, $exprs:ident, $places:ident, $arg:ident, $part:ident,
-     $blocks:ident, $iter:ident, $($mut:ident)?; $($life:lifetime)?) => {
+     $blocks:ident, $iter:ident, $indices:ident, $($mut:ident)?; $($life:lifetime)?) => {
         /// An expression, or a place that a statement assigns or passes or an expression reads.
         pub enum $part<'a> {
             Expr(&'a $($mut)? Expr),
@@ -86,7 +86,7 @@ macro_rules! walks {
                     $operands(expr).into_iter().for_each(|operand| $exprs(operand, f));
                     f(expr);
                 }
-                $part::Place(place) => place.subscripts.$iter().for_each(|index| $exprs($part::Expr(index), f)),
+                $part::Place(place) => place.$indices().for_each(|index| $exprs($part::Expr(index), f)),
             }
         }
 
@@ -95,7 +95,7 @@ macro_rules! walks {
             match part {
                 $part::Expr(expr) => $operands(expr).into_iter().for_each(|operand| $places(operand, f)),
                 $part::Place(place) => {
-                    place.subscripts.$iter().for_each(|index| $places($part::Expr(index), f));
+                    place.$indices().for_each(|index| $places($part::Expr(index), f));
                     f(place);
                 }
             }
@@ -103,8 +103,8 @@ macro_rules! walks {
     };
 }
 
-walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, ; 'ir);
-walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, mut;);
+walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, indices, ; 'ir);
+walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, indices_mut, mut;);
 
 /// Every place that a block reads, assigns or passes.
 pub fn block_places<'ir>(block: &'ir [Stmt], f: &mut impl FnMut(&'ir Place)) {

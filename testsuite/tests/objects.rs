@@ -75,7 +75,7 @@ fn any_flipped_bit_is_noticed() {
 /// The IR, and the line of each statement in it.
 fn meaning(sources: &Sources, program: &ir::Program) -> (String, Vec<(String, usize)>) {
     let (mut program, mut places) = (program.clone(), Vec::new());
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         unit.comments.clear();
         ir::visit::stmts(&unit.body, &mut |stmt| {
             places.push((sources.origin(stmt.span).to_owned(), sources.line_column(stmt.span).0))

@@ -1,6 +1,6 @@
 //! A set of directives, as far as their cost goes.
 
-use oxyc_ir::{Cut, Id, Mapping, Partition, Sharing};
+use oxyc_ir::{Cut, EntityRef, Mapping, Partition, Sharing};
 
 use super::profile::{ArrayId, Indexed, Profile};
 use crate::plan::report::Report;
@@ -42,10 +42,10 @@ impl Choice {
             }
         };
         let mut choice = Choice {
-            arrays: profile.arrays.iter().map(layout).collect(),
+            arrays: profile.arrays.values().map(layout).collect(),
             loops: vec![None; profile.sites.len()],
         };
-        for each in profile.loops.iter() {
+        for each in profile.loops.values() {
             let Some((id, site)) = each.site.map(|id| (id, &profile.sites[id])) else { continue };
             let report = reports
                 .iter()
@@ -67,7 +67,7 @@ impl Choice {
     /// Gives each array that drifts the layout in which the busiest loops leave it.
     pub fn drift(&mut self, profile: &Profile) {
         let mut writes = Vec::new();
-        for each in profile.loops.iter() {
+        for each in profile.loops.values() {
             let cut = each
                 .site
                 .and_then(|site| self.loops[site.index()])
@@ -82,7 +82,7 @@ impl Choice {
         }
         writes.sort_by(|a, b| b.0.count.total_cmp(&a.0.count));
         for (layout, _) in
-            self.arrays.iter_mut().zip(profile.arrays.iter()).filter(|(_, array)| array.drifts())
+            self.arrays.iter_mut().zip(profile.arrays.values()).filter(|(_, array)| array.drifts())
         {
             layout.cuts.fill(None);
             layout.ranged = true;

@@ -1,7 +1,7 @@
 //! The estimated time of the program under one [`Choice`] of directives.
 
 use oxyc_ir::source::Span;
-use oxyc_ir::{Cut, Id, Mapping, Partition};
+use oxyc_ir::{Cut, EntityRef, Mapping, Partition};
 
 use super::Target;
 use super::choice::Choice;
@@ -122,7 +122,7 @@ impl<'a> Model<'a> {
         let is_shared = |id| self.cut(choice, id).is_some();
         self.profile
             .loops
-            .ids()
+            .keys()
             .filter(|&id| is_shared(id) && !self.profile.around(id).any(is_shared))
             .collect()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::source::{self, Sources, Span};
-use oxyc_ir::{Cut, Id, LoopDirective, Program, Sharing};
+use oxyc_ir::{Cut, EntityRef, LoopDirective, Program, Sharing};
 
 use super::choice::{Choice, spell_cut, spell_placement};
 use super::cost::{Model, STEADY};
@@ -127,7 +127,7 @@ impl Editor<'_> {
                 && directive.private.is_empty()
                 && !directive.independent
         };
-        for id in profile.sites.ids() {
+        for id in profile.sites.keys() {
             let site = &profile.sites[id];
             // A clause covers the LOOPs inside its own, so a new one there would be taken on trust.
             let around = std::iter::successors(site.parent, |&outer| profile.sites[outer].parent);
@@ -136,11 +136,11 @@ impl Editor<'_> {
                 Some(directive) => is_plain(directive) && self.cut_words(directive.span).is_some(),
                 None => outer.all(|directive| is_plain(directive) && directive.reductions.is_empty()),
             };
-            let twin = profile.sites.iter().any(|other| other.span == site.span && other.unit != site.unit);
+            let twin = profile.sites.values().any(|other| other.span == site.span && other.unit != site.unit);
             profile.sites[id].editable =
                 free && !twin && self.is_written(site) && self.before(site.span).is_some();
         }
-        for array in profile.arrays.iter_mut() {
+        for array in profile.arrays.values_mut() {
             array.editable &= match &array.directive {
                 Some(directive) => {
                     self.unit_at(directive.span).is_some() && !self.text(directive.span).contains('\n')
@@ -150,7 +150,7 @@ impl Editor<'_> {
             array.range = array.range.take().and_then(|part| {
                 let line = self.before(part.span)?;
                 // It must not come between a LOOP and its DO.
-                let own = profile.sites.iter().find(|site| self.before(site.span) == Some(line));
+                let own = profile.sites.values().find(|site| self.before(site.span) == Some(line));
                 let span = own
                     .and_then(|site| site.directive.as_ref())
                     .map_or(line, |directive| self.line_start(directive.span));
@@ -204,7 +204,7 @@ impl Editor<'_> {
     pub fn changes(&self, model: Model, written: &Choice, best: &Choice) -> Changes {
         let profile = model.profile;
         let mut changes = Changes::default();
-        for (id, array) in profile.arrays.entries().filter(|(_, array)| !array.drifts()) {
+        for (id, array) in profile.arrays.iter().filter(|(_, array)| !array.drifts()) {
             let (old, new) = (&written.arrays[id.index()], &best.arrays[id.index()]);
             let placement = spell_placement(&array.name, &new.cuts);
             if old.cuts != new.cuts {
@@ -224,7 +224,7 @@ impl Editor<'_> {
         }
         let nests = model.nests(best);
         for (id, site) in
-            profile.sites.entries().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
+            profile.sites.iter().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
         {
             let copies = |&nest: &LoopId| {
                 profile.loops[nest].site == Some(id) && redistributes(model, written, best, nest)

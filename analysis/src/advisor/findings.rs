@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::Span;
-use oxyc_ir::{Id, Mapping, Partition};
+use oxyc_ir::{EntityRef, Mapping, Partition};
 
 use super::Finding;
 use super::choice::{Choice, spell_placement};
@@ -192,7 +192,7 @@ impl Lister<'_> {
     fn arrays(&mut self) {
         let model = self.model;
         let best_time = model.program(self.best);
-        for (id, array) in model.profile.arrays.entries() {
+        for (id, array) in model.profile.arrays.iter() {
             let layout = &self.best.arrays[id.index()];
             let edits = self.changes.of([id].into(), BTreeSet::new());
             if edits.is_empty() {
@@ -261,7 +261,7 @@ impl Lister<'_> {
             inside.extend(profile.within(nest));
         }
         let mut causes = HashSet::new();
-        for (id, own) in profile.loops.entries().filter(|(id, own)| !inside.contains(id) && !own.confined) {
+        for (id, own) in profile.loops.iter().filter(|(id, own)| !inside.contains(id) && !own.confined) {
             let Some(site) = profile.site(id).filter(|site| self.editor.is_written(site)) else { continue };
             let pieces = model.target.pieces(Mapping::Ring);
             let gain = match busy.contains(&id) {

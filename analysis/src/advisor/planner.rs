@@ -106,7 +106,7 @@ impl<'a, 'p> Judge<'a, 'p> {
                     && written.contains(&self.effects.cells.loc(unit, var))
             };
             if let Some((counted, var)) =
-                counted.zip(vars.ids().find(is_carried)).filter(|_| first.cause == Cause::CarriedScalar)
+                counted.zip(vars.keys().find(is_carried)).filter(|_| first.cause == Cause::CarriedScalar)
             {
                 let remedy = remedies::for_scalar(self.effects, unit, counted, var);
                 diagnostic.message += ", at distance 1";
@@ -139,7 +139,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         let is_new =
             |span: Span| diagnostics.iter().any(|each| each.span == span && !self.warned.contains(each));
         let mut any = false;
-        for (array, (old, new)) in profile.arrays.iter_mut().zip(written.arrays.iter().zip(&best.arrays)) {
+        for (array, (old, new)) in profile.arrays.values_mut().zip(written.arrays.iter().zip(&best.arrays)) {
             if array.editable && old.cuts != new.cuts && is_new(array.span) {
                 (array.editable, any) = (false, true);
             }
@@ -147,16 +147,17 @@ impl<'a, 'p> Judge<'a, 'p> {
         if any {
             return true;
         }
-        for version in versions.iter() {
+        for version in versions.values() {
             for nest in version.nests.values().filter(|nest| is_tangled(nest)) {
                 let is_outer =
                     |site: &&mut Site| (site.unit, site.span) == (version.unit, nest.loops[0].stmt.span);
-                for site in profile.sites.iter_mut().filter(is_outer).filter(|site| !site.solitary) {
+                for site in profile.sites.values_mut().filter(is_outer).filter(|site| !site.solitary) {
                     (site.solitary, any) = (true, true);
                 }
             }
         }
-        for (site, cut) in profile.sites.iter_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
+        for (site, cut) in
+            profile.sites.values_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
         {
             let mut own =
                 reports.iter().filter(|report| (report.unit, report.span) == (site.unit, site.span));
@@ -207,7 +208,7 @@ fn explain<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, dependences: &[&Dependence
     let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
     let index = footprint.scopes[footprint.scope_of(stmt)?].range.as_ref()?.index;
     let named = |name: &str| -> Vec<&Reference> {
-        footprint.references.iter().filter(|each| scene.name(each.var) == name).collect()
+        footprint.references.values().filter(|each| scene.name(each.var) == name).collect()
     };
     let is_scratch = |dependence: &&Dependence| {
         let own = named(&dependence.name);
@@ -249,7 +250,7 @@ fn explain<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, dependences: &[&Dependence
 /// The program with a choice's directives, which have the spans of what they direct.
 fn directed(program: &Program, profile: &Profile, written: &Choice, best: &Choice) -> Program {
     let mut program = program.clone();
-    for (array, (old, new)) in profile.arrays.iter().zip(written.arrays.iter().zip(&best.arrays)) {
+    for (array, (old, new)) in profile.arrays.values().zip(written.arrays.iter().zip(&best.arrays)) {
         if !array.drifts() && old.cuts != new.cuts {
             let class = array.directive.as_ref().map_or(Class::SingleCopy, |directive| directive.class);
             let distribution = Distribution { class, cuts: new.cuts.clone(), span: array.span };
@@ -257,7 +258,7 @@ fn directed(program: &Program, profile: &Profile, written: &Choice, best: &Choic
         }
     }
     for (site, (_, cut)) in
-        profile.sites.iter().zip(written.loops.iter().zip(&best.loops)).filter(|(_, (old, new))| old != new)
+        profile.sites.values().zip(written.loops.iter().zip(&best.loops)).filter(|(_, (old, new))| old != new)
     {
         visit::stmts_mut(&mut program.units[site.unit].body, &mut |stmt| match &mut stmt.kind {
             StmtKind::Do(counted) if stmt.span == site.span => {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use oxyc_ir::id_type;
 use oxyc_ir::source::Span;
-use oxyc_ir::{Class, Cut, Distribution, IdVec, LoopDirective, Partition, UnitId, VarId};
+use oxyc_ir::{Class, Cut, Distribution, LoopDirective, Partition, PrimaryMap, UnitId, VarId};
 
 use super::planner::Verdict;
 use crate::affine::Poly;
@@ -38,9 +38,9 @@ pub const ROOT: LoopId = LoopId(0);
 #[derive(Default)]
 pub struct Profile {
     /// Outer loops come before those inside them.
-    pub loops: IdVec<LoopId, Loop>,
-    pub sites: IdVec<SiteId, Site>,
-    pub arrays: IdVec<ArrayId, Array>,
+    pub loops: PrimaryMap<LoopId, Loop>,
+    pub sites: PrimaryMap<SiteId, Site>,
+    pub arrays: PrimaryMap<ArrayId, Array>,
 }
 
 pub struct Site {

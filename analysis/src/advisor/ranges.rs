@@ -18,7 +18,7 @@ pub struct Spot {
 /// Each reference whose subscript follows a loop's index, with that loop.
 fn lines(profile: &Profile) -> Vec<(LoopId, Indexed)> {
     let mut found = Vec::new();
-    for (id, inner) in profile.loops.entries() {
+    for (id, inner) in profile.loops.iter() {
         for access in &inner.accesses {
             for (dim, line) in
                 access.subscripts.iter().enumerate().filter_map(|(dim, each)| Some((dim, each.line?)))
@@ -72,13 +72,13 @@ pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
             None => outer.indexed.push(indexed),
         }
     }
-    for id in profile.loops.ids().rev() {
+    for id in profile.loops.keys().rev() {
         let inner = &mut profile.loops[id];
         inner.written.extend(inner.accesses.iter().filter(|access| access.write).map(|access| access.array));
         for list in [&mut inner.private, &mut inner.reduced] {
             let pieces = profile
                 .arrays
-                .entries()
+                .iter()
                 .filter(|(_, array)| array.piece_of.is_some_and(|whole| list.contains(&whole)));
             list.extend(pieces.map(|(piece, _)| piece).collect::<Vec<_>>());
         }
@@ -112,7 +112,7 @@ pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
         );
     }
 
-    for id in profile.arrays.ids() {
+    for id in profile.arrays.keys() {
         let array = &mut profile.arrays[id];
         let mut parts = Vec::new();
         for (dim, dimension) in array.dims.iter_mut().enumerate() {
@@ -131,7 +131,7 @@ pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
 
 /// Finds the loops whose sections shift, and what each scatters.
 fn mark_variation(profile: &mut Profile) {
-    for id in profile.loops.ids().skip(1) {
+    for id in profile.loops.keys().skip(1) {
         let accesses = std::mem::take(&mut profile.loops[id].accesses);
         let subscripts = || {
             accesses.iter().flat_map(|access| {

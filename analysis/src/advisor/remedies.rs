@@ -29,7 +29,7 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
     let (name, index, loc) = (&vars[var].name, &vars[counted.var].name, effects.cells.loc(unit, var));
     let mut steps = Vec::new();
     visit::stmts(&counted.body, &mut |stmt| {
-        let plain = counted.body.iter().any(|own| std::ptr::eq(own, stmt));
+        let plain = counted.body.iter().any(|own| own.id == stmt.id);
         steps.push(Step { stmt, touches: effects.of_stmt(unit, stmt), plain });
     });
     let written: BTreeSet<Loc> = steps.iter().flat_map(|step| &step.touches.writes).copied().collect();

@@ -8,7 +8,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use oxyc_ir::{Cut, Id, Mapping, Partition};
+use oxyc_ir::{Cut, EntityRef, Mapping, Partition};
 
 use super::choice::{Choice, Layout, SPLIT_RING};
 use super::cost::Model;
@@ -77,7 +77,7 @@ impl<'a> Search<'a> {
     fn new(model: Model<'a>, start: &'a Choice, revises: bool) -> Search<'a> {
         let loops = &model.profile.loops;
         let size: usize =
-            loops.iter().map(|each| (1 + each.accesses.len()) * (1 + each.depth as usize)).sum();
+            loops.values().map(|each| (1 + each.accesses.len()) * (1 + each.depth as usize)).sum();
         let mut search = Search {
             model,
             start,
@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
             evaluations_left: Cell::new((EFFORT / size).max(30)),
         };
         let mut busy: Vec<_> =
-            loops.ids().filter(|&id| !loops[id].indexed.is_empty() && search.may_share(id)).collect();
+            loops.keys().filter(|&id| !loops[id].indexed.is_empty() && search.may_share(id)).collect();
         busy.sort_by(|&a, &b| loops[b].work.total_cmp(&loops[a].work));
         search.busy = busy;
         search
@@ -224,7 +224,7 @@ impl<'a> Search<'a> {
     fn prune(&self, mut best: Candidate) -> Candidate {
         let profile = self.model.profile;
         for array in
-            profile.arrays.ids().filter(|&array| self.may_place(array) && !profile.arrays[array].drifts())
+            profile.arrays.keys().filter(|&array| self.may_place(array) && !profile.arrays[array].drifts())
         {
             let layout = best.choice.arrays[array.index()].clone();
             if layout.axes() == 0 || layout == self.start.arrays[array.index()] {
@@ -261,7 +261,7 @@ impl<'a> Search<'a> {
         self.evaluations_left.set(self.evaluations_left.get().saturating_sub(1));
         let profile = self.model.profile;
         let kept = |site: SiteId| self.start.loops[site.index()].filter(|_| self.is_fixed(site));
-        let mut choice = Choice { arrays, loops: profile.sites.ids().map(kept).collect() };
+        let mut choice = Choice { arrays, loops: profile.sites.keys().map(kept).collect() };
         let mut known = self.layouts.borrow_mut();
         let number = |layout: &Layout| {
             let next = known.len();
@@ -274,7 +274,7 @@ impl<'a> Search<'a> {
         let unpicked = |site: SiteId| Some((site, self.start.loops[site.index()]?));
         let picked: Vec<_> =
             picks.iter().filter_map(|&(id, cut)| Some((profile.loops[id].site?, cut))).collect();
-        for (site, cut) in picked.into_iter().chain(profile.sites.ids().filter_map(unpicked)) {
+        for (site, cut) in picked.into_iter().chain(profile.sites.keys().filter_map(unpicked)) {
             if choice.loops[site.index()].is_none() && !self.clashes(&choice, site, cut) {
                 choice.loops[site.index()] = Some(cut);
             }
@@ -291,7 +291,7 @@ impl<'a> Search<'a> {
             choice.loops[other.index()].is_some_and(|used| used.mapping.axes() & cut.mapping.axes() != 0)
         };
         around(site).any(uses)
-            || sites.ids().any(|other| uses(other) && around(other).any(|outer| outer == site))
+            || sites.keys().any(|other| uses(other) && around(other).any(|outer| outer == site))
     }
 
     /// The least time of a loop, and the loops in it to share for that.

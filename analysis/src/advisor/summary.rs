@@ -8,7 +8,6 @@ use oxyc_ir::{Class, Cut, Program, Stmt, StmtKind, Storage, UnitId, VarId};
 use super::choice::{spell_cut, spell_placement};
 use crate::aliases::Aliases;
 use crate::call_graph::Surroundings;
-use crate::cfg::StmtKey;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference};
 use crate::plan::nest::{Nest, Placement, Shared};
@@ -50,8 +49,8 @@ pub fn summarise(program: &Program, sources: &Sources) -> Summary {
     let effects = Effects::new(&program, &surroundings);
     let plan = Plan::new(&effects, &Aliases::new(&effects));
     let mut summary = Summary::default();
-    for (id, unit) in program.units.entries() {
-        for (var, declared) in unit.vars.entries().filter(|(_, var)| var.is_array()) {
+    for (id, unit) in program.units.iter() {
+        for (var, declared) in unit.vars.iter().filter(|(_, var)| var.is_array()) {
             let stated = plan.distributions.stated(&effects, id, effects.cells.loc(id, var));
             let line = match stated.and_then(|stated| stated.distribution.as_ref()) {
                 Some(directive) => {
@@ -68,7 +67,7 @@ pub fn summarise(program: &Program, sources: &Sources) -> Summary {
             summary.arrays.insert((id, var), vec![line]);
         }
     }
-    for version in plan.versions.iter() {
+    for version in plan.versions.values() {
         let scene = &Scene::new(&effects, version.unit, &version.context);
         for (&var, spread) in &version.context.spreads {
             let line = format!(
@@ -133,16 +132,13 @@ impl<'p> Reader<'_, 'p> {
     fn block(&self, block: &'p [Stmt], loops: &mut Vec<LoopSummary>) -> bool {
         let mut any = false;
         for stmt in block {
-            if let Some(nest) = self.version.nests.get(&StmtKey::of(stmt)) {
+            if let Some(nest) = self.version.nests.get(&stmt.id) {
                 self.nest(nest, loops);
                 any = true;
                 continue;
             }
-            let called = self
-                .version
-                .calls
-                .get(&StmtKey::of(stmt))
-                .is_some_and(|&callee| self.plan.versions[callee].is_active);
+            let called =
+                self.version.calls.get(&stmt.id).is_some_and(|&callee| self.plan.versions[callee].is_active);
             let first_inner = loops.len();
             let shares = stmt.blocks().fold(called, |shares, inner| self.block(inner, loops) | shares);
             any |= shares;
@@ -190,7 +186,7 @@ impl<'p> Reader<'_, 'p> {
         let mut traffic: Vec<(&str, Vec<String>)> = Vec::new();
         for reference in footprint
             .references
-            .iter()
+            .values()
             .filter(|each| !nest.private.contains(&each.var) && !first.reduced.contains(&each.var))
         {
             let Some(how) = self.traffic(nest, &footprint, reference) else { continue };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_ir::{BinaryOp, Expr, ExprKind, IdVec, Intrinsic};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, PrimaryMap};
 
 use super::profile::{ArrayId, Depths, Line, Subscript, SymbolId, Value};
 
@@ -18,7 +18,7 @@ pub struct Symbol {
 
 #[derive(Default)]
 pub struct Symbols {
-    pub all: IdVec<SymbolId, Symbol>,
+    pub all: PrimaryMap<SymbolId, Symbol>,
     /// Sizes that an earlier run inferred for symbols that have none of their own.
     pub guesses: HashMap<SymbolId, f64>,
     offsets: HashMap<Value, usize>,
@@ -106,7 +106,7 @@ impl Symbols {
 pub fn operations(expr: &Expr) -> f64 {
     use Intrinsic::*;
     let plain = match &expr.kind {
-        ExprKind::Load(place) => return if place.subscripts.is_empty() { 0.0 } else { 1.0 },
+        ExprKind::Load(place) => return if place.is_whole() { 0.0 } else { 1.0 },
         ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, ..) if expr.ty.is_int() => 0.0,
         ExprKind::Binary(BinaryOp::Div, ..) | ExprKind::Intrinsic(Mod | Sqrt, _) => 8.0,
         ExprKind::Binary(BinaryOp::Pow, _, exponent) if exponent.as_int().is_none() => 40.0,

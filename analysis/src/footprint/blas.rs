@@ -22,7 +22,7 @@ impl Walker<'_, '_> {
             Arg::Temp(value) => Some(value.clone()).filter(|value| value.ty.is_int()),
             Arg::Ref(place)
                 if unit.vars[place.var].ty.is_int()
-                    && place.subscripts.len() == unit.vars[place.var].dims.len() =>
+                    && place.subscripts().len() == unit.vars[place.var].dims.len() =>
             {
                 Some(Expr::load(unit.vars[place.var].ty, place.clone()))
             }

@@ -5,7 +5,7 @@ use super::{Footprint, Sym, Symbol, Value};
 impl Footprint<'_> {
     /// Values that a symbol is known to be at most, or at least.
     fn limits(&self, sym: Sym, upper: bool) -> Vec<&Value> {
-        match self.symbols.get(sym.0 as usize) {
+        match self.symbols.get(sym) {
             Some(Symbol::Varying(varying)) => {
                 if upper { &varying.upper } else { &varying.lower }.iter().collect()
             }
@@ -59,7 +59,7 @@ impl Footprint<'_> {
         if let Some((scale, rest)) = value.linear_in(&Self::SLACK).filter(|_| value.mentions(&Self::SLACK)) {
             return self.proves(&scale) && self.proves(&rest);
         }
-        let varies = |sym: &&Sym| !matches!(self.symbols.get(sym.0 as usize), Some(Symbol::Invariant(_)));
+        let varies = |sym: &&Sym| !matches!(self.symbols.get(**sym), Some(Symbol::Invariant(_)));
         match value.symbols().filter(varies).max() {
             Some(&sym) => self.relax(value, sym, false).iter().any(|least| self.proves(least)),
             None => match value.as_constant() {

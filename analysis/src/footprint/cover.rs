@@ -58,7 +58,7 @@ impl Footprint<'_> {
 
     /// For each dimension in which all references use only every nth index: one such index, and n.
     fn lattices(&self, var: VarId) -> Vec<Option<(Value, i64)>> {
-        let references: Vec<_> = self.references.iter().filter(|each| each.var == var).collect();
+        let references: Vec<_> = self.references.values().filter(|each| each.var == var).collect();
         let is_settled = |sym: &Sym| {
             matches!(self.symbols[*sym], Symbol::Invariant(_) | Symbol::Varying(Varying { scope: None, .. }))
         };

@@ -79,7 +79,7 @@ fn keeps_to_first(unit: &Unit, array: VarId, dim: usize) -> bool {
     let (first, mut keeps) = (unit.vars[array].dims[dim].lower.as_int(), true);
     visit::block_places(&unit.body, &mut |place| {
         keeps &= place.var != array
-            || place.subscripts.get(dim).is_none_or(|index| first.is_some() && index.as_int() == first)
+            || place.subscripts().get(dim).is_none_or(|index| first.is_some() && index.as_int() == first)
     });
     keeps
 }
@@ -112,9 +112,8 @@ impl<'p> Walker<'_, 'p> {
         let scene = self.scene;
         let root = self.root_frame();
         let mut bound = |dim: usize, side: Side, declared: &Expr| {
-            let unchanged = loads(declared)
-                .iter()
-                .all(|place| place.subscripts.is_empty() && !scene.is_ever_written(place.var));
+            let unchanged =
+                loads(declared).iter().all(|place| place.is_whole() && !scene.is_ever_written(place.var));
             let captured = Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) };
             if unchanged { self.value(&root, declared) } else { self.invariant(captured) }
         };
@@ -219,7 +218,7 @@ impl<'p> Walker<'_, 'p> {
     /// subscripts that follow such a one are taken to be unknown too.
     pub(super) fn widen_long_columns(&mut self) {
         let mut unknown: HashMap<Vec<Value>, Value> = HashMap::new();
-        for id in self.footprint.references.ids() {
+        for id in self.footprint.references.keys() {
             for dim in 1..self.footprint.references[id].subscripts.len() {
                 let (footprint, reference) = (&self.footprint, &self.footprint.references[id]);
                 let before = &reference.subscripts[dim - 1];
@@ -284,8 +283,7 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn subscripts(&mut self, frame: &Frame, place: &Place) -> Option<Vec<Value>> {
-        (!place.subscripts.is_empty())
-            .then(|| place.subscripts.iter().map(|index| self.value(frame, index)).collect())
+        (!place.is_whole()).then(|| place.subscripts().iter().map(|index| self.value(frame, index)).collect())
     }
 
     /// Binds a callee's dummies.

@@ -85,7 +85,7 @@ impl Walker<'_, '_> {
 impl Footprint<'_> {
     /// Notes, after the walk, which values are subscripts of a reference that is always made.
     pub(super) fn find_sure_indices(&mut self) {
-        let sure = self.references.iter().filter(|each| each.certain).flat_map(|each| &each.subscripts);
+        let sure = self.references.values().filter(|each| each.certain).flat_map(|each| &each.subscripts);
         for &sym in sure.flat_map(Value::symbols) {
             if let Symbol::Varying(Varying { index_read: Some(number), .. }) = self.symbols[sym] {
                 self.index_reads[number].is_surely_used = true;

@@ -20,7 +20,7 @@ mod walk;
 use std::collections::HashMap;
 
 use oxyc_ir::id_type;
-use oxyc_ir::{Expr, IdVec, Place, Stmt, StmtKind, VarId};
+use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtKind, VarId};
 
 use limits::{Fact, FactId};
 pub use walk::{Purpose, tangles};
@@ -127,12 +127,12 @@ pub enum Node {
 
 #[derive(Debug, Default)]
 pub struct Footprint<'p> {
-    pub symbols: IdVec<Sym, Symbol>,
-    pub scopes: IdVec<ScopeId, Scope<'p>>,
+    pub symbols: PrimaryMap<Sym, Symbol>,
+    pub scopes: PrimaryMap<ScopeId, Scope<'p>>,
     /// In the order of the text, with a statement's reads before its writes.
-    pub references: IdVec<RefId, Reference<'p>>,
+    pub references: PrimaryMap<RefId, Reference<'p>>,
     pub tree: Vec<Node>,
-    pub facts: IdVec<FactId, Fact>,
+    pub facts: PrimaryMap<FactId, Fact>,
     purpose: Purpose,
     index_reads: Vec<index_arrays::IndexRead<'p>>,
     /// What is known of each variable that is referred to.
@@ -159,7 +159,7 @@ impl<'p> Footprint<'p> {
     }
 
     pub fn scope_of(&self, stmt: &Stmt) -> Option<ScopeId> {
-        self.scopes.ids().find(|&id| self.scopes[id].stmt.is_some_and(|own| std::ptr::eq(own, stmt)))
+        self.scopes.keys().find(|&id| self.scopes[id].stmt.is_some_and(|own| own.id == stmt.id))
     }
 
     /// Whether the scope belongs to the unit at hand, and not to a callee.
@@ -170,7 +170,7 @@ impl<'p> Footprint<'p> {
     }
 
     pub fn within(&self, scope: ScopeId) -> impl Iterator<Item = &Reference<'p>> {
-        self.references.iter().filter(move |reference| self.is_within(reference.scope, Some(scope)))
+        self.references.values().filter(move |reference| self.is_within(reference.scope, Some(scope)))
     }
 
     pub fn is_invariant(&self, value: &Value) -> bool {

@@ -98,7 +98,7 @@ impl<'f, 'p> RangeTest<'f, 'p> {
             index.symbols().all(|&sym| !matches!(footprint.symbols[sym], Symbol::Varying(_)))
                 && footprint.is_bounded(index)
         };
-        for reference in footprint.references.iter() {
+        for reference in footprint.references.values() {
             let rank = reference.subscripts.len();
             let believed =
                 rank.saturating_sub(usize::from(!footprint.arrays[&reference.var].may_be_longer()));

@@ -195,7 +195,7 @@ impl Walker<'_, '_> {
                 }
             }
         }
-        let load = Expr::load(declared.ty, Place { subscripts, span: place.span, ..Place::of(part.var) });
+        let load = Expr::load(declared.ty, Place::element(part.var, subscripts).at(place.span));
         let has_neighbours = matches!(declared.storage, Storage::Dummy | Storage::View | Storage::Area(..));
         if !provisos.is_empty() && (has_neighbours || declared.dims.len() > 1) {
             self.footprint.clamped.insert(load.clone(), provisos);

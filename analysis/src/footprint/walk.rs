@@ -260,7 +260,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
-                place.subscripts.iter().chain([value]).for_each(|expr| self.reads(frame, expr));
+                place.subscripts().iter().chain([value]).for_each(|expr| self.reads(frame, expr));
                 let known = value.ty.is_int().then(|| self.value(frame, value));
                 self.write(frame, place, true);
                 self.values.extend(self.slot(frame, place.var).zip(known));
@@ -402,10 +402,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         for (guard, place) in guarded_loads(expr) {
             // In `i .GT. 1 .AND. a(i-1) .GT. 0` the element counts only if the first test holds.
             let facts = self.facts;
-            guard
-                .iter()
-                .filter(|_| !place.subscripts.is_empty())
-                .for_each(|guard| self.assume(frame, guard, true));
+            guard.iter().filter(|_| !place.is_whole()).for_each(|guard| self.assume(frame, guard, true));
             self.touch(frame, place, false, false);
             self.facts = facts;
         }
@@ -419,7 +416,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn touch(&mut self, frame: &Frame, place: &'p Place, writes: bool, replaces: bool) {
         let declared = &self.scene.effects.program.units[frame.unit].vars[place.var];
         let subscripts = self.subscripts(frame, place).unwrap_or_else(|| self.all_of(frame, place.var));
-        let whole = declared.is_array() && place.subscripts.is_empty();
+        let whole = declared.is_array() && place.is_whole();
         if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
             let update = self
                 .update

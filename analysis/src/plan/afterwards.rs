@@ -3,12 +3,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_ir::{Call, IdVec, Stmt, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::{Call, PrimaryMap, Stmt, StmtId, StmtKind, Storage, UnitId, visit};
 
 use super::guesses::Guesses;
 use crate::aliases::Aliases;
 use crate::cells::{CellId, Loc, Root};
-use crate::cfg::StmtKey;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Symbol};
 use crate::liveness::Liveness;
@@ -22,13 +21,13 @@ struct Facts<'p> {
 }
 
 /// A unit, a location, and a statement; or with none, the unit's entry.
-type Question = (UnitId, Loc, Option<StmtKey>);
+type Question = (UnitId, Loc, Option<StmtId>);
 
 pub struct Afterwards<'a, 'p> {
     effects: &'a Effects<'p>,
     pub(super) aliases: &'a Aliases,
     guesses: Guesses<'a, 'p>,
-    units: IdVec<UnitId, Facts<'p>>,
+    units: PrimaryMap<UnitId, Facts<'p>>,
     answers: RefCell<HashMap<Question, bool>>,
     /// For a cell, the byte of its area up to which it is seen to be read.
     overruns: RefCell<HashMap<CellId, u64>>,
@@ -36,9 +35,9 @@ pub struct Afterwards<'a, 'p> {
 
 impl<'a, 'p> Afterwards<'a, 'p> {
     pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
-        let mut units: IdVec<UnitId, Facts> =
-            effects.program.units.iter().map(|_| Facts::default()).collect();
-        for (caller, unit) in effects.program.units.entries() {
+        let mut units: PrimaryMap<UnitId, Facts> =
+            effects.program.units.values().map(|_| Facts::default()).collect();
+        for (caller, unit) in effects.program.units.iter() {
             visit::stmts(&unit.body, &mut |stmt| {
                 if let StmtKind::Call(call) = &stmt.kind {
                     for callee in effects.calls.targets(caller, &call.callee).units {
@@ -113,7 +112,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
                 _ => None,
             };
             let mut seen = HashSet::new();
-            let reads = footprint.references.iter().filter(|each| each.var == var && !each.writes);
+            let reads = footprint.references.values().filter(|each| each.var == var && !each.writes);
             let last = |read| footprint.last_offset(read)?.evaluate(&likely);
             let farthest = reads.filter(|read| seen.insert(&read.subscripts)).filter_map(last).max();
             let (count, size) =
@@ -162,7 +161,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
         self.remember((unit, loc, None), || {
             let footprint = self.footprint(unit);
             let mut covers = HashMap::new();
-            footprint.references.entries().filter(|(_, read)| read.loc == loc).any(|(id, read)| {
+            footprint.references.iter().filter(|(_, read)| read.loc == loc).any(|(id, read)| {
                 let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
                 !cover.reads.contains_key(&id) && self.looks_back(unit, read)
             })
@@ -173,7 +172,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
     /// Those of scratch space are not, for each user fills what it reads.
     pub fn is_read(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         self.is_live(unit, stmt, loc)
-            && self.remember((unit, loc, Some(StmtKey::of(stmt))), || {
+            && self.remember((unit, loc, Some(stmt.id)), || {
                 self.aliases.overlaps[unit].partners(loc).next().is_some()
                     || self.is_dumped(unit, loc)
                     || self.is_read_in_unit(unit, stmt, loc).unwrap_or(true)
@@ -185,14 +184,11 @@ impl<'a, 'p> Afterwards<'a, 'p> {
         let footprint = self.footprint(unit);
         let own = footprint.scope_of(stmt)?;
         let last =
-            footprint.references.iter().rposition(|each| footprint.is_within(each.scope, Some(own)))?;
+            footprint.references.values().rposition(|each| footprint.is_within(each.scope, Some(own)))?;
         let outside = footprint.scopes[own].parent;
         let mut covers = HashMap::new();
-        let mut reads = footprint
-            .references
-            .entries()
-            .enumerate()
-            .filter(|(_, (_, read))| read.loc == loc && !read.writes);
+        let mut reads =
+            footprint.references.iter().enumerate().filter(|(_, (_, read))| read.loc == loc && !read.writes);
         Some(reads.any(|(at, (id, read))| {
             let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
             // Within one iteration of this scope, all that it reads is written before.

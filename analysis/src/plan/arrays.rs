@@ -117,7 +117,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             Symbol::Invariant(expr) => Some((sym, self.planner.guesses.of(self.scene.id, expr))),
             _ => None,
         };
-        footprint.presuming(footprint.symbols.entries().filter_map(guess).collect(), || {
+        footprint.presuming(footprint.symbols.iter().filter_map(guess).collect(), || {
             let group = Group { references: group.references.clone(), cover: footprint.cover(var) };
             group
                 .references

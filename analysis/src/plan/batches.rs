@@ -50,7 +50,7 @@ impl<'p> Draft<'_, 'p> {
             return None;
         }
         let batch = |inner: &&super::nest::Shared| {
-            let end = body.iter().position(|stmt| std::ptr::eq(stmt, inner.stmt))? + 1;
+            let end = body.iter().position(|stmt| stmt.id == inner.stmt.id)? + 1;
             let kept =
                 scalars.iter().copied().filter(|&var| liveness.is_live_after(inner.stmt, scene.loc(var)));
             Some(Batch { end, kept: kept.collect() })

@@ -108,15 +108,15 @@ impl Planner<'_, '_> {
 pub(super) fn work_arrays(effects: &Effects, aliases: &Aliases) -> BTreeSet<Root> {
     let (units, mut found) = (&effects.program.units, BTreeSet::new());
     for (id, call) in
-        units.entries().flat_map(|(id, unit)| calls_in(unit).into_iter().map(move |call| (id, call)))
+        units.iter().flat_map(|(id, unit)| calls_in(unit).into_iter().map(move |call| (id, call)))
     {
         let Callee::Unit(callee) = call.callee else { continue };
         let ranks = units[callee].params.iter().map(|&param| units[callee].vars[param].dims.len());
         let arrays = call.args.iter().zip(ranks).filter_map(|(arg, rank)| Some((arg.place()?, rank)));
         let vectors: Vec<_> =
             arrays.filter(|&(place, rank)| rank > 0 && units[id].vars[place.var].dims.len() == 1).collect();
-        for &(place, rank) in vectors.iter().filter(|(place, _)| !place.subscripts.is_empty()) {
-            let is_far = |other: &Place| match (&other.subscripts[..], &place.subscripts[..]) {
+        for &(place, rank) in vectors.iter().filter(|(place, _)| !place.is_whole()) {
+            let is_far = |other: &Place| match (other.subscripts(), place.subscripts()) {
                 ([a], [b]) => !is_near(a, b),
                 _ => false,
             };

@@ -29,7 +29,7 @@ pub fn claims<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> 
     let inductions = induction::variables(scene.effects, scene.id, counted);
     let mut by_var = BTreeMap::<VarId, Vec<_>>::new();
     for (id, reference) in
-        footprint.references.entries().filter(|(_, each)| footprint.is_within(each.scope, Some(scope)))
+        footprint.references.iter().filter(|(_, each)| footprint.is_within(each.scope, Some(scope)))
     {
         by_var.entry(reference.var).or_default().push((id, reference));
     }

@@ -47,11 +47,8 @@ impl<'f, 'p> Group<'f, 'p> {
         let key = |&(id, each): &(RefId, &'f Reference<'p>)| {
             (each.var, &each.subscripts, each.scope, each.writes, each.spills, self.cover.reads.get(&id))
         };
-        let distinct: Vec<_> = self
-            .references
-            .iter()
-            .filter(|each| seen.insert((key(each), std::ptr::from_ref(each.1.stmt))))
-            .collect();
+        let distinct: Vec<_> =
+            self.references.iter().filter(|each| seen.insert((key(each), each.1.stmt.id))).collect();
         let writes = distinct.iter().filter(|each| each.1.writes);
         writes.flat_map(|&&write| distinct.iter().map(move |&&other| [write, other])).collect()
     }
@@ -62,10 +59,8 @@ impl<'a, 'p> Draft<'a, 'p> {
     pub(super) fn groups(&self) -> Vec<Group<'a, 'p>> {
         let (scene, footprint) = (self.scene, self.footprint);
         let mut groups: Vec<(BTreeSet<Loc>, Vec<_>)> = Vec::new();
-        for (id, reference) in footprint
-            .references
-            .entries()
-            .filter(|(_, each)| footprint.is_within(each.scope, Some(self.root)))
+        for (id, reference) in
+            footprint.references.iter().filter(|(_, each)| footprint.is_within(each.scope, Some(self.root)))
         {
             let starts_array = reference.spills
                 && scene.unit().vars[reference.var].storage == oxyc_ir::Storage::Dummy

@@ -215,7 +215,7 @@ impl<'p> Draft<'_, 'p> {
         };
         let mut calls = footprint
             .scopes
-            .entries()
+            .iter()
             .filter(|(_, scope)| scope.stmt.is_some_and(|stmt| matches!(stmt.kind, StmtKind::Call(_))));
         // What a call does outside the shared loops may be better shared out by itself.
         if calls.any(|(scope, _)| !is_shared(Some(scope))) {

@@ -59,12 +59,16 @@ impl<'a, 'p> Guesses<'a, 'p> {
 
     fn name(&self, unit: UnitId, place: &Place) -> Name {
         let loc = self.effects.cells.loc(unit, place.var);
-        (matches!(loc, Loc::Var(_)).then_some(unit), loc, place.subscripts.iter().map(Expr::as_int).collect())
+        (
+            matches!(loc, Loc::Var(_)).then_some(unit),
+            loc,
+            place.subscripts().iter().map(Expr::as_int).collect(),
+        )
     }
 
     fn collect(&self) -> HashMap<Name, (UnitId, Expr)> {
         let (program, mut values) = (self.effects.program, HashMap::new());
-        for (id, unit) in program.units.entries() {
+        for (id, unit) in program.units.iter() {
             let mut give = |name: Name, value: Expr| {
                 // A count that starts at zero does not stay there.
                 if value.ty.is_int() && value.as_int() != Some(0) && !name.2.contains(&None) {

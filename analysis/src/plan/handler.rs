@@ -102,7 +102,8 @@ impl<'p> Draft<'_, 'p> {
                     .map(|reference| Interest { reference, exact: exact && ordered }),
             );
         }
-        let has_open_loop = self.footprint.scopes.iter().any(|scope| scope.repeats && scope.range.is_none());
+        let has_open_loop =
+            self.footprint.scopes.values().any(|scope| scope.repeats && scope.range.is_none());
         Slicer::run(self.scene, self.body(), &interests, has_open_loop)
     }
 

@@ -26,13 +26,12 @@ pub use guesses::Guesses;
 use nest::{Nest, Placement};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::id_type;
-use oxyc_ir::{IdVec, Program, UnitId, VarId};
+use oxyc_ir::{PrimaryMap, Program, StmtId, UnitId, VarId};
 use report::Report;
 
 use crate::aliases::Aliases;
 use crate::call_graph::Surroundings;
 use crate::cells::Root;
-use crate::cfg::StmtKey;
 use crate::distributions::Distributions;
 use crate::effects::Effects;
 use crate::prepare::prepare;
@@ -46,15 +45,15 @@ id_type! {
 pub struct Version<'p> {
     pub unit: UnitId,
     pub context: Context,
-    pub nests: HashMap<StmtKey, Nest<'p>>,
-    pub calls: HashMap<StmtKey, VersionId>,
+    pub nests: HashMap<StmtId, Nest<'p>>,
+    pub calls: HashMap<StmtId, VersionId>,
     /// Whether it shares work out or moves data of its own accord, by itself or through calls.
     pub is_active: bool,
 }
 
 pub struct Plan<'p> {
     /// Those that the main program reaches, starting with its own.
-    pub versions: IdVec<VersionId, Version<'p>>,
+    pub versions: PrimaryMap<VersionId, Version<'p>>,
     pub distributions: Distributions,
     /// The storage that the runtime looks after: what is distributed, what shared loops write, and
     /// what schedules depend on.
@@ -77,12 +76,12 @@ impl<'p> Plan<'p> {
     fn track(&mut self, effects: &Effects, aliases: &Aliases) {
         self.tracked.extend(self.distributions.cells.keys().map(|&cell| Root::Cell(cell)));
         let mut named = Vec::new();
-        for version in self.versions.iter().filter(|version| version.context.inside.is_none()) {
+        for version in self.versions.values().filter(|version| version.context.inside.is_none()) {
             let (id, unit) = (version.unit, &effects.program.units[version.unit]);
             let roots = |var: VarId| aliases.roots(effects, id, effects.cells.loc(id, var));
             let is_stated =
                 |&var: &VarId| self.distributions.stated(effects, id, effects.cells.loc(id, var)).is_some();
-            self.tracked.extend(unit.vars.ids().filter(is_stated).flat_map(roots));
+            self.tracked.extend(unit.vars.keys().filter(is_stated).flat_map(roots));
             for nest in version.nests.values().filter(|nest| !nest.inside) {
                 for each in &nest.loops {
                     if let Placement::Follows(anchors) = &each.placement {

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtKind, VarId};
+use oxyc_ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtId, StmtKind, VarId};
 
 use super::report::Dependence;
 use super::slice::Slice;
-use crate::cfg::StmtKey;
 use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::section::Section;
 use crate::footprint::{ScopeId, Value};
@@ -27,9 +26,9 @@ pub struct Nest<'p> {
     /// Whether there is a handler, and it reports every reference that may bring iterations into conflict.
     pub handler_sees_all: bool,
     /// The scalars for which each statement notes when it ran, for a later merge.
-    pub stamps: HashMap<StmtKey, Vec<VarId>>,
+    pub stamps: HashMap<StmtId, Vec<VarId>>,
     /// Updates of reductions that PEs along some axes repeat, so that only the first may make them.
-    pub repeated: HashMap<StmtKey, u8>,
+    pub repeated: HashMap<StmtId, u8>,
     /// Whether each PE must run its iterations in their serial order.
     pub in_order: bool,
     pub has_error_exit: bool,
@@ -212,6 +211,6 @@ impl Nest<'_> {
 
     /// A loop's position among the nest's.
     pub fn number_of(&self, stmt: &Stmt) -> Option<usize> {
-        self.loops.iter().position(|each| std::ptr::eq(each.stmt, stmt))
+        self.loops.iter().position(|each| each.stmt.id == stmt.id)
     }
 }

@@ -11,7 +11,7 @@ impl<'p> Draft<'_, 'p> {
     pub(super) fn shared_loops(&self, fuse: bool) -> Vec<Shared<'p>> {
         let footprint = self.footprint;
         let mut loops: Vec<Shared> = Vec::new();
-        for (scope, own) in footprint.scopes.entries().filter(|&(scope, _)| footprint.is_own(Some(scope))) {
+        for (scope, own) in footprint.scopes.iter().filter(|&(scope, _)| footprint.is_own(Some(scope))) {
             let is_root = scope == self.root;
             let Some(stmt) = own.stmt.filter(|stmt| is_root || fuse && matches!(stmt.kind, StmtKind::Do(_)))
             else {

@@ -8,7 +8,6 @@ use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
 use super::draft::{Draft, Refusal, directive};
 use super::nest::{Merge, Nest, Shared};
 use super::report::{Cause, Obstacle};
-use crate::cfg::StmtKey;
 use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::induction;
 use crate::liveness::Liveness;
@@ -193,8 +192,7 @@ impl<'p> Draft<'_, 'p> {
                             || outlives && (is_uncertain || nest.loops[0].counted().is_none())
                     }
                 };
-                let is_here =
-                    |writer: &Stmt| footprint.within(scope).any(|each| std::ptr::eq(each.stmt, writer));
+                let is_here = |writer: &Stmt| footprint.within(scope).any(|each| each.stmt.id == writer.id);
                 let unsure = writers
                     .iter()
                     .find(|writer| !writer.1 && is_here(writer.0))
@@ -303,7 +301,7 @@ impl<'p> Draft<'_, 'p> {
             let idle = around.fold(nest.loops[number].spanned, |idle, each| idle & !each.axes());
             if idle != 0 {
                 reduction::update(write.stmt).ok_or(Refusal::Unfit)?;
-                nest.repeated.insert(StmtKey::of(write.stmt), idle);
+                nest.repeated.insert(write.stmt.id, idle);
             }
         }
         Ok(())
@@ -311,7 +309,7 @@ impl<'p> Draft<'_, 'p> {
 }
 
 fn stamp(nest: &mut Nest, stmt: &Stmt, var: VarId) {
-    let stamped = nest.stamps.entry(StmtKey::of(stmt)).or_default();
+    let stamped = nest.stamps.entry(stmt.id).or_default();
     if !stamped.contains(&var) {
         stamped.push(var);
     }

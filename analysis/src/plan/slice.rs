@@ -7,10 +7,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Expr, LabelId, Place, Stmt, StmtKind, Type, VarId};
+use oxyc_ir::{Expr, LabelId, Place, Stmt, StmtId, StmtKind, Type, VarId};
 
 use crate::cells::Loc;
-use crate::cfg::StmtKey;
 use crate::footprint::section::{Ranges, Section};
 use crate::footprint::{Footprint, Purpose, Reference, tangles};
 use crate::scene::Scene;
@@ -76,7 +75,7 @@ type Wanted = BTreeSet<Loc>;
 
 pub(super) struct Slicer<'a, 'p> {
     scene: &'a Scene<'a, 'p>,
-    touches: HashMap<StmtKey, Vec<Touch<'p>>>,
+    touches: HashMap<StmtId, Vec<Touch<'p>>>,
     exact: HashSet<VarId>,
     /// The labels whose jumps matter, with what is wanted at each.
     labels: HashMap<LabelId, Wanted>,
@@ -95,7 +94,7 @@ impl Touch<'_> {
     /// What must be evaluated to report it.
     pub fn exprs(&self) -> Vec<&Expr> {
         match &self.target {
-            Target::Element(place) => place.subscripts.iter().collect(),
+            Target::Element(place) => place.subscripts().iter().collect(),
             Target::Section(section, ranges, _) => section.exprs().chain(ranges.iter().flatten()).collect(),
         }
     }
@@ -145,14 +144,14 @@ impl<'a, 'p> Slicer<'a, 'p> {
         let mut slice = Slice::default();
         let mut followed = HashSet::new();
         for Interest { reference, .. } in interests {
-            let touches = slicer.touches.entry(StmtKey::of(reference.stmt)).or_default();
+            let touches = slicer.touches.entry(reference.stmt.id).or_default();
             match reference.place {
                 Some(place) => touches.push(Touch {
                     target: Target::Element(place),
                     writes: reference.writes,
                     entire: reference.replaces,
                 }),
-                None if followed.insert((StmtKey::of(reference.stmt), reference.var)) => {
+                None if followed.insert((reference.stmt.id, reference.var)) => {
                     touches.extend(touches_of_call(scene, reference.stmt, reference.var, &mut slice));
                 }
                 None => {}
@@ -238,7 +237,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
     }
 
     fn touches_of(&self, stmt: &Stmt, wanted: &mut Wanted) -> Vec<Step<'p>> {
-        let mut touches = self.touches.get(&StmtKey::of(stmt)).cloned().unwrap_or_default();
+        let mut touches = self.touches.get(&stmt.id).cloned().unwrap_or_default();
         touches.iter().for_each(|touch| self.want(touch.exprs(), wanted));
         touches.sort_by_key(|touch| touch.writes);
         touches.into_iter().map(Step::Touch).collect()
@@ -319,7 +318,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
                 matters |= match step {
                     Step::Touch(touch) => is_plain && self.exact.contains(&touch.var()),
                     Step::Run(stmt) | Step::Loop(stmt, _) => {
-                        let is_safe = matches!(&stmt.kind, StmtKind::Assign(place, _) if place.subscripts.is_empty())
+                        let is_safe = matches!(&stmt.kind, StmtKind::Assign(place, _) if place.is_whole())
                             || matches!(stmt.kind, StmtKind::Do(_));
                         !is_safe || self.provides(stmt, later) || self.provides(stmt, wanted)
                     }
@@ -370,7 +369,7 @@ fn touches_of_call<'p>(
 ) -> Vec<Touch<'p>> {
     let footprint = Footprint::with_purpose(scene, std::slice::from_ref(call), Purpose::Handler);
     let mut touches: Vec<Touch> = Vec::new();
-    for reference in footprint.references.iter().filter(|each| each.var == var && each.place.is_none()) {
+    for reference in footprint.references.values().filter(|each| each.var == var && each.place.is_none()) {
         let mut ranges = Ranges::default();
         let section = footprint.section(reference, &mut ranges);
         let (writes, is_sure) = (reference.writes, reference.certain && section.exact);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{Call, Callee, Id, Sharing, Stmt, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::{Call, Callee, EntityRef, Sharing, Stmt, StmtId, StmtKind, Storage, UnitId, visit};
 
 use super::afterwards::Afterwards;
 use super::draft::{Planner, Request, directive};
@@ -13,7 +13,7 @@ use super::report::{self, Obstacle, Report};
 use super::{Plan, Version, VersionId, scalars};
 use crate::aliases::Aliases;
 use crate::cells::Loc;
-use crate::cfg::{self, StmtKey};
+use crate::cfg;
 use crate::distributions::Distributions;
 use crate::effects::Effects;
 use crate::scene::{Context, Scene};
@@ -36,8 +36,8 @@ struct Walk<'a, 'p> {
     planner: Planner<'a, 'p>,
     aliases: &'a Aliases,
     findings: &'a mut Findings,
-    nests: HashMap<StmtKey, Nest<'p>>,
-    calls: HashMap<StmtKey, VersionId>,
+    nests: HashMap<StmtId, Nest<'p>>,
+    calls: HashMap<StmtId, VersionId>,
     moves_data: bool,
 }
 
@@ -84,7 +84,7 @@ pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p>
             let redistributes = scene
                 .unit()
                 .vars
-                .iter()
+                .values()
                 .any(|var| var.storage == Storage::Dummy && var.distribution.is_some());
             let is_active = !nests.is_empty() || context.inside.is_none() && (moves_data || redistributes);
             versions.push(Version { unit, context, nests, calls, is_active });
@@ -154,7 +154,7 @@ impl<'p> Walk<'_, 'p> {
                 _ => self.findings.diagnostics.extend(scalars::check_clauses(self.planner.scene, inner)),
             });
         }
-        self.nests.insert(StmtKey::of(stmt), nest);
+        self.nests.insert(stmt.id, nest);
     }
 
     fn directed(&mut self, stmt: &'p Stmt, inside: Option<u8>) -> Option<Nest<'p>> {
@@ -255,6 +255,6 @@ impl<'p> Walk<'_, 'p> {
             context.spreads.clear();
             context.overlaps = self.aliases.overlaps[callee].clone();
         }
-        self.calls.insert(StmtKey::of(stmt), self.findings.number(callee, context));
+        self.calls.insert(stmt.id, self.findings.number(callee, context));
     }
 }

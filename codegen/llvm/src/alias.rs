@@ -7,7 +7,7 @@
 
 use inkwell::context::Context;
 use inkwell::values::MetadataValue;
-use oxyc_ir::{Callee, Effect, Id, IdVec, Program, StmtKind, Storage, Unit, VarId, visit};
+use oxyc_ir::{Callee, Effect, EntityRef, PrimaryMap, Program, StmtKind, Storage, Unit, VarId, visit};
 
 use oxyc_passes::overlap::{Region, Regions};
 
@@ -15,7 +15,7 @@ use oxyc_passes::overlap::{Region, Regions};
 pub fn communicating_units(program: &Program) -> Vec<bool> {
     let mut callers = vec![Vec::new(); program.units.len()];
     let (mut reached, mut calling_unknown) = (Vec::new(), Vec::new());
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
             let StmtKind::Call(call) = &stmt.kind else { return };
             match call.callee {
@@ -43,14 +43,14 @@ pub fn tags<'ctx>(
     unit: &Unit,
     regions: &Regions,
     tag_dummies: bool,
-) -> IdVec<VarId, Option<[MetadataValue<'ctx>; 2]>> {
+) -> PrimaryMap<VarId, Option<[MetadataValue<'ctx>; 2]>> {
     let zero = context.i64_type().const_zero().into();
     let node = |name: &str, parent: MetadataValue<'ctx>| {
         context.metadata_node(&[context.metadata_string(name).into(), parent.into(), zero])
     };
     let root = context.metadata_node(&[context.metadata_string(&unit.name).into()]);
     let shared = node("shared", root);
-    (unit.vars.ids())
+    (unit.vars.keys())
         .map(|var| match regions.of(unit, var) {
             Region::Static(first) if let Storage::Area(area, _) = unit.vars[first].storage => {
                 let area = node(&format!("area {}", area.0), shared);

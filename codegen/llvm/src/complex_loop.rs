@@ -100,7 +100,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             let StmtKind::Assign(place, value) = &stmt.kind else { unreachable!("the loop only assigns") };
             self.at(stmt.span);
             let vector = self.vector(&pass, value)?;
-            if place.subscripts.is_empty() {
+            if place.is_whole() {
                 pass.scalars.insert(place.var, vector);
                 let part = |back: u32| {
                     let index = self.long((2 * pass.count - back).into());
@@ -128,7 +128,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let pair = self.builder.build_insert_element(half, im, self.long(1), "")?;
                 self.shuffle(pass, [pair; 2], |at| at % 2)
             }
-            ExprKind::Load(place) if place.subscripts.is_empty() => Ok(pass.scalars[&place.var]),
+            ExprKind::Load(place) if place.is_whole() => Ok(pass.scalars[&place.var]),
             ExprKind::Load(place) => {
                 let address = self.address(place, true)?;
                 let value = self.builder.build_load(part.vec_type(2 * pass.count), address, "")?;

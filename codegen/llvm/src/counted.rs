@@ -17,7 +17,7 @@ const ROLLED: &str = r#""llvm.loop.unroll.runtime.disable""#;
 /// run of it ends, and would do so twice if it were unrolled.
 fn is_ragged(counted: &Do) -> bool {
     let mut found = false;
-    visit::places(Part::Expr(&counted.end), &mut |place| found |= !place.subscripts.is_empty());
+    visit::places(Part::Expr(&counted.end), &mut |place| found |= !place.is_whole());
     found
 }
 

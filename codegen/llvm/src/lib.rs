@@ -90,10 +90,10 @@ fn cut(program: &Program, threads: usize) -> Vec<Piece> {
         visit::stmts(&program.units[id].body, &mut |_| statements += 1);
         statements
     };
-    let total: usize = program.units.ids().map(size).sum();
+    let total: usize = program.units.keys().map(size).sum();
     let count = (total / STATEMENTS_PER_PIECE).clamp(1, threads.max(1));
     let (mut runs, mut before) = (Vec::<(_, Vec<UnitId>)>::new(), 0);
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         let key = ((before + size(id) / 2) * count / total, &unit.flags);
         before += size(id);
         match runs.iter_mut().find(|run| run.0 == key) {

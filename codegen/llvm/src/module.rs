@@ -96,7 +96,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
 
     fn define_all(&self) -> Emitted<()> {
         if self.piece.first {
-            for area in self.program.areas.ids() {
+            for area in self.program.areas.keys() {
                 self.area(area);
             }
         }

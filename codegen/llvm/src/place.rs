@@ -164,11 +164,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     /// `touched` says that it is read or written here. One that is only passed on may be out of bounds.
     pub fn address(&mut self, place: &Place, touched: bool) -> Emitted<PointerValue<'ctx>> {
         let base = self.base(place.var)?;
-        if place.subscripts.is_empty() {
+        if place.is_whole() {
             return Ok(base);
         }
         let mut offset = None;
-        for (dim, subscript) in place.subscripts.iter().enumerate().rev() {
+        for (dim, subscript) in place.subscripts().iter().enumerate().rev() {
             let index = self.index(subscript)?;
             let mut term =
                 self.builder.build_int_nsw_sub(index, self.bound(place.var, dim, Side::Lower)?, "")?;
@@ -259,7 +259,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             let tag = tags[usize::from(self.unit.within(place) == Within::Bounds)];
             access.set_metadata(tag, self.context.get_kind_id("tbaa")).expect("a tag is a node");
         }
-        if let Some(group) = self.access_group.filter(|_| !place.subscripts.is_empty()) {
+        if let Some(group) = self.access_group.filter(|_| !place.is_whole()) {
             access
                 .set_metadata(group, self.context.get_kind_id("llvm.access.group"))
                 .expect("a group is a node");

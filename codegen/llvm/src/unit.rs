@@ -9,7 +9,9 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValue, FunctionValue, GlobalValue, IntValue, MetadataValue, PointerValue};
-use oxyc_ir::{ExprKind, Id, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, Var, VarId, visit};
+use oxyc_ir::{
+    EntityRef, ExprKind, LabelId, Place, PrimaryMap, Storage, Type, Unit, UnitId, Var, VarId, visit,
+};
 
 use oxyc_ir::source::Span;
 
@@ -34,7 +36,7 @@ pub struct UnitEmitter<'ctx, 'a> {
     pub shapes: HashMap<VarId, Shape<'ctx>>,
     /// Of the variables that the debugger is told of.
     pub whereabouts: BTreeMap<VarId, Whereabouts<'ctx>>,
-    pub tags: IdVec<VarId, Option<[MetadataValue<'ctx>; 2]>>,
+    pub tags: PrimaryMap<VarId, Option<[MetadataValue<'ctx>; 2]>>,
     pub regions: Regions,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<MetadataValue<'ctx>>,
@@ -94,7 +96,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         this.at(unit.span);
         let heap = this.place_variables()?;
         this.take_parameters(!communicates)?;
-        for (id, var) in unit.vars.entries() {
+        for (id, var) in unit.vars.iter() {
             if matches!(var.storage, Storage::Dummy | Storage::Local | Storage::Area(..)) {
                 this.update_descriptor(id)?;
             }
@@ -124,7 +126,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
     /// Gives storage to all but the dummies, and returns the variables to free on the way out.
     fn place_variables(&mut self) -> Emitted<Vec<VarId>> {
         let mut heap = Vec::new();
-        for (id, var) in self.unit.vars.entries() {
+        for (id, var) in self.unit.vars.iter() {
             let shape = self.new_shape(var)?;
             self.shapes.insert(id, shape);
             let mut whereabouts = None;

@@ -5,7 +5,8 @@ use oxyc_ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, Program, StmtKind, Typ
 use crate::target::Target;
 
 pub fn multiply_adds(program: &mut Program) {
-    let units = program.units.iter_mut().filter(|unit| unit.flags.level >= 2 && Target::of(&unit.flags).fma);
+    let units =
+        program.units.values_mut().filter(|unit| unit.flags.level >= 2 && Target::of(&unit.flags).fma);
     units.for_each(|unit| fuse_block(&mut unit.body));
 }
 

@@ -9,9 +9,9 @@ const WORTHWHILE_BYTES: u64 = 4 << 20;
 
 /// The size of all static storage.
 pub fn static_bytes(program: &Program) -> u64 {
-    let vars = program.units.iter().flat_map(|unit| unit.vars.iter());
+    let vars = program.units.values().flat_map(|unit| unit.vars.values());
     let statics = vars.filter(|var| matches!(var.storage, Storage::Static(_))).filter_map(|var| var.bytes());
-    statics.chain(program.areas.iter().map(|area| area.bytes)).fold(0, u64::saturating_add)
+    statics.chain(program.areas.values().map(|area| area.bytes)).fold(0, u64::saturating_add)
 }
 
 /// With directives or a machine, there may be many PEs, and the runtime chooses the pages.

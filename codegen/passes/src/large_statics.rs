@@ -19,7 +19,7 @@ pub fn separate(program: &mut Program) {
     if static_bytes(program) <= MOST_IN_IMAGE {
         return;
     }
-    for var in program.units.iter_mut().flat_map(|unit| unit.vars.iter_mut()) {
+    for var in program.units.values_mut().flat_map(|unit| unit.vars.values_mut()) {
         if let Some(bytes @ LARGE_BYTES..) =
             var.bytes().filter(|_| var.storage == Storage::Static(Vec::new()))
         {
@@ -47,10 +47,10 @@ impl Mapped {
         let is_mapped = |area: &Area| {
             area.bytes >= LARGE_BYTES && area.initial.is_empty() && (owns_commons || area.common.is_none())
         };
-        let areas = program.areas.entries().filter(|(_, area)| is_mapped(area));
+        let areas = program.areas.iter().filter(|(_, area)| is_mapped(area));
         let areas: HashMap<AreaId, u64> = areas.map(|(id, area)| (id, area.bytes)).collect();
         let total = areas.values().copied().fold(0, u64::saturating_add).min(i64::MAX as u64);
-        let vars = program.units.iter().flat_map(|unit| unit.vars.iter());
+        let vars = program.units.values().flat_map(|unit| unit.vars.values());
         let members =
             vars.filter(|var| matches!(var.storage, Storage::Area(area, _) if areas.contains_key(&area)));
         let complaint = members.min_by_key(|var| (std::cmp::Reverse(var.bytes()), var.temporary)).map(|var| {

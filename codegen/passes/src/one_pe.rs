@@ -22,7 +22,7 @@ const BY_ADDRESS: &str = "it reaches memory by its address";
 pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diagnostic> {
     let main = program.main().filter(|_| !surroundings.partial)?;
     let (mut cause, mut addresses) = (None, Vec::new());
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
             let StmtKind::Call(call @ Call { args, .. }) = &stmt.kind else { return };
             let Callee::Runtime(function) = &call.callee else {
@@ -56,9 +56,9 @@ pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diag
         share_addresses(program);
         return None;
     };
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         strip_directives(&mut unit.body);
-        unit.vars.iter_mut().for_each(|var| var.distribution = None);
+        unit.vars.values_mut().for_each(|var| var.distribution = None);
     }
     let start = Call { callee: Callee::Runtime(&RUN_ALONE), args: Vec::new(), result: None };
     let main = &mut program.units[main];
@@ -90,7 +90,7 @@ fn passes_address(program: &Program, call: &Call) -> bool {
 
 fn calls(program: &Program, function: &'static RuntimeFn) -> bool {
     let mut found = false;
-    for unit in program.units.iter() {
+    for unit in program.units.values() {
         visit::stmts(&unit.body, &mut |stmt| {
             found |= matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(function))
         });
@@ -106,12 +106,16 @@ pub fn takes_addresses(program: &Program) -> bool {
 /// A handler or an address may reach a dummy's storage, which the proof that nothing else does has not seen.
 pub fn forget_exclusive_dummies(program: &mut Program) {
     if [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function)) {
-        program.units.iter_mut().flat_map(|unit| unit.vars.iter_mut()).for_each(|var| var.exclusive = false);
+        program
+            .units
+            .values_mut()
+            .flat_map(|unit| unit.vars.values_mut())
+            .for_each(|var| var.exclusive = false);
     }
 }
 
 fn share_addresses(program: &mut Program) {
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         visit::stmts_mut(&mut unit.body, &mut |stmt| match &mut stmt.kind {
             StmtKind::Call(call) if call.callee == Callee::Runtime(&LOC) => {
                 call.callee = Callee::Runtime(&SHARED_LOC)
@@ -152,7 +156,7 @@ impl Origins<'_> {
                 let Some(position) = program.units[unit].params.iter().position(|&param| param == var) else {
                     return false;
                 };
-                return program.units.entries().all(|(caller, body)| {
+                return program.units.iter().all(|(caller, body)| {
                     let mut sites = calls_in(body).into_iter();
                     sites.all(|call| {
                         !calls.targets(caller, &call.callee).units.contains(&unit)
@@ -167,7 +171,7 @@ impl Origins<'_> {
 
     /// A pure routine uses an address only if it is passed one by value.
     fn meets_foreign_code(&self) -> bool {
-        self.program.units.entries().any(|(id, unit)| {
+        self.program.units.iter().any(|(id, unit)| {
             calls_in(unit).iter().any(|call| {
                 let by_value = call.args.iter().any(|arg| matches!(arg, Arg::Value(_)));
                 self.calls.runs_once(self.program, id, call)

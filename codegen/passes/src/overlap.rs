@@ -90,7 +90,7 @@ impl Region {
 
 /// For each variable in an area, the first of those that it shares bytes with, directly or through others.
 fn overlapping_groups(unit: &Unit) -> HashMap<VarId, VarId> {
-    let mut members: Vec<_> = (unit.vars.entries())
+    let mut members: Vec<_> = (unit.vars.iter())
         .filter_map(|(id, var)| match var.storage {
             Storage::Area(area, offset) => Some((area, offset, offset + var.bytes()?, id)),
             _ => None,

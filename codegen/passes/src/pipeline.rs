@@ -40,7 +40,7 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
     let surroundings = options.spmd.surroundings(program);
     let kept_to_one_pe = one_pe::settle(program, &surroundings);
-    let may_trap = program.has_traps() || program.units.iter().any(|unit| unit.flags.checks_overflow);
+    let may_trap = program.has_traps() || program.units.values().any(|unit| unit.flags.checks_overflow);
     let restructures =
         options.level >= 2 && !(options.as_written || may_trap || options.spmd.check || surroundings.partial);
     let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };

@@ -52,10 +52,10 @@ pub fn prove(program: &mut Program, surroundings: &Surroundings) {
         matches!(declared.storage, Storage::Area(area, _) if declared.bytes() < Some(program.areas[area].bytes))
     };
     let arrays = |unit: &Unit| -> HashSet<VarId> {
-        unit.vars.ids().filter(|&var| unit.vars[var].is_array() && has_neighbours(unit, var)).collect()
+        unit.vars.keys().filter(|&var| unit.vars[var].is_array() && has_neighbours(unit, var)).collect()
     };
-    let arrays: HashMap<UnitId, _> = program.units.entries().map(|(id, unit)| (id, arrays(unit))).collect();
-    let units: Vec<UnitId> = program.units.ids().filter(|id| !arrays[id].is_empty()).collect();
+    let arrays: HashMap<UnitId, _> = program.units.iter().map(|(id, unit)| (id, arrays(unit))).collect();
+    let units: Vec<UnitId> = program.units.keys().filter(|id| !arrays[id].is_empty()).collect();
     rewrite(program, surroundings, &units, |scene, unit| {
         let footprint = Footprint::with_purpose(scene, &scene.unit().body, Purpose::Local);
         mark(&footprint, &scene.unit().body, &mut unit.body, |reference, _| {
@@ -96,13 +96,14 @@ fn mark(
     copy: &mut [Stmt],
     mut find: impl FnMut(&Reference, Within) -> Within,
 ) {
-    let named = footprint.references.iter().filter_map(|each| Some((std::ptr::from_ref(each.place?), each)));
+    let named =
+        footprint.references.values().filter_map(|each| Some((std::ptr::from_ref(each.place?), each)));
     let references: HashMap<*const Place, &Reference> = named.collect();
     let mut places = Vec::new();
     visit::block_places(original, &mut |place| places.push(references.get(&std::ptr::from_ref(place))));
     let (mut places, mut known) = (places.into_iter(), HashMap::new());
     visit::block_places_mut(copy, &mut |place| {
-        if let Some(reference) = places.next().flatten().filter(|_| !place.subscripts.is_empty()) {
+        if let Some(reference) = places.next().flatten().filter(|_| !place.is_whole()) {
             let key = (reference.var, &reference.subscripts, reference.facts, place.within);
             place.within =
                 place.within.max(*known.entry(key).or_insert_with(|| find(reference, place.within)));
@@ -182,8 +183,8 @@ impl<'p> Tester<'_, '_, 'p> {
     /// Which variables a test may read. A caller in another object may leave out an argument that is not used.
     fn arguments_in_use(&self, footprint: &Footprint) -> impl Fn(VarId) -> bool + use<'p> {
         let unit = self.scene.unit();
-        let in_shapes = unit.vars.iter().flat_map(shape_exprs).flat_map(loads).map(|place| place.var);
-        let certain = footprint.references.iter().filter(|each| each.certain).map(|each| each.var);
+        let in_shapes = unit.vars.values().flat_map(shape_exprs).flat_map(loads).map(|place| place.var);
+        let certain = footprint.references.values().filter(|each| each.certain).map(|each| each.var);
         let used: HashSet<VarId> = in_shapes.chain(certain).collect();
         move |var| !unit.exported || unit.vars[var].storage != Storage::Dummy || used.contains(&var)
     }

@@ -41,7 +41,7 @@ impl Target {
 
     /// The processor of all of a program's units, if they have the same.
     pub fn shared_by(program: &Program) -> Option<String> {
-        let mut cpus = program.units.iter().map(|unit| Target::of(&unit.flags).cpu);
+        let mut cpus = program.units.values().map(|unit| Target::of(&unit.flags).cpu);
         let first = cpus.next().unwrap_or(Target::default().cpu);
         cpus.all(|cpu| cpu == first).then_some(first)
     }

@@ -33,7 +33,7 @@ fn search(unit: &Unit, block: &[Stmt], counters: &Counters, found: &mut BTreeSet
 }
 
 fn is_ahead(unit: &Unit, place: &Place, counters: &Counters) -> bool {
-    place.subscripts.iter().zip(&unit.vars[place.var].dims).all(|(index, dim)| {
+    place.subscripts().iter().zip(&unit.vars[place.var].dims).all(|(index, dim)| {
         least(index, counters).zip(dim.lower.as_int()).is_some_and(|(least, lower)| least >= lower)
     })
 }

@@ -211,7 +211,7 @@ impl Emitter<'_> {
         let meets_foreign_code = || {
             self.boundary.calls_foreign_code()
                 || self.boundary.hands_out_addresses()
-                || self.program.units.iter().any(|unit| unit.exported)
+                || self.program.units.values().any(|unit| unit.exported)
         };
         unit.kind != UnitKind::BlockData
             && (unit.exported || (self.sharing.passed[id] && meets_foreign_code()))
@@ -242,7 +242,7 @@ impl Emitter<'_> {
             items.extend(quote!(#blank pub const #constant: Procedure = unsafe { Procedure::foreign(Some(#function)) };));
         }
         let entries: Vec<_> =
-            self.program.units.ids().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
+            self.program.units.keys().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
         if !entries.is_empty() {
             let comment = layout.comment("The program's routines as gfortran's objects and C call them.");
             items.extend(quote!(#blank #comment pub mod entries { use oxyc_passes::*; #(#blank #entries)* }));

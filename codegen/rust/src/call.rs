@@ -137,11 +137,11 @@ impl Function<'_, '_> {
     fn load(&self, place: &Place) -> Expr {
         let var = &self.unit.vars[place.var];
         let mut place = place.clone();
-        if place.subscripts.is_empty() {
+        if place.is_whole() {
             let lower = |dim| Expr { ty: Type::LONG, kind: ExprKind::Bound(place.var, dim, Side::Lower) };
             let first =
                 |(index, dim): (usize, &Dim)| dim.lower.as_int().map_or_else(|| lower(index), Expr::long);
-            place.subscripts = var.dims.iter().enumerate().map(first).collect();
+            place.set_subscripts(var.dims.iter().enumerate().map(first).collect());
         }
         Expr::load(var.ty, place)
     }
@@ -174,7 +174,7 @@ impl Function<'_, '_> {
             let start = self.start(place);
             return if var.ty == Type::Char { quote!(#start.start()) } else { start };
         }
-        if !place.subscripts.is_empty() {
+        if !place.is_whole() {
             self.borrow(place.var);
             let (name, subscripts) = (self.names[place.var].clone(), self.subscripts(place));
             return quote!(#name.share_at(#subscripts));
@@ -407,15 +407,19 @@ impl Function<'_, '_> {
             },
             Arg::Ref(place) if self.is_shared(place.var) => {
                 let is_number = self.unit.vars[place.var].ty != Type::Char;
-                if is_number && !place.subscripts.is_empty() && function.effect != Effect::Communicate {
+                if is_number && !place.is_whole() && function.effect != Effect::Communicate {
                     // Indexing checks that the element is there.
                     let element = self.target(place);
                     return quote!(&#element);
                 }
                 self.start(place)
             }
-            Arg::Ref(place) if place.subscripts.is_empty() && self.unit.vars[place.var].is_array() => {
-                if reads { self.start(place) } else { self.lend_rest(place) }
+            Arg::Ref(place) if place.is_whole() && self.unit.vars[place.var].is_array() => {
+                if reads {
+                    self.start(place)
+                } else {
+                    self.lend_rest(place)
+                }
             }
             Arg::Ref(place) if !reads => {
                 self.borrow(place.var);

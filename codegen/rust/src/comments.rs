@@ -28,7 +28,7 @@ impl Comments {
         });
         let first =
             statements.iter().find(|span| span.file == unit.span.file && span.start >= unit.span.start);
-        let declared = unit.vars.iter().map(|var| var.span).filter(|span| span.file == unit.span.file);
+        let declared = unit.vars.values().map(|var| var.span).filter(|span| span.file == unit.span.file);
         let last_declared = declared.filter(|span| first.is_none_or(|first| span < first)).max();
 
         let mut comments = Comments::default();

@@ -146,7 +146,7 @@ impl Function<'_, '_> {
     pub fn target(&mut self, place: &Place) -> TokenStream {
         let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
         match () {
-            () if !place.subscripts.is_empty() => {
+            () if !place.is_whole() => {
                 let subscripts = self.subscripts(place);
                 quote!(#name[#subscripts])
             }
@@ -175,7 +175,7 @@ impl Function<'_, '_> {
 
     fn storage(&mut self, place: &Place, whole: TokenStream, at: TokenStream) -> TokenStream {
         let name = self.names[place.var].clone();
-        if !place.subscripts.is_empty() {
+        if !place.is_whole() {
             let subscripts = self.subscripts(place);
             quote!(#name.#at(#subscripts))
         } else if self.unit.vars[place.var].is_array() {
@@ -186,7 +186,7 @@ impl Function<'_, '_> {
     }
 
     pub fn subscripts(&mut self, place: &Place) -> TokenStream {
-        let each: Vec<_> = place.subscripts.iter().map(|subscript| self.index(subscript)).collect();
+        let each: Vec<_> = place.subscripts().iter().map(|subscript| self.index(subscript)).collect();
         quote!((#(#each),*))
     }
 

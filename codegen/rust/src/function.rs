@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::source::Span;
 use oxyc_ir::{
-    Callee, Dim, Expr, ExprKind, IdVec, LabelId, Place, Storage, Type, Unit, UnitId, UnitKind, Var, VarId,
+    Callee, Dim, Expr, ExprKind, LabelId, Place, PrimaryMap, Storage, Type, Unit, UnitId, UnitKind, Var,
+    VarId,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -28,7 +29,7 @@ pub struct Function<'a, 'p> {
     pub layout: &'a mut Layout,
     pub id: UnitId,
     pub unit: &'p Unit,
-    pub names: IdVec<VarId, Ident>,
+    pub names: PrimaryMap<VarId, Ident>,
     pub locals: Namer,
     pub labels: Namer,
     pub scopes: Scopes<'p>,
@@ -97,13 +98,13 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
 }
 
 /// The user's names come first, so that they stay as they are. Each piece has its own for the compiler's.
-fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> IdVec<VarId, Ident> {
+fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> PrimaryMap<VarId, Ident> {
     let mut pieces = Vec::new();
     scopes.of_pieces(&unit.body, &mut pieces);
     pieces.iter_mut().for_each(|piece| piece.retain(|&var| unit.vars[var].temporary));
     let enclosed: HashSet<VarId> = pieces.iter().flatten().copied().collect();
     let is_unused = |var: VarId| unit.vars[var].temporary && scopes.mentions(var) == 0;
-    let mut others: Vec<VarId> = unit.vars.ids().filter(|var| !enclosed.contains(var)).collect();
+    let mut others: Vec<VarId> = unit.vars.keys().filter(|var| !enclosed.contains(var)).collect();
     others.sort_by_key(|&var| (unit.vars[var].temporary, is_unused(var)));
     let mut names: HashMap<VarId, Ident> =
         others.into_iter().map(|var| (var, locals.fresh(&unit.vars[var].name))).collect();
@@ -114,7 +115,7 @@ fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> IdVec<Var
         piece.iter().for_each(|var| locals.release(&names[var]));
     }
     enclosed.iter().for_each(|var| locals.reserve(&names[var]));
-    unit.vars.ids().filter_map(|var| names.remove(&var)).collect()
+    unit.vars.keys().filter_map(|var| names.remove(&var)).collect()
 }
 
 impl Function<'_, '_> {
@@ -159,7 +160,7 @@ impl Function<'_, '_> {
             [above, opening, closing].map(std::mem::take).map(|lines| self.comment(&lines));
         let params: Vec<_> = formals(self.unit).into_iter().map(|formal| self.parameter(formal)).collect();
         let (mut declarations, mut done) = (TokenStream::new(), HashSet::new());
-        for var in formals(self.unit).into_iter().chain(self.unit.vars.ids()) {
+        for var in formals(self.unit).into_iter().chain(self.unit.vars.keys()) {
             self.declare(var, statics, &mut done, &mut declarations);
         }
         let body = self.block(&self.unit.body);
@@ -326,7 +327,7 @@ impl Function<'_, '_> {
         if outside {
             // It must not be hidden by a static inside the function.
             name = std::iter::repeat_with(|| statics.fresh(&symbol.name))
-                .find(|name| !self.names.contains(name))
+                .find(|name| self.names.values().all(|own| own != name))
                 .expect("there is no end of names");
         }
         let (name, element) = (upper_case(&name), element(var.ty));

@@ -26,7 +26,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{AreaId, IdVec, Program, Type, Unit, UnitId};
+use oxyc_ir::{AreaId, PrimaryMap, Program, Type, Unit, UnitId};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -62,8 +62,8 @@ struct Emitter<'p> {
     options: &'p Options,
     sharing: &'p Sharing,
     modules: BTreeMap<FileId, Ident>,
-    functions: IdVec<UnitId, Ident>,
-    areas: IdVec<AreaId, Ident>,
+    functions: PrimaryMap<UnitId, Ident>,
+    areas: PrimaryMap<AreaId, Ident>,
     boundary: Boundary,
     has_traps: bool,
     mapped: Mapped,
@@ -79,22 +79,22 @@ const RESERVED_MODULES: &str = "lib main mod rt common foreign procedures entrie
 /// The program must have been through SPMD lowering.
 pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
     let mut program = program.clone();
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         unit.exported &= !options.for_rust_callers;
         loops::untangle(unit);
         jumps::simplify(unit);
     }
     // The calls that become the tests of loops must still be calls here.
     let sharing = Sharing::new(&program);
-    program.units.iter_mut().for_each(pieces::arrange);
+    program.units.values_mut().for_each(pieces::arrange);
     let mut module_names = Namer::without(&RESERVED_MODULES.split(' ').collect::<Vec<_>>());
     let mut modules = BTreeMap::new();
-    for file in program.units.iter().map(|unit| unit.span.file) {
+    for file in program.units.values().map(|unit| unit.span.file) {
         let stem = Path::new(sources.name(file)).file_stem().unwrap_or_default().to_string_lossy();
         modules.entry(file).or_insert_with(|| module_names.fresh(&stem));
     }
     let (mut function_names, mut area_names) = (Namer::default(), Namer::default());
-    let areas = program.areas.iter().map(|area| match area.common.as_deref() {
+    let areas = program.areas.values().map(|area| match area.common.as_deref() {
         Some("") => "blank",
         name => name.unwrap_or("equivalence"),
     });
@@ -104,7 +104,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         options,
         sharing: &sharing,
         modules,
-        functions: program.units.iter().map(|unit| function_names.fresh(&unit.name)).collect(),
+        functions: program.units.values().map(|unit| function_names.fresh(&unit.name)).collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
         boundary: Boundary::default(),
         has_traps: program.has_traps(),

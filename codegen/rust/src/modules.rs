@@ -66,7 +66,7 @@ impl Emitter<'_> {
             let visibility = if name == "rt" { "" } else { "pub " };
             writeln!(text, "{visibility}mod {name};").expect("a string grows");
         }
-        let checked = !self.program.units.iter().all(is_for_speed);
+        let checked = !self.program.units.values().all(is_for_speed);
         text += &format!("\npub use oxyc_runtime::fortran::*;\n\n{SUBSCRIPTS}\n");
         text +=
             &format!("pub type Array<S, const N: usize> = oxyc_runtime::fortran::Array<S, N, {checked}>;\n");
@@ -85,9 +85,10 @@ impl Emitter<'_> {
 
     fn source_items(&mut self, file: FileId, layout: &mut Layout) -> TokenStream {
         let mut statics = Namer::default();
-        let units = self.program.units.entries().filter(|(_, unit)| unit.span.file == file);
+        let units = self.program.units.iter().filter(|(_, unit)| unit.span.file == file);
         let (units, mut items) = (units.collect::<Vec<_>>(), TokenStream::new());
-        if units.iter().all(|(_, unit)| is_for_speed(unit)) && !self.program.units.iter().all(is_for_speed) {
+        if units.iter().all(|(_, unit)| is_for_speed(unit)) && !self.program.units.values().all(is_for_speed)
+        {
             items.extend(quote!(
                 pub type Array<S, const N: usize> = oxyc_runtime::fortran::Array<S, N, false>;
             ));
@@ -106,7 +107,7 @@ impl Emitter<'_> {
 
     fn area_items(&self, layout: &mut Layout) -> TokenStream {
         let mut items = TokenStream::new();
-        for ((id, area), name) in self.program.areas.entries().zip(self.areas.iter()) {
+        for ((id, area), name) in self.program.areas.iter().zip(self.areas.values()) {
             if self.mapped.areas.contains_key(&id) {
                 let (sizes, complaint) =
                     ([area.bytes, self.mapped.total].map(data::number), &self.mapped.complaint);

@@ -5,7 +5,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Arg, Call, Callee, Expr, ExprKind, LabelId, Stmt, StmtKind, Storage, Type, Unit, Var, VarId};
+use oxyc_ir::{
+    Arg, Call, Callee, Expr, ExprKind, LabelId, Stmt, StmtId, StmtKind, Storage, Type, Unit, Var, VarId,
+};
 
 use super::jumps::{label_of, targets};
 use super::pieces;
@@ -15,20 +17,20 @@ type Live = BTreeSet<VarId>;
 pub struct Scopes<'a> {
     unit: &'a Unit,
     /// The loops whose variable is read after they end, or is not the unit's own.
-    outlived: HashSet<*const Stmt>,
+    outlived: HashSet<StmtId>,
     /// How often each variable is named, outside the loops that declare it.
     mentions: HashMap<VarId, usize>,
     assignments: HashMap<VarId, usize>,
     /// How often the runtime is given each variable's address.
     lendings: HashMap<VarId, usize>,
-    declared_by: HashMap<VarId, *const Stmt>,
+    declared_by: HashMap<VarId, StmtId>,
 }
 
 /// Calls `f` for each variable that the part reads, or takes the address or shape of.
 pub fn part_vars(part: Part, f: &mut impl FnMut(VarId)) {
     match part {
         Part::Place(place) => {
-            place.subscripts.iter().for_each(|subscript| part_vars(Part::Expr(subscript), f));
+            place.subscripts().iter().for_each(|subscript| part_vars(Part::Expr(subscript), f));
             f(place.var);
         }
         Part::Expr(Expr { kind: ExprKind::Bound(var, ..) | ExprKind::Len(var), .. }) => f(*var),
@@ -47,7 +49,7 @@ pub fn shape_vars(var: &Var) -> Vec<VarId> {
 /// The variable that the statement sets as a whole.
 pub fn defined(unit: &Unit, stmt: &Stmt) -> Option<VarId> {
     match &stmt.kind {
-        StmtKind::Assign(place, _) => place.subscripts.is_empty().then_some(place.var),
+        StmtKind::Assign(place, _) => place.is_whole().then_some(place.var),
         StmtKind::Call(call) => call.result.filter(|&result| unit.vars[result].ty != Type::Char),
         StmtKind::Do(counted) => Some(counted.var),
         StmtKind::Bind(var, _) | StmtKind::Allocate(var) => Some(*var),
@@ -59,7 +61,7 @@ pub fn defined(unit: &Unit, stmt: &Stmt) -> Option<VarId> {
 pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
     let mut found = Vec::new();
     match &stmt.kind {
-        StmtKind::Assign(place, value) if place.subscripts.is_empty() => {
+        StmtKind::Assign(place, value) if place.is_whole() => {
             part_vars(Part::Expr(value), &mut |var| found.push(var));
             return found;
         }
@@ -132,11 +134,11 @@ impl<'a> Scopes<'a> {
 
     /// Whether the `for` declares the loop's variable.
     pub fn declares_counter(&self, stmt: &Stmt) -> bool {
-        !self.outlived.contains(&std::ptr::from_ref(stmt))
+        !self.outlived.contains(&stmt.id)
     }
 
     pub fn declares(&self, stmt: &Stmt, var: VarId) -> bool {
-        self.declared_by.get(&var) == Some(&std::ptr::from_ref(stmt))
+        self.declared_by.get(&var) == Some(&stmt.id)
     }
 
     pub fn mentions(&self, var: VarId) -> usize {
@@ -200,7 +202,7 @@ impl<'a> Scopes<'a> {
                     && later.get(&var) == self.mentions.get(&var)
                     && !used(self.unit, stmt).contains(&var)
                 {
-                    self.declared_by.insert(var, stmt);
+                    self.declared_by.insert(var, stmt.id);
                 }
                 if let Some(run) = pieces::run_variables(stmt) {
                     let mut inside: HashMap<VarId, usize> = HashMap::new();
@@ -208,7 +210,7 @@ impl<'a> Scopes<'a> {
                     let scope = if stmt.blocks().next().is_some() { &inside } else { &later };
                     let is_own = |var: &VarId| movable(*var) && scope.get(var) == self.mentions.get(var);
                     if run.iter().all(|var| is_own(var) && self.lendings[var] == 1) {
-                        self.declared_by.extend(run.map(|var| (var, std::ptr::from_ref(stmt))));
+                        self.declared_by.extend(run.map(|var| (var, stmt.id)));
                     }
                 }
                 let depth = counters.len();
@@ -229,8 +231,8 @@ struct Liveness<'a> {
     unit: &'a Unit,
     counters: HashSet<VarId>,
     at_label: HashMap<LabelId, Live>,
-    at_loop_end: HashMap<*const Stmt, Live>,
-    outlived: HashSet<*const Stmt>,
+    at_loop_end: HashMap<StmtId, Live>,
+    outlived: HashSet<StmtId>,
     changed: bool,
 }
 
@@ -239,7 +241,7 @@ impl<'a> Liveness<'a> {
         let (mut counters, mut outlived) = (HashSet::new(), HashSet::new());
         visit::stmts(&unit.body, &mut |stmt| match &stmt.kind {
             StmtKind::Do(counted) if own(counted.var) => drop(counters.insert(counted.var)),
-            StmtKind::Do(_) => drop(outlived.insert(std::ptr::from_ref(stmt))),
+            StmtKind::Do(_) => drop(outlived.insert(stmt.id)),
             _ => {}
         });
         Liveness {
@@ -269,7 +271,7 @@ impl<'a> Liveness<'a> {
                     let exits = targets(&counted.body).into_iter().filter(|label| !inside.contains(label));
                     let after = exits.filter_map(|label| self.at_label.get(&label)).chain([&live]);
                     if { after }.any(|live| live.contains(&counted.var)) {
-                        self.outlived.insert(stmt);
+                        self.outlived.insert(stmt.id);
                     }
                     live = self.around(stmt, &counted.body, live);
                 }
@@ -291,11 +293,11 @@ impl<'a> Liveness<'a> {
 
     /// What is live at a loop's test.
     fn around(&mut self, stmt: &Stmt, body: &[Stmt], mut live: Live) -> Live {
-        live.extend(self.at_loop_end.get(&std::ptr::from_ref(stmt)).into_iter().flatten());
+        live.extend(self.at_loop_end.get(&stmt.id).into_iter().flatten());
         let assumed = live.len();
         live.extend(self.before(body, live.clone()));
         self.changed |= live.len() != assumed;
-        self.at_loop_end.insert(stmt, live.clone());
+        self.at_loop_end.insert(stmt.id, live.clone());
         live
     }
 }

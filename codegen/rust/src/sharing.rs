@@ -4,8 +4,8 @@
 //! storage for a call, but never the reverse, so sharing spreads from actual arguments to dummies.
 
 use oxyc_ir::{
-    Arg, Call, Callee, Effect, Expr, ExprKind, IdVec, Intent, Param, Place, Program, StmtKind, Storage, Type,
-    Unit, UnitId, Var, VarId, visit,
+    Arg, Call, Callee, Effect, Expr, ExprKind, Intent, Param, Place, PrimaryMap, Program, StmtKind, Storage,
+    Type, Unit, UnitId, Var, VarId, visit,
 };
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -40,11 +40,11 @@ pub enum Passing {
 }
 
 pub struct Sharing {
-    usage: IdVec<UnitId, IdVec<VarId, Usage>>,
+    usage: PrimaryMap<UnitId, PrimaryMap<VarId, Usage>>,
     /// Whether the unit is passed as an argument.
-    pub passed: IdVec<UnitId, bool>,
+    pub passed: PrimaryMap<UnitId, bool>,
     /// Whether a call of the unit may move data between PEs.
-    communicates: IdVec<UnitId, bool>,
+    communicates: PrimaryMap<UnitId, bool>,
     /// The same of any dummy procedure or foreign routine.
     dummies_communicate: bool,
     changed: bool,
@@ -71,24 +71,27 @@ impl Sharing {
     pub fn new(program: &Program) -> Sharing {
         let units = &program.units;
         let mut sharing = Sharing {
-            usage: units.iter().map(|unit| unit.vars.iter().map(|_| Usage::default()).collect()).collect(),
-            passed: units.iter().map(|_| false).collect(),
-            communicates: units.iter().map(|_| false).collect(),
+            usage: units
+                .values()
+                .map(|unit| unit.vars.values().map(|_| Usage::default()).collect())
+                .collect(),
+            passed: units.values().map(|_| false).collect(),
+            communicates: units.values().map(|_| false).collect(),
             dummies_communicate: false,
             changed: true,
         };
-        let calls: IdVec<UnitId, Vec<&Call>> = units.iter().map(calls).collect();
-        for arg in calls.iter().flatten().flat_map(|call| &call.args) {
+        let calls: PrimaryMap<UnitId, Vec<&Call>> = units.values().map(calls).collect();
+        for arg in calls.values().flatten().flat_map(|call| &call.args) {
             if let Arg::Procedure(Callee::Unit(unit), _) = arg {
                 sharing.passed[*unit] = true;
             }
         }
         let reentrant = sharing.follow_calls(program, &calls);
-        for (id, unit) in units.entries() {
+        for (id, unit) in units.iter() {
             sharing.read_unit(id, unit, reentrant[id]);
         }
         while std::mem::take(&mut sharing.changed) {
-            for (id, calls) in calls.entries() {
+            for (id, calls) in calls.iter() {
                 calls.iter().for_each(|call| sharing.read_call(program, id, call));
             }
         }
@@ -131,10 +134,14 @@ impl Sharing {
     }
 
     /// Finds the units that communicate, and returns those that may be entered while they run.
-    fn follow_calls(&mut self, program: &Program, calls: &IdVec<UnitId, Vec<&Call>>) -> IdVec<UnitId, bool> {
+    fn follow_calls(
+        &mut self,
+        program: &Program,
+        calls: &PrimaryMap<UnitId, Vec<&Call>>,
+    ) -> PrimaryMap<UnitId, bool> {
         // `None` stands for whatever a dummy procedure or foreign routine turns out to be.
         let mut graph = DiGraphMap::<Option<UnitId>, ()>::new();
-        for (id, unit) in program.units.entries() {
+        for (id, unit) in program.units.iter() {
             graph.add_node(Some(id));
             if unit.exported || self.passed[id] {
                 graph.add_edge(None, Some(id), ());
@@ -149,7 +156,8 @@ impl Sharing {
                 }
             }
         }
-        let mut reentrant: IdVec<UnitId, bool> = program.units.iter().map(|unit| unit.recursive).collect();
+        let mut reentrant: PrimaryMap<UnitId, bool> =
+            program.units.values().map(|unit| unit.recursive).collect();
         // Callees come before their callers.
         for group in tarjan_scc(&graph) {
             let mut reached = group.iter().flat_map(|&node| graph.neighbors(node).chain([node]));
@@ -170,7 +178,7 @@ impl Sharing {
     fn read_unit(&mut self, id: UnitId, unit: &Unit, reentrant: bool) {
         let open = unit.exported || self.passed[id];
         let (usage, kept) = (&mut self.usage[id], self.communicates[id]);
-        for (var_id, var) in unit.vars.entries() {
+        for (var_id, var) in unit.vars.iter() {
             usage[var_id].shared = match &var.storage {
                 Storage::Procedure => false,
                 Storage::Automatic if !var.is_array() => true,
@@ -290,7 +298,7 @@ impl Sharing {
             // Either the dummy or the element that is passed may lie before the start of a slice.
             let is_behind =
                 self.of(callee, formal).behind || dummy.is_array() && self.of(caller, place.var).behind;
-            let reaches_back = is_behind && !place.subscripts.is_empty();
+            let reaches_back = is_behind && !place.is_whole();
             if dummy.ty != actual.ty || reaches_back || (self.of(caller, place.var).shared && !constant) {
                 self.mark(callee, formal, |usage| usage.shared = true);
             }
@@ -318,7 +326,7 @@ fn originals(value: &Expr) -> Vec<VarId> {
 }
 
 /// Old code keeps characters and numbers in logicals, and moves them by assignment.
-fn follow_bits(unit: &Unit, usage: &mut IdVec<VarId, Usage>) {
+fn follow_bits(unit: &Unit, usage: &mut PrimaryMap<VarId, Usage>) {
     let (mut takers, mut givers) = (unit.params.clone(), Vec::from_iter(unit.result));
     visit::stmts(&unit.body, &mut |stmt| {
         match &stmt.kind {

@@ -267,17 +267,14 @@ impl Function<'_, '_> {
     }
 
     fn store(&mut self, stmt: &Stmt, place: &Place, value: TokenStream) -> TokenStream {
-        if place.subscripts.is_empty() && self.scopes.declares(stmt, place.var) && !self.is_shared(place.var)
-        {
+        if place.is_whole() && self.scopes.declares(stmt, place.var) && !self.is_shared(place.var) {
             return self.define(stmt, place.var, value, Some(self.scalar_type(place.var)));
         }
         let target = self.store_target(place);
         match () {
             () if self.is_shared(place.var) => quote!(#target.set(#value);),
             // `rustc` warns of a variable that is assigned to itself.
-            () if place.subscripts.is_empty() && target.to_string() == value.to_string() => {
-                TokenStream::new()
-            }
+            () if place.is_whole() && target.to_string() == value.to_string() => TokenStream::new(),
             () => quote!(#target = #value;),
         }
     }
@@ -340,7 +337,7 @@ impl Function<'_, '_> {
             _ => return false,
         };
         let mut read = Vec::new();
-        let subscripts = target.into_iter().flat_map(|place| &place.subscripts);
+        let subscripts = target.into_iter().flat_map(|place| place.subscripts());
         subscripts.chain([value]).for_each(|expr| part_vars(Part::Expr(expr), &mut |var| read.push(var)));
         let is_untouched = |&var: &VarId| {
             let is_passed = call.args.iter().any(|arg| arg.place().is_some_and(|place| place.var == var));

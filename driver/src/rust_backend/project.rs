@@ -79,7 +79,7 @@ fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Vec<u8
 
 /// After the file that holds the main program, or else the first unit.
 fn name(job: &Job) -> String {
-    let unit = job.program.main().map(|main| &job.program.units[main]).or(job.program.units.first());
+    let unit = job.program.main().map(|main| &job.program.units[main]).or(job.program.units.values().next());
     let stem = unit.and_then(|unit| Path::new(job.sources.name(unit.span.file)).file_stem());
     let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let name: String = stem.unwrap_or_default().to_string_lossy().chars().map(safe).collect();

@@ -31,7 +31,7 @@ fn mark_path(value: &mut Expr, place: &Place) -> bool {
         ExprKind::Load(loaded) => loaded == place,
         ExprKind::Convert(inner) => matches!(inner.ty, Type::Real(_)) && mark_path(inner, place),
         ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max), operands) => {
-            let is_limit = !place.subscripts.is_empty()
+            let is_limit = !place.is_whole()
                 && operands.iter().any(|operand| matches!(operand.kind, ExprKind::Const(_)));
             let is_running = !is_limit && operands.iter_mut().any(|operand| mark_path(operand, place));
             if is_running {

@@ -16,7 +16,7 @@ fn merge(a: Jumps, b: Jumps) -> Jumps {
 }
 
 pub fn flatten(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
-    let mut jumps: IdVec<LabelId, Jumps> = unit.labels.iter().map(|_| None).collect();
+    let mut jumps: PrimaryMap<LabelId, Jumps> = unit.labels.values().map(|_| None).collect();
     let mut position = 0;
     visit::stmts(&unit.body, &mut |stmt| {
         for label in stmt.targets() {
@@ -31,7 +31,7 @@ pub fn flatten(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
 
 struct Flattener<'a> {
     unit: &'a mut Unit,
-    jumps: IdVec<LabelId, Jumps>,
+    jumps: PrimaryMap<LabelId, Jumps>,
     position: usize,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -62,7 +62,7 @@ impl Flattener<'_> {
         all
     }
 
-    fn dissolve(&mut self, Stmt { kind, span }: Stmt, jump: Span, out: &mut Block) {
+    fn dissolve(&mut self, Stmt { kind, span, .. }: Stmt, jump: Span, out: &mut Block) {
         let at = |kind| Stmt::new(span, kind);
         let leave_if =
             |condition, label| at(StmtKind::If(condition, vec![at(StmtKind::Goto(label))], Vec::new()));

@@ -44,10 +44,8 @@ pub fn axis_twice(span: Span, mapping: Mapping, earlier: Span, used: Mapping) ->
 }
 
 fn is_copy(body: &[Stmt]) -> bool {
-    let is_element =
-        |value: &Expr| matches!(&value.kind, ExprKind::Load(place) if !place.subscripts.is_empty());
-    let is_text_element =
-        |arg: &Arg| matches!(arg, Arg::Text(Text::Place(place)) if !place.subscripts.is_empty());
+    let is_element = |value: &Expr| matches!(&value.kind, ExprKind::Load(place) if !place.is_whole());
+    let is_text_element = |arg: &Arg| matches!(arg, Arg::Text(Text::Place(place)) if !place.is_whole());
     let [hoisted @ .., only] = body else { return false };
     // A function reference in a subscript or a bound stands ahead of its statement, as one of its own.
     if !hoisted.iter().all(|stmt| (only.span.start..only.span.end).contains(&stmt.span.start)) {
@@ -56,7 +54,7 @@ fn is_copy(body: &[Stmt]) -> bool {
     match &only.kind {
         StmtKind::Do(inner) => is_copy(&inner.body),
         StmtKind::Assign(target, value) => {
-            !target.subscripts.is_empty()
+            !target.is_whole()
                 && is_element(if let ExprKind::Convert(inner) = &value.kind { inner } else { value })
         }
         StmtKind::Call(call) => {

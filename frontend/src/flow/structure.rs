@@ -7,13 +7,13 @@ use oxyc_ir::*;
 const DEEPEST: usize = 24;
 
 pub fn structure(unit: &mut Unit) {
-    let mut uses: IdVec<LabelId, usize> = unit.labels.iter().map(|_| 0).collect();
+    let mut uses: PrimaryMap<LabelId, usize> = unit.labels.values().map(|_| 0).collect();
     visit::stmts(&unit.body, &mut |stmt| stmt.targets().into_iter().for_each(|label| uses[label] += 1));
     block(&mut unit.body, &mut uses);
 }
 
 /// Gives the depth of the block's nesting.
-fn block(block: &mut Block, uses: &mut IdVec<LabelId, usize>) -> usize {
+fn block(block: &mut Block, uses: &mut PrimaryMap<LabelId, usize>) -> usize {
     let mut builder = Builder { done: Vec::with_capacity(block.len()), uses };
     for mut stmt in std::mem::take(block) {
         if let StmtKind::Label(label) = stmt.kind {
@@ -38,7 +38,7 @@ fn ends_with_jump(block: &[Stmt], label: LabelId) -> bool {
 struct Builder<'a> {
     /// The block so far, with each statement's depth.
     done: Vec<(Stmt, usize)>,
-    uses: &'a mut IdVec<LabelId, usize>,
+    uses: &'a mut PrimaryMap<LabelId, usize>,
 }
 
 impl Builder<'_> {

@@ -173,7 +173,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn mend_passed_procedures(&mut self) {
         let Unit { body, vars, .. } = &mut self.unit;
         let is_procedure = |var: VarId| vars[var].storage == Storage::Procedure;
-        if !vars.ids().any(is_procedure) {
+        if !vars.keys().any(is_procedure) {
             return;
         }
         visit::stmts_mut(body, &mut |stmt| {

@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a> {
             None if !array && self.tree.mentioned.contains(&name.text) => self.variable(name),
             None => {
                 let candidates =
-                    self.symbols.iter().filter(|symbol| matches!(symbol.role, Role::Variable(_)));
+                    self.symbols.values().filter(|symbol| matches!(symbol.role, Role::Variable(_)));
                 let candidates =
                     candidates.filter(|symbol| !array || symbol.dims.is_some()).map(|symbol| symbol.name);
                 let help = match nearest(&name.text, candidates) {

@@ -35,8 +35,8 @@ fn procedure(name: &str, span: Span) -> Unit {
         recursive: false,
         params: Vec::new(),
         result: None,
-        vars: IdVec::default(),
-        labels: IdVec::default(),
+        vars: PrimaryMap::default(),
+        labels: PrimaryMap::default(),
         body: Vec::new(),
         span,
         comments: Vec::new(),
@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
             self.alternate = Some(self.unit.new_temporary("exit", Type::INT));
             self.unit.result = self.alternate;
         }
-        for id in self.symbols.ids().filter(|&id| self.symbols[id].dummy).collect::<Vec<_>>() {
+        for id in self.symbols.keys().filter(|&id| self.symbols[id].dummy).collect::<Vec<_>>() {
             let var = match self.symbols[id].role {
                 Role::Variable(var) => var,
                 _ => self.create_variable(id),
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
     /// Comes before all else, but is made last: a string is known to be a variable only by its use.
     pub(super) fn allocations(&self) -> Block {
         let automatic =
-            self.unit.vars.entries().filter(|(_, var)| var.storage == Storage::Automatic && !var.temporary);
+            self.unit.vars.iter().filter(|(_, var)| var.storage == Storage::Automatic && !var.temporary);
         automatic.map(|(id, var)| Stmt::new(var.span, StmtKind::Allocate(id))).collect()
     }
 

@@ -169,10 +169,10 @@ impl<'a> Lowerer<'a> {
             return Ok(None);
         }
         let var = self.variable_of(id, name.span)?;
-        let mut place = Place { span, ..Place::of(var) };
+        let mut place = Place::of(var).at(span);
         if let Some(list) = list.filter(|_| is_array) {
             self.check_rank(var, list.len(), span)?;
-            place.subscripts = list.iter().map(|index| self.index(index)).collect::<Lowered<_>>()?;
+            place.set_subscripts(list.iter().map(|index| self.index(index)).collect::<Lowered<_>>()?);
         }
         Ok(Some(match (self.unit.vars[var].ty, list.filter(|_| !is_array)) {
             (Type::Char, Some(range)) => Reference::Text(self.substring(Text::Place(place), range, span)?),

@@ -388,7 +388,7 @@ impl<'a> Lowerer<'a> {
             Some(Reference::Number(place)) => place,
             None => return self.text(written).map(Format::Text),
         };
-        let whole = self.element_count(&place).ok().filter(|_| place.subscripts.is_empty());
+        let whole = self.element_count(&place).ok().filter(|_| place.is_whole());
         let bytes = whole.map(|count| fold::binary(BinaryOp::Mul, count, self.element_size(place.var)));
         Ok(Format::Array(place, bytes.unwrap_or(Expr::long(-1))))
     }
@@ -433,7 +433,7 @@ impl<'a> Lowerer<'a> {
         let mut stores = Vec::new();
         for name in members {
             let var = self.variable(name)?;
-            let whole = Arg::Ref(Place { span: name.span, ..Place::of(var) });
+            let whole = Arg::Ref(Place::of(var).at(name.span));
             let sides =
                 (0..self.unit.vars[var].dims.len()).flat_map(|dim| [(dim, Side::Lower), (dim, Side::Upper)]);
             let bounds = Arg::Words(

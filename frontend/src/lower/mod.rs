@@ -71,7 +71,7 @@ struct Lowerer<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     unit: Unit,
 
-    symbols: IdVec<SymbolId, Symbol<'a>>,
+    symbols: PrimaryMap<SymbolId, Symbol<'a>>,
     names: HashMap<&'a str, SymbolId>,
     /// The type for each first letter.
     implicit: [Option<Declared<'a>>; 26],
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'a> {
             linker,
             diagnostics,
             unit: entry::empty_unit(tree, options),
-            symbols: IdVec::default(),
+            symbols: PrimaryMap::default(),
             names: HashMap::new(),
             implicit: [None; 26],
             commons: Vec::new(),

@@ -20,7 +20,7 @@ impl Lowerer<'_> {
             if this.unit.kind == UnitKind::Main && this.options.flags.traps != 0 {
                 this.runtime(&library::SET_TRAPS, [int_arg(this.options.flags.traps.into())]);
             }
-            for var in this.unit.vars.ids() {
+            for var in this.unit.vars.keys() {
                 this.attempt(|this| this.preset(var));
             }
         });

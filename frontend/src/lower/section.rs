@@ -19,7 +19,7 @@ impl Elements {
         let (dim, [first, last, step]) = self.ranges[0].clone();
         let span = fold::binary(Add, fold::binary(Sub, last, first.clone()), step.clone());
         let mut element = self.first.clone();
-        element.subscripts[dim] = fold::binary(Add, first, fold::binary(Mul, places, step.clone()));
+        element.subscripts_mut()[dim] = fold::binary(Add, first, fold::binary(Mul, places, step.clone()));
         (fold::at_least_zero(fold::binary(Div, span, step)), element)
     }
 }
@@ -42,14 +42,14 @@ impl<'a> Lowerer<'a> {
         let var = self.variable(name)?;
         let rank = self.unit.vars[var].dims.len();
         self.check_rank(var, list.map_or(rank.max(1), Vec::len), span)?;
-        let mut elements = Elements { first: Place { span, ..Place::of(var) }, ranges: Vec::new() };
+        let mut elements = Elements { first: Place::of(var).at(span), ranges: Vec::new() };
         for dim in 0..rank {
             let [first, last, step] = match list.map(|list| &list[dim]) {
                 None => &[None, None, None],
                 Some(ast::Expr { kind: ast::ExprKind::Range(parts), .. }) => parts,
                 Some(index) => {
                     let index = self.index(index)?;
-                    elements.first.subscripts.push(self.keep("index", index));
+                    elements.first.push_subscript(self.keep("index", index));
                     continue;
                 }
             };
@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
             if range[2].as_int() == Some(0) {
                 return fail(span, "the stride of this section is zero", "give a stride that is not");
             }
-            elements.first.subscripts.push(range[0].clone());
+            elements.first.push_subscript(range[0].clone());
             elements.ranges.push((dim, range));
         }
         Ok(elements)
@@ -72,12 +72,11 @@ impl<'a> Lowerer<'a> {
 
     /// Every element of a variable. A scalar has one.
     pub(super) fn all_elements(&self, var: VarId) -> Lowered<Elements> {
-        let mut elements =
-            Elements { first: Place { span: self.span, ..Place::of(var) }, ranges: Vec::new() };
+        let mut elements = Elements { first: Place::of(var).at(self.span), ranges: Vec::new() };
         for dim in 0..self.unit.vars[var].dims.len() {
             let [first, last] = [Side::Lower, Side::Upper].map(|side| self.bound(var, dim, side, self.span));
             let range = [first?, last?, Expr::long(1)];
-            elements.first.subscripts.push(range[0].clone());
+            elements.first.push_subscript(range[0].clone());
             elements.ranges.push((dim, range));
         }
         Ok(elements)
@@ -92,7 +91,7 @@ impl<'a> Lowerer<'a> {
         if !is_array || !self.may_be_intrinsic(function_id) || !intrinsic::is_numeric(&function.text) {
             return Ok(None);
         }
-        let array = Place { span: name.span, ..Place::of(self.variable(name)?) };
+        let array = Place::of(self.variable(name)?).at(name.span);
         let dims = vec![Dim { lower: Expr::long(1), upper: Some(self.element_count(&array)?) }];
         let copy = Var { dims, storage: Storage::Automatic, ..Var::temporary(&function.text, Type::INT) };
         let (copy, index) = (self.unit.vars.push(copy), self.unit.new_temporary("index", Type::LONG));
@@ -109,10 +108,7 @@ impl<'a> Lowerer<'a> {
             let value = value?.number(None, written.span)?;
             this.unit.vars[copy].ty = value.ty;
             this.set(index, Expr::binary(BinaryOp::Add, this.unit.load(index), Expr::long(1)));
-            this.emit(StmtKind::Assign(
-                Place { subscripts: vec![this.unit.load(index)], ..Place::of(copy) },
-                value,
-            ));
+            this.emit(StmtKind::Assign(Place::element(copy, vec![this.unit.load(index)]), value));
             Ok(())
         })?;
         Ok(Some(Place::of(copy)))
@@ -128,7 +124,7 @@ impl<'a> Lowerer<'a> {
         let counters: Vec<VarId> =
             ranges.iter().map(|_| self.unit.new_temporary("index", Type::LONG)).collect();
         for (&(dim, _), &counter) in ranges.iter().zip(&counters) {
-            element.subscripts[dim] = self.unit.load(counter);
+            element.subscripts_mut()[dim] = self.unit.load(counter);
         }
         let mut nest = self.block(|this| body(this, element))?;
         for ((_, [start, end, step]), var) in ranges.into_iter().zip(counters) {

@@ -7,7 +7,7 @@ use oxyc_ir::limits::{RANK, VARIABLE_BYTES};
 impl<'a> Lowerer<'a> {
     /// Makes every variable that the declarations show to be one, now that all have been read.
     pub(super) fn shape_variables(&mut self) {
-        for id in self.symbols.ids() {
+        for id in self.symbols.keys() {
             let symbol = &self.symbols[id];
             let placed = symbol.dims.is_some() || symbol.in_common || symbol.equivalenced || symbol.saved;
             match symbol.role {
@@ -147,13 +147,13 @@ impl<'a> Lowerer<'a> {
 
     /// The number of elements that a place stands for, as a `LONG`.
     pub(super) fn element_count(&self, place: &Place) -> Lowered<Expr> {
-        (place.subscripts.len()..self.unit.vars[place.var].dims.len())
+        (place.subscripts().len()..self.unit.vars[place.var].dims.len())
             .try_fold(Expr::long(1), |count, dim| {
                 Ok(fold::binary(BinaryOp::Mul, count, self.extent(place.var, dim, place.span)?))
             })
     }
 
     pub(super) fn is_whole_array(&self, place: &Place) -> bool {
-        place.subscripts.is_empty() && self.unit.vars[place.var].is_array()
+        place.is_whole() && self.unit.vars[place.var].is_array()
     }
 }

@@ -87,11 +87,11 @@ impl<'a> Lowerer<'a> {
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Lowered<()> {
         let mut target = self.target(written)?;
         if let Reference::Number(place) = &mut target
-            && let [only] = &self.unit.vars[place.var].dims[place.subscripts.len()..]
+            && let [only] = &self.unit.vars[place.var].dims[place.subscripts().len()..]
             && only.extent() == Some(1)
         {
             // An array of one element, as `MAXLOC` gives.
-            place.subscripts.push(only.lower.clone());
+            place.push_subscript(only.lower.clone());
         }
         match target {
             _ if target.place().is_some_and(|place| self.is_whole_array(place)) => {

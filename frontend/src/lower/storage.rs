@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
             });
         }
         let saves_all = self.saves_all || (self.options.no_automatic && !self.unit.recursive);
-        for symbol in self.symbols.iter_mut() {
+        for symbol in self.symbols.values_mut() {
             let Role::Variable(var) = symbol.role else { continue };
             let initial = std::mem::take(&mut symbol.initial);
             match &mut self.unit.vars[var].storage {
@@ -118,7 +118,7 @@ impl<'a> Lowerer<'a> {
         let locate = || {
             let size = var.element_bytes()? as i64;
             let (mut offset, mut stride) = (0i64, size);
-            for (index, dim) in place.subscripts.iter().zip(&var.dims) {
+            for (index, dim) in place.subscripts().iter().zip(&var.dims) {
                 offset = offset
                     .checked_add(index.as_int()?.checked_sub(dim.lower.as_int()?)?.checked_mul(stride)?)?;
                 stride = stride.checked_mul(dim.extent()? as i64)?;

@@ -104,9 +104,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn report_untyped(&mut self) {
         for symbol in
-            self.symbols.iter().filter(|symbol| symbol.untyped && !matches!(symbol.role, Role::Broken))
+            self.symbols.values().filter(|symbol| symbol.untyped && !matches!(symbol.role, Role::Broken))
         {
-            let typed = self.symbols.iter().filter(|other| other.declared.is_some()).map(|other| other.name);
+            let typed =
+                self.symbols.values().filter(|other| other.declared.is_some()).map(|other| other.name);
             let help = match crate::syntax::directive::nearest(symbol.name, typed.take(1000)) {
                 Some(meant) if meant.len() > 2 => format!("did you mean `{meant}`?"),
                 _ => "declare it, since `IMPLICIT NONE` holds here".to_owned(),

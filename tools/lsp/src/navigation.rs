@@ -58,7 +58,7 @@ impl<'w> Navigator<'w> {
             .snapshot
             .program
             .units
-            .entries()
+            .iter()
             .find(|(_, unit)| self.is_same(scope, unit) && named(unit, name).is_some())?;
         Some((id, named(unit, name)?))
     }
@@ -130,7 +130,7 @@ impl<'w> Navigator<'w> {
         let mut found = Vec::new();
         for other in self.scopes(&self.snapshot.files) {
             let vars =
-                units.iter().filter(|unit| self.is_same(other, unit)).flat_map(|unit| unit.vars.iter());
+                units.values().filter(|unit| self.is_same(other, unit)).flat_map(|unit| unit.vars.values());
             for var in vars.filter(|var| var.storage == *storage) {
                 found.extend(other.occurrences(Symbol::Local(var.name.clone())));
             }
@@ -156,7 +156,7 @@ impl<'w> Navigator<'w> {
 }
 
 fn named(unit: &Unit, name: &str) -> Option<VarId> {
-    unit.vars.entries().find(|(_, var)| var.name == name && !var.temporary).map(|(id, _)| id)
+    unit.vars.iter().find(|(_, var)| var.name == name && !var.temporary).map(|(id, _)| id)
 }
 
 /// The units of a file, each with its entries, `COMMON` blocks, arrays and loops.

@@ -11,7 +11,7 @@ use oxyc_analysis::plan;
 use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::{FileId, Sources, Span};
-use oxyc_ir::{Id, Program};
+use oxyc_ir::{EntityRef, Program};
 
 use crate::guard::guarded;
 use crate::positions::Lines;

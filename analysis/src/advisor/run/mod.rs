@@ -113,9 +113,9 @@ impl<'a, 'p> Run<'a, 'p> {
         run.symbols.guesses = guesses;
         run.profile.loops.push(Loop { runs: 1.0, trips: 1.0, ..Loop::default() });
         let program = effects.program;
-        let calls = program.units.iter().flat_map(calls_in);
+        let calls = program.units.values().flat_map(calls_in);
         let called: Vec<&Callee> = calls.map(|call| &call.callee).collect();
-        let uncalled = program.units.ids().filter(|&unit| !called.contains(&&Callee::Unit(unit)));
+        let uncalled = program.units.keys().filter(|&unit| !called.contains(&&Callee::Unit(unit)));
         // A library has no main program, so each of its entry points is run once.
         for unit in program.main().map_or_else(|| uncalled.collect(), |main| vec![main]) {
             run.enter(Frame { unit, depth: 0, bindings: HashMap::new(), site: None, innermost: None });
@@ -243,7 +243,7 @@ impl<'a, 'p> Run<'a, 'p> {
             return;
         }
         let mut spot = Spot { span, integers: Vec::new(), arrays: Vec::new() };
-        for (id, var) in self.unit(frame).vars.entries().filter(|(_, var)| !var.temporary) {
+        for (id, var) in self.unit(frame).vars.iter().filter(|(_, var)| !var.temporary) {
             let is_stored = matches!(self.effects.cells.loc(frame.unit, id), Loc::Cell(_))
                 || var.storage == Storage::Local;
             if var.is_array() && is_stored {
@@ -492,7 +492,7 @@ fn only_copies(body: &[Stmt]) -> bool {
     match (statements.next().map(|stmt| &stmt.kind), statements.next()) {
         (Some(StmtKind::Do(inner)), None) => only_copies(&inner.body),
         (Some(StmtKind::Assign(to, Expr { kind: ExprKind::Load(from), .. })), None) => {
-            to.var != from.var && !to.subscripts.is_empty() && !from.subscripts.is_empty()
+            to.var != from.var && !to.is_whole() && !from.is_whole()
         }
         _ => false,
     }

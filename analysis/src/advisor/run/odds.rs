@@ -113,7 +113,7 @@ impl<'p> Run<'_, 'p> {
         visit::stmts(&counted.body, &mut |stmt| {
             for part in visit::parts(stmt) {
                 visit::places(part, &mut |place| {
-                    let dim = place.subscripts.iter().position(|index| index.as_var() == Some(counted.var));
+                    let dim = place.subscripts().iter().position(|index| index.as_var() == Some(counted.var));
                     indexed.extend(dim.map(|dim| (place.var, dim)));
                 });
             }
@@ -157,7 +157,7 @@ impl<'p> Run<'_, 'p> {
             for part in visit::parts(stmt) {
                 visit::places(part, &mut |place| {
                     let follows =
-                        matches!(&place.subscripts[..], [index] if index.as_var() == Some(counted.var));
+                        matches!(place.subscripts(), [index] if index.as_var() == Some(counted.var));
                     entries.extend(follows.then_some(place.var));
                 });
             }

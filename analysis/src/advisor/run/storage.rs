@@ -146,7 +146,7 @@ impl Run<'_, '_> {
     /// Where an element lies in each dimension of the storage under it.
     pub(super) fn locate(&mut self, frame: &mut Frame, place: &Place) -> (ArrayId, Vec<Value>) {
         let View { array, mut origin, dims } = self.view(frame, place.var);
-        for (own, (index, (lower, stride))) in place.subscripts.iter().zip(dims).enumerate() {
+        for (own, (index, (lower, stride))) in place.subscripts().iter().zip(dims).enumerate() {
             let steps = self.value(frame, index) - lower;
             let strides = &self.strides[&array];
             if strides.get(own) == Some(&stride) {
@@ -181,7 +181,7 @@ impl Run<'_, '_> {
         let ends = self.profile.loops[self.current].bounds.iter().flat_map(|(start, end)| [start, end]);
         let top = ends.filter_map(|end| self.symbols.likely(end)).reduce(f64::max).filter(|_| has_power);
         let (depth, all) = (self.depth(), &self.symbols.all);
-        let index = top.and_then(|_| all.ids().rev().find(|&id| all[id].index_of == Some(depth)));
+        let index = top.and_then(|_| all.keys().rev().find(|&id| all[id].index_of == Some(depth)));
         let usual = index
             .map(|index| std::mem::replace(&mut self.symbols.all[index].likely, top.map(|top| top - 1.0)));
         let value = self.value(frame, value);

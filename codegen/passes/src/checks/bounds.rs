@@ -5,12 +5,12 @@
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, Callee, Effect, Expr, ExprKind, IdVec, Place, Program, Side, StmtKind, Text, Type, Var, VarId,
+    Arg, Callee, Effect, Expr, ExprKind, Place, PrimaryMap, Program, Side, StmtKind, Text, Type, Var, VarId,
     library,
 };
 
 pub fn bounds(program: &mut Program, sources: &Sources) {
-    for unit in program.units.iter_mut().filter(|unit| unit.flags.check) {
+    for unit in program.units.values_mut().filter(|unit| unit.flags.check) {
         let checker = Checker { vars: &unit.vars, sources };
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             match &stmt.kind {
@@ -34,7 +34,7 @@ pub fn bounds(program: &mut Program, sources: &Sources) {
 }
 
 struct Checker<'a> {
-    vars: &'a IdVec<VarId, Var>,
+    vars: &'a PrimaryMap<VarId, Var>,
     sources: &'a Sources,
 }
 
@@ -53,11 +53,12 @@ impl Checker<'_> {
     }
 
     fn subscripts(&self, place: &mut Place) {
-        let Some(title) = (!place.subscripts.is_empty()).then(|| self.title(place)).flatten() else { return };
-        for (number, (index, dim)) in place.subscripts.iter_mut().zip(&self.vars[place.var].dims).enumerate()
+        let Some(title) = (!place.is_whole()).then(|| self.title(place)).flatten() else { return };
+        let var = place.var;
+        for (number, (index, dim)) in place.subscripts_mut().iter_mut().zip(&self.vars[var].dims).enumerate()
         {
             let bound = |declared: &Expr, side| {
-                declared.as_int().map_or(long(ExprKind::Bound(place.var, number, side)), Expr::long)
+                declared.as_int().map_or(long(ExprKind::Bound(var, number, side)), Expr::long)
             };
             let lower = bound(&dim.lower, Side::Lower);
             let upper = dim.upper.as_ref().map_or(Expr::long(i64::MAX), |upper| bound(upper, Side::Upper));

@@ -6,7 +6,6 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::call_graph::Surroundings;
 use oxyc_analysis::cells::Root;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::plan::claims::{Claim, claims};
 use oxyc_analysis::prepare::prepare;
@@ -16,8 +15,8 @@ use oxyc_analysis::{build, cfg};
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, Block, Callee, Expr, Intent, Place, Program, Stmt, StmtKind, Storage, Text, Type, UnitId, VarId,
-    library,
+    Arg, Block, Callee, Expr, Intent, Place, Program, Stmt, StmtId, StmtKind, Storage, Text, Type, UnitId,
+    VarId, library,
 };
 
 use crate::spmd::code::{self, Code};
@@ -26,7 +25,7 @@ use crate::spmd::words::{self, address, number};
 /// Whether any loop has a clause that is taken on trust.
 pub fn has_clauses(program: &Program) -> bool {
     let mut found = false;
-    for unit in program.units.iter().filter(|unit| unit.flags.check) {
+    for unit in program.units.values().filter(|unit| unit.flags.check) {
         visit::stmts(&unit.body, &mut |stmt| found |= is_trusted(stmt));
     }
     found
@@ -40,7 +39,7 @@ struct Watcher<'a, 'p> {
     effects: &'a Effects<'p>,
     aliases: &'a Aliases,
     sources: &'a Sources,
-    loops: HashMap<StmtKey, Vec<(VarId, Claim)>>,
+    loops: HashMap<StmtId, Vec<(VarId, Claim)>>,
     /// The storage that clauses make claims of, and that of it which is watched after its loops too.
     watched: BTreeSet<Root>,
     private: BTreeSet<Root>,
@@ -61,7 +60,7 @@ pub fn clauses(program: &mut Program, sources: &Sources, surroundings: &Surround
         private: BTreeSet::new(),
         called: BTreeSet::new(),
     };
-    for (id, unit) in program.units.entries().filter(|(_, unit)| unit.flags.check) {
+    for (id, unit) in program.units.iter().filter(|(_, unit)| unit.flags.check) {
         visit::stmts(&unit.body, &mut |stmt| {
             if is_trusted(stmt) {
                 let claims = claims(&Scene::new(&effects, id, &context), stmt);
@@ -75,18 +74,15 @@ pub fn clauses(program: &mut Program, sources: &Sources, surroundings: &Surround
                         watcher.called.extend(effects.calls.targets(id, &call.callee).units);
                     }
                 });
-                watcher.loops.insert(StmtKey::of(stmt), claims);
+                watcher.loops.insert(stmt.id, claims);
             }
         });
     }
     let is_reached = |id: UnitId| watcher.called.iter().any(|&callee| effects.calls.reaches(callee, id));
-    let bodies: Vec<Block> = program
-        .units
-        .entries()
-        .map(|(id, unit)| watcher.block(id, &unit.body, is_reached(id), false))
-        .collect();
+    let bodies: Vec<Block> =
+        program.units.iter().map(|(id, unit)| watcher.block(id, &unit.body, is_reached(id), false)).collect();
     let watched = watcher.watched;
-    program.units.iter_mut().zip(bodies).for_each(|(unit, body)| unit.body = body);
+    program.units.values_mut().zip(bodies).for_each(|(unit, body)| unit.body = body);
     // Elements are known by their addresses, which must stay their own.
     for root in watched {
         if let Root::Local(unit, var) = root
@@ -138,10 +134,8 @@ impl Watcher<'_, '_> {
         for stmt in block {
             let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
             self.touches(id, stmt, if is_reached { &self.watched } else { &self.private }, &mut before);
-            let claims = self
-                .loops
-                .get(&StmtKey::of(stmt))
-                .filter(|_| stmt.blocks().all(|body| cfg::escape(body).is_none()));
+            let claims =
+                self.loops.get(&stmt.id).filter(|_| stmt.blocks().all(|body| cfg::escape(body).is_none()));
             let mut copy = stmt.clone();
             for (new, old) in copy.blocks_mut().zip(stmt.blocks()) {
                 *new = self.block(id, old, is_reached || claims.is_some(), is_inside || claims.is_some());
@@ -202,7 +196,7 @@ impl Watcher<'_, '_> {
                     match part {
                         Part::Expr(expr) => read.push(expr),
                         Part::Place(place) => {
-                            read.extend(&place.subscripts);
+                            read.extend(place.subscripts());
                             used.push((place.clone(), true));
                         }
                     }
@@ -226,7 +220,7 @@ impl Watcher<'_, '_> {
             let unit = &self.effects.program.units[id];
             let size = words::element_bytes(unit, place.var);
             let [skip, count] = match stretch {
-                _ if place.subscripts.len() == unit.vars[place.var].dims.len() => {
+                _ if place.subscripts().len() == unit.vars[place.var].dims.len() => {
                     [Expr::long(0), Expr::long(1)]
                 }
                 Some(stretch) => stretch.map(Expr::clone),

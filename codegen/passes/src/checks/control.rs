@@ -16,7 +16,7 @@ fn names(sources: &Sources, span: Span, name: &str) -> [Arg; 2] {
 
 /// A loop whose variable may have another name counts in one of its own, and compares the two.
 pub fn counters(program: &mut Program, sources: &Sources) {
-    for unit in program.units.iter_mut().filter(|unit| unit.flags.checks_counters) {
+    for unit in program.units.values_mut().filter(|unit| unit.flags.checks_counters) {
         let mut body = std::mem::take(&mut unit.body);
         visit::rewrite(&mut body, &mut |mut stmt, block| {
             let after = check_counter(unit, &mut stmt, sources);
@@ -53,7 +53,7 @@ pub fn recursion(program: &mut Program, sources: &Sources) {
     let mut flags = HashMap::new();
     let is_checked =
         |unit: &&mut Unit| unit.flags.checks_recursion && unit.kind == UnitKind::Procedure && !unit.recursive;
-    for unit in program.units.iter_mut().filter(is_checked) {
+    for unit in program.units.values_mut().filter(is_checked) {
         let (area, name) = flags.entry(unit.span).or_insert_with(|| {
             let area = Area { common: None, bytes: Type::BOOL.bytes(), initial: Vec::new() };
             (program.areas.push(area), unit.name.trim_start_matches('_').to_owned())

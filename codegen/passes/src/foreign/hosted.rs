@@ -18,8 +18,8 @@ use oxyc_analysis::effects::Effects;
 use oxyc_analysis::exposure::Marks;
 use oxyc_ir::library::{self, HOST_BORROWED, HOST_ENTIRE, HOST_WRITTEN};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Dim, Effect, Expr, IdVec, LabelId, Place, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId, visit,
+    Arg, BinaryOp, Block, Call, Callee, Dim, Effect, Expr, LabelId, Place, PrimaryMap, Stmt, StmtKind,
+    Storage, Type, Unit, UnitId, Var, VarId, visit,
 };
 
 use super::lending::{is_borrowed, is_on_stack};
@@ -44,7 +44,7 @@ struct Nature {
 
 struct Hosting<'a, 'p> {
     effects: &'a Effects<'p>,
-    natures: &'a IdVec<UnitId, Nature>,
+    natures: &'a PrimaryMap<UnitId, Nature>,
     id: UnitId,
     /// The unit that is being made.
     unit: Unit,
@@ -56,7 +56,7 @@ struct Hosting<'a, 'p> {
 /// The units that have hosted statements, as they become. The dummies that those watch are marked.
 pub fn units(effects: &Effects, watched: &mut Marks<()>) -> Vec<(UnitId, Unit)> {
     let program = effects.program;
-    let mut natures: IdVec<UnitId, Nature> = program.units.iter().map(|_| Nature::default()).collect();
+    let mut natures: PrimaryMap<UnitId, Nature> = program.units.values().map(|_| Nature::default()).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for &id in effects.calls.groups.iter().flatten() {
@@ -70,10 +70,10 @@ pub fn units(effects: &Effects, watched: &mut Marks<()>) -> Vec<(UnitId, Unit)> 
         let body = hosting.block(&unit.body);
         (id, Unit { body, ..hosting.unit })
     };
-    program.units.entries().filter(|&(id, _)| natures[id].calls_host).map(make).collect()
+    program.units.iter().filter(|&(id, _)| natures[id].calls_host).map(make).collect()
 }
 
-fn nature(effects: &Effects, natures: &IdVec<UnitId, Nature>, id: UnitId, block: &[Stmt]) -> Nature {
+fn nature(effects: &Effects, natures: &PrimaryMap<UnitId, Nature>, id: UnitId, block: &[Stmt]) -> Nature {
     let mut all = Nature::default();
     visit::stmts(block, &mut |stmt| {
         let StmtKind::Call(call) = &stmt.kind else { return };
@@ -97,7 +97,7 @@ fn nature(effects: &Effects, natures: &IdVec<UnitId, Nature>, id: UnitId, block:
             .sum();
         let is_element_of_large = |place: &Place| {
             let array = &effects.program.units[id].vars[place.var];
-            !place.subscripts.is_empty()
+            !place.is_whole()
                 && (array.storage == Storage::Dummy || array.bytes().is_none_or(|bytes| bytes > LARGE / 16))
         };
         all.calls_host |= calls_host;
@@ -280,7 +280,7 @@ impl<'p> Hosting<'_, 'p> {
         let dims = vec![Dim { lower: Expr::long(1), upper: Some(Expr::long((at.end - at.start) as i64)) }];
         let var =
             Var { dims, storage: Storage::Area(*area, at.start), ..Var::temporary("reached", Type::Int(1)) };
-        let known = self.unit.vars.ids().find(|&known| self.unit.vars[known] == var);
+        let known = self.unit.vars.keys().find(|&known| self.unit.vars[known] == var);
         Some(known.unwrap_or_else(|| self.unit.vars.push(var)))
     }
 }

@@ -24,7 +24,7 @@ fn loan(unit: &Unit, var: VarId, span: Span) -> Stmt {
 
 /// A variable with storage of its own is lent for the length of each call that may watch it.
 pub fn lend(program: &mut Program, calls: &CallGraph, watched: &Marks<()>) {
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         let mut body = std::mem::take(&mut program.units[id].body);
         let unit = &program.units[id];
         visit::rewrite(&mut body, &mut |stmt, out| {

@@ -18,7 +18,7 @@ pub fn guard(program: &mut Program, surroundings: &Surroundings) {
     let calls = CallGraph::new(program, surroundings);
     let has_call =
         |&id: &UnitId| calls_in(&program.units[id]).iter().any(|call| calls.runs_once(program, id, call));
-    let callers: Vec<UnitId> = program.units.ids().filter(has_call).collect();
+    let callers: Vec<UnitId> = program.units.keys().filter(has_call).collect();
     match program.main() {
         _ if callers.is_empty() => {}
         Some(_) if program.has_directives => {

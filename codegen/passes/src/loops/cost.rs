@@ -224,10 +224,10 @@ fn streams(nest: &Nest, kernel: &Kernel, count: usize) -> usize {
                 &Expr::load(ty, Place::of(outer.var)),
                 &terms::multiply(&outer.step, &Expr::int(ty, copy)),
             );
-            let subscripts = element.place.subscripts[1..]
+            let subscripts = element.place.subscripts()[1..]
                 .iter()
                 .map(|index| terms::substituted(index, outer.var, &value));
-            let column = Place { subscripts: subscripts.collect(), ..Place::of(element.place.var) };
+            let column = Place::element(element.place.var, subscripts.collect());
             if nest.work_arrays.contains(&column.var) || !columns.contains(&column) {
                 columns.push(column);
             }

@@ -25,7 +25,7 @@ pub struct Callees(HashMap<UnitId, Unit>);
 
 impl Callees {
     pub fn new(program: &Program) -> Callees {
-        let small = program.units.entries().filter(|(_, unit)| scalars::size(&unit.body) <= LARGEST_CALLEE);
+        let small = program.units.iter().filter(|(_, unit)| scalars::size(&unit.body) <= LARGEST_CALLEE);
         let plain = small.filter_map(|(id, unit)| {
             let body = flow::without_returns(&unit.body);
             let is_simple = |var: VarId| match &unit.vars[var] {
@@ -183,7 +183,7 @@ impl Inliner<'_> {
             for place in places {
                 let Some((array, dims)) = self.pieces.get(&place.var) else { continue };
                 for &dim in dims {
-                    let ([lower, upper], index) = (self.bounds(*array, dim), &place.subscripts[dim]);
+                    let ([lower, upper], index) = (self.bounds(*array, dim), &place.subscripts()[dim]);
                     tests.push(terms::at_most_throughout(&lower, index, open, is_changed)?);
                     tests.push(terms::at_most_throughout(index, &upper, open, is_changed)?);
                 }
@@ -211,8 +211,7 @@ impl Inliner<'_> {
         let result_types =
             (call.result.map(|var| self.unit.vars[var].ty), callee.result.map(|var| callee.vars[var].ty));
         (call.args.len() == callee.params.len() && result_types.0 == result_types.1).then_some(())?;
-        let names: HashMap<_, _> =
-            callee.vars.entries().map(|(id, var)| (id, self.counterpart(var))).collect();
+        let names: HashMap<_, _> = callee.vars.iter().map(|(id, var)| (id, self.counterpart(var))).collect();
         let assigned = scalars::written(&callee.body);
         let passed = callee.params.iter().zip(&call.args);
         let mut written: BTreeSet<_> = assigned.iter().map(|var| names[var]).collect();
@@ -243,17 +242,17 @@ impl Inliner<'_> {
                 Arg::Ref(place) if self.unit.vars[place.var].ty == declared.ty => {
                     let rank = self.unit.vars[place.var].dims.len();
                     let fits = declared.dims.len() <= rank && declared.storage == Storage::Dummy;
-                    (fits && place.subscripts.iter().all(is_steady)).then_some(())?;
+                    (fits && place.subscripts().iter().all(is_steady)).then_some(())?;
                     let first = |dim| {
                         place
-                            .subscripts
+                            .subscripts()
                             .get(dim)
                             .cloned()
                             .unwrap_or_else(|| self.bounds(place.var, dim)[0].clone())
                     };
                     bindings.insert(
                         own,
-                        Binding::At(Place { subscripts: (0..rank).map(first).collect(), ..place.clone() }),
+                        Binding::At(place.clone().with_subscripts((0..rank).map(first).collect())),
                     );
                 }
                 _ => return None,
@@ -299,7 +298,7 @@ impl Inliner<'_> {
             return self.unit.new_temporary(&var.name, if var.ty == Type::Char { Type::INT } else { var.ty });
         }
         let shape = |var: &Var| (var.storage.clone(), var.ty, var.dims.clone(), var.len.clone());
-        let same = self.unit.vars.ids().find(|&own| shape(&self.unit.vars[own]) == shape(var));
+        let same = self.unit.vars.keys().find(|&own| shape(&self.unit.vars[own]) == shape(var));
         same.unwrap_or_else(|| self.unit.vars.push(var.clone()))
     }
 
@@ -313,7 +312,7 @@ impl Inliner<'_> {
         body: &mut Block,
     ) -> Option<()> {
         let (mut offsets, mut unsure) = (Vec::new(), Vec::new());
-        for (dim, (shape, first)) in declared.dims.iter().zip(&start.subscripts).enumerate() {
+        for (dim, (shape, first)) in declared.dims.iter().zip(start.subscripts()).enumerate() {
             let lower = shape.lower.as_int()?;
             offsets.push(terms::plus(first, -lower));
             let [low, high] = self.bounds(start.var, dim);
@@ -327,7 +326,7 @@ impl Inliner<'_> {
                 (!foreign).then_some(())?;
                 self.equal.push([terms::plus(&in_caller(upper), -lower), terms::subtract(&high, &low)]);
             }
-            if dim + 1 < start.subscripts.len() && (is_last || terms::difference(first, &low) != Some(0)) {
+            if dim + 1 < start.subscripts().len() && (is_last || terms::difference(first, &low) != Some(0)) {
                 unsure.push(dim);
             }
         }
@@ -335,11 +334,13 @@ impl Inliner<'_> {
         visit::block_places_mut(body, &mut |place| {
             if place.var == own {
                 place.within = Within::Storage;
-                let moved = place.subscripts.iter().zip(&offsets).map(|(index, offset)| {
+                let moved = place.subscripts().iter().zip(&offsets).map(|(index, offset)| {
                     let ty = index.ty.max(offset.ty).max(Type::INT);
                     terms::add(&index.clone().to(ty), &offset.clone().to(ty))
                 });
-                place.subscripts = moved.chain(start.subscripts[offsets.len()..].iter().cloned()).collect();
+                place.set_subscripts(
+                    moved.chain(start.subscripts()[offsets.len()..].iter().cloned()).collect(),
+                );
             }
         });
         Some(())

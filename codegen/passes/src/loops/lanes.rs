@@ -52,7 +52,7 @@ pub fn scatters(unit: &Unit, counted: &Do) -> bool {
         StmtKind::Do(inner) => all &= cost::trips(inner).is_some_and(|trips| trips < cost::SHORT_LOOP),
         StmtKind::Assign(place, _) => {
             let moves = |index| terms::reads(index, &|var| var == counted.var);
-            if let Some(dim) = place.subscripts.iter().position(moves) {
+            if let Some(dim) = place.subscripts().iter().position(moves) {
                 let mut before = unit.vars[place.var].dims[..dim].iter();
                 let stride = before.try_fold(1, |stride: u64, dim| stride.checked_mul(dim.extent()?));
                 any = true;

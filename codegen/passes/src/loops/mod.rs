@@ -66,7 +66,7 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     let callees = inline::Callees::new(program);
     // A unit goes back to how it was unless one of its loops is transformed.
     let (mut originals, has_traps) = (Vec::new(), program.has_traps());
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         let unit = &mut program.units[id];
         // What traps must run as it is written, and in that order.
         if unit.flags.level < 2 || has_traps || unit.flags.checks_overflow {

@@ -324,12 +324,11 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn access(&mut self, place: &'a Place, writes: bool) {
-        if place.subscripts.is_empty()
-            && (self.ignored.contains(&place.var) || !self.nest.written.contains(&place.var))
+        if place.is_whole() && (self.ignored.contains(&place.var) || !self.nest.written.contains(&place.var))
         {
             return;
         }
-        let subscripts = place.subscripts.iter().map(|subscript| self.form(subscript)).collect();
+        let subscripts = place.subscripts().iter().map(|subscript| self.form(subscript)).collect();
         let access = Access {
             place,
             subscripts,
@@ -364,7 +363,7 @@ impl Nest<'_> {
             return Motion::Next;
         }
         let mut motion = Motion::Still;
-        for (dim, (form, subscript)) in access.subscripts.iter().zip(&access.place.subscripts).enumerate() {
+        for (dim, (form, subscript)) in access.subscripts.iter().zip(access.place.subscripts()).enumerate() {
             match form.as_ref().map(|form| form.linear_in(&index(level))) {
                 Some(Some((scale, _))) if scale.is_zero() => {}
                 Some(Some((scale, _))) => {

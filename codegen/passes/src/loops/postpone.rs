@@ -150,7 +150,7 @@ impl<'a> Blocked<'a> {
     }
 
     fn slot(&self, scope: &Scope, array: VarId, step: &Expr) -> Place {
-        Place { subscripts: vec![terms::subtract(step, &scope.unit.load(self.first))], ..Place::of(array) }
+        Place::element(array, vec![terms::subtract(step, &scope.unit.load(self.first))])
     }
 
     /// The waiting updates of the block's steps, or of those up to `until`.

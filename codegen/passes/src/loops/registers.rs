@@ -68,8 +68,8 @@ impl Registers {
     pub fn apply(self, scope: &mut Scope, span: Span, values: &[Expr], body: &mut Block) -> Block {
         let instance = |place: &Place, value: &Expr| {
             let subscripts =
-                place.subscripts.iter().map(|index| terms::substituted(index, self.outer, value));
-            Place { subscripts: subscripts.collect(), ..place.clone() }
+                place.subscripts().iter().map(|index| terms::substituted(index, self.outer, value));
+            place.clone().with_subscripts(subscripts.collect())
         };
         let assign = |target, value| terms::assign(span, target, value);
         let mut hold = |place: &Place, body: &mut Block| {

@@ -67,14 +67,14 @@ pub fn exposed(block: &[Stmt]) -> BTreeSet<VarId> {
 fn expose(block: &[Stmt], set: &mut BTreeSet<VarId>, found: &mut BTreeSet<VarId>) {
     for stmt in block {
         for part in visit::parts(stmt) {
-            if !matches!(part, Part::Place(place) if place.subscripts.is_empty()) {
+            if !matches!(part, Part::Place(place) if place.is_whole()) {
                 visit::places(part, &mut |place| {
                     found.extend((!set.contains(&place.var)).then_some(place.var))
                 });
             }
         }
         match &stmt.kind {
-            StmtKind::Assign(place, _) if place.subscripts.is_empty() => set.extend([place.var]),
+            StmtKind::Assign(place, _) if place.is_whole() => set.extend([place.var]),
             StmtKind::If(_, then, otherwise) => {
                 let mut other = set.clone();
                 expose(then, set, found);
@@ -135,12 +135,12 @@ pub fn spell_out_subscripts(
         if !known.is_empty() {
             for part in visit::parts_mut(stmt) {
                 visit::places_mut(part, &mut |place| {
-                    place.subscripts.iter_mut().for_each(|index| *index = spelt(index, known))
+                    place.subscripts_mut().iter_mut().for_each(|index| *index = spelt(index, known))
                 });
             }
         }
         let definition = match &mut stmt.kind {
-            StmtKind::Assign(place, value) if value.ty.is_int() && place.subscripts.is_empty() => {
+            StmtKind::Assign(place, value) if value.ty.is_int() && place.is_whole() => {
                 Some((place.var, spelt(value, known)))
             }
             StmtKind::Do(counted) => {

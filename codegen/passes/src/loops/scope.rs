@@ -6,7 +6,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::cells::Loc;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_ir::{Block, Dim, Do, Expr, Stmt, StmtKind, Storage, Type, Unit, UnitId, Var, VarId, visit};
@@ -47,11 +46,11 @@ impl Privates {
         let (mut inside, mut loops) = (HashSet::new(), self.0.iter_mut());
         visit::stmts(body, &mut |stmt| {
             let StmtKind::Do(counted) = &stmt.kind else { return };
-            if let Some(private) = loops.next().filter(|_| !inside.contains(&StmtKey::of(stmt))) {
+            if let Some(private) = loops.next().filter(|_| !inside.contains(&stmt.id)) {
                 *private = None;
             }
             if wanted(stmt) {
-                visit::stmts(&counted.body, &mut |inner| inside.extend([StmtKey::of(inner)]));
+                visit::stmts(&counted.body, &mut |inner| inside.extend([inner.id]));
             }
         });
         self

@@ -48,7 +48,7 @@ fn candidates(block: &[Stmt]) -> Vec<&Stmt> {
 
 /// A quick test of whether [`block`] may find anything.
 pub fn may_block(program: &Program) -> bool {
-    program.units.iter().any(|unit| !candidates(&unit.body).is_empty())
+    program.units.values().any(|unit| !candidates(&unit.body).is_empty())
 }
 
 /// Gives each such loop a blocked version for large sizes, and says which shared loops that splits.
@@ -60,7 +60,7 @@ pub fn block(
 ) -> Vec<Transformed> {
     let callees = Callees::new(program);
     let mut originals = Vec::new();
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         let unit = &mut program.units[id];
         if unit.flags.level >= 2 && !candidates(&unit.body).is_empty() {
             let inlined = callees.inlined_into(unit, &is_candidate).unwrap_or_else(|| unit.clone());

@@ -15,7 +15,7 @@ const LARGEST_NEST: usize = 24;
 pub fn geometric(block: &[Stmt]) -> BTreeSet<VarId> {
     let mut assignments = Vec::new();
     visit::stmts(block, &mut |stmt| match &stmt.kind {
-        StmtKind::Assign(place, value) if place.subscripts.is_empty() && value.ty.is_int() => {
+        StmtKind::Assign(place, value) if place.is_whole() && value.ty.is_int() => {
             assignments.push((place.var, value))
         }
         _ => {}

@@ -107,7 +107,7 @@ impl Strip<'_, '_> {
         visit::block_places_mut(&mut body, &mut |place| {
             if let Some(&array) = self.arrays.get(&place.var) {
                 place.var = array;
-                place.subscripts.insert(0, lane.clone());
+                place.set_subscripts([std::slice::from_ref(&lane), place.subscripts()].concat());
             }
         });
         terms::counted(self.span, var, [self.first.clone(), self.last.clone(), outer.step.clone()], body)

@@ -58,8 +58,7 @@ pub fn split(scope: &mut Scope, span: Span, counted: &Do, sums: &[Place]) -> Blo
         match term(&mut stmt).filter(|(sum, _)| sums.contains(sum)) {
             Some((_, value)) => {
                 let like = scope.new_scratch("terms", value.ty);
-                let slot =
-                    Place { subscripts: vec![lane.clone()], ..Place::of(scope.new_array(like, STRIP)) };
+                let slot = Place::element(scope.new_array(like, STRIP), vec![lane.clone()]);
                 let computed = std::mem::replace(value, Expr::load(value.ty, slot.clone()));
                 computing.push(terms::assign(at, slot, computed));
                 adding.push(stmt);

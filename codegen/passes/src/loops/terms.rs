@@ -122,7 +122,7 @@ pub fn cannot_trap(expr: &Expr) -> bool {
     let mut safe = true;
     visit::exprs(Part::Expr(expr), &mut |expr| {
         safe &= match &expr.kind {
-            ExprKind::Load(place) => place.subscripts.is_empty(),
+            ExprKind::Load(place) => place.is_whole(),
             ExprKind::Binary(op, ..) => !matches!(op, BinaryOp::Div | BinaryOp::Pow),
             ExprKind::Intrinsic(function, _) => *function != Intrinsic::Mod,
             ExprKind::Runtime(..) => false,

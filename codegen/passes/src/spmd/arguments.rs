@@ -15,10 +15,10 @@ pub fn complete_calls(program: &mut Program, surroundings: &Surroundings) {
     };
     let lists: Vec<Vec<Arg>> = program
         .units
-        .iter()
+        .values()
         .map(|unit| unit.params.iter().map(|&param| stand_in(&unit.vars[param])).collect())
         .collect();
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         visit::stmts_mut(&mut program.units[id].body, &mut |stmt| {
             let StmtKind::Call(call) = &mut stmt.kind else { return };
             let targets = calls.targets(id, &call.callee);

@@ -96,6 +96,6 @@ impl<'p> Lowerer<'_, '_, 'p> {
             dims: vec![Dim { lower: Expr::long(0), upper: Some(Expr::long(LONGEST - 1)) }],
             ..scalar
         });
-        Place { subscripts: vec![self.unit.load(slot)], ..Place::of(array) }
+        Place::element(array, vec![self.unit.load(slot)])
     }
 }

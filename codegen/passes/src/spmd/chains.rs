@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 
 use oxyc_analysis::cells::Loc;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::plan::nest::{Merge, Nest, Role};
 use oxyc_ir::{BinaryOp, Block, Expr, Stmt, StmtKind, Type, visit};
 
@@ -88,7 +87,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
     }
 
     fn nest_of(&self, stmt: &Stmt) -> Option<&'a Nest<'p>> {
-        self.version.nests.get(&StmtKey::of(stmt))
+        self.version.nests.get(&stmt.id)
     }
 
     /// Whether its PEs go through one stretch each, and send nothing before they are done.

@@ -143,9 +143,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
     /// Jumps to `abandon` unless this PE holds all that some expressions read.
     fn check<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, position: &Position, code: &mut Code) {
         let mut done: Vec<&Place> = Vec::new();
-        for (guard, place) in
-            exprs.into_iter().flat_map(guarded_loads).filter(|load| !load.1.subscripts.is_empty())
-        {
+        for (guard, place) in exprs.into_iter().flat_map(guarded_loads).filter(|load| !load.1.is_whole()) {
             let mut own = self.running.accesses.iter().filter(|access| access.section.var == place.var);
             let may_lack =
                 position.perhaps || own.any(|access| access.inspected || access.role == Role::Doubtful);
@@ -213,7 +211,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
                 .into_iter()
                 .flat_map(|part| match part {
                     Part::Expr(expr) => vec![expr],
-                    Part::Place(place) => place.subscripts.iter().collect(),
+                    Part::Place(place) => place.subscripts().iter().collect(),
                 })
                 .collect(),
         };
@@ -279,12 +277,10 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
         let scene = self.lowerer.scene;
         let changing = scene.written_by(std::slice::from_ref(stmt));
         let is_steady = |expr: &Expr| {
-            loads(expr)
-                .iter()
-                .all(|place| place.subscripts.is_empty() && !changing.contains(&scene.loc(place.var)))
+            loads(expr).iter().all(|place| place.is_whole() && !changing.contains(&scene.loc(place.var)))
         };
         let first_of = |place: &Place| {
-            let (index, others) = place.subscripts.split_first()?;
+            let (index, others) = place.subscripts().split_first()?;
             let mut leaf = |leaf: &Expr| {
                 leaf.as_var().filter(|&var| var == counted.var || is_steady(leaf)).map(Poly::symbol)
             };
@@ -294,7 +290,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
                 shift.to_expr(&mut |&var| scene.unit().load(var)),
             );
             (scale.as_constant() == Some(1) && others.iter().all(is_steady))
-                .then(|| Place { subscripts: [&[first][..], others].concat(), ..place.clone() })
+                .then(|| place.clone().with_subscripts([&[first][..], others].concat()))
         };
         let length = |this: &Self, var: VarId| {
             Arg::Value(build::mul(build::trips(build::range(counted)), this.bytes(var)))

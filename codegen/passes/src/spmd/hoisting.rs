@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use oxyc_analysis::build;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::footprint::section::{Ranges, Section};
 use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::touches::loads;
@@ -43,8 +42,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if !touches.all().filter_map(|loc| scene.var_of(loc)).any(|var| self.is_tracked(var)) {
             return plain;
         }
-        let can_step =
-            !matches!(stmt.kind, StmtKind::Call(_)) || self.version.calls.contains_key(&StmtKey::of(stmt));
+        let can_step = !matches!(stmt.kind, StmtKind::Call(_)) || self.version.calls.contains_key(&stmt.id);
         let footprint = Footprint::with_purpose(scene, alone, Purpose::Replicated);
         let wanted = self.sections(&footprint);
         let mut needs = Needs::new(stmt.span);
@@ -114,7 +112,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// The sections of tracked storage in a footprint, with those that are read first.
     fn sections(&self, footprint: &Footprint) -> Vec<Wanted> {
         let mut by_var = BTreeMap::<_, Vec<_>>::new();
-        for (id, reference) in footprint.references.entries().filter(|(_, each)| self.is_tracked(each.var)) {
+        for (id, reference) in footprint.references.iter().filter(|(_, each)| self.is_tracked(each.var)) {
             by_var.entry(reference.var).or_default().push((id, reference));
         }
         let mut all = Vec::new();
@@ -168,7 +166,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// All the tracked storage that a footprint may reach.
     fn everything(&self, footprint: &Footprint) -> Vec<Wanted> {
         let mut modes = BTreeMap::<VarId, i64>::new();
-        for reference in footprint.references.iter().filter(|each| self.is_tracked(each.var)) {
+        for reference in footprint.references.values().filter(|each| self.is_tracked(each.var)) {
             *modes.entry(reference.var).or_default() |=
                 if reference.writes { mode::WRITE } else { mode::READ };
         }

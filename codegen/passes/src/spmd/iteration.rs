@@ -1,7 +1,6 @@
 //! Code within an iteration of a nest, where all that it reads is at hand.
 
 use oxyc_analysis::build;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::footprint::tangles;
 use oxyc_analysis::plan::nest::Shared;
@@ -37,7 +36,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let times = running.as_ref().and_then(|running| running.times.clone());
         for (at, stmt) in block.iter().enumerate() {
             let mut code = Code::new(stmt.span);
-            let (key, exit) = (StmtKey::of(stmt), exits.iter().find(|exit| exit.contains(&at)));
+            let (key, exit) = (stmt.id, exits.iter().find(|exit| exit.contains(&at)));
             let may_stop = match exit {
                 Some(exit) => exit.start == at,
                 None => {
@@ -69,7 +68,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     fn as_planned(&mut self, stmt: &'p Stmt, mut running: Option<&mut Running<'_, 'p>>) -> Block {
-        match (&stmt.kind, self.version.nests.get(&StmtKey::of(stmt))) {
+        match (&stmt.kind, self.version.nests.get(&stmt.id)) {
             (_, Some(nest)) => self.nest(nest),
             (StmtKind::Call(call), _) => vec![self.versioned(stmt, call)],
             _ => code::rebuilt(stmt, |block| self.iteration(block, running.as_deref_mut())),
@@ -77,7 +76,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     fn in_nest(&mut self, stmt: &'p Stmt, running: &mut Running<'_, 'p>, code: &mut Code) {
-        let (nest, key) = (running.nest, StmtKey::of(stmt));
+        let (nest, key) = (running.nest, stmt.id);
         if let StmtKind::Do(counted) = &stmt.kind {
             nest.stamps.get(&key).into_iter().flatten().for_each(|&var| running.stamp(var, code));
             if let Some(number) = nest.number_of(stmt) {

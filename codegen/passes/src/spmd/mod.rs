@@ -66,7 +66,7 @@ pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
         Some(main) => share_out(program, main, &surroundings, options.for_speed),
         None => plan::survey(program, &surroundings).1,
     };
-    program.units.iter_mut().for_each(|unit| code::strip_directives(&mut unit.body));
+    program.units.values_mut().for_each(|unit| code::strip_directives(&mut unit.body));
     // Bounds checks must see the subscripts as they were written.
     if !options.check {
         packing::pack(program, &surroundings);
@@ -104,9 +104,9 @@ fn share_out(
         versions.push(lowering.unit(version));
     }
     let has_exits =
-        plan.versions.iter().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
+        plan.versions.values().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
     let stopping =
-        program.units.entries().filter(|&(id, _)| has_exits && effects[id].conduct.error_exit.is_some());
+        program.units.iter().filter(|&(id, _)| has_exits && effects[id].conduct.error_exit.is_some());
     let marked: Vec<(UnitId, Block)> =
         stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
 

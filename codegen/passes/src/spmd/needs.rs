@@ -59,7 +59,7 @@ impl Lowerer<'_, '_, '_> {
         }
         needs.asked.extend(guard.is_none().then_some(key));
         let rank = self.unit.vars[place.var].dims.len();
-        if place.subscripts.len() < rank {
+        if place.subscripts().len() < rank {
             return self.need_section(&Section::whole(place.var, rank), &[], how, needs);
         }
         let args = [

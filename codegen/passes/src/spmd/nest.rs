@@ -50,9 +50,7 @@ pub struct Running<'n, 'p> {
 impl Running<'_, '_> {
     /// Whether an expression reads only scalars that the nest leaves alone.
     pub fn is_steady(&self, scene: &Scene, expr: &Expr) -> bool {
-        loads(expr)
-            .iter()
-            .all(|place| place.subscripts.is_empty() && !self.written.contains(&scene.loc(place.var)))
+        loads(expr).iter().all(|place| place.is_whole() && !self.written.contains(&scene.loc(place.var)))
     }
 }
 

@@ -44,7 +44,7 @@ impl Demand for Columns {
 
 pub fn pack(program: &mut Program, surroundings: &Surroundings) {
     let mut candidates = Vec::new();
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         candidates.extend(
             unit.body.iter().enumerate().filter_map(|(at, stmt)| Some((id, at, candidate(unit, stmt)?))),
         );
@@ -61,9 +61,9 @@ pub fn pack(program: &mut Program, surroundings: &Surroundings) {
                 (other, name) == (id, var)
                     || matches!(storage, Storage::Area(..)) && unit.vars[name].storage == storage
             };
-            unit.vars.ids().filter(is_same).map(|name| (other, name)).collect::<Vec<_>>()
+            unit.vars.keys().filter(is_same).map(|name| (other, name)).collect::<Vec<_>>()
         };
-        let names: Vec<(UnitId, VarId)> = program.units.entries().flat_map(names).collect();
+        let names: Vec<(UnitId, VarId)> = program.units.iter().flat_map(names).collect();
         if !names.iter().all(|&(unit, name)| is_seen_whole(&program.units[unit], name))
             || is_reached_by_neighbours(program, &program.units[id].vars[var])
         {
@@ -117,7 +117,7 @@ fn identifies(call: &Call) -> bool {
 }
 
 fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
-    let mut is_seen = !unit.vars.iter().flat_map(shape_exprs).flat_map(loads).any(|place| place.var == var);
+    let mut is_seen = !unit.vars.values().flat_map(shape_exprs).flat_map(loads).any(|place| place.var == var);
     visit::stmts(&unit.body, &mut |stmt| {
         for part in visit::parts(stmt) {
             match (&stmt.kind, part) {
@@ -127,9 +127,9 @@ fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
                 {
                     is_seen = false
                 }
-                (_, part) => visit::places(part, &mut |place| {
-                    is_seen &= place.var != var || !place.subscripts.is_empty()
-                }),
+                (_, part) => {
+                    visit::places(part, &mut |place| is_seen &= place.var != var || !place.is_whole())
+                }
             }
         }
     });
@@ -144,7 +144,7 @@ fn is_reached_by_neighbours(program: &Program, array: &Var) -> bool {
             matches!(unit.vars[var].storage, Storage::Area(same, _) if same == area)
                 && unit.vars[var].is_array()
         };
-        let mut strays = unit.vars.ids().any(|var| is_member(var) && !is_seen_whole(unit, var));
+        let mut strays = unit.vars.keys().any(|var| is_member(var) && !is_seen_whole(unit, var));
         visit::stmts(&unit.body, &mut |stmt| {
             if !matches!(&stmt.kind, StmtKind::Call(call) if identifies(call)) {
                 for part in visit::parts(stmt) {
@@ -156,7 +156,7 @@ fn is_reached_by_neighbours(program: &Program, array: &Var) -> bool {
         });
         strays
     };
-    array.bytes() != Some(program.areas[area].bytes) && program.units.iter().any(strays_in)
+    array.bytes() != Some(program.areas[area].bytes) && program.units.values().any(strays_in)
 }
 
 const ROUNDS_END: &str = "rounds_end";
@@ -232,13 +232,13 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
         remainder(build::div(offset, Expr::long(own_stride)), Expr::long(extent))
     };
     let store = |place: &mut Place| {
-        if place.var != var || place.subscripts.is_empty() {
+        if place.var != var || place.is_whole() {
             return;
         }
-        let subscript = place.subscripts[dim].clone().to(Type::LONG);
-        let is_plain = place.within >= Within::Columns || place.subscripts.len() == 1;
+        let subscript = place.subscripts()[dim].clone().to(Type::LONG);
+        let is_plain = place.within >= Within::Columns || place.subscripts().len() == 1;
         let index =
-            if is_plain { build::sub(subscript.clone(), lower.clone()) } else { reached(&place.subscripts) };
+            if is_plain { build::sub(subscript.clone(), lower.clone()) } else { reached(place.subscripts()) };
         let number = build::div(index.clone(), block.clone());
         let piece = build::mul(remainder(number.clone(), pieces.clone()), share.clone());
         let within = build::add(
@@ -251,7 +251,7 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
             index.clone(),
         );
         let origin = if is_plain { lower.clone() } else { build::sub(subscript, index) };
-        place.subscripts[dim] = build::add(position, origin);
+        place.subscripts_mut()[dim] = build::add(position, origin);
     };
     visit::stmts_mut(&mut unit.body, &mut |stmt| {
         let identifies = matches!(&stmt.kind, StmtKind::Call(call) if identifies(call));

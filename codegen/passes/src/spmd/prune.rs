@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::cells::used_vars;
-use oxyc_ir::{Arg, Callee, Id, Program, StmtKind, Storage, Type, Unit, UnitId, Var, visit};
+use oxyc_ir::{Arg, Callee, EntityRef, Program, StmtKind, Storage, Type, Unit, UnitId, Var, visit};
 
 fn callees(unit: &mut Unit, f: &mut impl FnMut(&mut UnitId)) {
     visit::stmts_mut(&mut unit.body, &mut |stmt| {
@@ -24,11 +24,11 @@ fn callees(unit: &mut Unit, f: &mut impl FnMut(&mut UnitId)) {
 /// units from `first_version` on, and still have their originals' names.
 pub fn units(program: &mut Program, first_version: usize) {
     let replaced: HashSet<String> =
-        program.units.iter().skip(first_version).map(|unit| unit.name.clone()).collect();
+        program.units.values().skip(first_version).map(|unit| unit.name.clone()).collect();
     let stays = |(id, unit): &(UnitId, &Unit)| {
         id.index() >= first_version || unit.exported || !replaced.contains(&unit.name)
     };
-    let mut pending: Vec<UnitId> = program.units.entries().filter(stays).map(|(id, _)| id).collect();
+    let mut pending: Vec<UnitId> = program.units.iter().filter(stays).map(|(id, _)| id).collect();
     let mut kept = BTreeSet::new();
     while let Some(id) = pending.pop() {
         if kept.insert(id) {
@@ -37,11 +37,9 @@ pub fn units(program: &mut Program, first_version: usize) {
     }
     let numbers: HashMap<UnitId, UnitId> =
         kept.iter().enumerate().map(|(new, &old)| (old, UnitId::new(new))).collect();
-    let all: HashSet<String> = program.units.iter().map(|unit| unit.name.clone()).collect();
+    let all: HashSet<String> = program.units.values().map(|unit| unit.name.clone()).collect();
     let mut taken = HashSet::new();
-    for (id, mut unit) in
-        program.units.ids().zip(std::mem::take(&mut program.units)).filter(|(id, _)| kept.contains(id))
-    {
+    for (id, mut unit) in std::mem::take(&mut program.units).into_iter().filter(|(id, _)| kept.contains(id)) {
         callees(&mut unit, &mut |callee| *callee = numbers[callee]);
         let mut others =
             (2..).map(|number| format!("{}_{number}", unit.name)).filter(|name| !all.contains(name));
@@ -55,9 +53,9 @@ pub fn units(program: &mut Program, first_version: usize) {
 
 /// Planning gave units variables for their callees' static storage. Those that went unused go.
 pub fn imports(program: &mut Program) {
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         let used = used_vars(unit);
-        for var in unit.vars.ids().filter(|var| !used.contains(var)) {
+        for var in unit.vars.keys().filter(|var| !used.contains(var)) {
             if unit.vars[var].temporary && matches!(unit.vars[var].storage, Storage::Area(..)) {
                 unit.vars[var] = Var::temporary("unused", Type::INT);
             }

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 
 use oxyc_analysis::build;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::plan::nest::Merge;
 use oxyc_analysis::reduction::{self, conjuncts, mentions};
 use oxyc_ir::visit::{self, PartMut};
-use oxyc_ir::{Arg, BinaryOp, Const, Dim, Expr, Float, Place, Stmt, StmtKind, Type, Unit, Var, VarId};
+use oxyc_ir::{
+    Arg, BinaryOp, Const, Dim, Expr, Float, Place, Stmt, StmtId, StmtKind, Type, Unit, Var, VarId,
+};
 
 use super::code::Code;
 use super::nest::Running;
@@ -28,7 +29,7 @@ pub struct Log {
     /// The words of the time, which update it was if there are several, and the operands.
     columns: Vec<VarId>,
     stamp_length: usize,
-    updates: HashMap<StmtKey, Logged>,
+    updates: HashMap<StmtId, Logged>,
     search: Option<Search>,
 }
 
@@ -58,7 +59,7 @@ impl Log {
     }
 
     fn cell(&self, column: VarId) -> Place {
-        Place { subscripts: vec![Expr::load(Type::LONG, Place::of(self.row))], ..Place::of(column) }
+        Place::element(column, vec![Expr::load(Type::LONG, Place::of(self.row))])
     }
 
     /// Moves the parts of an expression that do not name the variable into columns. Updates share those.
@@ -103,7 +104,7 @@ impl Log {
             visit::exprs_mut(PartMut::Expr(operand), &mut |part| *part = build::without_trap(part.clone()));
         }
         let position = self.updates.len() as i64;
-        self.updates.insert(StmtKey::of(stmt), Logged { position, guard, operands, replay });
+        self.updates.insert(stmt.id, Logged { position, guard, operands, replay });
     }
 
     /// The column that tells the updates apart.
@@ -186,7 +187,7 @@ impl Lowerer<'_, '_, '_> {
 
     /// Logs a statement that is such an update. True if that stands in for it.
     pub fn log_update(&self, stmt: &Stmt, running: &Running, code: &mut Code) -> bool {
-        let key = StmtKey::of(stmt);
+        let key = stmt.id;
         let Some((log, update)) = running.logs.values().find_map(|log| Some((log, log.updates.get(&key)?)))
         else {
             return false;

@@ -1,7 +1,6 @@
 //! The scalars of a shared loop: inductions, reductions, last values and the loop's own variable.
 
 use oxyc_analysis::build;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::plan::nest::Merge;
 use oxyc_ir::{
     Arg, BinaryOp, Block, Callee, Const, Expr, Float, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
@@ -93,7 +92,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// What notes the time after a statement. A call takes part in a search only if it changes the extreme.
     pub fn stamps_after(&mut self, stmt: &Stmt, running: &Running, before: &mut Code) -> Block {
         let (nest, mut after) = (running.nest, Code::new(stmt.span));
-        for &var in nest.stamps.get(&StmtKey::of(stmt)).into_iter().flatten() {
+        for &var in nest.stamps.get(&stmt.id).into_iter().flatten() {
             let mut merges = nest.loops.iter().flat_map(|each| &each.merges);
             let is_sought = merges.any(|merge| merge.0 == var && matches!(merge.1, Merge::Extreme { .. }));
             let has_changed = (is_sought && matches!(stmt.kind, StmtKind::Call(_))).then(|| {

@@ -19,8 +19,8 @@ pub fn zero(ty: Type) -> Expr {
 /// calls. Old code counts on that, and it keeps the PEs in step.
 pub fn keep_unset_scalars(program: &mut Program, surroundings: &Surroundings) {
     let effects = Effects::new(program, surroundings);
-    let unset: Vec<_> = program.units.ids().map(|id| effects[id].unset.clone()).collect();
-    for (unit, unset) in program.units.iter_mut().zip(unset) {
+    let unset: Vec<_> = program.units.keys().map(|id| effects[id].unset.clone()).collect();
+    for (unit, unset) in program.units.values_mut().zip(unset) {
         for var in unset {
             let ty = unit.vars[var].ty;
             let afresh = unit.kind == UnitKind::Main
@@ -39,10 +39,10 @@ pub fn keep_unset_scalars(program: &mut Program, surroundings: &Surroundings) {
 
 /// Local arrays are static unless their unit may be running twice.
 pub fn make_arrays_static(program: &mut Program) {
-    for unit in program.units.iter_mut().filter(|unit| !unit.recursive || unit.kind == UnitKind::Main) {
+    for unit in program.units.values_mut().filter(|unit| !unit.recursive || unit.kind == UnitKind::Main) {
         for var in unit
             .vars
-            .iter_mut()
+            .values_mut()
             .filter(|var| var.is_array() && var.storage == Storage::Local && !var.temporary)
         {
             var.storage = Storage::Static(Vec::new());
@@ -52,7 +52,7 @@ pub fn make_arrays_static(program: &mut Program) {
 
 pub fn mark_exclusive_dummies(program: &mut Program, surroundings: &Surroundings) {
     let aliases = Aliases::new(&Effects::new(program, surroundings));
-    for id in program.units.ids() {
+    for id in program.units.keys() {
         let unit = &mut program.units[id];
         for &param in &unit.params {
             unit.vars[param].exclusive =

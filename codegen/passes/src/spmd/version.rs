@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::cells::{Loc, Root};
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::plan::{Plan, Version, VersionId};
 use oxyc_analysis::scene::Scene;
 use oxyc_ir::{
-    Arg, Call, Callee, Class, Cut, Dim, Distribution, Expr, Id, Partition, Stmt, StmtKind, Storage, Type,
-    Unit, UnitId, UnitKind, Var, VarId, visit,
+    Arg, Call, Callee, Class, Cut, Dim, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind, Storage,
+    Type, Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
 use super::code::Code;
@@ -54,7 +53,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 && effects.cells.is_whole_scalar(effects.program, scene.id, var);
             !is_alone && !self.aliases.roots(effects, scene.id, loc).is_disjoint(&self.plan.tracked)
         };
-        let tracked = original.vars.entries().map(is_tracked).collect();
+        let tracked = original.vars.iter().map(is_tracked).collect();
         let mut lowerer = Lowerer {
             all: self,
             scene: &scene,
@@ -82,7 +81,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// A call of the version that the plan has for it, if there is one.
     pub fn versioned(&mut self, stmt: &Stmt, call: &Call) -> Stmt {
-        let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return stmt.clone() };
+        let Some(&version) = self.version.calls.get(&stmt.id) else { return stmt.clone() };
         let Lowering { effects, called, units, .. } = &mut *self.all;
         let unit = *units.entry(version).or_insert_with(|| {
             called.push(version);
@@ -97,7 +96,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if original.kind == UnitKind::Main {
             self.register_cells(&mut entry);
         }
-        for (var, declared) in original.vars.entries().filter(|&(var, declared)| {
+        for (var, declared) in original.vars.iter().filter(|&(var, declared)| {
             declared.is_array()
                 && (self.is_tracked(var) || is_large(declared) && declared.storage == Storage::Local)
         }) {
@@ -140,7 +139,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     fn register_cells(&mut self, code: &mut Code) {
         let (scene, plan) = (self.scene, self.all.plan);
         let mut areas = BTreeMap::new();
-        for id in scene.effects.cells.all.ids() {
+        for id in scene.effects.cells.all.keys() {
             let (cell, Some(var)) = (&scene.effects.cells.all[id], scene.var_of(Loc::Cell(id))) else {
                 continue;
             };

@@ -3,7 +3,6 @@
 
 use oxyc_analysis::build;
 use oxyc_analysis::cells::Loc;
-use oxyc_analysis::cfg::StmtKey;
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::plan::nest::Nest;
 use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
@@ -33,7 +32,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
-            lowered.extend(match self.version.nests.get(&StmtKey::of(stmt)) {
+            lowered.extend(match self.version.nests.get(&stmt.id) {
                 Some(nest) if nest.presumed.is_empty() => self.nest(nest),
                 Some(nest) => self.nest_if_as_presumed(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
@@ -57,7 +56,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     fn is_active(&self, stmt: &Stmt) -> bool {
         let mut is_active = false;
         visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
-            let key = StmtKey::of(inner);
+            let key = inner.id;
             is_active |= self.version.nests.contains_key(&key)
                 || self
                     .version
@@ -99,7 +98,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                     match part {
                         Part::Expr(expr) => self.need_values(expr, &mut needs),
                         Part::Place(place) => {
-                            place.subscripts.iter().for_each(|index| self.need_values(index, &mut needs));
+                            place.subscripts().iter().for_each(|index| self.need_values(index, &mut needs));
                             self.need_place(place, mode::WRITE, None, &mut needs);
                         }
                     }
@@ -118,7 +117,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// The runtime finds a dummy's array by its address, and is told if that lies outside, as where `a(0)` is passed.
     fn call_version(&mut self, stmt: &Stmt, call: &Call, code: &mut Code) {
         let (mut after, mut elements) = (Code::new(stmt.span), Vec::new());
-        if let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) {
+        if let Some(&version) = self.version.calls.get(&stmt.id) {
             let callee = &self.scene.effects.program.units[self.all.plan.versions[version].unit];
             let arrays =
                 call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
@@ -129,13 +128,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let mut inside = element.clone();
             build::keep_in_bounds(&self.unit, &mut inside);
             let pairs = element
-                .subscripts
+                .subscripts()
                 .iter()
-                .zip(inside.subscripts)
+                .zip(inside.subscripts())
                 .map(|(own, kept)| (own.clone().to(Type::LONG), kept));
             let tests: Vec<Expr> = pairs
-                .filter(|(own, kept)| own != kept)
-                .map(|(own, kept)| Expr::binary(BinaryOp::Ne, own, kept))
+                .filter(|(own, kept)| own != *kept)
+                .map(|(own, kept)| Expr::binary(BinaryOp::Ne, own, kept.clone()))
                 .collect();
             if !tests.is_empty() {
                 let is_outside = Some(code.hold(&mut self.unit, "outside", build::any(tests)));
@@ -163,7 +162,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// A callee works out the bounds of its dummies before it can ask for anything.
     fn need_bounds(&mut self, stmt: &Stmt, call: &Call, needs: &mut Needs) {
-        let Some(&version) = self.version.calls.get(&StmtKey::of(stmt)) else { return };
+        let Some(&version) = self.version.calls.get(&stmt.id) else { return };
         let (scene, id) = (self.scene, self.all.plan.versions[version].unit);
         let callee = &scene.effects.program.units[id];
         for used in callee.params.iter().flat_map(|&param| shape_exprs(&callee.vars[param])).flat_map(loads) {

@@ -10,12 +10,12 @@ use super::{COUNT, TOUCH, call, int};
 /// Gives the description's record of each counted statement.
 pub fn insert(program: &mut Program, sites: &mut Sites) -> Vec<String> {
     let mut counter = Counter { sites, records: Vec::new() };
-    for unit in program.units.iter_mut() {
+    for unit in program.units.values_mut() {
         // Which arrays would share a place on the stack depends on the back end, and the cache would tell.
         let is_reentered = unit.recursive;
         for var in unit
             .vars
-            .iter_mut()
+            .values_mut()
             .filter(|var| var.is_array() && var.storage == Storage::Local && !is_reentered)
         {
             var.storage = Storage::Static(Vec::new());

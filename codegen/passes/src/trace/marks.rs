@@ -2,7 +2,7 @@
 //! so they cost nothing that shows, and leave computing loops to the optimiser.
 
 use oxyc_ir::library::IO_END;
-use oxyc_ir::{Block, Callee, Effect, IdVec, Program, RuntimeFn, Stmt, StmtKind, UnitId, visit};
+use oxyc_ir::{Block, Callee, Effect, PrimaryMap, Program, RuntimeFn, Stmt, StmtKind, UnitId, visit};
 
 use super::sites::Sites;
 use super::{SITE, call, int};
@@ -25,7 +25,7 @@ pub fn insert(program: &mut Program, sites: &mut Sites, for_model: bool) {
     };
     let communicates = units_that_communicate(program, &is_transfer);
     let main = program.main();
-    for id in program.units.ids().filter(|&id| communicates[id] || Some(id) == main) {
+    for id in program.units.keys().filter(|&id| communicates[id] || Some(id) == main) {
         mark(&mut program.units[id].body, &is_transfer, &communicates, sites);
     }
 }
@@ -39,17 +39,17 @@ fn callee(stmt: &Stmt) -> Option<&Callee> {
     }
 }
 
-fn units_that_communicate(program: &Program, is_transfer: IsTransfer) -> IdVec<UnitId, bool> {
-    let mut callers: IdVec<UnitId, Vec<UnitId>> = program.units.ids().map(|_| Vec::new()).collect();
+fn units_that_communicate(program: &Program, is_transfer: IsTransfer) -> PrimaryMap<UnitId, bool> {
+    let mut callers: PrimaryMap<UnitId, Vec<UnitId>> = program.units.keys().map(|_| Vec::new()).collect();
     let mut found = Vec::new();
-    for (id, unit) in program.units.entries() {
+    for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| match callee(stmt) {
             Some(Callee::Unit(unit)) => callers[*unit].push(id),
             Some(Callee::Runtime(function)) if is_transfer(function) => found.push(id),
             _ => {}
         });
     }
-    let mut communicates: IdVec<UnitId, bool> = program.units.ids().map(|_| false).collect();
+    let mut communicates: PrimaryMap<UnitId, bool> = program.units.keys().map(|_| false).collect();
     while let Some(id) = found.pop() {
         if !std::mem::replace(&mut communicates[id], true) {
             found.extend(&callers[id]);
@@ -64,7 +64,12 @@ fn holds(stmt: &Stmt, wanted: impl Fn(&Stmt) -> bool) -> bool {
     found
 }
 
-fn mark(block: &mut Block, is_transfer: IsTransfer, communicates: &IdVec<UnitId, bool>, sites: &mut Sites) {
+fn mark(
+    block: &mut Block,
+    is_transfer: IsTransfer,
+    communicates: &PrimaryMap<UnitId, bool>,
+    sites: &mut Sites,
+) {
     let calls_marked_unit =
         |stmt: &Stmt| matches!(callee(stmt), Some(Callee::Unit(unit)) if communicates[*unit]);
     let transfers = |stmt: &Stmt| {

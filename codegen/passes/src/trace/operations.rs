@@ -134,10 +134,13 @@ impl<'a> Tally<'a> {
     }
 
     fn place(&mut self, place: &'a Place, context: Context) {
-        if place.subscripts.is_empty() {
+        if place.is_whole() {
             return;
         }
-        place.subscripts.iter().for_each(|index| self.expr(index, Context { in_subscript: true, ..context }));
+        place
+            .subscripts()
+            .iter()
+            .for_each(|index| self.expr(index, Context { in_subscript: true, ..context }));
         let ty = self.unit.vars[place.var].ty;
         self.add(Operation::Element, parts(ty));
         if context.certain && self.operations.elements.iter().all(|(other, _)| other != place) {

@@ -26,17 +26,17 @@ impl<'a> Lowerer<'a> {
             }
             _ => Expr::long(0),
         };
-        let mut first = Place { subscripts: Vec::new(), ..place.clone() };
+        let mut first = place.clone().with_subscripts(Vec::new());
         for dim in 0..self.unit.vars[place.var].dims.len() {
             if dim > 0 {
                 stride = fold::binary(Mul, stride, self.extent(place.var, dim - 1, written.span)?);
             }
             let lower = self.bound(place.var, dim, Side::Lower, written.span)?;
-            if let Some(index) = place.subscripts.get(dim) {
+            if let Some(index) = place.subscripts().get(dim) {
                 let steps = fold::binary(Sub, long(index), lower.clone());
                 offset = fold::binary(Add, offset, fold::binary(Mul, steps, stride.clone()));
             }
-            first.subscripts.push(lower);
+            first.push_subscript(lower);
         }
         Ok(fold::binary(Add, self.runtime_value(&library::LOC, [Arg::Ref(first)]), offset))
     }

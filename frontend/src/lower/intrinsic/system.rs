@@ -188,7 +188,7 @@ pub fn vector<'a>(
         return refusal;
     }
     let copy = temporary_vector(this, ty, count);
-    let copied = Place { subscripts: vec![this.unit.load(index)], ..Place::of(copy) };
+    let copied = Place::element(copy, vec![this.unit.load(index)]);
     let each = |target: &Place, value: Expr| {
         let body = vec![Stmt::new(this.span, StmtKind::Assign(target.clone(), value))];
         let [start, end, step] = [0, count - 1, 1].map(Expr::long);
