@@ -43,6 +43,14 @@ pub enum Command {
 }
 
 impl Cli {
+    pub fn reports_times(&self) -> bool {
+        match &self.command {
+            Some(Command::Advise(advise)) => &advise.source,
+            _ => &self.build.source,
+        }
+        .is_on("time-report")
+    }
+
     /// `None` if the command line only asked a question, which has been answered. Clap exits with 2 on what it refuses.
     pub fn read() -> Outcome<Option<Cli>> {
         let mut args = std::env::args_os();

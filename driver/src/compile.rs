@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use oxyc_ir::{self as ir, stack};
+use oxyc_ir::{self as ir, stack, timing};
 use oxyc_passes::{pipeline, trace};
 use oxyc_support::extensions;
 use oxyc_support::failure::{Failure, Outcome};
@@ -120,7 +120,7 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     let keeps_loops = for_reading && options.level < 3;
     options.as_written = keeps_loops || build.emit == Some(Stage::Spmd) || build.machine.is_some();
     let pipeline::Lowered { diagnostics, mut transformed } =
-        pipeline::lower(&mut program, &sources, &options);
+        timing::phase("lower to SPMD", || pipeline::lower(&mut program, &sources, &options));
     reporter.show(&sources, &diagnostics)?;
     if build.source.syntax_only() {
         return Ok(());
@@ -131,10 +131,12 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(machine_to_trace);
     let locates_source = build.emit.is_none();
     if !for_reading || machine.is_some() || debug {
-        trace::instrument(&mut program, &sources, &trace::Options { machine, locates_source });
+        timing::phase("instrument", || {
+            trace::instrument(&mut program, &sources, &trace::Options { machine, locates_source })
+        });
     }
     if !keeps_loops {
-        transformed.extend(pipeline::optimise(&mut program, &options));
+        transformed.extend(timing::phase("optimise", || pipeline::optimise(&mut program, &options)));
     }
     if build.emit == Some(Stage::Loops) {
         let notes: String =
@@ -164,7 +166,7 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     let mut files = scratch.objects(&objects)?;
     files.extend(whole.other_files);
     files.push(runtime);
-    link::executable(build, &files, destination.unwrap_or(Path::new("a.out")))
+    timing::phase("link", || link::executable(build, &files, destination.unwrap_or(Path::new("a.out"))))
 }
 
 fn machine_to_trace(model: Model) -> trace::Machine {
@@ -201,12 +203,15 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     let inputs = inputs(build, &loaded);
     output::check("-o", destination, &inputs)?;
     write_rule(build, destination, files, &loaded, &inputs)?;
-    let section = Some(link_section::encode(build, &file, &loaded)?);
+    let section = Some(timing::phase("link-time section", || link_section::encode(build, &file, &loaded))?);
     let Loaded { sources, mut program, .. } = loaded;
     let mut options = flags::pipeline(&program);
     options.spmd.partial = true;
-    reporter.show(&sources, &pipeline::lower(&mut program, &sources, &options).diagnostics)?;
-    pipeline::optimise(&mut program, &options);
+    reporter.show(
+        &sources,
+        &timing::phase("lower to SPMD", || pipeline::lower(&mut program, &sources, &options)).diagnostics,
+    )?;
+    timing::phase("optimise", || pipeline::optimise(&mut program, &options));
     let (program, options, debug) = (&program, &options, build.debug);
     if build.uses_rust() {
         let job =

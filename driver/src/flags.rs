@@ -22,8 +22,8 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check
     dec-structure dec-static dec-include";
 
 /// `-f` flags that do not concern the front end, and are read elsewhere in the driver.
-const ELSEWHERE: &str = "syntax-only preprocessed bounds-check trapv fp-contract=off fp-contract=on fp-contract=fast \
-    file-prefix-map=* debug-prefix-map=*";
+const ELSEWHERE: &str = "syntax-only time-report preprocessed bounds-check trapv fp-contract=off fp-contract=on \
+    fp-contract=fast file-prefix-map=* debug-prefix-map=*";
 
 /// `-f` flags that say how `oxyc` is, and whose opposites would change what a program means.
 const DEFAULTS: &str = "no-f2c no-init-local-zero no-dec* no-rounding-math cx-fortran-rules";

@@ -17,11 +17,13 @@ pub struct Job<'a> {
 #[cfg(feature = "llvm")]
 impl Job<'_> {
     pub fn text(self) -> Outcome<String> {
-        Ok(oxyc_llvm::text(self.program, self.sources, &self.settings()))
+        Ok(oxyc_ir::timing::phase("LLVM", || oxyc_llvm::text(self.program, self.sources, &self.settings())))
     }
 
     pub fn objects(self, threads: usize) -> Outcome<Vec<Vec<u8>>> {
-        Ok(oxyc_llvm::objects(self.program, self.sources, &self.settings(), threads))
+        Ok(oxyc_ir::timing::phase("LLVM", || {
+            oxyc_llvm::objects(self.program, self.sources, &self.settings(), threads)
+        }))
     }
 
     fn settings(self) -> oxyc_llvm::Options {

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use oxyc_frontend::{Options, tokens};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Original, Sources};
-use oxyc_ir::{Flags, Program};
+use oxyc_ir::{Flags, Program, timing};
 use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::{extensions, originals};
 
@@ -62,7 +62,7 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     let by_name = extensions::asks_for_preprocessing(path);
     let asked = flags.language(path).map_or(by_name, |language| language == Language::Preprocessed);
     if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
-        bytes = preprocess(path, flags)?;
+        bytes = timing::phase("preprocess", || preprocess(path, flags))?;
     }
     let (name, features) = (path.display().to_string(), flags.features.clone());
     let originals = originals::of_text(&name, &bytes, &originals::folder(&features));
@@ -98,7 +98,8 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
         }
         includes.get(&key).cloned()
     };
-    let (program, diagnostics) = oxyc_frontend::compile_each(&mut sources, &inputs, &mut include);
+    let (program, diagnostics) =
+        timing::phase("front end", || oxyc_frontend::compile_each(&mut sources, &inputs, &mut include));
     let folder = originals::folder(files.first().map_or(&[], |file| &file.features));
     for id in sources.ids().skip(files.len()) {
         let (name, checksum) = (sources.name(id).to_owned(), originals::checksum(sources.as_given(id)));

@@ -27,6 +27,7 @@ mod whole_program;
 
 use std::process::ExitCode;
 
+use oxyc_ir::timing;
 use oxyc_support::failure::Outcome;
 
 use cli::{Cli, Command};
@@ -38,10 +39,15 @@ fn main() -> ExitCode {
         Ok(None) => return ExitCode::SUCCESS,
         Err(failure) => return failure.report(),
     };
-    crash::guard(move || match run(cli) {
+    if cli.reports_times() {
+        timing::start();
+    }
+    let code = crash::guard(move || match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
-    })
+    });
+    eprint!("{}", timing::report().unwrap_or_default());
+    code
 }
 
 fn run(cli: Cli) -> Outcome {

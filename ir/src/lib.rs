@@ -24,6 +24,7 @@ pub mod source;
 pub mod stack;
 mod stmt;
 mod symbols;
+pub mod timing;
 mod types;
 mod verifier;
 pub mod visit;

@@ -467,3 +467,19 @@ fn a_no_break_space_is_named() {
     project.fails("oxyc web.f", 1, "no-break space");
     project.fails("oxyc --machine m.toml a.f", 1, "no-break space");
 }
+
+#[test]
+fn the_time_report_names_each_phase_and_changes_no_result() {
+    let project = spread_out();
+    let phases = |line: &str| {
+        let table = project.prints(&format!("{line} -ftime-report 2>&1 >/dev/null"));
+        let name = |row: &str| row.split("  ").next().filter(|name| !name.is_empty()).map(str::to_owned);
+        table.lines().filter_map(name).collect::<Vec<_>>()
+    };
+    let sources = "-Iinc -ffixed-line-length-132 main.f fill.f total.f";
+    let build = phases(&format!("oxyc {sources}"));
+    assert_eq!(build[..2], ["phase", "front end"]);
+    assert_eq!(build[build.len() - 3..], ["LLVM", "link", "total"]);
+    assert!(phases(&format!("oxyc advise {sources}")).contains(&"advisor".to_owned()));
+    project.prints("oxyc -c -Iinc fill.f -o plain.o; oxyc -c -Iinc fill.f -ftime-report; cmp plain.o fill.o");
+}

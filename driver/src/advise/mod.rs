@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use oxyc_analysis::advisor::{self, Advice, CODES, Target};
 use oxyc_frontend::index;
+use oxyc_ir::timing;
 use oxyc_passes::pipeline;
 use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::output;
@@ -68,7 +69,9 @@ pub fn run(command: &Advise) -> Outcome {
     with_advice(&files, &loaded, &advice)?;
 
     let patches = patch::of_files(&loaded.sources, &advice.edits)?;
-    let transformed = || pipeline::transformed_loops(&loaded.program, &loaded.sources);
+    let transformed = || {
+        timing::phase("transformed loops", || pipeline::transformed_loops(&loaded.program, &loaded.sources))
+    };
     let report = match command.format {
         Format::Text => {
             let loops = formats::transformed(&loaded.sources, &transformed());
@@ -107,7 +110,9 @@ fn advise(
     for (id, file) in loaded.sources.ids().zip(files) {
         units.extend(index::index(&mut loaded.sources, id, &file.options()?, &mut include));
     }
-    Ok(advisor::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target))
+    Ok(timing::phase("advisor", || {
+        advisor::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target)
+    }))
 }
 
 /// Compiles the changed text, if there is any, which proves that the changes make sense.

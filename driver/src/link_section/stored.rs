@@ -25,8 +25,9 @@ pub fn words(build: &Build) -> Vec<String> {
     let mut words: Vec<_> = switches.iter().filter(|each| each.0).map(|each| each.1.to_owned()).collect();
     words.extend(build.level.map(|level| format!("-O{level}")));
     words.extend(build.processor.iter().map(|flag| format!("-m{flag}")));
-    // These name folders that the user wants left out.
-    let features = build.source.features.iter().filter(|feature| !feature.contains("prefix-map="));
+    // A prefix map names folders that the user wants left out.
+    let is_kept = |feature: &&String| !feature.contains("prefix-map=") && !feature.ends_with("time-report");
+    let features = build.source.features.iter().filter(is_kept);
     words.extend(features.map(|feature| format!("-f{feature}")));
     words
 }

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use oxyc_ir::Program;
 use oxyc_ir::source::Sources;
+use oxyc_ir::{Program, timing};
 use oxyc_passes::pipeline;
 use oxyc_passes::target::Target;
 use oxyc_rust as rust;
@@ -37,7 +37,7 @@ impl Job<'_> {
             owns_commons: self.owns_commons,
             lists_lines: self.debug,
         };
-        rust::emit(self.program, self.sources, &options)
+        timing::phase("emit Rust", || rust::emit(self.program, self.sources, &options))
     }
 
     /// The program as one object, which needs [`Runtime::archive`].

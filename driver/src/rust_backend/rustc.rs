@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use oxyc_ir::timing;
 use oxyc_support::failure::{Failure, Outcome};
 
 use crate::arguments::Build;
@@ -38,7 +39,7 @@ pub fn run(build: &Build, command: &mut Command) -> Outcome<Vec<u8>> {
         eprintln!("{command:?}");
     }
     let name = command.get_program().display().to_string();
-    let output = (command.output()).map_err(|error| {
+    let output = timing::phase("rustc", || command.output()).map_err(|error| {
         Failure::Error(format!("cannot run {name}, which the Rust back end needs: {error}"))
     })?;
     if build.verbose || !output.status.success() {
