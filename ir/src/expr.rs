@@ -200,6 +200,10 @@ impl Expr {
         }
     }
 
+    pub fn as_const(&self) -> Option<Const> {
+        if let ExprKind::Const(value) = self.kind { Some(value) } else { None }
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         match self.kind {
             ExprKind::Const(Const::Int(value)) => Some(value),

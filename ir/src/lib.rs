@@ -11,6 +11,7 @@
 pub mod diagnostic;
 mod directive;
 mod expr;
+pub mod fold;
 mod foreign;
 mod ids;
 pub mod library;

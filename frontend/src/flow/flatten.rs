@@ -1,6 +1,5 @@
 //! Turns each construct that is jumped into, as by a loop's extended range, into labels and jumps.
 
-use crate::lower::fold;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::*;

@@ -1,6 +1,5 @@
 //! Drops the labels that nothing jumps to, and turns the plain shapes of `IF ... GO TO` into blocks.
 
-use crate::lower::fold;
 use oxyc_ir::*;
 
 /// A long run of exits to one label reads better as jumps than as blocks nested this deep.

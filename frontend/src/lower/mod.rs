@@ -8,7 +8,6 @@ mod declaration;
 mod directive;
 mod entry;
 mod expr;
-pub mod fold;
 mod intrinsic;
 mod io;
 mod iolength;

@@ -1,10 +1,6 @@
 //! Builds expressions, and evaluates those of constants in their own precision.
 
-use oxyc_ir::*;
-
-fn constant(expr: &Expr) -> Option<Const> {
-    if let ExprKind::Const(value) = expr.kind { Some(value) } else { None }
-}
+use crate::*;
 
 /// An integer, wrapped to its kind.
 pub fn int(ty: Type, value: i64) -> Expr {
@@ -42,7 +38,7 @@ pub fn convert(value: Expr, ty: Type) -> Expr {
         Type::Complex(_) => complex(ty, (value as f64, 0.0)),
         _ => real(ty, value as f64),
     };
-    let parts = match constant(&value) {
+    let parts = match value.as_const() {
         Some(Const::Int(value)) => return whole(value),
         Some(Const::Logical(value)) => return whole(value.into()),
         Some(Const::Real(re)) => (re.0, 0.0),
@@ -60,7 +56,7 @@ pub fn convert(value: Expr, ty: Type) -> Expr {
 }
 
 pub fn negate(value: Expr) -> Expr {
-    match constant(&value) {
+    match value.as_const() {
         Some(Const::Int(whole)) => int(value.ty, whole.wrapping_neg()),
         Some(Const::Real(re)) => real(value.ty, -re.0),
         Some(Const::Complex(re, im)) => complex(value.ty, (-re.0, -im.0)),
@@ -96,7 +92,7 @@ pub fn not(value: Expr) -> Expr {
 pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     use BinaryOp::*;
     let ty = left.ty;
-    let folded = match (constant(&left), constant(&right)) {
+    let folded = match (left.as_const(), right.as_const()) {
         (Some(a), Some(b)) if op.is_comparison() => Some(Expr::bool(compare(op, a, b))),
         (Some(Const::Int(a)), Some(Const::Int(b))) => whole(op, a, b).map(|value| int(ty, value)),
         (Some(Const::Real(a)), Some(Const::Real(b))) => fractional(op, a.0, b.0).map(|value| real(ty, value)),
@@ -184,7 +180,7 @@ fn planar(op: BinaryOp, a: (f64, f64), b: Const) -> Option<(f64, f64)> {
 }
 
 pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    match constant(&condition) {
+    match condition.as_const() {
         Some(Const::Logical(true)) => then,
         Some(Const::Logical(false)) => otherwise,
         _ => Expr::select(condition, then, otherwise),
@@ -198,7 +194,7 @@ pub fn apply<const N: usize>(function: Intrinsic, operands: [Expr; N]) -> Expr {
 
 pub fn intrinsic(ty: Type, function: Intrinsic, operands: Vec<Expr>) -> Expr {
     use Intrinsic::*;
-    let constants: Option<Vec<Const>> = operands.iter().map(constant).collect();
+    let constants: Option<Vec<Const>> = operands.iter().map(Expr::as_const).collect();
     let folded = match (function, constants.as_deref().unwrap_or_default()) {
         (Abs, [Const::Int(a)]) => Some(int(ty, a.wrapping_abs())),
         (_, [Const::Int(a), Const::Int(b)]) => of_integers(ty, function, *a, *b).map(|value| int(ty, value)),
