@@ -1,53 +1,13 @@
-//! Which dummies may share storage with one another or with a cell, and what they may be bound to.
+//! Which dummies may share storage with one another or with an alias class, and what they may be bound to.
 
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Call, EntityRef, PrimaryMap, Storage, UnitId, VarId};
 
+use crate::alias_classes::{Loc, Root};
 use crate::call_graph::calls_in;
-use crate::cells::{Loc, Root};
+use crate::context::Overlaps;
 use crate::effects::Effects;
-
-/// Pairs of a dummy and another location that may overlap, among those that a unit touches.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Overlaps(BTreeSet<(Loc, Loc)>);
-
-impl Overlaps {
-    pub fn may_overlap(&self, a: Loc, b: Loc) -> bool {
-        a == b || self.0.contains(&(a.min(b), a.max(b)))
-    }
-
-    fn insert(&mut self, a: Loc, b: Loc) {
-        self.0.insert((a.min(b), a.max(b)));
-    }
-
-    /// The other locations that may overlap this one.
-    pub fn partners(&self, loc: Loc) -> impl Iterator<Item = Loc> {
-        self.0.iter().filter_map(move |&(a, b)| if a == loc { Some(b) } else { (b == loc).then_some(a) })
-    }
-
-    /// What a call makes overlap in the callee, where `self` holds in the caller. Pairs that the
-    /// callee only reads are left out.
-    pub fn across(&self, effects: &Effects, caller: UnitId, call: &Call, callee: UnitId) -> Overlaps {
-        let touches = &effects[callee].touches;
-        let bound = call.args.iter().zip(&effects.program.units[callee].params);
-        let dummies = bound
-            .filter_map(|(arg, &param)| Some((Loc::Var(param), effects.cells.loc(caller, arg.place()?.var))));
-        let dummies: Vec<(Loc, Loc)> = dummies.collect();
-        let touched = |loc: Loc| touches.reads.contains(&loc) || touches.writes.contains(&loc);
-        let mut inner = Overlaps::default();
-        for &(dummy, actual) in dummies.iter().filter(|(dummy, _)| touched(*dummy)) {
-            let others = dummies.iter().filter(|other| other.0 != dummy && self.may_overlap(actual, other.1));
-            let cells = self.partners(actual).chain([actual]).filter(|loc| matches!(loc, Loc::Cell(_)));
-            for other in others.map(|other| other.0).chain(cells).filter(|&other| touched(other)) {
-                if touches.writes.contains(&dummy) || touches.writes.contains(&other) {
-                    inner.insert(dummy, other);
-                }
-            }
-        }
-        inner
-    }
-}
 
 pub struct Aliases {
     /// What may overlap in each unit, over all its calls.
@@ -78,9 +38,8 @@ impl Aliases {
         let unit = &effects.program.units[caller];
         for call in calls_in(unit) {
             for callee in effects.calls.targets(caller, &call.callee).units {
-                for (a, b) in self.overlaps[caller].across(effects, caller, call, callee).0 {
-                    changed |= self.overlaps[callee].0.insert((a, b));
-                }
+                let inner = self.overlaps[caller].across(effects, caller, call, callee);
+                changed |= self.overlaps[callee].join(inner);
                 for (arg, &param) in call.args.iter().zip(&effects.program.units[callee].params) {
                     let Some(place) = arg.place() else { continue };
                     if self.open[caller.index()] && unit.vars[place.var].storage == Storage::Dummy {
@@ -88,7 +47,7 @@ impl Aliases {
                     }
                     // Only distributed programs ask, and in a large library the sets are large.
                     if effects.program.has_directives {
-                        for root in self.roots(effects, caller, effects.cells.loc(caller, place.var)) {
+                        for root in self.roots(effects, caller, effects.classes.loc(caller, place.var)) {
                             changed |= self.roots.entry((callee, param)).or_default().insert(root);
                         }
                     }
@@ -101,7 +60,7 @@ impl Aliases {
     /// The storage that a location may stand for, in a program with directives.
     pub fn roots(&self, effects: &Effects, unit: UnitId, loc: Loc) -> BTreeSet<Root> {
         match loc {
-            Loc::Cell(cell) => [Root::Cell(cell)].into(),
+            Loc::Class(class) => [Root::Class(class)].into(),
             Loc::Var(var) if effects.program.units[unit].vars[var].storage == Storage::Dummy => {
                 self.roots.get(&(unit, var)).cloned().unwrap_or_default()
             }
@@ -111,14 +70,39 @@ impl Aliases {
 
     /// Whether a location may lie in a `COMMON` block or an `EQUIVALENCE` group that has other storage too.
     pub fn has_neighbours(&self, effects: &Effects, unit: UnitId, loc: Loc) -> bool {
-        let has_room = |cell| effects.cells.room(effects.program, cell) != [0, 0];
+        let has_room = |class| effects.classes.room(effects.program, class) != [0, 0];
         self.roots(effects, unit, loc)
             .into_iter()
-            .any(|root| matches!(root, Root::Cell(cell) if has_room(cell)))
+            .any(|root| matches!(root, Root::Class(class) if has_room(class)))
     }
 
     /// Whether [`Var::exclusive`](oxyc_ir::Var::exclusive) holds for a dummy.
     pub fn is_exclusive(&self, unit: UnitId, dummy: VarId) -> bool {
         !self.open[unit.index()] && self.overlaps[unit].partners(Loc::Var(dummy)).next().is_none()
+    }
+}
+
+impl Overlaps {
+    /// What a call makes overlap in the callee, where `self` holds in the caller. Pairs that the
+    /// callee only reads are left out.
+    pub fn across(&self, effects: &Effects, caller: UnitId, call: &Call, callee: UnitId) -> Overlaps {
+        let mod_ref = &effects[callee].mod_ref;
+        let bound = call.args.iter().zip(&effects.program.units[callee].params);
+        let dummies = bound.filter_map(|(arg, &param)| {
+            Some((Loc::Var(param), effects.classes.loc(caller, arg.place()?.var)))
+        });
+        let dummies: Vec<(Loc, Loc)> = dummies.collect();
+        let touched = |loc: Loc| mod_ref.reads.contains(&loc) || mod_ref.writes.contains(&loc);
+        let mut inner = Overlaps::default();
+        for &(dummy, actual) in dummies.iter().filter(|(dummy, _)| touched(*dummy)) {
+            let others = dummies.iter().filter(|other| other.0 != dummy && self.may_overlap(actual, other.1));
+            let classes = self.partners(actual).chain([actual]).filter(|loc| matches!(loc, Loc::Class(_)));
+            for other in others.map(|other| other.0).chain(classes).filter(|&other| touched(other)) {
+                if mod_ref.writes.contains(&dummy) || mod_ref.writes.contains(&other) {
+                    inner.insert(dummy, other);
+                }
+            }
+        }
+        inner
     }
 }

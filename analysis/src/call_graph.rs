@@ -2,25 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::environment::LinkEnvironment;
 use oxyc_ir::{Arg, Call, Callee, EntityRef, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
 use petgraph::graphmap::DiGraphMap;
-
-/// What lies outside the program under analysis.
-#[derive(Clone, Debug, Default)]
-pub struct Surroundings {
-    /// Other files are still to come, so any exported unit may be called with anything.
-    pub partial: bool,
-    /// The symbols that foreign objects import or define.
-    pub foreign_symbols: Vec<String>,
-}
-
-impl Surroundings {
-    /// Whether foreign code knows the unit or `COMMON` block of this name.
-    pub fn knows(&self, name: &str) -> bool {
-        let symbol = if name.is_empty() { "__BLNK__".to_owned() } else { format!("{name}_") };
-        self.partial || self.foreign_symbols.contains(&symbol)
-    }
-}
 
 /// What a call may run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,7 +35,7 @@ pub struct CallGraph {
     pub callbacks: BTreeSet<UnitId>,
     /// The procedures that are passed to each foreign routine.
     pub handed: BTreeMap<String, Targets>,
-    /// See [`Surroundings::partial`].
+    /// See [`LinkEnvironment::partial`].
     pub partial: bool,
     graph: DiGraphMap<UnitId, ()>,
     passed: HashMap<(UnitId, VarId), Targets>,
@@ -68,14 +52,14 @@ pub fn calls_in(unit: &Unit) -> Vec<&Call> {
 }
 
 impl CallGraph {
-    pub fn new(program: &Program, surroundings: &Surroundings) -> CallGraph {
+    pub fn new(program: &Program, environment: &LinkEnvironment) -> CallGraph {
         let known =
-            |unit: &Unit| unit.exported && unit.kind == UnitKind::Procedure && surroundings.knows(&unit.name);
+            |unit: &Unit| unit.exported && unit.kind == UnitKind::Procedure && environment.knows(&unit.name);
         let mut this = CallGraph {
             groups: Vec::new(),
             callbacks: program.units.iter().filter(|(_, unit)| known(unit)).map(|(id, _)| id).collect(),
             handed: BTreeMap::new(),
-            partial: surroundings.partial,
+            partial: environment.partial,
             graph: DiGraphMap::new(),
             passed: HashMap::new(),
             on_cycle: vec![false; program.units.len()],

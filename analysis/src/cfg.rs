@@ -1,8 +1,9 @@
 //! The control flow graph of a block.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use oxyc_ir::{Do, LabelId, Stmt, StmtId, StmtKind};
+use oxyc_ir::{Do, LabelId, Stmt, StmtId, StmtKind, visit};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 pub struct Cfg<'p> {
@@ -82,7 +83,7 @@ pub fn constant_trips(counted: &Do) -> Option<i64> {
 /// The first statement in the block that leaves it by a jump or a `RETURN`.
 pub fn escape(block: &[Stmt]) -> Option<&Stmt> {
     let (mut labels, mut jumps) = (Vec::new(), Vec::new());
-    oxyc_ir::visit::stmts(block, &mut |stmt| match stmt.kind {
+    visit::stmts(block, &mut |stmt| match stmt.kind {
         StmtKind::Label(label) => labels.push(label),
         StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return => jumps.push(stmt),
         _ => {}
@@ -90,4 +91,28 @@ pub fn escape(block: &[Stmt]) -> Option<&Stmt> {
     let leaves =
         |jump: &&Stmt| jump.kind == StmtKind::Return || jump.targets().iter().any(|to| !labels.contains(to));
     jumps.into_iter().find(leaves)
+}
+
+/// The runs of a block's statements that jumps tie together, and whether one of the jumps goes back.
+pub fn tangles(block: &[Stmt]) -> Vec<(Range<usize>, bool)> {
+    let label = |(at, stmt): (usize, &Stmt)| {
+        if let StmtKind::Label(label) = stmt.kind { Some((label, at)) } else { None }
+    };
+    let labels: HashMap<_, _> = block.iter().enumerate().filter_map(label).collect();
+    let mut spans = Vec::new();
+    for (at, stmt) in block.iter().enumerate().filter(|_| !labels.is_empty()) {
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            let targets = inner.targets().into_iter().filter_map(|target| labels.get(&target));
+            spans.extend(targets.map(|&to| (at.min(to)..at.max(to) + 1, to < at)));
+        });
+    }
+    spans.sort_by_key(|span| span.0.start);
+    let mut tangles: Vec<(Range<usize>, bool)> = Vec::new();
+    for (span, loops) in spans {
+        match tangles.last_mut().filter(|last| span.start < last.0.end) {
+            Some(last) => *last = (last.0.start..last.0.end.max(span.end), last.1 || loops),
+            None => tangles.push((span, loops)),
+        }
+    }
+    tangles
 }

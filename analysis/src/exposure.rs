@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_ir::{Area, Arg, Call, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, visit};
+use oxyc_ir::{Arg, Call, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, visit};
 
-use crate::call_graph::{CallGraph, Surroundings, calls_in};
+use crate::call_graph::{CallGraph, calls_in};
 
 /// Something said of variables.
 pub type Marks<T> = BTreeMap<(UnitId, VarId), BTreeSet<T>>;
@@ -86,58 +86,46 @@ fn overrun_vectors<'a>(unit: &'a Unit, call: &'a Call) -> impl Iterator<Item = V
     })
 }
 
-/// Fills in [`exposed`](oxyc_ir::Foreign::exposed). A variable whose address may be kept gets an area.
-pub(crate) fn note(program: &mut Program, surroundings: &Surroundings) {
-    let calls = CallGraph::new(program, surroundings);
-    let (mut given, mut keepers, mut overrun) = (Marks::new(), BTreeSet::new(), Vec::new());
-    for (id, call) in foreign_calls(program, &calls) {
-        // An address can also be handed out as a number, and come back in a later call.
-        let takes_address = call.args.iter().any(|arg| match arg {
-            Arg::Ref(place) => program.units[id].vars[place.var].ty == Type::LONG,
-            Arg::Temp(value) | Arg::Value(value) => value.ty == Type::LONG,
-            _ => false,
-        });
-        for routine in calls.targets(id, &call.callee).externals {
-            if program.foreign.is_pure(&routine) {
-                for var in overrun_vectors(&program.units[id], call) {
-                    overrun.push((id, var, routine.clone()));
+pub struct Exposure {
+    /// The impure routines that each variable is given to.
+    pub given: Marks<String>,
+    /// The routines that may keep an address for a later call.
+    pub keepers: BTreeSet<String>,
+    /// The variables that a pure routine runs past, with that routine.
+    pub overrun: Vec<(UnitId, VarId, String)>,
+    /// See [`Foreign::gets_scratch`](oxyc_ir::Foreign::gets_scratch).
+    pub gets_scratch: bool,
+}
+
+impl Exposure {
+    pub fn new(program: &Program, calls: &CallGraph) -> Exposure {
+        let (mut given, mut keepers, mut overrun) = (Marks::new(), BTreeSet::new(), Vec::new());
+        for (id, call) in foreign_calls(program, calls) {
+            // An address can also be handed out as a number, and come back in a later call.
+            let takes_address = call.args.iter().any(|arg| match arg {
+                Arg::Ref(place) => program.units[id].vars[place.var].ty == Type::LONG,
+                Arg::Temp(value) | Arg::Value(value) => value.ty == Type::LONG,
+                _ => false,
+            });
+            for routine in calls.targets(id, &call.callee).externals {
+                if program.foreign.is_pure(&routine) {
+                    for var in overrun_vectors(&program.units[id], call) {
+                        overrun.push((id, var, routine.clone()));
+                    }
+                    continue;
                 }
-                continue;
+                let library = program.foreign.library_of(&routine);
+                if takes_address || library.is_none_or(|at| program.foreign.libraries[at].keeps_addresses) {
+                    keepers.insert(routine.clone());
+                }
+                for place in call.args.iter().filter_map(Arg::place) {
+                    given.entry((id, place.var)).or_default().insert(routine.clone());
+                }
             }
-            let library = program.foreign.library_of(&routine);
-            if takes_address || library.is_none_or(|at| program.foreign.libraries[at].keeps_addresses) {
-                keepers.insert(routine.clone());
-            }
-            for place in call.args.iter().filter_map(Arg::place) {
-                given.entry((id, place.var)).or_default().insert(routine.clone());
-            }
         }
+        mark_actuals(program, calls, &mut given);
+        Exposure { gets_scratch: has_shared_scratch(program, &given), given, keepers, overrun }
     }
-    mark_actuals(program, &calls, &mut given);
-    program.foreign.gets_scratch = has_shared_scratch(program, &given);
-    for (id, var, routine) in overrun {
-        if let Storage::Area(area, start) = program.units[id].vars[var].storage {
-            program.foreign.exposed.entry(routine).or_default().insert((area, start));
-        }
-    }
-    for ((id, var), routines) in given {
-        let foreign = &program.foreign;
-        let libraries: BTreeSet<_> = routines.iter().map(|routine| foreign.library_of(routine)).collect();
-        let keeping: Vec<&String> =
-            keepers.iter().filter(|keeper| libraries.contains(&foreign.library_of(keeper))).collect();
-        if !keeping.is_empty() {
-            give_area(program, id, var);
-        }
-        let declared = &program.units[id].vars[var];
-        let (Storage::Area(area, start), Some(bytes)) = (&declared.storage, declared.bytes()) else {
-            continue;
-        };
-        let rest = routines.iter().map(|routine| (routine, start + bytes));
-        for (routine, from) in rest.chain(keeping.into_iter().map(|keeper| (keeper, *start))) {
-            program.foreign.exposed.entry(routine.clone()).or_default().insert((*area, from));
-        }
-    }
-    program.foreign.keepers = keepers;
 }
 
 fn has_shared_scratch(program: &Program, given: &Marks<String>) -> bool {
@@ -153,25 +141,4 @@ fn has_shared_scratch(program: &Program, given: &Marks<String>) -> bool {
         });
     }
     found
-}
-
-/// Lets other units name a variable, if one piece of storage can serve all of its unit's calls.
-fn give_area(program: &mut Program, id: UnitId, var: VarId) {
-    let unit = &mut program.units[id];
-    let mut is_index = false;
-    visit::stmts(&unit.body, &mut |stmt| {
-        is_index |= matches!(&stmt.kind, StmtKind::Do(counted) if counted.var == var)
-    });
-    let declared = &mut unit.vars[var];
-    let Some(bytes) =
-        declared.bytes().filter(|_| !is_index && !declared.temporary && unit.result != Some(var))
-    else {
-        return;
-    };
-    let initial = match &mut declared.storage {
-        Storage::Static(initial) => std::mem::take(initial),
-        Storage::Local if !unit.recursive => Vec::new(),
-        _ => return,
-    };
-    declared.storage = Storage::Area(program.areas.push(Area { common: None, bytes, initial }), 0);
 }

@@ -4,7 +4,7 @@ use oxyc_ir::visit;
 use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
 
 use crate::effects::Effects;
-use crate::touches::loads;
+use crate::operands::loads;
 use crate::{build, cfg, reduction};
 
 /// A loop's induction variables, each with what an iteration adds to it, as a `LONG`.
@@ -22,11 +22,11 @@ pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, E
         return Vec::new();
     }
     let mut written = effects.of_block(unit, &counted.body).writes;
-    written.insert(effects.cells.loc(unit, counted.var));
+    written.insert(effects.classes.loc(unit, counted.var));
     let steady = |expr: &Expr| {
         loads(expr)
             .iter()
-            .all(|place| place.is_whole() && !written.contains(&effects.cells.loc(unit, place.var)))
+            .all(|place| place.is_whole() && !written.contains(&effects.classes.loc(unit, place.var)))
     };
     let total = |var: VarId| Some((var, increment(effects, unit, &counted.body, var).filter(steady)?));
     candidates.into_iter().filter_map(total).collect()
@@ -48,7 +48,10 @@ fn amount(stmt: &Stmt) -> Option<Expr> {
 fn increment(effects: &Effects, unit: UnitId, block: &[Stmt], var: VarId) -> Option<Expr> {
     let mut total = Expr::long(0);
     for (at, stmt) in block.iter().enumerate() {
-        if !effects.of_block(unit, std::slice::from_ref(stmt)).writes.contains(&effects.cells.loc(unit, var))
+        if !effects
+            .of_block(unit, std::slice::from_ref(stmt))
+            .writes
+            .contains(&effects.classes.loc(unit, var))
         {
             continue;
         }

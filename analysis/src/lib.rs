@@ -1,23 +1,24 @@
-//! Facts about a program: effects, liveness, dependences and the plan for each loop.
+//! Facts about a program, the plan for each loop, and the advisor. Nothing here changes a program.
+
+#![forbid(unsafe_code)]
 
 pub mod advisor;
 pub mod affine;
+pub mod alias_classes;
 pub mod aliases;
+pub mod analyses;
 pub mod build;
 pub mod call_graph;
-pub mod cells;
 pub mod cfg;
+pub mod context;
 pub mod distributions;
 pub mod effects;
-mod elements;
+pub mod environment;
 pub mod exposure;
 pub mod footprint;
 pub mod induction;
+pub mod instance;
 pub mod liveness;
+pub mod operands;
 pub mod plan;
-pub mod prepare;
-pub mod reach;
 pub mod reduction;
-pub mod scene;
-pub mod touches;
-mod updates;

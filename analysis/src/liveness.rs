@@ -7,7 +7,7 @@ use oxyc_ir::{Stmt, UnitId};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
 use crate::cfg::Cfg;
 use crate::effects::Effects;
 
@@ -36,8 +36,8 @@ impl<'p> Liveness<'p> {
         };
         let mut steps = Vec::new();
         for node in cfg.graph.node_weights() {
-            let touches = node.map(|stmt| effects.of_stmt(unit, stmt)).unwrap_or_default();
-            steps.push((bits(&touches.exposed), bits(&touches.overwritten)));
+            let mod_ref = node.map(|stmt| effects.of_stmt(unit, stmt)).unwrap_or_default();
+            steps.push((bits(&mod_ref.exposed), bits(&mod_ref.overwritten)));
         }
         steps[cfg.exit.index()].0 = bits(at_exit);
         let mut this = Liveness { cfg, locs, bit, steps, live_in: Vec::new() };

@@ -4,7 +4,7 @@ use oxyc_ir::{
     BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, Unit, VarId,
 };
 
-use crate::touches::loads;
+use crate::operands::loads;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Update {

@@ -28,9 +28,9 @@ impl Mapping {
     }
 }
 
-/// How one index range is cut and placed.
+/// How one index range is partitioned and mapped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cut {
+pub struct DimDistribution {
     pub partition: Partition,
     pub mapping: Mapping,
 }
@@ -46,8 +46,8 @@ pub enum Class {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Distribution {
     pub class: Class,
-    /// One for each dimension; `None` leaves it whole. All are `None` for `LOCAL`.
-    pub cuts: Vec<Option<Cut>>,
+    /// One for each dimension; `None` leaves it undistributed. All are `None` for `LOCAL`.
+    pub per_dim: Vec<Option<DimDistribution>>,
     pub span: Span,
 }
 
@@ -77,7 +77,7 @@ pub struct LoopDirective {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sharing {
-    Cut(Cut),
+    Distributed(DimDistribution),
     On(Section),
     /// `COPY`: the loop heads a perfect nest whose body assigns one array element to another.
     Copy,

@@ -114,7 +114,7 @@ impl<'a> Printer<'a> {
         };
         text += if var.exclusive { ", exclusive" } else { "" };
         if let Some(distribution) = &var.distribution {
-            let cuts = list(&distribution.cuts, |each| each.map_or("*".to_owned(), cut));
+            let cuts = list(&distribution.per_dim, |each| each.map_or("*".to_owned(), cut));
             let _ = write!(text, ", {}({cuts})", word(distribution.class));
         }
         text
@@ -188,7 +188,7 @@ impl<'a> Printer<'a> {
 
     fn loop_directive(&self, directive: &LoopDirective) -> String {
         let mut text = match &directive.sharing {
-            Sharing::Cut(how) => format!("!$ loop {}", cut(*how)),
+            Sharing::Distributed(how) => format!("!$ loop {}", cut(*how)),
             Sharing::On(section) => format!("!$ loop on {}", self.section(section)),
             Sharing::Copy => "!$ copy".to_owned(),
         };
@@ -316,7 +316,7 @@ fn word(variant: impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }
 
-fn cut(cut: Cut) -> String {
+fn cut(cut: DimDistribution) -> String {
     match cut.partition {
         Partition::Scatter(1) => format!("scatter {}", word(cut.mapping)),
         partition => format!("{} {}", word(partition), word(cut.mapping)),

@@ -101,7 +101,7 @@ impl<'a> Verifier<'a> {
             self.part(Part::Expr(size))?;
         }
         if let Some(distribution) = &var.distribution {
-            ensure!(distribution.cuts.len() == var.dims.len(), "its distribution has another rank");
+            ensure!(distribution.per_dim.len() == var.dims.len(), "its distribution has another rank");
         }
         let bytes = || var.bytes().ok_or("its size is not constant");
         match &var.storage {

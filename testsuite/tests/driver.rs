@@ -401,7 +401,7 @@ c$    LOOP SPLIT RING
     let build = "cc -shared -fPIC last.c -o liblast.so; oxyc main.f -L. -llast 2>&1 | grep ^warning";
     assert_eq!(
         project.prints(build),
-        "warning: `b` is kept whole on every PE: code that oxyc did not compile can reach it\n"
+        "warning: `b` is replicated on every PE: code that oxyc did not compile can reach it\n"
     );
     assert_eq!(project.prints("LD_LIBRARY_PATH=. OXY_PES=3 ./a.out"), " 300.0\n");
 }

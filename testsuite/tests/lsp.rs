@@ -211,7 +211,7 @@ fn plans_take_the_other_files_into_account() {
     let hints = client.at("inlayHint", "sweep.f", 0, 99);
     assert_eq!(
         hints.as_array().unwrap().iter().map(|hint| &hint["label"]).collect::<Vec<_>>(),
-        ["regular", "irregular", "whole"]
+        ["regular", "irregular", "replicated"]
     );
     assert_eq!(hints[0]["position"], json!({ "line": 4, "character": 22 }));
     let array = client.hover("sweep.f", 5, 9);

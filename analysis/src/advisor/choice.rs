@@ -1,6 +1,9 @@
 //! A set of directives, as far as their cost goes.
 
-use oxyc_ir::{Cut, EntityRef, Mapping, Partition, Sharing};
+use std::collections::HashMap;
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{Class, DimDistribution, Distribution, EntityRef, Mapping, Partition, Sharing, UnitId, VarId};
 
 use super::profile::{ArrayId, Indexed, Profile};
 use crate::plan::report::Report;
@@ -10,22 +13,23 @@ pub struct Choice {
     /// By `ArrayId`.
     pub arrays: Vec<Layout>,
     /// By `SiteId`.
-    pub loops: Vec<Option<Cut>>,
+    pub loops: Vec<Option<DimDistribution>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     /// None at all for a `LOCAL` array.
-    pub cuts: Vec<Option<Cut>>,
-    /// A `DISTRIBUTE` cuts it over the part that is used.
+    pub per_dim: Vec<Option<DimDistribution>>,
+    /// A `DISTRIBUTE` distributes it over the part that is used.
     pub ranged: bool,
 }
 
-pub const SPLIT_RING: Cut = Cut { partition: Partition::Split, mapping: Mapping::Ring };
+pub const SPLIT_RING: DimDistribution =
+    DimDistribution { partition: Partition::Split, mapping: Mapping::Ring };
 
 impl Layout {
     pub fn axes(&self) -> u8 {
-        self.cuts.iter().flatten().fold(0, |axes, cut| axes | cut.mapping.axes())
+        self.per_dim.iter().flatten().fold(0, |axes, distribution| axes | distribution.mapping.axes())
     }
 }
 
@@ -33,11 +37,15 @@ impl Choice {
     /// The directives that the program has, and the loops that follow their data with none.
     pub fn written(profile: &Profile, reports: &[Report]) -> Choice {
         let layout = |array: &super::profile::Array| {
-            let cuts = array.directive.as_ref().map(|directive| directive.cuts.clone());
+            let per_dim = array.directive.as_ref().map(|directive| directive.per_dim.clone());
             Layout {
-                cuts: cuts
-                    .filter(|cuts| cuts.len() == array.dims.len())
-                    .unwrap_or(vec![None; array.dims.len()]),
+                per_dim: per_dim.filter(|per_dim| per_dim.len() == array.dims.len()).unwrap_or(vec![
+                    None;
+                    array
+                        .dims
+                        .len(
+                        )
+                ]),
                 ranged: array.ranged,
             }
         };
@@ -51,14 +59,17 @@ impl Choice {
                 .iter()
                 .find(|report| (report.unit, report.span) == (site.unit, site.span) && report.axes != 0);
             let followed = |report: &Report| {
-                choice.followed(each).into_iter().find(|cut| cut.mapping.axes() & !report.axes == 0)
+                choice
+                    .followed(each)
+                    .into_iter()
+                    .find(|distribution| distribution.mapping.axes() & !report.axes == 0)
             };
-            let cut = match site.directive.as_ref().map(|directive| &directive.sharing) {
-                Some(Sharing::Cut(cut)) => Some(*cut),
+            let distribution = match site.directive.as_ref().map(|directive| &directive.sharing) {
+                Some(Sharing::Distributed(distribution)) => Some(*distribution),
                 Some(_) => report.and_then(followed).or(Some(SPLIT_RING)),
                 None => report.and_then(followed),
             };
-            choice.loops[id.index()] = choice.loops[id.index()].or(cut);
+            choice.loops[id.index()] = choice.loops[id.index()].or(distribution);
         }
         choice.drift(profile);
         choice
@@ -68,54 +79,53 @@ impl Choice {
     pub fn drift(&mut self, profile: &Profile) {
         let mut writes = Vec::new();
         for each in profile.loops.values() {
-            let cut = each
+            let distribution = each
                 .site
                 .and_then(|site| self.loops[site.index()])
-                .filter(|cut| cut.partition == Partition::Split);
+                .filter(|distribution| distribution.partition == Partition::Split);
             let drifts = |write: &&Indexed| {
                 write.write && profile.arrays[write.array].drifts() && !each.private.contains(&write.array)
             };
-            writes.extend(
-                cut.into_iter()
-                    .flat_map(|cut| each.indexed.iter().filter(drifts).map(move |write| (write, cut))),
-            );
+            writes.extend(distribution.into_iter().flat_map(|distribution| {
+                each.indexed.iter().filter(drifts).map(move |write| (write, distribution))
+            }));
         }
         writes.sort_by(|a, b| b.0.count.total_cmp(&a.0.count));
         for (layout, _) in
             self.arrays.iter_mut().zip(profile.arrays.values()).filter(|(_, array)| array.drifts())
         {
-            layout.cuts.fill(None);
+            layout.per_dim.fill(None);
             layout.ranged = true;
         }
-        for (write, cut) in writes {
+        for (write, distribution) in writes {
             let layout = &mut self.arrays[write.array.index()];
-            if layout.axes() & cut.mapping.axes() == 0 && layout.cuts[write.dim].is_none() {
-                layout.cuts[write.dim] = Some(cut);
+            if layout.axes() & distribution.mapping.axes() == 0 && layout.per_dim[write.dim].is_none() {
+                layout.per_dim[write.dim] = Some(distribution);
             }
         }
     }
 
-    /// The cuts of the dimensions that a loop indexes: those that it writes first, the busiest first.
-    pub fn followed(&self, each: &super::profile::Loop) -> Vec<Cut> {
+    /// The distributions of the dimensions that a loop indexes: those that it writes first, the busiest first.
+    pub fn followed(&self, each: &super::profile::Loop) -> Vec<DimDistribution> {
         let mut indexed: Vec<_> = each
             .indexed
             .iter()
-            .filter_map(|indexed| Some((indexed, self.cut_of(indexed.array, indexed.dim)?)))
+            .filter_map(|indexed| Some((indexed, self.distribution_of(indexed.array, indexed.dim)?)))
             .collect();
         indexed.sort_by(|(a, _), (b, _)| b.write.cmp(&a.write).then(b.count.total_cmp(&a.count)));
-        let mut cuts = Vec::new();
-        for (_, cut) in indexed {
-            cuts.extend((!cuts.contains(&cut)).then_some(cut));
+        let mut per_dim = Vec::new();
+        for (_, distribution) in indexed {
+            per_dim.extend((!per_dim.contains(&distribution)).then_some(distribution));
         }
-        cuts
+        per_dim
     }
 
-    pub fn cut_of(&self, array: ArrayId, dim: usize) -> Option<Cut> {
-        self.arrays[array.index()].cuts[dim]
+    pub fn distribution_of(&self, array: ArrayId, dim: usize) -> Option<DimDistribution> {
+        self.arrays[array.index()].per_dim[dim]
     }
 
     pub fn is_distributed(&self, array: ArrayId) -> bool {
-        self.arrays[array.index()].cuts.iter().any(Option::is_some)
+        self.arrays[array.index()].per_dim.iter().any(Option::is_some)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -124,13 +134,13 @@ impl Choice {
 }
 
 /// As a directive spells it.
-pub fn spell_cut(cut: Cut) -> String {
-    let partition = match cut.partition {
+pub fn spell_distribution(distribution: DimDistribution) -> String {
+    let partition = match distribution.partition {
         Partition::Split => "SPLIT".to_owned(),
         Partition::Scatter(1) => "SCATTER".to_owned(),
         Partition::Scatter(block) => format!("SCATTER({block})"),
     };
-    let mapping = match cut.mapping {
+    let mapping = match distribution.mapping {
         Mapping::Rowwise => "ROWWISE",
         Mapping::Colwise => "COLWISE",
         Mapping::Ring => "RING",
@@ -139,7 +149,31 @@ pub fn spell_cut(cut: Cut) -> String {
 }
 
 /// An array as a data directive spells it.
-pub fn spell_placement(name: &str, cuts: &[Option<Cut>]) -> String {
-    let cuts: Vec<_> = cuts.iter().map(|cut| cut.map_or("*".to_owned(), spell_cut)).collect();
-    format!("{name}({})", cuts.join(", "))
+pub fn spell_placement(name: &str, per_dim: &[Option<DimDistribution>]) -> String {
+    let per_dim: Vec<_> =
+        per_dim.iter().map(|distribution| distribution.map_or("*".to_owned(), spell_distribution)).collect();
+    format!("{name}({})", per_dim.join(", "))
+}
+
+/// The directives that turn one choice into another. They have the spans of what they direct.
+pub struct Proposal {
+    pub arrays: Vec<(UnitId, VarId, Distribution)>,
+    /// `None` for a loop that is to have no directive.
+    pub loops: HashMap<(UnitId, Span), Option<DimDistribution>>,
+}
+
+impl Proposal {
+    pub(super) fn new(profile: &Profile, written: &Choice, best: &Choice) -> Proposal {
+        let mut arrays = Vec::new();
+        for (array, (old, new)) in profile.arrays.values().zip(written.arrays.iter().zip(&best.arrays)) {
+            if !array.drifts() && old.per_dim != new.per_dim {
+                let class = array.directive.as_ref().map_or(Class::SingleCopy, |directive| directive.class);
+                let directive = Distribution { class, per_dim: new.per_dim.clone(), span: array.span };
+                arrays.push((array.home.0, array.home.1, directive));
+            }
+        }
+        let sites = profile.sites.values().zip(written.loops.iter().zip(&best.loops));
+        let changed = sites.filter(|(_, (old, new))| old != new);
+        Proposal { arrays, loops: changed.map(|(site, (_, &new))| ((site.unit, site.span), new)).collect() }
+    }
 }

@@ -42,12 +42,12 @@ pub const DISTRIBUTE_ARRAY: Code = Code {
     name: "distribute-array",
     summary: "This array should be distributed, so that it lies where its loops run.",
     explanation: "\
-An array with no directive is kept whole by every PE, so what a shared loop writes must be sent to all.
+An array with no directive is replicated on every PE, so what a shared loop writes must be sent to all.
 A distributed array stays where it is computed:
 
 c$    SINGLECOPY a(*, SPLIT RING)
 
-Arrays that are used together get the same cut. MULTICOPY is proposed where the elements are written
+Arrays that are used together get the same distribution. MULTICOPY is proposed where the elements are written
 again and again through index arrays, so that ownership does better to move to the writer.",
 };
 
@@ -56,7 +56,7 @@ pub const REDISTRIBUTE: Code = Code {
     name: "redistribute",
     summary: "This nest copies between two distributions, and can be one exchange.",
     explanation: "\
-One phase of the program wants the data cut one way and the next another, as in a transpose. COPY
+One phase of the program wants the data distributed one way and the next another, as in a transpose. COPY
 turns the nest that moves it into a single all-to-all exchange:
 
 c$    COPY
@@ -68,10 +68,10 @@ c$    COPY
 pub const SET_RANGE: Code = Code {
     id: "A104",
     name: "set-range",
-    summary: "Only the front of this array is used, so it should be cut over that part.",
+    summary: "Only the front of this array is used, so it should be distributed over that part.",
     explanation: "\
-SPLIT cuts the declared bounds. If the program uses x(1:n) of x(nmax), the last PEs get nothing to do.
-Once n is known, cut the array over what is used:
+SPLIT divides the declared bounds. If the program uses x(1:n) of x(nmax), the last PEs get nothing to do.
+Once n is known, distribute the array over what is used:
 
 c$    DISTRIBUTE x(1:n)",
 };
@@ -111,10 +111,10 @@ to scratch space that each iteration fills before it reads, PRIVATE does. Test e
 pub const LOOP_ACROSS_DATA: Code = Code {
     id: "A301",
     name: "loop-across-data",
-    summary: "This loop is shared out along one direction, and its data is cut along another.",
+    summary: "This loop is shared out along one direction, and its data is distributed along another.",
     explanation: "\
-A LOOP follows its data only if an array has a dimension that is cut in the same way and subscripted
-by the loop's index. Here none has, so most elements travel to the PE that computes and back:
+A LOOP follows its data only if an array has a dimension that is distributed in the same way and
+subscripted by the loop's index. Here none has, so most elements travel to the PE that computes and back:
 
 c$    SINGLECOPY a(*, SPLIT RING)
 c$    LOOP SPLIT RING
@@ -122,7 +122,8 @@ c$    LOOP SPLIT RING
          do 10 j = 1, n
             a(i,j) = 2*a(i,j)
 
-Share out the loop over the dimension that is cut, with the same words, or cut the other dimension.",
+Share out the loop over the dimension that is distributed, with the same words, or distribute the
+other dimension.",
 };
 
 pub const UNBALANCED_SPLIT: Code = Code {

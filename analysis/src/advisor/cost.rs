@@ -1,12 +1,11 @@
 //! The estimated time of the program under one [`Choice`] of directives.
 
 use oxyc_ir::source::Span;
-use oxyc_ir::{Cut, EntityRef, Mapping, Partition};
+use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
-use super::Target;
 use super::choice::Choice;
-use super::planner::Waiting;
-use super::profile::{Access, ArrayId, Depths, Indexed, LoopId, Profile, ROOT};
+use super::profile::{Access, ArrayId, Depths, Indexed, LoopId, Profile, ROOT, Waiting};
+use super::target::Target;
 
 /// The share of an irregular reference's elements that is taken to lie on other PEs, at most.
 const REMOTE_SHARE: f64 = 0.5;
@@ -31,7 +30,7 @@ pub struct NestCost {
     pub total: f64,
     /// Waiting for the busiest PE of a `SPLIT`, and the loop that is most to blame.
     pub imbalance: Option<(f64, LoopId)>,
-    /// Moving an array that a loop indexes along another cut than its own.
+    /// Moving an array that a loop indexes along another distribution than its own.
     pub across: Option<(f64, ArrayId, Span)>,
     /// Building schedules again, and the index array whose changes force that.
     pub rebuilding: Option<(f64, ArrayId, Span)>,
@@ -41,7 +40,7 @@ pub struct NestCost {
 struct Level<'a> {
     id: LoopId,
     /// `None` if it is not shared out.
-    cut: Option<Cut>,
+    distribution: Option<DimDistribution>,
     /// The iterations that one PE runs.
     trips: f64,
     /// The reference that places the iterations.
@@ -86,8 +85,8 @@ impl<'a> Model<'a> {
         self.profile.loops[id].work * self.target.operation
     }
 
-    /// How a loop is cut, if the choice shares it out and the compiler can.
-    pub fn cut(self, choice: &Choice, id: LoopId) -> Option<Cut> {
+    /// How a loop is distributed, if the choice shares it out and the compiler can.
+    pub fn distribution(self, choice: &Choice, id: LoopId) -> Option<DimDistribution> {
         let site = self.profile.loops[id].site.filter(|_| !self.profile.loops[id].confined)?;
         choice.loops[site.index()].filter(|_| !self.profile.sites[site].verdict.refused)
     }
@@ -99,18 +98,19 @@ impl<'a> Model<'a> {
 
     /// The time of a loop that is inside no shared one.
     pub fn time(self, choice: &Choice, id: LoopId) -> f64 {
-        self.shared_within(choice, id).unwrap_or_else(|| self.whole(choice, id))
+        self.shared_within(choice, id).unwrap_or_else(|| self.replicated(choice, id))
     }
 
     /// The time of a loop, if it or one inside it is shared out.
     fn shared_within(self, choice: &Choice, id: LoopId) -> Option<f64> {
-        if self.cut(choice, id).is_some() {
+        if self.distribution(choice, id).is_some() {
             return Some(self.nest(choice, id).total);
         }
         let children = &self.profile.loops[id].children;
         let inner: Vec<_> = children.iter().map(|&child| self.shared_within(choice, child)).collect();
-        let time =
-            |(&child, shared): (&LoopId, &Option<f64>)| shared.unwrap_or_else(|| self.whole(choice, child));
+        let time = |(&child, shared): (&LoopId, &Option<f64>)| {
+            shared.unwrap_or_else(|| self.replicated(choice, child))
+        };
         inner
             .iter()
             .any(Option::is_some)
@@ -119,7 +119,7 @@ impl<'a> Model<'a> {
 
     /// The outermost loops that are shared out.
     pub fn nests(self, choice: &Choice) -> Vec<LoopId> {
-        let is_shared = |id| self.cut(choice, id).is_some();
+        let is_shared = |id| self.distribution(choice, id).is_some();
         self.profile
             .loops
             .keys()
@@ -143,8 +143,8 @@ impl<'a> Model<'a> {
             + fetched.map(|access| access.count * fetch).sum::<f64>()
     }
 
-    /// A loop that every PE runs whole, on what the owners broadcast.
-    pub fn whole(self, choice: &Choice, id: LoopId) -> f64 {
+    /// A replicated loop, which runs on what the owners broadcast.
+    pub fn replicated(self, choice: &Choice, id: LoopId) -> f64 {
         let mut seconds = self.serial(id);
         let top = &self.profile.loops[id];
         if !top.touched.iter().any(|&array| choice.is_distributed(array)) {
@@ -200,14 +200,16 @@ impl<'a> Model<'a> {
         by_dimension.min(span(access.subscripts.iter().fold(0, |all, subscript| all | subscript.varies)))
     }
 
-    /// The reference that a loop with this cut follows: its first write so cut, or else its first read.
-    pub fn anchor(self, choice: &Choice, id: LoopId, cut: Cut) -> Option<&'a Indexed> {
+    /// The reference that a loop with this distribution follows: its first write so distributed, or else its first read.
+    pub fn anchor(self, choice: &Choice, id: LoopId, distribution: DimDistribution) -> Option<&'a Indexed> {
         let indexed = self.profile.loops[id].indexed.iter();
-        indexed.filter(|each| choice.cut_of(each.array, each.dim) == Some(cut)).min_by_key(|each| !each.write)
+        indexed
+            .filter(|each| choice.distribution_of(each.array, each.dim) == Some(distribution))
+            .min_by_key(|each| !each.write)
     }
 
-    /// The range over which a `SPLIT` dimension is cut.
-    fn cut_extent(self, choice: &Choice, array: ArrayId, dim: usize) -> f64 {
+    /// The range over which a `SPLIT` dimension is distributed.
+    fn distributed_extent(self, choice: &Choice, array: ArrayId, dim: usize) -> f64 {
         let dimension = &self.profile.arrays[array].dims[dim];
         if choice.arrays[array.index()].ranged { dimension.used } else { dimension.extent }
     }
@@ -231,17 +233,24 @@ impl<'a> Model<'a> {
 
 impl<'a> Nest<'a, '_> {
     fn axes(&self) -> u8 {
-        self.levels.iter().filter_map(|level| level.cut).fold(0, |axes, cut| axes | cut.mapping.axes())
+        self.levels
+            .iter()
+            .filter_map(|level| level.distribution)
+            .fold(0, |axes, distribution| axes | distribution.mapping.axes())
     }
 
     /// `speed` is how many PEs' worth of work the loops around this one get done at once.
     fn visit(&mut self, id: LoopId, speed: f64) {
         let Model { profile, target } = self.model;
         let own = &profile.loops[id];
-        let cut = self.model.cut(self.choice, id).filter(|cut| cut.mapping.axes() & self.axes() == 0);
-        let anchor = cut.and_then(|cut| self.model.anchor(self.choice, id, cut));
-        let mut level = Level { id, cut, trips: own.trips, anchor };
-        let speed = speed * cut.map_or(1.0, |cut| self.share(&mut level, cut, speed));
+        let distribution = self
+            .model
+            .distribution(self.choice, id)
+            .filter(|distribution| distribution.mapping.axes() & self.axes() == 0);
+        let anchor = distribution.and_then(|distribution| self.model.anchor(self.choice, id, distribution));
+        let mut level = Level { id, distribution, trips: own.trips, anchor };
+        let speed =
+            speed * distribution.map_or(1.0, |distribution| self.share(&mut level, distribution, speed));
         self.levels.push(level);
         self.cost.total += own.own_work * target.operation / speed;
         own.accesses.iter().for_each(|access| self.access(access, speed));
@@ -250,23 +259,24 @@ impl<'a> Nest<'a, '_> {
     }
 
     /// Shares a loop out, and gives the speed-up of its body.
-    fn share(&mut self, level: &mut Level, cut: Cut, outer_speed: f64) -> f64 {
+    fn share(&mut self, level: &mut Level, distribution: DimDistribution, outer_speed: f64) -> f64 {
         let Model { profile, target } = self.model;
-        let (own, pieces) = (&profile.loops[level.id], target.pieces(cut.mapping));
+        let (own, pieces) = (&profile.loops[level.id], target.pieces(distribution.mapping));
         let runs = own.runs / outer_speed;
         let fair = (own.trips / pieces).ceil();
-        level.trips = match (cut.partition, level.anchor) {
+        level.trips = match (distribution.partition, level.anchor) {
             (Partition::Scatter(block), _) => {
                 (own.trips / pieces + block as f64 / 2.0).max(1.0).min(own.trips)
             }
             (Partition::Split, None) => fair,
             (Partition::Split, Some(anchor)) => {
-                let block = (self.model.cut_extent(self.choice, anchor.array, anchor.dim) / pieces).ceil();
+                let block =
+                    (self.model.distributed_extent(self.choice, anchor.array, anchor.dim) / pieces).ceil();
                 (block / (anchor.line.scale as f64).abs()).ceil().clamp(fair, own.trips)
             }
         };
         let mut speed = own.trips / level.trips;
-        if cut.partition == Partition::Split {
+        if distribution.partition == Partition::Split {
             speed /= if own.triangular { 2.0 - 1.0 / speed } else { 1.0 };
             let lost = self.model.serial(level.id) / outer_speed * (1.0 / speed - fair / own.trips);
             if self.cost.imbalance.is_none_or(|(most, _)| lost > most) {
@@ -275,8 +285,11 @@ impl<'a> Nest<'a, '_> {
         }
         if let Some(anchor) = level.anchor.filter(|_| pieces > 1.0) {
             let array = &profile.arrays[anchor.array];
-            let block =
-                if let Partition::Scatter(block) = cut.partition { block as f64 } else { level.trips };
+            let block = if let Partition::Scatter(block) = distribution.partition {
+                block as f64
+            } else {
+                level.trips
+            };
             let stretch = array.dims[..anchor.dim]
                 .iter()
                 .fold(block * array.element_bytes, |bytes, dim| bytes * dim.extent);
@@ -286,7 +299,7 @@ impl<'a> Nest<'a, '_> {
         self.cost.total += runs * 10.0 * target.operation;
         let Some(verdict) = profile.site(level.id).map(|site| &site.verdict) else { return speed };
         let covered = |outer: &Level| {
-            outer.cut.is_some()
+            outer.distribution.is_some()
                 && profile
                     .site(outer.id)
                     .is_some_and(|site| verdict.reduced.iter().all(|var| site.verdict.reduced.contains(var)))
@@ -305,7 +318,7 @@ impl<'a> Nest<'a, '_> {
                     })
             })
         };
-        let (speed, steps) = match (waiting, cut.partition) {
+        let (speed, steps) = match (waiting, distribution.partition) {
             (Waiting::Strips, Partition::Split) => {
                 let strips = (inner_trips / 4.0).clamp(1.0, 16.0 * pieces);
                 (speed * strips / (strips + pieces - 1.0), strips + pieces)
@@ -336,14 +349,16 @@ impl<'a> Nest<'a, '_> {
         if !distributed && (!access.write || array.born >= top.depth) {
             return;
         }
-        let shared = || self.levels.iter().filter(|level| level.cut.is_some());
+        let shared = || self.levels.iter().filter(|level| level.distribution.is_some());
         if !distributed && shared().any(|level| profile.loops[level.id].private.contains(&access.array)) {
             return;
         }
         let depth = |level: &Level| profile.loops[level.id].depth;
         let trips: Vec<_> = self.levels.iter().map(|level| (depth(level), level.trips)).collect();
         let mut bytes = self.model.footprint(access, &trips) * array.element_bytes;
-        let pieces = |level: &Level| level.cut.map_or(1.0, |cut| target.pieces(cut.mapping));
+        let pieces = |level: &Level| {
+            level.distribution.map_or(1.0, |distribution| target.pieces(distribution.mapping))
+        };
         let team: f64 = shared().map(pieces).product();
         let reducers: f64 = shared()
             .filter(|level| profile.loops[level.id].reduced.contains(&access.array))
@@ -370,16 +385,16 @@ impl<'a> Nest<'a, '_> {
         }
 
         let (mut partners, mut moving, mut halos, mut crossed) = (1.0, None, Vec::new(), false);
-        let cuts = self.choice.arrays[access.array.index()].cuts.iter().enumerate();
-        for (dim, cut) in cuts
-            .filter_map(|(dim, cut)| Some((dim, (*cut)?)))
-            .filter(|(_, cut)| target.pieces(cut.mapping) > 1.0)
+        let per_dim = self.choice.arrays[access.array.index()].per_dim.iter().enumerate();
+        for (dim, distribution) in per_dim
+            .filter_map(|(dim, distribution)| Some((dim, (*distribution)?)))
+            .filter(|(_, distribution)| target.pieces(distribution.mapping) > 1.0)
         {
             let subscript = &access.subscripts[dim];
             if irregular(dim) {
                 self.inspect(access, speed);
-                let partners = (target.pieces(cut.mapping) - 1.0).min(8.0);
-                let local = if cut.partition == Partition::Split {
+                let partners = (target.pieces(distribution.mapping) - 1.0).min(8.0);
+                let local = if distribution.partition == Partition::Split {
                     REMOTE_SHARE * partners / (partners + 1.0)
                 } else {
                     1.0
@@ -393,18 +408,21 @@ impl<'a> Nest<'a, '_> {
                     if access.write && reducers == 1.0 && top.runs >= STEADY { 1.0 } else { top.runs };
                 return self.transfer(access, Pattern::Irregular, times * seconds);
             }
-            match self.shift(access, dim, cut) {
+            match self.shift(access, dim, distribution) {
                 Some(0) => {}
-                Some(shift) => halos.push((dim, cut, shift)),
+                Some(shift) => halos.push((dim, distribution, shift)),
                 None => {
                     // One owner broadcasts what all want alike, and must deal out what they do not.
                     let is_dealt = |level: &&Level| {
-                        level.cut.is_some_and(|own| own.mapping.axes() & cut.mapping.axes() != 0)
+                        level
+                            .distribution
+                            .is_some_and(|own| own.mapping.axes() & distribution.mapping.axes() != 0)
                             && access.subscripts.iter().any(|each| each.varies >> depth(level) & 1 == 1)
                     };
                     let takers: f64 = shared().filter(is_dealt).map(pieces).product();
                     let has_one_owner = subscript.varies >> top.depth == 0;
-                    partners *= if has_one_owner { takers.max(2.0) } else { target.pieces(cut.mapping) };
+                    partners *=
+                        if has_one_owner { takers.max(2.0) } else { target.pieces(distribution.mapping) };
                     bytes *= if has_one_owner { takers } else { 1.0 };
                     moving = Some(moving.unwrap_or(0) | subscript.varies);
                     crossed = true;
@@ -413,7 +431,9 @@ impl<'a> Nest<'a, '_> {
         }
         let axes = self.choice.arrays[access.array.index()].axes();
         let replicas: f64 = shared()
-            .filter(|level| level.cut.is_some_and(|cut| cut.mapping.axes() & !axes != 0))
+            .filter(|level| {
+                level.distribution.is_some_and(|distribution| distribution.mapping.axes() & !axes != 0)
+            })
             .map(pieces)
             .product();
         if access.write && replicas > 1.0 {
@@ -437,11 +457,11 @@ impl<'a> Nest<'a, '_> {
             }
             return self.transfer(access, Pattern::Section(varies), seconds);
         }
-        for (dim, cut, shift) in halos {
+        for (dim, distribution, shift) in halos {
             let own = access.subscripts[dim]
                 .line
                 .and_then(|line| trips.iter().find(|(depth, _)| *depth == line.depth));
-            let block = match cut.partition {
+            let block = match distribution.partition {
                 Partition::Split => own.map_or(1.0, |(_, trips)| *trips),
                 Partition::Scatter(block) => block as f64,
             };
@@ -451,16 +471,16 @@ impl<'a> Nest<'a, '_> {
     }
 
     /// How far a subscript is from the one that places its iteration, if that is a constant.
-    fn shift(&self, access: &Access, dim: usize, cut: Cut) -> Option<i64> {
+    fn shift(&self, access: &Access, dim: usize, distribution: DimDistribution) -> Option<i64> {
         let line = access.subscripts[dim].line?;
         let level =
             self.levels.iter().find(|level| self.model.profile.loops[level.id].depth == line.depth)?;
-        let anchor = level.anchor.filter(|_| level.cut == Some(cut))?;
+        let anchor = level.anchor.filter(|_| level.distribution == Some(distribution))?;
         let extents = [(access.array, dim), (anchor.array, anchor.dim)]
-            .map(|(array, dim)| self.model.cut_extent(self.choice, array, dim));
+            .map(|(array, dim)| self.model.distributed_extent(self.choice, array, dim));
         let parallel = (line.scale, line.symbolic) == (anchor.line.scale, anchor.line.symbolic);
         let shift = line.constant.saturating_sub(anchor.line.constant);
-        if cut.partition != Partition::Split {
+        if distribution.partition != Partition::Split {
             return parallel.then_some(shift);
         }
         // Blocks also match where a grid is twice as fine and its subscript twice as steep.

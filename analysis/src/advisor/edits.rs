@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::source::{self, Sources, Span};
-use oxyc_ir::{Cut, EntityRef, LoopDirective, Program, Sharing};
+use oxyc_ir::{DimDistribution, EntityRef, LoopDirective, Program, Sharing};
 
-use super::choice::{Choice, spell_cut, spell_placement};
+use super::choice::{Choice, spell_distribution, spell_placement};
 use super::cost::{Model, STEADY};
 use super::profile::{Array, ArrayId, LoopId, Profile, Site, SiteId, UsedPart};
 
@@ -46,7 +46,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn all(&self) -> Vec<Edit> {
+    pub(super) fn all(&self) -> Vec<Edit> {
         self.of(
             self.placements.keys().chain(self.ranges.keys()).copied().collect(),
             self.loops.keys().copied().collect(),
@@ -54,7 +54,7 @@ impl Changes {
     }
 
     /// Those of some arrays and loops, in the order of the text.
-    pub fn of(
+    pub(super) fn of(
         &self,
         arrays: std::collections::BTreeSet<ArrayId>,
         sites: std::collections::BTreeSet<SiteId>,
@@ -71,6 +71,7 @@ impl Changes {
     }
 }
 
+/// A program as it is written, with the units of its source files.
 pub struct Editor<'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
@@ -108,7 +109,7 @@ impl Editor<'_> {
     }
 
     /// Whether the loop is written as a `DO`, and is no implied one.
-    pub fn is_written(&self, site: &Site) -> bool {
+    pub(super) fn is_written(&self, site: &Site) -> bool {
         let is_head = |unit: &UnitIndex| {
             unit.loops.iter().any(|(head, _)| (head.start..head.end).contains(&site.span.start))
         };
@@ -121,9 +122,9 @@ impl Editor<'_> {
     }
 
     /// Marks what cannot be changed, or must not be.
-    pub fn restrict(&self, profile: &mut Profile) {
+    pub(super) fn restrict(&self, profile: &mut Profile) {
         let is_plain = |directive: &LoopDirective| {
-            matches!(directive.sharing, Sharing::Cut(_))
+            matches!(directive.sharing, Sharing::Distributed(_))
                 && directive.private.is_empty()
                 && !directive.independent
         };
@@ -133,7 +134,7 @@ impl Editor<'_> {
             let around = std::iter::successors(site.parent, |&outer| profile.sites[outer].parent);
             let mut outer = around.filter_map(|outer| profile.sites[outer].directive.as_ref());
             let free = match &site.directive {
-                Some(directive) => is_plain(directive) && self.cut_words(directive.span).is_some(),
+                Some(directive) => is_plain(directive) && self.distribution_words(directive.span).is_some(),
                 None => outer.all(|directive| is_plain(directive) && directive.reductions.is_empty()),
             };
             let twin = profile.sites.values().any(|other| other.span == site.span && other.unit != site.unit);
@@ -160,7 +161,7 @@ impl Editor<'_> {
     }
 
     /// The partition and mapping in a `LOOP`, if they stand on one line.
-    fn cut_words(&self, directive: Span) -> Option<Span> {
+    fn distribution_words(&self, directive: Span) -> Option<Span> {
         let text = self.text(directive).lines().next()?.to_ascii_lowercase();
         let start = ["split", "scatter"].iter().filter_map(|word| text.find(word)).min()?;
         let end = ["rowwise", "colwise", "ring"]
@@ -201,13 +202,13 @@ impl Editor<'_> {
         edits
     }
 
-    pub fn changes(&self, model: Model, written: &Choice, best: &Choice) -> Changes {
+    pub(super) fn changes(&self, model: Model, written: &Choice, best: &Choice) -> Changes {
         let profile = model.profile;
         let mut changes = Changes::default();
         for (id, array) in profile.arrays.iter().filter(|(_, array)| !array.drifts()) {
             let (old, new) = (&written.arrays[id.index()], &best.arrays[id.index()]);
-            let placement = spell_placement(&array.name, &new.cuts);
-            if old.cuts != new.cuts {
+            let placement = spell_placement(&array.name, &new.per_dim);
+            if old.per_dim != new.per_dim {
                 let class = if ownership_moves(model, best, id) { "MULTICOPY" } else { "SINGLECOPY" };
                 let edit = match &array.directive {
                     Some(directive) => Some(Edit { span: directive.span, text: placement }),
@@ -218,7 +219,7 @@ impl Editor<'_> {
                 changes.placements.extend(edit.map(|edit| (id, edit)));
             }
             let wanted = array.range.as_ref().filter(|_| new.ranged && !old.ranged);
-            if let Some((part, section)) = wanted.zip(array.used_section(&new.cuts)) {
+            if let Some((part, section)) = wanted.zip(array.used_section(&new.per_dim)) {
                 changes.ranges.insert(id, self.insert(part.span, &format!("DISTRIBUTE {section}")));
             }
         }
@@ -231,16 +232,16 @@ impl Editor<'_> {
             };
             let edits = match (&site.directive, best.loops[id.index()]) {
                 (Some(directive), None) => self.remove(directive.span),
-                (Some(directive), Some(cut)) => self
-                    .cut_words(directive.span)
-                    .map(|span| Edit { span, text: spell_cut(cut) })
+                (Some(directive), Some(distribution)) => self
+                    .distribution_words(directive.span)
+                    .map(|span| Edit { span, text: spell_distribution(distribution) })
                     .into_iter()
                     .collect(),
                 (None, Some(_)) if nests.iter().any(copies) => {
                     vec![self.insert(self.line_start(site.span), "COPY")]
                 }
-                (None, cut) => cut
-                    .map(|cut| self.insert(self.line_start(site.span), &loop_words(cut)))
+                (None, distribution) => distribution
+                    .map(|distribution| self.insert(self.line_start(site.span), &loop_words(distribution)))
                     .into_iter()
                     .collect(),
             };
@@ -250,21 +251,21 @@ impl Editor<'_> {
     }
 }
 
-pub fn loop_words(cut: Cut) -> String {
-    format!("LOOP {}", spell_cut(cut))
+pub fn loop_words(distribution: DimDistribution) -> String {
+    format!("LOOP {}", spell_distribution(distribution))
 }
 
-/// Whether a nest that has no directive only copies, between arrays that it finds cut in different ways.
+/// Whether a nest that has no directive only copies, between arrays that it finds distributed in different ways.
 pub fn redistributes(model: Model, written: &Choice, best: &Choice, nest: LoopId) -> bool {
     let profile = model.profile;
     let own = &profile.loops[nest];
-    let mut cuts = own.indexed.iter().map(|each| best.cut_of(each.array, each.dim));
-    let first = cuts.next();
+    let mut per_dim = own.indexed.iter().map(|each| best.distribution_of(each.array, each.dim));
+    let first = per_dim.next();
     profile.site(nest).is_some_and(|site| site.copies)
-        && model.cut(written, nest).is_none()
-        && profile.within(nest)[1..].iter().all(|&inner| model.cut(best, inner).is_none())
+        && model.distribution(written, nest).is_none()
+        && profile.within(nest)[1..].iter().all(|&inner| model.distribution(best, inner).is_none())
         && own.touched.iter().all(|&array| best.is_distributed(array))
-        && cuts.any(|cut| Some(cut) != first)
+        && per_dim.any(|distribution| Some(distribution) != first)
 }
 
 /// Whether most writes of an array come again and again from PEs that an index array picks.
@@ -276,7 +277,7 @@ pub fn ownership_moves(model: Model, best: &Choice, array: ArrayId) -> bool {
         let accesses = profile.within(nest).into_iter().flat_map(|inner| &profile.loops[inner].accesses);
         for access in accesses.filter(|access| access.array == array && access.write) {
             let picked = |(dim, each): (usize, &super::profile::Subscript)| {
-                best.cut_of(array, dim).is_some()
+                best.distribution_of(array, dim).is_some()
                     && !each.sources.is_empty()
                     && each.irregular >> top.depth != 0
             };

@@ -6,7 +6,6 @@ use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::Span;
 use oxyc_ir::{EntityRef, Mapping, Partition};
 
-use super::Finding;
 use super::choice::{Choice, spell_placement};
 use super::codes::{self, Code};
 use super::cost::Model;
@@ -15,6 +14,31 @@ use super::profile::{LoopId, Site};
 
 /// A fault of a written directive is reported if it costs this share of its nest's time.
 const NOTICEABLE: f64 = 0.15;
+
+#[derive(Debug)]
+pub struct Finding {
+    pub code: &'static Code,
+    pub diagnostic: Diagnostic,
+    /// The share of the program's present time that following it would save, as estimated.
+    pub gain: f64,
+    /// Some of [`Advice::edits`]: those that it takes to follow this one.
+    pub edits: Vec<Edit>,
+}
+
+impl Finding {
+    /// What the edits do, in one line.
+    pub fn fix_title(&self) -> String {
+        let main = self.edits.iter().rev().find(|edit| !edit.text.is_empty());
+        let title = main.map_or("Remove the directive".to_owned(), |edit| {
+            let verb = if edit.span.start == edit.span.end { "Insert" } else { "Change to" };
+            format!("{verb} {}", edit.text.trim_start_matches("c$oxy").trim_start_matches("c$").trim())
+        });
+        match self.edits.len() {
+            0 | 1 => title,
+            count => format!("{title}, and {} more", count - 1),
+        }
+    }
+}
 
 struct Lister<'a> {
     model: Model<'a>,
@@ -83,7 +107,7 @@ impl Lister<'_> {
         let cost = self.model.nest(self.written, nest);
         let noticeable = |seconds: f64| seconds > NOTICEABLE * cost.total;
         let placement = |array: super::profile::ArrayId| {
-            spell_placement(&profile.arrays[array].name, &self.written.arrays[array.index()].cuts)
+            spell_placement(&profile.arrays[array].name, &self.written.arrays[array.index()].per_dim)
         };
         let mut found = Vec::new();
         if let Some((seconds, array, span)) = cost.across.filter(|&(seconds, ..)| noticeable(seconds)) {
@@ -94,15 +118,17 @@ impl Lister<'_> {
             let diagnostic = remark(place_of(site), message)
                 .with_label(span, format!("this is laid out as {}", placement(array)))
                 .with_help(
-                    "share out the loop over the dimension that is cut, with the same partition and mapping",
+                    "share out the loop over the dimension that is distributed, with the same partition and mapping",
                 );
             found.push((&codes::LOOP_ACROSS_DATA, diagnostic, seconds));
         }
         if let Some((seconds, id)) = cost.imbalance.filter(|&(seconds, _)| noticeable(seconds)) {
-            let anchor =
-                self.model.cut(self.written, id).and_then(|cut| self.model.anchor(self.written, id, cut));
+            let anchor = self
+                .model
+                .distribution(self.written, id)
+                .and_then(|distribution| self.model.anchor(self.written, id, distribution));
             let front = anchor.filter(|anchor| !profile.arrays[anchor.array].ranged).and_then(|anchor| {
-                profile.arrays[anchor.array].used_section(&self.written.arrays[anchor.array.index()].cuts)
+                profile.arrays[anchor.array].used_section(&self.written.arrays[anchor.array.index()].per_dim)
             });
             let moves = profile.loops[id].moving;
             let (why, help) = match front {
@@ -113,7 +139,7 @@ impl Lister<'_> {
                     "the loop covers only the front of its array",
                     Some(format!("add `DISTRIBUTE {section}`")),
                 ),
-                _ => ("the loop covers only part of the range that is cut", None),
+                _ => ("the loop covers only part of the range that is distributed", None),
             };
             let diagnostic = remark(
                 profile.site(id).map_or(site.span, place_of),
@@ -153,22 +179,32 @@ impl Lister<'_> {
 
     fn propose(&mut self, nest: LoopId) {
         let (model, profile) = (self.model, self.model.profile);
-        let (Some(site), Some(cut)) = (profile.site(nest), model.cut(self.best, nest)) else { return };
+        let (Some(site), Some(distribution)) = (profile.site(nest), model.distribution(self.best, nest))
+        else {
+            return;
+        };
         let inside = profile.within(nest);
-        if inside.iter().all(|&id| model.cut(self.best, id) == model.cut(self.written, id)) {
+        if inside.iter().all(|&id| model.distribution(self.best, id) == model.distribution(self.written, id))
+        {
             return;
         }
         let edits = self.edits(nest);
         let saved = model.time(self.written, nest) - model.nest(self.best, nest).total;
-        if inside.iter().copied().chain(profile.around(nest)).any(|id| model.cut(self.written, id).is_some())
+        if inside
+            .iter()
+            .copied()
+            .chain(profile.around(nest))
+            .any(|id| model.distribution(self.written, id).is_some())
         {
             // A fault that was found in the written directives carries these edits already.
             let own = self
                 .changes
                 .of(BTreeSet::new(), inside.iter().filter_map(|&id| profile.loops[id].site).collect());
             if !self.findings.iter().any(|other| own.iter().all(|edit| other.edits.contains(edit))) {
-                let diagnostic =
-                    remark(place_of(site), format!("this nest would be faster as `{}`", loop_words(cut)));
+                let diagnostic = remark(
+                    place_of(site),
+                    format!("this nest would be faster as `{}`", loop_words(distribution)),
+                );
                 self.add(&codes::BETTER_MAPPING, diagnostic, saved, edits);
             }
         } else if redistributes(model, self.written, self.best, nest) {
@@ -179,10 +215,15 @@ impl Lister<'_> {
                 edits,
             );
         } else {
-            let mut diagnostic = remark(site.span, format!("share this loop out: `{}`", loop_words(cut)));
-            for &inner in inside[1..].iter().filter(|_| cut.mapping != Mapping::Ring) {
-                if let Some((site, cut)) = profile.site(inner).zip(model.cut(self.best, inner)) {
-                    diagnostic.labels.push((site.span, format!("and this one: `{}`", loop_words(cut))));
+            let mut diagnostic =
+                remark(site.span, format!("share this loop out: `{}`", loop_words(distribution)));
+            for &inner in inside[1..].iter().filter(|_| distribution.mapping != Mapping::Ring) {
+                if let Some((site, distribution)) =
+                    profile.site(inner).zip(model.distribution(self.best, inner))
+                {
+                    diagnostic
+                        .labels
+                        .push((site.span, format!("and this one: `{}`", loop_words(distribution))));
                 }
             }
             self.add(&codes::SHARE_LOOP, diagnostic, saved, edits);
@@ -201,14 +242,18 @@ impl Lister<'_> {
             let mut without = self.best.clone();
             without.arrays[id.index()] = self.written.arrays[id.index()].clone();
             let saved = (model.program(&without) - best_time).min(self.present - best_time);
-            let placement = spell_placement(&array.name, &layout.cuts);
-            let section = array.used_section(&layout.cuts).filter(|_| self.changes.ranges.contains_key(&id));
+            let placement = spell_placement(&array.name, &layout.per_dim);
+            let section =
+                array.used_section(&layout.per_dim).filter(|_| self.changes.ranges.contains_key(&id));
             let (code, diagnostic) = match (&array.directive, &section) {
                 (_, Some(section)) if !self.changes.placements.contains_key(&id) => (
                     &codes::SET_RANGE,
                     remark(
                         array.span,
-                        format!("cut `{}` over the part that is used: `DISTRIBUTE {section}`", array.name),
+                        format!(
+                            "distribute `{}` over the part that is used: `DISTRIBUTE {section}`",
+                            array.name
+                        ),
                     ),
                 ),
                 (Some(directive), _) => (
@@ -222,7 +267,11 @@ impl Lister<'_> {
                         .as_ref()
                         .map(|section| format!(" and `DISTRIBUTE {section}`"))
                         .unwrap_or_default();
-                    let why = match layout.cuts.iter().flatten().any(|cut| cut.partition == Partition::Split)
+                    let why = match layout
+                        .per_dim
+                        .iter()
+                        .flatten()
+                        .any(|distribution| distribution.partition == Partition::Split)
                     {
                         _ if moves => {
                             "its elements are written through an index array, so ownership should move to the writer"
@@ -251,7 +300,7 @@ impl Lister<'_> {
         }
     }
 
-    /// The loops that would still run whole, and why.
+    /// The loops that would still be replicated, and why.
     fn unshared(&mut self) {
         let (model, profile) = (self.model, self.model.profile);
         let mut busy = HashSet::new();
@@ -290,7 +339,7 @@ impl Lister<'_> {
             }
 
             let is_outermost = busy.contains(&own.parent) || own.depth == 1;
-            let fetching = model.whole(self.written, id) - model.serial(id);
+            let fetching = model.replicated(self.written, id) - model.serial(id);
             let mut reads = profile.within(id).into_iter().flat_map(|inner| &profile.loops[inner].accesses);
             let read = reads.find(|access| {
                 !access.write
@@ -303,7 +352,7 @@ impl Lister<'_> {
                 let name = &profile.arrays[read.array].name;
                 let diagnostic = remark(
                     site.span,
-                    format!("this loop runs whole on every PE, on the distributed array `{name}`"),
+                    format!("this loop is replicated on every PE, on the distributed array `{name}`"),
                 )
                 .with_label(read.span, "every PE must fetch all of these")
                 .with_help(format!(

@@ -8,47 +8,22 @@ use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
 use super::choice::{Choice, SPLIT_RING};
-use super::profile::{Profile, Site};
+use super::profile::{Profile, Site, Verdict, Waiting};
 use super::remedies;
 use crate::aliases::Aliases;
-use crate::call_graph::Surroundings;
+use crate::context::CallingContext;
 use crate::distributions::Distributions;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Value};
+use crate::instance::Instance;
 use crate::plan::nest::{Merge, Nest, Role, Wavefront};
 use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
-use crate::plan::{Afterwards, Guesses, Plan, Planner, Request};
-use crate::prepare::prepare;
-use crate::scene::{Context, Scene};
-
-/// What a `LOOP` on one loop would come to.
-#[derive(Clone, Default)]
-pub struct Verdict {
-    /// Whether it would run whole.
-    pub refused: bool,
-    /// Why, if there is something to say.
-    pub obstacle: Option<Diagnostic>,
-    pub does_io: bool,
-    pub dependence: Option<(Waiting, Diagnostic)>,
-    pub private: Vec<VarId>,
-    pub reduced: Vec<VarId>,
-}
-
-/// How iterations that depend on one another would be run.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Waiting {
-    /// As a wavefront, in strips.
-    Strips,
-    /// Each PE runs its block when the one before has finished.
-    InTurn,
-    /// In an order that the symbol handler works out.
-    Inspected,
-}
+use crate::plan::{Guesses, LiveOut, Plan, Planner, Request};
 
 pub struct Judge<'a, 'p> {
     effects: &'a Effects<'p>,
     distributions: Distributions,
-    afterwards: Afterwards<'a, 'p>,
+    live_out: LiveOut<'a, 'p>,
     guesses: Guesses<'a, 'p>,
     /// What becomes of the directives that are written.
     pub written: Vec<Report>,
@@ -57,14 +32,14 @@ pub struct Judge<'a, 'p> {
 }
 
 impl<'a, 'p> Judge<'a, 'p> {
-    /// The program must have been prepared for planning.
+    /// The program must have been normalised.
     pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
         let Plan { distributions, reports, diagnostics, .. } = Plan::new(effects, aliases);
-        let afterwards = Afterwards::new(effects, aliases);
+        let live_out = LiveOut::new(effects, aliases);
         Judge {
             effects,
             distributions,
-            afterwards,
+            live_out,
             guesses: Guesses::new(effects),
             written: reports,
             warned: diagnostics,
@@ -76,16 +51,16 @@ impl<'a, 'p> Judge<'a, 'p> {
         let mut verdicts = self.verdicts.borrow_mut();
         let judge = || {
             oxyc_ir::progress::reached(stmt.span);
-            let context = Context::default();
-            let scene = Scene::new(self.effects, unit, &context);
+            let context = CallingContext::default();
+            let instance = Instance::new(self.effects, unit, &context);
             let planner = Planner {
-                scene: &scene,
+                instance: &instance,
                 distributions: &self.distributions,
-                afterwards: &self.afterwards,
+                live_out: &self.live_out,
                 guesses: &self.guesses,
             };
             match planner.plan(stmt, Request::Trial(SPLIT_RING), None) {
-                Ok(nest) => accepted(&scene, stmt, &nest),
+                Ok(nest) => accepted(&instance, stmt, &nest),
                 Err(obstacles) => self.refused(unit, stmt.span, Some(counted), &obstacles),
             }
         };
@@ -103,7 +78,7 @@ impl<'a, 'p> Judge<'a, 'p> {
                 counted.map(|counted| self.effects.of_block(unit, &counted.body).writes).unwrap_or_default();
             let is_carried = |&var: &VarId| {
                 Some(&vars[var].name) == first.name.as_ref()
-                    && written.contains(&self.effects.cells.loc(unit, var))
+                    && written.contains(&self.effects.classes.loc(unit, var))
             };
             if let Some((counted, var)) =
                 counted.zip(vars.keys().find(is_carried)).filter(|_| first.cause == Cause::CarriedScalar)
@@ -123,24 +98,20 @@ impl<'a, 'p> Judge<'a, 'p> {
         Verdict { refused: true, obstacle, does_io, ..Verdict::default() }
     }
 
-    /// Plans the program with a choice of directives, and bars those that the planner does not
+    /// Plans the program that has a choice of directives, and bars those that the planner does not
     /// honour from being chosen again. Says whether there were any.
     pub fn strike_out(
         &self,
-        program: &Program,
-        surroundings: &Surroundings,
+        effects: &Effects,
         profile: &mut Profile,
         [written, best]: [&Choice; 2],
     ) -> bool {
-        let mut program = directed(program, profile, written, best);
-        prepare(&mut program, surroundings);
-        let effects = Effects::new(&program, surroundings);
-        let Plan { versions, reports, diagnostics, .. } = Plan::new(&effects, &Aliases::new(&effects));
+        let Plan { versions, reports, diagnostics, .. } = Plan::new(effects, &Aliases::new(effects));
         let is_new =
             |span: Span| diagnostics.iter().any(|each| each.span == span && !self.warned.contains(each));
         let mut any = false;
         for (array, (old, new)) in profile.arrays.values_mut().zip(written.arrays.iter().zip(&best.arrays)) {
-            if array.editable && old.cuts != new.cuts && is_new(array.span) {
+            if array.editable && old.per_dim != new.per_dim && is_new(array.span) {
                 (array.editable, any) = (false, true);
             }
         }
@@ -156,14 +127,14 @@ impl<'a, 'p> Judge<'a, 'p> {
                 }
             }
         }
-        for (site, cut) in
+        for (site, distribution) in
             profile.sites.values_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
         {
             let mut own =
                 reports.iter().filter(|report| (report.unit, report.span) == (site.unit, site.span));
             if let Some(report) = own
-                .find(|report| report.kind == Kind::Whole && !report.obstacles.is_empty())
-                .filter(|_| cut.is_some())
+                .find(|report| report.kind == Kind::Replicated && !report.obstacles.is_empty())
+                .filter(|_| distribution.is_some())
             {
                 (site.verdict, any) = (self.refused(site.unit, site.span, None, &report.obstacles), true);
             }
@@ -181,19 +152,19 @@ fn is_tangled(nest: &Nest) -> bool {
     });
     left_out
         || nest.loops[1..].iter().any(|inner| inner.axes() != 0)
-            && nest.accesses.iter().any(|access| access.role == Role::Doubtful)
+            && nest.accesses.iter().any(|access| access.role == Role::MayDepend)
 }
 
-fn accepted<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {
+fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {
     let has = |role: Role| nest.accesses.iter().any(|access| access.role == role);
     let waiting = match nest.wavefront {
-        _ if has(Role::Doubtful) => Some(Waiting::Inspected),
+        _ if has(Role::MayDepend) => Some(Waiting::Inspected),
         Some(Wavefront::Strips) => Some(Waiting::Strips),
         _ => has(Role::Carried).then_some(Waiting::InTurn),
     };
     let mut dependences: Vec<_> = nest.dependences.iter().collect();
-    dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::Doubtful));
-    let dependence = waiting.zip(explain(scene, stmt, &dependences));
+    dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::MayDepend));
+    let dependence = waiting.zip(explain(instance, stmt, &dependences));
     let merges = nest.loops[0].merges.iter();
     let scalars =
         merges.filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }));
@@ -203,12 +174,16 @@ fn accepted<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Verdict {
 }
 
 /// Shows the first of a loop's dependences. Scratch arrays come last, since one clause settles them all.
-fn explain<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, dependences: &[&Dependence]) -> Option<Diagnostic> {
+fn explain<'p>(
+    instance: &Instance<'_, 'p>,
+    stmt: &'p Stmt,
+    dependences: &[&Dependence],
+) -> Option<Diagnostic> {
     dependences.first()?;
-    let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
+    let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
     let index = footprint.scopes[footprint.scope_of(stmt)?].range.as_ref()?.index;
     let named = |name: &str| -> Vec<&Reference> {
-        footprint.references.values().filter(|each| scene.name(each.var) == name).collect()
+        footprint.references.values().filter(|each| instance.name(each.var) == name).collect()
     };
     let is_scratch = |dependence: &&Dependence| {
         let own = named(&dependence.name);
@@ -245,34 +220,4 @@ fn explain<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt, dependences: &[&Dependence
         }
         _ => diagnostic.with_label(*write, format!("`{name}` is written here")).with_label(*other, later),
     })
-}
-
-/// The program with a choice's directives, which have the spans of what they direct.
-fn directed(program: &Program, profile: &Profile, written: &Choice, best: &Choice) -> Program {
-    let mut program = program.clone();
-    for (array, (old, new)) in profile.arrays.values().zip(written.arrays.iter().zip(&best.arrays)) {
-        if !array.drifts() && old.cuts != new.cuts {
-            let class = array.directive.as_ref().map_or(Class::SingleCopy, |directive| directive.class);
-            let distribution = Distribution { class, cuts: new.cuts.clone(), span: array.span };
-            program.units[array.home.0].vars[array.home.1].distribution = Some(distribution);
-        }
-    }
-    for (site, (_, cut)) in
-        profile.sites.values().zip(written.loops.iter().zip(&best.loops)).filter(|(_, (old, new))| old != new)
-    {
-        visit::stmts_mut(&mut program.units[site.unit].body, &mut |stmt| match &mut stmt.kind {
-            StmtKind::Do(counted) if stmt.span == site.span => {
-                let reductions = counted.directive.take().map(|old| old.reductions).unwrap_or_default();
-                counted.directive = cut.map(|cut| LoopDirective {
-                    sharing: Sharing::Cut(cut),
-                    reductions,
-                    private: Vec::new(),
-                    independent: false,
-                    span: site.span,
-                });
-            }
-            _ => {}
-        });
-    }
-    program
 }

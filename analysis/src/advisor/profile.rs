@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::id_type;
 use oxyc_ir::source::Span;
-use oxyc_ir::{Class, Cut, Distribution, LoopDirective, Partition, PrimaryMap, UnitId, VarId};
+use oxyc_ir::{Class, DimDistribution, Distribution, LoopDirective, Partition, PrimaryMap, UnitId, VarId};
 
-use super::planner::Verdict;
 use crate::affine::Poly;
 
 id_type! {
@@ -56,6 +56,30 @@ pub struct Site {
     pub solitary: bool,
     /// The advisor may give it a directive, or change the one that it has.
     pub editable: bool,
+}
+
+/// What a `LOOP` on one loop would come to.
+#[derive(Clone, Default)]
+pub struct Verdict {
+    /// Whether it would be replicated.
+    pub refused: bool,
+    /// Why, if there is something to say.
+    pub obstacle: Option<Diagnostic>,
+    pub does_io: bool,
+    pub dependence: Option<(Waiting, Diagnostic)>,
+    pub private: Vec<VarId>,
+    pub reduced: Vec<VarId>,
+}
+
+/// How iterations that depend on one another would be run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waiting {
+    /// As a wavefront, in strips.
+    Strips,
+    /// Each PE runs its block when the one before has finished.
+    InTurn,
+    /// In an order that the symbol handler works out.
+    Inspected,
 }
 
 #[derive(Default)]
@@ -144,7 +168,7 @@ pub struct Array {
     pub directive: Option<Distribution>,
     /// A `DISTRIBUTE` names it.
     pub ranged: bool,
-    /// What a `DISTRIBUTE` would say to cut it over the part that is used.
+    /// What a `DISTRIBUTE` would say to distribute it over the part that is used.
     pub range: Option<UsedPart>,
     /// It belongs to a call made at this depth, so loops up to there have one for each iteration.
     pub born: u32,
@@ -166,19 +190,21 @@ pub struct Dimension {
     pub extent: f64,
     /// How much of that the busiest loop runs over.
     pub used: f64,
-    /// Its upper bound is declared, so that it can be cut.
+    /// Its upper bound is declared, so that it can be distributed.
     pub bounded: bool,
 }
 
 impl Array {
-    /// The section for a `DISTRIBUTE`, if the array needs one when it is cut in this way.
-    pub fn used_section(&self, cuts: &[Option<Cut>]) -> Option<String> {
+    /// The section for a `DISTRIBUTE`, if the array needs one when it is distributed in this way.
+    pub fn used_section(&self, per_dim: &[Option<DimDistribution>]) -> Option<String> {
         let UsedPart { name, ranges, .. } = self.range.as_ref()?;
-        let is_split = |cut: &Option<Cut>| cut.is_some_and(|cut| cut.partition == Partition::Split);
+        let is_split = |distribution: &Option<DimDistribution>| {
+            distribution.is_some_and(|distribution| distribution.partition == Partition::Split)
+        };
         let parts: Vec<_> = ranges
             .iter()
-            .zip(cuts)
-            .map(|(range, cut)| range.as_deref().filter(|_| is_split(cut)).unwrap_or("*"))
+            .zip(per_dim)
+            .map(|(range, distribution)| range.as_deref().filter(|_| is_split(distribution)).unwrap_or("*"))
             .collect();
         parts.iter().any(|&part| part != "*").then(|| format!("{name}({})", parts.join(",")))
     }

@@ -93,7 +93,7 @@ pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
 
     mark_variation(profile);
 
-    // Loops to `n` and to `n-1` stand for one range, so that their arrays are cut alike.
+    // Loops to `n` and to `n-1` stand for one range, so that their arrays are distributed alike.
     let rising = |id: LoopId| {
         let (start, end) = profile.loops[id].bounds.clone()?;
         Some(if symbols.likely(&start) > symbols.likely(&end) { (end, start) } else { (start, end) })

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Do, Stmt, StmtKind, UnitId, VarId, visit};
 
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
 use crate::effects::Effects;
+use crate::effects::ModRef;
+use crate::operands::loads;
 use crate::reduction::other_terms;
-use crate::touches::{Touches, loads};
 
 pub struct Remedy {
     /// The statements that it speaks of.
@@ -19,26 +20,26 @@ pub struct Remedy {
 /// A statement of the loop, and what it does.
 struct Step<'p> {
     stmt: &'p Stmt,
-    touches: Touches,
+    mod_ref: ModRef,
     /// Whether it runs just once in every iteration.
     plain: bool,
 }
 
 pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> Remedy {
     let vars = &effects.program.units[unit].vars;
-    let (name, index, loc) = (&vars[var].name, &vars[counted.var].name, effects.cells.loc(unit, var));
+    let (name, index, loc) = (&vars[var].name, &vars[counted.var].name, effects.classes.loc(unit, var));
     let mut steps = Vec::new();
     visit::stmts(&counted.body, &mut |stmt| {
         let plain = counted.body.iter().any(|own| own.id == stmt.id);
-        steps.push(Step { stmt, touches: effects.of_stmt(unit, stmt), plain });
+        steps.push(Step { stmt, mod_ref: effects.of_stmt(unit, stmt), plain });
     });
-    let written: BTreeSet<Loc> = steps.iter().flat_map(|step| &step.touches.writes).copied().collect();
-    let writers: Vec<&Step> = steps.iter().filter(|step| step.touches.writes.contains(&loc)).collect();
+    let written: BTreeSet<Loc> = steps.iter().flat_map(|step| &step.mod_ref.writes).copied().collect();
+    let writers: Vec<&Step> = steps.iter().filter(|step| step.mod_ref.writes.contains(&loc)).collect();
     let added = |step: &Step<'_>| match &step.stmt.kind {
         StmtKind::Assign(place, value) => other_terms(value, place).map(|terms| {
             let mut read = terms.into_iter().flat_map(|(term, _)| loads(term));
             read.all(|place| {
-                place.var != counted.var && !written.contains(&effects.cells.loc(unit, place.var))
+                place.var != counted.var && !written.contains(&effects.classes.loc(unit, place.var))
             })
         }),
         _ => None,
@@ -48,7 +49,7 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
     let always = writers.iter().all(|step| step.plain);
     let mut places = Vec::new();
     let help = match sums {
-        _ if !writers.iter().any(|step| step.touches.exposed.contains(&loc)) => match always {
+        _ if !writers.iter().any(|step| step.mod_ref.exposed.contains(&loc)) => match always {
             true => format!(
                 "`{name}` is left over from the iteration before: work that value out again here, from `{index}`"
             ),
@@ -69,7 +70,7 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
         ),
         None if writers
             .iter()
-            .all(|step| step.touches.exposed.iter().all(|read| *read == loc || !written.contains(read))) =>
+            .all(|step| step.mod_ref.exposed.iter().all(|read| *read == loc || !written.contains(read))) =>
         {
             places.extend(writers.iter().map(|step| (step.stmt.span, format!("this advances `{name}`"))));
             format!(

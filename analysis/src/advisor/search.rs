@@ -1,14 +1,14 @@
 //! Looks for the [`Choice`] of least cost.
 //!
-//! A candidate starts from a busy loop, or a pair of nested ones, and a way to cut it. The arrays that
-//! the loop indexes are cut to match, and the alignment spreads to the arrays used with those. Given
+//! A candidate starts from a busy loop, or a pair of nested ones, and a way to distribute it. The arrays that
+//! the loop indexes are distributed to match, and the alignment spreads to the arrays used with those. Given
 //! the arrays, the best loops to share follow from one pass up the loop tree. The best candidates are
 //! then pruned array by array, and the search goes round again for the phases that are left.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use oxyc_ir::{Cut, EntityRef, Mapping, Partition};
+use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
 use super::choice::{Choice, Layout, SPLIT_RING};
 use super::cost::Model;
@@ -23,8 +23,8 @@ const WORTH_CHANGING: f64 = 0.15;
 const PETTY: f64 = 0.002;
 const MARGIN: f64 = 0.05;
 const SLACK: f64 = 6.0;
-/// A shorter dimension holds the components of something, and is not worth cutting.
-const SHORTEST_CUT: f64 = 8.0;
+/// A shorter dimension holds the components of something, and is not worth distributing.
+const SHORTEST_DISTRIBUTED: f64 = 8.0;
 const ROUNDS: usize = 4;
 const SEEDS: usize = 12;
 const PRUNED: usize = 3;
@@ -46,7 +46,7 @@ struct Search<'a> {
 }
 
 /// A time, and the loops to share for it.
-type Picks = (f64, Vec<(LoopId, Cut)>);
+type Picks = (f64, Vec<(LoopId, DimDistribution)>);
 
 struct Candidate {
     choice: Choice,
@@ -136,10 +136,10 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// Loops with their cuts, taken from the work that takes longest under the present choice.
-    fn seeds(&self, choice: &Choice) -> Vec<Vec<(LoopId, Cut)>> {
+    /// Loops with their distributions, taken from the work that takes longest under the present choice.
+    fn seeds(&self, choice: &Choice) -> Vec<Vec<(LoopId, DimDistribution)>> {
         let (profile, target) = (self.model.profile, self.model.target);
-        let is_shared = |id| self.model.cut(choice, id).is_some();
+        let is_shared = |id| self.model.distribution(choice, id).is_some();
         let is_done = |&id: &LoopId| {
             is_shared(id)
                 || profile.around(id).any(is_shared)
@@ -159,23 +159,23 @@ impl<'a> Search<'a> {
             let inside = profile.within(outer);
             let inner = self.busy.iter().filter(|&&id| id != outer && inside.contains(&id)).take(2);
             for partition in [Partition::Split, Partition::Scatter(1)] {
-                let cut = |mapping| Cut { partition, mapping };
-                seeds.push(vec![(outer, cut(Mapping::Ring))]);
+                let distribution = |mapping| DimDistribution { partition, mapping };
+                seeds.push(vec![(outer, distribution(Mapping::Ring))]);
                 let pairs = inner.clone().filter(|_| target.rows > 1);
-                seeds.extend(
-                    pairs.map(|&inner| vec![(outer, cut(Mapping::Colwise)), (inner, cut(Mapping::Rowwise))]),
-                );
+                seeds.extend(pairs.map(|&inner| {
+                    vec![(outer, distribution(Mapping::Colwise)), (inner, distribution(Mapping::Rowwise))]
+                }));
             }
         }
         seeds
     }
 
-    /// Cuts the arrays that the seed's loops index, and then those that are used along with them.
-    fn spread(&self, choice: &Choice, seed: &[(LoopId, Cut)]) -> Vec<Layout> {
+    /// Distributes the arrays that the seed's loops index, and then those that are used along with them.
+    fn spread(&self, choice: &Choice, seed: &[(LoopId, DimDistribution)]) -> Vec<Layout> {
         let profile = self.model.profile;
         let mut next = choice.clone();
         let mut placed: HashSet<ArrayId> = HashSet::new();
-        let mut align = |next: &mut Choice, id: LoopId, cut: Cut, overrides: bool| {
+        let mut align = |next: &mut Choice, id: LoopId, distribution: DimDistribution, overrides: bool| {
             let own = &profile.loops[id];
             let mut indexed: Vec<_> = own.indexed.iter().collect();
             indexed.sort_by(|a, b| b.write.cmp(&a.write).then(b.count.total_cmp(&a.count)));
@@ -184,43 +184,49 @@ impl<'a> Search<'a> {
                 indexed.into_iter().map(|each| (each.array, each.dim)).chain(own.scattered.iter().copied());
             for (id, dim) in places.filter(|(id, _)| self.may_place(*id) && !own.private.contains(id)) {
                 let (array, layout) = (&profile.arrays[id], &mut next.arrays[id.index()]);
-                let can_be_cut =
-                    if array.drifts() { cut.partition == Partition::Split } else { array.dims[dim].bounded };
-                if !can_be_cut || array.dims[dim].extent < SHORTEST_CUT || array.born >= own.depth {
+                let can_distribute = if array.drifts() {
+                    distribution.partition == Partition::Split
+                } else {
+                    array.dims[dim].bounded
+                };
+                if !can_distribute || array.dims[dim].extent < SHORTEST_DISTRIBUTED || array.born >= own.depth
+                {
                     continue;
                 }
                 if (overrides || layout.axes() == 0) && placed.insert(id) {
-                    layout.cuts.fill(None);
+                    layout.per_dim.fill(None);
                 }
                 if placed.contains(&id)
-                    && layout.axes() & cut.mapping.axes() == 0
-                    && layout.cuts[dim].is_none()
+                    && layout.axes() & distribution.mapping.axes() == 0
+                    && layout.per_dim[dim].is_none()
                 {
-                    layout.cuts[dim] = Some(cut);
+                    layout.per_dim[dim] = Some(distribution);
                     layout.ranged = array.ranged
                         || array.drifts()
-                        || (array.range.is_some() && cut.partition == Partition::Split);
+                        || (array.range.is_some() && distribution.partition == Partition::Split);
                     changed = true;
                 }
             }
             changed
         };
-        for &(id, cut) in seed {
-            align(&mut next, id, cut, true);
+        for &(id, distribution) in seed {
+            align(&mut next, id, distribution, true);
         }
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &id in &self.busy {
-                let cuts = next.followed(&profile.loops[id]);
-                if let Some(&cut) = cuts.iter().find(|cut| seed.iter().any(|(_, own)| own == *cut)) {
-                    changed |= align(&mut next, id, cut, self.revises);
+                let per_dim = next.followed(&profile.loops[id]);
+                if let Some(&distribution) =
+                    per_dim.iter().find(|distribution| seed.iter().any(|(_, own)| own == *distribution))
+                {
+                    changed |= align(&mut next, id, distribution, self.revises);
                 }
             }
         }
         next.arrays
     }
 
-    /// Tries each array whole, and with its cut moved to another dimension, as a transpose wants.
+    /// Tries each array replicated, and with its distribution moved to another dimension, as a transpose wants.
     fn prune(&self, mut best: Candidate) -> Candidate {
         let profile = self.model.profile;
         for array in
@@ -231,14 +237,14 @@ impl<'a> Search<'a> {
                 continue;
             }
             let mut others = vec![self.start.arrays[array.index()].clone()];
-            for by in 1..layout.cuts.len() {
+            for by in 1..layout.per_dim.len() {
                 let mut turned = layout.clone();
-                turned.cuts.rotate_right(by);
+                turned.per_dim.rotate_right(by);
                 let fits = turned
-                    .cuts
+                    .per_dim
                     .iter()
                     .zip(&profile.arrays[array].dims)
-                    .all(|(cut, dim)| cut.is_none() || dim.bounded);
+                    .all(|(distribution, dim)| distribution.is_none() || dim.bounded);
                 others.extend(fits.then_some(turned));
             }
             // An array is left as it is written unless distributing it gains something.
@@ -272,23 +278,26 @@ impl<'a> Search<'a> {
         // A routine that is called from several places gets what its busiest call wants.
         picks.sort_by(|a, b| profile.loops[b.0].work.total_cmp(&profile.loops[a.0].work));
         let unpicked = |site: SiteId| Some((site, self.start.loops[site.index()]?));
-        let picked: Vec<_> =
-            picks.iter().filter_map(|&(id, cut)| Some((profile.loops[id].site?, cut))).collect();
-        for (site, cut) in picked.into_iter().chain(profile.sites.keys().filter_map(unpicked)) {
-            if choice.loops[site.index()].is_none() && !self.clashes(&choice, site, cut) {
-                choice.loops[site.index()] = Some(cut);
+        let picked: Vec<_> = picks
+            .iter()
+            .filter_map(|&(id, distribution)| Some((profile.loops[id].site?, distribution)))
+            .collect();
+        for (site, distribution) in picked.into_iter().chain(profile.sites.keys().filter_map(unpicked)) {
+            if choice.loops[site.index()].is_none() && !self.clashes(&choice, site, distribution) {
+                choice.loops[site.index()] = Some(distribution);
             }
         }
         choice.drift(profile);
         Candidate { seconds: self.model.program(&choice), choice }
     }
 
-    /// Whether a loop around or inside this one, in its unit, already uses the cut's axis.
-    fn clashes(&self, choice: &Choice, site: SiteId, cut: Cut) -> bool {
+    /// Whether a loop around or inside this one, in its unit, already uses the distribution's axis.
+    fn clashes(&self, choice: &Choice, site: SiteId, distribution: DimDistribution) -> bool {
         let sites = &self.model.profile.sites;
         let around = |site: SiteId| std::iter::successors(sites[site].parent, |&outer| sites[outer].parent);
         let uses = |other: SiteId| {
-            choice.loops[other.index()].is_some_and(|used| used.mapping.axes() & cut.mapping.axes() != 0)
+            choice.loops[other.index()]
+                .is_some_and(|used| used.mapping.axes() & distribution.mapping.axes() != 0)
         };
         around(site).any(uses)
             || sites.keys().any(|other| uses(other) && around(other).any(|outer| outer == site))
@@ -309,8 +318,8 @@ impl<'a> Search<'a> {
     fn compare(&self, choice: &mut Choice, numbers: &[usize], id: LoopId) -> Picks {
         let own = &self.model.profile.loops[id];
         let mut options = Vec::new();
-        if let Some(cut) = self.model.cut(choice, id) {
-            return self.try_sharing(choice, id, cut);
+        if let Some(distribution) = self.model.distribution(choice, id) {
+            return self.try_sharing(choice, id, distribution);
         }
         let inner: Vec<_> = own.children.iter().map(|&child| self.choose(choice, numbers, child)).collect();
         let written = own.site.and_then(|site| self.start.loops[site.index()]);
@@ -319,24 +328,26 @@ impl<'a> Search<'a> {
                 self.model.between(choice, id) + inner.iter().map(|(seconds, _)| seconds).sum::<f64>();
             options.push((seconds, inner.into_iter().flat_map(|(_, picks)| picks).collect()));
         }
-        let has_written = |id: LoopId| self.model.cut(self.start, id).is_some();
+        let has_written = |id: LoopId| self.model.distribution(self.start, id).is_some();
         if !self.model.profile.within(id).into_iter().any(has_written) {
-            options.push((0.98 * self.model.whole(choice, id), Vec::new()));
+            options.push((0.98 * self.model.replicated(choice, id), Vec::new()));
         }
         if let Some(site) = own.site.filter(|&site| self.may_share(id) && !self.is_fixed(site)) {
-            let mut cuts: Vec<Cut> =
+            let mut per_dim: Vec<DimDistribution> =
                 written.into_iter().chain(choice.followed(own).into_iter().take(2)).collect();
             if choice.followed(own).is_empty() {
-                cuts.push(if own.triangular {
-                    Cut { partition: Partition::Scatter(1), ..SPLIT_RING }
+                per_dim.push(if own.triangular {
+                    DimDistribution { partition: Partition::Scatter(1), ..SPLIT_RING }
                 } else {
                     SPLIT_RING
                 });
             }
-            cuts.dedup();
-            cuts.retain(|&cut| !self.clashes(choice, site, cut));
+            per_dim.dedup();
+            per_dim.retain(|&distribution| !self.clashes(choice, site, distribution));
             // A loop that follows no data must save enough to be worth the doubt in the estimate.
-            let doubt = match choice.followed(own).iter().any(|cut| cuts.contains(cut)) || written.is_some() {
+            let doubt = match choice.followed(own).iter().any(|distribution| per_dim.contains(distribution))
+                || written.is_some()
+            {
                 true => 0.0,
                 false => {
                     (PETTY * self.model.serial(ROOT) + MARGIN * self.model.serial(id))
@@ -344,23 +355,24 @@ impl<'a> Search<'a> {
                         + own.runs * SLACK * self.model.target.latency
                 }
             };
-            let tried = cuts.into_iter().map(|cut| self.try_sharing(choice, id, cut));
+            let tried = per_dim.into_iter().map(|distribution| self.try_sharing(choice, id, distribution));
             options.extend(tried.map(|(seconds, picks)| (seconds + doubt, picks)));
         }
         let best = options.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-        best.unwrap_or_else(|| (self.model.whole(choice, id), Vec::new()))
+        best.unwrap_or_else(|| (self.model.replicated(choice, id), Vec::new()))
     }
 
     /// Shares a loop out, and with it the inner loops that follow data along the other axis.
-    fn try_sharing(&self, choice: &mut Choice, id: LoopId, cut: Cut) -> Picks {
+    fn try_sharing(&self, choice: &mut Choice, id: LoopId, distribution: DimDistribution) -> Picks {
         let profile = self.model.profile;
-        let mut picks = vec![(id, cut)];
+        let mut picks = vec![(id, distribution)];
         let outer = &profile.loops[id];
-        let is_alone = cut.mapping == Mapping::Ring || profile.site(id).is_some_and(|site| site.solitary);
+        let is_alone =
+            distribution.mapping == Mapping::Ring || profile.site(id).is_some_and(|site| site.solitary);
         let mut waiting = if is_alone { Vec::new() } else { profile.loops[id].children.clone() };
         while let Some(inner) = waiting.pop() {
             let own = &profile.loops[inner];
-            let fits = |other: &Cut| other.mapping.axes() & cut.mapping.axes() == 0;
+            let fits = |other: &DimDistribution| other.mapping.axes() & distribution.mapping.axes() == 0;
             // A sum into an array is combined once for the whole nest, and a callee is planned by itself.
             let can_join = own.reduced.iter().all(|array| outer.reduced.contains(array))
                 && profile.site(inner).is_some_and(|site| {
@@ -370,17 +382,20 @@ impl<'a> Search<'a> {
                 can_join && self.may_share(inner) && own.site.is_some_and(|site| !self.is_fixed(site));
             match self
                 .model
-                .cut(choice, inner)
+                .distribution(choice, inner)
                 .or_else(|| choice.followed(own).into_iter().find(fits).filter(|_| is_free))
             {
                 Some(other) => picks.push((inner, other)),
                 None => waiting.extend(&own.children),
             }
         }
-        let sites = picks.iter().filter_map(|&(id, cut)| Some((profile.loops[id].site?.index(), cut)));
-        let before: Vec<_> = sites.map(|(site, cut)| (site, choice.loops[site].replace(cut))).collect();
+        let sites = picks
+            .iter()
+            .filter_map(|&(id, distribution)| Some((profile.loops[id].site?.index(), distribution)));
+        let before: Vec<_> =
+            sites.map(|(site, distribution)| (site, choice.loops[site].replace(distribution))).collect();
         let seconds = self.model.nest(choice, id).total;
-        before.into_iter().rev().for_each(|(site, cut)| choice.loops[site] = cut);
+        before.into_iter().rev().for_each(|(site, distribution)| choice.loops[site] = distribution);
         (seconds, picks)
     }
 }

@@ -3,18 +3,16 @@
 use std::collections::HashMap;
 
 use oxyc_ir::source::{Sources, Span};
-use oxyc_ir::{Class, Cut, Program, Stmt, StmtKind, Storage, UnitId, VarId};
+use oxyc_ir::{Class, DimDistribution, Stmt, StmtKind, Storage, UnitId, VarId};
 
-use super::choice::{spell_cut, spell_placement};
+use super::choice::{spell_distribution, spell_placement};
 use crate::aliases::Aliases;
-use crate::call_graph::Surroundings;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference};
+use crate::instance::Instance;
 use crate::plan::nest::{Nest, Placement, Shared};
 use crate::plan::report::{Kind, Report};
 use crate::plan::{Plan, Version};
-use crate::prepare::prepare;
-use crate::scene::Scene;
 
 #[derive(Default)]
 pub struct Summary {
@@ -26,7 +24,7 @@ pub struct Summary {
 pub struct LoopSummary {
     pub span: Span,
     pub directive: Option<Span>,
-    /// `regular`, `irregular`, `pipelined` or `whole`.
+    /// `regular`, `irregular`, `pipelined` or `replicated`.
     pub kind: &'static str,
     pub headline: String,
     pub details: Vec<String>,
@@ -38,26 +36,23 @@ pub struct LoopSummary {
 struct Reader<'a, 'p> {
     plan: &'a Plan<'p>,
     version: &'a Version<'p>,
-    scene: &'a Scene<'a, 'p>,
+    instance: &'a Instance<'a, 'p>,
     sources: &'a Sources,
 }
 
-pub fn summarise(program: &Program, sources: &Sources) -> Summary {
-    let surroundings = Surroundings { partial: program.main().is_none(), ..Surroundings::default() };
-    let mut program = program.clone();
-    prepare(&mut program, &surroundings);
-    let effects = Effects::new(&program, &surroundings);
-    let plan = Plan::new(&effects, &Aliases::new(&effects));
+/// The program must have been normalised.
+pub fn summarise(effects: &Effects, sources: &Sources) -> Summary {
+    let (program, plan) = (effects.program, Plan::new(effects, &Aliases::new(effects)));
     let mut summary = Summary::default();
     for (id, unit) in program.units.iter() {
         for (var, declared) in unit.vars.iter().filter(|(_, var)| var.is_array()) {
-            let stated = plan.distributions.stated(&effects, id, effects.cells.loc(id, var));
+            let stated = plan.distributions.stated(effects, id, effects.classes.loc(id, var));
             let line = match stated.and_then(|stated| stated.distribution.as_ref()) {
                 Some(directive) => {
                     let class = if directive.class == Class::MultiCopy { "MULTICOPY" } else { "SINGLECOPY" };
                     format!(
                         "`{class} {}`, stated at {}.",
-                        spell_placement(&declared.name, &directive.cuts),
+                        spell_placement(&declared.name, &directive.per_dim),
                         place(sources, directive.span)
                     )
                 }
@@ -68,18 +63,19 @@ pub fn summarise(program: &Program, sources: &Sources) -> Summary {
         }
     }
     for version in plan.versions.values() {
-        let scene = &Scene::new(&effects, version.unit, &version.context);
-        for (&var, spread) in &version.context.spreads {
+        let instance = &Instance::new(effects, version.unit, &version.context);
+        for (&var, reaching) in &version.context.distributions {
             let line = format!(
                 "Inherits `{}` from {}.",
-                spell_placement(scene.name(var), &spread.cuts),
-                place(sources, spread.origin)
+                spell_placement(instance.name(var), &reaching.per_dim),
+                place(sources, reaching.origin)
             );
             let lines = summary.arrays.entry((version.unit, var)).or_default();
             lines.extend((!lines.contains(&line)).then_some(line));
         }
         if version.context.inside.is_none() {
-            Reader { plan: &plan, version, scene, sources }.block(&scene.unit().body, &mut summary.loops);
+            Reader { plan: &plan, version, instance, sources }
+                .block(&instance.unit().body, &mut summary.loops);
         }
     }
     // What the main program does not reach, and what is reached only from inside a shared loop.
@@ -89,7 +85,7 @@ pub fn summarise(program: &Program, sources: &Sources) -> Summary {
         }
     }
     // Of the plans that different calls give one loop, a shared one is shown.
-    summary.loops.sort_by_key(|each| (each.span, each.kind == "whole", !each.notable));
+    summary.loops.sort_by_key(|each| (each.span, each.kind == "replicated", !each.notable));
     summary.loops.dedup_by_key(|each| each.span);
     summary
 }
@@ -101,11 +97,11 @@ fn place(sources: &Sources, span: Span) -> String {
 
 /// What a report says by itself.
 fn outline(span: Span, directive: Option<Span>, report: Option<&Report>) -> LoopSummary {
-    let (kind, headline) = match report.map_or(Kind::Whole, |report| report.kind) {
+    let (kind, headline) = match report.map_or(Kind::Replicated, |report| report.kind) {
         Kind::Regular => ("regular", "shared out, with messages that have a closed form"),
         Kind::Irregular => ("irregular", "shared out, with a schedule that a symbol handler builds"),
         Kind::Pipelined => ("pipelined", "shared out, with each PE passing values on to the next"),
-        Kind::Whole => ("whole", "every PE runs all of it"),
+        Kind::Replicated => ("replicated", "every PE runs all of it"),
     };
     let mut details = Vec::new();
     for [cause, _, help] in
@@ -144,7 +140,7 @@ impl<'p> Reader<'_, 'p> {
             any |= shares;
             let StmtKind::Do(counted) = &stmt.kind else { continue };
             let is_own = |report: &&Report| {
-                (report.unit, report.span, report.kind) == (self.version.unit, stmt.span, Kind::Whole)
+                (report.unit, report.span, report.kind) == (self.version.unit, stmt.span, Kind::Replicated)
             };
             let directive = counted.directive.as_ref().map(|directive| directive.span);
             let mut summary = outline(stmt.span, directive, self.plan.reports.iter().find(is_own));
@@ -152,11 +148,12 @@ impl<'p> Reader<'_, 'p> {
                 summary.headline =
                     "every PE goes through its iterations, and loops inside it are shared out".to_owned();
             } else {
-                let reads = self.scene.effects.of_block(self.scene.id, std::slice::from_ref(stmt)).reads;
+                let reads =
+                    self.instance.effects.of_block(self.instance.id, std::slice::from_ref(stmt)).reads;
                 let fetched: Vec<_> = reads
                     .into_iter()
-                    .filter_map(|loc| self.scene.var_of(loc))
-                    .filter(|&var| self.cuts(var).is_some())
+                    .filter_map(|loc| self.instance.var_of(loc))
+                    .filter(|&var| self.per_dim(var).is_some())
                     .collect();
                 summary.details.extend(
                     self.names(&fetched).map(|names| format!("owners broadcast what it reads of {names}")),
@@ -169,20 +166,20 @@ impl<'p> Reader<'_, 'p> {
         any
     }
 
-    fn cuts(&self, var: VarId) -> Option<Vec<Option<Cut>>> {
-        self.plan.distributions.spread(self.scene, var).map(|spread| spread.cuts)
+    fn per_dim(&self, var: VarId) -> Option<Vec<Option<DimDistribution>>> {
+        self.plan.distributions.reaching(self.instance, var).map(|reaching| reaching.per_dim)
     }
 
     fn names(&self, vars: &[VarId]) -> Option<String> {
         vars.iter()
-            .map(|&var| format!("`{}`", self.scene.name(var)))
+            .map(|&var| format!("`{}`", self.instance.name(var)))
             .reduce(|all, name| format!("{all}, {name}"))
     }
 
     fn nest(&self, nest: &Nest<'p>, loops: &mut Vec<LoopSummary>) {
         let reports = Report::of(self.version.unit, nest);
         let Some(first) = reports.first() else { return };
-        let footprint = Footprint::of(self.scene, std::slice::from_ref(nest.loops[0].stmt));
+        let footprint = Footprint::of(self.instance, std::slice::from_ref(nest.loops[0].stmt));
         let mut traffic: Vec<(&str, Vec<String>)> = Vec::new();
         for reference in footprint
             .references
@@ -197,7 +194,7 @@ impl<'p> Reader<'_, 'p> {
                 "`{}`",
                 written
                     .filter(|text| !text.is_empty() && !text.contains(['\n', '`']))
-                    .unwrap_or(self.scene.name(reference.var))
+                    .unwrap_or(self.instance.name(reference.var))
             );
             match traffic.iter_mut().find(|(known, _)| *known == how) {
                 Some((_, names)) => names.extend((!names.contains(&name)).then_some(name)),
@@ -221,12 +218,16 @@ impl<'p> Reader<'_, 'p> {
                 counted.directive.as_ref().map(|directive| directive.span),
                 Some(first),
             );
-            let cuts = each.placement.cuts().into_iter().map(spell_cut).collect::<Vec<_>>().join("`, `");
+            let per_dim =
+                each.placement.per_dim().into_iter().map(spell_distribution).collect::<Vec<_>>().join("`, `");
             let placed = match &each.placement {
                 Placement::Follows(anchors) => {
-                    format!("iterations follow `{}`, cut `{cuts}`", self.scene.name(anchors[0].var))
+                    format!(
+                        "iterations follow `{}`, distributed `{per_dim}`",
+                        self.instance.name(anchors[0].var)
+                    )
                 }
-                _ => format!("its own range is cut `{cuts}`"),
+                _ => format!("its own range is distributed `{per_dim}`"),
             };
             summary.details.splice(..0, std::iter::once(placed).chain(details.iter().cloned()));
             loops.push(summary);
@@ -240,19 +241,19 @@ impl<'p> Reader<'_, 'p> {
         footprint: &Footprint<'p>,
         reference: &Reference<'p>,
     ) -> Option<&'static str> {
-        let Some(cuts) = self.cuts(reference.var) else {
+        let Some(per_dim) = self.per_dim(reference.var) else {
             return (reference.writes && !reference.subscripts.is_empty())
                 .then_some("`LOCAL`, so sent on when another PE reads it");
         };
         let scope = |each: &Shared| {
             footprint.scope_of(each.stmt).filter(|&scope| footprint.is_within(reference.scope, Some(scope)))
         };
-        let rank = |(cut, subscript): (&Option<Cut>, _)| {
-            let Some(cut) = cut else { return 0 };
+        let rank = |(distribution, subscript): (&Option<DimDistribution>, _)| {
+            let Some(distribution) = distribution else { return 0 };
             let shifts = nest.loops.iter().filter_map(|each| {
                 let Placement::Follows(anchors) = &each.placement else { return None };
                 let (anchor, (scale, shift)) = (
-                    anchors.iter().find(|anchor| anchor.cut == *cut)?,
+                    anchors.iter().find(|anchor| anchor.distribution == *distribution)?,
                     footprint.linear_in(subscript, scope(each)?)?,
                 );
                 (shift - &anchor.terms.1).as_constant().filter(|_| scale == anchor.terms.0)
@@ -268,7 +269,7 @@ impl<'p> Reader<'_, 'p> {
                 None => 2 + usize::from(nest.loops.iter().any(moves)),
             }
         };
-        Some(match (cuts.iter().zip(&reference.subscripts).map(rank).max()?, reference.writes) {
+        Some(match (per_dim.iter().zip(&reference.subscripts).map(rank).max()?, reference.writes) {
             (0, _) => return None,
             (4, true) => "scattered to the owners",
             (_, true) => "sent to the owners afterwards",

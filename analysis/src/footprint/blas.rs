@@ -2,10 +2,8 @@
 
 use oxyc_ir::{Arg, Call, Callee, Expr};
 
-use super::facts::between;
-use super::frame::{Frame, Part};
-use super::walk::Walker;
-use super::{Value, Varying};
+use super::walker::{Frame, Part, Walker};
+use super::{Value, Varying, between};
 
 /// How their names end. Each takes a count first, and a stride behind each vector.
 const ROUTINES: [&str; 11] =
@@ -17,7 +15,7 @@ impl Walker<'_, '_> {
         let is_blas = |name: &String| {
             ROUTINES.iter().any(|end| name.strip_suffix(end).is_some_and(|kind| kind.len() <= 2))
         };
-        let unit = &self.scene.effects.program.units[frame.unit];
+        let unit = &self.instance.effects.program.units[frame.unit];
         let integer = |arg: &Arg| match arg {
             Arg::Temp(value) => Some(value.clone()).filter(|value| value.ty.is_int()),
             Arg::Ref(place)

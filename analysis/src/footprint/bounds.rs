@@ -64,11 +64,7 @@ impl Footprint<'_> {
             Some(&sym) => self.relax(value, sym, false).iter().any(|least| self.proves(least)),
             None => match value.as_constant() {
                 Some(constant) => constant >= 0,
-                None => self
-                    .presumptions
-                    .borrow_mut()
-                    .as_mut()
-                    .is_some_and(|presumptions| presumptions.allow(value)),
+                None => self.guards.borrow_mut().as_mut().is_some_and(|guards| guards.allow(value)),
             },
         }
     }

@@ -2,19 +2,11 @@
 
 use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Side, Type, UnaryOp};
 
-use super::frame::{Frame, Slot};
-use super::limits::{Case, Fact, FactId, Limit, sign};
-use super::walk::Walker;
-use super::{ScopeId, Symbol, Value, Varying};
+use super::limits::{Limit, sign};
+use super::walker::{Frame, Slot, Walker};
+use super::{Case, Cases, Fact, FactId, ScopeId, Symbol, Value, Varying};
 use crate::build;
-use crate::touches::loads;
-
-/// The ways in which a value may have come about, for its lower limit and for its upper.
-pub type Cases = [Option<Vec<Case>>; 2];
-
-pub(super) fn between(least: Value, most: Value) -> Cases {
-    [least, most].map(|limit| Some(vec![Case::of(limit)]))
-}
+use crate::operands::loads;
 
 impl Walker<'_, '_> {
     fn learn(&mut self, value: Value, is_unequal: bool, test: Option<Expr>, is_plain: bool) {

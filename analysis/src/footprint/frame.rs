@@ -4,75 +4,10 @@ use std::collections::HashMap;
 
 use oxyc_ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, Unit, UnitId, VarId, visit};
 
-use super::limits::Case;
-use super::walk::Walker;
-use super::{Symbol, Value, Varying};
-use crate::cells::Loc;
-use crate::touches::loads;
-
-/// A scalar whose value is followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Slot {
-    /// A variable of the unit at hand.
-    Own(VarId),
-    /// A callee's local, or an argument's temporary, by the number of the call.
-    Inner(usize, VarId),
-}
-
-/// Storage of the unit at hand, from one element on.
-#[derive(Clone, Debug)]
-pub(super) struct Part {
-    pub var: VarId,
-    pub subscripts: Vec<Value>,
-    pub spills: bool,
-    /// Whether the callee's elements are the variable's own, so that a write replaces one.
-    pub alike: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Binding {
-    Part(Part),
-    Scalar(Slot),
-    Procedure(Callee),
-}
-
-pub(super) type Shape = Vec<(Value, Option<Value>)>;
-
-/// A variable of the unit at hand, and how its declaration fits its storage.
-#[derive(Debug)]
-pub(super) struct Declared {
-    pub shape: Shape,
-    pub is_dummy: bool,
-    /// Whether its storage may go on past a last bound that is constant, as that of a dummy `w(10)` does.
-    pub is_understated: bool,
-    /// Whether it lies in an area that has other storage too.
-    pub has_neighbours: bool,
-}
-
-impl Declared {
-    /// Whether there may be storage past its last bound.
-    pub fn may_be_longer(&self) -> bool {
-        self.is_dummy || self.is_understated || self.has_neighbours
-    }
-}
-
-pub(super) struct Frame {
-    /// 0 for the unit at hand.
-    pub number: usize,
-    pub unit: UnitId,
-    pub bindings: HashMap<VarId, Binding>,
-    pub shapes: HashMap<VarId, Shape>,
-}
-
-pub(super) fn strides(shape: &Shape) -> Vec<Value> {
-    let mut stride = Value::constant(1);
-    let next = |(lower, upper): &(Value, Option<Value>)| {
-        let extent = upper.clone().unwrap_or(lower.clone()) - lower + 1;
-        let after = stride.clone() * extent;
-        std::mem::replace(&mut stride, after)
-    };
-    shape.iter().map(next).collect()
-}
+use super::walker::{Binding, Frame, Part, Slot, Walker};
+use super::{Case, Declared, Shape, Symbol, Value, Varying, strides};
+use crate::alias_classes::Loc;
+use crate::operands::loads;
 
 /// Whether a unit gives an array no other subscript in a dimension than the first, as where it sweeps `a(k,1)`.
 fn keeps_to_first(unit: &Unit, array: VarId, dim: usize) -> bool {
@@ -87,10 +22,10 @@ fn keeps_to_first(unit: &Unit, array: VarId, dim: usize) -> bool {
 impl<'p> Walker<'_, 'p> {
     /// The variable of the unit at hand that has the same storage as a frame's, if it is no dummy.
     fn own_var(&self, frame: &Frame, var: VarId) -> Option<VarId> {
-        match self.scene.effects.cells.loc(frame.unit, var) {
+        match self.instance.effects.classes.loc(frame.unit, var) {
             _ if frame.number == 0 => Some(var),
-            Loc::Cell(cell) => {
-                self.scene.var_like(cell, &self.scene.effects.program.units[frame.unit].vars[var])
+            Loc::Class(class) => {
+                self.instance.var_like(class, &self.instance.effects.program.units[frame.unit].vars[var])
             }
             Loc::Var(_) => None,
         }
@@ -98,26 +33,26 @@ impl<'p> Walker<'_, 'p> {
 
     /// Where a scalar's value is kept, if it is followed.
     pub(super) fn slot(&self, frame: &Frame, var: VarId) -> Option<Slot> {
-        let declared = &self.scene.effects.program.units[frame.unit].vars[var];
+        let declared = &self.instance.effects.program.units[frame.unit].vars[var];
         match (frame.bindings.get(&var), self.own_var(frame, var)) {
             _ if declared.is_array() => None,
             (Some(Binding::Scalar(slot)), _) => Some(*slot),
             (Some(_), _) => None,
-            (None, Some(own)) => self.scene.is_plain_scalar(own).then_some(Slot::Own(own)),
+            (None, Some(own)) => self.instance.is_plain_scalar(own).then_some(Slot::Own(own)),
             (None, None) => (declared.storage == Storage::Local).then_some(Slot::Inner(frame.number, var)),
         }
     }
 
     pub(super) fn own_shape(&mut self, var: VarId) -> Shape {
-        let scene = self.scene;
+        let instance = self.instance;
         let root = self.root_frame();
         let mut bound = |dim: usize, side: Side, declared: &Expr| {
             let unchanged =
-                loads(declared).iter().all(|place| place.is_whole() && !scene.is_ever_written(place.var));
+                loads(declared).iter().all(|place| place.is_whole() && !instance.is_ever_written(place.var));
             let captured = Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) };
             if unchanged { self.value(&root, declared) } else { self.invariant(captured) }
         };
-        let dims = scene.unit().vars[var].dims.iter().enumerate();
+        let dims = instance.unit().vars[var].dims.iter().enumerate();
         dims.map(|(at, dim)| {
             (
                 bound(at, Side::Lower, &dim.lower),
@@ -134,7 +69,7 @@ impl<'p> Walker<'_, 'p> {
         var: VarId,
         subscripts: Option<Vec<Value>>,
     ) -> Option<Part> {
-        let unit = &self.scene.effects.program.units[frame.unit];
+        let unit = &self.instance.effects.program.units[frame.unit];
         let declared = &unit.vars[var];
         let start = match (frame.bindings.get(&var), self.own_var(frame, var)) {
             (Some(Binding::Part(part)), _) => part.clone(),
@@ -189,27 +124,27 @@ impl<'p> Walker<'_, 'p> {
             return self.own_shape(var);
         }
         let constant = |expr: &Expr| Value::constant(expr.as_int().unwrap_or(0));
-        let dims = self.scene.effects.program.units[frame.unit].vars[var].dims.iter();
+        let dims = self.instance.effects.program.units[frame.unit].vars[var].dims.iter();
         let fixed = || dims.map(|dim| (constant(&dim.lower), dim.upper.as_ref().map(constant))).collect();
         frame.shapes.get(&var).cloned().unwrap_or_else(fixed)
     }
 
     pub(super) fn declared(&mut self, var: VarId) -> Declared {
-        let effects = self.scene.effects;
+        let effects = self.instance.effects;
         Declared {
             shape: self.own_shape(var),
-            is_dummy: matches!(self.scene.unit().vars[var].storage, Storage::Dummy | Storage::View),
+            is_dummy: matches!(self.instance.unit().vars[var].storage, Storage::Dummy | Storage::View),
             is_understated: self.may_be_understated(var),
-            has_neighbours: matches!(self.scene.loc(var), Loc::Cell(cell) if effects.cells.room(effects.program, cell) != [0, 0]),
+            has_neighbours: matches!(self.instance.loc(var), Loc::Class(class) if effects.classes.room(effects.program, class) != [0, 0]),
         }
     }
 
     /// Whether an array of the unit at hand has a constant last bound, and may have more storage than that.
     fn may_be_understated(&self, var: VarId) -> bool {
-        let declared = &self.scene.unit().vars[var];
+        let declared = &self.instance.unit().vars[var];
         declared.dims.last().is_some_and(|dim| dim.extent().is_some())
-            && match self.scene.loc(var) {
-                Loc::Cell(cell) => !self.scene.effects.cells.all[cell].uniform,
+            && match self.instance.loc(var) {
+                Loc::Class(class) => !self.instance.effects.classes.all[class].uniform,
                 Loc::Var(_) => matches!(declared.storage, Storage::Dummy | Storage::View),
             }
     }
@@ -278,7 +213,7 @@ impl<'p> Walker<'_, 'p> {
     /// Some element of a variable.
     pub(super) fn anywhere(&mut self, var: VarId) -> Part {
         let subscripts =
-            self.scene.unit().vars[var].dims.iter().map(|_| self.varying(Varying::default())).collect();
+            self.instance.unit().vars[var].dims.iter().map(|_| self.varying(Varying::default())).collect();
         Part { var, subscripts, spills: false, alike: false }
     }
 
@@ -291,7 +226,7 @@ impl<'p> Walker<'_, 'p> {
         self.calls += 1;
         let mut frame =
             Frame { number: self.calls, unit: callee, bindings: HashMap::new(), shapes: HashMap::new() };
-        let units = &self.scene.effects.program.units;
+        let units = &self.instance.effects.program.units;
         for (arg, &param) in call.args.iter().zip(&units[callee].params) {
             let dummy = &units[callee].vars[param];
             let binding = match (arg, arg.place()) {
@@ -343,7 +278,7 @@ impl<'p> Walker<'_, 'p> {
 
     pub(super) fn procedure(&self, frame: &Frame, callee: &Callee) -> Option<Callee> {
         match callee {
-            Callee::Dummy(var) if frame.number == 0 => self.scene.context.procedures.get(var).cloned(),
+            Callee::Dummy(var) if frame.number == 0 => self.instance.context.procedures.get(var).cloned(),
             Callee::Dummy(var) => match frame.bindings.get(var)? {
                 Binding::Procedure(bound) => Some(bound.clone()),
                 _ => None,
@@ -353,7 +288,7 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn root_frame(&self) -> Frame {
-        Frame { number: 0, unit: self.scene.id, bindings: HashMap::new(), shapes: HashMap::new() }
+        Frame { number: 0, unit: self.instance.id, bindings: HashMap::new(), shapes: HashMap::new() }
     }
 
     pub(super) fn varying(&mut self, varying: Varying) -> Value {

@@ -5,12 +5,11 @@
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Arg, Effect, Expr, ExprKind, Param, RuntimeFn, Side, Type};
 
-use super::frame;
-use super::limits::{Case, Evidence, sign};
+use super::limits::{Evidence, sign};
 use super::overruns::SIDES;
 use super::section::{Ranges, Section};
-use super::walk::Walker;
-use super::{Footprint, Reference, Symbol, Value, Varying};
+use super::walker::{self, Walker};
+use super::{Case, Footprint, IndexRead, Reference, Symbol, Value, Varying};
 
 static VALUE_RANGE: RuntimeFn = RuntimeFn {
     name: "value_range",
@@ -19,16 +18,6 @@ static VALUE_RANGE: RuntimeFn = RuntimeFn {
     result: Some(Type::LONG),
     effect: Effect::Pure,
 };
-
-#[derive(Debug)]
-pub(super) struct IndexRead<'p> {
-    reference: Reference<'p>,
-    /// The value that is read, and the least and the greatest that it can be.
-    value: Value,
-    ends: [Value; 2],
-    /// Whether it is part of a subscript that no test guards.
-    is_surely_used: bool,
-}
 
 /// The elements of an index array whose range a description needs.
 #[derive(Clone, Debug)]
@@ -55,7 +44,7 @@ pub fn end_of_range(expr: &Expr) -> Option<[usize; 2]> {
 
 impl Walker<'_, '_> {
     /// The value of an element of an array that the statements leave alone.
-    pub(super) fn read_index(&mut self, part: frame::Part) -> Option<Value> {
+    pub(super) fn read_index(&mut self, part: walker::Part) -> Option<Value> {
         let is_same = |known: &&IndexRead| {
             let known = &known.reference;
             (known.var, &known.subscripts, known.scope) == (part.var, &part.subscripts, self.scope)

@@ -8,48 +8,16 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::id_type;
 use oxyc_ir::{Expr, Side};
 
-use super::{Footprint, Range, ScopeId, Sym, Symbol, Value, Varying};
+use super::{Case, FactId, Footprint, Range, ScopeId, Sym, Symbol, Value, Varying};
 use crate::build;
-
-id_type! {
-    FactId
-}
 
 /// Beyond any index, and far from overflow.
 pub const FAR: i64 = 1 << 60;
 /// The steps that one search may take, and the most alternatives that it may give.
 const PATIENCE: usize = 300;
 const WIDEST: usize = 12;
-
-/// Something that holds in part of the code.
-#[derive(Debug)]
-pub struct Fact {
-    /// It is not negative; or, if `is_unequal`, it is not zero.
-    pub value: Value,
-    pub is_unequal: bool,
-    /// The same as a condition, if it can be evaluated before the statements start.
-    pub test: Option<Expr>,
-    /// Whether it says only that a loop with a fixed range has an iteration.
-    pub is_plain: bool,
-    /// What held before it.
-    pub earlier: Option<FactId>,
-}
-
-/// One way in which a symbol got its value. Each of `limits` then bounds it, and `facts` held.
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub limits: Vec<Value>,
-    pub facts: Option<FactId>,
-}
-
-impl Case {
-    pub fn of(limit: Value) -> Case {
-        Case { limits: vec![limit], facts: None }
-    }
-}
 
 /// An upper limit.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,25 +8,23 @@ pub mod cover;
 pub mod dependence;
 mod facts;
 mod frame;
+mod guards;
 pub mod index_arrays;
 pub mod limits;
 pub mod overruns;
-mod presumptions;
 pub mod section;
 mod separation;
 mod values;
 mod walk;
+mod walker;
 
 use std::collections::HashMap;
 
 use oxyc_ir::id_type;
 use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtKind, VarId};
 
-use limits::{Fact, FactId};
-pub use walk::{Purpose, tangles};
-
 use crate::affine::Poly;
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
 use crate::reduction::Update;
 
 id_type! {
@@ -60,7 +58,7 @@ pub struct Varying {
     /// It differs from this value by a multiple of this number.
     pub congruent: Option<(Value, i64)>,
     /// For the range analysis, which may give looser limits than `lower` and `upper`, and gives them more often.
-    pub cases: facts::Cases,
+    pub cases: Cases,
     /// The symbols that it varies with in a way that `cases` do not show.
     pub operands: Vec<Sym>,
     /// Its number, if it is read from an index array.
@@ -134,17 +132,125 @@ pub struct Footprint<'p> {
     pub tree: Vec<Node>,
     pub facts: PrimaryMap<FactId, Fact>,
     purpose: Purpose,
-    index_reads: Vec<index_arrays::IndexRead<'p>>,
+    index_reads: Vec<IndexRead<'p>>,
     /// What is known of each variable that is referred to.
-    arrays: HashMap<VarId, frame::Declared>,
+    arrays: HashMap<VarId, Declared>,
     /// Values that are taken not to be above zero where some facts hold, because a callee's bounds are believed.
     believed: Vec<(Value, Option<FactId>)>,
     /// The loads among the invariants whose subscripts were clamped, with the conditions that this changed nothing.
     clamped: HashMap<Expr, Vec<Expr>>,
-    /// Set during [`Footprint::presuming`].
-    presumptions: std::cell::RefCell<Option<presumptions::Presumptions>>,
+    /// Set during [`Footprint::with_guards`].
+    guards: std::cell::RefCell<Option<Guards>>,
     /// The subscripts of each `LOOP ON` and `ON`, where they name one index.
     pub places: Vec<(ScopeId, Vec<Option<Value>>)>,
+}
+
+/// Who a footprint is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    /// The planner. A subscript that comes from data, and has no limits, is taken to keep to its array.
+    #[default]
+    Planning,
+    /// The same, for a symbol handler, which checks each load that it makes.
+    Handler,
+    /// Code that every PE runs. No declared bound is believed.
+    Replicated,
+    /// The loop passes. No declared bound is believed, and calls are taken by their summaries.
+    Local,
+}
+
+impl Purpose {
+    fn believes_bounds(self) -> bool {
+        matches!(self, Purpose::Planning | Purpose::Handler)
+    }
+}
+
+id_type! {
+    FactId
+}
+
+/// Something that holds in part of the code.
+#[derive(Debug)]
+pub struct Fact {
+    /// It is not negative; or, if `is_unequal`, it is not zero.
+    pub value: Value,
+    pub is_unequal: bool,
+    /// The same as a condition, if it can be evaluated before the statements start.
+    pub test: Option<Expr>,
+    /// Whether it says only that a loop with a fixed range has an iteration.
+    pub is_plain: bool,
+    /// What held before it.
+    pub earlier: Option<FactId>,
+}
+
+/// One way in which a symbol got its value. Each of `limits` then bounds it, and `facts` held.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub limits: Vec<Value>,
+    pub facts: Option<FactId>,
+}
+
+impl Case {
+    pub fn of(limit: Value) -> Case {
+        Case { limits: vec![limit], facts: None }
+    }
+}
+
+/// The ways in which a value may have come about, for its lower limit and for its upper.
+pub type Cases = [Option<Vec<Case>>; 2];
+
+fn between(least: Value, most: Value) -> Cases {
+    [least, most].map(|limit| Some(vec![Case::of(limit)]))
+}
+
+type Shape = Vec<(Value, Option<Value>)>;
+
+/// A variable of the unit at hand, and how its declaration fits its storage.
+#[derive(Debug)]
+struct Declared {
+    pub shape: Shape,
+    pub is_dummy: bool,
+    /// Whether its storage may go on past a last bound that is constant, as that of a dummy `w(10)` does.
+    pub is_understated: bool,
+    /// Whether it lies in an area that has other storage too.
+    pub has_neighbours: bool,
+}
+
+impl Declared {
+    /// Whether there may be storage past its last bound.
+    pub fn may_be_longer(&self) -> bool {
+        self.is_dummy || self.is_understated || self.has_neighbours
+    }
+}
+
+fn strides(shape: &Shape) -> Vec<Value> {
+    let mut stride = Value::constant(1);
+    let next = |(lower, upper): &(Value, Option<Value>)| {
+        let extent = upper.clone().unwrap_or(lower.clone()) - lower + 1;
+        let after = stride.clone() * extent;
+        std::mem::replace(&mut stride, after)
+    };
+    shape.iter().map(next).collect()
+}
+
+#[derive(Debug)]
+struct IndexRead<'p> {
+    reference: Reference<'p>,
+    /// The value that is read, and the least and the greatest that it can be.
+    value: Value,
+    ends: [Value; 2],
+    /// Whether it is part of a subscript that no test guards.
+    is_surely_used: bool,
+}
+
+#[derive(Debug, Default)]
+struct Guards {
+    /// A likely value for each invariant. The guards hold for these, so they cannot contradict one another.
+    likely: HashMap<Sym, i64>,
+    /// Sums of invariants that no guard may test.
+    barred: Vec<Value>,
+    /// Each sum that is guarded to be at least some number, with the greatest of those.
+    made: Vec<(Value, i64)>,
 }
 
 impl<'p> Footprint<'p> {

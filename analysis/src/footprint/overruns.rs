@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Expr, Side, UnaryOp};
 
-use super::frame::strides;
-use super::limits::{Evidence, FactId, Limit, sign};
-use super::{Footprint, Reference, Symbol, Value};
+use super::limits::{Evidence, Limit, sign};
+use super::{FactId, Footprint, Reference, Symbol, Value, strides};
 use crate::build;
 
 pub const SIDES: [Side; 2] = [Side::Lower, Side::Upper];

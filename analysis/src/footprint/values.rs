@@ -2,13 +2,10 @@
 
 use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
 
-use super::facts::between;
-use super::frame::{Frame, Part, Slot};
-use super::limits::Case;
-use super::walk::{Purpose, Walker};
-use super::{Sym, Symbol, Value, Varying};
+use super::walker::{Frame, Part, Slot, Walker};
+use super::{Case, Purpose, Sym, Symbol, Value, Varying, between};
 use crate::build;
-use crate::touches::loads;
+use crate::operands::loads;
 
 /// Whether a real value plainly is.
 fn is_not_negative(value: &Expr) -> bool {
@@ -75,7 +72,7 @@ impl Walker<'_, '_> {
             }
             // The runtime hands out iterations as `LONG`s, which fit their loop's variable.
             ExprKind::Convert(long) if self.footprint.purpose == Purpose::Local && long.ty == Type::LONG => {
-                let is_ours = |place: &&Place| self.scene.unit().vars[place.var].temporary;
+                let is_ours = |place: &&Place| self.instance.unit().vars[place.var].temporary;
                 return loads(long).iter().any(is_ours).then(|| self.value(frame, long));
             }
             _ => return None,
@@ -151,7 +148,7 @@ impl Walker<'_, '_> {
             return value.clone();
         }
         match slot {
-            Slot::Own(var) => self.invariant(self.scene.unit().load(var)),
+            Slot::Own(var) => self.invariant(self.instance.unit().load(var)),
             Slot::Inner(..) => self.varying(Varying::default()),
         }
     }
@@ -162,7 +159,7 @@ impl Walker<'_, '_> {
         }
         let subscripts = self.subscripts(frame, place);
         let part = self.resolve(frame, place.var, subscripts)?;
-        let steady = self.at_entry || !self.written.contains(&self.scene.loc(part.var));
+        let steady = self.at_entry || !self.written.contains(&self.instance.loc(part.var));
         if !steady || !part.alike {
             return None;
         }
@@ -174,13 +171,13 @@ impl Walker<'_, '_> {
 
     /// An element that can be read before the statements start.
     fn load_ahead(&mut self, part: &Part, place: &Place) -> Option<Value> {
-        let declared = &self.scene.unit().vars[part.var];
+        let declared = &self.instance.unit().vars[part.var];
         let mut subscripts: Vec<Expr> =
             part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
         let mut provisos = Vec::new();
         if !self.at_entry && self.footprint.purpose != Purpose::Handler {
             // The load may never happen, and then its subscripts may be anything.
-            (!self.scene.context.stubs.contains(&part.var)).then_some(())?;
+            (!self.instance.context.stubs.contains(&part.var)).then_some(())?;
             for (dim, index) in subscripts.iter_mut().enumerate() {
                 declared.dims[dim].upper.as_ref().filter(|_| !part.spills)?;
                 let bounds = build::bounds(part.var, declared, dim);

@@ -1,99 +1,30 @@
 //! Walks statements and the bodies of their callees, following integer scalars and listing references.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range as Positions;
+use std::collections::HashMap;
 
-use oxyc_ir::visit;
 use oxyc_ir::{Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
 
-use super::facts::between;
-use super::frame::{Frame, Part, Slot};
-use super::limits::FactId;
-use super::{Footprint, Node, Range, Reference, Scope, ScopeId, Sym, Symbol, Value, Varying};
-use crate::cells::Loc;
+use super::walker::{Frame, Part, Slot, Walker};
+use super::{
+    FactId, Footprint, Node, Purpose, Range, Reference, Scope, ScopeId, Symbol, Value, Varying, between,
+};
+use crate::alias_classes::Loc;
+use crate::instance::Instance;
+use crate::operands::{arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
 use crate::reduction::{self, Update};
-use crate::scene::Scene;
-use crate::touches::{arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
 use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
 const PATIENCE: usize = 200_000;
 
-/// Who a footprint is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Purpose {
-    /// The planner. A subscript that comes from data, and has no limits, is taken to keep to its array.
-    #[default]
-    Planning,
-    /// The same, for a symbol handler, which checks each load that it makes.
-    Handler,
-    /// Code that every PE runs. No declared bound is believed.
-    Replicated,
-    /// The loop passes. No declared bound is believed, and calls are taken by their summaries.
-    Local,
-}
-
-impl Purpose {
-    pub(super) fn believes_bounds(self) -> bool {
-        matches!(self, Purpose::Planning | Purpose::Handler)
-    }
-}
-
-pub(super) struct Walker<'s, 'p> {
-    pub scene: &'s Scene<'s, 'p>,
-    pub footprint: Footprint<'p>,
-    /// Scalars that have been assigned. Others of the unit at hand have their first values.
-    pub values: HashMap<Slot, Value>,
-    pub invariants: HashMap<Expr, Sym>,
-    /// All that the statements may write.
-    pub written: BTreeSet<Loc>,
-    pub scope: Option<ScopeId>,
-    /// Whether what is being evaluated is sure to be, and before anything is written.
-    pub at_entry: bool,
-    pub facts: Option<FactId>,
-    pub calls: usize,
-    nodes: Vec<Node>,
-    certain: bool,
-    stmt: Option<&'p Stmt>,
-    /// The update that is being walked, and its target.
-    update: Option<(&'p Place, Update)>,
-    /// How many elements the transfer that is being walked skips, and how many it takes.
-    stretch: Option<[Value; 2]>,
-    walked: usize,
-}
-
 impl<'p> Footprint<'p> {
-    pub fn of(scene: &Scene<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
-        Walker::run(scene, block, Purpose::Planning)
+    pub fn of(instance: &Instance<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
+        Walker::run(instance, block, Purpose::Planning)
     }
 
-    pub fn with_purpose(scene: &Scene<'_, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
-        Walker::run(scene, block, purpose)
+    pub fn with_purpose(instance: &Instance<'_, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
+        Walker::run(instance, block, purpose)
     }
-}
-
-/// The runs of a block's statements that jumps tie together, and whether one of the jumps goes back.
-pub fn tangles(block: &[Stmt]) -> Vec<(Positions<usize>, bool)> {
-    let label = |(at, stmt): (usize, &Stmt)| {
-        if let StmtKind::Label(label) = stmt.kind { Some((label, at)) } else { None }
-    };
-    let labels: HashMap<_, _> = block.iter().enumerate().filter_map(label).collect();
-    let mut spans = Vec::new();
-    for (at, stmt) in block.iter().enumerate().filter(|_| !labels.is_empty()) {
-        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
-            let targets = inner.targets().into_iter().filter_map(|target| labels.get(&target));
-            spans.extend(targets.map(|&to| (at.min(to)..at.max(to) + 1, to < at)));
-        });
-    }
-    spans.sort_by_key(|span| span.0.start);
-    let mut tangles: Vec<(Positions<usize>, bool)> = Vec::new();
-    for (span, loops) in spans {
-        match tangles.last_mut().filter(|last| span.start < last.0.end) {
-            Some(last) => *last = (last.0.start..last.0.end.max(span.end), last.1 || loops),
-            None => tangles.push((span, loops)),
-        }
-    }
-    tangles
 }
 
 /// The body and the test of a loop that is a label and a last `IF (condition) GO TO` it, as Fortran 66 wrote them.
@@ -105,13 +36,13 @@ fn repeat_until(tangle: &[Stmt]) -> Option<(&[Stmt], &Expr)> {
 }
 
 impl<'s, 'p> Walker<'s, 'p> {
-    fn run(scene: &'s Scene<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
+    fn run(instance: &'s Instance<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
         let mut walker = Walker {
-            scene,
+            instance,
             footprint: Footprint { purpose, ..Footprint::default() },
             values: HashMap::new(),
             invariants: HashMap::new(),
-            written: scene.written_by(block),
+            written: instance.written_by(block),
             scope: None,
             at_entry: false,
             facts: None,
@@ -164,11 +95,11 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
         let slot = |loc: Loc| match loc {
             Loc::Var(var) => self.slot(frame, var),
-            Loc::Cell(_) => {
-                self.scene.var_of(loc).filter(|&var| self.scene.is_plain_scalar(var)).map(Slot::Own)
+            Loc::Class(_) => {
+                self.instance.var_of(loc).filter(|&var| self.instance.is_plain_scalar(var)).map(Slot::Own)
             }
         };
-        self.scene.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
+        self.instance.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
     }
 
     pub(super) fn forget(&mut self, slots: &[Slot]) {
@@ -180,7 +111,7 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     fn block(&mut self, frame: &Frame, block: &'p [Stmt]) {
         let (mut from, entry) = (0, self.facts);
-        for (span, loops) in tangles(block).into_iter().chain([(block.len()..block.len(), false)]) {
+        for (span, loops) in cfg::tangles(block).into_iter().chain([(block.len()..block.len(), false)]) {
             // What follows a statement that may leave the block happens only if it does not.
             let straight = &block[from..span.start];
             let leaves = straight.iter().position(|stmt| cfg::escape(std::slice::from_ref(stmt)).is_some());
@@ -255,7 +186,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             self.update = reduction::update(stmt)
                 .filter(|(_, update)| frame.number == 0 || update.companions.is_empty())
                 .map(|(place, update)| {
-                    (place, update.within(&self.scene.effects.program.units[frame.unit], place))
+                    (place, update.within(&self.instance.effects.program.units[frame.unit], place))
                 });
         }
         match &stmt.kind {
@@ -282,7 +213,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             }
             StmtKind::Switch(value, _) => self.reads(frame, value),
             StmtKind::Allocate(var) => {
-                shape_exprs(&self.scene.effects.program.units[frame.unit].vars[*var])
+                shape_exprs(&self.instance.effects.program.units[frame.unit].vars[*var])
                     .for_each(|expr| self.reads(frame, expr));
             }
             StmtKind::ParBlock(body) => self.block(frame, body),
@@ -298,7 +229,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn note_place(&mut self, frame: &Frame, scope: ScopeId, subscripts: &[Subscript]) {
-        let unit = &self.scene.effects.program.units[frame.unit];
+        let unit = &self.instance.effects.program.units[frame.unit];
         let index = |subscript: &Subscript| {
             if let Subscript::At(index) = subscript {
                 Some(self.value(frame, &crate::build::harmless(unit, index)))
@@ -313,7 +244,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn branch(&mut self, frame: &Frame, condition: &'p Expr, then: &'p [Stmt], otherwise: &'p [Stmt]) {
         self.reads(frame, condition);
         // A callee's own shared loops describe both branches, so the loop around them must too.
-        let prunes = frame.number != 0 && self.scene.effects[frame.unit].conduct.directive.is_none();
+        let prunes = frame.number != 0 && self.instance.effects[frame.unit].side_effects.directive.is_none();
         if let Some(taken) = self.truth(frame, condition).filter(|_| prunes) {
             return self.block(frame, if taken { then } else { otherwise });
         }
@@ -342,7 +273,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         let ends_away = |branch: &[Stmt]| {
             branch.last().is_some_and(|last| {
                 matches!(last.kind, StmtKind::Goto(_) | StmtKind::Return)
-                    || self.scene.effects.never_returns(frame.unit, last)
+                    || self.instance.effects.never_returns(frame.unit, last)
             })
         };
         if let Some(away) = [then, otherwise].into_iter().position(ends_away) {
@@ -361,7 +292,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         self.record_scalar(frame, counted.var);
         let mut slots = self.slots_written(frame, &counted.body);
         let mut inductions = Vec::new();
-        for (var, increment) in induction::variables(self.scene.effects, frame.unit, counted) {
+        for (var, increment) in induction::variables(self.instance.effects, frame.unit, counted) {
             let (rate, rest) = self.value(frame, &increment).divide(&step);
             if let Some(slot) = self
                 .slot(frame, var)
@@ -414,7 +345,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn touch(&mut self, frame: &Frame, place: &'p Place, writes: bool, replaces: bool) {
-        let declared = &self.scene.effects.program.units[frame.unit].vars[place.var];
+        let declared = &self.instance.effects.program.units[frame.unit].vars[place.var];
         let subscripts = self.subscripts(frame, place).unwrap_or_else(|| self.all_of(frame, place.var));
         let whole = declared.is_array() && place.is_whole();
         if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
@@ -476,7 +407,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             self.footprint.arrays.insert(var, declared);
         }
         let (loc, replaces, certain, scope, facts) =
-            (self.scene.loc(var), replaces && alike, self.certain, self.scope, self.facts);
+            (self.instance.loc(var), replaces && alike, self.certain, self.scope, self.facts);
         Some(Reference {
             var,
             loc,
@@ -494,7 +425,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn call(&mut self, frame: &Frame, stmt: &'p Stmt, call: &'p Call) {
-        let effects = self.scene.effects;
+        let effects = self.instance.effects;
         call.args.iter().flat_map(arg_exprs).for_each(|expr| self.reads(frame, expr));
         let slots = self.slots_written(frame, std::slice::from_ref(stmt));
         match self.procedure(frame, &call.callee) {
@@ -551,22 +482,22 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     /// A call that is not followed may touch any element of what it touches at all.
     fn summarised(&mut self, frame: &Frame, stmt: &Stmt) {
-        let touches = self.scene.effects.of_stmt(frame.unit, stmt);
+        let mod_ref = self.instance.effects.of_stmt(frame.unit, stmt);
         let is_pure = matches!(&stmt.kind, StmtKind::Call(Call { callee: Callee::External(name), .. })
-            if self.scene.effects.program.foreign.is_pure(name));
-        for (locs, writes) in [(touches.reads, false), (touches.writes, true)] {
+            if self.instance.effects.program.foreign.is_pure(name));
+        for (locs, writes) in [(mod_ref.reads, false), (mod_ref.writes, true)] {
             for loc in locs {
                 let vars = match loc {
                     Loc::Var(var) => {
                         self.resolve(frame, var, None).map(|part| part.var).into_iter().collect()
                     }
-                    Loc::Cell(cell) => self.scene.vars_of(cell).to_vec(),
+                    Loc::Class(class) => self.instance.vars_of(class).to_vec(),
                 };
                 for var in vars {
                     let mut part = self.past(var);
                     // A routine that only computes on its arguments keeps to their arrays.
                     if is_pure
-                        && matches!(self.scene.loc(var), Loc::Cell(cell) if self.scene.effects.cells.all[cell].uniform)
+                        && matches!(self.instance.loc(var), Loc::Class(class) if self.instance.effects.classes.all[class].uniform)
                     {
                         part.subscripts = self.all_of(&self.root_frame(), var);
                     }

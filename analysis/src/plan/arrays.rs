@@ -23,7 +23,7 @@ pub(super) enum Treatment {
     Regular,
     Sum(ReduceOp),
     Carried,
-    Doubtful,
+    MayDepend,
     /// The symbol handler finds the elements, and the order of the iterations.
     Ordered,
     /// The symbol handler finds the elements, and `INDEPENDENT` vouches for the rest.
@@ -45,24 +45,24 @@ impl<'a, 'p> Draft<'a, 'p> {
         for mut group in self.groups() {
             let mut conflicts = self.conflicts(&group, &nest.loops);
             let mut treatment = self.treatment(nest, &group, &conflicts)?;
-            if matches!(treatment, Treatment::Doubtful | Treatment::Ordered)
-                && let Some((scratch, presumed)) = self.presumed_scratch(nest, &group)
+            if matches!(treatment, Treatment::MayDepend | Treatment::Ordered)
+                && let Some((scratch, guards)) = self.guarded_scratch(nest, &group)
             {
                 (group, conflicts, treatment) = (scratch.group, scratch.conflicts, scratch.treatment);
                 let holds = |value| Expr::binary(BinaryOp::Ge, self.footprint.expr(value), Expr::long(0));
-                nest.presume(presumed.iter().map(holds));
+                nest.add_guards(guards.iter().map(holds));
             }
             let inspected = match treatment {
                 Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
-                Treatment::Doubtful | Treatment::Ordered => true,
+                Treatment::MayDepend | Treatment::Ordered => true,
                 _ => false,
             };
             // An `ON` block has no iterations to put in order.
             let inspected =
-                inspected && (self.footprint.scopes[self.root].repeats || treatment != Treatment::Doubtful);
+                inspected && (self.footprint.scopes[self.root].repeats || treatment != Treatment::MayDepend);
             if self.is_optional()
                 && (inspected
-                    || treatment == Treatment::Doubtful
+                    || treatment == Treatment::MayDepend
                     || matches!(treatment, Treatment::Sum(_)) && self.follows_data())
             {
                 return Err(Refusal::Unfit);
@@ -70,7 +70,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             arrays.push(Storage { group, conflicts, treatment, inspected });
         }
         self.plan_wavefront(nest, &mut arrays)?;
-        let steering = self.plan_handler(nest, &mut arrays)?;
+        let index_arrays = self.plan_handler(nest, &mut arrays)?;
         nest.in_order |= nest.handler.is_some() && self.levels_would_disturb(&arrays);
 
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
@@ -89,17 +89,17 @@ impl<'a, 'p> Draft<'a, 'p> {
                 Treatment::Sum(_) => {}
                 _ => nest.dependences.extend(array.conflicts.dependence.clone()),
             }
-            nest.accesses.extend(self.accesses(array, &steering, &mut ranges));
+            nest.accesses.extend(self.accesses(array, &index_arrays, &mut ranges));
         }
-        nest.probes = self.probes(&arrays, &steering, &mut ranges);
+        nest.probes = self.probes(&arrays, &index_arrays, &mut ranges);
         nest.ranges = ranges.all;
         nest.batches = self.batches(nest, &arrays).unwrap_or_default();
-        self.presume_bounds(nest, &arrays, &steering)
+        self.guard_bounds(nest, &arrays, &index_arrays)
     }
 
     /// An array that every iteration writes alike, as scratch space, if it is that when the program's
     /// sizes are related as they seem to be: where `nx2+1` and `points(1)-1` are two names for one number.
-    fn presumed_scratch(
+    fn guarded_scratch(
         &self,
         nest: &Nest<'p>,
         group: &Group<'a, 'p>,
@@ -114,10 +114,10 @@ impl<'a, 'p> Draft<'a, 'p> {
             return None;
         }
         let guess = |(sym, symbol): (Sym, &Symbol)| match symbol {
-            Symbol::Invariant(expr) => Some((sym, self.planner.guesses.of(self.scene.id, expr))),
+            Symbol::Invariant(expr) => Some((sym, self.planner.guesses.of(self.instance.id, expr))),
             _ => None,
         };
-        footprint.presuming(footprint.symbols.iter().filter_map(guess).collect(), || {
+        footprint.with_guards(footprint.symbols.iter().filter_map(guess).collect(), || {
             let group = Group { references: group.references.clone(), cover: footprint.cover(var) };
             group
                 .references
@@ -148,18 +148,19 @@ impl<'a, 'p> Draft<'a, 'p> {
         let is_left_out = |array: &Storage| match array.treatment {
             Treatment::Regular => is_overwritten_later(&array.group),
             // Its references are reported only if PEs turn out to conflict in it.
-            Treatment::Doubtful => has(Treatment::Ordered),
+            Treatment::MayDepend => has(Treatment::Ordered),
             _ => false,
         };
-        (has(Treatment::Ordered) || has(Treatment::Doubtful)) && arrays.iter().any(is_left_out)
+        (has(Treatment::Ordered) || has(Treatment::MayDepend)) && arrays.iter().any(is_left_out)
     }
 
     /// Whether a subscript that decides who owns the element has no closed form.
     pub(super) fn is_irregular(&self, reference: &Reference) -> bool {
-        let cuts = self.spread(reference.var).map_or(Vec::new(), |spread| spread.cuts);
-        cuts.iter()
+        let per_dim = self.reaching(reference.var).map_or(Vec::new(), |reaching| reaching.per_dim);
+        per_dim
+            .iter()
             .zip(&reference.subscripts)
-            .any(|(cut, subscript)| cut.is_some() && !self.footprint.is_affine(subscript))
+            .any(|(distribution, subscript)| distribution.is_some() && !self.footprint.is_affine(subscript))
     }
 
     fn treatment(
@@ -169,7 +170,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         conflicts: &Conflicts,
     ) -> Result<Treatment, Refusal> {
         let Some(first) = group.writes().next() else { return Ok(Treatment::Read) };
-        let (scene, var, loops) = (self.scene, first.var, &nest.loops);
+        let (instance, var, loops) = (self.instance, first.var, &nest.loops);
         let is_single = group.all().all(|each| each.var == var);
         if is_single && self.is_declared_private(var) {
             let chain = |each: &Reference| self.inner_loops(loops, each).last().map(|inner| inner.scope);
@@ -180,10 +181,11 @@ impl<'a, 'p> Draft<'a, 'p> {
                 Err(Refusal::Unfit)
             };
         }
-        if let Some(scalar) =
-            group.writes().find(|each| each.subscripts.is_empty() || scene.context.stubs.contains(&each.var))
+        if let Some(scalar) = group
+            .writes()
+            .find(|each| each.subscripts.is_empty() || instance.context.stubs.contains(&each.var))
         {
-            return Err(Obstacle::of(Cause::SharedStorage, scene.name(scalar.var), scalar.span()).into());
+            return Err(Obstacle::of(Cause::SharedStorage, instance.name(scalar.var), scalar.span()).into());
         }
         let is_inner_clear = !conflicts.inner_clash && conflicts.crossed.is_empty();
         let is_outer_clear = !conflicts.outer_clash && !conflicts.outer_flow;
@@ -195,14 +197,14 @@ impl<'a, 'p> Draft<'a, 'p> {
                 .all(|&(id, each)| each.writes || self.is_covered(group, id, self.root));
         // Results in `COMMON` may be read through another member, though nothing names them again.
         let is_result = (is_regular || group.all().all(|each| each.writes))
-            && self.planner.afterwards.aliases.has_neighbours(scene.effects, scene.id, first.loc);
-        if is_scratch && !(is_regular && (is_result || self.spread(var).is_some())) {
+            && self.planner.live_out.aliases.has_neighbours(instance.effects, instance.id, first.loc);
+        if is_scratch && !(is_regular && (is_result || self.reaching(var).is_some())) {
             if !conflicts.crossed.is_empty() && conflicts.outer_clash {
                 return Err(Refusal::Unfit);
             }
             if conflicts.crossed.is_empty()
                 && !is_result
-                && !self.planner.afterwards.is_read(scene.id, self.stmt, first.loc)
+                && !self.planner.live_out.is_read(instance.id, self.stmt, first.loc)
             {
                 return Ok(Treatment::Private);
             }
@@ -214,7 +216,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         if is_regular {
             return Ok(Treatment::Regular);
         }
-        let ty = |each: &Reference| scene.unit().vars[each.var].ty;
+        let ty = |each: &Reference| instance.unit().vars[each.var].ty;
         if let Some(update) = first
             .update
             .as_ref()
@@ -230,7 +232,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         match conflicts.irregular {
             true if loops.len() > 1 => Err(Refusal::Unfit),
             true => Ok(Treatment::Ordered),
-            false => Ok(Treatment::Doubtful),
+            false => Ok(Treatment::MayDepend),
         }
     }
 
@@ -263,7 +265,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         let crossed: BTreeSet<ScopeId> =
             carried().flat_map(|array| array.conflicts.crossed.iter().copied()).collect();
         let is_alone =
-            !arrays.iter().any(|array| matches!(array.treatment, Treatment::Doubtful | Treatment::Ordered));
+            !arrays.iter().any(|array| matches!(array.treatment, Treatment::MayDepend | Treatment::Ordered));
         let second = self
             .second_loop(nest, arrays)
             .filter(|second| is_alone && crossed.iter().all(|scope| scope == second));
@@ -276,7 +278,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             return Err(Refusal::Unfit);
         } else if !crossed.is_empty() || !is_alone {
             for array in arrays.iter_mut().filter(|array| array.treatment == Treatment::Carried) {
-                (array.treatment, array.inspected) = (Treatment::Doubtful, true);
+                (array.treatment, array.inspected) = (Treatment::MayDepend, true);
             }
         }
         Ok(())
@@ -322,7 +324,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         fits.then_some(second)
     }
 
-    fn accesses(&self, array: &Storage, steering: &BTreeSet<VarId>, ranges: &mut Ranges) -> Vec<Access> {
+    fn accesses(&self, array: &Storage, index_arrays: &BTreeSet<VarId>, ranges: &mut Ranges) -> Vec<Access> {
         let (group, treatment) = (&array.group, &array.treatment);
         let role = match *treatment {
             Treatment::Private => return Vec::new(),
@@ -330,7 +332,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             Treatment::Last(_) => Role::Last,
             Treatment::Sum(op) => Role::Sum(op),
             Treatment::Carried => Role::Carried,
-            Treatment::Doubtful | Treatment::Ordered => Role::Doubtful,
+            Treatment::MayDepend | Treatment::Ordered => Role::MayDepend,
             Treatment::Compared => Role::Compared,
         };
         let mut accesses: Vec<Access> = Vec::new();
@@ -341,7 +343,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         for bundle in self.footprint.bundles(group.references.iter().filter(moves).map(|each| each.1)) {
             let reference = bundle.first;
             let inspected = array.inspected
-                && *treatment != Treatment::Doubtful
+                && *treatment != Treatment::MayDepend
                 && (*treatment != Treatment::Read || self.is_irregular(reference));
             let anywhere = || Section { guards: vec![0], ..self.footprint.anywhere(reference) };
             let section = match treatment {
@@ -367,8 +369,17 @@ impl<'a, 'p> Draft<'a, 'p> {
                     (known.entire, known.spills) = (known.entire || entire, known.spills || spills);
                 }
                 None => {
-                    let steers = steering.contains(&reference.var) && role != Role::Last;
-                    accesses.push(Access { section, role, reads, writes, entire, spills, inspected, steers });
+                    let is_index_array = index_arrays.contains(&reference.var) && role != Role::Last;
+                    accesses.push(Access {
+                        section,
+                        role,
+                        reads,
+                        writes,
+                        entire,
+                        spills,
+                        inspected,
+                        is_index_array,
+                    });
                 }
             }
         }

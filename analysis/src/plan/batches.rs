@@ -1,5 +1,5 @@
 //! Reductions of inner loops that are merged for many outer iterations at once. The outer loop's
-//! body is cut after each such loop, and each part runs for a batch of iterations in turn.
+//! body is divided after each such loop, and each part runs for a batch of iterations in turn.
 
 use std::collections::BTreeSet;
 
@@ -8,12 +8,13 @@ use oxyc_ir::{Type, VarId};
 use super::arrays::{Storage, Treatment};
 use super::draft::Draft;
 use super::nest::{Batch, Merge, Nest};
-use crate::footprint::{ScopeId, tangles};
+use crate::cfg::tangles;
+use crate::footprint::ScopeId;
 use crate::liveness::Liveness;
 
 impl<'p> Draft<'_, 'p> {
     pub(super) fn batches(&self, nest: &Nest<'p>, arrays: &[Storage]) -> Option<Vec<Batch>> {
-        let (scene, footprint, body, root) = (self.scene, self.footprint, self.body(), &nest.loops[0]);
+        let (instance, footprint, body, root) = (self.instance, self.footprint, self.body(), &nest.loops[0]);
         let merging: Vec<_> = nest.loops[1..].iter().filter(|inner| !inner.merges.is_empty()).collect();
         let is_plain = nest.stamps.is_empty()
             && root.inductions.is_empty()
@@ -30,7 +31,7 @@ impl<'p> Draft<'_, 'p> {
             }),
             _ => matches!(array.treatment, Treatment::Read | Treatment::Sum(_)),
         };
-        let liveness = Liveness::new(scene.effects, scene.id, body, &BTreeSet::new());
+        let liveness = Liveness::new(instance.effects, instance.id, body, &BTreeSet::new());
         let scalars = footprint
             .within(self.root)
             .filter(|each| each.writes && each.subscripts.is_empty())
@@ -41,10 +42,10 @@ impl<'p> Draft<'_, 'p> {
             })
             .collect();
         let is_private = |&var: &VarId| {
-            let loc = scene.loc(var);
-            scene.unit().vars[var].ty != Type::Char
+            let loc = instance.loc(var);
+            instance.unit().vars[var].ty != Type::Char
                 && !liveness.at_entry().contains(&loc)
-                && !self.planner.afterwards.is_live(scene.id, self.stmt, loc)
+                && !self.planner.live_out.is_live(instance.id, self.stmt, loc)
         };
         if !arrays.iter().all(is_unordered) || !scalars.iter().all(is_private) {
             return None;
@@ -52,7 +53,7 @@ impl<'p> Draft<'_, 'p> {
         let batch = |inner: &&super::nest::Shared| {
             let end = body.iter().position(|stmt| stmt.id == inner.stmt.id)? + 1;
             let kept =
-                scalars.iter().copied().filter(|&var| liveness.is_live_after(inner.stmt, scene.loc(var)));
+                scalars.iter().copied().filter(|&var| liveness.is_live_after(inner.stmt, instance.loc(var)));
             Some(Batch { end, kept: kept.collect() })
         };
         merging.iter().map(batch).collect()

@@ -8,32 +8,32 @@ use oxyc_ir::{Arg, Call, Callee, Expr, Place, Storage, UnitId, Var};
 
 use super::draft::Planner;
 use crate::affine::Poly;
+use crate::alias_classes::Root;
 use crate::aliases::Aliases;
 use crate::call_graph::calls_in;
-use crate::cells::Root;
-use crate::distributions::Spread;
+use crate::context::CallingContext;
+use crate::context::ReachingDistribution;
 use crate::effects::Effects;
-use crate::scene::Context;
 
 impl Planner<'_, '_> {
     /// What a call runs, where that is known.
     pub(super) fn target(&self, callee: &Callee) -> Option<Callee> {
         match callee {
-            Callee::Dummy(var) => self.scene.context.procedures.get(var).cloned(),
+            Callee::Dummy(var) => self.instance.context.procedures.get(var).cloned(),
             known => Some(known.clone()),
         }
     }
 
-    fn actual(&self, arg: &Arg) -> Option<(&Var, Spread)> {
+    fn actual(&self, arg: &Arg) -> Option<(&Var, ReachingDistribution)> {
         let var = arg.place()?.var;
-        Some((&self.scene.unit().vars[var], self.distributions.spread(self.scene, var)?))
+        Some((&self.instance.unit().vars[var], self.distributions.reaching(self.instance, var)?))
     }
 
     /// Warns of the distributed arrays that foreign code is given.
     pub(super) fn gathered_for_foreign(&self, call: &Call, at: Span) -> Vec<Diagnostic> {
         let actuals = call.args.iter().filter_map(|arg| self.actual(arg));
         actuals
-            .map(|(actual, spread)| gathered(actual, &spread, at, "oxyc did not compile the routine"))
+            .map(|(actual, reaching)| gathered(actual, &reaching, at, "oxyc did not compile the routine"))
             .collect()
     }
 
@@ -43,11 +43,11 @@ impl Planner<'_, '_> {
         callee: UnitId,
         at: Span,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Context {
-        let (scene, unit) = (self.scene, &self.scene.effects.program.units[callee]);
-        let mut context = Context {
-            overlaps: scene.context.overlaps.across(scene.effects, scene.id, call, callee),
-            ..Context::default()
+    ) -> CallingContext {
+        let (instance, unit) = (self.instance, &self.instance.effects.program.units[callee]);
+        let mut context = CallingContext {
+            overlaps: instance.context.overlaps.across(instance.effects, instance.id, call, callee),
+            ..CallingContext::default()
         };
         for (arg, &param) in call.args.iter().zip(&unit.params) {
             let dummy = &unit.vars[param];
@@ -58,27 +58,27 @@ impl Planner<'_, '_> {
                 continue;
             }
             if arg.place().is_none_or(|place| {
-                !scene.unit().vars[place.var].is_array() || scene.context.stubs.contains(&place.var)
+                !instance.unit().vars[place.var].is_array() || instance.context.stubs.contains(&place.var)
             }) {
                 context.stubs.insert(param);
             }
-            let Some((actual, spread)) = self.actual(arg) else { continue };
+            let Some((actual, reaching)) = self.actual(arg) else { continue };
             if actual.ty != dummy.ty {
                 warnings.push(gathered(
                     actual,
-                    &spread,
+                    &reaching,
                     at,
                     &format!("the dummy `{}` has another type", dummy.name),
                 ));
             } else if self.has_other_shape(actual, dummy, call, callee) {
                 warnings.push(gathered(
                     actual,
-                    &spread,
+                    &reaching,
                     at,
                     &format!("the dummy `{}` has another leading dimension", dummy.name),
                 ));
             } else {
-                context.spreads.insert(param, spread.seen_as(dummy.dims.len()));
+                context.distributions.insert(param, reaching.seen_as(dummy.dims.len()));
             }
         }
         context
@@ -86,7 +86,7 @@ impl Planner<'_, '_> {
 
     /// Whether the leading extents of two arrays are known to differ.
     fn has_other_shape(&self, actual: &Var, dummy: &Var, call: &Call, callee: UnitId) -> bool {
-        let params = &self.scene.effects.program.units[callee].params;
+        let params = &self.instance.effects.program.units[callee].params;
         let mut given = |leaf: &Expr| match call
             .args
             .get(params.iter().position(|&param| Some(param) == leaf.as_var())?)?
@@ -121,7 +121,7 @@ pub(super) fn work_arrays(effects: &Effects, aliases: &Aliases) -> BTreeSet<Root
                 _ => false,
             };
             if rank > 1 || vectors.iter().any(|(other, _)| other.var == place.var && is_far(other)) {
-                found.extend(aliases.roots(effects, id, effects.cells.loc(id, place.var)));
+                found.extend(aliases.roots(effects, id, effects.classes.loc(id, place.var)));
             }
         }
     }
@@ -139,9 +139,9 @@ fn is_near(a: &Expr, b: &Expr) -> bool {
             .is_some_and(|gap| gap.unsigned_abs() <= FEW)
 }
 
-fn gathered(actual: &Var, spread: &Spread, at: Span, why: &str) -> Diagnostic {
+fn gathered(actual: &Var, reaching: &ReachingDistribution, at: Span, why: &str) -> Diagnostic {
     let warning = Diagnostic::warning(
-        spread.origin,
+        reaching.origin,
         format!("`{}` is gathered on every PE for a call: {why}", actual.name),
     );
     warning.with_label(at, "the call").with_help("compile the routine with oxyc and declare the dummy as the array is declared, or make the array LOCAL")

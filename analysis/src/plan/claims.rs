@@ -6,9 +6,9 @@ use oxyc_ir::{Stmt, StmtKind, VarId};
 
 use crate::footprint::{Footprint, Reference, Symbol};
 use crate::induction;
+use crate::instance::Instance;
 use crate::liveness::Liveness;
-use crate::scene::Scene;
-use crate::touches::is_text_buffer;
+use crate::operands::is_text_buffer;
 
 /// The numbers are the runtime's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,14 +19,14 @@ pub enum Claim {
     Private = 2,
 }
 
-pub fn claims<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> {
-    let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
+pub fn claims<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> {
+    let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
     let (StmtKind::Do(counted), Some(scope)) = (&stmt.kind, footprint.scope_of(stmt)) else {
         return Vec::new();
     };
     let Some(directive) = &counted.directive else { return Vec::new() };
-    let exposed = Liveness::new(scene.effects, scene.id, &counted.body, &BTreeSet::new()).at_entry();
-    let inductions = induction::variables(scene.effects, scene.id, counted);
+    let exposed = Liveness::new(instance.effects, instance.id, &counted.body, &BTreeSet::new()).at_entry();
+    let inductions = induction::variables(instance.effects, instance.id, counted);
     let mut by_var = BTreeMap::<VarId, Vec<_>>::new();
     for (id, reference) in
         footprint.references.iter().filter(|(_, each)| footprint.is_within(each.scope, Some(scope)))
@@ -42,7 +42,7 @@ pub fn claims<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> 
         })
     };
     let claim = |(var, references): (VarId, Vec<(_, &Reference)>)| {
-        let (declared, cover) = (&scene.unit().vars[var], footprint.cover(var));
+        let (declared, cover) = (&instance.unit().vars[var], footprint.cover(var));
         let is_reduced =
             references.iter().all(|each| each.1.update.is_some() && each.1.update == references[0].1.update);
         let is_scratch = match declared.is_array() {
@@ -53,7 +53,7 @@ pub fn claims<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> 
                     })
             }
             false => {
-                !exposed.contains(&scene.loc(var))
+                !exposed.contains(&instance.loc(var))
                     || inductions.iter().any(|each| each.0 == var)
                     || is_text_buffer(declared)
             }

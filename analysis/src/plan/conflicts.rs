@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::draft::Draft;
 use super::nest::Shared;
 use super::report::Dependence;
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
 use crate::footprint::cover::Cover;
 use crate::footprint::dependence::Carried;
 use crate::footprint::{RefId, Reference, ScopeId};
@@ -57,19 +57,19 @@ impl<'f, 'p> Group<'f, 'p> {
 impl<'a, 'p> Draft<'a, 'p> {
     /// The nest's arrays, and the scalars that have other names.
     pub(super) fn groups(&self) -> Vec<Group<'a, 'p>> {
-        let (scene, footprint) = (self.scene, self.footprint);
+        let (instance, footprint) = (self.instance, self.footprint);
         let mut groups: Vec<(BTreeSet<Loc>, Vec<_>)> = Vec::new();
         for (id, reference) in
             footprint.references.iter().filter(|(_, each)| footprint.is_within(each.scope, Some(self.root)))
         {
             let starts_array = reference.spills
-                && scene.unit().vars[reference.var].storage == oxyc_ir::Storage::Dummy
+                && instance.unit().vars[reference.var].storage == oxyc_ir::Storage::Dummy
                 && !self.is_independent();
-            if scene.is_plain_scalar(reference.var) && !starts_array {
+            if instance.is_plain_scalar(reference.var) && !starts_array {
                 continue;
             }
             let mut joined = (
-                scene
+                instance
                     .context
                     .overlaps
                     .partners(reference.loc)
@@ -110,7 +110,7 @@ impl<'a, 'p> Draft<'a, 'p> {
     pub(super) fn conflicts(&self, group: &Group<'a, 'p>, loops: &[Shared<'p>]) -> Conflicts {
         let footprint = self.footprint;
         let shared: Vec<ScopeId> = loops.iter().map(|each| each.scope).collect();
-        let is_spread = loops[0].axes() != 0 && footprint.scopes[self.root].repeats;
+        let is_distributed = loops[0].axes() != 0 && footprint.scopes[self.root].repeats;
         // Two references conflict at the inner loops only within one iteration of this.
         let level = Some(self.root).filter(|_| loops[0].axes() != 0);
         let mut found = Conflicts::default();
@@ -125,14 +125,14 @@ impl<'a, 'p> Draft<'a, 'p> {
             let are_apart = || footprint.sections_are_apart([write, other], &shared);
             let (mut carried, mut clashes) = (Carried::No, false);
             if other.writes {
-                clashes = is_spread && !is_separate(self.root) && !are_apart();
+                clashes = is_distributed && !is_separate(self.root) && !are_apart();
                 let holds = |inner: &&Shared| {
                     is_aligned(inner)
                         || footprint.is_within(other.scope, Some(inner.scope)) && is_separate(inner.scope)
                 };
                 found.inner_clash |= !around_write.iter().all(holds) && !are_apart();
             } else {
-                if is_spread && !self.is_covered(group, other_id, self.root) {
+                if is_distributed && !self.is_covered(group, other_id, self.root) {
                     carried = footprint.carried(write, other, self.root);
                 }
                 for inner in around_write
@@ -171,7 +171,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                     .as_ref()
                     .is_none_or(|known| known.distance.is_none() && distance.is_some())
                 {
-                    let name = self.scene.name(write.var).to_owned();
+                    let name = self.instance.name(write.var).to_owned();
                     found.dependence =
                         Some(Dependence { name, write: write.span(), other: other.span(), distance });
                 }

@@ -1,17 +1,16 @@
-//! Plans one nest, or finds what keeps it whole.
+//! Plans one nest, or finds what keeps it replicated.
 
-use oxyc_ir::{Cut, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
+use oxyc_ir::{DimDistribution, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
 
-use super::afterwards::Afterwards;
-use super::conflicts::Group;
 use super::guesses::Guesses;
+use super::live_out::LiveOut;
 use super::nest::{Nest, Placement, Role, Shared};
 use super::report::{Cause, Obstacle};
 use crate::cfg;
-use crate::distributions::{Distributions, Spread};
+use crate::context::ReachingDistribution;
+use crate::distributions::Distributions;
 use crate::footprint::{Footprint, Reference, ScopeId};
-use crate::reduction::Order;
-use crate::scene::Scene;
+use crate::instance::Instance;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
@@ -21,8 +20,8 @@ pub enum Request {
     Around,
     /// A plain loop that follows its data, if that is proved safe.
     Following,
-    /// As if the loop had a `LOOP` with this cut.
-    Trial(Cut),
+    /// As if the loop had a `LOOP` with this distribution.
+    Trial(DimDistribution),
 }
 
 pub(super) enum Refusal {
@@ -40,15 +39,15 @@ impl From<Obstacle> for Refusal {
 /// Plans the nests of one unit.
 #[derive(Clone, Copy)]
 pub struct Planner<'a, 'p> {
-    pub scene: &'a Scene<'a, 'p>,
+    pub instance: &'a Instance<'a, 'p>,
     pub distributions: &'a Distributions,
-    pub afterwards: &'a Afterwards<'a, 'p>,
+    pub live_out: &'a LiveOut<'a, 'p>,
     pub guesses: &'a Guesses<'a, 'p>,
 }
 
 pub(super) struct Draft<'a, 'p> {
     pub planner: Planner<'a, 'p>,
-    pub scene: &'a Scene<'a, 'p>,
+    pub instance: &'a Instance<'a, 'p>,
     pub footprint: &'a Footprint<'p>,
     pub stmt: &'p Stmt,
     pub root: ScopeId,
@@ -70,12 +69,12 @@ impl<'p> Planner<'_, 'p> {
         request: Request,
         inside: Option<u8>,
     ) -> Result<Nest<'p>, Vec<Obstacle>> {
-        let footprint = Footprint::of(self.scene, std::slice::from_ref(stmt));
+        let footprint = Footprint::of(self.instance, std::slice::from_ref(stmt));
         let root = footprint.scope_of(stmt).ok_or_else(Vec::new)?;
         let (team, inside) = (inside.unwrap_or(3), inside.is_some());
         let draft = Draft {
             planner: *self,
-            scene: self.scene,
+            instance: self.instance,
             footprint: &footprint,
             stmt,
             root,
@@ -88,7 +87,7 @@ impl<'p> Planner<'_, 'p> {
         if loops[0].spanned == 0 || is_unplaced && request == Request::Directed && !draft.follows_data() {
             return Err(Vec::new());
         }
-        let obstacles = draft.conduct_obstacles();
+        let obstacles = draft.side_effect_obstacles();
         if !obstacles.is_empty() {
             return Err(obstacles);
         }
@@ -109,8 +108,8 @@ impl<'p> Draft<'_, 'p> {
         self.stmt.blocks().next().map_or(&[], Vec::as_slice)
     }
 
-    pub fn spread(&self, var: VarId) -> Option<Spread> {
-        self.planner.distributions.spread(self.scene, var).filter(|_| !self.inside)
+    pub fn reaching(&self, var: VarId) -> Option<ReachingDistribution> {
+        self.planner.distributions.reaching(self.instance, var).filter(|_| !self.inside)
     }
 
     pub fn follows_data(&self) -> bool {
@@ -127,13 +126,6 @@ impl<'p> Draft<'_, 'p> {
         directive(self.stmt).is_some_and(|directive| directive.independent)
     }
 
-    /// Whether `INDEPENDENT` vouches for an array. It says nothing of a reduction, which may have to keep its order.
-    pub fn vouches_for(&self, group: &Group) -> bool {
-        let is_ordered =
-            |each: &Reference| each.update.as_ref().is_some_and(|update| update.order != Order::Free);
-        self.is_independent() && !group.all().all(is_ordered)
-    }
-
     /// Whether a `PRIVATE` clause covers each of the nest's references to a variable.
     pub fn is_declared_private(&self, var: VarId) -> bool {
         let footprint = self.footprint;
@@ -141,7 +133,7 @@ impl<'p> Draft<'_, 'p> {
             let own = footprint.scopes[scope].stmt.filter(|_| footprint.is_own(Some(scope)));
             own.and_then(directive).is_some_and(|directive| directive.private.contains(&var))
         };
-        crate::touches::is_text_buffer(&self.scene.unit().vars[var])
+        crate::operands::is_text_buffer(&self.instance.unit().vars[var])
             || footprint
                 .within(self.root)
                 .filter(|each| each.var == var)
@@ -156,14 +148,17 @@ impl<'p> Draft<'_, 'p> {
             .collect()
     }
 
-    fn conduct_obstacles(&self) -> Vec<Obstacle> {
-        let conduct = self.scene.effects.conduct(self.scene.id, self.body());
+    fn side_effect_obstacles(&self) -> Vec<Obstacle> {
+        let side_effects = self.instance.effects.side_effects(self.instance.id, self.body());
         let leaving = cfg::escape(self.body()).map(|jump| {
             Obstacle::new(if jump.kind == StmtKind::Return { Cause::Return } else { Cause::Jump }, jump.span)
         });
-        let outside = conduct.output.or(conduct.outside).map(|at| Obstacle::new(Cause::InputOutput, at));
-        let foreign =
-            conduct.impure.filter(|_| !self.is_independent()).map(|at| Obstacle::new(Cause::ForeignCall, at));
+        let outside =
+            side_effects.output.or(side_effects.outside).map(|at| Obstacle::new(Cause::InputOutput, at));
+        let foreign = side_effects
+            .impure
+            .filter(|_| !self.is_independent())
+            .map(|at| Obstacle::new(Cause::ForeignCall, at));
         [outside, leaving, foreign].into_iter().flatten().collect()
     }
 
@@ -179,7 +174,8 @@ impl<'p> Draft<'_, 'p> {
         {
             return Err(Refusal::Unfit);
         }
-        let has_error_exit = self.scene.effects.conduct(self.scene.id, self.body()).error_exit.is_some();
+        let has_error_exit =
+            self.instance.effects.side_effects(self.instance.id, self.body()).error_exit.is_some();
         let mut nest = Nest { in_order: has_error_exit, has_error_exit, ..self.blank(loops) };
         self.plan_scalars(&mut nest)?;
         // A PE that has taken an error exit would miss a merge in the middle of an iteration.
@@ -199,7 +195,7 @@ impl<'p> Draft<'_, 'p> {
         });
         if nest.loops.len() == 1
             && nest.handler.is_none()
-            && nest.presumed.is_empty()
+            && nest.guards.is_empty()
             && !stamped_inside
             && nest.accesses.iter().all(|access| is_simple(access.role))
         {
@@ -224,7 +220,7 @@ impl<'p> Draft<'_, 'p> {
         if self.request == Request::Around {
             let mut unshared = footprint.within(self.root).filter(|each| !is_shared(each.scope));
             let in_plain_loop = |each: &Reference| {
-                each.scope != Some(self.root) && each.writes && self.spread(each.var).is_some()
+                each.scope != Some(self.root) && each.writes && self.reaching(each.var).is_some()
             };
             let is_balanced = |each: &Shared| each.is_fixed || !matches!(each.placement, Placement::Own(_));
             // The section of a diagonal is the whole matrix, which every PE would fetch.
@@ -232,17 +228,17 @@ impl<'p> Draft<'_, 'p> {
             let is_diagonal = |each: &Reference| {
                 let moving =
                     each.subscripts.iter().filter(|at| index.is_some_and(|index| at.mentions(&index)));
-                self.spread(each.var).is_some() && moving.count() > 1
+                self.reaching(each.var).is_some() && moving.count() > 1
             };
             return !unshared.any(|each| in_plain_loop(each) || is_diagonal(each))
                 && nest.loops.iter().all(is_balanced);
         }
         let mut written = nest.accesses.iter().filter(|access| access.writes).peekable();
         if written.peek().is_some() {
-            return written.all(|access| self.spread(access.section.var).is_some());
+            return written.all(|access| self.reaching(access.section.var).is_some());
         }
         let mut is_broadcast = false;
-        visit::stmts(&self.scene.unit().body, &mut |stmt| {
+        visit::stmts(&self.instance.unit().body, &mut |stmt| {
             if let StmtKind::Broadcast(sections) = &stmt.kind {
                 is_broadcast |= sections
                     .iter()

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use oxyc_ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Intrinsic, Place, StmtKind, UnitId, visit};
 
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
 use crate::effects::Effects;
 
 /// For a size that nothing is known of.
@@ -58,7 +58,7 @@ impl<'a, 'p> Guesses<'a, 'p> {
     }
 
     fn name(&self, unit: UnitId, place: &Place) -> Name {
-        let loc = self.effects.cells.loc(unit, place.var);
+        let loc = self.effects.classes.loc(unit, place.var);
         (
             matches!(loc, Loc::Var(_)).then_some(unit),
             loc,

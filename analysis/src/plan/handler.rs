@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use oxyc_ir::VarId;
 
 use super::arrays::{Storage, Treatment};
+use super::conflicts::Group;
 use super::draft::{Draft, Refusal};
 use super::nest::Nest;
 use super::report::{Cause, Obstacle};
 use super::slice::{Interest, Slice, Slicer};
 use crate::footprint::Reference;
+use crate::reduction::Order;
 
 impl<'p> Draft<'_, 'p> {
     /// Gives the arrays whose values the handler reads.
@@ -35,8 +37,8 @@ impl<'p> Draft<'_, 'p> {
             }
             let obstacle = self.unknown_value(&slice, arrays);
             let is_restorable = |var: &VarId| {
-                self.scene.unit().vars[*var].ty != oxyc_ir::Type::Char
-                    || crate::touches::is_text_buffer(&self.scene.unit().vars[*var])
+                self.instance.unit().vars[*var].ty != oxyc_ir::Type::Char
+                    || crate::operands::is_text_buffer(&self.instance.unit().vars[*var])
                     || nest.loops[0].counted().is_some()
                         && nest.loops[0].merges.iter().all(|merge| merge.0 != *var)
             };
@@ -70,25 +72,32 @@ impl<'p> Draft<'_, 'p> {
                     array.treatment = Treatment::Independent;
                 }
             }
-            let steering = slice.steering.clone();
+            let index_arrays = slice.index_arrays.clone();
             nest.handler = Some(slice);
             nest.handler_sees_all =
-                arrays.iter().all(|array| array.inspected || array.treatment != Treatment::Doubtful);
-            return Ok(steering);
+                arrays.iter().all(|array| array.inspected || array.treatment != Treatment::MayDepend);
+            return Ok(index_arrays);
         }
         for array in arrays.iter_mut().filter(|array| array.inspected) {
             array.inspected = false;
             if array.treatment == Treatment::Ordered {
-                array.treatment = Treatment::Doubtful;
+                array.treatment = Treatment::MayDepend;
             }
         }
         Ok(BTreeSet::new())
     }
 
+    /// Whether `INDEPENDENT` vouches for an array. It says nothing of a reduction, which may have to keep its order.
+    fn vouches_for(&self, group: &Group) -> bool {
+        let is_ordered =
+            |each: &Reference| each.update.as_ref().is_some_and(|update| update.order != Order::Free);
+        self.is_independent() && !group.all().all(is_ordered)
+    }
+
     fn slice(&self, arrays: &[Storage<'_, 'p>], exact: bool) -> Slice<'p> {
         let mut interests = Vec::new();
         for array in arrays.iter().filter(|array| array.inspected) {
-            let ordered = matches!(array.treatment, Treatment::Ordered | Treatment::Doubtful);
+            let ordered = matches!(array.treatment, Treatment::Ordered | Treatment::MayDepend);
             let matters = |each: &&Reference| match array.treatment {
                 Treatment::Read => self.is_irregular(each),
                 Treatment::Sum(_) => each.writes,
@@ -104,14 +113,14 @@ impl<'p> Draft<'_, 'p> {
         }
         let has_open_loop =
             self.footprint.scopes.values().any(|scope| scope.repeats && scope.range.is_none());
-        Slicer::run(self.scene, self.body(), &interests, has_open_loop)
+        Slicer::run(self.instance, self.body(), &interests, has_open_loop)
     }
 
     /// An array that the slice reads, and whose values it cannot know ahead of the loop.
     fn unknown_value(&self, slice: &Slice, arrays: &[Storage]) -> Option<Obstacle> {
         arrays.iter().find_map(|array| {
             let read = array.group.all().find(|each| {
-                !each.writes && (slice.steering.contains(&each.var) || slice.inputs.contains(&each.var))
+                !each.writes && (slice.index_arrays.contains(&each.var) || slice.inputs.contains(&each.var))
             })?;
             let is_scratch = matches!(array.treatment, Treatment::Private | Treatment::Last(_));
             let flows = array.conflicts.outer_flow && !is_scratch && !self.is_independent()
@@ -120,7 +129,7 @@ impl<'p> Draft<'_, 'p> {
                 array.group.writes().next().filter(|_| flows || array.treatment == Treatment::Compared)?;
             Some(Obstacle {
                 read: Some(read.span()),
-                ..Obstacle::of(Cause::Steering, self.scene.name(read.var), write.span())
+                ..Obstacle::of(Cause::IndexArray, self.instance.name(read.var), write.span())
             })
         })
     }
@@ -132,7 +141,7 @@ impl<'p> Draft<'_, 'p> {
             (Treatment::Ordered, _) if self.vouches_for(&array.group) => {
                 array.treatment = Treatment::Compared
             }
-            (Treatment::Doubtful, _) | (Treatment::Read | Treatment::Sum(_), None) => {}
+            (Treatment::MayDepend, _) | (Treatment::Read | Treatment::Sum(_), None) => {}
             (_, Some(obstacle)) => return Err(obstacle.clone().into()),
             (_, None) => {
                 let unknown = array
@@ -142,7 +151,7 @@ impl<'p> Draft<'_, 'p> {
                     .unwrap_or(array.group.references[0].1);
                 return Err(Obstacle::of(
                     Cause::UnknownElements,
-                    self.scene.name(unknown.var),
+                    self.instance.name(unknown.var),
                     unknown.span(),
                 )
                 .into());

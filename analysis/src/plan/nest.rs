@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Cut, Do, Expr, Partition, ReduceOp, Stmt, StmtId, StmtKind, VarId};
+use oxyc_ir::{DimDistribution, Do, Expr, Partition, ReduceOp, Stmt, StmtId, StmtKind, UnitId, VarId};
 
-use super::report::Dependence;
+use super::report::{Dependence, Kind, Report};
 use super::slice::Slice;
 use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::section::Section;
@@ -34,7 +34,7 @@ pub struct Nest<'p> {
     pub has_error_exit: bool,
     /// The axes that are left for loops in an iteration to be shared out over, as nests of their own.
     pub spare: u8,
-    /// Where the outer loop's body is cut, if it runs in batches.
+    /// Where the outer loop's body is divided, if it runs in batches.
     pub batches: Vec<Batch>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
@@ -44,8 +44,8 @@ pub struct Nest<'p> {
     pub believed: Vec<Expr>,
     /// The index arrays whose ranges the sections' limits need.
     pub index_sections: Vec<IndexSection>,
-    /// The plan is right only if these conditions hold. Otherwise the loop runs whole.
-    pub presumed: Vec<Expr>,
+    /// The plan is right only if these conditions hold. Otherwise the loop is replicated.
+    pub guards: Vec<Expr>,
     pub dependences: Vec<Dependence>,
 }
 
@@ -86,8 +86,8 @@ pub struct Shared<'p> {
 pub enum Placement {
     /// Every PE runs every iteration.
     Everywhere,
-    /// The loop's own range is cut up.
-    Own(Cut),
+    /// The loop's own range is distributed.
+    Own(DimDistribution),
     Follows(Vec<Anchor>),
 }
 
@@ -96,7 +96,7 @@ pub enum Placement {
 pub struct Anchor {
     pub var: VarId,
     pub dim: usize,
-    pub cut: Cut,
+    pub distribution: DimDistribution,
     pub scale: Expr,
     pub shift: Expr,
     pub(crate) terms: (Value, Value),
@@ -135,7 +135,7 @@ pub struct Access {
     /// Whether the symbol handler finds its elements.
     pub inspected: bool,
     /// Whether the symbol handler reads its values.
-    pub steers: bool,
+    pub is_index_array: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -148,7 +148,7 @@ pub enum Role {
     /// Values flow forwards between PEs, in a pipeline.
     Carried,
     /// Iterations may conflict, which is settled at run time.
-    Doubtful,
+    MayDepend,
     /// What is written is found afterwards, by comparing with a copy.
     Compared,
 }
@@ -164,26 +164,28 @@ impl Merge {
 }
 
 impl Placement {
-    pub fn cuts(&self) -> Vec<Cut> {
+    pub fn per_dim(&self) -> Vec<DimDistribution> {
         match self {
             Placement::Everywhere => Vec::new(),
-            Placement::Own(cut) => vec![*cut],
-            Placement::Follows(anchors) => anchors.iter().map(|anchor| anchor.cut).collect(),
+            Placement::Own(distribution) => vec![*distribution],
+            Placement::Follows(anchors) => anchors.iter().map(|anchor| anchor.distribution).collect(),
         }
     }
 
     pub fn axes(&self) -> u8 {
-        self.cuts().iter().fold(0, |axes, cut| axes | cut.mapping.axes())
+        self.per_dim().iter().fold(0, |axes, distribution| axes | distribution.mapping.axes())
     }
 
     /// Whether each PE gets one stretch of the iterations.
     pub fn is_split(&self) -> bool {
-        self.cuts().iter().all(|cut| cut.partition == Partition::Split)
+        self.per_dim().iter().all(|distribution| distribution.partition == Partition::Split)
     }
 
     /// Whether a PE's iterations are evenly spaced.
     pub fn is_even(&self) -> bool {
-        self.cuts().iter().all(|cut| matches!(cut.partition, Partition::Split | Partition::Scatter(1)))
+        self.per_dim()
+            .iter()
+            .all(|distribution| matches!(distribution.partition, Partition::Split | Partition::Scatter(1)))
     }
 }
 
@@ -203,14 +205,46 @@ impl<'p> Shared<'p> {
 }
 
 impl Nest<'_> {
-    pub(super) fn presume(&mut self, conditions: impl IntoIterator<Item = Expr>) {
+    pub(super) fn add_guards(&mut self, conditions: impl IntoIterator<Item = Expr>) {
         for condition in conditions {
-            self.presumed.extend((!self.presumed.contains(&condition)).then_some(condition));
+            self.guards.extend((!self.guards.contains(&condition)).then_some(condition));
         }
     }
 
     /// A loop's position among the nest's.
     pub fn number_of(&self, stmt: &Stmt) -> Option<usize> {
         self.loops.iter().position(|each| each.stmt.id == stmt.id)
+    }
+}
+
+impl Report {
+    /// One for each loop of a nest that is shared out.
+    pub fn of(unit: UnitId, nest: &Nest) -> Vec<Report> {
+        let kind = if nest.accesses.iter().any(|access| access.inspected) {
+            Kind::Irregular
+        } else if nest.accesses.iter().any(|access| access.role == Role::Carried) {
+            Kind::Pipelined
+        } else {
+            Kind::Regular
+        };
+        let merges = nest.loops.iter().flat_map(|each| &each.merges);
+        let scalars = merges
+            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }))
+            .map(|merge| merge.0);
+        let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
+        let mut reduced: Vec<VarId> = scalars.chain(sums.map(|access| access.section.var)).collect();
+        reduced.sort();
+        reduced.dedup();
+        let report = |each: &Shared| Report {
+            unit,
+            span: each.stmt.span,
+            kind,
+            axes: each.axes(),
+            obstacles: Vec::new(),
+            dependences: nest.dependences.clone(),
+            reduced: reduced.clone(),
+            private: nest.private.clone(),
+        };
+        nest.loops.iter().filter(|each| each.axes() != 0).map(report).collect()
     }
 }

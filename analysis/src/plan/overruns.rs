@@ -20,13 +20,13 @@ impl<'p> Draft<'_, 'p> {
     pub(super) fn probes(
         &self,
         arrays: &[Storage],
-        steering: &BTreeSet<VarId>,
+        index_arrays: &BTreeSet<VarId>,
         ranges: &mut Ranges,
     ) -> Vec<Access> {
-        let (scene, footprint) = (self.scene, self.footprint);
+        let (instance, footprint) = (self.instance, self.footprint);
         let may_stray = |each: &&Reference| {
-            let is_own = matches!(each.loc, crate::cells::Loc::Cell(_));
-            self.planner.afterwards.aliases.has_neighbours(scene.effects, scene.id, each.loc)
+            let is_own = matches!(each.loc, crate::alias_classes::Loc::Class(_));
+            self.planner.live_out.aliases.has_neighbours(instance.effects, instance.id, each.loc)
                 && !(is_own && footprint.is_in_bounds(each, 0..each.subscripts.len()))
         };
         let mut probes = Vec::new();
@@ -43,7 +43,7 @@ impl<'p> Draft<'_, 'p> {
                     entire: false,
                     spills: false,
                     inspected: false,
-                    steers: steering.contains(&bundle.first.var),
+                    is_index_array: index_arrays.contains(&bundle.first.var),
                 };
                 probes.extend((!probes.contains(&probe)).then_some(probe));
             }
@@ -52,11 +52,11 @@ impl<'p> Draft<'_, 'p> {
     }
 
     /// Adds the tests for what the nest's code takes to be within bounds.
-    pub(super) fn presume_bounds(
+    pub(super) fn guard_bounds(
         &self,
         nest: &mut Nest<'p>,
         arrays: &[Storage],
-        steering: &BTreeSet<VarId>,
+        index_arrays: &BTreeSet<VarId>,
     ) -> Result<(), Refusal> {
         let mut test = RangeTest::new(self.footprint);
         for array in arrays {
@@ -66,7 +66,7 @@ impl<'p> Draft<'_, 'p> {
                     // Batches change the order of the iterations on each PE.
                     Treatment::Regular if !nest.batches.is_empty() => rank.saturating_sub(1),
                     // The symbol handler keeps its reads of scratch arrays within their bounds.
-                    Treatment::Private | Treatment::Last(_) if steering.contains(&reference.var) => rank,
+                    Treatment::Private | Treatment::Last(_) if index_arrays.contains(&reference.var) => rank,
                     _ => 0,
                 };
                 test.cover(reference, 0..dims, |_| true);
@@ -74,7 +74,7 @@ impl<'p> Draft<'_, 'p> {
         }
         match test.conditions() {
             conditions if self.inside && !conditions.is_empty() => nest.batches.clear(),
-            conditions => nest.presume(conditions),
+            conditions => nest.add_guards(conditions),
         }
         let mut test = RangeTest::new(self.footprint);
         test.cover_beliefs();
@@ -89,8 +89,8 @@ impl<'p> Draft<'_, 'p> {
         };
         self.footprint.add_index_sections(described(), &mut nest.index_sections);
         let of_indices = nest.index_sections.iter().flat_map(IndexSection::exprs);
-        let provisos = self.footprint.provisos(described().chain(of_indices).chain(&nest.presumed));
-        nest.presume(provisos);
-        if self.inside && !nest.presumed.is_empty() { Err(Refusal::Unfit) } else { Ok(()) }
+        let provisos = self.footprint.provisos(described().chain(of_indices).chain(&nest.guards));
+        nest.add_guards(provisos);
+        if self.inside && !nest.guards.is_empty() { Err(Refusal::Unfit) } else { Ok(()) }
     }
 }

@@ -1,6 +1,6 @@
 //! Which loops of a nest are shared out, and where their iterations run.
 
-use oxyc_ir::{Cut, Partition, Section, Sharing, StmtKind};
+use oxyc_ir::{DimDistribution, Partition, Section, Sharing, StmtKind};
 
 use super::draft::{Draft, Request};
 use super::nest::{Anchor, Placement, Shared};
@@ -23,11 +23,15 @@ impl<'p> Draft<'_, 'p> {
                 .collect();
             let free = around.iter().fold(self.team, |free, outer| free & !outer.axes());
             let placement = match (&stmt.kind, self.request) {
-                (_, Request::Trial(cut)) if is_root => self.by_cut(scope, cut, free),
+                (_, Request::Trial(distribution)) if is_root => {
+                    self.by_distribution(scope, distribution, free)
+                }
                 (StmtKind::On(section, _), _) => self.by_place(scope, section, free),
                 (StmtKind::Do(counted), _) => {
                     match counted.directive.as_ref().map(|directive| &directive.sharing) {
-                        Some(Sharing::Cut(cut)) => self.by_cut(scope, *cut, free),
+                        Some(Sharing::Distributed(distribution)) => {
+                            self.by_distribution(scope, *distribution, free)
+                        }
                         Some(Sharing::On(section)) => self.by_place(scope, section, free),
                         _ if self.follows_data() => self.by_data(scope, free),
                         _ => Placement::Everywhere,
@@ -47,7 +51,7 @@ impl<'p> Draft<'_, 'p> {
     pub(super) fn shared(&self, scope: ScopeId, placement: Placement) -> Shared<'p> {
         let stmt = self.footprint.scopes[scope].stmt.expect("a shared loop is a statement");
         let (spanned, is_fixed) = (placement.axes(), self.footprint.has_fixed_range(scope));
-        let is_live = |var| self.planner.afterwards.is_live(self.scene.id, stmt, self.scene.loc(var));
+        let is_live = |var| self.planner.live_out.is_live(self.instance.id, stmt, self.instance.loc(var));
         let keeps_index = matches!(&stmt.kind, StmtKind::Do(counted) if is_live(counted.var));
         Shared {
             stmt,
@@ -61,45 +65,54 @@ impl<'p> Draft<'_, 'p> {
         }
     }
 
-    fn anchor(&self, var: oxyc_ir::VarId, dim: usize, cut: Cut, terms: (Value, Value)) -> Anchor {
+    fn anchor(
+        &self,
+        var: oxyc_ir::VarId,
+        dim: usize,
+        distribution: DimDistribution,
+        terms: (Value, Value),
+    ) -> Anchor {
         Anchor {
             var,
             dim,
-            cut,
+            distribution,
             scale: self.footprint.expr(&terms.0),
             shift: self.footprint.expr(&terms.1),
             terms,
         }
     }
 
-    /// The first of these references with a dimension that moves with the loop and has a fitting cut.
+    /// The first of these references with a dimension that moves with the loop and has a fitting distribution.
     fn first_anchor<'r>(
         &self,
         scope: ScopeId,
         mut references: impl Iterator<Item = &'r Reference<'p>>,
-        fits: impl Fn(Cut) -> bool,
+        fits: impl Fn(DimDistribution) -> bool,
     ) -> Option<Placement>
     where
         'p: 'r,
     {
         references.find_map(|reference| {
-            let spread = self.spread(reference.var)?;
-            spread.cuts.iter().zip(&reference.subscripts).enumerate().find_map(|(dim, (cut, subscript))| {
-                let cut = cut.filter(|&cut| fits(cut))?;
-                let terms = self.footprint.linear_in(subscript, scope).filter(|terms| !terms.0.is_zero())?;
-                Some(Placement::Follows(vec![self.anchor(reference.var, dim, cut, terms)]))
-            })
+            let reaching = self.reaching(reference.var)?;
+            reaching.per_dim.iter().zip(&reference.subscripts).enumerate().find_map(
+                |(dim, (distribution, subscript))| {
+                    let distribution = distribution.filter(|&distribution| fits(distribution))?;
+                    let terms =
+                        self.footprint.linear_in(subscript, scope).filter(|terms| !terms.0.is_zero())?;
+                    Some(Placement::Follows(vec![self.anchor(reference.var, dim, distribution, terms)]))
+                },
+            )
         })
     }
 
-    fn by_cut(&self, scope: ScopeId, cut: Cut, free: u8) -> Placement {
-        if cut.mapping.axes() & !free != 0 {
+    fn by_distribution(&self, scope: ScopeId, distribution: DimDistribution, free: u8) -> Placement {
+        if distribution.mapping.axes() & !free != 0 {
             return Placement::Everywhere;
         }
         let those =
             |writes: bool| self.footprint.within(scope).filter(move |reference| reference.writes == writes);
-        self.first_anchor(scope, those(true).chain(those(false)), |other| other == cut)
-            .unwrap_or(Placement::Own(cut))
+        self.first_anchor(scope, those(true).chain(those(false)), |other| other == distribution)
+            .unwrap_or(Placement::Own(distribution))
     }
 
     /// With no directive, a loop follows what it writes; or, if it writes no array, what it reads.
@@ -108,27 +121,29 @@ impl<'p> Draft<'_, 'p> {
         let writes = self
             .footprint
             .within(scope)
-            .any(|reference| is_array_write(&reference) && self.spread(reference.var).is_some());
+            .any(|reference| is_array_write(&reference) && self.reaching(reference.var).is_some());
         let references = self.footprint.within(scope).filter(|reference| is_array_write(reference) == writes);
-        self.first_anchor(scope, references, |cut| cut.mapping.axes() & !free == 0)
+        self.first_anchor(scope, references, |distribution| distribution.mapping.axes() & !free == 0)
             .unwrap_or(Placement::Everywhere)
     }
 
     fn by_place(&self, scope: ScopeId, section: &Section, free: u8) -> Placement {
         let indices =
             self.footprint.places.iter().find(|place| place.0 == scope).map_or(&[][..], |place| &place.1);
-        let cuts = self.spread(section.var).map_or(Vec::new(), |spread| spread.cuts);
+        let per_dim = self.reaching(section.var).map_or(Vec::new(), |reaching| reaching.per_dim);
         let mut anchors = Vec::new();
-        for (dim, (cut, index)) in cuts.into_iter().zip(indices).enumerate() {
-            let Some((cut, index)) = cut.filter(|cut| cut.mapping.axes() & !free == 0).zip(index.as_ref())
+        for (dim, (distribution, index)) in per_dim.into_iter().zip(indices).enumerate() {
+            let Some((distribution, index)) = distribution
+                .filter(|distribution| distribution.mapping.axes() & !free == 0)
+                .zip(index.as_ref())
             else {
                 continue;
             };
             match self.footprint.linear_in(index, scope) {
-                Some(terms) => anchors.push(self.anchor(section.var, dim, cut, terms)),
+                Some(terms) => anchors.push(self.anchor(section.var, dim, distribution, terms)),
                 // A place that has no closed form cannot be followed, but its axes can be used.
                 None if self.footprint.scopes[scope].repeats => {
-                    return Placement::Own(Cut { partition: Partition::Split, ..cut });
+                    return Placement::Own(DimDistribution { partition: Partition::Split, ..distribution });
                 }
                 None => {}
             }

@@ -4,8 +4,6 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{UnitId, VarId};
 
-use super::nest::{Merge, Nest, Role};
-
 /// Why a loop cannot be shared out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -21,7 +19,7 @@ pub enum Cause {
     /// Which elements of the array a call touches is not known.
     UnknownElements,
     /// Subscripts or conditions come from values of the array that other iterations write.
-    Steering,
+    IndexArray,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +50,7 @@ pub enum Kind {
     /// It has a symbol handler that runs.
     Irregular,
     Pipelined,
-    Whole,
+    Replicated,
 }
 
 /// One loop or `ON` block, as one of its unit's callers finds it.
@@ -72,39 +70,9 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn whole(unit: UnitId, span: Span, obstacles: Vec<Obstacle>) -> Report {
+    pub fn replicated(unit: UnitId, span: Span, obstacles: Vec<Obstacle>) -> Report {
         let (dependences, reduced, private) = Default::default();
-        Report { unit, span, kind: Kind::Whole, axes: 0, obstacles, dependences, reduced, private }
-    }
-
-    /// One for each loop of a nest that is shared out.
-    pub fn of(unit: UnitId, nest: &Nest) -> Vec<Report> {
-        let kind = if nest.accesses.iter().any(|access| access.inspected) {
-            Kind::Irregular
-        } else if nest.accesses.iter().any(|access| access.role == Role::Carried) {
-            Kind::Pipelined
-        } else {
-            Kind::Regular
-        };
-        let merges = nest.loops.iter().flat_map(|each| &each.merges);
-        let scalars = merges
-            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }))
-            .map(|merge| merge.0);
-        let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
-        let mut reduced: Vec<VarId> = scalars.chain(sums.map(|access| access.section.var)).collect();
-        reduced.sort();
-        reduced.dedup();
-        let report = |each: &super::nest::Shared| Report {
-            unit,
-            span: each.stmt.span,
-            kind,
-            axes: each.axes(),
-            obstacles: Vec::new(),
-            dependences: nest.dependences.clone(),
-            reduced: reduced.clone(),
-            private: nest.private.clone(),
-        };
-        nest.loops.iter().filter(|each| each.axes() != 0).map(report).collect()
+        Report { unit, span, kind: Kind::Replicated, axes: 0, obstacles, dependences, reduced, private }
     }
 }
 
@@ -154,7 +122,7 @@ impl Obstacle {
                 format!("this may touch any element of `{name}`"),
                 "declare the dummy's true size, or add INDEPENDENT if no iteration touches what another writes".to_owned(),
             ],
-            Cause::Steering => [
+            Cause::IndexArray => [
                 format!("which elements it touches depends on values of `{name}` that other iterations write"),
                 format!("`{name}` is written here"),
                 format!("fill `{name}` in a loop of its own, or add INDEPENDENT if no iteration touches what another writes"),
@@ -166,8 +134,9 @@ impl Obstacle {
 /// The warning at a directive that is not honoured. `what` is `loop` or `block`.
 pub fn warning(directive: Span, what: &str, obstacles: &[Obstacle]) -> Option<Diagnostic> {
     let [cause, _, help] = obstacles.first()?.explain();
-    let mut warning = Diagnostic::warning(directive, format!("this {what} runs whole on every PE: {cause}"))
-        .with_help(help);
+    let mut warning =
+        Diagnostic::warning(directive, format!("this {what} is replicated on every PE: {cause}"))
+            .with_help(help);
     for obstacle in obstacles {
         let [_, label, _] = obstacle.explain();
         warning = warning.with_label(obstacle.at, label);

@@ -10,10 +10,10 @@ use super::nest::{Merge, Nest, Shared};
 use super::report::{Cause, Obstacle};
 use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::induction;
+use crate::instance::Instance;
 use crate::liveness::Liveness;
+use crate::operands::{is_text_buffer, loads};
 use crate::reduction::{self, Order, Update};
-use crate::scene::Scene;
-use crate::touches::{is_text_buffer, loads};
 
 /// How a variable is reduced, if every reference to it in a scope is part of such an update.
 fn reduction_in(footprint: &Footprint, scope: ScopeId, var: VarId) -> Option<Update> {
@@ -31,21 +31,21 @@ fn reduction_in(footprint: &Footprint, scope: ScopeId, var: VarId) -> Option<Upd
 }
 
 /// The errors in a loop's `REDUCE` clauses.
-pub fn check_clauses<'p>(scene: &Scene<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
+pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
     let Some(directive) = directive(stmt).filter(|directive| !directive.reductions.is_empty()) else {
         return Vec::new();
     };
-    let footprint = Footprint::of(scene, std::slice::from_ref(stmt));
+    let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
     let Some(scope) = footprint.scope_of(stmt) else { return Vec::new() };
     let check = |clause: &ReduceClause| {
-        let (name, op) = (scene.name(clause.var), format!("{:?}", clause.op).to_uppercase());
+        let (name, op) = (instance.name(clause.var), format!("{:?}", clause.op).to_uppercase());
         let wanted = match clause.op {
             ReduceOp::MaxLoc => ReduceOp::Max,
             ReduceOp::MinLoc => ReduceOp::Min,
             op => op,
         };
         let own: Vec<&Reference> =
-            footprint.within(scope).filter(|each| each.loc == scene.loc(clause.var)).collect();
+            footprint.within(scope).filter(|each| each.loc == instance.loc(clause.var)).collect();
         let is_unseen = |each: &&Reference| {
             each.place.is_none()
                 && footprint.is_own(each.scope)
@@ -94,8 +94,8 @@ fn example(clause: &ReduceClause, name: &str) -> String {
 impl<'p> Draft<'_, 'p> {
     pub(super) fn plan_scalars(&self, nest: &mut Nest<'p>) -> Result<(), Refusal> {
         let within_nest = Liveness::new(
-            self.scene.effects,
-            self.scene.id,
+            self.instance.effects,
+            self.instance.id,
             std::slice::from_ref(self.stmt),
             &BTreeSet::new(),
         );
@@ -114,23 +114,23 @@ impl<'p> Draft<'_, 'p> {
         number: usize,
         within_nest: &Liveness,
     ) -> Result<Vec<Obstacle>, Refusal> {
-        let (scene, footprint) = (self.scene, self.footprint);
+        let (instance, footprint) = (self.instance, self.footprint);
         let Shared { stmt, scope, .. } = nest.loops[number];
         let (counted, is_placed) = (nest.loops[number].counted(), nest.loops[number].axes() != 0);
-        let body = Liveness::new(scene.effects, scene.id, nest.loops[number].body(), &BTreeSet::new());
+        let body = Liveness::new(instance.effects, instance.id, nest.loops[number].body(), &BTreeSet::new());
         let (exposed, overwritten) = (body.at_entry(), body.overwritten());
-        let mut inductions =
-            counted.map_or(Vec::new(), |counted| induction::variables(scene.effects, scene.id, counted));
+        let mut inductions = counted
+            .map_or(Vec::new(), |counted| induction::variables(instance.effects, instance.id, counted));
         inductions.retain(|(_, step)| {
-            is_placed && loads(step).iter().all(|place| scene.is_plain_scalar(place.var))
+            is_placed && loads(step).iter().all(|place| instance.is_plain_scalar(place.var))
         });
-        if let Some(counted) = counted.filter(|counted| !scene.is_plain_scalar(counted.var)) {
-            return Ok(vec![Obstacle::of(Cause::SharedStorage, scene.name(counted.var), stmt.span)]);
+        if let Some(counted) = counted.filter(|counted| !instance.is_plain_scalar(counted.var)) {
+            return Ok(vec![Obstacle::of(Cause::SharedStorage, instance.name(counted.var), stmt.span)]);
         }
 
         let scalars = footprint
             .within(scope)
-            .filter(|each| each.writes && each.subscripts.is_empty() && scene.is_plain_scalar(each.var));
+            .filter(|each| each.writes && each.subscripts.is_empty() && instance.is_plain_scalar(each.var));
         let mut written: BTreeSet<VarId> = scalars.map(|each| each.var).collect();
         counted.iter().for_each(|counted| _ = written.remove(&counted.var));
         for outer in
@@ -159,8 +159,8 @@ impl<'p> Draft<'_, 'p> {
         for &var in
             written.iter().filter(|var| !reductions.iter().any(|each| each.1.companions.contains(var)))
         {
-            let (loc, is_private) = (scene.loc(var), self.is_declared_private(var));
-            let outlives = !is_private && self.planner.afterwards.is_live(scene.id, self.stmt, loc);
+            let (loc, is_private) = (instance.loc(var), self.is_declared_private(var));
+            let outlives = !is_private && self.planner.live_out.is_live(instance.id, self.stmt, loc);
             let merge = if counted.is_none() {
                 outlives.then_some(Merge::Adopt)
             } else if let Some(induction) =
@@ -198,7 +198,7 @@ impl<'p> Draft<'_, 'p> {
                     .find(|writer| !writer.1 && is_here(writer.0))
                     .filter(|_| is_placed && !overwritten.contains(&loc));
                 if let Some((writer, _)) = unsure.filter(|_| is_wanted) {
-                    obstacles.push(Obstacle::of(Cause::UncertainScalar, scene.name(var), writer.span));
+                    obstacles.push(Obstacle::of(Cause::UncertainScalar, instance.name(var), writer.span));
                 }
                 if is_wanted {
                     writers.iter().for_each(|writer| stamp(nest, writer.0, var));
@@ -221,14 +221,14 @@ impl<'p> Draft<'_, 'p> {
 
     /// Whether a private variable is so to one loop's iterations, and not just to the nest's.
     fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
-        is_text_buffer(&self.scene.unit().vars[var])
+        is_text_buffer(&self.instance.unit().vars[var])
             || directive(stmt).is_some_and(|directive| directive.private.contains(&var))
     }
 
     fn is_foreign(&self, stmt: &Stmt) -> bool {
         self.is_independent()
             && matches!(stmt.kind, StmtKind::Call(_))
-            && self.scene.effects.conduct_of(self.scene.id, stmt).foreign.is_some()
+            && self.instance.effects.side_effects_of(self.instance.id, stmt).foreign.is_some()
     }
 
     fn is_written_inside(&self, nest: &Nest<'p>, var: VarId) -> bool {
@@ -239,11 +239,11 @@ impl<'p> Draft<'_, 'p> {
 
     /// The nest's statements that may write a scalar, and whether each is sure to.
     fn writers(&self, var: VarId) -> Vec<(&'p Stmt, bool)> {
-        let (loc, mut writers) = (self.scene.loc(var), Vec::new());
+        let (loc, mut writers) = (self.instance.loc(var), Vec::new());
         visit::stmts(self.body(), &mut |stmt| {
-            let touches = self.scene.effects.of_stmt(self.scene.id, stmt);
-            if touches.writes.contains(&loc) {
-                writers.push((stmt, touches.overwritten.contains(&loc)));
+            let mod_ref = self.instance.effects.of_stmt(self.instance.id, stmt);
+            if mod_ref.writes.contains(&loc) {
+                writers.push((stmt, mod_ref.overwritten.contains(&loc)));
             }
         });
         writers
@@ -258,7 +258,11 @@ impl<'p> Draft<'_, 'p> {
         };
         Obstacle {
             read: first(false),
-            ..Obstacle::of(Cause::CarriedScalar, self.scene.name(var), first(true).unwrap_or(self.stmt.span))
+            ..Obstacle::of(
+                Cause::CarriedScalar,
+                self.instance.name(var),
+                first(true).unwrap_or(self.stmt.span),
+            )
         }
     }
 

@@ -9,11 +9,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Expr, LabelId, Place, Stmt, StmtId, StmtKind, Type, VarId};
 
-use crate::cells::Loc;
+use crate::alias_classes::Loc;
+use crate::cfg::tangles;
 use crate::footprint::section::{Ranges, Section};
-use crate::footprint::{Footprint, Purpose, Reference, tangles};
-use crate::scene::Scene;
-use crate::touches::{is_text_buffer, loads};
+use crate::footprint::{Footprint, Purpose, Reference};
+use crate::instance::Instance;
+use crate::operands::{is_text_buffer, loads};
 
 #[derive(Clone)]
 pub enum Step<'p> {
@@ -51,7 +52,7 @@ pub struct Slice<'p> {
     pub inputs: BTreeSet<VarId>,
     pub assigned: BTreeSet<VarId>,
     /// The arrays whose values it reads.
-    pub steering: BTreeSet<VarId>,
+    pub index_arrays: BTreeSet<VarId>,
     /// The arrays that calls in it read, and those that they write.
     pub(super) read_by_calls: BTreeSet<VarId>,
     pub(super) written_by_calls: BTreeSet<VarId>,
@@ -74,7 +75,7 @@ pub(super) struct Interest<'f, 'p> {
 type Wanted = BTreeSet<Loc>;
 
 pub(super) struct Slicer<'a, 'p> {
-    scene: &'a Scene<'a, 'p>,
+    instance: &'a Instance<'a, 'p>,
     touches: HashMap<StmtId, Vec<Touch<'p>>>,
     exact: HashSet<VarId>,
     /// The labels whose jumps matter, with what is wanted at each.
@@ -133,14 +134,14 @@ pub fn each_step<'s, 'p>(steps: &'s [Step<'p>], perhaps: bool, f: &mut impl FnMu
 
 impl<'a, 'p> Slicer<'a, 'p> {
     pub fn run(
-        scene: &'a Scene<'a, 'p>,
+        instance: &'a Instance<'a, 'p>,
         body: &'p [Stmt],
         interests: &[Interest<'_, 'p>],
         keeps_exits: bool,
     ) -> Slice<'p> {
         let exact = interests.iter().filter(|each| each.exact).map(|each| each.reference.var).collect();
         let mut slicer =
-            Slicer { scene, touches: HashMap::new(), exact, labels: HashMap::new(), keeps_exits };
+            Slicer { instance, touches: HashMap::new(), exact, labels: HashMap::new(), keeps_exits };
         let mut slice = Slice::default();
         let mut followed = HashSet::new();
         for Interest { reference, .. } in interests {
@@ -152,7 +153,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
                     entire: reference.replaces,
                 }),
                 None if followed.insert((reference.stmt.id, reference.var)) => {
-                    touches.extend(touches_of_call(scene, reference.stmt, reference.var, &mut slice));
+                    touches.extend(touches_of_call(instance, reference.stmt, reference.var, &mut slice));
                 }
                 None => {}
             }
@@ -167,7 +168,9 @@ impl<'a, 'p> Slicer<'a, 'p> {
         slice.inputs = wanted
             .into_iter()
             .flat_map(|loc| slicer.vars(loc))
-            .filter(|&var| !scene.unit().vars[var].is_array() && !is_text_buffer(&scene.unit().vars[var]))
+            .filter(|&var| {
+                !instance.unit().vars[var].is_array() && !is_text_buffer(&instance.unit().vars[var])
+            })
             .collect();
         slicer.summarise(&mut slice);
         slice
@@ -176,29 +179,30 @@ impl<'a, 'p> Slicer<'a, 'p> {
     fn vars(&self, loc: Loc) -> Vec<VarId> {
         match loc {
             Loc::Var(var) => vec![var],
-            Loc::Cell(cell) => self.scene.vars_of(cell).to_vec(),
+            Loc::Class(class) => self.instance.vars_of(class).to_vec(),
         }
     }
 
     fn summarise(&self, slice: &mut Slice) {
-        let (scene, steps) = (self.scene, std::mem::take(&mut slice.steps));
-        let is_array = |var: &VarId| scene.unit().vars[*var].is_array();
+        let (instance, steps) = (self.instance, std::mem::take(&mut slice.steps));
+        let is_array = |var: &VarId| instance.unit().vars[*var].is_array();
         each_step(&steps, false, &mut |step, perhaps| match step {
             Step::Touch(touch) => {
-                slice.steering.extend(
+                slice.index_arrays.extend(
                     touch.exprs().into_iter().flat_map(loads).map(|place| place.var).filter(is_array),
                 );
                 slice.perhaps_written.extend(Some(touch.var()).filter(|_| touch.writes && perhaps));
             }
             Step::Run(stmt) | Step::If(stmt, ..) | Step::Loop(stmt, _) => {
-                let touches = scene.effects.of_stmt(scene.id, stmt);
+                let touches = instance.effects.of_stmt(instance.id, stmt);
                 let [reads, writes] = [touches.reads, touches.writes]
                     .map(|locs| locs.into_iter().flat_map(|loc| self.vars(loc)).collect::<Vec<_>>());
-                slice.steering.extend(reads.iter().copied().filter(is_array));
+                slice.index_arrays.extend(reads.iter().copied().filter(is_array));
                 slice.assigned.extend(writes.iter().copied().filter(|var| !is_array(var)));
                 if let StmtKind::Call(_) = stmt.kind {
-                    let conduct = scene.effects.conduct_of(scene.id, stmt);
-                    slice.has_effects |= conduct.error_exit.or(conduct.output).or(conduct.foreign).is_some();
+                    let side_effects = instance.effects.side_effects_of(instance.id, stmt);
+                    slice.has_effects |=
+                        side_effects.error_exit.or(side_effects.output).or(side_effects.foreign).is_some();
                     slice.read_by_calls.extend(reads.into_iter().filter(is_array));
                     slice.written_by_calls.extend(writes.into_iter().filter(is_array));
                 }
@@ -233,7 +237,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
     }
 
     fn want(&self, exprs: Vec<&Expr>, wanted: &mut Wanted) {
-        wanted.extend(exprs.into_iter().flat_map(loads).map(|place| self.scene.loc(place.var)));
+        wanted.extend(exprs.into_iter().flat_map(loads).map(|place| self.instance.loc(place.var)));
     }
 
     fn touches_of(&self, stmt: &Stmt, wanted: &mut Wanted) -> Vec<Step<'p>> {
@@ -245,14 +249,14 @@ impl<'a, 'p> Slicer<'a, 'p> {
 
     /// Whether a statement itself writes anything that is wanted.
     fn provides(&self, stmt: &Stmt, wanted: &Wanted) -> bool {
-        let writes = self.scene.effects.of_stmt(self.scene.id, stmt).writes;
+        let writes = self.instance.effects.of_stmt(self.instance.id, stmt).writes;
         writes.into_iter().any(|loc| {
-            self.scene.context.overlaps.partners(loc).chain([loc]).any(|name| wanted.contains(&name))
+            self.instance.context.overlaps.partners(loc).chain([loc]).any(|name| wanted.contains(&name))
         })
     }
 
     fn keep(&self, stmt: &Stmt, wanted: &mut Wanted) {
-        let touches = self.scene.effects.of_stmt(self.scene.id, stmt);
+        let touches = self.instance.effects.of_stmt(self.instance.id, stmt);
         wanted.retain(|loc| !touches.overwritten.contains(loc));
         wanted.extend(touches.exposed);
     }
@@ -283,7 +287,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
                     Vec::new()
                 }
             }
-            _ if self.scene.effects.never_returns(self.scene.id, stmt) => {
+            _ if self.instance.effects.never_returns(self.instance.id, stmt) => {
                 self.keeps_exits.then_some(Step::End).into_iter().collect()
             }
             StmtKind::Assign(..) | StmtKind::Call(_) | StmtKind::Allocate(_)
@@ -362,12 +366,12 @@ impl<'a, 'p> Slicer<'a, 'p> {
 }
 
 fn touches_of_call<'p>(
-    scene: &Scene<'_, 'p>,
+    instance: &Instance<'_, 'p>,
     call: &'p Stmt,
     var: VarId,
     slice: &mut Slice,
 ) -> Vec<Touch<'p>> {
-    let footprint = Footprint::with_purpose(scene, std::slice::from_ref(call), Purpose::Handler);
+    let footprint = Footprint::with_purpose(instance, std::slice::from_ref(call), Purpose::Handler);
     let mut touches: Vec<Touch> = Vec::new();
     for reference in footprint.references.values().filter(|each| each.var == var && each.place.is_none()) {
         let mut ranges = Ranges::default();

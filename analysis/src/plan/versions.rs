@@ -3,20 +3,21 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{Call, Callee, EntityRef, Sharing, Stmt, StmtId, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::{Call, Callee, EntityRef, Sharing, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
 
-use super::afterwards::Afterwards;
 use super::draft::{Planner, Request, directive};
 use super::guesses::Guesses;
-use super::nest::Nest;
+use super::live_out::LiveOut;
+use super::nest::{Nest, Placement};
 use super::report::{self, Obstacle, Report};
-use super::{Plan, Version, VersionId, scalars};
+use super::{Plan, Version, VersionId, calls, scalars};
+use crate::alias_classes::{Loc, Root};
 use crate::aliases::Aliases;
-use crate::cells::Loc;
 use crate::cfg;
+use crate::context::CallingContext;
 use crate::distributions::Distributions;
 use crate::effects::Effects;
-use crate::scene::{Context, Scene};
+use crate::instance::Instance;
 
 /// Beyond this many versions of a unit, its other calls share one that inherits nothing.
 const MOST_VERSIONS: usize = 48;
@@ -25,8 +26,8 @@ const FEWEST_TRIPS: i64 = 16;
 
 #[derive(Default)]
 struct Findings {
-    wanted: Vec<(UnitId, Context)>,
-    numbers: HashMap<(UnitId, Context), VersionId>,
+    wanted: Vec<(UnitId, CallingContext)>,
+    numbers: HashMap<(UnitId, CallingContext), VersionId>,
     counts: HashMap<UnitId, usize>,
     reports: Vec<Report>,
     diagnostics: Vec<Diagnostic>,
@@ -42,7 +43,7 @@ struct Walk<'a, 'p> {
 }
 
 impl Findings {
-    fn number(&mut self, unit: UnitId, context: Context) -> VersionId {
+    fn number(&mut self, unit: UnitId, context: CallingContext) -> VersionId {
         *self.numbers.entry((unit, context)).or_insert_with_key(|key| {
             *self.counts.entry(unit).or_default() += 1;
             self.wanted.push(key.clone());
@@ -51,24 +52,74 @@ impl Findings {
     }
 }
 
-pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
+impl<'p> Plan<'p> {
+    /// The program must have been through the pass `normalise`.
+    pub fn new(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
+        let mut plan = plan_all(effects, aliases);
+        plan.track(effects, aliases);
+        plan.work_arrays = calls::work_arrays(effects, aliases);
+        plan
+    }
+
+    fn track(&mut self, effects: &Effects, aliases: &Aliases) {
+        self.tracked.extend(self.distributions.classes.keys().map(|&class| Root::Class(class)));
+        let mut named = Vec::new();
+        for version in self.versions.values().filter(|version| version.context.inside.is_none()) {
+            let (id, unit) = (version.unit, &effects.program.units[version.unit]);
+            let roots = |var: VarId| aliases.roots(effects, id, effects.classes.loc(id, var));
+            let is_stated =
+                |&var: &VarId| self.distributions.stated(effects, id, effects.classes.loc(id, var)).is_some();
+            self.tracked.extend(unit.vars.keys().filter(is_stated).flat_map(roots));
+            for nest in version.nests.values().filter(|nest| !nest.inside) {
+                for each in &nest.loops {
+                    if let Placement::Follows(anchors) = &each.placement {
+                        self.tracked.extend(anchors.iter().flat_map(|anchor| roots(anchor.var)));
+                    }
+                }
+                for access in &nest.accesses {
+                    let roots = roots(access.section.var);
+                    self.tracked.extend(
+                        roots.iter().filter(|_| access.writes || access.is_index_array || access.inspected),
+                    );
+                    named.push(roots);
+                }
+                let watched = nest
+                    .probes
+                    .iter()
+                    .map(|probe| &probe.section)
+                    .chain(nest.index_sections.iter().map(|each| &each.section));
+                self.tracked.extend(watched.flat_map(|section| roots(section.var)));
+            }
+        }
+        // Through any array of a `COMMON` block, a program may reach the others.
+        named.extend(effects.classes.arrays_by_area(effects.program).into_values());
+        // The runtime keeps a nest's plan only if it knows every array that the nest names.
+        while let Some(at) = named.iter().position(|roots| !roots.is_disjoint(&self.tracked)) {
+            self.tracked.extend(named.swap_remove(at));
+        }
+    }
+}
+
+fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
     let (program, distributions) = (effects.program, Distributions::new(effects));
-    let (afterwards, guesses) = (Afterwards::new(effects, aliases), Guesses::new(effects));
+    let (live_out, guesses) = (LiveOut::new(effects, aliases), Guesses::new(effects));
     let mut findings = Findings { diagnostics: distributions.diagnostics.clone(), ..Findings::default() };
     let mut versions: Vec<Version> = Vec::new();
     let mut reached = 0;
     // The directives of units that the main program does not reach are checked too, callers first.
     for start in program.main().into_iter().chain(effects.calls.groups.iter().rev().flatten().copied()) {
         let is_main = Some(start) == program.main();
-        if !findings.counts.contains_key(&start) && (is_main || effects[start].conduct.directive.is_some()) {
-            findings.number(start, Context::default());
+        if !findings.counts.contains_key(&start)
+            && (is_main || effects[start].side_effects.directive.is_some())
+        {
+            findings.number(start, CallingContext::default());
         }
         while let Some((unit, context)) = findings.wanted.get(versions.len()).cloned() {
-            let scene = Scene::new(effects, unit, &context);
+            let instance = Instance::new(effects, unit, &context);
             let planner = Planner {
-                scene: &scene,
+                instance: &instance,
                 distributions: &distributions,
-                afterwards: &afterwards,
+                live_out: &live_out,
                 guesses: &guesses,
             };
             let mut walk = Walk {
@@ -79,9 +130,9 @@ pub(super) fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p>
                 calls: HashMap::new(),
                 moves_data: false,
             };
-            walk.block(&scene.unit().body, context.inside);
+            walk.block(&instance.unit().body, context.inside);
             let Walk { nests, calls, moves_data, .. } = walk;
-            let redistributes = scene
+            let redistributes = instance
                 .unit()
                 .vars
                 .values()
@@ -145,21 +196,21 @@ impl<'p> Walk<'_, 'p> {
 
     fn nest(&mut self, stmt: &'p Stmt, nest: Nest<'p>) {
         let (body, free) = (nest.loops[0].body(), nest.team & !nest.loops[0].axes());
-        self.findings.reports.extend(Report::of(self.planner.scene.id, &nest));
+        self.findings.reports.extend(Report::of(self.planner.instance.id, &nest));
         if nest.spare != 0 {
             self.block(body, Some(nest.spare));
         } else {
             visit::stmts(body, &mut |inner| match directive(inner) {
                 Some(_) if nest.loops.len() == 1 => _ = self.directed(inner, Some(free)),
-                _ => self.findings.diagnostics.extend(scalars::check_clauses(self.planner.scene, inner)),
+                _ => self.findings.diagnostics.extend(scalars::check_clauses(self.planner.instance, inner)),
             });
         }
         self.nests.insert(stmt.id, nest);
     }
 
     fn directed(&mut self, stmt: &'p Stmt, inside: Option<u8>) -> Option<Nest<'p>> {
-        let scene = self.planner.scene;
-        let errors = scalars::check_clauses(scene, stmt);
+        let instance = self.planner.instance;
+        let errors = scalars::check_clauses(instance, stmt);
         let has_errors = !errors.is_empty();
         self.findings.diagnostics.extend(errors);
         let obstacles: Vec<Obstacle> = match self.planner.plan(stmt, Request::Directed, inside) {
@@ -167,23 +218,25 @@ impl<'p> Walk<'_, 'p> {
             Err(obstacles) => obstacles,
         };
         // What another file's routine does is known only when the program is linked.
-        let is_unsure =
-            scene.effects.calls.partial && scene.effects.conduct_of(scene.id, stmt).foreign.is_some();
+        let is_unsure = instance.effects.calls.partial
+            && instance.effects.side_effects_of(instance.id, stmt).foreign.is_some();
         if !is_unsure && !has_errors {
             let (span, what) =
                 directive(stmt).map_or((stmt.span, "block"), |directive| (directive.span, "loop"));
             self.findings.diagnostics.extend(report::warning(span, what, &obstacles));
         }
-        self.findings.reports.push(Report::whole(scene.id, stmt.span, obstacles));
+        self.findings.reports.push(Report::replicated(instance.id, stmt.span, obstacles));
         None
     }
 
     /// How a loop with no directive might be a nest, judging by a glance.
     fn plain_loop(&self, stmt: &'p Stmt) -> Option<Request> {
-        let (scene, alone) = (self.planner.scene, std::slice::from_ref(stmt));
+        let (instance, alone) = (self.planner.instance, std::slice::from_ref(stmt));
         let StmtKind::Do(counted) = &stmt.kind else { return None };
-        let conduct = scene.effects.conduct_of(scene.id, stmt);
-        if conduct.output.or(conduct.outside).or(conduct.foreign).is_some() || cfg::escape(alone).is_some() {
+        let side_effects = instance.effects.side_effects_of(instance.id, stmt);
+        if side_effects.output.or(side_effects.outside).or(side_effects.foreign).is_some()
+            || cfg::escape(alone).is_some()
+        {
             return None;
         }
         let (mut has_other, mut has_inner_loop) = (false, false);
@@ -193,20 +246,22 @@ impl<'p> Walk<'_, 'p> {
                 StmtKind::Do(_) => {
                     directive(inner).is_some_and(|directive| directive.sharing == Sharing::Copy)
                 }
-                StmtKind::Call(_) => scene.effects.conduct_of(scene.id, inner).directive.is_some(),
+                StmtKind::Call(_) => instance.effects.side_effects_of(instance.id, inner).directive.is_some(),
                 kind => matches!(kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)),
             };
         });
-        if conduct.directive.is_some() {
+        if side_effects.directive.is_some() {
             return (!has_other).then_some(Request::Around);
         }
         let is_short =
             !has_inner_loop && cfg::constant_trips(counted).is_some_and(|trips| trips < FEWEST_TRIPS);
-        let touches = scene.effects.of_block(scene.id, alone);
+        let mod_ref = instance.effects.of_block(instance.id, alone);
         let is_distributed = |loc: Loc| {
-            scene.var_of(loc).is_some_and(|var| self.planner.distributions.spread(scene, var).is_some())
+            instance
+                .var_of(loc)
+                .is_some_and(|var| self.planner.distributions.reaching(instance, var).is_some())
         };
-        (!is_short && touches.all().any(is_distributed)).then_some(Request::Following)
+        (!is_short && mod_ref.all().any(is_distributed)).then_some(Request::Following)
     }
 
     fn holds_every_directive(&self, nest: &Nest, stmt: &Stmt) -> bool {
@@ -219,15 +274,15 @@ impl<'p> Walk<'_, 'p> {
 
     /// Whether a call touches an array through which it might reach others. It may then have to ask for each element.
     fn may_stray(&self, call: &Stmt) -> bool {
-        let scene = self.planner.scene;
-        scene.effects.of_stmt(scene.id, call).reads.into_iter().any(|loc| {
-            scene.var_of(loc).is_some_and(|var| scene.unit().vars[var].is_array())
-                && self.aliases.has_neighbours(scene.effects, scene.id, loc)
+        let instance = self.planner.instance;
+        instance.effects.of_stmt(instance.id, call).reads.into_iter().any(|loc| {
+            instance.var_of(loc).is_some_and(|var| instance.unit().vars[var].is_array())
+                && self.aliases.has_neighbours(instance.effects, instance.id, loc)
         })
     }
 
     fn call(&mut self, stmt: &'p Stmt, call: &Call, inside: Option<u8>) {
-        let (planner, effects) = (self.planner, self.planner.scene.effects);
+        let (planner, effects) = (self.planner, self.planner.instance.effects);
         let callee = match planner.target(&call.callee) {
             Some(Callee::Unit(callee)) => callee,
             Some(Callee::External(_)) if inside.is_none() && !effects.calls.partial => {
@@ -236,23 +291,24 @@ impl<'p> Walk<'_, 'p> {
             _ => return,
         };
         let mut warnings = Vec::new();
-        let mut context = Context { inside, ..planner.context_of(call, callee, stmt.span, &mut warnings) };
+        let mut context =
+            CallingContext { inside, ..planner.context_of(call, callee, stmt.span, &mut warnings) };
         match inside {
-            Some(_) => context.spreads.clear(),
+            Some(_) => context.distributions.clear(),
             None => self.findings.diagnostics.extend(warnings),
         }
         let is_distributed =
-            |loc: Loc| matches!(loc, Loc::Cell(cell) if planner.distributions.cells.contains_key(&cell));
-        let has_data = !context.spreads.is_empty()
+            |loc: Loc| matches!(loc, Loc::Class(class) if planner.distributions.classes.contains_key(&class));
+        let has_data = !context.distributions.is_empty()
             || inside.is_none()
-                && (effects[callee].touches.all().any(is_distributed) || self.may_stray(stmt));
-        if !has_data && effects[callee].conduct.directive.is_none() {
+                && (effects[callee].mod_ref.all().any(is_distributed) || self.may_stray(stmt));
+        if !has_data && effects[callee].side_effects.directive.is_none() {
             return;
         }
         if self.findings.counts.get(&callee) >= Some(&MOST_VERSIONS)
             && !self.findings.numbers.contains_key(&(callee, context.clone()))
         {
-            context.spreads.clear();
+            context.distributions.clear();
             context.overlaps = self.aliases.overlaps[callee].clone();
         }
         self.calls.insert(stmt.id, self.findings.number(callee, context));

@@ -1,5 +1,6 @@
 //! The passes from IR to IR, between the front end and an emitter. [`pipeline`] lists them.
 
+pub mod advice;
 pub mod checks;
 pub mod extremes;
 mod foreign;
@@ -8,6 +9,7 @@ pub mod huge_pages;
 pub mod integers;
 pub mod large_statics;
 pub mod loops;
+mod normalise;
 pub mod one_pe;
 pub mod overlap;
 pub mod pipeline;

@@ -6,7 +6,8 @@
 
 use std::collections::HashSet;
 
-use oxyc_analysis::call_graph::{CallGraph, Surroundings, calls_in};
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
 use oxyc_ir::{
@@ -19,8 +20,8 @@ const BY_ADDRESS: &str = "it reaches memory by its address";
 
 /// Gives a warning if directives are dropped. Where the whole program is not known, each of the routines leaves
 /// PE 0 alone when it is called.
-pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diagnostic> {
-    let main = program.main().filter(|_| !surroundings.partial)?;
+pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> {
+    let main = program.main().filter(|_| !analyses.environment.partial)?;
     let (mut cause, mut addresses) = (None, Vec::new());
     for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
@@ -42,7 +43,7 @@ pub fn settle(program: &mut Program, surroundings: &Surroundings) -> Option<Diag
     }
     if cause.is_none() {
         let (first, ..) = *addresses.first()?;
-        let calls = CallGraph::new(program, surroundings);
+        let calls = CallGraph::new(program, &analyses.environment);
         let mut origins = Origins { program, calls: &calls, seen: HashSet::new(), found: HashSet::new() };
         let stray = addresses.iter().find(|&&(_, unit, arg)| !origins.add(unit, Some(arg)));
         cause = match stray {

@@ -1,13 +1,13 @@
 //! The passes between the front end and an emitter, in their order.
 
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::plan::{self, report::Kind};
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::plan::report::Kind;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::Sources;
 use oxyc_ir::{self as ir, Program};
 
 use crate::loops::{self, Transformed, shared_steps};
-use crate::{checks, foreign, fuse, huge_pages, large_statics, one_pe, ranges, spmd};
+use crate::{advice, checks, foreign, fuse, huge_pages, large_statics, one_pe, ranges, spmd};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,7 +22,7 @@ type Pass = fn(&mut Program, &mut Vec<Transformed>);
 
 /// The passes of `-O2` and above.
 const PASSES: &[(&str, Pass)] = &[
-    ("prove bounds", |program, _| ranges::prove(program, &Surroundings::default())),
+    ("prove bounds", |program, _| ranges::prove(program, &Analyses::default())),
     ("transform loops", |program, done| done.extend(loops::transform(program))),
     ("request huge pages", |program, _| huge_pages::request(program)),
     // Last, because the others match plain sums and products.
@@ -38,25 +38,26 @@ pub struct Lowered {
 pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Lowered {
     let mut transformed = Vec::new();
     debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
-    let surroundings = options.spmd.surroundings(program);
-    let kept_to_one_pe = one_pe::settle(program, &surroundings);
+    let analyses = Analyses::new(options.spmd.environment(program));
+    let kept_to_one_pe = one_pe::settle(program, &analyses);
     let may_trap = program.has_traps() || program.units.values().any(|unit| unit.flags.checks_overflow);
-    let restructures =
-        options.level >= 2 && !(options.as_written || may_trap || options.spmd.check || surroundings.partial);
+    let restructures = options.level >= 2
+        && !(options.as_written || may_trap || options.spmd.check || analyses.environment.partial);
     let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };
-    let mut diagnostics = if options.spmd.check && !surroundings.partial && checks::has_clauses(program) {
-        // The checks keep loops whole, which is not the program's fault.
-        let diagnostics = plan::survey(program, &surroundings).1;
-        checks::clauses(program, sources, &surroundings);
-        spmd::lower(program, &sharing);
-        diagnostics
-    } else if let Some(blocked) = restructures.then(|| block_shared_loops(program, &surroundings)).flatten() {
-        (*program, transformed) = (blocked.0, blocked.1.transformed);
-        spmd::lower(program, &sharing);
-        blocked.1.diagnostics
-    } else {
-        spmd::lower(program, &sharing)
-    };
+    let mut diagnostics =
+        if options.spmd.check && !analyses.environment.partial && checks::has_clauses(program) {
+            // The checks keep loops whole, which is not the program's fault.
+            let diagnostics = advice::survey(program, &analyses).1;
+            checks::clauses(program, sources, &analyses);
+            spmd::lower(program, &analyses, &sharing);
+            diagnostics
+        } else if let Some(blocked) = restructures.then(|| block_shared_loops(program, &analyses)).flatten() {
+            (*program, transformed) = (blocked.0, blocked.1.transformed);
+            spmd::lower(program, &analyses, &sharing);
+            blocked.1.diagnostics
+        } else {
+            spmd::lower(program, &analyses, &sharing)
+        };
     diagnostics.extend(kept_to_one_pe);
     one_pe::forget_exclusive_dummies(program);
     if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
@@ -69,7 +70,7 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
         large_statics::separate(program);
         // In one file of several, most external routines are our own.
         if !options.spmd.partial {
-            foreign::guard(program, &surroundings);
+            foreign::guard(program, &analyses);
         }
         debug_assert_eq!(ir::verify(program), Ok(()), "after adding checks and guards");
     }
@@ -78,18 +79,18 @@ pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Low
 
 /// The program with its shared factorisations blocked, provided that their loops stay regular.
 /// The diagnostics are those of the program as written.
-fn block_shared_loops(program: &Program, surroundings: &Surroundings) -> Option<(Program, Lowered)> {
+fn block_shared_loops(program: &Program, analyses: &Analyses) -> Option<(Program, Lowered)> {
     let mut blocked = shared_steps::may_block(program).then(|| program.clone())?;
-    spmd::keep_unset_scalars(&mut blocked, surroundings);
+    spmd::keep_unset_scalars(&mut blocked, analyses);
     let original = blocked.clone();
-    spmd::mark_exclusive_dummies(&mut blocked, surroundings);
-    let transformed = shared_steps::block(&mut blocked, surroundings, &spmd::runtime::TEAM_SIZE);
+    spmd::mark_exclusive_dummies(&mut blocked, analyses);
+    let transformed = shared_steps::block(&mut blocked, analyses, &spmd::runtime::TEAM_SIZE);
     if transformed.is_empty() {
         return None;
     }
     debug_assert_eq!(ir::verify(&blocked), Ok(()), "after blocking shared loops");
     let (diagnostics, (reports, new)) =
-        (plan::survey(&original, surroundings).1, plan::survey(&blocked, surroundings));
+        (advice::survey(&original, analyses).1, advice::survey(&blocked, analyses));
     let mut split = reports.iter().filter(|report| transformed.iter().any(|each| each.span == report.span));
     let is_sound = split.all(|report| report.kind == Kind::Regular && report.dependences.is_empty())
         && new.iter().all(|each| diagnostics.contains(each))

@@ -6,13 +6,13 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::build;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::effects::Effects;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::footprint::overruns::RangeTest;
 use oxyc_analysis::footprint::{Footprint, Purpose, Reference};
-use oxyc_analysis::scene::{Context, Scene};
-use oxyc_analysis::touches::{loads, shape_exprs};
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::operands::{loads, shape_exprs};
 use oxyc_ir::{
     Block, Expr, Place, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, Within, visit,
 };
@@ -25,20 +25,20 @@ pub trait Demand {
     fn nest(&self, block: &[Stmt]) -> usize;
 
     /// What is worth knowing of each array in such statements.
-    fn wanted(&self, scene: &Scene, nest: &[Stmt]) -> HashMap<VarId, Within>;
+    fn wanted(&self, instance: &Instance, nest: &[Stmt]) -> HashMap<VarId, Within>;
 }
 
 /// Gives the variables of the tests in each unit. One is assigned just before the `IF` that chooses a version.
 pub fn test(
     program: &mut Program,
-    surroundings: &Surroundings,
+    analyses: &Analyses,
     units: &[UnitId],
     demand: &dyn Demand,
 ) -> Vec<HashSet<VarId>> {
-    rewrite(program, surroundings, units, |scene, unit| {
+    rewrite(program, analyses, units, |instance, unit| {
         let mut body = std::mem::take(&mut unit.body);
-        let mut tester = Tester { scene, unit, demand, tests: HashSet::new() };
-        tester.block(&scene.unit().body, &mut body);
+        let mut tester = Tester { instance, unit, demand, tests: HashSet::new() };
+        tester.block(&instance.unit().body, &mut body);
         let tests = tester.tests;
         unit.body = body;
         tests
@@ -46,7 +46,7 @@ pub fn test(
 }
 
 /// Marks what can be proved of the arrays that share an area with other variables.
-pub fn prove(program: &mut Program, surroundings: &Surroundings) {
+pub fn prove(program: &mut Program, analyses: &Analyses) {
     let has_neighbours = |unit: &Unit, var: VarId| {
         let declared = &unit.vars[var];
         matches!(declared.storage, Storage::Area(area, _) if declared.bytes() < Some(program.areas[area].bytes))
@@ -56,10 +56,10 @@ pub fn prove(program: &mut Program, surroundings: &Surroundings) {
     };
     let arrays: HashMap<UnitId, _> = program.units.iter().map(|(id, unit)| (id, arrays(unit))).collect();
     let units: Vec<UnitId> = program.units.keys().filter(|id| !arrays[id].is_empty()).collect();
-    rewrite(program, surroundings, &units, |scene, unit| {
-        let footprint = Footprint::with_purpose(scene, &scene.unit().body, Purpose::Local);
-        mark(&footprint, &scene.unit().body, &mut unit.body, |reference, _| {
-            let holds = arrays[&scene.id].contains(&reference.var)
+    rewrite(program, analyses, &units, |instance, unit| {
+        let footprint = Footprint::with_purpose(instance, &instance.unit().body, Purpose::Local);
+        mark(&footprint, &instance.unit().body, &mut unit.body, |reference, _| {
+            let holds = arrays[&instance.id].contains(&reference.var)
                 && footprint.is_in_bounds(reference, 0..reference.subscripts.len());
             if holds { Within::Bounds } else { Within::Storage }
         });
@@ -69,19 +69,19 @@ pub fn prove(program: &mut Program, surroundings: &Surroundings) {
 /// Has `change` work on a copy of each of some units, beside the scene of the original.
 fn rewrite<T>(
     program: &mut Program,
-    surroundings: &Surroundings,
+    analyses: &Analyses,
     units: &[UnitId],
-    change: impl Fn(&Scene, &mut Unit) -> T,
+    change: impl Fn(&Instance, &mut Unit) -> T,
 ) -> Vec<T> {
     if units.is_empty() {
         return Vec::new();
     }
-    let effects = Effects::new(program, surroundings);
+    let effects = analyses.effects(program);
     let aliases = Aliases::new(&effects);
     let changed = |&id: &UnitId| {
-        let context = Context { overlaps: aliases.overlaps[id].clone(), ..Context::default() };
+        let context = CallingContext { overlaps: aliases.overlaps[id].clone(), ..CallingContext::default() };
         let mut unit = effects.program.units[id].clone();
-        let result = change(&Scene::new(&effects, id, &context), &mut unit);
+        let result = change(&Instance::new(&effects, id, &context), &mut unit);
         (unit, result)
     };
     let (new, results): (Vec<Unit>, Vec<T>) = units.iter().map(changed).unzip();
@@ -112,7 +112,7 @@ fn mark(
 }
 
 struct Tester<'t, 's, 'p> {
-    scene: &'t Scene<'s, 'p>,
+    instance: &'t Instance<'s, 'p>,
     /// Without its body.
     unit: &'t mut Unit,
     demand: &'t dyn Demand,
@@ -143,14 +143,14 @@ impl<'p> Tester<'_, '_, 'p> {
     }
 
     fn nest(&mut self, original: &'p [Stmt], mut plain: Block) -> Block {
-        let wanted = self.demand.wanted(self.scene, original);
+        let wanted = self.demand.wanted(self.instance, original);
         let wanted = |var: VarId| wanted.get(&var).copied().unwrap_or_default();
         let mut is_known = true;
         visit::block_places(&plain, &mut |place| is_known &= place.within >= wanted(place.var));
         if is_known {
             return plain;
         }
-        let footprint = Footprint::with_purpose(self.scene, original, Purpose::Local);
+        let footprint = Footprint::with_purpose(self.instance, original, Purpose::Local);
         let (is_passed, mut test) = (self.arguments_in_use(&footprint), RangeTest::new(&footprint));
         let may_evaluate = |expr: &Expr| loads(expr).iter().all(|place| is_passed(place.var));
         let (mut marked, mut is_complete) = (plain.clone(), true);
@@ -182,7 +182,7 @@ impl<'p> Tester<'_, '_, 'p> {
 
     /// Which variables a test may read. A caller in another object may leave out an argument that is not used.
     fn arguments_in_use(&self, footprint: &Footprint) -> impl Fn(VarId) -> bool + use<'p> {
-        let unit = self.scene.unit();
+        let unit = self.instance.unit();
         let in_shapes = unit.vars.values().flat_map(shape_exprs).flat_map(loads).map(|place| place.var);
         let certain = footprint.references.values().filter(|each| each.certain).map(|each| each.var);
         let used: HashSet<VarId> = in_shapes.chain(certain).collect();

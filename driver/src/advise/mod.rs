@@ -8,10 +8,10 @@ mod target;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use oxyc_analysis::advisor::{self, Advice, CODES, Target};
+use oxyc_analysis::advisor::{Advice, CODES, Target};
 use oxyc_frontend::index;
 use oxyc_ir::timing;
-use oxyc_passes::pipeline;
+use oxyc_passes::{advice, pipeline};
 use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::output;
 
@@ -111,7 +111,7 @@ fn advise(
         units.extend(index::index(&mut loaded.sources, id, &file.options()?, &mut include));
     }
     Ok(timing::phase("advisor", || {
-        advisor::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target)
+        advice::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target)
     }))
 }
 

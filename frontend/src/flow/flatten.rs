@@ -96,7 +96,7 @@ impl Flattener<'_> {
         let Do { var, start, end, mut step, mut body, directive } = counted;
         if let Some(directive) = directive {
             let warning =
-                Diagnostic::warning(directive.span, "this loop runs whole on every PE: a jump enters it")
+                Diagnostic::warning(directive.span, "this loop is replicated on every PE: a jump enters it")
                     .with_label(jump, "this jumps into the loop")
                     .with_help("move the statements that it comes from into the loop");
             self.diagnostics.push(warning);

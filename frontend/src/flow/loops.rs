@@ -12,7 +12,7 @@ pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &
             && let Some(directive) = &counted.directive
         {
             let fault = match directive.sharing {
-                Sharing::Cut(Cut { mapping, .. }) => {
+                Sharing::Distributed(DimDistribution { mapping, .. }) => {
                     let clash = outer.iter().find(|(used, _)| used.axes() & mapping.axes() != 0);
                     let fault = clash.map(|&(used, at)| axis_twice(directive.span, mapping, at, used));
                     outer.push((mapping, directive.span));

@@ -111,7 +111,7 @@ impl<'a> Lowerer<'a> {
 
     fn ignore_directive(&mut self, directive: Option<&(ast::LoopDirective, Span)>, cause: &str) {
         if let Some((_, span)) = directive {
-            let warning = Diagnostic::warning(*span, format!("this loop runs whole on every PE: {cause}"));
+            let warning = Diagnostic::warning(*span, format!("this loop is replicated on every PE: {cause}"));
             self.diagnostics.push(
                 warning.with_help("count its iterations with an integer variable, as in `DO i = 1, n`"),
             );

@@ -34,11 +34,11 @@ impl<'a> Lowerer<'a> {
     fn placement(
         &mut self,
         class: Class,
-        ast::Placement { array, cuts, span }: &'a ast::Placement,
+        ast::Placement { array, per_dim, span }: &'a ast::Placement,
     ) -> Lowered<()> {
         let var = self.named_variable(array, class != Class::Local)?;
         let rank = self.unit.vars[var].dims.len();
-        let cuts = match (class, cuts) {
+        let per_dim = match (class, per_dim) {
             (Class::Local, None) if rank == 0 => return Ok(()),
             (Class::Local, None) => vec![None; rank],
             (Class::Local, Some(_)) => {
@@ -62,26 +62,34 @@ impl<'a> Lowerer<'a> {
             let twice = Diagnostic::error(*span, format!("`{}` already has a data directive", array.text));
             return Err(twice.with_label(earlier.span, "given here").with_help("keep one of them").into());
         }
-        *distribution = Some(Distribution { class, cuts, span: *span });
+        *distribution = Some(Distribution { class, per_dim, span: *span });
         Ok(())
     }
 
-    fn dimension_cuts(&mut self, written: &'a [Option<ast::Cut>]) -> Lowered<Vec<Option<Cut>>> {
+    fn dimension_cuts(
+        &mut self,
+        written: &'a [Option<ast::DimDistribution>],
+    ) -> Lowered<Vec<Option<DimDistribution>>> {
         let mut used: Vec<(Mapping, Span)> = Vec::new();
-        let mut resolve = |written: &'a ast::Cut| {
-            let cut = self.cut(written)?;
+        let mut resolve = |written: &'a ast::DimDistribution| {
+            let distribution = self.distribution(written)?;
             if let Some(&(mapping, at)) =
-                used.iter().find(|(mapping, _)| mapping.axes() & cut.mapping.axes() != 0)
+                used.iter().find(|(mapping, _)| mapping.axes() & distribution.mapping.axes() != 0)
             {
-                return Err(crate::flow::axis_twice(written.mapping.span, cut.mapping, at, mapping).into());
+                return Err(
+                    crate::flow::axis_twice(written.mapping.span, distribution.mapping, at, mapping).into()
+                );
             }
-            used.push((cut.mapping, written.mapping.span));
-            Ok(cut)
+            used.push((distribution.mapping, written.mapping.span));
+            Ok(distribution)
         };
-        written.iter().map(|cut| cut.as_ref().map(&mut resolve).transpose()).collect()
+        written.iter().map(|distribution| distribution.as_ref().map(&mut resolve).transpose()).collect()
     }
 
-    fn cut(&mut self, ast::Cut { partition, block, mapping }: &'a ast::Cut) -> Lowered<Cut> {
+    fn distribution(
+        &mut self,
+        ast::DimDistribution { partition, block, mapping }: &'a ast::DimDistribution,
+    ) -> Lowered<DimDistribution> {
         let plain = choose(partition, "a partition", PARTITIONS, &[Partition::Split, Partition::Scatter(1)])?;
         let mapping =
             choose(mapping, "a mapping", MAPPINGS, &[Mapping::Rowwise, Mapping::Colwise, Mapping::Ring])?;
@@ -101,7 +109,7 @@ impl<'a> Lowerer<'a> {
                 }
             },
         };
-        Ok(Cut { partition, mapping })
+        Ok(DimDistribution { partition, mapping })
     }
 
     /// A directive does not bring a variable into being, so a slip in a name is caught.
@@ -206,7 +214,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Lowered<LoopDirective> {
         let sharing = match &written.sharing {
-            ast::Sharing::Cut(cut) => Sharing::Cut(self.cut(cut)?),
+            ast::Sharing::Distributed(distribution) => Sharing::Distributed(self.distribution(distribution)?),
             ast::Sharing::On(sections) => Sharing::On(self.home(sections)?),
             ast::Sharing::Copy => Sharing::Copy,
         };

@@ -356,13 +356,13 @@ pub enum Directive {
 #[derive(Debug)]
 pub struct Placement {
     pub array: Name,
-    pub cuts: Option<Vec<Option<Cut>>>,
+    pub per_dim: Option<Vec<Option<DimDistribution>>>,
     pub span: Span,
 }
 
 /// Words that should be a partition and a mapping.
 #[derive(Debug)]
-pub struct Cut {
+pub struct DimDistribution {
     pub partition: Name,
     pub block: Option<Expr>,
     pub mapping: Name,
@@ -376,7 +376,7 @@ pub struct LoopDirective {
 
 #[derive(Debug)]
 pub enum Sharing {
-    Cut(Cut),
+    Distributed(DimDistribution),
     On(Vec<Section>),
     Copy,
 }

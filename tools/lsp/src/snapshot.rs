@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use lsp_types::{Location, Position, Range, Url};
-use oxyc_analysis::advisor::{self, Advice, Summary, Target};
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::plan;
+use oxyc_analysis::advisor::{Advice, Summary, Target};
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::environment::LinkEnvironment;
 use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::{FileId, Sources, Span};
@@ -16,6 +16,7 @@ use oxyc_ir::{EntityRef, Program};
 use crate::guard::guarded;
 use crate::positions::Lines;
 use crate::workspace::Workspace;
+use oxyc_passes::advice;
 
 pub struct Snapshot {
     pub files: Vec<PathBuf>,
@@ -52,9 +53,8 @@ impl Snapshot {
             let (program, mut diagnostics) =
                 oxyc_frontend::compile(&mut sources, &ids, &workspace.options, include);
             if program.has_directives && !has_errors(&diagnostics) {
-                let surroundings =
-                    Surroundings { partial: program.main().is_none(), ..Surroundings::default() };
-                let planned = guarded(|| plan::survey(&program, &surroundings).1);
+                let analyses = Analyses::new(LinkEnvironment::of(&program, Vec::new()));
+                let planned = guarded(|| advice::survey(&program, &analyses).1);
                 diagnostics
                     .extend(planned.unwrap_or_else(|fault| vec![Diagnostic::error(Span::default(), fault)]));
             }
@@ -70,12 +70,12 @@ impl Snapshot {
 
     /// What the compiler does with each loop and array. It is empty while the program has errors.
     pub fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| self.if_sound(|| advisor::summarise(&self.program, &self.sources)))
+        self.summary.get_or_init(|| self.if_sound(|| advice::summarise(&self.program, &self.sources)))
     }
 
     pub fn advise(&self, target: &Target) -> &Advice {
         self.advice.get_or_init(|| {
-            self.if_sound(|| advisor::advise(&self.program, &self.sources, &self.units, Vec::new(), target))
+            self.if_sound(|| advice::advise(&self.program, &self.sources, &self.units, Vec::new(), target))
         })
     }
 

@@ -8,14 +8,14 @@ use std::collections::HashMap;
 use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
-use super::planner::{Judge, Verdict};
+use super::planner::Judge;
 use super::profile::{
-    self, Access, ArrayId, Depths, Loop, LoopId, Profile, ROOT, Site, SiteId, SymbolId, Value,
+    self, Access, ArrayId, Depths, Loop, LoopId, Profile, ROOT, Site, SiteId, SymbolId, Value, Verdict,
 };
 use super::ranges::{self, Spot};
 use super::values::{Symbol, Symbols, operations};
+use crate::alias_classes::{AliasClassId, Loc};
 use crate::call_graph::calls_in;
-use crate::cells::{CellId, Loc};
 use crate::effects::Effects;
 use crate::{cfg, induction};
 
@@ -47,6 +47,16 @@ struct View {
     dims: Vec<(Value, Value)>,
 }
 
+/// What is known of an integer array, such as one that holds the sizes of a grid.
+#[derive(Default)]
+struct Contents {
+    /// The elements that have been read since it was last written.
+    read: HashMap<Vec<Value>, Value>,
+    /// The likely values of elements that were assigned one by one, and the greatest of any element.
+    likely: HashMap<Vec<Value>, f64>,
+    greatest: Option<f64>,
+}
+
 struct Frame<'p> {
     unit: UnitId,
     /// The depth of the loop in which it was called.
@@ -63,13 +73,13 @@ struct Run<'a, 'p> {
     profile: Profile,
     symbols: Symbols,
     slots: Vec<Value>,
-    cell_slots: HashMap<CellId, usize>,
-    cell_arrays: HashMap<CellId, ArrayId>,
+    class_slots: HashMap<AliasClassId, usize>,
+    class_arrays: HashMap<AliasClassId, ArrayId>,
     local_arrays: HashMap<(UnitId, VarId), ArrayId>,
     strides: HashMap<ArrayId, Vec<Value>>,
     /// By the array that holds each, its rank and where it starts.
     pieces: HashMap<(ArrayId, usize, Vec<Value>), ArrayId>,
-    contents: HashMap<ArrayId, storage::Contents>,
+    contents: HashMap<ArrayId, Contents>,
     sites: HashMap<(UnitId, Span), SiteId>,
     spots: Vec<Spot>,
     stack: Vec<UnitId>,
@@ -96,8 +106,8 @@ impl<'a, 'p> Run<'a, 'p> {
             profile: Profile::default(),
             symbols: Symbols::default(),
             slots: Vec::new(),
-            cell_slots: HashMap::new(),
-            cell_arrays: HashMap::new(),
+            class_slots: HashMap::new(),
+            class_arrays: HashMap::new(),
             local_arrays: HashMap::new(),
             strides: HashMap::new(),
             pieces: HashMap::new(),
@@ -185,7 +195,7 @@ impl<'a, 'p> Run<'a, 'p> {
         let slot = |loc| match loc {
             Loc::Var(var) if vars[var].is_array() => None,
             Loc::Var(var) => Some(self.slot(frame, var)),
-            Loc::Cell(cell) => self.cell_slots.get(&cell).copied(),
+            Loc::Class(class) => self.class_slots.get(&class).copied(),
         };
         written.into_iter().filter_map(slot).collect()
     }
@@ -244,7 +254,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
         let mut spot = Spot { span, integers: Vec::new(), arrays: Vec::new() };
         for (id, var) in self.unit(frame).vars.iter().filter(|(_, var)| !var.temporary) {
-            let is_stored = matches!(self.effects.cells.loc(frame.unit, id), Loc::Cell(_))
+            let is_stored = matches!(self.effects.classes.loc(frame.unit, id), Loc::Class(_))
                 || var.storage == Storage::Local;
             if var.is_array() && is_stored {
                 spot.arrays.push((self.view(frame, id).array, var.name.clone()));
@@ -418,7 +428,7 @@ impl<'a, 'p> Run<'a, 'p> {
             self.add_work(CALL_WORK);
             let written = self.effects.of_stmt(frame.unit, stmt).writes;
             for place in call.args.iter().filter_map(Arg::place) {
-                self.touch(frame, place, written.contains(&self.effects.cells.loc(frame.unit, place.var)));
+                self.touch(frame, place, written.contains(&self.effects.classes.loc(frame.unit, place.var)));
             }
             let slots = self.assigned(frame, std::slice::from_ref(stmt));
             return self.forget(&slots);
@@ -451,7 +461,7 @@ impl<'a, 'p> Run<'a, 'p> {
                     continue;
                 }
                 (_, _, Some(place)) => {
-                    self.touch(frame, place, self.effects[unit].touches.writes.contains(&Loc::Var(param)));
+                    self.touch(frame, place, self.effects[unit].mod_ref.writes.contains(&Loc::Var(param)));
                     self.value(frame, &Expr::load(declared.vars[param].ty, place.clone()))
                 }
                 (Arg::Temp(value) | Arg::Value(value), ..) => self.value(frame, value),

@@ -75,7 +75,7 @@ impl<'p> Run<'_, 'p> {
         if chance == 0.0 || chance == 1.0 {
             return self.block(frame, arms[usize::from(chance == 0.0)], false);
         }
-        let chance = match arms.map(|arm| self.effects.conduct(frame.unit, arm).output.is_some()) {
+        let chance = match arms.map(|arm| self.effects.side_effects(frame.unit, arm).output.is_some()) {
             [true, false] if self.depth() > 0 => chance.min(PRINTS),
             _ => chance,
         };

@@ -1,25 +1,13 @@
 //! What the variables of the estimated run stand for, and the integers that they hold.
 
-use std::collections::HashMap;
-
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::*;
 
 use super::{Binding, Frame, Run, View};
 use crate::advisor::profile::{Array, ArrayId, Dimension, Value};
-use crate::cells::{CellId, Loc};
+use crate::alias_classes::{AliasClassId, Loc};
 
 const EXTENT_UNKNOWN: f64 = 1000.0;
-
-/// What is known of an integer array, such as one that holds the sizes of a grid.
-#[derive(Default)]
-pub struct Contents {
-    /// The elements that have been read since it was last written.
-    read: HashMap<Vec<Value>, Value>,
-    /// The likely values of elements that were assigned one by one, and the greatest of any element.
-    likely: HashMap<Vec<Value>, f64>,
-    greatest: Option<f64>,
-}
 
 impl Run<'_, '_> {
     pub(super) fn slot(&mut self, frame: &mut Frame, var: VarId) -> usize {
@@ -27,15 +15,18 @@ impl Run<'_, '_> {
             return slot;
         }
         let declared = &self.unit(frame).vars[var];
-        let cell =
-            if let Loc::Cell(cell) = self.effects.cells.loc(frame.unit, var) { Some(cell) } else { None };
-        let slot = cell.and_then(|cell| self.cell_slots.get(&cell).copied()).unwrap_or_else(|| {
+        let class = if let Loc::Class(class) = self.effects.classes.loc(frame.unit, var) {
+            Some(class)
+        } else {
+            None
+        };
+        let slot = class.and_then(|class| self.class_slots.get(&class).copied()).unwrap_or_else(|| {
             let likely = initial_value(self.effects.program, declared);
             let value = self.symbols.derive(&[], 0, None, likely);
             self.slots.push(value);
             self.slots.len() - 1
         });
-        self.cell_slots.extend(cell.map(|cell| (cell, slot)));
+        self.class_slots.extend(class.map(|class| (class, slot)));
         frame.bindings.insert(var, Binding::Slot(slot));
         slot
     }
@@ -79,14 +70,18 @@ impl Run<'_, '_> {
             return view.clone();
         }
         let (dims, extents) = self.shape(frame, var);
-        let cell =
-            if let Loc::Cell(cell) = self.effects.cells.loc(frame.unit, var) { Some(cell) } else { None };
-        let known =
-            cell.and_then(|cell| self.cell_arrays.get(&cell)).or(self.local_arrays.get(&(frame.unit, var)));
+        let class = if let Loc::Class(class) = self.effects.classes.loc(frame.unit, var) {
+            Some(class)
+        } else {
+            None
+        };
+        let known = class
+            .and_then(|class| self.class_arrays.get(&class))
+            .or(self.local_arrays.get(&(frame.unit, var)));
         let array = known.copied().unwrap_or_else(|| {
-            let array = self.new_array(frame, var, cell, &extents);
+            let array = self.new_array(frame, var, class, &extents);
             self.strides.insert(array, dims.iter().map(|(_, stride)| stride.clone()).collect());
-            self.cell_arrays.extend(cell.map(|cell| (cell, array)));
+            self.class_arrays.extend(class.map(|class| (class, array)));
             self.local_arrays.insert((frame.unit, var), array);
             array
         });
@@ -99,11 +94,11 @@ impl Run<'_, '_> {
         &mut self,
         frame: &Frame,
         var: VarId,
-        cell: Option<CellId>,
+        class: Option<AliasClassId>,
         extents: &[Option<Value>],
     ) -> ArrayId {
         let units = &self.effects.program.units;
-        let cell = cell.map(|cell| &self.effects.cells.all[cell]);
+        let class = class.map(|class| &self.effects.classes.all[class]);
         let rank = |&&(unit, var): &&(UnitId, VarId)| {
             (
                 units[unit].vars[var].temporary,
@@ -111,7 +106,7 @@ impl Run<'_, '_> {
                 units[unit].kind != UnitKind::Main,
             )
         };
-        let members = cell.filter(|cell| cell.uniform).map(|cell| &cell.members);
+        let members = class.filter(|class| class.uniform).map(|class| &class.members);
         let home =
             members.and_then(|members| members.iter().min_by_key(rank)).copied().unwrap_or((frame.unit, var));
         let declared = &units[home.0].vars[home.1];
@@ -138,7 +133,7 @@ impl Run<'_, '_> {
             born: if is_own { frame.depth } else { 0 },
             editable: !declared.temporary
                 && declared.storage != Storage::View
-                && cell.is_none_or(|cell| cell.uniform)
+                && class.is_none_or(|class| class.uniform)
                 && (!is_argument || self.stack.len() == 1),
         })
     }

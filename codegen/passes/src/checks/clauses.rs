@@ -3,14 +3,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::alias_classes::Root;
 use oxyc_analysis::aliases::Aliases;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::cells::Root;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::operands::{arg_exprs, guarded_loads, intent};
 use oxyc_analysis::plan::claims::{Claim, claims};
-use oxyc_analysis::prepare::prepare;
-use oxyc_analysis::scene::{Context, Scene};
-use oxyc_analysis::touches::{arg_exprs, guarded_loads, intent};
 use oxyc_analysis::{build, cfg};
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, Part};
@@ -19,6 +19,7 @@ use oxyc_ir::{
     VarId, library,
 };
 
+use crate::normalise;
 use crate::spmd::code::{self, Code};
 use crate::spmd::words::{self, address, number};
 
@@ -47,9 +48,9 @@ struct Watcher<'a, 'p> {
     called: BTreeSet<UnitId>,
 }
 
-pub fn clauses(program: &mut Program, sources: &Sources, surroundings: &Surroundings) {
-    prepare(program, surroundings);
-    let (effects, context) = (Effects::new(program, surroundings), Context::default());
+pub fn clauses(program: &mut Program, sources: &Sources, analyses: &Analyses) {
+    normalise::run(program, analyses);
+    let (effects, context) = (analyses.effects(program), CallingContext::default());
     let aliases = Aliases::new(&effects);
     let mut watcher = Watcher {
         effects: &effects,
@@ -63,7 +64,7 @@ pub fn clauses(program: &mut Program, sources: &Sources, surroundings: &Surround
     for (id, unit) in program.units.iter().filter(|(_, unit)| unit.flags.check) {
         visit::stmts(&unit.body, &mut |stmt| {
             if is_trusted(stmt) {
-                let claims = claims(&Scene::new(&effects, id, &context), stmt);
+                let claims = claims(&Instance::new(&effects, id, &context), stmt);
                 for &(var, claim) in claims.iter().filter(|each| each.1 != Claim::Nothing) {
                     let roots = watcher.roots(id, var);
                     watcher.private.extend(roots.iter().filter(|_| claim == Claim::Private));
@@ -105,7 +106,7 @@ impl Watcher<'_, '_> {
     }
 
     fn roots(&self, unit: UnitId, var: VarId) -> BTreeSet<Root> {
-        self.aliases.roots(self.effects, unit, self.effects.cells.loc(unit, var))
+        self.aliases.roots(self.effects, unit, self.effects.classes.loc(unit, var))
     }
 
     /// The most bytes that a variable may have.
@@ -118,7 +119,7 @@ impl Watcher<'_, '_> {
         }
         let members = |root| match root {
             Root::Local(unit, var) => vec![(unit, var)],
-            Root::Cell(cell) => self.effects.cells.all[cell].members.clone(),
+            Root::Class(class) => self.effects.classes.all[class].members.clone(),
         };
         let sizes = self
             .roots(id, var)

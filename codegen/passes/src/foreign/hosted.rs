@@ -12,7 +12,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_analysis::cells::{CellId, Loc};
+use oxyc_analysis::alias_classes::{AliasClassId, Loc};
 use oxyc_analysis::cfg;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::exposure::Marks;
@@ -92,7 +92,7 @@ fn nature(effects: &Effects, natures: &PrimaryMap<UnitId, Nature>, id: UnitId, b
         }
         let reached = targets.externals.iter().flat_map(|routine| effects.reach_of(routine).1);
         let reached: u64 = reached
-            .filter_map(|cell| effects.cells.all[cell].extent.as_ref())
+            .filter_map(|class| effects.classes.all[class].extent.as_ref())
             .map(|(_, at)| at.end - at.start)
             .sum();
         let is_element_of_large = |place: &Place| {
@@ -256,7 +256,7 @@ impl<'p> Hosting<'_, 'p> {
     /// A variable for each piece of storage that the statement touches, and whether it may be written.
     fn touched(&mut self, stmt: &Stmt) -> Vec<(VarId, bool)> {
         let (effects, alone) = (self.effects, std::slice::from_ref(stmt));
-        let touches = effects.of_block(self.id, alone);
+        let mod_ref = effects.of_block(self.id, alone);
         let mut made_within = BTreeSet::new();
         visit::stmts(alone, &mut |inner| {
             if let StmtKind::Allocate(var) = inner.kind {
@@ -265,16 +265,16 @@ impl<'p> Hosting<'_, 'p> {
         });
         let var_of = |(loc, is_written)| match loc {
             Loc::Var(var) => (!made_within.contains(&var)).then_some((var, is_written)),
-            Loc::Cell(cell) => Some((self.var_over(cell)?, is_written)),
+            Loc::Class(class) => Some((self.var_over(class)?, is_written)),
         };
-        touches.all().map(|loc| (loc, touches.writes.contains(&loc))).filter_map(var_of).collect()
+        mod_ref.all().map(|loc| (loc, mod_ref.writes.contains(&loc))).filter_map(var_of).collect()
     }
 
     /// `None` for another unit's local array, which holds nothing between its calls.
-    fn var_over(&mut self, cell: CellId) -> Option<VarId> {
-        let cell = &self.effects.cells.all[cell];
-        let own = cell.members.iter().find(|member| member.0 == self.id).map(|member| member.1);
-        let Some((area, at)) = cell.extent.as_ref().filter(|_| own.is_none() || !cell.uniform) else {
+    fn var_over(&mut self, class: AliasClassId) -> Option<VarId> {
+        let class = &self.effects.classes.all[class];
+        let own = class.members.iter().find(|member| member.0 == self.id).map(|member| member.1);
+        let Some((area, at)) = class.extent.as_ref().filter(|_| own.is_none() || !class.uniform) else {
             return own;
         };
         let dims = vec![Dim { lower: Expr::long(1), upper: Some(Expr::long((at.end - at.start) as i64)) }];

@@ -5,8 +5,8 @@
 mod hosted;
 mod lending;
 
-use oxyc_analysis::call_graph::{CallGraph, Surroundings, calls_in};
-use oxyc_analysis::effects::Effects;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_analysis::exposure::{self, Marks};
 use oxyc_ir::source::Span;
 use oxyc_ir::{
@@ -14,15 +14,15 @@ use oxyc_ir::{
     Unit, UnitId, VarId, library, visit,
 };
 
-pub fn guard(program: &mut Program, surroundings: &Surroundings) {
-    let calls = CallGraph::new(program, surroundings);
+pub fn guard(program: &mut Program, analyses: &Analyses) {
+    let calls = CallGraph::new(program, &analyses.environment);
     let has_call =
         |&id: &UnitId| calls_in(&program.units[id]).iter().any(|call| calls.runs_once(program, id, call));
     let callers: Vec<UnitId> = program.units.keys().filter(has_call).collect();
     match program.main() {
         _ if callers.is_empty() => {}
         Some(_) if program.has_directives => {
-            let effects = Effects::new(program, surroundings);
+            let effects = analyses.effects(program);
             let mut watched = Marks::new();
             let units = hosted::units(&effects, &mut watched);
             exposure::mark_actuals(program, &calls, &mut watched);

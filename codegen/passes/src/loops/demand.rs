@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_analysis::scene::Scene;
+use oxyc_analysis::instance::Instance;
 use oxyc_ir::{Stmt, StmtKind, Storage, Unit, VarId, Within, visit};
 
 use super::{flow, fusion, scalars, work_arrays};
@@ -28,8 +28,8 @@ impl Demand for Transformations {
         count
     }
 
-    fn wanted(&self, scene: &Scene, nest: &[Stmt]) -> HashMap<VarId, Within> {
-        wanted(scene.unit(), nest)
+    fn wanted(&self, instance: &Instance, nest: &[Stmt]) -> HashMap<VarId, Within> {
+        wanted(instance.unit(), nest)
     }
 }
 

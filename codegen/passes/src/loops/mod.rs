@@ -24,8 +24,7 @@ mod terms;
 mod tile;
 mod work_arrays;
 
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::effects::Effects;
+use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::progress;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
@@ -82,8 +81,9 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
         return done;
     }
     let units: Vec<_> = originals.iter().map(|original| original.0).collect();
-    let tests = ranges::test(program, &Surroundings::default(), &units, &Transformations(|_| true));
-    let effects = Effects::new(program, &Surroundings::default());
+    let analyses = Analyses::default();
+    let tests = ranges::test(program, &analyses, &units, &Transformations(|_| true));
+    let effects = analyses.effects(program);
     let privates: Vec<_> = originals.iter().map(|&(id, _)| Privates::new(&effects, id)).collect();
     for (((id, original), privates), tests) in originals.into_iter().zip(privates).zip(tests) {
         let (mut scope, mut body) = Scope::new(&mut program.units[id], privates);

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_analysis::cells::Loc;
+use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_ir::{Block, Dim, Do, Expr, Stmt, StmtKind, Storage, Type, Unit, UnitId, Var, VarId, visit};

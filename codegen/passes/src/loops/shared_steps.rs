@@ -1,9 +1,8 @@
 //! Blocking of factorisations whose columns are shared out. It comes before SPMD lowering, which
 //! then plans the messages of the blocked loops like those of any others.
 
+use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::build;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::effects::Effects;
 use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Do, Expr, Program, RuntimeFn, Sharing, Stmt, StmtKind, Type, visit,
 };
@@ -29,7 +28,7 @@ fn shared_update(outer: &Do) -> Option<&Stmt> {
     let [(stmt, directive)] = shared[..] else { return None };
     let has_clause =
         directive.independent || !directive.private.is_empty() || !directive.reductions.is_empty();
-    (matches!(directive.sharing, Sharing::Cut(_)) && !has_clause).then_some(stmt)
+    (matches!(directive.sharing, Sharing::Distributed(_)) && !has_clause).then_some(stmt)
 }
 
 fn is_candidate(stmt: &Stmt) -> bool {
@@ -53,11 +52,7 @@ pub fn may_block(program: &Program) -> bool {
 
 /// Gives each such loop a blocked version for large sizes, and says which shared loops that splits.
 /// `team_size` is the runtime's count of the PEs along some axes.
-pub fn block(
-    program: &mut Program,
-    surroundings: &Surroundings,
-    team_size: &'static RuntimeFn,
-) -> Vec<Transformed> {
+pub fn block(program: &mut Program, analyses: &Analyses, team_size: &'static RuntimeFn) -> Vec<Transformed> {
     let callees = Callees::new(program);
     let mut originals = Vec::new();
     for id in program.units.keys() {
@@ -68,8 +63,8 @@ pub fn block(
         }
     }
     let units: Vec<_> = originals.iter().map(|original| original.0).collect();
-    let tests = ranges::test(program, surroundings, &units, &Transformations(is_candidate));
-    let effects = Effects::new(program, surroundings);
+    let tests = ranges::test(program, analyses, &units, &Transformations(is_candidate));
+    let effects = analyses.effects(program);
     let privates = |id| Privates::new(&effects, id).within(&program.units[id].body, &is_candidate);
     let privates: Vec<_> = originals.iter().map(|&(id, _)| privates(id)).collect();
     let mut done = Vec::new();

@@ -1,13 +1,14 @@
 //! Completes calls that leave out their last arguments, as old code does where the callee will not use them.
 //! Code that describes a loop, or tests its ranges, reads such a dummy ahead of the `IF` that guards it.
 
-use oxyc_analysis::call_graph::{CallGraph, Surroundings};
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::call_graph::CallGraph;
 use oxyc_ir::{Arg, Program, StmtKind, Storage, Text, Type, Var, visit};
 
 use super::storage::zero;
 
-pub fn complete_calls(program: &mut Program, surroundings: &Surroundings) {
-    let calls = CallGraph::new(program, surroundings);
+pub fn complete_calls(program: &mut Program, analyses: &Analyses) {
+    let calls = CallGraph::new(program, &analyses.environment);
     let stand_in = |dummy: &Var| match dummy.ty {
         _ if dummy.storage == Storage::Procedure => Arg::Temp(zero(Type::LONG)),
         Type::Char => Arg::Text(Text::Literal(vec![b' '])),

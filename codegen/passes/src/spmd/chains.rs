@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_analysis::cells::Loc;
+use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::plan::nest::{Merge, Nest, Role};
 use oxyc_ir::{BinaryOp, Block, Expr, Stmt, StmtKind, Type, visit};
 
@@ -18,7 +18,7 @@ const MOST_NESTS: usize = 8;
 
 /// What a nest, or an assignment between two, does to the unit's variables.
 #[derive(Default)]
-struct Conduct {
+struct SideEffects {
     touched: BTreeSet<Loc>,
     written: BTreeSet<Loc>,
     /// The arrays whose sections the runtime compares.
@@ -27,8 +27,8 @@ struct Conduct {
     scratch: BTreeSet<Loc>,
 }
 
-impl Conduct {
-    fn is_apart_from(&self, other: &Conduct) -> bool {
+impl SideEffects {
+    fn is_apart_from(&self, other: &SideEffects) -> bool {
         let mut common =
             self.written.intersection(&other.touched).chain(other.written.intersection(&self.touched));
         common.all(|loc| {
@@ -41,20 +41,22 @@ impl Conduct {
 impl<'a, 'p> Lowerer<'_, 'a, 'p> {
     /// The statements at the start of a block that make a chain of two nests or more.
     pub fn find_chain(&self, block: &'p [Stmt]) -> Option<&'p [Stmt]> {
-        let (mut members, mut length) = (Vec::<Conduct>::new(), 0);
+        let (mut members, mut length) = (Vec::<SideEffects>::new(), 0);
         for (at, stmt) in block.iter().enumerate() {
-            let (conduct, is_nest) = match self.nest_of(stmt) {
-                Some(nest) if self.may_take_turns(nest) => (self.conduct_of_nest(nest), true),
-                None if at > 0 && self.is_plain_assignment(stmt) => (self.conduct_of(stmt), false),
+            let (side_effects, is_nest) = match self.nest_of(stmt) {
+                Some(nest) if self.may_take_turns(nest) => (self.side_effects_of_nest(nest), true),
+                None if at > 0 && self.is_plain_assignment(stmt) => (self.side_effects_of(stmt), false),
                 _ => break,
             };
-            if members.len() == MOST_NESTS || !members.iter().all(|earlier| earlier.is_apart_from(&conduct)) {
+            if members.len() == MOST_NESTS
+                || !members.iter().all(|earlier| earlier.is_apart_from(&side_effects))
+            {
                 break;
             }
-            if members.iter().any(|earlier| !earlier.described.is_disjoint(&conduct.described)) {
+            if members.iter().any(|earlier| !earlier.described.is_disjoint(&side_effects.described)) {
                 length = at + 1;
             }
-            members.extend(is_nest.then_some(conduct));
+            members.extend(is_nest.then_some(side_effects));
         }
         (length > 0).then(|| &block[..length])
     }
@@ -109,7 +111,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
             && nest.handler.is_none()
             && nest.wavefront.is_none()
             && nest.batches.is_empty()
-            && nest.presumed.is_empty()
+            && nest.guards.is_empty()
             && !nest.in_order
             && self.is_described_by_untracked(nest)
     }
@@ -122,33 +124,33 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
         matches!(stmt.kind, StmtKind::Assign(..)) && is_untracked
     }
 
-    fn conduct_of(&self, stmt: &Stmt) -> Conduct {
-        let (scene, alone) = (self.scene, std::slice::from_ref(stmt));
-        let touched = scene.effects.of_block(scene.id, alone).all().collect();
-        Conduct { touched, written: scene.written_by(alone), ..Conduct::default() }
+    fn side_effects_of(&self, stmt: &Stmt) -> SideEffects {
+        let (instance, alone) = (self.instance, std::slice::from_ref(stmt));
+        let touched = instance.effects.of_block(instance.id, alone).all().collect();
+        SideEffects { touched, written: instance.written_by(alone), ..SideEffects::default() }
     }
 
-    fn conduct_of_nest(&self, nest: &Nest) -> Conduct {
-        let (scene, mut conduct) = (self.scene, self.conduct_of(nest.loops[0].stmt));
+    fn side_effects_of_nest(&self, nest: &Nest) -> SideEffects {
+        let (instance, mut side_effects) = (self.instance, self.side_effects_of(nest.loops[0].stmt));
         let arrays = nest.accesses.iter().map(|access| access.section.var);
-        conduct.described =
-            arrays.clone().filter(|&var| self.is_tracked(var)).map(|var| scene.loc(var)).collect();
+        side_effects.described =
+            arrays.clone().filter(|&var| self.is_tracked(var)).map(|var| instance.loc(var)).collect();
         let mut lasting: Vec<_> = arrays.collect();
         for each in &nest.loops {
             lasting.extend(each.counted().filter(|_| each.keeps_index).map(|counted| counted.var));
             lasting.extend(each.inductions.iter().map(|induction| induction.0));
             lasting.extend(each.merges.iter().map(|merge| merge.0));
         }
-        let lasting: BTreeSet<Loc> = lasting.into_iter().map(|var| scene.loc(var)).collect();
+        let lasting: BTreeSet<Loc> = lasting.into_iter().map(|var| instance.loc(var)).collect();
         // A scalar may still give the loop its bounds before the iterations use it.
         let mut bounds = BTreeSet::new();
         for part in visit::parts(nest.loops[0].stmt) {
-            visit::places(part, &mut |place| bounds.extend([scene.loc(place.var)]));
+            visit::places(part, &mut |place| bounds.extend([instance.loc(place.var)]));
         }
-        let named = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt)).writes;
-        let has_one_name = |loc: Loc| scene.context.overlaps.partners(loc).next().is_none();
+        let named = instance.effects.of_block(instance.id, std::slice::from_ref(nest.loops[0].stmt)).writes;
+        let has_one_name = |loc: Loc| instance.context.overlaps.partners(loc).next().is_none();
         let is_scratch = |loc: &Loc| !lasting.contains(loc) && !bounds.contains(loc) && has_one_name(*loc);
-        conduct.scratch = named.iter().copied().filter(is_scratch).collect();
-        conduct
+        side_effects.scratch = named.iter().copied().filter(is_scratch).collect();
+        side_effects
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_analysis::touches::loads;
+use oxyc_analysis::operands::loads;
 use oxyc_ir::visit;
 use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, UnitId};
 
@@ -11,24 +11,24 @@ use super::version::Lowerer;
 
 impl Lowerer<'_, '_, '_> {
     pub fn may_fail(&self, running: &Running) -> bool {
-        let (scene, units) = (self.scene, &self.scene.effects.program.units);
+        let (instance, units) = (self.instance, &self.instance.effects.program.units);
         let is_checked = |unit: UnitId| {
             let flags = &units[unit].flags;
             flags.check || flags.checks_overflow || flags.traps != 0
         };
         let body = running.nest.loops[0].body();
-        let (mut seen, mut waiting) = (BTreeSet::new(), vec![(scene.id, body)]);
+        let (mut seen, mut waiting) = (BTreeSet::new(), vec![(instance.id, body)]);
         while let Some((unit, block)) = waiting.pop() {
             let is_own = std::ptr::eq(block, body);
             let varies = |divisor: &Expr| {
-                if is_own { !running.is_steady(scene, divisor) } else { !loads(divisor).is_empty() }
+                if is_own { !running.is_steady(instance, divisor) } else { !loads(divisor).is_empty() }
             };
             if is_checked(unit) || divisors(block).into_iter().any(varies) {
                 return true;
             }
             visit::stmts(block, &mut |stmt| {
                 let StmtKind::Call(call) = &stmt.kind else { return };
-                let callees = scene.effects.calls.targets(unit, &call.callee).units.into_iter();
+                let callees = instance.effects.calls.targets(unit, &call.callee).units.into_iter();
                 waiting.extend(callees.filter(|&id| seen.insert(id)).map(|id| (id, &units[id].body[..])));
             });
         }

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_analysis::affine::Poly;
 use oxyc_analysis::build;
 use oxyc_analysis::liveness::Liveness;
+use oxyc_analysis::operands::{arg_exprs, guarded_loads, loads};
 use oxyc_analysis::plan::nest::Role;
 use oxyc_analysis::plan::slice::{Slice, Step, Target, Touch, each_step};
-use oxyc_analysis::touches::{arg_exprs, guarded_loads, loads};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, UnaryOp, VarId,
@@ -79,9 +79,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut inspection = Code::new(code.span);
         let merged = root.merges.iter().flat_map(|(var, merge)| [&[*var][..], merge.companions()].concat());
         // An `ON` block may also read the old value of a scalar that it sets.
-        let scene = self.scene;
-        let exposed = Liveness::new(scene.effects, scene.id, root.body(), &BTreeSet::new()).at_entry();
-        let is_read = |var: &&VarId| index.is_none() && exposed.contains(&scene.loc(**var));
+        let instance = self.instance;
+        let exposed = Liveness::new(instance.effects, instance.id, root.body(), &BTreeSet::new()).at_entry();
+        let is_read = |var: &&VarId| index.is_none() && exposed.contains(&instance.loc(**var));
         let kept: BTreeSet<VarId> = merged
             .chain(slice.assigned.iter().filter(is_read).copied())
             .filter(|var| slice.assigned.contains(var) && self.unit.vars[*var].ty != Type::Char)
@@ -146,7 +146,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
         for (guard, place) in exprs.into_iter().flat_map(guarded_loads).filter(|load| !load.1.is_whole()) {
             let mut own = self.running.accesses.iter().filter(|access| access.section.var == place.var);
             let may_lack =
-                position.perhaps || own.any(|access| access.inspected || access.role == Role::Doubtful);
+                position.perhaps || own.any(|access| access.inspected || access.role == Role::MayDepend);
             let Some(access) = self.access(place.var).filter(|_| may_lack && !done.contains(&place)) else {
                 continue;
             };
@@ -274,10 +274,10 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
         position: &mut Position,
         code: &mut Code,
     ) {
-        let scene = self.lowerer.scene;
-        let changing = scene.written_by(std::slice::from_ref(stmt));
+        let instance = self.lowerer.instance;
+        let changing = instance.written_by(std::slice::from_ref(stmt));
         let is_steady = |expr: &Expr| {
-            loads(expr).iter().all(|place| place.is_whole() && !changing.contains(&scene.loc(place.var)))
+            loads(expr).iter().all(|place| place.is_whole() && !changing.contains(&instance.loc(place.var)))
         };
         let first_of = |place: &Place| {
             let (index, others) = place.subscripts().split_first()?;
@@ -287,7 +287,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
             let (scale, shift) = Poly::of(index, &mut leaf)?.linear_in(&counted.var)?;
             let first = build::add(
                 counted.start.clone().to(Type::LONG),
-                shift.to_expr(&mut |&var| scene.unit().load(var)),
+                shift.to_expr(&mut |&var| instance.unit().load(var)),
             );
             (scale.as_constant() == Some(1) && others.iter().all(is_steady))
                 .then(|| place.clone().with_subscripts([&[first][..], others].concat()))

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::{Ranges, Section};
 use oxyc_analysis::footprint::{Footprint, Purpose};
-use oxyc_analysis::touches::loads;
+use oxyc_analysis::operands::loads;
 use oxyc_ir::{Block, Expr, Place, Stmt, StmtKind, Storage, VarId};
 
 use super::code;
@@ -36,14 +36,14 @@ impl Wanted {
 
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn hoisted(&mut self, stmt: &'p Stmt) -> Block {
-        let (scene, alone) = (self.scene, std::slice::from_ref(stmt));
+        let (instance, alone) = (self.instance, std::slice::from_ref(stmt));
         let mut plain = code::serial(alone);
-        let touches = scene.effects.of_block(scene.id, alone);
-        if !touches.all().filter_map(|loc| scene.var_of(loc)).any(|var| self.is_tracked(var)) {
+        let mod_ref = instance.effects.of_block(instance.id, alone);
+        if !mod_ref.all().filter_map(|loc| instance.var_of(loc)).any(|var| self.is_tracked(var)) {
             return plain;
         }
         let can_step = !matches!(stmt.kind, StmtKind::Call(_)) || self.version.calls.contains_key(&stmt.id);
-        let footprint = Footprint::with_purpose(scene, alone, Purpose::Replicated);
+        let footprint = Footprint::with_purpose(instance, alone, Purpose::Replicated);
         let wanted = self.sections(&footprint);
         let mut needs = Needs::new(stmt.span);
         wanted.iter().flat_map(Wanted::exprs).for_each(|expr| self.need_values(expr, &mut needs));
@@ -102,9 +102,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let is_loose = section.subscripts.iter().any(Option::is_none);
         let is_small = declared.storage != Storage::Dummy
             && declared.bytes().is_some_and(|bytes| bytes <= SMALL[usize::from(!is_loose || !reads)]);
-        let is_large_and_spread =
-            !is_small && self.all.plan.distributions.spread(self.scene, section.var).is_some();
-        let is_optional = can_step && (is_large_and_spread || *may_stray && reads && !section.exact);
+        let is_large_and_distributed =
+            !is_small && self.all.plan.distributions.reaching(self.instance, section.var).is_some();
+        let is_optional = can_step && (is_large_and_distributed || *may_stray && reads && !section.exact);
         let how = how | words::bits([(is_optional, mode::OPTIONAL), (is_loose, mode::LOOSE)]);
         self.need_section(section, &ranges.all, how, needs);
     }

@@ -1,8 +1,8 @@
 //! Code within an iteration of a nest, where all that it reads is at hand.
 
 use oxyc_analysis::build;
+use oxyc_analysis::cfg::tangles;
 use oxyc_analysis::effects::Effects;
-use oxyc_analysis::footprint::tangles;
 use oxyc_analysis::plan::nest::Shared;
 
 use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId};
@@ -31,7 +31,7 @@ pub fn with_error_exits(effects: &Effects, unit: UnitId, block: &[Stmt]) -> Bloc
 impl<'p> Lowerer<'_, '_, 'p> {
     /// `running` is the nest, if it is one of this unit's.
     pub fn iteration(&mut self, block: &'p [Stmt], mut running: Option<&mut Running<'_, 'p>>) -> Block {
-        let (effects, id) = (self.scene.effects, self.scene.id);
+        let (effects, id) = (self.instance.effects, self.instance.id);
         let (exits, tangles, mut lowered) = (effects.error_exits(id, block), tangles(block), Block::new());
         let times = running.as_ref().and_then(|running| running.times.clone());
         for (at, stmt) in block.iter().enumerate() {
@@ -41,7 +41,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 Some(exit) => exit.start == at,
                 None => {
                     (matches!(stmt.kind, StmtKind::Call(_)) || self.version.nests.contains_key(&key))
-                        && effects.conduct_of(id, stmt).error_exit.is_some()
+                        && effects.side_effects_of(id, stmt).error_exit.is_some()
                 }
             };
             if let Some(running) = running.as_deref_mut() {
@@ -83,7 +83,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 return self.inner_loop(number, counted, running, code);
             }
             let range = build::range(counted);
-            let is_steady = range.iter().all(|part| running.is_steady(self.scene, part));
+            let is_steady = range.iter().all(|part| running.is_steady(self.instance, part));
             running.times = running.times.take().filter(|_| is_steady).map(|times| {
                 build::mul(times, build::trips(range.map(|part| build::harmless(&self.unit, &part))))
             });
@@ -177,7 +177,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         };
         let limited = |own: Expr, bound: &Expr, is_low: bool| {
             let extreme = if is_low { Intrinsic::Max } else { Intrinsic::Min };
-            if running.is_steady(self.scene, bound) {
+            if running.is_steady(self.instance, bound) {
                 Expr::intrinsic(bound.ty, extreme, vec![own.to(bound.ty), bound.clone()])
             } else {
                 own

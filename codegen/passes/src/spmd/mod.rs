@@ -23,11 +23,12 @@ pub(crate) mod words;
 
 use std::collections::HashMap;
 
+use crate::advice;
+use crate::normalise;
 use oxyc_analysis::aliases::Aliases;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::effects::Effects;
-use oxyc_analysis::plan::{self, Plan, VersionId};
-use oxyc_analysis::prepare::prepare;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::environment::LinkEnvironment;
+use oxyc_analysis::plan::{Plan, VersionId};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::{Block, Program, UnitId};
 pub use storage::zero;
@@ -48,8 +49,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn surroundings(&self, program: &Program) -> Surroundings {
-        Surroundings {
+    pub fn environment(&self, program: &Program) -> LinkEnvironment {
+        LinkEnvironment {
             partial: self.partial || program.main().is_none(),
             foreign_symbols: self.foreign_symbols.clone(),
         }
@@ -57,33 +58,27 @@ impl Options {
 }
 
 /// Turns the whole program into the one that every PE runs.
-pub fn lower(program: &mut Program, options: &Options) -> Vec<Diagnostic> {
-    let surroundings = options.surroundings(program);
-    arguments::complete_calls(program, &surroundings);
-    storage::keep_unset_scalars(program, &surroundings);
-    let diagnostics = match program.main().filter(|_| !surroundings.partial) {
+pub fn lower(program: &mut Program, analyses: &Analyses, options: &Options) -> Vec<Diagnostic> {
+    arguments::complete_calls(program, analyses);
+    storage::keep_unset_scalars(program, analyses);
+    let diagnostics = match program.main().filter(|_| !analyses.environment.partial) {
         _ if !program.has_directives => Vec::new(),
-        Some(main) => share_out(program, main, &surroundings, options.for_speed),
-        None => plan::survey(program, &surroundings).1,
+        Some(main) => share_out(program, main, analyses, options.for_speed),
+        None => advice::survey(program, analyses).1,
     };
     program.units.values_mut().for_each(|unit| code::strip_directives(&mut unit.body));
     // Bounds checks must see the subscripts as they were written.
     if !options.check {
-        packing::pack(program, &surroundings);
+        packing::pack(program, analyses);
     }
-    storage::mark_exclusive_dummies(program, &surroundings);
+    storage::mark_exclusive_dummies(program, analyses);
     storage::make_arrays_static(program);
     diagnostics
 }
 
-fn share_out(
-    program: &mut Program,
-    main: UnitId,
-    surroundings: &Surroundings,
-    for_speed: bool,
-) -> Vec<Diagnostic> {
-    prepare(program, surroundings);
-    let effects = Effects::new(program, surroundings);
+fn share_out(program: &mut Program, main: UnitId, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
+    normalise::run(program, analyses);
+    let effects = analyses.effects(program);
     let aliases = Aliases::new(&effects);
     let plan = Plan::new(&effects, &aliases);
     if plan.diagnostics.iter().any(|each| each.severity == Severity::Error) {
@@ -106,7 +101,7 @@ fn share_out(
     let has_exits =
         plan.versions.values().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
     let stopping =
-        program.units.iter().filter(|&(id, _)| has_exits && effects[id].conduct.error_exit.is_some());
+        program.units.iter().filter(|&(id, _)| has_exits && effects[id].side_effects.error_exit.is_some());
     let marked: Vec<(UnitId, Block)> =
         stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use oxyc_analysis::footprint::section::{Section, Sweep};
-use oxyc_analysis::touches::guarded_loads;
+use oxyc_analysis::operands::guarded_loads;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Block, Expr, Place, Type, Unit, VarId};
 

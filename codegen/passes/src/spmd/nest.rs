@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::build;
-use oxyc_analysis::cells::Loc;
 use oxyc_analysis::footprint::index_arrays::{self, IndexSection};
 use oxyc_analysis::footprint::section::Section;
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
-use oxyc_analysis::scene::Scene;
-use oxyc_analysis::touches::loads;
 use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
 use super::code::Code;
@@ -49,8 +49,8 @@ pub struct Running<'n, 'p> {
 
 impl Running<'_, '_> {
     /// Whether an expression reads only scalars that the nest leaves alone.
-    pub fn is_steady(&self, scene: &Scene, expr: &Expr) -> bool {
-        loads(expr).iter().all(|place| place.is_whole() && !self.written.contains(&scene.loc(place.var)))
+    pub fn is_steady(&self, instance: &Instance, expr: &Expr) -> bool {
+        loads(expr).iter().all(|place| place.is_whole() && !self.written.contains(&instance.loc(place.var)))
     }
 }
 
@@ -81,7 +81,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         start: &'static RuntimeFn,
         trial: Option<Trial>,
     ) -> Parts {
-        let (scene, root) = (self.scene, &nest.loops[0]);
+        let (instance, root) = (self.instance, &nest.loops[0]);
         let span = root.stmt.span;
         // Within an iteration, all that is read is there already, and arrays that it makes are written too.
         let is_told = |access: &&Access| {
@@ -94,7 +94,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut running = Running {
             nest,
             accesses: nest.accesses.iter().filter(is_told).collect(),
-            written: scene.written_by(std::slice::from_ref(root.stmt)),
+            written: instance.written_by(std::slice::from_ref(root.stmt)),
             opening: Code::new(span),
             before_run: Code::new(span),
             is_first: BTreeMap::new(),
@@ -177,20 +177,20 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// Asks for the scalars that the nest touches, and for the values that describe it.
     /// Gives the least and the greatest value of each index array among them, by its number.
     fn need_description(&mut self, running: &Running, needs: &mut Needs) -> BTreeMap<usize, [Expr; 2]> {
-        let (scene, nest) = (self.scene, running.nest);
+        let (instance, nest) = (self.instance, running.nest);
         // Within an iteration nothing can be fetched, and the nest round it has seen to the limits.
         if nest.inside {
             return nest.index_sections.iter().map(|each| (each.number, NO_VALUES.map(Expr::long))).collect();
         }
-        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
-        for (loc, var) in touches
+        let mod_ref = instance.effects.of_block(instance.id, std::slice::from_ref(nest.loops[0].stmt));
+        for (loc, var) in mod_ref
             .all()
-            .filter_map(|loc| Some((loc, scene.var_of(loc)?)))
-            .filter(|each| !scene.unit().vars[each.1].is_array())
+            .filter_map(|loc| Some((loc, instance.var_of(loc)?)))
+            .filter(|each| !instance.unit().vars[each.1].is_array())
         {
             self.need_place(
                 &Place::of(var),
-                mode::READ | words::bits([(touches.writes.contains(&loc), mode::WRITE)]),
+                mode::READ | words::bits([(mod_ref.writes.contains(&loc), mode::WRITE)]),
                 None,
                 needs,
             );
@@ -206,12 +206,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// Whether [`Self::need_description`] has nothing to ask for.
     pub fn is_described_by_untracked(&self, nest: &Nest) -> bool {
-        let scene = self.scene;
-        let touches = scene.effects.of_block(scene.id, std::slice::from_ref(nest.loops[0].stmt));
-        let scalars = touches
+        let instance = self.instance;
+        let mod_ref = instance.effects.of_block(instance.id, std::slice::from_ref(nest.loops[0].stmt));
+        let scalars = mod_ref
             .all()
-            .filter_map(|loc| scene.var_of(loc))
-            .filter(|&var| !scene.unit().vars[var].is_array());
+            .filter_map(|loc| instance.var_of(loc))
+            .filter(|&var| !instance.unit().vars[var].is_array());
         let values = description(nest, nest.accesses.iter()).flat_map(loads).map(|place| place.var);
         nest.index_sections.is_empty() && !scalars.chain(values).any(|var| self.is_tracked(var))
     }
@@ -273,11 +273,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for (at, each) in nest.loops.iter().enumerate() {
             match &each.placement {
                 Placement::Everywhere => {}
-                Placement::Own(cut) => code.call(&rt::NEST_CUT, [number(at), number(words::cut(Some(*cut)))]),
+                Placement::Own(distribution) => {
+                    code.call(&rt::NEST_CUT, [number(at), number(words::distribution(Some(*distribution)))])
+                }
                 Placement::Follows(anchors) => {
                     for anchor in anchors {
                         let place = vec![
-                            Expr::long(words::cut(Some(anchor.cut))),
+                            Expr::long(words::distribution(Some(anchor.distribution))),
                             Expr::long(anchor.dim as i64),
                             anchor.scale.clone(),
                             anchor.shift.clone(),
@@ -309,9 +311,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// Whether it writes a scalar or a scratch array that a read might reach from another member of its block.
     fn has_private_common(&self, running: &Running) -> bool {
         let is_described = |var: VarId| {
-            running.accesses.iter().any(|access| self.scene.loc(access.section.var) == self.scene.loc(var))
+            running
+                .accesses
+                .iter()
+                .any(|access| self.instance.loc(access.section.var) == self.instance.loc(var))
         };
-        let mut written = running.written.iter().filter_map(|&loc| self.scene.var_of(loc));
+        let mut written = running.written.iter().filter_map(|&loc| self.instance.var_of(loc));
         written.any(|var| self.has_neighbours(var) && !is_described(var))
     }
 
@@ -322,8 +327,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// Whether no other PE waits for one within an iteration, so that an error exit may cut it short.
     pub fn may_break_off(&self, nest: &Nest) -> bool {
-        let (scene, root) = (self.scene, &nest.loops[0]);
-        let is_alone = || nest.spare == 0 || scene.effects.conduct(scene.id, root.body()).directive.is_none();
+        let (instance, root) = (self.instance, &nest.loops[0]);
+        let is_alone =
+            || nest.spare == 0 || instance.effects.side_effects(instance.id, root.body()).directive.is_none();
         nest.has_error_exit && !nest.inside && root.counted().is_some() && is_alone()
     }
 
@@ -335,7 +341,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             }
             Role::Last => (mode::LAST, None),
             Role::Carried => (mode::CARRIED, None),
-            Role::Doubtful => (mode::DOUBTFUL, None),
+            Role::MayDepend => (mode::DOUBTFUL, None),
             Role::Compared => (mode::COMPARED, None),
         };
         let bits = words::bits([
@@ -344,7 +350,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             (access.entire, mode::ENTIRE),
             (access.spills, mode::SPILLS),
             (access.inspected, mode::INSPECTED),
-            (access.steers, mode::STEERS),
+            (access.is_index_array, mode::STEERS),
         ]);
         build::add(
             Expr::long(role | bits),

@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::build;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::scene::Scene;
-use oxyc_analysis::touches::{loads, shape_exprs};
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::operands::{loads, shape_exprs};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
@@ -37,12 +37,12 @@ impl Demand for Columns {
         usize::from(matches!(block[0].kind, StmtKind::Do(_)) && !calls)
     }
 
-    fn wanted(&self, scene: &Scene, _: &[Stmt]) -> HashMap<VarId, Within> {
-        self.0.iter().filter(|name| name.0 == scene.id).map(|name| (name.1, Within::Columns)).collect()
+    fn wanted(&self, instance: &Instance, _: &[Stmt]) -> HashMap<VarId, Within> {
+        self.0.iter().filter(|name| name.0 == instance.id).map(|name| (name.1, Within::Columns)).collect()
     }
 }
 
-pub fn pack(program: &mut Program, surroundings: &Surroundings) {
+pub fn pack(program: &mut Program, analyses: &Analyses) {
     let mut candidates = Vec::new();
     for (id, unit) in program.units.iter() {
         candidates.extend(
@@ -52,7 +52,7 @@ pub fn pack(program: &mut Program, surroundings: &Surroundings) {
     if candidates.is_empty() {
         return;
     }
-    ranges::prove(program, surroundings);
+    ranges::prove(program, analyses);
     let mut rewrites = Vec::new();
     for (id, at, (var, dims)) in candidates {
         let storage = program.units[id].vars[var].storage.clone();
@@ -83,7 +83,7 @@ pub fn pack(program: &mut Program, surroundings: &Surroundings) {
     }
     let units: BTreeSet<UnitId> = rewrites.iter().map(|((unit, _), _)| *unit).collect();
     let names = rewrites.iter().map(|rewrite| rewrite.0).collect();
-    ranges::test(program, surroundings, &Vec::from_iter(units), &Columns(names));
+    ranges::test(program, analyses, &Vec::from_iter(units), &Columns(names));
     for ((unit, var), dims) in rewrites {
         dims.into_iter().for_each(|dim| rewrite(&mut program.units[unit], var, dim));
         hoist_positions(&mut program.units[unit]);
@@ -101,10 +101,10 @@ fn candidate(unit: &Unit, stmt: &Stmt) -> Option<(VarId, Vec<Dimension>)> {
         return None;
     }
     let (mut dims, mut stride) = (Vec::new(), declared.element_bytes()?);
-    for (dim, [extent, cut, _]) in words.as_chunks().0.iter().enumerate() {
-        let (extent, cut) = (extent.as_int()?, cut.as_int()?);
-        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((cut / CUT_BLOCK) as u64)) {
-            dims.push((dim, cut, extent));
+    for (dim, [extent, distribution, _]) in words.as_chunks().0.iter().enumerate() {
+        let (extent, distribution) = (extent.as_int()?, distribution.as_int()?);
+        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((distribution / CUT_BLOCK) as u64)) {
+            dims.push((dim, distribution, extent));
         }
         stride *= extent as u64;
     }
@@ -207,13 +207,13 @@ fn hoist_positions(unit: &mut Unit) {
 }
 
 /// Does to subscripts what the runtime's `Packing::position` does to indices.
-fn rewrite(unit: &mut Unit, var: VarId, (dim, cut, extent): Dimension) {
+fn rewrite(unit: &mut Unit, var: VarId, (dim, distribution, extent): Dimension) {
     if unit.vars[var].dims.len() <= dim {
         return;
     }
-    let (block, lower) = (Expr::long(cut / CUT_BLOCK), build::bounds(var, &unit.vars[var], dim).0);
+    let (block, lower) = (Expr::long(distribution / CUT_BLOCK), build::bounds(var, &unit.vars[var], dim).0);
     let (mut entry, pieces) = (Code::new(unit.span), unit.new_temporary("pieces", Type::LONG));
-    entry.ask(pieces, &rt::TEAM_SIZE, [number(cut % CUT_BLOCK)]);
+    entry.ask(pieces, &rt::TEAM_SIZE, [number(distribution % CUT_BLOCK)]);
     let pieces = unit.load(pieces);
     let rounds = build::div(Expr::long(extent), build::mul(block.clone(), pieces.clone()));
     let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oxyc_analysis::cells::used_vars;
+use oxyc_analysis::alias_classes::used_vars;
 use oxyc_ir::{Arg, Callee, EntityRef, Program, StmtKind, Storage, Type, Unit, UnitId, Var, visit};
 
 fn callees(unit: &mut Unit, f: &mut impl FnMut(&mut UnitId)) {

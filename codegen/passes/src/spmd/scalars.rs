@@ -128,7 +128,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let own = &running.nest.loops[number];
         let mut hold = |name: &str, value: Expr, is_used_later: bool| {
             let value = value.to(Type::LONG);
-            let is_steady = running.is_steady(self.scene, &value);
+            let is_steady = running.is_steady(self.instance, &value);
             if is_steady || !is_used_later { value } else { code.hold(&mut self.unit, name, value) }
         };
         let ([start, end, step], is_counted) = (range, own.keeps_index || !own.inductions.is_empty());
@@ -137,7 +137,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut scalars = Scalars { number, start, end, step, inductions: Vec::new(), originals: Vec::new() };
         for (var, increment) in &own.inductions {
             let value = self.unit.load(*var).to(Type::LONG);
-            let first = code.hold(&mut self.unit, &format!("{}_first", self.scene.name(*var)), value);
+            let first = code.hold(&mut self.unit, &format!("{}_first", self.instance.name(*var)), value);
             scalars.inductions.push((*var, first, code.hold(&mut self.unit, "increment", increment.clone())));
         }
         scalars

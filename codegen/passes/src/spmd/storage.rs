@@ -1,8 +1,7 @@
 //! Settles where locals live, and which dummies have their storage to themselves.
 
 use oxyc_analysis::aliases::Aliases;
-use oxyc_analysis::call_graph::Surroundings;
-use oxyc_analysis::effects::Effects;
+use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::{Const, Expr, Float, Place, Program, Stmt, StmtKind, Storage, Type, UnitKind};
 
 pub fn zero(ty: Type) -> Expr {
@@ -17,8 +16,8 @@ pub fn zero(ty: Type) -> Expr {
 
 /// A scalar that may be read before it is written starts as zero, and keeps its value between
 /// calls. Old code counts on that, and it keeps the PEs in step.
-pub fn keep_unset_scalars(program: &mut Program, surroundings: &Surroundings) {
-    let effects = Effects::new(program, surroundings);
+pub fn keep_unset_scalars(program: &mut Program, analyses: &Analyses) {
+    let effects = analyses.effects(program);
     let unset: Vec<_> = program.units.keys().map(|id| effects[id].unset.clone()).collect();
     for (unit, unset) in program.units.values_mut().zip(unset) {
         for var in unset {
@@ -50,8 +49,8 @@ pub fn make_arrays_static(program: &mut Program) {
     }
 }
 
-pub fn mark_exclusive_dummies(program: &mut Program, surroundings: &Surroundings) {
-    let aliases = Aliases::new(&Effects::new(program, surroundings));
+pub fn mark_exclusive_dummies(program: &mut Program, analyses: &Analyses) {
+    let aliases = Aliases::new(&analyses.effects(program));
     for id in program.units.keys() {
         let unit = &mut program.units[id];
         for &param in &unit.params {

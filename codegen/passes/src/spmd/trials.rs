@@ -2,8 +2,8 @@
 //! run again, it first runs on trial, with no log, and only notes whether there was a NaN.
 
 use oxyc_analysis::build;
+use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Merge, Nest};
-use oxyc_analysis::touches::loads;
 use oxyc_ir::{BinaryOp, Block, Expr, Type, Unit, VarId};
 
 use super::code::{Code, relabel};
@@ -55,20 +55,20 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// If a nest leaves nothing behind but such a search: its extreme, and the scalars to set back for a second run.
     fn repeatable_search(&self, nest: &Nest) -> Option<(VarId, Vec<VarId>)> {
-        let (scene, root) = (self.scene, &nest.loops[0]);
+        let (instance, root) = (self.instance, &nest.loops[0]);
         let [(extreme, merge @ Merge::Extreme { restarts: true, .. })] = &root.merges[..] else {
             return None;
         };
         let inductions = root.inductions.iter().map(|induction| induction.0);
         let changed: Vec<VarId> =
             merge.companions().iter().copied().chain([*extreme]).chain(inductions).collect();
-        let written = scene.written_by(std::slice::from_ref(root.stmt));
+        let written = instance.written_by(std::slice::from_ref(root.stmt));
         let range = build::range(root.counted()?);
         let is_repeatable =
             nest.loops[1..].iter().all(|inner| inner.merges.is_empty() && inner.inductions.is_empty())
                 && nest.accesses.iter().all(|access| !access.writes)
                 && !nest.has_error_exit
-                && range.iter().flat_map(loads).all(|place| !written.contains(&scene.loc(place.var)))
+                && range.iter().flat_map(loads).all(|place| !written.contains(&instance.loc(place.var)))
                 && changed.iter().all(|&var| !self.is_tracked(var));
         is_repeatable.then_some((*extreme, changed))
     }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use oxyc_analysis::alias_classes::{Loc, Root};
 use oxyc_analysis::aliases::Aliases;
-use oxyc_analysis::cells::{Loc, Root};
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::instance::Instance;
 use oxyc_analysis::plan::{Plan, Version, VersionId};
-use oxyc_analysis::scene::Scene;
 use oxyc_ir::{
-    Arg, Call, Callee, Class, Cut, Dim, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, UnitKind, Var, VarId, visit,
+    Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind,
+    Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
 use super::code::Code;
@@ -30,7 +30,7 @@ pub struct Lowering<'a, 'p> {
 
 pub struct Lowerer<'l, 'a, 'p> {
     pub all: &'l mut Lowering<'a, 'p>,
-    pub scene: &'l Scene<'l, 'p>,
+    pub instance: &'l Instance<'l, 'p>,
     pub version: &'a Version<'p>,
     /// The unit that is being made.
     pub unit: Unit,
@@ -45,18 +45,18 @@ fn is_large(var: &Var) -> bool {
 impl<'a, 'p> Lowering<'a, 'p> {
     pub fn unit(&mut self, id: VersionId) -> Unit {
         let (effects, version) = (self.effects, &self.plan.versions[id]);
-        let scene = Scene::new(effects, version.unit, &version.context);
-        let original = scene.unit();
+        let instance = Instance::new(effects, version.unit, &version.context);
+        let original = instance.unit();
         let is_tracked = |(var, declared): (VarId, &Var)| {
-            let loc = scene.loc(var);
+            let loc = instance.loc(var);
             let is_alone = declared.storage != Storage::Dummy
-                && effects.cells.is_whole_scalar(effects.program, scene.id, var);
-            !is_alone && !self.aliases.roots(effects, scene.id, loc).is_disjoint(&self.plan.tracked)
+                && effects.classes.is_unshared_scalar(effects.program, instance.id, var);
+            !is_alone && !self.aliases.roots(effects, instance.id, loc).is_disjoint(&self.plan.tracked)
         };
         let tracked = original.vars.iter().map(is_tracked).collect();
         let mut lowerer = Lowerer {
             all: self,
-            scene: &scene,
+            instance: &instance,
             version,
             unit: Unit { exported: false, ..original.clone() },
             tracked,
@@ -76,7 +76,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     pub fn has_neighbours(&self, var: VarId) -> bool {
-        self.all.aliases.has_neighbours(self.scene.effects, self.scene.id, self.scene.loc(var))
+        self.all.aliases.has_neighbours(self.instance.effects, self.instance.id, self.instance.loc(var))
     }
 
     /// A call of the version that the plan has for it, if there is one.
@@ -91,10 +91,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     fn outside_loops(&mut self) -> Vec<Stmt> {
-        let original = self.scene.unit();
+        let original = self.instance.unit();
         let (mut entry, mut exit) = (Code::new(original.span), Code::new(original.span));
         if original.kind == UnitKind::Main {
-            self.register_cells(&mut entry);
+            self.register_classes(&mut entry);
         }
         for (var, declared) in original.vars.iter().filter(|&(var, declared)| {
             declared.is_array()
@@ -103,11 +103,15 @@ impl<'p> Lowerer<'_, '_, 'p> {
             match (&declared.storage, &declared.distribution) {
                 (Storage::Local, _) => self.register(var, declared, &mut entry),
                 (Storage::Dummy, Some(stated)) => {
-                    let cuts = stated.cuts.iter().map(|&cut| Expr::long(words::cut(cut))).collect();
+                    let per_dim = stated
+                        .per_dim
+                        .iter()
+                        .map(|&distribution| Expr::long(words::distribution(distribution)))
+                        .collect();
                     entry.span = stated.span;
                     entry.call(
                         &rt::ENTER_DISTRIBUTION,
-                        [address(var), Arg::Words(words::shape(original, var)), Arg::Words(cuts)],
+                        [address(var), Arg::Words(words::shape(original, var)), Arg::Words(per_dim)],
                     );
                     exit.span = stated.span;
                     exit.call(&rt::LEAVE_DISTRIBUTION, []);
@@ -136,19 +140,20 @@ impl<'p> Lowerer<'_, '_, 'p> {
         [entry.block, body, exit.block].concat()
     }
 
-    fn register_cells(&mut self, code: &mut Code) {
-        let (scene, plan) = (self.scene, self.all.plan);
+    fn register_classes(&mut self, code: &mut Code) {
+        let (instance, plan) = (self.instance, self.all.plan);
         let mut areas = BTreeMap::new();
-        for id in scene.effects.cells.all.keys() {
-            let (cell, Some(var)) = (&scene.effects.cells.all[id], scene.var_of(Loc::Cell(id))) else {
+        for id in instance.effects.classes.all.keys() {
+            let (class, Some(var)) = (&instance.effects.classes.all[id], instance.var_of(Loc::Class(id)))
+            else {
                 continue;
             };
-            if !plan.tracked.contains(&Root::Cell(id)) && !is_large(&self.unit.vars[var]) {
+            if !plan.tracked.contains(&Root::Class(id)) && !is_large(&self.unit.vars[var]) {
                 continue;
             }
-            let stated = plan.distributions.stated(scene.effects, scene.id, Loc::Cell(id));
-            let (var, distribution) = match &cell.extent {
-                Some((area, bytes)) if !cell.uniform => {
+            let stated = plan.distributions.stated(instance.effects, instance.id, Loc::Class(id));
+            let (var, distribution) = match &class.extent {
+                Some((area, bytes)) if !class.uniform => {
                     let dims = vec![Dim {
                         lower: Expr::long(1),
                         upper: Some(Expr::long((bytes.end - bytes.start) as i64)),
@@ -158,7 +163,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                         self.unit.vars.push(Var {
                             dims,
                             storage,
-                            ..Var::temporary(scene.name(var), Type::Int(1))
+                            ..Var::temporary(instance.name(var), Type::Int(1))
                         }),
                         None,
                     )
@@ -167,9 +172,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
             };
             if self.unit.vars[var].is_array() {
                 self.register(var, &Var { distribution, ..self.unit.vars[var].clone() }, code);
-                let room = scene.effects.cells.room(scene.effects.program, id);
-                if plan.tracked.contains(&Root::Cell(id)) && room != [0, 0] {
-                    areas.extend(cell.extent.as_ref().map(|extent| (extent.0, (var, room))));
+                let room = instance.effects.classes.room(instance.effects.program, id);
+                if plan.tracked.contains(&Root::Class(id)) && room != [0, 0] {
+                    areas.extend(class.extent.as_ref().map(|extent| (extent.0, (var, room))));
                 }
             }
         }
@@ -179,14 +184,15 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     fn register(&self, var: VarId, declared: &Var, code: &mut Code) {
-        let stated = declared.distribution.as_ref().filter(|stated| stated.cuts.iter().any(Option::is_some));
+        let stated =
+            declared.distribution.as_ref().filter(|stated| stated.per_dim.iter().any(Option::is_some));
         let is_carved = |stated: &Distribution| {
-            let (scene, plan) = (self.scene, self.all.plan);
-            matches!(stated.cuts[..], [Some(Cut { partition: Partition::Split, .. })])
+            let (instance, plan) = (self.instance, self.all.plan);
+            matches!(stated.per_dim[..], [Some(DimDistribution { partition: Partition::Split, .. })])
                 && !self
                     .all
                     .aliases
-                    .roots(scene.effects, scene.id, scene.loc(var))
+                    .roots(instance.effects, instance.id, instance.loc(var))
                     .is_disjoint(&plan.work_arrays)
         };
         let class = match stated.map(|stated| stated.class) {
@@ -196,8 +202,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             _ => codes::LOCAL,
         };
         let dim = |dim: usize| {
-            let cut = words::cut(stated.and_then(|stated| stated.cuts[dim]));
-            [words::extent(&self.unit, var, dim), Expr::long(cut), Expr::long(0)]
+            let distribution = words::distribution(stated.and_then(|stated| stated.per_dim[dim]));
+            [words::extent(&self.unit, var, dim), Expr::long(distribution), Expr::long(0)]
         };
         let dims = Arg::Words((0..declared.dims.len()).flat_map(dim).collect());
         code.span = stated.map_or(declared.span, |stated| stated.span);

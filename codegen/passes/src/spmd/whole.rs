@@ -1,11 +1,11 @@
 //! Code that every PE runs. What a loop or a call touches is asked for [ahead of it](super::hoisting).
 //! Other statements ask one by one.
 
+use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::build;
-use oxyc_analysis::cells::Loc;
 use oxyc_analysis::footprint::section::{Section, Sweep};
+use oxyc_analysis::operands::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_analysis::plan::nest::Nest;
-use oxyc_analysis::touches::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     self as ir, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind,
@@ -33,8 +33,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
             lowered.extend(match self.version.nests.get(&stmt.id) {
-                Some(nest) if nest.presumed.is_empty() => self.nest(nest),
-                Some(nest) => self.nest_if_as_presumed(nest),
+                Some(nest) if nest.guards.is_empty() => self.nest(nest),
+                Some(nest) => self.guarded_nest(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
                 None => self.stepwise(stmt),
             });
@@ -42,11 +42,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
         lowered
     }
 
-    fn nest_if_as_presumed(&mut self, nest: &Nest<'p>) -> Block {
+    fn guarded_nest(&mut self, nest: &Nest<'p>) -> Block {
         let stmt = nest.loops[0].stmt;
         let mut needs = Needs::new(stmt.span);
-        nest.presumed.iter().for_each(|value| self.need_values(value, &mut needs));
-        let holds = build::all(nest.presumed.iter().cloned());
+        nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
+        let holds = build::all(nest.guards.iter().cloned());
         let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
         code::relabel(&mut self.unit, &mut whole);
         needs.code.push(StmtKind::If(holds, shared, whole));
@@ -78,9 +78,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 sections.iter().for_each(|section| self.distribute(section, &mut needs))
             }
             StmtKind::On(..) => {}
-            StmtKind::Allocate(var) => {
-                shape_exprs(&self.scene.unit().vars[*var]).for_each(|expr| self.need_values(expr, &mut needs))
-            }
+            StmtKind::Allocate(var) => shape_exprs(&self.instance.unit().vars[*var])
+                .for_each(|expr| self.need_values(expr, &mut needs)),
             StmtKind::Call(call) => {
                 call.args.iter().flat_map(arg_exprs).for_each(|expr| self.need_values(expr, &mut needs));
                 match call.callee {
@@ -118,7 +117,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     fn call_version(&mut self, stmt: &Stmt, call: &Call, code: &mut Code) {
         let (mut after, mut elements) = (Code::new(stmt.span), Vec::new());
         if let Some(&version) = self.version.calls.get(&stmt.id) {
-            let callee = &self.scene.effects.program.units[self.all.plan.versions[version].unit];
+            let callee = &self.instance.effects.program.units[self.all.plan.versions[version].unit];
             let arrays =
                 call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
             elements
@@ -163,11 +162,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// A callee works out the bounds of its dummies before it can ask for anything.
     fn need_bounds(&mut self, stmt: &Stmt, call: &Call, needs: &mut Needs) {
         let Some(&version) = self.version.calls.get(&stmt.id) else { return };
-        let (scene, id) = (self.scene, self.all.plan.versions[version].unit);
-        let callee = &scene.effects.program.units[id];
+        let (instance, id) = (self.instance, self.all.plan.versions[version].unit);
+        let callee = &instance.effects.program.units[id];
         for used in callee.params.iter().flat_map(|&param| shape_exprs(&callee.vars[param])).flat_map(loads) {
-            let actual = match scene.effects.cells.loc(id, used.var) {
-                Loc::Cell(cell) => scene.var_like(cell, &callee.vars[used.var]).map(Place::of),
+            let actual = match instance.effects.classes.loc(id, used.var) {
+                Loc::Class(class) => instance.var_like(class, &callee.vars[used.var]).map(Place::of),
                 Loc::Var(var) => callee
                     .params
                     .iter()
@@ -187,7 +186,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// The first and last index in each dimension of a directive's section, where it gives them.
     fn limits(&mut self, section: &ir::Section, needs: &mut Needs) -> Vec<Option<[Expr; 2]>> {
-        let unit = self.scene.unit();
+        let unit = self.instance.unit();
         section_exprs(section).for_each(|expr| self.need_values(&build::harmless(unit, expr), needs));
         let limits = |subscript: &Subscript| {
             match subscript {
@@ -219,7 +218,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if !self.is_tracked(section.var) {
             return;
         }
-        let declared = &self.scene.unit().vars[section.var];
+        let declared = &self.instance.unit().vars[section.var];
         let all = |dim: usize| {
             let (lower, upper) = build::bounds(section.var, declared, dim);
             [lower, if declared.dims[dim].upper.is_some() { upper } else { Expr::long(1 << 48) }]

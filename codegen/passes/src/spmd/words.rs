@@ -2,7 +2,7 @@
 
 use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::Section;
-use oxyc_ir::{Arg, Cut, Expr, ExprKind, Partition, Place, ReduceOp, Type, Unit, VarId};
+use oxyc_ir::{Arg, DimDistribution, Expr, ExprKind, Partition, Place, ReduceOp, Type, Unit, VarId};
 
 use super::runtime::codes::{CUT_BLOCK, UNKNOWN, op};
 
@@ -68,12 +68,16 @@ pub fn ranges(ranges: &[[Expr; 3]]) -> Arg {
     Arg::Words(ranges.iter().flatten().cloned().collect())
 }
 
-pub fn cut(cut: Option<Cut>) -> i64 {
+pub fn distribution(distribution: Option<DimDistribution>) -> i64 {
     /// Longer than any array, and far from overflow.
     const LONGEST: u64 = 1 << 48;
-    cut.map_or(0, |cut| {
-        let block = if let Partition::Scatter(block) = cut.partition { block.min(LONGEST) as i64 } else { 0 };
-        i64::from(cut.mapping.axes()) + CUT_BLOCK * block
+    distribution.map_or(0, |distribution| {
+        let block = if let Partition::Scatter(block) = distribution.partition {
+            block.min(LONGEST) as i64
+        } else {
+            0
+        };
+        i64::from(distribution.mapping.axes()) + CUT_BLOCK * block
     })
 }
 

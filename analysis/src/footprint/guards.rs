@@ -3,19 +3,9 @@
 
 use std::collections::HashMap;
 
-use super::{Footprint, Sym, Value};
+use super::{Footprint, Guards, Sym, Value};
 
-#[derive(Debug, Default)]
-pub struct Presumptions {
-    /// A likely value for each invariant. What is presumed holds for these, so it cannot contradict itself.
-    likely: HashMap<Sym, i64>,
-    /// Sums of invariants that nothing may be presumed of.
-    barred: Vec<Value>,
-    /// Each sum that has been presumed to be at least some number, with the greatest of those.
-    made: Vec<(Value, i64)>,
-}
-
-impl Presumptions {
+impl Guards {
     /// Whether an invariant value is taken not to be negative.
     pub(super) fn allow(&mut self, value: &Value) -> bool {
         let likely = value.evaluate(|sym| self.likely.get(sym).copied());
@@ -32,18 +22,18 @@ impl Presumptions {
 }
 
 impl Footprint<'_> {
-    /// What `attempt` finds with as few presumptions as will do, and the values that they take not to be negative.
-    pub fn presuming<T>(
+    /// What `attempt` finds with as few run-time guards as will do, and the values that they take not to be negative.
+    pub fn with_guards<T>(
         &self,
         likely: HashMap<Sym, i64>,
         attempt: impl Fn() -> Option<T>,
     ) -> Option<(T, Vec<Value>)> {
         const MOST_ATTEMPTS: usize = 32;
         let without = |barred: &[Value]| {
-            let fresh = Presumptions { likely: likely.clone(), barred: barred.to_vec(), made: Vec::new() };
-            self.presumptions.replace(Some(fresh));
+            let fresh = Guards { likely: likely.clone(), barred: barred.to_vec(), made: Vec::new() };
+            self.guards.replace(Some(fresh));
             let found = attempt();
-            let made = self.presumptions.take()?.made;
+            let made = self.guards.take()?.made;
             Some((found?, made))
         };
         let (mut best, mut barred, mut tried) = (without(&[])?, Vec::new(), Vec::new());
@@ -60,9 +50,9 @@ impl Footprint<'_> {
         Some((best.0, best.1.into_iter().map(|(sum, least)| sum - least).collect()))
     }
 
-    /// Whether two values are the same, or are presumed to be.
+    /// Whether two values are the same, or a guard will test that they are.
     pub(super) fn equals(&self, a: &Value, b: &Value) -> bool {
-        let may_presume = self.presumptions.borrow().is_some();
-        a == b || may_presume && self.proves(&(a.clone() - b)) && self.proves(&(b.clone() - a))
+        let may_guard = self.guards.borrow().is_some();
+        a == b || may_guard && self.proves(&(a.clone() - b)) && self.proves(&(b.clone() - a))
     }
 }

@@ -1,20 +1,19 @@
 //! The front end takes function calls out of expressions, which hides the updates of reductions that
-//! hold them. This puts those back in the forms that [`reduction`](crate::reduction) knows.
+//! hold them. This puts those back in the forms that [`reduction`](oxyc_analysis::reduction) knows.
 
 use std::collections::HashMap;
 
+use oxyc_analysis::alias_classes::Loc;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::effects::{Effects, SideEffects};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
     BinaryOp, Block, Call, Const, Expr, ExprKind, Place, Program, Stmt, StmtKind, Storage, Type, UnaryOp,
     Unit, UnitId, VarId,
 };
 
-use crate::call_graph::Surroundings;
-use crate::cells::Loc;
-use crate::effects::{Conduct, Effects};
-
-pub fn uncover(program: &mut Program, surroundings: &Surroundings) {
-    let effects = Effects::new(program, surroundings);
+pub fn uncover(program: &mut Program, analyses: &Analyses) {
+    let effects = analyses.effects(program);
     let tidied = |(id, unit): (UnitId, &Unit)| {
         let mut body = unit.body.clone();
         Tidier { effects: &effects, id, unit }.block(&mut body);
@@ -94,7 +93,7 @@ impl Tidier<'_, '_> {
     /// Whether running the statements more often, or less, changes nothing but temporaries.
     fn is_pure(&self, stmts: &[Stmt]) -> bool {
         let writes = self.effects.of_block(self.id, stmts).writes;
-        Conduct { directive: None, ..self.effects.conduct(self.id, stmts) } == Conduct::default()
+        SideEffects { directive: None, ..self.effects.side_effects(self.id, stmts) } == SideEffects::default()
             && writes.iter().all(|loc| matches!(*loc, Loc::Var(var) if self.is_temporary(var)))
     }
 

@@ -6,12 +6,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use oxyc_ir::{Call, PrimaryMap, Stmt, StmtId, StmtKind, Storage, UnitId, visit};
 
 use super::guesses::Guesses;
+use crate::alias_classes::{AliasClassId, Loc, Root};
 use crate::aliases::Aliases;
-use crate::cells::{CellId, Loc, Root};
+use crate::context::CallingContext;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Symbol};
+use crate::instance::Instance;
 use crate::liveness::Liveness;
-use crate::scene::{Context, Scene};
 
 #[derive(Default)]
 struct Facts<'p> {
@@ -23,17 +24,17 @@ struct Facts<'p> {
 /// A unit, a location, and a statement; or with none, the unit's entry.
 type Question = (UnitId, Loc, Option<StmtId>);
 
-pub struct Afterwards<'a, 'p> {
+pub struct LiveOut<'a, 'p> {
     effects: &'a Effects<'p>,
     pub(super) aliases: &'a Aliases,
     guesses: Guesses<'a, 'p>,
     units: PrimaryMap<UnitId, Facts<'p>>,
     answers: RefCell<HashMap<Question, bool>>,
-    /// For a cell, the byte of its area up to which it is seen to be read.
-    overruns: RefCell<HashMap<CellId, u64>>,
+    /// For an alias class, the byte of its area up to which it is seen to be read.
+    overruns: RefCell<HashMap<AliasClassId, u64>>,
 }
 
-impl<'a, 'p> Afterwards<'a, 'p> {
+impl<'a, 'p> LiveOut<'a, 'p> {
     pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
         let mut units: PrimaryMap<UnitId, Facts> =
             effects.program.units.values().map(|_| Facts::default()).collect();
@@ -47,7 +48,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
             });
         }
         let (guesses, answers, overruns) = (Guesses::new(effects), RefCell::default(), RefCell::default());
-        Afterwards { effects, aliases, guesses, units, answers, overruns }
+        LiveOut { effects, aliases, guesses, units, answers, overruns }
     }
 
     /// Whether the unit has callers that cannot be looked at.
@@ -59,7 +60,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
     fn actual(&self, caller: UnitId, call: &Call, callee: UnitId, loc: Loc) -> Option<Loc> {
         let Loc::Var(var) = loc else { return Some(loc) };
         let position = self.effects.program.units[callee].params.iter().position(|&param| param == var)?;
-        Some(self.effects.cells.loc(caller, call.args.get(position)?.place()?.var))
+        Some(self.effects.classes.loc(caller, call.args.get(position)?.place()?.var))
     }
 
     fn liveness(&self, id: UnitId) -> &Liveness<'p> {
@@ -72,7 +73,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
                             .is_some_and(|actual| self.is_live(caller, stmt, actual))
                     })
             };
-            let written = self.effects[id].touches.writes.iter().copied();
+            let written = self.effects[id].mod_ref.writes.iter().copied();
             let at_exit: BTreeSet<Loc> = written.filter(is_read).chain(unit.result.map(Loc::Var)).collect();
             Liveness::new(self.effects, id, &unit.body, &at_exit)
         })
@@ -86,20 +87,20 @@ impl<'a, 'p> Afterwards<'a, 'p> {
 
     /// Whether the program is seen to read it by running on from an array that lies before it in `COMMON`.
     fn is_dumped(&self, unit: UnitId, loc: Loc) -> bool {
-        let cells = &self.effects.cells;
+        let classes = &self.effects.classes;
         self.aliases.roots(self.effects, unit, loc).into_iter().any(|root| {
-            let Root::Cell(cell) = root else { return false };
-            let start = cells.all[cell].extent.as_ref().map_or(0, |extent| extent.1.start);
-            cells.before(cell).any(|earlier| self.end_of_reads(earlier) > start)
+            let Root::Class(class) = root else { return false };
+            let start = classes.all[class].extent.as_ref().map_or(0, |extent| extent.1.start);
+            classes.before(class).any(|earlier| self.end_of_reads(earlier) > start)
         })
     }
 
-    fn end_of_reads(&self, cell: CellId) -> u64 {
-        if let Some(&known) = self.overruns.borrow().get(&cell) {
+    fn end_of_reads(&self, class: AliasClassId) -> u64 {
+        if let Some(&known) = self.overruns.borrow().get(&class) {
             return known;
         }
         let mut end = 0;
-        for &(unit, var) in &self.effects.cells.all[cell].members {
+        for &(unit, var) in &self.effects.classes.all[class].members {
             let declared = &self.effects.program.units[unit].vars[var];
             let (Storage::Area(_, start), true, false) =
                 (&declared.storage, declared.is_array(), declared.temporary)
@@ -119,14 +120,18 @@ impl<'a, 'p> Afterwards<'a, 'p> {
                 (farthest.map_or(0, |last| last.max(-1) + 1) as u64, declared.element_bytes());
             end = end.max(start.saturating_add(count.saturating_mul(size.unwrap_or(1))));
         }
-        self.overruns.borrow_mut().insert(cell, end);
+        self.overruns.borrow_mut().insert(class, end);
         end
     }
 
     fn footprint(&self, unit: UnitId) -> &Footprint<'p> {
         self.units[unit].footprint.get_or_init(|| {
-            let context = Context { overlaps: self.aliases.overlaps[unit].clone(), ..Context::default() };
-            Footprint::of(&Scene::new(self.effects, unit, &context), &self.effects.program.units[unit].body)
+            let context =
+                CallingContext { overlaps: self.aliases.overlaps[unit].clone(), ..CallingContext::default() };
+            Footprint::of(
+                &Instance::new(self.effects, unit, &context),
+                &self.effects.program.units[unit].body,
+            )
         })
     }
 
@@ -145,7 +150,7 @@ impl<'a, 'p> Afterwards<'a, 'p> {
         let StmtKind::Call(call) = &read.stmt.kind else { return !read.writes };
         let targets = self.effects.calls.targets(unit, &call.callee);
         let exposes = |&callee: &UnitId| {
-            let mut reads = self.effects[callee].touches.reads.iter();
+            let mut reads = self.effects[callee].mod_ref.reads.iter();
             reads.any(|&loc| {
                 self.actual(unit, call, callee, loc) == Some(read.loc) && self.is_read_on_entry(callee, loc)
             })

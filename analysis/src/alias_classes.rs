@@ -1,4 +1,4 @@
-//! Static storage, cut into cells so that variables in different cells never overlap.
+//! Static storage in alias classes: variables in different classes never overlap.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -7,11 +7,11 @@ use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{AreaId, Callee, Expr, PrimaryMap, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
 
 use crate::call_graph::calls_in;
-use crate::touches::{place_of, section_exprs};
+use crate::operands::{place_of, section_exprs};
 
 id_type! {
     /// A static variable, or a run of an area whose variables overlap one another.
-    CellId
+    AliasClassId
 }
 
 /// What a variable's name stands for, within one unit.
@@ -19,18 +19,18 @@ id_type! {
 pub enum Loc {
     /// A local or a dummy.
     Var(VarId),
-    Cell(CellId),
+    Class(AliasClassId),
 }
 
 /// Storage as the whole program knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Root {
     Local(UnitId, VarId),
-    Cell(CellId),
+    Class(AliasClassId),
 }
 
 #[derive(Debug)]
-pub struct Cell {
+pub struct AliasClass {
     /// The area and the bytes of it; `None` for a `Static` variable.
     pub extent: Option<(AreaId, std::ops::Range<u64>)>,
     /// Its variables, leaving out those that no code uses and no directive names.
@@ -40,21 +40,21 @@ pub struct Cell {
 }
 
 #[derive(Debug, Default)]
-pub struct Cells {
-    pub all: PrimaryMap<CellId, Cell>,
-    of: HashMap<(UnitId, VarId), CellId>,
+pub struct AliasClasses {
+    pub all: PrimaryMap<AliasClassId, AliasClass>,
+    of: HashMap<(UnitId, VarId), AliasClassId>,
 }
 
-impl Cells {
-    pub fn new(program: &Program) -> Cells {
-        let mut cells = Cells::default();
+impl AliasClasses {
+    pub fn new(program: &Program) -> AliasClasses {
+        let mut classes = AliasClasses::default();
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();
         for (id, unit) in program.units.iter() {
             let used = used_vars(unit);
             let sprawling = sprawling_vars(program, unit);
             for (var, declared) in unit.vars.iter() {
                 match declared.storage {
-                    Storage::Static(_) => cells.add(program, None, vec![(id, var)]),
+                    Storage::Static(_) => classes.add(program, None, vec![(id, var)]),
                     Storage::Area(area, start)
                         if used.contains(&var) || declared.temporary || declared.distribution.is_some() =>
                     {
@@ -82,11 +82,11 @@ impl Cells {
                     count += 1;
                 }
                 let members = rest[..count].iter().map(|&(.., unit, var)| (unit, var)).collect();
-                cells.add(program, Some((area, start..end)), members);
+                classes.add(program, Some((area, start..end)), members);
                 rest = &rest[count..];
             }
         }
-        cells
+        classes
     }
 
     fn add(
@@ -102,49 +102,49 @@ impl Cells {
         let uniform = filled
             && units.len() == members.len()
             && members[1..].iter().all(|member| same_layout(first, declared(member)));
-        let id = self.all.push(Cell { extent, members, uniform });
+        let id = self.all.push(AliasClass { extent, members, uniform });
         self.of.extend(self.all[id].members.iter().map(|&member| (member, id)));
     }
 
     pub fn loc(&self, unit: UnitId, var: VarId) -> Loc {
-        self.of.get(&(unit, var)).map_or(Loc::Var(var), |&cell| Loc::Cell(cell))
+        self.of.get(&(unit, var)).map_or(Loc::Var(var), |&class| Loc::Class(class))
     }
 
-    /// How many bytes of its area lie before a cell, and how many after it.
-    pub fn room(&self, program: &Program, cell: CellId) -> [u64; 2] {
-        let extent = self.all[cell].extent.as_ref();
+    /// How many bytes of its area lie before an alias class, and how many after it.
+    pub fn room(&self, program: &Program, class: AliasClassId) -> [u64; 2] {
+        let extent = self.all[class].extent.as_ref();
         extent.map_or([0, 0], |(area, bytes)| [bytes.start, program.areas[*area].bytes - bytes.end])
     }
 
-    /// The cells that lie before one in its area.
-    pub fn before(&self, cell: CellId) -> impl Iterator<Item = CellId> {
-        let area = |cell: CellId| self.all[cell].extent.as_ref().map(|extent| extent.0);
-        (0..cell.0)
+    /// The alias classes that lie before one in its area.
+    pub fn before(&self, class: AliasClassId) -> impl Iterator<Item = AliasClassId> {
+        let area = |class: AliasClassId| self.all[class].extent.as_ref().map(|extent| extent.0);
+        (0..class.0)
             .rev()
-            .map(CellId)
-            .take_while(move |&other| area(other).is_some() && area(other) == area(cell))
+            .map(AliasClassId)
+            .take_while(move |&other| area(other).is_some() && area(other) == area(class))
     }
 
-    /// The cells of each area that are not plain scalars.
+    /// The alias classes of each area that are not plain scalars.
     pub fn arrays_by_area(&self, program: &Program) -> BTreeMap<AreaId, BTreeSet<Root>> {
         let mut areas: BTreeMap<AreaId, BTreeSet<Root>> = BTreeMap::new();
-        for (id, cell) in self.all.iter() {
-            let (unit, var) = cell.members[0];
+        for (id, class) in self.all.iter() {
+            let (unit, var) = class.members[0];
             if let Some((area, _)) =
-                cell.extent.as_ref().filter(|_| !self.is_whole_scalar(program, unit, var))
+                class.extent.as_ref().filter(|_| !self.is_unshared_scalar(program, unit, var))
             {
-                areas.entry(*area).or_default().insert(Root::Cell(id));
+                areas.entry(*area).or_default().insert(Root::Class(id));
             }
         }
         areas
     }
 
     /// Whether assigning the variable replaces all that its location holds.
-    pub fn is_whole_scalar(&self, program: &Program, unit: UnitId, var: VarId) -> bool {
+    pub fn is_unshared_scalar(&self, program: &Program, unit: UnitId, var: VarId) -> bool {
         !program.units[unit].vars[var].is_array()
             && match self.loc(unit, var) {
                 Loc::Var(_) => true,
-                Loc::Cell(cell) => self.all[cell].uniform,
+                Loc::Class(class) => self.all[class].uniform,
             }
     }
 }
@@ -161,7 +161,7 @@ pub fn same_layout(a: &Var, b: &Var) -> bool {
 pub fn used_vars(unit: &Unit) -> HashSet<VarId> {
     let mut used = HashSet::new();
     let mut parts: Vec<Part> =
-        unit.vars.values().flat_map(crate::touches::shape_exprs).map(Part::Expr).collect();
+        unit.vars.values().flat_map(crate::operands::shape_exprs).map(Part::Expr).collect();
     visit::stmts(&unit.body, &mut |stmt| {
         parts.extend(visit::parts(stmt));
         match &stmt.kind {

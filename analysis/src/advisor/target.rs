@@ -1,0 +1,21 @@
+//! The machine that advice is for.
+
+/// The machine to advise for. Times are in seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub rows: u32,
+    pub cols: u32,
+    /// One addition, multiplication, load or store.
+    pub operation: f64,
+    /// One short message.
+    pub latency: f64,
+    pub per_byte: f64,
+    /// Finding out what a shared loop must send, for each reference in it: from a plan that was
+    /// kept, and afresh.
+    pub recall: f64,
+    pub planning: f64,
+    /// Starting the PEs.
+    pub start: f64,
+    /// How much slower an innermost loop is when it skips through memory.
+    pub stride_penalty: f64,
+}

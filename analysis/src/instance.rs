@@ -1,0 +1,78 @@
+//! An instance of a unit: the unit in one calling context.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_ir::{Stmt, Unit, UnitId, Var, VarId};
+
+use crate::alias_classes::{AliasClassId, Loc, same_layout};
+use crate::context::CallingContext;
+use crate::effects::Effects;
+
+pub struct Instance<'s, 'p> {
+    pub effects: &'s Effects<'p>,
+    pub id: UnitId,
+    pub context: &'s CallingContext,
+    /// The unit's variables that lie in each alias class.
+    class_vars: BTreeMap<AliasClassId, Vec<VarId>>,
+    ever_written: BTreeSet<Loc>,
+}
+
+impl<'s, 'p> Instance<'s, 'p> {
+    /// The unit must name every alias class that it touches, as the pass `normalise` arranges.
+    pub fn new(effects: &'s Effects<'p>, id: UnitId, context: &'s CallingContext) -> Self {
+        let unit = &effects.program.units[id];
+        let mut instance =
+            Instance { effects, id, context, class_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
+        for var in unit.vars.keys() {
+            if let Loc::Class(class) = instance.loc(var) {
+                instance.class_vars.entry(class).or_default().push(var);
+            }
+        }
+        instance.ever_written = instance.written_by(&unit.body);
+        instance
+    }
+
+    pub fn unit(&self) -> &'p Unit {
+        &self.effects.program.units[self.id]
+    }
+
+    pub fn loc(&self, var: VarId) -> Loc {
+        self.effects.classes.loc(self.id, var)
+    }
+
+    pub fn vars_of(&self, class: AliasClassId) -> &[VarId] {
+        self.class_vars.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn var_of(&self, loc: Loc) -> Option<VarId> {
+        match loc {
+            Loc::Var(var) => Some(var),
+            Loc::Class(class) => self.vars_of(class).first().copied(),
+        }
+    }
+
+    /// The unit's variable that lies over an alias class as another unit's does.
+    pub fn var_like(&self, class: AliasClassId, other: &Var) -> Option<VarId> {
+        self.vars_of(class).iter().copied().find(|&var| same_layout(&self.unit().vars[var], other))
+    }
+
+    /// Whether it is a scalar that has its storage to itself.
+    pub fn is_plain_scalar(&self, var: VarId) -> bool {
+        self.effects.classes.is_unshared_scalar(self.effects.program, self.id, var)
+            && self.context.overlaps.partners(self.loc(var)).next().is_none()
+    }
+
+    /// What a block may write, under any name.
+    pub fn written_by(&self, block: &[Stmt]) -> BTreeSet<Loc> {
+        let named = self.effects.of_block(self.id, block).writes;
+        named.iter().flat_map(|&loc| self.context.overlaps.partners(loc).chain([loc])).collect()
+    }
+
+    pub fn is_ever_written(&self, var: VarId) -> bool {
+        self.ever_written.contains(&self.loc(var))
+    }
+
+    pub fn name(&self, var: VarId) -> &'p str {
+        &self.unit().vars[var].name
+    }
+}

@@ -1,0 +1,69 @@
+//! Asks the planner and the advisor about a program, which stays as it is. They are shown normalised copies.
+
+use oxyc_analysis::advisor::{self, Advice, Editor, Proposal, Summary, Target, UnitIndex};
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::environment::LinkEnvironment;
+use oxyc_analysis::plan::Plan;
+use oxyc_analysis::plan::report::Report;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Sources;
+use oxyc_ir::{LoopDirective, Program, Sharing, StmtKind, visit};
+
+use crate::normalise;
+
+/// What becomes of each loop that has a directive or follows distributed data, and the warnings.
+pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagnostic>) {
+    let program = normalised(program, analyses, None);
+    let effects = analyses.effects(&program);
+    let plan = Plan::new(&effects, &Aliases::new(&effects));
+    (plan.reports, plan.diagnostics)
+}
+
+/// What the compiler does with each loop and array, in words.
+pub fn summarise(program: &Program, sources: &Sources) -> Summary {
+    let analyses = Analyses::new(LinkEnvironment::of(program, Vec::new()));
+    advisor::summarise(&analyses.effects(&normalised(program, &analyses, None)), sources)
+}
+
+/// Advises on a program that has no errors. `units` are those of its source files, and
+/// `foreign_symbols` those that code which oxyc did not compile defines or refers to.
+pub fn advise(
+    program: &Program,
+    sources: &Sources,
+    units: &[UnitIndex],
+    foreign_symbols: Vec<String>,
+    target: &Target,
+) -> Advice {
+    let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
+    let editor = Editor { program, sources, units };
+    advisor::advise(&editor, &analyses, target, |proposal| normalised(program, &analyses, proposal))
+}
+
+fn normalised(program: &Program, analyses: &Analyses, proposal: Option<&Proposal>) -> Program {
+    let mut copy = program.clone();
+    proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
+    normalise::run(&mut copy, analyses);
+    copy
+}
+
+fn direct(program: &mut Program, proposal: &Proposal) {
+    for (unit, var, directive) in &proposal.arrays {
+        program.units[*unit].vars[*var].distribution = Some(directive.clone());
+    }
+    for (id, unit) in program.units.iter_mut() {
+        visit::stmts_mut(&mut unit.body, &mut |stmt| {
+            if let (StmtKind::Do(counted), Some(new)) = (&mut stmt.kind, proposal.loops.get(&(id, stmt.span)))
+            {
+                let reductions = counted.directive.take().map(|old| old.reductions).unwrap_or_default();
+                counted.directive = new.map(|distribution| LoopDirective {
+                    sharing: Sharing::Distributed(distribution),
+                    reductions,
+                    private: Vec::new(),
+                    independent: false,
+                    span: stmt.span,
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,21 @@
+//! Puts a program in the form that planning expects. Its meaning is unchanged.
+
+mod clauses;
+mod elements;
+mod error_exits;
+mod exposure;
+mod statics;
+mod updates;
+
+use oxyc_analysis::analyses::Analyses;
+use oxyc_ir::Program;
+
+pub fn run(program: &mut Program, analyses: &Analyses) {
+    // First, because the effects of foreign calls rest on it.
+    exposure::note(program, analyses);
+    clauses::inherit(program, analyses);
+    error_exits::inline(program, analyses);
+    updates::uncover(program, analyses);
+    elements::reduce_into_scalars(program, analyses);
+    statics::import(program, analyses);
+}
