@@ -1,4 +1,4 @@
-//! The torus of PEs, and the teams that collectives run over.
+//! The torus of PEs, and the teams and trees that collectives run over.
 
 /// `rows` x `cols` PEs, numbered `row * cols + col`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -123,6 +123,34 @@ impl Team {
     pub fn contains(self, pe: usize) -> bool {
         self.rank(pe).is_some()
     }
+}
+
+/// How many ranks after the root a member comes, going round.
+fn place_in_tree(team: Team, root: usize, pe: usize) -> usize {
+    (rank_of(team, pe) + team.len() - rank_of(team, root)) % team.len()
+}
+
+/// The member from which `pe` gets a broadcast.
+pub fn binomial_parent(team: Team, root: usize, pe: usize) -> Option<usize> {
+    let place = place_in_tree(team, root, pe);
+    (place != 0).then(|| team.member(((place & (place - 1)) + rank_of(team, root)) % team.len()))
+}
+
+/// The child with the largest subtree comes first.
+pub(crate) fn binomial_children(
+    team: Team,
+    root: usize,
+    pe: usize,
+) -> impl DoubleEndedIterator<Item = usize> {
+    let place = place_in_tree(team, root, pe);
+    let levels = (place | team.len().next_power_of_two()).trailing_zeros();
+    let children =
+        (0..levels).rev().map(move |bit| place + (1 << bit)).filter(move |&child| child < team.len());
+    children.map(move |child| team.member((child + rank_of(team, root)) % team.len()))
+}
+
+pub(crate) fn rank_of(team: Team, pe: usize) -> usize {
+    team.rank(pe).expect("a collective involves only members of its team")
 }
 
 #[cfg(test)]

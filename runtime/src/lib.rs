@@ -1,25 +1,38 @@
 //! The library that compiled programs run on. It depends on `std` alone.
+//!
+//! Each group of modules below imports only from the groups before it.
 
-pub mod abi;
-mod arrays;
-mod checks;
-pub mod collective;
-pub mod comm;
-mod foreign;
-pub mod fortran;
+// The system, and what knows nothing of a running PE.
 pub mod grid;
 pub mod interface;
-mod intrinsics;
-pub mod io;
-pub mod library;
-pub mod machine;
 mod os;
-pub mod pe;
-mod per_pe;
-pub mod stats;
+mod real;
 mod text;
+
+// Carrying bytes, and the record of a run.
+pub mod machine;
 pub mod trace;
 mod transport;
 
-pub use per_pe::PerPe;
+// One PE, with its messages.
+pub mod pe;
+
+// What a PE does for the program.
+mod arrays;
+mod checks;
+pub mod io;
+mod variables;
+
+// What reaches outside the program.
+mod foreign;
+mod intrinsics;
+
+// The process: its start, its signals and its end.
+pub mod program;
+
+// The entry points.
+pub mod abi;
+pub mod fortran;
+pub mod library;
+
 pub use transport::mpi::SHIM as MPI_SHIM;

@@ -6,7 +6,7 @@ pub use crate::checks::bounds::*;
 pub use crate::checks::faults::*;
 pub use crate::intrinsics::math::*;
 pub use crate::intrinsics::system::{
-    clock::*, command::*, errno::*, files::*, handlers::*, process::*, random::*, stop::*,
+    clock::*, command::*, errno::*, files::*, process::*, random::*, stop::*,
 };
 pub use crate::io::calls::*;
 pub use crate::io::conventions::{io_conventions, io_record_layout};

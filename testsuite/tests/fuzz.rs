@@ -12,7 +12,7 @@ use oxyc_ir::diagnostic::{self, Severity};
 use oxyc_ir::source::Sources;
 use oxyc_passes::pipeline;
 use oxyc_runtime::grid::Grid;
-use oxyc_runtime::library as io;
+use oxyc_runtime::io::{Io, calls};
 use oxyc_runtime::trace::Trace;
 use oxyc_testsuite::case::Case;
 use oxyc_testsuite::generator;
@@ -136,23 +136,27 @@ const INTERNAL: i32 = -1;
 const INT4: i32 = 104;
 const REAL8: i32 = 208;
 
+fn io() -> Io {
+    oxyc_runtime::program::current().io()
+}
+
 /// Goes on with a `READ` from these lines, which handles every condition.
 fn read_from(text: &[u8]) {
     let lines = text.split(|&byte| byte == b'\n');
     let file: Vec<u8> =
         lines.flat_map(|line| line.iter().copied().chain(std::iter::repeat(b' ')).take(100)).collect();
-    io::io_read_internal(&file, 100, file.len() as i64 / 100);
-    io::io_handle(7);
+    calls::io_read_internal(io(), &file, 100, file.len() as i64 / 100);
+    calls::io_handle(io(), 7);
 }
 
 fn read_items() -> bool {
-    io::read_array(&mut [0; 8], INT4, 0, 2);
-    io::read_array(&mut [0; 16], REAL8, 0, 2);
-    io::read_complex4(&mut [0; 8]);
-    io::read_logical1(&mut [0]);
-    io::read_text(&mut [0; 5]);
-    io::io_end();
-    io::io_status() == 0
+    calls::read_array(io(), &mut [0; 8], INT4, 0, 2);
+    calls::read_array(io(), &mut [0; 16], REAL8, 0, 2);
+    calls::read_complex4(io(), &mut [0; 8]);
+    calls::read_logical1(io(), &mut [0]);
+    calls::read_text(io(), &mut [0; 5]);
+    calls::io_end(io());
+    calls::io_status(io()) == 0
 }
 
 #[test]
@@ -163,19 +167,19 @@ fn formats() {
         "(bz, 2(o4, :), ru, -2p, f0.3, d10.3, dc, g0, f3.0//*(g9.2, tr1))",
     ];
     fuzz(20_000, &samples, |format| {
-        io::read_formatted(INTERNAL, format, b"");
+        calls::read_formatted(io(), INTERNAL, format, b"");
         read_from(b"   12  -3  1.5e3 4,5.25 6 7 8 9 T\n1 2 3 4 5 6 7 8 9 0");
         read_items();
-        io::write_formatted(INTERNAL, format, b"");
-        io::io_write_internal(100, 4);
-        io::io_handle(7);
-        [0, i32::MIN].into_iter().for_each(io::write_int4);
-        [-9.9996e-5, f64::MAX].into_iter().for_each(io::write_real8);
-        io::write_complex4(0.0, f32::INFINITY);
-        io::write_logical4(1);
-        io::write_text(b"words");
-        io::io_end_internal(&mut [0; 400], 100, 4);
-        io::io_status() == 0
+        calls::write_formatted(io(), INTERNAL, format, b"");
+        calls::io_write_internal(io(), 100, 4);
+        calls::io_handle(io(), 7);
+        [0, i32::MIN].into_iter().for_each(|value| calls::write_int4(io(), value));
+        [-9.9996e-5, f64::MAX].into_iter().for_each(|value| calls::write_real8(io(), value));
+        calls::write_complex4(io(), 0.0, f32::INFINITY);
+        calls::write_logical4(io(), 1);
+        calls::write_text(io(), b"words");
+        calls::io_end_internal(io(), &mut [0; 400], 100, 4);
+        calls::io_status(io()) == 0
     });
 }
 
@@ -187,7 +191,7 @@ fn list_directed_input() {
         "1;2;2*nan(1) (0,0),f,\"a\nb\"",
     ];
     fuzz(20_000, &samples, move |text| {
-        io::read_list(INTERNAL, b"");
+        calls::read_list(io(), INTERNAL, b"");
         read_from(text);
         read_items()
     });
@@ -206,13 +210,13 @@ fn namelist_input() {
         (b"t", 404, 4, &[], 4),
     ];
     fuzz(20_000, &samples, move |text| {
-        io::read_namelist(INTERNAL, b"g", b"");
+        calls::read_namelist(io(), INTERNAL, b"g", b"");
         read_from(text);
-        variables
-            .iter()
-            .for_each(|&(name, code, size, bounds, _)| io::namelist_declare(name, code, size, bounds));
-        variables.iter().for_each(|&(name, .., bytes)| io::namelist_get(name, &mut vec![0; bytes]));
-        io::io_end();
-        io::io_status() == 0
+        variables.iter().for_each(|&(name, code, size, bounds, _)| {
+            calls::namelist_declare(io(), name, code, size, bounds)
+        });
+        variables.iter().for_each(|&(name, .., bytes)| calls::namelist_get(io(), name, &mut vec![0; bytes]));
+        calls::io_end(io());
+        calls::io_status(io()) == 0
     });
 }

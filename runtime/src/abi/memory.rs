@@ -2,8 +2,9 @@
 
 use std::ffi::c_void;
 
-use crate::arrays::storage::large;
 use crate::os;
+use crate::program::current;
+use crate::variables;
 
 unsafe extern "C" {
     safe fn calloc(count: usize, size: usize) -> *mut c_void;
@@ -31,12 +32,12 @@ pub unsafe extern "C" fn oxy_allocate_variable(bytes: i64, what: *const u8, leng
 fn allocate(bytes: i64, what: &[u8]) -> *mut c_void {
     let address = calloc(bytes.max(1) as usize, 1);
     if address.is_null() {
-        large::refuse(bytes, what);
+        variables::refuse(current(), bytes, what);
     }
     address
 }
 
-/// See [`large::map_static`].
+/// See [`variables::map_static`].
 ///
 /// # Safety
 /// The text must have that length.
@@ -48,7 +49,7 @@ pub unsafe extern "C" fn oxy_map_static(
     length: i64,
 ) -> *mut u8 {
     // SAFETY: the caller's promise.
-    large::map_static(bytes as usize, total as usize, unsafe {
+    variables::map_static(current(), bytes as usize, total as usize, unsafe {
         std::slice::from_raw_parts(complaint, length as usize)
     })
 }
@@ -58,5 +59,5 @@ pub unsafe extern "C" fn oxy_map_static(
 pub extern "C" fn oxy_use_huge_pages() {
     let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
     os::advise_huge_pages(start, end.addr() - start.addr());
-    large::use_huge_pages();
+    variables::use_huge_pages();
 }

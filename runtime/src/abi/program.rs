@@ -1,7 +1,9 @@
 //! The program's start and end.
 
+use crate::os::backtrace;
 use crate::os::traps;
-use crate::pe;
+use crate::program;
+use crate::program::current;
 use std::ffi::c_char;
 
 /// Starts the PEs and returns on each. The arguments are read through `std::env` when needed.
@@ -10,7 +12,7 @@ use std::ffi::c_char;
 /// Call it once, before anything else, while the process has one thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_start(_argc: i32, _argv: *const *const c_char, has_directives: i32) {
-    pe::start(has_directives != 0);
+    program::start(current(), has_directives != 0);
 }
 
 /// Takes the place of [`oxy_start`] where the linker is told to wrap it, and returns on PE 0 only.
@@ -19,8 +21,8 @@ pub unsafe extern "C" fn oxy_start(_argc: i32, _argv: *const *const c_char, has_
 /// As for that function.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __wrap_oxy_start(_argc: i32, _argv: *const *const c_char, has_directives: i32) {
-    pe::start(has_directives != 0);
-    pe::run_alone();
+    program::start(current(), has_directives != 0);
+    program::run_alone(current());
 }
 
 /// Ends the program.
@@ -29,13 +31,13 @@ pub unsafe extern "C" fn __wrap_oxy_start(_argc: i32, _argv: *const *const c_cha
 /// All PEs must call it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_finish(code: i32) -> ! {
-    pe::finish(code)
+    program::finish(current(), code)
 }
 
 /// Each object that was compiled with `-g` has this called before the program starts.
 #[unsafe(no_mangle)]
 pub extern "C" fn oxy_has_lines() {
-    pe::backtrace::enable();
+    backtrace::set_enabled(true);
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,8 @@
 //! The calls that the compiler adds for traces and machine models.
 
 use crate::grid::Grid;
-use crate::{pe, trace};
+use crate::program;
+use crate::program::current;
 
 /// The first call of a main program with directives or a machine. `rows` and `cols` are that
 /// machine's size, or zero.
@@ -16,26 +17,24 @@ pub unsafe extern "C" fn oxy_trace_program(
     rows: i64,
     cols: i64,
 ) {
-    if rows > 0 {
-        pe::default_to(Grid { rows: rows as usize, cols: cols as usize });
-        trace::start_counting(statements as usize);
-    }
+    let machine = (rows > 0).then_some(Grid { rows: rows as usize, cols: cols as usize });
     // SAFETY: the caller's promise.
-    trace::describe(unsafe { std::slice::from_raw_parts(description, len as usize) });
+    let description = unsafe { std::slice::from_raw_parts(description, len as usize) };
+    program::describe(current(), description, statements as usize, machine);
 }
 
 /// # Safety
 /// It has no conditions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_trace_site(site: i32) {
-    trace::site(site as usize);
+    current().trace.site(site as usize);
 }
 
 /// # Safety
 /// It has no conditions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_trace_count(statement: i32) {
-    trace::count(statement as usize);
+    current().trace.count(statement as usize);
 }
 
 /// Notes that the statement last counted uses an array element.
@@ -44,5 +43,5 @@ pub unsafe extern "C" fn oxy_trace_count(statement: i32) {
 /// It has no conditions: the element is not read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_trace_touch(element: *const u8, bytes: i32) {
-    trace::touch(element.addr(), bytes.into());
+    current().trace.touch(element.addr(), bytes.into());
 }

@@ -11,8 +11,3 @@ pub mod coherence;
 pub mod schedules;
 mod sets;
 pub mod storage;
-
-/// Whether this PE is running iterations of a shared loop, or its symbol handler.
-pub fn is_in_iteration() -> bool {
-    schedules::nest::NESTS.with(|nests| !nests.is_empty()) || schedules::handler::is_running()
-}

@@ -1,32 +1,32 @@
 //! The checks of `--check` on subscripts and substrings. `what` is `file:line: name`.
 
-use crate::pe;
+use crate::pe::Pe;
 
 /// Returns the subscript if it is within the bounds of its dimension, which counts from 1.
 #[inline]
-pub fn check_subscript(index: i64, lower: i64, upper: i64, dimension: i32, what: &[u8]) -> i64 {
+pub fn check_subscript(pe: &Pe, index: i64, lower: i64, upper: i64, dimension: i32, what: &[u8]) -> i64 {
     if index < lower || index > upper {
         let (side, bound) =
             if index < lower { ("below its lower", lower) } else { ("above its upper", upper) };
-        refuse(what, format!("has subscript {index} in dimension {dimension}, {side} bound {bound}"));
+        refuse(pe, what, format!("has subscript {index} in dimension {dimension}, {side} bound {bound}"));
     }
     index
 }
 
 /// Returns the first position if the substring is empty or lies within the string.
 #[inline]
-pub fn check_substring(first: i64, last: i64, length: i64, what: &[u8]) -> i64 {
+pub fn check_substring(pe: &Pe, first: i64, last: i64, length: i64, what: &[u8]) -> i64 {
     if first <= last && (first < 1 || last > length) {
-        refuse(what, format!("has the substring ({first}:{last}), outside its length {length}"));
+        refuse(pe, what, format!("has the substring ({first}:{last}), outside its length {length}"));
     }
     first
 }
 
 #[cold]
-pub(crate) fn refuse(what: &[u8], problem: String) -> ! {
-    if pe::me() != 0 {
+pub(crate) fn refuse(pe: &Pe, what: &[u8], problem: String) -> ! {
+    if pe.me() != 0 {
         // PE 0 may be behind, and should first print what comes before this point.
         std::thread::sleep(std::time::Duration::from_millis(300));
     }
-    pe::fail_with_backtrace(&format!("{} {problem}", String::from_utf8_lossy(what)))
+    pe.upcalls.fail_with_backtrace(&format!("{} {problem}", String::from_utf8_lossy(what)))
 }

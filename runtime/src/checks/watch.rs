@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::bounds;
-use crate::per_pe;
+use crate::pe::Pe;
 
 /// What a clause claims of a variable. Any other number is the claim of `INDEPENDENT`.
 const NOTHING: i64 = 0;
@@ -29,68 +29,65 @@ struct Loop {
     history: HashMap<usize, [Option<i64>; 2]>,
 }
 
-#[derive(Default)]
-struct Watch {
+pub struct Watch {
     running: Vec<Loop>,
     /// Private elements that nothing has written since their loop ended.
     stale: BTreeMap<usize, Rc<Loop>>,
 }
 
-per_pe!(static WATCH: Watch = Watch::default());
-
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-pub fn begin(at: &[u8], index_name: &[u8]) {
-    WATCH.with(|watch| {
-        watch.running.push(Loop { at: text(at), index_name: text(index_name), ..Loop::default() })
-    });
-}
+impl Watch {
+    pub const fn new() -> Watch {
+        Watch { running: Vec::new(), stale: BTreeMap::new() }
+    }
 
-/// Names a variable of the loop, which is at most `bytes` long.
-pub fn variable(start: usize, bytes: i64, claim: i64, name: &[u8], shape: &[i64]) {
-    let new = Variable { name: text(name), claim, bytes: bytes as usize, shape: shape.to_vec() };
-    WATCH.with(|watch| {
-        let Some(own) = watch.running.last_mut() else { return };
+    pub fn begin(&mut self, at: &[u8], index_name: &[u8]) {
+        self.running.push(Loop { at: text(at), index_name: text(index_name), ..Loop::default() });
+    }
+
+    /// Names a variable of the loop, which is at most `bytes` long.
+    pub fn variable(&mut self, start: usize, bytes: i64, claim: i64, name: &[u8], shape: &[i64]) {
+        let new = Variable { name: text(name), claim, bytes: bytes as usize, shape: shape.to_vec() };
+        let Some(own) = self.running.last_mut() else { return };
         if own.variables.get(&start).is_none_or(|known| known.claim < claim) {
             own.variables.insert(start, new);
         }
-    });
-}
+    }
 
-pub fn iteration(index: i64) {
-    WATCH.with(|watch| watch.running.last_mut().into_iter().for_each(|own| own.index = index));
-}
+    pub fn iteration(&mut self, index: i64) {
+        self.running.last_mut().into_iter().for_each(|own| own.index = index);
+    }
 
-pub fn end() {
-    WATCH.with(|watch| {
-        let Some(own) = watch.running.pop().map(Rc::new) else { return };
+    pub fn end(&mut self) {
+        let Some(own) = self.running.pop().map(Rc::new) else { return };
         let is_private =
             |address: &&usize| own.variable(**address).is_some_and(|found| found.1.claim == PRIVATE);
-        watch.stale.extend(own.history.keys().filter(is_private).map(|&address| (address, own.clone())));
-    });
-}
+        self.stale.extend(own.history.keys().filter(is_private).map(|&address| (address, own.clone())));
+    }
 
-/// Reports `count` elements of some size. Foreign code, which may do either, counts as writing.
-pub fn touch(start: usize, size: i64, count: i64, writes: bool, at: &[u8]) {
-    let fault = WATCH.with(|Watch { running, stale }| {
-        (0..count.max(0) as usize).map(|number| start + number * size as usize).find_map(|address| {
-            if let Some(own) = stale.remove(&address).filter(|_| !writes) {
-                let (element, writer) = (own.element(address)?, own.iteration(own.history[&address][0]?));
-                return Some((
-                    own.at.clone(),
-                    format!("PRIVATE is false: {writer} wrote {element}, which is read after the loop"),
-                ));
-            }
-            running
-                .iter_mut()
-                .find_map(|own| Some((own.touch(address, writes)?, own.at.clone())))
-                .map(|(problem, at)| (at, problem))
-        })
-    });
-    if let Some((clause, problem)) = fault {
-        bounds::refuse(format!("{clause}:").as_bytes(), format!("{problem}, at {}", text(at)));
+    /// Reports `count` elements of some size. Foreign code, which may do either, counts as writing.
+    pub fn touch(&mut self, pe: &Pe, start: usize, size: i64, count: i64, writes: bool, at: &[u8]) {
+        let Watch { running, stale } = self;
+        let fault =
+            (0..count.max(0) as usize).map(|number| start + number * size as usize).find_map(|address| {
+                if let Some(own) = stale.remove(&address).filter(|_| !writes) {
+                    let (element, writer) = (own.element(address)?, own.iteration(own.history[&address][0]?));
+                    return Some((
+                        own.at.clone(),
+                        format!("PRIVATE is false: {writer} wrote {element}, which is read after the loop"),
+                    ));
+                }
+                running
+                    .iter_mut()
+                    .find_map(|own| Some((own.touch(address, writes)?, own.at.clone())))
+                    .map(|(problem, at)| (at, problem))
+            });
+        if let Some((clause, problem)) = fault {
+            bounds::refuse(pe, format!("{clause}:").as_bytes(), format!("{problem}, at {}", text(at)));
+        }
     }
 }
 

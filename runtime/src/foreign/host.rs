@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::Foreign;
+use crate::arrays::coherence::replicated;
 use crate::intrinsics::system::random;
+use crate::io;
 use crate::io::calls::flush_all;
 use crate::io::share::take_number;
 use crate::os::libc;
-use crate::{arrays, io, pe, per_pe};
+use crate::pe;
 
 /// The bits of `how`, as the compiler gives them.
 const WRITTEN: i64 = 1;
@@ -19,25 +22,27 @@ const FEW: usize = 16;
 const BLOCK: usize = 1024;
 
 #[derive(Clone, Copy)]
-struct Storage {
+pub(super) struct Watched {
     start: *mut u8,
     len: usize,
     is_entire: bool,
 }
 
-#[derive(Default)]
-struct Hosted {
+pub(super) struct Hosted {
     /// What may be written.
-    watched: Vec<Storage>,
+    watched: Vec<Watched>,
     /// On PE 0, the first contents of each that is compared, and what the runtime itself held.
     before: Vec<u8>,
     state: Vec<u8>,
 }
 
-per_pe!(static HOSTED: Hosted = Hosted::default());
-per_pe!(static LENT: Vec<Storage> = Vec::new());
+impl Hosted {
+    pub const fn new() -> Hosted {
+        Hosted { watched: Vec::new(), before: Vec::new(), state: Vec::new() }
+    }
+}
 
-impl Storage {
+impl Watched {
     fn bytes<'a>(self) -> &'a mut [u8] {
         // SAFETY: `watch` and `lend` were promised this storage, and the slice is not kept while the program runs.
         if self.len == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(self.start, self.len) } }
@@ -49,77 +54,72 @@ impl Storage {
 }
 
 /// Whether what follows must be left to PE 0. In a shared loop a foreign routine counts as pure.
-pub fn begin() -> bool {
-    flush_all();
-    pe::count() > 1 && !arrays::is_in_iteration()
+pub fn begin(cx: &'static Foreign) -> bool {
+    flush_all(cx.io());
+    cx.count() > 1 && !cx.is_in_iteration()
 }
 
 /// # Safety
 /// The bytes must be the program's own until [`reclaim`], and no reference to them may be held.
-pub unsafe fn lend(start: *mut u8, len: usize, how: i64) {
-    LENT.with(|lent| lent.push(Storage { start, len, is_entire: how & ENTIRE != 0 }));
+pub unsafe fn lend(cx: &'static Foreign, start: *mut u8, len: usize, how: i64) {
+    cx.lent.borrow_mut().push(Watched { start, len, is_entire: how & ENTIRE != 0 });
 }
 
-pub fn reclaim() {
-    LENT.with(Vec::pop);
+pub fn reclaim(cx: &'static Foreign) {
+    cx.lent.borrow_mut().pop();
 }
 
 /// Gives every PE the values that the storage holds, so that PE 0's changes are all that they will lack.
 ///
 /// # Safety
 /// As for [`lend`], until [`end`].
-pub unsafe fn watch(start: *mut u8, len: usize, how: i64) {
-    let holds = |lent: &&Storage| start.addr().wrapping_sub(lent.start.addr()) < lent.len;
-    let actual = (how & BORROWED != 0).then(|| LENT.with(|lent| lent.iter().rev().find(holds).copied()));
-    let mut storage = actual.flatten().unwrap_or(Storage { start, len, is_entire: false });
+pub unsafe fn watch(cx: &'static Foreign, start: *mut u8, len: usize, how: i64) {
+    let holds = |lent: &&Watched| start.addr().wrapping_sub(lent.start.addr()) < lent.len;
+    let actual = (how & BORROWED != 0).then(|| cx.lent.borrow().iter().rev().find(holds).copied());
+    let mut storage = actual.flatten().unwrap_or(Watched { start, len, is_entire: false });
     storage.is_entire |= how & ENTIRE != 0;
-    arrays::coherence::replicated::need_bytes(storage.start.addr(), storage.len, how & WRITTEN != 0);
+    replicated::need_bytes(cx, storage.start.addr(), storage.len, how & WRITTEN != 0);
     if how & WRITTEN != 0 {
-        HOSTED.with(|hosted| hosted.watched.push(storage));
+        cx.hosted.borrow_mut().watched.push(storage);
     }
 }
 
 /// Whether this PE runs the statement.
-pub fn here() -> bool {
-    if pe::me() != 0 {
+pub fn here(cx: &'static Foreign) -> bool {
+    if cx.me() != 0 {
         return false;
     }
-    HOSTED.with(|Hosted { watched, before, state }| {
-        before.clear();
-        watched
-            .iter()
-            .filter(|each| each.is_compared())
-            .for_each(|each| before.extend_from_slice(each.bytes()));
-        *state = own_state();
-    });
-    pe::host::begin();
+    let Hosted { watched, before, state } = &mut *cx.hosted.borrow_mut();
+    before.clear();
+    watched.iter().filter(|each| each.is_compared()).for_each(|each| before.extend_from_slice(each.bytes()));
+    *state = own_state(cx);
+    pe::host::begin(cx);
     true
 }
 
 /// What all PEs must hold alike besides the program's storage, and a foreign routine can change.
-fn own_state() -> Vec<u8> {
+fn own_state(cx: &'static Foreign) -> Vec<u8> {
     let mut state = Vec::with_capacity(128);
     state.extend(libc::arithmetic_modes().to_le_bytes());
     random::describe(&mut state);
-    io::describe_units(&mut state);
+    io::describe_units(cx.io(), &mut state);
     state
 }
 
-pub fn end() {
-    let is_host = pe::me() == 0;
-    let message = pe::host::resume(if is_host { HOSTED.with(|hosted| report(hosted)) } else { Vec::new() });
-    HOSTED.with(|hosted| {
-        if !is_host {
-            apply(&hosted.watched, &message);
-        }
-        hosted.watched.clear();
-    });
+pub fn end(cx: &'static Foreign) {
+    let is_host = cx.me() == 0;
+    let message = pe::host::resume(cx, if is_host { report(cx, &cx.hosted.borrow()) } else { Vec::new() });
+    let hosted = &mut *cx.hosted.borrow_mut();
+    if !is_host {
+        apply(cx, &hosted.watched, &message);
+    }
+    hosted.watched.clear();
 }
 
 /// The runtime's state with its length, which is 0 if it is as before. Then each change, after the number of
 /// its storage, its offset and its length.
-fn report(hosted: &Hosted) -> Vec<u8> {
-    let state = Some(own_state()).filter(|state| *state != hosted.state).unwrap_or_default();
+fn report(cx: &'static Foreign, hosted: &Hosted) -> Vec<u8> {
+    let state = Some(own_state(cx)).filter(|state| *state != hosted.state).unwrap_or_default();
     let mut message = [&state.len().to_le_bytes()[..], &state].concat();
     let mut before = &hosted.before[..];
     for (number, storage) in hosted.watched.iter().enumerate() {
@@ -154,7 +154,7 @@ fn changes(old: &[u8], now: &[u8], mut found: impl FnMut(Range<usize>)) {
     run.into_iter().for_each(found);
 }
 
-fn apply(watched: &[Storage], mut message: &[u8]) {
+fn apply(cx: &'static Foreign, watched: &[Watched], mut message: &[u8]) {
     fn take<'a>(message: &mut &'a [u8]) -> &'a [u8] {
         let len = take_number(message) as usize;
         message.split_off(..len).expect("PE 0 sends whole changes")
@@ -163,7 +163,7 @@ fn apply(watched: &[Storage], mut message: &[u8]) {
     if !state.is_empty() {
         libc::set_arithmetic_modes(take_number(&mut state) as u64);
         random::adopt(&mut state);
-        io::adopt_units(state);
+        io::adopt_units(cx.io(), state);
     }
     while !message.is_empty() {
         let [number, offset] = [(); 2].map(|()| take_number(&mut message) as usize);

@@ -5,8 +5,9 @@ use std::ops::{Deref, Index, IndexMut};
 use super::shape::length;
 use super::shared::outside;
 use super::{Bounds, Element, Lent, Share, Shared, Slot, Subscripts, Text};
-use crate::arrays::storage::large;
 use crate::interface::codes::UNKNOWN;
+use crate::program::current;
+use crate::variables;
 
 /// An array of rank `N` over the storage `S`, indexed as `a[i]` or `a[(i, j)]`.
 ///
@@ -69,7 +70,7 @@ impl<T: Element, const N: usize, const CHECKED: bool> Array<Vec<T>, N, CHECKED> 
     #[inline]
     pub fn zeroed(bounds: impl Bounds<N>, what: &str) -> Self {
         Array::allocate(bounds, |count| {
-            large::require(count, size_of::<T>(), what);
+            variables::require(current(), count, size_of::<T>(), what);
             vec![T::default(); count as usize]
         })
     }

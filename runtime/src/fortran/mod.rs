@@ -17,7 +17,7 @@ mod statics;
 mod text;
 mod trips;
 
-pub use crate::pe::backtrace::Lines;
+pub use crate::os::backtrace::Lines;
 pub use crate::{chars, zeroed};
 pub use address::{Readable, Writable};
 pub use array::Array;

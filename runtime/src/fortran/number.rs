@@ -3,6 +3,8 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::checks::faults::{integer_overflow, zero_divisor, zero_step};
+use crate::program::current;
+use crate::real::Greatest;
 
 /// A type that Fortran storage holds.
 ///
@@ -59,27 +61,27 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn over(self, divisor: Self, at: &str) -> Self {
-                if divisor == 0 { zero_divisor(at.as_bytes()) } else { self.wrapping_div(divisor) }
+                if divisor == 0 { zero_divisor(current(), at.as_bytes()) } else { self.wrapping_div(divisor) }
             }
             #[inline(always)]
             fn remainder(self, divisor: Self, at: &str) -> Self {
-                if divisor == 0 { zero_divisor(at.as_bytes()) } else { self.wrapping_rem(divisor) }
+                if divisor == 0 { zero_divisor(current(), at.as_bytes()) } else { self.wrapping_rem(divisor) }
             }
             #[inline(always)]
             fn plus(self, other: Self, at: &str) -> Self {
-                self.checked_add(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
+                self.checked_add(other).unwrap_or_else(|| integer_overflow(current(), at.as_bytes()))
             }
             #[inline(always)]
             fn minus(self, other: Self, at: &str) -> Self {
-                self.checked_sub(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
+                self.checked_sub(other).unwrap_or_else(|| integer_overflow(current(), at.as_bytes()))
             }
             #[inline(always)]
             fn times(self, other: Self, at: &str) -> Self {
-                self.checked_mul(other).unwrap_or_else(|| integer_overflow(at.as_bytes()))
+                self.checked_mul(other).unwrap_or_else(|| integer_overflow(current(), at.as_bytes()))
             }
             #[inline(always)]
             fn as_step(self, at: &str) -> Self {
-                if self == 0 { zero_step(at.as_bytes()) } else { self }
+                if self == 0 { zero_step(current(), at.as_bytes()) } else { self }
             }
             #[inline]
             fn copysign(self, sign: Self) -> Self {
@@ -174,11 +176,7 @@ macro_rules! real {
             }
             #[inline(always)]
             fn greatest(self, other: Self) -> Self {
-                match () {
-                    () if self == other => Self::from_bits(self.to_bits() & other.to_bits()),
-                    () if self.is_nan() => self,
-                    () => self.greater(other),
-                }
+                Self::greatest_of(self, other)
             }
             #[inline(always)]
             fn from_key(key: $key) -> Self {

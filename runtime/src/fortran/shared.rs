@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
 
 use super::{Element, Integer};
+use crate::program::current;
 
 /// One element of shared storage: a `Cell` that need not be aligned, as `EQUIVALENCE` may leave it.
 #[repr(C, packed)]
@@ -189,7 +190,7 @@ impl Heap {
     /// Zeroed storage for `count` elements, which takes the place of what was allocated before.
     /// `what` names the variable if it does not fit in memory.
     pub fn allocate<T: Element>(&self, count: impl Integer, what: &str) -> Shared<'_, T> {
-        crate::arrays::storage::large::require(count.wide(), size_of::<T>(), what);
+        crate::variables::require(current(), count.wide(), size_of::<T>(), what);
         let bytes = (count.index().max(0) as usize).saturating_mul(size_of::<T>());
         let words = bytes.div_ceil(size_of::<u64>());
         let mut blocks = self.blocks.borrow_mut();

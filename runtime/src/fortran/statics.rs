@@ -7,6 +7,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
 
 use super::{Element, Shared};
+use crate::program::current;
 
 /// A static variable of one routine, which borrows it on entry.
 #[repr(C)]
@@ -137,7 +138,8 @@ impl Mapped {
     #[inline(always)]
     pub fn at<T: Element>(&'static self, offset: isize) -> Shared<'static, T> {
         if self.start.get().is_null() {
-            self.start.set(crate::arrays::storage::large::map_static(
+            self.start.set(crate::variables::map_static(
+                current(),
                 self.bytes,
                 self.all.0,
                 self.all.1.as_bytes(),

@@ -1,43 +1,43 @@
 //! The calls that an I/O statement is compiled to: one to begin, its specifiers, its items, one to end.
 
+use std::io::Write;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::error::{Code, Result};
+use super::forwarding::{self, Call};
 use super::inquire::Subject;
 use super::item::Class;
 use super::list::Variable;
 use super::records::Internal;
-use super::solo::{self, Call};
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
-use super::{State, environment, format, position, routines, share, with};
-use crate::intrinsics::system::handlers;
+use super::{Io, State, environment, format, interrupts, position, routines, share};
 use crate::os::libc;
 use crate::text::text_assign;
 
 /// Leaves a call to PE 0 if this PE is running alone.
 macro_rules! forward {
-    ($call:ident, $numbers:expr, $texts:expr) => {
-        if solo::forward(Call::$call, &$numbers, &$texts).is_some() {
+    ($io:ident, $call:ident, $numbers:expr, $texts:expr) => {
+        if forwarding::forward($io.pe, Call::$call, &$numbers, &$texts).is_some() {
             return;
         }
     };
 }
 
-fn begin(verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
+fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
     // A signal's handler cannot run during a statement, so the wait for input comes before it.
     if verb == Verb::Read
-        && handlers::any()
-        && let Some(descriptor) = routines::awaited_descriptor(unit)
+        && interrupts::has_handlers()
+        && let Some(descriptor) = routines::awaited_descriptor(io, unit)
     {
-        flush_all();
+        flush_all(io);
         libc::await_input(descriptor);
     }
-    let mut waiting = Some(Statement::new(verb, unit, at, style));
+    let mut waiting = Some(Statement::new(io.pe, verb, unit, at, style));
     while waiting.is_some() {
-        with(|state| state.statements.extend(waiting.take_if(|_| !state.threads.has_taken(unit))));
+        io.with(|state| state.statements.extend(waiting.take_if(|_| !state.threads.has_taken(unit))));
         waiting.iter().for_each(|_| std::thread::yield_now());
     }
 }
@@ -46,64 +46,64 @@ fn current(statements: &mut [Statement]) -> &mut Statement {
     statements.last_mut().expect("a statement has begun")
 }
 
-fn amend<T>(change: impl FnOnce(&mut Statement) -> T) -> T {
-    with(|state| change(current(&mut state.statements)))
+fn amend<T>(io: Io, change: impl FnOnce(&mut Statement) -> T) -> T {
+    io.with(|state| change(current(&mut state.statements)))
 }
 
 #[inline]
-fn step(bytes: usize, action: impl FnOnce(&mut Transfer) -> Result<()>) {
-    with(|state| {
+fn step(io: Io, bytes: usize, action: impl FnOnce(&mut Transfer) -> Result<()>) {
+    io.with(|state| {
         let statement = current(&mut state.statements);
         statement.item_bytes += bytes;
         statement.step(&mut state.units, action)
     })
-    .unwrap_or_else(|message| solo::fail(&message));
+    .unwrap_or_else(|message| forwarding::fail(io.pe, &message));
 }
 
-fn formatted(format: &[u8]) -> Option<Style> {
-    Some(Style::Format(with(|state| state.formats.get(format))))
+fn formatted(io: Io, format: &[u8]) -> Option<Style> {
+    Some(Style::Format(io.with(|state| state.formats.get(format))))
 }
 
-pub fn write_list(unit: i32, at: &[u8]) {
-    forward!(List, [unit.into()], [at]);
-    begin(Verb::Write, unit, at, Some(Style::List));
+pub fn write_list(io: Io, unit: i32, at: &[u8]) {
+    forward!(io, List, [unit.into()], [at]);
+    begin(io, Verb::Write, unit, at, Some(Style::List));
 }
 
-pub fn write_formatted(unit: i32, format: &[u8], at: &[u8]) {
-    forward!(Formatted, [unit.into()], [format, at]);
-    begin(Verb::Write, unit, at, formatted(format));
+pub fn write_formatted(io: Io, unit: i32, format: &[u8], at: &[u8]) {
+    forward!(io, Formatted, [unit.into()], [format, at]);
+    begin(io, Verb::Write, unit, at, formatted(io, format));
 }
 
-pub fn write_unformatted(unit: i32, at: &[u8]) {
-    forward!(Unformatted, [unit.into()], [at]);
-    begin(Verb::Write, unit, at, Some(Style::Unformatted));
+pub fn write_unformatted(io: Io, unit: i32, at: &[u8]) {
+    forward!(io, Unformatted, [unit.into()], [at]);
+    begin(io, Verb::Write, unit, at, Some(Style::Unformatted));
 }
 
-pub fn write_namelist(unit: i32, group: &[u8], at: &[u8]) {
-    forward!(Namelist, [unit.into()], [group, at]);
-    begin(Verb::Write, unit, at, Some(Style::Namelist(group.to_vec())));
+pub fn write_namelist(io: Io, unit: i32, group: &[u8], at: &[u8]) {
+    forward!(io, Namelist, [unit.into()], [group, at]);
+    begin(io, Verb::Write, unit, at, Some(Style::Namelist(group.to_vec())));
 }
 
-pub fn read_list(unit: i32, at: &[u8]) {
-    begin(Verb::Read, unit, at, Some(Style::List));
+pub fn read_list(io: Io, unit: i32, at: &[u8]) {
+    begin(io, Verb::Read, unit, at, Some(Style::List));
 }
 
-pub fn read_formatted(unit: i32, format: &[u8], at: &[u8]) {
-    begin(Verb::Read, unit, at, formatted(format));
+pub fn read_formatted(io: Io, unit: i32, format: &[u8], at: &[u8]) {
+    begin(io, Verb::Read, unit, at, formatted(io, format));
 }
 
-pub fn read_unformatted(unit: i32, at: &[u8]) {
-    begin(Verb::Read, unit, at, Some(Style::Unformatted));
+pub fn read_unformatted(io: Io, unit: i32, at: &[u8]) {
+    begin(io, Verb::Read, unit, at, Some(Style::Unformatted));
 }
 
-pub fn read_namelist(unit: i32, group: &[u8], at: &[u8]) {
-    begin(Verb::Read, unit, at, Some(Style::Namelist(group.to_vec())));
+pub fn read_namelist(io: Io, unit: i32, group: &[u8], at: &[u8]) {
+    begin(io, Verb::Read, unit, at, Some(Style::Namelist(group.to_vec())));
 }
 
 macro_rules! begin_calls {
     ($($name:ident $verb:ident),*) => {$(
-        pub fn $name(unit: i32, at: &[u8]) {
-            begin(Verb::$verb, unit, at, None);
+        pub fn $name(io: Io, unit: i32, at: &[u8]) {
+            begin(io, Verb::$verb, unit, at, None);
         }
     )*};
 }
@@ -113,79 +113,79 @@ begin_calls! {
     endfile_begin Endfile, inquire_unit Inquire
 }
 
-pub fn flush_begin(unit: i32, at: &[u8]) {
-    forward!(Flush, [unit.into()], [at]);
-    begin(Verb::Flush, unit, at, None);
+pub fn flush_begin(io: Io, unit: i32, at: &[u8]) {
+    forward!(io, Flush, [unit.into()], [at]);
+    begin(io, Verb::Flush, unit, at, None);
 }
 
-pub fn inquire_file(name: &[u8], at: &[u8]) {
-    inquire_unit(-1, at);
-    io_option(b"file", name);
+pub fn inquire_file(io: Io, name: &[u8], at: &[u8]) {
+    inquire_unit(io, -1, at);
+    io_option(io, b"file", name);
 }
 
-pub fn new_unit() -> i32 {
-    with(|state| state.units.new_number())
+pub fn new_unit(io: Io) -> i32 {
+    io.with(|state| state.units.new_number())
 }
 
 /// The conditions that the program handles itself: 1 for errors, 2 for the end of the file and 4
 /// for the end of a record.
-pub fn io_handle(conditions: i32) {
-    forward!(Handle, [conditions.into()], []);
-    amend(|statement| statement.handles |= conditions);
+pub fn io_handle(io: Io, conditions: i32) {
+    forward!(io, Handle, [conditions.into()], []);
+    amend(io, |statement| statement.handles |= conditions);
 }
 
-pub fn io_option(keyword: &[u8], value: &[u8]) {
-    forward!(Option, [], [keyword, value]);
-    amend(|statement| statement.specifiers.set_text(keyword, value));
+pub fn io_option(io: Io, keyword: &[u8], value: &[u8]) {
+    forward!(io, Option, [], [keyword, value]);
+    amend(io, |statement| statement.specifiers.set_text(keyword, value));
 }
 
-pub fn io_number(keyword: &[u8], value: i64) {
-    forward!(Number, [value], [keyword]);
-    amend(|statement| statement.specifiers.set_number(keyword, value));
+pub fn io_number(io: Io, keyword: &[u8], value: i64) {
+    forward!(io, Number, [value], [keyword]);
+    amend(io, |statement| statement.specifiers.set_number(keyword, value));
 }
 
 /// A negative size stands for all of the array.
-pub fn io_format_array(format: &[u8], bytes: i64) {
-    set_format(&mut format.iter().copied().take(bytes as usize));
+pub fn io_format_array(io: Io, format: &[u8], bytes: i64) {
+    set_format(io, &mut format.iter().copied().take(bytes as usize));
 }
 
-pub(crate) fn set_format(text: &mut dyn Iterator<Item = u8>) {
+pub(crate) fn set_format(io: Io, text: &mut dyn Iterator<Item = u8>) {
     let mut taken = Vec::new();
     let format = format::parse(&mut text.inspect(|&byte| taken.push(byte)));
-    forward!(Format, [], [&taken[..]]);
-    amend(|statement| statement.style = Some(Style::Format(format.map(Rc::new))));
+    forward!(io, Format, [], [&taken[..]]);
+    amend(io, |statement| statement.style = Some(Style::Format(format.map(Rc::new))));
 }
 
 /// The file has `records` elements of `length` characters.
-pub fn io_read_internal(file: &[u8], length: i64, records: i64) {
+pub fn io_read_internal(io: Io, file: &[u8], length: i64, records: i64) {
     let (length, count) = (length.max(0) as usize, records.max(0) as usize);
     let data = file[..length * count].to_vec();
-    amend(|statement| statement.internal = Some(Internal { data, length, count, done: 0 }));
+    amend(io, |statement| statement.internal = Some(Internal { data, length, count, done: 0 }));
 }
 
-pub fn io_write_internal(length: i64, records: i64) {
-    forward!(Internal, [length, records], []);
+pub fn io_write_internal(io: Io, length: i64, records: i64) {
+    forward!(io, Internal, [length, records], []);
     let (length, count) = (length.max(0) as usize, records.max(0) as usize);
-    amend(|statement| statement.internal = Some(Internal { length, count, ..Internal::default() }));
+    amend(io, |statement| statement.internal = Some(Internal { length, count, ..Internal::default() }));
 }
 
-pub(super) fn write_items(class: Class, data: &[u8], count: usize) {
-    forward!(Items, [class as i64, count as i64], [data]);
-    step(data.len(), |transfer| transfer.write(class, data, count));
+pub(super) fn write_items(io: Io, class: Class, data: &[u8], count: usize) {
+    forward!(io, Items, [class as i64, count as i64], [data]);
+    step(io, data.len(), |transfer| transfer.write(class, data, count));
 }
 
-fn read_items(class: Class, data: &mut [u8], count: usize) {
-    step(data.len(), |transfer| transfer.read(class, data, count));
+fn read_items(io: Io, class: Class, data: &mut [u8], count: usize) {
+    step(io, data.len(), |transfer| transfer.read(class, data, count));
 }
 
 macro_rules! item_calls {
     ($($write:ident $read:ident $class:ident $ty:ty),*) => {$(
-        pub fn $write(value: $ty) {
-            write_items(Class::$class, &value.to_le_bytes(), 1);
+        pub fn $write(io: Io, value: $ty) {
+            write_items(io, Class::$class, &value.to_le_bytes(), 1);
         }
 
-        pub fn $read(item: &mut [u8]) {
-            read_items(Class::$class, &mut item[..size_of::<$ty>()], 1);
+        pub fn $read(io: Io, item: &mut [u8]) {
+            read_items(io, Class::$class, &mut item[..size_of::<$ty>()], 1);
         }
     )*};
 }
@@ -198,28 +198,28 @@ item_calls! {
     write_real4 read_real4 Real f32, write_real8 read_real8 Real f64
 }
 
-pub fn write_complex4(real: f32, imaginary: f32) {
-    write_items(Class::Complex, [real, imaginary].map(f32::to_le_bytes).as_flattened(), 1);
+pub fn write_complex4(io: Io, real: f32, imaginary: f32) {
+    write_items(io, Class::Complex, [real, imaginary].map(f32::to_le_bytes).as_flattened(), 1);
 }
 
-pub fn write_complex8(real: f64, imaginary: f64) {
-    write_items(Class::Complex, [real, imaginary].map(f64::to_le_bytes).as_flattened(), 1);
+pub fn write_complex8(io: Io, real: f64, imaginary: f64) {
+    write_items(io, Class::Complex, [real, imaginary].map(f64::to_le_bytes).as_flattened(), 1);
 }
 
-pub fn read_complex4(item: &mut [u8]) {
-    read_items(Class::Complex, &mut item[..8], 1);
+pub fn read_complex4(io: Io, item: &mut [u8]) {
+    read_items(io, Class::Complex, &mut item[..8], 1);
 }
 
-pub fn read_complex8(item: &mut [u8]) {
-    read_items(Class::Complex, &mut item[..16], 1);
+pub fn read_complex8(io: Io, item: &mut [u8]) {
+    read_items(io, Class::Complex, &mut item[..16], 1);
 }
 
-pub fn write_text(value: &[u8]) {
-    write_items(Class::Character, value, 1);
+pub fn write_text(io: Io, value: &[u8]) {
+    write_items(io, Class::Character, value, 1);
 }
 
-pub fn read_text(item: &mut [u8]) {
-    read_items(Class::Character, item, 1);
+pub fn read_text(io: Io, item: &mut [u8]) {
+    read_items(io, Class::Character, item, 1);
 }
 
 /// The bytes of `count` elements after the first `skip`.
@@ -232,22 +232,27 @@ pub(crate) fn element_size(code: i32) -> i64 {
     Class::of_code(code).1 as i64
 }
 
-pub fn write_array(array: &[u8], code: i32, skip: i64, count: i64) {
+pub fn write_array(io: Io, array: &[u8], code: i32, skip: i64, count: i64) {
     let (class, size) = Class::of_code(code);
-    write_items(class, &array[elements(size, skip, count)], count.max(0) as usize);
+    write_items(io, class, &array[elements(size, skip, count)], count.max(0) as usize);
 }
 
-pub fn read_array(array: &mut [u8], code: i32, skip: i64, count: i64) {
+pub fn read_array(io: Io, array: &mut [u8], code: i32, skip: i64, count: i64) {
     let (class, size) = Class::of_code(code);
-    read_items(class, &mut array[elements(size, skip, count)], count.max(0) as usize);
+    read_items(io, class, &mut array[elements(size, skip, count)], count.max(0) as usize);
 }
 
-pub fn write_text_array(array: &[u8], length: i64, skip: i64, count: i64) {
-    write_items(Class::Character, &array[elements(length as usize, skip, count)], count.max(0) as usize);
+pub fn write_text_array(io: Io, array: &[u8], length: i64, skip: i64, count: i64) {
+    write_items(io, Class::Character, &array[elements(length as usize, skip, count)], count.max(0) as usize);
 }
 
-pub fn read_text_array(array: &mut [u8], length: i64, skip: i64, count: i64) {
-    read_items(Class::Character, &mut array[elements(length as usize, skip, count)], count.max(0) as usize);
+pub fn read_text_array(io: Io, array: &mut [u8], length: i64, skip: i64, count: i64) {
+    read_items(
+        io,
+        Class::Character,
+        &mut array[elements(length as usize, skip, count)],
+        count.max(0) as usize,
+    );
 }
 
 /// The size of a variable whose elements have `size` bytes.
@@ -255,10 +260,10 @@ pub(crate) fn variable_size(size: i64, bounds: &[i64]) -> usize {
     bounds.chunks_exact(2).fold(size, |size, pair| size * (pair[1] - pair[0] + 1).max(0)) as usize
 }
 
-pub fn namelist_put(name: &[u8], variable: &[u8], code: i32, size: i64, bounds: &[i64]) {
+pub fn namelist_put(io: Io, name: &[u8], variable: &[u8], code: i32, size: i64, bounds: &[i64]) {
     let data = &variable[..variable_size(size, bounds)];
-    forward!(Variable, [&[code.into(), size], bounds].concat(), [name, data]);
-    step(0, |transfer| match transfer {
+    forward!(io, Variable, [&[code.into(), size], bounds].concat(), [name, data]);
+    step(io, 0, |transfer| match transfer {
         Transfer::NamelistOut(records, writer) => {
             writer.write(records, name, Class::of_code(code).0, size as usize, data)
         }
@@ -266,8 +271,8 @@ pub fn namelist_put(name: &[u8], variable: &[u8], code: i32, size: i64, bounds: 
     });
 }
 
-pub fn namelist_declare(name: &[u8], code: i32, size: i64, bounds: &[i64]) {
-    step(0, |transfer| {
+pub fn namelist_declare(io: Io, name: &[u8], code: i32, size: i64, bounds: &[i64]) {
+    step(io, 0, |transfer| {
         if let Transfer::NamelistIn(_, reader) = transfer {
             reader.declare(Variable::new(name, Class::of_code(code).0, size as usize, bounds));
         }
@@ -275,12 +280,12 @@ pub fn namelist_declare(name: &[u8], code: i32, size: i64, bounds: &[i64]) {
     });
 }
 
-pub fn namelist_get(name: &[u8], variable: &mut [u8]) {
-    collect_namelist(name, &mut |place, value| variable[place].copy_from_slice(value));
+pub fn namelist_get(io: Io, name: &[u8], variable: &mut [u8]) {
+    collect_namelist(io, name, &mut |place, value| variable[place].copy_from_slice(value));
 }
 
-pub(crate) fn collect_namelist(name: &[u8], store: &mut dyn FnMut(Range<usize>, &[u8])) {
-    step(0, |transfer| {
+pub(crate) fn collect_namelist(io: Io, name: &[u8], store: &mut dyn FnMut(Range<usize>, &[u8])) {
+    step(io, 0, |transfer| {
         if let Transfer::NamelistIn(records, reader) = transfer {
             reader.collect(records, name, store);
         }
@@ -288,112 +293,112 @@ pub(crate) fn collect_namelist(name: &[u8], store: &mut dyn FnMut(Range<usize>, 
     });
 }
 
-fn subject() -> Subject {
-    with(|State { statements, units, .. }| {
+fn subject(io: Io) -> Subject {
+    io.with(|State { statements, units, .. }| {
         let statement = current(statements);
         Subject::new(units, statement.unit, statement.specifiers.text("file"))
     })
 }
 
-pub fn inquire_text(keyword: &[u8], answer: &mut [u8]) {
-    let text = share::bytes(|| subject().text(keyword));
+pub fn inquire_text(io: Io, keyword: &[u8], answer: &mut [u8]) {
+    let text = share::bytes(io.pe, || subject(io).text(keyword));
     if !text.is_empty() {
         text_assign(answer, &text);
     }
 }
 
-pub fn inquire_number(keyword: &[u8]) -> i64 {
-    share::number(|| subject().number(keyword))
+pub fn inquire_number(io: Io, keyword: &[u8]) -> i64 {
+    share::number(io.pe, || subject(io).number(keyword))
 }
 
-pub fn inquire_logical(keyword: &[u8]) -> i32 {
-    share::number(|| subject().logical(keyword).into()) as i32
+pub fn inquire_logical(io: Io, keyword: &[u8]) -> i32 {
+    share::number(io.pe, || subject(io).logical(keyword).into()) as i32
 }
 
 /// Whether the `READ` has met a condition that it handles, other than the end of the file.
-pub fn io_failed() -> i32 {
-    amend(|statement| statement.error.as_ref().is_some_and(|error| !error.is(Code::End)).into())
+pub fn io_failed(io: Io) -> i32 {
+    amend(io, |statement| statement.error.as_ref().is_some_and(|error| !error.is(Code::End)).into())
 }
 
-fn end<T>(result: impl FnOnce(&mut Statement) -> T) -> T {
-    let ended = with(|state| {
+fn end<T>(io: Io, result: impl FnOnce(&mut Statement) -> T) -> T {
+    let ended = io.with(|state| {
         let statement = current(&mut state.statements);
         let ended = statement.finish(&mut state.units).map(|()| result(statement));
-        statement.host_transfer().into_iter().for_each(crate::trace::note);
+        statement.host_transfer().into_iter().for_each(|event| io.pe.trace.note(event));
         state.size = statement.size();
         state.outcome = statement.error.take();
         state.statements.truncate(state.statements.len() - 1);
         ended
     });
-    let result = ended.unwrap_or_else(|message| solo::fail(&message));
-    handlers::run_deferred();
+    let result = ended.unwrap_or_else(|message| forwarding::fail(io.pe, &message));
+    interrupts::UNTIL_STATEMENT_ENDS.raise();
     result
 }
 
-pub fn io_end() {
-    forward!(End, [], []);
-    end(|_| ());
+pub fn io_end(io: Io) {
+    forward!(io, End, [], []);
+    end(io, |_| ());
 }
 
 /// Ends a write to an internal file of `records` elements of `length` characters.
-pub fn io_end_internal(file: &mut [u8], length: i64, records: i64) {
+pub fn io_end_internal(io: Io, file: &mut [u8], length: i64, records: i64) {
     let file = &mut file[elements(length as usize, 0, records)];
-    let written = solo::forward(Call::EndInternal, &[length, records], &[file])
-        .unwrap_or_else(|| end(Statement::written));
+    let written = forwarding::forward(io.pe, Call::EndInternal, &[length, records], &[file])
+        .unwrap_or_else(|| end(io, Statement::written));
     file[..written.len()].copy_from_slice(&written);
 }
 
-pub fn io_size() -> i64 {
-    with(|state| state.size as i64)
+pub fn io_size(io: Io) -> i64 {
+    io.with(|state| state.size as i64)
 }
 
-pub fn io_status() -> i32 {
-    if let Some(answer) = solo::forward(Call::Status, &[], &[]) {
+pub fn io_status(io: Io) -> i32 {
+    if let Some(answer) = forwarding::forward(io.pe, Call::Status, &[], &[]) {
         return share::take_number(&mut &answer[..]) as i32;
     }
-    with(|state| state.outcome.as_ref().map_or(0, |error| error.status))
+    io.with(|state| state.outcome.as_ref().map_or(0, |error| error.status))
 }
 
-pub fn io_message(message: &mut [u8]) {
-    if let Some(answer) = solo::forward(Call::Message, &[], &[message]) {
+pub fn io_message(io: Io, message: &mut [u8]) {
+    if let Some(answer) = forwarding::forward(io.pe, Call::Message, &[], &[message]) {
         return text_assign(message, &answer);
     }
-    with(|state| state.outcome.iter().for_each(|error| text_assign(message, error.message.as_bytes())));
+    io.with(|state| state.outcome.iter().for_each(|error| text_assign(message, error.message.as_bytes())));
 }
 
-/// `CALL FLUSH(unit)`, which ignores a unit that is not connected.
-pub fn flush_unit(unit: i32) {
-    forward!(FlushUnit, [unit.into()], []);
-    let flushed = with(|state| {
-        let flushed = state.units.get(unit).map_or(Ok(()), |unit| unit.borrow_mut().stream.flush());
-        flushed.map_err(|error| format!("{} ({})", error.message, state.units.title(unit)))
-    });
-    flushed.unwrap_or_else(|message| solo::fail(&message));
+pub fn ftell(io: Io, unit: i32) -> i64 {
+    share::number(io.pe, || io.with(|state| position::tell(&state.units, unit)))
 }
 
-pub fn ftell(unit: i32) -> i64 {
-    share::number(|| with(|state| position::tell(&state.units, unit)))
+pub fn fseek(io: Io, unit: i32, offset: i64, whence: i32) -> i32 {
+    io.with(|state| state.units.unmirror(io.pe, unit));
+    share::number(io.pe, || {
+        io.with(|state| position::seek(&state.units, unit, offset, whence)).map_or(-1, |()| 0)
+    }) as i32
 }
 
-pub fn fseek(unit: i32, offset: i64, whence: i32) -> i32 {
-    with(|state| state.units.unmirror(unit));
-    share::number(|| with(|state| position::seek(&state.units, unit, offset, whence)).map_or(-1, |()| 0))
-        as i32
-}
-
-pub fn flush_all() {
-    forward!(FlushAll, [], []);
+pub fn flush_all(io: Io) {
+    forward!(io, FlushAll, [], []);
     if super::BUFFERED.load(Relaxed) {
-        with(|state| state.units.flush_all()).unwrap_or_else(|message| solo::fail(&message));
+        io.with(|state| state.units.flush_all()).unwrap_or_else(|message| forwarding::fail(io.pe, &message));
     }
 }
 
 /// The next line of standard input, on every PE, or nothing at its end.
-pub(crate) fn read_answer() -> Vec<u8> {
+pub(crate) fn read_answer(io: Io) -> Vec<u8> {
     let mut line = vec![b' '; 80];
-    read_formatted(environment::get().standard_units[0], b"(a)", b"");
-    io_handle(7);
-    read_text(&mut line);
-    io_end();
+    read_formatted(io, environment::get().standard_units[0], b"(a)", b"");
+    io_handle(io, 7);
+    read_text(io, &mut line);
+    io_end(io);
     line.trim_ascii().to_vec()
+}
+
+/// Writes one line to standard error, on PE 0.
+pub(crate) fn say(io: Io, parts: &[&[u8]]) {
+    if forwarding::forward(io.pe, Call::Say, &[], parts).is_none() && io.pe.me() == 0 {
+        libc::flush_foreign_streams();
+        // There is nowhere left to report a failure.
+        std::io::stderr().write_all(&[&parts.concat()[..], b"\n"].concat()).ok();
+    }
 }

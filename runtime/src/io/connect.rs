@@ -11,7 +11,8 @@ use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Choice, Convert, Disposal, Form, Position, Specifiers, Status};
 use super::stream::Stream;
 use super::unit::{Connection, DEFAULT_RECL, Endfile, Handle, Unit, Units};
-use super::{conventions, environment};
+use super::{conventions, environment, share};
+use crate::pe::Pe;
 
 /// A file's name ends at a NUL too, as old programs that were written beside C expect.
 pub fn path(name: &[u8]) -> PathBuf {
@@ -30,7 +31,7 @@ fn holds(unit: &Unit, wanted: &std::fs::Metadata) -> bool {
     facts.is_some_and(|facts| (facts.dev(), facts.ino()) == (wanted.dev(), wanted.ino()))
 }
 
-pub fn implicit(units: &mut Units, number: i32, form: Form) -> Result<Handle> {
+fn implicit(units: &mut Units, number: i32, form: Form) -> Result<Handle> {
     if number < 0 {
         return Code::BadOption
             .fail("Unit number is negative and unit was not already opened with OPEN(NEWUNIT=...)");
@@ -39,6 +40,42 @@ pub fn implicit(units: &mut Units, number: i32, form: Form) -> Result<Handle> {
     given.set_text(Form::KEYWORD.as_bytes(), form.word().as_bytes());
     let unit = new_unit(number, &given)?;
     Ok(units.insert(number, unit))
+}
+
+/// The unit, connected to `fort.N` if it was not connected.
+pub fn connected(units: &mut Units, number: i32, form: Form) -> Result<Handle> {
+    let handle = units.get(number).map_or_else(|| implicit(units, number, form), Ok)?;
+    if let Ok(mut unit) = handle.try_borrow_mut()
+        && std::mem::take(&mut unit.formless)
+    {
+        unit.connection.form = form;
+    }
+    Ok(handle)
+}
+
+/// As [`connected`], but on every PE. All must call it.
+pub fn mirrored(units: &mut Units, pe: &'static Pe, number: i32, form: Form) -> Result<Handle> {
+    if pe.count() == 1 {
+        // Where PE 0 only acts as the one PE, the others' copies now fall behind.
+        return connected(units, number, form).inspect(|unit| unit.borrow_mut().stream.mirrored = None);
+    }
+    if let Some(unit) = units.get(number).filter(|unit| unit.borrow().stream.mirrored.is_some()) {
+        return Ok(unit);
+    }
+    let message = share::outcome(pe, || {
+        let handle = connected(units, number, form)?;
+        let mut unit = handle.borrow_mut();
+        if unit.half_written {
+            unit.leave_record();
+        }
+        unit.ran_out = false;
+        unit.describe(pe)
+    })?;
+    if pe.me() == 0 {
+        connected(units, number, form)
+    } else {
+        Ok(units.insert(number, Unit::mirror(pe, &message)))
+    }
 }
 
 pub fn open(units: &mut Units, number: i32, given: &Specifiers) -> Result<()> {

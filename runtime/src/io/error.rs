@@ -56,7 +56,7 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Error {
-        crate::intrinsics::system::errno::note(&error);
+        crate::os::errno::note(&error);
         let text = error.to_string();
         let message = text.split(" (os error").next().unwrap_or_default().to_owned();
         Error { status: error.raw_os_error().unwrap_or(Code::System as i32), message }

@@ -12,15 +12,17 @@ pub(crate) mod environment;
 mod error;
 mod format;
 mod formatted;
+pub(crate) mod forwarding;
 mod inquire;
+pub(crate) mod interrupts;
 mod item;
 mod list;
+mod lookback;
 mod position;
 mod records;
-mod replay;
 pub(crate) mod routines;
 pub(crate) mod share;
-pub mod solo;
+pub(crate) mod solo;
 mod specifiers;
 mod statement;
 mod stream;
@@ -32,8 +34,10 @@ mod unit;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::pe;
+use crate::os::process;
+use crate::pe::Pe;
 use error::Error;
+use threads::Files;
 
 #[derive(Default)]
 struct State {
@@ -48,45 +52,68 @@ struct State {
     threads: threads::Threads,
 }
 
-static STATE: threads::Shared = threads::Shared::new();
+/// The context of this layer.
+#[derive(Clone, Copy)]
+pub struct Io {
+    pub(crate) pe: &'static Pe,
+    files: &'static Files,
+}
+
+/// The process's units, which signal handlers and all its threads reach.
+static FILES: Files = Files::new();
 
 /// Whether some unit's buffer may hold output.
 static BUFFERED: AtomicBool = AtomicBool::new(false);
 
-#[inline]
-fn with<T>(action: impl FnOnce(&mut State) -> T) -> T {
-    STATE.with(action)
+impl Io {
+    #[inline]
+    pub(crate) fn of_process(pe: &'static Pe) -> Io {
+        Io { pe, files: &FILES }
+    }
+
+    #[inline]
+    fn with<T>(self, action: impl FnOnce(&mut State) -> T) -> T {
+        self.files.with(action)
+    }
+}
+
+/// For programs that C starts or ends, which never reach the runtime's own ending.
+fn flush_at_exit() {
+    extern "C" fn flush() {
+        flush_all();
+    }
+    process::at_exit(flush);
 }
 
 /// Writes out what it can of every unit's buffer, for a program that is ending early. It is false
 /// if the buffers are being changed just now, as they may be when a signal comes.
 pub fn flush_all() -> bool {
-    !BUFFERED.load(Relaxed) || STATE.try_with(|state| state.units.flush_all()).is_some()
+    !BUFFERED.load(Relaxed) || FILES.try_with(|state| state.units.flush_all()).is_some()
 }
 
 /// Whether a statement is under way, which code that a signal runs must not break into.
 pub(crate) fn is_busy() -> bool {
-    STATE.try_with(|state| state.statements.is_empty()) != Some(true)
+    FILES.try_with(|state| state.statements.is_empty()) != Some(true)
 }
 
 /// Writes out every buffer unless a statement is under way.
 pub(crate) fn flush_between_statements() -> Result<(), String> {
     let flush = |state: &mut State| state.statements.is_empty().then(|| state.units.flush_all());
-    BUFFERED.load(Relaxed).then(|| STATE.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
+    BUFFERED.load(Relaxed).then(|| FILES.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
 }
 
 /// Adds to a message what the other PEs must know of the units after PE 0 has run alone.
-pub(crate) fn describe_units(message: &mut Vec<u8>) {
-    with(|state| state.units.describe(message));
+pub(crate) fn describe_units(io: Io, message: &mut Vec<u8>) {
+    io.with(|state| state.units.describe(message));
 }
 
-pub(crate) fn adopt_units(message: &[u8]) {
-    with(|state| state.units.adopt(message));
+pub(crate) fn adopt_units(io: Io, message: &[u8]) {
+    io.with(|state| state.units.adopt(message));
 }
 
 /// Ends the records left open and writes out every buffer. A failure is a run-time error.
-pub fn close_all() {
-    if pe::me() == 0 {
-        with(|state| state.units.close_all()).unwrap_or_else(|message| pe::fail(&message));
+pub fn close_all(io: Io) {
+    if io.pe.me() == 0 {
+        io.with(|state| state.units.close_all()).unwrap_or_else(|message| io.pe.fail(&message));
     }
 }

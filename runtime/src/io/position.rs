@@ -3,8 +3,8 @@
 use super::error::{Code, Result};
 use super::specifiers::{Access, Form};
 use super::stream::Stream;
-use super::unformatted;
 use super::unit::{Endfile, Units};
+use super::{connect, unformatted};
 
 pub fn rewind(units: &Units, number: i32) -> Result<()> {
     let Some(handle) = units.get(number) else { return Ok(()) };
@@ -60,7 +60,7 @@ fn back_one_line(stream: &mut Stream) -> Result<()> {
 
 pub fn endfile(units: &mut Units, number: i32) -> Result<()> {
     let formless = units.get(number).is_none_or(|unit| unit.borrow().formless);
-    let handle = units.connected(number, Form::Formatted)?;
+    let handle = connect::connected(units, number, Form::Formatted)?;
     let mut unit = handle.borrow_mut();
     unit.formless = formless;
     if unit.connection.access == Access::Direct {

@@ -6,7 +6,7 @@ use super::specifiers::Specifiers;
 use super::transfer::{Style, Transfer};
 use super::unit::Units;
 use super::{connect, environment, position, share};
-use crate::pe;
+use crate::pe::Pe;
 use crate::trace::Event;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +27,7 @@ const HANDLE_END: i32 = 2;
 const HANDLE_EOR: i32 = 4;
 
 pub struct Statement {
+    pe: &'static Pe,
     verb: Verb,
     pub unit: i32,
     /// Its file and line.
@@ -50,9 +51,10 @@ pub struct Statement {
 pub type Fatal = String;
 
 impl Statement {
-    pub fn new(verb: Verb, unit: i32, at: &[u8], style: Option<Style>) -> Statement {
+    pub fn new(pe: &'static Pe, verb: Verb, unit: i32, at: &[u8], style: Option<Style>) -> Statement {
         let (at, specifiers) = (at.to_vec(), Specifiers::default());
         Statement {
+            pe,
             verb,
             unit,
             at,
@@ -71,19 +73,19 @@ impl Statement {
     /// What a machine model charges the host's link for.
     pub fn host_transfer(&self) -> Option<Event> {
         let event = if self.verb == Verb::Read { Event::Input } else { Event::Output };
-        (self.external && pe::me() == 0).then(|| event(self.item_bytes as u64))
+        (self.external && self.pe.me() == 0).then(|| event(self.item_bytes as u64))
     }
 
     fn start(&mut self, units: &mut Units, style: Style) -> Result<()> {
         self.external = self.internal.is_none();
         self.alone = self.verb == Verb::Write && self.internal.is_none();
         if self.alone {
-            units.unmirror(self.unit);
+            units.unmirror(self.pe, self.unit);
         }
-        if !self.alone || pe::me() == 0 {
+        if !self.alone || self.pe.me() == 0 {
             let (internal, reading) = (self.internal.take(), self.verb == Verb::Read);
             self.transfer =
-                Some(Transfer::new(units, self.unit, internal, reading, style, &self.specifiers)?);
+                Some(Transfer::new(self.pe, units, self.unit, internal, reading, style, &self.specifiers)?);
         }
         Ok(())
     }
@@ -142,16 +144,16 @@ impl Statement {
             verb => {
                 self.alone = true;
                 if verb != Verb::Flush {
-                    units.unmirror(self.unit);
+                    units.unmirror(self.pe, self.unit);
                 }
-                if pe::me() == 0 {
+                if self.pe.me() == 0 {
                     let done = self.act(units);
                     self.note(units, done)?;
                 }
             }
         }
         if self.alone && self.handles != 0 {
-            self.error = share::outcome(|| self.error.take().map_or(Ok(Vec::new()), Err)).err();
+            self.error = share::outcome(self.pe, || self.error.take().map_or(Ok(Vec::new()), Err)).err();
         }
         Ok(())
     }

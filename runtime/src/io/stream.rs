@@ -8,9 +8,10 @@ use std::os::unix::fs::{FileExt, FileTypeExt};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::error::{Error, Result};
-use super::replay::{self, Replay};
+use super::lookback::{self, Lookback};
 use super::share;
 use crate::os::libc;
+use crate::pe::Pe;
 
 const FIRST_FILL: usize = 4 << 10;
 pub const BUFFER: usize = 256 << 10;
@@ -20,8 +21,8 @@ pub struct Stream {
     /// `None` in the copy that a PE other than 0 reads.
     file: Option<File>,
     pub seekable: bool,
-    /// Whether the other PEs hold a copy, and so take part in each read from the file.
-    pub mirrored: bool,
+    /// This PE, if the others hold a copy and so take part in each read from the file.
+    pub mirrored: Option<&'static Pe>,
     /// The offset in the file of `data[0]`.
     start: u64,
     data: Vec<u8>,
@@ -32,7 +33,7 @@ pub struct Stream {
     /// How much output the buffer may hold back.
     pub capacity: usize,
     /// Of a pipe that has only been read.
-    replay: Option<Replay>,
+    lookback: Option<Lookback>,
 }
 
 /// Standard input, output and error stay open, for messages and for other code.
@@ -48,7 +49,7 @@ impl Stream {
         let seekable = kind.as_ref().is_ok_and(|kind| kind.is_file());
         let start = if seekable { file.stream_position().unwrap_or(0) } else { 0 };
         let mut stream = Stream::over(Some(file), seekable, start, Vec::new());
-        stream.replay = kind.is_ok_and(|kind| kind.is_fifo() || kind.is_socket()).then(Replay::default);
+        stream.lookback = kind.is_ok_and(|kind| kind.is_fifo() || kind.is_socket()).then(Lookback::default);
         stream
     }
 
@@ -58,35 +59,36 @@ impl Stream {
     }
 
     fn over(file: Option<File>, seekable: bool, start: u64, data: Vec<u8>) -> Stream {
-        let mirrored = file.is_none();
         let (next_fill, capacity) = (FIRST_FILL, BUFFER);
         Stream {
             file,
             seekable,
-            mirrored,
+            mirrored: None,
             start,
             data,
             at: 0,
             dirty: 0..0,
             next_fill,
             capacity,
-            replay: None,
+            lookback: None,
         }
     }
 
     /// Adds to a message what [`Stream::mirror`] needs.
-    pub fn describe(&mut self, message: &mut Vec<u8>) -> Result<()> {
+    pub fn describe(&mut self, pe: &'static Pe, message: &mut Vec<u8>) -> Result<()> {
         self.flush()?;
         self.forget_read();
-        self.mirrored = true;
+        self.mirrored = Some(pe);
         message.extend([self.seekable.into(), self.start].into_iter().flat_map(u64::to_le_bytes));
         message.extend(&self.data);
         Ok(())
     }
 
-    pub fn mirror(mut message: &[u8]) -> Stream {
+    pub fn mirror(pe: &'static Pe, mut message: &[u8]) -> Stream {
         let [seekable, start] = [(); 2].map(|()| share::take_number(&mut message));
-        Stream::over(None, seekable != 0, start as u64, message.to_vec())
+        let mut copy = Stream::over(None, seekable != 0, start as u64, message.to_vec());
+        copy.mirrored = Some(pe);
+        copy
     }
 
     pub fn file(&self) -> Option<&File> {
@@ -99,13 +101,13 @@ impl Stream {
     }
 
     /// Whether the next bytes have been read from a pipe before.
-    pub fn is_replaying(&self) -> bool {
-        self.replay.as_ref().is_some_and(|replay| replay.reaches(self.position() + 1))
+    pub fn is_rereading(&self) -> bool {
+        self.lookback.as_ref().is_some_and(|lookback| lookback.reaches(self.position() + 1))
     }
 
     /// Whether it can go back to bytes that it has read.
     pub fn can_go_back(&self) -> bool {
-        self.seekable || self.replay.is_some()
+        self.seekable || self.lookback.is_some()
     }
 
     pub fn position(&self) -> u64 {
@@ -133,13 +135,13 @@ impl Stream {
 
     /// Seeks and empties the buffer, so that changes made by others are seen.
     pub fn restart(&mut self, position: u64) -> Result<()> {
-        // A copy on another PE has nothing to replay, and must fare as this one does.
-        let replay = self.replay.as_ref().filter(|_| !self.mirrored);
-        if !self.seekable && !replay.is_some_and(|replay| replay.reaches(position)) {
+        // A copy on another PE has nothing to look back on, and must fare as this one does.
+        let lookback = self.lookback.as_ref().filter(|_| self.mirrored.is_none());
+        if !self.seekable && !lookback.is_some_and(|lookback| lookback.reaches(position)) {
             let mut error = Error::from(std::io::Error::from_raw_os_error(ILLEGAL_SEEK));
-            if replay.is_some() && position < self.start {
+            if lookback.is_some() && position < self.start {
                 error.message +=
-                    &format!(": only the last {} MiB of a pipe can be read again", replay::LIMIT >> 20);
+                    &format!(": only the last {} MiB of a pipe can be read again", lookback::LIMIT >> 20);
             }
             return Err(error);
         }
@@ -159,7 +161,11 @@ impl Stream {
         if self.at == self.data.len() {
             self.flush()?;
             self.forget_read();
-            self.data = if self.mirrored { share::outcome(|| self.fetch()) } else { self.fetch() }?;
+            self.data = if let Some(pe) = self.mirrored {
+                share::outcome(pe, || self.fetch())
+            } else {
+                self.fetch()
+            }?;
         }
         Ok(&self.data[self.at..])
     }
@@ -169,8 +175,8 @@ impl Stream {
         let Some(file) = &mut self.file else { return Ok(data) };
         data.resize(self.next_fill, 0);
         let count = loop {
-            let read = match &mut self.replay {
-                Some(replay) => replay.read(file, self.start, &mut data),
+            let read = match &mut self.lookback {
+                Some(lookback) => lookback.read(file, self.start, &mut data),
                 None if self.seekable => file.read_at(&mut data, self.start),
                 None => file.read(&mut data),
             };
@@ -268,7 +274,7 @@ impl Stream {
         if self.seekable {
             file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
         } else {
-            self.replay = None;
+            self.lookback = None;
             libc::flush_foreign_streams();
             let written = file.write_all(&self.data[dirty]);
             self.forget_read();

@@ -5,9 +5,9 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicUsize, compiler_fence};
 
-use super::State;
 use super::error::Error;
 use super::statement::Statement;
+use super::{State, interrupts};
 use crate::os::process::has_one_thread;
 
 /// What a thread had in the state when another came.
@@ -25,14 +25,15 @@ pub struct Threads {
     parked: Vec<Parked>,
 }
 
-pub struct Shared {
+/// The units, and the statements that are under way.
+pub struct Files {
     /// The thread that has the state just now, or 0. A signal's handler may look at it, which a mutex forbids.
     holder: AtomicUsize,
     state: UnsafeCell<Option<State>>,
 }
 
 // SAFETY: only the holder touches the state, and nothing that points into it outlives the holding.
-unsafe impl Sync for Shared {}
+unsafe impl Sync for Files {}
 
 #[inline]
 fn this_thread() -> usize {
@@ -40,14 +41,14 @@ fn this_thread() -> usize {
     MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
-impl Shared {
-    pub const fn new() -> Shared {
-        Shared { holder: AtomicUsize::new(0), state: UnsafeCell::new(None) }
+impl Files {
+    pub const fn new() -> Files {
+        Files { holder: AtomicUsize::new(0), state: UnsafeCell::new(None) }
     }
 
     /// Lends the state to `action`, which must not ask for it again.
     #[inline]
-    pub fn with<R>(&self, action: impl FnOnce(&mut State) -> R) -> R {
+    pub(super) fn with<R>(&self, action: impl FnOnce(&mut State) -> R) -> R {
         // An atomic exchange would take a good part of the time of each item.
         if has_one_thread() && self.holder.load(Relaxed) == 0 {
             self.holder.store(this_thread(), Relaxed);
@@ -66,7 +67,7 @@ impl Shared {
     }
 
     /// Like [`with`](Self::with), but gives `None` if the state is lent out already.
-    pub fn try_with<R>(&self, action: impl FnOnce(&mut State) -> R) -> Option<R> {
+    pub(super) fn try_with<R>(&self, action: impl FnOnce(&mut State) -> R) -> Option<R> {
         self.holder.compare_exchange(0, this_thread(), Acquire, Relaxed).ok()?;
         Some(self.lend(action))
     }
@@ -80,7 +81,7 @@ impl Shared {
         }
         let result = action(state);
         self.holder.store(0, Release);
-        crate::pe::signals::honour_deferred();
+        interrupts::UNTIL_FREE.raise();
         result
     }
 }

@@ -10,7 +10,8 @@ use super::item::Class;
 use super::records::{Internal, Medium, Records};
 use super::specifiers::{Access, Action, Advance, Blank, Form, Pad, Specifiers};
 use super::unit::{Connection, Endfile, Unit, Units};
-use super::{list, unformatted};
+use super::{connect, list, unformatted};
+use crate::pe::Pe;
 
 pub enum Style {
     List,
@@ -89,6 +90,7 @@ fn prepare(unit: &mut Unit, reading: bool, style: &Style, given: &Specifiers) ->
 impl Transfer {
     /// Starts on an internal file if there is one, and otherwise on the unit.
     pub fn new(
+        pe: &'static Pe,
         units: &mut Units,
         number: i32,
         internal: Option<Internal>,
@@ -102,8 +104,11 @@ impl Transfer {
             None => {
                 let form =
                     if matches!(style, Style::Unformatted) { Form::Unformatted } else { Form::Formatted };
-                let unit =
-                    if reading { units.mirrored(number, form) } else { units.connected(number, form) }?;
+                let unit = if reading {
+                    connect::mirrored(units, pe, number, form)
+                } else {
+                    connect::connected(units, number, form)
+                }?;
                 prepare(&mut unit.borrow_mut(), reading, &style, given)?;
                 if reading && unit.borrow().stream.may_wait() {
                     units.flush_all().map_err(|message| Code::System.error(message))?;

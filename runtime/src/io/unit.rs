@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
 use super::stream::Stream;
-use super::{connect, environment, share};
+use super::{environment, share};
 use crate::os::libc;
-use crate::pe;
+use crate::pe::Pe;
 
 /// The longest record of a sequential file that was opened with no `RECL=`.
 pub const DEFAULT_RECL: usize = i32::MAX as usize;
@@ -156,7 +156,7 @@ impl Unit {
         }
     }
 
-    fn describe(&mut self) -> Result<Vec<u8>> {
+    pub fn describe(&mut self, pe: &'static Pe) -> Result<Vec<u8>> {
         let Connection { access, form, action, blank, pad, big_endian, recl, .. } = self.connection;
         let (record, at) =
             self.half_read.as_ref().map_or((&[][..], usize::MAX), |(record, at)| (record, *at));
@@ -166,11 +166,11 @@ impl Unit {
         let mut message: Vec<u8> =
             choices.into_iter().chain(numbers).flat_map(|n| (n as u64).to_le_bytes()).collect();
         message.extend(record.iter().chain(name.as_bytes()));
-        self.stream.describe(&mut message)?;
+        self.stream.describe(pe, &mut message)?;
         Ok(message)
     }
 
-    fn mirror(mut message: &[u8]) -> Unit {
+    pub fn mirror(pe: &'static Pe, mut message: &[u8]) -> Unit {
         let [access, form, action, blank, pad, big_endian, recl, endfile, at, record, name] =
             [(); 11].map(|()| share::take_number(&mut message) as usize);
         let connection = Connection {
@@ -189,7 +189,7 @@ impl Unit {
         Unit {
             endfile: [Endfile::Before, Endfile::At, Endfile::After][endfile],
             half_read: (at != usize::MAX).then(|| (record.to_vec(), at)),
-            ..Unit::new(Stream::mirror(message), connection, name)
+            ..Unit::new(Stream::mirror(pe, message), connection, name)
         }
     }
 }
@@ -202,7 +202,7 @@ pub struct Units {
 
 impl Default for Units {
     fn default() -> Units {
-        crate::os::libc::flush_at_exit();
+        super::flush_at_exit();
         libc::fill_standard_descriptors();
         let standard =
             environment::get().standard_units.into_iter().zip(0..).filter(|&(number, _)| number >= 0);
@@ -239,56 +239,20 @@ impl Units {
         self.last_new_unit
     }
 
-    /// The unit, connected to `fort.N` if it was not connected.
-    pub fn connected(&mut self, number: i32, form: Form) -> Result<Handle> {
-        let handle = self.get(number).map_or_else(|| connect::implicit(self, number, form), Ok)?;
-        if let Ok(mut unit) = handle.try_borrow_mut()
-            && std::mem::take(&mut unit.formless)
-        {
-            unit.connection.form = form;
-        }
-        Ok(handle)
-    }
-
-    /// As [`Units::connected`], but on every PE. All must call it.
-    pub fn mirrored(&mut self, number: i32, form: Form) -> Result<Handle> {
-        if pe::count() == 1 {
-            // Where PE 0 only acts as the one PE, the others' copies now fall behind.
-            return self.connected(number, form).inspect(|unit| unit.borrow_mut().stream.mirrored = false);
-        }
-        if let Some(unit) = self.get(number).filter(|unit| unit.borrow().stream.mirrored) {
-            return Ok(unit);
-        }
-        let message = share::outcome(|| {
-            let handle = self.connected(number, form)?;
-            let mut unit = handle.borrow_mut();
-            if unit.half_written {
-                unit.leave_record();
-            }
-            unit.ran_out = false;
-            unit.describe()
-        })?;
-        if pe::me() == 0 {
-            self.connected(number, form)
-        } else {
-            Ok(self.insert(number, Unit::mirror(&message)))
-        }
-    }
-
     /// Drops the copies of a unit, before PE 0 alone changes it. All PEs must call it.
-    pub fn unmirror(&mut self, number: i32) {
-        if pe::me() != 0 {
-            self.table.retain(|&each, unit| each != number || !unit.borrow().stream.mirrored);
+    pub fn unmirror(&mut self, pe: &Pe, number: i32) {
+        if pe.me() != 0 {
+            self.table.retain(|&each, unit| each != number || unit.borrow().stream.mirrored.is_none());
         } else if let Some(unit) = self.table.get(&number) {
             let mut unit = unit.borrow_mut();
-            (unit.stream.mirrored, unit.ran_out) = (false, false);
+            (unit.stream.mirrored, unit.ran_out) = (None, false);
         }
     }
 
     /// The last `NEWUNIT=` number, and the units whose copies are still good.
     pub fn describe(&self, message: &mut Vec<u8>) {
         let mirrored =
-            self.iter().filter(|(_, unit)| unit.borrow().stream.mirrored).map(|(number, _)| number);
+            self.iter().filter(|(_, unit)| unit.borrow().stream.mirrored.is_some()).map(|(number, _)| number);
         message.extend([self.last_new_unit].into_iter().chain(mirrored).flat_map(i32::to_le_bytes));
     }
 
@@ -296,7 +260,8 @@ impl Units {
     pub fn adopt(&mut self, message: &[u8]) {
         let numbers: Vec<i32> = message.as_chunks().0.iter().copied().map(i32::from_le_bytes).collect();
         self.last_new_unit = numbers[0];
-        self.table.retain(|number, unit| !unit.borrow().stream.mirrored || numbers[1..].contains(number));
+        self.table
+            .retain(|number, unit| unit.borrow().stream.mirrored.is_none() || numbers[1..].contains(number));
     }
 
     /// Names a unit and its file, for a message.

@@ -1,8 +1,7 @@
 //! How a machine carries out each kind of transfer.
 
 use super::{Machine, ShortReduction, Topology};
-use crate::collective::{binomial_children, binomial_parent};
-use crate::grid::{Grid, Team};
+use crate::grid::{Grid, Team, binomial_children, binomial_parent};
 use crate::trace::Event;
 use std::collections::VecDeque;
 

@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use crate::os::c;
+use super::c;
 
 /// `struct tm`.
 #[repr(C)]
@@ -46,7 +46,6 @@ unsafe extern "C" {
     safe fn ynf(order: c_int, x: f32) -> f32;
     safe fn frexp(x: f64, exponent: &mut c_int) -> f64;
     safe fn scalbn(x: f64, power: c_int) -> f64;
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn localtime_r(seconds: &c_long, time: &mut LocalTime) -> *mut c_void;
     safe fn gmtime_r(seconds: &c_long, time: &mut LocalTime) -> *mut c_void;
     safe fn umask(mask: c_uint) -> c_uint;
@@ -87,14 +86,6 @@ pub fn exponent(x: f64) -> i32 {
 
 pub fn scale(x: f64, power: i32) -> f64 {
     scalbn(x, power)
-}
-
-/// For programs that C starts or ends, which never reach the runtime's own ending.
-pub fn flush_at_exit() {
-    extern "C" fn flush() {
-        crate::io::flush_all();
-    }
-    atexit(flush);
 }
 
 /// The direction of rounding, the traps and the treatment of subnormal numbers.

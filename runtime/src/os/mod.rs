@@ -1,14 +1,15 @@
 //! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
 
-mod allocator;
+pub(crate) mod backtrace;
 pub(crate) mod c;
+pub(crate) mod errno;
 pub(crate) mod libc;
 mod memory;
 pub(crate) mod process;
 pub(crate) mod scheduler;
 pub(crate) mod signal;
 pub(crate) mod traps;
-pub(crate) mod unwind;
+mod unwind;
 
 pub use memory::{advise_huge_pages, release_pages};
 pub(crate) use memory::{

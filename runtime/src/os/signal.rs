@@ -74,11 +74,16 @@ impl Signal {
         unsafe { c::sigaction(self.0, Some(&action), None) };
     }
 
+    /// Sends it to this thread.
+    pub fn raise(self) {
+        c::raise(self.0);
+    }
+
     /// Ends this process by the signal, which is how a shell learns the cause.
     pub fn die(self) -> ! {
         self.restore_default();
         unblock(&[self]);
-        c::raise(self.0);
+        self.raise();
         c::_exit(128 + self.0)
     }
 }

@@ -1,6 +1,8 @@
 //! How bytes get from one PE to another.
 
 mod backlog;
+#[cfg(test)]
+pub mod memory;
 pub mod mpi;
 pub mod shm;
 
@@ -29,8 +31,8 @@ pub trait Transport {
     /// Tells all other PEs something, outside the order of the messages. A PE does so once at most.
     fn raise_alarm(&mut self, alarm: Alarm);
 
-    /// What other PEs have raised so far. It does not wait.
-    fn alarms(&mut self) -> Vec<Alarm>;
+    /// Whether an alarm that `matters` has been raised so far. It does not wait.
+    fn has_alarm(&mut self, matters: &dyn Fn(Alarm) -> bool) -> bool;
 
     /// Waits until what has been sent needs nothing more of this PE.
     fn flush(&mut self) {}

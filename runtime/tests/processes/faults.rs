@@ -3,7 +3,8 @@
 
 use crate::launch::{self, Outcome, Scenario, command, outcome, run};
 use oxyc_runtime::io::calls;
-use oxyc_runtime::{collective, comm, pe};
+use oxyc_runtime::pe::{collective, comm};
+use oxyc_runtime::program::{self, current as pe};
 use std::hint::black_box;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
@@ -12,19 +13,19 @@ use std::time::{Duration, Instant};
 pub const SCENARIOS: &[Scenario] = &[
     ("all-fail", || {
         print_line();
-        pe::fail("the same on all")
+        pe().fail("the same on all")
     }),
     ("last-fails-early", || {
         if is_last() {
-            pe::fail("only on the last");
+            pe().fail("only on the last");
         }
         std::thread::sleep(Duration::from_millis(30));
         print_line();
     }),
     ("others-fail-while-busy", || {
         print_and_meet();
-        if pe::me() > 0 {
-            pe::fail(&format!("on PE {}", pe::me()));
+        if pe().me() > 0 {
+            pe().fail(&format!("on PE {}", pe().me()));
         }
         compute_for_ever();
     }),
@@ -33,9 +34,11 @@ pub const SCENARIOS: &[Scenario] = &[
     ("last-exits", || on_last(|| std::process::exit(7))),
     ("deadlock", || {
         print_line();
-        comm::recv((pe::me() + 1) % pe::count());
+        comm::recv(pe(), (pe().me() + 1) % pe().count());
     }),
-    ("wrong-length", || if pe::me() == 0 { comm::send(1, &[0; 3]) } else { comm::recv_into(0, &mut [0; 4]) }),
+    ("wrong-length", || {
+        if pe().me() == 0 { comm::send(pe(), 1, &[0; 3]) } else { comm::recv_into(pe(), 0, &mut [0; 4]) }
+    }),
     ("run-on", || {
         print_and_meet();
         if is_last() {
@@ -51,25 +54,25 @@ pub const SCENARIOS: &[Scenario] = &[
     ("deep-stack", || _ = recurse(100 << 10)),
     ("stop-3", || {
         print_line();
-        pe::finish(3)
+        program::finish(pe(), 3)
     }),
 ];
 
 pub const LINE: &str = "          42\n";
 
 fn print_line() {
-    calls::write_list(6, b"test.f:1");
-    calls::write_int4(42);
-    calls::io_end();
+    calls::write_list(pe().io(), 6, b"test.f:1");
+    calls::write_int4(pe().io(), 42);
+    calls::io_end(pe().io());
 }
 
 fn print_and_meet() {
     print_line();
-    collective::barrier(pe::grid().everyone());
+    collective::barrier(pe(), pe().grid().everyone());
 }
 
 fn is_last() -> bool {
-    pe::me() == pe::count() - 1
+    pe().me() == pe().count() - 1
 }
 
 fn on_last(fault: fn()) {
@@ -77,7 +80,7 @@ fn on_last(fault: fn()) {
     if is_last() {
         fault();
     }
-    collective::barrier(pe::grid().everyone());
+    collective::barrier(pe(), pe().grid().everyone());
 }
 
 fn compute_for_ever() {

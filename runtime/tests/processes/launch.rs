@@ -13,9 +13,9 @@ static TAKE_OVER: extern "C" fn() = {
         let Ok(wanted) = std::env::var("SCENARIO") else { return };
         let mut scenarios = crate::SCENARIOS.iter().copied().flatten();
         let (_, body) = scenarios.find(|(name, _)| *name == wanted).expect("a known scenario");
-        oxyc_runtime::pe::start(true);
+        oxyc_runtime::program::start(oxyc_runtime::program::current(), true);
         body();
-        oxyc_runtime::pe::finish(0)
+        oxyc_runtime::program::finish(oxyc_runtime::program::current(), 0)
     }
     take_over
 };

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_runtime::collective::binomial_parent;
-use oxyc_runtime::grid::Grid;
+use oxyc_runtime::grid::{Grid, binomial_parent};
 use oxyc_runtime::machine::{Direction, torus_route, torus_spread};
 use oxyc_runtime::trace::{Event, Trace};
 

@@ -11,7 +11,8 @@ use crate::arrays::sets::elements::{self, Elements};
 use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::memory::Places;
 use crate::grid::Team;
-use crate::{collective, comm, pe};
+use crate::pe::Pe;
+use crate::pe::{collective, comm};
 
 pub struct Accumulation {
     region: Rc<Region>,
@@ -45,16 +46,16 @@ fn touched(sums: &[Use], pes: impl Iterator<Item = usize>) -> Runs {
 
 impl Accumulation {
     /// The uses have one region, operator and set of axes.
-    pub fn new(scope: Scope, sums: &[Use]) -> Accumulation {
-        let (region, me) = (sums[0].region.clone(), pe::me());
+    pub fn new(cx: &Pe, scope: Scope, sums: &[Use]) -> Accumulation {
+        let (region, me) = (sums[0].region.clone(), cx.me());
         let Kind::Sum(operator) = sums[0].kind else { unreachable!("only sums accumulate") };
-        let team = pe::grid().team(me, sums[0].axes);
+        let team = cx.team(sums[0].axes);
         let way = if scope.inside || region.is_local() {
             let all = touched(sums, team.members());
             Way::Replicated(all.clone(), region.places_of(all))
         } else {
             let layout = region.layout();
-            let replicated = pe::grid().team(me, sums[0].axes & !layout.axes()).len() > 1;
+            let replicated = cx.team(sums[0].axes & !layout.axes()).len() > 1;
             let others = || team.members().filter(move |&pe| replicated || pe != me);
             let of = |pe| Elements::Runs(touched(sums, std::iter::once(pe)));
             let own = of(me);
@@ -95,10 +96,10 @@ impl Accumulation {
         })
     }
 
-    pub fn open(&self) {
+    pub fn open(&self, cx: &Pe) {
         let clear = |places: &Places| places.update(|bytes| self.operator.fill_with_identity(bytes));
         match &self.way {
-            Way::Replicated(..) if self.team.rank(pe::me()) == Some(0) => {}
+            Way::Replicated(..) if self.team.rank(cx.me()) == Some(0) => {}
             Way::Replicated(_, places) => clear(places),
             Way::ToOwners { cleared, set_aside, old_values, .. } => {
                 *old_values.borrow_mut() = set_aside.read();
@@ -137,19 +138,19 @@ impl Accumulation {
         }
     }
 
-    pub fn close(&self) {
+    pub fn close(&self, cx: &Pe) {
         match &self.way {
             Way::Replicated(_, places) if places.bytes() == 0 => {}
             Way::Replicated(_, places) => places.update(|bytes| {
-                collective::all_reduce(self.team, bytes, &mut |into, from| self.combine(into, from));
+                collective::all_reduce(cx, self.team, bytes, &mut |into, from| self.combine(into, from));
             }),
             Way::ToOwners { sends, receives, set_aside, old_values, .. } => {
                 for (owner, places) in sends {
-                    places.update(|bytes| comm::send(*owner, bytes));
+                    places.update(|bytes| comm::send(cx, *owner, bytes));
                 }
                 set_aside.write(&old_values.take());
                 for (from, places) in receives {
-                    let part = comm::recv(*from);
+                    let part = comm::recv(cx, *from);
                     places.update(|bytes| self.combine(bytes, &part));
                 }
             }

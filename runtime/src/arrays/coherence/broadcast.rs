@@ -5,13 +5,11 @@ use std::cell::RefCell;
 use super::copies::Copies;
 use super::region::Region;
 use super::transfer::Broadcast;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::layout::blend;
-use crate::{pe, per_pe};
 
 pub const PAGE: i64 = 4096;
-
-per_pe!(pub static BORROWED: i64 = 0);
 
 /// About how much memory holding the elements takes.
 pub fn footprint(region: &Region, set: &Elements) -> i64 {
@@ -26,20 +24,20 @@ pub fn footprint(region: &Region, set: &Elements) -> i64 {
     lines.min((end - start) * size + PAGE)
 }
 
-pub fn borrow(region: &Region, bytes: i64) {
+pub fn borrow(cx: &Arrays, region: &Region, bytes: i64) {
     let more = if region.is_local() { 0 } else { bytes.min(region.bytes() - region.borrowed.get()) };
     region.borrowed.update(|borrowed| borrowed + more);
-    BORROWED.with(|borrowed| *borrowed += more);
+    cx.borrowed.update(|borrowed| borrowed + more);
 }
 
 /// The copies stay valid until a shared loop writes among them.
-pub fn from_owners(region: &Region, copies: &RefCell<Copies>, set: Elements) {
-    borrow(region, footprint(region, &set));
-    let (layout, grid, me) = (region.layout(), pe::grid(), pe::me());
+pub fn from_owners(cx: &Arrays, region: &Region, copies: &RefCell<Copies>, set: Elements) {
+    borrow(cx, region, footprint(region, &set));
+    let (layout, grid, me) = (region.layout(), cx.grid(), cx.me());
     let mut parts = layout.divide(&set);
     let broadcast = |axes: u8, home: usize, parts: &[(usize, Elements)]| {
         let places = region.places(parts.iter().map(|part| &part.1));
-        Broadcast { axes, root: blend(grid, home, axes, me), places }.run();
+        Broadcast { axes, root: blend(grid, home, axes, me), places }.run(cx);
     };
     // A broadcast from each of many owners would come to the square of their number in messages, so
     // each row first collects what it owns.

@@ -11,11 +11,11 @@ use super::reach::Reach;
 use super::region::{Coherence, Region};
 use super::transfer::{self, Broadcast, Transfer};
 use super::uses::{Kind, Scope, Use};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::{self, Elements};
 use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
-use crate::pe;
 
 /// Changes of a directory that have been worked out before.
 #[derive(Default)]
@@ -32,6 +32,7 @@ impl Steps {
     /// `work_out` gets each PE's elements among those that `at_stake` picks from a range of offsets.
     fn take(
         &self,
+        cx: &Arrays,
         uses: &[Use],
         directory: &mut Directory,
         at_stake: fn(&Owners, usize, &Runs) -> Runs,
@@ -45,7 +46,7 @@ impl Steps {
         }
         let (before, extents) = (directory.now.clone(), &uses[0].region.extents);
         let sets = self.sets.get_or_init(|| {
-            (0..pe::count()).map(|pe| uses.iter().map(|each| (each.of)(pe)).collect()).collect()
+            (0..cx.count()).map(|pe| uses.iter().map(|each| (each.of)(pe)).collect()).collect()
         });
         let narrowed = |(pe, sets): (usize, &Vec<Elements>)| {
             let spans = Runs::from_unsorted(sets.iter().map(|set| set.span(extents)).collect());
@@ -100,7 +101,7 @@ pub fn parcels(region: &Region, mut parts: Vec<(usize, Elements)>) -> Vec<(usize
 }
 
 impl Traffic {
-    fn new(scope: Scope, uses: Vec<Use>) -> Traffic {
+    fn new(cx: &Arrays, scope: Scope, uses: Vec<Use>) -> Traffic {
         let region = uses[0].region.clone();
         let (mut reads, mut writes, mut sums) = (Vec::new(), Vec::new(), Vec::new());
         for each in uses {
@@ -110,7 +111,7 @@ impl Traffic {
                 Kind::Sum(_) => sums.push(each),
             }
         }
-        let accumulation = (!sums.is_empty()).then(|| Accumulation::new(scope, &sums));
+        let accumulation = (!sums.is_empty()).then(|| Accumulation::new(cx, scope, &sums));
         if let Some(totals) = accumulation.as_ref().and_then(Accumulation::holders) {
             reads.push(Use { kind: Kind::Read, ..totals.clone() });
             writes.push(totals);
@@ -128,24 +129,24 @@ impl Traffic {
         }
     }
 
-    fn fetch(&self) -> Option<Rc<Transfer>> {
+    fn fetch(&self, cx: &Arrays) -> Option<Rc<Transfer>> {
         let region = &self.region;
         if self.reads.is_empty() {
             return None;
         }
         match &region.coherence {
-            Coherence::Directory(directory) => self.fetch_from_holders(&mut directory.borrow_mut()),
-            Coherence::Home(copies) => self.fetch_outdated(copies),
+            Coherence::Directory(directory) => self.fetch_from_holders(cx, &mut directory.borrow_mut()),
+            Coherence::Home(copies) => self.fetch_outdated(cx, copies),
         }
     }
 
-    fn fetch_from_holders(&self, directory: &mut Directory) -> Option<Rc<Transfer>> {
+    fn fetch_from_holders(&self, cx: &Arrays, directory: &mut Directory) -> Option<Rc<Transfer>> {
         let region = &self.region;
         if directory.now.common().covers(0, region.len()) {
             return None;
         }
-        Some(self.read_steps.take(&self.reads, directory, Owners::lacked_by, |directory, reads| {
-            let moves = directory.now.moves(pe::grid(), pe::me(), reads);
+        Some(self.read_steps.take(cx, &self.reads, directory, Owners::lacked_by, |directory, reads| {
+            let moves = directory.now.moves(cx.grid(), cx.me(), reads);
             directory.note_reads(reads);
             let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
             let [sends, receives] =
@@ -154,7 +155,7 @@ impl Traffic {
         }))
     }
 
-    fn fetch_outdated(&self, copies: &RefCell<Copies>) -> Option<Rc<Transfer>> {
+    fn fetch_outdated(&self, cx: &Arrays, copies: &RefCell<Copies>) -> Option<Rc<Transfer>> {
         let region = &self.region;
         if self.fetched_at.replace(Some(region.outdated.get())) == Some(region.outdated.get()) {
             return None;
@@ -165,33 +166,33 @@ impl Traffic {
             .filter(|read| read.kind == Kind::ReadByAll && !region.is_everywhere(&read.bound))
         {
             // With many owners, one message from each beats a broadcast for each array.
-            if region.layout().divide(&read.bound).len().pow(2) <= pe::count() {
-                broadcast::from_owners(region, copies, read.bound.clone());
+            if region.layout().divide(&read.bound).len().pow(2) <= cx.count() {
+                broadcast::from_owners(cx, region, copies, read.bound.clone());
             }
         }
         let wanted: Vec<bool> = self.reads.iter().map(|read| !region.is_everywhere(&read.bound)).collect();
         let mut known = self.fetch.borrow_mut();
         if known.as_ref().is_none_or(|known| known.0 != wanted) {
             let reads = self.reads.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(read, _)| read);
-            let transfer = Rc::new(self.fetch_from_owners(reads));
+            let transfer = Rc::new(self.fetch_from_owners(cx, reads));
             *known = Some((wanted, transfer));
         }
         known.as_ref().map(|known| known.1.clone())
     }
 
-    fn fetch_from_owners<'a>(&self, reads: impl Iterator<Item = &'a Use>) -> Transfer {
-        let (layout, me) = (self.region.layout(), pe::me());
-        let owner = |home| blend(pe::grid(), home, layout.axes(), me);
+    fn fetch_from_owners<'a>(&self, cx: &Arrays, reads: impl Iterator<Item = &'a Use>) -> Transfer {
+        let (layout, me) = (self.region.layout(), cx.me());
+        let owner = |home| blend(cx.grid(), home, layout.axes(), me);
         let (mut sends, mut receives, mut common) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
         for read in reads {
-            let mut partners = read.reach.partners(&layout, layout.axes()).peekable();
+            let mut partners = read.reach.partners(cx, &layout, layout.axes()).peekable();
             if partners.peek().is_none() {
                 continue;
             }
             if let Some((axis, set)) = &read.reach.in_common {
                 // Where most PEs have something to send, messages keep them evenly busy.
                 let parts = layout.divide(set);
-                if 2 * parts.len() <= pe::grid().team(me, *axis).len() {
+                if 2 * parts.len() <= cx.team(*axis).len() {
                     common[usize::from(*axis) - 1]
                         .extend(parts.into_iter().map(|(home, part)| (owner(home), part)));
                     continue;
@@ -220,14 +221,14 @@ impl Traffic {
     }
 
     /// Each PE that must hold an element gets it from the writer that repeats its own work.
-    fn write_back(&self, scope: Scope) -> Transfer {
-        let (layout, me) = (self.region.layout(), pe::me());
+    fn write_back(&self, cx: &Arrays, scope: Scope) -> Transfer {
+        let (layout, me) = (self.region.layout(), cx.me());
         let due = |set: &Elements, pe| if scope.inside { set.clone() } else { layout.share(set, pe) };
         let (mut sends, mut receives) = (Vec::new(), Vec::new());
         for write in &self.writes {
             let reach = if scope.inside { &Reach::default() } else { &write.reach };
             let own = LazyCell::new(|| (write.of)(me));
-            for other in reach.partners(&layout, write.axes) {
+            for other in reach.partners(cx, &layout, write.axes) {
                 sends.extend(Some((other, due(&own, other))).filter(|part| !part.1.is_empty()));
                 receives.extend(Some((other, due(&(write.of)(other), me))).filter(|part| !part.1.is_empty()));
             }
@@ -239,7 +240,7 @@ impl Traffic {
         }
     }
 
-    fn note_writes(&self) {
+    fn note_writes(&self, cx: &Arrays) {
         let region = &self.region;
         for bound in
             self.writes.iter().map(|write| &write.bound).chain(self.accumulation.iter().map(|sum| &sum.bound))
@@ -251,6 +252,7 @@ impl Traffic {
             && !self.writes.is_empty()
         {
             self.write_steps.take(
+                cx,
                 &self.writes,
                 &mut directory.borrow_mut(),
                 Owners::not_alone_with,
@@ -264,7 +266,7 @@ impl Traffic {
 }
 
 impl Exchange {
-    pub fn new(scope: Scope, uses: Vec<Use>) -> Exchange {
+    pub fn new(cx: &Arrays, scope: Scope, uses: Vec<Use>) -> Exchange {
         let mut by_region: Vec<Vec<Use>> = Vec::new();
         for each in uses {
             match by_region.iter_mut().find(|group| Rc::ptr_eq(&group[0].region, &each.region)) {
@@ -272,50 +274,54 @@ impl Exchange {
                 None => by_region.push(vec![each]),
             }
         }
-        Exchange { scope, traffic: by_region.into_iter().map(|uses| Traffic::new(scope, uses)).collect() }
+        Exchange { scope, traffic: by_region.into_iter().map(|uses| Traffic::new(cx, scope, uses)).collect() }
     }
 
     /// Gives each PE what it reads.
-    pub fn fetch(&self) {
+    pub fn fetch(&self, cx: &Arrays) {
         if !self.scope.inside {
-            let transfers: Vec<_> =
-                self.traffic.iter().filter_map(Traffic::fetch).filter(|each| !each.is_empty()).collect();
+            let transfers: Vec<_> = self
+                .traffic
+                .iter()
+                .filter_map(|traffic| traffic.fetch(cx))
+                .filter(|each| !each.is_empty())
+                .collect();
             if !transfers.is_empty() {
-                transfer::run(&transfers.iter().map(Rc::as_ref).collect::<Vec<_>>());
+                transfer::run(cx, &transfers.iter().map(Rc::as_ref).collect::<Vec<_>>());
             }
         }
     }
 
     /// Readies the places that the loop accumulates into. Follows every fetch.
-    pub fn open_sums(&self) {
-        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(Accumulation::open);
+    pub fn open_sums(&self, cx: &Arrays) {
+        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(|sum| sum.open(cx));
     }
 
     /// What this PE sends and receives of what was written.
-    fn write_backs(&self) -> impl Iterator<Item = &Transfer> {
+    fn write_backs(&self, cx: &Arrays) -> impl Iterator<Item = &Transfer> {
         let sent_back = |traffic: &&Traffic| {
             !traffic.writes.is_empty()
                 && (self.scope.inside || matches!(traffic.region.coherence, Coherence::Home(_)))
         };
         let transfers = self.traffic.iter().filter(sent_back);
         transfers
-            .map(|each| each.write_back.get_or_init(|| each.write_back(self.scope)))
+            .map(|each| each.write_back.get_or_init(|| each.write_back(cx, self.scope)))
             .filter(|each| !each.is_empty())
     }
 
-    pub fn settles_in_silence(&self) -> bool {
-        self.write_backs().next().is_none()
+    pub fn settles_in_silence(&self, cx: &Arrays) -> bool {
+        self.write_backs(cx).next().is_none()
     }
 
     /// Sends what was written to where it belongs, and notes who holds it.
-    pub fn settle(&self) {
-        let transfers: Vec<&Transfer> = self.write_backs().collect();
+    pub fn settle(&self, cx: &Arrays) {
+        let transfers: Vec<&Transfer> = self.write_backs(cx).collect();
         if !transfers.is_empty() {
-            transfer::run(&transfers);
+            transfer::run(cx, &transfers);
         }
-        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(Accumulation::close);
+        self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(|sum| sum.close(cx));
         if !self.scope.inside {
-            self.traffic.iter().for_each(Traffic::note_writes);
+            self.traffic.iter().for_each(|traffic| traffic.note_writes(cx));
         }
     }
 }

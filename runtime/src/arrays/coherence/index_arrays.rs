@@ -1,44 +1,51 @@
 //! The range of an index array's values, which says how far the subscripts that come from it can go.
 
-use std::collections::VecDeque;
-
 use super::region::{Coherence, Storage};
 use super::section::{Section, View};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::Cursor;
 use crate::interface::codes::{NO_VALUES, mode};
-use crate::{collective, pe, per_pe};
+use crate::pe::collective;
 
 const REMEMBERED: usize = 64;
 
-per_pe!(static KNOWN: VecDeque<(Vec<i64>, [i64; 2])> = VecDeque::new());
+/// All that a range depends on, and the range.
+pub(super) type Known = (Vec<i64>, [i64; 2]);
 
 /// The least and the greatest in a section of integers. Zero stands for "none" in old code, and is
 /// left out unless it `counts`. All PEs get the same answer, which is kept until the array is written.
-pub fn value_range(start: Storage, shape: &[i64], ranges: &[i64], section: &[i64], counts: bool) -> [i64; 2] {
-    let Some(view) = View::find(start, shape).filter(|_| pe::count() > 1) else { return NO_VALUES };
+pub fn value_range(
+    cx: &Arrays,
+    start: Storage,
+    shape: &[i64],
+    ranges: &[i64],
+    section: &[i64],
+    counts: bool,
+) -> [i64; 2] {
+    let Some(view) = View::find(cx, start, shape).filter(|_| cx.count() > 1) else { return NO_VALUES };
     let key =
         [&[view.region.id, view.region.version.get(), view.origin, counts.into()], shape, ranges, section]
             .concat();
-    KNOWN.with(|known| known.iter().find(|each| each.0 == key).map(|each| each.1)).unwrap_or_else(|| {
-        let range = find(&Section::new(view, section, mode::DOUBTFUL), ranges, counts);
-        KNOWN.with(|known| {
-            known.truncate(REMEMBERED - 1);
-            known.push_front((key, range));
-        });
+    let known = cx.value_ranges.borrow().iter().find(|each| each.0 == key).map(|each| each.1);
+    known.unwrap_or_else(|| {
+        let range = find(cx, &Section::new(view, section, mode::DOUBTFUL), ranges, counts);
+        let known = &mut *cx.value_ranges.borrow_mut();
+        known.truncate(REMEMBERED - 1);
+        known.push_front((key, range));
         range
     })
 }
 
-fn find(section: &Section, ranges: &[i64], zero_counts: bool) -> [i64; 2] {
+fn find(cx: &Arrays, section: &Section, ranges: &[i64], zero_counts: bool) -> [i64; 2] {
     let (region, all) = (&section.view.region, section.extent_over(ranges).elements);
     let is_everywhere = region.is_everywhere(&all);
     let held = match &region.coherence {
         _ if is_everywhere => all,
-        Coherence::Home(_) => region.layout().share(&all, pe::me()),
+        Coherence::Home(_) => region.layout().share(&all, cx.me()),
         Coherence::Directory(directory) => {
             let runs = all.to_runs(&region.extents);
-            Elements::Runs(runs.minus(&directory.borrow().now.lacked_by(pe::me(), &runs)))
+            Elements::Runs(runs.minus(&directory.borrow().now.lacked_by(cx.me(), &runs)))
         }
     };
     let places = [&region.places([&held])];
@@ -55,7 +62,7 @@ fn find(section: &Section, ranges: &[i64], zero_counts: bool) -> [i64; 2] {
     }
     if !is_everywhere {
         let mut bytes = range.map(i64::to_ne_bytes);
-        collective::all_reduce(pe::grid().everyone(), bytes.as_flattened_mut(), &mut |into, from| {
+        collective::all_reduce(cx, cx.grid().everyone(), bytes.as_flattened_mut(), &mut |into, from| {
             let range = widened(NO_VALUES, &[&*into, from].concat(), i64::from_ne_bytes, true);
             into.copy_from_slice(range.map(i64::to_ne_bytes).as_flattened());
         });

@@ -3,7 +3,7 @@
 use super::section::View;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::Distribution;
-use crate::pe;
+use crate::pe::Pe;
 
 /// An iteration `i` runs only on the PEs that a distribution gives the index `scale*i + shift`.
 struct Place {
@@ -37,12 +37,12 @@ impl Loop {
         (self.places, self.own_distribution) = (Vec::new(), None);
     }
 
-    pub fn distribute(&mut self, code: i64) {
-        self.own_distribution = Some(Distribution::new(code, pe::grid(), 0, self.all.len() - 1));
+    pub fn distribute(&mut self, cx: &Pe, code: i64) {
+        self.own_distribution = Some(Distribution::new(code, cx.grid(), 0, self.all.len() - 1));
     }
 
     /// Makes the loop follow the index `scale*i + shift` in one dimension of an array.
-    pub fn follow(&mut self, view: &View, code: i64, dim: usize, scale: i64, shift: i64) {
+    pub fn follow(&mut self, cx: &Pe, view: &View, code: i64, dim: usize, scale: i64, shift: i64) {
         let is_open = view.is_assumed && dim + 1 == view.dims.len();
         let is_piece = view.region.is_work_array
             && (view.origin != 0
@@ -68,7 +68,7 @@ impl Loop {
         let last =
             if is_open { reached[0].max(reached[1]).max(dim.lower) } else { dim.lower + dim.extent - 1 };
         let as_declared =
-            || Place { distribution: Distribution::new(code, pe::grid(), dim.lower, last), scale, shift };
+            || Place { distribution: Distribution::new(code, cx.grid(), dim.lower, last), scale, shift };
         self.places.push(in_region.filter(|_| !is_piece).unwrap_or_else(as_declared));
     }
 

@@ -15,3 +15,41 @@ pub mod replicated;
 pub mod section;
 pub mod transfer;
 pub mod uses;
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::ops::Deref;
+
+use crate::pe::Pe;
+
+/// The context of this layer.
+pub struct Arrays {
+    pe: Pe,
+    registry: RefCell<region::Registry>,
+    /// The bytes beyond its shares that this PE holds for replicated code.
+    borrowed: Cell<i64>,
+    value_ranges: RefCell<VecDeque<index_arrays::Known>>,
+    /// For each running call that asks for a distribution, what its array had before.
+    callers: RefCell<Vec<Option<redistribute::Lent>>>,
+}
+
+impl Arrays {
+    pub(crate) const fn new(pe: Pe) -> Arrays {
+        Arrays {
+            pe,
+            registry: RefCell::new(region::Registry::new()),
+            borrowed: Cell::new(0),
+            value_ranges: RefCell::new(VecDeque::new()),
+            callers: RefCell::new(Vec::new()),
+        }
+    }
+}
+
+impl Deref for Arrays {
+    type Target = Pe;
+
+    #[inline]
+    fn deref(&self) -> &Pe {
+        &self.pe
+    }
+}

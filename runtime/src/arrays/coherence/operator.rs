@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::fortran::Real;
 use crate::interface::codes::op;
+use crate::real::Greatest;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Operator(pub i64);
@@ -35,8 +35,8 @@ macro_rules! combine_reals {
     ($type:ty, $operator:expr, $into:expr, $from:expr) => {
         match $operator.action() {
             op::SUM => each_pair!($type, $into, $from, |a, b| a + b),
-            op::MAX => each_pair!($type, $into, $from, |a, b| a.greatest(b)),
-            op::MIN => each_pair!($type, $into, $from, |a, b| a.least(b)),
+            op::MAX => each_pair!($type, $into, $from, |a, b| <$type>::greatest_of(a, b)),
+            op::MIN => each_pair!($type, $into, $from, |a, b| -<$type>::greatest_of(-a, -b)),
             _ => unreachable!("a product of reals keeps its serial order"),
         }
     };

@@ -5,7 +5,7 @@ use super::loops::Loop;
 use super::section::Section;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::layout::{Distribution, Layout, blend};
-use crate::pe;
+use crate::pe::Pe;
 
 /// On fewer PEs, a broadcast saves less than one message for all arrays does.
 const SHORTEST_BROADCAST: usize = 4;
@@ -39,8 +39,8 @@ impl Reach {
     }
 
     /// Looks for an axis along which a read is the same on all PEs.
-    pub fn find_common(&mut self, section: &Section, loops: &[Loop]) {
-        let (layout, me) = (section.view.region.layout(), pe::me());
+    pub fn find_common(&mut self, cx: &Pe, section: &Section, loops: &[Loop]) {
+        let (layout, me) = (section.view.region.layout(), cx.me());
         let is_distributed =
             |axes: u8| layout.distributions.iter().flatten().any(|distribution| distribution.axes() == axes);
         let is_common = |&axis: &u8| {
@@ -48,7 +48,7 @@ impl Reach {
                 each.axes() & axis == 0
                     || each.axes() == axis && each.all.len() > 1 && !section.varies_with(number)
             };
-            pe::grid().team(me, axis).len() >= SHORTEST_BROADCAST
+            cx.team(axis).len() >= SHORTEST_BROADCAST
                 && is_distributed(axis)
                 && (!is_distributed(3 - axis) || self.pieces[usize::from(3 - axis)] == Some(0))
                 && loops.iter().enumerate().all(is_alike)
@@ -63,8 +63,8 @@ impl Reach {
     }
 
     /// The other PEs along `axes` that may own what this one touches, or touch what it owns.
-    pub fn partners(&self, layout: &Layout, axes: u8) -> impl Iterator<Item = usize> + use<> {
-        let (grid, me) = (pe::grid(), pe::me());
+    pub fn partners(&self, cx: &Pe, layout: &Layout, axes: u8) -> impl Iterator<Item = usize> + use<> {
+        let (grid, me) = (cx.grid(), cx.me());
         let (mut near, mut narrowed) = (vec![0], 0);
         for distribution in
             layout.distributions.iter().flatten().filter(|distribution| distribution.axes() & !axes == 0)

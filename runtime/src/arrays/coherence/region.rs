@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::copies::Copies;
 use super::directory::Directory;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::layout::{Distribution, Layout};
@@ -13,7 +14,7 @@ use crate::arrays::storage::memory::Places;
 pub use crate::arrays::storage::memory::Storage;
 use crate::arrays::storage::packing::{self, Packing};
 use crate::interface::codes::{LOCAL, SINGLECOPY, WORK_ARRAY};
-use crate::{os, pe, per_pe};
+use crate::os;
 
 /// How the PEs' copies of an array are kept right.
 pub(crate) enum Coherence {
@@ -48,8 +49,7 @@ pub(crate) struct Region {
     pub misses: Cell<i64>,
 }
 
-#[derive(Default)]
-struct Registry {
+pub(super) struct Registry {
     by_address: BTreeMap<usize, Rc<Region>>,
     recent: [Option<Rc<Region>>; 4],
     next_recent: usize,
@@ -63,19 +63,30 @@ struct Registry {
 /// On no more PEs than this, huge pages are worth the memory that they waste.
 const FEW_PES: usize = 4;
 
-per_pe!(static REGISTRY: Registry = Registry::default());
+impl Registry {
+    pub const fn new() -> Registry {
+        Registry {
+            by_address: BTreeMap::new(),
+            recent: [const { None }; 4],
+            next_recent: 0,
+            loans: Vec::new(),
+            last_id: 0,
+            lavish: 0,
+        }
+    }
+}
 
 /// Takes charge of an array, unless that has been done. For each dimension, `dims` has its extent,
 /// its distribution, and 0 if it is not packed, 1 if it is, or 2 if it is and has initial values.
-pub fn register(storage: Storage, class: i64, dims: &[i64]) {
-    if find(storage.address()).is_some() {
+pub fn register(cx: &Arrays, storage: Storage, class: i64, dims: &[i64]) {
+    if find(cx, storage.address()).is_some() {
         return;
     }
     let dims = dims.as_chunks::<3>().0;
     let extents: Vec<i64> = dims.iter().map(|dim| dim[0].max(0)).collect();
     let distributions: Vec<_> = dims
         .iter()
-        .map(|&[extent, code, _]| (code != 0).then(|| Distribution::new(code, pe::grid(), 0, extent - 1)))
+        .map(|&[extent, code, _]| (code != 0).then(|| Distribution::new(code, cx.grid(), 0, extent - 1)))
         .collect();
     let packed = |(dim, distribution): (&[i64; 3], &Option<Distribution>)| {
         Some(Packing::new(
@@ -84,108 +95,105 @@ pub fn register(storage: Storage, class: i64, dims: &[i64]) {
         ))
     };
     let packings = dims.iter().zip(&distributions).map(packed).collect();
-    let mut region = Region::new(storage, class, Layout { extents, distributions });
+    let mut region = Region::new(cx, storage, class, Layout { extents, distributions });
     if region.bytes() == 0 {
         return;
     }
     if class != LOCAL {
         region.packings = packings;
         region.pack_initial_values(dims.iter().any(|dim| dim[2] > 1));
-        region.advise();
-    } else if pe::count() <= FEW_PES {
+        region.advise(cx);
+    } else if cx.count() <= FEW_PES {
         os::advise_huge_pages(storage.at(0), region.bytes() as usize);
     }
-    REGISTRY.with(|registry| {
-        registry.last_id += 1;
-        region.id = registry.last_id;
-        registry.recent = Default::default();
-        registry.by_address.insert(storage.address(), Rc::new(region));
-    });
+    let registry = &mut *cx.registry.borrow_mut();
+    registry.last_id += 1;
+    region.id = registry.last_id;
+    registry.recent = Default::default();
+    registry.by_address.insert(storage.address(), Rc::new(region));
 }
 
 /// Takes charge of the storage round an array, whose other arrays have been registered. The rest is `LOCAL`.
-pub fn register_area(array: usize, before: i64, after: i64) {
-    let Some(member) = find(array) else { return };
+pub fn register_area(cx: &Arrays, array: usize, before: i64, after: i64) {
+    let Some(member) = find(cx, array) else { return };
     member.room.set([before, after]);
     let (start, size) = (member.storage.bytewise().skip(-before), before + member.bytes() + after);
     let offset = |region: &Region| (region.storage.address() - start.address()) as i64;
-    let arrays: Vec<_> = member.area().iter().map(|each| (offset(each), each.bytes())).collect();
+    let arrays: Vec<_> = member.area(cx).iter().map(|each| (offset(each), each.bytes())).collect();
     let mut from = 0;
     for (to, bytes) in arrays.into_iter().chain([(size, 0)]) {
-        register(start.skip(from), LOCAL, &[to - from, 0, 0]);
+        register(cx, start.skip(from), LOCAL, &[to - from, 0, 0]);
         from = to + bytes;
     }
-    for each in member.area() {
+    for each in member.area(cx) {
         each.room.set([offset(&each), size - offset(&each) - each.bytes()]);
     }
 }
 
 /// Lets go of an array whose storage is about to end.
-pub fn forget(address: usize) {
-    REGISTRY.with(|registry| {
-        registry.recent = Default::default();
-        registry.by_address.remove(&address);
-    });
+pub fn forget(cx: &Arrays, address: usize) {
+    let registry = &mut *cx.registry.borrow_mut();
+    registry.recent = Default::default();
+    registry.by_address.remove(&address);
 }
 
 /// Says that until [`end_loan`] a dummy that starts at some address is laid over an array.
-pub fn lend(array: usize, start: usize) {
-    let region = find_array(array);
-    REGISTRY.with(|registry| registry.loans.push((start, region)));
+pub fn lend(cx: &Arrays, array: usize, start: usize) {
+    let region = find_array(cx, array);
+    cx.registry.borrow_mut().loans.push((start, region));
 }
 
-pub fn end_loan() {
-    REGISTRY.with(|registry| registry.loans.pop());
+pub fn end_loan(cx: &Arrays) {
+    cx.registry.borrow_mut().loans.pop();
 }
 
 /// The region of an array or a dummy that starts at an address.
 #[inline]
-pub(crate) fn find_array(start: usize) -> Option<Rc<Region>> {
-    let lent = REGISTRY.with(|registry| registry.loans.iter().rev().find(|loan| loan.0 == start)?.1.clone());
-    lent.or_else(|| find(start))
+pub(crate) fn find_array(cx: &Arrays, start: usize) -> Option<Rc<Region>> {
+    let lent =
+        cx.registry.borrow().loans.iter().rev().find(|loan| loan.0 == start).and_then(|loan| loan.1.clone());
+    lent.or_else(|| find(cx, start))
 }
 
 #[inline]
-pub(crate) fn find(address: usize) -> Option<Rc<Region>> {
+pub(crate) fn find(cx: &Arrays, address: usize) -> Option<Rc<Region>> {
     let holds = |region: &&Rc<Region>| {
         (address.wrapping_sub(region.storage.address()) as u64) < region.bytes() as u64
     };
-    REGISTRY.with(|registry| {
-        if let Some(region) = registry.recent.iter().flatten().find(holds) {
-            return Some(region.clone());
-        }
-        let region =
-            registry.by_address.range(..=address).next_back().map(|entry| entry.1).filter(holds)?.clone();
-        registry.next_recent = (registry.next_recent + 1) % registry.recent.len();
-        registry.recent[registry.next_recent] = Some(region.clone());
-        Some(region)
-    })
+    let registry = &mut *cx.registry.borrow_mut();
+    if let Some(region) = registry.recent.iter().flatten().find(holds) {
+        return Some(region.clone());
+    }
+    let region =
+        registry.by_address.range(..=address).next_back().map(|entry| entry.1).filter(holds)?.clone();
+    registry.next_recent = (registry.next_recent + 1) % registry.recent.len();
+    registry.recent[registry.next_recent] = Some(region.clone());
+    Some(region)
 }
 
 /// Those with a part between two addresses in one piece of storage.
-pub(crate) fn overlapping(start: usize, end: usize) -> Vec<Rc<Region>> {
+pub(crate) fn overlapping(cx: &Arrays, start: usize, end: usize) -> Vec<Rc<Region>> {
     let reaches = |region: &&Rc<Region>| region.storage.address() + region.bytes() as usize > start;
-    REGISTRY.with(|registry| {
-        registry.by_address.range(..end).rev().map(|entry| entry.1).take_while(reaches).cloned().collect()
-    })
+    let registry = cx.registry.borrow();
+    registry.by_address.range(..end).rev().map(|entry| entry.1).take_while(reaches).cloned().collect()
 }
 
 /// All of them, in an order that every PE shares.
-pub(crate) fn all() -> Vec<Rc<Region>> {
-    let mut all: Vec<_> = REGISTRY.with(|registry| registry.by_address.values().cloned().collect());
+pub(crate) fn all(cx: &Arrays) -> Vec<Rc<Region>> {
+    let mut all: Vec<_> = cx.registry.borrow().by_address.values().cloned().collect();
     all.sort_by_key(|region| region.id);
     all
 }
 
 impl Region {
-    pub fn new(mut storage: Storage, class: i64, mut layout: Layout) -> Region {
+    pub fn new(cx: &Arrays, mut storage: Storage, class: i64, mut layout: Layout) -> Region {
         if class == LOCAL {
             layout = Layout { extents: vec![layout.len() * storage.element], distributions: vec![None] };
             storage = storage.bytewise();
         }
         let coherence = match class {
             SINGLECOPY => Coherence::Home(RefCell::default()),
-            _ => Coherence::Directory(RefCell::new(Directory::new(pe::count(), layout.len()))),
+            _ => Coherence::Directory(RefCell::new(Directory::new(cx.count(), layout.len()))),
         };
         Region {
             id: 0,
@@ -206,14 +214,14 @@ impl Region {
     }
 
     /// The regions of its `COMMON` block or `EQUIVALENCE` group, itself among them, in their order.
-    pub fn area(&self) -> Vec<Rc<Region>> {
+    pub fn area(&self, cx: &Arrays) -> Vec<Rc<Region>> {
         let ([before, after], start) = (self.room.get(), self.storage.address());
         let addresses = start - before as usize..start + (self.bytes() + after) as usize;
-        REGISTRY.with(|registry| registry.by_address.range(addresses).map(|entry| entry.1.clone()).collect())
+        cx.registry.borrow().by_address.range(addresses).map(|entry| entry.1.clone()).collect()
     }
 
     /// The elements of the other regions of its area that lie in a span of bytes, counted from its own start.
-    pub fn neighbours(&self, (start, end): (i64, i64)) -> Vec<(Rc<Region>, Elements)> {
+    pub fn neighbours(&self, cx: &Arrays, (start, end): (i64, i64)) -> Vec<(Rc<Region>, Elements)> {
         let part = |other: Rc<Region>| {
             let (offset, size) =
                 (other.storage.address() as i64 - self.storage.address() as i64, other.storage.element);
@@ -228,17 +236,17 @@ impl Region {
             };
             (from < to && other.id != self.id).then(set).map(|set| (other.clone(), set))
         };
-        self.area().into_iter().filter_map(part).collect()
+        self.area(cx).into_iter().filter_map(part).collect()
     }
 
     pub fn layout(&self) -> Rc<Layout> {
         self.layout.borrow().clone()
     }
 
-    pub fn set_layout(&self, layout: Rc<Layout>) {
+    pub fn set_layout(&self, cx: &Arrays, layout: Rc<Layout>) {
         *self.layout.borrow_mut() = layout;
         self.epoch.update(|epoch| epoch + 1);
-        self.advise();
+        self.advise(cx);
     }
 
     #[inline]
@@ -329,33 +337,33 @@ impl Region {
         });
     }
 
-    fn own_places(&self) -> Places {
-        self.places([&self.layout().share(&self.everything(), pe::me())])
+    fn own_places(&self, cx: &Arrays) -> Places {
+        self.places([&self.layout().share(&self.everything(), cx.me())])
     }
 
     /// Asks for huge pages where they do not cost much more memory than the PE's share.
-    fn advise(&self) {
+    fn advise(&self, cx: &Arrays) {
         const HUGE: i64 = 4 << 20;
         const MOST_LAVISH: i64 = 64 << 20;
         if self.bytes() < HUGE {
             return;
         }
         let affordable = |registry: &mut Registry| {
-            let fits = pe::count() <= FEW_PES && registry.lavish + self.bytes() <= MOST_LAVISH;
+            let fits = cx.count() <= FEW_PES && registry.lavish + self.bytes() <= MOST_LAVISH;
             registry.lavish += if fits { self.bytes() } else { 0 };
             fits
         };
-        let own = self.own_places();
+        let own = self.own_places(cx);
         if own.runs().next().is_some_and(|(_, len)| len as i64 >= HUGE) {
             own.runs().for_each(|(start, len)| os::advise_huge_pages(start, len));
-        } else if self.epoch.get() == 0 && REGISTRY.with(affordable) {
+        } else if self.epoch.get() == 0 && affordable(&mut cx.registry.borrow_mut()) {
             os::advise_huge_pages(self.storage.at(0), self.bytes() as usize);
         }
     }
 
     /// Gives back the pages that hold none of the PE's share.
-    pub fn release_copies(&self) {
-        let mut own: Vec<_> = self.own_places().runs().collect();
+    pub fn release_copies(&self, cx: &Arrays) {
+        let mut own: Vec<_> = self.own_places(cx).runs().collect();
         own.sort_unstable();
         let mut from = self.storage.at(0);
         for (start, len) in own.into_iter().chain([(self.storage.at(self.len()), 0)]) {

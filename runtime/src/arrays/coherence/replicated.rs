@@ -3,15 +3,15 @@
 
 use std::rc::Rc;
 
-use super::broadcast::{self, BORROWED, PAGE, borrow, footprint};
+use super::broadcast::{self, PAGE, borrow, footprint};
 use super::exchange::Exchange;
 use super::region::{self, Coherence, Region, Storage};
 use super::section::{Section, View};
 use super::uses::{Kind, Scope, Use};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::Runs;
 use crate::interface::codes::mode;
-use crate::pe;
 
 /// How much a PE may hold beyond its share on behalf of such code, before it drops those copies.
 const ALLOWANCE: i64 = 32 << 20;
@@ -22,15 +22,24 @@ const SPECULATIVE: i64 = 16 << 10;
 const LONGEST_WINDOW: i64 = 256 << 10;
 
 /// Readies a section for code that every PE runs, or refuses an optional one that is too large.
-pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], section: &[i64]) -> bool {
-    let Some(region) = enter(|| region::find_array(start.address()), how) else { return true };
+pub fn need_section(
+    cx: &Arrays,
+    start: Storage,
+    how: i64,
+    shape: &[i64],
+    ranges: &[i64],
+    section: &[i64],
+) -> bool {
+    let Some(region) = enter(cx, || region::find_array(cx, start.address()), how) else { return true };
     let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
     let is_idle = !is_read && region.is_local() && how & mode::ENTIRE == 0;
     if (is_idle || how & mode::PROBE != 0) && region.room.get() == [0, 0] {
         return true;
     }
     let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
-    if extent.out_of_bounds.is_some_and(|span| how & mode::PROBE != 0 || !need_neighbours(&region, span, how))
+    if extent
+        .out_of_bounds
+        .is_some_and(|span| how & mode::PROBE != 0 || !need_neighbours(cx, &region, span, how))
     {
         return false;
     }
@@ -52,16 +61,16 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
         return false;
     }
     if is_read {
-        give_to_all(&region, if is_being_walked(&region, bytes) { region.everything() } else { set });
+        give_to_all(cx, &region, if is_being_walked(&region, bytes) { region.everything() } else { set });
         return true;
     }
-    borrow(&region, bytes);
+    borrow(cx, &region, bytes);
     match &region.coherence {
         _ if how & mode::ENTIRE == 0 || !extent.as_described || region.is_everywhere(&set) => {}
         Coherence::Home(copies) => copies.borrow_mut().note_everywhere(set, &region.extents),
         Coherence::Directory(directory) => {
             let written = Rc::new(set.to_runs(&region.extents));
-            directory.borrow_mut().note_reads(&vec![written; pe::count()]);
+            directory.borrow_mut().note_reads(&vec![written; cx.count()]);
         }
     }
     true
@@ -69,12 +78,12 @@ pub fn need_section(start: Storage, how: i64, shape: &[i64], ranges: &[i64], sec
 
 /// Readies what else of a `COMMON` block lies in a span of bytes round a region, or refuses.
 #[cold]
-fn need_neighbours(region: &Region, span: (i64, i64), how: i64) -> bool {
+fn need_neighbours(cx: &Arrays, region: &Region, span: (i64, i64), how: i64) -> bool {
     let mut missing = Vec::new();
-    for (other, set) in region.neighbours(span) {
+    for (other, set) in region.neighbours(cx, span) {
         if how & mode::WRITE != 0 {
             other.version.update(|version| version + 1);
-            borrow(&other, if how & mode::LOOSE == 0 { footprint(&other, &set) } else { 0 });
+            borrow(cx, &other, if how & mode::LOOSE == 0 { footprint(&other, &set) } else { 0 });
         }
         if how & mode::READ != 0 && !other.is_everywhere(&set) {
             missing.push((other, set));
@@ -82,7 +91,7 @@ fn need_neighbours(region: &Region, span: (i64, i64), how: i64) -> bool {
     }
     let bytes: i64 = missing.iter().map(|(other, set)| set.len() * other.storage.element).sum();
     let is_granted = how & mode::OPTIONAL == 0 || bytes <= SPECULATIVE;
-    missing.into_iter().filter(|_| is_granted).for_each(|(other, set)| give_to_all(&other, set));
+    missing.into_iter().filter(|_| is_granted).for_each(|(other, set)| give_to_all(cx, &other, set));
     is_granted
 }
 
@@ -97,11 +106,11 @@ fn is_being_walked(region: &Region, bytes: i64) -> bool {
 
 /// Readies one scalar or element for code that every PE runs.
 #[inline]
-pub fn need_element(address: usize, bytes: i64, how: i64) {
-    let Some(region) = enter(|| region::find(address), how) else { return };
+pub fn need_element(cx: &Arrays, address: usize, bytes: i64, how: i64) {
+    let Some(region) = enter(cx, || region::find(cx, address), how) else { return };
     let (at, size) = ((address - region.storage.address()) as i64, region.storage.element);
     if how & mode::WRITE != 0 && region.last_page.replace(at / PAGE) != at / PAGE {
-        borrow(&region, PAGE);
+        borrow(cx, &region, PAGE);
     }
     if how & mode::READ != 0 {
         let start = at / size;
@@ -117,16 +126,16 @@ pub fn need_element(address: usize, bytes: i64, how: i64) {
             Coherence::Directory(directory) => directory.borrow().now.common().covers(start, end),
         };
         if !is_held && start < end {
-            give_to_all(&region, worth_fetching(&region, start, end));
+            give_to_all(cx, &region, worth_fetching(&region, start, end));
         }
     }
 }
 
 /// Gives every PE all of each array that has a part in these bytes.
-pub fn need_bytes(start: usize, len: usize, is_written: bool) {
-    for region in region::overlapping(start, start + len) {
+pub fn need_bytes(cx: &Arrays, start: usize, len: usize, is_written: bool) {
+    for region in region::overlapping(cx, start, start + len) {
         if !region.is_everywhere(&region.everything()) {
-            give_to_all(&region, region.everything());
+            give_to_all(cx, &region, region.everything());
         }
         region.version.update(|version| version + i64::from(is_written));
     }
@@ -134,12 +143,12 @@ pub fn need_bytes(start: usize, len: usize, is_written: bool) {
 
 /// The region to look after, if there is one and it is distributed over several PEs.
 #[inline]
-fn enter(find: impl FnOnce() -> Option<Rc<Region>>, how: i64) -> Option<Rc<Region>> {
-    if pe::count() == 1 {
+fn enter(cx: &Arrays, find: impl FnOnce() -> Option<Rc<Region>>, how: i64) -> Option<Rc<Region>> {
+    if cx.count() == 1 {
         return None;
     }
-    if how & mode::FRESH != 0 && BORROWED.with(|borrowed| *borrowed > ALLOWANCE) {
-        drop_copies();
+    if how & mode::FRESH != 0 && cx.borrowed.get() > ALLOWANCE {
+        drop_copies(cx);
     }
     let region = find()?;
     if how & mode::WRITE != 0 {
@@ -174,9 +183,9 @@ fn worth_fetching(region: &Region, start: i64, end: i64) -> Elements {
 }
 
 #[cold]
-fn drop_copies() {
-    BORROWED.with(|borrowed| *borrowed = 0);
-    for region in region::all().iter().filter(|region| region.borrowed.get() > 0) {
+fn drop_copies(cx: &Arrays) {
+    cx.borrowed.set(0);
+    for region in region::all(cx).iter().filter(|region| region.borrowed.get() > 0) {
         region.borrowed.set(0);
         let version = region.version.get();
         let by_owners = |kind| Use::by_owners(region, kind, region.everything());
@@ -184,24 +193,24 @@ fn drop_copies() {
             Coherence::Home(_) => region.outdate(&region.everything()),
             Coherence::Directory(_) => {
                 let homecoming =
-                    Exchange::new(Scope::EVERYONE, vec![by_owners(Kind::Read), by_owners(Kind::Write)]);
-                homecoming.fetch();
-                homecoming.settle();
+                    Exchange::new(cx, Scope::EVERYONE, vec![by_owners(Kind::Read), by_owners(Kind::Write)]);
+                homecoming.fetch(cx);
+                homecoming.settle(cx);
             }
         }
         region.version.set(version);
         region.last_page.set(-1);
-        region.release_copies();
+        region.release_copies(cx);
     }
 }
 
 /// Gives every PE the elements, which stay valid until a shared loop writes among them.
-fn give_to_all(region: &Rc<Region>, set: Elements) {
+fn give_to_all(cx: &Arrays, region: &Rc<Region>, set: Elements) {
     match &region.coherence {
-        Coherence::Home(copies) => broadcast::from_owners(region, copies, set),
+        Coherence::Home(copies) => broadcast::from_owners(cx, region, copies, set),
         Coherence::Directory(_) => {
-            borrow(region, footprint(region, &set));
-            Exchange::new(Scope::EVERYONE, vec![Use::by_all(region, Kind::Read, set)]).fetch();
+            borrow(cx, region, footprint(region, &set));
+            Exchange::new(cx, Scope::EVERYONE, vec![Use::by_all(region, Kind::Read, set)]).fetch(cx);
         }
     }
 }

@@ -12,6 +12,7 @@
 use std::rc::Rc;
 
 use super::region::{self, Region, Storage};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::{FAR, Indices};
 use crate::arrays::sets::runs::Runs;
@@ -42,14 +43,14 @@ pub struct View {
 }
 
 impl View {
-    pub fn find(start: Storage, shape: &[i64]) -> Option<View> {
-        Some(View::of(region::find_array(start.address())?, start, shape))
+    pub fn find(cx: &Arrays, start: Storage, shape: &[i64]) -> Option<View> {
+        Some(View::of(region::find_array(cx, start.address())?, start, shape))
     }
 
     /// A view of an array that may be in no region: then it makes one of its own, which no other
     /// view shares.
-    pub fn find_or_make(start: Storage, shape: &[i64]) -> View {
-        View::find(start, shape).unwrap_or_else(|| {
+    pub fn find_or_make(cx: &Arrays, start: Storage, shape: &[i64]) -> View {
+        View::find(cx, start, shape).unwrap_or_else(|| {
             const ASSUMED: i64 = 1 << 32;
             let extents = shape[1..]
                 .as_chunks::<2>()
@@ -58,7 +59,7 @@ impl View {
                 .map(|dim| if dim[1] == UNKNOWN { ASSUMED } else { dim[1] });
             let bytes = extents.fold(shape[0], i64::saturating_mul).min(ASSUMED);
             let layout = Layout { extents: vec![bytes], distributions: vec![None] };
-            let region = Region::new(start.bytewise(), LOCAL, layout);
+            let region = Region::new(cx, start.bytewise(), LOCAL, layout);
             region.room.set([ASSUMED; 2]);
             View::of(Rc::new(region), start, shape)
         })

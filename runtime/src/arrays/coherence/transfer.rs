@@ -1,7 +1,8 @@
 //! Moves data between PEs, in one message for each partner.
 
 use crate::arrays::storage::memory::{Cursor, Places};
-use crate::{collective, comm, pe};
+use crate::pe::Pe;
+use crate::pe::{collective, comm};
 
 /// What this PE sends and receives, with the partners. Two PEs list what passes between them in
 /// the same order.
@@ -22,10 +23,10 @@ pub struct Broadcast {
 }
 
 impl Broadcast {
-    pub fn run(&self) {
-        let team = pe::grid().team(pe::me(), self.axes);
+    pub fn run(&self, cx: &Pe) {
+        let team = cx.team(self.axes);
         if team.len() > 1 {
-            self.places.update(|bytes| collective::broadcast(team, self.root, bytes));
+            self.places.update(|bytes| collective::broadcast(cx, team, self.root, bytes));
         }
     }
 }
@@ -57,27 +58,27 @@ fn messages<'a>(
 }
 
 impl Message<'_> {
-    fn send(&self) {
+    fn send(&self, cx: &Pe) {
         let mut cursor = Cursor::new(&self.places);
-        comm::send_with(self.partner, self.bytes, &mut |piece| cursor.read(piece));
+        comm::send_with(cx, self.partner, self.bytes, &mut |piece| cursor.read(piece));
     }
 
-    fn receive(&self) {
+    fn receive(&self, cx: &Pe) {
         let mut cursor = Cursor::new(&self.places);
-        comm::recv_with(self.partner, self.bytes, &mut |piece| cursor.write(piece));
+        comm::recv_with(cx, self.partner, self.bytes, &mut |piece| cursor.write(piece));
     }
 
-    fn trade(&self, incoming: &Message) {
+    fn trade(&self, cx: &Pe, incoming: &Message) {
         let (mut from, mut to) = (Cursor::new(&self.places), Cursor::new(&incoming.places));
         let (fill, drain) = (&mut |piece: &mut [u8]| from.read(piece), &mut |piece: &[u8]| to.write(piece));
-        comm::exchange_with(self.partner, self.bytes, fill, incoming.partner, incoming.bytes, drain);
+        comm::exchange_with(cx, self.partner, self.bytes, fill, incoming.partner, incoming.bytes, drain);
     }
 }
 
 /// Carries out transfers together. None may receive into a place that one sends from.
-pub fn run(transfers: &[&Transfer]) {
-    transfers.iter().flat_map(|each| &each.broadcasts).for_each(Broadcast::run);
-    let (me, count) = (pe::me(), pe::count());
+pub fn run(cx: &Pe, transfers: &[&Transfer]) {
+    transfers.iter().flat_map(|each| &each.broadcasts).for_each(|each| each.run(cx));
+    let (me, count) = (cx.me(), cx.count());
     let sends = messages(transfers.iter().flat_map(|each| &each.sends), |to| (to + count - me) % count);
     let receives =
         messages(transfers.iter().flat_map(|each| &each.receives), |from| (me + count - from) % count);
@@ -85,14 +86,14 @@ pub fn run(transfers: &[&Transfer]) {
     let long = sends.iter().map(|message| message.bytes).sum::<usize>() > BUFFERED;
     for send in &sends {
         while let Some(earlier) = receives.next_if(|receive| long && receive.shift < send.shift) {
-            earlier.receive();
+            earlier.receive(cx);
         }
         match receives.next_if(|receive| long && receive.shift == send.shift) {
-            Some(receive) => send.trade(receive),
-            None => send.send(),
+            Some(receive) => send.trade(cx, receive),
+            None => send.send(cx),
         }
     }
-    receives.for_each(Message::receive);
+    receives.for_each(|each| each.receive(cx));
 }
 
 impl Transfer {
@@ -101,10 +102,10 @@ impl Transfer {
     }
 
     /// Keeps the partners going, and leaves this PE's memory as it is.
-    pub fn run_and_discard(&self) {
-        messages(self.sends.iter(), |to| to).iter().for_each(Message::send);
+    pub fn run_and_discard(&self, cx: &Pe) {
+        messages(self.sends.iter(), |to| to).iter().for_each(|each| each.send(cx));
         for message in messages(self.receives.iter(), |from| from) {
-            comm::recv_with(message.partner, message.bytes, &mut |_| {});
+            comm::recv_with(cx, message.partner, message.bytes, &mut |_| {});
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use crate::arrays::coherence::operator::Operator;
+use crate::arrays::schedules::Nests;
 use crate::grid::Team;
 use crate::interface::codes::op;
-use crate::{collective, pe, per_pe};
+use crate::pe::collective;
 
-#[derive(Default)]
-struct Pending {
+pub(super) struct Pending {
     /// Each value's operator and the length of its stamp, which says when it was set.
     entries: Vec<(Operator, usize)>,
     /// Each value and then its stamp.
@@ -19,37 +19,39 @@ struct Pending {
     axes: u8,
 }
 
-per_pe!(static PENDING: Pending = Pending::default());
+impl Pending {
+    pub const fn new() -> Pending {
+        Pending { entries: Vec::new(), bytes: Vec::new(), taken: (0, 0), axes: 0 }
+    }
+}
 
 pub fn value_bytes(operator: i64) -> usize {
     Operator(operator).bytes()
 }
 
 /// Adds this PE's value to the next merge.
-pub fn offer(operator: i64, value: &[u8], stamp: &[i64]) {
-    PENDING.with(|pending| {
-        pending.entries.push((Operator(operator), 8 * stamp.len()));
-        pending.bytes.extend(value);
-        // In this form, stamps compare as bytes.
-        pending.bytes.extend(stamp.iter().flat_map(|word| (word ^ i64::MIN).to_be_bytes()));
-    });
+pub fn offer(cx: &Nests, operator: i64, value: &[u8], stamp: &[i64]) {
+    let pending = &mut *cx.pending.borrow_mut();
+    pending.entries.push((Operator(operator), 8 * stamp.len()));
+    pending.bytes.extend(value);
+    // In this form, stamps compare as bytes.
+    pending.bytes.extend(stamp.iter().flat_map(|word| (word ^ i64::MIN).to_be_bytes()));
 }
 
 /// Merges the offers of the PEs along some axes.
-pub fn across(axes: u8) {
-    let team = pe::grid().team(pe::me(), axes);
-    PENDING.with(|Pending { entries, bytes, axes: last, .. }| {
-        *last = axes;
-        if !entries.is_empty() {
-            collective::all_reduce_stamped(team, payload(entries), bytes, &mut |into, from| {
-                combine(entries, into, from)
-            });
-        }
-    });
+pub fn across(cx: &Nests, axes: u8) {
+    let team = cx.team(axes);
+    let Pending { entries, bytes, axes: last, .. } = &mut *cx.pending.borrow_mut();
+    *last = axes;
+    if !entries.is_empty() {
+        collective::all_reduce_stamped(cx, team, payload(entries), bytes, &mut |into, from| {
+            combine(entries, into, from)
+        });
+    }
 }
 
-pub(super) fn last_team() -> Team {
-    pe::grid().team(pe::me(), PENDING.with(|pending| pending.axes))
+pub(super) fn last_team(cx: &Nests) -> Team {
+    cx.team(cx.pending.borrow().axes)
 }
 
 /// The bytes of the values, where one with a stamp makes a pair with its first follower.
@@ -62,27 +64,25 @@ fn payload(entries: &[(Operator, usize)]) -> usize {
 }
 
 /// Takes the offers of one PE among those along some axes.
-pub(super) fn adopt(root: usize, axes: u8) {
-    PENDING.with(|pending| {
-        if !pending.entries.is_empty() {
-            collective::broadcast(pe::grid().team(pe::me(), axes), root, &mut pending.bytes);
-        }
-    });
+pub(super) fn adopt(cx: &Nests, root: usize, axes: u8) {
+    let pending = &mut *cx.pending.borrow_mut();
+    if !pending.entries.is_empty() {
+        collective::broadcast(cx, cx.team(axes), root, &mut pending.bytes);
+    }
 }
 
 /// Hands over the next merged value, in the order of the offers.
-pub fn take(receive: impl FnOnce(&[u8])) {
-    PENDING.with(|pending| {
-        let (entry, at) = pending.taken;
-        let (operator, stamp) = pending.entries[entry];
-        receive(&pending.bytes[at..at + operator.bytes()]);
-        pending.taken = (entry + 1, at + operator.bytes() + stamp);
-        if pending.taken.0 == pending.entries.len() {
-            pending.entries.clear();
-            pending.bytes.clear();
-            pending.taken = (0, 0);
-        }
-    });
+pub fn take(cx: &Nests, receive: impl FnOnce(&[u8])) {
+    let pending = &mut *cx.pending.borrow_mut();
+    let (entry, at) = pending.taken;
+    let (operator, stamp) = pending.entries[entry];
+    receive(&pending.bytes[at..at + operator.bytes()]);
+    pending.taken = (entry + 1, at + operator.bytes() + stamp);
+    if pending.taken.0 == pending.entries.len() {
+        pending.entries.clear();
+        pending.bytes.clear();
+        pending.taken = (0, 0);
+    }
 }
 
 fn combine(entries: &[(Operator, usize)], into: &mut [u8], from: &[u8]) {

@@ -5,13 +5,13 @@
 //! through, and `FOLLOW` for the rest.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::arrays::coherence::operator::Operator;
+use crate::arrays::schedules::Nests;
 use crate::arrays::schedules::merge;
 use crate::interface::codes::op;
-use crate::{collective, comm, pe, per_pe};
+use crate::pe::{collective, comm};
 
 #[derive(Clone)]
 struct Column {
@@ -20,20 +20,18 @@ struct Column {
 }
 
 #[derive(Default)]
-struct Log {
+pub(super) struct Log {
     columns: Vec<Column>,
     /// The rows that are being replayed, once all PEs' are here.
     batch: Option<Range<usize>>,
 }
 
-per_pe!(static LOGS: BTreeMap<i64, Log> = BTreeMap::new());
-
-fn with<R>(log: i64, action: impl FnOnce(&mut Log) -> R) -> R {
-    LOGS.with(|logs| action(logs.entry(log).or_default()))
+fn with<R>(cx: &Nests, log: i64, action: impl FnOnce(&mut Log) -> R) -> R {
+    action(cx.logs.borrow_mut().entry(log).or_default())
 }
 
-pub fn begin(log: i64, columns: i64) {
-    with(log, |log| {
+pub fn begin(cx: &Nests, log: i64, columns: i64) {
+    with(cx, log, |log| {
         log.columns.resize(columns as usize, Column { operator: Operator(0), bytes: Vec::new() });
         log.columns.iter_mut().for_each(|column| column.bytes.clear());
         log.batch = None;
@@ -41,8 +39,8 @@ pub fn begin(log: i64, columns: i64) {
 }
 
 /// Adds values to a column. The columns of a batch of rows come in their order.
-pub fn add(log: i64, column: i64, operator: i64, values: &[u8]) {
-    with(log, |log| {
+pub fn add(cx: &Nests, log: i64, column: i64, operator: i64, values: &[u8]) {
+    with(cx, log, |log| {
         let own = &mut log.columns[column as usize];
         own.operator = Operator(operator);
         own.bytes.extend(values);
@@ -53,18 +51,18 @@ pub fn add(log: i64, column: i64, operator: i64, values: &[u8]) {
 }
 
 /// Whether a search has met a NaN on this PE.
-pub fn has_nan(log: i64) -> bool {
+pub fn has_nan(cx: &Nests, log: i64) -> bool {
     let first = |values: &Column| {
         values.bytes.get(..values.operator.bytes()).map(|bytes| values.operator.real(bytes))
     };
-    with(log, |log| log.sought().and_then(first).is_some_and(f64::is_nan))
+    with(cx, log, |log| log.sought().and_then(first).is_some_and(f64::is_nan))
 }
 
 /// Goes on to the next rows in serial order, and gives their number. The PEs of the last merge call it together.
-pub fn next(log: i64, most: i64) -> usize {
-    with(log, |log| {
+pub fn next(cx: &Nests, log: i64, most: i64) -> usize {
+    with(cx, log, |log| {
         let start = log.batch.take().map(|batch| batch.end).unwrap_or_else(|| {
-            log.gather();
+            log.gather(cx);
             0
         });
         log.batch.insert(start..log.rows().min(start + most as usize)).len()
@@ -72,8 +70,8 @@ pub fn next(log: i64, most: i64) -> usize {
 }
 
 /// Hands over a column's values in those rows.
-pub fn take(log: i64, column: i64, receive: impl FnOnce(&[u8])) {
-    with(log, |log| {
+pub fn take(cx: &Nests, log: i64, column: i64, receive: impl FnOnce(&[u8])) {
+    with(cx, log, |log| {
         let (column, rows) = (&log.columns[column as usize], log.batch.clone().unwrap_or_default());
         receive(&column.bytes[rows.start * column.operator.bytes()..rows.end * column.operator.bytes()]);
     });
@@ -182,17 +180,17 @@ impl Log {
     }
 
     /// Gives every PE the rows of all, in the order of their times.
-    fn gather(&mut self) {
-        let team = merge::last_team();
+    fn gather(&mut self, cx: &Nests) {
+        let team = merge::last_team(cx);
         let root = team.member(0);
-        if pe::me() == root {
-            team.members().skip(1).for_each(|other| self.append(&comm::recv(other)));
+        if cx.me() == root {
+            team.members().skip(1).for_each(|other| self.append(&comm::recv(cx, other)));
             self.sort();
         } else {
-            comm::send(root, &self.encode());
+            comm::send(cx, root, &self.encode());
         }
         for column in self.columns.iter_mut().filter(|column| column.operator.action() != op::LATEST) {
-            collective::broadcast_vec(team, root, &mut column.bytes);
+            collective::broadcast_vec(cx, team, root, &mut column.bytes);
         }
     }
 }
@@ -201,23 +199,24 @@ impl Log {
 mod tests {
     use super::*;
 
-    fn kept(action: i64, batches: &[&[f64]]) -> Vec<f64> {
-        begin(1, 1);
+    fn kept(cx: &Nests, action: i64, batches: &[&[f64]]) -> Vec<f64> {
+        begin(cx, 1, 1);
         for batch in batches {
             let bytes: Vec<u8> = batch.iter().flat_map(|value| value.to_ne_bytes()).collect();
-            add(1, 0, action + op::KIND * op::REAL + op::BYTES * 8, &bytes);
+            add(cx, 1, 0, action + op::KIND * op::REAL + op::BYTES * 8, &bytes);
         }
-        with(1, |log| {
+        with(cx, 1, |log| {
             log.columns[0].bytes.as_chunks().0.iter().map(|bytes| f64::from_ne_bytes(*bytes)).collect()
         })
     }
 
     #[test]
     fn a_search_keeps_only_the_rows_that_may_win() {
-        assert_eq!(kept(op::FIRST_MAX, &[&[9.0, 1.0, 5.0, 2.0], &[5.0, 3.0]]), [9.0, 5.0, 5.0, 3.0]);
-        assert_eq!(kept(op::LAST_MIN, &[&[1.0, 4.0, 2.0], &[], &[2.0, 7.0]]), [1.0, 2.0, 7.0]);
-        assert!(!has_nan(1));
-        assert_eq!(kept(op::FIRST_MAX, &[&[9.0, f64::NAN, 8.0], &[f64::NAN, 1.0], &[2.0]])[1..], [2.0]);
-        assert!(has_nan(1));
+        let cx = &Nests::new(crate::pe::testing::single());
+        assert_eq!(kept(cx, op::FIRST_MAX, &[&[9.0, 1.0, 5.0, 2.0], &[5.0, 3.0]]), [9.0, 5.0, 5.0, 3.0]);
+        assert_eq!(kept(cx, op::LAST_MIN, &[&[1.0, 4.0, 2.0], &[], &[2.0, 7.0]]), [1.0, 2.0, 7.0]);
+        assert!(!has_nan(cx, 1));
+        assert_eq!(kept(cx, op::FIRST_MAX, &[&[9.0, f64::NAN, 8.0], &[f64::NAN, 1.0], &[2.0]])[1..], [2.0]);
+        assert!(has_nan(cx, 1));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
+use crate::foreign::Foreign;
 use crate::intrinsics::system::stop::runtime_error;
 use crate::io::calls;
 
@@ -65,8 +66,9 @@ impl Parameters {
         [file.to_bytes(), b":", self.head().line.to_string().as_bytes()].concat()
     }
 
-    pub fn refuse(self, what: &str) -> ! {
+    pub fn refuse(self, cx: &'static Foreign, what: &str) -> ! {
         runtime_error(
+            cx.io(),
             format!("{what} is not supported in code that gfortran compiled").as_bytes(),
             &self.at(),
         )
@@ -116,35 +118,34 @@ impl Parameters {
     ///
     /// # Safety
     /// The table must be that of the statement.
-    pub unsafe fn pass_on(self, specifiers: &[(&str, u32, Text)]) {
+    pub unsafe fn pass_on(self, cx: &'static Foreign, specifiers: &[(&str, u32, Text)]) {
         let handled = if self.has(IOSTAT) { 7 } else { self.head().flags >> FIRST_BRANCH & 7 };
         if handled != 0 {
-            calls::io_handle(handled as i32);
+            calls::io_handle(cx.io(), handled as i32);
         }
         for &(keyword, _, text) in specifiers.iter().filter(|specifier| self.has(specifier.1)) {
             // SAFETY: the caller's promise.
             let value = unsafe { self.text(text) };
             let is_value = |neutral: &&str| neutral.as_bytes().eq_ignore_ascii_case(value.trim_ascii_end());
             match NEUTRAL.iter().find(|lacking| lacking.0 == keyword) {
-                None => calls::io_option(keyword.as_bytes(), value),
+                None => calls::io_option(cx.io(), keyword.as_bytes(), value),
                 Some((_, neutral)) if neutral.iter().any(is_value) => {}
-                Some(_) => self.refuse(&format!(
-                    "{}='{}'",
-                    keyword.to_uppercase(),
-                    value.trim_ascii_end().escape_ascii()
-                )),
+                Some(_) => self.refuse(
+                    cx,
+                    &format!("{}='{}'", keyword.to_uppercase(), value.trim_ascii_end().escape_ascii()),
+                ),
             }
         }
     }
 
     /// Has the caller leave its implied `DO` if the statement has failed.
-    pub fn note_failure(self) {
-        self.head().flags |= if calls::io_failed() != 0 { ERROR } else { 0 };
+    pub fn note_failure(self, cx: &'static Foreign) {
+        self.head().flags |= if calls::io_failed(cx.io()) != 0 { ERROR } else { 0 };
     }
 
     /// Tells the caller how the statement has ended.
-    pub fn conclude(self) {
-        let (status, head) = (calls::io_status(), self.head());
+    pub fn conclude(self, cx: &'static Foreign) {
+        let (status, head) = (calls::io_status(cx.io()), self.head());
         let outcome = match status {
             0 => 0,
             -1 => END_OF_FILE,
@@ -158,7 +159,9 @@ impl Parameters {
         }
         if head.flags >> IOMSG & 1 != 0 && head.message_len > 0 {
             // SAFETY: the flag says that these are the variable's address and length.
-            calls::io_message(unsafe { std::slice::from_raw_parts_mut(head.message, head.message_len) });
+            calls::io_message(cx.io(), unsafe {
+                std::slice::from_raw_parts_mut(head.message, head.message_len)
+            });
         }
     }
 }

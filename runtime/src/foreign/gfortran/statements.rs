@@ -2,7 +2,8 @@
 
 use super::parameters::Text::{self, AddressFirst, LengthFirst};
 use super::{Parameters, check_unit};
-use crate::io::calls;
+use crate::foreign::Foreign;
+use crate::io::{Io, calls};
 
 /// Each specifier's keyword, the bit that says that it is given, and its place.
 const OPEN: &[(&str, u32, Text)] = &[
@@ -63,64 +64,71 @@ const INQUIRED_TEXTS: &[(&str, u32, Text)] = &[
 ];
 
 /// A statement that has only string specifiers.
-pub unsafe fn simple(block: Parameters, begin: fn(i32, &[u8]), specifiers: &[(&str, u32, Text)]) {
+pub unsafe fn simple(
+    cx: &'static Foreign,
+    block: Parameters,
+    begin: fn(Io, i32, &[u8]),
+    specifiers: &[(&str, u32, Text)],
+) {
     let at = block.at();
-    check_unit(block.unit(), &at);
-    super::serve(|| {
-        begin(block.unit(), &at);
+    check_unit(cx, block.unit(), &at);
+    super::serve(cx, || {
+        begin(cx.io(), block.unit(), &at);
         // SAFETY: the caller's promise.
-        unsafe { block.pass_on(specifiers) };
-        calls::io_end();
-        block.conclude();
+        unsafe { block.pass_on(cx, specifiers) };
+        calls::io_end(cx.io());
+        block.conclude(cx);
     });
 }
 
-pub unsafe fn open(block: Parameters) {
-    let (unit, at) = (if block.has(NEWUNIT.0) { calls::new_unit() } else { block.unit() }, block.at());
-    check_unit(unit, &at);
-    super::serve(|| {
-        calls::open_begin(unit, &at);
+pub unsafe fn open(cx: &'static Foreign, block: Parameters) {
+    let (unit, at) = (if block.has(NEWUNIT.0) { calls::new_unit(cx.io()) } else { block.unit() }, block.at());
+    check_unit(cx, unit, &at);
+    super::serve(cx, || {
+        calls::open_begin(cx.io(), unit, &at);
         // SAFETY: the caller's promise, and the tables above.
         unsafe {
-            block.pass_on(OPEN);
+            block.pass_on(cx, OPEN);
             if block.has(RECL.0) {
-                calls::io_number(b"recl", block.word(RECL.1));
+                calls::io_number(cx.io(), b"recl", block.word(RECL.1));
             }
             if block.has(READONLY.0) && block.word::<i32>(READONLY.1) != 0 {
-                calls::io_option(b"action", b"read");
+                calls::io_option(cx.io(), b"action", b"read");
             }
-            calls::io_end();
-            block.answer(block.has(NEWUNIT.0) && calls::io_status() == 0, NEWUNIT.1, || unit);
+            calls::io_end(cx.io());
+            block.answer(block.has(NEWUNIT.0) && calls::io_status(cx.io()) == 0, NEWUNIT.1, || unit);
         }
-        block.conclude();
+        block.conclude(cx);
     });
 }
 
-pub unsafe fn inquire(block: Parameters) {
+pub unsafe fn inquire(cx: &'static Foreign, block: Parameters) {
     let at = block.at();
-    check_unit(block.unit(), &at);
+    check_unit(cx, block.unit(), &at);
     // SAFETY: the caller's promise, and the tables above.
-    super::serve(|| unsafe {
+    super::serve(cx, || unsafe {
         let more: u32 = if block.has(MORE_FLAGS.0) { block.word(MORE_FLAGS.1) } else { 0 };
         let has = |bit: u32| bit.checked_sub(32).map_or_else(|| block.has(bit), |bit| more >> bit & 1 != 0);
         match has(INQUIRED_FILE.0) {
-            true => calls::inquire_file(block.text(INQUIRED_FILE.1), &at),
-            false => calls::inquire_unit(block.unit(), &at),
+            true => calls::inquire_file(cx.io(), block.text(INQUIRED_FILE.1), &at),
+            false => calls::inquire_unit(cx.io(), block.unit(), &at),
         }
-        block.pass_on(&[]);
+        block.pass_on(cx, &[]);
         for (keyword, bit, index) in INQUIRED_LOGICALS {
-            block.answer(has(bit), index, || calls::inquire_logical(keyword.as_bytes()));
+            block.answer(has(bit), index, || calls::inquire_logical(cx.io(), keyword.as_bytes()));
         }
         for (keyword, bit, index) in INQUIRED_NUMBERS {
-            block.answer(has(bit), index, || calls::inquire_number(keyword.as_bytes()));
+            block.answer(has(bit), index, || calls::inquire_number(cx.io(), keyword.as_bytes()));
         }
-        block.answer(has(INQUIRED_UNIT.0), INQUIRED_UNIT.1, || calls::inquire_number(b"number") as i32);
+        block.answer(has(INQUIRED_UNIT.0), INQUIRED_UNIT.1, || {
+            calls::inquire_number(cx.io(), b"number") as i32
+        });
         block.answer(has(INQUIRED_PENDING.0), INQUIRED_PENDING.1, || 0_i32);
         for &(keyword, _, text) in INQUIRED_TEXTS.iter().filter(|specifier| has(specifier.1)) {
             let (start, len) = block.span(text);
-            calls::inquire_text(keyword.as_bytes(), std::slice::from_raw_parts_mut(start, len));
+            calls::inquire_text(cx.io(), keyword.as_bytes(), std::slice::from_raw_parts_mut(start, len));
         }
-        calls::io_end();
-        block.conclude();
+        calls::io_end(cx.io());
+        block.conclude(cx);
     });
 }

@@ -7,8 +7,8 @@ use std::slice::from_raw_parts_mut;
 pub use super::arrays::{CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL};
 use super::parameters::Text::{self, AddressFirst, LengthFirst};
 use super::{Descriptor, Element, Parameters, check_unit, serve};
+use crate::foreign::Foreign;
 use crate::io::calls;
-use crate::per_pe;
 
 const LIST_DIRECTED: u32 = 7;
 /// A bit that says that the specifier is given, and its place.
@@ -38,17 +38,12 @@ pub enum Direction {
 }
 
 /// A variable of a namelist.
-struct Member {
+pub struct Member {
     name: &'static [u8],
     start: *mut u8,
     code: i32,
     size: i64,
     bounds: Vec<i64>,
-}
-
-per_pe! {
-    /// Those of the statement that is about to begin.
-    static MEMBERS: Vec<Member> = Vec::new()
 }
 
 /// The internal file's records, as runs of bytes, and the length of each.
@@ -69,66 +64,71 @@ fn count_records(runs: &[&mut [u8]], len: usize) -> i64 {
     runs.iter().map(|run| run.len()).sum::<usize>().checked_div(len).unwrap_or(1) as i64
 }
 
-pub unsafe fn begin(block: Parameters, direction: Direction) {
+pub unsafe fn begin(cx: &'static Foreign, block: Parameters, direction: Direction) {
     let (unit, at, is_read) = (block.unit(), block.at(), direction == Direction::In);
     match block.has(INTERNAL.0) {
-        true if unit != -1 => block.refuse("an internal file of wide characters"),
+        true if unit != -1 => block.refuse(cx, "an internal file of wide characters"),
         true => {}
-        false => check_unit(unit, &at),
+        false => check_unit(cx, unit, &at),
     }
     // SAFETY: the caller's promise, and the tables above.
-    serve(|| unsafe {
+    serve(cx, || unsafe {
         if block.has(NAMELIST.0) {
             (if is_read { calls::read_namelist } else { calls::write_namelist })(
+                cx.io(),
                 unit,
                 block.text(NAMELIST.1),
                 &at,
             );
         } else if block.has(FORMAT.0) {
             (if is_read { calls::read_formatted } else { calls::write_formatted })(
+                cx.io(),
                 unit,
                 block.text(FORMAT.1),
                 &at,
             );
         } else if block.has(LIST_DIRECTED) {
-            (if is_read { calls::read_list } else { calls::write_list })(unit, &at);
+            (if is_read { calls::read_list } else { calls::write_list })(cx.io(), unit, &at);
         } else {
-            (if is_read { calls::read_unformatted } else { calls::write_unformatted })(unit, &at);
+            (if is_read { calls::read_unformatted } else { calls::write_unformatted })(cx.io(), unit, &at);
         }
-        block.pass_on(SPECIFIERS);
+        block.pass_on(cx, SPECIFIERS);
         for (keyword, (_, index)) in
             [(b"rec", REC), (b"pos", POS)].into_iter().filter(|each| block.has(each.1.0))
         {
-            calls::io_number(keyword, block.word(index));
+            calls::io_number(cx.io(), keyword, block.word(index));
         }
         if block.has(INTERNAL.0) {
             let (runs, len) = internal_file(block);
             match is_read {
-                true => calls::io_read_internal(&runs.concat(), len as i64, count_records(&runs, len)),
-                false => calls::io_write_internal(len as i64, count_records(&runs, len)),
+                true => {
+                    calls::io_read_internal(cx.io(), &runs.concat(), len as i64, count_records(&runs, len))
+                }
+                false => calls::io_write_internal(cx.io(), len as i64, count_records(&runs, len)),
             }
         }
         if block.has(NAMELIST.0) {
-            transfer_members(&MEMBERS.with(std::mem::take), is_read);
+            transfer_members(cx, &cx.members.take(), is_read);
         }
     });
 }
 
-unsafe fn transfer_members(members: &[Member], is_read: bool) {
+unsafe fn transfer_members(cx: &'static Foreign, members: &[Member], is_read: bool) {
     // SAFETY: `add_member` was given the variable.
     let bytes = |each: &Member| unsafe {
         from_raw_parts_mut(each.start, calls::variable_size(each.size, &each.bounds))
     };
     for each in members {
         match is_read {
-            true => calls::namelist_declare(each.name, each.code, each.size, &each.bounds),
-            false => calls::namelist_put(each.name, bytes(each), each.code, each.size, &each.bounds),
+            true => calls::namelist_declare(cx.io(), each.name, each.code, each.size, &each.bounds),
+            false => calls::namelist_put(cx.io(), each.name, bytes(each), each.code, each.size, &each.bounds),
         }
     }
-    members.iter().filter(|_| is_read).for_each(|each| calls::namelist_get(each.name, bytes(each)));
+    members.iter().filter(|_| is_read).for_each(|each| calls::namelist_get(cx.io(), each.name, bytes(each)));
 }
 
 pub unsafe fn add_member(
+    cx: &'static Foreign,
     block: Parameters,
     start: *mut u8,
     name: *const c_char,
@@ -136,36 +136,37 @@ pub unsafe fn add_member(
     length: usize,
     element: Element,
 ) {
-    let Some(class) = element.class() else { block.refuse("a derived type in a namelist") };
-    check_kind(block, class, kind);
+    let Some(class) = element.class() else { block.refuse(cx, "a derived type in a namelist") };
+    check_kind(cx, block, class, kind);
     let size = if class == CHARACTER { length } else { element.bytes } as i64;
     // SAFETY: the name is a constant C string.
     let name = unsafe { CStr::from_ptr(name) }.to_bytes();
-    MEMBERS
-        .with(|members| members.push(Member { name, start, code: class + kind, size, bounds: Vec::new() }));
+    cx.members.borrow_mut().push(Member { name, start, code: class + kind, size, bounds: Vec::new() });
 }
 
 /// Gives the last member its next dimension.
-pub fn add_dimension(block: Parameters, stride: i64, lower: i64, upper: i64) {
-    let is_contiguous = MEMBERS.with(|members| {
+pub fn add_dimension(cx: &'static Foreign, block: Parameters, stride: i64, lower: i64, upper: i64) {
+    let is_contiguous = {
+        let members = &mut *cx.members.borrow_mut();
         let bounds = &mut members.last_mut().expect("a dimension follows its variable").bounds;
         let before = calls::variable_size(1, bounds) as i64;
         bounds.extend([lower, upper]);
         stride == before
-    });
+    };
     if !is_contiguous {
-        block.refuse("a strided array in a namelist");
+        block.refuse(cx, "a strided array in a namelist");
     }
 }
 
-fn check_kind(block: Parameters, class: i32, kind: i32) {
+fn check_kind(cx: &'static Foreign, block: Parameters, class: i32, kind: i32) {
     if kind > 8 || class == CHARACTER && kind != 1 {
-        block.refuse(&format!("formatted input or output of kind {kind}"));
+        block.refuse(cx, &format!("formatted input or output of kind {kind}"));
     }
 }
 
 /// `count` adjacent items. Of characters, `length` is that of each.
 pub unsafe fn items(
+    cx: &'static Foreign,
     block: Parameters,
     direction: Direction,
     start: *mut u8,
@@ -174,7 +175,7 @@ pub unsafe fn items(
     count: usize,
 ) {
     if block.has(FORMAT.0) || block.has(LIST_DIRECTED) {
-        check_kind(block, class, kind);
+        check_kind(cx, block, class, kind);
     }
     // An extended real is stored in 16 bytes.
     let code = class + if kind == 10 { 16 } else { kind };
@@ -186,24 +187,27 @@ pub unsafe fn items(
     }
     let start = if total == 0 { std::ptr::dangling_mut() } else { start };
     // SAFETY: the caller's promise. Output may be of constants, which must not be borrowed as mutable.
-    serve(|| unsafe {
+    serve(cx, || unsafe {
         match (direction, class) {
             (Direction::In, CHARACTER) => {
-                calls::read_text_array(from_raw_parts_mut(start, total), size, 0, count)
+                calls::read_text_array(cx.io(), from_raw_parts_mut(start, total), size, 0, count)
             }
-            (Direction::In, _) => calls::read_array(from_raw_parts_mut(start, total), code, 0, count),
+            (Direction::In, _) => {
+                calls::read_array(cx.io(), from_raw_parts_mut(start, total), code, 0, count)
+            }
             (_, CHARACTER) => {
-                calls::write_text_array(std::slice::from_raw_parts(start, total), size, 0, count)
+                calls::write_text_array(cx.io(), std::slice::from_raw_parts(start, total), size, 0, count)
             }
-            _ => calls::write_array(std::slice::from_raw_parts(start, total), code, 0, count),
+            _ => calls::write_array(cx.io(), std::slice::from_raw_parts(start, total), code, 0, count),
         }
         if direction == Direction::In {
-            block.note_failure();
+            block.note_failure(cx);
         }
     });
 }
 
 pub unsafe fn array(
+    cx: &'static Foreign,
     block: Parameters,
     direction: Direction,
     array: *const Descriptor,
@@ -216,26 +220,26 @@ pub unsafe fn array(
         let (ty, length) =
             element.class().map_or(([CHARACTER, 1], element.bytes), |class| ([class, kind], length));
         Descriptor::for_each_run(array, &mut |start, count| {
-            items(block, direction, start, ty, length, count)
+            items(cx, block, direction, start, ty, length, count)
         });
     }
 }
 
-pub unsafe fn end(block: Parameters, direction: Direction) {
+pub unsafe fn end(cx: &'static Foreign, block: Parameters, direction: Direction) {
     // SAFETY: the caller's promise, and the tables above.
-    serve(|| unsafe {
+    serve(cx, || unsafe {
         if block.has(INTERNAL.0) && direction == Direction::Out {
             let (runs, len) = internal_file(block);
             let mut file = runs.concat();
-            calls::io_end_internal(&mut file, len as i64, count_records(&runs, len));
+            calls::io_end_internal(cx.io(), &mut file, len as i64, count_records(&runs, len));
             let mut rest = &file[..];
             runs.into_iter()
                 .for_each(|run| run.copy_from_slice(rest.split_off(..run.len()).unwrap_or_default()));
         } else {
-            calls::io_end();
+            calls::io_end(cx.io());
         }
-        block.answer(block.has(SIZE.0), SIZE.1, calls::io_size);
-        block.conclude();
+        block.answer(block.has(SIZE.0), SIZE.1, || calls::io_size(cx.io()));
+        block.conclude(cx);
     });
 }
 

@@ -5,6 +5,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
 use super::process::word;
+use crate::io::Io;
 use crate::io::calls::flush_all;
 use crate::io::share;
 use crate::os::libc;
@@ -14,9 +15,9 @@ use crate::text::text_assign;
 static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
 /// Gives the wait status, or 0 for a command that is left running, or -1 if no shell could be started.
-fn run(command: &[u8], wait: bool) -> i32 {
-    flush_all();
-    share::number(|| {
+fn run(io: Io, command: &[u8], wait: bool) -> i32 {
+    flush_all(io);
+    share::number(io.pe, || {
         libc::flush_foreign_streams();
         let mut running = RUNNING.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         running.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
@@ -30,13 +31,13 @@ fn run(command: &[u8], wait: bool) -> i32 {
     }) as i32
 }
 
-pub fn system(command: &[u8]) -> i32 {
-    run(command, true)
+pub fn system(io: Io, command: &[u8]) -> i32 {
+    run(io, command, true)
 }
 
 /// Gives `CMDSTAT`. `exit` is a four-byte integer, and `message` is stored only for a failure.
-pub fn execute_command_line(command: &[u8], wait: i32, exit: &mut [u8], message: &mut [u8]) -> i32 {
-    let status = run(command, wait != 0);
+pub fn execute_command_line(io: Io, command: &[u8], wait: i32, exit: &mut [u8], message: &mut [u8]) -> i32 {
+    let status = run(io, command, wait != 0);
     let code = ExitStatus::from_raw(status).code().unwrap_or(status);
     if wait != 0 && status != -1 {
         exit.copy_from_slice(&code.to_le_bytes());

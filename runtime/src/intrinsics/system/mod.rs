@@ -5,7 +5,6 @@ pub(crate) mod clock;
 pub(crate) mod command;
 pub(crate) mod errno;
 pub(crate) mod files;
-pub(crate) mod handlers;
 mod permissions;
 pub(crate) mod process;
 pub(crate) mod random;

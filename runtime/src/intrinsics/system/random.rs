@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 
+use crate::io::Io;
 use crate::io::share;
 use crate::os::libc;
-use crate::pe;
 
 /// A generator's state, which the threads of a foreign library share.
 struct Words<const N: usize>([AtomicU64; N]);
@@ -111,10 +111,10 @@ pub fn random_get(seed: &mut [u8], kind: i32) {
 }
 
 /// A run that need not be repeatable gets its seed from PE 0's system.
-pub fn random_init(repeatable: i32) {
+pub fn random_init(io: Io, repeatable: i32) {
     if repeatable != 0 {
         return STATE.set(REPEATABLE);
     }
-    let no_seed = |error| pe::fail(&format!("the system gives no random seed: {error}"));
-    random_put(&share::bytes(|| libc::entropy().map_or_else(no_seed, Vec::from)), 8);
+    let no_seed = |error| io.pe.fail(&format!("the system gives no random seed: {error}"));
+    random_put(&share::bytes(io.pe, || libc::entropy().map_or_else(no_seed, Vec::from)), 8);
 }

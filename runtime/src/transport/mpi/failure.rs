@@ -4,7 +4,6 @@
 //! If PE 0 is too busy to notice, the lowest-numbered of the failed ranks does the last two.
 
 use super::library::{Library, Tag};
-use crate::pe;
 use std::time::{Duration, Instant};
 
 /// PE 0 may have output to write that comes before another's failure. It goes on until it has waited
@@ -21,26 +20,22 @@ const DELIVERY: Duration = Duration::from_millis(100);
 pub struct Watch(Option<(usize, Vec<u8>, Instant)>);
 
 impl Watch {
-    /// Fails if another PE has. This one has been waiting for `waited`.
-    pub fn check(&mut self, library: &Library, waited: Duration) {
+    /// On PE 0, which has been waiting for `waited`: the message of a failure that it must now act on.
+    pub fn check(&mut self, library: &Library, waited: Duration) -> Option<&[u8]> {
         let mut message = Vec::new();
-        if pe::me() == 0
-            && let Some(envelope) = library.try_receive(None, Tag::Failure, &mut message)
+        if let Some(envelope) = library.try_receive(None, Tag::Failure, &mut message)
             && self.0.as_ref().is_none_or(|(pe, ..)| envelope.from() < *pe)
         {
             let since = self.0.as_ref().map_or_else(Instant::now, |(.., since)| *since);
             self.0 = Some((envelope.from(), message, since));
         }
-        if let Some((_, message, since)) = &self.0
-            && (waited > STALL || since.elapsed() > GRACE)
-        {
-            pe::fail(&String::from_utf8_lossy(message));
-        }
+        let (_, message, since) = self.0.as_ref()?;
+        (waited > STALL || since.elapsed() > GRACE).then_some(message)
     }
 }
 
 /// Ends the job. `tell` is called on one of the ranks that come here.
-pub fn end_job(library: &Library, message: &str, code: i32, tell: impl FnOnce()) {
+pub fn end_job(library: &Library, me: usize, count: usize, message: &str, code: i32, tell: impl FnOnce()) {
     let is_told_within = |time: Duration| {
         let start = Instant::now();
         while library.try_receive(None, Tag::Told, &mut Vec::new()).is_none() {
@@ -53,19 +48,19 @@ pub fn end_job(library: &Library, message: &str, code: i32, tell: impl FnOnce())
     };
     let silence = |pes: std::ops::Range<usize>| pes.for_each(|pe| library.notify(pe, Tag::Told, &[]));
     let mut told = false;
-    if pe::me() != 0 {
+    if me != 0 {
         library.notify(0, Tag::Failure, message.as_bytes().to_vec().leak());
         told = is_told_within(PATIENCE);
     }
     if !told {
-        silence(pe::me() + 1..pe::count());
-        told = is_told_within(if pe::me() == 0 { Duration::ZERO } else { DELIVERY });
+        silence(me + 1..count);
+        told = is_told_within(if me == 0 { Duration::ZERO } else { DELIVERY });
     }
     if told {
         // The teller aborts the job long before this is over.
         std::thread::sleep(10 * PATIENCE);
     } else {
-        silence(0..pe::me().min(1));
+        silence(0..me.min(1));
         tell();
         is_told_within(DELIVERY);
     }

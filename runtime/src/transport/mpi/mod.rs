@@ -36,6 +36,9 @@ const NAP: Duration = Duration::from_micros(50);
 const STALL_RATE: f64 = 100e6;
 
 pub struct Mpi {
+    me: usize,
+    /// Ends the program with the message of another rank that has failed.
+    fail: fn(&str) -> !,
     library: &'static Library,
     /// The buffers of the sends under way, oldest first. The oldest has request `retired % SENDS`.
     sending: VecDeque<Vec<u8>>,
@@ -44,7 +47,7 @@ pub struct Mpi {
     spare: Vec<Vec<u8>>,
     sent_to: Vec<u8>,
     inbox: Vec<u8>,
-    stray: Vec<u8>,
+    scratch: Vec<u8>,
     backlog: Backlog,
     /// The size up to which the backlog may grow freely.
     allowance: usize,
@@ -58,8 +61,10 @@ fn unwrap_piece(bytes: &[u8]) -> Piece<'_> {
 }
 
 impl Mpi {
-    pub fn new(library: &'static Library, count: usize) -> Mpi {
+    pub fn new(library: &'static Library, me: usize, count: usize, fail: fn(&str) -> !) -> Mpi {
         Mpi {
+            me,
+            fail,
             library,
             sending: VecDeque::new(),
             sending_bytes: 0,
@@ -67,7 +72,7 @@ impl Mpi {
             spare: Vec::new(),
             sent_to: vec![0; count],
             inbox: vec![0; HEADER + PIECE],
-            stray: Vec::new(),
+            scratch: Vec::new(),
             backlog: Backlog::default(),
             allowance: backlog::BUDGET,
             failures: failure::Watch::default(),
@@ -87,10 +92,10 @@ impl Mpi {
 
     /// Moves a piece that has arrived into the backlog. False if there is none.
     fn take_in(&mut self, from: Option<usize>) -> bool {
-        let Some(envelope) = self.library.try_receive(from, Tag::Piece, &mut self.stray) else {
+        let Some(envelope) = self.library.try_receive(from, Tag::Piece, &mut self.scratch) else {
             return false;
         };
-        self.backlog.push(envelope.from(), unwrap_piece(&self.stray));
+        self.backlog.push(envelope.from(), unwrap_piece(&self.scratch));
         true
     }
 
@@ -107,7 +112,11 @@ impl Mpi {
                 continue;
             }
             polls = 1;
-            self.failures.check(self.library, waited);
+            if self.me == 0
+                && let Some(message) = self.failures.check(self.library, waited)
+            {
+                (self.fail)(&String::from_utf8_lossy(message));
+            }
             if self.backlog.bytes() >= self.allowance
                 && waited.as_secs_f64() * STALL_RATE > self.allowance as f64
             {
@@ -161,22 +170,22 @@ impl Transport for Mpi {
 
     fn raise_alarm(&mut self, alarm: Alarm) {
         let bytes = alarm.map(i64::to_le_bytes).as_flattened().to_vec().leak();
-        for to in (0..self.sent_to.len()).filter(|&to| to != crate::pe::me()) {
+        for to in (0..self.sent_to.len()).filter(|&to| to != self.me) {
             self.library.notify(to, Tag::Alarm, bytes);
         }
     }
 
-    fn alarms(&mut self) -> Vec<Alarm> {
-        while self.library.try_receive(None, Tag::Alarm, &mut self.stray).is_some() {
-            let words = self.stray.as_chunks().0;
+    fn has_alarm(&mut self, matters: &dyn Fn(Alarm) -> bool) -> bool {
+        while self.library.try_receive(None, Tag::Alarm, &mut self.scratch).is_some() {
+            let words = self.scratch.as_chunks().0;
             self.alarms.push(std::array::from_fn(|word| i64::from_le_bytes(words[word])));
         }
-        self.alarms.clone()
+        self.alarms.iter().copied().any(matters)
     }
 
     fn flush(&mut self) {
         // MPI wants no message left when it ends.
-        self.alarms();
+        self.has_alarm(&|_| false);
         self.wait(None, |this| {
             this.retire();
             this.sending.is_empty().then_some(())

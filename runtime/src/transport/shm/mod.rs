@@ -6,15 +6,15 @@
 
 mod lane;
 mod patience;
-mod region;
+mod segment;
 
 use super::backlog::Backlog;
 use super::{Alarm, Piece, Transport};
 use crate::os::scheduler;
 use lane::{Cursor, Lane};
 use patience::Patience;
-pub use region::Region;
-use region::{Activity, Bell};
+pub use segment::Segment;
+use segment::{Activity, Bell};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
@@ -30,26 +30,26 @@ const LAST_RETRY: Duration = Duration::from_millis(50);
 
 pub struct SharedMemory {
     me: usize,
-    region: Region,
+    segment: Segment,
     backlog: Backlog,
     /// `None` when there are more PEs than cores.
     patience: Option<Patience>,
 }
 
 impl SharedMemory {
-    pub fn new(region: Region, me: usize, cores: usize) -> SharedMemory {
-        let patience = (region.statuses.len() <= cores).then(Patience::new);
-        let transport = SharedMemory { me, region, backlog: Backlog::default(), patience };
+    pub fn new(segment: Segment, me: usize, cores: usize) -> SharedMemory {
+        let patience = (segment.statuses.len() <= cores).then(Patience::new);
+        let transport = SharedMemory { me, segment, backlog: Backlog::default(), patience };
         transport.activity(me).core.store(scheduler::current_core(), Relaxed);
         transport
     }
 
     fn bell(&self, pe: usize) -> &'static Bell {
-        &self.region.statuses[pe].bell.0
+        &self.segment.statuses[pe].bell.0
     }
 
     fn activity(&self, pe: usize) -> &'static Activity {
-        &self.region.statuses[pe].activity.0
+        &self.segment.statuses[pe].activity.0
     }
 
     /// Takes the next piece of a lane, if there is one, and gives its sender. A piece from `wanted`
@@ -82,8 +82,8 @@ impl SharedMemory {
 
     /// Takes a piece from each lane into the backlog. False if there was none.
     fn make_room(&mut self) -> bool {
-        (0..self.region.lanes)
-            .filter_map(|index| self.pull(self.region.lane(index, self.me), None, &mut |_| ()))
+        (0..self.segment.lanes)
+            .filter_map(|index| self.pull(self.segment.lane(index, self.me), None, &mut |_| ()))
             .count()
             > 0
     }
@@ -93,7 +93,7 @@ impl SharedMemory {
             self.publish_congestion();
             return true;
         }
-        let lane = self.region.lane(from, self.me);
+        let lane = self.segment.lane(from, self.me);
         std::iter::from_fn(|| self.pull(lane, Some(from), drain)).any(|sender| sender == from)
     }
 
@@ -102,7 +102,7 @@ impl SharedMemory {
     fn must_hold_back(&self, to: usize) -> bool {
         self.bell(to).congested.load(SeqCst)
             && !std::iter::successors(Some(to), |&pe| self.activity(pe).awaited())
-                .take(self.region.statuses.len())
+                .take(self.segment.statuses.len())
                 .any(|pe| pe == self.me)
     }
 
@@ -219,11 +219,11 @@ impl SharedMemory {
 
 impl Transport for SharedMemory {
     fn piece_size(&self) -> usize {
-        self.region.capacity.piece_size()
+        self.segment.capacity.piece_size()
     }
 
     fn send(&mut self, to: usize, total: usize, len: usize, fill: &mut dyn FnMut(&mut [u8])) {
-        let lane = self.region.lane(self.me, to);
+        let lane = self.segment.lane(self.me, to);
         let claim = if self.must_hold_back(to) { None } else { lane.claim(len) };
         let claim = claim.unwrap_or_else(|| self.wait_for_room(to, lane, len));
         lane.post(claim, self.me, total, len, fill);
@@ -240,14 +240,14 @@ impl Transport for SharedMemory {
     }
 
     fn raise_alarm(&mut self, alarm: Alarm) {
-        let status = &self.region.statuses[self.me];
+        let status = &self.segment.statuses[self.me];
         status.alarm.iter().zip(alarm).for_each(|(place, word)| place.store(word, SeqCst));
         status.is_alarmed.store(true, SeqCst);
     }
 
-    fn alarms(&mut self) -> Vec<Alarm> {
-        let alarmed = self.region.statuses.iter().filter(|status| status.is_alarmed.load(SeqCst));
-        alarmed.map(|status| status.alarm.each_ref().map(|word| word.load(SeqCst))).collect()
+    fn has_alarm(&mut self, matters: &dyn Fn(Alarm) -> bool) -> bool {
+        let alarmed = self.segment.statuses.iter().filter(|status| status.is_alarmed.load(SeqCst));
+        alarmed.map(|status| status.alarm.each_ref().map(|word| word.load(SeqCst))).any(matters)
     }
 
     fn receive(&mut self, from: usize, drain: &mut dyn FnMut(Piece<'_>)) {

@@ -8,12 +8,13 @@
 use std::collections::BTreeMap;
 
 use super::tracker::Tracker;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::schedules::nest::Run;
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::schedules::nest::stage::{Stage, Work};
 use crate::arrays::sets::runs::{Bitmap, Runs, put, take};
 use crate::interface::codes::{mode, nest};
-use crate::{comm, pe, trace};
+use crate::pe::comm;
 
 /// A PE's references to arrays whose order counts, iteration by iteration.
 #[derive(Default)]
@@ -78,7 +79,7 @@ struct Orders {
 /// A level, whether it is a send, the partner's rank, and a tracker.
 type Message = (u32, bool, usize, usize);
 
-fn replay(logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec<Vec<u8>> {
+fn replay(cx: &Arrays, logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec<Vec<u8>> {
     let mut iterations = Vec::new();
     for (rank, log) in logs.iter().enumerate() {
         let mut log = log.as_slice();
@@ -95,7 +96,7 @@ fn replay(logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec<Vec<u8>> {
     for (turn, &(number, rank, bytes)) in (1..).zip(&iterations) {
         let mut level = orders[rank].levels.last().filter(|_| in_order).map_or(0, |last| last.1);
         for (tracker, how, grains) in references(bytes) {
-            trace::work(2 * grains.len());
+            cx.trace.work(2 * grains.len());
             let history = &mut histories[tracker];
             history.resize(history.len().max(grains.end), History::default());
             for past in &mut history[grains] {
@@ -163,17 +164,23 @@ impl Orders {
 
 /// This PE's stages. For each ordered tracker, `sets` gets what the PE must fetch at the start and
 /// what it is the last to write.
-pub fn stages(plan: &Plan, trackers: &[Tracker], log: Log, sets: &mut [[Runs; 2]]) -> Vec<Stage> {
+pub fn stages(
+    cx: &Arrays,
+    plan: &Plan,
+    trackers: &[Tracker],
+    log: Log,
+    sets: &mut [[Runs; 2]],
+) -> Vec<Stage> {
     let (root, in_order) = (&plan.loops[0], plan.has(nest::IN_ORDER));
-    let team = pe::grid().team(pe::me(), root.axes());
-    comm::send(team.member(0), &log.done);
-    if team.member(0) == pe::me() {
-        let logs: Vec<Vec<u8>> = team.members().map(comm::recv).collect();
+    let team = cx.team(root.axes());
+    comm::send(cx, team.member(0), &log.done);
+    if team.member(0) == cx.me() {
+        let logs: Vec<Vec<u8>> = team.members().map(|from| comm::recv(cx, from)).collect();
         team.members()
-            .zip(replay(&logs, trackers.len(), in_order))
-            .for_each(|(pe, orders)| comm::send(pe, &orders));
+            .zip(replay(cx, &logs, trackers.len(), in_order))
+            .for_each(|(pe, orders)| comm::send(cx, pe, &orders));
     }
-    let orders = comm::recv(team.member(0));
+    let orders = comm::recv(cx, team.member(0));
     let orders = &mut orders.as_slice();
     for (tracker, sets) in trackers.iter().zip(sets) {
         let replayed = [Runs::decode(orders), Runs::decode(orders)];

@@ -10,6 +10,7 @@ mod tracker;
 
 use std::rc::Rc;
 
+pub(super) use marks::ByAccess;
 use tracker::Tracker;
 
 use super::nest::plan::Plan;
@@ -18,15 +19,16 @@ use super::nest::stage::Work;
 use super::nest::{self, Run};
 use crate::arrays::coherence::region::Storage;
 use crate::arrays::coherence::section::{Section, View};
+use crate::arrays::schedules::Nests;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::{Runs, put, take};
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
 use crate::interface::codes::{mode, nest as flag};
-use crate::trace::{self, Phase};
-use crate::{collective, comm, pe, per_pe, stats};
+use crate::pe::{collective, comm};
+use crate::trace::{Event, Phase};
 
-struct Inspection {
+pub(super) struct Inspection {
     plan: Rc<Plan>,
     /// What the schedule depends on, apart from the plan.
     key: Key,
@@ -43,34 +45,33 @@ struct Inspection {
     undo: Vec<(Places, Vec<u8>)>,
 }
 
-per_pe!(static INSPECTION: Option<Inspection> = None);
-per_pe!(static SCALARS: Vec<u8> = Vec::new());
-
 #[inline]
-fn inspecting<R>(action: impl FnOnce(&mut Inspection) -> R) -> R {
-    INSPECTION.with(|inspection| action(inspection.as_mut().expect("the symbol handler is running")))
+fn inspecting<R>(cx: &Nests, action: impl FnOnce(&mut Inspection) -> R) -> R {
+    action(cx.inspection.borrow_mut().as_mut().expect("the symbol handler is running"))
 }
 
 /// Names the value of a scalar that the slice reads.
-pub fn depends_on(value: &[u8]) {
-    SCALARS.with(|scalars| scalars.extend(value));
+pub fn depends_on(cx: &Nests, value: &[u8]) {
+    cx.scalars.borrow_mut().extend(value);
 }
 
 /// Whether the running nest needs a new schedule, so that its slice must run.
-pub fn is_stale() -> bool {
-    let scalars = SCALARS.with(std::mem::take);
-    let plan = nest::current(|active| active.plan.clone());
+pub fn is_stale(cx: &Nests) -> bool {
+    let scalars = cx.scalars.take();
+    let plan = nest::current(cx, |active| active.plan.clone());
     if !plan.inspected.contains(&true) {
         return false;
     }
     let key = Key::new(&plan.accesses, plan.scope, scalars);
     if let Some(schedule) = plan.schedules.borrow_mut().find(&key) {
-        stats::schedule_reused();
-        nest::current(|active| active.schedule = Some(schedule));
+        cx.stats.schedule_reused();
+        cx.trace.note(Event::ScheduleReused);
+        nest::current(cx, |active| active.schedule = Some(schedule));
         return false;
     }
-    stats::handler_ran();
-    trace::phase(Phase::Handler);
+    cx.stats.handler_ran();
+    cx.trace.note(Event::ScheduleBuilt);
+    cx.trace.phase(Phase::Handler);
     let (trackers, tracker_of) = Tracker::for_plan(&plan);
     let work = Work::Set(plan.own[0].clone());
     let (position, iteration, is_set_aside) = (None, None, false);
@@ -88,22 +89,18 @@ pub fn is_stale() -> bool {
         log,
         undo,
     };
-    INSPECTION.with(|slot| *slot = Some(inspection));
+    cx.inspection.replace(Some(inspection));
     true
 }
 
-pub fn is_running() -> bool {
-    INSPECTION.with(|inspection| inspection.is_some())
-}
-
 /// The next run of iterations for the slice. When there is none, the schedule has been made.
-pub fn next() -> Option<Run> {
-    let run = inspecting(|inspection| {
+pub fn next(cx: &Nests) -> Option<Run> {
+    let run = inspecting(cx, |inspection| {
         inspection.end_iteration();
         loop {
             let (step, strided) = (inspection.plan.loops[0].step, inspection.plan.has(flag::STRIDED));
             match inspection.work.next(&mut inspection.position, step, strided) {
-                None if inspection.fetch_missing() => {
+                None if inspection.fetch_missing(cx) => {
                     inspection.work =
                         Work::Runs(Run::gather(std::mem::take(&mut inspection.set_aside), step));
                     inspection.position = None;
@@ -113,25 +110,25 @@ pub fn next() -> Option<Run> {
         }
     });
     if run.is_none()
-        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, .. }) =
-            INSPECTION.with(Option::take)
+        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, .. }) = cx.inspection.take()
     {
         trackers.iter_mut().for_each(Tracker::end_streak);
-        marks::take_all()
+        cx.marks
+            .take_all()
             .iter()
             .zip(tracker_of)
             .for_each(|(marks, number)| trackers[number].add_marks(marks));
-        let schedule = Rc::new(schedule::build(&plan, &trackers, log));
+        let schedule = Rc::new(schedule::build(cx, &plan, &trackers, log));
         plan.schedules.borrow_mut().keep(key, schedule.clone());
-        trace::phase(plan.phase());
-        nest::current(|active| active.schedule = Some(schedule));
+        cx.trace.phase(plan.phase());
+        nest::current(cx, |active| active.schedule = Some(schedule));
     }
     run
 }
 
 #[inline]
-pub fn begin_iteration(index: i64) {
-    inspecting(|inspection| {
+pub fn begin_iteration(cx: &Nests, index: i64) {
+    inspecting(cx, |inspection| {
         inspection.end_iteration();
         inspection.iteration = Some(index);
     });
@@ -139,19 +136,20 @@ pub fn begin_iteration(index: i64) {
 
 /// Reports that the iteration touches some bytes, through one of the nest's accesses.
 #[inline]
-pub fn touch(access: usize, address: usize, bytes: i64, how: i64) {
+pub fn touch(cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
     #[inline(never)]
-    fn in_general(access: usize, address: usize, bytes: i64, how: i64) {
-        inspecting(|inspection| inspection.touch(access, address, bytes, how));
+    fn in_general(cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+        inspecting(cx, |inspection| inspection.touch(cx, access, address, bytes, how));
     }
     // A machine model counts each reference.
-    if trace::is_counting() || !marks::note(access, address, bytes as usize, how) {
-        in_general(access, address, bytes, how);
+    if cx.trace.is_counting() || !cx.marks.note(access, address, bytes as usize, how) {
+        in_general(cx, access, address, bytes, how);
     }
 }
 
 /// The same for a section, which a call touches.
 pub fn touch_section(
+    cx: &Nests,
     access: usize,
     start: Storage,
     how: i64,
@@ -159,13 +157,14 @@ pub fn touch_section(
     ranges: &[i64],
     section: &[i64],
 ) {
-    inspecting(|inspection| {
+    inspecting(cx, |inspection| {
         let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
         let view = View::of(region.clone(), start, shape);
         let extent = Section::new(view, section, how | mode::DOUBTFUL).extent_over(ranges);
         let how = if extent.as_described { how } else { how & !mode::ENTIRE };
         extent.elements.for_each_run(&region.extents, &mut |start, end| {
             inspection.touch(
+                cx,
                 access,
                 region.storage.at(start).addr(),
                 (end - start) * region.storage.element,
@@ -177,46 +176,46 @@ pub fn touch_section(
 
 /// Whether the slice may read some bytes now. If they are another PE's, they are asked for.
 #[inline]
-pub fn have(access: usize, address: usize, bytes: i64) -> bool {
-    inspecting(|inspection| {
-        trace::work(1);
+pub fn have(cx: &Nests, access: usize, address: usize, bytes: i64) -> bool {
+    inspecting(cx, |inspection| {
+        cx.trace.work(1);
         let number = inspection.tracker_of[access];
         inspection.trackers[number].has_lately(address, bytes as usize)
-            || inspection.have(number, address, bytes)
+            || inspection.have(cx, number, address, bytes)
     })
 }
 
 /// Lets the slice write an element, whose value comes back when the iteration ends.
-pub fn save(element: Storage) {
+pub fn save(cx: &Nests, element: Storage) {
     let mut places = Places::default();
     places.add(element, &[1], &Elements::all(&[1]));
     let old = places.read();
-    inspecting(|inspection| inspection.undo.push((places, old)));
+    inspecting(cx, |inspection| inspection.undo.push((places, old)));
 }
 
 impl Inspection {
     #[inline(never)]
-    fn have(&mut self, number: usize, address: usize, bytes: i64) -> bool {
-        let held = self.trackers[number].have(address, bytes);
+    fn have(&mut self, cx: &Nests, number: usize, address: usize, bytes: i64) -> bool {
+        let held = self.trackers[number].have(cx, address, bytes);
         self.is_set_aside |= held == Some(false);
         held == Some(true)
     }
 
     #[inline(always)]
-    fn touch(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
-        trace::work(1);
+    fn touch(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+        cx.trace.work(1);
         let number = self.tracker_of[access];
         if !self.trackers[number].continues_streak(address, bytes as usize, how) {
-            self.record(access, address, bytes, how);
+            self.record(cx, access, address, bytes, how);
         }
     }
 
     #[inline(never)]
-    fn record(&mut self, access: usize, address: usize, bytes: i64, how: i64) {
+    fn record(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
         let number = self.tracker_of[access];
         let tracker = &mut self.trackers[number];
-        if tracker.suits_marks(bytes as usize, how) && !trace::is_counting() {
-            marks::install(access, || tracker.new_marks());
+        if tracker.suits_marks(bytes as usize, how) && !cx.trace.is_counting() {
+            cx.marks.install(access, || tracker.new_marks());
         }
         if let Some((start, end, how)) = tracker.touch(address, bytes, how) {
             self.log.record(number, start, end, how);
@@ -239,13 +238,13 @@ impl Inspection {
     }
 
     /// Brings every PE the values that it lacks, and says whether any PE lacked one.
-    fn fetch_missing(&mut self) -> bool {
+    fn fetch_missing(&mut self, cx: &Nests) -> bool {
         if !self.trackers.iter().any(Tracker::may_lack) {
             return false;
         }
-        let (grid, me) = (pe::grid(), pe::me());
+        let (grid, me) = (cx.grid(), cx.me());
         let mut any = [u8::from(!self.set_aside.is_empty())];
-        collective::all_reduce(grid.everyone(), &mut any, &mut |into, from| into[0] |= from[0]);
+        collective::all_reduce(cx, grid.everyone(), &mut any, &mut |into, from| into[0] |= from[0]);
         if any[0] == 0 {
             return false;
         }
@@ -267,12 +266,13 @@ impl Inspection {
             }
             all
         };
-        for (from, request) in collective::all_to_all(grid.everyone(), requests.clone().into_iter().collect())
+        for (from, request) in
+            collective::all_to_all(cx, grid.everyone(), requests.clone().into_iter().collect())
         {
-            comm::send(from, &places(&request).iter().flat_map(Places::read).collect::<Vec<u8>>());
+            comm::send(cx, from, &places(&request).iter().flat_map(Places::read).collect::<Vec<u8>>());
         }
         for (owner, request) in requests {
-            let reply = comm::recv(owner);
+            let reply = comm::recv(cx, owner);
             places(&request).iter().fold(0, |at, part| {
                 part.write(&reply[at..at + part.bytes()]);
                 at + part.bytes()

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::levels::{self, Log};
 use super::tracker::Tracker;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::uses::Kind;
 use crate::arrays::schedules::nest::access::Access;
 use crate::arrays::schedules::nest::announce;
@@ -12,13 +13,13 @@ use crate::arrays::schedules::nest::schedule::Schedule;
 use crate::arrays::sets::runs::Runs;
 use crate::interface::codes::mode;
 
-pub fn build(plan: &Plan, trackers: &[Tracker], log: Log) -> Schedule {
+pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: Log) -> Schedule {
     let mut sets: Vec<[Runs; 2]> =
         trackers.iter().map(|each| [each.reads.to_runs(), each.writes.to_runs()]).collect();
     let stages = trackers
         .iter()
         .any(|each| each.ordered)
-        .then(|| levels::stages(plan, trackers, log, &mut sets).into());
+        .then(|| levels::stages(cx, plan, trackers, log, &mut sets).into());
     let mut own = Vec::new();
     for (tracker, [reads, writes]) in trackers.iter().zip(sets).filter(|(tracker, _)| tracker.inspected) {
         let same = |access: &&Access| Rc::ptr_eq(&access.section.view.region, &tracker.region);
@@ -34,5 +35,5 @@ pub fn build(plan: &Plan, trackers: &[Tracker], log: Log) -> Schedule {
             ));
         }
     }
-    Schedule { exchange: announce::exchange(plan, own), stages }
+    Schedule { exchange: announce::exchange(cx, plan, own), stages }
 }

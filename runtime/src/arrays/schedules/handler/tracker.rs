@@ -10,7 +10,7 @@ use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::{Bitmap, Runs};
 use crate::interface::codes::mode;
-use crate::pe;
+use crate::pe::Pe;
 
 /// A value that is missing brings its neighbours, which the same iteration is likely to want next.
 const NEIGHBOURHOOD: usize = 64;
@@ -178,11 +178,12 @@ impl Tracker {
 
     /// Whether this PE holds the values, which it asks for if not. `None` outside the array.
     #[inline]
-    pub fn have(&mut self, address: usize, bytes: i64) -> Option<bool> {
+    pub fn have(&mut self, cx: &Pe, address: usize, bytes: i64) -> Option<bool> {
         let from = address.wrapping_sub(self.base);
         let to = from.checked_add(bytes as usize).filter(|&to| to <= self.bytes)?;
         let (start, end) = self.grains(from, to);
-        let is_held = self.held.as_ref().is_none_or(|held| held.covers(start, end)) || self.claim(start, end);
+        let is_held =
+            self.held.as_ref().is_none_or(|held| held.covers(start, end)) || self.claim(cx, start, end);
         self.lately_held = match &self.held {
             None => 0..self.bytes,
             Some(held) => {
@@ -193,7 +194,7 @@ impl Tracker {
     }
 
     #[cold]
-    fn claim(&mut self, start: usize, end: usize) -> bool {
+    fn claim(&mut self, cx: &Pe, start: usize, end: usize) -> bool {
         const STRETCH: usize = 4096;
         let (layout, len) = (self.region.layout(), self.region.len() as usize);
         let Some(held) = &mut self.held else { return true };
@@ -201,7 +202,7 @@ impl Tracker {
         while at < end {
             let (home, until) = layout.home_at(at as i64);
             let until = (until as usize).min(end + STRETCH);
-            if home == layout.home_of_pe(pe::me()) {
+            if home == layout.home_of_pe(cx.me()) {
                 held.insert(at, until);
             } else if !held.covers(at, until.min(end)) {
                 self.wanted.insert(

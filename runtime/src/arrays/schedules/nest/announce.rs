@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::plan::Plan;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::region::{Coherence, Region};
 use crate::arrays::coherence::uses::{Kind, Use};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::{Runs, put, take};
 use crate::arrays::storage::layout::blend;
-use crate::{collective, pe, trace};
+use crate::pe::collective;
 
 /// Tells the other PEs what concerns them of this one's sets, and learns theirs.
-pub fn exchange(plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
-    let (grid, me) = (pe::grid(), pe::me());
+pub fn exchange(cx: &Arrays, plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
+    let (grid, me) = (cx.grid(), cx.me());
     let team = grid.team(me, plan.scope.axes);
     let mut letters = BTreeMap::<usize, Vec<u8>>::new();
     for (number, (region, kind, runs)) in own.iter().enumerate() {
@@ -37,17 +38,17 @@ pub fn exchange(plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) -> Exchange {
         }
     }
     let mut sets: Vec<HashMap<usize, Runs>> = own.iter().map(|each| [(me, each.2.clone())].into()).collect();
-    for (from, letter) in collective::all_to_all(team, letters.into_iter().collect()) {
+    for (from, letter) in collective::all_to_all(cx, team, letters.into_iter().collect()) {
         let mut letter = letter.as_slice();
         while !letter.is_empty() {
             sets[take(&mut letter) as usize].insert(from, Runs::decode(&mut letter));
         }
     }
-    trace::work(sets.iter().flat_map(HashMap::values).map(|runs| runs.as_slice().len()).sum());
+    cx.trace.work(sets.iter().flat_map(HashMap::values).map(|runs| runs.as_slice().len()).sum());
     let as_use = |((region, kind, _), sets): ((Rc<Region>, Kind, Runs), HashMap<usize, Runs>)| Use {
         axes: plan.axes(),
         of: Rc::new(move |pe| Elements::Runs(sets.get(&pe).cloned().unwrap_or_default())),
         ..Use::by_all(&region, kind, region.everything())
     };
-    Exchange::new(plan.scope, own.into_iter().zip(sets).map(as_use).collect())
+    Exchange::new(cx, plan.scope, own.into_iter().zip(sets).map(as_use).collect())
 }

@@ -2,14 +2,19 @@
 //! runs it and ends the program. The others leave their memory to it and wait.
 //!
 //! Meanwhile later iterations run on the very data that the exit guards against. A PE that faults in
-//! one gives way to any exit, and a PE that is stuck in one breaks off when it hears of an earlier exit.
+//! one gives way to any exit. A PE whose iterations are long looks for an earlier exit between them, and
+//! breaks off if there is one. Only in an iteration that does not seem to end does the timer's handler look.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, compiler_fence};
 
-use super::{Active, NESTS};
+use super::Active;
+use super::plan::Plan;
+use crate::arrays::schedules::Nests;
 use crate::interface::codes::nest;
-use crate::pe::speculation::{self, Ways};
-use crate::{collective, comm, io, pe};
+use crate::pe::Pe;
+use crate::pe::{collective, comm};
 
 /// When an exit was reached and by which PE, in a form that compares as bytes.
 type Claim = [[u8; 8]; 4];
@@ -19,101 +24,171 @@ const NO_CLAIM: Claim = [[u8::MAX; 8]; 4];
 pub(super) type Stamp = [i64; 3];
 const AFTER_EVERY_EXIT: Stamp = [i64::MAX; 3];
 
-thread_local! {
+/// After so many ticks of the timer in one iteration, the PE looks for an earlier exit when that ends.
+const LONG: u32 = 2;
+/// After so many it is taken to be stuck, and looks from the timer's handler.
+const STUCK: u32 = 5;
+
+/// Iterations that the serial program might never reach, because an earlier one takes an error exit.
+/// Signal handlers read and write it.
+pub struct Speculation {
+    /// Whether such iterations are running, and not the runtime.
+    is_on: AtomicBool,
+    /// Whether the PE is to look for an earlier exit before its next iteration.
+    is_poll_due: AtomicBool,
+    /// The count of nests and the stamp at the last tick, and how many ticks in a row have found them so.
+    last_seen: Cell<((i64, Stamp), u32)>,
+    has_timer: Cell<bool>,
     /// Counts the nests that may be broken off, which all PEs do alike.
-    static NUMBER: Cell<i64> = const { Cell::new(0) };
-    /// That count and the stamp, when the PE last looked.
-    static LAST_SEEN: Cell<(i64, Stamp)> = const { Cell::new((0, [0; 3])) };
+    nests: Cell<i64>,
 }
 
-pub(super) fn start(active: &Active) {
-    NUMBER.set(NUMBER.get() + i64::from(active.plan.has(nest::MAY_BREAK_OFF)));
-}
+impl Speculation {
+    pub const fn new() -> Speculation {
+        Speculation {
+            is_on: AtomicBool::new(false),
+            is_poll_due: AtomicBool::new(false),
+            last_seen: Cell::new(((0, [0; 3]), 0)),
+            has_timer: Cell::new(false),
+            nests: Cell::new(0),
+        }
+    }
 
-/// Comes before each run of iterations of a nest that may be broken off.
-pub(super) fn speculate() {
-    speculation::begin(Ways { after_fault, from_time_to_time });
+    pub(super) fn start_nest(&self, plan: &Plan) {
+        self.nests.update(|count| count + i64::from(plan.has(nest::MAY_BREAK_OFF)));
+    }
+
+    /// Comes before each run of iterations of a nest that may be broken off.
+    pub(super) fn begin(&self, pe: &Pe) {
+        if !self.has_timer.replace(true) {
+            pe.upcalls.start_ticking();
+        }
+        compiler_fence(SeqCst);
+        self.is_on.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn end(&self) {
+        self.is_on.store(false, Relaxed);
+        compiler_fence(SeqCst);
+    }
 }
 
 /// Says which iteration is running, in case it reaches an error exit.
-pub fn note_iteration(stamp: &[i64]) {
-    NESTS.with(|nests| {
-        if let Some(active) = nests.last_mut() {
-            active.stamp = [0; 3];
-            active.stamp[..stamp.len()].copy_from_slice(stamp);
-        }
-    });
+#[inline]
+pub fn note_iteration(cx: &Nests, stamp: &[i64]) {
+    set_stamp(cx, stamp);
+    if cx.speculation.is_poll_due.load(Relaxed) {
+        poll(cx);
+    }
+}
+
+#[inline]
+fn set_stamp(cx: &Nests, stamp: &[i64]) {
+    if let Some(active) = cx.running.borrow_mut().last_mut() {
+        active.stamp = [0; 3];
+        active.stamp[..stamp.len()].copy_from_slice(stamp);
+    }
+}
+
+/// For the handler of a timer that has interrupted the executable's own code.
+pub fn note_tick(cx: &Nests) {
+    let speculation = &cx.speculation;
+    let Some(stamp) = speculation.is_on.load(Relaxed).then(|| stamp(cx)).flatten() else { return };
+    let (now, (before, ticks)) = ((speculation.nests.get(), stamp), speculation.last_seen.get());
+    let ticks = if now == before { ticks + 1 } else { 1 };
+    speculation.last_seen.set((now, ticks));
+    if ticks >= STUCK {
+        poll(cx);
+    } else if ticks >= LONG {
+        speculation.is_poll_due.store(true, Relaxed);
+    }
+}
+
+/// Comes before the PE dies of an error or a crash. It returns unless an exit comes first, or another's fault.
+pub fn note_fault(cx: &Nests) {
+    if cx.speculation.is_on.swap(false, SeqCst) {
+        give_way(cx);
+    }
+}
+
+/// Breaks off if another PE has reached an exit in an earlier iteration.
+#[cold]
+fn poll(cx: &Nests) {
+    cx.speculation.is_poll_due.store(false, Relaxed);
+    if !cx.speculation.is_on.swap(false, SeqCst) {
+        return;
+    }
+    let is_earlier =
+        |now: Stamp, [nest, a, b, c]: [i64; 4]| nest == cx.speculation.nests.get() && [a, b, c] < now;
+    if stamp(cx).is_some_and(|now| comm::has_alarm(cx, &|alarm| is_earlier(now, alarm))) {
+        give_way(cx);
+    }
+    cx.speculation.begin(cx);
 }
 
 /// Comes before an error exit. It returns only on the PE that is to take it.
-pub fn reached() {
-    speculation::end();
+pub fn reached(cx: &Nests) {
+    cx.speculation.end();
     let Some((stamp, may_be_stuck)) =
-        NESTS.with(|nests| nests.last().map(|active| (active.stamp, active.plan.has(nest::MAY_BREAK_OFF))))
+        cx.running.borrow_mut().last().map(|active| (active.stamp, active.plan.has(nest::MAY_BREAK_OFF)))
     else {
         return;
     };
     if may_be_stuck {
-        comm::raise_alarm([NUMBER.get(), stamp[0], stamp[1], stamp[2]]);
+        comm::raise_alarm(cx, [cx.speculation.nests.get(), stamp[0], stamp[1], stamp[2]]);
     }
-    take(unwind(pe::me()));
+    take(cx, unwind(cx, cx.me()));
 }
 
 /// Ends a nest's iterations, on a PE that reached no exit. It does not return if another did.
-pub(super) fn check(active: &Active) {
+pub(super) fn check(cx: &Nests, active: &Active) {
     if active.plan.has(nest::HAS_ERROR_EXIT)
-        && let Some(winner) = agree(active, None)
+        && let Some(winner) = agree(cx, active, None)
     {
-        take(unwind(winner));
+        take(cx, unwind(cx, winner));
     }
 }
 
 /// The running nest's stamp, unless the runtime was interrupted in its use.
-fn stamp() -> Option<Stamp> {
-    NESTS.try_with(|nests| nests.last().map(|active| active.stamp)).flatten()
+fn stamp(cx: &Nests) -> Option<Stamp> {
+    cx.running.try_borrow_mut().ok()?.last().map(|active| active.stamp)
 }
 
 /// Returns if no PE reaches an exit, and this is the first to have faulted.
-fn after_fault() {
-    if stamp().is_some() {
-        note_iteration(&AFTER_EVERY_EXIT);
-        let winner = unwind(pe::me());
-        if winner != pe::me() {
-            take(winner);
+fn give_way(cx: &Nests) {
+    if stamp(cx).is_some() {
+        set_stamp(cx, &AFTER_EVERY_EXIT);
+        let winner = unwind(cx, cx.me());
+        if winner != cx.me() {
+            take(cx, winner);
         }
     }
 }
 
-fn from_time_to_time() {
-    let Some(now) = stamp().map(|stamp| (NUMBER.get(), stamp)) else { return };
-    let is_earlier = |&[number, a, b, c]: &[i64; 4]| number == now.0 && [a, b, c] < now.1;
-    if LAST_SEEN.replace(now) == now && comm::alarms().iter().any(is_earlier) {
-        after_fault();
-    }
-}
-
 /// Leaves all nests, and gives the PE whose claim stands.
-fn unwind(mut winner: usize) -> usize {
-    while let Some(mut active) = NESTS.with(Vec::pop) {
-        active.abandon();
-        winner = agree(&active, Some(winner)).unwrap_or(winner);
+fn unwind(cx: &Nests, mut winner: usize) -> usize {
+    for mut active in cx.running.take().into_iter().rev() {
+        active.abandon(cx);
+        winner = agree(cx, &active, Some(winner)).unwrap_or(winner);
     }
     winner
 }
 
-fn take(winner: usize) {
-    if winner == pe::me() { io::solo::begin() } else { io::solo::serve(winner) }
+fn take(cx: &Nests, winner: usize) {
+    if winner == cx.me() { cx.soloist.set(Some(winner)) } else { cx.upcalls.serve(winner) }
 }
 
-fn agree(active: &Active, candidate: Option<usize>) -> Option<usize> {
+fn agree(cx: &Nests, active: &Active, candidate: Option<usize>) -> Option<usize> {
     let (plan, [a, b, c]) = (&active.plan, active.stamp);
     let mut claim =
         candidate.map_or(NO_CLAIM, |pe| [a, b, c, pe as i64].map(|word| (word ^ i64::MIN).to_be_bytes()));
-    let (team, root) = (pe::grid().team(pe::me(), plan.scope.axes), &plan.loops[0]);
+    let (team, root) = (cx.team(plan.scope.axes), &plan.loops[0]);
     if root.all.len() == 1 && root.axes() == plan.scope.axes {
-        collective::broadcast(team, plan.sole_runner(), claim.as_flattened_mut());
+        collective::broadcast(cx, team, plan.sole_runner(cx), claim.as_flattened_mut());
     } else {
         collective::all_reduce_stamped(
+            cx,
             team,
             collective::PAIR,
             claim.as_flattened_mut(),

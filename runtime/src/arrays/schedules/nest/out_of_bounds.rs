@@ -6,13 +6,13 @@ use std::rc::Rc;
 use super::access::Access;
 use super::pipeline::flow;
 use super::stage::{Stage, Work};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::region::Region;
 use crate::arrays::coherence::section::{Extent, Section};
 use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::indices::Indices;
 use crate::interface::codes::{mode, nest};
-use crate::pe;
 
 /// The most iterations at each end of the outer loop that may read what the nest writes in another array.
 const WIDEST_HALO: i64 = 4;
@@ -38,6 +38,7 @@ fn ends(of: &Loop, count: i64) -> [Indices; 3] {
 impl OutOfBounds {
     /// `None` if every PE must run all of the nest. `bounds` has each access's extent over all iterations.
     pub fn of(
+        cx: &Arrays,
         flags: i64,
         scope: Scope,
         loops: &[Loop],
@@ -50,7 +51,7 @@ impl OutOfBounds {
             if access.is(mode::WRITE | mode::STEERS) || flags & nest::NO_STRAYS != 0 || scope.inside {
                 return None;
             }
-            for (other, _) in if region.id == 0 { Vec::new() } else { region.neighbours(span) } {
+            for (other, _) in if region.id == 0 { Vec::new() } else { region.neighbours(cx, span) } {
                 out_of_bounds
                     .reads
                     .push(Access { section: Rc::new(access.section.over(other)), mode: mode::READ });
@@ -95,16 +96,16 @@ impl OutOfBounds {
     }
 
     /// The executor's script, if the last iterations must wait for what others write.
-    pub fn stages(&self, loops: &[Loop]) -> Option<Vec<Stage>> {
+    pub fn stages(&self, cx: &Arrays, loops: &[Loop]) -> Option<Vec<Stage>> {
         (self.waiting > 0).then_some(())?;
-        let (me, outer) = (pe::me(), &loops[0]);
+        let (me, outer) = (cx.me(), &loops[0]);
         let earlier =
             (0, Indices::interval(0, outer.all.len() - self.waiting - 1).image(outer.step, outer.start));
         let [_, _, last] = ends(outer, self.waiting);
         let [mut first, second] =
             [&earlier.1, &last].map(|part| Stage::of(Work::Set(outer.on(me).intersect(part))));
         let both: Vec<&Access> = self.reads.iter().chain(&self.writes).collect();
-        let team = pe::grid().team(me, loops.iter().fold(0, |axes, each| axes | each.axes()));
+        let team = cx.team(loops.iter().fold(0, |axes, each| axes | each.axes()));
         for other in team.members().filter(|&other| other != me) {
             let between = |from, to| {
                 flow(loops, &both, from, to, Some(&earlier)).into_iter().map(move |part| (other, part))
@@ -121,7 +122,7 @@ fn is_same_array(a: &Section, b: &Section) -> bool {
 }
 
 /// What it takes for every PE to run all of the nest.
-pub fn everything(flags: i64, scope: Scope, accesses: &[Access], bounds: &[Extent]) -> Vec<Use> {
+pub fn everything(cx: &Arrays, flags: i64, scope: Scope, accesses: &[Access], bounds: &[Extent]) -> Vec<Use> {
     let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
     for (access, bound) in accesses.iter().zip(bounds) {
         let region = &access.section.view.region;
@@ -129,7 +130,7 @@ pub fn everything(flags: i64, scope: Scope, accesses: &[Access], bounds: &[Exten
             continue;
         }
         let may_leave = flags & nest::OVERRUNS != 0 || bound.out_of_bounds.is_some();
-        for region in if may_leave { region.area() } else { vec![region.clone()] } {
+        for region in if may_leave { region.area(cx) } else { vec![region.clone()] } {
             reached.entry(region.id).or_insert((region, false)).1 |= access.is(mode::WRITE);
         }
     }

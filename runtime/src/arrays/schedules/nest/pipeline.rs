@@ -11,7 +11,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::memory::Places;
 use crate::interface::codes::{mode, nest};
-use crate::pe;
+use crate::pe::Pe;
 
 /// Filling and draining the pipeline take about one part in this many of a sweep.
 const STRIPS_PER_PE: i64 = 16;
@@ -22,8 +22,8 @@ const WIDE_STRIP: i64 = 256;
 /// Some of the values of one loop, by the loop's number.
 type Strip = (usize, Indices);
 
-pub fn stages(loops: &[Loop], carried: &[&Access], flags: i64) -> Vec<Stage> {
-    let (grid, me) = (pe::grid(), pe::me());
+pub fn stages(cx: &Pe, loops: &[Loop], carried: &[&Access], flags: i64) -> Vec<Stage> {
+    let (grid, me) = (cx.grid(), cx.me());
     let length = |number: usize| grid.team(me, loops[number].axes()).len() as i64;
     // The loops along which values flow between PEs, and the loop that is cut into strips.
     let (ordered, stripped) = match flags & nest::STRIPS != 0 {

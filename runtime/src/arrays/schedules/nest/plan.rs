@@ -8,6 +8,7 @@ use super::out_of_bounds::OutOfBounds;
 use super::schedule::Schedules;
 use super::stage::{Stage, Work};
 use super::{out_of_bounds, pipeline};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::reach::Reach;
@@ -18,8 +19,8 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
 use crate::interface::codes::{mode, nest};
+use crate::pe::collective;
 use crate::trace::Phase;
-use crate::{collective, pe};
 
 pub struct Plan {
     pub flags: i64,
@@ -39,8 +40,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(mut flags: i64, scope: Scope, mut loops: Vec<Loop>, mut accesses: Vec<Access>) -> Plan {
-        if pe::grid().team(pe::me(), scope.axes).len() == 1 {
+    pub fn new(
+        cx: &Arrays,
+        mut flags: i64,
+        scope: Scope,
+        mut loops: Vec<Loop>,
+        mut accesses: Vec<Access>,
+    ) -> Plan {
+        if cx.team(scope.axes).len() == 1 {
             accesses.clear();
         }
         let mut bounds: Vec<_> = accesses
@@ -48,13 +55,14 @@ impl Plan {
             .map(|access| access.section.extent(&|number| loops[number].all.clone()))
             .collect();
 
-        let Some(out_of_bounds) = OutOfBounds::of(flags, scope, &loops, &accesses, &bounds) else {
+        let Some(out_of_bounds) = OutOfBounds::of(cx, flags, scope, &loops, &accesses, &bounds) else {
             loops.iter_mut().for_each(Loop::replicate);
-            let exchange = Exchange::new(scope, out_of_bounds::everything(flags, scope, &accesses, &bounds));
+            let exchange =
+                Exchange::new(cx, scope, out_of_bounds::everything(cx, flags, scope, &accesses, &bounds));
             return Plan {
                 exchange,
                 out_of_bounds: true,
-                ..Plan::new(flags & !nest::OVERRUNS, scope, loops, Vec::new())
+                ..Plan::new(cx, flags & !nest::OVERRUNS, scope, loops, Vec::new())
             };
         };
         accesses.retain(|access| !access.is(mode::PROBE));
@@ -89,9 +97,9 @@ impl Plan {
         let can_order = flags & nest::HAS_HANDLER != 0
             && compared.iter().all(|access| access.is(mode::DOUBTFUL))
             && !accesses.iter().any(|access| access.is(mode::CARRIED));
-        let conflict = resolve_conflicts(scope, &mut loops, &compared, can_order);
+        let conflict = resolve_conflicts(cx, scope, &mut loops, &compared, can_order);
         let loops: Rc<[Loop]> = loops.into();
-        let own: Vec<Indices> = loops.iter().map(|each| each.on(pe::me())).collect();
+        let own: Vec<Indices> = loops.iter().map(|each| each.on(cx.me())).collect();
         let inspected: Vec<bool> = accesses
             .iter()
             .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
@@ -100,6 +108,7 @@ impl Plan {
         let mut uses = Vec::new();
         for read in &out_of_bounds.reads {
             uses.extend(uses_of(
+                cx,
                 read,
                 &loops,
                 read.section.extent(&|number| loops[number].all.clone()).elements,
@@ -111,7 +120,7 @@ impl Plan {
             if access.is(mode::COMPARED) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
             } else if !inspected {
-                uses.extend(uses_of(access, &loops, bound.elements, bound.as_described));
+                uses.extend(uses_of(cx, access, &loops, bound.elements, bound.as_described));
             } else if access.is(mode::STEERS) && matches!(region.coherence, Coherence::Directory(_)) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
             }
@@ -119,9 +128,9 @@ impl Plan {
         let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
         let stages = match carried.is_empty() || wraps {
             true => {
-                out_of_bounds.stages(&loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))])
+                out_of_bounds.stages(cx, &loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))])
             }
-            false => pipeline::stages(&loops, &carried, flags),
+            false => pipeline::stages(cx, &loops, &carried, flags),
         };
         Plan {
             flags,
@@ -129,7 +138,7 @@ impl Plan {
             own,
             inspected,
             out_of_bounds: !out_of_bounds.reads.is_empty(),
-            exchange: Exchange::new(scope, uses),
+            exchange: Exchange::new(cx, scope, uses),
             stages: stages.into(),
             schedules: RefCell::default(),
             sole_runner: OnceCell::new(),
@@ -151,13 +160,19 @@ impl Plan {
     }
 
     /// The PE that runs an `ON` block, of those along its axes from this one.
-    pub fn sole_runner(&self) -> usize {
+    pub fn sole_runner(&self, cx: &Arrays) -> usize {
         let root = &self.loops[0];
-        *self.sole_runner.get_or_init(|| blend(pe::grid(), root.runner(root.start), root.axes(), pe::me()))
+        *self.sole_runner.get_or_init(|| blend(cx.grid(), root.runner(root.start), root.axes(), cx.me()))
     }
 }
 
-fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: bool) -> Vec<Use> {
+fn uses_of(
+    cx: &Arrays,
+    access: &Access,
+    loops: &Rc<[Loop]>,
+    bound: Elements,
+    as_described: bool,
+) -> Vec<Use> {
     let (section, shared) = (access.section.clone(), loops.clone());
     let only_last = access.is(mode::LAST);
     let of = Rc::new(move |pe| {
@@ -170,7 +185,7 @@ fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: b
     let axes = access.axes(loops);
     let mut reach = Reach::of(&access.section, loops, &bound);
     if access.is(mode::READ) && !only_last {
-        reach.find_common(&access.section, loops);
+        reach.find_common(cx, &access.section, loops);
     }
     let with = |kind, axes| Use {
         reach: reach.clone(),
@@ -202,13 +217,19 @@ fn uses_of(access: &Access, loops: &Rc<[Loop]>, bound: Elements, as_described: b
 
 /// Where PEs conflict, the inner loops are replicated. If they still do, either the symbol handler must
 /// order the iterations, which the result says, or the outer loop is replicated too.
-fn resolve_conflicts(scope: Scope, loops: &mut [Loop], accesses: &[&Access], can_order: bool) -> bool {
-    if !conflict(scope, loops, accesses) {
+fn resolve_conflicts(
+    cx: &Arrays,
+    scope: Scope,
+    loops: &mut [Loop],
+    accesses: &[&Access],
+    can_order: bool,
+) -> bool {
+    if !conflict(cx, scope, loops, accesses) {
         return false;
     }
     let had_inner = loops[1..].iter().any(|inner| inner.axes() != 0);
     loops[1..].iter_mut().for_each(Loop::replicate);
-    if had_inner && !conflict(scope, loops, accesses) {
+    if had_inner && !conflict(cx, scope, loops, accesses) {
         return false;
     }
     if !can_order {
@@ -218,11 +239,11 @@ fn resolve_conflicts(scope: Scope, loops: &mut [Loop], accesses: &[&Access], can
 }
 
 /// Whether any PE may write an element that another, which does not repeat its work, touches.
-fn conflict(scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
+fn conflict(cx: &Arrays, scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
     if !accesses.iter().any(|access| access.is(mode::WRITE)) {
         return false;
     }
-    let (grid, me) = (pe::grid(), pe::me());
+    let (grid, me) = (cx.grid(), cx.me());
     let team = grid.team(me, scope.axes);
     let clashes = |write: &&&Access| {
         let (region, own) = (&write.section.view.region, write.on(loops, me));
@@ -234,6 +255,6 @@ fn conflict(scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
     };
     let mut found =
         [u8::from(accesses.iter().filter(|access| access.is(mode::WRITE)).any(|write| clashes(&write)))];
-    collective::all_reduce(team, &mut found, &mut |into, from| into[0] |= from[0]);
+    collective::all_reduce(cx, team, &mut found, &mut |into, from| into[0] |= from[0]);
     found[0] != 0
 }

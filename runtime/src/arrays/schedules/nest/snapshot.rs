@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::announce;
 use super::plan::Plan;
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::region::Region;
 use crate::arrays::coherence::uses::Kind;
 use crate::arrays::sets::runs::Runs;
@@ -40,10 +41,10 @@ impl Snapshot {
     }
 }
 
-pub fn settle(plan: &Plan, snapshots: &[Snapshot]) {
+pub fn settle(cx: &Arrays, plan: &Plan, snapshots: &[Snapshot]) {
     if !snapshots.is_empty() {
         let changes =
             snapshots.iter().map(|each| (each.region.clone(), Kind::Write, each.changes())).collect();
-        announce::exchange(plan, changes).settle();
+        announce::exchange(cx, plan, changes).settle(cx);
     }
 }

@@ -9,13 +9,13 @@ use std::rc::Rc;
 use super::access::Access;
 use super::plan::Plan;
 use super::stage::{Stage, Work};
+use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::loops::Run;
 use crate::arrays::coherence::region::{Coherence, Region};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
 use crate::interface::codes::mode;
-use crate::pe;
 
 /// What a strip touches, so that a few fit in the second-level cache.
 const STRIP_BYTES: i64 = 128 << 10;
@@ -64,10 +64,10 @@ struct Span {
 }
 
 impl Tiling {
-    pub fn new(plans: &[Rc<Plan>]) -> Tiling {
+    pub fn new(cx: &Arrays, plans: &[Rc<Plan>]) -> Tiling {
         let regions = plans[1..].iter().flat_map(|plan| &plan.accesses).map(region_of);
         let guarded = regions.filter(|region| !has_owners(region)).cloned().collect();
-        Tiling { plain: Tile::one_each(plans), in_strips: in_strips(plans), guarded }
+        Tiling { plain: Tile::one_each(plans), in_strips: in_strips(cx, plans), guarded }
     }
 
     pub fn tiles(&self) -> Rc<[Tile]> {
@@ -112,8 +112,8 @@ fn touched_by(plan: &Plan, stretch: Stretch) -> Vec<Span> {
 }
 
 /// What the other PEs may fetch for a nest.
-fn fetched_for(plan: &Plan) -> Vec<Span> {
-    let (grid, me) = (pe::grid(), pe::me());
+fn fetched_for(cx: &Arrays, plan: &Plan) -> Vec<Span> {
+    let (grid, me) = (cx.grid(), cx.me());
     let by = |other: usize| {
         let asks_here = |access: &&Access| {
             let axes = region_of(access).layout().axes();
@@ -126,7 +126,7 @@ fn fetched_for(plan: &Plan) -> Vec<Span> {
                 .map(|access| (access, false, access.on(&plan.loops, other))),
         )
     };
-    (0..pe::count()).filter(|&other| other != me).flat_map(by).collect()
+    (0..cx.count()).filter(|&other| other != me).flat_map(by).collect()
 }
 
 fn clash(these: &[Span], those: &[Span]) -> bool {
@@ -137,7 +137,7 @@ fn clash(these: &[Span], those: &[Span]) -> bool {
 }
 
 /// The early iterations of one of a fusion's nests, given what is `pending` before them.
-fn early(plans: &[Rc<Plan>], plan: &Plan, pending: &[Span]) -> Option<Stretch> {
+fn early(cx: &Arrays, plans: &[Rc<Plan>], plan: &Plan, pending: &[Span]) -> Option<Stretch> {
     let (first, last) = own_stretch(plan);
     let is_written = |region: &Rc<Region>| {
         let mut accesses = plans.iter().flat_map(|plan| &plan.accesses);
@@ -147,7 +147,7 @@ fn early(plans: &[Rc<Plan>], plan: &Plan, pending: &[Span]) -> Option<Stretch> {
         let is_at_hand = |access: &Access| {
             let (region, set) = (region_of(access), elements(plan, access, stretch));
             match has_owners(region) {
-                true => set.is_empty() || region.layout().share(&set, pe::me()).len() == set.len(),
+                true => set.is_empty() || region.layout().share(&set, cx.me()).len() == set.len(),
                 false => !is_written(region),
             }
         };
@@ -172,7 +172,7 @@ fn strips(plan: &Plan) -> i64 {
     regions.into_iter().map(bytes).sum::<i64>() / STRIP_BYTES
 }
 
-fn in_strips(plans: &[Rc<Plan>]) -> Option<Rc<[Tile]>> {
+fn in_strips(cx: &Arrays, plans: &[Rc<Plan>]) -> Option<Rc<[Tile]>> {
     // A lone PE has no sections, and a region without a number may be another's under a second name.
     let is_known = |plan: &Rc<Plan>| {
         (plan.own[0].is_empty() || plan.own[0].is_interval())
@@ -180,17 +180,17 @@ fn in_strips(plans: &[Rc<Plan>]) -> Option<Rc<[Tile]>> {
             && plan.accesses.iter().all(|access| region_of(access).id != 0)
     };
     let count = strips(&plans[0]);
-    if pe::count() == 1 || count < FEWEST_STRIPS || !plans.iter().all(is_known) {
+    if cx.count() == 1 || count < FEWEST_STRIPS || !plans.iter().all(is_known) {
         return None;
     }
     let mut left = vec![own_stretch(&plans[0])];
     let (mut pending, mut last_tiles) = (Vec::new(), vec![Tile::of(0, &[], true)]);
     for (nest, plan) in plans.iter().enumerate().skip(1) {
-        pending.extend(fetched_for(plan));
-        let may_overtake = plans[..nest].iter().all(|earlier| earlier.exchange.settles_in_silence());
+        pending.extend(fetched_for(cx, plan));
+        let may_overtake = plans[..nest].iter().all(|earlier| earlier.exchange.settles_in_silence(cx));
         let (first, last) = own_stretch(plan);
         let (from, to) =
-            may_overtake.then(|| early(plans, plan, &pending)).flatten().unwrap_or((first, first - 1));
+            may_overtake.then(|| early(cx, plans, plan, &pending)).flatten().unwrap_or((first, first - 1));
         let late = [(first, from - 1), (to + 1, last)];
         pending.extend(late.iter().flat_map(|&stretch| touched_by(plan, stretch)));
         last_tiles.push(Tile::of(nest, &late, true));

@@ -2,10 +2,11 @@
 //! If one comes to grief it ends the others, and prints the one message.
 
 use super::signals;
-use super::{FAILURE, ME, ROLE, Role, report_error};
+use super::{FAILURE, Process, Role, report_error};
+use crate::grid::Grid;
 use crate::os::process::{self, Pid};
 use crate::os::signal::{self, Signal};
-use crate::transport::shm::Region;
+use crate::transport::shm::Segment;
 use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -22,21 +23,21 @@ const FLUSH: Duration = Duration::from_millis(1100);
 const POLL: Duration = Duration::from_millis(2);
 
 /// Forks the PEs, and returns only in them.
-pub fn launch(region: Region) {
+pub fn launch(cx: &Process, grid: Grid, segment: Segment) {
     let mut watched: Vec<Signal> = signals::requests().filter(|signal| !signal.is_ignored()).collect();
     watched.push(Signal::CHILD);
     Signal::CHILD.restore_default();
     signal::block(&watched);
     let pid = std::process::id() as Pid;
     let mut supervisor =
-        Supervisor { region, watched, running: BTreeMap::new(), ended: BTreeMap::new(), request: None };
-    let count = region.statuses.len();
+        Supervisor { segment, watched, running: BTreeMap::new(), ended: BTreeMap::new(), request: None };
+    let count = segment.statuses.len();
     for pe in 0..count {
         match process::fork() {
             Ok(Some(child)) => drop(supervisor.running.insert(child, pe)),
             Ok(None) => {
-                ME.set(pe);
-                ROLE.set(Role::Forked { supervisor: pid, region });
+                cx.place(pe, grid);
+                cx.role.set(Role::Forked { supervisor: pid, segment });
                 process::set_name(&format!("oxy-pe{pe}"));
                 Signal::TERMINATE.handle(signals::on_request);
                 process::tie_to_parent(pid, Signal::TERMINATE);
@@ -53,7 +54,7 @@ pub fn launch(region: Region) {
 }
 
 struct Supervisor {
-    region: Region,
+    segment: Segment,
     watched: Vec<Signal>,
     running: BTreeMap<Pid, usize>,
     ended: BTreeMap<usize, ExitStatus>,
@@ -109,17 +110,17 @@ impl Supervisor {
     /// PE 0's process, if the others have left the rest of the program to it.
     fn lone_pe(&self) -> Option<Pid> {
         let (&pid, _) = self.running.iter().find(|&(_, &pe)| pe == 0)?;
-        self.region.statuses[0].alone.load(SeqCst).then_some(pid)
+        self.segment.statuses[0].alone.load(SeqCst).then_some(pid)
     }
 
     fn has_finished(&self, pe: usize) -> bool {
-        self.region.statuses[pe].finished.load(SeqCst)
+        self.segment.statuses[pe].finished.load(SeqCst)
     }
 
     /// Whether all running PEs are asleep, with nobody to wake them.
     fn is_stuck(&self) -> bool {
         let naps = || -> Option<Vec<u32>> {
-            self.running.values().map(|&pe| self.region.statuses[pe].bell.0.nap()).collect()
+            self.running.values().map(|&pe| self.segment.statuses[pe].bell.0.nap()).collect()
         };
         // If each is in the same sleep at two looks, there was a moment between when all slept.
         !self.running.is_empty() && naps().is_some_and(|first| naps() == Some(first))
@@ -127,7 +128,7 @@ impl Supervisor {
 
     fn describe_waits(&self) -> String {
         let waits = self.running.values().filter_map(|&pe| {
-            Some(format!("PE {pe} waits for PE {}", self.region.statuses[pe].activity.0.awaited()?))
+            Some(format!("PE {pe} waits for PE {}", self.segment.statuses[pe].activity.0.awaited()?))
         });
         waits.take(4).collect::<Vec<_>>().join(", ")
     }
@@ -153,7 +154,8 @@ impl Supervisor {
         }
         for (&pe, status) in ended {
             if let Some(signal) = status.signal().map(Signal) {
-                let details = self.region.last_words[pe].get().filter(|words| words.starts_with([':', '\n']));
+                let details =
+                    self.segment.last_words[pe].get().filter(|words| words.starts_with([':', '\n']));
                 report_error(&format!("PE {pe} {signal}{}", details.unwrap_or_default()));
                 // Dying of a crash's signal would replace the PE's core file with a useless one.
                 process::exit_now(128 + signal.0);
@@ -162,7 +164,7 @@ impl Supervisor {
                 continue;
             }
             let code = status.code().unwrap_or(FAILURE);
-            match self.region.last_words[pe].get() {
+            match self.segment.last_words[pe].get() {
                 Some(message) => report_error(&message),
                 // A routine in another language called `exit`, as it would have in a serial run.
                 None if pe == 0 => process::exit_now(code),

@@ -102,7 +102,7 @@ impl LastWords {
 }
 
 #[derive(Clone, Copy)]
-pub struct Region {
+pub struct Segment {
     pub statuses: &'static [Status],
     pub last_words: &'static [LastWords],
     /// How many lanes lead to each PE: a power of two. Among few PEs each sender has its own; among
@@ -112,8 +112,8 @@ pub struct Region {
     first_lane: *mut u8,
 }
 
-impl Region {
-    pub fn new(count: usize) -> std::io::Result<Region> {
+impl Segment {
+    pub fn new(count: usize) -> std::io::Result<Segment> {
         let (lanes, slots, bytes) = match count {
             ..=4 => (count.next_power_of_two(), 2048, 1 << 20),
             5..=16 => (8, 512, 256 << 10),
@@ -126,7 +126,7 @@ impl Region {
         let base = os::map_shared(lanes_offset + count * lanes * capacity.footprint())?;
         // SAFETY: the parts lie inside the mapping, which is zeroed and stays; they hold only atomics.
         unsafe {
-            Ok(Region {
+            Ok(Segment {
                 statuses: std::slice::from_raw_parts(base.cast(), count),
                 last_words: std::slice::from_raw_parts(base.add(words_offset).cast(), count),
                 lanes,

@@ -17,7 +17,7 @@ fn checked(address: *mut u8, size: usize) -> *mut u8 {
 fn out_of_memory(size: usize) -> ! {
     let mut text = [b' '; 80];
     let _ = write!(&mut text[..], "out of memory: cannot allocate {size} bytes");
-    crate::pe::fail(str::from_utf8(text.trim_ascii_end()).unwrap_or_default())
+    super::current().fail(str::from_utf8(text.trim_ascii_end()).unwrap_or_default())
 }
 
 // SAFETY: every request goes unchanged to the system's allocator, and `fail` does not unwind.

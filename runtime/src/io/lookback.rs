@@ -9,13 +9,13 @@ use std::io::Read;
 pub const LIMIT: usize = 64 << 20;
 
 #[derive(Default)]
-pub struct Replay {
+pub struct Lookback {
     /// The offset of the first byte that is kept.
     start: u64,
     kept: VecDeque<u8>,
 }
 
-impl Replay {
+impl Lookback {
     pub fn reaches(&self, position: u64) -> bool {
         (self.start..=self.start + self.kept.len() as u64).contains(&position)
     }

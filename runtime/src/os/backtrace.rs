@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::os::unwind;
+use super::unwind;
 
 /// Where emitted Rust came from.
 pub struct Lines {
@@ -21,15 +21,8 @@ const MOST_SHOWN: usize = 20;
 /// Enough for those and the runtime's own.
 const MOST_READ: usize = 64;
 
-pub fn enable() {
-    IS_ENABLED.store(true, Relaxed);
-}
-
-/// Lets `GFORTRAN_ERROR_BACKTRACE` overrule the program's flags.
-pub(super) fn obey_environment() {
-    if let Some(wanted) = crate::io::environment::get().backtrace {
-        IS_ENABLED.store(wanted, Relaxed);
-    }
+pub fn set_enabled(wanted: bool) {
+    IS_ENABLED.store(wanted, Relaxed);
 }
 
 pub fn is_enabled() -> bool {
@@ -40,7 +33,7 @@ impl Lines {
     /// Has backtraces name the Fortran.
     pub fn register(self) {
         LINES.get_or_init(|| self);
-        enable();
+        set_enabled(true);
     }
 
     fn origin(&self, frame: &Frame) -> Option<&'static str> {

@@ -1,9 +1,10 @@
 //! What a PE does on a signal: it writes out its output, and then dies of the signal.
 
-use super::{FAILING, ROLE, Role, backtrace, me, speculation};
+use super::{Process, Role, current};
+use crate::arrays::schedules::nest::error_exit;
 use crate::io;
-use crate::os::process;
 use crate::os::signal::{self, Signal};
+use crate::os::{backtrace, process};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
@@ -29,8 +30,8 @@ const CRASHES: [Signal; 5] =
 
 /// The signal that is ending this PE, or zero.
 static CAUSE: AtomicI32 = AtomicI32::new(0);
-/// The same, while it waits for the output buffers to be left in order.
-static DEFERRED: AtomicI32 = AtomicI32::new(0);
+/// Whether the PE waits for the output buffers to be left in order, before it dies.
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static FLUSHES_REGULARLY: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn install() {
@@ -56,12 +57,12 @@ pub(super) fn install() {
     process::at_exit(on_exit);
 }
 
-pub(crate) fn is_fault(signal: Signal) -> bool {
+pub(super) fn is_fault(signal: Signal) -> bool {
     CRASHES.contains(&signal)
 }
 
 /// Gives a signal the effect that it has in a program that does not handle it.
-pub(crate) fn restore(signal: Signal) {
+pub(super) fn restore(signal: Signal) {
     signal.restore_default();
     if requests().any(|request| request == signal) {
         signal.handle(on_request);
@@ -96,7 +97,7 @@ pub(super) fn start_ticking() {
         }
         // Nor must `malloc`.
         if context.is_in_executable() {
-            speculation::note_tick();
+            error_exit::note_tick(current());
         }
     }
     Signal::TICK.handle_with_context(on_tick);
@@ -104,27 +105,35 @@ pub(super) fn start_ticking() {
 }
 
 pub(super) extern "C" fn on_request(signal: Signal) {
-    if begin_dying(signal) {
-        flush_and_die(signal);
+    if begin_dying(signal) || IS_DEFERRED.swap(false, Relaxed) {
+        let cx = current();
+        if cx.is_failing.get() || io::flush_all() {
+            die(cx, "");
+        }
+        IS_DEFERRED.store(true, Relaxed);
+        // The cause stays as it is. Its own signal may be the alarm's, which now gives up.
+        Signal::TERMINATE.handle(on_request);
+        io::interrupts::raise_when_free(Signal::TERMINATE);
     }
 }
 
 extern "C" fn on_crash(signal: Signal, info: &signal::Info, context: &signal::Context) {
     /// Reading the debugging information of a large program takes time.
     const SECONDS_FOR_BACKTRACE: u32 = 20;
-    speculation::note_fault();
+    let cx = current();
+    error_exit::note_fault(cx);
     if !begin_dying(signal) {
-        die("");
+        die(cx, "");
     }
     io::flush_all();
     if !backtrace::is_enabled() {
-        die("");
+        die(cx, "");
     }
     // The heap or the stack may be what is damaged. A second crash then comes here too, and tells of the first.
     signal::alarm_in(SECONDS_FOR_BACKTRACE);
     signal::unblock(&CRASHES);
     let cause = info.cause().map(|cause| format!(": {cause}")).unwrap_or_default();
-    die(&(cause + &context.as_caller(backtrace::describe)))
+    die(cx, &(cause + &context.as_caller(backtrace::describe)))
 }
 
 /// False if an earlier signal is ending the PE already.
@@ -133,7 +142,7 @@ fn begin_dying(signal: Signal) -> bool {
     if first {
         // Output can block for ever, on a pipe that nobody reads.
         extern "C" fn give_up(_: Signal) {
-            die("");
+            die(current(), "");
         }
         Signal::ALARM.handle(give_up);
         signal::unblock(&[Signal::ALARM]);
@@ -142,44 +151,27 @@ fn begin_dying(signal: Signal) -> bool {
     first
 }
 
-fn flush_and_die(signal: Signal) {
-    if FAILING.get() || io::flush_all() {
-        die("");
-    }
-    DEFERRED.store(signal.0, Relaxed);
-}
-
-/// Acts on a signal that came while the output buffers were being changed.
-#[inline]
-pub(crate) fn honour_deferred() {
-    #[cold]
-    fn retry() {
-        flush_and_die(Signal(DEFERRED.swap(0, Relaxed)));
-    }
-    if DEFERRED.load(Relaxed) != 0 {
-        retry();
-    }
-}
-
 /// `details` goes on from the end of the message.
-fn die(details: &str) -> ! {
+fn die(cx: &Process, details: &str) -> ! {
     let signal = Signal(CAUSE.load(Relaxed));
-    match ROLE.get() {
+    match cx.role.get() {
         Role::Alone => process::report(format_args!("error: the program {signal}{details}")),
-        Role::Forked { supervisor, .. } if me() == 0 && process::parent() != supervisor => {
+        Role::Forked { supervisor, .. } if cx.me() == 0 && process::parent() != supervisor => {
             process::report(format_args!(
                 "error: the program's parent process was killed, so its PEs end too"
             ));
         }
-        Role::Forked { region, .. } if !FAILING.get() => region.last_words[me()].set(details),
+        Role::Forked { segment, .. } if !cx.is_failing.get() => segment.last_words[cx.me()].set(details),
         Role::Forked { .. } => {}
         Role::Rank(_) if CRASHES.contains(&signal) => {
             // When several ranks crash, `mpirun` ends the later ones during this pause.
-            std::thread::sleep(Duration::from_millis(if me() == 0 { 0 } else { 400 }));
-            process::report(format_args!("error: PE {} {signal}{details}", me()));
+            std::thread::sleep(Duration::from_millis(if cx.me() == 0 { 0 } else { 400 }));
+            process::report(format_args!("error: PE {} {signal}{details}", cx.me()));
         }
         // Not worded as an error: the cause may be one that another rank has told.
-        Role::Rank(_) if me() == 0 && !FAILING.get() => process::report(format_args!("the MPI job {signal}")),
+        Role::Rank(_) if cx.me() == 0 && !cx.is_failing.get() => {
+            process::report(format_args!("the MPI job {signal}"))
+        }
         Role::Rank(_) => {}
     }
     signal.die()
