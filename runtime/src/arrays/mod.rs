@@ -11,3 +11,6 @@ pub mod coherence;
 pub mod schedules;
 mod sets;
 pub mod storage;
+
+#[cfg(test)]
+mod tests;

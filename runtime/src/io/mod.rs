@@ -117,3 +117,6 @@ pub fn close_all(io: Io) {
         io.with(|state| state.units.close_all()).unwrap_or_else(|message| io.pe.fail(&message));
     }
 }
+
+#[cfg(test)]
+mod tests;

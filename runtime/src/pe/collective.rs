@@ -198,3 +198,29 @@ impl TwinTree {
             .map(|subtree| (self.team.member(subtree.start), subtree))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pe::testing::on_grid;
+
+    #[test]
+    fn a_reduction_keeps_to_its_team() {
+        let sums = on_grid("2x3", |pe| {
+            [1, 2, 3].map(|axes| {
+                let mut sum = [pe.me() as u8];
+                all_reduce(&pe, pe.team(axes), &mut sum, &mut |low, high| low[0] += high[0]);
+                sum[0]
+            })
+        });
+        assert_eq!(sums, [[3, 3, 15], [5, 3, 15], [7, 3, 15], [3, 12, 15], [5, 12, 15], [7, 12, 15]]);
+    }
+
+    #[test]
+    fn a_pe_learns_who_has_written_to_it() {
+        let letters =
+            on_grid("5", |pe| all_to_all(&pe, pe.team(3), vec![(pe.me() / 3, vec![pe.me() as u8])]));
+        let from = |pes: Range<usize>| pes.map(|pe| (pe, vec![pe as u8])).collect::<Vec<_>>();
+        assert_eq!(letters, [from(0..3), from(3..5), vec![], vec![], vec![]]);
+    }
+}

@@ -204,3 +204,27 @@ pub(crate) mod quiet {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pe::testing::{on_grid, try_on_grid};
+
+    #[test]
+    fn messages_of_any_length_arrive_in_order() {
+        let messages = |from: usize| [0, 1, 48, 49, 500].map(|len| vec![from as u8; len]);
+        on_grid("3", |pe| {
+            (0..3).for_each(|to| messages(pe.me()).iter().for_each(|bytes| send(&pe, to, bytes)));
+            (0..3).for_each(|from| assert_eq!([(); 5].map(|()| recv(&pe, from)), messages(from)));
+            assert_eq!(pe.stats.messages_and_bytes(), [10, 2 * 598], "those to itself do not count");
+        });
+    }
+
+    #[test]
+    fn a_message_of_the_wrong_length_is_refused() {
+        let ends = try_on_grid("2", |pe| {
+            if pe.me() == 0 { send(&pe, 1, &[0; 3]) } else { recv_into(&pe, 0, &mut [0; 4]) }
+        });
+        assert_eq!(ends, [Ok(()), Err("PE 1 expected 4 bytes from PE 0, which sent 3".to_owned())]);
+    }
+}
