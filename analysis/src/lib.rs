@@ -7,7 +7,6 @@ pub mod affine;
 pub mod alias_classes;
 pub mod aliases;
 pub mod analyses;
-pub mod build;
 pub mod call_graph;
 pub mod cfg;
 pub mod context;
@@ -22,3 +21,5 @@ pub mod liveness;
 pub mod operands;
 pub mod plan;
 pub mod reduction;
+
+pub use oxyc_ir::build;

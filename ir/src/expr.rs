@@ -1,6 +1,6 @@
 //! Expressions, and the arguments of calls.
 
-use super::{Callee, Const, Place, RuntimeFn, Type, VarId};
+use super::{Callee, Const, Field, Place, RuntimeFn, Type, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -19,15 +19,13 @@ pub enum ExprKind {
     Intrinsic(Intrinsic, Vec<Expr>),
     /// Condition, then, else. Only the chosen value is evaluated.
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// A bound of an array's dimension (from 0), as it was when the array got its shape. `LONG`.
-    Bound(VarId, usize, Side),
-    /// The length of a character variable. `LONG`.
-    Len(VarId),
+    /// A field of a variable's [descriptor](super::Descriptor), as it was when the variable got its shape. `LONG`.
+    Field(VarId, Field),
     /// A runtime function of [`Effect::Pure`](super::Effect::Pure) that writes no argument.
     Runtime(&'static RuntimeFn, Vec<Arg>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Side {
     Lower,
     Upper,
@@ -136,7 +134,7 @@ pub enum Text {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
-    /// The address of a place. Only a runtime function takes a character place this way.
+    /// The address of a place. A character place has no length with it.
     Ref(Place),
     /// The address of a temporary that holds the value.
     Temp(Expr),
@@ -163,6 +161,11 @@ impl Expr {
 
     pub fn long(value: i64) -> Expr {
         Expr::int(Type::LONG, value)
+    }
+
+    /// A small whole number, in any type.
+    pub fn whole(ty: Type, value: i8) -> Expr {
+        Expr::constant(ty, Const::whole(ty, value))
     }
 
     pub fn bool(value: bool) -> Expr {

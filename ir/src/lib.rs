@@ -8,6 +8,8 @@
 //! - No two statements have one [`StmtId`].
 //! - `ENTRY`, alternate returns, `ASSIGN`, statement functions and real `DO` variables are gone.
 
+pub mod build;
+mod descriptor;
 pub mod diagnostic;
 mod directive;
 mod expr;
@@ -30,6 +32,7 @@ mod types;
 mod verifier;
 pub mod visit;
 
+pub use descriptor::*;
 pub use directive::*;
 pub use expr::*;
 pub use foreign::*;

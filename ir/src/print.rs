@@ -271,11 +271,17 @@ impl<'a> Printer<'a> {
             ExprKind::Select(condition, then, otherwise) => {
                 (ATOM, format!("merge({})", each(&[then, otherwise, condition])))
             }
-            ExprKind::Bound(var, dim, side) => {
-                let function = if *side == Side::Lower { "lbound" } else { "ubound" };
-                (ATOM, format!("{function}({}, {})", self.name(*var), dim + 1))
+            ExprKind::Field(var, field) => {
+                let (function, dim) = match *field {
+                    Field::Base => ("base", None),
+                    Field::ElementBytes => ("len", None),
+                    Field::Bound(dim, Side::Lower) => ("lbound", Some(dim)),
+                    Field::Bound(dim, Side::Upper) => ("ubound", Some(dim)),
+                    Field::Stride(dim) => ("stride", Some(dim)),
+                };
+                let dim = dim.map(|dim| format!(", {}", dim + 1)).unwrap_or_default();
+                (ATOM, format!("{function}({}{dim})", self.name(*var)))
             }
-            ExprKind::Len(var) => (ATOM, format!("len({})", self.name(*var))),
             ExprKind::Runtime(function, args) => {
                 (ATOM, format!("@{}({})", function.name, list(args, |arg| self.arg(arg))))
             }

@@ -124,7 +124,7 @@ pub enum Storage {
     Area(AreaId, u64),
     /// A parameter, passed by address.
     Dummy,
-    /// A scalar parameter of a unit that is not exported, passed by value.
+    /// A scalar parameter that is passed by value. Of an exported unit, only a hidden length is.
     Value,
     /// A parameter that is a procedure. If its type is `Char` it comes with a length; other types mean nothing.
     Procedure,

@@ -69,3 +69,15 @@ pub enum Const {
     Complex(Float, Float),
     Logical(bool),
 }
+
+impl Const {
+    /// A small whole number, as a value of some type.
+    pub fn whole(ty: Type, value: i8) -> Const {
+        match ty {
+            Type::Real(_) => Const::Real(Float(value.into())),
+            Type::Complex(_) => Const::Complex(Float(value.into()), Float(0.0)),
+            Type::Logical(_) => Const::Logical(value != 0),
+            Type::Int(_) | Type::Char => Const::Int(value.into()),
+        }
+    }
+}

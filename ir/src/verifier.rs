@@ -79,7 +79,11 @@ impl<'a> Verifier<'a> {
             let var = self.var(param)?;
             let passed = matches!(var.storage, Storage::Dummy | Storage::Value | Storage::Procedure);
             ensure!(passed, "the parameter {} has storage of its own", var.name);
-            ensure!(var.storage != Storage::Value || !unit.exported, "{} is passed by value", var.name);
+            ensure!(
+                var.storage != Storage::Value || !unit.exported || var.temporary,
+                "{} is passed by value",
+                var.name
+            );
         }
         if let Some(result) = unit.result {
             ensure!(!self.var(result)?.is_array(), "the result is an array");
@@ -302,8 +306,18 @@ impl<'a> Verifier<'a> {
                 ExprKind::Select(condition, then, otherwise) => {
                     is_logical(condition.ty) && then.ty == ty && otherwise.ty == ty
                 }
-                ExprKind::Bound(var, dim, _) => *dim < self.var(*var)?.dims.len() && ty == Type::LONG,
-                ExprKind::Len(var) => self.var(*var)?.ty == Type::Char && ty == Type::LONG,
+                ExprKind::Field(var, field) => {
+                    let var = self.var(*var)?;
+                    ty == Type::LONG
+                        && match *field {
+                            Field::Base => true,
+                            Field::ElementBytes => var.ty == Type::Char,
+                            Field::Bound(dim, Side::Upper) => {
+                                var.dims.get(dim).is_some_and(|dim| dim.upper.is_some())
+                            }
+                            Field::Bound(dim, Side::Lower) | Field::Stride(dim) => dim < var.dims.len(),
+                        }
+                }
                 ExprKind::Runtime(function, args) => {
                     self.runtime_args(function, args)?;
                     function.effect == Effect::Pure && function.result == Some(ty)

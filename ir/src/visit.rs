@@ -1,6 +1,6 @@
 //! Walks over the IR. Each comes in a reading and a rewriting form.
 
-use super::{Arg, Block, Expr, ExprKind, Place, Stmt, StmtKind, Subscript, Text};
+use super::{Arg, Block, Expr, ExprKind, Place, Stmt, StmtKind, Subscript, Text, VarId};
 
 macro_rules! walks {
     ($stmts:ident, $parts:ident, $operands:ident, $exprs:ident, $places:ident, $arg:ident, $part:ident,
@@ -65,7 +65,7 @@ macro_rules! walks {
         /// What an expression holds directly.
         pub fn $operands(expr: &$($mut)? Expr) -> Vec<$part<'_>> {
             match &$($mut)? expr.kind {
-                ExprKind::Const(_) | ExprKind::Bound(..) | ExprKind::Len(_) => Vec::new(),
+                ExprKind::Const(_) | ExprKind::Field(..) => Vec::new(),
                 ExprKind::Load(place) => vec![$part::Place(place)],
                 ExprKind::Unary(_, a) | ExprKind::Convert(a) => vec![$part::Expr(a)],
                 ExprKind::Binary(_, a, b) => vec![$part::Expr(a), $part::Expr(b)],
@@ -105,6 +105,18 @@ macro_rules! walks {
 
 walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, indices, ; 'ir);
 walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, indices_mut, mut;);
+
+/// Every variable that a part reads, or takes the address or a field of.
+pub fn vars(part: Part, f: &mut impl FnMut(VarId)) {
+    match part {
+        Part::Place(place) => {
+            place.indices().for_each(|index| vars(Part::Expr(index), f));
+            f(place.var);
+        }
+        Part::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => f(*var),
+        Part::Expr(expr) => operands(expr).into_iter().for_each(|operand| vars(operand, f)),
+    }
+}
 
 /// Every place that a block reads, assigns or passes.
 pub fn block_places<'ir>(block: &'ir [Stmt], f: &mut impl FnMut(&'ir Place)) {

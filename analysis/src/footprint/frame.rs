@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Arg, Call, Callee, Expr, ExprKind, Place, Side, Storage, Type, Unit, UnitId, VarId, visit};
+use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Side, Storage, Unit, UnitId, VarId, visit};
 
 use super::walker::{Binding, Frame, Part, Slot, Walker};
 use super::{Case, Declared, Shape, Symbol, Value, Varying, strides};
@@ -49,7 +49,7 @@ impl<'p> Walker<'_, 'p> {
         let mut bound = |dim: usize, side: Side, declared: &Expr| {
             let unchanged =
                 loads(declared).iter().all(|place| place.is_whole() && !instance.is_ever_written(place.var));
-            let captured = Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) };
+            let captured = Expr::field(var, Field::Bound(dim, side));
             if unchanged { self.value(&root, declared) } else { self.invariant(captured) }
         };
         let dims = instance.unit().vars[var].dims.iter().enumerate();

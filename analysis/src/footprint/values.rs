@@ -1,6 +1,6 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
 
 use super::walker::{Frame, Part, Slot, Walker};
 use super::{Case, Purpose, Sym, Symbol, Value, Varying, between};
@@ -49,7 +49,7 @@ impl Walker<'_, '_> {
     fn leaf(&mut self, frame: &Frame, expr: &Expr) -> Option<Value> {
         let (function, operands) = match &expr.kind {
             ExprKind::Load(place) => return self.load(frame, place),
-            ExprKind::Bound(..) | ExprKind::Len(_) if frame.number == 0 => {
+            ExprKind::Field(..) if frame.number == 0 => {
                 return Some(self.invariant(expr.clone()));
             }
             ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, a, b) => {
@@ -179,8 +179,8 @@ impl Walker<'_, '_> {
             // The load may never happen, and then its subscripts may be anything.
             (!self.instance.context.stubs.contains(&part.var)).then_some(())?;
             for (dim, index) in subscripts.iter_mut().enumerate() {
-                declared.dims[dim].upper.as_ref().filter(|_| !part.spills)?;
-                let bounds = build::bounds(part.var, declared, dim);
+                let descriptor = Descriptor::new(part.var, declared);
+                let bounds = (descriptor.lower(dim), descriptor.upper(dim).filter(|_| !part.spills)?);
                 let clamped = if *index == bounds.0 { bounds.0 } else { build::clamp(index.clone(), bounds) };
                 if clamped != *index {
                     clamped.as_int().is_none().then_some(())?;

@@ -7,35 +7,9 @@
 
 use inkwell::context::Context;
 use inkwell::values::MetadataValue;
-use oxyc_ir::{Callee, Effect, EntityRef, PrimaryMap, Program, StmtKind, Storage, Unit, VarId, visit};
+use oxyc_ir::{PrimaryMap, Storage, Unit, VarId};
 
 use oxyc_passes::overlap::{Region, Regions};
-
-/// For each unit, whether it may reach a call of [`Effect::Communicate`].
-pub fn communicating_units(program: &Program) -> Vec<bool> {
-    let mut callers = vec![Vec::new(); program.units.len()];
-    let (mut reached, mut calling_unknown) = (Vec::new(), Vec::new());
-    for (id, unit) in program.units.iter() {
-        visit::stmts(&unit.body, &mut |stmt| {
-            let StmtKind::Call(call) = &stmt.kind else { return };
-            match call.callee {
-                Callee::Unit(callee) => callers[callee.index()].push(id),
-                Callee::Runtime(function) if function.effect == Effect::Communicate => reached.push(id),
-                Callee::Runtime(_) => {}
-                Callee::External(_) | Callee::Dummy(_) => calling_unknown.push(id),
-            }
-        });
-    }
-    if !reached.is_empty() {
-        reached.append(&mut calling_unknown);
-    }
-    let mut communicates = vec![false; program.units.len()];
-    while let Some(id) = reached.pop() {
-        communicates[id.index()] = true;
-        reached.append(&mut callers[id.index()]);
-    }
-    communicates
-}
 
 /// The tags for the loads and stores of each variable: for those that may pass its bounds, and for the others.
 pub fn tags<'ctx>(

@@ -1,12 +1,13 @@
 //! Calls. Each has the type that its arguments give it, whatever the callee declares.
 
 use inkwell::attributes::AttributeLoc;
-use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, IntValue, PointerValue};
-use oxyc_ir::{Arg, Call, Callee, Effect, Expr, Intent, Param, Place, RuntimeFn, Storage, Text, Type};
+use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, PointerValue};
+use oxyc_ir::{Arg, Call, Callee, Effect, Expr, Place, RuntimeFn, Text, Type};
+use oxyc_passes::convention;
 
 use super::expr::Value;
-use super::unit::UnitEmitter;
-use super::{Emitted, raw};
+use super::function::UnitEmitter;
+use super::raw::{self, Emitted};
 use oxyc_passes::checks::traps;
 
 /// LLVM's encoding of `memory(argmem: readwrite, inaccessiblemem: readwrite)`.
@@ -25,23 +26,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     fn call_procedure(&mut self, call: &Call) -> Emitted<Option<BasicValueEnum<'ctx>>> {
-        let (mut values, mut lengths) = (Vec::new(), Vec::new());
-        let mut result = call.result.map(|result| self.unit.vars[result].ty);
-        if let (Some(Type::Char), Some(buffer)) = (result, call.result) {
-            values.extend::<[BasicValueEnum; 2]>([self.base(buffer)?.into(), self.len(buffer)?.into()]);
-            result = None;
-        }
-        for arg in &call.args {
-            let (value, length) = self.argument(arg)?;
-            values.push(value);
-            lengths.extend(length.map(BasicValueEnum::from));
-        }
-        values.append(&mut lengths);
-        // A function may be called as a subroutine, and LLVM inlines only calls of the callee's own type.
-        if let (Callee::Unit(callee), None) = (&call.callee, call.result) {
-            let callee = &self.program.units[*callee];
-            result = callee.result.map(|result| callee.vars[result].ty).filter(|&ty| ty != Type::Char);
-        }
+        let (values, result) =
+            (self.arguments(&call.args)?, call.result.map(|result| self.unit.vars[result].ty));
         let site = self.call_address(self.procedure(&call.callee)?, &values, result)?;
         self.result(site, result)
     }
@@ -51,21 +37,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         function: &RuntimeFn,
         args: &[Arg],
     ) -> Emitted<Option<BasicValueEnum<'ctx>>> {
-        let mut values = Vec::new();
-        for (arg, param) in args.iter().zip(function.params) {
-            let (value, length) = match (arg, param) {
-                // A copy keeps the variable's own address from escaping, so that it can live in a register.
-                (Arg::Ref(place), Param::Address(Intent::In))
-                    if !matches!(function.effect, Effect::Communicate | Effect::Watch)
-                        && self.is_local_scalar(place) =>
-                {
-                    (self.temporary(&self.unit.load(place.var))?.into(), None)
-                }
-                _ => self.argument(arg)?,
-            };
-            values.push(value);
-            values.extend(length.map(BasicValueEnum::from));
-        }
+        let values = self.arguments(args)?;
         let ty = self
             .function_type(function.result.map(|ty| self.passed(ty)), values.iter().map(|v| v.get_type()));
         let callee = self.declare(&format!("oxy_{}", function.name), ty);
@@ -82,11 +54,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             Effect::Output | Effect::Outside | Effect::Watch | Effect::Communicate => {}
         }
         self.result(site, function.result)
-    }
-
-    fn is_local_scalar(&self, place: &Place) -> bool {
-        let var = &self.unit.vars[place.var];
-        matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && var.ty != Type::Char
     }
 
     fn call_address(
@@ -122,27 +89,31 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         Ok(function.as_global_value().as_pointer_value())
     }
 
-    /// What is passed, and the length or count that goes with it.
-    fn argument(&mut self, arg: &Arg) -> Emitted<(BasicValueEnum<'ctx>, Option<IntValue<'ctx>>)> {
-        Ok(match arg {
-            Arg::Ref(place) => (self.address(place, false)?.into(), None),
-            Arg::Temp(value) => (self.temporary(value)?.into(), None),
-            Arg::Value(expr) => {
-                let value = self.bits(expr)?;
-                (self.to_pass(expr.ty, value)?, None)
+    /// Only the runtime is still given strings and lists. The length of each follows it at once.
+    fn arguments(&mut self, args: &[Arg]) -> Emitted<Vec<BasicValueEnum<'ctx>>> {
+        let mut values = Vec::new();
+        for arg in args {
+            values.push(self.argument(arg)?);
+            if let Arg::Words(words) = arg {
+                values.push(self.long(words.len() as i64).into());
+            } else if let Some(length) = convention::length(self.unit, arg) {
+                values.push(self.index(&length)?.into());
             }
-            Arg::Text(Text::Literal(bytes)) => {
-                (self.literal(bytes).into(), Some(self.long(bytes.len() as i64)))
-            }
-            Arg::Text(Text::Place(place)) => (self.address(place, false)?.into(), Some(self.len(place.var)?)),
-            Arg::Text(Text::Substring(place, first, last)) => {
-                let (whole, first, last) =
-                    (self.address(place, false)?, self.index(first)?, self.index(last)?);
+        }
+        Ok(values)
+    }
+
+    fn argument(&mut self, arg: &Arg) -> Value<'ctx> {
+        let address = match arg {
+            Arg::Value(expr) => return self.bits(expr).and_then(|value| self.to_pass(expr.ty, value)),
+            Arg::Ref(place) | Arg::Text(Text::Place(place)) => self.address(place, false)?,
+            Arg::Temp(value) => self.temporary(value)?,
+            Arg::Bytes(bytes) | Arg::Text(Text::Literal(bytes)) => self.literal(bytes),
+            Arg::Text(Text::Substring(place, first, _)) => {
+                let (whole, first) = (self.address(place, false)?, self.index(first)?);
                 let skipped = self.builder.build_int_sub(first, self.long(1), "")?;
-                let start = raw::element(&self.builder, self.int(1).into(), whole, skipped, false)?;
-                (start.into(), Some(self.count(first, last)?))
+                raw::element(&self.builder, self.int(1).into(), whole, skipped, false)?
             }
-            Arg::Bytes(bytes) => (self.literal(bytes).into(), None),
             Arg::Words(words) => {
                 let list = self.slot(self.int(8).array_type(words.len() as u32).into(), "words")?;
                 for (word, index) in words.iter().zip(0..) {
@@ -151,13 +122,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                         raw::element(&self.builder, self.int(8).into(), list, self.long(index), true)?;
                     self.builder.build_store(address, value)?;
                 }
-                (list.into(), Some(self.long(words.len() as i64)))
+                list
             }
-            Arg::Procedure(callee, length) => (
-                self.procedure(callee)?.into(),
-                length.as_ref().map(|length| self.index(length)).transpose()?,
-            ),
-        })
+            Arg::Procedure(callee, _) => self.procedure(callee)?,
+        };
+        Ok(address.into())
     }
 
     fn temporary(&mut self, expr: &Expr) -> Emitted<PointerValue<'ctx>> {
@@ -173,16 +142,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 .builder
                 .build_int_z_extend_or_bit_cast(value.into_int_value(), self.int(kind), "")?
                 .into()),
-            Type::Complex(4) => {
-                let (re, im) = self.parts(value)?;
-                let half = self.builder.build_insert_element(
-                    self.real(4).vec_type(2).get_poison(),
-                    re,
-                    self.long(0),
-                    "",
-                )?;
-                Ok(self.builder.build_insert_element(half, im, self.long(1), "")?.into())
-            }
+            Type::Complex(4) => self.pair(value).map(Into::into),
             _ => Ok(value),
         }
     }

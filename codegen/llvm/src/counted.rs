@@ -2,35 +2,22 @@
 
 use inkwell::IntPredicate;
 use inkwell::values::{InstructionValue, IntValue, MetadataValue};
-use oxyc_ir::source::Span;
-use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Do, Place, Type, VarId, library};
+use oxyc_ir::{Do, Place, Stmt, Type, VarId, library};
+use oxyc_passes::legalise::Hint;
 
+use super::alias;
+use super::function::UnitEmitter;
+use super::raw::{self, Emitted};
 use super::types::part_bytes;
-use super::unit::UnitEmitter;
-use super::{Emitted, alias, raw};
-use oxyc_passes::loops;
 
 const ROLLED: &str = r#""llvm.loop.unroll.runtime.disable""#;
 
-/// Whether an array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each
-/// run of it ends, and would do so twice if it were unrolled.
-fn is_ragged(counted: &Do) -> bool {
-    let mut found = false;
-    visit::places(Part::Expr(&counted.end), &mut |place| found |= !place.is_whole());
-    found
-}
-
 impl<'ctx> UnitEmitter<'ctx, '_> {
-    pub fn counted(&mut self, span: Span, counted: &Do) -> Emitted<()> {
+    pub fn counted(&mut self, stmt: &Stmt, counted: &Do) -> Emitted<()> {
         let (start, end, step) =
-            (self.index(&counted.start)?, self.index(&counted.end)?, self.widened(&counted.step)?);
+            (self.index(&counted.start)?, self.index(&counted.end)?, self.extended(&counted.step)?);
         if counted.step.as_int().is_none_or(|step| step == 0) {
             self.stop_if_zero(step, &library::ZERO_STEP)?;
-        }
-        if let Some(kind) = self.complex_kind(counted) {
-            let beyond = self.complex_loop(counted, kind, [start, end])?;
-            return self.set_counter(counted.var, beyond);
         }
         let [before, body, after, done] = ["do", "body", "after", "enddo"].map(|name| self.new_block(name));
         self.set_counter(counted.var, start)?;
@@ -44,7 +31,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         self.builder.build_conditional_branch(runs, before, done)?;
 
         self.builder.position_at_end(before);
-        self.begin_extremes(counted)?;
+        self.begin_extremes(stmt.id)?;
         let repeats =
             self.builder.build_int_unsigned_div(self.builder.build_int_sub(high, low, "")?, stride, "")?;
         self.jump(body, body)?;
@@ -53,13 +40,14 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let (value, remaining) =
             (counter.as_basic_value().into_int_value(), left.as_basic_value().into_int_value());
         self.counters.push((counted.var, value));
-        let independent = self.options.level >= 2 && loops::is_independent(self.unit, &self.regions, counted);
-        let metadata = independent.then(|| alias::parallel_loop(self.context));
+        let hint = self.tables.hints.get(&stmt.id).copied();
+        let metadata = (hint == Some(Hint::Independent)).then(|| alias::parallel_loop(self.context));
         self.access_group = metadata.map(|[_, group]| group);
         self.block(&counted.body)?;
         self.access_group = None;
+        self.vectors.clear();
         self.counters.pop();
-        self.at(span);
+        self.at(stmt.span);
 
         let next = self.builder.build_int_nsw_add(value, step, "")?;
         let fewer = self.builder.build_int_sub(remaining, self.long(1), "")?;
@@ -73,13 +61,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         counter.add_incoming(&[(&start, before), (&next, self.current_block())]);
         left.add_incoming(&[(&repeats, before), (&fewer, self.current_block())]);
         let latch = self.builder.build_conditional_branch(again, body, after)?;
-        if let Some([identity, _]) = metadata {
-            self.describe_loop(latch, identity);
-        } else if self.options.level >= 2 && loops::scatters(self.unit, counted) {
-            self.hint(latch, &[r#""llvm.loop.vectorize.width", i32 1"#]);
-        } else if is_ragged(counted) && self.options.level >= 2 {
+        match hint {
+            _ if let Some([identity, _]) = metadata => self.describe_loop(latch, identity),
+            Some(Hint::Scattered) => self.hint(latch, &[r#""llvm.loop.vectorize.width", i32 1"#]),
             // Each wrong guess starts the decoder afresh, which is quickest within one cache line.
-            self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]);
+            Some(Hint::Ragged) => self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]),
+            Some(Hint::Vectorised) if self.options.level >= 3 => self.hint(latch, &[ROLLED]),
+            _ => {}
         }
         self.builder.position_at_end(after);
         self.end_extremes()?;
@@ -88,13 +76,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             self.store(&Place::of(counted.var), raw::freeze(&self.builder, next.into()))?;
         }
         self.jump(done, done)
-    }
-
-    /// Keeps LLVM from unrolling a loop by a count that is known only at run time.
-    pub fn keep_rolled(&self, latch: InstructionValue<'ctx>) {
-        if self.options.level >= 3 {
-            self.hint(latch, &[ROLLED]);
-        }
     }
 
     fn hint(&self, latch: InstructionValue<'ctx>, hints: &[&str]) {

@@ -2,92 +2,16 @@
 
 use std::fmt::Write;
 
-use inkwell::debug_info::{
-    AsDIScope, DIFile, DIFlags, DIFlagsConstants, DIScope, DWARFEmissionKind, DWARFSourceLanguage,
-    DebugInfoBuilder,
-};
-use inkwell::module::{FlagBehavior, Module};
-use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
-use oxyc_ir::source::{Sources, Span};
-use oxyc_ir::{Side, Storage, Type, UnitKind, Var, VarId};
+use inkwell::debug_info::{AsDIScope, DIFlags, DIFlagsConstants, DIScope};
+use oxyc_ir::source::Span;
+use oxyc_ir::{Field, Side, Storage, Type, UnitKind, Var, VarId};
 
-use super::raw::{self, Declared};
-use super::unit::UnitEmitter;
-use super::{Emitted, Options};
+use super::debugger::Debugger;
+use super::function::{Home, UnitEmitter, Whereabouts};
+use super::raw::{self, Declared, Emitted};
 
 const DW_OP_DEREF: i64 = 0x06;
 const DW_OP_PLUS_UCONST: i64 = 0x23;
-
-#[derive(Clone, Debug)]
-pub struct DebugInfo {
-    /// The folder that the sources' names are relative to.
-    pub folder: String,
-}
-
-impl DebugInfo {
-    /// An object may have been compiled in another folder.
-    fn folder_of<'a>(&'a self, sources: &'a Sources, span: Span) -> &'a str {
-        sources.original(span).map_or(&self.folder, |file| &file.folder)
-    }
-}
-
-pub struct Debugger<'ctx, 'a> {
-    pub builder: DebugInfoBuilder<'ctx>,
-    info: &'a DebugInfo,
-    sources: &'a Sources,
-}
-
-/// Where the debugger finds a variable.
-#[derive(Clone, Copy)]
-pub enum Whereabouts<'ctx> {
-    Stack(PointerValue<'ctx>),
-    /// At an offset.
-    Static(GlobalValue<'ctx>, u64),
-    /// Through a list of 64-bit words: its address, its length, and each dimension's two bounds.
-    Descriptor(PointerValue<'ctx>),
-}
-
-impl<'ctx, 'a> Debugger<'ctx, 'a> {
-    /// `span` lies in the file that names the module.
-    pub fn new(
-        module: &Module<'ctx>,
-        sources: &'a Sources,
-        options: &'a Options,
-        span: Span,
-    ) -> Option<Self> {
-        let info = options.debug.as_ref()?;
-        for (flag, version) in [("Debug Info Version", 3), ("Dwarf Version", 5)] {
-            let version = module.get_context().i32_type().const_int(version, false);
-            module.add_basic_value_flag(flag, FlagBehavior::Warning, version);
-        }
-        let (file, language, full) =
-            (sources.origin(span), DWARFSourceLanguage::Fortran90, DWARFEmissionKind::Full);
-        let (builder, _) = module.create_debug_info_builder(
-            true,
-            language,
-            file,
-            info.folder_of(sources, span),
-            "oxyc",
-            options.level > 0,
-            "",
-            0,
-            "",
-            full,
-            0,
-            false,
-            false,
-            "",
-            "",
-        );
-        Some(Debugger { builder, info, sources })
-    }
-
-    fn position(&self, span: Span) -> (DIFile<'ctx>, u32) {
-        let file =
-            self.builder.create_file(self.sources.origin(span), self.info.folder_of(self.sources, span));
-        (file, self.sources.line_column(span).0 as u32)
-    }
-}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn describe_function(&self) {
@@ -141,26 +65,27 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         self.debugger.is_some() && !var.temporary && var.storage != Storage::Procedure && sized
     }
 
-    pub fn new_descriptor(&self, var: &Var) -> Emitted<Whereabouts<'ctx>> {
-        let words = self.int(8).array_type(2 + 2 * var.dims.len() as u32);
-        self.slot(words.into(), "descriptor").map(Whereabouts::Descriptor)
+    /// The variables that hold its fields live in it, so that it follows every change of shape.
+    pub fn new_descriptor(&mut self, var: VarId) -> Emitted<Whereabouts<'ctx>> {
+        let bounds = (0..self.unit.vars[var].dims.len())
+            .flat_map(|dim| [Side::Lower, Side::Upper].map(|side| Field::Bound(dim, side)));
+        let fields: Vec<Field> = [Field::Base, Field::ElementBytes].into_iter().chain(bounds).collect();
+        let descriptor = self.slot(self.int(8).array_type(fields.len() as u32).into(), "descriptor")?;
+        for (field, index) in fields.into_iter().zip(0..) {
+            let word = raw::element(&self.builder, self.int(8).into(), descriptor, self.long(index), true)?;
+            if let Some(&holder) = self.tables.fields.get(&(var, field)) {
+                self.homes.insert(holder, Home::At(word));
+            } else if let Some(constant) = self.unit.descriptor(var).field(field).as_int() {
+                self.builder.build_store(word, self.long(constant))?;
+            }
+        }
+        Ok(Whereabouts::Descriptor(descriptor))
     }
 
-    /// To follow any change of a variable's address or shape.
-    pub fn update_descriptor(&self, var: VarId) -> Emitted<()> {
-        let Some(&Whereabouts::Descriptor(descriptor)) = self.whereabouts.get(&var) else { return Ok(()) };
-        let mut words: Vec<BasicValueEnum> = vec![self.base(var)?.into(), self.len(var)?.into()];
-        for dim in 0..self.unit.vars[var].dims.len() {
-            words.extend::<[BasicValueEnum; 2]>([
-                self.bound(var, dim, Side::Lower)?.into(),
-                self.bound(var, dim, Side::Upper)?.into(),
-            ]);
-        }
-        for (word, index) in words.into_iter().zip(0..) {
-            self.builder.build_store(
-                raw::element(&self.builder, self.int(8).into(), descriptor, self.long(index), true)?,
-                word,
-            )?;
+    /// To follow any change of a variable's address.
+    pub fn describe_base(&self, var: VarId) -> Emitted<()> {
+        if let Some(&Whereabouts::Descriptor(descriptor)) = self.whereabouts.get(&var) {
+            self.builder.build_store(descriptor, self.base(var)?)?;
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Operators and conversions.
 
-use inkwell::values::{BasicValue, BasicValueEnum, FloatValue, IntValue};
+use inkwell::values::{BasicValue, BasicValueEnum, FloatValue, IntValue, VectorValue};
 use inkwell::{FloatPredicate, IntPredicate};
 use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Type, UnaryOp};
 
-use super::unit::UnitEmitter;
-use super::{Emitted, raw};
+use super::function::UnitEmitter;
+use super::raw::{self, Emitted};
 use oxyc_passes::checks::traps;
 use oxyc_passes::integers::{needs_care, overflowing};
 
@@ -48,7 +48,10 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                     if *op == BinaryOp::And { [&**right, &decided] } else { [&decided, right] };
                 self.select(left, [then, otherwise], Self::value)
             }
-            ExprKind::Binary(BinaryOp::Pow, base, exponent) => self.power(base, exponent),
+            ExprKind::Binary(BinaryOp::Pow, base, exponent) => {
+                let operands = [self.value(base)?, self.value(exponent)?];
+                self.libm("pow", expr.ty, &operands)
+            }
             ExprKind::Binary(BinaryOp::Div, a, b) if needs_care(b) => self.divide_with_care(a, b, false),
             ExprKind::Intrinsic(Intrinsic::Mod, operands) if needs_care(&operands[1]) => {
                 self.divide_with_care(&operands[0], &operands[1], true)
@@ -77,8 +80,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             ExprKind::Select(condition, then, otherwise) => {
                 self.select(condition, [then, otherwise], Self::stored_value)
             }
-            ExprKind::Bound(var, dim, side) => Ok(self.bound(*var, *dim, *side)?.into()),
-            ExprKind::Len(var) => Ok(self.len(*var)?.into()),
+            ExprKind::Field(var, field) => Ok(self.field(*var, *field)?.into()),
             ExprKind::Runtime(function, args) => {
                 Ok(self.call_runtime(function, args)?.expect("a function in an expression has a result"))
             }
@@ -133,11 +135,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         Ok(match (op, operand) {
             (UnaryOp::Not, _) => self.builder.build_not(operand.into_int_value(), "")?.into(),
             (_, BasicValueEnum::IntValue(value)) => self.builder.build_int_neg(value, "")?.into(),
-            (_, BasicValueEnum::FloatValue(value)) => self.builder.build_float_neg(value, "")?.into(),
-            _ => {
-                let (re, im) = self.parts(operand)?;
-                self.complex(self.builder.build_float_neg(re, "")?, self.builder.build_float_neg(im, "")?)?
-            }
+            _ => self.builder.build_float_neg(operand.into_float_value(), "")?.into(),
         })
     }
 
@@ -151,8 +149,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             BasicValueEnum::IntValue(left) => {
                 self.integer_binary(op, left, right.into_int_value()).map(Into::into)
             }
-            BasicValueEnum::FloatValue(left) => self.real_binary(op, left, right.into_float_value()),
-            _ => self.complex_binary(op, left, right),
+            _ => self.real_binary(op, left.into_float_value(), right.into_float_value()),
         }
     }
 
@@ -172,7 +169,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             BinaryOp::Le => compare(IntPredicate::SLE),
             BinaryOp::Gt => compare(IntPredicate::SGT),
             BinaryOp::Ge => compare(IntPredicate::SGE),
-            BinaryOp::Pow => unreachable!("powers have their own emitter"),
+            BinaryOp::Pow => unreachable!("powers of integers are multiplied out"),
         }
     }
 
@@ -195,7 +192,30 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    pub fn convert(&self, value: BasicValueEnum<'ctx>, from: Type, to: Type) -> Value<'ctx> {
+    pub fn complex(&self, re: FloatValue<'ctx>, im: FloatValue<'ctx>) -> Value<'ctx> {
+        let empty = self.context.struct_type(&[re.get_type().into(); 2], false).get_poison();
+        let half = self.builder.build_insert_value(empty, re, 0, "")?;
+        Ok(self.builder.build_insert_value(half, im, 1, "")?.into_struct_value().into())
+    }
+
+    pub fn parts(&self, value: BasicValueEnum<'ctx>) -> Emitted<(FloatValue<'ctx>, FloatValue<'ctx>)> {
+        let part = |index| self.builder.build_extract_value(value.into_struct_value(), index, "");
+        Ok((part(0)?.into_float_value(), part(1)?.into_float_value()))
+    }
+
+    /// A complex value as a vector of its two parts.
+    pub fn pair(&self, value: BasicValueEnum<'ctx>) -> Emitted<VectorValue<'ctx>> {
+        let (re, im) = self.parts(value)?;
+        let half = self.builder.build_insert_element(
+            re.get_type().vec_type(2).get_poison(),
+            re,
+            self.long(0),
+            "",
+        )?;
+        self.builder.build_insert_element(half, im, self.long(1), "")
+    }
+
+    fn convert(&self, value: BasicValueEnum<'ctx>, from: Type, to: Type) -> Value<'ctx> {
         let builder = &self.builder;
         Ok(match (from, to) {
             (Type::Logical(_), Type::Logical(_)) => value,
@@ -219,16 +239,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (Type::Real(_), Type::Real(kind)) => {
                 builder.build_float_cast(value.into_float_value(), self.real(kind), "")?.into()
             }
-            (Type::Complex(_), Type::Complex(kind)) => {
-                let (re, im) = self.parts(value)?;
-                let cast = |part| builder.build_float_cast(part, self.real(kind), "");
-                self.complex(cast(re)?, cast(im)?)?
-            }
-            (Type::Complex(kind), _) => self.convert(self.parts(value)?.0.into(), Type::Real(kind), to)?,
-            (_, Type::Complex(kind)) => {
-                let re = self.convert(value, from, Type::Real(kind))?.into_float_value();
-                self.complex(re, self.real(kind).const_zero())?
-            }
+            (Type::Complex(own), Type::Real(kind)) if own == kind => self.parts(value)?.0.into(),
             _ => unreachable!("no conversion from {from:?} to {to:?}"),
         })
     }

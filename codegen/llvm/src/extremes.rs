@@ -3,34 +3,17 @@
 //! The processor's `MAX` is one instruction only if NaNs and the signs of zeros do not matter. So the loop
 //! gathers those apart, and they are put back when it ends.
 
-use inkwell::values::{BasicValue, BasicValueEnum, FastMathFlags, IntValue, PointerValue};
+use inkwell::values::{BasicValue, BasicValueEnum, FastMathFlags, IntValue};
 use inkwell::{FloatPredicate, IntPredicate};
-use oxyc_ir::{BinaryOp, Do, Expr, Intrinsic, Place, VarId};
+use oxyc_ir::{BinaryOp, Expr, Intrinsic, Place, StmtId, VarId};
 
-use super::Emitted;
+use super::function::{Gathered, UnitEmitter};
+use super::raw::Emitted;
 use super::types::part_bytes;
-use super::unit::UnitEmitter;
-use oxyc_passes::extremes;
-
-/// The slots that stand for a variable during a loop.
-#[derive(Clone, Copy)]
-pub struct Gathered<'ctx> {
-    which: Intrinsic,
-    kind: u8,
-    /// Poison once there has been a NaN, and then it is not chosen.
-    extreme: PointerValue<'ctx>,
-    /// Not zero once there has been one.
-    nans: PointerValue<'ctx>,
-    /// Has the extreme's sign, since a maximum is negative if all values are, and a minimum if any is.
-    signs: PointerValue<'ctx>,
-}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
-    pub fn begin_extremes(&mut self, counted: &Do) -> Emitted<()> {
-        if self.options.level < 2 {
-            return Ok(());
-        }
-        for (var, which) in extremes::sought(self.unit, &self.regions, counted) {
+    pub fn begin_extremes(&mut self, counted: StmtId) -> Emitted<()> {
+        for &(var, which) in self.tables.extremes.get(&counted).into_iter().flatten() {
             let (kind, first) = (part_bytes(self.unit.vars[var].ty), self.load(&Place::of(var))?);
             let [nans, signs] = self.traits(first, kind)?;
             let keep = |value: BasicValueEnum<'ctx>| {

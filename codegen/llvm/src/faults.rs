@@ -5,9 +5,9 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicValueEnum, IntValue};
 use oxyc_ir::{Arg, BinaryOp, Expr, RuntimeFn, Text, library};
 
-use super::Emitted;
 use super::expr::Value;
-use super::unit::UnitEmitter;
+use super::function::UnitEmitter;
+use super::raw::Emitted;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// Calls a function of [`Effect::Stop`](oxyc_ir::Effect::Stop) with the statement's line, if a condition holds.

@@ -2,14 +2,14 @@
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, IntValue, PointerValue};
-use oxyc_ir::{AreaId, BinaryOp, Side, VarId};
+use oxyc_ir::{AreaId, BinaryOp, Field, Side, VarId};
 
-use super::Emitted;
-use super::unit::UnitEmitter;
+use super::function::UnitEmitter;
+use super::raw::Emitted;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// Zeroed storage for a variable that has its shape.
-    pub fn allocate(&self, id: VarId) -> Emitted<PointerValue<'ctx>> {
+    pub fn allocate(&mut self, id: VarId) -> Emitted<PointerValue<'ctx>> {
         let (var, bytes) = (&self.unit.vars[id], self.bytes(id)?.into());
         if var.temporary {
             return self.new_storage("oxy_allocate", &[bytes], None);
@@ -19,11 +19,12 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     /// The greatest integer stands for any size that overflows.
-    fn bytes(&self, var: VarId) -> Emitted<IntValue<'ctx>> {
-        let mut bytes = self.len(var)?;
+    fn bytes(&mut self, var: VarId) -> Emitted<IntValue<'ctx>> {
+        let mut bytes = self.field(var, Field::ElementBytes)?;
         for dim in 0..self.unit.vars[var].dims.len() {
-            let ends = [self.bound(var, dim, Side::Upper)?.into(), self.bound(var, dim, Side::Lower)?.into()];
-            let distance = self.llvm_intrinsic("llvm.ssub.sat", &ends)?;
+            let [upper, lower] =
+                [Side::Upper, Side::Lower].map(|side| self.field(var, Field::Bound(dim, side)));
+            let distance = self.llvm_intrinsic("llvm.ssub.sat", &[upper?.into(), lower?.into()])?;
             let count = self.llvm_intrinsic("llvm.sadd.sat", &[distance, self.long(1).into()])?;
             let count = self.llvm_intrinsic("llvm.smax", &[count, self.long(0).into()])?;
             let [product, overflows] = self.with_overflow(BinaryOp::Mul, [bytes.into(), count])?;

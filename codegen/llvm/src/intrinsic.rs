@@ -5,10 +5,10 @@ use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue};
 use inkwell::{FloatPredicate, IntPredicate};
 use oxyc_ir::{Intrinsic, Type};
 
-use super::Emitted;
 use super::expr::Value;
+use super::function::UnitEmitter;
+use super::raw::Emitted;
 use super::types::part_bytes;
-use super::unit::UnitEmitter;
 
 /// The functions that glibc's `libmvec` has vector versions of.
 const VECTOR_FUNCTIONS: &str = "exp log sin cos pow tan log10 asin acos atan atan2 sinh cosh tanh erf erfc";
@@ -21,10 +21,6 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             (_, Type::Int(_)) => self.integer_intrinsic(function, operands),
             (Intrinsic::Complex, _) => self.complex(first.into_float_value(), operands[1].into_float_value()),
             (Intrinsic::Imag, _) => Ok(self.parts(first)?.1.into()),
-            (Intrinsic::Conj, _) => {
-                let (re, im) = self.parts(first)?;
-                self.complex(re, self.builder.build_float_neg(im, "")?)
-            }
             (Intrinsic::Abs, Type::Complex(kind)) => {
                 let (re, im) = self.parts(first)?;
                 self.libm("hypot", Type::Real(kind), &[re.into(), im.into()])
@@ -87,7 +83,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    pub fn llvm_abs(&self, value: BasicValueEnum<'ctx>) -> Value<'ctx> {
+    fn llvm_abs(&self, value: BasicValueEnum<'ctx>) -> Value<'ctx> {
         self.llvm_intrinsic("llvm.abs", &[value, self.context.bool_type().const_zero().into()])
     }
 

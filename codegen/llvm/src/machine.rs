@@ -8,7 +8,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 use oxyc_ir::Program;
 
-use super::Options;
+use super::options::Options;
 use oxyc_passes::huge_pages::static_bytes;
 
 /// Code reaches 2 GiB of data by 32-bit offsets, and other objects need their part of that.

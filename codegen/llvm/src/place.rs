@@ -1,111 +1,23 @@
-//! Addresses: the shapes of arrays, subscripts, loads and stores.
+//! Addresses, loads and stores.
 
-use inkwell::IntPredicate;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Place, Side, Storage, Type, UnaryOp, Var, VarId, Within};
+use oxyc_ir::{
+    BinaryOp, Expr, ExprKind, Field, Intrinsic, Place, Storage, Type, UnaryOp, VarId, Within, build,
+};
+use oxyc_passes::integers::widened;
 
+use super::function::{Home, UnitEmitter};
+use super::raw::{self, Emitted};
 use super::types::part_bytes;
-use super::unit::UnitEmitter;
-use super::{Emitted, raw};
-use oxyc_passes::integers::must_wrap;
-
-#[derive(Clone, Copy)]
-pub enum Home<'ctx> {
-    At(PointerValue<'ctx>),
-    /// The address is in this slot.
-    Behind(PointerValue<'ctx>),
-}
-
-/// A bound or a length.
-#[derive(Clone, Copy)]
-pub enum Size<'ctx> {
-    Fixed(i64),
-    /// It is in this slot, from when the variable gets its shape.
-    Held(PointerValue<'ctx>),
-}
-
-#[derive(Clone)]
-pub struct Shape<'ctx> {
-    pub len: Size<'ctx>,
-    /// Lower and upper.
-    pub bounds: Vec<[Size<'ctx>; 2]>,
-    /// The number of elements in the first dimension, in the first two, and so on.
-    pub products: Vec<Size<'ctx>>,
-}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
-    pub fn new_shape(&self, var: &Var) -> Emitted<Shape<'ctx>> {
-        let size = |fixed: Option<i64>| match fixed {
-            Some(value) => Ok(Size::Fixed(value)),
-            None => self.slot(self.int(8).into(), "").map(Size::Held),
-        };
-        let len = size(var.element_bytes().map(|bytes| bytes as i64))?;
-        let mut shape = Shape { len, bounds: Vec::new(), products: Vec::new() };
-        let mut product = Some(1);
-        for dim in &var.dims {
-            let upper = dim.upper.as_ref().map_or(Some(i32::MAX.into()), Expr::as_int);
-            shape.bounds.push([size(dim.lower.as_int())?, size(upper)?]);
-            product = product.zip(dim.extent()).map(|(before, extent)| extent.wrapping_mul(before));
-            shape.products.push(size(product.map(|product| product as i64))?);
+    /// A field of a variable's descriptor.
+    pub fn field(&mut self, var: VarId, field: Field) -> Emitted<IntValue<'ctx>> {
+        match (self.tables.fields.get(&(var, field)), self.unit.descriptor(var).field(field).as_int()) {
+            _ if field == Field::Base => self.builder.build_ptr_to_int(self.base(var)?, self.int(8), ""),
+            (Some(&holder), _) => Ok(self.load(&Place::of(holder))?.into_int_value()),
+            (None, constant) => Ok(self.long(constant.expect("a field that no variable holds is constant"))),
         }
-        Ok(shape)
-    }
-
-    pub fn set_passed_length(&self, var: VarId, length: IntValue<'ctx>) -> Emitted<()> {
-        self.hold(self.shapes[&var].len, length)
-    }
-
-    pub fn evaluate_shape(&mut self, id: VarId) -> Emitted<()> {
-        let (var, shape) = (&self.unit.vars[id], self.shapes[&id].clone());
-        if let Some(len) = &var.len {
-            let len = self.index(len)?;
-            self.hold(shape.len, self.not_negative(len)?)?;
-        }
-        let mut product = self.long(1);
-        for ((dim, [lower, upper]), held) in var.dims.iter().zip(shape.bounds).zip(shape.products) {
-            let first = self.index(&dim.lower)?;
-            self.hold(lower, first)?;
-            let Some(last) = &dim.upper else { break };
-            let last = self.index(last)?;
-            self.hold(upper, last)?;
-            product = self.builder.build_int_mul(product, self.count(first, last)?, "")?;
-            self.hold(held, product)?;
-        }
-        Ok(())
-    }
-
-    /// How many integers there are from `first` to `last`.
-    pub fn count(&self, first: IntValue<'ctx>, last: IntValue<'ctx>) -> Emitted<IntValue<'ctx>> {
-        let distance = self.builder.build_int_nsw_sub(last, first, "")?;
-        self.not_negative(self.builder.build_int_nsw_add(distance, self.long(1), "")?)
-    }
-
-    fn not_negative(&self, value: IntValue<'ctx>) -> Emitted<IntValue<'ctx>> {
-        let positive = self.builder.build_int_compare(IntPredicate::SGT, value, self.long(0), "")?;
-        Ok(self.builder.build_select(positive, value, self.long(0), "")?.into_int_value())
-    }
-
-    fn hold(&self, size: Size<'ctx>, value: IntValue<'ctx>) -> Emitted<()> {
-        match size {
-            Size::Fixed(_) => Ok(()),
-            Size::Held(slot) => self.builder.build_store(slot, value).map(drop),
-        }
-    }
-
-    fn size(&self, size: Size<'ctx>) -> Emitted<IntValue<'ctx>> {
-        match size {
-            Size::Fixed(value) => Ok(self.long(value)),
-            Size::Held(slot) => Ok(self.builder.build_load(self.int(8), slot, "")?.into_int_value()),
-        }
-    }
-
-    pub fn bound(&self, var: VarId, dim: usize, side: Side) -> Emitted<IntValue<'ctx>> {
-        self.size(self.shapes[&var].bounds[dim][side as usize])
-    }
-
-    /// The size of one element in bytes.
-    pub fn len(&self, var: VarId) -> Emitted<IntValue<'ctx>> {
-        self.size(self.shapes[&var].len)
     }
 
     pub fn base(&self, var: VarId) -> Emitted<PointerValue<'ctx>> {
@@ -118,15 +30,18 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn set_base(&self, var: VarId, address: PointerValue<'ctx>) -> Emitted<()> {
         let Home::Behind(slot) = self.homes[&var] else { unreachable!("only views and automatics move") };
         self.builder.build_store(slot, address)?;
-        self.update_descriptor(var)
+        self.describe_base(var)
     }
 
     /// An integer in 64 bits, for uses that are taken not to overflow.
     pub fn index(&mut self, expr: &Expr) -> Emitted<IntValue<'ctx>> {
+        self.without_overflow(&widened(expr))
+    }
+
+    fn without_overflow(&mut self, expr: &Expr) -> Emitted<IntValue<'ctx>> {
         match &expr.kind {
-            _ if must_wrap(expr) => self.widened(expr),
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
-                let (left, right) = (self.index(left)?, self.index(right)?);
+                let (left, right) = (self.without_overflow(left)?, self.without_overflow(right)?);
                 match op {
                     BinaryOp::Add => self.builder.build_int_nsw_add(left, right, ""),
                     BinaryOp::Sub => self.builder.build_int_nsw_sub(left, right, ""),
@@ -134,22 +49,23 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 }
             }
             ExprKind::Intrinsic(function @ (Intrinsic::Min | Intrinsic::Max), operands) => {
-                let operands = [self.index(&operands[0])?.into(), self.index(&operands[1])?.into()];
+                let operands = [
+                    self.without_overflow(&operands[0])?.into(),
+                    self.without_overflow(&operands[1])?.into(),
+                ];
                 Ok(self.integer_intrinsic(*function, &operands)?.into_int_value())
             }
             ExprKind::Unary(UnaryOp::Neg, operand) => {
-                let operand = self.index(operand)?;
+                let operand = self.without_overflow(operand)?;
                 self.builder.build_int_nsw_neg(operand, "")
             }
-            ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() <= expr.ty.bytes() => {
-                self.index(inner)
-            }
-            _ => self.widened(expr),
+            ExprKind::Convert(inner) if inner.ty.is_int() => self.extended(inner),
+            _ => self.extended(expr),
         }
     }
 
     /// An integer's exact value in 64 bits.
-    pub fn widened(&mut self, expr: &Expr) -> Emitted<IntValue<'ctx>> {
+    pub fn extended(&mut self, expr: &Expr) -> Emitted<IntValue<'ctx>> {
         if let Some(counter) = expr.as_var().and_then(|var| self.counter(var)) {
             return Ok(counter);
         }
@@ -167,24 +83,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         if place.is_whole() {
             return Ok(base);
         }
-        let mut offset = None;
-        for (dim, subscript) in place.subscripts().iter().enumerate().rev() {
-            let index = self.index(subscript)?;
-            let mut term =
-                self.builder.build_int_nsw_sub(index, self.bound(place.var, dim, Side::Lower)?, "")?;
-            if dim > 0 {
-                let stride = self.size(self.shapes[&place.var].products[dim - 1])?;
-                term = self.builder.build_int_nsw_mul(term, stride, "")?;
-            }
-            offset = Some(match offset {
-                Some(outer) => self.builder.build_int_nsw_add(outer, term, "")?,
-                None => term,
-            });
-        }
-        let (ty, mut offset) = (self.unit.vars[place.var].ty, offset.expect("there is a subscript"));
-        if ty == Type::Char {
-            offset = self.builder.build_int_nsw_mul(offset, self.len(place.var)?, "")?;
-        }
+        let (ty, descriptor) = (self.unit.vars[place.var].ty, self.unit.descriptor(place.var));
+        let offset = descriptor.offset(place.subscripts());
+        let offset = self.index(&if ty == Type::Char {
+            build::mul(offset, descriptor.element_bytes())
+        } else {
+            offset
+        })?;
         raw::element(&self.builder, self.stored(ty), base, offset, touched)
     }
 

@@ -1,7 +1,7 @@
 //! The parts of LLVM that inkwell offers only as `unsafe`, or not at all.
 
 use inkwell::basic_block::BasicBlock;
-use inkwell::builder::Builder;
+use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
 use inkwell::debug_info::{DIExpression, DIFile, DILocation, DIScope, DebugInfoBuilder};
 use inkwell::llvm_sys::LLVMGEPFlagNUSW;
@@ -17,7 +17,7 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::types::{AsTypeRef, BasicTypeEnum, FloatType};
 use inkwell::values::{AsValueRef, BasicValueEnum, GlobalValue, IntValue, MetadataValue, PointerValue};
 
-use super::Emitted;
+pub type Emitted<T> = Result<T, BuilderError>;
 
 /// The address of element `index`. `real` promises that it exists, so that the sum does not wrap. That is less
 /// than `inbounds`, since old code passes `w(0)`, and reaches the heap through a `COMMON` array of one element.

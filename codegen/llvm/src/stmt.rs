@@ -3,8 +3,8 @@
 use inkwell::basic_block::BasicBlock;
 use oxyc_ir::{Expr, LabelId, Stmt, StmtKind};
 
-use super::Emitted;
-use super::unit::UnitEmitter;
+use super::function::UnitEmitter;
+use super::raw::Emitted;
 use oxyc_passes::extremes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
@@ -22,6 +22,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             {
                 self.gather_extreme(var, &terms)
             }
+            StmtKind::Assign(place, value) if let Some(&lanes) = self.tables.lanes.get(&stmt.id) => {
+                self.assign_lanes(place, value, lanes)
+            }
             StmtKind::Assign(place, value) => {
                 let value = self.bits(value)?;
                 self.store(place, value)
@@ -37,7 +40,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 }
                 Ok(())
             }
-            StmtKind::Do(counted) => self.counted(stmt.span, counted),
+            StmtKind::Do(counted) => self.counted(stmt, counted),
             StmtKind::While(condition, body) => {
                 let [test, start, done] = ["while", "body", "done"].map(|name| self.new_block(name));
                 self.jump(test, test)?;
@@ -55,7 +58,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 self.jump(target, self.new_block(""))
             }
             StmtKind::Switch(selector, cases) => {
-                let selector = self.widened(selector)?;
+                let selector = self.extended(selector)?;
                 let cases: Vec<_> =
                     cases.iter().map(|&(value, label)| (self.long(value), self.label(label))).collect();
                 let next = self.new_block("");
@@ -66,13 +69,12 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             StmtKind::Return => self.jump(self.exit, self.new_block("")),
             StmtKind::Bind(view, place) => {
                 let address = self.address(place, false)?;
-                self.evaluate_shape(*view)?;
                 self.set_base(*view, address)
             }
             StmtKind::Allocate(var) => {
-                self.evaluate_shape(*var)?;
                 self.release(self.base(*var)?)?;
-                self.set_base(*var, self.allocate(*var)?)
+                let address = self.allocate(*var)?;
+                self.set_base(*var, address)
             }
             StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {
                 unreachable!("SPMD lowering leaves no directive")

@@ -1,13 +1,16 @@
 //! The passes from IR to IR, between the front end and an emitter. [`pipeline`] lists them.
 
 pub mod advice;
+pub mod calls;
 pub mod checks;
+pub mod convention;
 pub mod extremes;
 mod foreign;
 mod fuse;
 pub mod huge_pages;
 pub mod integers;
 pub mod large_statics;
+pub mod legalise;
 pub mod loops;
 mod normalise;
 pub mod one_pe;
@@ -16,5 +19,6 @@ pub mod pipeline;
 pub mod powers;
 mod ranges;
 pub mod spmd;
+pub mod structure;
 pub mod target;
 pub mod trace;

@@ -48,8 +48,8 @@ pub fn test(
 /// Marks what can be proved of the arrays that share an area with other variables.
 pub fn prove(program: &mut Program, analyses: &Analyses) {
     let has_neighbours = |unit: &Unit, var: VarId| {
-        let declared = &unit.vars[var];
-        matches!(declared.storage, Storage::Area(area, _) if declared.bytes() < Some(program.areas[area].bytes))
+        let storage = unit.descriptor(var).storage(program);
+        storage.is_some_and(|storage| unit.vars[var].bytes() < Some(storage.start.abs_diff(storage.end)))
     };
     let arrays = |unit: &Unit| -> HashSet<VarId> {
         unit.vars.keys().filter(|&var| unit.vars[var].is_array() && has_neighbours(unit, var)).collect()

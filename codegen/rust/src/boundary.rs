@@ -1,25 +1,20 @@
-//! The modules where the program meets other code: `rt`, `foreign` and `procedures`.
+//! What the program calls or passes outside itself, and `rt`, its module of wrappers for the runtime.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_ir::{Effect, Intent, Param, RuntimeFn, Storage, Type, UnitId, UnitKind, library};
+use oxyc_ir::{Effect, Intent, Param, RuntimeFn, Type, UnitId, library};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Emitter;
-use super::data::{element, number};
-use super::expression::is_logical;
+use super::data::{element, is_logical};
 use super::layout::Layout;
-use super::names::{Namer, spelling, upper_case};
-use super::sharing::formals;
+use super::names::{Namer, upper_case};
 use oxyc_passes::checks::traps;
 
-/// A parameter in gfortran's calling convention.
+/// The type of a foreign routine's parameter.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Word {
+pub enum CType {
     Address,
-    Length,
-    /// What `%VAL` passes.
     Value(Type),
 }
 
@@ -30,10 +25,10 @@ pub struct Boundary {
     run_givers: BTreeMap<&'static str, &'static RuntimeFn>,
     constants: BTreeMap<&'static str, i64>,
     /// A foreign routine is declared once for each way in which it is called.
-    foreign: BTreeMap<(String, Vec<Word>, Option<Type>), Ident>,
+    pub foreign: BTreeMap<(String, Vec<CType>, Option<Type>), Ident>,
     foreign_names: Namer,
-    foreign_procedures: BTreeMap<String, Ident>,
-    procedures: BTreeSet<UnitId>,
+    pub foreign_procedures: BTreeMap<String, Ident>,
+    pub procedures: BTreeSet<UnitId>,
 }
 
 impl Boundary {
@@ -57,7 +52,7 @@ impl Boundary {
         quote!(rt::#name)
     }
 
-    pub fn foreign(&mut self, name: &str, words: Vec<Word>, result: Option<Type>) -> TokenStream {
+    pub fn foreign(&mut self, name: &str, words: Vec<CType>, result: Option<Type>) -> TokenStream {
         let name = self
             .foreign
             .entry((name.to_owned(), words, result))
@@ -83,7 +78,7 @@ impl Boundary {
         !self.foreign.is_empty()
     }
 
-    fn hands_out_addresses(&self) -> bool {
+    pub fn hands_out_addresses(&self) -> bool {
         [&library::LOC, &library::SIGNAL_PROCEDURE]
             .iter()
             .any(|function| self.runtime.contains_key(function.name))
@@ -174,119 +169,4 @@ fn runtime_wrapper(function: &RuntimeFn, has_traps: bool) -> TokenStream {
     };
     let tracks = (!setup.is_empty()).then(|| quote!(#[track_caller]));
     quote!(#[inline] #tracks pub fn #name(#(#names: #types),*) #returns { #(#setup)* #body })
-}
-
-impl Emitter<'_> {
-    /// The constants by which the program's routines are passed as arguments.
-    pub fn procedure_items(&self, layout: &mut Layout) -> TokenStream {
-        let mut items = TokenStream::new();
-        for &id in &self.boundary.procedures {
-            let unit = &self.program.units[id];
-            let args = formals(unit).into_iter().zip(0..).map(|(formal, index)| {
-                let (var, index) = (&unit.vars[formal], number(index));
-                match var.storage {
-                    Storage::Procedure => quote!(arguments.procedure(#index)),
-                    Storage::Value if self.sharing.is_bool(self.program, id, formal) => {
-                        quote!(arguments.data::<i32>(#index).get() != 0)
-                    }
-                    Storage::Value => quote!(arguments.data(#index).get()),
-                    _ if var.ty == Type::Char => quote!(arguments.text(#index)),
-                    _ => quote!(arguments.data(#index)),
-                }
-            });
-            let (function, name) = (self.path(id, None), &self.functions[id]);
-            let (outcome, constant) = (self.outcome(id, quote!(#function(#(#args),*))), upper_case(name));
-            let entry = entry_name(name);
-            let entry = self.has_entry(id).then(|| quote!(.with_entry(foreign::entries::#entry as _)));
-            let blank = layout.blank();
-            items.extend(
-                quote!(#blank pub const #constant: Procedure = Procedure::new(|arguments| #outcome) #entry;),
-            );
-        }
-        items
-    }
-
-    fn has_entry(&self, id: UnitId) -> bool {
-        let unit = &self.program.units[id];
-        let meets_foreign_code = || {
-            self.boundary.calls_foreign_code()
-                || self.boundary.hands_out_addresses()
-                || self.program.units.values().any(|unit| unit.exported)
-        };
-        unit.kind != UnitKind::BlockData
-            && (unit.exported || (self.sharing.passed[id] && meets_foreign_code()))
-    }
-
-    /// The foreign routines that the program calls, and the entries by which they call it.
-    pub fn foreign_items(&self, layout: &mut Layout) -> TokenStream {
-        let blank = layout.blank();
-        let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
-            let params = words.iter().map(|&word| match word {
-                Word::Address => quote!(_: *mut u8),
-                Word::Length => quote!(_: i64),
-                Word::Value(ty) => {
-                    let ty = element(ty);
-                    quote!(_: #ty)
-                }
-            });
-            let (symbol, returns) =
-                (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
-            quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)
-        });
-        let mut items = TokenStream::new();
-        if self.boundary.calls_foreign_code() {
-            items.extend(quote!(#blank unsafe extern "C" { #(#declarations)* }));
-        }
-        for function in self.boundary.foreign_procedures.values() {
-            let constant = upper_case(function);
-            items.extend(quote!(#blank pub const #constant: Procedure = unsafe { Procedure::foreign(Some(#function)) };));
-        }
-        let entries: Vec<_> =
-            self.program.units.keys().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
-        if !entries.is_empty() {
-            let comment = layout.comment("The program's routines as gfortran's objects and C call them.");
-            items.extend(quote!(#blank #comment pub mod entries { use oxyc_passes::*; #(#blank #entries)* }));
-        }
-        items
-    }
-
-    fn entry(&self, id: UnitId) -> TokenStream {
-        let unit = &self.program.units[id];
-        let (mut params, mut lengths, mut args) = (Vec::new(), Vec::new(), Vec::new());
-        let mut names = Namer::default();
-        for formal in formals(unit) {
-            let var = &unit.vars[formal];
-            let name = names.fresh(&var.name);
-            if var.storage == Storage::Procedure {
-                params.push(quote!(#name: Option<Entry>));
-                let length = var.has_hidden_length().then(|| names.fresh(&format!("{}_length", var.name)));
-                lengths.extend(length.iter().map(|length| quote!(#length: i64)));
-                let with_length = length.map(|length| quote!(.with_length(#length)));
-                args.push(quote!(Procedure::foreign(#name) #with_length));
-                continue;
-            }
-            params.push(quote!(#name: *mut u8));
-            if var.ty == Type::Char {
-                let length = names.fresh(&format!("{}_length", var.name));
-                if unit.result == Some(formal) { &mut params } else { &mut lengths }
-                    .push(quote!(#length: i64));
-                args.push(quote!(Text::new(Shared::foreign(#name), #length)));
-            } else {
-                args.push(quote!(Shared::foreign(#name)));
-            }
-        }
-        let (function, name) = (self.path(id, None), entry_name(&self.functions[id]));
-        let symbol = self.program.unit_symbol(unit);
-        let exported = unit.exported.then(|| quote!(#[unsafe(export_name = #symbol)]));
-        let returns = self.result_type(id).map(element).map(|ty| quote!(-> #ty));
-        let stored = self.returns_bool(id).then(|| quote!(.into()));
-        quote! {
-            #exported
-            pub unsafe extern "C" fn #name(#(#params,)* #(#lengths),*) #returns { unsafe { #function(#(#args),*) #stored } }
-        }
-    }
-}
-
-fn entry_name(function: &Ident) -> Ident {
-    format_ident!("{}_", spelling(function))
 }

@@ -1,36 +1,24 @@
 //! Calls, which need not agree with their callees in the number or types of arguments.
 
-use std::borrow::Cow;
-
 use oxyc_ir::visit::Part;
 use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Dim, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, RuntimeFn,
-    Side, Storage, Text, Type, Unit, UnitId, VarId,
+    Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, RuntimeFn, Storage,
+    Text, Type, UnitId, VarId, visit,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::boundary::Word;
+use super::boundary::CType;
 use super::codes;
-use super::data::{self, element};
-use super::expression::{convert, is_logical};
+use super::data::{self, element, is_logical};
+use super::expression::convert;
 use super::function::Function;
-use super::scopes::part_vars;
-use super::sharing::{Passing, formals};
+use super::sharing::Passing;
+use oxyc_passes::convention::{self, Word, actuals, formals};
 use oxyc_passes::spmd;
 
 /// A Hollerith constant is padded to this, since the dummy that takes it may be any number.
 const WIDEST_NUMBER: usize = 16;
-
-/// A call's arguments, after the buffer of a character function.
-pub fn actuals<'a>(caller: &Unit, call: &'a Call) -> Cow<'a, [Arg]> {
-    match call.result.filter(|&result| caller.vars[result].ty == Type::Char) {
-        Some(buffer) => {
-            [Arg::Text(Text::Place(Place::of(buffer)))].into_iter().chain(call.args.clone()).collect()
-        }
-        None => Cow::Borrowed(&call.args),
-    }
-}
 
 /// A function's value as the Rust function returns it: a `bool`, or what storage would hold.
 pub struct Returned {
@@ -41,7 +29,7 @@ pub struct Returned {
 impl Function<'_, '_> {
     /// The call, which gives the type of its result variable if that is not character.
     pub fn call(&mut self, call: &Call) -> Returned {
-        let wanted = call.result.map(|result| self.unit.vars[result].ty).filter(|&ty| ty != Type::Char);
+        let wanted = convention::returned(self.unit, call.result).map(|result| self.unit.vars[result].ty);
         let args = actuals(self.unit, call);
         let has_buffer = args.len() > call.args.len();
         let mut is_bool = false;
@@ -82,7 +70,7 @@ impl Function<'_, '_> {
                     None => quote!(#procedure.call(&[#(#list),*])),
                 }
             }
-            Callee::External(name) => self.foreign_call(name, &args, has_buffer, wanted),
+            Callee::External(name) => self.foreign_call(name, call, wanted),
         };
         self.borrowed.clear();
         Returned { code, is_bool }
@@ -92,7 +80,7 @@ impl Function<'_, '_> {
     pub fn must_precede_call(&self, expr: &Expr) -> bool {
         let mut conflict = false;
         if !self.borrowed.is_empty() {
-            part_vars(Part::Expr(expr), &mut |var| conflict |= self.borrowed.contains(&var));
+            visit::vars(Part::Expr(expr), &mut |var| conflict |= self.borrowed.contains(&var));
         }
         conflict
     }
@@ -138,10 +126,7 @@ impl Function<'_, '_> {
         let var = &self.unit.vars[place.var];
         let mut place = place.clone();
         if place.is_whole() {
-            let lower = |dim| Expr { ty: Type::LONG, kind: ExprKind::Bound(place.var, dim, Side::Lower) };
-            let first =
-                |(index, dim): (usize, &Dim)| dim.lower.as_int().map_or_else(|| lower(index), Expr::long);
-            place.set_subscripts(var.dims.iter().enumerate().map(first).collect());
+            place.set_subscripts(self.unit.descriptor(place.var).first());
         }
         Expr::load(var.ty, place)
     }
@@ -328,29 +313,27 @@ impl Function<'_, '_> {
         }
     }
 
-    fn foreign_call(
-        &mut self,
-        name: &str,
-        args: &[Arg],
-        has_buffer: bool,
-        result: Option<Type>,
-    ) -> TokenStream {
-        let (mut words, mut lengths) = (Vec::new(), Vec::new());
-        for (position, arg) in args.iter().enumerate() {
-            if let Arg::Value(value) = arg {
-                words.push((Word::Value(value.ty), self.argument_value(value, true, true)));
-                continue;
+    fn foreign_call(&mut self, name: &str, call: &Call, result: Option<Type>) -> TokenStream {
+        let actuals = actuals(self.unit, call);
+        let passed = actuals.iter().map(|arg| match arg {
+            Arg::Value(value) => self.argument_value(value, true, true),
+            _ => self.any_argument(arg),
+        });
+        let passed: Vec<_> = passed.collect();
+        let word = |word: Word<usize>| {
+            let (Word::Own(position) | Word::Length(position)) = word;
+            let (arg, passed) = (&actuals[position], &passed[position]);
+            match (word, arg) {
+                (Word::Own(_), Arg::Value(value)) => (CType::Value(value.ty), passed.clone()),
+                (Word::Own(_), _) => (CType::Address, quote!(#passed.address())),
+                (Word::Length(_), Arg::Text(Text::Literal(bytes))) => {
+                    (CType::Value(Type::LONG), data::number(bytes.len() as u64).to_token_stream())
+                }
+                (Word::Length(_), _) => (CType::Value(Type::LONG), quote!(#passed.length())),
             }
-            let passed = self.any_argument(arg);
-            words.push((Word::Address, quote!(#passed.address())));
-            let length = match arg {
-                Arg::Text(Text::Literal(bytes)) => data::number(bytes.len() as u64).to_token_stream(),
-                Arg::Text(_) | Arg::Procedure(_, Some(_)) => quote!(#passed.length()),
-                _ => continue,
-            };
-            if position == 0 && has_buffer { &mut words } else { &mut lengths }.push((Word::Length, length));
-        }
-        let (words, args): (Vec<_>, Vec<_>) = words.into_iter().chain(lengths).unzip();
+        };
+        let (words, args): (Vec<_>, Vec<_>) =
+            convention::arguments(self.unit, call).into_iter().map(word).unzip();
         let function = self.shared.boundary.foreign(name, words, result);
         quote!((unsafe { #function(#(#args),*) }))
     }

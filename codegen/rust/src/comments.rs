@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{Unit, visit};
 
-use super::jumps::label_of;
+use oxyc_passes::structure::label_of;
 
 #[derive(Default)]
 pub struct Comments {

@@ -23,6 +23,10 @@ pub fn element(ty: Type) -> TokenStream {
     }
 }
 
+pub fn is_logical(ty: Type) -> bool {
+    matches!(ty, Type::Logical(_))
+}
+
 fn suffix(ty: Type) -> String {
     match ty {
         Type::Int(kind) | Type::Logical(kind) => format!("i{}", 8 * kind),
@@ -72,22 +76,13 @@ pub fn constant(ty: Type, value: Const, typed: bool) -> TokenStream {
     }
 }
 
-pub fn whole_number(ty: Type, value: i8) -> Const {
-    match ty {
-        Type::Real(_) => Const::Real(Float(value.into())),
-        Type::Complex(_) => Const::Complex(Float(value.into()), Float(0.0)),
-        Type::Logical(_) => Const::Logical(value != 0),
-        Type::Int(_) | Type::Char => Const::Int(value.into()),
-    }
-}
-
 pub fn zero(ty: Type, typed: bool) -> TokenStream {
-    constant(ty, whole_number(ty, 0), typed)
+    constant(ty, Const::whole(ty, 0), typed)
 }
 
 fn is_zero(initial: &[Initial]) -> bool {
     initial.iter().all(|run| match &run.value {
-        Datum::Number(ty, value) => *value == whole_number(*ty, 0),
+        Datum::Number(ty, value) => *value == Const::whole(*ty, 0),
         Datum::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
     })
 }
@@ -100,7 +95,7 @@ pub fn count(var: &Var) -> u64 {
 /// The first value of a static variable, if it can be written as a value of its type.
 pub fn literal(var: &Var, initial: &[Initial]) -> Option<TokenStream> {
     let (size, count) = (var.ty.bytes(), count(var));
-    let mut values = vec![whole_number(var.ty, 0); if count <= LISTED { count as usize } else { 1 }];
+    let mut values = vec![Const::whole(var.ty, 0); if count <= LISTED { count as usize } else { 1 }];
     for run in initial.iter().filter(|_| !is_zero(initial)) {
         let first = run.offset / size;
         match run.value {

@@ -1,23 +1,18 @@
 //! Expressions. Each comes out as an operand: in parentheses, unless it is a name, literal or call.
 
-use std::collections::BTreeMap;
-
 use oxyc_ir::{
-    BinaryOp, Const, Expr, ExprKind, Float, Intrinsic, Place, Side, Storage, Type, UnaryOp, VarId,
+    BinaryOp, Const, Expr, ExprKind, Field, Intrinsic, Place, Side, Storage, Type, UnaryOp, VarId,
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::data::{self, element, number};
+use super::data::{self, element, is_logical, number};
+use super::emitter::is_for_speed;
 use super::function::Function;
 use super::sharing::Passing;
 use oxyc_passes::checks::traps;
-use oxyc_passes::integers::{must_wrap, needs_care, overflowing};
+use oxyc_passes::integers::{needs_care, overflowing, widened};
 use oxyc_passes::powers;
-
-pub fn is_logical(ty: Type) -> bool {
-    matches!(ty, Type::Logical(_))
-}
 
 /// Whether only the context would give its Rust a type.
 fn is_untyped(expr: &Expr) -> bool {
@@ -72,19 +67,23 @@ impl Function<'_, '_> {
                 let (condition, otherwise) = (self.value(condition), self.value(otherwise));
                 quote!((if #condition { #then } else { #otherwise }))
             }
-            ExprKind::Bound(var, dim, side) => {
-                let (name, dim) = (&self.names[*var], number(*dim as u64 + 1));
-                if *side == Side::Lower { quote!(#name.lower(#dim)) } else { quote!(#name.upper(#dim)) }
-            }
-            ExprKind::Len(var) if self.unit.vars[*var].storage == oxyc_ir::Storage::Procedure => {
-                let function = &self.names[*var];
-                quote!(#function.length())
-            }
-            ExprKind::Len(var) => {
-                let text = self.start(&Place::of(*var));
-                quote!(#text.length())
-            }
+            ExprKind::Field(var, field) => self.field(*var, *field),
             ExprKind::Runtime(function, args) => self.runtime_call(function, args),
+        }
+    }
+
+    fn field(&mut self, var: VarId, field: Field) -> TokenStream {
+        let (name, start) = (self.names[var].clone(), self.start(&Place::of(var)));
+        match field {
+            Field::Base => quote!((#start.address() as i64)),
+            Field::ElementBytes => quote!(#start.length()),
+            Field::Bound(dim, side) => {
+                let dim = number(dim as u64 + 1);
+                if side == Side::Lower { quote!(#name.lower(#dim)) } else { quote!(#name.upper(#dim)) }
+            }
+            Field::Stride(_) => {
+                self.typed(&self.unit.descriptor(var).definition(field).expect("it is declared"))
+            }
         }
     }
 
@@ -201,7 +200,7 @@ impl Function<'_, '_> {
                 self.index(inner)
             }
             ExprKind::Load(place) if self.is_wide(expr) => self.target(place),
-            ExprKind::Binary(..) if super::is_for_speed(self.unit) => self.typed(&widened(expr)),
+            ExprKind::Binary(..) if is_for_speed(self.unit) => self.typed(&widened(expr)),
             _ => self.typed(expr),
         }
     }
@@ -243,16 +242,10 @@ impl Function<'_, '_> {
 
     fn power(&mut self, base: &Expr, exponent: &Expr) -> TokenStream {
         let (ty, x) = (base.ty, self.typed(base));
-        let one = data::constant(ty, data::whole_number(ty, 1), true);
-        let whole = match exponent.kind {
-            ExprKind::Const(Const::Real(Float(n))) if [-1.0, 1.0, 2.0].contains(&n) => Some(n as i64),
-            _ => exponent.as_int(),
-        };
-        match (whole, ty) {
-            (Some(0), _) => one,
-            (Some(n @ 1..=2), Type::Int(_))
-            | (Some(n @ -1..=2), Type::Complex(_))
-            | (Some(n), Type::Real(_)) => {
+        let one = data::constant(ty, Const::whole(ty, 1), true);
+        match powers::multiplied_out(ty, exponent) {
+            Some(0) => one,
+            Some(n) if n <= 2 || !ty.is_int() => {
                 let product = match n.unsigned_abs() {
                     1 => x,
                     2 if !ty.is_int() => quote!(#x.squared()),
@@ -304,35 +297,17 @@ impl Function<'_, '_> {
     }
 }
 
-/// A subscript's sums and products in 64 bits, in which LLVM sees how they step through a loop.
-fn widened(expr: &Expr) -> Expr {
-    match &expr.kind {
-        _ if must_wrap(expr) => expr.clone().to(Type::LONG),
-        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
-            Expr::binary(*op, widened(left), widened(right))
-        }
-        ExprKind::Convert(inner) if inner.ty.is_int() && inner.ty.bytes() < expr.ty.bytes() => widened(inner),
-        _ => expr.clone().to(Type::LONG),
-    }
-}
-
 /// `x**n`, multiplied out in gfortran's order.
 fn chain(x: TokenStream, n: u64) -> TokenStream {
-    fn product(n: u64, steps: &mut BTreeMap<u64, TokenStream>) -> TokenStream {
-        let k = powers::split(n);
-        for factor in [k, n - k] {
-            if !steps.contains_key(&factor) {
-                let value = product(factor, steps);
-                steps.insert(factor, value);
-            }
-        }
-        let [a, b] = [k, n - k].map(|factor| format_ident!("x{factor}"));
+    let name = |n: u64| format_ident!("x{n}");
+    let product = |factors: [u64; 2]| {
+        let [a, b] = factors.map(name);
         quote!(#a * #b)
-    }
-    let mut steps = BTreeMap::from([(1, x)]);
-    let last = product(n, &mut steps);
-    let (names, values) = (steps.keys().map(|n| format_ident!("x{n}")), steps.values());
-    quote!(({ #(let #names = #values;)* #last }))
+    };
+    let mut steps = powers::chain(n);
+    let last = steps.remove(&n).map(product);
+    let (names, values) = (steps.keys().copied().map(name), steps.values().copied().map(product));
+    quote!(({ let x1 = #x; #(let #names = #values;)* #last }))
 }
 
 pub fn convert(value: TokenStream, from: Type, to: Type) -> TokenStream {

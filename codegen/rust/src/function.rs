@@ -10,19 +10,35 @@ use oxyc_ir::{
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Emitter;
 use super::comments::{Comments, dedent};
 use super::data::{self, Symbol, element, number};
+use super::emitter::{Emitter, is_for_speed};
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
-use super::scopes::{Scopes, shape_vars};
-use super::sharing::{Passing, calls, formals};
-use super::statement::{Frame, Jump};
+use super::scopes::Scopes;
+use super::sharing::Passing;
+use oxyc_passes::calls::calls;
+use oxyc_passes::convention::{formals, returned};
 use oxyc_passes::overlap::Regions;
 use oxyc_passes::target::Target;
+use syn::Lifetime;
 
 /// A local array of more bytes goes on the heap.
 const STACK_BYTES: u64 = 1 << 16;
+
+/// A loop or a labelled block.
+pub struct Frame {
+    pub stem: String,
+    pub label: Option<Lifetime>,
+    pub is_loop: bool,
+}
+
+/// How to reach a label: by leaving a frame, or by going round it again. Frames go by their depth.
+#[derive(Clone, Copy)]
+pub enum Jump {
+    Break(usize),
+    Continue(usize),
+}
 
 pub struct Function<'a, 'p> {
     pub shared: &'a mut Emitter<'p>,
@@ -72,7 +88,7 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
-        regions: super::is_for_speed(unit).then(|| Regions::new(unit)),
+        regions: is_for_speed(unit).then(|| Regions::new(unit)),
         in_kernel: false,
         span: unit.span,
         keys: HashMap::new(),
@@ -164,7 +180,7 @@ impl Function<'_, '_> {
             self.declare(var, statics, &mut done, &mut declarations);
         }
         let body = self.block(&self.unit.body);
-        let result = self.unit.result.filter(|&result| self.unit.vars[result].ty != Type::Char);
+        let result = returned(self.unit, self.unit.result);
         let returns = result.map(|result| self.scalar_type(result)).map(|ty| quote!(-> #ty));
         let value = self.result();
         let (name, outer, blank) = (&self.shared.functions[self.id], &self.outer, self.layout.blank());
@@ -190,7 +206,7 @@ impl Function<'_, '_> {
 
     /// The value to return.
     pub fn result(&mut self) -> Option<TokenStream> {
-        let result = self.unit.result.filter(|&result| self.unit.vars[result].ty != Type::Char)?;
+        let result = returned(self.unit, self.unit.result)?;
         Some(self.held(&Place::of(result)))
     }
 
@@ -251,7 +267,11 @@ impl Function<'_, '_> {
                 quote!(#name.share())
             }
             Storage::Dummy => {
-                shape_vars(var).into_iter().for_each(|needed| self.declare(needed, statics, done, out));
+                self.unit
+                    .descriptor(id)
+                    .inputs()
+                    .into_iter()
+                    .for_each(|needed| self.declare(needed, statics, done, out));
                 match &var.len {
                     Some(len) if var.ty == Type::Char => {
                         let len = self.index(len);

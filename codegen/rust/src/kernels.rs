@@ -10,9 +10,9 @@ use quote::quote;
 
 use super::data::element;
 use super::function::Function;
-use super::jumps::{label_of, targets};
 use super::names::spelling;
 use super::scopes::{defined, used};
+use oxyc_passes::structure::{label_of, targets};
 
 /// A loop with no call in it and no jump out of it.
 pub struct Kernel {

@@ -8,9 +8,17 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::data::{self, Symbol};
+use super::emitter::{Emitter, is_for_speed};
+use super::function;
 use super::layout::{Layout, printable};
 use super::names::{Namer, spelling};
-use super::{Crate, Emitter, function, is_for_speed};
+
+/// A library crate that depends on `oxyc_runtime`. If there is a main program, its `main` runs it.
+#[derive(Clone, Debug, Default)]
+pub struct Crate {
+    /// Each file's name and text. The root is `lib.rs`.
+    pub files: Vec<(String, String)>,
+}
 
 /// The lints that a faithful translation cannot satisfy, and why.
 const LINTS: &str = "\
@@ -161,7 +169,7 @@ fn line_table(modules: &[Module]) -> String {
 fn module(name: &str, about: &str, items: impl FnOnce(&mut Layout) -> TokenStream) -> Option<Module> {
     let mut layout = Layout::default();
     let items = items(&mut layout);
-    let text = (!items.is_empty()).then(|| layout.render(quote!(use oxyc_passes::*; #items)))?;
+    let text = (!items.is_empty()).then(|| layout.render(quote!(use crate::*; #items)))?;
     let heading = format!("//! {about}\n\n");
     let origins =
         layout.origins.into_iter().map(|(line, origin)| (heading.lines().count() + line + 1, origin));

@@ -9,9 +9,9 @@ use oxyc_ir::{
     VarId, visit,
 };
 
-use super::jumps::label_of;
 use oxyc_passes::spmd::runtime::{EXECUTOR_NEXT, NEST_BEGIN, NEST_END, NEST_START, SCHEDULE_STALE};
 use oxyc_passes::spmd::zero;
+use oxyc_passes::structure::label_of;
 
 /// Every jump must go forward already.
 pub fn arrange(unit: &mut Unit) {

@@ -1,16 +1,15 @@
 //! Where a unit's variables are declared: by their `for`, at their first assignment, or at the top.
 //!
-//! Statements are told by their addresses, and every jump must go forward.
+//! Every jump must go forward.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{
-    Arg, Call, Callee, Expr, ExprKind, LabelId, Stmt, StmtId, StmtKind, Storage, Type, Unit, Var, VarId,
-};
+use oxyc_ir::{Arg, Call, Callee, LabelId, Stmt, StmtId, StmtKind, Storage, Type, Unit, VarId};
 
-use super::jumps::{label_of, targets};
 use super::pieces;
+use oxyc_passes::convention::returned;
+use oxyc_passes::structure::{label_of, targets};
 
 type Live = BTreeSet<VarId>;
 
@@ -26,31 +25,11 @@ pub struct Scopes<'a> {
     declared_by: HashMap<VarId, StmtId>,
 }
 
-/// Calls `f` for each variable that the part reads, or takes the address or shape of.
-pub fn part_vars(part: Part, f: &mut impl FnMut(VarId)) {
-    match part {
-        Part::Place(place) => {
-            place.subscripts().iter().for_each(|subscript| part_vars(Part::Expr(subscript), f));
-            f(place.var);
-        }
-        Part::Expr(Expr { kind: ExprKind::Bound(var, ..) | ExprKind::Len(var), .. }) => f(*var),
-        Part::Expr(expr) => visit::operands(expr).into_iter().for_each(|operand| part_vars(operand, f)),
-    }
-}
-
-/// The variables in the bounds and length of one.
-pub fn shape_vars(var: &Var) -> Vec<VarId> {
-    let mut found = Vec::new();
-    let bounds = var.dims.iter().flat_map(|dim| dim.upper.iter().chain([&dim.lower]));
-    bounds.chain(&var.len).for_each(|expr| part_vars(Part::Expr(expr), &mut |var| found.push(var)));
-    found
-}
-
 /// The variable that the statement sets as a whole.
 pub fn defined(unit: &Unit, stmt: &Stmt) -> Option<VarId> {
     match &stmt.kind {
         StmtKind::Assign(place, _) => place.is_whole().then_some(place.var),
-        StmtKind::Call(call) => call.result.filter(|&result| unit.vars[result].ty != Type::Char),
+        StmtKind::Call(call) => returned(unit, call.result),
         StmtKind::Do(counted) => Some(counted.var),
         StmtKind::Bind(var, _) | StmtKind::Allocate(var) => Some(*var),
         _ => None,
@@ -62,10 +41,10 @@ pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
     let mut found = Vec::new();
     match &stmt.kind {
         StmtKind::Assign(place, value) if place.is_whole() => {
-            part_vars(Part::Expr(value), &mut |var| found.push(var));
+            visit::vars(Part::Expr(value), &mut |var| found.push(var));
             return found;
         }
-        StmtKind::Bind(var, _) | StmtKind::Allocate(var) => found = shape_vars(&unit.vars[*var]),
+        StmtKind::Bind(var, _) | StmtKind::Allocate(var) => found = unit.descriptor(*var).inputs(),
         StmtKind::Call(Call { result: Some(buffer), .. }) if unit.vars[*buffer].ty == Type::Char => {
             found.push(*buffer)
         }
@@ -81,7 +60,7 @@ pub fn used(unit: &Unit, stmt: &Stmt) -> Vec<VarId> {
             found.extend(if let Callee::Dummy(procedure) = callee { Some(*procedure) } else { None });
         }
     }
-    visit::parts(stmt).into_iter().for_each(|part| part_vars(part, &mut |var| found.push(var)));
+    visit::parts(stmt).into_iter().for_each(|part| visit::vars(part, &mut |var| found.push(var)));
     found
 }
 
@@ -119,7 +98,7 @@ impl<'a> Scopes<'a> {
         let mut seen = HashSet::new();
         while let Some(var) = pending.pop() {
             if unit.vars[var].storage == Storage::Dummy && seen.insert(var) {
-                for needed in shape_vars(&unit.vars[var]) {
+                for needed in unit.descriptor(var).inputs() {
                     *mentions.entry(needed).or_default() += 1;
                     pending.push(needed);
                 }

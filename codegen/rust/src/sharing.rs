@@ -4,11 +4,11 @@
 //! storage for a call, but never the reverse, so sharing spreads from actual arguments to dummies.
 
 use oxyc_ir::{
-    Arg, Call, Callee, Effect, Expr, ExprKind, Intent, Param, Place, PrimaryMap, Program, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId, visit,
+    Arg, Call, Callee, Effect, Expr, ExprKind, Field, Intent, Param, Place, PrimaryMap, Program, StmtKind,
+    Storage, Type, Unit, UnitId, Var, VarId, visit,
 };
-use petgraph::algo::tarjan_scc;
-use petgraph::graphmap::DiGraphMap;
+use oxyc_passes::calls::{Calls, calls};
+use oxyc_passes::convention::{actuals, formals};
 
 use super::{behind, data};
 
@@ -41,30 +41,8 @@ pub enum Passing {
 
 pub struct Sharing {
     usage: PrimaryMap<UnitId, PrimaryMap<VarId, Usage>>,
-    /// Whether the unit is passed as an argument.
-    pub passed: PrimaryMap<UnitId, bool>,
-    /// Whether a call of the unit may move data between PEs.
-    communicates: PrimaryMap<UnitId, bool>,
-    /// The same of any dummy procedure or foreign routine.
-    dummies_communicate: bool,
+    pub calls: Calls,
     changed: bool,
-}
-
-/// A unit's parameters, after the buffer of a character function.
-pub fn formals(unit: &Unit) -> Vec<VarId> {
-    let buffer = unit.result.filter(|&result| unit.vars[result].ty == Type::Char);
-    buffer.into_iter().chain(unit.params.iter().copied()).collect()
-}
-
-/// Every call in a unit.
-pub fn calls(unit: &Unit) -> Vec<&Call> {
-    let mut found = Vec::new();
-    visit::stmts(&unit.body, &mut |stmt| {
-        if let StmtKind::Call(call) = &stmt.kind {
-            found.push(call);
-        }
-    });
-    found
 }
 
 impl Sharing {
@@ -75,20 +53,12 @@ impl Sharing {
                 .values()
                 .map(|unit| unit.vars.values().map(|_| Usage::default()).collect())
                 .collect(),
-            passed: units.values().map(|_| false).collect(),
-            communicates: units.values().map(|_| false).collect(),
-            dummies_communicate: false,
+            calls: Calls::new(program),
             changed: true,
         };
         let calls: PrimaryMap<UnitId, Vec<&Call>> = units.values().map(calls).collect();
-        for arg in calls.values().flatten().flat_map(|call| &call.args) {
-            if let Arg::Procedure(Callee::Unit(unit), _) = arg {
-                sharing.passed[*unit] = true;
-            }
-        }
-        let reentrant = sharing.follow_calls(program, &calls);
         for (id, unit) in units.iter() {
-            sharing.read_unit(id, unit, reentrant[id]);
+            sharing.read_unit(id, unit);
         }
         while std::mem::take(&mut sharing.changed) {
             for (id, calls) in calls.iter() {
@@ -133,51 +103,9 @@ impl Sharing {
         var.ty == Type::BOOL && !var.is_array() && own && !usage.shared && !usage.lent && !carries_bits
     }
 
-    /// Finds the units that communicate, and returns those that may be entered while they run.
-    fn follow_calls(
-        &mut self,
-        program: &Program,
-        calls: &PrimaryMap<UnitId, Vec<&Call>>,
-    ) -> PrimaryMap<UnitId, bool> {
-        // `None` stands for whatever a dummy procedure or foreign routine turns out to be.
-        let mut graph = DiGraphMap::<Option<UnitId>, ()>::new();
-        for (id, unit) in program.units.iter() {
-            graph.add_node(Some(id));
-            if unit.exported || self.passed[id] {
-                graph.add_edge(None, Some(id), ());
-            }
-            for call in &calls[id] {
-                match &call.callee {
-                    Callee::Unit(callee) => drop(graph.add_edge(Some(id), Some(*callee), ())),
-                    Callee::Dummy(_) | Callee::External(_) => drop(graph.add_edge(Some(id), None, ())),
-                    Callee::Runtime(function) => {
-                        self.communicates[id] |= function.effect == Effect::Communicate
-                    }
-                }
-            }
-        }
-        let mut reentrant: PrimaryMap<UnitId, bool> =
-            program.units.values().map(|unit| unit.recursive).collect();
-        // Callees come before their callers.
-        for group in tarjan_scc(&graph) {
-            let mut reached = group.iter().flat_map(|&node| graph.neighbors(node).chain([node]));
-            let communicates =
-                reached.any(|node| node.map_or(self.dummies_communicate, |id| self.communicates[id]));
-            for &node in &group {
-                let Some(id) = node else {
-                    self.dummies_communicate = communicates;
-                    continue;
-                };
-                self.communicates[id] = communicates;
-                reentrant[id] |= group.len() > 1 || graph.contains_edge(node, node);
-            }
-        }
-        reentrant
-    }
-
-    fn read_unit(&mut self, id: UnitId, unit: &Unit, reentrant: bool) {
-        let open = unit.exported || self.passed[id];
-        let (usage, kept) = (&mut self.usage[id], self.communicates[id]);
+    fn read_unit(&mut self, id: UnitId, unit: &Unit) {
+        let (open, reentrant) = (unit.exported || self.calls.passed[id], self.calls.reentrant[id]);
+        let (usage, kept) = (&mut self.usage[id], self.calls.communicates[id]);
         for (var_id, var) in unit.vars.iter() {
             usage[var_id].shared = match &var.storage {
                 Storage::Procedure => false,
@@ -208,6 +136,15 @@ impl Sharing {
                 };
             }
             _ => {}
+        });
+        visit::stmts(&unit.body, &mut |stmt| {
+            for part in visit::parts(stmt) {
+                visit::exprs(part, &mut |expr| {
+                    if let ExprKind::Field(var, Field::Base) = expr.kind {
+                        usage[var].shared = true;
+                    }
+                });
+            }
         });
         follow_bits(unit, usage);
         behind::arrays(unit).into_iter().for_each(|var| usage[var].behind = true);
@@ -245,7 +182,7 @@ impl Sharing {
             }
             Callee::Dummy(_) | Callee::External(_) => {
                 let foreign = matches!(call.callee, Callee::External(_));
-                let dummies_communicate = self.dummies_communicate;
+                let dummies_communicate = self.calls.unknown_communicates;
                 for place in call.args.iter().filter_map(Arg::place) {
                     let var = &unit.vars[place.var];
                     self.mark(caller, place.var, |usage| {
@@ -275,7 +212,7 @@ impl Sharing {
         call: &Call,
         borrows: &mut Vec<(VarId, bool)>,
     ) {
-        let actuals = super::call::actuals(&program.units[caller], call);
+        let actuals = actuals(&program.units[caller], call);
         for (position, formal) in formals(&program.units[callee]).into_iter().enumerate() {
             let dummy = &program.units[callee].vars[formal];
             if dummy.storage != Storage::Dummy {
@@ -294,7 +231,7 @@ impl Sharing {
             // A value that cannot change during the call may be read before it.
             let constant = dummy.exclusive
                 && self.passing(program, callee, formal) == Passing::Value
-                && !(actual.is_array() && self.communicates[callee]);
+                && !(actual.is_array() && self.calls.communicates[callee]);
             // Either the dummy or the element that is passed may lie before the start of a slice.
             let is_behind =
                 self.of(callee, formal).behind || dummy.is_array() && self.of(caller, place.var).behind;

@@ -12,28 +12,15 @@ use quote::quote;
 use syn::Lifetime;
 
 use super::call::Returned;
-use super::data;
-use super::expression::{convert, is_logical};
-use super::function::Function;
-use super::jumps::{label_of, targets};
+use super::data::{self, is_logical};
+use super::emitter::is_for_speed;
+use super::expression::convert;
+use super::function::{Frame, Function, Jump};
 use super::names::spelling;
 use super::pieces;
-use super::scopes::part_vars;
+use oxyc_passes::convention::returned;
 use oxyc_passes::integers::needs_care;
-
-/// A loop or a labelled block.
-pub struct Frame {
-    stem: String,
-    label: Option<Lifetime>,
-    is_loop: bool,
-}
-
-/// How to reach a label: by leaving a frame, or by going round it again. Frames go by their depth.
-#[derive(Clone, Copy)]
-pub enum Jump {
-    Break(usize),
-    Continue(usize),
-}
+use oxyc_passes::structure::{label_of, targets};
 
 fn is_loop(stmt: &Stmt) -> bool {
     matches!(stmt.kind, StmtKind::Do(_) | StmtKind::While(..))
@@ -306,7 +293,7 @@ impl Function<'_, '_> {
 
     fn call_statement(&mut self, stmt: &Stmt, call: &Call, next: Option<&Stmt>) -> TokenStream {
         let Returned { code, is_bool } = self.call(call);
-        let Some(result) = call.result.filter(|&result| self.unit.vars[result].ty != Type::Char) else {
+        let Some(result) = returned(self.unit, call.result) else {
             return quote!(#code;);
         };
         let Var { ty, temporary, .. } = self.unit.vars[result];
@@ -338,7 +325,7 @@ impl Function<'_, '_> {
         };
         let mut read = Vec::new();
         let subscripts = target.into_iter().flat_map(|place| place.subscripts());
-        subscripts.chain([value]).for_each(|expr| part_vars(Part::Expr(expr), &mut |var| read.push(var)));
+        subscripts.chain([value]).for_each(|expr| visit::vars(Part::Expr(expr), &mut |var| read.push(var)));
         let is_untouched = |&var: &VarId| {
             let is_passed = call.args.iter().any(|arg| arg.place().is_some_and(|place| place.var == var));
             !(self.is_shared(var) || (is_passed && self.shared.sharing.of(self.id, var).lent))
@@ -400,7 +387,7 @@ impl Function<'_, '_> {
         let stem = format!("do_{}", spelling(&name));
         let by = |step_code: &TokenStream| (step.as_int() != Some(1)).then(|| quote!(.by(#step_code)));
         let is_lent = self.shared.sharing.of(self.id, *var).lent;
-        if self.scopes.declares_counter(stmt) && super::is_for_speed(self.unit) && !is_lent {
+        if self.scopes.declares_counter(stmt) && is_for_speed(self.unit) && !is_lent {
             let [start, end, step] = [start, end, step].map(|part| part.clone().to(Type::LONG));
             let (first, last, by) = (self.typed(&start), self.value(&end), by(&self.step(&step)));
             self.wide_counters.push(*var);

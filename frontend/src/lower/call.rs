@@ -6,7 +6,7 @@ use ast::ExprKind as Written;
 
 /// The length that came with a dummy character function.
 pub fn passed_length(function: VarId) -> Expr {
-    Expr { ty: Type::LONG, kind: ExprKind::Len(function) }
+    Expr::field(function, Field::ElementBytes)
 }
 
 impl<'a> Lowerer<'a> {

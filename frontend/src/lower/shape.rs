@@ -136,9 +136,7 @@ impl<'a> Lowerer<'a> {
             let message = format!("the size of `{}` is not known here", self.unit.vars[var].name);
             return fail(span, message, "name the elements, as with an implied `DO`");
         };
-        Ok(written
-            .as_int()
-            .map_or(Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) }, Expr::long))
+        Ok(written.as_int().map_or(Expr::field(var, Field::Bound(dim, side)), Expr::long))
     }
 
     pub(super) fn extent(&self, var: VarId, dim: usize, span: Span) -> Lowered<Expr> {

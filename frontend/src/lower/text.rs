@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a> {
             Text::Literal(bytes) => Expr::long(bytes.len() as i64),
             Text::Place(place) => match self.unit.vars[place.var].element_bytes() {
                 Some(length) => Expr::long(length as i64),
-                None => Expr { ty: Type::LONG, kind: ExprKind::Len(place.var) },
+                None => Expr::field(place.var, Field::ElementBytes),
             },
             Text::Substring(_, first, last) => fold::count((**first).clone(), (**last).clone()),
         }

@@ -5,8 +5,8 @@
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, Callee, Effect, Expr, ExprKind, Place, PrimaryMap, Program, Side, StmtKind, Text, Type, Var, VarId,
-    library,
+    Arg, Callee, Descriptor, Effect, Expr, ExprKind, Field, Place, PrimaryMap, Program, StmtKind, Text, Type,
+    Var, VarId, library,
 };
 
 pub fn bounds(program: &mut Program, sources: &Sources) {
@@ -54,14 +54,10 @@ impl Checker<'_> {
 
     fn subscripts(&self, place: &mut Place) {
         let Some(title) = (!place.is_whole()).then(|| self.title(place)).flatten() else { return };
-        let var = place.var;
-        for (number, (index, dim)) in place.subscripts_mut().iter_mut().zip(&self.vars[var].dims).enumerate()
-        {
-            let bound = |declared: &Expr, side| {
-                declared.as_int().map_or(long(ExprKind::Bound(var, number, side)), Expr::long)
-            };
-            let lower = bound(&dim.lower, Side::Lower);
-            let upper = dim.upper.as_ref().map_or(Expr::long(i64::MAX), |upper| bound(upper, Side::Upper));
+        let descriptor = Descriptor::new(place.var, &self.vars[place.var]);
+        for (number, index) in place.subscripts_mut().iter_mut().enumerate() {
+            let (lower, upper) =
+                (descriptor.lower(number), descriptor.upper(number).unwrap_or(Expr::long(i64::MAX)));
             let known = index.as_int().zip(lower.as_int().zip(upper.as_int()));
             if known.is_some_and(|(index, (lower, upper))| (lower..=upper).contains(&index)) {
                 continue;
@@ -84,8 +80,11 @@ impl Checker<'_> {
     fn substring(&self, arg: &mut Arg) {
         let Arg::Text(Text::Substring(place, first, last)) = arg else { return };
         let Some(title) = self.title(place) else { return };
-        let values =
-            [first.clone().to(Type::LONG), last.clone().to(Type::LONG), long(ExprKind::Len(place.var))];
+        let values = [
+            first.clone().to(Type::LONG),
+            last.clone().to(Type::LONG),
+            Expr::field(place.var, Field::ElementBytes),
+        ];
         let args = values.into_iter().map(Arg::Value).chain([title]).collect();
         **first = long(ExprKind::Runtime(&library::CHECK_SUBSTRING, args)).to(first.ty);
     }

@@ -115,7 +115,7 @@ impl Watcher<'_, '_> {
         if unit.vars[var].dims.iter().all(|dim| dim.upper.is_some()) {
             return (0..unit.vars[var].dims.len())
                 .map(|dim| words::extent(unit, var, dim))
-                .fold(words::element_bytes(unit, var), build::mul);
+                .fold(unit.descriptor(var).element_bytes(), build::mul);
         }
         let members = |root| match root {
             Root::Local(unit, var) => vec![(unit, var)],
@@ -219,7 +219,7 @@ impl Watcher<'_, '_> {
                 continue;
             }
             let unit = &self.effects.program.units[id];
-            let size = words::element_bytes(unit, place.var);
+            let size = unit.descriptor(place.var).element_bytes();
             let [skip, count] = match stretch {
                 _ if place.subscripts().len() == unit.vars[place.var].dims.len() => {
                     [Expr::long(0), Expr::long(1)]

@@ -23,7 +23,7 @@ use oxyc_ir::{
 };
 
 use super::lending::{is_borrowed, is_on_stack};
-use super::{bytes, element_bytes, runtime};
+use super::runtime;
 use crate::spmd::runtime as rt;
 
 /// Looking through this much static storage costs more than a call's message.
@@ -189,9 +189,9 @@ impl<'p> Hosting<'_, 'p> {
             let size = if is_borrowed(&self.unit, var) {
                 how |= HOST_BORROWED;
                 self.watched.entry((self.id, var)).or_default().insert(());
-                element_bytes(&self.unit, var)
+                self.unit.descriptor(var).element_bytes()
             } else {
-                bytes(&self.unit, var)
+                self.unit.descriptor(var).bytes().expect("storage of its own has a size")
             };
             let args = vec![Arg::Ref(Place::of(var)), Arg::Value(size), Arg::Value(Expr::long(how))];
             before.push(runtime(span, &library::HOST_WATCH, args, None));

@@ -5,7 +5,7 @@ use oxyc_analysis::exposure::{Marks, bindings};
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Expr, Place, Program, Stmt, StmtKind, Storage, Unit, VarId, library, visit};
 
-use super::{bytes, runtime};
+use super::runtime;
 
 pub fn is_borrowed(unit: &Unit, var: VarId) -> bool {
     unit.vars[var].storage == Storage::Dummy
@@ -18,7 +18,8 @@ pub fn is_on_stack(unit: &Unit, var: VarId) -> bool {
 
 fn loan(unit: &Unit, var: VarId, span: Span) -> Stmt {
     let how = if is_on_stack(unit, var) { library::HOST_ENTIRE } else { 0 };
-    let args = vec![Arg::Ref(Place::of(var)), Arg::Value(bytes(unit, var)), Arg::Value(Expr::long(how))];
+    let bytes = unit.descriptor(var).bytes().expect("storage of its own has a size");
+    let args = vec![Arg::Ref(Place::of(var)), Arg::Value(bytes), Arg::Value(Expr::long(how))];
     runtime(span, &library::HOST_LEND, args, None)
 }
 

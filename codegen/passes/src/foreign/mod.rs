@@ -9,10 +9,7 @@ use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_analysis::exposure::{self, Marks};
 use oxyc_ir::source::Span;
-use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Expr, ExprKind, Intrinsic, Program, RuntimeFn, Side, Stmt, StmtKind, Type,
-    Unit, UnitId, VarId, library, visit,
-};
+use oxyc_ir::{Arg, Call, Callee, Program, RuntimeFn, Stmt, StmtKind, UnitId, VarId, library, visit};
 
 pub fn guard(program: &mut Program, analyses: &Analyses) {
     let calls = CallGraph::new(program, &analyses.environment);
@@ -52,23 +49,4 @@ fn flush_before_calls(program: &mut Program, calls: &CallGraph, id: UnitId) {
 
 fn runtime(span: Span, function: &'static RuntimeFn, args: Vec<Arg>, result: Option<VarId>) -> Stmt {
     Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result }))
-}
-
-fn element_bytes(unit: &Unit, var: VarId) -> Expr {
-    let length = Expr { ty: Type::LONG, kind: ExprKind::Len(var) };
-    unit.vars[var].element_bytes().map_or(length, |bytes| Expr::long(bytes as i64))
-}
-
-/// The size of a variable that has storage of its own.
-fn bytes(unit: &Unit, var: VarId) -> Expr {
-    if let Some(bytes) = unit.vars[var].bytes() {
-        return Expr::long(bytes as i64);
-    }
-    (0..unit.vars[var].dims.len()).fold(element_bytes(unit, var), |size, dim| {
-        let [upper, lower] = [Side::Upper, Side::Lower]
-            .map(|side| Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) });
-        let extent = Expr::binary(BinaryOp::Add, Expr::binary(BinaryOp::Sub, upper, lower), Expr::long(1));
-        let extent = Expr::intrinsic(Type::LONG, Intrinsic::Max, vec![extent, Expr::long(0)]);
-        Expr::binary(BinaryOp::Mul, size, extent)
-    })
 }

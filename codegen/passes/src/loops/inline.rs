@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_ir::source::Span;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Do, Expr, ExprKind, Place, Program, Side, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId, Within,
+    Arg, BinaryOp, Block, Call, Callee, Do, Expr, ExprKind, Field, Place, Program, Side, Stmt, StmtKind,
+    Storage, Type, Unit, UnitId, Var, VarId, Within,
 };
 
 use super::scope::is_local_scalar;
@@ -38,7 +38,7 @@ impl Callees {
                 simple &= !matches!(&stmt.kind, StmtKind::Do(counted) if counted.directive.is_some() || !is_local_scalar(unit, counted.var));
                 for part in visit::parts(stmt) {
                     visit::exprs(part, &mut |expr| {
-                        simple &= !matches!(expr.kind, ExprKind::Bound(..) | ExprKind::Len(_))
+                        simple &= !matches!(expr.kind, ExprKind::Field(..))
                     });
                 }
             });
@@ -199,11 +199,7 @@ impl Inliner<'_> {
     }
 
     fn bounds(&self, array: VarId, dim: usize) -> [Expr; 2] {
-        let declared = &self.unit.vars[array].dims[dim];
-        [(Side::Lower, Some(&declared.lower)), (Side::Upper, declared.upper.as_ref())].map(|(side, bound)| {
-            let held = Expr { ty: Type::LONG, kind: ExprKind::Bound(array, dim, side) };
-            bound.and_then(Expr::as_int).map_or(held, Expr::long)
-        })
+        [Side::Lower, Side::Upper].map(|side| self.unit.descriptor(array).field(Field::Bound(dim, side)))
     }
 
     /// The callee's body in the caller's terms.
@@ -321,7 +317,7 @@ impl Inliner<'_> {
                 let upper = shape.upper.as_ref()?;
                 let mut foreign = false;
                 visit::exprs(Part::Expr(upper), &mut |expr| {
-                    foreign |= matches!(expr.kind, ExprKind::Bound(..) | ExprKind::Len(_))
+                    foreign |= matches!(expr.kind, ExprKind::Field(..))
                 });
                 (!foreign).then_some(())?;
                 self.equal.push([terms::plus(&in_caller(upper), -lower), terms::subtract(&high, &low)]);

@@ -32,8 +32,9 @@ use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 use cost::Gain;
 use demand::Transformations;
 use jam::Jam;
-pub use lanes::{is_elementwise, is_independent, scatters};
+pub(crate) use lanes::{is_elementwise, is_independent, scatters};
 use nest::Joining;
+pub(crate) use scope::is_local_scalar;
 use scope::{Privates, Scope};
 
 use crate::overlap::Regions;

@@ -55,7 +55,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
             } else {
                 Arg::Temp(self.unit.load(var))
             };
-            code.call(&rt::SCHEDULE_DEPENDS_ON, [value, Arg::Value(words::element_bytes(&self.unit, var))]);
+            code.call(
+                &rt::SCHEDULE_DEPENDS_ON,
+                [value, Arg::Value(self.unit.descriptor(var).element_bytes())],
+            );
         }
         for (_, increment) in root.inductions.iter().filter(|each| slice.inputs.contains(&each.0)) {
             code.call(&rt::SCHEDULE_DEPENDS_ON, [Arg::Temp(increment.clone()), number(Type::LONG.bytes())]);
@@ -115,7 +118,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
     }
 
     fn bytes(&self, var: VarId) -> Expr {
-        words::element_bytes(&self.lowerer.unit, var)
+        self.lowerer.unit.descriptor(var).element_bytes()
     }
 
     /// An expression that cannot trap, given that the runtime has vouched for its other loads.

@@ -64,7 +64,7 @@ impl Lowerer<'_, '_, '_> {
         }
         let args = [
             Arg::Ref(place.clone()),
-            Arg::Value(words::element_bytes(&self.unit, place.var)),
+            Arg::Value(self.unit.descriptor(place.var).element_bytes()),
             needs.mode(how),
         ];
         needs.code.when(guard, |code| code.call(&rt::NEED_ELEMENT, args));

@@ -11,8 +11,8 @@ use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::{loads, shape_exprs};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId, Within,
+    Arg, BinaryOp, Call, Callee, Descriptor, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt,
+    StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within,
 };
 
 use super::code::Code;
@@ -211,7 +211,7 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, distribution, extent): Dimension) 
     if unit.vars[var].dims.len() <= dim {
         return;
     }
-    let (block, lower) = (Expr::long(distribution / CUT_BLOCK), build::bounds(var, &unit.vars[var], dim).0);
+    let (block, lower) = (Expr::long(distribution / CUT_BLOCK), unit.descriptor(var).lower(dim));
     let (mut entry, pieces) = (Code::new(unit.span), unit.new_temporary("pieces", Type::LONG));
     entry.ask(pieces, &rt::TEAM_SIZE, [number(distribution % CUT_BLOCK)]);
     let pieces = unit.load(pieces);
@@ -222,14 +222,8 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, distribution, extent): Dimension) 
     let declared = unit.vars[var].clone();
     // The index in this dimension of the element that some subscripts reach, in array element order.
     let reached = |subscripts: &[Expr]| {
-        let (mut offset, mut stride, mut own_stride) = (Expr::long(0), 1, 1);
-        for (at, subscript) in subscripts.iter().enumerate() {
-            let steps = build::sub(subscript.clone().to(Type::LONG), build::bounds(var, &declared, at).0);
-            offset = build::add(offset, build::mul(steps, Expr::long(stride)));
-            own_stride = if at == dim { stride } else { own_stride };
-            stride *= declared.dims[at].extent().unwrap_or(1) as i64;
-        }
-        remainder(build::div(offset, Expr::long(own_stride)), Expr::long(extent))
+        let descriptor = Descriptor::new(var, &declared);
+        remainder(build::div(descriptor.offset(subscripts), descriptor.stride(dim)), Expr::long(extent))
     };
     let store = |place: &mut Place| {
         if place.var != var || place.is_whole() {

@@ -111,7 +111,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
                     entry.span = stated.span;
                     entry.call(
                         &rt::ENTER_DISTRIBUTION,
-                        [address(var), Arg::Words(words::shape(original, var)), Arg::Words(per_dim)],
+                        [
+                            original.descriptor(var).handle(),
+                            Arg::Words(words::shape(original, var)),
+                            Arg::Words(per_dim),
+                        ],
                     );
                     exit.span = stated.span;
                     exit.call(&rt::LEAVE_DISTRIBUTION, []);
@@ -121,7 +125,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let is_on_stack =
                 declared.storage == Storage::Local && (original.recursive || declared.temporary);
             if is_on_stack || declared.storage == Storage::Automatic {
-                exit.call(&rt::FORGET_ARRAY, [address(var)]);
+                exit.call(&rt::FORGET_ARRAY, [original.descriptor(var).handle()]);
             }
         }
         let mut body = self.whole(&original.body);
@@ -209,7 +213,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         code.span = stated.map_or(declared.span, |stated| stated.span);
         code.call(
             &rt::REGISTER_ARRAY,
-            [address(var), number(class), Arg::Value(words::element_bytes(&self.unit, var)), dims],
+            [address(var), number(class), Arg::Value(self.unit.descriptor(var).element_bytes()), dims],
         );
     }
 }

@@ -218,17 +218,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if !self.is_tracked(section.var) {
             return;
         }
-        let declared = &self.instance.unit().vars[section.var];
-        let all = |dim: usize| {
-            let (lower, upper) = build::bounds(section.var, declared, dim);
-            [lower, if declared.dims[dim].upper.is_some() { upper } else { Expr::long(1 << 48) }]
-        };
+        let descriptor = self.instance.unit().descriptor(section.var);
+        let all = |dim: usize| [descriptor.lower(dim), descriptor.upper(dim).unwrap_or(Expr::long(1 << 48))];
         let limits = self.limits(section, needs).into_iter().enumerate();
         let ranges = limits.flat_map(|(dim, limits)| limits.unwrap_or_else(|| all(dim))).collect();
         let code: &mut Code = &mut needs.code;
         code.call(
             &rt::DISTRIBUTE,
-            [address(section.var), Arg::Words(words::shape(&self.unit, section.var)), Arg::Words(ranges)],
+            [descriptor.handle(), Arg::Words(words::shape(&self.unit, section.var)), Arg::Words(ranges)],
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::Section;
-use oxyc_ir::{Arg, DimDistribution, Expr, ExprKind, Partition, Place, ReduceOp, Type, Unit, VarId};
+use oxyc_ir::{Arg, DimDistribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId};
 
 use super::runtime::codes::{CUT_BLOCK, UNKNOWN, op};
 
@@ -14,28 +14,20 @@ pub fn address(var: VarId) -> Arg {
     Arg::Ref(Place::of(var))
 }
 
-pub fn element_bytes(unit: &Unit, var: VarId) -> Expr {
-    let known = unit.vars[var].element_bytes();
-    known.map_or(Expr { ty: Type::LONG, kind: ExprKind::Len(var) }, |bytes| Expr::long(bytes as i64))
-}
-
 pub fn extent(unit: &Unit, var: VarId, dim: usize) -> Expr {
-    let (lower, upper) = build::bounds(var, &unit.vars[var], dim);
-    match unit.vars[var].dims[dim].upper {
-        Some(_) => build::max(build::add(upper, build::sub(Expr::long(1), lower)), Expr::long(0)),
-        None => Expr::long(UNKNOWN),
-    }
+    unit.descriptor(var).extent(dim).unwrap_or(Expr::long(UNKNOWN))
 }
 
+/// A descriptor as the runtime takes it: the size of an element, then each lower bound and extent.
 pub fn shape(unit: &Unit, var: VarId) -> Vec<Expr> {
-    let dims = (0..unit.vars[var].dims.len())
-        .flat_map(|dim| [build::bounds(var, &unit.vars[var], dim).0, extent(unit, var, dim)]);
-    std::iter::once(element_bytes(unit, var)).chain(dims).collect()
+    let descriptor = unit.descriptor(var);
+    let dims = (0..unit.vars[var].dims.len()).flat_map(|dim| [descriptor.lower(dim), extent(unit, var, dim)]);
+    std::iter::once(descriptor.element_bytes()).chain(dims).collect()
 }
 
 /// The shape of a variable taken as the start of a vector that counts from 0.
 pub fn vector_shape(unit: &Unit, var: VarId) -> Vec<Expr> {
-    vec![element_bytes(unit, var), Expr::long(0), Expr::long(UNKNOWN)]
+    vec![unit.descriptor(var).element_bytes(), Expr::long(0), Expr::long(UNKNOWN)]
 }
 
 /// A section's shape and its own words.
@@ -101,7 +93,7 @@ pub fn operator(unit: &Unit, var: VarId, action: i64) -> Expr {
     };
     build::add(
         Expr::long(action + op::KIND * kind),
-        build::mul(Expr::long(op::BYTES), element_bytes(unit, var)),
+        build::mul(Expr::long(op::BYTES), unit.descriptor(var).element_bytes()),
     )
 }
 

@@ -1,7 +1,7 @@
 //! Small expressions that analyses and lowering both need.
 
-use oxyc_ir::visit::{self, PartMut};
-use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Side, Type, Unit, Var, VarId};
+use crate::visit::{self, PartMut};
+use crate::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Type, Unit};
 
 /// Integer arithmetic that folds constants, and drops zeros and ones.
 pub fn arithmetic(op: BinaryOp, a: Expr, b: Expr) -> Expr {
@@ -64,19 +64,6 @@ pub fn clamp(value: Expr, (lower, upper): (Expr, Expr)) -> Expr {
     max(min(value, upper), lower)
 }
 
-/// A dimension's bounds, as `LONG`s. An assumed-size dimension has no upper one to evaluate.
-pub fn bounds(var: VarId, declared: &Var, dim: usize) -> (Expr, Expr) {
-    let bound = |declared: Option<&Expr>, side| {
-        declared
-            .and_then(Expr::as_int)
-            .map_or(Expr { ty: Type::LONG, kind: ExprKind::Bound(var, dim, side) }, Expr::long)
-    };
-    (
-        bound(Some(&declared.dims[dim].lower), Side::Lower),
-        bound(declared.dims[dim].upper.as_ref(), Side::Upper),
-    )
-}
-
 /// How many iterations a loop has, as a `LONG`.
 pub fn trips([start, end, step]: [Expr; 3]) -> Expr {
     let [start, end, step] = [start, end, step].map(|part| part.to(Type::LONG));
@@ -104,13 +91,10 @@ pub fn without_trap(expr: Expr) -> Expr {
 
 /// Keeps a place's subscripts within the bounds that are declared.
 pub fn keep_in_bounds(unit: &Unit, place: &mut Place) {
-    let declared = &unit.vars[place.var];
-    let var = place.var;
+    let descriptor = unit.descriptor(place.var);
     for (dim, index) in place.subscripts_mut().iter_mut().enumerate() {
-        let (lower, upper) = bounds(var, declared, dim);
         let long = index.clone().to(Type::LONG);
-        *index =
-            if declared.dims[dim].upper.is_some() { clamp(long, (lower, upper)) } else { max(long, lower) };
+        *index = max(descriptor.upper(dim).into_iter().fold(long, min), descriptor.lower(dim));
     }
 }
 

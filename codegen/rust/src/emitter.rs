@@ -1,0 +1,88 @@
+//! What holds for the whole program while its units are emitted.
+
+use std::collections::BTreeMap;
+
+use oxyc_ir::source::{FileId, Sources};
+use oxyc_ir::{AreaId, PrimaryMap, Program, Type, Unit, UnitId};
+use oxyc_passes::convention::returned;
+use oxyc_passes::large_statics::Mapped;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::boundary::Boundary;
+use super::sharing::Sharing;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The least `-O` level at which the multiply-adds in complex products are fused, on processors that can.
+    pub fuses_from: u8,
+    /// No other object names a `COMMON` block.
+    pub owns_commons: bool,
+    /// Export nothing by gfortran's convention, so that routines take slices wherever they can.
+    pub for_rust_callers: bool,
+    /// List the Fortran line of each line, for backtraces.
+    pub lists_lines: bool,
+}
+
+pub struct Emitter<'p> {
+    pub program: &'p Program,
+    pub sources: &'p Sources,
+    pub options: &'p Options,
+    pub sharing: &'p Sharing,
+    pub modules: BTreeMap<FileId, Ident>,
+    pub functions: PrimaryMap<UnitId, Ident>,
+    pub areas: PrimaryMap<AreaId, Ident>,
+    pub boundary: Boundary,
+    pub has_traps: bool,
+    pub mapped: Mapped,
+    /// Whether the units are for different processors, so that each must name its own.
+    pub mixes_processors: bool,
+    /// Whether a subscript may have been worked out from `LOC`, and so reach any storage.
+    pub takes_addresses: bool,
+}
+
+/// Whether its subscripts are taken on trust, as Fortran does, and worked out in 64 bits.
+pub fn is_for_speed(unit: &Unit) -> bool {
+    unit.flags.level >= 3
+}
+
+impl Emitter<'_> {
+    /// Whether other objects may name an area.
+    pub fn is_linked(&self, area: AreaId) -> bool {
+        self.program.areas[area].common.is_some() && !self.options.owns_commons
+    }
+
+    /// Whether two units are in one module.
+    pub fn is_beside(&self, unit: UnitId, other: UnitId) -> bool {
+        self.program.units[unit].span.file == self.program.units[other].span.file
+    }
+
+    /// The unit's function, as the unit `from` or else the crate's root names it.
+    pub fn path(&self, unit: UnitId, from: Option<UnitId>) -> TokenStream {
+        let (module, function) = (&self.modules[&self.program.units[unit].span.file], &self.functions[unit]);
+        if from.is_some_and(|from| self.is_beside(unit, from)) {
+            quote!(#function)
+        } else {
+            quote!(#module::#function)
+        }
+    }
+
+    /// The type of what the unit's function returns.
+    pub fn result_type(&self, unit: UnitId) -> Option<Type> {
+        let unit = &self.program.units[unit];
+        returned(unit, unit.result).map(|result| unit.vars[result].ty)
+    }
+
+    pub fn returns_bool(&self, unit: UnitId) -> bool {
+        self.program.units[unit].result.is_some_and(|result| self.sharing.is_bool(self.program, unit, result))
+    }
+
+    /// A call of the unit, giving the bits of its value.
+    pub fn outcome(&self, unit: UnitId, call: TokenStream) -> TokenStream {
+        match self.result_type(unit) {
+            None => quote!(({ #call; Outcome::default() })),
+            Some(_) if self.returns_bool(unit) => quote!(Outcome::of(i32::from(#call))),
+            Some(_) => quote!(Outcome::of(#call)),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The modules `procedures` and `foreign`: how other code calls the program's routines, and how it is declared.
+
+use std::collections::HashMap;
+
+use oxyc_ir::{Storage, Type, UnitId, UnitKind, Var};
+use oxyc_passes::convention::{self, Word, formals};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::boundary::CType;
+use super::data::{element, number};
+use super::emitter::Emitter;
+use super::layout::Layout;
+use super::names::{Namer, spelling, upper_case};
+
+impl Emitter<'_> {
+    /// The constants by which the program's routines are passed as arguments.
+    pub fn procedure_items(&self, layout: &mut Layout) -> TokenStream {
+        let mut items = TokenStream::new();
+        for &id in &self.boundary.procedures {
+            let unit = &self.program.units[id];
+            let args = formals(unit).into_iter().zip(0..).map(|(formal, index)| {
+                let (var, index) = (&unit.vars[formal], number(index));
+                match var.storage {
+                    Storage::Procedure => quote!(arguments.procedure(#index)),
+                    Storage::Value if self.sharing.is_bool(self.program, id, formal) => {
+                        quote!(arguments.data::<i32>(#index).get() != 0)
+                    }
+                    Storage::Value => quote!(arguments.data(#index).get()),
+                    _ if var.ty == Type::Char => quote!(arguments.text(#index)),
+                    _ => quote!(arguments.data(#index)),
+                }
+            });
+            let (function, name) = (self.path(id, None), &self.functions[id]);
+            let (outcome, constant) = (self.outcome(id, quote!(#function(#(#args),*))), upper_case(name));
+            let entry = entry_name(name);
+            let entry = self.has_entry(id).then(|| quote!(.with_entry(foreign::entries::#entry as _)));
+            let blank = layout.blank();
+            items.extend(
+                quote!(#blank pub const #constant: Procedure = Procedure::new(|arguments| #outcome) #entry;),
+            );
+        }
+        items
+    }
+
+    fn has_entry(&self, id: UnitId) -> bool {
+        let unit = &self.program.units[id];
+        let meets_foreign_code = || {
+            self.boundary.calls_foreign_code()
+                || self.boundary.hands_out_addresses()
+                || self.program.units.values().any(|unit| unit.exported)
+        };
+        unit.kind != UnitKind::BlockData
+            && (unit.exported || (self.sharing.calls.passed[id] && meets_foreign_code()))
+    }
+
+    /// The foreign routines that the program calls, and the entries by which they call it.
+    pub fn foreign_items(&self, layout: &mut Layout) -> TokenStream {
+        let blank = layout.blank();
+        let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
+            let params = words.iter().map(|&word| match word {
+                CType::Address => quote!(_: *mut u8),
+                CType::Value(ty) => {
+                    let ty = element(ty);
+                    quote!(_: #ty)
+                }
+            });
+            let (symbol, returns) =
+                (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
+            quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)
+        });
+        let mut items = TokenStream::new();
+        if self.boundary.calls_foreign_code() {
+            items.extend(quote!(#blank unsafe extern "C" { #(#declarations)* }));
+        }
+        for function in self.boundary.foreign_procedures.values() {
+            let constant = upper_case(function);
+            items.extend(quote!(#blank pub const #constant: Procedure = unsafe { Procedure::foreign(Some(#function)) };));
+        }
+        let entries: Vec<_> =
+            self.program.units.keys().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
+        if !entries.is_empty() {
+            let comment = layout.comment("The program's routines as gfortran's objects and C call them.");
+            items.extend(quote!(#blank #comment pub mod entries { use crate::*; #(#blank #entries)* }));
+        }
+        items
+    }
+
+    fn entry(&self, id: UnitId) -> TokenStream {
+        let unit = &self.program.units[id];
+        let (mut namer, mut names, mut lengths) = (Namer::default(), HashMap::new(), HashMap::new());
+        let parameter = |word| match word {
+            Word::Own(formal) => {
+                let var: &Var = &unit.vars[formal];
+                let name = names.entry(formal).or_insert(namer.fresh(&var.name));
+                if var.storage == Storage::Procedure {
+                    quote!(#name: Option<Entry>)
+                } else {
+                    quote!(#name: *mut u8)
+                }
+            }
+            Word::Length(formal) => {
+                let name = lengths
+                    .entry(formal)
+                    .or_insert(namer.fresh(&format!("{}_length", unit.vars[formal].name)));
+                quote!(#name: i64)
+            }
+        };
+        let params: Vec<_> = convention::parameters(unit).into_iter().map(parameter).collect();
+        let args = formals(unit).into_iter().map(|formal| {
+            let name = &names[&formal];
+            match (&unit.vars[formal].storage, lengths.get(&formal)) {
+                (Storage::Procedure, Some(length)) => quote!(Procedure::foreign(#name).with_length(#length)),
+                (Storage::Procedure, None) => quote!(Procedure::foreign(#name)),
+                (_, Some(length)) => quote!(Text::new(Shared::foreign(#name), #length)),
+                (_, None) => quote!(Shared::foreign(#name)),
+            }
+        });
+        let (function, name) = (self.path(id, None), entry_name(&self.functions[id]));
+        let symbol = self.program.unit_symbol(unit);
+        let exported = unit.exported.then(|| quote!(#[unsafe(export_name = #symbol)]));
+        let returns = self.result_type(id).map(element).map(|ty| quote!(-> #ty));
+        let stored = self.returns_bool(id).then(|| quote!(.into()));
+        quote! {
+            #exported
+            pub unsafe extern "C" fn #name(#(#params),*) #returns { unsafe { #function(#(#args),*) #stored } }
+        }
+    }
+}
+
+fn entry_name(function: &Ident) -> Ident {
+    format_ident!("{}_", spelling(function))
+}
