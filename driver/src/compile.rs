@@ -110,37 +110,31 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
         return list(&program);
     }
 
-    let mut options = flags::pipeline(&program);
-    options.spmd.foreign_symbols = whole.foreign_symbols;
+    let mut options = pipeline::Options::of(&program);
+    options.environment.foreign_symbols = whole.foreign_symbols;
     let reporter = Reporter::of(build);
-    options.spmd.partial =
+    options.environment.partial =
         (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
     // Rust that is for reading keeps its loops as they are written, and has no marks between its lines.
     let for_reading = build.emit == Some(Stage::Rust);
-    let keeps_loops = for_reading && options.level < 3;
-    options.as_written = keeps_loops || build.emit == Some(Stage::Spmd) || build.machine.is_some();
-    let pipeline::Lowered { diagnostics, mut transformed } =
-        timing::phase("lower to SPMD", || pipeline::lower(&mut program, &sources, &options));
-    reporter.show(&sources, &diagnostics)?;
+    options.keeps_loops = for_reading && options.level < 3;
+    options.as_written = options.keeps_loops || build.emit == Some(Stage::Spmd) || build.machine.is_some();
+    let machine = build.machine.as_deref().map(machines::load).transpose()?.map(machine_to_trace);
+    options.trace = (!for_reading || machine.is_some() || debug)
+        .then_some(trace::Options { machine, locates_source: build.emit.is_none() });
+    let mut passes = pipeline::Context::new(&program, &sources, &options);
+    passes.run_through(&mut program, pipeline::Stage::Spmd);
+    reporter.show(&sources, &passes.diagnostics)?;
     if build.source.syntax_only() {
         return Ok(());
     }
     if build.emit == Some(Stage::Spmd) {
         return list(&program);
     }
-    let machine = build.machine.as_deref().map(machines::load).transpose()?.map(machine_to_trace);
-    let locates_source = build.emit.is_none();
-    if !for_reading || machine.is_some() || debug {
-        timing::phase("instrument", || {
-            trace::instrument(&mut program, &sources, &trace::Options { machine, locates_source })
-        });
-    }
-    if !keeps_loops {
-        transformed.extend(timing::phase("optimise", || pipeline::optimise(&mut program, &options)));
-    }
+    passes.run_through(&mut program, pipeline::Stage::Loops);
     if build.emit == Some(Stage::Loops) {
         let notes: String =
-            transformed.iter().map(|each| format!("! {}\n", each.describe(&sources))).collect();
+            passes.transformed.iter().map(|each| format!("! {}\n", each.describe(&sources))).collect();
         return output::print(destination, (notes + &ir::print::program(&program)).as_bytes());
     }
 
@@ -205,13 +199,11 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     write_rule(build, destination, files, &loaded, &inputs)?;
     let section = Some(timing::phase("link-time section", || link_section::encode(build, &file, &loaded))?);
     let Loaded { sources, mut program, .. } = loaded;
-    let mut options = flags::pipeline(&program);
-    options.spmd.partial = true;
-    reporter.show(
-        &sources,
-        &timing::phase("lower to SPMD", || pipeline::lower(&mut program, &sources, &options)).diagnostics,
-    )?;
-    timing::phase("optimise", || pipeline::optimise(&mut program, &options));
+    let mut options = pipeline::Options::of(&program);
+    options.environment.partial = true;
+    let mut passes = pipeline::Context::new(&program, &sources, &options);
+    passes.run_through(&mut program, pipeline::Stage::Loops);
+    reporter.show(&sources, &passes.diagnostics)?;
     let (program, options, debug) = (&program, &options, build.debug);
     if build.uses_rust() {
         let job =

@@ -1,8 +1,7 @@
 //! The meaning of gfortran's `-f`, `-m` and `-W` flags.
 
 use oxyc_frontend::{Options, Presets};
-use oxyc_ir::{Flags, Float, Program, Underscores};
-use oxyc_passes::pipeline;
+use oxyc_ir::{Flags, Float, Underscores};
 use oxyc_passes::target::Target;
 use oxyc_support::failure::{Failure, Outcome};
 
@@ -153,15 +152,6 @@ impl CodeFlags {
         }
         Ok(())
     }
-}
-
-/// What the passes need to know of the flags of all of a program's files.
-pub fn pipeline(program: &Program) -> pipeline::Options {
-    let flags = || program.units.values().map(|unit| &unit.flags);
-    let level = flags().map(|flags| flags.level).max().unwrap_or_default();
-    let mut options = pipeline::Options { level, ..Default::default() };
-    options.spmd.check = flags().any(|flags| flags.check);
-    options
 }
 
 const LARGEST_SCALAR: u64 = 32;

@@ -1,4 +1,4 @@
-//! The IR as text, in a notation close to Fortran's.
+//! The IR as text, in a notation close to Fortran's. [`parse`](crate::parse) reads it back.
 //!
 //! Names that the compiler made, or that a unit has twice, end in `.` and a number. An argument is
 //! an address unless it is `%val(x)`; `(x)` is the address of a copy.
@@ -8,8 +8,18 @@ use std::fmt::Write;
 
 use super::*;
 
-/// The whole program.
+/// The whole program, as a listing to read.
 pub fn program(program: &Program) -> String {
+    listing(program, false)
+}
+
+/// The listing with all else that a pass may heed: each unit's flags, what subscripts are known to keep to,
+/// and what the link has found. Only spans and comments are left out.
+pub fn complete(program: &Program) -> String {
+    listing(program, true)
+}
+
+fn listing(program: &Program, is_complete: bool) -> String {
     let mut text = String::new();
     for (word, names) in [("host", &program.foreign.host), ("pure", &program.foreign.pure)] {
         if !names.is_empty() {
@@ -20,13 +30,49 @@ pub fn program(program: &Program) -> String {
         let _ =
             writeln!(text, "area {}, {} bytes{}", area_name(program, id), area.bytes, initial(&area.initial));
     }
+    if is_complete {
+        text.extend(link_facts(program).into_iter().map(|line| line + "\n"));
+    }
     for unit in program.units.values() {
         if !text.is_empty() {
             text.push('\n');
         }
-        text += &Printer::new(program, unit).unit();
+        text += &Printer { is_complete, ..Printer::new(program, unit) }.unit();
     }
     text
+}
+
+fn link_facts(program: &Program) -> Vec<String> {
+    let Foreign { host: _, pure: _, libraries, keepers, exposed, gets_scratch } = &program.foreign;
+    let settings = [
+        (program.has_directives, "parallel"),
+        (*gets_scratch, "gets_scratch"),
+        (program.underscores == Underscores::None, "no_underscoring"),
+        (program.underscores == Underscores::Second, "second_underscore"),
+    ];
+    let mut lines: Vec<_> =
+        settings.iter().filter(|each| each.0).map(|each| format!("setting {}", each.1)).collect();
+    lines.extend((!keepers.is_empty()).then(|| format!("keepers {}", list(keepers, String::clone))));
+    for Library { routines, reaches, keeps_addresses } in libraries {
+        let reaches = list(reaches, |name| if name.is_empty() { "//".to_owned() } else { name.clone() });
+        let keeps = if *keeps_addresses { " keeps_addresses" } else { "" };
+        lines.push(format!("library({}) reaches({reaches}){keeps}", list(routines, String::clone)));
+    }
+    for (routine, areas) in exposed {
+        let areas = list(areas, |&(area, offset)| format!("{} at {offset}", area_name(program, area)));
+        lines.push(format!("exposed {routine}: {areas}"));
+    }
+    lines
+}
+
+/// Those that are not the default.
+fn flags(mut flags: Flags) -> Vec<String> {
+    let mut words = Vec::new();
+    words.extend((flags.level != Flags::default().level).then(|| format!("level({})", flags.level)));
+    words.extend(flags.cpu.as_ref().map(|cpu| format!("cpu({})", quoted(cpu.as_bytes()))));
+    words.extend((flags.traps != 0).then(|| format!("traps({})", flags.traps)));
+    words.extend(flags.switches().into_iter().filter(|each| *each.1).map(|each| each.0.to_owned()));
+    words
 }
 
 /// Writes the parts of one unit.
@@ -35,15 +81,23 @@ pub struct Printer<'a> {
     unit: &'a Unit,
     names: PrimaryMap<VarId, String>,
     labels: PrimaryMap<LabelId, String>,
+    /// The variables whose names have no number, and so may hide a unit or a function.
+    unnumbered: HashMap<&'a str, &'a Var>,
+    is_complete: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, unit: &'a Unit) -> Self {
         let mut taken: HashMap<&str, u32> = HashMap::new();
+        let mut unnumbered = HashMap::new();
         let names = unit.vars.values().map(|var| {
             let count = taken.entry(&var.name).or_insert(0);
             *count += 1;
-            if var.temporary || *count > 1 { format!("{}.{count}", var.name) } else { var.name.clone() }
+            if var.temporary || *count > 1 {
+                return format!("{}.{count}", var.name);
+            }
+            unnumbered.insert(var.name.as_str(), var);
+            var.name.clone()
         });
         let names = names.collect();
         let mut numbers = std::collections::HashSet::new();
@@ -51,7 +105,7 @@ impl<'a> Printer<'a> {
             Some(number) if numbers.insert(number) => number.to_string(),
             _ => format!("L{}", id.0),
         });
-        Printer { program, unit, names, labels: labels.collect() }
+        Printer { program, unit, names, labels: labels.collect(), unnumbered, is_complete: false }
     }
 
     pub fn unit(&self) -> String {
@@ -68,6 +122,9 @@ impl<'a> Printer<'a> {
                 writeln!(text, "function {}({params}) result({})", unit.name, self.name(result))
             }
         };
+        if self.is_complete && unit.flags != Flags::default() {
+            let _ = writeln!(text, "  flags {}", flags(unit.flags.clone()).join(", "));
+        }
         for var in unit.vars.keys() {
             let _ = writeln!(text, "  {}", self.declaration(var));
         }
@@ -86,9 +143,9 @@ impl<'a> Printer<'a> {
     fn declaration(&self, id: VarId) -> String {
         let var = &self.unit.vars[id];
         let mut text = match (var.ty, &var.len) {
-            _ if var.storage == Storage::Procedure => return format!("external {}", self.name(id)),
             (Type::Char, Some(len)) => format!("character*({})", self.expr(len)),
             (Type::Char, None) => "character*(*)".to_owned(),
+            _ if var.storage == Storage::Procedure => "external".to_owned(),
             (ty, _) => type_name(ty),
         };
         let _ = write!(text, " {}", self.name(id));
@@ -104,6 +161,7 @@ impl<'a> Printer<'a> {
             let _ = write!(text, "({})", list(&var.dims, dim));
         }
         text += &match &var.storage {
+            Storage::Procedure if var.ty == Type::Char => ", external".to_owned(),
             Storage::Local | Storage::Procedure => String::new(),
             Storage::Static(values) => format!(", static{}", initial(values)),
             Storage::Area(area, offset) => format!(", in {} at {offset}", area_name(self.program, *area)),
@@ -113,6 +171,7 @@ impl<'a> Printer<'a> {
             Storage::Automatic => ", automatic".to_owned(),
         };
         text += if var.exclusive { ", exclusive" } else { "" };
+        text += if self.is_complete && !var.temporary && self.names[id] != var.name { ", named" } else { "" };
         if let Some(distribution) = &var.distribution {
             let cuts = list(&distribution.per_dim, |each| each.map_or("*".to_owned(), cut));
             let _ = write!(text, ", {}({cuts})", word(distribution.class));
@@ -212,7 +271,12 @@ impl<'a> Printer<'a> {
     }
 
     pub fn place(&self, place: &Place) -> String {
-        self.subscripted(place.var, list(place.subscripts(), |index| self.expr(index)))
+        let text = self.subscripted(place.var, list(place.subscripts(), |index| self.expr(index)));
+        if self.is_complete && place.within != Within::Storage {
+            format!("{text}{{{}}}", word(place.within))
+        } else {
+            text
+        }
     }
 
     fn subscripted(&self, var: VarId, subscripts: String) -> String {
@@ -221,7 +285,10 @@ impl<'a> Printer<'a> {
 
     fn callee(&self, callee: &Callee) -> String {
         match callee {
-            Callee::Unit(unit) => self.program.units.get(*unit).map_or("?", |unit| &unit.name).into(),
+            Callee::Unit(unit) => match self.program.units.get(*unit).map_or("?", |unit| &unit.name) {
+                name if self.unnumbered.contains_key(name) => format!("::{name}"),
+                name => name.to_owned(),
+            },
             Callee::External(name) => format!("external {name}"),
             Callee::Dummy(var) => self.name(*var),
             Callee::Runtime(function) => format!("@{}", function.name),
@@ -230,6 +297,9 @@ impl<'a> Printer<'a> {
 
     fn arg(&self, arg: &Arg) -> String {
         match arg {
+            Arg::Ref(place) if self.unit.vars.get(place.var).is_some_and(|var| var.ty == Type::Char) => {
+                format!("%ref({})", self.place(place))
+            }
             Arg::Ref(place) | Arg::Text(Text::Place(place)) => self.place(place),
             Arg::Temp(value) => format!("({})", self.expr(value)),
             Arg::Value(value) if matches!(value.kind, ExprKind::Const(_)) => self.expr(value),
@@ -240,12 +310,21 @@ impl<'a> Printer<'a> {
             }
             Arg::Bytes(bytes) => format!("%bytes({})", quoted(bytes)),
             Arg::Words(words) => format!("[{}]", list(words, |word| self.expr(word))),
-            Arg::Procedure(callee, _) => self.callee(callee),
+            Arg::Procedure(callee, None) => self.callee(callee),
+            Arg::Procedure(callee, Some(len)) => {
+                format!("%procedure({}, {})", self.callee(callee), self.expr(len))
+            }
         }
     }
 
     pub fn expr(&self, expr: &Expr) -> String {
         self.operand(expr, 0)
+    }
+
+    /// A `%` goes before a function that an array hides.
+    fn applied(&self, function: &str, operands: String) -> String {
+        let is_hidden = self.unnumbered.get(function).is_some_and(|var| var.is_array());
+        format!("{}{function}({operands})", if is_hidden { "%" } else { "" })
     }
 
     /// In parentheses, unless it binds at least as tightly as `tightness`.
@@ -257,6 +336,9 @@ impl<'a> Printer<'a> {
                 (if text.starts_with('-') { SUM } else { ATOM }, text)
             }
             ExprKind::Load(place) => (ATOM, self.place(place)),
+            ExprKind::Unary(UnaryOp::Neg, operand) if operand.as_const().is_some() => {
+                (SUM, format!("-({})", self.expr(operand)))
+            }
             ExprKind::Unary(UnaryOp::Neg, operand) => (SUM, format!("-{}", self.operand(operand, POWER))),
             ExprKind::Unary(UnaryOp::Not, operand) => (NOT, format!(".not. {}", self.operand(operand, ATOM))),
             ExprKind::Binary(op, left, right) => {
@@ -264,12 +346,12 @@ impl<'a> Printer<'a> {
                 let left_level = if *op == BinaryOp::Pow || op.is_comparison() { level + 1 } else { level };
                 (level, format!("{}{sign}{}", self.operand(left, left_level), self.operand(right, level + 1)))
             }
-            ExprKind::Convert(value) => (ATOM, format!("{}({})", conversion(expr.ty), self.expr(value))),
+            ExprKind::Convert(value) => (ATOM, self.applied(&conversion(expr.ty), self.expr(value))),
             ExprKind::Intrinsic(function, operands) => {
-                (ATOM, format!("{}({})", word(function), list(operands, |operand| self.expr(operand))))
+                (ATOM, self.applied(&word(function), list(operands, |operand| self.expr(operand))))
             }
             ExprKind::Select(condition, then, otherwise) => {
-                (ATOM, format!("merge({})", each(&[then, otherwise, condition])))
+                (ATOM, self.applied("merge", each(&[then, otherwise, condition])))
             }
             ExprKind::Field(var, field) => {
                 let (function, dim) = match *field {
@@ -280,7 +362,7 @@ impl<'a> Printer<'a> {
                     Field::Stride(dim) => ("stride", Some(dim)),
                 };
                 let dim = dim.map(|dim| format!(", {}", dim + 1)).unwrap_or_default();
-                (ATOM, format!("{function}({}{dim})", self.name(*var)))
+                (ATOM, self.applied(function, self.name(*var) + &dim))
             }
             ExprKind::Runtime(function, args) => {
                 (ATOM, format!("@{}({})", function.name, list(args, |arg| self.arg(arg))))
@@ -340,14 +422,19 @@ pub fn type_name(ty: Type) -> String {
     }
 }
 
-fn conversion(ty: Type) -> String {
+pub(crate) fn conversion(ty: Type) -> String {
     word(ty).replace(['(', ')'], "")
 }
 
 fn constant(ty: Type, value: Const) -> String {
     let real = |Float(value): Float| match ty {
+        Type::Real(kind) | Type::Complex(kind) if !value.is_finite() => match value {
+            f64::INFINITY => format!("Inf_{kind}"),
+            f64::NEG_INFINITY => format!("-Inf_{kind}"),
+            _ if Float(value) == Float(f64::NAN) => format!("NaN_{kind}"),
+            _ => format!("NaN{:016x}_{kind}", value.to_bits()),
+        },
         Type::Real(4) | Type::Complex(4) => format!("{:?}", value as f32),
-        _ if !value.is_finite() => format!("{value:?}"),
         _ => {
             let text = format!("{value:?}");
             if text.contains('e') { text.replace('e', "d") } else { text + "d0" }
@@ -358,7 +445,8 @@ fn constant(ty: Type, value: Const) -> String {
         Const::Int(value) => format!("{value}_{}", ty.bytes()),
         Const::Real(value) => real(value),
         Const::Complex(re, im) => format!("({}, {})", real(re), real(im)),
-        Const::Logical(value) => format!(".{value}."),
+        Const::Logical(value) if ty == Type::BOOL => format!(".{value}."),
+        Const::Logical(value) => format!(".{value}._{}", ty.bytes()),
     }
 }
 

@@ -63,6 +63,19 @@ pub struct Flags {
     pub traps: u8,
 }
 
+impl Flags {
+    /// Those that are on or off, by their names in the IR's text.
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 5] {
+        [
+            ("unfused", &mut self.unfused),
+            ("check", &mut self.check),
+            ("checks_counters", &mut self.checks_counters),
+            ("checks_recursion", &mut self.checks_recursion),
+            ("checks_overflow", &mut self.checks_overflow),
+        ]
+    }
+}
+
 impl Default for Flags {
     fn default() -> Self {
         Flags {
@@ -206,6 +219,24 @@ impl Dim {
 }
 
 impl Unit {
+    /// An empty subroutine that is not exported.
+    pub fn new(name: &str, span: Span) -> Unit {
+        Unit {
+            name: name.to_owned(),
+            kind: UnitKind::Procedure,
+            exported: false,
+            recursive: false,
+            params: Vec::new(),
+            result: None,
+            vars: PrimaryMap::new(),
+            labels: PrimaryMap::new(),
+            body: Block::new(),
+            span,
+            comments: Vec::new(),
+            flags: Flags::default(),
+        }
+    }
+
     pub fn new_temporary(&mut self, name: &str, ty: Type) -> VarId {
         self.vars.push(Var::temporary(name, ty))
     }
@@ -234,6 +265,19 @@ impl Unit {
 }
 
 impl Program {
+    pub fn symbol(&self, name: &str) -> String {
+        self.underscores.symbol(name)
+    }
+
+    pub fn unit_symbol(&self, unit: &Unit) -> String {
+        match self.underscores {
+            _ if unit.kind == UnitKind::Main => "MAIN__".to_owned(),
+            // A bare name could take the place of a C function that the runtime calls.
+            Underscores::None if !unit.exported => format!("{}.local", unit.name),
+            _ => self.symbol(&unit.name),
+        }
+    }
+
     /// Whether floating-point exceptions may end it, so that no operation may run where the source has none.
     pub fn has_traps(&self) -> bool {
         self.units.values().any(|unit| unit.flags.traps != 0)

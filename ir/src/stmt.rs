@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Arg, Expr, LabelId, LoopDirective, Place, RuntimeFn, Section, UnitId, VarId};
+use super::{Arg, Callee, Expr, LabelId, LoopDirective, Place, Section, VarId};
 use crate::source::Span;
 
 pub type Block = Vec<Stmt>;
@@ -79,16 +79,6 @@ pub struct Call {
     pub result: Option<VarId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Callee {
-    Unit(UnitId),
-    /// A procedure that is not part of the program, by its lower-case Fortran name.
-    External(String),
-    /// A [`Storage::Procedure`](super::Storage::Procedure) dummy.
-    Dummy(VarId),
-    Runtime(&'static RuntimeFn),
-}
-
 impl Clone for Stmt {
     fn clone(&self) -> Stmt {
         Stmt::new(self.span, self.kind.clone())
@@ -125,6 +115,17 @@ impl Stmt {
             _ => (None, None),
         };
         first.into_iter().chain(second)
+    }
+
+    /// Whether it is a directive, or a loop that has one.
+    pub fn has_directive(&self) -> bool {
+        match &self.kind {
+            StmtKind::Do(counted) => counted.directive.is_some(),
+            StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {
+                true
+            }
+            _ => false,
+        }
     }
 
     /// The labels that it may jump to, those of its blocks aside.

@@ -16,6 +16,24 @@ impl Type {
     pub const INT: Type = Type::Int(4);
     pub const LONG: Type = Type::Int(8);
     pub const BOOL: Type = Type::Logical(4);
+    /// Every type that an expression may have.
+    pub const NUMBERS: [Type; 12] = {
+        use Type::*;
+        [
+            Int(1),
+            Int(2),
+            Int(4),
+            Int(8),
+            Real(4),
+            Real(8),
+            Complex(4),
+            Complex(8),
+            Logical(1),
+            Logical(2),
+            Logical(4),
+            Logical(8),
+        ]
+    };
 
     /// The size of a value, or of one character.
     pub fn bytes(self) -> u64 {

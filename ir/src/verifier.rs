@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::diagnostic::Diagnostic;
 use super::print::Printer;
+use super::source::Span;
 use super::visit::{self, Part};
 use super::*;
 
@@ -18,23 +20,22 @@ macro_rules! ensure {
 }
 
 /// The first broken rule, if there is one.
-pub fn verify(program: &Program) -> Check {
+pub fn verify(program: &Program) -> Result<(), Diagnostic> {
     let (mut names, mut ids) = (HashSet::new(), HashSet::new());
     for unit in program.units.values() {
-        ensure!(names.insert(&unit.name), "two units are named {}", unit.name);
-        let mut verifier = Verifier { program, unit, placed: HashSet::new(), visible: HashSet::new() };
-        verifier.unit().map_err(|fault| format!("in {}: {fault}", unit.name))?;
-        let mut repeated = None;
-        visit::stmts(&unit.body, &mut |stmt| repeated = repeated.or((!ids.insert(stmt.id)).then_some(stmt)));
-        if let Some(stmt) = repeated {
-            let shown = Printer::new(program, unit).head(stmt);
-            return Err(format!("in {}: `{shown}`: another statement has its id", unit.name));
+        if !names.insert(&unit.name) {
+            return Err(Diagnostic::error(unit.span, format!("two units are named {}", unit.name)));
         }
+        let (placed, visible) = (HashSet::new(), HashSet::new());
+        let mut verifier = Verifier { program, unit, at: unit.span, ids: &mut ids, placed, visible };
+        verifier
+            .unit()
+            .map_err(|fault| Diagnostic::error(verifier.at, format!("in {}: {fault}", unit.name)))?;
     }
-    for area in program.areas.values() {
-        fits(&area.initial, area.bytes)?;
-    }
-    Ok(())
+    let mut areas = program.areas.values();
+    areas
+        .try_for_each(|area| fits(&area.initial, area.bytes))
+        .map_err(|fault| Diagnostic::error(Span::default(), fault))
 }
 
 fn fits(values: &[Initial], bytes: u64) -> Check {
@@ -43,7 +44,8 @@ fn fits(values: &[Initial], bytes: u64) -> Check {
             Datum::Number(ty, value) => constant(*ty, *value).map(|()| ty.bytes())?,
             Datum::Bytes(bytes) => bytes.len() as u64,
         };
-        ensure!(offset + count * size <= bytes, "the initial value at {offset} lies outside its storage");
+        let end = u128::from(*offset) + u128::from(*count) * u128::from(size);
+        ensure!(end <= bytes.into(), "the initial value at {offset} lies outside its storage");
     }
     Ok(())
 }
@@ -67,6 +69,10 @@ fn is_logical(ty: Type) -> bool {
 struct Verifier<'a> {
     program: &'a Program,
     unit: &'a Unit,
+    /// What is being checked.
+    at: Span,
+    /// Those of the program's statements so far.
+    ids: &'a mut HashSet<StmtId>,
     placed: HashSet<LabelId>,
     /// The labels of the current block and of those around it.
     visible: HashSet<LabelId>,
@@ -89,6 +95,7 @@ impl<'a> Verifier<'a> {
             ensure!(!self.var(result)?.is_array(), "the result is an array");
         }
         for (id, var) in unit.vars.iter() {
+            self.at = var.span;
             self.declaration(id, var).map_err(|fault| format!("variable {}: {fault}", var.name))?;
         }
         self.block(&unit.body)
@@ -113,7 +120,7 @@ impl<'a> Verifier<'a> {
             Storage::Static(values) => fits(values, bytes()?)?,
             Storage::Area(area, offset) => {
                 let area = self.program.areas.get(*area).ok_or("there is no such area")?;
-                ensure!(offset + bytes()? <= area.bytes, "it lies outside its area");
+                ensure!(offset.saturating_add(bytes()?) <= area.bytes, "it lies outside its area");
             }
             Storage::Dummy | Storage::Value | Storage::Procedure => {
                 ensure!(self.unit.params.contains(&id) || self.unit.result == Some(id), "it is no parameter");
@@ -125,21 +132,24 @@ impl<'a> Verifier<'a> {
 
     fn block(&mut self, block: &[Stmt]) -> Check {
         let labels = || {
-            block
-                .iter()
-                .filter_map(|stmt| if let StmtKind::Label(label) = stmt.kind { Some(label) } else { None })
+            block.iter().filter_map(|stmt| {
+                if let StmtKind::Label(label) = stmt.kind { Some((label, stmt.span)) } else { None }
+            })
         };
-        for label in labels() {
+        for (label, span) in labels() {
+            self.at = span;
             ensure!(label.index() < self.unit.labels.len(), "there is no label {}", label.0);
-            ensure!(self.placed.insert(label), "the label L{} stands in two places", label.0);
+            ensure!(self.placed.insert(label), "a label stands in two places");
             self.visible.insert(label);
         }
         for stmt in block {
+            self.at = stmt.span;
+            ensure!(self.ids.insert(stmt.id), "two statements have the id {:?}", stmt.id);
             let shown = || Printer::new(self.program, self.unit).head(stmt);
             self.stmt(stmt).map_err(|fault| format!("`{}`: {fault}", shown()))?;
             stmt.blocks().try_for_each(|inner| self.block(inner))?;
         }
-        for label in labels() {
+        for (label, _) in labels() {
             self.visible.remove(&label);
         }
         Ok(())
@@ -335,10 +345,7 @@ fn intrinsic_is_typed(ty: Type, function: Intrinsic, operands: &[Expr]) -> bool 
         _ => 1,
     };
     operands.len() == count
-        && operands.iter().all(|operand| match (function, operand.ty) {
-            (Abs | Imag, Type::Complex(kind)) => ty == Type::Real(kind),
-            (Complex, Type::Real(kind)) => ty == Type::Complex(kind),
-            (Imag | Complex, _) => false,
-            (_, operand) => operand == ty,
-        })
+        && operands.iter().all(|operand| operand.ty == operands[0].ty)
+        && function.result(operands[0].ty) == ty
+        && (ty != operands[0].ty || !matches!(function, Imag | Complex))
 }

@@ -66,10 +66,9 @@ fn compiles(text: &[u8]) -> bool {
     let sound = |found: &[diagnostic::Diagnostic]| found.iter().all(|one| one.severity != Severity::Error);
     let options = pipeline::Options { level: 3, ..Default::default() };
     if sound(&diagnostics) {
-        diagnostics.extend(pipeline::lower(&mut program, &sources, &options).diagnostics);
-    }
-    if sound(&diagnostics) {
-        pipeline::optimise(&mut program, &options);
+        let mut passes = pipeline::Context::new(&program, &sources, &options);
+        passes.run_through(&mut program, pipeline::Stage::Loops);
+        diagnostics.append(&mut passes.diagnostics);
     }
     for one in &diagnostics {
         assert!(!diagnostic::render(&sources, one, false).is_empty());

@@ -5,6 +5,7 @@ pub mod calls;
 pub mod checks;
 pub mod convention;
 pub mod extremes;
+mod factorisations;
 mod foreign;
 mod fuse;
 pub mod huge_pages;

@@ -1,128 +1,226 @@
 //! The passes between the front end and an emitter, in their order.
 
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::plan::report::Kind;
+use oxyc_analysis::environment::LinkEnvironment;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::source::Sources;
-use oxyc_ir::{self as ir, Program};
+use oxyc_ir::{self as ir, Program, timing};
 
-use crate::loops::{self, Transformed, shared_steps};
-use crate::{advice, checks, foreign, fuse, huge_pages, large_statics, one_pe, ranges, spmd};
+use crate::loops::{self, Transformed};
+use crate::{
+    advice, checks, factorisations, foreign, fuse, huge_pages, large_statics, normalise, one_pe, ranges,
+    spmd, trace,
+};
+
+/// A part of the list. A listing shows the program at the end of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Puts the program in the form that planning expects.
+    Normalise,
+    /// Makes the program that every PE runs.
+    Spmd,
+    Instrument,
+    /// The optimisations of `-O2` and above.
+    Loops,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 4] = [Stage::Normalise, Stage::Spmd, Stage::Instrument, Stage::Loops];
+}
+
+pub struct Pass {
+    pub stage: Stage,
+    pub name: &'static str,
+    pub run: fn(&mut Program, &mut Context),
+}
+
+const fn pass(stage: Stage, name: &'static str, run: fn(&mut Program, &mut Context)) -> Pass {
+    Pass { stage, name, run }
+}
+
+pub const PASSES: &[Pass] = {
+    use Stage::*;
+    &[
+        // First, because it may drop every directive.
+        pass(Normalise, "keep to one PE", |program, cx| {
+            cx.diagnostics.extend(one_pe::settle(program, &cx.analyses))
+        }),
+        // Before planning, because the checks keep their loops replicated. That is not the program's fault.
+        pass(Normalise, "check clauses", |program, cx| {
+            if cx.options.check && cx.is_linked() && checks::has_clauses(program) {
+                let as_written = advice::survey(program, &cx.analyses).1;
+                cx.report_plan(as_written);
+                checks::clauses(program, cx.sources, &cx.analyses);
+            }
+        }),
+        // Before planning, which shares out the loops that it makes.
+        pass(Normalise, "block factorisations", |program, cx| {
+            if cx.restructures
+                && let Some((transformed, as_written)) = factorisations::block(program, &cx.analyses)
+            {
+                cx.transformed.extend(transformed);
+                cx.report_plan(as_written);
+            }
+        }),
+        pass(Normalise, "complete calls", |program, cx| spmd::complete_calls(program, &cx.analyses)),
+        // Before planning, which must see that a kept scalar carries its value from call to call.
+        pass(Normalise, "keep unset scalars", |program, cx| spmd::keep_unset_scalars(program, &cx.analyses)),
+        pass(Normalise, "normalise loops", |program, cx| {
+            if program.has_directives && cx.is_linked() {
+                normalise::run(program, &cx.analyses);
+            }
+        }),
+        pass(Spmd, "share loops", |program, cx| {
+            let diagnostics = spmd::lower(program, &cx.analyses, cx.restructures);
+            cx.report_plan(diagnostics);
+        }),
+        pass(Spmd, "pack arrays", |program, cx| {
+            // Bounds checks must see the subscripts as they were written.
+            if !cx.options.check {
+                spmd::packing::pack(program, &cx.analyses);
+            }
+        }),
+        // After sharing, so that it judges each version of a routine by that version's own calls.
+        pass(Spmd, "mark exclusive dummies", |program, cx| {
+            spmd::mark_exclusive_dummies(program, &cx.analyses);
+            one_pe::forget_exclusive_dummies(program);
+        }),
+        // After planning, to which a local array is scratch space and a static one is not.
+        pass(Spmd, "make arrays static", |program, _| spmd::make_arrays_static(program)),
+        // These three come after sharing, so that they keep no loop replicated.
+        pass(Spmd, "check bounds", |program, cx| {
+            if cx.options.check {
+                checks::bounds(program, cx.sources);
+            }
+        }),
+        pass(Spmd, "check counters", |program, cx| checks::counters(program, cx.sources)),
+        pass(Spmd, "check recursion", |program, cx| checks::recursion(program, cx.sources)),
+        // After all that makes storage static.
+        pass(Spmd, "separate large statics", |program, _| large_statics::separate(program)),
+        // After that, because it lends areas to foreign code.
+        pass(Spmd, "guard foreign calls", |program, cx| {
+            // In one file of several, most external routines are our own.
+            if !cx.options.environment.partial {
+                foreign::guard(program, &cx.analyses);
+            }
+        }),
+        // Before any loop is transformed, so that every `-O` level gives the same counts.
+        pass(Instrument, "trace", |program, cx| {
+            if let Some(options) = &cx.options.trace {
+                trace::instrument(program, cx.sources, options);
+            }
+        }),
+        // Before the transformations, which reorder only references that keep to their columns.
+        pass(Loops, "prove bounds", |program, _| ranges::prove(program, &Analyses::default())),
+        pass(Loops, "transform loops", |program, cx| cx.transformed.extend(loops::transform(program))),
+        // After `trace`, whose mark tells it of a machine model.
+        pass(Loops, "request huge pages", |program, _| huge_pages::request(program)),
+        // Last, because the others match plain sums and products.
+        pass(Loops, "fuse multiply-adds", |program, _| fuse::multiply_adds(program)),
+    ]
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The highest number after `-O` of any file. Each unit has its own flags.
     pub level: u8,
+    /// Whether any file asks for bounds and clauses to be checked at run time.
+    pub check: bool,
     /// Whether the messages must be those of the loops as written, for a reader or a machine model.
     pub as_written: bool,
-    pub spmd: spmd::Options,
+    /// Whether [`Stage::Loops`] is left out at any level, for a reader.
+    pub keeps_loops: bool,
+    /// If it is partial, directives are checked and dropped, and the code is serial.
+    pub environment: LinkEnvironment,
+    /// `None` leaves the marks for traces out.
+    pub trace: Option<trace::Options>,
 }
 
-type Pass = fn(&mut Program, &mut Vec<Transformed>);
+impl Options {
+    /// What the flags of a program's files ask for.
+    pub fn of(program: &Program) -> Options {
+        let flags = || program.units.values().map(|unit| &unit.flags);
+        let level = flags().map(|flags| flags.level).max().unwrap_or_default();
+        Options { level, check: flags().any(|flags| flags.check), ..Options::default() }
+    }
+}
 
-/// The passes of `-O2` and above.
-const PASSES: &[(&str, Pass)] = &[
-    ("prove bounds", |program, _| ranges::prove(program, &Analyses::default())),
-    ("transform loops", |program, done| done.extend(loops::transform(program))),
-    ("request huge pages", |program, _| huge_pages::request(program)),
-    // Last, because the others match plain sums and products.
-    ("fuse multiply-adds", |program, _| fuse::multiply_adds(program)),
-];
-
-pub struct Lowered {
+/// What the passes over one program share, and what they have to say.
+pub struct Context<'a> {
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub analyses: Analyses,
     pub diagnostics: Vec<Diagnostic>,
     pub transformed: Vec<Transformed>,
+    /// Whether shared loops may be made faster and harder to read.
+    restructures: bool,
+    has_reported_plan: bool,
+    /// How many of the passes are behind it.
+    done: usize,
 }
 
-/// Turns the front end's program into the SPMD program that every PE runs.
-pub fn lower(program: &mut Program, sources: &Sources, options: &Options) -> Lowered {
-    let mut transformed = Vec::new();
-    debug_assert_eq!(ir::verify(program), Ok(()), "after the front end");
-    let analyses = Analyses::new(options.spmd.environment(program));
-    let kept_to_one_pe = one_pe::settle(program, &analyses);
-    let may_trap = program.has_traps() || program.units.values().any(|unit| unit.flags.checks_overflow);
-    let restructures = options.level >= 2
-        && !(options.as_written || may_trap || options.spmd.check || analyses.environment.partial);
-    let sharing = spmd::Options { for_speed: restructures, ..options.spmd.clone() };
-    let mut diagnostics =
-        if options.spmd.check && !analyses.environment.partial && checks::has_clauses(program) {
-            // The checks keep loops whole, which is not the program's fault.
-            let diagnostics = advice::survey(program, &analyses).1;
-            checks::clauses(program, sources, &analyses);
-            spmd::lower(program, &analyses, &sharing);
-            diagnostics
-        } else if let Some(blocked) = restructures.then(|| block_shared_loops(program, &analyses)).flatten() {
-            (*program, transformed) = (blocked.0, blocked.1.transformed);
-            spmd::lower(program, &analyses, &sharing);
-            blocked.1.diagnostics
-        } else {
-            spmd::lower(program, &analyses, &sharing)
-        };
-    diagnostics.extend(kept_to_one_pe);
-    one_pe::forget_exclusive_dummies(program);
-    if diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        debug_assert_eq!(ir::verify(program), Ok(()), "after SPMD lowering");
-        if options.spmd.check {
-            checks::bounds(program, sources);
+impl<'a> Context<'a> {
+    pub fn new(program: &Program, sources: &'a Sources, options: &'a Options) -> Self {
+        debug_assert_eq!(ir::verify(program), Ok(()), "before the passes");
+        let partial = options.environment.partial || program.main().is_none();
+        let may_trap = program.has_traps() || program.units.values().any(|unit| unit.flags.checks_overflow);
+        Context {
+            sources,
+            options,
+            analyses: Analyses::new(LinkEnvironment { partial, ..options.environment.clone() }),
+            diagnostics: Vec::new(),
+            transformed: Vec::new(),
+            restructures: options.level >= 2 && !(options.as_written || may_trap || options.check || partial),
+            has_reported_plan: false,
+            done: 0,
         }
-        checks::counters(program, sources);
-        checks::recursion(program, sources);
-        large_statics::separate(program);
-        // In one file of several, most external routines are our own.
-        if !options.spmd.partial {
-            foreign::guard(program, &analyses);
-        }
-        debug_assert_eq!(ir::verify(program), Ok(()), "after adding checks and guards");
     }
-    Lowered { diagnostics, transformed }
-}
 
-/// The program with its shared factorisations blocked, provided that their loops stay regular.
-/// The diagnostics are those of the program as written.
-fn block_shared_loops(program: &Program, analyses: &Analyses) -> Option<(Program, Lowered)> {
-    let mut blocked = shared_steps::may_block(program).then(|| program.clone())?;
-    spmd::keep_unset_scalars(&mut blocked, analyses);
-    let original = blocked.clone();
-    spmd::mark_exclusive_dummies(&mut blocked, analyses);
-    let transformed = shared_steps::block(&mut blocked, analyses, &spmd::runtime::TEAM_SIZE);
-    if transformed.is_empty() {
-        return None;
+    /// Runs the passes that have not run yet, to the end of a stage or to the first error.
+    pub fn run_through(&mut self, program: &mut Program, last: Stage) {
+        let optimises = self.options.level >= 2 && !self.options.keeps_loops;
+        while let Some(pass) = PASSES.get(self.done).filter(|pass| pass.stage <= last && !self.has_failed()) {
+            if pass.stage != Stage::Loops || optimises {
+                self.run(program, pass);
+            }
+            self.done += 1;
+        }
     }
-    debug_assert_eq!(ir::verify(&blocked), Ok(()), "after blocking shared loops");
-    let (diagnostics, (reports, new)) =
-        (advice::survey(&original, analyses).1, advice::survey(&blocked, analyses));
-    let mut split = reports.iter().filter(|report| transformed.iter().any(|each| each.span == report.span));
-    let is_sound = split.all(|report| report.kind == Kind::Regular && report.dependences.is_empty())
-        && new.iter().all(|each| diagnostics.contains(each))
-        && diagnostics.iter().all(|each| each.severity != Severity::Error);
-    is_sound.then_some((blocked, Lowered { diagnostics, transformed }))
+
+    pub fn run(&mut self, program: &mut Program, pass: &Pass) {
+        timing::phase(pass.name, || (pass.run)(program, self));
+        debug_assert_eq!(ir::verify(program), Ok(()), "after {}", pass.name);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Whether the program is entire, with its main program.
+    fn is_linked(&self) -> bool {
+        !self.analyses.environment.partial
+    }
+
+    /// Only the first plan is reported, which is that of the program as it was written.
+    fn report_plan(&mut self, diagnostics: Vec<Diagnostic>) {
+        if !std::mem::replace(&mut self.has_reported_plan, true) {
+            self.diagnostics.extend(diagnostics);
+        }
+    }
 }
 
 /// What `-O2` would do to the loops of the front end's program, which may be only part of one.
 pub fn transformed_loops(program: &Program, sources: &Sources) -> Vec<Transformed> {
-    let mut program = program.clone();
     let mut options = Options { level: 2, ..Options::default() };
-    options.spmd.partial = program.main().is_none();
-    let Lowered { diagnostics, transformed } = lower(&mut program, sources, &options);
-    if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-        return Vec::new();
-    }
+    options.environment.partial = program.main().is_none();
+    let mut context = Context::new(program, sources, &options);
+    context.run_through(&mut program.clone(), Stage::Loops);
     // A routine's loop is transformed again in each copy that is inlined.
     let mut loops = Vec::new();
-    for each in [transformed, optimise(&mut program, &options)].concat() {
-        if !loops.contains(&each) {
-            loops.push(each);
+    for each in context.transformed.iter().filter(|_| !context.has_failed()) {
+        if !loops.contains(each) {
+            loops.push(each.clone());
         }
     }
     loops
-}
-
-/// Makes an SPMD program ready for an emitter, and says what became of its loops.
-pub fn optimise(program: &mut Program, options: &Options) -> Vec<Transformed> {
-    let mut done = Vec::new();
-    for (name, pass) in PASSES.iter().filter(|_| options.level >= 2) {
-        pass(program, &mut done);
-        debug_assert_eq!(ir::verify(program), Ok(()), "after {name}");
-    }
-    done
 }

@@ -24,60 +24,30 @@ pub(crate) mod words;
 use std::collections::HashMap;
 
 use crate::advice;
-use crate::normalise;
+pub(crate) use arguments::complete_calls;
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::environment::LinkEnvironment;
 use oxyc_analysis::plan::{Plan, VersionId};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::{Block, Program, UnitId};
 pub use storage::zero;
-pub(crate) use storage::{keep_unset_scalars, mark_exclusive_dummies};
+pub(crate) use storage::{keep_unset_scalars, make_arrays_static, mark_exclusive_dummies};
 use version::Lowering;
 pub use words::shape;
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Verify `PRIVATE` and `INDEPENDENT` at run time.
-    pub check: bool,
-    /// Other files are still to come: directives are checked and dropped, and the code is serial.
-    pub partial: bool,
-    /// Make the code faster and harder to read: neighbouring nests take turns, and loops show their bounds.
-    pub for_speed: bool,
-    /// The symbols that foreign objects import or define.
-    pub foreign_symbols: Vec<String>,
-}
-
-impl Options {
-    pub fn environment(&self, program: &Program) -> LinkEnvironment {
-        LinkEnvironment {
-            partial: self.partial || program.main().is_none(),
-            foreign_symbols: self.foreign_symbols.clone(),
-        }
-    }
-}
-
-/// Turns the whole program into the one that every PE runs.
-pub fn lower(program: &mut Program, analyses: &Analyses, options: &Options) -> Vec<Diagnostic> {
-    arguments::complete_calls(program, analyses);
-    storage::keep_unset_scalars(program, analyses);
+/// Turns the normalised program into the one that every PE runs. `for_speed` makes the code faster and harder
+/// to read: neighbouring nests are fused, and loops show their bounds.
+pub fn lower(program: &mut Program, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
     let diagnostics = match program.main().filter(|_| !analyses.environment.partial) {
         _ if !program.has_directives => Vec::new(),
-        Some(main) => share_out(program, main, analyses, options.for_speed),
+        Some(main) => share_out(program, main, analyses, for_speed),
         None => advice::survey(program, analyses).1,
     };
     program.units.values_mut().for_each(|unit| code::strip_directives(&mut unit.body));
-    // Bounds checks must see the subscripts as they were written.
-    if !options.check {
-        packing::pack(program, analyses);
-    }
-    storage::mark_exclusive_dummies(program, analyses);
-    storage::make_arrays_static(program);
     diagnostics
 }
 
 fn share_out(program: &mut Program, main: UnitId, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
-    normalise::run(program, analyses);
     let effects = analyses.effects(program);
     let aliases = Aliases::new(&effects);
     let plan = Plan::new(&effects, &aliases);

@@ -1,6 +1,7 @@
 //! Places: a variable, and the path from it to the part that is meant.
 
-use super::{Expr, VarId};
+use super::Expr;
+use crate::VarId;
 use crate::source::Span;
 
 /// Storage that is read, assigned or passed. Only an argument may stand for a whole array.
@@ -10,7 +11,7 @@ pub struct Place {
     /// The base of the path.
     pub var: VarId,
     path: Vec<Projection>,
-    /// What a pass has found. [`Unit::within`](super::Unit::within) adds what needs no finding.
+    /// What a pass has found. [`Unit::within`](crate::Unit::within) adds what needs no finding.
     pub within: Within,
     pub span: Span,
 }
@@ -23,7 +24,8 @@ pub enum Projection {
 }
 
 /// What an element's subscripts are known to keep to. Old code does not keep to declared bounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Within {
     /// The storage of the array, of a dummy's actual argument, or of the area that either lies in.
     #[default]

@@ -1,6 +1,10 @@
 //! Expressions, and the arguments of calls.
 
-use super::{Callee, Const, Field, Place, RuntimeFn, Type, VarId};
+mod place;
+
+pub use place::*;
+
+use super::{Const, Field, RuntimeFn, Type, UnitId, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -63,7 +67,8 @@ pub enum BinaryOp {
 }
 
 /// Operands have the expression's type unless noted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Intrinsic {
     /// Of a complex operand, its real modulus.
     Abs,
@@ -150,6 +155,16 @@ pub enum Arg {
     Procedure(Callee, Option<Expr>),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Unit(UnitId),
+    /// A procedure that is not part of the program, by its lower-case Fortran name.
+    External(String),
+    /// A [`Storage::Procedure`](super::Storage::Procedure) dummy.
+    Dummy(VarId),
+    Runtime(&'static RuntimeFn),
+}
+
 impl Expr {
     pub fn constant(ty: Type, value: Const) -> Expr {
         Expr { ty, kind: ExprKind::Const(value) }
@@ -219,6 +234,17 @@ impl Expr {
         match &self.kind {
             ExprKind::Load(place) if place.is_whole() => Some(place.var),
             _ => None,
+        }
+    }
+}
+
+impl Intrinsic {
+    /// The type of its result, given that of its operands.
+    pub fn result(self, operand: Type) -> Type {
+        match (self, operand) {
+            (Intrinsic::Abs | Intrinsic::Imag, Type::Complex(kind)) => Type::Real(kind),
+            (Intrinsic::Complex, Type::Real(kind)) => Type::Complex(kind),
+            _ => operand,
         }
     }
 }
