@@ -4,6 +4,7 @@
 
 // The system, and what knows nothing of a running PE.
 pub mod grid;
+#[macro_use]
 pub mod interface;
 mod os;
 mod real;
@@ -33,6 +34,5 @@ pub mod program;
 // The entry points.
 pub mod abi;
 pub mod fortran;
-pub mod library;
 
 pub use transport::mpi::SHIM as MPI_SHIM;

@@ -48,8 +48,15 @@ pub fn map_static(pe: &Pe, bytes: usize, total: usize, complaint: &[u8]) -> *mut
     address
 }
 
-/// Asks for huge pages under those areas, and under the ones to come.
+/// Asks for huge pages under the executable's storage that starts as zeros, those areas, and the ones to come.
 pub fn use_huge_pages() {
+    unsafe extern "C" {
+        /// The linker puts these two around that storage.
+        safe static __bss_start: u8;
+        safe static _end: u8;
+    }
+    let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
+    os::advise_huge_pages(start, end.addr() - start.addr());
     let mut mapped = mapped();
     mapped.wants_huge_pages = true;
     mapped.areas.iter().for_each(|&(address, bytes)| os::advise_huge_pages(address as *mut u8, bytes));

@@ -1,9 +1,7 @@
 //! Puts a serial program's big arrays in huge pages, which take fewer faults and fewer TLB entries.
 
-use oxyc_ir::{Call, Callee, Effect, Program, RuntimeFn, Stmt, StmtKind, Storage};
-
-static USE_HUGE_PAGES: RuntimeFn =
-    RuntimeFn { name: "use_huge_pages", params: &[], names: &[], result: None, effect: Effect::Outside };
+use oxyc_ir::library::USE_HUGE_PAGES;
+use oxyc_ir::{Call, Callee, Program, Stmt, StmtKind, Storage};
 
 const WORTHWHILE_BYTES: u64 = 4 << 20;
 

@@ -1,55 +1,82 @@
-//! The runtime functions that Fortran's own statements and intrinsics are lowered to.
-//!
-//! A parameter called `at` is a literal `file:line`, for the messages of run-time errors.
+//! The runtime's functions, as the IR calls them. They are made from the table in [`oxyc_interface`].
 
-/// Declares a static [`RuntimeFn`] for each signature, and `FUNCTIONS`, the list of them.
-macro_rules! functions {
-    ($($(#[$doc:meta])* $item:ident: $effect:ident fn $name:ident($($param:ident: $kind:expr),*) $(-> $result:ident)?;)*) => {
+mod items;
+mod routines;
+
+pub use items::*;
+pub use oxyc_interface::codes::{self, HANDLE_ALL, HANDLE_END, HANDLE_EOR, HANDLE_ERR, INTERNAL_UNIT};
+pub use routines::*;
+
+use crate::{Effect, Intent, Param, RuntimeFn, Type};
+
+#[rustfmt::skip]
+macro_rules! value_type {
+    (i8) => { Type::Int(1) };
+    (i16) => { Type::Int(2) };
+    (i32) => { Type::Int(4) };
+    (i64) => { Type::Int(8) };
+    (f32) => { Type::Real(4) };
+    (f64) => { Type::Real(8) };
+    (Logical1) => { Type::Logical(1) };
+    (Logical2) => { Type::Logical(2) };
+    (Logical4) => { Type::Logical(4) };
+    (Logical8) => { Type::Logical(8) };
+}
+
+#[rustfmt::skip]
+macro_rules! param {
+    (Words $count:ident) => { Param::Words };
+    ($intent:ident $length:ident) => { Param::Text(Intent::$intent) };
+    (In) => { Param::Address(Intent::In) };
+    (Out) => { Param::Address(Intent::Out) };
+    (InOut) => { Param::Address(Intent::InOut) };
+    ($value:ident) => { Param::Value(value_type!($value)) };
+}
+
+/// Declares a static [`RuntimeFn`] for each row, and `FUNCTIONS`, the list of them.
+macro_rules! signatures {
+    ($(
+        $(#[$doc:meta])*
+        $item:ident: $effect:ident fn $symbol:ident($($param:ident: $kind:ident $([$length:ident])?),*) $(-> $result:ident)? = $body:expr;
+    )*) => {
         $(
             $(#[$doc])*
-            #[doc = concat!("\n\n`", stringify!($name($($param),*)), "`")]
+            #[doc = concat!("\n\n`", stringify!($symbol($($param),*)), "`")]
             pub static $item: RuntimeFn = RuntimeFn {
-                name: stringify!($name),
-                params: &[$($kind),*],
+                name: stringify!($symbol).split_at("oxy_".len()).1,
+                params: &[$(param!($kind $($length)?)),*],
                 names: &[$(stringify!($param)),*],
-                result: functions!(@result $($result)?),
+                result: signatures!(@result $($result)?),
                 effect: Effect::$effect,
             };
         )*
         pub(super) static FUNCTIONS: &[&RuntimeFn] = &[$(&$item),*];
     };
     (@result) => { None };
-    (@result $result:ident) => { Some($result) };
+    (@result $result:ident) => { Some(value_type!($result)) };
 }
 
-mod compute;
-mod guards;
-mod io;
-mod system;
+macro_rules! subjects {
+    ($($visibility:vis $subject:ident: $rows:ident),*) => {
+        $($visibility mod $subject {
+            use super::*;
+            oxyc_interface::$rows!(signatures);
+        })*
+
+        /// Every function of the runtime.
+        pub fn all() -> impl Iterator<Item = &'static RuntimeFn> {
+            [$($subject::FUNCTIONS),*].into_iter().flatten().copied()
+        }
+    };
+}
+
+subjects! {
+    compute: compute_functions, guards: guards_functions, io: io_functions, system: system_functions,
+    trace: trace_functions, pub spmd: spmd_functions
+}
 
 pub use compute::*;
 pub use guards::*;
 pub use io::*;
 pub use system::*;
-
-use super::{Effect, Intent, Param, RuntimeFn, Type};
-
-const INT: Type = Type::INT;
-const LONG: Type = Type::LONG;
-const BOOL: Type = Type::BOOL;
-const REAL: Type = Type::Real(4);
-const DOUBLE: Type = Type::Real(8);
-const TEXT: Param = Param::Text(Intent::In);
-
-/// If a call transfers consecutive elements of an array: how many it skips, and how many it takes.
-pub fn stretch<'a>(function: &RuntimeFn, args: &'a [super::Arg]) -> Option<[&'a super::Expr; 2]> {
-    let [.., super::Arg::Value(skip), super::Arg::Value(count)] = args else { return None };
-    [&WRITE_ARRAY, &READ_ARRAY, &WRITE_TEXT_ARRAY, &READ_TEXT_ARRAY]
-        .contains(&function)
-        .then_some([skip, count])
-}
-
-/// Every function of the library.
-pub fn all() -> impl Iterator<Item = &'static RuntimeFn> {
-    [compute::FUNCTIONS, guards::FUNCTIONS, io::FUNCTIONS, system::FUNCTIONS].into_iter().flatten().copied()
-}
+pub use trace::*;

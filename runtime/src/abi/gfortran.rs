@@ -6,11 +6,12 @@
 use std::ffi::c_char;
 use std::sync::Mutex;
 
-use super::library::{view, view_mut};
+use super::arguments::{view, view_mut};
 use crate::foreign::gfortran::transfer::Direction::{In, Out};
 use crate::foreign::gfortran::transfer::{CHARACTER, COMPLEX, INTEGER, LOGICAL, REAL};
 use crate::foreign::gfortran::{Descriptor, Element, Parameters, check_stop, serve, statements, transfer};
-use crate::library::*;
+use crate::intrinsics::system::{command::*, process::*, random::*, stop::*};
+use crate::io::{calls::*, conventions::*, routines::*};
 use crate::program::current;
 
 macro_rules! entries {

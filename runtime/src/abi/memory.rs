@@ -2,16 +2,9 @@
 
 use std::ffi::c_void;
 
-use crate::os;
+use crate::os::c::calloc;
 use crate::program::current;
 use crate::variables;
-
-unsafe extern "C" {
-    safe fn calloc(count: usize, size: usize) -> *mut c_void;
-    /// The linker puts these two around that storage.
-    safe static __bss_start: u8;
-    safe static _end: u8;
-}
 
 /// Zeroed storage for a variable of the compiler's own, which C's `free` takes back.
 #[unsafe(no_mangle)]
@@ -52,12 +45,4 @@ pub unsafe extern "C" fn oxy_map_static(
     variables::map_static(current(), bytes as usize, total as usize, unsafe {
         std::slice::from_raw_parts(complaint, length as usize)
     })
-}
-
-/// Asks for huge pages under all static storage that starts as zeros.
-#[unsafe(no_mangle)]
-pub extern "C" fn oxy_use_huge_pages() {
-    let (start, end) = ((&raw const __bss_start).cast_mut(), &raw const _end);
-    os::advise_huge_pages(start, end.addr() - start.addr());
-    variables::use_huge_pages();
 }

@@ -1,14 +1,13 @@
-//! The functions that compiled code calls: thin wrappers, one file for each subject.
+//! The functions that compiled code calls. Each fetches the PE's context, and passes it on.
+//!
+//! Those that the IR can call are in `table`. `program` and `memory` have those that an emitter calls by itself.
 
+mod arguments;
 mod gfortran;
-mod library;
 mod memory;
 mod program;
-mod spmd;
-mod trace;
+mod table;
 
-pub use library::*;
 pub use memory::*;
 pub use program::*;
-pub use spmd::*;
-pub use trace::*;
+pub use table::*;

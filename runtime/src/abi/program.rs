@@ -40,11 +40,6 @@ pub extern "C" fn oxy_has_lines() {
     backtrace::set_enabled(true);
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn oxy_set_traps(exceptions: i32) {
-    traps::choose(exceptions as u32);
-}
-
 /// A program with traps calls this before it calls the runtime, and the next one afterwards.
 #[unsafe(no_mangle)]
 pub extern "C" fn oxy_suspend_traps() {

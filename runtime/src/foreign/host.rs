@@ -4,17 +4,13 @@ use std::ops::Range;
 
 use super::Foreign;
 use crate::arrays::coherence::replicated;
+use crate::interface::codes::HostUse;
 use crate::intrinsics::system::random;
 use crate::io;
 use crate::io::calls::flush_all;
 use crate::io::share::take_number;
-use crate::os::libc;
+use crate::os::posix;
 use crate::pe;
-
-/// The bits of `how`, as the compiler gives them.
-const WRITTEN: i64 = 1;
-const ENTIRE: i64 = 2;
-const BORROWED: i64 = 4;
 
 /// So few bytes are sent without a look at whether they changed.
 const FEW: usize = 16;
@@ -61,8 +57,8 @@ pub fn begin(cx: &'static Foreign) -> bool {
 
 /// # Safety
 /// The bytes must be the program's own until [`reclaim`], and no reference to them may be held.
-pub unsafe fn lend(cx: &'static Foreign, start: *mut u8, len: usize, how: i64) {
-    cx.lent.borrow_mut().push(Watched { start, len, is_entire: how & ENTIRE != 0 });
+pub unsafe fn lend(cx: &'static Foreign, start: *mut u8, len: usize, how: HostUse) {
+    cx.lent.borrow_mut().push(Watched { start, len, is_entire: how.intersects(HostUse::ENTIRE) });
 }
 
 pub fn reclaim(cx: &'static Foreign) {
@@ -73,13 +69,14 @@ pub fn reclaim(cx: &'static Foreign) {
 ///
 /// # Safety
 /// As for [`lend`], until [`end`].
-pub unsafe fn watch(cx: &'static Foreign, start: *mut u8, len: usize, how: i64) {
+pub unsafe fn watch(cx: &'static Foreign, start: *mut u8, len: usize, how: HostUse) {
     let holds = |lent: &&Watched| start.addr().wrapping_sub(lent.start.addr()) < lent.len;
-    let actual = (how & BORROWED != 0).then(|| cx.lent.borrow().iter().rev().find(holds).copied());
+    let actual =
+        (how.intersects(HostUse::BORROWED)).then(|| cx.lent.borrow().iter().rev().find(holds).copied());
     let mut storage = actual.flatten().unwrap_or(Watched { start, len, is_entire: false });
-    storage.is_entire |= how & ENTIRE != 0;
-    replicated::need_bytes(cx, storage.start.addr(), storage.len, how & WRITTEN != 0);
-    if how & WRITTEN != 0 {
+    storage.is_entire |= how.intersects(HostUse::ENTIRE);
+    replicated::need_bytes(cx, storage.start.addr(), storage.len, how.intersects(HostUse::WRITTEN));
+    if how.intersects(HostUse::WRITTEN) {
         cx.hosted.borrow_mut().watched.push(storage);
     }
 }
@@ -100,7 +97,7 @@ pub fn here(cx: &'static Foreign) -> bool {
 /// What all PEs must hold alike besides the program's storage, and a foreign routine can change.
 fn own_state(cx: &'static Foreign) -> Vec<u8> {
     let mut state = Vec::with_capacity(128);
-    state.extend(libc::arithmetic_modes().to_le_bytes());
+    state.extend(posix::arithmetic_modes().to_le_bytes());
     random::describe(&mut state);
     io::describe_units(cx.io(), &mut state);
     state
@@ -161,7 +158,7 @@ fn apply(cx: &'static Foreign, watched: &[Watched], mut message: &[u8]) {
     }
     let mut state = take(&mut message);
     if !state.is_empty() {
-        libc::set_arithmetic_modes(take_number(&mut state) as u64);
+        posix::set_arithmetic_modes(take_number(&mut state) as u64);
         random::adopt(&mut state);
         io::adopt_units(cx.io(), state);
     }

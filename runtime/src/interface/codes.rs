@@ -1,4 +1,30 @@
-//! The numbers by which compiled code describes loops and accesses. The compiler includes this file.
+//! The numbers by which compiled code describes statements, loops and accesses.
+
+use super::flags::flags;
+
+/// The unit to begin with when the file is internal.
+pub const INTERNAL_UNIT: i64 = -1;
+
+/// For `IO_HANDLE`: `ERR=`, taken when the status is positive.
+pub const HANDLE_ERR: i64 = 1;
+/// `END=`, taken when the status is -1.
+pub const HANDLE_END: i64 = 2;
+/// `EOR=`, taken when the status is -2.
+pub const HANDLE_EOR: i64 = 4;
+/// `IOSTAT=`.
+pub const HANDLE_ALL: i64 = 7;
+
+flags! {
+    /// What a statement that PE 0 runs alone does to some storage.
+    pub struct HostUse {
+        /// The storage may be written.
+        const WRITTEN = 1;
+        /// The PEs may hold different values there, so all of it is sent.
+        const ENTIRE = 2;
+        /// It is a dummy, and stands for all of the lent variable that it lies in, if there is one.
+        const BORROWED = 4;
+    }
+}
 
 pub const LOCAL: i64 = 0;
 pub const SINGLECOPY: i64 = 1;

@@ -14,7 +14,7 @@ use super::records::Internal;
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
 use super::{Io, State, environment, format, interrupts, position, routines, share};
-use crate::os::libc;
+use crate::os::posix;
 use crate::text::text_assign;
 
 /// Leaves a call to PE 0 if this PE is running alone.
@@ -33,7 +33,7 @@ fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
         && let Some(descriptor) = routines::awaited_descriptor(io, unit)
     {
         flush_all(io);
-        libc::await_input(descriptor);
+        posix::await_input(descriptor);
     }
     let mut waiting = Some(Statement::new(io.pe, verb, unit, at, style));
     while waiting.is_some() {
@@ -131,7 +131,7 @@ pub fn new_unit(io: Io) -> i32 {
 /// for the end of a record.
 pub fn io_handle(io: Io, conditions: i32) {
     forward!(io, Handle, [conditions.into()], []);
-    amend(io, |statement| statement.handles |= conditions);
+    amend(io, |statement| statement.handles |= i64::from(conditions));
 }
 
 pub fn io_option(io: Io, keyword: &[u8], value: &[u8]) {
@@ -397,7 +397,7 @@ pub(crate) fn read_answer(io: Io) -> Vec<u8> {
 /// Writes one line to standard error, on PE 0.
 pub(crate) fn say(io: Io, parts: &[&[u8]]) {
     if forwarding::forward(io.pe, Call::Say, &[], parts).is_none() && io.pe.me() == 0 {
-        libc::flush_foreign_streams();
+        posix::flush_foreign_streams();
         // There is nowhere left to report a failure.
         std::io::stderr().write_all(&[&parts.concat()[..], b"\n"].concat()).ok();
     }

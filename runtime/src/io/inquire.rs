@@ -115,7 +115,8 @@ impl Subject {
         match (self.connection(), &self.file) {
             (Some(connection), _) => [wanted, Action::ReadWrite].contains(&connection.action),
             (None, Some(file)) => {
-                crate::os::libc::permits(file, wanted != Action::Write, wanted != Action::Read, false).is_ok()
+                crate::os::posix::permits(file, wanted != Action::Write, wanted != Action::Read, false)
+                    .is_ok()
             }
             (None, None) => false,
         }

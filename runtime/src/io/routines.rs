@@ -9,7 +9,7 @@ use super::forwarding::{self, Call};
 use super::specifiers::Action;
 use super::unit::Unit;
 use super::{Io, share};
-use crate::os::errno;
+use crate::os::c;
 use crate::text::text_assign;
 
 /// `None` if the unit is not connected.
@@ -89,7 +89,7 @@ pub fn ttynam(io: Io, unit: i32, name: &mut [u8]) {
 
 /// The facts about a unit's file, on PE 0.
 pub(crate) fn metadata(io: Io, unit: i32) -> std::io::Result<Metadata> {
-    let not_connected = || Err(std::io::Error::from_raw_os_error(errno::BAD_DESCRIPTOR));
+    let not_connected = || Err(std::io::Error::from_raw_os_error(c::EBADF));
     with_file(io, unit, |file| Some(file.metadata())).unwrap_or_else(not_connected)
 }
 

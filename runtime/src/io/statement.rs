@@ -6,6 +6,7 @@ use super::specifiers::Specifiers;
 use super::transfer::{Style, Transfer};
 use super::unit::Units;
 use super::{connect, environment, position, share};
+use crate::interface::codes::{HANDLE_END, HANDLE_EOR, HANDLE_ERR};
 use crate::pe::Pe;
 use crate::trace::Event;
 
@@ -22,17 +23,13 @@ pub enum Verb {
     Inquire,
 }
 
-const HANDLE_ERR: i32 = 1;
-const HANDLE_END: i32 = 2;
-const HANDLE_EOR: i32 = 4;
-
 pub struct Statement {
     pe: &'static Pe,
     verb: Verb,
     pub unit: i32,
     /// Its file and line.
     at: Vec<u8>,
-    pub handles: i32,
+    pub handles: i64,
     pub specifiers: Specifiers,
     pub internal: Option<Internal>,
     /// Of a transfer that has not started, which it does at its first item.

@@ -10,12 +10,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::error::{Error, Result};
 use super::lookback::{self, Lookback};
 use super::share;
-use crate::os::libc;
+use crate::os::{c, posix};
 use crate::pe::Pe;
 
 const FIRST_FILL: usize = 4 << 10;
 pub const BUFFER: usize = 256 << 10;
-const ILLEGAL_SEEK: i32 = 29;
 
 pub struct Stream {
     /// `None` in the copy that a PE other than 0 reads.
@@ -138,7 +137,7 @@ impl Stream {
         // A copy on another PE has nothing to look back on, and must fare as this one does.
         let lookback = self.lookback.as_ref().filter(|_| self.mirrored.is_none());
         if !self.seekable && !lookback.is_some_and(|lookback| lookback.reaches(position)) {
-            let mut error = Error::from(std::io::Error::from_raw_os_error(ILLEGAL_SEEK));
+            let mut error = Error::from(std::io::Error::from_raw_os_error(c::ESPIPE));
             if lookback.is_some() && position < self.start {
                 error.message +=
                     &format!(": only the last {} MiB of a pipe can be read again", lookback::LIMIT >> 20);
@@ -275,7 +274,7 @@ impl Stream {
             file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
         } else {
             self.lookback = None;
-            libc::flush_foreign_streams();
+            posix::flush_foreign_streams();
             let written = file.write_all(&self.data[dirty]);
             self.forget_read();
             written?;
@@ -287,7 +286,7 @@ impl Stream {
     pub fn commit(&mut self) -> Result<()> {
         self.flush()?;
         match self.file.as_ref().and_then(|file| file.try_clone().ok()) {
-            Some(copy) => Ok(libc::close_checked(copy)?),
+            Some(copy) => Ok(posix::close_checked(copy)?),
             None => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
 use super::stream::Stream;
 use super::{environment, share};
-use crate::os::libc;
+use crate::os::posix;
 use crate::pe::Pe;
 
 /// The longest record of a sequential file that was opened with no `RECL=`.
@@ -104,7 +104,7 @@ impl Unit {
     fn standard(descriptor: usize) -> Unit {
         let (name, action) =
             [("stdin", Action::Read), ("stdout", Action::Write), ("stderr", Action::Write)][descriptor];
-        let file = libc::standard_file(descriptor);
+        let file = posix::standard_file(descriptor);
         let unbuffered = environment::get().unbuffered_all || environment::get().unbuffered_preconnected;
         let paced = descriptor == 1 && !unbuffered && file.metadata().is_ok_and(|facts| facts.is_file());
         let stream = if action == Action::Read { Stream::new(file) } else { Stream::appending(file) };
@@ -203,7 +203,7 @@ pub struct Units {
 impl Default for Units {
     fn default() -> Units {
         super::flush_at_exit();
-        libc::fill_standard_descriptors();
+        posix::fill_standard_descriptors();
         let standard =
             environment::get().standard_units.into_iter().zip(0..).filter(|&(number, _)| number >= 0);
         Units {

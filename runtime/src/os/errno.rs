@@ -5,8 +5,6 @@
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub const BAD_DESCRIPTOR: i32 = 9;
-
 static LAST: AtomicI32 = AtomicI32::new(0);
 
 /// Gives the error's number.

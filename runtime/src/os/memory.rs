@@ -4,6 +4,8 @@ use super::c;
 use std::ffi::{c_int, c_void};
 use std::io;
 
+const READ_WRITE: c_int = c::PROT_READ | c::PROT_WRITE;
+
 /// Gives back the whole pages inside `len` bytes at `address`. They cost nothing until they are
 /// touched again, and then hold zeros, or what the executable gave them at the start.
 ///
@@ -24,7 +26,7 @@ pub fn advise_huge_pages(address: *mut u8, len: usize) {
 /// # Safety
 /// Whatever `advice` does to the whole pages in the range must be harmless.
 unsafe fn advise(address: usize, len: usize, advice: c_int) {
-    let page = c::sysconf(c::SC_PAGESIZE) as usize;
+    let page = c::sysconf(c::_SC_PAGESIZE) as usize;
     let start = address.next_multiple_of(page);
     let end = (address + len) / page * page;
     if start < end {
@@ -37,7 +39,7 @@ unsafe fn advise(address: usize, len: usize, advice: c_int) {
 pub fn map_shared(len: usize) -> io::Result<*mut u8> {
     let flags = c::MAP_SHARED | c::MAP_ANONYMOUS | c::MAP_NORESERVE;
     // SAFETY: the kernel chooses an address that is not in use.
-    let address = unsafe { c::mmap(std::ptr::null_mut(), len, c::PROT_READ_WRITE, flags, -1, 0) };
+    let address = unsafe { c::mmap(std::ptr::null_mut(), len, READ_WRITE, flags, -1, 0) };
     if address == usize::MAX as *mut c_void {
         return Err(io::Error::last_os_error());
     }
@@ -50,7 +52,7 @@ pub fn map_shared(len: usize) -> io::Result<*mut u8> {
 pub fn map_private(len: usize) -> Option<*mut u8> {
     let flags = c::MAP_PRIVATE | c::MAP_ANONYMOUS;
     // SAFETY: the kernel chooses an address that is not in use.
-    let address = unsafe { c::mmap(std::ptr::null_mut(), len, c::PROT_READ_WRITE, flags, -1, 0) };
+    let address = unsafe { c::mmap(std::ptr::null_mut(), len, READ_WRITE, flags, -1, 0) };
     (address != usize::MAX as *mut c_void).then_some(address.cast())
 }
 

@@ -3,8 +3,8 @@
 pub(crate) mod backtrace;
 pub(crate) mod c;
 pub(crate) mod errno;
-pub(crate) mod libc;
 mod memory;
+pub(crate) mod posix;
 pub(crate) mod process;
 pub(crate) mod scheduler;
 pub(crate) mod signal;

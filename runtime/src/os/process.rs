@@ -95,5 +95,5 @@ pub fn report(line: std::fmt::Arguments<'_>) {
     let len = cursor.position() as usize;
     buffer[len] = b'\n';
     // SAFETY: the buffer holds that many bytes.
-    unsafe { c::write(2, buffer.as_ptr().cast(), len + 1) };
+    unsafe { c::write(2, buffer.as_ptr(), len + 1) };
 }

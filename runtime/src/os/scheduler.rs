@@ -9,13 +9,13 @@ pub fn sleep(word: &AtomicU32, expected: u32, timeout: Option<Duration>) {
     let timeout = timeout.map(c::Timespec::from);
     let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     // SAFETY: the word and the timeout outlive the call.
-    unsafe { c::syscall(c::SYS_FUTEX, word.as_ptr(), c::FUTEX_WAIT, expected, timeout) };
+    unsafe { c::syscall(c::SYS_futex, word.as_ptr(), c::FUTEX_WAIT, expected, timeout) };
 }
 
 /// Wakes the process that sleeps on `word`.
 pub fn wake(word: &AtomicU32) {
     // SAFETY: the word outlives the call.
-    unsafe { c::syscall(c::SYS_FUTEX, word.as_ptr(), c::FUTEX_WAKE, 1) };
+    unsafe { c::syscall(c::SYS_futex, word.as_ptr(), c::FUTEX_WAKE, 1) };
 }
 
 pub fn current_core() -> u32 {
@@ -32,7 +32,7 @@ pub fn preemptions() -> i64 {
 /// If this process may use exactly `count` cores, moves it to the one of that `index`. It is not
 /// pinned there: the scheduler may move it again when other programs want the core.
 pub fn start_on_own_core(index: usize, count: usize) {
-    let size = size_of::<c::BitSet>() as _;
+    let size = size_of::<c::BitSet>();
     let mut allowed = c::BitSet::default();
     // SAFETY: the set has the size given.
     unsafe { c::sched_getaffinity(0, size, &mut allowed) };

@@ -9,25 +9,25 @@ use std::time::Duration;
 pub struct Signal(pub i32);
 
 impl Signal {
-    pub const HANG_UP: Signal = Signal(1);
-    pub const INTERRUPT: Signal = Signal(2);
-    pub const QUIT: Signal = Signal(3);
-    pub const ILLEGAL: Signal = Signal(4);
-    pub const ABORT: Signal = Signal(6);
-    pub const BUS: Signal = Signal(7);
-    pub const ARITHMETIC: Signal = Signal(8);
-    pub const KILL: Signal = Signal(9);
-    pub const USER_1: Signal = Signal(10);
-    pub const SEGMENTATION: Signal = Signal(11);
-    pub const USER_2: Signal = Signal(12);
-    pub const PIPE: Signal = Signal(13);
-    pub const ALARM: Signal = Signal(14);
-    pub const TERMINATE: Signal = Signal(15);
-    pub const CHILD: Signal = Signal(17);
-    pub const STOP: Signal = Signal(19);
-    pub const CPU_LIMIT: Signal = Signal(24);
-    pub const FILE_LIMIT: Signal = Signal(25);
-    pub const TICK: Signal = Signal(26);
+    pub const HANG_UP: Signal = Signal(c::SIGHUP);
+    pub const INTERRUPT: Signal = Signal(c::SIGINT);
+    pub const QUIT: Signal = Signal(c::SIGQUIT);
+    pub const ILLEGAL: Signal = Signal(c::SIGILL);
+    pub const ABORT: Signal = Signal(c::SIGABRT);
+    pub const BUS: Signal = Signal(c::SIGBUS);
+    pub const ARITHMETIC: Signal = Signal(c::SIGFPE);
+    pub const KILL: Signal = Signal(c::SIGKILL);
+    pub const USER_1: Signal = Signal(c::SIGUSR1);
+    pub const SEGMENTATION: Signal = Signal(c::SIGSEGV);
+    pub const USER_2: Signal = Signal(c::SIGUSR2);
+    pub const PIPE: Signal = Signal(c::SIGPIPE);
+    pub const ALARM: Signal = Signal(c::SIGALRM);
+    pub const TERMINATE: Signal = Signal(c::SIGTERM);
+    pub const CHILD: Signal = Signal(c::SIGCHLD);
+    pub const STOP: Signal = Signal(c::SIGSTOP);
+    pub const CPU_LIMIT: Signal = Signal(c::SIGXCPU);
+    pub const FILE_LIMIT: Signal = Signal(c::SIGXFSZ);
+    pub const TICK: Signal = Signal(c::SIGVTALRM);
 
     /// Whether the program was started with this signal ignored, as under `nohup`.
     pub fn is_ignored(self) -> bool {
@@ -133,11 +133,9 @@ pub fn unblock(signals: &[Signal]) {
 /// Takes one of these blocked signals, waiting no longer than `timeout` for it. It also says whether the
 /// kernel sent it, as for a key at a terminal.
 pub fn take(signals: &[Signal], timeout: Duration) -> Option<(Signal, bool)> {
-    const SI_KERNEL: i32 = 0x80;
-    // `siginfo_t`, whose third `int` is the code.
-    let mut info = c::BitSet::default();
-    let number = c::sigtimedwait(&set_of(signals), Some(&mut info), &timeout.into());
-    (number > 0).then_some((Signal(number), info[1] as i32 == SI_KERNEL))
+    let mut info = c::SignalInfo::default();
+    let number = c::sigtimedwait(&set_of(signals), &mut info, &timeout.into());
+    (number > 0).then_some((Signal(number), info.code == c::SI_KERNEL))
 }
 
 /// Has [`Signal::ALARM`] sent in so many seconds, and no sooner.
@@ -145,19 +143,13 @@ pub fn alarm_in(seconds: u32) {
     c::alarm(seconds);
 }
 
-/// The start of `siginfo_t`.
-#[repr(C)]
-pub struct Info {
-    signal: Signal,
-    errno: i32,
-    code: i32,
-}
+pub use c::SignalInfo as Info;
 
 impl Info {
     /// What the kernel says of an arithmetic fault.
     pub fn cause(&self) -> Option<&'static str> {
         match self.code {
-            _ if self.signal != Signal::ARITHMETIC => None,
+            _ if self.signal != c::SIGFPE => None,
             1 => Some("an integer is divided by zero"),
             3 => Some("a real is divided by zero"),
             4 => Some("a real overflows"),
@@ -200,7 +192,7 @@ impl Context {
 /// does not count, so they are not interrupted.
 pub fn tick_every(interval: Duration) {
     let time = [interval.as_secs() as i64, interval.subsec_micros().into()];
-    c::setitimer(c::ITIMER_VIRTUAL, &[time; 2], None);
+    c::setitimer(c::ITIMER_VIRTUAL, &c::Timer { interval: time, first: time }, None);
 }
 
 /// Gives handlers a stack of their own, so that they run after an overflow too.
@@ -209,4 +201,15 @@ pub fn use_own_stack() {
     let base = Box::leak(Box::<[u8]>::new_uninit_slice(size)).as_mut_ptr().cast();
     // SAFETY: the memory is leaked, so nothing else will use it.
     unsafe { c::sigaltstack(&c::SignalStack { base, flags: 0, size }, None) };
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use std::mem::offset_of;
+
+    #[test]
+    fn the_instruction_pointer_is_where_libc_has_it() {
+        let registers = offset_of!(libc::ucontext_t, uc_mcontext.gregs);
+        assert_eq!(offset_of!(super::Context, instruction), registers + 8 * libc::REG_RIP as usize);
+    }
 }

@@ -4,7 +4,7 @@ use super::{Process, Role, current};
 use crate::arrays::schedules::nest::error_exit;
 use crate::io;
 use crate::os::signal::{self, Signal};
-use crate::os::{backtrace, process};
+use crate::os::{backtrace, c, process};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
@@ -12,12 +12,12 @@ use std::time::Duration;
 /// Signals that ask the program to end.
 const REQUESTS: [Signal; 4] = [Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP, Signal::CPU_LIMIT];
 
-/// The other signals that end a process, which a library may have taken for itself. After the four with
-/// names come SIGPROF, SIGIO, SIGPWR and the real-time signals.
+/// The other signals that end a process, which a library may have taken for itself. The last are the
+/// real-time signals.
 fn optional_requests() -> impl Iterator<Item = Signal> {
     [Signal::QUIT, Signal::USER_1, Signal::USER_2, Signal::ALARM]
         .into_iter()
-        .chain([27, 29, 30].into_iter().chain(34..=64).map(Signal))
+        .chain([c::SIGPROF, c::SIGIO, c::SIGPWR].into_iter().chain(34..=64).map(Signal))
 }
 
 /// The signals that end the program, with its output written.

@@ -11,7 +11,7 @@ use crate::transport::shm::{MAX_PES, Segment, SharedMemory};
 
 /// Starts the PEs, and returns on each of them.
 pub fn start(cx: &Process, has_directives: bool) {
-    os::libc::fill_standard_descriptors();
+    os::posix::fill_standard_descriptors();
     os::deepen_stack();
     os::keep_freed_memory();
     std::panic::set_hook(Box::new(|panic| {

@@ -94,10 +94,8 @@ fn recurse(levels: usize) -> u8 {
 }
 
 fn send_signal(signal: i32, pid: i32) {
-    unsafe extern "C" {
-        safe fn kill(pid: i32, signal: i32) -> i32;
-    }
-    assert_eq!(kill(pid, signal), 0);
+    // SAFETY: it touches no memory.
+    assert_eq!(unsafe { libc::kill(pid, signal) }, 0);
 }
 
 /// Waits for every process of a run that has just been dealt a blow.

@@ -16,7 +16,7 @@ use oxyc_analysis::alias_classes::{AliasClassId, Loc};
 use oxyc_analysis::cfg;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::exposure::Marks;
-use oxyc_ir::library::{self, HOST_BORROWED, HOST_ENTIRE, HOST_WRITTEN};
+use oxyc_ir::library::{self, codes::HostUse};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Dim, Effect, Expr, LabelId, Place, PrimaryMap, Stmt, StmtKind,
     Storage, Type, Unit, UnitId, Var, VarId, visit,
@@ -182,18 +182,18 @@ impl<'p> Hosting<'_, 'p> {
                 after.push(new(StmtKind::Assign(Place::of(var), self.unit.load(copy))));
                 var = copy;
             }
-            let mut how = if is_written { HOST_WRITTEN } else { 0 };
+            let mut how = HostUse::WRITTEN.when(is_written);
             if entire || self.effects.program.foreign.gets_scratch || is_on_stack(&self.unit, var) {
-                how |= HOST_ENTIRE;
+                how |= HostUse::ENTIRE;
             }
             let size = if is_borrowed(&self.unit, var) {
-                how |= HOST_BORROWED;
+                how |= HostUse::BORROWED;
                 self.watched.entry((self.id, var)).or_default().insert(());
                 self.unit.descriptor(var).element_bytes()
             } else {
                 self.unit.descriptor(var).bytes().expect("storage of its own has a size")
             };
-            let args = vec![Arg::Ref(Place::of(var)), Arg::Value(size), Arg::Value(Expr::long(how))];
+            let args = vec![Arg::Ref(Place::of(var)), Arg::Value(size), Arg::Value(Expr::long(how.bits()))];
             before.push(runtime(span, &library::HOST_WATCH, args, None));
         }
         let [here, apart] = ["here", "apart"].map(|name| self.unit.new_temporary(name, Type::BOOL));

@@ -17,9 +17,9 @@ pub fn is_on_stack(unit: &Unit, var: VarId) -> bool {
 }
 
 fn loan(unit: &Unit, var: VarId, span: Span) -> Stmt {
-    let how = if is_on_stack(unit, var) { library::HOST_ENTIRE } else { 0 };
+    let how = library::codes::HostUse::ENTIRE.when(is_on_stack(unit, var));
     let bytes = unit.descriptor(var).bytes().expect("storage of its own has a size");
-    let args = vec![Arg::Ref(Place::of(var)), Arg::Value(bytes), Arg::Value(Expr::long(how))];
+    let args = vec![Arg::Ref(Place::of(var)), Arg::Value(bytes), Arg::Value(Expr::long(how.bits()))];
     runtime(span, &library::HOST_LEND, args, None)
 }
 

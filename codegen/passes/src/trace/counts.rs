@@ -1,11 +1,12 @@
 //! Has each statement counted as it runs, and each array element noted for the model of the cache.
 
+use oxyc_ir::library::{TRACE_COUNT, TRACE_TOUCH};
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Block, Program, StmtKind, Storage, Unit};
 
 use super::operations::Operations;
 use super::sites::Sites;
-use super::{COUNT, TOUCH, call, int};
+use super::{call, int};
 
 /// Gives the description's record of each counted statement.
 pub fn insert(program: &mut Program, sites: &mut Sites) -> Vec<String> {
@@ -56,9 +57,9 @@ impl Counter<'_, '_> {
         if operations.is_empty() {
             return Block::new();
         }
-        let count = call(span, &COUNT, vec![int(self.records.len())]);
+        let count = call(span, &TRACE_COUNT, vec![int(self.records.len())]);
         self.records.push(operations.record(self.sites.of(span)));
-        let touch = |(place, bytes)| call(span, &TOUCH, vec![Arg::Ref(place), int(bytes)]);
+        let touch = |(place, bytes)| call(span, &TRACE_TOUCH, vec![Arg::Ref(place), int(bytes)]);
         std::iter::once(count).chain(operations.elements.into_iter().map(touch)).collect()
     }
 }

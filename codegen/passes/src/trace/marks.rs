@@ -2,10 +2,11 @@
 //! so they cost nothing that shows, and leave computing loops to the optimiser.
 
 use oxyc_ir::library::IO_END;
+use oxyc_ir::library::TRACE_SITE;
 use oxyc_ir::{Block, Callee, Effect, PrimaryMap, Program, RuntimeFn, Stmt, StmtKind, UnitId, visit};
 
 use super::sites::Sites;
-use super::{SITE, call, int};
+use super::{call, int};
 use crate::spmd::runtime as rt;
 
 /// These only take notes, for each element.
@@ -91,7 +92,7 @@ fn mark(
         } else if holds(&stmt, takes_time) {
             let site = sites.of(stmt.span);
             if site != 0 && current.replace(site) != Some(site) {
-                block.push(call(stmt.span, &SITE, vec![int(site)]));
+                block.push(call(stmt.span, &TRACE_SITE, vec![int(site)]));
             }
         }
         if matches!(callee(&stmt), Some(Callee::Runtime(function)) if **function == IO_END) {

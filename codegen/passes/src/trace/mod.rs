@@ -9,10 +9,9 @@ mod marks;
 mod operations;
 mod sites;
 
+use oxyc_ir::library::TRACE_PROGRAM;
 use oxyc_ir::source::{Sources, Span};
-use oxyc_ir::{
-    Arg, Call, Callee, Effect, Expr, Intent, Param, Program, RuntimeFn, Stmt, StmtKind, Text, Type, Unit,
-};
+use oxyc_ir::{Arg, Call, Callee, Expr, Program, RuntimeFn, Stmt, StmtKind, Text, Type, Unit};
 
 use sites::Sites;
 
@@ -31,24 +30,6 @@ pub struct Machine {
     pub settings: Vec<(String, String)>,
 }
 
-const fn function(name: &'static str, names: &'static [&'static str], params: &'static [Param]) -> RuntimeFn {
-    RuntimeFn { name, params, names, result: None, effect: Effect::Outside }
-}
-
-const INT: Param = Param::Value(Type::INT);
-const LONG: Param = Param::Value(Type::LONG);
-static PROGRAM: RuntimeFn = function(
-    "trace_program",
-    &["description", "statements", "rows", "columns"],
-    &[Param::Text(Intent::In), LONG, LONG, LONG],
-);
-static SITE: RuntimeFn = function("trace_site", &["site"], &[INT]);
-static COUNT: RuntimeFn = function("trace_count", &["statement"], &[INT]);
-static TOUCH: RuntimeFn = RuntimeFn {
-    effect: Effect::Watch,
-    ..function("trace_touch", &["element", "bytes"], &[Param::Address(Intent::In), INT])
-};
-
 fn call(span: Span, function: &'static RuntimeFn, args: Vec<Arg>) -> Stmt {
     Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result: None }))
 }
@@ -58,9 +39,9 @@ fn int(value: usize) -> Arg {
 }
 
 pub fn is_instrumented(main: &Unit) -> bool {
-    main.body
-        .iter()
-        .any(|stmt| matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(&PROGRAM)))
+    main.body.iter().any(
+        |stmt| matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(&TRACE_PROGRAM)),
+    )
 }
 
 /// A serial program that is built for no machine is left as it is.
@@ -84,5 +65,5 @@ pub fn instrument(program: &mut Program, sources: &Sources, options: &Options) {
     let text: String = records.iter().map(|record| record.replace('\n', " ") + "\n").collect();
     let sizes = sizes.map(|size| Arg::Value(Expr::long(size as i64)));
     let args = std::iter::once(Arg::Text(Text::Literal(text.into_bytes()))).chain(sizes).collect();
-    program.units[main].body.insert(0, call(Span::default(), &PROGRAM, args));
+    program.units[main].body.insert(0, call(Span::default(), &TRACE_PROGRAM, args));
 }

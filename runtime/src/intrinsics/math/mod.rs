@@ -3,7 +3,7 @@
 mod degrees;
 mod erfc_scaled;
 
-pub use crate::os::libc::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
+pub use crate::os::posix::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
 pub use degrees::*;
 pub use erfc_scaled::*;
 

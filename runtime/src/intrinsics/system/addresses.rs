@@ -1,14 +1,8 @@
 //! `LOC`, `MALLOC` and `FREE`. An address means something in one process only, so PE 0 must be running alone.
 
-use std::ffi::c_void;
-
 use crate::io::Io;
 use crate::io::share;
-
-unsafe extern "C" {
-    safe fn malloc(bytes: usize) -> *mut c_void;
-    fn free(block: *mut c_void);
-}
+use crate::os::c::{free, malloc};
 
 pub fn loc(storage: *const u8) -> i64 {
     storage.expose_provenance() as i64

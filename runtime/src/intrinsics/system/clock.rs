@@ -5,11 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use crate::io::Io;
 use crate::io::{interrupts, share};
-use crate::os::libc::{self, LocalTime};
+use crate::os::posix::{self, LocalTime};
 use crate::text::text_assign;
 
 fn processor_seconds(io: Io) -> [f64; 2] {
-    [0, 1].map(|which| share::real(io.pe, || libc::processor_seconds()[which]))
+    [0, 1].map(|which| share::real(io.pe, || posix::processor_seconds()[which]))
 }
 
 /// Stores four-byte values at the front of an array.
@@ -18,12 +18,12 @@ fn store<const N: usize>(array: &mut [u8], values: [[u8; 4]; N]) {
 }
 
 pub fn cpu_time(io: Io) -> f64 {
-    share::real(io.pe, || libc::processor_seconds().iter().sum())
+    share::real(io.pe, || posix::processor_seconds().iter().sum())
 }
 
 /// In milliseconds for kind 4, and otherwise in nanoseconds.
 pub fn system_clock(io: Io, kind: i32) -> i64 {
-    let nanoseconds = share::number(io.pe, libc::monotonic_nanoseconds);
+    let nanoseconds = share::number(io.pe, posix::monotonic_nanoseconds);
     if kind < 8 { nanoseconds / 1_000_000 % (1 << 31) } else { nanoseconds }
 }
 
@@ -39,7 +39,7 @@ pub fn etime(io: Io, times: &mut [u8]) -> f32 {
 pub fn dtime(io: Io, times: &mut [u8]) -> f32 {
     thread_local!(static LAST: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) });
     // PE 0 takes the difference, since it may have made calls that the others have not.
-    let now = libc::processor_seconds();
+    let now = posix::processor_seconds();
     let last = LAST.replace(now);
     report(times, [0, 1].map(|which| share::real(io.pe, || now[which] - last[which])))
 }
@@ -61,7 +61,7 @@ fn now(io: Io) -> [i32; 8] {
     let bytes = share::bytes(io.pe, || {
         let now = since_epoch();
         let LocalTime { year, month, day, offset, hour, minute, second, .. } =
-            libc::local_time(now.as_secs() as i64);
+            posix::local_time(now.as_secs() as i64);
         let values = [
             year + 1900,
             month + 1,
@@ -102,7 +102,7 @@ pub fn fdate(io: Io, date: &mut [u8]) {
 
 pub fn ctime(io: Io, seconds: i64, date: &mut [u8]) {
     let text = share::bytes(io.pe, || {
-        let LocalTime { year, month, day, weekday, hour, minute, second, .. } = libc::local_time(seconds);
+        let LocalTime { year, month, day, weekday, hour, minute, second, .. } = posix::local_time(seconds);
         let weekday = &"SunMonTueWedThuFriSat"[3 * weekday as usize..][..3];
         let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * month as usize..][..3];
         format!("{weekday} {month} {day:2} {hour:02}:{minute:02}:{second:02} {}", i64::from(year) + 1900)
@@ -128,17 +128,17 @@ fn share_parts(io: Io, values: &mut [u8], fetch: impl FnOnce() -> LocalTime) {
 }
 
 pub fn ltime(io: Io, seconds: i64, values: &mut [u8]) {
-    share_parts(io, values, || libc::local_time(seconds));
+    share_parts(io, values, || posix::local_time(seconds));
 }
 
 pub fn gmtime(io: Io, seconds: i64, values: &mut [u8]) {
-    share_parts(io, values, || libc::universal_time(seconds));
+    share_parts(io, values, || posix::universal_time(seconds));
 }
 
 /// A signal that the program handles cuts it short.
 pub fn sleep(seconds: i32) {
     if interrupts::has_handlers() {
-        libc::sleep_until_signal(seconds.max(0) as u32);
+        posix::sleep_until_signal(seconds.max(0) as u32);
     } else {
         std::thread::sleep(Duration::from_secs(seconds.max(0) as u64));
     }

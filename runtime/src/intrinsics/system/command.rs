@@ -8,7 +8,7 @@ use super::process::word;
 use crate::io::Io;
 use crate::io::calls::flush_all;
 use crate::io::share;
-use crate::os::libc;
+use crate::os::posix;
 use crate::text::text_assign;
 
 /// The commands that were not waited for. Each is reaped at the start of a later one.
@@ -18,7 +18,7 @@ static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 fn run(io: Io, command: &[u8], wait: bool) -> i32 {
     flush_all(io);
     share::number(io.pe, || {
-        libc::flush_foreign_streams();
+        posix::flush_foreign_streams();
         let mut running = RUNNING.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         running.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
         let Ok(mut child) = Command::new("/bin/sh").arg("-c").arg(word(command)).spawn() else { return -1 };

@@ -9,7 +9,7 @@ use super::process::{share_name, word};
 use crate::io::Io;
 use crate::io::calls::flush_all;
 use crate::io::{routines, share};
-use crate::os::{errno, libc};
+use crate::os::{errno, posix};
 use crate::text::trim;
 
 pub fn getcwd(io: Io, name: &mut [u8]) -> i32 {
@@ -43,7 +43,7 @@ pub fn access(io: Io, name: &[u8], mode: &[u8]) -> i32 {
         return -1;
     }
     let asks = |letter| mode.contains(&letter);
-    share_status(io, || libc::permits(word(name).as_ref(), asks(b'r'), asks(b'w'), asks(b'x')))
+    share_status(io, || posix::permits(word(name).as_ref(), asks(b'r'), asks(b'w'), asks(b'x')))
 }
 
 /// Gives 0, or 1 if the mode cannot be worked out, or -1 if it cannot be set.
@@ -51,8 +51,8 @@ pub fn chmod(io: Io, name: &[u8], mode: &[u8]) -> i32 {
     share::number(io.pe, || {
         let present = || fs::metadata(word(name)).inspect_err(|error| _ = errno::note(error)).ok();
         let wanted = permissions::octal(mode).or_else(|| {
-            let mask = libc::set_umask(0);
-            libc::set_umask(mask);
+            let mask = posix::set_umask(0);
+            posix::set_umask(mask);
             permissions::symbolic(trim(mode), &present()?, mask)
         });
         wanted.map_or(1, |wanted| {
@@ -64,7 +64,7 @@ pub fn chmod(io: Io, name: &[u8], mode: &[u8]) -> i32 {
 
 /// Gives the mask that it replaces.
 pub fn umask(io: Io, mask: i32) -> i32 {
-    share::number(io.pe, || libc::set_umask(mask as u32).into()) as i32
+    share::number(io.pe, || posix::set_umask(mask as u32).into()) as i32
 }
 
 pub fn stat(io: Io, name: &[u8], values: &mut [u8]) -> i32 {

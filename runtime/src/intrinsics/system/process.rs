@@ -7,7 +7,7 @@ use super::errno::share_status;
 use crate::io::Io;
 use crate::io::calls::flush_all;
 use crate::io::share;
-use crate::os::{c, libc};
+use crate::os::{c, posix};
 use crate::text::{text_assign, trim};
 
 pub(super) fn word(text: &[u8]) -> &OsStr {
@@ -59,15 +59,15 @@ pub fn getpid(io: Io) -> i32 {
 }
 
 pub fn getuid(io: Io) -> i32 {
-    share::number(io.pe, || libc::user_and_group()[0].into()) as i32
+    share::number(io.pe, || posix::user_and_group()[0].into()) as i32
 }
 
 pub fn getgid(io: Io) -> i32 {
-    share::number(io.pe, || libc::user_and_group()[1].into()) as i32
+    share::number(io.pe, || posix::user_and_group()[1].into()) as i32
 }
 
 pub fn getlog(io: Io, name: &mut [u8]) {
-    share_text(io, name, libc::user_name);
+    share_text(io, name, posix::user_name);
 }
 
 pub(super) fn share_name(

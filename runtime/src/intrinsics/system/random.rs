@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, AtomicU64};
 
 use crate::io::Io;
 use crate::io::share;
-use crate::os::libc;
+use crate::os::posix;
 
 /// A generator's state, which the threads of a foreign library share.
 struct Words<const N: usize>([AtomicU64; N]);
@@ -116,5 +116,5 @@ pub fn random_init(io: Io, repeatable: i32) {
         return STATE.set(REPEATABLE);
     }
     let no_seed = |error| io.pe.fail(&format!("the system gives no random seed: {error}"));
-    random_put(&share::bytes(io.pe, || libc::entropy().map_or_else(no_seed, Vec::from)), 8);
+    random_put(&share::bytes(io.pe, || posix::entropy().map_or_else(no_seed, Vec::from)), 8);
 }

@@ -1,0 +1,65 @@
+//! An entry point for each row of the [table of functions](crate::interface), and the names that their bodies use.
+
+use super::arguments::{apart, bytewise, hand_over, run, run_mut, store, view, view_mut, words};
+use crate::arrays::coherence::region::{self, Storage};
+use crate::arrays::coherence::{index_arrays, redistribute, replicated};
+use crate::arrays::schedules::{handler, merge, nest, replay};
+use crate::checks::{bounds, faults};
+use crate::foreign::host;
+use crate::grid::Grid;
+use crate::interface::codes::HostUse;
+use crate::intrinsics::math;
+use crate::intrinsics::system::{addresses, clock, command, errno, files, process, random, stop};
+use crate::io::calls::{self, element_size, variable_size};
+use crate::io::{Io, conventions, routines};
+use crate::os::traps;
+use crate::program::handlers::{self, Handler};
+use crate::program::{self, current as cx, run_alone};
+use crate::{text, variables};
+
+type Logical1 = i8;
+type Logical2 = i16;
+type Logical4 = i32;
+type Logical8 = i64;
+type In = *const u8;
+type Out = *mut u8;
+type InOut = *mut u8;
+type Words = *const i64;
+
+#[inline(always)]
+fn io() -> Io {
+    cx().io()
+}
+
+macro_rules! convert {
+    (Words $param:ident $count:ident) => {
+        let $param = words($param, $count);
+    };
+    ($($other:ident)*) => {};
+}
+
+macro_rules! entry_points {
+    ($(
+        $(#[$doc:meta])*
+        $item:ident: $effect:ident fn $name:ident($($param:ident: $kind:ident $([$length:ident])?),*) $(-> $result:ident)? = $body:expr;
+    )*) => {$(
+        /// # Safety
+        /// Each address must be good for the bytes that the function's row implies.
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe)]
+        pub unsafe extern "C" fn $name($($param: $kind $(, $length: i64)?),*) $(-> $result)? {
+            // SAFETY: the caller's promise.
+            unsafe {
+                $(convert!($kind $param $($length)?);)*
+                $body
+            }
+        }
+    )*};
+}
+
+compute_functions!(entry_points);
+guards_functions!(entry_points);
+io_functions!(entry_points);
+spmd_functions!(entry_points);
+system_functions!(entry_points);
+trace_functions!(entry_points);

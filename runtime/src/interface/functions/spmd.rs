@@ -1,0 +1,107 @@
+//! Distributed arrays and shared loops. The functions that each calls say what it does.
+//!
+//! An array must stay valid for as long as its shape says, or until `FORGET_ARRAY`, and any later call of this
+//! file may read and write it. A scalar's address is used during the call alone.
+
+#[macro_export]
+macro_rules! spmd_functions {
+    ($declare:ident) => { $declare! {
+        REGISTER_ARRAY: Communicate fn oxy_register_array(
+            array: InOut, class: i64, element: i64, dims: Words[count]
+        ) = region::register(cx(), Storage::new(array, element), class, dims);
+        REGISTER_AREA: Communicate fn oxy_register_area(array: InOut, before: i64, after: i64) =
+            region::register_area(cx(), array.addr(), before, after);
+        FORGET_ARRAY: Communicate fn oxy_forget_array(array: InOut) = region::forget(cx(), array.addr());
+        LEND_ARRAY: Communicate fn oxy_lend_array(array: InOut, start: InOut) =
+            region::lend(cx(), array.addr(), start.addr());
+        END_LOAN: Outside fn oxy_end_loan() = region::end_loan(cx());
+        DISTRIBUTE: Communicate fn oxy_distribute(array: InOut, shape: Words[rank], ranges: Words[count]) =
+            redistribute::distribute_over(cx(), bytewise(array), shape, ranges);
+        ENTER_DISTRIBUTION: Communicate fn oxy_enter_distribution(
+            array: InOut, shape: Words[rank], cuts: Words[count]
+        ) = redistribute::enter_call(cx(), bytewise(array), shape, cuts);
+        LEAVE_DISTRIBUTION: Communicate fn oxy_leave_distribution() = redistribute::leave_call(cx());
+
+        NEED_ELEMENT: Communicate fn oxy_need_element(element: InOut, bytes: i64, mode: i64) =
+            replicated::need_element(cx(), element.addr(), bytes, mode);
+        NEED_SECTION: Communicate fn oxy_need_section(
+            array: InOut, mode: i64, shape: Words[rank], ranges: Words[loops], section: Words[count]
+        ) -> Logical4 =
+            replicated::need_section(cx(), bytewise(array), mode, shape, ranges, section).into();
+        VALUE_RANGE: Communicate fn oxy_value_range(
+            array: InOut, shape: Words[rank], ranges: Words[loops], section: Words[count],
+            zero_counts: i64, least: Out, greatest: Out
+        ) = {
+            let (array, zero_counts) = (bytewise(array), zero_counts != 0);
+            let range = index_arrays::value_range(cx(), array, shape, ranges, section, zero_counts);
+            [least, greatest].into_iter().zip(range).for_each(|(place, end)| store(place, end));
+        };
+
+        NEST_BEGIN: Outside fn oxy_nest_begin(site: i64, flags: i64, axes: i64, ranges: Words[count]) =
+            nest::begin(cx(), site, flags, axes, ranges);
+        NEST_CUT: Outside fn oxy_nest_cut(number: i64, cut: i64) = nest::distribute(cx(), number, cut);
+        NEST_FOLLOW: Communicate fn oxy_nest_follow(
+            number: i64, array: InOut, shape: Words[rank], place: Words[count]
+        ) = nest::place(cx(), number, bytewise(array), shape, place);
+        NEST_ACCESS: Communicate fn oxy_nest_access(
+            array: InOut, mode: i64, shape: Words[rank], section: Words[count]
+        ) = nest::access(cx(), bytewise(array), mode, shape, section);
+        NEST_START: Communicate fn oxy_nest_start() = nest::start(cx());
+        NEST_START_BEHIND: Communicate fn oxy_nest_start_behind() = nest::start_behind(cx());
+        CHAIN_TURN: Outside fn oxy_chain_turn(count: i64) -> i64 =
+            nest::fusion::next_tile(cx(), count as usize) as i64;
+        EXECUTOR_NEXT: Communicate fn oxy_executor_next(first: Out, last: Out, step: Out) -> Logical4 =
+            hand_over(nest::next(cx()), first, last, step);
+        INNER_VALUES: Outside fn oxy_inner_values(number: i64, first: Out, last: Out, step: Out) =
+            _ = hand_over(Some(nest::inner_values(cx(), number)), first, last, step);
+        INNER_NEXT: Outside fn oxy_inner_next(
+            number: i64, from: i64, end: i64, by: i64, first: Out, last: Out, step: Out
+        ) -> Logical4 = hand_over(nest::inner_next(cx(), number, from, end, by), first, last, step);
+        IS_FIRST: Outside fn oxy_is_first(axes: i64) -> Logical4 = nest::is_first(cx(), axes).into();
+        TEAM_SIZE: Pure fn oxy_team_size(axes: i64) -> i64 = cx().team(axes as u8).len() as i64;
+        COUNT_ITERATIONS: Outside fn oxy_count_iterations(count: i64) =
+            cx().stats.add_shared_iterations(count as u64);
+        NEST_END: Communicate fn oxy_nest_end() = nest::end(cx());
+        NOTE_ITERATION: Outside fn oxy_note_iteration(stamp: Words[count]) =
+            nest::error_exit::note_iteration(cx(), stamp);
+        ERROR_EXIT: Outside fn oxy_error_exit() = nest::error_exit::reached(cx());
+
+        MERGE_OFFER: Outside fn oxy_merge_offer(value: In, operator: i64, stamp: Words[count]) =
+            merge::offer(cx(), operator, view(value, merge::value_bytes(operator) as i64), stamp);
+        MERGE_ACROSS: Outside fn oxy_merge_across(axes: i64) = nest::merge_across(cx(), axes);
+        MERGE_TAKE: Outside fn oxy_merge_take(value: Out) =
+            merge::take(cx(), |bytes| view_mut(value, bytes.len() as i64).copy_from_slice(bytes));
+
+        LOG_BEGIN: Outside fn oxy_log_begin(log: i64, columns: i64) = replay::begin(cx(), log, columns);
+        LOG_COLUMN: Outside fn oxy_log_column(log: i64, column: i64, values: In, operator: i64, count: i64) = {
+            let bytes = count as usize * merge::value_bytes(operator);
+            replay::add(cx(), log, column, operator, view(values, bytes as i64));
+        };
+        LOG_HAS_NAN: Outside fn oxy_log_has_nan(log: i64) -> Logical4 = replay::has_nan(cx(), log).into();
+        REPLAY_NEXT: Outside fn oxy_replay_next(log: i64, most: i64, count: Out) -> Logical4 = {
+            let rows = replay::next(cx(), log, most);
+            store(count, rows as i64);
+            (rows > 0).into()
+        };
+        REPLAY_COLUMN: Outside fn oxy_replay_column(log: i64, column: i64, values: InOut) =
+            replay::take(cx(), log, column, |new| view_mut(values, new.len() as i64).copy_from_slice(new));
+
+        SCHEDULE_DEPENDS_ON: Outside fn oxy_schedule_depends_on(value: In, bytes: i64) =
+            handler::depends_on(cx(), view(value, bytes));
+        SCHEDULE_STALE: Outside fn oxy_schedule_stale() -> Logical4 = handler::is_stale(cx()).into();
+        HANDLER_NEXT: Communicate fn oxy_handler_next(first: Out, last: Out, step: Out) -> Logical4 =
+            hand_over(handler::next(cx()), first, last, step);
+        HANDLER_ITERATION: Communicate fn oxy_handler_iteration(index: i64) =
+            handler::begin_iteration(cx(), index);
+        HANDLER_TOUCH: Communicate fn oxy_handler_touch(access: i64, element: InOut, bytes: i64, mode: i64) =
+            handler::touch(cx(), access as usize, element.addr(), bytes, mode);
+        HANDLER_TOUCH_SECTION: Communicate fn oxy_handler_touch_section(
+            access: i64, array: InOut, mode: i64, shape: Words[rank], ranges: Words[loops],
+            section: Words[count]
+        ) = handler::touch_section(cx(), access as usize, bytewise(array), mode, shape, ranges, section);
+        HANDLER_HAVE: Communicate fn oxy_handler_have(access: i64, element: InOut, bytes: i64) -> Logical4 =
+            handler::have(cx(), access as usize, element.addr(), bytes).into();
+        HANDLER_SAVE: Communicate fn oxy_handler_save(element: InOut, bytes: i64) =
+            handler::save(cx(), Storage::new(element, bytes));
+    }};
+}
