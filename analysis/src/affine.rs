@@ -3,36 +3,53 @@
 //! A subscript is affine when it is linear in the loop indices. Its coefficients may be
 //! polynomials in values that the loops leave alone, as in `1 + (i-1)*incx`.
 
-use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use oxyc_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
+use smallvec::SmallVec;
 
-/// A sum of products of symbols. Each product is sorted, and no coefficient is zero.
+/// A sum of products of symbols. The products are sorted, as is each one, and no coefficient is zero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Poly<S>(BTreeMap<Vec<S>, i64>);
+pub struct Poly<S>(Vec<(Product<S>, i64)>);
+
+type Product<S> = SmallVec<[S; 2]>;
 
 /// Beyond this many terms, an expression is not worth following.
 const MOST_TERMS: usize = 64;
 
 impl<S: Ord + Clone> Poly<S> {
     pub fn constant(value: i64) -> Self {
-        Self::from_terms([(Vec::new(), value)])
+        Poly(if value == 0 { Vec::new() } else { vec![(Product::new(), value)] })
     }
 
     pub fn symbol(symbol: S) -> Self {
-        Self::from_terms([(vec![symbol], 1)])
+        Poly(vec![(smallvec::smallvec![symbol], 1)])
     }
 
     pub fn from_terms(terms: impl IntoIterator<Item = (Vec<S>, i64)>) -> Self {
-        let mut sum = BTreeMap::new();
-        for (mut product, coefficient) in terms {
-            product.sort();
-            let total: &mut i64 = sum.entry(product).or_default();
-            *total = total.wrapping_add(coefficient);
-        }
-        sum.retain(|_, coefficient| *coefficient != 0);
-        Poly(sum)
+        Self::sum(terms.into_iter().map(|(product, coefficient)| (product.into(), coefficient)).collect())
+    }
+
+    fn sum(mut terms: Vec<(Product<S>, i64)>) -> Self {
+        terms.iter_mut().for_each(|term| term.0.sort());
+        terms.sort_by(|a, b| a.0.cmp(&b.0));
+        terms.dedup_by(|next, kept| {
+            let is_alike = next.0 == kept.0;
+            if is_alike {
+                kept.1 = kept.1.wrapping_add(next.1);
+            }
+            is_alike
+        });
+        terms.retain(|term| term.1 != 0);
+        Poly(terms)
+    }
+
+    fn scaled(mut self, factor: i64) -> Self {
+        self.0.retain_mut(|(_, coefficient)| {
+            *coefficient = coefficient.wrapping_mul(factor);
+            *coefficient != 0
+        });
+        self
     }
 
     /// Reads an integer expression. `leaf` gives the value of each part that is no sum or product.
@@ -46,7 +63,7 @@ impl<S: Ord + Clone> Poly<S> {
             ExprKind::Binary(BinaryOp::Mul, a, b) => Self::of(a, leaf)? * Self::of(b, leaf)?,
             _ => return leaf(expr),
         };
-        let modest = value.0.len() <= MOST_TERMS && value.0.keys().all(|product| product.len() <= 8);
+        let modest = value.0.len() <= MOST_TERMS && value.terms().all(|term| term.0.len() <= 8);
         if modest { Some(value) } else { leaf(expr) }
     }
 
@@ -77,12 +94,12 @@ impl<S: Ord + Clone> Poly<S> {
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (&[S], i64)> {
-        self.0.iter().map(|(product, &coefficient)| (product.as_slice(), coefficient))
+        self.0.iter().map(|(product, coefficient)| (product.as_slice(), *coefficient))
     }
 
     /// The symbols in it, with repeats.
     pub fn symbols(&self) -> impl Iterator<Item = &S> {
-        self.0.keys().flatten()
+        self.0.iter().flat_map(|term| term.0.as_slice())
     }
 
     pub fn mentions(&self, symbol: &S) -> bool {
@@ -94,32 +111,32 @@ impl<S: Ord + Clone> Poly<S> {
     }
 
     pub fn as_constant(&self) -> Option<i64> {
-        self.symbols().next().is_none().then(|| self.constant_term())
+        self.0.last().is_none_or(|term| term.0.is_empty()).then(|| self.constant_term())
     }
 
     pub fn constant_term(&self) -> i64 {
-        self.0.get(&Vec::new()).copied().unwrap_or(0)
+        self.0.first().filter(|term| term.0.is_empty()).map_or(0, |term| term.1)
     }
 
     /// `(c, d)` such that this is `c*symbol + d`, if it is linear in the symbol.
     pub fn linear_in(&self, symbol: &S) -> Option<(Self, Self)> {
         let (mut scaled, mut rest) = (Vec::new(), Vec::new());
         for (product, coefficient) in self.terms() {
-            let others: Vec<S> = product.iter().filter(|&factor| factor != symbol).cloned().collect();
+            let others: Product<S> = product.iter().filter(|&factor| factor != symbol).cloned().collect();
             match product.len() - others.len() {
                 0 => rest.push((others, coefficient)),
                 1 => scaled.push((others, coefficient)),
                 _ => return None,
             }
         }
-        Some((Self::from_terms(scaled), Self::from_terms(rest)))
+        Some((Self::sum(scaled), Poly(rest)))
     }
 
     pub fn substitute(&self, symbol: &S, value: &Self) -> Self {
-        let mut sum = Self::constant(0);
-        for (product, coefficient) in self.terms() {
+        let mut sum = Poly(self.0.iter().filter(|term| !term.0.contains(symbol)).cloned().collect());
+        for (product, coefficient) in self.terms().filter(|term| term.0.contains(symbol)) {
             let factor = |s: &S| if s == symbol { value.clone() } else { Self::symbol(s.clone()) };
-            sum = sum + product.iter().fold(Self::constant(coefficient), |term, s| term * factor(s));
+            sum = sum + product.iter().fold(Self::constant(coefficient), |term, s| factor(s) * term);
         }
         sum
     }
@@ -156,7 +173,17 @@ impl<S: Ord + Clone> From<i64> for Poly<S> {
 impl<S: Ord + Clone, T: Into<Poly<S>>> Add<T> for Poly<S> {
     type Output = Self;
     fn add(self, other: T) -> Self {
-        Self::from_terms(self.0.into_iter().chain(other.into().0))
+        let (other, mut own) = (other.into().0, self.0);
+        let mut at = 0;
+        for (product, coefficient) in other {
+            at += own[at..].iter().take_while(|term| term.0 < product).count();
+            match own.get_mut(at) {
+                Some(term) if term.0 == product => term.1 = term.1.wrapping_add(coefficient),
+                _ => own.insert(at, (product, coefficient)),
+            }
+        }
+        own.retain(|term| term.1 != 0);
+        Poly(own)
     }
 }
 
@@ -170,7 +197,7 @@ impl<S: Ord + Clone, T: Into<Poly<S>>> Sub<T> for Poly<S> {
 impl<S: Ord + Clone> Neg for Poly<S> {
     type Output = Self;
     fn neg(self) -> Self {
-        Poly(self.0.into_iter().map(|(product, coefficient)| (product, coefficient.wrapping_neg())).collect())
+        self.scaled(-1)
     }
 }
 
@@ -178,8 +205,13 @@ impl<S: Ord + Clone, T: Into<Poly<S>>> Mul<T> for Poly<S> {
     type Output = Self;
     fn mul(self, other: T) -> Self {
         let other = other.into();
-        let times = |(a, x): (&[S], i64), (b, y): (&[S], i64)| ([a, b].concat(), x.wrapping_mul(y));
-        Self::from_terms(self.terms().flat_map(|left| other.terms().map(move |right| times(left, right))))
+        if let Some(factor) = other.as_constant() {
+            return self.scaled(factor);
+        }
+        let times = |(a, x): (&[S], i64), (b, y): (&[S], i64)| {
+            (a.iter().chain(b).cloned().collect(), x.wrapping_mul(y))
+        };
+        Self::sum(self.terms().flat_map(|left| other.terms().map(move |right| times(left, right))).collect())
     }
 }
 

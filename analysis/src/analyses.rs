@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use oxyc_ir::{Foreign, PrimaryMap, Program, Storage, Unit, UnitId, VarId};
+use oxyc_ir::{Foreign, PrimaryMap, Program, Storage, Unit, UnitId, VarId, timing};
 
 use crate::alias_classes::{AliasClasses, Loc};
 use crate::call_graph::{CallGraph, calls_in};
@@ -14,6 +14,7 @@ use crate::effects::{Effects, Reaches, UnitEffects};
 use crate::environment::LinkEnvironment;
 use crate::liveness::Liveness;
 use crate::operands::{is_text_buffer, loads, shape_exprs};
+use crate::summary::Summaries;
 
 #[derive(Default)]
 pub struct Analyses {
@@ -31,6 +32,7 @@ struct Solved {
     calls: Rc<CallGraph>,
     reaches: Rc<Reaches>,
     effects: PrimaryMap<UnitId, Rc<UnitEffects>>,
+    summaries: Rc<Summaries>,
 }
 
 impl Analyses {
@@ -57,8 +59,11 @@ impl Analyses {
                 calls: last.calls.clone(),
                 reaches: last.reaches.clone(),
                 units: last.effects.clone(),
+                summaries: last.summaries.clone(),
             },
-            _ => self.solve(program, &|effects, id| last.as_ref()?.still_true(&units, effects, id)),
+            _ => timing::phase("find effects", || {
+                self.solve(program, &|effects, id| last.as_ref()?.still_true(&units, effects, id))
+            }),
         };
         self.last.replace(Some(Solved {
             units,
@@ -68,6 +73,7 @@ impl Analyses {
             calls: effects.calls.clone(),
             reaches: effects.reaches.clone(),
             effects: effects.units.clone(),
+            summaries: effects.summaries.clone(),
         }));
         effects
     }
@@ -84,6 +90,7 @@ impl Analyses {
             classes: Rc::new(AliasClasses::new(program)),
             calls: calls.clone(),
             reaches: Rc::default(),
+            summaries: Rc::default(),
             units: program.units.values().map(|_| Rc::default()).collect(),
         };
         // What foreign code reaches by calling back depends on the units' effects, and they on it.

@@ -40,6 +40,7 @@ pub struct CallGraph {
     graph: DiGraphMap<UnitId, ()>,
     passed: HashMap<(UnitId, VarId), Targets>,
     on_cycle: Vec<bool>,
+    paths: Vec<usize>,
 }
 
 pub fn calls_in(unit: &Unit) -> Vec<&Call> {
@@ -63,6 +64,7 @@ impl CallGraph {
             graph: DiGraphMap::new(),
             passed: HashMap::new(),
             on_cycle: vec![false; program.units.len()],
+            paths: vec![1; program.units.len()],
         };
         let calls: Vec<_> = program.units.values().map(calls_in).collect();
         while this.pass_procedures(program, &calls) {}
@@ -78,6 +80,12 @@ impl CallGraph {
         for group in &this.groups {
             for &id in group {
                 this.on_cycle[id.index()] = group.len() > 1 || this.graph.contains_edge(id, id);
+                if !this.on_cycle[id.index()] {
+                    let callees = calls[id.index()].iter().map(|call| this.targets(id, &call.callee).units);
+                    let below =
+                        callees.filter_map(|units| units.iter().map(|unit| this.paths[unit.index()]).max());
+                    this.paths[id.index()] = below.fold(1, usize::saturating_add);
+                }
             }
         }
         this
@@ -136,6 +144,13 @@ impl CallGraph {
     /// Whether the unit may call itself, directly or not.
     pub fn is_recursive(&self, unit: UnitId) -> bool {
         self.on_cycle[unit.index()]
+    }
+
+    /// Whether so many paths of calls start at the unit that going down each of them costs too much.
+    /// Their number can double with each level of calls. A path ends at a recursive unit.
+    pub fn has_many_paths(&self, unit: UnitId) -> bool {
+        const MOST_PATHS: usize = 64;
+        self.paths[unit.index()] > MOST_PATHS
     }
 
     pub fn reaches(&self, from: UnitId, to: UnitId) -> bool {

@@ -21,5 +21,7 @@ pub mod liveness;
 pub mod operands;
 pub mod plan;
 pub mod reduction;
+mod summary;
+mod symbolic;
 
 pub use oxyc_ir::build;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, PrimaryMap};
+use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Float, Intrinsic, PrimaryMap, Type, fold};
 
 use super::profile::{ArrayId, Depths, Line, Subscript, SymbolId, Value};
+use crate::symbolic::Operator;
 
 #[derive(Clone, Default)]
 pub struct Symbol {
@@ -60,25 +61,18 @@ impl Symbols {
         value.symbols().fold(0, |all, &id| all | self.all[id].varies)
     }
 
-    /// The value of an operation that is no sum or product.
-    pub fn apply(&mut self, expr: &Expr, operands: &[Value]) -> Value {
-        let compute = |sizes: Option<Vec<f64>>| match (&expr.kind, sizes.as_deref()?) {
-            (ExprKind::Binary(BinaryOp::Div, ..), &[a, b]) if b != 0.0 => Some((a / b).trunc()),
-            (ExprKind::Binary(BinaryOp::Pow, ..), &[a, b]) => Some(a.powf(b).trunc()),
-            (ExprKind::Intrinsic(Intrinsic::Min, _), &[a, b]) => Some(a.min(b)),
-            (ExprKind::Intrinsic(Intrinsic::Max, _), &[a, b]) => Some(a.max(b)),
-            (ExprKind::Intrinsic(Intrinsic::Mod, _), &[a, b]) if b != 0.0 => Some(a % b),
-            (ExprKind::Intrinsic(Intrinsic::Abs, _), &[a]) => Some(a.abs()),
-            (ExprKind::Convert(_), &[a]) => Some(a),
-            _ => None,
+    /// The result of an operation that is no polynomial. Its likely value is the result for its operands' likely values.
+    pub fn apply(&mut self, operator: Operator, operands: &[Value]) -> Value {
+        let sizes: Option<Vec<f64>> = operands.iter().map(|value| self.likely(value)).collect();
+        let result = |sizes: Vec<f64>| {
+            let sizes = sizes.into_iter().map(|size| fold::real(Type::Real(8), size)).collect();
+            let Const::Real(Float(size)) = operator.apply(Type::Real(8), sizes).as_const()? else {
+                return None;
+            };
+            let is_rounded = matches!(operator, Operator::Div | Operator::Pow);
+            Some(if is_rounded { size.trunc() } else { size }).filter(|size| size.is_finite())
         };
-        match compute(operands.iter().map(|value| Some(value.as_constant()? as f64)).collect()) {
-            Some(exact) if exact.abs() < 1e15 => Value::constant(exact as i64),
-            _ => {
-                let likely = compute(operands.iter().map(|value| self.likely(value)).collect());
-                self.derive(operands, 0, None, likely)
-            }
-        }
+        self.derive(operands, 0, None, sizes.and_then(result))
     }
 
     pub fn subscript(&mut self, value: &Value) -> Subscript {

@@ -13,6 +13,7 @@ use oxyc_ir::{PrimaryMap, Program, UnitId, VarId};
 
 use crate::alias_classes::{AliasClassId, AliasClasses, Loc};
 use crate::call_graph::CallGraph;
+use crate::summary::Summaries;
 
 /// What code may read and write.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -98,6 +99,8 @@ pub struct Effects<'p> {
     pub calls: Rc<CallGraph>,
     pub reaches: Rc<Reaches>,
     pub(crate) units: PrimaryMap<UnitId, Rc<UnitEffects>>,
+    /// Made when they are first asked for.
+    pub(crate) summaries: Rc<Summaries>,
 }
 
 impl Index<UnitId> for Effects<'_> {

@@ -19,12 +19,12 @@ struct Subject {
 }
 
 #[derive(Default)]
-struct Flow {
+pub(super) struct Flow {
     /// What is written on every way through.
-    written: Vec<Block>,
+    pub written: Vec<Block>,
     stops: bool,
     /// Reads that may see older values, with their elements if those are known.
-    exposed: Vec<(RefId, Option<Block>)>,
+    pub exposed: Vec<(RefId, Option<Block>)>,
     /// The other reads that no scope has yet been found for.
     covered: Vec<RefId>,
 }
@@ -54,6 +54,11 @@ impl Footprint<'_> {
         }
         cover.reads.extend(flow.covered.into_iter().map(|read| (read, None)));
         cover
+    }
+
+    /// What some nodes do to a variable of some rank, taken together.
+    pub(super) fn flow_through(&self, nodes: &[Node], var: VarId, rank: usize) -> Flow {
+        self.flow(nodes, &Subject { var, lattices: vec![None; rank], floor: None }, &mut Cover::default())
     }
 
     /// For each dimension in which all references use only every nth index: one such index, and n.

@@ -1,12 +1,13 @@
 //! What the walk learns for the range analysis: from tests, from loops, and where values meet.
 
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Side, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Side, Type, UnaryOp};
 
 use super::limits::{Limit, sign};
 use super::walker::{Frame, Slot, Walker};
 use super::{Case, Cases, Fact, FactId, ScopeId, Symbol, Value, Varying};
 use crate::build;
 use crate::operands::loads;
+use crate::symbolic::Operator;
 
 impl Walker<'_, '_> {
     fn learn(&mut self, value: Value, is_unequal: bool, test: Option<Expr>, is_plain: bool) {
@@ -130,18 +131,18 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// The limits of an intrinsic function or, with `None`, of a quotient.
-    pub(super) fn cases_of(&mut self, function: Option<Intrinsic>, operands: &[Value]) -> Cases {
+    /// The limits of an operation's result.
+    pub(super) fn cases_of(&mut self, operator: Operator, operands: &[Value]) -> Cases {
         let any = |limits: &[Value]| Some(limits.iter().cloned().map(Case::of).collect());
         let all = || Some(vec![Case { limits: operands.to_vec(), facts: None }]);
-        match (function, operands) {
-            (Some(Intrinsic::Min), _) => [any(operands), all()],
-            (Some(Intrinsic::Max), _) => [all(), any(operands)],
-            (Some(Intrinsic::Abs), [value]) => [any(&[0.into()]), any(&[value.clone(), -value.clone()])],
-            (Some(Intrinsic::Mod), [value, modulus]) => {
+        match (operator, operands) {
+            (Operator::Min, _) => [any(operands), all()],
+            (Operator::Max, _) => [all(), any(operands)],
+            (Operator::Abs, [value]) => [any(&[0.into()]), any(&[value.clone(), -value.clone()])],
+            (Operator::Mod, [value, modulus]) => {
                 [any(&[0.into(), value.clone()]), any(&[modulus.clone() - 1, -modulus.clone() - 1])]
             }
-            (None, [value, divisor]) if let Some(divisor @ 1..) = divisor.as_constant() => {
+            (Operator::Div, [value, divisor]) if let Some(divisor @ 1..) = divisor.as_constant() => {
                 [Side::Lower, Side::Upper].map(|side| {
                     let limit: Limit = self.footprint.most(&(value.clone() * sign(side)), self.facts)?;
                     let quotient = build::div(self.footprint.limit_expr(&limit, side), Expr::long(divisor));

@@ -4,6 +4,7 @@
 mod blas;
 mod bounds;
 mod bundles;
+mod calls;
 pub mod cover;
 pub mod dependence;
 mod facts;
@@ -21,7 +22,7 @@ mod walker;
 use std::collections::HashMap;
 
 use oxyc_ir::id_type;
-use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtKind, VarId};
+use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtId, StmtKind, VarId};
 
 use crate::affine::Poly;
 use crate::alias_classes::Loc;
@@ -85,6 +86,8 @@ pub struct Scope<'p> {
     pub repeats: bool,
     /// Whether a jump may leave it early.
     pub escapes: bool,
+    /// The positions of the references that are made in it.
+    references: std::ops::Range<usize>,
 }
 
 #[derive(Debug)]
@@ -132,6 +135,7 @@ pub struct Footprint<'p> {
     pub tree: Vec<Node>,
     pub facts: PrimaryMap<FactId, Fact>,
     purpose: Purpose,
+    first_scopes: HashMap<StmtId, ScopeId>,
     index_reads: Vec<IndexRead<'p>>,
     /// What is known of each variable that is referred to.
     arrays: HashMap<VarId, Declared>,
@@ -155,8 +159,10 @@ pub enum Purpose {
     Handler,
     /// Code that every PE runs. No declared bound is believed.
     Replicated,
-    /// The loop passes. No declared bound is believed, and calls are taken by their summaries.
+    /// The loop passes. No declared bound is believed, and calls are taken by their mod/ref sets.
     Local,
+    /// A summary of the unit. No declared bound is believed, and invariants are evaluated anew for each call.
+    Summary,
 }
 
 impl Purpose {
@@ -265,7 +271,7 @@ impl<'p> Footprint<'p> {
     }
 
     pub fn scope_of(&self, stmt: &Stmt) -> Option<ScopeId> {
-        self.scopes.keys().find(|&id| self.scopes[id].stmt.is_some_and(|own| own.id == stmt.id))
+        self.first_scopes.get(&stmt.id).copied()
     }
 
     /// Whether the scope belongs to the unit at hand, and not to a callee.
@@ -276,7 +282,7 @@ impl<'p> Footprint<'p> {
     }
 
     pub fn within(&self, scope: ScopeId) -> impl Iterator<Item = &Reference<'p>> {
-        self.references.values().filter(move |reference| self.is_within(reference.scope, Some(scope)))
+        self.references.as_values_slice()[self.scopes[scope].references.clone()].iter()
     }
 
     pub fn is_invariant(&self, value: &Value) -> bool {

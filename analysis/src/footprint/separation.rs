@@ -25,6 +25,12 @@ impl Footprint<'_> {
         a.var == b.var && dims.filter_map(|(a, b)| test(&a?, &b?)).any(|holds| holds)
     }
 
+    /// For each dimension, the one index that a reference's section has there, if that is a constant.
+    pub fn constant_subscripts(&self, reference: &Reference, shared: &[ScopeId]) -> Vec<Option<i64>> {
+        let spans = self.spans(reference, shared);
+        reference.subscripts.iter().zip(spans).map(|(index, span)| span.and(index.as_constant())).collect()
+    }
+
     /// Whether the sections of two references have no element in common.
     pub fn sections_are_apart(&self, pair: [&Reference; 2], shared: &[ScopeId]) -> bool {
         self.any_dimension(pair, shared, |a, b| {

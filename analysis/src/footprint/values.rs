@@ -1,11 +1,12 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type};
 
 use super::walker::{Frame, Part, Slot, Walker};
 use super::{Case, Purpose, Sym, Symbol, Value, Varying, between};
 use crate::build;
 use crate::operands::loads;
+use crate::symbolic::{Evaluator, Operator};
 
 /// Whether a real value plainly is.
 fn is_not_negative(value: &Expr) -> bool {
@@ -21,6 +22,24 @@ fn is_not_negative(value: &Expr) -> bool {
     }
 }
 
+struct InFrame<'w, 's, 'p> {
+    walker: &'w mut Walker<'s, 'p>,
+    frame: &'w Frame,
+}
+
+impl Evaluator for InFrame<'_, '_, '_> {
+    type Symbol = Sym;
+
+    fn leaf(&mut self, expr: &Expr) -> Option<Value> {
+        Some(self.walker.leaf(self.frame, expr).unwrap_or_else(|| self.walker.unknown(self.frame, expr)))
+    }
+
+    fn inexact(&mut self, expr: &Expr, operator: Operator, operands: Vec<Value>) -> Option<Value> {
+        let value = self.walker.inexact(expr.ty, operator, operands);
+        Some(value.unwrap_or_else(|| self.walker.unknown(self.frame, expr)))
+    }
+}
+
 impl Walker<'_, '_> {
     pub(super) fn invariant(&mut self, expr: Expr) -> Value {
         let symbols = &mut self.footprint.symbols;
@@ -33,10 +52,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn value(&mut self, frame: &Frame, expr: &Expr) -> Value {
-        let known = Value::of(expr, &mut |leaf| {
-            Some(self.leaf(frame, leaf).unwrap_or_else(|| self.unknown(frame, leaf)))
-        });
-        known.unwrap_or_else(|| self.varying(Varying::default()))
+        InFrame { walker: self, frame }.value(expr).unwrap_or_else(|| self.varying(Varying::default()))
     }
 
     fn unknown(&mut self, frame: &Frame, expr: &Expr) -> Value {
@@ -47,76 +63,52 @@ impl Walker<'_, '_> {
     }
 
     fn leaf(&mut self, frame: &Frame, expr: &Expr) -> Option<Value> {
-        let (function, operands) = match &expr.kind {
-            ExprKind::Load(place) => return self.load(frame, place),
-            ExprKind::Field(..) if frame.number == 0 => {
-                return Some(self.invariant(expr.clone()));
-            }
-            ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, a, b) => {
-                (None, vec![self.value(frame, a), self.value(frame, b)])
-            }
-            ExprKind::Intrinsic(
-                function @ (Intrinsic::Min | Intrinsic::Max | Intrinsic::Mod | Intrinsic::Abs),
-                operands,
-            ) => (Some(*function), operands.iter().map(|operand| self.value(frame, operand)).collect()),
+        match &expr.kind {
+            ExprKind::Load(place) => self.load(frame, place),
+            ExprKind::Field(..) if frame.number == 0 => Some(self.invariant(expr.clone())),
             ExprKind::Binary(BinaryOp::And, a, b) if let Some(mask @ 0..) = b.as_int().or(a.as_int()) => {
                 let (cases, bits) =
                     (between(0.into(), mask.into()), self.value(frame, a) + self.value(frame, b));
                 let operands = self.moving_symbols(&bits);
-                return (!self.at_entry)
-                    .then(|| self.varying(Varying { cases, operands, ..Varying::default() }));
+                (!self.at_entry).then(|| self.varying(Varying { cases, operands, ..Varying::default() }))
             }
             ExprKind::Convert(real) if !real.ty.is_int() && !self.at_entry && is_not_negative(real) => {
                 let cases = [Some(vec![Case::of(0.into())]), None];
-                return Some(self.varying(Varying { cases, ..Varying::default() }));
+                Some(self.varying(Varying { cases, ..Varying::default() }))
             }
             // The runtime hands out iterations as `LONG`s, which fit their loop's variable.
             ExprKind::Convert(long) if self.footprint.purpose == Purpose::Local && long.ty == Type::LONG => {
                 let is_ours = |place: &&Place| self.instance.unit().vars[place.var].temporary;
-                return loads(long).iter().any(is_ours).then(|| self.value(frame, long));
+                loads(long).iter().any(is_ours).then(|| self.value(frame, long))
             }
-            _ => return None,
-        };
-        let is_division = matches!(expr.kind, ExprKind::Binary(BinaryOp::Div, ..));
-        let constants: Vec<Option<i64>> = operands.iter().map(Value::as_constant).collect();
-        match (function, &constants[..]) {
-            (Some(Intrinsic::Min), &[Some(a), Some(b)]) => return Some(a.min(b).into()),
-            (Some(Intrinsic::Max), &[Some(a), Some(b)]) => return Some(a.max(b).into()),
-            (Some(Intrinsic::Mod), &[Some(a), Some(b)]) => return a.checked_rem(b).map(Value::from),
-            (None, &[Some(a), Some(b)]) if is_division => return a.checked_div(b).map(Value::from),
-            (None, &[None, Some(_)]) if is_division && operands[0].divide(&operands[1]).1.is_zero() => {
-                return Some(operands[0].divide(&operands[1]).0);
+            // A summary has these only where `inexact` has put them round an operation, which it will again.
+            ExprKind::Convert(operand) | ExprKind::Select(_, _, operand) if self.applies_summary => {
+                Some(self.value(frame, operand))
             }
-            _ => {}
+            _ => None,
         }
+    }
+
+    fn inexact(&mut self, ty: Type, operator: Operator, operands: Vec<Value>) -> Option<Value> {
         if operands.iter().all(|operand| self.footprint.is_invariant(operand)) {
             // It is evaluated ahead of any condition that guards it, so it must not trap.
-            let mut parts: Vec<Expr> =
-                operands.iter().map(|operand| self.footprint.expr(operand).to(expr.ty)).collect();
-            let whole = match function {
-                Some(function) => Expr::intrinsic(expr.ty, function, parts),
-                None => Expr::binary(
-                    if is_division { BinaryOp::Div } else { BinaryOp::Pow },
-                    parts.remove(0),
-                    parts.remove(0),
-                ),
-            };
-            return Some(self.invariant(build::without_trap(whole)));
+            let parts = operands.iter().map(|operand| self.footprint.expr(operand).to(ty)).collect();
+            return Some(self.invariant(build::without_trap(operator.apply(ty, parts))));
         }
-        if function.is_none() && !is_division || self.at_entry {
+        if operator == Operator::Pow || self.at_entry {
             return None;
         }
-        let cases = self.cases_of(function, &operands);
-        let is_opaque = matches!(function, None | Some(Intrinsic::Mod));
+        let cases = self.cases_of(operator, &operands);
+        let is_opaque = matches!(operator, Operator::Div | Operator::Mod);
         let varies_with = if is_opaque { self.moving_symbols(&operands[0]) } else { Vec::new() };
-        let facts = match (function, constants.get(1).copied().flatten()) {
-            (Some(Intrinsic::Min), _) => {
+        let facts = match (operator, operands.get(1).and_then(Value::as_constant)) {
+            (Operator::Min, _) => {
                 Varying { lower: self.near_bound(&operands, -1), upper: operands, ..Varying::default() }
             }
-            (Some(Intrinsic::Max), _) => {
+            (Operator::Max, _) => {
                 Varying { upper: self.near_bound(&operands, 1), lower: operands, ..Varying::default() }
             }
-            (Some(Intrinsic::Mod), Some(modulus @ 1..)) => Varying {
+            (Operator::Mod, Some(modulus @ 1..)) => Varying {
                 lower: vec![if self.footprint.proves(&operands[0]) { 0 } else { 1 - modulus }.into()],
                 upper: vec![(modulus - 1).into()],
                 congruent: Some((operands[0].clone(), modulus)),
@@ -175,7 +167,7 @@ impl Walker<'_, '_> {
         let mut subscripts: Vec<Expr> =
             part.subscripts.iter().map(|index| self.footprint.expr(index)).collect();
         let mut provisos = Vec::new();
-        if !self.at_entry && self.footprint.purpose != Purpose::Handler {
+        if !self.at_entry && !matches!(self.footprint.purpose, Purpose::Handler | Purpose::Summary) {
             // The load may never happen, and then its subscripts may be anything.
             (!self.instance.context.stubs.contains(&part.var)).then_some(())?;
             for (dim, index) in subscripts.iter_mut().enumerate() {
@@ -200,27 +192,8 @@ impl Walker<'_, '_> {
         Some(self.invariant(load))
     }
 
-    /// A condition's value, if constant arguments settle it.
+    /// A condition's value, if the arguments settle it.
     pub(super) fn truth(&mut self, frame: &Frame, condition: &Expr) -> Option<bool> {
-        match &condition.kind {
-            ExprKind::Const(Const::Logical(value)) => Some(*value),
-            ExprKind::Unary(UnaryOp::Not, a) => self.truth(frame, a).map(|value| !value),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
-                let (decisive, sides) = (*op == BinaryOp::Or, [self.truth(frame, a), self.truth(frame, b)]);
-                if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) }
-            }
-            ExprKind::Binary(op, a, b) if op.is_comparison() && matches!(a.ty, Type::Int(_)) => {
-                let (a, b) = (self.value(frame, a).as_constant()?, self.value(frame, b).as_constant()?);
-                Some(match op {
-                    BinaryOp::Eq => a == b,
-                    BinaryOp::Ne => a != b,
-                    BinaryOp::Lt => a < b,
-                    BinaryOp::Le => a <= b,
-                    BinaryOp::Gt => a > b,
-                    _ => a >= b,
-                })
-            }
-            _ => None,
-        }
+        InFrame { walker: self, frame }.truth(condition)
     }
 }

@@ -1,4 +1,6 @@
-//! Walks statements and the bodies of their callees, following integer scalars and listing references.
+//! Walks statements, following integer scalars and listing references.
+//!
+//! A callee with few calls below it is walked as if it were inlined. Any other is taken by its summary.
 
 use std::collections::HashMap;
 
@@ -15,15 +17,15 @@ use crate::reduction::{self, Update};
 use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
-const PATIENCE: usize = 200_000;
+const PATIENCE: usize = 50_000;
 
 impl<'p> Footprint<'p> {
     pub fn of(instance: &Instance<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
-        Walker::run(instance, block, Purpose::Planning)
+        Footprint::with_purpose(instance, block, Purpose::Planning)
     }
 
     pub fn with_purpose(instance: &Instance<'_, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
-        Walker::run(instance, block, purpose)
+        Walker::new(instance, block, purpose).finish(block)
     }
 }
 
@@ -36,8 +38,8 @@ fn repeat_until(tangle: &[Stmt]) -> Option<(&[Stmt], &Expr)> {
 }
 
 impl<'s, 'p> Walker<'s, 'p> {
-    fn run(instance: &'s Instance<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Footprint<'p> {
-        let mut walker = Walker {
+    pub(super) fn new(instance: &'s Instance<'s, 'p>, block: &'p [Stmt], purpose: Purpose) -> Self {
+        Walker {
             instance,
             footprint: Footprint { purpose, ..Footprint::default() },
             values: HashMap::new(),
@@ -52,14 +54,24 @@ impl<'s, 'p> Walker<'s, 'p> {
             stmt: None,
             update: None,
             stretch: None,
-            walked: 0,
-        };
-        walker.block(&walker.root_frame(), block);
-        if purpose.believes_bounds() {
-            walker.widen_long_columns();
-            walker.footprint.find_sure_indices();
+            // The first statement of a callee is not the first of all.
+            walked: usize::from(purpose == Purpose::Summary),
+            applies_summary: false,
         }
-        Footprint { tree: walker.nodes, ..walker.footprint }
+    }
+
+    pub(super) fn finish(mut self, block: &'p [Stmt]) -> Footprint<'p> {
+        self.block(&self.root_frame(), block);
+        if self.footprint.purpose.believes_bounds() {
+            self.widen_long_columns();
+            self.footprint.find_sure_indices();
+        }
+        Footprint { tree: self.nodes, ..self.footprint }
+    }
+
+    /// Whether a frame is that of a call.
+    fn is_called(&self, frame: &Frame) -> bool {
+        frame.number != 0 || self.footprint.purpose == Purpose::Summary
     }
 
     /// The nodes of what `walk` walks.
@@ -71,12 +83,12 @@ impl<'s, 'p> Walker<'s, 'p> {
         std::mem::replace(&mut self.nodes, outer)
     }
 
-    fn maybe(&mut self, walk: impl FnOnce(&mut Self)) {
+    pub(super) fn maybe(&mut self, walk: impl FnOnce(&mut Self)) {
         let nodes = self.nested(false, walk);
         self.nodes.push(Node::Either(vec![nodes, Vec::new()]));
     }
 
-    fn scoped(
+    pub(super) fn scoped(
         &mut self,
         stmt: Option<&'p Stmt>,
         repeats: bool,
@@ -84,10 +96,20 @@ impl<'s, 'p> Walker<'s, 'p> {
         walk: impl FnOnce(&mut Self, ScopeId),
     ) {
         let parent = self.scope;
-        let scope = self.footprint.scopes.push(Scope { parent, stmt, range: None, repeats, escapes });
+        let first = self.footprint.references.len();
+        let scope = self.footprint.scopes.push(Scope {
+            parent,
+            stmt,
+            range: None,
+            repeats,
+            escapes,
+            references: first..first,
+        });
+        stmt.into_iter().for_each(|stmt| _ = self.footprint.first_scopes.entry(stmt.id).or_insert(scope));
         self.scope = Some(scope);
         let nodes = self.nested(!escapes, |this| walk(this, scope));
         self.scope = parent;
+        self.footprint.scopes[scope].references.end = self.footprint.references.len();
         self.nodes.push(Node::Scope(scope, nodes));
     }
 
@@ -184,7 +206,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         let outer_update = self.update.clone();
         if outer_update.is_none() {
             self.update = reduction::update(stmt)
-                .filter(|(_, update)| frame.number == 0 || update.companions.is_empty())
+                .filter(|(_, update)| !self.is_called(frame) || update.companions.is_empty())
                 .map(|(place, update)| {
                     (place, update.within(&self.instance.effects.program.units[frame.unit], place))
                 });
@@ -244,7 +266,8 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn branch(&mut self, frame: &Frame, condition: &'p Expr, then: &'p [Stmt], otherwise: &'p [Stmt]) {
         self.reads(frame, condition);
         // A callee's own shared loops describe both branches, so the loop around them must too.
-        let prunes = frame.number != 0 && self.instance.effects[frame.unit].side_effects.directive.is_none();
+        let prunes =
+            self.is_called(frame) && self.instance.effects[frame.unit].side_effects.directive.is_none();
         if let Some(taken) = self.truth(frame, condition).filter(|_| prunes) {
             return self.block(frame, if taken { then } else { otherwise });
         }
@@ -379,7 +402,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
     }
 
-    fn record(
+    pub(super) fn record(
         &mut self,
         part: Part,
         writes: bool,
@@ -447,10 +470,11 @@ impl<'s, 'p> Walker<'s, 'p> {
                 self.stretch = None;
             }
             Some(Callee::Unit(callee))
-                if !effects.calls.is_recursive(callee)
-                    && self.walked < PATIENCE
-                    && self.footprint.purpose != Purpose::Local =>
+                if !effects.calls.is_recursive(callee) && self.footprint.purpose != Purpose::Local =>
             {
+                // Below a call that is followed there are few paths.
+                let is_summarised =
+                    frame.number == 0 && (effects.calls.has_many_paths(callee) || self.walked > PATIENCE);
                 let inner = self.enter(frame, call, callee);
                 let unit = &effects.program.units[callee];
                 self.scoped(Some(stmt), false, false, |this, _| {
@@ -458,19 +482,22 @@ impl<'s, 'p> Walker<'s, 'p> {
                         .iter()
                         .flat_map(|&param| shape_exprs(&unit.vars[param]))
                         .for_each(|expr| this.reads(&inner, expr));
-                    this.block(&inner, &unit.body);
+                    match is_summarised {
+                        true => this.apply_summary(call, &inner),
+                        false => this.block(&inner, &unit.body),
+                    }
                 });
                 self.values
                     .retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
             }
             _ => {
-                let is_replicated = self.footprint.purpose == Purpose::Replicated;
+                let is_replicated = matches!(self.footprint.purpose, Purpose::Replicated | Purpose::Summary);
                 for part in if is_replicated { self.blas_vectors(frame, call) } else { Vec::new() } {
                     [false, true]
                         .into_iter()
                         .for_each(|writes| self.record(part.clone(), writes, false, None, None));
                 }
-                self.summarised(frame, stmt)
+                self.by_mod_ref(frame, stmt)
             }
         }
         call.result.into_iter().for_each(|result| self.record_scalar(frame, result));
@@ -480,8 +507,8 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
     }
 
-    /// A call that is not followed may touch any element of what it touches at all.
-    fn summarised(&mut self, frame: &Frame, stmt: &Stmt) {
+    /// A recursive or foreign call may touch any element of what it touches at all.
+    fn by_mod_ref(&mut self, frame: &Frame, stmt: &Stmt) {
         let mod_ref = self.instance.effects.of_stmt(frame.unit, stmt);
         let is_pure = matches!(&stmt.kind, StmtKind::Call(Call { callee: Callee::External(name), .. })
             if self.instance.effects.program.foreign.is_pure(name));

@@ -30,6 +30,8 @@ pub(super) struct Walker<'s, 'p> {
     /// How many elements the transfer that is being walked skips, and how many it takes.
     pub stretch: Option<[Value; 2]>,
     pub walked: usize,
+    /// Whether the expressions that are being evaluated come from a summary.
+    pub applies_summary: bool,
 }
 
 pub(super) struct Frame {

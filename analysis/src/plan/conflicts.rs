@@ -1,6 +1,6 @@
 //! How the references to some storage may bring PEs into conflict.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::draft::Draft;
 use super::nest::Shared;
@@ -32,6 +32,43 @@ pub(super) struct Conflicts {
     pub dependence: Option<Dependence>,
 }
 
+/// A reference, with what is needed of it in each pair.
+struct Side<'f, 'l, 'p> {
+    id: RefId,
+    reference: &'f Reference<'p>,
+    /// The shared loops that it stands in, but for the outer one.
+    around: Vec<&'l Shared<'p>>,
+    constants: Vec<Option<i64>>,
+    is_affine: bool,
+    /// Whether a subscript has the outer loop's index.
+    moves: bool,
+}
+
+impl Side<'_, '_, '_> {
+    /// Whether constant subscripts keep two references apart.
+    fn misses(&self, other: &Side) -> bool {
+        let differ = |(a, b): (&Option<i64>, &Option<i64>)| a.zip(*b).is_some_and(|(a, b)| a != b);
+        self.reference.var == other.reference.var && self.constants.iter().zip(&other.constants).any(differ)
+    }
+}
+
+impl Conflicts {
+    /// Whether testing a pair may show anything new.
+    fn may_learn_from(&self, write: &Side, other: &Side, is_distributed: bool) -> bool {
+        let may_be_irregular = !(self.irregular || write.is_affine && other.is_affine);
+        let (at_outer, at_inner) = if other.reference.writes {
+            (!self.outer_clash, !self.inner_clash && !write.around.is_empty())
+        } else {
+            let lacks_distance = self.dependence.as_ref().is_none_or(|known| known.distance.is_none());
+            (
+                !self.outer_flow || lacks_distance && write.moves,
+                write.around.iter().any(|inner| !self.crossed.contains(&inner.scope)),
+            )
+        };
+        at_inner || is_distributed && (at_outer || may_be_irregular)
+    }
+}
+
 impl<'f, 'p> Group<'f, 'p> {
     pub fn all(&self) -> impl Iterator<Item = &'f Reference<'p>> {
         self.references.iter().map(|each| each.1)
@@ -43,14 +80,22 @@ impl<'f, 'p> Group<'f, 'p> {
 
     /// Each write with each reference, leaving out repeats.
     pub fn pairs(&self) -> Vec<[(RefId, &'f Reference<'p>); 2]> {
-        let mut seen = HashSet::new();
-        let key = |&(id, each): &(RefId, &'f Reference<'p>)| {
-            (each.var, &each.subscripts, each.scope, each.writes, each.spills, self.cover.reads.get(&id))
-        };
-        let distinct: Vec<_> =
-            self.references.iter().filter(|each| seen.insert((key(each), each.1.stmt.id))).collect();
+        let distinct = self.distinct();
         let writes = distinct.iter().filter(|each| each.1.writes);
-        writes.flat_map(|&&write| distinct.iter().map(move |&&other| [write, other])).collect()
+        writes.flat_map(|&write| distinct.iter().map(move |&other| [write, other])).collect()
+    }
+
+    /// Of references that are alike, the first write, and the first and the last read.
+    fn distinct(&self) -> Vec<(RefId, &'f Reference<'p>)> {
+        let mut ends = HashMap::new();
+        for &(id, each) in &self.references {
+            let key =
+                (each.var, &each.subscripts, each.scope, each.writes, each.spills, self.cover.reads.get(&id));
+            let ends = ends.entry(key).or_insert([id; 2]);
+            ends[1] = if each.writes { ends[0] } else { id };
+        }
+        let kept: HashSet<RefId> = ends.into_values().flatten().collect();
+        self.references.iter().copied().filter(|each| kept.contains(&each.0)).collect()
     }
 }
 
@@ -114,9 +159,25 @@ impl<'a, 'p> Draft<'a, 'p> {
         // Two references conflict at the inner loops only within one iteration of this.
         let level = Some(self.root).filter(|_| loops[0].axes() != 0);
         let mut found = Conflicts::default();
-        for [(write_id, write), (other_id, other)] in group.pairs() {
-            let (around_write, around_other) =
-                (self.inner_loops(loops, write), self.inner_loops(loops, other));
+        let side = |(id, reference): (RefId, &'a Reference<'p>)| Side {
+            id,
+            reference,
+            around: self.inner_loops(loops, reference),
+            constants: footprint.constant_subscripts(reference, &shared),
+            is_affine: reference.subscripts.iter().all(|index| footprint.is_affine(index)),
+            moves: footprint.scopes[self.root]
+                .range
+                .as_ref()
+                .is_some_and(|range| reference.subscripts.iter().any(|index| index.mentions(&range.index))),
+        };
+        let sides: Vec<Side> = group.distinct().into_iter().map(side).collect();
+        let writes = sides.iter().filter(|side| side.reference.writes);
+        for (first, second) in writes.flat_map(|write| sides.iter().map(move |other| (write, other))) {
+            if first.misses(second) || !found.may_learn_from(first, second, is_distributed) {
+                continue;
+            }
+            let Side { id: write_id, reference: write, around: ref around_write, .. } = *first;
+            let Side { id: other_id, reference: other, around: ref around_other, .. } = *second;
             let is_aligned = |inner: &Shared| {
                 around_other.iter().any(|theirs| self.are_aligned((write, inner), (other, theirs)))
             };
@@ -159,12 +220,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                 let mut dims = write.subscripts.iter().zip(&other.subscripts);
                 let is_uniform = write.var == other.var
                     && dims.any(|(a, b)| footprint.index_shift(a, b, self.root).is_some());
-                found.irregular |= !is_uniform
-                    && !write
-                        .subscripts
-                        .iter()
-                        .chain(&other.subscripts)
-                        .all(|index| footprint.is_affine(index));
+                found.irregular |= !(is_uniform || first.is_affine && second.is_affine);
                 let distance = if let Carried::At(distance) = carried { Some(distance) } else { None };
                 if found
                     .dependence

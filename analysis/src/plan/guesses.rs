@@ -4,10 +4,12 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use oxyc_ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Intrinsic, Place, StmtKind, UnitId, visit};
+use oxyc_ir::{Arg, Callee, Expr, ExprKind, Place, StmtKind, UnitId, visit};
 
+use crate::affine::Poly;
 use crate::alias_classes::Loc;
 use crate::effects::Effects;
+use crate::symbolic::{Evaluator, Operator};
 
 /// For a size that nothing is known of.
 const LARGE: i64 = 1000;
@@ -37,24 +39,7 @@ impl<'a, 'p> Guesses<'a, 'p> {
     }
 
     fn within(&self, unit: UnitId, expr: &Expr, depth: usize, unknown: Option<i64>) -> Option<i64> {
-        let inner = |operand| self.within(unit, operand, depth, unknown);
-        match &expr.kind {
-            ExprKind::Load(place) => {
-                let given = self.values.get_or_init(|| self.collect()).get(&self.name(unit, place));
-                let value = given
-                    .filter(|_| depth > 0)
-                    .and_then(|(unit, value)| self.within(*unit, value, depth - 1, unknown));
-                value.or(unknown)
-            }
-            ExprKind::Convert(operand) => inner(operand),
-            ExprKind::Binary(BinaryOp::Add, a, b) => inner(a)?.checked_add(inner(b)?),
-            ExprKind::Binary(BinaryOp::Sub, a, b) => inner(a)?.checked_sub(inner(b)?),
-            ExprKind::Binary(BinaryOp::Mul, a, b) => inner(a)?.checked_mul(inner(b)?),
-            ExprKind::Binary(BinaryOp::Div, a, b) => inner(a)?.checked_div(inner(b)?),
-            ExprKind::Intrinsic(Intrinsic::Min, operands) => operands.iter().map(inner).min()?,
-            ExprKind::Intrinsic(Intrinsic::Max, operands) => operands.iter().map(inner).max()?,
-            _ => expr.as_int(),
-        }
+        Guess { guesses: self, unit, depth, unknown }.value(expr)?.as_constant()
     }
 
     fn name(&self, unit: UnitId, place: &Place) -> Name {
@@ -91,5 +76,37 @@ impl<'a, 'p> Guesses<'a, 'p> {
             });
         }
         values
+    }
+}
+
+/// Evaluates in one unit, going back through at most `depth` assignments.
+struct Guess<'g, 'a, 'p> {
+    guesses: &'g Guesses<'a, 'p>,
+    unit: UnitId,
+    depth: usize,
+    /// What is taken for a variable that nothing is known of.
+    unknown: Option<i64>,
+}
+
+impl Evaluator for Guess<'_, '_, '_> {
+    type Symbol = ();
+
+    fn leaf(&mut self, expr: &Expr) -> Option<Poly<()>> {
+        let Guess { guesses, unit, depth, unknown } = *self;
+        match &expr.kind {
+            ExprKind::Load(place) => {
+                let given = guesses.values.get_or_init(|| guesses.collect()).get(&guesses.name(unit, place));
+                let value = given
+                    .filter(|_| depth > 0)
+                    .and_then(|(unit, value)| guesses.within(*unit, value, depth - 1, unknown));
+                value.or(unknown).map(Poly::constant)
+            }
+            ExprKind::Convert(operand) => self.value(operand),
+            _ => None,
+        }
+    }
+
+    fn inexact(&mut self, _: &Expr, _: Operator, _: Vec<Poly<()>>) -> Option<Poly<()>> {
+        None
     }
 }

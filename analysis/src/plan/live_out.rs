@@ -2,14 +2,16 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
-use oxyc_ir::{Call, PrimaryMap, Stmt, StmtId, StmtKind, Storage, UnitId, visit};
+use oxyc_ir::{Call, PrimaryMap, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
 
 use super::guesses::Guesses;
 use crate::alias_classes::{AliasClassId, Loc, Root};
 use crate::aliases::Aliases;
 use crate::context::CallingContext;
 use crate::effects::Effects;
+use crate::footprint::cover::Cover;
 use crate::footprint::{Footprint, Reference, Symbol};
 use crate::instance::Instance;
 use crate::liveness::Liveness;
@@ -19,6 +21,7 @@ struct Facts<'p> {
     calls: Vec<(UnitId, &'p Stmt, &'p Call)>,
     liveness: OnceCell<Liveness<'p>>,
     footprint: OnceCell<Footprint<'p>>,
+    covers: RefCell<HashMap<VarId, Rc<Cover>>>,
 }
 
 /// A unit, a location, and a statement; or with none, the unit's entry.
@@ -135,6 +138,11 @@ impl<'a, 'p> LiveOut<'a, 'p> {
         })
     }
 
+    fn cover(&self, unit: UnitId, var: VarId) -> Rc<Cover> {
+        let mut covers = self.units[unit].covers.borrow_mut();
+        covers.entry(var).or_insert_with(|| self.footprint(unit).cover(var).into()).clone()
+    }
+
     fn remember(&self, question: Question, work_out: impl FnOnce() -> bool) -> bool {
         if let Some(&known) = self.answers.borrow().get(&question) {
             return known;
@@ -165,9 +173,8 @@ impl<'a, 'p> LiveOut<'a, 'p> {
     fn is_read_on_entry(&self, unit: UnitId, loc: Loc) -> bool {
         self.remember((unit, loc, None), || {
             let footprint = self.footprint(unit);
-            let mut covers = HashMap::new();
             footprint.references.iter().filter(|(_, read)| read.loc == loc).any(|(id, read)| {
-                let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
+                let cover = self.cover(unit, read.var);
                 !cover.reads.contains_key(&id) && self.looks_back(unit, read)
             })
         })
@@ -191,11 +198,10 @@ impl<'a, 'p> LiveOut<'a, 'p> {
         let last =
             footprint.references.values().rposition(|each| footprint.is_within(each.scope, Some(own)))?;
         let outside = footprint.scopes[own].parent;
-        let mut covers = HashMap::new();
         let mut reads =
             footprint.references.iter().enumerate().filter(|(_, (_, read))| read.loc == loc && !read.writes);
         Some(reads.any(|(at, (id, read))| {
-            let cover = covers.entry(read.var).or_insert_with(|| footprint.cover(read.var));
+            let cover = self.cover(unit, read.var);
             // Within one iteration of this scope, all that it reads is written before.
             let covered_in = cover.reads.get(&id).copied().flatten();
             let mut loops = footprint.around(outside).take_while(|&scope| Some(scope) != covered_in);

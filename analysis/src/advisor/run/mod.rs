@@ -21,6 +21,8 @@ use crate::{cfg, induction};
 
 /// Past this many statements, calls are no longer followed.
 const MOST_STATEMENTS: usize = 100_000;
+/// A unit with many paths of calls below it is followed this often, and then only where it runs far more often.
+const MOST_VISITS: usize = 3;
 const MOST_DEPTH: u32 = 60;
 /// An innermost loop with fewer iterations is not worth planning.
 const FEWEST_TRIPS: i64 = 8;
@@ -67,6 +69,15 @@ struct Frame<'p> {
     innermost: Option<(&'p [Stmt], f64)>,
 }
 
+/// The calls of one unit that have been followed.
+#[derive(Clone, Copy, Default)]
+struct Visits {
+    number: usize,
+    /// How often the busiest of them runs, and its operations each time.
+    count: f64,
+    work: f64,
+}
+
 struct Run<'a, 'p> {
     effects: &'a Effects<'p>,
     judge: &'a Judge<'a, 'p>,
@@ -88,6 +99,7 @@ struct Run<'a, 'p> {
     count: f64,
     confined: bool,
     statements: usize,
+    visits: HashMap<UnitId, Visits>,
 }
 
 pub fn profile<'a, 'p>(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>) -> Profile {
@@ -119,6 +131,7 @@ impl<'a, 'p> Run<'a, 'p> {
             count: 1.0,
             confined: false,
             statements: 0,
+            visits: HashMap::new(),
         };
         run.symbols.guesses = guesses;
         run.profile.loops.push(Loop { runs: 1.0, trips: 1.0, ..Loop::default() });
@@ -422,10 +435,15 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     fn call(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt, call: &'p Call) {
-        let callee = procedure(frame, &call.callee)
-            .filter(|unit| !self.stack.contains(unit) && self.statements < MOST_STATEMENTS);
-        let Some(unit) = callee else {
-            self.add_work(CALL_WORK);
+        let callee = procedure(frame, &call.callee).filter(|unit| !self.stack.contains(unit));
+        let seen = callee.and_then(|unit| self.visits.get(&unit)).copied();
+        let is_worth_following = |&unit: &UnitId| {
+            let is_familiar =
+                seen.is_some_and(|seen| seen.number >= MOST_VISITS && self.count <= 2.0 * seen.count);
+            self.statements < MOST_STATEMENTS && !(is_familiar && self.effects.calls.has_many_paths(unit))
+        };
+        let Some(unit) = callee.filter(is_worth_following) else {
+            self.add_work(seen.map_or(CALL_WORK, |seen| seen.work));
             let written = self.effects.of_stmt(frame.unit, stmt).writes;
             for place in call.args.iter().filter_map(Arg::place) {
                 self.touch(frame, place, written.contains(&self.effects.classes.loc(frame.unit, place.var)));
@@ -477,8 +495,15 @@ impl<'a, 'p> Run<'a, 'p> {
         if let (Some(result), Some(own)) = (call.result, declared.result) {
             inner.bindings.insert(own, Binding::Slot(self.slot(frame, result)));
         }
+        let done = |run: &Self| run.profile.loops[run.current].work + run.profile.loops[run.current].own_work;
+        let before = done(self);
         self.add_work(5.0);
         self.enter(inner);
+        let (work, visits) = (done(self) - before, self.visits.entry(unit).or_default());
+        visits.number += 1;
+        if self.count > visits.count {
+            (visits.count, visits.work) = (self.count, work / self.count);
+        }
     }
 }
 

@@ -24,30 +24,14 @@ impl<'p> Run<'_, 'p> {
     /// How likely a condition is to hold.
     fn chance(&mut self, frame: &mut Frame<'p>, condition: &Expr) -> f64 {
         match &condition.kind {
-            ExprKind::Const(Const::Logical(holds)) => f64::from(u8::from(*holds)),
             ExprKind::Unary(UnaryOp::Not, a) => 1.0 - self.chance(frame, a),
             ExprKind::Binary(BinaryOp::And, a, b) => self.chance(frame, a) * self.chance(frame, b),
             ExprKind::Binary(BinaryOp::Or, a, b) => {
                 1.0 - (1.0 - self.chance(frame, a)) * (1.0 - self.chance(frame, b))
             }
-            ExprKind::Binary(op, a, b) if op.is_comparison() => {
-                let gap =
-                    a.ty.is_int()
-                        .then(|| (self.value(frame, a) - self.value(frame, b)).as_constant())
-                        .flatten();
-                let holds = match (op, gap) {
-                    (BinaryOp::Eq, None) => return self.chance_of_equal(frame, a),
-                    (BinaryOp::Ne, None) => return 1.0 - self.chance_of_equal(frame, a),
-                    (_, None) => return 0.5,
-                    (BinaryOp::Eq, Some(gap)) => gap == 0,
-                    (BinaryOp::Ne, Some(gap)) => gap != 0,
-                    (BinaryOp::Lt, Some(gap)) => gap < 0,
-                    (BinaryOp::Le, Some(gap)) => gap <= 0,
-                    (BinaryOp::Gt, Some(gap)) => gap > 0,
-                    (_, Some(gap)) => gap >= 0,
-                };
-                f64::from(u8::from(holds))
-            }
+            _ if let Some(holds) = self.truth(frame, condition) => f64::from(u8::from(holds)),
+            ExprKind::Binary(BinaryOp::Eq, a, _) => self.chance_of_equal(frame, a),
+            ExprKind::Binary(BinaryOp::Ne, a, _) => 1.0 - self.chance_of_equal(frame, a),
             _ => 0.5,
         }
     }

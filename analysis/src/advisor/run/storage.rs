@@ -4,10 +4,48 @@ use oxyc_ir::visit::{self, Part};
 use oxyc_ir::*;
 
 use super::{Binding, Frame, Run, View};
-use crate::advisor::profile::{Array, ArrayId, Dimension, Value};
+use crate::advisor::profile::{Array, ArrayId, Dimension, SymbolId, Value};
 use crate::alias_classes::{AliasClassId, Loc};
+use crate::symbolic::{Evaluator, Operator};
 
 const EXTENT_UNKNOWN: f64 = 1000.0;
+
+struct InFrame<'r, 'a, 'p, 'f> {
+    run: &'r mut Run<'a, 'p>,
+    frame: &'r mut Frame<'f>,
+}
+
+impl Evaluator for InFrame<'_, '_, '_, '_> {
+    type Symbol = SymbolId;
+
+    fn leaf(&mut self, expr: &Expr) -> Option<Value> {
+        let InFrame { run, frame } = self;
+        Some(match &expr.kind {
+            ExprKind::Load(place) if !run.unit(frame).vars[place.var].is_array() => {
+                let slot = run.slot(frame, place.var);
+                run.slots[slot].clone()
+            }
+            ExprKind::Load(place) => run.load(frame, place),
+            ExprKind::Convert(operand) => match run.value(frame, operand) {
+                value if value.as_constant().is_some() => value,
+                value => {
+                    run.symbols.derive(std::slice::from_ref(&value), 0, None, run.symbols.likely(&value))
+                }
+            },
+            _ => {
+                let operand = |part| {
+                    if let Part::Expr(operand) = part { Some(run.value(frame, operand)) } else { None }
+                };
+                let operands: Vec<_> = visit::operands(expr).into_iter().filter_map(operand).collect();
+                run.symbols.derive(&operands, 0, None, None)
+            }
+        })
+    }
+
+    fn inexact(&mut self, _: &Expr, operator: Operator, operands: Vec<Value>) -> Option<Value> {
+        Some(self.run.symbols.apply(operator, &operands))
+    }
+}
 
 impl Run<'_, '_> {
     pub(super) fn slot(&mut self, frame: &mut Frame, var: VarId) -> usize {
@@ -32,23 +70,11 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Value {
-        let value = Value::of(expr, &mut |leaf| {
-            Some(match &leaf.kind {
-                ExprKind::Load(place) if !self.unit(frame).vars[place.var].is_array() => {
-                    let slot = self.slot(frame, place.var);
-                    self.slots[slot].clone()
-                }
-                ExprKind::Load(place) => self.load(frame, place),
-                _ => {
-                    let operand = |part| {
-                        if let Part::Expr(operand) = part { Some(self.value(frame, operand)) } else { None }
-                    };
-                    let operands: Vec<_> = visit::operands(leaf).into_iter().filter_map(operand).collect();
-                    self.symbols.apply(leaf, &operands)
-                }
-            })
-        });
-        value.unwrap_or_else(|| self.symbols.derive(&[], 0, None, None))
+        InFrame { run: self, frame }.value(expr).unwrap_or_else(|| self.symbols.derive(&[], 0, None, None))
+    }
+
+    pub(super) fn truth(&mut self, frame: &mut Frame, condition: &Expr) -> Option<bool> {
+        InFrame { run: self, frame }.truth(condition)
     }
 
     /// A variable's lower bounds and strides, and its extents.
