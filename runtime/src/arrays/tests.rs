@@ -176,3 +176,28 @@ fn a_long_iteration_hears_of_an_exit_when_it_ends_and_a_stuck_one_from_the_timer
     });
     assert_eq!(ends, [Ok(()), Err("serves PE 0".to_owned()), Err("serves PE 0".to_owned())]);
 }
+
+#[test]
+fn a_speculative_pipeline_is_undone_on_every_pe_if_one_gives_up() {
+    for (class, fails_at) in [(SINGLECOPY, 20), (MULTICOPY, 20), (MULTICOPY, 0)] {
+        on_grid("3", |pe| {
+            let cx = &Nests::new(pe);
+            let a = Vector::new(cx, class, |_| 1);
+            a.values(cx);
+            a.begin_loop(cx, flag::IN_ORDER | flag::SPECULATIVE, [2, N]);
+            nest::access(cx, a.storage(1), mode::READ | mode::CARRIED, SHAPE, &subscript(-1));
+            nest::access(cx, a.storage(1), mode::WRITE | mode::ENTIRE | mode::CARRIED, SHAPE, &subscript(0));
+            nest::start(cx);
+            let iterations = std::iter::from_fn(|| nest::next(cx)).flat_map(indices);
+            iterations
+                .take_while(|&i| !(i == fails_at && nest::give_up(cx)))
+                .for_each(|i| a.at(i).set(a.at(i - 1).get() + 1));
+            assert_eq!(nest::commit(cx), fails_at == 0);
+            if fails_at == 0 {
+                nest::end(cx);
+            }
+            assert!(!nest::give_up(cx), "no nest is running");
+            assert_eq!(a.values(cx), Vec::from_iter((1..=N).map(|i| if fails_at == 0 { i } else { 1 })));
+        });
+    }
+}

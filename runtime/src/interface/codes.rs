@@ -105,6 +105,8 @@ pub mod nest {
     pub const NO_STRAYS: i64 = 2048;
     /// One PE may meet a run-time error in it, so the others wait for all at its end.
     pub const MAY_FAIL: i64 = 4096;
+    /// Its iterations check bounds that its sections rest on, and it is undone if one is passed.
+    pub const SPECULATIVE: i64 = 8192;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

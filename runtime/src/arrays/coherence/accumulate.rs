@@ -96,6 +96,14 @@ impl Accumulation {
         })
     }
 
+    /// The elements that this PE clears or accumulates into.
+    pub fn changed(&self, cx: &Pe) -> Runs {
+        match &self.way {
+            Way::Replicated(all, _) => all.clone(),
+            Way::ToOwners { .. } => touched(&self.sums, std::iter::once(cx.me())),
+        }
+    }
+
     pub fn open(&self, cx: &Pe) {
         let clear = |places: &Places| places.update(|bytes| self.operator.fill_with_identity(bytes));
         match &self.way {

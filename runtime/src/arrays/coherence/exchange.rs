@@ -87,6 +87,7 @@ struct Traffic {
 pub struct Exchange {
     scope: Scope,
     traffic: Vec<Traffic>,
+    written: OnceCell<Rc<[Places]>>,
 }
 
 /// Gathers sets by partner, so that a message holds each element once.
@@ -274,7 +275,8 @@ impl Exchange {
                 None => by_region.push(vec![each]),
             }
         }
-        Exchange { scope, traffic: by_region.into_iter().map(|uses| Traffic::new(cx, scope, uses)).collect() }
+        let traffic = by_region.into_iter().map(|uses| Traffic::new(cx, scope, uses)).collect();
+        Exchange { scope, traffic, written: OnceCell::new() }
     }
 
     /// Gives each PE what it reads.
@@ -295,6 +297,17 @@ impl Exchange {
     /// Readies the places that the loop accumulates into. Follows every fetch.
     pub fn open_sums(&self, cx: &Arrays) {
         self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(|sum| sum.open(cx));
+    }
+
+    /// What the loop may change on this PE, in the regions that the first call picks.
+    pub fn written(&self, cx: &Arrays, is_wanted: impl Fn(&Rc<Region>) -> bool) -> Rc<[Places]> {
+        let places = |Traffic { region, writes, accumulation, .. }: &Traffic| {
+            let own = writes.iter().map(|write| (write.of)(cx.me()));
+            let sets = own.chain(accumulation.iter().map(|sum| Elements::Runs(sum.changed(cx))));
+            region.places(&elements::coalesce(sets.collect(), &region.extents))
+        };
+        let wanted = self.traffic.iter().filter(|traffic| is_wanted(&traffic.region));
+        self.written.get_or_init(|| wanted.map(places).collect()).clone()
     }
 
     /// What this PE sends and receives of what was written.

@@ -23,6 +23,7 @@ pub struct Nests {
     fusion: RefCell<Option<nest::fusion::Fusion>>,
     fusions_seen: RefCell<Vec<nest::fusion::Seen>>,
     speculation: nest::error_exit::Speculation,
+    undo: RefCell<nest::rollback::Undo>,
     inspection: RefCell<Option<handler::Inspection>>,
     /// The values that the next schedule depends on.
     scalars: RefCell<Vec<u8>>,
@@ -41,6 +42,7 @@ impl Nests {
             fusion: RefCell::new(None),
             fusions_seen: RefCell::new(Vec::new()),
             speculation: nest::error_exit::Speculation::new(),
+            undo: RefCell::new(nest::rollback::Undo::new()),
             inspection: RefCell::new(None),
             scalars: RefCell::new(Vec::new()),
             marks: handler::ByAccess::new(),

@@ -65,6 +65,13 @@ macro_rules! spmd_functions {
         NOTE_ITERATION: Outside fn oxy_note_iteration(stamp: Words[count]) =
             nest::error_exit::note_iteration(cx(), stamp);
         ERROR_EXIT: Outside fn oxy_error_exit() = nest::error_exit::reached(cx());
+        NEST_KEEP: Communicate fn oxy_nest_keep(scalar: InOut, bytes: i64) =
+            nest::keep(cx(), Storage::new(scalar, bytes));
+        ROOM: Outside fn oxy_room(array: In, element: i64) -> i64 =
+            nest::rollback::room(cx(), array.addr(), element);
+        GIVE_UP: Outside fn oxy_give_up() -> Logical4 = nest::give_up(cx()).into();
+        HAS_GIVEN_UP: Outside fn oxy_has_given_up() -> Logical4 = nest::has_given_up(cx()).into();
+        NEST_COMMIT: Communicate fn oxy_nest_commit() -> Logical4 = nest::commit(cx()).into();
 
         MERGE_OFFER: Outside fn oxy_merge_offer(value: In, operator: i64, stamp: Words[count]) =
             merge::offer(cx(), operator, view(value, merge::value_bytes(operator) as i64), stamp);

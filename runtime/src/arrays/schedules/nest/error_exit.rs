@@ -9,16 +9,25 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, compiler_fence};
 
-use super::Active;
 use super::plan::Plan;
+use super::{Active, Standing};
 use crate::arrays::schedules::Nests;
 use crate::interface::codes::nest;
 use crate::pe::Pe;
 use crate::pe::{collective, comm};
 
-/// When an exit was reached and by which PE, in a form that compares as bytes.
-type Claim = [[u8; 8]; 4];
-const NO_CLAIM: Claim = [[u8::MAX; 8]; 4];
+/// Why a PE has left a nest.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    /// It has given up a speculative one. That goes before any exit, which the serial loop may not reach.
+    GivenUp,
+    Exit(usize),
+}
+
+/// A claim in a form that compares as bytes: when an exit was reached, and by which PE.
+type Ballot = [[u8; 8]; 4];
+const NO_CLAIM: Ballot = [[u8::MAX; 8]; 4];
+const GIVEN_UP: Ballot = [[0; 8]; 4];
 
 /// When a statement ran, in words that rise in serial order.
 pub(super) type Stamp = [i64; 3];
@@ -127,7 +136,7 @@ fn poll(cx: &Nests) {
     cx.speculation.begin(cx);
 }
 
-/// Comes before an error exit. It returns only on the PE that is to take it.
+/// Comes before an error exit. It returns only on the PE that is to take it, or if the nest is lost.
 pub fn reached(cx: &Nests) {
     cx.speculation.end();
     let Some((stamp, may_be_stuck)) =
@@ -138,16 +147,27 @@ pub fn reached(cx: &Nests) {
     if may_be_stuck {
         comm::raise_alarm(cx, [cx.speculation.nests.get(), stamp[0], stamp[1], stamp[2]]);
     }
-    take(cx, unwind(cx, cx.me()));
+    take(cx, unwind(cx, Claim::Exit(cx.me())));
 }
 
 /// Ends a nest's iterations, on a PE that reached no exit. It does not return if another did.
 pub(super) fn check(cx: &Nests, active: &Active) {
     if active.plan.has(nest::HAS_ERROR_EXIT)
+        && !active.plan.has(nest::SPECULATIVE)
         && let Some(winner) = agree(cx, active, None)
     {
         take(cx, unwind(cx, winner));
     }
+}
+
+/// The same for a speculative nest. It says whether any PE has given up.
+pub(super) fn is_lost(cx: &Nests, active: &mut Active) -> bool {
+    if active.standing == Standing::Lost {
+        return true;
+    }
+    active.abandon(cx);
+    let claim = agree(cx, active, (active.standing == Standing::GivenUp).then_some(Claim::GivenUp));
+    claim.inspect(|&claim| take(cx, claim)).is_some()
 }
 
 /// The running nest's stamp, unless the runtime was interrupted in its use.
@@ -159,30 +179,43 @@ fn stamp(cx: &Nests) -> Option<Stamp> {
 fn give_way(cx: &Nests) {
     if stamp(cx).is_some() {
         set_stamp(cx, &AFTER_EVERY_EXIT);
-        let winner = unwind(cx, cx.me());
-        if winner != cx.me() {
+        let winner = unwind(cx, Claim::Exit(cx.me()));
+        if winner != Claim::Exit(cx.me()) {
             take(cx, winner);
         }
     }
 }
 
-/// Leaves all nests, and gives the PE whose claim stands.
-fn unwind(cx: &Nests, mut winner: usize) -> usize {
+/// Leaves all nests, and gives the claim that stands. A nest that is lost stays, for compiled code to leave.
+fn unwind(cx: &Nests, mut winner: Claim) -> Claim {
     for mut active in cx.running.take().into_iter().rev() {
-        active.abandon(cx);
-        winner = agree(cx, &active, Some(winner)).unwrap_or(winner);
+        if active.standing != Standing::Lost {
+            active.abandon(cx);
+            winner = agree(cx, &active, Some(winner)).unwrap_or(winner);
+        }
+        if active.standing == Standing::Lost || winner == Claim::GivenUp {
+            cx.running.borrow_mut().push(Active { standing: Standing::Lost, ..active });
+            return Claim::GivenUp;
+        }
     }
     winner
 }
 
-fn take(cx: &Nests, winner: usize) {
-    if winner == cx.me() { cx.soloist.set(Some(winner)) } else { cx.upcalls.serve(winner) }
+fn take(cx: &Nests, winner: Claim) {
+    match winner {
+        Claim::Exit(pe) if pe == cx.me() => cx.soloist.set(Some(pe)),
+        Claim::Exit(pe) => cx.upcalls.serve(pe),
+        Claim::GivenUp => {}
+    }
 }
 
-fn agree(cx: &Nests, active: &Active, candidate: Option<usize>) -> Option<usize> {
+fn agree(cx: &Nests, active: &Active, candidate: Option<Claim>) -> Option<Claim> {
     let (plan, [a, b, c]) = (&active.plan, active.stamp);
-    let mut claim =
-        candidate.map_or(NO_CLAIM, |pe| [a, b, c, pe as i64].map(|word| (word ^ i64::MIN).to_be_bytes()));
+    let mut claim = match candidate {
+        Some(Claim::Exit(pe)) => [a, b, c, pe as i64].map(|word| (word ^ i64::MIN).to_be_bytes()),
+        Some(Claim::GivenUp) => GIVEN_UP,
+        None => NO_CLAIM,
+    };
     let (team, root) = (cx.team(plan.scope.axes), &plan.loops[0]);
     if root.all.len() == 1 && root.axes() == plan.scope.axes {
         collective::broadcast(cx, team, plan.sole_runner(cx), claim.as_flattened_mut());
@@ -199,5 +232,9 @@ fn agree(cx: &Nests, active: &Active, candidate: Option<usize>) -> Option<usize>
             },
         );
     }
-    (claim != NO_CLAIM).then(|| (i64::from_be_bytes(claim[3]) ^ i64::MIN) as usize)
+    match claim {
+        NO_CLAIM => None,
+        GIVEN_UP => Some(Claim::GivenUp),
+        [.., pe] => Some(Claim::Exit((i64::from_be_bytes(pe) ^ i64::MIN) as usize)),
+    }
 }

@@ -11,6 +11,7 @@ pub mod fusion;
 mod out_of_bounds;
 mod pipeline;
 pub(crate) mod plan;
+pub mod rollback;
 pub(crate) mod schedule;
 mod snapshot;
 pub(crate) mod stage;
@@ -53,6 +54,16 @@ pub(crate) struct Active {
     tile: Option<Tile>,
     has_fetched: bool,
     has_settled: bool,
+    standing: Standing,
+}
+
+/// How a speculative nest is going on this PE.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Running,
+    GivenUp,
+    /// All PEs know that one has given up.
+    Lost,
 }
 
 pub(crate) fn current<R>(cx: &Nests, action: impl FnOnce(&mut Active) -> R) -> R {
@@ -107,6 +118,7 @@ fn activate(cx: &Nests, plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
         tile: None,
         has_fetched,
         has_settled: false,
+        standing: Standing::Running,
     };
     cx.speculation.start_nest(&active.plan);
     cx.running.borrow_mut().push(active);
@@ -193,6 +205,41 @@ fn in_use(cx: &Nests, axes: i64) -> u8 {
     axes as u8 & current(cx, |active| active.plan.axes())
 }
 
+/// Comes where a subscript is past a bound that is believed. It says whether the PE is to leave the running nest.
+pub fn give_up(cx: &Nests) -> bool {
+    let mut running = cx.running.borrow_mut();
+    let is_executing = |active: &&mut Active| active.plan.has(nest::SPECULATIVE) && active.stages.is_some();
+    let Some(active) = running.last_mut().filter(is_executing) else { return false };
+    cx.speculation.end();
+    if active.standing == Standing::Running {
+        active.standing = Standing::GivenUp;
+    }
+    true
+}
+
+#[inline]
+pub fn has_given_up(cx: &Nests) -> bool {
+    cx.running.borrow().last().is_some_and(|active| active.standing != Standing::Running)
+}
+
+/// Has a scalar get back its present value if the running nest is undone.
+pub fn keep(cx: &Nests, variable: Storage) {
+    cx.undo.borrow_mut().add_variable(variable);
+}
+
+/// Follows the iterations of a speculative nest, and says whether they stand. If not, the nest is undone, and over.
+pub fn commit(cx: &Nests) -> bool {
+    let mut active = cx.running.borrow_mut().pop().expect("a nest is running");
+    if active.plan.has(nest::SPECULATIVE) && error_exit::is_lost(cx, &mut active) {
+        cx.undo.borrow_mut().put_back();
+        cx.trace.phase(active.outer_phase);
+        return false;
+    }
+    cx.undo.borrow_mut().discard();
+    cx.running.borrow_mut().push(active);
+    true
+}
+
 /// Settles the arrays that the nest wrote, and merges the scalars that have been offered.
 pub fn end(cx: &Nests) {
     let active = cx.running.borrow_mut().pop().expect("a nest is running");
@@ -230,9 +277,12 @@ impl Active {
         let exchanges =
             || std::iter::once(&self.plan.exchange).chain(self.schedule.as_ref().map(|each| &each.exchange));
         exchanges().skip(1).for_each(|exchange| exchange.fetch(cx));
-        exchanges().for_each(|exchange| exchange.open_sums(cx));
         let stages =
             self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
+        if self.plan.has(nest::SPECULATIVE) {
+            cx.undo.borrow_mut().add_nest(cx, &self.plan, exchanges(), stages);
+        }
+        exchanges().for_each(|exchange| exchange.open_sums(cx));
         stages
             .iter()
             .take(1)
@@ -251,5 +301,6 @@ impl Active {
             }
             stage.after.run_and_discard(cx);
         }
+        self.stage = usize::MAX;
     }
 }

@@ -129,7 +129,7 @@ pub fn everything(cx: &Arrays, flags: i64, scope: Scope, accesses: &[Access], bo
         if scope.inside || region.id == 0 {
             continue;
         }
-        let may_leave = flags & nest::OVERRUNS != 0 || bound.out_of_bounds.is_some();
+        let may_leave = flags & (nest::OVERRUNS | nest::SPECULATIVE) != 0 || bound.out_of_bounds.is_some();
         for region in if may_leave { region.area(cx) } else { vec![region.clone()] } {
             reached.entry(region.id).or_insert((region, false)).1 |= access.is(mode::WRITE);
         }

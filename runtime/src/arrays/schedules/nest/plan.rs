@@ -18,6 +18,7 @@ use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
+use crate::arrays::storage::memory::Places;
 use crate::interface::codes::{mode, nest};
 use crate::pe::collective;
 use crate::trace::Phase;
@@ -34,6 +35,8 @@ pub struct Plan {
     /// Whether it reaches storage that its accesses do not name.
     pub out_of_bounds: bool,
     pub exchange: Exchange,
+    /// In a speculative nest, what this PE may write that the exchange does not know of.
+    pub scratch: Rc<[Places]>,
     pub stages: Rc<[Stage]>,
     pub schedules: RefCell<Schedules>,
     sole_runner: OnceCell<usize>,
@@ -49,6 +52,7 @@ impl Plan {
     ) -> Plan {
         if cx.team(scope.axes).len() == 1 {
             accesses.clear();
+            flags &= !nest::SPECULATIVE;
         }
         let mut bounds: Vec<_> = accesses
             .iter()
@@ -62,9 +66,15 @@ impl Plan {
             return Plan {
                 exchange,
                 out_of_bounds: true,
-                ..Plan::new(cx, flags & !nest::OVERRUNS, scope, loops, Vec::new())
+                ..Plan::new(cx, flags & !(nest::OVERRUNS | nest::SPECULATIVE), scope, loops, Vec::new())
             };
         };
+        let scratch = accesses
+            .iter()
+            .zip(&bounds)
+            .filter(|each| flags & nest::SPECULATIVE != 0 && is_scratch(each.0, &accesses));
+        let scratch =
+            scratch.map(|(access, bound)| access.section.view.region.places([&bound.elements])).collect();
         accesses.retain(|access| !access.is(mode::PROBE));
         bounds.truncate(accesses.len());
 
@@ -137,6 +147,7 @@ impl Plan {
             scope,
             own,
             inspected,
+            scratch,
             out_of_bounds: !out_of_bounds.reads.is_empty(),
             exchange: Exchange::new(cx, scope, uses),
             stages: stages.into(),
@@ -164,6 +175,15 @@ impl Plan {
         let root = &self.loops[0];
         *self.sole_runner.get_or_init(|| blend(cx.grid(), root.runner(root.start), root.axes(), cx.me()))
     }
+}
+
+/// Whether iterations write there what no exchange knows of.
+fn is_scratch(access: &Access, all: &[Access]) -> bool {
+    let is_same = |other: &Access| Rc::ptr_eq(&other.section.view.region, &access.section.view.region);
+    access.is(mode::LAST | mode::COMPARED)
+        || access.is(mode::PROBE)
+            && access.is(mode::WRITE)
+            && !all.iter().any(|other| !other.is(mode::PROBE) && is_same(other))
 }
 
 fn uses_of(

@@ -1,0 +1,89 @@
+//! Speculative nests, which check as they run that subscripts keep to the bounds that their sections rest on.
+//!
+//! Each PE copies what it may overwrite. If one gives up, all put their copies back, and the nest is as if it had never
+//! started. Compiled code then runs the loop replicated.
+
+use std::rc::Rc;
+
+use super::plan::Plan;
+use super::stage::Stage;
+use crate::arrays::coherence::Arrays;
+use crate::arrays::coherence::exchange::Exchange;
+use crate::arrays::coherence::region::{self, Region};
+use crate::arrays::sets::elements::Elements;
+use crate::arrays::storage::memory::{Cursor, Places, Storage};
+use crate::interface::codes::mode;
+
+/// Old values. The buffer serves one nest after another.
+pub(crate) struct Undo {
+    places: Vec<Rc<[Places]>>,
+    bytes: Vec<u8>,
+    used: usize,
+}
+
+impl Undo {
+    pub const fn new() -> Undo {
+        Undo { places: Vec::new(), bytes: Vec::new(), used: 0 }
+    }
+
+    fn add(&mut self, all: Rc<[Places]>) {
+        for places in all.iter() {
+            let end = self.used + places.bytes();
+            self.bytes.resize(end.max(self.bytes.len()), 0);
+            Cursor::new(&[places]).read(&mut self.bytes[self.used..end]);
+            self.used = end;
+        }
+        self.places.push(all);
+    }
+
+    pub fn add_variable(&mut self, variable: Storage) {
+        let mut places = Places::default();
+        places.add(variable, &[1], &Elements::all(&[1]));
+        self.add([places].into());
+    }
+
+    /// Comes when all that the nest reads has been fetched.
+    pub fn add_nest<'e>(
+        &mut self,
+        cx: &Arrays,
+        plan: &Plan,
+        exchanges: impl Iterator<Item = &'e Exchange>,
+        stages: &[Stage],
+    ) {
+        self.add(plan.scratch.clone());
+        exchanges.for_each(|exchange| {
+            self.add(exchange.written(cx, |region| !is_replaced_unread(cx, plan, region)))
+        });
+        let transfers = stages.iter().flat_map(|stage| [&stage.before, &stage.after]);
+        self.add(transfers.flat_map(|transfer| &transfer.receives).map(|part| part.1.clone()).collect());
+    }
+
+    pub fn put_back(&mut self) {
+        let mut rest = &self.bytes[..];
+        for places in self.places.iter().flat_map(|all| all.iter()) {
+            places.write(rest.split_off(..places.bytes()).unwrap_or_default());
+        }
+        self.discard();
+    }
+
+    pub fn discard(&mut self) {
+        self.places.clear();
+        self.used = 0;
+    }
+}
+
+/// Whether the replicated loop would write again all that the nest writes in a region, and read none of it before.
+fn is_replaced_unread(cx: &Arrays, plan: &Plan, region: &Rc<Region>) -> bool {
+    let area = region.area(cx);
+    let mut near = plan
+        .accesses
+        .iter()
+        .filter(|access| area.iter().any(|each| Rc::ptr_eq(each, &access.section.view.region)));
+    plan.scratch.is_empty() && near.all(|access| access.is(mode::ENTIRE) && !access.is(mode::READ))
+}
+
+/// How many elements lie from an array's start to the end of the region that it starts in.
+pub fn room(cx: &Arrays, start: usize, element: i64) -> i64 {
+    let bytes = |region: Rc<Region>| region.bytes() - start.wrapping_sub(region.storage.address()) as i64;
+    region::find_array(cx, start).map_or(i64::MAX, |region| bytes(region) / element.max(1))
+}
