@@ -5,20 +5,7 @@
 //! variable's shape.
 
 use super::build::{add, max, mul, sub};
-use super::{Arg, Expr, ExprKind, Place, Program, Side, Storage, Type, Unit, Var, VarId, visit};
-
-/// Dimensions count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Field {
-    /// The address of the element whose subscripts are the lower bounds, as a number.
-    Base,
-    /// The size of one element. That of a character variable is its length.
-    ElementBytes,
-    /// The last dimension of an assumed-size array has no upper one.
-    Bound(usize, Side),
-    /// How many elements lie from one subscript to the next.
-    Stride(usize),
-}
+use super::{Arg, Expr, ExprKind, Field, Place, Program, Side, Storage, Type, Unit, Var, VarId, visit};
 
 #[derive(Clone, Copy)]
 pub struct Descriptor<'a> {

@@ -26,7 +26,7 @@ pub fn logical(ty: Type, value: bool) -> Expr {
 }
 
 pub fn zero(ty: Type) -> Expr {
-    convert(Expr::long(0), ty)
+    Expr::whole(ty, 0)
 }
 
 pub fn convert(value: Expr, ty: Type) -> Expr {
@@ -174,6 +174,21 @@ fn planar(op: BinaryOp, a: (f64, f64), b: Const) -> Option<(f64, f64)> {
         BinaryOp::Div => {
             let (top, norm) = (times(a, (b.0, -b.1)), b.0 * b.0 + b.1 * b.1);
             norm.is_normal().then_some((top.0 / norm, top.1 / norm))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a condition always holds or never does, by the constants that it compares.
+pub fn truth(condition: &Expr) -> Option<bool> {
+    match &condition.kind {
+        ExprKind::Unary(UnaryOp::Not, operand) => truth(operand).map(|holds| !holds),
+        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+            let (decisive, both) = (*op == BinaryOp::Or, [truth(a), truth(b)]);
+            if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
+        }
+        ExprKind::Binary(op, a, b) if op.is_comparison() && a.ty.is_int() => {
+            Some(compare(*op, a.as_const()?, b.as_const()?))
         }
         _ => None,
     }

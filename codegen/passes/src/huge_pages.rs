@@ -1,7 +1,8 @@
 //! Puts a serial program's big arrays in huge pages, which take fewer faults and fewer TLB entries.
 
+use oxyc_ir::build;
 use oxyc_ir::library::USE_HUGE_PAGES;
-use oxyc_ir::{Call, Callee, Program, Stmt, StmtKind, Storage};
+use oxyc_ir::{Program, Storage};
 
 const WORTHWHILE_BYTES: u64 = 4 << 20;
 
@@ -19,7 +20,6 @@ pub fn request(program: &mut Program) {
         && !crate::trace::is_instrumented(&program.units[main])
         && static_bytes(program) >= WORTHWHILE_BYTES
     {
-        let call = Call { callee: Callee::Runtime(&USE_HUGE_PAGES), args: Vec::new(), result: None };
-        program.units[main].body.insert(0, Stmt::new(Default::default(), StmtKind::Call(call)));
+        program.units[main].body.insert(0, build::call(Default::default(), &USE_HUGE_PAGES, [], None));
     }
 }

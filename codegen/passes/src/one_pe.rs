@@ -11,7 +11,7 @@ use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
 use oxyc_ir::{
-    AreaId, Arg, Call, Callee, Program, RuntimeFn, Stmt, StmtKind, Storage, Type, UnitId, VarId, visit,
+    AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, UnitId, VarId, build, visit,
 };
 
 use crate::spmd::code::strip_directives;
@@ -61,9 +61,8 @@ pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> 
         strip_directives(&mut unit.body);
         unit.vars.values_mut().for_each(|var| var.distribution = None);
     }
-    let start = Call { callee: Callee::Runtime(&RUN_ALONE), args: Vec::new(), result: None };
     let main = &mut program.units[main];
-    main.body.insert(0, Stmt::new(main.span, StmtKind::Call(start)));
+    main.body.insert(0, build::call(main.span, &RUN_ALONE, [], None));
     std::mem::take(&mut program.has_directives).then(|| {
         Diagnostic::warning(span, format!("the program runs on one PE, because {reason}"))
             .with_help("its directives take effect if it does without this")

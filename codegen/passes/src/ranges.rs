@@ -7,17 +7,15 @@ use std::collections::{HashMap, HashSet};
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::build;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::footprint::overruns::RangeTest;
 use oxyc_analysis::footprint::{Footprint, Purpose, Reference};
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::{loads, shape_exprs};
+use oxyc_ir::build::{self, relabel};
 use oxyc_ir::{
     Block, Expr, Place, Program, Stmt, StmtKind, Storage, Type, Unit, UnitId, VarId, Within, visit,
 };
-
-use crate::spmd::code::relabel;
 
 /// What a pass would like to know.
 pub trait Demand {

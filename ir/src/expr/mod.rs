@@ -4,7 +4,7 @@ mod place;
 
 pub use place::*;
 
-use super::{Const, Field, RuntimeFn, Type, UnitId, VarId};
+use super::{Const, RuntimeFn, Type, UnitId, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -27,6 +27,19 @@ pub enum ExprKind {
     Field(VarId, Field),
     /// A runtime function of [`Effect::Pure`](super::Effect::Pure) that writes no argument.
     Runtime(&'static RuntimeFn, Vec<Arg>),
+}
+
+/// Dimensions count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Field {
+    /// The address of the element whose subscripts are the lower bounds, as a number.
+    Base,
+    /// The size of one element. That of a character variable is its length.
+    ElementBytes,
+    /// The last dimension of an assumed-size array has no upper one.
+    Bound(usize, Side),
+    /// How many elements lie from one subscript to the next.
+    Stride(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -163,6 +176,12 @@ pub enum Callee {
     /// A [`Storage::Procedure`](super::Storage::Procedure) dummy.
     Dummy(VarId),
     Runtime(&'static RuntimeFn),
+}
+
+impl From<&Expr> for Expr {
+    fn from(expr: &Expr) -> Expr {
+        expr.clone()
+    }
 }
 
 impl Expr {

@@ -6,12 +6,13 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_analysis::alias_classes::Root;
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::cfg;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::{arg_exprs, guarded_loads, intent};
 use oxyc_analysis::plan::claims::{Claim, claims};
-use oxyc_analysis::{build, cfg};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
@@ -20,7 +21,7 @@ use oxyc_ir::{
 };
 
 use crate::normalise;
-use crate::spmd::code::{self, Code};
+use crate::spmd::code;
 use crate::spmd::words::{self, address, number};
 
 /// Whether any loop has a clause that is taken on trust.

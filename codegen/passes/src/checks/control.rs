@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
+use oxyc_ir::build::Code;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{
     Area, Arg, BinaryOp, Expr, Program, Stmt, StmtKind, Storage, Text, Type, Unit, UnitKind, Var, library,
     visit,
 };
-
-use crate::spmd::code::Code;
 
 fn names(sources: &Sources, span: Span, name: &str) -> [Arg; 2] {
     [&sources.location(span), name].map(|text| Arg::Text(Text::Literal(text.into())))

@@ -16,6 +16,7 @@ use oxyc_analysis::alias_classes::{AliasClassId, Loc};
 use oxyc_analysis::cfg;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::exposure::Marks;
+use oxyc_ir::build;
 use oxyc_ir::library::{self, codes::HostUse};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Dim, Effect, Expr, LabelId, Place, PrimaryMap, Stmt, StmtKind,
@@ -23,7 +24,6 @@ use oxyc_ir::{
 };
 
 use super::lending::{is_borrowed, is_on_stack};
-use super::runtime;
 use crate::spmd::runtime as rt;
 
 /// Looking through this much static storage costs more than a call's message.
@@ -168,7 +168,7 @@ impl<'p> Hosting<'_, 'p> {
         let exits = self.without_exits(inner, &mut body);
         let mut touched = self.touched(stmt);
         touched.extend(exits.as_ref().map(|(chosen, _)| (*chosen, true)));
-        after.push(runtime(span, &library::HOST_END, Vec::new(), None));
+        after.push(build::call(span, &library::HOST_END, [], None));
         for (mut var, is_written) in touched {
             let declared = &self.unit.vars[var];
             let is_plain = is_on_stack(&self.unit, var) && !declared.is_array() && declared.ty != Type::Char;
@@ -194,12 +194,12 @@ impl<'p> Hosting<'_, 'p> {
                 self.unit.descriptor(var).bytes().expect("storage of its own has a size")
             };
             let args = vec![Arg::Ref(Place::of(var)), Arg::Value(size), Arg::Value(Expr::long(how.bits()))];
-            before.push(runtime(span, &library::HOST_WATCH, args, None));
+            before.push(build::call(span, &library::HOST_WATCH, args, None));
         }
         let [here, apart] = ["here", "apart"].map(|name| self.unit.new_temporary(name, Type::BOOL));
-        before.push(runtime(span, &library::HOST_HERE, Vec::new(), Some(here)));
+        before.push(build::call(span, &library::HOST_HERE, [], Some(here)));
         out.push(new(StmtKind::Assign(Place::of(here), Expr::bool(true))));
-        out.push(runtime(span, &library::HOST_BEGIN, Vec::new(), Some(apart)));
+        out.push(build::call(span, &library::HOST_BEGIN, [], Some(apart)));
         let parts = [(apart, before), (here, body), (apart, after)];
         out.extend(parts.map(|(test, block)| new(StmtKind::If(self.unit.load(test), block, Block::new()))));
         out.extend(exits.into_iter().flat_map(|(_, taken)| taken));

@@ -2,10 +2,9 @@
 
 use oxyc_analysis::call_graph::CallGraph;
 use oxyc_analysis::exposure::{Marks, bindings};
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Expr, Place, Program, Stmt, StmtKind, Storage, Unit, VarId, library, visit};
-
-use super::runtime;
 
 pub fn is_borrowed(unit: &Unit, var: VarId) -> bool {
     unit.vars[var].storage == Storage::Dummy
@@ -20,7 +19,7 @@ fn loan(unit: &Unit, var: VarId, span: Span) -> Stmt {
     let how = library::codes::HostUse::ENTIRE.when(is_on_stack(unit, var));
     let bytes = unit.descriptor(var).bytes().expect("storage of its own has a size");
     let args = vec![Arg::Ref(Place::of(var)), Arg::Value(bytes), Arg::Value(Expr::long(how.bits()))];
-    runtime(span, &library::HOST_LEND, args, None)
+    build::call(span, &library::HOST_LEND, args, None)
 }
 
 /// A variable with storage of its own is lent for the length of each call that may watch it.
@@ -44,7 +43,7 @@ pub fn lend(program: &mut Program, calls: &CallGraph, watched: &Marks<()>) {
             let span = stmt.span;
             out.extend(lent.iter().map(|&var| loan(unit, var, span)));
             out.push(stmt);
-            out.extend(lent.iter().map(|_| runtime(span, &library::HOST_RECLAIM, Vec::new(), None)));
+            out.extend(lent.iter().map(|_| build::call(span, &library::HOST_RECLAIM, [], None)));
         });
         program.units[id].body = body;
     }

@@ -8,8 +8,8 @@ mod lending;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_analysis::exposure::{self, Marks};
-use oxyc_ir::source::Span;
-use oxyc_ir::{Arg, Call, Callee, Program, RuntimeFn, Stmt, StmtKind, UnitId, VarId, library, visit};
+use oxyc_ir::build;
+use oxyc_ir::{Program, StmtKind, UnitId, library, visit};
 
 pub fn guard(program: &mut Program, analyses: &Analyses) {
     let calls = CallGraph::new(program, &analyses.environment);
@@ -29,7 +29,7 @@ pub fn guard(program: &mut Program, analyses: &Analyses) {
         main => {
             callers.into_iter().for_each(|id| flush_before_calls(program, &calls, id));
             if let Some(unit) = main.map(|main| &mut program.units[main]) {
-                unit.body.insert(0, runtime(unit.span, &library::RUN_ALONE, Vec::new(), None));
+                unit.body.insert(0, build::call(unit.span, &library::RUN_ALONE, [], None));
             }
         }
     }
@@ -40,13 +40,9 @@ fn flush_before_calls(program: &mut Program, calls: &CallGraph, id: UnitId) {
     let mut body = std::mem::take(&mut program.units[id].body);
     visit::rewrite(&mut body, &mut |stmt, out| {
         if matches!(&stmt.kind, StmtKind::Call(call) if calls.runs_once(program, id, call)) {
-            out.push(runtime(stmt.span, &library::FLUSH_ALL, Vec::new(), None));
+            out.push(build::call(stmt.span, &library::FLUSH_ALL, [], None));
         }
         out.push(stmt);
     });
     program.units[id].body = body;
-}
-
-fn runtime(span: Span, function: &'static RuntimeFn, args: Vec<Arg>, result: Option<VarId>) -> Stmt {
-    Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result }))
 }

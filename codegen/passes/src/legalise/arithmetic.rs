@@ -5,13 +5,13 @@
 use std::collections::HashMap;
 
 use oxyc_ir::BinaryOp::{Add, And, Div, Eq, Lt, Mul, Ne, Or, Pow, Sub};
+use oxyc_ir::build::Code;
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
     BinaryOp, Block, Const, Expr, ExprKind, Intrinsic, Stmt, StmtId, StmtKind, Type, UnaryOp, Unit, VarId,
 };
 
 use crate::powers;
-use crate::spmd::code::Code;
 use crate::target::Target;
 
 /// The assignments in `vectors` keep their operators.

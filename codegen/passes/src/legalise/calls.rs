@@ -3,6 +3,7 @@
 //! Afterwards a procedure takes and is given nothing but addresses and values, one for each parameter. None has a
 //! character result. The runtime's functions keep their own parameters, which their signatures describe.
 
+use oxyc_ir::build::Code;
 use oxyc_ir::visit;
 use oxyc_ir::{
     Arg, Call, Callee, Dim, Effect, Expr, ExprKind, Intent, Param, Place, PrimaryMap, Program, RuntimeFn,
@@ -11,7 +12,6 @@ use oxyc_ir::{
 
 use crate::convention::{self, Word};
 use crate::integers::widened;
-use crate::spmd::code::Code;
 
 pub fn make_explicit(program: &mut Program) {
     let result = |unit: &Unit| convention::returned(unit, unit.result).map(|result| unit.vars[result].ty);

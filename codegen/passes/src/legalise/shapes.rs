@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use oxyc_ir::build::Code;
 use oxyc_ir::{Field, StmtKind, Storage, Type, Unit, VarId, visit};
 
 use crate::integers::widened;
-use crate::spmd::code::Code;
 
 type Holders = HashMap<(VarId, Field), VarId>;
 

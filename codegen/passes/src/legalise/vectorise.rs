@@ -3,6 +3,7 @@
 //! Loops of complex arithmetic are vectorised here, as alternating real and imaginary parts. LLVM's vectoriser would
 //! pull the parts apart and put them together again, which pays only in long loops.
 
+use oxyc_ir::build::Code;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, UnaryOp, Unit, VarId, build,
@@ -10,7 +11,6 @@ use oxyc_ir::{
 
 use super::Tables;
 use crate::overlap::Regions;
-use crate::spmd::code::Code;
 use crate::target::Target;
 use crate::{extremes, loops};
 

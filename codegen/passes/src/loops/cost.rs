@@ -1,5 +1,6 @@
 //! Which way of running a loop's iterations together pays, judged by its innermost loops.
 
+use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit, VarId};
 
@@ -220,9 +221,9 @@ fn streams(nest: &Nest, kernel: &Kernel, count: usize) -> usize {
     for element in moving {
         for copy in 0..count as i64 {
             let ty = outer.start.ty;
-            let value = terms::add(
-                &Expr::load(ty, Place::of(outer.var)),
-                &terms::multiply(&outer.step, &Expr::int(ty, copy)),
+            let value = build::add(
+                Expr::load(ty, Place::of(outer.var)),
+                build::mul(&outer.step, Expr::int(ty, copy)),
             );
             let subscripts = element.place.subscripts()[1..]
                 .iter()

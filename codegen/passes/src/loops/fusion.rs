@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 
+use oxyc_ir::build::{self, plus};
 use oxyc_ir::{Block, Do, Expr, Stmt, StmtKind, VarId};
 
 use super::jam::Jam;
 use super::nest::{Joining, Motion, Nest};
 use super::scope::Scope;
-use super::terms::{self, at_most, plus};
+use super::terms::{self, at_most};
 use super::{cost, demand, scalars};
 
 const LONGEST_DELAY: i64 = 8;
@@ -100,7 +101,7 @@ fn fuse(scope: &mut Scope, first: &Stmt, second: &Stmt) -> Option<Stmt> {
             let tests = [(from, &start, at_most(from, &index)), (to, &end, at_most(&index, to))];
             let needed = tests.into_iter().filter(|(own, whole, _)| terms::difference(own, whole) != Some(0));
             let tests: Vec<_> = needed.map(|(.., test)| test).collect();
-            terms::guarded(first.span, tests, body)
+            build::guarded(first.span, tests, body)
         };
         let (a_body, b_body) = (part(a, 0, &a.start, &a.end), part(b, delay, &b_start, &b_end));
         let split = a_body.len();

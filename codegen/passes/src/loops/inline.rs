@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_ir::build::{self, relabel};
 use oxyc_ir::source::Span;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
@@ -15,7 +16,6 @@ use oxyc_ir::{
 use super::scope::is_local_scalar;
 use super::{flow, scalars, terms};
 use crate::overlap::Regions;
-use crate::spmd::code::relabel;
 
 const LARGEST_CALLEE: usize = 60;
 const LARGEST_LOOP: usize = 400;
@@ -232,7 +232,7 @@ impl Inliner<'_> {
                     {
                         bindings.insert(own, Binding::Value(value.clone()));
                     } else {
-                        block.push(terms::assign(span, Place::of(own), value.clone()));
+                        block.push(build::assign(span, Place::of(own), value.clone()));
                     }
                 }
                 Arg::Ref(place) if self.unit.vars[place.var].ty == declared.ty => {
@@ -283,7 +283,7 @@ impl Inliner<'_> {
         block.append(&mut body);
         let result = call.result.zip(callee.result);
         block.extend(
-            result.map(|(to, from)| terms::assign(span, Place::of(to), self.unit.load(names[&from]))),
+            result.map(|(to, from)| build::assign(span, Place::of(to), self.unit.load(names[&from]))),
         );
         Some(block)
     }
@@ -310,7 +310,7 @@ impl Inliner<'_> {
         let (mut offsets, mut unsure) = (Vec::new(), Vec::new());
         for (dim, (shape, first)) in declared.dims.iter().zip(start.subscripts()).enumerate() {
             let lower = shape.lower.as_int()?;
-            offsets.push(terms::plus(first, -lower));
+            offsets.push(build::plus(first, -lower));
             let [low, high] = self.bounds(start.var, dim);
             let is_last = dim + 1 == declared.dims.len();
             if !is_last {
@@ -320,7 +320,7 @@ impl Inliner<'_> {
                     foreign |= matches!(expr.kind, ExprKind::Field(..))
                 });
                 (!foreign).then_some(())?;
-                self.equal.push([terms::plus(&in_caller(upper), -lower), terms::subtract(&high, &low)]);
+                self.equal.push([build::plus(in_caller(upper), -lower), build::sub(&high, &low)]);
             }
             if dim + 1 < start.subscripts().len() && (is_last || terms::difference(first, &low) != Some(0)) {
                 unsure.push(dim);
@@ -332,7 +332,7 @@ impl Inliner<'_> {
                 place.within = Within::Storage;
                 let moved = place.subscripts().iter().zip(&offsets).map(|(index, offset)| {
                     let ty = index.ty.max(offset.ty).max(Type::INT);
-                    terms::add(&index.clone().to(ty), &offset.clone().to(ty))
+                    build::add(index.clone().to(ty), offset.clone().to(ty))
                 });
                 place.set_subscripts(
                     moved.chain(start.subscripts()[offsets.len()..].iter().cloned()).collect(),

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use oxyc_ir::build::{self, add, mul, plus, sub};
 use oxyc_ir::source::Span;
 use oxyc_ir::{BinaryOp, Block, Do, Expr, Stmt, StmtKind, UnaryOp, VarId};
 
@@ -12,7 +13,7 @@ use super::dependence::Avoided;
 use super::nest::{Nest, Symbol};
 use super::registers::Registers;
 use super::scope::Scope;
-use super::terms::{self, add, at_most, max, min, multiply, plus, subtract};
+use super::terms::{self, at_most, max, min};
 
 /// How far each column of a wavefront runs behind the last. It is enough for a 9-point stencil, and more
 /// would waste the short strips of a pipeline.
@@ -55,7 +56,7 @@ impl<'n, 'a> Jam<'n, 'a> {
         let own: Vec<_> = self.nest.written.iter().copied().filter(|&var| is_own(scope, var)).collect();
         let copies: Vec<_> = (0..self.count)
             .map(|copy| Copy {
-                value: add(&scope.unit.load(var), &multiply(step, &number(copy))),
+                value: add(scope.unit.load(var), mul(step, number(copy))),
                 names: (own.iter().chain(&self.nest.work_arrays))
                     .map(|&var| (var, if own.contains(&var) { scope.copy(var) } else { scope.new_like(var) }))
                     .collect(),
@@ -63,21 +64,21 @@ impl<'n, 'a> Jam<'n, 'a> {
             .collect();
         let body = self.block(scope, &outer.body, &copies);
 
-        let stride = multiply(step, &number(self.count));
+        let stride = mul(step, number(self.count));
         // The last iteration leaves the work arrays as they must be left.
         let beyond = if self.nest.work_arrays.is_empty() { add(end, step) } else { end.clone() };
-        let groups = max(&terms::divide(&subtract(&beyond, start), &stride), &number(0));
+        let groups = max(&build::div(sub(&beyond, start), &stride), &number(0));
         let clear = self.clear_of_avoided();
         let groups = clear.clone().map_or(groups.clone(), |clear| Expr::select(clear, groups, number(0)));
-        let mut rest = add(start, &multiply(&groups, &stride));
-        let mut last = subtract(&rest, &stride);
+        let mut rest = add(start, mul(&groups, &stride));
+        let mut last = sub(&rest, &stride);
         if clear.is_none() && step.as_int() == Some(1) {
             // The same bounds, in a form that shows dependence analysis that they lie in the old range.
-            (last, rest) = (subtract(&beyond, &stride), max(start, &rest));
+            (last, rest) = (sub(&beyond, &stride), max(start, &rest));
         }
-        let jammed = terms::counted(span, var, [start.clone(), last, stride], body);
+        let jammed = build::counted(span, var, [start.clone(), last, stride], body);
         let remainder =
-            terms::counted(span, outer.var, [rest, end.clone(), step.clone()], outer.body.clone());
+            build::counted(span, outer.var, [rest, end.clone(), step.clone()], outer.body.clone());
         let is_empty = matches!(&remainder.kind, StmtKind::Do(counted) if cost::trips(counted).is_some_and(|trips| trips <= 0));
         scope.duplicate(&[jammed]).into_iter().chain((!is_empty).then_some(remainder)).collect()
     }
@@ -155,7 +156,7 @@ impl<'n, 'a> Jam<'n, 'a> {
         let level = self.nest.level_of(inner).expect("a joined loop is in its nest");
         let bounds = [inner.start.clone(), inner.end.clone(), inner.step.clone()];
         if !self.nest.kernels().any(|kernel| kernel == level) {
-            return vec![terms::counted(span, inner.var, bounds, self.block(scope, &inner.body, copies))];
+            return vec![build::counted(span, inner.var, bounds, self.block(scope, &inner.body, copies))];
         }
         let outer = self.nest.levels[0].counted.var;
         let of_copies = |bound: &Expr| {
@@ -176,7 +177,7 @@ impl<'n, 'a> Jam<'n, 'a> {
             let (behind, start, end) = (number as i64 * lag, &starts[number], &ends[number]);
             let mut alone = |first: Expr, last: Expr| {
                 let part =
-                    terms::counted(span, inner.var, [first, last, inner.step.clone()], inner.body.clone());
+                    build::counted(span, inner.var, [first, last, inner.step.clone()], inner.body.clone());
                 self.instance(scope, &[part], copy)
             };
             if terms::difference(&plus(&low, -behind), start) != Some(0) {
@@ -186,7 +187,7 @@ impl<'n, 'a> Jam<'n, 'a> {
                 after.extend(alone(max(&plus(&low, -behind), &plus(&high, 1 - behind)), end.clone()));
             }
             let mut body = self.instance(scope, &inner.body, copy);
-            terms::substitute(&mut body, inner.var, &plus(&scope.unit.load(inner.var), -behind));
+            terms::substitute(&mut body, inner.var, &plus(scope.unit.load(inner.var), -behind));
             together.append(&mut body);
         }
         let mut hoisted = Vec::new();
@@ -204,7 +205,7 @@ impl<'n, 'a> Jam<'n, 'a> {
         } else {
             vec![at_most(&low, &high)]
         };
-        hoisted.push(terms::counted(span, inner.var, [low, high, inner.step.clone()], together));
-        [before, terms::guarded(span, runs, hoisted), after].concat()
+        hoisted.push(build::counted(span, inner.var, [low, high, inner.step.clone()], together));
+        [before, build::guarded(span, runs, hoisted), after].concat()
     }
 }

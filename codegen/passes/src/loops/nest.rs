@@ -7,6 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::affine::Poly;
+use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId, Within};
 
@@ -257,7 +258,7 @@ impl<'a> Walk<'a, '_> {
         let uniform = [&counted.start, &counted.end, &counted.step]
             .into_iter()
             .all(|bound| self.nest.is_uniform(bound));
-        let next = terms::plus(&Expr::load(self.nest.levels[0].counted.start.ty, Place::of(outer)), 1);
+        let next = build::plus(Expr::load(self.nest.levels[0].counted.start.ty, Place::of(outer)), 1);
         let slides = |bound| {
             !terms::reads(bound, &|var| var != outer && self.nest.varying.contains(&var))
                 && terms::difference(&terms::substituted(bound, outer, &next), bound).is_some()

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Do, Expr, Place, Stmt, StmtKind, Type, VarId, visit};
 
@@ -106,7 +107,7 @@ impl<'a> Blocked<'a> {
         let Blocked { span, outer, update, .. } = *self;
         let [first, last, step] = [self.first, self.last, outer.var].map(|var| scope.unit.load(var));
         let mark = |scope: &Scope, value| {
-            self.reached.map(|flags| terms::assign(span, self.slot(scope, flags, &step), Expr::bool(value)))
+            self.reached.map(|flags| build::assign(span, self.slot(scope, flags, &step), Expr::bool(value)))
         };
         let own_labels = flow::labels(&outer.body);
         let mut body = outer.body.clone();
@@ -118,29 +119,29 @@ impl<'a> Blocked<'a> {
             } else if is_loop_over(&stmt, update.var) {
                 block.extend(mark(scope, true));
                 for &(var, array) in &self.kept {
-                    block.push(terms::assign(span, self.slot(scope, array, &step), scope.unit.load(var)));
+                    block.push(build::assign(span, self.slot(scope, array, &step), scope.unit.load(var)));
                 }
-                let near = terms::min(&update.end, &terms::plus(&self.first_far(scope), -1));
+                let near = terms::min(&update.end, &build::plus(self.first_far(scope), -1));
                 stmt.kind = StmtKind::Do(Box::new(Do { end: near, ..update.clone() }));
             }
             block.push(stmt);
         });
         body.splice(0..0, mark(scope, false));
         let mut block = vec![
-            terms::assign(
+            build::assign(
                 span,
                 Place::of(self.last),
-                terms::min(&outer.end, &terms::plus(&first, STEPS - 1)),
+                terms::min(&outer.end, &build::plus(&first, STEPS - 1)),
             ),
-            terms::counted(span, outer.var, [first, last, outer.step.clone()], body),
+            build::counted(span, outer.var, [first, last, outer.step.clone()], body),
         ];
         block.extend(self.catch_up(scope, None));
         scope.retire(&block[1..2]);
         let bounds = [outer.start.clone(), outer.end.clone(), Expr::int(outer.start.ty, STEPS)];
         // The step's variable must end as it did, also if there is no step.
         vec![
-            terms::assign(span, Place::of(outer.var), outer.start.clone()),
-            terms::counted(span, self.first, bounds, block),
+            build::assign(span, Place::of(outer.var), outer.start.clone()),
+            build::counted(span, self.first, bounds, block),
         ]
     }
 
@@ -150,7 +151,7 @@ impl<'a> Blocked<'a> {
     }
 
     fn slot(&self, scope: &Scope, array: VarId, step: &Expr) -> Place {
-        Place::element(array, vec![terms::subtract(step, &scope.unit.load(self.first))])
+        Place::element(array, vec![build::sub(step, scope.unit.load(self.first))])
     }
 
     /// The waiting updates of the block's steps, or of those up to `until`.
@@ -169,18 +170,18 @@ impl<'a> Blocked<'a> {
             let declared = scope.unit.vars[scalar].clone();
             let copy = scope.new_scratch(&declared.name, declared.ty);
             let value = Expr::load(declared.ty, self.slot(scope, array, &step));
-            body.push(terms::assign(span, Place::of(copy), value));
+            body.push(build::assign(span, Place::of(copy), value));
             names.insert(scalar, copy);
         }
         body.extend(update.body.iter().cloned());
         terms::rename(&mut body, &names);
         let reached = self.reached.map(|flags| Expr::load(Type::BOOL, self.slot(scope, flags, &step)));
-        let body = terms::guarded(span, reached.into_iter().collect(), body);
+        let body = build::guarded(span, reached.into_iter().collect(), body);
         // The planner of shared loops knows that no step lies beyond the block only if the bounds say so.
         let body =
-            terms::guarded(span, until.iter().map(|until| terms::at_most(&step, until)).collect(), body);
+            build::guarded(span, until.iter().map(|until| terms::at_most(&step, until)).collect(), body);
         let bounds = [scope.unit.load(self.first), scope.unit.load(self.last), outer.step.clone()];
-        let steps = terms::counted(span, var, bounds, body);
+        let steps = build::counted(span, var, bounds, body);
         let columns = Do { start: self.first_far(scope), body: vec![steps], ..update.clone() };
         let mut sweep = span;
         visit::stmts(&outer.body, &mut |stmt| {

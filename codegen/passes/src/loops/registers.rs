@@ -1,5 +1,6 @@
 //! Scalar replacement in a jammed loop, for the elements that LLVM cannot tell from their neighbours.
 
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Expr, Place, StmtKind, VarId, visit};
 
@@ -71,7 +72,7 @@ impl Registers {
                 place.subscripts().iter().map(|index| terms::substituted(index, self.outer, value));
             place.clone().with_subscripts(subscripts.collect())
         };
-        let assign = |target, value| terms::assign(span, target, value);
+        let assign = |target, value| build::assign(span, target, value);
         let mut hold = |place: &Place, body: &mut Block| {
             let array = scope.unit.vars[place.var].clone();
             let register = Place::of(scope.new_scratch(&array.name, array.ty));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::reduction;
+use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
 
@@ -182,12 +183,12 @@ fn inductions(counted: &Do, known: &[(VarId, Expr)], changed: &BTreeSet<VarId>) 
             return None;
         };
         let stride = terms::difference(value, &Expr::load(value.ty, place.clone()))?;
-        let done = terms::subtract(&Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
+        let done = build::sub(Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
         (counted.step.as_int() == Some(1)
             && done.ty == value.ty
             && is_steady(initial)
             && is_steady(&counted.start))
-        .then(|| (*var, terms::add(&terms::multiply(&Expr::int(value.ty, stride), &done), initial)))
+        .then(|| (*var, build::add(build::mul(Expr::int(value.ty, stride), &done), initial)))
     };
     if known.is_empty() || !is_plain(&counted.body) {
         return Vec::new();

@@ -2,7 +2,7 @@
 //! then plans the messages of the blocked loops like those of any others.
 
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::build;
+use oxyc_ir::build::{self, relabel};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Do, Expr, Program, RuntimeFn, Sharing, Stmt, StmtKind, Type, visit,
 };
@@ -12,7 +12,6 @@ use super::inline::Callees;
 use super::scope::{Privates, Scope, is_local_scalar};
 use super::{Transformed, cost, postpone, scalars, terms};
 use crate::ranges;
-use crate::spmd::code::relabel;
 
 /// A PE's share of a square matrix with fewer elements than this stays in its cache anyway.
 const SMALLEST_SHARE: i64 = 128 << 10;

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use oxyc_ir::build;
 use oxyc_ir::{BinaryOp, Block, Expr, ExprKind, Stmt, StmtKind, VarId, visit};
 
 use super::scope::Scope;
@@ -57,7 +58,7 @@ pub fn versions(scope: &mut Scope, nest: &Stmt, geometric: &BTreeSet<VarId>) -> 
     let (Some((at, Stmt { kind: StmtKind::Do(inner), .. })), None) = (loops.next(), loops.next()) else {
         return None;
     };
-    let beyond_first = terms::simplified(&terms::subtract(&inner.end, &inner.start))?;
+    let beyond_first = terms::simplified(&build::sub(&inner.end, &inner.start))?;
     let written = scalars::written(whole);
     let fits = scope.may_transform(outer.var)
         && inner.step.as_int() == Some(1)
@@ -72,7 +73,7 @@ pub fn versions(scope: &mut Scope, nest: &Stmt, geometric: &BTreeSet<VarId>) -> 
             if let StmtKind::Do(outer) = &mut special[0].kind
                 && let StmtKind::Do(inner) = &mut outer.body[at].kind
             {
-                inner.end = terms::plus(&inner.start, length - 1);
+                inner.end = build::plus(&inner.start, length - 1);
             }
             let test =
                 Expr::binary(BinaryOp::Eq, beyond_first.clone(), Expr::int(beyond_first.ty, length - 1));

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Expr, Stmt, StmtKind, VarId, visit};
 
@@ -41,17 +42,17 @@ pub fn apply(scope: &mut Scope, span: Span, nest: &Nest) -> Block {
 
     // The last iteration leaves the work arrays as they must be left.
     let peeled = !nest.work_arrays.is_empty();
-    let end = terms::plus(&outer.end, -i64::from(peeled));
+    let end = build::plus(&outer.end, -i64::from(peeled));
 
     let var = scope.loop_variable(outer.var);
     let first = scope.unit.load(var);
-    let last = terms::min(&end, &terms::plus(&first, strip - 1));
+    let last = terms::min(&end, &build::plus(&first, strip - 1));
     let body = Strip { nest, span, first, last, arrays }.block(scope, &outer.body);
     let mut sunk =
-        vec![terms::counted(span, var, [outer.start.clone(), end, Expr::int(outer.start.ty, strip)], body)];
+        vec![build::counted(span, var, [outer.start.clone(), end, Expr::int(outer.start.ty, strip)], body)];
     if peeled {
         let bounds = [terms::max(&outer.start, &outer.end), outer.end.clone(), outer.step.clone()];
-        sunk.extend(scope.duplicate(&[terms::counted(span, outer.var, bounds, outer.body.clone())]));
+        sunk.extend(scope.duplicate(&[build::counted(span, outer.var, bounds, outer.body.clone())]));
     }
     sunk
 }
@@ -101,7 +102,7 @@ impl Strip<'_, '_> {
     fn segment(&self, scope: &mut Scope, segment: &[Stmt]) -> Stmt {
         let outer = self.nest.levels[0].counted;
         let var = scope.loop_variable(outer.var);
-        let lane = terms::subtract(&scope.unit.load(var), &self.first);
+        let lane = build::sub(scope.unit.load(var), &self.first);
         let mut body = segment.to_vec();
         terms::rename(&mut body, &HashMap::from([(outer.var, var)]));
         visit::block_places_mut(&mut body, &mut |place| {
@@ -110,6 +111,6 @@ impl Strip<'_, '_> {
                 place.set_subscripts([std::slice::from_ref(&lane), place.subscripts()].concat());
             }
         });
-        terms::counted(self.span, var, [self.first.clone(), self.last.clone(), outer.step.clone()], body)
+        build::counted(self.span, var, [self.first.clone(), self.last.clone(), outer.step.clone()], body)
     }
 }

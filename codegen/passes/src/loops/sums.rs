@@ -1,6 +1,7 @@
 //! Sums of costly terms. A strip's terms are computed in one loop, which vectorises, and added up in
 //! another, in their order.
 
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Place, Stmt, StmtKind, Type, visit};
 
@@ -51,7 +52,7 @@ pub fn split(scope: &mut Scope, span: Span, counted: &Do, sums: &[Place]) -> Blo
     let ty = counted.start.ty;
     let strip = scope.unit.new_temporary("strip", ty);
     let first = scope.unit.load(strip);
-    let lane = terms::subtract(&scope.unit.load(counted.var), &first);
+    let lane = build::sub(scope.unit.load(counted.var), &first);
     let (mut computing, mut adding) = (Vec::new(), Vec::new());
     for mut stmt in counted.body.clone() {
         let at = stmt.span;
@@ -60,15 +61,15 @@ pub fn split(scope: &mut Scope, span: Span, counted: &Do, sums: &[Place]) -> Blo
                 let like = scope.new_scratch("terms", value.ty);
                 let slot = Place::element(scope.new_array(like, STRIP), vec![lane.clone()]);
                 let computed = std::mem::replace(value, Expr::load(value.ty, slot.clone()));
-                computing.push(terms::assign(at, slot, computed));
+                computing.push(build::assign(at, slot, computed));
                 adding.push(stmt);
             }
             None => computing.push(stmt),
         }
     }
-    let last = terms::min(&counted.end, &terms::plus(&first, STRIP - 1));
+    let last = terms::min(&counted.end, &build::plus(&first, STRIP - 1));
     let bounds = [first, last, counted.step.clone()];
-    let body = [computing, adding].map(|body| terms::counted(span, counted.var, bounds.clone(), body));
+    let body = [computing, adding].map(|body| build::counted(span, counted.var, bounds.clone(), body));
     let strips = [counted.start.clone(), counted.end.clone(), Expr::int(ty, STRIP)];
-    vec![terms::counted(span, strip, strips, body.into())]
+    vec![build::counted(span, strip, strips, body.into())]
 }

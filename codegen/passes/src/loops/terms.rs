@@ -1,59 +1,11 @@
-//! Building and rewriting the expressions of loop bounds and subscripts, with constants folded.
+//! Compares and rewrites loop bounds and subscripts, as polynomials where it can.
 
 use std::collections::HashMap;
 
 use oxyc_analysis::affine::Poly;
-use oxyc_ir::source::Span;
 use oxyc_ir::visit::{self, Part, PartMut};
-use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, UnaryOp, VarId};
-
-pub fn plus(expr: &Expr, amount: i64) -> Expr {
-    match (&expr.kind, expr.as_int()) {
-        (_, Some(value)) => Expr::int(expr.ty, value.wrapping_add(amount)),
-        (ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right), _)
-            if let Some(offset) = right.as_int() =>
-        {
-            plus(left, amount.wrapping_add(if *op == BinaryOp::Add { offset } else { offset.wrapping_neg() }))
-        }
-        _ if amount == 0 => expr.clone(),
-        _ if amount < 0 => {
-            Expr::binary(BinaryOp::Sub, expr.clone(), Expr::int(expr.ty, amount.wrapping_neg()))
-        }
-        _ => Expr::binary(BinaryOp::Add, expr.clone(), Expr::int(expr.ty, amount)),
-    }
-}
-
-pub fn add(a: &Expr, b: &Expr) -> Expr {
-    match (a.as_int(), b.as_int()) {
-        (_, Some(amount)) => plus(a, amount),
-        (Some(amount), _) => plus(b, amount),
-        _ => Expr::binary(BinaryOp::Add, a.clone(), b.clone()),
-    }
-}
-
-pub fn subtract(a: &Expr, b: &Expr) -> Expr {
-    b.as_int().map_or_else(
-        || Expr::binary(BinaryOp::Sub, a.clone(), b.clone()),
-        |amount| plus(a, amount.wrapping_neg()),
-    )
-}
-
-pub fn multiply(a: &Expr, b: &Expr) -> Expr {
-    match (a.as_int(), b.as_int()) {
-        (Some(x), Some(y)) => Expr::int(a.ty, x.wrapping_mul(y)),
-        (Some(0), _) | (_, Some(1)) => a.clone(),
-        (Some(1), _) | (_, Some(0)) => b.clone(),
-        _ => Expr::binary(BinaryOp::Mul, a.clone(), b.clone()),
-    }
-}
-
-pub fn divide(a: &Expr, b: &Expr) -> Expr {
-    match (a.as_int().zip(b.as_int()).and_then(|(x, y)| x.checked_div(y)), b.as_int()) {
-        (Some(quotient), _) => Expr::int(a.ty, quotient),
-        (_, Some(1)) => a.clone(),
-        _ => Expr::binary(BinaryOp::Div, a.clone(), b.clone()),
-    }
-}
+use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Stmt, StmtKind, VarId};
+use oxyc_ir::{build, fold};
 
 pub fn min(a: &Expr, b: &Expr) -> Expr {
     extreme(Intrinsic::Min, a, b)
@@ -135,38 +87,11 @@ pub fn cannot_trap(expr: &Expr) -> bool {
 /// Replaces each `IF` that compares constant integers by the branch that it takes.
 pub fn drop_dead_branches(block: &mut Block) {
     visit::rewrite(block, &mut |stmt, block| match stmt.kind {
-        StmtKind::If(condition, then, otherwise) if let Some(holds) = truth(&condition) => {
+        StmtKind::If(condition, then, otherwise) if let Some(holds) = fold::truth(&condition) => {
             block.extend(if holds { then } else { otherwise })
         }
         _ => block.push(stmt),
     });
-}
-
-fn truth(condition: &Expr) -> Option<bool> {
-    match &condition.kind {
-        ExprKind::Unary(UnaryOp::Not, operand) => truth(operand).map(|holds| !holds),
-        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
-            let (decisive, both) = (*op == BinaryOp::Or, [truth(a), truth(b)]);
-            if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
-        }
-        ExprKind::Binary(op, a, b) if a.ty.is_int() => {
-            let above = a.as_int()?.cmp(&b.as_int()?);
-            match op {
-                BinaryOp::Eq => Some(above.is_eq()),
-                BinaryOp::Ne => Some(above.is_ne()),
-                BinaryOp::Lt => Some(above.is_lt()),
-                BinaryOp::Le => Some(above.is_le()),
-                BinaryOp::Gt => Some(above.is_gt()),
-                BinaryOp::Ge => Some(above.is_ge()),
-                _ => None,
-            }
-        }
-        _ => None,
-    }
-}
-
-pub fn assign(span: Span, place: Place, value: Expr) -> Stmt {
-    Stmt::new(span, StmtKind::Assign(place, value))
 }
 
 pub fn at_most(a: &Expr, b: &Expr) -> Expr {
@@ -174,19 +99,6 @@ pub fn at_most(a: &Expr, b: &Expr) -> Expr {
         Some(above) => Expr::bool(above <= 0),
         None => Expr::binary(BinaryOp::Le, a.clone(), b.clone()),
     }
-}
-
-/// The block, run only if all the conditions hold.
-pub fn guarded(span: Span, conditions: Vec<Expr>, block: Block) -> Block {
-    let open = conditions.into_iter().filter(|condition| *condition != Expr::bool(true));
-    match open.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)) {
-        Some(condition) => vec![Stmt::new(span, StmtKind::If(condition, block, Vec::new()))],
-        None => block,
-    }
-}
-
-pub fn counted(span: Span, var: VarId, [start, end, step]: [Expr; 3], body: Block) -> Stmt {
-    Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive: None })))
 }
 
 pub fn reads(expr: &Expr, test: &impl Fn(VarId) -> bool) -> bool {
@@ -210,10 +122,10 @@ fn substitute_here(expr: &mut Expr, var: VarId, value: &Expr) {
     match &expr.kind {
         ExprKind::Load(place) if place.var == var => *expr = value.clone(),
         ExprKind::Binary(BinaryOp::Add, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
-            *expr = add(a, b)
+            *expr = build::add(&**a, &**b)
         }
         ExprKind::Binary(BinaryOp::Sub, a, b) if expr.ty.is_int() && b.as_int().is_some() => {
-            *expr = subtract(a, b)
+            *expr = build::sub(&**a, &**b)
         }
         _ => {}
     }

@@ -2,6 +2,7 @@
 //!
 //! The two loops over that matrix are cut into strips, and the loops over the strips go outermost.
 
+use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Do, Expr, Stmt, StmtKind, visit};
 
@@ -50,7 +51,7 @@ pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
         return None;
     }
     let over = |body: &[Stmt]| {
-        terms::counted(
+        build::counted(
             span,
             outer.var,
             [&outer.start, &outer.end, &outer.step].map(Expr::clone),
@@ -65,12 +66,12 @@ pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
         visit::stmts_mut(std::slice::from_mut(&mut tiles), &mut |stmt| match &mut stmt.kind {
             StmtKind::Do(cut) if cut.var == counted.var => {
                 (cut.start, cut.end) =
-                    (first.clone(), terms::min(&counted.end, &terms::plus(&first, size - 1)));
+                    (first.clone(), terms::min(&counted.end, &build::plus(&first, size - 1)));
             }
             _ => {}
         });
         let bounds = [counted.start.clone(), counted.end.clone(), Expr::int(ty, size)];
-        tiles = terms::counted(span, strip, bounds, vec![tiles]);
+        tiles = build::counted(span, strip, bounds, vec![tiles]);
     }
     let [before, after] = [parts[0], parts[2]].map(|part| (!part.is_empty()).then(|| over(part)));
     let loops = before.into_iter().chain([tiles]).chain(after);

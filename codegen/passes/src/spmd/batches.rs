@@ -1,10 +1,9 @@
 //! Runs the outer loop in batches, so that one collective merges an inner reduction for them all.
 
-use oxyc_analysis::build;
 use oxyc_analysis::plan::nest::{Batch, Merge};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Dim, Expr, Place, StmtKind, Type, Var, VarId};
 
-use super::code::Code;
 use super::nest::Running;
 use super::runtime as rt;
 use super::version::Lowerer;

@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::plan::nest::{Merge, Nest, Role};
+use oxyc_ir::build::Code;
 use oxyc_ir::{BinaryOp, Block, Expr, Stmt, StmtKind, Type, visit};
 
-use super::code::{self, Code};
+use super::code;
 use super::runtime as rt;
 use super::version::Lowerer;
 use super::words::number;

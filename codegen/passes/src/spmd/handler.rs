@@ -3,17 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::affine::Poly;
-use oxyc_analysis::build;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::operands::{arg_exprs, guarded_loads, loads};
 use oxyc_analysis::plan::nest::Role;
 use oxyc_analysis::plan::slice::{Slice, Step, Target, Touch, each_step};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, UnaryOp, VarId,
 };
 
-use super::code::{self, Code};
+use super::code;
 use super::nest::Running;
 use super::runtime::{self as rt, codes::mode};
 use super::scalars::Scalars;
@@ -77,7 +77,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         body.block.extend(Handler { lowerer: self, running, held }.steps(&slice.steps, &position));
         body.push(StmtKind::Label(end));
         tidy_labels(&mut body.block);
-        code::relabel(&mut self.unit, &mut body.block);
+        build::relabel(&mut self.unit, &mut body.block);
 
         let mut inspection = Code::new(code.span);
         let merged = root.merges.iter().flat_map(|(var, merge)| [&[*var][..], merge.companions()].concat());

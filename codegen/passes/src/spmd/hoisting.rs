@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::{Ranges, Section};
 use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::operands::loads;
+use oxyc_ir::build;
 use oxyc_ir::{Block, Expr, Place, Stmt, StmtKind, Storage, VarId};
 
 use super::code;
@@ -64,7 +64,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         match needs.granted {
             Some(granted) => {
-                code::relabel(&mut self.unit, &mut plain);
+                build::relabel(&mut self.unit, &mut plain);
                 let stepwise = self.stepwise(stmt);
                 needs.code.push(StmtKind::If(self.unit.load(granted), plain, stepwise));
             }

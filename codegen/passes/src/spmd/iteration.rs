@@ -1,13 +1,13 @@
 //! Code within an iteration of a nest, where all that it reads is at hand.
 
-use oxyc_analysis::build;
 use oxyc_analysis::cfg::tangles;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::plan::nest::Shared;
+use oxyc_ir::build::{self, Code};
 
 use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId};
 
-use super::code::{self, Code};
+use super::code;
 use super::nest::Running;
 use super::runtime as rt;
 use super::version::Lowerer;

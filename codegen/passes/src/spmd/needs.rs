@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::operands::guarded_loads;
+use oxyc_ir::build::Code;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Block, Expr, Place, Type, Unit, VarId};
 
-use super::code::Code;
 use super::runtime::{self as rt, codes::mode};
 use super::version::Lowerer;
 use super::words::{self, address, number};
@@ -79,10 +79,8 @@ impl Lowerer<'_, '_, '_> {
 
     /// Consecutive elements of an array, after the first `skip`.
     pub fn need_stretch(&mut self, var: VarId, skip: Expr, count: Expr, how: i64, needs: &mut Needs) {
-        let sweep = Sweep {
-            constant: oxyc_analysis::build::sub(skip, Expr::long(1)),
-            terms: vec![(Expr::long(1), 0)],
-        };
+        let sweep =
+            Sweep { constant: oxyc_ir::build::sub(skip, Expr::long(1)), terms: vec![(Expr::long(1), 0)] };
         let [_, own] = words::section(&self.unit, &Section::of(var, vec![Some(sweep)]));
         let (shape, ranges) = (
             Arg::Words(words::vector_shape(&self.unit, var)),

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_analysis::alias_classes::Loc;
-use oxyc_analysis::build;
 use oxyc_analysis::footprint::index_arrays::{self, IndexSection};
 use oxyc_analysis::footprint::section::Section;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
-use super::code::Code;
 use super::needs::Needs;
 use super::replay::Log;
 use super::runtime::{self as rt, codes::NO_VALUES, codes::mode, codes::nest as flag};

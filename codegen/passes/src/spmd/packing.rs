@@ -6,16 +6,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::build;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::{loads, shape_exprs};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Call, Callee, Descriptor, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt,
     StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within,
 };
 
-use super::code::Code;
 use super::runtime::{self as rt, codes::CUT_BLOCK};
 use super::words::number;
 use crate::ranges::{self, Demand};

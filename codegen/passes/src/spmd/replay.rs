@@ -3,15 +3,14 @@
 
 use std::collections::HashMap;
 
-use oxyc_analysis::build;
 use oxyc_analysis::plan::nest::Merge;
 use oxyc_analysis::reduction::{self, conjuncts, mentions};
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Const, Dim, Expr, Float, Place, Stmt, StmtId, StmtKind, Type, Unit, Var, VarId,
 };
 
-use super::code::Code;
 use super::nest::Running;
 use super::runtime::{self as rt, codes::op};
 use super::scalars::search_action;

@@ -1,12 +1,11 @@
 //! The scalars of a shared loop: inductions, reductions, last values and the loop's own variable.
 
-use oxyc_analysis::build;
 use oxyc_analysis::plan::nest::Merge;
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Callee, Const, Expr, Float, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
 };
 
-use super::code::Code;
 use super::nest::{Level, Running};
 use super::runtime::{self as rt, codes::op};
 use super::version::Lowerer;

@@ -1,12 +1,11 @@
 //! A search that a NaN would restart needs a log, which costs more than the search. Where its nest can simply
 //! run again, it first runs on trial, with no log, and only notes whether there was a NaN.
 
-use oxyc_analysis::build;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Merge, Nest};
+use oxyc_ir::build::{self, Code, relabel};
 use oxyc_ir::{BinaryOp, Block, Expr, Type, Unit, VarId};
 
-use super::code::{Code, relabel};
 use super::replay::{is_nan, offer_nan};
 use super::runtime as rt;
 use super::version::Lowerer;

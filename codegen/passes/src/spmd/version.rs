@@ -7,12 +7,12 @@ use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::plan::{Plan, Version, VersionId};
+use oxyc_ir::build::Code;
 use oxyc_ir::{
     Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind,
     Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
-use super::code::Code;
 use super::runtime::{self as rt, codes};
 use super::words::{self, address, number};
 

@@ -2,17 +2,17 @@
 //! Other statements ask one by one.
 
 use oxyc_analysis::alias_classes::Loc;
-use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::operands::{arg_exprs, intent, loads, section_exprs, shape_exprs};
 use oxyc_analysis::plan::nest::Nest;
+use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     self as ir, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind,
     Subscript, Type, library,
 };
 
-use super::code::{self, Code};
+use super::code;
 use super::needs::Needs;
 use super::runtime::{self as rt, codes::mode};
 use super::version::Lowerer;
@@ -48,7 +48,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
         let holds = build::all(nest.guards.iter().cloned());
         let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
-        code::relabel(&mut self.unit, &mut whole);
+        build::relabel(&mut self.unit, &mut whole);
         needs.code.push(StmtKind::If(holds, shared, whole));
         needs.code.block
     }

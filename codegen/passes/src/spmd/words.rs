@@ -1,7 +1,7 @@
 //! Arrays, sections and operators, as the lists of numbers that the runtime takes.
 
-use oxyc_analysis::build;
 use oxyc_analysis::footprint::section::Section;
+use oxyc_ir::build;
 use oxyc_ir::{Arg, DimDistribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId};
 
 use super::runtime::codes::{CUT_BLOCK, UNKNOWN, op};

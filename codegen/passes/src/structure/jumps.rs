@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oxyc_ir::{
-    BinaryOp, Block, Call, Callee, Effect, Expr, ExprKind, LabelId, Stmt, StmtKind, UnaryOp, Unit, visit,
-};
+use oxyc_ir::{BinaryOp, Block, Call, Callee, Effect, Expr, LabelId, Stmt, StmtKind, Unit, fold, visit};
 
 /// Every label that the statements, or those inside them, jump to.
 pub fn targets(block: &[Stmt]) -> Vec<LabelId> {
@@ -142,7 +140,7 @@ fn tidy(block: &mut Block, after: Next, used: &HashSet<LabelId>) -> bool {
                 }
                 if then.is_empty() && !otherwise.is_empty() {
                     std::mem::swap(then, otherwise);
-                    *condition = negate(condition.clone());
+                    *condition = fold::not(condition.clone());
                 }
             }
             StmtKind::While(condition, body) => {
@@ -152,7 +150,7 @@ fn tidy(block: &mut Block, after: Next, used: &HashSet<LabelId>) -> bool {
                 {
                     let leaves = |arm: &Block| matches!(&arm[..], [only] if next != Next::Other && reaching(only) == next && ends_flow(only));
                     if leaves(then) || leaves(otherwise) {
-                        *condition = if leaves(then) { negate(test.clone()) } else { test.clone() };
+                        *condition = if leaves(then) { fold::not(test.clone()) } else { test.clone() };
                         let stays = std::mem::take(if leaves(then) { otherwise } else { then });
                         body.splice(..1, stays);
                         changed = true;
@@ -166,26 +164,4 @@ fn tidy(block: &mut Block, after: Next, used: &HashSet<LabelId>) -> bool {
     }
     block.extend(rest.into_iter().rev());
     changed
-}
-
-fn negate(condition: Expr) -> Expr {
-    use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    match condition.kind {
-        ExprKind::Unary(UnaryOp::Not, inner) => *inner,
-        // An ordering of reals has no opposite, because of NaN.
-        ExprKind::Binary(op, left, right)
-            if matches!(op, Eq | Ne) || (op.is_comparison() && left.ty.is_int()) =>
-        {
-            let opposite = match op {
-                Eq => Ne,
-                Ne => Eq,
-                Lt => Ge,
-                Le => Gt,
-                Gt => Le,
-                _ => Lt,
-            };
-            Expr::binary(opposite, *left, *right)
-        }
-        _ => Expr::unary(UnaryOp::Not, condition),
-    }
 }

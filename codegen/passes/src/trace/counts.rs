@@ -1,12 +1,13 @@
 //! Has each statement counted as it runs, and each array element noted for the model of the cache.
 
+use oxyc_ir::build;
 use oxyc_ir::library::{TRACE_COUNT, TRACE_TOUCH};
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Block, Program, StmtKind, Storage, Unit};
 
+use super::int;
 use super::operations::Operations;
 use super::sites::Sites;
-use super::{call, int};
 
 /// Gives the description's record of each counted statement.
 pub fn insert(program: &mut Program, sites: &mut Sites) -> Vec<String> {
@@ -57,9 +58,9 @@ impl Counter<'_, '_> {
         if operations.is_empty() {
             return Block::new();
         }
-        let count = call(span, &TRACE_COUNT, vec![int(self.records.len())]);
+        let count = build::call(span, &TRACE_COUNT, [int(self.records.len())], None);
         self.records.push(operations.record(self.sites.of(span)));
-        let touch = |(place, bytes)| call(span, &TRACE_TOUCH, vec![Arg::Ref(place), int(bytes)]);
+        let touch = |(place, bytes)| build::call(span, &TRACE_TOUCH, [Arg::Ref(place), int(bytes)], None);
         std::iter::once(count).chain(operations.elements.into_iter().map(touch)).collect()
     }
 }

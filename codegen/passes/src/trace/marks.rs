@@ -1,12 +1,13 @@
 //! Tells the runtime which line the program is at. Marks stand only in code that communicates anyway,
 //! so they cost nothing that shows, and leave computing loops to the optimiser.
 
+use oxyc_ir::build;
 use oxyc_ir::library::IO_END;
 use oxyc_ir::library::TRACE_SITE;
 use oxyc_ir::{Block, Callee, Effect, PrimaryMap, Program, RuntimeFn, Stmt, StmtKind, UnitId, visit};
 
+use super::int;
 use super::sites::Sites;
-use super::{call, int};
 use crate::spmd::runtime as rt;
 
 /// These only take notes, for each element.
@@ -92,7 +93,7 @@ fn mark(
         } else if holds(&stmt, takes_time) {
             let site = sites.of(stmt.span);
             if site != 0 && current.replace(site) != Some(site) {
-                block.push(call(stmt.span, &TRACE_SITE, vec![int(site)]));
+                block.push(build::call(stmt.span, &TRACE_SITE, [int(site)], None));
             }
         }
         if matches!(callee(&stmt), Some(Callee::Runtime(function)) if **function == IO_END) {

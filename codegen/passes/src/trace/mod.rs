@@ -9,9 +9,10 @@ mod marks;
 mod operations;
 mod sites;
 
+use oxyc_ir::build;
 use oxyc_ir::library::TRACE_PROGRAM;
 use oxyc_ir::source::{Sources, Span};
-use oxyc_ir::{Arg, Call, Callee, Expr, Program, RuntimeFn, Stmt, StmtKind, Text, Type, Unit};
+use oxyc_ir::{Arg, Callee, Expr, Program, StmtKind, Text, Type, Unit};
 
 use sites::Sites;
 
@@ -28,10 +29,6 @@ pub struct Machine {
     pub rows: usize,
     pub cols: usize,
     pub settings: Vec<(String, String)>,
-}
-
-fn call(span: Span, function: &'static RuntimeFn, args: Vec<Arg>) -> Stmt {
-    Stmt::new(span, StmtKind::Call(Call { callee: Callee::Runtime(function), args, result: None }))
 }
 
 fn int(value: usize) -> Arg {
@@ -64,6 +61,6 @@ pub fn instrument(program: &mut Program, sources: &Sources, options: &Options) {
     }
     let text: String = records.iter().map(|record| record.replace('\n', " ") + "\n").collect();
     let sizes = sizes.map(|size| Arg::Value(Expr::long(size as i64)));
-    let args = std::iter::once(Arg::Text(Text::Literal(text.into_bytes()))).chain(sizes).collect();
-    program.units[main].body.insert(0, call(Span::default(), &TRACE_PROGRAM, args));
+    let args: Vec<_> = std::iter::once(Arg::Text(Text::Literal(text.into_bytes()))).chain(sizes).collect();
+    program.units[main].body.insert(0, build::call(Span::default(), &TRACE_PROGRAM, args, None));
 }
