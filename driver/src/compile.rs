@@ -25,8 +25,11 @@ pub fn build(mut build: Build) -> Outcome {
     check_command(&build)?;
     let _members = archives::unpack_whole_archives(&mut build)?;
     let build = &build;
-    let (sources, others): (Vec<_>, Vec<_>) =
-        build.inputs.iter().map(PathBuf::as_path).partition(|path| build.source.is_source(path));
+    let (sources, others): (Vec<_>, Vec<_>) = build
+        .inputs
+        .iter()
+        .map(PathBuf::as_path)
+        .partition(|path| build.source.is_source(path) || extensions::is_ir(path));
     if build.compile_only && !build.source.syntax_only() && !build.preprocess_only {
         return objects(build, &sources, &others);
     }
@@ -84,6 +87,9 @@ fn check_command(build: &Build) -> Outcome {
     }
     if build.emit == Some(Stage::Rust) && build.output.is_none() {
         return Err(Failure::Usage("--emit rust writes a folder; name it with -o".to_owned()));
+    }
+    if (build.compile_only || build.auto) && build.inputs.iter().any(|path| extensions::is_ir(path)) {
+        return Err(Failure::Usage("-c and --auto take Fortran sources, not IR".to_owned()));
     }
     if build.link_flag.iter().any(|flag| flag == "-shared") {
         return Err(Failure::Usage(

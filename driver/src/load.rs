@@ -81,7 +81,7 @@ fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
     if output.status.success() { Ok(output.stdout) } else { Err(Failure::Diagnosed) }
 }
 
-/// Runs the front end. An included file is taken from `includes`, or else looked for on disk.
+/// Runs the front end, or reads IR. An included file is taken from `includes`, or else looked for on disk.
 pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[PathBuf]) -> Outcome<Loaded> {
     let mut sources = Sources::default();
     let mut inputs = Vec::new();
@@ -91,6 +91,19 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
         inputs.push((id, file.options()?));
     }
     crash::remember(&sources);
+    if let Some(file) = files.iter().find(|file| extensions::is_ir(Path::new(&file.name))) {
+        let [(id, options)] = &inputs[..] else {
+            return Err(Failure::Usage(format!(
+                "{} is a whole program, and must be the only source",
+                file.name
+            )));
+        };
+        let (program, diagnostics) = match oxyc_ir::parse::program(&sources, *id) {
+            Ok(program) => (with_flags(program, &options.flags), Vec::new()),
+            Err(error) => (Program::default(), vec![error]),
+        };
+        return Ok(Loaded { sources, program, diagnostics, includes });
+    }
     let mut include = |name: &str, from: &str| {
         let key = (name.to_owned(), from.to_owned());
         if !includes.contains_key(&key) {
@@ -107,6 +120,16 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
     }
     crash::remember(&sources);
     Ok(Loaded { sources, program, diagnostics, includes })
+}
+
+/// A unit of IR that states no flags takes those of the command line.
+fn with_flags(mut program: Program, flags: &Flags) -> Program {
+    program
+        .units
+        .values_mut()
+        .filter(|unit| unit.flags == Flags::default())
+        .for_each(|unit| unit.flags = flags.clone());
+    program
 }
 
 /// The origin of a compiled file's own lines, and its statements with those that it includes.
