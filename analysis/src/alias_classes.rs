@@ -110,6 +110,17 @@ impl AliasClasses {
         self.of.get(&(unit, var)).map_or(Loc::Var(var), |&class| Loc::Class(class))
     }
 
+    pub fn area(&self, class: AliasClassId) -> Option<AreaId> {
+        self.all[class].extent.as_ref().map(|extent| extent.0)
+    }
+
+    /// The other classes of its area.
+    pub fn neighbours(&self, class: AliasClassId) -> impl Iterator<Item = AliasClassId> {
+        let after = (class.0 + 1..self.all.len() as u32).map(AliasClassId);
+        let area = self.area(class);
+        self.before(class).chain(after.take_while(move |&other| area.is_some() && self.area(other) == area))
+    }
+
     /// How many bytes of its area lie before an alias class, and how many after it.
     pub fn room(&self, program: &Program, class: AliasClassId) -> [u64; 2] {
         let extent = self.all[class].extent.as_ref();

@@ -1,13 +1,17 @@
 //! Which dummies may share storage with one another or with an alias class, and what they may be bound to.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Call, EntityRef, PrimaryMap, Storage, UnitId, VarId};
 
-use crate::alias_classes::{Loc, Root};
+use crate::alias_classes::{AliasClassId, Loc, Root};
 use crate::call_graph::calls_in;
 use crate::context::Overlaps;
 use crate::effects::Effects;
+
+/// Whether an access to one of two classes of an area may run on into the other.
+pub(crate) type Joins<'a> = &'a dyn Fn(AliasClassId, AliasClassId) -> bool;
 
 pub struct Aliases {
     /// What may overlap in each unit, over all its calls.
@@ -18,7 +22,12 @@ pub struct Aliases {
 }
 
 impl Aliases {
+    /// Takes it that no access runs on from one member of an area into another. [`crate::neighbours`] does not.
     pub fn new(effects: &Effects) -> Aliases {
+        Aliases::with_neighbours(effects, None)
+    }
+
+    pub(crate) fn with_neighbours(effects: &Effects, joins: Option<Joins>) -> Aliases {
         let units = &effects.program.units;
         let mut this = Aliases {
             overlaps: units.values().map(|_| Overlaps::default()).collect(),
@@ -26,19 +35,23 @@ impl Aliases {
             roots: HashMap::new(),
         };
         for group in effects.calls.groups.iter().rev() {
-            while group.iter().fold(false, |changed, &unit| this.pass_down(effects, unit) | changed)
+            while group.iter().fold(false, |changed, &unit| this.pass_down(effects, unit, joins) | changed)
                 && effects.calls.is_recursive(group[0])
             {}
         }
         this
     }
 
-    fn pass_down(&mut self, effects: &Effects, caller: UnitId) -> bool {
+    fn pass_down(&mut self, effects: &Effects, caller: UnitId, joins: Option<Joins>) -> bool {
         let mut changed = false;
         let unit = &effects.program.units[caller];
         for call in calls_in(unit) {
             for callee in effects.calls.targets(caller, &call.callee).units {
-                let inner = self.overlaps[caller].across(effects, caller, call, callee);
+                let known = &self.overlaps[caller];
+                let known = joins.map_or(Cow::Borrowed(known), |joins| {
+                    Cow::Owned(known.with_neighbours(effects, caller, call, joins))
+                });
+                let inner = known.across(effects, caller, call, callee);
                 changed |= self.overlaps[callee].join(inner);
                 for (arg, &param) in call.args.iter().zip(&effects.program.units[callee].params) {
                     let Some(place) = arg.place() else { continue };
@@ -83,6 +96,24 @@ impl Aliases {
 }
 
 impl Overlaps {
+    /// With the pairs of a class that a call passes and a neighbour that it is joined to.
+    pub(crate) fn with_neighbours(
+        &self,
+        effects: &Effects,
+        caller: UnitId,
+        call: &Call,
+        joins: Joins,
+    ) -> Overlaps {
+        let mut wider = self.clone();
+        for place in call.args.iter().filter_map(|arg| arg.place()) {
+            let Loc::Class(class) = effects.classes.loc(caller, place.var) else { continue };
+            for other in effects.classes.neighbours(class).filter(|&other| joins(class, other)) {
+                wider.insert(Loc::Class(class), Loc::Class(other));
+            }
+        }
+        wider
+    }
+
     /// What a call makes overlap in the callee, where `self` holds in the caller. Pairs that the
     /// callee only reads are left out.
     pub fn across(&self, effects: &Effects, caller: UnitId, call: &Call, callee: UnitId) -> Overlaps {

@@ -18,6 +18,7 @@ pub mod footprint;
 pub mod induction;
 pub mod instance;
 pub mod liveness;
+pub mod neighbours;
 pub mod operands;
 pub mod plan;
 pub mod reduction;

@@ -36,13 +36,13 @@ impl Footprint<'_> {
         })
     }
 
-    /// The farthest that a reference can be from its array's first element, in elements.
-    pub fn last_offset(&self, reference: &Reference) -> Option<Limit> {
+    /// The farthest that a reference can be from its array's first element on one side, in elements.
+    pub fn offset_limit(&self, reference: &Reference, side: Side) -> Option<Limit> {
         let shape = &self.arrays[&reference.var].shape;
         let steps = reference.subscripts.iter().zip(shape).map(|(index, (lower, _))| index.clone() - lower);
         let offset =
             steps.zip(strides(shape)).fold(Value::constant(0), |sum, (step, stride)| sum + step * stride);
-        self.most(&offset, reference.facts)
+        self.most(&(offset * sign(side)), reference.facts)
     }
 
     /// The conditions under which the elements that some expressions read ahead of time are the ones that

@@ -117,7 +117,7 @@ impl<'a, 'p> LiveOut<'a, 'p> {
             };
             let mut seen = HashSet::new();
             let reads = footprint.references.values().filter(|each| each.var == var && !each.writes);
-            let last = |read| footprint.last_offset(read)?.evaluate(&likely);
+            let last = |read| footprint.offset_limit(read, oxyc_ir::Side::Upper)?.evaluate(&likely);
             let farthest = reads.filter(|read| seen.insert(&read.subscripts)).filter_map(last).max();
             let (count, size) =
                 (farthest.map_or(0, |last| last.max(-1) + 1) as u64, declared.element_bytes());

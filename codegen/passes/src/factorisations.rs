@@ -6,14 +6,14 @@ use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::{self as ir, Program};
 
 use crate::loops::{Transformed, shared_steps};
-use crate::{advice, spmd};
+use crate::{advice, exclusive, spmd};
 
 /// If it changes the program, it says how, and gives the diagnostics of the program as written.
 pub fn block(program: &mut Program, analyses: &Analyses) -> Option<(Vec<Transformed>, Vec<Diagnostic>)> {
     let mut blocked = shared_steps::may_block(program).then(|| program.clone())?;
     spmd::keep_unset_scalars(&mut blocked, analyses);
     let original = blocked.clone();
-    spmd::mark_exclusive_dummies(&mut blocked, analyses);
+    exclusive::mark(&mut blocked, analyses, false);
     let transformed = shared_steps::block(&mut blocked, analyses, &spmd::runtime::TEAM_SIZE);
     if transformed.is_empty() {
         return None;

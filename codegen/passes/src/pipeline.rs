@@ -8,8 +8,8 @@ use oxyc_ir::{self as ir, Program, timing};
 
 use crate::loops::{self, Transformed};
 use crate::{
-    advice, checks, factorisations, foreign, fuse, huge_pages, large_statics, normalise, one_pe, ranges,
-    spmd, trace,
+    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, large_statics, normalise, one_pe,
+    ranges, spmd, trace,
 };
 
 /// A part of the list. A listing shows the program at the end of one.
@@ -80,13 +80,13 @@ pub const PASSES: &[Pass] = {
                 spmd::packing::pack(program, &cx.analyses);
             }
         }),
-        // After sharing, so that it judges each version of a routine by that version's own calls.
-        pass(Spmd, "mark exclusive dummies", |program, cx| {
-            spmd::mark_exclusive_dummies(program, &cx.analyses);
-            one_pe::forget_exclusive_dummies(program);
-        }),
         // After planning, to which a local array is scratch space and a static one is not.
         pass(Spmd, "make arrays static", |program, _| spmd::make_arrays_static(program)),
+        // After sharing, so that it judges each version of a routine by that version's own calls.
+        pass(Spmd, "mark exclusive dummies", |program, cx| {
+            exclusive::mark(program, &cx.analyses, cx.restructures);
+            one_pe::forget_exclusive_dummies(program);
+        }),
         // These three come after sharing, so that they keep no loop replicated.
         pass(Spmd, "check bounds", |program, cx| {
             if cx.options.check {

@@ -31,6 +31,7 @@ use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 
 use cost::Gain;
 use demand::Transformations;
+pub(crate) use flow::is_quiet;
 use jam::Jam;
 pub(crate) use lanes::{is_elementwise, is_independent, scatters};
 use nest::Joining;

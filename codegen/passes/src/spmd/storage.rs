@@ -1,6 +1,5 @@
-//! Settles where locals live, and which dummies have their storage to themselves.
+//! Settles where locals live.
 
-use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::{Const, Expr, Float, Place, Program, Stmt, StmtKind, Storage, Type, UnitKind};
 
@@ -45,17 +44,6 @@ pub fn make_arrays_static(program: &mut Program) {
             .filter(|var| var.is_array() && var.storage == Storage::Local && !var.temporary)
         {
             var.storage = Storage::Static(Vec::new());
-        }
-    }
-}
-
-pub fn mark_exclusive_dummies(program: &mut Program, analyses: &Analyses) {
-    let aliases = Aliases::new(&analyses.effects(program));
-    for id in program.units.keys() {
-        let unit = &mut program.units[id];
-        for &param in &unit.params {
-            unit.vars[param].exclusive =
-                unit.vars[param].storage == Storage::Dummy && aliases.is_exclusive(id, param);
         }
     }
 }
