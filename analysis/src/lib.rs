@@ -1,7 +1,5 @@
 //! Facts about a program, the plan for each loop, and the advisor. Nothing here changes a program.
 
-#![forbid(unsafe_code)]
-
 pub mod advisor;
 pub mod affine;
 pub mod alias_classes;

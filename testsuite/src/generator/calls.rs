@@ -2,8 +2,8 @@
 
 use super::data::{Array, Type, join};
 use super::kernels::KERNELS;
-use super::procedures::{Dummy, Passing, Procedure};
 use super::scope::{Scope, Unit};
+use super::signatures::{Dummy, Passing, Procedure};
 use super::tree::Node;
 
 impl Scope<'_> {

@@ -12,10 +12,12 @@ mod habits;
 mod idioms;
 mod kernels;
 mod loops;
+mod main_program;
 mod procedures;
 mod reductions;
 mod scope;
 mod shrink;
+mod signatures;
 mod specials;
 mod statements;
 mod tree;
@@ -37,7 +39,7 @@ pub enum Manner {
 
 /// The program for a seed.
 pub fn program(seed: u64, manner: Manner) -> Node {
-    units::program(&Dice(fastrand::Rng::with_seed(seed).into()), manner).pruned()
+    main_program::program(&Dice(fastrand::Rng::with_seed(seed).into()), manner).pruned()
 }
 
 /// A source of choices that can be used in the middle of making another.

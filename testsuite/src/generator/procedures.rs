@@ -2,36 +2,9 @@
 
 use super::data::{Array, join};
 use super::scope::{Scope, Unit, World};
+use super::signatures::{Dummy, Passing, Procedure};
 use super::tree::Node;
 use super::units::{self, Common};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passing {
-    /// With bounds of its own, which may differ from the actual argument's.
-    Whole,
-    /// n elements, from anywhere in an array.
-    Vector,
-    /// n by n elements, from anywhere in an array, and then the leading dimension.
-    Matrix,
-}
-
-#[derive(Clone)]
-pub struct Dummy {
-    pub array: Array,
-    pub passing: Passing,
-}
-
-/// It takes its arrays, then n, then a subscript, then a variable.
-pub struct Procedure {
-    /// Its own, and that of an entry.
-    pub names: Vec<String>,
-    /// A subroutine that takes this one, or any with the same dummies, and calls it.
-    pub relay: String,
-    pub dummies: Vec<Dummy>,
-    pub function: bool,
-    /// At most how often a statement runs in one call.
-    pub runs: i64,
-}
 
 fn dummy(world: &World, number: i64, model: &Array) -> Dummy {
     let (passing, dims) = match (world.dice.between(0, 9), model.dims.len()) {

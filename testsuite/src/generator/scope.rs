@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Dice;
 use super::data::{Array, Span, Type};
-use super::procedures::Procedure;
+use super::signatures::Procedure;
 
 /// How often a statement may run. It keeps runs short, and sums exact in single precision.
 const MOST_RUNS: i64 = 2500;

@@ -4,8 +4,6 @@
 //! whenever no message is waiting, and answers requests from that. A third runs the advisor, so
 //! that errors never wait for advice.
 
-#![forbid(unsafe_code)]
-
 mod client;
 mod completion;
 mod guard;

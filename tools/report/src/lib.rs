@@ -1,7 +1,5 @@
 //! `oxyc report`: where a traced run's time went.
 
-#![forbid(unsafe_code)]
-
 mod causes;
 mod charts;
 mod classes;

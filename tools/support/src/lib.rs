@@ -1,7 +1,5 @@
 //! What the driver and the tools share. All of it deals with files, the terminal or exit codes.
 
-#![forbid(unsafe_code)]
-
 pub mod extensions;
 pub mod failure;
 pub mod machines;
