@@ -1,20 +1,17 @@
 //! The numbers that describe shared loops to the runtime, spelt with named constants.
 
-use oxyc_passes::spmd::runtime::codes::{self, mode, nest, op};
+use oxyc_ir::library::codes::{self, Mode, NestFlags, op};
 
 type Named = (&'static str, i64);
 
 macro_rules! named {
-    ($module:ident: $($name:ident $(as $alias:ident)?),*) => {
-        &[$(([stringify!($name) $(, stringify!($alias))?].last().unwrap(), $module::$name)),*]
+    ($module:ident: $($name:ident),*) => {
+        &[$((stringify!($name), $module::$name)),*]
     };
 }
 
 const CLASSES: &[Named] = named!(codes: LOCAL, SINGLECOPY, MULTICOPY, WORK_ARRAY);
 const AXES: &[Named] = &[("ROWWISE", 1), ("COLWISE", 2), ("BOTH_AXES", 3)];
-const MODES: &[Named] = named!(mode: READ, WRITE, ENTIRE, SUM as ACCUMULATE, LAST, SPILLS, DOUBTFUL, CARRIED,
-    INSPECTED, STEERS, FRESH, OPTIONAL, LOOSE, COMPARED);
-const FLAGS: &[Named] = named!(nest: STRIDED, COUNTED, HAS_ERROR_EXIT, HAS_HANDLER, IN_ORDER, STRIPS, INSIDE, ON_BLOCK, ACROSS, MAY_BREAK_OFF);
 const ACTIONS: &[Named] =
     named!(op: SUM, PRODUCT, MAX, MIN, AND, OR, LATEST, FIRST_MAX, LAST_MAX, FIRST_MIN, LAST_MIN, FOLLOW);
 const TYPES: &[Named] = &[
@@ -31,8 +28,8 @@ pub fn spell(parameter: &str, value: i64) -> (Vec<Named>, i64) {
     let names: Vec<Named> = match parameter {
         "class" => equal(CLASSES, value).into_iter().collect(),
         "axes" => equal(AXES, value).into_iter().collect(),
-        "mode" => bits(MODES),
-        "flags" => bits(FLAGS),
+        "mode" => bits(Mode::NAMES),
+        "flags" => bits(NestFlags::NAMES),
         "operator" => {
             let action = value & (op::KIND - 1);
             equal(ACTIONS, action).into_iter().chain(equal(TYPES, value - action)).collect()
@@ -49,8 +46,8 @@ mod tests {
 
     #[test]
     fn bits_without_a_name_remain() {
-        let value = mode::READ | mode::SUM | (3 * mode::OPERATOR);
-        assert_eq!(spell("mode", value), (vec![("READ", 1), ("ACCUMULATE", mode::SUM)], 3 * mode::OPERATOR));
+        let value = (Mode::READ | Mode::ACCUMULATE).bits() | (3 * Mode::OPERATOR);
+        assert_eq!(spell("mode", value), (vec![("READ", 1), ("ACCUMULATE", 8)], 3 * Mode::OPERATOR));
         assert_eq!(spell("bytes", 8), (Vec::new(), 8));
     }
 }

@@ -7,7 +7,7 @@ use crate::arrays::schedules::{handler, merge, nest, replay};
 use crate::checks::{bounds, faults};
 use crate::foreign::host;
 use crate::grid::Grid;
-use crate::interface::codes::HostUse;
+use crate::interface::codes::{HostUse, Mode, NestFlags};
 use crate::intrinsics::math;
 use crate::intrinsics::system::{addresses, clock, command, errno, files, process, random, stop};
 use crate::io::calls::{self, element_size, variable_size};

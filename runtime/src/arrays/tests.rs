@@ -6,7 +6,7 @@ use super::coherence::region::{self, Storage};
 use super::coherence::replicated;
 use super::schedules::nest::{self, Run, error_exit};
 use super::schedules::{Nests, handler, merge};
-use crate::interface::codes::{MULTICOPY, SINGLECOPY, mode, nest as flag, op};
+use crate::interface::codes::{MULTICOPY, Mode, NestFlags, SINGLECOPY, op};
 use crate::pe::collective;
 use crate::pe::testing::{on_grid, try_on_grid};
 
@@ -33,8 +33,8 @@ impl Vector {
     fn new(cx: &Nests, class: i64, value: impl Fn(i64) -> i64) -> Vector {
         let vector = Vector(vec![Cell::new(0); N as usize].leak());
         region::register(cx, vector.storage(8), class, &[N, RING, 0]);
-        vector.begin_loop(cx, 0, [1, N]);
-        nest::access(cx, vector.storage(1), mode::WRITE | mode::ENTIRE, SHAPE, &subscript(0));
+        vector.begin_loop(cx, NestFlags::empty(), [1, N]);
+        nest::access(cx, vector.storage(1), Mode::WRITE | Mode::ENTIRE, SHAPE, &subscript(0));
         nest::start(cx);
         execute(cx, |i| vector.at(i).set(value(i)));
         nest::end(cx);
@@ -51,14 +51,14 @@ impl Vector {
     }
 
     /// Begins a loop whose iteration `I` runs where element `I` is.
-    fn begin_loop(self, cx: &Nests, flags: i64, [first, last]: [i64; 2]) {
+    fn begin_loop(self, cx: &Nests, flags: NestFlags, [first, last]: [i64; 2]) {
         nest::begin(cx, 1, flags, RING, &[first, last, 1]);
         nest::place(cx, 0, self.storage(1), SHAPE, &[RING, 0, 1, 0]);
     }
 
     /// What replicated code reads.
     fn values(self, cx: &Nests) -> Vec<i64> {
-        replicated::need_section(cx, self.storage(1), mode::READ, SHAPE, &[1, N, 1], &subscript(0));
+        replicated::need_section(cx, self.storage(1), Mode::READ, SHAPE, &[1, N, 1], &subscript(0));
         self.0.iter().map(Cell::get).collect()
     }
 }
@@ -74,11 +74,11 @@ fn a_stencil_fetches_one_element_from_each_neighbour_once() {
             let cx = &Nests::new(pe);
             let (a, b) = (Vector::new(cx, class, |i| i * i), Vector::new(cx, class, |_| 2));
             for _sweep in 0..3 {
-                b.begin_loop(cx, 0, [2, N - 1]);
+                b.begin_loop(cx, NestFlags::empty(), [2, N - 1]);
                 for shift in -1..=1 {
-                    nest::access(cx, a.storage(1), mode::READ, SHAPE, &subscript(shift));
+                    nest::access(cx, a.storage(1), Mode::READ, SHAPE, &subscript(shift));
                 }
-                nest::access(cx, b.storage(1), mode::WRITE | mode::ENTIRE, SHAPE, &subscript(0));
+                nest::access(cx, b.storage(1), Mode::WRITE | Mode::ENTIRE, SHAPE, &subscript(0));
                 nest::start(cx);
                 execute(cx, |i| b.at(i).set(a.at(i - 1).get() - 2 * a.at(i).get() + a.at(i + 1).get()));
                 nest::end(cx);
@@ -97,9 +97,9 @@ fn a_recurrence_runs_as_a_pipeline() {
     on_grid("3", |pe| {
         let cx = &Nests::new(pe);
         let a = Vector::new(cx, SINGLECOPY, |_| 1);
-        a.begin_loop(cx, flag::IN_ORDER, [2, N]);
-        nest::access(cx, a.storage(1), mode::READ | mode::CARRIED, SHAPE, &subscript(-1));
-        nest::access(cx, a.storage(1), mode::WRITE | mode::ENTIRE | mode::CARRIED, SHAPE, &subscript(0));
+        a.begin_loop(cx, NestFlags::IN_ORDER, [2, N]);
+        nest::access(cx, a.storage(1), Mode::READ | Mode::CARRIED, SHAPE, &subscript(-1));
+        nest::access(cx, a.storage(1), Mode::WRITE | Mode::ENTIRE | Mode::CARRIED, SHAPE, &subscript(0));
         nest::start(cx);
         execute(cx, |i| a.at(i).set(a.at(i - 1).get() + 1));
         nest::end(cx);
@@ -114,13 +114,13 @@ fn an_irregular_loop_reuses_its_schedule_and_merges_its_sum() {
         let cx = &Nests::new(pe);
         let a = Vector::new(cx, SINGLECOPY, |i| i);
         for is_first in [true, false] {
-            a.begin_loop(cx, flag::HAS_HANDLER, [1, N]);
-            nest::access(cx, a.storage(1), mode::READ | mode::INSPECTED, SHAPE, &[1, 0, -1]);
+            a.begin_loop(cx, NestFlags::HAS_HANDLER, [1, N]);
+            nest::access(cx, a.storage(1), Mode::READ | Mode::INSPECTED, SHAPE, &[1, 0, -1]);
             nest::start(cx);
             assert_eq!(handler::is_stale(cx), is_first);
             for i in std::iter::from_fn(|| is_first.then(|| handler::next(cx))?).flat_map(indices) {
                 handler::begin_iteration(cx, i);
-                handler::touch(cx, 0, a.at(scattered(i)).as_ptr().addr(), 8, mode::READ);
+                handler::touch(cx, 0, a.at(scattered(i)).as_ptr().addr(), 8, Mode::READ);
             }
             let mut sum = 0;
             execute(cx, |i| sum += i * a.at(scattered(i)).get());
@@ -134,7 +134,11 @@ fn an_irregular_loop_reuses_its_schedule_and_merges_its_sum() {
 
 /// Starts a loop with an error exit, and gives this PE's first iteration.
 fn start_speculating(cx: &Nests) -> i64 {
-    Vector::new(cx, SINGLECOPY, |_| 0).begin_loop(cx, flag::HAS_ERROR_EXIT | flag::MAY_BREAK_OFF, [1, N]);
+    Vector::new(cx, SINGLECOPY, |_| 0).begin_loop(
+        cx,
+        NestFlags::HAS_ERROR_EXIT | NestFlags::MAY_BREAK_OFF,
+        [1, N],
+    );
     nest::start(cx);
     let first = nest::next(cx).unwrap().first;
     error_exit::note_iteration(cx, &[first]);
@@ -184,9 +188,9 @@ fn a_speculative_pipeline_is_undone_on_every_pe_if_one_gives_up() {
             let cx = &Nests::new(pe);
             let a = Vector::new(cx, class, |_| 1);
             a.values(cx);
-            a.begin_loop(cx, flag::IN_ORDER | flag::SPECULATIVE, [2, N]);
-            nest::access(cx, a.storage(1), mode::READ | mode::CARRIED, SHAPE, &subscript(-1));
-            nest::access(cx, a.storage(1), mode::WRITE | mode::ENTIRE | mode::CARRIED, SHAPE, &subscript(0));
+            a.begin_loop(cx, NestFlags::IN_ORDER | NestFlags::SPECULATIVE, [2, N]);
+            nest::access(cx, a.storage(1), Mode::READ | Mode::CARRIED, SHAPE, &subscript(-1));
+            nest::access(cx, a.storage(1), Mode::WRITE | Mode::ENTIRE | Mode::CARRIED, SHAPE, &subscript(0));
             nest::start(cx);
             let iterations = std::iter::from_fn(|| nest::next(cx)).flat_map(indices);
             iterations

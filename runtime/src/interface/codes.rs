@@ -30,12 +30,12 @@ pub const LOCAL: i64 = 0;
 pub const SINGLECOPY: i64 = 1;
 pub const MULTICOPY: i64 = 2;
 /// A distributed vector whose pieces are passed as arrays of their own. It is kept as `MULTICOPY`, and
-/// a loop over a piece is cut by the size of the piece.
+/// a loop over a piece is distributed by the size of the piece.
 pub const WORK_ARRAY: i64 = 3;
 
-/// A cut is its axes (1 rows, 2 columns, 3 both) plus this times its block length, which is 0 for
-/// `SPLIT`. No cut is 0.
-pub const CUT_BLOCK: i64 = 4;
+/// A distribution is its axes (1 rows, 2 columns, 3 both) plus this times its block length, which is 0 for
+/// `SPLIT`. A dimension that is not distributed has 0.
+pub const PER_BLOCK_LENGTH: i64 = 4;
 
 /// The extent of an assumed-size dimension, and the term count of a subscript that may be anything.
 pub const UNKNOWN: i64 = -1;
@@ -43,70 +43,78 @@ pub const UNKNOWN: i64 = -1;
 /// The range of an index array that has no values. It is far enough from overflow to be multiplied by a stride.
 pub const NO_VALUES: [i64; 2] = [1 << 32, -(1 << 32)];
 
-/// How a section or an element is used, as bits.
-pub mod mode {
-    pub const READ: i64 = 1;
-    pub const WRITE: i64 = 2;
-    /// Every element is written, so none need be valid before.
-    pub const ENTIRE: i64 = 4;
-    /// Only accumulated into. The operator is the mode divided by [`OPERATOR`].
-    pub const SUM: i64 = 8;
-    /// Scratch space, of which the last iteration's contents are kept.
-    pub const LAST: i64 = 16;
-    /// A callee's vector, which may run on through any number of columns.
-    pub const SPILLS: i64 = 32;
-    /// Not proved free of conflicts between iterations, so the sections are compared at run time.
-    pub const DOUBTFUL: i64 = 64;
-    /// Later iterations read what earlier ones write.
-    pub const CARRIED: i64 = 128;
-    /// The symbol handler finds its elements.
-    pub const INSPECTED: i64 = 256;
-    /// The symbol handler reads its values.
-    pub const STEERS: i64 = 512;
-    /// Outside shared loops: the first request for a statement, when older copies may be dropped.
-    pub const FRESH: i64 = 1024;
-    /// Outside shared loops: the section may be refused, for there is an element-wise alternative.
-    pub const OPTIONAL: i64 = 2048;
-    /// The section may be far more than is touched.
-    pub const LOOSE: i64 = 4096;
-    /// Nothing is known of what is written, which is found afterwards by comparing with a copy.
-    pub const COMPARED: i64 = 8192;
-    /// Outside shared loops: it may be any of the array's storage, or of its `COMMON` block's.
-    pub const UNLIMITED: i64 = 1 << 14;
-    /// Nothing is asked for. It is described so that the runtime can see whether it stays in its array.
-    pub const PROBE: i64 = 1 << 15;
+flags! {
+    /// How a section or an element is used.
+    pub struct Mode {
+        const READ = 1;
+        const WRITE = 2;
+        /// Every element is written, so none need be valid before.
+        const ENTIRE = 4;
+        /// Only accumulated into. The operator is the mode divided by [`Mode::OPERATOR`].
+        const ACCUMULATE = 8;
+        /// Scratch space, of which the last iteration's contents are kept.
+        const LAST = 16;
+        /// A callee's vector, which may run on through any number of columns.
+        const SPILLS = 32;
+        /// Not proved free of conflicts between iterations, so the sections are compared at run time.
+        const MAY_DEPEND = 64;
+        /// Later iterations read what earlier ones write.
+        const CARRIED = 128;
+        /// The symbol handler finds its elements.
+        const INSPECTED = 256;
+        /// The symbol handler reads its values.
+        const INDEX_ARRAY = 512;
+        /// Outside shared loops: the first request for a statement, when older copies may be dropped.
+        const FRESH = 1024;
+        /// Outside shared loops: the section may be refused, for there is an element-wise alternative.
+        const OPTIONAL = 2048;
+        /// The section may be far more than is touched.
+        const LOOSE = 4096;
+        /// Nothing is known of what is written, which is found afterwards by comparing with a copy.
+        const COMPARED = 8192;
+        /// Outside shared loops: it may be any of the array's storage, or of its `COMMON` block's.
+        const UNLIMITED = 1 << 14;
+        /// Nothing is asked for. It is described so that the runtime can see whether it stays in its array.
+        const PROBE = 1 << 15;
+    }
+}
+
+impl Mode {
+    /// What an operator is multiplied by, to lie above the flags.
     pub const OPERATOR: i64 = 1 << 16;
 }
 
-/// Properties of a nest of shared loops, as bits.
-pub mod nest {
-    /// A run of the outer loop may have any step, not just the loop's own.
-    pub const STRIDED: i64 = 1;
-    /// The outer loop's iterations count in the statistics.
-    pub const COUNTED: i64 = 2;
-    pub const HAS_ERROR_EXIT: i64 = 4;
-    /// It has a symbol handler.
-    pub const HAS_HANDLER: i64 = 8;
-    /// Each PE runs its iterations in their serial order.
-    pub const IN_ORDER: i64 = 16;
-    /// The second loop may be run in strips.
-    pub const STRIPS: i64 = 32;
-    /// It is reached from an iteration of another, so its data are copies that its team all hold.
-    pub const INSIDE: i64 = 64;
-    /// It is an `ON` block, whose runner has the last word on every scalar.
-    pub const ON_BLOCK: i64 = 128;
-    /// With [`STRIPS`]: values flow along the second loop alone, so the first runs in strips.
-    pub const ACROSS: i64 = 256;
-    /// It has an error exit, and a PE may leave it in the middle of an iteration.
-    pub const MAY_BREAK_OFF: i64 = 512;
-    /// A subscript passes a bound that the sections rest on, so every PE must run all of it.
-    pub const OVERRUNS: i64 = 1024;
-    /// Its reads cannot follow a stray subscript: it writes `COMMON` that no access describes, or runs in batches.
-    pub const NO_STRAYS: i64 = 2048;
-    /// One PE may meet a run-time error in it, so the others wait for all at its end.
-    pub const MAY_FAIL: i64 = 4096;
-    /// Its iterations check bounds that its sections rest on, and it is undone if one is passed.
-    pub const SPECULATIVE: i64 = 8192;
+flags! {
+    /// Properties of a nest of shared loops.
+    pub struct NestFlags {
+        /// A run of the outer loop may have any step, not just the loop's own.
+        const STRIDED = 1;
+        /// The outer loop's iterations count in the statistics.
+        const COUNTED = 2;
+        const HAS_ERROR_EXIT = 4;
+        /// It has a symbol handler.
+        const HAS_HANDLER = 8;
+        /// Each PE runs its iterations in their serial order.
+        const IN_ORDER = 16;
+        /// The second loop may be run in strips.
+        const STRIPS = 32;
+        /// It is reached from an iteration of another, so its data are copies that its team all hold.
+        const INSIDE = 64;
+        /// It is an `ON` block, whose runner has the last word on every scalar.
+        const ON_BLOCK = 128;
+        /// With `STRIPS`: values flow along the second loop alone, so the first runs in strips.
+        const ACROSS = 256;
+        /// It has an error exit, and a PE may leave it in the middle of an iteration.
+        const MAY_BREAK_OFF = 512;
+        /// A subscript passes a bound that the sections rest on, so every PE must run all of it.
+        const OVERRUNS = 1024;
+        /// Its reads cannot follow a subscript out of bounds: it writes `COMMON` that no access describes, or runs in batches.
+        const NO_OUT_OF_BOUNDS = 2048;
+        /// One PE may meet a run-time error in it, so the others wait for all at its end.
+        const MAY_FAIL = 4096;
+        /// Its iterations check bounds that its sections rest on, and it is undone if one is passed.
+        const SPECULATIVE = 8192;
+    }
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

@@ -4,7 +4,7 @@
 macro_rules! flags {
     ($(#[$doc:meta])* pub struct $name:ident { $($(#[$flag_doc:meta])* const $flag:ident = $bits:expr;)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name(i64);
 
         impl $name {

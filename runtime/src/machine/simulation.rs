@@ -21,7 +21,7 @@ pub enum Activity {
 impl From<Phase> for Activity {
     fn from(phase: Phase) -> Activity {
         match phase {
-            Phase::Whole | Phase::Executor => Activity::Computing,
+            Phase::Replicated | Phase::Executor => Activity::Computing,
             Phase::Handler => Activity::Handler,
         }
     }
@@ -46,7 +46,7 @@ pub fn simulate(machine: &Machine, trace: &Trace, observe: &mut dyn FnMut(Span))
         steps: VecDeque::new(),
         clock: 0.0,
         site: 0,
-        phase: Phase::Whole,
+        phase: Phase::Replicated,
         state: State::Ready,
     });
     let mut simulation = Simulation {

@@ -5,7 +5,7 @@
 pub enum Phase {
     /// Code that every PE runs.
     #[default]
-    Whole,
+    Replicated,
     /// Building a schedule.
     Handler,
     /// A PE's part of a shared loop.
@@ -85,7 +85,7 @@ impl Event {
         let mut write = |numbers: &[u64]| numbers.iter().for_each(|&number| put(out, number));
         match self {
             Event::Site(site) => write(&[0, site as u64]),
-            Event::Phase(Phase::Whole) => write(&[1]),
+            Event::Phase(Phase::Replicated) => write(&[1]),
             Event::Phase(Phase::Handler) => write(&[2]),
             Event::ScheduleBuilt => write(&[3]),
             Event::ScheduleReused => write(&[4]),
@@ -110,7 +110,7 @@ impl Event {
         let axes = |number: u64| (1..=3).contains(&number).then_some(number as u8);
         Some(match next()? {
             0 => Event::Site(next()? as usize),
-            1 => Event::Phase(Phase::Whole),
+            1 => Event::Phase(Phase::Replicated),
             2 => Event::Phase(Phase::Handler),
             3 => Event::ScheduleBuilt,
             4 => Event::ScheduleReused,

@@ -56,7 +56,7 @@ pub struct Recorder {
 
 impl Recorder {
     fn new(meter: Meter) -> Recorder {
-        Recorder { events: Vec::new(), meter, site: 0, recorded_site: 0, phase: Phase::Whole }
+        Recorder { events: Vec::new(), meter, site: 0, recorded_site: 0, phase: Phase::Replicated }
     }
 
     pub fn timing() -> Recorder {

@@ -52,7 +52,7 @@ impl Profile {
             line.times[span.activity as usize] += time / count as f64;
             if span.activity == Activity::Computing {
                 *line.computing.entry(span.pe).or_default() += time;
-                line.replicated += if span.phase == Phase::Whole { time / count as f64 } else { 0.0 };
+                line.replicated += if span.phase == Phase::Replicated { time / count as f64 } else { 0.0 };
             }
         })?;
         Some(Profile { end, by_pe, by_site, span_counts })

@@ -30,13 +30,13 @@ impl Run<'_> {
         }
         let end = ends.iter().copied().fold(0.0, f64::max);
         for (pe, start) in ends.into_iter().enumerate().filter(|&(_, start)| start < end) {
-            observe(Span { pe, start, end, activity: Activity::Waiting, phase: Phase::Whole, site: 0 });
+            observe(Span { pe, start, end, activity: Activity::Waiting, phase: Phase::Replicated, site: 0 });
         }
         Some(end)
     }
 
     fn replay(&self, pe: usize, observe: &mut impl FnMut(Span)) {
-        let (mut clock, mut site, mut phase) = (0.0, 0, Phase::Whole);
+        let (mut clock, mut site, mut phase) = (0.0, 0, Phase::Replicated);
         for event in self.trace.pes[pe].events() {
             let mut spend = |nanoseconds: u64, activity| {
                 let start = clock;

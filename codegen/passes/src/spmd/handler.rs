@@ -15,7 +15,7 @@ use oxyc_ir::{
 
 use super::code;
 use super::nest::Running;
-use super::runtime::{self as rt, codes::mode};
+use super::runtime::{self as rt, codes::Mode};
 use super::scalars::Scalars;
 use super::version::Lowerer;
 use super::words::{self, address, number};
@@ -310,7 +310,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
                         number(access),
                         Arg::Ref(self.safe_place(&first)),
                         length(self, place.var),
-                        number(mode_of(touch)),
+                        number(mode_of(touch).bits()),
                     ],
                 );
             }
@@ -352,13 +352,13 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
                         number(access),
                         Arg::Ref(self.safe_place(place)),
                         Arg::Value(self.bytes(place.var)),
-                        number(mode_of(touch)),
+                        number(mode_of(touch).bits()),
                     ],
                 );
             }
             Target::Section(section, ranges, spills) => {
                 let [shape, own] = words::section(&self.lowerer.unit, section);
-                let how = number(mode_of(touch) | words::bits([(*spills, mode::SPILLS)]));
+                let how = number((mode_of(touch) | Mode::SPILLS.when(*spills)).bits());
                 code.call(
                     &rt::HANDLER_TOUCH_SECTION,
                     [number(access), address(section.var), how, shape, words::ranges(ranges), own],
@@ -369,6 +369,6 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
     }
 }
 
-fn mode_of(touch: &Touch) -> i64 {
-    words::bits([(!touch.writes, mode::READ), (touch.writes, mode::WRITE), (touch.entire, mode::ENTIRE)])
+fn mode_of(touch: &Touch) -> Mode {
+    Mode::READ.when(!touch.writes) | Mode::WRITE.when(touch.writes) | Mode::ENTIRE.when(touch.entire)
 }

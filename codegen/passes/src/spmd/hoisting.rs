@@ -11,9 +11,8 @@ use oxyc_ir::{Block, Expr, Place, Stmt, StmtKind, Storage, VarId};
 
 use super::code;
 use super::needs::Needs;
-use super::runtime::codes::mode;
+use super::runtime::codes::Mode;
 use super::version::Lowerer;
-use super::words;
 
 /// The runtime never refuses a section of an array as small as this, nor an exact one as small as that.
 const SMALL: [u64; 2] = [16 << 10, 8 << 20];
@@ -23,7 +22,7 @@ const MOST_SECTIONS: usize = 24;
 struct Wanted {
     section: Section,
     ranges: Ranges,
-    how: i64,
+    how: Mode,
     /// Whether it may reach other storage of a `COMMON` block.
     may_stray: bool,
 }
@@ -79,10 +78,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let exprs = || wanted.iter().flat_map(Wanted::exprs);
         let mut conditions = footprint.provisos(exprs());
         if exprs().flat_map(loads).any(|place| self.has_neighbours(place.var)) {
-            let is_suspect =
-                |each: &&Wanted| each.may_stray && each.how & mode::WRITE != 0 && !each.section.is_unlimited;
+            let is_suspect = |each: &&Wanted| {
+                each.may_stray && each.how.intersects(Mode::WRITE) && !each.section.is_unlimited
+            };
             for Wanted { section, ranges, .. } in wanted.iter().filter(is_suspect) {
-                self.need_section(section, &ranges.all, mode::PROBE, needs);
+                self.need_section(section, &ranges.all, Mode::PROBE, needs);
             }
             conditions.extend(needs.granted.take().map(|stays| self.unit.load(stays)));
         }
@@ -96,16 +96,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
         needs: &mut Needs,
     ) {
         if section.subscripts.is_empty() {
-            return self.need_place(&Place::of(section.var), how & (mode::READ | mode::WRITE), None, needs);
+            return self.need_place(&Place::of(section.var), *how & (Mode::READ | Mode::WRITE), None, needs);
         }
-        let (declared, reads) = (&self.unit.vars[section.var], how & mode::READ != 0);
+        let (declared, reads) = (&self.unit.vars[section.var], how.intersects(Mode::READ));
         let is_loose = section.subscripts.iter().any(Option::is_none);
         let is_small = declared.storage != Storage::Dummy
             && declared.bytes().is_some_and(|bytes| bytes <= SMALL[usize::from(!is_loose || !reads)]);
         let is_large_and_distributed =
             !is_small && self.all.plan.distributions.reaching(self.instance, section.var).is_some();
         let is_optional = can_step && (is_large_and_distributed || *may_stray && reads && !section.exact);
-        let how = how | words::bits([(is_optional, mode::OPTIONAL), (is_loose, mode::LOOSE)]);
+        let how = *how | Mode::OPTIONAL.when(is_optional) | Mode::LOOSE.when(is_loose);
         self.need_section(section, &ranges.all, how, needs);
     }
 
@@ -131,12 +131,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 let (reference, mut ranges) = (bundle.first, Ranges::default());
                 let section = footprint.section_of_bundle(&bundle, &mut ranges);
                 let is_entire = reference.replaces && reference.certain && section.exact;
-                let how = words::bits([
-                    (!reference.writes, mode::READ),
-                    (reference.writes, mode::WRITE),
-                    (is_entire, mode::ENTIRE),
-                    (reference.spills, mode::SPILLS),
-                ]);
+                let how = Mode::READ.when(!reference.writes)
+                    | Mode::WRITE.when(reference.writes)
+                    | Mode::ENTIRE.when(is_entire)
+                    | Mode::SPILLS.when(reference.spills);
                 match own.iter_mut().find(|known| known.section == section && known.ranges.all == ranges.all)
                 {
                     Some(known) => known.how |= how,
@@ -149,7 +147,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 }
             }
             if own.len() > MOST_SECTIONS {
-                let how = own.iter().fold(0, |all, each| all | each.how) & !mode::ENTIRE;
+                let how = own.iter().fold(Mode::empty(), |all, each| all | each.how) - Mode::ENTIRE;
                 own = vec![Wanted {
                     section: footprint.hull(&exposed),
                     ranges: Ranges::default(),
@@ -159,16 +157,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
             }
             all.extend(own);
         }
-        all.sort_by_key(|each| each.how & mode::READ == 0);
+        all.sort_by_key(|each| !each.how.intersects(Mode::READ));
         all
     }
 
     /// All the tracked storage that a footprint may reach.
     fn everything(&self, footprint: &Footprint) -> Vec<Wanted> {
-        let mut modes = BTreeMap::<VarId, i64>::new();
+        let mut modes = BTreeMap::<VarId, Mode>::new();
         for reference in footprint.references.values().filter(|each| self.is_tracked(each.var)) {
             *modes.entry(reference.var).or_default() |=
-                if reference.writes { mode::WRITE } else { mode::READ };
+                if reference.writes { Mode::WRITE } else { Mode::READ };
         }
         let unlimited = |(var, how)| Wanted {
             section: Section::unlimited(var),

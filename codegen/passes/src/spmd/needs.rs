@@ -8,7 +8,7 @@ use oxyc_ir::build::Code;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Arg, Block, Expr, Place, Type, Unit, VarId};
 
-use super::runtime::{self as rt, codes::mode};
+use super::runtime::{self as rt, codes::Mode};
 use super::version::Lowerer;
 use super::words::{self, address, number};
 
@@ -17,7 +17,7 @@ pub struct Needs {
     pub code: Code,
     /// Whether every optional section has been granted, once there has been one.
     pub granted: Option<VarId>,
-    asked: HashSet<(Place, i64)>,
+    asked: HashSet<(Place, Mode)>,
 }
 
 impl Needs {
@@ -38,8 +38,8 @@ impl Needs {
     }
 
     /// Older copies may be dropped only before a statement's first request.
-    fn mode(&self, how: i64) -> Arg {
-        number(if self.code.block.is_empty() { how | mode::FRESH } else { how })
+    fn mode(&self, how: Mode) -> Arg {
+        number((how | Mode::FRESH.when(self.code.block.is_empty())).bits())
     }
 }
 
@@ -47,12 +47,12 @@ impl Lowerer<'_, '_, '_> {
     /// What an expression reads.
     pub fn need_values(&mut self, expr: &Expr, needs: &mut Needs) {
         for (guard, place) in guarded_loads(expr) {
-            self.need_place(place, mode::READ, guard, needs);
+            self.need_place(place, Mode::READ, guard, needs);
         }
     }
 
     /// A scalar, an element, or a whole array.
-    pub fn need_place(&mut self, place: &Place, how: i64, guard: Option<Expr>, needs: &mut Needs) {
+    pub fn need_place(&mut self, place: &Place, how: Mode, guard: Option<Expr>, needs: &mut Needs) {
         let key = (place.clone(), how);
         if !self.is_tracked(place.var) || needs.asked.contains(&key) {
             return;
@@ -71,14 +71,14 @@ impl Lowerer<'_, '_, '_> {
     }
 
     /// The values in the section's description must be there already.
-    pub fn need_section(&mut self, section: &Section, ranges: &[[Expr; 3]], how: i64, needs: &mut Needs) {
+    pub fn need_section(&mut self, section: &Section, ranges: &[[Expr; 3]], how: Mode, needs: &mut Needs) {
         let [shape, own] = words::section(&self.unit, section);
-        let how = how | words::bits([(section.is_unlimited, mode::UNLIMITED)]);
+        let how = how | Mode::UNLIMITED.when(section.is_unlimited);
         self.ask_for([address(section.var), needs.mode(how), shape, words::ranges(ranges), own], how, needs);
     }
 
     /// Consecutive elements of an array, after the first `skip`.
-    pub fn need_stretch(&mut self, var: VarId, skip: Expr, count: Expr, how: i64, needs: &mut Needs) {
+    pub fn need_stretch(&mut self, var: VarId, skip: Expr, count: Expr, how: Mode, needs: &mut Needs) {
         let sweep =
             Sweep { constant: oxyc_ir::build::sub(skip, Expr::long(1)), terms: vec![(Expr::long(1), 0)] };
         let [_, own] = words::section(&self.unit, &Section::of(var, vec![Some(sweep)]));
@@ -89,10 +89,10 @@ impl Lowerer<'_, '_, '_> {
         self.ask_for([address(var), needs.mode(how), shape, ranges, own], how, needs);
     }
 
-    fn ask_for(&mut self, args: [Arg; 5], how: i64, needs: &mut Needs) {
+    fn ask_for(&mut self, args: [Arg; 5], how: Mode, needs: &mut Needs) {
         let so_far = needs.granted.map(|granted| self.unit.load(granted));
         let result = needs.granted.unwrap_or_else(|| self.unit.new_temporary("granted", Type::BOOL));
-        needs.granted = needs.granted.or((how & (mode::OPTIONAL | mode::PROBE) != 0).then_some(result));
+        needs.granted = needs.granted.or(how.intersects(Mode::OPTIONAL | Mode::PROBE).then_some(result));
         needs.code.when(so_far, |code| code.ask(result, &rt::NEED_SECTION, args));
     }
 }

@@ -13,7 +13,7 @@ use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
 use super::needs::Needs;
 use super::replay::Log;
-use super::runtime::{self as rt, codes::NO_VALUES, codes::mode, codes::nest as flag};
+use super::runtime::{self as rt, codes::Mode, codes::NO_VALUES, codes::NestFlags};
 use super::scalars::Scalars;
 use super::trials::Trial;
 use super::version::Lowerer;
@@ -189,7 +189,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         {
             self.need_place(
                 &Place::of(var),
-                mode::READ | words::bits([(mod_ref.writes.contains(&loc), mode::WRITE)]),
+                Mode::READ | Mode::WRITE.when(mod_ref.writes.contains(&loc)),
                 None,
                 needs,
             );
@@ -239,29 +239,25 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn describe(&mut self, running: &Running, code: &mut Code) {
         let nest = running.nest;
-        let flags = words::bits([
-            (is_strided(nest), flag::STRIDED),
-            (
-                nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes(),
-                flag::COUNTED,
-            ),
-            (nest.has_error_exit, flag::HAS_ERROR_EXIT),
-            (self.may_break_off(nest), flag::MAY_BREAK_OFF),
-            (nest.handler_sees_all, flag::HAS_HANDLER),
-            (nest.in_order, flag::IN_ORDER),
-            (nest.wavefront.is_some(), flag::STRIPS),
-            (nest.wavefront == Some(Wavefront::Across), flag::ACROSS),
-            (nest.inside, flag::INSIDE),
-            (self.has_private_common(running) || !nest.batches.is_empty(), flag::NO_STRAYS),
-            (!nest.inside && !nest.has_error_exit && self.may_fail(running), flag::MAY_FAIL),
-            (nest.loops[0].counted().is_none(), flag::ON_BLOCK),
-        ]);
+        let flags = NestFlags::STRIDED.when(is_strided(nest))
+            | NestFlags::COUNTED
+                .when(nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes())
+            | NestFlags::HAS_ERROR_EXIT.when(nest.has_error_exit)
+            | NestFlags::MAY_BREAK_OFF.when(self.may_break_off(nest))
+            | NestFlags::HAS_HANDLER.when(nest.handler_sees_all)
+            | NestFlags::IN_ORDER.when(nest.in_order)
+            | NestFlags::STRIPS.when(nest.wavefront.is_some())
+            | NestFlags::ACROSS.when(nest.wavefront == Some(Wavefront::Across))
+            | NestFlags::INSIDE.when(nest.inside)
+            | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
+            | NestFlags::MAY_FAIL.when(!nest.inside && !nest.has_error_exit && self.may_fail(running))
+            | NestFlags::ON_BLOCK.when(nest.loops[0].counted().is_none());
         let flags = match nest.believed.is_empty() {
-            true => Expr::long(flags),
+            true => Expr::long(flags.bits()),
             false => Expr::select(
                 build::all(nest.believed.clone()),
-                Expr::long(flags),
-                Expr::long(flags | flag::OVERRUNS),
+                Expr::long(flags.bits()),
+                Expr::long((flags | NestFlags::OVERRUNS).bits()),
             ),
         };
         self.all.sites += 1;
@@ -303,7 +299,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
             self.describe_access(&section, self.mode(access), code);
         }
         for probe in &nest.probes {
-            self.describe_access(&probe.section, build::add(self.mode(probe), Expr::long(mode::PROBE)), code);
+            self.describe_access(
+                &probe.section,
+                build::add(self.mode(probe), Expr::long(Mode::PROBE.bits())),
+                code,
+            );
         }
     }
 
@@ -334,26 +334,24 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn mode(&self, access: &Access) -> Expr {
         let (role, operator) = match access.role {
-            Role::Plain => (0, None),
+            Role::Plain => (Mode::empty(), None),
             Role::Sum(op) => {
-                (mode::SUM, Some(words::operator(&self.unit, access.section.var, words::action(op))))
+                (Mode::ACCUMULATE, Some(words::operator(&self.unit, access.section.var, words::action(op))))
             }
-            Role::Last => (mode::LAST, None),
-            Role::Carried => (mode::CARRIED, None),
-            Role::MayDepend => (mode::DOUBTFUL, None),
-            Role::Compared => (mode::COMPARED, None),
+            Role::Last => (Mode::LAST, None),
+            Role::Carried => (Mode::CARRIED, None),
+            Role::MayDepend => (Mode::MAY_DEPEND, None),
+            Role::Compared => (Mode::COMPARED, None),
         };
-        let bits = words::bits([
-            (access.reads, mode::READ),
-            (access.writes, mode::WRITE),
-            (access.entire, mode::ENTIRE),
-            (access.spills, mode::SPILLS),
-            (access.inspected, mode::INSPECTED),
-            (access.is_index_array, mode::STEERS),
-        ]);
+        let bits = Mode::READ.when(access.reads)
+            | Mode::WRITE.when(access.writes)
+            | Mode::ENTIRE.when(access.entire)
+            | Mode::SPILLS.when(access.spills)
+            | Mode::INSPECTED.when(access.inspected)
+            | Mode::INDEX_ARRAY.when(access.is_index_array);
         build::add(
-            Expr::long(role | bits),
-            build::mul(Expr::long(mode::OPERATOR), operator.unwrap_or(Expr::long(0))),
+            Expr::long((role | bits).bits()),
+            build::mul(Expr::long(Mode::OPERATOR), operator.unwrap_or(Expr::long(0))),
         )
     }
 }

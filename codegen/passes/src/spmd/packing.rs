@@ -15,7 +15,7 @@ use oxyc_ir::{
     StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within,
 };
 
-use super::runtime::{self as rt, codes::CUT_BLOCK};
+use super::runtime::{self as rt, codes::PER_BLOCK_LENGTH};
 use super::words::number;
 use crate::ranges::{self, Demand};
 
@@ -102,7 +102,7 @@ fn candidate(unit: &Unit, stmt: &Stmt) -> Option<(VarId, Vec<Dimension>)> {
     let (mut dims, mut stride) = (Vec::new(), declared.element_bytes()?);
     for (dim, [extent, distribution, _]) in words.as_chunks().0.iter().enumerate() {
         let (extent, distribution) = (extent.as_int()?, distribution.as_int()?);
-        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((distribution / CUT_BLOCK) as u64)) {
+        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((distribution / PER_BLOCK_LENGTH) as u64)) {
             dims.push((dim, distribution, extent));
         }
         stride *= extent as u64;
@@ -210,9 +210,9 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, distribution, extent): Dimension) 
     if unit.vars[var].dims.len() <= dim {
         return;
     }
-    let (block, lower) = (Expr::long(distribution / CUT_BLOCK), unit.descriptor(var).lower(dim));
+    let (block, lower) = (Expr::long(distribution / PER_BLOCK_LENGTH), unit.descriptor(var).lower(dim));
     let (mut entry, pieces) = (Code::new(unit.span), unit.new_temporary("pieces", Type::LONG));
-    entry.ask(pieces, &rt::TEAM_SIZE, [number(distribution % CUT_BLOCK)]);
+    entry.ask(pieces, &rt::TEAM_SIZE, [number(distribution % PER_BLOCK_LENGTH)]);
     let pieces = unit.load(pieces);
     let rounds = build::div(Expr::long(extent), build::mul(block.clone(), pieces.clone()));
     let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));

@@ -14,7 +14,7 @@ use oxyc_ir::{
 
 use super::code;
 use super::needs::Needs;
-use super::runtime::{self as rt, codes::mode};
+use super::runtime::{self as rt, codes::Mode};
 use super::version::Lowerer;
 use super::words::{self, address};
 
@@ -88,7 +88,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 }
                 call.result
                     .into_iter()
-                    .for_each(|result| self.need_place(&Place::of(result), mode::WRITE, None, &mut needs));
+                    .for_each(|result| self.need_place(&Place::of(result), Mode::WRITE, None, &mut needs));
                 self.call_version(stmt, call, &mut needs.code);
                 return needs.code.block;
             }
@@ -98,12 +98,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
                         Part::Expr(expr) => self.need_values(expr, &mut needs),
                         Part::Place(place) => {
                             place.subscripts().iter().for_each(|index| self.need_values(index, &mut needs));
-                            self.need_place(place, mode::WRITE, None, &mut needs);
+                            self.need_place(place, Mode::WRITE, None, &mut needs);
                         }
                     }
                 }
                 if let StmtKind::Do(counted) = kind {
-                    self.need_place(&Place::of(counted.var), mode::WRITE, None, &mut needs);
+                    self.need_place(&Place::of(counted.var), Mode::WRITE, None, &mut needs);
                 }
             }
         }
@@ -151,7 +151,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for (arg, &param) in args.iter().zip(function.params) {
             let Some(place) = arg.place().filter(|place| self.is_tracked(place.var)) else { continue };
             let intent = intent(param, arg);
-            let how = words::bits([(intent != Intent::Out, mode::READ), (intent != Intent::In, mode::WRITE)]);
+            let how = Mode::READ.when(intent != Intent::Out) | Mode::WRITE.when(intent != Intent::In);
             match library::stretch(function, args) {
                 Some([skip, count]) => self.need_stretch(place.var, skip.clone(), count.clone(), how, needs),
                 _ => self.need_place(place, how, None, needs),
@@ -176,9 +176,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
             };
             match actual.filter(|actual| self.is_tracked(actual.var)) {
                 Some(actual) if callee.vars[used.var].is_array() => {
-                    self.need_section(&Section::whole(actual.var, 1), &[], mode::READ, needs);
+                    self.need_section(&Section::whole(actual.var, 1), &[], Mode::READ, needs);
                 }
-                Some(actual) => self.need_place(&actual, mode::READ, None, needs),
+                Some(actual) => self.need_place(&actual, Mode::READ, None, needs),
                 None => {}
             }
         }
@@ -211,7 +211,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         };
         let subscripts =
             self.limits(section, needs).into_iter().map(|limits| limits.map(&mut sweep)).collect();
-        self.need_section(&Section::of(section.var, subscripts), &ranges, mode::READ, needs);
+        self.need_section(&Section::of(section.var, subscripts), &ranges, Mode::READ, needs);
     }
 
     fn distribute(&mut self, section: &ir::Section, needs: &mut Needs) {

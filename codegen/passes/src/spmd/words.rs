@@ -4,7 +4,7 @@ use oxyc_analysis::footprint::section::Section;
 use oxyc_ir::build;
 use oxyc_ir::{Arg, DimDistribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId};
 
-use super::runtime::codes::{CUT_BLOCK, UNKNOWN, op};
+use super::runtime::codes::{PER_BLOCK_LENGTH, UNKNOWN, op};
 
 pub fn number(value: impl TryInto<i64>) -> Arg {
     Arg::Value(Expr::long(value.try_into().unwrap_or(i64::MAX)))
@@ -69,7 +69,7 @@ pub fn distribution(distribution: Option<DimDistribution>) -> i64 {
         } else {
             0
         };
-        i64::from(distribution.mapping.axes()) + CUT_BLOCK * block
+        i64::from(distribution.mapping.axes()) + PER_BLOCK_LENGTH * block
     })
 }
 
@@ -95,9 +95,4 @@ pub fn operator(unit: &Unit, var: VarId, action: i64) -> Expr {
         Expr::long(action + op::KIND * kind),
         build::mul(Expr::long(op::BYTES), unit.descriptor(var).element_bytes()),
     )
-}
-
-/// The bits whose conditions hold.
-pub fn bits(each: impl IntoIterator<Item = (bool, i64)>) -> i64 {
-    each.into_iter().filter(|bit| bit.0).fold(0, |all, bit| all | bit.1)
 }

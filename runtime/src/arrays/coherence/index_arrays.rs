@@ -5,7 +5,7 @@ use super::section::{Section, View};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::Cursor;
-use crate::interface::codes::{NO_VALUES, mode};
+use crate::interface::codes::{Mode, NO_VALUES};
 use crate::pe::collective;
 
 const REMEMBERED: usize = 64;
@@ -29,7 +29,7 @@ pub fn value_range(
             .concat();
     let known = cx.value_ranges.borrow().iter().find(|each| each.0 == key).map(|each| each.1);
     known.unwrap_or_else(|| {
-        let range = find(cx, &Section::new(view, section, mode::DOUBTFUL), ranges, counts);
+        let range = find(cx, &Section::new(view, section, Mode::MAY_DEPEND), ranges, counts);
         let known = &mut *cx.value_ranges.borrow_mut();
         known.truncate(REMEMBERED - 1);
         known.push_front((key, range));

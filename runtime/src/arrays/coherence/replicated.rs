@@ -11,7 +11,7 @@ use super::uses::{Kind, Scope, Use};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::Runs;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 /// How much a PE may hold beyond its share on behalf of such code, before it drops those copies.
 const ALLOWANCE: i64 = 32 << 20;
@@ -25,21 +25,21 @@ const LONGEST_WINDOW: i64 = 256 << 10;
 pub fn need_section(
     cx: &Arrays,
     start: Storage,
-    how: i64,
+    how: Mode,
     shape: &[i64],
     ranges: &[i64],
     section: &[i64],
 ) -> bool {
     let Some(region) = enter(cx, || region::find_array(cx, start.address()), how) else { return true };
-    let is_read = how & mode::READ != 0 && !region.is_everywhere(&region.everything());
-    let is_idle = !is_read && region.is_local() && how & mode::ENTIRE == 0;
-    if (is_idle || how & mode::PROBE != 0) && region.room.get() == [0, 0] {
+    let is_read = how.intersects(Mode::READ) && !region.is_everywhere(&region.everything());
+    let is_idle = !is_read && region.is_local() && !how.intersects(Mode::ENTIRE);
+    if (is_idle || how.intersects(Mode::PROBE)) && region.room.get() == [0, 0] {
         return true;
     }
     let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
     if extent
         .out_of_bounds
-        .is_some_and(|span| how & mode::PROBE != 0 || !need_neighbours(cx, &region, span, how))
+        .is_some_and(|span| how.intersects(Mode::PROBE) || !need_neighbours(cx, &region, span, how))
     {
         return false;
     }
@@ -48,16 +48,16 @@ pub fn need_section(
     }
     let set = extent.elements;
     let is_read = is_read && !region.is_everywhere(&set);
-    if set.is_empty() || !is_read && how & mode::WRITE == 0 {
+    if set.is_empty() || !is_read && !how.intersects(Mode::WRITE) {
         return true;
     }
-    let most = if is_read && how & mode::LOOSE != 0 { SPECULATIVE } else { LARGEST };
-    let bytes = if how & mode::LOOSE != 0 && is_read {
+    let most = if is_read && how.intersects(Mode::LOOSE) { SPECULATIVE } else { LARGEST };
+    let bytes = if how.intersects(Mode::LOOSE) && is_read {
         set.len() * region.storage.element
     } else {
         footprint(&region, &set)
     };
-    if how & mode::OPTIONAL != 0 && !region.is_local() && bytes > most {
+    if how.intersects(Mode::OPTIONAL) && !region.is_local() && bytes > most {
         return false;
     }
     if is_read {
@@ -66,7 +66,7 @@ pub fn need_section(
     }
     borrow(cx, &region, bytes);
     match &region.coherence {
-        _ if how & mode::ENTIRE == 0 || !extent.as_described || region.is_everywhere(&set) => {}
+        _ if !how.intersects(Mode::ENTIRE) || !extent.as_described || region.is_everywhere(&set) => {}
         Coherence::Home(copies) => copies.borrow_mut().note_everywhere(set, &region.extents),
         Coherence::Directory(directory) => {
             let written = Rc::new(set.to_runs(&region.extents));
@@ -78,19 +78,19 @@ pub fn need_section(
 
 /// Readies what else of a `COMMON` block lies in a span of bytes round a region, or refuses.
 #[cold]
-fn need_neighbours(cx: &Arrays, region: &Region, span: (i64, i64), how: i64) -> bool {
+fn need_neighbours(cx: &Arrays, region: &Region, span: (i64, i64), how: Mode) -> bool {
     let mut missing = Vec::new();
     for (other, set) in region.neighbours(cx, span) {
-        if how & mode::WRITE != 0 {
+        if how.intersects(Mode::WRITE) {
             other.version.update(|version| version + 1);
-            borrow(cx, &other, if how & mode::LOOSE == 0 { footprint(&other, &set) } else { 0 });
+            borrow(cx, &other, if !how.intersects(Mode::LOOSE) { footprint(&other, &set) } else { 0 });
         }
-        if how & mode::READ != 0 && !other.is_everywhere(&set) {
+        if how.intersects(Mode::READ) && !other.is_everywhere(&set) {
             missing.push((other, set));
         }
     }
     let bytes: i64 = missing.iter().map(|(other, set)| set.len() * other.storage.element).sum();
-    let is_granted = how & mode::OPTIONAL == 0 || bytes <= SPECULATIVE;
+    let is_granted = !how.intersects(Mode::OPTIONAL) || bytes <= SPECULATIVE;
     missing.into_iter().filter(|_| is_granted).for_each(|(other, set)| give_to_all(cx, &other, set));
     is_granted
 }
@@ -106,13 +106,13 @@ fn is_being_walked(region: &Region, bytes: i64) -> bool {
 
 /// Readies one scalar or element for code that every PE runs.
 #[inline]
-pub fn need_element(cx: &Arrays, address: usize, bytes: i64, how: i64) {
+pub fn need_element(cx: &Arrays, address: usize, bytes: i64, how: Mode) {
     let Some(region) = enter(cx, || region::find(cx, address), how) else { return };
     let (at, size) = ((address - region.storage.address()) as i64, region.storage.element);
-    if how & mode::WRITE != 0 && region.last_page.replace(at / PAGE) != at / PAGE {
+    if how.intersects(Mode::WRITE) && region.last_page.replace(at / PAGE) != at / PAGE {
         borrow(cx, &region, PAGE);
     }
-    if how & mode::READ != 0 {
+    if how.intersects(Mode::READ) {
         let start = at / size;
         let end = if bytes == size && start * size == at {
             start + 1
@@ -143,15 +143,15 @@ pub fn need_bytes(cx: &Arrays, start: usize, len: usize, is_written: bool) {
 
 /// The region to look after, if there is one and it is distributed over several PEs.
 #[inline]
-fn enter(cx: &Arrays, find: impl FnOnce() -> Option<Rc<Region>>, how: i64) -> Option<Rc<Region>> {
+fn enter(cx: &Arrays, find: impl FnOnce() -> Option<Rc<Region>>, how: Mode) -> Option<Rc<Region>> {
     if cx.count() == 1 {
         return None;
     }
-    if how & mode::FRESH != 0 && cx.borrowed.get() > ALLOWANCE {
+    if how.intersects(Mode::FRESH) && cx.borrowed.get() > ALLOWANCE {
         drop_copies(cx);
     }
     let region = find()?;
-    if how & mode::WRITE != 0 {
+    if how.intersects(Mode::WRITE) {
         region.version.update(|version| version + 1);
     }
     Some(region)

@@ -17,7 +17,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::{FAR, Indices};
 use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::layout::Layout;
-use crate::interface::codes::{LOCAL, UNKNOWN, mode};
+use crate::interface::codes::{LOCAL, Mode, UNKNOWN};
 
 /// More bytes than any storage has.
 const LARGEST_SPAN: i64 = 1 << 48;
@@ -172,9 +172,11 @@ pub struct Extent {
 }
 
 impl Section {
-    pub fn new(view: View, words: &[i64], how: i64) -> Section {
-        let (spills, is_fetched) =
-            (how & mode::SPILLS != 0, how & (mode::WRITE | mode::DOUBTFUL | mode::SUM | mode::LAST) == 0);
+    pub fn new(view: View, words: &[i64], how: Mode) -> Section {
+        let (spills, is_fetched) = (
+            how.intersects(Mode::SPILLS),
+            !how.intersects(Mode::WRITE | Mode::MAY_DEPEND | Mode::ACCUMULATE | Mode::LAST),
+        );
         let mut words = words.iter();
         let mut next = || *words.next().expect("a section is whole");
         let guards = (0..next()).map(|_| next() as usize).collect();
@@ -190,7 +192,7 @@ impl Section {
             (number as usize, [lo, hi].map(|end| end.saturating_sub(view.dims[number as usize].lower)))
         };
         let limits = words.as_slice().as_chunks().0.iter().map(limit).collect();
-        let is_unlimited = how & mode::UNLIMITED != 0;
+        let is_unlimited = how.intersects(Mode::UNLIMITED);
         Section { subscripts, limits, view, guards, spills, is_unlimited, is_fetched }
     }
 

@@ -6,7 +6,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::{FAR, Indices};
 use crate::arrays::sets::runs::Runs;
 use crate::grid::Grid;
-use crate::interface::codes::CUT_BLOCK;
+use crate::interface::codes::PER_BLOCK_LENGTH;
 
 /// The PE that has `own`'s coordinates on `axes`, and `other`'s on the rest.
 pub fn blend(grid: Grid, own: usize, axes: u8, other: usize) -> usize {
@@ -27,8 +27,8 @@ pub struct Distribution {
 
 impl Distribution {
     pub fn new(code: i64, grid: Grid, lo: i64, hi: i64) -> Distribution {
-        let pieces = grid.team(0, (code % CUT_BLOCK) as u8).len() as i64;
-        let block = match code / CUT_BLOCK {
+        let pieces = grid.team(0, (code % PER_BLOCK_LENGTH) as u8).len() as i64;
+        let block = match code / PER_BLOCK_LENGTH {
             0 => ((hi - lo + pieces) / pieces).max(1),
             dealt => dealt.min(FAR / 4 / pieces),
         };
@@ -36,11 +36,11 @@ impl Distribution {
     }
 
     pub fn axes(&self) -> u8 {
-        (self.code % CUT_BLOCK) as u8
+        (self.code % PER_BLOCK_LENGTH) as u8
     }
 
     pub fn is_split(&self) -> bool {
-        self.code < CUT_BLOCK
+        self.code < PER_BLOCK_LENGTH
     }
 
     pub fn block(&self) -> i64 {
@@ -221,7 +221,7 @@ mod tests {
     fn blocks_and_runs_divide_alike() {
         let grid = Grid { rows: 2, cols: 3 };
         let distributions = vec![
-            Some(Distribution::new(2 * CUT_BLOCK + 1, grid, 0, 6)),
+            Some(Distribution::new(2 * PER_BLOCK_LENGTH + 1, grid, 0, 6)),
             None,
             Some(Distribution::new(2, grid, 0, 4)),
         ];

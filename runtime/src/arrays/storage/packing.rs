@@ -89,13 +89,13 @@ pub fn position(packings: &[Option<Packing>], extents: &[i64], offset: i64) -> i
 mod tests {
     use super::*;
     use crate::grid::Grid;
-    use crate::interface::codes::CUT_BLOCK;
+    use crate::interface::codes::PER_BLOCK_LENGTH;
 
     #[test]
     fn sets_are_stored_where_their_members_are() {
         for (block, cols, extent) in [(1, 3, 20), (2, 3, 29), (4, 2, 7), (3, 1, 10)] {
             let packing = Packing::new(
-                &Distribution::new(block * CUT_BLOCK + 3, Grid { rows: 1, cols }, 0, extent - 1),
+                &Distribution::new(block * PER_BLOCK_LENGTH + 3, Grid { rows: 1, cols }, 0, extent - 1),
                 extent,
             );
             for (start, step) in [(0, 1), (1, 2), (2, 3), (3, 5), (1, 6)] {

@@ -18,16 +18,18 @@ macro_rules! spmd_functions {
         DISTRIBUTE: Communicate fn oxy_distribute(array: InOut, shape: Words[rank], ranges: Words[count]) =
             redistribute::distribute_over(cx(), bytewise(array), shape, ranges);
         ENTER_DISTRIBUTION: Communicate fn oxy_enter_distribution(
-            array: InOut, shape: Words[rank], cuts: Words[count]
-        ) = redistribute::enter_call(cx(), bytewise(array), shape, cuts);
+            array: InOut, shape: Words[rank], distributions: Words[count]
+        ) = redistribute::enter_call(cx(), bytewise(array), shape, distributions);
         LEAVE_DISTRIBUTION: Communicate fn oxy_leave_distribution() = redistribute::leave_call(cx());
 
         NEED_ELEMENT: Communicate fn oxy_need_element(element: InOut, bytes: i64, mode: i64) =
-            replicated::need_element(cx(), element.addr(), bytes, mode);
+            replicated::need_element(cx(), element.addr(), bytes, Mode::from_bits_retain(mode));
         NEED_SECTION: Communicate fn oxy_need_section(
             array: InOut, mode: i64, shape: Words[rank], ranges: Words[loops], section: Words[count]
-        ) -> Logical4 =
-            replicated::need_section(cx(), bytewise(array), mode, shape, ranges, section).into();
+        ) -> Logical4 = {
+            let mode = Mode::from_bits_retain(mode);
+            replicated::need_section(cx(), bytewise(array), mode, shape, ranges, section).into()
+        };
         VALUE_RANGE: Communicate fn oxy_value_range(
             array: InOut, shape: Words[rank], ranges: Words[loops], section: Words[count],
             zero_counts: i64, least: Out, greatest: Out
@@ -38,14 +40,14 @@ macro_rules! spmd_functions {
         };
 
         NEST_BEGIN: Outside fn oxy_nest_begin(site: i64, flags: i64, axes: i64, ranges: Words[count]) =
-            nest::begin(cx(), site, flags, axes, ranges);
-        NEST_CUT: Outside fn oxy_nest_cut(number: i64, cut: i64) = nest::distribute(cx(), number, cut);
+            nest::begin(cx(), site, NestFlags::from_bits_retain(flags), axes, ranges);
+        NEST_CUT: Outside fn oxy_nest_cut(number: i64, distribution: i64) = nest::distribute(cx(), number, distribution);
         NEST_FOLLOW: Communicate fn oxy_nest_follow(
             number: i64, array: InOut, shape: Words[rank], place: Words[count]
         ) = nest::place(cx(), number, bytewise(array), shape, place);
         NEST_ACCESS: Communicate fn oxy_nest_access(
             array: InOut, mode: i64, shape: Words[rank], section: Words[count]
-        ) = nest::access(cx(), bytewise(array), mode, shape, section);
+        ) = nest::access(cx(), bytewise(array), Mode::from_bits_retain(mode), shape, section);
         NEST_START: Communicate fn oxy_nest_start() = nest::start(cx());
         NEST_START_BEHIND: Communicate fn oxy_nest_start_behind() = nest::start_behind(cx());
         CHAIN_TURN: Outside fn oxy_chain_turn(count: i64) -> i64 =
@@ -101,11 +103,14 @@ macro_rules! spmd_functions {
         HANDLER_ITERATION: Communicate fn oxy_handler_iteration(index: i64) =
             handler::begin_iteration(cx(), index);
         HANDLER_TOUCH: Communicate fn oxy_handler_touch(access: i64, element: InOut, bytes: i64, mode: i64) =
-            handler::touch(cx(), access as usize, element.addr(), bytes, mode);
+            handler::touch(cx(), access as usize, element.addr(), bytes, Mode::from_bits_retain(mode));
         HANDLER_TOUCH_SECTION: Communicate fn oxy_handler_touch_section(
             access: i64, array: InOut, mode: i64, shape: Words[rank], ranges: Words[loops],
             section: Words[count]
-        ) = handler::touch_section(cx(), access as usize, bytewise(array), mode, shape, ranges, section);
+        ) = {
+            let mode = Mode::from_bits_retain(mode);
+            handler::touch_section(cx(), access as usize, bytewise(array), mode, shape, ranges, section)
+        };
         HANDLER_HAVE: Communicate fn oxy_handler_have(access: i64, element: InOut, bytes: i64) -> Logical4 =
             handler::have(cx(), access as usize, element.addr(), bytes).into();
         HANDLER_SAVE: Communicate fn oxy_handler_save(element: InOut, bytes: i64) =

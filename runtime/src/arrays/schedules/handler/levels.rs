@@ -13,7 +13,7 @@ use crate::arrays::schedules::nest::Run;
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::schedules::nest::stage::{Stage, Work};
 use crate::arrays::sets::runs::{Bitmap, Runs, put, take};
-use crate::interface::codes::{mode, nest};
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::comm;
 
 /// A PE's references to arrays whose order counts, iteration by iteration.
@@ -26,8 +26,8 @@ pub struct Log {
 
 impl Log {
     #[inline]
-    pub fn record(&mut self, tracker: usize, start: usize, end: usize, how: i64) {
-        put(&mut self.current, 4 * tracker as i64 + (how & (mode::READ | mode::WRITE)));
+    pub fn record(&mut self, tracker: usize, start: usize, end: usize, how: Mode) {
+        put(&mut self.current, 4 * tracker as i64 + (how & (Mode::READ | Mode::WRITE)).bits());
         put(&mut self.current, start as i64);
         put(&mut self.current, (end - start) as i64);
     }
@@ -47,11 +47,11 @@ impl Log {
 }
 
 /// Each reference's tracker, mode and grains.
-fn references(mut bytes: &[u8]) -> impl Iterator<Item = (usize, i64, std::ops::Range<usize>)> {
+fn references(mut bytes: &[u8]) -> impl Iterator<Item = (usize, Mode, std::ops::Range<usize>)> {
     std::iter::from_fn(move || {
         let head = (!bytes.is_empty()).then(|| take(&mut bytes))?;
         let start = take(&mut bytes) as usize;
-        Some((head as usize / 4, head % 4, start..start + take(&mut bytes) as usize))
+        Some((head as usize / 4, Mode::from_bits_retain(head % 4), start..start + take(&mut bytes) as usize))
     })
 }
 
@@ -93,25 +93,25 @@ fn replay(cx: &Arrays, logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec
         |_| Orders { early: (0..trackers).map(|_| Bitmap::default()).collect(), ..Orders::default() };
     let mut orders: Vec<Orders> = logs.iter().map(new_orders).collect();
     let mut histories: Vec<Vec<History>> = vec![Vec::new(); trackers];
-    for (turn, &(number, rank, bytes)) in (1..).zip(&iterations) {
+    for (place, &(number, rank, bytes)) in (1..).zip(&iterations) {
         let mut level = orders[rank].levels.last().filter(|_| in_order).map_or(0, |last| last.1);
         for (tracker, how, grains) in references(bytes) {
             cx.trace.work(2 * grains.len());
             let history = &mut histories[tracker];
             history.resize(history.len().max(grains.end), History::default());
             for past in &mut history[grains] {
-                if how & mode::READ != 0 && past.writer != 0 && past.written_in != turn {
+                if how.intersects(Mode::READ) && past.writer != 0 && past.written_in != place {
                     level = level.max(past.written_on + u32::from(past.writer as usize != rank + 1));
                 }
-                if how & mode::WRITE != 0 {
-                    (level, past.written_in) = (level.max(past.touched_on), turn);
+                if how.intersects(Mode::WRITE) {
+                    (level, past.written_in) = (level.max(past.touched_on), place);
                 }
             }
         }
         for (tracker, how, grains) in references(bytes) {
             for (at, past) in grains.clone().zip(&mut histories[tracker][grains]) {
                 match (past.writer as usize).checked_sub(1) {
-                    _ if how & mode::READ == 0 => {}
+                    _ if !how.intersects(Mode::READ) => {}
                     None => orders[rank].early[tracker].insert(at, at + 1),
                     Some(writer) if writer != rank => {
                         for (pe, is_send, partner) in [(writer, true, rank), (rank, false, writer)] {
@@ -123,7 +123,7 @@ fn replay(cx: &Arrays, logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec
                     Some(_) => {}
                 }
                 past.touched_on = past.touched_on.max(level);
-                if how & mode::WRITE != 0 {
+                if how.intersects(Mode::WRITE) {
                     (past.writer, past.written_on) = (rank as u32 + 1, level);
                 }
             }
@@ -171,7 +171,7 @@ pub fn stages(
     log: Log,
     sets: &mut [[Runs; 2]],
 ) -> Vec<Stage> {
-    let (root, in_order) = (&plan.loops[0], plan.has(nest::IN_ORDER));
+    let (root, in_order) = (&plan.loops[0], plan.has(NestFlags::IN_ORDER));
     let team = cx.team(root.axes());
     comm::send(cx, team.member(0), &log.done);
     if team.member(0) == cx.me() {

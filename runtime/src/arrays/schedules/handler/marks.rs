@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 
 use crate::arrays::sets::runs::Bitmap;
+use crate::interface::codes::Mode;
 
 /// The elements that have been touched through one access.
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub struct Marks {
     pub bytes: usize,
     pub count: usize,
     /// The modes of reference that are not noted here.
-    pub refused: i64,
+    pub refused: Mode,
     pub touched: Bitmap,
 }
 
@@ -26,12 +27,12 @@ impl ByAccess {
 
     /// Notes a reference, if it is of the kind that the access has [`Marks`] for.
     #[inline(always)]
-    pub fn note(&self, access: usize, address: usize, bytes: usize, how: i64) -> bool {
+    pub fn note(&self, access: usize, address: usize, bytes: usize, how: Mode) -> bool {
         let Ok(mut all) = self.0.try_borrow_mut() else { return false };
         let Some(marks) = all.get_mut(access).filter(|marks| marks.bytes == bytes) else { return false };
         // An address between two elements comes out huge.
         let element = address.wrapping_sub(marks.base).rotate_right(bytes.trailing_zeros());
-        how & marks.refused == 0 && element < marks.count && marks.touched.insert_if_room(element)
+        !how.intersects(marks.refused) && element < marks.count && marks.touched.insert_if_room(element)
     }
 
     /// Gives an access its marks, unless it has some.

@@ -24,7 +24,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::{Runs, put, take};
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
-use crate::interface::codes::{mode, nest as flag};
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::{collective, comm};
 use crate::trace::{Event, Phase};
 
@@ -98,7 +98,7 @@ pub fn next(cx: &Nests) -> Option<Run> {
     let run = inspecting(cx, |inspection| {
         inspection.end_iteration();
         loop {
-            let (step, strided) = (inspection.plan.loops[0].step, inspection.plan.has(flag::STRIDED));
+            let (step, strided) = (inspection.plan.loops[0].step, inspection.plan.has(NestFlags::STRIDED));
             match inspection.work.next(&mut inspection.position, step, strided) {
                 None if inspection.fetch_missing(cx) => {
                     inspection.work =
@@ -136,9 +136,9 @@ pub fn begin_iteration(cx: &Nests, index: i64) {
 
 /// Reports that the iteration touches some bytes, through one of the nest's accesses.
 #[inline]
-pub fn touch(cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+pub fn touch(cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
     #[inline(never)]
-    fn in_general(cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+    fn in_general(cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         inspecting(cx, |inspection| inspection.touch(cx, access, address, bytes, how));
     }
     // A machine model counts each reference.
@@ -152,7 +152,7 @@ pub fn touch_section(
     cx: &Nests,
     access: usize,
     start: Storage,
-    how: i64,
+    how: Mode,
     shape: &[i64],
     ranges: &[i64],
     section: &[i64],
@@ -160,8 +160,8 @@ pub fn touch_section(
     inspecting(cx, |inspection| {
         let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
         let view = View::of(region.clone(), start, shape);
-        let extent = Section::new(view, section, how | mode::DOUBTFUL).extent_over(ranges);
-        let how = if extent.as_described { how } else { how & !mode::ENTIRE };
+        let extent = Section::new(view, section, how | Mode::MAY_DEPEND).extent_over(ranges);
+        let how = if extent.as_described { how } else { how - Mode::ENTIRE };
         extent.elements.for_each_run(&region.extents, &mut |start, end| {
             inspection.touch(
                 cx,
@@ -202,7 +202,7 @@ impl Inspection {
     }
 
     #[inline(always)]
-    fn touch(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+    fn touch(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         cx.trace.work(1);
         let number = self.tracker_of[access];
         if !self.trackers[number].continues_streak(address, bytes as usize, how) {
@@ -211,7 +211,7 @@ impl Inspection {
     }
 
     #[inline(never)]
-    fn record(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: i64) {
+    fn record(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         let number = self.tracker_of[access];
         let tracker = &mut self.trackers[number];
         if tracker.suits_marks(bytes as usize, how) && !cx.trace.is_counting() {

@@ -11,7 +11,7 @@ use crate::arrays::schedules::nest::announce;
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::schedules::nest::schedule::Schedule;
 use crate::arrays::sets::runs::Runs;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: Log) -> Schedule {
     let mut sets: Vec<[Runs; 2]> =
@@ -23,7 +23,7 @@ pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: Log) -> Schedu
     let mut own = Vec::new();
     for (tracker, [reads, writes]) in trackers.iter().zip(sets).filter(|(tracker, _)| tracker.inspected) {
         let same = |access: &&Access| Rc::ptr_eq(&access.section.view.region, &tracker.region);
-        let is_written = plan.accesses.iter().filter(same).any(|access| access.is(mode::WRITE));
+        let is_written = plan.accesses.iter().filter(same).any(|access| access.is(Mode::WRITE));
         if tracker.operator.is_none() && !plan.scope.inside {
             own.push((tracker.region.clone(), Kind::Read, tracker.offsets(&reads)));
         }

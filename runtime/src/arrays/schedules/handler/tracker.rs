@@ -9,7 +9,7 @@ use crate::arrays::coherence::region::{Coherence, Region};
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::{Bitmap, Runs};
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 use crate::pe::Pe;
 
 /// A value that is missing brings its neighbours, which the same iteration is likely to want next.
@@ -59,10 +59,11 @@ impl Tracker {
             tracker.grain = gcd(tracker.grain as i64, grain.max(1)) as usize;
             if inspected {
                 tracker.inspected = true;
-                tracker.ordered |= access.is(mode::DOUBTFUL);
-                tracker.operator = tracker.operator.or(access.is(mode::SUM).then(|| access.operator()));
+                tracker.ordered |= access.is(Mode::MAY_DEPEND);
+                tracker.operator =
+                    tracker.operator.or(access.is(Mode::ACCUMULATE).then(|| access.operator()));
                 let is_home = matches!(region.coherence, Coherence::Home(_)) && !plan.scope.inside;
-                if access.is(mode::STEERS) && is_home && !region.is_everywhere(&region.everything()) {
+                if access.is(Mode::INDEX_ARRAY) && is_home && !region.is_everywhere(&region.everything()) {
                     tracker.held = Some(Bitmap::default());
                 }
             }
@@ -105,23 +106,22 @@ impl Tracker {
 
     /// Records a read that continues the last, and says whether this was one.
     #[inline(always)]
-    pub fn continues_streak(&mut self, address: usize, bytes: usize, how: i64) -> bool {
+    pub fn continues_streak(&mut self, address: usize, bytes: usize, how: Mode) -> bool {
         let at = address.wrapping_sub(self.base);
         let continues =
-            how == mode::READ && at == self.streak.end && !self.streak.is_empty() && bytes <= self.bytes - at;
+            how == Mode::READ && at == self.streak.end && !self.streak.is_empty() && bytes <= self.bytes - at;
         self.streak.end += if continues { bytes } else { 0 };
         continues
     }
 
     /// Whether [`Marks`] can note references like this one.
-    pub fn suits_marks(&self, bytes: usize, how: i64) -> bool {
+    pub fn suits_marks(&self, bytes: usize, how: Mode) -> bool {
         let is_one = bytes == self.grain && bytes.is_power_of_two();
-        is_one && self.inspected && !self.ordered && (how == mode::READ || self.operator.is_some())
+        is_one && self.inspected && !self.ordered && (how == Mode::READ || self.operator.is_some())
     }
 
     pub fn new_marks(&self) -> Marks {
-        let (count, refused) =
-            (self.bytes / self.grain, if self.operator.is_some() { 0 } else { mode::WRITE });
+        let (count, refused) = (self.bytes / self.grain, Mode::WRITE.when(self.operator.is_none()));
         Marks { base: self.base, bytes: self.grain, count, refused, touched: Bitmap::with_room(count) }
     }
 
@@ -141,26 +141,26 @@ impl Tracker {
     /// Records a reference, or hands it back if its place in the order must be kept. What lies
     /// outside the array was guarded by a condition that the slice leaves out.
     #[inline]
-    pub fn touch(&mut self, address: usize, bytes: i64, mut how: i64) -> Option<(usize, usize, i64)> {
+    pub fn touch(&mut self, address: usize, bytes: i64, mut how: Mode) -> Option<(usize, usize, Mode)> {
         let at = address.wrapping_sub(self.base) as i64;
         let (from, to) = (at.max(0), at.saturating_add(bytes).min(self.bytes as i64));
         if from >= to || !self.inspected {
             return None;
         }
         let (start, end) = self.grains(from as usize, to as usize);
-        if how & mode::WRITE != 0
-            && (how & mode::ENTIRE == 0 || (end - start) * self.grain != (to - from) as usize)
+        if how.intersects(Mode::WRITE)
+            && (!how.intersects(Mode::ENTIRE) || (end - start) * self.grain != (to - from) as usize)
         {
-            how |= mode::READ;
+            how |= Mode::READ;
         }
         if self.ordered {
             return Some((start, end, how));
         }
-        if how & mode::READ != 0 && self.operator.is_none() {
+        if how.intersects(Mode::READ) && self.operator.is_none() {
             self.end_streak();
             self.streak = from as usize..to as usize;
         }
-        if how & mode::WRITE != 0 {
+        if how.intersects(Mode::WRITE) {
             self.writes.insert(start, end);
         }
         None

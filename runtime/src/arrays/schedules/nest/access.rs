@@ -6,20 +6,20 @@ use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::operator::Operator;
 use crate::arrays::coherence::section::Section;
 use crate::arrays::sets::elements::Elements;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 pub struct Access {
     pub section: Rc<Section>,
-    pub mode: i64,
+    pub mode: Mode,
 }
 
 impl Access {
-    pub fn is(&self, bits: i64) -> bool {
-        self.mode & bits != 0
+    pub fn is(&self, any: Mode) -> bool {
+        self.mode.intersects(any)
     }
 
     pub fn operator(&self) -> Operator {
-        Operator(self.mode / mode::OPERATOR)
+        Operator(self.mode.bits() / Mode::OPERATOR)
     }
 
     /// The axes along which PEs differ in what they do to it.

@@ -31,10 +31,10 @@ pub fn exchange(cx: &Arrays, plan: &Plan, own: Vec<(Rc<Region>, Kind, Runs)>) ->
             team.members().for_each(|to| tell(to, runs));
             continue;
         }
-        let spread = if *kind == Kind::Read { 0 } else { plan.axes() & !layout.axes() };
+        let replicas = if *kind == Kind::Read { 0 } else { plan.axes() & !layout.axes() };
         for (home, part) in layout.divide(&Elements::Runs(runs.clone())) {
             let (nearest, part) = (blend(grid, home, layout.axes(), me), part.to_runs(&region.extents));
-            grid.team(nearest, spread).members().for_each(|to| tell(to, &part));
+            grid.team(nearest, replicas).members().for_each(|to| tell(to, &part));
         }
     }
     let mut sets: Vec<HashMap<usize, Runs>> = own.iter().map(|each| [(me, each.2.clone())].into()).collect();

@@ -10,7 +10,7 @@ use crate::arrays::coherence::region::{self, Storage};
 use crate::arrays::coherence::section::{Section, View};
 use crate::arrays::coherence::uses::Scope;
 use crate::arrays::schedules::Nests;
-use crate::interface::codes::nest;
+use crate::interface::codes::{Mode, NestFlags};
 
 /// How many plans one nest keeps, for a routine that is called on each plane of an array in turn.
 const PLANS_PER_SITE: usize = 256;
@@ -49,9 +49,9 @@ impl Description {
         Description { site: 0, key: Vec::new(), ranges_end: 0, items: Vec::new(), unique: false }
     }
 
-    pub fn begin(&mut self, site: i64, flags: i64, axes: i64, ranges: &[i64]) {
+    pub fn begin(&mut self, site: i64, flags: NestFlags, axes: i64, ranges: &[i64]) {
         self.key.clear();
-        self.key.extend([flags, axes].iter().chain(ranges));
+        self.key.extend([flags.bits(), axes].iter().chain(ranges));
         self.items.clear();
         (self.site, self.ranges_end, self.unique) = (site, self.key.len(), false);
     }
@@ -77,7 +77,7 @@ impl Description {
     }
 
     pub fn plan(&self, cx: &Nests) -> Rc<Plan> {
-        let scope = Scope { axes: self.key[1] as u8, inside: self.key[0] & nest::INSIDE != 0 };
+        let scope = Scope { axes: self.key[1] as u8, inside: self.flags().intersects(NestFlags::INSIDE) };
         if self.unique {
             return Rc::new(self.work_out(cx, scope));
         }
@@ -95,6 +95,10 @@ impl Description {
             plans.insert(0, (hash, self.key.clone(), plan.clone()));
             plan
         })
+    }
+
+    fn flags(&self) -> NestFlags {
+        NestFlags::from_bits_retain(self.key[0])
     }
 
     fn work_out(&self, cx: &Nests, scope: Scope) -> Plan {
@@ -121,12 +125,13 @@ impl Description {
                     words[4],
                 ),
                 (Item::Access, Some(view)) => {
-                    let section = Rc::new(Section::new(view, &words[1..], words[0]));
-                    accesses.push(Access { section, mode: words[0] });
+                    let mode = Mode::from_bits_retain(words[0]);
+                    let section = Rc::new(Section::new(view, &words[1..], mode));
+                    accesses.push(Access { section, mode });
                 }
                 _ => loops[words[0] as usize].distribute(cx, words[1]),
             }
         }
-        Plan::new(cx, self.key[0], scope, loops, accesses)
+        Plan::new(cx, self.flags(), scope, loops, accesses)
     }
 }

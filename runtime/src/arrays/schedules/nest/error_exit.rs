@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, compiler_fence};
 use super::plan::Plan;
 use super::{Active, Standing};
 use crate::arrays::schedules::Nests;
-use crate::interface::codes::nest;
+use crate::interface::codes::NestFlags;
 use crate::pe::Pe;
 use crate::pe::{collective, comm};
 
@@ -64,7 +64,7 @@ impl Speculation {
     }
 
     pub(super) fn start_nest(&self, plan: &Plan) {
-        self.nests.update(|count| count + i64::from(plan.has(nest::MAY_BREAK_OFF)));
+        self.nests.update(|count| count + i64::from(plan.has(NestFlags::MAY_BREAK_OFF)));
     }
 
     /// Comes before each run of iterations of a nest that may be broken off.
@@ -139,8 +139,11 @@ fn poll(cx: &Nests) {
 /// Comes before an error exit. It returns only on the PE that is to take it, or if the nest is lost.
 pub fn reached(cx: &Nests) {
     cx.speculation.end();
-    let Some((stamp, may_be_stuck)) =
-        cx.running.borrow_mut().last().map(|active| (active.stamp, active.plan.has(nest::MAY_BREAK_OFF)))
+    let Some((stamp, may_be_stuck)) = cx
+        .running
+        .borrow_mut()
+        .last()
+        .map(|active| (active.stamp, active.plan.has(NestFlags::MAY_BREAK_OFF)))
     else {
         return;
     };
@@ -152,8 +155,8 @@ pub fn reached(cx: &Nests) {
 
 /// Ends a nest's iterations, on a PE that reached no exit. It does not return if another did.
 pub(super) fn check(cx: &Nests, active: &Active) {
-    if active.plan.has(nest::HAS_ERROR_EXIT)
-        && !active.plan.has(nest::SPECULATIVE)
+    if active.plan.has(NestFlags::HAS_ERROR_EXIT)
+        && !active.plan.has(NestFlags::SPECULATIVE)
         && let Some(winner) = agree(cx, active, None)
     {
         take(cx, unwind(cx, winner));

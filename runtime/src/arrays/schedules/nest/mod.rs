@@ -32,7 +32,7 @@ use crate::arrays::coherence::region::Storage;
 use crate::arrays::coherence::transfer;
 use crate::arrays::schedules::Nests;
 use crate::arrays::sets::indices::Indices;
-use crate::interface::codes::nest;
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::collective;
 use crate::trace::Phase;
 use schedule::Schedule;
@@ -72,7 +72,7 @@ pub(crate) fn current<R>(cx: &Nests, action: impl FnOnce(&mut Active) -> R) -> R
 
 /// `ranges` has a start, an end and a step for each loop that sections name. The first is the
 /// outer loop. `axes` are those of the PEs that take part.
-pub fn begin(cx: &Nests, site: i64, flags: i64, axes: i64, ranges: &[i64]) {
+pub fn begin(cx: &Nests, site: i64, flags: NestFlags, axes: i64, ranges: &[i64]) {
     cx.description.borrow_mut().begin(site, flags, axes, ranges);
 }
 
@@ -86,8 +86,8 @@ pub fn place(cx: &Nests, number: i64, array: Storage, shape: &[i64], place: &[i6
     cx.description.borrow_mut().add(cx, Item::Place, Some(array), shape, &[&[number], place]);
 }
 
-pub fn access(cx: &Nests, array: Storage, mode: i64, shape: &[i64], section: &[i64]) {
-    cx.description.borrow_mut().add(cx, Item::Access, Some(array), shape, &[&[mode], section]);
+pub fn access(cx: &Nests, array: Storage, mode: Mode, shape: &[i64], section: &[i64]) {
+    cx.description.borrow_mut().add(cx, Item::Access, Some(array), shape, &[&[mode.bits()], section]);
 }
 
 /// Fetches the sections that the nest reads.
@@ -141,17 +141,17 @@ pub fn next(cx: &Nests) -> Option<Run> {
                 return None;
             };
             if let Some(run) =
-                stage.work.next(&mut active.position, plan.loops[0].step, plan.has(nest::STRIDED))
+                stage.work.next(&mut active.position, plan.loops[0].step, plan.has(NestFlags::STRIDED))
             {
                 // A pipeline comes back to the same iterations for each strip.
                 let is_again =
                     |earlier: &Stage| earlier.strip.as_ref().is_some_and(|strip| !strip.is_empty());
-                if plan.has(nest::COUNTED)
+                if plan.has(NestFlags::COUNTED)
                     && !(stage.strip.is_some() && stages[..active.stage].iter().any(is_again))
                 {
                     cx.stats.add_shared_iterations(run.count() as u64);
                 }
-                if plan.has(nest::MAY_BREAK_OFF) && cx.count() > 1 {
+                if plan.has(NestFlags::MAY_BREAK_OFF) && cx.count() > 1 {
                     cx.speculation.begin(cx);
                 }
                 return Some(run);
@@ -208,7 +208,8 @@ fn in_use(cx: &Nests, axes: i64) -> u8 {
 /// Comes where a subscript is past a bound that is believed. It says whether the PE is to leave the running nest.
 pub fn give_up(cx: &Nests) -> bool {
     let mut running = cx.running.borrow_mut();
-    let is_executing = |active: &&mut Active| active.plan.has(nest::SPECULATIVE) && active.stages.is_some();
+    let is_executing =
+        |active: &&mut Active| active.plan.has(NestFlags::SPECULATIVE) && active.stages.is_some();
     let Some(active) = running.last_mut().filter(is_executing) else { return false };
     cx.speculation.end();
     if active.standing == Standing::Running {
@@ -230,7 +231,7 @@ pub fn keep(cx: &Nests, variable: Storage) {
 /// Follows the iterations of a speculative nest, and says whether they stand. If not, the nest is undone, and over.
 pub fn commit(cx: &Nests) -> bool {
     let mut active = cx.running.borrow_mut().pop().expect("a nest is running");
-    if active.plan.has(nest::SPECULATIVE) && error_exit::is_lost(cx, &mut active) {
+    if active.plan.has(NestFlags::SPECULATIVE) && error_exit::is_lost(cx, &mut active) {
         cx.undo.borrow_mut().put_back();
         cx.trace.phase(active.outer_phase);
         return false;
@@ -250,10 +251,10 @@ pub fn end(cx: &Nests) {
     }
     active.schedule.iter().for_each(|schedule| schedule.exchange.settle(cx));
     snapshot::settle(cx, plan, &active.snapshots);
-    if plan.has(nest::MAY_FAIL) {
+    if plan.has(NestFlags::MAY_FAIL) {
         collective::barrier(cx, cx.team(plan.axes()));
     }
-    match plan.has(nest::ON_BLOCK) {
+    match plan.has(NestFlags::ON_BLOCK) {
         true => merge::adopt(cx, plan.sole_runner(cx), plan.loops[0].axes()),
         false => merge::across(cx, plan.axes()),
     }
@@ -279,7 +280,7 @@ impl Active {
         exchanges().skip(1).for_each(|exchange| exchange.fetch(cx));
         let stages =
             self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
-        if self.plan.has(nest::SPECULATIVE) {
+        if self.plan.has(NestFlags::SPECULATIVE) {
             cx.undo.borrow_mut().add_nest(cx, &self.plan, exchanges(), stages);
         }
         exchanges().for_each(|exchange| exchange.open_sums(cx));

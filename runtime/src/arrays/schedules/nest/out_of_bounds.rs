@@ -12,7 +12,7 @@ use crate::arrays::coherence::region::Region;
 use crate::arrays::coherence::section::{Extent, Section};
 use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::indices::Indices;
-use crate::interface::codes::{mode, nest};
+use crate::interface::codes::{Mode, NestFlags};
 
 /// The most iterations at each end of the outer loop that may read what the nest writes in another array.
 const WIDEST_HALO: i64 = 4;
@@ -39,7 +39,7 @@ impl OutOfBounds {
     /// `None` if every PE must run all of the nest. `bounds` has each access's extent over all iterations.
     pub fn of(
         cx: &Arrays,
-        flags: i64,
+        flags: NestFlags,
         scope: Scope,
         loops: &[Loop],
         accesses: &[Access],
@@ -48,30 +48,33 @@ impl OutOfBounds {
         let mut out_of_bounds = OutOfBounds::default();
         for (access, bound) in accesses.iter().zip(bounds) {
             let (Some(span), region) = (bound.out_of_bounds, &access.section.view.region) else { continue };
-            if access.is(mode::WRITE | mode::STEERS) || flags & nest::NO_STRAYS != 0 || scope.inside {
+            if access.is(Mode::WRITE | Mode::INDEX_ARRAY)
+                || flags.intersects(NestFlags::NO_OUT_OF_BOUNDS)
+                || scope.inside
+            {
                 return None;
             }
             for (other, _) in if region.id == 0 { Vec::new() } else { region.neighbours(cx, span) } {
                 out_of_bounds
                     .reads
-                    .push(Access { section: Rc::new(access.section.over(other)), mode: mode::READ });
+                    .push(Access { section: Rc::new(access.section.over(other)), mode: Mode::READ });
             }
         }
         let is_read = |write: &&Access| {
             out_of_bounds.reads.iter().any(|read| is_same_array(&read.section, &write.section))
         };
-        for write in accesses.iter().filter(|access| access.is(mode::WRITE)).filter(is_read) {
-            (!write.is(mode::PROBE | mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED))
+        for write in accesses.iter().filter(|access| access.is(Mode::WRITE)).filter(is_read) {
+            (!write.is(Mode::PROBE | Mode::INSPECTED | Mode::ACCUMULATE | Mode::LAST | Mode::COMPARED))
                 .then_some(())?;
-            out_of_bounds.writes.push(Access { section: write.section.clone(), mode: mode::WRITE });
+            out_of_bounds.writes.push(Access { section: write.section.clone(), mode: Mode::WRITE });
         }
         if !out_of_bounds.writes.is_empty() {
-            let has_stages = accesses.iter().any(|access| access.is(mode::CARRIED | mode::DOUBTFUL));
+            let has_stages = accesses.iter().any(|access| access.is(Mode::CARRIED | Mode::MAY_DEPEND));
             let mut counts = 1..=WIDEST_HALO.min(loops[0].all.len() / 2);
             out_of_bounds.waiting =
                 counts.find(|&count| !has_stages && out_of_bounds.keep_to_ends(loops, count))?;
         }
-        (flags & nest::OVERRUNS == 0).then_some(out_of_bounds)
+        (!flags.intersects(NestFlags::OVERRUNS)).then_some(out_of_bounds)
     }
 
     /// Whether only the first iterations read what is written later, and only the last what was written before.
@@ -122,16 +125,23 @@ fn is_same_array(a: &Section, b: &Section) -> bool {
 }
 
 /// What it takes for every PE to run all of the nest.
-pub fn everything(cx: &Arrays, flags: i64, scope: Scope, accesses: &[Access], bounds: &[Extent]) -> Vec<Use> {
+pub fn everything(
+    cx: &Arrays,
+    flags: NestFlags,
+    scope: Scope,
+    accesses: &[Access],
+    bounds: &[Extent],
+) -> Vec<Use> {
     let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
     for (access, bound) in accesses.iter().zip(bounds) {
         let region = &access.section.view.region;
         if scope.inside || region.id == 0 {
             continue;
         }
-        let may_leave = flags & (nest::OVERRUNS | nest::SPECULATIVE) != 0 || bound.out_of_bounds.is_some();
+        let may_leave =
+            flags.intersects(NestFlags::OVERRUNS | NestFlags::SPECULATIVE) || bound.out_of_bounds.is_some();
         for region in if may_leave { region.area(cx) } else { vec![region.clone()] } {
-            reached.entry(region.id).or_insert((region, false)).1 |= access.is(mode::WRITE);
+            reached.entry(region.id).or_insert((region, false)).1 |= access.is(Mode::WRITE);
         }
     }
     let uses = reached.values().flat_map(|(region, is_written)| {

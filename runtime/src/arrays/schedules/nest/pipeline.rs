@@ -10,7 +10,7 @@ use crate::arrays::coherence::loops::Loop;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::memory::Places;
-use crate::interface::codes::{mode, nest};
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::Pe;
 
 /// Filling and draining the pipeline take about one part in this many of a sweep.
@@ -22,13 +22,13 @@ const WIDE_STRIP: i64 = 256;
 /// Some of the values of one loop, by the loop's number.
 type Strip = (usize, Indices);
 
-pub fn stages(cx: &Pe, loops: &[Loop], carried: &[&Access], flags: i64) -> Vec<Stage> {
+pub fn stages(cx: &Pe, loops: &[Loop], carried: &[&Access], flags: NestFlags) -> Vec<Stage> {
     let (grid, me) = (cx.grid(), cx.me());
     let length = |number: usize| grid.team(me, loops[number].axes()).len() as i64;
     // The loops along which values flow between PEs, and the loop that is cut into strips.
-    let (ordered, stripped) = match flags & nest::STRIPS != 0 {
+    let (ordered, stripped) = match flags.intersects(NestFlags::STRIPS) {
         false => (&loops[..1], None),
-        true if flags & nest::ACROSS != 0 || length(0) == 1 => (&loops[1..2], Some(0)),
+        true if flags.intersects(NestFlags::ACROSS) || length(0) == 1 => (&loops[1..2], Some(0)),
         true => (&loops[..2], Some(1)),
     };
     let onsets = |pe| -> Option<Vec<i64>> {
@@ -107,12 +107,12 @@ pub(super) fn flow(
     strip: Option<&Strip>,
 ) -> Vec<Places> {
     let mut places = Vec::new();
-    for write in carried.iter().filter(|access| access.is(mode::WRITE)) {
+    for write in carried.iter().filter(|access| access.is(Mode::WRITE)) {
         let written = write.section.extent(&|number| values(loops, number, from, strip)).elements;
         let region = &write.section.view.region;
         let reads = carried
             .iter()
-            .filter(|access| access.is(mode::READ) && Rc::ptr_eq(&access.section.view.region, region));
+            .filter(|access| access.is(Mode::READ) && Rc::ptr_eq(&access.section.view.region, region));
         let parts: Vec<(usize, Elements)> =
             reads.map(|read| (0, written.intersect(&read.on(loops, to), &region.extents))).collect();
         places.extend(parcels(region, parts).into_iter().map(|parcel| parcel.1));

@@ -19,12 +19,12 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
-use crate::interface::codes::{mode, nest};
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::collective;
 use crate::trace::Phase;
 
 pub struct Plan {
-    pub flags: i64,
+    pub flags: NestFlags,
     pub scope: Scope,
     pub loops: Rc<[Loop]>,
     /// Each loop's values on this PE.
@@ -45,14 +45,14 @@ pub struct Plan {
 impl Plan {
     pub fn new(
         cx: &Arrays,
-        mut flags: i64,
+        mut flags: NestFlags,
         scope: Scope,
         mut loops: Vec<Loop>,
         mut accesses: Vec<Access>,
     ) -> Plan {
         if cx.team(scope.axes).len() == 1 {
             accesses.clear();
-            flags &= !nest::SPECULATIVE;
+            flags = flags - NestFlags::SPECULATIVE;
         }
         let mut bounds: Vec<_> = accesses
             .iter()
@@ -66,36 +66,42 @@ impl Plan {
             return Plan {
                 exchange,
                 out_of_bounds: true,
-                ..Plan::new(cx, flags & !(nest::OVERRUNS | nest::SPECULATIVE), scope, loops, Vec::new())
+                ..Plan::new(
+                    cx,
+                    flags - (NestFlags::OVERRUNS | NestFlags::SPECULATIVE),
+                    scope,
+                    loops,
+                    Vec::new(),
+                )
             };
         };
         let scratch = accesses
             .iter()
             .zip(&bounds)
-            .filter(|each| flags & nest::SPECULATIVE != 0 && is_scratch(each.0, &accesses));
+            .filter(|each| flags.intersects(NestFlags::SPECULATIVE) && is_scratch(each.0, &accesses));
         let scratch =
             scratch.map(|(access, bound)| access.section.view.region.places([&bound.elements])).collect();
-        accesses.retain(|access| !access.is(mode::PROBE));
+        accesses.retain(|access| !access.is(Mode::PROBE));
         bounds.truncate(accesses.len());
 
         let region_of = |access: &Access| Rc::as_ptr(&access.section.view.region);
         let described =
-            |access: &&Access| !access.is(mode::INSPECTED | mode::SUM | mode::LAST | mode::COMPARED);
+            |access: &&Access| !access.is(Mode::INSPECTED | Mode::ACCUMULATE | Mode::LAST | Mode::COMPARED);
         let is_written = |access: &Access| {
             accesses
                 .iter()
                 .filter(described)
-                .any(|other| other.is(mode::WRITE) && region_of(other) == region_of(access))
+                .any(|other| other.is(Mode::WRITE) && region_of(other) == region_of(access))
         };
         // Then nothing that the compiler found of dependences holds, so there is no pipeline and no change of order.
         let wraps = accesses.iter().zip(&bounds).any(|(access, bound)| bound.wraps && is_written(access));
-        flags |= if wraps { nest::IN_ORDER } else { 0 };
+        flags |= NestFlags::IN_ORDER.when(wraps);
         let suspect = |(access, bound): &(&Access, &Extent)| {
             described(access)
-                && (access.is(mode::DOUBTFUL)
+                && (access.is(Mode::MAY_DEPEND)
                     || bound.wraps
-                    || wraps && access.is(mode::CARRIED)
-                    || !bound.as_described && access.is(mode::WRITE | mode::SPILLS))
+                    || wraps && access.is(Mode::CARRIED)
+                    || !bound.as_described && access.is(Mode::WRITE | Mode::SPILLS))
         };
         let suspects: Vec<_> =
             accesses.iter().zip(&bounds).filter(suspect).map(|(access, _)| region_of(access)).collect();
@@ -104,15 +110,15 @@ impl Plan {
             .filter(described)
             .filter(|access| suspects.contains(&region_of(access)))
             .collect();
-        let can_order = flags & nest::HAS_HANDLER != 0
-            && compared.iter().all(|access| access.is(mode::DOUBTFUL))
-            && !accesses.iter().any(|access| access.is(mode::CARRIED));
+        let can_order = flags.intersects(NestFlags::HAS_HANDLER)
+            && compared.iter().all(|access| access.is(Mode::MAY_DEPEND))
+            && !accesses.iter().any(|access| access.is(Mode::CARRIED));
         let conflict = resolve_conflicts(cx, scope, &mut loops, &compared, can_order);
         let loops: Rc<[Loop]> = loops.into();
         let own: Vec<Indices> = loops.iter().map(|each| each.on(cx.me())).collect();
         let inspected: Vec<bool> = accesses
             .iter()
-            .map(|access| access.is(mode::INSPECTED) || conflict && access.is(mode::DOUBTFUL))
+            .map(|access| access.is(Mode::INSPECTED) || conflict && access.is(Mode::MAY_DEPEND))
             .collect();
 
         let mut uses = Vec::new();
@@ -127,15 +133,15 @@ impl Plan {
         }
         for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
             let region = &access.section.view.region;
-            if access.is(mode::COMPARED) {
+            if access.is(Mode::COMPARED) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
             } else if !inspected {
                 uses.extend(uses_of(cx, access, &loops, bound.elements, bound.as_described));
-            } else if access.is(mode::STEERS) && matches!(region.coherence, Coherence::Directory(_)) {
+            } else if access.is(Mode::INDEX_ARRAY) && matches!(region.coherence, Coherence::Directory(_)) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
             }
         }
-        let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(mode::CARRIED)).collect();
+        let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(Mode::CARRIED)).collect();
         let stages = match carried.is_empty() || wraps {
             true => {
                 out_of_bounds.stages(cx, &loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))])
@@ -158,8 +164,8 @@ impl Plan {
         }
     }
 
-    pub fn has(&self, flag: i64) -> bool {
-        self.flags & flag != 0
+    pub fn has(&self, flag: NestFlags) -> bool {
+        self.flags.intersects(flag)
     }
 
     pub fn axes(&self) -> u8 {
@@ -167,7 +173,7 @@ impl Plan {
     }
 
     pub fn phase(&self) -> Phase {
-        if self.axes() == 0 && !self.scope.inside { Phase::Whole } else { Phase::Executor }
+        if self.axes() == 0 && !self.scope.inside { Phase::Replicated } else { Phase::Executor }
     }
 
     /// The PE that runs an `ON` block, of those along its axes from this one.
@@ -180,10 +186,10 @@ impl Plan {
 /// Whether iterations write there what no exchange knows of.
 fn is_scratch(access: &Access, all: &[Access]) -> bool {
     let is_same = |other: &Access| Rc::ptr_eq(&other.section.view.region, &access.section.view.region);
-    access.is(mode::LAST | mode::COMPARED)
-        || access.is(mode::PROBE)
-            && access.is(mode::WRITE)
-            && !all.iter().any(|other| !other.is(mode::PROBE) && is_same(other))
+    access.is(Mode::LAST | Mode::COMPARED)
+        || access.is(Mode::PROBE)
+            && access.is(Mode::WRITE)
+            && !all.iter().any(|other| !other.is(Mode::PROBE) && is_same(other))
 }
 
 fn uses_of(
@@ -194,7 +200,7 @@ fn uses_of(
     as_described: bool,
 ) -> Vec<Use> {
     let (section, shared) = (access.section.clone(), loops.clone());
-    let only_last = access.is(mode::LAST);
+    let only_last = access.is(Mode::LAST);
     let of = Rc::new(move |pe| {
         let values = |number: usize| match shared[number].on(pe) {
             own if only_last && number == 0 => own.clip(shared[0].last(), shared[0].last()),
@@ -204,7 +210,7 @@ fn uses_of(
     });
     let axes = access.axes(loops);
     let mut reach = Reach::of(&access.section, loops, &bound);
-    if access.is(mode::READ) && !only_last {
+    if access.is(Mode::READ) && !only_last {
         reach.find_common(cx, &access.section, loops);
     }
     let with = |kind, axes| Use {
@@ -215,21 +221,21 @@ fn uses_of(
         of: of.clone(),
         bound: bound.clone(),
     };
-    if access.is(mode::SUM) {
+    if access.is(Mode::ACCUMULATE) {
         return vec![with(
             Kind::Sum(access.operator()),
             loops.iter().fold(0, |axes, each| axes | each.axes()),
         )];
     }
     let mut uses = Vec::new();
-    if access.is(mode::READ) || !(access.is(mode::ENTIRE | mode::LAST) && as_described) {
+    if access.is(Mode::READ) || !(access.is(Mode::ENTIRE | Mode::LAST) && as_described) {
         let differs = |(number, each): (usize, &Loop)| {
             each.axes() != 0 && (each.all.len() < 2 || access.section.varies_with(number))
         };
-        let by_all = access.is(mode::READ) && !loops.iter().enumerate().any(differs);
+        let by_all = access.is(Mode::READ) && !loops.iter().enumerate().any(differs);
         uses.push(with(if by_all { Kind::ReadByAll } else { Kind::Read }, axes));
     }
-    if access.is(mode::WRITE | mode::LAST) {
+    if access.is(Mode::WRITE | Mode::LAST) {
         uses.push(with(Kind::Write, axes));
     }
     uses
@@ -260,7 +266,7 @@ fn resolve_conflicts(
 
 /// Whether any PE may write an element that another, which does not repeat its work, touches.
 fn conflict(cx: &Arrays, scope: Scope, loops: &[Loop], accesses: &[&Access]) -> bool {
-    if !accesses.iter().any(|access| access.is(mode::WRITE)) {
+    if !accesses.iter().any(|access| access.is(Mode::WRITE)) {
         return false;
     }
     let (grid, me) = (cx.grid(), cx.me());
@@ -274,7 +280,7 @@ fn conflict(cx: &Arrays, scope: Scope, loops: &[Loop], accesses: &[&Access]) -> 
         })
     };
     let mut found =
-        [u8::from(accesses.iter().filter(|access| access.is(mode::WRITE)).any(|write| clashes(&write)))];
+        [u8::from(accesses.iter().filter(|access| access.is(Mode::WRITE)).any(|write| clashes(&write)))];
     collective::all_reduce(cx, team, &mut found, &mut |into, from| into[0] |= from[0]);
     found[0] != 0
 }

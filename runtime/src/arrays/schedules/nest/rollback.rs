@@ -12,7 +12,7 @@ use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::region::{self, Region};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::{Cursor, Places, Storage};
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 /// Old values. The buffer serves one nest after another.
 pub(crate) struct Undo {
@@ -79,7 +79,7 @@ fn is_replaced_unread(cx: &Arrays, plan: &Plan, region: &Rc<Region>) -> bool {
         .accesses
         .iter()
         .filter(|access| area.iter().any(|each| Rc::ptr_eq(each, &access.section.view.region)));
-    plan.scratch.is_empty() && near.all(|access| access.is(mode::ENTIRE) && !access.is(mode::READ))
+    plan.scratch.is_empty() && near.all(|access| access.is(Mode::ENTIRE) && !access.is(Mode::READ))
 }
 
 /// How many elements lie from an array's start to the end of the region that it starts in.

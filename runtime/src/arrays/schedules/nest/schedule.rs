@@ -6,7 +6,7 @@ use super::access::Access;
 use super::stage::Stage;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::uses::Scope;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 pub struct Schedule {
     pub exchange: Exchange,
@@ -25,7 +25,7 @@ impl Key {
     pub fn new(accesses: &[Access], scope: Scope, scalars: Vec<u8>) -> Key {
         let regions = accesses
             .iter()
-            .filter(|access| access.is(mode::STEERS))
+            .filter(|access| access.is(Mode::INDEX_ARRAY))
             .map(|access| &access.section.view.region);
         Key {
             scalars,

@@ -9,7 +9,7 @@ use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::region::Region;
 use crate::arrays::coherence::uses::Kind;
 use crate::arrays::sets::runs::Runs;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 pub struct Snapshot {
     region: Rc<Region>,
@@ -20,7 +20,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take_all(plan: &Plan) -> Vec<Snapshot> {
-        let compared = plan.accesses.iter().filter(|access| access.is(mode::COMPARED));
+        let compared = plan.accesses.iter().filter(|access| access.is(Mode::COMPARED));
         let take = |section: &crate::arrays::coherence::section::Section| {
             let region = section.view.region.clone();
             let runs =

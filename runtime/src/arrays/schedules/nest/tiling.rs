@@ -15,7 +15,7 @@ use crate::arrays::coherence::region::{Coherence, Region};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
-use crate::interface::codes::mode;
+use crate::interface::codes::Mode;
 
 /// What a strip touches, so that a few fit in the second-level cache.
 const STRIP_BYTES: i64 = 128 << 10;
@@ -108,7 +108,7 @@ fn spans<'p>(touched: impl Iterator<Item = (&'p Access, bool, Elements)>) -> Vec
 
 fn touched_by(plan: &Plan, stretch: Stretch) -> Vec<Span> {
     let accesses = plan.accesses.iter().filter(|_| stretch.0 <= stretch.1);
-    spans(accesses.map(|access| (access, access.is(mode::WRITE), elements(plan, access, stretch))))
+    spans(accesses.map(|access| (access, access.is(Mode::WRITE), elements(plan, access, stretch))))
 }
 
 /// What the other PEs may fetch for a nest.
@@ -141,7 +141,7 @@ fn early(cx: &Arrays, plans: &[Rc<Plan>], plan: &Plan, pending: &[Span]) -> Opti
     let (first, last) = own_stretch(plan);
     let is_written = |region: &Rc<Region>| {
         let mut accesses = plans.iter().flat_map(|plan| &plan.accesses);
-        accesses.any(|access| access.is(mode::WRITE) && Rc::ptr_eq(region_of(access), region))
+        accesses.any(|access| access.is(Mode::WRITE) && Rc::ptr_eq(region_of(access), region))
     };
     let is_free = |stretch: Stretch| {
         let is_at_hand = |access: &Access| {
