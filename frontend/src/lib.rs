@@ -1,21 +1,28 @@
 //! From fixed-form text to the typed IR. Takes text and returns values: no files, printing or exits.
 //!
-//! `syntax` makes a tree of each program unit, `lower` resolves its names and types and turns it
-//! into IR, `flow` settles its jumps, and `link` joins the units into a program.
+//! `syntax` makes a tree of each program unit, [`sema`] resolves its names and types, `lower` turns it into IR, `flow`
+//! settles its jumps, and `link` joins the units into a program. `sema` and `lower` share `builder` and `intrinsic`,
+//! which say what each operation means.
 
+mod builder;
 mod flow;
-pub mod index;
+mod intrinsic;
 mod link;
 mod lower;
 mod options;
+pub mod sema;
 mod syntax;
+mod types;
 
 use std::collections::{HashMap, HashSet};
 
 pub use options::{Options, Presets};
 use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{self as ir, stack};
+use oxyc_ir::{self as ir, stack, timing};
+use sema::Purpose;
+use syntax::parse::Parser;
 pub use syntax::tokens;
 
 /// Finds an `INCLUDE`d file, given its name and that of a file to look beside first. Returns its path and contents.
@@ -41,23 +48,53 @@ pub fn compile_each(
 ) -> (ir::Program, Vec<Diagnostic>) {
     stack::ensure(|| {
         let mut linker = link::Linker::default();
-        let mut diagnostics = Vec::new();
-        let included = &mut HashMap::new();
+        let mut found = Vec::new();
+        let (diagnostics, included) = (&mut found, &mut HashMap::new());
         for (file, options) in files {
-            let mut parser =
-                syntax::parse::Parser { sources, options, include, diagnostics: &mut diagnostics, included };
-            let statements = parser.file(*file);
-            let tree = syntax::nest::nest(statements, &mut diagnostics);
-            linker.start_file(options);
-            lower::file(&tree, sources, options, &mut linker, &mut diagnostics);
+            let tree = timing::phase("syntax", || {
+                Parser { sources, options, include, diagnostics, included }.tree(*file)
+            });
+            let file = timing::phase("sema", || {
+                sema::resolve(tree, sources, options, Purpose::Compile, diagnostics)
+            });
+            timing::phase("lower", || lower::file(file, sources, options, &mut linker, diagnostics));
         }
-        let program = linker.finish(&mut diagnostics);
-        // An included file or a statement function can make the same mistake many times.
+        let program = timing::phase("join units", || linker.finish(diagnostics));
+        // An included file can make the same mistake many times.
         let mut seen = HashSet::new();
-        diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        syntax::parse::keep_first_refusals(&mut diagnostics);
-        (program, diagnostics)
+        found.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        found.sort_by_key(|diagnostic| diagnostic.span);
+        syntax::parse::keep_first_refusals(&mut found);
+        (program, found)
+    })
+}
+
+/// For an editor: a file's scopes and symbols, and where each name and label stands, whatever errors it has.
+/// Its units have no statements.
+pub fn index(
+    sources: &mut Sources,
+    file: FileId,
+    options: &Options,
+    include: &mut Include<'_>,
+) -> sema::File {
+    let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
+    stack::ensure(|| {
+        let tree = Parser { sources, options, include, diagnostics, included }.tree(file);
+        sema::resolve(tree, sources, options, Purpose::Index, diagnostics)
+    })
+}
+
+/// Where the parts of each of a file's units stand.
+pub fn layouts(
+    sources: &mut Sources,
+    file: FileId,
+    options: &Options,
+    include: &mut Include<'_>,
+) -> Vec<UnitLayout> {
+    let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
+    stack::ensure(|| {
+        let tree = Parser { sources, options, include, diagnostics, included }.tree(file);
+        tree.units.into_iter().map(|unit| unit.layout).collect()
     })
 }
 
@@ -69,5 +106,5 @@ pub fn tokenise(
     include: &mut Include<'_>,
 ) -> Vec<tokens::Statement> {
     let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
-    stack::ensure(|| syntax::parse::Parser { sources, options, include, diagnostics, included }.tokens(file))
+    stack::ensure(|| Parser { sources, options, include, diagnostics, included }.tokens(file))
 }

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::Options;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{
     Area, AreaId, Arg, Call, Callee, Expr, Flags, PrimaryMap, Program, StmtKind, Unit, UnitId, UnitKind,
     visit,
 };
+
+use crate::Options;
 
 #[derive(Default)]
 pub struct Linker {

@@ -1,6 +1,6 @@
 //! The flags that change what source text means.
 
-use oxyc_ir::{Flags, Float, Underscores};
+use oxyc_ir::{Flags, Float, Type, Underscores};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -53,6 +53,21 @@ pub struct Presets {
     pub real: Option<Float>,
     pub logical: Option<bool>,
     pub character: Option<u8>,
+}
+
+impl Options {
+    pub fn default_int(&self) -> Type {
+        Type::Int(if self.default_integer_8 { 8 } else { 4 })
+    }
+
+    pub fn default_logical(&self) -> Type {
+        Type::Logical(if self.default_integer_8 { 8 } else { 4 })
+    }
+
+    /// Of `REAL` and `COMPLEX` where no kind is given.
+    pub fn real_kind(&self) -> u8 {
+        if self.default_real_8 || self.real_4_is_8 { 8 } else { 4 }
+    }
 }
 
 impl Default for Options {

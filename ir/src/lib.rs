@@ -16,6 +16,7 @@ mod expr;
 pub mod fold;
 mod foreign;
 mod ids;
+pub mod layout;
 pub mod library;
 pub mod limits;
 pub mod parse;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_frontend::index::UnitIndex;
+use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{self, Sources, Span};
 use oxyc_ir::{DimDistribution, EntityRef, LoopDirective, Program, Sharing};
 
@@ -75,7 +75,7 @@ impl Changes {
 pub struct Editor<'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
-    pub units: &'a [UnitIndex],
+    pub units: &'a [UnitLayout],
 }
 
 impl Editor<'_> {
@@ -84,8 +84,8 @@ impl Editor<'_> {
     }
 
     /// The unit that holds a span in its own file. An included file may serve many, and is never changed.
-    fn unit_at(&self, span: Span) -> Option<&UnitIndex> {
-        let holds = |unit: &&UnitIndex| {
+    fn unit_at(&self, span: Span) -> Option<&UnitLayout> {
+        let holds = |unit: &&UnitLayout| {
             unit.span.file == span.file && (unit.span.start..unit.span.end).contains(&span.start)
         };
         let is_own = self.sources.origin(span) == self.sources.own_origin(span.file);
@@ -110,7 +110,7 @@ impl Editor<'_> {
 
     /// Whether the loop is written as a `DO`, and is no implied one.
     pub(super) fn is_written(&self, site: &Site) -> bool {
-        let is_head = |unit: &UnitIndex| {
+        let is_head = |unit: &UnitLayout| {
             unit.loops.iter().any(|(head, _)| (head.start..head.end).contains(&site.span.start))
         };
         self.unit_at(site.span).is_some_and(is_head)

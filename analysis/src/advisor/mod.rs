@@ -19,7 +19,6 @@ mod summary;
 mod target;
 mod values;
 
-pub use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::Program;
 
 use crate::aliases::Aliases;

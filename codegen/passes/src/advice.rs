@@ -1,12 +1,13 @@
 //! Asks the planner and the advisor about a program, which stays as it is. They are shown normalised copies.
 
-use oxyc_analysis::advisor::{self, Advice, Editor, Proposal, Summary, Target, UnitIndex};
+use oxyc_analysis::advisor::{self, Advice, Editor, Proposal, Summary, Target};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::environment::LinkEnvironment;
 use oxyc_analysis::plan::Plan;
 use oxyc_analysis::plan::report::Report;
 use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::Sources;
 use oxyc_ir::{LoopDirective, Program, Sharing, StmtKind, visit};
 
@@ -31,7 +32,7 @@ pub fn summarise(program: &Program, sources: &Sources) -> Summary {
 pub fn advise(
     program: &Program,
     sources: &Sources,
-    units: &[UnitIndex],
+    units: &[UnitLayout],
     foreign_symbols: Vec<String>,
     target: &Target,
 ) -> Advice {

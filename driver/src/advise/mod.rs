@@ -9,7 +9,6 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use oxyc_analysis::advisor::{Advice, CODES, Target};
-use oxyc_frontend::index;
 use oxyc_ir::timing;
 use oxyc_passes::{advice, pipeline};
 use oxyc_support::failure::{Failure, Outcome};
@@ -108,7 +107,7 @@ fn advise(
         |name: &str, from: &str| loaded.includes.get(&(name.to_owned(), from.to_owned())).cloned();
     let mut units = Vec::new();
     for (id, file) in loaded.sources.ids().zip(files) {
-        units.extend(index::index(&mut loaded.sources, id, &file.options()?, &mut include));
+        units.extend(oxyc_frontend::layouts(&mut loaded.sources, id, &file.options()?, &mut include));
     }
     Ok(timing::phase("advisor", || {
         advice::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target)

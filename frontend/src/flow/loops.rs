@@ -4,6 +4,8 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
+use crate::sema::axis_twice;
+
 /// `outer` holds the mappings of the `LOOP`s around the block. A directive at fault is removed.
 pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &mut Vec<Diagnostic>) {
     for stmt in block {
@@ -33,14 +35,6 @@ pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &
         stmt.blocks_mut().for_each(|inner| check(inner, outer, diagnostics));
         outer.truncate(depth);
     }
-}
-
-/// The error for a mapping that needs a torus axis which an earlier one has taken.
-pub fn axis_twice(span: Span, mapping: Mapping, earlier: Span, used: Mapping) -> Diagnostic {
-    let [mapping, used] = [mapping, used].map(|mapping| format!("{mapping:?}").to_uppercase());
-    Diagnostic::error(span, format!("`{mapping}` uses a torus axis for the second time"))
-        .with_label(earlier, format!("`{used}` uses it here"))
-        .with_help("make one ROWWISE and the other COLWISE, or keep only one of them; RING uses both axes")
 }
 
 fn is_copy(body: &[Stmt]) -> bool {

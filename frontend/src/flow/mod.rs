@@ -5,8 +5,6 @@ mod flatten;
 mod loops;
 mod structure;
 
-pub use loops::axis_twice;
-
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{StmtKind, Unit};
 

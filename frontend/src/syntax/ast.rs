@@ -1,9 +1,9 @@
 //! Statements as they are written. Whether `a(i)` is an element or a call is not yet known.
 
-use std::collections::HashSet;
-
 use oxyc_ir::source::Span;
-use oxyc_ir::{BinaryOp, Class};
+use oxyc_ir::{BinaryOp, Class, Type};
+
+use crate::options::Options;
 
 /// In lower case.
 #[derive(Clone, Debug)]
@@ -129,8 +129,24 @@ pub struct Statement {
     pub label: Option<Label>,
     pub kind: StatementKind,
     pub span: Span,
-    /// Of an `END`: every name in the unit's statements, those of directives aside.
-    pub mentioned: HashSet<String>,
+    /// Every name in it, even if it could not be parsed. A directive has none.
+    pub mentions: Vec<Mention>,
+}
+
+#[derive(Debug)]
+pub struct Mention {
+    pub name: Name,
+    pub kind: MentionKind,
+}
+
+/// What the tokens beside a name suggest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MentionKind {
+    Plain,
+    /// It follows `CALL`, or a parenthesis follows it.
+    Applied,
+    /// It stands in parentheses, and `=` follows it.
+    Keyword,
 }
 
 #[derive(Debug)]
@@ -223,6 +239,22 @@ pub enum BaseType {
     Logical,
     Character,
     Byte,
+}
+
+impl BaseType {
+    /// The type that it is where no size or kind follows it.
+    pub fn usual(self, options: &Options) -> Type {
+        match self {
+            BaseType::Integer => options.default_int(),
+            BaseType::Byte => Type::Int(1),
+            BaseType::Real => Type::Real(options.real_kind()),
+            BaseType::DoublePrecision => Type::Real(8),
+            BaseType::Complex => Type::Complex(options.real_kind()),
+            BaseType::DoubleComplex => Type::Complex(8),
+            BaseType::Logical => options.default_logical(),
+            BaseType::Character => Type::Char,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -320,6 +352,36 @@ pub enum Action {
     Halt(Halt, Option<Expr>),
     /// One that could not be parsed.
     Broken,
+}
+
+impl Action {
+    /// The labels that it names.
+    pub fn labels(&self) -> Vec<Label> {
+        match self {
+            Action::Assign(label, _) | Action::Goto(label) => vec![*label],
+            Action::ComputedGoto(labels, _) => labels.clone(),
+            Action::ArithmeticIf(_, labels) => labels.to_vec(),
+            Action::If(_, action) => action.labels(),
+            Action::Call(_, args) => {
+                let exit = |arg: &Expr| {
+                    if let ExprKind::AlternateReturn(label) = arg.kind { Some(label) } else { None }
+                };
+                args.iter().filter_map(exit).collect()
+            }
+            Action::Io(_, control, _) => {
+                let label = |(position, item): (usize, &Expr)| match &item.kind {
+                    ExprKind::Keyword(word, value)
+                        if ["fmt", "err", "end", "eor"].contains(&word.text.as_str()) =>
+                    {
+                        value.as_label()
+                    }
+                    _ => item.as_label().filter(|_| position == 1),
+                };
+                control.iter().enumerate().filter_map(label).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,8 +1,9 @@
 //! The text of one statement, joined from its lines, with the way back to the source.
 
-use super::ast::Label;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{FileId, Span};
+
+use super::ast::Label;
 
 /// What stands in cooked text for a whole string.
 pub const STRING: u8 = b'\'';
@@ -42,7 +43,7 @@ impl Cooked {
         Span { file: self.file, start: first.0, end: last.1 }
     }
 
-    pub fn whole(&self) -> Span {
+    pub fn full_span(&self) -> Span {
         self.span(self.text.len() - self.text.trim_start().len(), self.text.trim_end().len())
     }
 
@@ -52,7 +53,7 @@ impl Cooked {
     }
 
     /// The text from a position on, with its strings and Hollerith constants spelt out again.
-    pub fn spelt_from(&self, start: usize) -> Vec<u8> {
+    pub fn text_from(&self, start: usize) -> Vec<u8> {
         let mut spelt = Vec::new();
         for (position, byte) in self.text.bytes().enumerate().skip(start) {
             match byte {

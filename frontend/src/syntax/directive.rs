@@ -1,12 +1,13 @@
 //! Tells a directive from the other things that follow `c$`: OpenMP's code, and prose.
 
+use oxyc_ir::Class;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+
 use super::ast::Construct;
 use super::classify::is_assignment;
 use super::cook::Cooked;
 use super::lexer::{Keyword, Token, Tokens, is_name_char};
-use oxyc_ir::Class;
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::source::Span;
 
 const FIRST_WORDS: &[&str] = &[
     "loop",

@@ -1,11 +1,11 @@
 //! The tokens of cooked text.
 
 use logos::{Lexer, Logos};
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{BinaryOp, Class};
 
 use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
 use super::cook::Cooked;
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{BinaryOp, Class};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip " ")]

@@ -1,10 +1,11 @@
 //! The columns of fixed form: comments, directives, labels and continuation lines.
 
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Sources, Span, line_marker};
+
 use super::ast::Label;
 use super::cook::{Cooked, Cooker, Step, is_blank};
 use crate::Options;
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::source::{FileId, Sources, Span, line_marker};
 
 pub enum Item {
     /// With the text past the last column, if a line has any.

@@ -9,6 +9,7 @@ pub mod ast;
 mod classify;
 mod cook;
 pub mod directive;
+mod layout;
 mod lexer;
 mod lines;
 pub mod nest;

@@ -1,11 +1,14 @@
 //! Gathers a file's statements into program units, and a unit's into blocks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::layout::UnitLayout;
+use oxyc_ir::limits::{BLOCK_DEPTH, BRANCHES};
+use oxyc_ir::source::{FileId, Sources, Span};
 
 use super::ast::*;
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::limits::{BLOCK_DEPTH, BRANCHES};
-use oxyc_ir::source::Span;
+use super::layout::Tracker;
 
 #[derive(Debug, Default)]
 pub struct File {
@@ -21,7 +24,8 @@ pub struct Unit {
     pub header: Option<Header>,
     pub entries: Vec<Header>,
     pub declarations: Vec<(Declaration, Span)>,
-    pub data: Vec<DataSet>,
+    /// Each with its statement.
+    pub data: Vec<(DataSet, Span)>,
     pub placements: Vec<(oxyc_ir::Class, Placement)>,
     /// The names in its `HOST` and `PURE` declarations.
     pub foreign_names: Vec<Name>,
@@ -30,7 +34,8 @@ pub struct Unit {
     /// What the `ASSIGN` statements give to each variable.
     pub assigned: HashMap<String, Vec<Label>>,
     /// Every name in its statements.
-    pub mentioned: HashSet<String>,
+    pub mentions: Vec<Mention>,
+    pub layout: UnitLayout,
     pub span: Span,
     pub comments: Vec<(Span, String)>,
 }
@@ -73,8 +78,16 @@ pub struct Block {
     pub span: Span,
 }
 
-pub fn nest(statements: Vec<Statement>, diagnostics: &mut Vec<Diagnostic>) -> File {
+pub fn nest(
+    statements: Vec<Statement>,
+    sources: &Sources,
+    source: FileId,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> File {
     let mut nester = Nester {
+        sources,
+        source,
+        tracker: Tracker::default(),
         file: File::default(),
         unit: Unit::default(),
         started: false,
@@ -91,6 +104,10 @@ pub fn nest(statements: Vec<Statement>, diagnostics: &mut Vec<Diagnostic>) -> Fi
 }
 
 struct Nester<'a> {
+    sources: &'a Sources,
+    /// The file that is being compiled.
+    source: FileId,
+    tracker: Tracker,
     file: File,
     unit: Unit,
     /// Whether the unit has had a statement.
@@ -146,9 +163,10 @@ impl Nester<'_> {
     }
 
     /// Gives `None` when a limit is passed, and the file must be left.
-    fn statement(&mut self, Statement { label, kind, span, mentioned }: Statement) -> Option<()> {
+    fn statement(&mut self, Statement { label, kind, span, mentions }: Statement) -> Option<()> {
         self.note(&kind, span);
-        self.unit.mentioned.extend(mentioned);
+        self.tracker.note(&kind, span, self.sources, self.source);
+        self.unit.mentions.extend(mentions);
         let is_continue = matches!(kind, StatementKind::Action(Action::Continue));
         match kind {
             StatementKind::Comment(text) => self.unit.comments.push((span, text)),
@@ -166,7 +184,7 @@ impl Nester<'_> {
             }
             StatementKind::Data(sets) => {
                 self.define(label, Target::Other);
-                self.unit.data.extend(sets);
+                self.unit.data.extend(sets.into_iter().map(|set| (set, span)));
             }
             StatementKind::Declaration(declaration) => {
                 self.define(label, Target::Other);
@@ -186,6 +204,9 @@ impl Nester<'_> {
             StatementKind::Open(name, opening) => {
                 self.define(label, Target::Executable);
                 self.executable |= !matches!(opening, Opening::ParBlock | Opening::On(_));
+                if matches!(opening, Opening::Do(..)) {
+                    self.tracker.open_loop(span);
+                }
                 let (body, branches, directive) = (Vec::new(), Vec::new(), self.directive.take());
                 self.open.push(Block {
                     name,
@@ -368,6 +389,9 @@ impl Nester<'_> {
 
     fn close(&mut self) {
         if let Some(block) = self.open.pop() {
+            if block.construct() == Construct::Do {
+                self.tracker.close_loop();
+            }
             self.push(block.span, NodeKind::Block(Box::new(block)));
         }
     }
@@ -428,6 +452,7 @@ impl Nester<'_> {
 
     fn end_unit(&mut self) {
         self.close_unended(0, None);
+        self.unit.layout = std::mem::take(&mut self.tracker).layout;
         self.file.units.push(std::mem::take(&mut self.unit));
         (self.started, self.executable) = (false, false);
     }

@@ -1,8 +1,11 @@
-//! Parses a file's statements one by one, and follows its `INCLUDE` lines.
+//! Parses a file's statements one by one, follows its `INCLUDE` lines, and has them nested.
 
 use std::collections::{HashMap, HashSet};
 
 use lalrpop_util::ParseError;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
+use oxyc_ir::source::{FileId, Sources, Span};
 
 use super::ast::*;
 use super::classify::{Class, classify, likely_keyword};
@@ -11,11 +14,8 @@ use super::directive;
 use super::grammar::StatementParser;
 use super::lexer::{Keyword, Token, Tokens};
 use super::lines::{self, Item};
-use super::tokens;
+use super::{nest, tokens};
 use crate::{Include, Options};
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
-use oxyc_ir::source::{FileId, Sources, Span};
 
 pub struct Parser<'a, 'i> {
     pub sources: &'a mut Sources,
@@ -32,8 +32,6 @@ struct Output {
     statements: Vec<Statement>,
     /// Where the program unit that is not yet ended starts.
     open_unit: Option<usize>,
-    /// The names in it.
-    mentioned: HashSet<String>,
     /// How many files the last outermost `INCLUDE` has brought in.
     files: usize,
     /// The statements and directives as tokens, if those are wanted.
@@ -46,12 +44,12 @@ struct Output {
 struct GiveUp;
 
 impl Parser<'_, '_> {
-    pub fn file(&mut self, file: FileId) -> Vec<Statement> {
+    pub fn tree(&mut self, file: FileId) -> nest::File {
         let mut output = Output { source: self.sources.name(file).to_owned(), ..Output::default() };
         if self.read(file, 0, &mut output).is_err() {
             output.statements.truncate(output.open_unit.unwrap_or(usize::MAX));
         }
-        output.statements
+        nest::nest(output.statements, self.sources, file, self.diagnostics)
     }
 
     /// The tokens of a file that has no errors, with those of each included file in its place.
@@ -71,20 +69,17 @@ impl Parser<'_, '_> {
                 Item::Comment(span, text) => unlabelled(StatementKind::Comment(text.clone()), *span),
                 Item::Directive(cooked, explicit) => self.directive(cooked, *explicit),
                 Item::Statement(cooked, cut_off) => {
-                    let kind = self.statement(cooked, *cut_off, output)?;
-                    let mut mentioned = HashSet::new();
+                    let mut mentions = Vec::new();
+                    let kind = self.statement(cooked, *cut_off, first, &mut mentions)?;
                     match &kind {
                         StatementKind::Include(name) => {
-                            self.include(&String::from_utf8_lossy(name), cooked.whole(), depth, output)?;
+                            self.include(&String::from_utf8_lossy(name), cooked.full_span(), depth, output)?;
                             continue;
                         }
-                        StatementKind::End(Construct::Unit, _) => {
-                            output.open_unit = None;
-                            mentioned = std::mem::take(&mut output.mentioned);
-                        }
+                        StatementKind::End(Construct::Unit, _) => output.open_unit = None,
                         _ => drop(output.open_unit.get_or_insert(output.statements.len())),
                     }
-                    Statement { label: cooked.label, kind, span: cooked.whole(), mentioned }
+                    Statement { label: cooked.label, kind, span: cooked.full_span(), mentions }
                 }
             };
             if let Some(all) = &mut output.tokens {
@@ -130,7 +125,7 @@ impl Parser<'_, '_> {
     }
 
     fn directive(&mut self, cooked: &Cooked, explicit: bool) -> Statement {
-        let span = cooked.whole();
+        let span = cooked.full_span();
         let kind = match directive::classify(cooked, explicit) {
             None => {
                 if self.options.conditional_lines && !cooked.text.trim().is_empty() {
@@ -139,7 +134,7 @@ impl Parser<'_, '_> {
                         refusal.with_help("leave out `-fopenmp` or `-fopenacc`, and this is a comment"),
                     );
                 }
-                StatementKind::Comment(self.spelling(span).to_owned())
+                StatementKind::Comment(self.source_text(span).to_owned())
             }
             Some(tokens) => self.parse(&tokens).unwrap_or_else(|mut fault| {
                 if fault.help.is_none() {
@@ -160,9 +155,10 @@ impl Parser<'_, '_> {
         &mut self,
         cooked: &Cooked,
         cut_off: Option<Span>,
-        output: &mut Output,
+        starts_unit: bool,
+        mentions: &mut Vec<Mention>,
     ) -> Result<StatementKind, GiveUp> {
-        let span = cooked.whole();
+        let span = cooked.full_span();
         oxyc_ir::progress::reached(span);
         if cooked.text.is_empty() {
             return Ok(StatementKind::Action(Action::Continue));
@@ -170,19 +166,13 @@ impl Parser<'_, '_> {
         if cooked.text.ends_with('&') {
             return Err(self.give_up(lines::free_form(cooked.span(cooked.text.len() - 1, cooked.text.len()))));
         }
-        let class = classify(cooked, output.open_unit.is_none());
+        let class = classify(cooked, starts_unit);
         if let Class::Tokens(tokens) = &class {
-            for (_, token, _) in &tokens.list {
-                if let Token::Name(name) = token
-                    && !output.mentioned.contains(*name)
-                {
-                    output.mentioned.insert((*name).to_owned());
-                }
-            }
+            *mentions = mentions_in(tokens);
         }
         let (mut fault, stand_in) = match class {
             Class::Format(start) => match cooked.fault.clone().or_else(|| unbalanced(cooked)) {
-                None => return Ok(StatementKind::Format(cooked.spelt_from(start))),
+                None => return Ok(StatementKind::Format(cooked.text_from(start))),
                 Some(fault) => (fault, StatementKind::Format(Vec::new())),
             },
             Class::Tokens(tokens) => match self.parse(&tokens) {
@@ -224,7 +214,7 @@ impl Parser<'_, '_> {
                 ParseError::User { error } => return error,
                 ParseError::UnrecognizedToken { token: (start, _, end), expected } => {
                     let span = Span { file, start, end };
-                    let found = self.spelling(span).lines().next().unwrap_or_default();
+                    let found = self.source_text(span).lines().next().unwrap_or_default();
                     (span, format!("`{found}` cannot stand here"), expected)
                 }
                 ParseError::UnrecognizedEof { expected, .. } => {
@@ -232,20 +222,38 @@ impl Parser<'_, '_> {
                     (cooked.span(end, end), "this ends too soon".to_owned(), expected)
                 }
                 ParseError::InvalidToken { .. } | ParseError::ExtraToken { .. } => {
-                    (cooked.whole(), "this cannot be parsed".to_owned(), Vec::new())
+                    (cooked.full_span(), "this cannot be parsed".to_owned(), Vec::new())
                 }
             };
             Diagnostic::error(span, format!("{message}: expected {}", describe(&expected)))
         })
     }
 
-    fn spelling(&self, span: Span) -> &str {
+    fn source_text(&self, span: Span) -> &str {
         self.sources.text(span.file).get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 }
 
 fn unlabelled(kind: StatementKind, span: Span) -> Statement {
-    Statement { label: None, kind, span, mentioned: HashSet::new() }
+    Statement { label: None, kind, span, mentions: Vec::new() }
+}
+
+fn mentions_in(tokens: &Tokens) -> Vec<Mention> {
+    let (mut found, mut depth, mut before) = (Vec::new(), 0, None);
+    for (position, &(start, token, end)) in tokens.list.iter().enumerate() {
+        depth += i32::from(token == Token::Open) - i32::from(token == Token::Close);
+        if let Token::Name(text) = token {
+            let kind = match (before, tokens.list.get(position + 1).map(|next| next.1)) {
+                (Some(Token::Keyword(Keyword::Call)), _) | (_, Some(Token::Open)) => MentionKind::Applied,
+                (_, Some(Token::Equals)) if depth > 0 => MentionKind::Keyword,
+                _ => MentionKind::Plain,
+            };
+            let span = Span { file: tokens.cooked.file, start, end };
+            found.push(Mention { name: Name { text: text.to_owned(), span }, kind });
+        }
+        before = Some(token);
+    }
+    found
 }
 
 pub fn unsupported(span: Span, what: &str) -> Diagnostic {
@@ -271,7 +279,7 @@ fn unknown(cooked: &Cooked) -> Diagnostic {
         None => "check its spelling; a comment needs `C` in column 1, and a continuation a mark in column 6"
             .into(),
     };
-    Diagnostic::error(cooked.whole(), "this is not a Fortran statement").with_help(help)
+    Diagnostic::error(cooked.full_span(), "this is not a Fortran statement").with_help(help)
 }
 
 fn unbalanced(cooked: &Cooked) -> Option<Diagnostic> {
@@ -325,7 +333,7 @@ fn keywords<'t>(tokens: &'t Tokens) -> impl Iterator<Item = Keyword> + 't {
 /// What takes the place of a statement that cannot be parsed, so that its blocks still match
 /// and the names that it declares draw no more errors.
 fn stand_in(tokens: &Tokens) -> StatementKind {
-    let span = tokens.cooked.whole();
+    let span = tokens.cooked.full_span();
     let broken = || Expr::new(span, ExprKind::Broken);
     let names = || {
         tokens.list.iter().filter_map(|&(start, token, end)| match token {

@@ -1,10 +1,11 @@
 //! Statements as classified tokens: all that a source means, with none of its comments, and the way
 //! back from them to a listing that compiles to the same program.
 
+use oxyc_ir::source::{Sources, Span};
+
 use super::classify::{Class, classify};
 use super::cook::{Cooked, HOLLERITH, STRING};
 use super::{directive, lexer};
-use oxyc_ir::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lsp_types::{CompletionItem, CompletionItemKind};
-use oxyc_frontend::index::{Symbol, UnitIndex};
+use oxyc_frontend::sema::{Entity, Referent, SymbolTable, Unit};
 
 type Words = &'static [(&'static str, &'static str)];
 
@@ -54,7 +54,7 @@ enum Next {
 }
 
 /// `before` is the text up to the cursor.
-pub fn complete(before: &str, unit: Option<&UnitIndex>) -> Vec<CompletionItem> {
+pub fn complete(before: &str, unit: Option<(&SymbolTable, &Unit)>) -> Vec<CompletionItem> {
     let line = before.rsplit('\n').next().unwrap_or_default();
     let next = match directive_so_far(before) {
         Some(text) if !text.contains('!') => next_in_directive(&text),
@@ -68,12 +68,19 @@ pub fn complete(before: &str, unit: Option<&UnitIndex>) -> Vec<CompletionItem> {
         };
         return lists.into_iter().flatten().map(item).collect();
     }
-    let Some(unit) = unit else { return Vec::new() };
-    let names = unit.occurrences.iter().filter_map(|each| match (&each.symbol, &next) {
-        (Symbol::Local(name), Next::Arrays) if unit.arrays.contains(name) => Some((name, false)),
-        (Symbol::Local(name), Next::Variables | Next::Names) => Some((name, false)),
-        (Symbol::Procedure(name), Next::Procedures | Next::Names) => Some((name, true)),
-        _ => None,
+    let Some((symbols, unit)) = unit else { return Vec::new() };
+    let names = unit.occurrences.iter().filter_map(|each| {
+        let Referent::Symbol(id) = each.referent else { return None };
+        let symbol = &symbols[id];
+        let is_procedure = matches!(symbol.entity, Entity::Procedure);
+        let fits = match next {
+            _ if matches!(symbol.entity, Entity::CommonBlock) => false,
+            Next::Arrays => symbol.rank > 0,
+            Next::Variables => !is_procedure,
+            Next::Procedures => is_procedure,
+            _ => true,
+        };
+        fits.then_some((&symbol.name, is_procedure))
     });
     let item = |(name, is_procedure): (&String, bool)| CompletionItem {
         label: name.clone(),

@@ -4,20 +4,20 @@ use std::path::Path;
 
 use lsp_types::{Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, Position, Range};
 use oxyc_analysis::advisor::LoopSummary;
-use oxyc_frontend::index::{Occurrence, Symbol};
-use oxyc_ir::source::{FileId, Span};
-use oxyc_ir::{Storage, Type, Var};
+use oxyc_frontend::sema::{Occurrence, Storage, Symbol, Variable};
+use oxyc_ir::Type;
+use oxyc_ir::source::{FileId, Sources, Span};
 
 use crate::client::Markup;
-use crate::navigation::{Navigator, Scope};
+use crate::navigation::{Context, Navigator};
 use crate::snapshot::Snapshot;
 
 pub fn hover(navigator: &Navigator, path: &Path, position: Position, markup: Markup) -> Option<Hover> {
     let snapshot = navigator.snapshot;
     let file = snapshot.file(path)?;
     let mut parts = Vec::new();
-    if let Some((scope, each)) = navigator.at(path, position).first() {
-        parts.extend(of_name(navigator, *scope, each, markup));
+    if let Some((context, each)) = navigator.at(path, position).first() {
+        parts.extend(of_name(navigator, *context, each, markup));
     }
     let on_line = |span: Span| {
         let range = snapshot.range(span);
@@ -34,30 +34,23 @@ pub fn hover(navigator: &Navigator, path: &Path, position: Position, markup: Mar
         .then(|| Hover { contents: HoverContents::Markup(markup.sections(&parts)), range: None })
 }
 
-fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence, markup: Markup) -> Option<String> {
-    if let Symbol::Local(name) = &each.symbol
-        && let Some((unit, id)) = navigator.variable(scope, name)
+fn of_name(navigator: &Navigator, context: Context, each: &Occurrence, markup: Markup) -> Option<String> {
+    if let Some(symbol) = context.symbol(each.referent).filter(|symbol| !symbol.is_broken)
+        && let Some(variable) = symbol.variable()
     {
-        let program = &navigator.snapshot.program;
-        let var = &program.units[unit].vars[id];
-        let mut text = markup.code(&declaration(navigator.snapshot, var));
-        match var.storage {
-            Storage::Dummy => text += "\n\nA dummy argument.",
-            Storage::Area(area, offset) => {
-                text.extend(
-                    program.areas[area]
-                        .common
-                        .iter()
-                        .map(|name| markup.prose(&format!("\n\nAt byte {offset} of `COMMON /{name}/`."))),
-                );
-            }
-            _ => {}
+        let mut text = markup.code(&declaration(&context.file.sources, symbol, variable));
+        if variable.storage == Storage::Dummy {
+            text += "\n\nA dummy argument.";
         }
-        let placement = navigator.snapshot.summary().arrays.get(&(unit, id));
+        if let Some((block, offset)) = context.in_common(variable) {
+            text += &markup.prose(&format!("\n\nAt byte {offset} of `COMMON /{block}/`."));
+        }
+        let compiled = navigator.compiled(context, &symbol.name);
+        let placement = compiled.and_then(|array| navigator.snapshot.summary().arrays.get(&array));
         text.extend(placement.into_iter().flatten().map(|line| markup.prose(&format!("\n\n{line}"))));
         return Some(text);
     }
-    let (home, defined) = navigator.definition(scope, &each.symbol)?;
+    let (home, defined) = navigator.definition(context, each.referent)?;
     let text = home.file.sources.text(defined.span.file);
     let start =
         text[..text.floor_char_boundary(defined.span.start as usize)].rfind('\n').map_or(0, |at| at + 1);
@@ -67,7 +60,7 @@ fn of_name(navigator: &Navigator, scope: Scope, each: &Occurrence, markup: Marku
     Some(markup.code(&continued.fold(first.to_owned(), |all, line| format!("{all}\n{line}"))))
 }
 
-fn declaration(snapshot: &Snapshot, var: &Var) -> String {
+fn declaration(sources: &Sources, symbol: &Symbol, var: &Variable) -> String {
     let ty = match var.ty {
         Type::Int(bytes) => format!("integer*{bytes}"),
         Type::Real(bytes) => format!("real*{bytes}"),
@@ -78,16 +71,16 @@ fn declaration(snapshot: &Snapshot, var: &Var) -> String {
         }
     };
     // The bounds as they are written, which follow the name where it gets them.
-    let after = snapshot.sources.text(var.span.file).get(var.span.start as usize..).unwrap_or_default();
-    let after = after.get(var.name.len()..).unwrap_or_default().trim_start();
+    let after = sources.text(symbol.span.file).get(symbol.span.start as usize..).unwrap_or_default();
+    let after = after.get(symbol.name.len()..).unwrap_or_default().trim_start();
     let mut depth = 0;
     let close = after.find(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0
     });
     let bounds =
-        close.filter(|_| var.is_array() && after.starts_with('(')).map_or("", |close| &after[..=close]);
-    format!("{ty} {}{bounds}", var.name)
+        close.filter(|_| symbol.rank > 0 && after.starts_with('(')).map_or("", |close| &after[..=close]);
+    format!("{ty} {}{bounds}", symbol.name)
 }
 
 fn of_loop(summary: &LoopSummary, markup: Markup) -> String {

@@ -1,11 +1,12 @@
-//! Outline, definitions and references, from the index of each file.
+//! Outline, definitions and references, from what semantic analysis found in each file.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{DocumentSymbol, Location, Position, Range, SymbolInformation, SymbolKind};
-use oxyc_frontend::index::{Occurrence, Role, Symbol, UnitIndex, UnitKind};
+use oxyc_frontend::sema::{self, Entity, Occurrence, Referent, Role, Storage, Symbol, UnitKind, Variable};
 use oxyc_ir::source::{FileId, Span};
-use oxyc_ir::{Storage, Unit, UnitId, VarId};
+use oxyc_ir::{Unit, UnitId, VarId};
 
 use crate::positions::Lines;
 use crate::snapshot::Snapshot;
@@ -13,94 +14,120 @@ use crate::workspace::{Indexed, Workspace};
 
 /// A unit, with the file that it was indexed in.
 #[derive(Clone, Copy)]
-pub struct Scope<'w> {
+pub struct Context<'w> {
     pub file: &'w Indexed,
-    pub unit: &'w UnitIndex,
+    pub unit: &'w sema::Unit,
 }
+
+type Found<'w> = (Context<'w>, &'w Occurrence);
 
 pub struct Navigator<'w> {
     pub workspace: &'w Workspace,
     pub snapshot: &'w Snapshot,
 }
 
-impl<'w> Scope<'w> {
+impl<'w> Context<'w> {
     fn path(self, span: Span) -> &'w Path {
         Path::new(self.file.sources.name(span.file))
     }
 
-    fn occurrences(self, symbol: Symbol) -> impl Iterator<Item = (Scope<'w>, &'w Occurrence)> {
-        self.unit.occurrences.iter().filter(move |each| each.symbol == symbol).map(move |each| (self, each))
+    pub fn symbol(self, referent: Referent) -> Option<&'w Symbol> {
+        if let Referent::Symbol(id) = referent { Some(&self.file.resolved.symbols[id]) } else { None }
+    }
+
+    fn is_program_wide(self, referent: Referent) -> bool {
+        matches!(referent, Referent::Symbol(id) if self.file.resolved.symbols.is_program_wide(id))
+    }
+
+    /// A variable's `COMMON` block, and its offset there.
+    pub fn in_common(self, variable: &Variable) -> Option<(&'w str, u64)> {
+        let Storage::Area(area, offset) = variable.storage else { return None };
+        Some((self.unit.areas[area].common.as_ref()?, offset))
+    }
+
+    fn occurrences(self, referent: Referent) -> impl Iterator<Item = Found<'w>> {
+        self.unit
+            .occurrences
+            .iter()
+            .filter(move |each| each.referent == referent)
+            .map(move |each| (self, each))
+    }
+
+    /// Those of a procedure or a `COMMON` block, which may be another file's symbol.
+    fn occurrences_of_global(self, global: &Symbol) -> impl Iterator<Item = Found<'w>> + use<'w> {
+        let own = self.file.resolved.symbols.own(global.scope, &global.name);
+        own.into_iter().flat_map(move |id| self.occurrences(Referent::Symbol(id)))
     }
 }
 
 impl<'w> Navigator<'w> {
-    fn scopes<'p>(&self, files: impl IntoIterator<Item = &'p PathBuf>) -> Vec<Scope<'w>> {
+    fn contexts<'p>(&self, files: impl IntoIterator<Item = &'p PathBuf>) -> Vec<Context<'w>> {
         let files = files.into_iter().filter_map(|path| self.workspace.indexed.get(path));
-        files.flat_map(|file| file.units.iter().map(|unit| Scope { file, unit })).collect()
+        files.flat_map(|file| file.resolved.units.iter().map(|unit| Context { file, unit })).collect()
     }
 
     /// What stands at a position. In an included file, that is one thing for each unit that includes it.
-    pub fn at(&self, path: &Path, position: Position) -> Vec<(Scope<'w>, &'w Occurrence)> {
+    pub fn at(&self, path: &Path, position: Position) -> Vec<Found<'w>> {
         let Some(file) = self.snapshot.file(path) else { return Vec::new() };
         let offset = self.snapshot.offset(file, position);
-        let found = |scope: Scope<'w>| {
+        let found = |context: Context<'w>| {
             let covers = |each: &&Occurrence| {
-                (each.span.start..=each.span.end).contains(&offset) && scope.path(each.span) == path
+                (each.span.start..=each.span.end).contains(&offset) && context.path(each.span) == path
             };
-            Some((scope, scope.unit.occurrences.iter().rfind(covers)?))
+            Some((context, context.unit.occurrences.iter().rfind(covers)?))
         };
-        self.scopes(&self.snapshot.files).into_iter().filter_map(found).collect()
+        self.contexts(&self.snapshot.files).into_iter().filter_map(found).collect()
     }
 
     /// The compiled unit and variable that a name stands for.
-    pub fn variable(&self, scope: Scope, name: &str) -> Option<(UnitId, VarId)> {
+    pub fn compiled(&self, context: Context, name: &str) -> Option<(UnitId, VarId)> {
         let (id, unit) = self
             .snapshot
             .program
             .units
             .iter()
-            .find(|(_, unit)| self.is_same(scope, unit) && named(unit, name).is_some())?;
+            .find(|(_, unit)| self.is_same(context, unit) && named(unit, name).is_some())?;
         Some((id, named(unit, name)?))
     }
 
-    fn is_same(&self, scope: Scope, unit: &Unit) -> bool {
-        let (ours, theirs) = (scope.unit.span, unit.span);
+    fn is_same(&self, context: Context, unit: &Unit) -> bool {
+        let (ours, theirs) = (context.unit.span, unit.span);
         ours.start < theirs.end
             && theirs.start < ours.end
-            && scope.path(ours) == Path::new(self.snapshot.sources.name(theirs.file))
+            && context.path(ours) == Path::new(self.snapshot.sources.name(theirs.file))
     }
 
-    /// Every occurrence of the same thing: in its unit for a name or label, and else in the program.
-    fn same(&self, scope: Scope<'w>, symbol: &Symbol) -> Vec<(Scope<'w>, &'w Occurrence)> {
-        match symbol {
-            Symbol::Local(_) | Symbol::Label(_) => scope.occurrences(symbol.clone()).collect(),
-            _ => self
-                .scopes(&self.snapshot.files)
-                .into_iter()
-                .flat_map(|other| other.occurrences(symbol.clone()))
-                .collect(),
-        }
+    /// Every occurrence of the same thing: in the program for a procedure or a `COMMON` block, and else in its unit.
+    fn same(&self, context: Context<'w>, referent: Referent) -> Vec<Found<'w>> {
+        let Some(global) = context.symbol(referent).filter(|_| context.is_program_wide(referent)) else {
+            return context.occurrences(referent).collect();
+        };
+        self.contexts(&self.snapshot.files)
+            .into_iter()
+            .flat_map(|other| other.occurrences_of_global(global))
+            .collect()
     }
 
-    pub fn definition(&self, scope: Scope<'w>, symbol: &Symbol) -> Option<(Scope<'w>, &'w Occurrence)> {
-        let all = self.same(scope, symbol).into_iter();
-        let best = all.min_by_key(|(_, each)| std::cmp::Reverse(each.role))?;
+    pub fn definition(&self, context: Context<'w>, referent: Referent) -> Option<Found<'w>> {
+        let best =
+            self.same(context, referent).into_iter().min_by_key(|(_, each)| std::cmp::Reverse(each.role))?;
         // A name with no declaration starts where it is first used, but a label or procedure does not.
-        (matches!(symbol, Symbol::Local(_)) || best.1.role > Role::Use).then_some(best)
+        let is_local = context.symbol(referent).is_some() && !context.is_program_wide(referent);
+        (is_local || best.1.role > Role::Use).then_some(best)
     }
 
     pub fn definitions(&self, path: &Path, position: Position) -> Vec<Location> {
         let found = self.at(path, position);
-        self.locations(found.iter().filter_map(|(scope, each)| self.definition(*scope, &each.symbol)))
+        self.locations(found.iter().filter_map(|(context, each)| self.definition(*context, each.referent)))
     }
 
     pub fn references(&self, path: &Path, position: Position, declarations: bool) -> Vec<Location> {
         let mut found = Vec::new();
-        for (scope, each) in self.at(path, position) {
-            found.extend(self.same(scope, &each.symbol));
-            match &each.symbol {
-                Symbol::Local(name) => found.extend(self.common_partners(scope, name)),
-                Symbol::Procedure(_) => found.extend(self.other_callers(scope, &each.symbol)),
+        for (context, each) in self.at(path, position) {
+            found.extend(self.same(context, each.referent));
+            match context.symbol(each.referent).map(|symbol| &symbol.entity) {
+                Some(Entity::Variable(variable)) => found.extend(self.partners(context, variable)),
+                Some(Entity::Procedure) => found.extend(self.other_callers(context, each.referent)),
                 _ => {}
             }
         }
@@ -108,13 +135,19 @@ impl<'w> Navigator<'w> {
     }
 
     /// The uses of a procedure in files outside this program that would link with the same definition.
-    fn other_callers(&self, scope: Scope<'w>, symbol: &Symbol) -> Vec<(Scope<'w>, &'w Occurrence)> {
-        let Some((home, _)) = self.definition(scope, symbol) else { return Vec::new() };
+    fn other_callers(&self, context: Context<'w>, referent: Referent) -> Vec<Found<'w>> {
+        let Some(((home, _), symbol)) = self.definition(context, referent).zip(context.symbol(referent))
+        else {
+            return Vec::new();
+        };
         let home = home.path(Span::default());
         let mut found = Vec::new();
         for path in self.workspace.indexed.keys().filter(|path| !self.snapshot.files.contains(path)) {
-            let uses: Vec<_> =
-                self.scopes([path]).into_iter().flat_map(|other| other.occurrences(symbol.clone())).collect();
+            let uses: Vec<_> = self
+                .contexts([path])
+                .into_iter()
+                .flat_map(|other| other.occurrences_of_global(symbol))
+                .collect();
             if !uses.is_empty() && self.workspace.program_of(path).iter().any(|file| file == home) {
                 found.extend(uses);
             }
@@ -122,25 +155,29 @@ impl<'w> Navigator<'w> {
         found
     }
 
-    /// The variables that start at the same place in a `COMMON` block, whatever they are called.
-    fn common_partners(&self, scope: Scope<'w>, name: &str) -> Vec<(Scope<'w>, &'w Occurrence)> {
-        let units = &self.snapshot.program.units;
-        let storage = self.variable(scope, name).map(|(unit, var)| &units[unit].vars[var].storage);
-        let Some(storage @ Storage::Area(..)) = storage else { return Vec::new() };
+    /// The variables that start at the same place as one in `COMMON` or `EQUIVALENCE`, whatever they are called.
+    fn partners(&self, context: Context<'w>, variable: &Variable) -> Vec<Found<'w>> {
         let mut found = Vec::new();
-        for other in self.scopes(&self.snapshot.files) {
-            let vars =
-                units.values().filter(|unit| self.is_same(other, unit)).flat_map(|unit| unit.vars.values());
-            for var in vars.filter(|var| var.storage == *storage) {
-                found.extend(other.occurrences(Symbol::Local(var.name.clone())));
-            }
+        for other in self.contexts(&self.snapshot.files) {
+            let is_partner = |theirs: &Variable| match (variable.storage, context.in_common(variable)) {
+                (_, Some(place)) => other.in_common(theirs) == Some(place),
+                (Storage::Area(..), None) => {
+                    std::ptr::eq(context.unit, other.unit) && theirs.storage == variable.storage
+                }
+                _ => false,
+            };
+            let members = other.file.resolved.symbols.members(other.unit.scope);
+            let partners = members.filter(|(_, symbol)| symbol.variable().is_some_and(is_partner));
+            found.extend(partners.flat_map(|(id, _)| other.occurrences(Referent::Symbol(id))));
         }
         found
     }
 
-    fn locations(&self, found: impl Iterator<Item = (Scope<'w>, &'w Occurrence)>) -> Vec<Location> {
+    fn locations(&self, found: impl Iterator<Item = Found<'w>>) -> Vec<Location> {
         let mut places: Vec<_> = found
-            .map(|(scope, each)| (scope.path(each.span), scope.file.sources.text(each.span.file), each.span))
+            .map(|(context, each)| {
+                (context.path(each.span), context.file.sources.text(each.span.file), each.span)
+            })
             .collect();
         places.sort_by_key(|&(path, _, span)| (path, span.start));
         places.dedup_by_key(|&mut (path, _, span)| (path, span.start));
@@ -165,42 +202,53 @@ pub fn outline(file: &Indexed) -> Vec<DocumentSymbol> {
     let text = file.sources.text(own);
     let lines = Lines::of(text);
     let range = |span| lines.range(text, span);
-    let of_unit = |unit: &UnitIndex| {
+    let of_unit = |unit: &sema::Unit| {
         let mut children: Vec<DocumentSymbol> = Vec::new();
-        let (name, at) = unit.name.clone().unwrap_or_else(|| (unnamed(unit.kind).to_owned(), unit.span));
-        for each in unit.occurrences.iter().filter(|each| each.span.file == own && each.span != at) {
-            let (name, kind) = match (&each.symbol, each.role) {
-                (Symbol::Procedure(name), Role::Defined) => (name.clone(), SymbolKind::FUNCTION),
-                (Symbol::Common(name), Role::Defined) => (format!("/{name}/"), SymbolKind::STRUCT),
-                (Symbol::Local(name), Role::Defined) => (name.clone(), SymbolKind::CONSTANT),
-                (Symbol::Local(name), Role::Declared) if unit.arrays.contains(name) => {
-                    (name.clone(), SymbolKind::ARRAY)
-                }
+        let extent = unit.layout.span;
+        let (name, at) =
+            unit.name.as_ref().map_or((unnamed(unit.kind), extent), |name| (&name.text, name.span));
+        let mut occurrences: Vec<_> =
+            unit.occurrences.iter().filter(|each| each.span.file == own && each.span != at).collect();
+        occurrences.sort_by_key(|each| each.span);
+        let mut listed = HashSet::new();
+        for each in occurrences {
+            let Some(named) = (Context { file, unit }).symbol(each.referent) else { continue };
+            let kind = match (&named.entity, each.role) {
+                (Entity::Procedure | Entity::StatementFunction(_), Role::Defined) => SymbolKind::FUNCTION,
+                (Entity::CommonBlock, Role::Defined) => SymbolKind::STRUCT,
+                (_, Role::Defined) => SymbolKind::CONSTANT,
+                (_, Role::Declared) if named.rank > 0 => SymbolKind::ARRAY,
                 _ => continue,
             };
-            if children.iter().all(|child| child.name != name) {
-                children.push(symbol(name, kind, range(each.span), range(each.span), Vec::new()));
+            if listed.insert(&named.name) {
+                children.push(symbol(
+                    named.name.clone(),
+                    kind,
+                    range(each.span),
+                    range(each.span),
+                    Vec::new(),
+                ));
             }
         }
         // From the last loop back, each takes in the later ones that lie inside it.
         let mut loops: Vec<DocumentSymbol> = Vec::new();
-        for &(head, whole) in unit.loops.iter().rev().filter(|(head, _)| head.file == own) {
+        for &(head, body) in unit.layout.loops.iter().rev().filter(|(head, _)| head.file == own) {
             let inner =
-                std::iter::from_fn(|| loops.pop_if(|later| later.range.start < range(whole).end)).collect();
-            let spelt =
-                text.get(head.start as usize..head.end as usize).and_then(|spelt| spelt.lines().next());
+                std::iter::from_fn(|| loops.pop_if(|later| later.range.start < range(body).end)).collect();
+            let written =
+                text.get(head.start as usize..head.end as usize).and_then(|written| written.lines().next());
             loops.push(symbol(
-                spelt.unwrap_or("do").trim().to_owned(),
+                written.unwrap_or("do").trim().to_owned(),
                 SymbolKind::KEY,
-                range(whole),
+                range(body),
                 range(head),
                 inner,
             ));
         }
         children.extend(loops.into_iter().rev());
-        symbol(name, kind_of(unit.kind), range(unit.span), range(at), children)
+        symbol(name.to_owned(), kind_of(unit.kind), range(extent), range(at), children)
     };
-    file.units.iter().filter(|unit| unit.span.file == own).map(of_unit).collect()
+    file.resolved.units.iter().filter(|unit| unit.layout.span.file == own).map(of_unit).collect()
 }
 
 /// The units of the workspace whose names hold the query.
@@ -208,8 +256,10 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
     let query = query.to_lowercase();
     let mut found = Vec::new();
     for file in workspace.indexed.values() {
-        for unit in &file.units {
-            let Some((name, span)) = unit.name.as_ref().filter(|(name, _)| name.contains(&query)) else {
+        for unit in &file.resolved.units {
+            let Some(sema::Name { text: name, span }) =
+                unit.name.as_ref().filter(|name| name.text.contains(&query))
+            else {
                 continue;
             };
             let Some(uri) = workspace.uri(Path::new(file.sources.name(span.file))) else { continue };

@@ -407,11 +407,10 @@ impl Server {
         let file = self.workspace.indexed.get(&path_of(&at.text_document.uri))?;
         let text = file.sources.text(FileId::default());
         let offset = Lines::of(text).offset(text, at.position);
-        let unit = file
-            .units
-            .iter()
-            .rfind(|unit| unit.span.file == FileId::default() && unit.span.start as usize <= offset);
-        Some(completion::complete(&text[..offset], unit))
+        let unit = file.resolved.units.iter().rfind(|unit| {
+            unit.layout.span.file == FileId::default() && unit.layout.span.start as usize <= offset
+        });
+        Some(completion::complete(&text[..offset], unit.map(|unit| (&file.resolved.symbols, unit))))
     }
 
     /// Has the advisor's thread work out the actions for some lines.

@@ -8,15 +8,15 @@ use lsp_types::{Location, Position, Range, Url};
 use oxyc_analysis::advisor::{Advice, Summary, Target};
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::environment::LinkEnvironment;
-use oxyc_frontend::index::UnitIndex;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources, Span};
 use oxyc_ir::{EntityRef, Program};
+use oxyc_passes::advice;
 
 use crate::guard::guarded;
 use crate::positions::Lines;
 use crate::workspace::Workspace;
-use oxyc_passes::advice;
 
 pub struct Snapshot {
     pub files: Vec<PathBuf>,
@@ -26,7 +26,7 @@ pub struct Snapshot {
     /// The workspace has changed since.
     pub stale: AtomicBool,
     /// The units of each file, for the advisor. Their spans are in `sources`.
-    units: Vec<UnitIndex>,
+    units: Vec<UnitLayout>,
     /// For each file of `sources`.
     views: Vec<(Option<Url>, Lines)>,
     summary: OnceLock<Summary>,
@@ -41,8 +41,13 @@ impl Snapshot {
         for path in &files {
             let file = sources.add(path.display().to_string(), workspace.read(path).unwrap_or_default());
             ids.push(file);
-            let own = workspace.indexed.get(path).into_iter().flat_map(|indexed| &indexed.units);
-            units.extend(own.filter(|unit| unit.span.file == FileId::default()).map(|unit| UnitIndex {
+            let own = workspace
+                .indexed
+                .get(path)
+                .into_iter()
+                .flat_map(|indexed| &indexed.resolved.units)
+                .map(|unit| &unit.layout);
+            units.extend(own.filter(|unit| unit.span.file == FileId::default()).map(|unit| UnitLayout {
                 span: Span { file, ..unit.span },
                 after_declarations: unit.after_declarations.map(|span| Span { file, ..span }),
                 ..unit.clone()

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use lsp_types::{TextDocumentContentChangeEvent, Url};
 use oxyc_frontend::Options;
-use oxyc_frontend::index::{self, Role, Symbol, UnitIndex, UnitKind};
+use oxyc_frontend::sema::{self, Entity, Referent, Role, SymbolTable, UnitKind};
 use oxyc_ir::source::Sources;
 use oxyc_support::extensions;
 use walkdir::WalkDir;
@@ -28,7 +28,7 @@ pub struct Document {
 /// What one file defines and uses.
 pub struct Indexed {
     pub sources: Sources,
-    pub units: Vec<UnitIndex>,
+    pub resolved: sema::File,
     /// Its procedures, and the `COMMON` blocks of its `BLOCK DATA`.
     defines: BTreeSet<String>,
     needs: BTreeSet<String>,
@@ -68,7 +68,7 @@ fn tidy(path: &Path) -> PathBuf {
 
 impl Indexed {
     fn has_main(&self) -> bool {
-        self.units.iter().any(|unit| unit.kind == UnitKind::Program)
+        self.resolved.units.iter().any(|unit| unit.kind == UnitKind::Program)
     }
 
     fn reads(&self, path: &Path) -> bool {
@@ -162,25 +162,25 @@ impl Workspace {
     fn index(&self, path: &Path) -> Option<Indexed> {
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), self.read(path)?);
-        let units =
-            index::index(&mut sources, file, &self.options, &mut |name, from| self.include(name, from));
+        let file = oxyc_frontend::index(&mut sources, file, &self.options, &mut |name, from| {
+            self.include(name, from)
+        });
         let (mut defines, mut needs) = (BTreeSet::new(), BTreeSet::new());
-        for unit in &units {
+        for unit in &file.units {
             for each in &unit.occurrences {
-                match &each.symbol {
-                    Symbol::Procedure(name) if each.role == Role::Defined => defines.insert(name.clone()),
-                    Symbol::Procedure(name) => needs.insert(name.clone()),
-                    Symbol::Common(name) if unit.kind == UnitKind::BlockData => {
-                        defines.insert(format!("/{name}/"))
-                    }
-                    Symbol::Common(name) => needs.insert(format!("/{name}/")),
-                    _ => false,
+                let Referent::Symbol(id) = each.referent else { continue };
+                let symbol = &file.symbols[id];
+                let is_definition = match symbol.entity {
+                    _ if symbol.scope != SymbolTable::GLOBAL => continue,
+                    Entity::CommonBlock => unit.kind == UnitKind::BlockData,
+                    _ => each.role == Role::Defined,
                 };
+                if is_definition { &mut defines } else { &mut needs }.insert(symbol.name.clone());
             }
         }
         let paths = sources.ids().map(|id| PathBuf::from(sources.name(id)));
         let stamps = paths.map(|path| (path.clone(), modified(&path))).collect();
-        Some(Indexed { sources, units, defines, needs, stamps })
+        Some(Indexed { sources, resolved: file, defines, needs, stamps })
     }
 
     /// The files that pass a test, those whose folders are closest to this one's first.

@@ -1,0 +1,136 @@
+//! The unit that is being written: its current block, and its temporaries.
+
+use std::collections::HashMap;
+
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::*;
+
+use super::value::literal;
+use crate::options::Options;
+
+/// An expression with more operands than this is computed once, and not written out several times.
+const MOST_REPEATED: usize = 32;
+
+pub struct Builder<'a> {
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub unit: Unit,
+    /// The block being filled, and the source of what goes into it.
+    pub block: Block,
+    pub span: Span,
+    /// The last upper bound of each dummy whose variable has `*` for an extent of 1.
+    pub nominal_uppers: HashMap<VarId, Expr>,
+}
+
+/// A block that waits while one inside it is filled.
+pub struct Outer(Block, Span);
+
+/// One with no parameters and no code, which is not exported.
+pub fn procedure(name: &str, span: Span) -> Unit {
+    Unit {
+        name: name.to_owned(),
+        kind: UnitKind::Procedure,
+        exported: false,
+        recursive: false,
+        params: Vec::new(),
+        result: None,
+        vars: PrimaryMap::default(),
+        labels: PrimaryMap::default(),
+        body: Vec::new(),
+        span,
+        comments: Vec::new(),
+        flags: Flags::default(),
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(unit: Unit, sources: &'a Sources, options: &'a Options) -> Self {
+        Builder { sources, options, span: unit.span, unit, block: Vec::new(), nominal_uppers: HashMap::new() }
+    }
+
+    /// Starts a block, which [`Builder::close`] gives.
+    pub fn open(&mut self) -> Outer {
+        Outer(std::mem::take(&mut self.block), self.span)
+    }
+
+    pub fn close(&mut self, Outer(block, span): Outer) -> Block {
+        self.span = span;
+        std::mem::replace(&mut self.block, block)
+    }
+
+    /// Gives the code that a step emits, instead of adding it to the current block.
+    pub fn capture(&mut self, step: impl FnOnce(&mut Self)) -> Block {
+        let outer = self.open();
+        step(self);
+        self.close(outer)
+    }
+
+    pub fn emit(&mut self, kind: StmtKind) {
+        self.block.push(Stmt::new(self.span, kind));
+    }
+
+    pub fn set(&mut self, var: VarId, value: Expr) {
+        self.emit(StmtKind::Assign(Place::of(var), value));
+    }
+
+    /// Assigns a number of any type.
+    pub fn store(&mut self, place: Place, value: Expr) {
+        let value = fold::convert(value, self.type_of(&place));
+        self.emit(StmtKind::Assign(place, value));
+    }
+
+    pub fn emit_if(&mut self, condition: Expr, then: StmtKind) {
+        self.emit(StmtKind::If(condition, vec![Stmt::new(self.span, then)], Vec::new()));
+    }
+
+    pub fn emit_loop(&mut self, var: VarId, [start, end, step]: [Expr; 3], body: Block) {
+        self.emit(StmtKind::Do(Do { var, start, end, step, body, directive: None }.into()));
+    }
+
+    pub fn runtime(&mut self, function: &'static RuntimeFn, args: impl Into<Vec<Arg>>) {
+        self.emit(StmtKind::Call(Call {
+            callee: Callee::Runtime(function),
+            args: args.into(),
+            result: None,
+        }));
+    }
+
+    /// Calls a runtime function that has effects, and gives its result.
+    pub fn runtime_value(&mut self, function: &'static RuntimeFn, args: impl Into<Vec<Arg>>) -> Expr {
+        let result = self.unit.new_temporary(function.name, function.result.unwrap_or(Type::INT));
+        let call = Call { callee: Callee::Runtime(function), args: args.into(), result: Some(result) };
+        self.emit(StmtKind::Call(call));
+        self.unit.load(result)
+    }
+
+    /// Ends the program with a run-time error at the statement's line.
+    pub fn fail(&mut self, message: Arg) {
+        self.runtime(&library::RUNTIME_ERROR, [message, self.location()]);
+    }
+
+    /// The value as it is now, whatever is assigned later.
+    pub fn keep(&mut self, name: &str, value: Expr) -> Expr {
+        if matches!(value.kind, ExprKind::Const(_)) {
+            return value;
+        }
+        let kept = self.unit.new_temporary(name, value.ty);
+        self.set(kept, value);
+        self.unit.load(kept)
+    }
+
+    /// The value in a form that is small enough to be written several times.
+    pub fn reusable(&mut self, value: Expr) -> Expr {
+        let mut size = 0;
+        visit::exprs(visit::Part::Expr(&value), &mut |_| size += 1);
+        if size > MOST_REPEATED { self.keep("value", value) } else { value }
+    }
+
+    pub fn type_of(&self, place: &Place) -> Type {
+        self.unit.vars[place.var].ty
+    }
+
+    /// The statement's file and line, for the runtime's messages.
+    pub fn location(&self) -> Arg {
+        literal(&self.sources.location(self.span))
+    }
+}

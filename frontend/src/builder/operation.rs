@@ -1,0 +1,61 @@
+//! The operators, and the conversions that Fortran implies.
+
+use oxyc_ir::{BinaryOp, Intrinsic, Type, fold};
+
+use super::code::Builder;
+use super::text::compare;
+use super::value::Value;
+
+/// Operands have the types that the IR's operation takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    /// Makes a value of a variable.
+    Parentheses,
+    Convert,
+    Negate,
+    Not,
+    /// Of numbers or logical values. A comparison may also be of strings.
+    Binary(BinaryOp),
+    /// From its two parts.
+    Complex,
+    /// Of two or more strings.
+    Concatenate,
+    /// A string, the first position, and the last unless it is the string's end.
+    Substring,
+    /// A string, and the length that it is cut or padded to.
+    Resize,
+    /// Of a string, as a `LONG`.
+    Length,
+    /// How many integers there are from one to another, as a `LONG`.
+    Count,
+}
+
+impl Builder<'_> {
+    /// `ty` is that of the result.
+    pub fn apply(&mut self, operation: Operation, ty: Type, operands: Vec<Value>) -> Value {
+        let mut operands = operands.into_iter();
+        let mut next = || operands.next().expect("an operation has all its operands");
+        match operation {
+            Operation::Parentheses => next(),
+            Operation::Convert => fold::convert(next().number(), ty).into(),
+            Operation::Negate => fold::negate(next().number()).into(),
+            Operation::Not => fold::not(next().number()).into(),
+            Operation::Binary(op) => match next() {
+                Value::Text(left) => compare(op, left, next().text()).into(),
+                Value::Number(left) => fold::binary(op, left, next().number()).into(),
+            },
+            Operation::Complex => {
+                fold::intrinsic(ty, Intrinsic::Complex, operands.map(Value::number).collect()).into()
+            }
+            Operation::Concatenate => self.joined(operands.map(Value::text).collect()).into(),
+            Operation::Substring => {
+                let (base, first) = (next().text(), next().number());
+                let last = operands.next().map_or_else(|| self.text_length(&base), Value::number);
+                self.slice(base, first, last).into()
+            }
+            Operation::Resize => self.resized(next().text(), next().number()).into(),
+            Operation::Length => self.text_length(&next().text()).into(),
+            Operation::Count => fold::count(next().number(), next().number()).into(),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The intrinsic procedures. An entry gives one's signature, which `sema` checks a reference against, and the IR
+//! that the reference becomes. Each module has a table of those on one subject.
+//!
+//! The functions that only ask about a declaration, such as `KIND` and `SIZE`, are in `sema::inquiry`.
+
+mod address;
+mod array;
+mod bits;
+mod character;
+mod numeric;
+mod operands;
+mod random;
+mod representation;
+mod signature;
+mod specific;
+mod standard;
+mod system;
+mod table;
+
+pub use operands::Operand;
+pub use random::seed_size;
+pub use signature::Takes;
+pub use specific::Specific;
+pub use standard::is_standard;
+pub use system::describe_values;
+pub use table::{Function, Procedure, Subroutine, function, subroutine};

@@ -1,0 +1,49 @@
+//! The state of the work on one unit.
+
+use std::collections::{HashMap, HashSet};
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{AreaId, Block, LabelId, VarId};
+
+use crate::builder::{Builder, Value};
+use crate::link::Linker;
+use crate::sema::{self, Jump, SymbolId, SymbolTable};
+
+pub struct Lowerer<'a> {
+    pub symbols: &'a SymbolTable,
+    pub source: &'a sema::Unit,
+    pub linker: &'a mut Linker,
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+    pub code: Builder<'a>,
+
+    /// The variables that have been made, which are the first so many of the unit's.
+    pub vars: HashMap<SymbolId, VarId>,
+    /// Those of them that do not have their bounds and lengths yet.
+    pub unshaped: HashSet<SymbolId>,
+    pub areas: Vec<AreaId>,
+    /// Of statement functions' dummies, of selectors, and of the array under an elemental function.
+    pub values: HashMap<SymbolId, Value>,
+    pub labels: HashMap<Jump, LabelId>,
+    /// Of the `ENTRY` statements.
+    pub entries: Vec<LabelId>,
+    /// The variable that holds the number of the alternate return.
+    pub alternate: Option<VarId>,
+}
+
+impl Lowerer<'_> {
+    /// Gives the code that a step emits, instead of adding it to the current block.
+    pub fn capture<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        let outer = self.code.open();
+        let result = step(self);
+        (self.code.close(outer), result)
+    }
+
+    pub fn label(&mut self, jump: Jump) -> LabelId {
+        let number = if let Jump::Label(number) = jump { Some(number) } else { None };
+        *self.labels.entry(jump).or_insert_with(|| self.code.unit.labels.push(number))
+    }
+
+    pub fn has_entries(&self) -> bool {
+        self.source.entries.len() > 1
+    }
+}

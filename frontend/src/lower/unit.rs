@@ -1,0 +1,193 @@
+//! A unit, and its ways in: its dummy arguments, its result and its `ENTRY` statements.
+//!
+//! With `ENTRY`, the code goes into one unit that is not exported. It takes the number of the entry,
+//! the result variables and the dummies of all entries, and each entry is a unit that calls it.
+
+use std::collections::{HashMap, HashSet};
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{Sources, Span};
+use oxyc_ir::*;
+
+use super::call::pass_on;
+use super::lowerer::Lowerer;
+use super::preset::presets;
+use crate::builder::{Builder, int_arg, literal, procedure};
+use crate::link::Linker;
+use crate::options::Options;
+use crate::{flow, sema};
+
+/// A procedure that does nothing, passed for a dummy procedure that an entry does not have.
+const ABSENT: &str = "_absent";
+
+/// Hands each of a file's units to the linker.
+pub fn file(
+    file: sema::File,
+    sources: &Sources,
+    options: &Options,
+    linker: &mut Linker,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    linker.start_file(options);
+    linker.program.has_directives |= file.has_directives;
+    linker.program.underscores = options.underscores;
+    linker.program.foreign.host.extend(file.host_routines);
+    linker.program.foreign.pure.extend(file.pure_routines);
+    for source in file.units {
+        let lowerer = Lowerer {
+            symbols: &file.symbols,
+            source: &source,
+            linker,
+            diagnostics,
+            code: Builder::new(empty_unit(&source), sources, options),
+            vars: HashMap::new(),
+            unshaped: HashSet::new(),
+            areas: Vec::new(),
+            values: HashMap::new(),
+            labels: HashMap::new(),
+            entries: Vec::new(),
+            alternate: None,
+        };
+        lowerer.unit();
+    }
+}
+
+fn empty_unit(source: &sema::Unit) -> Unit {
+    let (kind, unnamed) = match source.kind {
+        sema::UnitKind::Program => (UnitKind::Main, "main"),
+        sema::UnitKind::BlockData => (UnitKind::BlockData, "block_data"),
+        sema::UnitKind::Subroutine | sema::UnitKind::Function => (UnitKind::Procedure, "procedure"),
+    };
+    Unit {
+        kind,
+        exported: kind != UnitKind::BlockData,
+        recursive: source.is_recursive,
+        comments: source.comments.clone(),
+        ..procedure(source.name.as_ref().map_or(unnamed, |name| &name.text), source.span)
+    }
+}
+
+impl Lowerer<'_> {
+    fn unit(mut self) {
+        self.place_areas();
+        self.parameters();
+        self.prologue();
+        self.statements(&self.source.body);
+        self.create_variables(self.source.variables.len());
+        let mut body = self.allocations();
+        body.append(&mut presets(&mut self.code));
+        body.append(&mut self.code.block);
+        self.code.unit.body = body;
+        timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));
+        self.export();
+    }
+
+    fn parameters(&mut self) {
+        if self.has_entries() {
+            let selector = Var { storage: Storage::Value, ..Var::temporary("entry", Type::INT) };
+            self.code.unit.params.push(self.code.unit.vars.push(selector));
+        }
+        if self.source.entries.iter().any(|entry| entry.has_alternate_returns) {
+            self.alternate = Some(self.code.unit.new_temporary("exit", Type::INT));
+            self.code.unit.result = self.alternate;
+        }
+        self.create_variables(self.source.declared);
+        for result in self.source.entries.iter().filter_map(|entry| entry.result) {
+            let var = self.var(result);
+            if !self.has_entries() {
+                self.code.unit.result = Some(var);
+            } else if !self.code.unit.params.contains(&var) {
+                self.code.unit.params.push(var);
+            }
+        }
+        for (dummy, _) in
+            self.symbols.members(self.source.scope).filter(|(_, symbol)| symbol.attributes.dummy)
+        {
+            let var = self.var(dummy);
+            self.code.unit.params.push(var);
+        }
+    }
+
+    /// What runs before the first statement of any entry.
+    fn prologue(&mut self) {
+        self.code.span = self.source.name.as_ref().map_or(self.source.span, |name| name.span);
+        if let Some(alternate) = self.alternate {
+            self.code.set(alternate, Expr::int(Type::INT, 0));
+        }
+        if self.has_entries() {
+            self.entries = self.source.entries[1..].iter().map(|_| self.code.unit.new_label()).collect();
+            let cases = (1..).zip(self.entries.iter().copied()).collect();
+            self.code.emit(StmtKind::Switch(self.code.unit.load(self.code.unit.params[0]), cases));
+        }
+    }
+
+    /// Hands the unit over, with one for each entry.
+    fn export(mut self) {
+        let mut named_at = self.source.name.as_ref().map(|name| name.span);
+        if self.has_entries() {
+            self.code.unit.name = format!("_{}_entries", self.code.unit.name);
+            self.code.unit.exported = false;
+            named_at = None;
+            for (number, entry) in self.source.entries.iter().enumerate() {
+                let Some(name) = &entry.name else { continue };
+                let unit = self.entry_unit(number, name, entry);
+                self.linker.add(unit, Some(name.span));
+            }
+        }
+        self.linker.add(self.code.unit, named_at);
+    }
+
+    fn entry_unit(&mut self, number: usize, name: &sema::Name, entry: &sema::Entry) -> Unit {
+        let inner = &self.code.unit;
+        let mut unit =
+            Unit { exported: true, recursive: inner.recursive, ..procedure(&name.text, name.span) };
+        let mut own = HashMap::new();
+        for (id, is_result) in
+            entry.dummies.iter().map(|&id| (id, false)).chain(entry.result.map(|id| (id, true)))
+        {
+            let shared = self.vars[&id];
+            let mut var = stand_in(&inner.vars[shared]);
+            if is_result && var.ty != Type::Char {
+                var.storage = Storage::Local;
+            }
+            let var = unit.vars.push(var);
+            own.insert(shared, var);
+            if is_result { unit.result = Some(var) } else { unit.params.push(var) }
+        }
+        let mut args = vec![int_arg(number as i64)];
+        for &param in &inner.params[1..] {
+            let Var { ty, storage, .. } = &inner.vars[param];
+            args.push(match (own.get(&param), storage, ty) {
+                (Some(&var), Storage::Procedure, _) => pass_on(var, *ty == Type::Char),
+                (Some(&var), _, Type::Char) => Arg::Text(Text::Place(Place::of(var))),
+                (Some(&var), ..) => Arg::Ref(Place::of(var)),
+                (None, Storage::Procedure, _) => {
+                    if self.linker.first_need(ABSENT) {
+                        self.linker.add(procedure(ABSENT, Span::default()), None);
+                    }
+                    Arg::Procedure(
+                        Callee::External(ABSENT.to_owned()),
+                        (*ty == Type::Char).then(|| Expr::long(0)),
+                    )
+                }
+                (None, _, Type::Char) => literal(""),
+                (None, ..) => Arg::Temp(fold::zero(*ty)),
+            });
+        }
+        let result = self.alternate.map(|_| unit.new_temporary("exit", Type::INT));
+        unit.result = unit.result.or(result.filter(|_| entry.has_alternate_returns));
+        let call = Call { callee: Callee::External(inner.name.clone()), args, result };
+        unit.body.push(Stmt::new(name.span, StmtKind::Call(call)));
+        unit
+    }
+}
+
+/// An entry's own dummy. Its bounds might name dummies that the entry lacks, so only constant ones stay.
+fn stand_in(shared: &Var) -> Var {
+    let mut var = Var { distribution: None, ..shared.clone() };
+    var.len = var.len.filter(|len| len.as_int().is_some());
+    if var.dims.iter().any(|dim| dim.extent().is_none()) {
+        var.dims = vec![Dim { lower: Expr::int(Type::INT, 1), upper: None }];
+    }
+    var
+}

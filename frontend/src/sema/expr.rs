@@ -1,0 +1,186 @@
+//! Expressions with their types and ranks.
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{Const, Side, Type};
+
+use super::ids::SymbolId;
+use crate::builder::Operation;
+use crate::intrinsic::{Function, Specific};
+
+#[derive(Clone)]
+pub struct Expr {
+    /// A typeless constant has the type that it takes where nothing gives it another.
+    pub ty: Type,
+    /// 0 for a scalar.
+    pub rank: usize,
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum ExprKind {
+    Constant(Constant),
+    Designator(Designator),
+    /// The value of an [`Entity::Bound`](super::Entity::Bound).
+    Bound(SymbolId),
+    /// A bound of an array's dimension (from 0) that is not constant.
+    ArrayBound(SymbolId, usize, Side),
+    /// The length of a character variable or dummy function that is not constant.
+    Length(SymbolId),
+    Operation(Operation, Vec<Expr>),
+    /// With the length of a character result.
+    Call(Box<Call>, Option<Box<Expr>>),
+    /// Its arguments have the types of its dummies.
+    StatementFunction(SymbolId, Vec<Expr>),
+    /// Its arguments are in the order of the dummies. A kind or a dimension has been used up.
+    Intrinsic(&'static Function, Vec<Option<Argument>>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    /// Or a logical value.
+    Number(Const),
+    String(Vec<u8>),
+    /// This and the next are typeless: they take the type of what they meet. No statement holds one.
+    Hollerith(Vec<u8>),
+    Bits(u64),
+}
+
+/// A variable, an element or a section.
+#[derive(Clone)]
+pub struct Designator {
+    pub symbol: SymbolId,
+    /// None at all for a scalar or a whole array.
+    pub subscripts: Vec<Subscript>,
+    /// With any substring's range that follows a scalar's name.
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Subscript {
+    Index(Expr),
+    /// First, last and stride.
+    Triplet(Box<[Option<Expr>; 3]>),
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub callee: Procedure,
+    pub args: Vec<Actual>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Procedure {
+    External(SymbolId),
+    Dummy(SymbolId),
+    /// Only as an argument, with where it is named.
+    Intrinsic(Specific, Span),
+}
+
+/// An argument of an external or dummy procedure.
+#[derive(Clone)]
+pub enum Actual {
+    /// The address of a variable, or of a copy of any other value.
+    Reference(Expr),
+    /// `%VAL`.
+    Value(Expr),
+    Hollerith(Vec<u8>),
+    /// A character function comes with its length.
+    Procedure(Procedure, Option<Expr>),
+    /// A copy of this array, with an elemental function of it applied.
+    Elemental(Designator, Expr),
+}
+
+/// An argument of an intrinsic.
+#[derive(Clone)]
+pub enum Argument {
+    Value(Expr),
+    /// It may be a whole array.
+    Variable(Expr),
+    /// An array or a section, whose elements are taken one by one.
+    Elements(Designator),
+    Procedure(Procedure, Option<Expr>),
+}
+
+impl Expr {
+    pub fn scalar(ty: Type, kind: ExprKind, span: Span) -> Expr {
+        Expr { ty, rank: 0, kind, span }
+    }
+
+    pub fn number(ty: Type, value: Const, span: Span) -> Expr {
+        Expr::scalar(ty, ExprKind::Constant(Constant::Number(value)), span)
+    }
+
+    pub fn int(ty: Type, value: i64, span: Span) -> Expr {
+        Expr::number(ty, Const::Int(value), span)
+    }
+
+    pub fn string(bytes: Vec<u8>, span: Span) -> Expr {
+        Expr::scalar(Type::Char, ExprKind::Constant(Constant::String(bytes)), span)
+    }
+
+    pub fn as_constant(&self) -> Option<&Constant> {
+        if let ExprKind::Constant(constant) = &self.kind { Some(constant) } else { None }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        if let Constant::Number(Const::Int(value)) = self.as_constant()? { Some(*value) } else { None }
+    }
+
+    pub fn as_string(&self) -> Option<&[u8]> {
+        if let Constant::String(bytes) = self.as_constant()? { Some(bytes) } else { None }
+    }
+
+    pub fn is_hollerith(&self) -> bool {
+        matches!(self.as_constant(), Some(Constant::Hollerith(_)))
+    }
+
+    /// `None` if it is typeless.
+    pub fn own_type(&self) -> Option<Type> {
+        let is_typeless = matches!(self.as_constant(), Some(Constant::Hollerith(_) | Constant::Bits(_)));
+        (!is_typeless).then_some(self.ty)
+    }
+
+    /// What it is, or is a substring of, if that is storage.
+    pub fn designator(&self) -> Option<&Designator> {
+        match &self.kind {
+            ExprKind::Designator(designator) => Some(designator),
+            ExprKind::Operation(Operation::Substring, operands) => operands[0].designator(),
+            _ => None,
+        }
+    }
+
+    /// The first expression in it that passes a test, the arguments of procedures aside.
+    pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        if test(self) {
+            return Some(self);
+        }
+        match &self.kind {
+            ExprKind::Operation(_, operands) | ExprKind::StatementFunction(_, operands) => {
+                operands.iter().find_map(|operand| operand.find(test))
+            }
+            ExprKind::Designator(designator) => designator.parts().find_map(|part| part.find(test)),
+            ExprKind::Intrinsic(_, args) => args.iter().flatten().find_map(|arg| match arg {
+                Argument::Value(inner) | Argument::Variable(inner) => inner.find(test),
+                Argument::Elements(designator) => designator.parts().find_map(|part| part.find(test)),
+                Argument::Procedure(..) => None,
+            }),
+            _ => None,
+        }
+    }
+}
+
+impl Designator {
+    pub fn whole(symbol: SymbolId, span: Span) -> Designator {
+        Designator { symbol, subscripts: Vec::new(), span }
+    }
+
+    /// The expressions in its subscripts.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let parts = self.subscripts.iter().flat_map(|subscript| match subscript {
+            Subscript::Index(index) => [Some(index), None, None],
+            Subscript::Triplet(parts) => parts.each_ref().map(Option::as_ref),
+        });
+        parts.flatten()
+    }
+}

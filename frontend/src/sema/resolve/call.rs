@@ -1,0 +1,213 @@
+//! Calls of subroutines and functions, and their arguments.
+
+use oxyc_ir::Type;
+use oxyc_ir::source::Span;
+
+use super::failure::{Checked, fail};
+use super::resolver::{Declared, Progress, Resolver};
+use crate::intrinsic::{self, Specific};
+use crate::sema::expr::{Actual, Call, Constant, Designator, Expr, ExprKind, Procedure};
+use crate::sema::ids::SymbolId;
+use crate::sema::scope::SymbolTable;
+use crate::sema::stmt::StmtKind;
+use crate::sema::symbol::Entity;
+use crate::syntax::ast::{self, ExprKind as Written};
+
+impl<'a> Resolver<'a> {
+    /// Whether nothing in the unit has given the name a meaning other than an intrinsic's.
+    pub fn may_be_intrinsic(&self, id: SymbolId) -> bool {
+        let symbol = &self.symbols[id];
+        let is_known = || self.options.standard.is_none_or(|year| intrinsic::is_standard(&symbol.name, year));
+        symbol.is_undecided() && !symbol.attributes.external && (symbol.attributes.intrinsic || is_known())
+    }
+
+    fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Checked<Procedure> {
+        let has_length = self.is_declared_character(id);
+        // A dummy whose length is being resolved cannot stop being a variable.
+        let is_free = self.pending(id).progress != Progress::Begun;
+        let symbol = &mut self.symbols[id];
+        match symbol.entity {
+            _ if symbol.rank > 0 || symbol.is_broken => return self.misuse(id, span, wanted),
+            Entity::DummyProcedure { .. } => return Ok(Procedure::Dummy(id)),
+            Entity::Variable(_) if symbol.attributes.dummy && is_free => {
+                symbol.entity = Entity::DummyProcedure { has_length };
+                return Ok(Procedure::Dummy(id));
+            }
+            Entity::Variable(_) if symbol.attributes.result => {}
+            Entity::Undecided | Entity::Procedure if !symbol.attributes.intrinsic => {
+                symbol.entity = Entity::Procedure
+            }
+            _ => return self.misuse(id, span, wanted),
+        }
+        let known =
+            self.symbols[id].procedure.filter(|&known| self.symbols[known].scope == SymbolTable::GLOBAL);
+        Ok(Procedure::External(known.unwrap_or_else(|| self.link(id, SymbolTable::GLOBAL))))
+    }
+
+    pub fn call_statement(&mut self, name: &'a ast::Name, list: &'a [ast::Expr]) -> Checked<StmtKind> {
+        let id = self.symbol(name);
+        if let Some(subroutine) = intrinsic::subroutine(&name.text).filter(|_| self.may_be_intrinsic(id)) {
+            self.link(id, SymbolTable::INTRINSICS);
+            return self.intrinsic_call(subroutine, list, name.span);
+        }
+        let callee = self.callee(id, name.span, "a subroutine")?;
+        self.pending_mut(id).is_untyped = false;
+        let (mut args, mut exits) = (Vec::new(), Vec::new());
+        for item in list {
+            match item.kind {
+                Written::AlternateReturn(label) => exits.push(self.jump(label)?),
+                _ => args.push(self.actual(item)?),
+            }
+        }
+        Ok(StmtKind::Call(Call { callee, args }, exits))
+    }
+
+    pub fn function_reference(
+        &mut self,
+        name: &'a ast::Name,
+        list: &'a [ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        let id = self.symbol(name);
+        if matches!(self.symbols[id].entity, Entity::StatementFunction(_)) {
+            return self.statement_function_reference(id, list, span);
+        }
+        if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
+            self.link(id, SymbolTable::INTRINSICS);
+            return self.intrinsic_reference(&name.text, list, span);
+        }
+        let callee = self.callee(id, name.span, "an array or function")?;
+        let declared = self.type_of(id);
+        let args = list.iter().map(|item| self.actual(item)).collect::<Checked<_>>()?;
+        let mut length = None;
+        if declared.ty == Type::Char {
+            if let Entity::DummyProcedure { has_length } = &mut self.symbols[id].entity {
+                *has_length = true;
+            }
+            length = self.function_length(declared, callee, span)?;
+            if length.is_none() {
+                let message = format!("the length of `{}` must be known where it is called", name.text);
+                return fail(name.span, message, "declare it with a length in place of `*`");
+            }
+        }
+        Ok(Expr::scalar(
+            declared.ty,
+            ExprKind::Call(Call { callee, args }.into(), length.map(Box::new)),
+            span,
+        ))
+    }
+
+    /// The procedure that an argument names, if it does, with the length of a character function.
+    pub fn procedure_argument(&mut self, item: &'a ast::Expr) -> Checked<Option<(Procedure, Option<Expr>)>> {
+        let Some(name) = item.as_name() else { return Ok(None) };
+        let id = self.symbol(name);
+        let symbol = &self.symbols[id];
+        if symbol.attributes.intrinsic {
+            let Some(specific) = Specific::named(&name.text, self.options) else {
+                let message = format!("the intrinsic `{}` cannot be passed as an argument", name.text);
+                return fail(
+                    name.span,
+                    message,
+                    "pass a specific name such as `DSQRT`, or a function of your own",
+                );
+            };
+            return Ok(Some((Procedure::Intrinsic(specific, name.span), None)));
+        }
+        let is_procedure = match symbol.entity {
+            Entity::Variable(_) => false,
+            Entity::DummyProcedure { .. } | Entity::Procedure => true,
+            _ => symbol.attributes.external,
+        };
+        if !is_procedure {
+            return Ok(None);
+        }
+        let procedure = self.callee(id, name.span, "a procedure")?;
+        let Some(declared) = self.pending(id).declared.filter(|declared| declared.ty == Type::Char) else {
+            return Ok(Some((procedure, None)));
+        };
+        let length = self.function_length(declared, procedure, name.span)?;
+        let length = length.unwrap_or(Expr::int(Type::LONG, 0, name.span));
+        Ok(Some((procedure, Some(self.convert(length, Type::LONG)))))
+    }
+
+    /// The length of a character function's value. A dummy that is declared with `*` has the one that it came with.
+    fn function_length(
+        &mut self,
+        declared: Declared<'a>,
+        function: Procedure,
+        span: Span,
+    ) -> Checked<Option<Expr>> {
+        let passed = match function {
+            Procedure::Dummy(dummy) => Some(Expr::scalar(Type::LONG, ExprKind::Length(dummy), span)),
+            _ => None,
+        };
+        Ok(self.declared_length(declared)?.or(passed))
+    }
+
+    fn actual(&mut self, item: &'a ast::Expr) -> Checked<Actual> {
+        if let Some((procedure, length)) = self.procedure_argument(item)? {
+            return Ok(Actual::Procedure(procedure, length));
+        }
+        if let Written::Passing(how, inner) = &item.kind {
+            return self.passed(how, inner, item.span);
+        }
+        let uses = self.dummy_uses.len();
+        self.within(self.at.scope, |this| {
+            if let Some(variable) = this.reference(item)? {
+                if item.as_name().is_some() {
+                    // It may yet turn out to be a procedure.
+                    this.dummy_uses.truncate(uses);
+                }
+                return Ok(Actual::Reference(variable));
+            }
+            if let Some(array) = this.elemental_array(item)? {
+                this.at.elemental = Some(array.symbol);
+                let value = this.value(item)?;
+                return Ok(Actual::Elemental(array, this.as_number(value, None)?));
+            }
+            let value = this.value(item)?;
+            match value.kind {
+                ExprKind::Constant(Constant::Hollerith(bytes)) => Ok(Actual::Hollerith(bytes)),
+                _ => this.as_typed(value).map(Actual::Reference),
+            }
+        })
+    }
+
+    /// `%VAL`, `%REF` or `%LOC`.
+    fn passed(&mut self, how: &ast::Name, inner: &'a ast::Expr, span: Span) -> Checked<Actual> {
+        if how.text == "loc" {
+            let loc = intrinsic::function("loc").expect("`LOC` is an intrinsic");
+            let storage = self.storage(inner)?;
+            return Ok(Actual::Reference(Expr::scalar(
+                Type::LONG,
+                ExprKind::Intrinsic(loc, vec![Some(storage)]),
+                span,
+            )));
+        }
+        let actual = self.actual(inner)?;
+        let is_string = matches!(&actual, Actual::Reference(value) if value.ty == Type::Char);
+        match (how.text.as_str(), actual) {
+            ("val", Actual::Reference(value)) if value.rank == 0 && !is_string => {
+                value
+                    .designator()
+                    .into_iter()
+                    .for_each(|variable| self.note_use(variable.symbol, variable.span));
+                Ok(Actual::Value(value))
+            }
+            ("ref", actual) if !is_string => Ok(actual),
+            _ => fail(span, "this way of passing is not supported", "`%VAL` and `%REF` take numbers"),
+        }
+    }
+
+    /// The whole array in an argument such as `SNGL(x)`.
+    fn elemental_array(&mut self, written: &'a ast::Expr) -> Checked<Option<Designator>> {
+        let Written::Apply(function, list) = &written.kind else { return Ok(None) };
+        let Some(name) = list.first().and_then(ast::Expr::as_name) else { return Ok(None) };
+        let (function_id, id) = (self.symbol(function), self.symbol(name));
+        let is_elemental = intrinsic::function(&function.text).is_some_and(|function| function.is_elemental);
+        if self.symbols[id].rank == 0 || !is_elemental || !self.may_be_intrinsic(function_id) {
+            return Ok(None);
+        }
+        Ok(self.elements(&list[0])?.designator().cloned())
+    }
+}

@@ -1,0 +1,184 @@
+//! Literals, and the folding of expressions whose operands are all constant.
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{self as ir, BinaryOp, Text, Type, fold};
+
+use super::failure::{Checked, fail, mismatch};
+use super::resolver::Resolver;
+use crate::builder::{Operation, Value};
+use crate::intrinsic::Operand;
+use crate::sema::expr::{Argument, Constant, Expr, ExprKind};
+use crate::sema::symbol::Entity;
+use crate::syntax::ast;
+
+/// The expression for a constant of the IR's.
+pub fn from_ir(constant: ir::Expr, span: Span) -> Expr {
+    let ir::ExprKind::Const(value) = constant.kind else { unreachable!("it was made as a constant") };
+    Expr::number(constant.ty, value, span)
+}
+
+impl<'a> Resolver<'a> {
+    /// Its span and rank are those of its operands.
+    pub fn operation(&mut self, operation: Operation, ty: Type, operands: Vec<Expr>) -> Expr {
+        let span = operands[0].span.to(operands[operands.len() - 1].span);
+        let rank = operands.iter().map(|operand| operand.rank).max().unwrap_or(0);
+        self.folded(Expr { ty, rank, kind: ExprKind::Operation(operation, operands), span })
+    }
+
+    /// Of operands that have been converted.
+    pub fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr) -> Expr {
+        let ty = if op.is_comparison() { Type::BOOL } else { left.ty };
+        self.operation(Operation::Binary(op), ty, vec![left, right])
+    }
+
+    /// The constant that an operation or an intrinsic comes to, if it does. Its operands have been folded.
+    pub fn folded(&mut self, expr: Expr) -> Expr {
+        let is_constant = |operand: &Expr| operand.as_constant().is_some();
+        let may_fold = match &expr.kind {
+            ExprKind::Operation(_, operands) => operands.iter().all(is_constant),
+            ExprKind::Intrinsic(_, args) => {
+                args.iter().flatten().all(|arg| matches!(arg, Argument::Value(value) if is_constant(value)))
+            }
+            _ => false,
+        };
+        match may_fold.then(|| self.evaluate(&expr)).flatten() {
+            Some(Value::Number(number)) => from_ir(number, expr.span),
+            Some(Value::Text(Text::Literal(bytes))) => Expr::string(bytes, expr.span),
+            _ => expr,
+        }
+    }
+
+    /// Runs the builder on an expression of constants and of the variables of `DATA`'s loops. It has a value if the
+    /// builder comes to a constant and emits nothing.
+    pub fn evaluate(&mut self, expr: &Expr) -> Option<Value> {
+        let value = match &expr.kind {
+            ExprKind::Constant(Constant::Number(number)) => ir::Expr::constant(expr.ty, *number).into(),
+            ExprKind::Constant(Constant::String(bytes)) => Text::Literal(bytes.clone()).into(),
+            ExprKind::Bound(id) => {
+                fold::int(expr.ty, self.indices.iter().rfind(|(index, _)| index == id)?.1).into()
+            }
+            ExprKind::Operation(operation, operands) => {
+                let values = operands.iter().map(|operand| self.evaluate(operand)).collect::<Option<_>>()?;
+                self.scratch.apply(*operation, expr.ty, values)
+            }
+            ExprKind::Intrinsic(function, args) => {
+                let operand = |arg: &Option<Argument>| match arg {
+                    None => Some(None),
+                    Some(Argument::Value(value)) => Some(Some(Operand::Value(self.evaluate(value)?))),
+                    Some(_) => None,
+                };
+                let operands = args.iter().map(operand).collect::<Option<_>>()?;
+                function.expand(&mut self.scratch, expr.ty, operands)
+            }
+            _ => return None,
+        };
+        let is_constant = match &value {
+            Value::Number(number) => matches!(number.kind, ir::ExprKind::Const(_)),
+            Value::Text(text) => text.place().is_none(),
+        };
+        (std::mem::take(&mut self.scratch.block).is_empty() && is_constant).then_some(value)
+    }
+
+    pub fn evaluate_int(&mut self, expr: &Expr) -> Option<i64> {
+        self.evaluate(expr)?.number().as_int()
+    }
+
+    pub fn not_constant<T>(span: Span) -> Checked<T> {
+        fail(span, "this is not a constant", "its names must be defined with `PARAMETER` beforehand")
+    }
+
+    pub fn require_constant(value: Expr) -> Checked<Expr> {
+        if value.as_constant().is_some() { Ok(value) } else { Self::not_constant(value.span) }
+    }
+
+    /// It may be typeless.
+    pub fn constant(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        self.value(written).and_then(Self::require_constant)
+    }
+
+    pub fn constant_int(&mut self, written: &'a ast::Expr) -> Checked<i64> {
+        let constant = self.constant(written)?;
+        let number = self.as_number(constant, None)?;
+        number.as_int().map_or_else(|| mismatch(written.span, number.ty, "an integer"), Ok)
+    }
+
+    pub fn with_kind(&self, ty: Type, kind: i64, span: Span) -> Checked<Type> {
+        match (ty, kind) {
+            (Type::Real(_) | Type::Complex(_), 4) if self.options.real_4_is_8 => self.with_kind(ty, 8, span),
+            (Type::Int(_), 1 | 2 | 4 | 8) => Ok(Type::Int(kind as u8)),
+            (Type::Logical(_), 1 | 2 | 4 | 8) => Ok(Type::Logical(kind as u8)),
+            (Type::Real(_), 4 | 8) => Ok(Type::Real(kind as u8)),
+            (Type::Complex(_), 4 | 8) => Ok(Type::Complex(kind as u8)),
+            (Type::Real(_) | Type::Complex(_), _) => fail(
+                span,
+                "this precision is not supported",
+                "there are REAL*4, REAL*8, COMPLEX*8 and COMPLEX*16",
+            ),
+            _ => fail(span, "this size is not supported", "integers and logicals have 1, 2, 4 or 8 bytes"),
+        }
+    }
+
+    /// A constant's type, given what follows its `_`.
+    pub fn with_suffix(&self, ty: Type, suffix: &str, span: Span) -> Checked<Type> {
+        let named = || match &self.symbols[self.find(suffix)?].entity {
+            Entity::Constant(kind) => kind.as_int(),
+            _ => None,
+        };
+        match suffix.parse().ok().or_else(named) {
+            Some(kind) => self.with_kind(ty, kind, span),
+            None if suffix.is_empty() => Ok(ty),
+            None => fail(span, format!("`{suffix}` is not a kind"), "define it with `PARAMETER`"),
+        }
+    }
+
+    pub fn number_literal(&self, text: &str, span: Span) -> Checked<Expr> {
+        let (digits, suffix) = text.split_once('_').unwrap_or((text, ""));
+        if text.ends_with('_') {
+            return fail(span, "a kind must follow the `_`", "write one, as in `1.0_8`");
+        }
+        let ty = match digits.bytes().rfind(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
+            None => self.options.default_int(),
+            Some(b'd') => Type::Real(8),
+            Some(b'q') => self.with_kind(Type::Real(8), 16, span)?,
+            Some(_) => Type::Real(self.options.real_kind()),
+        };
+        let ty = self.with_suffix(ty, suffix, span)?;
+        let fraction = || digits.replace('d', "e");
+        let value = match ty {
+            Type::Real(4) => {
+                fraction().parse::<f32>().ok().filter(|x| x.is_finite()).map(|x| fold::real(ty, x.into()))
+            }
+            Type::Real(_) => {
+                fraction().parse::<f64>().ok().filter(|x| x.is_finite()).map(|x| fold::real(ty, x))
+            }
+            // One that is too large for its kind is widened, as `-2147483648` needs.
+            _ => digits.parse().ok().map(|value| {
+                ir::Expr::int(
+                    if fold::int(ty, value).as_int() == Some(value) { ty } else { Type::LONG },
+                    value,
+                )
+            }),
+        };
+        match value {
+            Some(value) => Ok(from_ir(value, span)),
+            None => fail(span, "this number is too large for its type", "a `D` exponent reaches 1D308"),
+        }
+    }
+}
+
+pub fn hollerith_literal(bytes: &[u8], span: Span) -> Expr {
+    let usual = if bytes.len() > 4 { Type::LONG } else { Type::INT };
+    Expr::scalar(usual, ExprKind::Constant(Constant::Hollerith(bytes.to_vec())), span)
+}
+
+pub fn bits_literal(radix: u32, digits: &[u8], span: Span) -> Checked<Expr> {
+    let Ok(bits) = u64::from_str_radix(&String::from_utf8_lossy(digits).replace(' ', ""), radix) else {
+        return fail(
+            span,
+            format!("this is no number of up to 64 bits in base {radix}"),
+            "correct its digits",
+        );
+    };
+    let usual = if bits > u64::from(u32::MAX) { Type::LONG } else { Type::INT };
+    Ok(Expr::scalar(usual, ExprKind::Constant(Constant::Bits(bits)), span))
+}

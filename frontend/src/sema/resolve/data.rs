@@ -1,0 +1,207 @@
+//! Initial values: `DATA`, and those in type declarations.
+
+use oxyc_ir::limits::DATA_TRIPS;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Datum, Initial, Type};
+
+use super::convert::check_constant_length;
+use super::failure::{Checked, fail};
+use super::resolver::Resolver;
+use super::written::implied_do;
+use crate::builder::padded;
+use crate::sema::expr::{Constant, Expr};
+use crate::sema::ids::SymbolId;
+use crate::sema::scope::ScopeKind;
+use crate::sema::symbol::{Entity, Storage};
+use crate::sema::unit::{Referent, Role};
+use crate::syntax::ast;
+use crate::types::INTEGER;
+
+/// What a `DATA` statement gives values to.
+enum Object {
+    Variable(Expr),
+    ImpliedDo { index: SymbolId, bounds: Vec<Expr>, objects: Vec<Object>, span: Span },
+}
+
+/// The values of a list that are still to be given out, last first, each with its repeat count.
+struct Supply {
+    values: Vec<(u64, Expr)>,
+    trips: u64,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn data_statements(&mut self) {
+        for (declaration, span) in &self.tree.declarations {
+            let ast::Declaration::Typed(_, _, entities) = declaration else { continue };
+            for entity in entities {
+                self.attempt_at(*span, |this| this.initializer(entity));
+            }
+        }
+        for (set, span) in &self.tree.data {
+            self.attempt_at(*span, |this| {
+                let mut supply = this.supply(&set.values)?;
+                for written in &set.objects {
+                    let object = this.object(written)?;
+                    this.initialise(&object, &mut supply)?;
+                }
+                supply.used_up()
+            });
+            self.indices.clear();
+        }
+    }
+
+    fn initializer(&mut self, entity: &'a ast::Entity) -> Checked<()> {
+        let name = &entity.declarator.name;
+        let Some(initial) = &entity.initial else { return Ok(()) };
+        let id = self.symbol(name);
+        if matches!(self.symbols[id].entity, Entity::Constant(_)) {
+            return Ok(());
+        }
+        self.use_as_variable(id, name.span)?;
+        let variable = self.var(id);
+        if variable.storage != Storage::Local || self.symbols[id].attributes.result {
+            return fail(
+                name.span,
+                format!("`{}` cannot have an initial value", name.text),
+                "assign it instead",
+            );
+        }
+        let (size, count) = (variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
+        let mut supply = match initial {
+            ast::Initializer::Data(values) => self.supply(values)?,
+            ast::Initializer::Value(value) => Supply::new(vec![(count, self.constant(value)?)]),
+        };
+        self.fill(id, 0, size, count, &mut supply, name.span)?;
+        supply.used_up()
+    }
+
+    fn supply(&mut self, written: &'a [ast::DataValue]) -> Checked<Supply> {
+        let mut values = Vec::new();
+        for ast::DataValue { repeat, value } in written {
+            let count = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_int(repeat))?;
+            values.push((count.max(0) as u64, self.constant(value)?));
+        }
+        Ok(Supply::new(values))
+    }
+
+    fn object(&mut self, written: &'a ast::Expr) -> Checked<Object> {
+        let Some((items, name, bounds)) = implied_do(written) else {
+            return self.target(written).map(Object::Variable);
+        };
+        let bounds = bounds.map(|bound| self.number(bound, INTEGER)).collect::<Checked<_>>()?;
+        let scope = self.symbols.add_scope(ScopeKind::ImpliedDo, Some(self.at.scope));
+        let index = self.symbols.declare(scope, &name.text, name.span);
+        self.symbols[index].entity = Entity::Bound(self.options.default_int());
+        self.record(Referent::Symbol(index), Role::Listed, name.span);
+        let objects =
+            self.within(scope, |this| items.iter().map(|item| this.object(item)).collect::<Checked<_>>())?;
+        Ok(Object::ImpliedDo { index, bounds, objects, span: written.span })
+    }
+
+    fn initialise(&mut self, object: &Object, supply: &mut Supply) -> Checked<()> {
+        let (index, bounds, objects, span) = match object {
+            Object::Variable(part) => return self.initialise_part(part, supply),
+            Object::ImpliedDo { index, bounds, objects, span } => (*index, bounds, objects, *span),
+        };
+        let mut limits = [0, 0, 1];
+        for (limit, bound) in limits.iter_mut().zip(bounds) {
+            *limit = self.evaluate_int(bound).map_or_else(|| Self::not_constant(bound.span), Ok)?;
+        }
+        let [start, end, step] = limits.map(i128::from);
+        if step == 0 {
+            return fail(span, "the step of this loop is zero", "give a step that is not");
+        }
+        for trip in 0..(end - start + step) / step {
+            supply.trips += 1;
+            if supply.trips > DATA_TRIPS {
+                let message = format!("these implied loops make more than {DATA_TRIPS} trips");
+                return fail(span, message, "name the whole array, or assign it in a `DO` loop");
+            }
+            self.indices.push((index, (start + trip * step) as i64));
+            objects.iter().try_for_each(|object| self.initialise(object, supply))?;
+            self.indices.pop();
+        }
+        Ok(())
+    }
+
+    fn initialise_part(&mut self, part: &Expr, supply: &mut Supply) -> Checked<()> {
+        let (id, offset, size) = self.fixed_part(part)?;
+        let variable = self.var(id);
+        let count = if part.rank > 0 { variable.elements().unwrap_or(0) } else { 1 };
+        if offset < 0 || offset.saturating_add(size) as u64 > variable.bytes().unwrap_or(0) && count > 0 {
+            return fail(
+                part.span,
+                format!("this lies outside `{}`", self.symbols[id].name),
+                "correct the subscripts",
+            );
+        }
+        self.fill(id, offset as u64, size as u64, count, supply, part.span)
+    }
+
+    /// Gives values to `count` consecutive elements of `size` bytes.
+    fn fill(
+        &mut self,
+        id: SymbolId,
+        mut offset: u64,
+        size: u64,
+        mut count: u64,
+        supply: &mut Supply,
+        span: Span,
+    ) -> Checked<()> {
+        while count > 0 {
+            let Some((left, value)) = supply.values.last_mut() else {
+                return fail(
+                    span,
+                    "there are too few values for this",
+                    "give one value for each variable and element",
+                );
+            };
+            let (run, value) = (count.min(*left), self.datum(value, self.var(id).ty, size)?);
+            let initial = &mut self.var_mut(id).initial;
+            match initial.last_mut() {
+                Some(last) if last.value == value && last.offset + last.count * size == offset => {
+                    last.count += run
+                }
+                _ => initial.push(Initial { offset, count: run, value }),
+            }
+            (offset, count, *left) = (offset + run * size, count - run, *left - run);
+            if *left == 0 {
+                supply.values.pop();
+            }
+        }
+        Ok(())
+    }
+
+    /// A constant as an element of that type and size holds it.
+    fn datum(&mut self, value: &Expr, ty: Type, size: u64) -> Checked<Datum> {
+        match value.as_constant() {
+            Some(Constant::String(bytes) | Constant::Hollerith(bytes)) => {
+                check_constant_length(size as i64, value.span)
+                    .map(|()| Datum::Bytes(padded(bytes, size as i64)))
+            }
+            _ if ty == Type::Char => {
+                fail(value.span, "this is no string", "a character variable takes a string")
+            }
+            _ => match self.coerce(value.clone(), ty)?.as_constant() {
+                Some(&Constant::Number(number)) => Ok(Datum::Number(ty, number)),
+                _ => fail(value.span, "this does not fit the variable's type", "give a smaller value"),
+            },
+        }
+    }
+}
+
+impl Supply {
+    fn new(values: Vec<(u64, Expr)>) -> Supply {
+        Supply { values: values.into_iter().rev().filter(|(count, ..)| *count > 0).collect(), trips: 0 }
+    }
+
+    fn used_up(&self) -> Checked<()> {
+        self.values.last().map_or(Ok(()), |(_, value)| {
+            fail(
+                value.span,
+                "there is no variable left for this value",
+                "give one value for each variable and element",
+            )
+        })
+    }
+}

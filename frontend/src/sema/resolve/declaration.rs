@@ -1,0 +1,306 @@
+//! Reads the declarations into the symbols, in the order that they are written.
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::{BinaryOp, Type};
+
+use super::failure::{Checked, array_syntax, fail};
+use super::resolver::{Declared, Progress, Resolver};
+use super::written::{base_name, keyword};
+use crate::sema::ids::SymbolId;
+use crate::sema::scope::SymbolTable;
+use crate::sema::symbol::Entity;
+use crate::sema::unit::{Referent, Role};
+use crate::syntax::ast::{self, BaseType, Declaration, Initializer, ListItem, ListKind};
+
+impl<'a> Resolver<'a> {
+    pub fn declarations(&mut self) {
+        if !self.options.implicit_none {
+            self.implicit = std::array::from_fn(|letter| Some(self.usual_type(b'a' + letter as u8)));
+        }
+        for (declaration, span) in &self.tree.declarations {
+            self.reach(*span);
+            match declaration {
+                Declaration::Typed(spec, attributes, entities) => {
+                    for entity in entities {
+                        let name = &entity.declarator.name;
+                        self.declare(name, Role::Declared, |this, id| {
+                            this.typed(id, spec, attributes, entity)
+                        });
+                    }
+                }
+                Declaration::Implicit(rules) if rules.is_empty() => self.implicit = [None; 26],
+                Declaration::Implicit(rules) => {
+                    self.attempt(|this| {
+                        rules.iter().try_for_each(|(spec, letters)| this.implicit_rule(spec, letters))
+                    });
+                }
+                Declaration::Parameter(items) => {
+                    for item in items {
+                        self.attempt(|this| match keyword(item) {
+                            (Some(name), value) => {
+                                let id = this.mention(name, Role::Defined);
+                                this.parameter(id, name, value)
+                            }
+                            _ => fail(item.span, "this defines no constant", "write `name = value`"),
+                        });
+                    }
+                }
+                Declaration::Equivalence(sets) => {
+                    for name in sets.iter().flatten().filter_map(base_name) {
+                        let id = self.symbol(name);
+                        self.symbols[id].attributes.equivalenced = true;
+                    }
+                }
+                Declaration::List(kind, items) => self.list(*kind, items),
+                Declaration::Broken(names) => {
+                    self.unresolved.push((*span, self.unit_scope));
+                    for name in names {
+                        let id = self.symbols.declare(self.unit_scope, name, *span);
+                        self.symbols[id].is_broken |= self.symbols[id].is_undecided();
+                    }
+                }
+            }
+        }
+    }
+
+    /// Runs a step that declares a name. If it fails, the name draws no more errors.
+    fn declare(
+        &mut self,
+        name: &ast::Name,
+        role: Role,
+        step: impl FnOnce(&mut Self, SymbolId) -> Checked<()>,
+    ) {
+        let id = self.mention(name, role);
+        if self.attempt(|this| step(this, id)).is_none() {
+            self.symbols[id].is_broken = true;
+        }
+        self.pending_mut(id).progress = Progress::Due;
+    }
+
+    fn typed(
+        &mut self,
+        id: SymbolId,
+        spec: &'a ast::TypeSpec,
+        attributes: &'a [ast::Section],
+        entity: &'a ast::Entity,
+    ) -> Checked<()> {
+        let name = &entity.declarator.name;
+        let declared = self.type_spec(spec, entity.size.as_ref())?;
+        let earlier = self.pending_mut(id).declared.replace(declared);
+        let symbol = &mut self.symbols[id];
+        if earlier.is_some_and(|earlier| earlier.ty != declared.ty) {
+            let twice = Diagnostic::error(name.span, format!("`{}` already has another type", name.text));
+            return Err(twice
+                .with_label(symbol.span, "declared here")
+                .with_help("remove one of them")
+                .into());
+        }
+        match &symbol.entity {
+            Entity::Constant(value) if value.ty != declared.ty => {
+                let message = format!("`{}` got another type when it was defined", name.text);
+                return fail(name.span, message, "move this before the `PARAMETER` statement");
+            }
+            _ if symbol.rank == 0 => symbol.span = name.span,
+            _ => {}
+        }
+        self.dimension(id, name, entity.declarator.list.as_deref())?;
+        attributes.iter().try_for_each(|attribute| self.attribute(id, attribute, entity))
+    }
+
+    fn attribute(
+        &mut self,
+        id: SymbolId,
+        attribute: &'a ast::Section,
+        entity: &'a ast::Entity,
+    ) -> Checked<()> {
+        let name = &entity.declarator.name;
+        match attribute.name.text.as_str() {
+            "dimension" if entity.declarator.list.is_none() => {
+                self.dimension(id, name, attribute.list.as_deref())?
+            }
+            "parameter" => match &entity.initial {
+                Some(Initializer::Value(value)) => self.parameter(id, name, value)?,
+                _ => return fail(name.span, "this constant has no value", "add `= value`"),
+            },
+            "save" => self.symbols[id].attributes.saved = true,
+            "external" => self.symbols[id].attributes.external = true,
+            "intrinsic" => self.declare_intrinsic(id, name)?,
+            "dimension" | "intent" | "target" | "volatile" => {}
+            other => {
+                let message = format!("the attribute `{}` is not supported", other.to_uppercase());
+                return fail(
+                    attribute.span,
+                    message,
+                    "those that are: DIMENSION, EXTERNAL, INTENT, PARAMETER, SAVE",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn declare_intrinsic(&mut self, id: SymbolId, name: &ast::Name) -> Checked<()> {
+        if !Self::is_intrinsic_function(&name.text) && crate::intrinsic::subroutine(&name.text).is_none() {
+            return fail(
+                name.span,
+                format!("`{}` is not an intrinsic of oxyc", name.text),
+                "declare it `EXTERNAL`",
+            );
+        }
+        self.symbols[id].attributes.intrinsic = true;
+        self.link(id, SymbolTable::INTRINSICS);
+        Ok(())
+    }
+
+    fn dimension(&mut self, id: SymbolId, name: &ast::Name, dims: Option<&'a [ast::Expr]>) -> Checked<()> {
+        let Some(dims) = dims else { return Ok(()) };
+        let earlier = self.pending_mut(id).dims.replace(dims);
+        let symbol = &mut self.symbols[id];
+        if earlier.is_some() {
+            let twice = Diagnostic::error(name.span, format!("`{}` already has dimensions", name.text));
+            return Err(twice.with_label(symbol.span, "given here").with_help("give them once").into());
+        }
+        (symbol.span, symbol.rank) = (name.span, dims.len().max(1));
+        Ok(())
+    }
+
+    /// `size` is an entity's own `*n`.
+    pub fn type_spec(
+        &mut self,
+        spec: &'a ast::TypeSpec,
+        size: Option<&'a ast::Expr>,
+    ) -> Checked<Declared<'a>> {
+        let (size, usual) = (size.or(spec.size.as_ref()), spec.base.usual(self.options));
+        if spec.base == BaseType::Character {
+            let is_length = |item: &&ast::Expr| keyword(item).0.is_none_or(|name| name.text == "len");
+            let length = size.or(spec.selector.iter().find(is_length).map(|item| keyword(item).1));
+            return Ok(Declared { ty: usual, length });
+        }
+        let ty = match (size, spec.selector.first()) {
+            (Some(size), _) => {
+                let bytes = self.constant_int(size)?;
+                let kind =
+                    if matches!(usual, Type::Complex(_)) && bytes % 2 == 0 { bytes / 2 } else { bytes };
+                self.with_kind(usual, kind, size.span)?
+            }
+            (None, Some(selector)) => {
+                let kind = self.constant_int(keyword(selector).1)?;
+                self.with_kind(usual, kind, selector.span)?
+            }
+            (None, None) => usual,
+        };
+        Ok(Declared { ty, length: None })
+    }
+
+    fn implicit_rule(&mut self, spec: &'a ast::TypeSpec, letters: &[ast::Expr]) -> Checked<()> {
+        let declared = self.type_spec(spec, None)?;
+        let letter = |item: &ast::Expr| match item.as_name()?.text.as_bytes() {
+            [letter] => Some(usize::from(letter - b'a')),
+            _ => None,
+        };
+        for item in letters {
+            let range = match &item.kind {
+                ast::ExprKind::Binary(ast::Operator::Plain(BinaryOp::Sub), first, last) => {
+                    letter(first).zip(letter(last))
+                }
+                _ => letter(item).zip(letter(item)),
+            };
+            match range {
+                Some((first, last)) if first <= last => self.implicit[first..=last].fill(Some(declared)),
+                _ => {
+                    return fail(
+                        item.span,
+                        "this is no letter or range of letters",
+                        "write it like `(a-h, x)`",
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn parameter(&mut self, id: SymbolId, name: &ast::Name, written: &'a ast::Expr) -> Checked<()> {
+        let (symbol, attributes) = (&self.symbols[id], self.symbols[id].attributes);
+        if symbol.rank > 0 {
+            return array_syntax(name.span);
+        }
+        if !symbol.is_undecided() || attributes.dummy || attributes.in_common || attributes.result {
+            return self.misuse(id, name.span, "a new constant");
+        }
+        let declared = self.type_of(id);
+        // Its definition may ask about its type, as in `eps = EPSILON(eps)`.
+        self.symbols[id].entity = Entity::Bound(declared.ty);
+        let value = self.constant(written).and_then(|value| self.conform(value, declared));
+        let value =
+            value.and_then(Self::require_constant).inspect_err(|_| self.symbols[id].is_broken = true)?;
+        self.symbols[id].entity = Entity::Constant(value);
+        Ok(())
+    }
+
+    fn list(&mut self, kind: ListKind, items: &'a [ListItem]) {
+        self.saves_all |= kind == ListKind::Save && items.is_empty();
+        let mut group = None;
+        for item in items {
+            match item {
+                ListItem::Group(name) if kind == ListKind::Namelist => group = Some(name),
+                ListItem::Group(name) => {
+                    let block =
+                        self.symbols.declare(SymbolTable::GLOBAL, &format!("/{}/", name.text), name.span);
+                    self.symbols[block].entity = Entity::CommonBlock;
+                    let role = if kind == ListKind::Common { Role::Defined } else { Role::Use };
+                    self.record(Referent::Symbol(block), role, name.span);
+                    group = Some(name);
+                }
+                ListItem::Member(member) => {
+                    let role = if member.list.is_some() { Role::Declared } else { Role::Listed };
+                    self.declare(&member.name, role, |this, id| this.member(kind, group, id, member));
+                }
+            }
+        }
+    }
+
+    fn member(
+        &mut self,
+        kind: ListKind,
+        group: Option<&'a ast::Name>,
+        id: SymbolId,
+        ast::Section { name, list, .. }: &'a ast::Section,
+    ) -> Checked<()> {
+        match kind {
+            ListKind::Common => self.join_common(group.map_or("", |group| &group.text), id, name)?,
+            ListKind::Namelist => {
+                let Some(group) = group.filter(|group| !group.text.is_empty()) else {
+                    return fail(name.span, "this is in no namelist group", "write `NAMELIST /group/ a, b`");
+                };
+                let group_id = self.mention(group, Role::Defined);
+                let symbol = &mut self.symbols[group_id];
+                match &mut symbol.entity {
+                    Entity::Namelist(members) => members.push((id, name.span)),
+                    Entity::Undecided => symbol.entity = Entity::Namelist(vec![(id, name.span)]),
+                    _ => return self.misuse(group_id, group.span, "a namelist group"),
+                }
+            }
+            ListKind::Dimension if list.is_none() => {
+                return fail(name.span, "this has no dimensions", "give its bounds in parentheses");
+            }
+            ListKind::Save => self.symbols[id].attributes.saved = true,
+            ListKind::External => self.symbols[id].attributes.external = true,
+            ListKind::Intrinsic => self.declare_intrinsic(id, name)?,
+            ListKind::Dimension | ListKind::Ignored => {}
+        }
+        self.dimension(id, name, list.as_deref())
+    }
+
+    fn join_common(&mut self, block: &'a str, id: SymbolId, name: &ast::Name) -> Checked<()> {
+        let attributes = &mut self.symbols[id].attributes;
+        let is_callers = attributes.dummy || attributes.result;
+        if is_callers || std::mem::replace(&mut attributes.in_common, true) {
+            let what = if is_callers { "belongs to the caller" } else { "is already in `COMMON`" };
+            return fail(name.span, format!("`{}` {what}", name.text), "take it out of this list");
+        }
+        match self.commons.iter_mut().rfind(|(known, _)| *known == block) {
+            Some((_, members)) => members.push(id),
+            None => self.commons.push((block, vec![id])),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! References to variables and their parts: elements, substrings and sections.
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Side, Type};
+
+use super::convert::check_convertible;
+use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch};
+use super::resolver::Resolver;
+use super::written::base_name;
+use crate::sema::expr::{Designator, Expr, ExprKind, Subscript};
+use crate::sema::ids::SymbolId;
+use crate::sema::symbol::Entity;
+use crate::syntax::ast::{self, ExprKind as Written};
+use crate::types::NUMERIC;
+
+impl<'a> Resolver<'a> {
+    /// The designator of a symbol that has been used as a variable, with its type and rank.
+    pub fn designate(&mut self, designator: Designator) -> Expr {
+        let (variable, span) = (self.var(designator.symbol), designator.span);
+        let rank_of = |subscript: &Subscript| match subscript {
+            Subscript::Index(index) => index.rank,
+            Subscript::Triplet(_) => 1,
+        };
+        let (ty, rank) = match &designator.subscripts[..] {
+            [] => (variable.ty, variable.dims.len()),
+            subscripts => (variable.ty, subscripts.iter().map(rank_of).sum()),
+        };
+        self.note_use(designator.symbol, span);
+        Expr { ty, rank, kind: ExprKind::Designator(designator), span }
+    }
+
+    /// To be told where a variable is read or assigned.
+    pub fn note_use(&mut self, id: SymbolId, span: Span) {
+        if self.symbols[id].attributes.dummy && self.symbols[id].rank == 0 {
+            self.dummy_uses.push((id, span));
+        }
+    }
+
+    /// The storage that an expression names, if it is a variable, an element or a substring of one.
+    pub fn reference(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
+        let span = written.span;
+        let (name, list) = match &written.kind {
+            Written::Name(name) => (name, None),
+            Written::Apply(name, list) => (name, Some(list)),
+            Written::Substring(base, range) => {
+                return match self.reference(base)? {
+                    Some(string) if string.ty == Type::Char => self.substring(string, range, span).map(Some),
+                    Some(other) => mismatch(base.span, other.ty, "a string"),
+                    None => Ok(None),
+                };
+            }
+            _ => return Ok(None),
+        };
+        let id = self.symbol(name);
+        let symbol = &self.symbols[id];
+        let (subscripts, range) = if symbol.rank > 0 { (list, None) } else { (None, list) };
+        if symbol.is_broken {
+            return Err(REPORTED);
+        }
+        if matches!(symbol.entity, Entity::Constant(_) | Entity::Bound(_))
+            || range.is_some_and(|list| !matches!(&list[..], [only] if only.is_range()))
+        {
+            return Ok(None);
+        }
+        self.use_as_variable(id, name.span)?;
+        let mut designator = Designator::whole(id, span);
+        if let Some(list) = subscripts {
+            self.check_rank(id, list.len(), span)?;
+            let indices = list.iter().map(|index| self.index(index).map(Subscript::Index));
+            designator.subscripts = indices.collect::<Checked<_>>()?;
+        }
+        let variable = self.designate(designator);
+        match range {
+            Some(range) if variable.ty == Type::Char => self.substring(variable, range, span).map(Some),
+            Some(_) => self.misuse(id, name.span, "a string"),
+            None => Ok(Some(variable)),
+        }
+    }
+
+    /// A variable, which may be a whole array, or else a scalar value.
+    pub fn reference_or_value(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        self.reference(written)?.map_or_else(|| self.value(written), Ok)
+    }
+
+    pub fn check_rank(&self, id: SymbolId, given: usize, span: Span) -> Checked<()> {
+        let symbol = &self.symbols[id];
+        let (name, rank) = (&symbol.name, symbol.rank);
+        let message = match rank {
+            _ if rank == given => return Ok(()),
+            0 => format!("`{name}` is not an array"),
+            1 => format!("`{name}` has 1 dimension, not {given}"),
+            _ => format!("`{name}` has {rank} dimensions, not {given}"),
+        };
+        let error = Diagnostic::error(span, message).with_label(symbol.span, "declared here");
+        Err(error.with_help("give one item for each dimension").into())
+    }
+
+    /// Storage that is to be given a value. It may be a whole array.
+    pub fn target(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        match (self.reference(written)?, base_name(written)) {
+            (Some(variable), _) => {
+                let designator = variable.designator().expect("a reference has one");
+                self.check_not_counter(designator.symbol, written.span).map(|()| variable)
+            }
+            (None, Some(name)) => {
+                let id = self.symbol(name);
+                if self.symbols[id].is_undecided() {
+                    return fail(
+                        name.span,
+                        format!("`{}` is not declared as an array", name.text),
+                        "give it dimensions",
+                    );
+                }
+                self.misuse(
+                    id,
+                    name.span,
+                    if written.as_name().is_some() { "a variable" } else { "an array" },
+                )
+            }
+            (None, None) => fail(written.span, "this cannot be given a value", "a variable is needed here"),
+        }
+    }
+
+    /// A scalar that a specifier or an intrinsic subroutine gives a value of some type.
+    pub fn result(&mut self, written: &'a ast::Expr, given: Type) -> Checked<Expr> {
+        let variable = self.target(written)?;
+        if (variable.ty == Type::Char) != (given == Type::Char) {
+            return mismatch(
+                written.span,
+                variable.ty,
+                if given == Type::Char { "a string" } else { NUMERIC.name },
+            );
+        }
+        if variable.rank > 0 {
+            return array_syntax(written.span);
+        }
+        check_convertible(given, variable.ty, written.span).map(|()| variable)
+    }
+
+    pub fn check_not_counter(&self, id: SymbolId, span: Span) -> Checked<()> {
+        let Some(&(_, counted)) = self.counters.iter().find(|(counter, _)| *counter == id) else {
+            return Ok(());
+        };
+        let error =
+            Diagnostic::error(span, format!("`{}` cannot be changed inside its loop", self.symbols[id].name));
+        Err(error.with_label(counted, "it counts this loop").with_help("use another variable").into())
+    }
+
+    /// Whether it is an array with a range among its subscripts.
+    pub fn is_section(&self, written: &ast::Expr) -> bool {
+        let Written::Apply(name, list) = &written.kind else { return false };
+        list.iter().any(ast::Expr::is_range)
+            && self.find(&name.text).is_some_and(|id| self.symbols[id].rank > 0)
+    }
+
+    /// A whole array or a section, all of whose bounds are known.
+    pub fn elements(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        let span = written.span;
+        let (name, list) = match &written.kind {
+            Written::Name(name) => (name, None),
+            Written::Apply(name, list) if self.is_section(written) => (name, Some(list)),
+            _ => return array_syntax(span),
+        };
+        let id = self.variable(name)?;
+        let rank = self.symbols[id].rank;
+        self.check_rank(id, list.map_or(rank.max(1), Vec::len), span)?;
+        let mut designator = Designator::whole(id, span);
+        match list {
+            None => drop(self.bound(id, rank - 1, Side::Upper, span)?),
+            Some(list) => {
+                let subscripts =
+                    list.iter().enumerate().map(|(dim, item)| self.subscript(id, dim, item, span));
+                designator.subscripts = subscripts.collect::<Checked<_>>()?;
+            }
+        }
+        Ok(self.designate(designator))
+    }
+
+    fn subscript(
+        &mut self,
+        array: SymbolId,
+        dim: usize,
+        item: &'a ast::Expr,
+        span: Span,
+    ) -> Checked<Subscript> {
+        let Written::Range(parts) = &item.kind else { return self.index(item).map(Subscript::Index) };
+        let mut triplet = [None, None, None];
+        for (part, written) in triplet.iter_mut().zip(parts) {
+            *part = written.as_deref().map(|written| self.index(written)).transpose()?;
+        }
+        if triplet[1].is_none() {
+            self.bound(array, dim, Side::Upper, span)?;
+        }
+        if triplet[2].as_ref().and_then(Expr::as_int) == Some(0) {
+            return fail(span, "the stride of this section is zero", "give a stride that is not");
+        }
+        Ok(Subscript::Triplet(triplet.into()))
+    }
+
+    /// The number of elements of a whole array, or along a section's first range, if it is constant.
+    pub fn constant_size(&self, array: &Designator) -> Option<i64> {
+        let variable = self.var(array.symbol);
+        let triplet =
+            array.subscripts.iter().zip(&variable.dims).find_map(|(subscript, dim)| match subscript {
+                Subscript::Triplet(parts) => Some((parts, dim)),
+                Subscript::Index(_) => None,
+            });
+        let Some((parts, dim)) = triplet else { return variable.elements()?.try_into().ok() };
+        let [first, last, stride] = parts.each_ref().map(Option::as_ref);
+        let (first, last) = (first.unwrap_or(&dim.lower).as_int()?, last.or(dim.upper.as_ref())?.as_int()?);
+        let stride = stride.map_or(Some(1), Expr::as_int)?;
+        last.checked_sub(first)?.checked_add(stride)?.checked_div(stride)
+    }
+}

@@ -1,0 +1,256 @@
+//! Expressions and their operators.
+
+use oxyc_ir::limits::{EXPRESSION_DEPTH, INLINED_OPERANDS};
+use oxyc_ir::source::Span;
+use oxyc_ir::{BinaryOp, Const, Type};
+
+use super::constant::{bits_literal, hollerith_literal};
+use super::convert::{as_string, check_constant_length};
+use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch};
+use super::resolver::{Resolver, Size};
+use super::written::keyword;
+use crate::builder::Operation;
+use crate::sema::expr::{Expr, ExprKind};
+use crate::sema::scope::ScopeKind;
+use crate::sema::symbol::Entity;
+use crate::syntax::ast::{self, ExprKind as Written, Operator};
+use crate::types::{self, LOGICAL, NUMERIC, ORDERED, is_complex, is_logical, is_real};
+
+impl<'a> Resolver<'a> {
+    /// A scalar, which may be typeless. Under an elemental function it may have the rank of that function's array.
+    pub fn value(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        self.grow(Size { operands: usize::from(self.is_in_statement_function()), depth: 0 })?;
+        self.at.depth += 1;
+        let value = self.reference(written).and_then(|reference| match reference {
+            Some(reference) => self.read(reference),
+            None => self.computed(written),
+        });
+        self.at.depth -= 1;
+        Ok(Expr { span: written.span, ..value? })
+    }
+
+    fn is_in_statement_function(&self) -> bool {
+        self.symbols[self.at.scope].kind == ScopeKind::StatementFunction
+    }
+
+    /// Counts what a statement function adds to the expression at this point.
+    pub fn grow(&mut self, added: Size) -> Checked<()> {
+        let size = &mut self.at.expanded;
+        size.operands += added.operands;
+        size.depth = size.depth.max(self.at.depth + added.depth);
+        if size.depth <= EXPRESSION_DEPTH && size.operands <= INLINED_OPERANDS {
+            return Ok(());
+        }
+        fail(self.span, "the statement functions here expand too far", "make some of them external functions")
+    }
+
+    /// A variable where its value is needed.
+    pub fn read(&self, variable: Expr) -> Checked<Expr> {
+        match variable.designator().filter(|_| variable.rank > 0) {
+            Some(array) if !array.subscripts.is_empty() || self.at.elemental != Some(array.symbol) => {
+                array_syntax(array.span)
+            }
+            _ => Ok(variable),
+        }
+    }
+
+    fn computed(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        let span = written.span;
+        match &written.kind {
+            Written::Number(text) => self.number_literal(text, span),
+            Written::Logical(truth, kind) => {
+                let ty = self.with_suffix(self.options.default_logical(), kind, span)?;
+                Ok(Expr::number(ty, Const::Logical(*truth), span))
+            }
+            Written::String(bytes) => Ok(Expr::string(bytes.clone(), span)),
+            Written::Hollerith(bytes) => Ok(hollerith_literal(bytes, span)),
+            Written::Bits(radix, digits) => bits_literal(*radix, digits, span),
+            Written::Name(name) => Ok(self.named_value(name).expect("a name is storage, or else a value")),
+            Written::Apply(name, list) => match self.named_value(name) {
+                Some(string) if string.ty == Type::Char => self.substring(string, list, span),
+                Some(_) => {
+                    fail(span, format!("`{}` is no array or function", name.text), "is an operator missing?")
+                }
+                None => self.function_reference(name, list, span),
+            },
+            Written::Substring(base, range) => {
+                let base = self.string(base)?;
+                self.substring(base, range, span)
+            }
+            Written::Group(list) => match &list[..] {
+                [inner] => self.value(inner).map(|inner| match inner.as_constant() {
+                    Some(_) => inner,
+                    None => self.operation(Operation::Parentheses, inner.ty, vec![inner]),
+                }),
+                [re, im] if keyword(im).0.is_none() => self.complex_constant(re, im),
+                _ => fail(
+                    span,
+                    "a list cannot stand here",
+                    "an implied `DO` belongs in input, output or `DATA`",
+                ),
+            },
+            Written::Unary(prefix, operand) => self.unary(*prefix, operand),
+            Written::Binary(Operator::Concat, ..) => {
+                let (parts, _) = self.concatenated(written)?;
+                Ok(self.operation(Operation::Concatenate, Type::Char, parts))
+            }
+            Written::Binary(Operator::Equivalent, left, right) => {
+                self.logical_operation(BinaryOp::Xor, left, right).map(|differ| self.not(differ))
+            }
+            Written::Binary(Operator::Plain(op), left, right) => match op {
+                BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => self.logical_operation(*op, left, right),
+                _ if op.is_comparison() => {
+                    let operands = [self.value(left)?, self.value(right)?];
+                    self.comparison(*op, operands)
+                        .map(|holds| self.convert(holds, self.options.default_logical()))
+                }
+                _ => self.arithmetic(*op, left, right),
+            },
+            Written::Range(_) => array_syntax(span),
+            Written::Keyword(name, _) => fail(
+                name.span,
+                "a keyword cannot stand here",
+                "give arguments by position; to compare, write `.EQ.`",
+            ),
+            Written::Star | Written::AlternateReturn(_) | Written::Passing(..) => {
+                fail(span, "this cannot stand here", "an expression is needed")
+            }
+            Written::Broken => Err(REPORTED),
+        }
+    }
+
+    /// The value of a name that is no variable.
+    fn named_value(&self, name: &ast::Name) -> Option<Expr> {
+        let id = self.find(&name.text)?;
+        match &self.symbols[id].entity {
+            Entity::Constant(value) => Some(Expr { span: name.span, ..value.clone() }),
+            Entity::Bound(ty) => Some(Expr::scalar(*ty, ExprKind::Bound(id), name.span)),
+            _ => None,
+        }
+    }
+
+    pub fn substring(&mut self, base: Expr, range: &'a [ast::Expr], span: Span) -> Checked<Expr> {
+        let [ast::Expr { kind: Written::Range([first, last, None]), .. }] = range else {
+            return fail(span, "this is no substring", "write its range as `(first:last)`");
+        };
+        let first = first.as_deref().map_or(Ok(Expr::int(Type::INT, 1, span)), |first| self.index(first))?;
+        let last = last.as_deref().map(|last| self.index(last)).transpose()?;
+        if let Some(length) = base.as_string().map(|bytes| bytes.len() as i64)
+            && let (Some(first), Some(last)) =
+                (first.as_int(), last.as_ref().map_or(Some(length), Expr::as_int))
+            && first <= last
+            && (first < 1 || last > length)
+        {
+            return fail(
+                span,
+                format!("this reaches outside a constant of length {length}"),
+                "correct the range",
+            );
+        }
+        let operands = [base, first].into_iter().chain(last).collect();
+        Ok(Expr { span, ..self.operation(Operation::Substring, Type::Char, operands) })
+    }
+
+    /// The operands of a chain of `//`, and the length of the constants at its end.
+    fn concatenated(&mut self, written: &'a ast::Expr) -> Checked<(Vec<Expr>, usize)> {
+        let ((mut parts, run), last) = match &written.kind {
+            Written::Binary(Operator::Concat, left, right) => (self.concatenated(left)?, &**right),
+            _ => ((Vec::new(), 0), written),
+        };
+        let last = self.string(last)?;
+        let run = last.as_string().map_or(0, |bytes| run + bytes.len());
+        check_constant_length(run as i64, written.span)?;
+        parts.push(last);
+        Ok((parts, run))
+    }
+
+    fn complex_constant(&mut self, re: &'a ast::Expr, im: &'a ast::Expr) -> Checked<Expr> {
+        let parts = [self.number(re, ORDERED)?, self.number(im, ORDERED)?];
+        let kinds = parts.iter().filter(|part| is_real(part.ty)).map(|part| types::kind(part.ty));
+        let kind = kinds.max().unwrap_or(self.options.real_kind());
+        let parts = parts.map(|part| self.convert(part, Type::Real(kind)));
+        Ok(self.operation(Operation::Complex, Type::Complex(kind), parts.into()))
+    }
+
+    fn not(&mut self, operand: Expr) -> Expr {
+        self.operation(Operation::Not, operand.ty, vec![operand])
+    }
+
+    fn unary(&mut self, prefix: ast::Prefix, operand: &'a ast::Expr) -> Checked<Expr> {
+        if prefix == ast::Prefix::Not {
+            return self.number(operand, LOGICAL).map(|truth| self.not(truth));
+        }
+        let number = self.number(operand, NUMERIC)?;
+        Ok(match (prefix, &operand.kind) {
+            (ast::Prefix::Plus, _) => self.operation(Operation::Parentheses, number.ty, vec![number]),
+            (_, Written::Number(digits)) if digits == "2147483648" => {
+                Expr::int(self.options.default_int(), i32::MIN.into(), operand.span)
+            }
+            _ => self.operation(Operation::Negate, number.ty, vec![number]),
+        })
+    }
+
+    fn arithmetic(&mut self, op: BinaryOp, left: &'a ast::Expr, right: &'a ast::Expr) -> Checked<Expr> {
+        let operands = [self.value(left)?, self.value(right)?];
+        let [a, b] = self.as_numbers(operands)?;
+        let Some(ty) = types::common(a.ty, b.ty).filter(|&ty| !is_logical(ty)) else {
+            let wrong = if is_logical(a.ty) { a } else { b };
+            return mismatch(wrong.span, wrong.ty, NUMERIC.name);
+        };
+        if op == BinaryOp::Div
+            && a.as_int().is_some()
+            && b.as_int() == Some(0)
+            && !self.is_in_statement_function()
+        {
+            return fail(left.span.to(right.span), "this divides by zero", "correct the divisor");
+        }
+        let keeps_exponent = op == BinaryOp::Pow && b.ty.is_int() && !ty.is_int();
+        let right_type = if keeps_exponent { b.ty.max(Type::INT) } else { ty };
+        let (a, b) = (self.convert(a, ty), self.convert(b, right_type));
+        Ok(self.binary(op, a, b))
+    }
+
+    fn logical_operation(
+        &mut self,
+        op: BinaryOp,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+    ) -> Checked<Expr> {
+        let (a, b) = (self.number(left, LOGICAL)?, self.number(right, LOGICAL)?);
+        Ok(self.in_type(op, a.ty.max(b.ty), [a, b]))
+    }
+
+    fn in_type(&mut self, op: BinaryOp, ty: Type, operands: [Expr; 2]) -> Expr {
+        let [a, b] = operands.map(|operand| self.convert(operand, ty));
+        self.binary(op, a, b)
+    }
+
+    pub fn comparison(&mut self, op: BinaryOp, operands: [Expr; 2]) -> Checked<Expr> {
+        if operands.iter().all(|value| value.ty == Type::Char || value.is_hollerith()) {
+            let [a, b] = operands.map(as_string);
+            return Ok(self.binary(op, a?, b?));
+        }
+        let span = operands[0].span.to(operands[1].span);
+        // Beside a number, a string constant is a Hollerith one.
+        let operands = operands.map(|value| {
+            value.as_string().map(|bytes| hollerith_literal(bytes, value.span)).unwrap_or(value)
+        });
+        let operands = self.as_numbers(operands)?;
+        let is_order = !matches!(op, BinaryOp::Eq | BinaryOp::Ne);
+        match types::common(operands[0].ty, operands[1].ty) {
+            None => fail(
+                span,
+                "this compares a logical value with a number",
+                "check the declarations of its names",
+            ),
+            Some(ty) if is_order && (is_logical(ty) || is_complex(ty)) => {
+                fail(span, "only integers, reals and strings have an order", "compare with `.EQ.` or `.NE.`")
+            }
+            Some(ty) if is_logical(ty) => {
+                let differ = self.in_type(BinaryOp::Xor, Type::BOOL, operands);
+                Ok(if op == BinaryOp::Ne { differ } else { self.not(differ) })
+            }
+            Some(ty) => Ok(self.in_type(op, ty, operands)),
+        }
+    }
+}

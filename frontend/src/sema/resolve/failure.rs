@@ -1,0 +1,41 @@
+//! How a step of the resolver fails.
+
+use oxyc_ir::Type;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::print::type_name;
+use oxyc_ir::source::Span;
+
+use crate::syntax::parse::unsupported;
+use crate::types::LOGICAL;
+
+/// `None` if the cause has been reported already.
+pub struct Failure(pub Option<Box<Diagnostic>>);
+
+pub const REPORTED: Failure = Failure(None);
+
+pub type Checked<T> = Result<T, Failure>;
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure(Some(diagnostic.into()))
+    }
+}
+
+pub fn fail<T>(span: Span, message: impl Into<String>, help: impl Into<String>) -> Checked<T> {
+    Err(Diagnostic::error(span, message).with_help(help).into())
+}
+
+pub fn array_syntax<T>(span: Span) -> Checked<T> {
+    Err(unsupported(span, "array syntax is").into())
+}
+
+/// Fails because a value has the wrong type.
+pub fn mismatch<T>(span: Span, found: Type, wanted: &str) -> Checked<T> {
+    let message = format!("this is {}, but {wanted} is needed", type_name(found).to_uppercase());
+    let help = match found {
+        Type::Char => "convert a string with an internal `READ`, or a character with `ICHAR`",
+        _ if wanted == LOGICAL.name => "compare it with something, as in `n .NE. 0`",
+        _ => "check the declarations of its names, or convert it",
+    };
+    fail(span, message, help)
+}

@@ -1,0 +1,179 @@
+//! The intrinsic functions that ask about a type or a declaration, and do not read their argument.
+
+use oxyc_ir::{self as ir, BinaryOp, Side, Type, fold};
+
+use super::actuals::Actuals;
+use super::constant::from_ir;
+use super::convert::as_string;
+use super::failure::{Checked, fail, mismatch};
+use super::resolver::Resolver;
+use crate::sema::expr::Expr;
+use crate::sema::ids::SymbolId;
+use crate::types::{self, huge};
+
+type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
+
+/// Each with its dummy arguments.
+const TABLE: &[(&str, &str, Answer)] = &[
+    ("kind", "x", |this, args| this.property(args, |ty| Some(types::kind(ty).into()))),
+    ("bit_size", "i", |this, args| {
+        this.limit(args, |ty| ty.is_int().then(|| ir::Expr::int(ty, 8 * ty.bytes() as i64)))
+    }),
+    ("radix", "x", |this, args| this.property(args, |_| Some(2))),
+    ("digits", "x", |this, args| {
+        this.property(args, |ty| of_real(ty, 24, 53).or(ty.is_int().then_some(8 * ty.bytes() as i64 - 1)))
+    }),
+    ("minexponent", "x", |this, args| this.property(args, |ty| of_real(ty, -125, -1021))),
+    ("maxexponent", "x", |this, args| this.property(args, |ty| of_real(ty, 128, 1024))),
+    ("precision", "x", |this, args| this.property(args, |ty| of_real(ty, 6, 15))),
+    ("range", "x", |this, args| this.property(args, decimal_range)),
+    ("epsilon", "x", |this, args| this.limit(args, |ty| real(ty, f32::EPSILON, f64::EPSILON))),
+    ("tiny", "x", |this, args| this.limit(args, |ty| real(ty, f32::MIN_POSITIVE, f64::MIN_POSITIVE))),
+    ("huge", "x", |this, args| this.limit(args, huge)),
+    ("new_line", "a", |_, args| Ok(Expr::string(vec![b'\n'], args.span))),
+    ("selected_int_kind", "r", |this, args| {
+        let range = this.constant_int(args.at(0))?;
+        let kind = [1, 2, 4, 8].into_iter().find(|&kind| decimal_range(Type::Int(kind)) >= Some(range));
+        Ok(this.default_int(kind.map_or(if range <= 38 { 16 } else { -1 }, i64::from), args))
+    }),
+    ("selected_char_kind", "name", |this, args| {
+        let name = this.constant(args.at(0)).and_then(as_string)?;
+        let kind = match name.as_string().unwrap_or_default().to_ascii_lowercase().trim_ascii_end() {
+            b"ascii" | b"default" => 1,
+            b"iso_10646" => 4,
+            _ => -1,
+        };
+        Ok(this.default_int(kind, args))
+    }),
+    ("selected_real_kind", "p? r? radix?", |this, args| {
+        let mut wanted = |position| args.get(position).map_or(Ok(0), |least| this.constant_int(least));
+        let kind = match (wanted(0)?, wanted(1)?) {
+            _ if !matches!(wanted(2)?, 0 | 2) => -5,
+            (..=6, ..=37) => 4,
+            (..=15, ..=307) => 8,
+            // A declaration with one of gfortran's wider kinds is an error, which a narrower answer would hide.
+            (..=18, ..=4931) => 10,
+            (..=33, ..=4931) => 16,
+            (34.., ..=4931) => -1,
+            (..=33, _) => -2,
+            _ => -3,
+        };
+        Ok(this.default_int(kind, args))
+    }),
+    ("rank", "a", |this, args| {
+        let subject = args.at(0);
+        let rank = match subject.as_name().map(|name| this.symbol(name)) {
+            Some(id) => this.symbols[id].rank,
+            None if this.is_section(subject) => this.elements(subject)?.rank,
+            None => this.value(subject)?.rank,
+        };
+        Ok(this.default_int(rank as i64, args))
+    }),
+    ("size", "array dim?", |this, args| {
+        let size = match args.get(1) {
+            Some(_) => this.dimension_of(args).and_then(|(array, dim)| this.extent(array, dim, args.span))?,
+            None => this.whole_array(args).and_then(|(_, array)| this.element_count(&array))?,
+        };
+        this.integer_result(size, args, None)
+    }),
+    ("lbound", "array dim", |this, args| this.bound_of(args, Side::Lower)),
+    ("ubound", "array dim", |this, args| this.bound_of(args, Side::Upper)),
+    ("len", "string kind?", |this, args| {
+        let string = this.reference_or_value(args.at(0)).and_then(as_string)?;
+        let length = this.length_of(string);
+        this.integer_result(length, args, Some(1))
+    }),
+    ("sizeof", "x", |this, args| {
+        let subject = this.reference_or_value(args.at(0))?;
+        let (count, bytes) = (this.element_count(&subject)?, this.element_bytes(subject)?);
+        Ok(this.binary(BinaryOp::Mul, count, bytes))
+    }),
+    ("storage_size", "a kind?", |this, args| {
+        let bytes = this.reference_or_value(args.at(0)).and_then(|subject| this.element_bytes(subject))?;
+        let bits = this.binary(BinaryOp::Mul, bytes, Expr::int(Type::LONG, 8, args.span));
+        this.integer_result(bits, args, Some(1))
+    }),
+];
+
+pub fn named(name: &str) -> Option<(&'static str, Answer)> {
+    TABLE.iter().find(|entry| entry.0 == name).map(|&(_, dummies, answer)| (dummies, answer))
+}
+
+fn of_real<T>(ty: Type, single: T, double: T) -> Option<T> {
+    match types::part(ty) {
+        Type::Real(kind) => Some(if kind == 4 { single } else { double }),
+        _ => None,
+    }
+}
+
+fn real(ty: Type, single: f32, double: f64) -> Option<ir::Expr> {
+    of_real(ty, single.into(), double).filter(|_| types::is_real(ty)).map(|value| fold::real(ty, value))
+}
+
+fn decimal_range(ty: Type) -> Option<i64> {
+    of_real(ty, 37, 307).or_else(|| Some(huge(ty)?.as_int()?.ilog10().into()))
+}
+
+impl<'a> Resolver<'a> {
+    fn default_int(&self, value: i64, args: &Actuals) -> Expr {
+        Expr::int(self.options.default_int(), value, args.span)
+    }
+
+    /// Of the default kind, or of the one that the argument at a position asks for.
+    fn integer_result(&mut self, value: Expr, args: &Actuals<'a>, kind: Option<usize>) -> Checked<Expr> {
+        let ty = self.kinded(self.options.default_int(), kind.and_then(|position| args.get(position)))?;
+        Ok(self.convert(value, ty))
+    }
+
+    /// Asks a question about the type of the first argument.
+    fn ask<T>(&mut self, args: &Actuals<'a>, question: fn(Type) -> Option<T>) -> Checked<T> {
+        let subject = self.reference_or_value(args.at(0))?;
+        let wanted = || format!("another type for `{}`", args.name);
+        question(subject.ty).map_or_else(|| mismatch(subject.span, subject.ty, &wanted()), Ok)
+    }
+
+    fn property(&mut self, args: &Actuals<'a>, question: fn(Type) -> Option<i64>) -> Checked<Expr> {
+        self.ask(args, question).map(|answer| self.default_int(answer, args))
+    }
+
+    fn limit(&mut self, args: &Actuals<'a>, question: fn(Type) -> Option<ir::Expr>) -> Checked<Expr> {
+        self.ask(args, question).map(|answer| from_ir(answer, args.span))
+    }
+
+    fn element_bytes(&mut self, subject: Expr) -> Checked<Expr> {
+        let subject = self.as_typed(subject)?;
+        Ok(match subject.ty {
+            Type::Char => self.length_of(subject),
+            ty => Expr::int(Type::LONG, ty.bytes() as i64, subject.span),
+        })
+    }
+
+    fn whole_array(&mut self, args: &Actuals<'a>) -> Checked<(SymbolId, Expr)> {
+        let array = self.reference(args.at(0))?.filter(|array| array.rank > 0);
+        match array.as_ref().and_then(Expr::designator).filter(|array| array.subscripts.is_empty()) {
+            Some(designator) => Ok((designator.symbol, array.expect("it has a designator"))),
+            None => fail(
+                args.at(0).span,
+                format!("`{}` takes the name of an array", args.name),
+                "if it is your own function, declare it `EXTERNAL`",
+            ),
+        }
+    }
+
+    fn dimension_of(&mut self, args: &Actuals<'a>) -> Checked<(SymbolId, usize)> {
+        let ((array, Expr { rank, .. }), dim) = (self.whole_array(args)?, self.constant_int(args.at(1))?);
+        if !(1..=rank as i64).contains(&dim) {
+            return fail(
+                args.at(1).span,
+                format!("the array has no dimension {dim}"),
+                format!("give one from 1 to {rank}"),
+            );
+        }
+        Ok((array, dim as usize - 1))
+    }
+
+    fn bound_of(&mut self, args: &Actuals<'a>, side: Side) -> Checked<Expr> {
+        let (array, dim) = self.dimension_of(args)?;
+        self.integer_result(self.bound(array, dim, side, args.span)?, args, None)
+    }
+}

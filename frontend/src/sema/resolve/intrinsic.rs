@@ -1,0 +1,256 @@
+//! Checks a reference to an intrinsic against the signature in its table.
+
+use std::mem::discriminant;
+
+use oxyc_ir::Type;
+use oxyc_ir::source::Span;
+
+use super::actuals::{Actuals, OWN_ROUTINE};
+use super::convert::as_string;
+use super::failure::{Checked, array_syntax, fail, mismatch};
+use super::inquiry;
+use super::resolver::Resolver;
+use crate::intrinsic::{self, Procedure, Subroutine, Takes};
+use crate::sema::expr::{Argument, Constant, Expr, ExprKind};
+use crate::sema::stmt::StmtKind;
+use crate::syntax::ast;
+use crate::types::{self, Class, FLOATING, INTEGER, NUMERIC, ORDERED, REAL};
+
+type Arguments = Vec<Option<Argument>>;
+
+fn elements_of(array: Expr) -> Argument {
+    let ExprKind::Designator(designator) = array.kind else { unreachable!("an array is a designator") };
+    Argument::Elements(designator)
+}
+
+impl<'a> Resolver<'a> {
+    pub fn is_intrinsic_function(name: &str) -> bool {
+        intrinsic::function(name).is_some() || inquiry::named(name).is_some()
+    }
+
+    pub fn intrinsic_call(
+        &mut self,
+        subroutine: &'static Subroutine,
+        list: &'a [ast::Expr],
+        span: Span,
+    ) -> Checked<StmtKind> {
+        let actuals = Actuals::new(subroutine.name, subroutine.dummies, list, span)?;
+        Ok(StmtKind::Intrinsic(subroutine, self.arguments(subroutine, &actuals)?))
+    }
+
+    pub fn intrinsic_reference(&mut self, name: &'a str, list: &'a [ast::Expr], span: Span) -> Checked<Expr> {
+        let Some(function) = intrinsic::function(name) else {
+            let (dummies, answer) = inquiry::named(name).expect("it is an intrinsic function");
+            return answer(self, &Actuals::new(name, dummies, list, span)?);
+        };
+        let actuals = Actuals::new(name, function.dummies, list, span)?;
+        let mut args = self.arguments(function, &actuals)?;
+        let types = [0, 1].map(|position| self.argument_type(args.get(position)?.as_ref()?));
+        let mut ty = function.gives(types, self.options).expect("checked arguments give a result");
+        let kind = (0..args.len()).find(|&position| matches!(function.takes(position), Takes::Kind));
+        ty = self.kinded(ty, kind.and_then(|position| actuals.get(position)))?;
+        // These could not be settled before the result's type was.
+        for (position, arg) in args.iter_mut().enumerate() {
+            let Some(Argument::Value(value)) = arg.take_if(|arg| matches!(arg, Argument::Value(_))) else {
+                continue;
+            };
+            *arg = Some(Argument::Value(match function.takes(position) {
+                Takes::ComplexPart if actuals.get(1).is_some() => match value.as_constant() {
+                    Some(Constant::Bits(_)) => self.coerce(value, types::part(ty))?,
+                    _ => self.as_class(value, ORDERED)?,
+                },
+                Takes::Converted | Takes::Integral | Takes::ComplexPart => self.coerce(value, ty)?,
+                _ => value,
+            }));
+        }
+        let ranks =
+            args.iter().flatten().map(|arg| if let Argument::Value(value) = arg { value.rank } else { 0 });
+        let rank = ranks.max().unwrap_or(0);
+        Ok(self.folded(Expr { ty, rank, kind: ExprKind::Intrinsic(function, args), span }))
+    }
+
+    /// A type with the kind that an argument gives, if it is there. Characters have one kind.
+    pub fn kinded(&mut self, usual: Type, kind: Option<&'a ast::Expr>) -> Checked<Type> {
+        let Some(written) = kind else { return Ok(usual) };
+        let kind = self.constant_int(written)?;
+        if usual == Type::Char { Ok(usual) } else { self.with_kind(usual, kind, written.span) }
+    }
+
+    fn argument_type(&self, argument: &Argument) -> Option<Type> {
+        match argument {
+            Argument::Value(value) | Argument::Variable(value) => Some(value.ty),
+            Argument::Elements(array) => Some(self.var(array.symbol).ty),
+            Argument::Procedure(..) => None,
+        }
+    }
+
+    fn arguments<T>(&mut self, procedure: &Procedure<T>, actuals: &Actuals<'a>) -> Checked<Arguments> {
+        let together = match actuals.get(0).map(|_| procedure.takes(0)) {
+            Some(Takes::Pair(_)) if actuals.get(1).is_none() => vec![self.number(actuals.at(0), FLOATING)?],
+            Some(Takes::Pair(class)) => self.pair(actuals, class).map(|pair| self.in_common_type(pair))?,
+            Some(Takes::Unconverted(class)) => self.pair(actuals, class)?,
+            Some(Takes::Extreme) => self.extremes(actuals)?,
+            _ => Vec::new(),
+        };
+        let mut together = together.into_iter();
+        let mut args = Vec::new();
+        for (position, written) in actuals.list.iter().enumerate() {
+            args.push(match written.map(|written| (written, together.next())) {
+                None => None,
+                Some((_, Some(value))) => Some(Argument::Value(value)),
+                Some((written, None)) => self.argument(procedure.takes(position), written, actuals)?,
+            });
+        }
+        Ok(args)
+    }
+
+    fn pair(&mut self, actuals: &Actuals<'a>, class: Class) -> Checked<Vec<Expr>> {
+        let pair = [self.value(actuals.at(0))?, self.value(actuals.at(1))?];
+        let [a, b] = self.as_numbers(pair)?;
+        match types::common(a.ty, b.ty) {
+            _ if !(class.fits)(a.ty) => mismatch(a.span, a.ty, class.name),
+            Some(_) if (class.fits)(b.ty) => Ok(vec![a, b]),
+            _ => mismatch(b.span, b.ty, class.name),
+        }
+    }
+
+    fn in_common_type(&mut self, values: Vec<Expr>) -> Vec<Expr> {
+        let ty = values.iter().fold(values[0].ty, |ty, value| types::common(ty, value.ty).unwrap_or(ty));
+        values.into_iter().map(|value| self.convert(value, ty)).collect()
+    }
+
+    fn extremes(&mut self, actuals: &Actuals<'a>) -> Checked<Vec<Expr>> {
+        let (first, others) = (self.value(actuals.at(0))?, actuals.list[1..].iter().flatten());
+        if first.ty == Type::Char && matches!(actuals.name, "max" | "min") {
+            return [Ok(first)].into_iter().chain(others.map(|item| self.string(item))).collect();
+        }
+        let first = self.as_class(first, ORDERED)?;
+        let values = [Ok(first)].into_iter().chain(others.map(|item| self.number(item, ORDERED)));
+        values.collect::<Checked<_>>().map(|values| self.in_common_type(values))
+    }
+
+    /// `None` for one that leaves nothing to evaluate.
+    fn argument(
+        &mut self,
+        takes: Takes,
+        written: &'a ast::Expr,
+        actuals: &Actuals<'a>,
+    ) -> Checked<Option<Argument>> {
+        Ok(Some(match takes {
+            Takes::Kind | Takes::Dimension => return Ok(None),
+            Takes::Number(class) => Argument::Value(self.number(written, class)?),
+            Takes::Converted | Takes::ComplexPart => Argument::Value(self.value(written)?),
+            Takes::Integral => Argument::Value(match self.value(written)? {
+                bits if matches!(bits.as_constant(), Some(Constant::Bits(_))) => {
+                    self.coerce(bits, self.options.default_int())?
+                }
+                value => value,
+            }),
+            Takes::Scalar => Argument::Value(match self.value(written)? {
+                string if string.ty == Type::Char => string,
+                number => self.as_number(number, None)?,
+            }),
+            Takes::Bytes => Argument::Value(self.value(written).and_then(|value| self.as_typed(value))?),
+            Takes::String => Argument::Value(self.value(written).and_then(as_string)?),
+            Takes::Elements(class) => self.reduced(written, class, false, actuals)?,
+            Takes::Line(class) => self.reduced(written, class, true, actuals)?,
+            Takes::Vector => match self.elements(written)? {
+                vector if vector.rank == 1 && (NUMERIC.fits)(vector.ty) => elements_of(vector),
+                _ => {
+                    return fail(
+                        written.span,
+                        "this is not a vector of numbers",
+                        "give an array or section of rank 1",
+                    );
+                }
+            },
+            Takes::Result(ty) => Argument::Variable(self.result(written, ty)?),
+            Takes::StringResult => Argument::Variable(self.result(written, Type::Char)?),
+            Takes::Updated(class) => {
+                self.number(written, class)?;
+                Argument::Variable(self.result(written, Type::INT)?)
+            }
+            Takes::Values(ty, count) => self.values(written, ty, count)?,
+            Takes::Seed if actuals.list.iter().flatten().count() > 1 => {
+                let message = format!("`{}` takes one argument at a time", actuals.name);
+                return fail(actuals.span, message, "make a call for each");
+            }
+            Takes::Seed => {
+                self.values(written, self.options.default_int(), intrinsic::seed_size(self.options))?
+            }
+            Takes::Harvest => self.harvest(written)?,
+            Takes::Storage => self.storage(written)?,
+            Takes::Handler => match self.procedure_argument(written)? {
+                Some((procedure, length)) => Argument::Procedure(procedure, length),
+                None => Argument::Value(self.number(written, INTEGER)?),
+            },
+            Takes::Pair(_) | Takes::Unconverted(_) | Takes::Extreme | Takes::Library => {
+                unreachable!("these are not checked one by one")
+            }
+        }))
+    }
+
+    /// The array of a reduction. A result that would be an array is refused.
+    fn reduced(
+        &mut self,
+        written: &'a ast::Expr,
+        class: Class,
+        is_line: bool,
+        actuals: &Actuals<'a>,
+    ) -> Checked<Argument> {
+        let array = self.elements(written)?;
+        let dim = actuals.get(1).map(|dim| self.constant_int(dim)).transpose()?;
+        if ((is_line || dim.is_some()) && array.rank > 1) || dim.is_some_and(|dim| dim != 1) {
+            return array_syntax(actuals.span);
+        }
+        if (class.fits)(array.ty) {
+            Ok(elements_of(array))
+        } else {
+            mismatch(written.span, array.ty, "an array of numbers")
+        }
+    }
+
+    /// A whole array of the very type is passed as it is. Any other goes by its elements.
+    fn values(&mut self, written: &'a ast::Expr, ty: Type, count: i64) -> Checked<Argument> {
+        let refusal = fail(
+            written.span,
+            format!("this must be {}", intrinsic::describe_values(ty, count)),
+            OWN_ROUTINE,
+        );
+        let is_short = |this: &Self, array: &Expr| {
+            array.designator().and_then(|array| this.constant_size(array)).is_some_and(|size| size < count)
+        };
+        if !self.is_section(written) {
+            match self.reference(written)? {
+                Some(array) if array.rank == 0 || array.ty == Type::Char || is_short(self, &array) => {
+                    return refusal;
+                }
+                Some(array) if array.ty == ty => return Ok(Argument::Variable(array)),
+                Some(_) => {}
+                None => return refusal,
+            }
+        }
+        let array = self.elements(written)?;
+        let fits = array.rank == 1 && discriminant(&array.ty) == discriminant(&ty) && !is_short(self, &array);
+        if fits { Ok(elements_of(array)) } else { refusal }
+    }
+
+    fn harvest(&mut self, written: &'a ast::Expr) -> Checked<Argument> {
+        let variable = if self.is_section(written) { None } else { Some(self.target(written)?) };
+        let variable =
+            variable.filter(|variable| variable.rank == 0).map_or_else(|| self.elements(written), Ok)?;
+        let variable = self.as_class(variable, REAL)?;
+        Ok(if variable.rank == 0 { Argument::Variable(variable) } else { elements_of(variable) })
+    }
+
+    /// What has an address.
+    pub fn storage(&mut self, written: &'a ast::Expr) -> Checked<Argument> {
+        if let Some((procedure, length)) = self.procedure_argument(written)? {
+            return Ok(Argument::Procedure(procedure, length));
+        }
+        match self.reference(written)? {
+            Some(variable) => Ok(Argument::Variable(variable)),
+            None => fail(written.span, "only a variable or a procedure has an address", OWN_ROUTINE),
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! Input and output statements: their specifiers, formats and items.
+
+use oxyc_ir::Type;
+use oxyc_ir::diagnostic::Diagnostic;
+
+use super::failure::{Checked, fail, mismatch};
+use super::resolver::Resolver;
+use super::written::{implied_do, keyword};
+use crate::sema::expr::{Designator, Expr};
+use crate::sema::ids::SymbolId;
+use crate::sema::stmt::*;
+use crate::sema::symbol::Entity;
+use crate::syntax::ast;
+use crate::syntax::directive::unknown_word;
+use crate::syntax::nest::Target;
+use crate::types::INTEGER;
+
+const OPTIONS: &[&str] = &[
+    "file", "status", "access", "form", "blank", "position", "action", "delim", "pad", "convert", "decimal",
+    "encoding", "advance",
+];
+const TEXT_ANSWERS: &[&str] = &[
+    "name",
+    "access",
+    "sequential",
+    "direct",
+    "stream",
+    "form",
+    "formatted",
+    "unformatted",
+    "blank",
+    "position",
+    "action",
+    "read",
+    "write",
+    "readwrite",
+    "delim",
+    "pad",
+    "convert",
+    "decimal",
+    "encoding",
+];
+/// The specifiers that may have only their default value, with that value.
+const FIXED: &[(&str, &str)] = &[("decimal", "POINT"), ("encoding", "DEFAULT")];
+const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
+const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named"];
+
+fn keywords(verb: Verb) -> Vec<&'static str> {
+    let own: &[&[&str]] = match verb {
+        Verb::Read => {
+            &[&["fmt", "nml", "rec", "pos", "advance", "end", "eor", "size", "blank", "pad", "decimal"]]
+        }
+        Verb::Write => &[&["fmt", "nml", "rec", "pos", "advance", "delim", "decimal"]],
+        Verb::Open => &[&OPTIONS[..OPTIONS.len() - 1], &["recl", "newunit"]],
+        Verb::Close => &[&["status"]],
+        Verb::Inquire => &[&["file", "iolength"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
+        Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush => &[],
+    };
+    [&["unit", "err", "iostat", "iomsg"], &own.concat()[..]].concat()
+}
+
+/// The specifiers of a statement that are not yet dealt with, in the order written.
+struct Control<'a>(Vec<(&'static str, &'a ast::Expr)>);
+
+impl<'a> Control<'a> {
+    fn new(verb: Verb, list: &'a [ast::Expr]) -> Checked<Self> {
+        let known = keywords(verb);
+        let mut control = Control(Vec::new());
+        for (position, item) in list.iter().enumerate() {
+            let (word, value) = match (keyword(item), position) {
+                ((Some(name), value), _)
+                    if let Some(word) = known.iter().find(|word| **word == name.text) =>
+                {
+                    (*word, value)
+                }
+                ((Some(name), _), _) => {
+                    return Err(
+                        unknown_word(&name.text, name.span, "a specifier of this statement", &known).into()
+                    );
+                }
+                (_, 0) => ("unit", item),
+                (_, 1) if known.contains(&"fmt") => ("fmt", item),
+                _ => {
+                    return fail(
+                        item.span,
+                        "this needs a keyword",
+                        "only the unit and the format can go without",
+                    );
+                }
+            };
+            if control.0.iter().any(|(earlier, _)| *earlier == word) {
+                return fail(
+                    item.span,
+                    format!("`{}=` is given twice", word.to_uppercase()),
+                    "keep one of them",
+                );
+            }
+            control.0.push((word, value));
+        }
+        Ok(control)
+    }
+
+    fn take(&mut self, word: &str) -> Option<&'a ast::Expr> {
+        self.0.iter().position(|(given, _)| *given == word).map(|index| self.0.remove(index).1)
+    }
+}
+
+type Specifiers = Vec<(&'static str, Expr)>;
+
+impl<'a> Resolver<'a> {
+    pub fn io(&mut self, verb: Verb, list: &'a [ast::Expr], items: &'a [ast::Expr]) -> Checked<Io> {
+        let mut control = Control::new(verb, list)?;
+        if let Some(answer) = control.take("iolength") {
+            if let Some((_, other)) = control.0.first() {
+                return fail(other.span, "`IOLENGTH=` must stand alone", "ask this in another `INQUIRE`");
+            }
+            if items.is_empty() {
+                return fail(
+                    answer.span,
+                    "`IOLENGTH=` has no items to measure",
+                    "list them after the parentheses",
+                );
+            }
+            let items = self.items(items, false)?;
+            let kind = IoKind::Length(self.result(answer, Type::LONG)?, items);
+            return Ok(Io { kind, specifiers: Vec::new(), handlers: Handlers::default() });
+        }
+        let (status, message) = (control.take("iostat"), control.take("iomsg"));
+        let jumps = self.handler_jumps(&mut control)?;
+        let (kind, specifiers) = match items.first() {
+            _ if matches!(verb, Verb::Read | Verb::Write) => {
+                self.transfer(verb == Verb::Read, control, items)?
+            }
+            Some(item) => {
+                return fail(
+                    item.span,
+                    "this statement takes no items",
+                    "remove what follows its parentheses",
+                );
+            }
+            None => self.file_statement(verb, control)?,
+        };
+        // An error that is not handled ends the program, so nothing could read its message.
+        let message = message.filter(|_| status.is_some() || !jumps.is_empty());
+        let message = message.map(|message| self.result(message, Type::Char)).transpose()?;
+        let status = status.map(|status| self.result(status, Type::INT)).transpose()?;
+        Ok(Io { kind, specifiers, handlers: Handlers { jumps, status, message } })
+    }
+
+    fn handler_jumps(&mut self, control: &mut Control<'a>) -> Checked<Vec<(IoCondition, Jump)>> {
+        let mut jumps = Vec::new();
+        for (word, condition) in
+            [("err", IoCondition::Error), ("end", IoCondition::EndOfFile), ("eor", IoCondition::EndOfRecord)]
+        {
+            let Some(written) = control.take(word) else { continue };
+            let Some(label) = written.as_label() else {
+                return fail(
+                    written.span,
+                    "a label must stand here",
+                    "give the label of the statement to go to",
+                );
+            };
+            jumps.push((condition, self.jump(label)?));
+        }
+        Ok(jumps)
+    }
+
+    fn unit_number(&mut self, written: Option<&'a ast::Expr>) -> Checked<Expr> {
+        match written {
+            Some(written) => self.number(written, INTEGER),
+            None => fail(self.span, "this statement names no unit", "give its number first"),
+        }
+    }
+
+    fn specifiers(&mut self, control: Control<'a>) -> Checked<Specifiers> {
+        let specifier = |(word, value)| {
+            Ok((word, if OPTIONS.contains(&word) { self.option(word, value)? } else { self.index(value)? }))
+        };
+        control.0.into_iter().map(specifier).collect()
+    }
+
+    fn option(&mut self, word: &str, written: &'a ast::Expr) -> Checked<Expr> {
+        let value = self.string(written)?;
+        match (value.as_string(), FIXED.iter().find(|(keyword, _)| *keyword == word)) {
+            (Some(given), Some((_, only)))
+                if !given.trim_ascii_end().eq_ignore_ascii_case(only.as_bytes()) =>
+            {
+                let message = format!("only `{}='{only}'` is supported", word.to_uppercase());
+                let help = match word {
+                    "decimal" => "for a decimal comma, put `DC` in the format",
+                    _ => "leave it out; the bytes of a string are read and written as they are",
+                };
+                fail(written.span, message, help)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn file_statement(&mut self, verb: Verb, mut control: Control<'a>) -> Checked<(IoKind, Specifiers)> {
+        let unit = control.take("unit");
+        let subject = match verb {
+            Verb::Inquire if let Some(file) = control.take("file") => Subject::File(self.string(file)?),
+            Verb::Open if let Some(variable) = control.take("newunit") => {
+                Subject::NewUnit(self.result(variable, Type::INT)?)
+            }
+            _ => Subject::Unit(self.unit_number(unit)?),
+        };
+        if verb != Verb::Inquire {
+            return Ok((IoKind::File(verb, subject, Vec::new()), self.specifiers(control)?));
+        }
+        let question = |(word, variable)| {
+            let (answer, ty) = match word {
+                _ if TEXT_ANSWERS.contains(&word) => (Answer::String, Type::Char),
+                _ if NUMBER_ANSWERS.contains(&word) => (Answer::Number, Type::LONG),
+                _ => (Answer::Logical, Type::BOOL),
+            };
+            Ok(Question { word, answer, variable: self.result(variable, ty)? })
+        };
+        Ok((
+            IoKind::File(verb, subject, control.0.into_iter().map(question).collect::<Checked<_>>()?),
+            Vec::new(),
+        ))
+    }
+
+    fn transfer(
+        &mut self,
+        is_input: bool,
+        mut control: Control<'a>,
+        items: &'a [ast::Expr],
+    ) -> Checked<(IoKind, Specifiers)> {
+        let unit = match control.take("unit") {
+            Some(star) if star.is_star() => Expr::int(Type::INT, if is_input { 5 } else { 6 }, star.span),
+            Some(written) => self.unit_or_internal(written, is_input)?,
+            None => self.unit_number(None)?,
+        };
+        let format = match control.take("fmt").or_else(|| control.take("nml")) {
+            Some(written) => self.format(written)?,
+            None => Format::Unformatted,
+        };
+        if let Some(extra) = control.take("nml") {
+            return fail(extra.span, "a namelist cannot have a format", "remove one of them");
+        }
+        let size = control.take("size");
+        if let Some(size) =
+            size.filter(|_| matches!(format, Format::Unformatted | Format::List | Format::Namelist(_)))
+        {
+            return fail(size.span, "`SIZE=` needs a format", "give one, or remove this");
+        }
+        let specifiers = self.specifiers(control)?;
+        match (&format, items.first()) {
+            (Format::Namelist(_), Some(item)) => {
+                return fail(
+                    item.span,
+                    "a namelist statement takes no items",
+                    "add the variable to the group",
+                );
+            }
+            (&Format::Namelist(group), None) => self.namelist_members(group)?,
+            _ => {}
+        }
+        let items = self.items(items, is_input)?;
+        let size = size.map(|size| self.result(size, Type::LONG)).transpose()?;
+        Ok((IoKind::Transfer(Transfer { is_input, unit, format, items, size }), specifiers))
+    }
+
+    fn unit_or_internal(&mut self, written: &'a ast::Expr, is_input: bool) -> Checked<Expr> {
+        let unit = self.reference_or_value(written)?;
+        if unit.ty == Type::Char {
+            let file = if is_input || unit.designator().is_some() {
+                unit
+            } else {
+                self.result(written, Type::Char)?
+            };
+            return self.element_count(&file).map(|_| file);
+        }
+        match self.read(unit).and_then(|unit| self.as_number(unit, None))? {
+            number if number.ty.is_int() => Ok(number),
+            number => mismatch(written.span, number.ty, "an integer or a string"),
+        }
+    }
+
+    fn format(&mut self, written: &'a ast::Expr) -> Checked<Format> {
+        if written.is_star() {
+            return Ok(Format::List);
+        }
+        if let Some(label) = written.as_label() {
+            return match self.label_target(label)? {
+                (Target::Format(text), _) => Ok(Format::String(Expr::string(text.clone(), label.span))),
+                (_, defined) => {
+                    let error = Diagnostic::error(
+                        label.span,
+                        format!("the label {} is not on a `FORMAT`", label.number),
+                    );
+                    let error = error.with_label(*defined, "it is on this statement");
+                    Err(error.with_help("give the label of a `FORMAT` statement, or `*`").into())
+                }
+            };
+        }
+        if let Some(name) = written.as_name() {
+            let id = self.symbol(name);
+            if matches!(self.symbols[id].entity, Entity::Namelist(_)) && !self.symbols[id].is_broken {
+                return Ok(Format::Namelist(id));
+            }
+            if self.tree.assigned.contains_key(&name.text) {
+                let variable = self.label_variable(name)?;
+                let format = |(value, _, target): (i64, _, &Target)| match target {
+                    Target::Format(text) => Some((value, text.clone())),
+                    _ => None,
+                };
+                return Ok(Format::Assigned(
+                    variable,
+                    self.assigned_labels(variable).into_iter().filter_map(format).collect(),
+                ));
+            }
+        }
+        Ok(match self.reference(written)? {
+            Some(string) if string.ty == Type::Char && string.rank == 0 => Format::String(string),
+            Some(storage) => Format::Array(storage),
+            None => Format::String(self.string(written)?),
+        })
+    }
+
+    /// They must be variables whose sizes are known.
+    fn namelist_members(&mut self, group: SymbolId) -> Checked<()> {
+        let Entity::Namelist(members) = &self.symbols[group].entity else { return Ok(()) };
+        for (member, span) in members.clone() {
+            self.use_as_variable(member, span)?;
+            let variable = self.designate(Designator::whole(member, span));
+            self.element_count(&variable)?;
+        }
+        Ok(())
+    }
+
+    fn items(&mut self, items: &'a [ast::Expr], is_input: bool) -> Checked<Vec<Item>> {
+        items.iter().map(|item| self.item(item, is_input)).collect()
+    }
+
+    fn item(&mut self, item: &'a ast::Expr, is_input: bool) -> Checked<Item> {
+        if let Some((items, counter, bounds)) = implied_do(item) {
+            let counter = self.counter(counter, bounds)?;
+            let items = self.counted(&counter, |this| this.items(items, is_input))?;
+            return Ok(Item::ImpliedDo(counter.into(), items));
+        }
+        if self.is_section(item) {
+            return self.elements(item).map(Item::Value);
+        }
+        if let ast::ExprKind::Group(list) = &item.kind
+            && let [only] = &list[..]
+            && (is_input || implied_do(only).is_some())
+        {
+            return self.item(only, is_input);
+        }
+        let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
+        self.element_count(&value)?;
+        self.as_typed(value).map(Item::Value)
+    }
+}

@@ -1,0 +1,31 @@
+//! The resolver, which reads a file's syntax and makes a [`File`](super::File) of it. Each module adds its methods
+//! for one part of the language.
+
+mod actuals;
+mod call;
+mod constant;
+mod construct;
+mod convert;
+mod data;
+mod declaration;
+mod designator;
+mod directive;
+mod expression;
+mod failure;
+mod inquiry;
+mod intrinsic;
+mod io;
+mod names;
+mod occurrences;
+mod resolver;
+mod shape;
+mod statement;
+mod statement_function;
+mod storage;
+mod unit;
+mod written;
+
+pub use directive::axis_twice;
+pub use resolver::Purpose;
+pub use shape::call_in_specification;
+pub use unit::resolve;

@@ -1,0 +1,200 @@
+//! The bounds and lengths of variables.
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::limits::{RANK, VARIABLE_BYTES};
+use oxyc_ir::source::Span;
+use oxyc_ir::{BinaryOp, Side, Type};
+
+use super::failure::{Checked, array_syntax, fail};
+use super::resolver::{Declared, Progress, Resolver};
+use crate::builder::Operation;
+use crate::intrinsic;
+use crate::sema::expr::{Argument, Expr, ExprKind};
+use crate::sema::ids::SymbolId;
+use crate::sema::symbol::{Attributes, Dim, Storage};
+use crate::syntax::ast;
+use crate::types::INTEGER;
+
+pub fn call_in_specification(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "a bound or length cannot call a function")
+        .with_help("pass its value as an argument")
+}
+
+impl<'a> Resolver<'a> {
+    /// Makes every variable that the declarations show to be one, now that all have been read.
+    pub fn shape_variables(&mut self) {
+        self.pending.values_mut().for_each(|pending| pending.progress = Progress::Due);
+        for id in self.symbols[self.unit_scope].members.clone() {
+            let symbol = &self.symbols[id];
+            let Attributes { in_common, equivalenced, saved, .. } = symbol.attributes;
+            if symbol.variable().is_some() || symbol.rank > 0 || in_common || equivalenced || saved {
+                let span = symbol.span;
+                self.attempt_at(span, |this| this.use_as_variable(id, span));
+            }
+        }
+    }
+
+    /// Resolves a variable's bounds and length. Those of the variables that they name are resolved on the way.
+    pub fn shape(&mut self, id: SymbolId) {
+        let pending = self.pending_mut(id);
+        let written =
+            pending.dims.into_iter().flatten().chain(pending.declared.and_then(|declared| declared.length));
+        let text = written.map(|item| item.span).reduce(Span::to);
+        pending.progress = Progress::Begun;
+        let shaped = self.within(self.unit_scope, |this| {
+            this.attempt_at(text.unwrap_or(this.span), |this| this.try_shape(id))
+        });
+        self.pending_mut(id).progress = Progress::Done;
+        if shaped.is_none() {
+            self.symbols[id].is_broken = true;
+            let variable = self.var_mut(id);
+            (variable.dims, variable.length) = (Vec::new(), None);
+        }
+    }
+
+    fn try_shape(&mut self, id: SymbolId) -> Checked<()> {
+        let (declared, written) = (self.type_of(id), self.pending(id).dims);
+        let (span, Attributes { dummy, result, .. }) = (self.symbols[id].span, self.symbols[id].attributes);
+        if written.is_some() && result {
+            return array_syntax(span);
+        }
+        if written.is_some_and(|dims| dims.is_empty() || dims.len() > RANK) {
+            return fail(span, format!("an array has 1 to {RANK} dimensions"), "correct its bounds");
+        }
+        let length = if declared.ty == Type::Char { self.declared_length(declared)? } else { None };
+        if declared.ty == Type::Char && length.is_none() && !dummy && !result {
+            let message =
+                format!("`{}` is no dummy argument, so its length cannot be `*`", self.symbols[id].name);
+            return fail(span, message, "give its length");
+        }
+        let written = written.unwrap_or_default();
+        let mut dims = Vec::new();
+        for (position, item) in written.iter().enumerate() {
+            dims.push(self.dim(item, dummy && position + 1 == written.len())?);
+        }
+        let variable = self.var_mut(id);
+        (variable.ty, variable.length, variable.dims) = (declared.ty, length, dims);
+        if dummy || result { Ok(()) } else { self.size_local(id) }
+    }
+
+    /// A local whose size is not constant is automatic.
+    fn size_local(&mut self, id: SymbolId) -> Checked<()> {
+        let (symbol, variable) = (&self.symbols[id], self.var(id));
+        let Attributes { saved, in_common, equivalenced, .. } = symbol.attributes;
+        let bounds = variable.dims.iter().flat_map(|dim| dim.upper.iter().chain([&dim.lower]));
+        if bounds.chain(&variable.length).all(|size| size.as_int().is_some()) {
+            if variable.bytes().is_none_or(|bytes| bytes > VARIABLE_BYTES) {
+                return fail(
+                    symbol.span,
+                    format!("`{}` is larger than any memory", symbol.name),
+                    "correct its bounds",
+                );
+            }
+        } else if saved || in_common || equivalenced || !self.is_procedure() {
+            let message = format!("the size of `{}` must be constant", symbol.name);
+            return fail(symbol.span, message, "define its bounds with `PARAMETER`");
+        } else {
+            self.var_mut(id).storage = Storage::Automatic;
+        }
+        Ok(())
+    }
+
+    /// The length of a character type, which is not negative. `None` is `*`.
+    pub fn declared_length(&mut self, declared: Declared<'a>) -> Checked<Option<Expr>> {
+        match declared.length {
+            None => Ok(Some(Expr::int(Type::INT, 1, self.span))),
+            Some(written) if written.is_star() => Ok(None),
+            Some(written) => {
+                let length = self.within(self.unit_scope, |this| this.specification(written))?;
+                let (ty, span) = (length.ty, length.span);
+                let args = [length, Expr::int(ty, 0, span)].map(|value| Some(Argument::Value(value)));
+                let max = intrinsic::function("max").expect("`MAX` is an intrinsic");
+                Ok(Some(self.folded(Expr::scalar(ty, ExprKind::Intrinsic(max, args.into()), span))))
+            }
+        }
+    }
+
+    fn dim(&mut self, item: &'a ast::Expr, may_be_open: bool) -> Checked<Dim> {
+        let (lower, upper) = match &item.kind {
+            ast::ExprKind::Range([Some(lower), Some(upper), None]) => (self.specification(lower)?, &**upper),
+            ast::ExprKind::Range(_) => return array_syntax(item.span),
+            _ => (Expr::int(Type::INT, 1, item.span), item),
+        };
+        match upper.is_star() {
+            true if may_be_open => Ok(Dim { lower, upper: None }),
+            true => fail(upper.span, "only the last bound of a dummy argument can be `*`", "give the bound"),
+            false => Ok(Dim { lower, upper: Some(self.specification(upper)?) }),
+        }
+    }
+
+    /// An integer that can be evaluated when the unit is entered.
+    fn specification(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        let value = self.number(written, INTEGER)?;
+        if value.find(&|part| matches!(part.kind, ExprKind::Call(..))).is_some() {
+            return Err(call_in_specification(written.span).into());
+        }
+        let is_unset = |part: &Expr| {
+            let ExprKind::Designator(designator) = &part.kind else { return false };
+            let Attributes { dummy, in_common, equivalenced, .. } =
+                self.symbols[designator.symbol].attributes;
+            !(dummy || in_common || equivalenced)
+        };
+        match value.find(&is_unset).and_then(Expr::designator) {
+            Some(unset) => fail(
+                unset.span,
+                format!("`{}` has no value when the unit starts", self.symbols[unset.symbol].name),
+                "define it with `PARAMETER`, or make it a dummy argument",
+            ),
+            None => Ok(value),
+        }
+    }
+
+    /// A bound of an array, as a `LONG`. It fails for the `*` of an assumed size.
+    pub fn bound(&self, array: SymbolId, dim: usize, side: Side, span: Span) -> Checked<Expr> {
+        let Dim { lower, upper } = &self.var(array).dims[dim];
+        let Some(declared) = (if side == Side::Lower { Some(lower) } else { upper.as_ref() }) else {
+            let message = format!("the size of `{}` is not known here", self.symbols[array].name);
+            return fail(span, message, "name the elements, as with an implied `DO`");
+        };
+        Ok(match declared.as_int() {
+            Some(value) => Expr::int(Type::LONG, value, span),
+            None => Expr::scalar(Type::LONG, ExprKind::ArrayBound(array, dim, side), span),
+        })
+    }
+
+    pub fn extent(&mut self, array: SymbolId, dim: usize, span: Span) -> Checked<Expr> {
+        let ends =
+            vec![self.bound(array, dim, Side::Lower, span)?, self.bound(array, dim, Side::Upper, span)?];
+        Ok(self.operation(Operation::Count, Type::LONG, ends))
+    }
+
+    /// The number of elements of a scalar or a whole array, as a `LONG`.
+    pub fn element_count(&mut self, value: &Expr) -> Checked<Expr> {
+        let one = Expr::int(Type::LONG, 1, value.span);
+        let Some(array) = value.designator() else { return Ok(one) };
+        (0..value.rank).try_fold(one, |count, dim| {
+            let extent = self.extent(array.symbol, dim, array.span)?;
+            Ok(self.binary(BinaryOp::Mul, count, extent))
+        })
+    }
+
+    /// The length of a string, as a `LONG`. A variable is not read for it.
+    pub fn length_of(&mut self, string: Expr) -> Expr {
+        let span = string.span;
+        let is_variable = string.designator().is_some();
+        match string.kind {
+            ExprKind::Designator(designator) => match self.var(designator.symbol).element_bytes() {
+                Some(length) => Expr::int(Type::LONG, length as i64, span),
+                None => Expr::scalar(Type::LONG, ExprKind::Length(designator.symbol), span),
+            },
+            ExprKind::Operation(Operation::Substring, mut ends) if is_variable => {
+                let base = ends.remove(0);
+                if ends.len() == 1 {
+                    ends.push(self.length_of(base));
+                }
+                self.operation(Operation::Count, Type::LONG, ends)
+            }
+            kind => self.operation(Operation::Length, Type::LONG, vec![Expr { kind, ..string }]),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The executable statements that open no block, and the labels that they name.
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Type, fold};
+
+use super::constant::from_ir;
+use super::convert::as_string;
+use super::failure::{Checked, REPORTED, array_syntax, mismatch};
+use super::resolver::{Purpose, Resolver};
+use crate::sema::expr::{Designator, ExprKind, Subscript};
+use crate::sema::ids::SymbolId;
+use crate::sema::stmt::{Block, Halt, Jump, Stmt, StmtKind};
+use crate::sema::symbol::Storage;
+use crate::syntax::ast::{self, Action, UnitKind};
+use crate::syntax::nest::{Node, NodeKind, Target};
+use crate::types::{INTEGER, LOGICAL, ORDERED};
+
+impl<'a> Resolver<'a> {
+    pub fn block(&mut self, nodes: &'a [Node]) -> Block {
+        let (outer, mut block) = (self.span, Vec::new());
+        for node in nodes {
+            self.reach(node.span);
+            let kind = match &node.kind {
+                NodeKind::Label(number) => Some(StmtKind::Label(*number)),
+                NodeKind::Entry(index) if self.is_procedure() => Some(StmtKind::Entry(*index)),
+                NodeKind::Entry(_) => {
+                    self.report(
+                        node.span,
+                        "only a subroutine or a function can have an `ENTRY`",
+                        "remove it",
+                    );
+                    None
+                }
+                NodeKind::Action(Action::Assignment(head, body))
+                    if self.define_statement_function(head, body) =>
+                {
+                    None
+                }
+                NodeKind::Action(action) => {
+                    self.attempt(|this| this.action(action)).inspect(|_| self.executing = true).flatten()
+                }
+                NodeKind::Block(construct) => Some(self.construct(construct, &mut block)),
+                NodeKind::Broadcast(list) => {
+                    self.attempt(|this| this.sections(list, false)).map(StmtKind::Broadcast)
+                }
+                NodeKind::Distribute(list) => {
+                    self.attempt(|this| this.sections(list, true)).map(StmtKind::Distribute)
+                }
+            };
+            block.extend(kind.map(|kind| Stmt { kind, span: node.span }));
+        }
+        self.span = outer;
+        block
+    }
+
+    /// `None` for one that does nothing.
+    fn action(&mut self, action: &'a Action) -> Checked<Option<StmtKind>> {
+        if self.purpose == Purpose::Index {
+            action.labels().into_iter().for_each(|label| self.record_label(label));
+        }
+        Ok(Some(match action {
+            Action::Assignment(target, value) => self.assignment(target, value)?,
+            Action::Assign(label, name) => {
+                self.label_target(*label)?;
+                let id = self.label_variable(name)?;
+                let variable = self.designate(Designator::whole(id, Span::default()));
+                let number = from_ir(fold::int(variable.ty, label.number.into()), label.span);
+                StmtKind::Assign(variable, number)
+            }
+            Action::Call(name, list) => self.call_statement(name, list)?,
+            Action::Continue => return Ok(None),
+            Action::Cycle(name) => StmtKind::Goto(Jump::Cycle(self.enclosing(name.as_ref(), true)?)),
+            Action::Exit(name) => StmtKind::Goto(Jump::Exit(self.enclosing(name.as_ref(), false)?)),
+            Action::Goto(label) => StmtKind::Goto(self.jump(*label)?),
+            Action::ComputedGoto(labels, index) => {
+                let jumps = labels.iter().map(|label| self.jump(*label)).collect::<Checked<_>>()?;
+                StmtKind::ComputedGoto(self.index(index)?, jumps)
+            }
+            Action::AssignedGoto(name) => {
+                let variable = self.label_variable(name)?;
+                let labels = self.assigned_labels(variable).into_iter();
+                let executable = labels.filter(|(_, _, target)| matches!(target, Target::Executable));
+                let cases = executable.map(|(value, label, _)| Ok((value, self.jump(label)?)));
+                StmtKind::AssignedGoto(variable, cases.collect::<Checked<_>>()?)
+            }
+            Action::ArithmeticIf(value, labels) => {
+                let [negative, zero, positive] = labels.map(|label| self.jump(label));
+                let jumps = [negative?, zero?, positive?];
+                StmtKind::ArithmeticIf(self.number(value, ORDERED)?, jumps)
+            }
+            Action::If(condition, action) => {
+                let (condition, then) = (self.number(condition, LOGICAL)?, self.action(action)?);
+                StmtKind::LogicalIf(
+                    condition,
+                    Vec::from_iter(then.map(|kind| Stmt { kind, span: self.span })),
+                )
+            }
+            Action::Io(verb, control, items) => StmtKind::Io(self.io(*verb, control, items)?.into()),
+            Action::Return(_) if self.kind() == UnitKind::Program => StmtKind::Halt(Halt::Stop, None),
+            Action::Return(exit) => StmtKind::Return(exit.as_ref().map(|exit| self.index(exit)).transpose()?),
+            Action::Halt(halt, None) => StmtKind::Halt(*halt, None),
+            Action::Halt(halt, Some(code)) => {
+                let code = self.value(code)?;
+                let is_number = code.own_type().is_some_and(Type::is_int);
+                StmtKind::Halt(
+                    *halt,
+                    Some(if is_number { self.convert(code, Type::INT) } else { as_string(code)? }),
+                )
+            }
+            Action::Broken => return Err(REPORTED),
+        }))
+    }
+
+    fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
+        let mut target = self.target(written)?;
+        if let (ExprKind::Designator(array), 1) = (&mut target.kind, target.rank)
+            && let variable = self.var(array.symbol)
+            && variable.dims[0].extent() == Some(1)
+            && variable.ty != Type::Char
+            && variable.storage != Storage::Dummy
+        {
+            // An array of one element, as `MAXLOC` gives.
+            array.subscripts.push(Subscript::Index(variable.dims[0].lower.clone()));
+            target.rank = 0;
+        }
+        if target.rank > 0 {
+            return array_syntax(written.span);
+        }
+        let value = self.value(source)?;
+        let value = self.coerce(value, target.ty)?;
+        Ok(StmtKind::Assign(target, value))
+    }
+
+    pub fn label_target(&self, label: ast::Label) -> Checked<&'a (Target, Span)> {
+        self.tree.labels.get(&label.number).ok_or_else(|| {
+            let error = Diagnostic::error(
+                label.span,
+                format!("there is no label {} in this program unit", label.number),
+            );
+            error.with_help("put it in columns 1 to 5 of the statement that is meant").into()
+        })
+    }
+
+    /// Where loops end on one `CONTINUE`, a jump to it from an outer one goes on with that loop.
+    pub fn jump(&self, label: ast::Label) -> Checked<Jump> {
+        if let (Target::Format(_) | Target::Other, defined) = self.label_target(label)? {
+            let error =
+                Diagnostic::error(label.span, format!("the label {} cannot be jumped to", label.number));
+            let error = error.with_label(*defined, "this statement is not one that is run");
+            return Err(error.with_help("put the label on a `CONTINUE`").into());
+        }
+        Ok(match self.open.iter().rfind(|(_, block)| block.terminal() == Some(label.number)) {
+            Some(&(id, block)) if block.shares_continue => Jump::Cycle(id),
+            _ => Jump::Label(label.number),
+        })
+    }
+
+    pub fn label_variable(&mut self, name: &ast::Name) -> Checked<SymbolId> {
+        let id = self.variable(name)?;
+        self.note_use(id, name.span);
+        match self.var(id) {
+            held if !held.dims.is_empty() => array_syntax(name.span),
+            held if held.ty.is_int() => Ok(id),
+            held => mismatch(name.span, held.ty, INTEGER.name),
+        }
+    }
+
+    /// The labels that are assigned to a variable, each once, with the values that stand for them.
+    pub fn assigned_labels(&self, variable: SymbolId) -> Vec<(i64, ast::Label, &'a Target)> {
+        let (tree, ty) = (self.tree, self.var(variable).ty);
+        let mut labels = tree.assigned.get(&self.symbols[variable].name).cloned().unwrap_or_default();
+        labels.sort_by_key(|label| label.number);
+        labels.dedup_by_key(|label| label.number);
+        let describe = |label: ast::Label| {
+            Some((fold::int(ty, label.number.into()).as_int()?, label, &tree.labels.get(&label.number)?.0))
+        };
+        labels.into_iter().filter_map(describe).collect()
+    }
+}

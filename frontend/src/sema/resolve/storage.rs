@@ -1,0 +1,206 @@
+//! Gives variables their storage: `SAVE`, and the layout of `COMMON` and `EQUIVALENCE`.
+
+use std::collections::HashMap;
+
+use oxyc_ir::limits::VARIABLE_BYTES;
+
+use super::failure::{Checked, fail};
+use super::resolver::Resolver;
+use crate::builder::Operation;
+use crate::sema::expr::{Expr, ExprKind};
+use crate::sema::ids::SymbolId;
+use crate::sema::symbol::{Entity, Storage};
+use crate::sema::unit::Area;
+use crate::syntax::ast;
+use crate::types;
+
+/// Variables that `EQUIVALENCE` ties together, each with its offset from a common origin.
+type Group = Vec<(SymbolId, i64)>;
+
+#[derive(Default)]
+struct Groups {
+    all: Vec<Group>,
+    /// Each variable's group, and its offset there.
+    index: HashMap<SymbolId, (usize, i64)>,
+}
+
+impl Groups {
+    fn find(&mut self, var: SymbolId) -> (usize, i64) {
+        *self.index.entry(var).or_insert_with(|| {
+            self.all.push(vec![(var, 0)]);
+            (self.all.len() - 1, 0)
+        })
+    }
+
+    /// Makes a byte of one variable a byte of another. Says whether that agrees with what is known.
+    fn join(&mut self, a: (SymbolId, i64), b: (SymbolId, i64)) -> bool {
+        let mut ends = [a, b].map(|(var, byte)| {
+            let (group, offset) = self.find(var);
+            (group, offset.saturating_add(byte))
+        });
+        ends.sort_by_key(|&(group, _)| self.all[group].len());
+        let [(small, from), (large, to)] = ends;
+        if small == large {
+            return from == to;
+        }
+        for (var, offset) in std::mem::take(&mut self.all[small]) {
+            let offset = offset.saturating_add(to.saturating_sub(from));
+            self.index.insert(var, (large, offset));
+            self.all[large].push((var, offset));
+        }
+        true
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub fn lay_out_storage(&mut self) {
+        let mut groups = Groups::default();
+        for (declaration, span) in &self.tree.declarations {
+            let ast::Declaration::Equivalence(sets) = declaration else { continue };
+            for set in sets {
+                self.attempt_at(*span, |this| this.equivalence(set, &mut groups));
+            }
+        }
+        for (name, members) in std::mem::take(&mut self.commons) {
+            self.areas.push(Area { common: Some(name.to_owned()), bytes: 0 });
+            self.attempt_at(Default::default(), |this| this.common(&members, &mut groups));
+        }
+        for group in groups.all.iter().filter(|group| group.len() > 1) {
+            self.areas.push(Area { common: None, bytes: 0 });
+            let lowest = group.iter().map(|&(_, offset)| offset).min().unwrap_or(0);
+            let origin = self.aligned(group, lowest.saturating_neg());
+            self.attempt_at(Default::default(), |this| this.place_group(group, origin, None));
+        }
+        let saves_all = self.saves_all || (self.options.no_automatic && !self.is_recursive());
+        for &id in &self.variables {
+            let symbol = &mut self.symbols[id];
+            if let Entity::Variable(variable) = &mut symbol.entity
+                && variable.storage == Storage::Local
+                && !symbol.attributes.result
+                && (saves_all || symbol.attributes.saved || !variable.initial.is_empty())
+            {
+                variable.storage = Storage::Static;
+            }
+        }
+    }
+
+    fn equivalence(&mut self, set: &'a [ast::Expr], groups: &mut Groups) -> Checked<()> {
+        let mut first = None;
+        for item in set {
+            let target = self.target(item)?;
+            let (variable, offset, _) = self.fixed_part(&target)?;
+            if !groups.join(*first.get_or_insert((variable, offset)), (variable, offset)) {
+                return fail(
+                    item.span,
+                    "this contradicts an earlier `EQUIVALENCE`",
+                    "a variable can lie in one place only",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The variable that a reference with constant subscripts is in, its byte offset, and the size
+    /// of one element of it.
+    pub fn fixed_part(&mut self, part: &Expr) -> Checked<(SymbolId, i64, i64)> {
+        let id = part.designator().expect("it is a reference").symbol;
+        let symbol = &self.symbols[id];
+        if symbol.variable().is_none_or(|variable| variable.storage != Storage::Local)
+            || symbol.attributes.result
+        {
+            let message = format!("`{}` has no storage until the unit is called", symbol.name);
+            return fail(
+                part.span,
+                message,
+                "only local and `COMMON` variables of constant size can stand here",
+            );
+        }
+        match self.locate(part) {
+            Some((offset, size)) => Ok((id, offset, size)),
+            None => fail(part.span, "the subscripts here must be constants", "define them with `PARAMETER`"),
+        }
+    }
+
+    fn locate(&mut self, part: &Expr) -> Option<(i64, i64)> {
+        if let ExprKind::Operation(Operation::Substring, operands) = &part.kind {
+            let (offset, size) = self.locate(&operands[0])?;
+            let before = self.evaluate_int(&operands[1])?.checked_sub(1)?;
+            let last = operands.get(2).map_or(Some(size), |last| self.evaluate_int(last))?;
+            return Some((offset.checked_add(before)?, last.checked_sub(before)?.max(0)));
+        }
+        let designator = part.designator()?;
+        let size = self.var(designator.symbol).element_bytes()? as i64;
+        let (mut offset, mut stride) = (0i64, size);
+        for (position, index) in designator.parts().enumerate() {
+            let index = self.evaluate_int(index)?;
+            let dim = &self.var(designator.symbol).dims[position];
+            offset = offset.checked_add(index.checked_sub(dim.lower.as_int()?)?.checked_mul(stride)?)?;
+            stride = stride.checked_mul(dim.extent()? as i64)?;
+        }
+        Some((offset, size))
+    }
+
+    /// Lays out the last of the areas.
+    fn common(&mut self, members: &[SymbolId], groups: &mut Groups) -> Checked<()> {
+        let mut next = 0i64;
+        for &member in members {
+            let symbol = &self.symbols[member];
+            let Some(variable) = symbol.variable().filter(|_| !symbol.is_broken) else { continue };
+            match variable.storage {
+                Storage::Area(placed, offset) if placed + 1 == self.areas.len() && offset as i64 == next => {}
+                Storage::Area(..) => {
+                    let message =
+                        format!("`EQUIVALENCE` puts `{}` elsewhere than `COMMON` does", symbol.name);
+                    return fail(symbol.span, message, "tie no two places in `COMMON` together");
+                }
+                _ => {
+                    let (group, offset) = groups.find(member);
+                    let group = std::mem::take(&mut groups.all[group]);
+                    let origin = next.saturating_sub(offset);
+                    let origin =
+                        if self.options.packed_commons { origin } else { self.aligned(&group, origin) };
+                    self.place_group(&group, origin, Some(member))?;
+                    next = origin + offset;
+                }
+            }
+            next = next.saturating_add(self.var(member).bytes().unwrap_or(0) as i64);
+        }
+        Ok(())
+    }
+
+    /// The first origin from this one on at which all of the group is aligned, as gfortran pads.
+    /// If there is none, nothing is padded.
+    fn aligned(&self, group: &Group, origin: i64) -> i64 {
+        let fits = |origin: &i64| {
+            group.iter().all(|&(id, offset)| {
+                origin.wrapping_add(offset) % i64::from(types::kind(self.var(id).ty)) == 0
+            })
+        };
+        (origin..origin.saturating_add(8)).find(fits).unwrap_or(origin)
+    }
+
+    /// Puts a group in the last of the areas.
+    fn place_group(&mut self, group: &Group, origin: i64, member: Option<SymbolId>) -> Checked<()> {
+        let area = self.areas.len() - 1;
+        for &(id, offset) in group {
+            let Ok(start) = u64::try_from(origin.saturating_add(offset)) else {
+                let symbol = &self.symbols[id];
+                let message =
+                    format!("`EQUIVALENCE` puts the start of `{}` before its `COMMON` block", symbol.name);
+                return fail(symbol.span, message, "a block can be extended only at its end");
+            };
+            if start > VARIABLE_BYTES {
+                let span = self.symbols[member.unwrap_or(id)].span;
+                return fail(
+                    span,
+                    "this lies past the end of any memory",
+                    "correct the bounds and subscripts",
+                );
+            }
+            self.var_mut(id).storage = Storage::Area(area, start);
+            let end = start + self.var(id).bytes().unwrap_or(0);
+            self.areas[area].bytes = self.areas[area].bytes.max(end);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! What a name stands for.
+
+use oxyc_ir::source::Span;
+use oxyc_ir::{Distribution, Initial, Type};
+
+use super::expr::Expr;
+use super::ids::{ScopeId, SymbolId};
+
+pub struct Symbol {
+    /// In lower case. That of a `COMMON` block stands between slashes.
+    pub name: String,
+    pub scope: ScopeId,
+    /// Where it gets its dimensions, or else its type, or else is first met.
+    pub span: Span,
+    pub entity: Entity,
+    pub attributes: Attributes,
+    /// The number of dimensions that are declared.
+    pub rank: usize,
+    /// The external or intrinsic procedure of this name that it refers to. For a result, its function.
+    pub procedure: Option<SymbolId>,
+    /// Its declaration has an error, so its uses draw no more.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub dummy: bool,
+    /// It holds the value of the function or of one of its entries.
+    pub result: bool,
+    pub saved: bool,
+    pub external: bool,
+    pub intrinsic: bool,
+    pub in_common: bool,
+    pub equivalenced: bool,
+}
+
+pub enum Entity {
+    /// A name that is only typed is decided by its first use.
+    Undecided,
+    Variable(Variable),
+    Constant(Expr),
+    /// A value that its scope gives it, as a statement function's reference does to a dummy.
+    Bound(Type),
+    /// With its body, if it has been used. An unused one is not checked.
+    StatementFunction(Option<StatementFunction>),
+    /// Its members, each with where it is listed.
+    Namelist(Vec<(SymbolId, Span)>),
+    /// A program unit, or an external or intrinsic procedure.
+    Procedure,
+    /// A character function comes with its length.
+    DummyProcedure {
+        has_length: bool,
+    },
+    CommonBlock,
+}
+
+pub struct Variable {
+    pub ty: Type,
+    /// Of a string. `None` for `*`.
+    pub length: Option<Expr>,
+    pub dims: Vec<Dim>,
+    pub storage: Storage,
+    /// What `DATA` gives it, by byte offsets from its own start.
+    pub initial: Vec<Initial>,
+    pub distribution: Option<Distribution>,
+}
+
+pub struct Dim {
+    pub lower: Expr,
+    /// `None` for `*`.
+    pub upper: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Local,
+    Static,
+    Dummy,
+    /// A local whose size is not constant.
+    Automatic,
+    /// At a byte offset in one of its unit's areas.
+    Area(usize, u64),
+}
+
+pub struct StatementFunction {
+    pub dummies: Vec<SymbolId>,
+    /// Converted to the function's type.
+    pub body: Expr,
+}
+
+impl Symbol {
+    pub(super) fn new(name: &str, scope: ScopeId, span: Span) -> Symbol {
+        let (entity, attributes) = (Entity::Undecided, Attributes::default());
+        Symbol {
+            name: name.to_owned(),
+            scope,
+            span,
+            entity,
+            attributes,
+            rank: 0,
+            procedure: None,
+            is_broken: false,
+        }
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.entity, Entity::Undecided) && !self.is_broken
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        if let Entity::Variable(variable) = &self.entity { Some(variable) } else { None }
+    }
+}
+
+impl Variable {
+    /// The size of one element, if it is constant.
+    pub fn element_bytes(&self) -> Option<u64> {
+        match self.ty {
+            Type::Char => Some(self.length.as_ref()?.as_int()?.max(0) as u64),
+            ty => Some(ty.bytes()),
+        }
+    }
+
+    /// The number of elements, if it is constant.
+    pub fn elements(&self) -> Option<u64> {
+        self.dims.iter().try_fold(1u64, |count, dim| count.checked_mul(dim.extent()?))
+    }
+
+    pub fn bytes(&self) -> Option<u64> {
+        self.elements()?.checked_mul(self.element_bytes()?)
+    }
+}
+
+impl Dim {
+    /// The number of elements, if it is constant.
+    pub fn extent(&self) -> Option<u64> {
+        let last = self.upper.as_ref()?.as_int()?.checked_sub(self.lower.as_int()?)?;
+        Some(last.checked_add(1)?.max(0) as u64)
+    }
+}
