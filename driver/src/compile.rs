@@ -143,6 +143,8 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
             passes.transformed.iter().map(|each| format!("! {}\n", each.describe(&sources))).collect();
         return output::print(destination, (notes + &ir::print::program(&program)).as_bytes());
     }
+    let is_rust = build.emit.map_or(build.uses_rust(), |stage| stage == Stage::Rust);
+    passes.run_through(&mut program, last_stage(is_rust));
 
     let mut build = build.clone();
     build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
@@ -152,7 +154,7 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
         return rust_backend::write_project(&rust, &whole.other_files, folder);
     }
-    let job = Job { program, sources: &sources, owns_commons, debug, section: None };
+    let job = Job { program, tables: &passes.tables, sources: &sources, owns_commons, debug, section: None };
     if build.emit == Some(Stage::Llvm) {
         return output::print(destination, job.text()?.as_bytes());
     }
@@ -167,6 +169,11 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     files.extend(whole.other_files);
     files.push(runtime);
     timing::phase("link", || link::executable(build, &files, destination.unwrap_or(Path::new("a.out"))))
+}
+
+/// What an emitter needs done.
+fn last_stage(is_rust: bool) -> pipeline::Stage {
+    if is_rust { pipeline::Stage::Structure } else { pipeline::Stage::Legalise }
 }
 
 fn machine_to_trace(model: Model) -> trace::Machine {
@@ -208,7 +215,7 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
     let mut options = pipeline::Options::of(&program);
     options.environment.partial = true;
     let mut passes = pipeline::Context::new(&program, &sources, &options);
-    passes.run_through(&mut program, pipeline::Stage::Loops);
+    passes.run_through(&mut program, last_stage(build.uses_rust()));
     reporter.show(&sources, &passes.diagnostics)?;
     let (program, options, debug) = (&program, &options, build.debug);
     if build.uses_rust() {
@@ -216,6 +223,6 @@ fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -
             rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons: false };
         return output::write(destination, &job.object(&Runtime::get(build)?, section)?);
     }
-    let job = Job { program, sources: &sources, owns_commons: false, debug, section };
+    let job = Job { program, tables: &passes.tables, sources: &sources, owns_commons: false, debug, section };
     link::object(build, &job.objects(threads)?, destination)
 }

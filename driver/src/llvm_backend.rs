@@ -2,11 +2,13 @@
 
 use oxyc_ir::Program;
 use oxyc_ir::source::Sources;
+use oxyc_passes::legalise::Tables;
 use oxyc_support::failure::Outcome;
 
 #[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the emitter reads it"))]
 pub struct Job<'a> {
     pub program: &'a Program,
+    pub tables: &'a Tables,
     pub sources: &'a Sources,
     /// Whether no other object names a `COMMON` block.
     pub owns_commons: bool,
@@ -17,12 +19,14 @@ pub struct Job<'a> {
 #[cfg(feature = "llvm")]
 impl Job<'_> {
     pub fn text(self) -> Outcome<String> {
-        Ok(oxyc_ir::timing::phase("LLVM", || oxyc_llvm::text(self.program, self.sources, &self.settings())))
+        Ok(oxyc_ir::timing::phase("LLVM", || {
+            oxyc_llvm::text(self.program, self.tables, self.sources, &self.settings())
+        }))
     }
 
     pub fn objects(self, threads: usize) -> Outcome<Vec<Vec<u8>>> {
         Ok(oxyc_ir::timing::phase("LLVM", || {
-            oxyc_llvm::objects(self.program, self.sources, &self.settings(), threads)
+            oxyc_llvm::objects(self.program, self.tables, self.sources, &self.settings(), threads)
         }))
     }
 

@@ -67,7 +67,7 @@ fn compiles(text: &[u8]) -> bool {
     let options = pipeline::Options { level: 3, ..Default::default() };
     if sound(&diagnostics) {
         let mut passes = pipeline::Context::new(&program, &sources, &options);
-        passes.run_through(&mut program, pipeline::Stage::Loops);
+        passes.run_through(&mut program, pipeline::Stage::Legalise);
         diagnostics.append(&mut passes.diagnostics);
     }
     for one in &diagnostics {

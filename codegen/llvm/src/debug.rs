@@ -73,7 +73,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let descriptor = self.slot(self.int(8).array_type(fields.len() as u32).into(), "descriptor")?;
         for (field, index) in fields.into_iter().zip(0..) {
             let word = raw::element(&self.builder, self.int(8).into(), descriptor, self.long(index), true)?;
-            if let Some(&holder) = self.tables.fields.get(&(var, field)) {
+            if let Some(&holder) = self.tables.fields.get(&(self.id, var, field)) {
                 self.homes.insert(holder, Home::At(word));
             } else if let Some(constant) = self.unit.descriptor(var).field(field).as_int() {
                 self.builder.build_store(word, self.long(constant))?;

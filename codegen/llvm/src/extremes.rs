@@ -13,7 +13,7 @@ use super::types::part_bytes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn begin_extremes(&mut self, counted: StmtId) -> Emitted<()> {
-        for &(var, which) in self.tables.extremes.get(&counted).into_iter().flatten() {
+        for &(var, which) in self.emitter.tables.extremes.get(&counted).into_iter().flatten() {
             let (kind, first) = (part_bytes(self.unit.vars[var].ty), self.load(&Place::of(var))?);
             let [nans, signs] = self.traits(first, kind)?;
             let keep = |value: BasicValueEnum<'ctx>| {

@@ -9,16 +9,15 @@ use inkwell::builder::Builder;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{FunctionValue, GlobalValue, IntValue, MetadataValue, PointerValue, VectorValue};
 use oxyc_ir::source::Span;
-use oxyc_ir::{Intrinsic, LabelId, PrimaryMap, Unit, VarId};
-use oxyc_passes::legalise::Tables;
+use oxyc_ir::{Intrinsic, LabelId, PrimaryMap, Unit, UnitId, VarId};
 
 use super::module::ModuleEmitter;
 use super::raw::Emitted;
 
 pub struct UnitEmitter<'ctx, 'a> {
     pub emitter: &'a ModuleEmitter<'ctx, 'a>,
+    pub id: UnitId,
     pub unit: &'a Unit,
-    pub tables: &'a Tables,
     pub function: FunctionValue<'ctx>,
     pub builder: Builder<'ctx>,
     /// Stands in the entry block, which holds nothing but stack slots.

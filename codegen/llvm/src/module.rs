@@ -10,7 +10,7 @@ use inkwell::module::{Linkage, Module};
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
 use oxyc_ir::source::Sources;
-use oxyc_ir::{AreaId, PrimaryMap, Program, Storage, Unit, UnitId};
+use oxyc_ir::{AreaId, Program, Storage, Unit, UnitId};
 use oxyc_passes::calls::Calls;
 use oxyc_passes::large_statics::Mapped;
 use oxyc_passes::legalise::Tables;
@@ -28,7 +28,7 @@ pub struct ModuleEmitter<'ctx, 'a> {
     pub options: &'a Options,
     pub piece: &'a Piece,
     pub debugger: Option<Debugger<'ctx, 'a>>,
-    pub tables: &'a PrimaryMap<UnitId, Tables>,
+    pub tables: &'a Tables,
     pub calls: Calls,
     pub has_traps: bool,
     pub mapped: Mapped,

@@ -7,7 +7,7 @@ use inkwell::context::Context;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{ArrayValue, FunctionValue, GlobalValue};
 use oxyc_ir::source::Sources;
-use oxyc_ir::{PrimaryMap, Program, UnitId, UnitKind, visit};
+use oxyc_ir::{Program, UnitId, UnitKind, visit};
 use oxyc_passes::calls::Calls;
 use oxyc_passes::large_statics::Mapped;
 use oxyc_passes::legalise::Tables;
@@ -50,7 +50,8 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
     pub fn emit(
         context: &'ctx Context,
         machine: &'a Machine,
-        (program, tables): &'a (Program, PrimaryMap<UnitId, Tables>),
+        program: &'a Program,
+        tables: &'a Tables,
         sources: &'a Sources,
         options: &'a Options,
         piece: &'a Piece,

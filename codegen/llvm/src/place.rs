@@ -13,7 +13,10 @@ use super::types::part_bytes;
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// A field of a variable's descriptor.
     pub fn field(&mut self, var: VarId, field: Field) -> Emitted<IntValue<'ctx>> {
-        match (self.tables.fields.get(&(var, field)), self.unit.descriptor(var).field(field).as_int()) {
+        match (
+            self.tables.fields.get(&(self.id, var, field)),
+            self.unit.descriptor(var).field(field).as_int(),
+        ) {
             _ if field == Field::Base => self.builder.build_ptr_to_int(self.base(var)?, self.int(8), ""),
             (Some(&holder), _) => Ok(self.load(&Place::of(holder))?.into_int_value()),
             (None, constant) => Ok(self.long(constant.expect("a field that no variable holds is constant"))),

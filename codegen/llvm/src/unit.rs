@@ -33,12 +33,12 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
         }
         let mut this = UnitEmitter {
             emitter,
+            id,
             unit,
             function,
             builder: context.create_builder(),
             slots: context.create_builder(),
             homes: HashMap::new(),
-            tables: &emitter.tables[id],
             vectors: HashMap::new(),
             whereabouts: BTreeMap::new(),
             tags: alias::tags(context, unit, &Regions::new(unit), tag_dummies),

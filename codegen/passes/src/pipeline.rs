@@ -8,8 +8,8 @@ use oxyc_ir::{self as ir, Program, timing};
 
 use crate::loops::{self, Transformed};
 use crate::{
-    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, large_statics, normalise, one_pe,
-    ranges, spmd, trace,
+    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, large_statics, legalise, normalise,
+    one_pe, ranges, spmd, structure, trace,
 };
 
 /// A part of the list. A listing shows the program at the end of one.
@@ -22,10 +22,15 @@ pub enum Stage {
     Instrument,
     /// The optimisations of `-O2` and above.
     Loops,
+    /// Only for the Rust emitter: it is left out on the way to the next stage.
+    Structure,
+    /// Only for the LLVM emitter.
+    Legalise,
 }
 
 impl Stage {
-    pub const ALL: [Stage; 4] = [Stage::Normalise, Stage::Spmd, Stage::Instrument, Stage::Loops];
+    pub const ALL: [Stage; 6] =
+        [Stage::Normalise, Stage::Spmd, Stage::Instrument, Stage::Loops, Stage::Structure, Stage::Legalise];
 }
 
 pub struct Pass {
@@ -117,6 +122,14 @@ pub const PASSES: &[Pass] = {
         pass(Loops, "request huge pages", |program, _| huge_pages::request(program)),
         // Last, because the others match plain sums and products.
         pass(Loops, "fuse multiply-adds", |program, _| fuse::multiply_adds(program)),
+        pass(Structure, "structure jumps", |program, _| structure::run(program)),
+        // First, because it reads loops as the loop passes left them.
+        pass(Legalise, "vectorise", |program, cx| legalise::vectorise(program, &mut cx.tables)),
+        pass(Legalise, "make calls explicit", |program, _| legalise::make_calls_explicit(program)),
+        // After the calls, which give lengths their parameters.
+        pass(Legalise, "evaluate shapes", |program, cx| legalise::evaluate_shapes(program, &mut cx.tables)),
+        // After the shapes, because a bound may hold a power.
+        pass(Legalise, "expand arithmetic", |program, cx| legalise::expand_arithmetic(program, &cx.tables)),
     ]
 };
 
@@ -152,6 +165,8 @@ pub struct Context<'a> {
     pub analyses: Analyses,
     pub diagnostics: Vec<Diagnostic>,
     pub transformed: Vec<Transformed>,
+    /// For the LLVM emitter.
+    pub tables: legalise::Tables,
     /// Whether shared loops may be made faster and harder to read.
     restructures: bool,
     has_reported_plan: bool,
@@ -170,6 +185,7 @@ impl<'a> Context<'a> {
             analyses: Analyses::new(LinkEnvironment { partial, ..options.environment.clone() }),
             diagnostics: Vec::new(),
             transformed: Vec::new(),
+            tables: legalise::Tables::default(),
             restructures: options.level >= 2 && !(options.as_written || may_trap || options.check || partial),
             has_reported_plan: false,
             done: 0,
@@ -180,7 +196,12 @@ impl<'a> Context<'a> {
     pub fn run_through(&mut self, program: &mut Program, last: Stage) {
         let optimises = self.options.level >= 2 && !self.options.keeps_loops;
         while let Some(pass) = PASSES.get(self.done).filter(|pass| pass.stage <= last && !self.has_failed()) {
-            if pass.stage != Stage::Loops || optimises {
+            let is_wanted = match pass.stage {
+                Stage::Loops => optimises,
+                Stage::Structure => last == Stage::Structure,
+                _ => true,
+            };
+            if is_wanted {
                 self.run(program, pass);
             }
             self.done += 1;

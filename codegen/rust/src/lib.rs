@@ -40,11 +40,10 @@ use sharing::Sharing;
 /// Names that a module for a source file cannot have.
 const RESERVED_MODULES: &str = "lib main mod rt common foreign procedures entries abi std core alloc oxyc_runtime bool u8 i8 i16 i32 i64 f32 f64";
 
-/// The program must have been through SPMD lowering.
+/// The program must have been through [`Stage::Structure`](oxyc_passes::pipeline::Stage::Structure).
 pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
     let mut program = program.clone();
     program.units.values_mut().for_each(|unit| unit.exported &= !options.for_rust_callers);
-    oxyc_passes::structure::run(&mut program);
     // The calls that become the tests of loops must still be calls here.
     let sharing = Sharing::new(&program);
     program.units.values_mut().for_each(pieces::arrange);

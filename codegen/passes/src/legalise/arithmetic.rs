@@ -8,22 +8,25 @@ use oxyc_ir::BinaryOp::{Add, And, Div, Eq, Lt, Mul, Ne, Or, Pow, Sub};
 use oxyc_ir::build::Code;
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    BinaryOp, Block, Const, Expr, ExprKind, Intrinsic, Stmt, StmtId, StmtKind, Type, UnaryOp, Unit, VarId,
+    BinaryOp, Block, Const, Expr, ExprKind, Intrinsic, Program, Stmt, StmtKind, Type, UnaryOp, Unit, VarId,
 };
 
+use super::Tables;
 use crate::powers;
 use crate::target::Target;
 
-/// The assignments in `vectors` keep their operators.
-pub fn expand(unit: &mut Unit, vectors: &HashMap<StmtId, u32>) {
-    let mut body = std::mem::take(&mut unit.body);
-    visit::rewrite(&mut body, &mut |stmt, block| {
-        let mut expander = Expander { code: Code::new(stmt.span), unit };
-        let is_vector = vectors.contains_key(&stmt.id);
-        expander.stmt(stmt, is_vector);
-        block.append(&mut expander.code.block);
-    });
-    unit.body = body;
+/// Assignments of several lanes keep their operators.
+pub fn expand_arithmetic(program: &mut Program, tables: &Tables) {
+    for unit in program.units.values_mut() {
+        let mut body = std::mem::take(&mut unit.body);
+        visit::rewrite(&mut body, &mut |stmt, block| {
+            let mut expander = Expander { code: Code::new(stmt.span), unit };
+            let is_vector = tables.lanes.contains_key(&stmt.id);
+            expander.stmt(stmt, is_vector);
+            block.append(&mut expander.code.block);
+        });
+        unit.body = body;
+    }
 }
 
 /// Adds the statements that hold operands, ahead of the one that uses them.

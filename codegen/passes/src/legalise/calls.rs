@@ -13,7 +13,7 @@ use oxyc_ir::{
 use crate::convention::{self, Word};
 use crate::integers::widened;
 
-pub fn make_explicit(program: &mut Program) {
+pub fn make_calls_explicit(program: &mut Program) {
     let result = |unit: &Unit| convention::returned(unit, unit.result).map(|result| unit.vars[result].ty);
     let results: PrimaryMap<UnitId, Option<Type>> = program.units.values().map(result).collect();
     for unit in program.units.values_mut() {

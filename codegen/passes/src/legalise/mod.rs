@@ -10,36 +10,35 @@ mod vectorise;
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Field, PrimaryMap, Program, StmtId, UnitId, VarId};
-pub use vectorise::Hint;
+pub(crate) use arithmetic::expand_arithmetic;
+pub(crate) use calls::make_calls_explicit;
+use oxyc_ir::{Field, Intrinsic, StmtId, UnitId, VarId};
+pub(crate) use shapes::evaluate_shapes;
+pub(crate) use vectorise::vectorise;
 
-/// What the passes have settled about a unit, and its IR does not say.
+/// What the passes have settled, and the IR does not say.
 #[derive(Debug, Default)]
 pub struct Tables {
     /// The variable that holds each field of a descriptor that is not constant, the base aside.
-    pub fields: HashMap<(VarId, Field), VarId>,
+    pub fields: HashMap<(UnitId, VarId, Field), VarId>,
     /// By the `DO` statement.
     pub hints: HashMap<StmtId, Hint>,
     /// The running extremes that each innermost loop may [hold apart](crate::extremes).
-    pub extremes: HashMap<StmtId, Vec<(VarId, oxyc_ir::Intrinsic)>>,
+    pub extremes: HashMap<StmtId, Vec<(VarId, Intrinsic)>>,
     /// The assignments that stand for so many iterations of their loop at once.
     pub lanes: HashMap<StmtId, u32>,
 }
 
-pub fn run(program: &mut Program) -> PrimaryMap<UnitId, Tables> {
-    let mut tables: PrimaryMap<UnitId, Tables> = program.units.keys().map(|_| Tables::default()).collect();
-    let has_traps = program.has_traps();
-    // First, because it reads loops as the loop passes left them.
-    for (unit, tables) in program.units.values_mut().zip(tables.values_mut()) {
-        vectorise::run(unit, has_traps, tables);
-    }
-    calls::make_explicit(program);
-    for (unit, tables) in program.units.values_mut().zip(tables.values_mut()) {
-        // After the calls, which give lengths their parameters.
-        tables.fields = shapes::evaluate(unit);
-        // Last, because a bound may hold a power.
-        arithmetic::expand(unit, &tables.lanes);
-    }
-    debug_assert_eq!(oxyc_ir::verify(program), Ok(()), "after legalising");
-    tables
+/// What LLVM is told of a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// No iteration touches an element that another assigns.
+    Independent,
+    /// Its stores lie too far apart for vectors to pay.
+    Scattered,
+    /// An array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each run of it
+    /// ends, and would do so twice if it were unrolled.
+    Ragged,
+    /// It is in vectors already.
+    Vectorised,
 }

@@ -3,14 +3,23 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::build::Code;
-use oxyc_ir::{Field, StmtKind, Storage, Type, Unit, VarId, visit};
+use oxyc_ir::{Field, Program, StmtKind, Storage, Type, Unit, VarId, visit};
 
+use super::Tables;
 use crate::integers::widened;
 
 type Holders = HashMap<(VarId, Field), VarId>;
 
+pub fn evaluate_shapes(program: &mut Program, tables: &mut Tables) {
+    for (id, unit) in program.units.iter_mut() {
+        tables
+            .fields
+            .extend(evaluate(unit).into_iter().map(|((var, field), holder)| ((id, var, field), holder)));
+    }
+}
+
 /// Gives the variables that hold the fields.
-pub fn evaluate(unit: &mut Unit) -> Holders {
+fn evaluate(unit: &mut Unit) -> Holders {
     let mut holders = Holders::new();
     for var in unit.vars.keys().collect::<Vec<_>>() {
         for (field, _) in unit.descriptor(var).varying().collect::<Vec<_>>() {

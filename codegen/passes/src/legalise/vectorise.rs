@@ -6,32 +6,25 @@
 use oxyc_ir::build::Code;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, UnaryOp, Unit, VarId, build,
+    BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Place, Program, Stmt, StmtKind, Type, UnaryOp, Unit,
+    VarId, build,
 };
 
-use super::Tables;
+use super::{Hint, Tables};
 use crate::overlap::Regions;
 use crate::target::Target;
 use crate::{extremes, loops};
 
-/// What LLVM is told of a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hint {
-    /// No iteration touches an element that another assigns.
-    Independent,
-    /// Its stores lie too far apart for vectors to pay.
-    Scattered,
-    /// An array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each run of it
-    /// ends, and would do so twice if it were unrolled.
-    Ragged,
-    /// It is in vectors already.
-    Vectorised,
+pub fn vectorise(program: &mut Program, tables: &mut Tables) {
+    let has_traps = program.has_traps();
+    program
+        .units
+        .values_mut()
+        .filter(|unit| unit.flags.level >= 2)
+        .for_each(|unit| run(unit, has_traps, tables));
 }
 
-pub fn run(unit: &mut Unit, has_traps: bool, tables: &mut Tables) {
-    if unit.flags.level < 2 {
-        return;
-    }
+fn run(unit: &mut Unit, has_traps: bool, tables: &mut Tables) {
     let (regions, mut body) = (Regions::new(unit), std::mem::take(&mut unit.body));
     visit::stmts(&body, &mut |stmt| {
         let StmtKind::Do(counted) = &stmt.kind else { return };

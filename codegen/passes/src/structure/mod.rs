@@ -8,7 +8,7 @@ mod loops;
 pub use jumps::{label_of, targets};
 use oxyc_ir::Program;
 
-pub fn run(program: &mut Program) {
+pub(crate) fn run(program: &mut Program) {
     for unit in program.units.values_mut() {
         loops::untangle(unit);
         jumps::simplify(unit);
