@@ -5,15 +5,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::os;
 use crate::pe::Pe;
 
-struct Mapped {
+struct Areas {
     /// Addresses and lengths.
     areas: Vec<(usize, usize)>,
     wants_huge_pages: bool,
 }
 
 /// Static storage is the process's, whichever thread comes to it first.
-fn mapped() -> MutexGuard<'static, Mapped> {
-    static MAPPED: Mutex<Mapped> = Mutex::new(Mapped { areas: Vec::new(), wants_huge_pages: false });
+fn mapped() -> MutexGuard<'static, Areas> {
+    static MAPPED: Mutex<Areas> = Mutex::new(Areas { areas: Vec::new(), wants_huge_pages: false });
     MAPPED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -5,10 +5,15 @@ use crate::pe::Pe;
 /// Returns the subscript if it is within the bounds of its dimension, which counts from 1.
 #[inline]
 pub fn check_subscript(pe: &Pe, index: i64, lower: i64, upper: i64, dimension: i32, what: &[u8]) -> i64 {
-    if index < lower || index > upper {
+    #[cold]
+    #[inline(never)]
+    fn outside(index: i64, lower: i64, upper: i64, dimension: i32, what: &[u8], pe: &Pe) -> ! {
         let (side, bound) =
             if index < lower { ("below its lower", lower) } else { ("above its upper", upper) };
-        refuse(pe, what, format!("has subscript {index} in dimension {dimension}, {side} bound {bound}"));
+        refuse(pe, what, format!("has subscript {index} in dimension {dimension}, {side} bound {bound}"))
+    }
+    if index < lower || index > upper {
+        outside(index, lower, upper, dimension, what, pe);
     }
     index
 }

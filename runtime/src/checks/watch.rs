@@ -20,7 +20,7 @@ struct Variable {
 }
 
 #[derive(Default)]
-struct Loop {
+struct WatchedLoop {
     at: String,
     index_name: String,
     index: i64,
@@ -30,9 +30,9 @@ struct Loop {
 }
 
 pub struct Watch {
-    running: Vec<Loop>,
+    running: Vec<WatchedLoop>,
     /// Private elements that nothing has written since their loop ended.
-    stale: BTreeMap<usize, Rc<Loop>>,
+    stale: BTreeMap<usize, Rc<WatchedLoop>>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -45,7 +45,11 @@ impl Watch {
     }
 
     pub fn begin(&mut self, at: &[u8], index_name: &[u8]) {
-        self.running.push(Loop { at: text(at), index_name: text(index_name), ..Loop::default() });
+        self.running.push(WatchedLoop {
+            at: text(at),
+            index_name: text(index_name),
+            ..WatchedLoop::default()
+        });
     }
 
     /// Names a variable of the loop, which is at most `bytes` long.
@@ -91,7 +95,7 @@ impl Watch {
     }
 }
 
-impl Loop {
+impl WatchedLoop {
     fn variable(&self, address: usize) -> Option<(usize, &Variable)> {
         let (start, variable) = self.variables.range(..=address).next_back()?;
         (address - start < variable.bytes).then_some((address - start, variable))

@@ -26,7 +26,7 @@ macro_rules! forward {
     };
 }
 
-fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
+fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], mut style: Option<Style>) {
     // A signal's handler cannot run during a statement, so the wait for input comes before it.
     if verb == Verb::Read
         && interrupts::has_handlers()
@@ -35,10 +35,12 @@ fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], style: Option<Style>) {
         flush_all(io);
         posix::await_input(descriptor);
     }
-    let mut waiting = Some(Statement::new(io.pe, verb, unit, at, style));
-    while waiting.is_some() {
-        io.with(|state| state.statements.extend(waiting.take_if(|_| !state.threads.has_taken(unit))));
-        waiting.iter().for_each(|_| std::thread::yield_now());
+    let mut try_to_begin = |state: &mut State| {
+        let is_free = !state.threads.has_taken(unit);
+        is_free.then(|| state.statements.push(Statement::new(io.pe, verb, unit, at, style.take())))
+    };
+    while io.with(&mut try_to_begin).is_none() {
+        std::thread::yield_now();
     }
 }
 

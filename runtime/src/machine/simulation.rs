@@ -41,7 +41,7 @@ pub struct Span {
 /// Prices a trace: tells `observe` how each PE spends its time, and gives the time at which the last
 /// ends. `None` if the PEs' events do not fit together.
 pub fn simulate(machine: &Machine, trace: &Trace, observe: &mut dyn FnMut(Span)) -> Option<f64> {
-    let pes = trace.pes.iter().map(|record| Pe {
+    let pes = trace.pes.iter().map(|record| SimulatedPe {
         events: record.events(),
         steps: VecDeque::new(),
         clock: 0.0,
@@ -75,7 +75,7 @@ enum State {
     Done,
 }
 
-struct Pe<'a> {
+struct SimulatedPe<'a> {
     events: Events<'a>,
     /// What remains of the event in hand.
     steps: VecDeque<Step>,
@@ -99,7 +99,7 @@ struct Simulation<'a> {
     trace: &'a Trace<'a>,
     prices: Prices,
     links: Links<'a>,
-    pes: Vec<Pe<'a>>,
+    pes: Vec<SimulatedPe<'a>>,
     /// When each ready PE has its next turn. The bits of times, which are not negative, order as they do.
     agenda: BinaryHeap<Reverse<(u64, usize)>>,
     mail: HashMap<(usize, usize, Channel), VecDeque<Letter>>,

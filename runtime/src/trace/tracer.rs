@@ -7,20 +7,20 @@ use super::event::{Event, Phase};
 use super::recorder::Recorder;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Metering {
     Off,
     Timing,
     Counting,
 }
 
 pub struct Tracer {
-    mode: Cell<Mode>,
+    metering: Cell<Metering>,
     recorder: RefCell<Option<Recorder>>,
 }
 
 impl Tracer {
     pub const fn off() -> Tracer {
-        Tracer { mode: Cell::new(Mode::Off), recorder: RefCell::new(None) }
+        Tracer { metering: Cell::new(Metering::Off), recorder: RefCell::new(None) }
     }
 
     #[inline]
@@ -29,23 +29,23 @@ impl Tracer {
     }
 
     pub fn start_timing(&self) {
-        self.mode.set(Mode::Timing);
+        self.metering.set(Metering::Timing);
         self.recorder.replace(Some(Recorder::timing()));
     }
 
     pub fn start_counting(&self, statements: usize) {
-        self.mode.set(Mode::Counting);
+        self.metering.set(Metering::Counting);
         self.recorder.replace(Some(Recorder::counting(statements)));
     }
 
     #[inline]
     pub fn is_on(&self) -> bool {
-        self.mode.get() != Mode::Off
+        self.metering.get() != Metering::Off
     }
 
     #[inline]
     pub fn is_counting(&self) -> bool {
-        self.mode.get() == Mode::Counting
+        self.metering.get() == Metering::Counting
     }
 
     /// Says which source line the program is at.
@@ -105,7 +105,7 @@ impl Tracer {
     /// Comes before a transfer waits for the transport to have a piece, or room for one.
     #[inline]
     pub fn begin_wait(&self) -> Option<Instant> {
-        (self.mode.get() == Mode::Timing).then(Instant::now)
+        (self.metering.get() == Metering::Timing).then(Instant::now)
     }
 
     #[inline]
@@ -117,7 +117,7 @@ impl Tracer {
 
     /// Ends the recording, and gives this PE's record if there was one.
     pub fn stop(&self) -> Option<Vec<u8>> {
-        self.mode.set(Mode::Off);
+        self.metering.set(Metering::Off);
         self.recorder.take().map(Recorder::finish)
     }
 }

@@ -19,16 +19,16 @@ use crate::arrays::storage::memory::Places;
 
 /// Changes of a directory that have been worked out before.
 #[derive(Default)]
-struct Steps {
+struct Transitions {
     /// Each PE's elements.
     sets: OnceCell<Vec<Vec<Elements>>>,
-    known: RefCell<Vec<Step>>,
+    known: RefCell<Vec<Transition>>,
 }
 
 /// The state before, the messages, and the state after.
-type Step = (Rc<Owners>, Rc<Transfer>, Rc<Owners>);
+type Transition = (Rc<Owners>, Rc<Transfer>, Rc<Owners>);
 
-impl Steps {
+impl Transitions {
     /// `work_out` gets each PE's elements among those that `at_stake` picks from a range of offsets.
     fn take(
         &self,
@@ -40,7 +40,7 @@ impl Steps {
     ) -> Rc<Transfer> {
         const REMEMBERED: usize = 24;
         let mut known = self.known.borrow_mut();
-        if let Some((_, transfer, after)) = known.iter().find(|step| Rc::ptr_eq(&step.0, &directory.now)) {
+        if let Some((_, transfer, after)) = known.iter().find(|known| Rc::ptr_eq(&known.0, &directory.now)) {
             directory.now = after.clone();
             return transfer.clone();
         }
@@ -80,8 +80,8 @@ struct Traffic {
     /// The region's count of outdating events when the copies were last fetched.
     fetched_at: Cell<Option<i64>>,
     write_back: OnceCell<Transfer>,
-    read_steps: Steps,
-    write_steps: Steps,
+    read_transitions: Transitions,
+    write_transitions: Transitions,
 }
 
 pub struct Exchange {
@@ -125,8 +125,8 @@ impl Traffic {
             fetch: RefCell::default(),
             fetched_at: Cell::new(None),
             write_back: OnceCell::new(),
-            read_steps: Steps::default(),
-            write_steps: Steps::default(),
+            read_transitions: Transitions::default(),
+            write_transitions: Transitions::default(),
         }
     }
 
@@ -146,7 +146,7 @@ impl Traffic {
         if directory.now.common().covers(0, region.len()) {
             return None;
         }
-        Some(self.read_steps.take(cx, &self.reads, directory, Owners::lacked_by, |directory, reads| {
+        Some(self.read_transitions.take(cx, &self.reads, directory, Owners::lacked_by, |directory, reads| {
             let moves = directory.now.moves(cx.grid(), cx.me(), reads);
             directory.note_reads(reads);
             let places = |(pe, runs): (usize, Runs)| (pe, region.places_of(runs));
@@ -252,7 +252,7 @@ impl Traffic {
         if let Coherence::Directory(directory) = &region.coherence
             && !self.writes.is_empty()
         {
-            self.write_steps.take(
+            self.write_transitions.take(
                 cx,
                 &self.writes,
                 &mut directory.borrow_mut(),

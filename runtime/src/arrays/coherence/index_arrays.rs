@@ -38,7 +38,7 @@ pub fn value_range(
 }
 
 fn find(cx: &Arrays, section: &Section, ranges: &[i64], zero_counts: bool) -> [i64; 2] {
-    let (region, all) = (&section.view.region, section.extent_over(ranges).elements);
+    let (region, all) = (&section.view.region, section.cover_over(ranges).elements);
     let is_everywhere = region.is_everywhere(&all);
     let held = match &region.coherence {
         _ if is_everywhere => all,

@@ -30,7 +30,7 @@ pub struct Arrays {
     borrowed: Cell<i64>,
     value_ranges: RefCell<VecDeque<index_arrays::Known>>,
     /// For each running call that asks for a distribution, what its array had before.
-    callers: RefCell<Vec<Option<redistribute::Lent>>>,
+    callers: RefCell<Vec<Option<redistribute::CallersLayout>>>,
 }
 
 impl Arrays {

@@ -58,7 +58,7 @@ impl Reach {
                 each if each.axes() == axis => each.all.clone(),
                 each => each.on(me),
             };
-            (axis, section.extent(&values).elements)
+            (axis, section.cover(&values).elements)
         });
     }
 

@@ -14,7 +14,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::layout::{Distribution, Layout};
 
 /// An array that is passed to a routine, and the caller's layout.
-pub(super) type Lent = (Rc<Region>, Rc<Layout>);
+pub(super) type CallersLayout = (Rc<Region>, Rc<Layout>);
 
 fn matching(cx: &Arrays, start: Storage, shape: &[i64]) -> Option<(View, Vec<i64>)> {
     let view = View::find(cx, start, shape).filter(|view| !view.region.is_local() && cx.count() > 1)?;

@@ -36,8 +36,8 @@ pub fn need_section(
     if (is_idle || how.intersects(Mode::PROBE)) && region.room.get() == [0, 0] {
         return true;
     }
-    let extent = Section::new(View::of(region.clone(), start, shape), section, how).extent_over(ranges);
-    if extent
+    let cover = Section::new(View::of(region.clone(), start, shape), section, how).cover_over(ranges);
+    if cover
         .out_of_bounds
         .is_some_and(|span| how.intersects(Mode::PROBE) || !need_neighbours(cx, &region, span, how))
     {
@@ -46,7 +46,7 @@ pub fn need_section(
     if is_idle {
         return true;
     }
-    let set = extent.elements;
+    let set = cover.elements;
     let is_read = is_read && !region.is_everywhere(&set);
     if set.is_empty() || !is_read && !how.intersects(Mode::WRITE) {
         return true;
@@ -66,7 +66,7 @@ pub fn need_section(
     }
     borrow(cx, &region, bytes);
     match &region.coherence {
-        _ if !how.intersects(Mode::ENTIRE) || !extent.as_described || region.is_everywhere(&set) => {}
+        _ if !how.intersects(Mode::ENTIRE) || !cover.as_described || region.is_everywhere(&set) => {}
         Coherence::Home(copies) => copies.borrow_mut().note_everywhere(set, &region.extents),
         Coherence::Directory(directory) => {
             let written = Rc::new(set.to_runs(&region.extents));

@@ -134,8 +134,8 @@ impl View {
         if aligned && region.extents.len() == 1 {
             return (Elements::Block(vec![linear]), exact);
         }
-        let whole = |(start, end): (i64, i64)| (start * unit / size, (end * unit + size - 1) / size);
-        (Elements::Runs(Runs::from_sorted(linear.runs().map(whole))), exact)
+        let widened = |(start, end): (i64, i64)| (start * unit / size, (end * unit + size - 1) / size);
+        (Elements::Runs(Runs::from_sorted(linear.runs().map(widened))), exact)
     }
 }
 
@@ -161,7 +161,8 @@ pub struct Section {
     is_fetched: bool,
 }
 
-pub struct Extent {
+/// The storage that a section comes to, for some values of its loops.
+pub struct Cover {
     pub elements: Elements,
     /// Whether it is what the description says and no more, and does not wrap.
     pub as_described: bool,
@@ -178,7 +179,7 @@ impl Section {
             !how.intersects(Mode::WRITE | Mode::MAY_DEPEND | Mode::ACCUMULATE | Mode::LAST),
         );
         let mut words = words.iter();
-        let mut next = || *words.next().expect("a section is whole");
+        let mut next = || *words.next().expect("a section is complete");
         let guards = (0..next()).map(|_| next() as usize).collect();
         let subscript = |_| {
             let count = Some(next()).filter(|&count| count != UNKNOWN)?;
@@ -218,16 +219,16 @@ impl Section {
     }
 
     /// What it comes to when each loop takes the values that `values` gives for its number.
-    pub fn extent(&self, values: &dyn Fn(usize) -> Indices) -> Extent {
+    pub fn cover(&self, values: &dyn Fn(usize) -> Indices) -> Cover {
         let nothing =
-            Extent { elements: Elements::none(), as_described: true, wraps: false, out_of_bounds: None };
+            Cover { elements: Elements::none(), as_described: true, wraps: false, out_of_bounds: None };
         if self.guards.iter().any(|&number| values(number).is_empty()) {
             return nothing;
         }
         if self.is_unlimited {
             let (elements, out_of_bounds) =
                 (self.view.region.everything(), self.view.out_of_bounds(-FAR, FAR));
-            return Extent { elements, as_described: false, wraps: true, out_of_bounds };
+            return Cover { elements, as_described: false, wraps: true, out_of_bounds };
         }
         // Where a vector may run on from one column into any other, the compiler cannot have kept the PEs apart.
         let mut wraps = self.spills && self.subscripts.iter().rev().skip(1).any(Option::is_none);
@@ -273,12 +274,12 @@ impl Section {
         }
         let (elements, exact) = self.view.elements(&indices);
         let out_of_bounds = self.view.out_of_bounds(span.0, span.1);
-        Extent { elements, as_described: as_described && exact && !wraps, wraps, out_of_bounds }
+        Cover { elements, as_described: as_described && exact && !wraps, wraps, out_of_bounds }
     }
 
     /// What it comes to over loops given as a start, an end and a step each.
-    pub fn extent_over(&self, ranges: &[i64]) -> Extent {
-        self.extent(&|number| {
+    pub fn cover_over(&self, ranges: &[i64]) -> Cover {
+        self.cover(&|number| {
             Indices::of_loop(ranges[3 * number], ranges[3 * number + 1], ranges[3 * number + 2])
         })
     }

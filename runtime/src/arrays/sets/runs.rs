@@ -118,7 +118,7 @@ pub fn put(out: &mut Vec<u8>, value: i64) {
 pub fn take(bytes: &mut &[u8]) -> i64 {
     let (mut value, mut shift) = (0, 0);
     loop {
-        let byte = *bytes.split_off_first().expect("a message between PEs is whole");
+        let byte = *bytes.split_off_first().expect("a message between PEs is complete");
         value |= i64::from(byte & 127) << shift;
         shift += 7;
         if byte < 128 {

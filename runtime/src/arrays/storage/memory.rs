@@ -79,9 +79,9 @@ impl Places {
             Elements::Block(dims) => {
                 for_each_line(dims, extents, &mut |origin, line| match line.simple_pattern() {
                     Some((len, period)) if period > 1 => {
-                        let whole = line.len() / len;
-                        add(origin + line.lo(), len, whole, period);
-                        add(origin + line.lo() + whole * period, line.len() % len, 1, 0);
+                        let full = line.len() / len;
+                        add(origin + line.lo(), len, full, period);
+                        add(origin + line.lo() + full * period, line.len() % len, 1, 0);
                     }
                     _ => line.runs().for_each(|(start, end)| add(origin + start, end - start, 1, 0)),
                 })
@@ -224,9 +224,8 @@ impl<'a> Cursor<'a> {
                 }
             }
             let (stripe, list, first) = (self.current, self.list, self.run);
-            let whole =
-                if self.done == 0 { ((total - at) / stripe.len).min(stripe.count - first) } else { 0 };
-            if whole == 0 {
+            let full = if self.done == 0 { ((total - at) / stripe.len).min(stripe.count - first) } else { 0 };
+            if full == 0 {
                 let len = (stripe.len - self.done).min(total - at);
                 copy(stripe.run(first, list).wrapping_add(self.done), at, len);
                 (at, self.done) = (at + len, (self.done + len) % stripe.len);
@@ -236,7 +235,7 @@ impl<'a> Cursor<'a> {
             // Single elements are common, and a call of `memcpy` for each would be most of their cost.
             macro_rules! copy_whole_runs {
                 ($len:expr) => {
-                    (0..whole).for_each(|run| copy(stripe.run(first + run, list), at + run * $len, $len))
+                    (0..full).for_each(|run| copy(stripe.run(first + run, list), at + run * $len, $len))
                 };
             }
             match stripe.len {
@@ -245,7 +244,7 @@ impl<'a> Cursor<'a> {
                 16 => copy_whole_runs!(16),
                 len => copy_whole_runs!(len),
             }
-            (at, self.run) = (at + whole * stripe.len, first + whole);
+            (at, self.run) = (at + full * stripe.len, first + full);
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn natural_shape(bytes: usize) -> Shape {
 }
 
 /// A number laid out: its digits from `first` on are `whole` before the point and `fraction` after.
-struct Layout {
+struct FieldLayout {
     decimal: Decimal,
     first: i64,
     whole: usize,
@@ -40,13 +40,13 @@ struct Layout {
     exponent: Option<i64>,
 }
 
-fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<Layout> {
+fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<FieldLayout> {
     let scale = i64::from(modes.scale);
     let (decimal, before, fraction) = match style {
         RealStyle::Fixed => {
             let decimal = Decimal::fixed(value, digits as i64 + scale, modes.rounding);
             let point = if decimal.is_zero() { 0 } else { decimal.exponent + scale };
-            return Ok(Layout {
+            return Ok(FieldLayout {
                 decimal,
                 first: point.min(0),
                 whole: point.max(0) as usize,
@@ -78,7 +78,7 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
         }
     };
     let exponent = Some(if decimal.is_zero() { 0 } else { decimal.exponent - before });
-    Ok(Layout { decimal, first: before.min(0), whole: before.max(0) as usize, fraction, exponent })
+    Ok(FieldLayout { decimal, first: before.min(0), whole: before.max(0) as usize, fraction, exponent })
 }
 
 fn has_minus(value: f64, shown: &Decimal) -> bool {
@@ -95,7 +95,8 @@ pub fn write_real(
     if !value.is_finite() {
         return write_special(records, value, shape.width, modes.plus);
     }
-    let Layout { decimal, first, whole, fraction, exponent } = lay_out(value, style, shape.digits, modes)?;
+    let FieldLayout { decimal, first, whole, fraction, exponent } =
+        lay_out(value, style, shape.digits, modes)?;
     let exponent = exponent.filter(|&exponent| exponent != 0 || shape.width > 0 || shape.exponent.is_some());
     let needed = exponent.map_or(0, |exponent| exponent.unsigned_abs().max(1).ilog10() as usize + 1);
     // An exponent of three digits takes the place of its letter, unless it was given room.

@@ -17,9 +17,9 @@ const DELIVERY: Duration = Duration::from_millis(100);
 
 /// The failure of the lowest-numbered PE that has told PE 0 of one, and when the first did.
 #[derive(Default)]
-pub struct Watch(Option<(usize, Vec<u8>, Instant)>);
+pub struct Notices(Option<(usize, Vec<u8>, Instant)>);
 
-impl Watch {
+impl Notices {
     /// On PE 0, which has been waiting for `waited`: the message of a failure that it must now act on.
     pub fn check(&mut self, library: &Library, waited: Duration) -> Option<&[u8]> {
         let mut message = Vec::new();

@@ -51,7 +51,7 @@ pub struct Mpi {
     backlog: Backlog,
     /// The size up to which the backlog may grow freely.
     allowance: usize,
-    failures: failure::Watch,
+    failures: failure::Notices,
     alarms: Vec<Alarm>,
 }
 
@@ -75,7 +75,7 @@ impl Mpi {
             scratch: Vec::new(),
             backlog: Backlog::default(),
             allowance: backlog::BUDGET,
-            failures: failure::Watch::default(),
+            failures: failure::Notices::default(),
             alarms: Vec::new(),
         }
     }

@@ -18,13 +18,13 @@ use crate::pe::comm;
 
 /// A PE's references to arrays whose order counts, iteration by iteration.
 #[derive(Default)]
-pub struct Log {
+pub struct References {
     /// For each iteration its number, the length of its references, and those.
     done: Vec<u8>,
     current: Vec<u8>,
 }
 
-impl Log {
+impl References {
     #[inline]
     pub fn record(&mut self, tracker: usize, start: usize, end: usize, how: Mode) {
         put(&mut self.current, 4 * tracker as i64 + (how & (Mode::READ | Mode::WRITE)).bits());
@@ -73,11 +73,11 @@ struct Orders {
     levels: Vec<(i64, u32)>,
     /// By tracker: what it reads before any iteration has written it.
     early: Vec<Bitmap>,
-    messages: BTreeMap<Message, Vec<(i64, i64)>>,
+    messages: BTreeMap<MessageKey, Vec<(i64, i64)>>,
 }
 
 /// A level, whether it is a send, the partner's rank, and a tracker.
-type Message = (u32, bool, usize, usize);
+type MessageKey = (u32, bool, usize, usize);
 
 fn replay(cx: &Arrays, logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec<Vec<u8>> {
     let mut iterations = Vec::new();
@@ -85,7 +85,7 @@ fn replay(cx: &Arrays, logs: &[Vec<u8>], trackers: usize, in_order: bool) -> Vec
         let mut log = log.as_slice();
         while !log.is_empty() {
             let (number, len) = (take(&mut log), take(&mut log) as usize);
-            iterations.push((number, rank, log.split_off(..len).expect("a log is whole")));
+            iterations.push((number, rank, log.split_off(..len).expect("a log is complete")));
         }
     }
     iterations.sort_by_key(|iteration| iteration.0);
@@ -168,7 +168,7 @@ pub fn stages(
     cx: &Arrays,
     plan: &Plan,
     trackers: &[Tracker],
-    log: Log,
+    log: References,
     sets: &mut [[Runs; 2]],
 ) -> Vec<Stage> {
     let (root, in_order) = (&plan.loops[0], plan.has(NestFlags::IN_ORDER));

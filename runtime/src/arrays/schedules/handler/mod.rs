@@ -14,7 +14,7 @@ pub(super) use marks::ByAccess;
 use tracker::Tracker;
 
 use super::nest::plan::Plan;
-use super::nest::schedule::Key;
+use super::nest::schedule::ScheduleKey;
 use super::nest::stage::Work;
 use super::nest::{self, Run};
 use crate::arrays::coherence::region::Storage;
@@ -31,7 +31,7 @@ use crate::trace::{Event, Phase};
 pub(super) struct Inspection {
     plan: Rc<Plan>,
     /// What the schedule depends on, apart from the plan.
-    key: Key,
+    key: ScheduleKey,
     trackers: Vec<Tracker>,
     /// The tracker of each of the plan's accesses.
     tracker_of: Vec<usize>,
@@ -40,7 +40,7 @@ pub(super) struct Inspection {
     iteration: Option<i64>,
     is_set_aside: bool,
     set_aside: Vec<i64>,
-    log: levels::Log,
+    log: levels::References,
     /// Old contents of what the slice has written in this iteration.
     undo: Vec<(Places, Vec<u8>)>,
 }
@@ -62,7 +62,7 @@ pub fn is_stale(cx: &Nests) -> bool {
     if !plan.inspected.contains(&true) {
         return false;
     }
-    let key = Key::new(&plan.accesses, plan.scope, scalars);
+    let key = ScheduleKey::new(&plan.accesses, plan.scope, scalars);
     if let Some(schedule) = plan.schedules.borrow_mut().find(&key) {
         cx.stats.schedule_reused();
         cx.trace.note(Event::ScheduleReused);
@@ -160,9 +160,9 @@ pub fn touch_section(
     inspecting(cx, |inspection| {
         let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
         let view = View::of(region.clone(), start, shape);
-        let extent = Section::new(view, section, how | Mode::MAY_DEPEND).extent_over(ranges);
-        let how = if extent.as_described { how } else { how - Mode::ENTIRE };
-        extent.elements.for_each_run(&region.extents, &mut |start, end| {
+        let cover = Section::new(view, section, how | Mode::MAY_DEPEND).cover_over(ranges);
+        let how = if cover.as_described { how } else { how - Mode::ENTIRE };
+        cover.elements.for_each_run(&region.extents, &mut |start, end| {
             inspection.touch(
                 cx,
                 access,

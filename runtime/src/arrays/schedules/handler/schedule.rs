@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::levels::{self, Log};
+use super::levels::{self, References};
 use super::tracker::Tracker;
 use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::uses::Kind;
@@ -13,7 +13,7 @@ use crate::arrays::schedules::nest::schedule::Schedule;
 use crate::arrays::sets::runs::Runs;
 use crate::interface::codes::Mode;
 
-pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: Log) -> Schedule {
+pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References) -> Schedule {
     let mut sets: Vec<[Runs; 2]> =
         trackers.iter().map(|each| [each.reads.to_runs(), each.writes.to_runs()]).collect();
     let stages = trackers

@@ -28,6 +28,6 @@ impl Access {
     }
 
     pub fn on(&self, loops: &[Loop], pe: usize) -> Elements {
-        self.section.extent(&|number| loops[number].on(pe)).elements
+        self.section.cover(&|number| loops[number].on(pe)).elements
     }
 }

@@ -95,8 +95,7 @@ pub fn note_iteration(cx: &Nests, stamp: &[i64]) {
 #[inline]
 fn set_stamp(cx: &Nests, stamp: &[i64]) {
     if let Some(active) = cx.running.borrow_mut().last_mut() {
-        active.stamp = [0; 3];
-        active.stamp[..stamp.len()].copy_from_slice(stamp);
+        active.stamp = std::array::from_fn(|word| stamp.get(word).copied().unwrap_or(0));
     }
 }
 

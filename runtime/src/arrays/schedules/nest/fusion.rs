@@ -1,5 +1,5 @@
-//! Pipelined fusion: runs neighbouring nests a tile of each at a time. The PEs send what they would send for one nest after
-//! another, and in the same order, so each is free to choose its own tiles.
+//! Pipelined fusion: runs neighbouring nests together, a *tile* of iterations from each at a time. The PEs
+//! send what they would send for one nest after another, and in the same order, so each may choose its own tiles.
 
 use std::rc::Rc;
 

@@ -9,7 +9,7 @@ use super::stage::{Stage, Work};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::region::Region;
-use crate::arrays::coherence::section::{Extent, Section};
+use crate::arrays::coherence::section::{Cover, Section};
 use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::indices::Indices;
 use crate::interface::codes::{Mode, NestFlags};
@@ -36,14 +36,14 @@ fn ends(of: &Loop, count: i64) -> [Indices; 3] {
 }
 
 impl OutOfBounds {
-    /// `None` if every PE must run all of the nest. `bounds` has each access's extent over all iterations.
+    /// `None` if every PE must run all of the nest. `bounds` has each access's cover over all iterations.
     pub fn of(
         cx: &Arrays,
         flags: NestFlags,
         scope: Scope,
         loops: &[Loop],
         accesses: &[Access],
-        bounds: &[Extent],
+        bounds: &[Cover],
     ) -> Option<OutOfBounds> {
         let mut out_of_bounds = OutOfBounds::default();
         for (access, bound) in accesses.iter().zip(bounds) {
@@ -82,7 +82,7 @@ impl OutOfBounds {
         let within = |access: &Access, outer: &Indices| {
             access
                 .section
-                .extent(&|number| if number == 0 { outer } else { &loops[number].all }.clone())
+                .cover(&|number| if number == 0 { outer } else { &loops[number].all }.clone())
                 .elements
         };
         let [first, middle, last] = &ends(&loops[0], count);
@@ -130,7 +130,7 @@ pub fn everything(
     flags: NestFlags,
     scope: Scope,
     accesses: &[Access],
-    bounds: &[Extent],
+    bounds: &[Cover],
 ) -> Vec<Use> {
     let mut reached: BTreeMap<i64, (Rc<Region>, bool)> = BTreeMap::new();
     for (access, bound) in accesses.iter().zip(bounds) {

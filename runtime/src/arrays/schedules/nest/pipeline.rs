@@ -108,7 +108,7 @@ pub(super) fn flow(
 ) -> Vec<Places> {
     let mut places = Vec::new();
     for write in carried.iter().filter(|access| access.is(Mode::WRITE)) {
-        let written = write.section.extent(&|number| values(loops, number, from, strip)).elements;
+        let written = write.section.cover(&|number| values(loops, number, from, strip)).elements;
         let region = &write.section.view.region;
         let reads = carried
             .iter()

@@ -13,7 +13,7 @@ use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::reach::Reach;
 use crate::arrays::coherence::region::Coherence;
-use crate::arrays::coherence::section::Extent;
+use crate::arrays::coherence::section::Cover;
 use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
@@ -54,10 +54,8 @@ impl Plan {
             accesses.clear();
             flags = flags - NestFlags::SPECULATIVE;
         }
-        let mut bounds: Vec<_> = accesses
-            .iter()
-            .map(|access| access.section.extent(&|number| loops[number].all.clone()))
-            .collect();
+        let mut bounds: Vec<_> =
+            accesses.iter().map(|access| access.section.cover(&|number| loops[number].all.clone())).collect();
 
         let Some(out_of_bounds) = OutOfBounds::of(cx, flags, scope, &loops, &accesses, &bounds) else {
             loops.iter_mut().for_each(Loop::replicate);
@@ -96,7 +94,7 @@ impl Plan {
         // Then nothing that the compiler found of dependences holds, so there is no pipeline and no change of order.
         let wraps = accesses.iter().zip(&bounds).any(|(access, bound)| bound.wraps && is_written(access));
         flags |= NestFlags::IN_ORDER.when(wraps);
-        let suspect = |(access, bound): &(&Access, &Extent)| {
+        let suspect = |(access, bound): &(&Access, &Cover)| {
             described(access)
                 && (access.is(Mode::MAY_DEPEND)
                     || bound.wraps
@@ -127,7 +125,7 @@ impl Plan {
                 cx,
                 read,
                 &loops,
-                read.section.extent(&|number| loops[number].all.clone()).elements,
+                read.section.cover(&|number| loops[number].all.clone()).elements,
                 false,
             ));
         }
@@ -206,7 +204,7 @@ fn uses_of(
             own if only_last && number == 0 => own.clip(shared[0].last(), shared[0].last()),
             own => own,
         };
-        section.extent(&values).elements
+        section.cover(&values).elements
     });
     let axes = access.axes(loops);
     let mut reach = Reach::of(&access.section, loops, &bound);

@@ -15,19 +15,19 @@ pub struct Schedule {
 }
 
 /// The values and the versions of the arrays that a slice reads.
-pub struct Key {
+pub struct ScheduleKey {
     scalars: Vec<u8>,
     /// `None` where versions are not kept.
     versions: Option<Vec<i64>>,
 }
 
-impl Key {
-    pub fn new(accesses: &[Access], scope: Scope, scalars: Vec<u8>) -> Key {
+impl ScheduleKey {
+    pub fn new(accesses: &[Access], scope: Scope, scalars: Vec<u8>) -> ScheduleKey {
         let regions = accesses
             .iter()
             .filter(|access| access.is(Mode::INDEX_ARRAY))
             .map(|access| &access.section.view.region);
-        Key {
+        ScheduleKey {
             scalars,
             versions: regions.map(|region| (!scope.inside).then(|| region.version.get())).collect(),
         }
@@ -42,14 +42,14 @@ pub struct Schedules {
 }
 
 impl Schedules {
-    pub fn find(&mut self, key: &Key) -> Option<Rc<Schedule>> {
+    pub fn find(&mut self, key: &ScheduleKey) -> Option<Rc<Schedule>> {
         if key.versions.is_none() || key.versions != self.versions {
             *self = Schedules { versions: key.versions.clone(), by_scalars: Vec::new() };
         }
         self.by_scalars.iter().find(|known| known.0 == key.scalars).map(|known| known.1.clone())
     }
 
-    pub fn keep(&mut self, key: Key, schedule: Rc<Schedule>) {
+    pub fn keep(&mut self, key: ScheduleKey, schedule: Rc<Schedule>) {
         /// Enough for the passes of an FFT.
         const MOST: usize = 48;
         self.by_scalars.truncate(MOST - 1);

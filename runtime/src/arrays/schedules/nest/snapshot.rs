@@ -24,7 +24,7 @@ impl Snapshot {
         let take = |section: &crate::arrays::coherence::section::Section| {
             let region = section.view.region.clone();
             let runs =
-                section.extent(&|number| plan.loops[number].all.clone()).elements.to_runs(&region.extents);
+                section.cover(&|number| plan.loops[number].all.clone()).elements.to_runs(&region.extents);
             Snapshot { before: region.places_of(runs.clone()).read(), region, runs }
         };
         compared.map(|access| take(&access.section)).collect()

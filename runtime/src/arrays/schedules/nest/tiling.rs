@@ -56,7 +56,7 @@ pub struct Tiling {
 type Stretch = (i64, i64);
 
 /// The offsets between which some iterations read an array, or write it.
-struct Span {
+struct Touched {
     region: *const Region,
     writes: bool,
     start: i64,
@@ -91,28 +91,28 @@ fn own_stretch(plan: &Plan) -> Stretch {
 fn elements(plan: &Plan, access: &Access, (first, last): Stretch) -> Elements {
     let values =
         |number: usize| if number == 0 { Indices::interval(first, last) } else { plan.own[number].clone() };
-    access.section.extent(&values).elements
+    access.section.cover(&values).elements
 }
 
-fn spans<'p>(touched: impl Iterator<Item = (&'p Access, bool, Elements)>) -> Vec<Span> {
-    let mut all = Vec::<Span>::new();
+fn spans<'p>(touched: impl Iterator<Item = (&'p Access, bool, Elements)>) -> Vec<Touched> {
+    let mut all = Vec::<Touched>::new();
     for (access, writes, set) in touched.filter(|each| !each.2.is_empty()) {
         let (region, (start, end)) = (Rc::as_ptr(region_of(access)), set.span(&region_of(access).extents));
         match all.iter_mut().find(|span| span.region == region && span.writes == writes) {
             Some(span) => (span.start, span.end) = (span.start.min(start), span.end.max(end)),
-            None => all.push(Span { region, writes, start, end }),
+            None => all.push(Touched { region, writes, start, end }),
         }
     }
     all
 }
 
-fn touched_by(plan: &Plan, stretch: Stretch) -> Vec<Span> {
+fn touched_by(plan: &Plan, stretch: Stretch) -> Vec<Touched> {
     let accesses = plan.accesses.iter().filter(|_| stretch.0 <= stretch.1);
     spans(accesses.map(|access| (access, access.is(Mode::WRITE), elements(plan, access, stretch))))
 }
 
 /// What the other PEs may fetch for a nest.
-fn fetched_for(cx: &Arrays, plan: &Plan) -> Vec<Span> {
+fn fetched_for(cx: &Arrays, plan: &Plan) -> Vec<Touched> {
     let (grid, me) = (cx.grid(), cx.me());
     let by = |other: usize| {
         let asks_here = |access: &&Access| {
@@ -129,15 +129,15 @@ fn fetched_for(cx: &Arrays, plan: &Plan) -> Vec<Span> {
     (0..cx.count()).filter(|&other| other != me).flat_map(by).collect()
 }
 
-fn clash(these: &[Span], those: &[Span]) -> bool {
-    let meet = |a: &Span, b: &Span| {
+fn clash(these: &[Touched], those: &[Touched]) -> bool {
+    let meet = |a: &Touched, b: &Touched| {
         a.region == b.region && (a.writes || b.writes) && a.start < b.end && b.start < a.end
     };
     these.iter().any(|a| those.iter().any(|b| meet(a, b)))
 }
 
 /// The early iterations of one of a fusion's nests, given what is `pending` before them.
-fn early(cx: &Arrays, plans: &[Rc<Plan>], plan: &Plan, pending: &[Span]) -> Option<Stretch> {
+fn early(cx: &Arrays, plans: &[Rc<Plan>], plan: &Plan, pending: &[Touched]) -> Option<Stretch> {
     let (first, last) = own_stretch(plan);
     let is_written = |region: &Rc<Region>| {
         let mut accesses = plans.iter().flat_map(|plan| &plan.accesses);
