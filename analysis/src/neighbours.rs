@@ -70,7 +70,7 @@ impl Overruns {
             let (is_loose, elements) = (is_loose(effects, id, var), count(&unit.vars[var]));
             for side in SIDES {
                 let is_within = |reference: &&Reference| {
-                    let most = offset_limit(&footprint, reference, side).and_then(|limit| constant(&limit));
+                    let most = offset_limit(&footprint, reference, side).and_then(|limit| limit.constant());
                     most.is_some_and(|most| most <= if side == Side::Upper { elements - 1 } else { 0 })
                 };
                 if is_loose || !references.iter().filter(is_own).all(is_within) {
@@ -126,17 +126,6 @@ fn offset_limit(footprint: &Footprint, reference: &Reference, side: Side) -> Opt
 
 fn count(var: &Var) -> i64 {
     var.dims.iter().map(|dim| dim.extent().unwrap_or(0) as i64).product()
-}
-
-fn constant(limit: &Limit) -> Option<i64> {
-    match limit {
-        Limit::At(value) => value.as_constant(),
-        Limit::Least(parts) => parts.iter().filter_map(constant).min(),
-        Limit::Greatest(parts) => {
-            parts.iter().try_fold(i64::MIN, |most, part| Some(most.max(constant(part)?)))
-        }
-        Limit::When(_, limit) => constant(limit),
-    }
 }
 
 /// Each place that a unit passes to a procedure, with the callee and the argument's position.

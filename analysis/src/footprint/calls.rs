@@ -40,11 +40,15 @@ impl Walker<'_, '_> {
         }
         let make = |assumptions: &Assumptions| summarise(effects, callee.unit, assumptions);
         for entry in effects.summaries.get_or_make(callee.unit, assumptions, make).iter() {
+            let actual = callee.sources.get(&entry.var).copied();
+            let is_array = effects.program.units[callee.unit].vars[entry.var].is_array();
+            self.source = if is_array { self.unfollowed(callee.unit, actual) } else { actual };
             match entry.mode {
                 Mode::MustWrite => self.apply_entry(callee, entry),
                 _ => self.maybe(|this| this.apply_entry(callee, entry)),
             }
         }
+        self.source = None;
     }
 
     fn apply_entry(&mut self, callee: &Frame, entry: &Entry) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Side, Storage, Unit, UnitId, VarId, visit};
 
 use super::walker::{Binding, Frame, Part, Slot, Walker};
-use super::{Case, Declared, Shape, Symbol, Value, Varying, strides};
+use super::{Believed, Case, Declared, Shape, Source, SourceId, Symbol, Value, Varying, strides};
 use crate::alias_classes::Loc;
 use crate::operands::loads;
 
@@ -93,19 +93,29 @@ impl<'p> Walker<'_, 'p> {
             // A constant last bound is often a token, as in `w(10)`. It is believed only where it fits.
             let fits = own.get(dim).is_some_and(|own| extent(own) == extent(&shape[dim]))
                 && (dim + 1 < own.len() || !this.may_be_understated(start.var));
-            this.footprint.purpose.believes_bounds()
+            // A belief is checked where the element is named.
+            this.source.is_none_or(|id| this.footprint.sources[id].place.is_some())
                 && match dim + 1 < shape.len() {
                     true => !keeps_to_first(unit, var, dim + 1),
                     false => declared.dims[dim].extent().is_none() || fits,
                 }
         };
+        let mut may_wrap = false;
         let within = |(dim, index): (usize, Value)| {
-            if self.footprint.is_bounded(&index) || !is_believed(self, dim) {
+            if !self.footprint.purpose.believes_bounds() || self.footprint.is_bounded(&index) {
+                return index;
+            }
+            if !is_believed(self, dim) {
+                may_wrap |= dim + 1 < shape.len();
                 return index;
             }
             let (lower, upper) = shape[dim].clone();
             let excesses = upper.iter().map(|upper| index.clone() - upper).chain([lower.clone() - &index]);
-            self.footprint.believed.extend(excesses.map(|excess| (excess, self.facts)));
+            self.footprint.believed.extend(excesses.map(|excess| Believed {
+                dim,
+                excess,
+                facts: self.facts,
+            }));
             let cases = [Some(lower.clone()), upper.clone()].map(|limit| Some(vec![Case::of(limit?)]));
             self.varying(Varying {
                 lower: vec![lower],
@@ -115,7 +125,34 @@ impl<'p> Walker<'_, 'p> {
             })
         };
         let subscripts: Vec<Value> = subscripts.into_iter().enumerate().map(within).collect();
-        Some(self.advance(start, &shape, &subscripts))
+        Some(self.advance(Part { spills: start.spills || may_wrap, ..start }, &shape, &subscripts))
+    }
+
+    /// The same for a place that a statement names. It leaves [`Walker::source`] set, for the reference to take.
+    pub(super) fn resolve_place(
+        &mut self,
+        frame: &Frame,
+        place: &'p Place,
+        subscripts: Option<Vec<Value>>,
+    ) -> Option<Part> {
+        let (earlier, known) = (frame.sources.get(&place.var).copied(), self.footprint.believed.len());
+        let part = self.resolve(frame, place.var, subscripts)?;
+        let believed = known..self.footprint.believed.len();
+        let source =
+            Source { unit: frame.unit, place: Some(place), is_own: frame.number == 0, believed, earlier };
+        self.source = if place.is_whole() { earlier } else { Some(self.footprint.sources.push(source)) };
+        Some(part)
+    }
+
+    /// Stands for the elements that a unit and its callees name, where a call of it is not followed.
+    pub(super) fn unfollowed(&mut self, unit: UnitId, earlier: Option<SourceId>) -> Option<SourceId> {
+        Some(self.footprint.sources.push(Source {
+            unit,
+            place: None,
+            is_own: false,
+            believed: 0..0,
+            earlier,
+        }))
     }
 
     /// The declared bounds of one of a frame's arrays.
@@ -222,10 +259,9 @@ impl<'p> Walker<'_, 'p> {
     }
 
     /// Binds a callee's dummies.
-    pub(super) fn enter(&mut self, caller: &Frame, call: &Call, callee: UnitId) -> Frame {
+    pub(super) fn enter(&mut self, caller: &Frame, call: &'p Call, callee: UnitId) -> Frame {
         self.calls += 1;
-        let mut frame =
-            Frame { number: self.calls, unit: callee, bindings: HashMap::new(), shapes: HashMap::new() };
+        let mut frame = Frame { number: self.calls, unit: callee, ..self.root_frame() };
         let units = &self.instance.effects.program.units;
         for (arg, &param) in call.args.iter().zip(&units[callee].params) {
             let dummy = &units[callee].vars[param];
@@ -252,7 +288,8 @@ impl<'p> Walker<'_, 'p> {
                         Some(slot) => Some(Binding::Scalar(slot)),
                         None => {
                             let subscripts = self.subscripts(caller, place);
-                            let part = self.resolve(caller, place.var, subscripts);
+                            let part = self.resolve_place(caller, place, subscripts);
+                            frame.sources.extend(self.source.take().map(|source| (param, source)));
                             part.map(|part| Binding::Part(if alike { part } else { self.anywhere(part.var) }))
                         }
                     }
@@ -288,7 +325,8 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn root_frame(&self) -> Frame {
-        Frame { number: 0, unit: self.instance.id, bindings: HashMap::new(), shapes: HashMap::new() }
+        let (bindings, shapes, sources) = Default::default();
+        Frame { number: 0, unit: self.instance.id, bindings, shapes, sources }
     }
 
     pub(super) fn varying(&mut self, varying: Varying) -> Value {

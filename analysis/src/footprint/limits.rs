@@ -77,13 +77,15 @@ impl Limit {
         }
     }
 
-    /// What it comes to, given the values of its symbols, if all its conditions hold.
-    pub fn evaluate(&self, symbol: &impl Fn(Sym) -> Option<i64>) -> Option<i64> {
+    /// A constant that it is at most, if there is one.
+    pub fn constant(&self) -> Option<i64> {
         match self {
-            Limit::At(value) => value.evaluate(|&sym| symbol(sym)),
-            Limit::Least(parts) => parts.iter().filter_map(|part| part.evaluate(symbol)).min(),
-            Limit::Greatest(parts) => parts.iter().filter_map(|part| part.evaluate(symbol)).max(),
-            Limit::When(_, limit) => limit.evaluate(symbol),
+            Limit::At(value) => value.as_constant(),
+            Limit::Least(parts) => parts.iter().filter_map(Limit::constant).min(),
+            Limit::Greatest(parts) => {
+                parts.iter().try_fold(-FAR, |most, part| Some(most.max(part.constant()?)))
+            }
+            Limit::When(_, limit) => limit.constant(),
         }
     }
 
@@ -121,8 +123,6 @@ pub(super) enum Evidence {
     Proof,
     /// Also the ranges of index arrays, which leave out the values that stand for "none".
     IndexArrays,
-    /// Also how far a value is sure to come, where its limit would be far too wide. That can show a bound to be passed, and no more.
-    Reached,
 }
 
 struct Search<'f, 'p> {
@@ -181,11 +181,7 @@ impl Search<'_, '_> {
             }
             // In `i - mod(i,4)` the two terms are never at their limits together.
             Symbol::Varying(varying) if varying.operands.iter().any(|operand| value.mentions(operand)) => {
-                let opposite = varying.cases[1 - side as usize]
-                    .as_ref()
-                    .filter(|_| self.evidence == Evidence::Reached)?;
-                let limits = opposite.iter().flat_map(|case| case.limits.clone()).collect();
-                Some(vec![Case { limits, facts: None }])
+                None
             }
             Symbol::Varying(varying) => varying.cases[side as usize].clone(),
             Symbol::Index(scope) => {
@@ -196,9 +192,6 @@ impl Search<'_, '_> {
                         vec![vec![start.clone()], vec![last.clone()]]
                     }
                     // The end itself would be far too wide: in a butterfly `x(i+half)`, `i` stops well short of it.
-                    None if self.evidence == Evidence::Reached => {
-                        vec![vec![start.clone()], vec![last.clone(), last.clone() - step]]
-                    }
                     None => return None,
                 };
                 Some(ends.into_iter().map(|limits| Case { limits, facts: None }).collect())

@@ -1,6 +1,7 @@
 //! The footprint of some statements: every reference that they make, through calls too, with
 //! subscripts as polynomials in the loop indices and in values known before the statements start.
 
+pub mod beliefs;
 mod blas;
 mod bounds;
 mod bundles;
@@ -22,7 +23,7 @@ mod walker;
 use std::collections::HashMap;
 
 use oxyc_ir::id_type;
-use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtId, StmtKind, VarId};
+use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtId, StmtKind, UnitId, VarId};
 
 use crate::affine::Poly;
 use crate::alias_classes::Loc;
@@ -113,6 +114,34 @@ pub struct Reference<'p> {
     pub stmt: &'p Stmt,
     /// Where the unit at hand names the element itself.
     pub place: Option<&'p Place>,
+    /// The last element that is named on the way to it.
+    source: Option<SourceId>,
+}
+
+id_type! {
+    SourceId
+}
+
+/// An element that is named on the way to a reference: an actual argument, or the reference itself.
+#[derive(Debug)]
+struct Source<'p> {
+    unit: UnitId,
+    /// `None` for a call of the unit that is not followed.
+    place: Option<&'p Place>,
+    /// Whether the unit at hand names it.
+    is_own: bool,
+    /// Its part of [`Footprint::believed`].
+    believed: std::ops::Range<usize>,
+    /// The actual argument that its array is laid over.
+    earlier: Option<SourceId>,
+}
+
+/// How far a callee's subscript is past a bound. That is taken not to be above zero where some facts hold.
+#[derive(Debug)]
+struct Believed {
+    dim: usize,
+    excess: Value,
+    facts: Option<FactId>,
 }
 
 /// The order of references, and what controls them.
@@ -139,8 +168,8 @@ pub struct Footprint<'p> {
     index_reads: Vec<IndexRead<'p>>,
     /// What is known of each variable that is referred to.
     arrays: HashMap<VarId, Declared>,
-    /// Values that are taken not to be above zero where some facts hold, because a callee's bounds are believed.
-    believed: Vec<(Value, Option<FactId>)>,
+    sources: PrimaryMap<SourceId, Source<'p>>,
+    believed: Vec<Believed>,
     /// The loads among the invariants whose subscripts were clamped, with the conditions that this changed nothing.
     clamped: HashMap<Expr, Vec<Expr>>,
     /// Set during [`Footprint::with_guards`].
@@ -152,7 +181,7 @@ pub struct Footprint<'p> {
 /// Who a footprint is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Purpose {
-    /// The planner. A subscript that comes from data, and has no limits, is taken to keep to its array.
+    /// The planner. A subscript that has no limits is taken to keep to its array, as one of the [`beliefs`].
     #[default]
     Planning,
     /// The same, for a symbol handler, which checks each load that it makes.

@@ -6,7 +6,7 @@ use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Expr, Side, UnaryOp};
 
 use super::limits::{Evidence, Limit, sign};
-use super::{FactId, Footprint, Reference, Symbol, Value, strides};
+use super::{FactId, Footprint, Reference, Value, strides};
 use crate::build;
 
 pub const SIDES: [Side; 2] = [Side::Lower, Side::Upper];
@@ -89,29 +89,12 @@ impl<'f, 'p> RangeTest<'f, 'p> {
         limit.is_within().unwrap_or_else(|| self.add(limit, reference.facts, may_evaluate))
     }
 
-    /// Makes it fail where a bound is seen to be passed that the footprint's sections rest on.
+    /// Makes it cover the callees' bounds that the footprint believes, as far as their subscripts have limits.
     pub fn cover_beliefs(&mut self) {
         let footprint = self.footprint;
-        let mut beliefs: BTreeSet<_> = footprint.believed.iter().cloned().collect();
-        let is_plain = |index: &Value| {
-            index.symbols().all(|&sym| !matches!(footprint.symbols[sym], Symbol::Varying(_)))
-                && footprint.is_bounded(index)
-        };
-        for reference in footprint.references.values() {
-            let rank = reference.subscripts.len();
-            let believed =
-                rank.saturating_sub(usize::from(!footprint.arrays[&reference.var].may_be_longer()));
-            for dim in (0..believed).filter(|&dim| !is_plain(&reference.subscripts[dim])) {
-                let excesses =
-                    SIDES.into_iter().filter_map(|side| footprint.past_bound(reference, (dim, side)));
-                let is_unlimited = |excess: &Value| {
-                    footprint.most_by(Evidence::IndexArrays, excess, reference.facts).is_none()
-                };
-                beliefs.extend(excesses.filter(is_unlimited).map(|excess| (excess, reference.facts)));
-            }
-        }
+        let beliefs: BTreeSet<_> = footprint.believed.iter().map(|each| (&each.excess, each.facts)).collect();
         for (excess, facts) in beliefs {
-            let limit = footprint.most_by(Evidence::Reached, &excess, facts);
+            let limit = footprint.most_by(Evidence::IndexArrays, excess, facts);
             if let Some(limit) = limit.filter(|limit| limit.is_within() != Some(true)) {
                 self.add(limit, facts, |_| true);
             }

@@ -152,8 +152,16 @@ impl Footprint<'_> {
 
     /// All of the array that a reference is to.
     pub fn anywhere(&self, reference: &Reference) -> Section {
-        let is_open = self.arrays[&reference.var].is_understated;
-        Section { is_open, ..Section::whole(reference.var, reference.subscripts.len()) }
+        Section {
+            is_open: self.is_open(reference),
+            ..Section::whole(reference.var, reference.subscripts.len())
+        }
+    }
+
+    /// Whether a reference with no upper limit is taken to go as far as its array's storage does.
+    fn is_open(&self, reference: &Reference) -> bool {
+        let array = &self.arrays[&reference.var];
+        array.is_understated || array.is_dummy && self.is_named_by_callee(reference)
     }
 
     /// A section that holds those of many references to one array.
@@ -178,6 +186,8 @@ impl Footprint<'_> {
         let tests = || self.chain(reference.facts).filter(|&id| !self.facts[id].is_plain);
         section.is_unlimited = !believes && section.subscripts.len() > rank;
         let (spans, array) = (self.spans(reference, shared), &self.arrays[&reference.var]);
+        // Whether an earlier subscript has no limit, and may run on through all the columns.
+        let mut runs_on = false;
         for (dim, span) in spans.iter().enumerate() {
             let is_exact = span.as_ref().is_some_and(|span| span.lo == span.hi);
             if is_exact && tests().next().is_none() {
@@ -185,7 +195,7 @@ impl Footprint<'_> {
             }
             let matters = array.may_be_longer() || spans[dim + 1..].iter().any(Option::is_some);
             let evidence = if matters { Evidence::IndexArrays } else { Evidence::Proof };
-            let mut is_needed = false;
+            let (mut is_needed, mut has_limits) = (false, true);
             let limits = SIDES.map(|side| {
                 let value = reference.subscripts[dim].clone() * sign(side);
                 let is_within = |facts| {
@@ -194,11 +204,12 @@ impl Footprint<'_> {
                 };
                 let [declared, none] = [-FAR, FAR].map(|far| Expr::long(far * sign(side)));
                 let is_end = dim + 1 == rank && side == Side::Upper;
-                let limit = self.most_by(evidence, &value, reference.facts);
+                let limit = self.most_by(evidence, &value, reference.facts).filter(|_| !runs_on);
+                has_limits &= limit.is_some();
                 match limit.map(|limit| self.under(tests(), limit)) {
                     limit if is_exact && (is_within(None) || limit == self.most(&value, None)) => none,
                     // A dummy's bounds may be wider than its actual argument.
-                    _ if is_within(reference.facts) && (span.is_some() || !array.is_dummy) => {
+                    _ if !runs_on && is_within(reference.facts) && (span.is_some() || !array.is_dummy) => {
                         is_needed |= span.is_some();
                         declared
                     }
@@ -209,13 +220,14 @@ impl Footprint<'_> {
                     None if span.is_some() && (!believes || reference.spills && dim + 1 < rank) => none,
                     None => {
                         section.is_unlimited |= !believes;
-                        section.is_open |= is_end && array.is_understated;
+                        section.is_open |= is_end && self.is_open(reference);
                         is_needed |= span.is_some();
                         declared
                     }
                 }
             });
             section.limits.extend(is_needed.then_some((dim, limits)));
+            runs_on |= believes && !has_limits && spans[dim..].iter().all(Option::is_none);
         }
         if section.is_unlimited {
             *section = Section { guards: section.guards.clone(), ..Section::unlimited(section.var) };

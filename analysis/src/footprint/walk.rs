@@ -4,11 +4,12 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::{Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
+use oxyc_ir::{Arg, Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
 
 use super::walker::{Frame, Part, Slot, Walker};
 use super::{
-    FactId, Footprint, Node, Purpose, Range, Reference, Scope, ScopeId, Symbol, Value, Varying, between,
+    FactId, Footprint, Node, Purpose, Range, Reference, Scope, ScopeId, Source, Symbol, Value, Varying,
+    between,
 };
 use crate::alias_classes::Loc;
 use crate::instance::Instance;
@@ -48,6 +49,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             scope: None,
             at_entry: false,
             facts: None,
+            source: None,
             calls: 0,
             nodes: Vec::new(),
             certain: true,
@@ -371,7 +373,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         let declared = &self.instance.effects.program.units[frame.unit].vars[place.var];
         let subscripts = self.subscripts(frame, place).unwrap_or_else(|| self.all_of(frame, place.var));
         let whole = declared.is_array() && place.is_whole();
-        if let Some(part) = self.resolve(frame, place.var, Some(subscripts)) {
+        if let Some(part) = self.resolve_place(frame, place, Some(subscripts)) {
             let update = self
                 .update
                 .as_ref()
@@ -379,6 +381,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 .map(|(_, update)| update.clone());
             let named = Some(place).filter(|_| frame.number == 0 && !whole);
             self.record(part, writes, replaces && !whole, update, named);
+            self.source = None;
         }
     }
 
@@ -444,6 +447,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             facts,
             stmt,
             place,
+            source: self.source,
         })
     }
 
@@ -497,7 +501,9 @@ impl<'s, 'p> Walker<'s, 'p> {
                         .into_iter()
                         .for_each(|writes| self.record(part.clone(), writes, false, None, None));
                 }
-                self.by_mod_ref(frame, stmt)
+                self.name_unfollowed(frame, call);
+                self.by_mod_ref(frame, stmt);
+                self.source = None;
             }
         }
         call.result.into_iter().for_each(|result| self.record_scalar(frame, result));
@@ -505,6 +511,20 @@ impl<'s, 'p> Walker<'s, 'p> {
         if effects.never_returns(frame.unit, stmt) {
             self.nodes.push(Node::Stop);
         }
+    }
+
+    /// Sets [`Walker::source`] to the arguments of a call of the program's own units, and all that those name.
+    fn name_unfollowed(&mut self, frame: &Frame, call: &'p Call) {
+        let callees = self.instance.effects.calls.targets(frame.unit, &call.callee).units;
+        let mut earlier = None;
+        for place in
+            call.args.iter().filter_map(Arg::place).filter(|place| !callees.is_empty() && !place.is_whole())
+        {
+            let source =
+                Source { unit: frame.unit, place: Some(place), is_own: false, believed: 0..0, earlier };
+            earlier = Some(self.footprint.sources.push(source));
+        }
+        self.source = callees.into_iter().fold(earlier, |earlier, unit| self.unfollowed(unit, earlier));
     }
 
     /// A recursive or foreign call may touch any element of what it touches at all.

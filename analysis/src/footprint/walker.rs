@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Callee, Expr, Place, Stmt, UnitId, VarId};
 
-use super::{FactId, Footprint, Node, ScopeId, Shape, Sym, Value};
+use super::{FactId, Footprint, Node, ScopeId, Shape, SourceId, Sym, Value};
 use crate::alias_classes::Loc;
 use crate::instance::Instance;
 use crate::reduction::Update;
@@ -21,6 +21,8 @@ pub(super) struct Walker<'s, 'p> {
     /// Whether what is being evaluated is sure to be, and before anything is written.
     pub at_entry: bool,
     pub facts: Option<FactId>,
+    /// Of the reference that is being made.
+    pub source: Option<SourceId>,
     pub calls: usize,
     pub nodes: Vec<Node>,
     pub certain: bool,
@@ -40,6 +42,8 @@ pub(super) struct Frame {
     pub unit: UnitId,
     pub bindings: HashMap<VarId, Binding>,
     pub shapes: HashMap<VarId, Shape>,
+    /// For each dummy, the last element that was named on the way to it.
+    pub sources: HashMap<VarId, SourceId>,
 }
 
 #[derive(Clone, Debug)]

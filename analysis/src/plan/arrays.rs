@@ -39,6 +39,15 @@ pub(super) struct Storage<'f, 'p> {
     pub inspected: bool,
 }
 
+impl Storage<'_, '_> {
+    /// Whether the symbol handler is sure to report one of its references.
+    pub fn is_inspected(&self, draft: &Draft, reference: &Reference) -> bool {
+        self.inspected
+            && self.treatment != Treatment::MayDepend
+            && (self.treatment != Treatment::Read || draft.is_irregular(reference))
+    }
+}
+
 impl<'a, 'p> Draft<'a, 'p> {
     pub(super) fn plan_arrays(&self, nest: &mut Nest<'p>) -> Result<(), Refusal> {
         let mut arrays = Vec::new();
@@ -342,9 +351,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         };
         for bundle in self.footprint.bundles(group.references.iter().filter(moves).map(|each| each.1)) {
             let reference = bundle.first;
-            let inspected = array.inspected
-                && *treatment != Treatment::MayDepend
-                && (*treatment != Treatment::Read || self.is_irregular(reference));
+            let inspected = array.is_inspected(self, reference);
             let anywhere = || Section { guards: vec![0], ..self.footprint.anywhere(reference) };
             let section = match treatment {
                 Treatment::Last(block) => {

@@ -196,6 +196,7 @@ impl<'p> Draft<'_, 'p> {
         if nest.loops.len() == 1
             && nest.handler.is_none()
             && nest.guards.is_empty()
+            && nest.beliefs.is_empty()
             && !stamped_inside
             && nest.accesses.iter().all(|access| is_simple(access.role))
         {

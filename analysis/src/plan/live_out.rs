@@ -2,17 +2,18 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
-use oxyc_ir::{Call, PrimaryMap, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
+use oxyc_ir::{AreaId, Call, PrimaryMap, Side, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
 
-use super::guesses::Guesses;
 use crate::alias_classes::{AliasClassId, Loc, Root};
 use crate::aliases::Aliases;
 use crate::context::CallingContext;
 use crate::effects::Effects;
 use crate::footprint::cover::Cover;
-use crate::footprint::{Footprint, Reference, Symbol};
+use crate::footprint::limits::{FAR, sign};
+use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::instance::Instance;
 use crate::liveness::Liveness;
 
@@ -27,14 +28,23 @@ struct Facts<'p> {
 /// A unit, a location, and a statement; or with none, the unit's entry.
 type Question = (UnitId, Loc, Option<StmtId>);
 
+/// A read of an array in an area that is not proved to keep to the array's own alias class.
+#[derive(PartialEq, Eq, Hash)]
+struct Walk {
+    class: AliasClassId,
+    unit: UnitId,
+    /// What it may reach of the area.
+    bytes: Range<i64>,
+    /// The scope of the unit's footprint, if there is one, of which each iteration writes what it reads.
+    covered_in: Option<Option<ScopeId>>,
+}
+
 pub struct LiveOut<'a, 'p> {
     effects: &'a Effects<'p>,
     pub(super) aliases: &'a Aliases,
-    guesses: Guesses<'a, 'p>,
     units: PrimaryMap<UnitId, Facts<'p>>,
     answers: RefCell<HashMap<Question, bool>>,
-    /// For an alias class, the byte of its area up to which it is seen to be read.
-    overruns: RefCell<HashMap<AliasClassId, u64>>,
+    walks: RefCell<HashMap<AreaId, Rc<[Walk]>>>,
 }
 
 impl<'a, 'p> LiveOut<'a, 'p> {
@@ -50,8 +60,7 @@ impl<'a, 'p> LiveOut<'a, 'p> {
                 }
             });
         }
-        let (guesses, answers, overruns) = (Guesses::new(effects), RefCell::default(), RefCell::default());
-        LiveOut { effects, aliases, guesses, units, answers, overruns }
+        LiveOut { effects, aliases, units, answers: RefCell::default(), walks: RefCell::default() }
     }
 
     /// Whether the unit has callers that cannot be looked at.
@@ -85,46 +94,76 @@ impl<'a, 'p> LiveOut<'a, 'p> {
     /// Whether it may be read before it is overwritten as a whole, which an array never is.
     pub fn is_live(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         let mut names = self.aliases.overlaps[unit].partners(loc).chain([loc]);
-        names.any(|name| self.liveness(unit).is_live_after(stmt, name)) || self.is_dumped(unit, loc)
+        names.any(|name| self.liveness(unit).is_live_after(stmt, name))
+            || self.is_walked_over(unit, stmt, loc)
     }
 
-    /// Whether the program is seen to read it by running on from an array that lies before it in `COMMON`.
-    fn is_dumped(&self, unit: UnitId, loc: Loc) -> bool {
+    /// Whether a read of another array of its area may run on into it, and find what a statement has left.
+    fn is_walked_over(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         let classes = &self.effects.classes;
-        self.aliases.roots(self.effects, unit, loc).into_iter().any(|root| {
-            let Root::Class(class) = root else { return false };
-            let start = classes.all[class].extent.as_ref().map_or(0, |extent| extent.1.start);
-            classes.before(class).any(|earlier| self.end_of_reads(earlier) > start)
-        })
+        let is_reached = |class: AliasClassId| {
+            let Some((_, bytes)) = &classes.all[class].extent else { return false };
+            let finds = |walk: &Walk| {
+                let footprint = self.footprint(walk.unit);
+                let is_between = |covered_in| {
+                    footprint.scope_of(stmt).is_some_and(|own| {
+                        Some(own) != covered_in && footprint.is_within(Some(own), covered_in)
+                    })
+                };
+                walk.class != class
+                    && walk.bytes.start < bytes.end as i64
+                    && walk.bytes.end > bytes.start as i64
+                    && walk.covered_in.is_none_or(is_between)
+            };
+            self.walks(class).iter().any(finds)
+        };
+        let roots = self.aliases.roots(self.effects, unit, loc);
+        roots.into_iter().any(|root| matches!(root, Root::Class(class) if is_reached(class)))
     }
 
-    fn end_of_reads(&self, class: AliasClassId) -> u64 {
-        if let Some(&known) = self.overruns.borrow().get(&class) {
-            return known;
-        }
-        let mut end = 0;
-        for &(unit, var) in &self.effects.classes.all[class].members {
-            let declared = &self.effects.program.units[unit].vars[var];
-            let (Storage::Area(_, start), true, false) =
-                (&declared.storage, declared.is_array(), declared.temporary)
-            else {
-                continue;
+    /// The walks in the area that a class lies in.
+    fn walks(&self, of: AliasClassId) -> Rc<[Walk]> {
+        let classes = &self.effects.classes;
+        let Some(area) = classes.area(of).filter(|_| classes.room(self.effects.program, of) != [0, 0]) else {
+            return Rc::new([]);
+        };
+        let all = || {
+            let in_area = classes.all.iter().filter(|&(class, _)| classes.area(class) == Some(area));
+            let members = in_area
+                .flat_map(|(class, own)| own.members.iter().map(move |&(unit, var)| (class, unit, var)));
+            members.flat_map(|(class, unit, var)| self.walks_from(class, unit, var)).collect()
+        };
+        self.walks.borrow_mut().entry(area).or_insert_with(all).clone()
+    }
+
+    fn walks_from(&self, class: AliasClassId, unit: UnitId, var: VarId) -> HashSet<Walk> {
+        let declared = &self.effects.program.units[unit].vars[var];
+        let (&Storage::Area(_, start), Some((_, own)), true, false) = (
+            &declared.storage,
+            &self.effects.classes.all[class].extent,
+            declared.is_array(),
+            declared.temporary,
+        ) else {
+            return HashSet::new();
+        };
+        let (footprint, size) = (self.footprint(unit), declared.element_bytes().unwrap_or(1) as i64);
+        let (mut known, mut walks) = (HashMap::new(), HashSet::new());
+        for (id, read) in footprint.references.iter().filter(|(_, each)| each.var == var && !each.writes) {
+            let end = |side: Side| {
+                let limit = footprint.offset_limit(read, side).filter(|_| !footprint.rests_on_belief(read));
+                let offset = limit.and_then(|limit| limit.constant()).unwrap_or(FAR) * sign(side);
+                (offset + i64::from(side == Side::Upper)).saturating_mul(size).saturating_add(start as i64)
             };
-            let footprint = self.footprint(unit);
-            let likely = |sym| match &footprint.symbols[sym] {
-                Symbol::Invariant(expr) => self.guesses.assigned(unit, expr),
-                _ => None,
-            };
-            let mut seen = HashSet::new();
-            let reads = footprint.references.values().filter(|each| each.var == var && !each.writes);
-            let last = |read| footprint.offset_limit(read, oxyc_ir::Side::Upper)?.evaluate(&likely);
-            let farthest = reads.filter(|read| seen.insert(&read.subscripts)).filter_map(last).max();
-            let (count, size) =
-                (farthest.map_or(0, |last| last.max(-1) + 1) as u64, declared.element_bytes());
-            end = end.max(start.saturating_add(count.saturating_mul(size.unwrap_or(1))));
+            let bytes = known
+                .entry((&read.subscripts, read.facts))
+                .or_insert_with(|| end(Side::Lower)..end(Side::Upper))
+                .clone();
+            if bytes.start < own.start as i64 || bytes.end > own.end as i64 {
+                let covered_in = self.cover(unit, var).reads.get(&id).copied();
+                walks.insert(Walk { class, unit, bytes, covered_in });
+            }
         }
-        self.overruns.borrow_mut().insert(class, end);
-        end
+        walks
     }
 
     fn footprint(&self, unit: UnitId) -> &Footprint<'p> {
@@ -186,7 +225,7 @@ impl<'a, 'p> LiveOut<'a, 'p> {
         self.is_live(unit, stmt, loc)
             && self.remember((unit, loc, Some(stmt.id)), || {
                 self.aliases.overlaps[unit].partners(loc).next().is_some()
-                    || self.is_dumped(unit, loc)
+                    || self.is_walked_over(unit, stmt, loc)
                     || self.is_read_in_unit(unit, stmt, loc).unwrap_or(true)
                     || self.is_read_by_caller(unit, loc)
             })

@@ -6,6 +6,7 @@ use oxyc_ir::{DimDistribution, Do, Expr, Partition, ReduceOp, Stmt, StmtId, Stmt
 
 use super::report::{Dependence, Kind, Report};
 use super::slice::Slice;
+use crate::footprint::beliefs::Belief;
 use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::section::Section;
 use crate::footprint::{ScopeId, Value};
@@ -42,6 +43,8 @@ pub struct Nest<'p> {
     pub probes: Vec<Access>,
     /// The sections are right only if these conditions hold. Otherwise the runtime has every PE run all of it.
     pub believed: Vec<Expr>,
+    /// What else they rest on, which the iterations must check.
+    pub beliefs: Vec<Belief>,
     /// The index arrays whose ranges the sections' limits need.
     pub index_sections: Vec<IndexSection>,
     /// The plan is right only if these conditions hold. Otherwise the loop is replicated.
@@ -209,6 +212,15 @@ impl Nest<'_> {
         for condition in conditions {
             self.guards.extend((!self.guards.contains(&condition)).then_some(condition));
         }
+    }
+
+    /// The expressions that give its ranges, and the sections of its probes and of some of its accesses.
+    pub fn description<'n>(
+        &'n self,
+        accesses: impl Iterator<Item = &'n Access>,
+    ) -> impl Iterator<Item = &'n Expr> {
+        let sections = accesses.chain(&self.probes).flat_map(|access| access.section.exprs());
+        sections.chain(self.ranges.iter().flatten()).chain(&self.believed)
     }
 
     /// A loop's position among the nest's.

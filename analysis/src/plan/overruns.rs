@@ -3,7 +3,7 @@
 //! The runtime takes sections by the storage that they reach, and compares them where they wrap from one column
 //! into another. What is left is what the runtime cannot see, or cannot undo.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::VarId;
 
@@ -11,9 +11,10 @@ use super::arrays::{Storage, Treatment};
 use super::draft::{Draft, Refusal};
 use super::nest::{Access, Nest, Role};
 use crate::footprint::Reference;
+use crate::footprint::beliefs::{Belief, Finding};
 use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::overruns::RangeTest;
-use crate::footprint::section::{Ranges, Section};
+use crate::footprint::section::Ranges;
 
 impl<'p> Draft<'_, 'p> {
     /// The sections of scratch arrays, and of those that the symbol handler inspects, which sees no other array.
@@ -51,6 +52,30 @@ impl<'p> Draft<'_, 'p> {
         probes
     }
 
+    /// The bounds that the nest's plan rests on, and that no test ahead of it can confirm.
+    fn beliefs(&self, nest: &Nest, arrays: &[Storage], index_arrays: &BTreeSet<VarId>) -> Vec<Belief> {
+        let (instance, aliases) = (self.instance, self.planner.live_out.aliases);
+        let shared: Vec<_> = nest.loops.iter().map(|each| each.scope).collect();
+        let (mut seen, mut beliefs) = (HashSet::new(), Vec::new());
+        for array in arrays {
+            let has_neighbours =
+                aliases.has_neighbours(instance.effects, instance.id, array.group.references[0].1.loc);
+            for reference in array.group.all() {
+                let finding = match array.treatment {
+                    Treatment::Private | Treatment::Last(_) if index_arrays.contains(&reference.var) => {
+                        Finding::Clamped
+                    }
+                    Treatment::Private => Finding::Scratch,
+                    _ if array.is_inspected(self, reference) => Finding::Addresses,
+                    _ => Finding::Sections,
+                };
+                let own = self.footprint.beliefs(instance, reference, &shared, finding, has_neighbours);
+                beliefs.extend(own.into_iter().filter(|belief| seen.insert(belief.clone())));
+            }
+        }
+        beliefs
+    }
+
     /// Adds the tests for what the nest's code takes to be within bounds.
     pub(super) fn guard_bounds(
         &self,
@@ -79,17 +104,18 @@ impl<'p> Draft<'_, 'p> {
         let mut test = RangeTest::new(self.footprint);
         test.cover_beliefs();
         nest.believed = test.conditions();
-        let sections = nest.accesses.iter().chain(&nest.probes).map(|access| &access.section);
-        let described = || {
-            sections
-                .clone()
-                .flat_map(Section::exprs)
-                .chain(nest.ranges.iter().flatten())
-                .chain(&nest.believed)
-        };
-        self.footprint.add_index_sections(described(), &mut nest.index_sections);
-        let of_indices = nest.index_sections.iter().flat_map(IndexSection::exprs);
+        nest.beliefs = self.beliefs(nest, arrays, index_arrays);
+        // A PE that has given up would miss a merge in the middle of an iteration.
+        if !nest.beliefs.is_empty()
+            && (self.inside || nest.loops[1..].iter().any(|inner| !inner.merges.is_empty()))
+        {
+            return Err(Refusal::Unfit);
+        }
+        let (described, mut index_sections) = (|| nest.description(nest.accesses.iter()), Vec::new());
+        self.footprint.add_index_sections(described(), &mut index_sections);
+        let of_indices = index_sections.iter().flat_map(IndexSection::exprs);
         let provisos = self.footprint.provisos(described().chain(of_indices).chain(&nest.guards));
+        nest.index_sections = index_sections;
         nest.add_guards(provisos);
         if self.inside && !nest.guards.is_empty() { Err(Refusal::Unfit) } else { Ok(()) }
     }

@@ -112,7 +112,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
             && nest.handler.is_none()
             && nest.wavefront.is_none()
             && nest.batches.is_empty()
-            && nest.guards.is_empty()
+            && !self.may_fall_back(nest)
             && !nest.in_order
             && self.is_described_by_untracked(nest)
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batches;
+mod bound_checks;
 mod chains;
 pub(crate) mod code;
 mod failures;
@@ -15,6 +16,7 @@ mod prune;
 mod replay;
 pub mod runtime;
 mod scalars;
+mod speculation;
 mod storage;
 mod trials;
 mod version;
@@ -61,12 +63,13 @@ fn share_out(program: &mut Program, main: UnitId, analyses: &Analyses, for_speed
         called: Vec::new(),
         units: HashMap::new(),
         sites: 0,
+        speculations: Vec::new(),
         for_speed,
     };
-    let new_main = lowering.unit(VersionId(0));
+    let new_main = lowering.unit(VersionId(0), main);
     let mut versions = Vec::new();
     while let Some(&version) = lowering.called.get(versions.len()) {
-        versions.push(lowering.unit(version));
+        versions.push(lowering.unit(version, lowering.units[&version]));
     }
     let has_exits =
         plan.versions.values().flat_map(|version| version.nests.values()).any(|nest| nest.has_error_exit);
@@ -75,12 +78,13 @@ fn share_out(program: &mut Program, main: UnitId, analyses: &Analyses, for_speed
     let marked: Vec<(UnitId, Block)> =
         stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
 
-    let diagnostics = plan.diagnostics.clone();
+    let (speculations, diagnostics) = (lowering.speculations, plan.diagnostics.clone());
     drop(plan);
     marked.into_iter().for_each(|(id, body)| program.units[id].body = body);
     program.units[main] = new_main;
     let first_version = program.units.len();
     versions.into_iter().for_each(|unit| _ = program.units.push(unit));
+    bound_checks::add(program, analyses, &speculations);
     prune::units(program, first_version);
     prune::imports(program);
     diagnostics

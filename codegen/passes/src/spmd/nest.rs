@@ -239,6 +239,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn describe(&mut self, running: &Running, code: &mut Code) {
         let nest = running.nest;
+        let ends_in_vote = nest.has_error_exit || self.is_speculative(nest);
         let flags = NestFlags::STRIDED.when(is_strided(nest))
             | NestFlags::COUNTED
                 .when(nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes())
@@ -250,7 +251,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::ACROSS.when(nest.wavefront == Some(Wavefront::Across))
             | NestFlags::INSIDE.when(nest.inside)
             | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
-            | NestFlags::MAY_FAIL.when(!nest.inside && !nest.has_error_exit && self.may_fail(running))
+            | NestFlags::SPECULATIVE.when(self.is_speculative(nest))
+            | NestFlags::MAY_FAIL.when(!ends_in_vote && !nest.inside && self.may_fail(running))
             | NestFlags::ON_BLOCK.when(nest.loops[0].counted().is_none());
         let flags = match nest.believed.is_empty() {
             true => Expr::long(flags.bits()),
@@ -362,7 +364,7 @@ fn is_strided(nest: &Nest) -> bool {
     placement.is_even() && !placement.is_split()
 }
 
-/// The expressions that describe a nest and some of its accesses.
+/// The expressions that describe a nest, with where its iterations run, and some of its accesses.
 fn description<'n>(
     nest: &'n Nest,
     accesses: impl Iterator<Item = &'n Access>,
@@ -372,6 +374,5 @@ fn description<'n>(
         .iter()
         .flat_map(|each| if let Placement::Follows(anchors) = &each.placement { &anchors[..] } else { &[] });
     let places = anchors.flat_map(|anchor| [&anchor.scale, &anchor.shift]);
-    let sections = accesses.chain(&nest.probes).map(|access| &access.section);
-    nest.ranges.iter().flatten().chain(places).chain(sections.flat_map(Section::exprs)).chain(&nest.believed)
+    places.chain(nest.description(accesses))
 }

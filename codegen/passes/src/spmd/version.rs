@@ -13,6 +13,7 @@ use oxyc_ir::{
     Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
+use super::bound_checks::Speculation;
 use super::runtime::{self as rt, codes};
 use super::words::{self, address, number};
 
@@ -25,6 +26,7 @@ pub struct Lowering<'a, 'p> {
     pub called: Vec<VersionId>,
     pub units: HashMap<VersionId, UnitId>,
     pub sites: i64,
+    pub speculations: Vec<Speculation>,
     pub for_speed: bool,
 }
 
@@ -32,7 +34,8 @@ pub struct Lowerer<'l, 'a, 'p> {
     pub all: &'l mut Lowering<'a, 'p>,
     pub instance: &'l Instance<'l, 'p>,
     pub version: &'a Version<'p>,
-    /// The unit that is being made.
+    /// The unit that is being made, and the place that it will have in the program.
+    pub id: UnitId,
     pub unit: Unit,
     tracked: Vec<bool>,
 }
@@ -43,8 +46,8 @@ fn is_large(var: &Var) -> bool {
 }
 
 impl<'a, 'p> Lowering<'a, 'p> {
-    pub fn unit(&mut self, id: VersionId) -> Unit {
-        let (effects, version) = (self.effects, &self.plan.versions[id]);
+    pub fn unit(&mut self, version: VersionId, id: UnitId) -> Unit {
+        let (effects, version) = (self.effects, &self.plan.versions[version]);
         let instance = Instance::new(effects, version.unit, &version.context);
         let original = instance.unit();
         let is_tracked = |(var, declared): (VarId, &Var)| {
@@ -58,6 +61,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             all: self,
             instance: &instance,
             version,
+            id,
             unit: Unit { exported: false, ..original.clone() },
             tracked,
         };

@@ -4,7 +4,6 @@
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::operands::{arg_exprs, intent, loads, section_exprs, shape_exprs};
-use oxyc_analysis::plan::nest::Nest;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
@@ -33,24 +32,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
             lowered.extend(match self.version.nests.get(&stmt.id) {
-                Some(nest) if nest.guards.is_empty() => self.nest(nest),
-                Some(nest) => self.guarded_nest(nest),
+                Some(nest) if self.may_fall_back(nest) => self.nest_or_replicated(nest),
+                Some(nest) => self.nest(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
                 None => self.stepwise(stmt),
             });
         }
         lowered
-    }
-
-    fn guarded_nest(&mut self, nest: &Nest<'p>) -> Block {
-        let stmt = nest.loops[0].stmt;
-        let mut needs = Needs::new(stmt.span);
-        nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
-        let holds = build::all(nest.guards.iter().cloned());
-        let (shared, mut whole) = (self.nest(nest), self.hoisted(stmt));
-        build::relabel(&mut self.unit, &mut whole);
-        needs.code.push(StmtKind::If(holds, shared, whole));
-        needs.code.block
     }
 
     fn is_active(&self, stmt: &Stmt) -> bool {

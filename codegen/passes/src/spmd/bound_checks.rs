@@ -1,0 +1,281 @@
+//! The checks of a [speculative nest](super::speculation): each believed subscript is tested just before it is used.
+//!
+//! A PE that finds one past its bound gives up, and leaves the iteration through its callees. Outside such a nest a
+//! callee's checks come to nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::call_graph::CallGraph;
+use oxyc_analysis::footprint::beliefs::{Belief, Confines};
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::operands::guarded_loads;
+use oxyc_ir::build::{self, Code};
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{
+    Arg, BinaryOp, Block, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind, Storage,
+    Type, UnaryOp, Unit, UnitId, VarId, Within,
+};
+
+use super::runtime as rt;
+use crate::ranges::{self, Demand};
+
+/// A speculative nest whose checks are still to be added.
+pub struct Speculation {
+    /// The unit that it was planned in, and the version of that unit that holds its code.
+    pub origin: UnitId,
+    pub unit: UnitId,
+    /// It stands just after the executor's loop.
+    pub leave: LabelId,
+    pub beliefs: Vec<Belief>,
+}
+
+/// Code that gets checks: a callee's body, or the executor's loop before a label.
+struct Region<'b> {
+    unit: UnitId,
+    leave: Option<LabelId>,
+    beliefs: Vec<&'b Belief>,
+}
+
+impl Region<'_> {
+    fn of<'s>(&self, body: &'s [Stmt]) -> &'s [Stmt] {
+        let Some(leave) = self.leave else { return body };
+        let mut blocks = vec![body];
+        visit::stmts(body, &mut |stmt| blocks.extend(stmt.blocks().map(Vec::as_slice)));
+        let mut pairs = blocks.into_iter().flat_map(|block| block.windows(2));
+        &pairs.find(|pair| pair[1].kind == StmtKind::Label(leave)).expect("the executor is in its unit")[..1]
+    }
+}
+
+pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
+    if nests.is_empty() {
+        return;
+    }
+    let calls = analyses.effects(program).calls;
+    let (regions, giving_up) = regions(program, &calls, nests);
+    let mut innermost = Innermost::default();
+    regions.iter().for_each(|region| innermost.add(&program.units[region.unit], region));
+    let units: BTreeSet<UnitId> = regions.iter().map(|region| region.unit).collect();
+    ranges::test(program, analyses, &Vec::from_iter(units), &innermost);
+    for region in regions {
+        let unit = &mut program.units[region.unit];
+        let mut body = std::mem::take(&mut unit.body);
+        let may_give_up = |callee: &Callee| match callee {
+            Callee::Runtime(function) => *function == &rt::ERROR_EXIT,
+            _ => !calls.targets(region.unit, callee).units.is_disjoint(&giving_up),
+        };
+        let mut checker =
+            Checker { unit, region: &region, may_give_up: &may_give_up, rooms: BTreeMap::new() };
+        match region.leave {
+            None => body = checker.checked(body),
+            Some(leave) => visit::rewrite(&mut body, &mut |stmt, block| {
+                if stmt.kind == StmtKind::Label(leave) {
+                    let executor = block.split_off(block.len() - 1);
+                    block.extend(checker.checked(executor));
+                }
+                block.push(stmt);
+            }),
+        }
+        program.units[region.unit].body = body;
+    }
+}
+
+/// The regions, and the callees from which a PE may return that has given up.
+fn regions<'b>(
+    program: &Program,
+    calls: &CallGraph,
+    nests: &'b [Speculation],
+) -> (Vec<Region<'b>>, BTreeSet<UnitId>) {
+    let callees = |unit: UnitId, block: &[Stmt]| {
+        let (mut found, mut has_exit) = (BTreeSet::new(), false);
+        visit::stmts(block, &mut |stmt| {
+            if let StmtKind::Call(call) = &stmt.kind {
+                found.extend(calls.targets(unit, &call.callee).units);
+                has_exit |= call.callee == Callee::Runtime(&rt::ERROR_EXIT);
+            }
+        });
+        (found, has_exit)
+    };
+    let (mut regions, mut waiting) = (Vec::new(), Vec::new());
+    for nest in nests {
+        let beliefs = nest.beliefs.iter().filter(|belief| belief.unit == nest.origin).collect();
+        let region = Region { unit: nest.unit, leave: Some(nest.leave), beliefs };
+        waiting.extend(callees(nest.unit, region.of(&program.units[nest.unit].body)).0);
+        regions.push(region);
+    }
+    let mut reached = BTreeMap::new();
+    while let Some(id) = waiting.pop() {
+        reached.entry(id).or_insert_with(|| {
+            let own = callees(id, &program.units[id].body);
+            waiting.extend(&own.0);
+            own
+        });
+    }
+    let beliefs =
+        |id: UnitId| nests.iter().flat_map(|nest| &nest.beliefs).filter(move |belief| belief.unit == id);
+    let mut giving_up = BTreeSet::new();
+    for group in &calls.groups {
+        let gives_up = |id: &UnitId| {
+            reached.get(id).is_some_and(|(callees, has_exit)| {
+                *has_exit || beliefs(*id).next().is_some() || !callees.is_disjoint(&giving_up)
+            })
+        };
+        if group.iter().any(gives_up) {
+            giving_up.extend(group);
+        }
+    }
+    regions.extend(giving_up.iter().map(|&unit| Region {
+        unit,
+        leave: None,
+        beliefs: beliefs(unit).collect(),
+    }));
+    (regions, giving_up)
+}
+
+/// What makes a check needless, if a test of ranges can.
+fn settled_by(unit: &Unit, belief: &Belief) -> Within {
+    match belief.confines {
+        Confines::Dimension(dim) if dim + 1 < unit.vars[belief.place.var].dims.len() => Within::Columns,
+        _ => Within::Bounds,
+    }
+}
+
+/// The innermost loops that have checks. One test ahead of such a loop may spare them all.
+#[derive(Default)]
+struct Innermost(HashMap<StmtId, HashMap<VarId, Within>>);
+
+impl Innermost {
+    fn add(&mut self, unit: &Unit, region: &Region) {
+        visit::stmts(region.of(&unit.body), &mut |stmt| {
+            let StmtKind::Do(counted) = &stmt.kind else { return };
+            let (mut wanted, mut is_innermost) = (HashMap::<VarId, Within>::new(), true);
+            visit::stmts(&counted.body, &mut |inner| is_innermost &= !matches!(inner.kind, StmtKind::Do(_)));
+            visit::block_places(if is_innermost { &counted.body } else { &[] }, &mut |place| {
+                for belief in region.beliefs.iter().filter(|belief| belief.place == *place) {
+                    let within = wanted.entry(place.var).or_default();
+                    *within = settled_by(unit, belief).max(*within);
+                }
+            });
+            self.0.extend((!wanted.is_empty()).then_some((stmt.id, wanted)));
+        });
+    }
+}
+
+impl Demand for Innermost {
+    fn nest(&self, block: &[Stmt]) -> usize {
+        self.0.contains_key(&block[0].id).into()
+    }
+
+    fn wanted(&self, _: &Instance, nest: &[Stmt]) -> HashMap<VarId, Within> {
+        self.0[&nest[0].id].clone()
+    }
+}
+
+struct Checker<'c> {
+    /// Without its body.
+    unit: &'c mut Unit,
+    region: &'c Region<'c>,
+    may_give_up: &'c dyn Fn(&Callee) -> bool,
+    /// For an array, the variable that says how many elements it has room for.
+    rooms: BTreeMap<VarId, VarId>,
+}
+
+impl Checker<'_> {
+    fn checked(&mut self, mut block: Block) -> Block {
+        for belief in self.region.beliefs.iter().filter(|belief| belief.confines == Confines::Allocation) {
+            self.rooms.entry(belief.place.var).or_insert_with(|| self.unit.new_temporary("room", Type::LONG));
+        }
+        visit::rewrite(&mut block, &mut |mut stmt, block| {
+            let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
+            self.check_places(&stmt, &mut before);
+            match &mut stmt.kind {
+                StmtKind::While(_, body) => body.extend(before.block.iter().cloned()),
+                StmtKind::Call(call) if (self.may_give_up)(&call.callee) => {
+                    self.leave_if(&rt::HAS_GIVEN_UP, &mut after)
+                }
+                StmtKind::Bind(var, _) | StmtKind::Allocate(var) => self.find_room(*var, &mut after),
+                _ => {}
+            }
+            block.extend(before.block.into_iter().chain([stmt]).chain(after.block));
+        });
+        let mut entry = Code::new(block.first().map_or(self.unit.span, |first| first.span));
+        for &var in self.rooms.keys() {
+            if self.region.leave.is_some()
+                || !matches!(self.unit.vars[var].storage, Storage::View | Storage::Automatic)
+            {
+                self.find_room(var, &mut entry);
+            }
+        }
+        entry.block.into_iter().chain(block).collect()
+    }
+
+    fn find_room(&self, array: VarId, code: &mut Code) {
+        if let Some(&room) = self.rooms.get(&array) {
+            let descriptor = self.unit.descriptor(array);
+            code.ask(room, &rt::ROOM, [descriptor.handle(), Arg::Value(descriptor.element_bytes())]);
+        }
+    }
+
+    /// Checks the elements that a statement names itself, those in subscripts first.
+    fn check_places(&mut self, stmt: &Stmt, code: &mut Code) {
+        let mut done = Vec::new();
+        for part in visit::parts(stmt) {
+            let places = match part {
+                Part::Expr(expr) => guarded_loads(expr),
+                Part::Place(place) => {
+                    place.indices().flat_map(guarded_loads).chain([(None, place)]).collect()
+                }
+            };
+            for (guard, place) in places {
+                let open = |belief: &&&Belief| {
+                    belief.place == *place && self.unit.within(place) < settled_by(self.unit, belief)
+                };
+                let mut tests = Vec::new();
+                for test in self
+                    .region
+                    .beliefs
+                    .iter()
+                    .filter(open)
+                    .flat_map(|belief| self.tests(place, belief.confines))
+                {
+                    tests.extend((!done.contains(&test) && !tests.contains(&test)).then_some(test));
+                }
+                if !tests.is_empty() {
+                    done.extend(tests.iter().filter(|_| guard.is_none()).cloned());
+                    let fails = Expr::unary(UnaryOp::Not, build::all(tests));
+                    code.when(Some(build::all(guard.into_iter().chain([fails]))), |code| {
+                        self.leave_if(&rt::GIVE_UP, code)
+                    });
+                }
+            }
+        }
+    }
+
+    fn tests(&self, place: &Place, confines: Confines) -> Vec<Expr> {
+        let (descriptor, at_most) =
+            (self.unit.descriptor(place.var), |a, b| Expr::binary(BinaryOp::Le, a, b));
+        if let Confines::Dimension(dim) = confines {
+            let index = place.subscripts()[dim].clone().to(Type::LONG);
+            let below_upper = descriptor.upper(dim).map(|upper| at_most(index.clone(), upper));
+            return [at_most(descriptor.lower(dim), index)].into_iter().chain(below_upper).collect();
+        }
+        let (offset, last) = (descriptor.offset(place.subscripts()), place.subscripts().len() - 1);
+        let end = match confines {
+            Confines::Declared => {
+                descriptor.extent(last).map(|extent| build::mul(descriptor.stride(last), extent))
+            }
+            Confines::Allocation => Some(self.unit.load(self.rooms[&place.var])),
+            _ => None,
+        };
+        let before_end = end.map(|end| Expr::binary(BinaryOp::Lt, offset.clone(), end));
+        [at_most(Expr::long(0), offset)].into_iter().chain(before_end).collect()
+    }
+
+    fn leave_if(&mut self, question: &'static RuntimeFn, code: &mut Code) {
+        let answer = self.unit.new_temporary("gives_up", Type::BOOL);
+        code.ask(answer, question, []);
+        code.when(Some(self.unit.load(answer)), |code| {
+            code.push(self.region.leave.map_or(StmtKind::Return, StmtKind::Goto))
+        });
+    }
+}

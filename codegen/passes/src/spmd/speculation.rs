@@ -1,0 +1,98 @@
+//! Nests whose plans may not hold, and that have the replicated loop to fall back on.
+//!
+//! A run-time guard is tested ahead of the nest. A belief can only be [checked](super::bound_checks) as the nest runs,
+//! which makes the nest speculative: if one is false, all PEs put back what they wrote.
+
+use std::collections::BTreeSet;
+
+use oxyc_analysis::footprint::beliefs::Belief;
+use oxyc_analysis::liveness::Liveness;
+use oxyc_analysis::plan::nest::Nest;
+use oxyc_ir::build::{self, Code};
+use oxyc_ir::{Arg, Block, Expr, StmtKind, Type, UnaryOp, VarId};
+
+use super::bound_checks::Speculation;
+use super::needs::Needs;
+use super::runtime as rt;
+use super::version::Lowerer;
+use super::words::address;
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    /// Those of a nest's beliefs that concern storage which the PEs may not all hold alike.
+    fn beliefs<'n>(&self, nest: &'n Nest) -> impl Iterator<Item = &'n Belief> {
+        nest.beliefs.iter().filter(|belief| self.is_tracked(belief.var) || nest.private.contains(&belief.var))
+    }
+
+    pub fn is_speculative(&self, nest: &Nest) -> bool {
+        self.beliefs(nest).next().is_some()
+    }
+
+    pub fn may_fall_back(&self, nest: &Nest) -> bool {
+        !nest.guards.is_empty() || self.is_speculative(nest)
+    }
+
+    pub fn nest_or_replicated(&mut self, nest: &Nest<'p>) -> Block {
+        let stmt = nest.loops[0].stmt;
+        let mut needs = Needs::new(stmt.span);
+        nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
+        let mut holds = build::all(nest.guards.iter().cloned());
+        let mut shared = Block::new();
+        if self.is_speculative(nest) {
+            let is_done = self.unit.new_temporary("is_done", Type::BOOL);
+            let attempt = self.attempt(nest, is_done);
+            needs.code.assign(is_done, Expr::bool(false));
+            needs.code.block.extend(build::guarded(stmt.span, vec![holds], attempt));
+            holds = self.unit.load(is_done);
+        } else {
+            shared = self.nest(nest);
+        }
+        let mut replicated = self.hoisted(stmt);
+        build::relabel(&mut self.unit, &mut replicated);
+        needs.code.push(match shared.is_empty() {
+            true => StmtKind::If(Expr::unary(UnaryOp::Not, holds), replicated, shared),
+            false => StmtKind::If(holds, shared, replicated),
+        });
+        needs.code.block
+    }
+
+    /// Runs a speculative nest. The runtime undoes what it did to arrays, and this code what it did to scalars.
+    fn attempt(&mut self, nest: &Nest<'p>, is_done: VarId) -> Block {
+        let (instance, stmt) = (self.instance, nest.loops[0].stmt);
+        let written = instance.written_by(std::slice::from_ref(stmt));
+        let scalars = written
+            .iter()
+            .filter_map(|&loc| instance.var_of(loc))
+            .filter(|&var| instance.is_plain_scalar(var));
+        // The others are assigned before they are read, and are of no use afterwards.
+        let (root, exposed) = (
+            &nest.loops[0],
+            Liveness::new(instance.effects, instance.id, std::slice::from_ref(stmt), &BTreeSet::new())
+                .at_entry(),
+        );
+        let is_set_before = |var: &VarId| {
+            exposed.contains(&instance.loc(*var))
+                || root.merges.iter().any(|(own, merge)| own == var || merge.companions().contains(var))
+        };
+        let (texts, numbers): (Vec<VarId>, Vec<VarId>) =
+            scalars.filter(is_set_before).partition(|&var| self.unit.vars[var].ty == Type::Char);
+        let (mut needs, mut undo) = (Needs::new(stmt.span), Code::new(stmt.span));
+        for var in numbers {
+            let value = self.unit.load(var);
+            self.need_values(&value, &mut needs);
+            undo.assign(var, needs.code.hold(&mut self.unit, "before", value));
+        }
+        let (mut code, parts) = (needs.code, self.parts_of_nest(nest, &rt::NEST_START, None));
+        code.block.extend(parts.opening);
+        for var in texts {
+            code.call(&rt::NEST_KEEP, [address(var), Arg::Value(self.unit.descriptor(var).element_bytes())]);
+        }
+        let leave = self.unit.new_label();
+        code.block.extend(parts.executor);
+        code.push(StmtKind::Label(leave));
+        code.ask(is_done, &rt::NEST_COMMIT, []);
+        code.push(StmtKind::If(self.unit.load(is_done), parts.ending, undo.block));
+        let beliefs = self.beliefs(nest).cloned().collect();
+        self.all.speculations.push(Speculation { origin: instance.id, unit: self.id, leave, beliefs });
+        code.block
+    }
+}
