@@ -3,7 +3,7 @@
 //! A pass does not say what it has changed. The cache compares each unit with a copy, so it cannot go stale.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use oxyc_ir::{Foreign, PrimaryMap, Program, Storage, Unit, UnitId, VarId, timing};
@@ -128,7 +128,9 @@ impl Solved {
         let params =
             |unit: &Unit| -> Vec<_> { unit.params.iter().map(|&var| (var, unit.vars[var].ty)).collect() };
         let is_as_before = |&callee: &UnitId| {
-            self.effects[callee] == effects.units[callee]
+            let (old, new) = (&self.effects[callee], &effects[callee]);
+            (&old.mod_ref, old.side_effects, old.never_returns)
+                == (&new.mod_ref, new.side_effects, new.never_returns)
                 && params(&self.units[callee]) == params(&units[callee])
         };
         let holds = unit.vars.keys().all(|var| storage(&self.classes, var) == storage(&effects.classes, var))
@@ -163,6 +165,12 @@ fn solve_recursion(effects: &mut Effects, group: &[UnitId]) {
 fn solve_unit(effects: &Effects, id: UnitId) -> UnitEffects {
     let unit = &effects.program.units[id];
     let mut mod_ref = effects.of_block(id, &unit.body);
+    let (written, mut class_vars) = (mod_ref.writes.clone(), BTreeMap::<_, Vec<_>>::new());
+    for var in unit.vars.keys() {
+        if let Loc::Class(class) = effects.classes.loc(id, var) {
+            class_vars.entry(class).or_default().push(var);
+        }
+    }
     let liveness = Liveness::new(effects, id, &unit.body, &BTreeSet::new());
     mod_ref.exposed = liveness.at_entry();
     mod_ref.overwritten = liveness.overwritten();
@@ -193,5 +201,7 @@ fn solve_unit(effects: &Effects, id: UnitId) -> UnitEffects {
         side_effects,
         never_returns: effects.always_stops(id, &unit.body),
         unset: unset.into_iter().collect(),
+        written,
+        class_vars,
     }
 }

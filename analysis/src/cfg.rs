@@ -1,6 +1,7 @@
 //! The control flow graph of a block.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use oxyc_ir::{Do, LabelId, Stmt, StmtId, StmtKind, visit};
@@ -80,17 +81,24 @@ pub fn constant_trips(counted: &Do) -> Option<i64> {
     Some(end.checked_sub(start)?.checked_add(step)?.checked_div(step)?.max(0))
 }
 
+pub fn labels(block: &[Stmt]) -> HashSet<LabelId> {
+    let mut labels = HashSet::new();
+    visit::stmts(block, &mut |stmt| {
+        if let StmtKind::Label(label) = stmt.kind {
+            labels.insert(label);
+        }
+    });
+    labels
+}
+
 /// The first statement in the block that leaves it by a jump or a `RETURN`.
 pub fn escape(block: &[Stmt]) -> Option<&Stmt> {
-    let (mut labels, mut jumps) = (Vec::new(), Vec::new());
-    visit::stmts(block, &mut |stmt| match stmt.kind {
-        StmtKind::Label(label) => labels.push(label),
-        StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return => jumps.push(stmt),
-        _ => {}
+    let (labels, mut found) = (LazyCell::new(|| labels(block)), None);
+    visit::stmts(block, &mut |stmt| {
+        let leaves = || stmt.kind == StmtKind::Return || stmt.targets().iter().any(|to| !labels.contains(to));
+        found = found.or_else(|| leaves().then_some(stmt));
     });
-    let leaves =
-        |jump: &&Stmt| jump.kind == StmtKind::Return || jump.targets().iter().any(|to| !labels.contains(to));
-    jumps.into_iter().find(leaves)
+    found
 }
 
 /// The runs of a block's statements that jumps tie together, and whether one of the jumps goes back.

@@ -1,34 +1,33 @@
 //! Induction variables: integers that every iteration of a loop changes by the same amount.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use oxyc_ir::visit;
 use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
 
+use crate::alias_classes::Loc;
 use crate::effects::Effects;
 use crate::operands::loads;
 use crate::{build, cfg, reduction};
 
 /// A loop's induction variables, each with what an iteration adds to it, as a `LONG`.
 pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, Expr)> {
-    let mut candidates = Vec::new();
+    let mut candidates = BTreeSet::new();
     visit::stmts(&counted.body, &mut |stmt| match &stmt.kind {
         StmtKind::Assign(place, value) if value.ty.is_int() && place.is_whole() && amount(stmt).is_some() => {
-            candidates.push(place.var);
+            candidates.insert(place.var);
         }
         _ => {}
     });
-    candidates.sort();
-    candidates.dedup();
     if candidates.is_empty() {
         return Vec::new();
     }
-    let mut written = effects.of_block(unit, &counted.body).writes;
-    written.insert(effects.classes.loc(unit, counted.var));
-    let steady = |expr: &Expr| {
-        loads(expr)
-            .iter()
-            .all(|place| place.is_whole() && !written.contains(&effects.classes.loc(unit, place.var)))
+    let (loc, increments) = (|var| effects.classes.loc(unit, var), increments(effects, unit, &counted.body));
+    let is_steady = |expr: &Expr| {
+        let changes = |var| loc(var) == loc(counted.var) || increments.contains_key(&loc(var));
+        loads(expr).iter().all(|place| place.is_whole() && !changes(place.var))
     };
-    let total = |var: VarId| Some((var, increment(effects, unit, &counted.body, var).filter(steady)?));
+    let total = |var| increments[&loc(var)].clone().filter(|(own, total)| *own == var && is_steady(total));
     candidates.into_iter().filter_map(total).collect()
 }
 
@@ -45,33 +44,43 @@ fn amount(stmt: &Stmt) -> Option<Expr> {
     (sum.ty.is_int() && !may_trap).then(|| sum.to(Type::LONG))
 }
 
-fn increment(effects: &Effects, unit: UnitId, block: &[Stmt], var: VarId) -> Option<Expr> {
-    let mut total = Expr::long(0);
-    for (at, stmt) in block.iter().enumerate() {
-        if !effects
-            .of_block(unit, std::slice::from_ref(stmt))
-            .writes
-            .contains(&effects.classes.loc(unit, var))
-        {
-            continue;
-        }
-        // No jump may skip it, repeat it or cut it short.
-        if [&block[..at], &block[at..=at], &block[at + 1..]]
-            .into_iter()
-            .any(|part| cfg::escape(part).is_some())
-        {
-            return None;
-        }
-        total = build::add(
-            total,
-            match &stmt.kind {
-                StmtKind::Assign(place, _) if place.var == var => amount(stmt)?,
-                StmtKind::Do(inner) if inner.var != var => {
-                    build::mul(build::trips(build::range(inner)), increment(effects, unit, &inner.body, var)?)
+/// For each location that a block may write: if it only ever adds to one variable there, that and the total.
+fn increments(effects: &Effects, unit: UnitId, block: &[Stmt]) -> BTreeMap<Loc, Option<(VarId, Expr)>> {
+    // No jump may skip an addition, repeat it or cut it short.
+    let leaves = cfg::escape(block).is_some();
+    let mut is_straight = vec![!leaves; block.len()];
+    cfg::tangles(block).into_iter().for_each(|(tangle, _)| is_straight[tangle].fill(false));
+    let mut totals = BTreeMap::new();
+    for (stmt, is_straight) in block.iter().zip(is_straight) {
+        let mut own = BTreeMap::new();
+        match &stmt.kind {
+            StmtKind::Assign(place, _) if is_straight => {
+                own.insert(
+                    effects.classes.loc(unit, place.var),
+                    amount(stmt).map(|amount| (place.var, amount)),
+                );
+            }
+            StmtKind::Do(inner) if is_straight => {
+                own = increments(effects, unit, &inner.body);
+                for (_, total) in own.values_mut().flatten() {
+                    *total = build::mul(build::trips(build::range(inner)), total.clone());
                 }
-                _ => return None,
-            },
-        );
+                own.insert(effects.classes.loc(unit, inner.var), None);
+            }
+            _ => own.extend(
+                effects.of_block(unit, std::slice::from_ref(stmt)).writes.into_iter().map(|loc| (loc, None)),
+            ),
+        }
+        for (loc, next) in own {
+            let sum = match totals.remove(&loc) {
+                Some(Some((var, before))) => {
+                    next.filter(|next| next.0 == var).map(|next| (var, build::add(before, next.1)))
+                }
+                Some(None) => None,
+                None => next,
+            };
+            totals.insert(loc, sum);
+        }
     }
-    Some(total)
+    totals
 }

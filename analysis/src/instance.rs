@@ -1,6 +1,6 @@
 //! An instance of a unit: the unit in one calling context.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use oxyc_ir::{Stmt, Unit, UnitId, Var, VarId};
 
@@ -12,24 +12,12 @@ pub struct Instance<'s, 'p> {
     pub effects: &'s Effects<'p>,
     pub id: UnitId,
     pub context: &'s CallingContext,
-    /// The unit's variables that lie in each alias class.
-    class_vars: BTreeMap<AliasClassId, Vec<VarId>>,
-    ever_written: BTreeSet<Loc>,
 }
 
 impl<'s, 'p> Instance<'s, 'p> {
     /// The unit must name every alias class that it touches, as the pass `normalise` arranges.
     pub fn new(effects: &'s Effects<'p>, id: UnitId, context: &'s CallingContext) -> Self {
-        let unit = &effects.program.units[id];
-        let mut instance =
-            Instance { effects, id, context, class_vars: BTreeMap::new(), ever_written: BTreeSet::new() };
-        for var in unit.vars.keys() {
-            if let Loc::Class(class) = instance.loc(var) {
-                instance.class_vars.entry(class).or_default().push(var);
-            }
-        }
-        instance.ever_written = instance.written_by(&unit.body);
-        instance
+        Instance { effects, id, context }
     }
 
     pub fn unit(&self) -> &'p Unit {
@@ -41,7 +29,7 @@ impl<'s, 'p> Instance<'s, 'p> {
     }
 
     pub fn vars_of(&self, class: AliasClassId) -> &[VarId] {
-        self.class_vars.get(&class).map_or(&[], Vec::as_slice)
+        self.effects[self.id].class_vars.get(&class).map_or(&[], Vec::as_slice)
     }
 
     pub fn var_of(&self, loc: Loc) -> Option<VarId> {
@@ -69,7 +57,8 @@ impl<'s, 'p> Instance<'s, 'p> {
     }
 
     pub fn is_ever_written(&self, var: VarId) -> bool {
-        self.ever_written.contains(&self.loc(var))
+        let mut names = self.context.overlaps.partners(self.loc(var)).chain([self.loc(var)]);
+        names.any(|name| self.effects[self.id].written.contains(&name))
     }
 
     pub fn name(&self, var: VarId) -> &'p str {

@@ -18,9 +18,12 @@ pub mod instance;
 pub mod liveness;
 pub mod neighbours;
 pub mod operands;
+pub mod operations;
 pub mod plan;
 pub mod reduction;
 mod summary;
 mod symbolic;
+#[cfg(test)]
+mod tests;
 
 pub use oxyc_ir::build;

@@ -1,5 +1,7 @@
 //! The estimated time of the program under one [`Choice`] of directives.
 
+use std::collections::HashSet;
+
 use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
@@ -115,6 +117,17 @@ impl<'a> Model<'a> {
             .iter()
             .any(Option::is_some)
             .then(|| self.between(choice, id) + children.iter().zip(&inner).map(time).sum::<f64>())
+    }
+
+    /// The part of a loop's time that the layout of one array bears on. `outer` has the loops around shared ones.
+    pub fn time_with(self, choice: &Choice, array: ArrayId, id: LoopId, outer: &HashSet<LoopId>) -> f64 {
+        if !outer.contains(&id) {
+            return self.time(choice, id);
+        }
+        let children = self.profile.loops[id].children.iter();
+        let touching = children.filter(|&&child| self.profile.loops[child].touched.contains(&array));
+        self.between(choice, id)
+            + touching.map(|&child| self.time_with(choice, array, child, outer)).sum::<f64>()
     }
 
     /// The outermost loops that are shared out.

@@ -10,7 +10,7 @@ use super::choice::{Choice, spell_placement};
 use super::codes::{self, Code};
 use super::cost::Model;
 use super::edits::{Changes, Edit, Editor, loop_words, ownership_moves, redistributes};
-use super::profile::{LoopId, Site};
+use super::profile::{LoopId, ROOT, Site};
 
 /// A fault of a written directive is reported if it costs this share of its nest's time.
 const NOTICEABLE: f64 = 0.15;
@@ -232,16 +232,19 @@ impl Lister<'_> {
 
     fn arrays(&mut self) {
         let model = self.model;
-        let best_time = model.program(self.best);
+        let (best_time, mut without) = (model.program(self.best), self.best.clone());
+        let outer = model.nests(self.best).into_iter().flat_map(|nest| model.profile.around(nest)).collect();
         for (id, array) in model.profile.arrays.iter() {
             let layout = &self.best.arrays[id.index()];
             let edits = self.changes.of([id].into(), BTreeSet::new());
             if edits.is_empty() {
                 continue;
             }
-            let mut without = self.best.clone();
             without.arrays[id.index()] = self.written.arrays[id.index()].clone();
-            let saved = (model.program(&without) - best_time).min(self.present - best_time);
+            let [slower, faster] =
+                [&without, self.best].map(|choice| model.time_with(choice, id, ROOT, &outer));
+            without.arrays[id.index()] = layout.clone();
+            let saved = (slower - faster).min(self.present - best_time);
             let placement = spell_placement(&array.name, &layout.per_dim);
             let section =
                 array.used_section(&layout.per_dim).filter(|_| self.changes.ranges.contains_key(&id));

@@ -232,6 +232,11 @@ impl Profile {
         std::iter::successors(Some(id), |&inner| (inner != ROOT).then(|| self.loops[inner].parent)).skip(1)
     }
 
+    /// The `DO` statements around one in its unit, from the nearest out.
+    pub fn sites_around(&self, site: SiteId) -> impl Iterator<Item = SiteId> {
+        std::iter::successors(self.sites[site].parent, |&outer| self.sites[outer].parent)
+    }
+
     pub fn site(&self, id: LoopId) -> Option<&Site> {
         self.loops[id].site.map(|site| &self.sites[site])
     }

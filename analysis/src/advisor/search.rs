@@ -8,7 +8,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
+use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition, SecondaryMap};
 
 use super::choice::{Choice, Layout, SPLIT_RING};
 use super::cost::Model;
@@ -28,6 +28,8 @@ const SHORTEST_DISTRIBUTED: f64 = 8.0;
 const ROUNDS: usize = 4;
 const SEEDS: usize = 12;
 const PRUNED: usize = 3;
+/// Of a candidate's arrays, this many are tried in other layouts: those that are used most.
+const PRUNED_ARRAYS: usize = 32;
 /// The references that one search may look at, which bounds its time on a big program.
 const EFFORT: usize = 3_000_000;
 
@@ -38,6 +40,10 @@ struct Search<'a> {
     revises: bool,
     /// The loops that may be shared out, the busiest first.
     busy: Vec<LoopId>,
+    /// How often the elements of each array are used.
+    uses: SecondaryMap<ArrayId, f64>,
+    /// The loops inside each one, in its unit.
+    inside: SecondaryMap<SiteId, Vec<SiteId>>,
     evaluations_left: Cell<usize>,
     /// A number for each layout that has been met.
     layouts: RefCell<HashMap<Layout, usize>>,
@@ -83,6 +89,8 @@ impl<'a> Search<'a> {
             start,
             revises,
             busy: Vec::new(),
+            uses: SecondaryMap::new(),
+            inside: SecondaryMap::new(),
             layouts: RefCell::default(),
             chosen: RefCell::default(),
             evaluations_left: Cell::new((EFFORT / size).max(30)),
@@ -91,6 +99,12 @@ impl<'a> Search<'a> {
             loops.keys().filter(|&id| !loops[id].indexed.is_empty() && search.may_share(id)).collect();
         busy.sort_by(|&a, &b| loops[b].work.total_cmp(&loops[a].work));
         search.busy = busy;
+        for access in loops.values().flat_map(|each| &each.accesses) {
+            search.uses[access.array] += access.count;
+        }
+        for site in model.profile.sites.keys() {
+            model.profile.sites_around(site).for_each(|outer| search.inside[outer].push(site));
+        }
         search
     }
 
@@ -156,7 +170,7 @@ impl<'a> Search<'a> {
         let (done, left): (Vec<_>, Vec<_>) = distinct.into_iter().partition(is_done);
         let mut seeds = Vec::new();
         for outer in left.into_iter().take(SEEDS).chain(done.into_iter().take(SEEDS / 2)) {
-            let inside = profile.within(outer);
+            let inside: HashSet<LoopId> = profile.within(outer).into_iter().collect();
             let inner = self.busy.iter().filter(|&&id| id != outer && inside.contains(&id)).take(2);
             for partition in [Partition::Split, Partition::Scatter(1)] {
                 let distribution = |mapping| DimDistribution { partition, mapping };
@@ -229,13 +243,19 @@ impl<'a> Search<'a> {
     /// Tries each array replicated, and with its distribution moved to another dimension, as a transpose wants.
     fn prune(&self, mut best: Candidate) -> Candidate {
         let profile = self.model.profile;
-        for array in
-            profile.arrays.keys().filter(|&array| self.may_place(array) && !profile.arrays[array].drifts())
-        {
+        let is_new = |&array: &ArrayId| {
+            let layout = &best.choice.arrays[array.index()];
+            self.may_place(array)
+                && !profile.arrays[array].drifts()
+                && layout.axes() != 0
+                && *layout != self.start.arrays[array.index()]
+        };
+        let mut arrays: Vec<ArrayId> = profile.arrays.keys().filter(is_new).collect();
+        arrays.sort_by(|&a, &b| self.uses[b].total_cmp(&self.uses[a]));
+        arrays.truncate(PRUNED_ARRAYS);
+        arrays.sort();
+        for array in arrays {
             let layout = best.choice.arrays[array.index()].clone();
-            if layout.axes() == 0 || layout == self.start.arrays[array.index()] {
-                continue;
-            }
             let mut others = vec![self.start.arrays[array.index()].clone()];
             for by in 1..layout.per_dim.len() {
                 let mut turned = layout.clone();
@@ -293,14 +313,11 @@ impl<'a> Search<'a> {
 
     /// Whether a loop around or inside this one, in its unit, already uses the distribution's axis.
     fn clashes(&self, choice: &Choice, site: SiteId, distribution: DimDistribution) -> bool {
-        let sites = &self.model.profile.sites;
-        let around = |site: SiteId| std::iter::successors(sites[site].parent, |&outer| sites[outer].parent);
         let uses = |other: SiteId| {
             choice.loops[other.index()]
                 .is_some_and(|used| used.mapping.axes() & distribution.mapping.axes() != 0)
         };
-        around(site).any(uses)
-            || sites.keys().any(|other| uses(other) && around(other).any(|outer| outer == site))
+        self.model.profile.sites_around(site).chain(self.inside[site].iter().copied()).any(uses)
     }
 
     /// The least time of a loop, and the loops in it to share for that.

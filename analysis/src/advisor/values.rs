@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Float, Intrinsic, PrimaryMap, Type, fold};
+use oxyc_ir::{Const, Float, PrimaryMap, Type, fold};
 
 use super::profile::{ArrayId, Depths, Line, Subscript, SymbolId, Value};
 use crate::symbolic::Operator;
@@ -94,20 +94,4 @@ impl Symbols {
         }
         subscript
     }
-}
-
-/// Roughly how many simple operations an expression's own operator takes.
-pub fn operations(expr: &Expr) -> f64 {
-    use Intrinsic::*;
-    let plain = match &expr.kind {
-        ExprKind::Load(place) => return if place.is_whole() { 0.0 } else { 1.0 },
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, ..) if expr.ty.is_int() => 0.0,
-        ExprKind::Binary(BinaryOp::Div, ..) | ExprKind::Intrinsic(Mod | Sqrt, _) => 8.0,
-        ExprKind::Binary(BinaryOp::Pow, _, exponent) if exponent.as_int().is_none() => 40.0,
-        ExprKind::Binary(..)
-        | ExprKind::Intrinsic(Abs | Min | Max | Minimum | Maximum | Sign | Complex | Imag | Conj, _) => 1.0,
-        ExprKind::Intrinsic(..) | ExprKind::Runtime(..) => 40.0,
-        _ => 0.0,
-    };
-    if matches!(expr.ty, oxyc_ir::Type::Complex(_)) { 3.0 * plain } else { plain }
 }

@@ -91,6 +91,10 @@ pub struct UnitEffects {
     pub never_returns: bool,
     /// Its local scalars that may be read before they are written.
     pub unset: Vec<VarId>,
+    /// All that it may write, its locals too.
+    pub(crate) written: BTreeSet<Loc>,
+    /// Its variables that lie in each alias class.
+    pub(crate) class_vars: BTreeMap<AliasClassId, Vec<VarId>>,
 }
 
 pub struct Effects<'p> {

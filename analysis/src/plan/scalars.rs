@@ -1,6 +1,6 @@
 //! The scalars that a nest writes: private ones, inductions, reductions and last values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
@@ -8,26 +8,37 @@ use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
 use super::draft::{Draft, Refusal, directive};
 use super::nest::{Merge, Nest, Shared};
 use super::report::{Cause, Obstacle};
-use crate::footprint::{Footprint, Reference, ScopeId};
+use crate::alias_classes::Loc;
+use crate::footprint::{Footprint, Reference};
 use crate::induction;
 use crate::instance::Instance;
 use crate::liveness::Liveness;
 use crate::operands::{is_text_buffer, loads};
 use crate::reduction::{self, Order, Update};
 
-/// How a variable is reduced, if every reference to it in a scope is part of such an update.
-fn reduction_in(footprint: &Footprint, scope: ScopeId, var: VarId) -> Option<Update> {
-    let mut references = footprint.within(scope).filter(|each| each.var == var);
-    let update = references.next()?.update.clone()?;
-    let writes =
-        |var: VarId| footprint.within(scope).filter(move |each| each.var == var && each.writes).count();
-    let only_follows = |&companion: &VarId| {
-        footprint.within(scope).all(|each| each.var != companion || each.writes)
-            && writes(companion) == writes(var)
+/// The references in one loop, by their variable.
+type Uses<'f, 'p> = BTreeMap<VarId, Vec<&'f Reference<'p>>>;
+
+/// The statements of a nest that may write each location, and whether each is sure to.
+type Writers<'p> = HashMap<Loc, Vec<(&'p Stmt, bool)>>;
+
+/// How a variable is reduced, if every reference to it is part of such an update.
+fn reduction_in(uses: &Uses, var: VarId) -> Option<Update> {
+    let update = uses[&var][0].update.clone()?;
+    let writes = uses[&var].iter().filter(|each| each.writes).count();
+    let only_follows = |companion: &VarId| {
+        uses.get(companion).is_some_and(|own| own.len() == writes && own.iter().all(|each| each.writes))
     };
-    (references.all(|each| each.update.as_ref() == Some(&update))
+    (uses[&var].iter().all(|each| each.update.as_ref() == Some(&update))
         && update.companions.iter().all(only_follows))
     .then_some(update)
+}
+
+/// A callee's updates cannot be logged, and it shows only whether it has changed the variable.
+fn can_keep_order(references: &[&Reference], update: &Update) -> bool {
+    update.order == Order::Free
+        || update.order == Order::Ties && !update.latest
+        || references.iter().all(|each| !matches!(each.stmt.kind, StmtKind::Call(_)))
 }
 
 /// The errors in a loop's `REDUCE` clauses.
@@ -99,8 +110,9 @@ impl<'p> Draft<'_, 'p> {
             std::slice::from_ref(self.stmt),
             &BTreeSet::new(),
         );
+        let writers = self.writers();
         for number in 0..nest.loops.len() {
-            let obstacles = self.plan_loop(nest, number, &within_nest)?;
+            let obstacles = self.plan_loop(nest, number, &within_nest, &writers)?;
             if !obstacles.is_empty() {
                 return Err(if number == 0 { Refusal::Obstacles(obstacles) } else { Refusal::Unfit });
             }
@@ -113,6 +125,7 @@ impl<'p> Draft<'_, 'p> {
         nest: &mut Nest<'p>,
         number: usize,
         within_nest: &Liveness,
+        writers: &Writers,
     ) -> Result<Vec<Obstacle>, Refusal> {
         let (instance, footprint) = (self.instance, self.footprint);
         let Shared { stmt, scope, .. } = nest.loops[number];
@@ -128,6 +141,8 @@ impl<'p> Draft<'_, 'p> {
             return Ok(vec![Obstacle::of(Cause::SharedStorage, instance.name(counted.var), stmt.span)]);
         }
 
+        let mut uses = Uses::new();
+        footprint.within(scope).for_each(|each| uses.entry(each.var).or_default().push(each));
         let scalars = footprint
             .within(scope)
             .filter(|each| each.writes && each.subscripts.is_empty() && instance.is_plain_scalar(each.var));
@@ -146,19 +161,19 @@ impl<'p> Draft<'_, 'p> {
                 }
             }
         }
-        let reductions: Vec<(VarId, Update)> = written
+        let reductions: BTreeMap<VarId, Update> = written
             .iter()
-            .filter_map(|&var| Some((var, reduction_in(footprint, scope, var)?)))
+            .filter_map(|&var| Some((var, reduction_in(&uses, var)?)))
             .filter(|(_, update)| {
                 counted.is_some() && update.companions.iter().all(|other| written.contains(other))
             })
-            .filter(|(var, update)| self.can_keep_order(scope, *var, update))
+            .filter(|(var, update)| can_keep_order(&uses[var], update))
             .collect();
 
         let mut obstacles = Vec::new();
-        for &var in
-            written.iter().filter(|var| !reductions.iter().any(|each| each.1.companions.contains(var)))
-        {
+        let companions = reductions.values().flat_map(|update| update.companions.clone()).collect();
+        for &var in written.difference(&companions) {
+            let writes: Vec<&Reference> = uses[&var].iter().copied().filter(|each| each.writes).collect();
             let (loc, is_private) = (instance.loc(var), self.is_declared_private(var));
             let outlives = !is_private && self.planner.live_out.is_live(instance.id, self.stmt, loc);
             let merge = if counted.is_none() {
@@ -168,25 +183,23 @@ impl<'p> Draft<'_, 'p> {
             {
                 nest.loops[number].inductions.push(induction.clone());
                 None
-            } else if let Some((_, update)) = reductions.iter().find(|each| each.0 == var) {
-                Some(self.reduce(nest, number, var, update)?)
-            } else if footprint
-                .within(scope)
-                .all(|each| each.var != var || !each.writes || self.is_foreign(each.stmt))
-            {
+            } else if let Some(update) = reductions.get(&var) {
+                Some(self.reduce(nest, number, var, update, &writes)?)
+            } else if writes.iter().all(|each| self.is_foreign(each.stmt)) {
                 // `INDEPENDENT` says that at most one iteration changes it.
                 if number > 0 {
                     return Err(Refusal::Unfit);
                 }
                 outlives.then_some(Merge::Changed)
             } else if is_placed && exposed.contains(&loc) && !(is_private && self.is_vouched_for(stmt, var)) {
-                obstacles.push(self.carried(scope, var));
+                obstacles.push(self.carried(&uses[&var], var));
                 None
             } else {
-                let writers = self.writers(var);
+                let writers = writers.get(&loc).map_or(&[][..], Vec::as_slice);
+                let is_inner = |each: &&Reference| !self.inner_loops(&nest.loops, each).is_empty();
                 let is_uncertain = writers.iter().any(|writer| !writer.1);
                 let is_wanted = match number {
-                    0 => outlives && (is_placed || self.is_written_inside(nest, var)),
+                    0 => outlives && (is_placed || writes.iter().any(is_inner)),
                     _ => {
                         within_nest.is_live_after(stmt, loc)
                             || outlives && (is_uncertain || nest.loops[0].counted().is_none())
@@ -211,14 +224,6 @@ impl<'p> Draft<'_, 'p> {
         Ok(obstacles)
     }
 
-    /// A callee's updates cannot be logged, and it shows only whether it has changed the variable.
-    fn can_keep_order(&self, scope: ScopeId, var: VarId, update: &Update) -> bool {
-        let mut references = self.footprint.within(scope).filter(|each| each.var == var);
-        update.order == Order::Free
-            || update.order == Order::Ties && !update.latest
-            || references.all(|each| !matches!(each.stmt.kind, StmtKind::Call(_)))
-    }
-
     /// Whether a private variable is so to one loop's iterations, and not just to the nest's.
     fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
         is_text_buffer(&self.instance.unit().vars[var])
@@ -231,31 +236,20 @@ impl<'p> Draft<'_, 'p> {
             && self.instance.effects.side_effects_of(self.instance.id, stmt).foreign.is_some()
     }
 
-    fn is_written_inside(&self, nest: &Nest<'p>, var: VarId) -> bool {
-        self.footprint
-            .within(self.root)
-            .any(|each| each.var == var && each.writes && !self.inner_loops(&nest.loops, each).is_empty())
-    }
-
-    /// The nest's statements that may write a scalar, and whether each is sure to.
-    fn writers(&self, var: VarId) -> Vec<(&'p Stmt, bool)> {
-        let (loc, mut writers) = (self.instance.loc(var), Vec::new());
+    fn writers(&self) -> Writers<'p> {
+        let mut writers = Writers::new();
         visit::stmts(self.body(), &mut |stmt| {
             let mod_ref = self.instance.effects.of_stmt(self.instance.id, stmt);
-            if mod_ref.writes.contains(&loc) {
-                writers.push((stmt, mod_ref.overwritten.contains(&loc)));
+            for loc in mod_ref.writes {
+                writers.entry(loc).or_default().push((stmt, mod_ref.overwritten.contains(&loc)));
             }
         });
         writers
     }
 
-    fn carried(&self, scope: ScopeId, var: VarId) -> Obstacle {
-        let first = |writes: bool| {
-            self.footprint
-                .within(scope)
-                .find(|each| each.var == var && each.writes == writes)
-                .map(Reference::span)
-        };
+    fn carried(&self, references: &[&Reference], var: VarId) -> Obstacle {
+        let first =
+            |writes: bool| references.iter().find(|each| each.writes == writes).map(|each| each.span());
         Obstacle {
             read: first(false),
             ..Obstacle::of(
@@ -272,14 +266,10 @@ impl<'p> Draft<'_, 'p> {
         number: usize,
         var: VarId,
         update: &Update,
+        writes: &[&Reference],
     ) -> Result<Merge, Refusal> {
-        let writes: Vec<&Reference> = self
-            .footprint
-            .within(nest.loops[number].scope)
-            .filter(|each| each.var == var && each.writes)
-            .collect();
         let Update { op, latest, companions, order } = update.clone();
-        self.note_repeated(nest, number, op, &writes)?;
+        self.note_repeated(nest, number, op, writes)?;
         if order == Order::Free {
             return Ok(Merge::Reduce(op));
         }

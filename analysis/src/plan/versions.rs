@@ -94,8 +94,13 @@ impl<'p> Plan<'p> {
         // Through any array of a `COMMON` block, a program may reach the others.
         named.extend(effects.classes.arrays_by_area(effects.program).into_values());
         // The runtime keeps a nest's plan only if it knows every array that the nest names.
-        while let Some(at) = named.iter().position(|roots| !roots.is_disjoint(&self.tracked)) {
-            self.tracked.extend(named.swap_remove(at));
+        let mut before = 0;
+        while std::mem::replace(&mut before, self.tracked.len()) < self.tracked.len() {
+            for roots in &named {
+                if !roots.is_disjoint(&self.tracked) {
+                    self.tracked.extend(roots);
+                }
+            }
         }
     }
 }
@@ -145,10 +150,13 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
         }
     }
     versions.truncate(reached);
-    while let Some(at) = versions.iter().position(|caller| {
-        !caller.is_active && caller.calls.values().any(|callee| versions[callee.index()].is_active)
-    }) {
-        versions[at].is_active = true;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        // Most callees come after their callers.
+        for at in (0..versions.len()).rev() {
+            let calls_active = versions[at].calls.values().any(|callee| versions[callee.index()].is_active);
+            changed |= calls_active && !std::mem::replace(&mut versions[at].is_active, true);
+        }
     }
     let Findings { mut diagnostics, reports, .. } = findings;
     let mut seen = HashSet::new();

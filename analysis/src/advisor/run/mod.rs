@@ -3,7 +3,7 @@
 mod odds;
 mod storage;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::source::Span;
 use oxyc_ir::*;
@@ -13,10 +13,11 @@ use super::profile::{
     self, Access, ArrayId, Depths, Loop, LoopId, Profile, ROOT, Site, SiteId, SymbolId, Value, Verdict,
 };
 use super::ranges::{self, Spot};
-use super::values::{Symbol, Symbols, operations};
+use super::values::{Symbol, Symbols};
 use crate::alias_classes::{AliasClassId, Loc};
 use crate::call_graph::calls_in;
 use crate::effects::Effects;
+use crate::operations::{Operation, Operations};
 use crate::{cfg, induction};
 
 /// Past this many statements, calls are no longer followed.
@@ -30,6 +31,21 @@ const FEWEST_TRIPS: i64 = 8;
 const TRIPS_TO_A_TEST: f64 = 20.0;
 /// Operations in a call that is not followed.
 const CALL_WORK: f64 = 100.0;
+
+/// What each kind takes, in simple operations.
+const PRICES: &[(Operation, u32)] = {
+    use Operation::*;
+    &[
+        (Add, 1),
+        (Multiply, 1),
+        (Single, 1),
+        (Integer, 1),
+        (Element, 1),
+        (Call, 5),
+        (Divide, 8),
+        (Function, 40),
+    ]
+};
 
 /// What a variable stands for in one call of its unit.
 #[derive(Clone)]
@@ -59,14 +75,14 @@ struct Contents {
     greatest: Option<f64>,
 }
 
-struct Frame<'p> {
+struct Frame {
     unit: UnitId,
     /// The depth of the loop in which it was called.
     depth: u32,
     bindings: HashMap<VarId, Binding>,
     site: Option<SiteId>,
-    /// The body of the loop that it is in, and how often that runs.
-    innermost: Option<(&'p [Stmt], f64)>,
+    /// The labels in the loop that it is in, and how often that runs.
+    innermost: Option<(HashSet<LabelId>, f64)>,
 }
 
 /// The calls of one unit that have been followed.
@@ -137,8 +153,8 @@ impl<'a, 'p> Run<'a, 'p> {
         run.profile.loops.push(Loop { runs: 1.0, trips: 1.0, ..Loop::default() });
         let program = effects.program;
         let calls = program.units.values().flat_map(calls_in);
-        let called: Vec<&Callee> = calls.map(|call| &call.callee).collect();
-        let uncalled = program.units.keys().filter(|&unit| !called.contains(&&Callee::Unit(unit)));
+        let called: HashSet<&Callee> = calls.map(|call| &call.callee).collect();
+        let uncalled = program.units.keys().filter(|&unit| !called.contains(&Callee::Unit(unit)));
         // A library has no main program, so each of its entry points is run once.
         for unit in program.main().map_or_else(|| uncalled.collect(), |main| vec![main]) {
             run.enter(Frame { unit, depth: 0, bindings: HashMap::new(), site: None, innermost: None });
@@ -160,13 +176,13 @@ impl<'a, 'p> Run<'a, 'p> {
         (2 << self.depth()) - 2
     }
 
-    fn enter(&mut self, mut frame: Frame<'p>) {
+    fn enter(&mut self, mut frame: Frame) {
         self.stack.push(frame.unit);
         self.block(&mut frame, &self.effects.program.units[self.stack[self.stack.len() - 1]].body, true);
         self.stack.pop();
     }
 
-    fn touch(&mut self, frame: &mut Frame<'p>, place: &Place, write: bool) {
+    fn touch(&mut self, frame: &mut Frame, place: &Place, write: bool) {
         if !self.unit(frame).vars[place.var].is_array() {
             return;
         }
@@ -184,17 +200,15 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// Counts the work and the reads of what a statement evaluates.
-    fn evaluate(&mut self, frame: &mut Frame<'p>, stmt: &Stmt) {
-        let mut work = 0.0;
+    fn evaluate(&mut self, frame: &mut Frame, stmt: &Stmt) {
         for part in visit::parts(stmt) {
             visit::exprs(part, &mut |expr| {
-                work += operations(expr);
                 if let ExprKind::Load(place) = &expr.kind {
                     self.touch(frame, place, false);
                 }
             });
         }
-        self.add_work(work);
+        self.add_work(Operations::of(stmt, self.unit(frame)).cost(PRICES).into());
     }
 
     fn add_work(&mut self, operations: f64) {
@@ -202,7 +216,7 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// The slots of the scalars that a block may assign.
-    fn assigned(&mut self, frame: &mut Frame<'p>, block: &[Stmt]) -> Vec<usize> {
+    fn assigned(&mut self, frame: &mut Frame, block: &[Stmt]) -> Vec<usize> {
         let written = self.effects.of_block(frame.unit, block).writes;
         let vars = &self.unit(frame).vars;
         let slot = |loc| match loc {
@@ -221,7 +235,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
     }
 
-    fn block(&mut self, frame: &mut Frame<'p>, block: &'p [Stmt], outermost: bool) {
+    fn block(&mut self, frame: &mut Frame, block: &'p [Stmt], outermost: bool) {
         let mut last_jump = HashMap::new();
         if block.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
             for at in 0..block.len() {
@@ -261,7 +275,7 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// Notes a place where a `DISTRIBUTE` could stand, with what it could name there.
-    fn mark_spot(&mut self, frame: &mut Frame<'p>, span: Span) {
+    fn mark_spot(&mut self, frame: &mut Frame, span: Span) {
         if self.depth() > 0 || self.confined || self.spots.len() > 200 {
             return;
         }
@@ -279,14 +293,13 @@ impl<'a, 'p> Run<'a, 'p> {
         self.spots.push(spot);
     }
 
-    fn statement(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt) {
+    fn statement(&mut self, frame: &mut Frame, stmt: &'p Stmt) {
         self.statements += 1;
         if !matches!(stmt.kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)) {
             self.evaluate(frame, stmt);
         }
         match &stmt.kind {
             StmtKind::Assign(place, value) if self.unit(frame).vars[place.var].is_array() => {
-                self.add_work(1.0);
                 self.touch(frame, place, true);
                 if value.ty.is_int() {
                     self.store(frame, place, value);
@@ -320,7 +333,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
     }
 
-    fn counted(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt, counted: &'p Do) {
+    fn counted(&mut self, frame: &mut Frame, stmt: &'p Stmt, counted: &'p Do) {
         let span = stmt.span;
         let [start, end, step] =
             [&counted.start, &counted.end, &counted.step].map(|expr| self.value(frame, expr));
@@ -408,7 +421,7 @@ impl<'a, 'p> Run<'a, 'p> {
     /// Runs a body once, as the typical iteration of a loop.
     fn repeat(
         &mut self,
-        frame: &mut Frame<'p>,
+        frame: &mut Frame,
         body: &'p [Stmt],
         shape: Loop,
         set_index: impl FnOnce(&mut Self, u32),
@@ -418,7 +431,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
         let (parent, runs, depth) = (self.current, self.count, self.depth() + 1);
         self.count = (runs * shape.trips).min(1e30);
-        let outside = frame.innermost.replace((body, shape.trips));
+        let outside = frame.innermost.replace((cfg::labels(body), shape.trips));
         self.current =
             self.profile.loops.push(Loop { parent, depth, runs, confined: self.confined, ..shape });
         self.profile.loops[parent].children.push(self.current);
@@ -434,7 +447,7 @@ impl<'a, 'p> Run<'a, 'p> {
         self.forget(&slots);
     }
 
-    fn call(&mut self, frame: &mut Frame<'p>, stmt: &'p Stmt, call: &'p Call) {
+    fn call(&mut self, frame: &mut Frame, stmt: &'p Stmt, call: &'p Call) {
         let callee = procedure(frame, &call.callee).filter(|unit| !self.stack.contains(unit));
         let seen = callee.and_then(|unit| self.visits.get(&unit)).copied();
         let is_worth_following = |&unit: &UnitId| {
@@ -497,7 +510,6 @@ impl<'a, 'p> Run<'a, 'p> {
         }
         let done = |run: &Self| run.profile.loops[run.current].work + run.profile.loops[run.current].own_work;
         let before = done(self);
-        self.add_work(5.0);
         self.enter(inner);
         let (work, visits) = (done(self) - before, self.visits.entry(unit).or_default());
         visits.number += 1;

@@ -1,6 +1,6 @@
 //! Guesses: which way a branch goes, and how long a loop is.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::*;
 
@@ -13,16 +13,15 @@ const TRIPS_UNKNOWN: f64 = 100.0;
 /// How often a branch that prints is taken, at most. Such branches report progress or help to debug.
 const PRINTS: f64 = 0.01;
 
-fn leaves(jump: &Stmt, body: &[Stmt]) -> bool {
+/// Whether a statement leaves the loop that has these labels.
+fn leaves(jump: &Stmt, labels: &HashSet<LabelId>) -> bool {
     let StmtKind::Goto(label) = jump.kind else { return jump.kind == StmtKind::Return };
-    let mut stays = false;
-    visit::stmts(body, &mut |stmt| stays |= stmt.kind == StmtKind::Label(label));
-    !stays
+    !labels.contains(&label)
 }
 
 impl<'p> Run<'_, 'p> {
     /// How likely a condition is to hold.
-    fn chance(&mut self, frame: &mut Frame<'p>, condition: &Expr) -> f64 {
+    fn chance(&mut self, frame: &mut Frame, condition: &Expr) -> f64 {
         match &condition.kind {
             ExprKind::Unary(UnaryOp::Not, a) => 1.0 - self.chance(frame, a),
             ExprKind::Binary(BinaryOp::And, a, b) => self.chance(frame, a) * self.chance(frame, b),
@@ -37,7 +36,7 @@ impl<'p> Run<'_, 'p> {
     }
 
     /// How likely an expression is to have one given value.
-    fn chance_of_equal(&mut self, frame: &mut Frame<'p>, expr: &Expr) -> f64 {
+    fn chance_of_equal(&mut self, frame: &mut Frame, expr: &Expr) -> f64 {
         let ExprKind::Intrinsic(Intrinsic::Mod, operands) = &expr.kind else {
             return if expr.ty.is_int() { 0.1 } else { 0.01 };
         };
@@ -47,7 +46,7 @@ impl<'p> Run<'_, 'p> {
 
     pub(super) fn branch(
         &mut self,
-        frame: &mut Frame<'p>,
+        frame: &mut Frame,
         stmt: &'p Stmt,
         condition: &Expr,
         arms: [&'p Block; 2],
@@ -64,8 +63,8 @@ impl<'p> Run<'_, 'p> {
             _ => chance,
         };
         // A branch that leaves a loop is taken once at most.
-        let chance = match frame.innermost {
-            Some((body, trips)) if arms[0].last().is_some_and(|last| leaves(last, body)) => {
+        let chance = match &frame.innermost {
+            Some((labels, trips)) if arms[0].last().is_some_and(|last| leaves(last, labels)) => {
                 chance.min(1.0 / trips)
             }
             _ => chance,
@@ -92,7 +91,7 @@ impl<'p> Run<'_, 'p> {
     }
 
     /// The room in the shortest dimension that a loop's index is the subscript of.
-    fn most_trips(&mut self, frame: &mut Frame<'p>, counted: &Do) -> f64 {
+    fn most_trips(&mut self, frame: &mut Frame, counted: &Do) -> f64 {
         let (vars, mut indexed) = (&self.unit(frame).vars, BTreeSet::new());
         visit::stmts(&counted.body, &mut |stmt| {
             for part in visit::parts(stmt) {
@@ -118,7 +117,7 @@ impl<'p> Run<'_, 'p> {
     /// How many iterations a loop has.
     pub(super) fn trips(
         &mut self,
-        frame: &mut Frame<'p>,
+        frame: &mut Frame,
         counted: &Do,
         [start, end]: [&Value; 2],
         stride: f64,

@@ -10,12 +10,12 @@ use crate::symbolic::{Evaluator, Operator};
 
 const EXTENT_UNKNOWN: f64 = 1000.0;
 
-struct InFrame<'r, 'a, 'p, 'f> {
+struct InFrame<'r, 'a, 'p> {
     run: &'r mut Run<'a, 'p>,
-    frame: &'r mut Frame<'f>,
+    frame: &'r mut Frame,
 }
 
-impl Evaluator for InFrame<'_, '_, '_, '_> {
+impl Evaluator for InFrame<'_, '_, '_> {
     type Symbol = SymbolId;
 
     fn leaf(&mut self, expr: &Expr) -> Option<Value> {

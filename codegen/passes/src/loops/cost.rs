@@ -1,8 +1,9 @@
 //! Which way of running a loop's iterations together pays, judged by its innermost loops.
 
+use oxyc_analysis::operations::{Operation, Operations};
 use oxyc_ir::build;
-use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit, VarId};
+use oxyc_ir::visit::{self};
+use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, Type, Unit, VarId};
 
 use super::nest::{Access, Motion, Nest};
 use super::scope::Scope;
@@ -17,8 +18,11 @@ const MOST_STREAMS: usize = 12;
 const MOST_STATEMENTS: usize = 240;
 /// A smaller array stays in the second-level cache anyway.
 const LARGE_BYTES: u64 = 256 << 10;
-/// What a call of the mathematical library counts as.
-const CALL: usize = 24;
+/// What each operation counts as. A branch that is taken now and then spoils the overlap of iterations.
+const PRICES: &[(Operation, u32)] = {
+    use Operation::*;
+    &[(Add, 1), (Multiply, 1), (Single, 1), (Divide, 1), (Integer, 1), (Call, 1), (Branch, 8), (Function, 24)]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gain {
@@ -96,7 +100,7 @@ fn kernels<'n, 'a>(scope: &Scope, nest: &'n Nest<'a>) -> Vec<Kernel<'n, 'a>> {
         Kernel {
             level,
             elements,
-            operations: operations(&nest.levels[level].counted.body),
+            operations: operations(scope.unit, &nest.levels[level].counted.body),
             recurs: recurs(scope, nest, level),
         }
     };
@@ -118,26 +122,9 @@ fn recurs(scope: &Scope, nest: &Nest, level: usize) -> bool {
         || accesses.clone().filter(|a| a.writes).any(|a| accesses.clone().any(|b| flows(a, b)))
 }
 
-fn operations(block: &[Stmt]) -> usize {
-    fn of(expr: &Expr) -> usize {
-        let own = match expr.kind {
-            ExprKind::Const(_) | ExprKind::Load(_) => return 0,
-            _ if calls_library(expr) => CALL,
-            ExprKind::Intrinsic(..) => 1,
-            _ if matches!(expr.ty, Type::Complex(_)) => 4,
-            _ => 1,
-        };
-        own + visit::operands(expr).into_iter().map(of_part).sum::<usize>()
-    }
-    fn of_part(part: Part) -> usize {
-        if let Part::Expr(expr) = part { of(expr) } else { 0 }
-    }
+fn operations(unit: &Unit, block: &[Stmt]) -> usize {
     let mut count = 0;
-    visit::stmts(block, &mut |stmt| {
-        // A branch that is taken now and then spoils the overlap of iterations.
-        count += if matches!(stmt.kind, StmtKind::If(..)) { 8 } else { 0 };
-        count += visit::parts(stmt).into_iter().map(of_part).sum::<usize>();
-    });
+    visit::stmts(block, &mut |stmt| count += Operations::of(stmt, unit).cost(PRICES) as usize);
     count
 }
 

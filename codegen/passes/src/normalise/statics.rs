@@ -1,13 +1,11 @@
 //! Lets each unit name all the static storage that it touches through calls.
 
-use std::collections::BTreeSet;
-
-use oxyc_analysis::alias_classes::{Loc, same_layout};
+use oxyc_analysis::alias_classes::{AliasClass, AliasClassId, Loc, same_layout};
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::footprint::Footprint;
 use oxyc_analysis::instance::Instance;
-use oxyc_ir::{Area, Program, Storage, UnitId, UnitKind, Var, VarId};
+use oxyc_ir::{Area, PrimaryMap, Program, Storage, UnitKind, Var, VarId};
 
 /// gfortran keeps local arrays above this size in static storage.
 const LARGEST_ON_STACK: u64 = 32768;
@@ -35,28 +33,28 @@ fn share_statics(program: &mut Program) {
 
 fn import_classes(program: &mut Program, analyses: &Analyses) {
     let effects = analyses.effects(program);
-    let declared = |&(unit, var): &(UnitId, VarId)| &program.units[unit].vars[var];
-    let mut imports: Vec<Vec<Var>> = Vec::new();
-    for (id, unit) in program.units.iter() {
-        let mut new: Vec<Var> = Vec::new();
-        let touched: BTreeSet<Loc> = effects[id].mod_ref.all().collect();
-        for (_, class) in
-            effects.classes.all.iter().filter(|(class, _)| touched.contains(&Loc::Class(*class)))
-        {
-            for var in class.members.iter().map(declared) {
-                let mut own = class.members.iter().filter(|member| member.0 == id).map(declared);
-                if !own.any(|known| same_layout(known, var))
-                    && !new.iter().any(|known| same_layout(known, var))
-                {
-                    new.push(Var { temporary: true, distribution: None, span: unit.span, ..var.clone() });
-                }
+    let layouts = |class: &AliasClass| {
+        let mut distinct: Vec<Var> = Vec::new();
+        for var in class.members.iter().map(|&(unit, var)| &program.units[unit].vars[var]) {
+            if !distinct.iter().any(|known| same_layout(known, var)) {
+                distinct.push(var.clone());
             }
         }
-        imports.push(new);
+        distinct
+    };
+    let layouts: PrimaryMap<AliasClassId, Vec<Var>> = effects.classes.all.values().map(layouts).collect();
+    let (context, mut imports) = (CallingContext::default(), Vec::new());
+    for (id, unit) in program.units.iter() {
+        let instance = Instance::new(&effects, id, &context);
+        for loc in effects[id].mod_ref.all() {
+            let Loc::Class(class) = loc else { continue };
+            for var in layouts[class].iter().filter(|var| instance.var_like(class, var).is_none()) {
+                imports
+                    .push((id, Var { temporary: true, distribution: None, span: unit.span, ..var.clone() }));
+            }
+        }
     }
-    for (unit, imports) in program.units.values_mut().zip(imports) {
-        imports.into_iter().for_each(|var| _ = unit.vars.push(var));
-    }
+    imports.into_iter().for_each(|(id, var)| _ = program.units[id].vars.push(var));
 }
 
 /// A large local array that may be read before it is written keeps its values between calls.

@@ -6,7 +6,6 @@
 
 mod counts;
 mod marks;
-mod operations;
 mod sites;
 
 use oxyc_ir::build;

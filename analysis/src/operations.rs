@@ -1,18 +1,16 @@
 //! The operations that a statement would take on a simple processor with a good compiler: scalars
 //! live in registers, a repeated subexpression is computed once, and stepping through an array is
 //! part of the cost of its elements.
+//!
+//! The machine models, the advisor and the loop transformations each put their own prices on them.
 
 use std::collections::HashSet;
 
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Callee, Effect, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type, Unit};
 
-use crate::spmd::packing::before_packing;
-use crate::spmd::runtime::NEED_ELEMENT;
-
-/// In the order of `NAMES`.
 #[derive(Clone, Copy)]
-enum Operation {
+pub enum Operation {
     Add,
     Multiply,
     /// An addition or multiplication in single precision.
@@ -29,12 +27,13 @@ enum Operation {
     Element,
 }
 
-const NAMES: [&str; 9] =
-    ["add", "multiply", "single", "divide", "function", "integer", "branch", "call", "element"];
+const KINDS: usize = Operation::Element as usize + 1;
+
+type Plain = for<'e> fn(&'e Expr, &Unit) -> Option<&'e Expr>;
 
 #[derive(Default)]
 pub struct Operations {
-    counts: [u32; NAMES.len()],
+    counts: [u32; KINDS],
     /// The distinct elements that it always uses, each with its size.
     pub elements: Vec<(Place, usize)>,
 }
@@ -42,7 +41,12 @@ pub struct Operations {
 impl Operations {
     /// Of a statement itself, without its blocks. For a `WHILE`, that is one test.
     pub fn of(stmt: &Stmt, unit: &Unit) -> Operations {
-        let mut tally = Tally { unit, seen: HashSet::new(), operations: Operations::default() };
+        Operations::seen_through(stmt, unit, |_, _| None)
+    }
+
+    /// The same, counting in place of an expression the one that `plain` gives for it, if any.
+    pub fn seen_through(stmt: &Stmt, unit: &Unit, plain: Plain) -> Operations {
+        let mut tally = Tally { unit, plain, seen: HashSet::new(), operations: Operations::default() };
         let always = Context { certain: true, in_subscript: false };
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
@@ -52,9 +56,6 @@ impl Operations {
             StmtKind::If(value, ..) | StmtKind::While(value, _) | StmtKind::Switch(value, _) => {
                 tally.expr(value, always);
                 tally.add(Operation::Branch, 1);
-            }
-            StmtKind::Call(call) if call.callee == Callee::Runtime(&NEED_ELEMENT) => {
-                tally.add(Operation::Call, 2)
             }
             // A machine's start-up time for a message covers the call that sends it.
             StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(function) if function.effect != Effect::Pure) =>
@@ -69,23 +70,24 @@ impl Operations {
         tally.operations
     }
 
-    /// Of one turn of a counted loop.
-    pub fn of_turn() -> Operations {
+    /// So many of one kind.
+    pub fn only(operation: Operation, count: u32) -> Operations {
         let mut operations = Operations::default();
-        operations.counts[Operation::Branch as usize] = 1;
+        operations.counts[operation as usize] = count;
         operations
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.counts == [0; NAMES.len()]
+    pub fn count(&self, operation: Operation) -> u32 {
+        self.counts[operation as usize]
     }
 
-    /// The description's record for them.
-    pub fn record(&self, site: usize) -> String {
-        let bytes: usize = self.elements.iter().map(|(_, bytes)| bytes).sum();
-        let counts = NAMES.iter().zip(self.counts).filter(|&(_, count)| count > 0);
-        let counts: String = counts.map(|(name, count)| format!(" {name}={count}")).collect();
-        format!("statement {site} {bytes}{counts}")
+    /// What they come to at some prices. A kind with no price is free.
+    pub fn cost(&self, prices: &[(Operation, u32)]) -> u32 {
+        prices.iter().map(|&(operation, price)| price * self.count(operation)).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.counts == [0; KINDS]
     }
 }
 
@@ -98,6 +100,7 @@ struct Context {
 
 struct Tally<'a> {
     unit: &'a Unit,
+    plain: Plain,
     seen: HashSet<&'a Expr>,
     operations: Operations,
 }
@@ -152,8 +155,7 @@ impl<'a> Tally<'a> {
         if !self.seen.insert(expr) {
             return;
         }
-        // A cell would use a plain local index.
-        if let Some(index) = before_packing(expr, self.unit) {
+        if let Some(index) = (self.plain)(expr, self.unit) {
             return self.expr(index, context);
         }
         let is_guard =
