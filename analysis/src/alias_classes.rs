@@ -152,7 +152,8 @@ impl AliasClasses {
 
     /// Whether assigning the variable replaces all that its location holds.
     pub fn is_unshared_scalar(&self, program: &Program, unit: UnitId, var: VarId) -> bool {
-        !program.units[unit].vars[var].is_array()
+        let declared = &program.units[unit].vars[var];
+        !(declared.is_array() || declared.ty.is_record())
             && match self.loc(unit, var) {
                 Loc::Var(_) => true,
                 Loc::Class(class) => self.all[class].uniform,

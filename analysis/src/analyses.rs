@@ -47,7 +47,7 @@ impl Analyses {
             old.cloned().unwrap_or_else(|| Rc::new(unit.clone()))
         };
         let units: PrimaryMap<UnitId, Rc<Unit>> = program.units.iter().map(copy).collect();
-        let areas: Vec<_> = program.areas.values().map(|area| (area.common.clone(), area.bytes)).collect();
+        let areas: Vec<_> = program.areas.values().map(|area| (area.name.qualified(), area.bytes)).collect();
         let is_current = |last: &Solved| {
             units.values().map(Rc::as_ptr).eq(last.units.values().map(Rc::as_ptr))
                 && (&areas, &program.foreign) == (&last.areas, &last.foreign)

@@ -103,7 +103,10 @@ impl Exposure {
         for (id, call) in foreign_calls(program, calls) {
             // An address can also be handed out as a number, and come back in a later call.
             let takes_address = call.args.iter().any(|arg| match arg {
-                Arg::Ref(place) => program.units[id].vars[place.var].ty == Type::LONG,
+                Arg::Ref(place) => {
+                    let ty = program.type_of(&program.units[id], place);
+                    ty == Type::LONG || ty.is_record()
+                }
                 Arg::Temp(value) | Arg::Value(value) => value.ty == Type::LONG,
                 _ => false,
             });
@@ -135,7 +138,7 @@ fn has_shared_scratch(program: &Program, given: &Marks<String>) -> bool {
             let StmtKind::Do(counted) = &stmt.kind else { return };
             found |= counted.directive.iter().flat_map(|directive| &directive.private).any(|&var| {
                 let is_own = matches!(unit.vars[var].storage, Storage::Local | Storage::Automatic);
-                (unit.vars[var].is_array() || unit.vars[var].ty == Type::Char)
+                (unit.vars[var].is_array() || !unit.vars[var].ty.is_value())
                     && (!is_own || given.contains_key(&(id, var)))
             });
         });

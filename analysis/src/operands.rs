@@ -32,10 +32,8 @@ pub fn arg_exprs(arg: &Arg) -> Vec<&Expr> {
     match arg {
         Arg::Temp(value) | Arg::Value(value) | Arg::Procedure(_, Some(value)) => vec![value],
         Arg::Words(words) => words.iter().collect(),
-        Arg::Text(Text::Substring(place, first, last)) => {
-            place.subscripts().iter().chain([&**first, last]).collect()
-        }
-        _ => arg.place().map_or(Vec::new(), |place| place.subscripts().iter().collect()),
+        Arg::Text(Text::Substring(place, first, last)) => place.indices().chain([&**first, last]).collect(),
+        _ => arg.place().map_or(Vec::new(), |place| place.indices().collect()),
     }
 }
 
@@ -68,7 +66,7 @@ pub fn guarded_loads(expr: &Expr) -> Vec<(Option<Expr>, &Place)> {
         let expr = match part {
             Part::Expr(expr) => expr,
             Part::Place(place) => {
-                place.subscripts().iter().for_each(|index| walk(Part::Expr(index), guard, found));
+                place.indices().for_each(|index| walk(Part::Expr(index), guard, found));
                 return found.push((guard.cloned(), place));
             }
         };

@@ -140,13 +140,13 @@ impl<'a> Tally<'a> {
         if place.is_whole() {
             return;
         }
-        place
-            .subscripts()
-            .iter()
-            .for_each(|index| self.expr(index, Context { in_subscript: true, ..context }));
+        place.indices().for_each(|index| self.expr(index, Context { in_subscript: true, ..context }));
         let ty = self.unit.vars[place.var].ty;
         self.add(Operation::Element, parts(ty));
-        if context.certain && self.operations.elements.iter().all(|(other, _)| other != place) {
+        if context.certain
+            && !place.has_component()
+            && self.operations.elements.iter().all(|(other, _)| other != place)
+        {
             self.operations.elements.push((place.clone(), ty.bytes() as usize));
         }
     }

@@ -60,11 +60,12 @@ pub fn extreme_of(value: &Expr) -> Option<ReduceOp> {
 /// The place that a statement combines something into, and how. The statement names that place
 /// only in its two parts in the update.
 pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
-    match &stmt.kind {
+    let found = match &stmt.kind {
         StmtKind::Assign(place, value) => Some((place, Update::plain(operator(value, place)?, value.ty))),
         StmtKind::If(condition, then, otherwise) if otherwise.is_empty() => extreme(condition, then),
         _ => None,
-    }
+    };
+    found.filter(|(place, _)| !place.has_component())
 }
 
 pub fn mentions(expr: &Expr, place: &Place) -> bool {

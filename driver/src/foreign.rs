@@ -81,21 +81,14 @@ pub fn describe(program: &mut Program, routines: &HashSet<String>, objects: &Obj
             .filter_map(|symbol| definers.get(symbol))
             .for_each(|&other| _ = groups.union(at, other));
     }
-    let commons = program.areas.values().filter_map(|area| area.common.as_ref());
-    let names: Vec<(&String, String)> = program
-        .units
-        .values()
-        .map(|unit| &unit.name)
-        .chain(commons)
-        .map(|name| (name, program.symbol(name)))
-        .collect();
+    let names: Vec<_> = program.linked_names().collect();
     let (mut libraries, mut pure) = (vec![Library::default(); taken.len()], BTreeSet::new());
     for (at, object) in taken.iter().enumerate() {
         let library = &mut libraries[groups.find(at)];
         let named = names
             .iter()
             .filter(|(_, symbol)| object.needs.contains(symbol) || object.defines.contains(symbol));
-        library.reaches.extend(named.map(|(name, _)| (*name).clone()));
+        library.reaches.extend(named.map(|(name, _)| name.clone()));
         library.keeps_addresses |= object.keeps_addresses && !is_linear_algebra(object);
     }
     for routine in routines {

@@ -183,10 +183,8 @@ fn foreign_symbols(program: &Program, objects: &Objects) -> HashSet<String> {
 
 /// The program's units and `COMMON` blocks among these symbols, as the analyses spell them.
 fn with_one_underscore(program: &Program, symbols: &HashSet<String>) -> Vec<String> {
-    let units = program.units.values().map(|unit| &unit.name);
-    let names = units.chain(program.areas.values().filter_map(|area| area.common.as_ref()));
-    let known = names.filter(|name| symbols.contains(&program.symbol(name)));
-    known.map(|name| Underscores::default().symbol(name)).collect()
+    let known = program.linked_names().filter(|(_, symbol)| symbols.contains(symbol));
+    known.map(|(name, _)| Underscores::default().symbol(&name)).collect()
 }
 
 fn defined(program: &Program) -> HashSet<String> {
@@ -205,12 +203,8 @@ fn needed(program: &Program) -> HashSet<String> {
 }
 
 fn commons(program: &Program, keep: fn(bool) -> bool) -> impl Iterator<Item = String> {
-    let names = program
-        .areas
-        .values()
-        .filter(move |area| keep(!area.initial.is_empty()))
-        .filter_map(|area| area.common.as_ref());
-    names.map(|name| program.symbol(name))
+    let areas = program.areas.values().filter(move |area| keep(!area.initial.is_empty()));
+    areas.filter_map(|area| program.area_symbol(area))
 }
 
 /// The procedures that the program calls or passes, and does not define.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{
-    Area, AreaId, Arg, Call, Callee, Expr, Flags, PrimaryMap, Program, StmtKind, Unit, UnitId, UnitKind,
-    visit,
+    Area, AreaId, AreaName, Arg, Call, Callee, Expr, Flags, PrimaryMap, Program, StmtKind, Unit, UnitId,
+    UnitKind, visit,
 };
 
 use crate::Options;
@@ -36,7 +36,7 @@ impl Linker {
     }
 
     pub fn common(&mut self, name: &str) -> AreaId {
-        let area = || Area { common: Some(name.to_owned()), bytes: 0, initial: Vec::new() };
+        let area = || Area { name: AreaName::Common(name.to_owned()), bytes: 0, initial: Vec::new() };
         *self.commons.entry(name.to_owned()).or_insert_with(|| self.program.areas.push(area()))
     }
 

@@ -33,7 +33,7 @@ pub fn is_complex(ty: Type) -> bool {
 pub fn kind(ty: Type) -> u8 {
     match ty {
         Type::Int(kind) | Type::Real(kind) | Type::Complex(kind) | Type::Logical(kind) => kind,
-        Type::Char => 1,
+        Type::Char | Type::Record(_) => 1,
     }
 }
 

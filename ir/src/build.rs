@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use crate::source::Span;
-use crate::visit::{self, PartMut};
 use crate::*;
 
 /// Whether an integer type holds a value.
@@ -112,25 +111,6 @@ pub fn without_trap(expr: Expr) -> Expr {
         Some(_) => expr,
         None => Expr::select(Expr::binary(BinaryOp::Eq, divisor, zero.clone()), zero, expr),
     }
-}
-
-/// Keeps a place's subscripts within the bounds that are declared.
-pub fn keep_in_bounds(unit: &Unit, place: &mut Place) {
-    let descriptor = unit.descriptor(place.var);
-    for (dim, index) in place.subscripts_mut().iter_mut().enumerate() {
-        let long = index.clone().to(Type::LONG);
-        *index = max(descriptor.upper(dim).into_iter().fold(long, min), descriptor.lower(dim));
-    }
-}
-
-/// A directive's expression, made safe to evaluate even where it is wrong.
-pub fn harmless(unit: &Unit, expr: &Expr) -> Expr {
-    let mut expr = expr.clone();
-    visit::exprs_mut(PartMut::Expr(&mut expr), &mut |part| match &mut part.kind {
-        ExprKind::Load(place) => keep_in_bounds(unit, place),
-        _ => *part = without_trap(part.clone()),
-    });
-    expr
 }
 
 pub fn assign(span: Span, place: Place, value: Expr) -> Stmt {

@@ -26,6 +26,14 @@ id_type! {
     LabelId
 }
 id_type! {
-    /// A `COMMON` block, or the storage of an `EQUIVALENCE` group.
+    /// A `COMMON` block, a global, or the storage of an `EQUIVALENCE` group.
     AreaId
+}
+id_type! {
+    /// A record type.
+    RecordId
+}
+id_type! {
+    /// A component of one record type.
+    ComponentId
 }

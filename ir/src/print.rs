@@ -26,6 +26,17 @@ fn listing(program: &Program, is_complete: bool) -> String {
             let _ = writeln!(text, "{word} {}", Vec::from_iter(names.iter().map(String::as_str)).join(", "));
         }
     }
+    for (_, record) in program.records.iter() {
+        let _ = writeln!(text, "record {}", record.name);
+        for Component { name, ty, dims, .. } in record.components.values() {
+            let dims = list(dims, |dim| match dim.start() {
+                1 => dim.end().to_string(),
+                lower => format!("{lower}:{}", dim.end()),
+            });
+            let _ = writeln!(text, "  {} {}", declared_type(program, *ty), subscripted(name.clone(), dims));
+        }
+        text += "end record\n";
+    }
     for (id, area) in program.areas.iter() {
         let _ =
             writeln!(text, "area {}, {} bytes{}", area_name(program, id), area.bytes, initial(&area.initial));
@@ -146,7 +157,7 @@ impl<'a> Printer<'a> {
             (Type::Char, Some(len)) => format!("character*({})", self.expr(len)),
             (Type::Char, None) => "character*(*)".to_owned(),
             _ if var.storage == Storage::Procedure => "external".to_owned(),
-            (ty, _) => type_name(ty),
+            (ty, _) => declared_type(self.program, ty),
         };
         let _ = write!(text, " {}", self.name(id));
         if var.is_array() {
@@ -267,20 +278,21 @@ impl<'a> Printer<'a> {
             Subscript::At(index) => self.expr(index),
             Subscript::Range(first, last) => format!("{}:{}", self.expr(first), self.expr(last)),
         };
-        self.subscripted(section.var, list(&section.subscripts, subscript))
+        subscripted(self.name(section.var), list(&section.subscripts, subscript))
     }
 
     pub fn place(&self, place: &Place) -> String {
-        let text = self.subscripted(place.var, list(place.subscripts(), |index| self.expr(index)));
+        let each = |subscripts| list(subscripts, |index| self.expr(index));
+        let mut text = subscripted(self.name(place.var), each(place.subscripts()));
+        let ty = self.unit.vars.get(place.var).map_or(Type::INT, |var| var.ty);
+        for (component, subscripts) in self.program.records.selected(ty, place) {
+            text = subscripted(format!("{text}%{}", component.name), each(subscripts));
+        }
         if self.is_complete && place.within != Within::Storage {
             format!("{text}{{{}}}", word(place.within))
         } else {
             text
         }
-    }
-
-    fn subscripted(&self, var: VarId, subscripts: String) -> String {
-        if subscripts.is_empty() { self.name(var) } else { format!("{}({subscripts})", self.name(var)) }
     }
 
     fn callee(&self, callee: &Callee) -> String {
@@ -400,6 +412,14 @@ fn list<T>(items: impl IntoIterator<Item = T>, show: impl FnMut(T) -> String) ->
     items.into_iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
+fn subscripted(name: String, subscripts: String) -> String {
+    if subscripts.is_empty() { name } else { format!("{name}({subscripts})") }
+}
+
+fn declared_type(program: &Program, ty: Type) -> String {
+    program.records.of(ty).map_or_else(|| type_name(ty), |record| format!("record {}", record.name))
+}
+
 fn word(variant: impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }
@@ -419,6 +439,7 @@ pub fn type_name(ty: Type) -> String {
         Type::Complex(_) => format!("complex*{}", ty.bytes()),
         Type::Logical(_) => format!("logical*{}", ty.bytes()),
         Type::Char => "character".to_owned(),
+        Type::Record(_) => "record".to_owned(),
     }
 }
 
@@ -455,9 +476,10 @@ fn quoted(bytes: &[u8]) -> String {
 }
 
 fn area_name(program: &Program, id: AreaId) -> String {
-    match program.areas.get(id).and_then(|area| area.common.as_ref()) {
-        Some(name) => format!("/{name}/"),
-        None => format!("#{}", id.0),
+    match program.areas.get(id).map(|area| &area.name) {
+        Some(AreaName::Common(name)) => format!("/{name}/"),
+        Some(AreaName::Global { module, name }) => format!("{module}::{name}"),
+        _ => format!("#{}", id.0),
     }
 }
 

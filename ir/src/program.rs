@@ -1,8 +1,8 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Type, Underscores, UnitId,
-    VarId, Within,
+    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Records, Type,
+    Underscores, UnitId, VarId, Within,
 };
 use crate::source::Span;
 
@@ -10,6 +10,7 @@ use crate::source::Span;
 pub struct Program {
     pub units: PrimaryMap<UnitId, Unit>,
     pub areas: PrimaryMap<AreaId, Area>,
+    pub records: Records,
     pub foreign: Foreign,
     /// Whether any directive was written, so that the program starts on all cores by default.
     pub has_directives: bool,
@@ -121,13 +122,6 @@ pub struct Var {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Dim {
-    pub lower: Expr,
-    /// `None` for `*`, and for a dummy's last extent of 1.
-    pub upper: Option<Expr>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
     /// Lives for one call, and starts undefined.
     Local,
@@ -147,14 +141,35 @@ pub enum Storage {
     Automatic,
 }
 
-/// Static storage that several variables share.
+/// Static storage that belongs to the program. A unit reaches it through variables of its own that lie in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Area {
-    /// A `COMMON` block's name, empty for blank `COMMON`; `None` for an `EQUIVALENCE` group.
-    pub common: Option<String>,
+    pub name: AreaName,
     /// The most that any unit declares.
     pub bytes: u64,
     pub initial: Vec<Initial>,
+}
+
+/// Other objects may know an area that has a name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AreaName {
+    /// An `EQUIVALENCE` group, or storage that a pass has made.
+    None,
+    /// Empty for blank `COMMON`.
+    Common(String),
+    /// A module's variable. A unit that names it declares all of it.
+    Global { module: String, name: String },
+}
+
+impl AreaName {
+    /// What [`Foreign`] and the link call it.
+    pub fn qualified(&self) -> Option<String> {
+        match self {
+            AreaName::None => None,
+            AreaName::Common(name) => Some(name.clone()),
+            AreaName::Global { module, name } => Some(format!("{module}::{name}")),
+        }
+    }
 }
 
 /// `count` copies of a value, one after another from a byte offset. Later ones overlay earlier ones.
@@ -210,14 +225,6 @@ impl Var {
     }
 }
 
-impl Dim {
-    /// The number of elements, if it is constant.
-    pub fn extent(&self) -> Option<u64> {
-        let last = self.upper.as_ref()?.as_int()?.checked_sub(self.lower.as_int()?)?;
-        Some(last.checked_add(1)?.max(0) as u64)
-    }
-}
-
 impl Unit {
     /// An empty subroutine that is not exported.
     pub fn new(name: &str, span: Span) -> Unit {
@@ -258,6 +265,10 @@ impl Unit {
         }
     }
 
+    pub fn has_records(&self) -> bool {
+        self.vars.values().any(|var| var.ty.is_record())
+    }
+
     /// A read of a scalar.
     pub fn load(&self, var: VarId) -> Expr {
         Expr::load(self.vars[var].ty, Place::of(var))
@@ -267,6 +278,20 @@ impl Unit {
 impl Program {
     pub fn symbol(&self, name: &str) -> String {
         self.underscores.symbol(name)
+    }
+
+    pub fn area_symbol(&self, area: &Area) -> Option<String> {
+        match &area.name {
+            AreaName::None => None,
+            AreaName::Common(name) => Some(self.symbol(name)),
+            AreaName::Global { module, name } => Some(format!("__{module}_MOD_{name}")),
+        }
+    }
+
+    /// The name and the symbol of each unit and area that other objects may know.
+    pub fn linked_names(&self) -> impl Iterator<Item = (String, String)> {
+        let units = self.units.values().map(|unit| (unit.name.clone(), self.symbol(&unit.name)));
+        units.chain(self.areas.values().filter_map(|area| area.name.qualified().zip(self.area_symbol(area))))
     }
 
     pub fn unit_symbol(&self, unit: &Unit) -> String {
@@ -281,6 +306,11 @@ impl Program {
     /// Whether floating-point exceptions may end it, so that no operation may run where the source has none.
     pub fn has_traps(&self) -> bool {
         self.units.values().any(|unit| unit.flags.traps != 0)
+    }
+
+    /// The type of a place in a unit, or of its elements.
+    pub fn type_of(&self, unit: &Unit, place: &Place) -> Type {
+        self.records.type_of(unit.vars[place.var].ty, place)
     }
 
     pub fn main(&self) -> Option<UnitId> {

@@ -1,5 +1,7 @@
 //! Types and constants.
 
+use super::RecordId;
+
 /// The number is gfortran's kind: the size in bytes, of one part for `Complex`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
@@ -10,6 +12,15 @@ pub enum Type {
     Logical(u8),
     /// Of variables only, whose length is [`Var::len`](super::Var::len). No expression has it.
     Char,
+    /// Of variables and components only. No expression has it, so a record is copied component by component.
+    Record(RecordType),
+}
+
+/// One of the program's [`Records`](super::Records), with its size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RecordType {
+    pub id: RecordId,
+    pub(crate) bytes: u32,
 }
 
 impl Type {
@@ -41,7 +52,17 @@ impl Type {
             Type::Int(kind) | Type::Real(kind) | Type::Logical(kind) => kind.into(),
             Type::Complex(kind) => 2 * u64::from(kind),
             Type::Char => 1,
+            Type::Record(record) => record.bytes.into(),
         }
+    }
+
+    /// Whether an expression may have it. Characters and records stay in storage.
+    pub fn is_value(self) -> bool {
+        !matches!(self, Type::Char | Type::Record(_))
+    }
+
+    pub fn is_record(self) -> bool {
+        matches!(self, Type::Record(_))
     }
 
     pub fn is_int(self) -> bool {
@@ -96,6 +117,7 @@ impl Const {
             Type::Complex(_) => Const::Complex(Float(value.into()), Float(0.0)),
             Type::Logical(_) => Const::Logical(value != 0),
             Type::Int(_) | Type::Char => Const::Int(value.into()),
+            Type::Record(_) => unreachable!("no constant is a record"),
         }
     }
 }

@@ -32,6 +32,14 @@ pub fn verify(program: &Program) -> Result<(), Diagnostic> {
             .unit()
             .map_err(|fault| Diagnostic::error(verifier.at, format!("in {}: {fault}", unit.name)))?;
     }
+    if let Some((_, record)) =
+        program.records.iter().find(|each| each.1.components.values().any(|each| each.ty == Type::Char))
+    {
+        return Err(Diagnostic::error(
+            Span::default(),
+            format!("the record {} holds characters", record.name),
+        ));
+    }
     let mut areas = program.areas.values();
     areas
         .try_for_each(|area| fits(&area.initial, area.bytes))
@@ -93,6 +101,7 @@ impl<'a> Verifier<'a> {
         }
         if let Some(result) = unit.result {
             ensure!(!self.var(result)?.is_array(), "the result is an array");
+            ensure!(!self.var(result)?.ty.is_record(), "the result is a record");
         }
         for (id, var) in unit.vars.iter() {
             self.at = var.span;
@@ -114,6 +123,11 @@ impl<'a> Verifier<'a> {
         if let Some(distribution) = &var.distribution {
             ensure!(distribution.per_dim.len() == var.dims.len(), "its distribution has another rank");
         }
+        if var.ty.is_record() {
+            ensure!(self.program.records.of(var.ty).is_some(), "there is no such record");
+            ensure!(var.storage != Storage::Value, "a record is passed by value");
+            ensure!(var.distribution.is_none(), "an array of records is distributed");
+        }
         let bytes = || var.bytes().ok_or("its size is not constant");
         match &var.storage {
             Storage::Local => drop(bytes()?),
@@ -121,6 +135,11 @@ impl<'a> Verifier<'a> {
             Storage::Area(area, offset) => {
                 let area = self.program.areas.get(*area).ok_or("there is no such area")?;
                 ensure!(offset.saturating_add(bytes()?) <= area.bytes, "it lies outside its area");
+                let fills = (*offset, bytes()?) == (0, area.bytes);
+                ensure!(
+                    fills || var.temporary || !matches!(area.name, AreaName::Global { .. }),
+                    "it is only part of a global"
+                );
             }
             Storage::Dummy | Storage::Value | Storage::Procedure => {
                 ensure!(self.unit.params.contains(&id) || self.unit.result == Some(id), "it is no parameter");
@@ -195,6 +214,7 @@ impl<'a> Verifier<'a> {
     }
 
     fn section(&self, section: &Section) -> Check {
+        ensure!(!self.var(section.var)?.ty.is_record(), "a directive names a record");
         ensure!(
             self.var(section.var)?.dims.len() == section.subscripts.len(),
             "a section has the wrong rank"
@@ -204,10 +224,31 @@ impl<'a> Verifier<'a> {
 
     /// The type of a place that must be one value.
     fn element(&self, place: &Place) -> Result<Type, String> {
-        let var = self.var(place.var)?;
-        ensure!(var.dims.len() == place.subscripts().len(), "{} needs subscripts", var.name);
+        let (var, (name, ty, rank)) = (self.var(place.var)?, self.path(place)?);
+        ensure!(rank == 0, "{name} needs subscripts");
         ensure!(var.storage != Storage::Procedure, "{} is a procedure", var.name);
-        Ok(var.ty)
+        Ok(ty)
+    }
+
+    /// Follows a place's path, to the name, type and rank of what it leads to.
+    fn path(&self, place: &Place) -> Result<(&'a str, Type, usize), String> {
+        let var = self.var(place.var)?;
+        let (mut name, mut ty, mut rank) = (var.name.as_str(), var.ty, var.dims.len());
+        for step in place.path() {
+            match step {
+                Projection::Element(subscripts) => {
+                    let count = subscripts.len();
+                    ensure!(count > 0 && count == std::mem::take(&mut rank), "{name} has {count} subscripts");
+                }
+                Projection::Component(id) => {
+                    ensure!(rank == 0, "{name} needs subscripts");
+                    let found = self.program.records.of(ty).and_then(|record| record.components.get(*id));
+                    let component = found.ok_or_else(|| format!("{name} has no such component"))?;
+                    (name, ty, rank) = (&component.name, component.ty, component.dims.len());
+                }
+            }
+        }
+        Ok((name, ty, rank))
     }
 
     fn callee(&self, callee: &Callee) -> Check {
@@ -226,6 +267,7 @@ impl<'a> Verifier<'a> {
     fn call(&self, call: &Call) -> Check {
         self.callee(&call.callee)?;
         let result = call.result.map(|result| self.element(&Place::of(result))).transpose()?;
+        ensure!(!result.is_some_and(Type::is_record), "the result is a record");
         if let Callee::Runtime(function) = call.callee {
             ensure!(result.is_none() || result == function.result, "the result has the wrong type");
             return self.runtime_args(function, &call.args);
@@ -271,14 +313,9 @@ impl<'a> Verifier<'a> {
     fn part(&self, part: Part) -> Check {
         match part {
             Part::Place(place) => {
-                let var = self.var(place.var)?;
-                let rank = place.subscripts().len();
-                ensure!(rank == 0 || rank == var.dims.len(), "{} has {rank} subscripts", var.name);
-                ensure!(
-                    place.subscripts().iter().all(|index| index.ty.is_int()),
-                    "a subscript is no integer"
-                );
-                place.subscripts().iter().try_for_each(|index| self.part(Part::Expr(index)))
+                self.path(place)?;
+                ensure!(place.indices().all(|index| index.ty.is_int()), "a subscript is no integer");
+                place.indices().try_for_each(|index| self.part(Part::Expr(index)))
             }
             Part::Expr(expr) => {
                 visit::operands(expr).into_iter().try_for_each(|operand| self.part(operand))?;
@@ -296,7 +333,7 @@ impl<'a> Verifier<'a> {
         use BinaryOp::*;
         let ty = expr.ty;
         let has_bits = ty.is_int() || is_logical(ty);
-        Ok(ty != Type::Char
+        Ok(ty.is_value()
             && match &expr.kind {
                 ExprKind::Const(value) => constant(ty, *value).is_ok(),
                 ExprKind::Load(place) => self.element(place)? == ty,

@@ -47,7 +47,7 @@ impl Case {
 
     /// The values of the comment lines of the form `c     key: value`.
     pub fn headers(&self, key: &str) -> Vec<&str> {
-        let comments = self.source.lines().filter_map(|line| line.strip_prefix(['c', 'C']));
+        let comments = self.source.lines().filter_map(|line| line.strip_prefix(['c', 'C', '!']));
         comments
             .filter_map(|text| text.trim_start().strip_prefix(key)?.strip_prefix(": "))
             .map(str::trim)

@@ -141,13 +141,45 @@ const BAD_BODIES: &[&str] = &[
     "real*4 x, volatile",
     "real*4 x, in /c/ at 0",
     "real*4 x, static = {0: 9223372036854775807*1.0}",
+    "i = i%x",
+    "record nothing r",
     "!$ loop split sideways\n  do i = 1, 2\n  end do",
+];
+
+/// Each is the body of a main program with a record `r` and an array `rs` of them.
+const BAD_RECORDS: &[&str] = &[
+    "r%y = 1",
+    "r%v = 1",
+    "rs%x = 1",
+    "r%x(1) = 1",
+    "r%x = 1.0",
+    "r = rs(1)",
+    "r = call external f()",
+    "!$ broadcast r",
+    "record t spread(4), singlecopy(split ring)",
+    "integer*4 part, in m::g at 4",
+];
+
+/// Each is a whole text.
+const BAD_TEXTS: &[&str] = &[
+    "program p\n  return\n",
+    "program p\nend\nprogram p\nend\n",
+    "record t\n  integer*4 x\n  real*4 x\nend record\n",
+    "record t\n  record t again\nend record\n",
+    "record t\n  character*(4) name\nend record\n",
+    "record t\n  real*8 v(1000000000)\nend record\n",
 ];
 
 fn bad_text() {
     let texts =
         BAD_BODIES.iter().map(|body| format!("program p\n  integer*4 i\n  real*4 a(9)\n  {body}\nend\n"));
-    let texts = texts.chain(["program p\n  return\n", "program p\nend\nprogram p\nend\n"].map(str::to_owned));
+    let with_records = |body| {
+        let types = "record t\n  integer*4 x\n  integer*4 v(2)\nend record\narea m::g, 8 bytes";
+        format!("{types}\nprogram p\n  record t r\n  record t rs(2)\n  {body}\nend\n")
+    };
+    let texts = texts
+        .chain(BAD_RECORDS.iter().map(with_records))
+        .chain(BAD_TEXTS.iter().map(|&text| text.to_owned()));
     let errors: String = texts.map(|text| parse(&text).expect_err(&text)).collect();
     insta::with_settings!({snapshot_path => root().join("testsuite/ir"), prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!("bad_text", errors);

@@ -14,7 +14,7 @@ impl Effects<'_> {
         let mut evaluated: Vec<&Expr> = Vec::new();
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
-                evaluated.extend(place.subscripts().iter().chain([value]));
+                evaluated.extend(place.indices().chain([value]));
                 self.assign(unit, place.var, &mut mod_ref);
             }
             StmtKind::Call(call) => {
@@ -26,8 +26,7 @@ impl Effects<'_> {
                 mod_ref.writes.insert(Loc::Var(*var));
             }
             StmtKind::Bind(view, place) => {
-                evaluated
-                    .extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(place.subscripts()));
+                evaluated.extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(place.indices()));
                 mod_ref.read(self.classes.loc(unit, place.var));
                 mod_ref.writes.insert(self.classes.loc(unit, place.var));
             }

@@ -24,7 +24,7 @@ impl Reaches {
             };
             let is_named = |&class: &AliasClassId| {
                 let area = effects.classes.all[class].extent.as_ref().map(|(area, _)| &program.areas[*area]);
-                area.and_then(|area| area.common.as_deref()).is_some_and(knows)
+                area.and_then(|area| area.name.qualified()).is_some_and(|name| knows(&name))
             };
             let mut reach =
                 Reach { named: effects.classes.all.keys().filter(is_named).collect(), ..Reach::default() };

@@ -40,7 +40,7 @@ impl Walker<'_, '_> {
         // An element whose subscript is not constant might have to be fetched, or not be there at all.
         let is_at_hand = |sym| match &footprint.symbols[sym] {
             Symbol::Invariant(expr) => {
-                loads(expr).iter().flat_map(|place| place.subscripts()).all(|index| index.as_int().is_some())
+                loads(expr).iter().flat_map(|place| place.indices()).all(|index| index.as_int().is_some())
             }
             _ => true,
         };

@@ -35,7 +35,7 @@ impl<'p> Walker<'_, 'p> {
     pub(super) fn slot(&self, frame: &Frame, var: VarId) -> Option<Slot> {
         let declared = &self.instance.effects.program.units[frame.unit].vars[var];
         match (frame.bindings.get(&var), self.own_var(frame, var)) {
-            _ if declared.is_array() => None,
+            _ if declared.is_array() || declared.ty.is_record() => None,
             (Some(Binding::Scalar(slot)), _) => Some(*slot),
             (Some(_), _) => None,
             (None, Some(own)) => self.instance.is_plain_scalar(own).then_some(Slot::Own(own)),

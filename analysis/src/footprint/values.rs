@@ -146,6 +146,9 @@ impl Walker<'_, '_> {
     }
 
     fn load(&mut self, frame: &Frame, place: &Place) -> Option<Value> {
+        if place.has_component() {
+            return None;
+        }
         if let Some(slot) = self.slot(frame, place.var) {
             return Some(self.slot_value(slot));
         }

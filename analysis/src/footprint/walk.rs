@@ -215,7 +215,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
-                place.subscripts().iter().chain([value]).for_each(|expr| self.reads(frame, expr));
+                place.indices().chain([value]).for_each(|expr| self.reads(frame, expr));
                 let known = value.ty.is_int().then(|| self.value(frame, value));
                 self.write(frame, place, true);
                 self.values.extend(self.slot(frame, place.var).zip(known));
@@ -256,7 +256,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         let unit = &self.instance.effects.program.units[frame.unit];
         let index = |subscript: &Subscript| {
             if let Subscript::At(index) = subscript {
-                Some(self.value(frame, &crate::build::harmless(unit, index)))
+                Some(self.value(frame, &oxyc_ir::harmless::expr(unit, index)))
             } else {
                 None
             }
@@ -380,7 +380,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 .filter(|(target, _)| *target == place && part.alike)
                 .map(|(_, update)| update.clone());
             let named = Some(place).filter(|_| frame.number == 0 && !whole);
-            self.record(part, writes, replaces && !whole, update, named);
+            self.record(part, writes, replaces && !whole && !place.has_component(), update, named);
             self.source = None;
         }
     }

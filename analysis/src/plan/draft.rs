@@ -87,7 +87,8 @@ impl<'p> Planner<'_, 'p> {
         if loops[0].spanned == 0 || is_unplaced && request == Request::Directed && !draft.follows_data() {
             return Err(Vec::new());
         }
-        let obstacles = draft.side_effect_obstacles();
+        let mut obstacles = draft.side_effect_obstacles();
+        obstacles.extend(draft.record_obstacle());
         if !obstacles.is_empty() {
             return Err(obstacles);
         }
@@ -160,6 +161,12 @@ impl<'p> Draft<'_, 'p> {
             .filter(|_| !self.is_independent())
             .map(|at| Obstacle::new(Cause::ForeignCall, at));
         [outside, leaving, foreign].into_iter().flatten().collect()
+    }
+
+    fn record_obstacle(&self) -> Option<Obstacle> {
+        let vars = &self.instance.unit().vars;
+        let found = self.footprint.references.values().find(|each| vars[each.var].ty.is_record())?;
+        Some(Obstacle::of(Cause::Record, self.instance.name(found.var), found.stmt.span))
     }
 
     pub fn blank(&self, loops: Vec<Shared<'p>>) -> Nest<'p> {

@@ -20,6 +20,8 @@ pub enum Cause {
     UnknownElements,
     /// Subscripts or conditions come from values of the array that other iterations write.
     IndexArray,
+    /// It touches a record, and the runtime keeps no part of one up to date.
+    Record,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +123,11 @@ impl Obstacle {
                 format!("a call has unknown effects on `{name}`"),
                 format!("this may touch any element of `{name}`"),
                 "declare the dummy's true size, or add INDEPENDENT if no iteration touches what another writes".to_owned(),
+            ],
+            Cause::Record => [
+                format!("it touches the record `{name}`"),
+                format!("`{name}` is touched here"),
+                "copy the components that it needs to variables of their own".to_owned(),
             ],
             Cause::IndexArray => [
                 format!("which elements it touches depends on values of `{name}` that other iterations write"),

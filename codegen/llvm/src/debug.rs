@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use inkwell::debug_info::{AsDIScope, DIFlags, DIFlagsConstants, DIScope};
 use oxyc_ir::source::Span;
-use oxyc_ir::{Field, Side, Storage, Type, UnitKind, Var, VarId};
+use oxyc_ir::{Expr, Field, Side, Storage, Type, UnitKind, Var, VarId};
 
 use super::debugger::Debugger;
 use super::function::{Home, UnitEmitter, Whereabouts};
@@ -94,7 +94,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let Some((debugger, scope)) = self.scope() else { return };
         let (mut list, mut nodes) = (Vec::new(), String::new());
         for (number, (&id, whereabouts)) in self.whereabouts.iter().enumerate() {
-            let ty = dwarf_type(&self.unit.vars[id], matches!(whereabouts, Whereabouts::Descriptor(_)));
+            let ty = dwarf_type(
+                &self.program.records,
+                &self.unit.vars[id],
+                matches!(whereabouts, Whereabouts::Descriptor(_)),
+            );
             let _ = writeln!(nodes, "!{number} = {ty}");
             list.push(format!("!{number}"));
         }
@@ -128,7 +132,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 }
 
 /// A variable's type in LLVM assembly, since LLVM's C interface has no strings and no run-time bounds.
-fn dwarf_type(var: &Var, has_descriptor: bool) -> String {
+fn dwarf_type(records: &oxyc_ir::Records, var: &Var, has_descriptor: bool) -> String {
     let word = |index: usize| {
         format!("!DIExpression(DW_OP_push_object_address, DW_OP_plus_uconst, {}, DW_OP_deref)", 8 * index)
     };
@@ -141,6 +145,18 @@ fn dwarf_type(var: &Var, has_descriptor: bool) -> String {
         Type::Real(_) => basic("real", "float"),
         Type::Complex(_) => basic("complex", "complex_float"),
         Type::Logical(_) => basic("logical", "boolean"),
+        Type::Record(record) => {
+            let members = records[record.id].components.values().map(|component| {
+                let alone = Var { dims: component.shape(), ..Var::temporary("", component.ty) };
+                let (name, ty) = (&component.name, dwarf_type(records, &alone, false));
+                let (size, offset) = (8 * component.bytes(), 8 * component.offset);
+                format!("!DIDerivedType(tag: DW_TAG_member, name: \"{name}\", baseType: {ty}, size: {size}, offset: {offset})")
+            });
+            let (name, members) = (&records[record.id].name, members.collect::<Vec<_>>().join(", "));
+            format!(
+                "!DICompositeType(tag: DW_TAG_structure_type, name: \"{name}\", size: {bits}, elements: !{{{members}}})"
+            )
+        }
         Type::Char if has_descriptor && !var.is_array() => format!(
             "!DIStringType(name: \"character\", stringLengthExpression: !DIExpression(DW_OP_push_object_address, \
              DW_OP_plus_uconst, 8), stringLocationExpression: {})",
@@ -152,7 +168,7 @@ fn dwarf_type(var: &Var, has_descriptor: bool) -> String {
         return element;
     }
     let ranges = var.dims.iter().enumerate().map(|(number, dim)| {
-        let bound = |side: &oxyc_ir::Expr, index| {
+        let bound = |side: &Expr, index| {
             side.as_int().map_or_else(|| word(2 + 2 * number + index), |value| value.to_string())
         };
         let upper = dim.upper.as_ref().map(|upper| format!(", upperBound: {}", bound(upper, 1)));

@@ -2,13 +2,25 @@
 
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 use oxyc_ir::{
-    BinaryOp, Expr, ExprKind, Field, Intrinsic, Place, Storage, Type, UnaryOp, VarId, Within, build,
+    BinaryOp, Component, Expr, ExprKind, Field, Intrinsic, Place, Storage, Type, UnaryOp, VarId, Within,
+    build,
 };
 use oxyc_passes::integers::widened;
 
 use super::function::{Home, UnitEmitter};
 use super::raw::{self, Emitted};
 use super::types::part_bytes;
+
+/// In bytes. With no subscripts, that of the component's first element.
+fn offset_in_record(component: &Component, subscripts: &[Expr]) -> Expr {
+    let (mut offset, mut stride) = (Expr::long(component.offset as i64), component.ty.bytes());
+    for ((index, dim), extent) in subscripts.iter().zip(&component.dims).zip(component.extents()) {
+        let steps = build::sub(index.clone().to(Type::LONG), Expr::long(*dim.start()));
+        offset = build::add(build::mul(steps, Expr::long(stride as i64)), offset);
+        stride = stride.saturating_mul(extent);
+    }
+    offset
+}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// A field of a variable's descriptor.
@@ -93,11 +105,16 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         } else {
             offset
         })?;
-        raw::element(&self.builder, self.stored(ty), base, offset, touched)
+        let mut address = raw::element(&self.builder, self.stored(ty), base, offset, touched)?;
+        for (component, subscripts) in self.program.records.selected(ty, place) {
+            let offset = self.index(&offset_in_record(component, subscripts))?;
+            address = raw::element(&self.builder, self.int(1).into(), address, offset, touched)?;
+        }
+        Ok(address)
     }
 
     pub fn load(&mut self, place: &Place) -> Emitted<BasicValueEnum<'ctx>> {
-        let ty = self.unit.vars[place.var].ty;
+        let ty = self.program.type_of(self.unit, place);
         if let Some(counter) = self.counter(place.var) {
             return Ok(self
                 .builder
@@ -110,7 +127,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             self.describe_access(value.as_instruction_value().expect("a load is an instruction"), place);
             // Only these start undefined and may be read so, which LLVM would take for licence to do anything.
             let var = &self.unit.vars[place.var];
-            let may_be_unset = var.storage == Storage::Local && var.is_array() && !var.temporary;
+            let may_be_unset =
+                var.storage == Storage::Local && (var.is_array() && !var.temporary || var.ty.is_record());
             Ok(if may_be_unset { raw::freeze(&self.builder, value) } else { value })
         };
         match ty {
@@ -125,7 +143,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     pub fn store(&mut self, place: &Place, value: BasicValueEnum<'ctx>) -> Emitted<()> {
         let address = self.address(place, true)?;
-        for store in self.store_at(address, self.unit.vars[place.var].ty, value)? {
+        for store in self.store_at(address, self.program.type_of(self.unit, place), value)? {
             self.describe_access(store, place);
         }
         Ok(())
@@ -157,7 +175,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         // A work array may be carved into pieces of any type at any offset, and so may a block.
         let is_aligned = match var.storage {
             Storage::Dummy | Storage::View => false,
-            Storage::Area(_, offset) => offset.is_multiple_of(part_bytes(var.ty).into()),
+            Storage::Area(_, offset) => offset.is_multiple_of(self.program.records.alignment(var.ty)),
             _ => true,
         };
         if !is_aligned {

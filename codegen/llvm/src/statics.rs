@@ -2,7 +2,7 @@
 
 use inkwell::module::Linkage;
 use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
-use oxyc_ir::{AreaId, Const, Datum, Float, Initial, Type, Unit, Var};
+use oxyc_ir::{AreaId, AreaName, Const, Datum, Float, Initial, Type, Unit, Var};
 
 use super::module::ModuleEmitter;
 use super::types::part_bytes;
@@ -19,11 +19,11 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
 
     fn new_area(&self, id: AreaId) -> GlobalValue<'ctx> {
         let area = &self.program.areas[id];
-        let symbol = match area.common.as_deref() {
-            Some(name) => self.program.symbol(name),
+        let symbol = match self.program.area_symbol(area) {
+            Some(symbol) => symbol,
             None => format!("equivalence.{}.{}", self.program.units[Default::default()].name, id.0),
         };
-        let private = self.options.owns_commons || area.common.is_none();
+        let private = self.options.owns_commons || area.name == AreaName::None;
         // A block may share its name with a procedure, where no other object needs to find it.
         let symbol = if private { format!("{symbol}.data") } else { symbol };
         let bytes = if self.mapped.areas.contains_key(&id) { size_of::<usize>() as u64 } else { area.bytes };

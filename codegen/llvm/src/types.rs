@@ -37,6 +37,7 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
             Type::Real(kind) => self.real(kind).into(),
             Type::Complex(kind) => self.context.struct_type(&[self.real(kind).into(); 2], false).into(),
             Type::Char => self.int(1).into(),
+            Type::Record(_) => self.int(1).array_type(ty.bytes() as u32).into(),
         }
     }
 
@@ -75,6 +76,6 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
 pub fn part_bytes(ty: Type) -> u8 {
     match ty {
         Type::Int(kind) | Type::Real(kind) | Type::Complex(kind) | Type::Logical(kind) => kind,
-        Type::Char => 1,
+        Type::Char | Type::Record(_) => 1,
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicValue, FunctionValue, GlobalValue, PointerValue};
 use oxyc_ir::source::Span;
-use oxyc_ir::{Place, Storage, Type, UnitId, Var, VarId};
+use oxyc_ir::{Place, Storage, UnitId, Var, VarId};
 use oxyc_passes::overlap::Regions;
 
 use super::alias;
@@ -118,7 +118,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
     }
 
     fn stack_variable(&self, var: &Var, bytes: u64) -> Emitted<PointerValue<'ctx>> {
-        if !var.is_array() && var.ty != Type::Char {
+        if !var.is_array() && var.ty.is_value() {
             return self.slot(self.stored(var.ty), &var.name);
         }
         let slot = self.slot(self.int(1).array_type(bytes as u32).into(), &var.name)?;

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use oxyc_ir::source::Sources;
-use oxyc_ir::{Area, AreaId, Program, Storage};
+use oxyc_ir::{Area, AreaId, AreaName, Program, Storage};
 
 use crate::huge_pages::static_bytes;
 
@@ -23,8 +23,10 @@ pub fn separate(program: &mut Program) {
         if let Some(bytes @ LARGE_BYTES..) =
             var.bytes().filter(|_| var.storage == Storage::Static(Vec::new()))
         {
-            var.storage =
-                Storage::Area(program.areas.push(Area { common: None, bytes, initial: Vec::new() }), 0);
+            var.storage = Storage::Area(
+                program.areas.push(Area { name: AreaName::None, bytes, initial: Vec::new() }),
+                0,
+            );
         }
     }
 }
@@ -45,7 +47,9 @@ impl Mapped {
             return Mapped::default();
         }
         let is_mapped = |area: &Area| {
-            area.bytes >= LARGE_BYTES && area.initial.is_empty() && (owns_commons || area.common.is_none())
+            area.bytes >= LARGE_BYTES
+                && area.initial.is_empty()
+                && (owns_commons || area.name == AreaName::None)
         };
         let areas = program.areas.iter().filter(|(_, area)| is_mapped(area));
         let areas: HashMap<AreaId, u64> = areas.map(|(id, area)| (id, area.bytes)).collect();

@@ -7,8 +7,7 @@ use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, Expr, ExprKind, Field, Place, PrimaryMap, Side, Stmt, StmtKind, Storage, Text, Type, Unit, UnitKind,
-    Var, VarId,
+    Arg, Expr, ExprKind, Field, Place, Side, Stmt, StmtKind, Storage, Text, Type, Unit, Var, VarId,
 };
 
 pub struct Outlined {
@@ -30,20 +29,8 @@ pub struct Source<'a, 's, 'p> {
 
 pub fn outline<'p>(source: &Source<'_, '_, 'p>, stmts: &'p [Stmt]) -> Outlined {
     let (instance, old) = (source.instance, source.instance.unit());
-    let unit = Unit {
-        name: old.name.clone(),
-        kind: UnitKind::Procedure,
-        exported: false,
-        recursive: false,
-        params: Vec::new(),
-        result: None,
-        vars: PrimaryMap::new(),
-        labels: old.labels.clone(),
-        body: Vec::new(),
-        span: stmts[0].span,
-        comments: Vec::new(),
-        flags: old.flags.clone(),
-    };
+    let unit =
+        Unit { labels: old.labels.clone(), flags: old.flags.clone(), ..Unit::new(&old.name, stmts[0].span) };
     let mut outliner = Outliner {
         source,
         written: instance.written_by(stmts),
@@ -105,7 +92,7 @@ impl Outliner<'_, '_, '_, '_> {
         let is_local_scalar = matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array();
         let new = match var.storage {
             Storage::Area(..) => self.new.unit.vars.push(var),
-            _ if is_local_scalar && var.ty != Type::Char => self.local_scalar(id, var),
+            _ if is_local_scalar && var.ty.is_value() => self.local_scalar(id, var),
             _ => self.dummy(id, var),
         };
         self.names.insert(id, new);

@@ -123,12 +123,11 @@ impl Function<'_, '_> {
 
     /// A read of a scalar or element, or of the first element of a whole array.
     fn load(&self, place: &Place) -> Expr {
-        let var = &self.unit.vars[place.var];
-        let mut place = place.clone();
+        let (ty, mut place) = (self.type_of(place), place.clone());
         if place.is_whole() {
             place.set_subscripts(self.unit.descriptor(place.var).first());
         }
-        Expr::load(var.ty, place)
+        Expr::load(ty, place)
     }
 
     fn borrow(&mut self, var: VarId) {
@@ -199,7 +198,7 @@ impl Function<'_, '_> {
     /// An argument as a `Shared` of the type that is returned with it.
     fn shared_argument(&mut self, arg: &Arg) -> Option<(TokenStream, Type)> {
         Some(match arg {
-            Arg::Ref(place) => (self.share(place), self.unit.vars[place.var].ty),
+            Arg::Ref(place) => (self.share(place), self.type_of(place)),
             Arg::Temp(value) | Arg::Value(value) => {
                 let copy = self.copy(value, true);
                 (quote!(#copy.share()), value.ty)
@@ -390,7 +389,11 @@ impl Function<'_, '_> {
             },
             Arg::Ref(place) if self.is_shared(place.var) => {
                 let is_number = self.unit.vars[place.var].ty != Type::Char;
-                if is_number && !place.is_whole() && function.effect != Effect::Communicate {
+                if is_number
+                    && !place.is_whole()
+                    && !place.has_component()
+                    && function.effect != Effect::Communicate
+                {
                     // Indexing checks that the element is there.
                     let element = self.target(place);
                     return quote!(&#element);

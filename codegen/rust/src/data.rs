@@ -12,7 +12,7 @@ const LISTED: u64 = 4096;
 /// Zeroed storage from this size up is left to the linker, since `rustc` would build every byte.
 const LARGE_BYTES: u64 = 1 << 20;
 
-/// What storage of the type holds. A logical is an integer there.
+/// What storage holds, of a type that is no record. A logical is an integer there.
 pub fn element(ty: Type) -> TokenStream {
     match ty {
         Type::Complex(kind) => {
@@ -32,6 +32,7 @@ fn suffix(ty: Type) -> String {
         Type::Int(kind) | Type::Logical(kind) => format!("i{}", 8 * kind),
         Type::Real(kind) | Type::Complex(kind) => format!("f{}", 8 * kind),
         Type::Char => "u8".to_owned(),
+        Type::Record(_) => unreachable!("a record has a name of its own"),
     }
 }
 
@@ -92,7 +93,16 @@ pub fn count(var: &Var) -> u64 {
     var.dims.iter().map(|dim| dim.extent().expect("the shape is constant")).product()
 }
 
-/// The first value of a static variable, if it can be written as a value of its type.
+/// Whether the first value of a static variable can be written as a value of its type.
+pub fn has_literal(var: &Var, initial: &[Initial]) -> bool {
+    if var.ty.is_record() {
+        initial.is_empty() && var.ty.bytes() < LARGE_BYTES
+    } else {
+        literal(var, initial).is_some()
+    }
+}
+
+/// That value, of a variable that is no record.
 pub fn literal(var: &Var, initial: &[Initial]) -> Option<TokenStream> {
     let (size, count) = (var.ty.bytes(), count(var));
     let mut values = vec![Const::whole(var.ty, 0); if count <= LISTED { count as usize } else { 1 }];
@@ -145,14 +155,20 @@ pub fn saved(
     var: &Var,
     initial: &[Initial],
     symbol: &Symbol,
+    element: TokenStream,
 ) -> TokenStream {
-    let (element, length) = (element(var.ty), number(count(var)));
+    let length = number(count(var));
     if is_large_and_zero(count(var) * var.ty.bytes(), initial) {
         let element = element.to_string().replace(' ', "");
         return zeroed(layout, false, name, &format!("Saved<[{element}; {length}]>"), symbol);
     }
-    let ty = if var.is_array() { quote!([#element; #length]) } else { element };
-    let value = literal(var, initial).expect("a variable without a literal is shared");
+    let each = |one: TokenStream| if var.is_array() { quote!([#one; #length]) } else { one };
+    let value = if var.ty.is_record() {
+        each(quote!(#element::new()))
+    } else {
+        literal(var, initial).expect("a variable without a literal is shared")
+    };
+    let ty = each(element);
     quote!(static #name: Saved<#ty> = Saved::new(#value);)
 }
 

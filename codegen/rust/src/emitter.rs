@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{AreaId, PrimaryMap, Program, Type, Unit, UnitId};
+use oxyc_ir::{AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId};
 use oxyc_passes::convention::returned;
 use oxyc_passes::large_statics::Mapped;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::boundary::Boundary;
+use super::records::Records;
 use super::sharing::Sharing;
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +33,7 @@ pub struct Emitter<'p> {
     pub modules: BTreeMap<FileId, Ident>,
     pub functions: PrimaryMap<UnitId, Ident>,
     pub areas: PrimaryMap<AreaId, Ident>,
+    pub records: Records,
     pub boundary: Boundary,
     pub has_traps: bool,
     pub mapped: Mapped,
@@ -49,7 +51,7 @@ pub fn is_for_speed(unit: &Unit) -> bool {
 impl Emitter<'_> {
     /// Whether other objects may name an area.
     pub fn is_linked(&self, area: AreaId) -> bool {
-        self.program.areas[area].common.is_some() && !self.options.owns_commons
+        self.program.areas[area].name != AreaName::None && !self.options.owns_commons
     }
 
     /// Whether two units are in one module.

@@ -1,10 +1,11 @@
 //! Expressions. Each comes out as an operand: in parentheses, unless it is a name, literal or call.
 
 use oxyc_ir::{
-    BinaryOp, Const, Expr, ExprKind, Field, Intrinsic, Place, Side, Storage, Type, UnaryOp, VarId,
+    BinaryOp, Const, Expr, ExprKind, Field, Intrinsic, Place, Projection, Side, Storage, Type, UnaryOp,
+    VarId, build,
 };
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::data::{self, element, is_logical, number};
 use super::emitter::is_for_speed;
@@ -145,6 +146,7 @@ impl Function<'_, '_> {
     pub fn target(&mut self, place: &Place) -> TokenStream {
         let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
         match () {
+            () if place.has_component() => self.component(place),
             () if !place.is_whole() => {
                 let subscripts = self.subscripts(place);
                 quote!(#name[#subscripts])
@@ -152,6 +154,54 @@ impl Function<'_, '_> {
             () if var.is_array() => self.start(place),
             () if self.is_behind_reference(place.var) => quote!((*#name)),
             () => quote!(#name),
+        }
+    }
+
+    /// A field of a struct, or a position in shared storage. Only the second is ever passed.
+    fn component(&mut self, place: &Place) -> TokenStream {
+        let (is_shared, outer) = (self.is_shared(place.var), place.clone().without_components());
+        let mut code = if is_shared || outer.is_whole() { self.start(&outer) } else { self.target(&outer) };
+        let (records, mut ty) = (&self.shared.program.records, self.unit.vars[place.var].ty);
+        let ids = place
+            .path()
+            .iter()
+            .filter_map(|step| if let Projection::Component(id) = step { Some(*id) } else { None });
+        for (id, (component, subscripts)) in ids.zip(records.selected(ty, place)) {
+            let Type::Record(record) = std::mem::replace(&mut ty, component.ty) else {
+                unreachable!("it has components")
+            };
+            if !is_shared {
+                let field = self.shared.records.field(record.id, id).clone();
+                let positions = subscripts
+                    .iter()
+                    .zip(&component.dims)
+                    .rev()
+                    .map(|(index, dim)| self.position(index, *dim.start()));
+                code = quote!(#code.#field #([#positions])*);
+                continue;
+            }
+            let part = self.shared.records.part(record.id, id);
+            code = quote!(#code.part(#part));
+            if !subscripts.is_empty() {
+                let bounds: Vec<_> = component.shape().iter().map(|dim| self.extent(dim)).collect();
+                let each = subscripts.iter().map(|index| self.index(index));
+                code = quote!(Array::new(#code, (#(#bounds),*)).at((#(#each),*)));
+            }
+        }
+        code
+    }
+
+    /// A subscript as an index of a Rust array.
+    fn position(&mut self, subscript: &Expr, lower: i64) -> TokenStream {
+        let ty =
+            if subscript.ty == Type::INT && i32::try_from(lower).is_ok() { Type::INT } else { Type::LONG };
+        let position = build::sub(subscript.clone().to(ty), Expr::int(ty, lower));
+        match position.as_int() {
+            Some(constant) => data::number(constant as u64).into_token_stream(),
+            None => {
+                let position = self.index(&position);
+                quote!(#position as usize)
+            }
         }
     }
 
@@ -174,7 +224,9 @@ impl Function<'_, '_> {
 
     fn storage(&mut self, place: &Place, whole: TokenStream, at: TokenStream) -> TokenStream {
         let name = self.names[place.var].clone();
-        if !place.is_whole() {
+        if place.has_component() {
+            self.component(place)
+        } else if !place.is_whole() {
             let subscripts = self.subscripts(place);
             quote!(#name.#at(#subscripts))
         } else if self.unit.vars[place.var].is_array() {

@@ -11,7 +11,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::comments::{Comments, dedent};
-use super::data::{self, Symbol, element, number};
+use super::data::{self, Symbol, number};
 use super::emitter::{Emitter, is_for_speed};
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
@@ -151,6 +151,10 @@ impl Function<'_, '_> {
         self.shared.sharing.of(self.id, var).shared
     }
 
+    pub fn type_of(&self, place: &Place) -> Type {
+        self.shared.program.type_of(self.unit, place)
+    }
+
     pub fn is_bool(&self, var: VarId) -> bool {
         self.shared.sharing.is_bool(self.shared.program, self.id, var)
     }
@@ -211,13 +215,14 @@ impl Function<'_, '_> {
     }
 
     pub fn scalar_type(&self, var: VarId) -> TokenStream {
-        if self.is_bool(var) { quote!(bool) } else { element(self.unit.vars[var].ty) }
+        if self.is_bool(var) { quote!(bool) } else { self.shared.records.element(self.unit.vars[var].ty) }
     }
 
     /// `mut`, for an ordinary variable that changes after its first `assigned` assignments.
     pub fn mutability(&self, var: VarId, assigned: usize) -> Option<TokenStream> {
         let (usage, is_array) = (self.shared.sharing.of(self.id, var), self.unit.vars[var].is_array());
-        let changes = !usage.shared && (usage.lent || (is_array && usage.written));
+        let changes = !usage.shared
+            && (usage.lent || ((is_array || self.unit.vars[var].ty.is_record()) && usage.written));
         (changes || self.scopes.assignments(var) > assigned).then(|| quote!(mut))
     }
 
@@ -258,7 +263,7 @@ impl Function<'_, '_> {
         if !self.scopes.is_declared_at_top(id) {
             return;
         }
-        let element = element(var.ty);
+        let element = self.shared.records.element(var.ty);
         let storage = match &var.storage {
             Storage::Procedure => return,
             Storage::Value if !shared => return,
@@ -283,12 +288,13 @@ impl Function<'_, '_> {
             }
             Storage::Local if !shared && !var.is_array() => {
                 let (mutable, ty) = (self.mutability(id, 0), self.scalar_type(id));
-                let zero = if self.is_bool(id) { quote!(false) } else { data::zero(var.ty, false) };
+                let zero =
+                    if self.is_bool(id) { quote!(false) } else { self.shared.records.zero(var.ty, false) };
                 return out.extend(quote!(let #mutable #name: #ty = #zero;));
             }
             Storage::Local => {
                 let bytes = var.bytes().expect("a local has a constant size");
-                let (zero, count) = (data::zero(var.ty, true), number(bytes / var.ty.bytes()));
+                let (zero, count) = (self.shared.records.zero(var.ty, true), number(bytes / var.ty.bytes()));
                 let zeros = match () {
                     () if !var.is_array() && var.ty != Type::Char => zero,
                     () if bytes > STACK_BYTES => quote!(vec![#zero; #count]),
@@ -350,12 +356,12 @@ impl Function<'_, '_> {
                 .find(|name| self.names.values().all(|own| own != name))
                 .expect("there is no end of names");
         }
-        let (name, element) = (upper_case(&name), element(var.ty));
+        let (name, element) = (upper_case(&name), self.shared.records.element(var.ty));
         let (item, storage) = if self.is_shared(id) {
             let item = data::area(self.layout, false, &name, bytes, initial, &symbol);
             (item, self.static_storage(id, quote!(#name.at::<#element>(0))))
         } else {
-            (data::saved(self.layout, &name, var, initial, &symbol), quote!(#name.borrow()))
+            (data::saved(self.layout, &name, var, initial, &symbol, element), quote!(#name.borrow()))
         };
         if outside { &mut self.outer } else { out }.extend(item);
         storage
@@ -391,7 +397,7 @@ impl Function<'_, '_> {
         quote!((#(#each),*))
     }
 
-    fn extent(&mut self, dim: &Dim) -> TokenStream {
+    pub fn extent(&mut self, dim: &Dim) -> TokenStream {
         let Some(upper) = &dim.upper else {
             let lower = self.index(&dim.lower);
             return quote!(#lower..);
@@ -408,8 +414,8 @@ impl Function<'_, '_> {
     /// A view over the storage from a place on.
     pub fn view(&mut self, id: VarId, place: &Place) -> TokenStream {
         let (var, mut start) = (&self.unit.vars[id], self.share(place));
-        if var.ty != self.unit.vars[place.var].ty {
-            let element = element(var.ty);
+        if var.ty != self.type_of(place) {
+            let element = self.shared.records.element(var.ty);
             start = quote!(#start.cast::<#element>());
         }
         let start = self.with_length(var, start);
@@ -419,7 +425,7 @@ impl Function<'_, '_> {
     /// An automatic variable with new storage.
     pub fn allocation(&mut self, id: VarId) -> TokenStream {
         let var = &self.unit.vars[id];
-        let (bounds, element) = (self.bounds(var), element(var.ty));
+        let (bounds, element) = (self.bounds(var), self.shared.records.element(var.ty));
         let what = format!("{}: `{}`", self.shared.sources.location(var.span), var.name);
         let Some(heap) = self.heaps.get(&id).cloned() else {
             let rank = number(var.dims.len() as u64);

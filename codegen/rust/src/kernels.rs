@@ -8,7 +8,6 @@ use oxyc_ir::{Place, Stmt, StmtKind, Storage, Type, VarId, visit};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::data::element;
 use super::function::Function;
 use super::names::spelling;
 use super::scopes::{defined, used};
@@ -67,7 +66,8 @@ impl Function<'_, '_> {
             .collect();
         names.iter().for_each(|name| self.locals.release(name));
         let (closure, starts, borrows) = (&names[0], &names[1], &names[2..]);
-        let types = kernel.alone.iter().map(|&var| element(self.unit.vars[var].ty));
+        let types: Vec<_> =
+            kernel.alone.iter().map(|&var| self.shared.records.element(self.unit.vars[var].ty)).collect();
         let each_start = kernel.shared.iter().map(|&var| self.start(&Place::of(var)));
         quote! {
             let #starts = [#(#each_start.address()),*];

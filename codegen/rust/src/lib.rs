@@ -18,6 +18,7 @@ mod layout;
 mod modules;
 mod names;
 mod pieces;
+mod records;
 mod scopes;
 mod sharing;
 mod statement;
@@ -25,8 +26,8 @@ mod statement;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use oxyc_ir::Program;
 use oxyc_ir::source::Sources;
+use oxyc_ir::{AreaName, Program};
 
 use boundary::Boundary;
 use emitter::Emitter;
@@ -35,6 +36,7 @@ pub use modules::Crate;
 use names::Namer;
 use oxyc_passes::large_statics::Mapped;
 use oxyc_passes::target::Target;
+use records::Records;
 use sharing::Sharing;
 
 /// Names that a module for a source file cannot have.
@@ -48,15 +50,19 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
     let sharing = Sharing::new(&program);
     program.units.values_mut().for_each(pieces::arrange);
     let mut module_names = Namer::without(&RESERVED_MODULES.split(' ').collect::<Vec<_>>());
+    if program.records.iter().next().is_some() {
+        module_names.fresh("records");
+    }
     let mut modules = BTreeMap::new();
     for file in program.units.values().map(|unit| unit.span.file) {
         let stem = Path::new(sources.name(file)).file_stem().unwrap_or_default().to_string_lossy();
         modules.entry(file).or_insert_with(|| module_names.fresh(&stem));
     }
     let (mut function_names, mut area_names) = (Namer::default(), Namer::default());
-    let areas = program.areas.values().map(|area| match area.common.as_deref() {
-        Some("") => "blank",
-        name => name.unwrap_or("equivalence"),
+    let areas = program.areas.values().map(|area| match &area.name {
+        AreaName::None => "equivalence",
+        AreaName::Common(name) if name.is_empty() => "blank",
+        AreaName::Common(name) | AreaName::Global { name, .. } => name,
     });
     Emitter {
         program: &program,
@@ -66,6 +72,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         modules,
         functions: program.units.values().map(|unit| function_names.fresh(&unit.name)).collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
+        records: Records::new(&program.records),
         boundary: Boundary::default(),
         has_traps: program.has_traps(),
         mapped: Mapped::of(&program, sources, options.owns_commons),

@@ -50,6 +50,9 @@ impl Emitter<'_> {
             "The storage of `COMMON` blocks and `EQUIVALENCE` groups.",
             |layout| self.area_items(layout),
         ));
+        modules.extend(module("records", "The record types.", |layout| {
+            self.records.items(&self.program.records, layout)
+        }));
         modules.extend(module("procedures", "The routines that are passed as arguments.", |layout| {
             self.procedure_items(layout)
         }));
@@ -125,13 +128,13 @@ impl Emitter<'_> {
                 ]);
                 continue;
             }
-            let linked = area.common.as_deref().filter(|_| self.is_linked(id));
-            let symbol = match linked {
-                Some(common) => self.program.symbol(common),
-                // With a unit's name, since objects that are compiled apart may be linked together.
-                None => format!("{}.{}", spelling(&self.functions[Default::default()]), spelling(name)),
+            let linked = self.is_linked(id);
+            // With a unit's name, since objects that are compiled apart may be linked together.
+            let own = || format!("{}.{}", spelling(&self.functions[Default::default()]), spelling(name));
+            let symbol = Symbol {
+                name: self.program.area_symbol(area).filter(|_| linked).unwrap_or_else(own),
+                linked,
             };
-            let symbol = Symbol { name: symbol, linked: linked.is_some() };
             items
                 .extend([layout.blank(), data::area(layout, true, name, area.bytes, &area.initial, &symbol)]);
         }

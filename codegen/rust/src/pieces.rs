@@ -9,8 +9,8 @@ use oxyc_ir::{
     VarId, visit,
 };
 
+use oxyc_ir::fold::zero;
 use oxyc_passes::spmd::runtime::{EXECUTOR_NEXT, NEST_BEGIN, NEST_END, NEST_START, SCHEDULE_STALE};
-use oxyc_passes::spmd::zero;
 use oxyc_passes::structure::label_of;
 
 /// Every jump must go forward already.
@@ -103,7 +103,7 @@ fn declarations(unit: &Unit, stmt: &Stmt) -> Option<Stmt> {
     let (function, args) = runtime_call(stmt)?;
     let ([Param::Address(Intent::Out)], [Arg::Ref(place)]) = (function.params, args) else { return None };
     let var = &unit.vars[place.var];
-    let is_number = var.temporary && !var.is_array() && var.ty != Type::Char;
+    let is_number = var.temporary && !var.is_array() && var.ty.is_value();
     is_number.then(|| Stmt::new(stmt.span, StmtKind::Assign(Place::of(place.var), zero(var.ty))))
 }
 

@@ -112,12 +112,12 @@ impl Sharing {
                 Storage::Automatic if !var.is_array() => true,
                 _ if var.ty == Type::Char => true,
                 Storage::Area(..) | Storage::View => true,
-                Storage::Static(initial) => reentrant || data::literal(var, initial).is_none(),
+                Storage::Static(initial) => reentrant || !data::has_literal(var, initial),
                 Storage::Dummy => open,
                 Storage::Local | Storage::Value | Storage::Automatic => false,
             };
-            // What is done to characters is done by calls, in expressions too.
-            usage[var_id].written = var.ty == Type::Char;
+            // What is done to characters is done by calls, in expressions too. A record is too large to pass by value.
+            usage[var_id].written = !var.ty.is_value();
         }
         visit::stmts(&unit.body, &mut |stmt| match &stmt.kind {
             StmtKind::Assign(Place { var, .. }, _) | StmtKind::Call(Call { result: Some(var), .. }) => {
@@ -139,11 +139,14 @@ impl Sharing {
         });
         visit::stmts(&unit.body, &mut |stmt| {
             for part in visit::parts(stmt) {
-                visit::exprs(part, &mut |expr| {
-                    if let ExprKind::Field(var, Field::Base) = expr.kind {
-                        usage[var].shared = true;
-                    }
+                visit::exprs(part, &mut |expr| match &expr.kind {
+                    ExprKind::Field(var, Field::Base) => usage[*var].shared = true,
+                    ExprKind::Runtime(_, args) => share_records(args, usage),
+                    _ => {}
                 });
+            }
+            if let StmtKind::Call(call) = &stmt.kind {
+                share_records(&call.args, usage);
             }
         });
         follow_bits(unit, usage);
@@ -251,6 +254,14 @@ impl Sharing {
             }
         }
     }
+}
+
+/// A component is passed as a position in its record's storage.
+fn share_records(args: &[Arg], usage: &mut PrimaryMap<VarId, Usage>) {
+    args.iter()
+        .filter_map(Arg::place)
+        .filter(|place| place.has_component())
+        .for_each(|place| usage[place.var].shared = true);
 }
 
 /// The variables of which a value may be a plain copy.

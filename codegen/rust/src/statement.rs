@@ -324,7 +324,7 @@ impl Function<'_, '_> {
             _ => return false,
         };
         let mut read = Vec::new();
-        let subscripts = target.into_iter().flat_map(|place| place.subscripts());
+        let subscripts = target.into_iter().flat_map(Place::indices);
         subscripts.chain([value]).for_each(|expr| visit::vars(Part::Expr(expr), &mut |var| read.push(var)));
         let is_untouched = |&var: &VarId| {
             let is_passed = call.args.iter().any(|arg| arg.place().is_some_and(|place| place.var == var));

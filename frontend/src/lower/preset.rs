@@ -41,6 +41,7 @@ fn preset(code: &mut Builder, id: VarId) {
         Type::Complex(_) => presets.real.map(|value| fold::complex(var.ty, (value.0, value.0))),
         Type::Logical(_) => presets.logical.map(|value| fold::logical(var.ty, value)),
         Type::Char => presets.character.map(|byte| Expr::int(Type::Int(1), byte.into())),
+        Type::Record(_) => None,
     };
     let Some(value @ Expr { ty, kind: ExprKind::Const(constant) }) = value else { return };
     let runs_once = code.unit.kind == UnitKind::Main && var.storage == Storage::Local;

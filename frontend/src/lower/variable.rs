@@ -1,6 +1,6 @@
 //! Makes the IR's variables from the symbols.
 
-use oxyc_ir::{Area, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId};
+use oxyc_ir::{Area, AreaName, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId};
 
 use super::lowerer::Lowerer;
 use crate::sema::{self, Entity, SymbolId};
@@ -11,7 +11,11 @@ impl Lowerer<'_> {
         for sema::Area { common, bytes } in &self.source.areas {
             let id = match common {
                 Some(name) => self.linker.common(name),
-                None => self.linker.program.areas.push(Area { common: None, bytes: 0, initial: Vec::new() }),
+                None => self.linker.program.areas.push(Area {
+                    name: AreaName::None,
+                    bytes: 0,
+                    initial: Vec::new(),
+                }),
             };
             let area = &mut self.linker.program.areas[id];
             area.bytes = area.bytes.max(*bytes);

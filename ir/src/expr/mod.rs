@@ -140,6 +140,22 @@ pub enum Intrinsic {
     ShiftRightSigned,
 }
 
+/// The bounds of one dimension of an array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dim {
+    pub lower: Expr,
+    /// `None` for `*`, and for a dummy's last extent of 1.
+    pub upper: Option<Expr>,
+}
+
+impl Dim {
+    /// The number of elements, if it is constant.
+    pub fn extent(&self) -> Option<u64> {
+        let last = self.upper.as_ref()?.as_int()?.checked_sub(self.lower.as_int()?)?;
+        Some(last.checked_add(1)?.max(0) as u64)
+    }
+}
+
 /// Characters, passed as an address and a length.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Text {

@@ -1,8 +1,8 @@
 //! Places: a variable, and the path from it to the part that is meant.
 
 use super::Expr;
-use crate::VarId;
 use crate::source::Span;
+use crate::{ComponentId, VarId};
 
 /// Storage that is read, assigned or passed. Only an argument may stand for a whole array.
 /// Equality goes by the variable and the path.
@@ -21,6 +21,8 @@ pub struct Place {
 pub enum Projection {
     /// One subscript for each dimension. They are integers of any kind.
     Element(Vec<Expr>),
+    /// Of one record, never of a whole array of them.
+    Component(ComponentId),
 }
 
 /// What an element's subscripts are known to keep to. Old code does not keep to declared bounds.
@@ -67,6 +69,22 @@ impl Place {
         &self.path
     }
 
+    /// Goes one step further.
+    pub fn project(&mut self, step: Projection) {
+        self.path.push(step);
+    }
+
+    /// Whether it is only part of a record. Writing it then keeps the rest, as writing a substring does.
+    pub fn has_component(&self) -> bool {
+        self.path.iter().any(|step| matches!(step, Projection::Component(_)))
+    }
+
+    /// The scalar or element of the variable that it lies in.
+    pub fn without_components(mut self) -> Place {
+        self.path.truncate(usize::from(!self.subscripts().is_empty()));
+        self
+    }
+
     /// Whether it is all of its variable: a scalar, or a whole array.
     pub fn is_whole(&self) -> bool {
         self.path.is_empty()
@@ -105,10 +123,16 @@ impl Place {
 
     /// Every expression on the path: what is evaluated to find the place.
     pub fn indices(&self) -> impl Iterator<Item = &Expr> {
-        self.path.iter().flat_map(|Projection::Element(subscripts)| subscripts)
+        self.path.iter().flat_map(|step| match step {
+            Projection::Element(subscripts) => subscripts.as_slice(),
+            Projection::Component(_) => &[],
+        })
     }
 
     pub fn indices_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
-        self.path.iter_mut().flat_map(|Projection::Element(subscripts)| subscripts)
+        self.path.iter_mut().flat_map(|step| match step {
+            Projection::Element(subscripts) => subscripts.as_mut_slice(),
+            Projection::Component(_) => &mut [],
+        })
     }
 }

@@ -12,6 +12,7 @@ pub fn type_code(ty: Type) -> i64 {
         Type::Complex(kind) => 300 + i64::from(kind),
         Type::Logical(kind) => 400 + i64::from(kind),
         Type::Char => 501,
+        Type::Record(_) => unreachable!("a record is transferred component by component"),
     }
 }
 
@@ -40,6 +41,7 @@ fn item_functions(ty: Type) -> (&'static RuntimeFn, &'static RuntimeFn) {
         Type::Complex(4) => (&WRITE_COMPLEX4, &READ_COMPLEX4),
         Type::Complex(_) => (&WRITE_COMPLEX8, &READ_COMPLEX8),
         Type::Char => (&WRITE_TEXT, &READ_TEXT),
+        Type::Record(_) => unreachable!("a record is transferred component by component"),
     }
 }
 

@@ -34,8 +34,9 @@ pub fn tokens(text: &str) -> Result<Vec<(usize, Token<'_>, usize)>, Range<usize>
     let mut tokens = Vec::new();
     for (token, at) in Token::lexer(text).spanned().chain([(Ok(Token::LineEnd), text.len()..text.len())]) {
         let token = token.map_err(|()| at.clone())?;
+        let end = if token == Token::LineEnd { at.start } else { at.end };
         if token != Token::LineEnd || !matches!(tokens.last(), None | Some((_, Token::LineEnd, _))) {
-            tokens.push((at.start, token, at.end));
+            tokens.push((at.start, token, end));
         }
     }
     Ok(tokens)

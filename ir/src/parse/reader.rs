@@ -2,7 +2,8 @@
 //!
 //! A method that meets an error notes it and returns a stand-in, so that the first reading gets to every declaration.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::diagnostic::Diagnostic;
@@ -30,8 +31,12 @@ pub struct Designator<'t> {
 
 pub enum Suffix<'t> {
     Subscripts(Vec<Subscript>),
+    Component(Word<'t>),
     Within(Word<'t>),
 }
+
+/// A component's name, type and bounds.
+pub type Declared<'t> = (Word<'t>, Type, Vec<RangeInclusive<i64>>);
 
 pub enum Attribute<'t> {
     Plain(Word<'t>),
@@ -77,6 +82,7 @@ pub struct Reader<'t, 'n> {
     names: &'n mut Names<'t>,
     pub program: Program,
     areas: HashMap<String, AreaId>,
+    records: HashMap<&'t str, Type>,
     /// The unit that is being read, and its labels that have numbers.
     unit: Unit,
     numbered: HashMap<u32, LabelId>,
@@ -92,6 +98,7 @@ impl<'t, 'n> Reader<'t, 'n> {
             names,
             program,
             areas: HashMap::new(),
+            records: HashMap::new(),
             unit,
             numbered: HashMap::new(),
             error: None,
@@ -153,9 +160,41 @@ impl<'t, 'n> Reader<'t, 'n> {
         }
     }
 
+    pub fn declare_record(&mut self, name: Word<'t>, components: Vec<Declared>) {
+        let mut taken = HashSet::new();
+        for &(word, ty, _) in &components {
+            if !taken.insert(word.text) {
+                self.declared_twice(word);
+            } else if ty == Type::Char {
+                self.fail(word.span, "a component cannot be of type character");
+            }
+        }
+        let components = components.into_iter().map(|(name, ty, dims)| (name.text.to_owned(), ty, dims));
+        let Some(ty) = self.program.records.add(name.text, components) else {
+            return self.fail(name.span, "a record must be smaller than 4 GiB");
+        };
+        if self.records.insert(name.text, ty).is_some() {
+            self.declared_twice(name);
+        }
+    }
+
+    pub fn record(&mut self, name: Word) -> Type {
+        self.known(self.records.get(name.text).copied(), name, "record").unwrap_or(Type::INT)
+    }
+
+    fn declared_twice(&mut self, name: Word) {
+        self.fail(name.span, format!("`{}` is declared twice", name.text));
+    }
+
     pub fn declare_area(&mut self, (name, span): (String, Span), bytes: u64, initial: Vec<Initial>) {
-        let common = name.strip_prefix('/').map(|name| name.trim_end_matches('/').to_owned());
-        let id = self.program.areas.push(Area { common, bytes, initial });
+        let own = match (name.strip_prefix('/'), name.split_once("::")) {
+            (Some(common), _) => AreaName::Common(common.trim_end_matches('/').to_owned()),
+            (_, Some((module, name))) => {
+                AreaName::Global { module: module.to_owned(), name: name.to_owned() }
+            }
+            _ => AreaName::None,
+        };
+        let id = self.program.areas.push(Area { name: own, bytes, initial });
         if self.areas.insert(name, id).is_some() {
             self.fail(span, "this area is declared twice");
         }
@@ -246,7 +285,7 @@ impl<'t, 'n> Reader<'t, 'n> {
         }
         let (key, id) = ((self.unit_id(), name.text), self.unit.vars.next_key());
         if self.names.vars.entry(key).or_insert_with(|| (id, var.clone())).0 != id {
-            self.fail(name.span, format!("`{}` is declared twice", name.text));
+            self.declared_twice(name);
         }
         self.unit.vars.push(var);
     }
@@ -326,16 +365,29 @@ impl<'t, 'n> Reader<'t, 'n> {
         self.or_fail(values.collect(), span, || "a range cannot stand here".into()).unwrap_or_default()
     }
 
-    pub fn place(&mut self, Designator { name, suffixes, span }: Designator<'t>) -> Place {
+    pub fn place(&mut self, designator: Designator<'t>) -> Place {
+        self.typed_place(designator).1
+    }
+
+    fn typed_place(&mut self, Designator { name, suffixes, span }: Designator<'t>) -> (Type, Place) {
         let mut place = Place::of(self.var(name)).at(span);
+        let mut ty = self.declared(name).map_or(Type::INT, |(_, var)| var.ty);
         for suffix in suffixes {
             match suffix {
-                Suffix::Subscripts(list) if place.is_whole() => place.set_subscripts(self.values(list, span)),
-                Suffix::Subscripts(_) => self.fail(span, "this has two lists of subscripts"),
+                Suffix::Subscripts(list) => place.project(Projection::Element(self.values(list, span))),
+                Suffix::Component(word) => {
+                    let mut components =
+                        self.program.records.of(ty).into_iter().flat_map(|record| &record.components);
+                    let found =
+                        components.find(|each| each.1.name == word.text).map(|(id, each)| (id, each.ty));
+                    let Some((id, own)) = self.known(found, word, "component") else { break };
+                    place.project(Projection::Component(id));
+                    ty = own;
+                }
                 Suffix::Within(word) => place.within = self.variant(word, "range").unwrap_or_default(),
             }
         }
-        place
+        (ty, place)
     }
 
     /// What follows the name of a section or a function.
@@ -375,12 +427,13 @@ impl<'t, 'n> Reader<'t, 'n> {
 
     /// An array hides a function of its name.
     pub fn operand(&mut self, designator: Designator<'t>) -> Expr {
-        let declared = self.declared(designator.name).map(|(_, var)| (var.ty, var.is_array()));
+        let declared = self.declared(designator.name).map(|(_, var)| var.is_array());
         let has_list = matches!(designator.suffixes.first(), Some(Suffix::Subscripts(_)));
-        if has_list && declared.is_none_or(|(_, is_array)| !is_array) {
+        if has_list && declared != Some(true) {
             return self.function(designator);
         }
-        Expr::load(declared.map_or(Type::INT, |(ty, _)| ty), self.place(designator))
+        let (ty, place) = self.typed_place(designator);
+        Expr::load(ty, place)
     }
 
     pub fn function(&mut self, Designator { name, suffixes, span }: Designator<'t>) -> Expr {

@@ -26,7 +26,7 @@ pub use number::{Element, Integer, Real};
 pub use power::{Power, Square};
 pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};
 pub use shape::{Bounds, Extent, Subscripts};
-pub use shared::{Heap, Share, Shared, Slot};
+pub use shared::{Component, Heap, Share, Shared, Slot};
 pub use start::run;
 pub use statics::{Aligned, Area, Data, Lent, Mapped, Saved};
 pub use std::hint::black_box;

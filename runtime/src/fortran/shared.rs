@@ -29,6 +29,18 @@ impl<T: Element> Slot<T> {
     }
 }
 
+/// Where a component of the record `R` lies. It is a `T`, or an array of them.
+pub struct Component<R, T> {
+    offset: isize,
+    types: PhantomData<(R, T)>,
+}
+
+impl<R, T> Component<R, T> {
+    pub const fn at(offset: isize) -> Self {
+        Component { offset, types: PhantomData }
+    }
+}
+
 /// A position in shared storage: a scalar, or the start of an array. Copies may overlap freely.
 ///
 /// It knows how far the storage reaches, so it may point outside it until it is read or written.
@@ -91,6 +103,12 @@ impl<'a, T: Element> Shared<'a, T> {
     #[track_caller]
     pub fn set(self, value: T) {
         self.slot(0).set(value);
+    }
+
+    /// A component of the record that is here.
+    #[inline(always)]
+    pub fn part<U: Element>(self, component: Component<T, U>) -> Shared<'a, U> {
+        self.cast::<u8>().skip(component.offset).cast()
     }
 
     /// The position `count` elements further on.

@@ -62,13 +62,10 @@ fn of_name(navigator: &Navigator, context: Context, each: &Occurrence, markup: M
 
 fn declaration(sources: &Sources, symbol: &Symbol, var: &Variable) -> String {
     let ty = match var.ty {
-        Type::Int(bytes) => format!("integer*{bytes}"),
-        Type::Real(bytes) => format!("real*{bytes}"),
-        Type::Complex(bytes) => format!("complex*{}", 2 * bytes),
-        Type::Logical(bytes) => format!("logical*{bytes}"),
         Type::Char => {
             var.element_bytes().map_or("character*(*)".to_owned(), |length| format!("character*{length}"))
         }
+        ty => oxyc_ir::print::type_name(ty),
     };
     // The bounds as they are written, which follow the name where it gets them.
     let after = sources.text(symbol.span.file).get(symbol.span.start as usize..).unwrap_or_default();

@@ -5,13 +5,13 @@
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, Callee, Descriptor, Effect, Expr, ExprKind, Field, Place, PrimaryMap, Program, StmtKind, Text, Type,
-    Var, VarId, library,
+    Arg, Callee, Descriptor, Effect, Expr, ExprKind, Field, Place, PrimaryMap, Program, Records, StmtKind,
+    Text, Type, Var, VarId, library,
 };
 
 pub fn bounds(program: &mut Program, sources: &Sources) {
     for unit in program.units.values_mut().filter(|unit| unit.flags.check) {
-        let checker = Checker { vars: &unit.vars, sources };
+        let checker = Checker { vars: &unit.vars, records: &program.records, sources };
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             match &stmt.kind {
                 StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) =>
@@ -35,6 +35,7 @@ pub fn bounds(program: &mut Program, sources: &Sources) {
 
 struct Checker<'a> {
     vars: &'a PrimaryMap<VarId, Var>,
+    records: &'a Records,
     sources: &'a Sources,
 }
 
@@ -44,27 +45,41 @@ fn long(kind: ExprKind) -> Expr {
 
 impl Checker<'_> {
     /// How a message names a reference, if it is one that the user wrote.
-    fn title(&self, place: &Place) -> Option<Arg> {
+    fn title(&self, place: &Place, name: &str) -> Option<Arg> {
         let var = &self.vars[place.var];
         (!var.temporary && place.span != Span::default()).then(|| {
             let (file, (line, _)) = (self.sources.origin(place.span), self.sources.line_column(place.span));
-            Arg::Text(Text::Literal(format!("{file}:{line}: `{}`", var.name).into_bytes()))
+            Arg::Text(Text::Literal(format!("{file}:{line}: `{name}`").into_bytes()))
         })
     }
 
     fn subscripts(&self, place: &mut Place) {
-        let Some(title) = (!place.is_whole()).then(|| self.title(place)).flatten() else { return };
-        let descriptor = Descriptor::new(place.var, &self.vars[place.var]);
-        for (number, index) in place.subscripts_mut().iter_mut().enumerate() {
-            let (lower, upper) =
-                (descriptor.lower(number), descriptor.upper(number).unwrap_or(Expr::long(i64::MAX)));
+        let var = &self.vars[place.var];
+        let descriptor = Descriptor::new(place.var, var);
+        let (mut name, mut limits) = (var.name.clone(), Vec::new());
+        for dim in 0..place.subscripts().len() {
+            let upper = descriptor.upper(dim).unwrap_or(Expr::long(i64::MAX));
+            limits.push((self.title(place, &name), dim, descriptor.lower(dim), upper));
+        }
+        for (component, subscripts) in self.records.selected(var.ty, place) {
+            name = format!("{name}%{}", component.name);
+            for (dim, range) in component.dims[..subscripts.len()].iter().enumerate() {
+                limits.push((
+                    self.title(place, &name),
+                    dim,
+                    Expr::long(*range.start()),
+                    Expr::long(*range.end()),
+                ));
+            }
+        }
+        for (index, (title, dim, lower, upper)) in place.indices_mut().zip(limits) {
+            let Some(title) = title else { return };
             let known = index.as_int().zip(lower.as_int().zip(upper.as_int()));
             if known.is_some_and(|(index, (lower, upper))| (lower..=upper).contains(&index)) {
                 continue;
             }
-            let values =
-                [index.clone().to(Type::LONG), lower, upper, Expr::int(Type::INT, number as i64 + 1)];
-            let args = values.into_iter().map(Arg::Value).chain([title.clone()]).collect();
+            let values = [index.clone().to(Type::LONG), lower, upper, Expr::int(Type::INT, dim as i64 + 1)];
+            let args = values.into_iter().map(Arg::Value).chain([title]).collect();
             *index = long(ExprKind::Runtime(&library::CHECK_SUBSCRIPT, args));
         }
     }
@@ -79,7 +94,7 @@ impl Checker<'_> {
 
     fn substring(&self, arg: &mut Arg) {
         let Arg::Text(Text::Substring(place, first, last)) = arg else { return };
-        let Some(title) = self.title(place) else { return };
+        let Some(title) = self.title(place, &self.vars[place.var].name) else { return };
         let values = [
             first.clone().to(Type::LONG),
             last.clone().to(Type::LONG),

@@ -198,7 +198,7 @@ impl Watcher<'_, '_> {
                     match part {
                         Part::Expr(expr) => read.push(expr),
                         Part::Place(place) => {
-                            read.extend(place.subscripts());
+                            read.extend(place.indices());
                             used.push((place.clone(), true));
                         }
                     }
@@ -235,7 +235,7 @@ impl Watcher<'_, '_> {
             code.when(guard, |code| {
                 code.call(
                     &library::WATCH_TOUCH,
-                    [&[Arg::Ref(place)][..], &values, &[self.at(stmt.span)]].concat(),
+                    [&[Arg::Ref(place.without_components())][..], &values, &[self.at(stmt.span)]].concat(),
                 )
             });
         }

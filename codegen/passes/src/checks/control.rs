@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use oxyc_ir::build::Code;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{
-    Area, Arg, BinaryOp, Expr, Program, Stmt, StmtKind, Storage, Text, Type, Unit, UnitKind, Var, library,
-    visit,
+    Area, AreaName, Arg, BinaryOp, Expr, Program, Stmt, StmtKind, Storage, Text, Type, Unit, UnitKind, Var,
+    library, visit,
 };
 
 fn names(sources: &Sources, span: Span, name: &str) -> [Arg; 2] {
@@ -54,7 +54,7 @@ pub fn recursion(program: &mut Program, sources: &Sources) {
         |unit: &&mut Unit| unit.flags.checks_recursion && unit.kind == UnitKind::Procedure && !unit.recursive;
     for unit in program.units.values_mut().filter(is_checked) {
         let (area, name) = flags.entry(unit.span).or_insert_with(|| {
-            let area = Area { common: None, bytes: Type::BOOL.bytes(), initial: Vec::new() };
+            let area = Area { name: AreaName::None, bytes: Type::BOOL.bytes(), initial: Vec::new() };
             (program.areas.push(area), unit.name.trim_start_matches('_').to_owned())
         });
         let runs =

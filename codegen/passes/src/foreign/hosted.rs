@@ -171,7 +171,7 @@ impl<'p> Hosting<'_, 'p> {
         after.push(build::call(span, &library::HOST_END, [], None));
         for (mut var, is_written) in touched {
             let declared = &self.unit.vars[var];
-            let is_plain = is_on_stack(&self.unit, var) && !declared.is_array() && declared.ty != Type::Char;
+            let is_plain = is_on_stack(&self.unit, var) && !declared.is_array() && declared.ty.is_value();
             if is_plain && (!is_written || self.indices.contains(&var)) {
                 continue;
             }

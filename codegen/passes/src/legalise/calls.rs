@@ -108,7 +108,7 @@ fn pass_copies(unit: &Unit, function: &RuntimeFn, args: &mut [Arg]) {
     for (arg, param) in args.iter_mut().zip(function.params) {
         let (Arg::Ref(place), Param::Address(Intent::In)) = (&*arg, param) else { continue };
         let var = &unit.vars[place.var];
-        if matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && var.ty != Type::Char {
+        if matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && var.ty.is_value() {
             *arg = Arg::Temp(unit.load(place.var));
         }
     }

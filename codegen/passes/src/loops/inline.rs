@@ -29,7 +29,7 @@ impl Callees {
         let plain = small.filter_map(|(id, unit)| {
             let body = flow::without_returns(&unit.body);
             let is_simple = |var: VarId| match &unit.vars[var] {
-                Var { ty: Type::Char, .. } => false,
+                Var { ty: Type::Char | Type::Record(_), .. } => false,
                 Var { storage: Storage::Dummy | Storage::Area(..), .. } => true,
                 _ => is_local_scalar(unit, var),
             };
@@ -291,7 +291,7 @@ impl Inliner<'_> {
     /// The caller's variable for one of the callee's. For an array dummy it is only a stand-in.
     fn counterpart(&mut self, var: &Var) -> VarId {
         if !matches!(var.storage, Storage::Area(..)) {
-            return self.unit.new_temporary(&var.name, if var.ty == Type::Char { Type::INT } else { var.ty });
+            return self.unit.new_temporary(&var.name, if var.ty.is_value() { var.ty } else { Type::INT });
         }
         let shape = |var: &Var| (var.storage.clone(), var.ty, var.dims.clone(), var.len.clone());
         let same = self.unit.vars.keys().find(|&own| shape(&self.unit.vars[own]) == shape(var));

@@ -69,6 +69,10 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     let (mut originals, has_traps) = (Vec::new(), program.has_traps());
     for id in program.units.keys() {
         let unit = &mut program.units[id];
+        // The transformations know only scalars and elements.
+        if unit.has_records() {
+            continue;
+        }
         // What traps must run as it is written, and in that order.
         if unit.flags.level < 2 || has_traps || unit.flags.checks_overflow {
             continue;

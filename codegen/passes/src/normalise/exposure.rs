@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::CallGraph;
 use oxyc_analysis::exposure::Exposure;
-use oxyc_ir::{Area, Program, StmtKind, Storage, UnitId, VarId, visit};
+use oxyc_ir::{Area, AreaName, Program, StmtKind, Storage, UnitId, VarId, visit};
 
 /// Fills in [`exposed`](oxyc_ir::Foreign::exposed). A variable whose address may be kept gets an area.
 pub fn note(program: &mut Program, analyses: &Analyses) {
@@ -55,5 +55,5 @@ fn give_area(program: &mut Program, id: UnitId, var: VarId) {
         Storage::Local if !unit.recursive => Vec::new(),
         _ => return,
     };
-    declared.storage = Storage::Area(program.areas.push(Area { common: None, bytes, initial }), 0);
+    declared.storage = Storage::Area(program.areas.push(Area { name: AreaName::None, bytes, initial }), 0);
 }

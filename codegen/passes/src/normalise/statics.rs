@@ -5,7 +5,7 @@ use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::footprint::Footprint;
 use oxyc_analysis::instance::Instance;
-use oxyc_ir::{Area, PrimaryMap, Program, Storage, UnitKind, Var, VarId};
+use oxyc_ir::{Area, AreaName, PrimaryMap, Program, Storage, UnitKind, Var, VarId};
 
 /// gfortran keeps local arrays above this size in static storage.
 const LARGEST_ON_STACK: u64 = 32768;
@@ -24,7 +24,11 @@ fn share_statics(program: &mut Program) {
     for unit in program.units.values_mut().filter(|unit| unit.kind != UnitKind::Main) {
         for var in unit.vars.values_mut() {
             if let (Some(bytes), Storage::Static(initial)) = (var.bytes(), &mut var.storage) {
-                let area = program.areas.push(Area { common: None, bytes, initial: std::mem::take(initial) });
+                let area = program.areas.push(Area {
+                    name: AreaName::None,
+                    bytes,
+                    initial: std::mem::take(initial),
+                });
                 var.storage = Storage::Area(area, 0);
             }
         }

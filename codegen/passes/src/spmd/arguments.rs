@@ -3,15 +3,15 @@
 
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::CallGraph;
+use oxyc_ir::fold::zero;
 use oxyc_ir::{Arg, Program, StmtKind, Storage, Text, Type, Var, visit};
-
-use super::storage::zero;
 
 pub fn complete_calls(program: &mut Program, analyses: &Analyses) {
     let calls = CallGraph::new(program, &analyses.environment);
     let stand_in = |dummy: &Var| match dummy.ty {
         _ if dummy.storage == Storage::Procedure => Arg::Temp(zero(Type::LONG)),
         Type::Char => Arg::Text(Text::Literal(vec![b' '])),
+        Type::Record(_) => Arg::Bytes(vec![0; dummy.ty.bytes() as usize]),
         ty => Arg::Temp(zero(ty)),
     };
     let lists: Vec<Vec<Arg>> = program

@@ -10,7 +10,7 @@ use oxyc_analysis::plan::slice::{Slice, Step, Target, Touch, each_step};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, UnaryOp, VarId,
+    Arg, BinaryOp, Block, Do, Expr, ExprKind, LabelId, Place, Stmt, StmtKind, Type, UnaryOp, VarId, harmless,
 };
 
 use super::code;
@@ -125,7 +125,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
     fn safe(&self, part: PartMut) {
         visit::exprs_mut(part, &mut |expr| match &mut expr.kind {
             ExprKind::Load(place) if self.access(place.var).is_none() => {
-                build::keep_in_bounds(&self.lowerer.unit, place)
+                harmless::keep_in_bounds(&self.lowerer.unit, place)
             }
             _ => *expr = build::without_trap(expr.clone()),
         });

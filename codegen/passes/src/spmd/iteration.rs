@@ -5,7 +5,7 @@ use oxyc_analysis::effects::Effects;
 use oxyc_analysis::plan::nest::Shared;
 use oxyc_ir::build::{self, Code};
 
-use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId};
+use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId, harmless};
 
 use super::code;
 use super::nest::Running;
@@ -85,7 +85,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let range = build::range(counted);
             let is_steady = range.iter().all(|part| running.is_steady(self.instance, part));
             running.times = running.times.take().filter(|_| is_steady).map(|times| {
-                build::mul(times, build::trips(range.map(|part| build::harmless(&self.unit, &part))))
+                build::mul(times, build::trips(range.map(|part| harmless::expr(&self.unit, &part))))
             });
             return code.block.extend(self.as_planned(stmt, Some(running)));
         }

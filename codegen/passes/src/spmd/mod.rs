@@ -32,7 +32,6 @@ use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::plan::{Plan, VersionId};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::{Block, Program, UnitId};
-pub use storage::zero;
 pub(crate) use storage::{keep_unset_scalars, make_arrays_static};
 use version::Lowering;
 pub use words::shape;

@@ -63,7 +63,7 @@ impl Lowerer<'_, '_, '_> {
             return self.need_section(&Section::whole(place.var, rank), &[], how, needs);
         }
         let args = [
-            Arg::Ref(place.clone()),
+            Arg::Ref(place.clone().without_components()),
             Arg::Value(self.unit.descriptor(place.var).element_bytes()),
             needs.mode(how),
         ];

@@ -12,7 +12,7 @@ use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
     Arg, BinaryOp, Call, Callee, Descriptor, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt,
-    StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within,
+    StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within, harmless,
 };
 
 use super::runtime::{self as rt, codes::PER_BLOCK_LENGTH};
@@ -187,7 +187,7 @@ fn hoist_positions(unit: &mut Unit) {
                     let var = &unit.vars[place.var];
                     var.storage == Storage::Local && !var.is_array() && !changing.contains(&place.var)
                 };
-                let is_harmless = |index: &Expr| build::harmless(unit, index) == *index;
+                let is_harmless = |index: &Expr| harmless::expr(unit, index) == *index;
                 if is_simple
                     && before_packing(expr, unit).is_some_and(is_harmless)
                     && loads(expr).into_iter().all(is_steady)

@@ -1,17 +1,8 @@
 //! Settles where locals live.
 
 use oxyc_analysis::analyses::Analyses;
-use oxyc_ir::{Const, Expr, Float, Place, Program, Stmt, StmtKind, Storage, Type, UnitKind};
-
-pub fn zero(ty: Type) -> Expr {
-    let value = match ty {
-        Type::Real(_) => Const::Real(Float(0.0)),
-        Type::Complex(_) => Const::Complex(Float(0.0), Float(0.0)),
-        Type::Logical(_) => Const::Logical(false),
-        _ => Const::Int(0),
-    };
-    Expr::constant(ty, value)
-}
+use oxyc_ir::fold::zero;
+use oxyc_ir::{Place, Program, Stmt, StmtKind, Storage, UnitKind};
 
 /// A scalar that may be read before it is written starts as zero, and keeps its value between
 /// calls. Old code counts on that, and it keeps the PEs in step.
@@ -25,9 +16,9 @@ pub fn keep_unset_scalars(program: &mut Program, analyses: &Analyses) {
                 || unit.recursive
                 || unit.result == Some(var)
                 || unit.vars[var].temporary;
-            if !afresh || ty == Type::Char && !unit.recursive {
+            if !afresh || !ty.is_value() && !unit.recursive {
                 unit.vars[var].storage = Storage::Static(Vec::new());
-            } else if ty != Type::Char {
+            } else if ty.is_value() {
                 unit.body
                     .insert(0, Stmt::new(unit.vars[var].span, StmtKind::Assign(Place::of(var), zero(ty))));
             }

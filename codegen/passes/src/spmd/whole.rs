@@ -8,7 +8,7 @@ use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     self as ir, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind,
-    Subscript, Type, library,
+    Subscript, Type, harmless, library,
 };
 
 use super::code;
@@ -85,7 +85,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                     match part {
                         Part::Expr(expr) => self.need_values(expr, &mut needs),
                         Part::Place(place) => {
-                            place.subscripts().iter().for_each(|index| self.need_values(index, &mut needs));
+                            place.indices().for_each(|index| self.need_values(index, &mut needs));
                             self.need_place(place, Mode::WRITE, None, &mut needs);
                         }
                     }
@@ -113,7 +113,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         for element in elements {
             let mut inside = element.clone();
-            build::keep_in_bounds(&self.unit, &mut inside);
+            harmless::keep_in_bounds(&self.unit, &mut inside);
             let pairs = element
                 .subscripts()
                 .iter()
@@ -175,14 +175,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// The first and last index in each dimension of a directive's section, where it gives them.
     fn limits(&mut self, section: &ir::Section, needs: &mut Needs) -> Vec<Option<[Expr; 2]>> {
         let unit = self.instance.unit();
-        section_exprs(section).for_each(|expr| self.need_values(&build::harmless(unit, expr), needs));
+        section_exprs(section).for_each(|expr| self.need_values(&harmless::expr(unit, expr), needs));
         let limits = |subscript: &Subscript| {
             match subscript {
                 Subscript::All => None,
                 Subscript::At(index) => Some([index, index]),
                 Subscript::Range(first, last) => Some([first, last]),
             }
-            .map(|ends| ends.map(|end| build::harmless(unit, end).to(Type::LONG)))
+            .map(|ends| ends.map(|end| harmless::expr(unit, end).to(Type::LONG)))
         };
         section.subscripts.iter().map(limits).collect()
     }
