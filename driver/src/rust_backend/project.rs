@@ -60,7 +60,9 @@ fn files(job: &Job, other_files: &[PathBuf]) -> Outcome<BTreeMap<PathBuf, Vec<u8
     let mut add = |path: &str, text: &str| add(Path::new(path), text.as_bytes());
     add("Cargo.toml", &manifest(job));
     add(".gitignore", "/target\n");
-    add("runtime/Cargo.toml", &package("oxyc-runtime", env!("CARGO_PKG_VERSION")));
+    // The runtime's own tests need crates that a project does not have.
+    let runtime = package("oxyc-runtime", env!("CARGO_PKG_VERSION")) + "\n[lib]\ntest = false\n";
+    add("runtime/Cargo.toml", &runtime);
     add("runtime/LICENSE", LICENSE);
     if job.program.main().is_some() {
         add("src/main.rs", "fn main() {\n    program::main()\n}\n");
