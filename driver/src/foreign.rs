@@ -81,14 +81,12 @@ pub fn describe(program: &mut Program, routines: &HashSet<String>, objects: &Obj
             .filter_map(|symbol| definers.get(symbol))
             .for_each(|&other| _ = groups.union(at, other));
     }
-    let names: Vec<_> = program.linked_names().collect();
+    let names: HashMap<_, _> = program.linked_names().map(|(name, symbol)| (symbol, name)).collect();
     let (mut libraries, mut pure) = (vec![Library::default(); taken.len()], BTreeSet::new());
     for (at, object) in taken.iter().enumerate() {
         let library = &mut libraries[groups.find(at)];
-        let named = names
-            .iter()
-            .filter(|(_, symbol)| object.needs.contains(symbol) || object.defines.contains(symbol));
-        library.reaches.extend(named.map(|(name, _)| name.clone()));
+        let named = object.needs.union(&object.defines).filter_map(|symbol| names.get(symbol));
+        library.reaches.extend(named.cloned());
         library.keeps_addresses |= object.keeps_addresses && !is_linear_algebra(object);
     }
     for routine in routines {

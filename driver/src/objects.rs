@@ -1,6 +1,6 @@
 //! The objects that a link takes: those named, and the members of archives that they need.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -60,24 +60,35 @@ impl Objects {
                 Library::System => {}
             }
         }
-        let (mut defined, mut needed) = (defines.clone(), needs.clone());
-        needed.insert("main".to_owned());
-        let mut counted = 0;
-        while counted == 0 || counted < objects.taken.len() {
-            for object in &objects.taken[counted..] {
-                defined.extend(object.defines.iter().cloned());
-                needed.extend(object.needs.iter().cloned());
-            }
-            counted = objects.taken.len();
-            let wanted = |member: &Object| {
-                member.defines.iter().any(|name| needed.contains(name) && !defined.contains(name))
-            };
-            match members.iter().position(wanted) {
-                Some(position) => objects.taken.push(members.remove(position)),
-                None => break,
-            }
-        }
+        objects.take_needed(members, defines.clone(), needs);
         Ok(objects)
+    }
+
+    /// Takes the first member that defines a symbol which is needed and not defined, until there is none.
+    fn take_needed(&mut self, members: Vec<Object>, mut defined: HashSet<String>, needs: &HashSet<String>) {
+        let mut definers: HashMap<String, Vec<usize>> = HashMap::new();
+        for (position, member) in members.iter().enumerate() {
+            member.defines.iter().for_each(|name| definers.entry(name.clone()).or_default().push(position));
+        }
+        let mut members: Vec<_> = members.into_iter().map(Some).collect();
+        // Each member that is asked for, with the symbol.
+        let mut wanted = BTreeSet::new();
+        let mut ask = |wanted: &mut BTreeSet<_>, name: &str| {
+            wanted.extend(
+                definers.remove(name).into_iter().flatten().map(|position| (position, name.to_owned())),
+            );
+        };
+        needs.iter().map(String::as_str).chain(["main"]).for_each(|name| ask(&mut wanted, name));
+        let mut counted = 0;
+        loop {
+            for object in &self.taken[counted..] {
+                defined.extend(object.defines.iter().cloned());
+                object.needs.iter().for_each(|name| ask(&mut wanted, name));
+            }
+            counted = self.taken.len();
+            let Some((position, name)) = wanted.pop_first() else { return };
+            self.taken.extend(members[position].take_if(|_| !defined.contains(&name)));
+        }
     }
 
     fn read(&mut self, path: &Path, members: &mut Vec<Object>) -> Outcome {

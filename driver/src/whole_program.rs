@@ -66,8 +66,11 @@ impl WholeProgram {
         {
             clash.map_or(Ok(()), Err)?;
             let mut includes = loaded.includes;
-            for object in objects.taken.extract_if(.., |object| !object.stored_files.is_empty()) {
-                other_files.retain(|file| Some(file) != object.path.as_ref());
+            let own: Vec<_> =
+                objects.taken.extract_if(.., |object| !object.stored_files.is_empty()).collect();
+            let paths: HashSet<_> = own.iter().filter_map(|object| object.path.as_ref()).collect();
+            other_files.retain(|file| !paths.contains(file));
+            for object in own {
                 for stored in object.stored_files {
                     add(&mut files, &mut includes, stored.file, stored.includes, &object.name);
                 }
@@ -165,9 +168,8 @@ fn calls_unseen_code(program: &Program, objects: &Objects) -> bool {
     let own: HashSet<_> = defined(program).into_iter().chain(commons(program, |_| true)).collect();
     let by_objects = objects.taken.iter().flat_map(|object| &object.undefined);
     let by_objects = by_objects.filter(|name| name.ends_with('_') && !name.starts_with('_')).cloned();
-    let is_seen = |name: &String| {
-        own.contains(name) || objects.taken.iter().any(|object| object.defines.contains(name))
-    };
+    let theirs: HashSet<_> = objects.taken.iter().flat_map(|object| &object.defines).collect();
+    let is_seen = |name: &String| own.contains(name) || theirs.contains(name);
     !externals(program).iter().map(|name| program.symbol(name)).chain(by_objects).all(|name| is_seen(&name))
 }
 

@@ -67,8 +67,12 @@ impl Linker {
                 diagnostics.push(second);
                 continue;
             }
-            while named_at.is_none() && (written.contains(&unit.name) || defined.contains_key(&unit.name)) {
+            let is_taken = |name: &String| written.contains(name) || defined.contains_key(name);
+            if named_at.is_none() && is_taken(&unit.name) {
                 unit.name.insert(0, '_');
+                if is_taken(&unit.name) {
+                    unit.name += &format!("_{}", program.units.len());
+                }
             }
             if let Some(&(_, first)) = defined.get(&unit.name) {
                 let twice = Diagnostic::error(span, format!("`{}` is defined twice", unit.name));

@@ -1,22 +1,24 @@
-//! Fortran's rules for the types of scalars: their classes and kinds, and how they mix.
+//! Fortran's rules for the types of scalars: their categories and kinds, and how they mix.
 
 use oxyc_ir::{Expr, Type, fold};
 
 /// Some types, with what a message calls a value of one of them.
 #[derive(Clone, Copy)]
-pub struct Class {
+pub struct Category {
     pub fits: fn(Type) -> bool,
     pub name: &'static str,
 }
 
-pub const INTEGER: Class = Class { fits: Type::is_int, name: "an integer" };
-pub const REAL: Class = Class { fits: is_real, name: "a real" };
-pub const COMPLEX: Class = Class { fits: is_complex, name: "a complex" };
-pub const LOGICAL: Class = Class { fits: is_logical, name: "a logical value" };
-pub const ORDERED: Class = Class { fits: |ty| ty.is_int() || is_real(ty), name: "an integer or a real" };
-pub const FLOATING: Class = Class { fits: |ty| is_real(ty) || is_complex(ty), name: "a real or a complex" };
-pub const NUMERIC: Class =
-    Class { fits: |ty| ty.is_int() || is_real(ty) || is_complex(ty), name: "a number" };
+pub const INTEGER: Category = Category { fits: Type::is_int, name: "an integer" };
+pub const REAL: Category = Category { fits: is_real, name: "a real" };
+pub const COMPLEX: Category = Category { fits: is_complex, name: "a complex" };
+pub const LOGICAL: Category = Category { fits: is_logical, name: "a logical value" };
+pub const ORDERED: Category =
+    Category { fits: |ty| ty.is_int() || is_real(ty), name: "an integer or a real" };
+pub const FLOATING: Category =
+    Category { fits: |ty| is_real(ty) || is_complex(ty), name: "a real or a complex" };
+pub const NUMERIC: Category =
+    Category { fits: |ty| ty.is_int() || is_real(ty) || is_complex(ty), name: "a number" };
 
 pub fn is_logical(ty: Type) -> bool {
     matches!(ty, Type::Logical(_))

@@ -4,22 +4,45 @@
 //! IEEE's meaning, which is the same in any order, so that vectors and PEs can share it. The rest keep the
 //! processor's, which is one instruction.
 
+use std::collections::HashSet;
+
 use oxyc_ir::{Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Type};
 
-/// `fresh` holds what has been assigned since the last loop or label began, which a `MAX` only limits.
-pub fn mark(block: &mut [Stmt], mut fresh: Vec<Place>) {
+/// What has been assigned since the last loop or label began, which a `MAX` only limits.
+#[derive(Default)]
+struct Fresh<'a> {
+    own: HashSet<Place>,
+    /// Those before the `IF` that the block is a branch of.
+    outer: Option<&'a Fresh<'a>>,
+}
+
+impl Fresh<'_> {
+    fn contains(&self, place: &Place) -> bool {
+        std::iter::successors(Some(self), |fresh| fresh.outer).any(|fresh| fresh.own.contains(place))
+    }
+
+    fn in_branch(&self) -> Fresh<'_> {
+        Fresh { own: HashSet::new(), outer: if self.own.is_empty() { self.outer } else { Some(self) } }
+    }
+}
+
+pub fn mark(body: &mut [Stmt]) {
+    mark_block(body, Fresh::default());
+}
+
+fn mark_block(block: &mut [Stmt], mut fresh: Fresh) {
     for stmt in block {
         match &mut stmt.kind {
             StmtKind::Assign(place, value) if matches!(value.ty, Type::Real(_)) && !fresh.contains(place) => {
                 if !mark_path(value, place) {
-                    fresh.push(place.clone());
+                    fresh.own.insert(place.clone());
                 }
             }
-            StmtKind::If(..) => stmt.blocks_mut().for_each(|inner| mark(inner, fresh.clone())),
+            StmtKind::If(..) => stmt.blocks_mut().for_each(|inner| mark_block(inner, fresh.in_branch())),
             StmtKind::Assign(..) | StmtKind::Call(_) => {}
             _ => {
-                fresh.clear();
-                stmt.blocks_mut().for_each(|inner| mark(inner, Vec::new()));
+                fresh = Fresh::default();
+                stmt.blocks_mut().for_each(|inner| mark(inner));
             }
         }
     }

@@ -14,6 +14,6 @@ pub fn settle(unit: &mut Unit, diagnostics: &mut Vec<Diagnostic>) {
     if unit.body.last().is_some_and(|last| last.kind == StmtKind::Return) {
         unit.body.pop();
     }
-    extremes::mark(&mut unit.body, Vec::new());
+    extremes::mark(&mut unit.body);
     loops::check(&mut unit.body, &mut Vec::new(), diagnostics);
 }

@@ -9,11 +9,11 @@ use super::signature::Gives::{First, Integer, Logical};
 use super::signature::Takes::{self, Kind, Number, Pair, Unconverted, Updated};
 use super::signature::{FunctionEntry, SubroutineEntry};
 use crate::builder::{Builder, Value, by_value, pure_call};
-use crate::types::{Class, INTEGER, is_logical};
+use crate::types::{Category, INTEGER, is_logical};
 
 const INT: Takes = Number(INTEGER);
 const INTS: Takes = Pair(INTEGER);
-const BITS: Takes = Pair(Class { fits: |ty| ty.is_int() || is_logical(ty), ..INTEGER });
+const BITS: Takes = Pair(Category { fits: |ty| ty.is_int() || is_logical(ty), ..INTEGER });
 
 pub const TABLE: &[FunctionEntry] = &[
     ("iand and", "i j", &[BITS], First, |_, args| bitwise(args, And)),

@@ -4,7 +4,7 @@ use oxyc_ir::Type;
 
 use super::operands::Operands;
 use crate::builder::{Builder, Value};
-use crate::types::Class;
+use crate::types::Category;
 
 /// Names with blanks between them, their dummy arguments, what each takes, the result, and what a reference
 /// becomes. A dummy that ends in `?` may be left out, and `...` stands for any number more. The last of the
@@ -18,11 +18,11 @@ pub type Expansion<T> = fn(&mut Builder, &Operands) -> T;
 /// What an argument must be. It is a scalar unless that says otherwise.
 #[derive(Clone, Copy)]
 pub enum Takes {
-    Number(Class),
+    Number(Category),
     /// The first two arguments, converted to one type. One that stands alone may be real or complex.
-    Pair(Class),
+    Pair(Category),
     /// The first two arguments, which keep their kinds.
-    Unconverted(Class),
+    Unconverted(Category),
     /// All of the arguments: integers and reals, converted to one type, or else strings.
     Extreme,
     /// Whatever assignment would convert to the result's type.
@@ -39,9 +39,9 @@ pub enum Takes {
     /// A constant, which is the kind of the result.
     Kind,
     /// An array or a section.
-    Elements(Class),
+    Elements(Category),
     /// As `Elements`, of rank 1.
-    Line(Class),
+    Line(Category),
     /// The constant 1, after an argument of rank 1.
     Dimension,
     /// An array or a section of numbers, of rank 1.
@@ -50,7 +50,7 @@ pub enum Takes {
     Result(Type),
     StringResult,
     /// A variable that is read, or asked for its kind, and then assigned an integer.
-    Updated(Class),
+    Updated(Category),
     /// An array or a section that has room for so many values like those of this type.
     Values(Type, i64),
     /// The `Values` of a seed, as the only argument.

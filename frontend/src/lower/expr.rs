@@ -19,8 +19,8 @@ impl Lowerer<'_> {
                 (Type::Char, place) => Text::Place(place).into(),
                 (ty, place) => Expr::load(ty, place).into(),
             },
-            ExprKind::Bound(id) => self.values[id].clone(),
-            ExprKind::ArrayBound(array, dim, side) => {
+            ExprKind::Associate(id) => self.values[id].clone(),
+            ExprKind::Bound(array, dim, side) => {
                 Expr::field(self.var(*array), Field::Bound(*dim, *side)).into()
             }
             ExprKind::Length(string) => Expr::field(self.var(*string), Field::ElementBytes).into(),

@@ -21,10 +21,10 @@ pub struct Expr {
 pub enum ExprKind {
     Constant(Constant),
     Designator(Designator),
-    /// The value of an [`Entity::Bound`](super::Entity::Bound).
-    Bound(SymbolId),
+    /// The value of an [`Entity::Associate`](super::Entity::Associate).
+    Associate(SymbolId),
     /// A bound of an array's dimension (from 0) that is not constant.
-    ArrayBound(SymbolId, usize, Side),
+    Bound(SymbolId, usize, Side),
     /// The length of a character variable or dummy function that is not constant.
     Length(SymbolId),
     Operation(Operation, Vec<Expr>),

@@ -39,8 +39,9 @@ pub enum Entity {
     Undecided,
     Variable(Variable),
     Constant(Expr),
-    /// A value that its scope gives it, as a statement function's reference does to a dummy.
-    Bound(Type),
+    /// It stands for a value that its scope gives it: a statement function's dummy, a selector, or the variable of a
+    /// loop in `DATA`.
+    Associate(Type),
     /// With its body, if it has been used. An unused one is not checked.
     StatementFunction(Option<StatementFunction>),
     /// Its members, each with where it is listed.

@@ -12,7 +12,7 @@ const DIRECTIVES: Words = &[
     ("SINGLECOPY", "distribute arrays; each element has one owner for good"),
     ("MULTICOPY", "distribute arrays; ownership moves to writers and readers"),
     ("LOCAL", "keep a copy of arrays on every PE"),
-    ("DISTRIBUTE", "cut SPLIT dimensions over run-time ranges"),
+    ("DISTRIBUTE", "distribute SPLIT dimensions over run-time ranges"),
     ("BROADCAST", "give a section to every PE"),
     ("COPY", "make the next loop nest one redistribution"),
     ("START", "open a PARBLOCK or an ON block"),

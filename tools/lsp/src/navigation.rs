@@ -1,6 +1,6 @@
 //! Outline, definitions and references, from what semantic analysis found in each file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use lsp_types::{DocumentSymbol, Location, Position, Range, SymbolInformation, SymbolKind};
@@ -256,6 +256,7 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
     let query = query.to_lowercase();
     let mut found = Vec::new();
     for file in workspace.indexed.values() {
+        let mut lines = HashMap::new();
         for unit in &file.resolved.units {
             let Some(sema::Name { text: name, span }) =
                 unit.name.as_ref().filter(|name| name.text.contains(&query))
@@ -264,7 +265,10 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
             };
             let Some(uri) = workspace.uri(Path::new(file.sources.name(span.file))) else { continue };
             let text = file.sources.text(span.file);
-            let location = Location::new(uri, Lines::of(text).range(text, *span));
+            let location = Location::new(
+                uri,
+                lines.entry(span.file).or_insert_with(|| Lines::of(text)).range(text, *span),
+            );
             #[expect(deprecated, reason = "the field must be given")]
             found.push(SymbolInformation {
                 name: name.clone(),

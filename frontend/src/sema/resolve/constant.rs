@@ -54,7 +54,7 @@ impl<'a> Resolver<'a> {
         let value = match &expr.kind {
             ExprKind::Constant(Constant::Number(number)) => ir::Expr::constant(expr.ty, *number).into(),
             ExprKind::Constant(Constant::String(bytes)) => Text::Literal(bytes.clone()).into(),
-            ExprKind::Bound(id) => {
+            ExprKind::Associate(id) => {
                 fold::int(expr.ty, self.indices.iter().rfind(|(index, _)| index == id)?.1).into()
             }
             ExprKind::Operation(operation, operands) => {

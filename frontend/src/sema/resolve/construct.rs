@@ -177,9 +177,9 @@ impl<'a> Resolver<'a> {
             }
             let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
             let (id, ty) = (self.symbols.declare(scope, "", written.span), value.ty);
-            self.symbols[id].entity = Entity::Bound(ty);
+            self.symbols[id].entity = Entity::Associate(ty);
             selector = Some((id, value));
-            Expr::scalar(ty, ExprKind::Bound(id), written.span)
+            Expr::scalar(ty, ExprKind::Associate(id), written.span)
         });
         let (mut arms, mut otherwise) = (Vec::new(), Vec::new());
         for (branch, span, nodes) in &block.branches {

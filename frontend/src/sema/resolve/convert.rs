@@ -10,7 +10,7 @@ use super::resolver::{Declared, Resolver};
 use crate::builder::Operation;
 use crate::sema::expr::{Constant, Expr, ExprKind};
 use crate::syntax::ast;
-use crate::types::{self, Class, LOGICAL, NUMERIC, ORDERED, is_logical};
+use crate::types::{self, Category, LOGICAL, NUMERIC, ORDERED, is_logical};
 
 /// Whether assignment converts between two types that are not character.
 pub fn check_convertible(from: Type, to: Type, span: Span) -> Checked<()> {
@@ -80,11 +80,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn as_class(&mut self, value: Expr, class: Class) -> Checked<Expr> {
-        if (class.fits)(value.ty) {
+    pub fn as_category(&mut self, value: Expr, category: Category) -> Checked<Expr> {
+        if (category.fits)(value.ty) {
             self.as_number(value, None)
         } else {
-            mismatch(value.span, value.ty, class.name)
+            mismatch(value.span, value.ty, category.name)
         }
     }
 
@@ -100,10 +100,10 @@ impl<'a> Resolver<'a> {
         Ok(Expr { span, ..self.operation(Operation::Resize, Type::Char, vec![value, length]) })
     }
 
-    /// A scalar of a class of types.
-    pub fn number(&mut self, written: &'a ast::Expr, class: Class) -> Checked<Expr> {
+    /// A scalar of a category of types.
+    pub fn number(&mut self, written: &'a ast::Expr, category: Category) -> Checked<Expr> {
         let value = self.value(written)?;
-        self.as_class(value, class)
+        self.as_category(value, category)
     }
 
     /// An integer, for which old code may write a real.

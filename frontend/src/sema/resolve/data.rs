@@ -91,7 +91,7 @@ impl<'a> Resolver<'a> {
         let bounds = bounds.map(|bound| self.number(bound, INTEGER)).collect::<Checked<_>>()?;
         let scope = self.symbols.add_scope(ScopeKind::ImpliedDo, Some(self.at.scope));
         let index = self.symbols.declare(scope, &name.text, name.span);
-        self.symbols[index].entity = Entity::Bound(self.options.default_int());
+        self.symbols[index].entity = Entity::Associate(self.options.default_int());
         self.record(Referent::Symbol(index), Role::Listed, name.span);
         let objects =
             self.within(scope, |this| items.iter().map(|item| this.object(item)).collect::<Checked<_>>())?;

@@ -228,7 +228,7 @@ impl<'a> Resolver<'a> {
         }
         let declared = self.type_of(id);
         // Its definition may ask about its type, as in `eps = EPSILON(eps)`.
-        self.symbols[id].entity = Entity::Bound(declared.ty);
+        self.symbols[id].entity = Entity::Associate(declared.ty);
         let value = self.constant(written).and_then(|value| self.conform(value, declared));
         let value =
             value.and_then(Self::require_constant).inspect_err(|_| self.symbols[id].is_broken = true)?;
@@ -297,10 +297,11 @@ impl<'a> Resolver<'a> {
             let what = if is_callers { "belongs to the caller" } else { "is already in `COMMON`" };
             return fail(name.span, format!("`{}` {what}", name.text), "take it out of this list");
         }
-        match self.commons.iter_mut().rfind(|(known, _)| *known == block) {
-            Some((_, members)) => members.push(id),
-            None => self.commons.push((block, vec![id])),
-        }
+        let place = *self.common_places.entry(block).or_insert_with(|| {
+            self.commons.push((block, Vec::new()));
+            self.commons.len() - 1
+        });
+        self.commons[place].1.push(id);
         Ok(())
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Resolver<'a> {
         if symbol.is_broken {
             return Err(REPORTED);
         }
-        if matches!(symbol.entity, Entity::Constant(_) | Entity::Bound(_))
+        if matches!(symbol.entity, Entity::Constant(_) | Entity::Associate(_))
             || range.is_some_and(|list| !matches!(&list[..], [only] if only.is_range()))
         {
             return Ok(None);

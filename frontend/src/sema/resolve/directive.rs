@@ -7,6 +7,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Class, DimDistribution, Distribution, Mapping, Partition, ReduceOp, Side, Type, print};
 
 use super::failure::{Checked, REPORTED, fail};
+use super::names::MOST_CANDIDATES;
 use super::resolver::Resolver;
 use crate::sema::expr::Expr;
 use crate::sema::ids::SymbolId;
@@ -64,13 +65,13 @@ impl<'a> Resolver<'a> {
             (Class::Local, None) if rank == 0 => return Ok(()),
             (Class::Local, None) => vec![None; rank],
             (Class::Local, Some(_)) => {
-                return fail(*span, "a `LOCAL` array is not cut", "give only its name");
+                return fail(*span, "a `LOCAL` array is not distributed", "give only its name");
             }
             (_, None) => {
                 let example = ["*, ".repeat(rank - 1), "SPLIT RING".to_owned()].concat();
                 return fail(
                     *span,
-                    "this does not say how to cut the array",
+                    "this does not say how to distribute the array",
                     format!("write it like `{}({example})`", array.text),
                 );
             }
@@ -148,7 +149,7 @@ impl<'a> Resolver<'a> {
                 self.variable(name)
             };
         }
-        let variables = self.symbols.members(self.unit_scope).map(|(_, symbol)| symbol);
+        let variables = self.symbols.members(self.unit_scope).map(|(_, symbol)| symbol).take(MOST_CANDIDATES);
         let candidates =
             variables.filter(|symbol| symbol.variable().is_some() && (!array || symbol.rank > 0));
         let help = match nearest(&name.text, candidates.map(|symbol| symbol.name.as_str())) {

@@ -124,7 +124,7 @@ impl<'a> Resolver<'a> {
         let id = self.find(&name.text)?;
         match &self.symbols[id].entity {
             Entity::Constant(value) => Some(Expr { span: name.span, ..value.clone() }),
-            Entity::Bound(ty) => Some(Expr::scalar(*ty, ExprKind::Bound(id), name.span)),
+            Entity::Associate(ty) => Some(Expr::scalar(*ty, ExprKind::Associate(id), name.span)),
             _ => None,
         }
     }

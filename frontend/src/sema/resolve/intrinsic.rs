@@ -14,7 +14,7 @@ use crate::intrinsic::{self, Procedure, Subroutine, Takes};
 use crate::sema::expr::{Argument, Constant, Expr, ExprKind};
 use crate::sema::stmt::StmtKind;
 use crate::syntax::ast;
-use crate::types::{self, Class, FLOATING, INTEGER, NUMERIC, ORDERED, REAL};
+use crate::types::{self, Category, FLOATING, INTEGER, NUMERIC, ORDERED, REAL};
 
 type Arguments = Vec<Option<Argument>>;
 
@@ -57,7 +57,7 @@ impl<'a> Resolver<'a> {
             *arg = Some(Argument::Value(match function.takes(position) {
                 Takes::ComplexPart if actuals.get(1).is_some() => match value.as_constant() {
                     Some(Constant::Bits(_)) => self.coerce(value, types::part(ty))?,
-                    _ => self.as_class(value, ORDERED)?,
+                    _ => self.as_category(value, ORDERED)?,
                 },
                 Takes::Converted | Takes::Integral | Takes::ComplexPart => self.coerce(value, ty)?,
                 _ => value,
@@ -87,8 +87,10 @@ impl<'a> Resolver<'a> {
     fn arguments<T>(&mut self, procedure: &Procedure<T>, actuals: &Actuals<'a>) -> Checked<Arguments> {
         let together = match actuals.get(0).map(|_| procedure.takes(0)) {
             Some(Takes::Pair(_)) if actuals.get(1).is_none() => vec![self.number(actuals.at(0), FLOATING)?],
-            Some(Takes::Pair(class)) => self.pair(actuals, class).map(|pair| self.in_common_type(pair))?,
-            Some(Takes::Unconverted(class)) => self.pair(actuals, class)?,
+            Some(Takes::Pair(category)) => {
+                self.pair(actuals, category).map(|pair| self.in_common_type(pair))?
+            }
+            Some(Takes::Unconverted(category)) => self.pair(actuals, category)?,
             Some(Takes::Extreme) => self.extremes(actuals)?,
             _ => Vec::new(),
         };
@@ -104,13 +106,13 @@ impl<'a> Resolver<'a> {
         Ok(args)
     }
 
-    fn pair(&mut self, actuals: &Actuals<'a>, class: Class) -> Checked<Vec<Expr>> {
+    fn pair(&mut self, actuals: &Actuals<'a>, category: Category) -> Checked<Vec<Expr>> {
         let pair = [self.value(actuals.at(0))?, self.value(actuals.at(1))?];
         let [a, b] = self.as_numbers(pair)?;
         match types::common(a.ty, b.ty) {
-            _ if !(class.fits)(a.ty) => mismatch(a.span, a.ty, class.name),
-            Some(_) if (class.fits)(b.ty) => Ok(vec![a, b]),
-            _ => mismatch(b.span, b.ty, class.name),
+            _ if !(category.fits)(a.ty) => mismatch(a.span, a.ty, category.name),
+            Some(_) if (category.fits)(b.ty) => Ok(vec![a, b]),
+            _ => mismatch(b.span, b.ty, category.name),
         }
     }
 
@@ -124,7 +126,7 @@ impl<'a> Resolver<'a> {
         if first.ty == Type::Char && matches!(actuals.name, "max" | "min") {
             return [Ok(first)].into_iter().chain(others.map(|item| self.string(item))).collect();
         }
-        let first = self.as_class(first, ORDERED)?;
+        let first = self.as_category(first, ORDERED)?;
         let values = [Ok(first)].into_iter().chain(others.map(|item| self.number(item, ORDERED)));
         values.collect::<Checked<_>>().map(|values| self.in_common_type(values))
     }
@@ -138,7 +140,7 @@ impl<'a> Resolver<'a> {
     ) -> Checked<Option<Argument>> {
         Ok(Some(match takes {
             Takes::Kind | Takes::Dimension => return Ok(None),
-            Takes::Number(class) => Argument::Value(self.number(written, class)?),
+            Takes::Number(category) => Argument::Value(self.number(written, category)?),
             Takes::Converted | Takes::ComplexPart => Argument::Value(self.value(written)?),
             Takes::Integral => Argument::Value(match self.value(written)? {
                 bits if matches!(bits.as_constant(), Some(Constant::Bits(_))) => {
@@ -152,8 +154,8 @@ impl<'a> Resolver<'a> {
             }),
             Takes::Bytes => Argument::Value(self.value(written).and_then(|value| self.as_typed(value))?),
             Takes::String => Argument::Value(self.value(written).and_then(as_string)?),
-            Takes::Elements(class) => self.reduced(written, class, false, actuals)?,
-            Takes::Line(class) => self.reduced(written, class, true, actuals)?,
+            Takes::Elements(category) => self.reduced(written, category, false, actuals)?,
+            Takes::Line(category) => self.reduced(written, category, true, actuals)?,
             Takes::Vector => match self.elements(written)? {
                 vector if vector.rank == 1 && (NUMERIC.fits)(vector.ty) => elements_of(vector),
                 _ => {
@@ -166,8 +168,8 @@ impl<'a> Resolver<'a> {
             },
             Takes::Result(ty) => Argument::Variable(self.result(written, ty)?),
             Takes::StringResult => Argument::Variable(self.result(written, Type::Char)?),
-            Takes::Updated(class) => {
-                self.number(written, class)?;
+            Takes::Updated(category) => {
+                self.number(written, category)?;
                 Argument::Variable(self.result(written, Type::INT)?)
             }
             Takes::Values(ty, count) => self.values(written, ty, count)?,
@@ -194,7 +196,7 @@ impl<'a> Resolver<'a> {
     fn reduced(
         &mut self,
         written: &'a ast::Expr,
-        class: Class,
+        category: Category,
         is_line: bool,
         actuals: &Actuals<'a>,
     ) -> Checked<Argument> {
@@ -203,7 +205,7 @@ impl<'a> Resolver<'a> {
         if ((is_line || dim.is_some()) && array.rank > 1) || dim.is_some_and(|dim| dim != 1) {
             return array_syntax(actuals.span);
         }
-        if (class.fits)(array.ty) {
+        if (category.fits)(array.ty) {
             Ok(elements_of(array))
         } else {
             mismatch(written.span, array.ty, "an array of numbers")
@@ -239,7 +241,7 @@ impl<'a> Resolver<'a> {
         let variable = if self.is_section(written) { None } else { Some(self.target(written)?) };
         let variable =
             variable.filter(|variable| variable.rank == 0).map_or_else(|| self.elements(written), Ok)?;
-        let variable = self.as_class(variable, REAL)?;
+        let variable = self.as_category(variable, REAL)?;
         Ok(if variable.rank == 0 { Argument::Variable(variable) } else { elements_of(variable) })
     }
 

@@ -12,8 +12,9 @@ use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast;
 use crate::syntax::directive::nearest;
 
-/// How many names are looked through for the one that a slip was meant to be.
-const MOST_CANDIDATES: usize = 1000;
+/// How many names are looked through for the one that a slip was meant to be, and for how many slips of a unit.
+pub const MOST_CANDIDATES: usize = 1000;
+const MOST_SLIPS: usize = 100;
 
 impl<'a> Resolver<'a> {
     /// The symbol of a name that is used here.
@@ -75,8 +76,9 @@ impl<'a> Resolver<'a> {
         let untyped = self.pending.iter().filter(|(_, pending)| pending.is_untyped).map(|(&id, _)| id);
         let mut untyped: Vec<_> = untyped.collect();
         untyped.sort();
-        for symbol in untyped.into_iter().map(|id| &self.symbols[id]).filter(|symbol| !symbol.is_broken) {
-            let help = match nearest(&symbol.name, typed.iter().copied()) {
+        let untyped = untyped.into_iter().map(|id| &self.symbols[id]).filter(|symbol| !symbol.is_broken);
+        for (count, symbol) in untyped.enumerate() {
+            let help = match nearest(&symbol.name, typed.iter().copied().take_while(|_| count < MOST_SLIPS)) {
                 Some(meant) if meant.len() > 2 => format!("did you mean `{meant}`?"),
                 _ => "declare it, since `IMPLICIT NONE` holds here".to_owned(),
             };
@@ -149,7 +151,7 @@ impl<'a> Resolver<'a> {
         let actual = match symbol.entity {
             _ if symbol.is_broken => return Err(REPORTED),
             Entity::Constant(_) => "a constant",
-            Entity::Bound(_) => "a value",
+            Entity::Associate(_) => "a value",
             Entity::StatementFunction(_) => "a statement function",
             Entity::Namelist(_) => "a namelist group",
             Entity::CommonBlock => "a `COMMON` block",

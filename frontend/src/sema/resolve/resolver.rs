@@ -83,8 +83,9 @@ pub struct Resolver<'a> {
     pub pending: HashMap<SymbolId, Pending<'a>>,
     /// The type for each first letter.
     pub implicit: [Option<Declared<'a>>; 26],
-    /// The members of each `COMMON` block, in order.
+    /// The members of each `COMMON` block, in order, and each block's place in that list.
     pub commons: Vec<(&'a str, Vec<SymbolId>)>,
+    pub common_places: HashMap<&'a str, usize>,
     pub saves_all: bool,
     pub variables: Vec<SymbolId>,
     pub areas: Vec<Area>,
@@ -131,6 +132,7 @@ impl<'a> Resolver<'a> {
             pending: HashMap::new(),
             implicit: [None; 26],
             commons: Vec::new(),
+            common_places: HashMap::new(),
             saves_all: false,
             variables: Vec::new(),
             areas: Vec::new(),

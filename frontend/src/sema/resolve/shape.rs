@@ -158,7 +158,7 @@ impl<'a> Resolver<'a> {
         };
         Ok(match declared.as_int() {
             Some(value) => Expr::int(Type::LONG, value, span),
-            None => Expr::scalar(Type::LONG, ExprKind::ArrayBound(array, dim, side), span),
+            None => Expr::scalar(Type::LONG, ExprKind::Bound(array, dim, side), span),
         })
     }
 

@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
             Action::Assign(label, name) => {
                 self.label_target(*label)?;
                 let id = self.label_variable(name)?;
-                let variable = self.designate(Designator::whole(id, Span::default()));
+                let variable = self.designate(Designator::whole(id, name.span));
                 let number = from_ir(fold::int(variable.ty, label.number.into()), label.span);
                 StmtKind::Assign(variable, number)
             }

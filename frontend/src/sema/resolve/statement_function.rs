@@ -58,7 +58,7 @@ impl<'a> Resolver<'a> {
         let mut args = Vec::new();
         for (&dummy, item) in dummies.iter().zip(list) {
             let (declared, value) = (self.type_of(dummy), self.value(item)?);
-            self.symbols[dummy].entity = Entity::Bound(declared.ty);
+            self.symbols[dummy].entity = Entity::Associate(declared.ty);
             args.push(self.conform(value, declared)?);
         }
         if self.pending(id).progress == Progress::Due {
