@@ -27,9 +27,13 @@ pub struct Overruns(HashSet<(AliasClassId, Side)>);
 impl Overruns {
     /// Looks only at the areas in which an overrun would make some dummy overlap something.
     pub fn new(effects: &Effects, aliases: &Aliases) -> Overruns {
-        let (areas, mut found) = (areas_at_stake(effects, aliases), Overruns::default());
+        Overruns::in_areas(effects, aliases, &areas_at_stake(effects, aliases))
+    }
+
+    pub fn in_areas(effects: &Effects, aliases: &Aliases, areas: &BTreeSet<AreaId>) -> Overruns {
+        let mut found = Overruns::default();
         for id in effects.program.units.keys().filter(|_| !areas.is_empty()) {
-            found.add(effects, aliases, id, &areas);
+            found.add(effects, aliases, id, areas);
         }
         found
     }
@@ -39,7 +43,7 @@ impl Overruns {
     }
 
     /// Whether an access to one of two classes of an area may reach the other. They are numbered by their place in it.
-    fn joins(&self, a: AliasClassId, b: AliasClassId) -> bool {
+    pub fn joins(&self, a: AliasClassId, b: AliasClassId) -> bool {
         self.0.contains(&(a.min(b), Side::Upper)) || self.0.contains(&(a.max(b), Side::Lower))
     }
 
@@ -159,7 +163,7 @@ fn is_loose(effects: &Effects, unit: UnitId, var: VarId) -> bool {
 }
 
 /// For each of some locations, the address of the first byte that some statements reach by it and that after the
-/// last, if these can be worked out before the statements. They must call nothing of the program's.
+/// last, if these can be worked out before the statements.
 pub fn addresses_reached<'p>(
     instance: &Instance<'_, 'p>,
     stmts: &'p [Stmt],

@@ -206,6 +206,19 @@ impl Code {
     }
 }
 
+/// Leaves the statements that the directives stood round.
+pub fn strip_directives(block: &mut Block) {
+    visit::rewrite(block, &mut |mut stmt, block| match &mut stmt.kind {
+        StmtKind::ParBlock(body) | StmtKind::On(_, body) => block.append(body),
+        StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {}
+        StmtKind::Do(counted) => {
+            counted.directive = None;
+            block.push(stmt);
+        }
+        _ => block.push(stmt),
+    });
+}
+
 /// Gives a copy of some code labels of its own.
 pub fn relabel(unit: &mut Unit, block: &mut Block) {
     let mut new: HashMap<LabelId, LabelId> = HashMap::new();

@@ -7,7 +7,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Expr, Field, Side, Storage, Type, UnitKind, Var, VarId};
 
 use super::debugger::Debugger;
-use super::function::{Home, UnitEmitter, Whereabouts};
+use super::function::{Home, UnitEmitter, VariableLocation};
 use super::raw::{self, Declared, Emitted};
 
 const DW_OP_DEREF: i64 = 0x06;
@@ -66,7 +66,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     /// The variables that hold its fields live in it, so that it follows every change of shape.
-    pub fn new_descriptor(&mut self, var: VarId) -> Emitted<Whereabouts<'ctx>> {
+    pub fn new_descriptor(&mut self, var: VarId) -> Emitted<VariableLocation<'ctx>> {
         let bounds = (0..self.unit.vars[var].dims.len())
             .flat_map(|dim| [Side::Lower, Side::Upper].map(|side| Field::Bound(dim, side)));
         let fields: Vec<Field> = [Field::Base, Field::ElementBytes].into_iter().chain(bounds).collect();
@@ -79,12 +79,12 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 self.builder.build_store(word, self.long(constant))?;
             }
         }
-        Ok(Whereabouts::Descriptor(descriptor))
+        Ok(VariableLocation::Descriptor(descriptor))
     }
 
     /// To follow any change of a variable's address.
     pub fn describe_base(&self, var: VarId) -> Emitted<()> {
-        if let Some(&Whereabouts::Descriptor(descriptor)) = self.whereabouts.get(&var) {
+        if let Some(&VariableLocation::Descriptor(descriptor)) = self.locations.get(&var) {
             self.builder.build_store(descriptor, self.base(var)?)?;
         }
         Ok(())
@@ -93,11 +93,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn describe_variables(&self) {
         let Some((debugger, scope)) = self.scope() else { return };
         let (mut list, mut nodes) = (Vec::new(), String::new());
-        for (number, (&id, whereabouts)) in self.whereabouts.iter().enumerate() {
+        for (number, (&id, place)) in self.locations.iter().enumerate() {
             let ty = dwarf_type(
                 &self.program.records,
                 &self.unit.vars[id],
-                matches!(whereabouts, Whereabouts::Descriptor(_)),
+                matches!(place, VariableLocation::Descriptor(_)),
             );
             let _ = writeln!(nodes, "!{number} = {ty}");
             list.push(format!("!{number}"));
@@ -105,19 +105,19 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let types = raw::metadata(self.context, &format!("!nodes = !{{{}}}\n{nodes}", list.join(", ")));
         let (builder, (file, line)) = (&debugger.builder, debugger.position(self.unit.span));
         let location = builder.create_debug_location(self.context, line, 0, scope, None);
-        for ((&id, &whereabouts), ty) in self.whereabouts.iter().zip(types) {
+        for ((&id, &place), ty) in self.locations.iter().zip(types) {
             let var = &self.unit.vars[id];
             let declared = Declared { builder, scope, file, line, name: &var.name, ty };
-            let (slot, operations) = match whereabouts {
-                Whereabouts::Static(global, offset) => {
+            let (slot, operations) = match place {
+                VariableLocation::Static(global, offset) => {
                     declared
                         .in_global(global, builder.create_expression(vec![DW_OP_PLUS_UCONST, offset as i64]));
                     continue;
                 }
-                Whereabouts::Descriptor(slot) if !var.is_array() && var.ty != Type::Char => {
+                VariableLocation::Descriptor(slot) if !var.is_array() && var.ty != Type::Char => {
                     (slot, vec![DW_OP_DEREF])
                 }
-                Whereabouts::Descriptor(slot) | Whereabouts::Stack(slot) => (slot, Vec::new()),
+                VariableLocation::Descriptor(slot) | VariableLocation::Stack(slot) => (slot, Vec::new()),
             };
             let position = self.unit.params.iter().position(|&param| param == id);
             declared.in_slot(

@@ -24,7 +24,7 @@ pub struct UnitEmitter<'ctx, 'a> {
     pub slots: Builder<'ctx>,
     pub homes: HashMap<VarId, Home<'ctx>>,
     /// Of the variables that the debugger is told of.
-    pub whereabouts: BTreeMap<VarId, Whereabouts<'ctx>>,
+    pub locations: BTreeMap<VarId, VariableLocation<'ctx>>,
     pub tags: PrimaryMap<VarId, Option<[MetadataValue<'ctx>; 2]>>,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<MetadataValue<'ctx>>,
@@ -57,7 +57,7 @@ pub enum Home<'ctx> {
 
 /// Where the debugger finds a variable.
 #[derive(Clone, Copy)]
-pub enum Whereabouts<'ctx> {
+pub enum VariableLocation<'ctx> {
     Stack(PointerValue<'ctx>),
     /// At an offset.
     Static(GlobalValue<'ctx>, u64),

@@ -13,8 +13,8 @@ mod heap;
 mod intrinsic;
 mod machine;
 mod module;
+mod object;
 mod options;
-mod piece;
 mod place;
 mod raw;
 mod statics;
@@ -31,14 +31,14 @@ use oxyc_passes::legalise::Tables;
 
 use machine::Machine;
 use module::ModuleEmitter;
+use object::cut;
 pub use options::{DebugInfo, Options};
-use piece::cut;
 
 /// The program as optimised LLVM IR.
 pub fn text(program: &Program, tables: &Tables, sources: &Sources, options: &Options) -> String {
-    let (context, pieces) = (Context::create(), cut(program, 1));
-    let modules = pieces.iter().map(|piece| {
-        let options = options.of(program, piece);
+    let (context, objects) = (Context::create(), cut(program, 1));
+    let modules = objects.iter().map(|object| {
+        let options = options.of(program, object);
         ModuleEmitter::emit(
             &context,
             &Machine::new(program, &options),
@@ -46,14 +46,14 @@ pub fn text(program: &Program, tables: &Tables, sources: &Sources, options: &Opt
             tables,
             sources,
             &options,
-            piece,
+            object,
         )
     });
     let whole = modules.reduce(|whole, part| {
-        whole.link_in_module(part).expect("each symbol is defined in one piece");
+        whole.link_in_module(part).expect("each symbol is defined in one object");
         whole
     });
-    whole.expect("there is a piece").to_string()
+    whole.expect("there is an object").to_string()
 }
 
 /// The program as ELF objects. A big one is cut up and compiled on as many threads.
@@ -64,11 +64,11 @@ pub fn objects(
     options: &Options,
     threads: usize,
 ) -> Vec<Vec<u8>> {
-    stack::map(&cut(program, threads), threads, |piece| {
-        let (context, options) = (Context::create(), &options.of(program, piece));
+    stack::map(&cut(program, threads), threads, |object| {
+        let (context, options) = (Context::create(), &options.of(program, object));
         let machine = Machine::new(program, options);
-        let module = ModuleEmitter::emit(&context, &machine, program, tables, sources, options, piece);
-        let object = machine.llvm.write_to_memory_buffer(&module, FileType::Object);
-        object.expect("LLVM writes x86-64 objects").as_slice().to_vec()
+        let module = ModuleEmitter::emit(&context, &machine, program, tables, sources, options, object);
+        let bytes = machine.llvm.write_to_memory_buffer(&module, FileType::Object);
+        bytes.expect("LLVM writes x86-64 objects").as_slice().to_vec()
     })
 }

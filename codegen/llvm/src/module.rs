@@ -17,7 +17,7 @@ use oxyc_passes::legalise::Tables;
 
 use super::debugger::Debugger;
 use super::machine::Machine;
-use super::options::{Options, Piece};
+use super::options::{Object, Options};
 
 pub struct ModuleEmitter<'ctx, 'a> {
     pub context: &'ctx Context,
@@ -26,7 +26,7 @@ pub struct ModuleEmitter<'ctx, 'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
     pub options: &'a Options,
-    pub piece: &'a Piece,
+    pub object: &'a Object,
     pub debugger: Option<Debugger<'ctx, 'a>>,
     pub tables: &'a Tables,
     pub calls: Calls,
@@ -39,9 +39,9 @@ pub struct ModuleEmitter<'ctx, 'a> {
 }
 
 impl<'ctx> ModuleEmitter<'ctx, '_> {
-    /// Keeps a definition from all objects but the program's other pieces.
+    /// Keeps a definition from all objects but the program's own.
     pub fn hide(&self, global: GlobalValue<'ctx>) {
-        if self.piece.alone {
+        if self.object.alone {
             global.set_linkage(Linkage::Internal);
         } else {
             global.set_visibility(GlobalVisibility::Hidden);

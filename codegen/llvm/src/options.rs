@@ -6,7 +6,7 @@ use oxyc_passes::target::Target;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The number after `-O`. It and the processor are filled in for each piece, from its units.
+    /// The number after `-O`. It and the processor are filled in for each object, from its units.
     pub level: u8,
     pub target: Target,
     pub debug: Option<DebugInfo>,
@@ -17,9 +17,9 @@ pub struct Options {
 }
 
 impl Options {
-    /// With the level and the processor of a piece's units.
-    pub(crate) fn of(&self, program: &Program, piece: &Piece) -> Options {
-        let flags = piece.units.first().map(|&id| program.units[id].flags.clone()).unwrap_or_default();
+    /// With the level and the processor of an object's units.
+    pub(crate) fn of(&self, program: &Program, object: &Object) -> Options {
+        let flags = object.units.first().map(|&id| program.units[id].flags.clone()).unwrap_or_default();
         Options { level: flags.level, target: Target::of(&flags), ..self.clone() }
     }
 }
@@ -38,9 +38,9 @@ impl DebugInfo {
 }
 
 /// The units that go into one object.
-pub struct Piece {
+pub struct Object {
     pub units: Vec<UnitId>,
-    /// The first piece defines the storage that they all share.
+    /// The first object defines the storage that they all share.
     pub first: bool,
     /// Whether it is the whole program.
     pub alone: bool,

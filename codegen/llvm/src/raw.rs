@@ -48,7 +48,7 @@ pub fn real_from_bits<'ctx>(bits: IntValue<'ctx>, ty: FloatType<'ctx>) -> BasicV
     unsafe { BasicValueEnum::new(LLVMConstBitCast(bits.as_value_ref(), ty.as_type_ref())) }
 }
 
-/// The operands of `!nodes` in a piece of LLVM assembly.
+/// The operands of `!nodes` in some LLVM assembly.
 pub fn metadata<'ctx>(context: &'ctx Context, text: &str) -> Vec<MetadataValue<'ctx>> {
     let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "metadata");
     context.create_module_from_ir(buffer).expect("the metadata is well formed").get_global_metadata("nodes")

@@ -27,17 +27,17 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         // A block may share its name with a procedure, where no other object needs to find it.
         let symbol = if private { format!("{symbol}.data") } else { symbol };
         let bytes = if self.mapped.areas.contains_key(&id) { size_of::<usize>() as u64 } else { area.bytes };
-        let global = if self.piece.first {
+        let global = if self.object.first {
             self.define(&symbol, bytes, &area.initial)
         } else {
             self.module.add_global(self.zeros(bytes).get_type(), None, &symbol)
         };
         // Where `BLOCK DATA` defines it, gfortran's code for AVX counts on the alignment that it asked for.
-        let is_defined_here = private || self.piece.first && !area.initial.is_empty();
+        let is_defined_here = private || self.object.first && !area.initial.is_empty();
         global.set_alignment(if is_defined_here { CACHE_LINE } else { COMMON_ALIGNMENT });
         if private {
             self.hide(global);
-        } else if self.piece.first && area.initial.is_empty() {
+        } else if self.object.first && area.initial.is_empty() {
             global.set_linkage(Linkage::Common);
         }
         global

@@ -10,7 +10,7 @@ use oxyc_ir::{Place, Storage, UnitId, Var, VarId};
 use oxyc_passes::overlap::Regions;
 
 use super::alias;
-use super::function::{Home, UnitEmitter, Whereabouts};
+use super::function::{Home, UnitEmitter, VariableLocation};
 use super::module::ModuleEmitter;
 use super::raw::{self, Emitted};
 
@@ -40,7 +40,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             slots: context.create_builder(),
             homes: HashMap::new(),
             vectors: HashMap::new(),
-            whereabouts: BTreeMap::new(),
+            locations: BTreeMap::new(),
             tags: alias::tags(context, unit, &Regions::new(unit), tag_dummies),
             access_group: None,
             labels: HashMap::new(),
@@ -74,9 +74,9 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
     fn place_variables(&mut self) -> Emitted<Vec<VarId>> {
         let mut heap = Vec::new();
         for (id, var) in self.unit.vars.iter() {
-            let mut whereabouts = None;
+            let mut place = None;
             let mut in_global = |global: GlobalValue<'ctx>, offset: u64| {
-                whereabouts = Some(Whereabouts::Static(global, offset));
+                place = Some(VariableLocation::Static(global, offset));
                 let (byte, offset) = (self.int(1).into(), self.long(offset as i64));
                 raw::element(&self.builder, byte, global.as_pointer_value(), offset, true).map(Home::At)
             };
@@ -99,7 +99,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
                 Storage::Local | Storage::Value => match var.bytes().expect("a local has a constant size") {
                     bytes @ ..=STACK_VARIABLE_BYTES => {
                         let slot = self.stack_variable(var, bytes)?;
-                        whereabouts = Some(Whereabouts::Stack(slot));
+                        place = Some(VariableLocation::Stack(slot));
                         Some(Home::At(slot))
                     }
                     _ => {
@@ -110,8 +110,8 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             };
             self.homes.extend(home.map(|home| (id, home)));
             if self.is_described(var) {
-                let whereabouts = whereabouts.map_or_else(|| self.new_descriptor(id), Ok)?;
-                self.whereabouts.insert(id, whereabouts);
+                let place = place.map_or_else(|| self.new_descriptor(id), Ok)?;
+                self.locations.insert(id, place);
             }
         }
         Ok(heap)

@@ -44,7 +44,7 @@ pub fn advise(
 fn normalised(program: &Program, analyses: &Analyses, proposal: Option<&Proposal>) -> Program {
     let mut copy = program.clone();
     proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
-    normalise::run(&mut copy, analyses);
+    normalise::run(&mut copy, analyses, false);
     copy
 }
 

@@ -4,7 +4,7 @@
 //! gets a second version, in a routine whose dummies are exclusive. That runs if the addresses that the nest will
 //! reach are apart.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::aliases::Aliases;
@@ -13,12 +13,10 @@ use oxyc_analysis::cfg;
 use oxyc_analysis::context::{CallingContext, Overlaps};
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
-use oxyc_analysis::neighbours::{Overruns, addresses_reached};
-use oxyc_ir::{
-    BinaryOp, Block, Call, Callee, Expr, Place, Program, Stmt, StmtId, StmtKind, Storage, Type, UnitId,
-    VarId, build, visit,
-};
+use oxyc_analysis::neighbours::Overruns;
+use oxyc_ir::{Block, Call, Callee, Program, Stmt, StmtId, StmtKind, Storage, Type, UnitId, VarId, visit};
 
+use crate::apart::ApartTest;
 use crate::loops::is_quiet;
 use crate::outline::{Outlined, Source, outline};
 
@@ -77,10 +75,7 @@ struct Version {
     /// How many statements it stands for.
     count: usize,
     outlined: Outlined,
-    /// The address of the first byte that each name reaches, and that after the last.
-    ranges: BTreeMap<Loc, [Expr; 2]>,
-    /// Those that must be apart.
-    pairs: BTreeSet<[Loc; 2]>,
+    test: ApartTest,
 }
 
 struct Search<'a, 's, 'p> {
@@ -134,10 +129,7 @@ impl<'p> Search<'_, '_, 'p> {
         if pairs.len() > MOST_PAIRS || !self.gains(nests, false, !is_in_loop && pairs.len() > FEW_PAIRS) {
             return false;
         }
-        let Some(ranges) = addresses_reached(instance, nests, &pairs.iter().flatten().copied().collect())
-        else {
-            return false;
-        };
+        let Some(test) = ApartTest::new(instance, nests, pairs) else { return false };
         let is_alone = |var: VarId| self.at_worst.partners(instance.loc(var)).next().is_none();
         let is_exclusive = |var: VarId| match unit.vars[var].storage {
             Storage::Dummy => self.proved.contains(&var) || self.unproved.contains(&var),
@@ -156,7 +148,7 @@ impl<'p> Search<'_, '_, 'p> {
             is_exclusive: &is_exclusive,
             is_constant: &is_constant,
         };
-        let version = Version { count: nests.len(), outlined: outline(&source, nests), ranges, pairs };
+        let version = Version { count: nests.len(), outlined: outline(&source, nests), test };
         self.found.insert(nests[0].id, version);
         true
     }
@@ -184,7 +176,7 @@ impl<'p> Search<'_, '_, 'p> {
 fn add_versions(program: &mut Program, id: UnitId, block: &mut Block, found: &mut HashMap<StmtId, Version>) {
     let mut rest = std::mem::take(block).into_iter();
     while let Some(mut first) = rest.next() {
-        let Some(Version { count, outlined, mut ranges, pairs }) = found.remove(&first.id) else {
+        let Some(Version { count, outlined, test }) = found.remove(&first.id) else {
             first.blocks_mut().for_each(|inner| add_versions(program, id, inner, found));
             block.push(first);
             continue;
@@ -197,22 +189,6 @@ fn add_versions(program: &mut Program, id: UnitId, block: &mut Block, found: &mu
             names.find(|name| program.units.values().all(|other| other.name != *name)).unwrap_or_default();
         let callee = Callee::Unit(program.units.push(unit));
         let call = Stmt::new(span, StmtKind::Call(Call { callee, args, result: None }));
-
-        let unit = &mut program.units[id];
-        for (end, name) in ranges.values_mut().flat_map(|range| range.iter_mut().zip(["from", "to"])) {
-            let held = unit.new_temporary(name, Type::LONG);
-            block.push(Stmt::new(
-                span,
-                StmtKind::Assign(Place::of(held), std::mem::replace(end, unit.load(held))),
-            ));
-        }
-        let precedes =
-            |a: Loc, b: Loc| Expr::binary(BinaryOp::Le, ranges[&a][1].clone(), ranges[&b][0].clone());
-        let apart = build::all(pairs.iter().map(|&[a, b]| build::any([precedes(a, b), precedes(b, a)])));
-        block.push(if pairs.is_empty() {
-            call
-        } else {
-            Stmt::new(span, StmtKind::If(apart, vec![call], plain))
-        });
+        block.extend(test.choose(&mut program.units[id], call, plain));
     }
 }

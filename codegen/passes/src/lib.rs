@@ -1,6 +1,7 @@
 //! The passes from IR to IR, between the front end and an emitter. [`pipeline`] lists them.
 
 pub mod advice;
+mod apart;
 pub mod calls;
 pub mod checks;
 pub mod convention;

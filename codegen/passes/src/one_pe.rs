@@ -14,7 +14,7 @@ use oxyc_ir::{
     AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, UnitId, VarId, build, visit,
 };
 
-use crate::spmd::code::strip_directives;
+use oxyc_ir::build::strip_directives;
 
 const BY_ADDRESS: &str = "it reaches memory by its address";
 

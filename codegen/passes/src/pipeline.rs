@@ -72,7 +72,7 @@ pub const PASSES: &[Pass] = {
         pass(Normalise, "keep unset scalars", |program, cx| spmd::keep_unset_scalars(program, &cx.analyses)),
         pass(Normalise, "normalise loops", |program, cx| {
             if program.has_directives && cx.is_linked() {
-                normalise::run(program, &cx.analyses);
+                normalise::run(program, &cx.analyses, true);
             }
         }),
         pass(Spmd, "share loops", |program, cx| {

@@ -113,22 +113,22 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
     .item(statics)
 }
 
-/// The user's names come first, so that they stay as they are. Each piece has its own for the compiler's.
+/// The user's names come first, so that they stay as they are. Each phase has its own for the compiler's.
 fn name_variables(unit: &Unit, scopes: &Scopes, locals: &mut Namer) -> PrimaryMap<VarId, Ident> {
-    let mut pieces = Vec::new();
-    scopes.of_pieces(&unit.body, &mut pieces);
-    pieces.iter_mut().for_each(|piece| piece.retain(|&var| unit.vars[var].temporary));
-    let enclosed: HashSet<VarId> = pieces.iter().flatten().copied().collect();
+    let mut phases = Vec::new();
+    scopes.of_phases(&unit.body, &mut phases);
+    phases.iter_mut().for_each(|phase| phase.retain(|&var| unit.vars[var].temporary));
+    let enclosed: HashSet<VarId> = phases.iter().flatten().copied().collect();
     let is_unused = |var: VarId| unit.vars[var].temporary && scopes.mentions(var) == 0;
     let mut others: Vec<VarId> = unit.vars.keys().filter(|var| !enclosed.contains(var)).collect();
     others.sort_by_key(|&var| (unit.vars[var].temporary, is_unused(var)));
     let mut names: HashMap<VarId, Ident> =
         others.into_iter().map(|var| (var, locals.fresh(&unit.vars[var].name))).collect();
-    for piece in pieces {
-        let mut piece = Vec::from_iter(piece);
-        piece.sort_by_key(|&var| scopes.mentions(var) == 1);
-        names.extend(piece.iter().map(|&var| (var, locals.fresh(&unit.vars[var].name))));
-        piece.iter().for_each(|var| locals.release(&names[var]));
+    for phase in phases {
+        let mut phase = Vec::from_iter(phase);
+        phase.sort_by_key(|&var| scopes.mentions(var) == 1);
+        names.extend(phase.iter().map(|&var| (var, locals.fresh(&unit.vars[var].name))));
+        phase.iter().for_each(|var| locals.release(&names[var]));
     }
     enclosed.iter().for_each(|var| locals.reserve(&names[var]));
     unit.vars.keys().filter_map(|var| names.remove(&var)).collect()

@@ -32,7 +32,7 @@ impl Function<'_, '_> {
                 StmtKind::Assign(place, _) => _ = written.insert(place.var),
                 StmtKind::Label(_) => labels.extend(label_of(stmt)),
                 StmtKind::Do(_) | StmtKind::If(..) | StmtKind::Goto(_) | StmtKind::Switch(..) => {}
-                StmtKind::While(..) if super::pieces::runtime_call(stmt).is_none() => {}
+                StmtKind::While(..) if super::phases::runtime_call(stmt).is_none() => {}
                 _ => is_plain = false,
             }
             let named = used(self.unit, stmt).into_iter().chain(defined(self.unit, stmt));

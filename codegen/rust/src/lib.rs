@@ -17,7 +17,7 @@ mod kernels;
 mod layout;
 mod modules;
 mod names;
-mod pieces;
+mod phases;
 mod records;
 mod scopes;
 mod sharing;
@@ -48,7 +48,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
     program.units.values_mut().for_each(|unit| unit.exported &= !options.for_rust_callers);
     // The calls that become the tests of loops must still be calls here.
     let sharing = Sharing::new(&program);
-    program.units.values_mut().for_each(pieces::arrange);
+    program.units.values_mut().for_each(phases::arrange);
     let mut module_names = Namer::without(&RESERVED_MODULES.split(' ').collect::<Vec<_>>());
     if program.records.iter().next().is_some() {
         module_names.fresh("records");

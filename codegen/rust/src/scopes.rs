@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Arg, Call, Callee, LabelId, Stmt, StmtId, StmtKind, Storage, Type, Unit, VarId};
 
-use super::pieces;
+use super::phases;
 use oxyc_passes::convention::returned;
 use oxyc_passes::structure::{label_of, targets};
 
@@ -80,7 +80,7 @@ impl<'a> Scopes<'a> {
             declared_by: HashMap::new(),
         };
         visit::stmts(&unit.body, &mut |stmt| {
-            let args = pieces::runtime_call(stmt).map_or(&[][..], |(_, args)| args);
+            let args = phases::runtime_call(stmt).map_or(&[][..], |(_, args)| args);
             args.iter()
                 .filter_map(Arg::place)
                 .for_each(|place| *scopes.lendings.entry(place.var).or_default() += 1);
@@ -132,16 +132,16 @@ impl<'a> Scopes<'a> {
         self.mentions(var) > 0 && !self.declared_by.contains_key(&var)
     }
 
-    /// For each outermost piece of a public block, the variables that are declared inside it.
-    pub fn of_pieces(&self, block: &[Stmt], found: &mut Vec<BTreeSet<VarId>>) {
+    /// For each outermost phase of a shared loop, the variables that are declared inside it.
+    pub fn of_phases(&self, block: &[Stmt], found: &mut Vec<BTreeSet<VarId>>) {
         for stmt in block {
             let StmtKind::ParBlock(body) = &stmt.kind else {
-                stmt.blocks().for_each(|inner| self.of_pieces(inner, found));
+                stmt.blocks().for_each(|inner| self.of_phases(inner, found));
                 continue;
             };
             let mut own = BTreeSet::new();
             visit::stmts(body, &mut |stmt| {
-                let set = pieces::run_variables(stmt).into_iter().flatten().chain(defined(self.unit, stmt));
+                let set = phases::run_variables(stmt).into_iter().flatten().chain(defined(self.unit, stmt));
                 own.extend(set.filter(|&var| self.declares(stmt, var)));
             });
             found.push(own);
@@ -183,7 +183,7 @@ impl<'a> Scopes<'a> {
                 {
                     self.declared_by.insert(var, stmt.id);
                 }
-                if let Some(run) = pieces::run_variables(stmt) {
+                if let Some(run) = phases::run_variables(stmt) {
                     let mut inside: HashMap<VarId, usize> = HashMap::new();
                     self.count(stmt, counters, &mut |var, _| *inside.entry(var).or_default() += 1);
                     let scope = if stmt.blocks().next().is_some() { &inside } else { &later };

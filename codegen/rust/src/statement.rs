@@ -17,7 +17,7 @@ use super::emitter::is_for_speed;
 use super::expression::convert;
 use super::function::{Frame, Function, Jump};
 use super::names::spelling;
-use super::pieces;
+use super::phases;
 use oxyc_passes::convention::returned;
 use oxyc_passes::integers::needs_care;
 use oxyc_passes::structure::{label_of, targets};
@@ -133,7 +133,7 @@ impl Function<'_, '_> {
                 StmtKind::Call(call) => {
                     self.call_statement(stmt, call, next.filter(|_| position + 1 < range.end))
                 }
-                StmtKind::ParBlock(body) => self.piece(body),
+                StmtKind::ParBlock(body) => self.phase(body),
                 StmtKind::Do(_) if let Some(kernel) = self.kernel(stmt) => {
                     self.enclose(kernel, |this| this.repetition(stmt, None))
                 }
@@ -145,9 +145,9 @@ impl Function<'_, '_> {
         out
     }
 
-    /// Half of a public block, as a labelled block of its own.
-    fn piece(&mut self, body: &[Stmt]) -> TokenStream {
-        let name = pieces::name(body);
+    /// The symbol handler or the executor of a shared loop, as a labelled block of its own.
+    fn phase(&mut self, body: &[Stmt]) -> TokenStream {
+        let name = phases::name(body);
         let is_inner = self.frames.iter().any(|frame| frame.stem == name);
         let label = if is_inner {
             self.lifetime(name)
@@ -162,8 +162,8 @@ impl Function<'_, '_> {
 
     /// The pattern for a run of iterations that the statement declares, and the call that gives the run.
     fn run_of(&mut self, stmt: &Stmt) -> Option<(TokenStream, TokenStream)> {
-        let vars = pieces::run_variables(stmt).filter(|vars| self.scopes.declares(stmt, vars[0]))?;
-        let (function, args) = pieces::runtime_call(stmt)?;
+        let vars = phases::run_variables(stmt).filter(|vars| self.scopes.declares(stmt, vars[0]))?;
+        let (function, args) = phases::runtime_call(stmt)?;
         let names = vars.map(|var| match self.scopes.mentions(var) {
             1 => quote!(_),
             _ => {

@@ -50,7 +50,7 @@ struct Watcher<'a, 'p> {
 }
 
 pub fn clauses(program: &mut Program, sources: &Sources, analyses: &Analyses) {
-    normalise::run(program, analyses);
+    normalise::run(program, analyses, true);
     let (effects, context) = (analyses.effects(program), CallingContext::default());
     let aliases = Aliases::new(&effects);
     let mut watcher = Watcher {

@@ -1,46 +1,141 @@
 //! Puts a scalar in place of an array element that a nested `LOOP` reduces into, as in
 //! `y(j) = 0` and then `y(j) = y(j) + a(i,j)*x(i)` for each `i`.
+//!
+//! The scalar hides the updates from a subscript that runs on into the element from another member of its block.
+//! Where that is not ruled out, the nest is tested first.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::alias_classes::{AliasClassId, Loc, Root};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::cfg;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::instance::Instance;
+use oxyc_analysis::neighbours::Overruns;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::reduction;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Block, Expr, Place, Program, Stmt, StmtId, StmtKind, Unit, UnitId};
+use oxyc_ir::{Block, Expr, Place, Program, Stmt, StmtId, StmtKind, Unit, UnitId, build};
 
-pub fn reduce_into_scalars(program: &mut Program, analyses: &Analyses) {
+use crate::apart::ApartTest;
+
+/// A `LOOP` with elements to reduce into.
+struct Candidate<'p> {
+    unit: UnitId,
+    inner: StmtId,
+    /// The outermost directive round it, or failing that the next loop.
+    nest: &'p Stmt,
+    elements: Vec<Place>,
+    /// The storage of an element and other storage that the loop touches, with two members of one area that they may be.
+    neighbours: Vec<([Loc; 2], [AliasClassId; 2])>,
+}
+
+/// Without `tests`, it gives the program as it runs when they all hold.
+pub fn reduce_into_scalars(program: &mut Program, analyses: &Analyses, tests: bool) {
     let effects = analyses.effects(program);
     let aliases = LazyCell::new(|| Aliases::new(&effects));
-    let mut found: HashMap<StmtId, Vec<Place>> = HashMap::new();
-    for (id, unit) in program.units.iter() {
-        search(&unit.body, false, &mut |block, at| {
-            found.insert(block[at].id, reduced_elements(&effects, &aliases, id, block, at));
+    let mut candidates = Vec::new();
+    for (unit, body) in program.units.iter().map(|(id, unit)| (id, &unit.body)) {
+        search(body, None, &mut |nest, block, at| {
+            let elements = reduced_elements(&effects, &aliases, unit, block, at);
+            let neighbours = neighbours(&effects, &aliases, unit, &block[at], &elements);
+            candidates.extend((!elements.is_empty()).then(|| Candidate {
+                unit,
+                inner: block[at].id,
+                nest,
+                elements,
+                neighbours,
+            }));
         });
     }
-    for unit in program.units.values_mut().filter(|_| !found.is_empty()) {
+    if candidates.is_empty() {
+        return;
+    }
+    let classes = candidates.iter().flat_map(|each| &each.neighbours).map(|(_, [class, _])| *class);
+    let overruns = Overruns::in_areas(
+        &effects,
+        &aliases,
+        &classes.filter_map(|class| effects.classes.area(class)).collect(),
+    );
+    let (mut found, mut guards) = (HashMap::new(), HashMap::new());
+    let mut groups: HashMap<StmtId, Vec<&Candidate>> = HashMap::new();
+    candidates.iter().for_each(|each| groups.entry(each.nest.id).or_default().push(each));
+    for group in groups.into_values() {
+        let Candidate { unit, nest, .. } = *group[0];
+        let open =
+            group.iter().flat_map(|each| &each.neighbours).filter(|(_, [a, b])| overruns.joins(*a, *b));
+        let pairs: BTreeSet<[Loc; 2]> = open.map(|(pair, _)| *pair).collect();
+        if !pairs.is_empty() {
+            let context =
+                CallingContext { overlaps: aliases.overlaps[unit].clone(), ..CallingContext::default() };
+            let instance = Instance::new(&effects, unit, &context);
+            let Some(test) = ApartTest::new(&instance, std::slice::from_ref(nest), pairs) else { continue };
+            guards.extend(tests.then(|| (nest.id, (test, vec![nest.clone()]))));
+        }
+        found.extend(group.iter().map(|each| (each.inner, each.elements.clone())));
+    }
+    for unit in program.units.values_mut() {
         let mut body = std::mem::take(&mut unit.body);
-        visit::rewrite(&mut body, &mut |stmt, block| {
+        visit::rewrite(&mut body, &mut |mut stmt, block| {
             let elements = found.get(&stmt.id).map_or(&[][..], Vec::as_slice);
+            if let Some((test, mut plain)) = guards.remove(&stmt.id) {
+                build::strip_directives(&mut plain);
+                build::relabel(unit, &mut plain);
+                block.extend(test.choose(unit, stmt, plain));
+                stmt = block.pop().expect("the choice comes last");
+            }
             replace(unit, stmt, elements, block)
         });
         unit.body = body;
     }
 }
 
-/// Finds the `LOOP`s that stand in other loops.
-fn search(block: &[Stmt], is_nested: bool, found: &mut impl FnMut(&[Stmt], usize)) {
+/// Finds the `LOOP`s that stand in other loops. `nest` is what a test would have to go round.
+fn search<'p>(
+    block: &'p [Stmt],
+    nest: Option<&'p Stmt>,
+    found: &mut impl FnMut(&'p Stmt, &'p [Stmt], usize),
+) {
+    let has_directive = |stmt: &Stmt| match &stmt.kind {
+        StmtKind::Do(counted) => counted.directive.is_some(),
+        kind => matches!(kind, StmtKind::On(..) | StmtKind::ParBlock(_)),
+    };
     for (at, stmt) in block.iter().enumerate() {
-        if is_nested && matches!(&stmt.kind, StmtKind::Do(counted) if counted.directive.is_some()) {
-            found(block, at);
+        let is_loop = matches!(stmt.kind, StmtKind::Do(_));
+        if let Some(nest) = nest.filter(|_| is_loop && has_directive(stmt)) {
+            found(nest, block, at);
         }
-        stmt.blocks()
-            .for_each(|inner| search(inner, is_nested || matches!(stmt.kind, StmtKind::Do(_)), found));
+        let takes_over =
+            (is_loop || nest.is_some() && has_directive(stmt)) && !nest.is_some_and(has_directive);
+        stmt.blocks().for_each(|inner| search(inner, if takes_over { Some(stmt) } else { nest }, found));
     }
+}
+
+fn neighbours(
+    effects: &Effects,
+    aliases: &Aliases,
+    unit: UnitId,
+    inner: &Stmt,
+    elements: &[Place],
+) -> Vec<([Loc; 2], [AliasClassId; 2])> {
+    let classes = |loc: Loc| {
+        let class = |root| if let Root::Class(class) = root { Some(class) } else { None };
+        aliases.roots(effects, unit, loc).into_iter().filter_map(class)
+    };
+    let mut found = Vec::new();
+    for own in elements.iter().map(|element| effects.classes.loc(unit, element.var)) {
+        for other in effects.of_block(unit, std::slice::from_ref(inner)).all().filter(|&other| other != own) {
+            for (a, b) in classes(own).flat_map(|a| classes(other).map(move |b| (a, b))) {
+                found.extend(
+                    effects.classes.neighbours(a).any(|each| each == b).then_some(([own, other], [a, b])),
+                );
+            }
+        }
+    }
+    found
 }
 
 fn reduced_elements(

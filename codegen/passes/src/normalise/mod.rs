@@ -10,12 +10,13 @@ mod updates;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::Program;
 
-pub fn run(program: &mut Program, analyses: &Analyses) {
+/// Without `tests`, it leaves out the copies of nests that run only where subscripts pass their bounds.
+pub fn run(program: &mut Program, analyses: &Analyses, tests: bool) {
     // First, because the effects of foreign calls rest on it.
     exposure::note(program, analyses);
     clauses::inherit(program, analyses);
     error_exits::inline(program, analyses);
     updates::uncover(program, analyses);
-    elements::reduce_into_scalars(program, analyses);
+    elements::reduce_into_scalars(program, analyses, tests);
     statics::import(program, analyses);
 }

@@ -1,18 +1,7 @@
 //! Takes the directives out of code.
 
-use oxyc_ir::{Block, Do, Stmt, StmtKind, visit};
-
-pub fn strip_directives(block: &mut Block) {
-    visit::rewrite(block, &mut |mut stmt, block| match &mut stmt.kind {
-        StmtKind::ParBlock(body) | StmtKind::On(_, body) => block.append(body),
-        StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {}
-        StmtKind::Do(counted) => {
-            counted.directive = None;
-            block.push(stmt);
-        }
-        _ => block.push(stmt),
-    });
-}
+use oxyc_ir::build::strip_directives;
+use oxyc_ir::{Block, Do, Stmt, StmtKind};
 
 /// Statements as they would run serially.
 pub fn serial(stmts: &[Stmt]) -> Block {

@@ -44,7 +44,7 @@ pub fn lower(program: &mut Program, analyses: &Analyses, for_speed: bool) -> Vec
         Some(main) => share_out(program, main, analyses, for_speed),
         None => advice::survey(program, analyses).1,
     };
-    program.units.values_mut().for_each(|unit| code::strip_directives(&mut unit.body));
+    program.units.values_mut().for_each(|unit| oxyc_ir::build::strip_directives(&mut unit.body));
     diagnostics
 }
 

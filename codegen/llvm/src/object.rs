@@ -1,4 +1,4 @@
-//! Cuts a program into pieces, and defines each in a module: its units, and the C entry point.
+//! Cuts a program into objects, and defines each in a module: its units, and the C entry point.
 
 use std::cell::RefCell;
 
@@ -16,21 +16,21 @@ use super::debugger::Debugger;
 use super::function::UnitEmitter;
 use super::machine::Machine;
 use super::module::ModuleEmitter;
-use super::options::{Options, Piece};
+use super::options::{Object, Options};
 use super::raw::Emitted;
 
 /// Below this many statements, a thread saves less than the inlining that it would prevent.
-const STATEMENTS_PER_PIECE: usize = 1500;
+const STATEMENTS_PER_OBJECT: usize = 1500;
 
 /// Runs of units with the same flags, of about equal size. Neighbours stay together, as they tend to call one another.
-pub fn cut(program: &Program, threads: usize) -> Vec<Piece> {
+pub fn cut(program: &Program, threads: usize) -> Vec<Object> {
     let size = |id: UnitId| {
         let mut statements = 1;
         visit::stmts(&program.units[id].body, &mut |_| statements += 1);
         statements
     };
     let total: usize = program.units.keys().map(size).sum();
-    let count = (total / STATEMENTS_PER_PIECE).clamp(1, threads.max(1));
+    let count = (total / STATEMENTS_PER_OBJECT).clamp(1, threads.max(1));
     let (mut runs, mut before) = (Vec::<(_, Vec<UnitId>)>::new(), 0);
     for (id, unit) in program.units.iter() {
         let key = ((before + size(id) / 2) * count / total, &unit.flags);
@@ -41,12 +41,12 @@ pub fn cut(program: &Program, threads: usize) -> Vec<Piece> {
         }
     }
     let units = |index: usize| runs.get(index).map(|run| run.1.clone()).unwrap_or_default();
-    let piece = |index| Piece { units: units(index), first: index == 0, alone: runs.len() <= 1 };
-    (0..runs.len().max(1)).map(piece).collect()
+    let object = |index| Object { units: units(index), first: index == 0, alone: runs.len() <= 1 };
+    (0..runs.len().max(1)).map(object).collect()
 }
 
 impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
-    /// The optimised module of a piece.
+    /// The optimised module of an object.
     pub fn emit(
         context: &'ctx Context,
         machine: &'a Machine,
@@ -54,12 +54,12 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         tables: &'a Tables,
         sources: &'a Sources,
         options: &'a Options,
-        piece: &'a Piece,
+        object: &'a Object,
     ) -> Module<'ctx> {
         let module = context.create_module("oxyc");
         module.set_triple(&machine.llvm.get_triple());
         module.set_data_layout(&machine.llvm.get_target_data().get_data_layout());
-        let debugger = piece
+        let debugger = object
             .units
             .first()
             .and_then(|&id| Debugger::new(&module, sources, options, program.units[id].span));
@@ -71,7 +71,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             program,
             sources,
             options,
-            piece,
+            object,
             tables,
             calls: Calls::new(program),
             has_traps: program.has_traps(),
@@ -88,7 +88,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
             panic!("LLVM rejects the module: {}", fault.to_string());
         }
         machine.optimise(&emitter.module);
-        if let Some((name, bytes)) = options.section.as_ref().filter(|_| piece.first) {
+        if let Some((name, bytes)) = options.section.as_ref().filter(|_| object.first) {
             emitter.define_section(name, bytes);
         }
         drop(emitter.debugger);
@@ -96,7 +96,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
     }
 
     fn define_all(&self) -> Emitted<()> {
-        if self.piece.first {
+        if self.object.first {
             for area in self.program.areas.keys() {
                 self.area(area);
             }
@@ -104,7 +104,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         if self.debugger.is_some() {
             self.call_at_load("oxy_has_lines");
         }
-        for &id in &self.piece.units {
+        for &id in &self.object.units {
             let unit = &self.program.units[id];
             let function = self.unit(id);
             self.describe_definition(function);

@@ -1,7 +1,7 @@
 //! Gives shared loops the form that they are read in: a symbol handler and an executor, each a named
 //! block, whose runs of iterations come from `while let`.
 //!
-//! The result breaks two of the IR's rules. A piece is a [`StmtKind::ParBlock`], and the test of a
+//! The result breaks two of the IR's rules. A phase is a [`StmtKind::ParBlock`], and the test of a
 //! `While` may be a runtime call with effects.
 
 use oxyc_ir::{
@@ -21,9 +21,9 @@ pub fn arrange(unit: &mut Unit) {
     unit.body = body;
 }
 
-/// The label of a piece.
-pub fn name(piece: &[Stmt]) -> &'static str {
-    if piece.first().is_some_and(|first| calls(first, &NEST_BEGIN)) { "symbol_handler" } else { "executor" }
+/// The label of a phase.
+pub fn name(phase: &[Stmt]) -> &'static str {
+    if phase.first().is_some_and(|first| calls(first, &NEST_BEGIN)) { "symbol_handler" } else { "executor" }
 }
 
 /// The runtime call that the statement is, or that its loop tests.
@@ -107,7 +107,7 @@ fn declarations(unit: &Unit, stmt: &Stmt) -> Option<Stmt> {
     is_number.then(|| Stmt::new(stmt.span, StmtKind::Assign(Place::of(place.var), zero(var.ty))))
 }
 
-/// Makes two pieces of the nest that the block has just ended.
+/// Makes two phases of the nest that the block has just ended.
 fn enclose(block: &mut Block) {
     let Some(begin) = block.iter().rposition(|stmt| calls(stmt, &NEST_BEGIN)) else { return };
     let nest = &block[begin..];
@@ -119,6 +119,6 @@ fn enclose(block: &mut Block) {
     if nest.iter().all(|stmt| label_of(stmt).is_none()) {
         let (span, executor) = (nest[0].span, block.split_off(begin + last + 1));
         let handler = block.split_off(begin);
-        block.extend([handler, executor].map(|piece| Stmt::new(span, StmtKind::ParBlock(piece))));
+        block.extend([handler, executor].map(|phase| Stmt::new(span, StmtKind::ParBlock(phase))));
     }
 }
