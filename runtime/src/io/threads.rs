@@ -75,7 +75,10 @@ impl Files {
     #[inline]
     fn lend<R>(&self, action: impl FnOnce(&mut State) -> R) -> R {
         // SAFETY: this thread has just become the holder.
-        let state = unsafe { &mut *self.state.get() }.get_or_insert_with(State::default);
+        let state = match unsafe { &mut *self.state.get() } {
+            Some(state) => state,
+            unused => State::first(unused),
+        };
         if state.threads.current != this_thread() {
             state.change_thread();
         }
@@ -87,6 +90,11 @@ impl Files {
 }
 
 impl State {
+    #[cold]
+    fn first(slot: &mut Option<State>) -> &mut State {
+        slot.insert(State::default())
+    }
+
     #[cold]
     fn change_thread(&mut self) {
         let State { threads: Threads { current, parked }, statements, outcome, size, .. } = self;
