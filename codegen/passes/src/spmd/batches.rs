@@ -4,7 +4,7 @@ use oxyc_analysis::plan::nest::{Batch, Merge};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Dim, Expr, Place, StmtKind, Type, Var, VarId};
 
-use super::nest::Running;
+use super::running::Running;
 use super::runtime as rt;
 use super::version::Lowerer;
 use super::words::{self, number};

@@ -6,7 +6,7 @@ use oxyc_analysis::operands::loads;
 use oxyc_ir::visit;
 use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, UnitId};
 
-use super::nest::Running;
+use super::running::Running;
 use super::version::Lowerer;
 
 impl Lowerer<'_, '_, '_> {

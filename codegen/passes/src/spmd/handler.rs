@@ -14,7 +14,7 @@ use oxyc_ir::{
 };
 
 use super::code;
-use super::nest::Running;
+use super::running::Running;
 use super::runtime::{self as rt, codes::Mode};
 use super::scalars::Scalars;
 use super::version::Lowerer;

@@ -8,7 +8,7 @@ use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId, harmless};
 
 use super::code;
-use super::nest::Running;
+use super::running::Running;
 use super::runtime as rt;
 use super::version::Lowerer;
 use super::words::{address, number};

@@ -1,64 +1,20 @@
 //! A nest: its description for the runtime, its symbol handler if it has one, and its executor.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::footprint::index_arrays::{self, IndexSection};
 use oxyc_analysis::footprint::section::Section;
-use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
 use super::needs::Needs;
-use super::replay::Log;
+use super::running::{Running, Trial};
 use super::runtime::{self as rt, codes::Mode, codes::NO_VALUES, codes::NestFlags};
 use super::scalars::Scalars;
-use super::trials::Trial;
 use super::version::Lowerer;
 use super::words::{self, address, number};
-
-/// A nest whose code is being made.
-pub struct Running<'n, 'p> {
-    pub nest: &'n Nest<'p>,
-    /// The accesses that the runtime is told of, in the order of their numbers.
-    pub accesses: Vec<&'n Access>,
-    pub written: BTreeSet<Loc>,
-    /// What runs once, after the nest has started.
-    pub opening: Code,
-    /// What runs before each run of the outer loop.
-    pub before_run: Code,
-    /// Whether this PE's repeated work counts, by the axes along which it is repeated.
-    pub is_first: BTreeMap<u8, VarId>,
-    /// For each scalar whose merge goes by time, when this PE last set it.
-    pub stamps: BTreeMap<VarId, Vec<VarId>>,
-    /// For each scalar whose updates are logged.
-    pub logs: BTreeMap<VarId, Log>,
-    pub trial: Option<Trial>,
-    /// The nest's loops round the statement at hand.
-    pub levels: Vec<Level>,
-    /// How often that statement runs in an outer iteration, if that is the same in each.
-    pub times: Option<Expr>,
-    /// The iterations of inner loops in each outer iteration, as far as those are the same in each.
-    pub steady_count: Expr,
-    /// The sum of the others.
-    pub count: Option<VarId>,
-}
-
-impl Running<'_, '_> {
-    /// Whether an expression reads only scalars that the nest leaves alone.
-    pub fn is_steady(&self, instance: &Instance, expr: &Expr) -> bool {
-        loads(expr).iter().all(|place| place.is_whole() && !self.written.contains(&instance.loc(place.var)))
-    }
-}
-
-pub struct Level {
-    /// Rises from one iteration to the next.
-    pub progress: Expr,
-    /// Counts the starts and ends of the loops inside, within one iteration.
-    pub phase: Option<VarId>,
-}
 
 /// A nest's code, in its order.
 pub struct Parts {

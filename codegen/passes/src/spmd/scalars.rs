@@ -6,10 +6,10 @@ use oxyc_ir::{
     Arg, BinaryOp, Block, Callee, Const, Expr, Float, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
 };
 
-use super::nest::{Level, Running};
+use super::running::{Level, Running};
 use super::runtime::{self as rt, codes::op};
 use super::version::Lowerer;
-use super::words::{self, address};
+use super::words::{self, address, search_action};
 
 /// What a loop has noted at its start. Its range is of `LONG`s.
 pub struct Scalars {
@@ -36,15 +36,6 @@ fn identity(ty: Type, op: ReduceOp) -> Expr {
             _ => Const::Int((op == ReduceOp::Product).into()),
         },
     )
-}
-
-pub fn search_action(op: ReduceOp, latest: bool) -> i64 {
-    match (op == ReduceOp::Max, latest) {
-        (true, false) => op::FIRST_MAX,
-        (true, true) => op::LAST_MAX,
-        (false, false) => op::FIRST_MIN,
-        (false, true) => op::LAST_MIN,
-    }
 }
 
 impl Running<'_, '_> {

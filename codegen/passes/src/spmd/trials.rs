@@ -4,30 +4,12 @@
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Merge, Nest};
 use oxyc_ir::build::{self, Code, relabel};
-use oxyc_ir::{BinaryOp, Block, Expr, Type, Unit, VarId};
+use oxyc_ir::{Block, Expr, Type, VarId};
 
-use super::replay::{is_nan, offer_nan};
+use super::log::is_nan;
+use super::running::Trial;
 use super::runtime as rt;
 use super::version::Lowerer;
-
-#[derive(Clone, Copy)]
-pub struct Trial {
-    pub extreme: VarId,
-    has_met_nan: VarId,
-}
-
-impl Trial {
-    /// Comes after the extreme is assigned.
-    pub fn watch(self, unit: &Unit, code: &mut Code) {
-        let so_far = unit.load(self.has_met_nan);
-        code.assign(self.has_met_nan, Expr::binary(BinaryOp::Or, so_far, is_nan(unit, self.extreme)));
-    }
-
-    /// Comes before the merge.
-    pub fn end(self, unit: &Unit, code: &mut Code) {
-        offer_nan(unit, self.extreme, self.has_met_nan, code);
-    }
-}
 
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn nest(&mut self, nest: &Nest<'p>) -> Block {

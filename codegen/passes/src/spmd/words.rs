@@ -96,3 +96,12 @@ pub fn operator(unit: &Unit, var: VarId, action: i64) -> Expr {
         build::mul(Expr::long(op::BYTES), unit.descriptor(var).element_bytes()),
     )
 }
+
+pub fn search_action(op: ReduceOp, latest: bool) -> i64 {
+    match (op == ReduceOp::Max, latest) {
+        (true, false) => op::FIRST_MAX,
+        (true, true) => op::LAST_MAX,
+        (false, false) => op::FIRST_MIN,
+        (false, true) => op::LAST_MIN,
+    }
+}
