@@ -14,18 +14,20 @@ impl Scope<'_> {
     /// An element, now and then by subscripts that reach it from elsewhere.
     pub fn disguised(&self, array: &Array, mut subscripts: Vec<String>) -> String {
         let (dice, rank) = (self.dice, subscripts.len());
-        // The range of an index array is not known ahead of a loop that may change it.
-        let is_unsteady =
-            |index: &Array| index.index && subscripts.iter().any(|text| text.contains(index.storage()));
-        if !self.world.habits || !dice.chance(22) || self.nested && self.writable.iter().any(is_unsteady) {
+        if !self.world.habits || !dice.chance(25) {
             return array.at(subscripts);
         }
+        // No range can be found for a value that has been a real.
+        let is_from_real = dice.chance(30);
+        let blur = |index: String| if is_from_real { format!("nint(real({index}))") } else { index };
         let steps =
             |dim: usize| format!("{}*({})", array.stride(dim), plus(&subscripts[dim], -array.dims[dim].0));
         let later: String = (1..rank).map(|dim| format!("+{}", steps(dim))).collect();
-        match (dice.between(0, 2), forerunner(array)) {
+        match (dice.between(0, 2 + i64::from(is_from_real)), forerunner(array)) {
+            (3, _) => {}
             (0, Some((name, length))) => {
-                return format!("{name}({}{later})", plus(&subscripts[0], length + 1 - array.dims[0].0));
+                let index = plus(&subscripts[0], length + 1 - array.dims[0].0) + &later;
+                return format!("{name}({})", blur(index));
             }
             (1, _) if rank > 1 => {
                 let columns = dice.pick([1, -1]);
@@ -41,6 +43,7 @@ impl Scope<'_> {
                     .for_each(|(index, dim)| *index = dim.0.to_string());
             }
         }
+        subscripts[0] = blur(subscripts[0].clone());
         array.at(subscripts)
     }
 

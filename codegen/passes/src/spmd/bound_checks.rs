@@ -5,6 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::context::CallingContext;
+use oxyc_analysis::footprint::overruns::RangeTest;
+use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::CallGraph;
 use oxyc_analysis::footprint::beliefs::{Belief, Confines};
@@ -51,12 +55,16 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     if nests.is_empty() {
         return;
     }
-    let calls = analyses.effects(program).calls;
+    let (effects, mut hoisted) = (analyses.effects(program), Hoisted::default());
+    let (calls, aliases) = (effects.calls.clone(), Aliases::new(&effects));
     let (regions, giving_up) = regions(program, &calls, nests);
-    let mut innermost = Innermost::default();
-    regions.iter().for_each(|region| innermost.add(&program.units[region.unit], region));
+    for region in &regions {
+        let context = CallingContext { overlaps: aliases.overlaps[region.unit].clone(), ..CallingContext::default() };
+        let instance = Instance::new(&effects, region.unit, &context);
+        hoisted.add(&instance, region, region.of(&instance.unit().body));
+    }
     let units: BTreeSet<UnitId> = regions.iter().map(|region| region.unit).collect();
-    ranges::test(program, analyses, &Vec::from_iter(units), &innermost);
+    ranges::test(program, analyses, &Vec::from_iter(units), &hoisted);
     for region in regions {
         let unit = &mut program.units[region.unit];
         let mut body = std::mem::take(&mut unit.body);
@@ -140,28 +148,43 @@ fn settled_by(unit: &Unit, belief: &Belief) -> Within {
     }
 }
 
-/// The innermost loops that have checks. One test ahead of such a loop may spare them all.
+/// The outermost loops in which one test of ranges can spare all checks, with what it must show of each array.
 #[derive(Default)]
-struct Innermost(HashMap<StmtId, HashMap<VarId, Within>>);
+struct Hoisted(HashMap<StmtId, HashMap<VarId, Within>>);
 
-impl Innermost {
-    fn add(&mut self, unit: &Unit, region: &Region) {
-        visit::stmts(region.of(&unit.body), &mut |stmt| {
-            let StmtKind::Do(counted) = &stmt.kind else { return };
-            let (mut wanted, mut is_innermost) = (HashMap::<VarId, Within>::new(), true);
-            visit::stmts(&counted.body, &mut |inner| is_innermost &= !matches!(inner.kind, StmtKind::Do(_)));
-            visit::block_places(if is_innermost { &counted.body } else { &[] }, &mut |place| {
-                for belief in region.beliefs.iter().filter(|belief| belief.place == *place) {
+impl Hoisted {
+    fn add<'p>(&mut self, instance: &Instance<'_, 'p>, region: &Region, block: &'p [Stmt]) {
+        for stmt in block {
+            let (alone, mut wanted) = (std::slice::from_ref(stmt), HashMap::<VarId, Within>::new());
+            let beliefs = |place: &Place| Vec::from_iter(region.beliefs.iter().filter(|belief| belief.place == *place));
+            visit::block_places(alone, &mut |place| {
+                for belief in beliefs(place) {
                     let within = wanted.entry(place.var).or_default();
-                    *within = settled_by(unit, belief).max(*within);
+                    *within = settled_by(instance.unit(), belief).max(*within);
                 }
             });
-            self.0.extend((!wanted.is_empty()).then_some((stmt.id, wanted)));
-        });
+            let can_test = || {
+                let footprint = Footprint::with_purpose(instance, alone, Purpose::Local);
+                let mut test = RangeTest::new(&footprint);
+                let mut checked = footprint.references.values().filter(|each| each.place.is_some_and(|place| !beliefs(place).is_empty()));
+                checked.all(|each| {
+                    let dims = each.subscripts.len() - usize::from(wanted[&each.var] == Within::Columns);
+                    test.cover(each, 0..dims, |_| true)
+                })
+            };
+            if wanted.is_empty() {
+                continue;
+            }
+            if matches!(stmt.kind, StmtKind::Do(_)) && can_test() {
+                self.0.insert(stmt.id, wanted);
+            } else {
+                stmt.blocks().for_each(|inner| self.add(instance, region, inner));
+            }
+        }
     }
 }
 
-impl Demand for Innermost {
+impl Demand for Hoisted {
     fn nest(&self, block: &[Stmt]) -> usize {
         self.0.contains_key(&block[0].id).into()
     }
