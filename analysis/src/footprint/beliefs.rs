@@ -3,12 +3,13 @@
 //!
 //! A nest that has such beliefs is speculative: it checks them as it runs, and is undone if one is false.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use oxyc_ir::{Place, Side, Storage, UnitId, VarId, visit};
+use oxyc_ir::{Place, Storage, UnitId, VarId, visit};
 
 use super::limits::{Evidence, sign};
-use super::{FactId, Footprint, Reference, ScopeId, Source, Value};
+use super::overruns::SIDES;
+use super::{FactId, Footprint, Purpose, Reference, ScopeId, Source, Value};
 use crate::call_graph::calls_in;
 use crate::instance::Instance;
 
@@ -57,6 +58,38 @@ impl Footprint<'_> {
         ids.map(|id| &self.sources[id])
     }
 
+    /// Whether only a condition on data keeps a subscript from wrapping into another column, as a mask does at the edges
+    /// of a stencil. Where the array is written too, that would set all PEs in conflict, so its bounds are believed.
+    pub(super) fn is_masked(&self, reference: &Reference, dim: usize) -> bool {
+        let can_check = |each: &Reference| {
+            !each.certain
+                && !each.spills
+                && self.sources(each).next().is_some_and(|last| last.place.is_some())
+        };
+        let find = || {
+            let written: HashSet<VarId> =
+                self.references.values().filter(|each| each.writes).map(|each| each.var).collect();
+            let mut masked = HashSet::new();
+            for each in self.references.values().filter(|each| written.contains(&each.var) && can_check(each))
+            {
+                let passes = |&dim: &usize| {
+                    SIDES.into_iter().any(|side| {
+                        self.excess(each, (dim, side), each.facts).and_then(|limit| limit.is_within())
+                            == Some(false)
+                    })
+                };
+                masked.extend(
+                    (0..each.subscripts.len().saturating_sub(1)).filter(passes).map(|dim| (each.var, dim)),
+                );
+            }
+            masked
+        };
+        self.purpose == Purpose::Planning
+            && can_check(reference)
+            && self.masked.get_or_init(find).contains(&(reference.var, dim))
+            && !self.is_in_bounds(reference, dim..dim + 1)
+    }
+
     /// Whether a callee names the element, in a way that is checked against the array that the runtime knows.
     pub(super) fn is_named_by_callee(&self, reference: &Reference) -> bool {
         reference.source.is_some_and(|id| !self.sources[id].is_own)
@@ -97,11 +130,15 @@ impl Footprint<'_> {
         let (spans, is_own) = (self.spans(reference, shared), last.is_own);
         let (mut falls, mut rises) = (false, false);
         for (dim, index) in reference.subscripts.iter().enumerate() {
+            if let Some(place) = last.place.filter(|_| self.is_masked(reference, dim)) {
+                believe(last.unit, place, Confines::Dimension(dim));
+                continue;
+            }
             if spans[dim].as_ref().is_some_and(|span| span.lo == span.hi) {
                 continue;
             }
-            let [low, high] = [Side::Lower, Side::Upper]
-                .map(|side| self.has_no_limit(&(index.clone() * sign(side)), reference.facts));
+            let [low, high] =
+                SIDES.map(|side| self.has_no_limit(&(index.clone() * sign(side)), reference.facts));
             let picks_column = match finding {
                 Finding::Sections => spans[dim + 1..].iter().any(Option::is_some),
                 Finding::Addresses => !is_own && spans[dim + 1..].iter().any(Option::is_some),

@@ -20,7 +20,7 @@ mod values;
 mod walk;
 mod walker;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::id_type;
 use oxyc_ir::{Expr, Place, PrimaryMap, Stmt, StmtId, StmtKind, UnitId, VarId};
@@ -170,6 +170,8 @@ pub struct Footprint<'p> {
     arrays: HashMap<VarId, Declared>,
     sources: PrimaryMap<SourceId, Source<'p>>,
     believed: Vec<Believed>,
+    /// See [`Footprint::is_masked`].
+    masked: std::cell::OnceCell<HashSet<(VarId, usize)>>,
     /// The loads among the invariants whose subscripts were clamped, with the conditions that this changed nothing.
     clamped: HashMap<Expr, Vec<Expr>>,
     /// Set during [`Footprint::with_guards`].

@@ -189,6 +189,10 @@ impl Footprint<'_> {
         // Whether an earlier subscript has no limit, and may run on through all the columns.
         let mut runs_on = false;
         for (dim, span) in spans.iter().enumerate() {
+            if self.is_masked(reference, dim) {
+                section.limits.push((dim, [FAR, -FAR].map(Expr::long)));
+                continue;
+            }
             let is_exact = span.as_ref().is_some_and(|span| span.lo == span.hi);
             if is_exact && tests().next().is_none() {
                 continue;

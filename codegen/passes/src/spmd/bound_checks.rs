@@ -6,12 +6,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use oxyc_analysis::aliases::Aliases;
-use oxyc_analysis::context::CallingContext;
-use oxyc_analysis::footprint::overruns::RangeTest;
-use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::CallGraph;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::footprint::beliefs::{Belief, Confines};
+use oxyc_analysis::footprint::overruns::RangeTest;
+use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::guarded_loads;
 use oxyc_ir::build::{self, Code};
@@ -59,7 +59,8 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     let (calls, aliases) = (effects.calls.clone(), Aliases::new(&effects));
     let (regions, giving_up) = regions(program, &calls, nests);
     for region in &regions {
-        let context = CallingContext { overlaps: aliases.overlaps[region.unit].clone(), ..CallingContext::default() };
+        let context =
+            CallingContext { overlaps: aliases.overlaps[region.unit].clone(), ..CallingContext::default() };
         let instance = Instance::new(&effects, region.unit, &context);
         hoisted.add(&instance, region, region.of(&instance.unit().body));
     }
@@ -156,7 +157,8 @@ impl Hoisted {
     fn add<'p>(&mut self, instance: &Instance<'_, 'p>, region: &Region, block: &'p [Stmt]) {
         for stmt in block {
             let (alone, mut wanted) = (std::slice::from_ref(stmt), HashMap::<VarId, Within>::new());
-            let beliefs = |place: &Place| Vec::from_iter(region.beliefs.iter().filter(|belief| belief.place == *place));
+            let beliefs =
+                |place: &Place| Vec::from_iter(region.beliefs.iter().filter(|belief| belief.place == *place));
             visit::block_places(alone, &mut |place| {
                 for belief in beliefs(place) {
                     let within = wanted.entry(place.var).or_default();
@@ -166,7 +168,10 @@ impl Hoisted {
             let can_test = || {
                 let footprint = Footprint::with_purpose(instance, alone, Purpose::Local);
                 let mut test = RangeTest::new(&footprint);
-                let mut checked = footprint.references.values().filter(|each| each.place.is_some_and(|place| !beliefs(place).is_empty()));
+                let mut checked = footprint
+                    .references
+                    .values()
+                    .filter(|each| each.place.is_some_and(|place| !beliefs(place).is_empty()));
                 checked.all(|each| {
                     let dims = each.subscripts.len() - usize::from(wanted[&each.var] == Within::Columns);
                     test.cover(each, 0..dims, |_| true)
