@@ -114,6 +114,19 @@ impl<S: Ord + Clone> Poly<S> {
         self.0.last().is_none_or(|term| term.0.is_empty()).then(|| self.constant_term())
     }
 
+    /// By how much it exceeds another, if that is a constant.
+    pub fn constant_difference(&self, other: &Self) -> Option<i64> {
+        let [own, others] = [self, other].map(|poly| poly.terms().filter(|term| !term.0.is_empty()));
+        own.eq(others).then(|| self.constant_term().wrapping_sub(other.constant_term()))
+    }
+
+    /// The same polynomial in other symbols.
+    pub fn renamed<T: Ord + Clone>(&self, rename: impl Fn(&S) -> T) -> Poly<T> {
+        Poly::sum(
+            self.terms().map(|(product, scale)| (product.iter().map(&rename).collect(), scale)).collect(),
+        )
+    }
+
     pub fn constant_term(&self) -> i64 {
         self.0.first().filter(|term| term.0.is_empty()).map_or(0, |term| term.1)
     }

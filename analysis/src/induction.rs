@@ -6,12 +6,30 @@ use oxyc_ir::visit;
 use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
 
 use crate::alias_classes::Loc;
-use crate::effects::Effects;
+use crate::effects::{Effects, ModRef};
 use crate::operands::loads;
 use crate::{build, cfg, reduction};
 
 /// A loop's induction variables, each with what an iteration adds to it, as a `LONG`.
 pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, Expr)> {
+    find(
+        Naming { loc: &|var| effects.classes.loc(unit, var), of_stmt: &|stmt| effects.of_stmt(unit, stmt) },
+        counted,
+    )
+}
+
+/// The same, [by their names](ModRef::by_name).
+pub fn variables_by_name(counted: &Do) -> Vec<(VarId, Expr)> {
+    find(Naming { loc: &Loc::Var, of_stmt: &ModRef::by_name }, counted)
+}
+
+#[derive(Clone, Copy)]
+struct Naming<'a> {
+    loc: &'a dyn Fn(VarId) -> Loc,
+    of_stmt: &'a dyn Fn(&Stmt) -> ModRef,
+}
+
+fn find(naming: Naming, counted: &Do) -> Vec<(VarId, Expr)> {
     let mut candidates = BTreeSet::new();
     visit::stmts(&counted.body, &mut |stmt| match &stmt.kind {
         StmtKind::Assign(place, value) if value.ty.is_int() && place.is_whole() && amount(stmt).is_some() => {
@@ -22,7 +40,7 @@ pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, E
     if candidates.is_empty() {
         return Vec::new();
     }
-    let (loc, increments) = (|var| effects.classes.loc(unit, var), increments(effects, unit, &counted.body));
+    let (loc, increments) = (naming.loc, increments(naming, &counted.body));
     let is_steady = |expr: &Expr| {
         let changes = |var| loc(var) == loc(counted.var) || increments.contains_key(&loc(var));
         loads(expr).iter().all(|place| place.is_whole() && !changes(place.var))
@@ -45,7 +63,7 @@ fn amount(stmt: &Stmt) -> Option<Expr> {
 }
 
 /// For each location that a block may write: if it only ever adds to one variable there, that and the total.
-fn increments(effects: &Effects, unit: UnitId, block: &[Stmt]) -> BTreeMap<Loc, Option<(VarId, Expr)>> {
+fn increments(naming: Naming, block: &[Stmt]) -> BTreeMap<Loc, Option<(VarId, Expr)>> {
     // No jump may skip an addition, repeat it or cut it short.
     let leaves = cfg::escape(block).is_some();
     let mut is_straight = vec![!leaves; block.len()];
@@ -55,21 +73,18 @@ fn increments(effects: &Effects, unit: UnitId, block: &[Stmt]) -> BTreeMap<Loc, 
         let mut own = BTreeMap::new();
         match &stmt.kind {
             StmtKind::Assign(place, _) if is_straight => {
-                own.insert(
-                    effects.classes.loc(unit, place.var),
-                    amount(stmt).map(|amount| (place.var, amount)),
-                );
+                own.insert((naming.loc)(place.var), amount(stmt).map(|amount| (place.var, amount)));
             }
             StmtKind::Do(inner) if is_straight => {
-                own = increments(effects, unit, &inner.body);
+                own = increments(naming, &inner.body);
                 for (_, total) in own.values_mut().flatten() {
                     *total = build::mul(build::trips(build::range(inner)), total.clone());
                 }
-                own.insert(effects.classes.loc(unit, inner.var), None);
+                own.insert((naming.loc)(inner.var), None);
             }
-            _ => own.extend(
-                effects.of_block(unit, std::slice::from_ref(stmt)).writes.into_iter().map(|loc| (loc, None)),
-            ),
+            _ => visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+                own.extend((naming.of_stmt)(inner).writes.into_iter().map(|loc| (loc, None)))
+            }),
         }
         for (loc, next) in own {
             let sum = match totals.remove(&loc) {

@@ -8,6 +8,7 @@ pub mod analyses;
 pub mod call_graph;
 pub mod cfg;
 pub mod context;
+pub mod dependence;
 pub mod distributions;
 pub mod effects;
 pub mod environment;

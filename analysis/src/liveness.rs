@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use fixedbitset::FixedBitSet;
-use oxyc_ir::{Stmt, UnitId};
+use oxyc_ir::{Stmt, UnitId, VarId};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 
 use crate::alias_classes::Loc;
 use crate::cfg::Cfg;
-use crate::effects::Effects;
+use crate::effects::{Effects, ModRef};
 
 pub struct Liveness<'p> {
     cfg: Cfg<'p>,
@@ -20,10 +20,20 @@ pub struct Liveness<'p> {
     live_in: Vec<FixedBitSet>,
 }
 
+/// The variables that a block may read before it has assigned them, [by their names](ModRef::by_name).
+pub fn exposed_by_name(block: &[Stmt]) -> BTreeSet<VarId> {
+    let live = Liveness::over(Cfg::new(block, &|_| false), ModRef::by_name, &BTreeSet::new()).at_entry();
+    live.into_iter().filter_map(|loc| if let Loc::Var(var) = loc { Some(var) } else { None }).collect()
+}
+
 impl<'p> Liveness<'p> {
     /// Solves a block of `unit`, given what is read after it. An array is never overwritten whole.
     pub fn new(effects: &Effects, unit: UnitId, block: &'p [Stmt], at_exit: &BTreeSet<Loc>) -> Self {
         let cfg = Cfg::new(block, &|stmt| effects.never_returns(unit, stmt));
+        Liveness::over(cfg, |stmt| effects.of_stmt(unit, stmt), at_exit)
+    }
+
+    fn over(cfg: Cfg<'p>, of_stmt: impl Fn(&Stmt) -> ModRef, at_exit: &BTreeSet<Loc>) -> Self {
         let (mut locs, mut bit) = (Vec::new(), HashMap::new());
         let mut bits = |set: &BTreeSet<Loc>| -> Vec<usize> {
             let number = |&loc: &Loc| {
@@ -36,7 +46,7 @@ impl<'p> Liveness<'p> {
         };
         let mut steps = Vec::new();
         for node in cfg.graph.node_weights() {
-            let mod_ref = node.map(|stmt| effects.of_stmt(unit, stmt)).unwrap_or_default();
+            let mod_ref = node.map(&of_stmt).unwrap_or_default();
             steps.push((bits(&mod_ref.exposed), bits(&mod_ref.overwritten)));
         }
         steps[cfg.exit.index()].0 = bits(at_exit);

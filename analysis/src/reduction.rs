@@ -1,7 +1,10 @@
 //! The statements that update a reduction.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use oxyc_ir::{
     BinaryOp, Const, Expr, ExprKind, Intrinsic, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp, Unit, VarId,
+    visit,
 };
 
 use crate::operands::loads;
@@ -66,6 +69,28 @@ pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
         _ => None,
     };
     found.filter(|(place, _)| !place.has_component())
+}
+
+/// The scalars that a block with no calls uses only to gather a result that no order changes: an integer sum, a minimum
+/// or a maximum.
+pub fn unordered(block: &[Stmt]) -> BTreeSet<VarId> {
+    let (mut updates, mut counters) = (BTreeMap::<VarId, Vec<ReduceOp>>::new(), BTreeSet::new());
+    visit::stmts(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign(place, value) if place.is_whole() => {
+            let is_exact = |op: &ReduceOp| {
+                matches!(op, ReduceOp::Max | ReduceOp::Min) || *op == ReduceOp::Sum && value.ty.is_int()
+            };
+            updates.entry(place.var).or_default().extend(operator(value, place).filter(is_exact));
+        }
+        StmtKind::Do(counted) => counters.extend([counted.var]),
+        _ => {}
+    });
+    let mut mentions = BTreeMap::<VarId, usize>::new();
+    visit::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
+    updates.retain(|var, ops| {
+        mentions[var] == 2 * ops.len() && ops.iter().all(|op| *op == ops[0]) && !counters.contains(var)
+    });
+    updates.into_keys().collect()
 }
 
 pub fn mentions(expr: &Expr, place: &Place) -> bool {

@@ -1,11 +1,34 @@
 //! The mod/ref sets of statements: what they write and read, by themselves and through calls.
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Arg, Call, Callee, Expr, Intent, Stmt, StmtKind, UnitId, VarId};
+use oxyc_ir::{Arg, Call, Callee, Expr, Intent, Place, Stmt, StmtKind, UnitId, VarId};
 
 use super::{Effects, ModRef};
 use crate::alias_classes::Loc;
 use crate::operands::{arg_exprs, intent, loads, place_of, section_exprs, shape_exprs};
+
+impl ModRef {
+    /// What a statement does itself, if it calls nothing and each name has storage of its own. This serves for code that
+    /// a pass is still making, whose [`Effects`] are not known.
+    pub fn by_name(stmt: &Stmt) -> ModRef {
+        let mut mod_ref = ModRef::default();
+        for part in visit::parts(stmt) {
+            let mut read = |place: &Place| mod_ref.read(Loc::Var(place.var));
+            match part {
+                Part::Place(place) => place.indices().flat_map(loads).for_each(read),
+                Part::Expr(_) => visit::places(part, &mut read),
+            }
+        }
+        let (var, is_whole) = match &stmt.kind {
+            StmtKind::Assign(place, _) => (place.var, place.is_whole()),
+            StmtKind::Do(counted) => (counted.var, true),
+            _ => return mod_ref,
+        };
+        mod_ref.writes.insert(Loc::Var(var));
+        mod_ref.overwritten.extend(is_whole.then_some(Loc::Var(var)));
+        mod_ref
+    }
+}
 
 impl Effects<'_> {
     /// What the statement does itself and through calls, leaving out its blocks.

@@ -4,7 +4,7 @@ use super::{Footprint, Sym, Symbol, Value};
 
 impl Footprint<'_> {
     /// Values that a symbol is known to be at most, or at least.
-    fn limits(&self, sym: Sym, upper: bool) -> Vec<&Value> {
+    pub(super) fn limits(&self, sym: Sym, upper: bool) -> Vec<&Value> {
         match self.symbols.get(sym) {
             Some(Symbol::Varying(varying)) => {
                 if upper { &varying.upper } else { &varying.lower }.iter().collect()
@@ -51,14 +51,8 @@ impl Footprint<'_> {
         self.span(value, &[]).is_some()
     }
 
-    /// The symbol for any number that is not negative.
-    pub(super) const SLACK: Sym = Sym(u32::MAX);
-
     /// Whether a value is proved not to be negative.
     pub fn proves(&self, value: &Value) -> bool {
-        if let Some((scale, rest)) = value.linear_in(&Self::SLACK).filter(|_| value.mentions(&Self::SLACK)) {
-            return self.proves(&scale) && self.proves(&rest);
-        }
         let varies = |sym: &&Sym| !matches!(self.symbols.get(**sym), Some(Symbol::Invariant(_)));
         match value.symbols().filter(varies).max() {
             Some(&sym) => self.relax(value, sym, false).iter().any(|least| self.proves(least)),

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::VarId;
+use num_integer::Integer;
+use oxyc_ir::{VarId, Within};
 
-use super::dependence::gcd;
-use super::{Footprint, Node, RefId, ScopeId, Sym, Symbol, Value, Varying};
+use super::{Footprint, Node, Purpose, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying};
 
 /// The least and greatest index in each dimension.
 pub type Block = Vec<(Value, Value)>;
@@ -44,7 +44,14 @@ impl Footprint<'_> {
     pub fn cover(&self, var: VarId) -> Cover {
         let mut cover = Cover::default();
         let lattices = self.lattices(var);
-        let own = self.arrays.get(&var).filter(|array| !array.is_dummy && self.purpose.believes_bounds());
+        let is_marked = |each: &Reference| {
+            each.var != var || each.place.is_some_and(|place| place.within == Within::Bounds)
+        };
+        let keeps_to_bounds = |is_dummy: bool| match self.purpose {
+            Purpose::Local => self.references.values().all(is_marked),
+            purpose => !is_dummy && purpose.believes_bounds(),
+        };
+        let own = self.arrays.get(&var).filter(|array| keeps_to_bounds(array.is_dummy));
         let floor = own.and_then(|array| array.shape.last()?.0.as_constant());
         let floor = floor.filter(|_| lattices.iter().all(Option::is_none));
         let subject = Subject { var, lattices, floor };
@@ -54,6 +61,37 @@ impl Footprint<'_> {
         }
         cover.reads.extend(flow.covered.into_iter().map(|read| (read, None)));
         cover
+    }
+
+    /// Elements of a variable that every iteration of a loop writes, if none writes any others.
+    pub fn last_block(&self, var: VarId, cover: &Cover, scope: ScopeId) -> Option<Block> {
+        let extent = |write: &Reference| -> Option<Block> {
+            write
+                .subscripts
+                .iter()
+                .map(|index| self.interval(index, &|sym| self.is_made_in(sym, None)))
+                .collect()
+        };
+        let holds_all = |block: &&Block| {
+            let mut writes = self.within(scope).filter(|each| each.var == var && each.writes);
+            block.iter().all(|(lo, hi)| self.is_invariant(lo) && self.is_invariant(hi))
+                && writes.all(|write| {
+                    !write.spills && extent(write).is_some_and(|extent| self.contains(block, &extent))
+                })
+        };
+        cover.written.get(&scope)?.iter().find(holds_all).cloned()
+    }
+
+    /// Whether every iteration of a loop writes the same elements of an array, and reads only those that it has written.
+    /// Iterations can then each have their own, so long as the last uses the real one.
+    pub fn is_scratch(&self, var: VarId, scope: ScopeId) -> bool {
+        let cover = self.cover(var);
+        let mut reads = self
+            .references
+            .iter()
+            .filter(|(_, each)| each.var == var && !each.writes && self.is_within(each.scope, Some(scope)));
+        reads.all(|(id, _)| cover.reads.get(&id).is_some_and(|&within| self.is_within(within, Some(scope))))
+            && self.last_block(var, &cover, scope).is_some()
     }
 
     /// What some nodes do to a variable of some rank, taken together.
@@ -71,7 +109,9 @@ impl Footprint<'_> {
             let settled = first.terms().filter(|term| term.0.iter().all(is_settled));
             let origin = Value::from_terms(settled.map(|(product, scale)| (product.to_vec(), scale)));
             let step = references.iter().fold(0, |step, each| {
-                (each.subscripts[dim].clone() - &origin).terms().fold(step, |step, term| gcd(step, term.1))
+                (each.subscripts[dim].clone() - &origin)
+                    .terms()
+                    .fold(step, |step, term| term.1.saturating_abs().gcd(&step))
             });
             let moves = references.iter().any(|each| !each.subscripts[dim].symbols().all(is_settled));
             (step > 1 && moves).then_some((origin, step))

@@ -2,7 +2,48 @@
 //! it is not enough that the references themselves never meet.
 
 use super::section::Span;
-use super::{Footprint, Reference, ScopeId, Value};
+use super::{Footprint, Reference, ScopeId, Sym, Value};
+use crate::affine::Poly;
+use crate::dependence::{Domain, Meeting, Space};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Coordinate {
+    Invariant(Sym),
+    /// The number of an iteration of the loop that is in question.
+    Iteration,
+    /// What the other loops add to the subscript of the first section, or of the second.
+    Rest(usize),
+}
+
+/// One dimension of two sections: the least and the greatest of each one's [`Coordinate::Rest`].
+struct Dimension([(Value, Value); 2]);
+
+fn invariant(value: &Value) -> Poly<Coordinate> {
+    value.renamed(|&sym| Coordinate::Invariant(sym))
+}
+
+impl Space for Dimension {
+    type Symbol = Coordinate;
+
+    fn varies(&self, coordinate: Coordinate) -> bool {
+        !matches!(coordinate, Coordinate::Invariant(_))
+    }
+
+    fn domain(&self, coordinate: Coordinate) -> Domain<Coordinate> {
+        let Coordinate::Rest(section) = coordinate else { return Domain::default() };
+        let (own, (lo, hi)) = (Poly::symbol(coordinate), &self.0[section]);
+        Domain { not_negative: vec![own.clone() - invariant(lo), invariant(hi) - own], congruent: None }
+    }
+}
+
+impl Dimension {
+    /// Each iteration moves both sections on by `gap`.
+    fn meeting(&self, gap: &Value) -> Meeting<'_, Self> {
+        let moved = invariant(gap) * Poly::symbol(Coordinate::Iteration);
+        let [a, b] = [0, 1].map(|section| moved.clone() + Poly::symbol(Coordinate::Rest(section)));
+        Meeting::new(self, [(&a, &b)].into_iter(), [&[], &[]])
+    }
+}
 
 impl Footprint<'_> {
     /// The least and greatest value of a span, leaving out the term of one loop.
@@ -21,8 +62,8 @@ impl Footprint<'_> {
         shared: &[ScopeId],
         test: impl Fn(&Span, &Span) -> Option<bool>,
     ) -> bool {
-        let dims = self.spans(a, shared).into_iter().zip(self.spans(b, shared));
-        a.var == b.var && dims.filter_map(|(a, b)| test(&a?, &b?)).any(|holds| holds)
+        let dims = || self.spans(a, shared).into_iter().zip(self.spans(b, shared));
+        a.var == b.var && dims().filter_map(|(a, b)| test(&a?, &b?)).any(|holds| holds)
     }
 
     /// For each dimension, the one index that a reference's section has there, if that is a constant.
@@ -34,7 +75,8 @@ impl Footprint<'_> {
     /// Whether the sections of two references have no element in common.
     pub fn sections_are_apart(&self, pair: [&Reference; 2], shared: &[ScopeId]) -> bool {
         self.any_dimension(pair, shared, |a, b| {
-            Some(self.are_apart(&self.extremes(a, None)?, &self.extremes(b, None)?))
+            let dimension = Dimension([self.extremes(a, None)?, self.extremes(b, None)?]);
+            Some(!dimension.meeting(&Value::constant(0)).is_possible())
         })
     }
 
@@ -46,12 +88,8 @@ impl Footprint<'_> {
             let scale =
                 |span: &Span| span.terms.iter().find(|term| term.1 == scope).map(|term| term.0.clone());
             let gap = scale(a).filter(|own| Some(own) == scale(b).as_ref())? * step;
-            let (a, b) = (self.extremes(a, Some(scope))?, self.extremes(b, Some(scope))?);
-            let widths = [a.1.clone() - &b.0, b.1.clone() - &a.0];
-            let fits = |gap: Value| widths.iter().all(|width| self.proves(&(gap.clone() - width - 1)));
-            let offset = widths[0].as_constant().filter(|_| a.0 == a.1 && b.0 == b.1);
-            let interleaved = offset.zip(gap.as_constant()).and_then(|(offset, gap)| offset.checked_rem(gap));
-            Some(fits(gap.clone()) || fits(-gap) || interleaved.is_some_and(|rest| rest != 0))
+            let dimension = Dimension([self.extremes(a, Some(scope))?, self.extremes(b, Some(scope))?]);
+            Some(!dimension.meeting(&gap).is_carried_by(Coordinate::Iteration, None))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type};
+use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type, library};
 
 use super::walker::{Frame, Part, Slot, Walker};
 use super::{Case, Purpose, Sym, Symbol, Value, Varying, between};
@@ -75,6 +75,9 @@ impl Walker<'_, '_> {
             ExprKind::Convert(real) if !real.ty.is_int() && !self.at_entry && is_not_negative(real) => {
                 let cases = [Some(vec![Case::of(0.into())]), None];
                 Some(self.varying(Varying { cases, ..Varying::default() }))
+            }
+            ExprKind::Runtime(function, _) if *function == &library::TEXT_ICHAR && !self.at_entry => {
+                Some(self.varying(Varying { cases: between(0.into(), 255.into()), ..Varying::default() }))
             }
             // The runtime hands out iterations as `LONG`s, which fit their loop's variable.
             ExprKind::Convert(long) if self.footprint.purpose == Purpose::Local && long.ty == Type::LONG => {

@@ -217,7 +217,9 @@ impl<'a, 'p> Draft<'a, 'p> {
             {
                 return Ok(Treatment::Private);
             }
-            if let Some(block) = self.last_block(group).filter(|_| conflicts.outer_clash) {
+            if let Some(block) =
+                self.footprint.last_block(var, &group.cover, self.root).filter(|_| conflicts.outer_clash)
+            {
                 let is_fused = group.writes().any(|each| !self.inner_loops(loops, each).is_empty());
                 return if is_fused { Err(Refusal::Unfit) } else { Ok(Treatment::Last(block)) };
             }
@@ -243,25 +245,6 @@ impl<'a, 'p> Draft<'a, 'p> {
             true => Ok(Treatment::Ordered),
             false => Ok(Treatment::MayDepend),
         }
-    }
-
-    /// Elements that every iteration writes, if none writes any others.
-    fn last_block(&self, group: &Group) -> Option<Block> {
-        let footprint = self.footprint;
-        let extent = |write: &Reference| -> Option<Block> {
-            write
-                .subscripts
-                .iter()
-                .map(|index| footprint.interval(index, &|sym| footprint.is_made_in(sym, None)))
-                .collect()
-        };
-        let holds_all = |block: &&Block| {
-            block.iter().all(|(lo, hi)| footprint.is_invariant(lo) && footprint.is_invariant(hi))
-                && group.writes().all(|write| {
-                    !write.spills && extent(write).is_some_and(|extent| footprint.contains(block, &extent))
-                })
-        };
-        group.cover.written.get(&self.root)?.iter().find(holds_all).cloned()
     }
 
     /// Makes a pipeline of two loops if it can, and leaves to run time what no pipeline can carry.

@@ -1,6 +1,8 @@
 //! Which way of running a loop's iterations together pays, judged by its innermost loops.
 
+use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_analysis::operations::{Operation, Operations};
+use oxyc_analysis::reduction;
 use oxyc_ir::build;
 use oxyc_ir::visit::{self};
 use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, Type, Unit, VarId};
@@ -111,7 +113,7 @@ fn kernels<'n, 'a>(scope: &Scope, nest: &'n Nest<'a>) -> Vec<Kernel<'n, 'a>> {
 fn recurs(scope: &Scope, nest: &Nest, level: usize) -> bool {
     let body = &nest.levels[level].counted.body;
     let is_real = |var| matches!(scope.unit.vars[var].ty, Type::Real(_) | Type::Complex(_));
-    let (exposed, unordered) = (scalars::exposed(body), scalars::unordered_reductions(body));
+    let (exposed, unordered) = (exposed_by_name(body), reduction::unordered(body));
     let carried =
         |var| !scope.unit.vars[var].is_array() && exposed.contains(&var) && !unordered.contains(&var);
     let accesses = nest

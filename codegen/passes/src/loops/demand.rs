@@ -3,10 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::instance::Instance;
-use oxyc_ir::{Stmt, StmtKind, Storage, Unit, VarId, Within, visit};
+use oxyc_ir::{Stmt, StmtKind, Storage, Unit, Var, VarId, Within, visit};
 
-use super::{flow, fusion, scalars, work_arrays};
+use super::{flow, fusion, scalars};
 use crate::ranges::Demand;
+
+/// Whether it is worth having one for each of some iterations. Several copies of a larger one would not stay in the cache.
+pub fn is_small_vector(array: &Var) -> bool {
+    array.dims.len() == 1 && array.bytes().is_some_and(|bytes| bytes <= 64 << 10)
+}
 
 /// For the loops that the function picks.
 pub struct Transformations(pub fn(&Stmt) -> bool);
@@ -38,7 +43,7 @@ pub fn wanted(unit: &Unit, nest: &[Stmt]) -> HashMap<VarId, Within> {
     let is_nested = scalars::depth(nest) > 1;
     let wanted = |&var: &VarId| {
         let (declared, is_written) = (&unit.vars[var], written.contains(&var));
-        let may_be_work_array = is_written && is_nested && work_arrays::is_small(declared);
+        let may_be_work_array = is_written && is_nested && is_small_vector(declared);
         let within = match declared.storage {
             // One element is a token size, which no test would find true.
             _ if declared.dims.iter().all(|dim| dim.extent() == Some(1)) => return None,

@@ -1,9 +1,9 @@
 //! Whether a new order of a nest's iterations keeps every two accesses to one element in their order.
 
+use oxyc_analysis::dependence::{self, Domain, Meeting, Space, Term, first};
 use oxyc_ir::Within;
 
-use super::inequalities::System;
-use super::nest::{Access, Form, Nest, Symbol, index, is_fixed};
+use super::nest::{Access, Form, Nest, Symbol, is_fixed};
 
 /// A nest with more pairs of accesses than this is left alone, to bound the compile time.
 const MOST_PAIRS: usize = 4000;
@@ -12,25 +12,29 @@ const MOST_PAIRS: usize = 4000;
 /// They settle `a(i,j)` against `a(i,k)` where the bounds of `j` do not.
 pub type Avoided = Vec<Form>;
 
-/// The same, as the second access of a pair sees it.
-pub fn second(form: &Form) -> Form {
-    let other = |symbol: &Symbol| match *symbol {
-        Symbol::Index { level, .. } => Symbol::Index { level, second: true },
-        Symbol::Count { level, .. } => Symbol::Count { level, second: true },
-        fixed => fixed,
-    };
-    Form::from_terms(form.terms().map(|(product, scale)| (product.iter().map(other).collect(), scale)))
+/// How far a loop's variable is ahead at the second access.
+pub fn distance(level: usize) -> Term<Symbol> {
+    dependence::distance(Symbol::Index(level))
 }
 
-/// How far a loop's variable is ahead at the second access.
-pub fn distance(level: usize) -> Form {
-    let first = Form::symbol(index(level));
-    second(&first) - first
+impl Space for Nest<'_> {
+    type Symbol = Symbol;
+
+    fn varies(&self, symbol: Symbol) -> bool {
+        matches!(symbol, Symbol::Index(_))
+    }
+
+    fn domain(&self, symbol: Symbol) -> Domain<Symbol> {
+        match symbol {
+            Symbol::Index(level) => self.levels[level].domain.clone(),
+            Symbol::Fixed(_) => Domain::default(),
+        }
+    }
 }
 
 /// The subscripts that are equal when two accesses touch one element. Where one may wrap into another column,
 /// that is known only if the others are the same throughout the nest.
-fn equal_subscripts<'f>(a: &'f Access, b: &'f Access) -> impl Iterator<Item = (&'f Form, &'f Form)> {
+fn equal_subscripts<'f>(a: &'f Access, b: &'f Access) -> impl Iterator<Item = (&'f Form, &'f Form)> + Clone {
     let pairs = || a.subscripts.iter().zip(&b.subscripts);
     let moving = pairs().filter(|(a, b)| a != b || !a.as_ref().is_some_and(is_fixed));
     let is_sound = a.within.min(b.within) >= Within::Columns || moving.count() <= 1;
@@ -55,41 +59,35 @@ impl<'a> Nest<'a> {
     }
 
     /// What holds when two accesses touch one element.
-    pub fn meeting(&self, a: &Access, b: &Access) -> System<Symbol> {
-        let mut system = System { zero: Vec::new(), not_negative: self.context.clone() };
-        for level in a.levels.iter().map(|&level| &self.levels[level]) {
-            system.not_negative.extend(level.range.iter().cloned());
-            system.zero.extend(level.stride.clone());
-        }
-        for level in b.levels.iter().map(|&level| &self.levels[level]) {
-            system.not_negative.extend(level.range.iter().map(second));
-            system.zero.extend(level.stride.iter().map(second));
-        }
-        system.zero.extend(equal_subscripts(a, b).map(|(a, b)| second(b) - a));
-        system
+    pub fn meeting(&self, a: &Access, b: &Access) -> Meeting<'_, Self> {
+        let [around_a, around_b] =
+            [a, b].map(|access| Vec::from_iter(access.levels.iter().copied().map(Symbol::Index)));
+        self.in_context(Meeting::new(self, equal_subscripts(a, b), [&around_a, &around_b]))
+    }
+
+    fn in_context<'s>(&self, meeting: Meeting<'s, Self>) -> Meeting<'s, Self> {
+        self.context.iter().map(first).fold(meeting, Meeting::with_not_negative)
     }
 
     /// Whether an upward loop has fixed bounds, and at least one iteration.
     pub fn always_runs(&self, level: usize) -> bool {
         let [Some(start), Some(end)] = &self.levels[level].bounds else { return false };
-        let known = System { zero: Vec::new(), not_negative: self.context.clone() };
-        is_fixed(start) && is_fixed(end) && !known.with_not_negative(start.clone() - end - 1).may_hold()
+        let known = self.in_context(Meeting::new(self, [].into_iter(), [&[], &[]]));
+        is_fixed(start)
+            && is_fixed(end)
+            && !known.with_not_negative(first(&(start.clone() - end - 1))).is_possible()
     }
 
     /// The signs that a loop's step may have.
     pub fn directions(&self, level: usize) -> Vec<i64> {
-        self.levels[level].counted.step.as_int().map_or(vec![1, -1], |step| vec![step.signum()])
+        dependence::directions(self.levels[level].counted.step.as_int())
     }
 
     /// Whether `b` may touch what `a` does in a later iteration of a loop, within one iteration of those around it.
     pub fn carries(&self, level: usize, a: &Access, b: &Access) -> bool {
-        let mut system = self.meeting(a, b);
-        system
-            .zero
-            .extend(a.levels.iter().take_while(|&&outer| outer != level).map(|&outer| distance(outer)));
-        self.directions(level)
-            .into_iter()
-            .any(|sign| system.with_not_negative(distance(level) * sign - 1).may_hold())
+        let outer = a.levels.iter().take_while(|&&outer| outer != level).map(|&outer| distance(outer));
+        let meeting = outer.fold(self.meeting(a, b), Meeting::with_zero);
+        meeting.is_carried_by(Symbol::Index(level), self.levels[level].counted.step.as_int())
     }
 
     /// Whether `count` iterations of the outer loop may run together. In the innermost joined loops,
@@ -110,33 +108,31 @@ impl<'a> Nest<'a> {
             a.levels.iter().zip(&b.levels).skip(1).take_while(|(x, y)| x == y && self.levels[**x].joined);
         self.directions(0).into_iter().any(|direction| {
             let ahead = distance(0) * direction;
-            let mut system = self.meeting(a, b).with_not_negative(ahead.clone() - 1);
+            let mut meeting = self.meeting(a, b).with_not_negative(ahead.clone() - 1);
             if let Some(step) = self.levels[0].counted.step.as_int() {
-                system.not_negative.push(-ahead.clone() + step.abs().saturating_mul(count - 1));
+                meeting = meeting.with_not_negative(-ahead.clone() + step.abs().saturating_mul(count - 1));
             }
-            if !system.may_hold() {
+            if !meeting.is_possible() {
                 return false;
             }
             for (&level, _) in common.clone() {
                 let lags = self.kernels().any(|kernel| kernel == level);
                 let later = distance(level) + ahead.clone() * if lags { lag } else { 0 };
-                if self
-                    .directions(level)
-                    .into_iter()
-                    .any(|sign| system.with_not_negative(later.clone() * -sign - 1).may_hold())
-                {
+                let is_behind =
+                    |sign: i64| meeting.clone().with_not_negative(later.clone() * -sign - 1).is_possible();
+                if self.directions(level).into_iter().any(is_behind) {
                     return true;
                 }
-                system.zero.push(later);
+                meeting = meeting.with_zero(later);
             }
-            b.segment < a.segment && system.may_hold()
+            b.segment < a.segment && meeting.is_possible()
         })
     }
 
     /// The one value of the outer variable at which two accesses can meet, if there is just one.
     pub fn value_to_avoid(&self, a: &Access, b: &Access) -> Option<Form> {
         equal_subscripts(a, b).flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(moving, fixed)| {
-            let offset = moving.clone() - Form::symbol(index(0));
+            let offset = moving.clone() - Form::symbol(Symbol::Index(0));
             (is_fixed(&offset) && is_fixed(fixed)).then(|| fixed.clone() - offset)
         })
     }

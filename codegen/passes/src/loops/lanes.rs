@@ -1,8 +1,9 @@
 //! What an emitter may know of an innermost loop: whether its iterations can, and should, run side by side.
 
+use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::{Do, Stmt, StmtKind, Type, Unit, visit};
 
-use super::nest::{self, Access, Joining, Motion, Nest};
+use super::nest::{Access, Joining, Motion, Nest, Symbol};
 use super::{cost, scalars, terms};
 use crate::overlap::Regions;
 
@@ -14,7 +15,7 @@ fn straight<'a>(unit: &Unit, regions: &Regions, counted: &'a Do) -> Option<Nest<
 }
 
 fn is_consecutive(nest: &Nest, access: &Access) -> bool {
-    let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&nest::index(0)));
+    let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&Symbol::Index(0)));
     nest.motion(access, 0) == Motion::Next && first.is_some_and(|(scale, _)| scale.as_constant() == Some(1))
 }
 
@@ -39,7 +40,7 @@ pub fn is_elementwise(unit: &Unit, regions: &Regions, counted: &Do) -> bool {
     };
     let is_carried = |var| !unit.vars[var].is_array() && var != counted.var && nest.written.contains(&var);
     nest.accesses.iter().all(is_simple)
-        && !scalars::exposed(&counted.body).into_iter().any(is_carried)
+        && !exposed_by_name(&counted.body).into_iter().any(is_carried)
         && nest.pairs().is_some_and(|pairs| pairs.iter().all(|(a, b)| !nest.carries(0, a, b)))
 }
 

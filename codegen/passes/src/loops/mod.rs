@@ -6,7 +6,6 @@ mod demand;
 mod dependence;
 mod flow;
 mod fusion;
-mod inequalities;
 mod inline;
 mod jam;
 mod lanes;
@@ -22,7 +21,6 @@ mod steps;
 mod sums;
 mod terms;
 mod tile;
-mod work_arrays;
 
 use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::progress;

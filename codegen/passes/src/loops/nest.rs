@@ -7,29 +7,24 @@
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::affine::Poly;
+use oxyc_analysis::dependence::Domain;
+use oxyc_analysis::reduction;
 use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId, Within};
 
-use super::{demand, scalars, terms, work_arrays};
+use super::{demand, scalars, terms};
 use crate::overlap::Regions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Symbol {
     /// An expression that the nest leaves alone, by its place in [`Nest::fixed`].
     Fixed(usize),
-    /// The variable of a loop, as the first access of a pair sees it or as the second does.
-    Index { level: usize, second: bool },
-    /// How many iterations that loop has completed.
-    Count { level: usize, second: bool },
+    /// The variable of a loop, by its place in [`Nest::levels`].
+    Index(usize),
 }
 
 pub type Form = Poly<Symbol>;
-
-/// The variable of a loop, for the first access.
-pub fn index(level: usize) -> Symbol {
-    Symbol::Index { level, second: false }
-}
 
 /// Whether it is the same throughout the nest.
 pub fn is_fixed(form: &Form) -> bool {
@@ -43,10 +38,8 @@ pub struct Level<'a> {
     pub depth: usize,
     /// Start and end.
     pub bounds: [Option<Form>; 2],
-    /// Its variable lies in its range where all these are at least zero.
-    pub range: Vec<Form>,
-    /// And this is zero, if its step is another constant than 1 or -1.
-    pub stride: Option<Form>,
+    /// The values of its variable.
+    pub domain: Domain<Symbol>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -74,7 +67,7 @@ pub struct Nest<'a> {
     pub accesses: Vec<Access<'a>>,
     pub fixed: Vec<Expr>,
     pub written: BTreeSet<VarId>,
-    /// Found only where loops are joined. They order no iterations.
+    /// The outer loop's scratch arrays, given only where loops are joined. They order no iterations.
     pub work_arrays: BTreeSet<VarId>,
     /// These are at least zero, by the ranges of the loops around the nest.
     pub context: Vec<Form>,
@@ -127,7 +120,7 @@ impl<'a> Nest<'a> {
         if outlives {
             return None;
         }
-        let mut ignored = scalars::unordered_reductions(&outer.body);
+        let mut ignored = reduction::unordered(&outer.body);
         ignored.extend(written.iter().filter(|&&var| var == outer.var || is_private(var)));
         let nest = Nest {
             levels: Vec::new(),
@@ -161,12 +154,7 @@ impl<'a> Nest<'a> {
             walk.statement = position;
             walk.stmt(stmt, true);
         }
-        let mut nest = walk.nest;
-        if joining != Joining::None {
-            let is_work_array = |var: &VarId| work_arrays::is_work_array(unit, &nest, *var);
-            nest.work_arrays = nest.written.iter().copied().filter(is_work_array).collect();
-        }
-        Some(nest)
+        Some(walk.nest)
     }
 
     /// Whether a statement, which lies in no segment so far, is a joined loop or an `IF` around some.
@@ -276,22 +264,21 @@ impl<'a> Walk<'a, '_> {
 
     fn enter(&mut self, counted: &'a Do, joined: bool) {
         let level = self.nest.levels.len();
-        let var = Form::symbol(index(level));
-        let (mut range, mut stride) = (Vec::new(), None);
+        let var = Form::symbol(Symbol::Index(level));
+        let (mut range, mut congruent) = (Vec::new(), None);
         if let Some(step) = counted.step.as_int() {
             let (low, high) =
                 if step > 0 { (&counted.start, &counted.end) } else { (&counted.end, &counted.start) };
             range.extend(self.limits(low, Intrinsic::Max).into_iter().map(|low| var.clone() - low));
             range.extend(self.limits(high, Intrinsic::Min).into_iter().map(|high| high - &var));
-            let count = Form::symbol(Symbol::Count { level, second: false });
-            stride =
-                self.form(&counted.start).filter(|_| step.abs() > 1).map(|start| start + count * step - var);
+            congruent = self.form(&counted.start).map(|start| (start, step));
         }
         if joined {
             self.nest.varying.remove(&counted.var);
         }
         let bounds = [self.form(&counted.start), self.form(&counted.end)];
-        self.nest.levels.push(Level { counted, joined, depth: self.open.len(), bounds, range, stride });
+        let domain = Domain { not_negative: range, congruent };
+        self.nest.levels.push(Level { counted, joined, depth: self.open.len(), bounds, domain });
         self.open.push(level);
     }
 
@@ -311,7 +298,7 @@ impl<'a> Walk<'a, '_> {
             if let Some(&level) =
                 open.iter().find(|&&level| leaf.as_var() == Some(nest.levels[level].counted.var))
             {
-                return Some(Form::symbol(index(level)));
+                return Some(Form::symbol(Symbol::Index(level)));
             }
             if terms::reads(leaf, &|var| nest.written.contains(&var)) {
                 return None;
@@ -365,7 +352,7 @@ impl Nest<'_> {
         }
         let mut motion = Motion::Still;
         for (dim, (form, subscript)) in access.subscripts.iter().zip(access.place.subscripts()).enumerate() {
-            match form.as_ref().map(|form| form.linear_in(&index(level))) {
+            match form.as_ref().map(|form| form.linear_in(&Symbol::Index(level))) {
                 Some(Some((scale, _))) if scale.is_zero() => {}
                 Some(Some((scale, _))) => {
                     let short = scale.as_constant().is_some_and(|scale| scale.abs() <= 2);

@@ -5,12 +5,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::dependence::first;
+use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Do, Expr, Place, Stmt, StmtKind, Type, VarId, visit};
 
-use super::dependence::{distance, second};
-use super::nest::{Form, Joining, Motion, Nest, index, is_fixed};
+use super::dependence::distance;
+use super::nest::{Form, Joining, Motion, Nest, Symbol, is_fixed};
 use super::scope::Scope;
 use super::{cost, flow, scalars, terms};
 
@@ -45,7 +47,7 @@ pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
         return None;
     }
     let differs = |var: &VarId| is_scalar(*var) && nest.written.contains(var);
-    let mut kept: BTreeSet<_> = scalars::exposed(&update.body).into_iter().filter(differs).collect();
+    let mut kept: BTreeSet<_> = exposed_by_name(&update.body).into_iter().filter(differs).collect();
     kept.retain(|&var| var != outer.var && var != update.var);
     Some(Blocked::new(scope, span, outer, update, kept).build(scope))
 }
@@ -63,15 +65,21 @@ fn pays(scope: &Scope, nest: &Nest, level: usize) -> bool {
 /// Whether an update that is put off touches nothing in common with what then runs before it.
 fn keeps_order(nest: &Nest, level: usize) -> Option<bool> {
     let [Some(start), Some(end)] = &nest.levels[level].bounds else { return None };
-    (is_fixed(end) && (is_fixed(start) || is_fixed(&(start.clone() - Form::symbol(index(0))))))
+    (is_fixed(end) && (is_fixed(start) || is_fixed(&(start.clone() - Form::symbol(Symbol::Index(0))))))
         .then_some(())?;
     let mut late = nest.pairs()?.into_iter().filter(|(a, _)| a.levels.contains(&level));
     Some(!late.any(|(a, b)| {
-        let mut system = nest.meeting(a, b).with_not_negative(Form::symbol(index(level)) - second(start));
+        let meeting = nest.meeting(a, b);
+        let is_far = first(&Form::symbol(Symbol::Index(level))) - meeting.second(start);
         let is_update = b.levels.contains(&level);
-        system.not_negative.extend(is_update.then(|| -distance(level) - 1));
         let follows = !is_update && b.loops_before > level;
-        system.with_not_negative(distance(0) - i64::from(!follows)).may_hold()
+        let known =
+            [Some(is_far), is_update.then(|| -distance(level) - 1), Some(distance(0) - i64::from(!follows))];
+        known
+            .into_iter()
+            .flatten()
+            .fold(meeting, |meeting, value| meeting.with_not_negative(value))
+            .is_possible()
     }))
 }
 

@@ -43,9 +43,9 @@ impl Registers {
             // A register holds a steady element for the whole inner loop, and a shared one for one iteration of it.
             let alike = &access.levels[1..access.levels.len() - usize::from(steady)];
             let meets = |rival: &&&Access| {
-                let mut system = nest.meeting(access, rival);
-                system.zero.extend(alike.iter().map(|&level| distance(level)));
-                system.may_hold()
+                let same = alike.iter().map(|&level| distance(level));
+                same.fold(nest.meeting(access, rival), |meeting, value| meeting.with_zero(value))
+                    .is_possible()
             };
             let values: Option<Vec<_>> = rivals
                 .iter()

@@ -1,11 +1,11 @@
 //! What a block of assignments, `IF`s and `DO`s does with its scalars.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use oxyc_analysis::reduction;
+use oxyc_analysis::induction;
 use oxyc_ir::build;
-use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, VarId};
+use oxyc_ir::visit;
+use oxyc_ir::{BinaryOp, Do, Expr, ExprKind, Place, Stmt, StmtKind, VarId};
 
 use super::terms;
 
@@ -56,71 +56,6 @@ pub fn mentioned(block: &[Stmt]) -> BTreeSet<VarId> {
     let mut vars = written(block);
     visit::block_places(block, &mut |place| vars.extend([place.var]));
     vars
-}
-
-/// The variables that it may read before it has assigned them.
-pub fn exposed(block: &[Stmt]) -> BTreeSet<VarId> {
-    let mut found = BTreeSet::new();
-    expose(block, &mut BTreeSet::new(), &mut found);
-    found
-}
-
-fn expose(block: &[Stmt], set: &mut BTreeSet<VarId>, found: &mut BTreeSet<VarId>) {
-    for stmt in block {
-        for part in visit::parts(stmt) {
-            if !matches!(part, Part::Place(place) if place.is_whole()) {
-                visit::places(part, &mut |place| {
-                    found.extend((!set.contains(&place.var)).then_some(place.var))
-                });
-            }
-        }
-        match &stmt.kind {
-            StmtKind::Assign(place, _) if place.is_whole() => set.extend([place.var]),
-            StmtKind::If(_, then, otherwise) => {
-                let mut other = set.clone();
-                expose(then, set, found);
-                expose(otherwise, &mut other, found);
-                set.retain(|var| other.contains(var));
-            }
-            StmtKind::Do(counted) => {
-                set.insert(counted.var);
-                expose(&counted.body, &mut set.clone(), found);
-            }
-            _ => {}
-        }
-    }
-}
-
-/// The scalars that it uses only to gather a result that no order changes: an integer sum, a minimum or a maximum.
-pub fn unordered_reductions(block: &[Stmt]) -> BTreeSet<VarId> {
-    let mut updates: HashMap<VarId, Vec<Option<Intrinsic>>> = HashMap::new();
-    visit::stmts(block, &mut |stmt| {
-        let StmtKind::Assign(place, value) = &stmt.kind else { return };
-        let is_target = |operand: &Expr| operand.as_var() == Some(place.var);
-        let operator = match &value.kind {
-            ExprKind::Binary(BinaryOp::Add, a, b) if value.ty.is_int() && (is_target(a) || is_target(b)) => {
-                None
-            }
-            ExprKind::Intrinsic(function, operands)
-                if reduction::extreme_of(value).is_some() && operands.iter().any(is_target) =>
-            {
-                Some(*function)
-            }
-            _ => return,
-        };
-        updates.entry(place.var).or_default().push(operator);
-    });
-    let mut mentions: HashMap<VarId, usize> = HashMap::new();
-    visit::block_places(block, &mut |place| *mentions.entry(place.var).or_default() += 1);
-    updates.retain(|var, operators| {
-        mentions[var] == 2 * operators.len() && operators.iter().all(|op| *op == operators[0])
-    });
-    visit::stmts(block, &mut |stmt| {
-        if let StmtKind::Do(counted) = &stmt.kind {
-            updates.remove(&counted.var);
-        }
-    });
-    updates.into_keys().collect()
 }
 
 /// Writes `i + 1` for `ip1` in subscripts and bounds, wherever an assignment such as `ip1 = i + 1` still holds.
@@ -174,25 +109,19 @@ pub fn spell_out_subscripts(
 /// The known scalars that each iteration steps by a constant, with their values as an iteration starts.
 fn inductions(counted: &Do, known: &[(VarId, Expr)], changed: &BTreeSet<VarId>) -> Vec<(VarId, Expr)> {
     let is_steady = |expr: &Expr| !terms::reads(expr, &|var| changed.contains(&var));
-    let value_in_loop = |(var, initial): &(VarId, Expr)| {
-        let mut setting =
-            counted.body.iter().filter(|stmt| written(std::slice::from_ref(stmt)).contains(var));
-        let (Some(Stmt { kind: StmtKind::Assign(place, value), .. }), None) =
-            (setting.next(), setting.next())
-        else {
-            return None;
-        };
-        let stride = terms::difference(value, &Expr::load(value.ty, place.clone()))?;
-        let done = build::sub(Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
-        (counted.step.as_int() == Some(1)
-            && done.ty == value.ty
-            && is_steady(initial)
-            && is_steady(&counted.start))
-        .then(|| (*var, build::add(build::mul(Expr::int(value.ty, stride), &done), initial)))
-    };
     if known.is_empty() || !is_plain(&counted.body) {
         return Vec::new();
     }
+    let stepping = induction::variables_by_name(counted);
+    let value_in_loop = |(var, value): &(VarId, Expr)| {
+        let stride = terms::difference(&stepping.iter().find(|each| each.0 == *var)?.1, &Expr::long(0))?;
+        let done = build::sub(Expr::load(counted.start.ty, Place::of(counted.var)), &counted.start);
+        (counted.step.as_int() == Some(1)
+            && done.ty == value.ty
+            && is_steady(value)
+            && is_steady(&counted.start))
+        .then(|| (*var, build::add(build::mul(Expr::int(value.ty, stride), &done), value)))
+    };
     known.iter().filter_map(value_in_loop).collect()
 }
 

@@ -3,40 +3,63 @@
 //! A scalar is private to a loop if each iteration assigns it before reading it and nothing reads it
 //! afterwards. Each loop that may be transformed gets a variable of its own, which then names it.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::alias_classes::Loc;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::footprint::{Footprint, Purpose};
+use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
-use oxyc_ir::{Block, Dim, Do, Expr, Stmt, StmtKind, Storage, Type, Unit, UnitId, Var, VarId, visit};
+use oxyc_analysis::liveness::exposed_by_name;
+use oxyc_ir::{Block, Dim, Do, Expr, Stmt, StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within, visit};
 
 use super::nest::{Joining, Nest};
-use super::{scalars, terms};
+use super::{demand, scalars, terms};
 use crate::overlap::Regions;
 
-/// For each `DO` of a unit, outer ones first: its private scalars, if it may be transformed.
-pub struct Privates(Vec<Option<BTreeSet<VarId>>>);
+/// For each `DO` of a unit, outer ones first: what is private to it, if it may be transformed.
+pub struct Privates(Vec<Option<Private>>);
+
+#[derive(Clone, Default)]
+struct Private {
+    scalars: BTreeSet<VarId>,
+    /// The small vectors that are [scratch arrays](Footprint::is_scratch).
+    arrays: BTreeSet<VarId>,
+}
 
 impl Privates {
     pub fn new(effects: &Effects, id: UnitId) -> Privates {
-        let unit = &effects.program.units[id];
+        let (unit, context) = (&effects.program.units[id], CallingContext::default());
+        let instance = LazyCell::new(|| Instance::new(effects, id, &context));
         let liveness =
             Liveness::new(effects, id, &unit.body, &unit.result.map(Loc::Var).into_iter().collect());
         let mut loops = Vec::new();
         visit::stmts(&unit.body, &mut |stmt| {
-            let StmtKind::Do(counted) = &stmt.kind else { return };
+            let (StmtKind::Do(counted), alone) = (&stmt.kind, std::slice::from_ref(stmt)) else { return };
             let dies =
                 |var: VarId| is_local_scalar(unit, var) && !liveness.is_live_after(stmt, Loc::Var(var));
             let wide = unit.vars[counted.var].ty.bytes() >= 4;
-            loops.push((wide && dies(counted.var) && scalars::is_plain(std::slice::from_ref(stmt))).then(
-                || {
-                    let exposed = scalars::exposed(&counted.body);
-                    scalars::written(&counted.body)
-                        .into_iter()
-                        .filter(|var| dies(*var) && !exposed.contains(var))
-                        .collect()
-                },
-            ));
+            loops.push((wide && dies(counted.var) && scalars::is_plain(alone)).then(|| {
+                let (written, exposed) = (scalars::written(&counted.body), exposed_by_name(&counted.body));
+                let mut arrays = written.clone();
+                arrays.retain(|&var| {
+                    demand::is_small_vector(&unit.vars[var]) && scalars::has_loop(&counted.body)
+                });
+                visit::block_places(&counted.body, &mut |place| {
+                    if unit.within(place) < Within::Bounds {
+                        arrays.remove(&place.var);
+                    }
+                });
+                let footprint = LazyCell::new(|| Footprint::with_purpose(&instance, alone, Purpose::Local));
+                arrays.retain(|&var| {
+                    footprint.scope_of(stmt).is_some_and(|own| footprint.is_scratch(var, own))
+                });
+                let scalars =
+                    written.into_iter().filter(|var| dies(*var) && !exposed.contains(var)).collect();
+                Private { scalars, arrays }
+            }));
         });
         Privates(loops)
     }
@@ -68,7 +91,7 @@ pub struct Scope<'u> {
     /// Pairs of values in rising order, from the ranges of the loops around the statement in hand.
     pub around: Vec<[Expr; 2]>,
     /// By the loop's variable, and in terms of originals.
-    privates: HashMap<VarId, BTreeSet<VarId>>,
+    privates: HashMap<VarId, Private>,
     /// What each copied scalar is a copy of.
     originals: HashMap<VarId, VarId>,
     /// Scalars that are private to every loop that assigns them.
@@ -143,21 +166,25 @@ impl<'u> Scope<'u> {
     }
 
     pub fn nest<'a>(&self, outer: &'a Do, joining: Joining) -> Option<Nest<'a>> {
-        Nest::new(
+        let mut nest = Nest::new(
             self.unit,
             &self.regions,
             &self.around,
             outer,
             |var| self.is_private(outer.var, var),
             joining,
-        )
+        )?;
+        if let Some(private) = self.privates.get(&outer.var).filter(|_| joining != Joining::None) {
+            nest.work_arrays = &private.arrays & &nest.written;
+        }
+        Some(nest)
     }
 
     /// For a scalar that the loop assigns.
     pub fn is_private(&self, loop_var: VarId, var: VarId) -> bool {
         let original = self.originals.get(&var).unwrap_or(&var);
         self.scratch.contains(&var)
-            || self.privates.get(&loop_var).is_some_and(|private| private.contains(original))
+            || self.privates.get(&loop_var).is_some_and(|private| private.scalars.contains(original))
     }
 
     /// A variable for a new loop, which has the private scalars of the loop over `like`.
@@ -169,9 +196,9 @@ impl<'u> Scope<'u> {
     }
 
     pub fn set_privates(&mut self, loop_var: VarId, private: impl IntoIterator<Item = VarId>) {
-        let private =
+        let scalars =
             private.into_iter().map(|var| self.originals.get(&var).copied().unwrap_or(var)).collect();
-        self.privates.insert(loop_var, private);
+        self.privates.insert(loop_var, Private { scalars, arrays: BTreeSet::new() });
     }
 
     /// A new scalar that is private wherever this one is.

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Expr, Stmt, StmtKind, VarId, visit};
@@ -29,7 +30,7 @@ pub fn apply(scope: &mut Scope, span: Span, nest: &Nest) -> Block {
     find_segments(nest, &outer.body, &mut segments);
     let (mut seen, mut lasting) = (BTreeSet::new(), BTreeSet::new());
     for segment in segments {
-        lasting.extend(scalars::exposed(segment));
+        lasting.extend(exposed_by_name(segment));
         lasting.extend(scalars::mentioned(segment).into_iter().filter(|&var| !seen.insert(var)));
     }
     let is_private = |scope: &Scope, var| {

@@ -43,7 +43,7 @@ pub fn find(scope: &Scope, counted: &Do) -> Option<Vec<Place>> {
     let ties = |(a, b): (&Access, &Access)| match (sums.contains(a.place), sums.contains(b.place)) {
         (true, true) => false,
         (false, false) => nest.carries(0, a, b),
-        _ => nest.meeting(a, b).may_hold(),
+        _ => nest.meeting(a, b).is_possible(),
     };
     (!sums.is_empty() && mentions == 2 * sums.len() && !nest.pairs()?.into_iter().any(ties)).then_some(sums)
 }

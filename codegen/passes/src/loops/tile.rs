@@ -2,6 +2,7 @@
 //!
 //! The two loops over that matrix are cut into strips, and the loops over the strips go outermost.
 
+use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::build;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Do, Expr, Stmt, StmtKind, visit};
@@ -106,7 +107,7 @@ fn may_distribute(scope: &Scope, nest: &Nest, at: usize, parts: [&[Stmt]; 3]) ->
     let outer = nest.levels[0].counted.var;
     let inherits = |part: &&[Stmt]| {
         let is_set = |var| var != outer && nest.written.contains(&var) && scope.is_private(outer, var);
-        scalars::exposed(part).into_iter().any(is_set)
+        exposed_by_name(part).into_iter().any(is_set)
     };
     let mut backward = nest.pairs()?.into_iter().filter(|(a, b)| a.statement.cmp(&at) > b.statement.cmp(&at));
     Some(!parts.iter().any(inherits) && !backward.any(|(a, b)| nest.carries(0, a, b)))
@@ -118,13 +119,12 @@ fn is_permutable(nest: &Nest, [middle, inner]: [usize; 2]) -> Option<bool> {
         nest.pairs()?.into_iter().filter(|(a, b)| a.levels.contains(&inner) && b.levels.contains(&inner));
     Some(!pairs.any(|(a, b)| {
         let meeting = nest.meeting(a, b);
-        let back = |level| meeting.with_not_negative(-distance(level) - 1);
+        let back = |level| meeting.clone().with_not_negative(-distance(level) - 1);
         let later = |level| {
             let mut signs = nest.directions(0).into_iter();
-            signs.any(|sign| back(level).with_not_negative(distance(0) * sign - 1).may_hold())
+            signs.any(|sign| back(level).with_not_negative(distance(0) * sign - 1).is_possible())
         };
-        let mut within = back(inner).with_not_negative(distance(middle) - 1);
-        within.zero.push(distance(0));
-        later(middle) || later(inner) || within.may_hold()
+        let within = back(inner).with_not_negative(distance(middle) - 1).with_zero(distance(0));
+        later(middle) || later(inner) || within.is_possible()
     }))
 }

@@ -4,7 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use oxyc_analysis::affine::Poly;
+use num_integer::Integer;
+
+use crate::affine::Poly;
 
 /// Past these, elimination gives up.
 const MOST_ROWS: usize = 200;
@@ -19,11 +21,13 @@ pub struct System<S> {
     pub not_negative: Vec<Poly<S>>,
 }
 
-impl<S: Ord + Clone> System<S> {
-    pub fn new() -> Self {
+impl<S> Default for System<S> {
+    fn default() -> Self {
         System { zero: Vec::new(), not_negative: Vec::new() }
     }
+}
 
+impl<S: Ord + Clone> System<S> {
     pub fn with_not_negative(&self, value: Poly<S>) -> Self {
         let mut more = self.clone();
         more.not_negative.push(value);
@@ -96,10 +100,7 @@ fn combine(a: &Row, a_times: i128, b: &Row, b_times: i128) -> Option<Row> {
 
 /// The greatest common divisor of the coefficients.
 fn divisor(row: &Row) -> i128 {
-    fn gcd(a: i128, b: i128) -> i128 {
-        if b == 0 { a.abs() } else { gcd(b, a % b) }
-    }
-    row[1..].iter().fold(0, |so_far, &value| gcd(so_far, value))
+    row[1..].iter().fold(0, |so_far, value| value.gcd(&so_far))
 }
 
 /// Divides an inequality through, rounding its constant as integers allow.
