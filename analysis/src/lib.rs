@@ -23,7 +23,7 @@ pub mod operations;
 pub mod plan;
 pub mod reduction;
 mod summary;
-mod symbolic;
+pub mod symbolic;
 #[cfg(test)]
 mod tests;
 

@@ -142,7 +142,7 @@ fn passed(unit: &Unit) -> impl Iterator<Item = (&Callee, usize, &Place)> {
     })
 }
 
-/// Whether more than a variable's elements may be reached with no subscript to show it: by a substring, or by a
+/// Whether more than a variable's elements may be reached with no subscript to show it: by a substring or a component, or by a
 /// scalar dummy that is wider.
 fn is_loose(effects: &Effects, unit: UnitId, var: VarId) -> bool {
     let program = effects.program;
@@ -150,7 +150,7 @@ fn is_loose(effects: &Effects, unit: UnitId, var: VarId) -> bool {
     let (mut pending, mut seen) = (vec![(unit, var)], HashSet::new());
     while let Some((unit, var)) = pending.pop() {
         let own = &program.units[unit].vars[var];
-        if own.ty == Type::Char || own.ty.bytes() > declared.ty.bytes() {
+        if !own.ty.is_value() || own.ty.bytes() > declared.ty.bytes() {
             return true;
         }
         for (callee, position, _) in passed(&program.units[unit]).filter(|(.., place)| place.var == var) {

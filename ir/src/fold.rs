@@ -179,21 +179,6 @@ fn planar(op: BinaryOp, a: (f64, f64), b: Const) -> Option<(f64, f64)> {
     }
 }
 
-/// Whether a condition always holds or never does, by the constants that it compares.
-pub fn truth(condition: &Expr) -> Option<bool> {
-    match &condition.kind {
-        ExprKind::Unary(UnaryOp::Not, operand) => truth(operand).map(|holds| !holds),
-        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
-            let (decisive, both) = (*op == BinaryOp::Or, [truth(a), truth(b)]);
-            if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
-        }
-        ExprKind::Binary(op, a, b) if op.is_comparison() && a.ty.is_int() => {
-            Some(compare(*op, a.as_const()?, b.as_const()?))
-        }
-        _ => None,
-    }
-}
-
 pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
     match condition.as_const() {
         Some(Const::Logical(true)) => then,

@@ -25,24 +25,6 @@ pub struct Builder<'a> {
 /// A block that waits while one inside it is filled.
 pub struct Outer(Block, Span);
 
-/// One with no parameters and no code, which is not exported.
-pub fn procedure(name: &str, span: Span) -> Unit {
-    Unit {
-        name: name.to_owned(),
-        kind: UnitKind::Procedure,
-        exported: false,
-        recursive: false,
-        params: Vec::new(),
-        result: None,
-        vars: PrimaryMap::default(),
-        labels: PrimaryMap::default(),
-        body: Vec::new(),
-        span,
-        comments: Vec::new(),
-        flags: Flags::default(),
-    }
-}
-
 impl<'a> Builder<'a> {
     pub fn new(unit: Unit, sources: &'a Sources, options: &'a Options) -> Self {
         Builder { sources, options, span: unit.span, unit, block: Vec::new(), nominal_uppers: HashMap::new() }

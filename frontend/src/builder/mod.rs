@@ -10,7 +10,7 @@ mod text;
 mod value;
 
 pub use array::Elements;
-pub use code::{Builder, procedure};
+pub use code::Builder;
 pub use operation::Operation;
 pub use text::{compare, padded, trimmed_length};
 pub use value::{Value, by_value, int_arg, literal, pure_call};

@@ -4,7 +4,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Place, Storage, Type, Var};
 
 use super::lowerer::Lowerer;
-use crate::builder::{self, Builder, Operation};
+use crate::builder::{Builder, Operation};
 use crate::intrinsic::{self, Operand, Specific};
 
 impl Lowerer<'_> {
@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         if !self.linker.first_need(&name) {
             return name;
         }
-        let mut code = Builder::new(builder::procedure(&name, span), self.code.sources, options);
+        let mut code = Builder::new(oxyc_ir::Unit::new(&name, span), self.code.sources, options);
         code.unit.recursive = options.recursive;
         let variable =
             |name, ty, storage| Var { storage, temporary: false, span, ..Var::temporary(name, ty) };

@@ -12,7 +12,7 @@ use oxyc_ir::*;
 use super::call::pass_on;
 use super::lowerer::Lowerer;
 use super::preset::presets;
-use crate::builder::{Builder, int_arg, literal, procedure};
+use crate::builder::{Builder, int_arg, literal};
 use crate::link::Linker;
 use crate::options::Options;
 use crate::{flow, sema};
@@ -63,7 +63,7 @@ fn empty_unit(source: &sema::Unit) -> Unit {
         exported: kind != UnitKind::BlockData,
         recursive: source.is_recursive,
         comments: source.comments.clone(),
-        ..procedure(source.name.as_ref().map_or(unnamed, |name| &name.text), source.span)
+        ..Unit::new(source.name.as_ref().map_or(unnamed, |name| &name.text), source.span)
     }
 }
 
@@ -140,7 +140,7 @@ impl Lowerer<'_> {
     fn entry_unit(&mut self, number: usize, name: &sema::Name, entry: &sema::Entry) -> Unit {
         let inner = &self.code.unit;
         let mut unit =
-            Unit { exported: true, recursive: inner.recursive, ..procedure(&name.text, name.span) };
+            Unit { exported: true, recursive: inner.recursive, ..Unit::new(&name.text, name.span) };
         let mut own = HashMap::new();
         for (id, is_result) in
             entry.dummies.iter().map(|&id| (id, false)).chain(entry.result.map(|id| (id, true)))
@@ -163,7 +163,7 @@ impl Lowerer<'_> {
                 (Some(&var), ..) => Arg::Ref(Place::of(var)),
                 (None, Storage::Procedure, _) => {
                     if self.linker.first_need(ABSENT) {
-                        self.linker.add(procedure(ABSENT, Span::default()), None);
+                        self.linker.add(Unit::new(ABSENT, Span::default()), None);
                     }
                     Arg::Procedure(
                         Callee::External(ABSENT.to_owned()),

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use oxyc_analysis::affine::Poly;
+use oxyc_analysis::symbolic::{Evaluator, Operator};
+use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Intrinsic, Stmt, StmtKind, VarId};
-use oxyc_ir::{build, fold};
 
 pub fn min(a: &Expr, b: &Expr) -> Expr {
     extreme(Intrinsic::Min, a, b)
@@ -84,10 +85,25 @@ pub fn cannot_trap(expr: &Expr) -> bool {
     safe
 }
 
+/// Knows no variable's value.
+struct Constants;
+
+impl Evaluator for Constants {
+    type Symbol = ();
+
+    fn leaf(&mut self, _: &Expr) -> Option<Poly<()>> {
+        None
+    }
+
+    fn inexact(&mut self, _: &Expr, _: Operator, _: Vec<Poly<()>>) -> Option<Poly<()>> {
+        None
+    }
+}
+
 /// Replaces each `IF` that compares constant integers by the branch that it takes.
 pub fn drop_dead_branches(block: &mut Block) {
     visit::rewrite(block, &mut |stmt, block| match stmt.kind {
-        StmtKind::If(condition, then, otherwise) if let Some(holds) = fold::truth(&condition) => {
+        StmtKind::If(condition, then, otherwise) if let Some(holds) = Constants.truth(&condition) => {
             block.extend(if holds { then } else { otherwise })
         }
         _ => block.push(stmt),

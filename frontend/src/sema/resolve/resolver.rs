@@ -8,7 +8,7 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Sources, Span};
 
 use super::failure::{Checked, Failure};
-use crate::builder::{self, Builder};
+use crate::builder::Builder;
 use crate::options::Options;
 use crate::sema::ids::{ConstructId, ScopeId, SymbolId};
 use crate::sema::scope::{ScopeKind, SymbolTable};
@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
             purpose,
             symbols,
             diagnostics,
-            scratch: Builder::new(builder::procedure("", tree.span), sources, options),
+            scratch: Builder::new(oxyc_ir::Unit::new("", tree.span), sources, options),
             unit_scope,
             pending: HashMap::new(),
             implicit: [None; 26],
