@@ -131,7 +131,7 @@ fn operations(unit: &Unit, block: &[Stmt]) -> usize {
 }
 
 /// Whether the outer loop should become the innermost: it would stride less, or let a recurrence vectorise.
-pub fn should_sink(scope: &Scope, nest: &Nest) -> bool {
+pub fn should_interchange(scope: &Scope, nest: &Nest) -> bool {
     let kernels = kernels(scope, nest);
     let (mut now, mut then) = (0, 0);
     for kernel in &kernels {

@@ -1,41 +1,14 @@
-//! What the loop passes need to know of subscripts, and which nests have their ranges tested for it.
+//! What the loop passes need to know of subscripts.
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_analysis::instance::Instance;
-use oxyc_ir::{Stmt, StmtKind, Storage, Unit, Var, VarId, Within, visit};
+use oxyc_ir::{Stmt, Storage, Unit, Var, VarId, Within, visit};
 
-use super::{flow, fusion, scalars};
-use crate::ranges::Demand;
+use super::scalars;
 
 /// Whether it is worth having one for each of some iterations. Several copies of a larger one would not stay in the cache.
 pub fn is_small_vector(array: &Var) -> bool {
     array.dims.len() == 1 && array.bytes().is_some_and(|bytes| bytes <= 64 << 10)
-}
-
-/// For the loops that the function picks.
-pub struct Transformations(pub fn(&Stmt) -> bool);
-
-impl Demand for Transformations {
-    fn nest(&self, block: &[Stmt]) -> usize {
-        let is_nest = |stmt: &Stmt| {
-            matches!(stmt.kind, StmtKind::Do(_))
-                && (self.0)(stmt)
-                && flow::is_quiet(std::slice::from_ref(stmt))
-        };
-        let mut count = usize::from(is_nest(&block[0]));
-        while count > 0
-            && let Some(next) =
-                fusion::partner(&block[count - 1..]).filter(|&next| is_nest(&block[count - 1 + next]))
-        {
-            count += next;
-        }
-        count
-    }
-
-    fn wanted(&self, instance: &Instance, nest: &[Stmt]) -> HashMap<VarId, Within> {
-        wanted(instance.unit(), nest)
-    }
 }
 
 pub fn wanted(unit: &Unit, nest: &[Stmt]) -> HashMap<VarId, Within> {

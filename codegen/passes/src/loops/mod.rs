@@ -1,40 +1,41 @@
 //! Transformations of loop nests. Each is legal by dependence analysis and chosen by a cost model,
 //! and none changes the order of the operations that make any one value.
 
+mod blocking;
+mod candidates;
 mod cost;
 mod demand;
 mod dependence;
 mod flow;
 mod fusion;
 mod inline;
+mod interchange;
 mod jam;
-mod lanes;
 mod nest;
-mod postpone;
 mod registers;
 mod scalars;
 mod scope;
 pub mod shared_steps;
 mod short_runs;
-mod sink;
 mod steps;
 mod sums;
 mod terms;
 mod tile;
+mod vector_legality;
 
 use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::progress;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 
+use candidates::Transformations;
 use cost::Gain;
-use demand::Transformations;
 pub(crate) use flow::is_quiet;
 use jam::Jam;
-pub(crate) use lanes::{is_elementwise, is_independent, scatters};
 use nest::Joining;
 pub(crate) use scope::is_local_scalar;
 use scope::{Privates, Scope};
+pub(crate) use vector_legality::{is_elementwise, is_independent, scatters};
 
 use crate::overlap::Regions;
 use crate::ranges;
@@ -175,8 +176,8 @@ impl Optimiser<'_> {
                     format!("tiled, {rows} by {columns}, to reread a matrix from the cache"),
                 );
                 block.extend(tiled);
-            } else if let Some(blocked) = postpone::apply(&mut self.scope, stmt.span, outer) {
-                self.note(stmt.span, postpone::description());
+            } else if let Some(blocked) = blocking::apply(&mut self.scope, stmt.span, outer) {
+                self.note(stmt.span, blocking::description());
                 block.extend(blocked);
             } else {
                 stmt.blocks_mut().for_each(|inner| self.block_for_the_cache(inner));
@@ -231,7 +232,7 @@ impl Optimiser<'_> {
         self.scope.around.truncate(known);
     }
 
-    /// Fuses from the outside in, then jams or sinks from the inside out. `fresh` is false for what was sunk.
+    /// Fuses from the outside in, then jams or interchanges from the inside out. `fresh` is false for what was interchanged.
     fn block(&mut self, block: &mut Block, fresh: bool) {
         for stmt in std::mem::take(block) {
             if fresh && fusion::append(&mut self.scope, block, &stmt) {
@@ -252,7 +253,7 @@ impl Optimiser<'_> {
                         && (1..DEEPEST).contains(&scalars::depth(&outer.body)) =>
                 {
                     fresh
-                        .then(|| self.sink(stmt.span, outer))
+                        .then(|| self.interchange(stmt.span, outer))
                         .flatten()
                         .or_else(|| self.jam(stmt.span, outer))
                 }
@@ -262,18 +263,18 @@ impl Optimiser<'_> {
         }
     }
 
-    fn sink(&mut self, span: Span, outer: &Do) -> Option<Block> {
+    fn interchange(&mut self, span: Span, outer: &Do) -> Option<Block> {
         let loops = self.scope.loops_in(&outer.body);
         let nest = self.scope.nest(outer, Joining::Uniform(&loops))?;
-        if outer.step.as_int() != Some(1) || !cost::should_sink(&self.scope, &nest) {
+        if outer.step.as_int() != Some(1) || !cost::should_interchange(&self.scope, &nest) {
             return None;
         }
-        let strip = sink::strip(&nest);
+        let strip = interchange::strip(&nest);
         nest.may_run_together(strip, 0).filter(Vec::is_empty)?;
-        let mut sunk = sink::apply(&mut self.scope, span, &nest);
+        let mut interchanged = interchange::apply(&mut self.scope, span, &nest);
         self.note(span, format!("moved innermost in strips of {strip}, where it vectorises"));
-        sunk[0].blocks_mut().for_each(|body| self.block(body, false));
-        Some(sunk)
+        interchanged[0].blocks_mut().for_each(|body| self.block(body, false));
+        Some(interchanged)
     }
 
     fn jam(&mut self, span: Span, outer: &Do) -> Option<Block> {

@@ -7,10 +7,10 @@ use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Do, Expr, Program, RuntimeFn, Sharing, Stmt, StmtKind, Type, visit,
 };
 
-use super::demand::Transformations;
+use super::candidates::Transformations;
 use super::inline::Callees;
 use super::scope::{Privates, Scope, is_local_scalar};
-use super::{Transformed, cost, postpone, scalars, terms};
+use super::{Transformed, blocking, cost, scalars, terms};
 use crate::ranges;
 
 /// A PE's share of a square matrix with fewer elements than this stays in its cache anyway.
@@ -93,7 +93,7 @@ fn both_ways(scope: &mut Scope, stmt: &Stmt, team_size: &'static RuntimeFn) -> O
     scalars::spell_out_subscripts(&mut copy, &|var| is_local_scalar(scope.unit, var), &mut Vec::new());
     let StmtKind::Do(outer) = &copy[0].kind else { return None };
     let update = shared_update(outer)?.span;
-    let blocked = postpone::apply(scope, stmt.span, outer)?;
+    let blocked = blocking::apply(scope, stmt.span, outer)?;
 
     let pes = scope.unit.new_temporary("pes", Type::LONG);
     let every_axis = Arg::Value(Expr::long(3));
@@ -102,6 +102,6 @@ fn both_ways(scope: &mut Scope, stmt: &Stmt, team_size: &'static RuntimeFn) -> O
     let least = build::mul(Expr::long(SMALLEST_SHARE), scope.unit.load(pes));
     let is_large = Expr::binary(BinaryOp::Ge, build::mul(steps.clone(), steps), least);
     let versions = [StmtKind::Call(count), StmtKind::If(is_large, blocked, vec![stmt.clone()])];
-    let note = Transformed { span: update, how: postpone::description() };
+    let note = Transformed { span: update, how: blocking::description() };
     Some((versions.map(|kind| Stmt::new(stmt.span, kind)).into(), note))
 }

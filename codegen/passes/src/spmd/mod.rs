@@ -3,9 +3,9 @@
 mod arguments;
 mod batches;
 mod bound_checks;
-mod chains;
 pub(crate) mod code;
 mod failures;
+mod fusion;
 mod handler;
 mod hoisting;
 mod iteration;
@@ -15,6 +15,7 @@ mod nest;
 pub(crate) mod packing;
 mod prune;
 mod replay;
+mod replicated;
 mod running;
 pub mod runtime;
 mod scalars;
@@ -22,7 +23,6 @@ mod speculation;
 mod storage;
 mod trials;
 mod version;
-mod whole;
 pub(crate) mod words;
 
 use std::collections::HashMap;

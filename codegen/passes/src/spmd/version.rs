@@ -132,7 +132,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 exit.call(&rt::FORGET_ARRAY, [original.descriptor(var).handle()]);
             }
         }
-        let mut body = self.whole(&original.body);
+        let mut body = self.replicated(&original.body);
         visit::rewrite(&mut body, &mut |stmt, block| {
             let mut after = Code::new(stmt.span);
             match stmt.kind {

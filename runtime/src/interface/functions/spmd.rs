@@ -50,7 +50,7 @@ macro_rules! spmd_functions {
         ) = nest::access(cx(), bytewise(array), Mode::from_bits_retain(mode), shape, section);
         NEST_START: Communicate fn oxy_nest_start() = nest::start(cx());
         NEST_START_BEHIND: Communicate fn oxy_nest_start_behind() = nest::start_behind(cx());
-        CHAIN_TURN: Outside fn oxy_chain_turn(count: i64) -> i64 =
+        NEXT_TILE: Outside fn oxy_chain_turn(count: i64) -> i64 =
             nest::fusion::next_tile(cx(), count as usize) as i64;
         EXECUTOR_NEXT: Communicate fn oxy_executor_next(first: Out, last: Out, step: Out) -> Logical4 =
             hand_over(nest::next(cx()), first, last, step);

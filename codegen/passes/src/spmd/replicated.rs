@@ -1,4 +1,4 @@
-//! Code that every PE runs. What a loop or a call touches is asked for [ahead of it](super::hoisting).
+//! Replicated code, which every PE runs. What a loop or a call touches is asked for [ahead of it](super::hoisting).
 //! Other statements ask one by one.
 
 use oxyc_analysis::alias_classes::Loc;
@@ -18,12 +18,12 @@ use super::version::Lowerer;
 use super::words::{self, address};
 
 impl<'p> Lowerer<'_, '_, 'p> {
-    pub fn whole(&mut self, block: &'p [Stmt]) -> Block {
+    pub fn replicated(&mut self, block: &'p [Stmt]) -> Block {
         let (mut lowered, mut rest) = (Block::new(), block);
         while let [stmt, later @ ..] = rest {
-            if let Some(chain) = self.all.for_speed.then(|| self.find_chain(rest)).flatten() {
-                lowered.extend(self.chain(chain));
-                rest = &rest[chain.len()..];
+            if let Some(nests) = self.all.for_speed.then(|| self.find_fusion(rest)).flatten() {
+                lowered.extend(self.fuse(nests));
+                rest = &rest[nests.len()..];
                 continue;
             }
             rest = later;
@@ -97,7 +97,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         let again =
             if matches!(stmt.kind, StmtKind::While(..)) { needs.code.block.clone() } else { Block::new() };
-        let own = code::rebuilt(stmt, |block| [self.whole(block), again.clone()].concat());
+        let own = code::rebuilt(stmt, |block| [self.replicated(block), again.clone()].concat());
         [needs.code.block, own].concat()
     }
 

@@ -1,4 +1,5 @@
-//! Neighbouring nests that take turns, so that each finds in the cache what the one before has left.
+//! Pipelined fusion: neighbouring nests run a tile of iterations each at a time, so that each finds in the cache
+//! what the one before has left.
 //!
 //! The runtime decides who runs which iterations when, by the sections of the arrays that it is told
 //! of. Here it is made sure that the nests have nothing else to do with one another.
@@ -40,8 +41,8 @@ impl SideEffects {
 }
 
 impl<'a, 'p> Lowerer<'_, 'a, 'p> {
-    /// The statements at the start of a block that make a chain of two nests or more.
-    pub fn find_chain(&self, block: &'p [Stmt]) -> Option<&'p [Stmt]> {
+    /// The statements at the start of a block that make a fusion of two nests or more.
+    pub fn find_fusion(&self, block: &'p [Stmt]) -> Option<&'p [Stmt]> {
         let (mut members, mut length) = (Vec::<SideEffects>::new(), 0);
         for (at, stmt) in block.iter().enumerate() {
             let (side_effects, is_nest) = match self.nest_of(stmt) {
@@ -62,7 +63,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
         (length > 0).then(|| &block[..length])
     }
 
-    pub fn chain(&mut self, stmts: &'p [Stmt]) -> Block {
+    pub fn fuse(&mut self, stmts: &'p [Stmt]) -> Block {
         let (mut code, mut executors, mut endings) = (Code::new(stmts[0].span), Vec::new(), Block::new());
         for stmt in stmts {
             let Some(nest) = self.nest_of(stmt) else {
@@ -84,7 +85,7 @@ impl<'a, 'p> Lowerer<'_, 'a, 'p> {
         for (number, executor) in (1..).zip(executors) {
             each.push(StmtKind::If(turn_is(BinaryOp::Eq, number), executor, Block::new()));
         }
-        [&mut code, &mut each].into_iter().for_each(|code| code.ask(turn, &rt::CHAIN_TURN, [count.clone()]));
+        [&mut code, &mut each].into_iter().for_each(|code| code.ask(turn, &rt::NEXT_TILE, [count.clone()]));
         code.push(StmtKind::While(turn_is(BinaryOp::Ne, 0), each.block));
         [code.block, endings].concat()
     }

@@ -49,13 +49,13 @@ pub fn apply(scope: &mut Scope, span: Span, nest: &Nest) -> Block {
     let first = scope.unit.load(var);
     let last = terms::min(&end, &build::plus(&first, strip - 1));
     let body = Strip { nest, span, first, last, arrays }.block(scope, &outer.body);
-    let mut sunk =
+    let mut interchanged =
         vec![build::counted(span, var, [outer.start.clone(), end, Expr::int(outer.start.ty, strip)], body)];
     if peeled {
         let bounds = [terms::max(&outer.start, &outer.end), outer.end.clone(), outer.step.clone()];
-        sunk.extend(scope.duplicate(&[build::counted(span, outer.var, bounds, outer.body.clone())]));
+        interchanged.extend(scope.duplicate(&[build::counted(span, outer.var, bounds, outer.body.clone())]));
     }
-    sunk
+    interchanged
 }
 
 fn find_segments<'b>(nest: &Nest, block: &'b [Stmt], found: &mut Vec<&'b [Stmt]>) {
@@ -78,10 +78,10 @@ struct Strip<'n, 'a> {
 
 impl Strip<'_, '_> {
     fn block(&self, scope: &mut Scope, block: &[Stmt]) -> Block {
-        let mut sunk = Vec::new();
+        let mut interchanged = Vec::new();
         for run in self.nest.runs(block) {
             if !self.nest.joins(&run[0]) {
-                sunk.push(self.segment(scope, run));
+                interchanged.push(self.segment(scope, run));
                 continue;
             }
             let mut stmt = run[0].clone();
@@ -95,9 +95,9 @@ impl Strip<'_, '_> {
                     .collect();
                 scope.set_privates(inner.var, private);
             }
-            sunk.push(stmt);
+            interchanged.push(stmt);
         }
-        sunk
+        interchanged
     }
 
     fn segment(&self, scope: &mut Scope, segment: &[Stmt]) -> Stmt {
