@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use oxyc_ir::{Foreign, PrimaryMap, Program, Storage, Unit, UnitId, VarId, timing};
+use oxyc_ir::{Foreign, PrimaryMap, Program, StmtKind, Storage, Unit, UnitId, VarId, timing, visit};
 
 use crate::alias_classes::{AliasClasses, Loc};
 use crate::call_graph::{CallGraph, calls_in};
@@ -171,6 +171,12 @@ fn solve_unit(effects: &Effects, id: UnitId) -> UnitEffects {
             class_vars.entry(class).or_default().push(var);
         }
     }
+    let mut broadcast = BTreeSet::new();
+    visit::stmts(&unit.body, &mut |stmt| {
+        if let StmtKind::Broadcast(sections) = &stmt.kind {
+            broadcast.extend(sections.iter().map(|section| section.var));
+        }
+    });
     let liveness = Liveness::new(effects, id, &unit.body, &BTreeSet::new());
     mod_ref.exposed = liveness.at_entry();
     mod_ref.overwritten = liveness.overwritten();
@@ -202,6 +208,7 @@ fn solve_unit(effects: &Effects, id: UnitId) -> UnitEffects {
         never_returns: effects.always_stops(id, &unit.body),
         unset: unset.into_iter().collect(),
         written,
+        broadcast,
         class_vars,
     }
 }

@@ -6,7 +6,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
 use super::choice::Choice;
-use super::profile::{Access, ArrayId, Depths, Indexed, LoopId, Profile, ROOT, Waiting};
+use super::profile::{ArrayId, Depths, Indexed, LoopId, Profile, ROOT, Use, Waiting};
 use super::target::Target;
 
 /// The share of an irregular reference's elements that is taken to lie on other PEs, at most.
@@ -58,7 +58,7 @@ enum Pattern {
     Combine,
 }
 
-struct Nest<'a, 'c> {
+struct Pricing<'a, 'c> {
     model: Model<'a>,
     choice: &'c Choice,
     levels: Vec<Level<'a>>,
@@ -200,7 +200,7 @@ impl<'a> Model<'a> {
     }
 
     /// How many elements a reference touches in loops of these depths and lengths.
-    fn footprint(self, access: &Access, trips: &[(u32, f64)]) -> f64 {
+    fn footprint(self, access: &Use, trips: &[(u32, f64)]) -> f64 {
         let span = |varies: Depths| {
             trips
                 .iter()
@@ -228,7 +228,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn nest(self, choice: &Choice, id: LoopId) -> NestCost {
-        let mut nest = Nest {
+        let mut nest = Pricing {
             model: self,
             choice,
             levels: Vec::new(),
@@ -244,7 +244,7 @@ impl<'a> Model<'a> {
     }
 }
 
-impl<'a> Nest<'a, '_> {
+impl<'a> Pricing<'a, '_> {
     fn axes(&self) -> u8 {
         self.levels
             .iter()
@@ -347,7 +347,7 @@ impl<'a> Nest<'a, '_> {
         speed
     }
 
-    fn transfer(&mut self, access: &Access, pattern: Pattern, seconds: f64) {
+    fn transfer(&mut self, access: &Use, pattern: Pattern, seconds: f64) {
         let key = (access.array, access.write, pattern);
         match self.transfers.iter_mut().find(|(other, _)| *other == key) {
             Some((_, most)) => *most = most.max(seconds),
@@ -355,7 +355,7 @@ impl<'a> Nest<'a, '_> {
         }
     }
 
-    fn access(&mut self, access: &Access, speed: f64) {
+    fn access(&mut self, access: &Use, speed: f64) {
         let Model { profile, target } = self.model;
         let (array, top) = (&profile.arrays[access.array], &profile.loops[self.levels[0].id]);
         let distributed = self.choice.is_distributed(access.array);
@@ -460,7 +460,7 @@ impl<'a> Nest<'a, '_> {
             let seconds = top.runs
                 * ((partners - 1.0) * target.latency
                     + (1.0 - 1.0 / partners) * passes * bytes * target.per_byte);
-            let follows = |subscript: &super::profile::Subscript| {
+            let follows = |subscript: &super::profile::Variation| {
                 subscript.line.is_some_and(|line| line.depth == top.depth)
             };
             let is_across =
@@ -484,7 +484,7 @@ impl<'a> Nest<'a, '_> {
     }
 
     /// How far a subscript is from the one that places its iteration, if that is a constant.
-    fn shift(&self, access: &Access, dim: usize, distribution: DimDistribution) -> Option<i64> {
+    fn shift(&self, access: &Use, dim: usize, distribution: DimDistribution) -> Option<i64> {
         let line = access.subscripts[dim].line?;
         let level =
             self.levels.iter().find(|level| self.model.profile.loops[level.id].depth == line.depth)?;
@@ -509,7 +509,7 @@ impl<'a> Nest<'a, '_> {
     }
 
     /// The symbol handler for an irregular reference. It runs again whenever an index array changes.
-    fn inspect(&mut self, access: &Access, speed: f64) {
+    fn inspect(&mut self, access: &Use, speed: f64) {
         let Model { profile, target } = self.model;
         let top = self.levels[0].id;
         let once = access.count / profile.loops[top].runs / speed * HANDLER_WORK * target.operation;

@@ -1,9 +1,9 @@
 //! From one choice of directives to another, as changes to directive lines and to nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_ir::layout::UnitLayout;
-use oxyc_ir::source::{self, Sources, Span};
+use oxyc_ir::source::{self, FileId, Sources, Span};
 use oxyc_ir::{DimDistribution, EntityRef, LoopDirective, Program, Sharing};
 
 use super::choice::{Choice, spell_distribution, spell_placement};
@@ -54,11 +54,7 @@ impl Changes {
     }
 
     /// Those of some arrays and loops, in the order of the text.
-    pub(super) fn of(
-        &self,
-        arrays: std::collections::BTreeSet<ArrayId>,
-        sites: std::collections::BTreeSet<SiteId>,
-    ) -> Vec<Edit> {
+    pub(super) fn of(&self, arrays: BTreeSet<ArrayId>, sites: BTreeSet<SiteId>) -> Vec<Edit> {
         let data = [&self.placements, &self.ranges]
             .into_iter()
             .flat_map(|edits| arrays.iter().filter_map(|array| edits.get(array)));
@@ -73,23 +69,46 @@ impl Changes {
 
 /// A program as it is written, with the units of its source files.
 pub struct Editor<'a> {
-    pub program: &'a Program,
-    pub sources: &'a Sources,
-    pub units: &'a [UnitLayout],
+    program: &'a Program,
+    sources: &'a Sources,
+    /// The units, and the ends of the `DO` statements, by where they start.
+    units: BTreeMap<(FileId, u32), &'a UnitLayout>,
+    heads: BTreeMap<(FileId, u32), u32>,
+    /// The files that have directives of OpenMP, or ours in their long form.
+    marked: BTreeSet<FileId>,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    pub fn new(program: &'a Program, sources: &'a Sources, units: &'a [UnitLayout]) -> Self {
+        let is_marked = |line: &str| {
+            line.get(1..5)
+                .is_some_and(|mark| mark.eq_ignore_ascii_case("$omp") || mark.eq_ignore_ascii_case("$oxy"))
+        };
+        let heads =
+            units.iter().flat_map(|unit| &unit.loops).map(|(head, _)| ((head.file, head.start), head.end));
+        Editor {
+            program,
+            sources,
+            units: units.iter().map(|unit| ((unit.span.file, unit.span.start), unit)).collect(),
+            heads: heads.collect(),
+            marked: sources.ids().filter(|&file| sources.text(file).lines().any(is_marked)).collect(),
+        }
+    }
+
     fn text(&self, span: Span) -> &str {
         self.sources.text(span.file).get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
     /// The unit that holds a span in its own file. An included file may serve many, and is never changed.
     fn unit_at(&self, span: Span) -> Option<&UnitLayout> {
-        let holds = |unit: &&UnitLayout| {
-            unit.span.file == span.file && (unit.span.start..unit.span.end).contains(&span.start)
-        };
+        let holds = |unit: &&UnitLayout| unit.span.file == span.file && span.start < unit.span.end;
         let is_own = self.sources.origin(span) == self.sources.own_origin(span.file);
-        self.units.iter().find(holds).filter(|_| is_own)
+        self.units
+            .range(..=(span.file, span.start))
+            .next_back()
+            .map(|unit| *unit.1)
+            .filter(holds)
+            .filter(|_| is_own)
     }
 
     fn line_start(&self, span: Span) -> Span {
@@ -110,10 +129,9 @@ impl Editor<'_> {
 
     /// Whether the loop is written as a `DO`, and is no implied one.
     pub(super) fn is_written(&self, site: &Site) -> bool {
-        let is_head = |unit: &UnitLayout| {
-            unit.loops.iter().any(|(head, _)| (head.start..head.end).contains(&site.span.start))
-        };
-        self.unit_at(site.span).is_some_and(is_head)
+        let head = self.heads.range(..=(site.span.file, site.span.start)).next_back();
+        self.unit_at(site.span).is_some()
+            && head.is_some_and(|(&(file, _), &end)| file == site.span.file && site.span.start < end)
     }
 
     fn data_line(&self, array: &Array) -> Option<Span> {
@@ -128,18 +146,25 @@ impl Editor<'_> {
                 && directive.private.is_empty()
                 && !directive.independent
         };
+        // The entries of one unit may each have a copy of its code.
+        let mut copies = BTreeMap::<Span, usize>::new();
+        profile.sites.values().for_each(|site| *copies.entry(site.span).or_default() += 1);
+        let directed = profile
+            .sites
+            .values()
+            .filter_map(|site| Some((self.before(site.span)?, site.directive.as_ref()?.span)));
+        let directed: BTreeMap<Span, Span> = directed.collect();
         for id in profile.sites.keys() {
             let site = &profile.sites[id];
             // A clause covers the LOOPs inside its own, so a new one there would be taken on trust.
-            let around = std::iter::successors(site.parent, |&outer| profile.sites[outer].parent);
-            let mut outer = around.filter_map(|outer| profile.sites[outer].directive.as_ref());
+            let outer =
+                || profile.sites_around(id).filter_map(|outer| profile.sites[outer].directive.as_ref());
             let free = match &site.directive {
                 Some(directive) => is_plain(directive) && self.distribution_words(directive.span).is_some(),
-                None => outer.all(|directive| is_plain(directive) && directive.reductions.is_empty()),
+                None => outer().all(|directive| is_plain(directive) && directive.reductions.is_empty()),
             };
-            let twin = profile.sites.values().any(|other| other.span == site.span && other.unit != site.unit);
             profile.sites[id].editable =
-                free && !twin && self.is_written(site) && self.before(site.span).is_some();
+                free && copies[&site.span] == 1 && self.is_written(site) && self.before(site.span).is_some();
         }
         for array in profile.arrays.values_mut() {
             array.editable &= match &array.directive {
@@ -151,10 +176,7 @@ impl Editor<'_> {
             array.range = array.range.take().and_then(|part| {
                 let line = self.before(part.span)?;
                 // It must not come between a LOOP and its DO.
-                let own = profile.sites.values().find(|site| self.before(site.span) == Some(line));
-                let span = own
-                    .and_then(|site| site.directive.as_ref())
-                    .map_or(line, |directive| self.line_start(directive.span));
+                let span = directed.get(&line).map_or(line, |&directive| self.line_start(directive));
                 Some(UsedPart { span, ..part })
             });
         }
@@ -177,11 +199,7 @@ impl Editor<'_> {
 
     fn insert(&self, line: Span, directive: &str) -> Edit {
         // OpenMP compilers would read a plain `c$` as code.
-        let is_marked = |line: &str| {
-            line.get(1..5)
-                .is_some_and(|mark| mark.eq_ignore_ascii_case("$omp") || mark.eq_ignore_ascii_case("$oxy"))
-        };
-        let prefix = if self.sources.text(line.file).lines().any(is_marked) { "c$oxy" } else { "c$   " };
+        let prefix = if self.marked.contains(&line.file) { "c$oxy" } else { "c$   " };
         Edit { span: line, text: format!("{prefix} {directive}\n") }
     }
 
@@ -223,13 +241,11 @@ impl Editor<'_> {
                 changes.ranges.insert(id, self.insert(part.span, &format!("DISTRIBUTE {section}")));
             }
         }
-        let nests = model.nests(best);
+        let copying = model.nests(best).into_iter().filter(|&nest| redistributes(model, written, best, nest));
+        let copying: BTreeSet<SiteId> = copying.filter_map(|nest| profile.loops[nest].site).collect();
         for (id, site) in
             profile.sites.iter().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
         {
-            let copies = |&nest: &LoopId| {
-                profile.loops[nest].site == Some(id) && redistributes(model, written, best, nest)
-            };
             let edits = match (&site.directive, best.loops[id.index()]) {
                 (Some(directive), None) => self.remove(directive.span),
                 (Some(directive), Some(distribution)) => self
@@ -237,7 +253,7 @@ impl Editor<'_> {
                     .map(|span| Edit { span, text: spell_distribution(distribution) })
                     .into_iter()
                     .collect(),
-                (None, Some(_)) if nests.iter().any(copies) => {
+                (None, Some(_)) if copying.contains(&id) => {
                     vec![self.insert(self.line_start(site.span), "COPY")]
                 }
                 (None, distribution) => distribution
@@ -276,7 +292,7 @@ pub fn ownership_moves(model: Model, best: &Choice, array: ArrayId) -> bool {
         let top = &profile.loops[nest];
         let accesses = profile.within(nest).into_iter().flat_map(|inner| &profile.loops[inner].accesses);
         for access in accesses.filter(|access| access.array == array && access.write) {
-            let picked = |(dim, each): (usize, &super::profile::Subscript)| {
+            let picked = |(dim, each): (usize, &super::profile::Variation)| {
                 best.distribution_of(array, dim).is_some()
                     && !each.sources.is_empty()
                     && each.irregular >> top.depth != 0

@@ -24,10 +24,10 @@ id_type! {
 }
 id_type! {
     /// A loop index, or an integer whose value is not known.
-    SymbolId
+    UnknownId
 }
 
-pub type Value = Poly<SymbolId>;
+pub type Estimate = Poly<UnknownId>;
 
 /// A set of enclosing loops: bit `d` stands for the one at depth `d`.
 pub type Depths = u64;
@@ -91,7 +91,7 @@ pub struct Loop {
     /// How often it starts.
     pub runs: f64,
     pub trips: f64,
-    pub bounds: Option<(Value, Value)>,
+    pub bounds: Option<(Estimate, Estimate)>,
     /// The length of a loop inside it rises or falls with its index.
     pub triangular: bool,
     /// Its own length changes as the loops around it go on.
@@ -106,7 +106,7 @@ pub struct Loop {
     pub own_work: f64,
     /// The same, with them.
     pub work: f64,
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<Use>,
     pub children: Vec<LoopId>,
     /// The dimensions that follow its index, anywhere inside it, in program order.
     pub indexed: Vec<Indexed>,
@@ -121,17 +121,17 @@ pub struct Loop {
 }
 
 #[derive(Clone)]
-pub struct Access {
+pub struct Use {
     pub array: ArrayId,
     pub write: bool,
-    pub subscripts: Vec<Subscript>,
+    pub subscripts: Vec<Variation>,
     /// How often it happens.
     pub count: f64,
     pub span: Span,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Subscript {
+pub struct Variation {
     pub varies: Depths,
     /// It is `scale*i + offset`, where `i` is the index of the deepest loop that it varies with.
     pub line: Option<Line>,

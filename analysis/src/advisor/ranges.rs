@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use oxyc_ir::source::Span;
 
-use super::profile::{ArrayId, Indexed, LoopId, Profile, SymbolId, UsedPart, Value};
-use super::values::Symbols;
+use super::profile::{ArrayId, Estimate, Indexed, LoopId, Profile, UnknownId, UsedPart};
+use super::values::Unknowns;
 
 /// A statement that is in no loop, and the names that a directive before it could use.
 pub struct Spot {
     pub span: Span,
 
-    pub integers: Vec<(String, Value)>,
+    pub integers: Vec<(String, Estimate)>,
     pub arrays: Vec<(ArrayId, String)>,
 }
 
@@ -38,7 +38,7 @@ fn lines(profile: &Profile) -> Vec<(LoopId, Indexed)> {
 }
 
 /// A size that is read at run time is taken to fill half of the smallest dimension that it bounds.
-pub fn guess_sizes(profile: &Profile, symbols: &Symbols) -> HashMap<SymbolId, f64> {
+pub fn guess_sizes(profile: &Profile, symbols: &Unknowns) -> HashMap<UnknownId, f64> {
     let mut guesses = HashMap::new();
     for (id, indexed) in lines(profile) {
         let half = (profile.arrays[indexed.array].dims[indexed.dim].extent / 2.0).ceil();
@@ -55,7 +55,7 @@ pub fn guess_sizes(profile: &Profile, symbols: &Symbols) -> HashMap<SymbolId, f6
 }
 
 /// Fills in what each loop indexes and writes, and the part of each array that is used.
-pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
+pub fn settle(profile: &mut Profile, symbols: &Unknowns, spots: &[Spot]) {
     let mut busiest: HashMap<(ArrayId, usize), (f64, LoopId)> = HashMap::new();
     for (id, indexed) in lines(profile) {
         let outer = &mut profile.loops[id];
@@ -100,9 +100,9 @@ pub fn settle(profile: &mut Profile, symbols: &Symbols, spots: &[Spot]) {
     };
     let mut by_work: Vec<_> = busiest.values().collect();
     by_work.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let known: Vec<(Value, Value)> = by_work.into_iter().filter_map(|&(_, id)| rising(id)).collect();
+    let known: Vec<(Estimate, Estimate)> = by_work.into_iter().filter_map(|&(_, id)| rising(id)).collect();
     let close =
-        |a: &Value, b: &Value| (a.clone() - b).as_constant().is_some_and(|gap| gap.unsigned_abs() <= 2);
+        |a: &Estimate, b: &Estimate| (a.clone() - b).as_constant().is_some_and(|gap| gap.unsigned_abs() <= 2);
     let mut ranges = HashMap::new();
     for (&key, &(_, id)) in &busiest {
         let own = rising(id);
@@ -153,9 +153,9 @@ fn mark_variation(profile: &mut Profile) {
 }
 
 /// The array with these ranges, as a directive at the spot would write it.
-fn section(spot: &Spot, array: ArrayId, parts: &[Option<&(Value, Value)>]) -> Option<UsedPart> {
+fn section(spot: &Spot, array: ArrayId, parts: &[Option<&(Estimate, Estimate)>]) -> Option<UsedPart> {
     let (_, name) = spot.arrays.iter().find(|(id, _)| *id == array)?;
-    let part = |range: &Option<&(Value, Value)>| match range {
+    let part = |range: &Option<&(Estimate, Estimate)>| match range {
         Some((first, last)) => Some(Some(format!("{}:{}", spell(spot, first)?, spell(spot, last)?))),
         None => Some(None),
     };
@@ -166,8 +166,8 @@ fn section(spot: &Spot, array: ArrayId, parts: &[Option<&(Value, Value)>]) -> Op
     })
 }
 
-fn spell(spot: &Spot, value: &Value) -> Option<String> {
-    let gap = |(name, held): &(String, Value)| Some(((value.clone() - held).as_constant()?, name.clone()));
+fn spell(spot: &Spot, value: &Estimate) -> Option<String> {
+    let gap = |(name, held): &(String, Estimate)| Some(((value.clone() - held).as_constant()?, name.clone()));
     let near = spot.integers.iter().filter_map(gap).filter(|(gap, _)| gap.unsigned_abs() <= 2);
     match (near.min_by_key(|(gap, _)| gap.abs()), value.as_constant()) {
         (_, Some(small @ -2..=3)) | (None, Some(small)) => Some(small.to_string()),

@@ -18,7 +18,7 @@ pub struct Remedy {
 }
 
 /// A statement of the loop, and what it does.
-struct Step<'p> {
+struct Member<'p> {
     stmt: &'p Stmt,
     mod_ref: ModRef,
     /// Whether it runs just once in every iteration.
@@ -31,11 +31,11 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
     let mut steps = Vec::new();
     visit::stmts(&counted.body, &mut |stmt| {
         let plain = counted.body.iter().any(|own| own.id == stmt.id);
-        steps.push(Step { stmt, mod_ref: effects.of_stmt(unit, stmt), plain });
+        steps.push(Member { stmt, mod_ref: effects.of_stmt(unit, stmt), plain });
     });
     let written: BTreeSet<Loc> = steps.iter().flat_map(|step| &step.mod_ref.writes).copied().collect();
-    let writers: Vec<&Step> = steps.iter().filter(|step| step.mod_ref.writes.contains(&loc)).collect();
-    let added = |step: &Step<'_>| match &step.stmt.kind {
+    let writers: Vec<&Member> = steps.iter().filter(|step| step.mod_ref.writes.contains(&loc)).collect();
+    let added = |step: &Member<'_>| match &step.stmt.kind {
         StmtKind::Assign(place, value) => other_terms(value, place).map(|terms| {
             let mut read = terms.into_iter().flat_map(|(term, _)| loads(term));
             read.all(|place| {

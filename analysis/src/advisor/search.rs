@@ -33,7 +33,7 @@ const PRUNED_ARRAYS: usize = 32;
 /// The references that one search may look at, which bounds its time on a big program.
 const EFFORT: usize = 3_000_000;
 
-struct Search<'a> {
+struct Chooser<'a> {
     model: Model<'a>,
     start: &'a Choice,
     /// Whether the directives of `start` may be changed, and not only added to.
@@ -67,7 +67,7 @@ pub fn best(model: Model, written: &Choice) -> Choice {
         let adding = if choice.is_empty() { WORTH_STARTING } else { WORTH_ADDING };
         for (revises, worth) in [(false, adding), (true, WORTH_CHANGING)] {
             if !(revises && choice.is_empty()) {
-                let found = Search::new(model, &choice, revises).run();
+                let found = Chooser::new(model, &choice, revises).run();
                 next = if found.seconds < next.seconds * (1.0 - worth) { found } else { next };
             }
         }
@@ -79,12 +79,12 @@ pub fn best(model: Model, written: &Choice) -> Choice {
     choice
 }
 
-impl<'a> Search<'a> {
-    fn new(model: Model<'a>, start: &'a Choice, revises: bool) -> Search<'a> {
+impl<'a> Chooser<'a> {
+    fn new(model: Model<'a>, start: &'a Choice, revises: bool) -> Chooser<'a> {
         let loops = &model.profile.loops;
         let size: usize =
             loops.values().map(|each| (1 + each.accesses.len()) * (1 + each.depth as usize)).sum();
-        let mut search = Search {
+        let mut search = Chooser {
             model,
             start,
             revises,

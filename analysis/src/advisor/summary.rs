@@ -33,7 +33,7 @@ pub struct LoopSummary {
 }
 
 /// One version of a unit.
-struct Reader<'a, 'p> {
+struct Describer<'a, 'p> {
     plan: &'a Plan<'p>,
     version: &'a Version<'p>,
     instance: &'a Instance<'a, 'p>,
@@ -74,7 +74,7 @@ pub fn summarise(effects: &Effects, sources: &Sources) -> Summary {
             lines.extend((!lines.contains(&line)).then_some(line));
         }
         if version.context.inside.is_none() {
-            Reader { plan: &plan, version, instance, sources }
+            Describer { plan: &plan, version, instance, sources }
                 .block(&instance.unit().body, &mut summary.loops);
         }
     }
@@ -123,7 +123,7 @@ fn outline(span: Span, directive: Option<Span>, report: Option<&Report>) -> Loop
     LoopSummary { span, directive, kind, headline: headline.to_owned(), details, notable: report.is_some() }
 }
 
-impl<'p> Reader<'_, 'p> {
+impl<'p> Describer<'_, 'p> {
     /// Says whether the block shares any work out.
     fn block(&self, block: &'p [Stmt], loops: &mut Vec<LoopSummary>) -> bool {
         let mut any = false;

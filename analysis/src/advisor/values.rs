@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Const, Float, PrimaryMap, Type, fold};
 
-use super::profile::{ArrayId, Depths, Line, Subscript, SymbolId, Value};
+use super::profile::{ArrayId, Depths, Estimate, Line, UnknownId, Variation};
 use crate::symbolic::Operator;
 
 #[derive(Clone, Default)]
-pub struct Symbol {
+pub struct Unknown {
     /// The depth of the loop whose index it is.
     pub index_of: Option<u32>,
     pub varies: Depths,
@@ -18,31 +18,31 @@ pub struct Symbol {
 }
 
 #[derive(Default)]
-pub struct Symbols {
-    pub all: PrimaryMap<SymbolId, Symbol>,
+pub struct Unknowns {
+    pub all: PrimaryMap<UnknownId, Unknown>,
     /// Sizes that an earlier run inferred for symbols that have none of their own.
-    pub guesses: HashMap<SymbolId, f64>,
-    offsets: HashMap<Value, usize>,
+    pub guesses: HashMap<UnknownId, f64>,
+    offsets: HashMap<Estimate, usize>,
 }
 
-impl Symbols {
-    pub fn add(&mut self, symbol: Symbol) -> Value {
+impl Unknowns {
+    pub fn add(&mut self, symbol: Unknown) -> Estimate {
         let id = self.all.push(symbol);
         self.all[id].likely = self.all[id].likely.or(self.guesses.get(&id).copied());
-        Value::symbol(id)
+        Estimate::symbol(id)
     }
 
     /// A value that is some function of these, and that also changes with the loops in `varies`.
     pub fn derive(
         &mut self,
-        from: &[Value],
+        from: &[Estimate],
         varies: Depths,
         source: Option<ArrayId>,
         likely: Option<f64>,
-    ) -> Value {
+    ) -> Estimate {
         let mut symbol =
-            Symbol { varies, sources: source.into_iter().collect(), likely, ..Symbol::default() };
-        for &id in from.iter().flat_map(Value::symbols) {
+            Unknown { varies, sources: source.into_iter().collect(), likely, ..Unknown::default() };
+        for &id in from.iter().flat_map(Estimate::symbols) {
             symbol.varies |= self.all[id].varies;
             symbol.sources.extend(&self.all[id].sources);
         }
@@ -50,19 +50,19 @@ impl Symbols {
         self.add(symbol)
     }
 
-    pub fn likely(&self, value: &Value) -> Option<f64> {
-        let term = |(product, scale): (&[SymbolId], i64)| {
+    pub fn likely(&self, value: &Estimate) -> Option<f64> {
+        let term = |(product, scale): (&[UnknownId], i64)| {
             product.iter().try_fold(scale as f64, |total, &id| Some(total * self.all[id].likely?))
         };
         value.terms().map(term).sum::<Option<f64>>().filter(|size| size.is_finite())
     }
 
-    pub fn varies(&self, value: &Value) -> Depths {
+    pub fn varies(&self, value: &Estimate) -> Depths {
         value.symbols().fold(0, |all, &id| all | self.all[id].varies)
     }
 
     /// The result of an operation that is no polynomial. Its likely value is the result for its operands' likely values.
-    pub fn apply(&mut self, operator: Operator, operands: &[Value]) -> Value {
+    pub fn apply(&mut self, operator: Operator, operands: &[Estimate]) -> Estimate {
         let sizes: Option<Vec<f64>> = operands.iter().map(|value| self.likely(value)).collect();
         let result = |sizes: Vec<f64>| {
             let sizes = sizes.into_iter().map(|size| fold::real(Type::Real(8), size)).collect();
@@ -75,8 +75,8 @@ impl Symbols {
         self.derive(operands, 0, None, sizes.and_then(result))
     }
 
-    pub fn subscript(&mut self, value: &Value) -> Subscript {
-        let mut subscript = Subscript::default();
+    pub fn subscript(&mut self, value: &Estimate) -> Variation {
+        let mut subscript = Variation::default();
         for symbol in value.symbols().map(|&id| &self.all[id]) {
             subscript.varies |= symbol.varies;
             subscript.irregular |= symbol.irregular;

@@ -47,13 +47,13 @@ struct Reach {
 }
 
 /// A library's position, or `None` for foreign code of unknown origin.
-type Library = Option<usize>;
+type LibraryKey = Option<usize>;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Reaches {
-    libraries: BTreeMap<Library, Reach>,
+    libraries: BTreeMap<LibraryKey, Reach>,
     /// The dummies and automatic arrays that each unit gives to a library, which may keep their addresses.
-    held: BTreeMap<(UnitId, Library), BTreeSet<VarId>>,
+    held: BTreeMap<(UnitId, LibraryKey), BTreeSet<VarId>>,
 }
 
 /// What code does besides computing. Each field gives one place where it happens.
@@ -93,6 +93,8 @@ pub struct UnitEffects {
     pub unset: Vec<VarId>,
     /// All that it may write, its locals too.
     pub(crate) written: BTreeSet<Loc>,
+    /// The variables that its `BROADCAST` directives name.
+    pub(crate) broadcast: BTreeSet<VarId>,
     /// Its variables that lie in each alias class.
     pub(crate) class_vars: BTreeMap<AliasClassId, Vec<VarId>>,
 }

@@ -104,7 +104,7 @@ impl Walker<'_, '_> {
     ) -> Vec<(Slot, Cases)> {
         let first: Vec<_> = slots.iter().map(|slot| self.values.get(slot).cloned()).collect();
         self.forget(slots);
-        let current: Vec<Value> = slots.iter().map(|slot| self.values[slot].clone()).collect();
+        let current: Vec<Value> = slots.iter().map(|&slot| self.slot_value(slot)).collect();
         body(self);
         let mut found = Vec::new();
         for ((&slot, first), current) in slots.iter().zip(first).zip(current) {

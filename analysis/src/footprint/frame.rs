@@ -44,6 +44,20 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn own_shape(&mut self, var: VarId) -> Shape {
+        if let Some(known) = self.shapes.get(&var) {
+            return known.clone();
+        }
+        let shape = self.evaluate_shape(var);
+        if shape
+            .iter()
+            .all(|(lower, upper)| upper.iter().chain([lower]).all(|bound| self.footprint.is_invariant(bound)))
+        {
+            self.shapes.insert(var, shape.clone());
+        }
+        shape
+    }
+
+    fn evaluate_shape(&mut self, var: VarId) -> Shape {
         let instance = self.instance;
         let root = self.root_frame();
         let mut bound = |dim: usize, side: Side, declared: &Expr| {
@@ -96,7 +110,10 @@ impl<'p> Walker<'_, 'p> {
             // A belief is checked where the element is named.
             this.source.is_none_or(|id| this.footprint.sources[id].place.is_some())
                 && match dim + 1 < shape.len() {
-                    true => !keeps_to_first(unit, var, dim + 1),
+                    true => !*this
+                        .sweeps
+                        .entry((frame.unit, var, dim + 1))
+                        .or_insert_with(|| keeps_to_first(unit, var, dim + 1)),
                     false => declared.dims[dim].extent().is_none() || fits,
                 }
         };

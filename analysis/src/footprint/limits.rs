@@ -18,6 +18,7 @@ pub const FAR: i64 = 1 << 60;
 /// The steps that one search may take, and the most alternatives that it may give.
 const PATIENCE: usize = 300;
 const WIDEST: usize = 12;
+const MOST_FACTS: usize = 64;
 
 /// An upper limit.
 #[derive(Clone, Debug, PartialEq)]
@@ -235,9 +236,9 @@ impl Search<'_, '_> {
 }
 
 impl Footprint<'_> {
-    /// A fact and those before it.
+    /// A fact and the nearest of those before it.
     pub(super) fn chain(&self, last: Option<FactId>) -> impl Iterator<Item = FactId> {
-        std::iter::successors(last, |&id| self.facts[id].earlier)
+        std::iter::successors(last, |&id| self.facts[id].earlier).take(MOST_FACTS)
     }
 
     /// A limit that counts only where those of some facts hold that can be tested ahead.

@@ -14,6 +14,7 @@ mod guards;
 pub mod index_arrays;
 pub mod limits;
 pub mod overruns;
+mod patterns;
 pub mod section;
 mod separation;
 mod values;

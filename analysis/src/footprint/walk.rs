@@ -2,11 +2,11 @@
 //!
 //! A callee with few calls below it is walked as if it were inlined. Any other is taken by its summary.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Arg, Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
 
-use super::walker::{Frame, Part, Slot, Walker};
+use super::walker::{Frame, Part, Slot, Values, Walker};
 use super::{
     FactId, Footprint, Node, Purpose, Range, Reference, Scope, ScopeId, Source, Symbol, Value, Varying,
     between,
@@ -19,6 +19,8 @@ use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
 const PATIENCE: usize = 50_000;
+/// Beyond this many ways out, the rest of a block is taken as one run of statements that jumps tie together.
+const MOST_EXITS: usize = 32;
 
 impl<'p> Footprint<'p> {
     pub fn of(instance: &Instance<'_, 'p>, block: &'p [Stmt]) -> Footprint<'p> {
@@ -43,8 +45,11 @@ impl<'s, 'p> Walker<'s, 'p> {
         Walker {
             instance,
             footprint: Footprint { purpose, ..Footprint::default() },
-            values: HashMap::new(),
+            values: Values::default(),
+            exits: 0,
             invariants: HashMap::new(),
+            shapes: HashMap::new(),
+            sweeps: HashMap::new(),
             written: instance.written_by(block),
             scope: None,
             at_entry: false,
@@ -115,15 +120,20 @@ impl<'s, 'p> Walker<'s, 'p> {
         self.nodes.push(Node::Scope(scope, nodes));
     }
 
-    /// The followed scalars that a block may write.
+    /// The followed integers that a block may write.
     fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
+        self.slots(frame, self.instance.effects.of_block(frame.unit, block).writes.into_iter())
+    }
+
+    fn slots(&self, frame: &Frame, locs: impl Iterator<Item = Loc>) -> Vec<Slot> {
+        let (instance, vars) = (self.instance, &self.instance.effects.program.units[frame.unit].vars);
+        let is_followed =
+            |&var: &VarId| instance.is_plain_scalar(var) && instance.unit().vars[var].ty.is_int();
         let slot = |loc: Loc| match loc {
-            Loc::Var(var) => self.slot(frame, var),
-            Loc::Class(_) => {
-                self.instance.var_of(loc).filter(|&var| self.instance.is_plain_scalar(var)).map(Slot::Own)
-            }
+            Loc::Var(var) => self.slot(frame, var).filter(|_| vars[var].ty.is_int()),
+            Loc::Class(_) => instance.var_of(loc).filter(is_followed).map(Slot::Own),
         };
-        self.instance.effects.of_block(frame.unit, block).writes.into_iter().filter_map(slot).collect()
+        locs.filter_map(slot).collect()
     }
 
     pub(super) fn forget(&mut self, slots: &[Slot]) {
@@ -160,9 +170,15 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     /// Walks the rest of a block, which a jump may have left. `entry` is what held when the block began.
     fn unless_left(&mut self, frame: &Frame, rest: &'p [Stmt], entry: Option<FactId>) {
+        if self.exits >= MOST_EXITS {
+            self.tangle(frame, rest, cfg::tangles(rest).iter().any(|tangle| tangle.1));
+            return self.facts = entry;
+        }
         let slots = self.slots_written(frame, rest);
         let (before, facts) = (slots.iter().map(|slot| self.values.get(slot).cloned()).collect(), self.facts);
+        self.exits += 1;
         self.maybe(|this| this.block(frame, rest));
+        self.exits -= 1;
         self.facts = entry;
         for (&slot, before) in slots.iter().zip::<Vec<_>>(before) {
             self.join(slot, [(before, None), (self.values.get(&slot).cloned(), facts)]);
@@ -184,10 +200,14 @@ impl<'s, 'p> Walker<'s, 'p> {
             });
             return self.forget(&slots);
         }
+        let changing: BTreeSet<Slot> = slots.iter().copied().collect();
         let segments = |this: &mut Self| {
             for segment in block.chunk_by(|_, next| !matches!(next.kind, StmtKind::Label(_))) {
                 if matches!(segment[0].kind, StmtKind::Label(_)) {
-                    this.forget(&slots);
+                    let mut used =
+                        this.slots(frame, this.instance.effects.of_block(frame.unit, segment).all());
+                    used.retain(|slot| changing.contains(slot));
+                    this.forget(&used);
                 }
                 this.maybe(|this| segment.iter().for_each(|stmt| this.stmt(frame, stmt)));
             }
@@ -273,7 +293,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         if let Some(taken) = self.truth(frame, condition).filter(|_| prunes) {
             return self.block(frame, if taken { then } else { otherwise });
         }
-        let before = self.values.clone();
+        let mark = self.values.mark();
         let mut facts = [None; 2];
         let mut take = |this: &mut Self, outcome: bool| {
             this.nested(false, |this| {
@@ -283,16 +303,16 @@ impl<'s, 'p> Walker<'s, 'p> {
             })
         };
         let first = take(self, true);
-        let after_first = std::mem::replace(&mut self.values, before);
+        let after_first = self.values.rewind(mark);
         let second = take(self, false);
-        let slots = after_first.keys().chain(self.values.keys());
-        let mut differing: Vec<Slot> =
-            slots.filter(|slot| after_first.get(slot) != self.values.get(slot)).copied().collect();
-        differing.sort();
-        differing.dedup();
-        for slot in differing {
-            let [a, b] = [&after_first, &self.values].map(|values| values.get(&slot).cloned());
-            self.join(slot, [(a, facts[0]), (b, facts[1])]);
+        let after_second = self.values.rewind(mark);
+        for &slot in after_first.keys().chain(after_second.keys()).collect::<BTreeSet<_>>() {
+            match [&after_first, &after_second]
+                .map(|after| after.get(&slot).or(self.values.get(&slot)).cloned())
+            {
+                [Some(a), Some(b)] if a == b => self.values.insert(slot, a),
+                [a, b] => self.join(slot, [(a, facts[0]), (b, facts[1])]),
+            }
         }
         // What follows is reached only by a branch that comes to its end.
         let ends_away = |branch: &[Stmt]| {
@@ -350,7 +370,11 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     /// Whether neither an induction variable nor its increment changes under another name.
     fn is_steady(&self, frame: &Frame, own: Slot, increment: &Expr, written: &[Slot]) -> bool {
-        let stays = |place: &&Place| self.slot(frame, place.var).is_some_and(|slot| !written.contains(&slot));
+        let vars = &self.instance.effects.program.units[frame.unit].vars;
+        let stays = |place: &&Place| {
+            vars[place.var].ty.is_int()
+                && self.slot(frame, place.var).is_some_and(|slot| !written.contains(&slot))
+        };
         written.iter().filter(|&&slot| slot == own).count() == 1 && loads(increment).iter().all(stays)
     }
 
@@ -479,6 +503,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 // Below a call that is followed there are few paths.
                 let is_summarised =
                     frame.number == 0 && (effects.calls.has_many_paths(callee) || self.walked > PATIENCE);
+                let mark = self.values.mark();
                 let inner = self.enter(frame, call, callee);
                 let unit = &effects.program.units[callee];
                 self.scoped(Some(stmt), false, false, |this, _| {
@@ -491,8 +516,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                         false => this.block(&inner, &unit.body),
                     }
                 });
-                self.values
-                    .retain(|slot, _| !matches!(slot, Slot::Inner(number, _) if *number == inner.number));
+                self.values.end_call(mark, inner.number);
             }
             _ => {
                 let is_replicated = matches!(self.footprint.purpose, Purpose::Replicated | Purpose::Summary);

@@ -33,7 +33,7 @@ pub(super) struct Conflicts {
 }
 
 /// A reference, with what is needed of it in each pair.
-struct Side<'f, 'l, 'p> {
+struct Party<'f, 'l, 'p> {
     id: RefId,
     reference: &'f Reference<'p>,
     /// The shared loops that it stands in, but for the outer one.
@@ -44,9 +44,9 @@ struct Side<'f, 'l, 'p> {
     moves: bool,
 }
 
-impl Side<'_, '_, '_> {
+impl Party<'_, '_, '_> {
     /// Whether constant subscripts keep two references apart.
-    fn misses(&self, other: &Side) -> bool {
+    fn misses(&self, other: &Party) -> bool {
         let differ = |(a, b): (&Option<i64>, &Option<i64>)| a.zip(*b).is_some_and(|(a, b)| a != b);
         self.reference.var == other.reference.var && self.constants.iter().zip(&other.constants).any(differ)
     }
@@ -54,7 +54,7 @@ impl Side<'_, '_, '_> {
 
 impl Conflicts {
     /// Whether testing a pair may show anything new.
-    fn may_learn_from(&self, write: &Side, other: &Side, is_distributed: bool) -> bool {
+    fn may_learn_from(&self, write: &Party, other: &Party, is_distributed: bool) -> bool {
         let may_be_irregular = !(self.irregular || write.is_affine && other.is_affine);
         let (at_outer, at_inner) = if other.reference.writes {
             (!self.outer_clash, !self.inner_clash && !write.around.is_empty())
@@ -159,7 +159,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         // Two references conflict at the inner loops only within one iteration of this.
         let level = Some(self.root).filter(|_| loops[0].axes() != 0);
         let mut found = Conflicts::default();
-        let side = |(id, reference): (RefId, &'a Reference<'p>)| Side {
+        let party = |(id, reference): (RefId, &'a Reference<'p>)| Party {
             id,
             reference,
             around: self.inner_loops(loops, reference),
@@ -170,14 +170,22 @@ impl<'a, 'p> Draft<'a, 'p> {
                 .as_ref()
                 .is_some_and(|range| reference.subscripts.iter().any(|index| index.mentions(&range.index))),
         };
-        let sides: Vec<Side> = group.distinct().into_iter().map(side).collect();
-        let writes = sides.iter().filter(|side| side.reference.writes);
-        for (first, second) in writes.flat_map(|write| sides.iter().map(move |other| (write, other))) {
+        let (mut distinct, mut seen) = (group.distinct(), HashSet::new());
+        if loops.len() == 1 {
+            // From outside, the references of one inner loop are as good as those of its like.
+            distinct.retain(|&(id, each)| {
+                let kind = (each.var, each.writes, each.spills, self.is_covered(group, id, self.root));
+                footprint.pattern(each, self.root).is_none_or(|pattern| seen.insert((kind, pattern)))
+            });
+        }
+        let parties: Vec<Party> = distinct.into_iter().map(party).collect();
+        let writes = parties.iter().filter(|party| party.reference.writes);
+        for (first, second) in writes.flat_map(|write| parties.iter().map(move |other| (write, other))) {
             if first.misses(second) || !found.may_learn_from(first, second, is_distributed) {
                 continue;
             }
-            let Side { id: write_id, reference: write, around: ref around_write, .. } = *first;
-            let Side { id: other_id, reference: other, around: ref around_other, .. } = *second;
+            let Party { id: write_id, reference: write, around: ref around_write, .. } = *first;
+            let Party { id: other_id, reference: other, around: ref around_other, .. } = *second;
             let is_aligned = |inner: &Shared| {
                 around_other.iter().any(|theirs| self.are_aligned((write, inner), (other, theirs)))
             };

@@ -1,5 +1,7 @@
 //! Plans one nest, or finds what keeps it replicated.
 
+use std::collections::BTreeSet;
+
 use oxyc_ir::{DimDistribution, LoopDirective, Sharing, Stmt, StmtKind, VarId, visit};
 
 use super::guesses::Guesses;
@@ -54,6 +56,8 @@ pub(super) struct Draft<'a, 'p> {
     pub request: Request,
     pub team: u8,
     pub inside: bool,
+    /// The variables that any of its `PRIVATE` clauses names.
+    listed_private: BTreeSet<VarId>,
 }
 
 pub fn directive(stmt: &Stmt) -> Option<&LoopDirective> {
@@ -72,7 +76,12 @@ impl<'p> Planner<'_, 'p> {
         let footprint = Footprint::of(self.instance, std::slice::from_ref(stmt));
         let root = footprint.scope_of(stmt).ok_or_else(Vec::new)?;
         let (team, inside) = (inside.unwrap_or(3), inside.is_some());
+        let mut listed_private = BTreeSet::new();
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
+            listed_private.extend(directive(inner).iter().flat_map(|directive| &directive.private))
+        });
         let draft = Draft {
+            listed_private,
             planner: *self,
             instance: self.instance,
             footprint: &footprint,
@@ -135,10 +144,11 @@ impl<'p> Draft<'_, 'p> {
             own.and_then(directive).is_some_and(|directive| directive.private.contains(&var))
         };
         crate::operands::is_text_buffer(&self.instance.unit().vars[var])
-            || footprint
-                .within(self.root)
-                .filter(|each| each.var == var)
-                .all(|each| footprint.around(each.scope).any(declares))
+            || self.listed_private.contains(&var)
+                && footprint
+                    .within(self.root)
+                    .filter(|each| each.var == var)
+                    .all(|each| footprint.around(each.scope).any(declares))
     }
 
     /// The loops inside the outer one that are shared out and hold a reference.
@@ -245,14 +255,7 @@ impl<'p> Draft<'_, 'p> {
         if written.peek().is_some() {
             return written.all(|access| self.reaching(access.section.var).is_some());
         }
-        let mut is_broadcast = false;
-        visit::stmts(&self.instance.unit().body, &mut |stmt| {
-            if let StmtKind::Broadcast(sections) = &stmt.kind {
-                is_broadcast |= sections
-                    .iter()
-                    .any(|section| nest.accesses.iter().any(|access| access.section.var == section.var));
-            }
-        });
-        !is_broadcast
+        let broadcast = &self.instance.effects[self.instance.id].broadcast;
+        !nest.accesses.iter().any(|access| broadcast.contains(&access.section.var))
     }
 }

@@ -21,6 +21,8 @@ use crate::instance::Instance;
 
 /// Beyond this many versions of a unit, its other calls share one that inherits nothing.
 const MOST_VERSIONS: usize = 48;
+/// A plain loop round more `LOOP`s is not tried as one nest, which compares each of them with every other.
+const MOST_JOINED: usize = 32;
 /// A loop with fewer iterations does not repay following its data unasked.
 const FEWEST_TRIPS: i64 = 16;
 
@@ -33,7 +35,7 @@ struct Findings {
     diagnostics: Vec<Diagnostic>,
 }
 
-struct Walk<'a, 'p> {
+struct VersionPlanner<'a, 'p> {
     planner: Planner<'a, 'p>,
     aliases: &'a Aliases,
     findings: &'a mut Findings,
@@ -127,7 +129,7 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
                 live_out: &live_out,
                 guesses: &guesses,
             };
-            let mut walk = Walk {
+            let mut walk = VersionPlanner {
                 planner,
                 aliases,
                 findings: &mut findings,
@@ -136,7 +138,7 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
                 moves_data: false,
             };
             walk.block(&instance.unit().body, context.inside);
-            let Walk { nests, calls, moves_data, .. } = walk;
+            let VersionPlanner { nests, calls, moves_data, .. } = walk;
             let redistributes = instance
                 .unit()
                 .vars
@@ -172,7 +174,7 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
     }
 }
 
-impl<'p> Walk<'_, 'p> {
+impl<'p> VersionPlanner<'_, 'p> {
     /// `inside` gives the free axes, within an iteration of a nest.
     fn block(&mut self, block: &'p [Stmt], inside: Option<u8>) {
         for stmt in block {
@@ -247,9 +249,10 @@ impl<'p> Walk<'_, 'p> {
         {
             return None;
         }
-        let (mut has_other, mut has_inner_loop) = (false, false);
+        let (mut has_other, mut has_inner_loop, mut directed) = (false, false, 0);
         visit::stmts(&counted.body, &mut |inner| {
             has_inner_loop |= matches!(inner.kind, StmtKind::Do(_) | StmtKind::Call(_));
+            directed += usize::from(directive(inner).is_some());
             has_other |= match &inner.kind {
                 StmtKind::Do(_) => {
                     directive(inner).is_some_and(|directive| directive.sharing == Sharing::Copy)
@@ -259,7 +262,7 @@ impl<'p> Walk<'_, 'p> {
             };
         });
         if side_effects.directive.is_some() {
-            return (!has_other).then_some(Request::Around);
+            return (!has_other && directed <= MOST_JOINED).then_some(Request::Around);
         }
         let is_short =
             !has_inner_loop && cfg::constant_trips(counted).is_some_and(|trips| trips < FEWEST_TRIPS);

@@ -37,7 +37,7 @@ pub fn advise(
     target: &Target,
 ) -> Advice {
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
-    let editor = Editor { program, sources, units };
+    let editor = Editor::new(program, sources, units);
     advisor::advise(&editor, &analyses, target, |proposal| normalised(program, &analyses, proposal))
 }
 

@@ -10,10 +10,10 @@ use oxyc_ir::*;
 
 use super::planner::Judge;
 use super::profile::{
-    self, Access, ArrayId, Depths, Loop, LoopId, Profile, ROOT, Site, SiteId, SymbolId, Value, Verdict,
+    self, ArrayId, Depths, Estimate, Loop, LoopId, Profile, ROOT, Site, SiteId, UnknownId, Use, Verdict,
 };
 use super::ranges::{self, Spot};
-use super::values::{Symbol, Symbols};
+use super::values::{Unknown, Unknowns};
 use crate::alias_classes::{AliasClassId, Loc};
 use crate::call_graph::calls_in;
 use crate::effects::Effects;
@@ -49,7 +49,7 @@ const PRICES: &[(Operation, u32)] = {
 
 /// What a variable stands for in one call of its unit.
 #[derive(Clone)]
-enum Binding {
+enum Referent {
     Slot(usize),
     Array(View),
     Procedure(UnitId),
@@ -60,26 +60,26 @@ enum Binding {
 struct View {
     array: ArrayId,
     /// Where it starts in each dimension of the storage, from 0.
-    origin: Vec<Value>,
+    origin: Vec<Estimate>,
     /// Its own lower bounds and strides.
-    dims: Vec<(Value, Value)>,
+    dims: Vec<(Estimate, Estimate)>,
 }
 
 /// What is known of an integer array, such as one that holds the sizes of a grid.
 #[derive(Default)]
 struct Contents {
     /// The elements that have been read since it was last written.
-    read: HashMap<Vec<Value>, Value>,
+    read: HashMap<Vec<Estimate>, Estimate>,
     /// The likely values of elements that were assigned one by one, and the greatest of any element.
-    likely: HashMap<Vec<Value>, f64>,
+    likely: HashMap<Vec<Estimate>, f64>,
     greatest: Option<f64>,
 }
 
-struct Frame {
+struct Activation {
     unit: UnitId,
     /// The depth of the loop in which it was called.
     depth: u32,
-    bindings: HashMap<VarId, Binding>,
+    bindings: HashMap<VarId, Referent>,
     site: Option<SiteId>,
     /// The labels in the loop that it is in, and how often that runs.
     innermost: Option<(HashSet<LabelId>, f64)>,
@@ -98,14 +98,14 @@ struct Run<'a, 'p> {
     effects: &'a Effects<'p>,
     judge: &'a Judge<'a, 'p>,
     profile: Profile,
-    symbols: Symbols,
-    slots: Vec<Value>,
+    symbols: Unknowns,
+    slots: Vec<Estimate>,
     class_slots: HashMap<AliasClassId, usize>,
     class_arrays: HashMap<AliasClassId, ArrayId>,
     local_arrays: HashMap<(UnitId, VarId), ArrayId>,
-    strides: HashMap<ArrayId, Vec<Value>>,
+    strides: HashMap<ArrayId, Vec<Estimate>>,
     /// By the array that holds each, its rank and where it starts.
-    pieces: HashMap<(ArrayId, usize, Vec<Value>), ArrayId>,
+    pieces: HashMap<(ArrayId, usize, Vec<Estimate>), ArrayId>,
     contents: HashMap<ArrayId, Contents>,
     sites: HashMap<(UnitId, Span), SiteId>,
     spots: Vec<Spot>,
@@ -127,12 +127,12 @@ pub fn profile<'a, 'p>(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>) -> Pr
 }
 
 impl<'a, 'p> Run<'a, 'p> {
-    fn through(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>, guesses: HashMap<SymbolId, f64>) -> Self {
+    fn through(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>, guesses: HashMap<UnknownId, f64>) -> Self {
         let mut run = Run {
             effects,
             judge,
             profile: Profile::default(),
-            symbols: Symbols::default(),
+            symbols: Unknowns::default(),
             slots: Vec::new(),
             class_slots: HashMap::new(),
             class_arrays: HashMap::new(),
@@ -157,13 +157,13 @@ impl<'a, 'p> Run<'a, 'p> {
         let uncalled = program.units.keys().filter(|&unit| !called.contains(&Callee::Unit(unit)));
         // A library has no main program, so each of its entry points is run once.
         for unit in program.main().map_or_else(|| uncalled.collect(), |main| vec![main]) {
-            run.enter(Frame { unit, depth: 0, bindings: HashMap::new(), site: None, innermost: None });
+            run.enter(Activation { unit, depth: 0, bindings: HashMap::new(), site: None, innermost: None });
         }
         run.profile.loops[ROOT].work += run.profile.loops[ROOT].own_work;
         run
     }
 
-    fn unit(&self, frame: &Frame) -> &'p Unit {
+    fn unit(&self, frame: &Activation) -> &'p Unit {
         &self.effects.program.units[frame.unit]
     }
 
@@ -176,21 +176,21 @@ impl<'a, 'p> Run<'a, 'p> {
         (2 << self.depth()) - 2
     }
 
-    fn enter(&mut self, mut frame: Frame) {
+    fn enter(&mut self, mut frame: Activation) {
         self.stack.push(frame.unit);
         self.block(&mut frame, &self.effects.program.units[self.stack[self.stack.len() - 1]].body, true);
         self.stack.pop();
     }
 
-    fn touch(&mut self, frame: &mut Frame, place: &Place, write: bool) {
+    fn touch(&mut self, frame: &mut Activation, place: &Place, write: bool) {
         if !self.unit(frame).vars[place.var].is_array() {
             return;
         }
         let (array, position) = self.locate(frame, place);
         let subscripts = position.iter().map(|value| self.symbols.subscript(value)).collect();
-        let access = Access { array, write, subscripts, count: self.count, span: place.span };
+        let access = Use { array, write, subscripts, count: self.count, span: place.span };
         let accesses = &mut self.profile.loops[self.current].accesses;
-        let same = |other: &&mut Access| {
+        let same = |other: &&mut Use| {
             other.array == array && other.write == write && other.subscripts == access.subscripts
         };
         match accesses.iter_mut().rev().take(64).find(same) {
@@ -200,7 +200,7 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// Counts the work and the reads of what a statement evaluates.
-    fn evaluate(&mut self, frame: &mut Frame, stmt: &Stmt) {
+    fn evaluate(&mut self, frame: &mut Activation, stmt: &Stmt) {
         for part in visit::parts(stmt) {
             visit::exprs(part, &mut |expr| {
                 if let ExprKind::Load(place) = &expr.kind {
@@ -216,7 +216,7 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// The slots of the scalars that a block may assign.
-    fn assigned(&mut self, frame: &mut Frame, block: &[Stmt]) -> Vec<usize> {
+    fn assigned(&mut self, frame: &mut Activation, block: &[Stmt]) -> Vec<usize> {
         let written = self.effects.of_block(frame.unit, block).writes;
         let vars = &self.unit(frame).vars;
         let slot = |loc| match loc {
@@ -235,7 +235,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
     }
 
-    fn block(&mut self, frame: &mut Frame, block: &'p [Stmt], outermost: bool) {
+    fn block(&mut self, frame: &mut Activation, block: &'p [Stmt], outermost: bool) {
         let mut last_jump = HashMap::new();
         if block.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
             for at in 0..block.len() {
@@ -275,7 +275,7 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// Notes a place where a `DISTRIBUTE` could stand, with what it could name there.
-    fn mark_spot(&mut self, frame: &mut Frame, span: Span) {
+    fn mark_spot(&mut self, frame: &mut Activation, span: Span) {
         if self.depth() > 0 || self.confined || self.spots.len() > 200 {
             return;
         }
@@ -293,7 +293,7 @@ impl<'a, 'p> Run<'a, 'p> {
         self.spots.push(spot);
     }
 
-    fn statement(&mut self, frame: &mut Frame, stmt: &'p Stmt) {
+    fn statement(&mut self, frame: &mut Activation, stmt: &'p Stmt) {
         self.statements += 1;
         if !matches!(stmt.kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)) {
             self.evaluate(frame, stmt);
@@ -333,7 +333,7 @@ impl<'a, 'p> Run<'a, 'p> {
         }
     }
 
-    fn counted(&mut self, frame: &mut Frame, stmt: &'p Stmt, counted: &'p Do) {
+    fn counted(&mut self, frame: &mut Activation, stmt: &'p Stmt, counted: &'p Do) {
         let span = stmt.span;
         let [start, end, step] =
             [&counted.start, &counted.end, &counted.step].map(|expr| self.value(frame, expr));
@@ -380,7 +380,7 @@ impl<'a, 'p> Run<'a, 'p> {
         let outer_site = frame.site.replace(site);
         let middle = self.symbols.likely(&start).map(|first| first + stride * (trips - 1.0) / 2.0);
         // The index of a sparse row takes other values in each iteration of the loop over the rows.
-        let profile::Subscript { irregular, sources, .. } = self.symbols.subscript(&start);
+        let profile::Variation { irregular, sources, .. } = self.symbols.subscript(&start);
         let irregular = if sources.is_empty() { 0 } else { irregular };
 
         let mut inductions = Vec::new();
@@ -402,7 +402,7 @@ impl<'a, 'p> Run<'a, 'p> {
         };
         let slot = self.slot(frame, counted.var);
         self.repeat(frame, &counted.body, shape, |run, depth| {
-            let index = Symbol {
+            let index = Unknown {
                 index_of: Some(depth),
                 varies: 1 << depth | irregular,
                 irregular,
@@ -421,7 +421,7 @@ impl<'a, 'p> Run<'a, 'p> {
     /// Runs a body once, as the typical iteration of a loop.
     fn repeat(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut Activation,
         body: &'p [Stmt],
         shape: Loop,
         set_index: impl FnOnce(&mut Self, u32),
@@ -447,7 +447,7 @@ impl<'a, 'p> Run<'a, 'p> {
         self.forget(&slots);
     }
 
-    fn call(&mut self, frame: &mut Frame, stmt: &'p Stmt, call: &'p Call) {
+    fn call(&mut self, frame: &mut Activation, stmt: &'p Stmt, call: &'p Call) {
         let callee = procedure(frame, &call.callee).filter(|unit| !self.stack.contains(unit));
         let seen = callee.and_then(|unit| self.visits.get(&unit)).copied();
         let is_worth_following = |&unit: &UnitId| {
@@ -465,7 +465,7 @@ impl<'a, 'p> Run<'a, 'p> {
             return self.forget(&slots);
         };
         let mut inner =
-            Frame { unit, depth: self.depth(), bindings: HashMap::new(), site: None, innermost: None };
+            Activation { unit, depth: self.depth(), bindings: HashMap::new(), site: None, innermost: None };
         let declared = self.unit(&inner);
         let mut arrays = Vec::new();
         for (&param, arg) in declared.params.iter().zip(&call.args) {
@@ -484,11 +484,11 @@ impl<'a, 'p> Run<'a, 'p> {
                 (Arg::Procedure(passed, _), ..) => {
                     inner
                         .bindings
-                        .extend(procedure(frame, passed).map(|unit| (param, Binding::Procedure(unit))));
+                        .extend(procedure(frame, passed).map(|unit| (param, Referent::Procedure(unit))));
                     continue;
                 }
                 (_, Some(place), None) => {
-                    inner.bindings.insert(param, Binding::Slot(self.slot(frame, place.var)));
+                    inner.bindings.insert(param, Referent::Slot(self.slot(frame, place.var)));
                     continue;
                 }
                 (_, _, Some(place)) => {
@@ -498,15 +498,15 @@ impl<'a, 'p> Run<'a, 'p> {
                 (Arg::Temp(value) | Arg::Value(value), ..) => self.value(frame, value),
                 _ => continue,
             };
-            inner.bindings.insert(param, Binding::Slot(self.slots.len()));
+            inner.bindings.insert(param, Referent::Slot(self.slots.len()));
             self.slots.push(value);
         }
         for (param, place) in arrays {
             let view = self.pass(frame, place, &mut inner, param);
-            inner.bindings.insert(param, Binding::Array(view));
+            inner.bindings.insert(param, Referent::Array(view));
         }
         if let (Some(result), Some(own)) = (call.result, declared.result) {
-            inner.bindings.insert(own, Binding::Slot(self.slot(frame, result)));
+            inner.bindings.insert(own, Referent::Slot(self.slot(frame, result)));
         }
         let done = |run: &Self| run.profile.loops[run.current].work + run.profile.loops[run.current].own_work;
         let before = done(self);
@@ -519,11 +519,11 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 }
 
-fn procedure(frame: &Frame, callee: &Callee) -> Option<UnitId> {
+fn procedure(frame: &Activation, callee: &Callee) -> Option<UnitId> {
     match callee {
         Callee::Unit(unit) => Some(*unit),
         Callee::Dummy(var) => {
-            if let Some(Binding::Procedure(unit)) = frame.bindings.get(var) {
+            if let Some(Referent::Procedure(unit)) = frame.bindings.get(var) {
                 Some(*unit)
             } else {
                 None

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::*;
 
-use super::{Frame, Run};
-use crate::advisor::profile::Value;
+use super::{Activation, Run};
+use crate::advisor::profile::Estimate;
 
 /// Guesses, for a loop whose bounds are read from arrays, and for any other.
 const TRIPS_OF_A_ROW: f64 = 10.0;
@@ -21,7 +21,7 @@ fn leaves(jump: &Stmt, labels: &HashSet<LabelId>) -> bool {
 
 impl<'p> Run<'_, 'p> {
     /// How likely a condition is to hold.
-    fn chance(&mut self, frame: &mut Frame, condition: &Expr) -> f64 {
+    fn chance(&mut self, frame: &mut Activation, condition: &Expr) -> f64 {
         match &condition.kind {
             ExprKind::Unary(UnaryOp::Not, a) => 1.0 - self.chance(frame, a),
             ExprKind::Binary(BinaryOp::And, a, b) => self.chance(frame, a) * self.chance(frame, b),
@@ -36,7 +36,7 @@ impl<'p> Run<'_, 'p> {
     }
 
     /// How likely an expression is to have one given value.
-    fn chance_of_equal(&mut self, frame: &mut Frame, expr: &Expr) -> f64 {
+    fn chance_of_equal(&mut self, frame: &mut Activation, expr: &Expr) -> f64 {
         let ExprKind::Intrinsic(Intrinsic::Mod, operands) = &expr.kind else {
             return if expr.ty.is_int() { 0.1 } else { 0.01 };
         };
@@ -46,7 +46,7 @@ impl<'p> Run<'_, 'p> {
 
     pub(super) fn branch(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut Activation,
         stmt: &'p Stmt,
         condition: &Expr,
         arms: [&'p Block; 2],
@@ -70,7 +70,7 @@ impl<'p> Run<'_, 'p> {
             _ => chance,
         };
         let slots = self.assigned(frame, std::slice::from_ref(stmt));
-        let mut other: Vec<Value> = slots.iter().map(|&slot| self.slots[slot].clone()).collect();
+        let mut other: Vec<Estimate> = slots.iter().map(|&slot| self.slots[slot].clone()).collect();
         let count = self.count;
         for (arm, share) in arms.into_iter().zip([chance, 1.0 - chance]) {
             self.count = count * share;
@@ -91,7 +91,7 @@ impl<'p> Run<'_, 'p> {
     }
 
     /// The room in the shortest dimension that a loop's index is the subscript of.
-    fn most_trips(&mut self, frame: &mut Frame, counted: &Do) -> f64 {
+    fn most_trips(&mut self, frame: &mut Activation, counted: &Do) -> f64 {
         let (vars, mut indexed) = (&self.unit(frame).vars, BTreeSet::new());
         visit::stmts(&counted.body, &mut |stmt| {
             for part in visit::parts(stmt) {
@@ -117,9 +117,9 @@ impl<'p> Run<'_, 'p> {
     /// How many iterations a loop has.
     pub(super) fn trips(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut Activation,
         counted: &Do,
-        [start, end]: [&Value; 2],
+        [start, end]: [&Estimate; 2],
         stride: f64,
     ) -> f64 {
         let (first, length) = (self.symbols.subscript(start), end.clone() - start);

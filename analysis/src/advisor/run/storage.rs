@@ -3,23 +3,23 @@
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::*;
 
-use super::{Binding, Frame, Run, View};
-use crate::advisor::profile::{Array, ArrayId, Dimension, SymbolId, Value};
+use super::{Activation, Referent, Run, View};
+use crate::advisor::profile::{Array, ArrayId, Dimension, Estimate, UnknownId};
 use crate::alias_classes::{AliasClassId, Loc};
 use crate::symbolic::{Evaluator, Operator};
 
 const EXTENT_UNKNOWN: f64 = 1000.0;
 
-struct InFrame<'r, 'a, 'p> {
+struct InActivation<'r, 'a, 'p> {
     run: &'r mut Run<'a, 'p>,
-    frame: &'r mut Frame,
+    frame: &'r mut Activation,
 }
 
-impl Evaluator for InFrame<'_, '_, '_> {
-    type Symbol = SymbolId;
+impl Evaluator for InActivation<'_, '_, '_> {
+    type Symbol = UnknownId;
 
-    fn leaf(&mut self, expr: &Expr) -> Option<Value> {
-        let InFrame { run, frame } = self;
+    fn leaf(&mut self, expr: &Expr) -> Option<Estimate> {
+        let InActivation { run, frame } = self;
         Some(match &expr.kind {
             ExprKind::Load(place) if !run.unit(frame).vars[place.var].is_array() => {
                 let slot = run.slot(frame, place.var);
@@ -42,14 +42,14 @@ impl Evaluator for InFrame<'_, '_, '_> {
         })
     }
 
-    fn inexact(&mut self, _: &Expr, operator: Operator, operands: Vec<Value>) -> Option<Value> {
+    fn inexact(&mut self, _: &Expr, operator: Operator, operands: Vec<Estimate>) -> Option<Estimate> {
         Some(self.run.symbols.apply(operator, &operands))
     }
 }
 
 impl Run<'_, '_> {
-    pub(super) fn slot(&mut self, frame: &mut Frame, var: VarId) -> usize {
-        if let Some(&Binding::Slot(slot)) = frame.bindings.get(&var) {
+    pub(super) fn slot(&mut self, frame: &mut Activation, var: VarId) -> usize {
+        if let Some(&Referent::Slot(slot)) = frame.bindings.get(&var) {
             return slot;
         }
         let declared = &self.unit(frame).vars[var];
@@ -65,34 +65,40 @@ impl Run<'_, '_> {
             self.slots.len() - 1
         });
         self.class_slots.extend(class.map(|class| (class, slot)));
-        frame.bindings.insert(var, Binding::Slot(slot));
+        frame.bindings.insert(var, Referent::Slot(slot));
         slot
     }
 
-    pub(super) fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Value {
-        InFrame { run: self, frame }.value(expr).unwrap_or_else(|| self.symbols.derive(&[], 0, None, None))
+    pub(super) fn value(&mut self, frame: &mut Activation, expr: &Expr) -> Estimate {
+        InActivation { run: self, frame }
+            .value(expr)
+            .unwrap_or_else(|| self.symbols.derive(&[], 0, None, None))
     }
 
-    pub(super) fn truth(&mut self, frame: &mut Frame, condition: &Expr) -> Option<bool> {
-        InFrame { run: self, frame }.truth(condition)
+    pub(super) fn truth(&mut self, frame: &mut Activation, condition: &Expr) -> Option<bool> {
+        InActivation { run: self, frame }.truth(condition)
     }
 
     /// A variable's lower bounds and strides, and its extents.
-    fn shape(&mut self, frame: &mut Frame, var: VarId) -> (Vec<(Value, Value)>, Vec<Option<Value>>) {
-        let mut stride = Value::constant(1);
+    fn shape(
+        &mut self,
+        frame: &mut Activation,
+        var: VarId,
+    ) -> (Vec<(Estimate, Estimate)>, Vec<Option<Estimate>>) {
+        let mut stride = Estimate::constant(1);
         let (mut dims, mut extents) = (Vec::new(), Vec::new());
         for dim in &self.unit(frame).vars[var].dims {
             let lower = self.value(frame, &dim.lower);
             let extent = dim.upper.as_ref().map(|upper| self.value(frame, upper) - &lower + 1);
             dims.push((lower, stride.clone()));
-            stride = stride * extent.clone().unwrap_or(Value::constant(1));
+            stride = stride * extent.clone().unwrap_or(Estimate::constant(1));
             extents.push(extent);
         }
         (dims, extents)
     }
 
-    pub(super) fn view(&mut self, frame: &mut Frame, var: VarId) -> View {
-        if let Some(Binding::Array(view)) = frame.bindings.get(&var) {
+    pub(super) fn view(&mut self, frame: &mut Activation, var: VarId) -> View {
+        if let Some(Referent::Array(view)) = frame.bindings.get(&var) {
             return view.clone();
         }
         let (dims, extents) = self.shape(frame, var);
@@ -111,17 +117,17 @@ impl Run<'_, '_> {
             self.local_arrays.insert((frame.unit, var), array);
             array
         });
-        let view = View { array, origin: vec![Value::constant(0); self.strides[&array].len()], dims };
-        frame.bindings.insert(var, Binding::Array(view.clone()));
+        let view = View { array, origin: vec![Estimate::constant(0); self.strides[&array].len()], dims };
+        frame.bindings.insert(var, Referent::Array(view.clone()));
         view
     }
 
     fn new_array(
         &mut self,
-        frame: &Frame,
+        frame: &Activation,
         var: VarId,
         class: Option<AliasClassId>,
-        extents: &[Option<Value>],
+        extents: &[Option<Estimate>],
     ) -> ArrayId {
         let units = &self.effects.program.units;
         let class = class.map(|class| &self.effects.classes.all[class]);
@@ -136,7 +142,7 @@ impl Run<'_, '_> {
         let home =
             members.and_then(|members| members.iter().min_by_key(rank)).copied().unwrap_or((frame.unit, var));
         let declared = &units[home.0].vars[home.1];
-        let dimension = |extent: &Option<Value>| {
+        let dimension = |extent: &Option<Estimate>| {
             let size = extent
                 .as_ref()
                 .and_then(|extent| self.symbols.likely(extent))
@@ -165,7 +171,7 @@ impl Run<'_, '_> {
     }
 
     /// Where an element lies in each dimension of the storage under it.
-    pub(super) fn locate(&mut self, frame: &mut Frame, place: &Place) -> (ArrayId, Vec<Value>) {
+    pub(super) fn locate(&mut self, frame: &mut Activation, place: &Place) -> (ArrayId, Vec<Estimate>) {
         let View { array, mut origin, dims } = self.view(frame, place.var);
         for (own, (index, (lower, stride))) in place.subscripts().iter().zip(dims).enumerate() {
             let steps = self.value(frame, index) - lower;
@@ -183,18 +189,18 @@ impl Run<'_, '_> {
         (array, origin)
     }
 
-    fn load(&mut self, frame: &mut Frame, place: &Place) -> Value {
+    fn load(&mut self, frame: &mut Activation, place: &Place) -> Estimate {
         let (array, position) = self.locate(frame, place);
         let contents = self.contents.entry(array).or_default();
         let likely = contents.likely.get(&position).copied().or(contents.greatest);
-        let fresh = |position: &Vec<Value>| self.symbols.derive(position, 0, Some(array), likely);
+        let fresh = |position: &Vec<Estimate>| self.symbols.derive(position, 0, Some(array), likely);
         contents.read.entry(position).or_insert_with_key(fresh).clone()
     }
 
     /// Notes an assignment to an element of an integer array.
     /// The likely size of a value that a loop puts in a table. Powers of the index are the sizes of the
     /// levels of a multigrid, where nearly all the work is on the last two.
-    fn likely_in_table(&mut self, frame: &mut Frame, value: &Expr) -> Option<f64> {
+    fn likely_in_table(&mut self, frame: &mut Activation, value: &Expr) -> Option<f64> {
         let mut has_power = false;
         visit::exprs(Part::Expr(value), &mut |expr| {
             has_power |= matches!(expr.kind, ExprKind::Binary(BinaryOp::Pow, ..))
@@ -211,7 +217,7 @@ impl Run<'_, '_> {
         likely
     }
 
-    pub(super) fn store(&mut self, frame: &mut Frame, place: &Place, value: &Expr) {
+    pub(super) fn store(&mut self, frame: &mut Activation, place: &Place, value: &Expr) {
         let ((array, position), likely) = (self.locate(frame, place), self.likely_in_table(frame, value));
         let contents = self.contents.entry(array).or_default();
         contents.read.clear();
@@ -222,13 +228,20 @@ impl Run<'_, '_> {
     }
 
     /// Lays a dummy over an actual argument. One of another shape counts as an array of its own: a piece.
-    pub(super) fn pass(&mut self, frame: &mut Frame, place: &Place, inner: &mut Frame, dummy: VarId) -> View {
+    pub(super) fn pass(
+        &mut self,
+        frame: &mut Activation,
+        place: &Place,
+        inner: &mut Activation,
+        dummy: VarId,
+    ) -> View {
         let ((array, origin), (mut dims, extents)) = (self.locate(frame, place), self.shape(inner, dummy));
         let mut fits = true;
         for (_, stride) in dims.iter_mut().skip(1) {
             let likely = self.symbols.likely(stride);
-            let alike =
-                |other: &&Value| *other == stride || likely.is_some() && self.symbols.likely(other) == likely;
+            let alike = |other: &&Estimate| {
+                *other == stride || likely.is_some() && self.symbols.likely(other) == likely
+            };
             match self.strides[&array].iter().find(alike) {
                 Some(own) => *stride = own.clone(),
                 None => fits = false,
@@ -250,7 +263,7 @@ impl Run<'_, '_> {
         });
         self.pieces.insert(key, piece);
         self.strides.insert(piece, dims.iter().map(|(_, stride)| stride.clone()).collect());
-        View { array: piece, origin: vec![Value::constant(0); dims.len()], dims }
+        View { array: piece, origin: vec![Estimate::constant(0); dims.len()], dims }
     }
 }
 
