@@ -1,6 +1,7 @@
 //! Static storage in alias classes: variables in different classes never overlap.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use oxyc_ir::id_type;
 use oxyc_ir::visit::{self, Part};
@@ -32,7 +33,7 @@ pub enum Root {
 #[derive(Debug)]
 pub struct AliasClass {
     /// The area and the bytes of it; `None` for a `Static` variable.
-    pub extent: Option<(AreaId, std::ops::Range<u64>)>,
+    pub extent: Option<(AreaId, Range<u64>)>,
     /// Its variables, leaving out those that no code uses and no directive names.
     pub members: Vec<(UnitId, VarId)>,
     /// Whether they all start at one place with one type and one set of extents, and no unit has two.
@@ -74,16 +75,12 @@ impl AliasClasses {
                 let declared = &program.units[unit].vars[var];
                 declared.is_array() && !declared.temporary && is_last_in_area(&program.units[unit], declared)
             });
-            let mut rest = vars.as_slice();
-            while let Some(&(start, mut end, ..)) = rest.first() {
-                let mut count = 1;
-                while let Some(next) = rest.get(count).filter(|next| next.0 < end) {
-                    end = end.max(next.1);
-                    count += 1;
-                }
-                let members = rest[..count].iter().map(|&(.., unit, var)| (unit, var)).collect();
-                classes.add(program, Some((area, start..end)), members);
-                rest = &rest[count..];
+            for (bytes, run) in overlapping_runs(&vars, |var| var.0..var.1) {
+                classes.add(
+                    program,
+                    Some((area, bytes)),
+                    run.iter().map(|&(.., unit, var)| (unit, var)).collect(),
+                );
             }
         }
         classes
@@ -92,7 +89,7 @@ impl AliasClasses {
     fn add(
         &mut self,
         program: &Program,
-        extent: Option<(AreaId, std::ops::Range<u64>)>,
+        extent: Option<(AreaId, Range<u64>)>,
         members: Vec<(UnitId, VarId)>,
     ) {
         let declared = |&(unit, var): &(UnitId, VarId)| &program.units[unit].vars[var];
@@ -159,6 +156,20 @@ impl AliasClasses {
                 Loc::Class(class) => self.all[class].uniform,
             }
     }
+}
+
+/// Cuts items that are sorted by their first byte into runs that share bytes, directly or through others.
+pub(crate) fn overlapping_runs<T>(
+    mut rest: &[T],
+    bytes: impl Fn(&T) -> Range<u64>,
+) -> impl Iterator<Item = (Range<u64>, &[T])> {
+    std::iter::from_fn(move || {
+        let (mut all, mut count) = (bytes(rest.first()?), 1);
+        while let Some(next) = rest.get(count).map(&bytes).filter(|next| next.start < all.end) {
+            (all.end, count) = (all.end.max(next.end), count + 1);
+        }
+        Some((all, rest.split_off(..count)?))
+    })
 }
 
 /// Whether two variables lie over the same elements in the same order.

@@ -22,6 +22,7 @@ pub mod operands;
 pub mod operations;
 pub mod plan;
 pub mod reduction;
+pub mod regions;
 mod summary;
 pub mod symbolic;
 #[cfg(test)]

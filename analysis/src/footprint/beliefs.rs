@@ -34,6 +34,7 @@ pub struct Belief {
     pub unit: UnitId,
     pub place: Place,
     pub confines: Confines,
+    pub writes: bool,
 }
 
 /// How a nest finds the elements of an array.
@@ -112,7 +113,13 @@ impl Footprint<'_> {
         let (array, rank) = (&self.arrays[&reference.var], reference.subscripts.len());
         let (units, mut found) = (&instance.effects.program.units, Vec::new());
         let mut believe = |unit: UnitId, place: &Place, confines: Confines| {
-            found.push(Belief { var: reference.var, unit, place: place.clone(), confines })
+            found.push(Belief {
+                var: reference.var,
+                unit,
+                place: place.clone(),
+                confines,
+                writes: reference.writes,
+            })
         };
         let is_scratch = matches!(finding, Finding::Scratch | Finding::Clamped);
         for source in self.sources(reference).filter(|_| !is_scratch || !reference.writes || has_neighbours) {

@@ -9,7 +9,7 @@ use inkwell::context::Context;
 use inkwell::values::MetadataValue;
 use oxyc_ir::{PrimaryMap, Storage, Unit, VarId};
 
-use oxyc_passes::overlap::{Region, Regions};
+use oxyc_analysis::regions::{Region, Regions};
 
 /// The tags for the loads and stores of each variable: for those that may pass its bounds, and for the others.
 pub fn tags<'ctx>(

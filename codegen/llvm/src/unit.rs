@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicValue, FunctionValue, GlobalValue, PointerValue};
+use oxyc_analysis::regions::Regions;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Place, Storage, UnitId, Var, VarId};
-use oxyc_passes::overlap::Regions;
 
 use super::alias;
 use super::function::{Home, UnitEmitter, VariableLocation};

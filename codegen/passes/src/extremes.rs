@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use oxyc_ir::visit;
 use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Stmt, StmtKind, Unit, VarId};
 
-use crate::overlap::Regions;
+use oxyc_analysis::regions::Regions;
 
 /// Of `big = MAX(big, x, y)`: the variable, `Minimum` or `Maximum`, and the other operands.
 pub fn update(stmt: &Stmt) -> Option<(VarId, Intrinsic, Vec<&Expr>)> {

@@ -18,7 +18,6 @@ pub mod loops;
 mod normalise;
 pub mod one_pe;
 mod outline;
-pub mod overlap;
 pub mod pipeline;
 pub mod powers;
 mod ranges;

@@ -17,9 +17,9 @@ use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
 use super::scopes::Scopes;
 use super::sharing::Passing;
+use oxyc_analysis::regions::Regions;
 use oxyc_passes::calls::calls;
 use oxyc_passes::convention::{formals, returned};
-use oxyc_passes::overlap::Regions;
 use oxyc_passes::target::Target;
 use syn::Lifetime;
 

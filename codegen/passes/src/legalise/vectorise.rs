@@ -11,9 +11,9 @@ use oxyc_ir::{
 };
 
 use super::{Hint, Tables};
-use crate::overlap::Regions;
 use crate::target::Target;
 use crate::{extremes, loops};
+use oxyc_analysis::regions::Regions;
 
 pub fn vectorise(program: &mut Program, tables: &mut Tables) {
     let has_traps = program.has_traps();

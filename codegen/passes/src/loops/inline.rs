@@ -15,7 +15,7 @@ use oxyc_ir::{
 
 use super::scope::is_local_scalar;
 use super::{flow, scalars, terms};
-use crate::overlap::Regions;
+use oxyc_analysis::regions::Regions;
 
 const LARGEST_CALLEE: usize = 60;
 const LARGEST_LOOP: usize = 400;

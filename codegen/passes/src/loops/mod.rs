@@ -37,8 +37,8 @@ pub(crate) use scope::is_local_scalar;
 use scope::{Privates, Scope};
 pub(crate) use vector_legality::{is_elementwise, is_independent, scatters};
 
-use crate::overlap::Regions;
 use crate::ranges;
+use oxyc_analysis::regions::Regions;
 
 /// What was done to the loop that starts at `span`.
 #[derive(Clone, Debug, PartialEq, Eq)]

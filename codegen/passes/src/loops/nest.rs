@@ -14,7 +14,7 @@ use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId, Within};
 
 use super::{demand, scalars, terms};
-use crate::overlap::Regions;
+use oxyc_analysis::regions::Regions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Symbol {

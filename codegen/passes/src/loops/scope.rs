@@ -17,7 +17,7 @@ use oxyc_ir::{Block, Dim, Do, Expr, Stmt, StmtKind, Storage, Type, Unit, UnitId,
 
 use super::nest::{Joining, Nest};
 use super::{demand, scalars, terms};
-use crate::overlap::Regions;
+use oxyc_analysis::regions::Regions;
 
 /// For each `DO` of a unit, outer ones first: what is private to it, if it may be transformed.
 pub struct Privates(Vec<Option<Private>>);

@@ -5,7 +5,7 @@ use oxyc_ir::{Do, Stmt, StmtKind, Type, Unit, visit};
 
 use super::nest::{Access, Joining, Motion, Nest, Symbol};
 use super::{cost, scalars, terms};
-use crate::overlap::Regions;
+use oxyc_analysis::regions::Regions;
 
 /// The loop, if it counts up by one through assignments alone. Its scalars are left out.
 fn straight<'a>(unit: &Unit, regions: &Regions, counted: &'a Do) -> Option<Nest<'a>> {

@@ -21,7 +21,7 @@ use oxyc_ir::{
     Type, UnaryOp, Unit, UnitId, VarId, Within,
 };
 
-use super::runtime as rt;
+use super::{hazards, runtime as rt};
 use crate::ranges::{self, Demand};
 
 /// A speculative nest whose checks are still to be added.
@@ -32,6 +32,8 @@ pub struct Speculation {
     /// It stands just after the executor's loop.
     pub leave: LabelId,
     pub beliefs: Vec<Belief>,
+    /// Whether a PE that gives up may leave others without a value, so that they meet [`hazards`].
+    pub may_starve: bool,
 }
 
 /// Code that gets checks: a callee's body, or the executor's loop before a label.
@@ -39,6 +41,7 @@ struct Region<'b> {
     unit: UnitId,
     leave: Option<LabelId>,
     beliefs: Vec<&'b Belief>,
+    may_starve: bool,
 }
 
 impl Region<'_> {
@@ -48,6 +51,14 @@ impl Region<'_> {
         visit::stmts(body, &mut |stmt| blocks.extend(stmt.blocks().map(Vec::as_slice)));
         let mut pairs = blocks.into_iter().flat_map(|block| block.windows(2));
         &pairs.find(|pair| pair[1].kind == StmtKind::Label(leave)).expect("the executor is in its unit")[..1]
+    }
+
+    fn leave_if(&self, unit: &mut Unit, question: &'static RuntimeFn, code: &mut Code) {
+        let answer = unit.new_temporary("gives_up", Type::BOOL);
+        code.ask(answer, question, []);
+        code.when(Some(unit.load(answer)), |code| {
+            code.push(self.leave.map_or(StmtKind::Return, StmtKind::Goto))
+        });
     }
 }
 
@@ -105,11 +116,14 @@ fn regions<'b>(
         });
         (found, has_exit)
     };
-    let (mut regions, mut waiting) = (Vec::new(), Vec::new());
+    let (mut regions, mut waiting, mut starving) = (Vec::new(), Vec::new(), BTreeSet::<UnitId>::new());
     for nest in nests {
         let beliefs = nest.beliefs.iter().filter(|belief| belief.unit == nest.origin).collect();
-        let region = Region { unit: nest.unit, leave: Some(nest.leave), beliefs };
-        waiting.extend(callees(nest.unit, region.of(&program.units[nest.unit].body)).0);
+        let region =
+            Region { unit: nest.unit, leave: Some(nest.leave), beliefs, may_starve: nest.may_starve };
+        let called = callees(nest.unit, region.of(&program.units[nest.unit].body)).0;
+        starving.extend(called.iter().filter(|_| nest.may_starve));
+        waiting.extend(called);
         regions.push(region);
     }
     let mut reached = BTreeMap::new();
@@ -122,11 +136,19 @@ fn regions<'b>(
     }
     let beliefs =
         |id: UnitId| nests.iter().flat_map(|nest| &nest.beliefs).filter(move |belief| belief.unit == id);
+    for group in calls.groups.iter().rev() {
+        if group.iter().any(|id| starving.contains(id)) {
+            starving.extend(group.iter().filter_map(|id| reached.get(id)).flat_map(|own| &own.0));
+        }
+    }
     let mut giving_up = BTreeSet::new();
     for group in &calls.groups {
         let gives_up = |id: &UnitId| {
             reached.get(id).is_some_and(|(callees, has_exit)| {
-                *has_exit || beliefs(*id).next().is_some() || !callees.is_disjoint(&giving_up)
+                *has_exit
+                    || beliefs(*id).next().is_some()
+                    || !callees.is_disjoint(&giving_up)
+                    || starving.contains(id) && hazards::has_any(&program.units[*id].body)
             })
         };
         if group.iter().any(gives_up) {
@@ -137,6 +159,7 @@ fn regions<'b>(
         unit,
         leave: None,
         beliefs: beliefs(unit).collect(),
+        may_starve: starving.contains(&unit),
     }));
     (regions, giving_up)
 }
@@ -216,16 +239,24 @@ impl Checker<'_> {
         visit::rewrite(&mut block, &mut |mut stmt, block| {
             let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
             self.check_places(&stmt, &mut before);
+            for is_zero in if self.region.may_starve { hazards::zero_divisors(&stmt) } else { Vec::new() } {
+                before.when(Some(is_zero), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
+            }
             match &mut stmt.kind {
                 StmtKind::While(_, body) => body.extend(before.block.iter().cloned()),
                 StmtKind::Call(call) if (self.may_give_up)(&call.callee) => {
-                    self.leave_if(&rt::HAS_GIVEN_UP, &mut after)
+                    self.region.leave_if(self.unit, &rt::HAS_GIVEN_UP, &mut after)
                 }
                 StmtKind::Bind(var, _) | StmtKind::Allocate(var) => self.find_room(*var, &mut after),
                 _ => {}
             }
             block.extend(before.block.into_iter().chain([stmt]).chain(after.block));
         });
+        if self.region.may_starve {
+            hazards::count_trips(self.unit, &mut block, &|unit, code| {
+                self.region.leave_if(unit, &rt::GIVE_UP, code)
+            });
+        }
         let mut entry = Code::new(block.first().map_or(self.unit.span, |first| first.span));
         for &var in self.rooms.keys() {
             if self.region.leave.is_some()
@@ -272,7 +303,7 @@ impl Checker<'_> {
                     done.extend(tests.iter().filter(|_| guard.is_none()).cloned());
                     let fails = Expr::unary(UnaryOp::Not, build::all(tests));
                     code.when(Some(build::all(guard.into_iter().chain([fails]))), |code| {
-                        self.leave_if(&rt::GIVE_UP, code)
+                        self.region.leave_if(self.unit, &rt::GIVE_UP, code)
                     });
                 }
             }
@@ -297,13 +328,5 @@ impl Checker<'_> {
         };
         let before_end = end.map(|end| Expr::binary(BinaryOp::Lt, offset.clone(), end));
         [at_most(Expr::long(0), offset)].into_iter().chain(before_end).collect()
-    }
-
-    fn leave_if(&mut self, question: &'static RuntimeFn, code: &mut Code) {
-        let answer = self.unit.new_temporary("gives_up", Type::BOOL);
-        code.ask(answer, question, []);
-        code.when(Some(self.unit.load(answer)), |code| {
-            code.push(self.region.leave.map_or(StmtKind::Return, StmtKind::Goto))
-        });
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use oxyc_analysis::operands::loads;
 use oxyc_ir::visit;
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Intrinsic, Stmt, StmtKind, UnitId};
+use oxyc_ir::{Expr, Stmt, StmtKind, UnitId};
 
+use super::hazards;
 use super::running::Running;
 use super::version::Lowerer;
 
@@ -41,11 +42,7 @@ fn divisors(block: &[Stmt]) -> Vec<&Expr> {
     let mut found = Vec::new();
     visit::stmts(block, &mut |stmt| {
         for part in visit::parts(stmt) {
-            visit::exprs(part, &mut |expr| match &expr.kind {
-                ExprKind::Binary(BinaryOp::Div, _, divisor) if expr.ty.is_int() => found.push(&**divisor),
-                ExprKind::Intrinsic(Intrinsic::Mod, operands) if expr.ty.is_int() => found.push(&operands[1]),
-                _ => {}
-            });
+            visit::exprs(part, &mut |expr| found.extend(hazards::divisor(expr)));
         }
     });
     found

@@ -7,6 +7,7 @@ pub(crate) mod code;
 mod failures;
 mod fusion;
 mod handler;
+mod hazards;
 mod hoisting;
 mod iteration;
 mod log;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use oxyc_analysis::footprint::beliefs::Belief;
 use oxyc_analysis::liveness::Liveness;
-use oxyc_analysis::plan::nest::Nest;
+use oxyc_analysis::plan::nest::{Nest, Role};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Block, Expr, StmtKind, Type, UnaryOp, VarId};
 
@@ -92,7 +92,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
         code.ask(is_done, &rt::NEST_COMMIT, []);
         code.push(StmtKind::If(self.unit.load(is_done), parts.ending, undo.block));
         let beliefs = self.beliefs(nest).cloned().collect();
-        self.all.speculations.push(Speculation { origin: instance.id, unit: self.id, leave, beliefs });
+        let has_stages =
+            nest.accesses.iter().any(|access| matches!(access.role, Role::Carried | Role::MayDepend));
+        let may_starve = has_stages || self.beliefs(nest).any(|belief| belief.writes);
+        self.all.speculations.push(Speculation {
+            origin: instance.id,
+            unit: self.id,
+            leave,
+            beliefs,
+            may_starve,
+        });
         code.block
     }
 }

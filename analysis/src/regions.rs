@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxyc_ir::{Stmt, StmtKind, Storage, Unit, VarId, Within, visit};
 
+use crate::alias_classes::overlapping_runs;
+
 /// The storage that a variable lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
@@ -97,15 +99,7 @@ fn overlapping_groups(unit: &Unit) -> HashMap<VarId, VarId> {
         })
         .collect();
     members.sort();
-    let mut groups = HashMap::new();
-    let mut group = None;
-    for (area, start, end, id) in members {
-        let (reach, first) = match group {
-            Some((same, reach, first)) if same == area && start < reach => (end.max(reach), first),
-            _ => (end, id),
-        };
-        group = Some((area, reach, first));
-        groups.insert(id, first);
-    }
-    groups
+    let in_areas = members.chunk_by(|a, b| a.0 == b.0);
+    let runs = in_areas.flat_map(|members| overlapping_runs(members, |member| member.1..member.2));
+    runs.flat_map(|(_, run)| run.iter().map(|member| (member.3, run[0].3))).collect()
 }
