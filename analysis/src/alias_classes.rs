@@ -220,8 +220,10 @@ fn sprawling_vars(program: &Program, unit: &Unit) -> HashSet<VarId> {
                 let scalars =
                     call.args.iter().enumerate().filter_map(|(at, arg)| Some((at, arg.place()?.var)));
                 let scalars = scalars.filter(|&(_, var)| is_in_area(var) && !unit.vars[var].is_array());
-                let starts_array = |&(at, _): &_| takes_array(program, &call.callee, at, &mut HashSet::new());
-                found.extend(scalars.filter(starts_array).map(|scalar| scalar.1));
+                let sprawls = |&(at, var): &(usize, VarId)| {
+                    takes_more(program, &call.callee, at, &unit.vars[var], &mut HashSet::new())
+                };
+                found.extend(scalars.filter(sprawls).map(|scalar| scalar.1));
             }
             StmtKind::Do(counted) if counted.start == counted.end => _ = single_trips.insert(counted.var),
             StmtKind::Do(counted) => _ = single_trips.remove(&counted.var),
@@ -242,11 +244,12 @@ fn sprawling_vars(program: &Program, unit: &Unit) -> HashSet<VarId> {
     found
 }
 
-/// Whether a callee, or one that it hands the argument on to, takes an argument for an array.
-fn takes_array(
+/// Whether a callee, or one that it hands the argument on to, takes a scalar argument for an array or for a longer one.
+fn takes_more(
     program: &Program,
     callee: &Callee,
     position: usize,
+    actual: &Var,
     seen: &mut HashSet<(UnitId, usize)>,
 ) -> bool {
     let &Callee::Unit(id) = callee else { return false };
@@ -255,13 +258,14 @@ fn takes_array(
         return false;
     };
     unit.vars[param].is_array()
+        || unit.vars[param].element_bytes() > actual.element_bytes()
         || calls_in(unit).into_iter().any(|call| {
             let mut passed = call
                 .args
                 .iter()
                 .enumerate()
                 .filter(|(_, arg)| arg.place().is_some_and(|place| place.var == param));
-            passed.any(|(at, _)| takes_array(program, &call.callee, at, seen))
+            passed.any(|(at, _)| takes_more(program, &call.callee, at, actual, seen))
         })
 }
 

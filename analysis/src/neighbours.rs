@@ -144,7 +144,7 @@ fn passed(unit: &Unit) -> impl Iterator<Item = (&Callee, usize, &Place)> {
 
 /// Whether more than a variable's elements may be reached with no subscript to show it: by a substring or a component, or by a
 /// scalar dummy that is wider.
-fn is_loose(effects: &Effects, unit: UnitId, var: VarId) -> bool {
+pub(crate) fn is_loose(effects: &Effects, unit: UnitId, var: VarId) -> bool {
     let program = effects.program;
     let declared = &program.units[unit].vars[var];
     let (mut pending, mut seen) = (vec![(unit, var)], HashSet::new());

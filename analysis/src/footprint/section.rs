@@ -188,6 +188,13 @@ impl Footprint<'_> {
         let (spans, array) = (self.spans(reference, shared), &self.arrays[&reference.var]);
         // Whether an earlier subscript has no limit, and may run on through all the columns.
         let mut runs_on = false;
+        // Whether one may pass its bound. How far that leads depends on the later ones, also within theirs.
+        let mut may_wrap = false;
+        let can_wrap = |dim: usize| {
+            array.has_neighbours
+                && spans[dim + 1..].iter().any(Option::is_none)
+                && !self.is_in_bounds(reference, dim..dim + 1)
+        };
         for (dim, span) in spans.iter().enumerate() {
             if self.is_masked(reference, dim) {
                 section.limits.push((dim, [FAR, -FAR].map(Expr::long)));
@@ -195,6 +202,7 @@ impl Footprint<'_> {
             }
             let is_exact = span.as_ref().is_some_and(|span| span.lo == span.hi);
             if is_exact && tests().next().is_none() {
+                may_wrap |= can_wrap(dim);
                 continue;
             }
             let matters = array.may_be_longer() || spans[dim + 1..].iter().any(Option::is_some);
@@ -213,7 +221,10 @@ impl Footprint<'_> {
                 match limit.map(|limit| self.under(tests(), limit)) {
                     limit if is_exact && (is_within(None) || limit == self.most(&value, None)) => none,
                     // A dummy's bounds may be wider than its actual argument.
-                    _ if !runs_on && is_within(reference.facts) && (span.is_some() || !array.is_dummy) => {
+                    _ if !runs_on
+                        && is_within(reference.facts)
+                        && (span.is_some() || !(array.is_dummy || may_wrap)) =>
+                    {
                         is_needed |= span.is_some();
                         declared
                     }
@@ -231,6 +242,7 @@ impl Footprint<'_> {
                 }
             });
             section.limits.extend(is_needed.then_some((dim, limits)));
+            may_wrap |= can_wrap(dim);
             runs_on |= believes && !has_limits && spans[dim..].iter().all(Option::is_none);
         }
         if section.is_unlimited {

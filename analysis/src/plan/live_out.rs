@@ -16,6 +16,7 @@ use crate::footprint::limits::{FAR, sign};
 use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::instance::Instance;
 use crate::liveness::Liveness;
+use crate::neighbours;
 
 #[derive(Default)]
 struct Facts<'p> {
@@ -138,19 +139,22 @@ impl<'a, 'p> LiveOut<'a, 'p> {
 
     fn walks_from(&self, class: AliasClassId, unit: UnitId, var: VarId) -> HashSet<Walk> {
         let declared = &self.effects.program.units[unit].vars[var];
-        let (&Storage::Area(_, start), Some((_, own)), true, false) = (
-            &declared.storage,
-            &self.effects.classes.all[class].extent,
-            declared.is_array(),
-            declared.temporary,
-        ) else {
+        let is_loose = neighbours::is_loose(self.effects, unit, var);
+        let (&Storage::Area(_, start), Some((_, own))) =
+            (&declared.storage, &self.effects.classes.all[class].extent)
+        else {
             return HashSet::new();
         };
+        if declared.temporary || !declared.is_array() && !is_loose {
+            return HashSet::new();
+        }
         let (footprint, size) = (self.footprint(unit), declared.element_bytes().unwrap_or(1) as i64);
         let (mut known, mut walks) = (HashMap::new(), HashSet::new());
         for (id, read) in footprint.references.iter().filter(|(_, each)| each.var == var && !each.writes) {
             let end = |side: Side| {
-                let limit = footprint.offset_limit(read, side).filter(|_| !footprint.rests_on_belief(read));
+                let limit = footprint
+                    .offset_limit(read, side)
+                    .filter(|_| !(footprint.rests_on_belief(read) || is_loose && side == Side::Upper));
                 let offset = limit.and_then(|limit| limit.constant()).unwrap_or(FAR) * sign(side);
                 (offset + i64::from(side == Side::Upper)).saturating_mul(size).saturating_add(start as i64)
             };

@@ -10,6 +10,7 @@ use oxyc_ir::VarId;
 use super::arrays::{Storage, Treatment};
 use super::draft::{Draft, Refusal};
 use super::nest::{Access, Nest, Role};
+use crate::alias_classes::{Loc, Root};
 use crate::footprint::Reference;
 use crate::footprint::beliefs::{Belief, Finding};
 use crate::footprint::index_arrays::IndexSection;
@@ -18,6 +19,7 @@ use crate::footprint::section::Ranges;
 
 impl<'p> Draft<'_, 'p> {
     /// The sections of scratch arrays, and of those that the symbol handler inspects, which sees no other array.
+    /// Also those of arrays that are only read, if the nest writes a scalar beside them.
     pub(super) fn probes(
         &self,
         arrays: &[Storage],
@@ -26,15 +28,31 @@ impl<'p> Draft<'_, 'p> {
     ) -> Vec<Access> {
         let (instance, footprint) = (self.instance, self.footprint);
         let may_stray = |each: &&Reference| {
-            let is_own = matches!(each.loc, crate::alias_classes::Loc::Class(_));
+            let is_own = matches!(each.loc, Loc::Class(_));
             self.planner.live_out.aliases.has_neighbours(instance.effects, instance.id, each.loc)
                 && !(is_own && footprint.is_in_bounds(each, 0..each.subscripts.len()))
         };
+        let areas = |loc: Loc| {
+            let roots = self.planner.live_out.aliases.roots(instance.effects, instance.id, loc).into_iter();
+            roots.filter_map(|root| {
+                if let Root::Class(class) = root { instance.effects.classes.area(class) } else { None }
+            })
+        };
+        let scalars =
+            footprint.within(self.root).filter(|each| each.writes && instance.is_plain_scalar(each.var));
+        let changing: BTreeSet<_> =
+            scalars.map(|each| each.loc).collect::<BTreeSet<_>>().into_iter().flat_map(areas).collect();
+        let is_unseen = |array: &&Storage| match array.treatment {
+            Treatment::Private => true,
+            Treatment::Read
+                if areas(array.group.references[0].1.loc).any(|area| changing.contains(&area)) =>
+            {
+                true
+            }
+            _ => array.inspected,
+        };
         let mut probes = Vec::new();
-        for array in arrays
-            .iter()
-            .filter(|array| (array.treatment == Treatment::Private || array.inspected) && !self.inside)
-        {
+        for array in arrays.iter().filter(is_unseen).filter(|_| !self.inside) {
             for bundle in footprint.bundles(array.group.all().filter(may_stray)) {
                 let probe = Access {
                     section: footprint.section_of_bundle(&bundle, ranges),

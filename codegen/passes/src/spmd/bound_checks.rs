@@ -165,10 +165,12 @@ fn regions<'b>(
 }
 
 /// What makes a check needless, if a test of ranges can.
-fn settled_by(unit: &Unit, belief: &Belief) -> Within {
+fn settled_by(unit: &Unit, belief: &Belief) -> Option<Within> {
     match belief.confines {
-        Confines::Dimension(dim) if dim + 1 < unit.vars[belief.place.var].dims.len() => Within::Columns,
-        _ => Within::Bounds,
+        // A dummy's bounds may be wider than its actual argument.
+        Confines::Allocation => None,
+        Confines::Dimension(dim) if dim + 1 < unit.vars[belief.place.var].dims.len() => Some(Within::Columns),
+        _ => Some(Within::Bounds),
     }
 }
 
@@ -180,21 +182,21 @@ impl Hoisted {
     fn add<'p>(&mut self, instance: &Instance<'_, 'p>, region: &Region, block: &'p [Stmt]) {
         for stmt in block {
             let (alone, mut wanted) = (std::slice::from_ref(stmt), HashMap::<VarId, Within>::new());
-            let beliefs =
-                |place: &Place| Vec::from_iter(region.beliefs.iter().filter(|belief| belief.place == *place));
+            let needs = |place: &Place| {
+                let own = region.beliefs.iter().filter(|belief| belief.place == *place);
+                own.filter_map(|belief| settled_by(instance.unit(), belief)).max()
+            };
             visit::block_places(alone, &mut |place| {
-                for belief in beliefs(place) {
+                if let Some(needed) = needs(place) {
                     let within = wanted.entry(place.var).or_default();
-                    *within = settled_by(instance.unit(), belief).max(*within);
+                    *within = needed.max(*within);
                 }
             });
             let can_test = || {
                 let footprint = Footprint::with_purpose(instance, alone, Purpose::Local);
                 let mut test = RangeTest::new(&footprint);
-                let mut checked = footprint
-                    .references
-                    .values()
-                    .filter(|each| each.place.is_some_and(|place| !beliefs(place).is_empty()));
+                let mut checked =
+                    footprint.references.values().filter(|each| each.place.and_then(needs).is_some());
                 checked.all(|each| {
                     let dims = each.subscripts.len() - usize::from(wanted[&each.var] == Within::Columns);
                     test.cover(each, 0..dims, |_| true)
@@ -287,7 +289,8 @@ impl Checker<'_> {
             };
             for (guard, place) in places {
                 let open = |belief: &&&Belief| {
-                    belief.place == *place && self.unit.within(place) < settled_by(self.unit, belief)
+                    belief.place == *place
+                        && settled_by(self.unit, belief).is_none_or(|needed| self.unit.within(place) < needed)
                 };
                 let mut tests = Vec::new();
                 for test in self

@@ -16,6 +16,8 @@ use crate::interface::codes::Mode;
 pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References) -> Schedule {
     let mut sets: Vec<[Runs; 2]> =
         trackers.iter().map(|each| [each.reads.to_runs(), each.writes.to_runs()]).collect();
+    let ordered = trackers.iter().zip(&sets).filter(|(each, _)| each.ordered);
+    let in_levels = ordered.map(|(each, [_, writes])| each.region.places_of(each.offsets(writes))).collect();
     let stages = trackers
         .iter()
         .any(|each| each.ordered)
@@ -35,5 +37,5 @@ pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References) ->
             ));
         }
     }
-    Schedule { exchange: announce::exchange(cx, plan, own), stages }
+    Schedule { exchange: announce::exchange(cx, plan, own), stages, in_levels }
 }

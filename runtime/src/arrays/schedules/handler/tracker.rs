@@ -9,7 +9,7 @@ use crate::arrays::coherence::region::{Coherence, Region};
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::{Bitmap, Runs};
-use crate::interface::codes::Mode;
+use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::Pe;
 
 /// A value that is missing brings its neighbours, which the same iteration is likely to want next.
@@ -26,6 +26,8 @@ pub struct Tracker {
     pub inspected: bool,
     /// Whether iterations may depend on one another through it, so that the order of references counts.
     pub ordered: bool,
+    /// Whether its nest may be undone, so that even ordered writes must be in `writes`.
+    is_speculative: bool,
     pub operator: Option<Operator>,
     pub reads: Bitmap,
     /// Of an array that is accumulated into, those elements.
@@ -59,6 +61,7 @@ impl Tracker {
             tracker.grain = gcd(tracker.grain as i64, grain.max(1)) as usize;
             if inspected {
                 tracker.inspected = true;
+                tracker.is_speculative = plan.has(NestFlags::SPECULATIVE);
                 tracker.ordered |= access.is(Mode::MAY_DEPEND);
                 tracker.operator =
                     tracker.operator.or(access.is(Mode::ACCUMULATE).then(|| access.operator()));
@@ -79,6 +82,7 @@ impl Tracker {
             grain: 0,
             inspected: false,
             ordered: false,
+            is_speculative: false,
             operator: None,
             reads: Bitmap::default(),
             writes: Bitmap::default(),
@@ -154,6 +158,9 @@ impl Tracker {
             how |= Mode::READ;
         }
         if self.ordered {
+            if self.is_speculative && how.intersects(Mode::WRITE) {
+                self.writes.insert(start, end);
+            }
             return Some((start, end, how));
         }
         if how.intersects(Mode::READ) && self.operator.is_none() {

@@ -281,7 +281,9 @@ impl Active {
         let stages =
             self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
         if self.plan.has(NestFlags::SPECULATIVE) {
-            cx.undo.borrow_mut().add_nest(cx, &self.plan, exchanges(), stages);
+            let mut undo = cx.undo.borrow_mut();
+            undo.add_nest(cx, &self.plan, exchanges(), stages);
+            self.schedule.iter().for_each(|schedule| undo.add(schedule.in_levels.clone()));
         }
         exchanges().for_each(|exchange| exchange.open_sums(cx));
         stages

@@ -26,7 +26,7 @@ impl Undo {
         Undo { places: Vec::new(), bytes: Vec::new(), used: 0 }
     }
 
-    fn add(&mut self, all: Rc<[Places]>) {
+    pub fn add(&mut self, all: Rc<[Places]>) {
         for places in all.iter() {
             let end = self.used + places.bytes();
             self.bytes.resize(end.max(self.bytes.len()), 0);

@@ -6,12 +6,15 @@ use super::access::Access;
 use super::stage::Stage;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::uses::Scope;
+use crate::arrays::storage::memory::Places;
 use crate::interface::codes::Mode;
 
 pub struct Schedule {
     pub exchange: Exchange,
     /// `None` if the iterations are independent.
     pub stages: Option<Rc<[Stage]>>,
+    /// In a speculative nest, all that this PE writes in the stages. The exchange has only what it writes last.
+    pub in_levels: Rc<[Places]>,
 }
 
 /// The values and the versions of the arrays that a slice reads.
