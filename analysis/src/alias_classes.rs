@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use oxyc_ir::id_type;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{AreaId, Callee, Expr, PrimaryMap, Program, StmtKind, Storage, Unit, UnitId, Var, VarId};
+use oxyc_ir::{AreaId, Callee, Expr, PrimaryMap, Program, StmtKind, Storage, Type, Unit, UnitId, Var, VarId};
 
 use crate::call_graph::calls_in;
-use crate::operands::{place_of, section_exprs};
+use crate::operands::{long_substrings, place_of, section_exprs};
 
 id_type! {
     /// A static variable, or a run of an area whose variables overlap one another.
@@ -52,7 +52,7 @@ impl AliasClasses {
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();
         for (id, unit) in program.units.iter() {
             let used = used_vars(unit);
-            let sprawling = sprawling_vars(program, unit);
+            let (sprawling, texts) = (sprawling_vars(program, unit), running_texts(unit));
             for (var, declared) in unit.vars.iter() {
                 match declared.storage {
                     Storage::Static(_) => classes.add(program, None, vec![(id, var)]),
@@ -60,7 +60,9 @@ impl AliasClasses {
                         if used.contains(&var) || declared.temporary || declared.distribution.is_some() =>
                     {
                         let end = match declared.bytes() {
-                            Some(bytes) if !sprawling.contains(&var) => start + bytes,
+                            Some(bytes) if !sprawling.contains(&var) => {
+                                texts.get(&var).copied().unwrap_or(start + bytes)
+                            }
                             _ => program.areas[area].bytes,
                         };
                         in_area.entry(area).or_default().push((start, end, id, var));
@@ -239,6 +241,27 @@ fn sprawling_vars(program: &Program, unit: &Unit) -> HashSet<VarId> {
                     found.insert(place.var);
                 }
             });
+        }
+    });
+    found
+}
+
+/// The character variables in areas whose substrings may run on, each with the end of the characters that follow it.
+fn running_texts(unit: &Unit) -> HashMap<VarId, u64> {
+    let extent = |var: &Var| match var.storage {
+        Storage::Area(area, start) if var.ty == Type::Char => Some((area, start, start + var.bytes()?)),
+        _ => None,
+    };
+    let mut texts: Vec<_> = unit.vars.values().filter_map(extent).collect();
+    texts.sort();
+    let mut found = HashMap::new();
+    visit::stmts(if texts.len() > 1 { &unit.body } else { &[] }, &mut |stmt| {
+        for (place, _) in long_substrings(unit, stmt) {
+            let Some((area, _, end)) = extent(&unit.vars[place.var]) else { continue };
+            let adjoin = |end: u64, next: &(AreaId, u64, u64)| {
+                if next.0 == area && next.1 <= end { end.max(next.2) } else { end }
+            };
+            found.entry(place.var).or_insert_with(|| texts.iter().fold(end, adjoin));
         }
     });
     found

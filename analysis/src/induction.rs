@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_ir::visit;
-use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId};
+use oxyc_ir::{BinaryOp, Do, Expr, Stmt, StmtKind, Type, UnaryOp, UnitId, VarId, build};
 
 use crate::alias_classes::Loc;
 use crate::effects::{Effects, ModRef};
 use crate::operands::loads;
-use crate::{build, cfg, reduction};
+use crate::{cfg, reduction};
 
 /// A loop's induction variables, each with what an iteration adds to it, as a `LONG`.
 pub fn variables(effects: &Effects, unit: UnitId, counted: &Do) -> Vec<(VarId, Expr)> {

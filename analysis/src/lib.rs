@@ -27,5 +27,3 @@ mod summary;
 pub mod symbolic;
 #[cfg(test)]
 mod tests;
-
-pub use oxyc_ir::build;

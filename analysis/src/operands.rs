@@ -2,9 +2,34 @@
 
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, BinaryOp, Do, Expr, ExprKind, Intent, Param, Place, Section, Sharing, Storage, Subscript, Text,
-    UnaryOp, Var,
+    Arg, BinaryOp, Do, Expr, ExprKind, Intent, Param, Place, Section, Sharing, Stmt, StmtKind, Storage,
+    Subscript, Text, UnaryOp, Unit, Var,
 };
+
+/// The substrings that a statement names itself and that may end past their variable's length, each with its last position.
+pub fn long_substrings<'s>(unit: &Unit, stmt: &'s Stmt) -> Vec<(&'s Place, &'s Expr)> {
+    let mut args: Vec<&Arg> = Vec::new();
+    if let StmtKind::Call(call) = &stmt.kind {
+        args.extend(&call.args);
+    }
+    for part in visit::parts(stmt) {
+        visit::exprs(part, &mut |expr| {
+            if let ExprKind::Runtime(_, own) = &expr.kind {
+                args.extend(own);
+            }
+        });
+    }
+    let long = |arg: &'s Arg| {
+        let Arg::Text(Text::Substring(place, _, last)) = arg else { return None };
+        let declared = &unit.vars[place.var];
+        let is_within =
+            last.as_int().zip(declared.element_bytes()).is_some_and(|(last, len)| last <= len as i64);
+        let has_more = declared.is_array()
+            || matches!(declared.storage, Storage::Dummy | Storage::View | Storage::Area(..));
+        (has_more && !is_within).then_some((place, &**last))
+    };
+    args.into_iter().filter_map(long).collect()
+}
 
 /// The expressions that give a variable its bounds and length.
 pub fn shape_exprs(var: &Var) -> impl Iterator<Item = &Expr> {

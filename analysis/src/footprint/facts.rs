@@ -1,11 +1,10 @@
 //! What the walk learns for the range analysis: from tests, from loops, and where values meet.
 
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Side, Type, UnaryOp};
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Side, Type, UnaryOp, build};
 
 use super::limits::{Limit, sign};
 use super::walker::{Frame, Slot, Walker};
 use super::{Case, Cases, Fact, FactId, ScopeId, Symbol, Value, Varying};
-use crate::build;
 use crate::operands::loads;
 use crate::symbolic::Operator;
 

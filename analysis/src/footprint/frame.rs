@@ -307,7 +307,15 @@ impl<'p> Walker<'_, 'p> {
                             let subscripts = self.subscripts(caller, place);
                             let part = self.resolve_place(caller, place, subscripts);
                             frame.sources.extend(self.source.take().map(|source| (param, source)));
-                            part.map(|part| Binding::Part(if alike { part } else { self.anywhere(part.var) }))
+                            let is_wider = dummy.element_bytes() > actual.element_bytes()
+                                && actual.element_bytes().is_some();
+                            part.map(|part| {
+                                Binding::Part(match (alike, is_wider) {
+                                    (true, _) => part,
+                                    (_, true) => self.past(part.var),
+                                    _ => self.anywhere(part.var),
+                                })
+                            })
                         }
                     }
                 }

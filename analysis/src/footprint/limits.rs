@@ -8,10 +8,9 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{Expr, Side};
+use oxyc_ir::{Expr, Side, build};
 
 use super::{Case, FactId, Footprint, Range, ScopeId, Sym, Symbol, Value, Varying};
-use crate::build;
 
 /// Beyond any index, and far from overflow.
 pub const FAR: i64 = 1 << 60;

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{BinaryOp, Expr, Side, UnaryOp};
+use oxyc_ir::{BinaryOp, Expr, Side, UnaryOp, build};
 
 use super::limits::{Evidence, Limit, sign};
 use super::{FactId, Footprint, Reference, Value, strides};
-use crate::build;
 
 pub const SIDES: [Side; 2] = [Side::Lower, Side::Upper];
 

@@ -1,10 +1,9 @@
 //! The values of integer expressions, as the walk finds them.
 
-use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type, library};
+use oxyc_ir::{BinaryOp, Const, Descriptor, Expr, ExprKind, Intrinsic, Place, Storage, Type, build, library};
 
 use super::walker::{Frame, Part, Slot, Walker};
 use super::{Case, Purpose, Sym, Symbol, Value, Varying, between};
-use crate::build;
 use crate::operands::loads;
 use crate::symbolic::{Evaluator, Operator};
 

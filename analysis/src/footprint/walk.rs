@@ -4,7 +4,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_ir::{Arg, Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Subscript, VarId, library};
+use oxyc_ir::{
+    Arg, Call, Callee, Do, Expr, Intent, Place, Stmt, StmtKind, Storage, Subscript, VarId, library,
+};
 
 use super::walker::{Frame, Part, Slot, Values, Walker};
 use super::{
@@ -13,7 +15,7 @@ use super::{
 };
 use crate::alias_classes::Loc;
 use crate::instance::Instance;
-use crate::operands::{arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
+use crate::operands::{self, arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
 use crate::reduction::{self, Update};
 use crate::{cfg, induction};
 
@@ -233,6 +235,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                     (place, update.within(&self.instance.effects.program.units[frame.unit], place))
                 });
         }
+        self.long_substrings(frame, stmt);
         match &stmt.kind {
             StmtKind::Assign(place, value) => {
                 place.indices().chain([value]).for_each(|expr| self.reads(frame, expr));
@@ -270,6 +273,33 @@ impl<'s, 'p> Walker<'s, 'p> {
             _ => {}
         }
         self.update = outer_update;
+    }
+
+    /// A substring that is not proved to end within its element may reach any that follow.
+    fn long_substrings(&mut self, frame: &Frame, stmt: &'p Stmt) {
+        let effects = self.instance.effects;
+        let unit = &effects.program.units[frame.unit];
+        for (place, last) in operands::long_substrings(unit, stmt) {
+            let Some(own) = self.resolve(frame, place.var, None).map(|part| part.var) else { continue };
+            // An assumed length is that of the actual argument.
+            let declared =
+                unit.vars[place.var].element_bytes().or(self.instance.unit().vars[own].element_bytes());
+            let excess = self.value(frame, last) - declared.map_or(0, |len| len as i64);
+            let is_within = self.footprint.most(&excess, self.facts).and_then(|limit| limit.is_within());
+            let is_alone = self.instance.is_plain_scalar(own)
+                && self.instance.unit().vars[own].storage != Storage::Dummy;
+            if is_within != Some(true) && !is_alone {
+                let part = self.past(own);
+                self.record(part.clone(), false, false, None, None);
+                if effects
+                    .of_stmt(frame.unit, stmt)
+                    .writes
+                    .contains(&effects.classes.loc(frame.unit, place.var))
+                {
+                    self.record(part, true, false, None, None);
+                }
+            }
+        }
     }
 
     fn note_place(&mut self, frame: &Frame, scope: ScopeId, subscripts: &[Subscript]) {

@@ -3,7 +3,7 @@
 
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::footprint::section::{Section, Sweep};
-use oxyc_analysis::operands::{arg_exprs, intent, loads, section_exprs, shape_exprs};
+use oxyc_analysis::operands::{arg_exprs, intent, loads, long_substrings, section_exprs, shape_exprs};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
@@ -58,6 +58,22 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     pub fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
         let mut needs = Needs::new(stmt.span);
+        for (place, _) in long_substrings(self.instance.unit(), stmt) {
+            if self.is_tracked(place.var) {
+                let writes = self
+                    .instance
+                    .effects
+                    .of_stmt(self.instance.id, stmt)
+                    .writes
+                    .contains(&self.instance.loc(place.var));
+                self.need_section(
+                    &Section::unlimited(place.var),
+                    &[],
+                    Mode::READ | Mode::WRITE.when(writes),
+                    &mut needs,
+                );
+            }
+        }
         match &stmt.kind {
             StmtKind::Broadcast(sections) => {
                 sections.iter().for_each(|section| self.broadcast(section, &mut needs))
