@@ -137,6 +137,7 @@ impl<'a> Nest<'a> {
             nest,
             joining,
             ignored,
+            by_place: HashMap::new(),
             open: Vec::new(),
             segment: 0,
             conditions: 0,
@@ -202,6 +203,8 @@ struct Walk<'a, 's> {
     nest: Nest<'a>,
     joining: Joining<'s>,
     ignored: BTreeSet<VarId>,
+    /// The positions of the accesses to each place.
+    by_place: HashMap<&'a Place, Vec<usize>>,
     open: Vec<usize>,
     segment: usize,
     conditions: usize,
@@ -328,7 +331,9 @@ impl<'a> Walk<'a, '_> {
             statement: self.statement,
             loops_before: self.nest.levels.len(),
         };
-        if !self.nest.accesses.contains(&access) {
+        let alike = self.by_place.entry(place).or_default();
+        if alike.iter().all(|&known| self.nest.accesses[known] != access) {
+            alike.push(self.nest.accesses.len());
             self.nest.accesses.push(access);
         }
     }
