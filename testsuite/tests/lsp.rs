@@ -257,7 +257,10 @@ fn edits_fit_a_closed_file_that_has_changed_on_disk() {
     fs::write(&path, SMOOTH).unwrap();
     client.open("caller.f", CALLER);
     for comments in [0, 3] {
-        fs::write(&path, "c\n".repeat(comments) + SMOOTH).unwrap();
+        // Not before the first answer, when the server may be reading the file.
+        if comments > 0 {
+            fs::write(&path, "c\n".repeat(comments) + SMOOTH).unwrap();
+        }
         let actions = client.at("codeAction", "caller.f", 0, 0);
         let all = &actions.as_array().unwrap().last().unwrap()["edit"]["changes"];
         assert_eq!(all[client.uri("smooth.f")][0]["range"], range(2 + comments as u32, 0, 0), "{all}");

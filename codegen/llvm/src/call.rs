@@ -114,6 +114,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let skipped = self.builder.build_int_sub(first, self.long(1), "")?;
                 raw::element(&self.builder, self.int(1).into(), whole, skipped, false)?
             }
+            Arg::Words(words)
+                if let Some(constants) = words.iter().map(Expr::as_int).collect::<Option<Vec<_>>>() =>
+            {
+                self.constant_words(&constants)
+            }
             Arg::Words(words) => {
                 let list = self.slot(self.int(8).array_type(words.len() as u32).into(), "words")?;
                 for (word, index) in words.iter().zip(0..) {

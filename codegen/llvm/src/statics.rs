@@ -61,6 +61,17 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         })
     }
 
+    /// A list for the runtime to read. Built on the stack, it would cost a store for each word.
+    pub fn constant_words(&self, words: &[i64]) -> PointerValue<'ctx> {
+        let long = self.context.i64_type();
+        let words: Vec<_> = words.iter().map(|&word| long.const_int(word as u64, true)).collect();
+        let global = self.global("words", long.const_array(&words).into());
+        global.set_linkage(Linkage::Private);
+        global.set_constant(true);
+        global.set_unnamed_addr(true);
+        global.as_pointer_value()
+    }
+
     pub fn define_section(&self, name: &str, bytes: &[u8]) {
         let global = self.global("section", self.context.const_string(bytes, false).into());
         global.set_linkage(Linkage::Private);
