@@ -291,3 +291,41 @@ fn shared_factorisations_keep_their_results() {
 fn sweeps_that_take_turns_keep_their_results() {
     shared_loops_keep_their_results("sweeps", "chain_turn");
 }
+
+#[test]
+fn a_very_long_routine_is_split_and_keeps_its_results() {
+    let step = |k: usize| {
+        let (over, back) = (2 * k + 1, 2 * k + 2);
+        format!(
+            "      if (mod(m,3) .eq. 0) go to {over}
+      do i = 1, n
+        if (a(i) .gt. {k}) last = i
+        a(i) = mod(a(i) + w(n+1-i) + m, 1009)
+      end do
+{over:5} m = m + last + i
+{back:5} w(1+mod(m,n)) = mod(m, 97)
+      m = m + 1
+      if (mod(m,4) .ne. 0) go to {back}
+"
+        )
+    };
+    let steps: String = (0..120).map(step).collect();
+    let source = format!(
+        "      integer a(9)
+      data a /9*500/
+      print *, long(a, 9), a
+      end
+      function long(a, n)
+      integer a(n), w(9)
+      save w
+      m = 1
+      last = 0
+{steps}      long = m
+      end
+"
+    );
+    build_both_ways(&source, |plain, optimised| assert_eq!(plain, optimised));
+    let work = tempfile::tempdir().unwrap();
+    fs::write(work.path().join("p.f"), source).unwrap();
+    assert!(succeed(oxyc(work.path()).args(["p.f", "--emit", "llvm"])).stdout.contains("long.2"));
+}

@@ -28,7 +28,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             ["entry", "start", "exit"].map(|name| context.append_basic_block(function, name));
         let communicates = emitter.calls.communicates[id];
         let tag_dummies = communicates && unit.params.iter().any(|&param| unit.vars[param].exclusive);
-        if tag_dummies {
+        if tag_dummies || emitter.tables.parts.contains(&id) {
             function.add_attribute(AttributeLoc::Function, emitter.attribute("noinline", 0));
         }
         let mut this = UnitEmitter {

@@ -123,7 +123,11 @@ pub const PASSES: &[Pass] = {
         // Last, because the others match plain sums and products.
         pass(Loops, "fuse multiply-adds", |program, _| fuse::multiply_adds(program)),
         pass(Structure, "structure jumps", |program, _| structure::run(program)),
-        // First, because it reads loops as the loop passes left them.
+        // Before the tables have anything to say of its statements.
+        pass(Legalise, "split long routines", |program, cx| {
+            legalise::split_long_routines(program, &cx.analyses, &mut cx.tables)
+        }),
+        // Before the rest, because it reads loops as the loop passes left them.
         pass(Legalise, "vectorise", |program, cx| legalise::vectorise(program, &mut cx.tables)),
         pass(Legalise, "make calls explicit", |program, _| legalise::make_calls_explicit(program)),
         // After the calls, which give lengths their parameters.

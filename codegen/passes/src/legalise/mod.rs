@@ -5,14 +5,16 @@
 
 mod arithmetic;
 mod calls;
+mod parts;
 mod shapes;
 mod vectorise;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) use arithmetic::expand_arithmetic;
 pub(crate) use calls::make_calls_explicit;
 use oxyc_ir::{Field, Intrinsic, StmtId, UnitId, VarId};
+pub(crate) use parts::split_long_routines;
 pub(crate) use shapes::evaluate_shapes;
 pub(crate) use vectorise::vectorise;
 
@@ -27,6 +29,8 @@ pub struct Tables {
     pub extremes: HashMap<StmtId, Vec<(VarId, Intrinsic)>>,
     /// The assignments that stand for so many iterations of their loop at once.
     pub lanes: HashMap<StmtId, u32>,
+    /// The routines that were cut out of a long one, and must not go back into it.
+    pub parts: HashSet<UnitId>,
 }
 
 /// What LLVM is told of a loop.
