@@ -1,14 +1,14 @@
 //! The kinds of finding. A code keeps its meaning for good.
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Code {
+pub struct FindingKind {
     pub id: &'static str,
     pub name: &'static str,
     pub summary: &'static str,
     pub explanation: &'static str,
 }
 
-pub const CODES: &[&Code] = &[
+pub const CODES: &[&FindingKind] = &[
     &SHARE_LOOP,
     &DISTRIBUTE_ARRAY,
     &REDISTRIBUTE,
@@ -22,7 +22,7 @@ pub const CODES: &[&Code] = &[
     &BETTER_MAPPING,
 ];
 
-pub const SHARE_LOOP: Code = Code {
+pub const SHARE_LOOP: FindingKind = FindingKind {
     id: "A101",
     name: "share-loop",
     summary: "Sharing this loop out among the PEs would pay.",
@@ -37,7 +37,7 @@ SPLIT keeps neighbours together, which suits stencils. SCATTER deals iterations 
 triangular work. Reductions and private variables need no clause: the compiler finds them.",
 };
 
-pub const DISTRIBUTE_ARRAY: Code = Code {
+pub const DISTRIBUTE_ARRAY: FindingKind = FindingKind {
     id: "A102",
     name: "distribute-array",
     summary: "This array should be distributed, so that it lies where its loops run.",
@@ -51,7 +51,7 @@ Arrays that are used together get the same distribution. MULTICOPY is proposed w
 again and again through index arrays, so that ownership does better to move to the writer.",
 };
 
-pub const REDISTRIBUTE: Code = Code {
+pub const REDISTRIBUTE: FindingKind = FindingKind {
     id: "A103",
     name: "redistribute",
     summary: "This nest copies between two distributions, and can be one exchange.",
@@ -65,7 +65,7 @@ c$    COPY
             b(i,j) = a(j,i)",
 };
 
-pub const SET_RANGE: Code = Code {
+pub const SET_RANGE: FindingKind = FindingKind {
     id: "A104",
     name: "set-range",
     summary: "Only the front of this array is used, so it should be distributed over that part.",
@@ -76,7 +76,7 @@ Once n is known, distribute the array over what is used:
 c$    DISTRIBUTE x(1:n)",
 };
 
-pub const CANNOT_SHARE: Code = Code {
+pub const CANNOT_SHARE: FindingKind = FindingKind {
     id: "A201",
     name: "cannot-share",
     summary: "Something in this loop makes every PE run all of it.",
@@ -89,7 +89,7 @@ Where PRIVATE or INDEPENDENT would help, the finding says what must be true. The
 these clauses, because the compiler takes them on trust. Test one by building with --check.",
 };
 
-pub const DEPENDENCE: Code = Code {
+pub const DEPENDENCE: FindingKind = FindingKind {
     id: "A202",
     name: "dependence",
     summary: "The iterations of this loop wait for one another, so sharing it gains nothing.",
@@ -108,7 +108,7 @@ If the references never meet, though the compiler cannot prove it, INDEPENDENT s
 to scratch space that each iteration fills before it reads, PRIVATE does. Test either with --check.",
 };
 
-pub const LOOP_ACROSS_DATA: Code = Code {
+pub const LOOP_ACROSS_DATA: FindingKind = FindingKind {
     id: "A301",
     name: "loop-across-data",
     summary: "This loop is shared out along one direction, and its data is distributed along another.",
@@ -126,7 +126,7 @@ Share out the loop over the dimension that is distributed, with the same words, 
 other dimension.",
 };
 
-pub const UNBALANCED_SPLIT: Code = Code {
+pub const UNBALANCED_SPLIT: FindingKind = FindingKind {
     id: "A302",
     name: "unbalanced-split",
     summary: "SPLIT gives some PEs much more of this loop than others.",
@@ -136,7 +136,7 @@ with its index, or if the loop covers only part of the range, as in elimination.
 loop and its arrays. If the loop always covers the same front part of an array, use DISTRIBUTE.",
 };
 
-pub const SCHEDULE_REBUILT: Code = Code {
+pub const SCHEDULE_REBUILT: FindingKind = FindingKind {
     id: "A303",
     name: "schedule-rebuilt",
     summary: "The schedule of this irregular loop is built again in every sweep.",
@@ -147,7 +147,7 @@ values. Move the write out of the loop around the sweeps, or do it only every so
 dynamics does with its neighbour lists.",
 };
 
-pub const WHOLE_ON_DISTRIBUTED: Code = Code {
+pub const WHOLE_ON_DISTRIBUTED: FindingKind = FindingKind {
     id: "A304",
     name: "whole-on-distributed",
     summary: "Every PE runs all of this loop, and must first fetch the distributed data that it reads.",
@@ -157,7 +157,7 @@ distributed arrays. Remove what keeps it from being shared out, run it less ofte
 arrays LOCAL.",
 };
 
-pub const BETTER_MAPPING: Code = Code {
+pub const BETTER_MAPPING: FindingKind = FindingKind {
     id: "A305",
     name: "better-mapping",
     summary: "Other directives would be clearly faster than the ones written here.",

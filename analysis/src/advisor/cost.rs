@@ -7,7 +7,7 @@ use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
 use super::choice::Choice;
 use super::profile::{ArrayId, Depths, Indexed, LoopId, Profile, ROOT, Use, Waiting};
-use super::target::Target;
+use super::target::MachineCosts;
 
 /// The share of an irregular reference's elements that is taken to lie on other PEs, at most.
 const REMOTE_SHARE: f64 = 0.5;
@@ -23,7 +23,7 @@ const SHORT_STRETCH: f64 = 128.0;
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     pub profile: &'a Profile,
-    pub target: &'a Target,
+    pub target: &'a MachineCosts,
 }
 
 /// The seconds that a nest of shared loops takes over the whole run, and what some of them go on.
@@ -66,7 +66,7 @@ struct Pricing<'a, 'c> {
     cost: NestCost,
 }
 
-impl Target {
+impl MachineCosts {
     pub(super) fn pieces(&self, mapping: Mapping) -> f64 {
         f64::from(match mapping {
             Mapping::Rowwise => self.rows,

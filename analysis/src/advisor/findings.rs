@@ -7,7 +7,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{EntityRef, Mapping, Partition};
 
 use super::choice::{Choice, spell_placement};
-use super::codes::{self, Code};
+use super::codes::{self, FindingKind};
 use super::cost::Model;
 use super::edits::{Changes, Edit, Editor, loop_words, ownership_moves, redistributes};
 use super::profile::{LoopId, ROOT, Site};
@@ -17,7 +17,7 @@ const NOTICEABLE: f64 = 0.15;
 
 #[derive(Debug)]
 pub struct Finding {
-    pub code: &'static Code,
+    pub code: &'static FindingKind,
     pub diagnostic: Diagnostic,
     /// The share of the program's present time that following it would save, as estimated.
     pub gain: f64,
@@ -79,7 +79,7 @@ fn place_of(site: &Site) -> Span {
 
 impl Lister<'_> {
     /// A loop that several calls reach has one finding, with the sum of their gains.
-    fn add(&mut self, code: &'static Code, diagnostic: Diagnostic, seconds: f64, edits: Vec<Edit>) {
+    fn add(&mut self, code: &'static FindingKind, diagnostic: Diagnostic, seconds: f64, edits: Vec<Edit>) {
         let gain = (seconds / self.present).clamp(0.0, 1.0);
         match self
             .findings

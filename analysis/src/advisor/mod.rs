@@ -25,14 +25,14 @@ use crate::aliases::Aliases;
 use crate::analyses::Analyses;
 use choice::Choice;
 pub use choice::Proposal;
-pub use codes::{CODES, Code};
+pub use codes::{CODES, FindingKind};
 use cost::Model;
 pub use edits::Edit;
 pub use edits::Editor;
 pub use findings::Finding;
 use planner::Judge;
-pub use summary::{LoopSummary, Summary, summarise};
-pub use target::Target;
+pub use summary::{LoopSummary, Overview, summarise};
+pub use target::MachineCosts;
 
 #[derive(Debug, Default)]
 pub struct Advice {
@@ -49,7 +49,7 @@ pub struct Advice {
 pub fn advise(
     editor: &Editor,
     analyses: &Analyses,
-    target: &Target,
+    target: &MachineCosts,
     normalised: impl Fn(Option<&Proposal>) -> Program,
 ) -> Advice {
     let program = normalised(None);

@@ -15,7 +15,7 @@ use crate::plan::report::{Kind, Report};
 use crate::plan::{Plan, Version};
 
 #[derive(Default)]
-pub struct Summary {
+pub struct Overview {
     pub loops: Vec<LoopSummary>,
     /// A line for each way in which an array is laid out.
     pub arrays: HashMap<(UnitId, VarId), Vec<String>>,
@@ -41,9 +41,9 @@ struct Describer<'a, 'p> {
 }
 
 /// The program must have been normalised.
-pub fn summarise(effects: &Effects, sources: &Sources) -> Summary {
+pub fn summarise(effects: &Effects, sources: &Sources) -> Overview {
     let (program, plan) = (effects.program, Plan::new(effects, &Aliases::new(effects)));
-    let mut summary = Summary::default();
+    let mut summary = Overview::default();
     for (id, unit) in program.units.iter() {
         for (var, declared) in unit.vars.iter().filter(|(_, var)| var.is_array()) {
             let stated = plan.distributions.stated(effects, id, effects.classes.loc(id, var));

@@ -2,7 +2,7 @@
 
 /// The machine to advise for. Times are in seconds.
 #[derive(Clone, Copy, Debug)]
-pub struct Target {
+pub struct MachineCosts {
     pub rows: u32,
     pub cols: u32,
     /// One addition, multiplication, load or store.

@@ -39,7 +39,7 @@ pub struct Belief {
 
 /// How a nest finds the elements of an array.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Finding {
+pub enum Locating {
     Sections,
     /// The symbol handler reports their addresses.
     Addresses,
@@ -107,7 +107,7 @@ impl Footprint<'_> {
         instance: &Instance,
         reference: &Reference,
         shared: &[ScopeId],
-        finding: Finding,
+        locating: Locating,
         has_neighbours: bool,
     ) -> Vec<Belief> {
         let (array, rank) = (&self.arrays[&reference.var], reference.subscripts.len());
@@ -121,7 +121,7 @@ impl Footprint<'_> {
                 writes: reference.writes,
             })
         };
-        let is_scratch = matches!(finding, Finding::Scratch | Finding::Clamped);
+        let is_scratch = matches!(locating, Locating::Scratch | Locating::Clamped);
         for source in self.sources(reference).filter(|_| !is_scratch || !reference.writes || has_neighbours) {
             let Some(place) = source.place else { continue };
             let is_dummy = units[source.unit].vars[place.var].storage == Storage::Dummy;
@@ -146,11 +146,11 @@ impl Footprint<'_> {
             }
             let [low, high] =
                 SIDES.map(|side| self.has_no_limit(&(index.clone() * sign(side)), reference.facts));
-            let picks_column = match finding {
-                Finding::Sections => spans[dim + 1..].iter().any(Option::is_some),
-                Finding::Addresses => !is_own && spans[dim + 1..].iter().any(Option::is_some),
-                Finding::Scratch => false,
-                Finding::Clamped => rank > 1 || array.may_be_longer(),
+            let picks_column = match locating {
+                Locating::Sections => spans[dim + 1..].iter().any(Option::is_some),
+                Locating::Addresses => !is_own && spans[dim + 1..].iter().any(Option::is_some),
+                Locating::Scratch => false,
+                Locating::Clamped => rank > 1 || array.may_be_longer(),
             };
             match last
                 .place
@@ -162,7 +162,7 @@ impl Footprint<'_> {
         }
         // The section of a dummy may be less than its actual argument.
         let is_part =
-            array.is_dummy && (finding == Finding::Sections || finding == Finding::Addresses && !is_own);
+            array.is_dummy && (locating == Locating::Sections || locating == Locating::Addresses && !is_own);
         let has_end =
             is_own && !array.is_understated && array.shape.last().is_some_and(|dim| dim.1.is_some());
         let confines = match () {

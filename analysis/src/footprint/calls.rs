@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use oxyc_ir::visit::{self, Part as Operand};
 use oxyc_ir::{Call, Expr, ExprKind, Side, Storage, UnitId, VarId};
 
-use super::cover::Block;
+use super::cover::Rectangle;
 use super::limits::{Limit, sign};
 use super::walker::{Binding, Frame, Part, Slot, Walker};
 use super::{Footprint, Node, Purpose, Range, RefId, Reference, Symbol, Value};
@@ -63,7 +63,7 @@ impl Walker<'_, '_> {
             let lowest = self.value(callee, first);
             (lowest.clone(), if first == last { lowest } else { self.value(callee, last) })
         };
-        let block: Block = elements.iter().map(range).collect();
+        let block: Rectangle = elements.iter().map(range).collect();
         self.applies_summary = false;
         self.sweep(callee, entry, &block, Vec::new());
     }
@@ -128,7 +128,7 @@ fn summarise(effects: &Effects, unit: UnitId, assumptions: &Assumptions) -> Summ
 /// Blocks that together hold some elements.
 #[derive(Default)]
 struct Union {
-    blocks: Vec<Block>,
+    blocks: Vec<Rectangle>,
     /// Whether there may be any other element too.
     is_open: bool,
 }
@@ -146,10 +146,10 @@ impl Footprint<'_> {
             let is_read_back = has_covered_read && mode != Mode::Reads;
             Entry { var, elements, mode, is_read_back, spills, update: update.clone() }
         };
-        let sure = |blocks: Vec<Block>| -> Vec<Block> {
+        let sure = |blocks: Vec<Rectangle>| -> Vec<Rectangle> {
             blocks.into_iter().filter(|block| self.elements(block).is_some()).take(MOST_SECTIONS).collect()
         };
-        let must = |block: &Block| entry(Mode::MustWrite, self.elements(block));
+        let must = |block: &Rectangle| entry(Mode::MustWrite, self.elements(block));
         let may = |mode, union: Union| {
             let mut all: Vec<_> = union.blocks.iter().map(|block| self.elements(block)).collect();
             // A scalar that starts an array stands for any of that.
@@ -172,7 +172,7 @@ impl Footprint<'_> {
             self.include(&mut reads, left.or_else(|| self.reach(&self.references[id])));
         }
         for write in references.iter().filter(|each| each.writes) {
-            let is_new = |block: &Block| {
+            let is_new = |block: &Rectangle| {
                 rank == 0 && spills || !early.iter().chain(&late).any(|known| self.contains(known, block))
             };
             match self.reach(write) {
@@ -188,13 +188,14 @@ impl Footprint<'_> {
     }
 
     /// A block with invariant bounds that holds all that a reference touches.
-    fn reach(&self, reference: &Reference) -> Option<Block> {
-        let block: Block = reference.subscripts.iter().map(|index| (index.clone(), index.clone())).collect();
+    fn reach(&self, reference: &Reference) -> Option<Rectangle> {
+        let block: Rectangle =
+            reference.subscripts.iter().map(|index| (index.clone(), index.clone())).collect();
         self.fixed(&block, reference)
     }
 
     /// A block with invariant bounds that holds another, wherever a reference is made.
-    fn fixed(&self, block: &Block, reference: &Reference) -> Option<Block> {
+    fn fixed(&self, block: &Rectangle, reference: &Reference) -> Option<Rectangle> {
         let end = |value: &Value, side: Side| {
             self.bound(value, side == Side::Upper, &|sym| self.is_made_in(sym, None)).or_else(|| {
                 match self.most(&(value.clone() * sign(side)), reference.facts)? {
@@ -207,7 +208,7 @@ impl Footprint<'_> {
     }
 
     /// Adds a block, or with `None` any element. Where there are too many, neighbours give way to their hull.
-    fn include(&self, union: &mut Union, block: Option<Block>) {
+    fn include(&self, union: &mut Union, block: Option<Rectangle>) {
         let Some(block) = block else { return union.is_open = true };
         if union.blocks.iter().any(|known| self.contains(known, &block)) {
             return;
@@ -227,7 +228,7 @@ impl Footprint<'_> {
     }
 
     /// Writes out a block, if a caller can evaluate its bounds.
-    fn elements(&self, block: &Block) -> Option<Vec<[Expr; 2]>> {
+    fn elements(&self, block: &Rectangle) -> Option<Vec<[Expr; 2]>> {
         let end = |value: &Value| {
             let expr = self.is_invariant(value).then(|| self.expr(value))?;
             let (mut parts, mut needs_callee) = (0, false);
@@ -251,7 +252,7 @@ fn holds(node: &Node, reference: RefId) -> bool {
 }
 
 /// The least block that holds two, if their bounds differ by constants.
-fn hull(a: &Block, b: &Block) -> Option<Block> {
+fn hull(a: &Rectangle, b: &Rectangle) -> Option<Rectangle> {
     let range = |(a, b): (&(Value, Value), &(Value, Value))| {
         let (below, above) = ((b.0.clone() - &a.0).as_constant()?, (b.1.clone() - &a.1).as_constant()?);
         Some((a.0.clone() + below.min(0), a.1.clone() + above.max(0)))

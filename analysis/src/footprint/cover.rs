@@ -8,7 +8,7 @@ use oxyc_ir::{VarId, Within};
 use super::{Footprint, Node, Purpose, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying};
 
 /// The least and greatest index in each dimension.
-pub type Block = Vec<(Value, Value)>;
+pub type Rectangle = Vec<(Value, Value)>;
 
 struct Subject {
     var: VarId,
@@ -21,10 +21,10 @@ struct Subject {
 #[derive(Default)]
 pub(super) struct Flow {
     /// What is written on every way through.
-    pub written: Vec<Block>,
+    pub written: Vec<Rectangle>,
     stops: bool,
     /// Reads that may see older values, with their elements if those are known.
-    pub exposed: Vec<(RefId, Option<Block>)>,
+    pub exposed: Vec<(RefId, Option<Rectangle>)>,
     /// The other reads that no scope has yet been found for.
     covered: Vec<RefId>,
 }
@@ -35,7 +35,7 @@ pub struct Cover {
     /// it reads. `None` stands for the whole footprint.
     pub reads: HashMap<RefId, Option<ScopeId>>,
     /// What every iteration of each scope writes.
-    pub written: HashMap<ScopeId, Vec<Block>>,
+    pub written: HashMap<ScopeId, Vec<Rectangle>>,
 }
 
 const MOST_BLOCKS: usize = 64;
@@ -64,15 +64,15 @@ impl Footprint<'_> {
     }
 
     /// Elements of a variable that every iteration of a loop writes, if none writes any others.
-    pub fn last_block(&self, var: VarId, cover: &Cover, scope: ScopeId) -> Option<Block> {
-        let extent = |write: &Reference| -> Option<Block> {
+    pub fn last_block(&self, var: VarId, cover: &Cover, scope: ScopeId) -> Option<Rectangle> {
+        let extent = |write: &Reference| -> Option<Rectangle> {
             write
                 .subscripts
                 .iter()
                 .map(|index| self.interval(index, &|sym| self.is_made_in(sym, None)))
                 .collect()
         };
-        let holds_all = |block: &&Block| {
+        let holds_all = |block: &&Rectangle| {
             let mut writes = self.within(scope).filter(|each| each.var == var && each.writes);
             block.iter().all(|(lo, hi)| self.is_invariant(lo) && self.is_invariant(hi))
                 && writes.all(|write| {
@@ -175,7 +175,7 @@ impl Footprint<'_> {
             }
             Node::Reference(_) => {}
             Node::Either(branches) => {
-                let mut written: Option<Vec<Block>> = None;
+                let mut written: Option<Vec<Rectangle>> = None;
                 for branch in branches.iter().map(|branch| self.flow(branch, subject, cover)) {
                     flow.exposed.extend(branch.exposed);
                     flow.covered.extend(branch.covered);
@@ -213,7 +213,7 @@ impl Footprint<'_> {
             .all(|(a, b)| self.proves(&(b.0.clone() - &a.0)) && self.proves(&(a.1.clone() - &b.1)))
     }
 
-    fn among(&self, blocks: &[Block], others: &[Block]) -> Vec<Block> {
+    fn among(&self, blocks: &[Rectangle], others: &[Rectangle]) -> Vec<Rectangle> {
         blocks
             .iter()
             .filter(|block| others.iter().any(|other| self.contains(other, block)))
@@ -222,14 +222,14 @@ impl Footprint<'_> {
     }
 
     /// The one dimension in which `block` is not known to lie within `other`; or its rank, if in none.
-    fn odd_dimension(&self, block: &Block, other: &Block) -> Option<usize> {
+    fn odd_dimension(&self, block: &Rectangle, other: &Rectangle) -> Option<usize> {
         let mut odd = (0..block.len()).filter(|&dim| !self.contains(&other[dim..=dim], &block[dim..=dim]));
         let first = odd.next().unwrap_or(block.len());
         odd.next().is_none().then_some(first)
     }
 
     /// A block that holds what is in `block` and not in `written`, unless that is nothing.
-    fn without(&self, mut block: Block, written: &Block) -> Option<Block> {
+    fn without(&self, mut block: Rectangle, written: &Rectangle) -> Option<Rectangle> {
         let Some(dim) = self.odd_dimension(&block, written) else { return Some(block) };
         let ((lo, hi), (from, to)) = (block.get_mut(dim)?, written.get(dim)?);
         if self.proves(&(lo.clone() - from)) && self.proves(&(to.clone() + 1 - &*lo)) {
@@ -241,22 +241,22 @@ impl Footprint<'_> {
     }
 
     /// Adds a block, and its union with any that it adjoins.
-    fn add(&self, blocks: &mut Vec<Block>, new: Block) {
+    fn add(&self, blocks: &mut Vec<Rectangle>, new: Rectangle) {
         if blocks.len() >= MOST_BLOCKS || blocks.iter().any(|known| self.contains(known, &new)) {
             return;
         }
-        let join = |known: &Block| {
+        let join = |known: &Rectangle| {
             let mut differing = (0..new.len()).filter(|&dim| {
                 !self.equals(&known[dim].0, &new[dim].0) || !self.equals(&known[dim].1, &new[dim].1)
             });
             let dim = differing.next().filter(|_| differing.next().is_none())?;
-            let adjoins = |(a, b): &(&Block, &Block)| self.equals(&(a[dim].1.clone() + 1), &b[dim].0);
+            let adjoins = |(a, b): &(&Rectangle, &Rectangle)| self.equals(&(a[dim].1.clone() + 1), &b[dim].0);
             let (first, second) = [(known, &new), (&new, known)].into_iter().find(adjoins)?;
             let mut union = first.clone();
             union[dim].1 = second[dim].1.clone();
             Some(union)
         };
-        let unions: Vec<Block> = blocks.iter().filter_map(join).collect();
+        let unions: Vec<Rectangle> = blocks.iter().filter_map(join).collect();
         blocks.retain(|known| !self.contains(&new, known));
         blocks.push(new);
         unions.into_iter().for_each(|union| self.add(blocks, union));
@@ -267,7 +267,7 @@ impl Footprint<'_> {
         let range = self.scopes[scope].range.as_ref();
         let goes =
             |sym: Sym| self.is_made_in(sym, Some(scope)) || range.is_some_and(|range| range.index == sym);
-        let steps: Vec<(&Block, usize, i64)> = body
+        let steps: Vec<(&Rectangle, usize, i64)> = body
             .written
             .iter()
             .filter_map(|block| {
@@ -277,12 +277,12 @@ impl Footprint<'_> {
             .collect();
         let mut flow = Flow::default();
         for (read, block) in body.exposed {
-            let first_only = |block: &Block| {
+            let first_only = |block: &Rectangle| {
                 steps.iter().find_map(|&(written, dim, direction)| {
                     self.before_first(block, written, dim, direction, scope)
                 })
             };
-            let widen = |block: Block| {
+            let widen = |block: Rectangle| {
                 block
                     .iter()
                     .map(|(lo, hi)| Some((self.bound(lo, false, &goes)?, self.bound(hi, true, &goes)?)))
@@ -312,7 +312,7 @@ impl Footprint<'_> {
     }
 
     /// If the block moves by one along one dimension in each iteration: that, and which way.
-    fn moving_dimension(&self, block: &Block, scope: ScopeId) -> Option<(usize, i64)> {
+    fn moving_dimension(&self, block: &Rectangle, scope: ScopeId) -> Option<(usize, i64)> {
         let range = self.scopes[scope].range.as_ref()?;
         if block
             .iter()
@@ -332,12 +332,12 @@ impl Footprint<'_> {
     /// If a read trails a write, as in a recurrence: what it reads of where the writes never were.
     fn before_first(
         &self,
-        read: &Block,
-        written: &Block,
+        read: &Rectangle,
+        written: &Rectangle,
         dim: usize,
         direction: i64,
         scope: ScopeId,
-    ) -> Option<Block> {
+    ) -> Option<Rectangle> {
         let range = self.scopes[scope].range.as_ref()?;
         let (position, (lo, hi)) = (&written[dim].0, &read[dim]);
         let lead = if direction > 0 { position.clone() - hi } else { lo.clone() - position };

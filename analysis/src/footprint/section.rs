@@ -58,7 +58,7 @@ impl Ranges {
 }
 
 /// Multiples of indices, and the least and greatest of what is added to them.
-pub(super) struct Span {
+pub(super) struct Hull {
     pub terms: Vec<(Value, ScopeId)>,
     pub lo: Value,
     pub hi: Value,
@@ -84,7 +84,7 @@ impl Footprint<'_> {
         Some([self.expr(&start), self.expr(&end), Expr::long(step)])
     }
 
-    pub(super) fn span(&self, value: &Value, shared: &[ScopeId]) -> Option<Span> {
+    pub(super) fn span(&self, value: &Value, shared: &[ScopeId]) -> Option<Hull> {
         let index_of =
             |sym: Sym| if let Symbol::Index(scope) = self.symbols[sym] { Some(scope) } else { None };
         let stays = |sym: Sym| {
@@ -103,7 +103,7 @@ impl Footprint<'_> {
                 (lo, hi) = (self.bound(&lo, false, &goes)?, self.bound(&hi, true, &goes)?);
             }
         }
-        Some(Span { terms, lo, hi })
+        Some(Hull { terms, lo, hi })
     }
 
     pub fn section(&self, reference: &Reference, ranges: &mut Ranges) -> Section {
@@ -121,7 +121,7 @@ impl Footprint<'_> {
         guards.sort_unstable();
         guards.dedup();
         let mut used = Vec::new();
-        let mut sweep = |span: Option<Span>| {
+        let mut sweep = |span: Option<Hull>| {
             exact &= span.as_ref().is_some_and(|span| {
                 span.lo == span.hi && span.terms.iter().all(|term| !used.contains(&term.1))
             });
@@ -250,7 +250,7 @@ impl Footprint<'_> {
         }
     }
 
-    pub(super) fn spans(&self, reference: &Reference, shared: &[ScopeId]) -> Vec<Option<Span>> {
+    pub(super) fn spans(&self, reference: &Reference, shared: &[ScopeId]) -> Vec<Option<Hull>> {
         let mut spans: Vec<_> =
             reference.subscripts.iter().map(|subscript| self.span(subscript, shared)).collect();
         if reference.spills && spans.iter().rev().skip(1).any(Option::is_none) {

@@ -1,7 +1,7 @@
 //! Whether sections are disjoint. A PE sends back the whole section that it may have written, so
 //! it is not enough that the references themselves never meet.
 
-use super::section::Span;
+use super::section::Hull;
 use super::{Footprint, Reference, ScopeId, Sym, Value};
 use crate::affine::Poly;
 use crate::dependence::{Domain, Meeting, Space};
@@ -47,7 +47,7 @@ impl Dimension {
 
 impl Footprint<'_> {
     /// The least and greatest value of a span, leaving out the term of one loop.
-    fn extremes(&self, span: &Span, without: Option<ScopeId>) -> Option<(Value, Value)> {
+    fn extremes(&self, span: &Hull, without: Option<ScopeId>) -> Option<(Value, Value)> {
         let mut sum = Value::constant(0);
         for (scale, scope) in span.terms.iter().filter(|term| Some(term.1) != without) {
             sum = sum + scale.clone() * Value::symbol(self.scopes[*scope].range.as_ref()?.index);
@@ -60,7 +60,7 @@ impl Footprint<'_> {
         &self,
         [a, b]: [&Reference; 2],
         shared: &[ScopeId],
-        test: impl Fn(&Span, &Span) -> Option<bool>,
+        test: impl Fn(&Hull, &Hull) -> Option<bool>,
     ) -> bool {
         let dims = || self.spans(a, shared).into_iter().zip(self.spans(b, shared));
         a.var == b.var && dims().filter_map(|(a, b)| test(&a?, &b?)).any(|holds| holds)
@@ -86,7 +86,7 @@ impl Footprint<'_> {
         let step = step.filter(|_| self.has_fixed_range(scope)).map_or(1, i64::wrapping_abs);
         self.any_dimension(pair, shared, |a, b| {
             let scale =
-                |span: &Span| span.terms.iter().find(|term| term.1 == scope).map(|term| term.0.clone());
+                |span: &Hull| span.terms.iter().find(|term| term.1 == scope).map(|term| term.0.clone());
             let gap = scale(a).filter(|own| Some(own) == scale(b).as_ref())? * step;
             let dimension = Dimension([self.extremes(a, Some(scope))?, self.extremes(b, Some(scope))?]);
             Some(!dimension.meeting(&gap).is_carried_by(Coordinate::Iteration, None))

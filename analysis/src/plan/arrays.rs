@@ -8,7 +8,7 @@ use super::conflicts::{Conflicts, Group};
 use super::draft::{Draft, Refusal};
 use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
 use super::report::{Cause, Obstacle};
-use crate::footprint::cover::Block;
+use crate::footprint::cover::Rectangle;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
 use crate::footprint::{Reference, ScopeId, Sym, Symbol, Value};
@@ -19,7 +19,7 @@ pub(super) enum Treatment {
     Read,
     Private,
     /// Private, with the elements that the last iteration leaves.
-    Last(Block),
+    Last(Rectangle),
     Regular,
     Sum(ReduceOp),
     Carried,
@@ -31,7 +31,7 @@ pub(super) enum Treatment {
     Compared,
 }
 
-pub(super) struct Storage<'f, 'p> {
+pub(super) struct ArrayPlan<'f, 'p> {
     pub group: Group<'f, 'p>,
     pub conflicts: Conflicts,
     pub treatment: Treatment,
@@ -39,7 +39,7 @@ pub(super) struct Storage<'f, 'p> {
     pub inspected: bool,
 }
 
-impl Storage<'_, '_> {
+impl ArrayPlan<'_, '_> {
     /// Whether the symbol handler is sure to report one of its references.
     pub fn is_inspected(&self, draft: &Draft, reference: &Reference) -> bool {
         self.inspected
@@ -76,7 +76,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             {
                 return Err(Refusal::Unfit);
             }
-            arrays.push(Storage { group, conflicts, treatment, inspected });
+            arrays.push(ArrayPlan { group, conflicts, treatment, inspected });
         }
         self.plan_wavefront(nest, &mut arrays)?;
         let index_arrays = self.plan_handler(nest, &mut arrays)?;
@@ -112,7 +112,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         &self,
         nest: &Nest<'p>,
         group: &Group<'a, 'p>,
-    ) -> Option<(Storage<'a, 'p>, Vec<Value>)> {
+    ) -> Option<(ArrayPlan<'a, 'p>, Vec<Value>)> {
         let (footprint, var) = (self.footprint, group.references[0].1.var);
         let index = footprint.scopes[self.root].range.as_ref()?.index;
         let is_alike = |each: &Reference| {
@@ -135,7 +135,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                 .then_some(())?;
             let conflicts = self.conflicts(&group, &nest.loops);
             let treatment = self.treatment(nest, &group, &conflicts).ok()?;
-            matches!(treatment, Treatment::Private | Treatment::Last(_)).then_some(Storage {
+            matches!(treatment, Treatment::Private | Treatment::Last(_)).then_some(ArrayPlan {
                 group,
                 conflicts,
                 treatment,
@@ -145,7 +145,7 @@ impl<'a, 'p> Draft<'a, 'p> {
     }
 
     /// Whether running a PE's iterations level by level could break a dependence that the levels leave out.
-    fn levels_would_disturb(&self, arrays: &[Storage]) -> bool {
+    fn levels_would_disturb(&self, arrays: &[ArrayPlan]) -> bool {
         let has = |treatment: Treatment| arrays.iter().any(|array| array.treatment == treatment);
         let is_overwritten_later = |group: &Group| {
             group.pairs().into_iter().any(|[(_, write), (id, read)]| {
@@ -154,7 +154,7 @@ impl<'a, 'p> Draft<'a, 'p> {
                     && self.footprint.carried(read, write, self.root) != Carried::No
             })
         };
-        let is_left_out = |array: &Storage| match array.treatment {
+        let is_left_out = |array: &ArrayPlan| match array.treatment {
             Treatment::Regular => is_overwritten_later(&array.group),
             // Its references are reported only if PEs turn out to conflict in it.
             Treatment::MayDepend => has(Treatment::Ordered),
@@ -248,7 +248,7 @@ impl<'a, 'p> Draft<'a, 'p> {
     }
 
     /// Makes a pipeline of two loops if it can, and leaves to run time what no pipeline can carry.
-    fn plan_wavefront(&self, nest: &mut Nest<'p>, arrays: &mut [Storage]) -> Result<(), Refusal> {
+    fn plan_wavefront(&self, nest: &mut Nest<'p>, arrays: &mut [ArrayPlan]) -> Result<(), Refusal> {
         let carried = || arrays.iter().filter(|array| array.treatment == Treatment::Carried);
         if carried().next().is_none() {
             return Ok(());
@@ -277,7 +277,7 @@ impl<'a, 'p> Draft<'a, 'p> {
     }
 
     /// The loop that is all of the outer one's body, if the two may be run tile by tile.
-    fn second_loop(&self, nest: &Nest<'p>, arrays: &[Storage]) -> Option<ScopeId> {
+    fn second_loop(&self, nest: &Nest<'p>, arrays: &[ArrayPlan]) -> Option<ScopeId> {
         let mut stmts = self.body().iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
         let stmt =
             stmts.next().filter(|stmt| matches!(stmt.kind, StmtKind::Do(_)) && stmts.next().is_none())?;
@@ -293,7 +293,7 @@ impl<'a, 'p> Draft<'a, 'p> {
             each.inductions.is_empty()
                 && each.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_) | Merge::Latest))
         };
-        let can_tile = |array: &Storage| match array.treatment {
+        let can_tile = |array: &ArrayPlan| match array.treatment {
             Treatment::Regular | Treatment::Carried => self.can_tile(&array.group, second),
             Treatment::Private => array
                 .group
@@ -316,7 +316,12 @@ impl<'a, 'p> Draft<'a, 'p> {
         fits.then_some(second)
     }
 
-    fn accesses(&self, array: &Storage, index_arrays: &BTreeSet<VarId>, ranges: &mut Ranges) -> Vec<Access> {
+    fn accesses(
+        &self,
+        array: &ArrayPlan,
+        index_arrays: &BTreeSet<VarId>,
+        ranges: &mut Ranges,
+    ) -> Vec<Access> {
         let (group, treatment) = (&array.group, &array.treatment);
         let role = match *treatment {
             Treatment::Private => return Vec::new(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use oxyc_ir::{Type, VarId};
 
-use super::arrays::{Storage, Treatment};
+use super::arrays::{ArrayPlan, Treatment};
 use super::draft::Draft;
 use super::nest::{Batch, Merge, Nest};
 use crate::cfg::tangles;
@@ -13,7 +13,7 @@ use crate::footprint::ScopeId;
 use crate::liveness::Liveness;
 
 impl<'p> Draft<'_, 'p> {
-    pub(super) fn batches(&self, nest: &Nest<'p>, arrays: &[Storage]) -> Option<Vec<Batch>> {
+    pub(super) fn batches(&self, nest: &Nest<'p>, arrays: &[ArrayPlan]) -> Option<Vec<Batch>> {
         let (instance, footprint, body, root) = (self.instance, self.footprint, self.body(), &nest.loops[0]);
         let merging: Vec<_> = nest.loops[1..].iter().filter(|inner| !inner.merges.is_empty()).collect();
         let is_plain = nest.stamps.is_empty()
@@ -24,7 +24,7 @@ impl<'p> Draft<'_, 'p> {
             return None;
         }
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
-        let is_unordered = |array: &Storage| match array.treatment {
+        let is_unordered = |array: &ArrayPlan| match array.treatment {
             Treatment::Regular => array.group.pairs().into_iter().all(|[(_, write), (_, other)]| {
                 footprint.sections_are_separate([write, other], self.root, &shared)
                     || !footprint.may_meet(write, other, None)

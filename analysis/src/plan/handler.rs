@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use oxyc_ir::VarId;
 
-use super::arrays::{Storage, Treatment};
+use super::arrays::{ArrayPlan, Treatment};
 use super::conflicts::Group;
 use super::draft::{Draft, Refusal};
 use super::nest::Nest;
@@ -18,14 +18,14 @@ impl<'p> Draft<'_, 'p> {
     pub(super) fn plan_handler(
         &self,
         nest: &mut Nest<'p>,
-        arrays: &mut [Storage<'_, 'p>],
+        arrays: &mut [ArrayPlan<'_, 'p>],
     ) -> Result<BTreeSet<VarId>, Refusal> {
         // What cannot be inspected is given up array by array, so each round has fewer.
         while !self.inside && arrays.iter().any(|array| array.inspected) {
             let exact = self.slice(arrays, true);
             let slice =
                 if self.unknown_value(&exact, arrays).is_some() { self.slice(arrays, false) } else { exact };
-            let is_beyond = |array: &Storage| {
+            let is_beyond = |array: &ArrayPlan| {
                 array.inspected
                     && array.group.all().any(|each| {
                         slice.loose.contains(&each.var) || slice.read_by_calls.contains(&each.var)
@@ -94,7 +94,7 @@ impl<'p> Draft<'_, 'p> {
         self.is_independent() && !group.all().all(is_ordered)
     }
 
-    fn slice(&self, arrays: &[Storage<'_, 'p>], exact: bool) -> Slice<'p> {
+    fn slice(&self, arrays: &[ArrayPlan<'_, 'p>], exact: bool) -> Slice<'p> {
         let mut interests = Vec::new();
         for array in arrays.iter().filter(|array| array.inspected) {
             let ordered = matches!(array.treatment, Treatment::Ordered | Treatment::MayDepend);
@@ -117,7 +117,7 @@ impl<'p> Draft<'_, 'p> {
     }
 
     /// An array that the slice reads, and whose values it cannot know ahead of the loop.
-    fn unknown_value(&self, slice: &Slice, arrays: &[Storage]) -> Option<Obstacle> {
+    fn unknown_value(&self, slice: &Slice, arrays: &[ArrayPlan]) -> Option<Obstacle> {
         arrays.iter().find_map(|array| {
             let read = array.group.all().find(|each| {
                 !each.writes && (slice.index_arrays.contains(&each.var) || slice.inputs.contains(&each.var))
@@ -135,7 +135,7 @@ impl<'p> Draft<'_, 'p> {
     }
 
     /// Describes an array by sections that hold all that may be touched.
-    fn do_without(&self, array: &mut Storage, cause: Option<&Obstacle>) -> Result<(), Refusal> {
+    fn do_without(&self, array: &mut ArrayPlan, cause: Option<&Obstacle>) -> Result<(), Refusal> {
         array.inspected = false;
         match (&array.treatment, cause) {
             (Treatment::Ordered, _) if self.vouches_for(&array.group) => {

@@ -7,12 +7,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::VarId;
 
-use super::arrays::{Storage, Treatment};
+use super::arrays::{ArrayPlan, Treatment};
 use super::draft::{Draft, Refusal};
 use super::nest::{Access, Nest, Role};
 use crate::alias_classes::{Loc, Root};
 use crate::footprint::Reference;
-use crate::footprint::beliefs::{Belief, Finding};
+use crate::footprint::beliefs::{Belief, Locating};
 use crate::footprint::index_arrays::IndexSection;
 use crate::footprint::overruns::RangeTest;
 use crate::footprint::section::Ranges;
@@ -22,7 +22,7 @@ impl<'p> Draft<'_, 'p> {
     /// Also those of arrays that are only read, if the nest writes a scalar beside them.
     pub(super) fn probes(
         &self,
-        arrays: &[Storage],
+        arrays: &[ArrayPlan],
         index_arrays: &BTreeSet<VarId>,
         ranges: &mut Ranges,
     ) -> Vec<Access> {
@@ -42,7 +42,7 @@ impl<'p> Draft<'_, 'p> {
             footprint.within(self.root).filter(|each| each.writes && instance.is_plain_scalar(each.var));
         let changing: BTreeSet<_> =
             scalars.map(|each| each.loc).collect::<BTreeSet<_>>().into_iter().flat_map(areas).collect();
-        let is_unseen = |array: &&Storage| match array.treatment {
+        let is_unseen = |array: &&ArrayPlan| match array.treatment {
             Treatment::Private => true,
             Treatment::Read
                 if areas(array.group.references[0].1.loc).any(|area| changing.contains(&area)) =>
@@ -71,7 +71,7 @@ impl<'p> Draft<'_, 'p> {
     }
 
     /// The bounds that the nest's plan rests on, and that no test ahead of it can confirm.
-    fn beliefs(&self, nest: &Nest, arrays: &[Storage], index_arrays: &BTreeSet<VarId>) -> Vec<Belief> {
+    fn beliefs(&self, nest: &Nest, arrays: &[ArrayPlan], index_arrays: &BTreeSet<VarId>) -> Vec<Belief> {
         let (instance, aliases) = (self.instance, self.planner.live_out.aliases);
         let shared: Vec<_> = nest.loops.iter().map(|each| each.scope).collect();
         let (mut seen, mut beliefs) = (HashSet::new(), Vec::new());
@@ -79,15 +79,15 @@ impl<'p> Draft<'_, 'p> {
             let has_neighbours =
                 aliases.has_neighbours(instance.effects, instance.id, array.group.references[0].1.loc);
             for reference in array.group.all() {
-                let finding = match array.treatment {
+                let locating = match array.treatment {
                     Treatment::Private | Treatment::Last(_) if index_arrays.contains(&reference.var) => {
-                        Finding::Clamped
+                        Locating::Clamped
                     }
-                    Treatment::Private => Finding::Scratch,
-                    _ if array.is_inspected(self, reference) => Finding::Addresses,
-                    _ => Finding::Sections,
+                    Treatment::Private => Locating::Scratch,
+                    _ if array.is_inspected(self, reference) => Locating::Addresses,
+                    _ => Locating::Sections,
                 };
-                let own = self.footprint.beliefs(instance, reference, &shared, finding, has_neighbours);
+                let own = self.footprint.beliefs(instance, reference, &shared, locating, has_neighbours);
                 beliefs.extend(own.into_iter().filter(|belief| seen.insert(belief.clone())));
             }
         }
@@ -98,7 +98,7 @@ impl<'p> Draft<'_, 'p> {
     pub(super) fn guard_bounds(
         &self,
         nest: &mut Nest<'p>,
-        arrays: &[Storage],
+        arrays: &[ArrayPlan],
         index_arrays: &BTreeSet<VarId>,
     ) -> Result<(), Refusal> {
         let mut test = RangeTest::new(self.footprint);

@@ -32,14 +32,14 @@ pub enum Step<'p> {
 
 #[derive(Clone)]
 pub struct Touch<'p> {
-    pub target: Target<'p>,
+    pub target: Touched<'p>,
     pub writes: bool,
     /// Whether every element is replaced.
     pub entire: bool,
 }
 
 #[derive(Clone)]
-pub enum Target<'p> {
+pub enum Touched<'p> {
     Element(&'p Place),
     /// What a call touches, in terms of the values before it, and whether it may spill.
     Section(Section, Vec<[Expr; 3]>, bool),
@@ -87,16 +87,16 @@ pub(super) struct Slicer<'a, 'p> {
 impl Touch<'_> {
     pub fn var(&self) -> VarId {
         match &self.target {
-            Target::Element(place) => place.var,
-            Target::Section(section, ..) => section.var,
+            Touched::Element(place) => place.var,
+            Touched::Section(section, ..) => section.var,
         }
     }
 
     /// What must be evaluated to report it.
     pub fn exprs(&self) -> Vec<&Expr> {
         match &self.target {
-            Target::Element(place) => place.subscripts().iter().collect(),
-            Target::Section(section, ranges, _) => section.exprs().chain(ranges.iter().flatten()).collect(),
+            Touched::Element(place) => place.subscripts().iter().collect(),
+            Touched::Section(section, ranges, _) => section.exprs().chain(ranges.iter().flatten()).collect(),
         }
     }
 }
@@ -148,7 +148,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
             let touches = slicer.touches.entry(reference.stmt.id).or_default();
             match reference.place {
                 Some(place) => touches.push(Touch {
-                    target: Target::Element(place),
+                    target: Touched::Element(place),
                     writes: reference.writes,
                     entire: reference.replaces,
                 }),
@@ -381,11 +381,11 @@ fn touches_of_call<'p>(
         slice.perhaps_written.extend(Some(var).filter(|_| writes && !is_sure));
         let is_same = |known: &Touch| {
             known.writes == writes
-                && matches!(&known.target, Target::Section(other, over, _) if *other == section && *over == ranges.all)
+                && matches!(&known.target, Touched::Section(other, over, _) if *other == section && *over == ranges.all)
         };
         if !touches.iter().any(is_same) {
             touches.push(Touch {
-                target: Target::Section(section, ranges.all, reference.spills),
+                target: Touched::Section(section, ranges.all, reference.spills),
                 writes,
                 entire: is_sure && reference.replaces,
             });

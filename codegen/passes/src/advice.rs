@@ -1,6 +1,6 @@
 //! Asks the planner and the advisor about a program, which stays as it is. They are shown normalised copies.
 
-use oxyc_analysis::advisor::{self, Advice, Editor, Proposal, Summary, Target};
+use oxyc_analysis::advisor::{self, Advice, Editor, MachineCosts, Overview, Proposal};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::environment::LinkEnvironment;
@@ -22,7 +22,7 @@ pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagn
 }
 
 /// What the compiler does with each loop and array, in words.
-pub fn summarise(program: &Program, sources: &Sources) -> Summary {
+pub fn summarise(program: &Program, sources: &Sources) -> Overview {
     let analyses = Analyses::new(LinkEnvironment::of(program, Vec::new()));
     advisor::summarise(&analyses.effects(&normalised(program, &analyses, None)), sources)
 }
@@ -34,7 +34,7 @@ pub fn advise(
     sources: &Sources,
     units: &[UnitLayout],
     foreign_symbols: Vec<String>,
-    target: &Target,
+    target: &MachineCosts,
 ) -> Advice {
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
     let editor = Editor::new(program, sources, units);

@@ -133,12 +133,12 @@ pub fn literal(var: &Var, initial: &[Initial]) -> Option<TokenStream> {
 }
 
 /// A symbol for the linker, and whether other objects are to find the storage by it.
-pub struct Symbol {
+pub struct LinkName {
     pub name: String,
     pub linked: bool,
 }
 
-fn zeroed(layout: &mut Layout, public: bool, name: &Ident, ty: &str, symbol: &Symbol) -> TokenStream {
+fn zeroed(layout: &mut Layout, public: bool, name: &Ident, ty: &str, symbol: &LinkName) -> TokenStream {
     let (name, public) = (spelling(name), if public { "pub " } else { "" });
     layout.line(format!("zeroed!({public}static {name}: {ty} = {:?});", symbol.name))
 }
@@ -154,7 +154,7 @@ pub fn saved(
     name: &Ident,
     var: &Var,
     initial: &[Initial],
-    symbol: &Symbol,
+    symbol: &LinkName,
     element: TokenStream,
 ) -> TokenStream {
     let length = number(count(var));
@@ -179,7 +179,7 @@ pub fn area(
     name: &Ident,
     bytes: u64,
     initial: &[Initial],
-    symbol: &Symbol,
+    symbol: &LinkName,
 ) -> TokenStream {
     if is_large_and_zero(bytes, initial) || (symbol.linked && initial.is_empty()) {
         return zeroed(layout, public, name, &format!("Area<{}>", bytes.max(1)), symbol);

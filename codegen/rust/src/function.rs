@@ -11,7 +11,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::comments::{Comments, dedent};
-use super::data::{self, Symbol, number};
+use super::data::{self, LinkName, number};
 use super::emitter::{Emitter, is_for_speed};
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
@@ -348,7 +348,7 @@ impl Function<'_, '_> {
         let bytes = var.bytes().expect("a static has a constant size");
         let (function, outside) =
             (spelling(&self.shared.functions[self.id]), data::is_large_and_zero(bytes, initial));
-        let symbol = Symbol { name: format!("{function}.{}", spelling(&self.names[id])), linked: false };
+        let symbol = LinkName { name: format!("{function}.{}", spelling(&self.names[id])), linked: false };
         let mut name = self.names[id].clone();
         if outside {
             // It must not be hidden by a static inside the function.

@@ -7,7 +7,7 @@ use oxyc_ir::source::FileId;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::data::{self, Symbol};
+use super::data::{self, LinkName};
 use super::emitter::{Emitter, is_for_speed};
 use super::function;
 use super::layout::{Layout, printable};
@@ -131,7 +131,7 @@ impl Emitter<'_> {
             let linked = self.is_linked(id);
             // With a unit's name, since objects that are compiled apart may be linked together.
             let own = || format!("{}.{}", spelling(&self.functions[Default::default()]), spelling(name));
-            let symbol = Symbol {
+            let symbol = LinkName {
                 name: self.program.area_symbol(area).filter(|_| linked).unwrap_or_else(own),
                 linked,
             };

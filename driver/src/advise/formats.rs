@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stdout};
 
-use oxyc_analysis::advisor::{Advice, CODES, Edit, Finding, Target};
+use oxyc_analysis::advisor::{Advice, CODES, Edit, Finding, MachineCosts};
 use oxyc_ir::diagnostic;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_passes::loops::Transformed;
@@ -30,7 +30,7 @@ pub fn transformed(sources: &Sources, loops: &[Transformed]) -> String {
     }
 }
 
-pub fn text(sources: &Sources, advice: &Advice, target: &Target, applied: bool) -> String {
+pub fn text(sources: &Sources, advice: &Advice, target: &MachineCosts, applied: bool) -> String {
     let colour = stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let mut text = String::new();
     for finding in &advice.findings {
@@ -78,7 +78,7 @@ fn new_text(sources: &Sources, edit: &Edit) -> String {
     edit.text_in(sources.as_given(edit.span.file), edit.span.start as usize)
 }
 
-pub fn json(sources: &Sources, advice: &Advice, target: &Target, loops: &[Transformed]) -> String {
+pub fn json(sources: &Sources, advice: &Advice, target: &MachineCosts, loops: &[Transformed]) -> String {
     let place = |span: Span, key: &str, text: &str| {
         let mut place = region(sources, span);
         place["file"] = sources.origin(span).into();

@@ -8,7 +8,7 @@ mod target;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use oxyc_analysis::advisor::{Advice, CODES, Target};
+use oxyc_analysis::advisor::{Advice, CODES, MachineCosts};
 use oxyc_ir::timing;
 use oxyc_passes::{advice, pipeline};
 use oxyc_support::failure::{Failure, Outcome};
@@ -101,7 +101,7 @@ fn advise(
     files: &[SourceFile],
     loaded: &mut Loaded,
     foreign_symbols: Vec<String>,
-    target: &Target,
+    target: &MachineCosts,
 ) -> Outcome<Advice> {
     let mut include =
         |name: &str, from: &str| loaded.includes.get(&(name.to_owned(), from.to_owned())).cloned();

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use oxyc_analysis::advisor::Target;
+use oxyc_analysis::advisor::MachineCosts;
 use oxyc_runtime::grid::Grid;
 use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::machines;
@@ -12,9 +12,9 @@ const MOST_PES: usize = 1 << 20;
 const OPERATIONS_IN_A_MULTIPLY_ADD: f64 = 5.0;
 
 /// Round figures for processes on a present-day multicore. They are fixed, so advice is repeatable.
-fn host() -> Target {
+fn host() -> MachineCosts {
     let grid = Grid::squarest(std::thread::available_parallelism().map_or(1, NonZero::get).max(2));
-    Target {
+    MachineCosts {
         rows: grid.rows as u32,
         cols: grid.cols as u32,
         operation: 1.5e-10,
@@ -27,14 +27,14 @@ fn host() -> Target {
     }
 }
 
-pub fn target(machine: Option<&str>, pes: Option<&str>) -> Outcome<Target> {
+pub fn target(machine: Option<&str>, pes: Option<&str>) -> Outcome<MachineCosts> {
     let mut target = host();
     let mut grid = None;
     if let Some(name) = machine {
         let machine = machines::load(name)?.machine;
         let [multiply_add, latency, per_byte] = machine.rough_costs().map(|microseconds| microseconds / 1e6);
         let operation = multiply_add / OPERATIONS_IN_A_MULTIPLY_ADD;
-        target = Target {
+        target = MachineCosts {
             operation,
             latency,
             per_byte,
@@ -50,5 +50,5 @@ pub fn target(machine: Option<&str>, pes: Option<&str>) -> Outcome<Target> {
         grid =
             Some(Grid::parse(text, MOST_PES).map_err(|why| Failure::Usage(format!("--pes {text} {why}")))?);
     }
-    Ok(grid.map_or(target, |grid| Target { rows: grid.rows as u32, cols: grid.cols as u32, ..target }))
+    Ok(grid.map_or(target, |grid| MachineCosts { rows: grid.rows as u32, cols: grid.cols as u32, ..target }))
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc::Sender;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types as lsp;
-use oxyc_analysis::advisor::Target;
+use oxyc_analysis::advisor::MachineCosts;
 use oxyc_ir::source::FileId;
 use oxyc_support::failure::Outcome;
 use serde::Deserialize;
@@ -53,7 +53,7 @@ enum Purpose {
 const APPLY_COMMAND: &str = "oxyc.applyAdvice";
 
 /// What to advise for, given the name or file of a machine, or none for this host.
-pub type TargetFor = fn(Option<&str>) -> Outcome<Target>;
+pub type TargetFor = fn(Option<&str>) -> Outcome<MachineCosts>;
 
 /// Work for the advisor's thread.
 pub type Job = Box<dyn FnOnce() -> Event + Send>;
@@ -81,7 +81,7 @@ pub struct Server {
     phase: Phase,
     workspace: Workspace,
     /// What to advise for, unless advice is turned off.
-    target: Option<Target>,
+    target: Option<MachineCosts>,
     target_for: TargetFor,
     jobs: Sender<Job>,
     /// The programs compiled since the last change.

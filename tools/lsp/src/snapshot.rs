@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use lsp_types::{Location, Position, Range, Url};
-use oxyc_analysis::advisor::{Advice, Summary, Target};
+use oxyc_analysis::advisor::{Advice, MachineCosts, Overview};
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::environment::LinkEnvironment;
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
@@ -29,7 +29,7 @@ pub struct Snapshot {
     units: Vec<UnitLayout>,
     /// For each file of `sources`.
     views: Vec<(Option<Url>, Lines)>,
-    summary: OnceLock<Summary>,
+    summary: OnceLock<Overview>,
     advice: OnceLock<Advice>,
 }
 
@@ -74,11 +74,11 @@ impl Snapshot {
     }
 
     /// What the compiler does with each loop and array. It is empty while the program has errors.
-    pub fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &Overview {
         self.summary.get_or_init(|| self.if_sound(|| advice::summarise(&self.program, &self.sources)))
     }
 
-    pub fn advise(&self, target: &Target) -> &Advice {
+    pub fn advise(&self, target: &MachineCosts) -> &Advice {
         self.advice.get_or_init(|| {
             self.if_sound(|| advice::advise(&self.program, &self.sources, &self.units, Vec::new(), target))
         })

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use oxyc_analysis::cfg;
 use oxyc_analysis::dependence::first;
 use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::build;
@@ -12,7 +13,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Do, Expr, Place, Stmt, StmtKind, Type, VarId, visit};
 
 use super::dependence::distance;
-use super::nest::{Form, Joining, Motion, Nest, Symbol, is_fixed};
+use super::nest::{Form, Joining, Motion, Nest, Variable, is_fixed};
 use super::scope::Scope;
 use super::{cost, flow, scalars, terms};
 
@@ -65,12 +66,12 @@ fn pays(scope: &Scope, nest: &Nest, level: usize) -> bool {
 /// Whether an update that is put off touches nothing in common with what then runs before it.
 fn keeps_order(nest: &Nest, level: usize) -> Option<bool> {
     let [Some(start), Some(end)] = &nest.levels[level].bounds else { return None };
-    (is_fixed(end) && (is_fixed(start) || is_fixed(&(start.clone() - Form::symbol(Symbol::Index(0))))))
+    (is_fixed(end) && (is_fixed(start) || is_fixed(&(start.clone() - Form::symbol(Variable::Index(0))))))
         .then_some(())?;
     let mut late = nest.pairs()?.into_iter().filter(|(a, _)| a.levels.contains(&level));
     Some(!late.any(|(a, b)| {
         let meeting = nest.meeting(a, b);
-        let is_far = first(&Form::symbol(Symbol::Index(level))) - meeting.second(start);
+        let is_far = first(&Form::symbol(Variable::Index(level))) - meeting.second(start);
         let is_update = b.levels.contains(&level);
         let follows = !is_update && b.loops_before > level;
         let known =
@@ -117,7 +118,7 @@ impl<'a> Blocked<'a> {
         let mark = |scope: &Scope, value| {
             self.reached.map(|flags| build::assign(span, self.slot(scope, flags, &step), Expr::bool(value)))
         };
-        let own_labels = flow::labels(&outer.body);
+        let own_labels = cfg::labels(&outer.body);
         let mut body = outer.body.clone();
         visit::rewrite(&mut body, &mut |mut stmt, block| {
             let leaves = stmt.targets().iter().any(|label| !own_labels.contains(label));

@@ -3,7 +3,7 @@
 use oxyc_analysis::dependence::{self, Domain, Meeting, Space, Term, first};
 use oxyc_ir::Within;
 
-use super::nest::{Access, Form, Nest, Symbol, is_fixed};
+use super::nest::{Access, Form, Nest, Variable, is_fixed};
 
 /// A nest with more pairs of accesses than this is left alone, to bound the compile time.
 const MOST_PAIRS: usize = 4000;
@@ -13,21 +13,21 @@ const MOST_PAIRS: usize = 4000;
 pub type Avoided = Vec<Form>;
 
 /// How far a loop's variable is ahead at the second access.
-pub fn distance(level: usize) -> Term<Symbol> {
-    dependence::distance(Symbol::Index(level))
+pub fn distance(level: usize) -> Term<Variable> {
+    dependence::distance(Variable::Index(level))
 }
 
 impl Space for Nest<'_> {
-    type Symbol = Symbol;
+    type Symbol = Variable;
 
-    fn varies(&self, symbol: Symbol) -> bool {
-        matches!(symbol, Symbol::Index(_))
+    fn varies(&self, symbol: Variable) -> bool {
+        matches!(symbol, Variable::Index(_))
     }
 
-    fn domain(&self, symbol: Symbol) -> Domain<Symbol> {
+    fn domain(&self, symbol: Variable) -> Domain<Variable> {
         match symbol {
-            Symbol::Index(level) => self.levels[level].domain.clone(),
-            Symbol::Fixed(_) => Domain::default(),
+            Variable::Index(level) => self.levels[level].domain.clone(),
+            Variable::Fixed(_) => Domain::default(),
         }
     }
 }
@@ -61,7 +61,7 @@ impl<'a> Nest<'a> {
     /// What holds when two accesses touch one element.
     pub fn meeting(&self, a: &Access, b: &Access) -> Meeting<'_, Self> {
         let [around_a, around_b] =
-            [a, b].map(|access| Vec::from_iter(access.levels.iter().copied().map(Symbol::Index)));
+            [a, b].map(|access| Vec::from_iter(access.levels.iter().copied().map(Variable::Index)));
         self.in_context(Meeting::new(self, equal_subscripts(a, b), [&around_a, &around_b]))
     }
 
@@ -87,7 +87,7 @@ impl<'a> Nest<'a> {
     pub fn carries(&self, level: usize, a: &Access, b: &Access) -> bool {
         let outer = a.levels.iter().take_while(|&&outer| outer != level).map(|&outer| distance(outer));
         let meeting = outer.fold(self.meeting(a, b), Meeting::with_zero);
-        meeting.is_carried_by(Symbol::Index(level), self.levels[level].counted.step.as_int())
+        meeting.is_carried_by(Variable::Index(level), self.levels[level].counted.step.as_int())
     }
 
     /// Whether `count` iterations of the outer loop may run together. In the innermost joined loops,
@@ -132,7 +132,7 @@ impl<'a> Nest<'a> {
     /// The one value of the outer variable at which two accesses can meet, if there is just one.
     pub fn value_to_avoid(&self, a: &Access, b: &Access) -> Option<Form> {
         equal_subscripts(a, b).flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(moving, fixed)| {
-            let offset = moving.clone() - Form::symbol(Symbol::Index(0));
+            let offset = moving.clone() - Form::symbol(Variable::Index(0));
             (is_fixed(&offset) && is_fixed(fixed)).then(|| fixed.clone() - offset)
         })
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use oxyc_ir::{Block, Callee, Effect, LabelId, Stmt, StmtKind, visit};
+use oxyc_analysis::cfg;
+use oxyc_ir::{Block, Callee, Effect, Stmt, StmtKind, visit};
 
 use super::scalars;
 
@@ -27,16 +28,6 @@ pub fn is_quiet(block: &[Stmt]) -> bool {
     quiet
 }
 
-pub fn labels(block: &[Stmt]) -> Vec<LabelId> {
-    let mut labels = Vec::new();
-    visit::stmts(block, &mut |stmt| {
-        if let StmtKind::Label(label) = stmt.kind {
-            labels.push(label);
-        }
-    });
-    labels
-}
-
 /// A unit's body with each `IF (c) RETURN` turned into an `IF` around the rest. Other `RETURN`s stay.
 pub fn without_returns(block: &[Stmt]) -> Block {
     let returns = |branch: &[Stmt]| branch.last().is_some_and(|last| last.kind == StmtKind::Return);
@@ -44,7 +35,7 @@ pub fn without_returns(block: &[Stmt]) -> Block {
     for (at, stmt) in block.iter().enumerate() {
         let rest = &block[at + 1..];
         match &stmt.kind {
-            StmtKind::Return if labels(rest).is_empty() => break,
+            StmtKind::Return if cfg::labels(rest).is_empty() => break,
             StmtKind::If(condition, then, otherwise)
                 if rest.is_empty() || returns(then) || returns(otherwise) =>
             {

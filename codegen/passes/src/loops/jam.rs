@@ -10,7 +10,7 @@ use oxyc_ir::{BinaryOp, Block, Do, Expr, Stmt, StmtKind, UnaryOp, VarId};
 
 use super::cost::{self, Gain};
 use super::dependence::Avoided;
-use super::nest::{Nest, Symbol};
+use super::nest::{Nest, Variable};
 use super::registers::Registers;
 use super::scope::Scope;
 use super::terms::{self, at_most, max, min};
@@ -88,8 +88,8 @@ impl<'n, 'a> Jam<'n, 'a> {
         let Do { start, end, .. } = self.nest.levels[0].counted;
         self.avoided.sort();
         self.avoided.dedup();
-        let fixed = &mut |symbol: &Symbol| match symbol {
-            Symbol::Fixed(number) => self.nest.fixed[*number].clone(),
+        let fixed = &mut |symbol: &Variable| match symbol {
+            Variable::Fixed(number) => self.nest.fixed[*number].clone(),
             _ => unreachable!("a value to avoid is fixed"),
         };
         let clear = self.avoided.iter().map(|value| {

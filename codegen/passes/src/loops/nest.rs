@@ -17,18 +17,18 @@ use super::{demand, scalars, terms};
 use oxyc_analysis::regions::Regions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Symbol {
+pub enum Variable {
     /// An expression that the nest leaves alone, by its place in [`Nest::fixed`].
     Fixed(usize),
     /// The variable of a loop, by its place in [`Nest::levels`].
     Index(usize),
 }
 
-pub type Form = Poly<Symbol>;
+pub type Form = Poly<Variable>;
 
 /// Whether it is the same throughout the nest.
 pub fn is_fixed(form: &Form) -> bool {
-    form.symbols().all(|symbol| matches!(symbol, Symbol::Fixed(_)))
+    form.symbols().all(|symbol| matches!(symbol, Variable::Fixed(_)))
 }
 
 pub struct Level<'a> {
@@ -39,7 +39,7 @@ pub struct Level<'a> {
     /// Start and end.
     pub bounds: [Option<Form>; 2],
     /// The values of its variable.
-    pub domain: Domain<Symbol>,
+    pub domain: Domain<Variable>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -267,7 +267,7 @@ impl<'a> Walk<'a, '_> {
 
     fn enter(&mut self, counted: &'a Do, joined: bool) {
         let level = self.nest.levels.len();
-        let var = Form::symbol(Symbol::Index(level));
+        let var = Form::symbol(Variable::Index(level));
         let (mut range, mut congruent) = (Vec::new(), None);
         if let Some(step) = counted.step.as_int() {
             let (low, high) =
@@ -301,7 +301,7 @@ impl<'a> Walk<'a, '_> {
             if let Some(&level) =
                 open.iter().find(|&&level| leaf.as_var() == Some(nest.levels[level].counted.var))
             {
-                return Some(Form::symbol(Symbol::Index(level)));
+                return Some(Form::symbol(Variable::Index(level)));
             }
             if terms::reads(leaf, &|var| nest.written.contains(&var)) {
                 return None;
@@ -310,7 +310,7 @@ impl<'a> Walk<'a, '_> {
                 nest.fixed.push(leaf.clone());
                 nest.fixed.len() - 1
             });
-            Some(Form::symbol(Symbol::Fixed(number)))
+            Some(Form::symbol(Variable::Fixed(number)))
         })
     }
 
@@ -357,7 +357,7 @@ impl Nest<'_> {
         }
         let mut motion = Motion::Still;
         for (dim, (form, subscript)) in access.subscripts.iter().zip(access.place.subscripts()).enumerate() {
-            match form.as_ref().map(|form| form.linear_in(&Symbol::Index(level))) {
+            match form.as_ref().map(|form| form.linear_in(&Variable::Index(level))) {
                 Some(Some((scale, _))) if scale.is_zero() => {}
                 Some(Some((scale, _))) => {
                     let short = scale.as_constant().is_some_and(|scale| scale.abs() <= 2);

@@ -3,7 +3,7 @@
 use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::{Do, Stmt, StmtKind, Type, Unit, visit};
 
-use super::nest::{Access, Joining, Motion, Nest, Symbol};
+use super::nest::{Access, Joining, Motion, Nest, Variable};
 use super::{cost, scalars, terms};
 use oxyc_analysis::regions::Regions;
 
@@ -15,7 +15,7 @@ fn straight<'a>(unit: &Unit, regions: &Regions, counted: &'a Do) -> Option<Nest<
 }
 
 fn is_consecutive(nest: &Nest, access: &Access) -> bool {
-    let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&Symbol::Index(0)));
+    let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&Variable::Index(0)));
     nest.motion(access, 0) == Motion::Next && first.is_some_and(|(scale, _)| scale.as_constant() == Some(1))
 }
 

@@ -37,14 +37,14 @@ pub struct Speculation {
 }
 
 /// Code that gets checks: a callee's body, or the executor's loop before a label.
-struct Region<'b> {
+struct Stretch<'b> {
     unit: UnitId,
     leave: Option<LabelId>,
     beliefs: Vec<&'b Belief>,
     may_starve: bool,
 }
 
-impl Region<'_> {
+impl Stretch<'_> {
     fn of<'s>(&self, body: &'s [Stmt]) -> &'s [Stmt] {
         let Some(leave) = self.leave else { return body };
         let mut blocks = vec![body];
@@ -105,7 +105,7 @@ fn regions<'b>(
     program: &Program,
     calls: &CallGraph,
     nests: &'b [Speculation],
-) -> (Vec<Region<'b>>, BTreeSet<UnitId>) {
+) -> (Vec<Stretch<'b>>, BTreeSet<UnitId>) {
     let callees = |unit: UnitId, block: &[Stmt]| {
         let (mut found, mut has_exit) = (BTreeSet::new(), false);
         visit::stmts(block, &mut |stmt| {
@@ -120,7 +120,7 @@ fn regions<'b>(
     for nest in nests {
         let beliefs = nest.beliefs.iter().filter(|belief| belief.unit == nest.origin).collect();
         let region =
-            Region { unit: nest.unit, leave: Some(nest.leave), beliefs, may_starve: nest.may_starve };
+            Stretch { unit: nest.unit, leave: Some(nest.leave), beliefs, may_starve: nest.may_starve };
         let called = callees(nest.unit, region.of(&program.units[nest.unit].body)).0;
         starving.extend(called.iter().filter(|_| nest.may_starve));
         waiting.extend(called);
@@ -155,7 +155,7 @@ fn regions<'b>(
             giving_up.extend(group);
         }
     }
-    regions.extend(giving_up.iter().map(|&unit| Region {
+    regions.extend(giving_up.iter().map(|&unit| Stretch {
         unit,
         leave: None,
         beliefs: beliefs(unit).collect(),
@@ -179,7 +179,7 @@ fn settled_by(unit: &Unit, belief: &Belief) -> Option<Within> {
 struct Hoisted(HashMap<StmtId, HashMap<VarId, Within>>);
 
 impl Hoisted {
-    fn add<'p>(&mut self, instance: &Instance<'_, 'p>, region: &Region, block: &'p [Stmt]) {
+    fn add<'p>(&mut self, instance: &Instance<'_, 'p>, region: &Stretch, block: &'p [Stmt]) {
         for stmt in block {
             let (alone, mut wanted) = (std::slice::from_ref(stmt), HashMap::<VarId, Within>::new());
             let needs = |place: &Place| {
@@ -227,7 +227,7 @@ impl Demand for Hoisted {
 struct Checker<'c> {
     /// Without its body.
     unit: &'c mut Unit,
-    region: &'c Region<'c>,
+    region: &'c Stretch<'c>,
     may_give_up: &'c dyn Fn(&Callee) -> bool,
     /// For an array, the variable that says how many elements it has room for.
     rooms: BTreeMap<VarId, VarId>,

@@ -6,7 +6,7 @@ use oxyc_analysis::affine::Poly;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::operands::{arg_exprs, guarded_loads, loads};
 use oxyc_analysis::plan::nest::Role;
-use oxyc_analysis::plan::slice::{Slice, Step, Target, Touch, each_step};
+use oxyc_analysis::plan::slice::{Slice, Step, Touch, Touched, each_step};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
@@ -299,7 +299,9 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
             Arg::Value(build::mul(build::trips(build::range(counted)), this.bytes(var)))
         };
         steps.retain(|step| {
-            let Step::Touch(touch @ Touch { target: Target::Element(place), .. }) = step else { return true };
+            let Step::Touch(touch @ Touch { target: Touched::Element(place), .. }) = step else {
+                return true;
+            };
             let Some((access, first)) = self.access(place.var).zip(first_of(place)) else { return true };
             let role = self.running.accesses[access].role;
             let is_unordered = matches!(role, Role::Sum(_)) || role == Role::Plain && !touch.writes;
@@ -345,7 +347,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
         let Some(access) = self.access(touch.var()) else { return };
         self.check(touch.exprs(), position, code);
         match &touch.target {
-            Target::Element(place) => {
+            Touched::Element(place) => {
                 code.call(
                     &rt::HANDLER_TOUCH,
                     [
@@ -356,7 +358,7 @@ impl<'p> Handler<'_, '_, '_, '_, 'p> {
                     ],
                 );
             }
-            Target::Section(section, ranges, spills) => {
+            Touched::Section(section, ranges, spills) => {
                 let [shape, own] = words::section(&self.lowerer.unit, section);
                 let how = number((mode_of(touch) | Mode::SPILLS.when(*spills)).bits());
                 code.call(
