@@ -103,9 +103,14 @@ pub fn takes_addresses(program: &Program) -> bool {
     calls(program, &LOC)
 }
 
-/// A handler or an address may reach a dummy's storage, which the proof that nothing else does has not seen.
+/// Whether a handler or an address may reach storage that no statement names.
+pub fn has_hidden_names(program: &Program) -> bool {
+    [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function))
+}
+
+/// The proof that nothing else reaches a dummy's storage has not seen those names.
 pub fn forget_exclusive_dummies(program: &mut Program) {
-    if [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function)) {
+    if has_hidden_names(program) {
         program
             .units
             .values_mut()

@@ -13,6 +13,7 @@ use oxyc_analysis::regions::{Region, Regions};
 use oxyc_ir::{Block, Call, Callee, Program, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
 
 use super::Tables;
+use crate::one_pe;
 use crate::outline::{Outlined, Source, outline};
 use crate::spmd::runtime as rt;
 
@@ -29,7 +30,7 @@ pub fn split_long_routines(program: &mut Program, analyses: &Analyses, tables: &
         unit.flags.level >= 2 && !unit.has_records() && branches(&unit.body) > LONG
     };
     let long: Vec<UnitId> = program.units.keys().filter(is_long).collect();
-    if long.is_empty() {
+    if long.is_empty() || one_pe::has_hidden_names(program) {
         return;
     }
     let (effects, context) = (analyses.effects(program), CallingContext::default());
