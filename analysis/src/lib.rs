@@ -27,3 +27,4 @@ mod summary;
 pub mod symbolic;
 #[cfg(test)]
 mod tests;
+pub mod uniformity;

@@ -114,6 +114,8 @@ flags! {
         const MAY_FAIL = 4096;
         /// Its iterations check bounds that its sections rest on, and it is undone if one is passed.
         const SPECULATIVE = 8192;
+        /// With `SPECULATIVE`: a PE gives up in its first iteration or not at all.
+        const CHECKS_ALIKE = 16384;
     }
 }
 

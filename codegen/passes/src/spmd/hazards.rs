@@ -20,6 +20,11 @@ pub fn has_any(block: &[Stmt]) -> bool {
     found || blocks.into_iter().flat_map(tangles).any(|(_, loops)| loops)
 }
 
+/// Whether a PE may give up at this statement, leaving aside those inside it.
+pub fn may_be_at(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::While(..) | StmtKind::Label(_)) || !zero_divisors(stmt).is_empty()
+}
+
 /// The conditions under which a statement divides an integer by zero, those of operands first. A division that
 /// stands under a condition in its expression is taken to be guarded by that.
 pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {

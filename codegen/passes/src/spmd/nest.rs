@@ -193,7 +193,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         [least, greatest].map(|end| self.unit.load(end))
     }
 
-    fn describe(&mut self, running: &Running, code: &mut Code) {
+    fn describe(&mut self, running: &Running<'_, 'p>, code: &mut Code) {
         let nest = running.nest;
         let ends_in_vote = nest.has_error_exit || self.is_speculative(nest);
         let flags = NestFlags::STRIDED.when(is_strided(nest))
@@ -208,6 +208,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::INSIDE.when(nest.inside)
             | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
             | NestFlags::SPECULATIVE.when(self.is_speculative(nest))
+            | NestFlags::CHECKS_ALIKE.when(self.checks_alike(nest))
             | NestFlags::MAY_FAIL.when(!ends_in_vote && !nest.inside && self.may_fail(running))
             | NestFlags::ON_BLOCK.when(nest.loops[0].counted().is_none());
         let flags = match nest.believed.is_empty() {

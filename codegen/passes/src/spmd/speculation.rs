@@ -5,13 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_analysis::footprint::beliefs::Belief;
+use oxyc_analysis::footprint::beliefs::{Belief, Confines};
 use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::plan::nest::{Nest, Role};
+use oxyc_analysis::uniformity::Uniformity;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Block, Expr, StmtKind, Type, UnaryOp, VarId};
 
 use super::bound_checks::Speculation;
+use super::hazards;
 use super::needs::Needs;
 use super::runtime as rt;
 use super::version::Lowerer;
@@ -25,6 +27,18 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     pub fn is_speculative(&self, nest: &Nest) -> bool {
         self.beliefs(nest).next().is_some()
+    }
+
+    /// Whether a speculative nest's checks fail in every iteration if they fail in one.
+    pub fn checks_alike(&self, nest: &Nest<'p>) -> bool {
+        let [root] = &nest.loops[..] else { return false };
+        let counted = root.counted().filter(|_| self.is_speculative(nest));
+        counted.and_then(|counted| Uniformity::new(self.instance, counted)).is_some_and(|uniformity| {
+            // The room that is left depends on where an array starts.
+            self.beliefs(nest).all(|each| {
+                each.confines != Confines::Allocation && uniformity.holds_for(each.unit, &each.place)
+            }) && !uniformity.differing_statements().iter().any(|stmt| hazards::may_be_at(stmt))
+        })
     }
 
     pub fn may_fall_back(&self, nest: &Nest) -> bool {

@@ -12,7 +12,7 @@ use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::region::{self, Region};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::{Cursor, Places, Storage};
-use crate::interface::codes::Mode;
+use crate::interface::codes::{Mode, NestFlags};
 
 /// Old values. The buffer serves one nest after another.
 pub(crate) struct Undo {
@@ -51,6 +51,12 @@ impl Undo {
         stages: &[Stage],
     ) {
         self.add(plan.scratch.clone());
+        let is_plain = !plan.inspected.contains(&true)
+            && !plan.accesses.iter().any(|access| access.is(Mode::ACCUMULATE));
+        if plan.has(NestFlags::CHECKS_ALIKE) && is_plain && matches!(stages, [only] if only.before.is_empty())
+        {
+            return self.add(first_iteration(plan));
+        }
         exchanges.for_each(|exchange| {
             self.add(exchange.written(cx, |region| !is_replaced_unread(cx, plan, region)))
         });
@@ -70,6 +76,17 @@ impl Undo {
         self.places.clear();
         self.used = 0;
     }
+}
+
+/// What this PE may write in its first iteration.
+fn first_iteration(plan: &Plan) -> Rc<[Places]> {
+    let own = &plan.own[0];
+    let first = if plan.loops[0].step > 0 { own.lo() } else { own.hi() };
+    let values = |number: usize| if number == 0 { own.clip(first, first) } else { plan.own[number].clone() };
+    let writes = plan.accesses.iter().filter(|access| access.is(Mode::WRITE) && !own.is_empty());
+    writes
+        .map(|access| access.section.view.region.places([&access.section.cover(&values).elements]))
+        .collect()
 }
 
 /// Whether the replicated loop would write again all that the nest writes in a region, and read none of it before.

@@ -1,0 +1,156 @@
+//! Which values are the same in every iteration of a loop, in the routines that it calls too.
+//!
+//! A variable *differs* if it is assigned from one that does, or under a condition that does. No account is taken of
+//! the order of statements, or of which call reaches a routine.
+
+use std::collections::{BTreeSet, HashSet};
+
+use oxyc_ir::visit::{self, Part};
+use oxyc_ir::{Callee, Do, Expr, ExprKind, Place, Stmt, StmtKind, UnitId, VarId};
+
+use crate::alias_classes::Loc;
+use crate::effects::Effects;
+use crate::instance::Instance;
+use crate::liveness::Liveness;
+use crate::operands::{arg_exprs, guarded_loads, shape_exprs};
+
+pub struct Uniformity<'a, 'p> {
+    effects: &'a Effects<'p>,
+    /// Only a local or a dummy has a unit.
+    differing: HashSet<(Option<UnitId>, Loc)>,
+    /// The units that are reached, and those of them whose statements do not run alike in all iterations.
+    reached: BTreeSet<UnitId>,
+    diverging: HashSet<UnitId>,
+    /// The elements that are not named alike in all iterations.
+    elements: HashSet<(UnitId, &'p Place)>,
+    statements: Vec<&'p Stmt>,
+}
+
+impl<'a, 'p> Uniformity<'a, 'p> {
+    /// `None` if the loop reaches a call or a view that is not followed.
+    pub fn new(instance: &Instance<'a, 'p>, counted: &'p Do) -> Option<Self> {
+        let (effects, root) = (instance.effects, instance.id);
+        let (differing, reached, diverging, elements, statements) = Default::default();
+        let mut this = Uniformity { effects, differing, reached, diverging, elements, statements };
+        let carried = Liveness::new(effects, root, &counted.body, &BTreeSet::new()).at_entry();
+        for loc in instance.written_by(&counted.body) {
+            let is_private = instance.var_of(loc).is_some_and(|var| instance.is_plain_scalar(var))
+                && !carried.contains(&loc);
+            this.differing.extend((!is_private).then_some((matches!(loc, Loc::Var(_)).then_some(root), loc)));
+        }
+        this.mark(root, counted.var);
+        loop {
+            let size = |this: &Self| this.differing.len() + this.reached.len() + this.diverging.len();
+            let before = size(&this);
+            this.statements.clear();
+            this.block(root, &counted.body, false)?;
+            for unit in this.reached.clone() {
+                (unit != root).then_some(())?;
+                this.block(unit, &effects.program.units[unit].body, false)?;
+            }
+            if size(&this) == before {
+                return Some(this);
+            }
+        }
+    }
+
+    /// Whether each iteration names it equally often, with the same subscripts and bounds.
+    pub fn holds_for(&self, unit: UnitId, place: &Place) -> bool {
+        !self.elements.contains(&(unit, place))
+    }
+
+    /// Those that do not run equally often in all iterations, or not on the same values.
+    pub fn differing_statements(&self) -> &[&'p Stmt] {
+        &self.statements
+    }
+
+    fn name(&self, unit: UnitId, var: VarId) -> (Option<UnitId>, Loc) {
+        let loc = self.effects.classes.loc(unit, var);
+        (matches!(loc, Loc::Var(_)).then_some(unit), loc)
+    }
+
+    fn mark(&mut self, unit: UnitId, var: VarId) {
+        self.differing.insert(self.name(unit, var));
+    }
+
+    fn shape_differs(&self, unit: UnitId, var: VarId) -> bool {
+        let declared = &self.effects.program.units[unit].vars[var];
+        declared.element_bytes().is_none() || shape_exprs(declared).any(|expr| self.differs(unit, expr))
+    }
+
+    fn differs(&self, unit: UnitId, expr: &Expr) -> bool {
+        let mut differs = false;
+        visit::exprs(Part::Expr(expr), &mut |part| differs |= matches!(part.kind, ExprKind::Field(..)));
+        visit::places(Part::Expr(expr), &mut |place| {
+            differs |= self.differing.contains(&self.name(unit, place.var))
+                || !place.is_whole() && self.shape_differs(unit, place.var)
+        });
+        differs
+    }
+
+    /// `diverges` says whether a condition round the block differs.
+    fn block(&mut self, unit: UnitId, block: &'p [Stmt], diverges: bool) -> Option<()> {
+        for stmt in block {
+            let diverges = diverges || self.diverging.contains(&unit);
+            let (parts, mut differs) = (visit::parts(stmt), diverges);
+            for part in parts {
+                differs |= match part {
+                    Part::Expr(expr) => self.differs(unit, expr),
+                    Part::Place(place) => place.indices().any(|index| self.differs(unit, index)),
+                };
+            }
+            self.note_elements(unit, stmt, diverges);
+            self.statements.extend(differs.then_some(stmt));
+            match &stmt.kind {
+                StmtKind::Assign(place, _) if differs => self.mark(unit, place.var),
+                StmtKind::Do(counted) if differs => self.mark(unit, counted.var),
+                StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return if differs => {
+                    _ = self.diverging.insert(unit)
+                }
+                StmtKind::Call(call) => {
+                    let Callee::Unit(id) = call.callee else { return None };
+                    let callee = &self.effects.program.units[id];
+                    self.reached.insert(id);
+                    self.diverging.extend(diverges.then_some(id));
+                    call.result.into_iter().for_each(|result| self.mark(unit, result));
+                    for (arg, &param) in call.args.iter().zip(&callee.params) {
+                        let actual = arg.place().map(|place| place.var);
+                        let is_written = self.effects[id].mod_ref.writes.contains(&Loc::Var(param));
+                        if arg_exprs(arg).into_iter().any(|expr| self.differs(unit, expr))
+                            || actual.is_some_and(|var| {
+                                self.differing.contains(&self.name(unit, var))
+                                    || self.shape_differs(unit, var)
+                            })
+                        {
+                            self.mark(id, param);
+                        }
+                        if let Some(var) =
+                            actual.filter(|_| is_written && self.differing.contains(&self.name(id, param)))
+                        {
+                            self.mark(unit, var);
+                        }
+                    }
+                }
+                StmtKind::Bind(..) | StmtKind::Allocate(_) => return None,
+                _ => {}
+            }
+            stmt.blocks().try_for_each(|inner| self.block(unit, inner, differs))?;
+        }
+        Some(())
+    }
+
+    fn note_elements(&mut self, unit: UnitId, stmt: &'p Stmt, diverges: bool) {
+        for part in visit::parts(stmt) {
+            // One in an expression may stand under a condition there, and one in a loop's test is named as often as that.
+            let mut has_condition = matches!(stmt.kind, StmtKind::While(..));
+            if let Part::Expr(expr) = part {
+                has_condition |= guarded_loads(expr).iter().any(|load| load.0.is_some());
+            }
+            visit::places(part, &mut |place| {
+                let differs = place.indices().any(|index| self.differs(unit, index))
+                    || self.shape_differs(unit, place.var);
+                self.elements.extend((diverges || has_condition || differs).then_some((unit, place)));
+            });
+        }
+    }
+}
