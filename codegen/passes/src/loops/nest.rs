@@ -332,7 +332,8 @@ impl<'a> Walk<'a, '_> {
             loops_before: self.nest.levels.len(),
         };
         let alike = self.by_place.entry(place).or_default();
-        if alike.iter().all(|&known| self.nest.accesses[known] != access) {
+        let known = alike.iter().rev().map(|&known| &self.nest.accesses[known]);
+        if known.take_while(|known| known.statement == access.statement).all(|known| *known != access) {
             alike.push(self.nest.accesses.len());
             self.nest.accesses.push(access);
         }
