@@ -257,9 +257,11 @@ fn edits_fit_a_closed_file_that_has_changed_on_disk() {
     fs::write(&path, SMOOTH).unwrap();
     client.open("caller.f", CALLER);
     for comments in [0, 3] {
-        // Not before the first answer, when the server may be reading the file.
+        // In one step, since the server may be reading the file.
         if comments > 0 {
-            fs::write(&path, "c\n".repeat(comments) + SMOOTH).unwrap();
+            let draft = path.with_extension("new");
+            fs::write(&draft, "c\n".repeat(comments) + SMOOTH).unwrap();
+            fs::rename(draft, &path).unwrap();
         }
         let actions = client.at("codeAction", "caller.f", 0, 0);
         let all = &actions.as_array().unwrap().last().unwrap()["edit"]["changes"];

@@ -262,6 +262,14 @@ impl Section {
             // A declared bound alone is no sign that the program goes so far.
             let last = if subscript.is_some() { set.hi() } else { most };
             span = (span.0 + set.lo() * dim.stride, span.1 + last * dim.stride);
+            if wraps && subscript.is_none() && limits.is_none() && number + 1 == self.subscripts.len() {
+                // It may pass its own bounds by as much as the subscripts before it bring the element back.
+                let reach = |end: fn(&Indices) -> i64| -> i64 {
+                    let bytes = indices.iter().zip(&self.view.dims).map(|(set, dim)| end(set) * dim.stride);
+                    bytes.sum::<i64>().div_euclid(dim.stride.max(1))
+                };
+                set = Indices::interval(lo - reach(Indices::hi).max(0), hi - reach(Indices::lo).min(0));
+            }
             indices.push(set);
         }
         // Laid out in a row, a strided block would be as many runs as it has elements.
