@@ -47,10 +47,15 @@ impl Snapshot {
                 .into_iter()
                 .flat_map(|indexed| &indexed.resolved.units)
                 .map(|unit| &unit.layout);
-            units.extend(own.filter(|unit| unit.span.file == FileId::default()).map(|unit| UnitLayout {
-                span: Span { file, ..unit.span },
-                after_declarations: unit.after_declarations.map(|span| Span { file, ..span }),
-                ..unit.clone()
+            // An index has sources of its own, in which its file is the first.
+            let (is_own, here) = (|span: Span| span.file == FileId::default(), |span| Span { file, ..span });
+            units.extend(own.filter(|unit| is_own(unit.span)).map(|unit| {
+                let loops = unit.loops.iter().filter(|(head, extent)| is_own(*head) && is_own(*extent));
+                UnitLayout {
+                    span: here(unit.span),
+                    after_declarations: unit.after_declarations.map(here),
+                    loops: loops.map(|&(head, extent)| (here(head), here(extent))).collect(),
+                }
             }));
         }
         let compiled = guarded(|| {
