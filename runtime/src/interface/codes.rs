@@ -81,7 +81,7 @@ flags! {
 
 impl Mode {
     /// What an operator is multiplied by, to lie above the flags.
-    pub const OPERATOR: i64 = 1 << 16;
+    pub const OPERATOR: i64 = 1 << 24;
 }
 
 flags! {

@@ -1,6 +1,8 @@
 //! Running shared loops: which iterations a PE runs, in what order, and what it sends between them.
 
 pub mod handler;
+#[allow(dead_code)]
+pub mod log;
 pub mod merge;
 pub mod nest;
 pub mod replay;
