@@ -29,6 +29,9 @@ pub struct SourceFlags {
     /// As in gfortran: -ffixed-line-length-N, -fsyntax-only, -fdefault-real-8, -fno-automatic and others
     #[arg(short = 'f', value_name = "FEATURE")]
     pub features: Vec<String>,
+    /// Let shared loops add up reals in any order. -ffast-math, -Ofast and -fassociative-math imply it
+    #[arg(long)]
+    pub reorder_sums: bool,
     /// The files that follow a `-x`.
     #[arg(skip)]
     pub languages: Vec<(PathBuf, Language)>,

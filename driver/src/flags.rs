@@ -10,7 +10,7 @@ use crate::arguments::{Build, SourceFlags};
 /// `-f` flags that mean the same program with and without `no-`: they ask for what `oxyc` does anyway, only tune
 /// gfortran, permit what need not be done, or allow syntax that is an error here if it is not understood.
 const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check backtrace unroll-* peel-* inline* \
-    omit-frame-pointer tree-* fast-math unsafe-math* finite-math* math-errno associative-math reciprocal-math \
+    omit-frame-pointer tree-* finite-math* math-errno reciprocal-math \
     trapping-math signed-zeros protect-parens strict-* wrapv lto* fat-lto* stack-* max-errors=* \
     max-identifier-length=* max-array-constructor=* diagnostics-* message-length=* function-sections data-sections \
     frontend-* aggressive-loop* prefetch-* expensive-* schedule-* plt common cf-protection* optimize-sibling* align-* \
@@ -23,6 +23,9 @@ const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check
 /// `-f` flags that do not concern the front end, and are read elsewhere in the driver.
 const ELSEWHERE: &str = "syntax-only time-report preprocessed bounds-check trapv fp-contract=off fp-contract=on \
     fp-contract=fast file-prefix-map=* debug-prefix-map=*";
+
+/// `-f` flags that let gfortran reorder sums, and so let `oxyc` do it.
+const REORDERING: &str = "fast-math unsafe-math* associative-math";
 
 /// `-f` flags that say how `oxyc` is, and whose opposites would change what a program means.
 const DEFAULTS: &str = "no-f2c no-init-local-zero no-dec* no-rounding-math cx-fortran-rules";
@@ -127,6 +130,7 @@ impl CodeFlags {
                 level: build.level.unwrap_or(Flags::default().level),
                 cpu,
                 unfused: no_fma || contracts.is_some_and(|style| style != "fast"),
+                reorders_sums: build.source.reorders_sums(),
                 check: build.check || checks("bounds"),
                 checks_counters: checks("do"),
                 checks_recursion: checks("recursion"),
@@ -212,7 +216,8 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
                 }
             }
             _ if IGNORED.iter().any(|(start, _)| name.starts_with(start)) => {}
-            _ if is_among(HARMLESS, name) || is_among(ELSEWHERE, name) || is_among(DEFAULTS, feature) => {}
+            _ if [HARMLESS, ELSEWHERE, REORDERING].iter().any(|list| is_among(list, name)) => {}
+            _ if is_among(DEFAULTS, feature) => {}
             _ if let Some(preset) = name.strip_prefix("init-") => {
                 set_preset(&mut options.presets, preset).ok_or_else(unsupported)?
             }
@@ -268,6 +273,11 @@ impl SourceFlags {
 
     pub fn is_preprocessed(&self) -> bool {
         self.is_on("preprocessed")
+    }
+
+    pub fn reorders_sums(&self) -> bool {
+        let bears = |feature: &&String| is_among(REORDERING, feature.trim_start_matches("no-"));
+        self.reorder_sums || self.features.iter().rfind(bears).is_some_and(|last| !last.starts_with("no-"))
     }
 
     pub fn is_on(&self, name: &str) -> bool {

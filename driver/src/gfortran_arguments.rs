@@ -53,6 +53,9 @@ pub struct Translated {
 pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
     let links = builds && !words.iter().any(|word| word == "-c");
     let (mut translated, mut language) = (Translated::default(), None);
+    // As in gfortran, only the last level counts, and any `-f` flag overrules it.
+    let level = words.iter().rfind(|word| word.as_encoded_bytes().starts_with(b"-O"));
+    translated.words.extend(level.filter(|&level| level == "-Ofast").map(|_| "-ffast-math".into()));
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();

@@ -66,7 +66,8 @@ pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     }
     let (name, features) = (path.display().to_string(), flags.features.clone());
     let originals = originals::of_text(&name, &bytes, &originals::folder(&features));
-    Ok(SourceFile { name, bytes, features, flags: Flags::default(), originals, form: Form::Read })
+    let flags = Flags { reorders_sums: flags.reorders_sums(), ..Flags::default() };
+    Ok(SourceFile { name, bytes, features, flags, originals, form: Form::Read })
 }
 
 fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {

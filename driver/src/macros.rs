@@ -13,7 +13,7 @@ const ALWAYS: &str = r#"__OXYC__=1 __GFORTRAN__=1 _LANGUAGE_FORTRAN=1
     __ATOMIC_RELAXED=0 __ATOMIC_CONSUME=1 __ATOMIC_ACQUIRE=2 __ATOMIC_RELEASE=3 __ATOMIC_ACQ_REL=4
     __ATOMIC_SEQ_CST=5 __FINITE_MATH_ONLY__=0"#;
 
-/// Each as `NAME=VALUE`. Those for `-ffast-math` are left out, since the flag does not have its effect.
+/// Each as `NAME=VALUE`. Those for `-ffast-math` are left out, since the flag has only part of its effect.
 pub fn predefined(flags: &SourceFlags) -> impl Iterator<Item = &'static str> {
     let position = flags.features.iter().rev().find_map(|feature| match &*feature.to_lowercase() {
         "no-pic" | "no-pie" => Some(""),

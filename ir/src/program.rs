@@ -51,6 +51,8 @@ pub struct Flags {
     pub cpu: Option<String>,
     /// Whether multiply-adds stay two operations on any processor.
     pub unfused: bool,
+    /// Whether a shared loop may add up and multiply reals in any order.
+    pub reorders_sums: bool,
     /// Whether bounds and clauses are checked at run time.
     pub check: bool,
     /// `-fcheck=do`: a loop's variable must not change in its body.
@@ -66,9 +68,10 @@ pub struct Flags {
 
 impl Flags {
     /// Those that are on or off, by their names in the IR's text.
-    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 5] {
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 6] {
         [
             ("unfused", &mut self.unfused),
+            ("reorders_sums", &mut self.reorders_sums),
             ("check", &mut self.check),
             ("checks_counters", &mut self.checks_counters),
             ("checks_recursion", &mut self.checks_recursion),
@@ -83,6 +86,7 @@ impl Default for Flags {
             level: 2,
             cpu: None,
             unfused: false,
+            reorders_sums: false,
             check: false,
             checks_counters: false,
             checks_recursion: false,

@@ -20,6 +20,7 @@ pub fn words(build: &Build) -> Vec<String> {
         (build.debug, "-g"),
         (build.check, "--check"),
         (build.auto, "--auto"),
+        (build.source.reorder_sums, "--reorder-sums"),
         (build.uses_rust(), "--backend=rust"),
     ];
     let mut words: Vec<_> = switches.iter().filter(|each| each.0).map(|each| each.1.to_owned()).collect();
@@ -45,6 +46,7 @@ pub fn command(words: &[String]) -> Build {
         backend: Some(if has("--backend=rust") { Backend::Rust } else { Backend::Llvm }),
         ..Build::default()
     };
+    build.source.reorder_sums = has("--reorder-sums");
     build.source.features =
         after("-f").filter(|feature| flags::dialect(std::slice::from_ref(feature)).is_ok()).collect();
     build
