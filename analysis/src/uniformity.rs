@@ -14,10 +14,16 @@ use crate::instance::Instance;
 use crate::liveness::Liveness;
 use crate::operands::{arg_exprs, guarded_loads, shape_exprs};
 
+/// Some storage, throughout the program. Only a local or a dummy has a unit.
+type Key = (Option<UnitId>, Loc);
+
+fn key(unit: UnitId, loc: Loc) -> Key {
+    (matches!(loc, Loc::Var(_)).then_some(unit), loc)
+}
+
 pub struct Uniformity<'a, 'p> {
     effects: &'a Effects<'p>,
-    /// Only a local or a dummy has a unit.
-    differing: HashSet<(Option<UnitId>, Loc)>,
+    differing: HashSet<Key>,
     /// The units that are reached, and those of them whose statements do not run alike in all iterations.
     reached: BTreeSet<UnitId>,
     diverging: HashSet<UnitId>,
@@ -36,7 +42,7 @@ impl<'a, 'p> Uniformity<'a, 'p> {
         for loc in instance.written_by(&counted.body) {
             let is_private = instance.var_of(loc).is_some_and(|var| instance.is_plain_scalar(var))
                 && !carried.contains(&loc);
-            this.differing.extend((!is_private).then_some((matches!(loc, Loc::Var(_)).then_some(root), loc)));
+            this.differing.extend((!is_private).then_some(key(root, loc)));
         }
         this.mark(root, counted.var);
         loop {
@@ -45,7 +51,9 @@ impl<'a, 'p> Uniformity<'a, 'p> {
             this.statements.clear();
             this.block(root, &counted.body, false)?;
             for unit in this.reached.clone() {
-                (unit != root).then_some(())?;
+                if unit == root {
+                    return None;
+                }
                 this.block(unit, &effects.program.units[unit].body, false)?;
             }
             if size(&this) == before {
@@ -64,9 +72,8 @@ impl<'a, 'p> Uniformity<'a, 'p> {
         &self.statements
     }
 
-    fn name(&self, unit: UnitId, var: VarId) -> (Option<UnitId>, Loc) {
-        let loc = self.effects.classes.loc(unit, var);
-        (matches!(loc, Loc::Var(_)).then_some(unit), loc)
+    fn name(&self, unit: UnitId, var: VarId) -> Key {
+        key(unit, self.effects.classes.loc(unit, var))
     }
 
     fn mark(&mut self, unit: UnitId, var: VarId) {

@@ -25,7 +25,7 @@ pub struct Snapshot {
     pub diagnostics: Vec<Diagnostic>,
     /// The workspace has changed since.
     pub stale: AtomicBool,
-    /// The units of each file, for the advisor. Their spans are in `sources`.
+    /// The units of each file, for the advisor.
     units: Vec<UnitLayout>,
     /// For each file of `sources`.
     views: Vec<(Option<Url>, Lines)>,
@@ -37,31 +37,17 @@ impl Snapshot {
     pub fn new(workspace: &Workspace, files: Vec<PathBuf>) -> Snapshot {
         let mut sources = Sources::default();
         let mut units = Vec::new();
-        let mut ids = Vec::new();
-        for path in &files {
-            let file = sources.add(path.display().to_string(), workspace.read(path).unwrap_or_default());
-            ids.push(file);
-            let own = workspace
-                .indexed
-                .get(path)
-                .into_iter()
-                .flat_map(|indexed| &indexed.resolved.units)
-                .map(|unit| &unit.layout);
-            // An index has sources of its own, in which its file is the first.
-            let (is_own, here) = (|span: Span| span.file == FileId::default(), |span| Span { file, ..span });
-            units.extend(own.filter(|unit| is_own(unit.span)).map(|unit| {
-                let loops = unit.loops.iter().filter(|(head, extent)| is_own(*head) && is_own(*extent));
-                UnitLayout {
-                    span: here(unit.span),
-                    after_declarations: unit.after_declarations.map(here),
-                    loops: loops.map(|&(head, extent)| (here(head), here(extent))).collect(),
-                }
-            }));
-        }
+        let add = |path: &PathBuf| {
+            sources.add(path.display().to_string(), workspace.read(path).unwrap_or_default())
+        };
+        let ids: Vec<FileId> = files.iter().map(add).collect();
         let compiled = guarded(|| {
             let include = &mut |name: &str, from: &str| workspace.include(name, from);
             let (program, mut diagnostics) =
                 oxyc_frontend::compile(&mut sources, &ids, &workspace.options, include);
+            for &file in &ids {
+                units.extend(oxyc_frontend::layouts(&mut sources, file, &workspace.options, include));
+            }
             if program.has_directives && !has_errors(&diagnostics) {
                 let analyses = Analyses::new(LinkEnvironment::of(&program, Vec::new()));
                 let planned = guarded(|| advice::survey(&program, &analyses).1);
