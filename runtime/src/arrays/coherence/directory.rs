@@ -112,7 +112,13 @@ impl Directory {
 
     fn enter(&mut self, held: Vec<Rc<Runs>>) {
         let mut hasher = DefaultHasher::new();
-        held.hash(&mut hasher);
+        // The hasher is slow, and there may be many runs.
+        for runs in held.iter().map(|runs| runs.as_slice()) {
+            let fold = |sum: i64, run: &(i64, i64)| {
+                (sum.rotate_left(5) ^ run.0).wrapping_mul(31).wrapping_add(run.1)
+            };
+            runs.iter().fold(0, fold).hash(&mut hasher);
+        }
         let hash = hasher.finish();
         self.now = match self.known.get(&hash).and_then(Weak::upgrade).filter(|known| known.held == held) {
             Some(known) => known,
@@ -126,19 +132,17 @@ impl Directory {
 
     /// Readers become owners.
     pub fn note_reads(&mut self, reads: &[Rc<Runs>]) {
-        let with = |(held, read): (&Rc<Runs>, &Rc<Runs>)| match read
-            .iter()
-            .all(|(start, end)| held.covers(start, end))
-        {
-            true => held.clone(),
-            false => Rc::new(held.union(read)),
+        let with = |(held, read): (&Rc<Runs>, &Rc<Runs>)| {
+            let mut covers = held.rising_covers();
+            let is_held = read.iter().all(|(start, end)| covers(start, end));
+            if is_held { held.clone() } else { Rc::new(held.union(read)) }
         };
         self.enter(self.now.held.iter().zip(reads).map(with).collect());
     }
 
     /// Writers become the only owners.
     pub fn note_writes(&mut self, writes: &[Rc<Runs>]) {
-        let written = Runs::from_unsorted(writes.iter().flat_map(|runs| runs.iter()).collect());
+        let written = Runs::union_of(writes);
         let after = |(held, own): (&Rc<Runs>, &Rc<Runs>)| Rc::new(held.minus(&written).union(own));
         self.enter(self.now.held.iter().zip(writes).map(after).collect());
     }

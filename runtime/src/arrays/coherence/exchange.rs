@@ -51,9 +51,8 @@ impl Transitions {
         let narrowed = |(pe, sets): (usize, &Vec<Elements>)| {
             let spans = Runs::from_unsorted(sets.iter().map(|set| set.span(extents)).collect());
             let stake = at_stake(&before, pe, &spans);
-            let parts: Vec<Elements> =
-                sets.iter().map(|set| Elements::Runs(set.among(&stake, extents))).collect();
-            Rc::new(elements::union(&parts, extents))
+            let parts: Vec<Runs> = sets.iter().map(|set| set.among(&stake, extents)).collect();
+            Rc::new(Runs::union_of(&parts))
         };
         let sets: Vec<Rc<Runs>> = sets.iter().enumerate().map(narrowed).collect();
         let transfer = Rc::new(if sets.iter().all(|set| set.is_empty()) {

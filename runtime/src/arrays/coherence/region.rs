@@ -278,9 +278,8 @@ impl Region {
                 let mut all = start == end || owners.common().covers(start, end);
                 if !all && !owners.common().is_empty() {
                     all = true;
-                    set.for_each_run(&self.extents, &mut |start, end| {
-                        all &= owners.common().covers(start, end)
-                    });
+                    let mut covers = owners.common().rising_covers();
+                    set.for_each_run(&self.extents, &mut |start, end| all = all && covers(start, end));
                 }
                 all
             }

@@ -180,7 +180,5 @@ fn joined(a: &Elements, b: &Elements) -> Option<Elements> {
 }
 
 pub fn union(sets: &[Elements], extents: &[i64]) -> Runs {
-    let mut all = Vec::new();
-    sets.iter().for_each(|set| all.extend(set.to_runs(extents).iter()));
-    Runs::from_unsorted(all)
+    Runs::union_of(&sets.iter().map(|set| set.to_runs(extents)).collect::<Vec<_>>())
 }

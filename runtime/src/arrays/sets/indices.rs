@@ -127,9 +127,23 @@ impl Indices {
 
     /// Its half-open runs within `lo..=hi`, in rising order.
     pub fn runs_within(&self, lo: i64, hi: i64) -> impl Iterator<Item = (i64, i64)> + Clone {
-        std::iter::successors(self.run_from(lo), |run| self.run_from(run.1))
-            .take_while(move |run| run.0 <= hi)
-            .map(move |(start, end)| (start, end.min(hi + 1)))
+        let (lo, hi) = (lo.max(self.lo), hi.min(self.hi));
+        // An interval is one period with one run.
+        let span = self.hi + 1 - self.lo;
+        let (head, period) = if self.is_interval() { (span, span) } else { (self.head, self.period) };
+        let offset = if lo > hi || lo - self.lo < period { lo - self.lo } else { (lo - self.lo) % period };
+        // The start of the present period, and how many runs of its pattern lie behind.
+        let mut origin = lo - offset;
+        let mut behind = if offset < head { 0 } else { 1 + self.tail.partition_point(|run| run.1 <= offset) };
+        std::iter::from_fn(move || {
+            if behind > self.tail.len() {
+                (origin, behind) = (origin + period, 0);
+            }
+            let (start, end) = if behind == 0 { (0, head) } else { self.tail[behind - 1] };
+            behind += 1;
+            let start = (origin + start).max(lo);
+            (start <= hi).then(|| (start, (origin + end).min(hi + 1)))
+        })
     }
 
     pub fn runs(&self) -> impl Iterator<Item = (i64, i64)> + Clone {
@@ -294,6 +308,8 @@ mod tests {
             let (scale, shift) = (random(-3, 3), random(-9, 9));
 
             assert_eq!(members(&a.intersect(&b)), &xs & &ys);
+            let within = b.runs_within(lo, hi).flat_map(|(start, end)| start..end);
+            assert!(within.eq(ys.iter().copied().filter(|y| (lo..=hi).contains(y))), "{b:?} {lo} {hi}");
             assert_eq!(b.is_subset(&a), ys.is_subset(&xs));
             assert_eq!(members(&b.image(scale, shift)), ys.iter().map(|y| scale * y + shift).collect());
             let before = (lo..=hi).filter(|x| ys.contains(&(scale * x + shift))).collect();

@@ -1,5 +1,7 @@
 //! Arbitrary sets of offsets, as sorted runs, and the bitmaps in which they are collected.
 
+use std::borrow::Borrow;
+
 /// Half-open runs in rising order, none touching another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Runs(Vec<(i64, i64)>);
@@ -22,6 +24,7 @@ impl Runs {
     }
 
     /// Adds a run that starts no earlier than the last one.
+    #[inline]
     pub fn push(&mut self, start: i64, end: i64) {
         match self.0.last_mut() {
             _ if start >= end => {}
@@ -46,31 +49,54 @@ impl Runs {
         self.iter().map(|(start, end)| end - start).sum()
     }
 
-    fn overlapping(&self, start: i64, end: i64) -> impl Iterator<Item = (i64, i64)> {
+    pub fn covers(&self, start: i64, end: i64) -> bool {
         let from = self.0.partition_point(|run| run.1 <= start);
-        self.0[from..]
-            .iter()
-            .take_while(move |run| run.0 < end)
-            .map(move |run| (run.0.max(start), run.1.min(end)))
+        overlapping(&mut &self.0[from..], start, end).next() == Some((start, end))
     }
 
-    pub fn covers(&self, start: i64, end: i64) -> bool {
-        self.overlapping(start, end).next() == Some((start, end))
+    /// Tests ranges with rising starts as [`Runs::covers`] does, and takes up each search where the last one ended.
+    pub fn rising_covers(&self) -> impl FnMut(i64, i64) -> bool {
+        let mut rest = self.as_slice();
+        move |start, end| overlapping(&mut rest, start, end).next() == Some((start, end))
     }
 
     pub fn union(&self, other: &Runs) -> Runs {
-        Runs::from_unsorted([&self.0[..], &other.0[..]].concat())
+        let (mut all, mut rest) =
+            (Runs(Vec::with_capacity(self.0.len().max(other.0.len()))), other.as_slice());
+        for (start, end) in self.iter() {
+            while let Some(&(from, to)) = rest.first().filter(|run| run.0 < start) {
+                all.push(from, to);
+                rest = &rest[1..];
+            }
+            all.push(start, end);
+        }
+        rest.iter().for_each(|&(start, end)| all.push(start, end));
+        all
+    }
+
+    pub fn union_of(sets: &[impl Borrow<Runs>]) -> Runs {
+        match sets {
+            [] => Runs::default(),
+            [only] => only.borrow().clone(),
+            [a, b] => a.borrow().union(b.borrow()),
+            _ => {
+                let (first, second) = sets.split_at(sets.len() / 2);
+                Runs::union_of(first).union(&Runs::union_of(second))
+            }
+        }
     }
 
     pub fn intersect(&self, other: &Runs) -> Runs {
         let (few, many) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
-        Runs::from_sorted(few.iter().flat_map(|(start, end)| many.overlapping(start, end)))
+        let (mut both, mut rest) = (Vec::new(), many.as_slice());
+        few.iter().for_each(|(start, end)| both.extend(overlapping(&mut rest, start, end)));
+        Runs(both)
     }
 
     pub fn minus(&self, other: &Runs) -> Runs {
-        let mut left = Runs::default();
+        let (mut left, mut rest) = (Runs::default(), other.as_slice());
         for (mut start, end) in self.iter() {
-            for hole in other.overlapping(start, end) {
+            for hole in overlapping(&mut rest, start, end) {
                 left.push(start, hole.0);
                 start = hole.1;
             }
@@ -103,6 +129,24 @@ impl Runs {
         };
         Runs((0..count).map(run).collect())
     }
+}
+
+/// The parts of some runs that lie in a range. It drops those before the range, in steps that double, so that a
+/// walk along two sets costs the lesser of a merge and a search for each run.
+#[inline]
+fn overlapping<'a>(
+    runs: &mut &'a [(i64, i64)],
+    start: i64,
+    end: i64,
+) -> impl Iterator<Item = (i64, i64)> + use<'a> {
+    let mut step = 1;
+    while step > 0 {
+        match runs.get(step - 1) {
+            Some(run) if run.1 <= start => (*runs, step) = (&runs[step..], 2 * step),
+            _ => step /= 2,
+        }
+    }
+    runs.iter().take_while(move |run| run.0 < end).map(move |run| (run.0.max(start), run.1.min(end)))
 }
 
 /// Appends a number that is not negative, seven bits to a byte.
@@ -203,6 +247,20 @@ fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn operations_agree_with_masks_of_bits() {
+        let runs = |mask: u64| Bitmap(vec![mask]).to_runs();
+        let masks = (1..60_u64).map(|seed| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let masks: Vec<u64> =
+            masks.flat_map(|mask| [mask, mask & mask << 1 & mask << 2, mask >> (mask % 64)]).collect();
+        for (&a, &b) in masks.iter().flat_map(|a| masks.iter().map(move |b| (a, b))) {
+            let (x, y) = (runs(a), runs(b));
+            assert_eq!([x.union(&y), x.intersect(&y), x.minus(&y)], [a | b, a & b, a & !b].map(runs));
+            let mut covers = x.rising_covers();
+            assert!(y.iter().all(|(start, end)| covers(start, end) == x.covers(start, end)));
+        }
+    }
 
     #[test]
     fn sets_combine_and_survive_a_message() {

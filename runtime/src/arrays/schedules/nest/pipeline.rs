@@ -107,14 +107,14 @@ pub(super) fn flow(
     strip: Option<&Strip>,
 ) -> Vec<Places> {
     let mut places = Vec::new();
+    let reads = carried.iter().filter(|access| access.is(Mode::READ));
+    let reads: Vec<_> = reads.map(|read| (&read.section.view.region, read.on(loops, to))).collect();
     for write in carried.iter().filter(|access| access.is(Mode::WRITE)) {
         let written = write.section.cover(&|number| values(loops, number, from, strip)).elements;
         let region = &write.section.view.region;
-        let reads = carried
-            .iter()
-            .filter(|access| access.is(Mode::READ) && Rc::ptr_eq(&access.section.view.region, region));
+        let reads = reads.iter().filter(|read| Rc::ptr_eq(read.0, region));
         let parts: Vec<(usize, Elements)> =
-            reads.map(|read| (0, written.intersect(&read.on(loops, to), &region.extents))).collect();
+            reads.map(|read| (0, written.intersect(&read.1, &region.extents))).collect();
         places.extend(parcels(region, parts).into_iter().map(|parcel| parcel.1));
     }
     places
