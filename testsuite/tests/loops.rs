@@ -250,6 +250,11 @@ fn variations_of_vector_calls_keep_their_results() {
 }
 
 #[test]
+fn variations_of_columns_filled_from_seeds_keep_their_results() {
+    keep_their_results(|seed| variations("seeds", seed), &["recurrences overlap"]);
+}
+
+#[test]
 fn variations_of_sums_and_butterflies_keep_their_results() {
     keep_their_results(|seed| variations("innermost", seed), &["split"]);
 }

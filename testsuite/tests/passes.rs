@@ -6,7 +6,7 @@ use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
 use oxyc_ir::source::Sources;
-use oxyc_ir::{diagnostic, parse, print, stack};
+use oxyc_ir::{diagnostic, parse, print, stack, visit};
 use oxyc_passes::pipeline::{Context, Options, PASSES, Pass};
 use oxyc_testsuite::process::root;
 
@@ -22,7 +22,14 @@ fn outcome(pass: &Pass, path: &Path) -> Result<String, String> {
     context.run(&mut program, pass);
 
     let notes = context.transformed.iter().map(|each| format!("! {}\n", each.describe(&sources)));
-    let said: String = context.diagnostics.iter().map(render).chain(notes).collect();
+    let mut said: String = context.diagnostics.iter().map(render).chain(notes).collect();
+    for unit in program.units.values() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            if context.tables.rare.contains(&stmt.id) {
+                said += &format!("! line {} is rare\n", sources.line_column(stmt.span).0);
+            }
+        });
+    }
     let listing = print::complete(&program);
     if said.is_empty() && listing == print::complete(&before) {
         return Err("the pass does nothing to this file".to_owned());

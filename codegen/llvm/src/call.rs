@@ -14,10 +14,10 @@ use oxyc_passes::checks::traps;
 const TOUCHES_ARGUMENTS: u64 = 0b1111;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
-    pub fn call(&mut self, call: &Call) -> Emitted<()> {
+    pub fn call(&mut self, call: &Call, is_rare: bool) -> Emitted<()> {
         let value = match &call.callee {
             Callee::Runtime(function) => self.call_runtime(function, &call.args)?,
-            _ => self.call_procedure(call)?,
+            _ => self.call_procedure(call, is_rare)?,
         };
         match call.result.zip(value) {
             Some((result, value)) => self.store(&Place::of(result), value),
@@ -25,10 +25,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    fn call_procedure(&mut self, call: &Call) -> Emitted<Option<BasicValueEnum<'ctx>>> {
+    fn call_procedure(&mut self, call: &Call, is_rare: bool) -> Emitted<Option<BasicValueEnum<'ctx>>> {
         let (values, result) =
             (self.arguments(&call.args)?, call.result.map(|result| self.unit.vars[result].ty));
         let site = self.call_address(self.procedure(&call.callee)?, &values, result)?;
+        if is_rare {
+            site.add_attribute(AttributeLoc::Function, self.attribute("cold", 0));
+        }
         self.result(site, result)
     }
 

@@ -122,11 +122,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let fits = self.real_binary(BinaryOp::Lt, size.into_float_value(), real.const_float(-least))?;
         let chosen = builder.build_select(fits.into_int_value(), back, real.const_float(least), "")?;
         if let Some(select) = chosen.as_instruction_value() {
-            let weights =
-                raw::metadata(self.context, "!nodes = !{!0}\n!0 = !{!\"branch_weights\", i32 2000, i32 1}");
-            select
-                .set_metadata(weights[0], self.context.get_kind_id("prof"))
-                .expect("the weights are a node");
+            self.expect(select, true);
         }
         Ok(chosen)
     }

@@ -1,10 +1,11 @@
 //! Statements.
 
 use inkwell::basic_block::BasicBlock;
+use inkwell::values::InstructionValue;
 use oxyc_ir::{Expr, LabelId, Stmt, StmtKind};
 
 use super::function::UnitEmitter;
-use super::raw::Emitted;
+use super::raw::{self, Emitted};
 use oxyc_passes::extremes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
@@ -29,10 +30,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let value = self.bits(value)?;
                 self.store(place, value)
             }
-            StmtKind::Call(call) => self.call(call),
+            StmtKind::Call(call) => self.call(call, self.tables.rare.contains(&stmt.id)),
             StmtKind::If(condition, then, otherwise) => {
                 let [yes, no, join] = ["then", "else", "endif"].map(|name| self.new_block(name));
-                self.branch(condition, yes, no)?;
+                let branch = self.branch(condition, yes, no)?;
+                if self.tables.rare.contains(&stmt.id) {
+                    self.expect(branch, false);
+                }
                 for (start, block) in [(yes, then), (no, otherwise)] {
                     self.builder.position_at_end(start);
                     self.block(block)?;
@@ -96,8 +100,22 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         Ok(())
     }
 
-    pub fn branch(&mut self, condition: &Expr, yes: BasicBlock<'ctx>, no: BasicBlock<'ctx>) -> Emitted<()> {
+    pub fn branch(
+        &mut self,
+        condition: &Expr,
+        yes: BasicBlock<'ctx>,
+        no: BasicBlock<'ctx>,
+    ) -> Emitted<InstructionValue<'ctx>> {
         let condition = self.value(condition)?.into_int_value();
-        self.builder.build_conditional_branch(condition, yes, no).map(drop)
+        self.builder.build_conditional_branch(condition, yes, no)
+    }
+
+    /// Says which value the condition of a branch or a selection nearly always has.
+    pub fn expect(&self, instruction: InstructionValue<'ctx>, usual: bool) {
+        let (yes, no) = if usual { (2000, 1) } else { (1, 2000) };
+        let text = format!("!nodes = !{{!0}}\n!0 = !{{!\"branch_weights\", i32 {yes}, i32 {no}}}");
+        instruction
+            .set_metadata(raw::metadata(self.context, &text)[0], self.context.get_kind_id("prof"))
+            .expect("the weights are a node");
     }
 }

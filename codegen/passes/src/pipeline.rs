@@ -130,6 +130,10 @@ pub const PASSES: &[Pass] = {
         // Before the rest, because it reads loops as the loop passes left them.
         pass(Legalise, "vectorise", |program, cx| legalise::vectorise(program, &mut cx.tables)),
         pass(Legalise, "make calls explicit", |program, _| legalise::make_calls_explicit(program)),
+        // After the calls, whose statements are new.
+        pass(Legalise, "find rare branches", |program, cx| {
+            legalise::find_rare_branches(program, &mut cx.tables)
+        }),
         // After the calls, which give lengths their parameters.
         pass(Legalise, "evaluate shapes", |program, cx| legalise::evaluate_shapes(program, &mut cx.tables)),
         // After the shapes, because a bound may hold a power.

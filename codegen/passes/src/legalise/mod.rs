@@ -6,6 +6,7 @@
 mod arithmetic;
 mod calls;
 mod parts;
+mod rare;
 mod shapes;
 mod vectorise;
 
@@ -15,6 +16,7 @@ pub(crate) use arithmetic::expand_arithmetic;
 pub(crate) use calls::make_calls_explicit;
 use oxyc_ir::{Field, Intrinsic, StmtId, UnitId, VarId};
 pub(crate) use parts::split_long_routines;
+pub(crate) use rare::find_rare_branches;
 pub(crate) use shapes::evaluate_shapes;
 pub(crate) use vectorise::vectorise;
 
@@ -31,6 +33,8 @@ pub struct Tables {
     pub lanes: HashMap<StmtId, u32>,
     /// The routines that were cut out of a long one, and must not go back into it.
     pub parts: HashSet<UnitId>,
+    /// The `IF`s whose first branch is seldom taken, and the calls in those branches.
+    pub rare: HashSet<StmtId>,
 }
 
 /// What LLVM is told of a loop.

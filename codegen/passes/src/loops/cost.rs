@@ -15,6 +15,9 @@ use super::{scalars, terms};
 pub const SHORT_LOOP: i64 = 12;
 /// The operations that a jammed loop may have before its values no longer fit in registers.
 const MOST_OPERATIONS: usize = 64;
+/// The same for a recurrence that fills an array and reads none. Its few values fit, so the limit is
+/// the processor's window of instructions.
+const MOST_OPERATIONS_ON_SCALARS: usize = 192;
 /// The runs of memory that the prefetcher and the first-level cache follow at once.
 const MOST_STREAMS: usize = 12;
 const MOST_STATEMENTS: usize = 240;
@@ -176,7 +179,11 @@ pub fn jam_factor(scope: &Scope, nest: &Nest) -> Option<(i64, Gain)> {
     let statements = scalars::size(&outer.body);
     let fits = |&count: &usize| {
         let small = |kernel: &Kernel| {
-            count * kernel.operations <= MOST_OPERATIONS && streams(nest, kernel, count) <= MOST_STREAMS
+            let loads =
+                nest.accesses_in(kernel.level).any(|each| !each.writes && !each.subscripts.is_empty());
+            let is_generator = kernel.recurs && !loads && !kernel.elements.is_empty();
+            let most = if is_generator { MOST_OPERATIONS_ON_SCALARS } else { MOST_OPERATIONS };
+            count * kernel.operations <= most && streams(nest, kernel, count) <= MOST_STREAMS
         };
         count * statements <= MOST_STATEMENTS
             && trips(outer).is_none_or(|trips| trips >= count as i64)

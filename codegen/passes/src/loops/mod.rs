@@ -15,6 +15,7 @@ mod nest;
 mod registers;
 mod scalars;
 mod scope;
+mod seeds;
 pub mod shared_steps;
 mod short_runs;
 mod steps;
@@ -256,6 +257,7 @@ impl Optimiser<'_> {
                         .then(|| self.interchange(stmt.span, outer))
                         .flatten()
                         .or_else(|| self.jam(stmt.span, outer))
+                        .or_else(|| self.jam(stmt.span, &seeds::stepped_first(&self.scope, outer)?))
                 }
                 _ => None,
             };
