@@ -64,6 +64,7 @@ pub fn extreme_of(value: &Expr) -> Option<ReduceOp> {
 /// only in its two parts in the update.
 pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
     let found = match &stmt.kind {
+        StmtKind::Assign(place, value) if drops_bits(value, place) => None,
         StmtKind::Assign(place, value) => Some((place, Update::plain(operator(value, place)?, value.ty))),
         StmtKind::If(condition, then, otherwise) if otherwise.is_empty() => extreme(condition, then),
         _ => None,
@@ -97,7 +98,16 @@ pub fn mentions(expr: &Expr, place: &Place) -> bool {
     loads(expr).contains(&place)
 }
 
-/// An expression without its conversions between kinds of one type. Integers are only widened.
+/// Whether an integer's old value passes through a shorter kind on its way to the new one.
+fn drops_bits(value: &Expr, place: &Place) -> bool {
+    let mut found = false;
+    visit::exprs(visit::Part::Expr(value), &mut |part| {
+        found |= part.ty.is_int() && part.ty.bytes() < value.ty.bytes() && mentions(part, place)
+    });
+    found
+}
+
+/// An expression without its conversions between kinds of one type.
 fn bare(expr: &Expr) -> &Expr {
     match &expr.kind {
         ExprKind::Convert(inner) if std::mem::discriminant(&inner.ty) == std::mem::discriminant(&expr.ty) => {
@@ -128,12 +138,17 @@ fn operator(value: &Expr, place: &Place) -> Option<ReduceOp> {
     let value = bare(value);
     let (op, a, b, commutes) = match &value.kind {
         ExprKind::Const(Const::Logical(set)) => return Some(if *set { ReduceOp::Or } else { ReduceOp::And }),
+        ExprKind::Unary(UnaryOp::Not, own) => {
+            let flips = is(own, place) || operator(own, place) == Some(ReduceOp::Xor);
+            return flips.then_some(ReduceOp::Xor);
+        }
         ExprKind::Binary(op, a, b) => match (op, value.ty) {
             (BinaryOp::Add | BinaryOp::Sub, _) => (ReduceOp::Sum, &**a, &**b, *op == BinaryOp::Add),
             (BinaryOp::Mul, _) => (ReduceOp::Product, &**a, &**b, true),
             (BinaryOp::Div, Type::Real(_) | Type::Complex(_)) => (ReduceOp::Product, &**a, &**b, false),
             (BinaryOp::And, _) => (ReduceOp::And, &**a, &**b, true),
             (BinaryOp::Or, _) => (ReduceOp::Or, &**a, &**b, true),
+            (BinaryOp::Xor, _) => (ReduceOp::Xor, &**a, &**b, true),
             _ => return None,
         },
         ExprKind::Intrinsic(_, operands) => (extreme_of(value)?, &operands[0], &operands[1], true),

@@ -103,6 +103,15 @@ pub enum ReduceOp {
     Min,
     And,
     Or,
+    /// Also `.EQV.` and a negation, which are that with a true operand.
+    Xor,
     MaxLoc,
     MinLoc,
+}
+
+impl ReduceOp {
+    /// Whether combining a value twice is the same as combining it once.
+    pub fn is_idempotent(self) -> bool {
+        !matches!(self, ReduceOp::Sum | ReduceOp::Product | ReduceOp::Xor)
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, VarId, visit};
+use oxyc_ir::{ReduceClause, ReduceOp, Stmt, StmtKind, Type, VarId, visit};
 
 use super::draft::{Draft, Refusal, directive};
 use super::nest::{Merge, Nest, Shared};
@@ -81,7 +81,7 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
             .find(|each| each.var == clause.var && !fits(each) && !is_unseen(each) && !is_idle(each))?;
         let help = format!(
             "in the loop, a reduction is named only where it is updated, as in `{}`",
-            example(clause, name)
+            example(clause, name, instance.unit().vars[clause.var].ty)
         );
         let label = format!("this is no {op} update of `{name}`");
         Some(error(format!("`{name}` is no {op} reduction")).with_label(odd.span(), label).with_help(help))
@@ -89,14 +89,18 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
     directive.reductions.iter().filter_map(check).collect()
 }
 
-fn example(clause: &ReduceClause, name: &str) -> String {
+fn example(clause: &ReduceClause, name: &str, ty: Type) -> String {
     match clause.op {
         ReduceOp::Sum => format!("{name} = {name} + x"),
         ReduceOp::Product => format!("{name} = {name} * x"),
         ReduceOp::Max => format!("{name} = MAX({name}, x)"),
         ReduceOp::Min => format!("{name} = MIN({name}, x)"),
+        ReduceOp::And if ty.is_int() => format!("{name} = IAND({name}, x)"),
+        ReduceOp::Or if ty.is_int() => format!("{name} = IOR({name}, x)"),
+        ReduceOp::Xor if ty.is_int() => format!("{name} = IEOR({name}, x)"),
         ReduceOp::And => format!("{name} = {name} .AND. x"),
         ReduceOp::Or => format!("{name} = {name} .OR. x"),
+        ReduceOp::Xor => format!("{name} = {name} .NEQV. x"),
         ReduceOp::MaxLoc => format!("IF (x .GT. {name}) THEN; {name} = x; where = i; END IF"),
         ReduceOp::MinLoc => format!("IF (x .LT. {name}) THEN; {name} = x; where = i; END IF"),
     }
@@ -289,7 +293,7 @@ impl<'p> Draft<'_, 'p> {
         op: ReduceOp,
         writes: &[&Reference],
     ) -> Result<(), Refusal> {
-        for write in writes.iter().filter(|_| matches!(op, ReduceOp::Sum | ReduceOp::Product)) {
+        for write in writes.iter().filter(|_| !op.is_idempotent()) {
             let around =
                 nest.loops.iter().filter(|each| self.footprint.is_within(write.scope, Some(each.scope)));
             let idle = around.fold(nest.loops[number].spanned, |idle, each| idle & !each.axes());

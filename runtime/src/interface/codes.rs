@@ -136,6 +136,7 @@ pub mod op {
     pub const LAST_MIN: i64 = 10;
     /// The value of the PE that won the merge before it.
     pub const FOLLOW: i64 = 11;
+    pub const XOR: i64 = 12;
 
     pub const KIND: i64 = 16;
     pub const INTEGER: i64 = 0;

@@ -41,6 +41,12 @@ const OPERATORS: Words = &[
     ("MIN", "the least"),
     ("AND", "all true"),
     ("OR", "any true"),
+    ("XOR", "an odd number true"),
+    ("IAND", "the bits that all have"),
+    ("IOR", "the bits that any has"),
+    ("IEOR", "the bits that an odd number have"),
+    ("EQV", "an even number false"),
+    ("NEQV", "an odd number true"),
     ("MAXLOC", "the greatest value and its indices"),
     ("MINLOC", "the least value and its indices"),
 ];

@@ -33,6 +33,7 @@ fn identity(ty: Type, op: ReduceOp) -> Expr {
         match ty {
             Type::Real(_) => Const::Real(zero),
             Type::Complex(_) => Const::Complex(zero, zero),
+            Type::Logical(_) => Const::Logical(false),
             _ => Const::Int((op == ReduceOp::Product).into()),
         },
     )
@@ -157,7 +158,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for (var, merge) in &own.merges {
             let ty = self.unit.vars[*var].ty;
             match merge {
-                Merge::Reduce(op @ (ReduceOp::Sum | ReduceOp::Product)) => {
+                Merge::Reduce(op) if !op.is_idempotent() => {
                     let is_later = Expr::unary(UnaryOp::Not, self.is_first(own.spanned, running));
                     code.when(Some(is_later), |code| code.assign(*var, identity(ty, *op)));
                 }

@@ -81,6 +81,7 @@ pub fn action(reduction: ReduceOp) -> i64 {
         ReduceOp::Min | ReduceOp::MinLoc => op::MIN,
         ReduceOp::And => op::AND,
         ReduceOp::Or => op::OR,
+        ReduceOp::Xor => op::XOR,
     }
 }
 

@@ -18,7 +18,10 @@ use crate::syntax::ast;
 use crate::syntax::directive::{CLAUSES, MAPPINGS, PARTITIONS, nearest, unknown_word};
 use crate::types::INTEGER;
 
-const OPERATORS: &[&str] = &["sum", "product", "max", "min", "and", "or", "maxloc", "minloc"];
+const OPERATORS: &[&str] = &[
+    "sum", "product", "max", "min", "and", "or", "xor", "iand", "ior", "ieor", "eqv", "neqv", "maxloc",
+    "minloc",
+];
 
 /// The meaning of a word, given the words that may stand there and theirs.
 fn choose<T: Copy>(word: &ast::Name, what: &str, known: &[&str], meanings: &[T]) -> Checked<T> {
@@ -266,7 +269,7 @@ impl<'a> Resolver<'a> {
             operator,
             "an operator of `REDUCE`",
             OPERATORS,
-            &[Sum, Product, Max, Min, And, Or, MaxLoc, MinLoc],
+            &[Sum, Product, Max, Min, And, Or, Xor, And, Or, Xor, Xor, Xor, MaxLoc, MinLoc],
         )?;
         let (values, indices) =
             symbols.split_at(if matches!(op, MaxLoc | MinLoc) { 1 } else { symbols.len() });
@@ -274,7 +277,7 @@ impl<'a> Resolver<'a> {
             let (name, ty) = (&self.symbols[symbol].name, &self.var(symbol).ty);
             let (fits, takes) = match op {
                 Sum | Product => (!matches!(ty, Type::Logical(_) | Type::Char), "numbers"),
-                And | Or => {
+                And | Or | Xor => {
                     (matches!(ty, Type::Logical(_) | Type::Int(_)), "logical values, or the bits of integers")
                 }
                 _ => (matches!(ty, Type::Int(_) | Type::Real(_)), "integers and reals"),

@@ -26,6 +26,7 @@ macro_rules! combine_integers {
             op::MAX => each_pair!($type, $into, $from, |a, b| a.max(b)),
             op::MIN => each_pair!($type, $into, $from, |a, b| a.min(b)),
             op::AND => each_pair!($type, $into, $from, |a, b| a & b),
+            op::XOR => each_pair!($type, $into, $from, |a, b| a ^ b),
             _ => each_pair!($type, $into, $from, |a, b| a | b),
         }
     };
@@ -138,7 +139,8 @@ mod tests {
         let integers = [i16::MIN, i16::MAX, -1, 5].map(i16::to_ne_bytes).concat();
         let on_reals =
             [op::SUM, op::MAX, op::MIN].into_iter().map(|action| (operator(action, op::REAL, 4), &reals));
-        let on_integers = (op::SUM..=op::OR).map(|action| (operator(action, op::INTEGER, 2), &integers));
+        let on_integers =
+            (op::SUM..=op::OR).chain([op::XOR]).map(|action| (operator(action, op::INTEGER, 2), &integers));
         for (operator, values) in
             on_reals.chain(on_integers).chain([(operator(op::SUM, op::COMPLEX, 8), &reals)])
         {
