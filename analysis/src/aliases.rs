@@ -89,9 +89,14 @@ impl Aliases {
             .any(|root| matches!(root, Root::Class(class) if has_room(class)))
     }
 
+    /// Whether a unit's arguments may come from foreign code, so that any of them may overlap.
+    pub fn is_open(&self, unit: UnitId) -> bool {
+        self.open[unit.index()]
+    }
+
     /// Whether [`Var::exclusive`](oxyc_ir::Var::exclusive) holds for a dummy.
     pub fn is_exclusive(&self, unit: UnitId, dummy: VarId) -> bool {
-        !self.open[unit.index()] && self.overlaps[unit].partners(Loc::Var(dummy)).next().is_none()
+        !self.is_open(unit) && self.overlaps[unit].partners(Loc::Var(dummy)).next().is_none()
     }
 }
 

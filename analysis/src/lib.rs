@@ -24,6 +24,7 @@ pub mod plan;
 pub mod reduction;
 pub mod regions;
 mod summary;
+pub mod switches;
 pub mod symbolic;
 #[cfg(test)]
 mod tests;

@@ -74,6 +74,8 @@ pub struct LoopDirective {
     pub reductions: Vec<ReduceClause>,
     pub private: Vec<VarId>,
     pub independent: bool,
+    /// Whether the loop stands by for another version of itself, so that nothing is said of it.
+    pub quiet: bool,
     pub span: Span,
 }
 

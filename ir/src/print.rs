@@ -269,6 +269,7 @@ impl<'a> Printer<'a> {
         if !directive.private.is_empty() {
             let _ = write!(text, " private({})", list(&directive.private, |&var| self.name(var)));
         }
+        text += if directive.quiet { " quiet" } else { "" };
         text + if directive.independent { " independent" } else { "" }
     }
 

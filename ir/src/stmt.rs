@@ -11,7 +11,7 @@ pub type Block = Vec<Stmt>;
 ///
 /// A statement keeps its id when it is moved, or edited in place. A new statement gets a new id, and so
 /// does a clone, with all that it holds: what was found out about the original is not known of a copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StmtId(u64);
 
 impl StmtId {

@@ -130,7 +130,9 @@ impl Case {
         for bound in self.headers("stats").into_iter().chain(alone.map(|_| "messages >= 1")) {
             let words: Vec<_> = bound.split_whitespace().collect();
             let [key, relation, limit] = words[..] else { return Err(format!("malformed `stats: {bound}`")) };
-            let (value, limit) = (stats[key].as_f64().unwrap_or(f64::NAN), limit.parse().unwrap_or(f64::NAN));
+            let total = stats[key].as_array().map(|by_pe| by_pe.iter().filter_map(Value::as_f64).sum());
+            let (value, limit) =
+                (total.or(stats[key].as_f64()).unwrap_or(f64::NAN), limit.parse().unwrap_or(f64::NAN));
             if !(relation == "<=" && value <= limit || relation == ">=" && value >= limit) {
                 return Err(format!("{key} is {value}, not {relation} {limit}"));
             }

@@ -43,7 +43,9 @@ fn can_keep_order(references: &[&Reference], update: &Update) -> bool {
 
 /// The errors in a loop's `REDUCE` clauses.
 pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
-    let Some(directive) = directive(stmt).filter(|directive| !directive.reductions.is_empty()) else {
+    let Some(directive) =
+        directive(stmt).filter(|directive| !directive.reductions.is_empty() && !directive.quiet)
+    else {
         return Vec::new();
     };
     let footprint = Footprint::of(instance, std::slice::from_ref(stmt));

@@ -227,6 +227,9 @@ impl<'p> VersionPlanner<'_, 'p> {
             Ok(nest) => return Some(nest),
             Err(obstacles) => obstacles,
         };
+        if directive(stmt).is_some_and(|directive| directive.quiet) {
+            return None;
+        }
         // What another file's routine does is known only when the program is linked.
         let is_unsure = instance.effects.calls.partial
             && instance.effects.side_effects_of(instance.id, stmt).foreign.is_some();

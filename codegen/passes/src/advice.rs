@@ -11,11 +11,11 @@ use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::Sources;
 use oxyc_ir::{LoopDirective, Program, Sharing, StmtKind, visit};
 
-use crate::normalise;
+use crate::{normalise, switches};
 
 /// What becomes of each loop that has a directive or follows distributed data, and the warnings.
 pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagnostic>) {
-    let program = normalised(program, analyses, None);
+    let program = normalised(program, analyses);
     let effects = analyses.effects(&program);
     let plan = Plan::new(&effects, &Aliases::new(&effects));
     (plan.reports, plan.diagnostics)
@@ -24,7 +24,7 @@ pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagn
 /// What the compiler does with each loop and array, in words.
 pub fn summarise(program: &Program, sources: &Sources) -> Overview {
     let analyses = Analyses::new(LinkEnvironment::of(program, Vec::new()));
-    advisor::summarise(&analyses.effects(&normalised(program, &analyses, None)), sources)
+    advisor::summarise(&analyses.effects(&normalised(program, &analyses)), sources)
 }
 
 /// Advises on a program that has no errors. `units` are those of its source files, and
@@ -38,13 +38,22 @@ pub fn advise(
 ) -> Advice {
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
     let editor = Editor::new(program, sources, units);
-    advisor::advise(&editor, &analyses, target, |proposal| normalised(program, &analyses, proposal))
+    advisor::advise(&editor, &analyses, target, |proposal| {
+        let mut copy = program.clone();
+        proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
+        normalise::run(&mut copy, &analyses, false);
+        match proposal {
+            Some(_) => switches::version(&mut copy, &analyses),
+            None => switches::turn_off(&mut copy, &analyses),
+        }
+        copy
+    })
 }
 
-fn normalised(program: &Program, analyses: &Analyses, proposal: Option<&Proposal>) -> Program {
+fn normalised(program: &Program, analyses: &Analyses) -> Program {
     let mut copy = program.clone();
-    proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
     normalise::run(&mut copy, analyses, false);
+    switches::version(&mut copy, analyses);
     copy
 }
 
@@ -62,6 +71,7 @@ fn direct(program: &mut Program, proposal: &Proposal) {
                     reductions,
                     private: Vec::new(),
                     independent: false,
+                    quiet: false,
                     span: stmt.span,
                 });
             }

@@ -9,7 +9,7 @@ use oxyc_ir::{self as ir, Program, timing};
 use crate::loops::{self, Transformed};
 use crate::{
     advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, large_statics, legalise, normalise,
-    one_pe, ranges, spmd, structure, trace,
+    one_pe, ranges, spmd, structure, switches, trace,
 };
 
 /// A part of the list. A listing shows the program at the end of one.
@@ -73,6 +73,12 @@ pub const PASSES: &[Pass] = {
         pass(Normalise, "normalise loops", |program, cx| {
             if program.has_directives && cx.is_linked() {
                 normalise::run(program, &cx.analyses, true);
+            }
+        }),
+        // After that, which lets a unit name its callees' switches, and their copies share their static variables.
+        pass(Normalise, "version switched loops", |program, cx| {
+            if program.has_directives && cx.is_linked() {
+                switches::version(program, &cx.analyses);
             }
         }),
         pass(Spmd, "share loops", |program, cx| {

@@ -51,6 +51,7 @@ impl Lowerer<'_> {
             reductions,
             private,
             independent: directive.independent,
+            quiet: false,
             span: directive.span,
         })
     }

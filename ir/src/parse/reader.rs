@@ -50,17 +50,25 @@ pub enum Clause {
     Reduce(ReduceClause),
     Private(Vec<VarId>),
     Independent,
+    Quiet,
 }
 
 impl Clause {
     pub fn directive(sharing: Sharing, clauses: Vec<Clause>, span: Span) -> LoopDirective {
-        let mut directive =
-            LoopDirective { sharing, reductions: Vec::new(), private: Vec::new(), independent: false, span };
+        let mut directive = LoopDirective {
+            sharing,
+            reductions: Vec::new(),
+            private: Vec::new(),
+            independent: false,
+            quiet: false,
+            span,
+        };
         for clause in clauses {
             match clause {
                 Clause::Reduce(reduction) => directive.reductions.push(reduction),
                 Clause::Private(vars) => directive.private.extend(vars),
                 Clause::Independent => directive.independent = true,
+                Clause::Quiet => directive.quiet = true,
             }
         }
         directive

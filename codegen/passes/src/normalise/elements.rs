@@ -7,7 +7,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
-use oxyc_analysis::alias_classes::{AliasClassId, Loc, Root};
+use oxyc_analysis::alias_classes::{AliasClassId, Loc};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::cfg;
@@ -20,7 +20,7 @@ use oxyc_analysis::reduction;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Block, Expr, Place, Program, Stmt, StmtId, StmtKind, Unit, UnitId, build};
 
-use crate::apart::ApartTest;
+use crate::apart::{self, ApartTest};
 
 /// A `LOOP` with elements to reduce into.
 struct Candidate<'p> {
@@ -41,14 +41,13 @@ pub fn reduce_into_scalars(program: &mut Program, analyses: &Analyses, tests: bo
     for (unit, body) in program.units.iter().map(|(id, unit)| (id, &unit.body)) {
         search(body, None, &mut |nest, block, at| {
             let elements = reduced_elements(&effects, &aliases, unit, block, at);
-            let neighbours = neighbours(&effects, &aliases, unit, &block[at], &elements);
-            candidates.extend((!elements.is_empty()).then(|| Candidate {
-                unit,
-                inner: block[at].id,
-                nest,
-                elements,
-                neighbours,
-            }));
+            if elements.is_empty() {
+                return;
+            }
+            let own = elements.iter().map(|element| effects.classes.loc(unit, element.var)).collect();
+            let touched = effects.of_block(unit, &block[at..=at]).all().collect();
+            let neighbours = apart::neighbours(&effects, &aliases, unit, &own, &touched);
+            candidates.push(Candidate { unit, inner: block[at].id, nest, elements, neighbours });
         });
     }
     if candidates.is_empty() {
@@ -112,30 +111,6 @@ fn search<'p>(
             (is_loop || nest.is_some() && has_directive(stmt)) && !nest.is_some_and(has_directive);
         stmt.blocks().for_each(|inner| search(inner, if takes_over { Some(stmt) } else { nest }, found));
     }
-}
-
-fn neighbours(
-    effects: &Effects,
-    aliases: &Aliases,
-    unit: UnitId,
-    inner: &Stmt,
-    elements: &[Place],
-) -> Vec<([Loc; 2], [AliasClassId; 2])> {
-    let classes = |loc: Loc| {
-        let class = |root| if let Root::Class(class) = root { Some(class) } else { None };
-        aliases.roots(effects, unit, loc).into_iter().filter_map(class)
-    };
-    let mut found = Vec::new();
-    for own in elements.iter().map(|element| effects.classes.loc(unit, element.var)) {
-        for other in effects.of_block(unit, std::slice::from_ref(inner)).all().filter(|&other| other != own) {
-            for (a, b) in classes(own).flat_map(|a| classes(other).map(move |b| (a, b))) {
-                found.extend(
-                    effects.classes.neighbours(a).any(|each| each == b).then_some(([own, other], [a, b])),
-                );
-            }
-        }
-    }
-    found
 }
 
 fn reduced_elements(
