@@ -12,10 +12,14 @@ fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
     let trial = Trial { builds: vec![flags.to_owned()], grids, oracle: Oracle::Serial, limit };
     let faults = trial.check(&Batch::of_seeds(seeds.clone(), manner), &mut Tally::default());
     let (first, count) = (seeds.start, seeds.count());
-    let legal = if manner == Manner::Legal { "--legal" } else { "" };
+    let manner = match manner {
+        Manner::Legal => "--legal",
+        Manner::Old => "",
+        Manner::Ordered(_) => "--ordered",
+    };
     assert!(
         faults.is_empty(),
-        "{faults:#?}\nTo shrink: generate --first {first} --count {count} --build='{flags}' {legal}"
+        "{faults:#?}\nTo shrink: generate --first {first} --count {count} --build='{flags}' {manner}"
     );
 }
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use oxyc_testsuite::generator::{self, Batch, Fault, Manner, Node, Oracle, Tally, Trial};
+use oxyc_testsuite::generator::{self, Batch, Fault, Kinds, Manner, Node, Oracle, Tally, Trial};
 
 /// Tries random programs on oxyc, and shrinks those that it gets wrong. `OXYC` names the compiler.
 #[derive(Parser)]
@@ -26,6 +26,12 @@ struct Arguments {
     build: Vec<String>,
     #[arg(long, value_delimiter = ',', default_value = "1x1,1x2,1x3,2x2,2x3")]
     grids: Vec<String>,
+    /// Also run each batch on this many grids that its first seed picks, of up to 4x5
+    #[arg(long, default_value_t = 0)]
+    random_grids: usize,
+    /// Make mostly loops whose effects must keep their order: of these kinds, or of all
+    #[arg(long, num_args = 0.., value_delimiter = ',', value_parser = Kinds::NAMES, conflicts_with = "legal")]
+    ordered: Option<Vec<String>>,
     /// Keep to declared bounds, and leave out the other habits of old code
     #[arg(long)]
     legal: bool,
@@ -51,7 +57,12 @@ struct Arguments {
 
 impl Arguments {
     fn manner(&self) -> Manner {
-        if self.legal { Manner::Legal } else { Manner::Old }
+        match &self.ordered {
+            Some(names) if names.is_empty() => Manner::Ordered(Kinds::of(&Kinds::NAMES)),
+            Some(names) => Manner::Ordered(Kinds::of(names)),
+            None if self.legal => Manner::Legal,
+            None => Manner::Old,
+        }
     }
 }
 
@@ -150,6 +161,10 @@ fn main() -> std::io::Result<ExitCode> {
     let (mut hunt, mut tally) = (Hunt { arguments, kinds: BTreeMap::new() }, Tally::default());
     let end = first.saturating_add(count);
     for start in (first..end).step_by(batch as usize) {
+        let (mut trial, mut dice) = (trial.clone(), fastrand::Rng::with_seed(start));
+        trial
+            .grids
+            .extend((0..arguments.random_grids).map(|_| format!("{}x{}", dice.u8(1..=4), dice.u8(1..=5))));
         hunt.try_seeds(&trial, start..end.min(start.saturating_add(batch)), &mut tally)?;
     }
     for (warning, times) in tally.warnings.iter().filter(|_| arguments.warnings) {

@@ -80,9 +80,22 @@ impl<'a> Scope<'a> {
         Some(inner.close(directive, first, body))
     }
 
+    /// A clause that nothing makes true. `INDEPENDENT` would vouch for foreign routines, so it keeps clear of calls.
+    fn rash_clause(&self, body: &[Node]) -> Option<String> {
+        let dice = Some(self.dice).filter(|dice| self.world.kinds.has("clause") && dice.chance(12))?;
+        let body = Node::group(body.to_vec());
+        let may_call = ["call", "sub", "itick", "iproc"].iter().any(|word| body.source("").contains(word));
+        if !may_call && dice.chance(55) {
+            return Some(" INDEPENDENT".to_owned());
+        }
+        let names = self.writable.iter().map(|array| &*array.name).chain(["t1", "t2", "k1", "g1"]);
+        dice.among(names.filter(|name| body.uses(name))).map(|name| format!(" PRIVATE({name})"))
+    }
+
     /// Ends the innermost loop in the old way or the new, and sometimes has its body jump.
     fn close(&self, directive: Option<String>, mut first: String, mut body: Vec<Node>) -> Node {
         let dice = self.dice;
+        let directive = directive.map(|line| line + &self.rash_clause(&body).unwrap_or_default());
         let (next, out) = (self.world.fresh_number(), self.world.fresh_number());
         let (mut jumps, mut tail) = (["cycle".to_owned(), "exit".to_owned()], vec!["end do".to_owned()]);
         if dice.chance(30) {

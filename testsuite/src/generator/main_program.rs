@@ -4,7 +4,7 @@ use super::data::{Array, Type, join};
 use super::scope::{Scope, Unit, World};
 use super::tree::Node;
 use super::units::*;
-use super::{Dice, Manner, habits, kernels, procedures};
+use super::{Dice, Kinds, Manner, habits, kernels, procedures};
 
 pub fn program(dice: &Dice, manner: Manner) -> Node {
     let world = &world(dice, manner);
@@ -72,11 +72,12 @@ pub fn program(dice: &Dice, manner: Manner) -> Node {
         let external = join(procedure.names.iter().map(|name| format!("{name}#")));
         body.push(Node::line(format!("external {external}")).local(&procedure.names[0]));
     }
-    body.extend(own_data);
-    body.extend(sizes(world).into_iter().chain(first).chain(first_scalars()));
+    let start = sizes(world).into_iter().chain(first).chain(first_scalars());
     let mut scope = Scope::new(world, Unit::Main, &names, &procedures);
     let work = Node::group((0..dice.between(2, 5)).map(|_| scope.statement()).collect());
     let results = results(dice, &arrays, &work, &units);
+    units.extend(world.units.take());
+    body.extend(world.declarations.take().into_iter().chain(own_data).chain(start));
     body.extend(work.children.into_iter().chain(results));
     units.insert(0, Node::line("program random#").around(body, "end").needed());
     Node::group(units)
@@ -100,6 +101,11 @@ fn world(dice: &Dice, manner: Manner) -> World<'_> {
     ]);
     let dense = dice.chance(10);
     let (n, ty, rank) = if dense { (dice.pick([13, 16, 21, 30]), Type::Double, 2) } else { (n, ty, rank) };
+    let (habits, kinds, ordered) = match manner {
+        Manner::Legal => (false, Kinds::SAFE, 12),
+        Manner::Old => (true, Kinds::SAFE, 12),
+        Manner::Ordered(kinds) => (dice.chance(25), kinds, 85),
+    };
     World {
         dice,
         n,
@@ -107,7 +113,11 @@ fn world(dice: &Dice, manner: Manner) -> World<'_> {
         rank,
         dense,
         roomy: dice.chance(4),
-        habits: manner == Manner::Old,
+        habits,
+        kinds,
+        ordered,
+        declarations: Default::default(),
+        units: Default::default(),
         last_number: 0.into(),
         heaviest: 1.into(),
     }

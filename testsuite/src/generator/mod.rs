@@ -1,7 +1,7 @@
 //! Random programs with random directives, good and bad, to hold the compiler to its promise.
 //!
-//! Every sum is of whole numbers, so that answers are exact, every element that is reached is in
-//! its storage whatever the data are, and every clause is true. All this stays so while a program shrinks.
+//! A sum that `REDUCE` names is of whole numbers, so that answers are exact, and every element that the serial program
+//! reaches is in its storage whatever the data are. All this stays so while a program shrinks.
 
 mod batch;
 mod calls;
@@ -10,9 +10,11 @@ mod expressions;
 mod foreign;
 mod habits;
 mod idioms;
+mod ingredients;
 mod kernels;
 mod loops;
 mod main_program;
+mod ordered;
 mod procedures;
 mod reductions;
 mod scope;
@@ -35,6 +37,35 @@ pub enum Manner {
     Legal,
     /// With the habits of old code.
     Old,
+    /// Mostly loops whose effects must keep their order, of these kinds. Some programs have old habits.
+    Ordered(Kinds),
+}
+
+/// A set of the kinds of ingredient in `ingredients.txt`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Kinds(u16);
+
+impl Kinds {
+    pub const NAMES: [&str; 10] =
+        ["output", "input", "seed", "counter", "running", "exit", "bits", "switch", "sum", "clause"];
+    const SAFE: Kinds = Kinds(0xff);
+
+    pub fn of(names: &[impl AsRef<str>]) -> Kinds {
+        let is_named = |bit: &usize| names.iter().any(|name| name.as_ref() == Kinds::NAMES[*bit]);
+        Kinds((0..Kinds::NAMES.len()).filter(is_named).map(|bit| 1 << bit).sum())
+    }
+
+    fn has(self, name: &str) -> bool {
+        self.names().any(|own| own == name)
+    }
+
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        Kinds::NAMES
+            .into_iter()
+            .enumerate()
+            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
+            .map(|(_, name)| name)
+    }
 }
 
 /// The program for a seed.

@@ -16,6 +16,16 @@ const FORMS: &[(&str, &[&str])] = &[
     ("MIN: s6", &["s6 = min(T,s6)", "if (T.lt.s6) s6 = T"]),
     ("AND: q1", &["q1 = q1 .and. (C)"]),
     ("OR: q2", &["q2 = (C) .or. q2"]),
+    ("IEOR: s7", &["s7 = ieor(s7,T)", "if (C) s7 = not(s7)", "s7 = ieor(T,ieor(s7,5))"]),
+    ("NEQV: q3", &["q3 = q3 .neqv. (C)", "q3 = (C) .eqv. q3", "if (C) q3 = .not.q3"]),
+];
+
+/// Sums and products whose rounding shows their order. No clause names them.
+const ROUNDED: [&str; 4] = [
+    "r4 = r4+(T)/7d0",
+    "r4 = real(r4)-(T)/3.0",
+    "r4 = r4*(1+mod(T,9)/777d0)",
+    "z2 = z2+dcmplx(0.1d0*(T),1d0/3)",
 ];
 
 impl Scope<'_> {
@@ -29,6 +39,11 @@ impl Scope<'_> {
         let (clause, forms) = dice.pick(FORMS.iter().chain(&FORMS[..2]));
         let text = dice.pick(*forms).replace('T', &term).replace('C', &self.condition());
         (Node::lines(text.split(';')), clause)
+    }
+
+    pub fn rounded_reduction(&self) -> Option<Node> {
+        let form = Some(self.dice.pick(ROUNDED)).filter(|_| self.world.kinds.has("sum"))?;
+        Some(Node::line(form.replace('T', &self.term(0))))
     }
 
     /// Small values make ties common.
@@ -47,13 +62,14 @@ impl Scope<'_> {
 
     /// A sum or an extreme that is gathered in an array's element, and its operator.
     pub fn accumulation(&self) -> Option<(Node, &'static str)> {
-        let dice = Some(self.dice).filter(|_| !self.world.dense)?;
+        let dice = Some(self.dice).filter(|_| !self.world.dense || self.world.kinds.has("sum"))?;
         let array =
             dice.among(self.writable.iter().filter(|array| !array.index && array.ty.accumulates()))?;
         let (target, value) = (self.element(array), format!("mod({},97)", self.terms().join("+")));
         let (update, operator) = match dice.between(0, 7) {
             0 if array.ty == Type::Integer => (format!("max({target},{value})"), "MAX"),
             1 if array.ty == Type::Integer => (format!("min({value},{target})"), "MIN"),
+            3 if array.ty == Type::Integer => (format!("ieor({target},{value})"), "IEOR"),
             2 => (format!("{target}-{value}"), "SUM"),
             _ => (format!("{target}+{value}"), "SUM"),
         };
@@ -88,6 +104,7 @@ impl Scope<'_> {
             body.extend(inner.assignment());
         } else if let Some((node, operator)) = inner
             .accumulation()
+            .filter(|_| !self.world.dense)
             .filter(|_| self.unit == Unit::Main && target.lead.is_none() && dice.chance(50))
         {
             directive += &format!(" REDUCE({operator}: {})", target.name);

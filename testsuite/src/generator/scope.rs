@@ -1,10 +1,11 @@
 //! What a statement can see, and may do, where it stands.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use super::Dice;
 use super::data::{Array, Span, Type};
 use super::signatures::Procedure;
+use super::tree::Node;
+use super::{Dice, Kinds};
 
 /// How often a statement may run. It keeps runs short, and sums exact in single precision.
 const MOST_RUNS: i64 = 2500;
@@ -21,12 +22,18 @@ pub struct World<'a> {
     /// The rank of most arrays.
     pub rank: usize,
     /// Whether it is mostly plain arithmetic in nests, which the loop optimiser likes. Arrays then hold
-    /// fractions, so nothing may be summed into them.
+    /// fractions, so no `REDUCE` may name them.
     pub dense: bool,
     /// Whether arrays are far larger than their used part, too large to be fetched on the off chance.
     pub roomy: bool,
     /// Whether it has the habits of old code.
     pub habits: bool,
+    /// What its ordered loops may hold, and what share of the main program's statements they are, in per cent.
+    pub kinds: Kinds,
+    pub ordered: i64,
+    /// What those loops need among the main program's declarations, and the routines that they call.
+    pub declarations: RefCell<Vec<Node>>,
+    pub units: RefCell<Vec<Node>>,
     pub last_number: Cell<i64>,
     /// The most runs of any statement so far in the unit being made.
     pub heaviest: Cell<i64>,

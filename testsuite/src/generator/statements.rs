@@ -28,6 +28,11 @@ impl Scope<'_> {
 
     fn outer_statement(&mut self) -> Option<Node> {
         match self.dice.between(0, 99) {
+            _ if self.dice.chance(self.world.ordered)
+                && let Some(node) = self.ordered_loop() =>
+            {
+                Some(node)
+            }
             0..19 | 37..57 if self.world.dense && self.dice.chance(80) => self.stencil(),
             0..19 => self.nest(),
             19..37 => self.stencil(),
@@ -59,6 +64,7 @@ impl Scope<'_> {
             28..32 => self.guarded_by_range(),
             32..35 if !self.regular => self.guarded_by_data(),
             35..46 => Some(self.scalar_assignment()),
+            46..55 if self.dice.chance(25) => self.rounded_reduction(),
             46..55 => Some(self.reduction().0),
             55..61 => self.accumulation().map(|(node, _)| node),
             61..63 => self.error_exit(),

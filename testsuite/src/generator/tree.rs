@@ -70,17 +70,24 @@ impl Node {
 
     /// The program without the definitions that nothing uses.
     pub fn pruned(&self) -> Node {
-        let needed = |node: &&Node, unit: &Node| match &node.role {
-            Role::Local(name) => unit.uses(name),
-            Role::Global(name) => self.uses(name),
-            _ => true,
-        };
-        let units = self.children.iter().filter(|unit| needed(unit, unit)).map(|unit| Node {
-            children: unit.children.iter().filter(|node| needed(node, unit)).cloned().collect(),
-            ..unit.clone()
-        });
+        let units = self.children.iter().filter_map(|unit| unit.without_unused(unit, self));
         let smaller = Node::group(units.collect());
         if smaller == *self { smaller } else { smaller.pruned() }
+    }
+
+    fn without_unused(&self, unit: &Node, program: &Node) -> Option<Node> {
+        let is_used = match &self.role {
+            Role::Local(name) => unit.uses(name),
+            Role::Global(name) => program.uses(name),
+            _ => true,
+        };
+        is_used.then(|| Node {
+            head: self.head.clone(),
+            children: self.children.iter().filter_map(|child| child.without_unused(unit, program)).collect(),
+            tail: self.tail.clone(),
+            role: self.role.clone(),
+            simpler: self.simpler.clone(),
+        })
     }
 
     /// The fixed-form source, with `suffix` on each global name.

@@ -5,8 +5,10 @@ use super::habits;
 use super::scope::World;
 use super::tree::Node;
 
+pub const IMPLICIT: &str = "implicit integer(a-p,s-y), logical(q), real*8(r), complex*16(z)";
+
 /// The scalars of every unit, with their first values.
-pub const SCALARS: [(&str, &str); 20] = [
+pub const SCALARS: [(&str, &str); 24] = [
     ("i", "1"),
     ("j", "1"),
     ("l", "1"),
@@ -20,6 +22,10 @@ pub const SCALARS: [(&str, &str); 20] = [
     ("s4", "0"),
     ("s5", "0"),
     ("s6", "500"),
+    ("s7", "77"),
+    ("q3", ".true."),
+    ("r4", "0.1d0"),
+    ("z2", "(0.3,2)"),
     ("p1", "3"),
     ("q1", ".true."),
     ("q2", ".false."),
@@ -89,13 +95,13 @@ pub fn index_array(world: &World, prefix: &str) -> Array {
 
 /// `n` is a constant or else an argument.
 pub fn preamble(world: &World, constant: bool) -> Vec<Node> {
-    let types = "implicit integer(a-p,s-y), logical(q), real*8(r), complex*16(z)";
     let size = constant.then(|| format!("parameter (n = {})", world.n));
     [
-        Node::lines([types.to_owned()].into_iter().chain(size)).needed(),
+        Node::lines([IMPLICIT.to_owned()].into_iter().chain(size)).needed(),
         Node::line("common /size#/ nn").global("nn"),
         Node::line("common /step#/ kstep").global("kstep"),
         Node::line("common /state#/ g1").global("g1"),
+        Node::line("common /all#/ kall").global("kall"),
         Node::line("integer w(n+5)").local("w"),
         Node::line("character*12 line").local("line"),
     ]
