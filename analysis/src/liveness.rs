@@ -33,7 +33,8 @@ impl<'p> Liveness<'p> {
         Liveness::over(cfg, |stmt| effects.of_stmt(unit, stmt), at_exit)
     }
 
-    fn over(cfg: Cfg<'p>, of_stmt: impl Fn(&Stmt) -> ModRef, at_exit: &BTreeSet<Loc>) -> Self {
+    /// The same for any view of what statements do.
+    pub(crate) fn over(cfg: Cfg<'p>, of_stmt: impl Fn(&Stmt) -> ModRef, at_exit: &BTreeSet<Loc>) -> Self {
         let (mut locs, mut bit) = (Vec::new(), HashMap::new());
         let mut bits = |set: &BTreeSet<Loc>| -> Vec<usize> {
             let number = |&loc: &Loc| {

@@ -206,14 +206,15 @@ impl Code {
     }
 }
 
-/// Leaves the statements that the directives stood round.
+/// Leaves the statements that the directives stood round. A tentative loop that is not shared out does nothing.
 pub fn strip_directives(block: &mut Block) {
     visit::rewrite(block, &mut |mut stmt, block| match &mut stmt.kind {
         StmtKind::ParBlock(body) | StmtKind::On(_, body) => block.append(body),
         StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {}
         StmtKind::Do(counted) => {
-            counted.directive = None;
-            block.push(stmt);
+            if counted.directive.take().is_none_or(|directive| directive.tentative.is_none()) {
+                block.push(stmt);
+            }
         }
         _ => block.push(stmt),
     });

@@ -76,7 +76,23 @@ pub struct LoopDirective {
     pub independent: bool,
     /// Whether the loop stands by for another version of itself, so that nothing is said of it.
     pub quiet: bool,
+    /// Only a pass sets it.
+    pub tentative: Option<Tentative>,
     pub span: Span,
+}
+
+/// Marks the work of a loop that runs in chunks. Such a loop either runs all its iterations, shared out, or does
+/// nothing, and the runtime knows which. Its input and output are seen to, and an error exit only undoes it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tentative {
+    /// Whether it may have to be undone for reasons of its own.
+    pub may_fail: bool,
+    /// Whether it may have iterations that the serial loop never reaches.
+    pub may_overshoot: bool,
+    /// Whether the next statement is its test, which runs while it can still be undone.
+    pub has_test: bool,
+    /// Variables that each iteration sets for itself, and that are set anew after the loop. Each PE has its own.
+    pub own: Vec<VarId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

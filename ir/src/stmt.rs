@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Arg, Callee, Expr, LabelId, LoopDirective, Place, Section, VarId};
+use super::{Arg, Callee, Expr, LabelId, LoopDirective, Place, Section, Tentative, VarId};
 use crate::source::Span;
 
 pub type Block = Vec<Stmt>;
@@ -125,6 +125,15 @@ impl Stmt {
                 true
             }
             _ => false,
+        }
+    }
+
+    /// Of a loop that is the work of a chunk.
+    pub fn tentative(&self) -> Option<&Tentative> {
+        if let StmtKind::Do(counted) = &self.kind {
+            counted.directive.as_ref()?.tentative.as_ref()
+        } else {
+            None
         }
     }
 

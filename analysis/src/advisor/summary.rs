@@ -100,6 +100,7 @@ fn outline(span: Span, directive: Option<Span>, report: Option<&Report>) -> Loop
     let (kind, headline) = match report.map_or(Kind::Replicated, |report| report.kind) {
         Kind::Regular => ("regular", "shared out, with messages that have a closed form"),
         Kind::Irregular => ("irregular", "shared out, with a schedule that a symbol handler builds"),
+        Kind::Staged => ("staged", "shared out in chunks, with its effects kept in serial order"),
         Kind::Pipelined => ("pipelined", "shared out, with each PE passing values on to the next"),
         Kind::Replicated => ("replicated", "every PE runs all of it"),
     };

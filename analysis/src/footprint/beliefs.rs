@@ -101,6 +101,24 @@ impl Footprint<'_> {
         self.sources(reference).any(|source| !source.believed.is_empty())
     }
 
+    /// The checks that keep a reference inside its array, whatever its subscripts are.
+    pub fn all_bounds(&self, instance: &Instance, reference: &Reference) -> Vec<Belief> {
+        let named = |source: &Source| match source.place {
+            Some(place) => vec![(source.unit, place.clone())],
+            None => elements_reached(instance, source.unit)
+                .into_iter()
+                .map(|(unit, place)| (unit, place.clone()))
+                .collect(),
+        };
+        let believe = |(unit, place): (UnitId, Place)| {
+            let declared = &instance.effects.program.units[unit].vars[place.var];
+            let confines =
+                if declared.storage == Storage::Dummy { Confines::Allocation } else { Confines::Declared };
+            Belief { var: reference.var, unit, place, confines, writes: reference.writes }
+        };
+        self.sources(reference).flat_map(named).filter(|(_, place)| !place.is_whole()).map(believe).collect()
+    }
+
     /// What must be checked of a reference. `has_neighbours` says whether it may lie in an area with other storage.
     pub fn beliefs(
         &self,

@@ -144,6 +144,7 @@ impl<'p> Draft<'_, 'p> {
             own.and_then(directive).is_some_and(|directive| directive.private.contains(&var))
         };
         crate::operands::is_text_buffer(&self.instance.unit().vars[var])
+            || self.stmt.tentative().is_some_and(|tentative| tentative.own.contains(&var))
             || self.listed_private.contains(&var)
                 && footprint
                     .within(self.root)
@@ -164,8 +165,11 @@ impl<'p> Draft<'_, 'p> {
         let leaving = cfg::escape(self.body()).map(|jump| {
             Obstacle::new(if jump.kind == StmtKind::Return { Cause::Return } else { Cause::Jump }, jump.span)
         });
-        let outside =
-            side_effects.output.or(side_effects.outside).map(|at| Obstacle::new(Cause::InputOutput, at));
+        let outside = side_effects
+            .output
+            .or(side_effects.outside)
+            .filter(|_| self.stmt.tentative().is_none())
+            .map(|at| Obstacle::new(Cause::InputOutput, at));
         let foreign = side_effects
             .impure
             .filter(|_| !self.is_independent())
@@ -215,6 +219,7 @@ impl<'p> Draft<'_, 'p> {
             && nest.guards.is_empty()
             && nest.beliefs.is_empty()
             && !stamped_inside
+            && nest.tentative().is_none()
             && nest.accesses.iter().all(|access| is_simple(access.role))
         {
             nest.spare = self.team & !nest.loops[0].axes();

@@ -16,6 +16,8 @@ mod placement;
 pub mod report;
 mod scalars;
 pub mod slice;
+pub mod stages;
+mod staging;
 mod versions;
 
 use std::collections::{BTreeSet, HashMap};
@@ -56,6 +58,8 @@ pub struct Plan<'p> {
     pub tracked: BTreeSet<Root>,
     /// The vectors whose pieces are passed as arrays of their own.
     pub work_arrays: BTreeSet<Root>,
+    /// The loops that are to be rewritten to run in chunks, after which the program must be planned again.
+    pub staged: HashMap<StmtId, stages::Stages>,
     pub reports: Vec<Report>,
     pub diagnostics: Vec<Diagnostic>,
 }

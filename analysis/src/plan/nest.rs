@@ -223,6 +223,10 @@ impl Nest<'_> {
         sections.chain(self.ranges.iter().flatten()).chain(&self.believed)
     }
 
+    pub fn tentative(&self) -> Option<&oxyc_ir::Tentative> {
+        self.loops[0].stmt.tentative()
+    }
+
     /// A loop's position among the nest's.
     pub fn number_of(&self, stmt: &Stmt) -> Option<usize> {
         self.loops.iter().position(|each| each.stmt.id == stmt.id)

@@ -94,6 +94,29 @@ impl<'p> Draft<'_, 'p> {
         beliefs
     }
 
+    /// The work of a chunk must keep to its bounds: it may run iterations that the serial loop never reaches, on any
+    /// data, and the rest of a `COMMON` block may belong to the other stages.
+    fn guard_chunk(&self, nest: &mut Nest<'p>, arrays: &[ArrayPlan]) {
+        let Some(tentative) = self.stmt.tentative() else { return };
+        let (instance, aliases) = (self.instance, self.planner.live_out.aliases);
+        let (mut test, mut seen) =
+            (RangeTest::new(self.footprint), HashSet::<Belief>::from_iter(nest.beliefs.clone()));
+        for reference in arrays.iter().flat_map(|array| array.group.all()) {
+            let declared = &instance.unit().vars[reference.var];
+            let is_own = declared.temporary && !matches!(declared.storage, oxyc_ir::Storage::Area(..));
+            let matters = tentative.may_overshoot
+                || aliases.has_neighbours(instance.effects, instance.id, reference.loc);
+            if matters
+                && !is_own
+                && (reference.spills || !test.cover(reference, 0..reference.subscripts.len(), |_| true))
+            {
+                let beliefs = self.footprint.all_bounds(instance, reference);
+                nest.beliefs.extend(beliefs.into_iter().filter(|belief| seen.insert(belief.clone())));
+            }
+        }
+        nest.add_guards(test.conditions());
+    }
+
     /// Adds the tests for what the nest's code takes to be within bounds.
     pub(super) fn guard_bounds(
         &self,
@@ -123,6 +146,7 @@ impl<'p> Draft<'_, 'p> {
         test.cover_beliefs();
         nest.believed = test.conditions();
         nest.beliefs = self.beliefs(nest, arrays, index_arrays);
+        self.guard_chunk(nest, arrays);
         // A PE that has given up would miss a merge in the middle of an iteration.
         if !nest.beliefs.is_empty()
             && (self.inside || nest.loops[1..].iter().any(|inner| !inner.merges.is_empty()))

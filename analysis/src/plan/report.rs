@@ -11,6 +11,8 @@ pub enum Cause {
     Return,
     Jump,
     CarriedScalar,
+    /// How many random numbers an iteration draws is known only when its work is done.
+    VaryingDraws,
     /// A call may or may not set a scalar whose last value is needed.
     UncertainScalar,
     /// A scalar that is written has other names too.
@@ -52,6 +54,8 @@ pub enum Kind {
     /// It has a symbol handler that runs.
     Irregular,
     Pipelined,
+    /// It runs in chunks, whose effects are committed in serial order.
+    Staged,
     Replicated,
 }
 
@@ -93,9 +97,9 @@ impl Obstacle {
         let plain = |texts: [&str; 3]| texts.map(str::to_owned);
         match self.cause {
             Cause::InputOutput => plain([
-                "it does input or output",
+                "it does input or output that cannot run ahead of the serial order",
                 "the input or output",
-                "keep the values in an array, and read or write them in a loop of their own",
+                "keep to READ and WRITE in the loop, with no IOSTAT= or ERR= on a WRITE, or move this to a loop of its own",
             ]),
             Cause::Return => plain(["a RETURN leaves it", "the RETURN", "set a flag instead, and return afterwards"]),
             Cause::Jump => plain(["a jump leaves it", "the jump", "set a flag or take a minimum instead, and jump afterwards"]),
@@ -103,6 +107,12 @@ impl Obstacle {
                 format!("`{name}` is carried from one iteration to the next"),
                 format!("`{name}` is written here"),
                 format!("work `{name}` out afresh in each iteration, or keep its values in an array that an earlier loop fills"),
+            ],
+            Cause::VaryingDraws => [
+                format!("how many numbers an iteration draws from `{name}` depends on its work"),
+                "whether this draws is known only then".to_owned(),
+                "start each iteration by seeding the generator from the loop's index, or draw as many numbers in every iteration"
+                    .to_owned(),
             ],
             Cause::UncertainScalar => [
                 format!("`{name}` is used afterwards, and a call sets it only sometimes"),

@@ -43,9 +43,9 @@ fn can_keep_order(references: &[&Reference], update: &Update) -> bool {
 
 /// The errors in a loop's `REDUCE` clauses.
 pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
-    let Some(directive) =
-        directive(stmt).filter(|directive| !directive.reductions.is_empty() && !directive.quiet)
-    else {
+    let Some(directive) = directive(stmt).filter(|directive| {
+        !directive.reductions.is_empty() && !directive.quiet && directive.tentative.is_none()
+    }) else {
         return Vec::new();
     };
     let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
@@ -154,6 +154,10 @@ impl<'p> Draft<'_, 'p> {
             .filter(|each| each.writes && each.subscripts.is_empty() && instance.is_plain_scalar(each.var));
         let mut written: BTreeSet<VarId> = scalars.map(|each| each.var).collect();
         counted.iter().for_each(|counted| _ = written.remove(&counted.var));
+        stmt.tentative()
+            .into_iter()
+            .flat_map(|tentative| &tentative.own)
+            .for_each(|var| _ = written.remove(var));
         for outer in
             nest.loops[..number].iter().filter(|outer| footprint.is_within(Some(scope), Some(outer.scope)))
         {

@@ -201,8 +201,12 @@ impl<'a, 'p> Slicer<'a, 'p> {
                 slice.assigned.extend(writes.iter().copied().filter(|var| !is_array(var)));
                 if let StmtKind::Call(_) = stmt.kind {
                     let side_effects = instance.effects.side_effects_of(instance.id, stmt);
-                    slice.has_effects |=
-                        side_effects.error_exit.or(side_effects.output).or(side_effects.foreign).is_some();
+                    slice.has_effects |= side_effects
+                        .error_exit
+                        .or(side_effects.output)
+                        .or(side_effects.outside)
+                        .or(side_effects.foreign)
+                        .is_some();
                     slice.read_by_calls.extend(reads.into_iter().filter(is_array));
                     slice.written_by_calls.extend(writes.into_iter().filter(is_array));
                 }

@@ -11,12 +11,14 @@ use super::live_out::LiveOut;
 use super::nest::{Nest, Placement};
 use super::report::{self, Obstacle, Report};
 use super::{Plan, Version, VersionId, calls, scalars};
+use super::{stages, staging};
 use crate::alias_classes::{Loc, Root};
 use crate::aliases::Aliases;
 use crate::cfg;
 use crate::context::CallingContext;
 use crate::distributions::Distributions;
 use crate::effects::Effects;
+use crate::footprint::beliefs::Confines;
 use crate::instance::Instance;
 
 /// Beyond this many versions of a unit, its other calls share one that inherits nothing.
@@ -27,10 +29,12 @@ const MOST_JOINED: usize = 32;
 const FEWEST_TRIPS: i64 = 16;
 
 #[derive(Default)]
-struct Findings {
+struct Findings<'p> {
     wanted: Vec<(UnitId, CallingContext)>,
     numbers: HashMap<(UnitId, CallingContext), VersionId>,
     counts: HashMap<UnitId, usize>,
+    /// The loops that stages might help.
+    candidates: Vec<(UnitId, &'p Stmt)>,
     reports: Vec<Report>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -38,13 +42,13 @@ struct Findings {
 struct VersionPlanner<'a, 'p> {
     planner: Planner<'a, 'p>,
     aliases: &'a Aliases,
-    findings: &'a mut Findings,
+    findings: &'a mut Findings<'p>,
     nests: HashMap<StmtId, Nest<'p>>,
     calls: HashMap<StmtId, VersionId>,
     moves_data: bool,
 }
 
-impl Findings {
+impl Findings<'_> {
     fn number(&mut self, unit: UnitId, context: CallingContext) -> VersionId {
         *self.numbers.entry((unit, context)).or_insert_with_key(|key| {
             *self.counts.entry(unit).or_default() += 1;
@@ -85,6 +89,12 @@ impl<'p> Plan<'p> {
                     );
                     named.push(roots);
                 }
+                // The checks of a nest that may overshoot ask the runtime where arrays end.
+                let checked = nest
+                    .beliefs
+                    .iter()
+                    .filter(|belief| nest.tentative().is_some() && belief.confines == Confines::Allocation);
+                self.tracked.extend(checked.flat_map(|belief| roots(belief.var)));
                 let watched = nest
                     .probes
                     .iter()
@@ -160,7 +170,12 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
             changed |= calls_active && !std::mem::replace(&mut versions[at].is_active, true);
         }
     }
-    let Findings { mut diagnostics, reports, .. } = findings;
+    let Findings { mut diagnostics, mut reports, candidates, .. } = findings;
+    let bodies = |version: &Version<'p>| {
+        version.nests.values().map(|nest| (version.unit, nest.loops[0].body())).collect::<Vec<_>>()
+    };
+    let shared = versions.iter().flat_map(bodies).collect();
+    let staged = staging::choose(effects, &live_out, &candidates, shared, (&mut reports, &mut diagnostics));
     let mut seen = HashSet::new();
     diagnostics.retain(|each| seen.insert((each.span, each.severity)));
     diagnostics.sort_by_key(|each| (each.span.file, each.span.start));
@@ -169,6 +184,7 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
         distributions,
         tracked: BTreeSet::new(),
         work_arrays: BTreeSet::new(),
+        staged,
         reports,
         diagnostics,
     }
@@ -223,7 +239,16 @@ impl<'p> VersionPlanner<'_, 'p> {
         let errors = scalars::check_clauses(instance, stmt);
         let has_errors = !errors.is_empty();
         self.findings.diagnostics.extend(errors);
-        let obstacles: Vec<Obstacle> = match self.planner.plan(stmt, Request::Directed, inside) {
+        let planned = self.planner.plan(stmt, Request::Directed, inside);
+        let is_hindered = match &planned {
+            Ok(nest) => !nest.dependences.is_empty(),
+            Err(obstacles) => !obstacles.is_empty() && obstacles.iter().all(stages::may_overcome),
+        };
+        let is_new = || self.findings.candidates.iter().all(|known| known.1.id != stmt.id);
+        if is_hindered && inside.is_none() && !has_errors && stmt.tentative().is_none() && is_new() {
+            self.findings.candidates.push((instance.id, stmt));
+        }
+        let obstacles: Vec<Obstacle> = match planned {
             Ok(nest) => return Some(nest),
             Err(obstacles) => obstacles,
         };

@@ -72,6 +72,7 @@ fn direct(program: &mut Program, proposal: &Proposal) {
                     private: Vec::new(),
                     independent: false,
                     quiet: false,
+                    tentative: None,
                     span: stmt.span,
                 });
             }

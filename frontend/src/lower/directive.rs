@@ -52,6 +52,7 @@ impl Lowerer<'_> {
             private,
             independent: directive.independent,
             quiet: false,
+            tentative: None,
             span: directive.span,
         })
     }

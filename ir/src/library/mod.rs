@@ -56,6 +56,11 @@ macro_rules! signatures {
     (@result $result:ident) => { Some(value_type!($result)) };
 }
 
+/// Whether a function is part of a statement of input or output.
+pub fn is_transfer(function: &RuntimeFn) -> bool {
+    io::FUNCTIONS.contains(&function)
+}
+
 macro_rules! subjects {
     ($($visibility:vis $subject:ident: $rows:ident),*) => {
         $($visibility mod $subject {
@@ -72,7 +77,8 @@ macro_rules! subjects {
 
 subjects! {
     compute: compute_functions, guards: guards_functions, io: io_functions, system: system_functions,
-    trace: trace_functions, pub spmd: spmd_functions
+    trace: trace_functions, pub spmd: spmd_functions,
+    pub stages: stages_functions
 }
 
 pub use compute::*;

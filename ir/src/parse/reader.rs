@@ -61,6 +61,7 @@ impl Clause {
             private: Vec::new(),
             independent: false,
             quiet: false,
+            tentative: None,
             span,
         };
         for clause in clauses {

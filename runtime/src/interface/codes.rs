@@ -116,8 +116,26 @@ flags! {
         const SPECULATIVE = 8192;
         /// With `SPECULATIVE`: a PE gives up in its first iteration or not at all.
         const CHECKS_ALIKE = 16384;
+        /// It is the work of a chunk. An error exit gives up, and it has no iterations if it cannot be shared out.
+        const TENTATIVE = 1 << 15;
     }
 }
+
+flags! {
+    /// Properties of a loop that runs in chunks.
+    pub struct Stages {
+        /// Its work leaves output or records for the commit.
+        const LOGS = 1;
+        const PRINTS = 2;
+        /// Its work may find that a jump leaves it.
+        const MAY_LEAVE = 4;
+        /// The iterations before the one that leaves it change nothing.
+        const TRACELESS = 8;
+    }
+}
+
+/// The 64-bit words in the state of the random generators.
+pub const RANDOM_WORDS: i64 = 5;
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.
 pub mod op {

@@ -13,14 +13,16 @@ use super::list::Variable;
 use super::records::Internal;
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
-use super::{Io, State, environment, format, interrupts, position, routines, share};
+use super::{Io, State, environment, format, interrupts, position, routines, share, tentative};
 use crate::os::posix;
 use crate::text::text_assign;
 
-/// Leaves a call to PE 0 if this PE is running alone.
+/// Leaves a call for later if its iteration runs ahead, or to PE 0 if this PE is running alone.
 macro_rules! forward {
     ($io:ident, $call:ident, $numbers:expr, $texts:expr) => {
-        if forwarding::forward($io.pe, Call::$call, &$numbers, &$texts).is_some() {
+        if tentative::capture($io, Call::$call, &$numbers, &$texts)
+            || forwarding::forward($io.pe, Call::$call, &$numbers, &$texts).is_some()
+        {
             return;
         }
     };
@@ -255,6 +257,11 @@ pub fn read_text_array(io: Io, array: &mut [u8], length: i64, skip: i64, count: 
         &mut array[elements(length as usize, skip, count)],
         count.max(0) as usize,
     );
+}
+
+pub fn skip_items(io: Io, code: i32, size: i64, count: i64) {
+    let mut item = vec![0; size.max(0) as usize];
+    (0..count).for_each(|_| read_items(io, Class::of_code(code).0, &mut item, 1));
 }
 
 /// The size of a variable whose elements have `size` bytes.

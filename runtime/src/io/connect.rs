@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use super::ahead::{self, Phase};
 use super::error::{Code, Error, Result};
 use super::specifiers::{Access, Action, Choice, Convert, Disposal, Form, Position, Specifiers, Status};
 use super::stream::Stream;
@@ -62,7 +63,12 @@ pub fn mirrored(units: &mut Units, pe: &'static Pe, number: i32, form: Form) -> 
     if let Some(unit) = units.get(number).filter(|unit| unit.borrow().stream.mirrored.is_some()) {
         return Ok(unit);
     }
+    let is_ahead = ahead::phase() != Phase::Serial;
     let message = share::outcome(pe, || {
+        // The serial loop may never connect it, or end its record.
+        if is_ahead && units.get(number).is_none_or(|unit| unit.borrow().half_written) {
+            return Err(Error::end_of_file());
+        }
         let handle = connected(units, number, form)?;
         let mut unit = handle.borrow_mut();
         if unit.half_written {
@@ -70,7 +76,8 @@ pub fn mirrored(units: &mut Units, pe: &'static Pe, number: i32, form: Form) -> 
         }
         unit.ran_out = false;
         unit.describe(pe)
-    })?;
+    });
+    let message = message.inspect_err(|_| ahead::fail())?;
     if pe.me() == 0 {
         connected(units, number, form)
     } else {

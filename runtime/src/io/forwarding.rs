@@ -26,13 +26,21 @@ pub(crate) fn forward(pe: &Pe, call: Call, numbers: &[i64], texts: &[&[u8]]) -> 
 
 #[cold]
 fn ask(pe: &Pe, call: Call, numbers: &[i64], texts: &[&[u8]]) -> Vec<u8> {
-    let head = [call as i64, numbers.len() as i64].into_iter().chain(numbers.iter().copied());
-    let mut message: Vec<u8> = head.flat_map(i64::to_le_bytes).collect();
-    for text in texts {
-        message.extend((text.len() as i64).to_le_bytes().iter().chain(*text));
-    }
+    let mut message = Vec::new();
+    encode(call, numbers, texts, &mut message);
     comm::send(pe, 0, &message);
     comm::recv(pe, 0)
+}
+
+/// Adds a call to a message.
+pub(super) fn encode(call: Call, numbers: &[i64], texts: &[&[u8]], message: &mut Vec<u8>) {
+    for word in [call as i64, numbers.len() as i64, texts.len() as i64].iter().chain(numbers) {
+        message.extend_from_slice(&word.to_le_bytes());
+    }
+    for text in texts {
+        message.extend_from_slice(&(text.len() as i64).to_le_bytes());
+        message.extend_from_slice(text);
+    }
 }
 
 /// Ends the program on every PE, also if this one runs alone.

@@ -4,6 +4,7 @@
 //! writes to one. A `READ` is run by all, on copies of the unit that PE 0 feeds a buffer at a time.
 //! Each PE handles internal files by itself.
 
+pub(crate) mod ahead;
 pub mod calls;
 mod connect;
 pub(crate) mod conventions;
@@ -26,6 +27,7 @@ pub(crate) mod solo;
 mod specifiers;
 mod statement;
 mod stream;
+pub(crate) mod tentative;
 mod threads;
 mod transfer;
 mod unformatted;
@@ -50,6 +52,10 @@ struct State {
     /// The characters that the last statement took from its records, if it was a formatted `READ`.
     size: usize,
     threads: threads::Threads,
+    /// The output calls of an iteration that runs ahead, which are not yet in its log.
+    captured: Vec<u8>,
+    /// The statements that were under way when such iterations began, as where a function in an item list has them.
+    suspended: Vec<statement::Statement>,
 }
 
 /// The context of this layer.

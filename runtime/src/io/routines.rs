@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStringExt;
 use super::forwarding::{self, Call};
 use super::specifiers::Action;
 use super::unit::Unit;
-use super::{Io, share};
+use super::{Io, share, tentative};
 use crate::os::c;
 use crate::text::text_assign;
 
@@ -52,7 +52,9 @@ pub fn fputc(io: Io, unit: i32, character: &[u8]) -> i32 {
 
 /// `CALL FLUSH(unit)`, which ignores a unit that is not connected.
 pub fn flush_unit(io: Io, unit: i32) {
-    if forwarding::forward(io.pe, Call::FlushUnit, &[unit.into()], &[]).is_some() {
+    if tentative::capture(io, Call::FlushUnit, &[unit.into()], &[])
+        || forwarding::forward(io.pe, Call::FlushUnit, &[unit.into()], &[]).is_some()
+    {
         return;
     }
     let flushed = io.with(|state| {

@@ -1,4 +1,5 @@
-//! The other PEs' part while a [soloist](super::forwarding) runs the program's end.
+//! Makes output calls on behalf of another PE: a [soloist](super::forwarding) that runs the program's end, or one
+//! that has [captured](super::tentative) them.
 
 use super::forwarding::{CALLS, Call, finish_with};
 use super::item::Class;
@@ -12,18 +13,34 @@ pub fn serve(io: Io, soloist: usize) -> ! {
     let mut done = io.pe.me() != 0;
     while !done {
         let message = comm::recv(io.pe, soloist);
-        let rest = &mut &message[..];
-        let call = CALLS[take_number(rest) as usize];
-        let numbers: Vec<i64> = (0..take_number(rest)).map(|_| take_number(rest)).collect();
-        let mut texts = Vec::new();
-        while !rest.is_empty() {
-            let length = take_number(rest) as usize;
-            texts.extend(rest.split_off(..length));
-        }
+        let (mut numbers, mut texts) = (Vec::new(), Vec::new());
+        let call = decode(&mut &message[..], &mut numbers, &mut texts);
         comm::send(io.pe, soloist, &answer(io, call, &numbers, &texts));
         done = matches!(call, Call::Finish);
     }
     finish_with(io.pe, 0)
+}
+
+/// Makes the calls that were captured in an iteration that ran ahead.
+pub fn replay(io: Io, mut calls: &[u8]) {
+    let (mut numbers, mut texts) = (Vec::new(), Vec::new());
+    while !calls.is_empty() {
+        let call = decode(&mut calls, &mut numbers, &mut texts);
+        answer(io, call, &numbers, &texts);
+    }
+}
+
+/// Takes a call from the front of a message.
+fn decode<'m>(message: &mut &'m [u8], numbers: &mut Vec<i64>, texts: &mut Vec<&'m [u8]>) -> Call {
+    let [call, number_count, text_count] = [(); 3].map(|()| take_number(message));
+    numbers.clear();
+    numbers.extend((0..number_count).map(|_| take_number(message)));
+    texts.clear();
+    for _ in 0..text_count {
+        let length = take_number(message) as usize;
+        texts.extend(message.split_off(..length));
+    }
+    CALLS[call as usize]
 }
 
 fn answer(io: Io, call: Call, numbers: &[i64], texts: &[&[u8]]) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! One statement, from the call that begins it to the call that ends it.
 
+use super::ahead::{self, Phase};
 use super::error::{Code, Error, Result};
 use super::records::{Internal, Medium};
 use super::specifiers::Specifiers;
@@ -120,7 +121,11 @@ impl Statement {
             () if error.is(Code::EndOfRecord) => HANDLE_EOR | HANDLE_ERR,
             () => HANDLE_ERR,
         };
-        if self.handles & needed == needed {
+        let is_handled = self.handles & needed == needed;
+        if is_handled || ahead::phase() != Phase::Serial {
+            if !is_handled {
+                ahead::fail();
+            }
             self.error = Some(error);
             return Ok(());
         }

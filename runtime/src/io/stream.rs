@@ -7,6 +7,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, FileTypeExt};
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::ahead::{self, Phase};
 use super::error::{Error, Result};
 use super::lookback::{self, Lookback};
 use super::share;
@@ -33,6 +34,8 @@ pub struct Stream {
     pub capacity: usize,
     /// Of a pipe that has only been read.
     lookback: Option<Lookback>,
+    /// Whether it is being read [ahead](super::ahead), so that the buffer keeps all that has been read.
+    pub is_held: bool,
 }
 
 /// Standard input, output and error stay open, for messages and for other code.
@@ -70,6 +73,7 @@ impl Stream {
             next_fill,
             capacity,
             lookback: None,
+            is_held: false,
         }
     }
 
@@ -134,6 +138,10 @@ impl Stream {
 
     /// Seeks and empties the buffer, so that changes made by others are seen.
     pub fn restart(&mut self, position: u64) -> Result<()> {
+        if self.is_held {
+            ahead::fail();
+            return Err(Error::end_of_file());
+        }
         // A copy on another PE has nothing to look back on, and must fare as this one does.
         let lookback = self.lookback.as_ref().filter(|_| self.mirrored.is_none());
         if !self.seekable && !lookback.is_some_and(|lookback| lookback.reaches(position)) {
@@ -155,28 +163,65 @@ impl Stream {
         self.start += std::mem::take(&mut self.at) as u64;
     }
 
+    pub fn buffered(&self) -> usize {
+        self.data.len()
+    }
+
+    /// Ends the holding. What is left unread stays, and the rest goes once it is the greater part.
+    pub fn let_go(&mut self) {
+        if std::mem::take(&mut self.is_held) && self.at >= self.data.len() / 2 {
+            self.forget_read();
+        }
+    }
+
     /// The bytes ahead, which are none only at the end of the file.
     pub fn peek(&mut self) -> Result<&[u8]> {
         if self.at == self.data.len() {
-            self.flush()?;
-            self.forget_read();
-            self.data = if let Some(pe) = self.mirrored {
-                share::outcome(pe, || self.fetch())
+            if self.is_held {
+                self.read_ahead()?;
             } else {
-                self.fetch()
-            }?;
+                self.flush()?;
+                self.forget_read();
+                let buffer = std::mem::take(&mut self.data);
+                self.data = self.shared(|this| this.fetch(buffer))?;
+            }
         }
         Ok(&self.data[self.at..])
     }
 
-    fn fetch(&mut self) -> Result<Vec<u8>> {
-        let mut data = std::mem::take(&mut self.data);
+    fn shared(&mut self, fetch: impl FnOnce(&mut Stream) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        if let Some(pe) = self.mirrored { share::outcome(pe, || fetch(self)) } else { fetch(self) }
+    }
+
+    /// The lead must not wait for input that earlier iterations' output may be needed to bring. The work reads
+    /// only what the lead has read, so it has come to the end of the file.
+    #[cold]
+    fn read_ahead(&mut self) -> Result<()> {
+        if ahead::phase() == Phase::Lead {
+            let is_ready = |this: &Stream| {
+                let pipe = this.file.as_ref().filter(|_| this.lookback.is_some());
+                this.seekable
+                    || this.is_rereading()
+                    || pipe.is_some_and(|pipe| posix::has_input(pipe.as_raw_fd()))
+            };
+            let fetch = |this: &mut Stream| {
+                if is_ready(this) { this.fetch(Vec::new()) } else { Err(Error::end_of_file()) }
+            };
+            let more = self.shared(fetch).inspect_err(|_| ahead::fail())?;
+            self.data.extend(more);
+        }
+        Ok(())
+    }
+
+    /// Reads what follows the buffer.
+    fn fetch(&mut self, mut data: Vec<u8>) -> Result<Vec<u8>> {
+        let from = self.position();
         let Some(file) = &mut self.file else { return Ok(data) };
         data.resize(self.next_fill, 0);
         let count = loop {
             let read = match &mut self.lookback {
-                Some(lookback) => lookback.read(file, self.start, &mut data),
-                None if self.seekable => file.read_at(&mut data, self.start),
+                Some(lookback) => lookback.read(file, from, &mut data),
+                None if self.seekable => file.read_at(&mut data, from),
                 None => file.read(&mut data),
             };
             match read {

@@ -3,6 +3,9 @@
 use std::rc::Rc;
 
 use super::edit::Modes;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::ahead::{self, Phase};
 use super::error::{Code, Result};
 use super::format::Format;
 use super::formatted::Formatted;
@@ -109,8 +112,11 @@ impl Transfer {
                 } else {
                     connect::connected(units, number, form)
                 }?;
+                if ahead::phase() == Phase::Lead {
+                    unit.borrow_mut().hold(ahead::SLOT.load(Relaxed));
+                }
                 prepare(&mut unit.borrow_mut(), reading, &style, given)?;
-                if reading && unit.borrow().stream.may_wait() {
+                if reading && unit.borrow().stream.may_wait() && ahead::phase() == Phase::Serial {
                     units.flush_all().map_err(|message| Code::System.error(message))?;
                 }
                 match style {

@@ -50,6 +50,16 @@ enum Flushing {
     },
 }
 
+/// How far a unit has been read.
+#[derive(Clone)]
+struct Mark {
+    position: u64,
+    endfile: Endfile,
+    next_record: i64,
+    half_read: Option<(Vec<u8>, usize)>,
+    ran_out: bool,
+}
+
 pub struct Unit {
     pub stream: Stream,
     pub connection: Connection,
@@ -70,6 +80,8 @@ pub struct Unit {
     /// Whether the last statement was a non-advancing `READ` that ran out of its record.
     pub ran_out: bool,
     flushing: Flushing,
+    /// While its stream is held: where the input of each iteration of a chunk starts.
+    marks: Vec<Mark>,
 }
 
 pub type Handle = Rc<RefCell<Unit>>;
@@ -98,6 +110,7 @@ impl Unit {
             half_read: None,
             half_written: false,
             ran_out: false,
+            marks: Vec::new(),
         }
     }
 
@@ -144,6 +157,48 @@ impl Unit {
     pub fn offset(&self) -> u64 {
         let unread = self.half_read.as_ref().map_or(0, |(record, at)| record.len() - at + 1);
         self.stream.position().saturating_sub(unread as u64)
+    }
+
+    fn here(&self) -> Mark {
+        let Unit { endfile, next_record, ran_out, .. } = *self;
+        Mark {
+            position: self.stream.position(),
+            endfile,
+            next_record,
+            half_read: self.half_read.clone(),
+            ran_out,
+        }
+    }
+
+    /// Keeps all that is read from now on. The iterations up to this one have read none of it.
+    pub fn hold(&mut self, slot: usize) {
+        if !std::mem::replace(&mut self.stream.is_held, true) {
+            self.marks = vec![self.here(); slot + 1];
+        }
+    }
+
+    /// Marks the start of the next iteration, and gives the bytes that are held.
+    pub fn mark(&mut self) -> usize {
+        if !self.stream.is_held {
+            return 0;
+        }
+        self.marks.push(self.here());
+        self.stream.buffered() + size_of_val(&self.marks[..])
+    }
+
+    pub fn return_to(&mut self, slot: usize) {
+        if let Some(Mark { position, endfile, next_record, half_read, ran_out }) =
+            self.marks.get(slot).cloned()
+        {
+            self.stream.seek(position).expect("a held stream has all that was read");
+            (self.endfile, self.next_record, self.half_read, self.ran_out) =
+                (endfile, next_record, half_read, ran_out);
+        }
+    }
+
+    pub fn let_go(&mut self) {
+        self.marks.clear();
+        self.stream.let_go();
     }
 
     /// The condition for a read that found the end of the file.

@@ -137,6 +137,14 @@ pub fn close_checked(file: File) -> std::io::Result<()> {
     if unsafe { c::close(file.into_raw_fd()) } == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
 }
 
+/// Whether a read would not wait, or only for a writer that is just about to go on.
+pub fn has_input(descriptor: i32) -> bool {
+    const MILLISECONDS: i32 = 20;
+    let mut request = c::PollRequest { descriptor, wanted: c::POLLIN, happened: 0 };
+    // SAFETY: there is one request.
+    unsafe { c::poll(&mut request, 1, MILLISECONDS) > 0 }
+}
+
 /// Returns when a read would not wait. Signals are handled meanwhile.
 pub fn await_input(descriptor: i32) {
     let mut request = c::PollRequest { descriptor, wanted: c::POLLIN, happened: 0 };

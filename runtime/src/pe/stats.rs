@@ -34,6 +34,15 @@ impl Counts {
         self.add(Figure::SharedIterations, count);
     }
 
+    pub fn shared_iterations(&self) -> u64 {
+        self.0[Figure::SharedIterations as usize].get()
+    }
+
+    /// Goes back to an earlier count, because the iterations since are undone.
+    pub fn take_back_shared_iterations(&self, count: u64) {
+        self.0[Figure::SharedIterations as usize].set(count);
+    }
+
     /// Counts a schedule built for an irregular loop.
     pub fn handler_ran(&self) {
         self.add(Figure::HandlerRuns, 1);

@@ -9,12 +9,12 @@ c$    SINGLECOPY c(*, SPLIT RING)
       seed = 1
 c$    LOOP SPLIT RING
       do 10 i = 1, 40
-         seed = mod(5*seed, 41)
+         seed = 99*cos(5.0*seed)
          a(i) = seed
    10 continue
 c$    LOOP SPLIT RING
       do 20 i = 1, 40
-         print *, a(i)
+         rewind a(i)
          if (a(i) .eq. 7) go to 30
    20 continue
    30 continue

@@ -5,7 +5,7 @@ c$    SINGLECOPY x(SCATTER RING)
       seed = 1
 c$    LOOP SCATTER RING
       do 10 i = 1, 8
-         seed = mod(5*seed, 13.)
+         seed = cos(5*seed)
    10 x(i) = seed
       print *, x(8)
       end

@@ -7,6 +7,8 @@ mod exposure;
 mod statics;
 mod updates;
 
+pub(crate) use statics::import as import_statics;
+
 use oxyc_analysis::analyses::Analyses;
 use oxyc_ir::Program;
 

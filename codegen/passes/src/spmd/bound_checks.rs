@@ -14,7 +14,9 @@ use oxyc_analysis::footprint::overruns::RangeTest;
 use oxyc_analysis::footprint::{Footprint, Purpose};
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::guarded_loads;
+use oxyc_analysis::plan::stages::dealings::ends_transfer;
 use oxyc_ir::build::{self, Code};
+use oxyc_ir::library::stages;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind, Storage,
@@ -34,6 +36,7 @@ pub struct Speculation {
     pub beliefs: Vec<Belief>,
     /// Whether a PE that gives up may leave others without a value, so that they meet [`hazards`].
     pub may_starve: bool,
+    pub is_tentative: bool,
 }
 
 /// Code that gets checks: a callee's body, or the executor's loop before a label.
@@ -77,15 +80,16 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     }
     let units: BTreeSet<UnitId> = regions.iter().map(|region| region.unit).collect();
     ranges::test(program, analyses, &Vec::from_iter(units), &hoisted);
+    let runs_ahead = nests.iter().any(|nest| nest.is_tentative);
     for region in regions {
         let unit = &mut program.units[region.unit];
         let mut body = std::mem::take(&mut unit.body);
         let may_give_up = |callee: &Callee| match callee {
-            Callee::Runtime(function) => *function == &rt::ERROR_EXIT,
+            Callee::Runtime(function) => [&rt::ERROR_EXIT, &stages::BEGIN_ITERATION].contains(function),
             _ => !calls.targets(region.unit, callee).units.is_disjoint(&giving_up),
         };
         let mut checker =
-            Checker { unit, region: &region, may_give_up: &may_give_up, rooms: BTreeMap::new() };
+            Checker { unit, region: &region, may_give_up: &may_give_up, runs_ahead, rooms: BTreeMap::new() };
         match region.leave {
             None => body = checker.checked(body),
             Some(leave) => visit::rewrite(&mut body, &mut |stmt, block| {
@@ -111,7 +115,7 @@ fn regions<'b>(
         visit::stmts(block, &mut |stmt| {
             if let StmtKind::Call(call) = &stmt.kind {
                 found.extend(calls.targets(unit, &call.callee).units);
-                has_exit |= call.callee == Callee::Runtime(&rt::ERROR_EXIT);
+                has_exit |= call.callee == Callee::Runtime(&rt::ERROR_EXIT) || ends_transfer(stmt);
             }
         });
         (found, has_exit)
@@ -229,6 +233,8 @@ struct Checker<'c> {
     unit: &'c mut Unit,
     region: &'c Stretch<'c>,
     may_give_up: &'c dyn Fn(&Callee) -> bool,
+    /// Whether iterations may run that the serial loop never reaches, with their input and output.
+    runs_ahead: bool,
     /// For an array, the variable that says how many elements it has room for.
     rooms: BTreeMap<VarId, VarId>,
 }
@@ -243,6 +249,12 @@ impl Checker<'_> {
             self.check_places(&stmt, &mut before);
             for is_zero in if self.region.may_starve { hazards::zero_divisors(&stmt) } else { Vec::new() } {
                 before.when(Some(is_zero), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
+            }
+            if let Some(is_overlong) = hazards::overlong_list(self.unit, &stmt).filter(|_| self.runs_ahead) {
+                before.when(Some(is_overlong), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
+            }
+            if self.runs_ahead && ends_transfer(&stmt) {
+                self.region.leave_if(self.unit, &stages::CHECK_TRANSFER, &mut after);
             }
             match &mut stmt.kind {
                 StmtKind::While(_, body) => body.extend(before.block.iter().cloned()),
@@ -288,9 +300,11 @@ impl Checker<'_> {
                 }
             };
             for (guard, place) in places {
+                // That a program keeps to an array with no neighbours says nothing of iterations that it never runs.
+                let within = if self.runs_ahead { place.within } else { self.unit.within(place) };
                 let open = |belief: &&&Belief| {
                     belief.place == *place
-                        && settled_by(self.unit, belief).is_none_or(|needed| self.unit.within(place) < needed)
+                        && settled_by(self.unit, belief).is_none_or(|needed| within < needed)
                 };
                 let mut tests = Vec::new();
                 for test in self

@@ -1,7 +1,7 @@
 //! Takes the directives out of code.
 
 use oxyc_ir::build::strip_directives;
-use oxyc_ir::{Block, Do, Stmt, StmtKind};
+use oxyc_ir::{Block, Do, Stmt, StmtKind, visit};
 
 /// Statements as they would run serially.
 pub fn serial(stmts: &[Stmt]) -> Block {
@@ -33,4 +33,14 @@ pub fn rebuilt<'p>(stmt: &'p Stmt, mut lower: impl FnMut(&'p [Stmt]) -> Block) -
         other => other.clone(),
     };
     vec![Stmt::new(stmt.span, kind)]
+}
+
+/// Drops the labels that nothing jumps to.
+pub fn tidy_labels(block: &mut Block) {
+    let mut targets = Vec::new();
+    visit::stmts(block, &mut |stmt| targets.extend(stmt.targets()));
+    visit::rewrite(block, &mut |stmt, block| match stmt.kind {
+        StmtKind::Label(label) if !targets.contains(&label) => {}
+        _ => block.push(stmt),
+    });
 }

@@ -76,7 +76,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let position = Position { abandon: end, end, perhaps: false, checked: HashMap::new() };
         body.block.extend(Handler { lowerer: self, running, held }.steps(&slice.steps, &position));
         body.push(StmtKind::Label(end));
-        tidy_labels(&mut body.block);
+        code::tidy_labels(&mut body.block);
         build::relabel(&mut self.unit, &mut body.block);
 
         let mut inspection = Code::new(code.span);
@@ -99,16 +99,6 @@ impl<'p> Lowerer<'_, '_, 'p> {
         inspection.while_asked(&mut self.unit, &rt::HANDLER_NEXT, run.map(address).into(), each_run.block);
         code.push(StmtKind::If(self.unit.load(stale), inspection.block, Block::new()));
     }
-}
-
-/// Drops the labels that nothing jumps to.
-fn tidy_labels(block: &mut Block) {
-    let mut targets = Vec::new();
-    visit::stmts(block, &mut |stmt| targets.extend(stmt.targets()));
-    visit::rewrite(block, &mut |stmt, block| match stmt.kind {
-        StmtKind::Label(label) if !targets.contains(&label) => {}
-        _ => block.push(stmt),
-    });
 }
 
 impl<'p> Handler<'_, '_, '_, '_, 'p> {

@@ -3,7 +3,9 @@
 
 use oxyc_analysis::cfg::tangles;
 use oxyc_analysis::operands::loads;
+use oxyc_analysis::plan::stages::dealings::runtime_call;
 use oxyc_ir::build::{self, Code};
+use oxyc_ir::library;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, Stmt, StmtKind, Type, Unit};
 
@@ -47,6 +49,18 @@ pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {
     let mut found = Vec::new();
     visit::parts(stmt).into_iter().for_each(|part| walk(part, &mut found));
     found
+}
+
+/// The condition under which a statement transfers consecutive elements that are not all in their array.
+pub fn overlong_list(unit: &Unit, stmt: &Stmt) -> Option<Expr> {
+    let (function, args) = runtime_call(stmt)?;
+    let ([skip, count], array) = library::stretch(function, args).zip(args.first()?.place())?;
+    let extents = (0..unit.vars[array.var].dims.len()).map(|dim| unit.descriptor(array.var).extent(dim));
+    let size = extents.collect::<Option<Vec<_>>>().map(|all| all.into_iter().fold(Expr::long(1), build::mul));
+    let is_past = size.map(|size| Expr::binary(BinaryOp::Gt, build::add(skip, count), size));
+    let is_outside =
+        build::any([Expr::binary(BinaryOp::Lt, skip.clone(), Expr::long(0))].into_iter().chain(is_past));
+    Some(build::all([Expr::binary(BinaryOp::Gt, count.clone(), Expr::long(0)), is_outside]))
 }
 
 /// Of an integer division or remainder.

@@ -21,6 +21,7 @@ mod running;
 pub mod runtime;
 mod scalars;
 mod speculation;
+mod stages;
 mod storage;
 mod trials;
 mod version;
@@ -28,13 +29,13 @@ pub(crate) mod words;
 
 use std::collections::HashMap;
 
-use crate::advice;
+use crate::{advice, normalise};
 pub(crate) use arguments::complete_calls;
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::plan::{Plan, VersionId};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
-use oxyc_ir::{Block, Program, UnitId};
+use oxyc_ir::{Block, Program, Unit, UnitId};
 pub(crate) use storage::{keep_unset_scalars, make_arrays_static};
 use version::Lowering;
 pub use words::shape;
@@ -44,19 +45,39 @@ pub use words::shape;
 pub fn lower(program: &mut Program, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
     let diagnostics = match program.main().filter(|_| !analyses.environment.partial) {
         _ if !program.has_directives => Vec::new(),
-        Some(main) => share_out(program, main, analyses, for_speed),
+        Some(main) => {
+            // A run-time check that fails in an iteration cannot wait for the output of those before it.
+            let is_checked =
+                |unit: &Unit| unit.flags.check || unit.flags.checks_overflow || unit.flags.traps != 0;
+            share_out(program, main, analyses, for_speed, !program.units.values().any(is_checked))
+        }
         None => advice::survey(program, analyses).1,
     };
     program.units.values_mut().for_each(|unit| oxyc_ir::build::strip_directives(&mut unit.body));
     diagnostics
 }
 
-fn share_out(program: &mut Program, main: UnitId, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
+/// With `may_stage`, loops are first rewritten to run in chunks where the plan asks for that.
+fn share_out(
+    program: &mut Program,
+    main: UnitId,
+    analyses: &Analyses,
+    for_speed: bool,
+    may_stage: bool,
+) -> Vec<Diagnostic> {
     let effects = analyses.effects(program);
     let aliases = Aliases::new(&effects);
     let plan = Plan::new(&effects, &aliases);
     if plan.diagnostics.iter().any(|each| each.severity == Severity::Error) {
         return plan.diagnostics;
+    }
+    if may_stage && !plan.staged.is_empty() {
+        let rewritten = stages::rewritten(&effects, &plan.staged);
+        drop(plan);
+        *program = rewritten;
+        normalise::import_statics(program, analyses);
+        debug_assert_eq!(oxyc_ir::verify(program), Ok(()), "after staging");
+        return share_out(program, main, analyses, for_speed, false);
     }
     let mut lowering = Lowering {
         effects: &effects,

@@ -210,6 +210,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::SPECULATIVE.when(self.is_speculative(nest))
             | NestFlags::CHECKS_ALIKE.when(self.checks_alike(nest))
             | NestFlags::MAY_FAIL.when(!ends_in_vote && !nest.inside && self.may_fail(running))
+            | NestFlags::TENTATIVE.when(nest.tentative().is_some())
             | NestFlags::ON_BLOCK.when(nest.loops[0].counted().is_none());
         let flags = match nest.believed.is_empty() {
             true => Expr::long(flags.bits()),
@@ -288,7 +289,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (instance, root) = (self.instance, &nest.loops[0]);
         let is_alone =
             || nest.spare == 0 || instance.effects.side_effects(instance.id, root.body()).directive.is_none();
-        nest.has_error_exit && !nest.inside && root.counted().is_some() && is_alone()
+        nest.has_error_exit
+            && !nest.inside
+            && nest.tentative().is_none()
+            && root.counted().is_some()
+            && is_alone()
     }
 
     fn mode(&self, access: &Access) -> Expr {

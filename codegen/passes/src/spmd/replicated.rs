@@ -4,11 +4,11 @@
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::footprint::section::{Section, Sweep};
 use oxyc_analysis::operands::{arg_exprs, intent, loads, long_substrings, section_exprs, shape_exprs};
-use oxyc_ir::build::{self, Code};
+use oxyc_ir::build::Code;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    self as ir, Arg, BinaryOp, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind,
-    Subscript, Type, harmless, library,
+    self as ir, Arg, Block, Call, Callee, Expr, Intent, Place, RuntimeFn, Stmt, StmtKind, Subscript, Type,
+    harmless, library,
 };
 
 use super::code;
@@ -32,6 +32,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
             lowered.extend(match self.version.nests.get(&stmt.id) {
+                Some(nest) if let Some(tentative) = nest.tentative() => {
+                    let test = rest.split_off(..usize::from(tentative.has_test)).unwrap_or_default();
+                    self.tentative_nest(nest, test)
+                }
+                None if stmt.tentative().is_some() => Block::new(),
                 Some(nest) if self.may_fall_back(nest) => self.nest_or_replicated(nest),
                 Some(nest) => self.nest(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
@@ -128,19 +133,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 .extend(arrays.filter_map(|(arg, _)| arg.place()).filter(|place| self.is_tracked(place.var)));
         }
         for element in elements {
-            let mut inside = element.clone();
-            harmless::keep_in_bounds(&self.unit, &mut inside);
-            let pairs = element
-                .subscripts()
-                .iter()
-                .zip(inside.subscripts())
-                .map(|(own, kept)| (own.clone().to(Type::LONG), kept));
-            let tests: Vec<Expr> = pairs
-                .filter(|(own, kept)| own != *kept)
-                .map(|(own, kept)| Expr::binary(BinaryOp::Ne, own, kept.clone()))
-                .collect();
-            if !tests.is_empty() {
-                let is_outside = Some(code.hold(&mut self.unit, "outside", build::any(tests)));
+            if let Some(is_outside) = harmless::is_outside(&self.unit, element) {
+                let is_outside = Some(code.hold(&mut self.unit, "outside", is_outside));
                 code.when(is_outside.clone(), |code| {
                     code.call(&rt::LEND_ARRAY, [address(element.var), Arg::Ref(element.clone())])
                 });

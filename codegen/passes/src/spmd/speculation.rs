@@ -10,7 +10,7 @@ use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::plan::nest::{Nest, Role};
 use oxyc_analysis::uniformity::Uniformity;
 use oxyc_ir::build::{self, Code};
-use oxyc_ir::{Arg, Block, Expr, StmtKind, Type, UnaryOp, VarId};
+use oxyc_ir::{Arg, Block, Expr, Stmt, StmtKind, Type, UnaryOp, VarId};
 
 use super::bound_checks::Speculation;
 use super::hazards;
@@ -22,17 +22,19 @@ use super::words::address;
 impl<'p> Lowerer<'_, '_, 'p> {
     /// Those of a nest's beliefs that concern storage which the PEs may not all hold alike.
     fn beliefs<'n>(&self, nest: &'n Nest) -> impl Iterator<Item = &'n Belief> {
-        nest.beliefs.iter().filter(|belief| self.is_tracked(belief.var) || nest.private.contains(&belief.var))
+        nest.beliefs.iter().filter(|belief| {
+            self.is_tracked(belief.var) || nest.private.contains(&belief.var) || nest.tentative().is_some()
+        })
     }
 
     pub fn is_speculative(&self, nest: &Nest) -> bool {
-        self.beliefs(nest).next().is_some()
+        self.beliefs(nest).next().is_some() || nest.tentative().is_some_and(|tentative| tentative.may_fail)
     }
 
     /// Whether a speculative nest's checks fail in every iteration if they fail in one.
     pub fn checks_alike(&self, nest: &Nest<'p>) -> bool {
         let [root] = &nest.loops[..] else { return false };
-        let counted = root.counted().filter(|_| self.is_speculative(nest));
+        let counted = root.counted().filter(|_| self.is_speculative(nest) && nest.tentative().is_none());
         counted.and_then(|counted| Uniformity::new(self.instance, counted)).is_some_and(|uniformity| {
             // The room that is left depends on where an array starts.
             self.beliefs(nest).all(|each| {
@@ -42,7 +44,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     pub fn may_fall_back(&self, nest: &Nest) -> bool {
-        !nest.guards.is_empty() || self.is_speculative(nest)
+        !nest.guards.is_empty() || self.is_speculative(nest) || nest.tentative().is_some()
     }
 
     pub fn nest_or_replicated(&mut self, nest: &Nest<'p>) -> Block {
@@ -53,7 +55,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let mut shared = Block::new();
         if self.is_speculative(nest) {
             let is_done = self.unit.new_temporary("is_done", Type::BOOL);
-            let attempt = self.attempt(nest, is_done);
+            let attempt = self.attempt(nest, is_done, &[]);
             needs.code.assign(is_done, Expr::bool(false));
             needs.code.block.extend(build::guarded(stmt.span, vec![holds], attempt));
             holds = self.unit.load(is_done);
@@ -69,8 +71,17 @@ impl<'p> Lowerer<'_, '_, 'p> {
         needs.code.block
     }
 
+    /// The runtime knows whether it has run, and a serial loop follows.
+    pub fn tentative_nest(&mut self, nest: &Nest<'p>, test: &[Stmt]) -> Block {
+        let (span, is_done) = (nest.loops[0].stmt.span, self.unit.new_temporary("is_done", Type::BOOL));
+        let mut needs = Needs::new(span);
+        nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
+        [needs.code.block, build::guarded(span, nest.guards.clone(), self.attempt(nest, is_done, test))]
+            .concat()
+    }
+
     /// Runs a speculative nest. The runtime undoes what it did to arrays, and this code what it did to scalars.
-    fn attempt(&mut self, nest: &Nest<'p>, is_done: VarId) -> Block {
+    fn attempt(&mut self, nest: &Nest<'p>, is_done: VarId, test: &[Stmt]) -> Block {
         let (instance, stmt) = (self.instance, nest.loops[0].stmt);
         let written = instance.written_by(std::slice::from_ref(stmt));
         let scalars = written
@@ -103,18 +114,23 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let leave = self.unit.new_label();
         code.block.extend(parts.executor);
         code.push(StmtKind::Label(leave));
+        code.block.extend(super::code::serial(test));
         code.ask(is_done, &rt::NEST_COMMIT, []);
         code.push(StmtKind::If(self.unit.load(is_done), parts.ending, undo.block));
         let beliefs = self.beliefs(nest).cloned().collect();
         let has_stages =
             nest.accesses.iter().any(|access| matches!(access.role, Role::Carried | Role::MayDepend));
-        let may_starve = has_stages || self.beliefs(nest).any(|belief| belief.writes);
+        let is_tentative = nest.tentative().is_some();
+        let may_starve = has_stages
+            || is_tentative && self.is_speculative(nest)
+            || self.beliefs(nest).any(|belief| belief.writes);
         self.all.speculations.push(Speculation {
             origin: instance.id,
             unit: self.id,
             leave,
             beliefs,
             may_starve,
+            is_tentative,
         });
         code.block
     }

@@ -3,6 +3,7 @@
 use super::section::View;
 use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::Distribution;
+use crate::interface::codes::PER_BLOCK_LENGTH;
 use crate::pe::Pe;
 
 /// An iteration `i` runs only on the PEs that a distribution gives the index `scale*i + shift`.
@@ -78,6 +79,11 @@ impl Loop {
             .iter()
             .find(|place| place.distribution == *distribution)
             .map(|place| (place.scale, place.shift))
+    }
+
+    /// Whether it follows an array that is `SPLIT`.
+    pub fn follows_blocks(&self) -> bool {
+        self.places.iter().any(|place| place.distribution.code < PER_BLOCK_LENGTH)
     }
 
     pub fn axes(&self) -> u8 {

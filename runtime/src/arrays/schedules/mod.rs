@@ -1,7 +1,7 @@
 //! Running shared loops: which iterations a PE runs, in what order, and what it sends between them.
 
+pub mod chunks;
 pub mod handler;
-#[allow(dead_code)]
 pub mod log;
 pub mod merge;
 pub mod nest;
@@ -26,6 +26,9 @@ pub struct Nests {
     fusions_seen: RefCell<Vec<nest::fusion::Seen>>,
     speculation: nest::error_exit::Speculation,
     undo: RefCell<nest::rollback::Undo>,
+    attempt: nest::tentative::Attempt,
+    chunks: RefCell<chunks::Chunks>,
+    records: RefCell<chunks::records::Records>,
     inspection: RefCell<Option<handler::Inspection>>,
     /// The values that the next schedule depends on.
     scalars: RefCell<Vec<u8>>,
@@ -45,6 +48,9 @@ impl Nests {
             fusions_seen: RefCell::new(Vec::new()),
             speculation: nest::error_exit::Speculation::new(),
             undo: RefCell::new(nest::rollback::Undo::new()),
+            attempt: nest::tentative::Attempt::new(),
+            chunks: RefCell::new(chunks::Chunks::new()),
+            records: RefCell::new(chunks::records::Records::new()),
             inspection: RefCell::new(None),
             scalars: RefCell::new(Vec::new()),
             marks: handler::ByAccess::new(),

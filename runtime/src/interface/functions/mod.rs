@@ -33,6 +33,9 @@ mod io;
 mod spmd;
 #[macro_use]
 #[rustfmt::skip]
+mod stages;
+#[macro_use]
+#[rustfmt::skip]
 mod system;
 #[macro_use]
 #[rustfmt::skip]

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 
+use crate::interface::codes::RANDOM_WORDS;
 use crate::io::Io;
 use crate::io::share;
 use crate::os::posix;
@@ -28,7 +29,14 @@ static STATE: Words<4> = {
 
 /// Adds both generators' states to a message.
 pub(crate) fn describe(message: &mut Vec<u8>) {
-    message.extend([SEED.load(Relaxed) as u64].into_iter().chain(STATE.get()).flat_map(u64::to_le_bytes));
+    let mut state = [0; 8 * RANDOM_WORDS as usize];
+    save(&mut state);
+    message.extend(state);
+}
+
+pub(crate) fn save(state: &mut [u8]) {
+    let [a, b, c, d] = STATE.get();
+    state.copy_from_slice([SEED.load(Relaxed) as u64, a, b, c, d].map(u64::to_le_bytes).as_flattened());
 }
 
 /// Takes them from the front of one.

@@ -138,6 +138,12 @@ fn poll(cx: &Nests) {
 /// Comes before an error exit. It returns only on the PE that is to take it, or if the nest is lost.
 pub fn reached(cx: &Nests) {
     cx.speculation.end();
+    if let Some(active) =
+        cx.running.borrow_mut().last_mut().filter(|active| active.plan.has(NestFlags::TENTATIVE))
+    {
+        active.standing = Standing::GivenUp;
+        return;
+    }
     let Some((stamp, may_be_stuck)) = cx
         .running
         .borrow_mut()
@@ -155,7 +161,7 @@ pub fn reached(cx: &Nests) {
 /// Ends a nest's iterations, on a PE that reached no exit. It does not return if another did.
 pub(super) fn check(cx: &Nests, active: &Active) {
     if active.plan.has(NestFlags::HAS_ERROR_EXIT)
-        && !active.plan.has(NestFlags::SPECULATIVE)
+        && !active.plan.has(NestFlags::SPECULATIVE | NestFlags::TENTATIVE)
         && let Some(winner) = agree(cx, active, None)
     {
         take(cx, unwind(cx, winner));

@@ -15,6 +15,7 @@ pub mod rollback;
 pub(crate) mod schedule;
 mod snapshot;
 pub(crate) mod stage;
+pub mod tentative;
 mod tiling;
 
 use std::rc::Rc;
@@ -37,6 +38,9 @@ use crate::pe::collective;
 use crate::trace::Phase;
 use schedule::Schedule;
 
+use crate::io::ahead;
+use tentative::Outcome;
+
 /// A nest that is running.
 pub(crate) struct Active {
     pub plan: Rc<Plan>,
@@ -55,6 +59,8 @@ pub(crate) struct Active {
     has_fetched: bool,
     has_settled: bool,
     standing: Standing,
+    /// The PE's count of shared iterations when it started.
+    iterations_before: u64,
 }
 
 /// How a speculative nest is going on this PE.
@@ -119,6 +125,7 @@ fn activate(cx: &Nests, plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
         has_fetched,
         has_settled: false,
         standing: Standing::Running,
+        iterations_before: cx.stats.shared_iterations(),
     };
     cx.speculation.start_nest(&active.plan);
     cx.running.borrow_mut().push(active);
@@ -129,6 +136,9 @@ pub fn next(cx: &Nests) -> Option<Run> {
     cx.speculation.end();
     current(cx, |active| {
         if active.stages.is_none() {
+            if active.is_refused() {
+                return None;
+            }
             active.open(cx);
         }
         let (plan, stages) = (&active.plan, active.stages.as_deref().unwrap_or_default());
@@ -228,10 +238,31 @@ pub fn keep(cx: &Nests, variable: Storage) {
     cx.undo.borrow_mut().add_variable(variable);
 }
 
+/// Has the PEs vote on a tentative nest, if one is running and they have not, and says whether it stands.
+pub(super) fn stands_so_far(cx: &Nests) -> bool {
+    let mut running = cx.running.borrow_mut();
+    let is_open = |active: &&mut Active| !active.is_refused() && cx.attempt.outcome.get() == Outcome::Refused;
+    if let Some(active) = running.last_mut().filter(is_open) {
+        active.abandon(cx);
+        let (may_fail, has_given_up) = (
+            active.plan.has(NestFlags::SPECULATIVE),
+            active.standing != Standing::Running || ahead::has_failed(),
+        );
+        cx.attempt.vote(cx, &active.plan, may_fail, has_given_up);
+    }
+    cx.attempt.outcome.get() == Outcome::Stands
+}
+
 /// Follows the iterations of a speculative nest, and says whether they stand. If not, the nest is undone, and over.
 pub fn commit(cx: &Nests) -> bool {
+    let stands = current(cx, |active| active.plan.has(NestFlags::TENTATIVE)).then(|| stands_so_far(cx));
     let mut active = cx.running.borrow_mut().pop().expect("a nest is running");
-    if active.plan.has(NestFlags::SPECULATIVE) && error_exit::is_lost(cx, &mut active) {
+    if !stands
+        .unwrap_or_else(|| !(active.plan.has(NestFlags::SPECULATIVE) && error_exit::is_lost(cx, &mut active)))
+    {
+        if stands.is_some() {
+            cx.stats.take_back_shared_iterations(active.iterations_before);
+        }
         cx.undo.borrow_mut().put_back();
         cx.trace.phase(active.outer_phase);
         return false;
@@ -262,6 +293,11 @@ pub fn end(cx: &Nests) {
 }
 
 impl Active {
+    /// Whether it is tentative, and has turned out not to be fit to share out.
+    fn is_refused(&self) -> bool {
+        self.plan.has(NestFlags::TENTATIVE) && self.plan.axes() == 0
+    }
+
     fn taking(self, cx: &Nests, tile: Tile) -> Active {
         cx.trace.phase(self.plan.phase());
         Active { tile: Some(tile), stages: None, stage: 0, position: None, ..self }

@@ -96,7 +96,10 @@ fn is_replaced_unread(cx: &Arrays, plan: &Plan, region: &Rc<Region>) -> bool {
         .accesses
         .iter()
         .filter(|access| area.iter().any(|each| Rc::ptr_eq(each, &access.section.view.region)));
-    plan.scratch.is_empty() && near.all(|access| access.is(Mode::ENTIRE) && !access.is(Mode::READ))
+    // The loop that follows a tentative nest may leave early.
+    !plan.has(NestFlags::TENTATIVE)
+        && plan.scratch.is_empty()
+        && near.all(|access| access.is(Mode::ENTIRE) && !access.is(Mode::READ))
 }
 
 /// How many elements lie from an array's start to the end of the region that it starts in.

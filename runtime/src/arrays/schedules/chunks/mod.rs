@@ -1,0 +1,140 @@
+//! Loops whose effects must keep their serial order. They run in *chunks* of iterations, each in three stages:
+//!
+//! 1. All PEs run the *lead*, which finds the seeds and the input that each iteration starts from.
+//! 2. The *work* is shared out, as a [tentative](super::nest::tentative) nest. It logs what must wait.
+//! 3. All PEs *commit* the log in serial order.
+//!
+//! An iteration that leaves the loop, or fails, is left to the loop as written, which follows each chunk.
+
+mod pace;
+pub mod records;
+
+use std::collections::BTreeMap;
+
+use super::nest::tentative::Outcome;
+use super::{Nests, nest};
+use crate::interface::codes::Stages;
+use crate::io::ahead::{self, Phase};
+use crate::io::{Io, tentative};
+use pace::Pace;
+
+/// An attempt that fails is followed by one that ends before the failure. That may find an earlier one.
+const MOST_ATTEMPTS: u32 = 4;
+/// A PE whose log is longer gives up, which shortens the chunk.
+const LONGEST_LOG: usize = 32 << 20;
+
+/// The loop that is running. Its iterations reach no other of its kind.
+pub(super) struct Chunks {
+    site: i64,
+    stages: Stages,
+    /// The iterations before the chunk, or before its serial part.
+    done: i64,
+    /// The chunk's length, as it was planned and as it is now.
+    planned: i64,
+    count: i64,
+    attempts: u32,
+    pace: Pace,
+    /// By site, how many iterations ran last time.
+    history: BTreeMap<i64, i64>,
+}
+
+impl Chunks {
+    pub const fn new() -> Chunks {
+        Chunks {
+            site: 0,
+            stages: Stages::empty(),
+            done: 0,
+            planned: 0,
+            count: 0,
+            attempts: 0,
+            pace: Pace::IDLE,
+            history: BTreeMap::new(),
+        }
+    }
+}
+
+/// `room` is the most iterations for which the lead can keep what they start from.
+pub fn begin(cx: &Nests, site: i64, stages: Stages, trips: i64, room: i64) {
+    let own = &mut *cx.chunks.borrow_mut();
+    own.pace = Pace::new(cx, stages, trips, room, own.history.get(&site).copied());
+    (own.site, own.stages, own.done) = (site, stages, 0);
+}
+
+/// Starts the next chunk, and gives the iterations before it and its length. That may be 0.
+pub fn next(cx: &Nests, io: Io) -> Option<[i64; 2]> {
+    let own = &mut *cx.chunks.borrow_mut();
+    own.planned = own.pace.chunk(cx, own.done)?;
+    (own.count, own.attempts) = (own.planned, 0);
+    if own.count > 0 {
+        tentative::enter(io, Phase::Lead);
+    }
+    Some([own.done, own.count])
+}
+
+/// Says how many iterations the lead has got through.
+pub fn end_lead(cx: &Nests, count: i64) {
+    cx.chunks.borrow_mut().count = count;
+}
+
+/// Whether the work is to be attempted, and for how many iterations. If not, that many stand.
+pub fn attempt(cx: &Nests, io: Io) -> (bool, i64) {
+    let own = &mut *cx.chunks.borrow_mut();
+    match cx.attempt.outcome.get() {
+        _ if own.attempts == 0 => {}
+        Outcome::Stands => {
+            records::gather(cx, io, own.stages.intersects(Stages::LOGS));
+            return (false, own.count);
+        }
+        Outcome::LostAt(Some(slot)) if own.stages.intersects(Stages::TRACELESS) => {
+            own.count = slot;
+            return (false, own.count);
+        }
+        Outcome::LostAt(Some(slot)) if own.attempts < MOST_ATTEMPTS => own.count = slot,
+        _ => own.count = 0,
+    }
+    own.attempts += 1;
+    cx.attempt.reset();
+    cx.records.borrow_mut().clear();
+    tentative::enter(io, Phase::Work);
+    (own.count > 0, own.count)
+}
+
+/// Comes first in each iteration of the work. The PE may give up here.
+#[inline]
+pub fn begin_iteration(cx: &Nests, io: Io, slot: i64) {
+    cx.attempt.slot.set(Some(slot));
+    if records::begin_iteration(cx, io, slot) > LONGEST_LOG {
+        nest::give_up(cx);
+    }
+}
+
+/// Comes after a statement of input or output in the work. The PE gives up if it failed.
+#[inline]
+pub fn check_transfer(cx: &Nests) -> bool {
+    ahead::has_failed() && nest::give_up(cx)
+}
+
+/// Comes between the work and the commit, once the input is where the chunk leaves it.
+pub fn end_work(io: Io) {
+    tentative::enter(io, Phase::Serial);
+}
+
+/// Ends the chunk. It gives the iterations before the serial part, and how many that has.
+pub fn serial_part(cx: &Nests) -> [i64; 2] {
+    let own = &mut *cx.chunks.borrow_mut();
+    let logged = cx.records.borrow().size();
+    own.done += own.count;
+    let count =
+        own.pace.serial_part(cx, own.done, [own.planned, own.count], logged, cx.attempt.follows_blocks.get());
+    own.done += count;
+    [own.done - count, count]
+}
+
+/// Ends the loop, after some number of iterations.
+pub fn end(cx: &Nests, iterations: i64) {
+    let own = &mut *cx.chunks.borrow_mut();
+    own.history.insert(own.site, iterations);
+    if cx.count() == 1 {
+        cx.stats.add_shared_iterations(iterations as u64);
+    }
+}
