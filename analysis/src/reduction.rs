@@ -23,19 +23,34 @@ pub struct Update {
 /// How much the order of the updates matters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
-    /// Not at all, or only to the rounding of a sum.
+    /// Not at all.
     Free,
+    /// To the rounding of a sum of reals.
+    Rounding,
+    /// To a product of reals, which in another order may also overflow or underflow.
+    Range,
     /// It settles ties, which companions or the sign of a zero tell apart.
     Ties,
     /// As `Ties`, and the test is negated. So a NaN passes it, as does the value after one, and the search restarts.
     Restarts,
-    /// Altogether: in another order, a product may overflow or underflow.
-    Serial,
+    /// It decides whether an integer overflows, and that is checked.
+    Overflow,
+}
+
+impl Order {
+    /// Whether the runtime can give the result with no help from compiled code, wherever the updates are made.
+    pub fn suits_runtime(self) -> bool {
+        matches!(self, Order::Free | Order::Rounding | Order::Range)
+    }
 }
 
 impl Update {
     fn plain(op: ReduceOp, ty: Type) -> Update {
-        let order = if op == ReduceOp::Product && !ty.is_int() { Order::Serial } else { Order::Free };
+        let order = match op {
+            ReduceOp::Sum if !ty.is_int() => Order::Rounding,
+            ReduceOp::Product if !ty.is_int() => Order::Range,
+            _ => Order::Free,
+        };
         Update { op, latest: false, companions: Vec::new(), order }
     }
 
@@ -43,7 +58,7 @@ impl Update {
     pub fn within(self, unit: &Unit, place: &Place) -> Update {
         let is_checked = unit.flags.checks_overflow && unit.vars[place.var].ty.is_int();
         let may_overflow = matches!(self.op, ReduceOp::Sum | ReduceOp::Product);
-        Update { order: if is_checked && may_overflow { Order::Serial } else { self.order }, ..self }
+        Update { order: if is_checked && may_overflow { Order::Overflow } else { self.order }, ..self }
     }
 }
 

@@ -51,7 +51,7 @@ pub struct Flags {
     pub cpu: Option<String>,
     /// Whether multiply-adds stay two operations on any processor.
     pub unfused: bool,
-    /// Whether a shared loop may add up and multiply reals in any order.
+    /// Whether a shared loop may add up reals in any order.
     pub reorders_sums: bool,
     /// Whether bounds and clauses are checked at run time.
     pub check: bool,

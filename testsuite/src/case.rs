@@ -80,10 +80,10 @@ impl Case {
         if kind == "error" {
             return Ok(());
         }
-        let (grids, tolerance) = match kind {
-            "runs" => (SERIAL_GRIDS, Tolerance::Exact),
-            _ => (PARALLEL_GRIDS, Tolerance::LastDigit),
-        };
+        let grids = if kind == "runs" { SERIAL_GRIDS } else { PARALLEL_GRIDS };
+        let may_reorder = flags.contains(&"--reorder-sums")
+            || self.source.to_uppercase().replace(' ', "").contains("REDUCE(SUM:");
+        let tolerance = if may_reorder && kind != "runs" { Tolerance::LastDigit } else { Tolerance::Exact };
         let mut alone = None;
         for grid in self.headers("grids").first().unwrap_or(&grids).split_whitespace() {
             let on_grid = |fault| format!("on {grid}: {fault}");

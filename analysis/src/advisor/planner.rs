@@ -16,7 +16,7 @@ use crate::distributions::Distributions;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Value};
 use crate::instance::Instance;
-use crate::plan::nest::{Merge, Nest, Role, Wavefront};
+use crate::plan::nest::{Nest, Role, Wavefront};
 use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
 use crate::plan::{Guesses, LiveOut, Plan, Planner, Request};
 
@@ -166,8 +166,7 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::MayDepend));
     let dependence = waiting.zip(explain(instance, stmt, &dependences));
     let merges = nest.loops[0].merges.iter();
-    let scalars =
-        merges.filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }));
+    let scalars = merges.filter(|(_, merge)| merge.is_reduction());
     let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
     let reduced = scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)).collect();
     Verdict { dependence, private: nest.private.clone(), reduced, ..Verdict::default() }

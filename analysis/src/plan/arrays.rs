@@ -12,7 +12,6 @@ use crate::footprint::cover::Rectangle;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
 use crate::footprint::{Reference, ScopeId, Sym, Symbol, Value};
-use crate::reduction::Order;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Treatment {
@@ -92,6 +91,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         for array in &arrays {
             if let Treatment::Sum(op) = array.treatment {
                 self.note_repeated(nest, 0, op, &array.group.writes().collect::<Vec<_>>())?;
+                nest.deferred_arrays.extend(self.deferred_names(&array.group));
             }
             match array.treatment {
                 Treatment::Private | Treatment::Last(_) => nest.private.push(array.group.references[0].1.var),
@@ -231,7 +231,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         if let Some(update) = first
             .update
             .as_ref()
-            .filter(|update| update.order == Order::Free)
+            .filter(|update| update.order.suits_runtime())
             .filter(|_| group.all().all(|each| each.update == first.update && ty(each) == ty(first)))
         {
             return Ok(Treatment::Sum(update.op));
@@ -291,7 +291,10 @@ impl<'a, 'p> Draft<'a, 'p> {
         let is_free = own.is_some() || nest.loops[0].axes() != 0 && self.plan_scalars(&mut alone).is_ok();
         let is_simple = |each: &super::nest::Shared| {
             each.inductions.is_empty()
-                && each.merges.iter().all(|merge| matches!(merge.1, Merge::Reduce(_) | Merge::Latest))
+                && each
+                    .merges
+                    .iter()
+                    .all(|merge| matches!(merge.1, Merge::Reduce(_) | Merge::Deferred | Merge::Latest))
         };
         let can_tile = |array: &ArrayPlan| match array.treatment {
             Treatment::Regular | Treatment::Carried => self.can_tile(&array.group, second),

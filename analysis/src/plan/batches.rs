@@ -17,6 +17,8 @@ impl<'p> Draft<'_, 'p> {
         let (instance, footprint, body, root) = (self.instance, self.footprint, self.body(), &nest.loops[0]);
         let merging: Vec<_> = nest.loops[1..].iter().filter(|inner| !inner.merges.is_empty()).collect();
         let is_plain = nest.stamps.is_empty()
+            && nest.deferred_arrays.is_empty()
+            && root.merges.iter().all(|merge| merge.1 != Merge::Deferred)
             && root.inductions.is_empty()
             && nest.handler.is_none()
             && nest.wavefront.is_none();

@@ -220,6 +220,7 @@ impl<'p> Draft<'_, 'p> {
             && nest.beliefs.is_empty()
             && !stamped_inside
             && nest.tentative().is_none()
+            && !self.defers_under_directive(&nest)
             && nest.accesses.iter().all(|access| is_simple(access.role))
         {
             nest.spare = self.team & !nest.loops[0].axes();

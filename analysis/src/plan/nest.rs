@@ -37,6 +37,8 @@ pub struct Nest<'p> {
     pub spare: u8,
     /// Where the outer loop's body is divided, if it runs in batches.
     pub batches: Vec<Batch>,
+    /// The arrays whose sums keep their serial order. Those of one list may overlap.
+    pub deferred_arrays: Vec<Vec<VarId>>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
     /// What no section of `accesses` describes, and might reach other storage of a `COMMON` block.
@@ -108,7 +110,9 @@ pub struct Anchor {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Merge {
     Reduce(ReduceOp),
-    /// A reduction whose updates are logged, and made in serial order when the loop ends.
+    /// A sum or product of reals, whose terms the runtime brings into serial order.
+    Deferred,
+    /// A reduction whose updates are logged, and made again by every PE in serial order when the loop ends.
     Replay,
     /// A search, as for `MAXLOC`, with whether a later value that is equal takes over.
     Extreme {
@@ -157,6 +161,10 @@ pub enum Role {
 }
 
 impl Merge {
+    pub fn is_reduction(&self) -> bool {
+        matches!(self, Merge::Reduce(_) | Merge::Deferred | Merge::Replay | Merge::Extreme { .. })
+    }
+
     pub fn is_logged(&self) -> bool {
         matches!(self, Merge::Replay | Merge::Extreme { restarts: true, .. })
     }
@@ -244,9 +252,7 @@ impl Report {
             Kind::Regular
         };
         let merges = nest.loops.iter().flat_map(|each| &each.merges);
-        let scalars = merges
-            .filter(|(_, merge)| matches!(merge, Merge::Reduce(_) | Merge::Replay | Merge::Extreme { .. }))
-            .map(|merge| merge.0);
+        let scalars = merges.filter(|(_, merge)| merge.is_reduction()).map(|merge| merge.0);
         let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
         let mut reduced: Vec<VarId> = scalars.chain(sums.map(|access| access.section.var)).collect();
         reduced.sort();

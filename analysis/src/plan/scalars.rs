@@ -34,9 +34,9 @@ fn reduction_in(uses: &Uses, var: VarId) -> Option<Update> {
     .then_some(update)
 }
 
-/// A callee's updates cannot be logged, and it shows only whether it has changed the variable.
+/// A callee's updates cannot be replayed, and it shows only whether it has changed the variable.
 fn can_keep_order(references: &[&Reference], update: &Update) -> bool {
-    update.order == Order::Free
+    update.order.suits_runtime()
         || update.order == Order::Ties && !update.latest
         || references.iter().all(|each| !matches!(each.stmt.kind, StmtKind::Call(_)))
 }
@@ -166,7 +166,7 @@ impl<'p> Draft<'_, 'p> {
                     Merge::Extreme { companions, .. } => {
                         written.retain(|other| other != var && !companions.contains(other))
                     }
-                    Merge::Reduce(_) | Merge::Replay => _ = written.remove(var),
+                    Merge::Reduce(_) | Merge::Deferred | Merge::Replay => _ = written.remove(var),
                     _ => {}
                 }
             }
@@ -280,11 +280,11 @@ impl<'p> Draft<'_, 'p> {
     ) -> Result<Merge, Refusal> {
         let Update { op, latest, companions, order } = update.clone();
         self.note_repeated(nest, number, op, writes)?;
-        if order == Order::Free {
-            return Ok(Merge::Reduce(op));
+        if order.suits_runtime() {
+            return Ok(if self.is_deferred(var, update) { Merge::Deferred } else { Merge::Reduce(op) });
         }
         writes.iter().for_each(|write| stamp(nest, write.stmt, var));
-        if order == Order::Serial {
+        if order == Order::Overflow {
             return Ok(Merge::Replay);
         }
         nest.in_order = true;

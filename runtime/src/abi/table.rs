@@ -4,6 +4,8 @@ use super::arguments::{apart, bytewise, hand_over, run, run_mut, store, view, vi
 use crate::arrays::coherence::region::{self, Storage};
 use crate::arrays::coherence::{index_arrays, redistribute, replicated};
 use crate::arrays::schedules::chunks::{self, records};
+use crate::arrays::schedules::nest::sums;
+use crate::arrays::schedules::terms::Step;
 use crate::arrays::schedules::{handler, merge, nest, replay};
 use crate::checks::{bounds, faults};
 use crate::foreign::host;

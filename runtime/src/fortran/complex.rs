@@ -5,6 +5,7 @@ use std::mem::transmute_copy;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{Element, Real};
+use crate::real::{complex_product, complex_quotient};
 
 /// Laid out, passed and returned as C's `_Complex`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,7 +88,8 @@ impl<T: Real> Mul for Complex<T> {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        Complex::new(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
+        let [re, im] = complex_product([self.re, self.im], [other.re, other.im]);
+        Complex::new(re, im)
     }
 }
 
@@ -95,17 +97,9 @@ impl<T: Real> Div for Complex<T> {
     type Output = Self;
 
     #[inline]
-    fn div(self, Complex { re: c, im: d }: Self) -> Self {
-        let Complex { re: a, im: b } = self;
-        if c.greater(-c) < d.greater(-d) {
-            let ratio = c / d;
-            let divisor = c * ratio + d;
-            Complex::new((a * ratio + b) / divisor, (b * ratio - a) / divisor)
-        } else {
-            let ratio = d / c;
-            let divisor = d * ratio + c;
-            Complex::new((b * ratio + a) / divisor, (b - a * ratio) / divisor)
-        }
+    fn div(self, other: Self) -> Self {
+        let [re, im] = complex_quotient([self.re, self.im], [other.re, other.im]);
+        Complex::new(re, im)
     }
 }
 

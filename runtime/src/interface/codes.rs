@@ -155,6 +155,15 @@ pub mod op {
     /// The value of the PE that won the merge before it.
     pub const FOLLOW: i64 = 11;
     pub const XOR: i64 = 12;
+    /// Of an array: its updates are deferred, and made in serial order.
+    pub const IN_ORDER: i64 = 13;
+    /// With `SUM` and `PRODUCT`, one of the steps of such an update.
+    pub const QUOTIENT: i64 = 14;
+
+    /// Added to a step that starts from the result of the one before, and not from the total.
+    pub const RESUMES: i64 = 1 << 12;
+    /// Added to a step whose result is only for the next.
+    pub const PAUSES: i64 = 1 << 13;
 
     pub const KIND: i64 = 16;
     pub const INTEGER: i64 = 0;

@@ -54,6 +54,11 @@ pub fn all_reduce(pe: &Pe, team: Team, value: &mut [u8], combine: &mut dyn FnMut
     all_reduce_stamped(pe, team, value.len(), value, combine);
 }
 
+/// Gives every member each bit that any has set. So each can bring a part of some bytes, and zeros for the rest.
+pub fn overlay(pe: &Pe, team: Team, bytes: &mut [u8]) {
+    all_reduce(pe, team, bytes, &mut |into, from| into.iter_mut().zip(from).for_each(|(a, b)| *a |= b));
+}
+
 /// What a machine's library sends for a value with its index.
 pub const PAIR: usize = 16;
 
@@ -120,9 +125,7 @@ pub fn all_to_all(pe: &Pe, team: Team, outgoing: Vec<(usize, Vec<u8>)>) -> Vec<(
         assert!(outgoing.is_empty(), "a collective involves only members of its team");
         return incoming;
     }
-    // To a machine model this is the barrier that tells when all messages have arrived.
-    let find = || find_senders(pe, team, outgoing.iter().map(|(to, _)| *to));
-    let senders = pe.trace.transfer(find, |_| [Event::Barrier { axes: axes_of(pe, team) }]);
+    let senders = senders(pe, team, outgoing.iter().map(|(to, _)| *to));
     for (to, bytes) in outgoing {
         comm::send(pe, to, &bytes);
     }
@@ -131,7 +134,12 @@ pub fn all_to_all(pe: &Pe, team: Team, outgoing: Vec<(usize, Vec<u8>)>) -> Vec<(
     incoming
 }
 
-/// The members that name this PE among their `receivers`, in order, once for each time they do.
+/// The members of a team of several that name this PE among their `receivers`, in order, once for each time they do.
+pub fn senders(pe: &Pe, team: Team, receivers: impl Iterator<Item = usize>) -> Vec<usize> {
+    // To a machine model this is the barrier that tells when all messages have arrived.
+    pe.trace.transfer(|| find_senders(pe, team, receivers), |_| [Event::Barrier { axes: axes_of(pe, team) }])
+}
+
 fn find_senders(pe: &Pe, team: Team, receivers: impl Iterator<Item = usize>) -> Vec<usize> {
     /// The receiver's rank and the sender's number.
     type Notice = [u8; 8];

@@ -13,7 +13,7 @@ c$    LOOP SCATTER RING
    10 a(i,j) = mod(i*j + i, 7) + 900*(1/(1 + abs(i - j)))
       do 30 k = n, 1, -1
          t = 0
-c$    LOOP SCATTER RING
+c$    LOOP SCATTER RING REDUCE(SUM: t)
          do 20 j = k+1, n
    20    t = t + a(k,j)*x(j)
          x(k) = (k - t) / a(k,k)

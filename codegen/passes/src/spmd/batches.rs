@@ -4,8 +4,9 @@ use oxyc_analysis::plan::nest::{Batch, Merge};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Dim, Expr, Place, StmtKind, Type, Var, VarId};
 
-use super::running::Running;
+use super::running::{Level, Running};
 use super::runtime as rt;
+use super::sums;
 use super::version::Lowerer;
 use super::words::{self, number};
 
@@ -48,7 +49,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for Batch { end, kept: next } in
             nest.batches.iter().chain([&Batch { end: body.len(), kept: Vec::new() }])
         {
-            let mut part = Code::new(span);
+            let inner = body[start..*end].last().and_then(|stmt| nest.number_of(stmt));
+            let sums = inner.and_then(|at| {
+                let mut deferred = sums::deferred_scalars(nest, at);
+                deferred.retain(|var| next.contains(var));
+                self.open_sums(at, deferred, running, &mut batch)
+            });
+            running.levels.push(Level { progress: self.unit.load(slot), phase: None });
+            let (mut part, mut parts) = (Code::new(span), Code::new(span));
             let value = build::add(self.unit.load(from), build::mul(self.unit.load(slot), step.clone()));
             part.assign(index, value.to(self.unit.vars[index].ty));
             kept.into_iter()
@@ -57,12 +65,24 @@ impl<'p> Lowerer<'_, '_, 'p> {
             kept = next.iter().map(|&var| (var, self.slot_of(var, slot))).collect();
             kept.iter()
                 .for_each(|(var, place)| part.push(StmtKind::Assign(place.clone(), self.unit.load(*var))));
-            batch.counted(&self.unit, slot, slots.clone(), part.block);
+            running.levels.pop();
+            parts.counted(&self.unit, slot, slots.clone(), part.block);
+            batch.block.extend(self.summing(sums.as_ref(), parts, running).block);
+            if let Some(sums) = sums {
+                let (mut sets, mut takes) = (Code::new(span), Code::new(span));
+                for (scalar, var, place) in
+                    kept.iter().filter_map(|(var, place)| Some((sums.scalar(*var)?, var, place)))
+                {
+                    let total = Expr::load(self.unit.vars[*var].ty, place.clone());
+                    sums.set(scalar, self.unit.load(slot), total, &mut sets);
+                    sums.take(scalar, self.unit.load(slot), Arg::Ref(place.clone()), &mut takes);
+                }
+                batch.counted(&self.unit, slot, slots.clone(), sets.block);
+                sums.close(&mut batch);
+                batch.counted(&self.unit, slot, slots.clone(), takes.block);
+            }
 
-            let inner = body[start..*end]
-                .last()
-                .and_then(|stmt| nest.number_of(stmt))
-                .map(|number| &nest.loops[number]);
+            let inner = inner.map(|number| &nest.loops[number]);
             let (mut offers, mut takes) = (Code::new(span), Code::new(span));
             for (var, place) in &kept {
                 if let Some((_, Merge::Reduce(op))) =

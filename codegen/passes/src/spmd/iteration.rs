@@ -2,7 +2,7 @@
 
 use oxyc_analysis::cfg::tangles;
 use oxyc_analysis::effects::Effects;
-use oxyc_analysis::plan::nest::Shared;
+use oxyc_analysis::plan::nest::{Merge, Shared};
 use oxyc_ir::build::{self, Code};
 
 use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, UnitId, VarId, harmless};
@@ -10,6 +10,7 @@ use oxyc_ir::{Arg, BinaryOp, Block, Do, Expr, Intrinsic, Stmt, StmtKind, Type, U
 use super::code;
 use super::running::Running;
 use super::runtime as rt;
+use super::sums;
 use super::version::Lowerer;
 use super::words::{address, number};
 
@@ -112,6 +113,13 @@ impl<'p> Lowerer<'_, '_, 'p> {
         };
         next_phase(self, code);
         let scalars = self.begin_loop(at, build::range(counted), running, code);
+        // A batch has its sums round all its outer iterations.
+        let deferred = if running.nest.batches.is_empty() {
+            sums::deferred_scalars(running.nest, at)
+        } else {
+            Vec::new()
+        };
+        let sums = self.open_sums(at, deferred, running, code);
         let values = self.own_values(at, own, &scalars.step, running);
         let is_counted = own.axes() != 0 && own.spanned == own.axes();
         running.times = running
@@ -129,16 +137,21 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let values = values.map(|run| {
             if own.is_fixed && count.is_none() { self.within_range(counted, run, running) } else { run }
         });
-        self.own_iterations((at, own), values, range, count, body, code);
+        let mut iterations = Code::new(code.span);
+        self.own_iterations((at, own), values, range, count, body, &mut iterations);
+        sums::mark_runs(running.nest, at, &mut iterations.block);
+        code.block.extend(self.summing(sums.as_ref(), iterations, running).block);
         if !running.nest.batches.is_empty() {
             return self.set_final_values(scalars, running, code);
         }
+        self.close_sums(sums, code);
         self.end_loop(scalars, running, code, |code| {
-            if !own.merges.is_empty() {
+            if own.merges.iter().any(|merge| merge.1 != Merge::Deferred) {
                 code.call(&rt::MERGE_ACROSS, [number(own.spanned)]);
             }
         });
         next_phase(self, code);
+        running.mark_time(code);
     }
 
     fn counter(&mut self, running: &mut Running) -> VarId {

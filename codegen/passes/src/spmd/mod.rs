@@ -4,6 +4,7 @@ mod arguments;
 mod batches;
 mod bound_checks;
 pub(crate) mod code;
+mod deferral;
 mod failures;
 mod fusion;
 mod handler;
@@ -23,6 +24,7 @@ mod scalars;
 mod speculation;
 mod stages;
 mod storage;
+mod sums;
 mod trials;
 mod version;
 pub(crate) mod words;
@@ -87,6 +89,7 @@ fn share_out(
         units: HashMap::new(),
         sites: 0,
         speculations: Vec::new(),
+        deferrals: Vec::new(),
         for_speed,
     };
     let new_main = lowering.unit(VersionId(0), main);
@@ -102,12 +105,14 @@ fn share_out(
         stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
 
     let (speculations, diagnostics) = (lowering.speculations, plan.diagnostics.clone());
+    let deferrals = lowering.deferrals;
     drop(plan);
     marked.into_iter().for_each(|(id, body)| program.units[id].body = body);
     program.units[main] = new_main;
     let first_version = program.units.len();
     versions.into_iter().for_each(|unit| _ = program.units.push(unit));
     bound_checks::add(program, analyses, &speculations);
+    deferral::add(program, analyses, &deferrals);
     prune::units(program, first_version);
     prune::imports(program);
     diagnostics

@@ -11,8 +11,9 @@ use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
 
 use super::needs::Needs;
 use super::running::{Running, Trial};
-use super::runtime::{self as rt, codes::Mode, codes::NO_VALUES, codes::NestFlags};
+use super::runtime::{self as rt, codes::Mode, codes::NO_VALUES, codes::NestFlags, codes::op};
 use super::scalars::Scalars;
+use super::sums;
 use super::version::Lowerer;
 use super::words::{self, address, number};
 
@@ -56,6 +57,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             stamps: BTreeMap::new(),
             logs: BTreeMap::new(),
             trial,
+            summing: Vec::new(),
             levels: Vec::new(),
             times: Some(Expr::long(1)),
             steady_count: Expr::long(0),
@@ -78,6 +80,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             self.handler(slice, &scalars, &mut running, &mut executor);
         }
 
+        let deferred = sums::deferred_scalars(nest, 0);
+        let sums = self.open_sums(0, deferred, &mut running, &mut executor);
         let (run, mut each_run) = match root.counted().filter(|_| !nest.batches.is_empty()) {
             Some(counted) => {
                 let (run, range) = self.outer_range(&scalars, nest);
@@ -88,6 +92,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 self.outer_run(&scalars, body, &mut running)
             }
         };
+        sums::mark_runs(nest, 0, &mut each_run.block);
+        let mut each_run = self.summing(sums.as_ref(), each_run, &mut running);
         if running.steady_count.as_int() != Some(0) {
             let iterations = build::trips(run.map(|var| self.unit.load(var)));
             each_run.call(
@@ -100,6 +106,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if let Some(count) = running.count {
             ending.call(&rt::COUNT_ITERATIONS, [Arg::Value(self.unit.load(count))]);
         }
+        self.close_sums(sums, &mut ending);
         self.end_loop(scalars, &running, &mut ending, |code| code.call(&rt::NEST_END, []));
         let opening = [code.block, running.opening.block, executor.block].concat();
         Parts { opening, executor: runs.block, ending: ending.block }
@@ -256,12 +263,12 @@ impl<'p> Lowerer<'_, '_, 'p> {
             // Within an iteration the runtime may not know an array, and so not where its storage ends.
             let section =
                 Section { is_open: access.section.is_open && !nest.inside, ..access.section.clone() };
-            self.describe_access(&section, self.mode(access), code);
+            self.describe_access(&section, self.mode(nest, access), code);
         }
         for probe in &nest.probes {
             self.describe_access(
                 &probe.section,
-                build::add(self.mode(probe), Expr::long(Mode::PROBE.bits())),
+                build::add(self.mode(nest, probe), Expr::long(Mode::PROBE.bits())),
                 code,
             );
         }
@@ -296,11 +303,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
             && is_alone()
     }
 
-    fn mode(&self, access: &Access) -> Expr {
+    fn mode(&self, nest: &Nest, access: &Access) -> Expr {
         let (role, operator) = match access.role {
             Role::Plain => (Mode::empty(), None),
-            Role::Sum(op) => {
-                (Mode::ACCUMULATE, Some(words::operator(&self.unit, access.section.var, words::action(op))))
+            Role::Sum(reduction) => {
+                let var = access.section.var;
+                let is_deferred = nest.deferred_arrays.iter().any(|names| names.contains(&var));
+                let action = if is_deferred { op::IN_ORDER } else { words::action(reduction) };
+                (Mode::ACCUMULATE, Some(words::operator(&self.unit, var, action)))
             }
             Role::Last => (Mode::LAST, None),
             Role::Carried => (Mode::CARRIED, None),

@@ -11,7 +11,7 @@ use oxyc_analysis::operands::{loads, shape_exprs};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Descriptor, Effect, Expr, ExprKind, Intrinsic, Place, Program, Stmt,
+    Arg, BinaryOp, Call, Callee, Descriptor, Effect, Expr, ExprKind, Field, Intrinsic, Place, Program, Stmt,
     StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within, harmless,
 };
 
@@ -118,6 +118,9 @@ fn identifies(call: &Call) -> bool {
 fn is_seen_whole(unit: &Unit, var: VarId) -> bool {
     let mut is_seen = !unit.vars.values().flat_map(shape_exprs).flat_map(loads).any(|place| place.var == var);
     visit::stmts(&unit.body, &mut |stmt| {
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| is_seen &= expr.kind != ExprKind::Field(var, Field::Base));
+        }
         for part in visit::parts(stmt) {
             match (&stmt.kind, part) {
                 (StmtKind::Call(call), Part::Place(_)) if identifies(call) => {}

@@ -28,6 +28,8 @@ pub struct Running<'n, 'p> {
     /// For each scalar whose updates are logged.
     pub logs: BTreeMap<VarId, Log>,
     pub trial: Option<Trial>,
+    /// The numbers of the loops round the statement at hand that have ordered sums.
+    pub summing: Vec<usize>,
     /// The nest's loops round the statement at hand.
     pub levels: Vec<Level>,
     /// How often that statement runs in an outer iteration, if that is the same in each.

@@ -69,7 +69,9 @@ impl Running<'_, '_> {
 impl<'p> Lowerer<'_, '_, 'p> {
     pub fn make_stamps(&mut self, running: &mut Running) {
         let merges = running.nest.loops.iter().flat_map(|each| &each.merges);
-        for (var, _) in merges.filter(|merge| !matches!(merge.1, Merge::Reduce(_) | Merge::Adopt)) {
+        for (var, _) in
+            merges.filter(|merge| !matches!(merge.1, Merge::Reduce(_) | Merge::Deferred | Merge::Adopt))
+        {
             if !running.stamps.contains_key(var) {
                 let name = format!("{}_when", self.unit.vars[*var].name);
                 let stamp: Vec<VarId> =
@@ -193,7 +195,6 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (nest, own) = (running.nest, &running.nest.loops[scalars.number]);
         let mut code = Code::new(own.stmt.span);
         let progress = own.counted().map_or(Expr::long(0), |counted| {
-            self.set_inductions(scalars, counted.var, &mut code);
             let index = self.unit.load(counted.var).to(Type::LONG);
             let falling = Expr::unary(UnaryOp::Neg, index.clone());
             match scalars.step.as_int() {
@@ -211,12 +212,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 ),
             }
         });
-        let is_timed = nest.has_error_exit || !running.stamps.is_empty();
+        let is_timed = nest.has_error_exit || !running.stamps.is_empty() || !running.summing.is_empty();
         let mut has_inner = false;
         oxyc_ir::visit::stmts(own.body(), &mut |stmt| has_inner |= nest.number_of(stmt).is_some());
         let phase = (is_timed && has_inner).then(|| self.unit.new_temporary("phase", Type::LONG));
         phase.into_iter().for_each(|phase| code.assign(phase, Expr::long(0)));
         running.levels.push(Level { progress, phase });
+        running.mark_time(&mut code);
+        own.counted().into_iter().for_each(|counted| self.set_inductions(scalars, counted.var, &mut code));
         let mut may_take_long = false;
         oxyc_ir::visit::stmts(own.body(), &mut |stmt| {
             may_take_long |= match &stmt.kind {
@@ -268,7 +271,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for (var, merge) in &own.merges {
             let (action, followers) = match merge {
                 Merge::Reduce(op) => (words::action(*op), &[][..]),
-                Merge::Replay => continue,
+                Merge::Deferred | Merge::Replay => continue,
                 Merge::Extreme { op, latest, companions, .. } => {
                     (search_action(*op, *latest), &companions[..])
                 }

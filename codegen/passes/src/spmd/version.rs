@@ -14,6 +14,7 @@ use oxyc_ir::{
 };
 
 use super::bound_checks::Speculation;
+use super::deferral::Deferral;
 use super::runtime::{self as rt, codes};
 use super::words::{self, address, number};
 
@@ -27,6 +28,7 @@ pub struct Lowering<'a, 'p> {
     pub units: HashMap<VersionId, UnitId>,
     pub sites: i64,
     pub speculations: Vec<Speculation>,
+    pub deferrals: Vec<Deferral>,
     pub for_speed: bool,
 }
 

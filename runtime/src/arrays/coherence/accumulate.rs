@@ -1,9 +1,11 @@
 //! Array reductions and scatter-adds. Each PE accumulates into its own copy of the elements that it
-//! touches, and the parts are then combined in the order of the PEs.
+//! touches, and the parts are then combined in the order of the PEs. A sum that keeps its serial order has no parts,
+//! but [committers](super::committers).
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::committers::Committers;
 use super::operator::Operator;
 use super::region::{Coherence, Region};
 use super::uses::{Kind, Scope, Use};
@@ -11,6 +13,7 @@ use crate::arrays::sets::elements::{self, Elements};
 use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::memory::Places;
 use crate::grid::Team;
+use crate::interface::codes::op;
 use crate::pe::Pe;
 use crate::pe::{collective, comm};
 
@@ -25,6 +28,7 @@ pub struct Accumulation {
 }
 
 enum Way {
+    InOrder(Rc<Committers>),
     /// Every PE gets every total.
     Replicated(Runs, Places),
     ToOwners {
@@ -50,7 +54,9 @@ impl Accumulation {
         let (region, me) = (sums[0].region.clone(), cx.me());
         let Kind::Sum(operator) = sums[0].kind else { unreachable!("only sums accumulate") };
         let team = cx.team(sums[0].axes);
-        let way = if scope.inside || region.is_local() {
+        let way = if operator.action() == op::IN_ORDER {
+            Way::InOrder(Rc::new(Committers::new(cx, scope, sums, operator.bytes() as i64)))
+        } else if scope.inside || region.is_local() {
             let all = touched(sums, team.members());
             Way::Replicated(all.clone(), region.places_of(all))
         } else {
@@ -88,7 +94,10 @@ impl Accumulation {
         }
         Some(match &self.way {
             Way::Replicated(all, _) => Use::by_all(&self.region, Kind::Write, Elements::Runs(all.clone())),
-            Way::ToOwners { .. } => Use::by_owners(
+            Way::InOrder(committers) if self.region.is_local() => {
+                Use::by_all(&self.region, Kind::Write, Elements::Runs(committers.shared.clone()))
+            }
+            Way::InOrder(_) | Way::ToOwners { .. } => Use::by_owners(
                 &self.region,
                 Kind::Write,
                 Elements::Runs(touched(&self.sums, self.team.members())),
@@ -99,14 +108,20 @@ impl Accumulation {
     /// The elements that this PE clears or accumulates into.
     pub fn changed(&self, cx: &Pe) -> Runs {
         match &self.way {
+            Way::InOrder(committers) => committers.shared.clone(),
             Way::Replicated(all, _) => all.clone(),
             Way::ToOwners { .. } => touched(&self.sums, std::iter::once(cx.me())),
         }
     }
 
+    pub fn committers(&self) -> Option<Rc<Committers>> {
+        if let Way::InOrder(committers) = &self.way { Some(committers.clone()) } else { None }
+    }
+
     pub fn open(&self, cx: &Pe) {
         let clear = |places: &Places| places.update(|bytes| self.operator.fill_with_identity(bytes));
         match &self.way {
+            Way::InOrder(_) => {}
             Way::Replicated(..) if self.team.rank(cx.me()) == Some(0) => {}
             Way::Replicated(_, places) => clear(places),
             Way::ToOwners { cleared, set_aside, old_values, .. } => {
@@ -148,6 +163,7 @@ impl Accumulation {
 
     pub fn close(&self, cx: &Pe) {
         match &self.way {
+            Way::InOrder(committers) => committers.share_totals(cx),
             Way::Replicated(_, places) if places.bytes() == 0 => {}
             Way::Replicated(_, places) => places.update(|bytes| {
                 collective::all_reduce(cx, self.team, bytes, &mut |into, from| self.combine(into, from));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::accumulate::Accumulation;
 use super::broadcast;
+use super::committers::Committers;
 use super::copies::Copies;
 use super::directory::{Directory, Owners};
 use super::reach::Reach;
@@ -296,6 +297,11 @@ impl Exchange {
     /// Readies the places that the loop accumulates into. Follows every fetch.
     pub fn open_sums(&self, cx: &Arrays) {
         self.traffic.iter().flat_map(|traffic| &traffic.accumulation).for_each(|sum| sum.open(cx));
+    }
+
+    /// Of each array whose sums keep their order.
+    pub fn committers(&self) -> impl Iterator<Item = Rc<Committers>> {
+        self.traffic.iter().filter_map(|traffic| traffic.accumulation.as_ref()?.committers())
     }
 
     /// What the loop may change on this PE, in the regions that the first call picks.

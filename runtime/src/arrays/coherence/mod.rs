@@ -2,6 +2,7 @@
 
 pub mod accumulate;
 pub mod broadcast;
+pub mod committers;
 pub mod copies;
 pub mod directory;
 pub mod exchange;

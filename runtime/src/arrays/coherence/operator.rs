@@ -57,6 +57,10 @@ impl Operator {
         (self.0 / op::BYTES) as usize
     }
 
+    pub fn is_complex(self) -> bool {
+        self.kind() == op::COMPLEX
+    }
+
     fn is_single(self) -> bool {
         self.bytes() == if self.kind() == op::COMPLEX { 8 } else { 4 }
     }

@@ -2,6 +2,7 @@
 //! serial loop makes it.
 
 use crate::grid::Team;
+use crate::os;
 use crate::pe::{Pe, collective, comm};
 
 #[derive(Default)]
@@ -24,6 +25,12 @@ impl Log {
         self.bytes.clear();
     }
 
+    /// An empty log in the memory of this one.
+    pub fn reused(mut self, stamp_length: usize) -> Log {
+        self.clear();
+        Log { stamp_length, ..self }
+    }
+
     /// What is appended from here on is made at this time. The last segment is dropped if it is empty.
     #[inline]
     pub fn begin_segment(&mut self, stamp: &[i64]) {
@@ -36,7 +43,22 @@ impl Log {
 
     #[inline]
     pub fn append(&mut self, bytes: &[u8]) {
+        if self.bytes.capacity() - self.bytes.len() < bytes.len() {
+            self.grow(bytes.len());
+        }
         self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Faulting small pages in would cost more than all else that is done with a long log.
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        const LONG: usize = 1 << 20;
+        const AMPLE: usize = 40 << 20;
+        let is_long = self.bytes.len() + more > LONG;
+        self.bytes.reserve(if is_long { more.max(AMPLE - LONG) } else { more });
+        if is_long {
+            os::advise_huge_pages(self.bytes.as_mut_ptr(), self.bytes.capacity());
+        }
     }
 
     /// The memory that it takes.
@@ -57,34 +79,71 @@ impl Log {
         (stamp, &self.bytes[*start as usize..end])
     }
 
-    fn encode(&self) -> Vec<u8> {
-        let words = std::iter::once(self.heads.len() as i64).chain(self.heads.iter().copied());
-        let mut message: Vec<u8> = words.flat_map(i64::to_ne_bytes).collect();
-        message.extend_from_slice(&self.bytes);
-        message
-    }
-
-    /// Adds another log's segments after its own.
-    fn absorb(&mut self, message: &[u8]) {
-        let (count, rest) = message.split_first_chunk().expect("a log starts with a count");
-        let (heads, bytes) = rest.split_at(8 * i64::from_ne_bytes(*count) as usize);
-        let (before, width) = (self.heads.len(), self.stamp_length + 1);
-        self.heads.extend(heads.as_chunks().0.iter().copied().map(i64::from_ne_bytes));
-        for head in self.heads[before..].chunks_exact_mut(width) {
-            head[width - 1] += self.bytes.len() as i64;
+    /// How many segments are made no later than some time, in a log that is in serial order.
+    pub fn count_until(&self, time: &[i64]) -> usize {
+        let (mut low, mut high) = (0, self.count());
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if self.segment(middle).0 <= time { (middle + 1, high) } else { (low, middle) };
         }
-        self.bytes.extend_from_slice(bytes);
+        low
     }
 
-    fn sort(&mut self) {
-        let stamp = |number: usize| self.segment(number).0;
-        if (0..self.count()).map(stamp).is_sorted() {
+    /// How many words of `heads` and how many bytes its first segments have.
+    fn extent_of(&self, count: usize) -> (usize, usize) {
+        let words = count * (self.stamp_length + 1);
+        (words, self.heads.get(words + self.stamp_length).map_or(self.bytes.len(), |&end| end as usize))
+    }
+
+    pub fn drop_first(&mut self, count: usize) {
+        let (words, bytes) = self.extent_of(count);
+        self.heads.drain(..words);
+        self.bytes.drain(..bytes);
+        self.move_starts(0, -(bytes as i64));
+    }
+
+    /// From some word of `heads` on.
+    fn move_starts(&mut self, from: usize, by: i64) {
+        self.heads[from..]
+            .iter_mut()
+            .skip(self.stamp_length)
+            .step_by(self.stamp_length + 1)
+            .for_each(|start| *start += by);
+    }
+
+    /// The heads of its first segments, and then how many bytes those have.
+    fn encode_heads(&self, count: usize) -> Vec<u8> {
+        let (words, bytes) = self.extent_of(count);
+        self.heads[..words].iter().chain([&(bytes as i64)]).flat_map(|word| word.to_ne_bytes()).collect()
+    }
+
+    /// Adds another log's heads after its own, and gives the number of bytes that must follow.
+    fn absorb_heads(&mut self, message: &[u8]) -> usize {
+        let before = self.heads.len();
+        self.heads.extend(message.as_chunks().0.iter().copied().map(i64::from_ne_bytes));
+        let bytes = self.heads.pop().unwrap_or(0);
+        self.move_starts(before, self.bytes.len() as i64);
+        bytes as usize
+    }
+
+    pub fn send_first(&self, pe: &Pe, to: usize, count: usize) {
+        comm::send(pe, to, &self.encode_heads(count));
+        comm::send(pe, to, &self.bytes[..self.extent_of(count).1]);
+    }
+
+    /// Adds the segments that a PE sends after its own.
+    pub fn receive(&mut self, pe: &Pe, from: usize) {
+        let bytes = self.absorb_heads(&comm::recv(pe, from));
+        comm::recv_with(pe, from, bytes, &mut |piece| self.append(piece));
+    }
+
+    /// Puts the segments in serial order. Those with one stamp stay in theirs.
+    pub fn sort(&mut self) {
+        if (0..self.count()).map(|number| self.segment(number).0).is_sorted() {
             return;
         }
-        let mut order = Vec::from_iter(0..self.count());
-        order.sort_by_key(|&number| stamp(number));
         let mut sorted = Log::new(self.stamp_length);
-        for (stamp, bytes) in order.into_iter().map(|number| self.segment(number)) {
+        for (stamp, bytes) in in_order([(&*self, self.count())]) {
             sorted.begin_segment(stamp);
             sorted.append(bytes);
         }
@@ -93,20 +152,34 @@ impl Log {
 
     /// Gives every member of a team the segments of all, in serial order.
     pub fn gather(&mut self, pe: &Pe, team: Team) {
-        let (root, mut message) = (team.member(0), Vec::new());
+        let root = team.member(0);
         if pe.me() == root {
-            team.members().skip(1).for_each(|other| self.absorb(&comm::recv(pe, other)));
+            team.members().skip(1).for_each(|other| self.receive(pe, other));
             self.sort();
-            message = if team.len() > 1 { self.encode() } else { message };
         } else {
-            comm::send(pe, root, &self.encode());
-        }
-        collective::broadcast_vec(pe, team, root, &mut message);
-        if pe.me() != root {
+            self.send_first(pe, root, self.count());
             self.clear();
-            self.absorb(&message);
         }
+        let mut heads = self.encode_heads(self.count());
+        collective::broadcast_vec(pe, team, root, &mut heads);
+        if pe.me() != root {
+            let bytes = self.absorb_heads(&heads);
+            self.bytes.resize(bytes, 0);
+        }
+        collective::broadcast(pe, team, root, &mut self.bytes);
     }
+}
+
+fn in_order<'l>(logs: impl IntoIterator<Item = (&'l Log, usize)>) -> Vec<(&'l [i64], &'l [u8])> {
+    let mut all = Vec::new();
+    logs.into_iter().for_each(|(log, count)| all.extend((0..count).map(|number| log.segment(number))));
+    all.sort_by_key(|segment| segment.0);
+    all
+}
+
+/// The bytes of so many of the first segments of each log, in serial order.
+pub fn merged<'l>(logs: impl IntoIterator<Item = (&'l Log, usize)>) -> impl Iterator<Item = &'l [u8]> {
+    in_order(logs).into_iter().map(|segment| segment.1)
 }
 
 #[cfg(test)]

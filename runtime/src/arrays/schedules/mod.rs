@@ -6,6 +6,7 @@ pub mod log;
 pub mod merge;
 pub mod nest;
 pub mod replay;
+pub mod terms;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -35,6 +36,8 @@ pub struct Nests {
     marks: handler::ByAccess,
     pending: RefCell<merge::Pending>,
     logs: RefCell<BTreeMap<i64, replay::Log>>,
+    /// The memory that ordered sums have used.
+    spare_logs: RefCell<Vec<log::Log>>,
 }
 
 impl Nests {
@@ -56,6 +59,7 @@ impl Nests {
             marks: handler::ByAccess::new(),
             pending: RefCell::new(merge::Pending::new()),
             logs: RefCell::new(BTreeMap::new()),
+            spare_logs: RefCell::new(Vec::new()),
         }
     }
 

@@ -204,6 +204,11 @@ impl Bitmap {
         self.0.get_mut(offset / 64).map(|word| *word |= 1 << (offset % 64)).is_some()
     }
 
+    #[inline(always)]
+    pub fn contains(&self, offset: usize) -> bool {
+        self.0.get(offset / 64).is_some_and(|word| word >> (offset % 64) & 1 != 0)
+    }
+
     /// The first offset from `start` on that is not in the set, looking about `most` ahead.
     pub fn end_of_run(&self, start: usize, most: usize) -> usize {
         let mut end = start;

@@ -81,6 +81,39 @@ macro_rules! spmd_functions {
         MERGE_TAKE: Outside fn oxy_merge_take(value: Out) =
             merge::take(cx(), |bytes| view_mut(value, bytes.len() as i64).copy_from_slice(bytes));
 
+        SUMS_OPEN: Outside fn oxy_sums_open(
+            number: i64, axes: i64, merging: i64, is_batch: i64, stamp_length: i64, scalars: Words[count]
+        ) -> Logical4 = {
+            let (number, axes, merging, stamp_length) = (number as usize, axes as u8, merging as u8, stamp_length as usize);
+            let is_batch = is_batch != 0;
+            sums::open(cx(), sums::Opening { number, axes, merging, is_batch, stamp_length, scalars }).into()
+        };
+        SUMS_SET: Outside fn oxy_sums_set(number: i64, scalar: i64, slot: i64, value: In) =
+            sums::with(cx(), number, |sums| {
+                let total = sums.total(scalar as usize, slot as usize);
+                total.copy_from_slice(view(value, total.len() as i64));
+            });
+        SUMS_TIME: Outside fn oxy_sums_time(number: i64, stamp: Words[count]) =
+            sums::with(cx(), number, |sums| sums.set_time(stamp));
+        DEFER_TO_SCALAR: Outside fn oxy_defer_to_scalar(number: i64, scalar: i64, how: i64, terms: In, count: i64) = {
+            let terms = view(terms, count * Step(how).bytes() as i64);
+            sums::with(cx(), number, |sums| sums.add_to_scalar(cx(), scalar as usize, Step(how), terms));
+        };
+        DEFER_TO_RUN: Outside fn oxy_defer_to_run(address: i64, stride: i64, how: i64, terms: In, count: i64) = {
+            let terms = view(terms, count * Step(how).bytes() as i64);
+            sums::with(cx(), 0, |sums| sums.add_to_run(cx(), address as usize, stride, Step(how), terms));
+        };
+        DEFER_TO_LIST: Outside fn oxy_defer_to_list(addresses: In, how: i64, terms: In, count: i64) = {
+            let (addresses, terms) = (words(addresses.cast(), count), view(terms, count * Step(how).bytes() as i64));
+            sums::with(cx(), 0, |sums| sums.add_to_list(cx(), addresses, Step(how), terms));
+        };
+        SUMS_CLOSE: Outside fn oxy_sums_close(number: i64) = sums::close(cx(), number);
+        SUMS_TAKE: Outside fn oxy_sums_take(number: i64, scalar: i64, slot: i64, value: Out) =
+            sums::with(cx(), number, |sums| {
+                let total = sums.total(scalar as usize, slot as usize);
+                view_mut(value, total.len() as i64).copy_from_slice(total);
+            });
+
         LOG_BEGIN: Outside fn oxy_log_begin(log: i64, columns: i64) = replay::begin(cx(), log, columns);
         LOG_COLUMN: Outside fn oxy_log_column(log: i64, column: i64, values: In, operator: i64, count: i64) = {
             let bytes = count as usize * merge::value_bytes(operator);

@@ -15,6 +15,7 @@ pub mod rollback;
 pub(crate) mod schedule;
 mod snapshot;
 pub(crate) mod stage;
+pub mod sums;
 pub mod tentative;
 mod tiling;
 
@@ -61,6 +62,7 @@ pub(crate) struct Active {
     standing: Standing,
     /// The PE's count of shared iterations when it started.
     iterations_before: u64,
+    ordered: sums::Ordered,
 }
 
 /// How a speculative nest is going on this PE.
@@ -126,6 +128,7 @@ fn activate(cx: &Nests, plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
         has_settled: false,
         standing: Standing::Running,
         iterations_before: cx.stats.shared_iterations(),
+        ordered: sums::Ordered::default(),
     };
     cx.speculation.start_nest(&active.plan);
     cx.running.borrow_mut().push(active);
@@ -148,11 +151,15 @@ pub fn next(cx: &Nests) -> Option<Run> {
                     plan.exchange.settle(cx);
                     active.has_settled = true;
                 }
+                active.close_sums(cx, false);
                 return None;
             };
-            if let Some(run) =
+            if let Some(mut run) =
                 stage.work.next(&mut active.position, plan.loops[0].step, plan.has(NestFlags::STRIDED))
             {
+                if let Some(part) = active.ordered.before_run(cx, run) {
+                    (run, active.position) = (part, Some(part.last + part.step.signum()));
+                }
                 // A pipeline comes back to the same iterations for each strip.
                 let is_again =
                     |earlier: &Stage| earlier.strip.as_ref().is_some_and(|strip| !strip.is_empty());
@@ -341,5 +348,6 @@ impl Active {
             stage.after.run_and_discard(cx);
         }
         self.stage = usize::MAX;
+        self.close_sums(cx, true);
     }
 }

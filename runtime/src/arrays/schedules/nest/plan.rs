@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::access::Access;
+use super::access::{Access, sums_are_alike};
 use super::out_of_bounds::OutOfBounds;
 use super::schedule::Schedules;
 use super::stage::{Stage, Work};
@@ -57,7 +57,8 @@ impl Plan {
         let mut bounds: Vec<_> =
             accesses.iter().map(|access| access.section.cover(&|number| loops[number].all.clone())).collect();
 
-        let Some(out_of_bounds) = OutOfBounds::of(cx, flags, scope, &loops, &accesses, &bounds) else {
+        let out_of_bounds = OutOfBounds::of(cx, flags, scope, &loops, &accesses, &bounds);
+        let Some(out_of_bounds) = out_of_bounds.filter(|_| sums_are_alike(&accesses)) else {
             loops.iter_mut().for_each(Loop::replicate);
             let exchange =
                 Exchange::new(cx, scope, out_of_bounds::everything(cx, flags, scope, &accesses, &bounds));

@@ -1,0 +1,48 @@
+//! Which of a nest's sums and products of reals keep their serial order, so that their terms are *deferred*.
+
+use std::collections::BTreeSet;
+
+use oxyc_ir::{ReduceOp, StmtKind, VarId, visit};
+
+use super::conflicts::Group;
+use super::draft::Draft;
+use super::nest::{Merge, Nest};
+use crate::footprint::Reference;
+use crate::reduction::{Order, Update};
+
+impl Draft<'_, '_> {
+    /// A product is deferred whatever the user permits, since a part of it might overflow.
+    pub(super) fn is_deferred(&self, var: VarId, update: &Update) -> bool {
+        update.order == Order::Range || update.order == Order::Rounding && !self.may_reorder(var)
+    }
+
+    /// The variables of a group that is only accumulated into, if its terms are deferred.
+    pub(super) fn deferred_names(&self, group: &Group) -> Option<Vec<VarId>> {
+        let names = BTreeSet::from_iter(group.all().map(|each| each.var));
+        let update = group.references[0].1.update.as_ref()?;
+        names.iter().any(|&var| self.is_deferred(var, update)).then(|| Vec::from_iter(names))
+    }
+
+    fn may_reorder(&self, var: VarId) -> bool {
+        let (instance, mut is_named) = (self.instance, false);
+        visit::stmts(std::slice::from_ref(self.stmt), &mut |stmt| {
+            let StmtKind::Do(counted) = &stmt.kind else { return };
+            let mut clauses = counted.directive.iter().flat_map(|directive| &directive.reductions);
+            is_named |=
+                clauses.any(|each| each.op == ReduceOp::Sum && instance.loc(each.var) == instance.loc(var));
+        });
+        is_named || instance.unit().flags.reorders_sums
+    }
+
+    /// Whether a directive within an iteration may be round a deferred update of the outer loop. If that made a nest of
+    /// its own, its terms would have no place in the outer one's order.
+    pub(super) fn defers_under_directive(&self, nest: &Nest) -> bool {
+        let (instance, footprint) = (self.instance, self.footprint);
+        let is_deferred = |each: &&Reference| nest.loops[0].merges.contains(&(each.var, Merge::Deferred));
+        footprint.within(self.root).filter(is_deferred).any(|each| {
+            let around = footprint.around(each.scope).take_while(|&scope| scope != self.root);
+            around.filter_map(|scope| footprint.scopes[scope].stmt).any(|stmt| stmt.has_directive())
+                || instance.effects.side_effects_of(instance.id, each.stmt).directive.is_some()
+        })
+    }
+}

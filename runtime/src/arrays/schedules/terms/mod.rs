@@ -1,0 +1,250 @@
+//! Sums and products that keep their serial order. The PEs work out the *terms* in parallel and log them. In a
+//! [round](rounds), each total's terms come together on one PE, which makes the updates in the order of their stamps.
+
+mod rounds;
+mod steps;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+pub use steps::Step;
+use steps::{Targets, Update};
+use stream::{Clock, Stream, Totals};
+
+use super::log::Log;
+use crate::arrays::coherence::committers::Committers;
+use crate::grid::Team;
+use crate::pe::Pe;
+
+/// The most bytes of terms that wait on a PE, or that one round brings to it.
+const ROOM: usize = 32 << 20;
+/// Where the PEs' iterations alternate, none gains from working far ahead. So the terms stay in the cache.
+const ALTERNATING_ROOM: usize = 256 << 10;
+const LEAST_ROOM: usize = 16 << 10;
+
+/// How the PEs run a loop.
+pub struct Course {
+    pub team: Team,
+    /// The PEs that have iterations, in serial order, if each has one stretch of them.
+    pub stretches: Option<Vec<usize>>,
+    /// Whether the loops inside share nothing out.
+    pub is_innermost: bool,
+    /// Whether this PE makes its terms in serial order.
+    pub is_in_order: bool,
+    /// Whether it may wait for a round in the middle of an iteration, since no other PE waits for it there.
+    pub may_pause: bool,
+    /// Whether the first word of a stamp says which of a scalar's totals is meant.
+    pub is_batch: bool,
+    pub stamp_length: usize,
+}
+
+/// The ordered sums of one loop.
+pub struct Sums {
+    course: Course,
+    /// The scalars', and then the arrays'.
+    streams: Vec<Stream>,
+    scalars: usize,
+    clock: Clock,
+    /// How many bytes of terms may wait.
+    room: usize,
+    is_open: bool,
+    /// Whether a PE has left the loop, so that nothing needs the totals.
+    is_void: bool,
+    /// Listed terms on their way to [`Stream::apply`].
+    pairs: Vec<u8>,
+}
+
+impl Sums {
+    /// `scalars` has the size of each.
+    pub fn new(course: Course, scalars: impl Iterator<Item = usize>, arrays: Vec<Rc<Committers>>) -> Sums {
+        let mut streams = Vec::from_iter(scalars.map(|size| Stream::new(Totals::Scalar(Vec::new()), size)));
+        let scalars = streams.len();
+        streams.extend(
+            arrays.into_iter().map(|each| Stream::new(Totals::Array(each.clone()), each.size as usize)),
+        );
+        let clock =
+            Clock { stamp: vec![i64::MIN; course.stamp_length], moment: 0, held: 0, spare: Vec::new() };
+        let mut sums = Sums {
+            course,
+            streams,
+            scalars,
+            clock,
+            room: ROOM,
+            is_open: false,
+            is_void: false,
+            pairs: Vec::new(),
+        };
+        if sums.relay().is_none() || sums.streams.len() > scalars {
+            let most = if sums.course.stretches.is_some() { ROOM } else { ALTERNATING_ROOM };
+            sums.room = (ROOM / sums.course.team.len()).clamp(LEAST_ROOM, most);
+        }
+        sums
+    }
+
+    /// The PEs, if the scalars' totals can pass from each to the next, so that no term need move.
+    fn relay(&self) -> Option<&[usize]> {
+        self.course.stretches.as_deref().filter(|_| self.course.is_innermost)
+    }
+
+    /// Comes before the loop, and takes the memory of earlier logs. It says whether this PE is to make its updates
+    /// itself, because no other's come before them.
+    pub fn open(&mut self, pe: &Pe, spare: &mut Vec<Log>) -> bool {
+        self.is_open = self.course.team.len() > 1;
+        if !self.is_open {
+            return true;
+        }
+        self.clock.spare = std::mem::take(spare);
+        self.clock.stamp.fill(i64::MIN);
+        let is_first = self.relay().is_some_and(|relay| relay.first() == Some(&pe.me()));
+        let is_free = |stream: &Stream| match &stream.totals {
+            Totals::Scalar(_) => is_first,
+            Totals::Array(committers) => committers.is_alone,
+        };
+        self.course.is_in_order && self.streams.iter().all(is_free)
+    }
+
+    /// One of a scalar's totals.
+    pub fn total(&mut self, scalar: usize, slot: usize) -> &mut [u8] {
+        let Stream { totals: Totals::Scalar(totals), size, .. } = &mut self.streams[scalar] else {
+            unreachable!("the scalars come first")
+        };
+        totals.resize(totals.len().max((slot + 1) * *size), 0);
+        &mut totals[slot * *size..][..*size]
+    }
+
+    /// Says when the next terms are made.
+    #[inline]
+    pub fn set_time(&mut self, stamp: &[i64]) {
+        self.clock.stamp.iter_mut().zip(stamp).for_each(|(word, new)| *word = *new);
+        self.clock.moment += 1;
+    }
+
+    fn committer_of_scalar(&self, pe: &Pe, scalar: usize, slot: usize) -> usize {
+        let team = self.course.team;
+        if self.relay().is_some() { pe.me() } else { team.member((scalar + slot) % team.len()) }
+    }
+
+    #[inline]
+    pub fn add_to_scalar(&mut self, pe: &Pe, scalar: usize, step: Step, terms: &[u8]) {
+        let slot = if self.course.is_batch { self.clock.stamp[0] as usize } else { 0 };
+        let (to, stream) = (self.committer_of_scalar(pe, scalar, slot), &mut self.streams[scalar]);
+        let targets = Targets::Run { first: (slot * stream.size) as i64, stride: 0 };
+        stream.defer(&mut self.clock, to, Update { step, targets, terms });
+        self.check_room(pe, step);
+    }
+
+    /// The stream of the array that an address lies in, with the address of that array. Only an iteration that the
+    /// serial loop never reaches can miss them all.
+    fn array_at(&self, address: usize) -> Option<(usize, Rc<Committers>, usize)> {
+        self.streams.iter().enumerate().find_map(|(number, stream)| {
+            let Totals::Array(committers) = &stream.totals else { return None };
+            let start = committers.region.storage.address();
+            let is_within =
+                address.wrapping_sub(start) <= committers.storage.bytes().checked_sub(stream.size)?;
+            is_within.then(|| (number, committers.clone(), start))
+        })
+    }
+
+    /// Takes a term for each of some elements that are `stride` bytes apart.
+    pub fn add_to_run(&mut self, pe: &Pe, address: usize, stride: i64, step: Step, mut terms: &[u8]) {
+        let Some((number, committers, start)) = self.array_at(address) else { return };
+        let (stream, mut first) = (&mut self.streams[number], (address - start) as i64);
+        // Whether an element is exclusive, who commits it, and how many of the run's from there on are alike.
+        let route = |offset: i64| {
+            let (is_exclusive, until) = committers.exclusive_at(offset);
+            let (to, end) = match () {
+                () if is_exclusive => (Some(pe.me()), until),
+                () if !(0..committers.storage.bytes() as i64).contains(&offset) => (None, offset + 1),
+                () => committers.of_contested(offset),
+            };
+            let ahead = (end.min(until).min(committers.storage.bytes() as i64) - offset).max(1) as u64;
+            let alike = match stride {
+                0 => u32::MAX.into(),
+                1.. => ahead.div_ceil(stride as u64),
+                _ => 1,
+            };
+            ((is_exclusive, to), alike as usize)
+        };
+        while !terms.is_empty() {
+            let ((way, mut count), left) = (route(first), terms.len() / step.bytes());
+            while let Some((_, more)) =
+                (count < left).then(|| route(first + count as i64 * stride)).filter(|next| next.0 == way)
+            {
+                count += more;
+            }
+            let part = terms.split_off(..count.min(left) * step.bytes()).unwrap_or_default();
+            let update = Update { step, targets: Targets::Run { first, stride }, terms: part };
+            match way {
+                (true, _) if self.course.is_in_order => stream.apply(pe, [update]),
+                (_, Some(to)) => stream.defer(&mut self.clock, to, update),
+                (_, None) => {}
+            }
+            first += count.min(left) as i64 * stride;
+        }
+        self.check_room(pe, step);
+    }
+
+    /// Takes a term for each of a list of addresses.
+    pub fn add_to_list(&mut self, pe: &Pe, mut addresses: &[i64], step: Step, mut terms: &[u8]) {
+        while let Some(&first) = addresses.first() {
+            let count = match (self.array_at(first as usize), step.bytes()) {
+                (None, _) => 1,
+                (Some(array), 4) => self.add_in_array::<4>(pe, array, addresses, step, terms),
+                (Some(array), 8) => self.add_in_array::<8>(pe, array, addresses, step, terms),
+                (Some(array), _) => self.add_in_array::<16>(pe, array, addresses, step, terms),
+            };
+            (addresses, terms) = (&addresses[count..], &terms[count * step.bytes()..]);
+        }
+        self.check_room(pe, step);
+    }
+
+    /// Takes terms for as long as they are for one array, and gives their number.
+    fn add_in_array<const SIZE: usize>(
+        &mut self,
+        pe: &Pe,
+        (number, committers, start): (usize, Rc<Committers>, usize),
+        addresses: &[i64],
+        step: Step,
+        terms: &[u8],
+    ) -> usize {
+        let (stream, is_exclusive) = (&mut self.streams[number], committers.exclusive_test());
+        let (last, mut count, mut ready) = (committers.storage.bytes() - stream.size, 0, 0);
+        self.pairs.resize(self.pairs.len().max((addresses.len() + 1) * (8 + SIZE)), 0);
+        for (&address, term) in addresses.iter().zip(terms.as_chunks::<SIZE>().0) {
+            let offset = (address as usize).wrapping_sub(start);
+            if offset > last {
+                break;
+            }
+            let pair = &mut self.pairs[ready..ready + 8 + SIZE];
+            pair[..8].copy_from_slice(&offset.to_ne_bytes());
+            pair[8..].copy_from_slice(term);
+            count += 1;
+            let to = match is_exclusive(offset as i64) {
+                true if self.course.is_in_order => {
+                    ready += 8 + SIZE;
+                    continue;
+                }
+                true => Some(pe.me()),
+                false => committers.of_contested(offset as i64).0,
+            };
+            if let Some(to) = to {
+                stream.defer(&mut self.clock, to, Update { step, targets: Targets::Listed, terms: pair });
+            }
+        }
+        stream.apply(pe, [Update { step, targets: Targets::Listed, terms: &self.pairs[..ready] }]);
+        count
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.clock.held > self.room
+    }
+
+    #[inline]
+    fn check_room(&mut self, pe: &Pe, step: Step) {
+        while self.is_full() && self.course.may_pause && !step.pauses() {
+            self.pause(pe);
+        }
+    }
+}
