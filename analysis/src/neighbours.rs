@@ -168,10 +168,11 @@ pub fn addresses_reached<'p>(
     instance: &Instance<'_, 'p>,
     stmts: &'p [Stmt],
     locs: &BTreeSet<Loc>,
+    purpose: Purpose,
 ) -> Option<BTreeMap<Loc, [Expr; 2]>> {
     /// More elements than there can be, and far from overflow.
     const FAR: i64 = 1 << 56;
-    let footprint = Footprint::with_purpose(instance, stmts, Purpose::Local);
+    let footprint = Footprint::with_purpose(instance, stmts, purpose);
     let mut found: BTreeMap<Loc, [Expr; 2]> = BTreeMap::new();
     for (var, references) in
         by_variable(&footprint).into_iter().filter(|(var, _)| locs.contains(&instance.loc(*var)))

@@ -1,6 +1,7 @@
 //! Finds a loop's *switches*: tests that it does not change, and that guard what would keep it replicated.
 //! `IF (timing) CALL timer_start(4)` is one, in the loop or in a routine that it calls.
 
+mod jumps;
 mod values;
 mod walk;
 
@@ -28,13 +29,13 @@ pub struct Cuts {
     pub calls: BTreeMap<StmtId, (UnitId, Rc<Cuts>)>,
 }
 
-/// The way that an `IF` goes.
-#[derive(Clone, Copy)]
+/// Where an `IF` or a jump by a value goes.
+#[derive(Clone)]
 pub struct Taken {
-    /// The position of the block that runs.
-    pub side: usize,
-    /// How many statements after the `IF` are then never reached.
-    pub skips: usize,
+    /// The position of the block that runs, or of the case. Past the last case, there is no jump.
+    pub way: usize,
+    /// The later statements of its block that are then never reached.
+    pub lost: Vec<StmtId>,
 }
 
 impl Cuts {

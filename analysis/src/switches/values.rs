@@ -140,6 +140,10 @@ impl<'p> Values<'_, 'p> {
             .collect()
     }
 
+    pub fn constant(&self, frame: &Frame, value: &Expr) -> Option<i64> {
+        self.value(frame, value, 0)?.as_int()
+    }
+
     /// A test that is safe to make before the loop. If it holds there, the condition has this outcome all through.
     pub fn ensuring(&self, frame: &Frame, condition: &Expr, outcome: bool) -> Option<Expr> {
         self.ensure(frame, condition, outcome, 0)

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use oxyc_ir::{Call, Expr, LabelId, Stmt, StmtKind, Type, UnitId, visit};
+use oxyc_ir::{Call, Expr, LabelId, Stmt, StmtKind, Type, UnitId};
 
+use super::jumps::{self, Ways};
 use super::values::{Bindings, Frame, Values};
 use super::{Cuts, Reach, Taken};
 use crate::alias_classes::Loc;
@@ -75,20 +76,11 @@ fn has_obstacle(side_effects: SideEffects) -> bool {
     side_effects.output.or(side_effects.outside).or(side_effects.impure).is_some()
 }
 
-/// How many of the statements after one are reached only by running on from it.
-fn run_after(block: &[Stmt], at: usize) -> usize {
-    let mut end = block.len();
-    loop {
-        let mut targets = HashSet::new();
-        for outside in [&block[..=at], &block[end..]] {
-            visit::stmts(outside, &mut |stmt| targets.extend(stmt.targets()));
-        }
-        let is_target = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Label(label) if targets.contains(&label));
-        match block[at + 1..end].iter().position(is_target) {
-            Some(length) => end = at + 1 + length,
-            None => return end - at - 1,
-        }
-    }
+/// Takes the remains at some positions of a block. `later` has those of its last statements, the last first.
+fn take_all(later: &mut [Remains], block: &[Stmt], positions: &[usize]) -> Remains {
+    let mut all = Remains::default();
+    positions.iter().for_each(|at| all.join(std::mem::take(&mut later[block.len() - 1 - at])));
+    all
 }
 
 impl<'a, 'p> Walker<'a, 'p> {
@@ -111,6 +103,14 @@ impl<'a, 'p> Walker<'a, 'p> {
                 },
                 StmtKind::If(condition, then, otherwise) => {
                     self.branch(frame, (block, at), condition, [then, otherwise], &mut later)
+                }
+                StmtKind::Switch(value, cases) if let Some(value) = self.values.constant(frame, value) => {
+                    self.dispatch(
+                        frame,
+                        (block, at),
+                        cases.iter().position(|case| case.0 == value),
+                        &mut later,
+                    )
                 }
                 StmtKind::Call(call) if let Some(remains) = self.call(frame, stmt, call) => remains,
                 _ => self.plain(frame, stmt),
@@ -194,30 +194,21 @@ impl<'a, 'p> Walker<'a, 'p> {
         later: &mut [Remains],
     ) -> Remains {
         let mut arms = blocks.map(|arm| self.block(frame, arm));
-        let ensuring = |side: usize| self.values.ensuring(frame, condition, side == 0);
-        let jumps = |side: usize| {
-            blocks[side].last().is_some_and(|last| matches!(last.kind, StmtKind::Return | StmtKind::Goto(_)))
-                && !arms[side].has_obstacle
-                && ensuring(side).is_some()
-        };
-        // After `IF (.NOT. timing) RETURN`, the rest is as good as the other branch.
-        let mut skips = [0; 2];
-        if let Some(side) = (0..2).find(|&side| jumps(side)) {
-            skips[side] = run_after(block, at);
-            later
-                .iter_mut()
-                .rev()
-                .take(skips[side])
-                .for_each(|each| arms[1 - side].join(std::mem::take(each)));
-        }
+        // After `IF (.NOT. timing) RETURN`, the rest is as good as part of the other branch.
+        let ways = blocks.map(Ways::of);
+        let lost = [0, 1].map(|kept| {
+            let may_part = ways[0] != ways[1] && self.values.ensuring(frame, condition, kept == 0).is_some();
+            if may_part { jumps::lost(block, at, &ways[kept]) } else { Vec::new() }
+        });
+        (0..2).for_each(|kept| arms[1 - kept].join(take_all(later, block, &lost[kept])));
         let tested: BTreeSet<Loc> =
             loads(condition).iter().map(|place| self.effects().classes.loc(frame.unit, place.var)).collect();
         let is_logical = loads(condition).iter().all(|place| {
             matches!(self.effects().program.units[frame.unit].vars[place.var].ty, Type::Logical(_))
         });
         for (kept, other) in [(1, 0), (0, 1)] {
-            let skipped = &block[at + 1..=at + skips[kept]];
-            let resets = self.resets(frame, blocks[other].iter().chain(skipped), &tested);
+            let skipped = lost[kept].iter().map(|&at| &block[at]);
+            let resets = self.resets(frame, blocks[other].iter().chain(skipped.clone()), &tested);
             let hinders = arms[other].has_obstacle || !resets.is_empty();
             if !hinders && arms[other].clauses.is_empty() && self.assumed.is_empty() {
                 continue;
@@ -230,7 +221,9 @@ impl<'a, 'p> Walker<'a, 'p> {
                 || self.reach == Reach::All && (is_logical || is_sure || !resets.is_empty());
             if helps && is_optional {
                 let mut left = std::mem::take(&mut arms[kept]);
-                left.cuts.taken.insert(block[at].id, Taken { side: kept, skips: skips[kept] });
+                left.cuts
+                    .taken
+                    .insert(block[at].id, Taken { way: kept, lost: skipped.map(|stmt| stmt.id).collect() });
                 left.require(vec![test]);
                 left.resets.extend(resets);
                 return left;
@@ -243,6 +236,30 @@ impl<'a, 'p> Walker<'a, 'p> {
         let [mut all, other] = arms;
         all.join(other);
         all
+    }
+
+    /// A jump by a constant, such as that to an `ENTRY`, which takes this case or none.
+    fn dispatch(
+        &mut self,
+        frame: &Frame,
+        (block, at): (&'p [Stmt], usize),
+        case: Option<usize>,
+        later: &mut [Remains],
+    ) -> Remains {
+        let (targets, mut own) = (block[at].targets(), self.plain(frame, &block[at]));
+        let ways =
+            Ways { labels: case.map(|case| targets[case]).into_iter().collect(), runs_on: case.is_none() };
+        let lost = jumps::lost(block, at, &ways);
+        let others = take_all(later, block, &lost);
+        if (others.has_obstacle || !others.clauses.is_empty())
+            && (self.reach == Reach::All || !others.has_work)
+        {
+            let lost = lost.into_iter().map(|at| block[at].id).collect();
+            own.cuts.taken.insert(block[at].id, Taken { way: case.unwrap_or(targets.len()), lost });
+        } else {
+            own.join(others);
+        }
+        own
     }
 
     /// Those of the tested scalars that a branch sets outright, as it does a first-call flag.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxyc_analysis::alias_classes::{AliasClassId, Loc, Root};
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::footprint::Purpose;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::neighbours::addresses_reached;
 use oxyc_ir::build::{self, Code};
@@ -17,15 +18,20 @@ pub struct ApartTest {
 }
 
 impl ApartTest {
-    /// `None` if what a name of one of the pairs reaches cannot be worked out before the statements.
+    /// `None` if what a name of one of the pairs reaches cannot be worked out before the statements. The `purpose`
+    /// says whether calls are followed.
     pub fn new<'p>(
         instance: &Instance<'_, 'p>,
         stmts: &'p [Stmt],
         pairs: BTreeSet<[Loc; 2]>,
+        purpose: Purpose,
     ) -> Option<ApartTest> {
         let locs: BTreeSet<Loc> = pairs.iter().flatten().copied().collect();
-        let ranges =
-            if locs.is_empty() { BTreeMap::new() } else { addresses_reached(instance, stmts, &locs)? };
+        let ranges = if locs.is_empty() {
+            BTreeMap::new()
+        } else {
+            addresses_reached(instance, stmts, &locs, purpose)?
+        };
         Some(ApartTest { ranges, pairs })
     }
 

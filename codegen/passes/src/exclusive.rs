@@ -11,6 +11,7 @@ use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::cfg;
 use oxyc_analysis::context::{CallingContext, Overlaps};
+use oxyc_analysis::footprint::Purpose;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::neighbours::Overruns;
@@ -129,7 +130,7 @@ impl<'p> Search<'_, '_, 'p> {
         if pairs.len() > MOST_PAIRS || !self.gains(nests, false, !is_in_loop && pairs.len() > FEW_PAIRS) {
             return false;
         }
-        let Some(test) = ApartTest::new(instance, nests, pairs) else { return false };
+        let Some(test) = ApartTest::new(instance, nests, pairs, Purpose::Local) else { return false };
         let is_alone = |var: VarId| self.at_worst.partners(instance.loc(var)).next().is_none();
         let is_exclusive = |var: VarId| match unit.vars[var].storage {
             Storage::Dummy => self.proved.contains(&var) || self.unproved.contains(&var),

@@ -1,11 +1,12 @@
 //! Gives a `LOOP` with [switches](oxyc_analysis::switches) a version without what they guard, for while they are off.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::context::CallingContext;
+use oxyc_analysis::footprint::Purpose;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::neighbours::Overruns;
 use oxyc_analysis::operands::loads;
@@ -72,7 +73,7 @@ pub fn turn_off(program: &mut Program, analyses: &Analyses) {
     }
     let (mut all, mut seen, mut next) = (Cuts::default(), HashSet::new(), 0);
     while let Some(cuts) = pending.get(next).cloned() {
-        all.taken.extend(&cuts.taken);
+        all.taken.extend(cuts.taken.clone());
         pending.extend(
             cuts.calls.values().map(|call| call.1.clone()).filter(|inner| seen.insert(Rc::as_ptr(inner))),
         );
@@ -110,7 +111,8 @@ fn find(program: &Program, analyses: &Analyses) -> Vec<(StmtId, Versioned)> {
             CallingContext { overlaps: aliases.overlaps[unit].clone(), ..CallingContext::default() };
         let (instance, alone) = (Instance::new(&effects, unit, &context), std::slice::from_ref(stmt));
         let open = neighbours.iter().filter(|(_, [a, b])| overruns.joins(*a, *b));
-        let apart = ApartTest::new(&instance, alone, open.map(|(pair, _)| *pair).collect::<BTreeSet<_>>())?;
+        let apart =
+            ApartTest::new(&instance, alone, open.map(|(pair, _)| *pair).collect(), Purpose::Replicated)?;
         let reduced =
             counted.directive.iter().flat_map(|directive| &directive.reductions).map(|clause| clause.var);
         let idle = reduced.filter(|&var| !switched.writes.contains(&instance.loc(var))).collect();
@@ -188,11 +190,17 @@ impl Cutter {
     }
 
     fn cut(&self, block: &[Stmt], cuts: &Cuts) -> Block {
-        let (mut rest, mut kept) = (block.iter(), Block::new());
-        while let Some(stmt) = rest.next() {
+        let (mut kept, mut lost) = (Block::new(), HashSet::new());
+        for stmt in block {
+            if lost.contains(&stmt.id) {
+                continue;
+            }
             if let Some(taken) = cuts.taken.get(&stmt.id) {
-                kept.extend(stmt.blocks().nth(taken.side).into_iter().flat_map(|arm| self.cut(arm, cuts)));
-                rest.by_ref().take(taken.skips).for_each(drop);
+                kept.extend(stmt.blocks().nth(taken.way).into_iter().flat_map(|arm| self.cut(arm, cuts)));
+                kept.extend(
+                    stmt.targets().get(taken.way).map(|&to| Stmt::new(stmt.span, StmtKind::Goto(to))),
+                );
+                lost.extend(taken.lost.iter().copied());
             } else if let (StmtKind::Call(call), Some((_, own))) = (&stmt.kind, cuts.calls.get(&stmt.id)) {
                 let callee = Callee::Unit(self.made[&Rc::as_ptr(own)]);
                 kept.push(Stmt::new(stmt.span, StmtKind::Call(Call { callee, ..call.clone() })));

@@ -1,7 +1,7 @@
 c     Obstacles under tests that are false all through their loops, in
-c     many spellings. The loops run eight times, with 100 iterations each.
+c     many spellings. The loops run nine times, with 100 iterations each.
 c     expect: shared
-c     stats: shared_iterations >= 800
+c     stats: shared_iterations >= 900
       program off
       parameter (n = 100, level = 0)
       double precision a(n), spent, begun, f
@@ -47,6 +47,11 @@ c$    LOOP SPLIT RING
             if (mod(it, ipar(4) + 7) .eq. 0) print *, i
    60    a(i) = a(i) + it
    65 continue
+c$    LOOP SPLIT RING
+      do 70 i = 1, n
+         call tic
+         call aside(a(i))
+   70 call toc
    99 print *, a(1), a(37), a(n), i
       end
 
@@ -114,4 +119,29 @@ c$    LOOP SPLIT RING
       double precision x
       call start(3)
       f = x / 7
+      end
+
+      subroutine tic
+      double precision spent, begun
+      logical timing
+      common /clock/ spent(4), begun(4), timing
+      if (timing) call cpu_time(begun(4))
+      return
+      entry toc
+      if (.not. timing) return
+      call finish(4)
+      return
+      entry report
+      print *, spent
+      end
+
+      subroutine aside(x)
+      double precision x
+      integer flags
+      common /prints/ iprint, flags(4)
+      if (iprint .gt. 0) go to 900
+   10 x = x + 1
+      return
+  900 print *, x
+      go to 10
       end

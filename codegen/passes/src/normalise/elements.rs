@@ -13,6 +13,7 @@ use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::cfg;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::footprint::Purpose;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::neighbours::Overruns;
 use oxyc_analysis::operands::loads;
@@ -71,7 +72,10 @@ pub fn reduce_into_scalars(program: &mut Program, analyses: &Analyses, tests: bo
             let context =
                 CallingContext { overlaps: aliases.overlaps[unit].clone(), ..CallingContext::default() };
             let instance = Instance::new(&effects, unit, &context);
-            let Some(test) = ApartTest::new(&instance, std::slice::from_ref(nest), pairs) else { continue };
+            let Some(test) = ApartTest::new(&instance, std::slice::from_ref(nest), pairs, Purpose::Local)
+            else {
+                continue;
+            };
             guards.extend(tests.then(|| (nest.id, (test, vec![nest.clone()]))));
         }
         found.extend(group.iter().map(|each| (each.inner, each.elements.clone())));
