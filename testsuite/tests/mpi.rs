@@ -107,6 +107,46 @@ fn stop_and_errors_end_every_rank_with_the_right_code() {
     });
 }
 
+/// Iteration 2 stops. The later ones, which other ranks run, never end or crash.
+const OVERTAKEN: &str = "      integer a(6)
+      integer*8 k, m
+      read *, how
+c$    LOOP SPLIT RING
+      do 10 i = 1, 6
+         if (i .eq. 2) then
+            print *, 'stopped'
+            stop 3
+         end if
+         m = max(0, i - 2)*2_8**60
+         if (how .eq. 2) call poke(a(i), 1 + m/2**20)
+         x = i
+         do 5 k = 1, m
+    5    x = sqrt(x + 2)
+   10 a(i) = x
+      print *, a
+      end
+      subroutine poke(a, k)
+      integer a(*)
+      integer*8 k
+      a(1) = a(k)
+      end
+";
+
+#[test]
+fn an_error_exit_is_taken_though_later_iterations_never_end_or_crash() {
+    let project = Project::new(&[("p.f", OVERTAKEN)]);
+    with_each_mpi(&project, |oxyc, mpirun| {
+        project.prints(&format!("{oxyc} -Werror p.f -o p"));
+        for how in [1, 2] {
+            let ran = process::run(&mut project.command(&format!("echo {how} | {mpirun} -n 3 ./p")), b"");
+            assert!(
+                ran.code == Some(3) && ran.stdout.starts_with(" stopped"),
+                "{mpirun}, given {how}: {ran:?}"
+            );
+        }
+    });
+}
+
 #[test]
 fn a_program_built_without_mpi_says_so_under_mpirun() {
     let project = Project::new(&[("p.f", &SMOOTH.replace("read *, n", "n = 5"))]);

@@ -174,9 +174,8 @@ fn a_long_iteration_hears_of_an_exit_when_it_ends_and_a_stuck_one_from_the_timer
         if cx.me() == 0 {
             return error_exit::reached(cx);
         }
-        let tick = std::panic::AssertUnwindSafe(|| (0..4).for_each(|_| error_exit::note_tick(cx)));
-        assert!(std::panic::catch_unwind(tick).is_ok(), "the handler only takes note");
-        if cx.me() == 1 { error_exit::note_iteration(cx, &[first + 1]) } else { error_exit::note_tick(cx) }
+        assert_eq!([(); 5].map(|()| error_exit::note_tick(cx)), [false, false, false, false, true]);
+        if cx.me() == 1 { error_exit::note_iteration(cx, &[first + 1]) } else { error_exit::poll(cx) }
     });
     assert_eq!(ends, [Ok(()), Err("serves PE 0".to_owned()), Err("serves PE 0".to_owned())]);
 }

@@ -94,7 +94,7 @@ fn flush_at_exit() {
 /// Writes out what it can of every unit's buffer, for a program that is ending early. It is false
 /// if the buffers are being changed just now, as they may be when a signal comes.
 pub fn flush_all() -> bool {
-    !BUFFERED.load(Relaxed) || FILES.try_with(|state| state.units.flush_all()).is_some()
+    !BUFFERED.load(Relaxed) || FILES.try_with(|state| state.units.write_out()).is_some()
 }
 
 /// Whether a statement is under way, which code that a signal runs must not break into.
@@ -103,9 +103,10 @@ pub(crate) fn is_busy() -> bool {
 }
 
 /// Writes out every buffer unless a statement is under way.
-pub(crate) fn flush_between_statements() -> Result<(), String> {
-    let flush = |state: &mut State| state.statements.is_empty().then(|| state.units.flush_all());
-    BUFFERED.load(Relaxed).then(|| FILES.try_with(flush)).flatten().flatten().unwrap_or(Ok(()))
+pub(crate) fn flush_between_statements() {
+    if BUFFERED.load(Relaxed) {
+        FILES.try_with(|state| state.statements.is_empty().then(|| state.units.write_out()));
+    }
 }
 
 /// Adds to a message what the other PEs must know of the units after PE 0 has run alone.

@@ -313,18 +313,36 @@ impl Stream {
 
     /// What could not be written is dropped, so that the failure is reported once.
     pub fn flush(&mut self) -> Result<()> {
-        let dirty = std::mem::take(&mut self.dirty);
-        let Some(file) = self.file.as_mut().filter(|_| !dirty.is_empty()) else { return Ok(()) };
+        let written = self.write_out();
+        if written.is_err() {
+            self.forget_written();
+        }
+        Ok(written?)
+    }
+
+    /// A signal handler may call it, for it neither takes nor frees memory. What it cannot write stays in the buffer.
+    pub fn write_out(&mut self) -> std::io::Result<()> {
+        let dirty = self.dirty.clone();
+        let Some(file) = self.file.as_mut().filter(|_| !dirty.is_empty()) else {
+            self.dirty = 0..0;
+            return Ok(());
+        };
         if self.seekable {
             file.write_all_at(&self.data[dirty.clone()], self.start + dirty.start as u64)?;
         } else {
-            self.lookback = None;
+            std::mem::forget(self.lookback.take());
             posix::flush_foreign_streams();
-            let written = file.write_all(&self.data[dirty]);
-            self.forget_read();
-            written?;
+            file.write_all(&self.data[dirty])?;
         }
+        self.forget_written();
         Ok(())
+    }
+
+    fn forget_written(&mut self) {
+        self.dirty = 0..0;
+        if !self.seekable {
+            self.forget_read();
+        }
     }
 
     /// Writes the buffer out and closes a copy of the descriptor. A network disk reports a failed write only then.

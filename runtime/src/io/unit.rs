@@ -343,6 +343,12 @@ impl Units {
         self.for_each_stream(Stream::flush)
     }
 
+    /// As `flush_all`, for a signal handler. A failure is left for the next flush to meet and to report.
+    pub fn write_out(&self) {
+        let failures = self.iter().filter(|(_, unit)| unit.borrow_mut().stream.write_out().is_err());
+        super::BUFFERED.store(failures.count() > 0, Relaxed);
+    }
+
     pub fn close_all(&self) -> std::result::Result<(), String> {
         self.table.values().for_each(|unit| unit.borrow_mut().leave_record());
         self.for_each_stream(Stream::commit)

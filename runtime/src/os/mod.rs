@@ -1,8 +1,9 @@
-//! The operating system, as far as `std` does not reach it: Linux on x86-64 and AArch64.
+//! The operating system, as far as `std` does not reach it: Linux on x86-64.
 
 pub(crate) mod backtrace;
 pub(crate) mod c;
 pub(crate) mod errno;
+pub(crate) mod interrupted;
 mod memory;
 pub(crate) mod posix;
 pub(crate) mod process;

@@ -1,7 +1,7 @@
 //! Signals.
 
 use super::c;
-use std::cell::Cell;
+use super::interrupted::Context;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,11 +145,11 @@ pub fn alarm_in(seconds: u32) {
 
 pub use c::SignalInfo as Info;
 
-impl Info {
-    /// What the kernel says of an arithmetic fault.
-    pub fn cause(&self) -> Option<&'static str> {
-        match self.code {
-            _ if self.signal != c::SIGFPE => None,
+impl Signal {
+    /// What the kernel says of an arithmetic fault, by the code in its [`Info`].
+    pub fn cause(self, code: i32) -> Option<&'static str> {
+        match code {
+            _ if self != Signal::ARITHMETIC => None,
             1 => Some("an integer is divided by zero"),
             3 => Some("a real is divided by zero"),
             4 => Some("a real overflows"),
@@ -158,33 +158,6 @@ impl Info {
             7 => Some("an invalid operation, such as 0.0/0.0 or SQRT(-1.0)"),
             _ => None,
         }
-    }
-}
-
-/// The start of x86-64 Linux's `ucontext_t`, as far as the instruction pointer.
-#[repr(C)]
-pub struct Context {
-    before: [usize; 21],
-    instruction: Cell<usize>,
-}
-
-impl Context {
-    /// Runs `action` while the interrupted instruction looks like a call. Backtraces name what comes before an address.
-    pub fn as_caller<R>(&self, action: impl FnOnce() -> R) -> R {
-        self.instruction.update(|address| address + 1);
-        let result = action();
-        self.instruction.update(|address| address - 1);
-        result
-    }
-
-    /// Whether the signal came in the executable's own code, and so in no shared library.
-    pub fn is_in_executable(&self) -> bool {
-        unsafe extern "C" {
-            /// The linker puts these two around that code.
-            safe static __executable_start: u8;
-            safe static etext: u8;
-        }
-        ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&self.instruction.get())
     }
 }
 
@@ -201,15 +174,4 @@ pub fn use_own_stack() {
     let base = Box::leak(Box::<[u8]>::new_uninit_slice(size)).as_mut_ptr().cast();
     // SAFETY: the memory is leaked, so nothing else will use it.
     unsafe { c::sigaltstack(&c::SignalStack { base, flags: 0, size }, None) };
-}
-
-#[cfg(all(test, target_arch = "x86_64"))]
-mod tests {
-    use std::mem::offset_of;
-
-    #[test]
-    fn the_instruction_pointer_is_where_libc_has_it() {
-        let registers = offset_of!(libc::ucontext_t, uc_mcontext.gregs);
-        assert_eq!(offset_of!(super::Context, instruction), registers + 8 * libc::REG_RIP as usize);
-    }
 }

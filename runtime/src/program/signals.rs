@@ -1,10 +1,13 @@
 //! What a PE does on a signal: it writes out its output, and then dies of the signal.
+//!
+//! No handler communicates or allocates. Where that is needed, it has the interrupted code do it, and returns.
 
 use super::{Process, Role, current};
 use crate::arrays::schedules::nest::error_exit;
 use crate::io;
+use crate::os::interrupted::Context;
 use crate::os::signal::{self, Signal};
-use crate::os::{backtrace, c, process};
+use crate::os::{backtrace, c, process, traps};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
@@ -87,18 +90,18 @@ pub(super) fn flush_regularly() {
 }
 
 pub(super) fn start_ticking() {
-    extern "C" fn on_tick(_: Signal, _: &signal::Info, context: &signal::Context) {
-        // This may have interrupted MPI, which must not be entered again.
-        if FLUSHES_REGULARLY.load(Relaxed)
-            && let Err(message) = io::flush_between_statements()
-        {
-            super::report_error(&message);
-            process::exit_now(super::FAILURE);
+    extern "C" fn on_tick(_: Signal, _: &signal::Info, context: &Context) {
+        if FLUSHES_REGULARLY.load(Relaxed) {
+            io::flush_between_statements();
         }
-        // Nor must `malloc`.
-        if context.is_in_executable() {
-            error_exit::note_tick(current());
+        // In a shared library this may have interrupted MPI or `malloc`, which must not be entered again.
+        if context.is_in_executable() && error_exit::note_tick(current()) {
+            context.insert_call(poll);
         }
+    }
+    extern "C" fn poll() {
+        traps::suspend();
+        error_exit::poll(current());
     }
     Signal::TICK.handle_with_context(on_tick);
     signal::tick_every(Duration::from_millis(100));
@@ -117,10 +120,15 @@ pub(super) extern "C" fn on_request(signal: Signal) {
     }
 }
 
-extern "C" fn on_crash(signal: Signal, info: &signal::Info, context: &signal::Context) {
+extern "C" fn on_crash(signal: Signal, info: &signal::Info, context: &Context) {
+    context.replace(after_crash, [signal.0, info.code]);
+}
+
+extern "C" fn after_crash(signal: i32, code: i32) -> ! {
     /// Reading the debugging information of a large program takes time.
     const SECONDS_FOR_BACKTRACE: u32 = 20;
-    let cx = current();
+    let (cx, signal) = (current(), Signal(signal));
+    traps::suspend();
     error_exit::note_fault(cx);
     if !begin_dying(signal) {
         die(cx, "");
@@ -131,9 +139,8 @@ extern "C" fn on_crash(signal: Signal, info: &signal::Info, context: &signal::Co
     }
     // The heap or the stack may be what is damaged. A second crash then comes here too, and tells of the first.
     signal::alarm_in(SECONDS_FOR_BACKTRACE);
-    signal::unblock(&CRASHES);
-    let cause = info.cause().map(|cause| format!(": {cause}")).unwrap_or_default();
-    die(cx, &(cause + &context.as_caller(backtrace::describe)))
+    let cause = signal.cause(code).map(|cause| format!(": {cause}")).unwrap_or_default();
+    die(cx, &(cause + &backtrace::describe()))
 }
 
 /// False if an earlier signal is ending the PE already.

@@ -3,7 +3,7 @@
 //!
 //! Meanwhile later iterations run on the very data that the exit guards against. A PE that faults in
 //! one gives way to any exit. A PE whose iterations are long looks for an earlier exit between them, and
-//! breaks off if there is one. Only in an iteration that does not seem to end does the timer's handler look.
+//! breaks off if there is one. Only an iteration that does not seem to end is interrupted for that.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -35,7 +35,7 @@ const AFTER_EVERY_EXIT: Stamp = [i64::MAX; 3];
 
 /// After so many ticks of the timer in one iteration, the PE looks for an earlier exit when that ends.
 const LONG: u32 = 2;
-/// After so many it is taken to be stuck, and looks from the timer's handler.
+/// After so many it is taken to be stuck, and looks at once.
 const STUCK: u32 = 5;
 
 /// Iterations that the serial program might never reach, because an earlier one takes an error exit.
@@ -99,18 +99,16 @@ fn set_stamp(cx: &Nests, stamp: &[i64]) {
     }
 }
 
-/// For the handler of a timer that has interrupted the executable's own code.
-pub fn note_tick(cx: &Nests) {
+/// For the handler of a timer that has interrupted the executable's own code. It says whether the iteration seems
+/// stuck, and must be made to [`poll`].
+pub fn note_tick(cx: &Nests) -> bool {
     let speculation = &cx.speculation;
-    let Some(stamp) = speculation.is_on.load(Relaxed).then(|| stamp(cx)).flatten() else { return };
+    let Some(stamp) = speculation.is_on.load(Relaxed).then(|| stamp(cx)).flatten() else { return false };
     let (now, (before, ticks)) = ((speculation.nests.get(), stamp), speculation.last_seen.get());
     let ticks = if now == before { ticks + 1 } else { 1 };
     speculation.last_seen.set((now, ticks));
-    if ticks >= STUCK {
-        poll(cx);
-    } else if ticks >= LONG {
-        speculation.is_poll_due.store(true, Relaxed);
-    }
+    speculation.is_poll_due.fetch_or(ticks >= LONG, Relaxed);
+    ticks >= STUCK
 }
 
 /// Comes before the PE dies of an error or a crash. It returns unless an exit comes first, or another's fault.
@@ -122,7 +120,7 @@ pub fn note_fault(cx: &Nests) {
 
 /// Breaks off if another PE has reached an exit in an earlier iteration.
 #[cold]
-fn poll(cx: &Nests) {
+pub fn poll(cx: &Nests) {
     cx.speculation.is_poll_due.store(false, Relaxed);
     if !cx.speculation.is_on.swap(false, SeqCst) {
         return;
