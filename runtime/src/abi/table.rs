@@ -12,7 +12,7 @@ use crate::foreign::host;
 use crate::grid::Grid;
 use crate::interface::codes::{HostUse, Mode, NestFlags, RANDOM_WORDS, Stages};
 use crate::intrinsics::math;
-use crate::intrinsics::system::{addresses, clock, command, errno, files, process, random, stop};
+use crate::intrinsics::system::{addresses, clock, command, errno, files, jumps, process, random, stop};
 use crate::io::calls::{self, element_size, variable_size};
 use crate::io::{Io, ahead, conventions, routines, tentative};
 use crate::os::traps;

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use oxyc_ir::{StmtId, VarId};
 
 use super::body::Body;
+use super::jumps::{self, Sequence};
 use super::slice::{Slice, Slicer};
 use crate::alias_classes::Loc;
 use crate::operands::{is_text_buffer, loads, shape_exprs};
@@ -20,6 +21,8 @@ pub struct Lead {
     pub state: Vec<VarId>,
     /// The others that it writes and that may be read later. They are set back afterwards.
     pub clobbered: Vec<VarId>,
+    /// If all that it carries can be jumped ahead, its seeds.
+    pub sequences: Option<Vec<Sequence>>,
     pub(super) wanted: BTreeSet<Loc>,
     pub(super) exits: HashSet<StmtId>,
     pub(super) cost: f64,
@@ -66,11 +69,14 @@ impl Lead {
         let bytes: u64 = wanted.iter().map(size).sum::<Option<u64>>()?;
         let vars =
             |locs: &mut dyn Iterator<Item = &Loc>| locs.filter_map(|&loc| instance.var_of(loc)).collect();
+        let sequences =
+            jumps::sequences(body, &slice, &wanted).filter(|_| exits.is_empty() && !slice.kept.is_empty());
         Some(Lead {
             state: vars(&mut wanted.iter()),
             clobbered: vars(&mut clobbered.iter()),
             // Arrays are copied several elements at a time.
-            cost: slice.cost + (bytes / 32) as f64,
+            cost: if sequences.is_some() { 0.0 } else { slice.cost + (bytes / 32) as f64 },
+            sequences,
             slice,
             wanted,
             exits,

@@ -10,6 +10,7 @@ mod cost;
 pub mod dealings;
 mod draws;
 mod exits;
+mod jumps;
 mod lead;
 mod slice;
 
@@ -31,6 +32,7 @@ pub use commit::{Commit, Region, jumps_out, passed_value};
 use cost::Costs;
 use dealings::{Dealings, Kinds};
 use exits::Exits;
+pub use jumps::Sequence;
 pub use lead::Lead;
 use slice::{Criterion, Forced, Slicer};
 pub use slice::{Slice, items_read};
@@ -230,7 +232,11 @@ fn choose(body: &Body, slicer: &Slicer, exits: &Exits) -> Result<(Lead, Commit),
     visit::stmts(body.block, &mut |stmt| {
         in_order.extend(exits.0.get(&stmt.id).filter(|id| !commit.deferred.contains(id)))
     });
-    for &exit in in_order.iter().take(MOST_TRIED).filter(|_| !lead.slice.kept.is_empty()).collect::<Vec<_>>()
+    for &exit in in_order
+        .iter()
+        .take(MOST_TRIED)
+        .filter(|_| !lead.slice.kept.is_empty() && lead.sequences.is_none())
+        .collect::<Vec<_>>()
     {
         let new =
             Lead::of(body, slicer, lead.wanted.clone(), lead.exits.iter().copied().chain([exit]).collect());

@@ -37,6 +37,16 @@ macro_rules! stages_functions { ($declare:ident) => { $declare! {
         /// The state of both generators, which is an array of [`RANDOM_WORDS`](codes::RANDOM_WORDS).
         RANDOM_SAVE: Outside fn oxy_random_save(state: Out) = random::save(view_mut(state, 8 * RANDOM_WORDS));
         RANDOM_RESTORE: Outside fn oxy_random_restore(state: In) = random::adopt(&mut view(state, 8 * RANDOM_WORDS));
+        RANDOM_DISTANCES: Outside fn oxy_random_distances(state: In, of_rand: Out, of_random_number: Out) = {
+            let distances = random::distances(view(state, 8 * RANDOM_WORDS));
+            [of_rand, of_random_number].into_iter().zip(distances).for_each(|(place, value)| store(place, value));
+        };
+        RANDOM_JUMP: Outside fn oxy_random_jump(of_rand: i64, of_random_number: i64) =
+            random::jump(of_rand, of_random_number);
+        /// A seed after some iterations, each of which would take 1 to `first` and 2 to `second`.
+        JUMP_SEED: Outside fn oxy_jump_seed(
+            number: i64, seed: i64, iterations: i64, first: i64, second: i64, modulus: i64
+        ) -> i64 = jumps::congruential(number, seed, iterations, [first, second, modulus]);
         FAIL_LEAD: Outside fn oxy_fail_lead() = ahead::fail();
         HAS_LEAD_FAILED: Outside fn oxy_has_lead_failed() -> Logical4 = ahead::has_failed().into();
         LEAD_END: Outside fn oxy_lead_end(count: i64) = chunks::end_lead(cx(), count);

@@ -5,6 +5,7 @@ pub(crate) mod clock;
 pub(crate) mod command;
 pub(crate) mod errno;
 pub(crate) mod files;
+pub(crate) mod jumps;
 mod permissions;
 pub(crate) mod process;
 pub(crate) mod random;

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 
+use super::jumps;
 use crate::interface::codes::RANDOM_WORDS;
 use crate::io::Io;
 use crate::io::share;
@@ -56,7 +57,7 @@ pub fn irand(flag: i32) -> i32 {
         1 => srand(0),
         seed => srand(seed),
     }
-    SEED.store(((SEED.load(Relaxed) as u64).wrapping_mul(16807) % i32::MAX as u64) as i64, Relaxed);
+    SEED.store(next_seed(SEED.load(Relaxed)), Relaxed);
     SEED.load(Relaxed) as i32
 }
 
@@ -66,12 +67,41 @@ pub fn rand(flag: i32) -> f32 {
 
 /// From Blackman and Vigna's xoshiro256**, with as many of its high bits as a real of this kind holds.
 pub fn random_number(kind: i32) -> f64 {
-    let [a, b, c, d] = STATE.get();
-    let (c, d) = (c ^ a, d ^ b);
-    STATE.set([a ^ d, b ^ c, c ^ b << 17, d.rotate_left(45)]);
-    let bits = b.wrapping_mul(5).rotate_left(7).wrapping_mul(9);
+    let state = STATE.get();
+    STATE.set(advanced(state));
+    let bits = state[1].wrapping_mul(5).rotate_left(7).wrapping_mul(9);
     let kept = if kind == 4 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
     (bits >> (64 - kept)) as f64 / (1u64 << kept) as f64
+}
+
+fn next_seed(seed: i64) -> i64 {
+    ((seed as u64).wrapping_mul(16807) % i32::MAX as u64) as i64
+}
+
+fn advanced([a, b, c, d]: [u64; 4]) -> [u64; 4] {
+    let (c, d) = (c ^ a, d ^ b);
+    [a ^ d, b ^ c, c ^ b << 17, d.rotate_left(45)]
+}
+
+/// How many numbers `RAND` and `RANDOM_NUMBER` have given since they had a saved state.
+pub fn distances(saved: &[u8]) -> [i64; 2] {
+    let word = |at: usize| u64::from_le_bytes(saved.as_chunks().0[at]);
+    let seeds = std::iter::successors(Some(word(0) as i64), |&seed| Some(next_seed(seed)));
+    let states = std::iter::successors(Some([1, 2, 3, 4].map(word)), |&state| Some(advanced(state)));
+    [
+        seeds.take_while(|&seed| seed != SEED.load(Relaxed)).count(),
+        states.take_while(|&state| state != STATE.get()).count(),
+    ]
+    .map(|count| count as i64)
+}
+
+/// Passes over so many numbers of each.
+pub fn jump(of_rand: i64, of_random_number: i64) {
+    if of_rand > 0 {
+        let step = [next_seed(1), next_seed(2), i32::MAX.into()];
+        SEED.store(jumps::congruential(3, next_seed(SEED.load(Relaxed)), of_rand - 1, step), Relaxed);
+    }
+    STATE.set(jumps::xoshiro(STATE.get(), of_random_number as u64, advanced));
 }
 
 /// The state for a seed, or the seed for a state.
@@ -125,4 +155,24 @@ pub fn random_init(io: Io, repeatable: i32) {
     }
     let no_seed = |error| io.pe.fail(&format!("the system gives no random seed: {error}"));
     random_put(&share::bytes(io.pe, || posix::entropy().map_or_else(no_seed, Vec::from)), 8);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jump_lands_where_the_steps_do() {
+        let state = [1, 0xdead_beef, 3, u64::MAX];
+        assert_eq!(
+            jumps::xoshiro(state, 70_001, advanced),
+            (0..70_001).fold(state, |state, _| advanced(state))
+        );
+        let step = |seed: i64| seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(-7);
+        assert_eq!(
+            jumps::congruential(0, -5, 999, [step(1), step(2), 0]),
+            (0..999).fold(-5, |seed, _| step(seed))
+        );
+        assert_eq!(jumps::congruential(0, 1, 10_000, [16807, 33614, i32::MAX.into()]), 1_043_618_065);
+    }
 }

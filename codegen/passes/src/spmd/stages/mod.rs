@@ -3,6 +3,7 @@
 //! [`rt`] shows the shape of the code.
 
 mod elements;
+mod jumps;
 mod records;
 mod slices;
 
@@ -24,6 +25,7 @@ use oxyc_ir::{
 use super::code;
 use super::words::{address, number};
 use elements::Expansion;
+use jumps::Jumps;
 use records::Record;
 use slices::{Ending, Slices};
 
@@ -77,7 +79,9 @@ struct Chunks<'c, 'p> {
     count: VarId,
     /// Holds the state of the runtime's generators.
     random: Option<VarId>,
+    /// What each iteration starts from is either kept, or jumped to.
     state: Vec<Expansion>,
+    jumps: Option<Jumps>,
 }
 
 impl<'c, 'p> Chunks<'c, 'p> {
@@ -107,7 +111,9 @@ impl<'c, 'p> Chunks<'c, 'p> {
         let (carried, lead) =
             (stages.lead.state.iter().copied().chain(random).collect::<Vec<_>>(), &stages.lead);
         let share = MEMORY / (carried.len() + lead.clobbered.len()).max(1) as u64;
-        let state: Vec<Expansion> = carried.iter().map(|&var| Expansion::new(unit, var, share)).collect();
+        let jumps = lead.sequences.as_ref().map(|sequences| Jumps::new(unit, sequences, random));
+        let state: Vec<Expansion> =
+            carried.iter().filter(|_| jumps.is_none()).map(|&var| Expansion::new(unit, var, share)).collect();
         let size = |unit: &Unit, var: VarId| unit.vars[var].bytes().unwrap_or(share);
         let clobbered: Vec<Expansion> =
             lead.clobbered.iter().map(|&var| Expansion::new(unit, var, size(unit, var))).collect();
@@ -116,8 +122,20 @@ impl<'c, 'p> Chunks<'c, 'p> {
         let fits =
             clobbered.iter().map(|each| build::mul(build::min(each.slots(unit), Expr::long(1)), &trips));
         let room = room.chain(fits).fold(trips.clone(), build::min);
-        let mut this =
-            Chunks { unit, slices, instance, stages, counted, start, step, done, count, random, state };
+        let mut this = Chunks {
+            unit,
+            slices,
+            instance,
+            stages,
+            counted,
+            start,
+            step,
+            done,
+            count,
+            random,
+            state,
+            jumps,
+        };
         code.call(
             &rt::CHUNKS_BEGIN,
             [number(site), number(this.flags().bits()), Arg::Value(trips.clone()), Arg::Value(room)],
@@ -190,13 +208,18 @@ impl<'c, 'p> Chunks<'c, 'p> {
         let stages = self.stages;
         if !stages.lead.slice.kept.is_empty() {
             clobbered.iter().for_each(|each| each.keep(self.unit, &Expr::long(0), code));
-            self.lead(code);
+            if self.jumps.is_some() {
+                self.probe(code)
+            } else {
+                self.lead(code)
+            }
             clobbered.iter().for_each(|each| each.recall(self.unit, &Expr::long(0), code));
         }
         let (mut attempt, mut records) = (Code::new(code.span), Vec::new());
         self.work(&mut records, &mut attempt);
         self.test(&records, &mut attempt);
         code.while_asked(self.unit, &rt::ATTEMPT_NEXT, vec![address(self.count)], attempt.block);
+        self.jumps.iter().for_each(|jumps| jumps.forget(code));
         self.recall(&self.unit.load(self.count), code);
         code.call(&rt::WORK_END, []);
         if self.logs() {
@@ -218,11 +241,37 @@ impl<'c, 'p> Chunks<'c, 'p> {
     }
 
     fn recall(&mut self, slot: &Expr, code: &mut Code) {
+        if let Some(jumps) = &self.jumps {
+            return jumps.recall(self.unit, slot, code);
+        }
         self.state.iter().for_each(|each| each.recall(self.unit, slot, code));
         self.random.into_iter().for_each(|random| code.call(&rt::RANDOM_RESTORE, [address(random)]));
         if self.stages.kinds.input {
             code.call(&rt::RETURN_INPUT, [Arg::Value(slot.clone())]);
         }
+    }
+
+    fn probe(&mut self, code: &mut Code) {
+        let Some(jumps) = &self.jumps else { return };
+        let (stages, usable, end) =
+            (self.stages, self.unit.new_temporary("usable", Type::LONG), self.unit.new_label());
+        let (mut probe, ending) =
+            (Code::new(code.span), Ending { label: Some(end), exits: &stages.exits, is_lead: true });
+        probe.assign(usable, Expr::long(0));
+        let is_in_range = jumps.begin(self.unit, &mut probe);
+        probe.when(Some(is_in_range), |code| {
+            let lead = |unit: &mut Unit| {
+                let mut block = self.slices.sliced(unit, &stages.lead.slice, &stages.body, &ending);
+                build::relabel(unit, &mut block);
+                block
+            };
+            jumps.probe(self.unit, lead, code);
+            code.assign(usable, self.unit.load(self.count));
+        });
+        probe.push(StmtKind::Label(end));
+        code::tidy_labels(&mut probe.block);
+        code.block.extend(probe.block);
+        code.call(&rt::LEAD_END, [Arg::Value(self.unit.load(usable))]);
     }
 
     fn lead(&mut self, code: &mut Code) {
@@ -269,12 +318,17 @@ impl<'c, 'p> Chunks<'c, 'p> {
         }
         self.recall(&slot, &mut body);
         body.block.extend(records::work(self.unit, stages, &stages.body, records));
+        if let Some(jumps) = &self.jumps {
+            jumps.forget(code);
+            body.assign(jumps.next, build::plus(slot, 1));
+        }
         build::relabel(self.unit, &mut body.block);
+        let own = self.jumps.as_ref().map(|jumps| jumps.next).or(self.random);
         let tentative = Tentative {
             may_fail,
             may_overshoot: stages.may_overshoot,
             has_test: stages.test.is_some(),
-            own: stages.lead.state.iter().copied().chain(self.random).collect(),
+            own: stages.lead.state.iter().copied().chain(own).collect(),
         };
         let mut directive = self.counted.directive.clone();
         directive.iter_mut().for_each(|directive| directive.tentative = Some(tentative.clone()));
