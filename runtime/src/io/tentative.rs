@@ -21,7 +21,7 @@ pub fn enter(io: Io, phase: Phase) {
             state.suspended = open;
         } else if phase == Phase::Serial {
             state.statements = std::mem::take(&mut state.suspended);
-            state.units.iter().for_each(|(_, unit)| unit.borrow_mut().let_go());
+            state.units.held.drain(..).for_each(|unit| unit.borrow_mut().let_go());
         }
     });
 }
@@ -29,17 +29,19 @@ pub fn enter(io: Io, phase: Phase) {
 /// Notes where the input of an iteration starts, and says whether there is room to read it.
 pub fn mark_input(io: Io, slot: i64) -> bool {
     ahead::SLOT.store(slot as usize, Relaxed);
-    io.with(|state| state.units.iter().map(|(_, unit)| unit.borrow_mut().mark()).sum::<usize>() < MOST_HELD)
+    io.with(|state| state.units.held.iter().map(|unit| unit.borrow_mut().mark()).sum::<usize>() < MOST_HELD)
 }
 
 /// Goes back, or on, to where the input of an iteration starts.
 pub fn return_input(io: Io, slot: i64) {
-    io.with(|state| state.units.iter().for_each(|(_, unit)| unit.borrow_mut().return_to(slot as usize)));
+    io.with(|state| state.units.held.iter().for_each(|unit| unit.borrow_mut().return_to(slot as usize)));
 }
 
 /// Whether the lead has read from a unit, so that nothing may be written to it.
 pub fn is_held(io: Io, unit: i32) -> bool {
-    io.with(|state| state.units.get(unit).is_some_and(|unit| unit.borrow().stream.is_held))
+    io.with(|state| {
+        !state.units.held.is_empty() && state.units.get(unit).is_some_and(|unit| unit.borrow().stream.is_held)
+    })
 }
 
 /// Keeps a call of an external `WRITE` for later, and says whether it was one.

@@ -112,8 +112,9 @@ impl Transfer {
                 } else {
                     connect::connected(units, number, form)
                 }?;
-                if ahead::phase() == Phase::Lead {
+                if ahead::phase() == Phase::Lead && !unit.borrow().stream.is_held {
                     unit.borrow_mut().hold(ahead::SLOT.load(Relaxed));
+                    units.held.push(unit.clone());
                 }
                 prepare(&mut unit.borrow_mut(), reading, &style, given)?;
                 if reading && unit.borrow().stream.may_wait() && ahead::phase() == Phase::Serial {

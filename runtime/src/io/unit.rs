@@ -172,16 +172,12 @@ impl Unit {
 
     /// Keeps all that is read from now on. The iterations up to this one have read none of it.
     pub fn hold(&mut self, slot: usize) {
-        if !std::mem::replace(&mut self.stream.is_held, true) {
-            self.marks = vec![self.here(); slot + 1];
-        }
+        self.stream.is_held = true;
+        self.marks = vec![self.here(); slot + 1];
     }
 
     /// Marks the start of the next iteration, and gives the bytes that are held.
     pub fn mark(&mut self) -> usize {
-        if !self.stream.is_held {
-            return 0;
-        }
         self.marks.push(self.here());
         self.stream.buffered() + size_of_val(&self.marks[..])
     }
@@ -253,6 +249,8 @@ impl Unit {
 pub struct Units {
     table: BTreeMap<i32, Handle>,
     last_new_unit: i32,
+    /// Those that are being read [ahead](super::ahead).
+    pub held: Vec<Handle>,
 }
 
 impl Default for Units {
@@ -266,6 +264,7 @@ impl Default for Units {
                 .map(|(number, descriptor)| (number, Rc::new(Unit::standard(descriptor).into())))
                 .collect(),
             last_new_unit: -9,
+            held: Vec::new(),
         }
     }
 }

@@ -33,7 +33,7 @@ c$    LOOP SPLIT RING
          s = s + t
          if (mod(iev,40) .eq. 0) print '(i4,f14.9)', iev, t
    40 continue
-   50 print '(2i5,1pe20.10)', iev, m, s
+   50 print '(2i5,1pe24.16)', iev, m, s
       y = 0
 c$    LOOP SCATTER RING
       do 60 k = 1, 1000
@@ -43,7 +43,7 @@ c$    LOOP SCATTER RING
          s = s + heavy(y)
          if (heavy(1d0*id) .gt. 1.2d0 .and. id .gt. 100) go to 70
    60 continue
-   70 print '(2i5,1p2e20.10)', k, id, y, s
+   70 print '(2i5,1p2e24.16)', k, id, y, s
    80 read (10, '(a)') line
       if (line(1:4) .ne. '   1') go to 80
 c$    LOOP SPLIT RING

@@ -36,7 +36,7 @@ c$    LOOP SCATTER RING
 c$    LOOP SPLIT RING
       do 50 i = 1, n
    50 if (i .gt. 37) print '(i3,f12.8)', i, a(2,i)
-      print '(1pe20.10,2i4)', s, i, j
+      print '(1pe24.16,2i4)', s, i, j
       end
 
       subroutine show(label, w, m)
