@@ -47,12 +47,13 @@ impl Indices {
         let mut runs = runs.into_iter();
         let Some((lo, end)) = runs.next().filter(|run| run.0 <= hi) else { return Indices::EMPTY };
         let mut set = Indices { lo, hi, period, head: end - lo, tail: Vec::new() };
-        for (start, end) in runs.map(|(start, end)| (start - lo, end - lo)) {
+        // Nested iterators are several times faster through `for_each` than in a `for`.
+        runs.map(|(start, end)| (start - lo, end - lo)).for_each(|(start, end)| {
             match set.tail.last_mut().map_or(&mut set.head, |run| &mut run.1) {
                 last if start <= *last => *last = end.max(*last),
                 _ => set.tail.push((start, end)),
             }
-        }
+        });
         set.hi = set.run_before(hi).1 - 1;
         if set.head >= period || set.hi - lo < set.head { Indices::interval(lo, set.hi) } else { set }
     }
