@@ -81,6 +81,14 @@ pub struct LoopDirective {
     pub span: Span,
 }
 
+impl LoopDirective {
+    /// One with no clauses.
+    pub fn plain(sharing: Sharing, span: Span) -> LoopDirective {
+        let (reductions, private, independent, quiet, tentative) = Default::default();
+        LoopDirective { sharing, reductions, private, independent, quiet, tentative, span }
+    }
+}
+
 /// Marks the work of a loop that runs in chunks. Such a loop either runs all its iterations, shared out, or does
 /// nothing, and the runtime knows which. Its input and output are seen to, and an error exit only undoes it.
 #[derive(Clone, Debug, Default, PartialEq)]

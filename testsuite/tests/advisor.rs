@@ -5,6 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
+use oxyc_testsuite::benchmark::without_directives;
 use oxyc_testsuite::case::Case;
 use oxyc_testsuite::process::{latin1, oxyc, root, run, succeed};
 use oxyc_testsuite::project::Project;
@@ -210,6 +211,52 @@ fn auto_shares_work_when_built_file_by_file_too() {
     let stats: Value = serde_json::from_str(&read(work, "stats")).unwrap();
     assert!(stats["shared_iterations"][1].as_u64() > Some(0), "{stats}");
     assert_eq!(read(work, "relax.f"), RELAX);
+}
+
+/// Builds a program with and without `--auto`, and gives the iterations that the last of three PEs ran of shared loops.
+fn shared_under_auto(source: &str, input: &str) -> u64 {
+    let project = Project::new(&[("p.f", source), ("in", input)]);
+    let serial = project.prints("oxyc p.f -o serial; ./serial < in");
+    assert_eq!(project.prints("oxyc --auto -Werror p.f; OXY_PES=3 OXY_STATS=stats ./a.out < in"), serial);
+    let stats: Value = serde_json::from_str(&project.prints("cat stats")).unwrap();
+    stats["shared_iterations"][2].as_u64().unwrap()
+}
+
+#[test]
+fn auto_shares_loops_in_stages() {
+    for name in ["early_exit", "mixed_sampler", "read_events"] {
+        let path = root().join("testsuite/programs/stages").join(name);
+        let source = without_directives(&fs::read_to_string(path.with_extension("f")).unwrap());
+        let input = fs::read_to_string(path.with_extension("in")).unwrap_or_default();
+        assert!(shared_under_auto(&source, &input) > 0, "{name}");
+    }
+}
+
+#[test]
+fn the_edits_for_varying_draws_work() {
+    let sampler = |start: &str, again: &str| {
+        format!(
+            "      iseed = 1
+      n = 0
+      do 30 i = 1, 2000
+         {start}
+   10    iseed = mod(25173*iseed + 13849, 65536)
+         z = iseed / 65536.0
+         do 20 k = 1, 200
+   20    z = sin(z) + 0.001
+         {again}
+   30 if (z .gt. 0.18) n = n + 1
+      print *, n
+      end
+"
+        )
+    };
+    let rejects = "if (z .lt. 0.1) goto 10";
+    let work = folder(&[("p.f", sampler("", rejects).as_bytes())]);
+    assert!(advise(work.path(), &["p.f"]).contains("by setting `iseed` from the loop's index"));
+    for edited in [sampler("iseed = 31*i", rejects), sampler("", "")] {
+        assert!(shared_under_auto(&edited, "") > 0);
+    }
 }
 
 #[test]

@@ -34,7 +34,10 @@ c$    LOOP SPLIT RING
       do 10 j = 1, n
 
 SPLIT keeps neighbours together, which suits stencils. SCATTER deals iterations round, which balances
-triangular work. Reductions and private variables need no clause: the compiler finds them.",
+triangular work. Reductions and private variables need no clause: the compiler finds them.
+
+A loop with output, input, a seed, a counter or an early exit runs in stages, which keep those in serial
+order. It is proposed only if each iteration has work enough to pay for that.",
 };
 
 pub const DISTRIBUTE_ARRAY: FindingKind = FindingKind {
@@ -81,9 +84,10 @@ pub const CANNOT_SHARE: FindingKind = FindingKind {
     name: "cannot-share",
     summary: "Something in this loop makes every PE run all of it.",
     explanation: "\
-The finding points at the cause and says what would remove it. The causes are input or output, a jump
-out of the loop, a scalar whose value passes from one iteration to the next, a call with unknown
-effects, and subscripts or conditions that come from values that other iterations write.
+The finding points at the cause and says what would remove it. The causes are a scalar that each
+iteration's work makes from the last one's, random numbers whose count depends on the work, a statement
+such as OPEN or REWIND, a call with unknown effects, and subscripts or conditions that come from values
+that other iterations write. READ, WRITE, seeds, counters and jumps out of the loop are no obstacles.
 
 Where PRIVATE or INDEPENDENT would help, the finding says what must be true. The advisor never writes
 these clauses, because the compiler takes them on trust. Test one by building with --check.",

@@ -19,6 +19,8 @@ const HANDLER_WORK: f64 = 25.0;
 const LEVELS_PENALTY: f64 = 1.6;
 /// Memory that is gone through in stretches of this many bytes, or fewer, is at its slowest.
 const SHORT_STRETCH: f64 = 128.0;
+/// That matters less to a loop with more operations than these for each element.
+const WORK_HIDING_A_MISS: f64 = 200.0;
 
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
@@ -66,22 +68,6 @@ struct Pricing<'a, 'c> {
     cost: NestCost,
 }
 
-impl MachineCosts {
-    pub(super) fn pieces(&self, mapping: Mapping) -> f64 {
-        f64::from(match mapping {
-            Mapping::Rowwise => self.rows,
-            Mapping::Colwise => self.cols,
-            Mapping::Ring => self.rows * self.cols,
-        })
-    }
-
-    /// A broadcast or reduction of some bytes among some PEs.
-    fn collective(&self, pes: f64, bytes: f64) -> f64 {
-        let stages = pes.log2().ceil();
-        stages * self.latency + stages.min(2.0) * bytes * self.per_byte
-    }
-}
-
 impl<'a> Model<'a> {
     pub fn serial(self, id: LoopId) -> f64 {
         self.profile.loops[id].work * self.target.operation
@@ -94,7 +80,8 @@ impl<'a> Model<'a> {
     }
 
     pub fn program(self, choice: &Choice) -> f64 {
-        let start = if choice.is_empty() { 0.0 } else { self.target.start };
+        // Where the length of the run is a mere guess, starting the PEs can lose little and may gain much.
+        let start = if choice.is_empty() || self.profile.is_open_ended { 0.0 } else { self.target.start };
         start + self.time(choice, ROOT)
     }
 
@@ -256,9 +243,12 @@ impl<'a> Pricing<'a, '_> {
     fn visit(&mut self, id: LoopId, speed: f64) {
         let Model { profile, target } = self.model;
         let own = &profile.loops[id];
+        // Stages are only for the outermost shared loop, and it has no others inside.
+        let is_staged = |id| profile.site(id).is_some_and(|site| site.verdict.staging.is_some());
         let distribution = self
             .model
             .distribution(self.choice, id)
+            .filter(|_| self.levels.first().is_none_or(|top| !is_staged(top.id) && !is_staged(id)))
             .filter(|distribution| distribution.mapping.axes() & self.axes() == 0);
         let anchor = distribution.and_then(|distribution| self.model.anchor(self.choice, id, distribution));
         let mut level = Level { id, distribution, trips: own.trips, anchor };
@@ -306,11 +296,21 @@ impl<'a> Pricing<'a, '_> {
             let stretch = array.dims[..anchor.dim]
                 .iter()
                 .fold(block * array.element_bytes, |bytes, dim| bytes * dim.extent);
-            speed /= 1.0 + (target.stride_penalty - 1.0) * (SHORT_STRETCH / stretch).min(1.0);
+            let bound_by_memory = (anchor.count * WORK_HIDING_A_MISS / own.work).min(1.0);
+            speed /=
+                1.0 + (target.stride_penalty - 1.0) * (SHORT_STRETCH / stretch).min(1.0) * bound_by_memory;
         }
         // Working out one's own iterations, and combining reductions.
         self.cost.total += runs * 10.0 * target.operation;
         let Some(verdict) = profile.site(level.id).map(|site| &site.verdict) else { return speed };
+        if let Some(staging) = &verdict.staging {
+            speed = staging.speed(
+                own,
+                speed,
+                level.anchor.is_some() && distribution.partition == Partition::Split,
+            );
+            self.cost.total += staging.overhead(own, target, pieces);
+        }
         let covered = |outer: &Level| {
             outer.distribution.is_some()
                 && profile

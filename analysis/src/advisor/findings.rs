@@ -10,10 +10,13 @@ use super::choice::{Choice, spell_placement};
 use super::codes::{self, FindingKind};
 use super::cost::Model;
 use super::edits::{Changes, Edit, Editor, loop_words, ownership_moves, redistributes};
-use super::profile::{LoopId, ROOT, Site};
+use super::profile::{LoopId, ROOT, Site, Staging};
 
 /// A fault of a written directive is reported if it costs this share of its nest's time.
 const NOTICEABLE: f64 = 0.15;
+/// An iteration of fewer operations, beside its input and output, gains nothing from stages.
+/// So what they would see to is not worth an edit.
+const LIGHT: f64 = 100.0;
 
 #[derive(Debug)]
 pub struct Finding {
@@ -217,6 +220,7 @@ impl Lister<'_> {
         } else {
             let mut diagnostic =
                 remark(site.span, format!("share this loop out: `{}`", loop_words(distribution)));
+            diagnostic.help = site.verdict.staging.as_ref().and_then(Staging::help);
             for &inner in inside[1..].iter().filter(|_| distribution.mapping != Mapping::Ring) {
                 if let Some((site, distribution)) =
                     profile.site(inner).zip(model.distribution(self.best, inner))
@@ -335,7 +339,9 @@ impl Lister<'_> {
             let is_new = |cause: &Diagnostic| {
                 !profile.around(id).any(|outer| causes.contains(&(outer, cause.labels.clone())))
             };
-            let is_petty = site.verdict.does_io && gain < 0.01 * self.present;
+            let is_petty = own.transfers > 0.0 && gain < 0.01 * self.present
+                || site.verdict.suits_stages
+                    && own.work < LIGHT * (own.runs * own.trips + 2.0 * own.transfers);
             if let Some((code, cause)) = cause.filter(|(_, cause)| !is_petty && is_new(cause)) {
                 causes.insert((id, cause.labels.clone()));
                 self.add(code, Diagnostic { span: site.span, ..cause.clone() }, gain, Vec::new());

@@ -15,6 +15,7 @@ mod ranges;
 mod remedies;
 mod run;
 mod search;
+mod staging;
 mod summary;
 mod target;
 mod values;
@@ -30,7 +31,7 @@ use cost::Model;
 pub use edits::Edit;
 pub use edits::Editor;
 pub use findings::Finding;
-use planner::Judge;
+use planner::{Judge, Trials};
 pub use summary::{LoopSummary, Overview, summarise};
 pub use target::MachineCosts;
 
@@ -55,7 +56,8 @@ pub fn advise(
     let program = normalised(None);
     let effects = analyses.effects(&program);
     let aliases = Aliases::new(&effects);
-    let judge = Judge::new(&effects, &aliases);
+    let trials = Trials::for_loops_of(&program);
+    let judge = Judge::new(&effects, &aliases, &trials);
     let mut profile = run::profile(&effects, &judge);
     editor.restrict(&mut profile);
     let mut written = Choice::written(&profile, &judge.written);

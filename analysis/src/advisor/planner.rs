@@ -1,6 +1,6 @@
 //! What the compiler's own planner says of each loop, and of a whole choice of directives.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
@@ -8,7 +8,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
 use super::choice::{Choice, SPLIT_RING};
-use super::profile::{Profile, Site, Verdict, Waiting};
+use super::profile::{Profile, Site, Staging, Verdict, Waiting};
 use super::remedies;
 use crate::aliases::Aliases;
 use crate::context::CallingContext;
@@ -16,11 +16,29 @@ use crate::distributions::Distributions;
 use crate::effects::Effects;
 use crate::footprint::{Footprint, Reference, Value};
 use crate::instance::Instance;
+use crate::operands::loads;
 use crate::plan::nest::{Nest, Role, Wavefront};
 use crate::plan::report::{self, Cause, Dependence, Kind, Obstacle, Report};
+use crate::plan::stages::{self, Stages};
 use crate::plan::{Guesses, LiveOut, Plan, Planner, Request};
 
+/// Room for a stand-in for each loop. The planner holds on to statements as if they were the program's.
+pub struct Trials(HashMap<StmtId, OnceCell<Stmt>>);
+
+impl Trials {
+    pub fn for_loops_of(program: &Program) -> Trials {
+        let mut room = HashMap::new();
+        for unit in program.units.values() {
+            visit::stmts(&unit.body, &mut |stmt| {
+                room.extend(matches!(stmt.kind, StmtKind::Do(_)).then(|| (stmt.id, OnceCell::new())))
+            });
+        }
+        Trials(room)
+    }
+}
+
 pub struct Judge<'a, 'p> {
+    trials: &'p Trials,
     effects: &'a Effects<'p>,
     distributions: Distributions,
     live_out: LiveOut<'a, 'p>,
@@ -33,10 +51,11 @@ pub struct Judge<'a, 'p> {
 
 impl<'a, 'p> Judge<'a, 'p> {
     /// The program must have been normalised.
-    pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases) -> Self {
+    pub fn new(effects: &'a Effects<'p>, aliases: &'a Aliases, trials: &'p Trials) -> Self {
         let Plan { distributions, reports, diagnostics, .. } = Plan::new(effects, aliases);
         let live_out = LiveOut::new(effects, aliases);
         Judge {
+            trials,
             effects,
             distributions,
             live_out,
@@ -59,16 +78,45 @@ impl<'a, 'p> Judge<'a, 'p> {
                 live_out: &self.live_out,
                 guesses: &self.guesses,
             };
-            match planner.plan(stmt, Request::Trial(SPLIT_RING), None) {
-                Ok(nest) => accepted(&instance, stmt, &nest),
-                Err(obstacles) => self.refused(unit, stmt.span, Some(counted), &obstacles),
+            let planned = planner.plan(stmt, Request::Trial(SPLIT_RING), None);
+            let divided =
+                stages::may_help(&planned).then(|| stages::divide(self.effects, &self.live_out, unit, stmt));
+            match (planned, divided) {
+                (_, Some(Ok(stages))) => self.in_stages(planner, stmt, counted, stages),
+                (Ok(nest), _) => accepted(&instance, stmt, &nest),
+                (Err(_), Some(Err(Some(better)))) => self.refused(unit, stmt.span, Some(counted), &[better]),
+                (Err(obstacles), _) => self.refused(unit, stmt.span, Some(counted), &obstacles),
             }
         };
         verdicts.entry((unit, stmt.span)).or_insert_with(judge).clone()
     }
 
+    /// Judges such a loop by its work.
+    fn in_stages(&self, planner: Planner<'_, 'p>, stmt: &Stmt, counted: &Do, stages: Stages) -> Verdict {
+        let instance = planner.instance;
+        let names: Vec<_> = stages.serial_vars(instance).into_iter().map(|var| instance.name(var)).collect();
+        let (staging, state) = (Staging::of(&stages, &names), stages.lead.state.clone());
+        let work = self.trials.0[&stmt.id].get_or_init(|| stages.trial(instance, stmt, counted, SPLIT_RING));
+        let mut nest = match planner.plan(work, Request::Trial(SPLIT_RING), None) {
+            Ok(nest) => nest,
+            Err(obstacles) => return self.refused(instance.id, stmt.span, Some(counted), &obstacles),
+        };
+        // The places that the lead counts differ from one iteration to the next, as the run will find.
+        let is_placed = |name: &str| {
+            let mut counted_places = Vec::new();
+            visit::block_places(&counted.body, &mut |place| {
+                let is_counted = || place.indices().flat_map(loads).any(|read| state.contains(&read.var));
+                counted_places.extend((instance.name(place.var) == name).then(is_counted));
+            });
+            !counted_places.is_empty() && !counted_places.contains(&false)
+        };
+        nest.dependences.retain(|dependence| !is_placed(&dependence.name));
+        Verdict { staging: Some(staging), ..accepted(instance, work, &nest) }
+    }
+
     fn refused(&self, unit: UnitId, span: Span, counted: Option<&Do>, obstacles: &[Obstacle]) -> Verdict {
         let mut obstacle = report::warning(span, "loop", obstacles);
+        let mut suits_stages = obstacles.iter().all(|each| each.cause == Cause::OnlyReads);
         if let (Some(diagnostic), Some(first)) = (&mut obstacle, obstacles.first()) {
             let [cause, ..] = first.explain();
             (diagnostic.severity, diagnostic.message) =
@@ -91,11 +139,10 @@ impl<'a, 'p> Judge<'a, 'p> {
                     })
                 });
                 diagnostic.labels.extend(remedy.places);
-                diagnostic.help = Some(remedy.help);
+                (diagnostic.help, suits_stages) = (Some(remedy.help), remedy.suits_stages);
             }
         }
-        let does_io = obstacles.iter().any(|each| each.cause == Cause::InputOutput);
-        Verdict { refused: true, obstacle, does_io, ..Verdict::default() }
+        Verdict { refused: true, obstacle, suits_stages, ..Verdict::default() }
     }
 
     /// Plans the program that has a choice of directives, and bars those that the planner does not

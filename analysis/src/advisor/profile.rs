@@ -41,6 +41,8 @@ pub struct Profile {
     pub loops: PrimaryMap<LoopId, Loop>,
     pub sites: PrimaryMap<SiteId, Site>,
     pub arrays: PrimaryMap<ArrayId, Array>,
+    /// Most of the work lies in loops that end on a test.
+    pub is_open_ended: bool,
 }
 
 pub struct Site {
@@ -65,10 +67,26 @@ pub struct Verdict {
     pub refused: bool,
     /// Why, if there is something to say.
     pub obstacle: Option<Diagnostic>,
-    pub does_io: bool,
+    /// Whether that would be no obstacle in a loop with more work.
+    pub suits_stages: bool,
+    /// If it would run in stages. What follows is then said of its work.
+    pub staging: Option<Staging>,
     pub dependence: Option<(Waiting, Diagnostic)>,
     pub private: Vec<VarId>,
     pub reduced: Vec<VarId>,
+}
+
+/// How a loop would run in [stages](crate::plan::stages).
+#[derive(Clone)]
+pub struct Staging {
+    /// The share of an iteration's operations that every PE does.
+    pub serial: f64,
+    pub has_lead: bool,
+    pub logs: bool,
+    pub may_fail: bool,
+    pub may_leave: bool,
+    /// What is kept in serial order, in words.
+    pub ordered: Vec<String>,
 }
 
 /// How iterations that depend on one another would be run.
@@ -106,6 +124,8 @@ pub struct Loop {
     pub own_work: f64,
     /// The same, with them.
     pub work: f64,
+    /// The calls that make up input and output statements, anywhere inside it, over the whole run.
+    pub transfers: f64,
     pub accesses: Vec<Use>,
     pub children: Vec<LoopId>,
     /// The dimensions that follow its index, anywhere inside it, in program order.

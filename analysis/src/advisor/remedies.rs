@@ -1,4 +1,4 @@
-//! The smallest edit that frees a loop of a scalar that it carries from one iteration to the next.
+//! The smallest edit that frees a loop of a scalar that it carries from one iteration to the next, where stages cannot.
 
 use std::collections::BTreeSet;
 
@@ -15,6 +15,8 @@ pub struct Remedy {
     /// The statements that it speaks of.
     pub places: Vec<(Span, String)>,
     pub help: String,
+    /// Whether stages see to such a scalar in a loop that has other work.
+    pub suits_stages: bool,
 }
 
 /// A statement of the loop, and what it does.
@@ -47,8 +49,26 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
     // For each update that is a sum: whether it always adds the same.
     let sums: Option<Vec<bool>> = writers.iter().map(|step| added(step)).collect();
     let always = writers.iter().all(|step| step.plain);
-    let mut places = Vec::new();
+    let own = made_from(&steps, loc, |loc| !matches!(loc, Loc::Var(var) if vars[var].is_array()));
+    let is_steered =
+        |step: &Member| step.stmt.blocks().next().is_some() && !step.mod_ref.reads.is_disjoint(&own);
+    let term_feeds_back = |step: &&Member| match &step.stmt.kind {
+        StmtKind::Assign(place, value) if let Some(terms) = other_terms(value, place) => {
+            let mut read = terms.into_iter().flat_map(|(term, _)| loads(term));
+            read.any(|place| own.contains(&effects.classes.loc(unit, place.var)))
+        }
+        _ => step.mod_ref.exposed.iter().any(|read| *read != loc && own.contains(read)),
+    };
+    let feeds_back = writers.iter().any(term_feeds_back) || !always && steps.iter().any(is_steered);
+    let (mut places, mut suits_stages) = (Vec::new(), true);
+    let mut recurrence = || {
+        suits_stages = false;
+        format!(
+            "each value of `{name}` is made from the last: move any work that does not lead to `{name}` to a loop of its own, which can be shared out"
+        )
+    };
     let help = match sums {
+        _ if feeds_back => recurrence(),
         _ if !writers.iter().any(|step| step.mod_ref.exposed.contains(&loc)) => match always {
             true => format!(
                 "`{name}` is left over from the iteration before: work that value out again here, from `{index}`"
@@ -74,14 +94,27 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
         {
             places.extend(writers.iter().map(|step| (step.stmt.span, format!("this advances `{name}`"))));
             format!(
-                "`{name}` steps through a sequence, as a random seed does, whatever else the loop computes: advance it in a loop \
-                 of its own first, storing `seeds({index}) = {name}`, and begin each iteration here with `{name} = seeds({index})`; \
-                 the results stay the same"
+                "`{name}` steps through a sequence, as a random seed does: start each iteration by setting `{name}` from \
+                 `{index}`, which changes the numbers unless that jumps ahead in the sequence"
             )
         }
-        None => format!(
-            "each value of `{name}` is made from the last: move the work that does not need `{name}` to a loop of its own, which can be shared out"
-        ),
+        None => recurrence(),
     };
-    Remedy { places, help }
+    Remedy { places, help, suits_stages }
+}
+
+/// A location, and all that the loop makes from its value.
+fn made_from(steps: &[Member], loc: Loc, is_followed: impl Fn(Loc) -> bool) -> BTreeSet<Loc> {
+    let mut all = BTreeSet::from([loc]);
+    loop {
+        let before = all.len();
+        for step in steps {
+            if !step.mod_ref.reads.is_disjoint(&all) {
+                all.extend(step.mod_ref.writes.iter().filter(|&&loc| is_followed(loc)));
+            }
+        }
+        if all.len() == before {
+            return all;
+        }
+    }
 }

@@ -260,11 +260,10 @@ impl<'a> Chooser<'a> {
             for by in 1..layout.per_dim.len() {
                 let mut turned = layout.clone();
                 turned.per_dim.rotate_right(by);
-                let fits = turned
-                    .per_dim
-                    .iter()
-                    .zip(&profile.arrays[array].dims)
-                    .all(|(distribution, dim)| distribution.is_none() || dim.bounded);
+                let fits =
+                    turned.per_dim.iter().zip(&profile.arrays[array].dims).all(|(distribution, dim)| {
+                        distribution.is_none() || dim.bounded && dim.extent >= SHORTEST_DISTRIBUTED
+                    });
                 others.extend(fits.then_some(turned));
             }
             // An array is left as it is written unless distributing it gains something.

@@ -4,10 +4,15 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{UnitId, VarId};
 
+/// The name in an obstacle for the state of `RANDOM_NUMBER` and `RAND`, which no variable holds.
+pub const RUNTIME_GENERATOR: &str = "RANDOM_NUMBER";
+
 /// Why a loop cannot be shared out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     InputOutput,
+    /// It reads input, and does next to nothing with it.
+    OnlyReads,
     Return,
     Jump,
     CarriedScalar,
@@ -101,6 +106,11 @@ impl Obstacle {
                 "the input or output",
                 "keep to READ and WRITE in the loop, with no IOSTAT= or ERR= on a WRITE, or move this to a loop of its own",
             ]),
+            Cause::OnlyReads => plain([
+                "it does little but read input, which every PE must do",
+                "the loop",
+                "remove the directive, or move the work on these values into the loop",
+            ]),
             Cause::Return => plain(["a RETURN leaves it", "the RETURN", "set a flag instead, and return afterwards"]),
             Cause::Jump => plain(["a jump leaves it", "the jump", "set a flag or take a minimum instead, and jump afterwards"]),
             Cause::CarriedScalar => [
@@ -110,9 +120,11 @@ impl Obstacle {
             ],
             Cause::VaryingDraws => [
                 format!("how many numbers an iteration draws from `{name}` depends on its work"),
-                "whether this draws is known only then".to_owned(),
-                "start each iteration by seeding the generator from the loop's index, or draw as many numbers in every iteration"
-                    .to_owned(),
+                "the work decides how often this draws".to_owned(),
+                match name {
+                    RUNTIME_GENERATOR => "draw from a generator of your own, and start each iteration by setting its seed from the loop's index".to_owned(),
+                    _ => format!("start each iteration by setting `{name}` from the loop's index"),
+                } + ", or draw equally many numbers in every iteration; either changes the numbers",
             ],
             Cause::UncertainScalar => [
                 format!("`{name}` is used afterwards, and a call sets it only sometimes"),

@@ -240,10 +240,7 @@ impl<'p> VersionPlanner<'_, 'p> {
         let has_errors = !errors.is_empty();
         self.findings.diagnostics.extend(errors);
         let planned = self.planner.plan(stmt, Request::Directed, inside);
-        let is_hindered = match &planned {
-            Ok(nest) => !nest.dependences.is_empty(),
-            Err(obstacles) => !obstacles.is_empty() && obstacles.iter().all(stages::may_overcome),
-        };
+        let is_hindered = stages::may_help(&planned);
         let is_new = || self.findings.candidates.iter().all(|known| known.1.id != stmt.id);
         if is_hindered && inside.is_none() && !has_errors && stmt.tentative().is_none() && is_new() {
             self.findings.candidates.push((instance.id, stmt));

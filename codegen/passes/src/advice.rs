@@ -67,13 +67,8 @@ fn direct(program: &mut Program, proposal: &Proposal) {
             {
                 let reductions = counted.directive.take().map(|old| old.reductions).unwrap_or_default();
                 counted.directive = new.map(|distribution| LoopDirective {
-                    sharing: Sharing::Distributed(distribution),
                     reductions,
-                    private: Vec::new(),
-                    independent: false,
-                    quiet: false,
-                    tentative: None,
-                    span: stmt.span,
+                    ..LoopDirective::plain(Sharing::Distributed(distribution), stmt.span)
                 });
             }
         });

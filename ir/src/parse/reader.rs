@@ -55,15 +55,7 @@ pub enum Clause {
 
 impl Clause {
     pub fn directive(sharing: Sharing, clauses: Vec<Clause>, span: Span) -> LoopDirective {
-        let mut directive = LoopDirective {
-            sharing,
-            reductions: Vec::new(),
-            private: Vec::new(),
-            independent: false,
-            quiet: false,
-            tentative: None,
-            span,
-        };
+        let mut directive = LoopDirective::plain(sharing, span);
         for clause in clauses {
             match clause {
                 Clause::Reduce(reduction) => directive.reductions.push(reduction),

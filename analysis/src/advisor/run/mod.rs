@@ -27,8 +27,6 @@ const MOST_VISITS: usize = 3;
 const MOST_DEPTH: u32 = 60;
 /// An innermost loop with fewer iterations is not worth planning.
 const FEWEST_TRIPS: i64 = 8;
-/// A guess, for a loop that ends on a test.
-const TRIPS_TO_A_TEST: f64 = 20.0;
 /// Operations in a call that is not followed.
 const CALL_WORK: f64 = 100.0;
 
@@ -43,7 +41,7 @@ const PRICES: &[(Operation, u32)] = {
         (Element, 1),
         (Call, 5),
         (Divide, 8),
-        (Function, 40),
+        (Function, 60),
     ]
 };
 
@@ -123,7 +121,17 @@ pub fn profile<'a, 'p>(effects: &'a Effects<'p>, judge: &'a Judge<'a, 'p>) -> Pr
     let guesses = ranges::guess_sizes(&first.profile, &first.symbols);
     let mut run = if guesses.is_empty() { first } else { Run::through(effects, judge, guesses) };
     ranges::settle(&mut run.profile, &run.symbols, &run.spots);
+    run.profile.is_open_ended = 2.0 * work_to_a_test(&run.profile, ROOT) > run.profile.loops[ROOT].work;
     run.profile
+}
+
+/// The operations of the loops inside one that end on a test.
+fn work_to_a_test(profile: &Profile, id: LoopId) -> f64 {
+    let of = |&child: &LoopId| match profile.loops[child].site {
+        Some(_) => work_to_a_test(profile, child),
+        None => profile.loops[child].work,
+    };
+    profile.loops[id].children.iter().map(of).sum()
 }
 
 impl<'a, 'p> Run<'a, 'p> {
@@ -260,12 +268,7 @@ impl<'a, 'p> Run<'a, 'p> {
             }
             match back {
                 Some(&last) => {
-                    self.repeat(
-                        frame,
-                        &block[at + 1..=last],
-                        Loop { trips: TRIPS_TO_A_TEST, ..Loop::default() },
-                        |_, _| (),
-                    );
+                    self.repeat_to_a_test(frame, &block[at + 1..=last]);
                     at = last;
                 }
                 None => self.statement(frame, stmt),
@@ -314,9 +317,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 self.branch(frame, stmt, condition, [then, otherwise])
             }
             StmtKind::Do(counted) => self.counted(frame, stmt, counted),
-            StmtKind::While(_, body) => {
-                self.repeat(frame, body, Loop { trips: TRIPS_TO_A_TEST, ..Loop::default() }, |_, _| ())
-            }
+            StmtKind::While(_, body) => self.repeat_to_a_test(frame, body),
             StmtKind::ParBlock(body) => self.block(frame, body, false),
             StmtKind::On(_, body) => {
                 let outside = std::mem::replace(&mut self.confined, true);
@@ -370,10 +371,10 @@ impl<'a, 'p> Run<'a, 'p> {
                 unit: frame.unit,
                 span,
                 directive,
+                solitary: verdict.staging.is_some(),
                 verdict,
                 parent: frame.site,
                 copies,
-                solitary: false,
                 editable: true,
             })
         });
@@ -418,6 +419,11 @@ impl<'a, 'p> Run<'a, 'p> {
         frame.site = outer_site;
     }
 
+    fn repeat_to_a_test(&mut self, frame: &mut Activation, body: &'p [Stmt]) {
+        let trips = self.trips_to_a_test(frame, body);
+        self.repeat(frame, body, Loop { trips, ..Loop::default() }, |_, _| ());
+    }
+
     /// Runs a body once, as the typical iteration of a loop.
     fn repeat(
         &mut self,
@@ -441,13 +447,17 @@ impl<'a, 'p> Run<'a, 'p> {
         self.block(frame, body, false);
         let done = &mut self.profile.loops[self.current];
         done.work += done.own_work;
-        let work = done.work;
+        let (work, transfers) = (done.work, done.transfers);
         self.profile.loops[parent].work += work;
+        self.profile.loops[parent].transfers += transfers;
         (self.current, self.count, frame.innermost) = (parent, runs, outside);
         self.forget(&slots);
     }
 
     fn call(&mut self, frame: &mut Activation, stmt: &'p Stmt, call: &'p Call) {
+        if matches!(call.callee, Callee::Runtime(function) if library::is_transfer(function)) {
+            self.profile.loops[self.current].transfers += self.count;
+        }
         let callee = procedure(frame, &call.callee).filter(|unit| !self.stack.contains(unit));
         let seen = callee.and_then(|unit| self.visits.get(&unit)).copied();
         let is_worth_following = |&unit: &UnitId| {

@@ -6,10 +6,15 @@ use oxyc_ir::*;
 
 use super::{Activation, Run};
 use crate::advisor::profile::Estimate;
+use crate::operands::loads;
+use crate::reduction::other_terms;
 
 /// Guesses, for a loop whose bounds are read from arrays, and for any other.
 const TRIPS_OF_A_ROW: f64 = 10.0;
 const TRIPS_UNKNOWN: f64 = 100.0;
+/// Guesses, for a loop that ends on a test, and for one of those that steps through time.
+const TRIPS_TO_A_TEST: f64 = 20.0;
+const TIME_STEPS: f64 = 200.0;
 /// How often a branch that prints is taken, at most. Such branches report progress or help to debug.
 const PRINTS: f64 = 0.01;
 
@@ -112,6 +117,24 @@ impl<'p> Run<'_, 'p> {
                 None => f64::INFINITY,
             };
         indexed.into_iter().map(room).fold(f64::INFINITY, f64::min)
+    }
+
+    /// A loop steps through time if it adds a fixed step to a real, as in `t = t + dt`, and that is no count.
+    pub(super) fn trips_to_a_test(&self, frame: &Activation, body: &[Stmt]) -> f64 {
+        let written = self.effects.of_block(frame.unit, body).writes;
+        let is_step = |term: &Expr| match term.as_const() {
+            Some(Const::Real(Float(step))) => step.abs() < 0.5,
+            _ => loads(term)
+                .iter()
+                .all(|read| !written.contains(&self.effects.classes.loc(frame.unit, read.var))),
+        };
+        let is_clock = |stmt: &Stmt| {
+            let StmtKind::Assign(place, value) = &stmt.kind else { return false };
+            place.is_whole()
+                && matches!(value.ty, Type::Real(_))
+                && matches!(other_terms(value, place).as_deref(), Some([(term, _)]) if is_step(term))
+        };
+        if body.iter().any(is_clock) { TIME_STEPS } else { TRIPS_TO_A_TEST }
     }
 
     /// How many iterations a loop has.

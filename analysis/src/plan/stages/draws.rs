@@ -10,7 +10,7 @@ use super::body::Body;
 use crate::alias_classes::Loc;
 use crate::cfg;
 use crate::effects::Effects;
-use crate::plan::report::{Cause, Obstacle};
+use crate::plan::report::{Cause, Obstacle, RUNTIME_GENERATOR};
 
 /// Whether one statement both reads the value that a scalar came in with, and writes it.
 pub(super) fn is_recurrence(body: &Body, loc: Loc) -> bool {
@@ -26,7 +26,7 @@ pub(super) fn of_runtime(body: &Body) -> Option<Obstacle> {
     let draws = |_: UnitId, stmt: &Stmt| body.dealings.of(stmt).random;
     let at =
         conditional_draw(body.instance.effects, body.instance.id, body.block, &draws, &mut BTreeSet::new())?;
-    Some(Obstacle::of(Cause::VaryingDraws, "RANDOM_NUMBER", at))
+    Some(Obstacle::of(Cause::VaryingDraws, RUNTIME_GENERATOR, at))
 }
 
 /// For a carried scalar, if that is a seed.

@@ -13,6 +13,7 @@ mod exits;
 mod jumps;
 mod lead;
 mod slice;
+mod trial;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -20,6 +21,7 @@ use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Block, Callee, Do, Expr, Sharing, Stmt, StmtId, StmtKind, UnitId, VarId, build};
 
 use super::live_out::LiveOut;
+use super::nest::Nest;
 use super::report::{Cause, Obstacle};
 use crate::alias_classes::Loc;
 use crate::cfg;
@@ -70,9 +72,13 @@ pub struct Stages {
     pub serial_operations: f64,
 }
 
-/// Whether stages may get round an obstacle.
-pub fn may_overcome(obstacle: &Obstacle) -> bool {
-    !matches!(obstacle.cause, Cause::ForeignCall | Cause::Record)
+/// Whether stages may get round what the planner has found in a loop.
+pub fn may_help(planned: &Result<Nest, Vec<Obstacle>>) -> bool {
+    let may_overcome = |obstacle: &Obstacle| !matches!(obstacle.cause, Cause::ForeignCall | Cause::Record);
+    match planned {
+        Ok(nest) => !nest.dependences.is_empty(),
+        Err(obstacles) => !obstacles.is_empty() && obstacles.iter().all(may_overcome),
+    }
 }
 
 /// With no obstacle in the error, the loop has nothing that stages would help with. The division holds for all callers.
@@ -137,7 +143,7 @@ pub fn divide<'p>(
     }
     let (operations, serial_operations) = (costs.of_block(unit, body.block), lead.cost + commit.cost);
     if kinds.input && operations - serial_operations < LEAST_WORK {
-        return Err(None);
+        return Err(Some(Obstacle::new(Cause::OnlyReads, stmt.span)));
     }
     let is_kept =
         |&loc: &Loc| loc != instance.loc(counted.var) && !lead.wanted.contains(&loc) && body.is_lasting(loc);
