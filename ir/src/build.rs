@@ -128,7 +128,10 @@ pub fn call(
 }
 
 pub fn counted(span: Span, var: VarId, [start, end, step]: [Expr; 3], body: Block) -> Stmt {
-    Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive: None })))
+    Stmt::new(
+        span,
+        StmtKind::Do(Box::new(Do { var, start, end, step, body, directive: None, reductions: Vec::new() })),
+    )
 }
 
 /// The block, run only if all the conditions hold.
@@ -212,6 +215,7 @@ pub fn strip_directives(block: &mut Block) {
         StmtKind::ParBlock(body) | StmtKind::On(_, body) => block.append(body),
         StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {}
         StmtKind::Do(counted) => {
+            counted.reductions.clear();
             if counted.directive.take().is_none_or(|directive| directive.tentative.is_none()) {
                 block.push(stmt);
             }

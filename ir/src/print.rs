@@ -199,10 +199,11 @@ impl<'a> Printer<'a> {
         let line = |text: &mut String, line: &str| {
             let _ = writeln!(text, "{indent}{line}");
         };
-        if let StmtKind::Do(counted) = &stmt.kind
-            && let Some(directive) = &counted.directive
-        {
-            line(text, &self.loop_directive(directive));
+        if let StmtKind::Do(counted) = &stmt.kind {
+            if !counted.reductions.is_empty() {
+                line(text, &format!("!${}", self.reductions(&counted.reductions)));
+            }
+            counted.directive.iter().for_each(|directive| line(text, &self.loop_directive(directive)));
         }
         line(text, &self.head(stmt));
         for (position, block) in stmt.blocks().enumerate() {
@@ -256,16 +257,21 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn reductions(&self, clauses: &[ReduceClause]) -> String {
+        let clause = |clause: &ReduceClause| {
+            let vars = list(std::iter::once(&clause.var).chain(&clause.indices), |&var| self.name(var));
+            format!(" reduce({}: {vars})", word(clause.op))
+        };
+        clauses.iter().map(clause).collect()
+    }
+
     fn loop_directive(&self, directive: &LoopDirective) -> String {
         let mut text = match &directive.sharing {
             Sharing::Distributed(how) => format!("!$ loop {}", cut(*how)),
             Sharing::On(section) => format!("!$ loop on {}", self.section(section)),
             Sharing::Copy => "!$ copy".to_owned(),
         };
-        for clause in &directive.reductions {
-            let vars = list(std::iter::once(&clause.var).chain(&clause.indices), |&var| self.name(var));
-            let _ = write!(text, " reduce({}: {vars})", word(clause.op));
-        }
+        text += &self.reductions(&directive.reductions);
         if !directive.private.is_empty() {
             let _ = write!(text, " private({})", list(&directive.private, |&var| self.name(var)));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Arg, Callee, Expr, LabelId, LoopDirective, Place, Section, Tentative, VarId};
+use super::{Arg, Callee, Expr, LabelId, LoopDirective, Place, ReduceClause, Section, Tentative, VarId};
 use crate::source::Span;
 
 pub type Block = Vec<Stmt>;
@@ -67,6 +67,19 @@ pub struct Do {
     pub step: Expr,
     pub body: Block,
     pub directive: Option<LoopDirective>,
+    /// Those of a `REDUCE` that stands alone. The loop is planned as if it had none.
+    pub reductions: Vec<ReduceClause>,
+}
+
+impl Do {
+    /// Those of its directive, and those that stand alone.
+    pub fn all_reductions(&self) -> impl Iterator<Item = &ReduceClause> {
+        self.directive.iter().flat_map(|directive| &directive.reductions).chain(&self.reductions)
+    }
+
+    pub fn all_reductions_mut(&mut self) -> impl Iterator<Item = &mut ReduceClause> {
+        self.directive.iter_mut().flat_map(|directive| &mut directive.reductions).chain(&mut self.reductions)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

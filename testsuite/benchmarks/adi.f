@@ -50,7 +50,7 @@ c$oxy LOOP SPLIT RING
    80 continue
       s = 0.0d0
 c$omp parallel do reduction(+: s)
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: s)
       do 90 j = 1, n
       do 90 i = 1, n
          s = s + dble(i + 2*j)*u(i,j)**2

@@ -33,7 +33,7 @@ c$oxy LOOP SCATTER RING
    60 continue
       s = 0.0d0
 c$omp parallel do reduction(+: s)
-c$oxy LOOP SCATTER RING
+c$oxy LOOP SCATTER RING REDUCE(SUM: s)
       do 70 j = 1, n
       do 70 i = j, n
          s = s + dble(i + 2*j)*abs(a(i,j))

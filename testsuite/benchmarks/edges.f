@@ -24,7 +24,7 @@ c$oxy LOOP SPLIT RING
    20 continue
       do 50 it = 1, steps
 c$omp parallel do private(f) reduction(+: res)
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: res)
          do 30 e = 1, m
             f = w(e)*(x(to(e)) - x(from(e)))
             res(from(e)) = res(from(e)) + f
@@ -38,7 +38,7 @@ c$oxy LOOP SPLIT RING
    40    continue
    50 continue
       s = 0.0d0
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: s)
       do 60 i = 1, n
          s = s + dble(mod(i, 13))*x(i)**2
    60 continue

@@ -34,7 +34,7 @@ c$oxy LOOP SPLIT RING
    40 continue
       s = 0.0d0
 c$omp parallel do reduction(+: s)
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: s)
       do 50 k = 1, n
       do 50 j = 1, n
       do 50 i = 1, n

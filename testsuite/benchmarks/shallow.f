@@ -24,7 +24,7 @@ c$oxy LOOP SPLIT RING
    20 continue
       s = 0.0d0
 c$omp parallel do reduction(+: s)
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: s)
       do 30 j = 1, n
       do 30 i = 1, n
          s = s + dble(i + 2*j)*(u(i,j)**2 + v(i,j)**2)

@@ -19,7 +19,7 @@ c$oxy LOOP SPLIT RING
    20 continue
       t = 0.0d0
 c$omp parallel do private(x) reduction(+: t)
-c$oxy LOOP SPLIT RING
+c$oxy LOOP SPLIT RING REDUCE(SUM: t)
       do 30 i = 1, points
          x = (dble(i) - 0.5d0) / dble(points)
          t = t + log(1.0d0 + x)*cos(x)

@@ -48,9 +48,9 @@ fn essence(mut program: Program) -> Program {
                     list.iter_mut().for_each(|each| each.span = none)
                 }
                 StmtKind::Do(counted) => {
+                    counted.all_reductions_mut().for_each(|clause| clause.span = none);
                     let Some(directive) = &mut counted.directive else { return };
                     directive.span = none;
-                    directive.reductions.iter_mut().for_each(|clause| clause.span = none);
                     if let Sharing::On(section) = &mut directive.sharing {
                         section.span = none;
                     }

@@ -18,7 +18,7 @@ mod scalars;
 pub mod slice;
 pub mod stages;
 mod staging;
-mod sums;
+pub mod sums;
 mod versions;
 
 use std::collections::{BTreeSet, HashMap};

@@ -43,11 +43,12 @@ fn can_keep_order(references: &[&Reference], update: &Update) -> bool {
 
 /// The errors in a loop's `REDUCE` clauses.
 pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Diagnostic> {
-    let Some(directive) = directive(stmt).filter(|directive| {
-        !directive.reductions.is_empty() && !directive.quiet && directive.tentative.is_none()
-    }) else {
+    let StmtKind::Do(counted) = &stmt.kind else { return Vec::new() };
+    let is_derived =
+        directive(stmt).is_some_and(|directive| directive.quiet || directive.tentative.is_some());
+    if is_derived || counted.all_reductions().next().is_none() {
         return Vec::new();
-    };
+    }
     let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
     let Some(scope) = footprint.scope_of(stmt) else { return Vec::new() };
     let check = |clause: &ReduceClause| {
@@ -65,7 +66,8 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
                 && matches!(each.stmt.kind, StmtKind::Call(_))
         };
         let error = |message: String| Diagnostic::error(clause.span, message);
-        if own.is_empty() {
+        // A pass may have cut the updates out of a loop that has no directive.
+        if own.is_empty() && !counted.reductions.contains(clause) {
             return Some(
                 error(format!("`{name}` is no {op} reduction: the loop does not use it"))
                     .with_help("remove it from the clause"),
@@ -88,7 +90,7 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
         let label = format!("this is no {op} update of `{name}`");
         Some(error(format!("`{name}` is no {op} reduction")).with_label(odd.span(), label).with_help(help))
     };
-    directive.reductions.iter().filter_map(check).collect()
+    counted.all_reductions().filter_map(check).collect()
 }
 
 fn example(clause: &ReduceClause, name: &str, ty: Type) -> String {

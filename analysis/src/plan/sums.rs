@@ -2,13 +2,34 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{ReduceOp, StmtKind, VarId, visit};
+use oxyc_ir::{ReduceOp, Stmt, StmtKind, VarId, visit};
 
 use super::conflicts::Group;
 use super::draft::Draft;
 use super::nest::{Merge, Nest};
 use crate::footprint::Reference;
+use crate::instance::Instance;
 use crate::reduction::{Order, Update};
+
+/// Whether a `REDUCE` names a sum: on a loop, on one inside it, or on one round it.
+pub fn is_named(instance: &Instance, stmt: &Stmt, var: VarId) -> bool {
+    let names = |other: &Stmt| {
+        let StmtKind::Do(counted) = &other.kind else { return false };
+        counted
+            .all_reductions()
+            .any(|each| each.op == ReduceOp::Sum && instance.loc(each.var) == instance.loc(var))
+    };
+    let holds = |outer: &Stmt, is_wanted: &dyn Fn(&Stmt) -> bool| {
+        let mut found = false;
+        visit::stmts(std::slice::from_ref(outer), &mut |inner| found |= is_wanted(inner));
+        found
+    };
+    let mut is_named = holds(stmt, &names);
+    visit::stmts(&instance.unit().body, &mut |outer| {
+        is_named = is_named || names(outer) && holds(outer, &|inner| inner.id == stmt.id)
+    });
+    is_named
+}
 
 impl Draft<'_, '_> {
     /// A product is deferred whatever the user permits, since a part of it might overflow.
@@ -24,14 +45,7 @@ impl Draft<'_, '_> {
     }
 
     fn may_reorder(&self, var: VarId) -> bool {
-        let (instance, mut is_named) = (self.instance, false);
-        visit::stmts(std::slice::from_ref(self.stmt), &mut |stmt| {
-            let StmtKind::Do(counted) = &stmt.kind else { return };
-            let mut clauses = counted.directive.iter().flat_map(|directive| &directive.reductions);
-            is_named |=
-                clauses.any(|each| each.op == ReduceOp::Sum && instance.loc(each.var) == instance.loc(var));
-        });
-        is_named || instance.unit().flags.reorders_sums
+        self.instance.unit().flags.reorders_sums || is_named(self.instance, self.stmt, var)
     }
 
     /// Whether a directive within an iteration may be round a deferred update of the outer loop. If that made a nest of

@@ -197,6 +197,7 @@ impl<'p> VersionPlanner<'_, 'p> {
             oxyc_ir::progress::reached(stmt.span);
             let nest = match &stmt.kind {
                 StmtKind::Do(counted) if counted.directive.is_none() => {
+                    self.findings.diagnostics.extend(scalars::check_clauses(self.planner.instance, stmt));
                     self.plain_loop(stmt).filter(|_| inside.is_none()).and_then(|request| {
                         let nest = self.planner.plan(stmt, request, None).ok()?;
                         self.holds_every_directive(&nest, stmt).then_some(nest)

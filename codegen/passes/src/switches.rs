@@ -129,7 +129,8 @@ impl Versioned {
     fn choose(self, unit: &mut Unit, mut written: Do, mut body: Block, code: &mut Code) {
         build::relabel(unit, &mut body);
         let [start, end, step] = build::range(&written);
-        let mut cut = Do { var: written.var, start, end, step, body, directive: written.directive.clone() };
+        let (directive, reductions) = (written.directive.clone(), std::mem::take(&mut written.reductions));
+        let mut cut = Do { var: written.var, start, end, step, body, directive, reductions };
         if let Some(directive) = &mut cut.directive {
             directive.reductions.retain(|clause| !self.idle.contains(&clause.var));
         }

@@ -66,7 +66,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn emit_loop(&mut self, var: VarId, [start, end, step]: [Expr; 3], body: Block) {
-        self.emit(StmtKind::Do(Do { var, start, end, step, body, directive: None }.into()));
+        self.emit(StmtKind::Do(
+            Do { var, start, end, step, body, directive: None, reductions: Vec::new() }.into(),
+        ));
     }
 
     pub fn runtime(&mut self, function: &'static RuntimeFn, args: impl Into<Vec<Arg>>) {

@@ -93,7 +93,7 @@ impl Flattener<'_> {
     /// Sets up a counted loop, and gives the condition and body that run it.
     fn count(&mut self, counted: Do, span: Span, jump: Span, out: &mut Block) -> (Expr, Block) {
         use BinaryOp::*;
-        let Do { var, start, end, mut step, mut body, directive } = counted;
+        let Do { var, start, end, mut step, mut body, directive, .. } = counted;
         if let Some(directive) = directive {
             let warning =
                 Diagnostic::warning(directive.span, "this loop is replicated on every PE: a jump enters it")

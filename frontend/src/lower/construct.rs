@@ -1,7 +1,7 @@
 //! `DO`, block `IF` and `SELECT CASE`.
 
 use oxyc_ir::BinaryOp::{Add, Div, Gt, Lt, Ne, Sub};
-use oxyc_ir::{Block, Do, Expr, LoopDirective, Place, Stmt, StmtKind, Type, VarId, fold};
+use oxyc_ir::{Block, Do, Expr, LoopDirective, Place, ReduceClause, Stmt, StmtKind, Type, VarId, fold};
 
 use super::lowerer::Lowerer;
 use crate::builder::Value;
@@ -10,11 +10,12 @@ use crate::sema::{self, Arm, Construct, ConstructId, Counter, Jump};
 impl Lowerer<'_> {
     pub fn construct(&mut self, id: ConstructId, construct: &Construct) {
         match construct {
-            Construct::Do(counter, directive, body) => {
+            Construct::Do(counter, directive, reductions, body) => {
                 let control = self.control(counter);
                 let directive = directive.as_ref().and_then(|directive| self.loop_directive(directive));
+                let reductions = self.reductions(reductions);
                 let body = self.loop_body(id, body);
-                self.counted_loop(control, directive, body);
+                self.counted_loop(control, directive, reductions, body);
             }
             Construct::While(condition, body) => self.while_loop(id, condition, body),
             Construct::Choice { selector, arms, otherwise } => {
@@ -76,11 +77,12 @@ impl Lowerer<'_> {
         &mut self,
         (var, [start, end, step]): (VarId, [Expr; 3]),
         directive: Option<LoopDirective>,
+        reductions: Vec<ReduceClause>,
         mut body: Block,
     ) {
         let code = &mut self.code;
         if start.ty.is_int() {
-            return code.emit(StmtKind::Do(Do { var, start, end, step, body, directive }.into()));
+            return code.emit(StmtKind::Do(Do { var, start, end, step, body, directive, reductions }.into()));
         }
         // A real variable. The trips are counted as gfortran counts them.
         let [start, end, step] =

@@ -32,19 +32,23 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn loop_directive(&mut self, directive: &sema::LoopDirective) -> Option<LoopDirective> {
-        let sharing = match &directive.sharing {
-            sema::Sharing::Distributed(distribution) => Sharing::Distributed(*distribution),
-            sema::Sharing::On(section) => Sharing::On(self.section(section)?),
-            sema::Sharing::Copy => Sharing::Copy,
-        };
+    pub fn reductions(&mut self, reductions: &[sema::Reduction]) -> Vec<ReduceClause> {
         let clause = |reduction: &sema::Reduction| ReduceClause {
             op: reduction.op,
             var: self.var(reduction.symbol),
             indices: reduction.indices.iter().map(|&index| self.var(index)).collect(),
             span: reduction.span,
         };
-        let reductions = directive.reductions.iter().map(clause).collect();
+        reductions.iter().map(clause).collect()
+    }
+
+    pub fn loop_directive(&mut self, directive: &sema::LoopDirective) -> Option<LoopDirective> {
+        let sharing = match &directive.sharing {
+            sema::Sharing::Distributed(distribution) => Sharing::Distributed(*distribution),
+            sema::Sharing::On(section) => Sharing::On(self.section(section)?),
+            sema::Sharing::Copy => Sharing::Copy,
+        };
+        let reductions = self.reductions(&directive.reductions);
         let private = directive.private.iter().map(|&symbol| self.var(symbol)).collect();
         Some(LoopDirective {
             sharing,

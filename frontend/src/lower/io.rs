@@ -240,7 +240,7 @@ impl Lowerer<'_> {
                         }
                         this.for_items(items, give_up, each)
                     });
-                    self.counted_loop(control, None, body);
+                    self.counted_loop(control, None, Vec::new(), body);
                 }
             }
         }

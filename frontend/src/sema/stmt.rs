@@ -48,7 +48,8 @@ pub enum Jump {
 }
 
 pub enum Construct {
-    Do(Box<Counter>, Option<LoopDirective>, Block),
+    /// With the reductions that a `REDUCE` names by itself.
+    Do(Box<Counter>, Option<LoopDirective>, Vec<Reduction>, Block),
     While(Expr, Block),
     /// A block `IF` or a `SELECT CASE`. The conditions of the latter compare its selector, which is evaluated first.
     Choice {

@@ -409,6 +409,8 @@ pub enum Directive {
     /// Each array with a cut or `*` for each dimension.
     Data(Class, Vec<Placement>),
     Loop(LoopDirective),
+    /// Clauses that stand alone.
+    Reduce(Vec<Clause>),
     Broadcast(Vec<Section>),
     Distribute(Vec<Section>),
     Host(Vec<Name>),

@@ -21,6 +21,7 @@ const FIRST_WORDS: &[&str] = &[
     "end",
     "host",
     "pure",
+    "reduce",
 ];
 const BLOCKS: &[&str] = &["parblock", "on"];
 pub const PARTITIONS: &[&str] = &["split", "scatter"];
@@ -63,6 +64,11 @@ pub(super) fn classify(cooked: &Cooked, explicit: bool) -> Option<Tokens<'_>> {
         Some("distribute") => Keyword::Distribute,
         Some("broadcast") => Keyword::Broadcast,
         Some("copy") => Keyword::Copy,
+        Some("reduce") => {
+            // The word is also the first of a clause.
+            tokens.position = cooked.text.len() - cooked.text.trim_start().len();
+            Keyword::Reduce
+        }
         Some("host") => Keyword::Host,
         Some("pure") => Keyword::Pure,
         Some(edge) => match (edge, known_word(&mut tokens, "a kind of block", BLOCKS)) {
@@ -90,6 +96,7 @@ pub(super) fn form(keyword: Keyword) -> Option<&'static str> {
         Keyword::Distribute => "DISTRIBUTE x(1:n), a(1:m,1:n)",
         Keyword::Broadcast => "BROADCAST a(k+1:n,k), t",
         Keyword::Copy => "COPY",
+        Keyword::Reduce => "REDUCE(SUM: s, t)",
         Keyword::Host => "HOST plot, dump",
         Keyword::Pure => "PURE energy, force",
         Keyword::StartOn => "START ON a(*,k)",
@@ -148,6 +155,7 @@ fn is_directive(text: &str) -> bool {
         Some("loop") if all.get(1) == Some(&"on") => all.len() <= 3 || text.contains('('),
         Some("loop") => all[0] == "loop" && (all.len() == 1 || text.contains('(')),
         Some("copy") => all.len() == 1 || (all[0] == "copy" && text.contains('(')),
+        Some("reduce") => all.len() > 2 && text.contains('(') && text.contains(':'),
         // The others take a list, and prose has words with nothing but blanks between them.
         Some(_) if !text.contains('(') => {
             let list = text.trim_start()[all[0].len()..].split(',');

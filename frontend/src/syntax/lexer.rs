@@ -115,6 +115,7 @@ pub enum Keyword {
     Loop,
     LoopOn,
     Copy,
+    Reduce,
     StartParBlock,
     StartOn,
     Broadcast,

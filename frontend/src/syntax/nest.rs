@@ -70,6 +70,8 @@ pub struct Block {
     pub name: Option<Name>,
     pub opening: Opening,
     pub directive: Option<(LoopDirective, Span)>,
+    /// The clauses that stand alone before a loop.
+    pub clauses: Vec<Clause>,
     /// What comes before any branch.
     pub body: Vec<Node>,
     pub branches: Vec<(Branch, Span, Vec<Node>)>,
@@ -94,6 +96,7 @@ pub fn nest(
         executable: false,
         open: Vec::new(),
         directive: None,
+        clauses: Vec::new(),
         diagnostics,
     };
     let count = statements.len();
@@ -117,6 +120,8 @@ struct Nester<'a> {
     open: Vec<Block>,
     /// A `LOOP` or `COPY` that waits for its loop.
     directive: Option<(LoopDirective, Span)>,
+    /// And the clauses that do. Other directives may come between.
+    clauses: Vec<Clause>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
@@ -212,6 +217,7 @@ impl Nester<'_> {
                     name,
                     opening,
                     directive,
+                    clauses: std::mem::take(&mut self.clauses),
                     body,
                     branches,
                     shares_continue: false,
@@ -244,7 +250,9 @@ impl Nester<'_> {
         match kind {
             StatementKind::Comment(_) => return,
             StatementKind::Open(_, Opening::Do(..)) | StatementKind::Format(_) | StatementKind::Data(_) => {}
-            StatementKind::Action(Action::Broken) => self.directive = None,
+            StatementKind::Directive(Directive::Reduce(_)) => {}
+            StatementKind::Directive(_) => self.drop_loop_directive(),
+            StatementKind::Action(Action::Broken) => (self.directive, self.clauses) = (None, Vec::new()),
             _ => self.drop_directive(),
         }
         if self.started && matches!(kind, StatementKind::Header(_)) {
@@ -301,6 +309,7 @@ impl Nester<'_> {
                 self.unit.placements.extend(arrays.into_iter().map(|each| (class, each)))
             }
             Directive::Loop(directive) => self.directive = Some((directive, span)),
+            Directive::Reduce(clauses) => self.clauses.extend(clauses),
             Directive::Broadcast(sections) => self.push(span, NodeKind::Broadcast(sections)),
             Directive::Distribute(sections) => self.push(span, NodeKind::Distribute(sections)),
             Directive::Host(names) => {
@@ -315,14 +324,24 @@ impl Nester<'_> {
     }
 
     fn drop_directive(&mut self) {
-        if let Some((directive, span)) = self.directive.take() {
-            let word = if matches!(directive.sharing, Sharing::Copy) { "COPY" } else { "LOOP" };
-            self.error(
-                span,
-                format!("no `DO` follows this `{word}`"),
-                "put it just before the loop that it is for",
-            );
+        self.drop_loop_directive();
+        if let Some(first) = std::mem::take(&mut self.clauses).first() {
+            self.lacks_loop("REDUCE", first.span);
         }
+    }
+
+    fn drop_loop_directive(&mut self) {
+        if let Some((directive, span)) = self.directive.take() {
+            self.lacks_loop(if matches!(directive.sharing, Sharing::Copy) { "COPY" } else { "LOOP" }, span);
+        }
+    }
+
+    fn lacks_loop(&mut self, word: &str, span: Span) {
+        self.error(
+            span,
+            format!("no `DO` follows this `{word}`"),
+            "put it just before the loop that it is for",
+        );
     }
 
     fn branch(&mut self, branch: Branch, name: Option<Name>, span: Span) {

@@ -305,12 +305,13 @@ impl<'t, 'n> Reader<'t, 'n> {
 
     pub fn counted(
         &mut self,
+        reductions: Option<Vec<ReduceClause>>,
         directive: Option<LoopDirective>,
         ((var, start, end, step), span): ((VarId, Expr, Expr, Option<Expr>), Span),
         body: Block,
     ) -> Stmt {
-        let step = step.unwrap_or(Expr::int(start.ty, 1));
-        Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive })))
+        let (step, reductions) = (step.unwrap_or(Expr::int(start.ty, 1)), reductions.unwrap_or_default());
+        Stmt::new(span, StmtKind::Do(Box::new(Do { var, start, end, step, body, directive, reductions })))
     }
 
     fn label_number(&mut self, digits: &str, span: Span) -> u32 {

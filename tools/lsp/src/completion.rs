@@ -17,6 +17,7 @@ const DIRECTIVES: Words = &[
     ("COPY", "make the next loop nest one redistribution"),
     ("START", "open a PARBLOCK or an ON block"),
     ("END", "close a PARBLOCK or an ON block"),
+    ("REDUCE", "permit any order for a sum in the next DO: REDUCE(SUM: s)"),
     ("HOST", "run foreign routines on PE 0 alone, even under INDEPENDENT"),
     ("PURE", "let any PE call foreign routines that only compute"),
 ];
@@ -30,7 +31,7 @@ const MAPPINGS: Words = &[
 const ON: Words = &[("ON", "where an element or section is held")];
 const PARBLOCK: Words = &[("PARBLOCK", "one symbol handler for all the loops inside")];
 const CLAUSES: Words = &[
-    ("REDUCE", "name reductions: REDUCE(SUM: s)"),
+    ("REDUCE", "permit any order for a sum: REDUCE(SUM: s)"),
     ("PRIVATE", "trusted: each iteration writes what it reads of these"),
     ("INDEPENDENT", "trusted: no iteration touches what another writes"),
 ];
@@ -131,7 +132,7 @@ fn next_in_directive(text: &str) -> Next {
         (["loop"], _) => Next::Words(vec![PARTITIONS, ON]),
         (["loop", "split" | "scatter"], None) => Next::Words(vec![MAPPINGS]),
         (["loop" | "start", "on"], None) => Next::Arrays,
-        (["loop", .., "reduce"], Some(_)) if !levels[1].contains(':') => Next::Words(vec![OPERATORS]),
+        ([.., "reduce"], Some(_)) if !levels[1].contains(':') => Next::Words(vec![OPERATORS]),
         (["loop", ..], None) => Next::Words(vec![CLAUSES]),
         (["singlecopy" | "multicopy", ..], Some("")) => Next::Words(vec![PARTITIONS]),
         (["singlecopy" | "multicopy", ..], Some("split" | "scatter")) if levels.len() == 2 => {
@@ -139,7 +140,7 @@ fn next_in_directive(text: &str) -> Next {
         }
         (["singlecopy" | "multicopy" | "local" | "distribute", ..], None) => Next::Arrays,
         (["host" | "pure", ..], _) => Next::Procedures,
-        (["loop" | "start" | "broadcast" | "distribute", ..], _) => Next::Variables,
+        (["loop" | "reduce" | "start" | "broadcast" | "distribute", ..], _) => Next::Variables,
         _ => Next::Words(Vec::new()),
     }
 }
@@ -159,6 +160,7 @@ mod tests {
         assert!(offered("c$    LOOP SPLIT RING ! rows\nc$&   REDUCE(").starts_with("SUM PRODUCT"));
         assert_eq!(offered("c$    SINGLECOPY a(SPLIT RING), b(*, "), "SPLIT SCATTER");
         assert_eq!(offered("c$    SINGLECOPY a(SCATTER(2) "), "RING ROWWISE COLWISE");
+        assert!(offered("c$    REDUCE(").starts_with("SUM PRODUCT"));
         assert!(offered("c$    PU").ends_with("HOST PURE"));
         assert_eq!(offered("c$    END "), "PARBLOCK ON");
     }

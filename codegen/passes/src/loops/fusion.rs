@@ -105,8 +105,15 @@ fn fuse(scope: &mut Scope, first: &Stmt, second: &Stmt) -> Option<Stmt> {
         };
         let (a_body, b_body) = (part(a, 0, &a.start, &a.end), part(b, delay, &b_start, &b_end));
         let split = a_body.len();
-        let fused =
-            Do { var, start, end, step: a.step.clone(), body: [a_body, b_body].concat(), directive: None };
+        let fused = Do {
+            var,
+            start,
+            end,
+            step: a.step.clone(),
+            body: [a_body, b_body].concat(),
+            directive: None,
+            reductions: Vec::new(),
+        };
         keeps_order(scope, &fused, split).then_some(fused)
     })?;
     // Jamming gains more than fusion does.

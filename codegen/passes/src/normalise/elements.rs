@@ -185,7 +185,7 @@ fn replace(unit: &mut Unit, mut stmt: Stmt, elements: &[Place], block: &mut Bloc
             };
             visit::parts_mut(inner).into_iter().for_each(|part| visit::places_mut(part, rename));
             if let StmtKind::Do(counted) = &mut inner.kind {
-                let clauses = counted.directive.iter_mut().flat_map(|directive| &mut directive.reductions);
+                let clauses = counted.all_reductions_mut();
                 clauses.filter(|clause| clause.var == element.var).for_each(|clause| clause.var = scalar);
             }
         });

@@ -28,6 +28,7 @@ pub fn rebuilt<'p>(stmt: &'p Stmt, mut lower: impl FnMut(&'p [Stmt]) -> Block) -
                 step,
                 body: lower(&counted.body),
                 directive: None,
+                reductions: Vec::new(),
             }))
         }
         other => other.clone(),

@@ -67,8 +67,9 @@ impl<'a> Resolver<'a> {
                     let directive = directive.and_then(|(written, span)| {
                         self.attempt_at(*span, |this| this.loop_directive(written, *span))
                     });
+                    let reductions = self.lone_clauses(&block.clauses, counter.bounds[0].ty.is_int());
                     let body = self.counted(&counter, |this| this.body(&block.body));
-                    return Construct::Do(counter.into(), directive, body);
+                    return Construct::Do(counter.into(), directive, reductions, body);
                 }
                 None => self.truth(false),
             },
@@ -80,6 +81,7 @@ impl<'a> Resolver<'a> {
             LoopControl::Counted(..) | LoopControl::While(ast::Expr { kind: ast::ExprKind::Broken, .. })
         ) {
             self.ignore_directive(directive, "the number of its iterations is not known when it starts");
+            self.lone_clauses(&block.clauses, false);
         }
         Construct::While(condition, self.body(&block.body))
     }

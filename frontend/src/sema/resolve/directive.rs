@@ -263,6 +263,34 @@ impl<'a> Resolver<'a> {
         Ok(directive)
     }
 
+    /// The reductions of a `REDUCE` that stands alone. `is_counted` says whether its loop has an integer variable.
+    pub fn lone_clauses(&mut self, clauses: &'a [ast::Clause], is_counted: bool) -> Vec<Reduction> {
+        let resolve = |this: &mut Self, clause: &'a ast::Clause| {
+            let word = choose(&clause.word, "a clause", CLAUSES, CLAUSES)?;
+            let Some(operator) = clause.operator.as_ref().filter(|_| word == "reduce") else {
+                let help = "write it like `REDUCE(SUM: s, t)`; the other clauses follow a `LOOP`";
+                return fail(clause.span, "this clause cannot stand alone", help);
+            };
+            let mut symbols = Vec::new();
+            for name in &clause.names {
+                let symbol = this.named_variable(name, false)?;
+                this.note_use(symbol, name.span);
+                symbols.push((symbol, name.span));
+            }
+            this.reductions(operator, &symbols)
+        };
+        if let Some(first) = clauses.first().filter(|_| !is_counted) {
+            let warning = Diagnostic::warning(
+                first.span,
+                "this `REDUCE` has no effect: its loop has no integer variable",
+            );
+            self.diagnostics.push(warning.with_help("put it before the counted loop that makes the sum"));
+        }
+        let each =
+            clauses.iter().filter_map(|clause| self.attempt_at(clause.span, |this| resolve(this, clause)));
+        each.flatten().collect()
+    }
+
     fn reductions(&mut self, operator: &ast::Name, symbols: &[(SymbolId, Span)]) -> Checked<Vec<Reduction>> {
         use ReduceOp::*;
         let op = choose(
