@@ -33,7 +33,7 @@ c$    LOOP SPLIT RING
    20 continue
 c$    LOOP SPLIT RING
       do 30 i = 1, n
-         if (a(i) .gt. 9) return
+         if (a(i) .gt. 9) rewind 7
    30 continue
       end
 ";
