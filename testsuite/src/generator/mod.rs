@@ -48,7 +48,7 @@ pub struct Kinds(u16);
 impl Kinds {
     pub const NAMES: [&str; 10] =
         ["output", "input", "seed", "counter", "running", "exit", "bits", "switch", "sum", "clause"];
-    const SAFE: Kinds = Kinds(0xff);
+    const SAFE: Kinds = Kinds(0x1ff);
 
     pub fn of(names: &[impl AsRef<str>]) -> Kinds {
         let is_named = |bit: &usize| names.iter().any(|name| name.as_ref() == Kinds::NAMES[*bit]);

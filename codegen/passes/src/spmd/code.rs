@@ -10,7 +10,8 @@ pub fn serial(stmts: &[Stmt]) -> Block {
     copy
 }
 
-/// A copy of a statement, with no directive and with the blocks that `lower` makes of its own.
+/// A copy of a statement, with no directive and with the blocks that `lower` makes of its own. A tentative
+/// loop goes, as in [`strip_directives`].
 pub fn rebuilt<'p>(stmt: &'p Stmt, mut lower: impl FnMut(&'p [Stmt]) -> Block) -> Block {
     let kind = match &stmt.kind {
         StmtKind::ParBlock(body) | StmtKind::On(_, body) => return lower(body),
@@ -19,6 +20,7 @@ pub fn rebuilt<'p>(stmt: &'p Stmt, mut lower: impl FnMut(&'p [Stmt]) -> Block) -
             StmtKind::If(condition.clone(), lower(then), lower(otherwise))
         }
         StmtKind::While(condition, body) => StmtKind::While(condition.clone(), lower(body)),
+        StmtKind::Do(_) if stmt.tentative().is_some() => return Block::new(),
         StmtKind::Do(counted) => {
             let [start, end, step] = oxyc_ir::build::range(counted);
             StmtKind::Do(Box::new(Do {
