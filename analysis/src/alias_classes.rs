@@ -192,6 +192,7 @@ pub fn used_vars(unit: &Unit) -> HashSet<VarId> {
         match &stmt.kind {
             StmtKind::Do(counted) => {
                 used.insert(counted.var);
+                used.extend(counted.directive.iter().flat_map(|directive| &directive.private));
                 if let Some(section) = place_of(counted) {
                     used.insert(section.var);
                     parts.extend(section_exprs(section).map(Part::Expr));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{Stmt, Unit, UnitId, Var, VarId};
+use oxyc_ir::{Stmt, StmtKind, Unit, UnitId, Var, VarId, visit};
 
 use crate::alias_classes::{AliasClassId, Loc, same_layout};
 use crate::context::CallingContext;
@@ -54,6 +54,25 @@ impl<'s, 'p> Instance<'s, 'p> {
     pub fn written_by(&self, block: &[Stmt]) -> BTreeSet<Loc> {
         let named = self.effects.of_block(self.id, block).writes;
         named.iter().flat_map(|&loc| self.context.overlaps.partners(loc).chain([loc])).collect()
+    }
+
+    /// A block of the unit, and then the bodies of all the units that it may call.
+    pub fn reached<'b>(&self, block: &'b [Stmt]) -> Vec<(UnitId, &'b [Stmt])>
+    where
+        'p: 'b,
+    {
+        let (effects, mut seen) = (self.effects, BTreeSet::new());
+        let (mut all, mut next) = (vec![(self.id, block)], 0);
+        while let Some(&(unit, block)) = all.get(next) {
+            visit::stmts(block, &mut |stmt| {
+                let StmtKind::Call(call) = &stmt.kind else { return };
+                let callees =
+                    effects.calls.targets(unit, &call.callee).units.into_iter().filter(|&id| seen.insert(id));
+                all.extend(callees.map(|id| (id, &effects.program.units[id].body[..])));
+            });
+            next += 1;
+        }
+        all
     }
 
     pub fn is_ever_written(&self, var: VarId) -> bool {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Callee, Do, Expr, ExprKind, Place, Stmt, StmtKind, UnitId, VarId};
+use oxyc_ir::{Arg, Callee, Do, Expr, ExprKind, Place, Stmt, StmtKind, UnitId, VarId};
 
 use crate::alias_classes::Loc;
 use crate::effects::Effects;
@@ -30,23 +30,38 @@ pub struct Uniformity<'a, 'p> {
     /// The elements that are not named alike in all iterations.
     elements: HashSet<(UnitId, &'p Place)>,
     statements: Vec<&'p Stmt>,
+    /// The dummies whose actual arguments are not always the same storage, or whose shapes differ.
+    adrift: HashSet<(UnitId, VarId)>,
+}
+
+/// What a loop writes, and may take from one iteration to the next.
+pub fn changing(instance: &Instance, counted: &Do) -> BTreeSet<Loc> {
+    let carried = Liveness::new(instance.effects, instance.id, &counted.body, &BTreeSet::new()).at_entry();
+    let is_private = |&loc: &Loc| {
+        instance.var_of(loc).is_some_and(|var| instance.is_plain_scalar(var)) && !carried.contains(&loc)
+    };
+    instance.written_by(&counted.body).into_iter().filter(|loc| !is_private(loc)).collect()
 }
 
 impl<'a, 'p> Uniformity<'a, 'p> {
     /// `None` if the loop reaches a call or a view that is not followed.
     pub fn new(instance: &Instance<'a, 'p>, counted: &'p Do) -> Option<Self> {
+        let mut sources = changing(instance, counted);
+        sources.insert(instance.loc(counted.var));
+        Uniformity::despite(instance, counted, sources)
+    }
+
+    /// The same, where only the values of `sources` differ to begin with. What holds does not depend on those.
+    pub fn despite(instance: &Instance<'a, 'p>, counted: &'p Do, sources: BTreeSet<Loc>) -> Option<Self> {
         let (effects, root) = (instance.effects, instance.id);
-        let (differing, reached, diverging, elements, statements) = Default::default();
-        let mut this = Uniformity { effects, differing, reached, diverging, elements, statements };
-        let carried = Liveness::new(effects, root, &counted.body, &BTreeSet::new()).at_entry();
-        for loc in instance.written_by(&counted.body) {
-            let is_private = instance.var_of(loc).is_some_and(|var| instance.is_plain_scalar(var))
-                && !carried.contains(&loc);
-            this.differing.extend((!is_private).then_some(key(root, loc)));
-        }
-        this.mark(root, counted.var);
+        let names = sources.into_iter().flat_map(|loc| instance.context.overlaps.partners(loc).chain([loc]));
+        let differing = names.map(|loc| key(root, loc)).collect();
+        let (reached, diverging, elements, statements, adrift) = Default::default();
+        let mut this = Uniformity { effects, differing, reached, diverging, elements, statements, adrift };
         loop {
-            let size = |this: &Self| this.differing.len() + this.reached.len() + this.diverging.len();
+            let size = |this: &Self| {
+                this.differing.len() + this.reached.len() + this.diverging.len() + this.adrift.len()
+            };
             let before = size(&this);
             this.statements.clear();
             this.block(root, &counted.body, false)?;
@@ -65,6 +80,11 @@ impl<'a, 'p> Uniformity<'a, 'p> {
     /// Whether each iteration names it equally often, with the same subscripts and bounds.
     pub fn holds_for(&self, unit: UnitId, place: &Place) -> bool {
         !self.elements.contains(&(unit, place))
+    }
+
+    /// Whether a dummy may start at different elements, or have different shapes.
+    pub fn is_adrift(&self, unit: UnitId, var: VarId) -> bool {
+        self.adrift.contains(&(unit, var)) || self.shape_differs(unit, var)
     }
 
     /// Those that do not run equally often in all iterations, or not on the same values.
@@ -114,12 +134,22 @@ impl<'a, 'p> Uniformity<'a, 'p> {
                 StmtKind::Goto(_) | StmtKind::Switch(..) | StmtKind::Return if differs => {
                     _ = self.diverging.insert(unit)
                 }
+                StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(_) | Callee::External(_)) => {
+                    (!call.args.iter().any(|arg| matches!(arg, Arg::Procedure(..)))).then_some(())?;
+                    let written = self.effects.of_stmt(unit, stmt).writes;
+                    self.differing.extend(written.into_iter().map(|loc| key(unit, loc)));
+                }
                 StmtKind::Call(call) => {
                     let Callee::Unit(id) = call.callee else { return None };
                     let callee = &self.effects.program.units[id];
                     self.reached.insert(id);
                     self.diverging.extend(diverges.then_some(id));
-                    call.result.into_iter().for_each(|result| self.mark(unit, result));
+                    let is_alike =
+                        callee.result.is_some_and(|own| !self.differing.contains(&self.name(id, own)));
+                    call.result
+                        .into_iter()
+                        .filter(|_| diverges || !is_alike)
+                        .for_each(|result| self.mark(unit, result));
                     for (arg, &param) in call.args.iter().zip(&callee.params) {
                         let actual = arg.place().map(|place| place.var);
                         let is_written = self.effects[id].mod_ref.writes.contains(&Loc::Var(param));
@@ -130,6 +160,12 @@ impl<'a, 'p> Uniformity<'a, 'p> {
                             })
                         {
                             self.mark(id, param);
+                        }
+                        if arg.place().is_some_and(|place| {
+                            self.is_adrift(unit, place.var)
+                                || place.indices().any(|index| self.differs(unit, index))
+                        }) {
+                            self.adrift.insert((id, param));
                         }
                         if let Some(var) =
                             actual.filter(|_| is_written && self.differing.contains(&self.name(id, param)))

@@ -80,9 +80,12 @@ pub struct Build {
     /// Print the commands that are run
     #[arg(short)]
     pub verbose: bool,
-    /// Check bounds, PRIVATE and INDEPENDENT at run time
+    /// Stop at a subscript that is out of bounds, and at a false PRIVATE or INDEPENDENT
     #[arg(long)]
     pub check: bool,
+    /// Take PRIVATE and INDEPENDENT on trust, so that a false one may give a wrong result
+    #[arg(long)]
+    pub trust_clauses: bool,
     /// Build as if the advisor's directives had been applied
     #[arg(long)]
     pub auto: bool,

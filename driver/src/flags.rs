@@ -131,6 +131,7 @@ impl CodeFlags {
                 cpu,
                 unfused: no_fma || contracts.is_some_and(|style| style != "fast"),
                 reorders_sums: build.source.reorders_sums(),
+                trusts_clauses: build.trust_clauses,
                 check: build.check || checks("bounds"),
                 checks_counters: checks("do"),
                 checks_recursion: checks("recursion"),

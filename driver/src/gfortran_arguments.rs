@@ -78,7 +78,7 @@ pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
             "-cpp" | "-nocpp" => translated.words.push(format!("-{text}").into()),
             "-O" => for_build("-O1".into()),
             "-W" => for_build("-Wextra".into()),
-            "-c" | "-w" | "-v" | "--check" | "--auto" | "--mpi" => for_build(word),
+            "-c" | "-w" | "-v" | "--check" | "--trust-clauses" | "--auto" | "--mpi" => for_build(word),
             "-s" | "-static" | "-rdynamic" | "-pthread" | "-pie" | "-no-pie" | "-shared"
             | "-static-libgcc" => for_build(format!("--link-flag={text}").into()),
             "-p" | "-pg" => {

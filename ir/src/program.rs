@@ -53,7 +53,9 @@ pub struct Flags {
     pub unfused: bool,
     /// Whether a shared loop may add up reals in any order.
     pub reorders_sums: bool,
-    /// Whether bounds and clauses are checked at run time.
+    /// Whether `PRIVATE` and `INDEPENDENT` hold with no check.
+    pub trusts_clauses: bool,
+    /// Whether a subscript out of bounds, or a false clause, ends the program.
     pub check: bool,
     /// `-fcheck=do`: a loop's variable must not change in its body.
     pub checks_counters: bool,
@@ -68,10 +70,11 @@ pub struct Flags {
 
 impl Flags {
     /// Those that are on or off, by their names in the IR's text.
-    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 6] {
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
         [
             ("unfused", &mut self.unfused),
             ("reorders_sums", &mut self.reorders_sums),
+            ("trusts_clauses", &mut self.trusts_clauses),
             ("check", &mut self.check),
             ("checks_counters", &mut self.checks_counters),
             ("checks_recursion", &mut self.checks_recursion),
@@ -87,6 +90,7 @@ impl Default for Flags {
             cpu: None,
             unfused: false,
             reorders_sums: false,
+            trusts_clauses: false,
             check: false,
             checks_counters: false,
             checks_recursion: false,

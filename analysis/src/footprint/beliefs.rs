@@ -24,6 +24,10 @@ pub enum Confines {
     Onwards,
     /// The same, as far as the end of the array that the runtime knows there.
     Allocation,
+    /// The elements that are declared, where not even a valid program is sure to keep to them.
+    Strictly,
+    /// So many elements, from its array's first.
+    First(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

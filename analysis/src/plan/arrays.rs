@@ -25,9 +25,11 @@ pub(super) enum Treatment {
     MayDepend,
     /// The symbol handler finds the elements, and the order of the iterations.
     Ordered,
-    /// The symbol handler finds the elements, and `INDEPENDENT` vouches for the rest.
+    /// The symbol handler finds the elements, and `INDEPENDENT` is trusted for the rest.
     Independent,
     Compared,
+    /// The iterations note what they touch of it.
+    Shadowed,
 }
 
 pub(super) struct ArrayPlan<'f, 'p> {
@@ -52,13 +54,21 @@ impl<'a, 'p> Draft<'a, 'p> {
         let mut arrays = Vec::new();
         for mut group in self.groups() {
             let mut conflicts = self.conflicts(&group, &nest.loops);
-            let mut treatment = self.treatment(nest, &group, &conflicts)?;
+            let mut treatment = self.checked_treatment(nest, &group, &conflicts)?;
             if matches!(treatment, Treatment::MayDepend | Treatment::Ordered)
                 && let Some((scratch, guards)) = self.guarded_scratch(nest, &group)
             {
                 (group, conflicts, treatment) = (scratch.group, scratch.conflicts, scratch.treatment);
                 let holds = |value| Expr::binary(BinaryOp::Ge, self.footprint.expr(value), Expr::long(0));
                 nest.add_guards(guards.iter().map(holds));
+            }
+            if matches!(treatment, Treatment::MayDepend | Treatment::Ordered)
+                && nest.loops.len() == 1
+                && !(self.trusts_clauses() && self.is_independent())
+                && self.can_shadow(nest, &group)
+                && self.seems_scratch(&group)
+            {
+                treatment = Treatment::Shadowed;
             }
             let inspected = match treatment {
                 Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
@@ -80,6 +90,8 @@ impl<'a, 'p> Draft<'a, 'p> {
         self.plan_wavefront(nest, &mut arrays)?;
         let index_arrays = self.plan_handler(nest, &mut arrays)?;
         nest.in_order |= nest.handler.is_some() && self.levels_would_disturb(&arrays);
+        self.plan_shadows(nest, &arrays)?;
+        self.plan_doubts(nest, &arrays)?;
 
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
         let all = shared
@@ -95,6 +107,11 @@ impl<'a, 'p> Draft<'a, 'p> {
             }
             match array.treatment {
                 Treatment::Private | Treatment::Last(_) => nest.private.push(array.group.references[0].1.var),
+                Treatment::Shadowed
+                    if self.is_private_group(&array.group) || self.seems_scratch(&array.group) =>
+                {
+                    nest.private.push(array.group.references[0].1.var)
+                }
                 Treatment::Sum(_) => {}
                 _ => nest.dependences.extend(array.conflicts.dependence.clone()),
             }
@@ -172,7 +189,20 @@ impl<'a, 'p> Draft<'a, 'p> {
             .any(|(distribution, subscript)| distribution.is_some() && !self.footprint.is_affine(subscript))
     }
 
-    fn treatment(
+    /// The treatment of an array that a clause is trusted for.
+    pub(super) fn as_private(
+        &self,
+        nest: &Nest<'p>,
+        group: &Group,
+        conflicts: &Conflicts,
+    ) -> Result<Treatment, Refusal> {
+        let chain = |each: &Reference| self.inner_loops(&nest.loops, each).last().map(|inner| inner.scope);
+        let is_confined = group.all().all(|each| chain(each) == chain(group.references[0].1));
+        if is_confined || conflicts.crossed.is_empty() { Ok(Treatment::Private) } else { Err(Refusal::Unfit) }
+    }
+
+    /// What can be proved, whatever the clauses say.
+    pub(super) fn treatment(
         &self,
         nest: &Nest<'p>,
         group: &Group<'a, 'p>,
@@ -181,15 +211,6 @@ impl<'a, 'p> Draft<'a, 'p> {
         let Some(first) = group.writes().next() else { return Ok(Treatment::Read) };
         let (instance, var, loops) = (self.instance, first.var, &nest.loops);
         let is_single = group.all().all(|each| each.var == var);
-        if is_single && self.is_declared_private(var) {
-            let chain = |each: &Reference| self.inner_loops(loops, each).last().map(|inner| inner.scope);
-            let is_confined = group.all().all(|each| chain(each) == chain(first));
-            return if is_confined || conflicts.crossed.is_empty() {
-                Ok(Treatment::Private)
-            } else {
-                Err(Refusal::Unfit)
-            };
-        }
         if let Some(scalar) = group
             .writes()
             .find(|each| each.subscripts.is_empty() || instance.context.stubs.contains(&each.var))
@@ -327,7 +348,7 @@ impl<'a, 'p> Draft<'a, 'p> {
     ) -> Vec<Access> {
         let (group, treatment) = (&array.group, &array.treatment);
         let role = match *treatment {
-            Treatment::Private => return Vec::new(),
+            Treatment::Private | Treatment::Shadowed => return Vec::new(),
             Treatment::Read | Treatment::Regular | Treatment::Independent => Role::Plain,
             Treatment::Last(_) => Role::Last,
             Treatment::Sum(op) => Role::Sum(op),

@@ -10,13 +10,12 @@ use crate::instance::Instance;
 use crate::liveness::Liveness;
 use crate::operands::is_text_buffer;
 
-/// The numbers are the runtime's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
     /// It is only read, or is a reduction, an induction or private by the compiler's own finding.
-    Nothing = 0,
-    Independent = 1,
-    Private = 2,
+    Nothing,
+    Independent,
+    Private,
 }
 
 pub fn claims<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> {
@@ -62,7 +61,11 @@ pub fn claims<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Cl
         (
             var,
             match directive.independent && is_at_stake && !is_reduced && !is_scratch {
-                _ if directive.private.contains(&var) && var != counted.var => Claim::Private,
+                _ if directive.private.iter().any(|&own| instance.loc(own) == instance.loc(var))
+                    && var != counted.var =>
+                {
+                    Claim::Private
+                }
                 true => Claim::Independent,
                 false => Claim::Nothing,
             },

@@ -109,7 +109,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         {
             let starts_array = reference.spills
                 && instance.unit().vars[reference.var].storage == oxyc_ir::Storage::Dummy
-                && !self.is_independent();
+                && !(self.is_independent() && (self.trusts_clauses() || self.is_given_away(reference.var)));
             if instance.is_plain_scalar(reference.var) && !starts_array {
                 continue;
             }

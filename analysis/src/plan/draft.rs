@@ -8,11 +8,13 @@ use super::guesses::Guesses;
 use super::live_out::LiveOut;
 use super::nest::{Nest, Placement, Role, Shared};
 use super::report::{Cause, Obstacle};
+use crate::alias_classes::Loc;
 use crate::cfg;
 use crate::context::ReachingDistribution;
 use crate::distributions::Distributions;
 use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::instance::Instance;
+use crate::operands::is_text_buffer;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
@@ -56,8 +58,8 @@ pub(super) struct Draft<'a, 'p> {
     pub request: Request,
     pub team: u8,
     pub inside: bool,
-    /// The variables that any of its `PRIVATE` clauses names.
-    listed_private: BTreeSet<VarId>,
+    /// What any of its `PRIVATE` clauses names.
+    listed_private: BTreeSet<Loc>,
 }
 
 pub fn directive(stmt: &Stmt) -> Option<&LoopDirective> {
@@ -78,7 +80,8 @@ impl<'p> Planner<'_, 'p> {
         let (team, inside) = (inside.unwrap_or(3), inside.is_some());
         let mut listed_private = BTreeSet::new();
         visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
-            listed_private.extend(directive(inner).iter().flat_map(|directive| &directive.private))
+            let listed = directive(inner).into_iter().flat_map(|directive| &directive.private);
+            listed_private.extend(listed.map(|&var| self.instance.loc(var)))
         });
         let draft = Draft {
             listed_private,
@@ -136,20 +139,45 @@ impl<'p> Draft<'_, 'p> {
         directive(self.stmt).is_some_and(|directive| directive.independent)
     }
 
+    pub fn trusts_clauses(&self) -> bool {
+        self.instance.unit().flags.trusts_clauses
+    }
+
+    /// Whether the compiler itself has made a variable private.
+    fn is_own_to_iteration(&self, var: VarId) -> bool {
+        is_text_buffer(&self.instance.unit().vars[var])
+            || self.stmt.tentative().is_some_and(|tentative| tentative.own.contains(&var))
+    }
+
+    pub fn is_listed_private(&self, var: VarId) -> bool {
+        self.listed_private.contains(&self.instance.loc(var))
+    }
+
+    /// Whether a variable is private to one loop's iterations, and not just to the nest's.
+    pub fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
+        let names = |&listed: &VarId| self.instance.loc(listed) == self.instance.loc(var);
+        self.is_own_to_iteration(var)
+            || directive(stmt).is_some_and(|directive| directive.private.iter().any(names))
+    }
+
     /// Whether a `PRIVATE` clause covers each of the nest's references to a variable.
     pub fn is_declared_private(&self, var: VarId) -> bool {
         let footprint = self.footprint;
         let declares = |scope: ScopeId| {
             let own = footprint.scopes[scope].stmt.filter(|_| footprint.is_own(Some(scope)));
-            own.and_then(directive).is_some_and(|directive| directive.private.contains(&var))
+            own.is_some_and(|stmt| self.is_vouched_for(stmt, var))
         };
-        crate::operands::is_text_buffer(&self.instance.unit().vars[var])
-            || self.stmt.tentative().is_some_and(|tentative| tentative.own.contains(&var))
-            || self.listed_private.contains(&var)
+        self.is_own_to_iteration(var)
+            || self.is_listed_private(var)
                 && footprint
                     .within(self.root)
                     .filter(|each| each.var == var)
                     .all(|each| footprint.around(each.scope).any(declares))
+    }
+
+    /// The same, where that needs no check.
+    pub fn is_trusted_private(&self, var: VarId) -> bool {
+        (self.trusts_clauses() || self.is_own_to_iteration(var)) && self.is_declared_private(var)
     }
 
     /// The loops inside the outer one that are shared out and hold a reference.
@@ -218,6 +246,7 @@ impl<'p> Draft<'_, 'p> {
             && nest.handler.is_none()
             && nest.guards.is_empty()
             && nest.beliefs.is_empty()
+            && nest.checks.are_none()
             && !stamped_inside
             && nest.tentative().is_none()
             && !self.defers_under_directive(&nest)

@@ -23,8 +23,11 @@ impl<'p> Draft<'_, 'p> {
         // What cannot be inspected is given up array by array, so each round has fewer.
         while !self.inside && arrays.iter().any(|array| array.inspected) {
             let exact = self.slice(arrays, true);
-            let slice =
-                if self.unknown_value(&exact, arrays).is_some() { self.slice(arrays, false) } else { exact };
+            let slice = if self.unknown_value(nest, &exact, arrays).is_some() {
+                self.slice(arrays, false)
+            } else {
+                exact
+            };
             let is_beyond = |array: &ArrayPlan| {
                 array.inspected
                     && array.group.all().any(|each| {
@@ -32,10 +35,22 @@ impl<'p> Draft<'_, 'p> {
                     })
             };
             if let Some(array) = arrays.iter_mut().find(|array| is_beyond(array)) {
-                self.do_without(array, None)?;
+                self.do_without(nest, array, None)?;
                 continue;
             }
-            let obstacle = self.unknown_value(&slice, arrays);
+            // Writes that may not happen would put in order what a shadow finds to be free.
+            let is_vague = |array: &ArrayPlan| {
+                array.inspected
+                    && array.treatment == Treatment::MayDepend
+                    && array.group.all().any(|each| slice.perhaps_written.contains(&each.var))
+            };
+            if arrays.iter().any(is_vague) && self.can_shadow_conflicts(nest, arrays) {
+                arrays
+                    .iter_mut()
+                    .for_each(|array| array.inspected &= array.treatment != Treatment::MayDepend);
+                continue;
+            }
+            let obstacle = self.unknown_value(nest, &slice, arrays);
             let is_restorable = |var: &VarId| {
                 self.instance.unit().vars[*var].ty != oxyc_ir::Type::Char
                     || crate::operands::is_text_buffer(&self.instance.unit().vars[*var])
@@ -60,14 +75,15 @@ impl<'p> Draft<'_, 'p> {
                 || !slice.assigned.iter().all(is_restorable)
             {
                 for array in arrays.iter_mut().filter(|array| array.inspected) {
-                    self.do_without(array, obstacle.as_ref())?;
+                    self.do_without(nest, array, obstacle.as_ref())?;
                 }
                 break;
             }
-            for array in arrays
-                .iter_mut()
-                .filter(|array| array.treatment == Treatment::Ordered && self.vouches_for(&array.group))
-            {
+            for array in arrays.iter_mut().filter(|array| {
+                array.treatment == Treatment::Ordered
+                    && self.trusts_clauses()
+                    && self.vouches_for(&array.group)
+            }) {
                 if !array.group.all().any(|each| slice.perhaps_written.contains(&each.var)) {
                     array.treatment = Treatment::Independent;
                 }
@@ -88,7 +104,7 @@ impl<'p> Draft<'_, 'p> {
     }
 
     /// Whether `INDEPENDENT` vouches for an array. It says nothing of a reduction, which may have to keep its order.
-    fn vouches_for(&self, group: &Group) -> bool {
+    pub(super) fn vouches_for(&self, group: &Group) -> bool {
         let is_ordered =
             |each: &Reference| each.update.as_ref().is_some_and(|update| update.order != Order::Free);
         self.is_independent() && !group.all().all(is_ordered)
@@ -116,17 +132,26 @@ impl<'p> Draft<'_, 'p> {
         Slicer::run(self.instance, self.body(), &interests, has_open_loop)
     }
 
-    /// An array that the slice reads, and whose values it cannot know ahead of the loop.
-    fn unknown_value(&self, slice: &Slice, arrays: &[ArrayPlan]) -> Option<Obstacle> {
+    /// A variable that the slice reads, and whose values it cannot know ahead of the loop.
+    fn unknown_value(&self, nest: &Nest, slice: &Slice, arrays: &[ArrayPlan]) -> Option<Obstacle> {
+        if let Some(scalar) =
+            nest.checks.shadows.iter().find(|each| each.is_exposed && slice.inputs.contains(&each.var))
+        {
+            return Some(Obstacle::of(Cause::IndexArray, self.instance.name(scalar.var), self.stmt.span));
+        }
         arrays.iter().find_map(|array| {
             let read = array.group.all().find(|each| {
                 !each.writes && (slice.index_arrays.contains(&each.var) || slice.inputs.contains(&each.var))
             })?;
             let is_scratch = matches!(array.treatment, Treatment::Private | Treatment::Last(_));
-            let flows = array.conflicts.outer_flow && !is_scratch && !self.is_independent()
+            let flows = array.conflicts.outer_flow
+                && !is_scratch
+                && !(self.is_independent() && self.trusts_clauses())
                 || !array.conflicts.crossed.is_empty();
             let write =
-                array.group.writes().next().filter(|_| flows || array.treatment == Treatment::Compared)?;
+                array.group.writes().next().filter(|_| {
+                    flows || matches!(array.treatment, Treatment::Compared | Treatment::Shadowed)
+                })?;
             Some(Obstacle {
                 read: Some(read.span()),
                 ..Obstacle::of(Cause::IndexArray, self.instance.name(read.var), write.span())
@@ -134,13 +159,24 @@ impl<'p> Draft<'_, 'p> {
         })
     }
 
-    /// Describes an array by sections that hold all that may be touched.
-    fn do_without(&self, array: &mut ArrayPlan, cause: Option<&Obstacle>) -> Result<(), Refusal> {
+    /// Describes an array by sections that hold all that may be touched, or has it shadowed.
+    fn do_without(
+        &self,
+        nest: &Nest,
+        array: &mut ArrayPlan,
+        cause: Option<&Obstacle>,
+    ) -> Result<(), Refusal> {
         array.inspected = false;
+        let is_trusted = || {
+            let is_unseen = |each: &Reference| self.is_given_away(each.var);
+            self.vouches_for(&array.group) && (self.trusts_clauses() || array.group.writes().any(is_unseen))
+        };
         match (&array.treatment, cause) {
-            (Treatment::Ordered, _) if self.vouches_for(&array.group) => {
-                array.treatment = Treatment::Compared
+            (Treatment::Ordered, _) if is_trusted() => array.treatment = Treatment::Compared,
+            (Treatment::Ordered, _) if self.can_shadow(nest, &array.group) => {
+                array.treatment = Treatment::Shadowed
             }
+            (Treatment::Read | Treatment::Sum(_), _) if self.may_shadow(nest) => {}
             (Treatment::MayDepend, _) | (Treatment::Read | Treatment::Sum(_), None) => {}
             (_, Some(obstacle)) => return Err(obstacle.clone().into()),
             (_, None) => {

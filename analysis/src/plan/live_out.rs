@@ -230,12 +230,19 @@ impl<'a, 'p> LiveOut<'a, 'p> {
             && self.remember((unit, loc, Some(stmt.id)), || {
                 self.aliases.overlaps[unit].partners(loc).next().is_some()
                     || self.is_walked_over(unit, stmt, loc)
-                    || self.is_read_in_unit(unit, stmt, loc).unwrap_or(true)
+                    || self.is_read_in_unit(unit, stmt, loc, true).unwrap_or(true)
                     || self.is_read_by_caller(unit, loc)
             })
     }
 
-    fn is_read_in_unit(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> Option<bool> {
+    /// Whether other statements than that one seem to read them.
+    pub(super) fn is_read_elsewhere(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
+        self.is_read(unit, stmt, loc)
+            && (self.is_read_in_unit(unit, stmt, loc, false).unwrap_or(true)
+                || self.is_read_by_caller(unit, loc))
+    }
+
+    fn is_read_in_unit(&self, unit: UnitId, stmt: &Stmt, loc: Loc, by_itself: bool) -> Option<bool> {
         let footprint = self.footprint(unit);
         let own = footprint.scope_of(stmt)?;
         let last =
@@ -251,7 +258,7 @@ impl<'a, 'p> LiveOut<'a, 'p> {
             let comes_round = loops
                 .any(|scope| footprint.scopes[scope].repeats && footprint.is_within(read.scope, Some(scope)));
             let sees = (at > last || comes_round) && footprint.is_within(outside, covered_in);
-            sees && self.looks_back(unit, read)
+            sees && (by_itself || !footprint.is_within(read.scope, Some(own))) && self.looks_back(unit, read)
         }))
     }
 

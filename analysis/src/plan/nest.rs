@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use oxyc_ir::{DimDistribution, Do, Expr, Partition, ReduceOp, Stmt, StmtId, StmtKind, UnitId, VarId};
 
+use super::checks::Checks;
 use super::report::{Dependence, Kind, Report};
 use super::slice::Slice;
 use crate::footprint::beliefs::Belief;
@@ -47,6 +48,7 @@ pub struct Nest<'p> {
     pub believed: Vec<Expr>,
     /// What else they rest on, which the iterations must check.
     pub beliefs: Vec<Belief>,
+    pub checks: Checks,
     /// The index arrays whose ranges the sections' limits need.
     pub index_sections: Vec<IndexSection>,
     /// The plan is right only if these conditions hold. Otherwise the loop is replicated.

@@ -43,7 +43,7 @@ impl<'p> Draft<'_, 'p> {
         let changing: BTreeSet<_> =
             scalars.map(|each| each.loc).collect::<BTreeSet<_>>().into_iter().flat_map(areas).collect();
         let is_unseen = |array: &&ArrayPlan| match array.treatment {
-            Treatment::Private => true,
+            Treatment::Private | Treatment::Shadowed => true,
             Treatment::Read
                 if areas(array.group.references[0].1.loc).any(|area| changing.contains(&area)) =>
             {
@@ -75,6 +75,7 @@ impl<'p> Draft<'_, 'p> {
         let (instance, aliases) = (self.instance, self.planner.live_out.aliases);
         let shared: Vec<_> = nest.loops.iter().map(|each| each.scope).collect();
         let (mut seen, mut beliefs) = (HashSet::new(), Vec::new());
+        let is_exposed = |var| nest.checks.shadow_of(var).is_some_and(|shadow| shadow.is_exposed);
         for array in arrays {
             let has_neighbours =
                 aliases.has_neighbours(instance.effects, instance.id, array.group.references[0].1.loc);
@@ -83,7 +84,9 @@ impl<'p> Draft<'_, 'p> {
                     Treatment::Private | Treatment::Last(_) if index_arrays.contains(&reference.var) => {
                         Locating::Clamped
                     }
-                    Treatment::Private => Locating::Scratch,
+                    // A shadow has the address of each element, and all of the array is at hand.
+                    Treatment::Shadowed if !has_neighbours && is_exposed(reference.var) => continue,
+                    Treatment::Private | Treatment::Shadowed => Locating::Scratch,
                     _ if array.is_inspected(self, reference) => Locating::Addresses,
                     _ => Locating::Sections,
                 };

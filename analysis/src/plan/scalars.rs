@@ -13,7 +13,7 @@ use crate::footprint::{Footprint, Reference};
 use crate::induction;
 use crate::instance::Instance;
 use crate::liveness::Liveness;
-use crate::operands::{is_text_buffer, loads};
+use crate::operands::loads;
 use crate::reduction::{self, Order, Update};
 
 /// The references in one loop, by their variable.
@@ -186,7 +186,12 @@ impl<'p> Draft<'_, 'p> {
         let companions = reductions.values().flat_map(|update| update.companions.clone()).collect();
         for &var in written.difference(&companions) {
             let writes: Vec<&Reference> = uses[&var].iter().copied().filter(|each| each.writes).collect();
-            let (loc, is_private) = (instance.loc(var), self.is_declared_private(var));
+            if nest.checks.shadow_of(var).is_some() {
+                continue;
+            }
+            let is_private =
+                self.is_trusted_private(var) || self.is_declared_private(var) && self.is_given_away(var);
+            let loc = instance.loc(var);
             let outlives = !is_private && self.planner.live_out.is_live(instance.id, self.stmt, loc);
             let merge = if counted.is_none() {
                 outlives.then_some(Merge::Adopt)
@@ -204,7 +209,9 @@ impl<'p> Draft<'_, 'p> {
                 }
                 outlives.then_some(Merge::Changed)
             } else if is_placed && exposed.contains(&loc) && !(is_private && self.is_vouched_for(stmt, var)) {
-                obstacles.push(self.carried(&uses[&var], var));
+                if !self.shadow_scalar(nest, number, &uses[&var], true) {
+                    obstacles.push(self.carried(&uses[&var], var));
+                }
                 None
             } else {
                 let writers = writers.get(&loc).map_or(&[][..], Vec::as_slice);
@@ -223,6 +230,9 @@ impl<'p> Draft<'_, 'p> {
                     .find(|writer| !writer.1 && is_here(writer.0))
                     .filter(|_| is_placed && !overwritten.contains(&loc));
                 if let Some((writer, _)) = unsure.filter(|_| is_wanted) {
+                    if self.shadow_scalar(nest, number, &uses[&var], false) {
+                        continue;
+                    }
                     obstacles.push(Obstacle::of(Cause::UncertainScalar, instance.name(var), writer.span));
                 }
                 if is_wanted {
@@ -234,12 +244,6 @@ impl<'p> Draft<'_, 'p> {
             nest.loops[number].merges.extend(merge.map(|merge| (var, merge)));
         }
         Ok(obstacles)
-    }
-
-    /// Whether a private variable is so to one loop's iterations, and not just to the nest's.
-    fn is_vouched_for(&self, stmt: &Stmt, var: VarId) -> bool {
-        is_text_buffer(&self.instance.unit().vars[var])
-            || directive(stmt).is_some_and(|directive| directive.private.contains(&var))
     }
 
     fn is_foreign(&self, stmt: &Stmt) -> bool {

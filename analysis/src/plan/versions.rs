@@ -101,6 +101,14 @@ impl<'p> Plan<'p> {
                     .map(|probe| &probe.section)
                     .chain(nest.index_sections.iter().map(|each| &each.section));
                 self.tracked.extend(watched.flat_map(|section| roots(section.var)));
+                let checked = nest
+                    .checks
+                    .shadows
+                    .iter()
+                    .map(|shadow| &shadow.var)
+                    .chain(nest.checks.rests_on.iter().flatten());
+                self.tracked
+                    .extend(checked.filter(|&&var| unit.vars[var].is_array()).flat_map(|&var| roots(var)));
             }
         }
         // Through any array of a `COMMON` block, a program may reach the others.

@@ -82,7 +82,7 @@ pub const PASSES: &[Pass] = {
             }
         }),
         pass(Spmd, "share loops", |program, cx| {
-            let diagnostics = spmd::lower(program, &cx.analyses, cx.restructures);
+            let diagnostics = spmd::lower(program, cx.sources, &cx.analyses, cx.restructures);
             cx.report_plan(diagnostics);
         }),
         pass(Spmd, "pack arrays", |program, cx| {

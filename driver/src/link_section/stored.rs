@@ -19,6 +19,7 @@ pub fn words(build: &Build) -> Vec<String> {
     let switches = [
         (build.debug, "-g"),
         (build.check, "--check"),
+        (build.trust_clauses, "--trust-clauses"),
         (build.auto, "--auto"),
         (build.source.reorder_sums, "--reorder-sums"),
         (build.uses_rust(), "--backend=rust"),
@@ -42,6 +43,7 @@ pub fn command(words: &[String]) -> Build {
         processor: after("-m").filter(|flag| flags::is_known_machine_flag(flag)).collect(),
         debug: has("-g"),
         check: has("--check"),
+        trust_clauses: has("--trust-clauses"),
         auto: has("--auto"),
         backend: Some(if has("--backend=rust") { Backend::Rust } else { Backend::Llvm }),
         ..Build::default()

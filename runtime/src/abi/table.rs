@@ -4,13 +4,14 @@ use super::arguments::{apart, bytewise, hand_over, run, run_mut, store, view, vi
 use crate::arrays::coherence::region::{self, Storage};
 use crate::arrays::coherence::{index_arrays, redistribute, replicated};
 use crate::arrays::schedules::chunks::{self, records};
-use crate::arrays::schedules::nest::sums;
+use crate::arrays::schedules::nest::{shadows, sums};
 use crate::arrays::schedules::terms::Step;
 use crate::arrays::schedules::{handler, merge, nest, replay};
+use crate::checks::touches::{Streams, Touch};
 use crate::checks::{bounds, faults};
 use crate::foreign::host;
 use crate::grid::Grid;
-use crate::interface::codes::{HostUse, Mode, NestFlags, RANDOM_WORDS, Stages};
+use crate::interface::codes::{Checking, HostUse, Mode, NestFlags, RANDOM_WORDS, Stages};
 use crate::intrinsics::math;
 use crate::intrinsics::system::{addresses, clock, command, errno, files, jumps, process, random, stop};
 use crate::io::calls::{self, element_size, variable_size};
@@ -32,6 +33,18 @@ type Words = *const i64;
 #[inline(always)]
 fn io() -> Io {
     cx().io()
+}
+
+#[inline(always)]
+fn note<const N: usize>(touches: [Touch; N]) -> bool {
+    #[cold]
+    #[inline(never)]
+    fn watched(first: Touch, then_writes: bool) -> bool {
+        let touches = [Some(first), then_writes.then_some(Touch { writes: true, ..first })];
+        cx().watch.borrow_mut().touch_all(cx(), touches.into_iter().flatten());
+        false
+    }
+    shadows::note(cx(), touches).unwrap_or_else(|| watched(touches[0], N > 1))
 }
 
 macro_rules! convert {

@@ -2,4 +2,5 @@
 
 pub mod bounds;
 pub mod faults;
+pub mod touches;
 pub mod watch;

@@ -1,38 +1,67 @@
-//! The checks of `--check` on `PRIVATE` and `INDEPENDENT`. A loop with such a clause runs serially,
-//! and reports each element that it touches. Texts start with `file:line`.
+//! Finds where a `PRIVATE` or an `INDEPENDENT` is false. Its loop runs serially, and each element keeps its history.
+//!
+//! `--check` has every loop with a clause watched. Otherwise a loop is watched once, when its clause is in doubt.
 
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use super::bounds;
+use super::touches::Touch;
+use crate::interface::codes::{Checking, watching};
+use crate::os::process;
 use crate::pe::Pe;
 
-/// What a clause claims of a variable. Any other number is the claim of `INDEPENDENT`.
-const NOTHING: i64 = 0;
-const PRIVATE: i64 = 2;
+/// How many pieces a loop that is watched briefly may touch in all its runs, and what each run counts as.
+const BRIEF: usize = 1 << 17;
+const EACH_RUN: usize = 256;
+const PAGE: usize = 512;
+
+/// The last iteration to write a piece, and the first to read it without having written it. They count from 1.
+type History = [u64; 2];
 
 struct Variable {
     name: String,
-    claim: i64,
+    is_claimed: bool,
+    is_private: bool,
+    /// Whether it is private, and what follows the loop notes its reads of it.
+    is_followed: bool,
+    start: usize,
     bytes: usize,
+    /// The bytes of the pieces that have a history.
+    grain: usize,
     /// The size of an element, and then each dimension's lower bound and extent.
     shape: Vec<i64>,
+    pages: Vec<Option<Box<[History; PAGE]>>>,
 }
 
-#[derive(Default)]
-struct WatchedLoop {
+/// A loop, and how far it has got.
+#[derive(Clone, Default)]
+struct Progress {
+    /// The `file:line` of its directive.
     at: String,
     index_name: String,
-    index: i64,
-    variables: BTreeMap<usize, Variable>,
-    /// For each element, the last iteration to write it and the first to read what it did not write.
-    history: HashMap<usize, [Option<i64>; 2]>,
+    how: i64,
+    first_index: i64,
+    step: i64,
+    iterations: u64,
+}
+
+struct WatchedLoop {
+    progress: Progress,
+    variables: Vec<Variable>,
+    /// How many more pieces it may touch before it is no longer watched.
+    allowance: usize,
 }
 
 pub struct Watch {
     running: Vec<WatchedLoop>,
-    /// Private elements that nothing has written since their loop ended.
-    stale: BTreeMap<usize, Rc<WatchedLoop>>,
+    /// Private variables, with what has not been written since their loops ended.
+    left: Vec<(Progress, Variable)>,
+    /// Empty, or the `file:line` of the statement that is running.
+    statement: Vec<u8>,
+    /// The directives that have been warned of.
+    reported: Vec<String>,
+    /// What is left of the allowances of loops that are watched briefly.
+    allowances: BTreeMap<String, usize>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -41,108 +70,208 @@ fn text(bytes: &[u8]) -> String {
 
 impl Watch {
     pub const fn new() -> Watch {
-        Watch { running: Vec::new(), stale: BTreeMap::new() }
+        Watch {
+            running: Vec::new(),
+            left: Vec::new(),
+            statement: Vec::new(),
+            reported: Vec::new(),
+            allowances: BTreeMap::new(),
+        }
     }
 
-    pub fn begin(&mut self, at: &[u8], index_name: &[u8]) {
-        self.running.push(WatchedLoop {
-            at: text(at),
-            index_name: text(index_name),
-            ..WatchedLoop::default()
-        });
+    pub fn begin(&mut self, at: &[u8], index_name: &[u8], how: i64) {
+        let progress = Progress { at: text(at), index_name: text(index_name), how, ..Progress::default() };
+        let allowance = match how {
+            _ if self.reported.contains(&progress.at) => 0,
+            watching::BRIEFLY => {
+                self.allowances.get(&progress.at).map_or(BRIEF, |left| left.saturating_sub(EACH_RUN))
+            }
+            _ => usize::MAX,
+        };
+        self.running.push(WatchedLoop { progress, variables: Vec::new(), allowance });
     }
 
     /// Names a variable of the loop, which is at most `bytes` long.
-    pub fn variable(&mut self, start: usize, bytes: i64, claim: i64, name: &[u8], shape: &[i64]) {
-        let new = Variable { name: text(name), claim, bytes: bytes as usize, shape: shape.to_vec() };
+    pub fn variable(
+        &mut self,
+        start: usize,
+        [bytes, grain]: [i64; 2],
+        claim: Checking,
+        name: &[u8],
+        shape: &[i64],
+    ) {
         let Some(own) = self.running.last_mut() else { return };
-        if own.variables.get(&start).is_none_or(|known| known.claim < claim) {
-            own.variables.insert(start, new);
+        let (is_private, bytes, grain) =
+            (claim.intersects(Checking::PRIVATE), bytes.max(0) as usize, grain as usize);
+        let is_claimed = is_private || claim.intersects(Checking::INDEPENDENT);
+        let is_followed = is_private && claim.intersects(Checking::KEPT);
+        let new = Variable {
+            name: text(name),
+            is_claimed,
+            is_private,
+            is_followed,
+            start,
+            bytes,
+            grain,
+            shape: shape.to_vec(),
+            pages: Vec::new(),
+        };
+        // An address is that of the last variable to start before it.
+        let at = own.variables.partition_point(|known| {
+            (known.start, known.is_private, known.is_claimed) > (start, is_private, is_claimed)
+        });
+        own.variables.insert(at, new);
+    }
+
+    /// Says whether the loop is still watched.
+    pub fn iteration(&mut self, pe: &Pe, index: i64) -> bool {
+        let Some(WatchedLoop { progress, allowance, .. }) = self.running.last_mut() else { return false };
+        progress.iterations += 1;
+        match progress.iterations {
+            1 => progress.first_index = index,
+            2 => progress.step = index - progress.first_index,
+            _ => {}
         }
+        if pe.count() == 1 && progress.how == watching::BRIEFLY {
+            pe.stats.add_shared_iterations(1);
+        }
+        *allowance > 0
     }
 
-    pub fn iteration(&mut self, index: i64) {
-        self.running.last_mut().into_iter().for_each(|own| own.index = index);
+    pub fn statement(&mut self, at: &[u8]) {
+        self.statement.clear();
+        self.statement.extend(at);
     }
 
-    pub fn end(&mut self) {
-        let Some(own) = self.running.pop().map(Rc::new) else { return };
-        let is_private =
-            |address: &&usize| own.variable(**address).is_some_and(|found| found.1.claim == PRIVATE);
-        self.stale.extend(own.history.keys().filter(is_private).map(|&address| (address, own.clone())));
+    /// Says whether the loop's next run is to be watched too.
+    pub fn end(&mut self) -> bool {
+        let Some(own) = self.running.pop().filter(|own| own.allowance > 0) else { return false };
+        if own.progress.how == watching::BRIEFLY {
+            self.allowances.insert(own.progress.at, own.allowance);
+            return true;
+        }
+        for variable in own.variables.into_iter().filter(|each| each.is_followed && !each.pages.is_empty()) {
+            self.left
+                .retain(|(earlier, known)| (&earlier.at, known.start) != (&own.progress.at, variable.start));
+            self.left.push((own.progress.clone(), variable));
+        }
+        false
     }
 
-    /// Reports `count` elements of some size. Foreign code, which may do either, counts as writing.
-    pub fn touch(&mut self, pe: &Pe, start: usize, size: i64, count: i64, writes: bool, at: &[u8]) {
-        let Watch { running, stale } = self;
-        let fault =
-            (0..count.max(0) as usize).map(|number| start + number * size as usize).find_map(|address| {
-                if let Some(own) = stale.remove(&address).filter(|_| !writes) {
-                    let (element, writer) = (own.element(address)?, own.iteration(own.history[&address][0]?));
-                    return Some((
-                        own.at.clone(),
-                        format!("PRIVATE is false: {writer} wrote {element}, which is read after the loop"),
-                    ));
-                }
-                running
-                    .iter_mut()
-                    .find_map(|own| Some((own.touch(address, writes)?, own.at.clone())))
-                    .map(|(problem, at)| (at, problem))
+    pub fn touch_all(&mut self, pe: &Pe, touches: impl Iterator<Item = Touch>) {
+        for touch in touches {
+            if self.left.is_empty() && self.running.iter().all(|own| own.allowance == 0) {
+                return;
+            }
+            let is_inside = |of: &Progress| self.running.iter().any(|own| own.progress.at == of.at);
+            let after = self.left.iter_mut().find_map(|(progress, variable)| {
+                let problem = variable.touch_after(progress, touch)?;
+                // The loop's own history says more.
+                (!is_inside(progress)).then(|| (progress.clone(), problem))
             });
-        if let Some((clause, problem)) = fault {
-            bounds::refuse(pe, format!("{clause}:").as_bytes(), format!("{problem}, at {}", text(at)));
+            let within = || {
+                self.running
+                    .iter_mut()
+                    .find_map(|own| own.touch(touch).map(|problem| (own.progress.clone(), problem)))
+            };
+            if let Some((progress, problem)) = after.or_else(within) {
+                self.report(pe, progress, problem);
+            }
         }
+    }
+
+    #[cold]
+    fn report(&mut self, pe: &Pe, Progress { at, how, .. }: Progress, problem: String) {
+        if how == watching::TO_STOP {
+            bounds::refuse(
+                pe,
+                format!("{at}:").as_bytes(),
+                format!("{problem}, at {}", text(&self.statement)),
+            );
+        }
+        if pe.me() == 0 {
+            process::report(format_args!("warning: {at}: {problem}"));
+        }
+        // The loops in it have inherited the clause.
+        let from = self.running.iter().position(|own| own.progress.at == at).unwrap_or(self.running.len());
+        for own in &mut self.running[from..] {
+            own.allowance = 0;
+            self.reported.push(own.progress.at.clone());
+        }
+        self.left.retain(|left| left.0.at != at);
+        self.reported.push(at);
     }
 }
 
-impl WatchedLoop {
-    fn variable(&self, address: usize) -> Option<(usize, &Variable)> {
-        let (start, variable) = self.variables.range(..=address).next_back()?;
-        (address - start < variable.bytes).then_some((address - start, variable))
+impl Progress {
+    fn name(&self, iteration: u64) -> String {
+        format!("iteration {} = {}", self.index_name, self.first_index + (iteration as i64 - 1) * self.step)
+    }
+}
+
+impl Variable {
+    /// The pieces that a touch has a part in, if it starts in this variable.
+    fn pieces(&self, touch: Touch) -> Option<std::ops::Range<usize>> {
+        let from = Some(touch.address.wrapping_sub(self.start)).filter(|&from| from < self.bytes)?;
+        Some(from / self.grain..from.saturating_add(touch.bytes).min(self.bytes).div_ceil(self.grain))
     }
 
-    fn iteration(&self, index: i64) -> String {
-        format!("iteration {} = {index}", self.index_name)
+    fn history(&mut self, piece: usize) -> &mut History {
+        if self.pages.len() <= piece / PAGE {
+            self.pages.resize(piece / PAGE + 1, None);
+        }
+        &mut self.pages[piece / PAGE].get_or_insert_with(|| Box::new([[0; 2]; PAGE]))[piece % PAGE]
     }
 
-    fn element(&self, address: usize) -> Option<String> {
-        let (offset, Variable { name, shape, .. }) = self.variable(address)?;
-        let (mut rest, dims) = (offset as i64 / shape[0].max(1), shape[1..].as_chunks::<2>().0);
+    fn element(&self, piece: usize) -> String {
+        let Variable { name, shape, .. } = self;
+        let (mut rest, dims) = ((piece * self.grain) as i64 / shape[0].max(1), shape[1..].as_chunks::<2>().0);
         let subscript = |(dim, &[lower, extent]): (usize, &[i64; 2])| {
             let index = if dim + 1 == dims.len() { rest } else { rest % extent.max(1) };
             rest /= extent.max(1);
             (lower + index).to_string()
         };
         let subscripts: Vec<String> = dims.iter().enumerate().map(subscript).collect();
-        Some(if dims.is_empty() { name.clone() } else { format!("{name}({})", subscripts.join(",")) })
+        if dims.is_empty() { name.clone() } else { format!("{name}({})", subscripts.join(",")) }
     }
 
-    /// Notes a touch, and says how it makes the clause false if it does.
-    fn touch(&mut self, address: usize, writes: bool) -> Option<String> {
-        let (claim, now) = (
-            self.variable(address).map(|found| found.1.claim).filter(|&claim| claim != NOTHING)?,
-            self.index,
-        );
-        let history = self.history.entry(address).or_default();
+    /// Notes a touch after its loop, and says how that makes the clause false if it does.
+    fn touch_after(&mut self, of: &Progress, touch: Touch) -> Option<String> {
+        self.pieces(touch)?.find_map(|piece| {
+            let [writer, _] = std::mem::take(self.history(piece));
+            let problem =
+                || format!("{} wrote {}, which is read after the loop", of.name(writer), self.element(piece));
+            (writer != 0 && !touch.writes).then(|| format!("PRIVATE is false: {}", problem()))
+        })
+    }
+
+    /// The same, for a touch in the iteration at hand.
+    fn touch(&mut self, of: &Progress, piece: usize, writes: bool) -> Option<String> {
+        let (now, is_private, history) = (of.iterations, self.is_private, self.history(piece));
         let [writer, reader] = *history;
-        if writer == Some(now) {
+        if writer == now {
             return None;
         }
-        *history = if writes { [Some(now), reader] } else { [writer, reader.or(Some(now))] };
-        let earlier = match (writer, reader.filter(|&reader| writes && reader != now)) {
-            _ if claim == PRIVATE && writes => return None,
-            (Some(writer), _) => format!("{} wrote", self.iteration(writer)),
-            _ if claim == PRIVATE => "was set before the loop".to_owned(),
-            (None, reader) => format!("{} read", self.iteration(reader?)),
+        *history = if writes { [now, reader] } else { [writer, if reader == 0 { now } else { reader }] };
+        let earlier = match () {
+            () if is_private && writes => return None,
+            () if writer != 0 => format!("{} wrote", of.name(writer)),
+            () if is_private => "was set before the loop".to_owned(),
+            () if writes && reader != 0 && reader != now => format!("{} read", of.name(reader)),
+            () => return None,
         };
-        let (clause, verb) = (
-            if claim == PRIVATE { "PRIVATE" } else { "INDEPENDENT" },
-            if writes { "writes" } else { "reads" },
-        );
-        Some(format!(
-            "{clause} is false: {} {verb} {}, which {earlier}",
-            self.iteration(now),
-            self.element(address)?
-        ))
+        let (clause, verb) =
+            (if is_private { "PRIVATE" } else { "INDEPENDENT" }, if writes { "writes" } else { "reads" });
+        Some(format!("{clause} is false: {} {verb} {}, which {earlier}", of.name(now), self.element(piece)))
+    }
+}
+
+impl WatchedLoop {
+    fn touch(&mut self, touch: Touch) -> Option<String> {
+        let is_watched = self.allowance > 0 && self.progress.iterations > 0;
+        let variable = self.variables.iter_mut().find(|each| is_watched && each.pieces(touch).is_some())?;
+        let mut pieces = variable.pieces(touch).filter(|_| variable.is_claimed)?;
+        self.allowance = self.allowance.saturating_sub(pieces.len());
+        pieces.find_map(|piece| variable.touch(&self.progress, piece, touch.writes))
     }
 }

@@ -76,6 +76,8 @@ flags! {
         const UNLIMITED = 1 << 14;
         /// Nothing is asked for. It is described so that the runtime can see whether it stays in its array.
         const PROBE = 1 << 15;
+        /// With `MAY_DEPEND`: if the PEs' sections conflict, its array is shadowed instead.
+        const MAY_SHADOW = 1 << 19;
     }
 }
 
@@ -118,6 +120,10 @@ flags! {
         const CHECKS_ALIKE = 16384;
         /// It is the work of a chunk. An error exit gives up, and it has no iterations if it cannot be shared out.
         const TENTATIVE = 1 << 15;
+        /// It shadows some variables, whatever its sections are.
+        const SHADOWS = 1 << 21;
+        /// `INDEPENDENT` claims that the PEs do not conflict in what may depend.
+        const CLAIMED = 1 << 22;
     }
 }
 
@@ -136,6 +142,41 @@ flags! {
 
 /// The 64-bit words in the state of the random generators.
 pub const RANDOM_WORDS: i64 = 5;
+
+flags! {
+    /// What is claimed of a variable that is shadowed or watched, and what it needs.
+    pub struct Checking {
+        /// Each iteration writes what it reads of it.
+        const PRIVATE = 1;
+        /// No iteration touches what another writes of it.
+        const INDEPENDENT = 2;
+        /// What the loop leaves in it may be read.
+        const KEPT = 4;
+        /// The PEs' iterations alternate, so each element must note which one wrote it last.
+        const STAMPED = 8;
+        const SCALAR = 16;
+        /// It is shadowed only if the PEs' sections conflict.
+        const ON_CONFLICT = 32;
+    }
+}
+
+/// When a loop is watched from its first run, with no attempt to share it out.
+pub mod doubt {
+    pub const NEVER: i64 = 0;
+    pub const ON_ONE_PE: i64 = 1;
+    pub const ALWAYS: i64 = 2;
+}
+
+/// How a loop is watched.
+pub mod watching {
+    pub const NOT: i64 = 0;
+    /// Until it has touched so many elements. It stands for the shared loop of a run on one PE.
+    pub const BRIEFLY: i64 = 1;
+    /// Until a clause fails, which draws a warning.
+    pub const TO_WARN: i64 = 2;
+    /// A clause that fails ends the program.
+    pub const TO_STOP: i64 = 3;
+}
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.
 pub mod op {

@@ -76,7 +76,9 @@ pub struct Stages {
 pub fn may_help(planned: &Result<Nest, Vec<Obstacle>>) -> bool {
     let may_overcome = |obstacle: &Obstacle| !matches!(obstacle.cause, Cause::ForeignCall | Cause::Record);
     match planned {
-        Ok(nest) => !nest.dependences.is_empty(),
+        Ok(nest) => {
+            !nest.dependences.is_empty() || nest.checks.shadows.iter().any(|shadow| shadow.may_be_stale())
+        }
         Err(obstacles) => !obstacles.is_empty() && obstacles.iter().all(may_overcome),
     }
 }

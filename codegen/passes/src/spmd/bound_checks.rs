@@ -17,10 +17,11 @@ use oxyc_analysis::operands::guarded_loads;
 use oxyc_analysis::plan::stages::dealings::ends_transfer;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library::stages;
+use oxyc_ir::library::{NOTE_LOOP, NOTE_READ, NOTE_UPDATE};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind, Storage,
-    Type, UnaryOp, Unit, UnitId, VarId, Within,
+    Arg, BinaryOp, Block, Call, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind,
+    Storage, Type, UnaryOp, Unit, UnitId, VarId, Within,
 };
 
 use super::{hazards, runtime as rt};
@@ -59,6 +60,10 @@ impl Stretch<'_> {
     fn leave_if(&self, unit: &mut Unit, question: &'static RuntimeFn, code: &mut Code) {
         let answer = unit.new_temporary("gives_up", Type::BOOL);
         code.ask(answer, question, []);
+        self.leave_on(unit, answer, code);
+    }
+
+    fn leave_on(&self, unit: &Unit, answer: VarId, code: &mut Code) {
         code.when(Some(unit.load(answer)), |code| {
             code.push(self.leave.map_or(StmtKind::Return, StmtKind::Goto))
         });
@@ -104,6 +109,11 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     }
 }
 
+/// Whether it notes a read, and says if the PE has given up over it.
+fn is_note(callee: &Callee) -> bool {
+    [&NOTE_READ, &NOTE_UPDATE, &NOTE_LOOP].into_iter().any(|function| *callee == Callee::Runtime(function))
+}
+
 /// The regions, and the callees from which a PE may return that has given up.
 fn regions<'b>(
     program: &Program,
@@ -115,7 +125,9 @@ fn regions<'b>(
         visit::stmts(block, &mut |stmt| {
             if let StmtKind::Call(call) = &stmt.kind {
                 found.extend(calls.targets(unit, &call.callee).units);
-                has_exit |= call.callee == Callee::Runtime(&rt::ERROR_EXIT) || ends_transfer(stmt);
+                has_exit |= call.callee == Callee::Runtime(&rt::ERROR_EXIT)
+                    || ends_transfer(stmt)
+                    || is_note(&call.callee);
             }
         });
         (found, has_exit)
@@ -152,7 +164,7 @@ fn regions<'b>(
                 *has_exit
                     || beliefs(*id).next().is_some()
                     || !callees.is_disjoint(&giving_up)
-                    || starving.contains(id) && hazards::has_any(&program.units[*id].body)
+                    || starving.contains(id) && hazards::has_any(&program.units[*id])
             })
         };
         if group.iter().any(gives_up) {
@@ -172,7 +184,7 @@ fn regions<'b>(
 fn settled_by(unit: &Unit, belief: &Belief) -> Option<Within> {
     match belief.confines {
         // A dummy's bounds may be wider than its actual argument.
-        Confines::Allocation => None,
+        Confines::Allocation | Confines::First(_) => None,
         Confines::Dimension(dim) if dim + 1 < unit.vars[belief.place.var].dims.len() => Some(Within::Columns),
         _ => Some(Within::Bounds),
     }
@@ -247,8 +259,9 @@ impl Checker<'_> {
         visit::rewrite(&mut block, &mut |mut stmt, block| {
             let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
             self.check_places(&stmt, &mut before);
-            for is_zero in if self.region.may_starve { hazards::zero_divisors(&stmt) } else { Vec::new() } {
-                before.when(Some(is_zero), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
+            for fails in if self.region.may_starve { hazards::failures(self.unit, &stmt) } else { Vec::new() }
+            {
+                before.when(Some(fails), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
             }
             if let Some(is_overlong) = hazards::overlong_list(self.unit, &stmt).filter(|_| self.runs_ahead) {
                 before.when(Some(is_overlong), |code| self.region.leave_if(self.unit, &rt::GIVE_UP, code));
@@ -258,6 +271,9 @@ impl Checker<'_> {
             }
             match &mut stmt.kind {
                 StmtKind::While(_, body) => body.extend(before.block.iter().cloned()),
+                StmtKind::Call(Call { callee, result: Some(answer), .. }) if is_note(callee) => {
+                    self.region.leave_on(self.unit, *answer, &mut after)
+                }
                 StmtKind::Call(call) if (self.may_give_up)(&call.callee) => {
                     self.region.leave_if(self.unit, &rt::HAS_GIVEN_UP, &mut after)
                 }
@@ -301,10 +317,11 @@ impl Checker<'_> {
             };
             for (guard, place) in places {
                 // That a program keeps to an array with no neighbours says nothing of iterations that it never runs.
-                let within = if self.runs_ahead { place.within } else { self.unit.within(place) };
                 let open = |belief: &&&Belief| {
+                    let is_strict = self.runs_ahead || belief.confines == Confines::Strictly;
+                    let known = if is_strict { place.within } else { self.unit.within(place) };
                     belief.place == *place
-                        && settled_by(self.unit, belief).is_none_or(|needed| within < needed)
+                        && settled_by(self.unit, belief).is_none_or(|needed| known < needed)
                 };
                 let mut tests = Vec::new();
                 for test in self
@@ -337,10 +354,11 @@ impl Checker<'_> {
         }
         let (offset, last) = (descriptor.offset(place.subscripts()), place.subscripts().len() - 1);
         let end = match confines {
-            Confines::Declared => {
+            Confines::Declared | Confines::Strictly => {
                 descriptor.extent(last).map(|extent| build::mul(descriptor.stride(last), extent))
             }
             Confines::Allocation => Some(self.unit.load(self.rooms[&place.var])),
+            Confines::First(count) => Some(Expr::long(count as i64)),
             _ => None,
         };
         let before_end = end.map(|end| Expr::binary(BinaryOp::Lt, offset.clone(), end));

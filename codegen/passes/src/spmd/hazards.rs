@@ -7,15 +7,15 @@ use oxyc_analysis::plan::stages::dealings::runtime_call;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{BinaryOp, Block, Expr, ExprKind, Intrinsic, Stmt, StmtKind, Type, Unit};
+use oxyc_ir::{Arg, BinaryOp, Block, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Text, Type, Unit};
 
 /// A loop with no count is taken to be stuck after this many trips.
 const STUCK: i64 = 1 << 28;
 
-pub fn has_any(block: &[Stmt]) -> bool {
-    let mut found = false;
+pub fn has_any(unit: &Unit) -> bool {
+    let (block, mut found) = (&unit.body[..], false);
     visit::stmts(block, &mut |stmt| {
-        found |= matches!(stmt.kind, StmtKind::While(..)) || !zero_divisors(stmt).is_empty()
+        found |= matches!(stmt.kind, StmtKind::While(..)) || !failures(unit, stmt).is_empty()
     });
     let mut blocks = vec![block];
     visit::stmts(block, &mut |stmt| blocks.extend(stmt.blocks().map(Vec::as_slice)));
@@ -24,11 +24,37 @@ pub fn has_any(block: &[Stmt]) -> bool {
 
 /// Whether a PE may give up at this statement, leaving aside those inside it.
 pub fn may_be_at(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::While(..) | StmtKind::Label(_)) || !zero_divisors(stmt).is_empty()
+    matches!(stmt.kind, StmtKind::While(..) | StmtKind::Label(_))
+        || !zero_divisors(stmt).is_empty()
+        || !substrings(stmt).is_empty()
 }
 
-/// The conditions under which a statement divides an integer by zero, those of operands first. A division that
-/// stands under a condition in its expression is taken to be guarded by that.
+/// The conditions under which a statement would end the program, or write outside a string.
+pub fn failures(unit: &Unit, stmt: &Stmt) -> Vec<Expr> {
+    let is_outside = |(place, [first, last]): (&Place, [&Expr; 2])| {
+        let [first, last] = [first, last].map(|end| end.clone().to(Type::LONG));
+        let [is_before, is_past] =
+            [(Expr::long(1), first.clone()), (last.clone(), unit.descriptor(place.var).element_bytes())]
+                .map(|(a, b)| Expr::binary(BinaryOp::Gt, a, b));
+        build::all([Expr::binary(BinaryOp::Le, first, last), build::any([is_before, is_past])])
+    };
+    zero_divisors(stmt).into_iter().chain(substrings(stmt).into_iter().map(is_outside)).collect()
+}
+
+/// Those that a statement passes and whose ends vary.
+fn substrings(stmt: &Stmt) -> Vec<(&Place, [&Expr; 2])> {
+    let StmtKind::Call(call) = &stmt.kind else { return Vec::new() };
+    let all = call.args.iter().filter_map(|arg| match arg {
+        Arg::Text(Text::Substring(place, first, last)) if !place.has_component() => {
+            Some((place, [&**first, &**last]))
+        }
+        _ => None,
+    });
+    all.filter(|(_, ends)| ends.iter().any(|end| !loads(end).is_empty())).collect()
+}
+
+/// The conditions under which a statement divides an integer by zero, as a `DO` does by its step, those of operands
+/// first. A division that stands under a condition in its expression is taken to be guarded by that.
 pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {
     fn walk(part: Part, found: &mut Vec<Expr>) {
         let expr = match part {
@@ -48,6 +74,11 @@ pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {
     }
     let mut found = Vec::new();
     visit::parts(stmt).into_iter().for_each(|part| walk(part, &mut found));
+    if let StmtKind::Do(counted) = &stmt.kind
+        && !loads(&counted.step).is_empty()
+    {
+        found.push(Expr::binary(BinaryOp::Eq, counted.step.clone(), Expr::int(counted.step.ty, 0)));
+    }
     found
 }
 

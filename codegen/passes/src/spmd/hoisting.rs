@@ -72,6 +72,15 @@ impl<'p> Lowerer<'_, '_, 'p> {
         needs.code.block
     }
 
+    /// Asks for all the storage that a statement may reach.
+    pub fn need_everything(&mut self, stmt: &'p Stmt) -> Block {
+        let footprint =
+            Footprint::with_purpose(self.instance, std::slice::from_ref(stmt), Purpose::Replicated);
+        let mut needs = Needs::new(stmt.span);
+        self.everything(&footprint).iter().for_each(|each| self.ask(each, false, &mut needs));
+        needs.code.block
+    }
+
     /// The condition under which sections are as described, if there is one. It fails where an element that
     /// describes them lies past its bounds, or a write runs on through `COMMON` and may change what does.
     fn are_described(&mut self, footprint: &Footprint, wanted: &[Wanted], needs: &mut Needs) -> Option<Expr> {

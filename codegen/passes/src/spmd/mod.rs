@@ -3,6 +3,7 @@
 mod arguments;
 mod batches;
 mod bound_checks;
+mod checked;
 pub(crate) mod code;
 mod deferral;
 mod failures;
@@ -14,6 +15,7 @@ mod iteration;
 mod log;
 mod needs;
 mod nest;
+mod noting;
 pub(crate) mod packing;
 mod prune;
 mod replay;
@@ -25,8 +27,10 @@ mod speculation;
 mod stages;
 mod storage;
 mod sums;
+pub(crate) mod touches;
 mod trials;
 mod version;
+pub(crate) mod watching;
 pub(crate) mod words;
 
 use std::collections::HashMap;
@@ -37,6 +41,7 @@ use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::plan::{Plan, VersionId};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
+use oxyc_ir::source::Sources;
 use oxyc_ir::{Block, Program, Unit, UnitId};
 pub(crate) use storage::{keep_unset_scalars, make_arrays_static};
 use version::Lowering;
@@ -44,14 +49,19 @@ pub use words::shape;
 
 /// Turns the normalised program into the one that every PE runs. `for_speed` makes the code faster and harder
 /// to read: neighbouring nests are fused, and loops show their bounds.
-pub fn lower(program: &mut Program, analyses: &Analyses, for_speed: bool) -> Vec<Diagnostic> {
+pub fn lower(
+    program: &mut Program,
+    sources: &Sources,
+    analyses: &Analyses,
+    for_speed: bool,
+) -> Vec<Diagnostic> {
     let diagnostics = match program.main().filter(|_| !analyses.environment.partial) {
         _ if !program.has_directives => Vec::new(),
         Some(main) => {
             // A run-time check that fails in an iteration cannot wait for the output of those before it.
             let is_checked =
                 |unit: &Unit| unit.flags.check || unit.flags.checks_overflow || unit.flags.traps != 0;
-            share_out(program, main, analyses, for_speed, !program.units.values().any(is_checked))
+            share_out(program, main, sources, analyses, for_speed, !program.units.values().any(is_checked))
         }
         None => advice::survey(program, analyses).1,
     };
@@ -63,6 +73,7 @@ pub fn lower(program: &mut Program, analyses: &Analyses, for_speed: bool) -> Vec
 fn share_out(
     program: &mut Program,
     main: UnitId,
+    sources: &Sources,
     analyses: &Analyses,
     for_speed: bool,
     may_stage: bool,
@@ -79,7 +90,7 @@ fn share_out(
         *program = rewritten;
         normalise::import_statics(program, analyses);
         debug_assert_eq!(oxyc_ir::verify(program), Ok(()), "after staging");
-        return share_out(program, main, analyses, for_speed, false);
+        return share_out(program, main, sources, analyses, for_speed, false);
     }
     let mut lowering = Lowering {
         effects: &effects,
@@ -90,6 +101,9 @@ fn share_out(
         sites: 0,
         speculations: Vec::new(),
         deferrals: Vec::new(),
+        notings: Vec::new(),
+        readers: Vec::new(),
+        sources,
         for_speed,
     };
     let new_main = lowering.unit(VersionId(0), main);
@@ -104,13 +118,14 @@ fn share_out(
     let marked: Vec<(UnitId, Block)> =
         stopping.map(|(id, unit)| (id, iteration::with_error_exits(&effects, id, &unit.body))).collect();
 
-    let (speculations, diagnostics) = (lowering.speculations, plan.diagnostics.clone());
-    let deferrals = lowering.deferrals;
+    let Lowering { mut speculations, deferrals, notings, readers, .. } = lowering;
+    let diagnostics = plan.diagnostics.clone();
     drop(plan);
     marked.into_iter().for_each(|(id, body)| program.units[id].body = body);
     program.units[main] = new_main;
     let first_version = program.units.len();
     versions.into_iter().for_each(|unit| _ = program.units.push(unit));
+    noting::add(program, analyses, &notings, &readers, &mut speculations);
     bound_checks::add(program, analyses, &speculations);
     deferral::add(program, analyses, &deferrals);
     prune::units(program, first_version);

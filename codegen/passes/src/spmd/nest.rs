@@ -20,6 +20,8 @@ use super::words::{self, address, number};
 /// A nest's code, in its order.
 pub struct Parts {
     pub opening: Block,
+    /// Where there are shadows, the logical that says whether any iteration is to fill them.
+    pub is_noting: Option<VarId>,
     pub executor: Block,
     pub ending: Block,
 }
@@ -73,6 +75,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             }
         });
         code.call(start, []);
+        let is_noting = self.start_shadows(nest, &mut code);
         self.make_stamps(&mut running);
         let mut executor = Code::new(span);
         let scalars = self.begin_loop(0, nest.ranges[0].clone(), &mut running, &mut executor);
@@ -109,7 +112,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         self.close_sums(sums, &mut ending);
         self.end_loop(scalars, &running, &mut ending, |code| code.call(&rt::NEST_END, []));
         let opening = [code.block, running.opening.block, executor.block].concat();
-        Parts { opening, executor: runs.block, ending: ending.block }
+        Parts { opening, is_noting, executor: runs.block, ending: ending.block }
     }
 
     /// The variables that the runtime puts a run of the outer loop in, and the run's range.
@@ -202,7 +205,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     fn describe(&mut self, running: &Running<'_, 'p>, code: &mut Code) {
         let nest = running.nest;
-        let ends_in_vote = nest.has_error_exit || self.is_speculative(nest);
+        let is_shadowed = nest.checks.shadows.iter().any(|shadow| !shadow.is_on_conflict);
+        let ends_in_vote = nest.has_error_exit || self.is_speculative(nest) || is_shadowed;
         let flags = NestFlags::STRIDED.when(is_strided(nest))
             | NestFlags::COUNTED
                 .when(nest.loops[0].counted().is_some() && nest.loops[0].spanned == nest.loops[0].axes())
@@ -216,6 +220,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
             | NestFlags::SPECULATIVE.when(self.is_speculative(nest))
             | NestFlags::CHECKS_ALIKE.when(self.checks_alike(nest))
+            | NestFlags::SHADOWS.when(is_shadowed)
+            | NestFlags::CLAIMED.when(nest.checks.is_claimed)
             | NestFlags::MAY_FAIL.when(!ends_in_vote && !nest.inside && self.may_fail(running))
             | NestFlags::TENTATIVE.when(nest.tentative().is_some())
             | NestFlags::ON_BLOCK.when(nest.loops[0].counted().is_none());
@@ -263,7 +269,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             // Within an iteration the runtime may not know an array, and so not where its storage ends.
             let section =
                 Section { is_open: access.section.is_open && !nest.inside, ..access.section.clone() };
-            self.describe_access(&section, self.mode(nest, access), code);
+            let may_shadow = Mode::MAY_SHADOW.when(nest.checks.shadow_of(section.var).is_some());
+            self.describe_access(&section, build::plus(self.mode(nest, access), may_shadow.bits()), code);
         }
         for probe in &nest.probes {
             self.describe_access(

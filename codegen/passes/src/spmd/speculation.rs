@@ -1,12 +1,14 @@
 //! Nests whose plans may not hold, and that have the replicated loop to fall back on.
 //!
 //! A run-time guard is tested ahead of the nest. A belief can only be [checked](super::bound_checks) as the nest runs,
-//! which makes the nest speculative: if one is false, all PEs put back what they wrote.
+//! which makes the nest speculative: if one is false, all PEs put back what they wrote. So they do if its
+//! [shadows](super::checked) show a dependence.
 
 use std::collections::BTreeSet;
 
 use oxyc_analysis::footprint::beliefs::{Belief, Confines};
 use oxyc_analysis::liveness::Liveness;
+use oxyc_analysis::plan::checks::Shadow;
 use oxyc_analysis::plan::nest::{Nest, Role};
 use oxyc_analysis::uniformity::Uniformity;
 use oxyc_ir::build::{self, Code};
@@ -34,7 +36,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
     /// Whether a speculative nest's checks fail in every iteration if they fail in one.
     pub fn checks_alike(&self, nest: &Nest<'p>) -> bool {
         let [root] = &nest.loops[..] else { return false };
-        let counted = root.counted().filter(|_| self.is_speculative(nest) && nest.tentative().is_none());
+        let counted = root
+            .counted()
+            .filter(|_| (self.is_speculative(nest) || nest.checks.is_alike) && nest.tentative().is_none());
         counted.and_then(|counted| Uniformity::new(self.instance, counted)).is_some_and(|uniformity| {
             // The room that is left depends on where an array starts.
             self.beliefs(nest).all(|each| {
@@ -44,16 +48,23 @@ impl<'p> Lowerer<'_, '_, 'p> {
     }
 
     pub fn may_fall_back(&self, nest: &Nest) -> bool {
-        !nest.guards.is_empty() || self.is_speculative(nest) || nest.tentative().is_some()
+        !nest.guards.is_empty()
+            || self.is_speculative(nest)
+            || nest.tentative().is_some()
+            || !nest.checks.are_none()
     }
 
     pub fn nest_or_replicated(&mut self, nest: &Nest<'p>) -> Block {
         let stmt = nest.loops[0].stmt;
+        if nest.checks.is_barred {
+            return self.hoisted(stmt);
+        }
         let mut needs = Needs::new(stmt.span);
         nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
-        let mut holds = build::all(nest.guards.iter().cloned());
+        let (may_try, site) = (!nest.checks.are_none()).then(|| self.may_try(nest, &mut needs.code)).unzip();
+        let mut holds = build::all(may_try.into_iter().chain(nest.guards.iter().cloned()));
         let mut shared = Block::new();
-        if self.is_speculative(nest) {
+        if self.is_speculative(nest) || site.is_some() {
             let is_done = self.unit.new_temporary("is_done", Type::BOOL);
             let attempt = self.attempt(nest, is_done, &[]);
             needs.code.assign(is_done, Expr::bool(false));
@@ -64,6 +75,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         let mut replicated = self.hoisted(stmt);
         build::relabel(&mut self.unit, &mut replicated);
+        if let Some(site) = site {
+            replicated = self.fall_back(nest, site, replicated);
+        }
         needs.code.push(match shared.is_empty() {
             true => StmtKind::If(Expr::unary(UnaryOp::Not, holds), replicated, shared),
             false => StmtKind::If(holds, shared, replicated),
@@ -96,6 +110,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         );
         let is_set_before = |var: &VarId| {
             exposed.contains(&instance.loc(*var))
+                || nest.checks.shadow_of(*var).is_some()
                 || root.merges.iter().any(|(own, merge)| own == var || merge.companions().contains(var))
         };
         let (texts, numbers): (Vec<VarId>, Vec<VarId>) =
@@ -111,27 +126,40 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for var in texts {
             code.call(&rt::NEST_KEEP, [address(var), Arg::Value(self.unit.descriptor(var).element_bytes())]);
         }
-        let leave = self.unit.new_label();
+        let noting = parts
+            .is_noting
+            .map(|is_noting| self.noting_executor(nest, &parts.executor, is_noting, &mut code));
+        let (leave, mut ending) = (self.unit.new_label(), Code::new(stmt.span));
         code.block.extend(parts.executor);
         code.push(StmtKind::Label(leave));
         code.block.extend(super::code::serial(test));
         code.ask(is_done, &rt::NEST_COMMIT, []);
-        code.push(StmtKind::If(self.unit.load(is_done), parts.ending, undo.block));
-        let beliefs = self.beliefs(nest).cloned().collect();
-        let has_stages =
-            nest.accesses.iter().any(|access| matches!(access.role, Role::Carried | Role::MayDepend));
+        self.merge_shadows(nest, &mut ending);
+        ending.block.extend(parts.ending);
+        code.push(StmtKind::If(self.unit.load(is_done), ending.block, undo.block));
+        let beliefs: Vec<Belief> = self.beliefs(nest).cloned().collect();
+        let has = |role: Role| nest.accesses.iter().any(|access| access.role == role);
+        let has_stages = has(Role::Carried) || has(Role::MayDepend) && nest.handler.is_some();
         let is_tentative = nest.tentative().is_some();
         let may_starve = has_stages
             || is_tentative && self.is_speculative(nest)
-            || self.beliefs(nest).any(|belief| belief.writes);
-        self.all.speculations.push(Speculation {
-            origin: instance.id,
-            unit: self.id,
-            leave,
-            beliefs,
-            may_starve,
-            is_tentative,
-        });
+            || beliefs.iter().any(|belief| belief.writes);
+        let may_be_stale = nest.checks.shadows.iter().any(Shadow::may_be_stale);
+        let plain =
+            (self.is_speculative(nest) || is_tentative || noting.is_some()).then_some((leave, may_starve));
+        for (leave, may_starve) in
+            plain.into_iter().chain(noting.map(|leave| (leave, may_starve || may_be_stale)))
+        {
+            let (origin, unit, beliefs) = (instance.id, self.id, beliefs.clone());
+            self.all.speculations.push(Speculation {
+                origin,
+                unit,
+                leave,
+                beliefs,
+                may_starve,
+                is_tentative,
+            });
+        }
         code.block
     }
 }

@@ -8,6 +8,7 @@ use oxyc_analysis::effects::Effects;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::plan::{Plan, Version, VersionId};
 use oxyc_ir::build::Code;
+use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{
     Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind,
     Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
@@ -15,6 +16,7 @@ use oxyc_ir::{
 
 use super::bound_checks::Speculation;
 use super::deferral::Deferral;
+use super::noting::Noting;
 use super::runtime::{self as rt, codes};
 use super::words::{self, address, number};
 
@@ -29,6 +31,10 @@ pub struct Lowering<'a, 'p> {
     pub sites: i64,
     pub speculations: Vec<Speculation>,
     pub deferrals: Vec<Deferral>,
+    pub notings: Vec<Noting>,
+    /// The statements that read what a `PRIVATE` says nothing reads.
+    pub readers: Vec<(Span, VarId)>,
+    pub sources: &'a Sources,
     pub for_speed: bool,
 }
 

@@ -23,6 +23,8 @@ pub struct Nests {
     plans: RefCell<nest::Plans>,
     /// The innermost is last.
     running: RefCell<Vec<nest::Active>>,
+    shadows: RefCell<nest::shadows::Shadows>,
+    tries: RefCell<nest::tries::Tries>,
     fusion: RefCell<Option<nest::fusion::Fusion>>,
     fusions_seen: RefCell<Vec<nest::fusion::Seen>>,
     speculation: nest::error_exit::Speculation,
@@ -47,6 +49,8 @@ impl Nests {
             description: RefCell::new(nest::Description::new()),
             plans: RefCell::new(BTreeMap::new()),
             running: RefCell::new(Vec::new()),
+            shadows: RefCell::new(nest::shadows::Shadows::new()),
+            tries: RefCell::new(nest::tries::Tries::new()),
             fusion: RefCell::new(None),
             fusions_seen: RefCell::new(Vec::new()),
             speculation: nest::error_exit::Speculation::new(),

@@ -23,6 +23,20 @@ impl Runs {
         Runs::from_sorted(runs)
     }
 
+    /// From words of a bitmap, each with its position, in rising order.
+    pub fn from_words(words: impl Iterator<Item = (usize, u64)>) -> Runs {
+        let mut runs = Runs::default();
+        for (word, mut bits) in words {
+            while bits != 0 {
+                let first = bits.trailing_zeros();
+                let end = first + (bits >> first).trailing_ones();
+                runs.push(word as i64 * 64 + i64::from(first), word as i64 * 64 + i64::from(end));
+                bits &= u64::MAX.checked_shl(end).unwrap_or(0);
+            }
+        }
+        runs
+    }
+
     /// Adds a run that starts no earlier than the last one.
     #[inline]
     pub fn push(&mut self, start: i64, end: i64) {
@@ -227,22 +241,19 @@ impl Bitmap {
         words(start, end).all(|(word, mask)| self.0.get(word).is_some_and(|bits| bits & mask == mask))
     }
 
+    /// Sixty-four offsets to a word, from the lowest bit.
+    pub fn as_words(&self) -> &[u64] {
+        &self.0
+    }
+
     pub fn to_runs(&self) -> Runs {
-        let mut runs = Runs::default();
-        for (word, mut bits) in self.0.iter().copied().enumerate() {
-            while bits != 0 {
-                let first = bits.trailing_zeros();
-                let end = first + (bits >> first).trailing_ones();
-                runs.push(word as i64 * 64 + i64::from(first), word as i64 * 64 + i64::from(end));
-                bits &= u64::MAX.checked_shl(end).unwrap_or(0);
-            }
-        }
-        runs
+        Runs::from_words(self.0.iter().copied().enumerate())
     }
 }
 
+/// The words of a bitmap that hold some offsets, each with their bits.
 #[inline]
-fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
+pub fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
     (start / 64..end.div_ceil(64)).map(move |word| {
         let (from, to) = (start.saturating_sub(word * 64), (end - word * 64).min(64));
         (word, (u64::MAX << from) & (u64::MAX >> (64 - to)))

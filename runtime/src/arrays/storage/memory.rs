@@ -52,6 +52,20 @@ impl Storage {
         Storage { base: self.at(elements), ..self }
     }
 
+    /// Adds a copy of some bytes, counted from its start, to a list.
+    pub fn copy_out(&self, bytes: std::ops::Range<usize>, list: &mut Vec<u8>) {
+        // SAFETY: the promise made to `new`.
+        list.extend_from_slice(unsafe {
+            std::slice::from_raw_parts(self.base.add(bytes.start), bytes.len())
+        });
+    }
+
+    /// Overwrites the bytes from an offset on.
+    pub fn copy_in(&self, offset: usize, bytes: &[u8]) {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.base.add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+    }
+
     /// The same storage, counted in bytes.
     pub fn bytewise(self) -> Storage {
         Storage { element: 1, ..self }

@@ -24,23 +24,70 @@ macro_rules! guards_functions {
         /// Chooses the floating-point exceptions that end the program, as [`Flags::traps`](crate::Flags::traps) has them.
         SET_TRAPS: Outside fn oxy_set_traps(exceptions: i32) = traps::choose(exceptions as u32);
 
-        /// Starts to check the clauses of the loop whose directive is `at`.
-        WATCH_LOOP: Outside fn oxy_watch_loop(at: In[n], index: In[m]) =
-            cx().watch.borrow_mut().begin(view(at, n), view(index, m));
+        /// Says whether a nest that has checks is to be tried now. If it is not, or fails, [`FALL_BACK`] follows.
+        MAY_TRY: Outside fn oxy_may_try(site: i64, doubt: i64) -> Logical4 =
+            nest::tries::may_try(cx(), site, doubt).into();
+        /// Says how the replicated loop is to be [watched](codes::watching).
+        FALL_BACK: Outside fn oxy_fall_back(site: i64) -> i64 = nest::tries::fall_back(cx(), site);
+
+        /// Follows a nest's description. The iterations of its loop `level` are those that are kept apart.
+        SHADOW_BEGIN: Outside fn oxy_shadow_begin(level: i64, is_alike: Logical4, may_keep: Logical4) =
+            shadows::begin(cx(), level as usize, is_alike != 0, may_keep != 0);
+        /// `bytes` is the size of a scalar, and `how` a [`Checking`](codes::Checking).
+        SHADOW_VARIABLE: Watch fn oxy_shadow_variable(start: InOut, bytes: i64, grain: i64, how: i64) =
+            shadows::add(cx(), bytewise(start), bytes, grain, Checking::from_bits_retain(how));
+        /// These two name what the verdict rests on.
+        SHADOW_RESTS_ON: Outside fn oxy_shadow_rests_on(value: In, bytes: i64) =
+            shadows::rests_on(cx(), view(value, bytes));
+        SHADOW_RESTS_ON_ARRAY: Watch fn oxy_shadow_rests_on_array(
+            array: In, shape: Words[count], reads_values: Logical4
+        ) = shadows::rests_on_array(cx(), array.addr(), shape, reads_values != 0);
+        /// Follows the nest's start, and says whether any iteration is to note what it touches.
+        SHADOW_START: Communicate fn oxy_shadow_start() -> Logical4 = shadows::start(cx()).into();
+        SHADOW_NEXT: Communicate fn oxy_shadow_next(first: Out, last: Out, step: Out) -> Logical4 =
+            hand_over(shadows::next(cx()), first, last, step);
+        SHADOW_ITERATION: Outside fn oxy_shadow_iteration(outer: i64, inner: i64) =
+            shadows::begin_iteration(cx(), outer, inner);
+        /// Gives a scalar the value that the last iteration to write it left.
+        SHADOW_MERGE: Watch fn oxy_shadow_merge(scalar: InOut) = shadows::merge(cx(), scalar.addr());
+
+        /// Starts to watch the loop whose directive is `at`, in one of [these ways](codes::watching).
+        WATCH_LOOP: Outside fn oxy_watch_loop(at: In[n], index: In[m], how: i64) =
+            cx().watch.borrow_mut().begin(view(at, n), view(index, m), how);
         /// What the clauses claim of a variable. The shape is as SPMD code gives one.
         WATCH_VARIABLE: Watch fn oxy_watch_variable(
-            start: In, bytes: i64, claim: i64, name: In[n], shape: Words[count]
-        ) = cx().watch.borrow_mut().variable(start.addr(), bytes, claim, view(name, n), shape);
-        WATCH_ITERATION: Outside fn oxy_watch_iteration(index: i64) =
-            cx().watch.borrow_mut().iteration(index);
-        /// `count` elements of some size, after the first `skip`. It reads none of them.
-        WATCH_TOUCH: Watch fn oxy_watch_touch(
-            start: In, size: i64, skip: i64, count: i64, writes: Logical4, at: In[n]
+            start: In, bytes: i64, grain: i64, claim: i64, name: In[n], shape: Words[count]
         ) = {
-            let first = start.addr().wrapping_add((skip * size) as usize);
-            cx().watch.borrow_mut().touch(cx(), first, size, count, writes != 0, view(at, n))
+            let claim = Checking::from_bits_retain(claim);
+            cx().watch.borrow_mut().variable(start.addr(), [bytes, grain], claim, view(name, n), shape)
         };
-        WATCH_END: Outside fn oxy_watch_end() = cx().watch.borrow_mut().end();
+        /// Says whether the iteration is still to note what it touches.
+        WATCH_ITERATION: Outside fn oxy_watch_iteration(index: i64) -> Logical4 =
+            cx().watch.borrow_mut().iteration(cx(), index).into();
+        /// Names the statement that makes the next touches.
+        WATCH_STATEMENT: Outside fn oxy_watch_statement(at: In[n]) =
+            cx().watch.borrow_mut().statement(view(at, n));
+        WATCH_END: Outside fn oxy_watch_end() = {
+            if cx().watch.borrow_mut().end() {
+                nest::tries::watch_again(cx());
+            }
+        };
+
+        /// These four note, for the shadows or else the watch, what is about to be touched. Offsets are in bytes.
+        /// A result says whether the PE has given up.
+        NOTE_READ: Watch fn oxy_note_read(start: In, offset: i64, bytes: i64) -> Logical4 =
+            note([Touch::new(start.addr(), offset, bytes, false)]).into();
+        NOTE_WRITE: Watch fn oxy_note_write(start: In, offset: i64, bytes: i64) =
+            _ = note([Touch::new(start.addr(), offset, bytes, true)]);
+        /// A read, and then a write.
+        NOTE_UPDATE: Watch fn oxy_note_update(start: In, offset: i64, bytes: i64) -> Logical4 =
+            note([false, true].map(|writes| Touch::new(start.addr(), offset, bytes, writes))).into();
+        /// For each reference in a loop, in their order: its first address, its size, its stride, and whether it writes.
+        NOTE_LOOP: Outside fn oxy_note_loop(trips: i64, streams: Words[count]) -> Logical4 = {
+            let streams = Streams::new(trips, streams);
+            let watched = || cx().watch.borrow_mut().touch_all(cx(), streams.touches());
+            shadows::note_loop(cx(), streams).unwrap_or_else(|| { watched(); false }).into()
+        };
 
         /// Writes out all output, and says whether what follows must be left to PE 0. If so there follow
         /// [`HOST_WATCH`] for all that it touches, [`HOST_HERE`], the statement on PE 0, and [`HOST_END`].

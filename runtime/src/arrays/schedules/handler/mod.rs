@@ -16,7 +16,7 @@ use tracker::Tracker;
 use super::nest::plan::Plan;
 use super::nest::schedule::ScheduleKey;
 use super::nest::stage::Work;
-use super::nest::{self, Run};
+use super::nest::{self, Run, overlap};
 use crate::arrays::coherence::region::Storage;
 use crate::arrays::coherence::section::{Section, View};
 use crate::arrays::schedules::Nests;
@@ -72,6 +72,11 @@ pub fn is_stale(cx: &Nests) -> bool {
     cx.stats.handler_ran();
     cx.trace.note(Event::ScheduleBuilt);
     cx.trace.phase(Phase::Handler);
+    inspect(cx, plan, key);
+    true
+}
+
+fn inspect(cx: &Nests, plan: Rc<Plan>, key: ScheduleKey) {
     let (trackers, tracker_of) = Tracker::for_plan(&plan);
     let work = Work::Set(plan.own[0].clone());
     let (position, iteration, is_set_aside) = (None, None, false);
@@ -90,7 +95,6 @@ pub fn is_stale(cx: &Nests) -> bool {
         undo,
     };
     cx.inspection.replace(Some(inspection));
-    true
 }
 
 /// The next run of iterations for the slice. When there is none, the schedule has been made.
@@ -118,6 +122,14 @@ pub fn next(cx: &Nests) -> Option<Run> {
             .iter()
             .zip(tracker_of)
             .for_each(|(marks, number)| trackers[number].add_marks(marks));
+        let (claimed, team) = (trackers.iter().filter(|tracker| tracker.claimed), cx.team(plan.axes()));
+        let conflicts = claimed.map(|tracker| tracker.conflicts(cx, team)).reduce(|a, b| a | b);
+        if conflicts.is_some_and(|own| overlap::on_any(cx, cx.team(plan.scope.axes), own)) {
+            // The slice runs again, to put the iterations in order.
+            plan.belies_claim.set(true);
+            inspect(cx, plan, key);
+            return next(cx);
+        }
         let schedule = Rc::new(schedule::build(cx, &plan, &trackers, log));
         plan.schedules.borrow_mut().keep(key, schedule.clone());
         cx.trace.phase(plan.phase());
@@ -243,9 +255,7 @@ impl Inspection {
             return false;
         }
         let (grid, me) = (cx.grid(), cx.me());
-        let mut any = [u8::from(!self.set_aside.is_empty())];
-        collective::all_reduce(cx, grid.everyone(), &mut any, &mut |into, from| into[0] |= from[0]);
-        if any[0] == 0 {
+        if !overlap::on_any(cx, grid.everyone(), !self.set_aside.is_empty()) {
             return false;
         }
         let mut requests = std::collections::BTreeMap::<usize, Vec<u8>>::new();

@@ -6,9 +6,11 @@ use std::rc::Rc;
 use super::marks::Marks;
 use crate::arrays::coherence::operator::Operator;
 use crate::arrays::coherence::region::{Coherence, Region};
+use crate::arrays::schedules::nest::overlap;
 use crate::arrays::schedules::nest::plan::Plan;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::{Bitmap, Runs};
+use crate::grid::Team;
 use crate::interface::codes::{Mode, NestFlags};
 use crate::pe::Pe;
 
@@ -26,6 +28,8 @@ pub struct Tracker {
     pub inspected: bool,
     /// Whether iterations may depend on one another through it, so that the order of references counts.
     pub ordered: bool,
+    /// Whether it would be ordered but for `INDEPENDENT`, so that the PEs' sets must be compared.
+    pub claimed: bool,
     /// Whether its nest may be undone, so that even ordered writes must be in `writes`.
     is_speculative: bool,
     pub operator: Option<Operator>,
@@ -62,7 +66,9 @@ impl Tracker {
             if inspected {
                 tracker.inspected = true;
                 tracker.is_speculative = plan.has(NestFlags::SPECULATIVE);
-                tracker.ordered |= access.is(Mode::MAY_DEPEND);
+                let is_claimed = plan.has(NestFlags::CLAIMED) && !plan.belies_claim.get();
+                tracker.ordered |= access.is(Mode::MAY_DEPEND) && !is_claimed;
+                tracker.claimed |= access.is(Mode::MAY_DEPEND) && is_claimed;
                 tracker.operator =
                     tracker.operator.or(access.is(Mode::ACCUMULATE).then(|| access.operator()));
                 let is_home = matches!(region.coherence, Coherence::Home(_)) && !plan.scope.inside;
@@ -82,6 +88,7 @@ impl Tracker {
             grain: 0,
             inspected: false,
             ordered: false,
+            claimed: false,
             is_speculative: false,
             operator: None,
             reads: Bitmap::default(),
@@ -131,6 +138,15 @@ impl Tracker {
 
     pub fn add_marks(&mut self, marks: &Marks) {
         if self.operator.is_some() { &mut self.writes } else { &mut self.reads }.add(&marks.touched);
+    }
+
+    /// Whether this PE has touched what another has written, or several have written one grain. All PEs call it.
+    pub fn conflicts(&self, pe: &Pe, team: Team) -> bool {
+        let sets = [&self.reads, &self.writes].map(Bitmap::as_words);
+        let first = sets[1].iter().position(|&word| word != 0).unwrap_or(sets[1].len());
+        let word = |at: usize| sets.map(|words| words.get(at).copied().unwrap_or(0));
+        let overlap = overlap::compare(pe, team, first..sets[1].len(), word);
+        overlap.is_starved || !overlap.contested.is_empty()
     }
 
     /// Completes `reads`.

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, compiler_fence};
 
 use super::plan::Plan;
-use super::{Active, Standing};
+use super::{Active, Standing, shadows};
 use crate::arrays::schedules::Nests;
 use crate::interface::codes::NestFlags;
 use crate::pe::Pe;
@@ -239,8 +239,10 @@ fn agree(cx: &Nests, active: &Active, candidate: Option<Claim>) -> Option<Claim>
         );
     }
     match claim {
-        NO_CLAIM => None,
         GIVEN_UP => Some(Claim::GivenUp),
+        // An exit that was reached on stale values is none.
+        _ if plan.has(NestFlags::SHADOWS) && !shadows::stand(cx, plan) => Some(Claim::GivenUp),
+        NO_CLAIM => None,
         [.., pe] => Some(Claim::Exit((i64::from_be_bytes(pe) ^ i64::MIN) as usize)),
     }
 }

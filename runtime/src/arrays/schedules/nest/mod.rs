@@ -9,15 +9,18 @@ mod description;
 pub mod error_exit;
 pub mod fusion;
 mod out_of_bounds;
+pub(super) mod overlap;
 mod pipeline;
 pub(crate) mod plan;
 pub mod rollback;
 pub(crate) mod schedule;
+pub mod shadows;
 mod snapshot;
 pub(crate) mod stage;
 pub mod sums;
 pub mod tentative;
 mod tiling;
+pub mod tries;
 
 use std::rc::Rc;
 
@@ -57,6 +60,8 @@ pub(crate) struct Active {
     outer_phase: Phase,
     /// What it is to do for now, in a fusion.
     tile: Option<Tile>,
+    /// Whether it has copied what it may overwrite.
+    can_undo: bool,
     has_fetched: bool,
     has_settled: bool,
     standing: Standing,
@@ -124,6 +129,7 @@ fn activate(cx: &Nests, plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
         snapshots,
         outer_phase,
         tile: None,
+        can_undo: false,
         has_fetched,
         has_settled: false,
         standing: Standing::Running,
@@ -136,6 +142,11 @@ fn activate(cx: &Nests, plan: Rc<Plan>, outer_phase: Phase, has_fetched: bool) {
 
 /// The outer loop's next run on this PE, after any checkpoint that is due.
 pub fn next(cx: &Nests) -> Option<Run> {
+    next_run(cx, false)
+}
+
+/// With `is_short`, it has just one iteration where the rest can follow as a run of their own.
+fn next_run(cx: &Nests, is_short: bool) -> Option<Run> {
     cx.speculation.end();
     current(cx, |active| {
         if active.stages.is_none() {
@@ -143,6 +154,9 @@ pub fn next(cx: &Nests) -> Option<Run> {
                 return None;
             }
             active.open(cx);
+        }
+        if active.standing != Standing::Running {
+            return None;
         }
         let (plan, stages) = (&active.plan, active.stages.as_deref().unwrap_or_default());
         loop {
@@ -159,6 +173,9 @@ pub fn next(cx: &Nests) -> Option<Run> {
             {
                 if let Some(part) = active.ordered.before_run(cx, run) {
                     (run, active.position) = (part, Some(part.last + part.step.signum()));
+                }
+                if is_short {
+                    stage.work.shorten(&mut run, &mut active.position);
                 }
                 // A pipeline comes back to the same iterations for each strip.
                 let is_again =
@@ -225,9 +242,7 @@ fn in_use(cx: &Nests, axes: i64) -> u8 {
 /// Comes where a subscript is past a bound that is believed. It says whether the PE is to leave the running nest.
 pub fn give_up(cx: &Nests) -> bool {
     let mut running = cx.running.borrow_mut();
-    let is_executing =
-        |active: &&mut Active| active.plan.has(NestFlags::SPECULATIVE) && active.stages.is_some();
-    let Some(active) = running.last_mut().filter(is_executing) else { return false };
+    let Some(active) = running.last_mut().filter(|active| active.can_undo) else { return false };
     cx.speculation.end();
     if active.standing == Standing::Running {
         active.standing = Standing::GivenUp;
@@ -256,6 +271,9 @@ pub(super) fn stands_so_far(cx: &Nests) -> bool {
             active.standing != Standing::Running || ahead::has_failed(),
         );
         cx.attempt.vote(cx, &active.plan, may_fail, has_given_up);
+        if cx.attempt.outcome.get() == Outcome::Stands && !shadows::stand(cx, &active.plan) {
+            cx.attempt.outcome.set(Outcome::LostAt(None));
+        }
     }
     cx.attempt.outcome.get() == Outcome::Stands
 }
@@ -264,12 +282,15 @@ pub(super) fn stands_so_far(cx: &Nests) -> bool {
 pub fn commit(cx: &Nests) -> bool {
     let stands = current(cx, |active| active.plan.has(NestFlags::TENTATIVE)).then(|| stands_so_far(cx));
     let mut active = cx.running.borrow_mut().pop().expect("a nest is running");
-    if !stands
-        .unwrap_or_else(|| !(active.plan.has(NestFlags::SPECULATIVE) && error_exit::is_lost(cx, &mut active)))
-    {
+    let mut is_lost = || {
+        active.standing == Standing::Lost
+            || active.plan.has(NestFlags::SPECULATIVE) && error_exit::is_lost(cx, &mut active)
+    };
+    if !stands.unwrap_or_else(|| !is_lost()) {
         if stands.is_some() {
             cx.stats.take_back_shared_iterations(active.iterations_before);
         }
+        cx.shadows.borrow_mut().put_back();
         cx.undo.borrow_mut().put_back();
         cx.trace.phase(active.outer_phase);
         return false;
@@ -289,6 +310,9 @@ pub fn end(cx: &Nests) {
     }
     active.schedule.iter().for_each(|schedule| schedule.exchange.settle(cx));
     snapshot::settle(cx, plan, &active.snapshots);
+    if plan.has(NestFlags::SHADOWS) {
+        shadows::settle(cx, plan);
+    }
     if plan.has(NestFlags::MAY_FAIL) {
         collective::barrier(cx, cx.team(plan.axes()));
     }
@@ -318,14 +342,25 @@ impl Active {
             self.stages = Some(tile.stages.clone());
             return;
         }
+        // A replicated plan knows nothing of what is shadowed, and a claim that seems false is to be watched.
+        if self.plan.has(NestFlags::SHADOWS) && (self.plan.axes() == 0 || cx.shadows.borrow().are_blind())
+            || self.plan.belies_claim.get() && !self.plan.has(NestFlags::TENTATIVE) && tries::is_unwatched(cx)
+        {
+            (self.stages, self.standing) = (Some(Rc::default()), Standing::Lost);
+            return;
+        }
         let exchanges =
             || std::iter::once(&self.plan.exchange).chain(self.schedule.as_ref().map(|each| &each.exchange));
         exchanges().skip(1).for_each(|exchange| exchange.fetch(cx));
         let stages =
             self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
-        if self.plan.has(NestFlags::SPECULATIVE) {
+        let shadows = cx.shadows.borrow();
+        self.can_undo =
+            self.plan.has(NestFlags::SPECULATIVE) && (self.plan.has_beliefs || shadows.are_open());
+        if self.can_undo {
             let mut undo = cx.undo.borrow_mut();
-            undo.add_nest(cx, &self.plan, exchanges(), stages);
+            let is_alike = self.plan.has(NestFlags::CHECKS_ALIKE) && shadows.are_alike();
+            undo.add_nest(cx, &self.plan, exchanges(), stages, is_alike);
             self.schedule.iter().for_each(|schedule| undo.add(schedule.in_levels.clone()));
         }
         exchanges().for_each(|exchange| exchange.open_sums(cx));

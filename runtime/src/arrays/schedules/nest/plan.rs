@@ -1,13 +1,13 @@
 //! What a nest's description comes to on this PE. It is kept for as long as the description stands.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::access::{Access, sums_are_alike};
 use super::out_of_bounds::OutOfBounds;
 use super::schedule::Schedules;
 use super::stage::{Stage, Work};
-use super::{out_of_bounds, pipeline};
+use super::{out_of_bounds, overlap, pipeline};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::loops::Loop;
@@ -20,7 +20,6 @@ use crate::arrays::sets::indices::Indices;
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
 use crate::interface::codes::{Mode, NestFlags};
-use crate::pe::collective;
 use crate::trace::Phase;
 
 pub struct Plan {
@@ -34,6 +33,12 @@ pub struct Plan {
     pub inspected: Vec<bool>,
     /// Whether it reaches storage that its accesses do not name.
     pub out_of_bounds: bool,
+    /// Whether it is speculative even without its shadows.
+    pub has_beliefs: bool,
+    /// Whether the arrays in which the PEs' sections conflict are shadowed.
+    pub shadows_conflicts: bool,
+    /// Whether PEs have been found to conflict, though `INDEPENDENT` says that they do not.
+    pub belies_claim: Cell<bool>,
     pub exchange: Exchange,
     /// In a speculative nest, what this PE may write that the exchange does not know of.
     pub scratch: Rc<[Places]>,
@@ -52,8 +57,9 @@ impl Plan {
     ) -> Plan {
         if cx.team(scope.axes).len() == 1 {
             accesses.clear();
-            flags = flags - NestFlags::SPECULATIVE;
+            flags = flags - (NestFlags::SPECULATIVE | NestFlags::SHADOWS);
         }
+        let has_beliefs = flags.intersects(NestFlags::SPECULATIVE);
         let mut bounds: Vec<_> =
             accesses.iter().map(|access| access.section.cover(&|number| loops[number].all.clone())).collect();
 
@@ -74,10 +80,10 @@ impl Plan {
                 )
             };
         };
-        let scratch = accesses
-            .iter()
-            .zip(&bounds)
-            .filter(|each| flags.intersects(NestFlags::SPECULATIVE) && is_scratch(each.0, &accesses));
+        let may_be_undone = flags.intersects(NestFlags::SPECULATIVE | NestFlags::SHADOWS)
+            || accesses.iter().any(|access| access.is(Mode::MAY_SHADOW));
+        let scratch =
+            accesses.iter().zip(&bounds).filter(|each| may_be_undone && is_scratch(each.0, &accesses));
         let scratch =
             scratch.map(|(access, bound)| access.section.view.region.places([&bound.elements])).collect();
         accesses.retain(|access| !access.is(Mode::PROBE));
@@ -112,7 +118,15 @@ impl Plan {
         let can_order = flags.intersects(NestFlags::HAS_HANDLER)
             && compared.iter().all(|access| access.is(Mode::MAY_DEPEND))
             && !accesses.iter().any(|access| access.is(Mode::CARRIED));
-        let conflict = resolve_conflicts(cx, scope, &mut loops, &compared, can_order);
+        let can_shadow = compared.iter().all(|access| access.is(Mode::MAY_SHADOW));
+        let has_conflict = conflict(cx, scope, &loops, &compared);
+        let is_left =
+            has_conflict && resolve_conflicts(cx, scope, &mut loops, &compared, can_order || can_shadow);
+        let (conflict, shadows_conflicts) = (is_left && can_order, is_left && !can_order);
+        if shadows_conflicts {
+            flags |= NestFlags::SHADOWS | NestFlags::IN_ORDER;
+        }
+        flags |= NestFlags::SPECULATIVE.when(flags.intersects(NestFlags::SHADOWS) && loops[0].axes() != 0);
         let loops: Rc<[Loop]> = loops.into();
         let own: Vec<Indices> = loops.iter().map(|each| each.on(cx.me())).collect();
         let inspected: Vec<bool> = accesses
@@ -132,6 +146,9 @@ impl Plan {
         }
         for ((access, bound), &inspected) in accesses.iter().zip(bounds).zip(&inspected) {
             let region = &access.section.view.region;
+            if shadows_conflicts && access.is(Mode::MAY_SHADOW) {
+                continue;
+            }
             if access.is(Mode::COMPARED) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
             } else if !inspected {
@@ -153,6 +170,9 @@ impl Plan {
             own,
             inspected,
             scratch,
+            has_beliefs,
+            shadows_conflicts,
+            belies_claim: Cell::new(flags.intersects(NestFlags::CLAIMED) && has_conflict && !is_left),
             out_of_bounds: !out_of_bounds.reads.is_empty(),
             exchange: Exchange::new(cx, scope, uses),
             stages: stages.into(),
@@ -240,27 +260,24 @@ fn uses_of(
     uses
 }
 
-/// Where PEs conflict, the inner loops are replicated. If they still do, either the symbol handler must
-/// order the iterations, which the result says, or the outer loop is replicated too.
+/// Where PEs conflict, the inner loops are replicated. If they still do, either the symbol handler or the shadows must
+/// deal with that, which the result says, or the outer loop is replicated too.
 fn resolve_conflicts(
     cx: &Arrays,
     scope: Scope,
     loops: &mut [Loop],
     accesses: &[&Access],
-    can_order: bool,
+    has_remedy: bool,
 ) -> bool {
-    if !conflict(cx, scope, loops, accesses) {
-        return false;
-    }
     let had_inner = loops[1..].iter().any(|inner| inner.axes() != 0);
     loops[1..].iter_mut().for_each(Loop::replicate);
     if had_inner && !conflict(cx, scope, loops, accesses) {
         return false;
     }
-    if !can_order {
+    if !has_remedy {
         loops[0].replicate();
     }
-    can_order
+    has_remedy
 }
 
 /// Whether any PE may write an element that another, which does not repeat its work, touches.
@@ -278,8 +295,9 @@ fn conflict(cx: &Arrays, scope: Scope, loops: &[Loop], accesses: &[&Access]) -> 
             same.any(|access| !access.on(loops, other).intersect(&own, &region.extents).is_empty())
         })
     };
-    let mut found =
-        [u8::from(accesses.iter().filter(|access| access.is(Mode::WRITE)).any(|write| clashes(&write)))];
-    collective::all_reduce(cx, team, &mut found, &mut |into, from| into[0] |= from[0]);
-    found[0] != 0
+    overlap::on_any(
+        cx,
+        team,
+        accesses.iter().filter(|access| access.is(Mode::WRITE)).any(|write| clashes(&write)),
+    )
 }

@@ -1,4 +1,5 @@
-//! Speculative nests, which check as they run that subscripts keep to the bounds that their sections rest on.
+//! Speculative nests, which check as they run what their plans rest on: that subscripts keep to their bounds, or that
+//! iterations do not depend on one another.
 //!
 //! Each PE copies what it may overwrite. If one gives up, all put their copies back, and the nest is as if it had never
 //! started. Compiled code then runs the loop replicated.
@@ -42,19 +43,19 @@ impl Undo {
         self.add([places].into());
     }
 
-    /// Comes when all that the nest reads has been fetched.
+    /// Comes when all that the nest reads has been fetched. `is_alike` says that only a PE's first iteration can fail.
     pub fn add_nest<'e>(
         &mut self,
         cx: &Arrays,
         plan: &Plan,
         exchanges: impl Iterator<Item = &'e Exchange>,
         stages: &[Stage],
+        is_alike: bool,
     ) {
         self.add(plan.scratch.clone());
         let is_plain = !plan.inspected.contains(&true)
             && !plan.accesses.iter().any(|access| access.is(Mode::ACCUMULATE));
-        if plan.has(NestFlags::CHECKS_ALIKE) && is_plain && matches!(stages, [only] if only.before.is_empty())
-        {
+        if is_alike && is_plain && matches!(stages, [only] if only.before.is_empty()) {
             return self.add(first_iteration(plan));
         }
         exchanges.for_each(|exchange| {

@@ -25,6 +25,13 @@ impl Stage {
 }
 
 impl Work {
+    /// Cuts the run that was last handed out down to its first iteration, unless the runs are listed.
+    pub fn shorten(&self, run: &mut Run, position: &mut Option<i64>) {
+        if let Work::Set(_) = self {
+            (run.last, *position) = (run.first, Some(run.first + run.step.signum()));
+        }
+    }
+
     /// The run after `position`, which it moves on: the next index, or the next run's number.
     pub fn next(&self, position: &mut Option<i64>, step: i64, strided: bool) -> Option<Run> {
         match self {

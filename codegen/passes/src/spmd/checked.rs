@@ -1,0 +1,199 @@
+//! A nest that has [checks](oxyc_analysis::plan::checks): its shadows, the copy of its executor that fills them, and the
+//! serial copy that is watched once a clause seems false. [`noting`](super::noting) completes the copies.
+
+use oxyc_analysis::plan::claims::{Claim, claims};
+use oxyc_analysis::plan::nest::Nest;
+use oxyc_ir::build::{self, Code};
+use oxyc_ir::{Arg, BinaryOp, Block, Callee, Expr, LabelId, Stmt, StmtKind, Type, VarId, library, visit};
+
+use super::code;
+use super::noting::Noting;
+use super::runtime::{self as rt, codes::Checking, codes::doubt, codes::watching};
+use super::version::Lowerer;
+use super::watching::{Watcher, checking, grain, has_claims};
+use super::words::{self, address, number};
+
+impl<'p> Lowerer<'_, '_, 'p> {
+    /// Asks whether a nest is to be tried. It gives the answer, and the number by which the runtime knows the nest.
+    pub fn may_try(&mut self, nest: &Nest, code: &mut Code) -> (Expr, i64) {
+        let (instance, checks) = (self.instance, &nest.checks);
+        let is_alone = instance.effects.side_effects(instance.id, nest.loops[0].body()).directive.is_none();
+        let doubt = match () {
+            () if checks.is_doubted => doubt::ALWAYS,
+            () if is_alone && !checks.suspects.is_empty() => doubt::ON_ONE_PE,
+            () => doubt::NEVER,
+        };
+        let (answer, site) = (self.unit.new_temporary("may_try", Type::BOOL), self.all.sites + 1);
+        code.ask(answer, &library::MAY_TRY, [number(site), number(doubt)]);
+        (self.unit.load(answer), site)
+    }
+
+    /// Follows the nest's start. It gives the logical that says whether any iteration is to note what it touches.
+    pub fn start_shadows(&mut self, nest: &Nest, code: &mut Code) -> Option<VarId> {
+        let (checks, root) = (&nest.checks, &nest.loops[0]);
+        checks.shadows.first()?;
+        let switches =
+            [checks.is_alike, checks.rests_on.is_some()].map(|is_on| Arg::Value(Expr::bool(is_on)));
+        code.call(&library::SHADOW_BEGIN, [&[number(checks.level)][..], &switches].concat());
+        for shadow in &checks.shadows {
+            let is_array = self.unit.vars[shadow.var].is_array();
+            let how = checking(shadow.claim)
+                | Checking::PRIVATE.when(!shadow.is_exposed)
+                | Checking::KEPT.when(shadow.is_kept)
+                | Checking::STAMPED.when(
+                    shadow.is_kept
+                        && checking(shadow.claim) != Checking::INDEPENDENT
+                        && (checks.level > 0 || !root.placement.is_split()),
+                )
+                | Checking::SCALAR.when(!is_array)
+                | Checking::ON_CONFLICT.when(shadow.is_on_conflict);
+            let bytes =
+                if is_array { Expr::long(0) } else { self.unit.descriptor(shadow.var).element_bytes() };
+            let grain = grain(self.instance, self.all.aliases, root.body(), shadow.var);
+            code.call(
+                &library::SHADOW_VARIABLE,
+                [address(shadow.var), Arg::Value(bytes), number(grain), number(how.bits())],
+            );
+        }
+        if let Some(inputs) = &checks.rests_on {
+            let shadowed = checks.shadows.iter().map(|shadow| (shadow.var, false));
+            for (var, is_read) in shadowed.chain(inputs.iter().map(|&var| (var, true))) {
+                match self.unit.vars[var].is_array() {
+                    true => code.call(
+                        &library::SHADOW_RESTS_ON_ARRAY,
+                        [
+                            address(var),
+                            Arg::Words(words::shape(&self.unit, var)),
+                            Arg::Value(Expr::bool(is_read)),
+                        ],
+                    ),
+                    false => code.call(
+                        &library::SHADOW_RESTS_ON,
+                        [
+                            Arg::Temp(self.unit.load(var)),
+                            Arg::Value(self.unit.descriptor(var).element_bytes()),
+                        ],
+                    ),
+                }
+            }
+        }
+        let is_noting = self.unit.new_temporary("is_noting", Type::BOOL);
+        code.ask(is_noting, &library::SHADOW_START, []);
+        Some(is_noting)
+    }
+
+    /// Adds a copy of the executor for the iterations that note what they touch, and gives the label that follows it.
+    pub fn noting_executor(
+        &mut self,
+        nest: &Nest,
+        executor: &Block,
+        is_noting: VarId,
+        code: &mut Code,
+    ) -> LabelId {
+        let (checks, mut copy) = (&nest.checks, executor.clone());
+        build::relabel(&mut self.unit, &mut copy);
+        let index = |level: usize| nest.loops[level].counted().map(|counted| counted.var);
+        let value = |var: Option<VarId>| {
+            Arg::Value(var.map_or(Expr::long(0), |var| self.unit.load(var).to(Type::LONG)))
+        };
+        let indices = [index(0), index(checks.level).filter(|_| checks.level > 0)].map(value);
+        let span = nest.loops[checks.level].stmt.span;
+        visit::stmts_mut(&mut copy, &mut |stmt| match &mut stmt.kind {
+            StmtKind::Call(call) if call.callee == Callee::Runtime(&rt::EXECUTOR_NEXT) => {
+                call.callee = Callee::Runtime(&library::SHADOW_NEXT)
+            }
+            StmtKind::Do(counted) if stmt.span == span && Some(counted.var) == index(checks.level) => {
+                counted.body.insert(0, build::call(span, &library::SHADOW_ITERATION, indices.clone(), None))
+            }
+            _ => {}
+        });
+        let leave = self.unit.new_label();
+        copy.push(Stmt::new(code.span, StmtKind::Label(leave)));
+        code.push(StmtKind::If(self.unit.load(is_noting), copy, Block::new()));
+        let exposed = checks.shadows.iter().filter(|shadow| shadow.is_exposed);
+        let [reads, writes] = [exposed.collect(), Vec::from_iter(&checks.shadows)]
+            .map(|all| all.iter().map(|each| each.var).collect());
+        self.will_note(is_noting, reads, writes, Some((leave, nest)));
+        leave
+    }
+
+    fn will_note(
+        &mut self,
+        switch: VarId,
+        reads: Vec<VarId>,
+        writes: Vec<VarId>,
+        executor: Option<(LabelId, &Nest)>,
+    ) {
+        let answer = self.unit.new_temporary("gives_up", Type::BOOL);
+        let confinements = executor.map(|(leave, nest)| (leave, nest.checks.confinements.clone()));
+        self.all.notings.push(Noting { unit: self.id, switch, answer, reads, writes, confinements });
+    }
+
+    /// Gives the shadowed scalars their last values, in a nest that stands.
+    pub fn merge_shadows(&self, nest: &Nest, code: &mut Code) {
+        let scalars =
+            nest.checks.shadows.iter().filter(|each| each.is_kept && !self.unit.vars[each.var].is_array());
+        scalars.for_each(|shadow| code.call(&library::SHADOW_MERGE, [address(shadow.var)]));
+    }
+
+    /// What runs where a nest was not tried, or has failed.
+    pub fn fall_back(&mut self, nest: &Nest<'p>, site: i64, replicated: Block) -> Block {
+        let (stmt, checks) = (nest.loops[0].stmt, &nest.checks);
+        let (mut code, how) = (Code::new(stmt.span), self.unit.new_temporary("watching", Type::LONG));
+        code.ask(how, &library::FALL_BACK, [number(site)]);
+        if checks.suspects.is_empty() {
+            return [code.block, replicated].concat();
+        }
+        let is_watched = self.unit.new_temporary("is_watched", Type::BOOL);
+        let mut watched = self.watched(nest, stmt, self.unit.load(how), is_watched);
+        build::relabel(&mut self.unit, &mut watched);
+        let watched = [self.need_everything(stmt), watched].concat();
+        code.push(StmtKind::If(
+            Expr::binary(BinaryOp::Eq, self.unit.load(how), Expr::long(watching::NOT)),
+            replicated,
+            watched,
+        ));
+        let suspects = Vec::from_iter(checks.suspects.iter().copied());
+        self.will_note(is_watched, suspects.clone(), suspects, None);
+        self.all.readers.extend(&checks.readers);
+        code.block
+    }
+
+    /// A serial copy of one of a nest's statements. The outer loop's body comes twice, and only one is to note anything.
+    fn watched(&mut self, nest: &Nest<'p>, stmt: &'p Stmt, how: Expr, is_watched: VarId) -> Block {
+        let (instance, is_root) = (self.instance, stmt.id == nest.loops[0].stmt.id);
+        let mut copy = code::rebuilt(stmt, |block| {
+            let each = |inner| self.watched(nest, inner, Expr::long(watching::TO_WARN), is_watched);
+            block.iter().flat_map(each).collect()
+        });
+        let (StmtKind::Do(counted), [Stmt { kind: StmtKind::Do(own), .. }]) = (&stmt.kind, &mut copy[..])
+        else {
+            return copy;
+        };
+        if !is_root && !has_claims(stmt) {
+            return copy;
+        }
+        let looks_on = !nest.checks.readers.is_empty();
+        let watcher = Watcher { instance, aliases: self.all.aliases, sources: self.all.sources, looks_on };
+        let (mut code, mut body, mut claims) =
+            (Code::new(stmt.span), Code::new(stmt.span), claims(instance, stmt));
+        claims
+            .iter_mut()
+            .filter(|claim| !nest.checks.suspects.contains(&claim.0))
+            .for_each(|claim| claim.1 = Claim::Nothing);
+        claims.retain(|&(var, claim)| claim != Claim::Nothing || instance.unit().vars[var].is_array());
+        watcher.begin(stmt, counted, &claims, how, &mut code);
+        if is_root {
+            let mut plain = code::serial(&counted.body);
+            build::relabel(&mut self.unit, &mut plain);
+            watcher.iteration(counted, is_watched, &mut body);
+            body.push(StmtKind::If(self.unit.load(is_watched), std::mem::take(&mut own.body), plain));
+        } else {
+            watcher.iteration(counted, self.unit.new_temporary("unused", Type::BOOL), &mut body);
+        }
+        own.body.splice(..0, body.block);
+        code.block.extend(copy);
+        code.call(&library::WATCH_END, []);
+        code.block
+    }
+}

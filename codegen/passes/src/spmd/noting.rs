@@ -1,0 +1,210 @@
+//! Has the copies that a [checked](super::checked) nest makes of its loop note what they touch. The routines that they
+//! call are copied too, so that other calls keep their speed.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::effects::Effects;
+use oxyc_analysis::footprint::beliefs::Belief;
+use oxyc_ir::build::Code;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Block, Callee, EntityRef, LabelId, Program, Stmt, StmtKind, Type, Unit, UnitId, VarId, visit};
+
+use super::bound_checks::Speculation;
+use super::touches::{Noted, Noter, is_view};
+
+/// A copy of a loop, which is the block that runs if a logical is set.
+pub struct Noting {
+    pub unit: UnitId,
+    pub switch: VarId,
+    /// A logical for the results of the calls.
+    pub answer: VarId,
+    /// The variables whose reads it is to note, and those whose writes.
+    pub reads: Vec<VarId>,
+    pub writes: Vec<VarId>,
+    /// If it is an executor: the label that its [`Speculation`] has, and what only it must check.
+    pub confinements: Option<(LabelId, Vec<Belief>)>,
+}
+
+/// What a copy of a routine is for.
+#[derive(Clone, Default, PartialEq)]
+struct Purpose {
+    noted: Noted,
+    /// The units that have elements to be confined.
+    confined: BTreeSet<UnitId>,
+}
+
+struct Copier<'a, 'p> {
+    effects: &'a Effects<'p>,
+    aliases: &'a Aliases,
+    /// The copies, in the order of their ids, with their originals.
+    wanted: Vec<(UnitId, Purpose)>,
+    /// The units that a dummy procedure may stand for. They must note for all their callers.
+    passed: HashMap<UnitId, Purpose>,
+}
+
+/// `readers` are statements outside the loops, each with a variable whose reads it is to note.
+pub fn add(
+    program: &mut Program,
+    analyses: &Analyses,
+    notings: &[Noting],
+    readers: &[(Span, VarId)],
+    nests: &mut [Speculation],
+) {
+    if notings.is_empty() {
+        return;
+    }
+    let (effects, mut blocks) = (analyses.effects(program), HashMap::new());
+    let aliases = Aliases::new(&effects);
+    let mut copier =
+        Copier { effects: &effects, aliases: &aliases, wanted: Vec::new(), passed: HashMap::new() };
+    for noting in notings {
+        let roots = |vars: &[VarId]| {
+            vars.iter()
+                .flat_map(|&var| aliases.roots(&effects, noting.unit, effects.classes.loc(noting.unit, var)))
+                .collect()
+        };
+        let confined = noting.confinements.iter().flat_map(|own| &own.1).map(|belief| belief.unit).collect();
+        let purpose =
+            Purpose { noted: Noted { reads: roots(&noting.reads), writes: roots(&noting.writes) }, confined };
+        visit::stmts(&effects.program.units[noting.unit].body, &mut |stmt| match &stmt.kind {
+            StmtKind::If(test, block, _) if test.as_var() == Some(noting.switch) => {
+                blocks.insert(stmt.id, copier.block(noting.unit, block, noting.answer, &purpose));
+            }
+            _ => {}
+        });
+    }
+    let (mut copies, mut in_place) = (Vec::new(), HashMap::<UnitId, (Purpose, Unit)>::new());
+    loop {
+        let is_due =
+            |(id, purpose): &(&UnitId, &Purpose)| in_place.get(id).is_none_or(|done| done.0 != **purpose);
+        if let Some((id, purpose)) = copier.wanted.get(copies.len()).cloned() {
+            let copy = copier.unit(id, &purpose);
+            copies.push(Unit { name: format!("{}_noting", copy.name), exported: false, ..copy });
+        } else if let Some((id, purpose)) =
+            copier.passed.iter().filter(is_due).min_by_key(|each| each.0).map(|(&id, own)| (id, own.clone()))
+        {
+            let unit = copier.unit(id, &purpose);
+            in_place.insert(id, (purpose, unit));
+        } else {
+            break;
+        }
+    }
+    let originals: Vec<UnitId> = copier.wanted.iter().map(|each| each.0).collect();
+    for nest in nests {
+        let own =
+            notings.iter().filter(|noting| noting.unit == nest.unit).flat_map(|noting| &noting.confinements);
+        let confinements = own.filter(|own| own.0 == nest.leave).flat_map(|own| &own.1);
+        let mut beliefs = Vec::new();
+        for (at, &original) in originals.iter().enumerate() {
+            let (unit, all) =
+                (UnitId::new(program.units.len() + at), nest.beliefs.iter().chain(confinements.clone()));
+            beliefs.extend(
+                all.filter(|belief| belief.unit == original).map(|belief| Belief { unit, ..belief.clone() }),
+            );
+        }
+        beliefs.extend(
+            confinements
+                .filter(|belief| belief.unit == nest.origin || in_place.contains_key(&belief.unit))
+                .cloned(),
+        );
+        nest.beliefs.extend(beliefs);
+    }
+    in_place.into_iter().for_each(|(id, (_, unit))| program.units[id] = unit);
+    for unit in program.units.values_mut() {
+        visit::stmts_mut(&mut unit.body, &mut |stmt| {
+            if let (Some(new), StmtKind::If(_, block, _)) = (blocks.remove(&stmt.id), &mut stmt.kind) {
+                *block = new;
+            }
+        });
+    }
+    copies.into_iter().for_each(|unit| _ = program.units.push(unit));
+    note_readers(program, analyses, readers);
+}
+
+fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, VarId)]) {
+    let var_of = |stmt: &Stmt| readers.iter().find(|reader| reader.0 == stmt.span).map(|reader| reader.1);
+    let mut answers = Vec::new();
+    for (id, unit) in program.units.iter_mut() {
+        let mut has_reader = false;
+        visit::stmts(&unit.body, &mut |stmt| has_reader |= var_of(stmt).is_some());
+        answers.extend(has_reader.then(|| (id, unit.new_temporary("unused", Type::BOOL))));
+    }
+    if answers.is_empty() {
+        return;
+    }
+    let (effects, mut notes) = (analyses.effects(program), HashMap::new());
+    let aliases = Aliases::new(&effects);
+    for &(id, answer) in &answers {
+        visit::stmts(&effects.program.units[id].body, &mut |stmt| {
+            let Some(var) = var_of(stmt) else { return };
+            let noted = Noted {
+                reads: aliases.roots(&effects, id, effects.classes.loc(id, var)),
+                ..Noted::default()
+            };
+            let (noter, mut code) = (
+                Noter { effects: &effects, aliases: &aliases, id, noted: &noted, answer },
+                Code::new(stmt.span),
+            );
+            noter.note(&noter.before(stmt), &mut code);
+            notes.insert(stmt.id, code.block);
+        });
+    }
+    for (id, _) in answers {
+        visit::rewrite(&mut program.units[id].body, &mut |stmt, block| {
+            block.extend(notes.remove(&stmt.id).into_iter().flatten().chain([stmt]))
+        });
+    }
+}
+
+impl<'a, 'p> Copier<'a, 'p> {
+    fn noter<'n>(&self, id: UnitId, purpose: &'n Purpose, answer: VarId) -> Noter<'n, 'p>
+    where
+        'a: 'n,
+    {
+        Noter { effects: self.effects, aliases: self.aliases, id, noted: &purpose.noted, answer }
+    }
+
+    fn unit(&mut self, id: UnitId, purpose: &Purpose) -> Unit {
+        let original = &self.effects.program.units[id];
+        let mut unit = Unit { body: Block::new(), ..original.clone() };
+        let (answer, mut entry) = (unit.new_temporary("gives_up", Type::BOOL), Code::new(original.span));
+        let noter = self.noter(id, purpose, answer);
+        noter.note(&noter.at_entry(), &mut entry);
+        Unit { body: [entry.block, self.block(id, &original.body, answer, purpose)].concat(), ..unit }
+    }
+
+    fn block(&mut self, id: UnitId, block: &[Stmt], answer: VarId, purpose: &Purpose) -> Block {
+        let (effects, mut copy) = (self.effects, self.noter(id, purpose, answer).block(block));
+        visit::stmts_mut(&mut copy, &mut |stmt| {
+            let StmtKind::Call(call) = &mut stmt.kind else { return };
+            for callee in effects.calls.targets(id, &call.callee).units {
+                if !self.has_work(callee, purpose) {
+                    continue;
+                }
+                if let Callee::Unit(own) = &mut call.callee {
+                    let wanted = (callee, purpose.clone());
+                    let at =
+                        self.wanted.iter().position(|known| *known == wanted).unwrap_or(self.wanted.len());
+                    self.wanted.extend((at == self.wanted.len()).then_some(wanted));
+                    *own = UnitId::new(effects.program.units.len() + at);
+                } else {
+                    let all = self.passed.entry(callee).or_default();
+                    all.noted.reads.extend(&purpose.noted.reads);
+                    all.noted.writes.extend(&purpose.noted.writes);
+                    all.confined.extend(&purpose.confined);
+                }
+            }
+        });
+        copy
+    }
+
+    /// Whether a call of a unit may touch what is noted, or reach what is confined.
+    fn has_work(&self, id: UnitId, Purpose { noted, confined }: &Purpose) -> bool {
+        let (effects, mod_ref) = (self.effects, &self.effects[id].mod_ref);
+        let mut roots = mod_ref.all().flat_map(|loc| self.aliases.roots(effects, id, loc));
+        roots.any(|root| noted.writes.contains(&root) || is_view(effects, root))
+            || confined.iter().any(|&other| effects.calls.reaches(id, other))
+    }
+}
