@@ -42,7 +42,7 @@ pub struct SourceFlags {
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct Build {
-    /// Fortran sources (.f, .for, .ftn, .f77, .F), objects and libraries
+    /// Fortran sources (.f, .f90, .F, .F90 and their kin), objects and libraries
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     /// Write the result to FILE [default: a.out]
@@ -150,9 +150,10 @@ impl Build {
 
 /// How `-x` says to read a file, whatever its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Language {
-    Plain,
-    Preprocessed,
+pub struct Language {
+    pub is_preprocessed: bool,
+    /// Otherwise its name decides, and a name that says nothing means free form.
+    pub is_fixed: bool,
 }
 
 impl SourceFlags {
@@ -161,7 +162,7 @@ impl SourceFlags {
     }
 
     pub fn is_source(&self, path: &Path) -> bool {
-        extensions::is_fixed_form(path) || self.language(path).is_some()
+        extensions::is_fortran(path) || self.language(path).is_some()
     }
 }
 

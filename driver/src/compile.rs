@@ -96,14 +96,6 @@ fn check_command(build: &Build) -> Outcome {
             "-shared is not supported; put the objects in a static archive".to_owned(),
         ));
     }
-    if let Some(path) =
-        build.inputs.iter().find(|path| extensions::is_free_form(path) && !build.source.is_source(path))
-    {
-        return Err(Failure::Error(format!(
-            "{} is free-form Fortran, and oxyc reads only fixed form",
-            path.display()
-        )));
-    }
     build.output.iter().try_for_each(|path| output::check("-o", path, &build.inputs))
 }
 

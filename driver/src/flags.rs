@@ -1,6 +1,6 @@
 //! The meaning of gfortran's `-f`, `-m` and `-W` flags.
 
-use oxyc_frontend::{Options, Presets};
+use oxyc_frontend::{Options, Presets, SourceForm};
 use oxyc_ir::{Flags, Float, Underscores};
 use oxyc_passes::target::Target;
 use oxyc_support::failure::{Failure, Outcome};
@@ -9,7 +9,7 @@ use crate::arguments::{Build, SourceFlags};
 
 /// `-f` flags that mean the same program with and without `no-`: they ask for what `oxyc` does anyway, only tune
 /// gfortran, permit what need not be done, or allow syntax that is an error here if it is not understood.
-const HARMLESS: &str = "PIC pic PIE pie fixed-form allow-* dollar-ok range-check backtrace unroll-* peel-* inline* \
+const HARMLESS: &str = "PIC pic PIE pie allow-* dollar-ok range-check backtrace unroll-* peel-* inline* \
     omit-frame-pointer tree-* finite-math* math-errno reciprocal-math \
     trapping-math signed-zeros protect-parens strict-* wrapv lto* fat-lto* stack-* max-errors=* \
     max-identifier-length=* max-array-constructor=* diagnostics-* message-length=* function-sections data-sections \
@@ -170,6 +170,8 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
         let (name, on) = feature.strip_prefix("no-").map_or((feature.as_str(), true), |name| (name, false));
         let unsupported = || Failure::Usage(format!("-f{feature} is not supported"));
         match name {
+            "fixed-form" if on => options.form = Some(SourceForm::Fixed),
+            "free-form" if on => options.form = Some(SourceForm::Free),
             "default-real-8" => options.default_real_8 = on,
             "default-integer-8" => options.default_integer_8 = on,
             "automatic" => options.no_automatic = !on,

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use oxyc_support::extensions;
 use oxyc_support::failure::{Failure, Outcome};
 
 use crate::arguments::Language;
@@ -133,9 +132,7 @@ pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
             _ if text.starts_with('-') => return Err(Failure::Usage(format!("{text} is not supported"))),
             _ => {
                 let path = Path::new(&word);
-                // As in gfortran, `-x f95` leaves the form to the file's name.
-                let chosen = language.filter(|&(_, is_fixed)| is_fixed || extensions::is_fixed_form(path));
-                translated.languages.extend(chosen.map(|(language, _)| (path.to_owned(), language)));
+                translated.languages.extend(language.map(|language| (path.to_owned(), language)));
                 translated.linker.note_file(path);
                 translated.words.push(word);
             }
@@ -150,15 +147,17 @@ fn is_debugging(flag: &str) -> bool {
     matches!(kind, "-g" | "-ggdb" | "-gdwarf" | "-gdwarf-" | "-gstabs" | "-gstabs+")
 }
 
-/// What `-x` makes of the files after it, and whether it says that they are in fixed form.
-fn language_named(name: &str) -> Outcome<Option<(Language, bool)>> {
+/// What `-x` makes of the files after it.
+fn language_named(name: &str) -> Outcome<Option<Language>> {
     Ok(match name {
         "none" => None,
-        "f77" | "f95" => Some((Language::Plain, name == "f77")),
-        "f77-cpp-input" | "f95-cpp-input" => Some((Language::Preprocessed, name == "f77-cpp-input")),
+        "f77" | "f95" | "f77-cpp-input" | "f95-cpp-input" => Some(Language {
+            is_preprocessed: name.ends_with("-cpp-input"),
+            is_fixed: name.starts_with("f77"),
+        }),
         _ => {
             return Err(Failure::Usage(format!(
-                "-x {name} is not supported; try f77, f77-cpp-input or none"
+                "-x {name} is not supported; try f77, f95, f77-cpp-input, f95-cpp-input or none"
             )));
         }
     })

@@ -5,14 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use oxyc_frontend::{Options, tokens};
+use oxyc_frontend::{Options, SourceForm, tokens};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Original, Sources};
 use oxyc_ir::{Flags, Program, timing};
 use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::{extensions, originals};
 
-use crate::arguments::{Language, SourceFlags};
+use crate::arguments::SourceFlags;
 use crate::{crash, flags, macros};
 
 /// A source file with all that is needed to compile it again elsewhere.
@@ -42,7 +42,10 @@ pub enum Form {
 impl SourceFile {
     pub fn options(&self) -> Outcome<Options> {
         let includes_by_parent = self.form == Form::Carried;
-        Ok(Options { flags: self.flags.clone(), includes_by_parent, ..flags::dialect(&self.features)? })
+        let dialect = flags::dialect(&self.features)?;
+        // Whatever an object holds is in fixed form.
+        let form = if self.form == Form::Read { dialect.form } else { Some(SourceForm::Fixed) };
+        Ok(Options { form, flags: self.flags.clone(), includes_by_parent, ..dialect })
     }
 }
 
@@ -60,11 +63,16 @@ pub struct Loaded {
 pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
     let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
     let by_name = extensions::asks_for_preprocessing(path);
-    let asked = flags.language(path).map_or(by_name, |language| language == Language::Preprocessed);
+    let asked = flags.language(path).map_or(by_name, |language| language.is_preprocessed);
     if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
         bytes = timing::phase("preprocess", || preprocess(path, flags))?;
     }
-    let (name, features) = (path.display().to_string(), flags.features.clone());
+    let form = flags.language(path).and_then(|language| match language.is_fixed {
+        true => Some("fixed-form"),
+        false => (!extensions::is_fortran(path)).then_some("free-form"),
+    });
+    let features: Vec<_> = form.map(str::to_owned).into_iter().chain(flags.features.clone()).collect();
+    let name = path.display().to_string();
     let originals = originals::of_text(&name, &bytes, &originals::folder(&features));
     let flags = Flags { reorders_sums: flags.reorders_sums(), ..Flags::default() };
     Ok(SourceFile { name, bytes, features, flags, originals, form: Form::Read })

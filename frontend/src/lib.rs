@@ -1,4 +1,4 @@
-//! From fixed-form text to the typed IR. Takes text and returns values: no files, printing or exits.
+//! From source text to the typed IR. Takes text and returns values: no files, printing or exits.
 //!
 //! `syntax` makes a tree of each program unit, [`sema`] resolves its names and types, `lower` turns it into IR, `flow`
 //! settles its jumps, and `link` joins the units into a program. `sema` and `lower` share `builder` and `intrinsic`,
@@ -16,14 +16,14 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
-pub use options::{Options, Presets};
+pub use options::{Options, Presets, SourceForm};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources};
 use oxyc_ir::{self as ir, stack, timing};
 use sema::Purpose;
 use syntax::parse::Parser;
-pub use syntax::tokens;
+pub use syntax::{ast, tokens};
 
 /// Finds an `INCLUDE`d file, given its name and that of a file to look beside first. Returns its path and contents.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
@@ -64,7 +64,6 @@ pub fn compile_each(
         let mut seen = HashSet::new();
         found.retain(|diagnostic| seen.insert(diagnostic.clone()));
         found.sort_by_key(|diagnostic| diagnostic.span);
-        syntax::parse::keep_first_refusals(&mut found);
         (program, found)
     })
 }
@@ -84,17 +83,30 @@ pub fn index(
     })
 }
 
-/// Where the parts of each of a file's units stand.
+/// A file's syntax tree, and its errors of syntax.
+pub fn parse(
+    sources: &mut Sources,
+    file: FileId,
+    options: &Options,
+    include: &mut Include<'_>,
+) -> (ast::File, Vec<Diagnostic>) {
+    let (mut diagnostics, included) = (Vec::new(), &mut HashMap::new());
+    let tree = stack::ensure(|| {
+        Parser { sources, options, include, diagnostics: &mut diagnostics, included }.tree(file)
+    });
+    (tree, diagnostics)
+}
+
+/// Where the parts of each of a file's units stand. A unit comes before those that it contains.
 pub fn layouts(
     sources: &mut Sources,
     file: FileId,
     options: &Options,
     include: &mut Include<'_>,
 ) -> Vec<UnitLayout> {
-    let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
     stack::ensure(|| {
-        let tree = Parser { sources, options, include, diagnostics, included }.tree(file);
-        tree.units.into_iter().map(|unit| unit.layout).collect()
+        let (tree, _) = parse(sources, file, options, include);
+        tree.units.iter().flat_map(ast::Unit::with_contained).map(|unit| unit.layout.clone()).collect()
     })
 }
 

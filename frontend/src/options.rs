@@ -1,9 +1,12 @@
 //! The flags that change what source text means.
 
+pub use oxyc_ir::layout::SourceForm;
 use oxyc_ir::{Flags, Float, Type, Underscores};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
+    /// `-ffixed-form` or `-ffree-form`. With neither, a file's name decides.
+    pub form: Option<SourceForm>,
     /// `-ffixed-line-length-N`: the last column that counts. `None` for no limit.
     pub line_length: Option<usize>,
     /// `-fdefault-real-8`: `REAL` has 8 bytes. So has `DOUBLE PRECISION`, as with `-fdefault-double-8`.
@@ -56,6 +59,11 @@ pub struct Presets {
 }
 
 impl Options {
+    /// Of a file, and of those that it includes.
+    pub fn form_of(&self, name: &str) -> SourceForm {
+        self.form.or(SourceForm::by_name(name.as_ref())).unwrap_or_default()
+    }
+
     pub fn default_int(&self) -> Type {
         Type::Int(if self.default_integer_8 { 8 } else { 4 })
     }
@@ -73,6 +81,7 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         Options {
+            form: None,
             line_length: Some(72),
             default_real_8: false,
             default_integer_8: false,

@@ -266,7 +266,7 @@ fn bad_input_is_refused_and_nothing_is_written() {
     for (args, code, cause) in [
         (&["advise", "broken.f", "--apply"][..], 1, "broken.f:4:"),
         (&["advise", "absent.f"], 1, "cannot read absent.f"),
-        (&["advise", "broken.o"], 2, "not a fixed-form Fortran source"),
+        (&["advise", "broken.o"], 2, "not a Fortran source"),
         (&["advise", "broken.f", "--pes", "0"], 2, "--pes"),
         (&["explain", "A999"], 2, "`A999` is not a code"),
     ] {

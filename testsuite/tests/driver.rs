@@ -194,7 +194,7 @@ fn a_failed_build_leaves_files_alone() {
 
 #[test]
 fn wrong_command_lines_name_their_cause() {
-    let project = Project::new(&[("a.f", HELLO), ("a.f90", "end\n")]);
+    let project = Project::new(&[("a.f", HELLO)]);
     project.fails("oxyc --no-such-flag a.f", 2, "--no-such-flag");
     project.fails("oxyc -ff2c a.f", 2, "-ff2c");
     project.fails("oxyc -march=z80 a.f", 2, "z80");
@@ -202,7 +202,6 @@ fn wrong_command_lines_name_their_cause() {
     project.fails("oxyc -O2", 2, "no input files");
     project.fails("oxyc -c a.f a.f -o a.o", 2, "several");
     project.fails("oxyc none.f", 1, "none.f");
-    project.fails("oxyc a.f90", 1, "free-form");
     project.fails("oxyc a.f -o no/such/folder", 1, "no/such/folder");
     project.fails(
         "oxyc -c a.f; printf '\\77' > new; objcopy --update-section .oxyc=new a.o; oxyc a.o",

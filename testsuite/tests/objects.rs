@@ -97,7 +97,12 @@ fn tokens_mean_the_same(path: &Path, text: Vec<u8>, options: &Options) -> bool {
     let listing = tokens::listing(&name, &oxyc_frontend::tokenise(&mut sources, file, options, include));
     let mut rebuilt = Sources::default();
     let file = rebuilt.add(name.clone(), listing);
-    let options = Options { line_length: None, backslash: true, ..options.clone() };
+    let options = Options {
+        form: Some(oxyc_frontend::SourceForm::Fixed),
+        line_length: None,
+        backslash: true,
+        ..options.clone()
+    };
     let again = oxyc_frontend::compile(&mut rebuilt, &[file], &options, &mut |_, _| None).0;
     assert_eq!(meaning(&rebuilt, &again), meaning(&sources, &program), "{name}:\n{}", rebuilt.text(file));
     true

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_ir::layout::UnitLayout;
+use oxyc_ir::layout::{SourceForm, UnitLayout};
 use oxyc_ir::source::{self, FileId, Sources, Span};
 use oxyc_ir::{DimDistribution, EntityRef, LoopDirective, Program, Sharing};
 
@@ -103,12 +103,13 @@ impl<'a> Editor<'a> {
     fn unit_at(&self, span: Span) -> Option<&UnitLayout> {
         let holds = |unit: &&UnitLayout| unit.span.file == span.file && span.start < unit.span.end;
         let is_own = self.sources.origin(span) == self.sources.own_origin(span.file);
-        self.units
-            .range(..=(span.file, span.start))
-            .next_back()
-            .map(|unit| *unit.1)
-            .filter(holds)
-            .filter(|_| is_own)
+        let earlier = self.units.range((span.file, 0)..=(span.file, span.start));
+        earlier.rev().map(|unit| *unit.1).find(holds).filter(|_| is_own)
+    }
+
+    fn is_free(&self, file: FileId) -> bool {
+        let first = self.units.range((file, 0)..=(file, u32::MAX)).next();
+        first.is_some_and(|(_, unit)| unit.form == SourceForm::Free)
     }
 
     fn line_start(&self, span: Span) -> Span {
@@ -121,8 +122,9 @@ impl<'a> Editor<'a> {
         self.unit_at(statement)?;
         let line = self.line_start(statement);
         let margin = self.text(Span { end: statement.start, ..line });
-        let continues =
-            !margin.contains('\t') && margin.as_bytes().get(5).is_some_and(|mark| !b" 0".contains(mark));
+        let continues = !self.is_free(line.file)
+            && !margin.contains('\t')
+            && margin.as_bytes().get(5).is_some_and(|mark| !b" 0".contains(mark));
         (!continues && margin.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace()))
             .then_some(line)
     }
@@ -198,6 +200,11 @@ impl<'a> Editor<'a> {
     }
 
     fn insert(&self, line: Span, directive: &str) -> Edit {
+        if self.is_free(line.file) {
+            let rest = &self.sources.text(line.file)[line.start as usize..];
+            let indent = &rest[..rest.len() - rest.trim_start_matches([' ', '\t']).len()];
+            return Edit { span: line, text: format!("{indent}!$oxy {directive}\n") };
+        }
         // OpenMP compilers would read a plain `c$` as code.
         let prefix = if self.marked.contains(&line.file) { "c$oxy" } else { "c$   " };
         Edit { span: line, text: format!("{prefix} {directive}\n") }
@@ -212,8 +219,14 @@ impl<'a> Editor<'a> {
                 break;
             }
             let span = Span { start, end: start + line.len() as u32, ..directive };
-            let mark = line.get(1..).unwrap_or_default().to_ascii_lowercase();
-            let is_ours = edits.is_empty() || mark.starts_with("$&") || mark.starts_with("$oxy&");
+            let is_free = self.is_free(directive.file);
+            let mark = if is_free { line.trim_start() } else { line }
+                .get(1..)
+                .unwrap_or_default()
+                .to_ascii_lowercase();
+            let goes_on = |rest: &str| rest.starts_with('&') || (is_free && rest.starts_with([' ', '\t']));
+            let is_ours = edits.is_empty()
+                || ["$", "$oxy"].iter().any(|start| mark.strip_prefix(start).is_some_and(goes_on));
             edits.extend(is_ours.then(|| Edit { span, text: String::new() }));
             start = span.end;
         }

@@ -34,7 +34,15 @@ impl Finding {
         let main = self.edits.iter().rev().find(|edit| !edit.text.is_empty());
         let title = main.map_or("Remove the directive".to_owned(), |edit| {
             let verb = if edit.span.start == edit.span.end { "Insert" } else { "Change to" };
-            format!("{verb} {}", edit.text.trim_start_matches("c$oxy").trim_start_matches("c$").trim())
+            format!(
+                "{verb} {}",
+                edit.text
+                    .trim_start()
+                    .trim_start_matches("!$oxy")
+                    .trim_start_matches("c$oxy")
+                    .trim_start_matches("c$")
+                    .trim()
+            )
         });
         match self.edits.len() {
             0 | 1 => title,

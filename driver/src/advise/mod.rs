@@ -56,7 +56,7 @@ pub fn run(command: &Advise) -> Outcome {
     let target = target(command.machine.as_deref(), command.pes.as_deref())?;
     if let Some(path) = command.files.iter().find(|path| !command.source.is_source(path)) {
         return Err(Failure::Usage(format!(
-            "{} is not a fixed-form Fortran source, such as a .f file",
+            "{} is not a Fortran source, such as a .f or .f90 file",
             path.display()
         )));
     }

@@ -93,6 +93,7 @@ impl Lowerer<'_> {
             Verb::Backspace => &BACKSPACE_BEGIN,
             Verb::Endfile => &ENDFILE_BEGIN,
             Verb::Flush => &FLUSH_BEGIN,
+            Verb::Wait => unreachable!("`WAIT` is refused"),
             Verb::Read | Verb::Write => unreachable!("these are transfers"),
         };
         let subject = match subject {

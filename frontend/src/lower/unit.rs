@@ -57,6 +57,9 @@ fn empty_unit(source: &sema::Unit) -> Unit {
         sema::UnitKind::Program => (UnitKind::Main, "main"),
         sema::UnitKind::BlockData => (UnitKind::BlockData, "block_data"),
         sema::UnitKind::Subroutine | sema::UnitKind::Function => (UnitKind::Procedure, "procedure"),
+        sema::UnitKind::Module | sema::UnitKind::Submodule | sema::UnitKind::ModuleProcedure => {
+            unreachable!("modules are refused")
+        }
     };
     Unit {
         kind,

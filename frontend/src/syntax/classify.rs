@@ -1,106 +1,36 @@
 //! Tells what kind of statement cooked text is, and so where its keywords end.
 //!
-//! No word is reserved and blanks are gone, so `do10i=1.5` and `do10i=1,5` differ only in a comma.
+//! No word is reserved and blanks are gone, so `do10i=1.5` and `do10i=1,5` differ only in a comma. Free form is read
+//! in the same way, so that an object can keep any statement as fixed form. Its blanks only show mistakes.
 
-use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
+use super::ast::{Construct, Definition, Ending, Prefixes, UnitKind, Verb};
 use super::cook::{Cooked, STRING};
-use super::lexer::{Keyword, Token, Tokens, is_name_char};
+use super::keywords::{ATTRIBUTES, KEYWORDS, TYPES};
+use super::lexer::{Keyword, Token, Tokens};
+use super::scan::{group_length, is_assignment, name_length, outside_parentheses};
+use super::special_names::{lex_generics, mark_types};
 
 pub enum Class<'a> {
     Tokens(Tokens<'a>),
     /// A `FORMAT` statement, whose list starts here.
     Format(usize),
-    /// Part of a later Fortran. Nothing after it in the file can be understood.
-    Unsupported(&'static str),
     Unknown,
 }
 
-/// A word comes before any that it starts with.
-const KEYWORDS: &[(&str, Keyword)] = &[
-    ("assign", Keyword::Assign),
-    ("backspace", Keyword::Io(Verb::Backspace)),
-    ("blockdata", Keyword::BlockData),
-    ("call", Keyword::Call),
-    ("casedefault", Keyword::Default),
-    ("case", Keyword::Case),
-    ("close", Keyword::Io(Verb::Close)),
-    ("common", Keyword::List(ListKind::Common)),
-    ("continue", Keyword::Continue),
-    ("cycle", Keyword::Cycle),
-    ("data", Keyword::Data),
-    ("dimension", Keyword::List(ListKind::Dimension)),
-    ("do", Keyword::Do),
-    ("elseif", Keyword::ElseIf),
-    ("else", Keyword::Else),
-    ("endblockdata", Keyword::End(Construct::Unit)),
-    ("enddo", Keyword::End(Construct::Do)),
-    ("endfile", Keyword::Io(Verb::Endfile)),
-    ("endfunction", Keyword::End(Construct::Unit)),
-    ("endif", Keyword::End(Construct::If)),
-    ("endprogram", Keyword::End(Construct::Unit)),
-    ("endselect", Keyword::End(Construct::Select)),
-    ("endsubroutine", Keyword::End(Construct::Unit)),
-    ("entry", Keyword::Entry),
-    ("equivalence", Keyword::Equivalence),
-    ("errorstop", Keyword::Halt(Halt::ErrorStop)),
-    ("exit", Keyword::Exit),
-    ("external", Keyword::List(ListKind::External)),
-    ("flush", Keyword::Io(Verb::Flush)),
-    ("goto", Keyword::Goto),
-    ("implicitnone", Keyword::Implicit),
-    ("implicit", Keyword::Implicit),
-    ("include", Keyword::Include),
-    ("inquire", Keyword::Io(Verb::Inquire)),
-    ("intent(inout)", Keyword::List(ListKind::Ignored)),
-    ("intent(in)", Keyword::List(ListKind::Ignored)),
-    ("intent(out)", Keyword::List(ListKind::Ignored)),
-    ("intrinsic", Keyword::List(ListKind::Intrinsic)),
-    ("namelist", Keyword::List(ListKind::Namelist)),
-    ("open", Keyword::Io(Verb::Open)),
-    ("parameter", Keyword::Parameter),
-    ("pause", Keyword::Halt(Halt::Pause)),
-    ("print", Keyword::ShortIo(Verb::Write)),
-    ("program", Keyword::Program),
-    ("read", Keyword::Io(Verb::Read)),
-    ("return", Keyword::Return),
-    ("rewind", Keyword::Io(Verb::Rewind)),
-    ("save", Keyword::List(ListKind::Save)),
-    ("selectcase", Keyword::Select),
-    ("stop", Keyword::Halt(Halt::Stop)),
-    ("target", Keyword::List(ListKind::Ignored)),
-    ("volatile", Keyword::List(ListKind::Ignored)),
-    ("write", Keyword::Io(Verb::Write)),
-];
+/// Where a statement stands, as far as that decides what it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    /// Between program units.
+    Outside,
+    /// Between the procedures after a `CONTAINS`.
+    Contained,
+    /// Between the bodies of an interface block.
+    Interface,
+    /// With the innermost construct.
+    Inside(Option<Construct>),
+}
 
-const TYPES: &[(&str, BaseType)] = &[
-    ("byte", BaseType::Byte),
-    ("character", BaseType::Character),
-    ("complex", BaseType::Complex),
-    ("doublecomplex", BaseType::DoubleComplex),
-    ("doubleprecision", BaseType::DoublePrecision),
-    ("integer", BaseType::Integer),
-    ("logical", BaseType::Logical),
-    ("real", BaseType::Real),
-];
-
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("module", "modules are"),
-    ("use", "modules are"),
-    ("contains", "internal procedures are"),
-    ("interface", "interface blocks are"),
-    ("type", "derived types are"),
-    ("structure/", "derived types are"),
-    ("allocat", "allocatable arrays are"),
-    ("deallocate(", "allocatable arrays are"),
-    ("pointer", "pointers are"),
-    ("optional", "optional arguments are"),
-    ("value", "`VALUE` arguments are"),
-    ("where(", "array syntax is"),
-    ("forall(", "array syntax is"),
-];
-
-/// `first` says that no statement of the program unit has come yet.
-pub fn classify(cooked: &Cooked, first: bool) -> Class<'_> {
+pub fn classify(cooked: &Cooked, place: Place) -> Class<'_> {
     let mut tokens = Tokens::new(cooked);
     let text = tokens.rest();
     if text.starts_with("format(") && cooked.label.is_some() && !is_assignment(text) {
@@ -115,11 +45,11 @@ pub fn classify(cooked: &Cooked, first: bool) -> Class<'_> {
     if name > 0 && text[name..].starts_with(':') && !text[name..].starts_with("::") {
         tokens.lex(name + 1);
     }
-    if statement(&mut tokens, first) {
-        return Class::Tokens(tokens);
+    if !statement(&mut tokens, place) {
+        return Class::Unknown;
     }
-    let later = UNSUPPORTED.iter().find(|(word, _)| tokens.rest().starts_with(word));
-    later.map_or(Class::Unknown, |&(_, what)| Class::Unsupported(what))
+    mark_types(&mut tokens);
+    Class::Tokens(tokens)
 }
 
 /// `PARAMETER n = 3`, which only its blank tells from an assignment.
@@ -131,16 +61,7 @@ fn is_bare_parameter(cooked: &Cooked) -> bool {
         && cooked.span(end - 1, end).end < cooked.span(end, end + 1).start
 }
 
-/// The keyword that a misspelt statement most likely starts with.
-pub fn likely_keyword(text: &str) -> Option<&'static str> {
-    let words = KEYWORDS.iter().map(|entry| entry.0).chain(TYPES.iter().map(|entry| entry.0));
-    words.chain(["subroutine", "function", "format"]).filter(|word| word.len() > 3).find(|word| {
-        let starts = (word.len() - 1..=word.len() + 1).filter_map(|length| text.get(..length));
-        starts.into_iter().any(|start| strsim::osa_distance(start, word) == 1)
-    })
-}
-
-fn statement(tokens: &mut Tokens, first: bool) -> bool {
+fn statement(tokens: &mut Tokens, place: Place) -> bool {
     let mut conditional = false;
     if tokens.rest().starts_with("if(") && !is_assignment(tokens.rest()) {
         tokens.take(2, Token::Keyword(Keyword::If));
@@ -153,19 +74,40 @@ fn statement(tokens: &mut Tokens, first: bool) -> bool {
     if is_assignment(text) || (conditional && !text.starts_with(|c: char| c.is_ascii_lowercase())) {
         tokens.lex_rest();
     } else if text == "end" {
-        tokens.take(3, Token::Keyword(Keyword::End(Construct::Unit)));
+        tokens.take(3, Token::Keyword(Keyword::End(Ending::Unit(None))));
     } else if let [b't', b'y', b'p', b'e', b'*' | b'0'..=b'9' | STRING, ..] = text.as_bytes() {
         keyword_statement(tokens, "type".len(), Keyword::ShortIo(Verb::Write));
     } else if conditional && text.starts_with("if(") {
         tokens.take(2, Token::Keyword(Keyword::If));
         tokens.lex_rest();
-    } else if !procedure(tokens, first) && !declaration(tokens) {
-        let Some(&(word, keyword)) = KEYWORDS.iter().find(|(word, _)| text.starts_with(word)) else {
-            return false;
+    } else if !procedure(tokens, place) && !declaration(tokens) && !attribute_statement(tokens) {
+        let is_meant = |&&(word, keyword): &&(&str, Keyword)| {
+            text.strip_prefix(word).is_some_and(|rest| may_start(keyword, rest, place))
+        };
+        let Some(&(word, keyword)) = KEYWORDS.iter().find(is_meant) else { return false };
+        let keyword = match (keyword, place) {
+            (Keyword::Procedures, Place::Contained) if word != "procedure" => {
+                Keyword::Module(UnitKind::ModuleProcedure)
+            }
+            _ => keyword,
         };
         keyword_statement(tokens, word.len(), keyword);
     }
     true
+}
+
+/// False where the text is rather a shorter keyword and a name, as `ELSE ifs` and `MODULE procedures` are.
+fn may_start(keyword: Keyword, rest: &str, place: Place) -> bool {
+    match keyword {
+        Keyword::ElseIf => name_length(rest) < rest.len() || rest.is_empty(),
+        Keyword::TypeIs => rest.starts_with('('),
+        Keyword::ElseWhere => place != Place::Inside(Some(Construct::If)) || name_length(rest) == 0,
+        Keyword::Procedures => place != Place::Outside,
+        Keyword::End(Ending::Unit(Some(UnitKind::BlockData))) => {
+            place != Place::Inside(Some(Construct::Block))
+        }
+        _ => true,
+    }
 }
 
 /// Takes the condition of an `IF`, and the rest too if `THEN` follows or it is never closed.
@@ -204,9 +146,16 @@ fn keyword_statement(tokens: &mut Tokens, length: usize, keyword: Keyword) {
             tokens.position += usize::from(tokens.rest().starts_with(','));
             if tokens.rest().starts_with("while(") {
                 tokens.take(5, Token::Keyword(Keyword::While));
+            } else if tokens.rest().starts_with("concurrent(") {
+                tokens.take("concurrent".len(), Token::Keyword(Keyword::Concurrent));
             }
         }
         Keyword::ElseIf => drop(condition(tokens)),
+        Keyword::Use
+        | Keyword::Import
+        | Keyword::Generic
+        | Keyword::Interface
+        | Keyword::End(Ending::Definition(Definition::Interface)) => lex_generics(tokens),
         Keyword::Implicit => {
             while type_spec(tokens) {
                 let rest = tokens.rest();
@@ -219,26 +168,37 @@ fn keyword_statement(tokens: &mut Tokens, length: usize, keyword: Keyword) {
 }
 
 /// Takes a `SUBROUTINE` or `FUNCTION` statement, if it is one.
-fn procedure(tokens: &mut Tokens, first: bool) -> bool {
+fn procedure(tokens: &mut Tokens, place: Place) -> bool {
     let (position, count) = (tokens.position, tokens.list.len());
-    let (mut recursive, mut typed) = (false, false);
+    let (mut prefixes, mut typed) = (Prefixes::default(), false);
     loop {
-        if let Some(prefix) =
-            ["recursive", "pure", "elemental"].iter().find(|word| tokens.rest().starts_with(*word))
-        {
-            recursive |= *prefix == "recursive";
-            tokens.position += prefix.len();
+        let words = [
+            ("recursive", &mut prefixes.recursive),
+            ("non_recursive", &mut prefixes.non_recursive),
+            ("pure", &mut prefixes.pure),
+            ("impure", &mut prefixes.impure),
+            ("elemental", &mut prefixes.elemental),
+            ("module", &mut prefixes.module),
+        ];
+        let found = words.into_iter().find(|(word, _)| tokens.rest().starts_with(word));
+        if let Some((word, given)) = found.filter(|(word, _)| *word != "module" || place != Place::Outside) {
+            *given = true;
+            tokens.position += word.len();
         } else if !typed && type_spec(tokens) {
             typed = true;
         } else {
             break;
         }
     }
-    let text = tokens.rest();
+    let (text, after) = (tokens.rest(), tokens.position + "function".len());
+    let is_function = |rest| {
+        let stands_apart = tokens.cooked.gap_within(after - 1, after + 1).is_some();
+        !typed || ((stands_apart || !matches!(place, Place::Inside(_))) && is_function_head(rest))
+    };
     if text.starts_with("subroutine") && !typed {
-        tokens.take("subroutine".len(), Token::Keyword(Keyword::Subroutine(recursive)));
-    } else if text.strip_prefix("function").is_some_and(|rest| !typed || (first && is_function_head(rest))) {
-        tokens.take("function".len(), Token::Keyword(Keyword::Function(recursive)));
+        tokens.take("subroutine".len(), Token::Keyword(Keyword::Subroutine(prefixes)));
+    } else if text.strip_prefix("function").is_some_and(is_function) {
+        tokens.take("function".len(), Token::Keyword(Keyword::Function(prefixes)));
     } else {
         tokens.position = position;
         tokens.list.truncate(count);
@@ -254,7 +214,7 @@ fn is_function_head(text: &str) -> bool {
     let list = text[name..].split_once('(').map(|(_, list)| list);
     name > 0
         && list.is_some_and(|list| {
-            text[name..].starts_with('*') || !list.starts_with(|c: char| c.is_ascii_digit())
+            text[name..].starts_with('*') || !list.starts_with(|c: char| c.is_ascii_digit() || c == ':')
         })
 }
 
@@ -268,12 +228,30 @@ fn declaration(tokens: &mut Tokens) -> bool {
     typed
 }
 
+fn attribute_statement(tokens: &mut Tokens) -> bool {
+    let text = tokens.rest();
+    let found = ATTRIBUTES.iter().find(|word| text.starts_with(*word));
+    let Some(word) = found.filter(|_| !text.starts_with("pointer(")) else { return false };
+    tokens.take(word.len(), Token::Attribute(word));
+    if matches!(*word, "public" | "private") {
+        lex_generics(tokens);
+    }
+    tokens.lex_rest();
+    true
+}
+
 /// Takes a type's name, with its size or the list in parentheses after it.
 fn type_spec(tokens: &mut Tokens) -> bool {
-    let Some(&(word, base)) = TYPES.iter().find(|(word, _)| tokens.rest().starts_with(word)) else {
+    let text = tokens.rest();
+    let others = [("type", Keyword::Derived), ("class", Keyword::Class), ("procedure", Keyword::Procedure)];
+    let other = others
+        .into_iter()
+        .find(|(word, _)| text.strip_prefix(word).is_some_and(|rest| rest.starts_with('(')));
+    let intrinsic = TYPES.iter().find(|(word, _)| text.starts_with(word));
+    let Some((word, keyword)) = intrinsic.map(|&(word, base)| (word, Keyword::Type(base))).or(other) else {
         return false;
     };
-    tokens.take(word.len(), Token::Keyword(Keyword::Type(base)));
+    tokens.take(word.len(), Token::Keyword(keyword));
     if tokens.rest().starts_with('*') {
         tokens.take(1, Token::Star);
         digits(tokens);
@@ -289,38 +267,4 @@ fn digits(tokens: &mut Tokens) {
     if length > 0 {
         tokens.take(length, Token::Number(&text[..length]));
     }
-}
-
-pub fn is_assignment(text: &str) -> bool {
-    let name = name_length(text);
-    let mut rest = &text[name..];
-    let simple = !rest.starts_with('(');
-    for _ in 0..2 {
-        rest = &rest[group_length(rest).unwrap_or(0)..];
-    }
-    let is_loop = simple && text.starts_with("do") && outside_parentheses(rest, ",").is_some();
-    name > 0 && rest.starts_with('=') && !is_loop
-}
-
-fn name_length(text: &str) -> usize {
-    let starts = text.starts_with(|c: char| c.is_ascii_lowercase());
-    if starts { text.len() - text.trim_start_matches(is_name_char).len() } else { 0 }
-}
-
-/// The length of the parentheses that the text starts with, and of what is in them.
-fn group_length(text: &str) -> Option<usize> {
-    Some(outside_parentheses(text.strip_prefix('(')?, ")")? + 2)
-}
-
-fn outside_parentheses(text: &str, wanted: &str) -> Option<usize> {
-    let mut depth = 0;
-    (0..text.len()).find(|&position| {
-        let found = depth == 0 && text[position..].starts_with(wanted);
-        match text.as_bytes()[position] {
-            b'(' => depth += 1,
-            b')' => depth -= 1,
-            _ => {}
-        }
-        found
-    })
 }

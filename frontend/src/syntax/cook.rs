@@ -20,6 +20,9 @@ pub struct Cooked {
     origins: Vec<(u32, u32)>,
     /// The contents of each string and Hollerith constant, by its position in the text.
     literals: Vec<(usize, Vec<u8>)>,
+    pub is_free: bool,
+    /// In free form, the positions that had blanks before them.
+    gaps: Vec<usize>,
     /// Why it cannot be parsed.
     pub fault: Option<Diagnostic>,
 }
@@ -45,6 +48,13 @@ impl Cooked {
 
     pub fn full_span(&self) -> Span {
         self.span(self.text.len() - self.text.trim_start().len(), self.text.trim_end().len())
+    }
+
+    /// The first place inside a range of the text where free form had a blank between two words.
+    pub fn gap_within(&self, start: usize, end: usize) -> Option<usize> {
+        let gaps = self.gaps[self.gaps.partition_point(|&gap| gap <= start)..].iter().copied();
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        gaps.take_while(|&gap| gap < end).find(|gap| self.text.as_bytes()[gap - 1..=*gap].iter().all(is_word))
     }
 
     pub fn literal(&self, position: usize) -> &[u8] {
@@ -108,8 +118,13 @@ pub struct Cooker {
 }
 
 impl Cooker {
-    pub fn new(file: FileId, label: Option<Label>, backslash: bool) -> Cooker {
-        Cooker { cooked: Cooked { label, ..Cooked::new(file) }, state: State::Code, backslash }
+    pub fn new(file: FileId, label: Option<Label>, is_free: bool, backslash: bool) -> Cooker {
+        Cooker { cooked: Cooked { label, is_free, ..Cooked::new(file) }, state: State::Code, backslash }
+    }
+
+    /// Whether the next character belongs to a string or a Hollerith constant.
+    pub fn is_in_literal(&self) -> bool {
+        !matches!(self.state, State::Code | State::Closed(_))
     }
 
     pub fn feed(&mut self, byte: u8, offset: u32) -> Step {
@@ -188,7 +203,12 @@ impl Cooker {
                 self.start_literal(HOLLERITH, start);
                 self.state = State::Hollerith(count);
             }
-            _ if is_blank(byte) => {}
+            _ if is_blank(byte) => {
+                let position = self.cooked.text.len();
+                if self.cooked.is_free && self.cooked.gaps.last() != Some(&position) {
+                    self.cooked.gaps.push(position);
+                }
+            }
             _ => self.cooked.push(byte, offset),
         }
         Step::Next

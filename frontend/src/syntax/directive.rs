@@ -4,10 +4,10 @@ use oxyc_ir::Class;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 
-use super::ast::Construct;
-use super::classify::is_assignment;
+use super::ast::{Construct, Ending};
 use super::cook::Cooked;
 use super::lexer::{Keyword, Token, Tokens, is_name_char};
+use super::scan::is_assignment;
 
 const FIRST_WORDS: &[&str] = &[
     "loop",
@@ -74,8 +74,8 @@ pub(super) fn classify(cooked: &Cooked, explicit: bool) -> Option<Tokens<'_>> {
         Some(edge) => match (edge, known_word(&mut tokens, "a kind of block", BLOCKS)) {
             ("start", Some("on")) => Keyword::StartOn,
             ("start", Some(_)) => Keyword::StartParBlock,
-            (_, Some("on")) => Keyword::End(Construct::On),
-            (_, Some(_)) => Keyword::End(Construct::ParBlock),
+            (_, Some("on")) => Keyword::End(Ending::Construct(Construct::On)),
+            (_, Some(_)) => Keyword::End(Ending::Construct(Construct::ParBlock)),
             (_, None) => return Some(tokens),
         },
         None => return Some(tokens),
@@ -101,8 +101,8 @@ pub(super) fn form(keyword: Keyword) -> Option<&'static str> {
         Keyword::Pure => "PURE energy, force",
         Keyword::StartOn => "START ON a(*,k)",
         Keyword::StartParBlock => "START PARBLOCK",
-        Keyword::End(Construct::On) => "END ON",
-        Keyword::End(Construct::ParBlock) => "END PARBLOCK",
+        Keyword::End(Ending::Construct(Construct::On)) => "END ON",
+        Keyword::End(Ending::Construct(Construct::ParBlock)) => "END PARBLOCK",
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources, Span};
 
-use super::ast::{Directive, StatementKind};
+use super::ast::{Directive, Ending, StatementKind};
 
 #[derive(Default)]
 pub struct Tracker {
@@ -16,8 +16,15 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// `file` is the one that is being compiled.
-    pub fn note(&mut self, kind: &StatementKind, span: Span, sources: &Sources, file: FileId) {
+    /// `file` is the one that is being compiled. `in_block` says that a `BLOCK` is open, whose declarations are its own.
+    pub fn note(
+        &mut self,
+        kind: &StatementKind,
+        span: Span,
+        in_block: bool,
+        sources: &Sources,
+        file: FileId,
+    ) {
         let is_comment = matches!(kind, StatementKind::Comment(_));
         match (self.last, is_comment) {
             (None, true) => return,
@@ -28,13 +35,15 @@ impl Tracker {
         self.last = if is_comment { self.last } else { Some(span) };
         if let StatementKind::Header(_)
         | StatementKind::Declaration(_)
+        | StatementKind::End(Ending::Definition(_), _)
         | StatementKind::Directive(Directive::Data(..)) = kind
+            && !in_block
         {
             (self.layout.after_declarations, self.last_declaration) = (None, span);
         } else if self.layout.after_declarations.is_none() && span.file == file {
             let start = span.start + 1 - sources.line_column(span).1 as u32;
-            let is_trailing =
-                is_comment && !b"cC*!".contains(sources.bytes(file).get(start as usize).unwrap_or(&b' '));
+            let before = &sources.bytes(file)[start as usize..span.start as usize];
+            let is_trailing = is_comment && !before.trim_ascii().is_empty() && before.get(1) != Some(&b'$');
             if !is_trailing && (self.last_declaration.file != file || self.last_declaration.end <= start) {
                 self.layout.after_declarations = Some(Span { file, start, end: start });
             }

@@ -4,7 +4,7 @@ use logos::{Lexer, Logos};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{BinaryOp, Class};
 
-use super::ast::{BaseType, Construct, Halt, ListKind, Verb};
+use super::ast::{BaseType, Ending, Halt, ImageControl, Prefixes, Selection, UnitKind, Verb};
 use super::cook::Cooked;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
@@ -17,9 +17,9 @@ pub enum Token<'a> {
     /// With its kind, which may be empty.
     #[regex(r"\.(true|false)\.", logical)]
     Logical((bool, &'a str)),
-    /// The contents of this and the next two are filled in by [`Tokens::lex`].
-    #[token("'", |_| &[][..])]
-    String(&'a [u8]),
+    /// With its kind, which may be empty. The contents of this and the next two are filled in by [`Tokens::lex`].
+    #[regex("([a-z][a-z0-9_$]*_|[0-9]+_)?'", string)]
+    String((&'a [u8], &'a str)),
     #[token("\"", |_| &[][..])]
     Hollerith(&'a [u8]),
     #[regex("[boxz]'|'[boxz]", radix)]
@@ -42,6 +42,8 @@ pub enum Token<'a> {
     #[token(".neqv.")]
     #[token(".xor.")]
     Neqv,
+    #[regex(r"\.[a-z]+\.", priority = 1)]
+    Defined(&'a str),
     #[token("+")]
     Plus,
     #[token("-")]
@@ -58,6 +60,17 @@ pub enum Token<'a> {
     Open,
     #[token(")")]
     Close,
+    #[token("[")]
+    OpenBracket,
+    #[token("]")]
+    CloseBracket,
+    /// This and the next are joined by [`Tokens::take`].
+    OpenArray,
+    CloseArray,
+    #[token("=>")]
+    Arrow,
+    #[token("..")]
+    Dots,
     #[token(",")]
     Comma,
     #[token("=")]
@@ -70,24 +83,51 @@ pub enum Token<'a> {
     Percent,
     #[token("&")]
     Ampersand,
-    /// Only its place makes a word a keyword, so the lexer finds none.
+    /// Only its place makes a word a keyword, so the lexer finds none of these.
     Keyword(Keyword),
+    /// The first word of a statement such as `SAVE`.
+    Attribute(&'a str),
+    /// A derived type's.
+    TypeName(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Keyword {
     Program,
     BlockData,
-    /// Whether it is recursive.
-    Subroutine(bool),
-    Function(bool),
+    /// `MODULE`, or the `MODULE PROCEDURE` that starts a unit.
+    Module(UnitKind),
+    Submodule,
+    Subroutine(Prefixes),
+    Function(Prefixes),
+    Contains,
     Entry,
-    End(Construct),
+    End(Ending),
     Type(BaseType),
+    /// `TYPE`, before a parenthesis.
+    Derived,
+    Class,
+    /// Before a parenthesis.
+    Procedure,
+    /// `PROCEDURE` before anything else.
+    Procedures,
+    TypeDefinition,
+    Sequence,
+    Generic,
+    Final,
+    Interface,
+    AbstractInterface,
+    Enum,
+    Enumerator,
+    Use,
+    Import,
     Implicit,
+    ImplicitNone,
+    CrayPointer,
     Parameter,
     Equivalence,
-    List(ListKind),
+    Common,
+    Namelist,
     Data,
     Include,
     Assign,
@@ -102,9 +142,24 @@ pub enum Keyword {
     Else,
     Do,
     While,
-    Select,
+    Concurrent,
+    Select(Selection),
     Case,
-    Default,
+    TypeIs,
+    ClassIs,
+    Rank,
+    Default(Selection),
+    Where,
+    ElseWhere,
+    Forall,
+    Block,
+    Associate,
+    Critical,
+    ChangeTeam,
+    Image(ImageControl),
+    Allocate,
+    Deallocate,
+    Nullify,
     Return,
     Halt(Halt),
     /// With a control list in parentheses.
@@ -155,6 +210,10 @@ fn logical<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (bool, &'a str) {
     (lexer.slice().starts_with(".t"), kind)
 }
 
+fn string<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (&'a [u8], &'a str) {
+    (&[], lexer.slice().strip_suffix("_'").unwrap_or_default())
+}
+
 fn radix<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (u32, &'a [u8]) {
     match lexer.slice().trim_matches('\'') {
         "b" => (2, &[]),
@@ -189,7 +248,20 @@ impl<'a> Tokens<'a> {
     /// Makes one token of the next `length` characters.
     pub fn take(&mut self, length: usize, token: Token<'a>) {
         let span = self.cooked.span(self.position, self.position + length);
-        self.list.push((span.start, token, span.end));
+        if let Token::Name(word) | Token::Number(word) = token
+            && let Some(gap) = self.cooked.gap_within(self.position, self.position + length)
+            && !["doubleprecision", "doublecomplex", "inout"].contains(&word)
+        {
+            self.fault.get_or_insert_with(|| blank_within(self.cooked, self.position, gap));
+        }
+        // Only in `OPERATOR(/)` does a slash beside a parenthesis belong to no constructor, and that is one token.
+        match (self.list.last_mut(), token) {
+            (Some(last @ (_, Token::Open, _)), Token::Slash) => *last = (last.0, Token::OpenArray, span.end),
+            (Some(last @ (_, Token::Slash, _)), Token::Close) => {
+                *last = (last.0, Token::CloseArray, span.end)
+            }
+            _ => self.list.push((span.start, token, span.end)),
+        }
         self.position += length;
     }
 
@@ -201,7 +273,7 @@ impl<'a> Tokens<'a> {
             self.position = start + range.start;
             let contents = |skipped| self.cooked.literal(self.position + skipped);
             let token = match token {
-                Ok(Token::String(_)) => Token::String(contents(0)),
+                Ok(Token::String((_, kind))) => Token::String((contents(range.len() - 1), kind)),
                 Ok(Token::Hollerith(_)) => Token::Hollerith(contents(0)),
                 Ok(Token::Bits((radix, _))) => {
                     Token::Bits((radix, contents(usize::from(!self.rest().starts_with('\'')))))
@@ -221,6 +293,19 @@ impl<'a> Tokens<'a> {
     pub fn lex_rest(&mut self) {
         self.lex(self.rest().len());
     }
+}
+
+/// Two words stand side by side in free form, the first of them at `start`.
+fn blank_within(cooked: &Cooked, start: usize, gap: usize) -> Diagnostic {
+    let rest = &cooked.text[gap..];
+    let end = cooked.text.len() - rest.trim_start_matches(is_name_char).len();
+    let message = format!("`{}` cannot follow `{}`", &cooked.text[gap..end], &cooked.text[start..gap]);
+    let help = match &cooked.text[..gap] {
+        "do" if start == 0 => "a loop is written `DO i = first, last`",
+        _ if start == 0 => "a declaration that gives a value needs `::`, and a name can have no blank in it",
+        _ => "is a comma or an operator missing?",
+    };
+    Diagnostic::error(cooked.span(gap, end), message).with_help(help)
 }
 
 fn stray(span: oxyc_ir::source::Span, byte: u8) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! Parses a file's statements one by one, follows its `INCLUDE` lines, and has them nested.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use lalrpop_util::ParseError;
 use oxyc_ir::diagnostic::Diagnostic;
@@ -8,14 +8,17 @@ use oxyc_ir::limits::{INCLUDE_DEPTH, INCLUDED_FILES, STATEMENT_LENGTH};
 use oxyc_ir::source::{FileId, Sources, Span};
 
 use super::ast::*;
-use super::classify::{Class, classify, likely_keyword};
+use super::classify::{Class, Place, classify};
 use super::cook::Cooked;
-use super::directive;
+use super::faults::{describe, unbalanced, unknown};
 use super::grammar::StatementParser;
 use super::lexer::{Keyword, Token, Tokens};
 use super::lines::{self, Item};
-use super::{nest, tokens};
-use crate::{Include, Options};
+use super::nest::Nester;
+use super::recovery::{keywords, stand_in};
+use super::{directive, tokens};
+use crate::Include;
+use crate::options::{Options, SourceForm};
 
 pub struct Parser<'a, 'i> {
     pub sources: &'a mut Sources,
@@ -27,11 +30,9 @@ pub struct Parser<'a, 'i> {
 }
 
 /// The statements so far.
-#[derive(Default)]
 struct Output {
-    statements: Vec<Statement>,
-    /// Where the program unit that is not yet ended starts.
-    open_unit: Option<usize>,
+    nester: Nester,
+    form: SourceForm,
     /// How many files the last outermost `INCLUDE` has brought in.
     files: usize,
     /// The statements and directives as tokens, if those are wanted.
@@ -44,40 +45,36 @@ struct Output {
 struct GiveUp;
 
 impl Parser<'_, '_> {
-    pub fn tree(&mut self, file: FileId) -> nest::File {
-        let mut output = Output { source: self.sources.name(file).to_owned(), ..Output::default() };
-        if self.read(file, 0, &mut output).is_err() {
-            output.statements.truncate(output.open_unit.unwrap_or(usize::MAX));
-        }
-        nest::nest(output.statements, self.sources, file, self.diagnostics)
+    pub fn tree(&mut self, file: FileId) -> File {
+        let mut output = self.output(file, None);
+        let is_whole = self.read(file, 0, &mut output).is_ok();
+        output.nester.finish(is_whole, self.diagnostics)
     }
 
     /// The tokens of a file that has no errors, with those of each included file in its place.
     pub fn tokens(&mut self, file: FileId) -> Vec<tokens::Statement> {
-        let mut output = Output {
-            tokens: Some(Vec::new()),
-            source: self.sources.name(file).to_owned(),
-            ..Output::default()
-        };
+        let mut output = self.output(file, Some(Vec::new()));
         self.read(file, 0, &mut output).ok().and(output.tokens).unwrap_or_default()
     }
 
+    fn output(&self, file: FileId, tokens: Option<Vec<tokens::Statement>>) -> Output {
+        let source = self.sources.name(file).to_owned();
+        let form = self.options.form_of(&source);
+        Output { nester: Nester::new(file, form), form, files: 0, tokens, source }
+    }
+
     fn read(&mut self, file: FileId, depth: usize, output: &mut Output) -> Result<(), GiveUp> {
-        for item in lines::split(self.sources, file, self.options, self.diagnostics) {
-            let first = output.open_unit.is_none();
+        for item in lines::split(self.sources, file, output.form, self.options, self.diagnostics) {
+            let place = output.nester.place();
             let statement = match &item {
                 Item::Comment(span, text) => unlabelled(StatementKind::Comment(text.clone()), *span),
                 Item::Directive(cooked, explicit) => self.directive(cooked, *explicit),
                 Item::Statement(cooked, cut_off) => {
                     let mut mentions = Vec::new();
-                    let kind = self.statement(cooked, *cut_off, first, &mut mentions)?;
-                    match &kind {
-                        StatementKind::Include(name) => {
-                            self.include(&String::from_utf8_lossy(name), cooked.full_span(), depth, output)?;
-                            continue;
-                        }
-                        StatementKind::End(Construct::Unit, _) => output.open_unit = None,
-                        _ => drop(output.open_unit.get_or_insert(output.statements.len())),
+                    let kind = self.statement(cooked, *cut_off, place, &mut mentions)?;
+                    if let StatementKind::Include(name) = &kind {
+                        self.include(&String::from_utf8_lossy(name), cooked.full_span(), depth, output)?;
+                        continue;
                     }
                     Statement { label: cooked.label, kind, span: cooked.full_span(), mentions }
                 }
@@ -89,11 +86,11 @@ impl Parser<'_, '_> {
                         all.push(tokens::Statement::of_directive(self.sources, cooked))
                     }
                     (Item::Statement(cooked, _), _) => {
-                        all.push(tokens::Statement::of_code(self.sources, cooked, first))
+                        all.push(tokens::Statement::of_code(self.sources, cooked, place))
                     }
                 }
             }
-            output.statements.push(statement);
+            output.nester.statement(statement, self.sources).ok_or(GiveUp)?;
         }
         Ok(())
     }
@@ -155,7 +152,7 @@ impl Parser<'_, '_> {
         &mut self,
         cooked: &Cooked,
         cut_off: Option<Span>,
-        starts_unit: bool,
+        place: Place,
         mentions: &mut Vec<Mention>,
     ) -> Result<StatementKind, GiveUp> {
         let span = cooked.full_span();
@@ -163,10 +160,10 @@ impl Parser<'_, '_> {
         if cooked.text.is_empty() {
             return Ok(StatementKind::Action(Action::Continue));
         }
-        if cooked.text.ends_with('&') {
+        if cooked.text.ends_with('&') && !cooked.is_free {
             return Err(self.give_up(lines::free_form(cooked.span(cooked.text.len() - 1, cooked.text.len()))));
         }
-        let class = classify(cooked, starts_unit);
+        let class = classify(cooked, place);
         if let Class::Tokens(tokens) = &class {
             *mentions = mentions_in(tokens);
         }
@@ -179,7 +176,10 @@ impl Parser<'_, '_> {
                 Ok(kind) => return Ok(kind),
                 Err(fault) => (fault, stand_in(&tokens)),
             },
-            Class::Unsupported(what) => return Err(self.give_up(unsupported(span, what))),
+            Class::Unknown if cooked.text.starts_with("structure/") => {
+                let refusal = Diagnostic::error(span, "`STRUCTURE` is not supported");
+                return Err(self.give_up(refusal.with_help("write it as a derived type, with `TYPE`")));
+            }
             Class::Unknown => {
                 let fault = cooked.fault.clone().or_else(|| unbalanced(cooked));
                 (fault.unwrap_or_else(|| unknown(cooked)), StatementKind::Action(Action::Broken))
@@ -199,9 +199,6 @@ impl Parser<'_, '_> {
         if cooked.text.len() > STATEMENT_LENGTH {
             let message = format!("this statement has more than {STATEMENT_LENGTH} characters");
             return Err(Diagnostic::error(cooked.span(0, 1), message).with_help("split it into several"));
-        }
-        if let Some(start) = cooked.text.find("(/").or_else(|| cooked.text.find('[')) {
-            return Err(unsupported(cooked.span(start, start + 1), "array syntax is"));
         }
         if let Some(fault) =
             cooked.fault.clone().or_else(|| tokens.fault.clone()).or_else(|| unbalanced(cooked))
@@ -242,8 +239,9 @@ fn mentions_in(tokens: &Tokens) -> Vec<Mention> {
     let (mut found, mut depth, mut before) = (Vec::new(), 0, None);
     for (position, &(start, token, end)) in tokens.list.iter().enumerate() {
         depth += i32::from(token == Token::Open) - i32::from(token == Token::Close);
-        if let Token::Name(text) = token {
+        if let Token::Name(text) | Token::TypeName(text) = token {
             let kind = match (before, tokens.list.get(position + 1).map(|next| next.1)) {
+                (Some(Token::Percent), _) => MentionKind::Keyword,
                 (Some(Token::Keyword(Keyword::Call)), _) | (_, Some(Token::Open)) => MentionKind::Applied,
                 (_, Some(Token::Equals)) if depth > 0 => MentionKind::Keyword,
                 _ => MentionKind::Plain,
@@ -254,127 +252,4 @@ fn mentions_in(tokens: &Tokens) -> Vec<Mention> {
         before = Some(token);
     }
     found
-}
-
-pub fn unsupported(span: Span, what: &str) -> Diagnostic {
-    let help = match what {
-        "array syntax is" => "write a `DO` loop over the elements",
-        _ => {
-            "oxyc compiles Fortran 77 and its usual extensions; build this file with gfortran and link the object"
-        }
-    };
-    Diagnostic::error(span, format!("{what} not supported")).with_help(help)
-}
-
-/// A file that uses array syntax is told so once.
-pub fn keep_first_refusals(diagnostics: &mut Vec<Diagnostic>) {
-    let (refusal, mut told) = (unsupported(Span::default(), "array syntax is").message, HashSet::new());
-    diagnostics.retain(|diagnostic| diagnostic.message != refusal || told.insert(diagnostic.span.file));
-}
-
-fn unknown(cooked: &Cooked) -> Diagnostic {
-    let help = match likely_keyword(&cooked.text) {
-        Some("format") | None if cooked.text.starts_with("format(") => "give it a label".to_owned(),
-        Some(word) => format!("did you mean `{}`?", word.to_uppercase()),
-        None => "check its spelling; a comment needs `C` in column 1, and a continuation a mark in column 6"
-            .into(),
-    };
-    Diagnostic::error(cooked.full_span(), "this is not a Fortran statement").with_help(help)
-}
-
-fn unbalanced(cooked: &Cooked) -> Option<Diagnostic> {
-    let mut open = Vec::new();
-    for (position, byte) in cooked.text.bytes().enumerate() {
-        if byte == b'(' {
-            open.push(position);
-        } else if byte == b')' && open.pop().is_none() {
-            let stray =
-                Diagnostic::error(cooked.span(position, position + 1), "this parenthesis closes nothing");
-            return Some(stray.with_help("remove it, or add the `(` that is missing"));
-        }
-    }
-    let unclosed = open.pop().map(|position| cooked.span(position, position + 1))?;
-    Some(
-        Diagnostic::error(unclosed, "this parenthesis is never closed")
-            .with_help("add the `)` that is missing"),
-    )
-}
-
-/// The grammar's list of what could come next, in a few words.
-fn describe(expected: &[String]) -> String {
-    let all: Vec<&str> = expected.iter().map(|token| token.trim_matches('"')).collect();
-    let (sweeping, kept): (_, &[&str]) = if all.contains(&"CALL") {
-        (Some("a statement"), &[])
-    } else if all.contains(&"a logical constant") {
-        (Some("an expression"), &[])
-    } else if all.contains(&"**") {
-        (Some("an operator"), &[")", ","])
-    } else {
-        (None, &all)
-    };
-    let listed = all.iter().filter(|token| kept.contains(token));
-    let listed =
-        listed.map(|token| if token.starts_with("a ") { token.to_string() } else { format!("`{token}`") });
-    let words: Vec<String> = sweeping.map(str::to_owned).into_iter().chain(listed).collect();
-    match words.split_last() {
-        None => "the end of the statement".to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} or {last}", others.join(", ")),
-    }
-}
-
-fn keywords<'t>(tokens: &'t Tokens) -> impl Iterator<Item = Keyword> + 't {
-    tokens
-        .list
-        .iter()
-        .filter_map(|token| if let Token::Keyword(keyword) = token.1 { Some(keyword) } else { None })
-}
-
-/// What takes the place of a statement that cannot be parsed, so that its blocks still match
-/// and the names that it declares draw no more errors.
-fn stand_in(tokens: &Tokens) -> StatementKind {
-    let span = tokens.cooked.full_span();
-    let broken = || Expr::new(span, ExprKind::Broken);
-    let names = || {
-        tokens.list.iter().filter_map(|&(start, token, end)| match token {
-            Token::Name(text) => Some(Name { text: text.to_owned(), span: Span { start, end, ..span } }),
-            _ => None,
-        })
-    };
-    let header =
-        |kind| StatementKind::Header(Header::new(kind, names().next(), names().skip(1).map(Some).collect()));
-    let found: Vec<Keyword> = keywords(tokens).collect();
-    match found[..] {
-        [Keyword::If, Keyword::Then] => StatementKind::Open(None, Opening::If(broken())),
-        [Keyword::Do, ..] => {
-            let label = match tokens.list.get(1) {
-                Some((_, Token::Number(digits), _)) => {
-                    digits.parse().ok().map(|number| Label { number, span })
-                }
-                _ => None,
-            };
-            StatementKind::Open(None, Opening::Do(label, LoopControl::While(broken())))
-        }
-        [Keyword::Select] => StatementKind::Open(None, Opening::Select(broken())),
-        [Keyword::StartOn] => StatementKind::Open(None, Opening::On(Vec::new())),
-        [Keyword::StartParBlock] => StatementKind::Open(None, Opening::ParBlock),
-        [Keyword::ElseIf, ..] => StatementKind::Branch(Branch::When(broken()), None),
-        [Keyword::Else] => StatementKind::Branch(Branch::Else, None),
-        [Keyword::Case | Keyword::Default] => StatementKind::Branch(Branch::Case(vec![broken()]), None),
-        [Keyword::End(construct)] => StatementKind::End(construct, None),
-        [Keyword::Program] => header(UnitKind::Program),
-        [Keyword::BlockData] => header(UnitKind::BlockData),
-        [Keyword::Subroutine(_)] => header(UnitKind::Subroutine),
-        [.., Keyword::Function(_)] => header(UnitKind::Function),
-        [
-            Keyword::Type(_)
-            | Keyword::List(_)
-            | Keyword::Parameter
-            | Keyword::Equivalence
-            | Keyword::Implicit,
-            ..,
-        ] => StatementKind::Declaration(Declaration::Broken(names().map(|name| name.text).collect())),
-        [Keyword::Data] => StatementKind::Data(Vec::new()),
-        _ => StatementKind::Action(Action::Broken),
-    }
 }

@@ -3,7 +3,7 @@
 
 use oxyc_ir::source::{Sources, Span};
 
-use super::classify::{Class, classify};
+use super::classify::{Class, Place, classify};
 use super::cook::{Cooked, HOLLERITH, STRING};
 use super::{directive, lexer};
 
@@ -40,15 +40,14 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// `first` says that no statement of the program unit has come yet.
-    pub(super) fn of_code(sources: &Sources, cooked: &Cooked, first: bool) -> Statement {
-        let runs = match classify(cooked, first) {
+    pub(super) fn of_code(sources: &Sources, cooked: &Cooked, place: Place) -> Statement {
+        let runs = match classify(cooked, place) {
             Class::Tokens(tokens) => tokens.list.iter().map(run).collect(),
             Class::Format(start) => {
                 let list = cooked.span(start, cooked.text.len());
                 vec![(list.start, Kind::Descriptors, list.end)]
             }
-            Class::Unsupported(_) | Class::Unknown => Vec::new(),
+            Class::Unknown => Vec::new(),
         };
         Statement { is_directive: false, tokens: cut(sources, cooked, &runs) }
     }
@@ -66,9 +65,9 @@ type Run = (u32, Kind, u32);
 
 fn run(&(start, token, end): &(u32, lexer::Token, u32)) -> Run {
     let kind = match token {
-        lexer::Token::Name(_) => Kind::Name,
+        lexer::Token::Name(_) | lexer::Token::TypeName(_) => Kind::Name,
         lexer::Token::Number(_) | lexer::Token::Logical(_) => Kind::Constant,
-        lexer::Token::Keyword(_) | lexer::Token::Bits(_) => Kind::Keyword,
+        lexer::Token::Keyword(_) | lexer::Token::Attribute(_) | lexer::Token::Bits(_) => Kind::Keyword,
         _ => Kind::Symbol,
     };
     (start, kind, end)

@@ -127,7 +127,7 @@ impl Workspace {
         self.on_disk = (self.roots.iter().map(WalkDir::new).chain(shallow))
             .flat_map(|walk| walk.into_iter().filter_entry(visible).flatten().take(MOST_ENTRIES))
             .map(walkdir::DirEntry::into_path)
-            .filter(|path| extensions::is_fixed_form(path))
+            .filter(|path| extensions::is_fortran(path))
             .collect();
         self.indexed.retain(|_, file| file.stamps.iter().all(|(path, stamp)| modified(path) == *stamp));
     }

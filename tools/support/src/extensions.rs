@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
+use oxyc_ir::layout::SourceForm;
+
 fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
-pub fn is_fixed_form(path: &Path) -> bool {
-    matches!(extension(path).to_lowercase().as_str(), "f" | "for" | "ftn" | "f77" | "fpp")
-}
-
-pub fn is_free_form(path: &Path) -> bool {
-    matches!(extension(path).to_lowercase().as_str(), "f90" | "f95" | "f03" | "f08")
+pub fn is_fortran(path: &Path) -> bool {
+    SourceForm::by_name(path).is_some()
 }
 
 /// The text that `--emit ir` writes.

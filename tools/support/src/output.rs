@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::extensions::{is_fixed_form, is_free_form};
+use crate::extensions::is_fortran;
 use crate::failure::{Failure, Outcome};
 
 /// As many as Linux follows.
@@ -21,7 +21,6 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
 pub fn check(flag: &str, output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Outcome {
     let Some(existing) = identity(output) else { return Ok(()) };
     let is_input = inputs.into_iter().any(|input| identity(input.as_ref()) == Some(existing));
-    let is_fortran = |path: &Path| is_fixed_form(path) || is_free_form(path);
     if is_input || is_fortran(output) || matches!(follow(output), Ok(Some(path)) if is_fortran(&path)) {
         let name = output.display();
         return Err(Failure::Usage(format!("{flag} {name} would overwrite a source or input file")));

@@ -13,13 +13,12 @@ use crate::sema::scope::ScopeKind;
 use crate::sema::stmt::{Arm, Block, Construct, Counter, StmtKind};
 use crate::sema::symbol::Entity;
 use crate::syntax::ast::{self, Branch, LoopControl, Opening};
-use crate::syntax::nest;
 use crate::types::{LOGICAL, ORDERED};
 
 impl<'a> Resolver<'a> {
     /// Statements that have no place in the construct are added to those `before` it, for the labels among them.
-    pub fn construct(&mut self, block: &'a nest::Block, before: &mut Block) -> StmtKind {
-        if let (Opening::Select(_), Some(first)) = (&block.opening, block.body.first()) {
+    pub fn construct(&mut self, block: &'a ast::Block, before: &mut Block) -> Option<StmtKind> {
+        if let (Opening::SelectCase(_), Some(first)) = (&block.opening, block.body.first()) {
             self.report(first.span, "this comes before the first `CASE`", "move it before the `SELECT CASE`");
             before.append(&mut self.block(&block.body));
         }
@@ -31,18 +30,34 @@ impl<'a> Resolver<'a> {
                 terminal.iter().for_each(|label| self.record_label(*label));
                 self.do_loop(block, control)
             }
-            Opening::If(condition) => self.block_if(block, condition),
-            Opening::Select(selector) => self.select_case(block, selector),
-            Opening::ParBlock => Construct::ParBlock(self.body(&block.body)),
+            Opening::If(condition) => Some(self.block_if(block, condition)),
+            Opening::SelectCase(selector) => Some(self.select_case(block, selector)),
+            Opening::SelectType(_) => self.refuse_construct(block, "`SELECT TYPE` is"),
+            Opening::SelectRank(_) => self.refuse_construct(block, "`SELECT RANK` is"),
+            Opening::Where(_) => self.refuse_construct(block, "`WHERE` is"),
+            Opening::Forall(_) => self.refuse_construct(block, "`FORALL` is"),
+            Opening::Block => self.refuse_construct(block, "`BLOCK` is"),
+            Opening::Associate(_) => self.refuse_construct(block, "`ASSOCIATE` is"),
+            Opening::Critical(_) | Opening::ChangeTeam(_) => self.refuse_construct(block, "coarrays are"),
+            Opening::ParBlock => Some(Construct::ParBlock(self.body(&block.body))),
             Opening::On(sections) => {
-                Construct::On(self.attempt(|this| this.home(sections)), self.body(&block.body))
+                Some(Construct::On(self.attempt(|this| this.home(sections)), self.body(&block.body)))
             }
         };
         self.open.pop();
-        StmtKind::Construct(id, construct.into())
+        Some(StmtKind::Construct(id, construct?.into()))
     }
 
-    fn body(&mut self, nodes: &'a [nest::Node]) -> Block {
+    /// Its statements are resolved only so that an editor knows their names.
+    fn refuse_construct(&mut self, block: &'a ast::Block, what: &str) -> Option<Construct> {
+        self.refuse(block.span, what);
+        for nodes in [&block.body].into_iter().chain(block.branches.iter().map(|branch| &branch.2)) {
+            self.body(nodes);
+        }
+        None
+    }
+
+    fn body(&mut self, nodes: &'a [ast::Node]) -> Block {
         self.executing = true;
         self.block(nodes)
     }
@@ -56,7 +71,7 @@ impl<'a> Resolver<'a> {
         self.attempt_at(span, condition).unwrap_or_else(|| self.truth(false))
     }
 
-    fn do_loop(&mut self, block: &'a nest::Block, control: &'a LoopControl) -> Construct {
+    fn do_loop(&mut self, block: &'a ast::Block, control: &'a LoopControl) -> Option<Construct> {
         let mut directive = block.directive.as_ref();
         let condition = match control {
             LoopControl::Counted(name, bounds) => match self.attempt(|this| this.counter(name, bounds)) {
@@ -69,11 +84,12 @@ impl<'a> Resolver<'a> {
                     });
                     let reductions = self.lone_clauses(&block.clauses, counter.bounds[0].ty.is_int());
                     let body = self.counted(&counter, |this| this.body(&block.body));
-                    return Construct::Do(counter.into(), directive, reductions, body);
+                    return Some(Construct::Do(counter.into(), directive, reductions, body));
                 }
                 None => self.truth(false),
             },
             LoopControl::While(condition) => self.test(self.span, |this| this.number(condition, LOGICAL)),
+            LoopControl::Concurrent(..) => return self.refuse_construct(block, "`DO CONCURRENT` is"),
             LoopControl::Forever => self.truth(true),
         };
         if !matches!(
@@ -83,7 +99,7 @@ impl<'a> Resolver<'a> {
             self.ignore_directive(directive, "the number of its iterations is not known when it starts");
             self.lone_clauses(&block.clauses, false);
         }
-        Construct::While(condition, self.body(&block.body))
+        Some(Construct::While(condition, self.body(&block.body)))
     }
 
     fn ignore_directive(&mut self, directive: Option<&(ast::LoopDirective, Span)>, cause: &str) {
@@ -134,7 +150,7 @@ impl<'a> Resolver<'a> {
 
     /// The construct that a `CYCLE` or an `EXIT` means.
     pub fn enclosing(&self, name: Option<&ast::Name>, must_be_loop: bool) -> Checked<ConstructId> {
-        let is_meant = |block: &nest::Block| {
+        let is_meant = |block: &ast::Block| {
             let is_loop = matches!(block.opening, Opening::Do(..));
             let is_named = |name: &ast::Name| block.name.as_ref().is_some_and(|own| own.text == name.text);
             name.map_or(is_loop, |name| is_named(name) && (is_loop || !must_be_loop))
@@ -152,12 +168,12 @@ impl<'a> Resolver<'a> {
         &mut self,
         span: Span,
         test: impl FnOnce(&mut Self) -> Checked<Expr>,
-        nodes: &'a [nest::Node],
+        nodes: &'a [ast::Node],
     ) -> Arm {
         Arm { condition: self.test(span, test), body: self.body(nodes), span }
     }
 
-    fn block_if(&mut self, block: &'a nest::Block, condition: &'a ast::Expr) -> Construct {
+    fn block_if(&mut self, block: &'a ast::Block, condition: &'a ast::Expr) -> Construct {
         let mut arms = vec![self.arm(block.span, |this| this.number(condition, LOGICAL), &block.body)];
         let mut otherwise = Vec::new();
         for (branch, span, nodes) in &block.branches {
@@ -171,7 +187,7 @@ impl<'a> Resolver<'a> {
         Construct::Choice { selector: None, arms, otherwise }
     }
 
-    fn select_case(&mut self, block: &'a nest::Block, written: &'a ast::Expr) -> Construct {
+    fn select_case(&mut self, block: &'a ast::Block, written: &'a ast::Expr) -> Construct {
         let mut selector = None;
         let compared = self.attempt(|this| this.value(written)).map(|value| {
             if value.as_constant().is_some() {

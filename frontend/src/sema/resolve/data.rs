@@ -5,7 +5,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Datum, Initial, Type};
 
 use super::convert::check_constant_length;
-use super::failure::{Checked, fail};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::Resolver;
 use super::written::implied_do;
 use crate::builder::padded;
@@ -31,13 +31,13 @@ struct Supply {
 
 impl<'a> Resolver<'a> {
     pub fn data_statements(&mut self) {
-        for (declaration, span) in &self.tree.declarations {
+        for (declaration, span) in &self.tree.specification.declarations {
             let ast::Declaration::Typed(_, _, entities) = declaration else { continue };
             for entity in entities {
                 self.attempt_at(*span, |this| this.initializer(entity));
             }
         }
-        for (set, span) in &self.tree.data {
+        for (set, span) in &self.tree.specification.data {
             self.attempt_at(*span, |this| {
                 let mut supply = this.supply(&set.values)?;
                 for written in &set.objects {
@@ -69,6 +69,7 @@ impl<'a> Resolver<'a> {
         let (size, count) = (variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
         let mut supply = match initial {
             ast::Initializer::Data(values) => self.supply(values)?,
+            ast::Initializer::Target(target) => return not_built(target.span, "pointers are"),
             ast::Initializer::Value(value) => Supply::new(vec![(count, self.constant(value)?)]),
         };
         self.fill(id, 0, size, count, &mut supply, name.span)?;

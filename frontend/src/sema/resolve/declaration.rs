@@ -3,21 +3,31 @@
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{BinaryOp, Type};
 
-use super::failure::{Checked, array_syntax, fail};
+use super::failure::{Checked, array_syntax, fail, not_built};
 use super::resolver::{Declared, Progress, Resolver};
 use super::written::{base_name, keyword};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::SymbolTable;
 use crate::sema::symbol::Entity;
 use crate::sema::unit::{Referent, Role};
-use crate::syntax::ast::{self, BaseType, Declaration, Initializer, ListItem, ListKind};
+use crate::syntax::ast::{
+    self, Attribute, AttributeKind, BaseType, Declaration, Initializer, ListItem, TypeName,
+};
+
+/// A statement that lists names.
+#[derive(Clone, Copy)]
+enum List<'a> {
+    Common,
+    Namelist,
+    Attribute(&'a Attribute),
+}
 
 impl<'a> Resolver<'a> {
     pub fn declarations(&mut self) {
         if !self.options.implicit_none {
             self.implicit = std::array::from_fn(|letter| Some(self.usual_type(b'a' + letter as u8)));
         }
-        for (declaration, span) in &self.tree.declarations {
+        for (declaration, span) in &self.tree.specification.declarations {
             self.reach(*span);
             match declaration {
                 Declaration::Typed(spec, attributes, entities) => {
@@ -28,7 +38,8 @@ impl<'a> Resolver<'a> {
                         });
                     }
                 }
-                Declaration::Implicit(rules) if rules.is_empty() => self.implicit = [None; 26],
+                Declaration::ImplicitNone { types: true, .. } => self.implicit = [None; 26],
+                Declaration::ImplicitNone { types: false, .. } => {}
                 Declaration::Implicit(rules) => {
                     self.attempt(|this| {
                         rules.iter().try_for_each(|(spec, letters)| this.implicit_rule(spec, letters))
@@ -51,7 +62,21 @@ impl<'a> Resolver<'a> {
                         self.symbols[id].attributes.equivalenced = true;
                     }
                 }
-                Declaration::List(kind, items) => self.list(*kind, items),
+                Declaration::Common(items) => self.list(List::Common, items),
+                Declaration::Namelist(items) => self.list(List::Namelist, items),
+                Declaration::Attribute(attribute, items) if items.is_empty() => match attribute.kind {
+                    AttributeKind::Save => self.saves_all = true,
+                    AttributeKind::Private | AttributeKind::Public => self.refuse(*span, "modules are"),
+                    _ => self.report(*span, "this names nothing", "list the names that have the attribute"),
+                },
+                Declaration::Attribute(attribute, items) => self.list(List::Attribute(attribute), items),
+                Declaration::Use(_) => self.refuse(*span, "modules are"),
+                Declaration::Import(_) => self.refuse(*span, "`IMPORT` is"),
+                Declaration::CrayPointers(_) => self.refuse(*span, "Cray pointers are"),
+                Declaration::Generic(_) => self.refuse(*span, "generic procedures are"),
+                Declaration::Type(_) => self.refuse(*span, "derived types are"),
+                Declaration::Interface(_) => self.refuse(*span, "interface blocks are"),
+                Declaration::Enum(_) => self.refuse(*span, "enumerations are"),
                 Declaration::Broken(names) => {
                     self.unresolved.push((*span, self.unit_scope));
                     for name in names {
@@ -81,7 +106,7 @@ impl<'a> Resolver<'a> {
         &mut self,
         id: SymbolId,
         spec: &'a ast::TypeSpec,
-        attributes: &'a [ast::Section],
+        attributes: &'a [Attribute],
         entity: &'a ast::Entity,
     ) -> Checked<()> {
         let name = &entity.declarator.name;
@@ -103,36 +128,70 @@ impl<'a> Resolver<'a> {
             _ if symbol.rank == 0 => symbol.span = name.span,
             _ => {}
         }
-        self.dimension(id, name, entity.declarator.list.as_deref())?;
-        attributes.iter().try_for_each(|attribute| self.attribute(id, attribute, entity))
+        self.declarator(id, &entity.declarator)?;
+        for attribute in attributes {
+            match (&attribute.kind, &entity.initial) {
+                (AttributeKind::Dimension(dims), _) if entity.declarator.list.is_none() => {
+                    self.dimension(id, name, Some(dims))?
+                }
+                (AttributeKind::Parameter, Some(Initializer::Value(value))) => {
+                    self.parameter(id, name, value)?
+                }
+                (AttributeKind::Parameter, _) => {
+                    return fail(name.span, "this constant has no value", "add `= value`");
+                }
+                _ => self.attribute(id, name, attribute)?,
+            }
+        }
+        // `DIMENSION` may follow `PARAMETER`.
+        match self.symbols[id].entity {
+            Entity::Constant(_) if self.symbols[id].rank > 0 => array_syntax(name.span),
+            _ => Ok(()),
+        }
+    }
+
+    fn declarator(&mut self, id: SymbolId, declarator: &'a ast::Declarator) -> Checked<()> {
+        if declarator.cobounds.is_some() {
+            return not_built(declarator.span, "coarrays are");
+        }
+        self.dimension(id, &declarator.name, declarator.list.as_deref())
     }
 
     fn attribute(
         &mut self,
         id: SymbolId,
-        attribute: &'a ast::Section,
-        entity: &'a ast::Entity,
+        name: &ast::Name,
+        &Attribute { ref kind, span }: &Attribute,
     ) -> Checked<()> {
-        let name = &entity.declarator.name;
-        match attribute.name.text.as_str() {
-            "dimension" if entity.declarator.list.is_none() => {
-                self.dimension(id, name, attribute.list.as_deref())?
+        match kind {
+            AttributeKind::Save => self.symbols[id].attributes.saved = true,
+            AttributeKind::External => self.symbols[id].attributes.external = true,
+            AttributeKind::Intrinsic => self.declare_intrinsic(id, name)?,
+            AttributeKind::Dimension(_)
+            | AttributeKind::Parameter
+            | AttributeKind::Intent(_)
+            | AttributeKind::Target
+            | AttributeKind::Volatile
+            | AttributeKind::Asynchronous => {}
+            AttributeKind::Allocatable => return not_built(span, "allocatable variables are"),
+            AttributeKind::Pointer => return not_built(span, "pointers are"),
+            AttributeKind::Optional => return not_built(span, "optional arguments are"),
+            AttributeKind::Value => return not_built(span, "`VALUE` arguments are"),
+            AttributeKind::Contiguous => return not_built(span, "`CONTIGUOUS` is"),
+            AttributeKind::Bind(_) => return not_built(span, "`BIND(C)` is"),
+            AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
+            AttributeKind::Private | AttributeKind::Protected | AttributeKind::Public => {
+                return not_built(span, "modules are");
             }
-            "parameter" => match &entity.initial {
-                Some(Initializer::Value(value)) => self.parameter(id, name, value)?,
-                _ => return fail(name.span, "this constant has no value", "add `= value`"),
-            },
-            "save" => self.symbols[id].attributes.saved = true,
-            "external" => self.symbols[id].attributes.external = true,
-            "intrinsic" => self.declare_intrinsic(id, name)?,
-            "dimension" | "intent" | "target" | "volatile" => {}
-            other => {
-                let message = format!("the attribute `{}` is not supported", other.to_uppercase());
-                return fail(
-                    attribute.span,
-                    message,
-                    "those that are: DIMENSION, EXTERNAL, INTENT, PARAMETER, SAVE",
-                );
+            AttributeKind::Abstract
+            | AttributeKind::Deferred
+            | AttributeKind::Extends(_)
+            | AttributeKind::Kind
+            | AttributeKind::Len
+            | AttributeKind::NonOverridable
+            | AttributeKind::NoPass
+            | AttributeKind::Pass(_) => {
+                return fail(span, "this attribute belongs in the definition of a type", "remove it");
             }
         }
         Ok(())
@@ -169,11 +228,18 @@ impl<'a> Resolver<'a> {
         spec: &'a ast::TypeSpec,
         size: Option<&'a ast::Expr>,
     ) -> Checked<Declared<'a>> {
-        let (size, usual) = (size.or(spec.size.as_ref()), spec.base.usual(self.options));
-        if spec.base == BaseType::Character {
-            let is_length = |item: &&ast::Expr| keyword(item).0.is_none_or(|name| name.text == "len");
-            let length = size.or(spec.selector.iter().find(is_length).map(|item| keyword(item).1));
-            return Ok(Declared { ty: usual, length });
+        let base = match spec.base {
+            TypeName::Intrinsic(base) => base,
+            TypeName::Derived(_) => return not_built(spec.span, "derived types are"),
+            TypeName::Class(_) | TypeName::Unlimited => return not_built(spec.span, "`CLASS` is"),
+            TypeName::Assumed => return not_built(spec.span, "`TYPE(*)` is"),
+            TypeName::Procedure(_) | TypeName::Function(_) => {
+                return not_built(spec.span, "`PROCEDURE` declarations are");
+            }
+        };
+        let (size, usual) = (size.or(spec.size.as_ref()), base.usual(self.options));
+        if base == BaseType::Character {
+            return Ok(Declared { ty: usual, length: size.or(self.character_length(&spec.selector)?) });
         }
         let ty = match (size, spec.selector.first()) {
             (Some(size), _) => {
@@ -189,6 +255,27 @@ impl<'a> Resolver<'a> {
             (None, None) => usual,
         };
         Ok(Declared { ty, length: None })
+    }
+
+    /// The length in the parentheses after `CHARACTER`.
+    fn character_length(&mut self, selector: &'a [ast::Expr]) -> Checked<Option<&'a ast::Expr>> {
+        let mut length = None;
+        for (position, item) in selector.iter().enumerate() {
+            let (word, value) = keyword(item);
+            match word.map_or(if position == 0 { "len" } else { "kind" }, |word| &word.text) {
+                "len" => length = Some(value),
+                "kind" if self.constant_int(value)? == 1 => {}
+                "kind" => return not_built(value.span, "characters of a kind other than 1 are"),
+                _ => {
+                    return fail(
+                        item.span,
+                        "a string has only a length and a kind",
+                        "write `LEN=` or `KIND=`",
+                    );
+                }
+            }
+        }
+        Ok(length)
     }
 
     fn implicit_rule(&mut self, spec: &'a ast::TypeSpec, letters: &[ast::Expr]) -> Checked<()> {
@@ -236,17 +323,19 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn list(&mut self, kind: ListKind, items: &'a [ListItem]) {
-        self.saves_all |= kind == ListKind::Save && items.is_empty();
+    fn list(&mut self, kind: List<'a>, items: &'a [ListItem]) {
         let mut group = None;
         for item in items {
             match item {
-                ListItem::Group(name) if kind == ListKind::Namelist => group = Some(name),
+                ListItem::Group(name) if matches!(kind, List::Namelist) => group = Some(name),
                 ListItem::Group(name) => {
+                    if let List::Attribute(Attribute { kind: AttributeKind::Bind(_), span }) = kind {
+                        self.refuse(*span, "`BIND(C)` is");
+                    }
                     let block =
                         self.symbols.declare(SymbolTable::GLOBAL, &format!("/{}/", name.text), name.span);
                     self.symbols[block].entity = Entity::CommonBlock;
-                    let role = if kind == ListKind::Common { Role::Defined } else { Role::Use };
+                    let role = if matches!(kind, List::Common) { Role::Defined } else { Role::Use };
                     self.record(Referent::Symbol(block), role, name.span);
                     group = Some(name);
                 }
@@ -260,14 +349,15 @@ impl<'a> Resolver<'a> {
 
     fn member(
         &mut self,
-        kind: ListKind,
+        kind: List<'a>,
         group: Option<&'a ast::Name>,
         id: SymbolId,
-        ast::Section { name, list, .. }: &'a ast::Section,
+        declarator: &'a ast::Declarator,
     ) -> Checked<()> {
+        let name = &declarator.name;
         match kind {
-            ListKind::Common => self.join_common(group.map_or("", |group| &group.text), id, name)?,
-            ListKind::Namelist => {
+            List::Common => self.join_common(group.map_or("", |group| &group.text), id, name)?,
+            List::Namelist => {
                 let Some(group) = group.filter(|group| !group.text.is_empty()) else {
                     return fail(name.span, "this is in no namelist group", "write `NAMELIST /group/ a, b`");
                 };
@@ -279,15 +369,14 @@ impl<'a> Resolver<'a> {
                     _ => return self.misuse(group_id, group.span, "a namelist group"),
                 }
             }
-            ListKind::Dimension if list.is_none() => {
+            List::Attribute(Attribute { kind: AttributeKind::Dimension(_), .. })
+                if declarator.list.is_none() =>
+            {
                 return fail(name.span, "this has no dimensions", "give its bounds in parentheses");
             }
-            ListKind::Save => self.symbols[id].attributes.saved = true,
-            ListKind::External => self.symbols[id].attributes.external = true,
-            ListKind::Intrinsic => self.declare_intrinsic(id, name)?,
-            ListKind::Dimension | ListKind::Ignored => {}
+            List::Attribute(attribute) => self.attribute(id, name, attribute)?,
         }
-        self.dimension(id, name, list.as_deref())
+        self.declarator(id, declarator)
     }
 
     fn join_common(&mut self, block: &'a str, id: SymbolId, name: &ast::Name) -> Checked<()> {

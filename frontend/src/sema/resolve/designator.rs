@@ -5,7 +5,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Side, Type};
 
 use super::convert::check_convertible;
-use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch};
+use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch, not_built};
 use super::resolver::Resolver;
 use super::written::base_name;
 use crate::sema::expr::{Designator, Expr, ExprKind, Subscript};
@@ -50,6 +50,9 @@ impl<'a> Resolver<'a> {
                     None => Ok(None),
                 };
             }
+            Written::Component(..) => return not_built(span, "components are"),
+            Written::TypedLoop(ty, _) => return not_built(ty.span, "a type in an implied `DO` is"),
+            Written::Coindexed(..) => return not_built(span, "coarrays are"),
             _ => return Ok(None),
         };
         let id = self.symbol(name);

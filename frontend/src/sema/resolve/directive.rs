@@ -41,7 +41,7 @@ pub fn axis_twice(span: Span, mapping: Mapping, earlier: Span, used: Mapping) ->
 
 impl<'a> Resolver<'a> {
     pub fn data_directives(&mut self) {
-        for (class, placement) in &self.tree.placements {
+        for (class, placement) in &self.tree.specification.placements {
             self.attempt_at(placement.span, |this| this.placement(*class, placement));
         }
     }

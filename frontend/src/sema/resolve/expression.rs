@@ -6,7 +6,7 @@ use oxyc_ir::{BinaryOp, Const, Type};
 
 use super::constant::{bits_literal, hollerith_literal};
 use super::convert::{as_string, check_constant_length};
-use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch};
+use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch, not_built};
 use super::resolver::{Resolver, Size};
 use super::written::keyword;
 use crate::builder::Operation;
@@ -62,7 +62,13 @@ impl<'a> Resolver<'a> {
                 let ty = self.with_suffix(self.options.default_logical(), kind, span)?;
                 Ok(Expr::number(ty, Const::Logical(*truth), span))
             }
-            Written::String(bytes) => Ok(Expr::string(bytes.clone(), span)),
+            Written::String(bytes, kind) => {
+                // The kinds of strings, 1 and 4, are also those of integers.
+                match self.with_suffix(Type::Int(1), kind, span)? {
+                    Type::Int(1) => Ok(Expr::string(bytes.clone(), span)),
+                    _ => not_built(span, "characters of a kind other than 1 are"),
+                }
+            }
             Written::Hollerith(bytes) => Ok(hollerith_literal(bytes, span)),
             Written::Bits(radix, digits) => bits_literal(*radix, digits, span),
             Written::Name(name) => Ok(self.named_value(name).expect("a name is storage, or else a value")),
@@ -106,13 +112,24 @@ impl<'a> Resolver<'a> {
                 }
                 _ => self.arithmetic(*op, left, right),
             },
-            Written::Range(_) => array_syntax(span),
+            Written::Range(_) | Written::Array(..) => array_syntax(span),
+            Written::Component(..) | Written::Coindexed(..) | Written::TypedLoop(..) => {
+                unreachable!("it was refused as a reference")
+            }
+            Written::Defined(name, _) => fail(
+                name.span,
+                format!(
+                    "`{}` is not an operator",
+                    name.text["operator(".len()..].trim_end_matches(')').to_uppercase()
+                ),
+                "the operators are .EQ. .NE. .LT. .LE. .GT. .GE. .NOT. .AND. .OR. .EQV. and .NEQV.",
+            ),
             Written::Keyword(name, _) => fail(
                 name.span,
                 "a keyword cannot stand here",
                 "give arguments by position; to compare, write `.EQ.`",
             ),
-            Written::Star | Written::AlternateReturn(_) | Written::Passing(..) => {
+            Written::Star | Written::Dots | Written::AlternateReturn(_) | Written::Passing(..) => {
                 fail(span, "this cannot stand here", "an expression is needed")
             }
             Written::Broken => Err(REPORTED),

@@ -5,7 +5,6 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::print::type_name;
 use oxyc_ir::source::Span;
 
-use crate::syntax::parse::unsupported;
 use crate::types::LOGICAL;
 
 /// `None` if the cause has been reported already.
@@ -26,7 +25,18 @@ pub fn fail<T>(span: Span, message: impl Into<String>, help: impl Into<String>) 
 }
 
 pub fn array_syntax<T>(span: Span) -> Checked<T> {
-    Err(unsupported(span, "array syntax is").into())
+    fail(span, format!("array syntax is{NOT_BUILT}"), "write a `DO` loop over the elements")
+}
+
+const NOT_BUILT: &str = " not built yet";
+
+/// Refuses a part of the language. `what` names it, and ends in "is" or "are".
+pub fn not_built<T>(span: Span, what: &str) -> Checked<T> {
+    fail(span, format!("{what}{NOT_BUILT}"), "build this file with gfortran, and link the object")
+}
+
+pub fn is_refusal(diagnostic: &Diagnostic) -> bool {
+    diagnostic.message.ends_with(NOT_BUILT)
 }
 
 /// Fails because a value has the wrong type.

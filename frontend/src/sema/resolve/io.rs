@@ -3,7 +3,7 @@
 use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
 
-use super::failure::{Checked, fail, mismatch};
+use super::failure::{Checked, fail, mismatch, not_built};
 use super::resolver::Resolver;
 use super::written::{implied_do, keyword};
 use crate::sema::expr::{Designator, Expr};
@@ -11,8 +11,8 @@ use crate::sema::ids::SymbolId;
 use crate::sema::stmt::*;
 use crate::sema::symbol::Entity;
 use crate::syntax::ast;
+use crate::syntax::ast::Target;
 use crate::syntax::directive::unknown_word;
-use crate::syntax::nest::Target;
 use crate::types::INTEGER;
 
 const OPTIONS: &[&str] = &[
@@ -42,6 +42,7 @@ const TEXT_ANSWERS: &[&str] = &[
 ];
 /// The specifiers that may have only their default value, with that value.
 const FIXED: &[(&str, &str)] = &[("decimal", "POINT"), ("encoding", "DEFAULT")];
+const NOT_BUILT: &[&str] = &["asynchronous", "id", "pending", "round", "sign"];
 const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
 const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named"];
 
@@ -54,7 +55,7 @@ fn keywords(verb: Verb) -> Vec<&'static str> {
         Verb::Open => &[&OPTIONS[..OPTIONS.len() - 1], &["recl", "newunit"]],
         Verb::Close => &[&["status"]],
         Verb::Inquire => &[&["file", "iolength"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
-        Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush => &[],
+        Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush | Verb::Wait => &[],
     };
     [&["unit", "err", "iostat", "iomsg"], &own.concat()[..]].concat()
 }
@@ -72,6 +73,9 @@ impl<'a> Control<'a> {
                     if let Some(word) = known.iter().find(|word| **word == name.text) =>
                 {
                     (*word, value)
+                }
+                ((Some(name), _), _) if NOT_BUILT.contains(&name.text.as_str()) => {
+                    return not_built(name.span, &format!("`{}=` is", name.text.to_uppercase()));
                 }
                 ((Some(name), _), _) => {
                     return Err(

@@ -7,13 +7,13 @@ use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Sources, Span};
 
-use super::failure::{Checked, Failure};
+use super::failure::{Checked, Failure, not_built};
 use crate::builder::Builder;
 use crate::options::Options;
 use crate::sema::ids::{ConstructId, ScopeId, SymbolId};
 use crate::sema::scope::{ScopeKind, SymbolTable};
 use crate::sema::unit::{Area, Occurrence};
-use crate::syntax::{ast, nest};
+use crate::syntax::ast;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -71,7 +71,7 @@ pub struct Position {
 }
 
 pub struct Resolver<'a> {
-    pub tree: &'a nest::Unit,
+    pub tree: &'a ast::Unit,
     pub options: &'a Options,
     pub purpose: Purpose,
     pub symbols: &'a mut SymbolTable,
@@ -100,7 +100,7 @@ pub struct Resolver<'a> {
     /// Whether a statement has come that ends the statement functions.
     pub executing: bool,
     pub constructs: u32,
-    pub open: Vec<(ConstructId, &'a nest::Block)>,
+    pub open: Vec<(ConstructId, &'a ast::Block)>,
     /// The variables of the loops around the statement, with their loops.
     pub counters: Vec<(SymbolId, Span)>,
     /// Where a scalar dummy is read or assigned. A later call may show that it is a procedure.
@@ -113,7 +113,7 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(
-        tree: &'a nest::Unit,
+        tree: &'a ast::Unit,
         sources: &'a Sources,
         options: &'a Options,
         purpose: Purpose,
@@ -184,6 +184,11 @@ impl<'a> Resolver<'a> {
         let result = step(self);
         (self.at.scope, self.at.elemental) = outer;
         result
+    }
+
+    /// Reports a part of the language that is not built. See [`not_built`].
+    pub fn refuse(&mut self, span: Span, what: &str) {
+        self.attempt(|_| not_built::<()>(span, what));
     }
 
     pub fn report(&mut self, span: Span, message: impl Into<String>, help: &str) {

@@ -5,7 +5,7 @@ use oxyc_ir::limits::{RANK, VARIABLE_BYTES};
 use oxyc_ir::source::Span;
 use oxyc_ir::{BinaryOp, Side, Type};
 
-use super::failure::{Checked, array_syntax, fail};
+use super::failure::{Checked, array_syntax, fail, not_built};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::builder::Operation;
 use crate::intrinsic;
@@ -104,6 +104,7 @@ impl<'a> Resolver<'a> {
         match declared.length {
             None => Ok(Some(Expr::int(Type::INT, 1, self.span))),
             Some(written) if written.is_star() => Ok(None),
+            Some(written) if written.is_range() => not_built(written.span, "deferred lengths are"),
             Some(written) => {
                 let length = self.within(self.unit_scope, |this| this.specification(written))?;
                 let (ty, span) = (length.ty, length.span);
@@ -117,7 +118,11 @@ impl<'a> Resolver<'a> {
     fn dim(&mut self, item: &'a ast::Expr, may_be_open: bool) -> Checked<Dim> {
         let (lower, upper) = match &item.kind {
             ast::ExprKind::Range([Some(lower), Some(upper), None]) => (self.specification(lower)?, &**upper),
-            ast::ExprKind::Range(_) => return array_syntax(item.span),
+            ast::ExprKind::Range([_, None, None]) => {
+                return not_built(item.span, "assumed and deferred shapes are");
+            }
+            ast::ExprKind::Range(_) => return fail(item.span, "these are no bounds", "write `lower:upper`"),
+            ast::ExprKind::Dots => return not_built(item.span, "assumed rank is"),
             _ => (Expr::int(Type::INT, 1, item.span), item),
         };
         match upper.is_star() {

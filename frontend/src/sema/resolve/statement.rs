@@ -6,14 +6,15 @@ use oxyc_ir::{Type, fold};
 
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, REPORTED, array_syntax, mismatch};
+use super::failure::{Checked, REPORTED, array_syntax, mismatch, not_built};
 use super::resolver::{Purpose, Resolver};
+use crate::options::SourceForm;
 use crate::sema::expr::{Designator, ExprKind, Subscript};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::{Block, Halt, Jump, Stmt, StmtKind};
 use crate::sema::symbol::Storage;
 use crate::syntax::ast::{self, Action, UnitKind};
-use crate::syntax::nest::{Node, NodeKind, Target};
+use crate::syntax::ast::{Node, NodeKind, Target};
 use crate::types::{INTEGER, LOGICAL, ORDERED};
 
 impl<'a> Resolver<'a> {
@@ -40,7 +41,7 @@ impl<'a> Resolver<'a> {
                 NodeKind::Action(action) => {
                     self.attempt(|this| this.action(action)).inspect(|_| self.executing = true).flatten()
                 }
-                NodeKind::Block(construct) => Some(self.construct(construct, &mut block)),
+                NodeKind::Block(construct) => self.construct(construct, &mut block),
                 NodeKind::Broadcast(list) => {
                     self.attempt(|this| this.sections(list, false)).map(StmtKind::Broadcast)
                 }
@@ -68,7 +69,20 @@ impl<'a> Resolver<'a> {
                 let number = from_ir(fold::int(variable.ty, label.number.into()), label.span);
                 StmtKind::Assign(variable, number)
             }
-            Action::Call(name, list) => self.call_statement(name, list)?,
+            Action::Call(callee, list) => match callee.as_name() {
+                Some(name) => self.call_statement(name, list)?,
+                None => return not_built(callee.span, "type-bound procedures are"),
+            },
+            Action::PointerAssignment(..) | Action::Nullify(_) => {
+                return not_built(self.span, "pointers are");
+            }
+            Action::Allocate(..) | Action::Deallocate(_) => {
+                return not_built(self.span, "allocatable variables are");
+            }
+            Action::Where(..) => return not_built(self.span, "`WHERE` is"),
+            Action::Forall(..) => return not_built(self.span, "`FORALL` is"),
+            Action::Image(..) => return not_built(self.span, "coarrays are"),
+            Action::Io(ast::Verb::Wait, ..) => return not_built(self.span, "`WAIT` is"),
             Action::Continue => return Ok(None),
             Action::Cycle(name) => StmtKind::Goto(Jump::Cycle(self.enclosing(name.as_ref(), true)?)),
             Action::Exit(name) => StmtKind::Goto(Jump::Exit(self.enclosing(name.as_ref(), false)?)),
@@ -99,8 +113,9 @@ impl<'a> Resolver<'a> {
             Action::Io(verb, control, items) => StmtKind::Io(self.io(*verb, control, items)?.into()),
             Action::Return(_) if self.kind() == UnitKind::Program => StmtKind::Halt(Halt::Stop, None),
             Action::Return(exit) => StmtKind::Return(exit.as_ref().map(|exit| self.index(exit)).transpose()?),
-            Action::Halt(halt, None) => StmtKind::Halt(*halt, None),
-            Action::Halt(halt, Some(code)) => {
+            Action::Halt(_, _, Some(quiet)) => return not_built(quiet.span, "`QUIET=` is"),
+            Action::Halt(halt, None, None) => StmtKind::Halt(*halt, None),
+            Action::Halt(halt, Some(code), None) => {
                 let code = self.value(code)?;
                 let is_number = code.own_type().is_some_and(Type::is_int);
                 StmtKind::Halt(
@@ -138,7 +153,11 @@ impl<'a> Resolver<'a> {
                 label.span,
                 format!("there is no label {} in this program unit", label.number),
             );
-            error.with_help("put it in columns 1 to 5 of the statement that is meant").into()
+            let help = match self.tree.layout.form {
+                SourceForm::Fixed => "put it in columns 1 to 5 of the statement that is meant",
+                SourceForm::Free => "put it before the statement that is meant",
+            };
+            error.with_help(help).into()
         })
     }
 

@@ -55,7 +55,7 @@ impl Groups {
 impl<'a> Resolver<'a> {
     pub fn lay_out_storage(&mut self) {
         let mut groups = Groups::default();
-        for (declaration, span) in &self.tree.declarations {
+        for (declaration, span) in &self.tree.specification.declarations {
             let ast::Declaration::Equivalence(sets) = declaration else { continue };
             for set in sets {
                 self.attempt_at(*span, |this| this.equivalence(set, &mut groups));

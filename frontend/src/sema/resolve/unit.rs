@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Sources;
 
+use super::failure::{Checked, is_refusal, not_built};
 use super::resolver::{Purpose, Resolver};
 use crate::options::Options;
 use crate::sema::ids::SymbolId;
@@ -12,21 +13,34 @@ use crate::sema::scope::SymbolTable;
 use crate::sema::symbol::Entity;
 use crate::sema::unit::{Entry, File, Referent, Role, Unit};
 use crate::syntax::ast::{self, UnitKind};
-use crate::syntax::nest;
 
 pub fn resolve(
-    file: nest::File,
+    file: ast::File,
     sources: &Sources,
     options: &Options,
     purpose: Purpose,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> File {
-    let nest::File { units, host_routines, pure_routines, has_directives } = file;
+    let ast::File { units, host_routines, pure_routines, has_directives } = file;
     let mut symbols = SymbolTable::default();
-    let unit =
-        |tree: nest::Unit| Resolver::new(&tree, sources, options, purpose, &mut symbols, diagnostics).unit();
-    let units = units.into_iter().map(unit).collect();
-    File { symbols, units, host_routines, pure_routines, has_directives }
+    let (mut resolved, mut has_refused) = (Vec::new(), false);
+    for tree in &units {
+        let earlier = diagnostics.len();
+        let unit = Resolver::new(tree, sources, options, purpose, &mut symbols, diagnostics).unit();
+        let found = diagnostics.split_off(earlier);
+        // What else is said of a unit may only follow from what was refused. A file is told of the first such thing.
+        let refusal = found.iter().filter(|each| is_refusal(each)).min_by_key(|each| each.span);
+        if refusal.is_none() || purpose == Purpose::Index {
+            resolved.push(unit);
+        }
+        match refusal {
+            Some(refusal) if !has_refused => diagnostics.push(refusal.clone()),
+            Some(_) => {}
+            None => diagnostics.extend_from_slice(&found),
+        }
+        has_refused |= refusal.is_some();
+    }
+    File { symbols, units: resolved, host_routines, pure_routines, has_directives }
 }
 
 impl<'a> Resolver<'a> {
@@ -38,6 +52,7 @@ impl<'a> Resolver<'a> {
             let id = self.procedure_in(SymbolTable::GLOBAL, &name.text, name.span);
             self.record(Referent::Symbol(id), Role::Defined, name.span);
         }
+        self.attempt(|this| this.check_form());
         self.declarations();
         self.create_parameters(&entries);
         self.shape_variables();
@@ -75,6 +90,21 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn check_form(&self) -> Checked<()> {
+        for header in self.tree.header.iter().chain(&self.tree.entries) {
+            let span = header.name.as_ref().map_or(self.span, |name| name.span);
+            match (header.kind, &header.bind) {
+                (UnitKind::Module, _) => return not_built(span, "modules are"),
+                (UnitKind::Submodule | UnitKind::ModuleProcedure, _) => {
+                    return not_built(span, "submodules are");
+                }
+                (_, Some(bind)) => return not_built(bind.span, "`BIND(C)` is"),
+                _ => {}
+            }
+        }
+        self.tree.contains.map_or(Ok(()), |span| not_built(span, "internal procedures are"))
+    }
+
     pub fn kind(&self) -> UnitKind {
         self.tree.header.as_ref().map_or(UnitKind::Program, |header| header.kind)
     }
@@ -85,7 +115,7 @@ impl<'a> Resolver<'a> {
 
     pub fn is_recursive(&self) -> bool {
         self.is_procedure()
-            && (self.options.recursive || self.tree.header.iter().any(|header| header.recursive))
+            && (self.options.recursive || self.tree.header.iter().any(|header| header.prefixes.recursive))
     }
 
     fn headers(&self) -> impl Iterator<Item = &'a ast::Header> + use<'a> {
