@@ -101,6 +101,8 @@ pub struct Tentative {
     pub has_test: bool,
     /// Variables that each iteration sets for itself, and that are set anew after the loop. Each PE has its own.
     pub own: Vec<VarId>,
+    /// The arrays that they are set from, whose subscripts are in bounds.
+    pub kept: Vec<VarId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

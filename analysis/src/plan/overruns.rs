@@ -105,12 +105,10 @@ impl<'p> Draft<'_, 'p> {
         let (mut test, mut seen) =
             (RangeTest::new(self.footprint), HashSet::<Belief>::from_iter(nest.beliefs.clone()));
         for reference in arrays.iter().flat_map(|array| array.group.all()) {
-            let declared = &instance.unit().vars[reference.var];
-            let is_own = declared.temporary && !matches!(declared.storage, oxyc_ir::Storage::Area(..));
             let matters = tentative.may_overshoot
                 || aliases.has_neighbours(instance.effects, instance.id, reference.loc);
             if matters
-                && !is_own
+                && !tentative.kept.contains(&reference.var)
                 && (reference.spills || !test.cover(reference, 0..reference.subscripts.len(), |_| true))
             {
                 let beliefs = self.footprint.all_bounds(instance, reference);

@@ -22,6 +22,8 @@ const PRICES: &[(Operation, u32)] = &[
 ];
 /// What is taken for a loop whose length is not constant, and for a routine whose code is out of sight.
 const TRIPS: f64 = 50.0;
+/// For a loop with no count, which most often tries again until something holds.
+const TRIES: f64 = 8.0;
 const UNSEEN: f64 = 1000.0;
 
 pub(super) struct Costs<'a, 'p> {
@@ -69,12 +71,13 @@ impl<'a, 'p> Costs<'a, 'p> {
 pub(super) fn weigh(block: &[Stmt], own: &dyn Fn(&Stmt) -> f64) -> f64 {
     let mut times = vec![1.0; block.len()];
     for (tangle, _) in cfg::tangles(block).into_iter().filter(|(_, loops)| *loops) {
-        times[tangle].fill(TRIPS);
+        times[tangle].fill(TRIES);
     }
     let each = |(stmt, times): (&Stmt, f64)| {
         let trips = match &stmt.kind {
             StmtKind::Do(counted) => cfg::constant_trips(counted).map_or(TRIPS, |trips| trips as f64),
-            StmtKind::While(..) => TRIPS,
+            StmtKind::While(..) => TRIES,
+            StmtKind::If(..) => 0.5,
             _ => 1.0,
         };
         times * (own(stmt) + trips * stmt.blocks().map(|inner| weigh(inner, own)).sum::<f64>())

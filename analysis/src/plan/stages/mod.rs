@@ -39,7 +39,7 @@ pub use lead::Lead;
 use slice::{Criterion, Forced, Slicer};
 pub use slice::{Slice, items_read};
 
-/// The most of an iteration's operations that the serial stages may take, and that they may if nothing forces them to.
+/// The most of an iteration's operations that the serial stages may take, and of the rest for a value that may not be carried.
 const MOST_SERIAL: f64 = 0.9;
 const MOST_UNFORCED: f64 = 0.5;
 /// With fewer operations than these, a loop does nothing but read.
@@ -203,7 +203,8 @@ fn choose(body: &Body, slicer: &Slicer, exits: &Exits) -> Result<(Lead, Commit),
             continue;
         }
         let is_sure = kind == Carried::Scalar && draws::is_recurrence(body, loc);
-        let most = total * if is_sure { MOST_SERIAL } else { MOST_UNFORCED };
+        let so_far = lead.cost + commit.cost;
+        let most = if is_sure { total * MOST_SERIAL } else { so_far + (total - so_far) * MOST_UNFORCED };
         let with = |locs: &BTreeSet<Loc>| locs.iter().copied().chain([loc]).collect();
         let reads_data = |new: &Lead| {
             let is_data = |loc: &&Loc| {

@@ -116,6 +116,67 @@ impl Callees {
     }
 }
 
+/// One call as its callee's body, which may have jumps and calls of its own. `assigned` has the variables that it may
+/// write. The unit is unchanged if that cannot be done.
+pub fn inlined(
+    unit: &mut Unit,
+    span: Span,
+    call: &Call,
+    callee: &Unit,
+    assigned: &BTreeSet<VarId>,
+) -> Option<Block> {
+    const LARGEST_LOCAL: u64 = 32 << 10;
+    let is_simple = |var: &Var| match var.storage {
+        Storage::Area(..) => true,
+        Storage::Dummy => var.ty.is_value() && var.distribution.is_none(),
+        Storage::Local => {
+            (var.ty.is_value() || var.temporary) && var.bytes().is_some_and(|bytes| bytes <= LARGEST_LOCAL)
+        }
+        _ => false,
+    };
+    let (mut is_fit, is_dummy) =
+        (callee.flags == unit.flags && callee.vars.values().all(is_simple), |var: VarId| {
+            callee.params.contains(&var)
+        });
+    visit::stmts(&callee.body, &mut |stmt| {
+        visit::parts(stmt).into_iter().for_each(|part| {
+            visit::exprs(part, &mut |expr| is_fit &= !matches!(expr.kind, ExprKind::Field(..)))
+        });
+        is_fit &= match &stmt.kind {
+            StmtKind::Do(counted) => !is_dummy(counted.var),
+            // The runtime takes a whole array for more than its first element.
+            StmtKind::Call(call) => {
+                let is_array = |arg: &Arg| {
+                    arg.place().is_some_and(|place| {
+                        place.is_whole() && is_dummy(place.var) && callee.vars[place.var].is_array()
+                    })
+                };
+                !call.result.is_some_and(is_dummy)
+                    && !(matches!(call.callee, Callee::Runtime(_)) && call.args.iter().any(is_array))
+            }
+            _ => true,
+        };
+    });
+    let mut callee = is_fit.then(|| callee.clone())?;
+    let (end, vars) = (callee.new_label(), unit.vars.clone());
+    visit::stmts_mut(&mut callee.body, &mut |stmt| {
+        if stmt.kind == StmtKind::Return {
+            stmt.kind = StmtKind::Goto(end);
+        }
+    });
+    callee.body.pop_if(|last| last.kind == StmtKind::Goto(end));
+    callee.body.push(Stmt::new(span, StmtKind::Label(end)));
+    let mut inliner = Inliner { unit, counters: &BTreeSet::new(), pieces: HashMap::new(), equal: Vec::new() };
+    let agree = |inliner: &Inliner| inliner.equal.iter().all(|[a, b]| terms::difference(a, b) == Some(0));
+    let Some(mut block) = inliner.expand(span, call, &callee, assigned).filter(|_| agree(&inliner)) else {
+        inliner.unit.vars = vars;
+        return None;
+    };
+    terms::rename(&mut block, &inliner.pieces.iter().map(|(&piece, &(array, _))| (piece, array)).collect());
+    relabel(inliner.unit, &mut block);
+    Some(block)
+}
+
 /// What a dummy stands for.
 enum Binding {
     Value(Expr),
@@ -139,7 +200,10 @@ impl Inliner<'_> {
         let (mut block, mut done) = (vec![original.clone()], true);
         visit::rewrite(&mut block, &mut |stmt, block| match &stmt.kind {
             StmtKind::Call(call) if let Some(callee) = callees.of(call) => {
-                done &= self.expand(stmt.span, call, callee).map(|body| block.extend(body)).is_some();
+                done &= self
+                    .expand(stmt.span, call, callee, &scalars::written(&callee.body))
+                    .map(|body| block.extend(body))
+                    .is_some();
             }
             _ => block.push(stmt),
         });
@@ -202,13 +266,18 @@ impl Inliner<'_> {
         [Side::Lower, Side::Upper].map(|side| self.unit.descriptor(array).field(Field::Bound(dim, side)))
     }
 
-    /// The callee's body in the caller's terms.
-    fn expand(&mut self, span: Span, call: &Call, callee: &Unit) -> Option<Block> {
+    /// The callee's body in the caller's terms. `assigned` has the variables that it may write.
+    fn expand(
+        &mut self,
+        span: Span,
+        call: &Call,
+        callee: &Unit,
+        assigned: &BTreeSet<VarId>,
+    ) -> Option<Block> {
         let result_types =
             (call.result.map(|var| self.unit.vars[var].ty), callee.result.map(|var| callee.vars[var].ty));
         (call.args.len() == callee.params.len() && result_types.0 == result_types.1).then_some(())?;
         let names: HashMap<_, _> = callee.vars.iter().map(|(id, var)| (id, self.counterpart(var))).collect();
-        let assigned = scalars::written(&callee.body);
         let passed = callee.params.iter().zip(&call.args);
         let mut written: BTreeSet<_> = assigned.iter().map(|var| names[var]).collect();
         let targets = passed.clone().filter(|(param, _)| assigned.contains(param));
@@ -268,6 +337,16 @@ impl Inliner<'_> {
             {
                 *place = actual.clone();
             }
+            if let StmtKind::Call(call) = &mut stmt.kind {
+                call.result = call.result.map(|var| names[&var]);
+                for arg in &mut call.args {
+                    match arg.place().and_then(|place| bindings.get(&place.var)) {
+                        Some(Binding::Value(value)) => *arg = Arg::Temp(value.clone()),
+                        Some(Binding::At(actual)) => *arg = Arg::Ref(actual.clone()),
+                        None => {}
+                    }
+                }
+            }
         });
         terms::drop_dead_branches(&mut body);
         for (own, declared, binding) in arrays {
@@ -290,6 +369,9 @@ impl Inliner<'_> {
 
     /// The caller's variable for one of the callee's. For an array dummy it is only a stand-in.
     fn counterpart(&mut self, var: &Var) -> VarId {
+        if var.storage == Storage::Local && (var.is_array() || var.ty == Type::Char) {
+            return self.unit.vars.push(Var { temporary: true, distribution: None, ..var.clone() });
+        }
         if !matches!(var.storage, Storage::Area(..)) {
             return self.unit.new_temporary(&var.name, if var.ty.is_value() { var.ty } else { Type::INT });
         }
@@ -330,6 +412,9 @@ impl Inliner<'_> {
         visit::block_places_mut(body, &mut |place| {
             if place.var == own {
                 place.within = Within::Storage;
+                if place.is_whole() {
+                    return place.set_subscripts(start.subscripts().to_vec());
+                }
                 let moved = place.subscripts().iter().zip(&offsets).map(|(index, offset)| {
                     let ty = index.ty.max(offset.ty).max(Type::INT);
                     build::add(index.clone().to(ty), offset.clone().to(ty))

@@ -32,6 +32,7 @@ use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 use candidates::Transformations;
 use cost::Gain;
 pub(crate) use flow::is_quiet;
+pub(crate) use inline::inlined;
 use jam::Jam;
 use nest::Joining;
 pub(crate) use scope::is_local_scalar;

@@ -1,6 +1,7 @@
 //! Puts a program in the form that planning expects. Its meaning is unchanged.
 
 mod clauses;
+mod counters;
 mod elements;
 mod error_exits;
 mod exposure;
@@ -21,4 +22,5 @@ pub fn run(program: &mut Program, analyses: &Analyses, tests: bool) {
     updates::uncover(program, analyses);
     elements::reduce_into_scalars(program, analyses, tests);
     statics::import(program, analyses);
+    counters::inline(program, analyses);
 }

@@ -40,7 +40,7 @@ fn assign(unit: &Unit, to: Place, from: Place, code: &mut Code) {
 /// A variable's values at the start of each iteration of a chunk, one after another.
 pub struct Expansion {
     var: VarId,
-    all: VarId,
+    pub all: VarId,
     capacity: i64,
 }
 

@@ -329,6 +329,7 @@ impl<'c, 'p> Chunks<'c, 'p> {
             may_overshoot: stages.may_overshoot,
             has_test: stages.test.is_some(),
             own: stages.lead.state.iter().copied().chain(own).collect(),
+            kept: self.state.iter().map(|each| each.all).collect(),
         };
         let mut directive = self.counted.directive.clone();
         directive.iter_mut().for_each(|directive| directive.tentative = Some(tentative.clone()));
