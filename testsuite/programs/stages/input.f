@@ -21,6 +21,8 @@ c$    SINGLECOPY got(SPLIT RING)
    20 continue
       write (10, '(i4)') (i, i = 1, 90)
       write (10, *) 'bad'
+      write (10, *) (0.5d0*i, i = 1, 3)
+      write (10, *) (0.7d0*i, i = 1, 3)
       rewind 10
       s = 0
 c$    LOOP SPLIT RING
@@ -53,6 +55,16 @@ c$    LOOP SPLIT RING
          got(k) = heavy(got(k))
    90 continue
   100 print '(i4,l2,2f14.9)', k, ios .gt. 0, got(1), got(k-1)
+c$    LOOP SPLIT RING
+      do 110 k = 1, 2
+         call three(got(k), got(k+10), got(k+20))
+  110 got(k) = heavy(got(k) + got(k+20))
+      print '(2f14.9)', got(2), got(12)
+      end
+
+      subroutine three(a, b, c)
+      double precision a, b, c
+      read (10, *) a, b, c
       end
 
       subroutine event(nin, m, x)

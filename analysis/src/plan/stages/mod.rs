@@ -202,7 +202,8 @@ fn choose(body: &Body, slicer: &Slicer, exits: &Exits) -> Result<(Lead, Commit),
         if lead.wanted.contains(&loc) || commit.locs.contains(&loc) {
             continue;
         }
-        let is_sure = kind == Carried::Scalar && draws::is_recurrence(body, loc);
+        let is_sure = kind == Carried::Scalar
+            && (draws::is_recurrence(body, loc) || body.references(loc).any(|each| each.update.is_some()));
         let so_far = lead.cost + commit.cost;
         let most = if is_sure { total * MOST_SERIAL } else { so_far + (total - so_far) * MOST_UNFORCED };
         let with = |locs: &BTreeSet<Loc>| locs.iter().copied().chain([loc]).collect();

@@ -21,6 +21,7 @@ impl Stages {
         distribution: DimDistribution,
     ) -> Stmt {
         let tentative = Tentative {
+            kept: Vec::new(),
             may_fail: true,
             may_overshoot: self.may_overshoot,
             has_test: self.test.is_some(),

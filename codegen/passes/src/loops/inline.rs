@@ -151,8 +151,8 @@ pub fn inlined(
                         place.is_whole() && is_dummy(place.var) && callee.vars[place.var].is_array()
                     })
                 };
-                !call.result.is_some_and(is_dummy)
-                    && !(matches!(call.callee, Callee::Runtime(_)) && call.args.iter().any(is_array))
+                let is_transfer = matches!(call.callee, Callee::Runtime(_)) && call.args.iter().any(is_array);
+                !(is_transfer || call.result.is_some_and(is_dummy))
             }
             _ => true,
         };

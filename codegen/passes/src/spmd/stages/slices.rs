@@ -87,8 +87,8 @@ impl<'p> Slices<'p> {
                     .collect();
                 own.push(StmtKind::Call(Call { callee: Callee::Unit(callee), args, result: call.result }));
             }
-            _ if let Some((ty, size, count)) =
-                items_read(unit, stmt).filter(|_| slice.skipped.contains(&stmt.id)) =>
+            _ if let Some((ty, size, count)) = items_read(&self.program.units[slice.unit], stmt)
+                .filter(|_| slice.skipped.contains(&stmt.id)) =>
             {
                 let code = Arg::Value(Expr::int(Type::INT, library::type_code(ty)));
                 own.call(&rt::SKIP_ITEMS, [code, words::number(size), Arg::Value(count)]);
