@@ -8,6 +8,7 @@ use super::conflicts::{Conflicts, Group};
 use super::draft::{Draft, Refusal};
 use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
 use super::report::{Cause, Obstacle};
+use super::sums::only_counts;
 use crate::footprint::cover::Rectangle;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
@@ -103,7 +104,10 @@ impl<'a, 'p> Draft<'a, 'p> {
         for array in &arrays {
             if let Treatment::Sum(op) = array.treatment {
                 self.note_repeated(nest, 0, op, &array.group.writes().collect::<Vec<_>>())?;
-                nest.deferred_arrays.extend(self.deferred_names(&array.group));
+                match self.deferred_names(&array.group) {
+                    Some(names) if only_counts(&array.group) => nest.counting_arrays.extend(names),
+                    names => nest.deferred_arrays.extend(names),
+                }
             }
             match array.treatment {
                 Treatment::Private | Treatment::Last(_) => nest.private.push(array.group.references[0].1.var),

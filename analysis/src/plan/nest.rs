@@ -40,6 +40,8 @@ pub struct Nest<'p> {
     pub batches: Vec<Batch>,
     /// The arrays whose sums keep their serial order. Those of one list may overlap.
     pub deferred_arrays: Vec<Vec<VarId>>,
+    /// The arrays of reals that only count, so that the serial result needs no order.
+    pub counting_arrays: Vec<VarId>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
     /// What no section of `accesses` describes, and might reach other storage of a `COMMON` block.

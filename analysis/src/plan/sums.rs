@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{ReduceOp, Stmt, StmtKind, VarId, visit};
+use oxyc_ir::{Const, Float, ReduceOp, Stmt, StmtKind, Type, VarId, visit};
 
 use super::conflicts::Group;
 use super::draft::Draft;
 use super::nest::{Merge, Nest};
 use crate::footprint::Reference;
 use crate::instance::Instance;
-use crate::reduction::{Order, Update};
+use crate::reduction::{Order, Update, other_terms};
 
 /// Whether a `REDUCE` names a sum: on a loop, on one inside it, or on one round it.
 pub fn is_named(instance: &Instance, stmt: &Stmt, var: VarId) -> bool {
@@ -29,6 +29,16 @@ pub fn is_named(instance: &Instance, stmt: &Stmt, var: VarId) -> bool {
         is_named = is_named || names(outer) && holds(outer, &|inner| inner.id == stmt.id)
     });
     is_named
+}
+
+/// Whether all updates add 1, as to a histogram. Only an 8-byte real is sure to hold a PE's count.
+pub(super) fn only_counts(group: &Group) -> bool {
+    let one = Const::Real(Float(1.0));
+    group.writes().all(|write| {
+        let StmtKind::Assign(place, value) = &write.stmt.kind else { return false };
+        value.ty == Type::Real(8)
+            && matches!(other_terms(value, place).as_deref(), Some([(term, false)]) if term.as_const() == Some(one))
+    })
 }
 
 impl Draft<'_, '_> {

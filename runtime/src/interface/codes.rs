@@ -200,6 +200,8 @@ pub mod op {
     pub const IN_ORDER: i64 = 13;
     /// With `SUM` and `PRODUCT`, one of the steps of such an update.
     pub const QUOTIENT: i64 = 14;
+    /// Of an array of 8-byte reals that only ever has 1 added. Each PE's part is how often.
+    pub const COUNT: i64 = 15;
 
     /// Added to a step that starts from the result of the one before, and not from the total.
     pub const RESUMES: i64 = 1 << 12;

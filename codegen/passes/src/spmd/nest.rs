@@ -316,7 +316,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
             Role::Sum(reduction) => {
                 let var = access.section.var;
                 let is_deferred = nest.deferred_arrays.iter().any(|names| names.contains(&var));
-                let action = if is_deferred { op::IN_ORDER } else { words::action(reduction) };
+                let action = match is_deferred {
+                    true => op::IN_ORDER,
+                    false if nest.counting_arrays.contains(&var) => op::COUNT,
+                    false => words::action(reduction),
+                };
                 (Mode::ACCUMULATE, Some(words::operator(&self.unit, var, action)))
             }
             Role::Last => (Mode::LAST, None),

@@ -43,6 +43,16 @@ macro_rules! combine_reals {
     };
 }
 
+/// What adding 1 so many times gives. Whole numbers are not rounded, so for those one addition does.
+fn add_ones(mut total: f64, count: f64) -> f64 {
+    const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    if total.fract() == 0.0 && total.abs() + count < EXACT {
+        return total + count;
+    }
+    (0..count as u64).for_each(|_| total += 1.0);
+    total
+}
+
 impl Operator {
     pub fn action(self) -> i64 {
         self.0 % op::KIND
@@ -72,6 +82,7 @@ impl Operator {
             (op::INTEGER, 2) => combine_integers!(i16, self.action(), into, from),
             (op::INTEGER, 4) => combine_integers!(i32, self.action(), into, from),
             (op::INTEGER, _) => combine_integers!(i64, self.action(), into, from),
+            _ if self.action() == op::COUNT => each_pair!(f64, into, from, |a, b| add_ones(a, b)),
             _ if self.is_single() => combine_reals!(f32, self, into, from),
             _ => combine_reals!(f64, self, into, from),
         }
@@ -81,7 +92,7 @@ impl Operator {
     pub fn fill_with_identity(self, bytes: &mut [u8]) {
         let least = i64::MIN >> (64 - 8 * self.bytes().min(8));
         let (integer, real) = match self.action() {
-            op::SUM => (0, [-0.0, -0.0]),
+            op::SUM | op::COUNT => (0, [-0.0, -0.0]),
             op::PRODUCT => (1, [0.0; 2]),
             op::MAX => (least, [f64::NEG_INFINITY; 2]),
             op::MIN => (!least, [f64::INFINITY; 2]),
