@@ -1,22 +1,28 @@
 //! What may crash or never end on a wrong value. Until a speculative nest's vote, a PE may lack a value that another,
 //! which has given up, did not write or send. It must still come to the vote, so it gives up too where it meets one.
 
+use std::collections::HashSet;
+
 use oxyc_analysis::cfg::tangles;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::stages::dealings::runtime_call;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Arg, BinaryOp, Block, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Text, Type, Unit};
+use oxyc_ir::{
+    Arg, BinaryOp, Block, Callee, Expr, ExprKind, Intrinsic, Place, Stmt, StmtId, StmtKind, Text, Type, Unit,
+    VarId,
+};
 
-/// A loop with no count is taken to be stuck after this many trips.
-const STUCK: i64 = 1 << 28;
+/// A loop first asks whether it is stuck after this many trips, and then whenever they have doubled.
+const FIRST_QUESTION: i64 = 256;
 
 pub fn has_any(unit: &Unit) -> bool {
     let (block, mut found) = (&unit.body[..], false);
     visit::stmts(block, &mut |stmt| {
         found |= matches!(stmt.kind, StmtKind::While(..)) || !failures(unit, stmt).is_empty()
     });
+    found |= !open_ended(unit, block).is_empty();
     let mut blocks = vec![block];
     visit::stmts(block, &mut |stmt| blocks.extend(stmt.blocks().map(Vec::as_slice)));
     found || blocks.into_iter().flat_map(tangles).any(|(_, loops)| loops)
@@ -103,33 +109,77 @@ pub fn divisor(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-/// Counts the trips of each loop that is no `DO`. `give_up` makes what runs once there have been too many.
+/// The `DO` loops whose ends come from data, and which may take for ever if those are wild. An innermost loop with
+/// a default integer does not.
+fn open_ended(unit: &Unit, block: &[Stmt]) -> HashSet<StmtId> {
+    let (mut set, mut found) = (HashSet::new(), HashSet::new());
+    visit::stmts(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign(place, _) => _ = set.insert(place.var),
+        StmtKind::Call(call) if !matches!(call.callee, Callee::Runtime(_)) => set.extend(call.result),
+        _ => {}
+    });
+    visit::stmts(block, &mut |stmt| {
+        let StmtKind::Do(counted) = &stmt.kind else { return };
+        let mut is_long = unit.vars[counted.var].ty == Type::LONG && !unit.vars[counted.var].temporary;
+        visit::stmts(&counted.body, &mut |inner| {
+            is_long |= match &inner.kind {
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
+            }
+        });
+        let mut ends = [&counted.start, &counted.end].into_iter().flat_map(loads);
+        found.extend(
+            (is_long && ends.any(|place| !place.is_whole() || set.contains(&place.var))).then_some(stmt.id),
+        );
+    });
+    found
+}
+
+/// Counts the trips of each loop that may never end. `give_up` makes what runs once the runtime takes it to be stuck.
 pub fn count_trips(unit: &mut Unit, block: &mut Block, give_up: &impl Fn(&mut Unit, &mut Code)) {
-    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| count_trips(unit, inner, give_up));
+    let open = open_ended(unit, block);
+    count_in(unit, block, &open, give_up);
+}
+
+fn count_in(
+    unit: &mut Unit,
+    block: &mut Block,
+    open: &HashSet<StmtId>,
+    give_up: &impl Fn(&mut Unit, &mut Code),
+) {
+    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| count_in(unit, inner, open, give_up));
     let mut loops =
         tangles(block).into_iter().filter_map(|(tangle, loops)| loops.then_some(tangle)).peekable();
     let mut tangle = None;
     for (at, mut stmt) in std::mem::take(block).into_iter().enumerate() {
         let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
         let mut start = |unit: &mut Unit| {
-            let trips = unit.new_temporary("trips", Type::LONG);
-            before.assign(trips, Expr::long(0));
-            trips
+            [("trips", 0), ("due", FIRST_QUESTION)].map(|(name, first)| {
+                let var = unit.new_temporary(name, Type::LONG);
+                before.assign(var, Expr::long(first));
+                var
+            })
         };
-        let count = |unit: &mut Unit, trips, code: &mut Code| {
+        let has_count = matches!(stmt.kind, StmtKind::Do(_));
+        let count = |unit: &mut Unit, [trips, due]: [VarId; 2], code: &mut Code| {
             code.assign(trips, build::plus(unit.load(trips), 1));
-            let is_stuck = Expr::binary(BinaryOp::Eq, unit.load(trips), Expr::long(STUCK));
-            code.when(Some(is_stuck), |code| give_up(unit, code));
+            code.when(Some(Expr::binary(BinaryOp::Eq, unit.load(trips), unit.load(due))), |code| {
+                let is_stuck = unit.new_temporary("is_stuck", Type::BOOL);
+                code.assign(due, build::mul(unit.load(due), Expr::long(2)));
+                let told = if has_count { Expr::long(0) } else { unit.load(trips) };
+                code.ask(is_stuck, &library::stages::IS_STUCK, [Arg::Value(told)]);
+                code.when(Some(unit.load(is_stuck)), |code| give_up(unit, code));
+            });
         };
         if let Some(next) = loops.next_if(|next| next.start == at) {
             tangle = Some((next.end, start(unit)));
         }
-        match (&mut stmt.kind, tangle) {
-            (StmtKind::Label(_), Some((end, trips))) if at < end => count(unit, trips, &mut after),
-            (StmtKind::While(_, body), _) => {
-                let trips = start(unit);
-                count(unit, trips, &mut after);
-                body.splice(0..0, after.block.drain(..));
+        match (&stmt.kind, tangle) {
+            (StmtKind::Label(_), Some((end, counters))) if at < end => count(unit, counters, &mut after),
+            (kind, _) if matches!(kind, StmtKind::While(..)) || open.contains(&stmt.id) => {
+                let counters = start(unit);
+                count(unit, counters, &mut after);
+                stmt.blocks_mut().for_each(|body| _ = body.splice(0..0, after.block.drain(..)));
             }
             _ => {}
         }

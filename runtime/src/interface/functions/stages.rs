@@ -57,6 +57,8 @@ macro_rules! stages_functions { ($declare:ident) => { $declare! {
             is_due.into()
         };
         BEGIN_ITERATION: Outside fn oxy_begin_iteration(slot: i64) = chunks::begin_iteration(cx(), io(), slot);
+        /// Asked each time that a loop's trips have doubled. For a `DO` loop, `trips` is 0.
+        IS_STUCK: Outside fn oxy_is_stuck(trips: i64) -> Logical4 = chunks::is_stuck(cx(), trips).into();
         /// Whether the PE has given up, because the statement that has just ended failed.
         CHECK_TRANSFER: Outside fn oxy_check_transfer() -> Logical4 = chunks::check_transfer(cx()).into();
         DEFER: Outside fn oxy_defer(kind: i64, bytes: i64) = records::defer(cx(), io(), kind, bytes);

@@ -7,21 +7,26 @@
 //! An iteration that leaves the loop, or fails, is left to the loop as written, which follows each chunk.
 
 mod pace;
+mod patience;
 pub mod records;
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use super::nest::tentative::Outcome;
 use super::{Nests, nest};
-use crate::interface::codes::Stages;
+use crate::interface::codes::{NestFlags, Stages};
 use crate::io::ahead::{self, Phase};
 use crate::io::{Io, tentative};
 use pace::Pace;
+use patience::Patience;
 
 /// An attempt that fails is followed by one that ends before the failure. That may find an earlier one.
 const MOST_ATTEMPTS: u32 = 4;
 /// A PE whose log is longer gives up, which shortens the chunk.
 const LONGEST_LOG: usize = 32 << 20;
+/// A loop with no count is taken to be stuck after this many trips, unless the clock decides.
+const MOST_TRIPS: i64 = 1 << 28;
 
 /// The loop that is running. Its iterations reach no other of its kind.
 pub(super) struct Chunks {
@@ -34,6 +39,7 @@ pub(super) struct Chunks {
     count: i64,
     attempts: u32,
     pace: Pace,
+    patience: Patience,
     /// By site, how many iterations ran last time.
     history: BTreeMap<i64, i64>,
 }
@@ -48,6 +54,7 @@ impl Chunks {
             count: 0,
             attempts: 0,
             pace: Pace::IDLE,
+            patience: Patience::new(),
             history: BTreeMap::new(),
         }
     }
@@ -63,6 +70,7 @@ pub fn begin(cx: &Nests, site: i64, stages: Stages, trips: i64, room: i64) {
 /// Starts the next chunk, and gives the iterations before it and its length. That may be 0.
 pub fn next(cx: &Nests, io: Io) -> Option<[i64; 2]> {
     let own = &mut *cx.chunks.borrow_mut();
+    own.patience.end_serial(Instant::now());
     own.planned = own.pace.chunk(cx, own.done)?;
     (own.count, own.attempts) = (own.planned, 0);
     if own.count > 0 {
@@ -94,6 +102,7 @@ pub fn attempt(cx: &Nests, io: Io) -> (bool, i64) {
     }
     own.attempts += 1;
     cx.attempt.reset();
+    own.patience.begin_attempt();
     cx.records.borrow_mut().clear();
     tentative::enter(io, Phase::Work);
     (own.count > 0, own.count)
@@ -105,6 +114,20 @@ pub fn begin_iteration(cx: &Nests, io: Io, slot: i64) {
     cx.attempt.slot.set(Some(slot));
     if records::begin_iteration(cx, io, slot) > LONGEST_LOG {
         nest::give_up(cx);
+    }
+}
+
+/// Whether a loop that has made so many trips is to be taken for one that never ends. With 0, it has a count.
+pub fn is_stuck(cx: &Nests, trips: i64) -> bool {
+    let may_overshoot = || {
+        cx.chunks.borrow().stages.intersects(Stages::MAY_LEAVE)
+            || nest::is_running_with(cx, NestFlags::HAS_ERROR_EXIT)
+    };
+    // The lead must end alike on all PEs, and a modelled run must be repeatable.
+    let is_timed = ahead::phase() == Phase::Work && !cx.trace.is_counting() && may_overshoot();
+    match cx.attempt.slot.get().filter(|_| is_timed) {
+        Some(slot) => cx.chunks.borrow_mut().patience.is_exhausted(slot, Instant::now()),
+        None => trips >= MOST_TRIPS,
     }
 }
 
@@ -127,12 +150,14 @@ pub fn serial_part(cx: &Nests) -> [i64; 2] {
     let count =
         own.pace.serial_part(cx, own.done, [own.planned, own.count], logged, cx.attempt.follows_blocks.get());
     own.done += count;
+    own.patience.begin_serial(if own.count < own.planned { count } else { 0 }, Instant::now());
     [own.done - count, count]
 }
 
 /// Ends the loop, after some number of iterations.
 pub fn end(cx: &Nests, iterations: i64) {
     let own = &mut *cx.chunks.borrow_mut();
+    own.patience.begin_serial(0, Instant::now());
     own.history.insert(own.site, iterations);
     if cx.count() == 1 {
         cx.stats.add_shared_iterations(iterations as u64);
