@@ -11,7 +11,7 @@ use crate::call_graph::calls_in;
 use crate::operands::{long_substrings, place_of, section_exprs};
 
 id_type! {
-    /// A static variable, or a run of an area whose variables overlap one another.
+    /// A static variable, or a run of an area whose variables overlap one another. Or all that addresses reach.
     AliasClassId
 }
 
@@ -32,7 +32,7 @@ pub enum Root {
 
 #[derive(Debug)]
 pub struct AliasClass {
-    /// The area and the bytes of it; `None` for a `Static` variable.
+    /// The area and the bytes of it; `None` for a `Static` variable, and for what addresses reach.
     pub extent: Option<(AreaId, Range<u64>)>,
     /// Its variables, leaving out those that no code uses and no directive names.
     pub members: Vec<(UnitId, VarId)>,
@@ -43,6 +43,8 @@ pub struct AliasClass {
 #[derive(Debug, Default)]
 pub struct AliasClasses {
     pub all: PrimaryMap<AliasClassId, AliasClass>,
+    /// That of the indirect variables, and of the [addressed](Var::addressed) ones of any storage.
+    pub addressed: Option<AliasClassId>,
     of: HashMap<(UnitId, VarId), AliasClassId>,
 }
 
@@ -50,11 +52,13 @@ impl AliasClasses {
     pub fn new(program: &Program) -> AliasClasses {
         let mut classes = AliasClasses::default();
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();
+        let mut addressed = Vec::new();
         for (id, unit) in program.units.iter() {
             let used = used_vars(unit);
             let (sprawling, texts) = (sprawling_vars(program, unit), running_texts(unit));
             for (var, declared) in unit.vars.iter() {
                 match declared.storage {
+                    _ if declared.addressed || declared.is_indirect() => addressed.push((id, var)),
                     Storage::Static(_) => classes.add(program, None, vec![(id, var)]),
                     Storage::Area(area, start)
                         if used.contains(&var) || declared.temporary || declared.distribution.is_some() =>
@@ -84,6 +88,12 @@ impl AliasClasses {
                     run.iter().map(|&(.., unit, var)| (unit, var)).collect(),
                 );
             }
+        }
+        if !addressed.is_empty() {
+            let class = classes.all.next_key();
+            classes.of.extend(addressed.iter().map(|&member| (member, class)));
+            classes.addressed =
+                Some(classes.all.push(AliasClass { extent: None, members: addressed, uniform: false }));
         }
         classes
     }

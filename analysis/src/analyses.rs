@@ -133,7 +133,8 @@ impl Solved {
                 == (&new.mod_ref, new.side_effects, new.never_returns)
                 && params(&self.units[callee]) == params(&units[callee])
         };
-        let holds = unit.vars.keys().all(|var| storage(&self.classes, var) == storage(&effects.classes, var))
+        let holds = self.classes.addressed == effects.classes.addressed
+            && unit.vars.keys().all(|var| storage(&self.classes, var) == storage(&effects.classes, var))
             && calls_in(unit).into_iter().all(|call| {
                 let targets = effects.calls.targets(id, &call.callee);
                 !targets.foreign

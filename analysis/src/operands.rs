@@ -33,7 +33,7 @@ pub fn long_substrings<'s>(unit: &Unit, stmt: &'s Stmt) -> Vec<(&'s Place, &'s E
 
 /// The expressions that give a variable its bounds and length.
 pub fn shape_exprs(var: &Var) -> impl Iterator<Item = &Expr> {
-    var.dims.iter().flat_map(|dim| [Some(&dim.lower), dim.upper.as_ref()]).flatten().chain(&var.len)
+    var.shape_exprs()
 }
 
 /// The place that a `LOOP ON` names.

@@ -45,6 +45,7 @@ impl Regions {
                     Some(&Some(base)) => var = base,
                     _ => break,
                 },
+                Storage::Indirect(_) => break,
                 Storage::Area(..) => return Region::Static(self.groups[&var]),
                 Storage::Static(_) => return Region::Static(var),
                 Storage::Dummy if unit.vars[var].exclusive => return Region::Exclusive(var),

@@ -4,8 +4,12 @@
 //! most of Fortran 77. Otherwise it is an [`ExprKind::Field`], which reads the value that the field got with the
 //! variable's shape.
 
-use super::build::{add, max, mul, sub};
-use super::{Arg, Expr, ExprKind, Field, Place, Program, Side, Storage, Type, Unit, Var, VarId, visit};
+use std::collections::BTreeSet;
+
+use super::build::{self, add, max, mul, sub};
+use super::{
+    Arg, BinaryOp, Expr, ExprKind, Field, Place, Program, Side, Storage, Type, Unit, Var, VarId, visit,
+};
 
 #[derive(Clone, Copy)]
 pub struct Descriptor<'a> {
@@ -16,6 +20,18 @@ pub struct Descriptor<'a> {
 impl Unit {
     pub fn descriptor(&self, var: VarId) -> Descriptor<'_> {
         Descriptor::new(var, &self.vars[var])
+    }
+
+    /// The variables that a use of one reads without naming them. Only an indirect variable has any.
+    pub fn inputs_of(&self, var: VarId) -> BTreeSet<VarId> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![var]);
+        while let Some(next) = pending.pop() {
+            if self.vars.get(next).is_some_and(Var::is_indirect) {
+                pending
+                    .extend(self.descriptor(next).inputs().into_iter().filter(|&input| found.insert(input)));
+            }
+        }
+        found
     }
 }
 
@@ -34,7 +50,14 @@ impl<'a> Descriptor<'a> {
     pub fn definition(self, field: Field) -> Option<Expr> {
         let long = |declared: &Expr| declared.clone().to(Type::LONG);
         match field {
-            Field::Base => None,
+            Field::Base => Some(self.var.indirect()?.base.clone()),
+            Field::Present => {
+                let is_set = Expr::binary(BinaryOp::Ne, self.var.indirect()?.base.clone(), Expr::long(0));
+                Some(Expr::select(is_set, Expr::long(1), Expr::long(0)))
+            }
+            Field::Stride(dim) if let Some(indirect) = self.var.indirect() => {
+                Some(indirect.strides[dim].clone())
+            }
             Field::ElementBytes if self.var.ty == Type::Char => {
                 Some(max(long(self.var.len.as_ref()?), Expr::long(0)))
             }
@@ -62,6 +85,7 @@ impl<'a> Descriptor<'a> {
         let mut found = Vec::new();
         bounds
             .chain(&self.var.len)
+            .chain(self.var.indirect().into_iter().flat_map(|indirect| indirect.exprs()))
             .for_each(|expr| visit::vars(visit::Part::Expr(expr), &mut |var| found.push(var)));
         found
     }
@@ -72,6 +96,32 @@ impl<'a> Descriptor<'a> {
 
     pub fn element_bytes(self) -> Expr {
         self.field(Field::ElementBytes)
+    }
+
+    /// The bytes that a stride of 1 stands for.
+    pub fn span(self) -> Expr {
+        self.var.indirect().map_or_else(|| self.element_bytes(), |indirect| indirect.span.clone())
+    }
+
+    /// Whether an optional argument is there, or an indirect variable has storage.
+    pub fn is_present(self) -> Expr {
+        Expr::binary(BinaryOp::Ne, self.field(Field::Present), Expr::long(0))
+    }
+
+    /// Whether its elements lie one after another, in order.
+    pub fn is_contiguous(self) -> Expr {
+        let Some(indirect) = self.var.indirect() else { return Expr::bool(true) };
+        let (mut tests, mut packed) =
+            (Vec::new(), super::indirect::element_bytes(self.var.ty, self.var.len.as_ref()));
+        for (dim, stride) in self.var.dims.iter().zip(&indirect.strides) {
+            let (step, count) = (mul(stride, &indirect.span), dim.count().unwrap_or(Expr::long(i64::MAX)));
+            if step != packed && count.as_int().is_none_or(|count| count > 1) {
+                let is_single = Expr::binary(BinaryOp::Le, count.clone(), Expr::long(1));
+                tests.push(build::any([Expr::binary(BinaryOp::Eq, step, packed.clone()), is_single]));
+            }
+            packed = mul(packed, count);
+        }
+        build::all(tests)
     }
 
     pub fn lower(self, dim: usize) -> Expr {
@@ -103,7 +153,7 @@ impl<'a> Descriptor<'a> {
         (0..self.var.dims.len()).map(|dim| self.lower(dim)).collect()
     }
 
-    /// How many elements lie from the base to the one that has these subscripts. They need not be within bounds.
+    /// How many spans lie from the base to the one that has these subscripts. They need not be within bounds.
     pub fn offset(self, subscripts: &[Expr]) -> Expr {
         let term = |(dim, index): (usize, &Expr)| {
             mul(sub(index.clone().to(Type::LONG), self.lower(dim)), self.stride(dim))
@@ -119,7 +169,11 @@ impl<'a> Descriptor<'a> {
                 Some(-(offset as i64)..(program.areas[area].bytes - offset) as i64)
             }
             Storage::Local | Storage::Static(_) | Storage::Value => Some(0..self.var.bytes()? as i64),
-            Storage::Dummy | Storage::Procedure | Storage::View | Storage::Automatic => None,
+            Storage::Dummy
+            | Storage::Procedure
+            | Storage::View
+            | Storage::Automatic
+            | Storage::Indirect(_) => None,
         }
     }
 

@@ -180,8 +180,13 @@ impl<'a> Printer<'a> {
             Storage::Value => ", value".to_owned(),
             Storage::View => ", view".to_owned(),
             Storage::Automatic => ", automatic".to_owned(),
+            Storage::Indirect(indirect) => {
+                format!(", at [{}]", list(indirect.exprs(), |expr| self.expr(expr)))
+            }
         };
         text += if var.exclusive { ", exclusive" } else { "" };
+        text += if var.addressed { ", addressed" } else { "" };
+        text += if var.optional { ", optional" } else { "" };
         text += if self.is_complete && !var.temporary && self.names[id] != var.name { ", named" } else { "" };
         if let Some(distribution) = &var.distribution {
             let cuts = list(&distribution.per_dim, |each| each.map_or("*".to_owned(), cut));
@@ -375,6 +380,7 @@ impl<'a> Printer<'a> {
             ExprKind::Field(var, field) => {
                 let (function, dim) = match *field {
                     Field::Base => ("base", None),
+                    Field::Present => ("present", None),
                     Field::ElementBytes => ("len", None),
                     Field::Bound(dim, Side::Lower) => ("lbound", Some(dim)),
                     Field::Bound(dim, Side::Upper) => ("ubound", Some(dim)),

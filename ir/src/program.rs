@@ -1,8 +1,8 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Records, Type,
-    Underscores, UnitId, VarId, Within,
+    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, Indirect, LabelId, Place, PrimaryMap, Records,
+    Type, Underscores, UnitId, VarId, Within,
 };
 use crate::source::Span;
 
@@ -116,7 +116,7 @@ pub struct Var {
     /// The length of a `Char`. `None` on a character dummy means the length that was passed.
     pub len: Option<Expr>,
     /// Empty for a scalar. Bounds and length are integers, constant except for a `Dummy` (evaluated
-    /// on entry, from dummies and `COMMON`), a `View` and an `Automatic`.
+    /// on entry, from dummies and `COMMON`), a `View`, an `Automatic` and an `Indirect`.
     pub dims: Vec<Dim>,
     pub storage: Storage,
     pub distribution: Option<Distribution>,
@@ -124,6 +124,11 @@ pub struct Var {
     /// touched through another variable, and nothing read through it is written through another.
     /// Calls of [`Effect::Communicate`](super::Effect::Communicate) are outside that proof.
     pub exclusive: bool,
+    /// Whether an indirect variable may lie over it: it is a `TARGET`, or its address is taken, here or in a callee.
+    /// A pass finds the last two.
+    pub addressed: bool,
+    /// Of a parameter that is passed by address: that may be null. See [`Field::Present`](super::Field::Present).
+    pub optional: bool,
     /// Whether the compiler made it.
     pub temporary: bool,
     pub span: Span,
@@ -147,6 +152,8 @@ pub enum Storage {
     View,
     /// See [`StmtKind::Allocate`](super::StmtKind::Allocate).
     Automatic,
+    /// At an address. It is never the variable of a `DO` or the result of a call.
+    Indirect(Box<Indirect>),
 }
 
 /// Static storage that belongs to the program. A unit reaches it through variables of its own that lie in it.
@@ -205,6 +212,8 @@ impl Var {
             storage: Storage::Local,
             distribution: None,
             exclusive: false,
+            addressed: false,
+            optional: false,
             temporary: true,
             span: Span::default(),
         }

@@ -115,8 +115,7 @@ impl<'a> Verifier<'a> {
     }
 
     fn declaration(&self, id: VarId, var: &Var) -> Check {
-        let bounds = var.dims.iter().flat_map(|dim| [Some(&dim.lower), dim.upper.as_ref()]);
-        for size in bounds.chain([var.len.as_ref()]).flatten() {
+        for size in var.shape_exprs() {
             ensure!(size.ty.is_int(), "a bound or length is not an integer");
             self.part(Part::Expr(size))?;
         }
@@ -128,6 +127,8 @@ impl<'a> Verifier<'a> {
             ensure!(var.storage != Storage::Value, "a record is passed by value");
             ensure!(var.distribution.is_none(), "an array of records is distributed");
         }
+        let is_passed = matches!(var.storage, Storage::Dummy | Storage::Procedure);
+        ensure!(is_passed || !var.optional, "it is optional, and is not passed by address");
         let bytes = || var.bytes().ok_or("its size is not constant");
         match &var.storage {
             Storage::Local => drop(bytes()?),
@@ -145,6 +146,13 @@ impl<'a> Verifier<'a> {
                 ensure!(self.unit.params.contains(&id) || self.unit.result == Some(id), "it is no parameter");
             }
             Storage::View | Storage::Automatic => {}
+            Storage::Indirect(indirect) => {
+                ensure!(indirect.strides.len() == var.dims.len(), "it needs a stride for each dimension");
+                ensure!(indirect.exprs().all(|expr| expr.ty == Type::LONG), "its address is not of kind 8");
+                ensure!(var.len.is_some() == (var.ty == Type::Char), "it needs a length");
+                ensure!(!self.unit.inputs_of(id).contains(&id), "its address depends on itself");
+                ensure!(self.unit.result != Some(id), "it is the result");
+            }
         }
         Ok(())
     }
@@ -188,7 +196,7 @@ impl<'a> Verifier<'a> {
                 ensure!(is_logical(condition.ty), "the condition is not logical");
             }
             StmtKind::Do(counted) => {
-                let ty = self.element(&Place::of(counted.var))?;
+                let ty = self.direct(counted.var)?;
                 let agree = [&counted.start, &counted.end, &counted.step].iter().all(|bound| bound.ty == ty);
                 ensure!(ty.is_int() && agree, "the variable and bounds are not of one integer type");
                 if let Some(LoopDirective { sharing: Sharing::On(section), .. }) = &counted.directive {
@@ -230,6 +238,12 @@ impl<'a> Verifier<'a> {
         Ok(ty)
     }
 
+    /// The type of a scalar that a statement names without a place.
+    fn direct(&self, var: VarId) -> Result<Type, String> {
+        ensure!(!self.var(var)?.is_indirect(), "{} is indirect", self.var(var)?.name);
+        self.element(&Place::of(var))
+    }
+
     /// Follows a place's path, to the name, type and rank of what it leads to.
     fn path(&self, place: &Place) -> Result<(&'a str, Type, usize), String> {
         let var = self.var(place.var)?;
@@ -266,7 +280,7 @@ impl<'a> Verifier<'a> {
 
     fn call(&self, call: &Call) -> Check {
         self.callee(&call.callee)?;
-        let result = call.result.map(|result| self.element(&Place::of(result))).transpose()?;
+        let result = call.result.map(|result| self.direct(result)).transpose()?;
         ensure!(!result.is_some_and(Type::is_record), "the result is a record");
         if let Callee::Runtime(function) = call.callee {
             ensure!(result.is_none() || result == function.result, "the result has the wrong type");
@@ -357,7 +371,7 @@ impl<'a> Verifier<'a> {
                     let var = self.var(*var)?;
                     ty == Type::LONG
                         && match *field {
-                            Field::Base => true,
+                            Field::Base | Field::Present => true,
                             Field::ElementBytes => var.ty == Type::Char,
                             Field::Bound(dim, Side::Upper) => {
                                 var.dims.get(dim).is_some_and(|dim| dim.upper.is_some())

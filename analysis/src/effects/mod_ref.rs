@@ -46,7 +46,7 @@ impl Effects<'_> {
             }
             StmtKind::Allocate(var) => {
                 evaluated.extend(shape_exprs(&self.program.units[unit].vars[*var]));
-                mod_ref.writes.insert(Loc::Var(*var));
+                mod_ref.writes.insert(self.classes.loc(unit, *var));
             }
             StmtKind::Bind(view, place) => {
                 evaluated.extend(shape_exprs(&self.program.units[unit].vars[*view]).chain(place.indices()));
@@ -73,6 +73,12 @@ impl Effects<'_> {
         }
         for place in evaluated.into_iter().flat_map(loads) {
             mod_ref.read(self.classes.loc(unit, place.var));
+        }
+        for part in self.classes.addressed.into_iter().flat_map(|_| visit::parts(stmt)) {
+            visit::vars(part, &mut |var| {
+                let inputs = self.program.units[unit].inputs_of(var).into_iter();
+                inputs.for_each(|input| mod_ref.read(self.classes.loc(unit, input)));
+            });
         }
         mod_ref
     }
@@ -114,7 +120,8 @@ impl Effects<'_> {
         }
         let targets = self.calls.targets(unit, &call.callee);
         let held = targets.externals.iter().flat_map(|routine| self.held_by(unit, routine));
-        for loc in call.args.iter().filter(|_| targets.foreign).filter_map(loc_of).chain(held) {
+        let reached = call.args.iter().filter_map(loc_of).chain(self.classes.addressed.map(Loc::Class));
+        for loc in reached.filter(|_| targets.foreign).chain(held) {
             mod_ref.read(loc);
             mod_ref.writes.insert(loc);
         }

@@ -2,25 +2,13 @@
 
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 use oxyc_ir::{
-    BinaryOp, Component, Expr, ExprKind, Field, Intrinsic, Place, Storage, Type, UnaryOp, VarId, Within,
-    build,
+    BinaryOp, Expr, ExprKind, Field, Intrinsic, Place, Storage, Type, UnaryOp, VarId, Within, build,
 };
 use oxyc_passes::integers::widened;
 
 use super::function::{Home, UnitEmitter};
 use super::raw::{self, Emitted};
 use super::types::part_bytes;
-
-/// In bytes. With no subscripts, that of the component's first element.
-fn offset_in_record(component: &Component, subscripts: &[Expr]) -> Expr {
-    let (mut offset, mut stride) = (Expr::long(component.offset as i64), component.ty.bytes());
-    for ((index, dim), extent) in subscripts.iter().zip(&component.dims).zip(component.extents()) {
-        let steps = build::sub(index.clone().to(Type::LONG), Expr::long(*dim.start()));
-        offset = build::add(build::mul(steps, Expr::long(stride as i64)), offset);
-        stride = stride.saturating_mul(extent);
-    }
-    offset
-}
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// A field of a variable's descriptor.
@@ -30,6 +18,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             self.unit.descriptor(var).field(field).as_int(),
         ) {
             _ if field == Field::Base => self.builder.build_ptr_to_int(self.base(var)?, self.int(8), ""),
+            _ if field == Field::Present => self.builder.build_int_z_extend(
+                self.builder.build_is_not_null(self.base(var)?, "")?,
+                self.int(8),
+                "",
+            ),
             (Some(&holder), _) => Ok(self.load(&Place::of(holder))?.into_int_value()),
             (None, constant) => Ok(self.long(constant.expect("a field that no variable holds is constant"))),
         }
@@ -94,6 +87,20 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     /// `touched` says that it is read or written here. One that is only passed on may be out of bounds.
     pub fn address(&mut self, place: &Place, touched: bool) -> Emitted<PointerValue<'ctx>> {
+        let mut address = self.element_address(place, touched)?;
+        for (component, subscripts) in self.program.records.selected(self.unit.vars[place.var].ty, place) {
+            let offset = self.index(&component.offset_of(subscripts))?;
+            address = raw::element(&self.builder, self.int(1).into(), address, offset, touched)?;
+        }
+        Ok(address)
+    }
+
+    /// That of the variable's own scalar or element.
+    fn element_address(&mut self, place: &Place, touched: bool) -> Emitted<PointerValue<'ctx>> {
+        if self.unit.vars[place.var].is_indirect() {
+            let address = self.index(&place.subscripts()[0])?;
+            return self.builder.build_int_to_ptr(address, self.pointer().into_pointer_type(), "");
+        }
         let base = self.base(place.var)?;
         if place.is_whole() {
             return Ok(base);
@@ -105,12 +112,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         } else {
             offset
         })?;
-        let mut address = raw::element(&self.builder, self.stored(ty), base, offset, touched)?;
-        for (component, subscripts) in self.program.records.selected(ty, place) {
-            let offset = self.index(&offset_in_record(component, subscripts))?;
-            address = raw::element(&self.builder, self.int(1).into(), address, offset, touched)?;
-        }
-        Ok(address)
+        raw::element(&self.builder, self.stored(ty), base, offset, touched)
     }
 
     pub fn load(&mut self, place: &Place) -> Emitted<BasicValueEnum<'ctx>> {
@@ -174,7 +176,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let var = &self.unit.vars[place.var];
         // A work array may be carved into pieces of any type at any offset, and so may a block.
         let is_aligned = match var.storage {
-            Storage::Dummy | Storage::View => false,
+            Storage::Dummy | Storage::View | Storage::Indirect(_) => false,
             Storage::Area(_, offset) => offset.is_multiple_of(self.program.records.alignment(var.ty)),
             _ => true,
         };

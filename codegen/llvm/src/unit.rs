@@ -81,7 +81,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
                 raw::element(&self.builder, byte, global.as_pointer_value(), offset, true).map(Home::At)
             };
             let home = match &var.storage {
-                Storage::Dummy | Storage::Procedure => None,
+                Storage::Dummy | Storage::Procedure | Storage::Indirect(_) => None,
                 // It lies in a descriptor for the debugger.
                 _ if self.homes.contains_key(&id) => None,
                 Storage::Static(initial) => Some(in_global(self.saved(self.unit, var, initial), 0)?),

@@ -37,9 +37,9 @@ pub fn mark(program: &mut Program, analyses: &Analyses, for_speed: bool) {
     for (id, unit) in program.units.iter() {
         let dummies = unit.params.iter().copied().filter(|&param| unit.vars[param].storage == Storage::Dummy);
         let (proved, unproved): (Vec<_>, Vec<_>) = dummies
-            .filter(|&dummy| in_bounds.is_exclusive(id, dummy))
+            .filter(|&dummy| !unit.vars[dummy].addressed && in_bounds.is_exclusive(id, dummy))
             .partition(|&dummy| at_worst.is_exclusive(id, dummy));
-        if for_speed && unit.flags.level >= 2 && !unproved.is_empty() {
+        if for_speed && unit.flags.level >= 2 && !unit.has_indirection() && !unproved.is_empty() {
             let context =
                 CallingContext { overlaps: in_bounds.overlaps[id].clone(), ..CallingContext::default() };
             let mut search = Search {

@@ -12,6 +12,7 @@ mod factorisations;
 mod foreign;
 mod fuse;
 pub mod huge_pages;
+mod indirect;
 pub mod integers;
 pub mod large_statics;
 pub mod legalise;

@@ -3,6 +3,8 @@
 //! A signal's handler runs at a moment that the PEs cannot agree on. An address holds in one process only, and
 //! `heap(k)`, with `k` worked out from two addresses, may be any storage at all. Addresses that all lie in one
 //! variable or `COMMON` block only measure offsets within it, so such a program is shared out as usual.
+//!
+//! The planner does not know indirect variables or optional arguments, so they keep a program to one PE too.
 
 use std::collections::HashSet;
 
@@ -10,6 +12,7 @@ use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
+use oxyc_ir::source::Span;
 use oxyc_ir::{
     AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, UnitId, VarId, build, visit,
 };
@@ -22,6 +25,37 @@ const BY_ADDRESS: &str = "it reaches memory by its address";
 /// PE 0 alone when it is called.
 pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> {
     let main = program.main().filter(|_| !analyses.environment.partial)?;
+    let warning = indirection(program).and_then(|span| {
+        drop_directives(
+            program,
+            span,
+            "it has allocatables, pointers, or assumed-shape or optional arguments",
+        )
+    });
+    settle_addresses(program, analyses, main).or(warning)
+}
+
+/// Where the program first has a variable that the planner does not understand.
+pub fn indirection(program: &Program) -> Option<Span> {
+    program.units.values().find_map(|unit| {
+        let var = unit.vars.values().find(|var| var.is_indirect() || var.addressed || var.optional)?;
+        Some(if var.span == Span::default() { unit.span } else { var.span })
+    })
+}
+
+/// The call comes late, since it stands for hidden names, and the analyses know all that these addresses reach.
+pub fn run_indirection_alone(program: &mut Program) {
+    if let Some(main) = program.main().filter(|_| indirection(program).is_some()) {
+        run_alone(program, main);
+    }
+}
+
+fn run_alone(program: &mut Program, main: UnitId) {
+    let main = &mut program.units[main];
+    main.body.insert(0, build::call(main.span, &RUN_ALONE, [], None));
+}
+
+fn settle_addresses(program: &mut Program, analyses: &Analyses, main: UnitId) -> Option<Diagnostic> {
     let (mut cause, mut addresses) = (None, Vec::new());
     for (id, unit) in program.units.iter() {
         visit::stmts(&unit.body, &mut |stmt| {
@@ -57,12 +91,15 @@ pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> 
         share_addresses(program);
         return None;
     };
+    run_alone(program, main);
+    drop_directives(program, span, reason)
+}
+
+fn drop_directives(program: &mut Program, span: Span, reason: &str) -> Option<Diagnostic> {
     for unit in program.units.values_mut() {
         strip_directives(&mut unit.body);
         unit.vars.values_mut().for_each(|var| var.distribution = None);
     }
-    let main = &mut program.units[main];
-    main.body.insert(0, build::call(main.span, &RUN_ALONE, [], None));
     std::mem::take(&mut program.has_directives).then(|| {
         Diagnostic::warning(span, format!("the program runs on one PE, because {reason}"))
             .with_help("its directives take effect if it does without this")

@@ -8,8 +8,8 @@ use oxyc_ir::{self as ir, Program, timing};
 
 use crate::loops::{self, Transformed};
 use crate::{
-    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, large_statics, legalise, normalise,
-    one_pe, ranges, spmd, structure, switches, trace,
+    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, indirect, large_statics, legalise,
+    normalise, one_pe, ranges, spmd, structure, switches, trace,
 };
 
 /// A part of the list. A listing shows the program at the end of one.
@@ -46,10 +46,15 @@ const fn pass(stage: Stage, name: &'static str, run: fn(&mut Program, &mut Conte
 pub const PASSES: &[Pass] = {
     use Stage::*;
     &[
-        // First, because it may drop every directive.
+        // First, because the analyses go by its marks.
+        pass(Normalise, "mark addressed storage", |program, cx| {
+            indirect::mark_addressed(program, &cx.analyses)
+        }),
+        // Before any planning, because it may drop every directive.
         pass(Normalise, "keep to one PE", |program, cx| {
             cx.diagnostics.extend(one_pe::settle(program, &cx.analyses))
         }),
+        pass(Normalise, "flatten indirect variables", |program, cx| indirect::flatten(program, cx.sources)),
         // Before planning, because the checks keep their loops replicated. That is not the program's fault.
         pass(Normalise, "check clauses", |program, cx| {
             if cx.options.check && cx.is_linked() && checks::has_clauses(program) {
@@ -97,6 +102,7 @@ pub const PASSES: &[Pass] = {
         pass(Spmd, "mark exclusive dummies", |program, cx| {
             exclusive::mark(program, &cx.analyses, cx.restructures);
             one_pe::forget_exclusive_dummies(program);
+            one_pe::run_indirection_alone(program);
         }),
         // These three come after sharing, so that they keep no loop replicated.
         pass(Spmd, "check bounds", |program, cx| {

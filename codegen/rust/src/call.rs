@@ -392,6 +392,7 @@ impl Function<'_, '_> {
                 if is_number
                     && !place.is_whole()
                     && !place.has_component()
+                    && !self.unit.vars[place.var].is_indirect()
                     && function.effect != Effect::Communicate
                 {
                     // Indexing checks that the element is there.

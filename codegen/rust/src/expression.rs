@@ -77,6 +77,7 @@ impl Function<'_, '_> {
         let (name, start) = (self.names[var].clone(), self.start(&Place::of(var)));
         match field {
             Field::Base => quote!((#start.address() as i64)),
+            Field::Present => quote!(i64::from(!#start.address().is_null())),
             Field::ElementBytes => quote!(#start.length()),
             Field::Bound(dim, side) => {
                 let dim = number(dim as u64 + 1);

@@ -266,6 +266,10 @@ impl Function<'_, '_> {
         let element = self.shared.records.element(var.ty);
         let storage = match &var.storage {
             Storage::Procedure => return,
+            Storage::Indirect(_) => {
+                let element = if var.ty == Type::Char { quote!(Text) } else { element };
+                return out.extend(quote!(let #name = unsafe { Memory::<#element>::new() };));
+            }
             Storage::Value if !shared => return,
             Storage::Value => {
                 out.extend(quote!(let #name = &mut { #name };));

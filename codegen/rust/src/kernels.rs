@@ -47,6 +47,8 @@ impl Function<'_, '_> {
         };
         let alone: Vec<VarId> = written.intersection(&shared).copied().filter(is_alone).collect();
         let has_text = shared.iter().any(|&var| self.unit.vars[var].ty == Type::Char);
+        is_plain &=
+            shared.iter().all(|&var| !self.unit.vars[var].is_indirect() && !self.unit.vars[var].optional);
         let stays = targets(nest).iter().all(|label| labels.contains(label));
         (is_plain && stays && !has_text && !alone.is_empty() && shared.len() > 1)
             .then_some(Kernel { alone, shared })

@@ -109,9 +109,10 @@ impl Sharing {
         for (var_id, var) in unit.vars.iter() {
             usage[var_id].shared = match &var.storage {
                 Storage::Procedure => false,
+                _ if var.addressed || var.optional => true,
                 Storage::Automatic if !var.is_array() => true,
                 _ if var.ty == Type::Char => true,
-                Storage::Area(..) | Storage::View => true,
+                Storage::Area(..) | Storage::View | Storage::Indirect(_) => true,
                 Storage::Static(initial) => reentrant || !data::has_literal(var, initial),
                 Storage::Dummy => open,
                 Storage::Local | Storage::Value | Storage::Automatic => false,
@@ -140,7 +141,7 @@ impl Sharing {
         visit::stmts(&unit.body, &mut |stmt| {
             for part in visit::parts(stmt) {
                 visit::exprs(part, &mut |expr| match &expr.kind {
-                    ExprKind::Field(var, Field::Base) => usage[*var].shared = true,
+                    ExprKind::Field(var, Field::Base | Field::Present) => usage[*var].shared = true,
                     ExprKind::Runtime(_, args) => share_records(args, usage),
                     _ => {}
                 });

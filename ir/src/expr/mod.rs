@@ -23,7 +23,8 @@ pub enum ExprKind {
     Intrinsic(Intrinsic, Vec<Expr>),
     /// Condition, then, else. Only the chosen value is evaluated.
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// A field of a variable's [descriptor](super::Descriptor), as it was when the variable got its shape. `LONG`.
+    /// A field of a variable's [descriptor](super::Descriptor), as it was when the variable got its shape, or of
+    /// an indirect one as it is now. `LONG`.
     Field(VarId, Field),
     /// A runtime function of [`Effect::Pure`](super::Effect::Pure) that writes no argument.
     Runtime(&'static RuntimeFn, Vec<Arg>),
@@ -40,6 +41,8 @@ pub enum Field {
     Bound(usize, Side),
     /// How many elements lie from one subscript to the next.
     Stride(usize),
+    /// 0 if the base is null, as that of an absent argument is, and otherwise 1.
+    Present,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -43,6 +43,8 @@ pub enum Attribute<'t> {
     External,
     Static(Vec<Initial>),
     Area(AreaId, u64),
+    /// The base, the span and the strides.
+    Indirect(Expr, Expr, Vec<Expr>),
     Distribution(Word<'t>, Vec<Option<DimDistribution>>),
 }
 
@@ -269,6 +271,9 @@ impl<'t, 'n> Reader<'t, 'n> {
                 Attribute::External => var.storage = Storage::Procedure,
                 Attribute::Static(values) => var.storage = Storage::Static(values),
                 Attribute::Area(area, offset) => var.storage = Storage::Area(area, offset),
+                Attribute::Indirect(base, span, strides) => {
+                    var.storage = Storage::Indirect(Box::new(crate::Indirect { base, span, strides }))
+                }
                 Attribute::Distribution(word, per_dim) => {
                     let class = self.variant(word, "attribute");
                     var.distribution = class.map(|class| Distribution { class, per_dim, span: word.span });
@@ -279,6 +284,8 @@ impl<'t, 'n> Reader<'t, 'n> {
                     "view" => var.storage = Storage::View,
                     "automatic" => var.storage = Storage::Automatic,
                     "exclusive" => var.exclusive = true,
+                    "addressed" => var.addressed = true,
+                    "optional" => var.optional = true,
                     "named" => var.temporary = false,
                     _ => _ = self.known::<()>(None, word, "attribute"),
                 },
@@ -468,6 +475,7 @@ fn apply(function: &str, mut operands: Vec<Expr>) -> Option<Expr> {
     };
     let field = match (function, dim) {
         ("base", None) => Field::Base,
+        ("present", None) => Field::Present,
         ("len", None) => Field::ElementBytes,
         ("lbound", Some(dim)) => Field::Bound(dim, Side::Lower),
         ("ubound", Some(dim)) => Field::Bound(dim, Side::Upper),

@@ -1,4 +1,4 @@
-//! The checks of `--check` on subscripts and substrings. `what` is `file:line: name`.
+//! The checks of `--check` on subscripts, substrings and addresses. `what` is `file:line: name`.
 
 use crate::pe::Pe;
 
@@ -25,6 +25,15 @@ pub fn check_substring(pe: &Pe, first: i64, last: i64, length: i64, what: &[u8])
         refuse(pe, what, format!("has the substring ({first}:{last}), outside its length {length}"));
     }
     first
+}
+
+/// Returns the address if it is not null.
+#[inline]
+pub fn check_address(pe: &Pe, address: i64, what: &[u8]) -> i64 {
+    if address == 0 {
+        refuse(pe, what, "is used, but is not allocated or associated".into());
+    }
+    address
 }
 
 #[cold]

@@ -7,6 +7,7 @@
 mod address;
 mod array;
 mod complex;
+mod memory;
 mod number;
 mod power;
 mod procedure;
@@ -22,6 +23,7 @@ pub use crate::{chars, zeroed};
 pub use address::{Readable, Writable};
 pub use array::Array;
 pub use complex::Complex;
+pub use memory::Memory;
 pub use number::{Element, Integer, Real};
 pub use power::{Power, Square};
 pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};

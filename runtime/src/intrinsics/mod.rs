@@ -1,4 +1,5 @@
 //! Fortran's intrinsic procedures and gfortran's extensions, as far as they are not compiled in line.
 
+pub(crate) mod allocation;
 pub mod math;
 pub mod system;

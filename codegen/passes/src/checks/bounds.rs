@@ -6,37 +6,51 @@ use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
     Arg, Callee, Descriptor, Effect, Expr, ExprKind, Field, Place, PrimaryMap, Program, Records, StmtKind,
-    Text, Type, Var, VarId, library,
+    Text, Type, Unit, Var, VarId, library,
 };
 
 pub fn bounds(program: &mut Program, sources: &Sources) {
     for unit in program.units.values_mut().filter(|unit| unit.flags.check) {
-        let checker = Checker { vars: &unit.vars, records: &program.records, sources };
-        visit::stmts_mut(&mut unit.body, &mut |stmt| {
-            match &stmt.kind {
-                StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) =>
-                {
-                    return;
-                }
-                _ => {}
-            }
-            for part in visit::parts_mut(stmt) {
-                visit::places_mut(part, &mut |place| checker.subscripts(place));
-            }
-            for part in visit::parts_mut(stmt) {
-                checker.substrings_in(part);
-            }
-            if let StmtKind::Call(call) = &mut stmt.kind {
-                call.args.iter_mut().for_each(|arg| checker.substring(arg));
-            }
-        });
+        bounds_of(unit, &program.records, sources, |_| true);
     }
+}
+
+/// How a message names a reference, if it is one that the user wrote.
+pub(crate) fn title(sources: &Sources, var: &Var, place: &Place, name: &str) -> Option<Arg> {
+    (!var.temporary && place.span != Span::default()).then(|| {
+        let (file, (line, _)) = (sources.origin(place.span), sources.line_column(place.span));
+        Arg::Text(Text::Literal(format!("{file}:{line}: `{name}`").into_bytes()))
+    })
+}
+
+/// Checks the references to some of a unit's variables.
+pub(crate) fn bounds_of(unit: &mut Unit, records: &Records, sources: &Sources, is_wanted: fn(&Var) -> bool) {
+    let checker = Checker { vars: &unit.vars, records, sources, is_wanted };
+    visit::stmts_mut(&mut unit.body, &mut |stmt| {
+        match &stmt.kind {
+            StmtKind::Call(call) if matches!(call.callee, Callee::Runtime(f) if f.effect == Effect::Communicate) =>
+            {
+                return;
+            }
+            _ => {}
+        }
+        for part in visit::parts_mut(stmt) {
+            visit::places_mut(part, &mut |place| checker.subscripts(place));
+        }
+        for part in visit::parts_mut(stmt) {
+            checker.substrings_in(part);
+        }
+        if let StmtKind::Call(call) = &mut stmt.kind {
+            call.args.iter_mut().for_each(|arg| checker.substring(arg));
+        }
+    });
 }
 
 struct Checker<'a> {
     vars: &'a PrimaryMap<VarId, Var>,
     records: &'a Records,
     sources: &'a Sources,
+    is_wanted: fn(&Var) -> bool,
 }
 
 fn long(kind: ExprKind) -> Expr {
@@ -44,13 +58,9 @@ fn long(kind: ExprKind) -> Expr {
 }
 
 impl Checker<'_> {
-    /// How a message names a reference, if it is one that the user wrote.
     fn title(&self, place: &Place, name: &str) -> Option<Arg> {
         let var = &self.vars[place.var];
-        (!var.temporary && place.span != Span::default()).then(|| {
-            let (file, (line, _)) = (self.sources.origin(place.span), self.sources.line_column(place.span));
-            Arg::Text(Text::Literal(format!("{file}:{line}: `{name}`").into_bytes()))
-        })
+        title(self.sources, var, place, name).filter(|_| (self.is_wanted)(var))
     }
 
     fn subscripts(&self, place: &mut Place) {

@@ -6,5 +6,6 @@ mod control;
 pub mod traps;
 
 pub use bounds::bounds;
+pub(crate) use bounds::{bounds_of, title};
 pub use clauses::{clauses, has_clauses};
 pub use control::{counters, recursion};

@@ -27,7 +27,7 @@ type Parts = HashMap<StmtId, (usize, Outlined)>;
 pub fn split_long_routines(program: &mut Program, analyses: &Analyses, tables: &mut Tables) {
     let is_long = |&id: &UnitId| {
         let unit = &program.units[id];
-        unit.flags.level >= 2 && !unit.has_records() && branches(&unit.body) > LONG
+        unit.flags.level >= 2 && !unit.has_records() && !unit.has_indirection() && branches(&unit.body) > LONG
     };
     let long: Vec<UnitId> = program.units.keys().filter(is_long).collect();
     if long.is_empty() || one_pe::has_hidden_names(program) {

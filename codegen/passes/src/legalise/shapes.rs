@@ -46,6 +46,7 @@ fn evaluate(unit: &mut Unit) -> Holders {
 fn name(field: Field) -> String {
     match field {
         Field::Base => "base".to_owned(),
+        Field::Present => "present".to_owned(),
         Field::ElementBytes => "len".to_owned(),
         Field::Bound(dim, side) => format!("{side:?}{}", dim + 1).to_lowercase(),
         Field::Stride(dim) => format!("stride{}", dim + 1),

@@ -29,7 +29,8 @@ impl Callees {
         let plain = small.filter_map(|(id, unit)| {
             let body = flow::without_returns(&unit.body);
             let is_simple = |var: VarId| match &unit.vars[var] {
-                Var { ty: Type::Char | Type::Record(_), .. } => false,
+                Var { ty: Type::Char | Type::Record(_), .. } | Var { optional: true, .. } => false,
+                Var { addressed: true, storage, .. } => matches!(storage, Storage::Area(..)),
                 Var { storage: Storage::Dummy | Storage::Area(..), .. } => true,
                 _ => is_local_scalar(unit, var),
             };

@@ -71,7 +71,7 @@ pub fn transform(program: &mut Program) -> Vec<Transformed> {
     for id in program.units.keys() {
         let unit = &mut program.units[id];
         // The transformations know only scalars and elements.
-        if unit.has_records() {
+        if unit.has_records() || unit.has_indirection() {
             continue;
         }
         // What traps must run as it is written, and in that order.

@@ -81,7 +81,8 @@ impl Privates {
 }
 
 pub fn is_local_scalar(unit: &Unit, var: VarId) -> bool {
-    matches!(unit.vars[var].storage, Storage::Local | Storage::Value) && !unit.vars[var].is_array()
+    let var = &unit.vars[var];
+    matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && !var.addressed
 }
 
 pub struct Scope<'u> {

@@ -10,6 +10,9 @@ macro_rules! guards_functions {
         /// As [`CHECK_SUBSCRIPT`]. It gives the first position.
         CHECK_SUBSTRING: Pure fn oxy_check_substring(first: i64, last: i64, length: i64, what: In[n]) -> i64 =
             bounds::check_substring(cx(), first, last, length, view(what, n));
+        /// As [`CHECK_SUBSCRIPT`]. It gives the address, which must not be null.
+        CHECK_ADDRESS: Pure fn oxy_check_address(address: i64, what: In[n]) -> i64 =
+            bounds::check_address(cx(), address, view(what, n));
         /// Ends the program over an integer division by zero.
         ZERO_DIVISOR: Stop fn oxy_zero_divisor(at: In[n]) = faults::zero_divisor(cx(), view(at, n));
         /// Ends the program over a `DO` loop whose step is zero.

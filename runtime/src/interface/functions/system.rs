@@ -156,6 +156,13 @@ macro_rules! system_functions {
             run_alone(cx());
             addresses::release(address)
         };
+        /// The next three are made by [`Dope`](crate::Dope). This one and the next give the value of `STAT`.
+        DOPE_ALLOCATE: Outside fn oxy_dope_allocate(
+            dope: InOut, element_bytes: i64, class: i64, bounds: Words[count], has_stat: Logical4, what: In[n]
+        ) -> i32 = allocation::allocate(cx(), dope, [element_bytes, class], bounds, has_stat != 0, view(what, n));
+        DOPE_DEALLOCATE: Outside fn oxy_dope_deallocate(dope: InOut, has_stat: Logical4, what: In[n]) -> i32 =
+            allocation::deallocate(cx(), dope, has_stat != 0, view(what, n));
+        DOPE_RELEASE: Outside fn oxy_dope_release(dope: InOut) = _ = allocation::release(dope);
         /// Gives every PE the address that PE 0 has.
         SHARED_LOC: Watch fn oxy_shared_loc(storage: In) -> i64 = addresses::shared_loc(io(), storage);
 

@@ -1,0 +1,75 @@
+//! `ALLOCATE` and `DEALLOCATE`, on gfortran's array descriptors. The storage is C's, so gfortran's code may free it.
+
+use crate::checks::bounds::refuse;
+use crate::os::c::{calloc, free};
+use crate::pe::Pe;
+use crate::variables;
+
+/// gfortran's values of `STAT`.
+const NOT_ALLOCATED: i32 = 1;
+const CANNOT_ALLOCATE: i32 = 5014;
+
+/// Gives the value of `STAT`. `bounds` has each dimension's two, and `what` is `file:line: name`.
+///
+/// # Safety
+/// The address must be that of a descriptor of that rank, or for a scalar that of one address.
+pub unsafe fn allocate(
+    pe: &Pe,
+    dope: *mut u8,
+    [element_bytes, class]: [i64; 2],
+    bounds: &[i64],
+    has_stat: bool,
+    what: &[u8],
+) -> i32 {
+    // SAFETY: the caller's promise.
+    let set = |word: usize, value: i64| unsafe { dope.cast::<i64>().add(word).write_unaligned(value) };
+    // SAFETY: the caller's promise.
+    if unsafe { dope.cast::<i64>().read_unaligned() } != 0 {
+        return if has_stat { CANNOT_ALLOCATE } else { refuse(pe, what, "is already allocated".into()) };
+    }
+    let dims = bounds.as_chunks::<2>().0;
+    let extent = |&[lower, upper]: &[i64; 2]| upper.saturating_sub(lower).saturating_add(1).max(0);
+    let bytes = dims.iter().map(extent).fold(element_bytes, i64::saturating_mul);
+    let address = calloc(bytes.max(1) as usize, 1);
+    if address.is_null() {
+        return if has_stat { CANNOT_ALLOCATE } else { variables::refuse(pe, bytes, what) };
+    }
+    set(0, address.expose_provenance() as i64);
+    let (mut stride, mut offset) = (1_i64, 0_i64);
+    for (number, dim) in dims.iter().enumerate() {
+        (5 + 3 * number..).zip([stride, dim[0], dim[1]]).for_each(|(word, value)| set(word, value));
+        (offset, stride) =
+            (offset.wrapping_sub(dim[0].wrapping_mul(stride)), stride.wrapping_mul(extent(dim)));
+    }
+    if !dims.is_empty() {
+        (1..).zip([offset, element_bytes, class, element_bytes]).for_each(|(word, value)| set(word, value));
+    }
+    0
+}
+
+/// Gives the value of `STAT`.
+///
+/// # Safety
+/// As for [`release`].
+pub unsafe fn deallocate(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
+    // SAFETY: the caller's promise.
+    match unsafe { release(dope) } {
+        true => 0,
+        false if has_stat => NOT_ALLOCATED,
+        false => refuse(pe, what, "cannot be deallocated, because it is not allocated".into()),
+    }
+}
+
+/// Says whether there was storage to free.
+///
+/// # Safety
+/// The descriptor's first word must be 0, or the address of a block from C's `malloc` which is not used again.
+pub unsafe fn release(dope: *mut u8) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let address = dope.cast::<usize>().read_unaligned();
+        dope.cast::<usize>().write_unaligned(0);
+        free(std::ptr::with_exposed_provenance_mut(address));
+        address != 0
+    }
+}
