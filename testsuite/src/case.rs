@@ -112,7 +112,7 @@ impl Case {
         let (folder, stats) = (work.join(grid), work.join(format!("{grid}.json")));
         fs::create_dir(&folder).expect("a folder to run in");
         let mut program = Command::new(work.join("prog"));
-        program.current_dir(folder).env("OXY_PES", grid).env("OXY_STATS", &stats);
+        program.current_dir(folder).env("OXY_PES", grid).env("OXY_SHARE", "always").env("OXY_STATS", &stats);
         let ran = process::run(&mut program, &fs::read(self.path.with_extension("in")).unwrap_or_default());
         let status = self.headers("status").first().map_or(Ok(0), |code| code.parse());
         ended_with(&ran, status.map_err(|_| "`status:` needs a number")?)?;

@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use oxyc_testsuite::process::{Ran, oxyc, run, succeed};
+use oxyc_testsuite::project::Project;
 use tempfile::TempDir;
 
 /// Builds `prog` from Fortran statements or directives, and C.
@@ -127,4 +128,39 @@ fn a_crash_in_foreign_code_keeps_the_output() {
         assert_eq!(ran.stdout, "so far\nfiled\n");
         assert_eq!(ran.stderr.matches("crashed on an invalid memory reference").count(), 1, "{}", ran.stderr);
     }
+}
+
+#[test]
+fn a_shared_loop_answers_each_question_before_it_reads_the_next() {
+    let source = "c$    LOOP SCATTER RING
+      do 20 i = 1, 1000
+      read (*, *, end=30) n
+      m = 0
+      do 10 k = 1, n
+   10 m = mod(31*m + k, 1009)
+   20 print '(i0)', m + 9
+   30 end
+";
+    let project = Project::new(&[("p.f", source)]);
+    let talk = "n=5; for i in 1 2 3 4; do echo $n; read n <&3; echo $n >> heard; done 3< answers";
+    let run = format!("mkfifo answers; ({talk}) | OXY_SHARE=always OXY_PES=3 timeout 60 ./p > answers");
+    assert_eq!(project.prints(&format!("oxyc -Werror p.f -o p; {run}; xargs < heard")), "331 155 788 769\n");
+}
+
+#[test]
+fn a_loop_too_light_for_stages_runs_as_written_unless_told() {
+    let source = "      k = 0
+c$    LOOP SPLIT RING
+      do 10 i = 1, 4000
+      if (sin(1.0*i) .gt. 0.5) k = k + 1
+   10 if (k .eq. 1000) last = i
+      print '(i0)', last
+      end
+";
+    let project = Project::new(&[("p.f", source)]);
+    let run = "OXY_PES=2 OXY_STATS=stats ./p; tr -d ' \\n' < stats | grep -o 'iterations...[0-9]*'";
+    let printed =
+        project.prints(&format!("oxyc -Werror p.f -o p; export OXY_SHARE=; {run}; OXY_SHARE=always; {run}"));
+    assert_eq!(printed, "3010\niterations\":[0\n3010\niterations\":[2000\n");
+    project.fails("OXY_SHARE=often OXY_PES=2 ./p", 2, "OXY_SHARE=\"often\" is not `always`");
 }

@@ -123,7 +123,7 @@ fn launcher(work: &Path, flags: &str, grid: &str) -> Command {
                 .map(|name| (name, "1")),
         );
     }
-    command.env("OXY_PES", grid);
+    command.env("OXY_PES", grid).env("OXY_SHARE", "always");
     command
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use oxyc_ir::{Stmt, StmtKind, UnitId};
+use oxyc_ir::{Stmt, StmtKind, UnitId, visit};
 
 use crate::cfg;
 use crate::effects::Effects;
@@ -25,19 +25,32 @@ const TRIPS: f64 = 50.0;
 /// For a loop with no count, which most often tries again until something holds.
 const TRIES: f64 = 8.0;
 const UNSEEN: f64 = 1000.0;
+const ENDLESS: f64 = 1e12;
 
 pub(super) struct Costs<'a, 'p> {
     effects: &'a Effects<'p>,
     units: RefCell<HashMap<UnitId, f64>>,
+    /// Whether what is not known is taken to be endless.
+    is_upper_bound: bool,
 }
 
 impl<'a, 'p> Costs<'a, 'p> {
     pub fn new(effects: &'a Effects<'p>) -> Self {
-        Costs { effects, units: RefCell::default() }
+        Costs { effects, units: RefCell::default(), is_upper_bound: false }
+    }
+
+    pub fn at_most(effects: &'a Effects<'p>) -> Self {
+        Costs { is_upper_bound: true, ..Costs::new(effects) }
     }
 
     pub fn of_block(&self, unit: UnitId, block: &[Stmt]) -> f64 {
-        weigh(block, &|stmt| self.of_stmt(unit, stmt))
+        let mut is_open = has_open_loop(block);
+        visit::stmts(block, &mut |stmt| {
+            is_open |= stmt.blocks().any(|inner| has_open_loop(inner));
+            is_open |= matches!(&stmt.kind, StmtKind::Call(call) if self.effects.calls.targets(unit, &call.callee).foreign);
+        });
+        let is_endless = self.is_upper_bound && (is_open || self.effects.calls.is_recursive(unit));
+        if is_endless { ENDLESS } else { weigh(block, &|stmt| self.of_stmt(unit, stmt)) }
     }
 
     /// Without its blocks or its callee.
@@ -83,4 +96,13 @@ pub(super) fn weigh(block: &[Stmt], own: &dyn Fn(&Stmt) -> f64) -> f64 {
         times * (own(stmt) + trips * stmt.blocks().map(|inner| weigh(inner, own)).sum::<f64>())
     };
     block.iter().zip(times).map(each).sum()
+}
+
+/// Whether a block itself has a loop whose length is not constant.
+fn has_open_loop(block: &[Stmt]) -> bool {
+    let is_open = |stmt: &Stmt| match &stmt.kind {
+        StmtKind::Do(counted) => cfg::constant_trips(counted).is_none(),
+        kind => matches!(kind, StmtKind::While(..)),
+    };
+    block.iter().any(is_open) || cfg::tangles(block).iter().any(|(_, loops)| *loops)
 }

@@ -70,6 +70,8 @@ pub struct Stages {
     /// Rough counts of an iteration's operations: all of them, and those of the lead and the commit.
     pub operations: f64,
     pub serial_operations: f64,
+    /// The most that sharing out can save on each, once the stages' own costs are paid.
+    pub most_gain: f64,
 }
 
 /// Whether stages may get round what the planner has found in a loop.
@@ -157,6 +159,17 @@ pub fn divide<'p>(
     let may_overshoot = may_overshoot || !exits.0.is_empty() && test.is_some();
     let tested =
         test.iter().flat_map(|test| &test.mod_ref.writes).filter_map(|&loc| instance.var_of(loc)).collect();
+    let overheads = [
+        (true, MARKING),
+        (!commit.regions.is_empty(), LOGGING * 5.0),
+        (kinds.output || kinds.input, TRANSFERRING),
+    ];
+    let overhead: f64 = overheads.iter().filter(|each| each.0).map(|each| each.1).sum();
+    let is_free =
+        lead.sequences.is_some() && commit.regions.is_empty() && exits.0.is_empty() && !kinds.output;
+    let most_gain = Costs::at_most(effects).of_block(unit, body.block)
+        - 2.0 * serial_operations
+        - if is_free { 0.0 } else { overhead };
     drop(body);
     let body = pruned.blocks_mut().next().map(std::mem::take).unwrap_or_default();
     Ok(Stages {
@@ -174,6 +187,7 @@ pub fn divide<'p>(
         is_traceless,
         operations,
         serial_operations,
+        most_gain,
     })
 }
 
@@ -259,6 +273,9 @@ fn choose(body: &Body, slicer: &Slicer, exits: &Exits) -> Result<(Lead, Commit),
 
 /// What logging a record and replaying it costs, in operations.
 const LOGGING: f64 = 20.0;
+/// What an iteration costs besides, and what more if it has input or output.
+const MARKING: f64 = 20.0;
+const TRANSFERRING: f64 = 300.0;
 const SLIGHT: f64 = 12.0;
 
 /// For deferred statements whose subscripts might run on into storage that the other stages touch, the conditions

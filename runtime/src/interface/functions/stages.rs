@@ -17,8 +17,8 @@
 
 #[macro_export]
 macro_rules! stages_functions { ($declare:ident) => { $declare! {
-        CHUNKS_BEGIN: Outside fn oxy_chunks_begin(site: i64, stages: i64, trips: i64, room: i64) =
-            chunks::begin(cx(), site, Stages::from_bits_retain(stages), trips, room);
+        CHUNKS_BEGIN: Outside fn oxy_chunks_begin(site: i64, stages: i64, trips: i64, room: i64, gain: i64) =
+            chunks::begin(cx(), site, Stages::from_bits_retain(stages), trips, room, gain);
         CHUNK_NEXT: Outside fn oxy_chunk_next(done: Out, count: Out) -> Logical4 = {
             let chunk = chunks::next(cx(), io());
             [done, count].into_iter().zip(chunk.unwrap_or_default()).for_each(|(place, value)| store(place, value));

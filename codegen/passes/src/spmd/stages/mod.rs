@@ -138,7 +138,13 @@ impl<'c, 'p> Chunks<'c, 'p> {
         };
         code.call(
             &rt::CHUNKS_BEGIN,
-            [number(site), number(this.flags().bits()), Arg::Value(trips.clone()), Arg::Value(room)],
+            [
+                number(site),
+                number(this.flags().bits()),
+                Arg::Value(trips.clone()),
+                Arg::Value(room),
+                number(stages.most_gain.min(1e9) as i64),
+            ],
         );
         let mut chunk = Code::new(code.span);
         chunk.when(Some(this.has_iterations()), |code| this.shared_part(&clobbered, code));

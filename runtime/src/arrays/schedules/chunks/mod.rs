@@ -17,7 +17,7 @@ use super::nest::tentative::Outcome;
 use super::{Nests, nest};
 use crate::interface::codes::{NestFlags, Stages};
 use crate::io::ahead::{self, Phase};
-use crate::io::{Io, tentative};
+use crate::io::{Io, share, tentative};
 use pace::Pace;
 use patience::Patience;
 
@@ -27,6 +27,9 @@ const MOST_ATTEMPTS: u32 = 4;
 const LONGEST_LOG: usize = 32 << 20;
 /// A loop with no count is taken to be stuck after this many trips, unless the clock decides.
 const MOST_TRIPS: i64 = 1 << 28;
+
+/// What it costs to start a chunk, in operations.
+const STARTING: i64 = 50_000;
 
 /// The loop that is running. Its iterations reach no other of its kind.
 pub(super) struct Chunks {
@@ -42,6 +45,7 @@ pub(super) struct Chunks {
     patience: Patience,
     /// By site, how many iterations ran last time.
     history: BTreeMap<i64, i64>,
+    always_shares: Option<bool>,
 }
 
 impl Chunks {
@@ -56,15 +60,33 @@ impl Chunks {
             pace: Pace::IDLE,
             patience: Patience::new(),
             history: BTreeMap::new(),
+            always_shares: None,
         }
     }
 }
 
-/// `room` is the most iterations for which the lead can keep what they start from.
-pub fn begin(cx: &Nests, site: i64, stages: Stages, trips: i64, room: i64) {
+/// `room` is the most iterations for which the lead can keep what they start from. Sharing out saves at most
+/// `gain` operations on each.
+pub fn begin(cx: &Nests, site: i64, stages: Stages, trips: i64, room: i64, gain: i64) {
     let own = &mut *cx.chunks.borrow_mut();
-    own.pace = Pace::new(cx, stages, trips, room, own.history.get(&site).copied());
+    let before = own.history.get(&site).copied();
+    let expected = before
+        .filter(|_| stages.intersects(Stages::MAY_LEAVE))
+        .map_or(trips, |before| trips.min(4 * before + 64));
+    let pays = expected.saturating_mul(gain) >= STARTING
+        || *own.always_shares.get_or_insert_with(|| always_shares(cx));
+    own.pace = Pace::new(cx, stages, trips, if pays { room } else { 0 }, before);
     (own.site, own.stages, own.done) = (site, stages, 0);
+}
+
+/// Whether `OXY_SHARE` asks for loops to be shared out even where that does not pay.
+fn always_shares(cx: &Nests) -> bool {
+    let word = || std::env::var_os("OXY_SHARE").unwrap_or_default().into_encoded_bytes();
+    match &share::bytes(cx, word)[..] {
+        b"" => false,
+        b"always" => true,
+        other => cx.fail(&format!("OXY_SHARE={:?} is not `always`", String::from_utf8_lossy(other))),
+    }
 }
 
 /// Starts the next chunk, and gives the iterations before it and its length. That may be 0.
