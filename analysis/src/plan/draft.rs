@@ -237,6 +237,7 @@ impl<'p> Draft<'_, 'p> {
         if self.is_optional() && !self.pays(&nest) {
             return Err(Refusal::Unfit);
         }
+        nest.deferred_bytes = self.deferred_bytes(&nest);
         let is_simple = |role: Role| !matches!(role, Role::Sum(_) | Role::Compared);
         let mut stamped_inside = false;
         visit::stmts(self.body(), &mut |stmt| {

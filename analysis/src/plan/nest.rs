@@ -42,6 +42,8 @@ pub struct Nest<'p> {
     pub deferred_arrays: Vec<Vec<VarId>>,
     /// The arrays of reals that only count, so that the serial result needs no order.
     pub counting_arrays: Vec<VarId>,
+    /// If the outer loop may be dealt out in blocks to make room for its terms: about how many bytes an iteration defers.
+    pub deferred_bytes: Option<Expr>,
     /// Scratch arrays.
     pub private: Vec<VarId>,
     /// What no section of `accesses` describes, and might reach other storage of a `COMMON` block.
@@ -232,7 +234,7 @@ impl Nest<'_> {
         accesses: impl Iterator<Item = &'n Access>,
     ) -> impl Iterator<Item = &'n Expr> {
         let sections = accesses.chain(&self.probes).flat_map(|access| access.section.exprs());
-        sections.chain(self.ranges.iter().flatten()).chain(&self.believed)
+        sections.chain(self.ranges.iter().flatten()).chain(&self.believed).chain(&self.deferred_bytes)
     }
 
     pub fn tentative(&self) -> Option<&oxyc_ir::Tentative> {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{Const, Float, ReduceOp, Stmt, StmtKind, Type, VarId, visit};
+use oxyc_ir::{Const, Expr, ExprKind, Float, ReduceOp, Stmt, StmtKind, Type, VarId, build, harmless, visit};
 
 use super::conflicts::Group;
 use super::draft::Draft;
-use super::nest::{Merge, Nest};
+use super::nest::{Merge, Nest, Placement, Role};
 use crate::footprint::Reference;
 use crate::instance::Instance;
+use crate::operands::loads;
 use crate::reduction::{Order, Update, other_terms};
 
 /// Whether a `REDUCE` names a sum: on a loop, on one inside it, or on one round it.
@@ -56,6 +57,43 @@ impl Draft<'_, '_> {
 
     fn may_reorder(&self, var: VarId) -> bool {
         self.instance.unit().flags.reorders_sums || is_named(self.instance, self.stmt, var)
+    }
+
+    /// See [`Nest::deferred_bytes`]. It is for a `SPLIT` loop that follows no data and writes nothing but sums and scratch.
+    pub(super) fn deferred_bytes(&self, nest: &Nest) -> Option<Expr> {
+        let (instance, footprint, root) = (self.instance, self.footprint, &nest.loops[0]);
+        let only_sums = nest
+            .accesses
+            .iter()
+            .all(|access| !access.writes || matches!(access.role, Role::Sum(_) | Role::Last));
+        let is_free = matches!(root.placement, Placement::Own(_))
+            && root.placement.is_split()
+            && nest.handler.is_none();
+        (is_free && only_sums && nest.loops.len() == 1).then_some(())?;
+        let is_deferred = |each: &&Reference| {
+            each.writes
+                && (root.merges.contains(&(each.var, Merge::Deferred))
+                    || nest.deferred_arrays.iter().any(|names| names.contains(&each.var)))
+        };
+        // It only guides speed, so it takes no value that might have to be fetched or checked.
+        let is_at_hand = |part: &Expr| {
+            let mut is_plain = loads(part).iter().all(|place| place.is_whole());
+            visit::exprs(visit::Part::Expr(part), &mut |inner| {
+                is_plain &= !matches!(inner.kind, ExprKind::Runtime(..))
+            });
+            is_plain
+        };
+        let bytes = |each: &Reference| {
+            let around = footprint.around(each.scope).take_while(|&scope| scope != self.root);
+            let ranges = around
+                .filter_map(|scope| footprint.range_of(scope))
+                .filter(|range| range.iter().all(is_at_hand));
+            let size = Expr::long(instance.unit().vars[each.var].ty.bytes() as i64);
+            ranges
+                .map(|range| build::trips(range.map(|part| harmless::expr(instance.unit(), &part))))
+                .fold(size, build::mul)
+        };
+        footprint.within(self.root).filter(is_deferred).map(bytes).reduce(build::add)
     }
 
     /// Whether a directive within an iteration may be round a deferred update of the outer loop. If that made a nest of

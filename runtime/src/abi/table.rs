@@ -5,7 +5,7 @@ use crate::arrays::coherence::region::{self, Storage};
 use crate::arrays::coherence::{index_arrays, redistribute, replicated};
 use crate::arrays::schedules::chunks::{self, records};
 use crate::arrays::schedules::nest::{shadows, sums};
-use crate::arrays::schedules::terms::Step;
+use crate::arrays::schedules::terms::{self, Pace, Step};
 use crate::arrays::schedules::{handler, merge, nest, replay};
 use crate::checks::touches::{Streams, Touch};
 use crate::checks::{bounds, faults};

@@ -6,11 +6,18 @@ c     grids: 1x2 2x2
       parameter (n = 4000, m = 2500)
       double complex z
       real w(n), s, big
+      integer last(m)
+c$    SINGLECOPY last(SPLIT RING)
       z = 0
 c$    LOOP SPLIT RING
       do 10 j = 1, m
       do 10 i = 1, n
    10 z = z + dcmplx(1d0 / (i + j), 0.1d0*i)
+c$    LOOP SPLIT RING
+      do 15 j = 1, m
+         last(j) = j
+      do 15 i = 1, n
+   15 z = z - dcmplx(0.1d0*j, 1d0 / (i + j))
       do 20 i = 1, n
    20 w(i) = 0
       s = 0

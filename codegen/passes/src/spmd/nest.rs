@@ -7,7 +7,7 @@ use oxyc_analysis::footprint::section::Section;
 use oxyc_analysis::operands::loads;
 use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
 use oxyc_ir::build::{self, Code};
-use oxyc_ir::{Arg, Block, Expr, Place, RuntimeFn, Type, VarId, visit};
+use oxyc_ir::{Arg, Block, Expr, ExprKind, Place, RuntimeFn, Type, VarId, visit};
 
 use super::needs::Needs;
 use super::running::{Running, Trial};
@@ -242,7 +242,15 @@ impl<'p> Lowerer<'_, '_, 'p> {
             match &each.placement {
                 Placement::Everywhere => {}
                 Placement::Own(distribution) => {
-                    code.call(&rt::NEST_CUT, [number(at), number(words::distribution(Some(*distribution)))])
+                    let mut cut = Expr::long(words::distribution(Some(*distribution)));
+                    if let Some(bytes) = nest.deferred_bytes.clone() {
+                        let args = [cut, build::trips(nest.ranges[0].clone()), bytes].map(Arg::Value);
+                        cut = Expr {
+                            ty: Type::LONG,
+                            kind: ExprKind::Runtime(&rt::SUMS_DISTRIBUTION, args.into()),
+                        };
+                    }
+                    code.call(&rt::NEST_CUT, [number(at), Arg::Value(cut)])
                 }
                 Placement::Follows(anchors) => {
                     for anchor in anchors {

@@ -40,7 +40,7 @@ pub fn mark_runs(nest: &Nest, at: usize, block: &mut Block) {
     visit::stmts(own.body(), &mut |stmt| is_stretch &= nest.number_of(stmt).is_none());
     if is_stretch {
         visit::rewrite(block, &mut |mut stmt, block| {
-            block.extend(deferral::lift_marks(&mut stmt, |_| true));
+            block.extend(deferral::lift_marks(&mut stmt));
             block.push(stmt);
         });
     }

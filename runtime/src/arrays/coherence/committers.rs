@@ -34,6 +34,7 @@ pub struct Committers {
     /// Where the first slice starts, and the length of each.
     slices: (i64, i64),
     exclusive: Runs,
+    longest_exclusive: (i64, i64),
     exclusive_bits: OnceCell<Bitmap>,
     /// Whether all that this PE adds to is exclusive.
     pub is_alone: bool,
@@ -74,10 +75,12 @@ impl Committers {
         let from = start + replicas.rank(me).unwrap_or(0) as i64 * width / unit;
         let kept = contested.intersect(&Runs::one(from, from + width / unit)).union(&exclusive);
         let totals = [shared.clone(), shared.minus(&kept)].map(|set| region.places_of(set));
+        let exclusive = exclusive.scaled(unit);
         Committers {
             storage: region.places_of(Runs::one(0, region.len())),
             slices: (start * unit, width),
-            exclusive: exclusive.scaled(unit),
+            longest_exclusive: exclusive.iter().max_by_key(|run| run.1 - run.0).unwrap_or_default(),
+            exclusive,
             exclusive_bits: OnceCell::new(),
             grid: cx.grid(),
             region,
@@ -112,7 +115,8 @@ impl Committers {
             self.exclusive.iter().for_each(|(start, end)| bits.insert(bit(start), bit(end)));
             bits
         });
-        move |offset| bits.contains(bit(offset))
+        let (start, end) = self.longest_exclusive;
+        move |offset| (offset.wrapping_sub(start) as u64) < (end - start) as u64 || bits.contains(bit(offset))
     }
 
     /// The PE that commits a contested element, and the first offset after it that may have another. There is none if

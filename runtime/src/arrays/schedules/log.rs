@@ -143,7 +143,7 @@ impl Log {
             return;
         }
         let mut sorted = Log::new(self.stamp_length);
-        for (stamp, bytes) in in_order([(&*self, self.count())]) {
+        for (stamp, bytes) in merged([(&*self, self.count())]) {
             sorted.begin_segment(stamp);
             sorted.append(bytes);
         }
@@ -170,16 +170,12 @@ impl Log {
     }
 }
 
-fn in_order<'l>(logs: impl IntoIterator<Item = (&'l Log, usize)>) -> Vec<(&'l [i64], &'l [u8])> {
+/// The stamps and bytes of so many of the first segments of each log, in serial order.
+pub fn merged<'l>(logs: impl IntoIterator<Item = (&'l Log, usize)>) -> Vec<(&'l [i64], &'l [u8])> {
     let mut all = Vec::new();
     logs.into_iter().for_each(|(log, count)| all.extend((0..count).map(|number| log.segment(number))));
     all.sort_by_key(|segment| segment.0);
     all
-}
-
-/// The bytes of so many of the first segments of each log, in serial order.
-pub fn merged<'l>(logs: impl IntoIterator<Item = (&'l Log, usize)>) -> impl Iterator<Item = &'l [u8]> {
-    in_order(logs).into_iter().map(|segment| segment.1)
 }
 
 #[cfg(test)]

@@ -81,6 +81,8 @@ macro_rules! spmd_functions {
         MERGE_TAKE: Outside fn oxy_merge_take(value: Out) =
             merge::take(cx(), |bytes| view_mut(value, bytes.len() as i64).copy_from_slice(bytes));
 
+        SUMS_DISTRIBUTION: Pure fn oxy_sums_distribution(split: i64, iterations: i64, bytes: i64) -> i64 =
+            terms::distribution(cx(), split, iterations, bytes);
         SUMS_OPEN: Outside fn oxy_sums_open(
             number: i64, axes: i64, merging: i64, is_batch: i64, stamp_length: i64, scalars: Words[count]
         ) -> Logical4 = {
@@ -97,7 +99,14 @@ macro_rules! spmd_functions {
             sums::with(cx(), number, |sums| sums.set_time(stamp));
         DEFER_TO_SCALAR: Outside fn oxy_defer_to_scalar(number: i64, scalar: i64, how: i64, terms: In, count: i64) = {
             let terms = view(terms, count * Step(how).bytes() as i64);
-            sums::with(cx(), number, |sums| sums.add_to_scalar(cx(), scalar as usize, Step(how), terms));
+            sums::with(cx(), number, |sums| sums.add_to_scalar(cx(), scalar as usize, Step(how), terms, None));
+        };
+        DEFER_STRAND: Outside fn oxy_defer_strand(
+            number: i64, scalar: i64, word: i64, rise: i64, each: i64, how: i64, terms: In, count: i64
+        ) = {
+            let terms = view(terms, count * Step(how).bytes() as i64);
+            let pace = Pace { word: word as usize, rise, width: each as usize * Step(how).bytes() };
+            sums::with(cx(), number, |sums| sums.add_to_scalar(cx(), scalar as usize, Step(how), terms, Some(pace)));
         };
         DEFER_TO_RUN: Outside fn oxy_defer_to_run(address: i64, stride: i64, how: i64, terms: In, count: i64) = {
             let terms = view(terms, count * Step(how).bytes() as i64);

@@ -1,6 +1,7 @@
 //! The calls that say when a loop's terms are made.
 
-use oxyc_ir::{Arg, Block, Call, Callee, RuntimeFn, Stmt, StmtKind, visit};
+use oxyc_analysis::operands::loads;
+use oxyc_ir::{Arg, Block, Call, Callee, Do, RuntimeFn, Stmt, StmtKind, visit};
 
 use crate::spmd::runtime as rt;
 
@@ -23,17 +24,26 @@ pub fn remove_calls(block: &mut Block, function: &'static RuntimeFn, number: usi
     });
 }
 
-/// Takes from the start of a `DO` loop's body the marks for some loops' sums. Gives code that makes them for its
-/// first iteration, to stand before it.
-pub fn lift_marks(stmt: &mut Stmt, is_wanted: impl Fn(usize) -> bool) -> Block {
+pub fn is_any_mark(stmt: &Stmt) -> bool {
+    loop_of(stmt, &rt::SUMS_TIME).is_some()
+}
+
+/// If each iteration of a loop starts with a mark for some sums: the word of its stamp that goes with the loop's variable.
+pub fn rising_word(counted: &Do, number: usize) -> Option<usize> {
+    let mark = counted.body.iter().take_while(|stmt| is_any_mark(stmt)).find(|stmt| is_mark(stmt, number))?;
+    let StmtKind::Call(Call { args, .. }) = &mark.kind else { return None };
+    let Some(Arg::Words(words)) = args.last() else { return None };
+    words.iter().position(|word| loads(word).iter().any(|place| place.var == counted.var))
+}
+
+/// Takes the marks from the start of a `DO` loop's body. Gives them as they are in its first iteration, to stand before it.
+pub fn lift_marks(stmt: &mut Stmt) -> Block {
     let StmtKind::Do(counted) = &mut stmt.kind else { return Block::new() };
-    let leading = counted.body.iter().take_while(|stmt| loop_of(stmt, &rt::SUMS_TIME).is_some()).count();
-    let is_lifted = |stmt: &mut Stmt| loop_of(stmt, &rt::SUMS_TIME).is_some_and(&is_wanted);
-    let mut lifted = Block::from_iter(counted.body.extract_if(..leading, is_lifted));
-    let (index, first) = (counted.var, &counted.start);
+    let leading = counted.body.iter().take_while(|stmt| is_any_mark(stmt)).count();
+    let mut lifted = Block::from_iter(counted.body.drain(..leading));
     visit::block_exprs_mut(&mut lifted, &mut |expr| {
-        if expr.as_var() == Some(index) {
-            *expr = first.clone();
+        if expr.as_var() == Some(counted.var) {
+            *expr = counted.start.clone();
         }
     });
     lifted

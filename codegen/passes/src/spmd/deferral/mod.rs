@@ -6,6 +6,8 @@
 mod buffers;
 mod marks;
 mod steps;
+mod strips;
+mod updates;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -19,7 +21,7 @@ use oxyc_ir::{
 pub use steps::Target;
 
 use super::runtime as rt;
-use buffers::Rewriter;
+use buffers::Buffers;
 
 /// A loop whose second version is still to be made.
 pub struct Deferral {
@@ -91,7 +93,7 @@ impl Versions<'_, '_> {
         build::relabel(unit, &mut deferring);
         marks::remove_calls(direct, &rt::SUMS_TIME, *number);
         marks::remove_calls(&mut deferring, &rt::SUMS_SET, *number);
-        self.rewriter(unit, &task, &mut deferring).marked(deferring)
+        self.buffers(unit, &task, &mut deferring).marked(deferring)
     }
 
     /// The unit of the program whose variables and effects a unit has.
@@ -100,7 +102,7 @@ impl Versions<'_, '_> {
     }
 
     /// Has a block call the versions of its callees, and gives what rewrites its own updates.
-    fn rewriter<'u>(&mut self, unit: &'u mut Unit, task: &Task, block: &mut Block) -> Rewriter<'u> {
+    fn buffers<'u>(&mut self, unit: &'u mut Unit, task: &Task, block: &mut Block) -> Buffers<'u> {
         let mut calls = HashSet::<StmtId>::new();
         visit::stmts_mut(block, &mut |stmt| {
             if let StmtKind::Call(call) = &mut stmt.kind
@@ -112,7 +114,7 @@ impl Versions<'_, '_> {
         });
         let vars = self.effects.program.units[self.origin(task.unit)].vars.keys();
         let targets = vars.filter_map(|var| Some((var, self.target(task, var)?))).collect();
-        Rewriter::new(unit, task.number, targets, calls)
+        Buffers::new(unit, task.number, targets, calls)
     }
 
     fn target(&self, task: &Task, var: VarId) -> Option<Target> {
@@ -155,7 +157,7 @@ impl Versions<'_, '_> {
         self.origins.push(self.origin(task.unit));
         self.made.push(unit.clone());
         let mut body = std::mem::take(&mut unit.body);
-        unit.body = self.rewriter(&mut unit, &task, &mut body).stretch(body);
+        unit.body = self.buffers(&mut unit, &task, &mut body).stretch(body);
         self.made[at] = unit;
         id
     }

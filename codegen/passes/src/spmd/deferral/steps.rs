@@ -19,6 +19,29 @@ pub struct Step {
     /// As the runtime takes it.
     pub code: i64,
     pub term: Expr,
+    /// Whether the type of the term holds any total.
+    is_exact: bool,
+}
+
+impl Step {
+    /// A term with which a step like this changes nothing, if there is one.
+    pub fn idle_term(&self) -> Option<Expr> {
+        let is_plain = self.code < op::RESUMES && self.is_exact;
+        (is_plain && self.code % op::KIND == op::SUM).then(|| negative_zero(self.term.ty))
+    }
+}
+
+/// Whether steps differ only in their terms.
+pub fn are_alike(steps: &[Step]) -> bool {
+    steps.iter().all(|step| step.code == steps[0].code)
+}
+
+fn negative_zero(ty: Type) -> Expr {
+    let zero = Float(-0.0);
+    Expr::constant(
+        ty,
+        if matches!(ty, Type::Complex(_)) { Const::Complex(zero, zero) } else { Const::Real(zero) },
+    )
 }
 
 /// The place that a statement adds to or multiplies, and the steps in their order.
@@ -42,7 +65,11 @@ pub fn of(stmt: &Stmt) -> Option<(&Place, Vec<Step>)> {
         let flags =
             op::RESUMES * i64::from(std::mem::replace(&mut resumes, pauses)) + op::PAUSES * i64::from(pauses);
         let kind = if matches!(term.ty, Type::Complex(_)) { op::COMPLEX } else { op::REAL };
-        Step { code: action + op::KIND * kind + op::BYTES * term.ty.bytes() as i64 + flags, term }
+        Step {
+            code: action + op::KIND * kind + op::BYTES * term.ty.bytes() as i64 + flags,
+            is_exact: term.ty.bytes() >= value.ty.bytes(),
+            term,
+        }
     };
     Some((place, operations.into_iter().enumerate().map(step).collect()))
 }
@@ -53,13 +80,7 @@ fn add_operations(value: &Expr, place: &Place, operations: &mut Vec<(i64, Expr)>
             add_operations(inner, place, operations);
             if value.ty.bytes() < inner.ty.bytes() {
                 // Adding -0 in the shorter kind does nothing but round.
-                let zero = Float(-0.0);
-                let zero = if matches!(value.ty, Type::Complex(_)) {
-                    Const::Complex(zero, zero)
-                } else {
-                    Const::Real(zero)
-                };
-                operations.push((op::SUM, Expr::constant(value.ty, zero)));
+                operations.push((op::SUM, negative_zero(value.ty)));
             }
         }
         ExprKind::Binary(operator, a, b) => {

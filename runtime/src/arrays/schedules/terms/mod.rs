@@ -1,6 +1,7 @@
 //! Sums and products that keep their serial order. The PEs work out the *terms* in parallel and log them. In a
 //! [round](rounds), each total's terms come together on one PE, which makes the updates in the order of their stamps.
 
+mod braid;
 mod rounds;
 mod steps;
 mod stream;
@@ -9,20 +10,32 @@ mod tests;
 
 use std::rc::Rc;
 
+pub use braid::Pace;
 pub use steps::Step;
-use steps::{Targets, Update};
+use steps::{Sifted, Targets, Update};
 use stream::{Clock, Stream, Totals};
 
 use super::log::Log;
 use crate::arrays::coherence::committers::Committers;
 use crate::grid::Team;
+use crate::interface::codes::PER_BLOCK_LENGTH;
 use crate::pe::Pe;
 
 /// The most bytes of terms that wait on a PE, or that one round brings to it.
 const ROOM: usize = 32 << 20;
-/// Where the PEs' iterations alternate, none gains from working far ahead. So the terms stay in the cache.
-const ALTERNATING_ROOM: usize = 256 << 10;
+/// Where the PEs' iterations alternate, none gains from working far ahead.
+const ALTERNATING_ROOM: usize = 2 << 20;
+/// An array's terms are added as fast as memory gives them, so they should stay in the cache.
+const CACHED_ROOM: usize = 256 << 10;
 const LEAST_ROOM: usize = 16 << 10;
+
+/// The distribution for a `SPLIT` loop that follows no data. If its terms would not fit, each PE would have to wait for
+/// all before it, so the iterations are dealt out in blocks. `bytes` are those of one iteration's terms.
+pub fn distribution(pe: &Pe, split: i64, iterations: i64, bytes: i64) -> i64 {
+    let share = iterations / pe.team(split as u8).len() as i64;
+    let block = (CACHED_ROOM as i64 / 2 / bytes.max(1)).max(1);
+    if share.saturating_mul(bytes) > ROOM as i64 { split + PER_BLOCK_LENGTH * block } else { split }
+}
 
 /// How the PEs run a loop.
 pub struct Course {
@@ -52,8 +65,8 @@ pub struct Sums {
     is_open: bool,
     /// Whether a PE has left the loop, so that nothing needs the totals.
     is_void: bool,
-    /// Listed terms on their way to [`Stream::apply`].
-    pairs: Vec<u8>,
+    /// Room for [`Sifted::left`].
+    left: Vec<usize>,
 }
 
 impl Sums {
@@ -74,10 +87,15 @@ impl Sums {
             room: ROOM,
             is_open: false,
             is_void: false,
-            pairs: Vec::new(),
+            left: Vec::new(),
         };
-        if sums.relay().is_none() || sums.streams.len() > scalars {
-            let most = if sums.course.stretches.is_some() { ROOM } else { ALTERNATING_ROOM };
+        let has_arrays = sums.streams.len() > scalars;
+        if sums.relay().is_none() || has_arrays {
+            let most = match sums.course.stretches {
+                Some(_) => ROOM,
+                None if has_arrays => CACHED_ROOM,
+                None => ALTERNATING_ROOM,
+            };
             sums.room = (ROOM / sums.course.team.len()).clamp(LEAST_ROOM, most);
         }
         sums
@@ -127,11 +145,11 @@ impl Sums {
     }
 
     #[inline]
-    pub fn add_to_scalar(&mut self, pe: &Pe, scalar: usize, step: Step, terms: &[u8]) {
+    pub fn add_to_scalar(&mut self, pe: &Pe, scalar: usize, step: Step, terms: &[u8], pace: Option<Pace>) {
         let slot = if self.course.is_batch { self.clock.stamp[0] as usize } else { 0 };
         let (to, stream) = (self.committer_of_scalar(pe, scalar, slot), &mut self.streams[scalar]);
         let targets = Targets::Run { first: (slot * stream.size) as i64, stride: 0 };
-        stream.defer(&mut self.clock, to, Update { step, targets, terms });
+        stream.defer(&mut self.clock, to, Update { step, targets, terms }, pace);
         self.check_room(pe, step);
     }
 
@@ -177,8 +195,8 @@ impl Sums {
             let part = terms.split_off(..count.min(left) * step.bytes()).unwrap_or_default();
             let update = Update { step, targets: Targets::Run { first, stride }, terms: part };
             match way {
-                (true, _) if self.course.is_in_order => stream.apply(pe, [update]),
-                (_, Some(to)) => stream.defer(&mut self.clock, to, update),
+                (true, _) if self.course.is_in_order => stream.apply(pe, step, update, count.min(left)),
+                (_, Some(to)) => stream.defer(&mut self.clock, to, update, None),
                 (_, None) => {}
             }
             first += count.min(left) as i64 * stride;
@@ -187,54 +205,44 @@ impl Sums {
     }
 
     /// Takes a term for each of a list of addresses.
-    pub fn add_to_list(&mut self, pe: &Pe, mut addresses: &[i64], step: Step, mut terms: &[u8]) {
-        while let Some(&first) = addresses.first() {
-            let count = match (self.array_at(first as usize), step.bytes()) {
-                (None, _) => 1,
-                (Some(array), 4) => self.add_in_array::<4>(pe, array, addresses, step, terms),
-                (Some(array), 8) => self.add_in_array::<8>(pe, array, addresses, step, terms),
-                (Some(array), _) => self.add_in_array::<16>(pe, array, addresses, step, terms),
-            };
-            (addresses, terms) = (&addresses[count..], &terms[count * step.bytes()..]);
+    pub fn add_to_list(&mut self, pe: &Pe, addresses: &[i64], step: Step, terms: &[u8]) {
+        let mut left = std::mem::take(&mut self.left);
+        let first = addresses.first().and_then(|&first| self.array_at(first as usize));
+        match first.filter(|_| self.course.is_in_order) {
+            Some((number, committers, start)) => {
+                let is_due = committers.exclusive_test();
+                let sifted = Sifted { addresses, terms, origin: start as i64, is_due, left: &mut left };
+                self.streams[number].apply(pe, step, sifted, addresses.len());
+            }
+            None => left.extend(0..addresses.len()),
         }
+        for at in left.drain(..) {
+            self.add_to_element(
+                pe,
+                addresses[at] as usize,
+                step,
+                &terms[at * step.bytes()..][..step.bytes()],
+            );
+        }
+        self.left = left;
         self.check_room(pe, step);
     }
 
-    /// Takes terms for as long as they are for one array, and gives their number.
-    fn add_in_array<const SIZE: usize>(
-        &mut self,
-        pe: &Pe,
-        (number, committers, start): (usize, Rc<Committers>, usize),
-        addresses: &[i64],
-        step: Step,
-        terms: &[u8],
-    ) -> usize {
-        let (stream, is_exclusive) = (&mut self.streams[number], committers.exclusive_test());
-        let (last, mut count, mut ready) = (committers.storage.bytes() - stream.size, 0, 0);
-        self.pairs.resize(self.pairs.len().max((addresses.len() + 1) * (8 + SIZE)), 0);
-        for (&address, term) in addresses.iter().zip(terms.as_chunks::<SIZE>().0) {
-            let offset = (address as usize).wrapping_sub(start);
-            if offset > last {
-                break;
-            }
-            let pair = &mut self.pairs[ready..ready + 8 + SIZE];
-            pair[..8].copy_from_slice(&offset.to_ne_bytes());
-            pair[8..].copy_from_slice(term);
-            count += 1;
-            let to = match is_exclusive(offset as i64) {
-                true if self.course.is_in_order => {
-                    ready += 8 + SIZE;
-                    continue;
-                }
-                true => Some(pe.me()),
-                false => committers.of_contested(offset as i64).0,
-            };
-            if let Some(to) = to {
-                stream.defer(&mut self.clock, to, Update { step, targets: Targets::Listed, terms: pair });
-            }
+    #[inline]
+    fn add_to_element(&mut self, pe: &Pe, address: usize, step: Step, term: &[u8]) {
+        let Some((number, committers, start)) = self.array_at(address) else { return };
+        let (stream, offset, mut pair) = (&mut self.streams[number], (address - start) as i64, [0; 24]);
+        pair[..8].copy_from_slice(&offset.to_ne_bytes());
+        pair[8..8 + term.len()].copy_from_slice(term);
+        let update = Update { step, targets: Targets::Listed, terms: &pair[..8 + term.len()] };
+        let to = match committers.exclusive_test()(offset) {
+            true if self.course.is_in_order => return stream.apply(pe, step, update, 1),
+            true => Some(pe.me()),
+            false => committers.of_contested(offset).0,
+        };
+        if let Some(to) = to {
+            stream.defer(&mut self.clock, to, update, None);
         }
-        stream.apply(pe, [Update { step, targets: Targets::Listed, terms: &self.pairs[..ready] }]);
-        count
     }
 
     pub fn is_full(&self) -> bool {

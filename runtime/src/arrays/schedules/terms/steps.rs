@@ -22,7 +22,7 @@ pub enum Targets {
 /// A real or complex value of either kind, in the middle of an update that mixes kinds.
 pub type Carry = [f64; 2];
 
-trait Number: Copy {
+pub trait Number: Copy {
     const SIZE: usize = size_of::<Self>();
     fn load(bytes: &[u8]) -> Self;
     fn store(self, bytes: &mut [u8]);
@@ -127,34 +127,38 @@ impl Update<'_> {
     pub fn count(&self) -> usize {
         self.terms.len() / (self.step.bytes() + if self.targets == Targets::Listed { 8 } else { 0 })
     }
+}
 
+impl Step {
     /// `size` is that of a total.
-    pub fn apply(&self, totals: &mut [u8], size: usize, carry: &mut Carry) {
-        match (self.step.operator().is_complex(), size, self.step.bytes()) {
-            (false, 4, 4) => self.in_types::<f32, f32>(totals, carry),
-            (false, 4, _) => self.in_types::<f32, f64>(totals, carry),
-            (false, _, 4) => self.in_types::<f64, f32>(totals, carry),
-            (false, _, _) => self.in_types::<f64, f64>(totals, carry),
-            (true, 8, 8) => self.in_types::<[f32; 2], [f32; 2]>(totals, carry),
-            (true, 8, _) => self.in_types::<[f32; 2], [f64; 2]>(totals, carry),
-            (true, _, 8) => self.in_types::<[f64; 2], [f32; 2]>(totals, carry),
-            (true, _, _) => self.in_types::<[f64; 2], [f64; 2]>(totals, carry),
+    pub fn apply(self, terms: impl Terms, totals: &mut [u8], size: usize, carry: &mut Carry) {
+        match (self.operator().is_complex(), size, self.bytes()) {
+            (false, 4, 4) => self.in_types::<f32, f32>(terms, totals, carry),
+            (false, 4, _) => self.in_types::<f32, f64>(terms, totals, carry),
+            (false, _, 4) => self.in_types::<f64, f32>(terms, totals, carry),
+            (false, _, _) => self.in_types::<f64, f64>(terms, totals, carry),
+            (true, 8, 8) => self.in_types::<[f32; 2], [f32; 2]>(terms, totals, carry),
+            (true, 8, _) => self.in_types::<[f32; 2], [f64; 2]>(terms, totals, carry),
+            (true, _, 8) => self.in_types::<[f64; 2], [f32; 2]>(terms, totals, carry),
+            (true, _, _) => self.in_types::<[f64; 2], [f64; 2]>(terms, totals, carry),
         }
     }
 
-    fn in_types<Total: Number, Term: Number>(&self, totals: &mut [u8], carry: &mut Carry) {
-        let (step, action) = (self.step, self.step.operator().action());
+    fn in_types<Total: Number, Term: Number>(self, terms: impl Terms, totals: &mut [u8], carry: &mut Carry) {
+        let (step, action) = (self, self.operator().action());
         let convert = |total: Total| Term::rounded(total.widened());
         if step.operator().0 == step.0 && action == op::SUM {
             return match Total::SIZE == Term::SIZE {
-                true => self.each(totals, Total::plus),
-                false => self.each(totals, |total, term| Total::rounded(convert(total).plus(term).widened())),
+                true => terms.each(totals, Total::plus),
+                false => {
+                    terms.each(totals, |total, term| Total::rounded(convert(total).plus(term).widened()))
+                }
             };
         }
         if step.operator().0 == step.0 && action == op::PRODUCT && Total::SIZE == Term::SIZE {
-            return self.each(totals, Total::times);
+            return terms.each(totals, Total::times);
         }
-        self.each(totals, |total: Total, term: Term| {
+        terms.each(totals, |total: Total, term: Term| {
             let so_far = if step.0 & op::RESUMES != 0 { Term::rounded(*carry) } else { convert(total) };
             *carry = match action {
                 op::SUM => so_far.plus(term),
@@ -165,13 +169,45 @@ impl Update<'_> {
             if step.pauses() { total } else { Total::rounded(*carry) }
         });
     }
+}
 
+/// Terms, each for one of some totals.
+pub trait Terms {
+    fn each<Total: Number, Term: Number>(self, totals: &mut [u8], act: impl FnMut(Total, Term) -> Total);
+}
+
+/// Terms with the addresses of their elements, of which only some are to be applied now.
+pub struct Sifted<'a, F> {
+    pub addresses: &'a [i64],
+    pub terms: &'a [u8],
+    /// The address of the totals.
+    pub origin: i64,
+    /// Whether the terms for an offset are.
+    pub is_due: F,
+    /// Gets the positions of the others.
+    pub left: &'a mut Vec<usize>,
+}
+
+impl<F: Fn(i64) -> bool> Terms for Sifted<'_, F> {
     #[inline(always)]
-    fn each<Total: Number, Term: Number>(
-        &self,
-        totals: &mut [u8],
-        mut act: impl FnMut(Total, Term) -> Total,
-    ) {
+    fn each<Total: Number, Term: Number>(self, totals: &mut [u8], mut act: impl FnMut(Total, Term) -> Total) {
+        for (at, (address, term)) in
+            self.addresses.iter().zip(self.terms.chunks_exact(Term::SIZE)).enumerate()
+        {
+            let offset = address.wrapping_sub(self.origin);
+            if (self.is_due)(offset) {
+                let place = &mut totals[offset as usize..][..Total::SIZE];
+                act(Total::load(place), Term::load(term)).store(place);
+            } else {
+                self.left.push(at);
+            }
+        }
+    }
+}
+
+impl Terms for Update<'_> {
+    #[inline(always)]
+    fn each<Total: Number, Term: Number>(self, totals: &mut [u8], mut act: impl FnMut(Total, Term) -> Total) {
         let terms = self.terms.chunks_exact(Term::SIZE).map(Term::load);
         let mut change = |place: &mut [u8], term: Term| act(Total::load(place), term).store(place);
         match self.targets {
@@ -206,8 +242,8 @@ mod tests {
         let (mut total, mut carry) = (1.0_f32.to_ne_bytes(), Carry::default());
         for (flag, term) in [(op::PAUSES, 1e10_f64), (op::RESUMES, -1e10)] {
             let targets = Targets::Run { first: 0, stride: 0 };
-            Update { step: Step(double + flag), targets, terms: &term.to_ne_bytes() }
-                .apply(&mut total, 4, &mut carry);
+            let step = Step(double + flag);
+            step.apply(Update { step, targets, terms: &term.to_ne_bytes() }, &mut total, 4, &mut carry);
         }
         assert_eq!(f32::from_ne_bytes(total), 1.0);
     }

@@ -1,11 +1,12 @@
 //! The deferred updates of one scalar or array, in a log for each PE that is to commit some.
 //!
-//! A segment holds the step and the targets of an [`Update`], and then its terms.
+//! A segment holds the step and the targets of an [`Update`], the [`Pace`] of a strand, and then its terms.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::steps::{Carry, Step, Targets, Update};
+use super::braid::{Braid, Pace};
+use super::steps::{Carry, Step, Targets, Terms, Update};
 use crate::arrays::coherence::committers::Committers;
 use crate::arrays::schedules::log::{self, Log};
 use crate::os::traps;
@@ -13,7 +14,7 @@ use crate::pe::Pe;
 
 /// The stride that stands for [`Targets::Listed`] in a segment.
 const LISTED: i64 = i64::MIN;
-const HEADER: usize = 24;
+const HEADER: usize = 32;
 
 pub enum Totals {
     /// A scalar's value, or in a batch its value for each of the outer iterations.
@@ -26,6 +27,7 @@ pub struct Stream {
     /// The size of a total.
     pub size: usize,
     carry: Carry,
+    braid: Braid,
     /// By the PE that commits them.
     outboxes: BTreeMap<usize, Outbox>,
 }
@@ -49,43 +51,29 @@ pub struct Clock {
 
 impl Stream {
     pub fn new(totals: Totals, size: usize) -> Stream {
-        Stream { totals, size, carry: Carry::default(), outboxes: BTreeMap::new() }
+        Stream { totals, size, carry: Carry::default(), braid: Braid::default(), outboxes: BTreeMap::new() }
     }
 
+    /// `pace` is that of a strand.
     #[inline]
-    pub fn defer(&mut self, clock: &mut Clock, committer: usize, Update { step, targets, terms }: Update) {
+    pub fn defer(&mut self, clock: &mut Clock, committer: usize, update: Update, pace: Option<Pace>) {
         let outbox =
             self.outboxes.entry(committer).or_insert_with(|| Outbox { log: clock.new_log(), open: None });
-        let before = outbox.log.size();
-        if outbox.open != Some((clock.moment, step, targets)) {
-            let (first, stride) =
-                if let Targets::Run { first, stride } = targets { (first, stride) } else { (0, LISTED) };
+        let (before, form) = (outbox.log.size(), Some((clock.moment, update.step, update.targets)));
+        if outbox.open != form || pace.is_some() {
             outbox.log.begin_segment(&clock.stamp);
-            outbox.log.append([step.0, first, stride].map(i64::to_ne_bytes).as_flattened());
-            outbox.open = matches!(stride, 0 | LISTED).then_some((clock.moment, step, targets));
+            outbox.log.append(encode(&update, pace).as_flattened());
+            let can_grow = matches!(update.targets, Targets::Listed | Targets::Run { stride: 0, .. });
+            outbox.open = form.filter(|_| can_grow && pace.is_none());
         }
-        outbox.log.append(terms);
+        outbox.log.append(update.terms);
         clock.held += outbox.log.size() - before;
     }
 
-    /// Makes updates on this PE's totals.
-    pub fn apply<'u>(&mut self, pe: &Pe, updates: impl IntoIterator<Item = Update<'u>>) {
-        let (size, carry) = (self.size, &mut self.carry);
-        let apply = |totals: &mut [u8]| {
-            for update in updates {
-                if pe.trace.is_counting() {
-                    pe.trace.work(update.count());
-                }
-                update.apply(totals, size, carry);
-            }
-        };
-        // These are the program's own operations.
-        traps::resume();
-        match &mut self.totals {
-            Totals::Scalar(totals) => apply(totals),
-            Totals::Array(committers) => committers.storage.update(apply),
-        }
-        traps::suspend();
+    /// Makes `count` updates on this PE's totals.
+    pub fn apply(&mut self, pe: &Pe, step: Step, terms: impl Terms, count: usize) {
+        count_work(pe, count);
+        self.totals.change(|totals| step.apply(terms, totals, self.size, &mut self.carry));
     }
 
     /// Puts the segments in serial order, on a PE whose iterations were not.
@@ -114,7 +102,21 @@ impl Stream {
         let (mut outboxes, mut received) = (std::mem::take(&mut self.outboxes), clock.new_log());
         senders.iter().for_each(|&from| received.receive(pe, from));
         let own = outboxes.get(&pe.me()).map(|own| (&own.log, own.log.count_until(horizon)));
-        self.apply(pe, log::merged(own.into_iter().chain([(&received, received.count())])).map(decode));
+        let segments = log::merged(own.into_iter().chain([(&received, received.count())]));
+        self.totals.change(|totals| {
+            let mut apply = |update: Update| {
+                count_work(pe, update.count());
+                update.step.apply(update, totals, self.size, &mut self.carry)
+            };
+            for (stamp, segment) in segments {
+                self.braid.take_until(stamp).into_iter().for_each(&mut apply);
+                match decode(segment) {
+                    (update, Some(pace)) => self.braid.add(stamp, pace, update),
+                    (update, None) => apply(update),
+                }
+            }
+            self.braid.take_until(horizon).into_iter().for_each(apply);
+        });
         clock.recycle(received);
         for outbox in outboxes.values_mut() {
             clock.held -= outbox.log.size();
@@ -127,10 +129,30 @@ impl Stream {
 
     /// Forgets the terms that are left.
     pub fn clear(&mut self, clock: &mut Clock) {
+        self.braid.clear();
         for outbox in std::mem::take(&mut self.outboxes).into_values().rev() {
             clock.held -= outbox.log.size();
             clock.recycle(outbox.log);
         }
+    }
+}
+
+impl Totals {
+    /// Lends them to `work`, whose arithmetic is the program's own and may trap.
+    fn change(&mut self, work: impl FnOnce(&mut [u8])) {
+        traps::resume();
+        match self {
+            Totals::Scalar(totals) => work(totals),
+            Totals::Array(committers) => committers.storage.update(work),
+        }
+        traps::suspend();
+    }
+}
+
+#[inline]
+fn count_work(pe: &Pe, updates: usize) {
+    if pe.trace.is_counting() {
+        pe.trace.work(updates);
     }
 }
 
@@ -145,9 +167,19 @@ impl Clock {
 }
 
 #[inline]
-fn decode(segment: &[u8]) -> Update<'_> {
+fn encode(update: &Update, pace: Option<Pace>) -> [[u8; 8]; HEADER / 8] {
+    let (first, stride) =
+        if let Targets::Run { first, stride } = update.targets { (first, stride) } else { (0, LISTED) };
+    let Pace { word, rise, width } = pace.unwrap_or(Pace { word: 0, rise: 0, width: 0 });
+    [update.step.0 | (word as i64) << 16 | (width as i64) << 32, first, stride, rise].map(i64::to_ne_bytes)
+}
+
+#[inline]
+fn decode(segment: &[u8]) -> (Update<'_>, Option<Pace>) {
     let (header, terms) = segment.split_at(HEADER);
-    let [step, first, stride] = std::array::from_fn(|word| i64::from_ne_bytes(header.as_chunks().0[word]));
+    let [form, first, stride, rise] =
+        std::array::from_fn(|word| i64::from_ne_bytes(header.as_chunks().0[word]));
     let targets = if stride == LISTED { Targets::Listed } else { Targets::Run { first, stride } };
-    Update { step: Step(step), targets, terms }
+    let pace = Pace { word: (form >> 16) as u16 as usize, rise, width: (form >> 32) as usize };
+    (Update { step: Step((form as u16).into()), targets, terms }, (rise != 0).then_some(pace))
 }

@@ -33,7 +33,7 @@ fn sum_on_three(is_split: bool, leaves: Option<i64>) -> Vec<(f32, usize)> {
         for index in (0..leaves.unwrap_or(COUNT)).filter(|&index| runner(index) == pe.me()) {
             sums.set_time(&[index]);
             let step = Step(op::SUM + op::KIND * op::REAL + op::BYTES * 4);
-            sums.add_to_scalar(&pe, 0, step, &term(index).to_ne_bytes());
+            sums.add_to_scalar(&pe, 0, step, &term(index).to_ne_bytes(), None);
             most = most.max(sums.clock.held);
         }
         sums.close(&pe, leaves.is_some(), spare);
