@@ -166,6 +166,24 @@ fn advice_that_is_taken_builds_cleanly_and_draws_no_more() {
 }
 
 #[test]
+fn only_the_flag_lets_the_advisor_write_reduce() {
+    let source = fs::read(root().join("testsuite/golden/advice/sums.f")).unwrap();
+    let work = folder(&[("p.f", &source)]);
+    let reduces = |flags: &[&str]| {
+        let said =
+            succeed(oxyc(work.path()).args(["advise", "p.f", "--pes", "4", "--apply"]).args(flags)).stdout;
+        (read(work.path(), "p.f").matches("REDUCE").count(), said.contains("A105"))
+    };
+    assert_eq!(reduces(&[]), (0, true));
+    fs::write(work.path().join("p.f"), &source).unwrap();
+    assert_eq!(reduces(&["--reorder-sums"]).0, 2);
+    assert_eq!(reduces(&[]), (2, false));
+    assert!(
+        !succeed(oxyc(work.path()).args(["p.f", "-Werror", "--emit", "spmd"])).stdout.contains("sums_open")
+    );
+}
+
+#[test]
 fn json_and_sarif_carry_places_and_fixes() {
     let work = folder(&[("a b.f", format!("{RELAX}{SWEEP}").as_bytes())]);
     let parsed =

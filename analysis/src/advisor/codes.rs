@@ -13,6 +13,7 @@ pub const CODES: &[&FindingKind] = &[
     &DISTRIBUTE_ARRAY,
     &REDISTRIBUTE,
     &SET_RANGE,
+    &REORDER_SUM,
     &CANNOT_SHARE,
     &DEPENDENCE,
     &LOOP_ACROSS_DATA,
@@ -77,6 +78,20 @@ SPLIT divides the declared bounds. If the program uses x(1:n) of x(nmax), the la
 Once n is known, distribute the array over what is used:
 
 c$    DISTRIBUTE x(1:n)",
+};
+
+pub const REORDER_SUM: FindingKind = FindingKind {
+    id: "A105",
+    name: "reorder-sum",
+    summary: "This loop would be faster if its sum could be added up in any order.",
+    explanation: "\
+A shared loop adds up reals in their serial order, so that the result does not depend on the grid. The
+terms are worked out in parallel, but they must wait their turn. REDUCE lets each PE add up its own:
+
+c$    LOOP SPLIT RING REDUCE(SUM: s)
+
+The result then rounds differently on each grid. That is yours to allow, so the advisor writes the
+clause only under --reorder-sums.",
 };
 
 pub const CANNOT_SHARE: FindingKind = FindingKind {

@@ -311,6 +311,8 @@ impl<'a> Pricing<'a, '_> {
             );
             self.cost.total += staging.overhead(own, target, pieces);
         }
+        let ordered = self.model.sums(self.choice, level.id).into_iter().filter(|(sum, _)| !sum.is_permitted);
+        self.cost.total += ordered.map(|(_, seconds)| seconds).sum::<f64>();
         let covered = |outer: &Level| {
             outer.distribution.is_some()
                 && profile

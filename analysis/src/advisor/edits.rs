@@ -9,6 +9,7 @@ use oxyc_ir::{DimDistribution, EntityRef, LoopDirective, Program, Sharing};
 use super::choice::{Choice, spell_distribution, spell_placement};
 use super::cost::{Model, STEADY};
 use super::profile::{Array, ArrayId, LoopId, Profile, Site, SiteId, UsedPart};
+use super::sums;
 
 /// Replaces a span, which is empty for an insertion.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -276,7 +277,29 @@ impl<'a> Editor<'a> {
             };
             changes.loops.insert(id, edits);
         }
+        self.name_sums(model, best, &mut changes);
         changes
+    }
+
+    /// Where a flag permits any order, writes that into the source, so that the loops keep their speed without it.
+    fn name_sums(&self, model: Model, best: &Choice, changes: &mut Changes) {
+        let mut named = BTreeSet::new();
+        for (id, own) in model.profile.loops.iter() {
+            let sums = model.sums(best, id).into_iter().map(|(sum, _)| sum);
+            let clause = sums::clause(sums.filter(|sum| sum.is_permitted && sum.is_declared));
+            let Some((at, clause)) = own.site.zip(clause) else { continue };
+            let site = &model.profile.sites[at];
+            let Some(line) =
+                self.before(site.span).filter(|_| self.is_written(site) && named.insert(site.span))
+            else {
+                continue;
+            };
+            let edits = changes.loops.entry(at).or_default();
+            match edits.iter_mut().find(|edit| site.directive.is_none() && edit.text.contains("LOOP")) {
+                Some(new) => new.text = format!("{} {clause}\n", new.text.trim_end()),
+                None => edits.push(self.insert(line, &clause)),
+            }
+        }
     }
 }
 

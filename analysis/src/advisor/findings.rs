@@ -11,9 +11,12 @@ use super::codes::{self, FindingKind};
 use super::cost::Model;
 use super::edits::{Changes, Edit, Editor, loop_words, ownership_moves, redistributes};
 use super::profile::{LoopId, ROOT, Site, Staging};
+use super::sums;
 
 /// A fault of a written directive is reported if it costs this share of its nest's time.
 const NOTICEABLE: f64 = 0.15;
+/// The order of a sum is, if it costs this share of the program's time.
+const COSTLY_ORDER: f64 = 0.03;
 /// An iteration of fewer operations, beside its input and output, gains nothing from stages.
 /// So what they would see to is not worth an edit.
 const LIGHT: f64 = 100.0;
@@ -74,6 +77,7 @@ pub fn list(
     model.nests(written).into_iter().for_each(|nest| lister.review(nest));
     model.nests(best).into_iter().for_each(|nest| lister.propose(nest));
     lister.arrays();
+    lister.sums();
     lister.unshared();
     let mut findings = lister.findings;
     findings.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(a.diagnostic.span.cmp(&b.diagnostic.span)));
@@ -239,6 +243,28 @@ impl Lister<'_> {
                 }
             }
             self.add(&codes::SHARE_LOOP, diagnostic, saved, edits);
+        }
+    }
+
+    /// The sums whose order would still cost much once the other advice is taken.
+    fn sums(&mut self) {
+        let model = self.model;
+        let remaining = model.program(self.best);
+        for (id, own) in model.profile.loops.iter() {
+            let (sums, seconds): (Vec<_>, Vec<f64>) = model.sums(self.best, id).into_iter().unzip();
+            let Some((at, clause)) = own.site.zip(sums::clause(sums.iter().copied())) else { continue };
+            let (site, seconds) = (&model.profile.sites[at], seconds.iter().sum::<f64>());
+            let mut edits = self.changes.of(BTreeSet::new(), [at].into());
+            edits.retain(|edit| edit.text.contains("REDUCE") && site.directive.is_some());
+            let help = match sums.iter().find(|sum| !sum.is_declared) {
+                _ if !edits.is_empty() => "it then needs no flag".to_owned(),
+                _ if sums[0].is_permitted || seconds < COSTLY_ORDER * remaining => continue,
+                Some(hidden) => format!("declare `{}` here first, or build with --reorder-sums", hidden.name),
+                None => "the result then rounds differently on each grid, so only --reorder-sums writes this"
+                    .to_owned(),
+            };
+            let diagnostic = remark(place_of(site), format!("let this loop add in any order: `{clause}`"));
+            self.add(&codes::REORDER_SUM, diagnostic.with_help(help), seconds, edits);
         }
     }
 

@@ -17,6 +17,7 @@ mod run;
 mod search;
 mod staging;
 mod summary;
+mod sums;
 mod target;
 mod values;
 

@@ -215,8 +215,9 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     let merges = nest.loops[0].merges.iter();
     let scalars = merges.filter(|(_, merge)| merge.is_reduction());
     let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
-    let reduced = scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)).collect();
-    Verdict { dependence, private: nest.private.clone(), reduced, ..Verdict::default() }
+    let reduced = Vec::from_iter(scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)));
+    let sums = super::sums::unnamed(instance, stmt, &reduced);
+    Verdict { dependence, private: nest.private.clone(), reduced, sums, ..Verdict::default() }
 }
 
 /// Shows the first of a loop's dependences. Scratch arrays come last, since one clause settles them all.

@@ -74,6 +74,25 @@ pub struct Verdict {
     pub dependence: Option<(Waiting, Diagnostic)>,
     pub private: Vec<VarId>,
     pub reduced: Vec<VarId>,
+    pub sums: Vec<Sum>,
+}
+
+/// A sum of reals that no `REDUCE` names.
+#[derive(Clone)]
+pub struct Sum {
+    pub var: VarId,
+    pub name: String,
+    /// Whether the loop's unit has that name for it.
+    pub is_declared: bool,
+    /// Whether a flag permits any order.
+    pub is_permitted: bool,
+}
+
+/// What a sum adds to, under whatever names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Total {
+    Scalar(usize),
+    Array(ArrayId),
 }
 
 /// How a loop would run in [stages](crate::plan::stages).
@@ -138,6 +157,10 @@ pub struct Loop {
     pub touched: BTreeSet<ArrayId>,
     pub private: Vec<ArrayId>,
     pub reduced: Vec<ArrayId>,
+    /// Of the sums in its site's verdict.
+    pub totals: Vec<Total>,
+    /// How often each of its own statements adds to a real.
+    pub terms: Vec<(Total, f64)>,
 }
 
 #[derive(Clone)]

@@ -10,7 +10,8 @@ use oxyc_ir::*;
 
 use super::planner::Judge;
 use super::profile::{
-    self, ArrayId, Depths, Estimate, Loop, LoopId, Profile, ROOT, Site, SiteId, UnknownId, Use, Verdict,
+    self, ArrayId, Depths, Estimate, Loop, LoopId, Profile, ROOT, Site, SiteId, Total, UnknownId, Use,
+    Verdict,
 };
 use super::ranges::{self, Spot};
 use super::values::{Unknown, Unknowns};
@@ -219,6 +220,13 @@ impl<'a, 'p> Run<'a, 'p> {
         self.add_work(Operations::of(stmt, self.unit(frame)).cost(PRICES).into());
     }
 
+    fn total(&mut self, frame: &mut Activation, var: VarId) -> Total {
+        match self.unit(frame).vars[var].is_array() {
+            true => Total::Array(self.view(frame, var).array),
+            false => Total::Scalar(self.slot(frame, var)),
+        }
+    }
+
     fn add_work(&mut self, operations: f64) {
         self.profile.loops[self.current].own_work += operations * self.count;
     }
@@ -301,6 +309,12 @@ impl<'a, 'p> Run<'a, 'p> {
         if !matches!(stmt.kind, StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_)) {
             self.evaluate(frame, stmt);
         }
+        if let StmtKind::Assign(place, _) = &stmt.kind
+            && super::sums::is_update(stmt)
+        {
+            let total = self.total(frame, place.var);
+            self.profile.loops[self.current].terms.push((total, self.count));
+        }
         match &stmt.kind {
             StmtKind::Assign(place, value) if self.unit(frame).vars[place.var].is_array() => {
                 self.touch(frame, place, true);
@@ -365,6 +379,7 @@ impl<'a, 'p> Run<'a, 'p> {
             let arrays: Vec<_> = vars.iter().filter(|&&var| self.unit(frame).vars[var].is_array()).collect();
             arrays.into_iter().map(|&var| self.view(frame, var).array).collect()
         });
+        let totals = verdict.sums.iter().map(|sum| self.total(frame, sum.var)).collect();
         let site = *self.sites.entry((frame.unit, span)).or_insert_with(|| {
             let (directive, copies) = (counted.directive.clone(), only_copies(&counted.body));
             self.profile.sites.push(Site {
@@ -399,6 +414,7 @@ impl<'a, 'p> Run<'a, 'p> {
             moving: as_row.varies != 0,
             private,
             reduced,
+            totals,
             ..Loop::default()
         };
         let slot = self.slot(frame, counted.var);
