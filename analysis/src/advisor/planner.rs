@@ -216,7 +216,8 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     let scalars = merges.filter(|(_, merge)| merge.is_reduction());
     let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
     let reduced = Vec::from_iter(scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)));
-    let sums = super::sums::unnamed(instance, stmt, &reduced);
+    let mut sums = super::sums::unnamed(instance, stmt, &reduced);
+    sums.retain(|sum| !nest.counting_arrays.contains(&sum.var));
     Verdict { dependence, private: nest.private.clone(), reduced, sums, ..Verdict::default() }
 }
 

@@ -60,13 +60,16 @@ pub struct Sums {
     streams: Vec<Stream>,
     scalars: usize,
     clock: Clock,
-    /// How many bytes of terms may wait.
+    /// How many bytes of terms may wait, and how far that may grow.
     room: usize,
+    most_room: usize,
     is_open: bool,
     /// Whether a PE has left the loop, so that nothing needs the totals.
     is_void: bool,
     /// Room for [`Sifted::left`].
     left: Vec<usize>,
+    /// Room for listed terms.
+    pairs: Vec<u8>,
 }
 
 impl Sums {
@@ -85,9 +88,11 @@ impl Sums {
             scalars,
             clock,
             room: ROOM,
+            most_room: ROOM,
             is_open: false,
             is_void: false,
             left: Vec::new(),
+            pairs: Vec::new(),
         };
         let has_arrays = sums.streams.len() > scalars;
         if sums.relay().is_none() || has_arrays {
@@ -96,7 +101,8 @@ impl Sums {
                 None if has_arrays => CACHED_ROOM,
                 None => ALTERNATING_ROOM,
             };
-            sums.room = (ROOM / sums.course.team.len()).clamp(LEAST_ROOM, most);
+            sums.most_room = (ROOM / sums.course.team.len()).max(LEAST_ROOM);
+            sums.room = sums.most_room.min(most);
         }
         sums
     }
@@ -194,11 +200,7 @@ impl Sums {
             }
             let part = terms.split_off(..count.min(left) * step.bytes()).unwrap_or_default();
             let update = Update { step, targets: Targets::Run { first, stride }, terms: part };
-            match way {
-                (true, _) if self.course.is_in_order => stream.apply(pe, step, update, count.min(left)),
-                (_, Some(to)) => stream.defer(&mut self.clock, to, update, None),
-                (_, None) => {}
-            }
+            stream.take(pe, &mut self.clock, (way.0 && self.course.is_in_order, way.1), update);
             first += count.min(left) as i64 * stride;
         }
         self.check_room(pe, step);
@@ -216,33 +218,51 @@ impl Sums {
             }
             None => left.extend(0..addresses.len()),
         }
-        for at in left.drain(..) {
-            self.add_to_element(
-                pe,
-                addresses[at] as usize,
-                step,
-                &terms[at * step.bytes()..][..step.bytes()],
-            );
+        let mut rest = &left[..];
+        while let Some(&at) = rest.first() {
+            let array = self.array_at(addresses[at] as usize);
+            let each = rest.iter().map(|&at| (addresses[at], &terms[at * step.bytes()..][..step.bytes()]));
+            rest = &rest[array.map_or(1, |array| self.add_to_elements(pe, array, step, each))..];
         }
+        left.clear();
         self.left = left;
         self.check_room(pe, step);
     }
 
-    #[inline]
-    fn add_to_element(&mut self, pe: &Pe, address: usize, step: Step, term: &[u8]) {
-        let Some((number, committers, start)) = self.array_at(address) else { return };
-        let (stream, offset, mut pair) = (&mut self.streams[number], (address - start) as i64, [0; 24]);
-        pair[..8].copy_from_slice(&offset.to_ne_bytes());
-        pair[8..8 + term.len()].copy_from_slice(term);
-        let update = Update { step, targets: Targets::Listed, terms: &pair[..8 + term.len()] };
-        let to = match committers.exclusive_test()(offset) {
-            true if self.course.is_in_order => return stream.apply(pe, step, update, 1),
-            true => Some(pe.me()),
-            false => committers.of_contested(offset).0,
+    /// Takes terms with their addresses, for as long as they are for one array, and gives their number.
+    fn add_to_elements<'t>(
+        &mut self,
+        pe: &Pe,
+        (number, committers, start): (usize, Rc<Committers>, usize),
+        step: Step,
+        terms: impl Iterator<Item = (i64, &'t [u8])>,
+    ) -> usize {
+        let (stream, is_exclusive) = (&mut self.streams[number], committers.exclusive_test());
+        let mut hand_on = |way: (bool, Option<usize>), pairs: &mut Vec<u8>| {
+            let update = Update { step, targets: Targets::Listed, terms: pairs };
+            stream.take(pe, &mut self.clock, (way.0 && self.course.is_in_order, way.1), update);
+            pairs.clear();
         };
-        if let Some(to) = to {
-            stream.defer(&mut self.clock, to, update, None);
+        // The offsets that are known to have some committer if they are contested, and where the last term went.
+        let (mut known, mut way, mut count) = ((0..0, None), (false, None), 0);
+        let offsets = terms.map(|(address, term)| (address.wrapping_sub(start as i64), term));
+        let last = committers.storage.bytes() as i64 - committers.size;
+        for (offset, term) in offsets.take_while(|each| (0..=last).contains(&each.0)) {
+            let is_exclusive = is_exclusive(offset);
+            if !is_exclusive && !known.0.contains(&offset) {
+                let (to, end) = committers.of_contested(offset);
+                known = (offset..end, to);
+            }
+            let own = (is_exclusive, if is_exclusive { Some(pe.me()) } else { known.1 });
+            if own != way {
+                hand_on(std::mem::replace(&mut way, own), &mut self.pairs);
+            }
+            self.pairs.extend_from_slice(&offset.to_ne_bytes());
+            term.as_chunks::<4>().0.iter().for_each(|word| self.pairs.extend_from_slice(word));
+            count += 1;
         }
+        hand_on(way, &mut self.pairs);
+        count
     }
 
     pub fn is_full(&self) -> bool {

@@ -25,6 +25,10 @@ impl Sums {
         if self.is_void {
             self.streams.iter_mut().for_each(|stream| stream.clear(&mut self.clock));
         }
+        // Then the iterations before this PE's are longer than its room, and it would idle through them.
+        if self.is_full() {
+            self.room = self.most_room.min(2 * self.room);
+        }
     }
 
     /// Follows this PE's last iteration, and waits for the others'. Then all have the scalars' totals, unless one

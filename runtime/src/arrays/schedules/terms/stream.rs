@@ -70,6 +70,25 @@ impl Stream {
         clock.held += outbox.log.size() - before;
     }
 
+    /// Makes an update at once, or defers it for a committer. If there is none, it is another team's.
+    #[inline]
+    pub fn take(
+        &mut self,
+        pe: &Pe,
+        clock: &mut Clock,
+        (is_due, committer): (bool, Option<usize>),
+        update: Update,
+    ) {
+        match committer {
+            _ if is_due => {
+                let count = update.count();
+                self.apply(pe, update.step, update, count)
+            }
+            Some(committer) => self.defer(clock, committer, update, None),
+            None => {}
+        }
+    }
+
     /// Makes `count` updates on this PE's totals.
     pub fn apply(&mut self, pe: &Pe, step: Step, terms: impl Terms, count: usize) {
         count_work(pe, count);

@@ -24,7 +24,7 @@ fn sum_on_three(is_split: bool, leaves: Option<i64>) -> Vec<(f32, usize)> {
             stamp_length: 1,
         };
         let (mut sums, spare) = (Sums::new(course, [4].into_iter(), Vec::new()), &mut Vec::new());
-        sums.room = ROOM;
+        (sums.room, sums.most_room) = (ROOM / 4, ROOM);
         sums.open(&pe, spare);
         sums.total(0, 0).copy_from_slice(&0.5_f32.to_ne_bytes());
         let runner = |index: i64| if is_split { 3 * index / COUNT } else { index % 3 } as usize;
