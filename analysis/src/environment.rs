@@ -19,7 +19,7 @@ impl LinkEnvironment {
 
     /// Whether foreign code knows the unit or `COMMON` block of this name.
     pub fn knows(&self, name: &str) -> bool {
-        let symbol = if name.is_empty() { "__BLNK__".to_owned() } else { format!("{name}_") };
+        let symbol = oxyc_ir::Underscores::One.symbol(name);
         self.partial || self.foreign_symbols.contains(&symbol)
     }
 }

@@ -11,9 +11,12 @@ use crate::linker_words::LinkerWords;
 /// The flags that say how to read source files.
 #[derive(Clone, Debug, Default, Args)]
 pub struct SourceFlags {
-    /// Look in DIR for INCLUDE and #include files
+    /// Look in DIR for INCLUDE, #include and module files
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    /// Write module files in DIR, and look for them there
+    #[arg(short = 'J', value_name = "DIR")]
+    pub module_dir: Option<PathBuf>,
     /// Define a macro for the preprocessor, which reads .F files
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub defines: Vec<String>,

@@ -76,7 +76,7 @@ impl Cli {
             _ => &mut cli.build.source,
         };
         source.languages = translated.languages;
-        source.include_dirs.extend(translated.system_dirs);
+        source.include_dirs.extend(source.module_dir.clone().into_iter().chain(translated.system_dirs));
         let Build { linker, dependencies, ignored, .. } = &mut cli.build;
         (*linker, *dependencies, *ignored) =
             (translated.linker, translated.dependencies, translated.warnings);

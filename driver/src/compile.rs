@@ -16,6 +16,7 @@ use crate::link;
 use crate::link_section;
 use crate::llvm_backend::Job;
 use crate::load::{self, Includes, Loaded, SourceFile};
+use crate::module_files;
 use crate::render::Reporter;
 use crate::rust_backend::{self, Runtime};
 use crate::scratch::Scratch;
@@ -48,7 +49,10 @@ pub fn build(mut build: Build) -> Outcome {
     if build.output.is_some() || (build.emit.is_none() && !build.source.syntax_only()) {
         output::check("-o", result, &inputs)?;
     }
-    write_rule(build, result, &files, &whole.loaded, &inputs)?;
+    // A listing leaves no other file.
+    let modules =
+        if build.emit.is_none() { write_modules(build, &files, &whole.loaded)? } else { Vec::new() };
+    write_rule(build, result, &modules, &files, &whole.loaded, &inputs)?;
     program(build, whole)
 }
 
@@ -62,10 +66,18 @@ fn inputs(build: &Build, loaded: &Loaded) -> Vec<PathBuf> {
     read.chain(build.inputs.iter().chain(&build.response_files).cloned()).collect()
 }
 
+/// Gives the paths of the sources' module files.
+fn write_modules(build: &Build, files: &[SourceFile], loaded: &Loaded) -> Outcome<Vec<PathBuf>> {
+    let has_modules = loaded.program.units.values().any(|unit| ir::split_module(&unit.name).0.is_some());
+    let written = files.iter().filter(|_| has_modules).map(|file| module_files::write(file, &build.source));
+    Ok(written.collect::<Outcome<Vec<_>>>()?.concat())
+}
+
 /// `-MD`.
 fn write_rule(
     build: &Build,
     result: &Path,
+    modules: &[PathBuf],
     files: &[SourceFile],
     loaded: &Loaded,
     inputs: &[PathBuf],
@@ -73,7 +85,7 @@ fn write_rule(
     let sources: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
     let marked = files.iter().flat_map(|file| &file.originals).map(|file| file.name.as_str());
     let included = loaded.includes.values().map(|(path, _)| path.as_str());
-    build.dependencies.write(result, &sources, marked.chain(included), inputs)
+    build.dependencies.write(result, modules, &sources, marked.chain(included), inputs)
 }
 
 fn check_command(build: &Build) -> Outcome {
@@ -182,27 +194,29 @@ fn objects(build: &Build, sources: &[&Path], others: &[&Path]) -> Outcome {
         return Err(Failure::Usage("-o cannot name the objects of several files".to_owned()));
     }
     let workers = stack::most_threads().min(sources.len());
-    let outcomes = stack::map(sources, workers, |path| {
-        let name = Path::new(path.file_name().unwrap_or_default()).with_extension("o");
-        object(
-            build,
-            read(build, path)?,
-            build.output.as_ref().unwrap_or(&name),
-            stack::most_threads() / workers,
-        )
+    let files = stack::map(sources, workers, |path| read(build, path));
+    let files = files.into_iter().collect::<Outcome<Vec<_>>>()?;
+    // A module file comes from the syntax alone. With all of them there, the sources need no order.
+    for file in files.iter().filter(|file| files.len() > 1 && module_files::may_define_one(file)) {
+        module_files::write(file, &build.source)?;
+    }
+    let outcomes = stack::map(&files, workers, |file| {
+        let name = Path::new(Path::new(&file.name).file_name().unwrap_or_default()).with_extension("o");
+        object(build, file, build.output.as_ref().unwrap_or(&name), stack::most_threads() / workers)
     });
     outcomes.into_iter().collect()
 }
 
-fn object(build: &Build, file: SourceFile, destination: &Path, threads: usize) -> Outcome {
-    let files = std::slice::from_ref(&file);
+fn object(build: &Build, file: &SourceFile, destination: &Path, threads: usize) -> Outcome {
+    let files = std::slice::from_ref(file);
     let loaded = load::compile(files, Includes::new(), &build.source.include_dirs)?;
     let reporter = Reporter::of(build);
     reporter.show(&loaded.sources, &loaded.diagnostics)?;
     let inputs = inputs(build, &loaded);
     output::check("-o", destination, &inputs)?;
-    write_rule(build, destination, files, &loaded, &inputs)?;
-    let section = Some(timing::phase("link-time section", || link_section::encode(build, &file, &loaded))?);
+    let modules = write_modules(build, files, &loaded)?;
+    write_rule(build, destination, &modules, files, &loaded, &inputs)?;
+    let section = Some(timing::phase("link-time section", || link_section::encode(build, file, &loaded))?);
     let Loaded { sources, mut program, .. } = loaded;
     let mut options = pipeline::Options::of(&program);
     options.environment.partial = true;

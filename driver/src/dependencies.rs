@@ -22,10 +22,11 @@ impl Dependencies {
         self.targets.push(if quote { quoted(&name) } else { name.into_owned() });
     }
 
-    /// `inputs` are all the files that must not be written over.
+    /// `modules` are the module files that were made with the result. `inputs` are all the files that must not be written over.
     pub fn write<'a>(
         &self,
         result: &Path,
+        modules: &[PathBuf],
         sources: &[&'a str],
         included: impl Iterator<Item = &'a str>,
         inputs: &[PathBuf],
@@ -41,6 +42,8 @@ impl Dependencies {
         }
         let targets =
             if self.targets.is_empty() { quoted(&result.to_string_lossy()) } else { self.targets.join(" ") };
+        let modules = modules.iter().map(|path| quoted(&path.to_string_lossy()) + " ");
+        let targets = modules.collect::<String>() + &targets;
         let names: Vec<_> = files.iter().map(|name| quoted(name)).collect();
         let mut text = format!("{targets}: {}\n", names.join(" "));
         text.extend(names[sources.len()..].iter().filter(|_| self.phony).map(|name| format!("{name}:\n")));

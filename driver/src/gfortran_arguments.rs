@@ -120,7 +120,7 @@ pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
             _ if let Some(option) = starts(&["-isystem", "-idirafter"]) => {
                 translated.system_dirs.push(value(option)?.into())
             }
-            _ if text.starts_with("-J") => drop(value("-J")?),
+            _ if text.starts_with("-J") => translated.words.extend(["-J".into(), value("-J")?]),
             _ if text.starts_with("-MF") => translated.dependencies.file = Some(value("-MF")?.into()),
             _ if text.starts_with("-MT") => translated.dependencies.add_target(&value("-MT")?, false),
             _ if text.starts_with("-MQ") => translated.dependencies.add_target(&value("-MQ")?, true),

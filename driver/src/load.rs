@@ -50,6 +50,7 @@ impl SourceFile {
 }
 
 /// The path and contents of each included file, by the name in the `INCLUDE` line and the including file's.
+/// The latter is empty for a module file.
 pub type Includes = BTreeMap<(String, String), (String, Vec<u8>)>;
 
 pub struct Loaded {
@@ -116,7 +117,11 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
     let mut include = |name: &str, from: &str| {
         let key = (name.to_owned(), from.to_owned());
         if !includes.contains_key(&key) {
-            includes.insert(key.clone(), find_include(name, from, include_dirs)?);
+            let found = match from {
+                "" => find_module(name, files, include_dirs),
+                _ => find_include(name, from, include_dirs),
+            };
+            includes.insert(key.clone(), found?);
         }
         includes.get(&key).cloned()
     };
@@ -148,6 +153,11 @@ pub fn tokenise(file: &SourceFile, includes: &Includes) -> Outcome<(String, Vec<
     let mut include = |name: &str, from: &str| includes.get(&(name.to_owned(), from.to_owned())).cloned();
     let statements = oxyc_frontend::tokenise(&mut sources, id, &file.options()?, &mut include);
     Ok((sources.own_origin(id).to_owned(), statements))
+}
+
+/// Looks in the current directory, beside the first source, and then in the `-I` directories, as gfortran does.
+fn find_module(name: &str, files: &[SourceFile], include_dirs: &[PathBuf]) -> Option<(String, Vec<u8>)> {
+    find_include(name, "", &[]).or_else(|| find_include(name, &files.first()?.name, include_dirs))
 }
 
 /// Looks beside the file `from`, then in the `-I` directories, then in the current one.

@@ -17,6 +17,7 @@ mod llvm_backend;
 mod load;
 mod macros;
 mod manual;
+mod module_files;
 mod mpi;
 mod objects;
 mod render;

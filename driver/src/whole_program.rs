@@ -155,6 +155,8 @@ fn underscoring_clash<'a>(mut files: impl Iterator<Item = &'a SourceFile>) -> Ou
 /// Adds an object's source. In version 1 its includes are found by the including file's name, so where two objects
 /// compiled in different folders disagree on one, the later one's files are renamed.
 fn add(files: &mut Vec<SourceFile>, all: &mut Includes, mut file: SourceFile, own: Includes, object: &str) {
+    let (modules, own): (Includes, Includes) = own.into_iter().partition(|((_, from), _)| from.is_empty());
+    all.extend(modules);
     let clash = own.iter().any(|(key, found)| all.get(key).is_some_and(|other| other != found));
     let rename = |name: String| if clash { format!("{object}:{name}") } else { name };
     file.name = rename(file.name);

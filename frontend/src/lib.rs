@@ -2,13 +2,15 @@
 //!
 //! `syntax` makes a tree of each program unit, [`sema`] resolves its names and types, `lower` turns it into IR, `flow`
 //! settles its jumps, and `link` joins the units into a program. `sema` and `lower` share `builder` and `intrinsic`,
-//! which say what each operation means.
+//! which say what each operation means. `modules` takes the files through those stages in the order that `USE` needs.
 
 mod builder;
 mod flow;
 mod intrinsic;
 mod link;
 mod lower;
+mod module_file;
+mod modules;
 mod options;
 pub mod sema;
 mod syntax;
@@ -17,15 +19,16 @@ mod types;
 use std::collections::{HashMap, HashSet};
 
 pub use options::{Options, Presets, SourceForm};
-use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{self as ir, stack, timing};
+use oxyc_ir::{self as ir, stack};
 use sema::Purpose;
 use syntax::parse::Parser;
 pub use syntax::{ast, tokens};
 
 /// Finds an `INCLUDE`d file, given its name and that of a file to look beside first. Returns its path and contents.
+/// A module file is asked for in the same way, with an empty name for the other file.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
 
 /// Compiles files into one program, with calls resolved across them. If there are errors, the
@@ -47,19 +50,10 @@ pub fn compile_each(
     include: &mut Include<'_>,
 ) -> (ir::Program, Vec<Diagnostic>) {
     stack::ensure(|| {
-        let mut linker = link::Linker::default();
         let mut found = Vec::new();
-        let (diagnostics, included) = (&mut found, &mut HashMap::new());
-        for (file, options) in files {
-            let tree = timing::phase("syntax", || {
-                Parser { sources, options, include, diagnostics, included }.tree(*file)
-            });
-            let file = timing::phase("sema", || {
-                sema::resolve(tree, sources, options, Purpose::Compile, diagnostics)
-            });
-            timing::phase("lower", || lower::file(file, sources, options, &mut linker, diagnostics));
-        }
-        let program = timing::phase("join units", || linker.finish(diagnostics));
+        let mut compiler = modules::Compiler::new(sources, include, &mut found);
+        files.iter().for_each(|(file, options)| compiler.add(*file, options));
+        let program = compiler.finish();
         // An included file can make the same mistake many times.
         let mut seen = HashSet::new();
         found.retain(|diagnostic| seen.insert(diagnostic.clone()));
@@ -79,7 +73,7 @@ pub fn index(
     let (diagnostics, included) = (&mut Vec::new(), &mut HashMap::new());
     stack::ensure(|| {
         let tree = Parser { sources, options, include, diagnostics, included }.tree(file);
-        sema::resolve(tree, sources, options, Purpose::Index, diagnostics)
+        sema::resolve(tree, Default::default(), sources, options, Purpose::Index, diagnostics)
     })
 }
 
@@ -108,6 +102,23 @@ pub fn layouts(
         let (tree, _) = parse(sources, file, options, include);
         tree.units.iter().flat_map(ast::Unit::with_contained).map(|unit| unit.layout.clone()).collect()
     })
+}
+
+/// The name and contents of the module file of each module in a file. There are none if its syntax is wrong.
+pub fn module_files(
+    sources: &mut Sources,
+    file: FileId,
+    options: &Options,
+    include: &mut Include<'_>,
+) -> Vec<(String, Vec<u8>)> {
+    let (mut diagnostics, included) = (Vec::new(), &mut HashMap::new());
+    let mut writer = module_file::Writer::default();
+    stack::ensure(|| {
+        let mut parser = Parser { sources, options, include, diagnostics: &mut diagnostics, included };
+        parser.each_statement(file, &mut |kind, tokens| writer.statement(kind, &tokens));
+    });
+    let is_sound = diagnostics.iter().all(|each| each.severity != Severity::Error);
+    if is_sound { writer.finish(options) } else { Vec::new() }
 }
 
 /// The statements and directives of a file that has no errors, with its included files in their places.

@@ -10,11 +10,16 @@ use oxyc_ir::{
 };
 
 use crate::Options;
+use crate::sema::{ScopeId, SymbolId};
 
 #[derive(Default)]
 pub struct Linker {
     pub program: Program,
     commons: HashMap<String, AreaId>,
+    /// The `COMMON` blocks and `EQUIVALENCE` groups of each unit, by its scope.
+    pub areas: HashMap<ScopeId, Vec<AreaId>>,
+    /// Where each variable lies that has an area to itself.
+    pub globals: HashMap<SymbolId, AreaId>,
     /// Each unit so far, with where it is named.
     units: Vec<(Unit, Option<Span>)>,
     generated: HashSet<String>,

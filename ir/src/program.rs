@@ -19,7 +19,7 @@ pub struct Program {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unit {
-    /// In lower case, and unique in the program.
+    /// Unique in the program. That of a module procedure is `module::name`, and that of an internal one `host$name`.
     pub name: String,
     pub kind: UnitKind,
     /// Whether other objects can call it, by gfortran's symbol and convention.
@@ -104,7 +104,7 @@ impl Default for Flags {
 pub enum UnitKind {
     Main,
     Procedure,
-    /// Has no code. It is kept for the directives on its variables.
+    /// `BLOCK DATA`, or a module. It has no code, and is kept for the directives on its variables.
     BlockData,
 }
 
@@ -144,7 +144,7 @@ pub enum Storage {
     Area(AreaId, u64),
     /// A parameter, passed by address.
     Dummy,
-    /// A scalar parameter that is passed by value. Of an exported unit, only a hidden length is.
+    /// A scalar parameter that is passed by value. Of an exported unit, it is a temporary.
     Value,
     /// A parameter that is a procedure. If its type is `Char` it comes with a length; other types mean nothing.
     Procedure,
@@ -298,11 +298,7 @@ impl Program {
     }
 
     pub fn area_symbol(&self, area: &Area) -> Option<String> {
-        match &area.name {
-            AreaName::None => None,
-            AreaName::Common(name) => Some(self.symbol(name)),
-            AreaName::Global { module, name } => Some(format!("__{module}_MOD_{name}")),
-        }
+        area.name.qualified().map(|name| self.symbol(&name))
     }
 
     /// The name and the symbol of each unit and area that other objects may know.

@@ -18,7 +18,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let Some(debugger) = &self.debugger else { return };
         let ((file, line), builder) = (debugger.position(self.unit.span), &debugger.builder);
         let ty = builder.create_subroutine_type(file, None, &[], DIFlags::ZERO);
-        let (name, optimised) = (&self.unit.name, self.options.level > 0);
+        let (name, optimised) = (oxyc_ir::split_module(&self.unit.name).1, self.options.level > 0);
         let symbol = (self.unit.kind == UnitKind::Main).then_some("MAIN__");
         let scope = file.as_debug_info_scope();
         let subprogram = builder.create_function(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId};
+use oxyc_ir::{Area, AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId, split_module};
 use oxyc_passes::convention::returned;
 use oxyc_passes::large_statics::Mapped;
 use proc_macro2::{Ident, TokenStream};
@@ -30,7 +30,7 @@ pub struct Emitter<'p> {
     pub sources: &'p Sources,
     pub options: &'p Options,
     pub sharing: &'p Sharing,
-    pub modules: BTreeMap<FileId, Ident>,
+    pub modules: BTreeMap<Home, Ident>,
     pub functions: PrimaryMap<UnitId, Ident>,
     pub areas: PrimaryMap<AreaId, Ident>,
     pub records: Records,
@@ -41,6 +41,27 @@ pub struct Emitter<'p> {
     pub mixes_processors: bool,
     /// Whether a subscript may have been worked out from `LOC`, and so reach any storage.
     pub takes_addresses: bool,
+}
+
+/// What a module of the crate stands for.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    /// What a source file has outside modules.
+    File(FileId),
+    Module(String),
+}
+
+impl Home {
+    pub fn of(unit: &Unit) -> Home {
+        split_module(&unit.name)
+            .0
+            .map_or(Home::File(unit.span.file), |module| Home::Module(module.to_owned()))
+    }
+
+    /// Of a module's variable.
+    pub fn of_area(area: &Area) -> Option<Home> {
+        split_module(&area.name.qualified()?).0.map(|module| Home::Module(module.to_owned()))
+    }
 }
 
 /// Whether its subscripts are taken on trust, as Fortran does, and worked out in 64 bits.
@@ -54,14 +75,23 @@ impl Emitter<'_> {
         self.program.areas[area].name != AreaName::None && !self.options.owns_commons
     }
 
+    /// The static that holds an area.
+    pub fn area_path(&self, area: AreaId) -> TokenStream {
+        let name = &self.areas[area];
+        match Home::of_area(&self.program.areas[area]).map(|home| &self.modules[&home]) {
+            Some(module) => quote!(#module::#name),
+            None => quote!(common::#name),
+        }
+    }
+
     /// Whether two units are in one module.
     pub fn is_beside(&self, unit: UnitId, other: UnitId) -> bool {
-        self.program.units[unit].span.file == self.program.units[other].span.file
+        Home::of(&self.program.units[unit]) == Home::of(&self.program.units[other])
     }
 
     /// The unit's function, as the unit `from` or else the crate's root names it.
     pub fn path(&self, unit: UnitId, from: Option<UnitId>) -> TokenStream {
-        let (module, function) = (&self.modules[&self.program.units[unit].span.file], &self.functions[unit]);
+        let (module, function) = (&self.modules[&Home::of(&self.program.units[unit])], &self.functions[unit]);
         if from.is_some_and(|from| self.is_beside(unit, from)) {
             quote!(#function)
         } else {

@@ -95,6 +95,9 @@ impl Emitter<'_> {
                 let name = names.entry(formal).or_insert(namer.fresh(&var.name));
                 if var.storage == Storage::Procedure {
                     quote!(#name: Option<Entry>)
+                } else if var.storage == Storage::Value {
+                    let ty = element(var.ty);
+                    quote!(#name: #ty)
                 } else {
                     quote!(#name: *mut u8)
                 }
@@ -112,6 +115,8 @@ impl Emitter<'_> {
             match (&unit.vars[formal].storage, lengths.get(&formal)) {
                 (Storage::Procedure, Some(length)) => quote!(Procedure::foreign(#name).with_length(#length)),
                 (Storage::Procedure, None) => quote!(Procedure::foreign(#name)),
+                (Storage::Value, _) if self.sharing.is_bool(self.program, id, formal) => quote!(#name != 0),
+                (Storage::Value, _) => quote!(#name),
                 (_, Some(length)) => quote!(Text::new(Shared::foreign(#name), #length)),
                 (_, None) => quote!(Shared::foreign(#name)),
             }

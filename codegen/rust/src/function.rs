@@ -327,8 +327,8 @@ impl Function<'_, '_> {
             Storage::Static(_) => self.declare_static(id, statics, out),
             Storage::Area(area, offset) => {
                 let at = if self.shared.is_linked(*area) { quote!(linked_at) } else { quote!(at) };
-                let (area, offset) = (&self.shared.areas[*area], number(*offset));
-                self.static_storage(id, quote!(common::#area.#at::<#element>(#offset)))
+                let (area, offset) = (self.shared.area_path(*area), number(*offset));
+                self.static_storage(id, quote!(#area.#at::<#element>(#offset)))
             }
             Storage::View | Storage::Automatic => {
                 let storage = match var.ty {

@@ -30,8 +30,8 @@ use oxyc_ir::source::Sources;
 use oxyc_ir::{AreaName, Program};
 
 use boundary::Boundary;
-use emitter::Emitter;
 pub use emitter::Options;
+use emitter::{Emitter, Home};
 pub use modules::Crate;
 use names::Namer;
 use oxyc_passes::large_statics::Mapped;
@@ -54,9 +54,18 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         module_names.fresh("records");
     }
     let mut modules = BTreeMap::new();
-    for file in program.units.values().map(|unit| unit.span.file) {
-        let stem = Path::new(sources.name(file)).file_stem().unwrap_or_default().to_string_lossy();
-        modules.entry(file).or_insert_with(|| module_names.fresh(&stem));
+    let mut homes: Vec<_> = program.units.values().map(Home::of).collect();
+    homes.extend(program.areas.values().filter_map(Home::of_area));
+    // A module keeps its name before a file does.
+    homes.sort_by_key(|home| matches!(home, Home::File(_)));
+    for home in homes {
+        let stem = match &home {
+            Home::File(file) => {
+                Path::new(sources.name(*file)).file_stem().unwrap_or_default().to_string_lossy().into()
+            }
+            Home::Module(name) => name.clone(),
+        };
+        modules.entry(home).or_insert_with(|| module_names.fresh(&stem));
     }
     let (mut function_names, mut area_names) = (Namer::default(), Namer::default());
     let areas = program.areas.values().map(|area| match &area.name {
@@ -70,7 +79,11 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         options,
         sharing: &sharing,
         modules,
-        functions: program.units.values().map(|unit| function_names.fresh(&unit.name)).collect(),
+        functions: program
+            .units
+            .values()
+            .map(|unit| function_names.fresh(oxyc_ir::split_module(&unit.name).1))
+            .collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
         records: Records::new(&program.records),
         boundary: Boundary::default(),

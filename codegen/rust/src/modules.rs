@@ -3,12 +3,11 @@
 use std::fmt::Write;
 
 use oxyc_ir::UnitKind;
-use oxyc_ir::source::FileId;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::data::{self, LinkName};
-use super::emitter::{Emitter, is_for_speed};
+use super::emitter::{Emitter, Home, is_for_speed};
 use super::function;
 use super::layout::{Layout, printable};
 use super::names::{Namer, spelling};
@@ -38,17 +37,22 @@ const SUBSCRIPTS: &str = "\
 impl Emitter<'_> {
     pub(super) fn files(mut self) -> Crate {
         let mut modules = Vec::new();
-        for (file, name) in self.modules.clone() {
-            let about = format!(
-                "From {}.",
-                printable(file_name(self.sources.name(file))).replace(['[', '<', '`'], "_")
-            );
-            modules.extend(module(&name.to_string(), &about, |layout| self.source_items(file, layout)));
+        for (home, name) in self.modules.clone() {
+            let about = match &home {
+                Home::File(file) => {
+                    format!(
+                        "From {}.",
+                        printable(file_name(self.sources.name(*file))).replace(['[', '<', '`'], "_")
+                    )
+                }
+                Home::Module(module) => format!("The module `{module}`."),
+            };
+            modules.extend(module(&name.to_string(), &about, |layout| self.source_items(&home, layout)));
         }
         modules.extend(module(
             "common",
             "The storage of `COMMON` blocks and `EQUIVALENCE` groups.",
-            |layout| self.area_items(layout),
+            |layout| self.area_items(None, layout),
         ));
         modules.extend(module("records", "The record types.", |layout| {
             self.records.items(&self.program.records, layout)
@@ -94,31 +98,46 @@ impl Emitter<'_> {
         text
     }
 
-    fn source_items(&mut self, file: FileId, layout: &mut Layout) -> TokenStream {
+    fn source_items(&mut self, home: &Home, layout: &mut Layout) -> TokenStream {
         let mut statics = Namer::default();
-        let units = self.program.units.iter().filter(|(_, unit)| unit.span.file == file);
+        let units = self.program.units.iter().filter(|(_, unit)| Home::of(unit) == *home);
         let (units, mut items) = (units.collect::<Vec<_>>(), TokenStream::new());
-        if units.iter().all(|(_, unit)| is_for_speed(unit)) && !self.program.units.values().all(is_for_speed)
+        if !units.is_empty()
+            && units.iter().all(|(_, unit)| is_for_speed(unit))
+            && !self.program.units.values().all(is_for_speed)
         {
             items.extend(quote!(
                 pub type Array<S, const N: usize> = oxyc_runtime::fortran::Array<S, N, false>;
             ));
         }
+        let data = units.iter().filter(|(_, unit)| unit.kind == UnitKind::BlockData);
+        if let Home::Module(_) = home {
+            items.extend(
+                data.flat_map(|(_, unit)| &unit.comments).map(|(_, text)| layout.comment(text.trim())),
+            );
+            items.extend(self.area_items(Some(home), layout));
+            let areas =
+                self.program.areas.iter().filter(|(_, area)| Home::of_area(area).as_ref() == Some(home));
+            areas.for_each(|(id, _)| drop(statics.fresh(&spelling(&self.areas[id]))));
+        }
         for (id, unit) in units {
-            if unit.kind == UnitKind::BlockData {
+            if unit.kind != UnitKind::BlockData {
+                items.extend(function::emit(self, layout, &mut statics, id));
+            } else if let Home::File(_) = home {
                 let note = format!("The values of the BLOCK DATA unit {} are in common.rs.", unit.name);
                 items.extend([layout.blank(), layout.comment(&note)]);
                 items.extend(unit.comments.iter().map(|(_, text)| layout.comment(text.trim())));
-            } else {
-                items.extend(function::emit(self, layout, &mut statics, id));
             }
         }
         items
     }
 
-    fn area_items(&self, layout: &mut Layout) -> TokenStream {
+    fn area_items(&self, home: Option<&Home>, layout: &mut Layout) -> TokenStream {
         let mut items = TokenStream::new();
         for ((id, area), name) in self.program.areas.iter().zip(self.areas.values()) {
+            if Home::of_area(area).as_ref() != home {
+                continue;
+            }
             if self.mapped.areas.contains_key(&id) {
                 let (sizes, complaint) =
                     ([area.bytes, self.mapped.total].map(data::number), &self.mapped.complaint);

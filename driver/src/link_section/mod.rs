@@ -7,9 +7,10 @@
 mod stored;
 mod v1;
 mod v2;
+mod v3;
 
 pub use stored::StoredFile;
-pub use v2::encode;
+pub use v3::encode;
 
 /// It is marked `SHF_EXCLUDE`, so any linker leaves it out of executables.
 pub const NAME: &str = ".oxyc";
@@ -21,6 +22,7 @@ pub fn decode_all(mut bytes: &[u8]) -> Result<Vec<StoredFile>, &'static str> {
         let decoded = match *version {
             v1::VERSION => v1::decode(bytes),
             v2::VERSION => v2::decode(bytes),
+            v3::VERSION => v3::decode(bytes),
             _ => return Err("is damaged, or comes from a later version of oxyc"),
         };
         let (stored, rest) = decoded.ok_or("is damaged")?;

@@ -8,6 +8,7 @@ use oxyc_frontend::tokens::{self, Kind};
 use oxyc_ir::source::Original;
 use oxyc_support::failure::Outcome;
 use oxyc_support::originals;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -92,18 +93,28 @@ pub fn encode(build: &Build, file: &SourceFile, loaded: &Loaded) -> Outcome<Vec<
         statements: statements.iter().map(statement).collect(),
         values: values.into_iter().cloned().collect(),
     };
-    let body = postcard::to_stdvec(&body).expect("an entry is plain data");
-    let mut bytes = [&[VERSION][..], &(body.len() as u64).to_le_bytes(), &body].concat();
-    bytes.extend(Sha256::digest(&bytes));
-    Ok(bytes)
+    Ok(framed(VERSION, &body))
 }
 
-pub fn decode(bytes: &[u8]) -> Option<(StoredFile, &[u8])> {
-    let (length, rest) = bytes[1..].split_first_chunk()?;
+/// A body between its version and length, and the checksum.
+pub fn framed(version: u8, body: &impl Serialize) -> Vec<u8> {
+    let body = postcard::to_stdvec(body).expect("an entry is plain data");
+    let mut bytes = [&[version][..], &(body.len() as u64).to_le_bytes(), &body].concat();
+    bytes.extend(Sha256::digest(&bytes));
+    bytes
+}
+
+/// With what follows it.
+pub fn unframed<T: DeserializeOwned>(bytes: &[u8]) -> Option<(T, &[u8])> {
+    let (length, rest) = bytes.get(1..)?.split_first_chunk()?;
     let (body, rest) = rest.split_at_checked(u64::from_le_bytes(*length) as usize)?;
     let sum = Sha256::digest(&bytes[..bytes.len() - rest.len()]);
     let rest = rest.strip_prefix(&sum[..])?;
-    let body: Body = postcard::from_bytes(body).ok()?;
+    Some((postcard::from_bytes(body).ok()?, rest))
+}
+
+pub fn decode(bytes: &[u8]) -> Option<(StoredFile, &[u8])> {
+    let (body, rest): (Body, _) = unframed(bytes)?;
 
     let token = |token: &Token| {
         Some(tokens::Token {

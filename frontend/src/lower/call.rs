@@ -17,7 +17,7 @@ pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
 impl Lowerer<'_> {
     fn callee(&mut self, procedure: Procedure) -> Callee {
         match procedure {
-            Procedure::External(id) => Callee::External(self.symbols[id].name.clone()),
+            Procedure::External(id) => Callee::External(self.symbols[id].linked_name().to_owned()),
             Procedure::Dummy(id) => Callee::Dummy(self.var(id)),
             Procedure::Intrinsic(specific, span) => Callee::External(self.stand_in_for(specific, span)),
         }
@@ -25,11 +25,12 @@ impl Lowerer<'_> {
 
     /// With no result yet.
     pub fn call(&mut self, call: &sema::Call) -> Call {
-        Call {
-            callee: self.callee(call.callee),
-            args: call.args.iter().map(|arg| self.actual(arg)).collect(),
-            result: None,
+        let callee = self.callee(call.callee);
+        let mut args: Vec<_> = call.args.iter().map(|arg| self.actual(arg)).collect();
+        if let Procedure::External(id) = call.callee {
+            args.extend(self.symbols[id].captures.iter().flat_map(|&captured| self.lend(captured)));
         }
+        Call { callee, args, result: None }
     }
 
     pub fn call_statement(&mut self, call: &sema::Call, exits: &[Jump]) {
@@ -43,8 +44,33 @@ impl Lowerer<'_> {
 
     pub fn function_call(&mut self, source: &sema::Call, ty: Type, length: Option<&sema::Expr>) -> Value {
         let call = self.call(source);
-        let length = length.map(|length| self.number(length));
+        let length = length.map(|length| self.as_callee(source, &call, |this| this.number(length)));
         self.with_result(source, call, ty, length)
+    }
+
+    /// Runs a step in which the callee's scalar dummies stand for the arguments, as in the length of its result.
+    pub fn as_callee<T>(&mut self, source: &sema::Call, call: &Call, step: impl FnOnce(&mut Self) -> T) -> T {
+        let dummies = source.interface(self.symbols).into_iter().flat_map(|interface| &interface.dummies);
+        let outer = self.values.clone();
+        for (&dummy, arg) in dummies.flatten().zip(&call.args) {
+            let Some(variable) = self.symbols[dummy].variable().filter(|variable| variable.dims.is_empty())
+            else {
+                continue;
+            };
+            let value = match arg.clone() {
+                Arg::Ref(place) => Expr::load(variable.ty, place).into(),
+                Arg::Temp(number) | Arg::Value(number) => number.into(),
+                Arg::Text(text) => match variable.length.as_ref().and_then(sema::Expr::as_int) {
+                    Some(length) => self.code.slice(text, Expr::long(1), Expr::long(length)).into(),
+                    None => text.into(),
+                },
+                _ => continue,
+            };
+            self.values.insert(dummy, value);
+        }
+        let result = step(self);
+        self.values = outer;
+        result
     }
 
     /// Makes the call, with a temporary for its result.

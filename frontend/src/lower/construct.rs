@@ -30,6 +30,10 @@ impl Lowerer<'_> {
                 }
                 self.choice(arms, otherwise);
             }
+            Construct::Scoped(scope, body) => {
+                self.enter(*scope);
+                self.statements(body);
+            }
             Construct::ParBlock(body) => {
                 let body = self.block(body);
                 self.code.emit(StmtKind::ParBlock(body));

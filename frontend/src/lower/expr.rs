@@ -14,6 +14,10 @@ impl Lowerer<'_> {
             ExprKind::Constant(Constant::Hollerith(_) | Constant::Bits(_)) => {
                 unreachable!("it has been given a type")
             }
+            ExprKind::Designator(dummy) if self.stands_in(dummy) => self.values[&dummy.symbol].clone(),
+            ExprKind::Length(dummy) if let Some(Value::Text(text)) = self.values.get(dummy) => {
+                self.code.text_length(text).into()
+            }
             ExprKind::Designator(array) if expr.rank > 0 => self.values[&array.symbol].clone(),
             ExprKind::Designator(designator) => match (expr.ty, self.place(designator)) {
                 (Type::Char, place) => Text::Place(place).into(),
@@ -40,6 +44,11 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether it is a callee's scalar dummy, for which an argument stands.
+    fn stands_in(&self, designator: &Designator) -> bool {
+        self.symbols[designator.symbol].rank == 0 && self.values.contains_key(&designator.symbol)
+    }
+
     pub fn number(&mut self, expr: &sema::Expr) -> Expr {
         self.value(expr).number()
     }
@@ -47,7 +56,9 @@ impl Lowerer<'_> {
     /// A whole array stands for all its elements.
     pub fn text(&mut self, expr: &sema::Expr) -> Text {
         match &expr.kind {
-            ExprKind::Designator(designator) => Text::Place(self.place(designator)),
+            ExprKind::Designator(designator) if !self.stands_in(designator) => {
+                Text::Place(self.place(designator))
+            }
             _ => self.value(expr).text(),
         }
     }

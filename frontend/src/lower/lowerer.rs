@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{AreaId, Block, LabelId, VarId};
+use oxyc_ir::{Block, LabelId, VarId};
 
 use crate::builder::{Builder, Value};
 use crate::link::Linker;
@@ -16,13 +16,15 @@ pub struct Lowerer<'a> {
     pub diagnostics: &'a mut Vec<Diagnostic>,
     pub code: Builder<'a>,
 
-    /// The variables that have been made, which are the first so many of the unit's.
+    /// The variables that have been made, and how many of them are the unit's own, which are its first so many.
     pub vars: HashMap<SymbolId, VarId>,
+    pub made: usize,
     /// Those of them that do not have their bounds and lengths yet.
     pub unshaped: HashSet<SymbolId>,
-    pub areas: Vec<AreaId>,
     /// Of statement functions' dummies, of selectors, and of the array under an elemental function.
     pub values: HashMap<SymbolId, Value>,
+    /// The parameter of each `VALUE` dummy, whose variable is a copy of it.
+    pub passed: HashMap<SymbolId, VarId>,
     pub labels: HashMap<Jump, LabelId>,
     /// Of the `ENTRY` statements.
     pub entries: Vec<LabelId>,

@@ -9,10 +9,11 @@ mod directive;
 mod expr;
 mod io;
 mod lowerer;
+mod outer;
 mod preset;
 mod specific;
 mod statement;
 mod unit;
 mod variable;
 
-pub use unit::file;
+pub use unit::{file, interface};

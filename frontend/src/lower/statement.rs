@@ -29,6 +29,13 @@ impl Lowerer<'_> {
             Entry(index) => self.code.emit(StmtKind::Label(self.entries[*index])),
             Assign(target, value) if target.ty == Type::Char => self.assign_string(target, value),
             Assign(target, value) => self.assign(target, value),
+            Hold(id, value) => {
+                let held = match self.value(value) {
+                    Value::Number(number) => self.code.keep(&self.symbols[*id].name, number).into(),
+                    Value::Text(text) => self.code.copied(text).into(),
+                };
+                self.values.insert(*id, held);
+            }
             Call(call, exits) => self.call_statement(call, exits),
             Intrinsic(subroutine, args) => {
                 let operands = self.operands(args);

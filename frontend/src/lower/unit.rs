@@ -12,6 +12,7 @@ use oxyc_ir::*;
 use super::call::pass_on;
 use super::lowerer::Lowerer;
 use super::preset::presets;
+use super::variable::place_areas;
 use crate::builder::{Builder, int_arg, literal};
 use crate::link::Linker;
 use crate::options::Options;
@@ -22,7 +23,7 @@ const ABSENT: &str = "_absent";
 
 /// Hands each of a file's units to the linker.
 pub fn file(
-    file: sema::File,
+    file: &mut sema::File,
     sources: &Sources,
     options: &Options,
     linker: &mut Linker,
@@ -31,18 +32,20 @@ pub fn file(
     linker.start_file(options);
     linker.program.has_directives |= file.has_directives;
     linker.program.underscores = options.underscores;
-    linker.program.foreign.host.extend(file.host_routines);
-    linker.program.foreign.pure.extend(file.pure_routines);
-    for source in file.units {
+    linker.program.foreign.host.extend(file.host_routines.drain(..));
+    linker.program.foreign.pure.extend(file.pure_routines.drain(..));
+    for source in std::mem::take(&mut file.units) {
+        place_areas(&source, &file.symbols, true, linker);
         let lowerer = Lowerer {
             symbols: &file.symbols,
             source: &source,
             linker,
             diagnostics,
-            code: Builder::new(empty_unit(&source), sources, options),
+            code: Builder::new(empty_unit(&source, &file.symbols), sources, options),
             vars: HashMap::new(),
             unshaped: HashSet::new(),
-            areas: Vec::new(),
+            made: 0,
+            passed: HashMap::new(),
             values: HashMap::new(),
             labels: HashMap::new(),
             entries: Vec::new(),
@@ -52,32 +55,42 @@ pub fn file(
     }
 }
 
-fn empty_unit(source: &sema::Unit) -> Unit {
+/// Takes from a module file what its users need: the areas that its variables lie in.
+pub fn interface(file: &sema::File, linker: &mut Linker) {
+    let modules = file.units.iter().filter(|unit| unit.kind == sema::UnitKind::Module);
+    modules.for_each(|module| place_areas(module, &file.symbols, false, linker));
+}
+
+fn empty_unit(source: &sema::Unit, symbols: &sema::SymbolTable) -> Unit {
     let (kind, unnamed) = match source.kind {
         sema::UnitKind::Program => (UnitKind::Main, "main"),
-        sema::UnitKind::BlockData => (UnitKind::BlockData, "block_data"),
+        sema::UnitKind::BlockData | sema::UnitKind::Module => (UnitKind::BlockData, "block_data"),
         sema::UnitKind::Subroutine | sema::UnitKind::Function => (UnitKind::Procedure, "procedure"),
-        sema::UnitKind::Module | sema::UnitKind::Submodule | sema::UnitKind::ModuleProcedure => {
-            unreachable!("modules are refused")
-        }
+        sema::UnitKind::Submodule | sema::UnitKind::ModuleProcedure => unreachable!("submodules are refused"),
+    };
+    let name = source.name.as_ref().map_or(unnamed, |name| &name.text);
+    let name = match source.symbol {
+        Some(symbol) => symbols[symbol].linked_name().to_owned(),
+        None if source.kind == sema::UnitKind::Module => format!("{name}::{MODULE_DATA}"),
+        None => name.to_owned(),
     };
     Unit {
         kind,
-        exported: kind != UnitKind::BlockData,
+        exported: kind != UnitKind::BlockData && !source.is_internal,
         recursive: source.is_recursive,
         comments: source.comments.clone(),
-        ..Unit::new(source.name.as_ref().map_or(unnamed, |name| &name.text), source.span)
+        ..Unit::new(&name, source.span)
     }
 }
 
 impl Lowerer<'_> {
     fn unit(mut self) {
-        self.place_areas();
-        self.parameters();
+        let (mut copies, ()) = self.capture(Self::parameters);
         self.prologue();
         self.statements(&self.source.body);
         self.create_variables(self.source.variables.len());
-        let mut body = self.allocations();
+        let mut body = std::mem::take(&mut copies);
+        body.append(&mut self.allocations(self.source.scope));
         body.append(&mut presets(&mut self.code));
         body.append(&mut self.code.block);
         self.code.unit.body = body;
@@ -94,6 +107,15 @@ impl Lowerer<'_> {
             self.alternate = Some(self.code.unit.new_temporary("exit", Type::INT));
             self.code.unit.result = self.alternate;
         }
+        let captures = self.captures().to_vec();
+        let captured: Vec<_> = captures.into_iter().flat_map(|id| self.receive(id)).collect();
+        for &dummy in self.source.entries.iter().flat_map(|entry| &entry.dummies) {
+            let symbol = &self.symbols[dummy];
+            if let Some(variable) = symbol.variable().filter(|_| symbol.attributes.value) {
+                let passed = Var { storage: Storage::Value, ..Var::temporary(&symbol.name, variable.ty) };
+                self.passed.insert(dummy, self.code.unit.vars.push(passed));
+            }
+        }
         self.create_variables(self.source.declared);
         for result in self.source.entries.iter().filter_map(|entry| entry.result) {
             let var = self.var(result);
@@ -103,12 +125,18 @@ impl Lowerer<'_> {
                 self.code.unit.params.push(var);
             }
         }
-        for (dummy, _) in
+        for (dummy, symbol) in
             self.symbols.members(self.source.scope).filter(|(_, symbol)| symbol.attributes.dummy)
         {
-            let var = self.var(dummy);
+            let mut var = self.var(dummy);
+            if let Some(&passed) = self.passed.get(&dummy) {
+                self.code.span = symbol.span;
+                self.code.set(var, self.code.unit.load(passed));
+                var = passed;
+            }
             self.code.unit.params.push(var);
         }
+        self.code.unit.params.extend(captured);
     }
 
     /// What runs before the first statement of any entry.

@@ -1,44 +1,47 @@
 //! Makes the IR's variables from the symbols.
 
-use oxyc_ir::{Area, AreaName, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId};
+use oxyc_ir::{Area, AreaName, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId, visit};
 
 use super::lowerer::Lowerer;
-use crate::sema::{self, Entity, SymbolId};
+use crate::link::Linker;
+use crate::sema::{self, Entity, ScopeId, SymbolId};
 
-impl Lowerer<'_> {
-    /// Gives each of the unit's areas its place in the program, with the values that `DATA` puts there.
-    pub fn place_areas(&mut self) {
-        for sema::Area { common, bytes } in &self.source.areas {
-            let id = match common {
-                Some(name) => self.linker.common(name),
-                None => self.linker.program.areas.push(Area {
-                    name: AreaName::None,
-                    bytes: 0,
-                    initial: Vec::new(),
-                }),
-            };
-            let area = &mut self.linker.program.areas[id];
-            area.bytes = area.bytes.max(*bytes);
-            self.areas.push(id);
-        }
-        for variable in self.symbols.members(self.source.scope).filter_map(|(_, symbol)| symbol.variable()) {
-            if let sema::Storage::Area(area, start) = variable.storage {
-                let shift = |value: &Initial| Initial { offset: value.offset + start, ..value.clone() };
-                self.linker.program.areas[self.areas[area]]
-                    .initial
-                    .extend(variable.initial.iter().map(shift));
+/// Gives each of a unit's areas its place in the program, with the values that `DATA` puts there if it `has_values`.
+pub fn place_areas(source: &sema::Unit, symbols: &sema::SymbolTable, has_values: bool, linker: &mut Linker) {
+    let mut areas = Vec::new();
+    for (number, sema::Area { common, bytes }) in source.areas.iter().enumerate() {
+        let id = match (common, &symbols[source.scope].name) {
+            (Some(name), _) => linker.common(name),
+            // Other objects must find a module's `EQUIVALENCE` group.
+            (None, Some(module)) => linker.common(&format!("{module}$equivalence{number}")),
+            (None, None) => {
+                linker.program.areas.push(Area { name: AreaName::None, bytes: 0, initial: Vec::new() })
             }
+        };
+        let area = &mut linker.program.areas[id];
+        area.bytes = area.bytes.max(*bytes);
+        areas.push(id);
+    }
+    for variable in symbols.members(source.scope).filter_map(|(_, symbol)| symbol.variable()) {
+        if let (sema::Storage::Area(area, start), true) = (variable.storage, has_values) {
+            let shift = |value: &Initial| Initial { offset: value.offset + start, ..value.clone() };
+            linker.program.areas[areas[area]].initial.extend(variable.initial.iter().map(shift));
         }
     }
+    linker.areas.insert(source.scope, areas);
+}
 
+impl Lowerer<'_> {
     /// The variable of a symbol. One that no declaration shows is made at its first use, so that a listing has it
     /// among the temporaries of the statements around that.
     pub fn var(&mut self, id: SymbolId) -> VarId {
-        let first = self.vars.len();
+        let first = self.made;
+        let is_own = self.symbols.unit_of(self.symbols[id].scope) == self.source.scope;
         while !self.vars.contains_key(&id) {
-            self.create(self.source.variables[self.vars.len()]);
+            self.create(if is_own { self.source.variables[self.made] } else { id });
+            self.made += usize::from(is_own);
         }
-        self.source.variables[first..self.vars.len()].iter().chain([&id]).for_each(|&made| self.shape(made));
+        self.source.variables[first..self.made].iter().chain([&id]).for_each(|&made| self.shape(made));
         self.vars[&id]
     }
 
@@ -80,7 +83,9 @@ impl Lowerer<'_> {
             sema::Storage::Static => Storage::Static(variable.initial.clone()),
             sema::Storage::Dummy => Storage::Dummy,
             sema::Storage::Automatic => Storage::Automatic,
-            sema::Storage::Area(area, offset) => Storage::Area(self.areas[area], offset),
+            sema::Storage::Area(area, offset) => {
+                Storage::Area(self.linker.areas[&symbol.scope][area], offset)
+            }
         }
     }
 
@@ -91,23 +96,39 @@ impl Lowerer<'_> {
         if symbol.is_broken {
             return self.code.unit.vars[var].len = (variable.ty == Type::Char).then(|| Expr::long(1));
         }
-        let len = variable.length.as_ref().map(|length| self.specification(length));
+        let is_on_entry = symbol.scope == self.source.scope;
+        let len = variable.length.as_ref().map(|length| self.specification(length, is_on_entry));
         let dim = |sema::Dim { lower, upper }: &sema::Dim| Dim {
-            lower: self.specification(lower),
-            upper: upper.as_ref().map(|upper| self.specification(upper)),
+            lower: self.specification(lower, is_on_entry),
+            upper: upper.as_ref().map(|upper| self.specification(upper, is_on_entry)),
         };
-        let mut dims: Vec<Dim> = variable.dims.iter().map(dim).collect();
-        if let Some(last) = dims.last_mut().filter(|last| symbol.attributes.dummy && last.extent() == Some(1))
-        {
-            self.code.nominal_uppers.extend(last.upper.take().map(|upper| (var, upper)));
-        }
+        let dims = variable.dims.iter().map(dim).collect();
         let shaped = &mut self.code.unit.vars[var];
         (shaped.len, shaped.dims, shaped.span) = (len, dims, symbol.span);
         shaped.distribution = variable.distribution.clone();
+        self.loosen(id, var);
+        self.share(id, var);
     }
 
-    fn specification(&mut self, size: &sema::Expr) -> Expr {
-        let (calls, value) = self.capture(|this| this.number(size));
+    /// Old code gives a dummy a last extent of 1 where it means `*`.
+    pub fn loosen(&mut self, id: SymbolId, var: VarId) {
+        let last = self.code.unit.vars[var].dims.last_mut();
+        if let Some(last) = last.filter(|last| self.symbols[id].attributes.dummy && last.extent() == Some(1))
+        {
+            self.code.nominal_uppers.extend(last.upper.take().map(|upper| (var, upper)));
+        }
+    }
+
+    fn specification(&mut self, size: &sema::Expr, is_on_entry: bool) -> Expr {
+        let (calls, mut value) = self.capture(|this| this.number(size));
+        // The bounds of dummies are evaluated before any copy is made.
+        for (dummy, &passed) in self.passed.iter().filter(|_| is_on_entry) {
+            visit::places_mut(visit::PartMut::Expr(&mut value), &mut |place| {
+                if self.vars.get(dummy) == Some(&place.var) {
+                    place.var = passed;
+                }
+            });
+        }
         if calls.is_empty() {
             return value;
         }
@@ -115,10 +136,20 @@ impl Lowerer<'_> {
         Expr::int(size.ty, 1)
     }
 
-    /// What gives the automatic variables their storage, before all else.
-    pub fn allocations(&self) -> Block {
-        let vars = self.code.unit.vars.iter();
-        let automatic = vars.filter(|(_, var)| var.storage == Storage::Automatic && !var.temporary);
-        automatic.map(|(id, var)| Stmt::new(var.span, StmtKind::Allocate(id))).collect()
+    /// What gives a scope's automatic variables their storage, before all else in it.
+    pub fn allocations(&mut self, scope: ScopeId) -> Block {
+        let members = self.symbols.members(scope);
+        let automatic = members.filter(|(_, symbol)| {
+            symbol.variable().is_some_and(|variable| variable.storage == sema::Storage::Automatic)
+        });
+        let mut vars: Vec<_> = automatic.map(|(id, symbol)| (self.var(id), symbol.span)).collect();
+        vars.sort();
+        vars.into_iter().map(|(var, span)| Stmt::new(span, StmtKind::Allocate(var))).collect()
+    }
+
+    /// Starts a `BLOCK`.
+    pub fn enter(&mut self, scope: ScopeId) {
+        let mut allocations = self.allocations(scope);
+        self.code.block.append(&mut allocations);
     }
 }

@@ -4,6 +4,8 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Const, Side, Type};
 
 use super::ids::SymbolId;
+use super::scope::SymbolTable;
+use super::symbol::Interface;
 use crate::builder::Operation;
 use crate::intrinsic::{Function, Specific};
 
@@ -66,11 +68,22 @@ pub enum Subscript {
 #[derive(Clone)]
 pub struct Call {
     pub callee: Procedure,
+    /// In the order of the dummies.
     pub args: Vec<Actual>,
+}
+
+impl Call {
+    pub fn interface<'s>(&self, symbols: &'s SymbolTable) -> Option<&'s Interface> {
+        match self.callee {
+            Procedure::External(id) | Procedure::Dummy(id) => symbols[id].interface.as_deref(),
+            Procedure::Intrinsic(..) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub enum Procedure {
+    /// Or a module procedure, or an internal one.
     External(SymbolId),
     Dummy(SymbolId),
     /// Only as an argument, with where it is named.
@@ -82,7 +95,7 @@ pub enum Procedure {
 pub enum Actual {
     /// The address of a variable, or of a copy of any other value.
     Reference(Expr),
-    /// `%VAL`.
+    /// `%VAL`, or for a dummy that has the `VALUE` attribute.
     Value(Expr),
     Hollerith(Vec<u8>),
     /// A character function comes with its length.

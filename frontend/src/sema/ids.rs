@@ -3,11 +3,11 @@
 use oxyc_ir::id_type;
 
 id_type! {
-    /// A scope of one file.
+    /// A scope.
     ScopeId
 }
 id_type! {
-    /// A name in one scope of a file.
+    /// A name in one scope.
     SymbolId
 }
 id_type! {

@@ -1,6 +1,6 @@
 //! Semantic analysis: what each name stands for, and the type and rank of each expression.
 //!
-//! It turns a file's syntax into a [`File`]: a tree of scopes with their symbols, and each unit's statements with
+//! With the symbols of the modules before it, it turns a file's syntax into a [`File`]: a tree of scopes with their symbols, and each unit's statements with
 //! their names resolved, their conversions explicit and their constants folded. A statement with an error is reported
 //! and left out, so the result is sound for any text. `lower` and the language server both read it.
 

@@ -1,9 +1,10 @@
-//! The tree of a file's scopes, and the symbols that they hold.
+//! The tree of a program's scopes, and the symbols that they hold.
 
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
 use oxyc_ir::PrimaryMap;
+use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 
 use super::ids::{ScopeId, SymbolId};
@@ -11,16 +12,20 @@ use super::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
-    /// The program units, external procedures and `COMMON` blocks that the file defines or names.
+    /// The program units, external procedures and `COMMON` blocks that the files define or name.
     Global,
-    /// The intrinsic procedures that the file uses.
+    /// The intrinsic procedures that the files use.
     Intrinsics,
+    /// A main program, an external procedure, `BLOCK DATA` or an interface body.
     Unit,
+    Module,
+    /// A module procedure, an internal procedure, or an interface body that imports all of its host.
+    Contained,
     /// Its dummies.
     StatementFunction,
     /// The variable of an implied `DO` in `DATA`.
     ImpliedDo,
-    /// The selector of a `SELECT CASE`.
+    /// What a `BLOCK` declares, the names of an `ASSOCIATE`, or the selector of a `SELECT CASE`.
     Construct,
 }
 
@@ -28,7 +33,11 @@ impl ScopeKind {
     /// Whether a name that it lacks is looked for in the scope around it. A unit sees a global name only through a
     /// symbol of its own.
     fn sees_host(self) -> bool {
-        matches!(self, ScopeKind::StatementFunction | ScopeKind::ImpliedDo | ScopeKind::Construct)
+        self == ScopeKind::Contained || !self.is_unit()
+    }
+
+    fn is_unit(self) -> bool {
+        matches!(self, ScopeKind::Unit | ScopeKind::Module | ScopeKind::Contained)
     }
 }
 
@@ -37,17 +46,38 @@ pub struct Scope {
     pub parent: Option<ScopeId>,
     /// In the order in which they were first met.
     pub members: Vec<SymbolId>,
+    /// Those of its members, and those that it has for the symbols of other scopes.
     names: HashMap<String, SymbolId>,
+    /// Of a module.
+    pub name: Option<String>,
+}
+
+/// What `USE` finds under a module's name.
+pub enum Module {
+    /// Its public names.
+    Resolved(Vec<(String, SymbolId)>),
+    /// It has this error, which leaves its names unknown.
+    Failed(Diagnostic),
+    /// Why it cannot be had, to follow its name, and what to do about that.
+    Unavailable(String, &'static str),
 }
 
 pub struct SymbolTable {
     scopes: PrimaryMap<ScopeId, Scope>,
     symbols: PrimaryMap<SymbolId, Symbol>,
+    pub modules: HashMap<String, Module>,
+    /// Those of them that the compiler supplies.
+    pub intrinsic_modules: Vec<String>,
 }
 
 impl Default for SymbolTable {
     fn default() -> Self {
-        let mut table = SymbolTable { scopes: PrimaryMap::new(), symbols: PrimaryMap::new() };
+        let mut table = SymbolTable {
+            scopes: PrimaryMap::new(),
+            symbols: PrimaryMap::new(),
+            modules: HashMap::new(),
+            intrinsic_modules: Vec::new(),
+        };
         table.add_scope(ScopeKind::Global, None);
         table.add_scope(ScopeKind::Intrinsics, None);
         table
@@ -59,17 +89,49 @@ impl SymbolTable {
     pub const INTRINSICS: ScopeId = ScopeId(1);
 
     pub(super) fn add_scope(&mut self, kind: ScopeKind, parent: Option<ScopeId>) -> ScopeId {
-        self.scopes.push(Scope { kind, parent, members: Vec::new(), names: HashMap::new() })
+        self.scopes.push(Scope { kind, parent, members: Vec::new(), names: HashMap::new(), name: None })
     }
 
     /// A scope's own symbol of that name, which is made if there is none.
     pub(super) fn declare(&mut self, scope: ScopeId, name: &str, span: Span) -> SymbolId {
-        self.own(scope, name).unwrap_or_else(|| {
-            let id = self.symbols.push(Symbol::new(name, scope, span));
-            self.scopes[scope].members.push(id);
-            self.scopes[scope].names.insert(name.to_owned(), id);
-            id
-        })
+        self.own(scope, name).unwrap_or_else(|| self.replace(scope, name, span))
+    }
+
+    /// A new symbol, which takes the name from any that has it.
+    pub(super) fn replace(&mut self, scope: ScopeId, name: &str, span: Span) -> SymbolId {
+        let id = self.unnamed(scope, name, span);
+        self.alias(scope, name, id);
+        id
+    }
+
+    /// A new symbol that its name does not lead to.
+    pub(super) fn unnamed(&mut self, scope: ScopeId, name: &str, span: Span) -> SymbolId {
+        let id = self.symbols.push(Symbol::new(name, scope, span));
+        self.scopes[scope].members.push(id);
+        id
+    }
+
+    /// Gives a scope a name for a symbol.
+    pub(super) fn alias(&mut self, scope: ScopeId, name: &str, id: SymbolId) {
+        self.scopes[scope].names.insert(name.to_owned(), id);
+    }
+
+    /// All of a scope's names, in no order.
+    pub fn names(&self, scope: ScopeId) -> impl Iterator<Item = (&str, SymbolId)> {
+        self[scope].names.iter().map(|(name, &id)| (name.as_str(), id))
+    }
+
+    /// The scope of the program unit, procedure or interface body that a scope lies in, or is.
+    pub fn unit_of(&self, mut scope: ScopeId) -> ScopeId {
+        while let Some(parent) = self[scope].parent.filter(|_| !self[scope].kind.is_unit()) {
+            scope = parent;
+        }
+        scope
+    }
+
+    /// The module that declares a symbol.
+    pub fn module_of(&self, id: SymbolId) -> Option<&str> {
+        self[self[id].scope].name.as_deref()
     }
 
     pub fn own(&self, scope: ScopeId, name: &str) -> Option<SymbolId> {
@@ -103,6 +165,12 @@ impl Index<ScopeId> for SymbolTable {
 
     fn index(&self, id: ScopeId) -> &Scope {
         &self.scopes[id]
+    }
+}
+
+impl IndexMut<ScopeId> for SymbolTable {
+    fn index_mut(&mut self, id: ScopeId) -> &mut Scope {
+        &mut self.scopes[id]
     }
 }
 

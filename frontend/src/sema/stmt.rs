@@ -4,7 +4,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, ReduceOp};
 
 use super::expr::{Argument, Call, Expr};
-use super::ids::{ConstructId, SymbolId};
+use super::ids::{ConstructId, ScopeId, SymbolId};
 use crate::intrinsic::Subroutine;
 pub use crate::syntax::ast::{Halt, Verb};
 
@@ -21,6 +21,8 @@ pub enum StmtKind {
     Entry(usize),
     /// A scalar variable, and a value of its type.
     Assign(Expr, Expr),
+    /// Gives an [`Entity::Associate`](super::Entity::Associate) the value that an expression has now.
+    Hold(SymbolId, Expr),
     /// With its alternate returns.
     Call(Call, Vec<Jump>),
     Intrinsic(&'static Subroutine, Vec<Option<Argument>>),
@@ -57,6 +59,8 @@ pub enum Construct {
         arms: Vec<Arm>,
         otherwise: Block,
     },
+    /// A `BLOCK` or an `ASSOCIATE`, with the scope of its variables.
+    Scoped(ScopeId, Block),
     ParBlock(Block),
     /// With no section if that has an error.
     On(Option<Section>, Block),

@@ -1,10 +1,13 @@
 //! What a name stands for.
 
+use std::sync::Arc;
+
 use oxyc_ir::source::Span;
 use oxyc_ir::{Distribution, Initial, Type};
 
 use super::expr::Expr;
 use super::ids::{ScopeId, SymbolId};
+pub use crate::syntax::ast::Intent;
 
 pub struct Symbol {
     /// In lower case. That of a `COMMON` block stands between slashes.
@@ -20,6 +23,33 @@ pub struct Symbol {
     pub procedure: Option<SymbolId>,
     /// Its declaration has an error, so its uses draw no more.
     pub is_broken: bool,
+    /// Of a procedure that has an explicit one.
+    pub interface: Option<Arc<Interface>>,
+    /// The IR's name for a procedure or a module's variable, where its own name does not give that.
+    pub linked_as: Option<String>,
+    /// Of an internal procedure: the host's variables that it is given with each call.
+    pub captures: Vec<SymbolId>,
+    /// The type of an external function that a module declares.
+    pub result_type: Option<Type>,
+}
+
+/// What a caller knows of a procedure.
+pub struct Interface {
+    /// `None` for an alternate return.
+    pub dummies: Vec<Option<SymbolId>>,
+    pub result: Option<SymbolId>,
+    pub is_pure: bool,
+    pub is_elemental: bool,
+    /// `BIND(C)`.
+    pub is_interoperable: bool,
+}
+
+/// A name, an operator or assignment that stands for several procedures.
+#[derive(Clone, Default)]
+pub struct Generic {
+    pub specifics: Vec<SymbolId>,
+    /// What else has its name: one of the specifics, or an intrinsic that it extends.
+    pub homonym: Option<SymbolId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,6 +62,13 @@ pub struct Attributes {
     pub intrinsic: bool,
     pub in_common: bool,
     pub equivalenced: bool,
+    pub intent: Option<Intent>,
+    pub optional: bool,
+    pub value: bool,
+    pub target: bool,
+    pub protected: bool,
+    /// It is static, and units other than its own reach it: it is a module's, or an internal procedure uses it.
+    pub global: bool,
 }
 
 pub enum Entity {
@@ -53,6 +90,14 @@ pub enum Entity {
         has_length: bool,
     },
     CommonBlock,
+    Generic(Generic),
+    /// It has an interface and nothing else.
+    AbstractInterface,
+    Module,
+    /// A name that two modules give to different things.
+    Ambiguous([SymbolId; 2]),
+    /// A name that `ASSOCIATE` gives to part of a variable. Its subscripts do not change.
+    Alias(Expr),
 }
 
 pub struct Variable {
@@ -101,7 +146,16 @@ impl Symbol {
             rank: 0,
             procedure: None,
             is_broken: false,
+            interface: None,
+            linked_as: None,
+            captures: Vec::new(),
+            result_type: None,
         }
+    }
+
+    /// What the IR calls a procedure.
+    pub fn linked_name(&self) -> &str {
+        self.linked_as.as_ref().unwrap_or(&self.name)
     }
 
     pub fn is_undecided(&self) -> bool {

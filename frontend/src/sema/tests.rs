@@ -26,7 +26,7 @@ fn resolved(statements: &str, purpose: Purpose) -> Resolved {
     let (options, diagnostics, included) = (&Options::default(), &mut Vec::new(), &mut Default::default());
     let tree =
         Parser { sources: &mut sources, options, include: &mut |_, _| None, diagnostics, included }.tree(id);
-    let file = resolve(tree, &sources, options, purpose, diagnostics);
+    let file = resolve(tree, SymbolTable::default(), &sources, options, purpose, diagnostics);
     Resolved { file, sources, errors: diagnostics.iter().map(|each| each.message.clone()).collect() }
 }
 

@@ -9,7 +9,9 @@ use super::stmt::Block;
 use crate::syntax::ast::{Name, UnitKind};
 
 pub struct File {
+    /// With those of the files before it.
     pub symbols: SymbolTable,
+    /// A unit comes before those that it contains.
     pub units: Vec<Unit>,
     /// The names in its `HOST` and `PURE` directives.
     pub host_routines: Vec<String>,
@@ -21,6 +23,9 @@ pub struct Unit {
     pub kind: UnitKind,
     pub name: Option<Name>,
     pub scope: ScopeId,
+    /// Of a procedure.
+    pub symbol: Option<SymbolId>,
+    pub is_internal: bool,
     pub is_recursive: bool,
     /// Of a procedure: its own heading, and then its `ENTRY` statements.
     pub entries: Vec<Entry>,

@@ -29,14 +29,16 @@ pub struct Parser<'a, 'i> {
     pub included: &'a mut HashMap<String, FileId>,
 }
 
+type Listener<'o> = dyn FnMut(&StatementKind, tokens::Statement) + 'o;
+
 /// The statements so far.
-struct Output {
+struct Output<'o> {
     nester: Nester,
     form: SourceForm,
     /// How many files the last outermost `INCLUDE` has brought in.
     files: usize,
-    /// The statements and directives as tokens, if those are wanted.
-    tokens: Option<Vec<tokens::Statement>>,
+    /// What takes the statements and directives as tokens, if those are wanted.
+    tokens: Option<&'o mut Listener<'o>>,
     /// The name of the file that is being compiled.
     source: String,
 }
@@ -53,11 +55,18 @@ impl Parser<'_, '_> {
 
     /// The tokens of a file that has no errors, with those of each included file in its place.
     pub fn tokens(&mut self, file: FileId) -> Vec<tokens::Statement> {
-        let mut output = self.output(file, Some(Vec::new()));
-        self.read(file, 0, &mut output).ok().and(output.tokens).unwrap_or_default()
+        let mut all = Vec::new();
+        let is_whole = self.each_statement(file, &mut |_, tokens| all.push(tokens));
+        if is_whole { all } else { Vec::new() }
     }
 
-    fn output(&self, file: FileId, tokens: Option<Vec<tokens::Statement>>) -> Output {
+    /// Says whether it came to the file's end.
+    pub fn each_statement<'o>(&mut self, file: FileId, listener: &'o mut Listener<'o>) -> bool {
+        let mut output = self.output(file, Some(listener));
+        self.read(file, 0, &mut output).is_ok()
+    }
+
+    fn output<'o>(&self, file: FileId, tokens: Option<&'o mut Listener<'o>>) -> Output<'o> {
         let source = self.sources.name(file).to_owned();
         let form = self.options.form_of(&source);
         Output { nester: Nester::new(file, form), form, files: 0, tokens, source }
@@ -79,14 +88,14 @@ impl Parser<'_, '_> {
                     Statement { label: cooked.label, kind, span: cooked.full_span(), mentions }
                 }
             };
-            if let Some(all) = &mut output.tokens {
+            if let Some(listener) = &mut output.tokens {
                 match (&item, &statement.kind) {
                     (Item::Comment(..), _) | (_, StatementKind::Comment(_)) => {}
                     (Item::Directive(cooked, _), _) => {
-                        all.push(tokens::Statement::of_directive(self.sources, cooked))
+                        listener(&statement.kind, tokens::Statement::of_directive(self.sources, cooked))
                     }
                     (Item::Statement(cooked, _), _) => {
-                        all.push(tokens::Statement::of_code(self.sources, cooked, place))
+                        listener(&statement.kind, tokens::Statement::of_code(self.sources, cooked, place))
                     }
                 }
             }

@@ -127,6 +127,13 @@ pub fn listing(own: &str, statements: &[Statement]) -> Vec<u8> {
     text
 }
 
+/// A statement as one line of a listing that keeps no label and no positions.
+pub(crate) fn plain_line(statement: &Statement) -> Vec<u8> {
+    let tokens = statement.tokens.iter().filter(|token| token.kind != Kind::Label);
+    let tokens: Vec<_> = tokens.map(|token| Token { column: 0, ..token.clone() }).collect();
+    line(false, false, &tokens)
+}
+
 /// The preprocessor's way to say which line comes next.
 pub fn marker(file: &str, line: usize) -> String {
     format!("# {line} \"{}\"\n", file.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "))

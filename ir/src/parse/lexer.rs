@@ -8,7 +8,7 @@ use logos::Logos;
 #[logos(skip r"[ \t\r]+")]
 #[logos(skip(r"!([^$\n][^\n]*)?", allow_greedy = true))]
 pub enum Token<'t> {
-    #[regex(r"[a-z_][a-z0-9_$]*(\.[0-9]+)?")]
+    #[regex(r"[a-z_][a-z0-9_$]*(::[A-Za-z_$][A-Za-z0-9_$]*)?(\.[0-9]+)?")]
     Word(&'t str),
     #[regex(r"[0-9]+(_[1248])?")]
     Int(&'t str),

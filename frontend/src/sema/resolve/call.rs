@@ -3,6 +3,7 @@
 use oxyc_ir::Type;
 use oxyc_ir::source::Span;
 
+use super::arguments::Reference;
 use super::failure::{Checked, fail};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::intrinsic::{self, Specific};
@@ -21,7 +22,7 @@ impl<'a> Resolver<'a> {
         symbol.is_undecided() && !symbol.attributes.external && (symbol.attributes.intrinsic || is_known())
     }
 
-    fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Checked<Procedure> {
+    pub fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Checked<Procedure> {
         let has_length = self.is_declared_character(id);
         // A dummy whose length is being resolved cannot stop being a variable.
         let is_free = self.pending(id).progress != Progress::Begun;
@@ -33,6 +34,7 @@ impl<'a> Resolver<'a> {
                 symbol.entity = Entity::DummyProcedure { has_length };
                 return Ok(Procedure::Dummy(id));
             }
+            Entity::Procedure if symbol.interface.is_some() => return Ok(Procedure::External(id)),
             Entity::Variable(_) if symbol.attributes.result => {}
             Entity::Undecided | Entity::Procedure if !symbol.attributes.intrinsic => {
                 symbol.entity = Entity::Procedure
@@ -46,12 +48,16 @@ impl<'a> Resolver<'a> {
 
     pub fn call_statement(&mut self, name: &'a ast::Name, list: &'a [ast::Expr]) -> Checked<StmtKind> {
         let id = self.symbol(name);
+        let id = match self.explicit_call(id, name, list, false)? {
+            Reference::Call(call, exits) => return Ok(StmtKind::Call(call, exits)),
+            Reference::Other(id) => id,
+        };
         if let Some(subroutine) = intrinsic::subroutine(&name.text).filter(|_| self.may_be_intrinsic(id)) {
             self.link(id, SymbolTable::INTRINSICS);
             return self.intrinsic_call(subroutine, list, name.span);
         }
         let callee = self.callee(id, name.span, "a subroutine")?;
-        self.pending_mut(id).is_untyped = false;
+        self.pending.entry(id).and_modify(|pending| pending.is_untyped = false);
         let (mut args, mut exits) = (Vec::new(), Vec::new());
         for item in list {
             match item.kind {
@@ -72,6 +78,10 @@ impl<'a> Resolver<'a> {
         if matches!(self.symbols[id].entity, Entity::StatementFunction(_)) {
             return self.statement_function_reference(id, list, span);
         }
+        let id = match self.explicit_call(id, name, list, true)? {
+            Reference::Call(call, _) => return self.function_value(call, span),
+            Reference::Other(id) => id,
+        };
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);
             return self.intrinsic_reference(&name.text, list, span);
@@ -101,6 +111,7 @@ impl<'a> Resolver<'a> {
     pub fn procedure_argument(&mut self, item: &'a ast::Expr) -> Checked<Option<(Procedure, Option<Expr>)>> {
         let Some(name) = item.as_name() else { return Ok(None) };
         let id = self.symbol(name);
+        let id = self.homonym(id).unwrap_or(id);
         let symbol = &self.symbols[id];
         if symbol.attributes.intrinsic {
             let Some(specific) = Specific::named(&name.text, self.options) else {
@@ -122,6 +133,12 @@ impl<'a> Resolver<'a> {
             return Ok(None);
         }
         let procedure = self.callee(id, name.span, "a procedure")?;
+        self.passed.push((id, name.span));
+        if let Some(result) = self.symbols[id].interface.as_ref().and_then(|interface| interface.result) {
+            let string = self.symbols[result].variable().filter(|result| result.ty == Type::Char);
+            let length = string.map(|result| result.element_bytes().unwrap_or(0) as i64);
+            return Ok(Some((procedure, length.map(|length| Expr::int(Type::LONG, length, name.span)))));
+        }
         let Some(declared) = self.pending(id).declared.filter(|declared| declared.ty == Type::Char) else {
             return Ok(Some((procedure, None)));
         };
@@ -144,12 +161,17 @@ impl<'a> Resolver<'a> {
         Ok(self.declared_length(declared)?.or(passed))
     }
 
-    fn actual(&mut self, item: &'a ast::Expr) -> Checked<Actual> {
+    pub fn actual(&mut self, item: &'a ast::Expr) -> Checked<Actual> {
         if let Some((procedure, length)) = self.procedure_argument(item)? {
             return Ok(Actual::Procedure(procedure, length));
         }
         if let Written::Passing(how, inner) = &item.kind {
             return self.passed(how, inner, item.span);
+        }
+        if let Written::Keyword(word, _) = &item.kind {
+            let help =
+                "declare the procedure in a module or an interface block, or give arguments by position";
+            return fail(word.span, "a keyword needs an explicit interface", help);
         }
         let uses = self.dummy_uses.len();
         self.within(self.at.scope, |this| {

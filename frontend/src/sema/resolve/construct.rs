@@ -36,8 +36,8 @@ impl<'a> Resolver<'a> {
             Opening::SelectRank(_) => self.refuse_construct(block, "`SELECT RANK` is"),
             Opening::Where(_) => self.refuse_construct(block, "`WHERE` is"),
             Opening::Forall(_) => self.refuse_construct(block, "`FORALL` is"),
-            Opening::Block => self.refuse_construct(block, "`BLOCK` is"),
-            Opening::Associate(_) => self.refuse_construct(block, "`ASSOCIATE` is"),
+            Opening::Block => Some(self.block_construct(block)),
+            Opening::Associate(list) => Some(self.associate(block, list)),
             Opening::Critical(_) | Opening::ChangeTeam(_) => self.refuse_construct(block, "coarrays are"),
             Opening::ParBlock => Some(Construct::ParBlock(self.body(&block.body))),
             Opening::On(sections) => {
@@ -57,7 +57,7 @@ impl<'a> Resolver<'a> {
         None
     }
 
-    fn body(&mut self, nodes: &'a [ast::Node]) -> Block {
+    pub fn body(&mut self, nodes: &'a [ast::Node]) -> Block {
         self.executing = true;
         self.block(nodes)
     }
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
             self.diagnostics.push(
                 warning.with_help("count its iterations with an integer variable, as in `DO i = 1, n`"),
             );
-            self.unresolved.push((*span, self.at.scope));
+            self.leave_unresolved(*span);
         }
     }
 
@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
         if !(ORDERED.fits)(ty) {
             return mismatch(name.span, ty, ORDERED.name);
         }
-        self.check_not_counter(variable, name.span)?;
+        self.check_definable(variable, name.span)?;
         self.note_use(variable, name.span);
         let [zero, one] =
             [0, 1].map(|value| from_ir(fold::convert(oxyc_ir::Expr::long(value), ty), name.span));

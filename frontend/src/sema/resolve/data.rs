@@ -30,14 +30,14 @@ struct Supply {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn data_statements(&mut self) {
-        for (declaration, span) in &self.tree.specification.declarations {
+    pub fn data_statements(&mut self, specification: &'a ast::Specification) {
+        for (declaration, span) in &specification.declarations {
             let ast::Declaration::Typed(_, _, entities) = declaration else { continue };
             for entity in entities {
                 self.attempt_at(*span, |this| this.initializer(entity));
             }
         }
-        for (set, span) in &self.tree.specification.data {
+        for (set, span) in &specification.data {
             self.attempt_at(*span, |this| {
                 let mut supply = this.supply(&set.values)?;
                 for written in &set.objects {
@@ -59,7 +59,8 @@ impl<'a> Resolver<'a> {
         }
         self.use_as_variable(id, name.span)?;
         let variable = self.var(id);
-        if variable.storage != Storage::Local || self.symbols[id].attributes.result {
+        let attributes = self.symbols[id].attributes;
+        if variable.storage != Storage::Local || attributes.result || attributes.dummy {
             return fail(
                 name.span,
                 format!("`{}` cannot have an initial value", name.text),

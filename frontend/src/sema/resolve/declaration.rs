@@ -4,8 +4,9 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{BinaryOp, Type};
 
 use super::failure::{Checked, array_syntax, fail, not_built};
-use super::resolver::{Declared, Progress, Resolver};
+use super::resolver::{Declared, Gathered, Progress, Resolver};
 use super::written::{base_name, keyword};
+use crate::sema::expr::Expr;
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::SymbolTable;
 use crate::sema::symbol::Entity;
@@ -23,11 +24,9 @@ enum List<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn declarations(&mut self) {
-        if !self.options.implicit_none {
-            self.implicit = std::array::from_fn(|letter| Some(self.usual_type(b'a' + letter as u8)));
-        }
-        for (declaration, span) in &self.tree.specification.declarations {
+    /// Into the present scope.
+    pub fn declarations(&mut self, specification: &'a ast::Specification) {
+        for (declaration, span) in &specification.declarations {
             self.reach(*span);
             match declaration {
                 Declaration::Typed(spec, attributes, entities) => {
@@ -38,7 +37,7 @@ impl<'a> Resolver<'a> {
                         });
                     }
                 }
-                Declaration::ImplicitNone { types: true, .. } => self.implicit = [None; 26],
+                Declaration::ImplicitNone { types: true, .. } => self.own().implicit = [None; 26],
                 Declaration::ImplicitNone { types: false, .. } => {}
                 Declaration::Implicit(rules) => {
                     self.attempt(|this| {
@@ -49,7 +48,7 @@ impl<'a> Resolver<'a> {
                     for item in items {
                         self.attempt(|this| match keyword(item) {
                             (Some(name), value) => {
-                                let id = this.mention(name, Role::Defined);
+                                let id = this.local(name, Role::Defined);
                                 this.parameter(id, name, value)
                             }
                             _ => fail(item.span, "this defines no constant", "write `name = value`"),
@@ -58,33 +57,57 @@ impl<'a> Resolver<'a> {
                 }
                 Declaration::Equivalence(sets) => {
                     for name in sets.iter().flatten().filter_map(base_name) {
-                        let id = self.symbol(name);
+                        let id = self.local(name, Role::Use);
                         self.symbols[id].attributes.equivalenced = true;
                     }
                 }
                 Declaration::Common(items) => self.list(List::Common, items),
                 Declaration::Namelist(items) => self.list(List::Namelist, items),
                 Declaration::Attribute(attribute, items) if items.is_empty() => match attribute.kind {
-                    AttributeKind::Save => self.saves_all = true,
-                    AttributeKind::Private | AttributeKind::Public => self.refuse(*span, "modules are"),
+                    AttributeKind::Save if self.at.scope == self.unit_scope => self.own().saves_all = true,
+                    AttributeKind::Save => self.refuse(*span, "`SAVE` for all of a `BLOCK` is"),
+                    AttributeKind::Private | AttributeKind::Public => self.access(attribute, None),
                     _ => self.report(*span, "this names nothing", "list the names that have the attribute"),
                 },
                 Declaration::Attribute(attribute, items) => self.list(List::Attribute(attribute), items),
-                Declaration::Use(_) => self.refuse(*span, "modules are"),
-                Declaration::Import(_) => self.refuse(*span, "`IMPORT` is"),
+                // It has been read before the heading, which may need it.
+                Declaration::Use(_) | Declaration::Import(_) => {}
                 Declaration::CrayPointers(_) => self.refuse(*span, "Cray pointers are"),
-                Declaration::Generic(_) => self.refuse(*span, "generic procedures are"),
+                Declaration::Generic(generic) => self.generic_statement(generic),
                 Declaration::Type(_) => self.refuse(*span, "derived types are"),
-                Declaration::Interface(_) => self.refuse(*span, "interface blocks are"),
-                Declaration::Enum(_) => self.refuse(*span, "enumerations are"),
+                Declaration::Interface(interface) => self.interface_block(interface),
+                Declaration::Enum(enumerators) => self.enumeration(enumerators),
                 Declaration::Broken(names) => {
-                    self.unresolved.push((*span, self.unit_scope));
+                    self.leave_unresolved(*span);
                     for name in names {
-                        let id = self.symbols.declare(self.unit_scope, name, *span);
+                        let id = self.symbols.declare(self.at.scope, name, *span);
                         self.symbols[id].is_broken |= self.symbols[id].is_undecided();
                     }
                 }
             }
+        }
+        self.complete_procedures();
+        self.complete_generics(specification);
+    }
+
+    fn enumeration(&mut self, enumerators: &'a [ast::Entity]) {
+        let mut next = 0;
+        for ast::Entity { declarator: ast::Declarator { name, .. }, initial, .. } in enumerators {
+            self.declare(name, Role::Defined, |this, id| {
+                if let Some(Initializer::Value(value)) = initial {
+                    next = this.constant_int(value)?;
+                }
+                if i32::try_from(next).is_err() {
+                    return fail(
+                        name.span,
+                        "this enumerator does not fit in 4 bytes",
+                        "give it a smaller value",
+                    );
+                }
+                this.symbols[id].entity = Entity::Constant(Expr::int(Type::INT, next, name.span));
+                next += 1;
+                Ok(())
+            });
         }
     }
 
@@ -95,7 +118,7 @@ impl<'a> Resolver<'a> {
         role: Role,
         step: impl FnOnce(&mut Self, SymbolId) -> Checked<()>,
     ) {
-        let id = self.mention(name, role);
+        let id = self.local(name, role);
         if self.attempt(|this| step(this, id)).is_none() {
             self.symbols[id].is_broken = true;
         }
@@ -110,6 +133,18 @@ impl<'a> Resolver<'a> {
         entity: &'a ast::Entity,
     ) -> Checked<()> {
         let name = &entity.declarator.name;
+        let spec = match &spec.base {
+            TypeName::Procedure(interface) => {
+                self.symbols[id].attributes.external = true;
+                self.pending_mut(id).interface = interface.as_ref();
+                return attributes.iter().try_for_each(|attribute| self.attribute(id, name, attribute));
+            }
+            TypeName::Function(result) => {
+                self.symbols[id].attributes.external = true;
+                result
+            }
+            _ => spec,
+        };
         let declared = self.type_spec(spec, entity.size.as_ref())?;
         let earlier = self.pending_mut(id).declared.replace(declared);
         let symbol = &mut self.symbols[id];
@@ -157,32 +192,34 @@ impl<'a> Resolver<'a> {
         self.dimension(id, &declarator.name, declarator.list.as_deref())
     }
 
-    fn attribute(
-        &mut self,
-        id: SymbolId,
-        name: &ast::Name,
-        &Attribute { ref kind, span }: &Attribute,
-    ) -> Checked<()> {
-        match kind {
+    fn attribute(&mut self, id: SymbolId, name: &'a ast::Name, attribute: &'a Attribute) -> Checked<()> {
+        let span = attribute.span;
+        match &attribute.kind {
+            AttributeKind::Intent(_) | AttributeKind::Optional | AttributeKind::Value
+                if !self.symbols[id].attributes.dummy =>
+            {
+                let message =
+                    format!("`{}` is no dummy argument, so it cannot have this attribute", name.text);
+                return fail(span, message, "add it to the procedure's arguments, or remove the attribute");
+            }
+            AttributeKind::Intent(intent) => self.symbols[id].attributes.intent = Some(*intent),
+            AttributeKind::Value => self.symbols[id].attributes.value = true,
+            AttributeKind::Target => self.symbols[id].attributes.target = true,
+            AttributeKind::Protected => self.symbols[id].attributes.protected = true,
+            AttributeKind::Private | AttributeKind::Public => self.access(attribute, Some(name)),
+            AttributeKind::Bind(bind) => self.symbols[id].linked_as = self.binding_label(name, bind)?,
             AttributeKind::Save => self.symbols[id].attributes.saved = true,
             AttributeKind::External => self.symbols[id].attributes.external = true,
             AttributeKind::Intrinsic => self.declare_intrinsic(id, name)?,
             AttributeKind::Dimension(_)
             | AttributeKind::Parameter
-            | AttributeKind::Intent(_)
-            | AttributeKind::Target
             | AttributeKind::Volatile
             | AttributeKind::Asynchronous => {}
             AttributeKind::Allocatable => return not_built(span, "allocatable variables are"),
             AttributeKind::Pointer => return not_built(span, "pointers are"),
             AttributeKind::Optional => return not_built(span, "optional arguments are"),
-            AttributeKind::Value => return not_built(span, "`VALUE` arguments are"),
             AttributeKind::Contiguous => return not_built(span, "`CONTIGUOUS` is"),
-            AttributeKind::Bind(_) => return not_built(span, "`BIND(C)` is"),
             AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
-            AttributeKind::Private | AttributeKind::Protected | AttributeKind::Public => {
-                return not_built(span, "modules are");
-            }
             AttributeKind::Abstract
             | AttributeKind::Deferred
             | AttributeKind::Extends(_)
@@ -234,7 +271,11 @@ impl<'a> Resolver<'a> {
             TypeName::Class(_) | TypeName::Unlimited => return not_built(spec.span, "`CLASS` is"),
             TypeName::Assumed => return not_built(spec.span, "`TYPE(*)` is"),
             TypeName::Procedure(_) | TypeName::Function(_) => {
-                return not_built(spec.span, "`PROCEDURE` declarations are");
+                return fail(
+                    spec.span,
+                    "a type is needed here",
+                    "declare procedures in a statement of their own",
+                );
             }
         };
         let (size, usual) = (size.or(spec.size.as_ref()), base.usual(self.options));
@@ -292,7 +333,9 @@ impl<'a> Resolver<'a> {
                 _ => letter(item).zip(letter(item)),
             };
             match range {
-                Some((first, last)) if first <= last => self.implicit[first..=last].fill(Some(declared)),
+                Some((first, last)) if first <= last => {
+                    self.own().implicit[first..=last].fill(Some(declared))
+                }
                 _ => {
                     return fail(
                         item.span,
@@ -330,7 +373,7 @@ impl<'a> Resolver<'a> {
                 ListItem::Group(name) if matches!(kind, List::Namelist) => group = Some(name),
                 ListItem::Group(name) => {
                     if let List::Attribute(Attribute { kind: AttributeKind::Bind(_), span }) = kind {
-                        self.refuse(*span, "`BIND(C)` is");
+                        self.refuse(*span, "`BIND(C)` on a `COMMON` block is");
                     }
                     let block =
                         self.symbols.declare(SymbolTable::GLOBAL, &format!("/{}/", name.text), name.span);
@@ -338,6 +381,29 @@ impl<'a> Resolver<'a> {
                     let role = if matches!(kind, List::Common) { Role::Defined } else { Role::Use };
                     self.record(Referent::Symbol(block), role, name.span);
                     group = Some(name);
+                }
+                ListItem::Member(member)
+                    if let List::Attribute(
+                        access @ Attribute { kind: AttributeKind::Private | AttributeKind::Public, .. },
+                    ) = kind =>
+                {
+                    self.access(access, Some(&member.name))
+                }
+                // These may name what a host or a module has.
+                ListItem::Member(member)
+                    if matches!(
+                        kind,
+                        List::Namelist
+                            | List::Attribute(Attribute {
+                                kind: AttributeKind::Volatile | AttributeKind::Asynchronous,
+                                ..
+                            })
+                    ) && self
+                        .find(&member.name.text)
+                        .is_some_and(|id| self.symbols[id].scope != self.at.scope) =>
+                {
+                    let id = self.mention(&member.name, Role::Listed);
+                    self.attempt(|this| this.member(kind, group, id, member));
                 }
                 ListItem::Member(member) => {
                     let role = if member.list.is_some() { Role::Declared } else { Role::Listed };
@@ -361,7 +427,7 @@ impl<'a> Resolver<'a> {
                 let Some(group) = group.filter(|group| !group.text.is_empty()) else {
                     return fail(name.span, "this is in no namelist group", "write `NAMELIST /group/ a, b`");
                 };
-                let group_id = self.mention(group, Role::Defined);
+                let group_id = self.local(group, Role::Defined);
                 let symbol = &mut self.symbols[group_id];
                 match &mut symbol.entity {
                     Entity::Namelist(members) => members.push((id, name.span)),
@@ -386,11 +452,12 @@ impl<'a> Resolver<'a> {
             let what = if is_callers { "belongs to the caller" } else { "is already in `COMMON`" };
             return fail(name.span, format!("`{}` {what}", name.text), "take it out of this list");
         }
-        let place = *self.common_places.entry(block).or_insert_with(|| {
-            self.commons.push((block, Vec::new()));
-            self.commons.len() - 1
+        let Gathered { commons, common_places, .. } = self.own();
+        let place = *common_places.entry(block).or_insert_with(|| {
+            commons.push((block, Vec::new()));
+            commons.len() - 1
         });
-        self.commons[place].1.push(id);
+        commons[place].1.push(id);
         Ok(())
     }
 }

@@ -57,8 +57,16 @@ impl<'a> Resolver<'a> {
         };
         let id = self.symbol(name);
         let symbol = &self.symbols[id];
+        if let Entity::Alias(part) = &symbol.entity {
+            let part = Expr { span, ..part.clone() };
+            return match list {
+                None => Ok(Some(part)),
+                Some(range) if part.ty == Type::Char => self.substring(part, range, span).map(Some),
+                Some(_) => self.misuse(id, name.span, "an array"),
+            };
+        }
         let (subscripts, range) = if symbol.rank > 0 { (list, None) } else { (None, list) };
-        if symbol.is_broken {
+        if symbol.is_broken || matches!(symbol.entity, Entity::Ambiguous(_)) {
             return Err(REPORTED);
         }
         if matches!(symbol.entity, Entity::Constant(_) | Entity::Associate(_))
@@ -104,7 +112,7 @@ impl<'a> Resolver<'a> {
         match (self.reference(written)?, base_name(written)) {
             (Some(variable), _) => {
                 let designator = variable.designator().expect("a reference has one");
-                self.check_not_counter(designator.symbol, written.span).map(|()| variable)
+                self.check_definable(designator.symbol, written.span).map(|()| variable)
             }
             (None, Some(name)) => {
                 let id = self.symbol(name);
@@ -141,7 +149,9 @@ impl<'a> Resolver<'a> {
         check_convertible(given, variable.ty, written.span).map(|()| variable)
     }
 
-    pub fn check_not_counter(&self, id: SymbolId, span: Span) -> Checked<()> {
+    /// Whether a variable may be given a value here.
+    pub fn check_definable(&self, id: SymbolId, span: Span) -> Checked<()> {
+        self.check_writable(id, span)?;
         let Some(&(_, counted)) = self.counters.iter().find(|(counter, _)| *counter == id) else {
             return Ok(());
         };

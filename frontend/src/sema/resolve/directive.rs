@@ -139,7 +139,7 @@ impl<'a> Resolver<'a> {
     /// Whether a statement of the unit has the name.
     fn is_mentioned(&self, name: &ast::Name) -> bool {
         let all = || self.tree.mentions.iter().map(|mention| mention.name.text.as_str()).collect();
-        self.mentioned.get_or_init(all).contains(name.text.as_str())
+        self.units[&self.unit_scope].mentioned.get_or_init(all).contains(name.text.as_str())
     }
 
     /// A directive does not bring a variable into being, so a slip in a name is caught.

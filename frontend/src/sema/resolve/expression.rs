@@ -19,6 +19,9 @@ use crate::types::{self, LOGICAL, NUMERIC, ORDERED, is_complex, is_logical, is_r
 impl<'a> Resolver<'a> {
     /// A scalar, which may be typeless. Under an elemental function it may have the rank of that function's array.
     pub fn value(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        if let Some(value) = self.take_ready(written) {
+            return self.read(value);
+        }
         self.grow(Size { operands: usize::from(self.is_in_statement_function()), depth: 0 })?;
         self.at.depth += 1;
         let value = self.reference(written).and_then(|reference| match reference {
@@ -56,6 +59,9 @@ impl<'a> Resolver<'a> {
 
     fn computed(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let span = written.span;
+        if let Some(value) = self.defined_operation(written)? {
+            return Ok(value);
+        }
         match &written.kind {
             Written::Number(text) => self.number_literal(text, span),
             Written::Logical(truth, kind) => {
@@ -171,7 +177,9 @@ impl<'a> Resolver<'a> {
     /// The operands of a chain of `//`, and the length of the constants at its end.
     fn concatenated(&mut self, written: &'a ast::Expr) -> Checked<(Vec<Expr>, usize)> {
         let ((mut parts, run), last) = match &written.kind {
-            Written::Binary(Operator::Concat, left, right) => (self.concatenated(left)?, &**right),
+            Written::Binary(Operator::Concat, left, right) if !self.is_ready(written) => {
+                (self.concatenated(left)?, &**right)
+            }
             _ => ((Vec::new(), 0), written),
         };
         let last = self.string(last)?;

@@ -2,6 +2,7 @@
 //! for one part of the language.
 
 mod actuals;
+mod arguments;
 mod call;
 mod constant;
 mod construct;
@@ -12,12 +13,17 @@ mod designator;
 mod directive;
 mod expression;
 mod failure;
+mod generic;
+mod host;
 mod inquiry;
+mod interface;
 mod intrinsic;
 mod io;
+mod module;
 mod names;
 mod occurrences;
 mod resolver;
+mod scoped;
 mod shape;
 mod statement;
 mod statement_function;

@@ -28,6 +28,29 @@ impl<'a> Resolver<'a> {
             .find(&name.text)
             .unwrap_or_else(|| self.symbols.declare(self.unit_scope, &name.text, name.span));
         self.record(Referent::Symbol(id), role, name.span);
+        if self.symbols[id].scope != self.unit_scope {
+            self.own().outer.insert(id);
+        }
+        self.check_unambiguous(id, name);
+        id
+    }
+
+    /// The symbol of a name that is declared here. It hides any that a host has.
+    pub fn local(&mut self, name: &ast::Name, role: Role) -> SymbolId {
+        let mut id = self.symbols.declare(self.at.scope, &name.text, name.span);
+        let symbol = &self.symbols[id];
+        let is_contained = symbol.linked_as.is_some() && matches!(symbol.entity, Entity::Procedure);
+        if symbol.scope != self.at.scope || is_contained {
+            let error = Diagnostic::error(name.span, format!("`{}` already has a meaning here", name.text));
+            let help = if is_contained {
+                "use another name"
+            } else {
+                "use another name, or leave it out with `ONLY`"
+            };
+            self.diagnostics.push(error.with_label(symbol.span, "declared here").with_help(help));
+            id = self.symbols.replace(self.at.scope, &name.text, name.span);
+        }
+        self.record(Referent::Symbol(id), role, name.span);
         id
     }
 
@@ -51,8 +74,15 @@ impl<'a> Resolver<'a> {
 
     /// Its declared or implicit type. If it has neither, that is reported at the unit's end.
     pub fn type_of(&mut self, id: SymbolId) -> Declared<'a> {
-        let letter = self.symbols[id].name.as_bytes()[0];
-        let implicit = self.implicit.get(usize::from(letter.wrapping_sub(b'a'))).copied().flatten();
+        let symbol = &self.symbols[id];
+        let settled =
+            symbol.variable().filter(|_| !self.pending.contains_key(&id)).map(|variable| variable.ty);
+        if let Some(ty) = settled.or(symbol.result_type) {
+            return Declared { ty, length: None };
+        }
+        let letter = symbol.name.as_bytes()[0];
+        let rules = &self.owner(id).unwrap_or(&self.units[&self.unit_scope]).implicit;
+        let implicit = rules.get(usize::from(letter.wrapping_sub(b'a'))).copied().flatten();
         let pending = self.pending_mut(id);
         let known = pending.declared.or(implicit);
         pending.is_untyped = known.is_none();
@@ -61,7 +91,10 @@ impl<'a> Resolver<'a> {
 
     /// An implicit type does not count, as the name may be a subroutine's.
     pub fn is_declared_character(&self, id: SymbolId) -> bool {
-        self.pending(id).declared.is_some_and(|declared| declared.ty == Type::Char)
+        let result = self.symbols[id].interface.as_ref().and_then(|interface| interface.result);
+        let id = result.unwrap_or(id);
+        let settled = self.symbols[id].variable().filter(|_| result.is_some()).map(|variable| variable.ty);
+        settled.or(self.pending(id).declared.map(|declared| declared.ty)) == Some(Type::Char)
     }
 
     pub fn usual_type(&self, letter: u8) -> Declared<'a> {
@@ -70,10 +103,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn report_untyped(&mut self) {
-        let typed =
-            self.symbols.members(self.unit_scope).filter(|&(id, _)| self.pending(id).declared.is_some());
+        let scopes = self.symbols.visible(self.unit_scope);
+        let typed = scopes
+            .flat_map(|scope| self.symbols.members(scope))
+            .filter(|&(id, _)| self.pending(id).declared.is_some());
         let typed: Vec<_> = typed.map(|(_, symbol)| symbol.name.as_str()).take(MOST_CANDIDATES).collect();
         let untyped = self.pending.iter().filter(|(_, pending)| pending.is_untyped).map(|(&id, _)| id);
+        let untyped = untyped.filter(|&id| self.symbols.unit_of(self.symbols[id].scope) == self.unit_scope);
         let mut untyped: Vec<_> = untyped.collect();
         untyped.sort();
         let untyped = untyped.into_iter().map(|id| &self.symbols[id]).filter(|symbol| !symbol.is_broken);
@@ -115,7 +151,8 @@ impl<'a> Resolver<'a> {
     /// The variable is still to be given its bounds and length. An `EXTERNAL` dummy becomes a procedure.
     pub fn create_variable(&mut self, id: SymbolId) {
         if !matches!(self.symbols[id].entity, Entity::Variable(_) | Entity::DummyProcedure { .. }) {
-            self.variables.push(id);
+            let owner = self.symbols.unit_of(self.symbols[id].scope);
+            self.units.entry(owner).or_default().variables.push(id);
         }
         let attributes = self.symbols[id].attributes;
         self.pending_mut(id).progress = Progress::Due;
@@ -126,7 +163,7 @@ impl<'a> Resolver<'a> {
                 ty: self.type_of(id).ty,
                 length: None,
                 dims: Vec::new(),
-                storage: if attributes.dummy { Storage::Dummy } else { Storage::Local },
+                storage: if attributes.dummy && !attributes.value { Storage::Dummy } else { Storage::Local },
                 initial: Vec::new(),
                 distribution: None,
             })
@@ -156,6 +193,11 @@ impl<'a> Resolver<'a> {
             Entity::Namelist(_) => "a namelist group",
             Entity::CommonBlock => "a `COMMON` block",
             Entity::DummyProcedure { .. } => "a procedure",
+            Entity::Generic(_) => "a generic procedure",
+            Entity::AbstractInterface => "an abstract interface",
+            Entity::Module => "a module",
+            Entity::Ambiguous(_) => return Err(REPORTED),
+            Entity::Alias(_) => "a name for part of a variable",
             _ if symbol.rank > 0 => "an array",
             Entity::Procedure => "a procedure",
             Entity::Undecided if symbol.attributes.external || symbol.attributes.intrinsic => "a procedure",

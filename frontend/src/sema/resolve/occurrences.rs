@@ -15,7 +15,7 @@ use crate::syntax::ast::{Label, Mention, MentionKind};
 impl Resolver<'_> {
     pub fn record(&mut self, referent: Referent, role: Role, span: Span) {
         if self.purpose == Purpose::Index {
-            self.occurrences.push(Occurrence { referent, role, span });
+            self.own().occurrences.push(Occurrence { referent, role, span });
         }
     }
 
@@ -36,13 +36,14 @@ impl Resolver<'_> {
             .for_each(|(span, number)| self.record(Referent::Label(number), Role::Defined, span));
         self.salvage();
         for id in self.symbols[self.unit_scope].members.clone() {
-            if self.symbols[id].attributes.external && !self.symbols[id].attributes.dummy {
+            let symbol = &self.symbols[id];
+            if symbol.attributes.external && !symbol.attributes.dummy && symbol.procedure.is_none() {
                 self.link(id, SymbolTable::GLOBAL);
             }
         }
         let mut places: HashMap<Span, usize> = HashMap::new();
         let mut kept: Vec<Occurrence> = Vec::new();
-        for mut occurrence in std::mem::take(&mut self.occurrences) {
+        for mut occurrence in std::mem::take(&mut self.own().occurrences) {
             if let Referent::Symbol(id) = &mut occurrence.referent {
                 let symbol = &self.symbols[*id];
                 let is_procedure = symbol.variable().is_none() || symbol.attributes.result;
@@ -60,7 +61,7 @@ impl Resolver<'_> {
 
     /// The resolver leaves a statement at its first error. The names after that are looked up as they stand.
     fn salvage(&mut self) {
-        let mut unresolved = std::mem::take(&mut self.unresolved);
+        let mut unresolved = std::mem::take(&mut self.own().unresolved);
         unresolved.sort();
         let scope_of = |span: Span| -> Option<ScopeId> {
             let before =

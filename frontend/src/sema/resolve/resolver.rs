@@ -1,7 +1,7 @@
-//! The resolver's state for one unit, and how it goes on after an error.
+//! The resolver's state for one program unit and the procedures in it, and how it goes on after an error.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
@@ -10,8 +10,9 @@ use oxyc_ir::source::{Sources, Span};
 use super::failure::{Checked, Failure, not_built};
 use crate::builder::Builder;
 use crate::options::Options;
+use crate::sema::expr::Expr;
 use crate::sema::ids::{ConstructId, ScopeId, SymbolId};
-use crate::sema::scope::{ScopeKind, SymbolTable};
+use crate::sema::scope::SymbolTable;
 use crate::sema::unit::{Area, Occurrence};
 use crate::syntax::ast;
 
@@ -42,13 +43,15 @@ pub struct Pending<'a> {
     pub size: Size,
     /// A type was needed, and no declaration or `IMPLICIT` rule gave one.
     pub is_untyped: bool,
+    /// The name in `PROCEDURE(name)`.
+    pub interface: Option<&'a ast::Name>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Progress {
-    #[default]
     Due,
     Begun,
+    #[default]
     Done,
 }
 
@@ -70,17 +73,14 @@ pub struct Position {
     pub elemental: Option<SymbolId>,
 }
 
-pub struct Resolver<'a> {
-    pub tree: &'a ast::Unit,
-    pub options: &'a Options,
-    pub purpose: Purpose,
-    pub symbols: &'a mut SymbolTable,
-    pub diagnostics: &'a mut Vec<Diagnostic>,
-    /// Works out constants.
-    pub scratch: Builder<'a>,
-
-    pub unit_scope: ScopeId,
-    pub pending: HashMap<SymbolId, Pending<'a>>,
+/// What is gathered about a unit, a procedure in it, or an interface body.
+#[derive(Default)]
+pub struct Gathered<'a> {
+    /// Of a procedure.
+    pub symbol: Option<SymbolId>,
+    /// Whether its variables last only for a call.
+    pub is_procedure: bool,
+    pub is_pure: bool,
     /// The type for each first letter.
     pub implicit: [Option<Declared<'a>>; 26],
     /// The members of each `COMMON` block, in order, and each block's place in that list.
@@ -91,6 +91,36 @@ pub struct Resolver<'a> {
     pub areas: Vec<Area>,
     /// Every name in the unit's statements, for directives.
     pub mentioned: OnceCell<HashSet<&'a str>>,
+    /// The symbols of its hosts and of modules that it names.
+    pub outer: BTreeSet<SymbolId>,
+    /// The names that a module lists as public, or as private, and whether the others are private.
+    pub access: Vec<(&'a ast::Name, bool)>,
+    pub is_private: bool,
+
+    pub occurrences: Vec<Occurrence>,
+    /// The text whose names have not all been resolved, with its scope.
+    pub unresolved: Vec<(Span, ScopeId)>,
+}
+
+pub struct Resolver<'a> {
+    /// The unit in hand, whose scope is `unit_scope`.
+    pub tree: &'a ast::Unit,
+    pub options: &'a Options,
+    pub purpose: Purpose,
+    pub symbols: &'a mut SymbolTable,
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+    /// Works out constants.
+    pub scratch: Builder<'a>,
+
+    pub unit_scope: ScopeId,
+    pub pending: HashMap<SymbolId, Pending<'a>>,
+    pub units: BTreeMap<ScopeId, Gathered<'a>>,
+    /// The procedures that are passed as arguments, with where.
+    pub passed: Vec<(SymbolId, Span)>,
+    /// An error after which no other can be trusted.
+    pub fatal: Option<Diagnostic>,
+    /// Operands that were resolved to choose among a generic's specifics, for the intrinsic operation to take.
+    pub ready: Vec<(&'a ast::Expr, Expr)>,
 
     /// The statement in hand.
     pub span: Span,
@@ -105,10 +135,6 @@ pub struct Resolver<'a> {
     pub counters: Vec<(SymbolId, Span)>,
     /// Where a scalar dummy is read or assigned. A later call may show that it is a procedure.
     pub dummy_uses: Vec<(SymbolId, Span)>,
-
-    pub occurrences: Vec<Occurrence>,
-    /// The text whose names have not all been resolved, with its scope.
-    pub unresolved: Vec<(Span, ScopeId)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -120,7 +146,7 @@ impl<'a> Resolver<'a> {
         symbols: &'a mut SymbolTable,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let unit_scope = symbols.add_scope(ScopeKind::Unit, Some(SymbolTable::GLOBAL));
+        let unit_scope = SymbolTable::GLOBAL;
         Resolver {
             tree,
             options,
@@ -130,13 +156,10 @@ impl<'a> Resolver<'a> {
             scratch: Builder::new(oxyc_ir::Unit::new("", tree.span), sources, options),
             unit_scope,
             pending: HashMap::new(),
-            implicit: [None; 26],
-            commons: Vec::new(),
-            common_places: HashMap::new(),
-            saves_all: false,
-            variables: Vec::new(),
-            areas: Vec::new(),
-            mentioned: OnceCell::new(),
+            units: BTreeMap::new(),
+            passed: Vec::new(),
+            fatal: None,
+            ready: Vec::new(),
             span: tree.span,
             at: Position { scope: unit_scope, depth: 0, expanded: Size::default(), elemental: None },
             indices: Vec::new(),
@@ -145,9 +168,37 @@ impl<'a> Resolver<'a> {
             open: Vec::new(),
             counters: Vec::new(),
             dummy_uses: Vec::new(),
-            occurrences: Vec::new(),
-            unresolved: Vec::new(),
         }
+    }
+
+    /// What has been gathered about the unit in hand.
+    pub fn own(&mut self) -> &mut Gathered<'a> {
+        self.units.entry(self.unit_scope).or_default()
+    }
+
+    /// What has been gathered about the unit that a symbol belongs to, unless that was finished earlier.
+    pub fn owner(&self, id: SymbolId) -> Option<&Gathered<'a>> {
+        self.units.get(&self.symbols.unit_of(self.symbols[id].scope))
+    }
+
+    /// Runs a step with another unit in hand.
+    pub fn in_unit<T>(
+        &mut self,
+        tree: &'a ast::Unit,
+        scope: ScopeId,
+        step: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = (self.tree, self.unit_scope, self.span);
+        (self.tree, self.unit_scope, self.span) = (tree, scope, tree.span);
+        let result = self.within(scope, step);
+        (self.tree, self.unit_scope, self.span) = outer;
+        result
+    }
+
+    /// Notes that the names in some text of the present scope have not all been resolved.
+    pub fn leave_unresolved(&mut self, text: Span) {
+        let scope = self.at.scope;
+        self.own().unresolved.push((text, scope));
     }
 
     pub fn reach(&mut self, statement: Span) {
@@ -163,7 +214,8 @@ impl<'a> Resolver<'a> {
         self.at = outer;
         let report = |Failure(diagnostic)| {
             self.dummy_uses.truncate(uses);
-            self.unresolved.push((self.span, self.at.scope));
+            self.ready.clear();
+            self.leave_unresolved(self.span);
             self.diagnostics.extend(diagnostic.map(|boxed| *boxed));
             debug_assert!(!self.diagnostics.is_empty(), "a statement is left out with no error");
         };

@@ -23,8 +23,11 @@ pub fn call_in_specification(span: Span) -> Diagnostic {
 impl<'a> Resolver<'a> {
     /// Makes every variable that the declarations show to be one, now that all have been read.
     pub fn shape_variables(&mut self) {
-        self.pending.values_mut().for_each(|pending| pending.progress = Progress::Due);
-        for id in self.symbols[self.unit_scope].members.clone() {
+        let members = self.symbols[self.at.scope].members.clone();
+        for id in &members {
+            self.pending.entry(*id).and_modify(|pending| pending.progress = Progress::Due);
+        }
+        for id in members {
             let symbol = &self.symbols[id];
             let Attributes { in_common, equivalenced, saved, .. } = symbol.attributes;
             if symbol.variable().is_some() || symbol.rank > 0 || in_common || equivalenced || saved {
@@ -41,7 +44,7 @@ impl<'a> Resolver<'a> {
             pending.dims.into_iter().flatten().chain(pending.declared.and_then(|declared| declared.length));
         let text = written.map(|item| item.span).reduce(Span::to);
         pending.progress = Progress::Begun;
-        let shaped = self.within(self.unit_scope, |this| {
+        let shaped = self.within(self.symbols[id].scope, |this| {
             this.attempt_at(text.unwrap_or(this.span), |this| this.try_shape(id))
         });
         self.pending_mut(id).progress = Progress::Done;
@@ -55,6 +58,7 @@ impl<'a> Resolver<'a> {
     fn try_shape(&mut self, id: SymbolId) -> Checked<()> {
         let (declared, written) = (self.type_of(id), self.pending(id).dims);
         let (span, Attributes { dummy, result, .. }) = (self.symbols[id].span, self.symbols[id].attributes);
+        self.check_attributes(id, declared.ty)?;
         if written.is_some() && result {
             return array_syntax(span);
         }
@@ -90,7 +94,11 @@ impl<'a> Resolver<'a> {
                     "correct its bounds",
                 );
             }
-        } else if saved || in_common || equivalenced || !self.is_procedure() {
+        } else if saved
+            || in_common
+            || equivalenced
+            || !(self.owner(id).is_some_and(|unit| unit.is_procedure) || self.is_in_block(id))
+        {
             let message = format!("the size of `{}` must be constant", symbol.name);
             return fail(symbol.span, message, "define its bounds with `PARAMETER`");
         } else {
@@ -106,7 +114,7 @@ impl<'a> Resolver<'a> {
             Some(written) if written.is_star() => Ok(None),
             Some(written) if written.is_range() => not_built(written.span, "deferred lengths are"),
             Some(written) => {
-                let length = self.within(self.unit_scope, |this| this.specification(written))?;
+                let length = self.within(self.declaring_scope(), |this| this.specification(written))?;
                 let (ty, span) = (length.ty, length.span);
                 let args = [length, Expr::int(ty, 0, span)].map(|value| Some(Argument::Value(value)));
                 let max = intrinsic::function("max").expect("`MAX` is an intrinsic");
@@ -136,13 +144,13 @@ impl<'a> Resolver<'a> {
     fn specification(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let value = self.number(written, INTEGER)?;
         if value.find(&|part| matches!(part.kind, ExprKind::Call(..))).is_some() {
-            return Err(call_in_specification(written.span).into());
+            return not_built(written.span, "a function of your own in a bound or length is");
         }
         let is_unset = |part: &Expr| {
             let ExprKind::Designator(designator) = &part.kind else { return false };
-            let Attributes { dummy, in_common, equivalenced, .. } =
-                self.symbols[designator.symbol].attributes;
-            !(dummy || in_common || equivalenced)
+            let symbol = &self.symbols[designator.symbol];
+            let Attributes { dummy, in_common, equivalenced, .. } = symbol.attributes;
+            !(dummy || in_common || equivalenced) && symbol.scope == self.at.scope
         };
         match value.find(&is_unset).and_then(Expr::designator) {
             Some(unset) => fail(

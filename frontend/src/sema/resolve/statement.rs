@@ -129,6 +129,9 @@ impl<'a> Resolver<'a> {
 
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
         let mut target = self.target(written)?;
+        if let Some(call) = self.defined_assignment(&target, source)? {
+            return Ok(call);
+        }
         if let (ExprKind::Designator(array), 1) = (&mut target.kind, target.rank)
             && let variable = self.var(array.symbol)
             && variable.dims[0].extent() == Some(1)

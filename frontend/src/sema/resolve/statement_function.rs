@@ -33,7 +33,8 @@ impl<'a> Resolver<'a> {
             self.record(Referent::Symbol(own), Role::Listed, dummy.span);
         }
         self.pending_mut(id).definition = Some((dummies, scope, body));
-        self.unresolved.push((body.span, scope));
+        self.pending_mut(id).progress = Progress::Due;
+        self.own().unresolved.push((body.span, scope));
         true
     }
 

@@ -61,23 +61,27 @@ impl<'a> Resolver<'a> {
                 self.attempt_at(*span, |this| this.equivalence(set, &mut groups));
             }
         }
-        for (name, members) in std::mem::take(&mut self.commons) {
-            self.areas.push(Area { common: Some(name.to_owned()), bytes: 0 });
+        for (name, members) in std::mem::take(&mut self.own().commons) {
+            self.own().areas.push(Area { common: Some(name.to_owned()), bytes: 0 });
             self.attempt_at(Default::default(), |this| this.common(&members, &mut groups));
         }
         for group in groups.all.iter().filter(|group| group.len() > 1) {
-            self.areas.push(Area { common: None, bytes: 0 });
+            self.own().areas.push(Area { common: None, bytes: 0 });
             let lowest = group.iter().map(|&(_, offset)| offset).min().unwrap_or(0);
             let origin = self.aligned(group, lowest.saturating_neg());
             self.attempt_at(Default::default(), |this| this.place_group(group, origin, None));
         }
-        let saves_all = self.saves_all || (self.options.no_automatic && !self.is_recursive());
-        for &id in &self.variables {
+        let saves_all = self.own().saves_all || (self.options.no_automatic && !self.is_recursive());
+        for id in self.own().variables.clone() {
             let symbol = &mut self.symbols[id];
             if let Entity::Variable(variable) = &mut symbol.entity
                 && variable.storage == Storage::Local
                 && !symbol.attributes.result
-                && (saves_all || symbol.attributes.saved || !variable.initial.is_empty())
+                && !symbol.attributes.dummy
+                && (saves_all
+                    || symbol.attributes.saved
+                    || symbol.attributes.global
+                    || !variable.initial.is_empty())
             {
                 variable.storage = Storage::Static;
             }
@@ -105,6 +109,10 @@ impl<'a> Resolver<'a> {
     pub fn fixed_part(&mut self, part: &Expr) -> Checked<(SymbolId, i64, i64)> {
         let id = part.designator().expect("it is a reference").symbol;
         let symbol = &self.symbols[id];
+        if self.symbols.unit_of(symbol.scope) != self.unit_scope {
+            let message = format!("`{}` belongs to another program unit", symbol.name);
+            return fail(part.span, message, "give it its storage and its value where it is declared");
+        }
         if symbol.variable().is_none_or(|variable| variable.storage != Storage::Local)
             || symbol.attributes.result
         {
@@ -142,12 +150,12 @@ impl<'a> Resolver<'a> {
 
     /// Lays out the last of the areas.
     fn common(&mut self, members: &[SymbolId], groups: &mut Groups) -> Checked<()> {
-        let mut next = 0i64;
+        let (mut next, area) = (0i64, self.own().areas.len() - 1);
         for &member in members {
             let symbol = &self.symbols[member];
             let Some(variable) = symbol.variable().filter(|_| !symbol.is_broken) else { continue };
             match variable.storage {
-                Storage::Area(placed, offset) if placed + 1 == self.areas.len() && offset as i64 == next => {}
+                Storage::Area(placed, offset) if placed == area && offset as i64 == next => {}
                 Storage::Area(..) => {
                     let message =
                         format!("`EQUIVALENCE` puts `{}` elsewhere than `COMMON` does", symbol.name);
@@ -181,7 +189,7 @@ impl<'a> Resolver<'a> {
 
     /// Puts a group in the last of the areas.
     fn place_group(&mut self, group: &Group, origin: i64, member: Option<SymbolId>) -> Checked<()> {
-        let area = self.areas.len() - 1;
+        let area = self.own().areas.len() - 1;
         for &(id, offset) in group {
             let Ok(start) = u64::try_from(origin.saturating_add(offset)) else {
                 let symbol = &self.symbols[id];
@@ -199,7 +207,8 @@ impl<'a> Resolver<'a> {
             }
             self.var_mut(id).storage = Storage::Area(area, start);
             let end = start + self.var(id).bytes().unwrap_or(0);
-            self.areas[area].bytes = self.areas[area].bytes.max(end);
+            let bytes = &mut self.own().areas[area].bytes;
+            *bytes = end.max(*bytes);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The order of the work on a unit, and its ways in: dummy arguments, results and `ENTRY` statements.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Sources;
@@ -8,30 +9,39 @@ use oxyc_ir::source::Sources;
 use super::failure::{Checked, is_refusal, not_built};
 use super::resolver::{Purpose, Resolver};
 use crate::options::Options;
-use crate::sema::ids::SymbolId;
-use crate::sema::scope::SymbolTable;
-use crate::sema::symbol::Entity;
+use crate::sema::ids::{ScopeId, SymbolId};
+use crate::sema::scope::{Module, ScopeKind, SymbolTable};
+use crate::sema::stmt::Block;
+use crate::sema::symbol::{Entity, Interface};
 use crate::sema::unit::{Entry, File, Referent, Role, Unit};
 use crate::syntax::ast::{self, UnitKind};
 
+/// `symbols` holds the modules that the file uses.
 pub fn resolve(
     file: ast::File,
+    mut symbols: SymbolTable,
     sources: &Sources,
     options: &Options,
     purpose: Purpose,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> File {
     let ast::File { units, host_routines, pure_routines, has_directives } = file;
-    let mut symbols = SymbolTable::default();
     let (mut resolved, mut has_refused) = (Vec::new(), false);
     for tree in &units {
         let earlier = diagnostics.len();
-        let unit = Resolver::new(tree, sources, options, purpose, &mut symbols, diagnostics).unit();
+        let mut resolver = Resolver::new(tree, sources, options, purpose, &mut symbols, diagnostics);
+        let (units, fatal) = (resolver.program_unit(), resolver.fatal);
         let found = diagnostics.split_off(earlier);
         // What else is said of a unit may only follow from what was refused. A file is told of the first such thing.
-        let refusal = found.iter().filter(|each| is_refusal(each)).min_by_key(|each| each.span);
+        let refusal =
+            fatal.as_ref().or(found.iter().filter(|each| is_refusal(each)).min_by_key(|each| each.span));
+        if let Some((refusal, name)) = refusal.zip(symbols[units[0].scope].name.clone())
+            && purpose == Purpose::Compile
+        {
+            symbols.modules.insert(name, Module::Failed(refusal.clone()));
+        }
         if refusal.is_none() || purpose == Purpose::Index {
-            resolved.push(unit);
+            resolved.extend(units);
         }
         match refusal {
             Some(refusal) if !has_refused => diagnostics.push(refusal.clone()),
@@ -43,66 +53,174 @@ pub fn resolve(
     File { symbols, units: resolved, host_routines, pure_routines, has_directives }
 }
 
+/// A unit whose heading has been read.
+pub struct Opened<'a> {
+    pub tree: &'a ast::Unit,
+    pub scope: ScopeId,
+    entries: Vec<Entry>,
+    /// How many variables its declarations show.
+    declared: usize,
+    body: Block,
+    pub contained: Vec<Opened<'a>>,
+}
+
 impl<'a> Resolver<'a> {
-    fn unit(mut self) -> Unit {
-        let tree = self.tree;
-        let entries: Vec<Entry> = self.headers().map(|header| self.entry(header)).collect();
-        let names = tree.header.iter().chain(&tree.entries).filter_map(|header| header.name.as_ref());
-        for name in names {
-            let id = self.procedure_in(SymbolTable::GLOBAL, &name.text, name.span);
-            self.record(Referent::Symbol(id), Role::Defined, name.span);
-        }
-        self.attempt(|this| this.check_form());
-        self.declarations();
-        self.create_parameters(&entries);
-        self.shape_variables();
-        self.data_directives();
-        self.foreign_names();
-        let declared = self.variables.len();
-        let mut body = self.block(&tree.body);
-        if self.kind() == UnitKind::BlockData
-            && let Some(first) = std::mem::take(&mut body).first()
-        {
-            self.report(
-                first.span,
-                "`BLOCK DATA` can have no executable statement",
-                "give values with `DATA`",
-            );
-        }
-        self.data_statements();
-        self.lay_out_storage();
-        self.report_untyped();
+    /// Each stage is done for the unit and then for those that it contains. So every interface is known before any
+    /// statement is read, and a host has named its variables before its procedures look for them.
+    fn program_unit(&mut self) -> Vec<Unit> {
+        let kind = if self.kind() == UnitKind::Module { ScopeKind::Module } else { ScopeKind::Unit };
+        let mut opened = self.open_unit(self.tree, kind, None);
+        self.specify(&mut opened);
+        self.execute(&mut opened);
         self.check_dummy_procedures();
-        Unit {
-            kind: self.kind(),
-            name: tree.header.as_ref().and_then(|header| header.name.clone()),
-            scope: self.unit_scope,
-            is_recursive: self.is_recursive(),
-            occurrences: self.take_occurrences(),
-            entries,
-            variables: self.variables,
-            declared,
-            areas: self.areas,
-            body: if self.purpose == Purpose::Compile { body } else { Vec::new() },
-            span: tree.span,
-            comments: tree.comments.clone(),
-            layout: tree.layout.clone(),
-        }
+        let mut units = Vec::new();
+        self.finish(opened, false, &mut units);
+        units
     }
 
-    fn check_form(&self) -> Checked<()> {
-        for header in self.tree.header.iter().chain(&self.tree.entries) {
-            let span = header.name.as_ref().map_or(self.span, |name| name.span);
-            match (header.kind, &header.bind) {
-                (UnitKind::Module, _) => return not_built(span, "modules are"),
-                (UnitKind::Submodule | UnitKind::ModuleProcedure, _) => {
-                    return not_built(span, "submodules are");
+    /// `symbol` is the name that the scope around it has for it.
+    pub fn open_unit(
+        &mut self,
+        tree: &'a ast::Unit,
+        kind: ScopeKind,
+        symbol: Option<SymbolId>,
+    ) -> Opened<'a> {
+        let scope = self.symbols.add_scope(kind, Some(self.at.scope));
+        self.in_unit(tree, scope, |this| {
+            this.own().is_procedure = this.is_procedure();
+            let entries: Vec<Entry> =
+                this.headers().map(|header| this.entry(header, symbol.is_none())).collect();
+            let names = tree.header.iter().chain(&tree.entries).filter_map(|header| header.name.as_ref());
+            for name in names.filter(|_| symbol.is_none()) {
+                let id = this.procedure_in(SymbolTable::GLOBAL, &name.text, name.span);
+                this.record(Referent::Symbol(id), Role::Defined, name.span);
+                if kind == ScopeKind::Module {
+                    this.symbols[id].entity = Entity::Module;
+                    this.symbols[scope].name = Some(name.text.clone());
                 }
-                (_, Some(bind)) => return not_built(bind.span, "`BIND(C)` is"),
-                _ => {}
             }
+            this.attempt(|this| this.check_form(symbol.is_some()));
+            if let Some((header, entry)) = tree.header.as_ref().zip(entries.first()) {
+                this.describe(header, entry, symbol);
+            }
+            let contained = tree.contained.iter().filter_map(|inner| this.open_contained(inner)).collect();
+            Opened { tree, scope, entries, declared: 0, body: Vec::new(), contained }
+        })
+    }
+
+    /// Gives a procedure's symbol its interface. An external procedure has one for the calls of itself.
+    fn describe(&mut self, header: &ast::Header, entry: &Entry, symbol: Option<SymbolId>) {
+        let ast::Prefixes { pure, impure, elemental, recursive, .. } = header.prefixes;
+        let is_pure = pure || (elemental && !impure);
+        self.own().is_pure = is_pure;
+        let needs_own = recursive || header.bind.is_some();
+        let own = || {
+            let name = header.name.as_ref().filter(|_| needs_own)?;
+            let named = self.symbols.own(self.unit_scope, &name.text).filter(|&id| Some(id) != entry.result);
+            let id = named.unwrap_or_else(|| self.symbols.unnamed(self.unit_scope, &name.text, name.span));
+            self.symbols[id].entity = Entity::Procedure;
+            Some(id)
+        };
+        let Some(symbol) = symbol.or_else(own) else { return };
+        let mut dummies = entry.dummies.iter().copied();
+        self.symbols[symbol].interface = Some(Arc::new(Interface {
+            dummies: header.params.iter().map(|name| name.as_ref().and_then(|_| dummies.next())).collect(),
+            result: entry.result,
+            is_pure,
+            is_elemental: elemental,
+            is_interoperable: header.bind.is_some(),
+        }));
+        self.own().symbol = Some(symbol);
+    }
+
+    /// Reads its declarations.
+    pub fn specify(&mut self, opened: &mut Opened<'a>) {
+        let tree = opened.tree;
+        let is_contained = self.symbols[opened.scope].kind == ScopeKind::Contained;
+        let inherited = is_contained.then(|| self.own().implicit);
+        self.in_unit(tree, opened.scope, |this| {
+            let usual = |letter: usize| Some(this.usual_type(b'a' + letter as u8));
+            let usual = if this.options.implicit_none { [None; 26] } else { std::array::from_fn(usual) };
+            this.own().implicit = inherited.unwrap_or(usual);
+            this.uses(&tree.specification);
+            this.declarations(&tree.specification);
+            this.create_parameters(&opened.entries);
+            this.attempt(|this| this.bind_procedure());
+            if this.kind() == UnitKind::Module {
+                this.settle_module();
+            }
+            this.shape_variables();
+            this.data_directives();
+            this.foreign_names();
+            opened.declared = this.own().variables.len();
+            opened.contained.iter_mut().for_each(|inner| this.specify(inner));
+        });
+    }
+
+    /// Reads its statements.
+    fn execute(&mut self, opened: &mut Opened<'a>) {
+        let tree = opened.tree;
+        self.in_unit(tree, opened.scope, |this| {
+            this.executing = false;
+            opened.body = this.block(&tree.body);
+            if matches!(this.kind(), UnitKind::BlockData | UnitKind::Module)
+                && let Some(first) = std::mem::take(&mut opened.body).first()
+            {
+                let message = format!("`{}` can have no executable statement", this.kind().word());
+                this.report(first.span, message, "give values with `DATA`");
+            }
+            this.data_statements(&tree.specification);
+            opened.contained.iter_mut().for_each(|inner| this.execute(inner));
+            if this.kind() != UnitKind::Module {
+                this.share_with(opened.contained.iter().map(|inner| inner.scope).collect());
+            }
+        });
+    }
+
+    fn finish(&mut self, opened: Opened<'a>, is_internal: bool, units: &mut Vec<Unit>) {
+        let Opened { tree, scope, entries, declared, body, contained } = opened;
+        self.in_unit(tree, scope, |this| {
+            this.lay_out_storage();
+            this.report_untyped();
+            let is_module = this.kind() == UnitKind::Module;
+            if is_module {
+                this.export();
+            }
+            units.push(Unit {
+                kind: this.kind(),
+                name: tree.header.as_ref().and_then(|header| header.name.clone()),
+                scope,
+                symbol: this.own().symbol,
+                is_internal,
+                is_recursive: this.is_recursive(),
+                occurrences: this.take_occurrences(),
+                entries,
+                variables: std::mem::take(&mut this.own().variables),
+                declared,
+                areas: std::mem::take(&mut this.own().areas),
+                body: if this.purpose == Purpose::Compile { body } else { Vec::new() },
+                span: tree.span,
+                comments: tree.comments.clone(),
+                layout: tree.layout.clone(),
+            });
+            contained.into_iter().for_each(|inner| this.finish(inner, !is_module, units));
+        });
+    }
+
+    fn check_form(&self, is_contained: bool) -> Checked<()> {
+        let name_of = |header: &ast::Header| header.name.as_ref().map_or(self.span, |name| name.span);
+        if let Some(header) = &self.tree.header
+            && (matches!(header.kind, UnitKind::Submodule | UnitKind::ModuleProcedure)
+                || header.prefixes.module)
+        {
+            return not_built(name_of(header), "submodules are");
         }
-        self.tree.contains.map_or(Ok(()), |span| not_built(span, "internal procedures are"))
+        let is_bound = self.tree.header.iter().chain(&self.tree.entries).any(|header| header.bind.is_some());
+        match self.tree.entries.first() {
+            Some(entry) if is_contained => not_built(name_of(entry), "`ENTRY` in a contained procedure is"),
+            Some(entry) if is_bound => not_built(name_of(entry), "`ENTRY` with `BIND(C)` is"),
+            _ => Ok(()),
+        }
     }
 
     pub fn kind(&self) -> UnitKind {
@@ -123,20 +241,21 @@ impl<'a> Resolver<'a> {
         self.tree.header.iter().chain(&self.tree.entries).take(count)
     }
 
-    fn entry(&mut self, header: &ast::Header) -> Entry {
+    /// The scope around a procedure that is not external has its name.
+    fn entry(&mut self, header: &ast::Header, is_external: bool) -> Entry {
         let is_function = self.kind() == UnitKind::Function;
-        let own = header.name.as_ref().map(|name| self.symbol(name));
-        if let Some(own) = own {
+        let is_own = is_external || (is_function && header.result.is_none());
+        let own = header.name.as_ref().filter(|_| is_own).map(|name| self.local(name, Role::Use));
+        if let Some(own) = own.filter(|_| is_external) {
             self.link(own, SymbolTable::GLOBAL);
             self.symbols[own].attributes.external |= !is_function || header.result.is_some();
         }
-        let named =
-            header.result.as_ref().filter(|_| is_function).map(|name| self.mention(name, Role::Listed));
+        let named = header.result.as_ref().filter(|_| is_function).map(|name| self.local(name, Role::Listed));
         let result = named.or(own).filter(|_| is_function);
         result.into_iter().for_each(|id| self.symbols[id].attributes.result = true);
         let (mut dummies, mut seen) = (Vec::new(), HashSet::new());
         for name in header.params.iter().flatten() {
-            let id = self.mention(name, Role::Listed);
+            let id = self.local(name, Role::Listed);
             let is_result = self.symbols[id].attributes.result;
             if !seen.insert(id) || is_result {
                 let message = format!("`{}` stands twice in this statement", name.text);
@@ -170,8 +289,8 @@ impl<'a> Resolver<'a> {
             self.pending_mut(result).declared = Some(declared);
         }
         let declared = self.type_of(result);
-        if let Some(function) = header.name.as_ref().filter(|_| header.result.is_some()) {
-            let function = self.symbol(function);
+        let function = header.name.as_ref().filter(|_| header.result.is_some());
+        if let Some(function) = function.and_then(|name| self.symbols.own(self.unit_scope, &name.text)) {
             self.pending_mut(function).declared = Some(declared);
         }
         self.create_variable(result);

@@ -1,0 +1,165 @@
+//! The order in which files are compiled: each comes after those that define the modules that it uses.
+//!
+//! A module that no file defines is read from its module file, or is an intrinsic one.
+
+use std::collections::HashMap;
+
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::{FileId, Sources};
+use oxyc_ir::{Program, timing};
+
+use crate::link::Linker;
+use crate::options::{Options, SourceForm};
+use crate::sema::{self, Module, Purpose, SymbolTable};
+use crate::syntax::ast::{self, Declaration, NodeKind, UnitKind};
+use crate::syntax::parse::Parser;
+use crate::{Include, lower, module_file};
+
+const INTRINSIC: [(&str, &str); 2] = [
+    ("iso_fortran_env", include_str!("intrinsic/iso_fortran_env.f90")),
+    ("iso_c_binding", include_str!("intrinsic/iso_c_binding.f90")),
+];
+
+/// The intrinsic modules that are not built.
+const UNBUILT: [&str; 5] = ["ieee_arithmetic", "ieee_exceptions", "ieee_features", "omp_lib", "openacc"];
+
+pub struct Compiler<'a, 'i> {
+    sources: &'a mut Sources,
+    include: &'a mut Include<'i>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    included: HashMap<String, FileId>,
+    symbols: SymbolTable,
+    linker: Linker,
+    /// The files that use a module which a later one may define.
+    waiting: Vec<Parsed>,
+}
+
+struct Parsed {
+    tree: ast::File,
+    options: Options,
+    defines: Vec<String>,
+    /// The modules that it uses before it has defined them.
+    needs: Vec<String>,
+    /// It is a module file, whose code and data are in some object.
+    is_interface: bool,
+}
+
+impl<'a, 'i> Compiler<'a, 'i> {
+    pub fn new(
+        sources: &'a mut Sources,
+        include: &'a mut Include<'i>,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        let (included, symbols, linker, waiting) = Default::default();
+        Compiler { sources, include, diagnostics, included, symbols, linker, waiting }
+    }
+
+    pub fn add(&mut self, file: FileId, options: &Options) {
+        let parsed = self.parse(file, options.clone(), false);
+        if parsed.needs.iter().all(|name| self.symbols.modules.contains_key(name)) {
+            self.compile(parsed);
+        } else {
+            self.waiting.push(parsed);
+        }
+    }
+
+    pub fn finish(mut self) -> Program {
+        while !self.waiting.is_empty() {
+            let first = self.waiting.remove(0);
+            self.compile(first);
+        }
+        timing::phase("join units", || self.linker.finish(self.diagnostics))
+    }
+
+    fn parse(&mut self, file: FileId, options: Options, is_interface: bool) -> Parsed {
+        let Compiler { sources, include, diagnostics, included, .. } = self;
+        let tree = timing::phase("syntax", || {
+            Parser { sources, options: &options, include: *include, diagnostics, included }.tree(file)
+        });
+        let (mut defines, mut needs) = (Vec::new(), Vec::new());
+        for unit in &tree.units {
+            used_by(unit, &mut |name| needs.extend((!defines.contains(name)).then(|| name.clone())));
+            let header = unit.header.as_ref().filter(|header| header.kind == UnitKind::Module);
+            defines.extend(header.and_then(|header| Some(header.name.as_ref()?.text.clone())));
+        }
+        Parsed { tree, options, defines, needs, is_interface }
+    }
+
+    fn compile(&mut self, Parsed { tree, options, defines, needs, is_interface }: Parsed) {
+        for name in defines {
+            let help = "put it before its uses; no two modules may use each other";
+            let early = Module::Unavailable("is needed before its definition is complete".to_owned(), help);
+            self.symbols.modules.entry(name).or_insert(early);
+        }
+        for name in &needs {
+            if !self.symbols.modules.contains_key(name) {
+                self.provide(name);
+            }
+        }
+        let symbols = std::mem::take(&mut self.symbols);
+        let mut file = timing::phase("sema", || {
+            sema::resolve(tree, symbols, self.sources, &options, Purpose::Compile, self.diagnostics)
+        });
+        timing::phase("lower", || match is_interface {
+            true => lower::interface(&file, &mut self.linker),
+            false => lower::file(&mut file, self.sources, &options, &mut self.linker, self.diagnostics),
+        });
+        self.symbols = file.symbols;
+    }
+
+    /// Compiles what defines a module, if there is anything.
+    fn provide(&mut self, name: &str) {
+        if let Some(index) = self.waiting.iter().position(|file| file.defines.iter().any(|own| own == name)) {
+            let file = self.waiting.remove(index);
+            return self.compile(file);
+        }
+        let (path, bytes, options) = if let Some((_, text)) = INTRINSIC.iter().find(|(own, _)| *own == name) {
+            self.symbols.intrinsic_modules.push(name.to_owned());
+            let options = Options { form: Some(SourceForm::Free), ..Options::default() };
+            (format!("<{name}>"), text.as_bytes().to_vec(), Ok(options))
+        } else if let Some((path, bytes)) = (self.include)(&module_file::name(name), "") {
+            let options = module_file::options(&bytes);
+            (path, bytes, options)
+        } else {
+            let unbuilt = Module::Unavailable("is not built yet".to_owned(), "build this file with gfortran");
+            return self.symbols.modules.extend(UNBUILT.contains(&name).then(|| (name.to_owned(), unbuilt)));
+        };
+        match options {
+            Ok(options) => {
+                let file = self.sources.add(path, bytes);
+                let parsed = self.parse(file, options, true);
+                self.compile(parsed);
+            }
+            Err(why) => {
+                let unread = Module::Unavailable(
+                    format!("is in {path}, which {why}"),
+                    "compile its source with this oxyc",
+                );
+                self.symbols.modules.insert(name.to_owned(), unread);
+            }
+        }
+    }
+}
+
+/// Visits the name of each module that a unit, or anything in it, uses.
+fn used_by(unit: &ast::Unit, visit: &mut impl FnMut(&String)) {
+    used_in(&unit.specification, &unit.body, visit);
+    unit.contained.iter().for_each(|inner| used_by(inner, visit));
+}
+
+fn used_in(specification: &ast::Specification, nodes: &[ast::Node], visit: &mut impl FnMut(&String)) {
+    for (declaration, _) in &specification.declarations {
+        match declaration {
+            Declaration::Use(used) => visit(&used.module.text),
+            Declaration::Interface(interface) => {
+                interface.bodies.iter().for_each(|body| used_by(body, visit))
+            }
+            _ => {}
+        }
+    }
+    for node in nodes {
+        let NodeKind::Block(block) = &node.kind else { continue };
+        used_in(&block.specification, &block.body, visit);
+        block.branches.iter().for_each(|(_, _, nodes)| used_in(&Default::default(), nodes, visit));
+    }
+}

@@ -1,0 +1,350 @@
+//! Calls through an explicit interface: each actual argument is matched with its dummy, and checked against it.
+
+use oxyc_ir::Type;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::print::type_name;
+use oxyc_ir::source::Span;
+
+use super::failure::{Checked, REPORTED, array_syntax, fail, not_built};
+use super::resolver::Resolver;
+use super::written::keyword;
+use crate::intrinsic;
+use crate::sema::expr::{Actual, Call, Expr, ExprKind, Procedure};
+use crate::sema::ids::SymbolId;
+use crate::sema::stmt::Jump;
+use crate::sema::symbol::{Entity, Intent, Interface};
+use crate::syntax::ast::{self, ExprKind as Written};
+use crate::syntax::directive::nearest;
+
+/// An actual argument, before its dummy is known.
+pub struct Given<'a> {
+    pub keyword: Option<&'a ast::Name>,
+    pub written: &'a ast::Expr,
+    pub span: Span,
+    pub passed: Passed,
+}
+
+pub enum Passed {
+    Actual(Actual),
+    AlternateReturn(Jump),
+}
+
+/// What a name with a list after it comes to.
+pub enum Reference {
+    /// With its alternate returns.
+    Call(Call, Vec<Jump>),
+    /// It is this symbol, which has no explicit interface.
+    Other(SymbolId),
+}
+
+impl<'a> Resolver<'a> {
+    pub fn explicit_call(
+        &mut self,
+        id: SymbolId,
+        name: &'a ast::Name,
+        list: &'a [ast::Expr],
+        is_function: bool,
+    ) -> Checked<Reference> {
+        let symbol = &self.symbols[id];
+        let generic = match &symbol.entity {
+            Entity::Generic(generic) => Some(generic.clone()),
+            _ if symbol.interface.is_some() => None,
+            _ => return Ok(Reference::Other(id)),
+        };
+        let given = list.iter().map(|item| self.given(item)).collect::<Checked<Vec<_>>>()?;
+        let mut callee = id;
+        if let Some(generic) = generic {
+            let extends = if is_function {
+                Self::is_intrinsic_function(&name.text)
+            } else {
+                intrinsic::subroutine(&name.text).is_some()
+            };
+            match self.specific(&generic, &given, is_function) {
+                Some(specific) => callee = specific,
+                None if extends => {
+                    return Ok(Reference::Other(self.symbols.unnamed(
+                        self.unit_scope,
+                        &name.text,
+                        name.span,
+                    )));
+                }
+                None => return self.no_specific(id, &generic, &given, name.span),
+            }
+        }
+        let symbol = &self.symbols[callee];
+        if symbol.interface.as_ref().is_some_and(|interface| interface.result.is_some() != is_function) {
+            let (what, help) = match is_function {
+                true => ("a subroutine, which has no value", "run it with `CALL`"),
+                false => ("a function, not a subroutine", "use its value, as in an assignment"),
+            };
+            let error = Diagnostic::error(name.span, format!("`{}` is {what}", name.text));
+            return Err(error.with_label(symbol.span, "declared here").with_help(help).into());
+        }
+        self.checked_call(callee, given, name.span).map(|(call, exits)| Reference::Call(call, exits))
+    }
+
+    pub fn given(&mut self, item: &'a ast::Expr) -> Checked<Given<'a>> {
+        let (keyword, written) = keyword(item);
+        let passed = match written.kind {
+            Written::AlternateReturn(label) => Passed::AlternateReturn(self.jump(label)?),
+            _ => Passed::Actual(self.actual(written)?),
+        };
+        Ok(Given { keyword, written, span: written.span, passed })
+    }
+
+    /// Of a procedure that has an explicit interface.
+    pub fn checked_call(
+        &mut self,
+        id: SymbolId,
+        given: Vec<Given<'a>>,
+        span: Span,
+    ) -> Checked<(Call, Vec<Jump>)> {
+        let callee = self.callee(id, span, "a procedure")?;
+        self.own().outer.insert(id);
+        let interface = self.symbols[id].interface.clone().expect("it has an explicit interface");
+        let places = self.places(id, &interface, &given, span)?;
+        let mut given: Vec<_> = given.into_iter().map(Some).collect();
+        let (mut args, mut exits) = (Vec::new(), Vec::new());
+        for (dummy, place) in interface.dummies.iter().zip(places) {
+            match (*dummy, place.and_then(|place| given[place].take())) {
+                (Some(dummy), Some(Given { passed: Passed::Actual(actual), span, .. })) => {
+                    args.push(self.associate_with(dummy, actual, &interface, span)?)
+                }
+                (None, Some(Given { passed: Passed::AlternateReturn(exit), .. })) => exits.push(exit),
+                (_, Some(Given { span, .. })) => {
+                    return fail(span, "a label goes with a `*`, and nothing else does", "correct the order");
+                }
+                (_, None) => return not_built(span, "optional arguments are"),
+            }
+        }
+        Ok((Call { callee, args }, exits))
+    }
+
+    /// For each dummy, which of the arguments is its own.
+    fn places(
+        &self,
+        id: SymbolId,
+        interface: &Interface,
+        given: &[Given],
+        span: Span,
+    ) -> Checked<Vec<Option<usize>>> {
+        let callee = &self.symbols[id];
+        let names: Vec<_> = interface
+            .dummies
+            .iter()
+            .map(|dummy| dummy.map_or("*", |dummy| &self.symbols[dummy].name))
+            .collect();
+        let error = |span, message: String, help: Option<String>| {
+            let form = || format!("it is written `{}({})`", callee.name, names.join(", "));
+            let error = Diagnostic::error(span, message).with_label(callee.span, "declared here");
+            Err(error.with_help(help.unwrap_or_else(form)).into())
+        };
+        let mut places = vec![None; names.len()];
+        for (position, each) in given.iter().enumerate() {
+            let place = match each.keyword {
+                None if given[..position].iter().any(|earlier| earlier.keyword.is_some()) => {
+                    return error(each.span, "this needs a keyword, as it follows one".to_owned(), None);
+                }
+                None if position < names.len() => position,
+                None => {
+                    return error(
+                        each.span,
+                        format!("`{}` does not take this many arguments", callee.name),
+                        None,
+                    );
+                }
+                Some(word) => match names.iter().position(|name| *name == word.text) {
+                    Some(place) => place,
+                    None => {
+                        let meant =
+                            nearest(&word.text, names.iter().copied()).filter(|meant| meant.len() > 2);
+                        let message = format!("`{}` has no argument `{}`", callee.name, word.text);
+                        return error(
+                            word.span,
+                            message,
+                            meant.map(|meant| format!("did you mean `{meant}`?")),
+                        );
+                    }
+                },
+            };
+            if places[place].replace(position).is_some() {
+                return error(each.span, format!("`{}` is given twice", names[place]), None);
+            }
+        }
+        let is_optional =
+            |place: usize| interface.dummies[place].is_some_and(|id| self.symbols[id].attributes.optional);
+        match (0..names.len()).find(|&place| places[place].is_none() && !is_optional(place)) {
+            Some(place) => {
+                error(span, format!("`{}` needs the argument `{}`", callee.name, names[place]), None)
+            }
+            None => Ok(places),
+        }
+    }
+
+    /// Whether a generic's specific takes these arguments, by their types, kinds and ranks.
+    pub fn accepts(&self, id: SymbolId, interface: &Interface, given: &[Given]) -> bool {
+        let Ok(places) = self.places(id, interface, given, self.span) else { return false };
+        interface.dummies.iter().zip(places).all(|(dummy, place)| {
+            let Some(place) = place else { return true };
+            let Some(dummy) = dummy.map(|dummy| &self.symbols[dummy]) else {
+                return matches!(given[place].passed, Passed::AlternateReturn(_));
+            };
+            match (&given[place].passed, &dummy.entity) {
+                (Passed::Actual(Actual::Procedure(procedure, _)), Entity::DummyProcedure { .. }) => {
+                    let results = self.interface_of(*procedure).zip(dummy.interface.as_deref());
+                    results.is_none_or(|(a, b)| self.result_type(a) == self.result_type(b))
+                }
+                (Passed::Actual(actual), Entity::Variable(variable)) => data(actual).is_some_and(|value| {
+                    value.ty == variable.ty && (value.rank == dummy.rank || interface.is_elemental)
+                }),
+                _ => false,
+            }
+        })
+    }
+
+    fn interface_of(&self, procedure: Procedure) -> Option<&Interface> {
+        Call { callee: procedure, args: Vec::new() }.interface(self.symbols)
+    }
+
+    fn result_type(&self, interface: &Interface) -> Option<Type> {
+        Some(self.symbols[interface.result?].variable()?.ty)
+    }
+
+    /// Checks an actual argument against its dummy, and gives it as that takes it.
+    fn associate_with(
+        &mut self,
+        id: SymbolId,
+        actual: Actual,
+        interface: &Interface,
+        span: Span,
+    ) -> Checked<Actual> {
+        let dummy = &self.symbols[id];
+        let error = |found: &str, help: &str| {
+            let message = format!("this is {found}, but `{}` is {}", dummy.name, self.describe_dummy(id));
+            Err(Diagnostic::error(span, message)
+                .with_label(dummy.span, "declared here")
+                .with_help(help)
+                .into())
+        };
+        let (variable, value) = match (&dummy.entity, &actual) {
+            _ if dummy.is_broken => return Err(REPORTED),
+            (Entity::DummyProcedure { .. }, Actual::Procedure(procedure, _)) => {
+                return match self.interface_of(*procedure).zip(dummy.interface.as_deref()) {
+                    Some((a, b))
+                        if self.result_type(a) != self.result_type(b)
+                            || a.dummies.len() != b.dummies.len() =>
+                    {
+                        error(
+                            "a procedure with other arguments or another result",
+                            "make the two interfaces agree",
+                        )
+                    }
+                    _ => Ok(actual),
+                };
+            }
+            // A dummy with no `EXTERNAL` is known for a procedure only where it is called.
+            (Entity::Variable(_), Actual::Procedure(..))
+                if dummy.rank == 0 && dummy.attributes.intent.is_none() =>
+            {
+                return Ok(actual);
+            }
+            (_, Actual::Hollerith(_)) => return Ok(actual),
+            (Entity::Variable(variable), _) if let Some(value) = data(&actual) => (variable, value),
+            (Entity::Undecided, _) => return not_built(span, "a function of your own in a declaration is"),
+            (_, Actual::Procedure(..)) => return error("a procedure", "give it its arguments"),
+            _ => return error("no procedure", "pass the name of a procedure, or declare it `EXTERNAL`"),
+        };
+        let found = self.describe_value(value.ty, value.rank);
+        if value.ty != variable.ty {
+            return error(&found, "convert it, or declare the two alike");
+        }
+        // An array of known shape takes the elements from any one on, and one of strings takes any characters.
+        let is_element = value.designator().is_some_and(|designator| !designator.subscripts.is_empty());
+        match (value.rank, dummy.rank) {
+            (1.., 0) if interface.is_elemental => return array_syntax(span),
+            (1.., 0) => return error(&found, "pass one element, or make the procedure `ELEMENTAL`"),
+            (0, 1..) if !is_element && value.ty != Type::Char => return error(&found, "pass an array"),
+            _ => {}
+        }
+        if matches!(dummy.attributes.intent, Some(Intent::Out | Intent::InOut)) {
+            match value.designator().filter(|_| matches!(actual, Actual::Reference(_))) {
+                Some(designator) => self.check_definable(designator.symbol, span)?,
+                None => {
+                    let error =
+                        Diagnostic::error(span, format!("`{}` needs a variable to change", dummy.name));
+                    let error = error.with_label(dummy.span, "its `INTENT` is `OUT` or `INOUT`");
+                    return Err(error.with_help("assign the value to a variable, and pass that").into());
+                }
+            }
+        }
+        Ok(match actual {
+            Actual::Reference(value) if dummy.attributes.value => Actual::Value(value),
+            actual => actual,
+        })
+    }
+
+    /// The value of a call of a function that has an explicit interface.
+    pub fn function_value(&mut self, call: Call, span: Span) -> Checked<Expr> {
+        let result = call.interface(self.symbols).and_then(|interface| interface.result);
+        let result = &self.symbols[result.expect("it is a function")];
+        let variable = match result.variable() {
+            _ if result.is_broken => return Err(REPORTED),
+            Some(variable) => variable,
+            None => return not_built(span, "a function of your own in a declaration is"),
+        };
+        let length = match (variable.ty, &variable.length, call.callee) {
+            (Type::Char, None, Procedure::Dummy(dummy)) => {
+                Some(Expr::scalar(Type::LONG, ExprKind::Length(dummy), span))
+            }
+            (Type::Char, None, _) => {
+                let message = format!("the length of `{}` must be known where it is called", result.name);
+                return fail(span, message, "declare it with a length in place of `*`");
+            }
+            (_, length, _) => length.clone(),
+        };
+        let is_of_array = |part: &Expr| {
+            let id = match &part.kind {
+                ExprKind::Designator(designator) => designator.symbol,
+                ExprKind::Bound(id, ..) | ExprKind::Length(id) => *id,
+                _ => return false,
+            };
+            self.symbols[id].rank > 0 && self.symbols[id].scope == result.scope
+        };
+        if length.as_ref().is_some_and(|length| length.find(&is_of_array).is_some()) {
+            return not_built(span, "a result whose length depends on an array is");
+        }
+        Ok(Expr::scalar(variable.ty, ExprKind::Call(call.into(), length.map(Box::new)), span))
+    }
+
+    pub fn describe_value(&self, ty: Type, rank: usize) -> String {
+        let name = type_name(ty).to_uppercase();
+        if rank == 0 { name } else { format!("{name} of rank {rank}") }
+    }
+
+    pub fn describe_dummy(&self, id: SymbolId) -> String {
+        match self.symbols[id].variable() {
+            Some(variable) => self.describe_value(variable.ty, self.symbols[id].rank),
+            None => "a procedure".to_owned(),
+        }
+    }
+
+    pub fn describe_given(&self, given: &Given) -> String {
+        let kind = match &given.passed {
+            Passed::Actual(actual) if let Some(value) = data(actual) => {
+                self.describe_value(value.ty, value.rank)
+            }
+            Passed::Actual(Actual::Procedure(..)) => "a procedure".to_owned(),
+            Passed::Actual(_) => "a Hollerith constant".to_owned(),
+            Passed::AlternateReturn(_) => "a label".to_owned(),
+        };
+        given.keyword.map_or(kind.clone(), |word| format!("{} = {kind}", word.text))
+    }
+}
+
+/// What an argument passes, unless that is a procedure or has no type.
+fn data(actual: &Actual) -> Option<&Expr> {
+    match actual {
+        Actual::Reference(value) | Actual::Value(value) | Actual::Elemental(_, value) => Some(value),
+        _ => None,
+    }
+}

@@ -1,0 +1,97 @@
+//! Contained procedures, and how an internal one reaches its host's variables.
+//!
+//! What is static, as all of a main program is, lies where any unit can reach it. The rest is *captured*: each call
+//! passes it, after the arguments that are written.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxyc_ir::diagnostic::Diagnostic;
+
+use super::resolver::Resolver;
+use super::unit::Opened;
+use crate::sema::ids::{ScopeId, SymbolId};
+use crate::sema::scope::ScopeKind;
+use crate::sema::symbol::{Attributes, Entity, Storage};
+use crate::sema::unit::Role;
+use crate::syntax::ast::{self, UnitKind};
+
+impl<'a> Resolver<'a> {
+    /// Declares a procedure that the unit in hand contains.
+    pub fn open_contained(&mut self, tree: &'a ast::Unit) -> Option<Opened<'a>> {
+        let name = tree.header.as_ref()?.name.as_ref()?;
+        let host = self.tree.header.as_ref().and_then(|header| header.name.as_ref());
+        let host = match self.own().symbol {
+            Some(host) => self.symbols[host].linked_name(),
+            None => host.map_or("_main", |host| &host.text),
+        };
+        let joint = if self.kind() == UnitKind::Module { "::" } else { "$" };
+        let linked = format!("{host}{joint}{}", name.text);
+        if let Some(first) = self.symbols.own(self.unit_scope, &name.text) {
+            let error = Diagnostic::error(name.span, format!("`{}` already has a meaning here", name.text));
+            let error = error.with_label(self.symbols[first].span, "declared here");
+            self.diagnostics.push(error.with_help("use another name"));
+            return None;
+        }
+        let id = self.local(name, Role::Defined);
+        (self.symbols[id].entity, self.symbols[id].linked_as) = (Entity::Procedure, Some(linked));
+        Some(self.open_unit(tree, ScopeKind::Contained, Some(id)))
+    }
+
+    /// Settles what the unit in hand shares with its internal procedures, once all their statements have been read.
+    pub fn share_with(&mut self, internals: Vec<ScopeId>) {
+        let scopes: HashMap<SymbolId, ScopeId> =
+            internals.iter().filter_map(|&scope| Some((self.units[&scope].symbol?, scope))).collect();
+        let mut reached: Vec<_> = scopes.keys().map(|&id| (id, self.reached_by(id, &scopes))).collect();
+        reached.sort();
+        let saves_all = self.own().saves_all || (self.options.no_automatic && !self.is_recursive());
+        for (internal, variables) in &reached {
+            // One that is passed on can be given nothing more, but a host that is not recursive needs only one of each.
+            let is_passed = self.passed.iter().any(|(passed, _)| passed == internal) && !self.is_recursive();
+            for &id in variables {
+                let symbol = &self.symbols[id];
+                let Attributes { saved, dummy, result, in_common, equivalenced, .. } = symbol.attributes;
+                let Some(variable) = symbol.variable().filter(|_| !dummy && !result) else { continue };
+                let lasts = saved || in_common || equivalenced || !variable.initial.is_empty();
+                if variable.storage == Storage::Local
+                    && (lasts || saves_all || is_passed || !self.is_procedure())
+                {
+                    self.symbols[id].attributes.global = true;
+                }
+            }
+        }
+        for (internal, mut variables) in reached {
+            variables.retain(|&id| !self.symbols[id].attributes.global);
+            let passed = self.passed.iter().find(|(passed, _)| *passed == internal);
+            if let Some((&(_, span), &first)) = passed.zip(variables.first()) {
+                let name = &self.symbols[first].name;
+                self.refuse(span, &format!("passing an internal procedure that uses its host's `{name}` is"));
+            }
+            self.symbols[internal].captures = variables;
+        }
+    }
+
+    /// The host's variables and dummy procedures that an internal procedure uses, through those that it calls too.
+    fn reached_by(&self, internal: SymbolId, scopes: &HashMap<SymbolId, ScopeId>) -> Vec<SymbolId> {
+        let (mut seen, mut due) = (BTreeSet::new(), vec![internal]);
+        while let Some(id) = due.pop() {
+            let is_hosts = self.symbols[id].scope == self.unit_scope;
+            let is_group = matches!(self.symbols[id].entity, Entity::Namelist(_));
+            if !(is_hosts || is_group) || !seen.insert(id) {
+                continue;
+            }
+            if let Some(scope) = scopes.get(&id) {
+                due.extend(&self.units[scope].outer);
+            }
+            if let Entity::Namelist(members) = &self.symbols[id].entity {
+                due.extend(members.iter().map(|(member, _)| member));
+            }
+            if let Some((_, scope, body)) = self.pending(id).definition {
+                body.names(&mut |name| due.extend(self.symbols.find(scope, &name.text)));
+            }
+        }
+        seen.retain(|&id| {
+            matches!(self.symbols[id].entity, Entity::Variable(_) | Entity::DummyProcedure { .. })
+        });
+        seen.into_iter().collect()
+    }
+}

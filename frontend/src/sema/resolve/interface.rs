@@ -1,0 +1,173 @@
+//! Interface blocks, `PROCEDURE` declarations and `BIND(C)`, and what the attributes of a dummy forbid.
+
+use oxyc_ir::Type;
+use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
+
+use super::convert::as_string;
+use super::failure::{Checked, REPORTED, fail, not_built};
+use super::resolver::Resolver;
+use crate::intrinsic::Specific;
+use crate::sema::ids::SymbolId;
+use crate::sema::scope::{ScopeKind, SymbolTable};
+use crate::sema::symbol::{Attributes, Entity, Intent};
+use crate::sema::unit::Role;
+use crate::syntax::ast;
+
+impl<'a> Resolver<'a> {
+    pub fn interface_block(&mut self, block: &'a ast::Interface) {
+        let generic = block.name.as_ref().map(|name| self.generic(name));
+        for body in &block.bodies {
+            let Some(name) = body.header.as_ref().and_then(|header| header.name.as_ref()) else { continue };
+            let id = self.beside_generic(name, Role::Declared);
+            let mut opened = self.open_unit(body, ScopeKind::Unit, Some(id));
+            self.specify(&mut opened);
+            self.in_unit(body, opened.scope, |this| this.report_untyped());
+            let occurrences = self.in_unit(body, opened.scope, |this| this.take_occurrences());
+            self.own().occurrences.extend(occurrences);
+            if block.is_abstract {
+                self.symbols[id].entity = Entity::AbstractInterface;
+            } else {
+                self.declare_external(id);
+            }
+            generic.into_iter().for_each(|generic| self.add_specific(generic, id));
+        }
+    }
+
+    /// Of a symbol that has its interface. A dummy becomes a procedure with the other dummies.
+    fn declare_external(&mut self, id: SymbolId) {
+        self.symbols[id].attributes.external = true;
+        if !self.symbols[id].attributes.dummy {
+            self.symbols[id].entity = Entity::Procedure;
+            self.link(id, SymbolTable::GLOBAL);
+        }
+    }
+
+    pub fn import(&mut self, import: &'a ast::Import) {
+        let scope = self.at.scope;
+        let host = self.symbols[scope].parent.filter(|&host| host != SymbolTable::GLOBAL);
+        let Some(host) = host else {
+            return self.report(self.span, "there is no host to import from", "remove this");
+        };
+        let (ast::Import::Names(names) | ast::Import::Only(names)) = import else {
+            if self.symbols[scope].kind == ScopeKind::Unit {
+                self.symbols[scope].kind = ScopeKind::Contained;
+            }
+            return;
+        };
+        for name in names {
+            match self.symbols.find(host, &name.text) {
+                Some(id) => self.symbols.alias(scope, &name.text, id),
+                None => {
+                    let message = format!("the host has no `{}`", name.text);
+                    self.report(name.span, message, "declare it before the interface block");
+                }
+            }
+            self.symbol(name);
+        }
+    }
+
+    /// Gives each `PROCEDURE(name)` of the present scope its interface, which may have been declared after it.
+    pub fn complete_procedures(&mut self) {
+        for id in self.symbols[self.at.scope].members.clone() {
+            if self.attempt(|this| this.take_interface(id)).is_none() {
+                self.symbols[id].is_broken = true;
+            }
+        }
+    }
+
+    fn take_interface(&mut self, id: SymbolId) -> Checked<()> {
+        let Some(name) = self.pending.get_mut(&id).and_then(|pending| pending.interface.take()) else {
+            return Ok(());
+        };
+        let model = self.symbol(name);
+        let model = self.homonym(model).unwrap_or(model);
+        self.take_interface(model)?;
+        match self.symbols[model].interface.clone() {
+            Some(interface) => self.symbols[id].interface = Some(interface),
+            None if self.symbols[model].is_broken => return Err(REPORTED),
+            None if Specific::named(&name.text, self.options).is_some() => {
+                return not_built(name.span, "the interface of an intrinsic is");
+            }
+            None => {
+                let message = format!("`{}` has no explicit interface", name.text);
+                return fail(name.span, message, "declare it in an `ABSTRACT INTERFACE` block");
+            }
+        }
+        let symbol = &mut self.symbols[id];
+        if symbol.interface.as_ref().is_some_and(|interface| interface.is_interoperable) {
+            symbol.linked_as.get_or_insert(oxyc_ir::c_name(&symbol.name));
+        }
+        self.declare_external(id);
+        Ok(())
+    }
+
+    /// Gives the procedure in hand the name that `BIND(C)` asks for.
+    pub fn bind_procedure(&mut self) -> Checked<()> {
+        let Some(header) = &self.tree.header else { return Ok(()) };
+        let Some(((name, bind), id)) = header.name.as_ref().zip(header.bind.as_ref()).zip(self.own().symbol)
+        else {
+            return Ok(());
+        };
+        if self.is_declared_character(id) {
+            return not_built(bind.span, "`BIND(C)` on a character function is");
+        }
+        let is_internal = self.symbols[id].linked_as.as_ref().is_some_and(|linked| linked.contains('$'));
+        if let Some(label) = self.binding_label(name, bind)?.filter(|_| !is_internal) {
+            self.symbols[id].linked_as = Some(label);
+        }
+        Ok(())
+    }
+
+    /// The IR's name for what has `BIND(C)`. An empty `NAME=` asks for none.
+    pub fn binding_label(&mut self, name: &ast::Name, bind: &'a ast::Bind) -> Checked<Option<String>> {
+        let Some(written) = &bind.name else { return Ok(Some(oxyc_ir::c_name(&name.text))) };
+        let label = self.constant(written).and_then(as_string)?;
+        let label = label.as_string().unwrap_or_default().trim_ascii();
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$".contains(byte);
+        if !label.iter().all(is_letter) || label.first().is_some_and(u8::is_ascii_digit) {
+            return fail(written.span, "this is no name in C", "use letters, digits and underscores");
+        }
+        Ok((!label.is_empty()).then(|| oxyc_ir::c_name(&String::from_utf8_lossy(label))))
+    }
+
+    /// Of a variable of this type.
+    pub fn check_attributes(&self, id: SymbolId, ty: Type) -> Checked<()> {
+        let symbol = &self.symbols[id];
+        let Attributes { value, intent, .. } = symbol.attributes;
+        match () {
+            () if symbol.linked_as.is_some() && self.symbols.module_of(id).is_none() => {
+                fail(symbol.span, "only a module's variable can have `BIND(C)`", "move it into a module")
+            }
+            () if !value => Ok(()),
+            () if matches!(intent, Some(Intent::Out | Intent::InOut)) => {
+                fail(symbol.span, "a `VALUE` argument gives nothing back", "remove `VALUE`, or the `INTENT`")
+            }
+            () if symbol.rank > 0 => not_built(symbol.span, "`VALUE` on an array is"),
+            () if ty == Type::Char => not_built(symbol.span, "`VALUE` on a string is"),
+            () if !self.tree.entries.is_empty() => not_built(symbol.span, "`VALUE` with `ENTRY` is"),
+            () => Ok(()),
+        }
+    }
+
+    /// Whether its attributes let the unit in hand give a variable a value.
+    pub fn check_writable(&self, id: SymbolId, span: Span) -> Checked<()> {
+        let symbol = &self.symbols[id];
+        let is_outside = || self.symbols.visible(self.at.scope).all(|scope| scope != symbol.scope);
+        let is_pure = || self.units[&self.unit_scope].is_pure;
+        let (why, help) = match symbol.attributes {
+            Attributes { intent: Some(Intent::In), .. } => {
+                ("is `INTENT(IN)`", "make it `INTENT(INOUT)`, or change a copy")
+            }
+            Attributes { protected: true, .. } if is_outside() => {
+                ("is `PROTECTED`", "change it through a procedure of its module")
+            }
+            _ if self.symbols.unit_of(symbol.scope) != self.unit_scope && is_pure() => {
+                ("lies outside this pure procedure", "pass it as an argument, or remove `PURE`")
+            }
+            _ => return Ok(()),
+        };
+        let error = Diagnostic::error(span, format!("`{}` {why}, so it cannot be changed here", symbol.name));
+        Err(error.with_label(symbol.span, "declared here").with_help(help).into())
+    }
+}
