@@ -11,7 +11,7 @@ use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::Sources;
 use oxyc_ir::{LoopDirective, Program, Sharing, StmtKind, visit};
 
-use crate::{normalise, switches};
+use crate::{normalise, one_pe, switches};
 
 /// What becomes of each loop that has a directive or follows distributed data, and the warnings.
 pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagnostic>) {
@@ -36,6 +36,9 @@ pub fn advise(
     foreign_symbols: Vec<String>,
     target: &MachineCosts,
 ) -> Advice {
+    if one_pe::indirection(program).is_some() {
+        return Advice { speed_ups: [1.0; 2], ..Advice::default() };
+    }
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
     let editor = Editor::new(program, sources, units);
     advisor::advise(&editor, &analyses, target, |proposal| {
@@ -52,6 +55,7 @@ pub fn advise(
 
 fn normalised(program: &Program, analyses: &Analyses) -> Program {
     let mut copy = program.clone();
+    one_pe::settle_indirection(&mut copy);
     normalise::run(&mut copy, analyses, false);
     switches::version(&mut copy, analyses);
     copy

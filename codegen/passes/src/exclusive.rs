@@ -15,10 +15,11 @@ use oxyc_analysis::footprint::Purpose;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
 use oxyc_analysis::neighbours::Overruns;
-use oxyc_ir::{Block, Call, Callee, Program, Stmt, StmtId, StmtKind, Storage, Type, UnitId, VarId, visit};
+use oxyc_ir::{Block, Program, Stmt, StmtId, StmtKind, Storage, Type, UnitId, VarId, visit};
 
 use crate::apart::ApartTest;
 use crate::loops::is_quiet;
+use crate::one_pe;
 use crate::outline::{Outlined, Source, outline};
 
 /// A lone loop needs no version for so few pairs of arrays, because LLVM tests those itself.
@@ -61,8 +62,13 @@ pub fn mark(program: &mut Program, analyses: &Analyses, for_speed: bool) {
         exclusive.extend(proved.into_iter().map(|dummy| (id, dummy)));
     }
     drop(effects);
+    // The versions of indirect nests have theirs from a test at run time.
+    let keeps_marks = one_pe::indirection(program).is_some();
     for (id, unit) in program.units.iter_mut() {
-        unit.params.iter().for_each(|&param| unit.vars[param].exclusive = exclusive.contains(&(id, param)));
+        for &param in &unit.params {
+            let mark = &mut unit.vars[param].exclusive;
+            *mark = exclusive.contains(&(id, param)) || keeps_marks && *mark;
+        }
     }
     for (id, mut found) in versions {
         let mut body = std::mem::take(&mut program.units[id].body);
@@ -184,12 +190,7 @@ fn add_versions(program: &mut Program, id: UnitId, block: &mut Block, found: &mu
         };
         let span = first.span;
         let plain: Block = std::iter::once(first).chain(rest.by_ref().take(count - 1)).collect();
-        let Outlined { mut unit, args } = outlined;
-        let mut names = (1..).map(|number| format!("{}_nest{number}", unit.name));
-        unit.name =
-            names.find(|name| program.units.values().all(|other| other.name != *name)).unwrap_or_default();
-        let callee = Callee::Unit(program.units.push(unit));
-        let call = Stmt::new(span, StmtKind::Call(Call { callee, args, result: None }));
+        let call = outlined.install(program, span);
         block.extend(test.choose(&mut program.units[id], call, plain));
     }
 }

@@ -24,15 +24,15 @@ const BY_ADDRESS: &str = "it reaches memory by its address";
 /// Gives a warning if directives are dropped. Where the whole program is not known, each of the routines leaves
 /// PE 0 alone when it is called.
 pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> {
+    let warning = settle_indirection(program);
     let main = program.main().filter(|_| !analyses.environment.partial)?;
-    let warning = indirection(program).and_then(|span| {
-        drop_directives(
-            program,
-            span,
-            "it has allocatables, pointers, or assumed-shape or optional arguments",
-        )
-    });
     settle_addresses(program, analyses, main).or(warning)
+}
+
+/// The part of that which needs no call graph.
+pub fn settle_indirection(program: &mut Program) -> Option<Diagnostic> {
+    let reason = "it has allocatables, pointers, or assumed-shape or optional arguments";
+    drop_directives(program, indirection(program)?, reason)
 }
 
 /// Where the program first has a variable that the planner does not understand.

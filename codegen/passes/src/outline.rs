@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
+use oxyc_ir::source::Span;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, Expr, ExprKind, Field, Place, Side, Stmt, StmtKind, Storage, Text, Type, Unit, Var, VarId,
+    Arg, Call, Callee, Expr, ExprKind, Field, Place, Program, Side, Stmt, StmtKind, Storage, Text, Type,
+    Unit, Var, VarId,
 };
 
 pub struct Outlined {
@@ -15,6 +17,18 @@ pub struct Outlined {
     pub unit: Unit,
     /// What that unit is to pass to it.
     pub args: Vec<Arg>,
+}
+
+impl Outlined {
+    /// Adds the routine to the program, under a name of its own, and gives the call of it.
+    pub fn install(self, program: &mut Program, span: Span) -> Stmt {
+        let Outlined { mut unit, args } = self;
+        let mut names = (1..).map(|number| format!("{}_nest{number}", unit.name));
+        unit.name =
+            names.find(|name| program.units.values().all(|other| other.name != *name)).unwrap_or_default();
+        let callee = Callee::Unit(program.units.push(unit));
+        Stmt::new(span, StmtKind::Call(Call { callee, args, result: None }))
+    }
 }
 
 /// What is known of the unit that the statements are in.
@@ -89,7 +103,8 @@ impl Outliner<'_, '_, '_, '_> {
         }
         let old = self.source.instance.unit();
         let var = Var { distribution: None, ..old.vars[id].clone() };
-        let is_local_scalar = matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array();
+        let is_local_scalar =
+            matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && !var.addressed;
         let new = match var.storage {
             Storage::Area(..) => self.new.unit.vars.push(var),
             _ if is_local_scalar && var.ty.is_value() => self.local_scalar(id, var),
@@ -122,7 +137,7 @@ impl Outliner<'_, '_, '_, '_> {
 
     fn dummy(&mut self, id: VarId, mut var: Var) -> VarId {
         var.exclusive = (self.source.is_exclusive)(id);
-        var.storage = Storage::Dummy;
+        (var.storage, var.addressed, var.optional) = (Storage::Dummy, false, false);
         var.len.take_if(|len| len.as_int().is_none());
         for (number, dim) in var.dims.iter_mut().enumerate() {
             self.bound(&mut dim.lower, id, Field::Bound(number, Side::Lower));

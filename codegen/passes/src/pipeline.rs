@@ -54,6 +54,12 @@ pub const PASSES: &[Pass] = {
         pass(Normalise, "keep to one PE", |program, cx| {
             cx.diagnostics.extend(one_pe::settle(program, &cx.analyses))
         }),
+        pass(Normalise, "version indirect nests", |program, cx| {
+            let Options { check, as_written, keeps_loops, .. } = *cx.options;
+            if !(check || as_written || keeps_loops || program.has_directives) {
+                indirect::version(program, &cx.analyses);
+            }
+        }),
         pass(Normalise, "flatten indirect variables", |program, cx| indirect::flatten(program, cx.sources)),
         // Before planning, because the checks keep their loops replicated. That is not the program's fault.
         pass(Normalise, "check clauses", |program, cx| {

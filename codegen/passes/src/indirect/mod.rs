@@ -2,6 +2,8 @@
 
 mod addressed;
 mod flatten;
+mod versions;
 
 pub use addressed::mark_addressed;
 pub use flatten::flatten;
+pub use versions::version;
