@@ -49,6 +49,18 @@ pub struct AliasClasses {
 }
 
 impl AliasClasses {
+    /// The size of some storage, if it is constant.
+    pub fn bytes(&self, program: &Program, root: Root) -> Option<u64> {
+        let (unit, var) = match root {
+            Root::Class(class) if let Some((_, bytes)) = &self.all[class].extent => {
+                return Some(bytes.end - bytes.start);
+            }
+            Root::Class(class) => self.all[class].members[0],
+            Root::Local(unit, var) => (unit, var),
+        };
+        program.units[unit].vars[var].bytes()
+    }
+
     pub fn new(program: &Program) -> AliasClasses {
         let mut classes = AliasClasses::default();
         let mut in_area: BTreeMap<AreaId, Vec<(u64, u64, UnitId, VarId)>> = BTreeMap::new();

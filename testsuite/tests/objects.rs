@@ -257,6 +257,33 @@ c$    SINGLECOPY b(SPLIT RING)
 }
 
 #[test]
+fn each_file_keeps_its_trust_in_clauses() {
+    let routine = |name: &str| {
+        format!(
+            "      subroutine {name}(a, ix)\n      integer a(9), ix(9)\nc$    LOOP SPLIT RING INDEPENDENT\n      \
+             do 10 i = 1, 9\n   10 a(ix(i)) = i\n      end\n"
+        )
+    };
+    let main = "      integer a(9), ix(9)
+      data a, ix /9*0, 9*1/
+      call trusted(a, ix)
+      call checked(a, ix)
+      print '(i1)', a(1)
+      end
+";
+    let project = Project::new(&[
+        ("main.f", main),
+        ("trusted.f", &routine("trusted")),
+        ("checked.f", &routine("checked")),
+    ]);
+    project.prints("oxyc -c main.f checked.f; oxyc -c --trust-clauses trusted.f");
+    let said = project.prints("oxyc *.o; OXY_PES=2 ./a.out 2>&1");
+    let warning = "warning: checked.f:3: INDEPENDENT is false: iteration i = 2 writes a(1), which iteration i = 1 wrote";
+    assert_eq!(said, format!("{warning}\n9\n"));
+    assert!(!project.prints("oxyc --trust-clauses *.o; OXY_PES=2 ./a.out 2>&1").contains("warning"));
+}
+
+#[test]
 fn files_that_spell_symbols_differently_are_never_compiled_as_one() {
     let project = Project::new(&[
         ("main.f", "      call greet\n      end\n"),

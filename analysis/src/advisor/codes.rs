@@ -104,8 +104,8 @@ iteration's work makes from the last one's, random numbers whose count depends o
 such as OPEN or REWIND, a call with unknown effects, and subscripts or conditions that come from values
 that other iterations write. READ, WRITE, seeds, counters and jumps out of the loop are no obstacles.
 
-Where PRIVATE or INDEPENDENT would help, the finding says what must be true. The advisor never writes
-these clauses, because the compiler takes them on trust. Test one by building with --check.",
+Where the iterations may well be independent, the finding says what must be true. A LOOP there is
+checked as it runs, and undone if they are not. The advisor cannot tell, so it writes none.",
 };
 
 pub const DEPENDENCE: FindingKind = FindingKind {
@@ -124,7 +124,8 @@ iterations only if each has an inner loop to pipeline, or if they are sparse eno
 Write the results to a second array if the old values will do, or order the points by colours.
 
 If the references never meet, though the compiler cannot prove it, INDEPENDENT says so. If they are
-to scratch space that each iteration fills before it reads, PRIVATE does. Test either with --check.",
+to scratch space that each iteration fills before it reads, PRIVATE does. Both are checked as the
+loop runs, and a false one draws a warning.",
 };
 
 pub const LOOP_ACROSS_DATA: FindingKind = FindingKind {

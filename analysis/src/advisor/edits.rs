@@ -159,7 +159,7 @@ impl<'a> Editor<'a> {
         let directed: BTreeMap<Span, Span> = directed.collect();
         for id in profile.sites.keys() {
             let site = &profile.sites[id];
-            // A clause covers the LOOPs inside its own, so a new one there would be taken on trust.
+            // A clause covers the LOOPs inside its own, so it would claim more with a new one there.
             let outer =
                 || profile.sites_around(id).filter_map(|outer| profile.sites[outer].directive.as_ref());
             let free = match &site.directive {

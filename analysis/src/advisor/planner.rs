@@ -256,8 +256,8 @@ fn explain<'p>(
             format!("iterations may depend on one another through `{name}`, at no constant distance"),
             "another iteration may touch the same element here".to_owned(),
             match others.is_empty() {
-                true => format!("if each iteration writes all that it reads of `{names}`, and what is left there is never read, say `PRIVATE({names})`"),
-                false => "if no iteration touches an element that another writes, say `INDEPENDENT`".to_owned(),
+                true => format!("if each iteration writes all that it reads of `{names}`, give the loop a `LOOP` with `PRIVATE({names})`; the run checks that"),
+                false => "if no iteration touches an element that another writes, give the loop a `LOOP` with `INDEPENDENT`; the run checks that".to_owned(),
             },
         ),
     };

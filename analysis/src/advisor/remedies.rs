@@ -74,7 +74,7 @@ pub fn for_scalar(effects: &Effects, unit: UnitId, counted: &Do, var: VarId) -> 
                 "`{name}` is left over from the iteration before: work that value out again here, from `{index}`"
             ),
             false => format!(
-                "set `{name}` at the start of each iteration; or, if no iteration reads it without setting it first, say `PRIVATE({name})`"
+                "set `{name}` at the start of each iteration; or, if no iteration reads it without setting it first, give the loop a `LOOP` with `PRIVATE({name})`, which the run checks"
             ),
         },
         Some(steady) if always && !steady.contains(&false) => {

@@ -208,6 +208,8 @@ impl<'p> Describer<'_, 'p> {
         if details.is_empty() && first.dependences.is_empty() {
             details.push("no communication".to_owned());
         }
+        let checked = Vec::from_iter(nest.checks.shadows.iter().map(|shadow| shadow.var));
+        details.extend(self.names(&checked).map(|names| format!("checked as it runs: {names}")));
         details.extend(
             self.names(&nest.private).map(|names| format!("scratch space of each iteration: {names}")),
         );

@@ -109,15 +109,13 @@ fn confinements(draft: &Draft, stale: &[VarId]) -> Vec<Belief> {
         }
         let declared = &effects.program.units[unit].vars[place.var];
         let has_end = declared.dims.last().is_some_and(|dim| dim.upper.is_some() && dim.extent() != Some(1));
-        let room = |root: Root| match root {
-            Root::Local(unit, var) => effects.program.units[unit].vars[var].bytes(),
-            Root::Class(class) => match &effects.classes.all[class].extent {
-                Some((area, bytes)) => Some(effects.program.areas[*area].bytes - bytes.start),
-                None => effects.classes.all[class]
-                    .members
-                    .first()
-                    .and_then(|&(unit, var)| effects.program.units[unit].vars[var].bytes()),
-            },
+        let room = |root: Root| {
+            let after = if let Root::Class(class) = root {
+                effects.classes.room(effects.program, class)[1]
+            } else {
+                0
+            };
+            Some(effects.classes.bytes(effects.program, root)? + after)
         };
         let most = roots(draft, unit, place.var).into_iter().map(room).collect::<Option<Vec<u64>>>();
         let most = most.and_then(|all| all.into_iter().max()?.checked_div(declared.element_bytes()?));

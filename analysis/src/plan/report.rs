@@ -129,7 +129,7 @@ impl Obstacle {
             Cause::UncertainScalar => [
                 format!("`{name}` is used afterwards, and a call sets it only sometimes"),
                 format!("this may set `{name}`"),
-                format!("give `{name}` a value before the call, or name it in PRIVATE if its last value is not needed"),
+                format!("give `{name}` a value before the call, or give the outermost loop a LOOP, which finds out as it runs"),
             ],
             Cause::SharedStorage => [
                 format!("it writes `{name}`, which shares its storage with another variable"),
@@ -144,7 +144,7 @@ impl Obstacle {
             Cause::UnknownElements => [
                 format!("a call has unknown effects on `{name}`"),
                 format!("this may touch any element of `{name}`"),
-                "declare the dummy's true size, or add INDEPENDENT if no iteration touches what another writes".to_owned(),
+                "declare the dummy's true size, or, if no iteration touches what another writes, give the outermost loop a LOOP with INDEPENDENT".to_owned(),
             ],
             Cause::Record => [
                 format!("it touches the record `{name}`"),
@@ -154,7 +154,7 @@ impl Obstacle {
             Cause::IndexArray => [
                 format!("which elements it touches depends on values of `{name}` that other iterations write"),
                 format!("`{name}` is written here"),
-                format!("fill `{name}` in a loop of its own, or add INDEPENDENT if no iteration touches what another writes"),
+                format!("fill `{name}` in a loop of its own, or, if no iteration touches what another writes, give the outermost loop a LOOP with INDEPENDENT"),
             ],
         }
     }

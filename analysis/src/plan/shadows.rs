@@ -81,8 +81,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         let is_filled = |each: &Reference| each.subscripts.iter().all(|at| footprint.is_affine(at));
         let stays =
             |each: &Reference| each.loc == first.loc && !each.subscripts.iter().any(|at| at.mentions(&index));
-        let is_constant =
-            |read: &Reference| !group.writes().any(|write| footprint.may_meet(write, read, None));
+        let is_constant = |read: &Reference| read.subscripts.iter().all(|at| at.as_constant().is_some());
         group.all().find(|each| each.writes || !is_constant(each)).is_some_and(|each| each.writes)
             && self.reaching(first.var).is_none()
             && group.all().any(|each| !each.writes)

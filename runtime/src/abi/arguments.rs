@@ -1,6 +1,7 @@
 //! Turns what compiled code passes into slices and places.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use crate::arrays::coherence::region::Storage;
 use crate::arrays::schedules::nest::Run;
@@ -35,6 +36,13 @@ pub unsafe fn apart<'a>(address: *const u8, length: i64, target: *mut u8, room: 
 pub unsafe fn words<'a>(address: *const i64, count: i64) -> &'a [i64] {
     // SAFETY: the caller's promise.
     if count > 0 { unsafe { std::slice::from_raw_parts(address, count as usize) } } else { &[] }
+}
+
+/// # Safety
+/// The address must be that of a static array of `count` such values, to which the program holds no reference.
+pub unsafe fn cells<T>(address: *mut u8, count: i64) -> &'static [Cell<T>] {
+    // SAFETY: the caller's promise, and a cell is laid out as its value is.
+    unsafe { std::slice::from_raw_parts(address.cast(), count as usize) }
 }
 
 /// `count` elements of `size` bytes, after the first `skip`.

@@ -1,6 +1,6 @@
 //! An entry point for each row of the [table of functions](crate::interface), and the names that their bodies use.
 
-use super::arguments::{apart, bytewise, hand_over, run, run_mut, store, view, view_mut, words};
+use super::arguments::{apart, bytewise, cells, hand_over, run, run_mut, store, view, view_mut, words};
 use crate::arrays::coherence::region::{self, Storage};
 use crate::arrays::coherence::{index_arrays, redistribute, replicated};
 use crate::arrays::schedules::chunks::{self, records};

@@ -13,6 +13,8 @@ use crate::pe::Pe;
 /// How many pieces a loop that is watched briefly may touch in all its runs, and what each run counts as.
 const BRIEF: usize = 1 << 17;
 const EACH_RUN: usize = 256;
+/// The same for one that is watched in parts.
+const IN_PARTS: usize = 1 << 26;
 const PAGE: usize = 512;
 
 /// The last iteration to write a piece, and the first to read it without having written it. They count from 1.
@@ -60,7 +62,7 @@ pub struct Watch {
     statement: Vec<u8>,
     /// The directives that have been warned of.
     reported: Vec<String>,
-    /// What is left of the allowances of loops that are watched briefly.
+    /// What is left of the allowances of loops that are watched briefly or in parts.
     allowances: BTreeMap<String, usize>,
 }
 
@@ -81,11 +83,12 @@ impl Watch {
 
     pub fn begin(&mut self, at: &[u8], index_name: &[u8], how: i64) {
         let progress = Progress { at: text(at), index_name: text(index_name), how, ..Progress::default() };
+        let left =
+            |all: usize| self.allowances.get(&progress.at).map_or(all, |left| left.saturating_sub(EACH_RUN));
         let allowance = match how {
             _ if self.reported.contains(&progress.at) => 0,
-            watching::BRIEFLY => {
-                self.allowances.get(&progress.at).map_or(BRIEF, |left| left.saturating_sub(EACH_RUN))
-            }
+            watching::BRIEFLY => left(BRIEF),
+            watching::IN_PART => left(IN_PARTS),
             _ => usize::MAX,
         };
         self.running.push(WatchedLoop { progress, variables: Vec::new(), allowance });
@@ -146,7 +149,7 @@ impl Watch {
     /// Says whether the loop's next run is to be watched too.
     pub fn end(&mut self) -> bool {
         let Some(own) = self.running.pop().filter(|own| own.allowance > 0) else { return false };
-        if own.progress.how == watching::BRIEFLY {
+        if matches!(own.progress.how, watching::BRIEFLY | watching::IN_PART) {
             self.allowances.insert(own.progress.at, own.allowance);
             return true;
         }
@@ -256,6 +259,7 @@ impl Variable {
         let earlier = match () {
             () if is_private && writes => return None,
             () if writer != 0 => format!("{} wrote", of.name(writer)),
+            () if is_private && of.how == watching::IN_PART => "it has not written".to_owned(),
             () if is_private => "was set before the loop".to_owned(),
             () if writes && reader != 0 && reader != now => format!("{} read", of.name(reader)),
             () => return None,

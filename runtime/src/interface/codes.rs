@@ -152,12 +152,20 @@ flags! {
         const INDEPENDENT = 2;
         /// What the loop leaves in it may be read.
         const KEPT = 4;
-        /// The PEs' iterations alternate, so each element must note which one wrote it last.
-        const STAMPED = 8;
-        const SCALAR = 16;
+        const SCALAR = 8;
         /// It is shadowed only if the PEs' sections conflict.
-        const ON_CONFLICT = 32;
+        const ON_CONFLICT = 16;
     }
+}
+
+/// What a shadow holds for a piece of its variable. An iteration's own tag is even, and rises in serial order from 2.
+/// A piece has the tag of the last iteration to write it. If none has, it has one more than that of the first to read it.
+pub mod tag {
+    /// Its old value has not been copied yet.
+    pub const UNSAVED: i32 = 0;
+    pub const UNTOUCHED: i32 = 1;
+    /// A variable's window: its address, its bytes, and the position of its first tag.
+    pub const WINDOW_WORDS: usize = 3;
 }
 
 /// When a loop is watched from its first run, with no attempt to share it out.
@@ -176,6 +184,8 @@ pub mod watching {
     pub const TO_WARN: i64 = 2;
     /// A clause that fails ends the program.
     pub const TO_STOP: i64 = 3;
+    /// As [`TO_WARN`], where other iterations may have come before these.
+    pub const IN_PART: i64 = 4;
 }
 
 /// An operator is one of these, plus [`KIND`](op::KIND) times a kind, plus [`BYTES`](op::BYTES) times the size.

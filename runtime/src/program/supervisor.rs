@@ -174,8 +174,8 @@ impl Supervisor {
         }
         if let Some(waits) = deadlock {
             report_error(&format!(
-                "the PEs are deadlocked ({waits}); build with --check to find a false PRIVATE or \
-                 INDEPENDENT or a subscript out of bounds, and otherwise please report it"
+                "the PEs are deadlocked ({waits}); build with --check to find a subscript out of \
+                 bounds or a false clause that is trusted, and otherwise please report it"
             ));
             process::exit_now(FAILURE);
         }

@@ -1,7 +1,7 @@
 c     Dependences that are possible, and do not occur. With no clause,
 c     every loop is shared out.
 c     expect: shared
-c     stats: symbol_handler_runs <= 3
+c     stats: symbol_handler_runs <= 0
 c     stats: shared_iterations >= 2520
       program none
       parameter (n = 120)

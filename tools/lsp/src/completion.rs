@@ -32,8 +32,8 @@ const ON: Words = &[("ON", "where an element or section is held")];
 const PARBLOCK: Words = &[("PARBLOCK", "one symbol handler for all the loops inside")];
 const CLAUSES: Words = &[
     ("REDUCE", "permit any order for a sum: REDUCE(SUM: s)"),
-    ("PRIVATE", "trusted: each iteration writes what it reads of these"),
-    ("INDEPENDENT", "trusted: no iteration touches what another writes"),
+    ("PRIVATE", "checked: each iteration writes what it reads of these"),
+    ("INDEPENDENT", "checked: no iteration touches what another writes"),
 ];
 const OPERATORS: Words = &[
     ("SUM", "add"),

@@ -73,6 +73,7 @@ pub fn clauses(program: &mut Program, sources: &Sources, analyses: &Analyses) {
             id,
             noted,
             answer,
+            inline: None,
         });
         bodies.push(Checker { watcher, loops: &loops, within, outside }.block(
             &unit.body,

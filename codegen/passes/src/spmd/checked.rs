@@ -1,17 +1,29 @@
 //! A nest that has [checks](oxyc_analysis::plan::checks): its shadows, the copy of its executor that fills them, and the
 //! serial copy that is watched once a clause seems false. [`noting`](super::noting) completes the copies.
 
+use oxyc_analysis::plan::checks::Shadow;
 use oxyc_analysis::plan::claims::{Claim, claims};
 use oxyc_analysis::plan::nest::Nest;
 use oxyc_ir::build::{self, Code};
-use oxyc_ir::{Arg, BinaryOp, Block, Callee, Expr, LabelId, Stmt, StmtKind, Type, VarId, library, visit};
+use oxyc_ir::{
+    Arg, BinaryOp, Block, Callee, Expr, Intrinsic, LabelId, Place, RuntimeFn, Stmt, StmtKind, Type, VarId,
+    library, visit,
+};
 
 use super::code;
-use super::noting::Noting;
+use super::noting::{Executor, Noting};
 use super::runtime::{self as rt, codes::Checking, codes::doubt, codes::watching};
 use super::version::Lowerer;
 use super::watching::{Watcher, checking, grain, has_claims};
 use super::words::{self, address, number};
+
+/// A nest whose shadows have been started.
+pub struct Started {
+    /// The logical that says whether any iteration is to note what it touches.
+    is_noting: VarId,
+    /// Those of its first loops.
+    ranges: Vec<[Expr; 3]>,
+}
 
 impl<'p> Lowerer<'_, '_, 'p> {
     /// Asks whether a nest is to be tried. It gives the answer, and the number by which the runtime knows the nest.
@@ -19,6 +31,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (instance, checks) = (self.instance, &nest.checks);
         let is_alone = instance.effects.side_effects(instance.id, nest.loops[0].body()).directive.is_none();
         let doubt = match () {
+            () if nest.tentative().is_some() => doubt::NEVER,
             () if checks.is_doubted => doubt::ALWAYS,
             () if is_alone && !checks.suspects.is_empty() => doubt::ON_ONE_PE,
             () => doubt::NEVER,
@@ -28,8 +41,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
         (self.unit.load(answer), site)
     }
 
-    /// Follows the nest's start. It gives the logical that says whether any iteration is to note what it touches.
-    pub fn start_shadows(&mut self, nest: &Nest, code: &mut Code) -> Option<VarId> {
+    /// Follows the nest's start, if it has shadows.
+    pub fn start_shadows(&mut self, nest: &Nest, code: &mut Code) -> Option<Started> {
         let (checks, root) = (&nest.checks, &nest.loops[0]);
         checks.shadows.first()?;
         let switches =
@@ -40,11 +53,6 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let how = checking(shadow.claim)
                 | Checking::PRIVATE.when(!shadow.is_exposed)
                 | Checking::KEPT.when(shadow.is_kept)
-                | Checking::STAMPED.when(
-                    shadow.is_kept
-                        && checking(shadow.claim) != Checking::INDEPENDENT
-                        && (checks.level > 0 || !root.placement.is_split()),
-                )
                 | Checking::SCALAR.when(!is_array)
                 | Checking::ON_CONFLICT.when(shadow.is_on_conflict);
             let bytes =
@@ -79,7 +87,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         let is_noting = self.unit.new_temporary("is_noting", Type::BOOL);
         code.ask(is_noting, &library::SHADOW_START, []);
-        Some(is_noting)
+        let mut hold = |range: &[Expr; 3]| range.clone().map(|part| code.hold(&mut self.unit, "range", part));
+        Some(Started { is_noting, ranges: nest.ranges[..=checks.level].iter().map(&mut hold).collect() })
     }
 
     /// Adds a copy of the executor for the iterations that note what they touch, and gives the label that follows it.
@@ -87,33 +96,59 @@ impl<'p> Lowerer<'_, '_, 'p> {
         &mut self,
         nest: &Nest,
         executor: &Block,
-        is_noting: VarId,
+        noting: &Started,
         code: &mut Code,
     ) -> LabelId {
         let (checks, mut copy) = (&nest.checks, executor.clone());
         build::relabel(&mut self.unit, &mut copy);
-        let index = |level: usize| nest.loops[level].counted().map(|counted| counted.var);
-        let value = |var: Option<VarId>| {
-            Arg::Value(var.map_or(Expr::long(0), |var| self.unit.load(var).to(Type::LONG)))
+        let (index, now) = (
+            |level: usize| nest.loops[level].counted().map(|counted| counted.var),
+            self.unit.new_temporary("now", Type::Int(4)),
+        );
+        let distance = |a: Expr, b: Expr| {
+            Expr::intrinsic(Type::LONG, Intrinsic::Abs, vec![build::sub(a.to(Type::LONG), b.to(Type::LONG))])
         };
-        let indices = [index(0), index(checks.level).filter(|_| checks.level > 0)].map(value);
+        let ranges = &noting.ranges;
+        // How far the loops have gone from the starts of their ranges.
+        let mut gone = Expr::long(0);
+        for level in [0].into_iter().chain(Some(checks.level).filter(|&level| level > 0)) {
+            let [start, end, _] = &ranges[level];
+            let own = index(level).map_or(Expr::long(0), |var| distance(self.unit.load(var), start.clone()));
+            gone = build::add(build::mul(gone, build::plus(distance(end.clone(), start.clone()), 1)), own);
+        }
+        let tag = build::plus(build::mul(gone, Expr::long(2)), 2).to(Type::Int(4));
         let span = nest.loops[checks.level].stmt.span;
         visit::stmts_mut(&mut copy, &mut |stmt| match &mut stmt.kind {
             StmtKind::Call(call) if call.callee == Callee::Runtime(&rt::EXECUTOR_NEXT) => {
                 call.callee = Callee::Runtime(&library::SHADOW_NEXT)
             }
             StmtKind::Do(counted) if stmt.span == span && Some(counted.var) == index(checks.level) => {
-                counted.body.insert(0, build::call(span, &library::SHADOW_ITERATION, indices.clone(), None))
+                counted.body.insert(0, build::assign(span, Place::of(now), tag.clone()))
             }
             _ => {}
         });
         let leave = self.unit.new_label();
         copy.push(Stmt::new(code.span, StmtKind::Label(leave)));
-        code.push(StmtKind::If(self.unit.load(is_noting), copy, Block::new()));
+        code.push(StmtKind::If(self.unit.load(noting.is_noting), copy, Block::new()));
         let exposed = checks.shadows.iter().filter(|shadow| shadow.is_exposed);
         let [reads, writes] = [exposed.collect(), Vec::from_iter(&checks.shadows)]
             .map(|all| all.iter().map(|each| each.var).collect());
-        self.will_note(is_noting, reads, writes, Some((leave, nest)));
+        let shadowed = |shadow: &Shadow| {
+            let claim = if shadow.is_exposed || shadow.claim == Claim::Independent {
+                shadow.claim
+            } else {
+                Claim::Private
+            };
+            (shadow.var, grain(self.instance, self.all.aliases, nest.loops[0].body(), shadow.var), claim)
+        };
+        let (shadowed, confinements) =
+            (checks.shadows.iter().map(shadowed).collect(), checks.confinements.clone());
+        self.will_note(
+            noting.is_noting,
+            reads,
+            writes,
+            Some(Executor { leave, now, shadowed, confinements }),
+        );
         leave
     }
 
@@ -122,11 +157,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
         switch: VarId,
         reads: Vec<VarId>,
         writes: Vec<VarId>,
-        executor: Option<(LabelId, &Nest)>,
+        executor: Option<Executor>,
     ) {
         let answer = self.unit.new_temporary("gives_up", Type::BOOL);
-        let confinements = executor.map(|(leave, nest)| (leave, nest.checks.confinements.clone()));
-        self.all.notings.push(Noting { unit: self.id, switch, answer, reads, writes, confinements });
+        self.all.notings.push(Noting { unit: self.id, switch, answer, reads, writes, executor });
     }
 
     /// Gives the shadowed scalars their last values, in a nest that stands.
@@ -138,14 +172,48 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// What runs where a nest was not tried, or has failed.
     pub fn fall_back(&mut self, nest: &Nest<'p>, site: i64, replicated: Block) -> Block {
-        let (stmt, checks) = (nest.loops[0].stmt, &nest.checks);
+        self.all.readers.extend(&nest.checks.readers);
+        self.watched_or(nest, nest.loops[0].stmt, (&library::FALL_BACK, site), replicated)
+    }
+
+    /// Takes the code for a statement. If that is the serial copy of a tentative loop, it may have to be watched.
+    pub fn watched_if_chunk(&mut self, stmt: &'p Stmt, lowered: Block) -> Block {
+        let (StmtKind::Do(counted), version) = (&stmt.kind, self.version) else { return lowered };
+        let is_copied = |nest: &Nest| {
+            nest.loops[0].stmt.span == stmt.span
+                && nest.loops[0].counted().is_some_and(|work| work.var == counted.var)
+        };
+        let mut works = self.chunk_sites.iter().map(|&(id, site)| (&version.nests[&id], site));
+        match works.find(|work| counted.directive.is_none() && is_copied(work.0)) {
+            Some((nest, site)) => self.watched_or(nest, stmt, (&library::WATCH_CHUNK, site), lowered),
+            None => lowered,
+        }
+    }
+
+    /// Asks the runtime whether a serial run of a nest's loop is to be watched.
+    fn watched_or(
+        &mut self,
+        nest: &Nest<'p>,
+        stmt: &'p Stmt,
+        (question, site): (&'static RuntimeFn, i64),
+        replicated: Block,
+    ) -> Block {
+        let checks = &nest.checks;
         let (mut code, how) = (Code::new(stmt.span), self.unit.new_temporary("watching", Type::LONG));
-        code.ask(how, &library::FALL_BACK, [number(site)]);
+        code.ask(how, question, [number(site)]);
         if checks.suspects.is_empty() {
             return [code.block, replicated].concat();
         }
         let is_watched = self.unit.new_temporary("is_watched", Type::BOOL);
-        let mut watched = self.watched(nest, stmt, self.unit.load(how), is_watched);
+        let mut watched = self.watched(nest, stmt, Some(self.unit.load(how)), is_watched);
+        // A jump out of a chunk's serial part comes after this call.
+        visit::rewrite(&mut watched, &mut |stmt, block| {
+            if matches!(&stmt.kind, StmtKind::Call(call) if call.callee == Callee::Runtime(&library::stages::CHUNKS_END))
+            {
+                block.push(build::call(stmt.span, &library::WATCH_END, [], None));
+            }
+            block.push(stmt);
+        });
         build::relabel(&mut self.unit, &mut watched);
         let watched = [self.need_everything(stmt), watched].concat();
         code.push(StmtKind::If(
@@ -155,15 +223,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
         ));
         let suspects = Vec::from_iter(checks.suspects.iter().copied());
         self.will_note(is_watched, suspects.clone(), suspects, None);
-        self.all.readers.extend(&checks.readers);
         code.block
     }
 
-    /// A serial copy of one of a nest's statements. The outer loop's body comes twice, and only one is to note anything.
-    fn watched(&mut self, nest: &Nest<'p>, stmt: &'p Stmt, how: Expr, is_watched: VarId) -> Block {
-        let (instance, is_root) = (self.instance, stmt.id == nest.loops[0].stmt.id);
+    /// A serial copy of one of a nest's statements. `how` is given for the outer loop, whose body comes twice: only one is
+    /// to note anything.
+    fn watched(&mut self, nest: &Nest<'p>, stmt: &'p Stmt, how: Option<Expr>, is_watched: VarId) -> Block {
+        let (instance, is_root) = (self.instance, how.is_some());
+        let claimant = if is_root { nest.loops[0].stmt } else { stmt };
         let mut copy = code::rebuilt(stmt, |block| {
-            let each = |inner| self.watched(nest, inner, Expr::long(watching::TO_WARN), is_watched);
+            let each = |inner| self.watched(nest, inner, None, is_watched);
             block.iter().flat_map(each).collect()
         });
         let (StmtKind::Do(counted), [Stmt { kind: StmtKind::Do(own), .. }]) = (&stmt.kind, &mut copy[..])
@@ -173,16 +242,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if !is_root && !has_claims(stmt) {
             return copy;
         }
-        let looks_on = !nest.checks.readers.is_empty();
+        let looks_on = !nest.checks.readers.is_empty() && nest.tentative().is_none();
         let watcher = Watcher { instance, aliases: self.all.aliases, sources: self.all.sources, looks_on };
         let (mut code, mut body, mut claims) =
-            (Code::new(stmt.span), Code::new(stmt.span), claims(instance, stmt));
+            (Code::new(stmt.span), Code::new(stmt.span), claims(instance, claimant));
         claims
             .iter_mut()
             .filter(|claim| !nest.checks.suspects.contains(&claim.0))
             .for_each(|claim| claim.1 = Claim::Nothing);
         claims.retain(|&(var, claim)| claim != Claim::Nothing || instance.unit().vars[var].is_array());
-        watcher.begin(stmt, counted, &claims, how, &mut code);
+        watcher.begin(claimant, counted, &claims, how.unwrap_or(Expr::long(watching::TO_WARN)), &mut code);
         if is_root {
             let mut plain = code::serial(&counted.body);
             build::relabel(&mut self.unit, &mut plain);

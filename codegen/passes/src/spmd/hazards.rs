@@ -32,6 +32,7 @@ pub fn has_any(unit: &Unit) -> bool {
 pub fn may_be_at(stmt: &Stmt) -> bool {
     matches!(stmt.kind, StmtKind::While(..) | StmtKind::Label(_))
         || !zero_divisors(stmt).is_empty()
+        || varying_step(stmt).is_some()
         || !substrings(stmt).is_empty()
 }
 
@@ -44,7 +45,20 @@ pub fn failures(unit: &Unit, stmt: &Stmt) -> Vec<Expr> {
                 .map(|(a, b)| Expr::binary(BinaryOp::Gt, a, b));
         build::all([Expr::binary(BinaryOp::Le, first, last), build::any([is_before, is_past])])
     };
-    zero_divisors(stmt).into_iter().chain(substrings(stmt).into_iter().map(is_outside)).collect()
+    // That of a run of iterations comes from the runtime.
+    let is_run_step = |step: &Expr| matches!(&step.kind, ExprKind::Convert(inner) if inner.as_var().is_some_and(|var| unit.vars[var].temporary));
+    let step = varying_step(stmt).filter(|step| !is_run_step(step));
+    let zero_step = step.map(|step| Expr::binary(BinaryOp::Eq, step.clone(), Expr::int(step.ty, 0)));
+    zero_divisors(stmt)
+        .into_iter()
+        .chain(zero_step)
+        .chain(substrings(stmt).into_iter().map(is_outside))
+        .collect()
+}
+
+fn varying_step(stmt: &Stmt) -> Option<&Expr> {
+    let StmtKind::Do(counted) = &stmt.kind else { return None };
+    Some(&counted.step).filter(|step| !loads(step).is_empty())
 }
 
 /// Those that a statement passes and whose ends vary.
@@ -59,8 +73,8 @@ fn substrings(stmt: &Stmt) -> Vec<(&Place, [&Expr; 2])> {
     all.filter(|(_, ends)| ends.iter().any(|end| !loads(end).is_empty())).collect()
 }
 
-/// The conditions under which a statement divides an integer by zero, as a `DO` does by its step, those of operands
-/// first. A division that stands under a condition in its expression is taken to be guarded by that.
+/// The conditions under which a statement divides an integer by zero, those of operands first. A division that
+/// stands under a condition in its expression is taken to be guarded by that.
 pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {
     fn walk(part: Part, found: &mut Vec<Expr>) {
         let expr = match part {
@@ -80,11 +94,6 @@ pub fn zero_divisors(stmt: &Stmt) -> Vec<Expr> {
     }
     let mut found = Vec::new();
     visit::parts(stmt).into_iter().for_each(|part| walk(part, &mut found));
-    if let StmtKind::Do(counted) = &stmt.kind
-        && !loads(&counted.step).is_empty()
-    {
-        found.push(Expr::binary(BinaryOp::Eq, counted.step.clone(), Expr::int(counted.step.ty, 0)));
-    }
     found
 }
 

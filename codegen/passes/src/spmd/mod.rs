@@ -27,6 +27,7 @@ mod speculation;
 mod stages;
 mod storage;
 mod sums;
+pub(crate) mod tags;
 pub(crate) mod touches;
 mod trials;
 mod version;

@@ -9,6 +9,7 @@ use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role, Wavefront};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{Arg, Block, Expr, ExprKind, Place, RuntimeFn, Type, VarId, visit};
 
+use super::checked::Started;
 use super::needs::Needs;
 use super::running::{Running, Trial};
 use super::runtime::{self as rt, codes::Mode, codes::NO_VALUES, codes::NestFlags, codes::op};
@@ -20,8 +21,7 @@ use super::words::{self, address, number};
 /// A nest's code, in its order.
 pub struct Parts {
     pub opening: Block,
-    /// Where there are shadows, the logical that says whether any iteration is to fill them.
-    pub is_noting: Option<VarId>,
+    pub shadows: Option<Started>,
     pub executor: Block,
     pub ending: Block,
 }
@@ -75,7 +75,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             }
         });
         code.call(start, []);
-        let is_noting = self.start_shadows(nest, &mut code);
+        let shadows = self.start_shadows(nest, &mut code);
         self.make_stamps(&mut running);
         let mut executor = Code::new(span);
         let scalars = self.begin_loop(0, nest.ranges[0].clone(), &mut running, &mut executor);
@@ -112,7 +112,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         self.close_sums(sums, &mut ending);
         self.end_loop(scalars, &running, &mut ending, |code| code.call(&rt::NEST_END, []));
         let opening = [code.block, running.opening.block, executor.block].concat();
-        Parts { opening, is_noting, executor: runs.block, ending: ending.block }
+        Parts { opening, shadows, executor: runs.block, ending: ending.block }
     }
 
     /// The variables that the runtime puts a run of the outer loop in, and the run's range.

@@ -1,17 +1,20 @@
 //! Has the copies that a [checked](super::checked) nest makes of its loop note what they touch. The routines that they
 //! call are copied too, so that other calls keep their speed.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::footprint::beliefs::Belief;
+use oxyc_analysis::plan::claims::Claim;
 use oxyc_ir::build::Code;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Callee, EntityRef, LabelId, Program, Stmt, StmtKind, Type, Unit, UnitId, VarId, visit};
 
 use super::bound_checks::Speculation;
+use super::tags::{Pool, Tagged};
 use super::touches::{Noted, Noter, is_view};
 
 /// A copy of a loop, which is the block that runs if a logical is set.
@@ -23,8 +26,19 @@ pub struct Noting {
     /// The variables whose reads it is to note, and those whose writes.
     pub reads: Vec<VarId>,
     pub writes: Vec<VarId>,
-    /// If it is an executor: the label that its [`Speculation`] has, and what only it must check.
-    pub confinements: Option<(LabelId, Vec<Belief>)>,
+    pub executor: Option<Executor>,
+}
+
+/// The copy of an executor that fills shadows.
+pub struct Executor {
+    /// The label that its [`Speculation`] has.
+    pub leave: LabelId,
+    /// The variable that it sets to each iteration's tag.
+    pub now: VarId,
+    /// Each variable with its grain, and the claim that its tags are kept for.
+    pub shadowed: Vec<(VarId, i64, Claim)>,
+    /// What it must check, and the other executor need not.
+    pub confinements: Vec<Belief>,
 }
 
 /// What a copy of a routine is for.
@@ -33,11 +47,14 @@ struct Purpose {
     noted: Noted,
     /// The units that have elements to be confined.
     confined: BTreeSet<UnitId>,
+    /// Empty where it leaves the tags to the runtime.
+    tagged: Vec<Tagged>,
 }
 
 struct Copier<'a, 'p> {
     effects: &'a Effects<'p>,
     aliases: &'a Aliases,
+    pool: Option<Pool>,
     /// The copies, in the order of their ids, with their originals.
     wanted: Vec<(UnitId, Purpose)>,
     /// The units that a dummy procedure may stand for. They must note for all their callers.
@@ -55,22 +72,26 @@ pub fn add(
     if notings.is_empty() {
         return;
     }
-    let (effects, mut blocks) = (analyses.effects(program), HashMap::new());
+    let pool =
+        notings.iter().any(|noting| noting.executor.is_some()).then(|| new_pool(program, analyses, notings));
+    let (effects, mut blocks, mut hosts) = (analyses.effects(program), HashMap::new(), HashMap::new());
     let aliases = Aliases::new(&effects);
     let mut copier =
-        Copier { effects: &effects, aliases: &aliases, wanted: Vec::new(), passed: HashMap::new() };
-    for noting in notings {
-        let roots = |vars: &[VarId]| {
-            vars.iter()
-                .flat_map(|&var| aliases.roots(&effects, noting.unit, effects.classes.loc(noting.unit, var)))
-                .collect()
-        };
-        let confined = noting.confinements.iter().flat_map(|own| &own.1).map(|belief| belief.unit).collect();
-        let purpose =
-            Purpose { noted: Noted { reads: roots(&noting.reads), writes: roots(&noting.writes) }, confined };
-        visit::stmts(&effects.program.units[noting.unit].body, &mut |stmt| match &stmt.kind {
-            StmtKind::If(test, block, _) if test.as_var() == Some(noting.switch) => {
-                blocks.insert(stmt.id, copier.block(noting.unit, block, noting.answer, &purpose));
+        Copier { effects: &effects, aliases: &aliases, pool, wanted: Vec::new(), passed: HashMap::new() };
+    for Noting { unit: id, switch, answer, reads, writes, executor } in notings {
+        let roots = |&var: &VarId| aliases.roots(&effects, *id, effects.classes.loc(*id, var));
+        let [reads, writes] = [reads, writes].map(|vars| vars.iter().flat_map(roots).collect());
+        let confined = executor.iter().flat_map(|own| &own.confinements).map(|belief| belief.unit).collect();
+        let shadowed = executor.iter().flat_map(|own| &own.shadowed);
+        let tagged =
+            shadowed.map(|&(var, grain, claim)| Tagged { roots: roots(&var), grain, claim }).collect();
+        let (purpose, original) =
+            (Purpose { noted: Noted { reads, writes }, confined, tagged }, &effects.program.units[*id]);
+        let host = hosts.entry(*id).or_insert_with(|| without_body(original));
+        visit::stmts(&original.body, &mut |stmt| match &stmt.kind {
+            StmtKind::If(test, block, _) if test.as_var() == Some(*switch) => {
+                let now = executor.as_ref().map(|own| own.now);
+                blocks.insert(stmt.id, copier.block((*id, host), block, *answer, &purpose, now));
             }
             _ => {}
         });
@@ -94,8 +115,8 @@ pub fn add(
     let originals: Vec<UnitId> = copier.wanted.iter().map(|each| each.0).collect();
     for nest in nests {
         let own =
-            notings.iter().filter(|noting| noting.unit == nest.unit).flat_map(|noting| &noting.confinements);
-        let confinements = own.filter(|own| own.0 == nest.leave).flat_map(|own| &own.1);
+            notings.iter().filter(|noting| noting.unit == nest.unit).flat_map(|noting| &noting.executor);
+        let confinements = own.filter(|own| own.leave == nest.leave).flat_map(|own| &own.confinements);
         let mut beliefs = Vec::new();
         for (at, &original) in originals.iter().enumerate() {
             let (unit, all) =
@@ -111,6 +132,7 @@ pub fn add(
         );
         nest.beliefs.extend(beliefs);
     }
+    hosts.into_iter().for_each(|(id, host)| program.units[id].vars = host.vars);
     in_place.into_iter().for_each(|(id, (_, unit))| program.units[id] = unit);
     for unit in program.units.values_mut() {
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
@@ -121,6 +143,31 @@ pub fn add(
     }
     copies.into_iter().for_each(|unit| _ = program.units.push(unit));
     note_readers(program, analyses, readers);
+}
+
+fn without_body(unit: &Unit) -> Unit {
+    Unit { body: Block::new(), ..unit.clone() }
+}
+
+fn new_pool(program: &mut Program, analyses: &Analyses, notings: &[Noting]) -> Pool {
+    let effects = analyses.effects(program);
+    let aliases = Aliases::new(&effects);
+    let sizes = |noting: &Noting| {
+        let bytes = |var: VarId| {
+            let roots = aliases.roots(&effects, noting.unit, effects.classes.loc(noting.unit, var));
+            roots
+                .into_iter()
+                .try_fold(0, |most, root| Some(effects.classes.bytes(effects.program, root)?.max(most)))
+        };
+        noting
+            .executor
+            .iter()
+            .flat_map(|own| &own.shadowed)
+            .map(|&(var, grain, _)| (bytes(var), grain))
+            .collect()
+    };
+    let nests: Vec<_> = notings.iter().map(sizes).collect();
+    Pool::new(program, &nests)
 }
 
 fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, VarId)]) {
@@ -144,7 +191,7 @@ fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, Va
                 ..Noted::default()
             };
             let (noter, mut code) = (
-                Noter { effects: &effects, aliases: &aliases, id, noted: &noted, answer },
+                Noter { effects: &effects, aliases: &aliases, id, noted: &noted, answer, inline: None },
                 Code::new(stmt.span),
             );
             noter.note(&noter.before(stmt), &mut code);
@@ -158,25 +205,51 @@ fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, Va
     }
 }
 
-impl<'a, 'p> Copier<'a, 'p> {
-    fn noter<'n>(&self, id: UnitId, purpose: &'n Purpose, answer: VarId) -> Noter<'n, 'p>
-    where
-        'a: 'n,
-    {
-        Noter { effects: self.effects, aliases: self.aliases, id, noted: &purpose.noted, answer }
-    }
-
+impl Copier<'_, '_> {
     fn unit(&mut self, id: UnitId, purpose: &Purpose) -> Unit {
-        let original = &self.effects.program.units[id];
-        let mut unit = Unit { body: Block::new(), ..original.clone() };
+        let (effects, original) = (self.effects, &self.effects.program.units[id]);
+        let mut unit = without_body(original);
         let (answer, mut entry) = (unit.new_temporary("gives_up", Type::BOOL), Code::new(original.span));
-        let noter = self.noter(id, purpose, answer);
+        let noter = Noter { effects, aliases: self.aliases, id, noted: &purpose.noted, answer, inline: None };
         noter.note(&noter.at_entry(), &mut entry);
-        Unit { body: [entry.block, self.block(id, &original.body, answer, purpose)].concat(), ..unit }
+        let body = self.block((id, &mut unit), &original.body, answer, purpose, None);
+        Unit { body: [entry.block, body].concat(), ..unit }
     }
 
-    fn block(&mut self, id: UnitId, block: &[Stmt], answer: VarId, purpose: &Purpose) -> Block {
-        let (effects, mut copy) = (self.effects, self.noter(id, purpose, answer).block(block));
+    /// `unit` takes the new variables. `now` is that of an executor.
+    fn block(
+        &mut self,
+        (id, unit): (UnitId, &mut Unit),
+        block: &[Stmt],
+        answer: VarId,
+        purpose: &Purpose,
+        now: Option<VarId>,
+    ) -> Block {
+        let effects = self.effects;
+        let inline = self.pool.filter(|_| !purpose.tagged.is_empty()).map(|pool| {
+            let tagger = pool.tagger(unit, purpose.tagged.clone(), now);
+            RefCell::new((unit.clone(), tagger))
+        });
+        let noter = Noter {
+            effects,
+            aliases: self.aliases,
+            id,
+            noted: &purpose.noted,
+            answer,
+            inline: inline.as_ref(),
+        };
+        let mut copy = noter.block(block);
+        if let Some((extended, tagger)) = inline.map(RefCell::into_inner) {
+            *unit = extended;
+            visit::rewrite(&mut copy, &mut |stmt, block| {
+                let mut after = Code::new(stmt.span);
+                if tagger.is_tick(&stmt) {
+                    tagger.publish(unit, &mut after);
+                }
+                block.extend([stmt].into_iter().chain(after.block));
+            });
+            copy.splice(..0, tagger.opening().block);
+        }
         visit::stmts_mut(&mut copy, &mut |stmt| {
             let StmtKind::Call(call) = &mut stmt.kind else { return };
             for callee in effects.calls.targets(id, &call.callee).units {
@@ -201,7 +274,7 @@ impl<'a, 'p> Copier<'a, 'p> {
     }
 
     /// Whether a call of a unit may touch what is noted, or reach what is confined.
-    fn has_work(&self, id: UnitId, Purpose { noted, confined }: &Purpose) -> bool {
+    fn has_work(&self, id: UnitId, Purpose { noted, confined, .. }: &Purpose) -> bool {
         let (effects, mod_ref) = (self.effects, &self.effects[id].mod_ref);
         let mut roots = mod_ref.all().flat_map(|loc| self.aliases.roots(effects, id, loc));
         roots.any(|root| noted.writes.contains(&root) || is_view(effects, root))

@@ -31,7 +31,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
-            lowered.extend(match self.version.nests.get(&stmt.id) {
+            let own = match self.version.nests.get(&stmt.id) {
                 Some(nest) if let Some(tentative) = nest.tentative() => {
                     let test = rest.split_off(..usize::from(tentative.has_test)).unwrap_or_default();
                     self.tentative_nest(nest, test)
@@ -41,7 +41,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 Some(nest) => self.nest(nest),
                 None if is_compound && !self.is_active(stmt) => self.hoisted(stmt),
                 None => self.stepwise(stmt),
-            });
+            };
+            lowered.extend(self.watched_if_chunk(stmt, own));
         }
         lowered
     }

@@ -90,6 +90,10 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (span, is_done) = (nest.loops[0].stmt.span, self.unit.new_temporary("is_done", Type::BOOL));
         let mut needs = Needs::new(span);
         nest.guards.iter().for_each(|value| self.need_values(value, &mut needs));
+        if !nest.checks.suspects.is_empty() {
+            let (_, site) = self.may_try(nest, &mut needs.code);
+            self.chunk_sites.push((nest.loops[0].stmt.id, site));
+        }
         [needs.code.block, build::guarded(span, nest.guards.clone(), self.attempt(nest, is_done, test))]
             .concat()
     }
@@ -126,9 +130,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
         for var in texts {
             code.call(&rt::NEST_KEEP, [address(var), Arg::Value(self.unit.descriptor(var).element_bytes())]);
         }
-        let noting = parts
-            .is_noting
-            .map(|is_noting| self.noting_executor(nest, &parts.executor, is_noting, &mut code));
+        let noting =
+            parts.shadows.map(|started| self.noting_executor(nest, &parts.executor, &started, &mut code));
         let (leave, mut ending) = (self.unit.new_label(), Code::new(stmt.span));
         code.block.extend(parts.executor);
         code.push(StmtKind::Label(leave));

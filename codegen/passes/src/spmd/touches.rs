@@ -1,6 +1,7 @@
 //! The calls that tell the runtime what statements are about to read and write of some storage. The shadows of a
 //! nest take them, or else the watch on a clause.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::alias_classes::{Loc, Root};
@@ -14,6 +15,7 @@ use oxyc_ir::{
     Text, Type, UnaryOp, Unit, UnitId, VarId, library,
 };
 
+use super::tags::Tagger;
 use super::words::address;
 
 /// The storage whose reads are noted, and that whose writes are.
@@ -42,6 +44,8 @@ pub struct Noter<'a, 'p> {
     pub noted: &'a Noted,
     /// A logical that takes the calls' results.
     pub answer: VarId,
+    /// The unit that is being made, if it may set tags itself.
+    pub inline: Option<&'a RefCell<(Unit, Tagger)>>,
 }
 
 /// Whether it is a view, which may lie over any storage.
@@ -51,16 +55,10 @@ pub fn is_view(effects: &Effects, root: Root) -> bool {
 
 /// The most bytes that a variable may have.
 pub fn most_bytes(effects: &Effects, aliases: &Aliases, id: UnitId, var: VarId) -> Expr {
-    let units = &effects.program.units;
-    let members = |root| match root {
-        Root::Local(unit, var) => vec![(unit, var)],
-        Root::Class(class) => effects.classes.all[class].members.clone(),
-    };
-    units[id].descriptor(var).bytes().unwrap_or_else(|| {
-        let all = aliases.roots(effects, id, effects.classes.loc(id, var)).into_iter().flat_map(members);
-        Expr::long(
-            all.map(|(unit, var)| units[unit].vars[var].bytes().unwrap_or(1 << 30)).max().unwrap_or(0) as i64
-        )
+    effects.program.units[id].descriptor(var).bytes().unwrap_or_else(|| {
+        let roots = aliases.roots(effects, id, effects.classes.loc(id, var)).into_iter();
+        let sizes = roots.map(|root| effects.classes.bytes(effects.program, root).unwrap_or(1 << 30));
+        Expr::long(sizes.max().unwrap_or(0) as i64)
     })
 }
 
@@ -191,16 +189,31 @@ impl<'p> Noter<'_, 'p> {
     pub fn note(&self, touches: &[Touch], code: &mut Code) {
         for (at, touch) in touches.iter().enumerate() {
             let is_update = |read: usize| matches!(&touches[read..], [read, write, ..] if !read.writes && write.writes && read.is_at(write));
-            let [offset, bytes] = self.extent(touch).map(Arg::Value);
-            let args = [address(touch.place.var), offset, bytes];
-            match touch.writes {
-                true if at > 0 && is_update(at - 1) => {}
-                true => code.call(&library::NOTE_WRITE, args),
-                false if is_update(at) => code.ask(self.answer, &library::NOTE_UPDATE, args),
-                false => {
-                    code.when(touch.guard.clone(), |code| code.ask(self.answer, &library::NOTE_READ, args))
+            let (function, how) = match touch.writes {
+                true if at > 0 && is_update(at - 1) => continue,
+                true => (&library::NOTE_WRITE, [false, true]),
+                false if is_update(at) => (&library::NOTE_UPDATE, [true, true]),
+                false => (&library::NOTE_READ, [true, false]),
+            };
+            let ([offset, bytes], var) = (self.extent(touch), touch.place.var);
+            let args = [address(var), Arg::Value(offset.clone()), Arg::Value(bytes.clone())];
+            let mut call = Code::new(code.span);
+            call.block.push(build::call(code.span, function, args, how[0].then_some(self.answer)));
+            code.when(touch.guard.clone(), |code| {
+                let Some(inline) = self.inline else { return code.block.extend(call.block) };
+                let (unit, tagger) = &mut *inline.borrow_mut();
+                match tagger.find(&self.roots(var), &bytes) {
+                    Some(number) => tagger.note(
+                        unit,
+                        number,
+                        build::add(unit.descriptor(var).base(), offset),
+                        how,
+                        call,
+                        code,
+                    ),
+                    None => code.block.extend(call.block),
                 }
-            }
+            });
         }
     }
 
@@ -271,6 +284,7 @@ impl<'p> Noter<'_, 'p> {
         let mut is_straight = true;
         visit::stmts(&counted.body, &mut |stmt| {
             is_straight &= match &stmt.kind {
+                _ if self.inline.is_some_and(|inline| inline.borrow().1.is_tick(stmt)) => false,
                 StmtKind::Call(call) => {
                     matches!(call.callee, Callee::Runtime(function) if matches!(function.effect, Effect::Pure | Effect::Output | Effect::Stop))
                 }

@@ -10,8 +10,8 @@ use oxyc_analysis::plan::{Plan, Version, VersionId};
 use oxyc_ir::build::Code;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{
-    Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtKind,
-    Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
+    Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtId,
+    StmtKind, Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
 };
 
 use super::bound_checks::Speculation;
@@ -46,6 +46,8 @@ pub struct Lowerer<'l, 'a, 'p> {
     pub id: UnitId,
     pub unit: Unit,
     tracked: Vec<bool>,
+    /// The tentative loops whose clauses are checked, each with the runtime's number for it.
+    pub chunk_sites: Vec<(StmtId, i64)>,
 }
 
 /// The runtime is told of any large array, so that it can choose its pages.
@@ -72,6 +74,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             id,
             unit: Unit { exported: false, ..original.clone() },
             tracked,
+            chunk_sites: Vec::new(),
         };
         lowerer.unit.body = match version.context.inside {
             Some(_) => lowerer.iteration(&original.body, None),

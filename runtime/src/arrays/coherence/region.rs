@@ -61,7 +61,7 @@ pub(super) struct Registry {
 }
 
 /// On no more PEs than this, huge pages are worth the memory that they waste.
-const FEW_PES: usize = 4;
+pub(crate) const FEW_PES: usize = 4;
 
 impl Registry {
     pub const fn new() -> Registry {

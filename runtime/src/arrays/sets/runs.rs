@@ -253,7 +253,7 @@ impl Bitmap {
 
 /// The words of a bitmap that hold some offsets, each with their bits.
 #[inline]
-pub fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
+fn words(start: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
     (start / 64..end.div_ceil(64)).map(move |word| {
         let (from, to) = (start.saturating_sub(word * 64), (end - word * 64).min(64));
         (word, (u64::MAX << from) & (u64::MAX >> (64 - to)))

@@ -32,6 +32,8 @@ macro_rules! guards_functions {
             nest::tries::may_try(cx(), site, doubt).into();
         /// Says how the replicated loop is to be [watched](codes::watching).
         FALL_BACK: Outside fn oxy_fall_back(site: i64) -> i64 = nest::tries::fall_back(cx(), site);
+        /// The same for the serial part of a loop that runs in chunks.
+        WATCH_CHUNK: Outside fn oxy_watch_chunk(site: i64) -> i64 = nest::tries::watch_chunk(cx(), site);
 
         /// Follows a nest's description. The iterations of its loop `level` are those that are kept apart.
         SHADOW_BEGIN: Outside fn oxy_shadow_begin(level: i64, is_alike: Logical4, may_keep: Logical4) =
@@ -47,10 +49,11 @@ macro_rules! guards_functions {
         ) = shadows::rests_on_array(cx(), array.addr(), shape, reads_values != 0);
         /// Follows the nest's start, and says whether any iteration is to note what it touches.
         SHADOW_START: Communicate fn oxy_shadow_start() -> Logical4 = shadows::start(cx()).into();
+        /// Lends the shadows two arrays: one of [tags](codes::tag), and one for the running iteration's tag and the windows.
+        SHADOW_OPEN: Watch fn oxy_shadow_open(tags: InOut, tag_count: i64, windows: InOut, word_count: i64) =
+            shadows::open(cx(), cells(tags, tag_count), cells(windows, word_count));
         SHADOW_NEXT: Communicate fn oxy_shadow_next(first: Out, last: Out, step: Out) -> Logical4 =
             hand_over(shadows::next(cx()), first, last, step);
-        SHADOW_ITERATION: Outside fn oxy_shadow_iteration(outer: i64, inner: i64) =
-            shadows::begin_iteration(cx(), outer, inner);
         /// Gives a scalar the value that the last iteration to write it left.
         SHADOW_MERGE: Watch fn oxy_shadow_merge(scalar: InOut) = shadows::merge(cx(), scalar.addr());
 

@@ -115,7 +115,9 @@ pub fn attempt(cx: &Nests, io: Io) -> (bool, i64) {
             records::gather(cx, io, own.stages.intersects(Stages::LOGS));
             return (false, own.count);
         }
-        Outcome::LostAt(Some(slot)) if own.stages.intersects(Stages::TRACELESS) => {
+        Outcome::LostAt(Some(slot))
+            if own.stages.intersects(Stages::TRACELESS) && !cx.attempt.has_shadows.get() =>
+        {
             own.count = slot;
             return (false, own.count);
         }

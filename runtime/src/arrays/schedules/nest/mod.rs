@@ -278,6 +278,11 @@ pub(super) fn stands_so_far(cx: &Nests) -> bool {
         if cx.attempt.outcome.get() == Outcome::Stands && !shadows::stand(cx, &active.plan) {
             cx.attempt.outcome.set(Outcome::LostAt(None));
         }
+        if cx.attempt.outcome.get() == Outcome::LostAt(None)
+            && active.plan.has(NestFlags::SHADOWS | NestFlags::CLAIMED)
+        {
+            tries::note_lost_chunk(cx);
+        }
     }
     cx.attempt.outcome.get() == Outcome::Stands
 }
@@ -347,8 +352,8 @@ impl Active {
             return;
         }
         // A replicated plan knows nothing of what is shadowed, and a claim that seems false is to be watched.
-        if self.plan.has(NestFlags::SHADOWS) && (self.plan.axes() == 0 || cx.shadows.borrow().are_blind())
-            || self.plan.belies_claim.get() && !self.plan.has(NestFlags::TENTATIVE) && tries::is_unwatched(cx)
+        if self.plan.has(NestFlags::SHADOWS) && (self.plan.axes() == 0 || cx.shadows.borrow().are_blind)
+            || self.plan.belies_claim.get() && tries::is_unwatched(cx)
         {
             (self.stages, self.standing) = (Some(Rc::default()), Standing::Lost);
             return;

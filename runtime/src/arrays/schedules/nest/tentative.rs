@@ -4,6 +4,7 @@
 use std::cell::Cell;
 
 use super::plan::Plan;
+use crate::interface::codes::NestFlags;
 use crate::pe::{Pe, collective};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Attempt {
     pub outcome: Cell<Outcome>,
     /// The axes that it was shared out over.
     pub axes: Cell<u8>,
+    /// Whether it had shadows, so that its iterations may leave values for later ones.
+    pub has_shadows: Cell<bool>,
     /// Whether its iterations ran where long blocks of an array lie.
     pub follows_blocks: Cell<bool>,
 }
@@ -33,6 +36,7 @@ impl Attempt {
             slot: Cell::new(None),
             outcome: Cell::new(Outcome::Refused),
             axes: Cell::new(0),
+            has_shadows: Cell::new(false),
             follows_blocks: Cell::new(false),
         }
     }
@@ -58,6 +62,7 @@ impl Attempt {
             first => Outcome::LostAt((first != UNKNOWN).then_some(first)),
         });
         self.axes.set(plan.axes());
+        self.has_shadows.set(plan.has(NestFlags::SHADOWS));
         self.follows_blocks.set(plan.loops[0].follows_blocks());
     }
 }

@@ -21,6 +21,8 @@ struct Record {
     rest: u64,
     is_watched: bool,
     is_brief: bool,
+    /// Of a loop that runs in chunks: whether the last has failed for no reason that is known.
+    has_lost_chunk: bool,
 }
 
 pub struct Tries {
@@ -61,6 +63,21 @@ pub fn fall_back(cx: &Nests, site: i64) -> i64 {
         false if record.is_brief => watching::BRIEFLY,
         false => watching::TO_WARN,
     }
+}
+
+pub(super) fn note_lost_chunk(cx: &Nests) {
+    let tries = &mut *cx.tries.borrow_mut();
+    tries.by_site.entry(tries.site).or_default().has_lost_chunk = true;
+}
+
+/// The same as [`fall_back`] for the serial part of a chunk, which sets its own pace.
+pub fn watch_chunk(cx: &Nests, site: i64) -> i64 {
+    let tries = &mut *cx.tries.borrow_mut();
+    let record = tries.by_site.entry(site).or_default();
+    tries.site = site;
+    let is_due =
+        std::mem::take(&mut record.has_lost_chunk) && !std::mem::replace(&mut record.is_watched, true);
+    if is_due { watching::IN_PART } else { watching::NOT }
 }
 
 /// Has the loop that has just been watched be watched in its next run too.

@@ -6,9 +6,10 @@
 
 mod shadow;
 
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use shadow::Shadow;
+use shadow::{Shadow, Tags};
 
 use super::plan::Plan;
 use super::{Run, announce, current, overlap};
@@ -20,7 +21,9 @@ use crate::arrays::schedules::Nests;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::Runs;
 use crate::checks::touches::{Streams, Touch};
+use crate::interface::codes::tag::WINDOW_WORDS;
 use crate::interface::codes::{Checking, NestFlags};
+use crate::os;
 
 /// How many verdicts are kept.
 const MOST_VERDICTS: usize = 64;
@@ -32,25 +35,29 @@ struct Variable {
     grain: usize,
     how: Checking,
     region: Option<Rc<Region>>,
+    /// The number, the grain and the claim of each window that compiled code has on it.
+    windows: Vec<(usize, usize, Checking)>,
 }
 
 /// What it takes to end a nest that stands.
 struct Verdict {
     /// For each variable, the bytes that this PE was the last to write.
     last_writes: Vec<Runs>,
-    exchange: std::cell::OnceCell<Exchange>,
+    exchange: OnceCell<Exchange>,
 }
 
 pub struct Shadows {
     variables: Vec<Variable>,
     /// One for each variable, while iterations note what they touch.
     shadows: Vec<Shadow>,
-    /// Of the iteration that is running. It rises in serial order, from 1.
-    now: u64,
-    /// The loop whose iterations are kept apart, the starts of the outer loop and of that one, and the width of its range.
+    /// The running iteration's tag, and then the windows.
+    windows: &'static [Cell<i64>],
+    /// How many variables compiled code has named.
+    named: usize,
+    /// The loop whose iterations are kept apart.
     level: usize,
-    starts: [i64; 2],
-    width: u64,
+    /// Whether an array's extent is not known, or there are more iterations than tags.
+    pub(super) are_blind: bool,
     /// Whether all iterations touch the same pieces in the same order, so that a PE's first speaks for the others.
     is_alike: bool,
     /// What the verdict rests on, if it may be kept.
@@ -65,10 +72,10 @@ impl Shadows {
         Shadows {
             variables: Vec::new(),
             shadows: Vec::new(),
-            now: 0,
+            windows: &[],
+            named: 0,
             level: 0,
-            starts: [0; 2],
-            width: 0,
+            are_blind: false,
             is_alike: false,
             key: None,
             verdict: None,
@@ -76,14 +83,9 @@ impl Shadows {
         }
     }
 
-    /// Whether the running nest has yet to be judged.
+    /// Whether the running nest fills shadows, and so can be undone.
     pub(super) fn are_open(&self) -> bool {
         !self.shadows.is_empty()
-    }
-
-    /// Whether an array is to be shadowed whose extent the runtime does not know.
-    pub(super) fn are_blind(&self) -> bool {
-        self.variables.iter().any(|each| each.region.is_none() && !each.how.intersects(Checking::SCALAR))
     }
 
     /// Whether they can fail only in a PE's first iteration.
@@ -91,13 +93,21 @@ impl Shadows {
         self.is_alike || !self.are_open()
     }
 
-    fn stamp(&self, outer: i64, inner: i64) -> u64 {
-        outer.abs_diff(self.starts[0]).wrapping_mul(self.width) + inner.abs_diff(self.starts[1]) + 1
+    #[inline(always)]
+    fn now(&self) -> i32 {
+        self.windows.first().map_or(0, |now| now.get() as i32)
+    }
+
+    /// Leaves compiled code no way to the tags.
+    fn close(&mut self) {
+        self.shadows.clear();
+        self.windows.iter().for_each(|word| word.set(0));
     }
 
     /// Undoes the writes of a nest that is lost.
     pub(super) fn put_back(&mut self) {
-        self.shadows.drain(..).for_each(|shadow| shadow.put_back());
+        self.shadows.iter().for_each(Shadow::put_back);
+        self.close();
         self.variables.clear();
         self.verdict = None;
     }
@@ -120,7 +130,7 @@ impl Shadows {
 pub fn begin(cx: &Nests, level: usize, is_alike: bool, may_keep: bool) {
     let own = &mut *cx.shadows.borrow_mut();
     own.variables.clear();
-    (own.level, own.is_alike, own.key, own.now) = (level, is_alike, may_keep.then(Vec::new), 0);
+    (own.level, own.is_alike, own.key, own.named) = (level, is_alike, may_keep.then(Vec::new), 0);
 }
 
 pub fn add(cx: &Nests, start: Storage, bytes: i64, grain: i64, how: Checking) {
@@ -128,11 +138,23 @@ pub fn add(cx: &Nests, start: Storage, bytes: i64, grain: i64, how: Checking) {
     let (storage, bytes) =
         region.as_ref().map_or((start, bytes), |region| (region.storage.bytewise(), region.bytes()));
     let offset = start.address().abs_diff(storage.address()) as i64;
-    let grain = 1 << gcd(gcd(grain, offset), bytes).trailing_zeros();
-    let variables = &mut cx.shadows.borrow_mut().variables;
-    match variables.iter_mut().find(|known| known.storage.address() == storage.address()) {
-        Some(known) => (known.grain, known.how) = (known.grain.min(grain), known.how | how),
-        None => variables.push(Variable { storage, bytes: bytes as usize, grain, how, region }),
+    let own = &mut *cx.shadows.borrow_mut();
+    let (window, grain) =
+        ((own.named, grain as usize, how), 1 << gcd(gcd(grain, offset), bytes).trailing_zeros());
+    own.named += 1;
+    match own.variables.iter_mut().find(|known| known.storage.address() == storage.address()) {
+        Some(known) => {
+            (known.grain, known.how) = (known.grain.min(grain), known.how | how);
+            known.windows.push(window);
+        }
+        None => own.variables.push(Variable {
+            storage,
+            bytes: bytes as usize,
+            grain,
+            how,
+            region,
+            windows: vec![window],
+        }),
     }
 }
 
@@ -156,7 +178,13 @@ pub fn start(cx: &Nests) -> bool {
         let is_wanted = !each.how.intersects(Checking::ON_CONFLICT) || plan.shadows_conflicts;
         plan.has(NestFlags::SHADOWS) && plan.axes() != 0 && is_wanted
     });
-    if own.variables.is_empty() || own.are_blind() {
+    let width =
+        |number: usize| plan.loops[number].last().abs_diff(plan.loops[number].start).saturating_add(1);
+    let is_unknown = |each: &Variable| each.region.is_none() && !each.how.intersects(Checking::SCALAR);
+    let tags = || width(0).saturating_mul(if own.level > 0 { width(own.level) } else { 1 });
+    own.are_blind =
+        own.variables.iter().any(is_unknown) || !plan.loops[0].all.is_empty() && tags() >= 1 << 29;
+    if own.variables.is_empty() || own.are_blind {
         return false;
     }
     for each in own.variables.iter().filter(|each| !each.how.intersects(Checking::PRIVATE | Checking::SCALAR))
@@ -168,48 +196,60 @@ pub fn start(cx: &Nests) -> bool {
         cx.stats.schedule_reused();
         return false;
     }
-    let inner = &plan.loops[own.level];
-    (own.starts, own.width) = match own.level {
-        0 => ([inner.start, 0], 1),
-        _ => ([plan.loops[0].start, inner.start], inner.last().abs_diff(inner.start) + 1),
-    };
     let is_split = |each: &Variable| {
         each.region.as_ref().is_some_and(|region| region.storage.element > each.grain as i64)
     };
     // Whether elements are written in part shows only when the shadows are compared.
     own.is_alike &= !own.variables.iter().any(is_split);
-    let new = |each: &Variable| {
-        Shadow::new(each.storage, each.bytes, each.grain, each.how - Checking::STAMPED.when(own.is_alike))
-    };
-    own.shadows = own.variables.iter().map(new).collect();
     true
+}
+
+/// Makes the shadows. The first of the tags is for no piece.
+pub fn open(cx: &Nests, tags: &'static [Cell<i32>], windows: &'static [Cell<i64>]) {
+    let (own, mut used) = (&mut *cx.shadows.borrow_mut(), 1);
+    if std::mem::replace(&mut own.windows, windows).is_empty() && cx.count() <= region::FEW_PES {
+        os::advise_huge_pages(tags.as_ptr().cast_mut().cast(), size_of_val(tags));
+    }
+    for each in &own.variables {
+        let count = Tags::count(each.bytes, each.grain);
+        let lent = tags.get(used..used + count);
+        let fitting = each
+            .windows
+            .iter()
+            .filter(|window| lent.is_some() && (window.1, window.2) == (each.grain, each.how));
+        for &(number, ..) in fitting {
+            let words = [each.storage.address(), each.bytes, used];
+            windows[1 + WINDOW_WORDS * number..]
+                .iter()
+                .zip(words)
+                .for_each(|(word, value)| word.set(value as i64));
+        }
+        used += lent.map_or(0, <[_]>::len);
+        let tags = lent.map_or_else(|| Tags::Own(vec![0; count]), Tags::Lent);
+        own.shadows.push(Shadow::new(each.storage, each.bytes, each.grain, each.how, tags));
+    }
 }
 
 /// The next run of iterations that note what they touch. The executor as written runs those that are left.
 pub fn next(cx: &Nests) -> Option<Run> {
-    let (is_alike, has_begun) = (cx.shadows.borrow().is_alike, cx.shadows.borrow().now != 0);
+    let (is_alike, has_begun) = (cx.shadows.borrow().is_alike, cx.shadows.borrow().now() != 0);
     if !(is_alike && has_begun) {
         return super::next_run(cx, is_alike);
     }
     let is_only = current(cx, |active| active.plan.loops[0].all.len() == 1);
-    if !is_only && !cx.shadows.borrow().shadows.iter().all(Shadow::may_repeat) {
-        super::give_up(cx);
+    if !is_only && !cx.shadows.borrow_mut().shadows.iter_mut().all(Shadow::may_repeat) {
+        give_up(cx);
     }
     None
-}
-
-#[inline]
-pub fn begin_iteration(cx: &Nests, outer: i64, inner: i64) {
-    let own = &mut *cx.shadows.borrow_mut();
-    own.now = own.stamp(outer, inner);
 }
 
 /// Notes touches of one place, and says whether the PE has given up. `None` if there are no shadows.
 #[inline(always)]
 pub fn note<const N: usize>(cx: &Nests, touches: [Touch; N]) -> Option<bool> {
-    let Shadows { shadows, now, .. } = &mut *cx.shadows.borrow_mut();
+    let own = &mut *cx.shadows.borrow_mut();
+    let (now, shadows) = (own.now(), &mut own.shadows);
     match shadows.iter_mut().find(|shadow| shadow.holds(touches[0].address)) {
-        Some(shadow) => Some(touches.into_iter().any(|touch| shadow.note(touch, *now)) && give_up(cx)),
+        Some(shadow) => Some(touches.into_iter().any(|touch| shadow.note(touch, now)) && give_up(cx)),
         None => (!shadows.is_empty()).then_some(false),
     }
 }
@@ -217,7 +257,8 @@ pub fn note<const N: usize>(cx: &Nests, touches: [Touch; N]) -> Option<bool> {
 /// The same for all that an inner loop touches.
 #[inline]
 pub fn note_loop(cx: &Nests, streams: Streams) -> Option<bool> {
-    let Shadows { shadows, now, .. } = &mut *cx.shadows.borrow_mut();
+    let own = &mut *cx.shadows.borrow_mut();
+    let (now, shadows) = (own.now(), &mut own.shadows);
     if shadows.is_empty() {
         return None;
     }
@@ -228,9 +269,9 @@ pub fn note_loop(cx: &Nests, streams: Streams) -> Option<bool> {
                 continue;
             };
             match if writes { Some(stream) } else { streams.exposed(position, stream) } {
-                Some(part) => lacks |= part.trips > 0 && shadow.note_stream(part, *now),
+                Some(part) => lacks |= part.trips > 0 && shadow.note_stream(part, now),
                 None => {
-                    let mut note = |touch| shadows.iter_mut().any(|shadow| shadow.note_any(touch, *now));
+                    let mut note = |touch| shadows.iter_mut().any(|shadow| shadow.note(touch, now));
                     return Some((lacks || streams.touches().any(&mut note)) && give_up(cx));
                 }
             }
@@ -242,21 +283,23 @@ pub fn note_loop(cx: &Nests, streams: Streams) -> Option<bool> {
 #[cold]
 #[inline(never)]
 fn give_up(cx: &Nests) -> bool {
+    // All of a chunk is then run serially, with the iterations that this one depends on.
+    cx.attempt.slot.set(None);
     super::give_up(cx)
 }
 
 /// Compares the PEs' shadows, once none has given up, and says whether the nest stands.
 pub(super) fn stand(cx: &Nests, plan: &Rc<Plan>) -> bool {
     let own = &mut *cx.shadows.borrow_mut();
-    if !own.are_open() {
+    if !own.are_open() || own.verdict.is_some() {
         return true;
     }
-    let (team, values) = (cx.team(plan.axes()), &plan.own[0]);
-    let last = own.stamp(if plan.loops[0].step > 0 { values.hi() } else { values.lo() }, own.starts[1]);
+    let (team, last) = (cx.team(plan.axes()), plan.loops[0].last());
+    let has_last = own.is_alike.then(|| !plan.own[0].clip(last, last).is_empty());
     let (mut last_writes, mut has_compared, mut fails) = (Vec::new(), false, false);
     for (shadow, variable) in own.shadows.iter_mut().zip(&own.variables) {
         let is_settled = shadow.how.intersects(Checking::PRIVATE) && !shadow.how.intersects(Checking::KEPT);
-        let bytes = if is_settled { Some(Runs::default()) } else { shadow.compare(cx, team, last) };
+        let bytes = if is_settled { Some(Runs::default()) } else { shadow.compare(cx, team, has_last) };
         // A distributed array moves in entire elements.
         let size = variable.region.as_ref().map_or(1, |region| region.storage.element);
         let is_entire = |bytes: &Runs| bytes.iter().all(|(start, end)| start % size == 0 && end % size == 0);
@@ -267,7 +310,6 @@ pub(super) fn stand(cx: &Nests, plan: &Rc<Plan>) -> bool {
     if has_compared && overlap::on_any(cx, cx.team(plan.scope.axes), fails) {
         return false;
     }
-    own.shadows.clear();
     let verdict = own.verdict.insert(Rc::new(Verdict { last_writes, exchange: Default::default() })).clone();
     if let Some(key) = own.key.take() {
         own.kept.truncate(MOST_VERDICTS - 1);
@@ -294,6 +336,7 @@ pub fn merge(cx: &Nests, address: usize) {
 pub(super) fn settle(cx: &Nests, plan: &Plan) {
     let own = &mut *cx.shadows.borrow_mut();
     let Some(verdict) = own.verdict.take() else { return };
+    own.close();
     let written = |(variable, bytes): (&Variable, &Runs)| {
         let region = variable.region.clone().filter(|_| variable.how.intersects(Checking::KEPT))?;
         let size = region.storage.element;

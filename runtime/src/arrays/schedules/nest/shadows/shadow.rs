@@ -1,36 +1,51 @@
-//! The shadow of one variable: bits that say which of its pieces this PE's iterations have read and written.
+//! The shadow of one variable: a [tag](crate::interface::codes::tag) for each of its pieces, which says what this PE's
+//! iterations have done to it. Compiled code sets the tags itself in the common cases.
+
+use std::cell::Cell;
+use std::ops::Range;
 
 use super::super::overlap;
-use crate::arrays::sets::runs::{self, Runs};
+use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::memory::Storage;
 use crate::checks::touches::{Stream, Touch};
 use crate::grid::Team;
 use crate::interface::codes::Checking;
+use crate::interface::codes::tag::{UNSAVED, UNTOUCHED};
 use crate::pe::Pe;
 
-/// Of 64 pieces: the last iteration to touch one, or 0; what that one read without having written it, and what it wrote;
-/// and the same of the iterations before. It is an array so that zeroed pages can hold it.
-type Word = [u64; 5];
-const ITERATION: usize = 0;
-const READS: usize = 1;
-const WRITES: usize = 2;
-const EARLIER_READS: usize = 3;
-const EARLIER_WRITES: usize = 4;
+/// So many pieces are saved together, and make a word of a bitmap.
+const GROUP: usize = 64;
+
+pub enum Tags {
+    /// Part of an array of the program.
+    Lent(&'static [Cell<i32>]),
+    Own(Vec<i32>),
+}
 
 pub struct Shadow {
-    pub storage: Storage,
-    pub bytes: usize,
-    pub how: Checking,
+    start: usize,
+    bytes: usize,
     /// A piece has two to this power bytes.
     shift: u32,
-    words: Vec<Word>,
-    /// The words that have been written, and what their pieces held before.
-    written: Vec<usize>,
+    pub how: Checking,
+    tags: Tags,
+    storage: Storage,
+    /// The groups that have been touched, and what they held before.
+    saved: Vec<usize>,
     old: Vec<u8>,
-    /// The last iteration to write each piece, if [`Checking::STAMPED`].
-    stamps: Vec<u64>,
-    /// Not zero if one iteration has touched what another wrote, as far as the words have been closed.
-    clashes: u64,
+    /// For each group, the pieces that an iteration read without having written them, and those that were written.
+    /// The tags have the rest of it until they are gathered.
+    sets: Vec<[u64; 2]>,
+    /// Whether one of this PE's iterations has touched what another wrote.
+    has_clash: bool,
+}
+
+fn is_write(tag: i32) -> bool {
+    tag & 1 == 0
+}
+
+fn is_read(tag: i32) -> bool {
+    !is_write(tag) && tag != UNTOUCHED
 }
 
 /// The positions of the bits of a word.
@@ -42,166 +57,204 @@ fn bits_of(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// It does not stop early, so that it is vectorised.
+#[inline(always)]
+fn any(tags: &[Cell<i32>], test: impl Fn(i32) -> bool) -> bool {
+    tags.iter().fold(false, |found, tag| found | test(tag.get()))
+}
+
+impl Tags {
+    /// How many a variable needs.
+    pub fn count(bytes: usize, grain: usize) -> usize {
+        bytes.div_ceil(grain).next_multiple_of(GROUP)
+    }
+
+    #[inline(always)]
+    fn get(&mut self) -> &[Cell<i32>] {
+        match self {
+            Tags::Lent(tags) => tags,
+            Tags::Own(tags) => Cell::from_mut(&mut tags[..]).as_slice_of_cells(),
+        }
+    }
+}
+
 impl Shadow {
-    pub fn new(storage: Storage, bytes: usize, grain: usize, how: Checking) -> Shadow {
-        let shift = grain.trailing_zeros();
-        let count = bytes.div_ceil(64 << shift);
-        let stamps = vec![0; if how.intersects(Checking::STAMPED) { 64 * count } else { 0 }];
+    /// All the tags must be [`UNSAVED`], as they are again when it is dropped.
+    pub fn new(storage: Storage, bytes: usize, grain: usize, how: Checking, tags: Tags) -> Shadow {
+        let (start, shift, sets) =
+            (storage.address(), grain.trailing_zeros(), vec![[0; 2]; Tags::count(bytes, grain) / GROUP]);
         Shadow {
-            storage,
+            start,
             bytes,
-            how,
             shift,
-            words: vec![[0; 5]; count],
-            written: Vec::new(),
+            how,
+            tags,
+            storage,
+            saved: Vec::new(),
             old: Vec::new(),
-            stamps,
-            clashes: 0,
+            sets,
+            has_clash: false,
         }
     }
 
     #[inline(always)]
     pub fn holds(&self, address: usize) -> bool {
-        address.wrapping_sub(self.storage.address()) < self.bytes
+        address.wrapping_sub(self.start) < self.bytes
     }
 
-    /// Notes a touch that starts in the variable, and says whether it reads what a private variable lacks.
-    #[inline(always)]
-    pub fn note(&mut self, touch: Touch, now: u64) -> bool {
-        // An address between two pieces comes out huge.
-        let piece = (touch.address - self.storage.address()).rotate_right(self.shift);
-        if touch.bytes == 1 << self.shift && piece / 64 < self.words.len() {
-            self.note_bits(piece / 64, 1 << (piece % 64), touch.writes, now)
-        } else {
-            self.note_any(touch, now)
-        }
-    }
-
-    /// The same for any touch, of which it takes the part that lies in the variable.
-    #[inline(never)]
-    pub fn note_any(&mut self, touch: Touch, now: u64) -> bool {
-        let start = self.storage.address();
-        let from = touch.address.saturating_sub(start);
-        let to = touch.address.saturating_add(touch.bytes).saturating_sub(start).min(self.bytes);
+    /// Notes the part of a touch that lies in the variable, and says whether it reads what a private one lacks.
+    #[inline]
+    pub fn note(&mut self, touch: Touch, now: i32) -> bool {
+        let from = touch.address.saturating_sub(self.start);
+        let to = touch.address.saturating_add(touch.bytes).saturating_sub(self.start).min(self.bytes);
         if from >= to {
             return false;
         }
-        let (mask, mut lacks) = ((1 << self.shift) - 1, false);
+        let mask = (1 << self.shift) - 1;
+        let pieces = from >> self.shift..(to + mask) >> self.shift;
+        if !touch.writes {
+            return self.read(pieces, now);
+        }
         // The rest of a piece that is written in part keeps its value.
-        for end in [from, to].into_iter().filter(|end| touch.writes && end & mask != 0) {
-            lacks |= self.note_bits((end >> self.shift) / 64, 1 << ((end >> self.shift) % 64), false, now);
-        }
-        for (at, bits) in runs::words(from >> self.shift, (to + mask) >> self.shift) {
-            lacks |= self.note_bits(at, bits, touch.writes, now);
-        }
+        let mut split = [from, to].into_iter().filter(|end| end & mask != 0);
+        let lacks = (from | to) & mask != 0
+            && split.any(|end| self.read(end >> self.shift..(end >> self.shift) + 1, now));
+        self.write(pieces, now);
         lacks
     }
 
     #[inline]
-    pub fn note_stream(&mut self, stream: Stream, now: u64) -> bool {
-        if stream.is_dense() {
-            return self.note_any(stream.hull(), now);
+    pub fn note_stream(&mut self, stream: Stream, now: i32) -> bool {
+        match stream.is_dense() {
+            true => self.note(stream.hull(), now),
+            false => (0..stream.trips).any(|trip| self.note(stream.in_trip(trip), now)),
         }
-        let mut touches = (0..stream.trips).map(|trip| stream.in_trip(trip));
-        touches.any(|touch| self.holds(touch.address) && self.note(touch, now))
     }
 
-    #[inline(always)]
-    fn note_bits(&mut self, at: usize, bits: u64, writes: bool, now: u64) -> bool {
-        if self.words[at][ITERATION] != now {
-            self.close(at, now);
-        }
-        let word = &mut self.words[at];
-        if writes {
-            let is_first = word[WRITES] | word[EARLIER_WRITES] == 0;
-            word[WRITES] |= bits;
-            if is_first {
-                self.save(at);
-            }
+    #[inline]
+    fn read(&mut self, pieces: Range<usize>, now: i32) -> bool {
+        if !any(&self.tags.get()[pieces.clone()], |tag| tag != now) {
             return false;
         }
-        let exposed = bits & !word[WRITES];
-        word[READS] |= exposed;
-        exposed != 0 && self.how.intersects(Checking::PRIVATE)
-    }
-
-    /// Ends the iteration that last touched a word, and starts another.
-    #[inline(always)]
-    fn close(&mut self, at: usize, next: u64) {
-        let [iteration, reads, writes, earlier_reads, earlier_writes] = self.words[at];
-        self.clashes |= reads & earlier_writes | writes & (earlier_reads | earlier_writes);
-        self.words[at] = [next, 0, 0, earlier_reads | reads, earlier_writes | writes];
-        if !self.stamps.is_empty() {
-            self.stamp(at, writes, iteration);
+        if self.how.intersects(Checking::PRIVATE) {
+            return true;
         }
-    }
-
-    #[inline(never)]
-    fn stamp(&mut self, at: usize, bits: u64, iteration: u64) {
-        let stamps = &mut self.stamps[64 * at..][..64];
-        if bits == u64::MAX {
-            stamps.fill(iteration)
-        } else {
-            bits_of(bits).for_each(|bit| stamps[bit] = iteration)
+        self.save(&pieces);
+        let tags = &self.tags.get()[pieces.clone()];
+        tags.iter().for_each(|tag| tag.set(if tag.get() == UNTOUCHED { now + 1 } else { tag.get() }));
+        let is_earlier = |tag| is_write(tag) & (tag != now);
+        if any(tags, is_earlier) {
+            self.has_clash = true;
+            self.note_exposed(pieces, is_earlier);
         }
+        false
     }
 
-    fn bytes_of(&self, word: usize) -> std::ops::Range<usize> {
-        (64 * word) << self.shift..((64 * word + 64) << self.shift).min(self.bytes)
+    #[inline]
+    fn write(&mut self, pieces: Range<usize>, now: i32) {
+        self.save(&pieces);
+        let tags = &self.tags.get()[pieces.clone()];
+        if self.how.intersects(Checking::INDEPENDENT) {
+            self.has_clash |= any(tags, |tag| (tag != UNTOUCHED) & (tag & !1 != now));
+        } else if !self.how.intersects(Checking::PRIVATE) && any(tags, is_read) {
+            self.note_exposed(pieces.clone(), is_read);
+        }
+        self.tags.get()[pieces].iter().for_each(|tag| tag.set(now));
     }
 
-    #[cold]
-    #[inline(never)]
-    fn save(&mut self, at: usize) {
-        self.written.push(at);
-        self.storage.copy_out(self.bytes_of(at), &mut self.old);
+    fn note_exposed(&mut self, pieces: Range<usize>, test: impl Fn(i32) -> bool) {
+        let tags = self.tags.get();
+        pieces.for_each(|at| self.sets[at / GROUP][0] |= u64::from(test(tags[at].get())) << (at % GROUP));
+    }
+
+    fn bytes_of(&self, group: usize) -> Range<usize> {
+        (GROUP * group) << self.shift..((GROUP * group + GROUP) << self.shift).min(self.bytes)
+    }
+
+    fn tags_of(&mut self, group: usize) -> &[Cell<i32>] {
+        &self.tags.get()[GROUP * group..][..GROUP]
+    }
+
+    #[inline]
+    fn save(&mut self, pieces: &Range<usize>) {
+        for group in pieces.start / GROUP..pieces.end.div_ceil(GROUP) {
+            if self.tags_of(group)[0].get() == UNSAVED {
+                self.tags_of(group).iter().for_each(|tag| tag.set(UNTOUCHED));
+                self.saved.push(group);
+                self.storage.copy_out(self.bytes_of(group), &mut self.old);
+            }
+        }
     }
 
     pub fn put_back(&self) {
         let mut rest = &self.old[..];
-        for bytes in self.written.iter().map(|&at| self.bytes_of(at)) {
+        for bytes in self.saved.iter().map(|&group| self.bytes_of(group)) {
             self.storage.copy_in(bytes.start, rest.split_off(..bytes.len()).unwrap_or_default());
         }
     }
 
+    /// Completes `sets`, and gives the groups that have been written, in their order.
+    fn gather(&mut self) -> Vec<usize> {
+        let mut groups = self.saved.clone();
+        groups.sort_unstable();
+        groups.retain(|&group| {
+            let tags = self.tags_of(group);
+            let bits = |test: fn(i32) -> bool| {
+                let bytes: [u8; GROUP] = std::array::from_fn(|at| test(tags[at].get()).into());
+                // The product has the low bits of eight bytes in its top byte.
+                let packed =
+                    |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+                bytes.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | packed(eight))
+            };
+            let [reads, writes] = [bits(is_read), bits(is_write)];
+            self.sets[group] = [self.sets[group][0] | reads, writes];
+            writes != 0
+        });
+        groups
+    }
+
     /// Whether the one iteration that has run could be followed by another like it.
-    pub fn may_repeat(&self) -> bool {
+    pub fn may_repeat(&mut self) -> bool {
         let is_claimed = self.how.intersects(Checking::INDEPENDENT);
-        self.written.iter().all(|&at| !is_claimed && self.words[at][READS] & self.words[at][WRITES] == 0)
+        self.gather().into_iter().all(|group| !is_claimed && self.sets[group][0] & self.sets[group][1] == 0)
     }
 
     /// Compares it with the other PEs' shadows. It gives the bytes that this PE was the last to write, or `None` if it
-    /// finds a dependence. `last` is this PE's last iteration.
-    pub fn compare(&mut self, pe: &Pe, team: Team, last: u64) -> Option<Runs> {
-        let mut written = self.written.clone();
-        written.sort_unstable();
-        written.iter().for_each(|&at| self.close(at, 0));
+    /// finds a dependence. Where all iterations are alike, `has_last` says whether this PE ran the last.
+    pub fn compare(&mut self, pe: &Pe, team: Team, has_last: Option<bool>) -> Option<Runs> {
+        let written = self.gather();
         let span = written.first().map_or(0, |&first| first)..written.last().map_or(0, |last| last + 1);
-        let word = |at: usize| {
-            [self.words[at][READS] | self.words[at][EARLIER_READS], self.words[at][EARLIER_WRITES]]
-        };
-        let overlap::Overlap { is_starved, contested } = overlap::compare(pe, team, span, word);
+        let overlap::Overlap { is_starved, contested } =
+            overlap::compare(pe, team, span, |group| self.sets[group]);
         if self.how.intersects(Checking::INDEPENDENT) {
-            (self.clashes == 0 && contested.is_empty()).then_some(())?;
-        } else if self.how.intersects(Checking::KEPT) {
-            self.settle_contest(pe, team, &contested, last);
+            (!self.has_clash && contested.is_empty()).then_some(())?;
+        } else if self.how.intersects(Checking::KEPT) && has_last.is_none() {
+            self.settle_contest(pe, team, &contested);
         }
-        let own = written.into_iter().map(|at| (at, self.words[at][EARLIER_WRITES]));
+        let own =
+            written.into_iter().filter(|_| has_last != Some(false)).map(|group| (group, self.sets[group][1]));
         (!is_starved).then(|| Runs::from_words(own).scaled(1 << self.shift))
     }
 
     /// Forgets the writes that another PE's later iteration has overwritten.
-    fn settle_contest(&mut self, pe: &Pe, team: Team, contested: &[(usize, u64)], last: u64) {
-        let pieces = || contested.iter().flat_map(|&(at, bits)| bits_of(bits).map(move |bit| (at, bit)));
-        let stamp = |(at, bit): (usize, usize)| match self.words[at][EARLIER_WRITES] >> bit & 1 {
-            0 => [0],
-            _ => [self.stamps.get(64 * at + bit).copied().unwrap_or(last)],
-        };
-        let own: Vec<[u64; 1]> = pieces().map(stamp).collect();
-        let mut latest = own.clone();
+    fn settle_contest(&mut self, pe: &Pe, team: Team, contested: &[(usize, u64)]) {
+        let pieces =
+            || contested.iter().flat_map(|&(group, bits)| bits_of(bits).map(move |bit| GROUP * group + bit));
+        let tags = self.tags.get();
+        let written_at =
+            |piece: usize| [Some(tags[piece].get()).filter(|&tag| is_write(tag)).unwrap_or(0) as u64];
+        let mut latest: Vec<[u64; 1]> = pieces().map(written_at).collect();
         overlap::combine(pe, team, &mut latest, std::cmp::max);
-        for ((at, bit), (own, latest)) in pieces().zip(own.into_iter().zip(latest)) {
-            self.words[at][EARLIER_WRITES] &= !(u64::from(own != latest) << bit);
+        for (piece, latest) in pieces().zip(latest) {
+            self.sets[piece / GROUP][1] &= !(u64::from(written_at(piece) != latest) << (piece % GROUP));
+        }
+    }
+}
+
+impl Drop for Shadow {
+    fn drop(&mut self) {
+        for group in std::mem::take(&mut self.saved) {
+            self.tags_of(group).iter().for_each(|tag| tag.set(UNSAVED));
         }
     }
 }

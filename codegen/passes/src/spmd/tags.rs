@@ -1,0 +1,183 @@
+//! The common cases of noting a touch, done in line: the code looks at the [tag](super::runtime::codes::tag) of the element in
+//! its shadow, and calls the runtime only if there is more to do than setting that.
+//!
+//! The tags lie in an array of the program. A second one holds the running iteration's tag, and for each shadowed variable
+//! a *window*, which says where the runtime has put its tags. A window is empty where the runtime must see every touch.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxyc_analysis::alias_classes::Root;
+use oxyc_analysis::plan::claims::Claim;
+use oxyc_ir::build::{self, Code};
+use oxyc_ir::{
+    Area, AreaId, AreaName, BinaryOp, Dim, Expr, Place, Program, Stmt, StmtKind, Storage, Type, UnaryOp,
+    Unit, Var, VarId, Within, library,
+};
+
+use super::runtime::codes::tag::{UNSAVED, UNTOUCHED, WINDOW_WORDS};
+use super::words::{address, number};
+
+/// Larger variables have tags of the runtime's own, which take a call.
+const MOST_TAGS: u64 = 1 << 25;
+/// For a variable whose size is not known.
+const LIKELY_TAGS: u64 = 1 << 20;
+
+/// A shadowed variable.
+#[derive(Clone, PartialEq)]
+pub struct Tagged {
+    pub roots: BTreeSet<Root>,
+    pub grain: i64,
+    pub claim: Claim,
+}
+
+/// The two arrays, which all nests share.
+#[derive(Clone, Copy)]
+pub struct Pool {
+    areas: [AreaId; 2],
+    /// Their elements.
+    counts: [u64; 2],
+}
+
+/// What one unit has for that.
+pub struct Tagger {
+    variables: Vec<Tagged>,
+    tags: VarId,
+    windows: VarId,
+    now: VarId,
+    slot: VarId,
+    seen: VarId,
+    /// Copies of the windows that it uses.
+    opened: BTreeMap<usize, [Expr; 3]>,
+    opening: Code,
+}
+
+impl Pool {
+    /// `nests` has the most bytes and the grain of each variable of each nest.
+    pub fn new(program: &mut Program, nests: &[Vec<(Option<u64>, i64)>]) -> Pool {
+        let tags = |&(bytes, grain): &(Option<u64>, i64)| {
+            bytes.map_or(LIKELY_TAGS, |bytes| (bytes / grain as u64 + 1).next_multiple_of(64))
+        };
+        let most = nests
+            .iter()
+            .map(|own| own.iter().map(tags).filter(|&count| count <= MOST_TAGS).sum::<u64>())
+            .max();
+        let windows = nests.iter().map(Vec::len).max().unwrap_or(0) * WINDOW_WORDS;
+        let counts = [1 + most.unwrap_or(0).min(MOST_TAGS), 1 + windows as u64];
+        let area = |bytes| program.areas.push(Area { name: AreaName::None, bytes, initial: Vec::new() });
+        Pool { areas: [4 * counts[0], 8 * counts[1]].map(area), counts }
+    }
+
+    /// `now` is the unit's variable for the running iteration's tag, if it sets that itself.
+    pub fn tagger(self, unit: &mut Unit, variables: Vec<Tagged>, now: Option<VarId>) -> Tagger {
+        let mut array = |at: usize, name: &str, ty: Type| {
+            let dims =
+                vec![Dim { lower: Expr::long(0), upper: Some(Expr::long(self.counts[at] as i64 - 1)) }];
+            let storage = Storage::Area(self.areas[at], 0);
+            let known = unit.vars.keys().find(|&var| unit.vars[var].storage == storage);
+            known.unwrap_or_else(|| unit.vars.push(Var { dims, storage, ..Var::temporary(name, ty) }))
+        };
+        let (tags, windows) = (array(0, "tags", Type::Int(4)), array(1, "windows", Type::LONG));
+        let (slot, seen) = (unit.new_temporary("slot", Type::LONG), unit.new_temporary("tag", Type::Int(4)));
+        let mut opening = Code::new(unit.span);
+        let now = match now {
+            Some(now) => {
+                let [tag_count, window_count] = self.counts.map(number);
+                opening
+                    .call(&library::SHADOW_OPEN, [address(tags), tag_count, address(windows), window_count]);
+                now
+            }
+            None => {
+                let now = unit.new_temporary("now", Type::Int(4));
+                opening.assign(now, Expr::load(Type::LONG, element(windows, Expr::long(0))).to(Type::Int(4)));
+                now
+            }
+        };
+        Tagger { variables, tags, windows, now, slot, seen, opened: BTreeMap::new(), opening }
+    }
+}
+
+fn element(array: VarId, at: Expr) -> Place {
+    let mut place = Place::element(array, vec![at]);
+    place.within = Within::Bounds;
+    place
+}
+
+impl Tagger {
+    /// What must come before the code that it has made.
+    pub fn opening(self) -> Code {
+        self.opening
+    }
+
+    /// Whether a statement sets the running iteration's tag, and so starts an iteration.
+    pub fn is_tick(&self, stmt: &Stmt) -> bool {
+        matches!(&stmt.kind, StmtKind::Assign(place, _) if place.var == self.now)
+    }
+
+    /// Follows the assignment of the running iteration's tag.
+    pub fn publish(&self, unit: &Unit, code: &mut Code) {
+        code.push(StmtKind::Assign(element(self.windows, Expr::long(0)), unit.load(self.now).to(Type::LONG)));
+    }
+
+    /// The shadowed variable that some storage is likely to be, if its tags stand for pieces of this size.
+    pub fn find(&self, roots: &BTreeSet<Root>, bytes: &Expr) -> Option<usize> {
+        self.variables
+            .iter()
+            .position(|each| !each.roots.is_disjoint(roots) && bytes.as_int() == Some(each.grain))
+    }
+
+    /// Notes a read of the piece at an address, a write, or both. `call` has the runtime do it.
+    pub fn note(
+        &mut self,
+        unit: &mut Unit,
+        number: usize,
+        at: Expr,
+        [reads, writes]: [bool; 2],
+        call: Code,
+        code: &mut Code,
+    ) {
+        let Tagged { grain, claim, .. } = self.variables[number];
+        let [start, bytes, first] = self.opened.entry(number).or_insert_with(|| {
+            let word = |at: usize| {
+                Expr::load(
+                    Type::LONG,
+                    element(self.windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)),
+                )
+            };
+            [0, 1, 2].map(|at| self.opening.hold(unit, "window", word(at)))
+        });
+        let compare = |op, a: &Expr, b: Expr| Expr::binary(op, a.clone(), b);
+        code.assign(self.slot, build::sub(at, start.clone()));
+        let (slot, seen, now) = (unit.load(self.slot), unit.load(self.seen), unit.load(self.now));
+        let is_inside = build::all([
+            compare(BinaryOp::Ge, &slot, Expr::long(0)),
+            compare(BinaryOp::Lt, &slot, bytes.clone()),
+        ]);
+        // The first of the tags stays unsaved.
+        let own = build::add(first.clone(), build::div(slot.clone(), Expr::long(grain)));
+        code.assign(self.slot, Expr::select(is_inside, own, Expr::long(0)));
+        let tag = element(self.tags, slot);
+        code.assign(self.seen, Expr::load(Type::Int(4), tag.clone()));
+        let is = |value: Expr| compare(BinaryOp::Eq, &seen, value);
+        let constant = |value: i32| Expr::int(Type::Int(4), value.into());
+        let (is_untouched, is_own, read_now) =
+            (is(constant(UNTOUCHED)), is(now.clone()), build::plus(now.clone(), 1));
+        let is_odd =
+            compare(BinaryOp::Ne, &Expr::binary(BinaryOp::And, seen.clone(), constant(1)), constant(0));
+        let is_saved = compare(BinaryOp::Ne, &seen, constant(UNSAVED));
+        // When the runtime need not be called, and what the tag then becomes.
+        let (is_plain, new) = match (claim, reads, writes) {
+            (Claim::Private, true, _) | (Claim::Nothing, true, true) => (is_own, None),
+            (Claim::Private, false, _) => (is_saved, Some(now)),
+            (_, _, false) => {
+                (build::any([is_odd, is_own]), Some(Expr::select(is_untouched, read_now, seen.clone())))
+            }
+            (Claim::Independent, _, true) => (build::any([is_untouched, is_own, is(read_now)]), Some(now)),
+            (Claim::Nothing, false, true) => {
+                let is_written = build::all([is_saved, Expr::unary(UnaryOp::Not, is_odd)]);
+                (build::any([is_untouched, is_written]), Some(now))
+            }
+        };
+        let set = new.map(|new| build::assign(code.span, tag, new));
+        code.push(StmtKind::If(Expr::unary(UnaryOp::Not, is_plain), call.block, set.into_iter().collect()));
+    }
+}
