@@ -1,5 +1,6 @@
 //! What is known of a loop's body once its exits are taken out, and which values it carries between iterations.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxyc_ir::{AreaId, Do, Place, ReduceOp, Stmt, StmtKind, Var};
@@ -31,6 +32,7 @@ pub(super) struct Body<'b, 'a, 'p> {
     /// Of one iteration and those after it.
     pub liveness: Liveness<'b>,
     pub exposed: BTreeSet<Loc>,
+    filled: RefCell<BTreeMap<Loc, bool>>,
 }
 
 /// A value that one iteration may leave for the next.
@@ -68,6 +70,7 @@ impl<'b, 'a, 'p: 'b> Body<'b, 'a, 'p> {
             changing: instance.written_by(std::slice::from_ref(pruned)),
             liveness: Liveness::new(effects, id, &counted.body, &exposed),
             exposed,
+            filled: RefCell::default(),
         })
     }
 }
@@ -117,6 +120,10 @@ impl<'b, 'p> Body<'b, '_, 'p> {
 
     /// Whether every iteration writes all that it reads of an array.
     pub fn is_filled(&self, loc: Loc) -> bool {
+        *self.filled.borrow_mut().entry(loc).or_insert_with(|| self.covers_reads(loc))
+    }
+
+    fn covers_reads(&self, loc: Loc) -> bool {
         let Some(first) = self.references(loc).next() else { return true };
         let cover = self.footprint.cover(first.var);
         let mut reads = self.footprint.references.iter().filter(|(_, each)| each.loc == loc && !each.writes);
