@@ -251,6 +251,33 @@ fn auto_shares_loops_in_stages() {
 }
 
 #[test]
+fn sweeps_are_preferred_to_a_time_loop_that_only_seems_independent() {
+    let source = "      dimension w(2000000), at(2)
+      integer at
+      read *, n, at
+      do 10 it = 1, 100
+         call fill(n, w(at(1)), it)
+         call add(n, w(at(1)), w(at(2)))
+   10 print *, w(at(2))
+      end
+      subroutine fill(n, a, it)
+      dimension a(n)
+      do 20 i = 1, n
+   20 a(i) = sin(real(i + it))
+      end
+      subroutine add(n, a, b)
+      dimension a(n), b(n)
+      do 30 i = 1, n
+   30 b(i) = b(i) + exp(a(i))
+      end
+";
+    let work = folder(&[("p.f", source.as_bytes())]);
+    advise(work.path(), &["p.f", "--apply"]);
+    let applied = read(work.path(), "p.f");
+    assert!(applied.contains("RING\n      do 20") && !applied.contains("RING\n      do 10"), "{applied}");
+}
+
+#[test]
 fn the_edits_for_varying_draws_work() {
     let sampler = |start: &str, again: &str| {
         format!(

@@ -6,7 +6,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, EntityRef, Mapping, Partition};
 
 use super::choice::Choice;
-use super::profile::{ArrayId, Depths, Indexed, LoopId, Profile, ROOT, Use, Waiting};
+use super::profile::{ArrayId, Depths, Indexed, LoopId, Profile, Proof, ROOT, Use, Waiting};
 use super::target::MachineCosts;
 
 /// The share of an irregular reference's elements that is taken to lie on other PEs, at most.
@@ -17,6 +17,8 @@ pub const STEADY: f64 = 4.0;
 const HANDLER_WORK: f64 = 25.0;
 /// How much slower iterations run when they are taken level by level.
 const LEVELS_PENALTY: f64 = 1.6;
+/// The share of a loop's work that is set against it if only the run can show that it is independent.
+const UNPROVED: f64 = 0.25;
 /// Memory that is gone through in stretches of this many bytes, or fewer, is at its slowest.
 const SHORT_STRETCH: f64 = 128.0;
 /// That matters less to a loop with more operations than these for each element.
@@ -71,6 +73,21 @@ struct Pricing<'a, 'c> {
 impl<'a> Model<'a> {
     pub fn serial(self, id: LoopId) -> f64 {
         self.profile.loops[id].work * self.target.operation
+    }
+
+    /// The chance that a new `LOOP` turns out to run serially, and to have taken the place of those inside it.
+    fn risk(self, id: LoopId) -> f64 {
+        let own = &self.profile.loops[id];
+        let Some(site) = self.profile.site(id).filter(|site| site.directive.is_none()) else { return 0.0 };
+        // Iterations with no results of their own are more likely to be steps in time.
+        let has_results = || !site.verdict.reduced.is_empty() || own.indexed.iter().any(|each| each.write);
+        let moves_in_scratch = || own.indexed.iter().any(|each| own.private.contains(&each.array));
+        match site.verdict.proof {
+            Proof::Complete => 0.0,
+            Proof::Guarded if has_results() => 0.0,
+            Proof::Checked if has_results() && !moves_in_scratch() => UNPROVED,
+            _ => 1.0,
+        }
     }
 
     /// How a loop is distributed, if the choice shares it out and the compiler can.
@@ -303,6 +320,7 @@ impl<'a> Pricing<'a, '_> {
         // Working out one's own iterations, and combining reductions.
         self.cost.total += runs * 10.0 * target.operation;
         let Some(verdict) = profile.site(level.id).map(|site| &site.verdict) else { return speed };
+        self.cost.total += self.model.risk(level.id) * self.model.serial(level.id) / outer_speed;
         if let Some(staging) = &verdict.staging {
             speed = staging.speed(
                 own,

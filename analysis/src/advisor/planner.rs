@@ -8,7 +8,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
 use super::choice::{Choice, SPLIT_RING};
-use super::profile::{Profile, Site, Staging, Verdict, Waiting};
+use super::profile::{Profile, Proof, Site, Staging, Verdict, Waiting};
 use super::remedies;
 use crate::aliases::Aliases;
 use crate::context::CallingContext;
@@ -212,13 +212,19 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     let mut dependences: Vec<_> = nest.dependences.iter().collect();
     dependences.sort_by_key(|dependence| dependence.distance.is_some() == has(Role::MayDepend));
     let dependence = waiting.zip(explain(instance, stmt, &dependences));
+    let proof = match &nest.checks.shadows[..] {
+        [] if nest.guards.is_empty() => Proof::Complete,
+        [] => Proof::Guarded,
+        shadows if shadows.iter().all(|shadow| nest.private.contains(&shadow.var)) => Proof::Checked,
+        _ => Proof::Missing,
+    };
     let merges = nest.loops[0].merges.iter();
     let scalars = merges.filter(|(_, merge)| merge.is_reduction());
     let sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
     let reduced = Vec::from_iter(scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)));
     let mut sums = super::sums::unnamed(instance, stmt, &reduced);
     sums.retain(|sum| !nest.counting_arrays.contains(&sum.var));
-    Verdict { dependence, private: nest.private.clone(), reduced, sums, ..Verdict::default() }
+    Verdict { dependence, proof, private: nest.private.clone(), reduced, sums, ..Verdict::default() }
 }
 
 /// Shows the first of a loop's dependences. Scratch arrays come last, since one clause settles them all.

@@ -71,6 +71,7 @@ pub struct Verdict {
     pub suits_stages: bool,
     /// If it would run in stages. What follows is then said of its work.
     pub staging: Option<Staging>,
+    pub proof: Proof,
     pub dependence: Option<(Waiting, Diagnostic)>,
     pub private: Vec<VarId>,
     pub reduced: Vec<VarId>,
@@ -106,6 +107,19 @@ pub struct Staging {
     pub may_leave: bool,
     /// What is kept in serial order, in words.
     pub ordered: Vec<String>,
+}
+
+/// What it rests on that a loop's iterations are independent.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Proof {
+    #[default]
+    Complete,
+    /// Scratch arrays are that only if a test of some sizes holds.
+    Guarded,
+    /// Some arrays only seem to be scratch space, and the run checks them.
+    Checked,
+    /// The run checks other variables too.
+    Missing,
 }
 
 /// How iterations that depend on one another would be run.

@@ -23,6 +23,8 @@ const WORTH_CHANGING: f64 = 0.15;
 const PETTY: f64 = 0.002;
 const MARGIN: f64 = 0.05;
 const SLACK: f64 = 6.0;
+/// A share of all uses of elements.
+const LITTLE_USED: f64 = 0.01;
 /// A shorter dimension holds the components of something, and is not worth distributing.
 const SHORTEST_DISTRIBUTED: f64 = 8.0;
 const ROUNDS: usize = 4;
@@ -137,6 +139,9 @@ impl<'a> Chooser<'a> {
                 .filter(|layouts| tried.insert(layouts.clone()))
                 .take_while(|_| self.evaluations_left.get() > 0);
             let mut candidates: Vec<_> = fresh.map(|layouts| self.complete(layouts)).collect();
+            candidates.retain(|candidate| {
+                candidate.seconds < 0.98 * best.seconds || self.is_bold(candidate, &best)
+            });
             // Among equals, the first is the simplest.
             candidates.sort_by_key(|candidate| (candidate.seconds.ln() * 50.0) as i64);
             let before = best.seconds;
@@ -148,6 +153,14 @@ impl<'a> Chooser<'a> {
             }
         }
         best
+    }
+
+    /// Whether a candidate changes the layout of arrays that are used much. If not, pruning cannot make it gain.
+    fn is_bold(&self, candidate: &Candidate, best: &Candidate) -> bool {
+        let is_changed =
+            |array: &ArrayId| candidate.choice.arrays[array.index()] != best.choice.arrays[array.index()];
+        let changed = self.model.profile.arrays.keys().filter(is_changed).map(|array| self.uses[array]);
+        changed.sum::<f64>() >= LITTLE_USED * self.uses.values().sum::<f64>()
     }
 
     /// Loops with their distributions, taken from the work that takes longest under the present choice.
