@@ -8,8 +8,9 @@
 
 (require 'eglot)
 
-(add-to-list 'eglot-server-programs '(fortran-mode . ("oxyc" "lsp")))
+(add-to-list 'eglot-server-programs '((fortran-mode f90-mode) . ("oxyc" "lsp")))
 (add-hook 'fortran-mode-hook #'eglot-ensure)
+(add-hook 'f90-mode-hook #'eglot-ensure)
 
 (provide 'oxyc)
 ;;; oxyc.el ends here

@@ -17,11 +17,7 @@ end
 vim.api.nvim_create_autocmd("FileType", {
   pattern = "fortran",
   callback = function(event)
-    local file = vim.api.nvim_buf_get_name(event.buf)
-    if file:match("%.[fF]%d%d$") and not file:match("77$") then
-      return -- Free form.
-    end
-    local root = workspace(file)
+    local root = workspace(vim.api.nvim_buf_get_name(event.buf))
     if not (clients[root] and vim.lsp.get_client_by_id(clients[root])) then
       clients[root] = vim.lsp.start_client({
         name = "oxyc",

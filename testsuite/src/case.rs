@@ -13,6 +13,11 @@ use crate::process::{self, Ran, latin1};
 const SERIAL_GRIDS: &str = "1x1 1x2";
 const PARALLEL_GRIDS: &str = "1x1 1x2 1x3 2x2 2x3 4x4";
 
+/// Whether a file is a test's source, in either form.
+pub fn is_program(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("f") || end.eq_ignore_ascii_case("f90"))
+}
+
 pub struct Case {
     pub path: PathBuf,
     source: String,
@@ -27,9 +32,7 @@ impl Case {
     pub fn all_in(folder: &Path) -> Vec<Case> {
         let paths =
             WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path());
-        let is_source =
-            |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("f"));
-        paths.filter(is_source).map(|path| Case::read(&path)).collect()
+        paths.filter(|path| is_program(path)).map(|path| Case::read(&path)).collect()
     }
 
     /// Its path under `programs/`.
@@ -40,8 +43,10 @@ impl Case {
 
     /// Its text with every directive line taken out.
     pub fn without_directives(&self) -> String {
-        let is_directive =
-            |line: &&str| line.strip_prefix(['c', 'C', '*', '!']).is_some_and(|rest| rest.starts_with('$'));
+        let is_directive = |line: &&str| {
+            ["c$", "C$", "*$"].iter().any(|mark| line.starts_with(mark))
+                || line.trim_start().starts_with("!$")
+        };
         self.source.split_inclusive('\n').filter(|line| !is_directive(line)).collect()
     }
 

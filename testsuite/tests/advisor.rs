@@ -142,6 +142,37 @@ fn an_included_file_is_left_alone_and_openmp_gets_the_long_prefix() {
 }
 
 #[test]
+fn free_form_gets_directives_in_its_own_spelling() {
+    let source = "real u(500,500), v(500,500); integer i
+u(1,1) = 1
+do k = 1, 900
+  do j = 2, 499
+    !$ loop split ring &
+    ! Too fine.
+    !$ & reduce(max: top)
+    do i = 1, 500; v(i,j) = sin(u(i,j-1) + u(i,j+1)); top = max(top, v(i,j)); end do
+  end do
+  do j = 2, 499
+    do i = 2, 500; u(i,j) = v(i,j) + u(i-1,j); end do
+  end do
+end do
+print *, u(1,2), top
+end
+";
+    let work = folder(&[("p.f90", source.as_bytes())]);
+    succeed(oxyc(work.path()).args(["advise", "p.f90", "--machine", "ap1000", "--pes", "1x4", "--apply"]));
+    let advised = read(work.path(), "p.f90");
+    for wanted in [
+        "integer i\n!$oxy SINGLECOPY u(*, SPLIT RING)\n",
+        "499\n    ! Too fine.\n    do i",
+        "\n  !$oxy LOOP SPLIT RING\n  do j",
+    ] {
+        assert!(advised.contains(wanted), "{advised}");
+    }
+    succeed(oxyc(work.path()).args(["p.f90", "-Werror", "--emit", "spmd"]));
+}
+
+#[test]
 fn advice_that_is_taken_builds_cleanly_and_draws_no_more() {
     let folders = ["samples", "testsuite/golden/advice"].map(|name| Case::all_in(&root().join(name)));
     for (case, text) in folders[0]

@@ -193,6 +193,24 @@ fn a_failed_build_leaves_files_alone() {
 }
 
 #[test]
+fn flags_overrule_the_form_that_a_name_gives() {
+    let (free, fixed) =
+        ("print '(a)', &\n 'free'\nend\n", "c\n      print '(a)',\n     & 'fixed'\n      end\n");
+    let project = Project::new(&[("a.f", free), ("a.f08", free), ("a.txt", free), ("b.f90", fixed)]);
+    for (inputs, form) in [
+        ("a.f08", "free\n"),
+        ("-ffree-form a.f", "free\n"),
+        ("-x f95 a.txt", "free\n"),
+        ("-ffixed-form b.f90", "fixed\n"),
+        ("-x f77 b.f90", "fixed\n"),
+    ] {
+        assert_eq!(project.prints(&format!("oxyc -O0 -c {inputs} -o p.o; oxyc --check p.o; ./a.out")), form);
+    }
+    project.fails("oxyc a.f", 1, "-ffree-form");
+    project.fails("oxyc b.f90", 1, "-ffixed-form");
+}
+
+#[test]
 fn wrong_command_lines_name_their_cause() {
     let project = Project::new(&[("a.f", HELLO)]);
     project.fails("oxyc --no-such-flag a.f", 2, "--no-such-flag");

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use oxyc_ir::diagnostic::{self, Severity};
+use oxyc_ir::layout::SourceForm;
 use oxyc_ir::source::Sources;
 use oxyc_passes::pipeline;
 use oxyc_runtime::grid::Grid;
@@ -59,8 +60,12 @@ fn fuzz(count: u64, samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> boo
 }
 
 fn compiles(text: &[u8]) -> bool {
+    compiles_as("mutant.f", text)
+}
+
+fn compiles_as(name: &str, text: &[u8]) -> bool {
     let mut sources = Sources::default();
-    let file = sources.add("mutant.f".to_owned(), text.to_vec());
+    let file = sources.add(name.to_owned(), text.to_vec());
     let (mut program, mut diagnostics) =
         oxyc_frontend::compile(&mut sources, &[file], &Default::default(), &mut |_, _| None);
     let sound = |found: &[diagnostic::Diagnostic]| found.iter().all(|one| one.severity != Severity::Error);
@@ -76,11 +81,21 @@ fn compiles(text: &[u8]) -> bool {
     sound(&diagnostics)
 }
 
+fn programs_in(form: SourceForm, folders: &[&str]) -> Vec<Vec<u8>> {
+    let cases = folders.iter().flat_map(|folder| Case::all_in(&root().join(folder)));
+    let chosen = cases.filter(|case| SourceForm::by_name(&case.path) == Some(form));
+    chosen.map(|case| fs::read(&case.path).expect("a program")).collect()
+}
+
 #[test]
 fn source() {
-    let cases = Case::all_in(&root().join("testsuite/programs"));
-    let samples: Vec<_> = cases.iter().map(|case| fs::read(&case.path).expect("a program")).collect();
-    fuzz(1000, &samples, compiles);
+    fuzz(1000, &programs_in(SourceForm::Fixed, &["testsuite/programs"]), compiles);
+}
+
+#[test]
+fn source_in_free_form() {
+    let samples = programs_in(SourceForm::Free, &["testsuite/programs", "testsuite/golden/diagnostics"]);
+    fuzz(1000, &samples, |text| compiles_as("mutant.f90", text));
 }
 
 #[test]

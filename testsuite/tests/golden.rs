@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Trial};
+use oxyc_testsuite::case::is_program;
 use oxyc_testsuite::process::{oxyc, root, run, succeed};
 
 type Pinned = fn(&Source) -> String;
@@ -31,7 +32,8 @@ impl Source {
     fn command(&self) -> std::process::Command {
         let text = fs::read(&self.path).expect("the file can be read");
         let text = String::from_utf8_lossy(&text);
-        let headers = text.lines().filter_map(|line| line.strip_prefix('c')?.trim().strip_prefix("flags:"));
+        let headers =
+            text.lines().filter_map(|line| line.strip_prefix(['c', '!'])?.trim().strip_prefix("flags:"));
         let mut command = oxyc(self.folder());
         command.args(self.path.file_name()).args(headers.flat_map(str::split_whitespace));
         command
@@ -81,7 +83,7 @@ fn main() {
     for &(folder, print) in FOLDERS {
         let entries = walkdir::WalkDir::new(root().join("testsuite/golden").join(folder)).sort_by_file_name();
         let paths = entries.into_iter().flatten().map(walkdir::DirEntry::into_path);
-        for path in paths.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("f"))) {
+        for path in paths.filter(|path| is_program(path)) {
             let name = path.file_stem().unwrap_or_default().display().to_string();
             let source = Source { path, name };
             trials.push(Trial::test(format!("{folder}/{}", source.name), move || {

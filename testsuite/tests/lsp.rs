@@ -204,6 +204,44 @@ fn navigation_stays_within_the_program_and_survives_errors() {
 }
 
 #[test]
+fn the_outline_nests_modules_types_and_procedures() {
+    fn tree(symbols: &Value) -> String {
+        let each =
+            |symbol: &Value| format!("{}({})", symbol["name"].as_str().unwrap(), tree(&symbol["children"]));
+        symbols.as_array().unwrap().iter().map(each).collect::<Vec<_>>().join(" ")
+    }
+    let mut client = Client::start();
+    let text = "module shapes
+  type circle
+    real radius
+  contains
+    procedure area
+  end type
+  interface operator(+)
+    module procedure joined
+  end interface
+contains
+  function joined(a, b)
+    do i = 1, 2
+    end do
+  end function
+end module
+subroutine plain
+  character x(2)
+  call other(x)
+end
+";
+    client.open("shapes.f90", text);
+    assert_eq!(
+        tree(&client.at("documentSymbol", "shapes.f90", 0, 0)),
+        "shapes(circle(radius() area()) operator(+)() joined(do i = 1, 2())) plain(x())"
+    );
+    let found = client.ask("workspace/symbol", json!({ "query": "JOIN" }));
+    assert_eq!(json!([found[0]["containerName"], found[1]]), json!(["shapes", null]));
+    assert_eq!(client.places("definition", "shapes.f90", 17, 13), "shapes.f90:16:12");
+}
+
+#[test]
 fn plans_take_the_other_files_into_account() {
     let mut client = Client::start();
     let warnings = client.open("sweep.f", SWEEP);

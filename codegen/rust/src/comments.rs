@@ -67,6 +67,8 @@ fn with_directives(unit: &Unit, sources: &Sources) -> Vec<(Span, String)> {
     let text = sources.text(file).get(start as usize..unit.span.end as usize).unwrap_or_default();
     for line in text.split_inclusive('\n') {
         let end = start + line.len() as u32;
+        // Free form may indent a directive.
+        let line = Some(line.trim_start()).filter(|text| text.starts_with('!')).unwrap_or(line);
         if let [b'c' | b'C' | b'*' | b'!', b'$', ..] = line.as_bytes()
             && comments.range(start..end).next().is_none()
         {

@@ -1,4 +1,4 @@
-// Starts `oxyc lsp` for fixed-form Fortran, and starts it again when its settings change.
+// Starts `oxyc lsp` for Fortran, and starts it again when its settings change.
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
@@ -14,7 +14,7 @@ async function start(): Promise<void> {
     "oxyc",
     { command, args: ["lsp"] },
     {
-      documentSelector: [{ language: "FortranFixedForm" }],
+      documentSelector: [{ language: "FortranFixedForm" }, { language: "FortranFreeForm" }],
       initializationOptions: {
         advice: settings.get<boolean>("advice"),
         machine: settings.get<string>("machine"),

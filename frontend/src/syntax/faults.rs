@@ -6,8 +6,9 @@ use super::cook::Cooked;
 use super::keywords::likely_keyword;
 
 pub fn unknown(cooked: &Cooked) -> Diagnostic {
-    let is_old_comment =
-        cooked.text.starts_with('*') || (cooked.text.starts_with('c') && cooked.gap_within(0, 2).is_some());
+    let is_old_comment = cooked.text.starts_with('*')
+        || cooked.text == "c"
+        || (cooked.text.starts_with('c') && cooked.gap_within(0, 2).is_some());
     let help = match likely_keyword(&cooked.text) {
         _ if cooked.is_free && is_old_comment => {
             "in free form a comment starts with `!`; if the file is in fixed form, give `-ffixed-form`".into()

@@ -19,6 +19,8 @@ pub mod parse;
 mod recovery;
 mod scan;
 mod special_names;
+#[cfg(test)]
+mod tests;
 pub mod tokens;
 mod words;
 

@@ -66,14 +66,19 @@ pub fn stand_in(tokens: &Tokens) -> StatementKind {
         [Keyword::ElseWhere, ..] => branch(Branch::ElseWhere(Some(broken()))),
         [Keyword::Case, ..] => branch(Branch::Case(vec![broken()])),
         [Keyword::Rank] => branch(Branch::Rank(broken())),
-        [Keyword::TypeIs | Keyword::ClassIs, ..] => branch(Branch::Default(Selection::Type)),
+        [Keyword::TypeIs | Keyword::ClassIs, ..] => {
+            branch(Branch::ClassIs(TypeSpec::plain(TypeName::Unlimited, span)))
+        }
         [Keyword::Default(selection)] => branch(Branch::Default(selection)),
         [Keyword::End(ending)] => StatementKind::End(ending, None),
         [Keyword::Contains] => StatementKind::Contains,
         [Keyword::Program] => header(UnitKind::Program),
         [Keyword::BlockData] => header(UnitKind::BlockData),
         [Keyword::Module(kind)] => header(kind),
-        [Keyword::Submodule] => header(UnitKind::Submodule),
+        [Keyword::Submodule] => StatementKind::Header(Header {
+            ancestors: vec![names().next().unwrap_or_else(nameless)],
+            ..Header::new(UnitKind::Submodule, names().next_back(), Vec::new())
+        }),
         [Keyword::Subroutine(_)] => header(UnitKind::Subroutine),
         [.., Keyword::Function(_)] => header(UnitKind::Function),
         [Keyword::TypeDefinition] => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use lsp_types::{CompletionItem, CompletionItemKind};
+use oxyc_frontend::SourceForm;
 use oxyc_frontend::sema::{Entity, Referent, SymbolTable, Unit};
 
 type Words = &'static [(&'static str, &'static str)];
@@ -61,11 +62,15 @@ enum Next {
 }
 
 /// `before` is the text up to the cursor.
-pub fn complete(before: &str, unit: Option<(&SymbolTable, &Unit)>) -> Vec<CompletionItem> {
+pub fn complete(before: &str, form: SourceForm, unit: Option<(&SymbolTable, &Unit)>) -> Vec<CompletionItem> {
     let line = before.rsplit('\n').next().unwrap_or_default();
-    let next = match directive_so_far(before) {
+    let (directive, is_comment) = match form {
+        SourceForm::Fixed => (directive_so_far(before), line.starts_with(['c', 'C', '*'])),
+        SourceForm::Free => (free_directive_so_far(before), false),
+    };
+    let next = match directive {
         Some(text) if !text.contains('!') => next_in_directive(&text),
-        None if !line.starts_with(['c', 'C', '*']) && !line.contains('!') => Next::Names,
+        None if !is_comment && !line.contains('!') => Next::Names,
         _ => return Vec::new(),
     };
     if let Next::Words(lists) = next {
@@ -113,6 +118,19 @@ fn directive_so_far(before: &str) -> Option<String> {
     None
 }
 
+/// The same in free form, where a line's last `&` continues it.
+fn free_directive_so_far(before: &str) -> Option<String> {
+    let words = |line: &str| {
+        let line = line.trim_start().to_lowercase();
+        let rest = line.strip_prefix("!$oxy").or(line.strip_prefix("!$"))?;
+        rest.starts_with([' ', '\t', '&']).then(|| rest.trim_start().trim_start_matches('&').to_owned())
+    };
+    let mut lines = before.rsplit('\n');
+    let last = words(lines.next()?)?;
+    let continued = |line| Some(words(line)?.split('!').next()?.trim_end().strip_suffix('&')?.to_owned());
+    Some(lines.map_while(continued).fold(last, |text, earlier| format!("{earlier} {text}")))
+}
+
 fn next_in_directive(text: &str) -> Next {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     // Leave out the word that is being typed, and whatever stands in closed parentheses.
@@ -147,8 +165,22 @@ fn next_in_directive(text: &str) -> Next {
 
 #[cfg(test)]
 mod tests {
+    use oxyc_frontend::SourceForm;
+
+    fn offered_in(form: SourceForm, before: &str) -> String {
+        super::complete(before, form, None).into_iter().map(|item| item.label).collect::<Vec<_>>().join(" ")
+    }
+
     fn offered(before: &str) -> String {
-        super::complete(before, None).into_iter().map(|item| item.label).collect::<Vec<_>>().join(" ")
+        offered_in(SourceForm::Fixed, before)
+    }
+
+    #[test]
+    fn a_directive_in_free_form_is_indented_and_continued() {
+        let offered = |before| offered_in(SourceForm::Free, before);
+        assert_eq!(offered("  !$oxy COPY\n  !$ loop "), "SPLIT SCATTER ON");
+        assert_eq!(offered("  !$oxy LOOP SPLIT & ! rows\r\n  !$oxy & "), "RING ROWWISE COLWISE");
+        assert_eq!(offered("  !$omp loop "), "");
     }
 
     #[test]

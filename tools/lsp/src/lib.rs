@@ -9,6 +9,8 @@ mod completion;
 mod guard;
 mod hover;
 mod navigation;
+mod outline;
+mod parts;
 mod positions;
 mod problems;
 mod server;

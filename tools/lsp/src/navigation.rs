@@ -1,11 +1,10 @@
-//! Outline, definitions and references, from what semantic analysis found in each file.
+//! Definitions and references, from what semantic analysis found in each file.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use lsp_types::{DocumentSymbol, Location, Position, Range, SymbolInformation, SymbolKind};
-use oxyc_frontend::sema::{self, Entity, Occurrence, Referent, Role, Storage, Symbol, UnitKind, Variable};
-use oxyc_ir::source::{FileId, Span};
+use lsp_types::{Location, Position};
+use oxyc_frontend::sema::{self, Entity, Occurrence, Referent, Role, Storage, Symbol, Variable};
+use oxyc_ir::source::Span;
 use oxyc_ir::{Unit, UnitId, VarId};
 
 use crate::positions::Lines;
@@ -194,127 +193,4 @@ impl<'w> Navigator<'w> {
 
 fn named(unit: &Unit, name: &str) -> Option<VarId> {
     unit.vars.iter().find(|(_, var)| var.name == name && !var.temporary).map(|(id, _)| id)
-}
-
-/// The units of a file, each with its entries, `COMMON` blocks, arrays and loops.
-pub fn outline(file: &Indexed) -> Vec<DocumentSymbol> {
-    let own = FileId::default();
-    let text = file.sources.text(own);
-    let lines = Lines::of(text);
-    let range = |span| lines.range(text, span);
-    let of_unit = |unit: &sema::Unit| {
-        let mut children: Vec<DocumentSymbol> = Vec::new();
-        let extent = unit.layout.span;
-        let (name, at) =
-            unit.name.as_ref().map_or((unnamed(unit.kind), extent), |name| (&name.text, name.span));
-        let mut occurrences: Vec<_> =
-            unit.occurrences.iter().filter(|each| each.span.file == own && each.span != at).collect();
-        occurrences.sort_by_key(|each| each.span);
-        let mut listed = HashSet::new();
-        for each in occurrences {
-            let Some(named) = (Context { file, unit }).symbol(each.referent) else { continue };
-            let kind = match (&named.entity, each.role) {
-                (Entity::Procedure | Entity::StatementFunction(_), Role::Defined) => SymbolKind::FUNCTION,
-                (Entity::CommonBlock, Role::Defined) => SymbolKind::STRUCT,
-                (_, Role::Defined) => SymbolKind::CONSTANT,
-                (_, Role::Declared) if named.rank > 0 => SymbolKind::ARRAY,
-                _ => continue,
-            };
-            if listed.insert(&named.name) {
-                children.push(symbol(
-                    named.name.clone(),
-                    kind,
-                    range(each.span),
-                    range(each.span),
-                    Vec::new(),
-                ));
-            }
-        }
-        // From the last loop back, each takes in the later ones that lie inside it.
-        let mut loops: Vec<DocumentSymbol> = Vec::new();
-        for &(head, body) in unit.layout.loops.iter().rev().filter(|(head, _)| head.file == own) {
-            let inner =
-                std::iter::from_fn(|| loops.pop_if(|later| later.range.start < range(body).end)).collect();
-            let written =
-                text.get(head.start as usize..head.end as usize).and_then(|written| written.lines().next());
-            loops.push(symbol(
-                written.unwrap_or("do").trim().to_owned(),
-                SymbolKind::KEY,
-                range(body),
-                range(head),
-                inner,
-            ));
-        }
-        children.extend(loops.into_iter().rev());
-        symbol(name.to_owned(), kind_of(unit.kind), range(extent), range(at), children)
-    };
-    file.resolved.units.iter().filter(|unit| unit.layout.span.file == own).map(of_unit).collect()
-}
-
-/// The units of the workspace whose names hold the query.
-pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
-    let query = query.to_lowercase();
-    let mut found = Vec::new();
-    for file in workspace.indexed.values() {
-        let mut lines = HashMap::new();
-        for unit in &file.resolved.units {
-            let Some(sema::Name { text: name, span }) =
-                unit.name.as_ref().filter(|name| name.text.contains(&query))
-            else {
-                continue;
-            };
-            let Some(uri) = workspace.uri(Path::new(file.sources.name(span.file))) else { continue };
-            let text = file.sources.text(span.file);
-            let location = Location::new(
-                uri,
-                lines.entry(span.file).or_insert_with(|| Lines::of(text)).range(text, *span),
-            );
-            #[expect(deprecated, reason = "the field must be given")]
-            found.push(SymbolInformation {
-                name: name.clone(),
-                kind: kind_of(unit.kind),
-                tags: None,
-                deprecated: None,
-                location,
-                container_name: None,
-            });
-        }
-    }
-    found
-}
-
-fn unnamed(kind: UnitKind) -> &'static str {
-    match kind {
-        UnitKind::BlockData => "(block data)",
-        UnitKind::Program => "(main program)",
-        _ => "(procedure)",
-    }
-}
-
-fn kind_of(kind: UnitKind) -> SymbolKind {
-    if matches!(kind, UnitKind::Subroutine | UnitKind::Function) {
-        SymbolKind::FUNCTION
-    } else {
-        SymbolKind::MODULE
-    }
-}
-
-#[expect(deprecated, reason = "the field must be given")]
-fn symbol(
-    name: String,
-    kind: SymbolKind,
-    range: Range,
-    selection_range: Range,
-    children: Vec<DocumentSymbol>,
-) -> DocumentSymbol {
-    DocumentSymbol {
-        name,
-        detail: None,
-        kind,
-        tags: None,
-        deprecated: None,
-        range,
-        selection_range,
-        children: Some(children),
-    }
 }

@@ -17,12 +17,12 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::guard::guarded;
-use crate::navigation::{self, Navigator};
+use crate::navigation::Navigator;
 use crate::positions::Lines;
 use crate::snapshot::Snapshot;
 use crate::transport::send;
 use crate::workspace::{Document, Workspace, path_of};
-use crate::{completion, hover, problems};
+use crate::{completion, hover, outline, problems};
 
 pub enum Event {
     Message(Message),
@@ -319,15 +319,12 @@ impl Server {
                     self.workspace
                         .indexed
                         .get(&path_of(&uri))
-                        .map(|file| self.client.outline(&uri, navigation::outline(file)))
+                        .map(|file| self.client.outline(&uri, outline::outline(&self.workspace, file)))
                 )
             }
             (_, "workspace/symbol") => {
                 self.workspace.update();
-                json!(navigation::search(
-                    &self.workspace,
-                    &parse::<lsp::WorkspaceSymbolParams>(params)?.query
-                ))
+                json!(outline::search(&self.workspace, &parse::<lsp::WorkspaceSymbolParams>(params)?.query))
             }
             _ => return Err(Refusal(ErrorCode::MethodNotFound, format!("oxyc does not serve `{method}`"))),
         }))
@@ -410,7 +407,8 @@ impl Server {
         let unit = file.resolved.units.iter().rfind(|unit| {
             unit.layout.span.file == FileId::default() && unit.layout.span.start as usize <= offset
         });
-        Some(completion::complete(&text[..offset], unit.map(|unit| (&file.resolved.symbols, unit))))
+        let form = self.workspace.options.form_of(file.sources.name(FileId::default()));
+        Some(completion::complete(&text[..offset], form, unit.map(|unit| (&file.resolved.symbols, unit))))
     }
 
     /// Has the advisor's thread work out the actions for some lines.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use lsp_types::{TextDocumentContentChangeEvent, Url};
@@ -14,6 +14,7 @@ use oxyc_support::extensions;
 use walkdir::WalkDir;
 
 use crate::guard::guarded;
+use crate::parts::{self, Part};
 use crate::positions::Lines;
 
 /// A folder is searched for sources up to this many entries.
@@ -29,6 +30,7 @@ pub struct Document {
 pub struct Indexed {
     pub sources: Sources,
     pub resolved: sema::File,
+    parts: OnceLock<Vec<Part>>,
     /// Its procedures, and the `COMMON` blocks of its `BLOCK DATA`.
     defines: BTreeSet<String>,
     needs: BTreeSet<String>,
@@ -67,6 +69,10 @@ fn tidy(path: &Path) -> PathBuf {
 }
 
 impl Indexed {
+    pub fn parts(&self, options: &Options) -> &[Part] {
+        self.parts.get_or_init(|| parts::of_file(&self.sources, options))
+    }
+
     fn has_main(&self) -> bool {
         self.resolved.units.iter().any(|unit| unit.kind == UnitKind::Program)
     }
@@ -180,7 +186,7 @@ impl Workspace {
         }
         let paths = sources.ids().map(|id| PathBuf::from(sources.name(id)));
         let stamps = paths.map(|path| (path.clone(), modified(&path))).collect();
-        Some(Indexed { sources, resolved: file, defines, needs, stamps })
+        Some(Indexed { sources, resolved: file, parts: OnceLock::new(), defines, needs, stamps })
     }
 
     /// The files that pass a test, those whose folders are closest to this one's first.

@@ -113,6 +113,10 @@ impl Nester {
         self.close_unended(0, None);
         let ended = std::mem::replace(&mut self.frame, self.hosts.pop().unwrap_or_default());
         let unit = Unit { layout: UnitLayout { form: self.form, ..ended.tracker.layout }, ..ended.unit };
+        if self.frame.started {
+            let host = &mut self.frame.tracker.layout.span;
+            *host = host.to(unit.layout.span);
+        }
         match &mut self.frame.definition {
             Some(OpenDefinition { declaration: Declaration::Interface(interface), .. }) => {
                 interface.bodies.push(unit)

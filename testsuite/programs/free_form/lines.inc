@@ -1,0 +1,2 @@
+integer, parameter :: &
+  size_of_it = 7
