@@ -20,6 +20,11 @@ pub const FLOATING: Category =
 pub const NUMERIC: Category =
     Category { fits: |ty| ty.is_int() || is_real(ty) || is_complex(ty), name: "a number" };
 
+pub const ANY: Category = Category { fits: |_| true, name: "a value" };
+pub const COMPARABLE: Category =
+    Category { fits: |ty| (ORDERED.fits)(ty) || ty == Type::Char, name: "an integer, a real or a string" };
+pub const SUMMABLE: Category = Category { fits: Type::is_value, name: "a number or a logical value" };
+
 pub fn is_logical(ty: Type) -> bool {
     matches!(ty, Type::Logical(_))
 }

@@ -16,6 +16,8 @@ pub const INCLUDED_FILES: usize = 1_000;
 pub const INLINED_OPERANDS: usize = 200_000;
 /// Trips of the implied `DO` loops of one `DATA` statement.
 pub const DATA_TRIPS: u64 = 10_000_000;
+/// Elements of a constant array.
+pub const CONSTANT_ELEMENTS: i64 = 1 << 20;
 /// Dimensions of an array.
 pub const RANK: usize = 15;
 /// The length of a character constant, also when it is padded to its variable's length.

@@ -1,11 +1,12 @@
 //! The unit that is being written: its current block, and its temporaries.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::*;
 
-use super::value::literal;
+use super::value::{ConstantArray, literal};
 use crate::options::Options;
 
 /// An expression with more operands than this is computed once, and not written out several times.
@@ -20,6 +21,10 @@ pub struct Builder<'a> {
     pub span: Span,
     /// The last upper bound of each dummy whose variable has `*` for an extent of 1.
     pub nominal_uppers: HashMap<VarId, Expr>,
+    /// The constant arrays that have storage.
+    pub constants: Vec<(Arc<ConstantArray>, VarId)>,
+    /// Each copy that is an argument of a call still to be emitted, with the code that copies it back.
+    pub copies_out: Vec<(VarId, Block)>,
 }
 
 /// A block that waits while one inside it is filled.
@@ -27,7 +32,16 @@ pub struct Outer(Block, Span);
 
 impl<'a> Builder<'a> {
     pub fn new(unit: Unit, sources: &'a Sources, options: &'a Options) -> Self {
-        Builder { sources, options, span: unit.span, unit, block: Vec::new(), nominal_uppers: HashMap::new() }
+        Builder {
+            sources,
+            options,
+            span: unit.span,
+            unit,
+            block: Vec::new(),
+            nominal_uppers: HashMap::new(),
+            constants: Vec::new(),
+            copies_out: Vec::new(),
+        }
     }
 
     /// Starts a block, which [`Builder::close`] gives.
@@ -42,9 +56,26 @@ impl<'a> Builder<'a> {
 
     /// Gives the code that a step emits, instead of adding it to the current block.
     pub fn capture(&mut self, step: impl FnOnce(&mut Self)) -> Block {
+        self.aside(step).0
+    }
+
+    /// The same, with the step's result.
+    pub fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (Block, T) {
         let outer = self.open();
-        step(self);
-        self.close(outer)
+        let result = step(self);
+        (self.close(outer), result)
+    }
+
+    /// Emits a step's code, to be run if a condition holds.
+    pub fn when(&mut self, condition: Expr, step: impl FnOnce(&mut Self)) {
+        match condition.as_const() {
+            Some(Const::Logical(true)) => step(self),
+            Some(_) => {}
+            None => {
+                let then = self.capture(step);
+                self.emit(StmtKind::If(condition, then, Vec::new()));
+            }
+        }
     }
 
     pub fn emit(&mut self, kind: StmtKind) {

@@ -4,13 +4,26 @@
 //! definition, whether it is worked out by the compiler or by the program.
 
 mod array;
+mod assignment;
+mod bounds;
 mod code;
+mod constant;
+mod forall;
+mod interpreter;
+mod linear;
 mod operation;
+mod overlap;
+mod section;
+mod temporary;
 mod text;
 mod value;
 
-pub use array::Elements;
+pub use array::{Array, Axis};
 pub use code::Builder;
+pub use forall::{Indices, Step};
+pub use linear::{difference, product, sum};
 pub use operation::Operation;
+pub use section::{Pick, progression};
+pub use temporary::List;
 pub use text::{compare, padded, trimmed_length};
-pub use value::{Value, by_value, int_arg, literal, pure_call};
+pub use value::{ConstantArray, Value, by_value, int_arg, literal, pure_call};

@@ -1,8 +1,10 @@
 //! The operators, and the conversions that Fortran implies.
 
-use oxyc_ir::{BinaryOp, Intrinsic, Type, fold};
+use oxyc_ir::{BinaryOp, Expr, Intrinsic, Type, fold};
 
+use super::array::Array;
 use super::code::Builder;
+use super::linear::sum;
 use super::text::compare;
 use super::value::Value;
 
@@ -31,6 +33,24 @@ pub enum Operation {
 }
 
 impl Builder<'_> {
+    /// Applies an operation to each element.
+    pub fn apply_to_each(&mut self, operation: Operation, ty: Type, operands: Vec<Array>) -> Array {
+        let mut scalar = |position: usize| Some(operands.get(position)?.at(self, &[]).number());
+        let own = operands[0].length.clone();
+        let length = match operation {
+            _ if ty != Type::Char => None,
+            Operation::Concatenate => {
+                operands.iter().filter_map(|part| part.length.clone()).reduce(|a, b| sum(&a, &b, 0))
+            }
+            Operation::Substring => {
+                scalar(1).zip(scalar(2).or(own)).map(|(first, last)| fold::count(first, last))
+            }
+            Operation::Resize => scalar(1).map(|length| fold::count(Expr::long(1), length)),
+            _ => own,
+        };
+        self.elemental(ty, length, operands, move |code, values| code.apply(operation, ty, values))
+    }
+
     /// `ty` is that of the result.
     pub fn apply(&mut self, operation: Operation, ty: Type, operands: Vec<Value>) -> Value {
         let mut operands = operands.into_iter();

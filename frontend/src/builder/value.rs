@@ -2,11 +2,30 @@
 
 use oxyc_ir::{Arg, Expr, ExprKind, RuntimeFn, Text, Type, fold};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// Or a logical value.
     Number(Expr),
     Text(Text),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConstantArray {
+    pub ty: Type,
+    /// Of a string.
+    pub length: Option<i64>,
+    /// The lower bound and the extent of each.
+    pub dims: Vec<(i64, i64)>,
+    /// In storage order.
+    pub values: Vec<Value>,
+}
+
+impl ConstantArray {
+    /// The element at these positions, which count from 0.
+    pub fn get(&self, at: &[i64]) -> Option<&Value> {
+        let step = |place, (at, &(_, extent))| (0..extent).contains(at).then(|| place * extent + at);
+        self.values.get(at.iter().zip(&self.dims).rev().try_fold(0, step)? as usize)
+    }
 }
 
 impl Value {

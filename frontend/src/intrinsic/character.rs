@@ -20,7 +20,6 @@ pub const TABLE: &[FunctionEntry] = &[
     ("len_trim lnblnk", "string kind?", &[String, Kind], Integer, |_, args| {
         trimmed_length(args.text(0)).into()
     }),
-    ("trim", "string", &[String], TEXT, |code, args| code.trimmed(args.text(0)).into()),
     ("ichar iachar", "c kind?", &[String, Kind], Integer, |_, args| match args.text(0) {
         Text::Literal(bytes) if !bytes.is_empty() => Expr::int(Type::INT, bytes[0].into()).into(),
         text => pure_call(&TEXT_ICHAR, [Arg::Text(text)]).into(),
@@ -42,6 +41,11 @@ pub const TABLE: &[FunctionEntry] = &[
     ("llt", "string_a string_b", &[String], Logical, |_, args| order(args, BinaryOp::Lt)),
     ("adjustl", "string", &[String], TEXT, |code, args| adjusted(code, args, &TEXT_ADJUSTL)),
     ("adjustr", "string", &[String], TEXT, |code, args| adjusted(code, args, &TEXT_ADJUSTR)),
+];
+
+/// Those that are not elemental.
+pub const OF_SCALARS: &[FunctionEntry] = &[
+    ("trim", "string", &[String], TEXT, |code, args| code.trimmed(args.text(0)).into()),
     ("repeat", "string ncopies", &[String, Number(INTEGER)], TEXT, |code, args| {
         let text = args.text(0);
         let count = code.keep("copies", fold::at_least_zero(fold::convert(args.number(1), Type::LONG)));

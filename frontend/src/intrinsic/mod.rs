@@ -4,12 +4,14 @@
 //! The functions that only ask about a declaration, such as `KIND` and `SIZE`, are in `sema::inquiry`.
 
 mod address;
-mod array;
 mod bits;
 mod character;
+mod matrix;
 mod numeric;
 mod operands;
 mod random;
+mod rearrangement;
+mod reduction;
 mod representation;
 mod signature;
 mod specific;
@@ -17,7 +19,7 @@ mod standard;
 mod system;
 mod table;
 
-pub use operands::Operand;
+pub use operands::{Operand, position_of};
 pub use random::seed_size;
 pub use signature::Takes;
 pub use specific::Specific;

@@ -2,7 +2,7 @@
 
 use oxyc_ir::{Arg, Expr, Place, Text, Type};
 
-use crate::builder::{Builder, Elements, Value};
+use crate::builder::{Array, Builder, Value};
 
 #[derive(Clone)]
 pub enum Operand {
@@ -10,15 +10,17 @@ pub enum Operand {
     Value(Value),
     /// A variable that is not of character type. It may be a whole array.
     Variable(Place),
-    Elements(Elements),
+    Array(Array),
     Procedure(Arg),
 }
 
 /// In the order of the dummies. They are what the entry's signature says, so asking for another kind is a fault.
 pub struct Operands {
     pub name: &'static str,
+    pub dummies: &'static str,
     /// Of a function's result.
     pub ty: Type,
+    pub rank: usize,
     pub list: Vec<Option<Operand>>,
 }
 
@@ -58,9 +60,22 @@ impl Operands {
         place.clone()
     }
 
-    pub fn elements(&self, position: usize) -> Elements {
-        let Some(Operand::Elements(elements)) = self.get(position) else { self.lacks(position, "an array") };
-        elements.clone()
+    /// An argument of any rank.
+    pub fn array(&self, code: &mut Builder, position: usize) -> Array {
+        match self.get(position) {
+            Some(Operand::Array(array)) => array.clone(),
+            Some(Operand::Variable(variable)) => code.whole(variable.clone()),
+            _ => code.scalar(self.value(position)),
+        }
+    }
+
+    pub fn position(&self, dummy: &str) -> Option<usize> {
+        position_of(self.dummies, dummy)
+    }
+
+    /// The number for a dummy, if it has that dummy and is given it.
+    pub fn named(&self, dummy: &str) -> Option<Expr> {
+        self.position(dummy).filter(|&position| self.has(position)).map(|position| self.number(position))
     }
 
     /// Assigns to an argument, if it is there.
@@ -73,4 +88,8 @@ impl Operands {
     fn lacks(&self, position: usize, wanted: &str) -> ! {
         unreachable!("argument {position} of `{}` is not {wanted}", self.name)
     }
+}
+
+pub fn position_of(dummies: &str, dummy: &str) -> Option<usize> {
+    dummies.split(' ').position(|own| own.trim_end_matches('?') == dummy)
 }

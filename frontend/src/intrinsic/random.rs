@@ -1,9 +1,9 @@
 //! `RANDOM_NUMBER` and its seed.
 
 use oxyc_ir::library::*;
-use oxyc_ir::{Arg, Expr, Place, Type};
+use oxyc_ir::{Arg, Expr, Type};
 
-use super::operands::{Operand, Operands};
+use super::operands::Operands;
 use super::signature::SubroutineEntry;
 use super::signature::Takes::{Harvest, Number, Result, Seed};
 use super::system;
@@ -27,14 +27,11 @@ pub fn seed_size(options: &Options) -> i64 {
 }
 
 fn random_number(code: &mut Builder, args: &Operands) {
-    let draw = |code: &mut Builder, place: Place| {
-        let value = code.runtime_value(&RANDOM_NUMBER, [int_arg(kind(code.type_of(&place)).into())]);
-        code.store(place, value);
-    };
-    match args.get(0) {
-        Some(Operand::Elements(elements)) => code.for_each(elements.clone(), draw),
-        _ => draw(code, args.variable(0)),
-    }
+    let harvest = args.array(code, 0);
+    code.for_elements(&harvest, |code, element| {
+        let value = code.runtime_value(&RANDOM_NUMBER, [int_arg(kind(harvest.ty).into())]);
+        code.put(element, value.into());
+    });
 }
 
 fn random_seed(code: &mut Builder, args: &Operands) {

@@ -1,14 +1,14 @@
 //! The intrinsics that look into how a value is stored.
 
 use oxyc_ir::BinaryOp::{Eq, Le, Sub};
-use oxyc_ir::{Arg, Expr, Intrinsic, Place, Text, Type, fold, library};
+use oxyc_ir::{Arg, Expr, Intrinsic, Text, Type, build, fold, library};
 
 use super::operands::Operands;
-use super::signature::FunctionEntry;
 use super::signature::Gives::{First, Integer, Second};
-use super::signature::Takes::{self, Bytes, Number, Scalar};
-use crate::builder::{Builder, Value, by_value, int_arg, pure_call};
-use crate::types::{self, INTEGER, REAL, kind};
+use super::signature::Takes::{self, Bytes, Number, Ranked};
+use super::signature::{ArrayEntry, FunctionEntry};
+use crate::builder::{Array, Axis, Builder, Value, by_value, int_arg, product, pure_call, sum};
+use crate::types::{self, ANY, INTEGER, REAL, kind};
 
 const X: Takes = Number(REAL);
 
@@ -39,8 +39,10 @@ pub const TABLE: &[FunctionEntry] = &[
             [operand(code, args), args.number(1)].map(|value| by_value(value, Type::Real(8)));
         pure_call(&library::NEAREST, [x, direction, int_arg(kind(args.ty).into())]).into()
     }),
-    ("transfer", "source mold", &[Bytes, Scalar], Second, transfer),
 ];
+
+pub const OF_ARRAYS: &[ArrayEntry] =
+    &[("transfer", "source mold size?", &[Bytes, Ranked(ANY), Number(INTEGER)], Second, transfer)];
 
 fn operand(code: &mut Builder, args: &Operands) -> Expr {
     code.reusable(args.number(0))
@@ -74,33 +76,27 @@ fn if_finite(x: Expr, value: Expr) -> Expr {
     fold::select(fold::binary(Le, fold::apply(Intrinsic::Abs, [x]), largest), value, nan)
 }
 
-/// Of scalars. What the source is too short to fill is left as zeros or blanks.
-fn transfer(code: &mut Builder, args: &Operands) -> Value {
-    let [source_bytes, mold_bytes] = [0, 1].map(|position| match args.value(position) {
-        Value::Text(text) => code.text_length(&text),
-        Value::Number(number) => Expr::long(number.ty.bytes() as i64),
-    });
-    let bytes = fold::apply(Intrinsic::Min, [source_bytes.clone(), mold_bytes.clone()]);
-    let source = match args.value(0) {
-        Value::Text(Text::Literal(constant)) if args.ty != Type::Char => {
-            return types::from_characters(args.ty, &constant).into();
+/// What the source is too short to fill is left as zeros or blanks.
+fn transfer(code: &mut Builder, args: &Operands) -> Array {
+    let (source, mold) = (args.array(code, 0), args.array(code, 1));
+    let (given, each) = (product(&source.size(), &source.element_bytes()), mold.element_bytes());
+    let address = match (source.rank() == 0).then(|| source.at(code, &[])) {
+        Some(Value::Text(Text::Literal(constant))) if args.ty != Type::Char && args.rank == 0 => {
+            return code.scalar(types::from_characters(args.ty, &constant).into());
         }
-        Value::Text(text) => {
-            let copy = Place::of(code.text_temporary("source", source_bytes));
-            code.assign_text(Text::Place(copy.clone()), text);
-            Arg::Ref(copy)
-        }
-        Value::Number(number) => Arg::Temp(number),
+        Some(Value::Number(number)) => Arg::Temp(number),
+        _ => Arg::Ref(code.copy_of(&source).variable()),
     };
-    let result = if args.ty == Type::Char {
-        let result = code.text_temporary("transfer", mold_bytes);
-        code.assign_text(Text::Place(Place::of(result)), Text::Literal(Vec::new()));
-        result
+    let enough = build::div(sum(&given, &each, -1), build::max(each.clone(), Expr::long(1)));
+    let count = (args.rank > 0).then(|| Axis::of(code.steady(args.number_or(2, enough))));
+    let result = code.temporary_like("transfer", &mold, count.as_slice());
+    let blank = code.scalar(if args.ty == Type::Char {
+        Text::Literal(Vec::new()).into()
     } else {
-        let result = code.unit.new_temporary("transfer", args.ty);
-        code.set(result, fold::zero(args.ty));
-        result
-    };
-    code.runtime(&library::TRANSFER, [Arg::Ref(Place::of(result)), source, Arg::Value(bytes)]);
-    code.read(Place::of(result))
+        fold::zero(args.ty).into()
+    });
+    code.fill(&result, &blank, None);
+    let bytes = build::min(given, product(&result.size(), &each));
+    code.runtime(&library::TRANSFER, [Arg::Ref(result.variable()), address, Arg::Value(bytes)]);
+    result
 }

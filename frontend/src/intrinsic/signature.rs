@@ -3,19 +3,21 @@
 use oxyc_ir::Type;
 
 use super::operands::Operands;
-use crate::builder::{Builder, Value};
+use crate::builder::{Array, Builder, Value};
 use crate::types::Category;
 
 /// Names with blanks between them, their dummy arguments, what each takes, the result, and what a reference
 /// becomes. A dummy that ends in `?` may be left out, and `...` stands for any number more. The last of the
 /// [`Takes`] also holds for the dummies after it.
 pub type FunctionEntry = (&'static str, &'static str, &'static [Takes], Gives, Expansion<Value>);
+/// One that takes or gives arrays as wholes.
+pub type ArrayEntry = (&'static str, &'static str, &'static [Takes], Gives, Expansion<Array>);
 pub type SubroutineEntry = (&'static str, &'static str, &'static [Takes], Expansion<()>);
 
 /// A function's number is converted to the type of its result afterwards.
 pub type Expansion<T> = fn(&mut Builder, &Operands) -> T;
 
-/// What an argument must be. It is a scalar unless that says otherwise.
+/// What an argument must be. It is a scalar unless that says otherwise, or the procedure is elemental.
 #[derive(Clone, Copy)]
 pub enum Takes {
     Number(Category),
@@ -33,19 +35,17 @@ pub enum Takes {
     ComplexPart,
     /// Of any type. A Hollerith constant is a number.
     Scalar,
-    /// Of any type. A Hollerith constant is a string.
+    /// Of any type and rank. A Hollerith constant is a string.
     Bytes,
     String,
     /// A constant, which is the kind of the result.
     Kind,
-    /// An array or a section.
-    Elements(Category),
-    /// As `Elements`, of rank 1.
-    Line(Category),
-    /// The constant 1, after an argument of rank 1.
-    Dimension,
-    /// An array or a section of numbers, of rank 1.
-    Vector,
+    /// Of any rank.
+    Ranked(Category),
+    /// Of any rank, and converted to the type of the first argument.
+    Alike,
+    /// What can be compared with the elements of the first argument.
+    Sought,
     /// A variable that is assigned a value of this type.
     Result(Type),
     StringResult,
@@ -63,6 +63,15 @@ pub enum Takes {
     Handler,
     /// What the runtime function of the same name takes.
     Library,
+}
+
+impl Takes {
+    pub fn may_be_array(self) -> bool {
+        matches!(
+            self,
+            Takes::Ranked(_) | Takes::Alike | Takes::Bytes | Takes::Values(..) | Takes::Seed | Takes::Harvest
+        )
+    }
 }
 
 /// The type of a function's result, before any [`Takes::Kind`].

@@ -8,7 +8,7 @@ use oxyc_ir::{
 use super::operands::{Operand, Operands};
 use super::signature::Takes::{self, Handler, Number, Result, StringResult, Updated, Values};
 use super::signature::{FunctionEntry, Gives, SubroutineEntry};
-use crate::builder::{Builder, Value, by_value, int_arg, literal};
+use crate::builder::{Axis, Builder, Value, by_value, int_arg, literal};
 use crate::types::{INTEGER, LOGICAL, ORDERED};
 
 const LIBRARY: &[Takes] = &[Takes::Library];
@@ -215,17 +215,17 @@ pub fn vector(code: &mut Builder, args: &Operands, position: usize, ty: Type, co
         }
         return (Arg::Ref(array.clone()), Vec::new());
     }
-    let index = code.unit.new_temporary("index", Type::LONG);
-    let (size, element) = args.elements(position).along(code.unit.load(index));
-    check_size(code, size);
-    let copy = temporary_vector(code, ty, count);
-    let copied = Place::element(copy, vec![code.unit.load(index)]);
-    let copy_all = |code: &mut Builder, target: &Place, source: &Place| {
-        let body = code.capture(|code| code.store(target.clone(), code.read(source.clone()).number()));
-        code.emit_loop(index, [0, count - 1, 1].map(Expr::long), body);
-    };
-    copy_all(code, &copied, &element);
-    (Arg::Ref(Place::of(copy)), code.capture(|code| copy_all(code, &element, &copied)))
+    let given = args.array(code, position);
+    check_size(code, given.size());
+    let copy = code.temporary("values", ty, None, &[Axis::of(Expr::long(count))]);
+    code.fill(&copy, &given, None);
+    let start = given.rearranged(copy.axes.clone(), |code, given, at| given.at(code, at));
+    // What is only read may be an expression.
+    let is_read = args.position("put") == Some(position);
+    (
+        Arg::Ref(copy.variable()),
+        if is_read { Vec::new() } else { code.capture(|code| code.fill(&start, &copy, None)) },
+    )
 }
 
 fn date(code: &mut Builder, function: &'static RuntimeFn, mut args: Vec<Arg>) -> Value {

@@ -3,47 +3,54 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use oxyc_ir::{Type, fold, library};
+use oxyc_ir::{Expr, Type, build, fold, library};
 
 use super::operands::{Operand, Operands};
 use super::signature::{Expansion, Gives, Takes};
-use super::{address, array, bits, character, numeric, random, representation, system};
-use crate::builder::{Builder, Value};
+use super::{
+    address, bits, character, matrix, numeric, random, rearrangement, reduction, representation, system,
+};
+use crate::builder::{Array, Builder, Value};
 use crate::options::Options;
 use crate::types::{self, is_complex, is_real, kind};
 
 pub struct Procedure<T> {
     pub name: &'static str,
     pub dummies: &'static str,
-    /// Whether its first argument may be a whole array, where the result is itself an argument.
+    /// Whether it is applied to each element of arrays.
     pub is_elemental: bool,
     takes: &'static [Takes],
     gives: Option<Gives>,
-    expansion: Expansion<T>,
+    expansion: T,
 }
 
-pub type Function = Procedure<Value>;
-pub type Subroutine = Procedure<()>;
+#[derive(Clone, Copy)]
+pub enum Body {
+    Scalar(Expansion<Value>),
+    Array(Expansion<Array>),
+}
+
+pub type Function = Procedure<Body>;
+pub type Subroutine = Procedure<Expansion<()>>;
 
 static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
-    let others = [
-        bits::TABLE,
-        character::TABLE,
-        array::TABLE,
-        representation::TABLE,
-        address::TABLE,
-        system::FUNCTIONS,
-    ];
     let mut all = HashMap::new();
-    for (table, is_elemental) in
-        others.map(|table| (table, false)).into_iter().chain([(numeric::TABLE, true)])
-    {
-        for &(names, dummies, takes, gives, expansion) in table {
-            let named = |name| {
-                (name, Procedure { name, dummies, is_elemental, takes, gives: Some(gives), expansion })
-            };
-            all.extend(names.split(' ').map(named));
+    let mut add = |names: &'static str, dummies, takes, gives, is_elemental, expansion| {
+        let named =
+            |name| (name, Procedure { name, dummies, is_elemental, takes, gives: Some(gives), expansion });
+        all.extend(names.split(' ').map(named));
+    };
+    let elemental = [numeric::TABLE, bits::TABLE, character::TABLE, representation::TABLE].concat();
+    let scalar = [character::OF_SCALARS, address::TABLE, system::FUNCTIONS].concat();
+    for (table, is_elemental) in [(elemental, true), (scalar, false)] {
+        for (names, dummies, takes, gives, expansion) in table {
+            add(names, dummies, takes, gives, is_elemental, Body::Scalar(expansion));
         }
+    }
+    for (names, dummies, takes, gives, expansion) in
+        [reduction::TABLE, rearrangement::TABLE, matrix::TABLE, representation::OF_ARRAYS].concat()
+    {
+        add(names, dummies, takes, gives, false, Body::Array(expansion));
     }
     all
 });
@@ -69,6 +76,10 @@ pub fn subroutine(name: &str) -> Option<&'static Subroutine> {
 }
 
 impl<T> Procedure<T> {
+    fn operands(&self, ty: Type, rank: usize, list: Vec<Option<Operand>>) -> Operands {
+        Operands { name: self.name, dummies: self.dummies, ty, rank, list }
+    }
+
     /// It is never [`Takes::Library`].
     pub fn takes(&self, position: usize) -> Takes {
         match self.takes[position.min(self.takes.len() - 1)] {
@@ -98,18 +109,51 @@ impl<T> Procedure<T> {
 }
 
 impl Function {
-    /// `ty` is that of the result.
+    /// Whether it takes arrays as wholes.
+    pub fn takes_arrays(&self) -> bool {
+        matches!(self.expansion, Body::Array(_))
+    }
+
+    /// Where the result is a scalar. `ty` is that of the result.
     pub fn expand(&self, code: &mut Builder, ty: Type, list: Vec<Option<Operand>>) -> Value {
-        match (self.expansion)(code, &Operands { name: self.name, ty, list }) {
+        let args = self.operands(ty, 0, list);
+        let value = match self.expansion {
+            Body::Scalar(expansion) => expansion(code, &args),
+            Body::Array(expansion) => expansion(code, &args).at(code, &[]),
+        };
+        match value {
             Value::Number(number) => fold::convert(number, ty).into(),
             text => text,
         }
+    }
+
+    /// Where it is an array.
+    pub fn expand_array(
+        &'static self,
+        code: &mut Builder,
+        ty: Type,
+        rank: usize,
+        list: Vec<Option<Operand>>,
+    ) -> Array {
+        let args = self.operands(ty, rank, list);
+        if let Body::Array(expansion) = self.expansion {
+            return expansion(code, &args);
+        }
+        let given: Vec<bool> = args.list.iter().map(Option::is_some).collect();
+        let operands: Vec<_> =
+            (0..given.len()).filter(|&at| given[at]).map(|at| args.array(code, at)).collect();
+        let longest = operands.iter().filter_map(|operand| operand.length.clone()).reduce(build::max);
+        let length = (ty == Type::Char).then(|| longest.unwrap_or(Expr::long(1)));
+        code.elemental(ty, length, operands, move |code, values| {
+            let mut values = values.into_iter().map(Operand::Value);
+            self.expand(code, ty, given.iter().map(|&is_given| is_given.then(|| values.next())?).collect())
+        })
     }
 }
 
 impl Subroutine {
     pub fn expand(&self, code: &mut Builder, list: Vec<Option<Operand>>) {
-        (self.expansion)(code, &Operands { name: self.name, ty: code.options.default_int(), list });
+        (self.expansion)(code, &self.operands(code.options.default_int(), 0, list));
     }
 }
 

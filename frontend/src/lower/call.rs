@@ -1,13 +1,11 @@
 //! Calls, and their arguments.
 
-use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Dim, Expr, Field, Place, StmtKind, Storage, Text, Type, Var, VarId,
-};
+use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Text, Type, VarId};
 
 use super::lowerer::Lowerer;
 use crate::builder::Value;
 use crate::intrinsic::Operand;
-use crate::sema::{self, Actual, Argument, Designator, Entity, Jump, Procedure};
+use crate::sema::{self, Actual, Argument, Entity, Jump, Procedure};
 
 /// A dummy procedure as an argument. A character function goes with the length that it came with.
 pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
@@ -36,7 +34,7 @@ impl Lowerer<'_> {
     pub fn call_statement(&mut self, call: &sema::Call, exits: &[Jump]) {
         let call = self.call(call);
         let result = (!exits.is_empty()).then(|| self.code.unit.new_temporary("exit", Type::INT));
-        self.code.emit(StmtKind::Call(Call { result, ..call }));
+        self.code.emit_call(Call { result, ..call });
         if let Some(result) = result {
             self.switch(self.code.unit.load(result), (1..).zip(exits.iter().copied()));
         }
@@ -83,7 +81,7 @@ impl Lowerer<'_> {
             Some(length) => self.code.text_temporary(name, length),
             None => self.code.unit.new_temporary(name, ty),
         };
-        self.code.emit(StmtKind::Call(Call { result: Some(result), ..call }));
+        self.code.emit_call(Call { result: Some(result), ..call });
         self.code.read(Place::of(result))
     }
 
@@ -93,6 +91,9 @@ impl Lowerer<'_> {
 
     fn actual(&mut self, actual: &Actual) -> Arg {
         match actual {
+            Actual::Reference(array) if array.rank > 0 && array.as_whole().is_none() => {
+                self.array_argument(array)
+            }
             Actual::Reference(value) => self.by_reference(value),
             Actual::Value(value) => Arg::Value(self.number(value)),
             // The callee reads it as whole words.
@@ -100,7 +101,6 @@ impl Lowerer<'_> {
                 Arg::Bytes(crate::builder::padded(bytes, bytes.len().next_multiple_of(8) as i64))
             }
             Actual::Procedure(procedure, length) => self.procedure_arg(*procedure, length.as_ref()),
-            Actual::Elemental(array, value) => Arg::Ref(self.elemental_copy(array, value)),
         }
     }
 
@@ -123,35 +123,13 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A vector that has the value for each element of an array.
-    fn elemental_copy(&mut self, array: &Designator, value: &sema::Expr) -> Place {
-        let sema::ExprKind::Intrinsic(function, _) = value.kind else {
-            unreachable!("only an intrinsic is elemental")
-        };
-        let source = self.place(array);
-        let dims = vec![Dim { lower: Expr::long(1), upper: Some(self.code.element_count(&source)) }];
-        let copy = Var { dims, storage: Storage::Automatic, ..Var::temporary(function.name, value.ty) };
-        let (copy, index) =
-            (self.code.unit.vars.push(copy), self.code.unit.new_temporary("index", Type::LONG));
-        self.code.emit(StmtKind::Allocate(copy));
-        self.code.set(index, Expr::long(0));
-        let (loops, element) = self.code.open_loops(self.code.all_elements(source.at(self.code.span)));
-        let outer = self.values.insert(array.symbol, self.code.read(element));
-        let value = self.number(value);
-        self.values.extend(outer.map(|element| (array.symbol, element)));
-        self.code.set(index, Expr::binary(BinaryOp::Add, self.code.unit.load(index), Expr::long(1)));
-        self.code.emit(StmtKind::Assign(Place::element(copy, vec![self.code.unit.load(index)]), value));
-        self.code.close_loops(loops);
-        Place::of(copy)
-    }
-
     /// The arguments of an intrinsic.
     pub fn operands(&mut self, args: &[Option<Argument>]) -> Vec<Option<Operand>> {
         let mut operand = |arg: &Argument| match arg {
+            Argument::Value(array) if array.rank > 0 => Operand::Array(self.array(array)),
             Argument::Value(value) => Operand::Value(self.value(value)),
             Argument::Variable(string) if string.ty == Type::Char => Operand::Value(self.text(string).into()),
             Argument::Variable(variable) => Operand::Variable(self.variable(variable)),
-            Argument::Elements(array) => Operand::Elements(self.elements(array)),
             Argument::Procedure(procedure, length) => {
                 Operand::Procedure(self.procedure_arg(*procedure, length.as_ref()))
             }

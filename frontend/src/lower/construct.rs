@@ -34,6 +34,11 @@ impl Lowerer<'_> {
                 self.enter(*scope);
                 self.statements(body);
             }
+            Construct::Where(branches) => self.where_construct(branches, None),
+            Construct::Forall(header, body) => self.forall(header, body),
+            Construct::Concurrent(header, directive, body) => {
+                self.do_concurrent(id, header, directive.as_ref(), body)
+            }
             Construct::ParBlock(body) => {
                 let body = self.block(body);
                 self.code.emit(StmtKind::ParBlock(body));
@@ -54,7 +59,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn loop_body(&mut self, id: ConstructId, body: &[sema::Stmt]) -> Block {
+    pub fn loop_body(&mut self, id: ConstructId, body: &[sema::Stmt]) -> Block {
         let mut body = self.block(body);
         body.extend(self.capture(|this| this.label_if_used(Jump::Cycle(id))).0);
         body

@@ -1,10 +1,10 @@
 //! Expressions. The calls that one needs are emitted, and what is left has no side effects.
 
-use oxyc_ir::{BinaryOp, Expr, Field, Place, Side, Stmt, StmtKind, Text, Type, fold};
+use oxyc_ir::{BinaryOp, Expr, Field, Place, Stmt, StmtKind, Text, Type, fold};
 
 use super::lowerer::Lowerer;
-use crate::builder::{Elements, Operation, Value};
-use crate::sema::{self, Constant, Designator, Entity, ExprKind, Subscript, SymbolId};
+use crate::builder::{Operation, Value};
+use crate::sema::{self, Constant, Designator, Entity, ExprKind, SymbolId};
 
 impl Lowerer<'_> {
     pub fn value(&mut self, expr: &sema::Expr) -> Value {
@@ -18,7 +18,12 @@ impl Lowerer<'_> {
             ExprKind::Length(dummy) if let Some(Value::Text(text)) = self.values.get(dummy) => {
                 self.code.text_length(text).into()
             }
-            ExprKind::Designator(array) if expr.rank > 0 => self.values[&array.symbol].clone(),
+            ExprKind::ConstantArray(_) | ExprKind::Constructor(..) => unreachable!("it is no scalar"),
+            ExprKind::Part(array, subscripts) => self.part(array, subscripts).at(&mut self.code, &[]),
+            ExprKind::Extent(array, dim) => self.array(array).axes[*dim].extent().into(),
+            ExprKind::Operation(Operation::Length, operands) if operands[0].rank > 0 => {
+                self.array(&operands[0]).element_bytes().into()
+            }
             ExprKind::Designator(designator) => match (expr.ty, self.place(designator)) {
                 (Type::Char, place) => Text::Place(place).into(),
                 (ty, place) => Expr::load(ty, place).into(),
@@ -72,35 +77,6 @@ impl Lowerer<'_> {
     /// Of a variable that is no substring.
     pub fn variable(&mut self, variable: &sema::Expr) -> Place {
         self.place(variable.designator().expect("it is a variable"))
-    }
-
-    /// The subscripts and ranges of a section are evaluated once.
-    pub fn elements(&mut self, array: &Designator) -> Elements {
-        let variable = Place::of(self.var(array.symbol)).at(array.span);
-        if array.subscripts.is_empty() {
-            return self.code.all_elements(variable);
-        }
-        let (mut first, mut ranges) = (Vec::new(), Vec::new());
-        for (dim, subscript) in array.subscripts.iter().enumerate() {
-            match subscript {
-                Subscript::Index(index) => {
-                    let index = self.number(index);
-                    first.push(self.code.keep("index", index));
-                }
-                Subscript::Triplet(parts) => {
-                    let range = [(0, Some(Side::Lower)), (1, Some(Side::Upper)), (2, None)].map(
-                        |(at, side)| match (parts[at].as_ref().map(|part| self.number(part)), side) {
-                            (Some(part), _) => self.code.keep("bound", fold::convert(part, Type::LONG)),
-                            (None, Some(side)) => self.code.bound(variable.var, dim, side),
-                            (None, None) => Expr::long(1),
-                        },
-                    );
-                    first.push(range[0].clone());
-                    ranges.push((dim, range));
-                }
-            }
-        }
-        Elements { first: variable.with_subscripts(first), ranges }
     }
 
     /// Calls on the right are made only if the left does not decide.

@@ -6,7 +6,7 @@ use oxyc_ir::{
 };
 
 use super::lowerer::Lowerer;
-use crate::builder::{Builder, Value, by_value, int_arg, literal};
+use crate::builder::{Builder, Value, by_value, int_arg, literal, product};
 use crate::sema::{
     self, Answer, Entity, Format, Io, IoCondition, IoKind, Item, Question, Subject, SymbolId, Transfer, Verb,
 };
@@ -24,11 +24,6 @@ fn test_for(condition: IoCondition) -> (i64, BinaryOp, i64) {
 fn handled(io: &Io) -> i64 {
     let by_status = if io.handlers.status.is_some() { HANDLE_ALL } else { 0 };
     io.handlers.jumps.iter().fold(by_status, |bits, &(condition, _)| bits | test_for(condition).0)
-}
-
-/// The array of an item that is a section.
-fn section(item: &sema::Expr) -> Option<&sema::Designator> {
-    item.designator().filter(|array| item.rank > 0 && !array.subscripts.is_empty())
 }
 
 impl Lowerer<'_> {
@@ -248,11 +243,9 @@ impl Lowerer<'_> {
     }
 
     fn item(&mut self, item: &sema::Expr, is_input: bool) {
-        if let Some(array) = section(item) {
-            let elements = self.elements(array);
-            return self
-                .code
-                .for_each(elements, |code, element| transfer_scalar(code, code.read(element), is_input));
+        if item.rank > 0 && item.as_whole().is_none() {
+            let array = self.array(item);
+            return self.code.for_elements(&array, |code, element| transfer_scalar(code, element, is_input));
         }
         if item.rank == 0 {
             let value = self.value(item);
@@ -271,23 +264,9 @@ impl Lowerer<'_> {
 
     /// Adds the bytes that an unformatted `WRITE` of an item would take.
     fn measure(&mut self, item: &sema::Expr, total: VarId) {
-        let add = |code: &mut Builder, bytes| {
-            code.set(total, fold::binary(BinaryOp::Add, code.unit.load(total), bytes))
-        };
-        if let Some(array) = section(item) {
-            let elements = self.elements(array);
-            return self.code.for_each(elements, |code, element| add(code, code.element_size(element.var)));
-        }
-        let bytes = if item.rank > 0 {
-            let array = self.variable(item);
-            bytes_of(&self.code, &array)
-        } else {
-            match self.value(item) {
-                Value::Text(text) => self.code.text_length(&text),
-                Value::Number(number) => Expr::long(number.ty.bytes() as i64),
-            }
-        };
-        add(&mut self.code, bytes);
+        let item = self.array(item);
+        let bytes = product(&item.size(), &item.element_bytes());
+        self.code.set(total, fold::binary(BinaryOp::Add, self.code.unit.load(total), bytes));
     }
 }
 

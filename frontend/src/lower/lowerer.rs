@@ -21,7 +21,7 @@ pub struct Lowerer<'a> {
     pub made: usize,
     /// Those of them that do not have their bounds and lengths yet.
     pub unshaped: HashSet<SymbolId>,
-    /// Of statement functions' dummies, of selectors, and of the array under an elemental function.
+    /// Of statement functions' dummies, of selectors, and of the indices of constructs.
     pub values: HashMap<SymbolId, Value>,
     /// The parameter of each `VALUE` dummy, whose variable is a copy of it.
     pub passed: HashMap<SymbolId, VarId>,

@@ -3,8 +3,11 @@
 //! It looks up no name and checks no type. It refuses only what the IR cannot hold: a bound, or a subscript in a
 //! directive, that takes statements to evaluate.
 
+mod array;
+mod array_construct;
 mod call;
 mod construct;
+mod constructor;
 mod directive;
 mod expr;
 mod io;

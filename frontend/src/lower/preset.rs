@@ -2,7 +2,7 @@
 
 use oxyc_ir::*;
 
-use crate::builder::{Builder, by_value, int_arg};
+use crate::builder::{Builder, Value, by_value, int_arg};
 use crate::options::Options;
 
 pub fn presets(code: &mut Builder) -> Block {
@@ -49,16 +49,15 @@ fn preset(code: &mut Builder, id: VarId) {
         let count = var.bytes().unwrap_or(0) / ty.bytes();
         var.storage = Storage::Static(vec![Initial { offset: 0, count, value: Datum::Number(ty, constant) }]);
     } else if matches!(var.storage, Storage::Local | Storage::Automatic) {
-        code.for_each(code.all_elements(Place::of(id).at(code.span)), |code, place| {
-            if let (Type::Char, Some(byte)) = (code.type_of(&place), value.as_int()) {
-                let text = Text::Place(place);
+        code.for_elements(&code.whole(Place::of(id).at(code.span)), |code, element| {
+            if let (Value::Text(text), Some(byte)) = (element.clone(), value.as_int()) {
                 let count = by_value(code.text_length(&text), Type::LONG);
                 code.runtime(
                     &library::TEXT_REPEAT,
                     [Arg::Text(text), Arg::Text(Text::Literal(vec![byte as u8])), count],
                 );
             } else {
-                code.emit(StmtKind::Assign(place, value));
+                code.put(element, value.into());
             }
         });
     }

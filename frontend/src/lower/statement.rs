@@ -27,6 +27,7 @@ impl Lowerer<'_> {
                 self.code.emit(StmtKind::Label(label));
             }
             Entry(index) => self.code.emit(StmtKind::Label(self.entries[*index])),
+            Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
             Assign(target, value) if target.ty == Type::Char => self.assign_string(target, value),
             Assign(target, value) => self.assign(target, value),
             Hold(id, value) => {
@@ -98,7 +99,7 @@ impl Lowerer<'_> {
             ExprKind::Call(source, None) if self.is_plain(target, &place) => {
                 let call = self.call(source);
                 if call.args.iter().filter_map(Arg::place).all(|passed| passed.var != place.var) {
-                    return self.code.emit(StmtKind::Call(Call { result: Some(place.var), ..call }));
+                    return self.code.emit_call(Call { result: Some(place.var), ..call });
                 }
                 self.with_result(source, call, value.ty, None).number()
             }

@@ -1,12 +1,14 @@
 //! Expressions with their types and ranks.
 
+use std::sync::Arc;
+
 use oxyc_ir::source::Span;
 use oxyc_ir::{Const, Side, Type};
 
 use super::ids::SymbolId;
 use super::scope::SymbolTable;
 use super::symbol::Interface;
-use crate::builder::Operation;
+use crate::builder::{ConstantArray, Operation};
 use crate::intrinsic::{Function, Specific};
 
 #[derive(Clone)]
@@ -22,7 +24,14 @@ pub struct Expr {
 #[derive(Clone)]
 pub enum ExprKind {
     Constant(Constant),
+    ConstantArray(Arc<ConstantArray>),
+    /// Its values have its type. Strings come with their length.
+    Constructor(Vec<Entries>, Option<Box<Expr>>),
     Designator(Designator),
+    /// A part of an array that is no variable.
+    Part(Box<Expr>, Vec<Subscript>),
+    /// An array's extent in a dimension (from 0), where no declaration gives that. No element is evaluated for it.
+    Extent(Box<Expr>, usize),
     /// The value of an [`Entity::Associate`](super::Entity::Associate).
     Associate(SymbolId),
     /// A bound of an array's dimension (from 0) that is not constant.
@@ -34,7 +43,7 @@ pub enum ExprKind {
     Call(Box<Call>, Option<Box<Expr>>),
     /// Its arguments have the types of its dummies.
     StatementFunction(SymbolId, Vec<Expr>),
-    /// Its arguments are in the order of the dummies. A kind or a dimension has been used up.
+    /// Its arguments are in the order of the dummies. A kind has been used up.
     Intrinsic(&'static Function, Vec<Option<Argument>>),
 }
 
@@ -46,6 +55,20 @@ pub enum Constant {
     /// This and the next are typeless: they take the type of what they meet. No statement holds one.
     Hollerith(Vec<u8>),
     Bits(u64),
+}
+
+/// An item of an array constructor.
+#[derive(Clone)]
+pub enum Entries {
+    Value(Expr),
+    ImpliedDo(Box<IndexRange>, Vec<Entries>),
+}
+
+/// An index that belongs to one construct or constructor, and its start, end and step, which have its type.
+#[derive(Clone)]
+pub struct IndexRange {
+    pub index: SymbolId,
+    pub bounds: [Expr; 3],
 }
 
 /// A variable, an element or a section.
@@ -60,6 +83,7 @@ pub struct Designator {
 
 #[derive(Clone)]
 pub enum Subscript {
+    /// A scalar or a vector.
     Index(Expr),
     /// First, last and stride.
     Triplet(Box<[Option<Expr>; 3]>),
@@ -100,18 +124,15 @@ pub enum Actual {
     Hollerith(Vec<u8>),
     /// A character function comes with its length.
     Procedure(Procedure, Option<Expr>),
-    /// A copy of this array, with an elemental function of it applied.
-    Elemental(Designator, Expr),
 }
 
 /// An argument of an intrinsic.
 #[derive(Clone)]
 pub enum Argument {
+    /// Of any rank.
     Value(Expr),
     /// It may be a whole array.
     Variable(Expr),
-    /// An array or a section, whose elements are taken one by one.
-    Elements(Designator),
     Procedure(Procedure, Option<Expr>),
 }
 
@@ -144,6 +165,22 @@ impl Expr {
         if let Constant::String(bytes) = self.as_constant()? { Some(bytes) } else { None }
     }
 
+    /// Whether it is a constant of any rank.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.kind, ExprKind::Constant(_) | ExprKind::ConstantArray(_))
+    }
+
+    /// Whether it is an array that is only a part of a variable.
+    pub fn is_section(&self) -> bool {
+        self.rank > 0 && self.designator().is_some() && self.as_whole().is_none()
+    }
+
+    /// The variable, if it is all of one.
+    pub fn as_whole(&self) -> Option<&Designator> {
+        let ExprKind::Designator(designator) = &self.kind else { return None };
+        designator.subscripts.is_empty().then_some(designator)
+    }
+
     pub fn is_hollerith(&self) -> bool {
         matches!(self.as_constant(), Some(Constant::Hollerith(_)))
     }
@@ -173,9 +210,14 @@ impl Expr {
                 operands.iter().find_map(|operand| operand.find(test))
             }
             ExprKind::Designator(designator) => designator.parts().find_map(|part| part.find(test)),
+            ExprKind::Part(array, subscripts) => subscripts
+                .iter()
+                .flat_map(Subscript::parts)
+                .chain([&**array])
+                .find_map(|part| part.find(test)),
+            ExprKind::Constructor(items, _) => items.iter().find_map(|item| item.find(test)),
             ExprKind::Intrinsic(_, args) => args.iter().flatten().find_map(|arg| match arg {
                 Argument::Value(inner) | Argument::Variable(inner) => inner.find(test),
-                Argument::Elements(designator) => designator.parts().find_map(|part| part.find(test)),
                 Argument::Procedure(..) => None,
             }),
             _ => None,
@@ -190,10 +232,33 @@ impl Designator {
 
     /// The expressions in its subscripts.
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
-        let parts = self.subscripts.iter().flat_map(|subscript| match subscript {
+        self.subscripts.iter().flat_map(Subscript::parts)
+    }
+}
+
+impl Subscript {
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let parts = match self {
             Subscript::Index(index) => [Some(index), None, None],
             Subscript::Triplet(parts) => parts.each_ref().map(Option::as_ref),
-        });
-        parts.flatten()
+        };
+        parts.into_iter().flatten()
+    }
+
+    /// How many dimensions it gives to a section.
+    pub fn rank(&self) -> usize {
+        if let Subscript::Index(index) = self { index.rank } else { 1 }
+    }
+}
+
+impl Entries {
+    fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        match self {
+            Entries::Value(value) => value.find(test),
+            Entries::ImpliedDo(range, items) => {
+                let bound = range.bounds.iter().find_map(|bound| bound.find(test));
+                bound.or_else(|| items.iter().find_map(|item| item.find(test)))
+            }
+        }
     }
 }

@@ -23,7 +23,7 @@ pub enum ScopeKind {
     Contained,
     /// Its dummies.
     StatementFunction,
-    /// The variable of an implied `DO` in `DATA`.
+    /// The variable of an implied `DO` in `DATA` or a constructor, or the indices of a `FORALL` or `DO CONCURRENT`.
     ImpliedDo,
     /// What a `BLOCK` declares, the names of an `ASSOCIATE`, or the selector of a `SELECT CASE`.
     Construct,

@@ -3,7 +3,7 @@
 use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, ReduceOp};
 
-use super::expr::{Argument, Call, Expr};
+use super::expr::{Argument, Call, Expr, IndexRange};
 use super::ids::{ConstructId, ScopeId, SymbolId};
 use crate::intrinsic::Subroutine;
 pub use crate::syntax::ast::{Halt, Verb};
@@ -19,7 +19,7 @@ pub enum StmtKind {
     Label(u32),
     /// By its place among the unit's `ENTRY` statements.
     Entry(usize),
-    /// A scalar variable, and a value of its type.
+    /// A variable, and a value of its type that is a scalar or has its rank.
     Assign(Expr, Expr),
     /// Gives an [`Entity::Associate`](super::Entity::Associate) the value that an expression has now.
     Hold(SymbolId, Expr),
@@ -61,6 +61,11 @@ pub enum Construct {
     },
     /// A `BLOCK` or an `ASSOCIATE`, with the scope of its variables.
     Scoped(ScopeId, Block),
+    /// Each branch with its mask. They hold assignments and other such constructs.
+    Where(Vec<(Option<Expr>, Block)>),
+    /// It holds assignments, other such constructs, and `WHERE` with one assignment.
+    Forall(Concurrent, Block),
+    Concurrent(Concurrent, Option<LoopDirective>, Block),
     ParBlock(Block),
     /// With no section if that has an error.
     On(Option<Section>, Block),
@@ -70,6 +75,12 @@ pub enum Construct {
 pub struct Counter {
     pub variable: SymbolId,
     pub bounds: [Expr; 3],
+}
+
+/// The indices of a `FORALL` or a `DO CONCURRENT`.
+pub struct Concurrent {
+    pub ranges: Vec<IndexRange>,
+    pub mask: Option<Expr>,
 }
 
 pub struct Arm {
@@ -131,7 +142,7 @@ pub enum Format {
 }
 
 pub enum Item {
-    /// It may be a whole array or a section.
+    /// Of any rank.
     Value(Expr),
     ImpliedDo(Box<Counter>, Vec<Item>),
 }

@@ -76,8 +76,8 @@ pub enum Entity {
     Undecided,
     Variable(Variable),
     Constant(Expr),
-    /// It stands for a value that its scope gives it: a statement function's dummy, a selector, or the variable of a
-    /// loop in `DATA`.
+    /// It stands for a value that its scope gives it: a statement function's dummy, a selector, or an index that
+    /// belongs to one construct.
     Associate(Type),
     /// With its body, if it has been used. An unused one is not checked.
     StatementFunction(Option<StatementFunction>),

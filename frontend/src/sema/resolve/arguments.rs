@@ -5,7 +5,7 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::print::type_name;
 use oxyc_ir::source::Span;
 
-use super::failure::{Checked, REPORTED, array_syntax, fail, not_built};
+use super::failure::{Checked, REPORTED, fail, not_built};
 use super::resolver::Resolver;
 use super::written::keyword;
 use crate::intrinsic;
@@ -261,7 +261,9 @@ impl<'a> Resolver<'a> {
         // An array of known shape takes the elements from any one on, and one of strings takes any characters.
         let is_element = value.designator().is_some_and(|designator| !designator.subscripts.is_empty());
         match (value.rank, dummy.rank) {
-            (1.., 0) if interface.is_elemental => return array_syntax(span),
+            (1.., 0) if interface.is_elemental => {
+                return not_built(span, "an elemental call with an array is");
+            }
             (1.., 0) => return error(&found, "pass one element, or make the procedure `ELEMENTAL`"),
             (0, 1..) if !is_element && value.ty != Type::Char => return error(&found, "pass an array"),
             _ => {}
@@ -306,6 +308,7 @@ impl<'a> Resolver<'a> {
             let id = match &part.kind {
                 ExprKind::Designator(designator) => designator.symbol,
                 ExprKind::Bound(id, ..) | ExprKind::Length(id) => *id,
+                ExprKind::Extent(..) => return true,
                 _ => return false,
             };
             self.symbols[id].rank > 0 && self.symbols[id].scope == result.scope
@@ -344,7 +347,7 @@ impl<'a> Resolver<'a> {
 /// What an argument passes, unless that is a procedure or has no type.
 fn data(actual: &Actual) -> Option<&Expr> {
     match actual {
-        Actual::Reference(value) | Actual::Value(value) | Actual::Elemental(_, value) => Some(value),
+        Actual::Reference(value) | Actual::Value(value) => Some(value),
         _ => None,
     }
 }

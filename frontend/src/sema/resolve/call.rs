@@ -7,7 +7,7 @@ use super::arguments::Reference;
 use super::failure::{Checked, fail};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::intrinsic::{self, Specific};
-use crate::sema::expr::{Actual, Call, Constant, Designator, Expr, ExprKind, Procedure};
+use crate::sema::expr::{Actual, Call, Constant, Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::SymbolTable;
 use crate::sema::stmt::StmtKind;
@@ -182,12 +182,7 @@ impl<'a> Resolver<'a> {
                 }
                 return Ok(Actual::Reference(variable));
             }
-            if let Some(array) = this.elemental_array(item)? {
-                this.at.elemental = Some(array.symbol);
-                let value = this.value(item)?;
-                return Ok(Actual::Elemental(array, this.as_number(value, None)?));
-            }
-            let value = this.value(item)?;
+            let value = this.operand(item)?;
             match value.kind {
                 ExprKind::Constant(Constant::Hollerith(bytes)) => Ok(Actual::Hollerith(bytes)),
                 _ => this.as_typed(value).map(Actual::Reference),
@@ -219,17 +214,5 @@ impl<'a> Resolver<'a> {
             ("ref", actual) if !is_string => Ok(actual),
             _ => fail(span, "this way of passing is not supported", "`%VAL` and `%REF` take numbers"),
         }
-    }
-
-    /// The whole array in an argument such as `SNGL(x)`.
-    fn elemental_array(&mut self, written: &'a ast::Expr) -> Checked<Option<Designator>> {
-        let Written::Apply(function, list) = &written.kind else { return Ok(None) };
-        let Some(name) = list.first().and_then(ast::Expr::as_name) else { return Ok(None) };
-        let (function_id, id) = (self.symbol(function), self.symbol(name));
-        let is_elemental = intrinsic::function(&function.text).is_some_and(|function| function.is_elemental);
-        if self.symbols[id].rank == 0 || !is_elemental || !self.may_be_intrinsic(function_id) {
-            return Ok(None);
-        }
-        Ok(self.elements(&list[0])?.designator().cloned())
     }
 }

@@ -7,7 +7,7 @@ use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
 use crate::builder::{Operation, Value};
 use crate::intrinsic::Operand;
-use crate::sema::expr::{Argument, Constant, Expr, ExprKind};
+use crate::sema::expr::{Argument, Constant, Expr, ExprKind, Subscript};
 use crate::sema::symbol::Entity;
 use crate::syntax::ast;
 
@@ -15,6 +15,13 @@ use crate::syntax::ast;
 pub fn from_ir(constant: ir::Expr, span: Span) -> Expr {
     let ir::ExprKind::Const(value) = constant.kind else { unreachable!("it was made as a constant") };
     Expr::number(constant.ty, value, span)
+}
+
+pub fn from_value(constant: Value, span: Span) -> Expr {
+    match constant {
+        Value::Text(Text::Literal(bytes)) => Expr::string(bytes, span),
+        number => from_ir(number.number(), span),
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -33,25 +40,43 @@ impl<'a> Resolver<'a> {
 
     /// The constant that an operation or an intrinsic comes to, if it does. Its operands have been folded.
     pub fn folded(&mut self, expr: Expr) -> Expr {
-        let is_constant = |operand: &Expr| operand.as_constant().is_some();
+        let is_constant = |operand: &Expr| operand.is_constant();
         let may_fold = match &expr.kind {
             ExprKind::Operation(_, operands) => operands.iter().all(is_constant),
             ExprKind::Intrinsic(_, args) => {
                 args.iter().flatten().all(|arg| matches!(arg, Argument::Value(value) if is_constant(value)))
             }
+            ExprKind::Part(array, subscripts) => {
+                is_constant(array) && subscripts.iter().flat_map(Subscript::parts).all(is_constant)
+            }
+            ExprKind::Constructor(..) => true,
             _ => false,
         };
-        match may_fold.then(|| self.evaluate(&expr)).flatten() {
-            Some(Value::Number(number)) => from_ir(number, expr.span),
-            Some(Value::Text(Text::Literal(bytes))) => Expr::string(bytes, expr.span),
-            _ => expr,
-        }
+        if may_fold && self.is_small(&expr) { self.worked_out(expr) } else { expr }
     }
 
-    /// Runs the builder on an expression of constants and of the variables of `DATA`'s loops. It has a value if the
+    /// As a constant, if it can be worked out.
+    pub fn worked_out(&mut self, expr: Expr) -> Expr {
+        if expr.rank > 0 {
+            let Some(array) = self.constant_array(&expr) else { return expr };
+            return Expr { kind: ExprKind::ConstantArray(array), ..expr };
+        }
+        let span = expr.span;
+        self.evaluate(&expr).map_or(expr, |value| from_value(value, span))
+    }
+
+    /// Runs the builder on an expression of constants and of the variables of implied loops. It has a value if the
     /// builder comes to a constant and emits nothing.
     pub fn evaluate(&mut self, expr: &Expr) -> Option<Value> {
+        let is_array = |arg: &Argument| matches!(arg, Argument::Value(value) if value.rank > 0);
         let value = match &expr.kind {
+            _ if expr.rank > 0 => return None,
+            ExprKind::Part(..) | ExprKind::Extent(..) => {
+                return self.constant_array(expr)?.values.first().cloned();
+            }
+            ExprKind::Intrinsic(_, args) if args.iter().flatten().any(is_array) => {
+                return self.constant_array(expr)?.values.first().cloned();
+            }
             ExprKind::Constant(Constant::Number(number)) => ir::Expr::constant(expr.ty, *number).into(),
             ExprKind::Constant(Constant::String(bytes)) => Text::Literal(bytes.clone()).into(),
             ExprKind::Associate(id) => {
@@ -88,12 +113,19 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn require_constant(value: Expr) -> Checked<Expr> {
-        if value.as_constant().is_some() { Ok(value) } else { Self::not_constant(value.span) }
+        if value.is_constant() { Ok(value) } else { Self::not_constant(value.span) }
     }
 
     /// It may be typeless.
     pub fn constant(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
-        self.value(written).and_then(Self::require_constant)
+        let value = self.value(written)?;
+        self.as_constant(value)
+    }
+
+    /// Large arrays, and what is made of them, are worked out only where a constant is needed.
+    pub fn as_constant(&mut self, value: Expr) -> Checked<Expr> {
+        let has_arrays = !value.is_constant() && value.find(&|part| part.rank > 0).is_some();
+        Self::require_constant(if has_arrays { self.worked_out(value) } else { value })
     }
 
     pub fn constant_int(&mut self, written: &'a ast::Expr) -> Checked<i64> {

@@ -34,8 +34,8 @@ impl<'a> Resolver<'a> {
             Opening::SelectCase(selector) => Some(self.select_case(block, selector)),
             Opening::SelectType(_) => self.refuse_construct(block, "`SELECT TYPE` is"),
             Opening::SelectRank(_) => self.refuse_construct(block, "`SELECT RANK` is"),
-            Opening::Where(_) => self.refuse_construct(block, "`WHERE` is"),
-            Opening::Forall(_) => self.refuse_construct(block, "`FORALL` is"),
+            Opening::Where(mask) => self.where_construct(block, mask),
+            Opening::Forall(header) => self.forall_construct(block, header),
             Opening::Block => Some(self.block_construct(block)),
             Opening::Associate(list) => Some(self.associate(block, list)),
             Opening::Critical(_) | Opening::ChangeTeam(_) => self.refuse_construct(block, "coarrays are"),
@@ -89,7 +89,7 @@ impl<'a> Resolver<'a> {
                 None => self.truth(false),
             },
             LoopControl::While(condition) => self.test(self.span, |this| this.number(condition, LOGICAL)),
-            LoopControl::Concurrent(..) => return self.refuse_construct(block, "`DO CONCURRENT` is"),
+            LoopControl::Concurrent(header, locality) => return self.do_concurrent(block, header, locality),
             LoopControl::Forever => self.truth(true),
         };
         if !matches!(

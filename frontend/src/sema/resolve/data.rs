@@ -4,12 +4,13 @@ use oxyc_ir::limits::DATA_TRIPS;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Datum, Initial, Type};
 
+use super::constant::from_value;
 use super::convert::check_constant_length;
 use super::failure::{Checked, fail, not_built};
 use super::resolver::Resolver;
 use super::written::implied_do;
 use crate::builder::padded;
-use crate::sema::expr::{Constant, Expr};
+use crate::sema::expr::{Constant, Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::ScopeKind;
 use crate::sema::symbol::{Entity, Storage};
@@ -71,7 +72,20 @@ impl<'a> Resolver<'a> {
         let mut supply = match initial {
             ast::Initializer::Data(values) => self.supply(values)?,
             ast::Initializer::Target(target) => return not_built(target.span, "pointers are"),
-            ast::Initializer::Value(value) => Supply::new(vec![(count, self.constant(value)?)]),
+            ast::Initializer::Value(value) => {
+                let (variable, value) =
+                    (self.designate(Designator::whole(id, name.span)), self.operand(value)?);
+                self.check_assignable(&variable, &value)?;
+                let value = self.as_constant(value)?;
+                Supply::new(match &value.kind {
+                    ExprKind::ConstantArray(array) => array
+                        .values
+                        .iter()
+                        .map(|element| (1, from_value(element.clone(), value.span)))
+                        .collect(),
+                    _ => vec![(count, value)],
+                })
+            }
         };
         self.fill(id, 0, size, count, &mut supply, name.span)?;
         supply.used_up()
@@ -127,6 +141,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn initialise_part(&mut self, part: &Expr, supply: &mut Supply) -> Checked<()> {
+        if let Some(elements) = self.section_elements(part) {
+            return elements.iter().try_for_each(|element| self.initialise_part(element, supply));
+        }
         let (id, offset, size) = self.fixed_part(part)?;
         let variable = self.var(id);
         let count = if part.rank > 0 { variable.elements().unwrap_or(0) } else { 1 };

@@ -3,7 +3,7 @@
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::{BinaryOp, Type};
 
-use super::failure::{Checked, array_syntax, fail, not_built};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::{Declared, Gathered, Progress, Resolver};
 use super::written::{base_name, keyword};
 use crate::sema::expr::Expr;
@@ -164,14 +164,13 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         self.declarator(id, &entity.declarator)?;
+        let mut constant = None;
         for attribute in attributes {
             match (&attribute.kind, &entity.initial) {
                 (AttributeKind::Dimension(dims), _) if entity.declarator.list.is_none() => {
                     self.dimension(id, name, Some(dims))?
                 }
-                (AttributeKind::Parameter, Some(Initializer::Value(value))) => {
-                    self.parameter(id, name, value)?
-                }
+                (AttributeKind::Parameter, Some(Initializer::Value(value))) => constant = Some(value),
                 (AttributeKind::Parameter, _) => {
                     return fail(name.span, "this constant has no value", "add `= value`");
                 }
@@ -179,10 +178,7 @@ impl<'a> Resolver<'a> {
             }
         }
         // `DIMENSION` may follow `PARAMETER`.
-        match self.symbols[id].entity {
-            Entity::Constant(_) if self.symbols[id].rank > 0 => array_syntax(name.span),
-            _ => Ok(()),
-        }
+        constant.map_or(Ok(()), |value| self.parameter(id, name, value))
     }
 
     fn declarator(&mut self, id: SymbolId, declarator: &'a ast::Declarator) -> Checked<()> {
@@ -350,18 +346,14 @@ impl<'a> Resolver<'a> {
 
     fn parameter(&mut self, id: SymbolId, name: &ast::Name, written: &'a ast::Expr) -> Checked<()> {
         let (symbol, attributes) = (&self.symbols[id], self.symbols[id].attributes);
-        if symbol.rank > 0 {
-            return array_syntax(name.span);
-        }
         if !symbol.is_undecided() || attributes.dummy || attributes.in_common || attributes.result {
             return self.misuse(id, name.span, "a new constant");
         }
         let declared = self.type_of(id);
         // Its definition may ask about its type, as in `eps = EPSILON(eps)`.
         self.symbols[id].entity = Entity::Associate(declared.ty);
-        let value = self.constant(written).and_then(|value| self.conform(value, declared));
         let value =
-            value.and_then(Self::require_constant).inspect_err(|_| self.symbols[id].is_broken = true)?;
+            self.constant_value(id, declared, written).inspect_err(|_| self.symbols[id].is_broken = true)?;
         self.symbols[id].entity = Entity::Constant(value);
         Ok(())
     }

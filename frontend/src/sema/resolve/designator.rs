@@ -5,26 +5,22 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Side, Type};
 
 use super::convert::check_convertible;
-use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch, not_built};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_built, not_scalar};
 use super::resolver::Resolver;
 use super::written::base_name;
 use crate::sema::expr::{Designator, Expr, ExprKind, Subscript};
 use crate::sema::ids::SymbolId;
 use crate::sema::symbol::Entity;
 use crate::syntax::ast::{self, ExprKind as Written};
-use crate::types::NUMERIC;
+use crate::types::{NUMERIC, ORDERED};
 
 impl<'a> Resolver<'a> {
     /// The designator of a symbol that has been used as a variable, with its type and rank.
     pub fn designate(&mut self, designator: Designator) -> Expr {
         let (variable, span) = (self.var(designator.symbol), designator.span);
-        let rank_of = |subscript: &Subscript| match subscript {
-            Subscript::Index(index) => index.rank,
-            Subscript::Triplet(_) => 1,
-        };
         let (ty, rank) = match &designator.subscripts[..] {
             [] => (variable.ty, variable.dims.len()),
-            subscripts => (variable.ty, subscripts.iter().map(rank_of).sum()),
+            subscripts => (variable.ty, subscripts.iter().map(Subscript::rank).sum()),
         };
         self.note_use(designator.symbol, span);
         Expr { ty, rank, kind: ExprKind::Designator(designator), span }
@@ -37,7 +33,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The storage that an expression names, if it is a variable, an element or a substring of one.
+    /// The storage that an expression names, if it is a variable, an element, a section or a substring.
     pub fn reference(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
         let span = written.span;
         let (name, list) = match &written.kind {
@@ -78,8 +74,12 @@ impl<'a> Resolver<'a> {
         let mut designator = Designator::whole(id, span);
         if let Some(list) = subscripts {
             self.check_rank(id, list.len(), span)?;
-            let indices = list.iter().map(|index| self.index(index).map(Subscript::Index));
-            designator.subscripts = indices.collect::<Checked<_>>()?;
+            designator.subscripts = self.subscripts(list)?;
+            if let Some(Subscript::Triplet(last)) = designator.subscripts.last()
+                && last[1].is_none()
+            {
+                self.bound(id, list.len() - 1, Side::Upper, span)?;
+            }
         }
         let variable = self.designate(designator);
         match range {
@@ -89,9 +89,9 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A variable, which may be a whole array, or else a scalar value.
+    /// As [`Resolver::operand`], but it may be an array of assumed size.
     pub fn reference_or_value(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
-        self.reference(written)?.map_or_else(|| self.value(written), Ok)
+        self.reference(written)?.map_or_else(|| self.operand(written), Ok)
     }
 
     pub fn check_rank(&self, id: SymbolId, given: usize, span: Span) -> Checked<()> {
@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
         Err(error.with_help("give one item for each dimension").into())
     }
 
-    /// Storage that is to be given a value. It may be a whole array.
+    /// Storage that is to be given a value. It may be an array.
     pub fn target(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         match (self.reference(written)?, base_name(written)) {
             (Some(variable), _) => {
@@ -144,7 +144,7 @@ impl<'a> Resolver<'a> {
             );
         }
         if variable.rank > 0 {
-            return array_syntax(written.span);
+            return not_scalar(written.span);
         }
         check_convertible(given, variable.ty, written.span).map(|()| variable)
     }
@@ -160,69 +160,34 @@ impl<'a> Resolver<'a> {
         Err(error.with_label(counted, "it counts this loop").with_help("use another variable").into())
     }
 
-    /// Whether it is an array with a range among its subscripts.
-    pub fn is_section(&self, written: &ast::Expr) -> bool {
-        let Written::Apply(name, list) = &written.kind else { return false };
-        list.iter().any(ast::Expr::is_range)
-            && self.find(&name.text).is_some_and(|id| self.symbols[id].rank > 0)
-    }
-
-    /// A whole array or a section, all of whose bounds are known.
-    pub fn elements(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
-        let span = written.span;
-        let (name, list) = match &written.kind {
-            Written::Name(name) => (name, None),
-            Written::Apply(name, list) if self.is_section(written) => (name, Some(list)),
-            _ => return array_syntax(span),
-        };
-        let id = self.variable(name)?;
-        let rank = self.symbols[id].rank;
-        self.check_rank(id, list.map_or(rank.max(1), Vec::len), span)?;
-        let mut designator = Designator::whole(id, span);
-        match list {
-            None => drop(self.bound(id, rank - 1, Side::Upper, span)?),
-            Some(list) => {
-                let subscripts =
-                    list.iter().enumerate().map(|(dim, item)| self.subscript(id, dim, item, span));
-                designator.subscripts = subscripts.collect::<Checked<_>>()?;
-            }
+    /// As [`Resolver::reference`], where a section is not built.
+    pub fn unsectioned(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
+        match self.reference(written)? {
+            Some(section) if section.is_section() => not_built(written.span, "a section in this place is"),
+            other => Ok(other),
         }
-        Ok(self.designate(designator))
     }
 
-    fn subscript(
-        &mut self,
-        array: SymbolId,
-        dim: usize,
-        item: &'a ast::Expr,
-        span: Span,
-    ) -> Checked<Subscript> {
-        let Written::Range(parts) = &item.kind else { return self.index(item).map(Subscript::Index) };
+    pub fn subscripts(&mut self, list: &'a [ast::Expr]) -> Checked<Vec<Subscript>> {
+        list.iter().map(|item| self.subscript(item)).collect()
+    }
+
+    fn subscript(&mut self, item: &'a ast::Expr) -> Checked<Subscript> {
+        let Written::Range(parts) = &item.kind else {
+            let index = self.numbers(item, ORDERED)?;
+            if index.rank > 1 {
+                return fail(item.span, "a subscript is a scalar or a vector", "give an array of rank 1");
+            }
+            let ty = if index.ty.is_int() { index.ty } else { self.options.default_int() };
+            return Ok(Subscript::Index(self.convert(index, ty)));
+        };
         let mut triplet = [None, None, None];
         for (part, written) in triplet.iter_mut().zip(parts) {
             *part = written.as_deref().map(|written| self.index(written)).transpose()?;
         }
-        if triplet[1].is_none() {
-            self.bound(array, dim, Side::Upper, span)?;
-        }
         if triplet[2].as_ref().and_then(Expr::as_int) == Some(0) {
-            return fail(span, "the stride of this section is zero", "give a stride that is not");
+            return fail(item.span, "the stride of this section is zero", "give a stride that is not");
         }
         Ok(Subscript::Triplet(triplet.into()))
-    }
-
-    /// The number of elements of a whole array, or along a section's first range, if it is constant.
-    pub fn constant_size(&self, array: &Designator) -> Option<i64> {
-        let variable = self.var(array.symbol);
-        let triplet =
-            array.subscripts.iter().zip(&variable.dims).find_map(|(subscript, dim)| match subscript {
-                Subscript::Triplet(parts) => Some((parts, dim)),
-                Subscript::Index(_) => None,
-            });
-        let Some((parts, dim)) = triplet else { return variable.elements()?.try_into().ok() };
-        let [first, last, stride] = parts.each_ref().map(Option::as_ref);
-        let (first, last) = (first.unwrap_or(&dim.lower).as_int()?, last.or(dim.upper.as_ref())?.as_int()?);
-        let stride = stride.map_or(Some(1), Expr::as_int)?;
-        last.checked_sub(first)?.checked_add(stride)?.checked_div(stride)
     }
 }

@@ -2,11 +2,11 @@
 
 use oxyc_ir::limits::{EXPRESSION_DEPTH, INLINED_OPERANDS};
 use oxyc_ir::source::Span;
-use oxyc_ir::{BinaryOp, Const, Type};
+use oxyc_ir::{BinaryOp, Const, Side, Type};
 
 use super::constant::{bits_literal, hollerith_literal};
 use super::convert::{as_string, check_constant_length};
-use super::failure::{Checked, REPORTED, array_syntax, fail, mismatch, not_built};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_built, not_scalar};
 use super::resolver::{Resolver, Size};
 use super::written::keyword;
 use crate::builder::Operation;
@@ -14,11 +14,20 @@ use crate::sema::expr::{Expr, ExprKind};
 use crate::sema::scope::ScopeKind;
 use crate::sema::symbol::Entity;
 use crate::syntax::ast::{self, ExprKind as Written, Operator};
-use crate::types::{self, LOGICAL, NUMERIC, ORDERED, is_complex, is_logical, is_real};
+use crate::types::{self, Category, LOGICAL, NUMERIC, ORDERED, is_complex, is_logical, is_real};
+
+pub fn scalar(value: Expr) -> Checked<Expr> {
+    if value.rank == 0 { Ok(value) } else { not_scalar(value.span) }
+}
 
 impl<'a> Resolver<'a> {
-    /// A scalar, which may be typeless. Under an elemental function it may have the rank of that function's array.
+    /// A scalar, which may be typeless.
     pub fn value(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        self.operand(written).and_then(scalar)
+    }
+
+    /// A value of any rank.
+    pub fn operand(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         if let Some(value) = self.take_ready(written) {
             return self.read(value);
         }
@@ -49,12 +58,24 @@ impl<'a> Resolver<'a> {
 
     /// A variable where its value is needed.
     pub fn read(&self, variable: Expr) -> Checked<Expr> {
-        match variable.designator().filter(|_| variable.rank > 0) {
-            Some(array) if !array.subscripts.is_empty() || self.at.elemental != Some(array.symbol) => {
-                array_syntax(array.span)
-            }
-            _ => Ok(variable),
+        if let Some(array) =
+            variable.designator().filter(|array| variable.rank > 0 && array.subscripts.is_empty())
+        {
+            self.bound(array.symbol, variable.rank - 1, Side::Upper, array.span)?;
         }
+        Ok(variable)
+    }
+
+    /// One of a category of types, of any rank.
+    pub fn numbers(&mut self, written: &'a ast::Expr, category: Category) -> Checked<Expr> {
+        let value = self.operand(written)?;
+        self.as_category(value, category)
+    }
+
+    /// Two operands that conform.
+    fn operands(&mut self, left: &'a ast::Expr, right: &'a ast::Expr) -> Checked<[Expr; 2]> {
+        let operands = [self.operand(left)?, self.operand(right)?];
+        self.check_conform(&operands).map(|()| operands)
     }
 
     fn computed(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
@@ -79,6 +100,7 @@ impl<'a> Resolver<'a> {
             Written::Bits(radix, digits) => bits_literal(*radix, digits, span),
             Written::Name(name) => Ok(self.named_value(name).expect("a name is storage, or else a value")),
             Written::Apply(name, list) => match self.named_value(name) {
+                Some(array) if array.rank > 0 => self.constant_part(name, array, list, span),
                 Some(string) if string.ty == Type::Char => self.substring(string, list, span),
                 Some(_) => {
                     fail(span, format!("`{}` is no array or function", name.text), "is an operator missing?")
@@ -86,11 +108,11 @@ impl<'a> Resolver<'a> {
                 None => self.function_reference(name, list, span),
             },
             Written::Substring(base, range) => {
-                let base = self.string(base)?;
+                let base = self.operand(base).and_then(as_string)?;
                 self.substring(base, range, span)
             }
             Written::Group(list) => match &list[..] {
-                [inner] => self.value(inner).map(|inner| match inner.as_constant() {
+                [inner] => self.operand(inner).map(|inner| match inner.as_constant() {
                     Some(_) => inner,
                     None => self.operation(Operation::Parentheses, inner.ty, vec![inner]),
                 }),
@@ -104,6 +126,7 @@ impl<'a> Resolver<'a> {
             Written::Unary(prefix, operand) => self.unary(*prefix, operand),
             Written::Binary(Operator::Concat, ..) => {
                 let (parts, _) = self.concatenated(written)?;
+                self.check_conform(&parts)?;
                 Ok(self.operation(Operation::Concatenate, Type::Char, parts))
             }
             Written::Binary(Operator::Equivalent, left, right) => {
@@ -112,13 +135,13 @@ impl<'a> Resolver<'a> {
             Written::Binary(Operator::Plain(op), left, right) => match op {
                 BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => self.logical_operation(*op, left, right),
                 _ if op.is_comparison() => {
-                    let operands = [self.value(left)?, self.value(right)?];
+                    let operands = self.operands(left, right)?;
                     self.comparison(*op, operands)
                         .map(|holds| self.convert(holds, self.options.default_logical()))
                 }
                 _ => self.arithmetic(*op, left, right),
             },
-            Written::Range(_) | Written::Array(..) => array_syntax(span),
+            Written::Array(ty, list) => self.constructor(ty.as_deref(), list, span),
             Written::Component(..) | Written::Coindexed(..) | Written::TypedLoop(..) => {
                 unreachable!("it was refused as a reference")
             }
@@ -135,9 +158,11 @@ impl<'a> Resolver<'a> {
                 "a keyword cannot stand here",
                 "give arguments by position; to compare, write `.EQ.`",
             ),
-            Written::Star | Written::Dots | Written::AlternateReturn(_) | Written::Passing(..) => {
-                fail(span, "this cannot stand here", "an expression is needed")
-            }
+            Written::Range(_)
+            | Written::Star
+            | Written::Dots
+            | Written::AlternateReturn(_)
+            | Written::Passing(..) => fail(span, "this cannot stand here", "an expression is needed"),
             Written::Broken => Err(REPORTED),
         }
     }
@@ -182,7 +207,7 @@ impl<'a> Resolver<'a> {
             }
             _ => ((Vec::new(), 0), written),
         };
-        let last = self.string(last)?;
+        let last = self.operand(last).and_then(as_string)?;
         let run = last.as_string().map_or(0, |bytes| run + bytes.len());
         check_constant_length(run as i64, written.span)?;
         parts.push(last);
@@ -203,9 +228,9 @@ impl<'a> Resolver<'a> {
 
     fn unary(&mut self, prefix: ast::Prefix, operand: &'a ast::Expr) -> Checked<Expr> {
         if prefix == ast::Prefix::Not {
-            return self.number(operand, LOGICAL).map(|truth| self.not(truth));
+            return self.numbers(operand, LOGICAL).map(|truth| self.not(truth));
         }
-        let number = self.number(operand, NUMERIC)?;
+        let number = self.numbers(operand, NUMERIC)?;
         Ok(match (prefix, &operand.kind) {
             (ast::Prefix::Plus, _) => self.operation(Operation::Parentheses, number.ty, vec![number]),
             (_, Written::Number(digits)) if digits == "2147483648" => {
@@ -216,7 +241,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, left: &'a ast::Expr, right: &'a ast::Expr) -> Checked<Expr> {
-        let operands = [self.value(left)?, self.value(right)?];
+        let operands = self.operands(left, right)?;
         let [a, b] = self.as_numbers(operands)?;
         let Some(ty) = types::common(a.ty, b.ty).filter(|&ty| !is_logical(ty)) else {
             let wrong = if is_logical(a.ty) { a } else { b };
@@ -241,7 +266,8 @@ impl<'a> Resolver<'a> {
         left: &'a ast::Expr,
         right: &'a ast::Expr,
     ) -> Checked<Expr> {
-        let (a, b) = (self.number(left, LOGICAL)?, self.number(right, LOGICAL)?);
+        let (a, b) = (self.numbers(left, LOGICAL)?, self.numbers(right, LOGICAL)?);
+        self.check_conform([&a, &b])?;
         Ok(self.in_type(op, a.ty.max(b.ty), [a, b]))
     }
 

@@ -24,8 +24,12 @@ pub fn fail<T>(span: Span, message: impl Into<String>, help: impl Into<String>) 
     Err(Diagnostic::error(span, message).with_help(help).into())
 }
 
-pub fn array_syntax<T>(span: Span) -> Checked<T> {
-    fail(span, format!("array syntax is{NOT_BUILT}"), "write a `DO` loop over the elements")
+pub fn not_scalar<T>(span: Span) -> Checked<T> {
+    fail(
+        span,
+        "this is an array, but a scalar is needed",
+        "name one element, or reduce it, as with `SUM` or `ANY`",
+    )
 }
 
 const NOT_BUILT: &str = " not built yet";

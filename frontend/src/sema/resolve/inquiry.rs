@@ -3,13 +3,13 @@
 use oxyc_ir::{self as ir, BinaryOp, Side, Type, fold};
 
 use super::actuals::Actuals;
+use super::array_intrinsic::{known_dimension, require_array};
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, fail, mismatch};
+use super::failure::{Checked, mismatch};
 use super::resolver::Resolver;
-use crate::sema::expr::Expr;
-use crate::sema::ids::SymbolId;
-use crate::types::{self, huge};
+use crate::sema::expr::{Entries, Expr, ExprKind, Subscript};
+use crate::types::{self, INTEGER, huge};
 
 type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
 
@@ -61,23 +61,26 @@ const TABLE: &[(&str, &str, Answer)] = &[
         Ok(this.default_int(kind, args))
     }),
     ("rank", "a", |this, args| {
-        let subject = args.at(0);
-        let rank = match subject.as_name().map(|name| this.symbol(name)) {
-            Some(id) => this.symbols[id].rank,
-            None if this.is_section(subject) => this.elements(subject)?.rank,
-            None => this.value(subject)?.rank,
-        };
+        let rank = this.reference_or_value(args.at(0))?.rank;
         Ok(this.default_int(rank as i64, args))
     }),
-    ("size", "array dim?", |this, args| {
-        let size = match args.get(1) {
-            Some(_) => this.dimension_of(args).and_then(|(array, dim)| this.extent(array, dim, args.span))?,
-            None => this.whole_array(args).and_then(|(_, array)| this.element_count(&array))?,
-        };
-        this.integer_result(size, args, None)
+    ("size", "array dim? kind?", |this, args| {
+        if args.get(1).is_some() {
+            return this.dimensions(args, Resolver::extent_of);
+        }
+        let size = this
+            .reference_or_value(args.at(0))
+            .and_then(require_array)
+            .and_then(|array| this.element_count(&array))?;
+        this.integer_result(size, args, Some(2))
     }),
-    ("lbound", "array dim", |this, args| this.bound_of(args, Side::Lower)),
-    ("ubound", "array dim", |this, args| this.bound_of(args, Side::Upper)),
+    ("shape", "source kind?", |this, args| this.dimensions(args, Resolver::extent_of)),
+    ("lbound", "array dim? kind?", |this, args| {
+        this.dimensions(args, |this, array, dim| this.bound_of(array, dim, Side::Lower))
+    }),
+    ("ubound", "array dim? kind?", |this, args| {
+        this.dimensions(args, |this, array, dim| this.bound_of(array, dim, Side::Upper))
+    }),
     ("len", "string kind?", |this, args| {
         let string = this.reference_or_value(args.at(0)).and_then(as_string)?;
         let length = this.length_of(string);
@@ -148,32 +151,37 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn whole_array(&mut self, args: &Actuals<'a>) -> Checked<(SymbolId, Expr)> {
-        let array = self.reference(args.at(0))?.filter(|array| array.rank > 0);
-        match array.as_ref().and_then(Expr::designator).filter(|array| array.subscripts.is_empty()) {
-            Some(designator) => Ok((designator.symbol, array.expect("it has a designator"))),
-            None => fail(
-                args.at(0).span,
-                format!("`{}` takes the name of an array", args.name),
-                "if it is your own function, declare it `EXTERNAL`",
-            ),
+    /// The answer for the dimension that `DIM=` names, or else the vector of those for all.
+    fn dimensions(
+        &mut self,
+        args: &Actuals<'a>,
+        answer: fn(&mut Self, &Expr, usize) -> Checked<Expr>,
+    ) -> Checked<Expr> {
+        let (mut array, kind) = (self.reference_or_value(args.at(0))?, args.list.len() - 1);
+        if args.name != "shape" {
+            array = require_array(array)?;
         }
-    }
-
-    fn dimension_of(&mut self, args: &Actuals<'a>) -> Checked<(SymbolId, usize)> {
-        let ((array, Expr { rank, .. }), dim) = (self.whole_array(args)?, self.constant_int(args.at(1))?);
-        if !(1..=rank as i64).contains(&dim) {
-            return fail(
-                args.at(1).span,
-                format!("the array has no dimension {dim}"),
-                format!("give one from 1 to {rank}"),
+        let dim = args.get(1).filter(|_| kind > 1).map(|dim| self.number(dim, INTEGER)).transpose()?;
+        if let Some(dim) = dim.as_ref().map(|dim| known_dimension(dim, array.rank)).transpose()?.flatten() {
+            return answer(self, &array, dim).and_then(|value| self.integer_result(value, args, Some(kind)));
+        }
+        let mut answers = Vec::new();
+        for each in 0..array.rank {
+            answers.push(Entries::Value(match answer(self, &array, each) {
+                // The last one of an assumed size, which is not to be asked for.
+                Err(_) if dim.is_some() => Expr::int(Type::LONG, -1, args.span),
+                value => value?,
+            }));
+        }
+        let kind_of_all = ExprKind::Constructor(answers, None);
+        let mut result = self.folded(Expr { ty: Type::LONG, rank: 1, kind: kind_of_all, span: args.span });
+        if let Some(dim) = dim {
+            result = Expr::scalar(
+                Type::LONG,
+                ExprKind::Part(result.into(), vec![Subscript::Index(dim)]),
+                args.span,
             );
         }
-        Ok((array, dim as usize - 1))
-    }
-
-    fn bound_of(&mut self, args: &Actuals<'a>, side: Side) -> Checked<Expr> {
-        let (array, dim) = self.dimension_of(args)?;
-        self.integer_result(self.bound(array, dim, side, args.span)?, args, None)
+        self.integer_result(result, args, Some(kind))
     }
 }

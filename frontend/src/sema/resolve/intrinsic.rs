@@ -7,20 +7,22 @@ use oxyc_ir::source::Span;
 
 use super::actuals::{Actuals, OWN_ROUTINE};
 use super::convert::as_string;
-use super::failure::{Checked, array_syntax, fail, mismatch};
+use super::failure::{Checked, fail, mismatch, not_scalar};
 use super::inquiry;
 use super::resolver::Resolver;
 use crate::intrinsic::{self, Procedure, Subroutine, Takes};
 use crate::sema::expr::{Argument, Constant, Expr, ExprKind};
 use crate::sema::stmt::StmtKind;
 use crate::syntax::ast;
-use crate::types::{self, Category, FLOATING, INTEGER, NUMERIC, ORDERED, REAL};
+use crate::types::{self, Category, FLOATING, INTEGER, ORDERED, REAL};
 
 type Arguments = Vec<Option<Argument>>;
 
-fn elements_of(array: Expr) -> Argument {
-    let ExprKind::Designator(designator) = array.kind else { unreachable!("an array is a designator") };
-    Argument::Elements(designator)
+fn argument_type(argument: &Argument) -> Option<Type> {
+    match argument {
+        Argument::Value(value) | Argument::Variable(value) => Some(value.ty),
+        Argument::Procedure(..) => None,
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -43,9 +45,10 @@ impl<'a> Resolver<'a> {
             let (dummies, answer) = inquiry::named(name).expect("it is an intrinsic function");
             return answer(self, &Actuals::new(name, dummies, list, span)?);
         };
-        let actuals = Actuals::new(name, function.dummies, list, span)?;
+        let actuals = self.function_actuals(function, list, span)?;
         let mut args = self.arguments(function, &actuals)?;
-        let types = [0, 1].map(|position| self.argument_type(args.get(position)?.as_ref()?));
+        let rank = self.result_rank(function, &args, span)?;
+        let types = [0, 1].map(|position| argument_type(args.get(position)?.as_ref()?));
         let mut ty = function.gives(types, self.options).expect("checked arguments give a result");
         let kind = (0..args.len()).find(|&position| matches!(function.takes(position), Takes::Kind));
         ty = self.kinded(ty, kind.and_then(|position| actuals.get(position)))?;
@@ -63,9 +66,6 @@ impl<'a> Resolver<'a> {
                 _ => value,
             }));
         }
-        let ranks =
-            args.iter().flatten().map(|arg| if let Argument::Value(value) = arg { value.rank } else { 0 });
-        let rank = ranks.max().unwrap_or(0);
         Ok(self.folded(Expr { ty, rank, kind: ExprKind::Intrinsic(function, args), span }))
     }
 
@@ -76,17 +76,9 @@ impl<'a> Resolver<'a> {
         if usual == Type::Char { Ok(usual) } else { self.with_kind(usual, kind, written.span) }
     }
 
-    fn argument_type(&self, argument: &Argument) -> Option<Type> {
-        match argument {
-            Argument::Value(value) | Argument::Variable(value) => Some(value.ty),
-            Argument::Elements(array) => Some(self.var(array.symbol).ty),
-            Argument::Procedure(..) => None,
-        }
-    }
-
     fn arguments<T>(&mut self, procedure: &Procedure<T>, actuals: &Actuals<'a>) -> Checked<Arguments> {
         let together = match actuals.get(0).map(|_| procedure.takes(0)) {
-            Some(Takes::Pair(_)) if actuals.get(1).is_none() => vec![self.number(actuals.at(0), FLOATING)?],
+            Some(Takes::Pair(_)) if actuals.get(1).is_none() => vec![self.numbers(actuals.at(0), FLOATING)?],
             Some(Takes::Pair(category)) => {
                 self.pair(actuals, category).map(|pair| self.in_common_type(pair))?
             }
@@ -100,14 +92,19 @@ impl<'a> Resolver<'a> {
             args.push(match written.map(|written| (written, together.next())) {
                 None => None,
                 Some((_, Some(value))) => Some(Argument::Value(value)),
-                Some((written, None)) => self.argument(procedure.takes(position), written, actuals)?,
+                Some((written, None)) => self.argument(procedure.takes(position), written, actuals, &args)?,
             });
+            if let Some(Argument::Value(array @ Expr { rank: 1.., .. })) = &args[position]
+                && !(procedure.is_elemental || procedure.takes(position).may_be_array())
+            {
+                return not_scalar(array.span);
+            }
         }
         Ok(args)
     }
 
     fn pair(&mut self, actuals: &Actuals<'a>, category: Category) -> Checked<Vec<Expr>> {
-        let pair = [self.value(actuals.at(0))?, self.value(actuals.at(1))?];
+        let pair = [self.operand(actuals.at(0))?, self.operand(actuals.at(1))?];
         let [a, b] = self.as_numbers(pair)?;
         match types::common(a.ty, b.ty) {
             _ if !(category.fits)(a.ty) => mismatch(a.span, a.ty, category.name),
@@ -122,12 +119,15 @@ impl<'a> Resolver<'a> {
     }
 
     fn extremes(&mut self, actuals: &Actuals<'a>) -> Checked<Vec<Expr>> {
-        let (first, others) = (self.value(actuals.at(0))?, actuals.list[1..].iter().flatten());
+        let (first, others) = (self.operand(actuals.at(0))?, actuals.list[1..].iter().flatten());
         if first.ty == Type::Char && matches!(actuals.name, "max" | "min") {
-            return [Ok(first)].into_iter().chain(others.map(|item| self.string(item))).collect();
+            return [Ok(first)]
+                .into_iter()
+                .chain(others.map(|item| self.operand(item).and_then(as_string)))
+                .collect();
         }
         let first = self.as_category(first, ORDERED)?;
-        let values = [Ok(first)].into_iter().chain(others.map(|item| self.number(item, ORDERED)));
+        let values = [Ok(first)].into_iter().chain(others.map(|item| self.numbers(item, ORDERED)));
         values.collect::<Checked<_>>().map(|values| self.in_common_type(values))
     }
 
@@ -137,54 +137,63 @@ impl<'a> Resolver<'a> {
         takes: Takes,
         written: &'a ast::Expr,
         actuals: &Actuals<'a>,
+        before: &Arguments,
     ) -> Checked<Option<Argument>> {
         Ok(Some(match takes {
-            Takes::Kind | Takes::Dimension => return Ok(None),
-            Takes::Number(category) => Argument::Value(self.number(written, category)?),
-            Takes::Converted | Takes::ComplexPart => Argument::Value(self.value(written)?),
-            Takes::Integral => Argument::Value(match self.value(written)? {
+            Takes::Kind => return Ok(None),
+            Takes::Number(category) => Argument::Value(self.numbers(written, category)?),
+            Takes::Converted | Takes::ComplexPart => Argument::Value(self.operand(written)?),
+            Takes::Integral => Argument::Value(match self.operand(written)? {
                 bits if matches!(bits.as_constant(), Some(Constant::Bits(_))) => {
                     self.coerce(bits, self.options.default_int())?
                 }
                 value => value,
             }),
-            Takes::Scalar => Argument::Value(match self.value(written)? {
+            Takes::Scalar => Argument::Value(match self.operand(written)? {
                 string if string.ty == Type::Char => string,
                 number => self.as_number(number, None)?,
             }),
-            Takes::Bytes => Argument::Value(self.value(written).and_then(|value| self.as_typed(value))?),
-            Takes::String => Argument::Value(self.value(written).and_then(as_string)?),
-            Takes::Elements(category) => self.reduced(written, category, false, actuals)?,
-            Takes::Line(category) => self.reduced(written, category, true, actuals)?,
-            Takes::Vector => match self.elements(written)? {
-                vector if vector.rank == 1 && (NUMERIC.fits)(vector.ty) => elements_of(vector),
-                _ => {
-                    return fail(
-                        written.span,
-                        "this is not a vector of numbers",
-                        "give an array or section of rank 1",
-                    );
-                }
+            Takes::Bytes => Argument::Value(self.operand(written).and_then(|value| self.as_typed(value))?),
+            Takes::String => Argument::Value(self.operand(written).and_then(as_string)?),
+            Takes::Ranked(category) => match self.operand(written).and_then(|value| self.as_typed(value))? {
+                value if (category.fits)(value.ty) => Argument::Value(value),
+                value => return mismatch(value.span, value.ty, category.name),
             },
+            Takes::Alike | Takes::Sought => {
+                let first = before[0].as_ref().and_then(argument_type).expect("an array comes first");
+                let value = self.operand(written).and_then(|value| self.as_typed(value))?;
+                let fits = match takes {
+                    Takes::Alike => discriminant(&value.ty) == discriminant(&first),
+                    _ => value.ty == first || types::common(value.ty, first).is_some(),
+                };
+                Argument::Value(match takes {
+                    _ if !fits => return mismatch(value.span, value.ty, "the type of the first argument"),
+                    Takes::Alike => self.convert(value, first),
+                    _ => value,
+                })
+            }
             Takes::Result(ty) => Argument::Variable(self.result(written, ty)?),
             Takes::StringResult => Argument::Variable(self.result(written, Type::Char)?),
             Takes::Updated(category) => {
-                self.number(written, category)?;
+                self.numbers(written, category)?;
                 Argument::Variable(self.result(written, Type::INT)?)
             }
-            Takes::Values(ty, count) => self.values(written, ty, count)?,
+            Takes::Values(ty, count) => self.values(written, ty, count, false)?,
             Takes::Seed if actuals.list.iter().flatten().count() > 1 => {
                 let message = format!("`{}` takes one argument at a time", actuals.name);
                 return fail(actuals.span, message, "make a call for each");
             }
-            Takes::Seed => {
-                self.values(written, self.options.default_int(), intrinsic::seed_size(self.options))?
-            }
+            Takes::Seed => self.values(
+                written,
+                self.options.default_int(),
+                intrinsic::seed_size(self.options),
+                actuals.get(1).is_some(),
+            )?,
             Takes::Harvest => self.harvest(written)?,
             Takes::Storage => self.storage(written)?,
             Takes::Handler => match self.procedure_argument(written)? {
                 Some((procedure, length)) => Argument::Procedure(procedure, length),
-                None => Argument::Value(self.number(written, INTEGER)?),
+                None => Argument::Value(self.numbers(written, INTEGER)?),
             },
             Takes::Pair(_) | Takes::Unconverted(_) | Takes::Extreme | Takes::Library => {
                 unreachable!("these are not checked one by one")
@@ -192,57 +201,29 @@ impl<'a> Resolver<'a> {
         }))
     }
 
-    /// The array of a reduction. A result that would be an array is refused.
-    fn reduced(
-        &mut self,
-        written: &'a ast::Expr,
-        category: Category,
-        is_line: bool,
-        actuals: &Actuals<'a>,
-    ) -> Checked<Argument> {
-        let array = self.elements(written)?;
-        let dim = actuals.get(1).map(|dim| self.constant_int(dim)).transpose()?;
-        if ((is_line || dim.is_some()) && array.rank > 1) || dim.is_some_and(|dim| dim != 1) {
-            return array_syntax(actuals.span);
-        }
-        if (category.fits)(array.ty) {
-            Ok(elements_of(array))
-        } else {
-            mismatch(written.span, array.ty, "an array of numbers")
-        }
-    }
-
     /// A whole array of the very type is passed as it is. Any other goes by its elements.
-    fn values(&mut self, written: &'a ast::Expr, ty: Type, count: i64) -> Checked<Argument> {
-        let refusal = fail(
-            written.span,
-            format!("this must be {}", intrinsic::describe_values(ty, count)),
-            OWN_ROUTINE,
-        );
-        let is_short = |this: &Self, array: &Expr| {
-            array.designator().and_then(|array| this.constant_size(array)).is_some_and(|size| size < count)
-        };
-        if !self.is_section(written) {
-            match self.reference(written)? {
-                Some(array) if array.rank == 0 || array.ty == Type::Char || is_short(self, &array) => {
-                    return refusal;
-                }
-                Some(array) if array.ty == ty => return Ok(Argument::Variable(array)),
-                Some(_) => {}
-                None => return refusal,
-            }
+    fn values(&mut self, written: &'a ast::Expr, ty: Type, count: i64, is_read: bool) -> Checked<Argument> {
+        let array = self.reference_or_value(written)?;
+        let is_short =
+            self.element_count(&array).ok().and_then(|size| size.as_int()).is_some_and(|size| size < count);
+        let fits = !is_short
+            && discriminant(&array.ty) == discriminant(&ty)
+            && (is_read || array.designator().is_some());
+        match array.rank {
+            1.. if fits && array.ty == ty && array.as_whole().is_some() => Ok(Argument::Variable(array)),
+            1 if fits => self.read(array).map(Argument::Value),
+            _ => fail(
+                written.span,
+                format!("this must be {}", intrinsic::describe_values(ty, count)),
+                OWN_ROUTINE,
+            ),
         }
-        let array = self.elements(written)?;
-        let fits = array.rank == 1 && discriminant(&array.ty) == discriminant(&ty) && !is_short(self, &array);
-        if fits { Ok(elements_of(array)) } else { refusal }
     }
 
     fn harvest(&mut self, written: &'a ast::Expr) -> Checked<Argument> {
-        let variable = if self.is_section(written) { None } else { Some(self.target(written)?) };
-        let variable =
-            variable.filter(|variable| variable.rank == 0).map_or_else(|| self.elements(written), Ok)?;
+        let variable = self.target(written).and_then(|variable| self.read(variable))?;
         let variable = self.as_category(variable, REAL)?;
-        Ok(if variable.rank == 0 { Argument::Variable(variable) } else { elements_of(variable) })
+        Ok(if variable.rank == 0 { Argument::Variable(variable) } else { Argument::Value(variable) })
     }
 
     /// What has an address.
@@ -250,7 +231,7 @@ impl<'a> Resolver<'a> {
         if let Some((procedure, length)) = self.procedure_argument(written)? {
             return Ok(Argument::Procedure(procedure, length));
         }
-        match self.reference(written)? {
+        match self.unsectioned(written)? {
             Some(variable) => Ok(Argument::Variable(variable)),
             None => fail(written.span, "only a variable or a procedure has an address", OWN_ROUTINE),
         }

@@ -3,6 +3,7 @@
 use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
 
+use super::expression::scalar;
 use super::failure::{Checked, fail, mismatch, not_built};
 use super::resolver::Resolver;
 use super::written::{implied_do, keyword};
@@ -268,16 +269,16 @@ impl<'a> Resolver<'a> {
     }
 
     fn unit_or_internal(&mut self, written: &'a ast::Expr, is_input: bool) -> Checked<Expr> {
-        let unit = self.reference_or_value(written)?;
+        let unit = self.unsectioned(written)?.map_or_else(|| self.value(written), Ok)?;
         if unit.ty == Type::Char {
             let file = if is_input || unit.designator().is_some() {
                 unit
             } else {
                 self.result(written, Type::Char)?
             };
-            return self.element_count(&file).map(|_| file);
+            return self.read(file);
         }
-        match self.read(unit).and_then(|unit| self.as_number(unit, None))? {
+        match scalar(unit).and_then(|unit| self.as_number(unit, None))? {
             number if number.ty.is_int() => Ok(number),
             number => mismatch(written.span, number.ty, "an integer or a string"),
         }
@@ -317,7 +318,7 @@ impl<'a> Resolver<'a> {
                 ));
             }
         }
-        Ok(match self.reference(written)? {
+        Ok(match self.unsectioned(written)? {
             Some(string) if string.ty == Type::Char && string.rank == 0 => Format::String(string),
             Some(storage) => Format::Array(storage),
             None => Format::String(self.string(written)?),
@@ -330,7 +331,7 @@ impl<'a> Resolver<'a> {
         for (member, span) in members.clone() {
             self.use_as_variable(member, span)?;
             let variable = self.designate(Designator::whole(member, span));
-            self.element_count(&variable)?;
+            self.read(variable)?;
         }
         Ok(())
     }
@@ -345,9 +346,6 @@ impl<'a> Resolver<'a> {
             let items = self.counted(&counter, |this| this.items(items, is_input))?;
             return Ok(Item::ImpliedDo(counter.into(), items));
         }
-        if self.is_section(item) {
-            return self.elements(item).map(Item::Value);
-        }
         if let ast::ExprKind::Group(list) = &item.kind
             && let [only] = &list[..]
             && (is_input || implied_do(only).is_some())
@@ -355,7 +353,7 @@ impl<'a> Resolver<'a> {
             return self.item(only, is_input);
         }
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
-        self.element_count(&value)?;
+        let value = self.read(value)?;
         self.as_typed(value).map(Item::Value)
     }
 }

@@ -3,15 +3,20 @@
 
 mod actuals;
 mod arguments;
+mod array_construct;
+mod array_intrinsic;
 mod call;
 mod constant;
+mod constant_array;
 mod construct;
+mod constructor;
 mod convert;
 mod data;
 mod declaration;
 mod designator;
 mod directive;
 mod expression;
+mod extent;
 mod failure;
 mod generic;
 mod host;

@@ -69,8 +69,6 @@ pub struct Position {
     pub depth: u32,
     /// The operands that statement functions have given so far, and the greatest depth.
     pub expanded: Size,
-    /// The whole array that an elemental function is being applied to.
-    pub elemental: Option<SymbolId>,
 }
 
 /// What is gathered about a unit, a procedure in it, or an interface body.
@@ -161,7 +159,7 @@ impl<'a> Resolver<'a> {
             fatal: None,
             ready: Vec::new(),
             span: tree.span,
-            at: Position { scope: unit_scope, depth: 0, expanded: Size::default(), elemental: None },
+            at: Position { scope: unit_scope, depth: 0, expanded: Size::default() },
             indices: Vec::new(),
             executing: false,
             constructs: 0,
@@ -230,11 +228,11 @@ impl<'a> Resolver<'a> {
         result
     }
 
-    /// Runs a step in a scope, apart from any elemental reference around it.
+    /// Runs a step in a scope.
     pub fn within<T>(&mut self, scope: ScopeId, step: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::replace(&mut self.at.scope, scope), self.at.elemental.take());
+        let outer = std::mem::replace(&mut self.at.scope, scope);
         let result = step(self);
-        (self.at.scope, self.at.elemental) = outer;
+        self.at.scope = outer;
         result
     }
 

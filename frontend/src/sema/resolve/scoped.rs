@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
             }
             Some(part) if part.rank > 0 => return not_built(part.span, "`ASSOCIATE` with a section is"),
             Some(part) => Entity::Alias(self.pinned(scope, part, first)),
-            None => match self.value(written).and_then(|value| self.as_typed(value))? {
+            None => match self.operand(written).and_then(|value| self.as_typed(value))? {
                 value if value.rank > 0 => {
                     return not_built(value.span, "`ASSOCIATE` with an array expression is");
                 }

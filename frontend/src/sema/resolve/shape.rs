@@ -3,15 +3,15 @@
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::limits::{RANK, VARIABLE_BYTES};
 use oxyc_ir::source::Span;
-use oxyc_ir::{BinaryOp, Side, Type};
+use oxyc_ir::{Side, Type};
 
-use super::failure::{Checked, array_syntax, fail, not_built};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::builder::Operation;
 use crate::intrinsic;
 use crate::sema::expr::{Argument, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
-use crate::sema::symbol::{Attributes, Dim, Storage};
+use crate::sema::symbol::{Attributes, Dim, Entity, Storage};
 use crate::syntax::ast;
 use crate::types::INTEGER;
 
@@ -30,7 +30,9 @@ impl<'a> Resolver<'a> {
         for id in members {
             let symbol = &self.symbols[id];
             let Attributes { in_common, equivalenced, saved, .. } = symbol.attributes;
-            if symbol.variable().is_some() || symbol.rank > 0 || in_common || equivalenced || saved {
+            let is_array =
+                symbol.rank > 0 && !matches!(&symbol.entity, Entity::Constant(value) if value.rank > 0);
+            if symbol.variable().is_some() || is_array || in_common || equivalenced || saved {
                 let span = symbol.span;
                 self.attempt_at(span, |this| this.use_as_variable(id, span));
             }
@@ -60,7 +62,7 @@ impl<'a> Resolver<'a> {
         let (span, Attributes { dummy, result, .. }) = (self.symbols[id].span, self.symbols[id].attributes);
         self.check_attributes(id, declared.ty)?;
         if written.is_some() && result {
-            return array_syntax(span);
+            return not_built(span, "functions whose value is an array are");
         }
         if written.is_some_and(|dims| dims.is_empty() || dims.len() > RANK) {
             return fail(span, format!("an array has 1 to {RANK} dimensions"), "correct its bounds");
@@ -123,7 +125,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn dim(&mut self, item: &'a ast::Expr, may_be_open: bool) -> Checked<Dim> {
+    pub fn dim(&mut self, item: &'a ast::Expr, may_be_open: bool) -> Checked<Dim> {
         let (lower, upper) = match &item.kind {
             ast::ExprKind::Range([Some(lower), Some(upper), None]) => (self.specification(lower)?, &**upper),
             ast::ExprKind::Range([_, None, None]) => {
@@ -181,16 +183,6 @@ impl<'a> Resolver<'a> {
         Ok(self.operation(Operation::Count, Type::LONG, ends))
     }
 
-    /// The number of elements of a scalar or a whole array, as a `LONG`.
-    pub fn element_count(&mut self, value: &Expr) -> Checked<Expr> {
-        let one = Expr::int(Type::LONG, 1, value.span);
-        let Some(array) = value.designator() else { return Ok(one) };
-        (0..value.rank).try_fold(one, |count, dim| {
-            let extent = self.extent(array.symbol, dim, array.span)?;
-            Ok(self.binary(BinaryOp::Mul, count, extent))
-        })
-    }
-
     /// The length of a string, as a `LONG`. A variable is not read for it.
     pub fn length_of(&mut self, string: Expr) -> Expr {
         let span = string.span;
@@ -207,7 +199,13 @@ impl<'a> Resolver<'a> {
                 }
                 self.operation(Operation::Count, Type::LONG, ends)
             }
-            kind => self.operation(Operation::Length, Type::LONG, vec![Expr { kind, ..string }]),
+            ExprKind::ConstantArray(array) => Expr::int(Type::LONG, array.length.unwrap_or(0), span),
+            ExprKind::Part(array, _) => self.length_of(*array),
+            ExprKind::Constructor(_, Some(length)) if length.as_int().is_some() => *length,
+            kind => {
+                let length = ExprKind::Operation(Operation::Length, vec![Expr { kind, ..string }]);
+                self.folded(Expr::scalar(Type::LONG, length, span))
+            }
         }
     }
 }

@@ -6,13 +6,12 @@ use oxyc_ir::{Type, fold};
 
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, REPORTED, array_syntax, mismatch, not_built};
+use super::failure::{Checked, REPORTED, mismatch, not_built, not_scalar};
 use super::resolver::{Purpose, Resolver};
 use crate::options::SourceForm;
-use crate::sema::expr::{Designator, ExprKind, Subscript};
+use crate::sema::expr::Designator;
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::{Block, Halt, Jump, Stmt, StmtKind};
-use crate::sema::symbol::Storage;
 use crate::syntax::ast::{self, Action, UnitKind};
 use crate::syntax::ast::{Node, NodeKind, Target};
 use crate::types::{INTEGER, LOGICAL, ORDERED};
@@ -56,7 +55,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `None` for one that does nothing.
-    fn action(&mut self, action: &'a Action) -> Checked<Option<StmtKind>> {
+    pub fn action(&mut self, action: &'a Action) -> Checked<Option<StmtKind>> {
         if self.purpose == Purpose::Index {
             action.labels().into_iter().for_each(|label| self.record_label(label));
         }
@@ -79,8 +78,8 @@ impl<'a> Resolver<'a> {
             Action::Allocate(..) | Action::Deallocate(_) => {
                 return not_built(self.span, "allocatable variables are");
             }
-            Action::Where(..) => return not_built(self.span, "`WHERE` is"),
-            Action::Forall(..) => return not_built(self.span, "`FORALL` is"),
+            Action::Where(mask, action) => self.where_statement(mask, action)?,
+            Action::Forall(header, action) => self.forall_statement(header, action)?,
             Action::Image(..) => return not_built(self.span, "coarrays are"),
             Action::Io(ast::Verb::Wait, ..) => return not_built(self.span, "`WAIT` is"),
             Action::Continue => return Ok(None),
@@ -128,24 +127,12 @@ impl<'a> Resolver<'a> {
     }
 
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
-        let mut target = self.target(written)?;
+        let target = self.target(written)?;
         if let Some(call) = self.defined_assignment(&target, source)? {
             return Ok(call);
         }
-        if let (ExprKind::Designator(array), 1) = (&mut target.kind, target.rank)
-            && let variable = self.var(array.symbol)
-            && variable.dims[0].extent() == Some(1)
-            && variable.ty != Type::Char
-            && variable.storage != Storage::Dummy
-        {
-            // An array of one element, as `MAXLOC` gives.
-            array.subscripts.push(Subscript::Index(variable.dims[0].lower.clone()));
-            target.rank = 0;
-        }
-        if target.rank > 0 {
-            return array_syntax(written.span);
-        }
-        let value = self.value(source)?;
+        let (target, value) = (self.read(target)?, self.operand(source)?);
+        self.check_assignable(&target, &value)?;
         let value = self.coerce(value, target.ty)?;
         Ok(StmtKind::Assign(target, value))
     }
@@ -182,7 +169,7 @@ impl<'a> Resolver<'a> {
         let id = self.variable(name)?;
         self.note_use(id, name.span);
         match self.var(id) {
-            held if !held.dims.is_empty() => array_syntax(name.span),
+            held if !held.dims.is_empty() => not_scalar(name.span),
             held if held.ty.is_int() => Ok(id),
             held => mismatch(name.span, held.ty, INTEGER.name),
         }

@@ -131,12 +131,12 @@ impl<'a> Resolver<'a> {
 
     fn locate(&mut self, part: &Expr) -> Option<(i64, i64)> {
         if let ExprKind::Operation(Operation::Substring, operands) = &part.kind {
-            let (offset, size) = self.locate(&operands[0])?;
+            let (offset, size) = self.locate(Some(&operands[0]).filter(|string| string.rank == 0)?)?;
             let before = self.evaluate_int(&operands[1])?.checked_sub(1)?;
             let last = operands.get(2).map_or(Some(size), |last| self.evaluate_int(last))?;
             return Some((offset.checked_add(before)?, last.checked_sub(before)?.max(0)));
         }
-        let designator = part.designator()?;
+        let designator = part.designator().filter(|_| !part.is_section())?;
         let size = self.var(designator.symbol).element_bytes()? as i64;
         let (mut offset, mut stride) = (0i64, size);
         for (position, index) in designator.parts().enumerate() {

@@ -18,7 +18,7 @@ pub fn base_name(reference: &Expr) -> Option<&Name> {
 
 /// The items, variable and bounds of an implied `DO`.
 pub fn implied_do(item: &Expr) -> Option<(&[Expr], &Name, impl Iterator<Item = &Expr>)> {
-    let ExprKind::Group(list) = &item.kind else { return None };
+    let (ExprKind::Group(list) | ExprKind::TypedLoop(_, list)) = &item.kind else { return None };
     let position = list.iter().position(|item| keyword(item).0.is_some())?;
     let ((counter, start), rest) = (keyword(&list[position]), &list[position + 1..]);
     matches!(rest.len(), 1 | 2).then_some((&list[..position], counter?, std::iter::once(start).chain(rest)))

@@ -1,0 +1,72 @@
+//! The bounds and sizes of variables.
+
+use oxyc_ir::BinaryOp::Mul;
+use oxyc_ir::*;
+
+use super::code::Builder;
+use super::value::Value;
+
+impl Builder<'_> {
+    /// As a `LONG`. `None` for the `*` of an assumed size.
+    pub fn known_bound(&self, var: VarId, dim: usize, side: Side) -> Option<Expr> {
+        let descriptor = self.unit.descriptor(var);
+        match side {
+            Side::Lower => Some(descriptor.lower(dim)),
+            Side::Upper => {
+                descriptor.upper(dim).or_else(|| Some(self.nominal_uppers.get(&var)?.clone().to(Type::LONG)))
+            }
+        }
+    }
+
+    pub fn bound(&self, var: VarId, dim: usize, side: Side) -> Expr {
+        self.known_bound(var, dim, side)
+            .expect("the `*` of an assumed size is refused where a bound is needed")
+    }
+
+    pub fn extent(&self, var: VarId, dim: usize) -> Expr {
+        fold::count(self.bound(var, dim, Side::Lower), self.bound(var, dim, Side::Upper))
+    }
+
+    /// Whether a place is anything but an array of assumed size.
+    pub fn has_size(&self, place: &Place) -> bool {
+        let last = self.unit.vars[place.var].dims.len().checked_sub(1).filter(|_| place.is_whole());
+        last.is_none_or(|dim| self.known_bound(place.var, dim, Side::Upper).is_some())
+    }
+
+    /// The number of elements that a place stands for, as a `LONG`.
+    pub fn element_count(&self, place: &Place) -> Expr {
+        (place.subscripts().len()..self.unit.vars[place.var].dims.len())
+            .fold(Expr::long(1), |count, dim| fold::binary(Mul, count, self.extent(place.var, dim)))
+    }
+
+    pub fn element_size(&self, var: VarId) -> Expr {
+        self.unit.descriptor(var).element_bytes()
+    }
+
+    pub fn is_whole_array(&self, place: &Place) -> bool {
+        place.is_whole() && self.unit.vars[place.var].is_array()
+    }
+
+    /// Whether two variables may have storage in common.
+    pub fn may_overlap(&self, a: VarId, b: VarId) -> bool {
+        let reach = |var: VarId| match self.unit.vars[var].storage {
+            Storage::Area(area, start) => Some((area, start, start + self.unit.vars[var].bytes()?)),
+            _ => None,
+        };
+        a == b || reach(a).zip(reach(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.2 && b.1 < a.2)
+    }
+
+    /// Whether assigning to another variable may change it.
+    pub fn shares_storage(&self, var: VarId) -> bool {
+        matches!(self.unit.vars[var].storage, Storage::Area(..))
+            && self.unit.vars.keys().any(|other| other != var && self.may_overlap(var, other))
+    }
+
+    /// What a place holds.
+    pub fn read(&self, place: Place) -> Value {
+        match self.type_of(&place) {
+            Type::Char => Text::Place(place).into(),
+            ty => Expr::load(ty, place).into(),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Array expressions. Their scalar parts are emitted at once, and their elements when a statement asks for them.
+
+use oxyc_ir::{Arg, Place, Text, Type};
+
+use super::lowerer::Lowerer;
+use crate::builder::{Array, Pick};
+use crate::sema::{self, ExprKind, Subscript};
+
+impl Lowerer<'_> {
+    /// Of any rank.
+    pub fn array(&mut self, expr: &sema::Expr) -> Array {
+        match &expr.kind {
+            _ if expr.rank == 0 => {
+                let value = self.value(expr);
+                self.code.scalar(value)
+            }
+            ExprKind::ConstantArray(constant) => Array::constant(constant),
+            ExprKind::Constructor(items, length) => self.constructor(expr.ty, items, length.as_deref()),
+            ExprKind::Designator(designator) => {
+                let variable = self.whole_variable(designator);
+                let whole = self.code.whole(variable);
+                self.pick(whole, &designator.subscripts)
+            }
+            ExprKind::Part(array, subscripts) => self.part(array, subscripts),
+            ExprKind::Operation(operation, operands) => {
+                let operands = operands.iter().map(|operand| self.array(operand)).collect();
+                self.code.apply_to_each(*operation, expr.ty, operands)
+            }
+            ExprKind::Intrinsic(function, args) => {
+                let operands = self.operands(args);
+                function.expand_array(&mut self.code, expr.ty, expr.rank, operands)
+            }
+            _ => unreachable!("no other expression is an array"),
+        }
+    }
+
+    /// The array that a designator's subscripts pick from.
+    pub fn whole_variable(&mut self, designator: &sema::Designator) -> Place {
+        Place::of(self.var(designator.symbol)).at(designator.span)
+    }
+
+    pub fn part(&mut self, array: &sema::Expr, subscripts: &[Subscript]) -> Array {
+        let whole = self.array(array);
+        self.pick(whole, subscripts)
+    }
+
+    fn pick(&mut self, whole: Array, subscripts: &[Subscript]) -> Array {
+        if subscripts.is_empty() {
+            return whole;
+        }
+        let pick = |subscript: &Subscript| match subscript {
+            Subscript::Index(index) => Pick::Index(self.array(index)),
+            Subscript::Triplet(parts) => {
+                Pick::Triplet(parts.each_ref().map(|part| part.as_ref().map(|part| self.number(part))))
+            }
+        };
+        let picks = subscripts.iter().map(pick).collect();
+        self.code.pick(&whole, picks)
+    }
+
+    pub fn assign_array(&mut self, target: &sema::Expr, value: &sema::Expr, mask: Option<&Array>) {
+        let variable = self.assigned_variable(target);
+        let (value, target) = (self.array(value), self.array(target));
+        self.code.assign_array(variable, &target, &value, mask);
+    }
+
+    pub fn assigned_variable(&mut self, target: &sema::Expr) -> oxyc_ir::VarId {
+        self.whole_variable(target.designator().expect("it is a variable")).var
+    }
+
+    /// For a dummy of explicit shape or assumed size.
+    pub fn array_argument(&mut self, actual: &sema::Expr) -> Arg {
+        let start = if let ExprKind::ConstantArray(constant) = &actual.kind {
+            self.code.constant_storage(constant)
+        } else {
+            let has_vector = |variable: &sema::Designator| variable.parts().any(|part| part.rank > 0);
+            let array = self.array(actual);
+            self.code.contiguous(&array, actual.designator().is_some_and(|variable| !has_vector(variable)))
+        };
+        if actual.ty == Type::Char { Arg::Text(Text::Place(start)) } else { Arg::Ref(start) }
+    }
+}

@@ -1,0 +1,102 @@
+//! `WHERE`, `FORALL` and `DO CONCURRENT`.
+
+use oxyc_ir::{Expr, StmtKind, Type};
+
+use super::lowerer::Lowerer;
+use crate::builder::{Array, Indices, Operation, Step};
+use crate::sema::{self, Concurrent, Construct, ConstructId, LoopDirective};
+
+impl Lowerer<'_> {
+    /// `outer` says which elements the constructs around it have left.
+    pub fn where_construct(&mut self, branches: &[(Option<sema::Expr>, sema::Block)], outer: Option<&Array>) {
+        let mut pending = outer.cloned();
+        for (mask, body) in branches {
+            let Some(mask) = mask else { return self.masked_block(body, pending.as_ref()) };
+            let mask = self.array(mask);
+            let mut chosen = self.code.both(pending.as_ref(), mask);
+            // The statements may change what the mask reads. One alone takes care of that itself.
+            if !matches!(branches, [(_, only)] if matches!(only[..], [sema::Stmt { kind: sema::StmtKind::Assign(..), .. }]))
+            {
+                let narrow = self.code.apply_to_each(Operation::Convert, Type::Logical(1), vec![chosen]);
+                chosen = self.code.copy_of(&narrow);
+            }
+            self.masked_block(body, Some(&chosen));
+            let others = self.code.apply_to_each(Operation::Not, chosen.ty, vec![chosen]);
+            pending = Some(self.code.both(pending.as_ref(), others));
+        }
+    }
+
+    fn masked_block(&mut self, body: &[sema::Stmt], mask: Option<&Array>) {
+        for stmt in body {
+            self.code.span = stmt.span;
+            match &stmt.kind {
+                sema::StmtKind::Assign(target, value) => self.assign_array(target, value, mask),
+                sema::StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => {
+                    self.where_construct(branches, mask)
+                }
+                _ => unreachable!("nothing else stands in a `WHERE`"),
+            }
+        }
+    }
+
+    fn indices(&mut self, header: &Concurrent) -> Indices {
+        let (setup, ranges) =
+            self.capture(|this| header.ranges.iter().map(|range| this.index_range(range)).collect());
+        let mask =
+            self.capture(|this| header.mask.as_ref().map_or(Expr::bool(true), |mask| this.number(mask)));
+        Indices { setup, ranges, mask }
+    }
+
+    pub fn forall(&mut self, header: &Concurrent, body: &[sema::Stmt]) {
+        let indices = self.indices(header);
+        let steps = self.steps(body);
+        self.code.forall(&indices, steps);
+    }
+
+    fn steps(&mut self, body: &[sema::Stmt]) -> Vec<Step> {
+        let step = |stmt: &sema::Stmt| {
+            let mut assignment = stmt;
+            while let sema::StmtKind::Construct(_, inner) = &assignment.kind {
+                match &**inner {
+                    Construct::Forall(header, body) => {
+                        return Step::Forall(self.indices(header), self.steps(body));
+                    }
+                    Construct::Where(branches) => assignment = &branches[0].1[0],
+                    _ => unreachable!("nothing else stands in a `FORALL`"),
+                }
+            }
+            let sema::StmtKind::Assign(target, value) = &assignment.kind else { unreachable!("it assigns") };
+            let (code, ()) = self.capture(|this| match target.rank {
+                // The builder knows a string's assignment only as one plain call.
+                0 if target.ty == Type::Char => {
+                    let (value, target) = (this.text(value), this.text(target));
+                    this.code.assign_text(target, value)
+                }
+                _ => this.statements(std::slice::from_ref(stmt)),
+            });
+            Step::Assign(code, self.assigned_variable(target))
+        };
+        body.iter().map(step).collect()
+    }
+
+    /// A directive goes to the outermost loop, which is that of the last index.
+    pub fn do_concurrent(
+        &mut self,
+        id: ConstructId,
+        header: &Concurrent,
+        directive: Option<&LoopDirective>,
+        body: &[sema::Stmt],
+    ) {
+        let indices = self.indices(header);
+        let outermost = indices.ranges.last().map(|range| range.0);
+        let directive = directive.and_then(|directive| self.loop_directive(directive));
+        let body = self.loop_body(id, body);
+        let mut nest = self.code.concurrent(indices, body);
+        if let Some(StmtKind::Do(counted)) = nest.last_mut().map(|stmt| &mut stmt.kind)
+            && Some(counted.var) == outermost
+        {
+            counted.directive = directive;
+        }
+        self.code.block.append(&mut nest);
+    }
+}

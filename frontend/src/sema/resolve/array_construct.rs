@@ -1,0 +1,173 @@
+//! `WHERE`, `FORALL` and `DO CONCURRENT`.
+
+use oxyc_ir::Type;
+
+use super::array_intrinsic::require_array;
+use super::failure::{Checked, fail, mismatch, not_built};
+use super::resolver::Resolver;
+use crate::sema::expr::{Expr, IndexRange};
+use crate::sema::ids::{ConstructId, ScopeId};
+use crate::sema::scope::ScopeKind;
+use crate::sema::stmt::{Block, Concurrent, Construct, Stmt, StmtKind};
+use crate::sema::symbol::Entity;
+use crate::sema::unit::{Referent, Role};
+use crate::syntax::ast::{self, Action, Branch, Locality};
+use crate::types::{INTEGER, LOGICAL};
+
+/// Labels in these constructs cannot be jumped to.
+fn without_labels(mut body: Block) -> Block {
+    body.retain(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
+    body
+}
+
+fn check_in_forall(stmt: &Stmt) -> Checked<()> {
+    let is_assignment = |body: &Block| matches!(body[..], [Stmt { kind: StmtKind::Assign(..), .. }]);
+    match &stmt.kind {
+        StmtKind::Assign(..) => Ok(()),
+        StmtKind::Construct(_, inner) if let Construct::Forall(..) = **inner => Ok(()),
+        StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => match &branches[..] {
+            [(_, body)] if is_assignment(body) => Ok(()),
+            _ => not_built(stmt.span, "a `WHERE` of several statements in a `FORALL` is"),
+        },
+        _ => {
+            fail(stmt.span, "a `FORALL` holds only assignments, `WHERE` and `FORALL`", "use `DO CONCURRENT`")
+        }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    fn as_statement(&mut self, construct: Construct) -> StmtKind {
+        self.constructs += 1;
+        StmtKind::Construct(ConstructId(self.constructs - 1), construct.into())
+    }
+
+    fn only_statement(&mut self, action: &'a Action) -> Checked<Block> {
+        Ok(Vec::from_iter(self.action(action)?.map(|kind| Stmt { kind, span: self.span })))
+    }
+
+    fn mask(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        self.numbers(written, LOGICAL).and_then(require_array)
+    }
+
+    pub fn where_statement(&mut self, mask: &'a ast::Expr, action: &'a Action) -> Checked<StmtKind> {
+        let (mask, body) = (self.mask(mask)?, self.only_statement(action)?);
+        self.check_masked(&mask, &body)?;
+        Ok(self.as_statement(Construct::Where(vec![(Some(mask), body)])))
+    }
+
+    pub fn where_construct(&mut self, block: &'a ast::Block, mask: &'a ast::Expr) -> Option<Construct> {
+        let first = self.attempt(|this| this.mask(mask));
+        let mut branches = vec![Some((first.clone(), without_labels(self.body(&block.body))))];
+        for (branch, span, nodes) in &block.branches {
+            let mask = match branch {
+                Branch::ElseWhere(Some(mask)) => self.attempt_at(*span, |this| this.mask(mask)).map(Some),
+                _ => Some(None),
+            };
+            branches.push(mask.zip(Some(without_labels(self.body(nodes)))));
+        }
+        let (first, branches) = (first?, branches.into_iter().collect::<Option<Vec<_>>>()?);
+        self.attempt(|this| this.check_branches(&first, &branches)).map(|()| Construct::Where(branches))
+    }
+
+    fn check_branches(&mut self, outer: &Expr, branches: &[(Option<Expr>, Block)]) -> Checked<()> {
+        branches.iter().try_for_each(|(mask, body)| {
+            self.check_conform([outer].into_iter().chain(mask))?;
+            self.check_masked(outer, body)
+        })
+    }
+
+    fn check_masked(&mut self, mask: &Expr, body: &[Stmt]) -> Checked<()> {
+        body.iter().try_for_each(|stmt| match &stmt.kind {
+            StmtKind::Assign(target, _) if target.rank > 0 => self.check_conform([mask, target]),
+            StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => {
+                self.check_branches(mask, branches)
+            }
+            _ => fail(stmt.span, "a `WHERE` holds only assignments to arrays", "move this out of it"),
+        })
+    }
+
+    /// Declares an index in a scope of its own. Unless it is given a type, it has that of its name outside.
+    pub fn index_range(
+        &mut self,
+        scope: ScopeId,
+        spec: Option<&'a ast::TypeSpec>,
+        name: &ast::Name,
+        written: impl IntoIterator<Item = &'a ast::Expr>,
+    ) -> Checked<IndexRange> {
+        let ty = match spec {
+            Some(spec) => self.type_spec(spec, None)?.ty,
+            None => self.type_outside(name),
+        };
+        if !ty.is_int() {
+            return mismatch(name.span, ty, INTEGER.name);
+        }
+        let mut bounds = [0; 3].map(|_| Expr::int(ty, 1, name.span));
+        for (bound, written) in bounds.iter_mut().zip(written) {
+            *bound = self.number(written, INTEGER).map(|value| self.convert(value, ty))?;
+        }
+        if bounds[2].as_int() == Some(0) {
+            return fail(bounds[2].span, "the step of this loop is zero", "give a step that is not");
+        }
+        let index = self.symbols.declare(scope, &name.text, name.span);
+        self.symbols[index].entity = Entity::Associate(ty);
+        self.record(Referent::Symbol(index), Role::Listed, name.span);
+        Ok(IndexRange { index, bounds })
+    }
+
+    fn type_outside(&mut self, name: &ast::Name) -> Type {
+        let id = self.symbol(name);
+        match &self.symbols[id].entity {
+            Entity::Associate(ty) => *ty,
+            Entity::Variable(variable) => variable.ty,
+            _ => self.type_of(id).ty,
+        }
+    }
+
+    /// With the scope of its indices.
+    fn concurrent(&mut self, header: &'a ast::Concurrent) -> Checked<(ScopeId, Concurrent)> {
+        let scope = self.symbols.add_scope(ScopeKind::ImpliedDo, Some(self.at.scope));
+        let ranges = header
+            .indices
+            .iter()
+            .map(|(name, bounds)| self.index_range(scope, header.ty.as_deref(), name, bounds));
+        let ranges = ranges.collect::<Checked<_>>()?;
+        let mask = header.mask.as_ref().map(|mask| self.within(scope, |this| this.number(mask, LOGICAL)));
+        Ok((scope, Concurrent { ranges, mask: mask.transpose()? }))
+    }
+
+    pub fn forall_statement(&mut self, header: &'a ast::Concurrent, action: &'a Action) -> Checked<StmtKind> {
+        let (scope, header) = self.concurrent(header)?;
+        let body = self.within(scope, |this| this.only_statement(action))?;
+        body.iter().try_for_each(check_in_forall)?;
+        Ok(self.as_statement(Construct::Forall(header, body)))
+    }
+
+    pub fn forall_construct(
+        &mut self,
+        block: &'a ast::Block,
+        header: &'a ast::Concurrent,
+    ) -> Option<Construct> {
+        let (scope, header) = self.attempt(|this| this.concurrent(header))?;
+        let body = without_labels(self.within(scope, |this| this.body(&block.body)));
+        self.attempt(|_| body.iter().try_for_each(check_in_forall)).map(|()| Construct::Forall(header, body))
+    }
+
+    pub fn do_concurrent(
+        &mut self,
+        block: &'a ast::Block,
+        header: &'a ast::Concurrent,
+        locality: &[Locality],
+    ) -> Option<Construct> {
+        if locality.iter().any(|each| matches!(each, Locality::Local(_) | Locality::LocalInit(_))) {
+            self.refuse(block.span, "`LOCAL` and `LOCAL_INIT` are");
+        }
+        let (scope, header) = self.attempt(|this| this.concurrent(header))?;
+        self.within(scope, |this| {
+            let directive = block.directive.as_ref();
+            let directive = directive.and_then(|(written, span)| {
+                this.attempt_at(*span, |this| this.loop_directive(written, *span))
+            });
+            Some(Construct::Concurrent(header, directive, this.body(&block.body)))
+        })
+    }
+}
