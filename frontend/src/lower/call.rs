@@ -95,6 +95,7 @@ impl Lowerer<'_> {
                 self.array_argument(array)
             }
             Actual::Reference(value) => self.by_reference(value),
+            Actual::Absent(ty) => self.code.unit.absent(*ty),
             Actual::Value(value) => Arg::Value(self.number(value)),
             // The callee reads it as whole words.
             Actual::Hollerith(bytes) => {

@@ -28,6 +28,10 @@ impl Lowerer<'_> {
                 (Type::Char, place) => Text::Place(place).into(),
                 (ty, place) => Expr::load(ty, place).into(),
             },
+            ExprKind::Present(dummy) => {
+                let var = self.var(*dummy);
+                self.code.unit.descriptor(var).is_present().into()
+            }
             ExprKind::Associate(id) => self.values[id].clone(),
             ExprKind::Bound(array, dim, side) => {
                 Expr::field(self.var(*array), Field::Bound(*dim, *side)).into()

@@ -70,6 +70,7 @@ impl Lowerer<'_> {
                 Var { storage, temporary: false, span: symbol.span, ..Var::temporary(&symbol.name, ty) };
             self.code.unit.vars.push(made)
         });
+        self.code.unit.vars[var].optional = symbol.attributes.optional && symbol.variable().is_some();
         self.vars.insert(id, var);
         self.unshaped.insert(id);
     }

@@ -38,6 +38,8 @@ pub enum ExprKind {
     Bound(SymbolId, usize, Side),
     /// The length of a character variable or dummy function that is not constant.
     Length(SymbolId),
+    /// Whether an optional dummy is there.
+    Present(SymbolId),
     Operation(Operation, Vec<Expr>),
     /// With the length of a character result.
     Call(Box<Call>, Option<Box<Expr>>),
@@ -124,6 +126,8 @@ pub enum Actual {
     Hollerith(Vec<u8>),
     /// A character function comes with its length.
     Procedure(Procedure, Option<Expr>),
+    /// For an optional dummy of this type.
+    Absent(Type),
 }
 
 /// An argument of an intrinsic.

@@ -81,7 +81,30 @@ subroutine show_real(x)
   print *, 'real', x
 end subroutine
 
+module options
+  implicit none
+contains
+  subroutine report(n, scale, label, list)
+    integer, intent(in) :: n
+    real, intent(in), optional :: scale
+    character(*), intent(in), optional :: label
+    integer, intent(inout), optional :: list(n)
+    if (present(scale)) print *, n*scale
+    call relay(label)
+    call inner
+  contains
+    subroutine inner
+      if (present(list)) list(n) = -n
+    end subroutine
+  end subroutine
+  subroutine relay(text)
+    character(*), intent(in), optional :: text
+    if (present(text)) print *, text, len(text)
+  end subroutine
+end module
+
 program main
+  use options
   use whole
   use fractional
   implicit none
@@ -93,5 +116,8 @@ program main
   call show(sqrt(2.25))
   call show(sqrt(n))
   print *, '<'//(3 .times. 'ab  ')//'>', (n > 50) + (n > 40), shown
+  call report(1)
+  call report(2, label='two', list=list)
+  call report(scale=0.5, n=list(2))
   print *, applied(whole_root, 2, 700), nint(cube_root(27d0))
 end program

@@ -114,7 +114,10 @@ impl<'a> Resolver<'a> {
                 (_, Some(Given { span, .. })) => {
                     return fail(span, "a label goes with a `*`, and nothing else does", "correct the order");
                 }
-                (_, None) => return not_built(span, "optional arguments are"),
+                (dummy, None) => match dummy.and_then(|dummy| self.symbols[dummy].variable()) {
+                    Some(variable) => args.push(Actual::Absent(variable.ty)),
+                    None => return not_built(span, "optional procedures are"),
+                },
             }
         }
         Ok((Call { callee, args }, exits))

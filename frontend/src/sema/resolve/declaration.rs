@@ -213,7 +213,7 @@ impl<'a> Resolver<'a> {
             | AttributeKind::Asynchronous => {}
             AttributeKind::Allocatable => return not_built(span, "allocatable variables are"),
             AttributeKind::Pointer => return not_built(span, "pointers are"),
-            AttributeKind::Optional => return not_built(span, "optional arguments are"),
+            AttributeKind::Optional => self.symbols[id].attributes.optional = true,
             AttributeKind::Contiguous => return not_built(span, "`CONTIGUOUS` is"),
             AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
             AttributeKind::Abstract

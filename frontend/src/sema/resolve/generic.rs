@@ -19,6 +19,9 @@ const MOST_SHOWN: usize = 4;
 impl<'a> Resolver<'a> {
     /// The present scope's generic of this name. It extends any that is visible.
     pub fn generic(&mut self, name: &ast::Name) -> SymbolId {
+        if name.text.starts_with("read(") || name.text.starts_with("write(") {
+            self.refuse(name.span, "input and output by a procedure of your own is");
+        }
         let scope = self.at.scope;
         let found = self.find(&name.text);
         let generic = match found.map(|id| (&self.symbols[id].entity, self.symbols[id].scope == scope)) {

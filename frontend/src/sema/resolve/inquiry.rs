@@ -30,6 +30,7 @@ const TABLE: &[(&str, &str, Answer)] = &[
     ("epsilon", "x", |this, args| this.limit(args, |ty| real(ty, f32::EPSILON, f64::EPSILON))),
     ("tiny", "x", |this, args| this.limit(args, |ty| real(ty, f32::MIN_POSITIVE, f64::MIN_POSITIVE))),
     ("huge", "x", |this, args| this.limit(args, huge)),
+    ("present", "a", |this, args| this.is_present(args.at(0), args.span)),
     ("new_line", "a", |_, args| Ok(Expr::string(vec![b'\n'], args.span))),
     ("selected_int_kind", "r", |this, args| {
         let range = this.constant_int(args.at(0))?;

@@ -8,6 +8,7 @@ use super::convert::as_string;
 use super::failure::{Checked, REPORTED, fail, not_built};
 use super::resolver::Resolver;
 use crate::intrinsic::Specific;
+use crate::sema::expr::{Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::{ScopeKind, SymbolTable};
 use crate::sema::symbol::{Attributes, Entity, Intent};
@@ -131,15 +132,36 @@ impl<'a> Resolver<'a> {
         Ok((!label.is_empty()).then(|| oxyc_ir::c_name(&String::from_utf8_lossy(label))))
     }
 
+    /// `PRESENT`.
+    pub fn is_present(&mut self, written: &'a ast::Expr, span: Span) -> Checked<Expr> {
+        let id = written.as_name().map(|name| self.symbol(name));
+        let Some(id) = id.filter(|&id| self.symbols[id].attributes.optional) else {
+            return fail(
+                written.span,
+                "this is no optional argument",
+                "give a dummy that is declared `OPTIONAL`",
+            );
+        };
+        if self.symbols[id].variable().is_none() {
+            return not_built(written.span, "optional procedures are");
+        }
+        let holds = Expr::scalar(Type::BOOL, ExprKind::Present(id), span);
+        Ok(self.convert(holds, self.options.default_logical()))
+    }
+
     /// Of a variable of this type.
     pub fn check_attributes(&self, id: SymbolId, ty: Type) -> Checked<()> {
         let symbol = &self.symbols[id];
-        let Attributes { value, intent, .. } = symbol.attributes;
+        let Attributes { value, intent, optional, .. } = symbol.attributes;
         match () {
             () if symbol.linked_as.is_some() && self.symbols.module_of(id).is_none() => {
                 fail(symbol.span, "only a module's variable can have `BIND(C)`", "move it into a module")
             }
+            () if optional && !self.tree.entries.is_empty() => {
+                not_built(symbol.span, "`OPTIONAL` with `ENTRY` is")
+            }
             () if !value => Ok(()),
+            () if optional => not_built(symbol.span, "`VALUE` with `OPTIONAL` is"),
             () if matches!(intent, Some(Intent::Out | Intent::InOut)) => {
                 fail(symbol.span, "a `VALUE` argument gives nothing back", "remove `VALUE`, or the `INTENT`")
             }

@@ -1,0 +1,58 @@
+//! Modules in several files: their order, their module files, and building them apart.
+
+use oxyc_testsuite::project::Project;
+
+const KINDS: &str = "module kinds\ninteger, parameter :: wp = 8\nend module\n";
+
+const STORE: &str = "module store
+use kinds
+real(wp) :: total = 0.5_wp
+contains
+subroutine add(amount)
+real(wp), intent(in) :: amount
+total = total + amount
+end subroutine
+end module
+";
+
+const MAIN: &str = "use store\ncall add(amount=2.0_wp)\nprint '(f4.1)', total\nend\n";
+
+fn project() -> Project {
+    Project::new(&[("a.f90", MAIN), ("b.f90", STORE), ("c.f90", KINDS)])
+}
+
+#[test]
+fn files_may_come_in_any_order() {
+    assert_eq!(project().prints("oxyc *.f90; ./a.out"), " 2.5\n");
+    assert_eq!(project().prints("oxyc -c *.f90; oxyc *.o; ./a.out"), " 2.5\n");
+}
+
+#[test]
+fn a_link_needs_no_module_file_and_no_object_of_constants() {
+    let project = project();
+    project.prints("mkdir m; for f in c b a; do oxyc -J m -MD -c $f.f90; done; rm -r m");
+    assert_eq!(project.prints("cat b.d"), "m/store.mod b.o: b.f90 m/kinds.mod\n");
+    for flags in ["-flto", "-fno-lto"] {
+        assert_eq!(project.prints(&format!("oxyc {flags} a.o b.o; ./a.out")), " 2.5\n");
+    }
+}
+
+#[test]
+fn a_module_file_changes_only_with_the_interface() {
+    let project = project();
+    let is_new = |edit: &str| {
+        project.prints("oxyc -c c.f90 b.f90; touch -d 2001-01-01 store.mod");
+        !project
+            .prints(&format!("sed -i '{edit}' b.f90; oxyc -c b.f90; find store.mod -newer c.f90"))
+            .is_empty()
+    };
+    assert!(!is_new(r"s/^total = total/! twice\ninteger, parameter :: n = 2\ntotal = n*total/"));
+    assert!(is_new("s/intent(in)/value/"));
+}
+
+#[test]
+fn a_stored_module_file_and_object_still_open() {
+    let project = Project::new(&[("a.f90", MAIN)]);
+    project.prints(r#"cp "$ROOT"/testsuite/stored/3/* ."#);
+    assert_eq!(project.prints("oxyc -flto a.f90 store.o; ./a.out"), " 2.5\n");
+}
