@@ -68,6 +68,7 @@ impl<'a, 'i> Compiler<'a, 'i> {
             let first = self.waiting.remove(0);
             self.compile(first);
         }
+        self.linker.program.records = self.symbols.layouts.records;
         timing::phase("join units", || self.linker.finish(self.diagnostics))
     }
 

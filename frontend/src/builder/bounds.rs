@@ -53,7 +53,14 @@ impl Builder<'_> {
             Storage::Area(area, start) => Some((area, start, start + self.unit.vars[var].bytes()?)),
             _ => None,
         };
-        a == b || reach(a).zip(reach(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.2 && b.1 < a.2)
+        // A string that is a component is a variable of its own.
+        let is_within = |inner: VarId, outer: VarId| {
+            self.unit.vars[inner].is_indirect() && self.unit.vars[outer].ty.is_record()
+        };
+        a == b
+            || is_within(a, b)
+            || is_within(b, a)
+            || reach(a).zip(reach(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.2 && b.1 < a.2)
     }
 
     /// Whether assigning to another variable may change it.

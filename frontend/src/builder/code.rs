@@ -6,6 +6,7 @@ use std::sync::Arc;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::*;
 
+use super::record::Layouts;
 use super::value::{ConstantArray, literal};
 use crate::options::Options;
 
@@ -15,6 +16,7 @@ const MOST_REPEATED: usize = 32;
 pub struct Builder<'a> {
     pub sources: &'a Sources,
     pub options: &'a Options,
+    pub layouts: Layouts,
     pub unit: Unit,
     /// The block being filled, and the source of what goes into it.
     pub block: Block,
@@ -35,6 +37,7 @@ impl<'a> Builder<'a> {
         Builder {
             sources,
             options,
+            layouts: Layouts::default(),
             span: unit.span,
             unit,
             block: Vec::new(),
@@ -141,7 +144,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn type_of(&self, place: &Place) -> Type {
-        self.unit.vars[place.var].ty
+        self.layouts.records.type_of(self.unit.vars[place.var].ty, place)
     }
 
     /// The statement's file and line, for the runtime's messages.

@@ -92,12 +92,17 @@ impl Nest<'_> {
 
     /// Notes the way that a loop must run for one read: whether its variable must rise. `None` if no way will do.
     fn settle(&self, write: &Place, read: &Place, ways: &mut HashMap<VarId, bool>) -> Option<()> {
-        if read.subscripts().len() != write.subscripts().len() {
+        let differ =
+            |steps| matches!(steps, (&Projection::Component(a), &Projection::Component(b)) if a != b);
+        if write.path().iter().zip(read.path()).any(differ) {
+            return Some(());
+        }
+        if read.path().len() != write.path().len() {
             return None;
         }
         // How much further on a loop's variable is when the element that is read gets assigned.
         let mut distances = HashMap::new();
-        for (written, taken) in write.subscripts().iter().zip(read.subscripts()) {
+        for (written, taken) in write.indices().zip(read.indices()) {
             let (written, taken) = (Linear::of(written), Linear::of(taken));
             if self.is_below(&written, &taken) || self.is_below(&taken, &written) {
                 return Some(());

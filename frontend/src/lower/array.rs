@@ -16,6 +16,9 @@ impl Lowerer<'_> {
             }
             ExprKind::ConstantArray(constant) => Array::constant(constant),
             ExprKind::Constructor(items, length) => self.constructor(expr.ty, items, length.as_deref()),
+            ExprKind::Designator(designator) if let Some(parent) = &designator.parent => {
+                self.component_array(parent, designator)
+            }
             ExprKind::Designator(designator) => {
                 let variable = self.whole_variable(designator);
                 let whole = self.code.whole(variable);
@@ -44,7 +47,7 @@ impl Lowerer<'_> {
         self.pick(whole, subscripts)
     }
 
-    fn pick(&mut self, whole: Array, subscripts: &[Subscript]) -> Array {
+    pub fn pick(&mut self, whole: Array, subscripts: &[Subscript]) -> Array {
         if subscripts.is_empty() {
             return whole;
         }
@@ -59,19 +62,29 @@ impl Lowerer<'_> {
     }
 
     pub fn assign_array(&mut self, target: &sema::Expr, value: &sema::Expr, mask: Option<&Array>) {
+        if target.ty == Type::Char && target.designator().is_some_and(|part| part.parent.is_some()) {
+            // Each reference to such strings is another variable, so no overlap could be seen.
+            let (value, target) = (self.array(value), self.array(target));
+            let (value, mask) = (self.code.copy_of(&value), mask.map(|mask| self.code.copy_of(mask)));
+            return self.code.fill(&target, &value, mask.as_ref());
+        }
         let variable = self.assigned_variable(target);
         let (value, target) = (self.array(value), self.array(target));
         self.code.assign_array(variable, &target, &value, mask);
     }
 
     pub fn assigned_variable(&mut self, target: &sema::Expr) -> oxyc_ir::VarId {
-        self.whole_variable(target.designator().expect("it is a variable")).var
+        self.var(target.designator().expect("it is a variable").root())
     }
 
     /// For a dummy of explicit shape or assumed size.
     pub fn array_argument(&mut self, actual: &sema::Expr) -> Arg {
         let start = if let ExprKind::ConstantArray(constant) = &actual.kind {
             self.code.constant_storage(constant)
+        } else if let ExprKind::Designator(component) = &actual.kind
+            && component.has_own_bounds()
+        {
+            self.place(component)
         } else {
             let has_vector = |variable: &sema::Designator| variable.parts().any(|part| part.rank > 0);
             let array = self.array(actual);

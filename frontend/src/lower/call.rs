@@ -71,12 +71,17 @@ impl Lowerer<'_> {
         result
     }
 
-    /// Makes the call, with a temporary for its result.
+    /// Makes the call, with a temporary for its result. A record goes before the arguments.
     pub fn with_result(&mut self, source: &sema::Call, call: Call, ty: Type, length: Option<Expr>) -> Value {
         let name = match source.callee {
             Procedure::External(id) | Procedure::Dummy(id) => &self.symbols[id].name,
             Procedure::Intrinsic(specific, _) => specific.name,
         };
+        if ty.is_record() {
+            let result = Place::of(self.code.unit.new_temporary(name, ty)).at(self.code.span);
+            self.code.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
+            return self.code.read(result);
+        }
         let result = match length {
             Some(length) => self.code.text_temporary(name, length),
             None => self.code.unit.new_temporary(name, ty),

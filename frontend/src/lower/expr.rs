@@ -3,7 +3,7 @@
 use oxyc_ir::{BinaryOp, Expr, Field, Place, Stmt, StmtKind, Text, Type, fold};
 
 use super::lowerer::Lowerer;
-use crate::builder::{Operation, Value};
+use crate::builder::{Operation, Value, subscripted};
 use crate::sema::{self, Constant, Designator, Entity, ExprKind, SymbolId};
 
 impl Lowerer<'_> {
@@ -32,6 +32,7 @@ impl Lowerer<'_> {
                 let var = self.var(*dummy);
                 self.code.unit.descriptor(var).is_present().into()
             }
+            ExprKind::Structure(values) => self.structure(expr.ty, values),
             ExprKind::Associate(id) => self.values[id].clone(),
             ExprKind::Bound(array, dim, side) => {
                 Expr::field(self.var(*array), Field::Bound(*dim, *side)).into()
@@ -74,8 +75,8 @@ impl Lowerer<'_> {
 
     /// Of a scalar, an element or a whole array.
     pub fn place(&mut self, designator: &Designator) -> Place {
-        let var = self.var(designator.symbol);
-        Place::element(var, designator.parts().map(|index| self.number(index)).collect()).at(designator.span)
+        let whole = self.unsubscripted(designator);
+        subscripted(whole, designator.parts().map(|index| self.number(index)).collect()).at(designator.span)
     }
 
     /// Of a variable that is no substring.

@@ -243,9 +243,14 @@ impl Lowerer<'_> {
     }
 
     fn item(&mut self, item: &sema::Expr, is_input: bool) {
-        if item.rank > 0 && item.as_whole().is_none() {
+        if item.ty.is_record() || (item.rank > 0 && item.as_whole().is_none()) {
+            let transfer = |code: &mut Builder, leaf| transfer_scalar(code, leaf, is_input);
+            if item.rank == 0 {
+                let record = self.value(item);
+                return self.code.for_leaves(record, &transfer);
+            }
             let array = self.array(item);
-            return self.code.for_elements(&array, |code, element| transfer_scalar(code, element, is_input));
+            return self.code.for_elements(&array, |code, element| code.for_leaves(element, &transfer));
         }
         if item.rank == 0 {
             let value = self.value(item);
@@ -265,7 +270,8 @@ impl Lowerer<'_> {
     /// Adds the bytes that an unformatted `WRITE` of an item would take.
     fn measure(&mut self, item: &sema::Expr, total: VarId) {
         let item = self.array(item);
-        let bytes = product(&item.size(), &item.element_bytes());
+        let packed = item.ty.is_record().then(|| Expr::long(self.code.packed_bytes(item.ty) as i64));
+        let bytes = product(&item.size(), &packed.unwrap_or_else(|| item.element_bytes()));
         self.code.set(total, fold::binary(BinaryOp::Add, self.code.unit.load(total), bytes));
     }
 }

@@ -14,6 +14,7 @@ mod io;
 mod lowerer;
 mod outer;
 mod preset;
+mod record;
 mod specific;
 mod statement;
 mod unit;

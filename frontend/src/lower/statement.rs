@@ -112,7 +112,11 @@ impl Lowerer<'_> {
         let symbol = &self.symbols[target.designator().expect("it is a variable").symbol];
         let Attributes { in_common, equivalenced, saved, .. } = symbol.attributes;
         matches!(self.code.unit.vars[place.var].storage, Storage::Local | Storage::Static(_))
-            && !(in_common || equivalenced || saved || symbol.rank > 0)
+            && !(in_common
+                || equivalenced
+                || saved
+                || symbol.rank > 0
+                || self.code.unit.vars[place.var].ty.is_record())
     }
 
     /// The tests are gfortran's, which decides where a NaN goes.

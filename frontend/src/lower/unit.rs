@@ -85,14 +85,16 @@ fn empty_unit(source: &sema::Unit, symbols: &sema::SymbolTable) -> Unit {
 
 impl Lowerer<'_> {
     fn unit(mut self) {
-        let (mut copies, ()) = self.capture(Self::parameters);
+        self.code.layouts = self.symbols.layouts.clone();
+        let (mut body, ()) = self.capture(Self::parameters);
+        self.initialise(self.source.scope);
         self.prologue();
         self.statements(&self.source.body);
         self.create_variables(self.source.variables.len());
-        let mut body = std::mem::take(&mut copies);
         body.append(&mut self.allocations(self.source.scope));
         body.append(&mut presets(&mut self.code));
         body.append(&mut self.code.block);
+        self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));
         self.export();
@@ -119,7 +121,7 @@ impl Lowerer<'_> {
         self.create_variables(self.source.declared);
         for result in self.source.entries.iter().filter_map(|entry| entry.result) {
             let var = self.var(result);
-            if !self.has_entries() {
+            if !self.has_entries() && !self.code.unit.vars[var].ty.is_record() {
                 self.code.unit.result = Some(var);
             } else if !self.code.unit.params.contains(&var) {
                 self.code.unit.params.push(var);

@@ -77,7 +77,7 @@ impl Lowerer<'_> {
 
     fn storage(&self, symbol: &sema::Symbol, variable: &sema::Variable) -> Storage {
         match variable.storage {
-            _ if symbol.attributes.result && (self.has_entries() || variable.ty == Type::Char) => {
+            _ if symbol.attributes.result && (self.has_entries() || !variable.ty.is_value()) => {
                 Storage::Dummy
             }
             sema::Storage::Local => Storage::Local,
@@ -152,5 +152,6 @@ impl Lowerer<'_> {
     pub fn enter(&mut self, scope: ScopeId) {
         let mut allocations = self.allocations(scope);
         self.code.block.append(&mut allocations);
+        self.initialise(scope);
     }
 }

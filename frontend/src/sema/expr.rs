@@ -27,6 +27,8 @@ pub enum ExprKind {
     ConstantArray(Arc<ConstantArray>),
     /// Its values have its type. Strings come with their length.
     Constructor(Vec<Entries>, Option<Box<Expr>>),
+    /// A value of a derived type, by its components. A default value leaves out those that have none.
+    Structure(Vec<Option<Expr>>),
     Designator(Designator),
     /// A part of an array that is no variable.
     Part(Box<Expr>, Vec<Subscript>),
@@ -73,9 +75,11 @@ pub struct IndexRange {
     pub bounds: [Expr; 3],
 }
 
-/// A variable, an element or a section.
+/// A variable or a component, or an element or a section of one.
 #[derive(Clone)]
 pub struct Designator {
+    /// Of a component: the value that it is selected from.
+    pub parent: Option<Box<Expr>>,
     pub symbol: SymbolId,
     /// None at all for a scalar or a whole array.
     pub subscripts: Vec<Subscript>,
@@ -182,7 +186,7 @@ impl Expr {
     /// The variable, if it is all of one.
     pub fn as_whole(&self) -> Option<&Designator> {
         let ExprKind::Designator(designator) = &self.kind else { return None };
-        designator.subscripts.is_empty().then_some(designator)
+        (designator.subscripts.is_empty() && designator.parent.is_none()).then_some(designator)
     }
 
     pub fn is_hollerith(&self) -> bool {
@@ -213,7 +217,13 @@ impl Expr {
             ExprKind::Operation(_, operands) | ExprKind::StatementFunction(_, operands) => {
                 operands.iter().find_map(|operand| operand.find(test))
             }
-            ExprKind::Designator(designator) => designator.parts().find_map(|part| part.find(test)),
+            ExprKind::Designator(designator) => designator
+                .parent
+                .as_deref()
+                .into_iter()
+                .chain(designator.parts())
+                .find_map(|part| part.find(test)),
+            ExprKind::Structure(values) => values.iter().flatten().find_map(|value| value.find(test)),
             ExprKind::Part(array, subscripts) => subscripts
                 .iter()
                 .flat_map(Subscript::parts)
@@ -231,7 +241,17 @@ impl Expr {
 
 impl Designator {
     pub fn whole(symbol: SymbolId, span: Span) -> Designator {
-        Designator { symbol, subscripts: Vec::new(), span }
+        Designator { parent: None, symbol, subscripts: Vec::new(), span }
+    }
+
+    /// The variable that it is a part of. For a part of a constant, it is the outermost component.
+    pub fn root(&self) -> SymbolId {
+        self.parent.as_ref().and_then(|parent| parent.designator()).map_or(self.symbol, Designator::root)
+    }
+
+    /// Whether it is all of a variable, or of one record's component, so that it has the bounds that are declared.
+    pub fn has_own_bounds(&self) -> bool {
+        self.subscripts.is_empty() && self.parent.as_ref().is_none_or(|parent| parent.rank == 0)
     }
 
     /// The expressions in its subscripts.

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
-use oxyc_ir::PrimaryMap;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
+use oxyc_ir::{PrimaryMap, Type};
 
+use super::expr::Expr;
 use super::ids::{ScopeId, SymbolId};
-use super::symbol::Symbol;
+use super::symbol::{DerivedType, Entity, Symbol};
+use crate::builder::Layouts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
@@ -21,6 +23,8 @@ pub enum ScopeKind {
     Module,
     /// A module procedure, an internal procedure, or an interface body that imports all of its host.
     Contained,
+    /// The components of a derived type, in order.
+    Type,
     /// Its dummies.
     StatementFunction,
     /// The variable of an implied `DO` in `DATA` or a constructor, or the indices of a `FORALL` or `DO CONCURRENT`.
@@ -68,6 +72,10 @@ pub struct SymbolTable {
     pub modules: HashMap<String, Module>,
     /// Those of them that the compiler supplies.
     pub intrinsic_modules: Vec<String>,
+    pub(crate) layouts: Layouts,
+    /// The definition of each derived type, and the types with `SEQUENCE` by their names and components.
+    pub(super) types: HashMap<Type, SymbolId>,
+    pub(super) sequence_types: HashMap<String, Type>,
 }
 
 impl Default for SymbolTable {
@@ -77,6 +85,9 @@ impl Default for SymbolTable {
             symbols: PrimaryMap::new(),
             modules: HashMap::new(),
             intrinsic_modules: Vec::new(),
+            layouts: Layouts::default(),
+            types: HashMap::new(),
+            sequence_types: HashMap::new(),
         };
         table.add_scope(ScopeKind::Global, None);
         table.add_scope(ScopeKind::Intrinsics, None);
@@ -127,6 +138,17 @@ impl SymbolTable {
             scope = parent;
         }
         scope
+    }
+
+    /// The definition of a derived type.
+    pub fn type_of(&self, ty: Type) -> Option<(&Symbol, &DerivedType)> {
+        let symbol = &self[*self.types.get(&ty)?];
+        if let Entity::Type(derived) = &symbol.entity { Some((symbol, derived)) } else { None }
+    }
+
+    /// The value that a variable of a type starts with, if any component has a default.
+    pub fn default_of(&self, ty: Type) -> Option<&Expr> {
+        self.type_of(ty)?.1.default.as_ref()
     }
 
     /// The module that declares a symbol.

@@ -44,11 +44,19 @@ pub struct Interface {
     pub is_interoperable: bool,
 }
 
+pub struct DerivedType {
+    pub ty: Type,
+    /// Each component is a variable there.
+    pub scope: ScopeId,
+    /// A structure of the components' defaults, if there are any.
+    pub default: Option<Expr>,
+}
+
 /// A name, an operator or assignment that stands for several procedures.
 #[derive(Clone, Default)]
 pub struct Generic {
     pub specifics: Vec<SymbolId>,
-    /// What else has its name: one of the specifics, or an intrinsic that it extends.
+    /// What else has its name: one of the specifics, or a type.
     pub homonym: Option<SymbolId>,
 }
 
@@ -67,6 +75,8 @@ pub struct Attributes {
     pub value: bool,
     pub target: bool,
     pub protected: bool,
+    /// Of a component.
+    pub private: bool,
     /// It is static, and units other than its own reach it: it is a module's, or an internal procedure uses it.
     pub global: bool,
 }
@@ -91,6 +101,7 @@ pub enum Entity {
     },
     CommonBlock,
     Generic(Generic),
+    Type(DerivedType),
     /// It has an interface and nothing else.
     AbstractInterface,
     Module,

@@ -61,6 +61,11 @@ impl<'a> Resolver<'a> {
             };
             match self.specific(&generic, &given, is_function) {
                 Some(specific) => callee = specific,
+                None if let Some(ty) =
+                    generic.homonym.filter(|&id| matches!(self.symbols[id].entity, Entity::Type(_))) =>
+                {
+                    return Ok(Reference::Other(ty));
+                }
                 None if extends => {
                     return Ok(Reference::Other(self.symbols.unnamed(
                         self.unit_scope,
@@ -273,7 +278,7 @@ impl<'a> Resolver<'a> {
         }
         if matches!(dummy.attributes.intent, Some(Intent::Out | Intent::InOut)) {
             match value.designator().filter(|_| matches!(actual, Actual::Reference(_))) {
-                Some(designator) => self.check_definable(designator.symbol, span)?,
+                Some(designator) => self.check_definable(designator.root(), span)?,
                 None => {
                     let error =
                         Diagnostic::error(span, format!("`{}` needs a variable to change", dummy.name));
@@ -323,7 +328,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn describe_value(&self, ty: Type, rank: usize) -> String {
-        let name = type_name(ty).to_uppercase();
+        let derived = self.symbols.type_of(ty).map(|(symbol, _)| format!("TYPE({})", symbol.name));
+        let name = derived.unwrap_or_else(|| type_name(ty).to_uppercase());
         if rank == 0 { name } else { format!("{name} of rank {rank}") }
     }
 

@@ -82,6 +82,9 @@ impl<'a> Resolver<'a> {
             Reference::Call(call, _) => return self.function_value(call, span),
             Reference::Other(id) => id,
         };
+        if matches!(self.symbols[id].entity, Entity::Type(_)) {
+            return self.structure_constructor(id, list, span);
+        }
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);
             return self.intrinsic_reference(&name.text, list, span);
@@ -204,7 +207,7 @@ impl<'a> Resolver<'a> {
         let actual = self.actual(inner)?;
         let is_string = matches!(&actual, Actual::Reference(value) if value.ty == Type::Char);
         match (how.text.as_str(), actual) {
-            ("val", Actual::Reference(value)) if value.rank == 0 && !is_string => {
+            ("val", Actual::Reference(value)) if value.rank == 0 && value.ty.is_value() => {
                 value
                     .designator()
                     .into_iter()

@@ -8,7 +8,7 @@ use oxyc_ir::{Text, Type};
 
 use super::constant::from_value;
 use super::expression::scalar;
-use super::failure::{Checked, fail};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::{Declared, Resolver};
 use crate::builder::{Array, ConstantArray, Pick, Value, padded, progression};
 use crate::intrinsic::Operand;
@@ -161,6 +161,13 @@ impl<'a> Resolver<'a> {
         declared: Declared<'a>,
         written: &'a ast::Expr,
     ) -> Checked<Expr> {
+        if declared.ty.is_record() {
+            if self.pending(id).dims.is_some() {
+                return not_built(written.span, "a constant array of a derived type is");
+            }
+            let value = self.value(written).and_then(|value| self.coerce(value, declared.ty))?;
+            return self.static_value(value);
+        }
         let value = self.operand(written).and_then(|value| self.as_constant(value))?;
         let value = self.conform(value, declared).and_then(|value| self.as_constant(value))?;
         let Some(bounds) = self.pending(id).dims else { return scalar(value) };

@@ -5,7 +5,7 @@ use oxyc_ir::limits::CONSTANT_LENGTH;
 use oxyc_ir::source::Span;
 
 use super::constant::from_ir;
-use super::failure::{Checked, fail, mismatch};
+use super::failure::{Checked, fail, mismatch, not_built};
 use super::resolver::{Declared, Resolver};
 use crate::builder::Operation;
 use crate::sema::expr::{Constant, Expr, ExprKind};
@@ -14,6 +14,9 @@ use crate::types::{self, Category, LOGICAL, NUMERIC, ORDERED, is_logical};
 
 /// Whether assignment converts between two types that are not character.
 pub fn check_convertible(from: Type, to: Type, span: Span) -> Checked<()> {
+    if from != to && (from.is_record() || to.is_record()) {
+        return mismatch(span, if from.is_record() { from } else { to }, NUMERIC.name);
+    }
     if is_logical(from) == is_logical(to) || from.is_int() || to.is_int() {
         return Ok(());
     }
@@ -45,6 +48,11 @@ impl<'a> Resolver<'a> {
     pub fn coerce(&mut self, value: Expr, ty: Type) -> Checked<Expr> {
         match value.as_constant() {
             _ if ty == Type::Char => as_string(value),
+            _ if value.ty != ty && (value.ty.is_record() || ty.is_record()) => {
+                let [found, wanted] = [value.ty, ty].map(|ty| self.describe_value(ty, 0));
+                let help = "use a constructor, or define the assignment with an interface";
+                fail(value.span, format!("this is {found}, but {wanted} is needed"), help)
+            }
             Some(Constant::Hollerith(bytes) | Constant::String(bytes)) => {
                 Ok(from_ir(types::from_characters(ty, bytes), value.span))
             }
@@ -57,7 +65,7 @@ impl<'a> Resolver<'a> {
     /// A number or logical value. One with no type takes that of the value beside it.
     pub fn as_number(&mut self, value: Expr, beside: Option<Type>) -> Checked<Expr> {
         match value.own_type() {
-            Some(Type::Char) => mismatch(value.span, Type::Char, NUMERIC.name),
+            Some(ty @ (Type::Char | Type::Record(_))) => mismatch(value.span, ty, NUMERIC.name),
             Some(_) => Ok(value),
             None => {
                 let ty = beside.filter(|&ty| ty != Type::Char).unwrap_or(value.ty);
@@ -75,13 +83,17 @@ impl<'a> Resolver<'a> {
     pub fn as_typed(&mut self, value: Expr) -> Checked<Expr> {
         if value.ty == Type::Char || value.is_hollerith() {
             as_string(value)
+        } else if value.ty.is_record() {
+            Ok(value)
         } else {
             self.as_number(value, None)
         }
     }
 
     pub fn as_category(&mut self, value: Expr, category: Category) -> Checked<Expr> {
-        if (category.fits)(value.ty) {
+        if (category.fits)(value.ty) && value.ty.is_record() {
+            not_built(value.span, "this use of a derived type is")
+        } else if (category.fits)(value.ty) {
             self.as_number(value, None)
         } else {
             mismatch(value.span, value.ty, category.name)

@@ -68,6 +68,15 @@ impl<'a> Resolver<'a> {
                 "assign it instead",
             );
         }
+        if variable.ty.is_record() {
+            let ast::Initializer::Value(value) = initial else {
+                return not_built(name.span, "`DATA` for a derived type is");
+            };
+            let value = self.operand(value).and_then(|value| self.component_value(id, value))?;
+            let value = self.static_value(value)?;
+            (self.var_mut(id).initial, self.symbols[id].attributes.saved) = (self.image(id, &value)?, true);
+            return Ok(());
+        }
         let (size, count) = (variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
         let mut supply = match initial {
             ast::Initializer::Data(values) => self.supply(values)?,
@@ -95,6 +104,9 @@ impl<'a> Resolver<'a> {
         let mut values = Vec::new();
         for ast::DataValue { repeat, value } in written {
             let count = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_int(repeat))?;
+            if self.is_constructor(value) {
+                return not_built(value.span, "`DATA` for a derived type is");
+            }
             values.push((count.max(0) as u64, self.constant(value)?));
         }
         Ok(Supply::new(values))
@@ -141,6 +153,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn initialise_part(&mut self, part: &Expr, supply: &mut Supply) -> Checked<()> {
+        if part.find(&|inner| inner.ty.is_record()).is_some() {
+            return not_built(part.span, "`DATA` for a derived type is");
+        }
         if let Some(elements) = self.section_elements(part) {
             return elements.iter().try_for_each(|element| self.initialise_part(element, supply));
         }
@@ -192,7 +207,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// A constant as an element of that type and size holds it.
-    fn datum(&mut self, value: &Expr, ty: Type, size: u64) -> Checked<Datum> {
+    pub fn datum(&mut self, value: &Expr, ty: Type, size: u64) -> Checked<Datum> {
         match value.as_constant() {
             Some(Constant::String(bytes) | Constant::Hollerith(bytes)) => {
                 check_constant_length(size as i64, value.span)

@@ -74,7 +74,7 @@ impl<'a> Resolver<'a> {
                 Declaration::Use(_) | Declaration::Import(_) => {}
                 Declaration::CrayPointers(_) => self.refuse(*span, "Cray pointers are"),
                 Declaration::Generic(generic) => self.generic_statement(generic),
-                Declaration::Type(_) => self.refuse(*span, "derived types are"),
+                Declaration::Type(definition) => self.type_definition(definition),
                 Declaration::Interface(interface) => self.interface_block(interface),
                 Declaration::Enum(enumerators) => self.enumeration(enumerators),
                 Declaration::Broken(names) => {
@@ -263,7 +263,7 @@ impl<'a> Resolver<'a> {
     ) -> Checked<Declared<'a>> {
         let base = match spec.base {
             TypeName::Intrinsic(base) => base,
-            TypeName::Derived(_) => return not_built(spec.span, "derived types are"),
+            TypeName::Derived(ref name) => return Ok(Declared { ty: self.named_type(name)?, length: None }),
             TypeName::Class(_) | TypeName::Unlimited => return not_built(spec.span, "`CLASS` is"),
             TypeName::Assumed => return not_built(spec.span, "`TYPE(*)` is"),
             TypeName::Procedure(_) | TypeName::Function(_) => {

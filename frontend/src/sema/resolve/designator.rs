@@ -22,6 +22,7 @@ impl<'a> Resolver<'a> {
             [] => (variable.ty, variable.dims.len()),
             subscripts => (variable.ty, subscripts.iter().map(Subscript::rank).sum()),
         };
+        let rank = rank + designator.parent.as_ref().map_or(0, |parent| parent.rank);
         self.note_use(designator.symbol, span);
         Expr { ty, rank, kind: ExprKind::Designator(designator), span }
     }
@@ -46,32 +47,47 @@ impl<'a> Resolver<'a> {
                     None => Ok(None),
                 };
             }
-            Written::Component(..) => return not_built(span, "components are"),
+            Written::Component(base, part) => {
+                return self.reference(base)?.map(|base| self.select(base, part, span)).transpose();
+            }
             Written::TypedLoop(ty, _) => return not_built(ty.span, "a type in an implied `DO` is"),
             Written::Coindexed(..) => return not_built(span, "coarrays are"),
             _ => return Ok(None),
         };
         let id = self.symbol(name);
         let symbol = &self.symbols[id];
-        if let Entity::Alias(part) = &symbol.entity {
-            let part = Expr { span, ..part.clone() };
-            return match list {
-                None => Ok(Some(part)),
-                Some(range) if part.ty == Type::Char => self.substring(part, range, span).map(Some),
-                Some(_) => self.misuse(id, name.span, "an array"),
-            };
-        }
-        let (subscripts, range) = if symbol.rank > 0 { (list, None) } else { (None, list) };
         if symbol.is_broken || matches!(symbol.entity, Entity::Ambiguous(_)) {
             return Err(REPORTED);
         }
+        let list = list.map(Vec::as_slice);
+        if let Entity::Alias(part) = &symbol.entity {
+            return match (Expr { span, ..part.clone() }, list) {
+                (part, None) => Ok(Some(part)),
+                (Expr { kind: ExprKind::Designator(whole), .. }, _) if whole.has_own_bounds() => {
+                    self.subscripted(Designator { span, ..whole }, name, list).map(Some)
+                }
+                (part, Some(range)) if part.ty == Type::Char => self.substring(part, range, span).map(Some),
+                _ => self.misuse(id, name.span, "an array"),
+            };
+        }
         if matches!(symbol.entity, Entity::Constant(_) | Entity::Associate(_))
-            || range.is_some_and(|list| !matches!(&list[..], [only] if only.is_range()))
+            || list.is_some_and(|list| symbol.rank == 0 && !matches!(list, [only] if only.is_range()))
         {
             return Ok(None);
         }
         self.use_as_variable(id, name.span)?;
-        let mut designator = Designator::whole(id, span);
+        self.subscripted(Designator::whole(id, span), name, list).map(Some)
+    }
+
+    /// All of a variable or a component, with the subscripts or the substring's range that follow its name.
+    pub fn subscripted(
+        &mut self,
+        mut designator: Designator,
+        name: &ast::Name,
+        list: Option<&'a [ast::Expr]>,
+    ) -> Checked<Expr> {
+        let (id, span) = (designator.symbol, designator.span);
+        let (subscripts, range) = if self.symbols[id].rank > 0 { (list, None) } else { (None, list) };
         if let Some(list) = subscripts {
             self.check_rank(id, list.len(), span)?;
             designator.subscripts = self.subscripts(list)?;
@@ -83,9 +99,9 @@ impl<'a> Resolver<'a> {
         }
         let variable = self.designate(designator);
         match range {
-            Some(range) if variable.ty == Type::Char => self.substring(variable, range, span).map(Some),
+            Some(range) if variable.ty == Type::Char => self.substring(variable, range, span),
             Some(_) => self.misuse(id, name.span, "a string"),
-            None => Ok(Some(variable)),
+            None => Ok(variable),
         }
     }
 
@@ -112,7 +128,7 @@ impl<'a> Resolver<'a> {
         match (self.reference(written)?, base_name(written)) {
             (Some(variable), _) => {
                 let designator = variable.designator().expect("a reference has one");
-                self.check_definable(designator.symbol, written.span).map(|()| variable)
+                self.check_definable(designator.root(), written.span).map(|()| variable)
             }
             (None, Some(name)) => {
                 let id = self.symbol(name);

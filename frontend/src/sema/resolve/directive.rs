@@ -6,7 +6,7 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Class, DimDistribution, Distribution, Mapping, Partition, ReduceOp, Side, Type, print};
 
-use super::failure::{Checked, REPORTED, fail};
+use super::failure::{Checked, REPORTED, fail, not_built};
 use super::names::MOST_CANDIDATES;
 use super::resolver::Resolver;
 use crate::sema::expr::Expr;
@@ -148,6 +148,14 @@ impl<'a> Resolver<'a> {
             let id = self.symbol(name);
             return if array && self.symbols[id].rank == 0 {
                 self.misuse(id, name.span, "an array")
+            } else if self
+                .pending(id)
+                .declared
+                .map(|declared| declared.ty)
+                .or(self.symbols[id].variable().map(|variable| variable.ty))
+                .is_some_and(Type::is_record)
+            {
+                not_built(name.span, "a derived type in a directive is")
             } else {
                 self.variable(name)
             };

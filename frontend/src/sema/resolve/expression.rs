@@ -58,8 +58,7 @@ impl<'a> Resolver<'a> {
 
     /// A variable where its value is needed.
     pub fn read(&self, variable: Expr) -> Checked<Expr> {
-        if let Some(array) =
-            variable.designator().filter(|array| variable.rank > 0 && array.subscripts.is_empty())
+        if let Some(array) = variable.designator().filter(|array| variable.rank > 0 && array.has_own_bounds())
         {
             self.bound(array.symbol, variable.rank - 1, Side::Upper, array.span)?;
         }
@@ -142,7 +141,10 @@ impl<'a> Resolver<'a> {
                 _ => self.arithmetic(*op, left, right),
             },
             Written::Array(ty, list) => self.constructor(ty.as_deref(), list, span),
-            Written::Component(..) | Written::Coindexed(..) | Written::TypedLoop(..) => {
+            Written::Component(base, part) => {
+                self.operand(base).and_then(|base| self.select(base, part, span))
+            }
+            Written::Coindexed(..) | Written::TypedLoop(..) => {
                 unreachable!("it was refused as a reference")
             }
             Written::Defined(name, _) => fail(

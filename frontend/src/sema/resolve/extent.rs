@@ -37,7 +37,8 @@ impl Resolver<'_> {
     pub fn bound_of(&mut self, array: &Expr, dim: usize, side: Side) -> Checked<Expr> {
         let span = array.span;
         let long = |value| Expr::int(Type::LONG, value, span);
-        let lower = match (&array.kind, array.as_whole()) {
+        let whole = array.designator().filter(|whole| whole.has_own_bounds());
+        let lower = match (&array.kind, whole.filter(|_| matches!(array.kind, ExprKind::Designator(_)))) {
             (ExprKind::ConstantArray(constant), _) => long(constant.dims[dim].0),
             (_, Some(whole)) => self.bound(whole.symbol, dim, Side::Lower, span)?,
             _ => long(1),
@@ -67,6 +68,11 @@ impl Resolver<'_> {
         match &array.kind {
             ExprKind::ConstantArray(constant) => Some(constant.dims[dim].1),
             ExprKind::Constructor(items, _) => self.constant_count(items),
+            ExprKind::Designator(each)
+                if let Some(records) = each.parent.as_ref().filter(|parent| parent.rank > 0) =>
+            {
+                self.constant_extent(records, dim)
+            }
             ExprKind::Designator(whole) if whole.subscripts.is_empty() => {
                 self.var(whole.symbol).dims.get(dim)?.extent()?.try_into().ok()
             }

@@ -45,9 +45,12 @@ pub fn is_refusal(diagnostic: &Diagnostic) -> bool {
 
 /// Fails because a value has the wrong type.
 pub fn mismatch<T>(span: Span, found: Type, wanted: &str) -> Checked<T> {
-    let message = format!("this is {}, but {wanted} is needed", type_name(found).to_uppercase());
+    let kind =
+        if found.is_record() { "of a derived type".to_owned() } else { type_name(found).to_uppercase() };
+    let message = format!("this is {kind}, but {wanted} is needed");
     let help = match found {
         Type::Char => "convert a string with an internal `READ`, or a character with `ICHAR`",
+        Type::Record(_) => "select a component, or define the operation with an interface",
         _ if wanted == LOGICAL.name => "compare it with something, as in `n .NE. 0`",
         _ => "check the declarations of its names, or convert it",
     };

@@ -153,7 +153,18 @@ impl<'a> Resolver<'a> {
     pub fn check_attributes(&self, id: SymbolId, ty: Type) -> Checked<()> {
         let symbol = &self.symbols[id];
         let Attributes { value, intent, optional, .. } = symbol.attributes;
+        let Attributes { in_common, equivalenced, result, .. } = symbol.attributes;
+        let is_for_c = || self.tree.header.as_ref().is_some_and(|header| header.bind.is_some());
         match () {
+            () if ty.is_record() && symbol.attributes.dummy && !self.tree.entries.is_empty() => {
+                not_built(symbol.span, "an argument of a derived type with `ENTRY` is")
+            }
+            () if ty.is_record() && (in_common || equivalenced) => {
+                not_built(symbol.span, "a derived type in `COMMON` or `EQUIVALENCE` is")
+            }
+            () if ty.is_record() && (value || (result && (is_for_c() || !self.tree.entries.is_empty()))) => {
+                not_built(symbol.span, "passing or returning a derived type by value is")
+            }
             () if symbol.linked_as.is_some() && self.symbols.module_of(id).is_none() => {
                 fail(symbol.span, "only a module's variable can have `BIND(C)`", "move it into a module")
             }

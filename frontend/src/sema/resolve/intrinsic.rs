@@ -7,7 +7,7 @@ use oxyc_ir::source::Span;
 
 use super::actuals::{Actuals, OWN_ROUTINE};
 use super::convert::as_string;
-use super::failure::{Checked, fail, mismatch, not_scalar};
+use super::failure::{Checked, fail, mismatch, not_built, not_scalar};
 use super::inquiry;
 use super::resolver::Resolver;
 use crate::intrinsic::{self, Procedure, Subroutine, Takes};
@@ -99,6 +99,21 @@ impl<'a> Resolver<'a> {
             {
                 return not_scalar(array.span);
             }
+        }
+        let is_derived = |arg: &Argument| match arg {
+            Argument::Value(value) => value.ty.is_record(),
+            // Such an intrinsic works on the variable's own storage.
+            Argument::Variable(variable) => {
+                let is_component = variable.designator().is_some_and(|part| part.parent.is_some());
+                variable.ty.is_record() || (is_component && (variable.rank > 0 || actuals.name == "loc"))
+            }
+            Argument::Procedure(..) => false,
+        };
+        if args.iter().flatten().any(is_derived) {
+            return not_built(
+                actuals.span,
+                &format!("`{}` of a derived type is", actuals.name.to_uppercase()),
+            );
         }
         Ok(args)
     }

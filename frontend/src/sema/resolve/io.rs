@@ -320,6 +320,9 @@ impl<'a> Resolver<'a> {
         }
         Ok(match self.unsectioned(written)? {
             Some(string) if string.ty == Type::Char && string.rank == 0 => Format::String(string),
+            Some(part) if part.find(&|inner| inner.ty.is_record()).is_some() => {
+                return mismatch(part.span, part.ty, "a string");
+            }
             Some(storage) => Format::Array(storage),
             None => Format::String(self.string(written)?),
         })
@@ -331,6 +334,9 @@ impl<'a> Resolver<'a> {
         for (member, span) in members.clone() {
             self.use_as_variable(member, span)?;
             let variable = self.designate(Designator::whole(member, span));
+            if variable.ty.is_record() {
+                return not_built(span, "a derived type in a namelist is");
+            }
             self.read(variable)?;
         }
         Ok(())

@@ -13,6 +13,7 @@ mod constructor;
 mod convert;
 mod data;
 mod declaration;
+mod derived;
 mod designator;
 mod directive;
 mod expression;

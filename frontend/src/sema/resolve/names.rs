@@ -195,6 +195,7 @@ impl<'a> Resolver<'a> {
             Entity::DummyProcedure { .. } => "a procedure",
             Entity::Generic(_) => "a generic procedure",
             Entity::AbstractInterface => "an abstract interface",
+            Entity::Type(_) => "a type",
             Entity::Module => "a module",
             Entity::Ambiguous(_) => return Err(REPORTED),
             Entity::Alias(_) => "a name for part of a variable",

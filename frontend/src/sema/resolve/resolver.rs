@@ -127,6 +127,7 @@ pub struct Resolver<'a> {
     pub indices: Vec<(SymbolId, i64)>,
     /// Whether a statement has come that ends the statement functions.
     pub executing: bool,
+    pub is_forall_statement: bool,
     pub constructs: u32,
     pub open: Vec<(ConstructId, &'a ast::Block)>,
     /// The variables of the loops around the statement, with their loops.
@@ -162,6 +163,7 @@ impl<'a> Resolver<'a> {
             at: Position { scope: unit_scope, depth: 0, expanded: Size::default() },
             indices: Vec::new(),
             executing: false,
+            is_forall_statement: false,
             constructs: 0,
             open: Vec::new(),
             counters: Vec::new(),

@@ -66,10 +66,17 @@ impl<'a> Resolver<'a> {
         first: &mut Block,
     ) -> Checked<SymbolId> {
         let entity = match self.reference(written)? {
-            Some(Expr { kind: ExprKind::Designator(whole), .. }) if whole.subscripts.is_empty() => {
+            Some(Expr { kind: ExprKind::Designator(whole), .. })
+                if whole.subscripts.is_empty() && whole.parent.is_none() =>
+            {
                 return Ok(whole.symbol);
             }
-            Some(part) if part.rank > 0 => return not_built(part.span, "`ASSOCIATE` with a section is"),
+            Some(part)
+                if part.rank > 0
+                    && !matches!(&part.kind, ExprKind::Designator(whole) if whole.has_own_bounds()) =>
+            {
+                return not_built(part.span, "`ASSOCIATE` with a section is");
+            }
             Some(part) => Entity::Alias(self.pinned(scope, part, first)),
             None => match self.operand(written).and_then(|value| self.as_typed(value))? {
                 value if value.rank > 0 => {
@@ -96,7 +103,8 @@ impl<'a> Resolver<'a> {
                 operands[0] = self.pinned(scope, operands[0].clone(), first);
                 operands[1..].iter_mut().for_each(|end| self.pin(scope, end, first));
             }
-            ExprKind::Designator(Designator { subscripts, .. }) => {
+            ExprKind::Designator(Designator { parent, subscripts, .. }) => {
+                parent.iter_mut().for_each(|parent| **parent = self.pinned(scope, (**parent).clone(), first));
                 for subscript in subscripts {
                     if let Subscript::Index(index) = subscript {
                         self.pin(scope, index, first);

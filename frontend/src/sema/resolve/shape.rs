@@ -150,14 +150,14 @@ impl<'a> Resolver<'a> {
         }
         let is_unset = |part: &Expr| {
             let ExprKind::Designator(designator) = &part.kind else { return false };
-            let symbol = &self.symbols[designator.symbol];
+            let symbol = &self.symbols[designator.root()];
             let Attributes { dummy, in_common, equivalenced, .. } = symbol.attributes;
             !(dummy || in_common || equivalenced) && symbol.scope == self.at.scope
         };
         match value.find(&is_unset).and_then(Expr::designator) {
             Some(unset) => fail(
                 unset.span,
-                format!("`{}` has no value when the unit starts", self.symbols[unset.symbol].name),
+                format!("`{}` has no value when the unit starts", self.symbols[unset.root()].name),
                 "define it with `PARAMETER`, or make it a dummy argument",
             ),
             None => Ok(value),

@@ -79,7 +79,12 @@ impl<'a> Resolver<'a> {
                 return not_built(self.span, "allocatable variables are");
             }
             Action::Where(mask, action) => self.where_statement(mask, action)?,
-            Action::Forall(header, action) => self.forall_statement(header, action)?,
+            Action::Forall(header, action) => {
+                self.is_forall_statement = true;
+                let statement = self.forall_statement(header, action);
+                self.is_forall_statement = false;
+                statement?
+            }
             Action::Image(..) => return not_built(self.span, "coarrays are"),
             Action::Io(ast::Verb::Wait, ..) => return not_built(self.span, "`WAIT` is"),
             Action::Continue => return Ok(None),
@@ -128,6 +133,10 @@ impl<'a> Resolver<'a> {
 
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
         let target = self.target(written)?;
+        let is_component = target.designator().is_some_and(|part| part.parent.is_some());
+        if target.ty == Type::Char && is_component && self.is_in_forall() {
+            return not_built(target.span, "a string component in `FORALL` is");
+        }
         if let Some(call) = self.defined_assignment(&target, source)? {
             return Ok(call);
         }
@@ -135,6 +144,11 @@ impl<'a> Resolver<'a> {
         self.check_assignable(&target, &value)?;
         let value = self.coerce(value, target.ty)?;
         Ok(StmtKind::Assign(target, value))
+    }
+
+    fn is_in_forall(&self) -> bool {
+        self.is_forall_statement
+            || self.open.iter().any(|(_, block)| matches!(block.opening, ast::Opening::Forall(_)))
     }
 
     pub fn label_target(&self, label: ast::Label) -> Checked<&'a (Target, Span)> {

@@ -84,6 +84,11 @@ impl<'a> Resolver<'a> {
                     || !variable.initial.is_empty())
             {
                 variable.storage = Storage::Static;
+                let (ty, is_unset) = (variable.ty, variable.initial.is_empty() && !symbol.is_broken);
+                if let Some(default) = self.symbols.default_of(ty).filter(|_| is_unset).cloned() {
+                    self.var_mut(id).initial =
+                        self.attempt(|this| this.image(id, &default)).unwrap_or_default();
+                }
             }
         }
     }

@@ -1,0 +1,165 @@
+//! Values of derived types.
+//!
+//! While a unit is written, such a value is a read of the place that holds it, and is assigned like a number. So array
+//! statements need not know of it. The IR has no such reads, and [`Builder::spell_out_records`] removes them at the end.
+
+use std::collections::HashSet;
+
+use oxyc_ir::*;
+
+use super::array::{Array, Axis};
+use super::code::Builder;
+use super::linear::sum;
+use super::value::Value;
+
+/// The program's record types.
+#[derive(Clone, Default)]
+pub struct Layouts {
+    pub records: Records,
+    /// The components that are strings. The IR has each as bytes, with its length for a first dimension.
+    pub strings: HashSet<(Type, ComponentId)>,
+}
+
+impl Builder<'_> {
+    pub fn components(&self, ty: Type) -> Vec<ComponentId> {
+        self.layouts.records.of(ty).into_iter().flat_map(|record| record.components.keys()).collect()
+    }
+
+    /// All of one component of a record. A string is a variable of its own, which lies over the bytes.
+    pub fn component(&mut self, mut record: Place, id: ComponentId) -> Place {
+        let (ty, span) = (self.type_of(&record), record.span);
+        record.project(Projection::Component(id));
+        if !self.layouts.strings.contains(&(ty, id)) {
+            return record;
+        }
+        let bytes = &self.layouts.records.of(ty).expect("it is a record").components[id];
+        let mut dims = bytes.shape();
+        let length = dims.remove(0).upper;
+        let address = indirect::address(&self.layouts.records, &self.unit, &record);
+        Place::of(self.unit.vars.push(Var::at(&bytes.name, Type::Char, length, dims, address))).at(span)
+    }
+
+    /// The same as an array, of any rank, whose origins are its lower bounds.
+    pub fn component_array(&mut self, mut record: Place, id: ComponentId) -> Array {
+        for index in record.indices_mut() {
+            *index = self.steady(index.clone());
+        }
+        let whole = self.component(record, id);
+        if whole.is_whole() { self.whole(whole) } else { self.stored_component(whole) }
+    }
+
+    /// Of a place that ends in a component.
+    fn stored_component(&self, whole: Place) -> Array {
+        let selected = self.layouts.records.selected(self.unit.vars[whole.var].ty, &whole);
+        let (component, _) = selected[selected.len() - 1];
+        let lowers: Vec<_> = component.dims.iter().map(|dim| Expr::long(*dim.start())).collect();
+        let axis =
+            |(origin, count): (&Expr, u64)| Axis { origin: origin.clone(), count: Expr::long(count as i64) };
+        let axes = lowers.iter().zip(component.extents()).map(axis).collect();
+        let mut array = Array::new(component.ty, None, axes, move |code, at| {
+            let subscripts = lowers.iter().zip(at).map(|(lower, at)| sum(at, lower, 0));
+            code.read(subscripted(whole.clone(), subscripts.collect()))
+        });
+        array.is_cheap = true;
+        array
+    }
+
+    /// One element of a component of each record of an array. It is no string.
+    pub fn component_of_each(&mut self, records: Array, id: ComponentId, subscripts: Vec<Expr>) -> Array {
+        let ty = self.layouts.records.of(records.ty).expect("they are records").components[id].ty;
+        let subscripts: Vec<_> = subscripts.into_iter().map(|subscript| self.steady(subscript)).collect();
+        let mut array = Array::new(ty, None, records.axes.clone(), move |code, at| {
+            let record = record_place(records.at(code, at));
+            let whole = code.component(record, id);
+            code.read(subscripted(whole, subscripts.clone()))
+        });
+        array.is_cheap = true;
+        array
+    }
+
+    /// Emits what `each` does for the numbers and strings in a value, in order.
+    pub fn for_leaves(&mut self, value: Value, each: &dyn Fn(&mut Builder, Value)) {
+        let ty = self.type_and_length(&value).0;
+        if !ty.is_record() {
+            return each(self, value);
+        }
+        let record = record_place(value);
+        for id in self.components(ty) {
+            let component = self.component_array(record.clone(), id);
+            self.for_elements(&component, |code, element| code.for_leaves(element, each));
+        }
+    }
+
+    /// The bytes of a type's numbers and strings, with no padding.
+    pub fn packed_bytes(&self, ty: Type) -> u64 {
+        let Some(record) = self.layouts.records.of(ty) else { return ty.bytes() };
+        let bytes = |part: &Component| part.extents().product::<u64>() * self.packed_bytes(part.ty);
+        record.components.values().map(bytes).sum()
+    }
+
+    /// Turns each assignment of a record into those of its components, and gives a variable to each that is an argument.
+    pub fn spell_out_records(&mut self, body: &mut Block) {
+        if !self.unit.has_records() {
+            return;
+        }
+        visit::rewrite(body, &mut |mut stmt, block| {
+            self.span = stmt.span;
+            let (mut copies, is_needed) = self.aside(|code| match &mut stmt.kind {
+                StmtKind::Assign(target, value) if value.ty.is_record() => {
+                    code.copy_record(target.clone(), record_place(value.clone().into()));
+                    false
+                }
+                StmtKind::Call(call) => {
+                    call.args.iter_mut().for_each(|arg| code.store_argument(arg));
+                    true
+                }
+                _ => true,
+            });
+            block.append(&mut copies);
+            block.extend(is_needed.then_some(stmt));
+        });
+    }
+
+    fn store_argument(&mut self, arg: &mut Arg) {
+        if let Arg::Temp(value) = arg
+            && value.ty.is_record()
+        {
+            let copy = Place::of(self.unit.new_temporary("copy", value.ty));
+            self.copy_record(copy.clone(), record_place(value.clone().into()));
+            *arg = Arg::Ref(copy);
+        }
+    }
+
+    fn copy_record(&mut self, mut to: Place, mut from: Place) {
+        // A subscript may read a component that is about to change.
+        for index in to.indices_mut().chain(from.indices_mut()) {
+            *index = self.steady(index.clone());
+        }
+        for id in self.components(self.type_of(&to)) {
+            let [to, from] = [&to, &from].map(|record| {
+                let mut whole = record.clone();
+                whole.project(Projection::Component(id));
+                self.stored_component(whole)
+            });
+            self.for_each(&to.axes, |code, at| match (to.at(code, at), from.at(code, at)) {
+                (target, value) if to.ty.is_record() => {
+                    code.copy_record(record_place(target), record_place(value))
+                }
+                (target, value) => code.put(target, value),
+            });
+        }
+    }
+}
+
+pub fn record_place(value: Value) -> Place {
+    let ExprKind::Load(place) = value.number().kind else { unreachable!("a record is always stored") };
+    place
+}
+
+/// An element of the variable or the component that a place ends in.
+pub fn subscripted(mut whole: Place, subscripts: Vec<Expr>) -> Place {
+    if !subscripts.is_empty() {
+        whole.project(Projection::Element(subscripts));
+    }
+    whole
+}
