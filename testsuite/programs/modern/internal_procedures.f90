@@ -58,6 +58,7 @@ program main
   use solvers
   real :: grid(0:3, 2), slope
   character(6) :: word = 'abcdef'
+  integer, parameter :: odd(2) = [(2*m - 1, m = 1, 2)]
   square(x) = x*x + slope
   data grid /8*0./
   slope = 3
@@ -96,7 +97,12 @@ contains
   end function
   subroutine count
     integer :: slope
-    slope = 40
+    m = 1
+    call overwrite
+    slope = 39 + odd(m)
     n = n + slope
+  end subroutine
+  subroutine overwrite
+    m = 2
   end subroutine
 end program

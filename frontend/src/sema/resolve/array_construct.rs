@@ -96,7 +96,7 @@ impl<'a> Resolver<'a> {
     ) -> Checked<IndexRange> {
         let ty = match spec {
             Some(spec) => self.type_spec(spec, None)?.ty,
-            None => self.type_outside(name),
+            None => self.type_outside(scope, name),
         };
         if !ty.is_int() {
             return mismatch(name.span, ty, INTEGER.name);
@@ -114,8 +114,12 @@ impl<'a> Resolver<'a> {
         Ok(IndexRange { index, bounds })
     }
 
-    fn type_outside(&mut self, name: &ast::Name) -> Type {
-        let id = self.symbol(name);
+    /// An index gives its unit no name, which an internal procedure would share.
+    fn type_outside(&mut self, scope: ScopeId, name: &ast::Name) -> Type {
+        let id = match self.find(&name.text) {
+            Some(_) => self.symbol(name),
+            None => self.symbols.unnamed(scope, &name.text, name.span),
+        };
         match &self.symbols[id].entity {
             Entity::Associate(ty) => *ty,
             Entity::Variable(variable) => variable.ty,

@@ -16,7 +16,7 @@ use crate::syntax::ast;
 use crate::types::INTEGER;
 
 pub fn call_in_specification(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "a bound or length cannot call a function")
+    Diagnostic::error(span, "such a function in a bound or length is not built yet")
         .with_help("pass its value as an argument")
 }
 
