@@ -4,10 +4,12 @@
 //! stay true when LLVM inlines the unit. Those on dummies would not, so exclusive dummies are `noalias`
 //! instead, except in a unit that communicates: there the runtime writes them behind the unit's back,
 //! and they get tags, which say nothing about calls, while the unit is kept from being inlined.
+//!
+//! The elements of indirect arrays are apart from dopes, so that a loop need not read its strides again.
 
 use inkwell::context::Context;
 use inkwell::values::MetadataValue;
-use oxyc_ir::{PrimaryMap, Storage, Unit, VarId};
+use oxyc_ir::{PrimaryMap, Storage, Type, Unit, Var, VarId};
 
 use oxyc_analysis::regions::{Region, Regions};
 
@@ -24,8 +26,20 @@ pub fn tags<'ctx>(
     };
     let root = context.metadata_node(&[context.metadata_string(&unit.name).into()]);
     let shared = node("shared", root);
+    let has_memory = unit.vars.values().any(Var::is_indirect);
     (unit.vars.keys())
         .map(|var| match regions.of(unit, var) {
+            _ if unit.vars[var].addressed => None,
+            // A dope may itself lie in memory, as words of a record.
+            _ if unit.vars[var].is_indirect() => {
+                let ty = unit.vars[var].ty;
+                (ty != Type::LONG && !ty.is_record()).then(|| [node("elements", root); 2])
+            }
+            Region::Own(_) | Region::Exclusive(_) | Region::Passed
+                if has_memory && is_words(&unit.vars[var]) =>
+            {
+                Some([shared; 2])
+            }
             Region::Static(first) if let Storage::Area(area, _) = unit.vars[first].storage => {
                 let area = node(&format!("area {}", area.0), shared);
                 Some([area, node(&first.0.to_string(), area)])
@@ -39,6 +53,11 @@ pub fn tags<'ctx>(
             nodes.map(|nodes| nodes.map(|node| context.metadata_node(&[node.into(), node.into(), zero])))
         })
         .collect()
+}
+
+/// Whether it is an array of the compiler's own words, as a dope is.
+fn is_words(var: &Var) -> bool {
+    var.temporary && var.ty == Type::LONG && var.is_array()
 }
 
 /// The metadata of a loop whose iterations are independent, and that of the accesses in it.

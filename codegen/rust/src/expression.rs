@@ -77,6 +77,9 @@ impl Function<'_, '_> {
         let (name, start) = (self.names[var].clone(), self.start(&Place::of(var)));
         match field {
             Field::Base => quote!((#start.address() as i64)),
+            Field::Present if self.unit.vars[var].storage == Storage::Procedure => {
+                quote!(i64::from(#name.is_present()))
+            }
             Field::Present => quote!(i64::from(!#start.address().is_null())),
             Field::ElementBytes => quote!(#start.length()),
             Field::Bound(dim, side) => {

@@ -122,6 +122,11 @@ impl Procedure {
         Procedure { length: Some(length), ..self }
     }
 
+    /// False of an optional argument that is left out.
+    pub fn is_present(self) -> bool {
+        self.body.is_some() || self.entry.is_some()
+    }
+
     pub fn length(self) -> i64 {
         self.length.unwrap_or(0)
     }
