@@ -1,5 +1,5 @@
 c     Each INDEPENDENT is false in its own way, most only in the third
-c     sweep. The results are the serial ones, and each draws one warning.
+c     sweep. The results are the serial ones, and five draw a warning.
 c     expect: shared
 c
 c     stderr: false_independent.f:26: INDEPENDENT is false: iteration i = 50 writes a(2), which iteration i = 2 wrote
@@ -7,7 +7,7 @@ c     stderr: false_independent.f:29: INDEPENDENT is false: iteration i = 50 rea
 c     stderr: false_independent.f:32: INDEPENDENT is false: iteration i = 3 reads a(2), which iteration i = 2 wrote
 c     stderr: false_independent.f:35: INDEPENDENT is false: iteration i = 2 writes b(2), which iteration i = 1 read
 c     stderr: false_independent.f:38: INDEPENDENT is false: iteration i = 50 reads c(1,2), which iteration i = 2 wrote
-c     stderr: false_independent.f:41: INDEPENDENT is false: iteration i = 2 writes t, which iteration i = 1 read
+c     The last loop runs in stages, which keep its scalar right.
       program falsei
       parameter (n = 60)
       integer a(n), b(n), c(3,n), p(n), t
