@@ -90,6 +90,9 @@ impl Builder<'_> {
             }
             return first;
         }
+        if array.section.as_ref().is_some_and(|section| self.may_be_strided(section.first.var)) {
+            return self.packed_if_need_be(array, is_variable);
+        }
         let copy = self.copy_of(array);
         let var = copy.variable().var;
         if is_variable {
@@ -100,6 +103,29 @@ impl Builder<'_> {
         copy.variable()
     }
 
+    /// The same, where only the run knows whether it is contiguous.
+    fn packed_if_need_be(&mut self, array: &Array, is_variable: bool) -> Place {
+        let view = self.view(array).expect("it is a section");
+        let (address, descriptor) =
+            (self.unit.new_temporary("address", Type::LONG), self.unit.descriptor(view));
+        let (base, is_strided) = (descriptor.base(), fold::not(descriptor.is_contiguous()));
+        self.set(address, base);
+        let is_strided = self.keep("strided", is_strided);
+        let (pack, copy) = self.aside(|code| {
+            let copy = code.copy_of(array);
+            code.set(address, code.unit.descriptor(copy.variable().var).base());
+            copy
+        });
+        self.when(is_strided.clone(), |code| code.block.extend(pack));
+        let packed = self.at_address(array, self.unit.load(address));
+        if is_variable {
+            let mut back = self.capture(|code| code.when(is_strided, |code| code.fill(array, &copy, None)));
+            self.hold_scalars(&mut back);
+            self.copies_out.push((packed, back));
+        }
+        Place::of(packed).at(self.span)
+    }
+
     /// Makes a block read the values that the user's scalars have now.
     fn hold_scalars(&mut self, block: &mut Block) {
         let mut held = HashMap::new();
@@ -108,6 +134,29 @@ impl Builder<'_> {
                 *expr = held.entry(var).or_insert_with(|| self.keep("bound", expr.clone())).clone();
             }
         });
+    }
+
+    /// The call that is to copy `copy` back is given `passed` in its place, and does so only if a condition holds.
+    pub fn hand_copies_to(&mut self, copy: VarId, passed: VarId, condition: Option<Expr>) {
+        for (var, back) in self.copies_out.iter_mut().filter(|(var, _)| *var == copy) {
+            (*var, *back) =
+                (passed, build::guarded(self.span, Vec::from_iter(condition.clone()), std::mem::take(back)));
+        }
+    }
+
+    /// Makes a call, with a temporary for its result. A record goes before the arguments.
+    pub fn call_for(&mut self, name: &str, call: Call, ty: Type, length: Option<Expr>) -> Value {
+        if ty.is_record() {
+            let result = Place::of(self.unit.new_temporary(name, ty)).at(self.span);
+            self.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
+            return self.read(result);
+        }
+        let result = match length {
+            Some(length) => self.text_temporary(name, length),
+            None => self.unit.new_temporary(name, ty),
+        };
+        self.emit_call(Call { result: Some(result), ..call });
+        self.read(Place::of(result))
     }
 
     /// Emits a call, and then copies back the arguments that are copies of variables.

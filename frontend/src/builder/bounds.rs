@@ -57,7 +57,10 @@ impl Builder<'_> {
         let is_within = |inner: VarId, outer: VarId| {
             self.unit.vars[inner].is_indirect() && self.unit.vars[outer].ty.is_record()
         };
+        let is_aimed = |var: VarId| self.unit.vars[var].addressed;
+        let is_open = |var: VarId| self.unit.vars[var].is_indirect();
         a == b
+            || (is_aimed(a) && is_aimed(b) && (is_open(a) || is_open(b)))
             || is_within(a, b)
             || is_within(b, a)
             || reach(a).zip(reach(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.2 && b.1 < a.2)

@@ -27,6 +27,8 @@ pub struct Builder<'a> {
     pub constants: Vec<(Arc<ConstantArray>, VarId)>,
     /// Each copy that is an argument of a call still to be emitted, with the code that copies it back.
     pub copies_out: Vec<(VarId, Block)>,
+    /// The dope vectors whose storage ends with the call.
+    pub owned: Vec<Dope>,
 }
 
 /// A block that waits while one inside it is filled.
@@ -44,6 +46,7 @@ impl<'a> Builder<'a> {
             nominal_uppers: HashMap::new(),
             constants: Vec::new(),
             copies_out: Vec::new(),
+            owned: Vec::new(),
         }
     }
 

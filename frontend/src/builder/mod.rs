@@ -8,6 +8,7 @@ mod assignment;
 mod bounds;
 mod code;
 mod constant;
+mod described;
 mod forall;
 mod interpreter;
 mod linear;

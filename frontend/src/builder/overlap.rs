@@ -133,7 +133,11 @@ impl Nest<'_> {
 impl Builder<'_> {
     /// Whether a procedure may reach a variable that it is not given.
     pub fn is_global(&self, var: VarId) -> bool {
-        matches!(self.unit.vars[var].storage, Storage::Area(..))
+        self.unit
+            .inputs_of(var)
+            .into_iter()
+            .chain([var])
+            .any(|var| matches!(self.unit.vars[var].storage, Storage::Area(..)))
     }
 
     /// Makes a nest with one assignment to `target` read only the old values, by turning loops round. If that cannot be

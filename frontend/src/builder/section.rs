@@ -83,6 +83,9 @@ impl Builder<'_> {
     /// Its first element, if the others are known to follow that in storage.
     pub fn contiguous_start(&self, array: &Array) -> Option<Place> {
         let Section { first, steps } = array.section.as_ref()?;
+        if self.may_be_strided(first.var) {
+            return None;
+        }
         let whole = self.whole(Place::of(first.var));
         let is_dense = |(position, (dim, step)): (usize, &(usize, Expr))| {
             let is_full = || array.axes[position].count == whole.axes[*dim].count;

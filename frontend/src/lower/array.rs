@@ -33,6 +33,7 @@ impl Lowerer<'_> {
                 let operands = self.operands(args);
                 function.expand_array(&mut self.code, expr.ty, expr.rank, operands)
             }
+            ExprKind::Call(call, length) => self.array_call(call, expr, length.as_deref()),
             _ => unreachable!("no other expression is an array"),
         }
     }
@@ -77,18 +78,32 @@ impl Lowerer<'_> {
         self.var(target.designator().expect("it is a variable").root())
     }
 
+    /// Whether it is all of a variable whose elements are known to lie one after another.
+    pub fn is_plain_array(&self, array: &sema::Expr) -> bool {
+        array
+            .as_whole()
+            .map(|whole| self.symbols[whole.symbol].attributes)
+            .is_some_and(|own| !own.described || (own.allocatable && !own.optional))
+    }
+
     /// For a dummy of explicit shape or assumed size.
     pub fn array_argument(&mut self, actual: &sema::Expr) -> Arg {
         let start = if let ExprKind::ConstantArray(constant) = &actual.kind {
             self.code.constant_storage(constant)
         } else if let ExprKind::Designator(component) = &actual.kind
             && component.has_own_bounds()
+            && !self.symbols[component.symbol].attributes.described
         {
             self.place(component)
         } else {
             let has_vector = |variable: &sema::Designator| variable.parts().any(|part| part.rank > 0);
+            let is_variable = actual.designator().is_some_and(|variable| {
+                !has_vector(variable)
+                    && self.symbols[variable.root()].attributes.intent != Some(sema::Intent::In)
+            });
             let array = self.array(actual);
-            self.code.contiguous(&array, actual.designator().is_some_and(|variable| !has_vector(variable)))
+            let (pack, start) = self.code.aside(|code| code.contiguous(&array, is_variable));
+            self.if_there(actual, pack, start)
         };
         if actual.ty == Type::Char { Arg::Text(Text::Place(start)) } else { Arg::Ref(start) }
     }

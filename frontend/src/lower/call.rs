@@ -1,6 +1,6 @@
 //! Calls, and their arguments.
 
-use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Text, Type, VarId};
+use oxyc_ir::{Arg, Call, Callee, Expr, Field, Text, Type, VarId};
 
 use super::lowerer::Lowerer;
 use crate::builder::Value;
@@ -13,7 +13,7 @@ pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
 }
 
 impl Lowerer<'_> {
-    fn callee(&mut self, procedure: Procedure) -> Callee {
+    pub fn callee(&mut self, procedure: Procedure) -> Callee {
         match procedure {
             Procedure::External(id) => Callee::External(self.symbols[id].linked_name().to_owned()),
             Procedure::Dummy(id) => Callee::Dummy(self.var(id)),
@@ -24,7 +24,20 @@ impl Lowerer<'_> {
     /// With no result yet.
     pub fn call(&mut self, call: &sema::Call) -> Call {
         let callee = self.callee(call.callee);
-        let mut args: Vec<_> = call.args.iter().map(|arg| self.actual(arg)).collect();
+        let mut dummies =
+            call.interface(self.symbols).into_iter().flat_map(|interface| interface.dummies.iter().flatten());
+        let actual = |arg: &Actual| match (arg, dummies.next()) {
+            (Actual::Reference(value), Some(&dummy)) if self.symbols[dummy].attributes.described => {
+                self.described_argument(dummy, value)
+            }
+            _ => self.actual(arg),
+        };
+        let args = call.args.iter().map(actual).collect();
+        self.call_with(call, callee, args)
+    }
+
+    /// Adds what the callee takes from its host.
+    pub fn call_with(&mut self, call: &sema::Call, callee: Callee, mut args: Vec<Arg>) -> Call {
         if let Procedure::External(id) = call.callee {
             args.extend(self.symbols[id].captures.iter().flat_map(|&captured| self.lend(captured)));
         }
@@ -71,32 +84,22 @@ impl Lowerer<'_> {
         result
     }
 
-    /// Makes the call, with a temporary for its result. A record goes before the arguments.
+    /// Makes the call, with a temporary for its result.
     pub fn with_result(&mut self, source: &sema::Call, call: Call, ty: Type, length: Option<Expr>) -> Value {
         let name = match source.callee {
             Procedure::External(id) | Procedure::Dummy(id) => &self.symbols[id].name,
             Procedure::Intrinsic(specific, _) => specific.name,
         };
-        if ty.is_record() {
-            let result = Place::of(self.code.unit.new_temporary(name, ty)).at(self.code.span);
-            self.code.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
-            return self.code.read(result);
-        }
-        let result = match length {
-            Some(length) => self.code.text_temporary(name, length),
-            None => self.code.unit.new_temporary(name, ty),
-        };
-        self.code.emit_call(Call { result: Some(result), ..call });
-        self.code.read(Place::of(result))
+        self.code.call_for(name, call, ty, length)
     }
 
     fn procedure_arg(&mut self, procedure: Procedure, length: Option<&sema::Expr>) -> Arg {
         Arg::Procedure(self.callee(procedure), length.map(|length| self.number(length)))
     }
 
-    fn actual(&mut self, actual: &Actual) -> Arg {
+    pub fn actual(&mut self, actual: &Actual) -> Arg {
         match actual {
-            Actual::Reference(array) if array.rank > 0 && array.as_whole().is_none() => {
+            Actual::Reference(array) if array.rank > 0 && !self.is_plain_array(array) => {
                 self.array_argument(array)
             }
             Actual::Reference(value) => self.by_reference(value),

@@ -28,10 +28,8 @@ impl Lowerer<'_> {
                 (Type::Char, place) => Text::Place(place).into(),
                 (ty, place) => Expr::load(ty, place).into(),
             },
-            ExprKind::Present(dummy) => {
-                let var = self.var(*dummy);
-                self.code.unit.descriptor(var).is_present().into()
-            }
+            ExprKind::Present(dummy) => self.is_present(*dummy).into(),
+            ExprKind::Allocated(variable) => self.dope(*variable).is_set().into(),
             ExprKind::Structure(values) => self.structure(expr.ty, values),
             ExprKind::Associate(id) => self.values[id].clone(),
             ExprKind::Bound(array, dim, side) => {

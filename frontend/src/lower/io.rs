@@ -243,7 +243,7 @@ impl Lowerer<'_> {
     }
 
     fn item(&mut self, item: &sema::Expr, is_input: bool) {
-        if item.ty.is_record() || (item.rank > 0 && item.as_whole().is_none()) {
+        if item.ty.is_record() || (item.rank > 0 && !self.is_plain_array(item)) {
             let transfer = |code: &mut Builder, leaf| transfer_scalar(code, leaf, is_input);
             if item.rank == 0 {
                 let record = self.value(item);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{Block, LabelId, VarId};
+use oxyc_ir::{Block, Dope, LabelId, VarId};
 
 use crate::builder::{Builder, Value};
 use crate::link::Linker;
@@ -25,6 +25,8 @@ pub struct Lowerer<'a> {
     pub values: HashMap<SymbolId, Value>,
     /// The parameter of each `VALUE` dummy, whose variable is a copy of it.
     pub passed: HashMap<SymbolId, VarId>,
+    /// Of each variable that has one: its dope vector, and the parameter that brings that.
+    pub dopes: HashMap<SymbolId, (Dope, VarId)>,
     pub labels: HashMap<Jump, LabelId>,
     /// Of the `ENTRY` statements.
     pub entries: Vec<LabelId>,

@@ -3,7 +3,9 @@
 //! It looks up no name and checks no type. It refuses only what the IR cannot hold: a bound, or a subscript in a
 //! directive, that takes statements to evaluate.
 
+mod allocation;
 mod array;
+mod array_call;
 mod array_construct;
 mod call;
 mod construct;

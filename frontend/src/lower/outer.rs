@@ -42,6 +42,9 @@ impl Lowerer<'_> {
             span: symbol.span,
             ..Var::temporary(&symbol.name, ty)
         };
+        if symbol.attributes.described {
+            return vec![self.receive_described(id)];
+        }
         let mut params = Vec::new();
         let made = match &symbol.entity {
             Entity::Variable(variable) => {
@@ -80,6 +83,9 @@ impl Lowerer<'_> {
                 return vec![pass_on(var, matches!(entity, Entity::DummyProcedure { has_length: true }))];
             }
         };
+        if self.symbols[id].attributes.described {
+            return vec![self.lend_described(id)];
+        }
         let place = Place::of(var).at(self.code.span);
         let mut args =
             vec![if variable.ty == Type::Char { Arg::Text(Text::Place(place)) } else { Arg::Ref(place) }];

@@ -47,7 +47,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn fill_array(&mut self, target: &Array, value: &sema::Expr) {
+    pub fn fill_array(&mut self, target: &Array, value: &sema::Expr) {
         match &value.kind {
             ExprKind::Structure(values) if target.rank() == 0 => {
                 let record = record_place(target.at(&mut self.code, &[]));
@@ -63,7 +63,11 @@ impl Lowerer<'_> {
     /// Gives their default values to the variables of a scope that start anew with it.
     pub fn initialise(&mut self, scope: ScopeId) {
         for (id, symbol) in self.symbols.members(scope) {
-            let Some(variable) = symbol.variable().filter(|_| !symbol.is_broken) else { continue };
+            let Some(variable) =
+                symbol.variable().filter(|_| !symbol.is_broken && !symbol.attributes.allocatable)
+            else {
+                continue;
+            };
             let is_new = matches!(variable.storage, sema::Storage::Local | sema::Storage::Automatic)
                 || symbol.attributes.intent == Some(Intent::Out);
             let Some(value) = self.symbols.default_of(variable.ty).filter(|_| is_new) else { continue };
@@ -72,7 +76,7 @@ impl Lowerer<'_> {
                 let whole = this.code.whole(Place::of(var).at(symbol.span));
                 this.fill_array(&whole, value)
             });
-            match symbol.attributes.optional.then(|| self.code.unit.descriptor(var).is_present()) {
+            match symbol.attributes.optional.then(|| self.is_present(id)) {
                 Some(is_present) => self.code.when(is_present, |code| code.block.extend(body)),
                 None => self.code.block.extend(body),
             }

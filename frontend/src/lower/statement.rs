@@ -27,6 +27,16 @@ impl Lowerer<'_> {
                 self.code.emit(StmtKind::Label(label));
             }
             Entry(index) => self.code.emit(StmtKind::Label(self.entries[*index])),
+            Assign(target, value) if let Some(variable) = self.reshaped_by(target, value) => {
+                self.reassign(variable, value)
+            }
+            Allocate(allocation) => self.allocation(allocation, true),
+            Deallocate(allocation) => self.allocation(allocation, false),
+            MoveAlloc(from, to) => {
+                let (from, to) = (self.dope(*from), self.dope(*to));
+                self.code.emit_all([to.release(), to.move_from(&from)].concat());
+            }
+            Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call),
             Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
             Assign(target, value) if target.ty == Type::Char => self.assign_string(target, value),
             Assign(target, value) => self.assign(target, value),

@@ -47,6 +47,7 @@ pub fn file(
             made: 0,
             passed: HashMap::new(),
             values: HashMap::new(),
+            dopes: HashMap::new(),
             labels: HashMap::new(),
             entries: Vec::new(),
             alternate: None,
@@ -87,6 +88,7 @@ impl Lowerer<'_> {
     fn unit(mut self) {
         self.code.layouts = self.symbols.layouts.clone();
         let (mut body, ()) = self.capture(Self::parameters);
+        self.empty_outputs();
         self.initialise(self.source.scope);
         self.prologue();
         self.statements(&self.source.body);
@@ -94,6 +96,7 @@ impl Lowerer<'_> {
         body.append(&mut self.allocations(self.source.scope));
         body.append(&mut presets(&mut self.code));
         body.append(&mut self.code.block);
+        self.code.tend_dopes(&mut body);
         self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));
@@ -121,7 +124,9 @@ impl Lowerer<'_> {
         self.create_variables(self.source.declared);
         for result in self.source.entries.iter().filter_map(|entry| entry.result) {
             let var = self.var(result);
-            if !self.has_entries() && !self.code.unit.vars[var].ty.is_record() {
+            if let Some(&(_, passed)) = self.dopes.get(&result) {
+                self.code.unit.params.push(passed);
+            } else if !self.has_entries() && !self.code.unit.vars[var].ty.is_record() {
                 self.code.unit.result = Some(var);
             } else if !self.code.unit.params.contains(&var) {
                 self.code.unit.params.push(var);
@@ -136,7 +141,7 @@ impl Lowerer<'_> {
                 self.code.set(var, self.code.unit.load(passed));
                 var = passed;
             }
-            self.code.unit.params.push(var);
+            self.code.unit.params.push(self.dopes.get(&dummy).map_or(var, |dope| dope.1));
         }
         self.code.unit.params.extend(captured);
     }

@@ -77,7 +77,9 @@ impl Lowerer<'_> {
 
     fn storage(&self, symbol: &sema::Symbol, variable: &sema::Variable) -> Storage {
         match variable.storage {
-            _ if symbol.attributes.result && (self.has_entries() || !variable.ty.is_value()) => {
+            _ if symbol.attributes.result
+                && (symbol.attributes.described || self.has_entries() || !variable.ty.is_value()) =>
+            {
                 Storage::Dummy
             }
             sema::Storage::Local => Storage::Local,
@@ -99,6 +101,12 @@ impl Lowerer<'_> {
         }
         let is_on_entry = symbol.scope == self.source.scope;
         let len = variable.length.as_ref().map(|length| self.specification(length, is_on_entry));
+        if symbol.attributes.described {
+            let own = variable.dims.iter().filter(|_| !symbol.attributes.allocatable);
+            let lowers = own.map(|dim| self.specification(&dim.lower, is_on_entry)).collect();
+            return self.describe(id, var, len, lowers);
+        }
+        self.code.unit.vars[var].addressed |= symbol.attributes.target && symbol.rank > 0;
         let dim = |sema::Dim { lower, upper }: &sema::Dim| Dim {
             lower: self.specification(lower, is_on_entry),
             upper: upper.as_ref().map(|upper| self.specification(upper, is_on_entry)),
@@ -152,6 +160,7 @@ impl Lowerer<'_> {
     pub fn enter(&mut self, scope: ScopeId) {
         let mut allocations = self.allocations(scope);
         self.code.block.append(&mut allocations);
+        self.empty_locals(scope);
         self.initialise(scope);
     }
 }

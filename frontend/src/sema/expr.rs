@@ -40,6 +40,7 @@ pub enum ExprKind {
     Bound(SymbolId, usize, Side),
     /// The length of a character variable or dummy function that is not constant.
     Length(SymbolId),
+    Allocated(SymbolId),
     /// Whether an optional dummy is there.
     Present(SymbolId),
     Operation(Operation, Vec<Expr>),

@@ -23,6 +23,10 @@ pub enum StmtKind {
     Assign(Expr, Expr),
     /// Gives an [`Entity::Associate`](super::Entity::Associate) the value that an expression has now.
     Hold(SymbolId, Expr),
+    Allocate(Box<Allocation>),
+    Deallocate(Box<Allocation>),
+    /// From one allocatable to another.
+    MoveAlloc(SymbolId, SymbolId),
     /// With its alternate returns.
     Call(Call, Vec<Jump>),
     Intrinsic(&'static Subroutine, Vec<Option<Argument>>),
@@ -81,6 +85,15 @@ pub struct Counter {
 pub struct Concurrent {
     pub ranges: Vec<IndexRange>,
     pub mask: Option<Expr>,
+}
+
+pub struct Allocation {
+    /// Each with its lower and upper bounds, unless it takes those of the model.
+    pub objects: Vec<(SymbolId, Vec<[Expr; 2]>)>,
+    /// What follows `SOURCE=` or `MOLD=`, and whether its value is copied.
+    pub model: Option<(Expr, bool)>,
+    pub status: Option<Expr>,
+    pub message: Option<Expr>,
 }
 
 pub struct Arm {

@@ -74,6 +74,10 @@ pub struct Attributes {
     pub optional: bool,
     pub value: bool,
     pub target: bool,
+    pub allocatable: bool,
+    pub contiguous: bool,
+    /// It lies where a dope vector says: it is allocatable, of assumed shape, or a function's array.
+    pub described: bool,
     pub protected: bool,
     /// Of a component.
     pub private: bool,

@@ -125,6 +125,9 @@ impl<'a> Resolver<'a> {
                 },
             }
         }
+        if interface.is_elemental {
+            self.check_conform(args.iter().filter_map(data))?;
+        }
         Ok((Call { callee, args }, exits))
     }
 
@@ -269,9 +272,27 @@ impl<'a> Resolver<'a> {
         // An array of known shape takes the elements from any one on, and one of strings takes any characters.
         let is_element = value.designator().is_some_and(|designator| !designator.subscripts.is_empty());
         match (value.rank, dummy.rank) {
-            (1.., 0) if interface.is_elemental => {
-                return not_built(span, "an elemental call with an array is");
+            (1.., 0)
+                if interface.is_elemental
+                    && dummy.attributes.optional
+                    && value
+                        .as_whole()
+                        .is_some_and(|whole| self.symbols[whole.symbol].attributes.optional) =>
+            {
+                return not_built(span, "an optional array in an elemental call is");
             }
+            (1.., 0) if interface.is_elemental => {}
+            _ if dummy.attributes.described && value.rank != dummy.rank => {
+                return error(&found, "give it the same rank");
+            }
+            _ if dummy.attributes.allocatable
+                && !value
+                    .as_whole()
+                    .is_some_and(|whole| self.symbols[whole.symbol].attributes.allocatable) =>
+            {
+                return error("not `ALLOCATABLE`", "pass an allocatable variable");
+            }
+            _ if dummy.attributes.described => drop(self.read(value.clone())?),
             (1.., 0) => return error(&found, "pass one element, or make the procedure `ELEMENTAL`"),
             (0, 1..) if !is_element && value.ty != Type::Char => return error(&found, "pass an array"),
             _ => {}
@@ -324,7 +345,16 @@ impl<'a> Resolver<'a> {
         if length.as_ref().is_some_and(|length| length.find(&is_of_array).is_some()) {
             return not_built(span, "a result whose length depends on an array is");
         }
-        Ok(Expr::scalar(variable.ty, ExprKind::Call(call.into(), length.map(Box::new)), span))
+        let each = call
+            .args
+            .iter()
+            .filter_map(data)
+            .filter(|_| call.interface(self.symbols).is_some_and(|own| own.is_elemental));
+        let rank = each.map(|value| value.rank).max().unwrap_or(result.rank);
+        if rank > 0 && length.as_ref().is_some_and(|length| length.as_int().is_none()) {
+            return not_built(span, "a function that gives strings of varying length in an array is");
+        }
+        Ok(Expr { ty: variable.ty, rank, kind: ExprKind::Call(call.into(), length.map(Box::new)), span })
     }
 
     pub fn describe_value(&self, ty: Type, rank: usize) -> String {

@@ -52,6 +52,9 @@ impl<'a> Resolver<'a> {
             Reference::Call(call, exits) => return Ok(StmtKind::Call(call, exits)),
             Reference::Other(id) => id,
         };
+        if name.text == "move_alloc" && self.may_be_intrinsic(id) {
+            return self.move_alloc(list, name.span);
+        }
         if let Some(subroutine) = intrinsic::subroutine(&name.text).filter(|_| self.may_be_intrinsic(id)) {
             self.link(id, SymbolTable::INTRINSICS);
             return self.intrinsic_call(subroutine, list, name.span);

@@ -211,10 +211,10 @@ impl<'a> Resolver<'a> {
             | AttributeKind::Parameter
             | AttributeKind::Volatile
             | AttributeKind::Asynchronous => {}
-            AttributeKind::Allocatable => return not_built(span, "allocatable variables are"),
+            AttributeKind::Allocatable => self.symbols[id].attributes.allocatable = true,
             AttributeKind::Pointer => return not_built(span, "pointers are"),
             AttributeKind::Optional => self.symbols[id].attributes.optional = true,
-            AttributeKind::Contiguous => return not_built(span, "`CONTIGUOUS` is"),
+            AttributeKind::Contiguous => self.symbols[id].attributes.contiguous = true,
             AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
             AttributeKind::Abstract
             | AttributeKind::Deferred

@@ -180,6 +180,9 @@ impl<'a> Resolver<'a> {
     pub fn unsectioned(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
         match self.reference(written)? {
             Some(section) if section.is_section() => not_built(written.span, "a section in this place is"),
+            Some(whole) if self.is_described(&whole) => {
+                not_built(written.span, "an allocatable or assumed-shape array in this place is")
+            }
             other => Ok(other),
         }
     }

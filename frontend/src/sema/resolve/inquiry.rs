@@ -6,7 +6,7 @@ use super::actuals::Actuals;
 use super::array_intrinsic::{known_dimension, require_array};
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, mismatch};
+use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
 use crate::sema::expr::{Entries, Expr, ExprKind, Subscript};
 use crate::types::{self, INTEGER, huge};
@@ -74,6 +74,13 @@ const TABLE: &[(&str, &str, Answer)] = &[
             .and_then(require_array)
             .and_then(|array| this.element_count(&array))?;
         this.integer_result(size, args, Some(2))
+    }),
+    ("allocated", "array? scalar?", |this, args| {
+        let Some(written) = args.get(0).or(args.get(1)) else {
+            return fail(args.span, "`allocated` needs an argument", "name an allocatable variable");
+        };
+        let is_set = Expr::scalar(Type::BOOL, ExprKind::Allocated(this.allocatable(written)?), args.span);
+        Ok(this.convert(is_set, this.options.default_logical()))
     }),
     ("shape", "source kind?", |this, args| this.dimensions(args, Resolver::extent_of)),
     ("lbound", "array dim? kind?", |this, args| {

@@ -225,7 +225,9 @@ impl<'a> Resolver<'a> {
             && discriminant(&array.ty) == discriminant(&ty)
             && (is_read || array.designator().is_some());
         match array.rank {
-            1.. if fits && array.ty == ty && array.as_whole().is_some() => Ok(Argument::Variable(array)),
+            1.. if fits && array.ty == ty && array.as_whole().is_some() && !self.is_described(&array) => {
+                Ok(Argument::Variable(array))
+            }
             1 if fits => self.read(array).map(Argument::Value),
             _ => fail(
                 written.span,

@@ -337,6 +337,9 @@ impl<'a> Resolver<'a> {
             if variable.ty.is_record() {
                 return not_built(span, "a derived type in a namelist is");
             }
+            if self.is_described(&variable) {
+                return not_built(span, "an allocatable or assumed-shape array in a namelist is");
+            }
             self.read(variable)?;
         }
         Ok(())

@@ -61,9 +61,6 @@ impl<'a> Resolver<'a> {
         let (declared, written) = (self.type_of(id), self.pending(id).dims);
         let (span, Attributes { dummy, result, .. }) = (self.symbols[id].span, self.symbols[id].attributes);
         self.check_attributes(id, declared.ty)?;
-        if written.is_some() && result {
-            return not_built(span, "functions whose value is an array are");
-        }
         if written.is_some_and(|dims| dims.is_empty() || dims.len() > RANK) {
             return fail(span, format!("an array has 1 to {RANK} dimensions"), "correct its bounds");
         }
@@ -74,6 +71,12 @@ impl<'a> Resolver<'a> {
             return fail(span, message, "give its length");
         }
         let written = written.unwrap_or_default();
+        if self.gets_dope(id, declared.ty, written)? {
+            let dims = self.described_dims(id, written)?;
+            let variable = self.var_mut(id);
+            (variable.ty, variable.length, variable.dims) = (declared.ty, length, dims);
+            return Ok(());
+        }
         let mut dims = Vec::new();
         for (position, item) in written.iter().enumerate() {
             dims.push(self.dim(item, dummy && position + 1 == written.len())?);
@@ -129,7 +132,7 @@ impl<'a> Resolver<'a> {
         let (lower, upper) = match &item.kind {
             ast::ExprKind::Range([Some(lower), Some(upper), None]) => (self.specification(lower)?, &**upper),
             ast::ExprKind::Range([_, None, None]) => {
-                return not_built(item.span, "assumed and deferred shapes are");
+                return not_built(item.span, "an open shape in this place is");
             }
             ast::ExprKind::Range(_) => return fail(item.span, "these are no bounds", "write `lower:upper`"),
             ast::ExprKind::Dots => return not_built(item.span, "assumed rank is"),
@@ -143,7 +146,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// An integer that can be evaluated when the unit is entered.
-    fn specification(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+    pub fn specification(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let value = self.number(written, INTEGER)?;
         if value.find(&|part| matches!(part.kind, ExprKind::Call(..))).is_some() {
             return not_built(written.span, "a function of your own in a bound or length is");

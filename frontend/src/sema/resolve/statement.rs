@@ -75,8 +75,11 @@ impl<'a> Resolver<'a> {
             Action::PointerAssignment(..) | Action::Nullify(_) => {
                 return not_built(self.span, "pointers are");
             }
-            Action::Allocate(..) | Action::Deallocate(_) => {
-                return not_built(self.span, "allocatable variables are");
+            Action::Allocate(ty, written) => {
+                StmtKind::Allocate(self.allocation(ty.as_deref(), written, true)?.into())
+            }
+            Action::Deallocate(written) => {
+                StmtKind::Deallocate(self.allocation(None, written, false)?.into())
             }
             Action::Where(mask, action) => self.where_statement(mask, action)?,
             Action::Forall(header, action) => {
