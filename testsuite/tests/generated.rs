@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use oxyc_testsuite::generator::{self, Batch, Manner, Oracle, Tally, Trial};
+use oxyc_testsuite::generator::{self, Batch, Kinds, Manner, Oracle, Tally, Trial};
 use oxyc_testsuite::process::{oxyc, root, succeed};
 
 fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
@@ -31,6 +31,12 @@ fn plain() {
 #[test]
 fn with_old_habits() {
     (2..6).for_each(|batch| try_seeds(25 * batch..25 * batch + 25, "-O0", Manner::Old));
+}
+
+#[test]
+fn in_serial_order() {
+    try_seeds(200..225, "-O0", Manner::Ordered(Kinds::ALL));
+    try_seeds(225..235, "-O2", Manner::Ordered(Kinds::ALL));
 }
 
 #[test]

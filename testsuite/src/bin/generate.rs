@@ -58,7 +58,7 @@ struct Arguments {
 impl Arguments {
     fn manner(&self) -> Manner {
         match &self.ordered {
-            Some(names) if names.is_empty() => Manner::Ordered(Kinds::of(&Kinds::NAMES)),
+            Some(names) if names.is_empty() => Manner::Ordered(Kinds::ALL),
             Some(names) => Manner::Ordered(Kinds::of(names)),
             None if self.legal => Manner::Legal,
             None => Manner::Old,

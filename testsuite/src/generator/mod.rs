@@ -48,7 +48,9 @@ pub struct Kinds(u16);
 impl Kinds {
     pub const NAMES: [&str; 10] =
         ["output", "input", "seed", "counter", "running", "exit", "bits", "switch", "sum", "clause"];
-    const SAFE: Kinds = Kinds(0x1ff);
+    pub const ALL: Kinds = Kinds((1 << Kinds::NAMES.len()) - 1);
+    /// All but the last, which `--check` takes for errors.
+    const LEGAL: Kinds = Kinds(Kinds::ALL.0 >> 1);
 
     pub fn of(names: &[impl AsRef<str>]) -> Kinds {
         let is_named = |bit: &usize| names.iter().any(|name| name.as_ref() == Kinds::NAMES[*bit]);
