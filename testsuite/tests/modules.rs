@@ -56,3 +56,27 @@ fn a_stored_module_file_and_object_still_open() {
     project.prints(r#"cp "$ROOT"/testsuite/stored/3/* ."#);
     assert_eq!(project.prints("oxyc -flto a.f90 store.o; ./a.out"), " 2.5\n");
 }
+
+#[test]
+fn a_small_result_is_refused_where_gfortran_would_return_it_in_registers() {
+    let types = "module m\ntype t\nreal :: x(N)\nend type\nend module\n";
+    let definition = "type(t) function f()\nuse m\nf%x = 2\nend\n";
+    let call =
+        |declaration| format!("use m\n{declaration}\ntype(t) v\nv = f()\nprint '(f3.1)', v%x(1)\nend\n");
+    let implicit = call("type(t), external :: f");
+    let explicit = call("interface\ntype(t) function f()\nimport\nend\nend interface");
+    let project = Project::new(&[
+        ("small.f90", &types.replace('N', "4")),
+        ("large.f90", &types.replace('N', "5")),
+        ("f.f90", definition),
+        ("implicit.f90", &implicit),
+        ("explicit.f90", &explicit),
+    ]);
+    for file in ["f", "implicit", "explicit"] {
+        project.fails(&format!("oxyc -c small.f90 {file}.f90"), 1, "a derived type of up to 16 bytes");
+    }
+    project.prints("mkdir g; cd g; gfortran -c ../large.f90 ../f.f90");
+    for file in ["implicit", "explicit"] {
+        assert_eq!(project.prints(&format!("oxyc large.f90 {file}.f90 g/f.o; ./a.out")), "2.0\n");
+    }
+}

@@ -345,6 +345,9 @@ impl<'a> Resolver<'a> {
         if length.as_ref().is_some_and(|length| length.find(&is_of_array).is_some()) {
             return not_built(span, "a result whose length depends on an array is");
         }
+        if result.rank == 0 {
+            self.check_result(call.callee, variable.ty, span)?;
+        }
         let each = call
             .args
             .iter()

@@ -94,6 +94,7 @@ impl<'a> Resolver<'a> {
         }
         let callee = self.callee(id, name.span, "an array or function")?;
         let declared = self.type_of(id);
+        self.check_result(callee, declared.ty, span)?;
         let args = list.iter().map(|item| self.actual(item)).collect::<Checked<_>>()?;
         let mut length = None;
         if declared.ty == Type::Char {

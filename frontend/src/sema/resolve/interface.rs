@@ -8,12 +8,22 @@ use super::convert::as_string;
 use super::failure::{Checked, REPORTED, fail, not_built};
 use super::resolver::Resolver;
 use crate::intrinsic::Specific;
-use crate::sema::expr::{Expr, ExprKind};
+use crate::sema::expr::{Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::{ScopeKind, SymbolTable};
 use crate::sema::symbol::{Attributes, Entity, Intent};
 use crate::sema::unit::Role;
 use crate::syntax::ast;
+
+/// gfortran returns a small record in registers and `oxyc` does not, and the other side of a call may be gfortran's.
+fn check_external_result(ty: Type, span: Span) -> Checked<()> {
+    const MOST_IN_REGISTERS: u64 = 16;
+    if ty.is_record() && ty.bytes() <= MOST_IN_REGISTERS {
+        let message = "an external function that returns a derived type of up to 16 bytes is not built yet";
+        return fail(span, message, "move the function into a module");
+    }
+    Ok(())
+}
 
 impl<'a> Resolver<'a> {
     pub fn interface_block(&mut self, block: &'a ast::Interface) {
@@ -149,12 +159,25 @@ impl<'a> Resolver<'a> {
         Ok(self.convert(holds, self.options.default_logical()))
     }
 
+    /// Of a call that gives a scalar of this type.
+    pub fn check_result(&self, callee: Procedure, ty: Type, span: Span) -> Checked<()> {
+        match callee {
+            Procedure::External(id) if self.symbols[id].linked_as.is_none() => {
+                check_external_result(ty, span)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Of a variable of this type.
     pub fn check_attributes(&self, id: SymbolId, ty: Type) -> Checked<()> {
         let symbol = &self.symbols[id];
         let Attributes { value, intent, optional, .. } = symbol.attributes;
         let Attributes { in_common, equivalenced, result, .. } = symbol.attributes;
         let is_for_c = || self.tree.header.as_ref().is_some_and(|header| header.bind.is_some());
+        if result && symbol.rank == 0 && self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL) {
+            check_external_result(ty, symbol.span)?;
+        }
         match () {
             () if ty.is_record() && symbol.attributes.dummy && !self.tree.entries.is_empty() => {
                 not_built(symbol.span, "an argument of a derived type with `ENTRY` is")
