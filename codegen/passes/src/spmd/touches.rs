@@ -263,6 +263,8 @@ impl<'p> Noter<'_, 'p> {
                         ..(**counted).clone()
                     }))
                 }
+                StmtKind::On(owner, body) => StmtKind::On(owner.clone(), self.block(body)),
+                StmtKind::ParBlock(body) => StmtKind::ParBlock(self.block(body)),
                 kind => kind.clone(),
             };
             code.push(kind);
