@@ -166,8 +166,10 @@ fn a_summary_gives_the_plan_that_following_the_calls_gives() {
     for (body, args, is_scratch) in cases {
         for depth in [3, 12] {
             let [report] = &reports(&call_tree(depth, body, args))[..] else { panic!("one loop") };
-            assert_eq!(report.private.len(), usize::from(is_scratch), "{body} at depth {depth}");
-            assert_eq!(report.dependences.is_empty(), is_scratch, "{body} at depth {depth}");
+            let proved = report.private.iter().filter(|var| !report.shadowed.contains(var));
+            assert_eq!(proved.count(), usize::from(is_scratch), "{body} at depth {depth}");
+            let is_free = report.dependences.is_empty() && report.shadowed.is_empty();
+            assert_eq!(is_free, is_scratch, "{body} at depth {depth}");
         }
     }
 }

@@ -272,6 +272,7 @@ impl Report {
             dependences: nest.dependences.clone(),
             reduced: reduced.clone(),
             private: nest.private.clone(),
+            shadowed: nest.checks.shadows.iter().map(|shadow| shadow.var).collect(),
         };
         nest.loops.iter().filter(|each| each.axes() != 0).map(report).collect()
     }

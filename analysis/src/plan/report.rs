@@ -78,12 +78,24 @@ pub struct Report {
     pub dependences: Vec<Dependence>,
     pub reduced: Vec<VarId>,
     pub private: Vec<VarId>,
+    /// What is not proved, but checked as it runs.
+    pub shadowed: Vec<VarId>,
 }
 
 impl Report {
     pub fn replicated(unit: UnitId, span: Span, obstacles: Vec<Obstacle>) -> Report {
-        let (dependences, reduced, private) = Default::default();
-        Report { unit, span, kind: Kind::Replicated, axes: 0, obstacles, dependences, reduced, private }
+        let (dependences, reduced, private, shadowed) = Default::default();
+        Report {
+            unit,
+            span,
+            kind: Kind::Replicated,
+            axes: 0,
+            obstacles,
+            dependences,
+            reduced,
+            private,
+            shadowed,
+        }
     }
 }
 
