@@ -150,7 +150,7 @@ fn warnings_at_the_link_step_show_the_line_that_is_on_disk() {
     assert_eq!(project.prints("oxyc p.o 2>&1"), direct);
     let blind = project.prints("echo c >> src/loop.h; oxyc p.o 2>&1");
     assert!(blind.contains("loop.h:2: the source is missing or has changed"), "{blind}");
-    assert!(blind.contains("loop.h:4: ") && !blind.contains("read *"), "{blind}");
+    assert!(blind.contains("loop.h:3: the loop") && !blind.contains("do 10"), "{blind}");
 }
 
 #[test]
