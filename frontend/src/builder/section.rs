@@ -43,6 +43,14 @@ impl Builder<'_> {
         array
     }
 
+    /// An element or a component that is a number, as a variable of rank 0.
+    pub fn single(&self, place: Place) -> Array {
+        let ty = self.type_of(&place);
+        let mut array = Array::new(ty, None, Vec::new(), move |code, _| code.read(place.clone()));
+        array.is_cheap = true;
+        array
+    }
+
     /// A part of an array whose origins are its lower bounds.
     pub fn pick(&mut self, array: &Array, picks: Vec<Pick>) -> Array {
         let (mut axes, mut steps, mut subscripts) = (Vec::new(), Vec::new(), Vec::new());

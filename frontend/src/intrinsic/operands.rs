@@ -64,7 +64,8 @@ impl Operands {
     pub fn array(&self, code: &mut Builder, position: usize) -> Array {
         match self.get(position) {
             Some(Operand::Array(array)) => array.clone(),
-            Some(Operand::Variable(variable)) => code.whole(variable.clone()),
+            Some(Operand::Variable(variable)) if variable.is_whole() => code.whole(variable.clone()),
+            Some(Operand::Variable(part)) => code.single(part.clone()),
             _ => code.scalar(self.value(position)),
         }
     }
