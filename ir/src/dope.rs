@@ -10,8 +10,9 @@
 
 use std::ops::RangeInclusive;
 
+use super::Indirect;
 use super::build::{self, mul, sub};
-use super::indirect::{Indirect, element_bytes};
+use super::indirect::element_bytes;
 use super::source::Span;
 use super::{
     Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Place, Projection, Stmt, StmtKind, Storage, Text,

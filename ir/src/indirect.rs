@@ -1,19 +1,8 @@
 //! Variables that lie at an address: allocatables, the targets of pointers, assumed-shape dummies and sections.
 
 use super::build::{add, mul, sub};
-use super::{Arg, Dim, Expr, Place, Records, Storage, Text, Type, Unit, Var, visit};
-
-/// Where a [`Storage::Indirect`] variable lies. These `LONG` expressions are evaluated at each use, as are its bounds
-/// and its length.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Indirect {
-    /// The address of the element whose subscripts are the lower bounds.
-    pub base: Expr,
-    /// The bytes that a stride of 1 stands for. It exceeds the element's size in a section of one component.
-    pub span: Expr,
-    /// One for each dimension.
-    pub strides: Vec<Expr>,
-}
+use super::record::Component;
+use super::{Arg, Dim, Expr, Indirect, Place, Records, Storage, Text, Type, Unit, Var, visit};
 
 /// One dimension of a section: `extent` subscripts of the array's dimension `dim`, which lie `step` apart.
 #[derive(Clone, Debug)]
@@ -23,9 +12,16 @@ pub struct Triplet {
     pub step: Expr,
 }
 
-impl Indirect {
-    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        [&self.base, &self.span].into_iter().chain(&self.strides)
+impl Component {
+    /// In bytes, from the record's start. With no subscripts, that of its first element.
+    pub fn offset_of(&self, subscripts: &[Expr]) -> Expr {
+        let (mut offset, mut stride) = (Expr::long(self.offset as i64), self.ty.bytes());
+        for ((index, dim), extent) in subscripts.iter().zip(&self.dims).zip(self.extents()) {
+            let steps = sub(index.clone().to(Type::LONG), Expr::long(*dim.start()));
+            offset = add(mul(steps, Expr::long(stride as i64)), offset);
+            stride = stride.saturating_mul(extent);
+        }
+        offset
     }
 }
 

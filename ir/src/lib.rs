@@ -43,7 +43,7 @@ pub use dope::*;
 pub use expr::*;
 pub use foreign::*;
 pub use ids::*;
-pub use indirect::{Indirect, Triplet};
+pub use indirect::Triplet;
 pub use program::*;
 pub use record::*;
 pub use runtime_fn::*;

@@ -1,8 +1,8 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, Indirect, LabelId, Place, PrimaryMap, Records,
-    Type, Underscores, UnitId, VarId, Within,
+    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Records, Type,
+    Underscores, UnitId, VarId, Within,
 };
 use crate::source::Span;
 
@@ -154,6 +154,24 @@ pub enum Storage {
     Automatic,
     /// At an address. It is never the variable of a `DO` or the result of a call.
     Indirect(Box<Indirect>),
+}
+
+/// Where a [`Storage::Indirect`] variable lies. These `LONG` expressions are evaluated at each use, as are its bounds
+/// and its length.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Indirect {
+    /// The address of the element whose subscripts are the lower bounds.
+    pub base: Expr,
+    /// The bytes that a stride of 1 stands for. It exceeds the element's size in a section of one component.
+    pub span: Expr,
+    /// One for each dimension.
+    pub strides: Vec<Expr>,
+}
+
+impl Indirect {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        [&self.base, &self.span].into_iter().chain(&self.strides)
+    }
 }
 
 /// Static storage that belongs to the program. A unit reaches it through variables of its own that lie in it.

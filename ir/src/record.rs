@@ -2,7 +2,7 @@
 
 use std::ops::{Index, RangeInclusive};
 
-use super::{ComponentId, Dim, Expr, Place, PrimaryMap, Projection, RecordId, RecordType, Type, build};
+use super::{ComponentId, Dim, Expr, Place, PrimaryMap, Projection, RecordId, RecordType, Type};
 
 /// A program's record types. Each comes after those of its components.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,17 +44,6 @@ impl Component {
             .iter()
             .map(|dim| Dim { lower: Expr::long(*dim.start()), upper: Some(Expr::long(*dim.end())) })
             .collect()
-    }
-
-    /// In bytes, from the record's start. With no subscripts, that of its first element.
-    pub fn offset_of(&self, subscripts: &[Expr]) -> Expr {
-        let (mut offset, mut stride) = (Expr::long(self.offset as i64), self.ty.bytes());
-        for ((index, dim), extent) in subscripts.iter().zip(&self.dims).zip(self.extents()) {
-            let steps = build::sub(index.clone().to(Type::LONG), Expr::long(*dim.start()));
-            offset = build::add(build::mul(steps, Expr::long(stride as i64)), offset);
-            stride = stride.saturating_mul(extent);
-        }
-        offset
     }
 
     pub fn bytes(&self) -> u64 {

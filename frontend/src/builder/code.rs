@@ -1,17 +1,24 @@
 //! The unit that is being written: its current block, and its temporaries.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::*;
 
-use super::record::Layouts;
 use super::value::{ConstantArray, literal};
 use crate::options::Options;
 
 /// An expression with more operands than this is computed once, and not written out several times.
 const MOST_REPEATED: usize = 32;
+
+/// The program's record types.
+#[derive(Clone, Default)]
+pub struct Layouts {
+    pub records: Records,
+    /// The components that are strings. The IR has each as bytes, with its length for a first dimension.
+    pub strings: HashSet<(Type, ComponentId)>,
+}
 
 pub struct Builder<'a> {
     pub sources: &'a Sources,

@@ -21,11 +21,11 @@ mod text;
 mod value;
 
 pub use array::{Array, Axis};
-pub use code::Builder;
+pub use code::{Builder, Layouts};
 pub use forall::{Indices, Step};
 pub use linear::{difference, product, sum};
 pub use operation::Operation;
-pub use record::{Layouts, record_place, subscripted};
+pub use record::{record_place, subscripted};
 pub use section::{Pick, progression};
 pub use temporary::List;
 pub use text::{compare, padded, trimmed_length};

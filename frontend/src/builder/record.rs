@@ -3,22 +3,12 @@
 //! While a unit is written, such a value is a read of the place that holds it, and is assigned like a number. So array
 //! statements need not know of it. The IR has no such reads, and [`Builder::spell_out_records`] removes them at the end.
 
-use std::collections::HashSet;
-
 use oxyc_ir::*;
 
 use super::array::{Array, Axis};
 use super::code::Builder;
 use super::linear::sum;
 use super::value::Value;
-
-/// The program's record types.
-#[derive(Clone, Default)]
-pub struct Layouts {
-    pub records: Records,
-    /// The components that are strings. The IR has each as bytes, with its length for a first dimension.
-    pub strings: HashSet<(Type, ComponentId)>,
-}
 
 impl Builder<'_> {
     pub fn components(&self, ty: Type) -> Vec<ComponentId> {
