@@ -6,8 +6,6 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Const, Side, Type};
 
 use super::ids::SymbolId;
-use super::scope::SymbolTable;
-use super::symbol::Interface;
 use crate::builder::{ConstantArray, Operation};
 use crate::intrinsic::{Function, Specific};
 
@@ -101,15 +99,6 @@ pub struct Call {
     pub callee: Procedure,
     /// In the order of the dummies.
     pub args: Vec<Actual>,
-}
-
-impl Call {
-    pub fn interface<'s>(&self, symbols: &'s SymbolTable) -> Option<&'s Interface> {
-        match self.callee {
-            Procedure::External(id) | Procedure::Dummy(id) => symbols[id].interface.as_deref(),
-            Procedure::Intrinsic(..) => None,
-        }
-    }
 }
 
 #[derive(Clone, Copy)]

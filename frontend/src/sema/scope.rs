@@ -7,9 +7,9 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{PrimaryMap, Type};
 
-use super::expr::Expr;
+use super::expr::{Call, Expr, Procedure};
 use super::ids::{ScopeId, SymbolId};
-use super::symbol::{DerivedType, Entity, Symbol};
+use super::symbol::{DerivedType, Entity, Interface, Symbol};
 use crate::builder::Layouts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,5 +207,14 @@ impl Index<SymbolId> for SymbolTable {
 impl IndexMut<SymbolId> for SymbolTable {
     fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.symbols[id]
+    }
+}
+
+impl Call {
+    pub fn interface<'s>(&self, symbols: &'s SymbolTable) -> Option<&'s Interface> {
+        match self.callee {
+            Procedure::External(id) | Procedure::Dummy(id) => symbols[id].interface.as_deref(),
+            Procedure::Intrinsic(..) => None,
+        }
     }
 }
