@@ -8,6 +8,8 @@ pub enum Partition {
     Split,
     /// Blocks of this many, at least 1.
     Scatter(u64),
+    /// Blocks of which one for each piece comes to about this many. Only a pass makes it.
+    Rounds(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::EnumString)]

@@ -137,7 +137,7 @@ impl Choice {
 pub fn spell_distribution(distribution: DimDistribution) -> String {
     let partition = match distribution.partition {
         Partition::Split => "SPLIT".to_owned(),
-        Partition::Scatter(1) => "SCATTER".to_owned(),
+        Partition::Scatter(1) | Partition::Rounds(_) => "SCATTER".to_owned(),
         Partition::Scatter(block) => format!("SCATTER({block})"),
     };
     let mapping = match distribution.mapping {

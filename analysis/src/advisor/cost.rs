@@ -285,7 +285,7 @@ impl<'a> Pricing<'a, '_> {
         let runs = own.runs / outer_speed;
         let fair = (own.trips / pieces).ceil();
         level.trips = match (distribution.partition, level.anchor) {
-            (Partition::Scatter(block), _) => {
+            (Partition::Scatter(block) | Partition::Rounds(block), _) => {
                 (own.trips / pieces + block as f64 / 2.0).max(1.0).min(own.trips)
             }
             (Partition::Split, None) => fair,
@@ -496,7 +496,7 @@ impl<'a> Pricing<'a, '_> {
                 .and_then(|line| trips.iter().find(|(depth, _)| *depth == line.depth));
             let block = match distribution.partition {
                 Partition::Split => own.map_or(1.0, |(_, trips)| *trips),
-                Partition::Scatter(block) => block as f64,
+                Partition::Scatter(block) | Partition::Rounds(block) => block as f64,
             };
             let seconds = target.latency + bytes * ((shift as f64).abs() / block).min(1.0) * target.per_byte;
             self.transfer(access, Pattern::Halo(dim, shift < 0), top.runs * seconds);

@@ -224,7 +224,15 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     let reduced = Vec::from_iter(scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)));
     let mut sums = super::sums::unnamed(instance, stmt, &reduced);
     sums.retain(|sum| !nest.counting_arrays.contains(&sum.var));
-    Verdict { dependence, proof, private: nest.private.clone(), reduced, sums, ..Verdict::default() }
+    Verdict {
+        dependence,
+        proof,
+        private: nest.private.clone(),
+        reduced,
+        sums,
+        relays: nest.relays,
+        ..Verdict::default()
+    }
 }
 
 /// Shows the first of a loop's dependences. Scratch arrays come last, since one clause settles them all.

@@ -76,6 +76,8 @@ pub struct Verdict {
     pub private: Vec<VarId>,
     pub reduced: Vec<VarId>,
     pub sums: Vec<Sum>,
+    /// Whether the totals of its array sums can pass from PE to PE.
+    pub relays: bool,
 }
 
 /// A sum of reals that no `REDUCE` names.

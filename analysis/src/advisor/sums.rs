@@ -15,6 +15,8 @@ const CHAINED_ADDITION: f64 = 4.0;
 /// The operations that it takes to log a term and read it back, and those for one whose element must be looked up.
 const LOGGING: f64 = 3.0;
 const SORTING: f64 = 12.0;
+/// Those that a relay loses for each term, while its pipeline fills.
+const FILLING: f64 = 0.5;
 const TERM_BYTES: f64 = 8.0;
 
 /// The sums of reals among a loop's reductions that no `REDUCE` names.
@@ -96,6 +98,9 @@ impl<'a> Model<'a> {
                 }
                 Total::Array(array) if own.scattered.iter().any(|each| each.0 == array) => {
                     (0.0, SORTING * target.operation)
+                }
+                Total::Array(_) if site.verdict.relays && distribution.partition == Partition::Split => {
+                    (0.0, FILLING * target.operation)
                 }
                 Total::Array(_) => (0.0, LOGGING * target.operation + 2.0 * travel),
             };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{BinaryOp, Expr, ReduceOp, StmtKind, VarId};
+use oxyc_ir::{BinaryOp, Expr, ReduceOp, Stmt, StmtKind, VarId};
 
 use super::conflicts::{Conflicts, Group};
 use super::draft::{Draft, Refusal};
@@ -93,6 +93,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         nest.in_order |= nest.handler.is_some() && self.levels_would_disturb(&arrays);
         self.plan_shadows(nest, &arrays)?;
         self.plan_doubts(nest, &arrays)?;
+        self.plan_relay(nest, &arrays);
 
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();
         let all = shared
@@ -306,7 +307,14 @@ impl<'a, 'p> Draft<'a, 'p> {
         let mut stmts = self.body().iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
         let stmt =
             stmts.next().filter(|stmt| matches!(stmt.kind, StmtKind::Do(_)) && stmts.next().is_none())?;
-        let (footprint, second) = (self.footprint, self.footprint.scope_of(stmt)?);
+        let is_split = nest.number_of(stmt).is_none_or(|number| nest.loops[number].placement.is_split());
+        self.footprint.scope_of(stmt).filter(|_| is_split && self.can_run_in_tiles(nest, arrays, stmt))
+    }
+
+    /// Whether the outer loop and one in it may be run tile by tile, as far as what is in both goes.
+    pub(super) fn can_run_in_tiles(&self, nest: &Nest<'p>, arrays: &[ArrayPlan], stmt: &Stmt) -> bool {
+        let footprint = self.footprint;
+        let Some(second) = footprint.scope_of(stmt) else { return false };
         let own = nest.number_of(stmt).map(|number| &nest.loops[number]);
         // The second loop must by itself be fit to share out, as far as scalars go.
         let mut alone = self.blank(vec![
@@ -330,18 +338,15 @@ impl<'a, 'p> Draft<'a, 'p> {
                 .all(|&(id, each)| each.writes || self.is_covered(&array.group, id, second)),
             _ => matches!(array.treatment, Treatment::Read | Treatment::Sum(_)),
         };
-        let fits = is_free
+        is_free
             && !nest.in_order
             && footprint.scopes[self.root].repeats
             && footprint.has_fixed_range(second)
             && !footprint.scopes[second].escapes
-            && own.is_none_or(|own| {
-                own.placement.is_split() && (nest.loops[0].axes() != 0 || !own.keeps_index)
-            })
+            && own.is_none_or(|own| nest.loops[0].axes() != 0 || !own.keeps_index)
             && nest.loops.iter().chain(&alone.loops).all(is_simple)
             && nest.loops[1..].iter().all(|inner| inner.merges.is_empty())
-            && arrays.iter().all(can_tile);
-        fits.then_some(second)
+            && arrays.iter().all(can_tile)
     }
 
     fn accesses(

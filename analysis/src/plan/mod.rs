@@ -16,6 +16,7 @@ pub mod nest;
 mod overruns;
 mod patterns;
 mod placement;
+mod relay;
 pub mod report;
 mod scalars;
 mod shadows;

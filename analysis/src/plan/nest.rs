@@ -18,12 +18,14 @@ pub struct Nest<'p> {
     pub team: u8,
     /// Whether it is reached from an iteration of another nest.
     pub inside: bool,
-    /// The first is the outer one. The second, in a wavefront, is the one just inside it.
+    /// The first is the outer one. The second, in a wavefront or a relay, is the one just inside it.
     pub loops: Vec<Shared<'p>>,
     /// The ranges that sections name, starting with those of `loops`.
     pub ranges: Vec<[Expr; 3]>,
     pub accesses: Vec<Access>,
     pub wavefront: Option<Wavefront>,
+    /// Whether the totals of its `deferred_arrays` may pass from PE to PE instead, in strips of the second loop.
+    pub relays: bool,
     pub handler: Option<Slice<'p>>,
     /// Whether there is a handler, and it reports every reference that may bring iterations into conflict.
     pub handler_sees_all: bool,

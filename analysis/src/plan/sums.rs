@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{Const, Expr, ExprKind, Float, ReduceOp, Stmt, StmtKind, Type, VarId, build, harmless, visit};
+use oxyc_ir::{
+    BinaryOp, Const, Expr, ExprKind, Float, ReduceOp, Stmt, StmtKind, Type, VarId, build, harmless, visit,
+};
 
 use super::conflicts::Group;
 use super::draft::Draft;
@@ -11,6 +13,9 @@ use crate::footprint::Reference;
 use crate::instance::Instance;
 use crate::operands::loads;
 use crate::reduction::{Order, Update, other_terms};
+
+/// The terms of an iteration from which a relay is taken to fill its pipeline.
+const RELAYED_BYTES: i64 = 4096;
 
 /// Whether a `REDUCE` names a sum: on a loop, on one inside it, or on one round it.
 pub fn is_named(instance: &Instance, stmt: &Stmt, var: VarId) -> bool {
@@ -69,7 +74,7 @@ impl Draft<'_, '_> {
         let is_free = matches!(root.placement, Placement::Own(_))
             && root.placement.is_split()
             && nest.handler.is_none();
-        (is_free && only_sums && nest.loops.len() == 1).then_some(())?;
+        (is_free && only_sums && root.spanned == root.axes() && nest.wavefront.is_none()).then_some(())?;
         let is_deferred = |each: &&Reference| {
             each.writes
                 && (root.merges.contains(&(each.var, Merge::Deferred))
@@ -93,7 +98,10 @@ impl Draft<'_, '_> {
                 .map(|range| build::trips(range.map(|part| harmless::expr(instance.unit(), &part))))
                 .fold(size, build::mul)
         };
-        footprint.within(self.root).filter(is_deferred).map(bytes).reduce(build::add)
+        let bytes = footprint.within(self.root).filter(is_deferred).map(bytes).reduce(build::add)?;
+        // A relay does better with one stretch on each PE, if it has strips enough.
+        let is_few = Expr::binary(BinaryOp::Lt, bytes.clone(), Expr::long(RELAYED_BYTES));
+        Some(if nest.relays { Expr::select(is_few, bytes, Expr::long(0)) } else { bytes })
     }
 
     /// Whether a directive within an iteration may be round a deferred update of the outer loop. If that made a nest of

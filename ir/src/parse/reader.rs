@@ -302,6 +302,7 @@ impl<'t, 'n> Reader<'t, 'n> {
         let partition = match (how.text, block.unwrap_or(1)) {
             ("split", _) if block.is_none() => Some(Partition::Split),
             ("scatter", block @ 1..) => Some(Partition::Scatter(block)),
+            ("rounds", round @ 1..) => Some(Partition::Rounds(round)),
             _ => None,
         };
         let partition =

@@ -36,6 +36,8 @@ pub const WORK_ARRAY: i64 = 3;
 /// A distribution is its axes (1 rows, 2 columns, 3 both) plus this times its block length, which is 0 for
 /// `SPLIT`. A dimension that is not distributed has 0.
 pub const PER_BLOCK_LENGTH: i64 = 4;
+/// Added to a block length, it makes that the length of a round of blocks, one for each piece.
+pub const ROUND: i64 = 1 << 52;
 
 /// The extent of an assumed-size dimension, and the term count of a subscript that may be anything.
 pub const UNKNOWN: i64 = -1;
@@ -120,6 +122,8 @@ flags! {
         const CHECKS_ALIKE = 16384;
         /// It is the work of a chunk. An error exit gives up, and it has no iterations if it cannot be shared out.
         const TENTATIVE = 1 << 15;
+        /// The totals of its ordered array sums may pass from PE to PE, in strips of the second loop.
+        const RELAYS = 1 << 18;
         /// It shadows some variables, whatever its sections are.
         const SHADOWS = 1 << 21;
         /// `INDEPENDENT` claims that the PEs do not conflict in what may depend.

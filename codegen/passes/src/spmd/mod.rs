@@ -4,6 +4,7 @@ mod arguments;
 mod batches;
 mod bound_checks;
 mod checked;
+mod coarsen;
 pub(crate) mod code;
 mod deferral;
 mod failures;
@@ -91,6 +92,11 @@ fn share_out(
         *program = rewritten;
         normalise::import_statics(program, analyses);
         debug_assert_eq!(oxyc_ir::verify(program), Ok(()), "after staging");
+        return share_out(program, main, sources, analyses, for_speed, false);
+    }
+    if let Some(coarsening) = coarsen::Coarsening::of(program, &plan) {
+        drop(plan);
+        coarsening.apply(program);
         return share_out(program, main, sources, analyses, for_speed, false);
     }
     let mut lowering = Lowering {

@@ -216,6 +216,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::IN_ORDER.when(nest.in_order)
             | NestFlags::STRIPS.when(nest.wavefront.is_some())
             | NestFlags::ACROSS.when(nest.wavefront == Some(Wavefront::Across))
+            | NestFlags::RELAYS.when(nest.relays)
             | NestFlags::INSIDE.when(nest.inside)
             | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
             | NestFlags::SPECULATIVE.when(self.is_speculative(nest))

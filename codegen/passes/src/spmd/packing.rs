@@ -15,7 +15,7 @@ use oxyc_ir::{
     StmtKind, Storage, Type, Unit, UnitId, Var, VarId, Within, harmless,
 };
 
-use super::runtime::{self as rt, codes::PER_BLOCK_LENGTH};
+use super::runtime::{self as rt, codes::PER_BLOCK_LENGTH, codes::ROUND};
 use super::words::number;
 use crate::ranges::{self, Demand};
 
@@ -102,7 +102,8 @@ fn candidate(unit: &Unit, stmt: &Stmt) -> Option<(VarId, Vec<Dimension>)> {
     let (mut dims, mut stride) = (Vec::new(), declared.element_bytes()?);
     for (dim, [extent, distribution, _]) in words.as_chunks().0.iter().enumerate() {
         let (extent, distribution) = (extent.as_int()?, distribution.as_int()?);
-        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul((distribution / PER_BLOCK_LENGTH) as u64)) {
+        let shortest = Some(distribution / PER_BLOCK_LENGTH).filter(|&block| block < ROUND).unwrap_or(1);
+        if (1..LONGEST_BLOCK).contains(&stride.saturating_mul(shortest as u64)) {
             dims.push((dim, distribution, extent));
         }
         stride *= extent as u64;
@@ -213,10 +214,17 @@ fn rewrite(unit: &mut Unit, var: VarId, (dim, distribution, extent): Dimension) 
     if unit.vars[var].dims.len() <= dim {
         return;
     }
-    let (block, lower) = (Expr::long(distribution / PER_BLOCK_LENGTH), unit.descriptor(var).lower(dim));
+    let lower = unit.descriptor(var).lower(dim);
     let (mut entry, pieces) = (Code::new(unit.span), unit.new_temporary("pieces", Type::LONG));
     entry.ask(pieces, &rt::TEAM_SIZE, [number(distribution % PER_BLOCK_LENGTH)]);
     let pieces = unit.load(pieces);
+    let block = match distribution / PER_BLOCK_LENGTH {
+        round @ ROUND.. => {
+            let block = build::div(Expr::long(round - ROUND), pieces.clone());
+            entry.hold(unit, "block", build::max(block, Expr::long(1)))
+        }
+        block => Expr::long(block),
+    };
     let rounds = build::div(Expr::long(extent), build::mul(block.clone(), pieces.clone()));
     let share = entry.hold(unit, "share", build::mul(rounds, block.clone()));
     let end = entry.hold(unit, ROUNDS_END, build::mul(share.clone(), pieces.clone()));

@@ -4,7 +4,7 @@ use oxyc_analysis::footprint::section::Section;
 use oxyc_ir::build;
 use oxyc_ir::{Arg, DimDistribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId};
 
-use super::runtime::codes::{PER_BLOCK_LENGTH, UNKNOWN, op};
+use super::runtime::codes::{PER_BLOCK_LENGTH, ROUND, UNKNOWN, op};
 
 pub fn number(value: impl TryInto<i64>) -> Arg {
     Arg::Value(Expr::long(value.try_into().unwrap_or(i64::MAX)))
@@ -64,10 +64,10 @@ pub fn distribution(distribution: Option<DimDistribution>) -> i64 {
     /// Longer than any array, and far from overflow.
     const LONGEST: u64 = 1 << 48;
     distribution.map_or(0, |distribution| {
-        let block = if let Partition::Scatter(block) = distribution.partition {
-            block.min(LONGEST) as i64
-        } else {
-            0
+        let block = match distribution.partition {
+            Partition::Split => 0,
+            Partition::Scatter(block) => block.min(LONGEST) as i64,
+            Partition::Rounds(round) => ROUND + round as i64,
         };
         i64::from(distribution.mapping.axes()) + PER_BLOCK_LENGTH * block
     })

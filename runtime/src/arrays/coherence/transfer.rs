@@ -78,6 +78,20 @@ impl Message<'_> {
 /// Carries out transfers together. None may receive into a place that one sends from.
 pub fn run(cx: &Pe, transfers: &[&Transfer]) {
     transfers.iter().flat_map(|each| &each.broadcasts).for_each(|each| each.run(cx));
+    // The steps of a pipeline are many, and need no sorting.
+    match transfers {
+        [Transfer { sends, receives, .. }] if sends.len() + receives.len() == 1 => {
+            let (partner, places) = sends.iter().chain(receives).next().expect("there is one");
+            let (places, bytes) = ([places], places.bytes());
+            let mut cursor = Cursor::new(&places);
+            return match sends.is_empty() {
+                _ if bytes == 0 => {}
+                true => comm::recv_with(cx, *partner, bytes, &mut |piece| cursor.write(piece)),
+                false => comm::send_with(cx, *partner, bytes, &mut |piece| cursor.read(piece)),
+            };
+        }
+        _ => {}
+    }
     let (me, count) = (cx.me(), cx.count());
     let sends = messages(transfers.iter().flat_map(|each| &each.sends), |to| (to + count - me) % count);
     let receives =

@@ -6,7 +6,7 @@ use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::{FAR, Indices};
 use crate::arrays::sets::runs::Runs;
 use crate::grid::Grid;
-use crate::interface::codes::PER_BLOCK_LENGTH;
+use crate::interface::codes::{PER_BLOCK_LENGTH, ROUND};
 
 /// The PE that has `own`'s coordinates on `axes`, and `other`'s on the rest.
 pub fn blend(grid: Grid, own: usize, axes: u8, other: usize) -> usize {
@@ -30,6 +30,7 @@ impl Distribution {
         let pieces = grid.team(0, (code % PER_BLOCK_LENGTH) as u8).len() as i64;
         let block = match code / PER_BLOCK_LENGTH {
             0 => ((hi - lo + pieces) / pieces).max(1),
+            round @ ROUND.. => ((round - ROUND) / pieces).max(1),
             dealt => dealt.min(FAR / 4 / pieces),
         };
         Distribution { code, grid, origin: lo, block, pieces }

@@ -12,6 +12,7 @@ mod out_of_bounds;
 pub(super) mod overlap;
 mod pipeline;
 pub(crate) mod plan;
+mod relay;
 pub mod rollback;
 pub(crate) mod schedule;
 pub mod shadows;
@@ -177,12 +178,7 @@ fn next_run(cx: &Nests, is_short: bool) -> Option<Run> {
                 if is_short {
                     stage.work.shorten(&mut run, &mut active.position);
                 }
-                // A pipeline comes back to the same iterations for each strip.
-                let is_again =
-                    |earlier: &Stage| earlier.strip.as_ref().is_some_and(|strip| !strip.is_empty());
-                if plan.has(NestFlags::COUNTED)
-                    && !(stage.strip.is_some() && stages[..active.stage].iter().any(is_again))
-                {
+                if plan.has(NestFlags::COUNTED) && !stage.is_again {
                     cx.stats.add_shared_iterations(run.count() as u64);
                 }
                 if plan.has(NestFlags::MAY_BREAK_OFF) && cx.count() > 1 {

@@ -75,7 +75,11 @@ pub fn stages(cx: &Pe, loops: &[Loop], carried: &[&Access], flags: NestFlags) ->
     let is_useful =
         |stage: &Stage| !stage.before.is_empty() || !matches!(&stage.work, Work::Set(own) if own.is_empty());
     let strips = strips(&loops[number], length(1 - number)).into_iter();
-    strips.map(|strip| stage(Some((number, strip)))).filter(is_useful).collect()
+    let mut stages = Vec::from_iter(strips.map(|strip| stage(Some((number, strip)))).filter(is_useful));
+    let with_strips =
+        stages.iter_mut().filter(|stage| stage.strip.as_ref().is_some_and(|own| !own.is_empty()));
+    with_strips.skip(1).for_each(|stage| stage.is_again = true);
+    stages
 }
 
 /// Cuts a loop into strips, in serial order, for a pipeline of some length.
@@ -86,8 +90,14 @@ fn strips(of: &Loop, length: i64) -> Vec<Indices> {
         1 => count.max(1),
         _ => (count / (STRIPS_PER_PE * length)).max(wide).max(NARROWEST_STRIP),
     };
-    let strip =
-        |first: i64| Indices::interval(first, (first + width).min(count) - 1).image(of.step, of.start);
+    cut(&of.all, of.step, width)
+}
+
+/// Evenly spaced values of a loop that goes by `step`, `width` at a time in serial order.
+pub(super) fn cut(values: &Indices, step: i64, width: i64) -> Vec<Indices> {
+    let (count, apart) = (values.len(), values.step().expect("they are evenly spaced") * step.signum());
+    let start = if step > 0 { values.lo() } else { values.hi() };
+    let strip = |first: i64| Indices::interval(first, (first + width).min(count) - 1).image(apart, start);
     (0..count).step_by(width as usize).map(strip).collect()
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::access::{Access, sums_are_alike};
 use super::out_of_bounds::OutOfBounds;
+use super::relay::{self, Relay};
 use super::schedule::Schedules;
 use super::stage::{Stage, Work};
 use super::{out_of_bounds, overlap, pipeline};
@@ -134,6 +135,8 @@ impl Plan {
             .map(|access| access.is(Mode::INSPECTED) || conflict && access.is(Mode::MAY_DEPEND))
             .collect();
 
+        let is_plain = out_of_bounds.reads.is_empty() && !has_conflict;
+        let relay = is_plain.then(|| Relay::of(cx, flags, &loops, &accesses, &bounds)).flatten();
         let mut uses = Vec::new();
         for read in &out_of_bounds.reads {
             uses.extend(uses_of(
@@ -151,6 +154,8 @@ impl Plan {
             }
             if access.is(Mode::COMPARED) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
+            } else if relay.is_some() && relay::carries(access) {
+                uses.extend(Relay::uses(cx, access, &loops, &bound.elements));
             } else if !inspected {
                 uses.extend(uses_of(cx, access, &loops, bound.elements, bound.as_described));
             } else if access.is(Mode::INDEX_ARRAY) && matches!(region.coherence, Coherence::Directory(_)) {
@@ -158,11 +163,12 @@ impl Plan {
             }
         }
         let carried: Vec<&Access> = accesses.iter().filter(|access| access.is(Mode::CARRIED)).collect();
-        let stages = match carried.is_empty() || wraps {
-            true => {
+        let stages = match relay {
+            Some(relay) => relay.stages(cx, &loops, &accesses),
+            None if carried.is_empty() || wraps => {
                 out_of_bounds.stages(cx, &loops).unwrap_or_else(|| vec![Stage::of(Work::Set(own[0].clone()))])
             }
-            false => pipeline::stages(cx, &loops, &carried, flags),
+            None => pipeline::stages(cx, &loops, &carried, flags),
         };
         Plan {
             flags,

@@ -15,12 +15,14 @@ pub struct Stage {
     pub work: Work,
     /// The values of the second loop, where that is run in strips.
     pub strip: Option<Indices>,
+    /// Whether its iterations have run before, in another strip.
+    pub is_again: bool,
     pub after: Transfer,
 }
 
 impl Stage {
     pub fn of(work: Work) -> Stage {
-        Stage { before: Transfer::default(), work, strip: None, after: Transfer::default() }
+        Stage { before: Transfer::default(), work, strip: None, is_again: false, after: Transfer::default() }
     }
 }
 

@@ -115,7 +115,7 @@ impl Sums {
     /// Comes before the loop, and takes the memory of earlier logs. It says whether this PE is to make its updates
     /// itself, because no other's come before them.
     pub fn open(&mut self, pe: &Pe, spare: &mut Vec<Log>) -> bool {
-        self.is_open = self.course.team.len() > 1;
+        self.is_open = self.course.team.len() > 1 && !self.streams.is_empty();
         if !self.is_open {
             return true;
         }
