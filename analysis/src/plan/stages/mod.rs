@@ -6,7 +6,6 @@
 
 mod body;
 mod commit;
-mod cost;
 pub mod dealings;
 mod draws;
 mod exits;
@@ -20,6 +19,7 @@ use std::collections::{BTreeSet, HashSet};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Block, Callee, Do, Expr, Sharing, Stmt, StmtId, StmtKind, UnitId, VarId, build};
 
+use super::cost::{self, Costs};
 use super::live_out::LiveOut;
 use super::nest::Nest;
 use super::report::{Cause, Obstacle};
@@ -31,7 +31,6 @@ use crate::instance::Instance;
 use crate::operands::loads;
 use body::{Body, Carried};
 pub use commit::{Commit, Region, jumps_out, passed_value};
-use cost::Costs;
 use dealings::{Dealings, Kinds};
 use exits::Exits;
 pub use jumps::Sequence;

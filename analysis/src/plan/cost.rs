@@ -1,4 +1,4 @@
-//! Rough counts of operations, by which a loop's stages are weighed against one another.
+//! Rough counts of operations, by which the parts of a loop are weighed against one another.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
