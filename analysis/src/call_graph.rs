@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::environment::LinkEnvironment;
-use oxyc_ir::{Arg, Call, Callee, EntityRef, Program, StmtKind, Unit, UnitId, UnitKind, VarId, visit};
+use oxyc_ir::{
+    Arg, Call, Callee, EntityRef, Program, StmtKind, Unit, UnitId, UnitKind, VarId, library, visit,
+};
 use petgraph::graphmap::DiGraphMap;
 
 /// What a call may run.
@@ -67,7 +69,7 @@ impl CallGraph {
             paths: vec![1; program.units.len()],
         };
         let calls: Vec<_> = program.units.values().map(calls_in).collect();
-        while this.pass_procedures(program, &calls) {}
+        while this.pass_procedures(program, &calls) | this.point_to_procedures(program) {}
         for id in program.units.keys() {
             this.graph.add_node(id);
             for call in &calls[id.index()] {
@@ -119,6 +121,32 @@ impl CallGraph {
             }
         }
         before.0 != self.passed || before.1 != self.callbacks.len()
+    }
+
+    /// A call through an address may run foreign code, or any procedure whose address is taken. Says whether that
+    /// has been found of more.
+    fn point_to_procedures(&mut self, program: &Program) -> bool {
+        let (mut taken, mut addresses) = (Targets::external(""), Vec::new());
+        for (id, unit) in program.units.iter() {
+            visit::stmts(&unit.body, &mut |stmt| {
+                let StmtKind::Call(call) = &stmt.kind else { return };
+                if let [Arg::Procedure(procedure, _)] = &call.args[..]
+                    && call.callee == Callee::Runtime(&library::LOC)
+                {
+                    taken.join(&self.targets(id, procedure));
+                }
+                addresses.extend(call.addresses(unit).map(|var| (id, var)));
+            });
+        }
+        let mut has_grown =
+            taken.units.iter().fold(false, |has_grown, &unit| self.callbacks.insert(unit) | has_grown);
+        if !taken.units.is_empty() {
+            self.handed.entry(String::new()).or_default().join(&taken);
+        }
+        for address in addresses {
+            has_grown |= self.passed.insert(address, taken.clone()).is_none_or(|earlier| earlier != taken);
+        }
+        has_grown
     }
 
     pub fn targets(&self, caller: UnitId, callee: &Callee) -> Targets {

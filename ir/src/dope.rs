@@ -72,7 +72,7 @@ impl Dope {
         (name.to_owned(), Type::LONG, vec![0..=Dope::words(rank) as i64 - 1])
     }
 
-    fn word(&self, number: usize) -> Place {
+    pub fn word(&self, number: usize) -> Place {
         let mut place = self.place.clone();
         place.project(Projection::Element(vec![Expr::long(number as i64)]));
         place
@@ -105,18 +105,6 @@ impl Dope {
             temporary: false,
             ..Var::temporary(name, ty)
         }
-    }
-
-    /// The same for a dummy, which has lower bounds of its own.
-    pub fn assumed_shape(
-        &self,
-        name: &str,
-        ty: Type,
-        len: Option<Expr>,
-        lowers: Vec<Expr>,
-        contiguous: bool,
-    ) -> Var {
-        self.target(name, ty, len, contiguous).rebase(lowers)
     }
 
     /// `ALLOCATED`, and `ASSOCIATED` with no target.

@@ -314,6 +314,7 @@ impl<'a> Printer<'a> {
                 name => name.to_owned(),
             },
             Callee::External(name) => format!("external {name}"),
+            Callee::Dummy(var) if self.unit.is_address(*var) => format!("@({})", self.name(*var)),
             Callee::Dummy(var) => self.name(*var),
             Callee::Runtime(function) => format!("@{}", function.name),
         }

@@ -1,8 +1,8 @@
 //! Programs, their units and their storage.
 
 use super::{
-    AreaId, Block, Const, Dim, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap, Records, Type,
-    Underscores, UnitId, VarId, Within,
+    AreaId, Arg, Block, Call, Callee, Const, Dim, Distribution, Expr, Foreign, LabelId, Place, PrimaryMap,
+    Records, Type, Underscores, UnitId, VarId, Within,
 };
 use crate::source::Span;
 
@@ -304,9 +304,28 @@ impl Unit {
         self.vars.values().any(|var| var.ty.is_record())
     }
 
+    /// Of a [`Callee::Dummy`](super::Callee::Dummy): whether it holds an address, and is no dummy procedure.
+    pub fn is_address(&self, callee: VarId) -> bool {
+        self.vars.get(callee).is_some_and(|var| var.storage != Storage::Procedure)
+    }
+
     /// A read of a scalar.
     pub fn load(&self, var: VarId) -> Expr {
         Expr::load(self.vars[var].ty, Place::of(var))
+    }
+}
+
+impl Call {
+    /// The variables that hold the addresses of its callee and of the procedures that it passes.
+    pub fn addresses<'c>(&'c self, unit: &'c Unit) -> impl Iterator<Item = VarId> + 'c {
+        let passed = self
+            .args
+            .iter()
+            .filter_map(|arg| if let Arg::Procedure(callee, _) = arg { Some(callee) } else { None });
+        passed.chain([&self.callee]).filter_map(|callee| match *callee {
+            Callee::Dummy(var) if unit.is_address(var) => Some(var),
+            _ => None,
+        })
     }
 }
 

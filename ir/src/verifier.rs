@@ -271,7 +271,8 @@ impl<'a> Verifier<'a> {
                 ensure!(unit.index() < self.program.units.len(), "there is no such unit");
             }
             Callee::Dummy(var) => {
-                ensure!(self.var(*var)?.storage == Storage::Procedure, "a variable is called");
+                let is_dummy = self.var(*var)?.storage == Storage::Procedure;
+                ensure!(is_dummy || self.direct(*var)? == Type::LONG, "a variable is called");
             }
             Callee::External(_) | Callee::Runtime(_) => {}
         }

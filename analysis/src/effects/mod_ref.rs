@@ -118,6 +118,7 @@ impl Effects<'_> {
                 }
             }
         }
+        call.addresses(&self.program.units[unit]).for_each(|var| mod_ref.read(self.classes.loc(unit, var)));
         let targets = self.calls.targets(unit, &call.callee);
         let held = targets.externals.iter().flat_map(|routine| self.held_by(unit, routine));
         let reached = call.args.iter().filter_map(loc_of).chain(self.classes.addressed.map(Loc::Class));

@@ -28,7 +28,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     fn call_procedure(&mut self, call: &Call, is_rare: bool) -> Emitted<Option<BasicValueEnum<'ctx>>> {
         let (values, result) =
             (self.arguments(&call.args)?, call.result.map(|result| self.unit.vars[result].ty));
-        let site = self.call_address(self.procedure(&call.callee)?, &values, result)?;
+        let callee = self.procedure(&call.callee)?;
+        let site = self.call_address(callee, &values, result)?;
         if is_rare {
             site.add_attribute(AttributeLoc::Function, self.attribute("cold", 0));
         }
@@ -81,9 +82,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         ty.map(|ty| self.received(ty, site.try_as_basic_value().unwrap_basic())).transpose()
     }
 
-    fn procedure(&self, callee: &Callee) -> Emitted<PointerValue<'ctx>> {
+    fn procedure(&mut self, callee: &Callee) -> Emitted<PointerValue<'ctx>> {
         let unknown = self.function_type(None, []);
         let function = match callee {
+            Callee::Dummy(var) if self.unit.is_address(*var) => {
+                let address = self.index(&self.unit.load(*var))?;
+                return Ok(self.builder.build_int_to_ptr(address, self.pointer().into_pointer_type(), "")?);
+            }
             Callee::Dummy(var) => return self.base(*var),
             Callee::Unit(id) => self.emitter.unit(*id),
             Callee::External(name) => self.declare(&self.emitter.program.symbol(name), unknown),

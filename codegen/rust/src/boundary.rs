@@ -18,6 +18,15 @@ pub enum CType {
     Value(Type),
 }
 
+impl CType {
+    pub fn spelling(self) -> TokenStream {
+        match self {
+            CType::Address => quote!(*mut u8),
+            CType::Value(ty) => element(ty),
+        }
+    }
+}
+
 /// What the program has called or passed so far.
 #[derive(Default)]
 pub struct Boundary {

@@ -55,6 +55,14 @@ impl Function<'_, '_> {
                     }
                 }
             }
+            Callee::Dummy(address) if self.unit.is_address(*address) => {
+                let (address, (words, args)) =
+                    (self.typed(&self.unit.load(*address)), self.foreign_arguments(call));
+                let (words, returns) =
+                    (words.into_iter().map(CType::spelling), wanted.map(element).into_iter());
+                let ty = quote!(unsafe extern "C" fn(#(#words),*) #(-> #returns)*);
+                quote!((unsafe { std::mem::transmute::<i64, #ty>(#address)(#(#args),*) }))
+            }
             Callee::Dummy(procedure) => {
                 let mut list: Vec<_> = args.iter().map(|arg| self.any_argument(arg)).collect();
                 for (position, arg) in list.iter_mut().enumerate() {
@@ -70,7 +78,11 @@ impl Function<'_, '_> {
                     None => quote!(#procedure.call(&[#(#list),*])),
                 }
             }
-            Callee::External(name) => self.foreign_call(name, call, wanted),
+            Callee::External(name) => {
+                let (words, args) = self.foreign_arguments(call);
+                let function = self.shared.boundary.foreign(name, words, wanted);
+                quote!((unsafe { #function(#(#args),*) }))
+            }
         };
         self.borrowed.clear();
         Returned { code, is_bool }
@@ -188,6 +200,10 @@ impl Function<'_, '_> {
 
     fn procedure(&mut self, callee: &Callee) -> TokenStream {
         match callee {
+            Callee::Dummy(var) if self.unit.is_address(*var) => {
+                let address = self.typed(&self.unit.load(*var));
+                quote!((unsafe { Procedure::foreign(std::mem::transmute::<i64, Option<Entry>>(#address)) }))
+            }
             Callee::Dummy(var) => self.names[*var].to_token_stream(),
             Callee::Unit(unit) => self.shared.boundary.procedure(*unit, &self.shared.functions[*unit]),
             Callee::External(name) => self.shared.boundary.foreign_procedure(name),
@@ -312,7 +328,8 @@ impl Function<'_, '_> {
         }
     }
 
-    fn foreign_call(&mut self, name: &str, call: &Call, result: Option<Type>) -> TokenStream {
+    /// The words of a call by gfortran's convention, and their types.
+    fn foreign_arguments(&mut self, call: &Call) -> (Vec<CType>, Vec<TokenStream>) {
         let actuals = actuals(self.unit, call);
         let passed = actuals.iter().map(|arg| match arg {
             Arg::Value(value) => self.argument_value(value, true, true),
@@ -331,10 +348,7 @@ impl Function<'_, '_> {
                 (Word::Length(_), _) => (CType::Value(Type::LONG), quote!(#passed.length())),
             }
         };
-        let (words, args): (Vec<_>, Vec<_>) =
-            convention::arguments(self.unit, call).into_iter().map(word).unzip();
-        let function = self.shared.boundary.foreign(name, words, result);
-        quote!((unsafe { #function(#(#args),*) }))
+        convention::arguments(self.unit, call).into_iter().map(word).unzip()
     }
 
     pub fn runtime_call(&mut self, function: &'static RuntimeFn, args: &[Arg]) -> TokenStream {

@@ -7,7 +7,6 @@ use oxyc_passes::convention::{self, Word, formals};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::boundary::CType;
 use super::data::{element, number};
 use super::emitter::Emitter;
 use super::layout::Layout;
@@ -58,13 +57,7 @@ impl Emitter<'_> {
     pub fn foreign_items(&self, layout: &mut Layout) -> TokenStream {
         let blank = layout.blank();
         let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
-            let params = words.iter().map(|&word| match word {
-                CType::Address => quote!(_: *mut u8),
-                CType::Value(ty) => {
-                    let ty = element(ty);
-                    quote!(_: #ty)
-                }
-            });
+            let params = words.iter().map(|word| word.spelling()).map(|ty| quote!(_: #ty));
             let (symbol, returns) =
                 (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
             quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)

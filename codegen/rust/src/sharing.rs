@@ -185,7 +185,7 @@ impl Sharing {
                 }
             }
             Callee::Dummy(_) | Callee::External(_) => {
-                let foreign = matches!(call.callee, Callee::External(_));
+                let foreign = !matches!(call.callee, Callee::Dummy(var) if !unit.is_address(var));
                 let dummies_communicate = self.calls.unknown_communicates;
                 for place in call.args.iter().filter_map(Arg::place) {
                     let var = &unit.vars[place.var];

@@ -6,6 +6,7 @@ use oxyc_ir::*;
 
 use super::array::Array;
 use super::code::Builder;
+use super::lifetime::Pool;
 use super::overlap::assigned;
 use super::value::Value;
 
@@ -144,10 +145,24 @@ impl Builder<'_> {
         }
     }
 
+    /// A record of the compiler's own. One that is to own storage lies in a pool.
+    pub fn new_record(&mut self, name: &str, ty: Type, pool: Option<&Pool>) -> Place {
+        let Some(pool) = pool else { return Place::of(self.unit.new_temporary(name, ty)).at(self.span) };
+        self.grow_pool(pool);
+        self.at(name, ty, pool.latest())
+    }
+
     /// Makes a call, with a temporary for its result. A record goes before the arguments.
-    pub fn call_for(&mut self, name: &str, call: Call, ty: Type, length: Option<Expr>) -> Value {
+    pub fn call_for(
+        &mut self,
+        name: &str,
+        call: Call,
+        ty: Type,
+        length: Option<Expr>,
+        pool: Option<&Pool>,
+    ) -> Value {
         if ty.is_record() {
-            let result = Place::of(self.unit.new_temporary(name, ty)).at(self.span);
+            let result = self.new_record(name, ty, pool);
             self.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
             return self.read(result);
         }

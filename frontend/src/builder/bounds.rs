@@ -47,29 +47,49 @@ impl Builder<'_> {
         place.is_whole() && self.unit.vars[place.var].is_array()
     }
 
+    /// The variable that one is a second name for part of, or else itself.
+    pub fn original(&self, var: VarId) -> VarId {
+        self.selectors.get(&var).map_or(var, |&selector| self.original(selector))
+    }
+
+    /// Whether a pointer may lead to it.
+    pub fn is_aimed(&self, var: VarId) -> bool {
+        let var = self.original(var);
+        self.unit.vars[var].addressed
+            || self.holders.get(&var).is_some_and(|holder| self.is_aimed(holder.var))
+    }
+
     /// Whether two variables may have storage in common.
     pub fn may_overlap(&self, a: VarId, b: VarId) -> bool {
+        let (a, b) = (self.original(a), self.original(b));
         let reach = |var: VarId| match self.unit.vars[var].storage {
             Storage::Area(area, start) => Some((area, start, start + self.unit.vars[var].bytes()?)),
             _ => None,
         };
-        // A string that is a component is a variable of its own.
         let is_within = |inner: VarId, outer: VarId| {
-            self.unit.vars[inner].is_indirect() && self.unit.vars[outer].ty.is_record()
+            self.unit.vars[outer].ty.is_record()
+                && self.holders.get(&inner).is_some_and(|holder| self.may_overlap(holder.var, outer))
         };
-        let is_aimed = |var: VarId| self.unit.vars[var].addressed;
+        let are_twins =
+            |(a, b): (&Place, &Place)| a.path().last() == b.path().last() && self.may_overlap(a.var, b.var);
         let is_open = |var: VarId| self.unit.vars[var].is_indirect();
         a == b
-            || (is_aimed(a) && is_aimed(b) && (is_open(a) || is_open(b)))
+            || ((is_open(a) || is_open(b)) && self.is_aimed(a) && self.is_aimed(b))
             || is_within(a, b)
             || is_within(b, a)
+            || self.holders.get(&a).zip(self.holders.get(&b)).is_some_and(are_twins)
             || reach(a).zip(reach(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 < b.2 && b.1 < a.2)
     }
 
     /// Whether assigning to another variable may change it.
     pub fn shares_storage(&self, var: VarId) -> bool {
-        matches!(self.unit.vars[var].storage, Storage::Area(..))
-            && self.unit.vars.keys().any(|other| other != var && self.may_overlap(var, other))
+        match self.unit.vars[var].storage {
+            Storage::Area(..) => {
+                self.unit.vars.keys().any(|other| other != var && self.may_overlap(var, other))
+            }
+            Storage::Indirect(_) => true,
+            _ => false,
+        }
     }
 
     /// What a place holds.

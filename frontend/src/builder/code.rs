@@ -6,6 +6,7 @@ use std::sync::Arc;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::*;
 
+use super::form::Handle;
 use super::value::{ConstantArray, literal};
 use crate::options::Options;
 
@@ -34,8 +35,15 @@ pub struct Builder<'a> {
     pub constants: Vec<(Arc<ConstantArray>, VarId)>,
     /// Each copy that is an argument of a call still to be emitted, with the code that copies it back.
     pub copies_out: Vec<(VarId, Block)>,
-    /// The dope vectors whose storage ends with the call.
-    pub owned: Vec<Dope>,
+    /// What is to run before and after the statements in hand, for their temporaries that own storage.
+    pub temporaries: Vec<(Block, Block)>,
+    /// Of each variable that has one, and of each component that has been mentioned.
+    pub handles: HashMap<VarId, Handle>,
+    pub component_handles: HashMap<Place, VarId>,
+    /// The component that a variable stands for.
+    pub holders: HashMap<VarId, Place>,
+    /// The variable that another one is a second name for part of.
+    pub selectors: HashMap<VarId, VarId>,
 }
 
 /// A block that waits while one inside it is filled.
@@ -53,7 +61,11 @@ impl<'a> Builder<'a> {
             nominal_uppers: HashMap::new(),
             constants: Vec::new(),
             copies_out: Vec::new(),
-            owned: Vec::new(),
+            temporaries: Vec::new(),
+            handles: HashMap::new(),
+            component_handles: HashMap::new(),
+            holders: HashMap::new(),
+            selectors: HashMap::new(),
         }
     }
 

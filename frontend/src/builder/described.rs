@@ -5,6 +5,7 @@ use oxyc_ir::*;
 
 use super::array::{Array, Axis};
 use super::code::Builder;
+use super::form::{Form, Handle};
 use super::overlap::calls_procedure;
 
 impl Builder<'_> {
@@ -41,27 +42,21 @@ impl Builder<'_> {
         Dope::new(Place::of(self.unit.vars.push(Dope::variable(name, rank))).at(self.span), rank)
     }
 
-    /// One that starts with no storage, and is freed when the unit returns.
-    pub fn owned_dope(&mut self, name: &str, rank: usize) -> Dope {
-        let dope = self.new_dope(name, rank);
-        self.owned.push(dope.clone());
-        dope
-    }
-
-    /// Gives storage to the dope of a variable like `target`.
-    pub fn allocate(&mut self, dope: &Dope, target: VarId, bounds: &[(Expr, Expr)], status: Option<VarId>) {
-        let (Var { ty, len, name, .. }, at) = (&self.unit.vars[target], self.sources.location(self.span));
-        self.emit_all(dope.allocate(*ty, len.clone(), bounds, status, &at, name));
-    }
-
-    /// Assigns to all of an allocatable, which gets these bounds unless it has the value's shape.
-    pub fn reallocate(&mut self, dope: &Dope, variable: VarId, value: &Array, bounds: &[(Expr, Expr)]) {
-        let target = self.whole(Place::of(variable).at(self.span));
+    /// Whether an allocatable has no storage, or another shape than a value that is no scalar.
+    pub fn is_unfit(&self, handle: &Handle, value: &Array) -> Expr {
         let differs = |(a, b): (&Axis, &Axis)| {
             (a.count != b.count).then(|| Expr::binary(BinaryOp::Ne, a.extent(), b.extent()))
         };
+        let target = self.whole(Place::of(handle.var));
         let shapes = target.axes.iter().zip(&value.axes).filter_map(differs);
-        let is_unfit = build::any([fold::not(dope.is_set())].into_iter().chain(shapes));
+        build::any([fold::not(handle.dope.is_set())].into_iter().chain(shapes))
+    }
+
+    /// Assigns to all of an allocatable, which gets these bounds unless it has the value's shape.
+    pub fn reallocate(&mut self, handle: &Handle, value: &Array, bounds: &[(Expr, Expr)]) {
+        let (dope, variable, size) = (&handle.dope, handle.var, self.element_size(handle.var));
+        let (target, is_unfit) =
+            (self.whole(Place::of(variable).at(self.span)), self.is_unfit(handle, value));
         let probe = self.capture(|code| {
             code.for_elements(value, |code, element| {
                 code.put_at(&target, &vec![Expr::long(0); target.rank()], element)
@@ -78,37 +73,17 @@ impl Builder<'_> {
         if !may_be_read {
             self.when(is_unfit, |code| {
                 code.emit_all(dope.release());
-                code.allocate(dope, variable, bounds, None);
+                code.allocate(handle, size, bounds, None);
             });
             return self.block.extend(in_place);
         }
         let replace = self.capture(|code| {
-            let new = code.new_dope("new", dope.rank);
-            code.emit_all(new.nullify());
-            code.allocate(&new, variable, bounds, None);
-            let filled =
-                code.unit.vars.push(new.target("new", target.ty, code.unit.vars[variable].len.clone(), true));
-            code.fill(&code.whole(Place::of(filled).at(code.span)), value, None);
-            code.emit_all([dope.release(), dope.move_from(&new)].concat());
+            let new = code.new_handle(Form { is_aimed: false, ..handle.form.clone() });
+            code.nullify(&new);
+            code.allocate(&new, size, bounds, None);
+            code.fill(&code.whole(Place::of(new.var).at(code.span)), value, None);
+            code.emit_all([dope.release(), dope.move_from(&new.dope)].concat());
         });
         self.emit(StmtKind::If(is_unfit, replace, in_place));
-    }
-
-    /// Gives a unit's own dopes no storage at its start, and frees them at each return.
-    pub fn tend_dopes(&mut self, body: &mut Block) {
-        if self.owned.is_empty() {
-            return;
-        }
-        let all = |each: fn(&Dope) -> Vec<StmtKind>| {
-            self.owned.iter().flat_map(each).map(|kind| Stmt::new(self.unit.span, kind))
-        };
-        visit::rewrite(body, &mut |stmt, block| {
-            if stmt.kind == StmtKind::Return {
-                block.extend(all(Dope::release));
-            }
-            block.push(stmt);
-        });
-        body.splice(..0, all(Dope::nullify));
-        body.extend(all(Dope::release));
     }
 }

@@ -133,11 +133,9 @@ impl Nest<'_> {
 impl Builder<'_> {
     /// Whether a procedure may reach a variable that it is not given.
     pub fn is_global(&self, var: VarId) -> bool {
-        self.unit
-            .inputs_of(var)
-            .into_iter()
-            .chain([var])
-            .any(|var| matches!(self.unit.vars[var].storage, Storage::Area(..)))
+        let var = self.original(var);
+        let is_static = |var: VarId| matches!(self.unit.vars[self.original(var)].storage, Storage::Area(..));
+        self.is_aimed(var) || self.unit.inputs_of(var).into_iter().chain([var]).any(is_static)
     }
 
     /// Makes a nest with one assignment to `target` read only the old values, by turning loops round. If that cannot be
@@ -162,7 +160,9 @@ impl Builder<'_> {
             return None;
         }
         visit::block_places(block, &mut |place| {
-            if !std::ptr::eq(place, write) && self.may_overlap(place.var, target) {
+            let reads_it =
+                self.may_overlap(place.var, target) || self.unit.inputs_of(place.var).contains(&target);
+            if !std::ptr::eq(place, write) && reads_it {
                 reads.push(place);
             }
         });

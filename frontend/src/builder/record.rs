@@ -26,16 +26,22 @@ impl Builder<'_> {
         let mut dims = bytes.shape();
         let length = dims.remove(0).upper;
         let address = indirect::address(&self.layouts.records, &self.unit, &record);
-        Place::of(self.unit.vars.push(Var::at(&bytes.name, Type::Char, length, dims, address))).at(span)
+        let string = self.unit.vars.push(Var::at(&bytes.name, Type::Char, length, dims, address));
+        self.holders.insert(string, record);
+        Place::of(string).at(span)
     }
 
     /// The same as an array, of any rank, whose origins are its lower bounds.
-    pub fn component_array(&mut self, mut record: Place, id: ComponentId) -> Array {
-        for index in record.indices_mut() {
-            *index = self.steady(index.clone());
-        }
+    pub fn component_array(&mut self, record: Place, id: ComponentId) -> Array {
+        let record = self.steady_place(record);
         let whole = self.component(record, id);
         if whole.is_whole() { self.whole(whole) } else { self.stored_component(whole) }
+    }
+
+    /// With subscripts that are [steady](Builder::steady).
+    pub fn steady_place(&mut self, mut place: Place) -> Place {
+        place.indices_mut().for_each(|index| *index = self.steady(index.clone()));
+        place
     }
 
     /// Of a place that ends in a component.
@@ -54,17 +60,36 @@ impl Builder<'_> {
         array
     }
 
-    /// One element of a component of each record of an array. It is no string.
+    /// One element of a component of each record of an array.
     pub fn component_of_each(&mut self, records: Array, id: ComponentId, subscripts: Vec<Expr>) -> Array {
-        let ty = self.layouts.records.of(records.ty).expect("they are records").components[id].ty;
+        let (ty, length) = self.component_type(records.ty, id);
         let subscripts: Vec<_> = subscripts.into_iter().map(|subscript| self.steady(subscript)).collect();
-        let mut array = Array::new(ty, None, records.axes.clone(), move |code, at| {
+        let mut array = Array::new(ty, length, records.axes.clone(), move |code, at| {
             let record = record_place(records.at(code, at));
             let whole = code.component(record, id);
             code.read(subscripted(whole, subscripts.clone()))
         });
         array.is_cheap = true;
         array
+    }
+
+    /// With the length of a string.
+    fn component_type(&self, record: Type, id: ComponentId) -> (Type, Option<Expr>) {
+        let stored = &self.layouts.records.of(record).expect("it is a record").components[id];
+        let length = stored.extents().next().filter(|_| self.layouts.strings.contains(&(record, id)));
+        length.map_or((stored.ty, None), |length| (Type::Char, Some(Expr::long(length as i64))))
+    }
+
+    /// The same as [`Builder::component_of_each`], as a variable that lies over those elements.
+    pub fn component_view(&mut self, records: VarId, id: ComponentId, subscripts: Vec<Expr>) -> VarId {
+        let mut whole = self.whole(Place::of(records).at(self.span));
+        let (ty, length) = self.component_type(whole.ty, id);
+        let first = &mut whole.section.as_mut().expect("a variable is stored").first;
+        first.project(Projection::Component(id));
+        *first = subscripted(first.clone(), length.iter().map(|_| Expr::long(1)).chain(subscripts).collect());
+        let view = self.view(&whole).expect("it is a section");
+        (self.unit.vars[view].ty, self.unit.vars[view].len) = (ty, length);
+        view
     }
 
     /// Emits what `each` does for the numbers and strings in a value, in order.
@@ -96,7 +121,12 @@ impl Builder<'_> {
             self.span = stmt.span;
             let (mut copies, is_needed) = self.aside(|code| match &mut stmt.kind {
                 StmtKind::Assign(target, value) if value.ty.is_record() => {
-                    code.copy_record(target.clone(), record_place(value.clone().into()));
+                    let mut source = record_place(value.clone().into());
+                    // The copy may overwrite the pointer that leads to it.
+                    if code.holders.contains_key(&code.original(source.var)) {
+                        source = code.copy_of_record(source);
+                    }
+                    code.copy_record(target.clone(), source);
                     false
                 }
                 StmtKind::Call(call) => {
@@ -114,17 +144,19 @@ impl Builder<'_> {
         if let Arg::Temp(value) = arg
             && value.ty.is_record()
         {
-            let copy = Place::of(self.unit.new_temporary("copy", value.ty));
-            self.copy_record(copy.clone(), record_place(value.clone().into()));
-            *arg = Arg::Ref(copy);
+            *arg = Arg::Ref(self.copy_of_record(record_place(value.clone().into())));
         }
     }
 
-    fn copy_record(&mut self, mut to: Place, mut from: Place) {
+    fn copy_of_record(&mut self, record: Place) -> Place {
+        let copy = Place::of(self.unit.new_temporary("copy", self.type_of(&record)));
+        self.copy_record(copy.clone(), record);
+        copy
+    }
+
+    fn copy_record(&mut self, to: Place, from: Place) {
         // A subscript may read a component that is about to change.
-        for index in to.indices_mut().chain(from.indices_mut()) {
-            *index = self.steady(index.clone());
-        }
+        let (to, from) = (self.steady_place(to), self.steady_place(from));
         for id in self.components(self.type_of(&to)) {
             let [to, from] = [&to, &from].map(|record| {
                 let mut whole = record.clone();

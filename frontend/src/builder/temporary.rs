@@ -110,7 +110,7 @@ impl Builder<'_> {
         }
         match (self.aside(then), self.aside(otherwise)) {
             ((first, Value::Number(a)), (second, Value::Number(b)))
-                if first.is_empty() && second.is_empty() =>
+                if first.is_empty() && second.is_empty() && !a.ty.is_record() =>
             {
                 Expr::select(condition, a, b).into()
             }

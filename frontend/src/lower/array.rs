@@ -1,9 +1,9 @@
 //! Array expressions. Their scalar parts are emitted at once, and their elements when a statement asks for them.
 
-use oxyc_ir::{Arg, Place, Text, Type};
+use oxyc_ir::{Arg, Expr, Place, Text, Type};
 
 use super::lowerer::Lowerer;
-use crate::builder::{Array, Pick};
+use crate::builder::{Array, Pick, Value, record_place};
 use crate::sema::{self, ExprKind, Subscript};
 
 impl Lowerer<'_> {
@@ -69,21 +69,32 @@ impl Lowerer<'_> {
             let (value, mask) = (self.code.copy_of(&value), mask.map(|mask| self.code.copy_of(mask)));
             return self.code.fill(&target, &value, mask.as_ref());
         }
-        let variable = self.assigned_variable(target);
         let (value, target) = (self.array(value), self.array(target));
+        if self.symbols.owns_storage(target.ty) {
+            return self.assign_owners(&target, &value, mask);
+        }
+        let first = vec![Expr::long(0); target.rank()];
+        let variable = match self.code.aside(|code| target.at(code, &first)).1 {
+            Value::Text(text) => text.place().expect("it is a variable").var,
+            number => record_place(number).var,
+        };
         self.code.assign_array(variable, &target, &value, mask);
     }
 
+    /// The variable of the IR that an assignment writes to.
     pub fn assigned_variable(&mut self, target: &sema::Expr) -> oxyc_ir::VarId {
-        self.var(target.designator().expect("it is a variable").root())
+        let mut path = target.designator().expect("it is a variable").path();
+        let stored =
+            path.find(|part| part.parent.is_none() || self.symbols[part.symbol].attributes.described);
+        self.capture(|this| this.unsubscripted(stored.expect("it has a root"))).1.var
     }
 
     /// Whether it is all of a variable whose elements are known to lie one after another.
     pub fn is_plain_array(&self, array: &sema::Expr) -> bool {
-        array
-            .as_whole()
-            .map(|whole| self.symbols[whole.symbol].attributes)
-            .is_some_and(|own| !own.described || (own.allocatable && !own.optional))
+        let own = self.symbols.attributes_of(array);
+        let is_dense = own.allocatable && !own.optional && !own.polymorphic;
+        matches!(array.kind, ExprKind::Designator(_))
+            && (is_dense || (array.as_whole().is_some() && !own.described))
     }
 
     /// For a dummy of explicit shape or assumed size.
@@ -96,11 +107,11 @@ impl Lowerer<'_> {
         {
             self.place(component)
         } else {
-            let has_vector = |variable: &sema::Designator| variable.parts().any(|part| part.rank > 0);
-            let is_variable = actual.designator().is_some_and(|variable| {
-                !has_vector(variable)
-                    && self.symbols[variable.root()].attributes.intent != Some(sema::Intent::In)
-            });
+            let is_variable =
+                actual.designator().map_or(self.symbols.attributes_of(actual).pointer, |variable| {
+                    let is_input = self.symbols[variable.root()].attributes.intent == Some(sema::Intent::In);
+                    !variable.has_vector() && (!is_input || self.symbols.is_pointed_to(variable))
+                });
             let array = self.array(actual);
             let (pack, start) = self.code.aside(|code| code.contiguous(&array, is_variable));
             self.if_there(actual, pack, start)

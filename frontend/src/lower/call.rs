@@ -1,11 +1,11 @@
 //! Calls, and their arguments.
 
-use oxyc_ir::{Arg, Call, Callee, Expr, Field, Text, Type, VarId};
+use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Text, Type, VarId};
 
 use super::lowerer::Lowerer;
 use crate::builder::Value;
 use crate::intrinsic::Operand;
-use crate::sema::{self, Actual, Argument, Entity, Jump, Procedure};
+use crate::sema::{self, Actual, Argument, Entity, ExprKind, Jump, Procedure, SymbolId};
 
 /// A dummy procedure as an argument. A character function goes with the length that it came with.
 pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
@@ -13,27 +13,34 @@ pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
 }
 
 impl Lowerer<'_> {
-    pub fn callee(&mut self, procedure: Procedure) -> Callee {
-        match procedure {
+    pub fn callee(&mut self, procedure: &Procedure) -> Callee {
+        match *procedure {
             Procedure::External(id) => Callee::External(self.symbols[id].linked_name().to_owned()),
             Procedure::Dummy(id) => Callee::Dummy(self.var(id)),
+            Procedure::At(_, ref address) => {
+                let address = self.number(address);
+                self.callee_at(address)
+            }
             Procedure::Intrinsic(specific, span) => Callee::External(self.stand_in_for(specific, span)),
         }
     }
 
     /// With no result yet.
     pub fn call(&mut self, call: &sema::Call) -> Call {
-        let callee = self.callee(call.callee);
+        let callee = self.callee(&call.callee);
         let mut dummies =
             call.interface(self.symbols).into_iter().flat_map(|interface| interface.dummies.iter().flatten());
-        let actual = |arg: &Actual| match (arg, dummies.next()) {
-            (Actual::Reference(value), Some(&dummy)) if self.symbols[dummy].attributes.described => {
+        let args = call.args.iter().map(|arg| self.argument(arg, dummies.next().copied())).collect();
+        self.call_with(call, callee, args)
+    }
+
+    pub fn argument(&mut self, actual: &Actual, dummy: Option<SymbolId>) -> Arg {
+        match (actual, dummy) {
+            (Actual::Reference(value), Some(dummy)) if self.symbols[dummy].attributes.described => {
                 self.described_argument(dummy, value)
             }
-            _ => self.actual(arg),
-        };
-        let args = call.args.iter().map(actual).collect();
-        self.call_with(call, callee, args)
+            _ => self.actual(actual),
+        }
     }
 
     /// Adds what the callee takes from its host.
@@ -59,45 +66,18 @@ impl Lowerer<'_> {
         self.with_result(source, call, ty, length)
     }
 
-    /// Runs a step in which the callee's scalar dummies stand for the arguments, as in the length of its result.
-    pub fn as_callee<T>(&mut self, source: &sema::Call, call: &Call, step: impl FnOnce(&mut Self) -> T) -> T {
-        let dummies = source.interface(self.symbols).into_iter().flat_map(|interface| &interface.dummies);
-        let outer = self.values.clone();
-        for (&dummy, arg) in dummies.flatten().zip(&call.args) {
-            let Some(variable) = self.symbols[dummy].variable().filter(|variable| variable.dims.is_empty())
-            else {
-                continue;
-            };
-            let value = match arg.clone() {
-                Arg::Ref(place) => Expr::load(variable.ty, place).into(),
-                Arg::Temp(number) | Arg::Value(number) => number.into(),
-                Arg::Text(text) => match variable.length.as_ref().and_then(sema::Expr::as_int) {
-                    Some(length) => self.code.slice(text, Expr::long(1), Expr::long(length)).into(),
-                    None => text.into(),
-                },
-                _ => continue,
-            };
-            self.values.insert(dummy, value);
-        }
-        let result = step(self);
-        self.values = outer;
-        result
-    }
-
     /// Makes the call, with a temporary for its result.
     pub fn with_result(&mut self, source: &sema::Call, call: Call, ty: Type, length: Option<Expr>) -> Value {
-        let name = match source.callee {
-            Procedure::External(id) | Procedure::Dummy(id) => &self.symbols[id].name,
-            Procedure::Intrinsic(specific, _) => specific.name,
-        };
-        self.code.call_for(name, call, ty, length)
+        let name = source.callee.symbol().map_or("value", |id| &self.symbols[id].name);
+        let pool = self.pool_for(ty);
+        self.code.call_for(name, call, ty, length, pool.as_ref())
     }
 
-    fn procedure_arg(&mut self, procedure: Procedure, length: Option<&sema::Expr>) -> Arg {
+    fn procedure_arg(&mut self, procedure: &Procedure, length: Option<&sema::Expr>) -> Arg {
         Arg::Procedure(self.callee(procedure), length.map(|length| self.number(length)))
     }
 
-    pub fn actual(&mut self, actual: &Actual) -> Arg {
+    fn actual(&mut self, actual: &Actual) -> Arg {
         match actual {
             Actual::Reference(array) if array.rank > 0 && !self.is_plain_array(array) => {
                 self.array_argument(array)
@@ -109,11 +89,18 @@ impl Lowerer<'_> {
             Actual::Hollerith(bytes) => {
                 Arg::Bytes(crate::builder::padded(bytes, bytes.len().next_multiple_of(8) as i64))
             }
-            Actual::Procedure(procedure, length) => self.procedure_arg(*procedure, length.as_ref()),
+            Actual::Procedure(procedure, length) => self.procedure_arg(procedure, length.as_ref()),
         }
     }
 
     fn by_reference(&mut self, value: &sema::Expr) -> Arg {
+        let own = self.symbols.attributes_of(value);
+        let is_copied = matches!(value.kind, ExprKind::Operation(..)) && self.symbols.owns_storage(value.ty);
+        if own.described && (own.optional || value.designator().is_none()) || is_copied {
+            let (steps, object) = self.capture(|this| this.object(value));
+            let place = self.if_there(value, steps, Place::of(object.view).at(value.span));
+            return if value.ty == Type::Char { Arg::Text(Text::Place(place)) } else { Arg::Ref(place) };
+        }
         let Some(designator) = value.designator() else {
             let is_users = |this: &Self, text: &Text| {
                 text.place().is_some_and(|place| !this.code.unit.vars[place.var].temporary)
@@ -140,7 +127,7 @@ impl Lowerer<'_> {
             Argument::Variable(string) if string.ty == Type::Char => Operand::Value(self.text(string).into()),
             Argument::Variable(variable) => Operand::Variable(self.variable(variable)),
             Argument::Procedure(procedure, length) => {
-                Operand::Procedure(self.procedure_arg(*procedure, length.as_ref()))
+                Operand::Procedure(self.procedure_arg(procedure, length.as_ref()))
             }
         };
         args.iter().map(|arg| arg.as_ref().map(&mut operand)).collect()

@@ -30,10 +30,7 @@ impl Lowerer<'_> {
                 }
                 self.choice(arms, otherwise);
             }
-            Construct::Scoped(scope, body) => {
-                self.enter(*scope);
-                self.statements(body);
-            }
+            Construct::Scoped(scope, body) => self.scoped(*scope, body),
             Construct::Where(branches) => self.where_construct(branches, None),
             Construct::Forall(header, body) => self.forall(header, body),
             Construct::Concurrent(header, directive, body) => {
@@ -66,7 +63,7 @@ impl Lowerer<'_> {
     }
 
     fn while_loop(&mut self, id: ConstructId, condition: &sema::Expr, body: &[sema::Stmt]) {
-        let (mut calls, condition) = self.capture(|this| this.number(condition));
+        let (mut calls, condition) = self.capture(|this| this.settled(condition));
         let mut body = self.loop_body(id, body);
         if calls.is_empty() {
             return self.code.emit(StmtKind::While(condition, body));

@@ -53,7 +53,17 @@ impl Lowerer<'_> {
         let (index, bounds) = self.index_range(range);
         let indices = progression(bounds.map(|bound| self.code.steady(bound)));
         let (steps, element) = self.capture(|this| this.value(value));
-        if let (Value::Number(formula), []) = (element.clone(), &steps[..]) {
+        // The index can be replaced only where it is written, and not where it helps to find a variable.
+        let is_open = |formula: &Expr| {
+            let mut is_open = true;
+            visit::vars(visit::Part::Expr(formula), &mut |var| {
+                is_open &= !self.code.unit.inputs_of(var).contains(&index)
+            });
+            is_open
+        };
+        if let (Value::Number(formula), []) = (element.clone(), &steps[..])
+            && is_open(&formula)
+        {
             return self.code.elemental(value.ty, None, vec![indices], move |_, at| {
                 let mut element = formula.clone();
                 visit::exprs_mut(visit::PartMut::Expr(&mut element), &mut |part| {

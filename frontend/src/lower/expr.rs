@@ -29,7 +29,18 @@ impl Lowerer<'_> {
                 (ty, place) => Expr::load(ty, place).into(),
             },
             ExprKind::Present(dummy) => self.is_present(*dummy).into(),
-            ExprKind::Allocated(variable) => self.dope(*variable).is_set().into(),
+            ExprKind::Lower(array, dim) => self.array(array).axes[*dim].origin.clone().into(),
+            ExprKind::IsSet(whole) => self.handle_of(whole).dope.is_set().into(),
+            ExprKind::Associated(pair) => self.is_associated(pair).into(),
+            ExprKind::Null => unreachable!("it is no value"),
+            ExprKind::Entry(procedure) => {
+                let callee = self.callee(procedure);
+                self.entry_of(callee).into()
+            }
+            ExprKind::Binding(object, number) => self.binding_of(object, *number).into(),
+            ExprKind::IsType(object, kinship, ty) => self.is_type(object, *kinship, *ty).into(),
+            ExprKind::IsTypeOf(pair, kinship) => self.is_type_of(pair, *kinship).into(),
+            ExprKind::DynamicSize(object) => self.object(object).size.into(),
             ExprKind::Structure(values) => self.structure(expr.ty, values),
             ExprKind::Associate(id) => self.values[id].clone(),
             ExprKind::Bound(array, dim, side) => {
@@ -42,6 +53,10 @@ impl Lowerer<'_> {
             ExprKind::Operation(operation, operands) => {
                 let operands = operands.iter().map(|operand| self.value(operand)).collect();
                 self.code.apply(*operation, expr.ty, operands)
+            }
+            ExprKind::Call(..) if self.symbols.attributes_of(expr).described => {
+                let var = self.handle_of(expr).var;
+                self.code.read(Place::of(var).at(expr.span))
             }
             ExprKind::Call(call, length) => self.function_call(call, expr.ty, length.as_deref()),
             ExprKind::StatementFunction(function, args) => self.inline(*function, args),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{Block, Dope, LabelId, VarId};
+use oxyc_ir::{Arg, Block, Expr, LabelId, VarId};
 
 use crate::builder::{Builder, Value};
 use crate::link::Linker;
@@ -25,8 +25,14 @@ pub struct Lowerer<'a> {
     pub values: HashMap<SymbolId, Value>,
     /// The parameter of each `VALUE` dummy, whose variable is a copy of it.
     pub passed: HashMap<SymbolId, VarId>,
-    /// Of each variable that has one: its dope vector, and the parameter that brings that.
-    pub dopes: HashMap<SymbolId, (Dope, VarId)>,
+    /// The parameters that bring a variable which is not one itself.
+    pub carriers: HashMap<VarId, Vec<VarId>>,
+    /// What works out each variable's bounds and gives it storage, in the order that they need.
+    pub setups: Vec<(SymbolId, Block)>,
+    /// The variables that have no shape until their setups have run.
+    pub late: HashSet<VarId>,
+    /// What stands for a callee's dummies while the shape of its result is worked out.
+    pub arguments: HashMap<SymbolId, Arg>,
     pub labels: HashMap<Jump, LabelId>,
     /// Of the `ENTRY` statements.
     pub entries: Vec<LabelId>,
@@ -49,5 +55,16 @@ impl Lowerer<'_> {
 
     pub fn has_entries(&self) -> bool {
         self.source.entries.len() > 1
+    }
+
+    /// A number whose temporaries end as soon as it is known.
+    pub fn settled(&mut self, value: &sema::Expr) -> Expr {
+        let mark = self.code.mark();
+        let mut number = self.number(value);
+        if self.code.has_temporaries_since(mark) {
+            number = self.code.keep("value", number);
+            self.code.end_temporaries(mark);
+        }
+        number
     }
 }

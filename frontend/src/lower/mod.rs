@@ -4,21 +4,28 @@
 //! directive, that takes statements to evaluate.
 
 mod allocation;
+mod argument;
 mod array;
-mod array_call;
 mod array_construct;
 mod call;
 mod construct;
 mod constructor;
 mod directive;
+mod elemental;
 mod expr;
+mod handle;
 mod io;
 mod lowerer;
+mod object;
 mod outer;
+mod ownership;
 mod preset;
 mod record;
+mod result;
+mod scope;
 mod specific;
 mod statement;
+mod table;
 mod unit;
 mod variable;
 

@@ -40,6 +40,7 @@ impl Lowerer<'_> {
             storage,
             temporary: false,
             span: symbol.span,
+            optional: symbol.attributes.optional,
             ..Var::temporary(&symbol.name, ty)
         };
         if symbol.attributes.described {
@@ -62,7 +63,7 @@ impl Lowerer<'_> {
                 };
                 let dims = variable.dims.iter().map(dim).collect();
                 let len = variable.length.as_ref().and_then(sema::Expr::as_int).map(Expr::long);
-                Var { dims, len, optional: symbol.attributes.optional, ..named(variable.ty, Storage::Dummy) }
+                Var { dims, len, addressed: symbol.attributes.target, ..named(variable.ty, Storage::Dummy) }
             }
             Entity::DummyProcedure { has_length: true } => named(Type::Char, Storage::Procedure),
             _ => named(Type::INT, Storage::Procedure),

@@ -11,7 +11,12 @@ impl Lowerer<'_> {
         for stmt in block {
             self.code.span = stmt.span;
             oxyc_ir::progress::reached(stmt.span);
+            let mark = self.code.mark();
             self.statement(&stmt.kind);
+            // A selector's temporaries last as long as its construct.
+            if !matches!(stmt.kind, sema::StmtKind::Hold(..) | sema::StmtKind::Associate(..)) {
+                self.code.end_temporaries(mark);
+            }
         }
     }
 
@@ -27,17 +32,19 @@ impl Lowerer<'_> {
                 self.code.emit(StmtKind::Label(label));
             }
             Entry(index) => self.code.emit(StmtKind::Label(self.entries[*index])),
-            Assign(target, value) if let Some(variable) = self.reshaped_by(target, value) => {
-                self.reassign(variable, value)
-            }
+            Assign(target, value) if self.may_reallocate(target, value) => self.reassign(target, value),
             Allocate(allocation) => self.allocation(allocation, true),
             Deallocate(allocation) => self.allocation(allocation, false),
-            MoveAlloc(from, to) => {
-                let (from, to) = (self.dope(*from), self.dope(*to));
-                self.code.emit_all([to.release(), to.move_from(&from)].concat());
-            }
+            MoveAlloc(pair) => self.move_alloc(pair),
+            Point(pointing) => self.pointer_assignment(pointing),
+            Nullify(pointers) => pointers.iter().for_each(|pointer| self.nullify(pointer)),
+            Associate(name, selector) => self.associate(*name, selector),
             Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call),
             Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
+            Assign(target, value) if self.symbols.owns_storage(target.ty) => {
+                let (value, target) = (self.array(value), self.steady_record(target));
+                self.assign_owners(&self.code.single(target), &value, None)
+            }
             Assign(target, value) if target.ty == Type::Char => self.assign_string(target, value),
             Assign(target, value) => self.assign(target, value),
             Hold(id, value) => {
@@ -106,7 +113,9 @@ impl Lowerer<'_> {
         let place = self.variable(target);
         let value = match &value.kind {
             // A function can leave its value in a plain local scalar that it is not given.
-            ExprKind::Call(source, None) if self.is_plain(target, &place) => {
+            ExprKind::Call(source, None)
+                if self.is_plain(target, &place) && !self.symbols.attributes_of(value).described =>
+            {
                 let call = self.call(source);
                 if call.args.iter().filter_map(Arg::place).all(|passed| passed.var != place.var) {
                     return self.code.emit_call(Call { result: Some(place.var), ..call });

@@ -13,7 +13,7 @@ use super::call::pass_on;
 use super::lowerer::Lowerer;
 use super::preset::presets;
 use super::variable::place_areas;
-use crate::builder::{Builder, int_arg, literal};
+use crate::builder::{Builder, int_arg, literal, on_leaving};
 use crate::link::Linker;
 use crate::options::Options;
 use crate::{flow, sema};
@@ -47,7 +47,10 @@ pub fn file(
             made: 0,
             passed: HashMap::new(),
             values: HashMap::new(),
-            dopes: HashMap::new(),
+            carriers: HashMap::new(),
+            setups: Vec::new(),
+            late: HashSet::new(),
+            arguments: HashMap::new(),
             labels: HashMap::new(),
             entries: Vec::new(),
             alternate: None,
@@ -88,15 +91,19 @@ impl Lowerer<'_> {
     fn unit(mut self) {
         self.code.layouts = self.symbols.layouts.clone();
         let (mut body, ()) = self.capture(Self::parameters);
-        self.empty_outputs();
-        self.initialise(self.source.scope);
+        self.start_variables(self.source.scope);
         self.prologue();
         self.statements(&self.source.body);
         self.create_variables(self.source.variables.len());
         body.append(&mut self.allocations(self.source.scope));
         body.append(&mut presets(&mut self.code));
         body.append(&mut self.code.block);
-        self.code.tend_dopes(&mut body);
+        self.code.span = self.source.span;
+        let (last, ()) = self.capture(|this| {
+            this.end_variables(this.source.scope);
+            this.return_address();
+        });
+        on_leaving(&mut body, &last);
         self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));
@@ -124,8 +131,10 @@ impl Lowerer<'_> {
         self.create_variables(self.source.declared);
         for result in self.source.entries.iter().filter_map(|entry| entry.result) {
             let var = self.var(result);
-            if let Some(&(_, passed)) = self.dopes.get(&result) {
-                self.code.unit.params.push(passed);
+            if self.is_returned_by_address(result) {
+                self.code.unit.result = Some(self.code.unit.new_temporary("address", Type::LONG));
+            } else if let Some(carriers) = self.carriers.get(&var) {
+                self.code.unit.params.extend(carriers);
             } else if !self.has_entries() && !self.code.unit.vars[var].ty.is_record() {
                 self.code.unit.result = Some(var);
             } else if !self.code.unit.params.contains(&var) {
@@ -141,7 +150,7 @@ impl Lowerer<'_> {
                 self.code.set(var, self.code.unit.load(passed));
                 var = passed;
             }
-            self.code.unit.params.push(self.dopes.get(&dummy).map_or(var, |dope| dope.1));
+            self.code.unit.params.push(self.carrier(var));
         }
         self.code.unit.params.extend(captured);
     }

@@ -35,6 +35,9 @@ impl Lowerer<'_> {
     /// The variable of a symbol. One that no declaration shows is made at its first use, so that a listing has it
     /// among the temporaries of the statements around that.
     pub fn var(&mut self, id: SymbolId) -> VarId {
+        if let Some(arg) = self.arguments.get(&id) {
+            return self.stand_in(id, arg.clone());
+        }
         let first = self.made;
         let is_own = self.symbols.unit_of(self.symbols[id].scope) == self.source.scope;
         while !self.vars.contains_key(&id) {
@@ -55,7 +58,7 @@ impl Lowerer<'_> {
     fn create(&mut self, id: SymbolId) {
         let symbol = &self.symbols[id];
         let (ty, storage) = match &symbol.entity {
-            Entity::Variable(variable) => (variable.ty, self.storage(symbol, variable)),
+            Entity::Variable(variable) => (variable.ty, self.storage(id, variable)),
             Entity::DummyProcedure { has_length: true } => (Type::Char, Storage::Procedure),
             _ => (Type::INT, Storage::Procedure),
         };
@@ -70,13 +73,15 @@ impl Lowerer<'_> {
                 Var { storage, temporary: false, span: symbol.span, ..Var::temporary(&symbol.name, ty) };
             self.code.unit.vars.push(made)
         });
-        self.code.unit.vars[var].optional = symbol.attributes.optional && symbol.variable().is_some();
+        self.code.unit.vars[var].optional = symbol.attributes.optional;
         self.vars.insert(id, var);
         self.unshaped.insert(id);
     }
 
-    fn storage(&self, symbol: &sema::Symbol, variable: &sema::Variable) -> Storage {
+    fn storage(&self, id: SymbolId, variable: &sema::Variable) -> Storage {
+        let symbol = &self.symbols[id];
         match variable.storage {
+            _ if self.is_returned_by_address(id) => Storage::Local,
             _ if symbol.attributes.result
                 && (symbol.attributes.described || self.has_entries() || !variable.ty.is_value()) =>
             {
@@ -99,24 +104,72 @@ impl Lowerer<'_> {
         if symbol.is_broken {
             return self.code.unit.vars[var].len = (variable.ty == Type::Char).then(|| Expr::long(1));
         }
-        let is_on_entry = symbol.scope == self.source.scope;
-        let len = variable.length.as_ref().map(|length| self.specification(length, is_on_entry));
-        if symbol.attributes.described {
-            let own = variable.dims.iter().filter(|_| !symbol.attributes.allocatable);
-            let lowers = own.map(|dim| self.specification(&dim.lower, is_on_entry)).collect();
+        let outer = std::mem::take(&mut self.arguments);
+        let (mut setup, ()) = self.capture(|this| {
+            this.code.span = symbol.span;
+            this.try_shape(id, var, variable)
+        });
+        self.arguments = outer;
+        if !setup.is_empty() && self.has_entries() {
+            self.diagnostics.push(sema::call_in_specification(symbol.span));
+        }
+        if self.code.unit.vars[var].storage == Storage::Automatic {
+            setup.push(Stmt::new(symbol.span, StmtKind::Allocate(var)));
+        }
+        if !setup.is_empty() {
+            self.late.insert(var);
+            self.setups.push((id, setup));
+        }
+    }
+
+    fn try_shape(&mut self, id: SymbolId, var: VarId, variable: &sema::Variable) {
+        let symbol = &self.symbols[id];
+        let own = symbol.attributes;
+        let mut len = variable.length.as_ref().map(|length| self.specification(id, length));
+        if own.described {
+            let dims = variable.dims.iter().filter(|_| !own.has_deferred_shape());
+            let lowers = dims.map(|dim| self.specification(id, &dim.lower)).collect();
             return self.describe(id, var, len, lowers);
         }
-        self.code.unit.vars[var].addressed |= symbol.attributes.target && symbol.rank > 0;
         let dim = |sema::Dim { lower, upper }: &sema::Dim| Dim {
-            lower: self.specification(lower, is_on_entry),
-            upper: upper.as_ref().map(|upper| self.specification(upper, is_on_entry)),
+            lower: self.specification(id, lower),
+            upper: upper.as_ref().map(|upper| self.specification(id, upper)),
         };
         let dims = variable.dims.iter().map(dim).collect();
+        let is_late = !self.code.block.is_empty() && self.code.unit.vars[var].storage == Storage::Dummy;
+        if is_late && own.result {
+            len = None;
+        }
         let shaped = &mut self.code.unit.vars[var];
         (shaped.len, shaped.dims, shaped.span) = (len, dims, symbol.span);
-        shaped.distribution = variable.distribution.clone();
+        (shaped.addressed, shaped.distribution) = (own.target, variable.distribution.clone());
         self.loosen(id, var);
         self.share(id, var);
+        if is_late && !own.result {
+            self.lay_over_parameter(var);
+        }
+    }
+
+    /// A parameter's bounds are evaluated on entry. So a dummy whose bounds take statements lies over one that has none.
+    fn lay_over_parameter(&mut self, var: VarId) {
+        let (declared, code) = (self.code.unit.vars[var].clone(), &mut self.code);
+        let dims = declared.dims.iter().take(1).map(|_| Dim { lower: Expr::long(1), upper: None }).collect();
+        let passed = code.unit.vars.push(Var { len: None, dims, distribution: None, ..declared.clone() });
+        let Var { name, ty, len, mut dims, span, addressed, .. } = declared;
+        let len = len.or_else(|| (ty == Type::Char).then(|| code.element_size(passed)));
+        for Dim { lower, upper } in &mut dims {
+            upper.iter_mut().chain([lower]).for_each(|bound| *bound = code.keep("bound", bound.clone()));
+        }
+        let len = len.map(|len| code.keep("length", len));
+        let base = code.unit.descriptor(passed).base();
+        code.unit.vars[var] =
+            Var { span, addressed, temporary: false, ..Var::at(&name, ty, len, dims, base) };
+        self.carriers.insert(var, vec![passed]);
+    }
+
+    /// The parameter that brings a dummy.
+    pub fn carrier(&self, var: VarId) -> VarId {
+        self.carriers.get(&var).map_or(var, |carriers| carriers[0])
     }
 
     /// Old code gives a dummy a last extent of 1 where it means `*`.
@@ -128,39 +181,46 @@ impl Lowerer<'_> {
         }
     }
 
-    fn specification(&mut self, size: &sema::Expr, is_on_entry: bool) -> Expr {
-        let (calls, mut value) = self.capture(|this| this.number(size));
+    /// A bound or the length of a variable. If it cannot be left to the IR's declaration, it is worked out here.
+    fn specification(&mut self, id: SymbolId, size: &sema::Expr) -> Expr {
+        let (symbol, earlier) = (&self.symbols[id], self.code.block.len());
+        let mut value = self.settled(size);
         // The bounds of dummies are evaluated before any copy is made.
-        for (dummy, &passed) in self.passed.iter().filter(|_| is_on_entry) {
+        for (dummy, &passed) in self.passed.iter().filter(|_| symbol.scope == self.source.scope) {
             visit::places_mut(visit::PartMut::Expr(&mut value), &mut |place| {
                 if self.vars.get(dummy) == Some(&place.var) {
                     place.var = passed;
                 }
             });
         }
-        if calls.is_empty() {
+        let mut is_early = self.code.block.len() == earlier;
+        let is_local = self.code.unit.vars[self.vars[&id]].storage == Storage::Automatic;
+        visit::vars(visit::Part::Expr(&value), &mut |var| is_early &= is_local || !self.late.contains(&var));
+        // Those of a variable that has a dope vector are evaluated at each use.
+        let may_change = |part: &sema::Expr| match part.designator() {
+            Some(variable) => self.symbols[variable.root()].attributes.intent != Some(sema::Intent::In),
+            None => matches!(part.kind, sema::ExprKind::Extent(..) | sema::ExprKind::Lower(..)),
+        };
+        if is_early && !(symbol.attributes.described && size.find(&may_change).is_some()) {
             return value;
         }
-        self.diagnostics.push(sema::call_in_specification(size.span));
-        Expr::int(size.ty, 1)
+        self.code.keep("bound", value)
     }
 
-    /// What gives a scope's automatic variables their storage, before all else in it.
+    /// What gives a scope's variables their bounds and their storage, before all else in it.
     pub fn allocations(&mut self, scope: ScopeId) -> Block {
-        let members = self.symbols.members(scope);
-        let automatic = members.filter(|(_, symbol)| {
-            symbol.variable().is_some_and(|variable| variable.storage == sema::Storage::Automatic)
-        });
-        let mut vars: Vec<_> = automatic.map(|(id, symbol)| (self.var(id), symbol.span)).collect();
-        vars.sort();
-        vars.into_iter().map(|(var, span)| Stmt::new(span, StmtKind::Allocate(var))).collect()
-    }
-
-    /// Starts a `BLOCK`.
-    pub fn enter(&mut self, scope: ScopeId) {
-        let mut allocations = self.allocations(scope);
-        self.code.block.append(&mut allocations);
-        self.empty_locals(scope);
-        self.initialise(scope);
+        for (id, symbol) in self.symbols.members(scope) {
+            if symbol
+                .variable()
+                .is_some_and(|own| own.storage == sema::Storage::Automatic || symbol.attributes.described)
+            {
+                self.var(id);
+            }
+        }
+        let symbols = self.symbols;
+        self.setups
+            .extract_if(.., |(id, _)| symbols[*id].scope == scope)
+            .flat_map(|(_, setup)| setup)
+            .collect()
     }
 }

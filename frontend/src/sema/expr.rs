@@ -32,13 +32,30 @@ pub enum ExprKind {
     Part(Box<Expr>, Vec<Subscript>),
     /// An array's extent in a dimension (from 0), where no declaration gives that. No element is evaluated for it.
     Extent(Box<Expr>, usize),
+    /// The lower bound of an allocatable or pointer component in a dimension (from 0).
+    Lower(Box<Expr>, usize),
     /// The value of an [`Entity::Associate`](super::Entity::Associate).
     Associate(SymbolId),
     /// A bound of an array's dimension (from 0) that is not constant.
     Bound(SymbolId, usize, Side),
     /// The length of a character variable or dummy function that is not constant.
     Length(SymbolId),
-    Allocated(SymbolId),
+    /// Whether an allocatable or a pointer has storage.
+    IsSet(Box<Expr>),
+    /// Whether a pointer is associated with a target.
+    Associated(Box<[Expr; 2]>),
+    /// No storage. It stands only for a pointer or an allocatable that is a component or an argument.
+    Null,
+    /// That of a procedure, as a `LONG`.
+    Entry(Procedure),
+    /// The address of the procedure that an object's dynamic type has for the binding of this number.
+    Binding(Box<Expr>, usize),
+    /// How an object's dynamic type stands to a type.
+    IsType(Box<Expr>, Kinship, Type),
+    /// The same, to the dynamic type of a second object.
+    IsTypeOf(Box<[Expr; 2]>, Kinship),
+    /// The size of one element of a polymorphic object, as a `LONG`.
+    DynamicSize(Box<Expr>),
     /// Whether an optional dummy is there.
     Present(SymbolId),
     Operation(Operation, Vec<Expr>),
@@ -48,6 +65,13 @@ pub enum ExprKind {
     StatementFunction(SymbolId, Vec<Expr>),
     /// Its arguments are in the order of the dummies. A kind has been used up.
     Intrinsic(&'static Function, Vec<Option<Argument>>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kinship {
+    Same,
+    /// Or is the same.
+    Extends,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,11 +125,13 @@ pub struct Call {
     pub args: Vec<Actual>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Procedure {
     /// Or a module procedure, or an internal one.
     External(SymbolId),
     Dummy(SymbolId),
+    /// The one at an address. It is called as the symbol would be.
+    At(SymbolId, Box<Expr>),
     /// Only as an argument, with where it is named.
     Intrinsic(Specific, Span),
 }
@@ -214,6 +240,9 @@ impl Expr {
                 .chain(designator.parts())
                 .find_map(|part| part.find(test)),
             ExprKind::Structure(values) => values.iter().flatten().find_map(|value| value.find(test)),
+            ExprKind::Associated(pair) | ExprKind::IsTypeOf(pair, _) => {
+                pair.iter().find_map(|value| value.find(test))
+            }
             ExprKind::Part(array, subscripts) => subscripts
                 .iter()
                 .flat_map(Subscript::parts)
@@ -244,9 +273,29 @@ impl Designator {
         self.subscripts.is_empty() && self.parent.as_ref().is_none_or(|parent| parent.rank == 0)
     }
 
+    /// Itself, and then each designator that it is a component of.
+    pub fn path(&self) -> impl Iterator<Item = &Designator> {
+        std::iter::successors(Some(self), |part| part.parent.as_ref()?.designator())
+    }
+
+    /// Whether a subscript is a vector, so that its elements lie at no even steps.
+    pub fn has_vector(&self) -> bool {
+        self.path().flat_map(Designator::parts).any(|part| part.rank > 0)
+    }
+
     /// The expressions in its subscripts.
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         self.subscripts.iter().flat_map(Subscript::parts)
+    }
+}
+
+impl Procedure {
+    /// The symbol that has its interface, if it has one.
+    pub fn symbol(&self) -> Option<SymbolId> {
+        match *self {
+            Procedure::External(id) | Procedure::Dummy(id) | Procedure::At(id, _) => Some(id),
+            Procedure::Intrinsic(..) => None,
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod expr;
 mod ids;
+mod objects;
 mod resolve;
 mod scope;
 mod stmt;

@@ -1,13 +1,13 @@
 //! The tree of a program's scopes, and the symbols that they hold.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{PrimaryMap, Type};
 
-use super::expr::{Call, Expr, Procedure};
+use super::expr::{Call, Expr};
 use super::ids::{ScopeId, SymbolId};
 use super::symbol::{DerivedType, Entity, Interface, Symbol};
 use crate::builder::Layouts;
@@ -76,6 +76,10 @@ pub struct SymbolTable {
     /// The definition of each derived type, and the types with `SEQUENCE` by their names and components.
     pub(super) types: HashMap<Type, SymbolId>,
     pub(super) sequence_types: HashMap<String, Type>,
+    /// What `CLASS(*)` declares, once that has been met. It has no definition.
+    pub(super) unlimited: Option<Type>,
+    /// The names of all bindings, and of all components that point to procedures.
+    pub(super) bound_names: HashSet<String>,
 }
 
 impl Default for SymbolTable {
@@ -88,6 +92,8 @@ impl Default for SymbolTable {
             layouts: Layouts::default(),
             types: HashMap::new(),
             sequence_types: HashMap::new(),
+            unlimited: None,
+            bound_names: HashSet::new(),
         };
         table.add_scope(ScopeKind::Global, None);
         table.add_scope(ScopeKind::Intrinsics, None);
@@ -212,9 +218,11 @@ impl IndexMut<SymbolId> for SymbolTable {
 
 impl Call {
     pub fn interface<'s>(&self, symbols: &'s SymbolTable) -> Option<&'s Interface> {
-        match self.callee {
-            Procedure::External(id) | Procedure::Dummy(id) => symbols[id].interface.as_deref(),
-            Procedure::Intrinsic(..) => None,
-        }
+        symbols[self.callee.symbol()?].interface.as_deref()
+    }
+
+    /// Of a function that has an explicit interface.
+    pub fn result(&self, symbols: &SymbolTable) -> Option<SymbolId> {
+        self.interface(symbols)?.result
     }
 }

@@ -1,7 +1,7 @@
 //! Executable statements and directives, with their names resolved.
 
 use oxyc_ir::source::Span;
-use oxyc_ir::{DimDistribution, ReduceOp};
+use oxyc_ir::{DimDistribution, ReduceOp, Type};
 
 use super::expr::{Argument, Call, Expr, IndexRange};
 use super::ids::{ConstructId, ScopeId, SymbolId};
@@ -26,7 +26,12 @@ pub enum StmtKind {
     Allocate(Box<Allocation>),
     Deallocate(Box<Allocation>),
     /// From one allocatable to another.
-    MoveAlloc(SymbolId, SymbolId),
+    MoveAlloc(Box<[Expr; 2]>),
+    Point(Box<Pointing>),
+    /// Of pointers to data or to procedures.
+    Nullify(Vec<Expr>),
+    /// Lays a construct's variable over its selector.
+    Associate(SymbolId, Expr),
     /// With its alternate returns.
     Call(Call, Vec<Jump>),
     Intrinsic(&'static Subroutine, Vec<Option<Argument>>),
@@ -89,11 +94,22 @@ pub struct Concurrent {
 
 pub struct Allocation {
     /// Each with its lower and upper bounds, unless it takes those of the model.
-    pub objects: Vec<(SymbolId, Vec<[Expr; 2]>)>,
+    pub objects: Vec<(Expr, Vec<[Expr; 2]>)>,
+    /// The type that stands before them, with the length of a string.
+    pub ty: Option<(Type, Option<Expr>)>,
     /// What follows `SOURCE=` or `MOLD=`, and whether its value is copied.
     pub model: Option<(Expr, bool)>,
     pub status: Option<Expr>,
     pub message: Option<Expr>,
+}
+
+/// An assignment to a pointer to data.
+pub struct Pointing {
+    pub pointer: Expr,
+    pub target: Expr,
+    /// The pointer's own, if it is given any.
+    pub lowers: Vec<Expr>,
+    pub uppers: Vec<Expr>,
 }
 
 pub struct Arm {

@@ -31,6 +31,8 @@ pub struct Symbol {
     pub captures: Vec<SymbolId>,
     /// The type of an external function that a module declares.
     pub result_type: Option<Type>,
+    /// Of a component that points to a procedure: the position of the dummy that is given the object.
+    pub pass: Option<usize>,
 }
 
 /// What a caller knows of a procedure.
@@ -50,6 +52,30 @@ pub struct DerivedType {
     pub scope: ScopeId,
     /// A structure of the components' defaults, if there are any.
     pub default: Option<Expr>,
+    /// The type that it extends, which is its first component.
+    pub parent: Option<Type>,
+    pub is_abstract: bool,
+    /// What tells it from all other types, in every file alike.
+    pub identity: String,
+    /// Those of its parent come first, in their places.
+    pub bindings: Vec<Binding>,
+    /// Each generic binding, with the numbers of its specific ones.
+    pub generics: Vec<(String, Vec<usize>)>,
+    pub finals: Vec<SymbolId>,
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub name: String,
+    /// Of a deferred one, it only gives the interface.
+    pub procedure: SymbolId,
+    /// The position of the dummy that is given the object.
+    pub pass: Option<usize>,
+    pub is_deferred: bool,
+    pub may_be_overridden: bool,
+    /// The module outside which it cannot be named.
+    pub private_to: Option<ScopeId>,
+    pub span: Span,
 }
 
 /// A name, an operator or assignment that stands for several procedures.
@@ -76,7 +102,16 @@ pub struct Attributes {
     pub target: bool,
     pub allocatable: bool,
     pub contiguous: bool,
-    /// It lies where a dope vector says: it is allocatable, of assumed shape, or a function's array.
+    /// To data. A pointer to a procedure is a `LONG` variable that is `callable`.
+    pub pointer: bool,
+    pub callable: bool,
+    /// It is declared with `CLASS`.
+    pub polymorphic: bool,
+    pub deferred_length: bool,
+    /// It is a construct's name for a selector.
+    pub associate: bool,
+    /// It lies where a dope vector says: it is allocatable, a pointer, polymorphic, of assumed shape, an associate
+    /// name or a function's array.
     pub described: bool,
     pub protected: bool,
     /// Of a component.
@@ -149,6 +184,18 @@ pub struct StatementFunction {
     pub body: Expr,
 }
 
+impl Attributes {
+    /// Whether it may be given other storage, or have none.
+    pub fn is_movable(self) -> bool {
+        self.allocatable || self.pointer
+    }
+
+    /// Whether its lower bounds too are those in its dope vector.
+    pub fn has_deferred_shape(self) -> bool {
+        self.is_movable() || self.associate
+    }
+}
+
 impl Symbol {
     pub(super) fn new(name: &str, scope: ScopeId, span: Span) -> Symbol {
         let (entity, attributes) = (Entity::Undecided, Attributes::default());
@@ -165,6 +212,7 @@ impl Symbol {
             linked_as: None,
             captures: Vec::new(),
             result_type: None,
+            pass: None,
         }
     }
 
@@ -183,6 +231,12 @@ impl Symbol {
 }
 
 impl Variable {
+    /// A local one.
+    pub fn scalar(ty: Type) -> Variable {
+        let (dims, initial) = (Vec::new(), Vec::new());
+        Variable { ty, length: None, dims, storage: Storage::Local, initial, distribution: None }
+    }
+
     /// The size of one element, if it is constant.
     pub fn element_bytes(&self) -> Option<u64> {
         match self.ty {

@@ -192,7 +192,8 @@ pub enum Callee {
     Unit(UnitId),
     /// A procedure that is not part of the program, by its lower-case Fortran name.
     External(String),
-    /// A [`Storage::Procedure`](super::Storage::Procedure) dummy.
+    /// A [`Storage::Procedure`](super::Storage::Procedure) dummy, or a `LONG` scalar that holds an address from
+    /// [`LOC`](super::library::LOC).
     Dummy(VarId),
     Runtime(&'static RuntimeFn),
 }

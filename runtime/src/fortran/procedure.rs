@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use super::{Element, Readable, Share, Shared, Text};
+use super::{Element, Readable, Share, Shared, Text, Writable};
 
 /// The address of a function with gfortran's calling convention, whatever its parameters.
 pub type Entry = unsafe extern "C" fn();
@@ -155,6 +155,9 @@ impl Readable for Procedure {
         self.entry.map_or(std::ptr::null_mut(), |entry| entry.as_ptr().cast())
     }
 }
+
+/// `LOC` takes it, and never writes there.
+impl Writable for Procedure {}
 
 fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
     let length = |text: &Text| std::ptr::without_provenance_mut(text.length() as usize);

@@ -1,4 +1,4 @@
-//! Allocatable variables, and the other arrays whose shape is passed with them.
+//! Allocatables, the other variables that have a dope vector, and the statements that give and take storage.
 
 use oxyc_ir::source::Span;
 use oxyc_ir::{Side, Type};
@@ -9,27 +9,36 @@ use super::resolver::Resolver;
 use crate::sema::expr::{Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::{Allocation, StmtKind};
-use crate::sema::symbol::{Attributes, Dim, Intent};
+use crate::sema::symbol::{Attributes, Dim};
 use crate::syntax::ast::{self, ExprKind as Written};
 
+/// The bounds of a variable that are those in its dope vector.
+pub fn deferred_dims(id: SymbolId, rank: usize, span: Span) -> Vec<Dim> {
+    let own = |dim, side| Expr::scalar(Type::LONG, ExprKind::Bound(id, dim, side), span);
+    (0..rank).map(|dim| Dim { lower: own(dim, Side::Lower), upper: Some(own(dim, Side::Upper)) }).collect()
+}
+
 impl<'a> Resolver<'a> {
-    /// Settles whether a variable with these bounds has a dope vector.
-    pub fn gets_dope(&mut self, id: SymbolId, ty: Type, bounds: &[ast::Expr]) -> Checked<bool> {
-        let symbol = &self.symbols[id];
-        let (span, Attributes { allocatable, dummy, result, in_common, equivalenced, .. }) =
-            (symbol.span, symbol.attributes);
+    /// Settles whether a variable or a component with these bounds has a dope vector.
+    pub fn gets_dope(&mut self, id: SymbolId, bounds: &[ast::Expr]) -> Checked<bool> {
+        let (span, own) = (self.symbols[id].span, self.symbols[id].attributes);
+        let Attributes { dummy, result, in_common, equivalenced, polymorphic, .. } = own;
         let is_open = |item: &ast::Expr| matches!(item.kind, Written::Range([_, None, None]));
         let is_deferred = |item: &ast::Expr| matches!(item.kind, Written::Range([None, None, None]));
         let has_open = bounds.iter().any(is_open);
-        let is_described = allocatable || has_open || (result && !bounds.is_empty());
+        let is_described = own.is_movable() || polymorphic || has_open || (result && !bounds.is_empty());
         match () {
             () if !is_described => return Ok(false),
+            () if bounds.iter().any(|item| matches!(item.kind, Written::Dots)) => {
+                return not_built(span, "assumed rank is");
+            }
             () if !self.tree.entries.is_empty() => {
-                return not_built(span, "an array of this kind with `ENTRY` is");
+                return not_built(span, "a variable of this kind with `ENTRY` is");
             }
-            () if allocatable && bounds.is_empty() && (result || ty == Type::Char) => {
-                return not_built(span, "an allocatable scalar that is a string or a result is");
+            () if own.allocatable && own.pointer => {
+                return fail(span, "this cannot be both allocatable and a pointer", "remove one of them");
             }
+            () if own.pointer && in_common => return not_built(span, "a pointer in `COMMON` is"),
             () if in_common || equivalenced => {
                 return fail(
                     span,
@@ -37,16 +46,19 @@ impl<'a> Resolver<'a> {
                     "take it out of `COMMON` and `EQUIVALENCE`",
                 );
             }
-            () if allocatable && !bounds.iter().all(is_deferred) => {
+            () if own.is_movable() && !bounds.iter().all(is_deferred) => {
                 return fail(
                     span,
-                    "an allocatable array gets its bounds from `ALLOCATE`",
+                    "an allocatable array or a pointer gets its bounds with its storage",
                     "write `:` for each dimension",
                 );
             }
-            () if has_open && !allocatable && !(dummy && bounds.iter().all(is_open)) => {
+            () if has_open && !own.is_movable() && !(dummy && bounds.iter().all(is_open)) => {
                 let message = "only a dummy argument or an allocatable array can leave its shape open, and then all of it";
                 return fail(span, message, "give its bounds, or make it `ALLOCATABLE`");
+            }
+            () if polymorphic && !bounds.iter().all(is_open) => {
+                return not_built(span, "a polymorphic array with bounds of its own is");
             }
             () => self.symbols[id].attributes.described = true,
         }
@@ -54,31 +66,14 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn described_dims(&mut self, id: SymbolId, bounds: &'a [ast::Expr]) -> Checked<Vec<Dim>> {
-        let mut dims = Vec::new();
-        for (position, item) in bounds.iter().enumerate() {
-            let own = |side| Expr::scalar(Type::LONG, ExprKind::Bound(id, position, side), item.span);
-            let upper = Some(own(Side::Upper));
-            if self.symbols[id].attributes.allocatable {
-                dims.push(Dim { lower: own(Side::Lower), upper });
-                continue;
+        let mut dims = deferred_dims(id, bounds.len(), self.symbols[id].span);
+        let is_deferred = self.symbols[id].attributes.is_movable();
+        for (dim, item) in dims.iter_mut().zip(bounds).filter(|_| !is_deferred) {
+            match &item.kind {
+                Written::Range([None, None, None]) => dim.lower = Expr::int(Type::INT, 1, item.span),
+                Written::Range([Some(lower), None, None]) => dim.lower = self.specification(lower)?,
+                _ => *dim = self.dim(item, false)?,
             }
-            let dim = match &item.kind {
-                Written::Range([None, None, None]) => {
-                    Dim { lower: Expr::int(Type::INT, 1, item.span), upper }
-                }
-                Written::Range([Some(lower), None, None]) => Dim { lower: self.specification(lower)?, upper },
-                _ => self.dim(item, false)?,
-            };
-            // It is evaluated at each use.
-            let may_change = |part: &Expr| {
-                part.designator().is_some_and(|variable| {
-                    self.symbols[variable.root()].attributes.intent != Some(Intent::In)
-                })
-            };
-            if let Some(part) = dim.lower.find(&may_change) {
-                return not_built(part.span, "a lower bound that is not `INTENT(IN)` in this place is");
-            }
-            dims.push(dim);
         }
         Ok(dims)
     }
@@ -87,22 +82,38 @@ impl<'a> Resolver<'a> {
         value.as_whole().is_some_and(|whole| self.symbols[whole.symbol].attributes.described)
     }
 
-    pub fn allocatable(&mut self, written: &'a ast::Expr) -> Checked<SymbolId> {
+    /// All of the variable or component that is named last, and the list after that name.
+    pub fn whole_and_list(&mut self, written: &'a ast::Expr) -> Checked<(Expr, &'a [ast::Expr])> {
+        let span = written.span;
         match &written.kind {
-            Written::Name(name) => self.allocatable_named(name),
-            Written::Component(..) => not_built(written.span, "allocatable components are"),
-            Written::Coindexed(..) => not_built(written.span, "coarrays are"),
-            _ => fail(written.span, "this is no allocatable variable", "give the name of one"),
+            Written::Name(name) | Written::Apply(name, _) => {
+                let id = self.variable(name)?;
+                let list = if let Written::Apply(_, list) = &written.kind { &list[..] } else { &[] };
+                Ok((self.designate(Designator::whole(id, span)), list))
+            }
+            Written::Component(base, part) => {
+                let base = self.reference_or_value(base)?;
+                Ok((self.select(base, &part.name, None, span)?, part.list.as_deref().unwrap_or_default()))
+            }
+            Written::Coindexed(..) => not_built(span, "coarrays are"),
+            _ => fail(span, "this is no variable", "give the name of one"),
         }
     }
 
-    fn allocatable_named(&mut self, name: &ast::Name) -> Checked<SymbolId> {
-        let id = self.variable(name)?;
-        if self.symbols[id].attributes.allocatable {
-            Ok(id)
-        } else {
-            self.misuse(id, name.span, "`ALLOCATABLE`")
+    /// Fails unless it is all of a variable or a component whose attributes pass a test.
+    pub fn require(&self, whole: &Expr, test: fn(Attributes) -> bool, wanted: &str) -> Checked<()> {
+        match &whole.kind {
+            ExprKind::Designator(_) if test(self.symbols.attributes_of(whole)) => Ok(()),
+            ExprKind::Designator(part) if part.has_own_bounds() => {
+                self.misuse(part.symbol, whole.span, wanted)
+            }
+            _ => fail(whole.span, format!("this is not {wanted}"), "name all of a variable or a component"),
         }
+    }
+
+    pub fn allocatable(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        let whole = self.reference_or_value(written)?;
+        self.require(&whole, |own| own.allocatable, "`ALLOCATABLE`").map(|()| whole)
     }
 
     /// Of `ALLOCATE`, if it `gives` storage, or of `DEALLOCATE`.
@@ -112,25 +123,33 @@ impl<'a> Resolver<'a> {
         written: &'a ast::Allocation,
         gives: bool,
     ) -> Checked<Allocation> {
-        let ty = spec.map(|spec| self.type_spec(spec, None)).transpose()?.map(|declared| declared.ty);
-        let model = written
-            .source
-            .as_deref()
-            .or(written.mold.as_deref())
-            .map(|model| self.operand(model))
-            .transpose()?;
+        let ty = spec.map(|spec| self.allocated_type(spec)).transpose()?;
+        let model = written.source.as_deref().or(written.mold.as_deref());
+        let model =
+            model.map(|model| self.operand(model).and_then(|model| self.as_typed(model))).transpose()?;
+        model.iter().try_for_each(|model| self.check_object(model))?;
+        let given = ty.as_ref().map(|(ty, _)| *ty).or(model.as_ref().map(|model| model.ty));
         let mut objects = Vec::new();
         for object in &written.objects {
-            let (id, list) = match &object.kind {
-                Written::Apply(name, list) if gives => (self.allocatable_named(name)?, &list[..]),
-                _ => (self.allocatable(object)?, &[][..]),
+            let (variable, list) = if gives {
+                self.whole_and_list(object)?
+            } else {
+                (self.reference_or_value(object)?, &[][..])
             };
-            self.check_definable(id, object.span)?;
-            let variable = self.designate(Designator::whole(id, object.span));
-            if let Some(other) =
-                ty.or(model.as_ref().map(|model| model.ty)).filter(|&other| other != variable.ty)
-            {
+            self.require(&variable, Attributes::is_movable, "`ALLOCATABLE` or a pointer")?;
+            self.check_movable(&variable)?;
+            let id = variable.designator().expect("it is a variable").symbol;
+            if let Some(other) = given.filter(|&other| !self.symbols.admits(id, other)) {
                 return mismatch(object.span, variable.ty, &self.describe_value(other, 0));
+            }
+            let has_length = model.is_some() || ty.as_ref().is_some_and(|(_, length)| length.is_some());
+            let is_open = self.symbols.is_unlimited(variable.ty) || self.is_abstract(variable.ty);
+            if gives
+                && ((is_open && given.is_none())
+                    || (self.symbols[id].attributes.deferred_length && !has_length))
+            {
+                let message = format!("`{}` needs a type or a length here", self.symbols[id].name);
+                return fail(object.span, message, "write one before `::`, or give `SOURCE=` or `MOLD=`");
             }
             model.iter().try_for_each(|model| self.check_assignable(&variable, model))?;
             if gives && !(list.is_empty() && model.as_ref().is_some_and(|model| model.rank > 0)) {
@@ -142,26 +161,39 @@ impl<'a> Resolver<'a> {
                 }
                 _ => Ok([Expr::int(Type::INT, 1, item.span), self.index(item)?]),
             });
-            objects.push((id, bounds.collect::<Checked<_>>()?));
+            objects.push((variable, bounds.collect::<Checked<_>>()?));
         }
         Ok(Allocation {
             objects,
-            model: model
-                .map(|model| self.as_typed(model))
-                .transpose()?
-                .map(|model| (model, written.source.is_some())),
+            ty,
+            model: model.map(|model| (model, written.source.is_some())),
             status: written.stat.as_deref().map(|stat| self.result(stat, Type::INT)).transpose()?,
             message: written.errmsg.as_deref().map(|errmsg| self.result(errmsg, Type::Char)).transpose()?,
         })
     }
 
+    fn allocated_type(&mut self, spec: &'a ast::TypeSpec) -> Checked<(Type, Option<Expr>)> {
+        let declared = self.type_spec(spec, None)?;
+        if self.is_abstract(declared.ty) {
+            return fail(spec.span, "no object can have an abstract type", "name a type that extends it");
+        }
+        let length = match declared.length {
+            Some(written) if !written.is_star() => Some(self.index(written)?),
+            None if declared.ty == Type::Char => Some(Expr::int(Type::INT, 1, spec.span)),
+            _ => None,
+        };
+        Ok((declared.ty, length))
+    }
+
     pub fn move_alloc(&mut self, list: &'a [ast::Expr], span: Span) -> Checked<StmtKind> {
         let actuals = Actuals::new("move_alloc", "from to", list, span)?;
-        let (from, to) = (self.allocatable(actuals.at(0))?, self.allocatable(actuals.at(1))?);
-        [from, to].into_iter().try_for_each(|id| self.check_definable(id, span))?;
-        if (self.var(from).ty, self.symbols[from].rank) != (self.var(to).ty, self.symbols[to].rank) {
+        let [from, to] = [self.allocatable(actuals.at(0))?, self.allocatable(actuals.at(1))?];
+        [&from, &to].into_iter().try_for_each(|each| self.check_movable(each))?;
+        let fits = self.symbols.admits(to.designator().expect("it is a variable").symbol, from.ty)
+            && (self.symbols.is_polymorphic(&to) || !self.symbols.is_polymorphic(&from));
+        if !fits || from.rank != to.rank {
             return fail(span, "these differ in type or rank", "declare the two alike");
         }
-        Ok(StmtKind::MoveAlloc(from, to))
+        Ok(StmtKind::MoveAlloc([from, to].into()))
     }
 }

@@ -6,6 +6,7 @@ use oxyc_ir::print::type_name;
 use oxyc_ir::source::Span;
 
 use super::failure::{Checked, REPORTED, fail, not_built};
+use super::pointer::{Mold, entry_of};
 use super::resolver::Resolver;
 use super::written::keyword;
 use crate::intrinsic;
@@ -17,15 +18,19 @@ use crate::syntax::ast::{self, ExprKind as Written};
 use crate::syntax::directive::nearest;
 
 /// An actual argument, before its dummy is known.
+#[derive(Clone)]
 pub struct Given<'a> {
-    pub keyword: Option<&'a ast::Name>,
-    pub written: &'a ast::Expr,
+    pub keyword: Option<ast::Name>,
+    /// The object of a binding has no place in the list.
+    pub written: Option<&'a ast::Expr>,
     pub span: Span,
     pub passed: Passed,
 }
 
+#[derive(Clone)]
 pub enum Passed {
     Actual(Actual),
+    Null(Mold),
     AlternateReturn(Jump),
 }
 
@@ -73,9 +78,14 @@ impl<'a> Resolver<'a> {
                         name.span,
                     )));
                 }
-                None => return self.no_specific(id, &generic, &given, name.span),
+                None => return self.no_specific(&self.symbols[id].name, &generic, &given, name.span),
             }
         }
+        self.check_kind_of_call(callee, name, is_function)?;
+        self.checked_call(callee, given, name.span).map(|(call, exits)| Reference::Call(call, exits))
+    }
+
+    pub fn check_kind_of_call(&self, callee: SymbolId, name: &ast::Name, is_function: bool) -> Checked<()> {
         let symbol = &self.symbols[callee];
         if symbol.interface.as_ref().is_some_and(|interface| interface.result.is_some() != is_function) {
             let (what, help) = match is_function {
@@ -85,16 +95,17 @@ impl<'a> Resolver<'a> {
             let error = Diagnostic::error(name.span, format!("`{}` is {what}", name.text));
             return Err(error.with_label(symbol.span, "declared here").with_help(help).into());
         }
-        self.checked_call(callee, given, name.span).map(|(call, exits)| Reference::Call(call, exits))
+        Ok(())
     }
 
     pub fn given(&mut self, item: &'a ast::Expr) -> Checked<Given<'a>> {
         let (keyword, written) = keyword(item);
         let passed = match written.kind {
             Written::AlternateReturn(label) => Passed::AlternateReturn(self.jump(label)?),
+            _ if let Some(mold) = self.null(written)? => Passed::Null(mold),
             _ => Passed::Actual(self.actual(written)?),
         };
-        Ok(Given { keyword, written, span: written.span, passed })
+        Ok(Given { keyword: keyword.cloned(), written: Some(written), span: written.span, passed })
     }
 
     /// Of a procedure that has an explicit interface.
@@ -106,6 +117,16 @@ impl<'a> Resolver<'a> {
     ) -> Checked<(Call, Vec<Jump>)> {
         let callee = self.callee(id, span, "a procedure")?;
         self.own().outer.insert(id);
+        self.call_of(callee, given, span)
+    }
+
+    pub fn call_of(
+        &mut self,
+        callee: Procedure,
+        given: Vec<Given<'a>>,
+        span: Span,
+    ) -> Checked<(Call, Vec<Jump>)> {
+        let id = callee.symbol().expect("it is no intrinsic");
         let interface = self.symbols[id].interface.clone().expect("it has an explicit interface");
         let places = self.places(id, &interface, &given, span)?;
         let mut given: Vec<_> = given.into_iter().map(Some).collect();
@@ -115,20 +136,45 @@ impl<'a> Resolver<'a> {
                 (Some(dummy), Some(Given { passed: Passed::Actual(actual), span, .. })) => {
                     args.push(self.associate_with(dummy, actual, &interface, span)?)
                 }
+                (Some(dummy), Some(Given { passed: Passed::Null(_), span, .. })) => {
+                    let own = self.symbols[dummy].attributes;
+                    args.push(match () {
+                        () if own.is_movable() || own.callable => {
+                            Actual::Reference(self.null_for(dummy, span))
+                        }
+                        () if own.optional => self.absent(dummy, span),
+                        () => {
+                            return fail(
+                                span,
+                                "only a pointer or an optional argument takes `NULL()`",
+                                "pass a value",
+                            );
+                        }
+                    })
+                }
                 (None, Some(Given { passed: Passed::AlternateReturn(exit), .. })) => exits.push(exit),
                 (_, Some(Given { span, .. })) => {
                     return fail(span, "a label goes with a `*`, and nothing else does", "correct the order");
                 }
-                (dummy, None) => match dummy.and_then(|dummy| self.symbols[dummy].variable()) {
-                    Some(variable) => args.push(Actual::Absent(variable.ty)),
-                    None => return not_built(span, "optional procedures are"),
-                },
+                (dummy, None) => args.extend(dummy.map(|dummy| self.absent(dummy, span))),
             }
         }
         if interface.is_elemental {
             self.check_conform(args.iter().filter_map(data))?;
         }
         Ok((Call { callee, args }, exits))
+    }
+
+    fn absent(&self, dummy: SymbolId, span: Span) -> Actual {
+        match self.symbols[dummy].variable() {
+            Some(variable) => Actual::Absent(variable.ty),
+            None => {
+                let has_length =
+                    matches!(self.symbols[dummy].entity, Entity::DummyProcedure { has_length: true });
+                let null = Expr::int(Type::LONG, 0, span);
+                Actual::Procedure(Procedure::At(dummy, null.clone().into()), has_length.then_some(null))
+            }
+        }
     }
 
     /// For each dummy, which of the arguments is its own.
@@ -152,7 +198,7 @@ impl<'a> Resolver<'a> {
         };
         let mut places = vec![None; names.len()];
         for (position, each) in given.iter().enumerate() {
-            let place = match each.keyword {
+            let place = match &each.keyword {
                 None if given[..position].iter().any(|earlier| earlier.keyword.is_some()) => {
                     return error(each.span, "this needs a keyword, as it follows one".to_owned(), None);
                 }
@@ -197,24 +243,37 @@ impl<'a> Resolver<'a> {
         let Ok(places) = self.places(id, interface, given, self.span) else { return false };
         interface.dummies.iter().zip(places).all(|(dummy, place)| {
             let Some(place) = place else { return true };
-            let Some(dummy) = dummy.map(|dummy| &self.symbols[dummy]) else {
+            let Some((id, dummy)) = dummy.map(|dummy| (dummy, &self.symbols[dummy])) else {
                 return matches!(given[place].passed, Passed::AlternateReturn(_));
             };
-            match (&given[place].passed, &dummy.entity) {
-                (Passed::Actual(Actual::Procedure(procedure, _)), Entity::DummyProcedure { .. }) => {
-                    let results = self.interface_of(*procedure).zip(dummy.interface.as_deref());
-                    results.is_none_or(|(a, b)| self.result_type(a) == self.result_type(b))
+            let takes_procedure =
+                dummy.attributes.callable || matches!(dummy.entity, Entity::DummyProcedure { .. });
+            let takes = |ty, rank| {
+                dummy.variable().is_some()
+                    && !takes_procedure
+                    && self.symbols.admits(id, ty)
+                    && (rank == dummy.rank || interface.is_elemental)
+            };
+            match &given[place].passed {
+                Passed::Actual(Actual::Procedure(procedure, _)) => {
+                    let results = self.interface_of(procedure).zip(dummy.interface.as_deref());
+                    takes_procedure && results.is_none_or(|(a, b)| self.result_type(a) == self.result_type(b))
                 }
-                (Passed::Actual(actual), Entity::Variable(variable)) => data(actual).is_some_and(|value| {
-                    value.ty == variable.ty && (value.rank == dummy.rank || interface.is_elemental)
+                Passed::Actual(actual) => data(actual).is_some_and(|value| {
+                    let own = self.symbols.attributes_of(value);
+                    // An allocatable and a pointer tell two specifics apart.
+                    let clashes = (dummy.attributes.allocatable && !own.allocatable)
+                        || (dummy.attributes.pointer && own.allocatable && !own.target);
+                    takes(value.ty, value.rank) && !clashes
                 }),
-                _ => false,
+                Passed::Null(mold) => mold.is_none_or(|(ty, rank)| takes(ty, rank)),
+                Passed::AlternateReturn(_) => false,
             }
         })
     }
 
-    fn interface_of(&self, procedure: Procedure) -> Option<&Interface> {
-        Call { callee: procedure, args: Vec::new() }.interface(self.symbols)
+    fn interface_of(&self, procedure: &Procedure) -> Option<&Interface> {
+        self.symbols[procedure.symbol()?].interface.as_deref()
     }
 
     fn result_type(&self, interface: &Interface) -> Option<Type> {
@@ -237,10 +296,10 @@ impl<'a> Resolver<'a> {
                 .with_help(help)
                 .into())
         };
-        let (variable, value) = match (&dummy.entity, &actual) {
+        let value = match (&dummy.entity, &actual) {
             _ if dummy.is_broken => return Err(REPORTED),
             (Entity::DummyProcedure { .. }, Actual::Procedure(procedure, _)) => {
-                return match self.interface_of(*procedure).zip(dummy.interface.as_deref()) {
+                return match self.interface_of(procedure).zip(dummy.interface.as_deref()) {
                     Some((a, b))
                         if self.result_type(a) != self.result_type(b)
                             || a.dummies.len() != b.dummies.len() =>
@@ -253,6 +312,19 @@ impl<'a> Resolver<'a> {
                     _ => Ok(actual),
                 };
             }
+            (_, Actual::Procedure(procedure, _)) if dummy.attributes.callable => {
+                return Ok(Actual::Reference(entry_of(procedure.clone(), span)));
+            }
+            (_, Actual::Reference(value)) if self.symbols.attributes_of(value).callable => {
+                let pointer = Procedure::At(id, value.clone().into());
+                let is_pointer = dummy.attributes.callable;
+                return Ok(if is_pointer {
+                    actual
+                } else {
+                    Actual::Procedure(pointer, self.result_length(id, span))
+                });
+            }
+            _ if dummy.attributes.callable => return error("no procedure", "pass a pointer to one"),
             // A dummy with no `EXTERNAL` is known for a procedure only where it is called.
             (Entity::Variable(_), Actual::Procedure(..))
                 if dummy.rank == 0 && dummy.attributes.intent.is_none() =>
@@ -260,14 +332,31 @@ impl<'a> Resolver<'a> {
                 return Ok(actual);
             }
             (_, Actual::Hollerith(_)) => return Ok(actual),
-            (Entity::Variable(variable), _) if let Some(value) = data(&actual) => (variable, value),
+            (Entity::Variable(_), _) if let Some(value) = data(&actual) => value,
             (Entity::Undecided, _) => return not_built(span, "a function of your own in a declaration is"),
             (_, Actual::Procedure(..)) => return error("a procedure", "give it its arguments"),
             _ => return error("no procedure", "pass the name of a procedure, or declare it `EXTERNAL`"),
         };
         let found = self.describe_value(value.ty, value.rank);
-        if value.ty != variable.ty {
+        if !self.symbols.admits(id, value.ty) {
             return error(&found, "convert it, or declare the two alike");
+        }
+        let (own, whole) = (dummy.attributes, self.symbols.attributes_of(value));
+        let is_variable = value.designator().is_some();
+        // The callee then works on the argument's own dope vector.
+        let is_shared = own.allocatable || (own.pointer && own.intent != Some(Intent::In));
+        if is_shared
+            && (own.allocatable, own.pointer) == (whole.allocatable, whole.pointer)
+            && (value.ty, whole.polymorphic, whole.deferred_length)
+                != (self.var(id).ty, own.polymorphic, own.deferred_length)
+        {
+            return error(
+                "declared in another way",
+                "give the two one type, and make both polymorphic or neither",
+            );
+        }
+        if own.polymorphic {
+            self.check_object(value)?;
         }
         // An array of known shape takes the elements from any one on, and one of strings takes any characters.
         let is_element = value.designator().is_some_and(|designator| !designator.subscripts.is_empty());
@@ -285,12 +374,17 @@ impl<'a> Resolver<'a> {
             _ if dummy.attributes.described && value.rank != dummy.rank => {
                 return error(&found, "give it the same rank");
             }
-            _ if dummy.attributes.allocatable
-                && !value
-                    .as_whole()
-                    .is_some_and(|whole| self.symbols[whole.symbol].attributes.allocatable) =>
-            {
+            _ if own.allocatable && !(whole.allocatable && is_variable) => {
                 return error("not `ALLOCATABLE`", "pass an allocatable variable");
+            }
+            _ if is_shared && own.pointer && !whole.pointer => return error("no pointer", "pass a pointer"),
+            _ if own.pointer => self.check_target(value)?,
+            _ if own.polymorphic
+                && value.rank > 0
+                && is_variable
+                && !matches!(value.kind, ExprKind::Designator(_)) =>
+            {
+                return not_built(span, "a substring of each element as a polymorphic argument is");
             }
             _ if dummy.attributes.described => drop(self.read(value.clone())?),
             (1.., 0) => return error(&found, "pass one element, or make the procedure `ELEMENTAL`"),
@@ -299,7 +393,9 @@ impl<'a> Resolver<'a> {
         }
         if matches!(dummy.attributes.intent, Some(Intent::Out | Intent::InOut)) {
             match value.designator().filter(|_| matches!(actual, Actual::Reference(_))) {
-                Some(designator) => self.check_definable(designator.root(), span)?,
+                Some(_) if own.is_movable() => self.check_movable(value)?,
+                Some(designator) => self.check_variable(designator, span)?,
+                None if whole.pointer => {}
                 None => {
                     let error =
                         Diagnostic::error(span, format!("`{}` needs a variable to change", dummy.name));
@@ -316,15 +412,21 @@ impl<'a> Resolver<'a> {
 
     /// The value of a call of a function that has an explicit interface.
     pub fn function_value(&mut self, call: Call, span: Span) -> Checked<Expr> {
-        let result = call.interface(self.symbols).and_then(|interface| interface.result);
-        let result = &self.symbols[result.expect("it is a function")];
+        let Some(result) = call.result(self.symbols).map(|result| &self.symbols[result]) else {
+            let declared = call.callee.symbol().and_then(|id| self.symbols[id].result_type);
+            return match declared.filter(|ty| ty.is_value()) {
+                Some(ty) => Ok(Expr::scalar(ty, ExprKind::Call(call.into(), None), span)),
+                None => fail(span, "the type of this function is not known", "give it an explicit interface"),
+            };
+        };
         let variable = match result.variable() {
             _ if result.is_broken => return Err(REPORTED),
             Some(variable) => variable,
             None => return not_built(span, "a function of your own in a declaration is"),
         };
-        let length = match (variable.ty, &variable.length, call.callee) {
-            (Type::Char, None, Procedure::Dummy(dummy)) => {
+        let length = match (variable.ty, &variable.length, &call.callee) {
+            _ if result.attributes.deferred_length => None,
+            (Type::Char, None, &Procedure::Dummy(dummy)) => {
                 Some(Expr::scalar(Type::LONG, ExprKind::Length(dummy), span))
             }
             (Type::Char, None, _) => {
@@ -333,20 +435,8 @@ impl<'a> Resolver<'a> {
             }
             (_, length, _) => length.clone(),
         };
-        let is_of_array = |part: &Expr| {
-            let id = match &part.kind {
-                ExprKind::Designator(designator) => designator.symbol,
-                ExprKind::Bound(id, ..) | ExprKind::Length(id) => *id,
-                ExprKind::Extent(..) => return true,
-                _ => return false,
-            };
-            self.symbols[id].rank > 0 && self.symbols[id].scope == result.scope
-        };
-        if length.as_ref().is_some_and(|length| length.find(&is_of_array).is_some()) {
-            return not_built(span, "a result whose length depends on an array is");
-        }
-        if result.rank == 0 {
-            self.check_result(call.callee, variable.ty, span)?;
+        if !result.attributes.described {
+            self.check_result(&call.callee, variable.ty, span)?;
         }
         let each = call
             .args
@@ -354,20 +444,21 @@ impl<'a> Resolver<'a> {
             .filter_map(data)
             .filter(|_| call.interface(self.symbols).is_some_and(|own| own.is_elemental));
         let rank = each.map(|value| value.rank).max().unwrap_or(result.rank);
-        if rank > 0 && length.as_ref().is_some_and(|length| length.as_int().is_none()) {
-            return not_built(span, "a function that gives strings of varying length in an array is");
+        if rank > result.rank && length.as_ref().is_some_and(|length| length.as_int().is_none()) {
+            return not_built(span, "an elemental function that gives strings of varying length is");
         }
         Ok(Expr { ty: variable.ty, rank, kind: ExprKind::Call(call.into(), length.map(Box::new)), span })
     }
 
     pub fn describe_value(&self, ty: Type, rank: usize) -> String {
         let derived = self.symbols.type_of(ty).map(|(symbol, _)| format!("TYPE({})", symbol.name));
-        let name = derived.unwrap_or_else(|| type_name(ty).to_uppercase());
+        let unlimited = self.symbols.is_unlimited(ty).then(|| "CLASS(*)".to_owned());
+        let name = derived.or(unlimited).unwrap_or_else(|| type_name(ty).to_uppercase());
         if rank == 0 { name } else { format!("{name} of rank {rank}") }
     }
 
     pub fn describe_dummy(&self, id: SymbolId) -> String {
-        match self.symbols[id].variable() {
+        match self.symbols[id].variable().filter(|_| !self.symbols[id].attributes.callable) {
             Some(variable) => self.describe_value(variable.ty, self.symbols[id].rank),
             None => "a procedure".to_owned(),
         }
@@ -380,9 +471,10 @@ impl<'a> Resolver<'a> {
             }
             Passed::Actual(Actual::Procedure(..)) => "a procedure".to_owned(),
             Passed::Actual(_) => "a Hollerith constant".to_owned(),
+            Passed::Null(_) => "NULL()".to_owned(),
             Passed::AlternateReturn(_) => "a label".to_owned(),
         };
-        given.keyword.map_or(kind.clone(), |word| format!("{} = {kind}", word.text))
+        given.keyword.as_ref().map_or(kind.clone(), |word| format!("{} = {kind}", word.text))
     }
 }
 

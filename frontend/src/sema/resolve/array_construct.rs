@@ -36,7 +36,7 @@ fn check_in_forall(stmt: &Stmt) -> Checked<()> {
 }
 
 impl<'a> Resolver<'a> {
-    fn as_statement(&mut self, construct: Construct) -> StmtKind {
+    pub fn as_statement(&mut self, construct: Construct) -> StmtKind {
         self.constructs += 1;
         StmtKind::Construct(ConstructId(self.constructs - 1), construct.into())
     }

@@ -7,7 +7,7 @@ use super::arguments::Reference;
 use super::failure::{Checked, fail};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::intrinsic::{self, Specific};
-use crate::sema::expr::{Actual, Call, Constant, Expr, ExprKind, Procedure};
+use crate::sema::expr::{Actual, Call, Constant, Designator, Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::SymbolTable;
 use crate::sema::stmt::StmtKind;
@@ -29,6 +29,9 @@ impl<'a> Resolver<'a> {
         let symbol = &mut self.symbols[id];
         match symbol.entity {
             _ if symbol.rank > 0 || symbol.is_broken => return self.misuse(id, span, wanted),
+            _ if symbol.attributes.callable => {
+                return Ok(Procedure::At(id, self.designate(Designator::whole(id, span)).into()));
+            }
             Entity::DummyProcedure { .. } => return Ok(Procedure::Dummy(id)),
             Entity::Variable(_) if symbol.attributes.dummy && is_free => {
                 symbol.entity = Entity::DummyProcedure { has_length };
@@ -85,8 +88,8 @@ impl<'a> Resolver<'a> {
             Reference::Call(call, _) => return self.function_value(call, span),
             Reference::Other(id) => id,
         };
-        if matches!(self.symbols[id].entity, Entity::Type(_)) {
-            return self.structure_constructor(id, list, span);
+        if let Entity::Type(derived) = &self.symbols[id].entity {
+            return self.structure_constructor(derived.ty, list, span);
         }
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);
@@ -94,14 +97,14 @@ impl<'a> Resolver<'a> {
         }
         let callee = self.callee(id, name.span, "an array or function")?;
         let declared = self.type_of(id);
-        self.check_result(callee, declared.ty, span)?;
+        self.check_result(&callee, declared.ty, span)?;
         let args = list.iter().map(|item| self.actual(item)).collect::<Checked<_>>()?;
         let mut length = None;
         if declared.ty == Type::Char {
             if let Entity::DummyProcedure { has_length } = &mut self.symbols[id].entity {
                 *has_length = true;
             }
-            length = self.function_length(declared, callee, span)?;
+            length = self.function_length(declared, &callee, span)?;
             if length.is_none() {
                 let message = format!("the length of `{}` must be known where it is called", name.text);
                 return fail(name.span, message, "declare it with a length in place of `*`");
@@ -116,6 +119,10 @@ impl<'a> Resolver<'a> {
 
     /// The procedure that an argument names, if it does, with the length of a character function.
     pub fn procedure_argument(&mut self, item: &'a ast::Expr) -> Checked<Option<(Procedure, Option<Expr>)>> {
+        if let Some(address) = self.procedure_pointer(item)? {
+            let id = address.designator().expect("it is a pointer").symbol;
+            return Ok(Some((Procedure::At(id, address.into()), self.result_length(id, item.span))));
+        }
         let Some(name) = item.as_name() else { return Ok(None) };
         let id = self.symbol(name);
         let id = self.homonym(id).unwrap_or(id);
@@ -141,27 +148,32 @@ impl<'a> Resolver<'a> {
         }
         let procedure = self.callee(id, name.span, "a procedure")?;
         self.passed.push((id, name.span));
-        if let Some(result) = self.symbols[id].interface.as_ref().and_then(|interface| interface.result) {
-            let string = self.symbols[result].variable().filter(|result| result.ty == Type::Char);
-            let length = string.map(|result| result.element_bytes().unwrap_or(0) as i64);
-            return Ok(Some((procedure, length.map(|length| Expr::int(Type::LONG, length, name.span)))));
+        if self.symbols[id].interface.is_some() {
+            return Ok(Some((procedure, self.result_length(id, name.span))));
         }
         let Some(declared) = self.pending(id).declared.filter(|declared| declared.ty == Type::Char) else {
             return Ok(Some((procedure, None)));
         };
-        let length = self.function_length(declared, procedure, name.span)?;
+        let length = self.function_length(declared, &procedure, name.span)?;
         let length = length.unwrap_or(Expr::int(Type::LONG, 0, name.span));
         Ok(Some((procedure, Some(self.convert(length, Type::LONG)))))
+    }
+
+    /// What goes with a character function that has an explicit interface, where it is an argument.
+    pub fn result_length(&self, id: SymbolId, span: Span) -> Option<Expr> {
+        let result = self.symbols[self.symbols[id].interface.as_ref()?.result?].variable()?;
+        (result.ty == Type::Char)
+            .then(|| Expr::int(Type::LONG, result.element_bytes().unwrap_or(0) as i64, span))
     }
 
     /// The length of a character function's value. A dummy that is declared with `*` has the one that it came with.
     fn function_length(
         &mut self,
         declared: Declared<'a>,
-        function: Procedure,
+        function: &Procedure,
         span: Span,
     ) -> Checked<Option<Expr>> {
-        let passed = match function {
+        let passed = match *function {
             Procedure::Dummy(dummy) => Some(Expr::scalar(Type::LONG, ExprKind::Length(dummy), span)),
             _ => None,
         };

@@ -5,7 +5,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{BinaryOp, Const, Type, fold};
 
 use super::constant::from_ir;
-use super::failure::{Checked, REPORTED, fail, mismatch};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_built};
 use super::resolver::Resolver;
 use crate::sema::expr::{Expr, ExprKind};
 use crate::sema::ids::ConstructId;
@@ -32,7 +32,7 @@ impl<'a> Resolver<'a> {
             }
             Opening::If(condition) => Some(self.block_if(block, condition)),
             Opening::SelectCase(selector) => Some(self.select_case(block, selector)),
-            Opening::SelectType(_) => self.refuse_construct(block, "`SELECT TYPE` is"),
+            Opening::SelectType(association) => self.select_type(block, association),
             Opening::SelectRank(_) => self.refuse_construct(block, "`SELECT RANK` is"),
             Opening::Where(mask) => self.where_construct(block, mask),
             Opening::Forall(header) => self.forall_construct(block, header),
@@ -121,6 +121,9 @@ impl<'a> Resolver<'a> {
         let ty = self.var(variable).ty;
         if self.symbols[variable].rank > 0 {
             return self.misuse(variable, name.span, "a scalar");
+        }
+        if self.symbols[variable].attributes.described {
+            return not_built(name.span, "a pointer or an allocatable that counts a loop is");
         }
         if !(ORDERED.fits)(ty) {
             return mismatch(name.span, ty, ORDERED.name);

@@ -58,15 +58,32 @@ impl<'a> Resolver<'a> {
         if matches!(self.symbols[id].entity, Entity::Constant(_)) {
             return Ok(());
         }
-        self.use_as_variable(id, name.span)?;
+        if !self.symbols[id].attributes.callable {
+            self.use_as_variable(id, name.span)?;
+        }
         let variable = self.var(id);
         let attributes = self.symbols[id].attributes;
-        if variable.storage != Storage::Local || attributes.result || attributes.dummy {
+        if variable.storage != Storage::Local
+            || attributes.result
+            || attributes.dummy
+            || attributes.allocatable
+        {
             return fail(
                 name.span,
                 format!("`{}` cannot have an initial value", name.text),
                 "assign it instead",
             );
+        }
+        if let (ast::Initializer::Target(target), true) = (initial, attributes.pointer || attributes.callable)
+        {
+            // Static storage starts as zeros.
+            self.symbols[id].attributes.saved = true;
+            return self
+                .null(target)?
+                .map_or_else(|| not_built(target.span, "an initial target is"), |_| Ok(()));
+        }
+        if attributes.pointer || attributes.callable {
+            return fail(name.span, "a pointer has no initial value", "write `=> NULL()`");
         }
         if variable.ty.is_record() {
             let ast::Initializer::Value(value) = initial else {
@@ -80,7 +97,7 @@ impl<'a> Resolver<'a> {
         let (size, count) = (variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
         let mut supply = match initial {
             ast::Initializer::Data(values) => self.supply(values)?,
-            ast::Initializer::Target(target) => return not_built(target.span, "pointers are"),
+            ast::Initializer::Target(target) => return self.misuse(id, target.span, "a pointer"),
             ast::Initializer::Value(value) => {
                 let (variable, value) =
                     (self.designate(Designator::whole(id, name.span)), self.operand(value)?);
@@ -104,6 +121,9 @@ impl<'a> Resolver<'a> {
         let mut values = Vec::new();
         for ast::DataValue { repeat, value } in written {
             let count = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_int(repeat))?;
+            if self.null(value)?.is_some() {
+                return not_built(value.span, "`DATA` for a pointer is");
+            }
             if self.is_constructor(value) {
                 return not_built(value.span, "`DATA` for a derived type is");
             }

@@ -26,6 +26,7 @@ enum List<'a> {
 impl<'a> Resolver<'a> {
     /// Into the present scope.
     pub fn declarations(&mut self, specification: &'a ast::Specification) {
+        self.expect_types(specification);
         for (declaration, span) in &specification.declarations {
             self.reach(*span);
             match declaration {
@@ -88,6 +89,7 @@ impl<'a> Resolver<'a> {
         }
         self.complete_procedures();
         self.complete_generics(specification);
+        self.complete_types(specification);
     }
 
     fn enumeration(&mut self, enumerators: &'a [ast::Entity]) {
@@ -212,7 +214,7 @@ impl<'a> Resolver<'a> {
             | AttributeKind::Volatile
             | AttributeKind::Asynchronous => {}
             AttributeKind::Allocatable => self.symbols[id].attributes.allocatable = true,
-            AttributeKind::Pointer => return not_built(span, "pointers are"),
+            AttributeKind::Pointer => self.symbols[id].attributes.pointer = true,
             AttributeKind::Optional => self.symbols[id].attributes.optional = true,
             AttributeKind::Contiguous => self.symbols[id].attributes.contiguous = true,
             AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
@@ -263,8 +265,13 @@ impl<'a> Resolver<'a> {
     ) -> Checked<Declared<'a>> {
         let base = match spec.base {
             TypeName::Intrinsic(base) => base,
-            TypeName::Derived(ref name) => return Ok(Declared { ty: self.named_type(name)?, length: None }),
-            TypeName::Class(_) | TypeName::Unlimited => return not_built(spec.span, "`CLASS` is"),
+            TypeName::Derived(ref name) => return Ok(Declared::plain(self.named_type(name)?)),
+            TypeName::Class(ref name) => {
+                return Ok(Declared { is_class: true, ..Declared::plain(self.named_type(name)?) });
+            }
+            TypeName::Unlimited => {
+                return Ok(Declared { is_class: true, ..Declared::plain(self.unlimited()) });
+            }
             TypeName::Assumed => return not_built(spec.span, "`TYPE(*)` is"),
             TypeName::Procedure(_) | TypeName::Function(_) => {
                 return fail(
@@ -276,7 +283,8 @@ impl<'a> Resolver<'a> {
         };
         let (size, usual) = (size.or(spec.size.as_ref()), base.usual(self.options));
         if base == BaseType::Character {
-            return Ok(Declared { ty: usual, length: size.or(self.character_length(&spec.selector)?) });
+            let length = size.or(self.character_length(&spec.selector)?);
+            return Ok(Declared { length, ..Declared::plain(usual) });
         }
         let ty = match (size, spec.selector.first()) {
             (Some(size), _) => {
@@ -291,7 +299,7 @@ impl<'a> Resolver<'a> {
             }
             (None, None) => usual,
         };
-        Ok(Declared { ty, length: None })
+        Ok(Declared::plain(ty))
     }
 
     /// The length in the parentheses after `CHARACTER`.

@@ -1,31 +1,58 @@
-//! Derived types: their definitions, their components, their constructors and their values as static data.
+//! The definitions of derived types.
 
-use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::limits::DATA_TRIPS;
-use oxyc_ir::source::Span;
-use oxyc_ir::{ComponentId, Initial, Type};
+use oxyc_ir::{ComponentId, Type};
+use std::ops::RangeInclusive;
 
-use super::constant::from_value;
-use super::failure::{Checked, REPORTED, fail, mismatch, not_built};
-use super::resolver::Resolver;
-use super::written::keyword;
-use crate::sema::expr::{Designator, Entries, Expr, ExprKind};
+use super::failure::{Checked, REPORTED, fail, not_built};
+use super::resolver::{Declared, Resolver};
+use crate::builder::{Varying, handle_words};
+use crate::sema::expr::{Expr, ExprKind};
 use crate::sema::ids::{ScopeId, SymbolId};
 use crate::sema::scope::ScopeKind;
-use crate::sema::symbol::{DerivedType, Entity, Storage, Symbol, Variable};
+use crate::sema::symbol::{DerivedType, Entity, Symbol, Variable};
 use crate::sema::unit::{Referent, Role};
-use crate::syntax::ast::{self, AttributeKind, Declaration, Initializer};
-use crate::syntax::directive::nearest;
+use crate::syntax::ast::{self, AttributeKind, Declaration, Initializer, TypeName};
+
+/// A component as the IR has it.
+type Stored = (String, Type, Vec<RangeInclusive<i64>>);
+
+pub fn definitions(specification: &ast::Specification) -> impl Iterator<Item = &ast::TypeDefinition> {
+    specification.declarations.iter().filter_map(|(declaration, _)| match declaration {
+        Declaration::Type(definition) => Some(&**definition),
+        _ => None,
+    })
+}
 
 impl<'a> Resolver<'a> {
+    /// A pointer or an allocatable component may have a type that is defined later, or its own.
+    pub fn expect_types(&mut self, specification: &'a ast::Specification) {
+        let scope = self.at.scope;
+        self.coming_types.extend(definitions(specification).map(|each| (scope, each.name.text.as_str())));
+    }
+
     pub fn type_definition(&mut self, definition: &'a ast::TypeDefinition) {
-        let id = self.beside_generic(&definition.name, Role::Defined);
-        match self.attempt(|this| this.derived_type(definition)) {
+        let (name, scope) = (&definition.name, self.at.scope);
+        let id = self.beside_generic(name, Role::Defined);
+        let derived = self.attempt(|this| this.derived_type(definition));
+        self.coming_types.remove(&(scope, name.text.as_str()));
+        let ty = derived.as_ref().map(|derived| derived.ty);
+        match derived {
             Some(derived) => {
                 self.symbols.types.entry(derived.ty).or_insert(id);
                 self.symbols[id].entity = Entity::Type(derived);
             }
             None => self.symbols[id].is_broken = true,
+        }
+        for (component, wanted) in std::mem::take(&mut self.untyped_components) {
+            if wanted.text != name.text || self.symbols[self.symbols[component].scope].parent != Some(scope) {
+                self.untyped_components.push((component, wanted));
+                continue;
+            }
+            self.record(Referent::Symbol(id), Role::Use, wanted.span);
+            match ty {
+                Some(ty) => self.var_mut(component).ty = ty,
+                None => self.symbols[component].is_broken = true,
+            }
         }
     }
 
@@ -34,100 +61,160 @@ impl<'a> Resolver<'a> {
         if let Some(parameter) = definition.parameters.first() {
             return not_built(parameter.span, "parameterised derived types are");
         }
-        if let Some(bound) =
-            definition.bindings.iter().map(|each| &each.name).chain(&definition.finals).next()
-        {
-            return not_built(bound.span, "type-bound and final procedures are");
-        }
-        let mut is_sequence = definition.is_sequence;
+        let scope = self.symbols.add_scope(ScopeKind::Type, Some(self.at.scope));
+        let (mut is_sequence, mut is_abstract) = (definition.is_sequence, false);
+        let (mut parent, mut defaults) = (None, Vec::new());
         for attribute in &definition.attributes {
-            match attribute.kind {
+            match &attribute.kind {
                 AttributeKind::Public | AttributeKind::Private => self.access(attribute, Some(name)),
                 AttributeKind::Bind(_) => is_sequence = true,
-                _ => return not_built(attribute.span, "type extension is"),
+                AttributeKind::Abstract => is_abstract = true,
+                AttributeKind::Extends(base) if parent.is_none() => {
+                    let (ty, id) =
+                        (self.named_type(base)?, self.symbols.declare(scope, &base.text, base.span));
+                    self.symbols[id].entity = Entity::Variable(Variable::scalar(ty));
+                    defaults.push(self.symbols.default_of(ty).cloned());
+                    parent = Some(ty);
+                }
+                _ => return fail(attribute.span, "a type cannot have this attribute", "remove it"),
             }
         }
-        let scope = self.symbols.add_scope(ScopeKind::Type, Some(self.at.scope));
-        let mut defaults = Vec::new();
         for (declaration, span) in &definition.components.declarations {
             let Declaration::Typed(spec, attributes, entities) = declaration else { return Err(REPORTED) };
             self.reach(*span);
             for entity in entities {
-                let id =
-                    self.component(scope, spec, attributes, entity, definition.has_private_components)?;
-                defaults.push(match &entity.initial {
-                    Some(Initializer::Value(value)) => {
-                        let value = self.operand(value).and_then(|value| self.component_value(id, value))?;
-                        Some(self.static_value(value)?)
-                    }
-                    Some(_) => {
-                        return fail(entity.declarator.span, "this is no default value", "write `= value`");
-                    }
-                    None => self.symbols.default_of(self.var(id).ty).cloned(),
-                });
+                let name = &entity.declarator.name;
+                let is_inherited =
+                    parent.is_some_and(|parent| self.find_component(parent, &name.text).is_some());
+                if is_inherited || self.symbols.own(scope, &name.text).is_some() {
+                    let message = format!("there are two components `{}`", name.text);
+                    return fail(name.span, message, "rename one of them");
+                }
+                let id = self.symbols.declare(scope, &name.text, name.span);
+                self.record(Referent::Symbol(id), Role::Declared, name.span);
+                self.symbols[id].attributes.private = definition.has_private_components;
+                self.component(id, spec, attributes, entity)?;
+                if is_sequence && self.symbols[id].attributes.deferred_length {
+                    return not_built(name.span, "a deferred length in a type with `SEQUENCE` is");
+                }
+                defaults.push(self.component_default(id, entity)?);
             }
         }
         let ty = self.lay_out_type(name, scope, is_sequence)?;
         let has_default = defaults.iter().any(Option::is_some);
         let default = has_default.then(|| Expr::scalar(ty, ExprKind::Structure(defaults), name.span));
-        Ok(DerivedType { ty, scope, default })
+        let identity = if is_sequence { name.text.clone() } else { self.qualified(name) };
+        let (bindings, generics, finals) = Default::default();
+        Ok(DerivedType { ty, scope, default, parent, is_abstract, identity, bindings, generics, finals })
+    }
+
+    /// A name of the present scope, with those of the scopes around it.
+    fn qualified(&mut self, name: &ast::Name) -> String {
+        let heading = self.tree.header.as_ref().and_then(|header| header.name.as_ref());
+        let unit = match self.own().symbol {
+            Some(procedure) => self.symbols[procedure].linked_name(),
+            None => heading.map_or("", |name| &name.text),
+        };
+        // No other file can name what a `BLOCK` defines.
+        let block = if self.at.scope == self.unit_scope { 0 } else { self.at.scope.0 };
+        format!("{unit} {block} {}", name.text)
     }
 
     /// Its bounds and length name what the scope around the type has, never another component.
     fn component(
         &mut self,
-        scope: ScopeId,
+        id: SymbolId,
         spec: &'a ast::TypeSpec,
         attributes: &'a [ast::Attribute],
         entity: &'a ast::Entity,
-        mut is_private: bool,
-    ) -> Checked<SymbolId> {
+    ) -> Checked<()> {
         let (name, mut written) = (&entity.declarator.name, entity.declarator.list.as_ref());
+        let is_procedure = matches!(spec.base, TypeName::Procedure(_) | TypeName::Function(_));
+        let own = &mut self.symbols[id].attributes;
         for attribute in attributes {
             match &attribute.kind {
                 AttributeKind::Dimension(dims) => written = written.or(Some(dims)),
                 AttributeKind::Public | AttributeKind::Private => {
-                    is_private = matches!(attribute.kind, AttributeKind::Private)
+                    own.private = matches!(attribute.kind, AttributeKind::Private)
                 }
-                AttributeKind::Allocatable => return not_built(attribute.span, "allocatable components are"),
-                AttributeKind::Pointer
-                | AttributeKind::Contiguous
-                | AttributeKind::NoPass
-                | AttributeKind::Pass(_) => {
-                    return not_built(attribute.span, "pointer components are");
-                }
+                AttributeKind::Allocatable => own.allocatable = true,
+                AttributeKind::Pointer if is_procedure => own.callable = true,
+                AttributeKind::Pointer => own.pointer = true,
+                AttributeKind::Contiguous => own.contiguous = true,
+                AttributeKind::NoPass | AttributeKind::Pass(_) if is_procedure => {}
+                AttributeKind::Codimension(_) => return not_built(attribute.span, "coarrays are"),
                 _ => return fail(attribute.span, "a component cannot have this attribute", "remove it"),
             }
         }
-        if self.symbols.own(scope, &name.text).is_some() {
-            return fail(
-                name.span,
-                format!("there are two components `{}`", name.text),
-                "rename one of them",
-            );
+        let own = *own;
+        self.symbols[id].entity = Entity::Variable(Variable::scalar(Type::LONG));
+        if entity.declarator.cobounds.is_some() {
+            return not_built(name.span, "coarrays are");
         }
-        let declared = self.type_spec(spec, entity.size.as_ref())?;
-        let length = if declared.ty == Type::Char { self.declared_length(declared)? } else { None };
-        let dims =
-            written.into_iter().flatten().map(|item| self.dim(item, false)).collect::<Checked<Vec<_>>>()?;
-        let (rank, storage, initial) = (dims.len(), Storage::Local, Vec::new());
-        let variable = Variable { ty: declared.ty, length, dims, storage, initial, distribution: None };
-        if variable.bytes().is_none() {
+        if is_procedure {
+            if !own.callable || own.allocatable || written.is_some() {
+                return fail(name.span, "a procedure in a type must be one pointer", "declare it `POINTER`");
+            }
+            self.symbols.bound_names.insert(name.text.clone());
+            return Ok(());
+        }
+        let declared = match &spec.base {
+            TypeName::Derived(wanted) | TypeName::Class(wanted)
+                if own.is_movable() && self.coming_types.contains(&(self.at.scope, wanted.text.as_str())) =>
+            {
+                self.untyped_components.push((id, wanted));
+                Declared { is_class: matches!(spec.base, TypeName::Class(_)), ..Declared::plain(Type::LONG) }
+            }
+            _ => self.type_spec(spec, entity.size.as_ref())?,
+        };
+        let (length, written) =
+            (self.length_in_declaration(id, declared)?, written.map_or(&[][..], Vec::as_slice));
+        let dims = match self.gets_dope(id, written)? {
+            true => self.described_dims(id, written)?,
+            false => written.iter().map(|item| self.dim(item, false)).collect::<Checked<_>>()?,
+        };
+        let variable = Variable { length, dims, ..Variable::scalar(declared.ty) };
+        let has_length = variable.element_bytes().is_some() || self.symbols[id].attributes.deferred_length;
+        if !has_length || (!own.is_movable() && variable.bytes().is_none()) {
             let message = format!("the size of `{}` must be constant", name.text);
             return fail(name.span, message, "define its bounds and length with `PARAMETER`");
         }
-        let id = self.symbols.declare(scope, &name.text, name.span);
-        self.record(Referent::Symbol(id), Role::Declared, name.span);
-        let symbol = &mut self.symbols[id];
-        (symbol.entity, symbol.rank, symbol.attributes.private) =
-            (Entity::Variable(variable), rank, is_private);
-        Ok(id)
+        (self.symbols[id].entity, self.symbols[id].rank) = (Entity::Variable(variable), written.len());
+        Ok(())
+    }
+
+    fn component_default(&mut self, id: SymbolId, entity: &'a ast::Entity) -> Checked<Option<Expr>> {
+        let (own, span) = (self.symbols[id].attributes, entity.declarator.span);
+        match &entity.initial {
+            None if own.allocatable => Ok(Some(self.null_for(id, span))),
+            None if own.pointer => Ok(None),
+            None => Ok(self.symbols.default_of(self.var(id).ty).cloned()),
+            Some(Initializer::Target(target)) if own.callable => self.procedure_target(target).map(Some),
+            Some(Initializer::Target(target)) if own.pointer => match self.null(target)? {
+                Some(_) => Ok(Some(self.null_for(id, span))),
+                None => not_built(target.span, "an initial target is"),
+            },
+            Some(Initializer::Value(value)) if !own.is_movable() && !own.callable => {
+                let value = self.operand(value).and_then(|value| self.component_value(id, value))?;
+                self.static_value(value).map(Some)
+            }
+            Some(_) => {
+                fail(span, "this is no default value", "write `= value`, or for a pointer `=> NULL()`")
+            }
+        }
     }
 
     /// Two definitions with `SEQUENCE` that agree are one type.
     fn lay_out_type(&mut self, name: &ast::Name, scope: ScopeId, is_sequence: bool) -> Checked<Type> {
         let stored = |(id, symbol): (SymbolId, &Symbol)| {
             let variable = self.var(id);
+            if symbol.attributes.described {
+                let words = handle_words(
+                    symbol.rank,
+                    Varying::of(symbol.attributes.polymorphic, symbol.attributes.deferred_length),
+                );
+                return (symbol.name.clone(), Type::LONG, vec![0..=words as i64 - 1]);
+            }
             let length = variable.length.as_ref().and_then(Expr::as_int).map(|length| 1..=length);
             let bounds = variable
                 .dims
@@ -141,27 +228,30 @@ impl<'a> Resolver<'a> {
         if let Some(&ty) = self.symbols.sequence_types.get(&key).filter(|_| is_sequence) {
             return Ok(ty);
         }
-        let strings: Vec<_> =
-            self.symbols.members(scope).map(|(id, _)| self.var(id).ty == Type::Char).collect();
-        let layouts = &mut self.symbols.layouts;
-        let is_taken = layouts.records.iter().any(|(_, record)| record.name == name.text);
-        let own = if is_taken {
-            format!("{}.{}", name.text, layouts.records.iter().count())
-        } else {
-            name.text.clone()
-        };
-        let Some(ty) = layouts.records.add(&own, parts) else {
+        let is_string =
+            |(id, symbol): (SymbolId, &Symbol)| self.var(id).ty == Type::Char && !symbol.attributes.described;
+        let strings: Vec<_> = self.symbols.members(scope).map(is_string).collect();
+        let Some(ty) = self.add_record(&name.text, parts) else {
             return fail(
                 name.span,
                 "a value of this type would take 4 GiB or more",
                 "make its arrays smaller",
             );
         };
-        layouts
-            .strings
-            .extend((0..).zip(strings).filter(|each| each.1).map(|(index, _)| (ty, ComponentId(index))));
+        let strings = (0..).zip(strings).filter(|each| each.1).map(|(index, _)| (ty, ComponentId(index)));
+        self.symbols.layouts.strings.extend(strings);
         self.symbols.sequence_types.extend(is_sequence.then_some((key, ty)));
         Ok(ty)
+    }
+
+    /// `None` if it is too large.
+    pub fn add_record(&mut self, name: &str, parts: Vec<Stored>) -> Option<Type> {
+        let records = &mut self.symbols.layouts.records;
+        let is_taken = records.iter().any(|(_, record)| record.name == name);
+        records.add(
+            &if is_taken { format!("{name}.{}", records.iter().count()) } else { name.to_owned() },
+            parts,
+        )
     }
 
     /// The type in `TYPE(name)`.
@@ -177,187 +267,5 @@ impl<'a> Resolver<'a> {
             ),
             _ => self.misuse(id, name.span, "a type"),
         }
-    }
-
-    /// The symbol of the component of that name.
-    fn member_of(&mut self, record: Type, name: &ast::Name) -> Checked<SymbolId> {
-        let (symbol, derived) = self.symbols.type_of(record).expect("it is a derived type");
-        let Some(id) = self.symbols.own(derived.scope, &name.text) else {
-            let names = self.symbols.members(derived.scope).map(|(_, member)| member.name.as_str());
-            let help = nearest(&name.text, names)
-                .map_or("correct the name".to_owned(), |meant| format!("did you mean `{meant}`?"));
-            let error =
-                Diagnostic::error(name.span, format!("`{}` has no component `{}`", symbol.name, name.text));
-            return Err(error.with_label(symbol.span, "defined here").with_help(help).into());
-        };
-        if self.symbols[id].attributes.private
-            && self.symbols.visible(self.at.scope).all(|scope| scope != symbol.scope)
-        {
-            let error = Diagnostic::error(name.span, format!("the component `{}` is private", name.text));
-            let error = error.with_label(self.symbols[id].span, "declared here");
-            return Err(error.with_help("reach it through a procedure of its module").into());
-        }
-        self.record(Referent::Symbol(id), Role::Use, name.span);
-        Ok(id)
-    }
-
-    /// `base%part`. It is a constant if the base is, and otherwise a variable.
-    pub fn select(&mut self, base: Expr, part: &'a ast::Section, span: Span) -> Checked<Expr> {
-        if !base.ty.is_record() {
-            if matches!(part.name.text.as_str(), "re" | "im" | "kind" | "len") {
-                return not_built(part.name.span, "`%RE`, `%IM`, `%KIND` and `%LEN` are");
-            }
-            return mismatch(base.span, base.ty, "a value of a derived type");
-        }
-        let (id, base) = (self.member_of(base.ty, &part.name)?, self.read(base)?);
-        let (variable, members) = (self.var(id), &self.symbols[self.symbols[id].scope].members);
-        if let (ExprKind::Structure(values), None) = (&base.kind, &part.list)
-            && let Some(Some(value)) =
-                members.iter().position(|&member| member == id).map(|index| &values[index])
-            && value.rank == variable.dims.len()
-            && value.as_string().is_none_or(|bytes| Some(bytes.len() as u64) == variable.element_bytes())
-        {
-            return Ok(Expr { span, ..value.clone() });
-        }
-        if base.rank > 0 && variable.ty == Type::Char {
-            return not_built(span, "a string in each element of an array is");
-        }
-        let outer = base.rank;
-        let designator = Designator { parent: Some(base.into()), ..Designator::whole(id, span) };
-        let selected = self.subscripted(designator, &part.name, part.list.as_deref())?;
-        if outer > 0 && selected.rank > outer {
-            return fail(span, "only one part of this can be an array", "give the other its subscripts");
-        }
-        Ok(selected)
-    }
-
-    pub fn is_constructor(&self, written: &ast::Expr) -> bool {
-        let ast::ExprKind::Apply(name, _) = &written.kind else { return false };
-        self.find(&name.text).is_some_and(|id| matches!(self.symbols[id].entity, Entity::Type(_)))
-    }
-
-    pub fn structure_constructor(
-        &mut self,
-        id: SymbolId,
-        list: &'a [ast::Expr],
-        span: Span,
-    ) -> Checked<Expr> {
-        let Entity::Type(DerivedType { ty, scope, default }) = &self.symbols[id].entity else {
-            unreachable!("it is a type")
-        };
-        let (ty, members) = (*ty, self.symbols[*scope].members.clone());
-        let defaults = match default {
-            Some(Expr { kind: ExprKind::Structure(defaults), .. }) => defaults.clone(),
-            _ => vec![None; members.len()],
-        };
-        let mut values = vec![None; members.len()];
-        for (position, item) in list.iter().enumerate() {
-            let (word, written) = keyword(item);
-            let named =
-                |word: &ast::Name| members.iter().position(|&member| self.symbols[member].name == word.text);
-            let Some(place) =
-                word.map_or(Some(position), named).filter(|&place| matches!(values.get(place), Some(None)))
-            else {
-                let message = format!("`{}` has no component for this value", self.symbols[id].name);
-                return fail(item.span, message, "give one value for each component");
-            };
-            let value = self.operand(written)?;
-            values[place] = Some(self.component_value(members[place], value)?);
-        }
-        for ((value, default), member) in values.iter_mut().zip(defaults).zip(members) {
-            *value = value.take().or(default);
-            if value.is_none() {
-                let message = format!("the component `{}` needs a value", self.symbols[member].name);
-                return fail(span, message, "give it one here, or a default in the type");
-            }
-        }
-        Ok(Expr::scalar(ty, ExprKind::Structure(values), span))
-    }
-
-    /// A value as it is assigned to a variable or a component.
-    pub fn component_value(&mut self, id: SymbolId, value: Expr) -> Checked<Expr> {
-        let target = self.designate(Designator::whole(id, value.span));
-        self.check_assignable(&target, &value)?;
-        self.coerce(value, target.ty)
-    }
-
-    /// A value with all its parts worked out, which must be constant.
-    pub fn static_value(&mut self, mut value: Expr) -> Checked<Expr> {
-        let parts: Vec<&mut Expr> = match &mut value.kind {
-            _ if !value.ty.is_record() => return self.as_constant(value),
-            ExprKind::Structure(values) => values.iter_mut().flatten().collect(),
-            ExprKind::Constructor(items, _) if items.iter().all(|item| matches!(item, Entries::Value(_))) => {
-                items
-                    .iter_mut()
-                    .filter_map(|item| if let Entries::Value(part) = item { Some(part) } else { None })
-                    .collect()
-            }
-            ExprKind::Designator(_) | ExprKind::Call(..) => return Self::not_constant(value.span),
-            _ => return not_built(value.span, "such a constant of a derived type is"),
-        };
-        for part in parts {
-            *part = self.static_value(part.clone())?;
-        }
-        Ok(value)
-    }
-
-    /// The data that give a variable or a component a static value, from its own start.
-    pub fn image(&mut self, id: SymbolId, value: &Expr) -> Checked<Vec<Initial>> {
-        let variable = self.var(id);
-        let (ty, size, count) =
-            (variable.ty, variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
-        let mut elements = Vec::new();
-        list_elements(value, &mut elements);
-        let (mut image, repeats) = (Vec::new(), if value.rank == 0 { count } else { 1 });
-        for (index, element) in (0..).zip(&elements) {
-            let ExprKind::Structure(values) = &element.kind else {
-                image.push(Initial {
-                    offset: index * size,
-                    count: repeats,
-                    value: self.datum(element, ty, size)?,
-                });
-                continue;
-            };
-            let scope = self.symbols.type_of(ty).expect("it is a derived type").1.scope;
-            let record = self.symbols.layouts.records.of(ty).expect("it is a record");
-            let starts: Vec<_> = record.components.values().map(|component| component.offset).collect();
-            let mut parts = Vec::new();
-            for ((member, value), start) in
-                self.symbols[scope].members.clone().into_iter().zip(values).zip(starts)
-            {
-                let own = value.as_ref().map(|value| self.image(member, value)).transpose()?;
-                parts.extend(
-                    own.into_iter().flatten().map(|part| Initial { offset: start + part.offset, ..part }),
-                );
-            }
-            if repeats.saturating_mul(parts.len() as u64) > DATA_TRIPS {
-                return not_built(self.symbols[id].span, "a static array with so many default values is");
-            }
-            for start in
-                (index..index + repeats).map(|element| element * size).take_while(|_| !parts.is_empty())
-            {
-                image
-                    .extend(parts.iter().map(|part| Initial { offset: start + part.offset, ..part.clone() }));
-            }
-        }
-        image.retain(|part| part.count > 0);
-        Ok(image)
-    }
-}
-
-/// The scalars of a static value, in order.
-fn list_elements(value: &Expr, found: &mut Vec<Expr>) {
-    match &value.kind {
-        ExprKind::ConstantArray(array) => {
-            found.extend(array.values.iter().map(|element| from_value(element.clone(), value.span)))
-        }
-        ExprKind::Constructor(items, _) => {
-            for item in items {
-                if let Entries::Value(part) = item {
-                    list_elements(part, found);
-                }
-            }
-        }
-        _ => found.push(value.clone()),
     }
 }

@@ -48,7 +48,12 @@ impl<'a> Resolver<'a> {
                 };
             }
             Written::Component(base, part) => {
-                return self.reference(base)?.map(|base| self.select(base, part, span)).transpose();
+                let base = self.reference(base)?;
+                let base =
+                    base.filter(|base| part.list.is_none() || !self.is_bound(base.ty, &part.name.text));
+                return base
+                    .map(|base| self.select(base, &part.name, part.list.as_deref(), span))
+                    .transpose();
             }
             Written::TypedLoop(ty, _) => return not_built(ty.span, "a type in an implied `DO` is"),
             Written::Coindexed(..) => return not_built(span, "coarrays are"),
@@ -128,10 +133,15 @@ impl<'a> Resolver<'a> {
         match (self.reference(written)?, base_name(written)) {
             (Some(variable), _) => {
                 let designator = variable.designator().expect("a reference has one");
-                self.check_definable(designator.root(), written.span).map(|()| variable)
+                self.check_variable(designator, written.span)?;
+                Ok(variable)
             }
             (None, Some(name)) => {
                 let id = self.symbol(name);
+                let result = self.symbols[id].interface.as_ref().and_then(|interface| interface.result);
+                if result.is_some_and(|result| self.symbols[result].attributes.pointer) {
+                    return not_built(written.span, "a function reference as a variable is");
+                }
                 if self.symbols[id].is_undecided() {
                     return fail(
                         name.span,
@@ -176,11 +186,25 @@ impl<'a> Resolver<'a> {
         Err(error.with_label(counted, "it counts this loop").with_help("use another variable").into())
     }
 
+    /// The same for any part of a variable. A pointer's target is no part of what holds the pointer.
+    pub fn check_variable(&self, part: &Designator, span: Span) -> Checked<()> {
+        if self.symbols.is_pointed_to(part) { Ok(()) } else { self.check_definable(part.root(), span) }
+    }
+
+    /// Whether a pointer or an allocatable may be given other storage here.
+    pub fn check_movable(&self, whole: &Expr) -> Checked<()> {
+        let part = whole.designator().expect("it is a variable");
+        match part.parent.as_ref().and_then(|parent| parent.designator()) {
+            Some(parent) => self.check_variable(parent, whole.span),
+            None => self.check_definable(part.symbol, whole.span),
+        }
+    }
+
     /// As [`Resolver::reference`], where a section is not built.
     pub fn unsectioned(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
         match self.reference(written)? {
             Some(section) if section.is_section() => not_built(written.span, "a section in this place is"),
-            Some(whole) if self.is_described(&whole) => {
+            Some(whole) if whole.rank > 0 && self.is_described(&whole) => {
                 not_built(written.span, "an allocatable or assumed-shape array in this place is")
             }
             other => Ok(other),

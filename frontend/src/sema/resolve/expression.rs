@@ -141,9 +141,13 @@ impl<'a> Resolver<'a> {
                 _ => self.arithmetic(*op, left, right),
             },
             Written::Array(ty, list) => self.constructor(ty.as_deref(), list, span),
-            Written::Component(base, part) => {
-                self.operand(base).and_then(|base| self.select(base, part, span))
-            }
+            Written::Component(base, part) => match (self.reference_or_value(base)?, &part.list) {
+                (object, Some(list)) if self.is_bound(object.ty, &part.name.text) => {
+                    let (call, _) = self.bound_call(object, &part.name, list, true)?;
+                    self.function_value(call, span)
+                }
+                (base, list) => self.select(base, &part.name, list.as_deref(), span),
+            },
             Written::Coindexed(..) | Written::TypedLoop(..) => {
                 unreachable!("it was refused as a reference")
             }

@@ -40,6 +40,9 @@ impl Resolver<'_> {
         let whole = array.designator().filter(|whole| whole.has_own_bounds());
         let lower = match (&array.kind, whole.filter(|_| matches!(array.kind, ExprKind::Designator(_)))) {
             (ExprKind::ConstantArray(constant), _) => long(constant.dims[dim].0),
+            (_, Some(whole)) if whole.parent.is_some() && self.symbols[whole.symbol].attributes.described => {
+                Expr::scalar(Type::LONG, ExprKind::Lower(array.clone().into(), dim), span)
+            }
             (_, Some(whole)) => self.bound(whole.symbol, dim, Side::Lower, span)?,
             _ => long(1),
         };

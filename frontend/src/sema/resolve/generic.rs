@@ -4,9 +4,10 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 
 use super::arguments::{Given, Passed};
-use super::failure::{Checked, fail};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::Resolver;
-use crate::sema::expr::{Actual, Call, Expr};
+use crate::builder::Operation;
+use crate::sema::expr::{Actual, Call, Designator, Expr};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::StmtKind;
 use crate::sema::symbol::{Entity, Generic};
@@ -19,9 +20,7 @@ const MOST_SHOWN: usize = 4;
 impl<'a> Resolver<'a> {
     /// The present scope's generic of this name. It extends any that is visible.
     pub fn generic(&mut self, name: &ast::Name) -> SymbolId {
-        if name.text.starts_with("read(") || name.text.starts_with("write(") {
-            self.refuse(name.span, "input and output by a procedure of your own is");
-        }
+        self.attempt(|this| this.check_generic_name(name));
         let scope = self.at.scope;
         let found = self.find(&name.text);
         let generic = match found.map(|id| (&self.symbols[id].entity, self.symbols[id].scope == scope)) {
@@ -34,6 +33,13 @@ impl<'a> Resolver<'a> {
             self.symbols[id].entity = Entity::Generic(generic);
         }
         self.mention(name, Role::Defined)
+    }
+
+    pub fn check_generic_name(&self, name: &ast::Name) -> Checked<()> {
+        if name.text.starts_with("read(") || name.text.starts_with("write(") {
+            return not_built(name.span, "input and output by a procedure of your own is");
+        }
+        Ok(())
     }
 
     fn generic_mut(&mut self, id: SymbolId) -> Option<&mut Generic> {
@@ -98,23 +104,27 @@ impl<'a> Resolver<'a> {
 
     /// The specific that takes these arguments. One that is not elemental goes first.
     pub fn specific(&self, generic: &Generic, given: &[Given<'a>], is_function: bool) -> Option<SymbolId> {
-        let fitting = generic.specifics.iter().filter_map(|&id| {
-            let interface = self.symbols[id].interface.as_ref()?;
-            let fits = interface.result.is_some() == is_function && self.accepts(id, interface, given);
-            fits.then_some((interface.is_elemental, id))
-        });
+        let fitting =
+            generic.specifics.iter().filter_map(|&id| Some((self.fit(id, given, is_function)?, id)));
         fitting.min_by_key(|&(is_elemental, _)| is_elemental).map(|(_, id)| id)
+    }
+
+    /// Of a procedure that takes these arguments, whether it is elemental.
+    pub fn fit(&self, id: SymbolId, given: &[Given<'a>], is_function: bool) -> Option<bool> {
+        let interface = self.symbols[id].interface.as_ref()?;
+        let fits = interface.result.is_some() == is_function && self.accepts(id, interface, given);
+        fits.then_some(interface.is_elemental)
     }
 
     pub fn no_specific<T>(
         &self,
-        id: SymbolId,
+        name: &str,
         generic: &Generic,
         given: &[Given<'a>],
         span: Span,
     ) -> Checked<T> {
         let kinds: Vec<_> = given.iter().map(|each| self.describe_given(each)).collect();
-        let message = format!("no specific of `{}` takes ({})", self.symbols[id].name, kinds.join(", "));
+        let message = format!("no specific of `{name}` takes ({})", kinds.join(", "));
         let mut error = Diagnostic::error(span, message);
         for &specific in generic.specifics.iter().rev().take(MOST_SHOWN) {
             let symbol = &self.symbols[specific];
@@ -135,12 +145,16 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Checked<Result<Call, Vec<Given<'a>>>> {
         let is_function = name != "assignment(=)";
-        let generic = self.find(name).map(|id| &self.symbols[id].entity);
-        let Some(Entity::Generic(generic)) = generic else { return Ok(Err(given)) };
-        match self.specific(generic, &given, is_function) {
-            Some(specific) => Ok(Ok(self.checked_call(specific, given, span)?.0)),
-            None => Ok(Err(given)),
+        if let Some(Entity::Generic(generic)) = self.find(name).map(|id| &self.symbols[id].entity)
+            && let Some(specific) = self.specific(generic, &given, is_function)
+        {
+            return Ok(Ok(self.checked_call(specific, given, span)?.0));
         }
+        Ok(self.bound_operation(name, &given, span)?.ok_or(given))
+    }
+
+    fn may_be_overloaded(&self, name: &str) -> bool {
+        self.find(name).is_some() || self.symbols.bound_names.contains(name)
     }
 
     /// The value of an operation that a procedure defines.
@@ -151,35 +165,57 @@ impl<'a> Resolver<'a> {
             Written::Defined(name, _) => &name.text,
             _ => return Ok(None),
         };
-        let Some(id) = self.find(name) else { return Ok(None) };
+        if !self.may_be_overloaded(name) {
+            return Ok(None);
+        }
         let given = written.kind.children().map(|operand| self.given(operand)).collect::<Checked<_>>()?;
-        match (self.overloaded(name, given, written.span)?, &self.symbols[id].entity) {
-            (Ok(call), _) => self.function_value(call, written.span).map(Some),
-            (Err(given), Entity::Generic(generic)) if matches!(written.kind, Written::Defined(..)) => {
-                self.no_specific(id, generic, &given, written.span)
+        match self.overloaded(name, given, written.span)? {
+            Ok(call) => self.function_value(call, written.span).map(Some),
+            Err(given) if matches!(written.kind, Written::Defined(..)) => {
+                match self.find(name).map(|id| &self.symbols[id].entity) {
+                    Some(Entity::Generic(generic)) => self.no_specific(name, generic, &given, written.span),
+                    _ => self.no_specific(name, &Generic::default(), &given, written.span),
+                }
             }
-            (Err(given), _) => self.hand_over(given).map(|()| None),
+            Err(given) => self.hand_over(given).map(|()| None),
         }
     }
 
     pub fn defined_assignment(&mut self, target: &Expr, source: &'a ast::Expr) -> Checked<Option<StmtKind>> {
-        if self.find("assignment(=)").is_none() {
+        if !self.may_be_overloaded("assignment(=)") {
             return Ok(None);
         }
         let variable = Passed::Actual(Actual::Reference(target.clone()));
-        let left = Given { keyword: None, written: source, span: target.span, passed: variable };
+        let left = Given { keyword: None, written: None, span: target.span, passed: variable };
         let given = vec![left, self.given(source)?];
         match self.overloaded("assignment(=)", given, self.span)? {
-            Ok(call) => Ok(Some(StmtKind::Call(call, Vec::new()))),
+            Ok(mut call) => {
+                // The right side is a value, which the procedure's changes to the left must not reach.
+                let root = |part: &Expr| part.designator().map(Designator::root);
+                if let Some(Actual::Reference(value)) = call.args.get_mut(1)
+                    && root(value) == root(target)
+                    && !call.callee.symbol().is_some_and(|id| self.takes_variable(id))
+                {
+                    *value = self.operation(Operation::Parentheses, value.ty, vec![value.clone()]);
+                }
+                Ok(Some(StmtKind::Call(call, Vec::new())))
+            }
             Err(mut given) => self.hand_over(given.split_off(1)).map(|()| None),
         }
+    }
+
+    /// Whether a defined assignment needs the very variable on its right.
+    fn takes_variable(&self, procedure: SymbolId) -> bool {
+        let dummy =
+            self.symbols[procedure].interface.as_ref().and_then(|interface| *interface.dummies.get(1)?);
+        dummy.map(|dummy| self.symbols[dummy].attributes).is_some_and(|own| own.is_movable() || own.target)
     }
 
     /// Keeps operands for the intrinsic operation, so that a long expression is not resolved again at each level.
     fn hand_over(&mut self, given: Vec<Given<'a>>) -> Checked<()> {
         for Given { written, passed, span, .. } in given {
             match passed {
-                Passed::Actual(Actual::Reference(value)) => self.ready.push((written, value)),
+                Passed::Actual(Actual::Reference(value)) => self.ready.extend(written.zip(Some(value))),
                 Passed::Actual(Actual::Procedure(..)) => {
                     return fail(span, "a procedure is no value", "give it its arguments");
                 }

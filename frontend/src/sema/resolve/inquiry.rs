@@ -8,7 +8,7 @@ use super::constant::from_ir;
 use super::convert::as_string;
 use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
-use crate::sema::expr::{Entries, Expr, ExprKind, Subscript};
+use crate::sema::expr::{Entries, Expr, ExprKind, Kinship, Subscript};
 use crate::types::{self, INTEGER, huge};
 
 type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
@@ -79,9 +79,13 @@ const TABLE: &[(&str, &str, Answer)] = &[
         let Some(written) = args.get(0).or(args.get(1)) else {
             return fail(args.span, "`allocated` needs an argument", "name an allocatable variable");
         };
-        let is_set = Expr::scalar(Type::BOOL, ExprKind::Allocated(this.allocatable(written)?), args.span);
+        let is_set = Expr::scalar(Type::BOOL, ExprKind::IsSet(this.allocatable(written)?.into()), args.span);
         Ok(this.convert(is_set, this.options.default_logical()))
     }),
+    ("associated", "pointer target?", |this, args| this.associated(args)),
+    ("null", "mold?", |_, args| fail(args.span, "`NULL()` is no value", "give it to a pointer, with `=>`")),
+    ("same_type_as", "a b", |this, args| this.kinship(args, Kinship::Same)),
+    ("extends_type_of", "a mold", |this, args| this.kinship(args, Kinship::Extends)),
     ("shape", "source kind?", |this, args| this.dimensions(args, Resolver::extent_of)),
     ("lbound", "array dim? kind?", |this, args| {
         this.dimensions(args, |this, array, dim| this.bound_of(array, dim, Side::Lower))
@@ -155,6 +159,11 @@ impl<'a> Resolver<'a> {
         let subject = self.as_typed(subject)?;
         Ok(match subject.ty {
             Type::Char => self.length_of(subject),
+            _ if self.symbols.is_polymorphic(&subject) => {
+                self.check_object(&subject)?;
+                let span = subject.span;
+                Expr::scalar(Type::LONG, ExprKind::DynamicSize(subject.into()), span)
+            }
             ty => Expr::int(Type::LONG, ty.bytes() as i64, subject.span),
         })
     }

@@ -83,6 +83,8 @@ impl<'a> Resolver<'a> {
         for id in self.symbols[self.at.scope].members.clone() {
             if self.attempt(|this| this.take_interface(id)).is_none() {
                 self.symbols[id].is_broken = true;
+            } else if self.symbols[id].attributes.external && self.symbols[id].attributes.pointer {
+                self.settle_procedure_pointer(id);
             }
         }
     }
@@ -91,26 +93,32 @@ impl<'a> Resolver<'a> {
         let Some(name) = self.pending.get_mut(&id).and_then(|pending| pending.interface.take()) else {
             return Ok(());
         };
-        let model = self.symbol(name);
-        let model = self.homonym(model).unwrap_or(model);
-        self.take_interface(model)?;
-        match self.symbols[model].interface.clone() {
-            Some(interface) => self.symbols[id].interface = Some(interface),
-            None if self.symbols[model].is_broken => return Err(REPORTED),
-            None if Specific::named(&name.text, self.options).is_some() => {
-                return not_built(name.span, "the interface of an intrinsic is");
-            }
-            None => {
-                let message = format!("`{}` has no explicit interface", name.text);
-                return fail(name.span, message, "declare it in an `ABSTRACT INTERFACE` block");
-            }
-        }
+        let model = self.with_interface(name)?;
+        self.symbols[id].interface = self.symbols[model].interface.clone();
         let symbol = &mut self.symbols[id];
         if symbol.interface.as_ref().is_some_and(|interface| interface.is_interoperable) {
             symbol.linked_as.get_or_insert(oxyc_ir::c_name(&symbol.name));
         }
         self.declare_external(id);
         Ok(())
+    }
+
+    /// A procedure or an abstract interface, which must be explicit.
+    pub fn with_interface(&mut self, name: &ast::Name) -> Checked<SymbolId> {
+        let model = self.symbol(name);
+        let model = self.homonym(model).unwrap_or(model);
+        self.take_interface(model)?;
+        match &self.symbols[model].interface {
+            Some(_) => Ok(model),
+            None if self.symbols[model].is_broken => Err(REPORTED),
+            None if Specific::named(&name.text, self.options).is_some() => {
+                not_built(name.span, "the interface of an intrinsic is")
+            }
+            None => {
+                let message = format!("`{}` has no explicit interface", name.text);
+                fail(name.span, message, "declare it in an `ABSTRACT INTERFACE` block")
+            }
+        }
     }
 
     /// Gives the procedure in hand the name that `BIND(C)` asks for.
@@ -152,16 +160,13 @@ impl<'a> Resolver<'a> {
                 "give a dummy that is declared `OPTIONAL`",
             );
         };
-        if self.symbols[id].variable().is_none() {
-            return not_built(written.span, "optional procedures are");
-        }
         let holds = Expr::scalar(Type::BOOL, ExprKind::Present(id), span);
         Ok(self.convert(holds, self.options.default_logical()))
     }
 
     /// Of a call that gives a scalar of this type.
-    pub fn check_result(&self, callee: Procedure, ty: Type, span: Span) -> Checked<()> {
-        match callee {
+    pub fn check_result(&self, callee: &Procedure, ty: Type, span: Span) -> Checked<()> {
+        match *callee {
             Procedure::External(id) if self.symbols[id].linked_as.is_none() => {
                 check_external_result(ty, span)
             }
@@ -175,7 +180,11 @@ impl<'a> Resolver<'a> {
         let Attributes { value, intent, optional, .. } = symbol.attributes;
         let Attributes { in_common, equivalenced, result, .. } = symbol.attributes;
         let is_for_c = || self.tree.header.as_ref().is_some_and(|header| header.bind.is_some());
-        if result && symbol.rank == 0 && self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL) {
+        if result
+            && symbol.rank == 0
+            && !symbol.attributes.is_movable()
+            && self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL)
+        {
             check_external_result(ty, symbol.span)?;
         }
         match () {
@@ -212,6 +221,9 @@ impl<'a> Resolver<'a> {
         let is_outside = || self.symbols.visible(self.at.scope).all(|scope| scope != symbol.scope);
         let is_pure = || self.units[&self.unit_scope].is_pure;
         let (why, help) = match symbol.attributes {
+            Attributes { intent: Some(Intent::In), associate: true, .. } => {
+                ("stands for what cannot be changed", "assign it to a variable, and change that")
+            }
             Attributes { intent: Some(Intent::In), .. } => {
                 ("is `INTENT(IN)`", "make it `INTENT(INOUT)`, or change a copy")
             }

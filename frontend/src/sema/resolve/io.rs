@@ -362,6 +362,12 @@ impl<'a> Resolver<'a> {
             return self.item(only, is_input);
         }
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
+        let is_loose =
+            |id: SymbolId| self.symbols[id].attributes.described || self.symbols[id].attributes.callable;
+        if self.symbols.is_polymorphic(&value) || self.symbols.has_component(value.ty, is_loose) {
+            let message = "this is polymorphic, or has a pointer or an allocatable component";
+            return fail(value.span, message, "list its components");
+        }
         let value = self.read(value)?;
         self.as_typed(value).map(Item::Value)
     }

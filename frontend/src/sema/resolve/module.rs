@@ -160,7 +160,7 @@ impl<'a> Resolver<'a> {
         for id in self.symbols[self.unit_scope].members.clone() {
             let symbol = &self.symbols[id];
             let span = symbol.span;
-            if symbol.attributes.external && symbol.interface.is_none() {
+            if symbol.attributes.external && symbol.interface.is_none() && !symbol.attributes.callable {
                 let ty = self.pending(id).declared.map(|declared| declared.ty);
                 if ty == Some(Type::Char) {
                     self.refuse(span, "a module's character function with no interface is");

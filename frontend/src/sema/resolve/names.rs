@@ -75,10 +75,10 @@ impl<'a> Resolver<'a> {
     /// Its declared or implicit type. If it has neither, that is reported at the unit's end.
     pub fn type_of(&mut self, id: SymbolId) -> Declared<'a> {
         let symbol = &self.symbols[id];
-        let settled =
-            symbol.variable().filter(|_| !self.pending.contains_key(&id)).map(|variable| variable.ty);
+        let is_settled = !self.pending.contains_key(&id) && !symbol.attributes.callable;
+        let settled = symbol.variable().filter(|_| is_settled).map(|variable| variable.ty);
         if let Some(ty) = settled.or(symbol.result_type) {
-            return Declared { ty, length: None };
+            return Declared::plain(ty);
         }
         let letter = symbol.name.as_bytes()[0];
         let rules = &self.owner(id).unwrap_or(&self.units[&self.unit_scope]).implicit;
@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
 
     pub fn usual_type(&self, letter: u8) -> Declared<'a> {
         let base = if (b'i'..=b'n').contains(&letter) { ast::BaseType::Integer } else { ast::BaseType::Real };
-        Declared { ty: base.usual(self.options), length: None }
+        Declared::plain(base.usual(self.options))
     }
 
     pub fn report_untyped(&mut self) {
@@ -134,7 +134,7 @@ impl<'a> Resolver<'a> {
         let symbol = &self.symbols[id];
         if symbol.is_undecided() && !symbol.attributes.external && !symbol.attributes.intrinsic {
             self.create_variable(id);
-        } else if symbol.is_broken || symbol.variable().is_none() {
+        } else if symbol.is_broken || symbol.variable().is_none() || symbol.attributes.callable {
             return self.misuse(id, used_at, "a variable");
         }
         match self.pending(id).progress {
@@ -156,17 +156,12 @@ impl<'a> Resolver<'a> {
         }
         let attributes = self.symbols[id].attributes;
         self.pending_mut(id).progress = Progress::Due;
-        self.symbols[id].entity = if attributes.dummy && attributes.external {
+        self.symbols[id].entity = if attributes.dummy && attributes.external && !attributes.callable {
             Entity::DummyProcedure { has_length: self.is_declared_character(id) }
         } else {
-            Entity::Variable(Variable {
-                ty: self.type_of(id).ty,
-                length: None,
-                dims: Vec::new(),
-                storage: if attributes.dummy && !attributes.value { Storage::Dummy } else { Storage::Local },
-                initial: Vec::new(),
-                distribution: None,
-            })
+            let ty = if attributes.callable { Type::LONG } else { self.type_of(id).ty };
+            let storage = if attributes.dummy && !attributes.value { Storage::Dummy } else { Storage::Local };
+            Entity::Variable(Variable { storage, ..Variable::scalar(ty) })
         };
     }
 
@@ -199,6 +194,7 @@ impl<'a> Resolver<'a> {
             Entity::Module => "a module",
             Entity::Ambiguous(_) => return Err(REPORTED),
             Entity::Alias(_) => "a name for part of a variable",
+            _ if symbol.attributes.callable => "a pointer to a procedure",
             _ if symbol.rank > 0 => "an array",
             Entity::Procedure => "a procedure",
             Entity::Undecided if symbol.attributes.external || symbol.attributes.intrinsic => "a procedure",

@@ -28,6 +28,13 @@ pub enum Purpose {
 pub struct Declared<'a> {
     pub ty: Type,
     pub length: Option<&'a ast::Expr>,
+    pub is_class: bool,
+}
+
+impl Declared<'_> {
+    pub fn plain(ty: Type) -> Self {
+        Declared { ty, length: None, is_class: false }
+    }
 }
 
 /// What the declarations say of a symbol, while that is still syntax.
@@ -115,6 +122,9 @@ pub struct Resolver<'a> {
     pub units: BTreeMap<ScopeId, Gathered<'a>>,
     /// The procedures that are passed as arguments, with where.
     pub passed: Vec<(SymbolId, Span)>,
+    /// The types that a scope is still to define, and the components that wait for one.
+    pub coming_types: HashSet<(ScopeId, &'a str)>,
+    pub untyped_components: Vec<(SymbolId, &'a ast::Name)>,
     /// An error after which no other can be trusted.
     pub fatal: Option<Diagnostic>,
     /// Operands that were resolved to choose among a generic's specifics, for the intrinsic operation to take.
@@ -157,6 +167,8 @@ impl<'a> Resolver<'a> {
             pending: HashMap::new(),
             units: BTreeMap::new(),
             passed: Vec::new(),
+            coming_types: HashSet::new(),
+            untyped_components: Vec::new(),
             fatal: None,
             ready: Vec::new(),
             span: tree.span,

@@ -1,5 +1,8 @@
 //! `BLOCK` and `ASSOCIATE`: constructs that have names of their own. Their variables are among the unit's.
 
+use oxyc_ir::Type;
+
+use super::allocation::deferred_dims;
 use super::failure::{Checked, not_built};
 use super::resolver::Resolver;
 use crate::builder::Operation;
@@ -7,7 +10,7 @@ use crate::sema::expr::{Designator, Expr, ExprKind, Subscript};
 use crate::sema::ids::{ScopeId, SymbolId};
 use crate::sema::scope::ScopeKind;
 use crate::sema::stmt::{Block, Construct, Stmt, StmtKind};
-use crate::sema::symbol::Entity;
+use crate::sema::symbol::{Attributes, Entity, Intent, Variable};
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast;
 
@@ -65,35 +68,81 @@ impl<'a> Resolver<'a> {
         written: &'a ast::Expr,
         first: &mut Block,
     ) -> Checked<SymbolId> {
-        let entity = match self.reference(written)? {
-            Some(Expr { kind: ExprKind::Designator(whole), .. })
-                if whole.subscripts.is_empty() && whole.parent.is_none() =>
-            {
-                return Ok(whole.symbol);
+        let value = match self.reference(written)? {
+            Some(variable) => variable,
+            None => self.operand(written).and_then(|value| self.as_typed(value))?,
+        };
+        let attributes = |part: &Designator| self.symbols[part.symbol].attributes;
+        // What may move, or has elements that no declaration counts, needs a dope vector.
+        let stays =
+            value.designator().is_some_and(|part| part.path().all(|part| !attributes(part).is_movable()));
+        let entity = match &value.kind {
+            ExprKind::Designator(whole) if stays && value.as_whole().is_some() => return Ok(whole.symbol),
+            ExprKind::Designator(whole) if stays && whole.has_own_bounds() => {
+                Entity::Alias(self.pinned(scope, value, first))
             }
-            Some(part)
-                if part.rank > 0
-                    && !matches!(&part.kind, ExprKind::Designator(whole) if whole.has_own_bounds()) =>
-            {
-                return not_built(part.span, "`ASSOCIATE` with a section is");
+            _ if stays && value.rank == 0 => Entity::Alias(self.pinned(scope, value, first)),
+            ExprKind::Constant(_) => Entity::Constant(value),
+            ExprKind::Operation(Operation::Substring, _) if value.rank > 0 => {
+                return not_built(value.span, "`ASSOCIATE` with a substring of each element is");
             }
-            Some(part) => Entity::Alias(self.pinned(scope, part, first)),
-            None => match self.operand(written).and_then(|value| self.as_typed(value))? {
-                value if value.rank > 0 => {
-                    return not_built(value.span, "`ASSOCIATE` with an array expression is");
-                }
-                value if value.as_constant().is_some() => Entity::Constant(value),
-                value => {
-                    let id = self.symbols.unnamed(scope, &name.text, name.span);
-                    self.symbols[id].entity = Entity::Associate(value.ty);
-                    first.push(Stmt { kind: StmtKind::Hold(id, value), span: self.span });
-                    return Ok(id);
-                }
-            },
+            _ if value.rank == 0
+                && value.ty.is_value()
+                && value.designator().is_none()
+                && !self.symbols.attributes_of(&value).pointer =>
+            {
+                let id = self.symbols.unnamed(scope, &name.text, name.span);
+                self.symbols[id].entity = Entity::Associate(value.ty);
+                first.push(Stmt { kind: StmtKind::Hold(id, value), span: self.span });
+                return Ok(id);
+            }
+            _ => {
+                self.check_object(&value)?;
+                let id = self.associate_variable(
+                    scope,
+                    name,
+                    &value,
+                    value.ty,
+                    self.symbols.is_polymorphic(&value),
+                );
+                first.push(Stmt { kind: StmtKind::Associate(id, value), span: self.span });
+                return Ok(id);
+            }
         };
         let id = self.symbols.unnamed(scope, &name.text, name.span);
         self.symbols[id].entity = entity;
         Ok(id)
+    }
+
+    /// A variable that is to lie over a selector. Its name does not lead to it yet.
+    pub fn associate_variable(
+        &mut self,
+        scope: ScopeId,
+        name: &ast::Name,
+        selector: &Expr,
+        ty: Type,
+        polymorphic: bool,
+    ) -> SymbolId {
+        let (whole, variable) = (self.symbols.attributes_of(selector), selector.designator());
+        let is_definable =
+            variable.map_or(whole.pointer, |part| self.check_variable(part, name.span).is_ok());
+        let attributes = Attributes {
+            associate: true,
+            described: true,
+            polymorphic,
+            deferred_length: ty == Type::Char,
+            contiguous: (whole.allocatable || whole.contiguous) && !whole.polymorphic,
+            target: self.check_target(selector).is_ok(),
+            intent: (!is_definable).then_some(Intent::In),
+            ..Attributes::default()
+        };
+        let id = self.symbols.unnamed(scope, &name.text, name.span);
+        let dims = deferred_dims(id, selector.rank, name.span);
+        let symbol = &mut self.symbols[id];
+        symbol.entity = Entity::Variable(Variable { dims, ..Variable::scalar(ty) });
+        (symbol.attributes, symbol.rank) = (attributes, selector.rank);
+        self.own().variables.push(id);
+        id
     }
 
     /// The same part of a variable, whatever is assigned later.

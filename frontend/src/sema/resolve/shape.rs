@@ -16,7 +16,7 @@ use crate::syntax::ast;
 use crate::types::INTEGER;
 
 pub fn call_in_specification(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "such a function in a bound or length is not built yet")
+    Diagnostic::error(span, "such a bound or length with `ENTRY` is not built yet")
         .with_help("pass its value as an argument")
 }
 
@@ -32,7 +32,14 @@ impl<'a> Resolver<'a> {
             let Attributes { in_common, equivalenced, saved, .. } = symbol.attributes;
             let is_array =
                 symbol.rank > 0 && !matches!(&symbol.entity, Entity::Constant(value) if value.rank > 0);
-            if symbol.variable().is_some() || is_array || in_common || equivalenced || saved {
+            let is_data = symbol.is_undecided() && !symbol.attributes.external;
+            let declared = self.pending(id).declared.filter(|_| is_data);
+            // One that is never used is still finalised.
+            let has_end = declared.is_some_and(|declared| self.symbols.needs_destroying(declared.ty));
+            if symbol.attributes.callable {
+                self.pending_mut(id).progress = Progress::Done;
+            } else if symbol.variable().is_some() || is_array || in_common || equivalenced || saved || has_end
+            {
                 let span = symbol.span;
                 self.attempt_at(span, |this| this.use_as_variable(id, span));
             }
@@ -64,14 +71,15 @@ impl<'a> Resolver<'a> {
         if written.is_some_and(|dims| dims.is_empty() || dims.len() > RANK) {
             return fail(span, format!("an array has 1 to {RANK} dimensions"), "correct its bounds");
         }
-        let length = if declared.ty == Type::Char { self.declared_length(declared)? } else { None };
-        if declared.ty == Type::Char && length.is_none() && !dummy && !result {
+        let length = self.length_in_declaration(id, declared)?;
+        let is_deferred = self.symbols[id].attributes.deferred_length;
+        if declared.ty == Type::Char && length.is_none() && !dummy && !result && !is_deferred {
             let message =
                 format!("`{}` is no dummy argument, so its length cannot be `*`", self.symbols[id].name);
             return fail(span, message, "give its length");
         }
         let written = written.unwrap_or_default();
-        if self.gets_dope(id, declared.ty, written)? {
+        if self.gets_dope(id, written)? {
             let dims = self.described_dims(id, written)?;
             let variable = self.var_mut(id);
             (variable.ty, variable.length, variable.dims) = (declared.ty, length, dims);
@@ -112,12 +120,32 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
+    /// Settles what the type in its declaration makes of a variable or a component, and gives the length of a string.
+    pub fn length_in_declaration(&mut self, id: SymbolId, declared: Declared<'a>) -> Checked<Option<Expr>> {
+        let (span, own) = (self.symbols[id].span, &mut self.symbols[id].attributes);
+        own.polymorphic = declared.is_class;
+        own.deferred_length = own.is_movable() && declared.length.is_some_and(ast::Expr::is_range);
+        if own.polymorphic && !own.is_movable() && !own.dummy {
+            let message = "what is declared with `CLASS` must be allocatable, a pointer or a dummy argument";
+            return fail(span, message, "declare it with `TYPE`");
+        }
+        if declared.ty == Type::Char && !own.deferred_length {
+            self.declared_length(declared)
+        } else {
+            Ok(None)
+        }
+    }
+
     /// The length of a character type, which is not negative. `None` is `*`.
     pub fn declared_length(&mut self, declared: Declared<'a>) -> Checked<Option<Expr>> {
         match declared.length {
             None => Ok(Some(Expr::int(Type::INT, 1, self.span))),
             Some(written) if written.is_star() => Ok(None),
-            Some(written) if written.is_range() => not_built(written.span, "deferred lengths are"),
+            Some(written) if written.is_range() => fail(
+                written.span,
+                "only an allocatable or a pointer can leave its length open",
+                "give the length, or make it `ALLOCATABLE`",
+            ),
             Some(written) => {
                 let length = self.within(self.declaring_scope(), |this| this.specification(written))?;
                 let (ty, span) = (length.ty, length.span);
@@ -148,9 +176,6 @@ impl<'a> Resolver<'a> {
     /// An integer that can be evaluated when the unit is entered.
     pub fn specification(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let value = self.number(written, INTEGER)?;
-        if value.find(&|part| matches!(part.kind, ExprKind::Call(..))).is_some() {
-            return not_built(written.span, "a function of your own in a bound or length is");
-        }
         let is_unset = |part: &Expr| {
             let ExprKind::Designator(designator) = &part.kind else { return false };
             let symbol = &self.symbols[designator.root()];
@@ -191,10 +216,12 @@ impl<'a> Resolver<'a> {
         let span = string.span;
         let is_variable = string.designator().is_some();
         match string.kind {
-            ExprKind::Designator(designator) => match self.var(designator.symbol).element_bytes() {
-                Some(length) => Expr::int(Type::LONG, length as i64, span),
-                None => Expr::scalar(Type::LONG, ExprKind::Length(designator.symbol), span),
-            },
+            ExprKind::Designator(part) if let Some(length) = self.var(part.symbol).element_bytes() => {
+                Expr::int(Type::LONG, length as i64, span)
+            }
+            ExprKind::Designator(part) if part.parent.is_none() => {
+                Expr::scalar(Type::LONG, ExprKind::Length(part.symbol), span)
+            }
             ExprKind::Operation(Operation::Substring, mut ends) if is_variable => {
                 let base = ends.remove(0);
                 if ends.len() == 1 {

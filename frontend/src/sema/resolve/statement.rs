@@ -9,7 +9,7 @@ use super::convert::as_string;
 use super::failure::{Checked, REPORTED, mismatch, not_built, not_scalar};
 use super::resolver::{Purpose, Resolver};
 use crate::options::SourceForm;
-use crate::sema::expr::Designator;
+use crate::sema::expr::{Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::{Block, Halt, Jump, Stmt, StmtKind};
 use crate::syntax::ast::{self, Action, UnitKind};
@@ -68,13 +68,17 @@ impl<'a> Resolver<'a> {
                 let number = from_ir(fold::int(variable.ty, label.number.into()), label.span);
                 StmtKind::Assign(variable, number)
             }
-            Action::Call(callee, list) => match callee.as_name() {
-                Some(name) => self.call_statement(name, list)?,
-                None => return not_built(callee.span, "type-bound procedures are"),
+            Action::Call(callee, list) => match &callee.kind {
+                ast::ExprKind::Name(name) => self.call_statement(name, list)?,
+                ast::ExprKind::Component(base, part) => {
+                    let object = self.reference_or_value(base)?;
+                    let (call, exits) = self.bound_call(object, &part.name, list, false)?;
+                    StmtKind::Call(call, exits)
+                }
+                _ => return not_built(callee.span, "coarrays are"),
             },
-            Action::PointerAssignment(..) | Action::Nullify(_) => {
-                return not_built(self.span, "pointers are");
-            }
+            Action::PointerAssignment(pointer, target) => self.pointer_assignment(pointer, target)?,
+            Action::Nullify(list) => self.nullify(list)?,
             Action::Allocate(ty, written) => {
                 StmtKind::Allocate(self.allocation(ty.as_deref(), written, true)?.into())
             }
@@ -144,12 +148,27 @@ impl<'a> Resolver<'a> {
             return Ok(call);
         }
         let (target, value) = (self.read(target)?, self.operand(source)?);
-        self.check_assignable(&target, &value)?;
-        let value = self.coerce(value, target.ty)?;
+        if self.has_assigned_component(target.ty) {
+            return not_built(self.span, "assigning a type whose component defines its own assignment is");
+        }
+        if self.is_in_forall() && !self.is_fixed_in_forall(&target) {
+            return not_built(target.span, "such an allocatable or pointer in `FORALL` is");
+        }
+        let value = self.assigned(&target, value)?;
         Ok(StmtKind::Assign(target, value))
     }
 
-    fn is_in_forall(&self) -> bool {
+    /// Whether an assignment to it writes elements of one array, and gives nothing new storage.
+    fn is_fixed_in_forall(&self, target: &Expr) -> bool {
+        let path = target.designator().into_iter().flat_map(Designator::path);
+        let mut holders = path.skip_while(|part| !self.symbols[part.symbol].attributes.described).skip(1);
+        let is_index = |part: &Expr| matches!(part.kind, ExprKind::Associate(_));
+        holders.all(|holder| holder.parts().all(|index| index.find(&is_index).is_none()))
+            && !self.symbols.owns_storage(target.ty)
+            && !self.symbols.attributes_of(target).allocatable
+    }
+
+    pub fn is_in_forall(&self) -> bool {
         self.is_forall_statement
             || self.open.iter().any(|(_, block)| matches!(block.opening, ast::Opening::Forall(_)))
     }

@@ -78,13 +78,16 @@ impl<'a> Resolver<'a> {
                 && variable.storage == Storage::Local
                 && !symbol.attributes.result
                 && !symbol.attributes.dummy
+                && !symbol.attributes.associate
                 && (saves_all
                     || symbol.attributes.saved
                     || symbol.attributes.global
                     || !variable.initial.is_empty())
             {
                 variable.storage = Storage::Static;
-                let (ty, is_unset) = (variable.ty, variable.initial.is_empty() && !symbol.is_broken);
+                let is_unset =
+                    variable.initial.is_empty() && !symbol.is_broken && !symbol.attributes.described;
+                let ty = variable.ty;
                 if let Some(default) = self.symbols.default_of(ty).filter(|_| is_unset).cloned() {
                     self.var_mut(id).initial =
                         self.attempt(|this| this.image(id, &default)).unwrap_or_default();
@@ -120,6 +123,7 @@ impl<'a> Resolver<'a> {
         }
         if symbol.variable().is_none_or(|variable| variable.storage != Storage::Local)
             || symbol.attributes.result
+            || symbol.attributes.described
         {
             let message = format!("`{}` has no storage until the unit is called", symbol.name);
             return fail(

@@ -154,6 +154,7 @@ impl<'a> Resolver<'a> {
             this.foreign_names();
             opened.declared = this.own().variables.len();
             opened.contained.iter_mut().for_each(|inner| this.specify(inner));
+            this.check_finals();
         });
     }
 
@@ -287,6 +288,9 @@ impl<'a> Resolver<'a> {
             header.ty.as_ref().and_then(|spec| self.attempt(|this| this.type_spec(spec, None)))
         {
             self.pending_mut(result).declared = Some(declared);
+        }
+        if self.symbols[result].attributes.callable {
+            return;
         }
         let declared = self.type_of(result);
         let function = header.name.as_ref().filter(|_| header.result.is_some());

@@ -1,0 +1,129 @@
+//! Arguments that go with a handle, and those that may be absent.
+
+use oxyc_ir::{Arg, Block, Expr, Place, Storage, Type, Var, VarId, build};
+
+use super::lowerer::Lowerer;
+use super::object::Object;
+use crate::builder::{Form, Handle, Varying};
+use crate::sema::{self, Attributes, ExprKind, Intent, SymbolId};
+
+impl Lowerer<'_> {
+    /// Of all of a variable or a component that may be absent or have no storage.
+    pub fn is_there(&mut self, value: &sema::Expr) -> Option<Expr> {
+        let has_call = |part: &sema::Expr| matches!(part.kind, ExprKind::Call(..));
+        let own = self.symbols.attributes_of(value);
+        let whole = value.designator().filter(|_| value.find(&has_call).is_none())?;
+        let present = own.optional.then(|| self.is_present(whole.symbol));
+        let is_set = own.is_movable().then(|| self.handle_of(value).dope.is_set());
+        match (present, is_set) {
+            (Some(present), Some(is_set)) => Some(Expr::select(present, is_set, Expr::bool(false))),
+            (present, is_set) => present.or(is_set),
+        }
+    }
+
+    /// Emits what packs an array for a call, unless the array is absent. Gives what is passed.
+    pub fn if_there(&mut self, actual: &sema::Expr, mut pack: Block, start: Place) -> Place {
+        let Some(is_there) = self.is_there(actual) else {
+            self.code.block.append(&mut pack);
+            return start;
+        };
+        let code = &mut self.code;
+        let is_there = code.keep("present", is_there);
+        code.when(is_there.clone(), |code| code.block.append(&mut pack));
+        let or_zero = |value| Expr::select(is_there.clone(), value, Expr::long(0));
+        let length = (actual.ty == Type::Char).then(|| or_zero(code.element_size(start.var)));
+        let passed = Var::at("packed", actual.ty, length, Vec::new(), or_zero(code.address_of(&start)));
+        let passed = code.unit.vars.push(passed);
+        code.selectors.insert(passed, start.var);
+        code.hand_copies_to(start.var, passed, Some(is_there));
+        Place::of(passed).at(code.span)
+    }
+
+    /// A handle of the caller's own, for a dummy and the type of its argument.
+    pub fn handle_for(&mut self, dummy: SymbolId) -> Handle {
+        let form = self.form(dummy);
+        let varying = if form.ty == Type::Char { Varying::Length } else { form.varying };
+        self.code.new_handle(Form { name: "actual".to_owned(), varying, is_packed: false, ..form })
+    }
+
+    pub fn described_argument(&mut self, dummy: SymbolId, actual: &sema::Expr) -> Arg {
+        let (own, whole) = (self.symbols[dummy].attributes, self.symbols.attributes_of(actual));
+        let is_alike = (actual.ty, whole.polymorphic, whole.deferred_length)
+            == (self.symbols.declared_type(dummy), own.polymorphic, own.deferred_length);
+        let is_shared = own.allocatable || own.pointer && whole.pointer;
+        let is_handed_on = own.polymorphic && !own.is_movable() && !whole.is_movable() && actual.rank == 0;
+        if is_alike && whole.described && (is_shared || is_handed_on) {
+            let handle = self.handle_of(actual);
+            return self.code.handle_argument(&handle, self.code.hidden_length(&handle), None);
+        }
+        let is_there = own.optional.then(|| match own.pointer {
+            true => {
+                whole.optional.then(|| self.is_present(actual.designator().expect("it is a dummy").symbol))
+            }
+            false => self.is_there(actual),
+        });
+        let is_there = is_there.flatten().map(|test| self.code.keep("present", test));
+        let handle = self.handle_for(dummy);
+        let (steps, copy) = self.capture(|this| {
+            if matches!(actual.kind, ExprKind::Null) {
+                this.code.nullify(&handle);
+                return None;
+            }
+            let (object, copy) = this.passed_object(own, actual);
+            this.point(&handle, &object);
+            copy
+        });
+        self.code.when(is_there.clone().unwrap_or(Expr::bool(true)), |code| code.block.extend(steps));
+        let length = match own.deferred_length {
+            true => self.code.hidden_length(&handle),
+            false => (handle.form.ty == Type::Char).then(|| self.code.element_size_of(&handle)),
+        };
+        let arg = self.code.handle_argument(&handle, length, is_there.clone());
+        if let Some((copy, passed)) = copy.zip(arg.place()) {
+            self.code.hand_copies_to(copy, passed.var, is_there);
+        }
+        arg
+    }
+
+    /// With the variable that is copied back, if the dummy needs a contiguous copy.
+    fn passed_object(&mut self, dummy: Attributes, actual: &sema::Expr) -> (Object, Option<VarId>) {
+        let is_substring = actual.designator().is_some() && !matches!(actual.kind, ExprKind::Designator(_));
+        if dummy.polymorphic || dummy.pointer || !(dummy.contiguous || is_substring) {
+            return (self.object(actual), None);
+        }
+        let is_variable =
+            dummy.intent != Some(Intent::In) && actual.designator().is_some_and(|part| !part.has_vector());
+        let array = self.array(actual);
+        let start = self.code.contiguous(&array, is_variable);
+        let view = self.code.at_address(&array, self.code.address_of(&start));
+        (Object { view, size: array.element_bytes(), table: None }, Some(start.var))
+    }
+
+    /// What an internal procedure is given for its host's variable. It holds the bounds that the host sees.
+    pub fn lend_described(&mut self, id: SymbolId) -> Arg {
+        let (symbol, own) = (&self.symbols[id], self.handle(id));
+        if symbol.attributes.is_movable() || symbol.rank == 0 {
+            return self.code.handle_argument(&own, self.code.hidden_length(&own), None);
+        }
+        let (handle, is_there) =
+            (self.handle_for(id), symbol.attributes.optional.then(|| self.is_present(id)));
+        let (steps, ()) = self.capture(|this| this.point(&handle, &this.object_in(&own)));
+        self.code.when(build::all(is_there.clone()), |code| code.block.extend(steps));
+        self.code.handle_argument(&handle, self.code.hidden_length(&own), is_there)
+    }
+
+    /// The parameter for that.
+    pub fn receive_described(&mut self, id: SymbolId) -> VarId {
+        let symbol = &self.symbols[id];
+        let made = Var {
+            storage: Storage::Dummy,
+            optional: symbol.attributes.optional,
+            span: symbol.span,
+            ..Var::temporary(&symbol.name, self.symbols.declared_type(id))
+        };
+        let var = self.code.unit.vars.push(made);
+        self.vars.insert(id, var);
+        self.describe(id, var, None, Vec::new());
+        self.carrier(var)
+    }
+}

@@ -1,0 +1,83 @@
+//! The handles of variables and components, and the parameters that bring them.
+
+use oxyc_ir::{Dope, Expr, Place, Storage, Type, Var, VarId};
+
+use super::lowerer::Lowerer;
+use crate::builder::{Form, Handle, Varying};
+use crate::sema::{self, ExprKind, SymbolId};
+
+impl Lowerer<'_> {
+    /// That of a variable or a component. Any length but a constant is left out.
+    pub fn form(&self, id: SymbolId) -> Form {
+        let (symbol, variable) = (&self.symbols[id], self.symbols[id].variable().expect("it is a variable"));
+        let own = symbol.attributes;
+        Form {
+            name: symbol.name.clone(),
+            ty: variable.ty,
+            rank: symbol.rank,
+            length: variable.length.as_ref().and_then(sema::Expr::as_int).map(Expr::long),
+            varying: Varying::of(own.polymorphic, own.deferred_length),
+            is_packed: own.allocatable || own.contiguous,
+            is_aimed: own.pointer || own.target,
+        }
+    }
+
+    /// Gives a variable's storage to its handle, and makes the variable lie where that says. Without `lowers` it has
+    /// the bounds that are stored.
+    pub fn describe(&mut self, id: SymbolId, var: VarId, length: Option<Expr>, lowers: Vec<Expr>) {
+        let (symbol, mut form) = (&self.symbols[id], Form { length, ..self.form(id) });
+        let code = &mut self.code;
+        let Var { ty, storage, optional, .. } = code.unit.vars[var].clone();
+        let has_hidden_length = ty == Type::Char && storage == Storage::Dummy;
+        let words = if has_hidden_length { Dope::variable(&form.name, form.rank) } else { form.words() };
+        let own = code.unit.vars.push(Var { storage: storage.clone(), optional, ..words });
+        let (mut carriers, mut size) = (vec![own], None);
+        let dummy = |name, ty| Var { storage: Storage::Dummy, optional, ..Var::temporary(name, ty) };
+        let is_result = symbol.attributes.result && symbol.scope == self.source.scope;
+        if has_hidden_length && is_result && form.varying == Varying::Length {
+            carriers.push(code.unit.vars.push(dummy("length", Type::LONG)));
+            size = Some(Place::of(carriers[1]));
+        } else if has_hidden_length {
+            // It comes as a string does.
+            carriers[0] = code.unit.vars.push(dummy("passed", ty));
+            let (dims, descriptor) = (code.unit.vars[own].dims.clone(), code.unit.descriptor(carriers[0]));
+            let (base, hidden) = (descriptor.base(), descriptor.element_bytes());
+            code.unit.vars[own] = Var::at("dope", Type::LONG, None, dims, base);
+            match form.varying {
+                Varying::Nothing => form.length = form.length.or(Some(hidden)),
+                _ => size = Some(code.at("length", Type::LONG, hidden)),
+            }
+        }
+        code.lay(var, form, Place::of(own).at(symbol.span), size);
+        code.unit.vars[var] = code.unit.vars[var].clone().rebase(lowers);
+        self.carriers.insert(var, carriers);
+        self.share(id, own);
+    }
+
+    pub fn handle(&mut self, id: SymbolId) -> Handle {
+        let var = self.var(id);
+        self.code.handles[&var].clone()
+    }
+
+    /// Of all of a variable or a component that has one, or of a function's result.
+    pub fn handle_of(&mut self, whole: &sema::Expr) -> Handle {
+        match &whole.kind {
+            ExprKind::Designator(designator) => {
+                let var = self.unsubscripted(designator).var;
+                self.code.handles[&var].clone()
+            }
+            ExprKind::Call(call, length) => self.result_handle(call, length.as_deref()),
+            _ => unreachable!("nothing else has a handle"),
+        }
+    }
+
+    /// The address of the table of a polymorphic variable's type.
+    pub fn table_in(&self, var: VarId) -> Option<Expr> {
+        self.code.handles.get(&var)?.read_table()
+    }
+
+    pub fn is_present(&mut self, dummy: SymbolId) -> Expr {
+        let var = self.var(dummy);
+        self.code.unit.descriptor(self.carrier(var)).is_present()
+    }
+}

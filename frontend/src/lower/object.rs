@@ -1,0 +1,213 @@
+//! Objects: values that have an address, a size and a dynamic type. Pointers and associate names are laid over them.
+
+use oxyc_ir::{Dim, Expr, Indirect, Place, Storage, Text, Type, Var, VarId, build, fold, indirect};
+
+use super::lowerer::Lowerer;
+use crate::builder::{Handle, Operation, Value, record_place};
+use crate::sema::{self, Designator, ExprKind, Pointing, SymbolId};
+
+/// Its parts are evaluated where they are used, so that must be before anything changes.
+#[derive(Clone)]
+pub struct Object {
+    /// It lies over the elements, and has their bounds.
+    pub view: VarId,
+    /// Of one element.
+    pub size: Expr,
+    /// Of its type, if it is polymorphic.
+    pub table: Option<Expr>,
+}
+
+impl Lowerer<'_> {
+    /// What is no variable is stored in a temporary, which lasts as long as the statement.
+    pub fn object(&mut self, value: &sema::Expr) -> Object {
+        let is_stored = matches!(value.kind, ExprKind::Call(..) | ExprKind::Structure(_)) && value.rank == 0;
+        let (view, within) = match &value.kind {
+            ExprKind::Designator(part) if !part.has_vector() => self.locate(part),
+            _ if self.symbols.attributes_of(value).is_movable() => {
+                let var = self.handle_of(value).var;
+                (var, var)
+            }
+            _ if self.symbols.is_polymorphic(value)
+                || (self.symbols.owns_storage(value.ty) && !is_stored) =>
+            {
+                let var = self.clone_of(value).var;
+                (var, var)
+            }
+            _ => {
+                let view = if value.rank == 0 {
+                    self.stored_scalar(value, is_stored)
+                } else {
+                    self.stored_array(value)
+                };
+                (view, view)
+            }
+        };
+        let handle = self.code.handles.get(&within).filter(|_| self.symbols.is_polymorphic(value));
+        let size =
+            handle.map_or_else(|| self.code.element_size(view), |handle| self.code.element_size_of(handle));
+        Object { view, size, table: handle.and_then(Handle::read_table) }
+    }
+
+    pub fn object_in(&self, handle: &Handle) -> Object {
+        Object { view: handle.var, size: self.code.element_size_of(handle), table: handle.read_table() }
+    }
+
+    /// A variable that lies over a designator's elements, and the one that they are picked from.
+    fn locate(&mut self, part: &Designator) -> (VarId, VarId) {
+        if let Some(parent) = part.parent.as_ref().filter(|parent| parent.rank > 0) {
+            let records = self.object(parent).view;
+            let subscripts = part.parts().map(|index| self.number(index)).collect();
+            let view = self.code.component_view(records, self.component_id(part.symbol), subscripts);
+            return (self.second_name(view, records), view);
+        }
+        let whole = self.unsubscripted(part);
+        let whole = if whole.is_whole() { whole.var } else { self.lying_at(&whole) };
+        if part.subscripts.is_empty() {
+            return (whole, whole);
+        }
+        let array = self.code.whole(Place::of(whole).at(part.span));
+        let array = self.pick(array, &part.subscripts);
+        let view = self.code.view(&array).expect("it has no vector subscript");
+        (self.second_name(view, whole), whole)
+    }
+
+    fn second_name(&mut self, view: VarId, original: VarId) -> VarId {
+        self.code.selectors.insert(view, original);
+        view
+    }
+
+    /// A variable for an element or a component.
+    fn lying_at(&mut self, place: &Place) -> VarId {
+        let view = indirect::section(&self.code.layouts.records, &self.code.unit, place, &[]);
+        let view = self.code.unit.vars.push(view);
+        self.second_name(view, place.var)
+    }
+
+    fn stored_scalar(&mut self, value: &sema::Expr, is_stored: bool) -> VarId {
+        match self.value(value) {
+            Value::Text(text) => {
+                let text = if value.designator().is_some() { text } else { self.code.copied(text) };
+                let place = text.place().expect("it is stored");
+                let mut address = self.code.address_of(place);
+                if let Text::Substring(_, first, _) = &text {
+                    address = build::add(address, build::plus((**first).clone().to(Type::LONG), -1));
+                }
+                let view =
+                    Var::at("string", Type::Char, Some(self.code.text_length(&text)), Vec::new(), address);
+                let view = self.code.unit.vars.push(view);
+                self.second_name(view, place.var)
+            }
+            record if is_stored && value.ty.is_record() => record_place(record).var,
+            number => {
+                let copy = self.code.unit.new_temporary("value", value.ty);
+                self.code.set(copy, number.number());
+                copy
+            }
+        }
+    }
+
+    fn stored_array(&mut self, value: &sema::Expr) -> VarId {
+        if let ExprKind::ConstantArray(constant) = &value.kind {
+            return self.code.constant_storage(constant).var;
+        }
+        let array = self.array(value);
+        let is_own =
+            matches!(value.kind, ExprKind::Call(..) | ExprKind::Constructor(..)) && array.section.is_some();
+        let array = if is_own { array } else { self.code.copy_of(&array) };
+        self.code.view(&array).expect("it is stored")
+    }
+
+    /// The address of the table of its dynamic type.
+    pub fn table_of(&mut self, object: &Object) -> Expr {
+        object.table.clone().unwrap_or_else(|| self.table(self.code.unit.vars[object.view].ty))
+    }
+
+    /// Makes a handle lead to an object, which may be found through that very handle.
+    pub fn point(&mut self, handle: &Handle, object: &Object) {
+        let table = handle.table.is_some().then(|| self.table_of(object));
+        let code = &mut self.code;
+        let fields = match handle.size {
+            Some(_) if handle.form.rank == 0 => {
+                vec![handle.dope.set_base(code.keep("address", code.unit.descriptor(object.view).base()))]
+            }
+            _ => handle.dope.associate(&mut code.unit, object.view),
+        };
+        let size = handle.size.as_ref().map(|_| code.keep("size", object.size.clone()));
+        let table = table.map(|table| code.keep("table", table));
+        // A scalar's handle may lie where it leads, so its address changes last.
+        let (before, after) = if handle.form.rank == 0 { (Vec::new(), fields) } else { (fields, Vec::new()) };
+        code.emit_all(before);
+        size.into_iter().for_each(|size| code.set_dynamic(handle, size, table.clone()));
+        code.emit_all(after);
+    }
+
+    pub fn pointer_assignment(&mut self, Pointing { pointer, target, lowers, uppers }: &Pointing) {
+        let mut object = self.object(target);
+        let [lowers, uppers] = [lowers, uppers].map(|bounds| {
+            let held = |bound| {
+                let bound = fold::convert(self.number(bound), Type::LONG);
+                self.code.keep("bound", bound)
+            };
+            bounds.iter().map(held).collect::<Vec<_>>()
+        });
+        if !lowers.is_empty() {
+            object.view = self.with_bounds(object.view, lowers, uppers);
+        }
+        let handle = self.handle_of(pointer);
+        self.point(&handle, &object);
+    }
+
+    /// The same elements with other lower bounds, or with another shape.
+    fn with_bounds(&mut self, array: VarId, lowers: Vec<Expr>, uppers: Vec<Expr>) -> VarId {
+        let code = &mut self.code;
+        let descriptor = code.unit.descriptor(array);
+        let (base, span, step) = (descriptor.base(), descriptor.span(), descriptor.stride(0));
+        let view = if uppers.is_empty() {
+            let view = code.view(&code.whole(Place::of(array))).expect("a variable is stored");
+            code.unit.vars[view].clone().rebase(lowers)
+        } else {
+            let ty = code.unit.vars[array].ty;
+            let dims = lowers.into_iter().zip(uppers).map(|(lower, upper)| Dim::new(lower, upper)).collect();
+            let packed = Var::at(
+                "reshaped",
+                ty,
+                (ty == Type::Char).then(|| code.element_size(array)),
+                dims,
+                base.clone(),
+            );
+            let strides = packed.indirect().into_iter().flat_map(|own| &own.strides);
+            let strides = strides.map(|stride| build::mul(stride, &step)).collect();
+            Var { storage: Storage::Indirect(Box::new(Indirect { base, span, strides })), ..packed }
+        };
+        code.unit.vars.push(view)
+    }
+
+    pub fn nullify(&mut self, pointer: &sema::Expr) {
+        if self.symbols.attributes_of(pointer).callable {
+            let place = self.variable(pointer);
+            return self.code.store(place, Expr::long(0));
+        }
+        let handle = self.handle_of(pointer);
+        self.code.nullify(&handle);
+    }
+
+    pub fn associate(&mut self, name: SymbolId, selector: &sema::Expr) {
+        let (object, handle) = (self.object(selector), self.handle(name));
+        self.point(&handle, &object);
+        self.second_name(handle.var, object.view);
+    }
+
+    /// `ASSOCIATED` with a target.
+    pub fn is_associated(&mut self, [pointer, target]: &[sema::Expr; 2]) -> Expr {
+        let (handle, target) = (self.handle_of(pointer), self.object(target));
+        handle.dope.is_associated_with(self.code.unit.descriptor(target.view))
+    }
+}
+
+/// What stands in any number of parentheses.
+pub fn unparenthesised(value: &sema::Expr) -> &sema::Expr {
+    match &value.kind {
+        ExprKind::Operation(Operation::Parentheses, inner) => unparenthesised(&inner[0]),
+        _ => value,
+    }
+}

@@ -1,0 +1,95 @@
+//! What the symbol table knows of types and objects: what extends what, what owns storage, and what is polymorphic.
+
+use std::collections::HashSet;
+
+use oxyc_ir::Type;
+
+use super::expr::{Designator, Expr, ExprKind};
+use super::ids::SymbolId;
+use super::scope::SymbolTable;
+use super::symbol::{Attributes, DerivedType};
+use crate::builder::Operation;
+
+impl SymbolTable {
+    pub fn derived(&self, ty: Type) -> Option<&DerivedType> {
+        Some(self.type_of(ty)?.1)
+    }
+
+    /// In order. A parent is one of them.
+    pub fn components(&self, ty: Type) -> &[SymbolId] {
+        self.derived(ty).map_or(&[], |derived| &self[derived.scope].members)
+    }
+
+    /// That of a variable or a component.
+    pub fn declared_type(&self, id: SymbolId) -> Type {
+        self[id].variable().expect("it is a variable").ty
+    }
+
+    /// A type, and then each that it extends.
+    pub fn ancestors(&self, ty: Type) -> impl Iterator<Item = Type> {
+        std::iter::successors(Some(ty), |&each| self.derived(each)?.parent)
+    }
+
+    pub fn is_unlimited(&self, ty: Type) -> bool {
+        self.unlimited == Some(ty)
+    }
+
+    /// Whether a variable or a component may stand for a value of some type.
+    pub fn admits(&self, id: SymbolId, ty: Type) -> bool {
+        let own = self.declared_type(id);
+        own == ty
+            || (self[id].attributes.polymorphic
+                && (self.is_unlimited(own) || self.ancestors(ty).any(|each| each == own)))
+    }
+
+    /// Whether a component passes a test, or a component of one that is no pointer, at any depth.
+    pub fn has_component(&self, ty: Type, test: impl Fn(SymbolId) -> bool) -> bool {
+        let (mut seen, mut due) = (HashSet::new(), Vec::from_iter(self.components(ty)));
+        while let Some(&id) = due.pop() {
+            if test(id) {
+                return true;
+            }
+            if !self[id].attributes.pointer && seen.insert(self.declared_type(id)) {
+                due.extend(self.components(self.declared_type(id)));
+            }
+        }
+        false
+    }
+
+    /// Whether a value of the type has allocatable components, which are copied and freed with it.
+    pub fn owns_storage(&self, ty: Type) -> bool {
+        self.has_component(ty, |id| self[id].attributes.allocatable)
+    }
+
+    /// Whether anything is to be done when a variable of the type ends.
+    pub fn needs_destroying(&self, ty: Type) -> bool {
+        let has_final = |ty| self.derived(ty).is_some_and(|derived| !derived.finals.is_empty());
+        has_final(ty)
+            || self.has_component(ty, |id| {
+                let own = self[id].attributes;
+                own.allocatable || (!own.pointer && has_final(self.declared_type(id)))
+            })
+    }
+
+    /// The attributes of all of a variable or a component, or of a function's result. Anything else has none.
+    pub fn attributes_of(&self, value: &Expr) -> Attributes {
+        match &value.kind {
+            ExprKind::Designator(whole) if whole.has_own_bounds() => self[whole.symbol].attributes,
+            ExprKind::Call(call, _) if let Some(result) = call.result(self) => self[result].attributes,
+            _ => Attributes::default(),
+        }
+    }
+
+    pub fn is_polymorphic(&self, value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::Designator(part) => self[part.symbol].attributes.polymorphic,
+            ExprKind::Operation(Operation::Parentheses, inner) => self.is_polymorphic(&inner[0]),
+            _ => self.attributes_of(value).polymorphic,
+        }
+    }
+
+    /// Whether a variable is all or part of a pointer's target.
+    pub fn is_pointed_to(&self, variable: &Designator) -> bool {
+        variable.path().any(|part| self[part.symbol].attributes.pointer)
+    }
+}

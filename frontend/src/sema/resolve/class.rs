@@ -1,0 +1,137 @@
+//! Polymorphic objects: what may be assigned to one, `SELECT TYPE`, and the questions about dynamic types.
+
+use std::cmp::Reverse;
+
+use oxyc_ir::Type;
+
+use super::actuals::Actuals;
+use super::failure::{Checked, fail, mismatch, not_built};
+use super::resolver::Resolver;
+use crate::sema::expr::{Designator, Expr, ExprKind, Kinship};
+use crate::sema::ids::SymbolId;
+use crate::sema::scope::ScopeKind;
+use crate::sema::stmt::{Arm, Block, Construct, Stmt, StmtKind};
+use crate::sema::unit::{Referent, Role};
+use crate::syntax::ast::{self, Branch};
+
+impl<'a> Resolver<'a> {
+    /// The type that `CLASS(*)` declares.
+    pub fn unlimited(&mut self) -> Type {
+        let known = self.symbols.unlimited.or_else(|| self.add_record("unlimited", Vec::new()));
+        *self.symbols.unlimited.insert(known.expect("it has no components"))
+    }
+
+    pub fn is_abstract(&self, ty: Type) -> bool {
+        self.symbols.derived(ty).is_some_and(|derived| derived.is_abstract)
+    }
+
+    /// Of a value whose dynamic type may be needed.
+    pub fn check_object(&self, value: &Expr) -> Checked<()> {
+        let has_vector = |part: &Expr| {
+            self.symbols.is_polymorphic(part) && part.designator().is_some_and(Designator::has_vector)
+        };
+        match value.find(&has_vector) {
+            Some(part) => not_built(part.span, "a vector subscript of a polymorphic array is"),
+            None => Ok(()),
+        }
+    }
+
+    /// A value as it is assigned to a variable.
+    pub fn assigned(&mut self, target: &Expr, value: Expr) -> Checked<Expr> {
+        self.check_assignable(target, &value)?;
+        let Some(variable) = target.designator().filter(|_| self.symbols.is_polymorphic(target)) else {
+            return self.coerce(value, target.ty);
+        };
+        if !self.symbols.attributes_of(target).allocatable {
+            let help = "find its type with `SELECT TYPE`, or define the assignment with an interface";
+            return fail(target.span, "this is polymorphic, and is not all of an allocatable", help);
+        }
+        let value = self.as_typed(value)?;
+        if !self.symbols.admits(variable.symbol, value.ty) {
+            return self.coerce(value, target.ty);
+        }
+        self.check_object(&value).map(|()| value)
+    }
+
+    /// `SAME_TYPE_AS` and `EXTENDS_TYPE_OF`.
+    pub fn kinship(&mut self, args: &Actuals<'a>, kinship: Kinship) -> Checked<Expr> {
+        let pair = [self.operand(args.at(0))?, self.operand(args.at(1))?];
+        for object in &pair {
+            if !object.ty.is_record() {
+                return mismatch(object.span, object.ty, "an object of a derived type");
+            }
+            self.check_object(object)?;
+        }
+        let holds = Expr::scalar(Type::BOOL, ExprKind::IsTypeOf(pair.into(), kinship), args.span);
+        Ok(self.convert(holds, self.options.default_logical()))
+    }
+
+    /// The selector gets a variable of its own, and so does each branch's name for it.
+    pub fn select_type(
+        &mut self,
+        block: &'a ast::Block,
+        association: &'a ast::Association,
+    ) -> Option<Construct> {
+        let ast::Association { name, selector } = association;
+        let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+        if let Some(first) = block.body.first() {
+            self.report(first.span, "this comes before the first guard", "move it before the `SELECT TYPE`");
+        }
+        let selector = self.attempt(|this| match this.operand(selector)? {
+            value if this.symbols.is_polymorphic(&value) => this.check_object(&value).map(|()| value),
+            value => fail(value.span, "this is not polymorphic", "declare it with `CLASS`"),
+        })?;
+        let whole = self.associate_variable(scope, name, &selector, selector.ty, true);
+        let object = self.designate(Designator::whole(whole, name.span));
+        let (mut arms, mut otherwise) = (Vec::new(), Vec::new());
+        for (branch, span, nodes) in &block.branches {
+            let (spec, kinship) = match branch {
+                Branch::TypeIs(spec) => (spec, Kinship::Same),
+                Branch::ClassIs(spec) => (spec, Kinship::Extends),
+                _ => {
+                    otherwise = self.guarded(name, &object, object.ty, true, nodes);
+                    continue;
+                }
+            };
+            let Some(ty) = self.attempt_at(*span, |this| this.guard(whole, spec)) else { continue };
+            let condition =
+                Expr::scalar(Type::BOOL, ExprKind::IsType(object.clone().into(), kinship, ty), *span);
+            let body = self.guarded(name, &object, ty, kinship == Kinship::Extends, nodes);
+            // The closest fit wins, wherever it is written.
+            let order = (kinship == Kinship::Extends, Reverse(self.symbols.ancestors(ty).count()));
+            arms.push((order, Arm { condition, body, span: *span }));
+        }
+        arms.sort_by_key(|(order, _)| *order);
+        let arms = arms.into_iter().map(|(_, arm)| arm).collect();
+        let choice = self.as_statement(Construct::Choice { selector: None, arms, otherwise });
+        let body = [StmtKind::Associate(whole, selector), choice].map(|kind| Stmt { kind, span: block.span });
+        Some(Construct::Scoped(scope, body.into()))
+    }
+
+    fn guard(&mut self, selector: SymbolId, spec: &'a ast::TypeSpec) -> Checked<Type> {
+        let ty = self.type_spec(spec, None)?.ty;
+        if self.symbols.admits(selector, ty) {
+            return Ok(ty);
+        }
+        let [own, wanted] = [ty, self.var(selector).ty].map(|ty| self.describe_value(ty, 0));
+        fail(spec.span, format!("{own} does not extend {wanted}"), "name a type that the selector can have")
+    }
+
+    /// A branch, in which the name has a type of its own.
+    fn guarded(
+        &mut self,
+        name: &ast::Name,
+        object: &Expr,
+        ty: Type,
+        is_class: bool,
+        nodes: &'a [ast::Node],
+    ) -> Block {
+        let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+        let id = self.associate_variable(scope, name, object, ty, is_class);
+        self.symbols.alias(scope, &name.text, id);
+        self.record(Referent::Symbol(id), Role::Use, name.span);
+        let mut body = vec![Stmt { kind: StmtKind::Associate(id, object.clone()), span: self.span }];
+        body.append(&mut self.within(scope, |this| this.body(nodes)));
+        body
+    }
+}

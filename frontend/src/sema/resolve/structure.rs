@@ -1,0 +1,182 @@
+//! Values of derived types: their constructors, and their images as static data.
+
+use std::collections::HashMap;
+
+use oxyc_ir::limits::DATA_TRIPS;
+use oxyc_ir::source::Span;
+use oxyc_ir::{Initial, Type};
+
+use super::constant::from_value;
+use super::failure::{Checked, fail, not_built};
+use super::resolver::Resolver;
+use super::written::keyword;
+use crate::sema::expr::{Designator, Entries, Expr, ExprKind};
+use crate::sema::ids::SymbolId;
+use crate::sema::symbol::Entity;
+use crate::syntax::ast;
+
+impl<'a> Resolver<'a> {
+    pub fn is_constructor(&self, written: &ast::Expr) -> bool {
+        let ast::ExprKind::Apply(name, _) = &written.kind else { return false };
+        self.find(&name.text).is_some_and(|id| matches!(self.symbols[id].entity, Entity::Type(_)))
+    }
+
+    pub fn structure_constructor(&mut self, ty: Type, list: &'a [ast::Expr], span: Span) -> Checked<Expr> {
+        if self.is_abstract(ty) {
+            return fail(span, "no value can have an abstract type", "name a type that extends it");
+        }
+        let lineage: Vec<_> = self.symbols.ancestors(ty).collect();
+        let own =
+            |(depth, &ty): (usize, &Type)| self.symbols.components(ty).iter().skip(usize::from(depth > 0));
+        let mut in_order =
+            lineage.iter().rev().enumerate().flat_map(own).copied().collect::<Vec<_>>().into_iter();
+        let mut values = HashMap::new();
+        for item in list {
+            let (word, written) = keyword(item);
+            let member = word.map_or_else(|| in_order.next(), |word| self.find_component(ty, &word.text));
+            let Some(member) = member.filter(|member| !values.contains_key(member)) else {
+                let message = format!("`{}` has no component for this value", self.describe_type(ty));
+                return fail(item.span, message, "give one value for each component");
+            };
+            values.insert(member, self.given_to(member, written)?);
+        }
+        let value = self.assemble(ty, &mut values, span)?;
+        match values.values().map(|value| value.span).min() {
+            Some(twice) => fail(twice, "the parent's value already gives this", "remove one of them"),
+            None => Ok(value),
+        }
+    }
+
+    fn describe_type(&self, ty: Type) -> &str {
+        &self.symbols.type_of(ty).expect("it is a derived type").0.name
+    }
+
+    /// What a constructor gives to a component.
+    fn given_to(&mut self, id: SymbolId, written: &'a ast::Expr) -> Checked<Expr> {
+        let own = self.symbols[id].attributes;
+        if own.callable {
+            return self.procedure_target(written);
+        } else if own.pointer || (own.allocatable && self.null(written)?.is_some()) {
+            return self.data_target(id, written, false);
+        }
+        let value = self.operand(written)?;
+        if own.allocatable && value.rank != self.symbols[id].rank {
+            let message = format!("this has another rank than `{}`", self.symbols[id].name);
+            return fail(value.span, message, "give an allocatable component its shape with its value");
+        }
+        self.component_value(id, value)
+    }
+
+    /// Takes the values of a type's components, and those of its parent's.
+    fn assemble(&self, ty: Type, given: &mut HashMap<SymbolId, Expr>, span: Span) -> Checked<Expr> {
+        let derived = self.symbols.derived(ty).expect("it is a derived type");
+        let value = |(position, member): (usize, &SymbolId)| {
+            let default = || match &derived.default {
+                Some(Expr { kind: ExprKind::Structure(defaults), .. }) => defaults[position].clone(),
+                _ => None,
+            };
+            match (given.remove(member), derived.parent.filter(|_| position == 0)) {
+                (None, Some(parent)) => self.assemble(parent, given, span).map(Some),
+                (value, _) if let Some(value) = value.clone().or_else(default) => Ok(Some(value)),
+                _ => {
+                    let message = format!("the component `{}` needs a value", self.symbols[*member].name);
+                    fail(span, message, "give it one here, or a default in the type")
+                }
+            }
+        };
+        let values = self.symbols.components(ty).iter().enumerate().map(value).collect::<Checked<_>>()?;
+        Ok(Expr::scalar(ty, ExprKind::Structure(values), span))
+    }
+
+    /// A value as it is assigned to a variable or a component.
+    pub fn component_value(&mut self, id: SymbolId, value: Expr) -> Checked<Expr> {
+        let target = self.designate(Designator::whole(id, value.span));
+        self.assigned(&target, value)
+    }
+
+    /// A value with all its parts worked out, which must be constant.
+    pub fn static_value(&mut self, mut value: Expr) -> Checked<Expr> {
+        let parts: Vec<&mut Expr> = match &mut value.kind {
+            ExprKind::Null | ExprKind::Entry(_) => return Ok(value),
+            _ if !value.ty.is_record() => return self.as_constant(value),
+            ExprKind::Structure(values) => values.iter_mut().flatten().collect(),
+            ExprKind::Constructor(items, _) if items.iter().all(|item| matches!(item, Entries::Value(_))) => {
+                items
+                    .iter_mut()
+                    .filter_map(|item| if let Entries::Value(part) = item { Some(part) } else { None })
+                    .collect()
+            }
+            ExprKind::Designator(_) | ExprKind::Call(..) => return Self::not_constant(value.span),
+            _ => return not_built(value.span, "such a constant of a derived type is"),
+        };
+        for part in parts {
+            *part = self.static_value(part.clone())?;
+        }
+        Ok(value)
+    }
+
+    /// The data that give a variable or a component a static value, from its own start.
+    pub fn image(&mut self, id: SymbolId, value: &Expr) -> Checked<Vec<Initial>> {
+        match value.kind {
+            ExprKind::Null => return Ok(Vec::new()),
+            ExprKind::Entry(_) => return not_built(value.span, "an initial target in static storage is"),
+            _ => {}
+        }
+        let variable = self.var(id);
+        let (ty, size, count) =
+            (variable.ty, variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
+        let mut elements = Vec::new();
+        list_elements(value, &mut elements);
+        let (mut image, repeats) = (Vec::new(), if value.rank == 0 { count } else { 1 });
+        for (index, element) in (0..).zip(&elements) {
+            let ExprKind::Structure(values) = &element.kind else {
+                image.push(Initial {
+                    offset: index * size,
+                    count: repeats,
+                    value: self.datum(element, ty, size)?,
+                });
+                continue;
+            };
+            let scope = self.symbols.type_of(ty).expect("it is a derived type").1.scope;
+            let record = self.symbols.layouts.records.of(ty).expect("it is a record");
+            let starts: Vec<_> = record.components.values().map(|component| component.offset).collect();
+            let mut parts = Vec::new();
+            for ((member, value), start) in
+                self.symbols[scope].members.clone().into_iter().zip(values).zip(starts)
+            {
+                let own = value.as_ref().map(|value| self.image(member, value)).transpose()?;
+                parts.extend(
+                    own.into_iter().flatten().map(|part| Initial { offset: start + part.offset, ..part }),
+                );
+            }
+            if repeats.saturating_mul(parts.len() as u64) > DATA_TRIPS {
+                return not_built(self.symbols[id].span, "a static array with so many default values is");
+            }
+            for start in
+                (index..index + repeats).map(|element| element * size).take_while(|_| !parts.is_empty())
+            {
+                image
+                    .extend(parts.iter().map(|part| Initial { offset: start + part.offset, ..part.clone() }));
+            }
+        }
+        image.retain(|part| part.count > 0);
+        Ok(image)
+    }
+}
+
+/// The scalars of a static value, in order.
+fn list_elements(value: &Expr, found: &mut Vec<Expr>) {
+    match &value.kind {
+        ExprKind::ConstantArray(array) => {
+            found.extend(array.values.iter().map(|element| from_value(element.clone(), value.span)))
+        }
+        ExprKind::Constructor(items, _) => {
+            for item in items {
+                if let Entries::Value(part) = item {
+                    list_elements(part, found);
+                }
+            }
+        }
+        _ => found.push(value.clone()),
+    }
+}
