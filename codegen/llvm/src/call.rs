@@ -87,7 +87,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let function = match callee {
             Callee::Dummy(var) if self.unit.is_address(*var) => {
                 let address = self.index(&self.unit.load(*var))?;
-                return Ok(self.builder.build_int_to_ptr(address, self.pointer().into_pointer_type(), "")?);
+                return self.builder.build_int_to_ptr(address, self.pointer().into_pointer_type(), "");
             }
             Callee::Dummy(var) => return self.base(*var),
             Callee::Unit(id) => self.emitter.unit(*id),

@@ -1,10 +1,10 @@
 //! Calls that are made for each element of their arguments.
 
-use oxyc_ir::{Arg, Call, Expr, ExprKind, Place};
+use oxyc_ir::{Arg, Call, Dope, Expr, ExprKind, Place};
 
 use super::lowerer::Lowerer;
 use super::ownership::address_of;
-use crate::builder::{Array, Builder, Handle, Value};
+use crate::builder::{Array, Builder, Value};
 use crate::sema::{self, Actual, Intent, SymbolId};
 
 /// How an element becomes an argument.
@@ -13,7 +13,7 @@ enum Way {
     Reference,
     Value,
     /// For a polymorphic dummy. The handle has all but the address.
-    Handle(Handle),
+    Handle(Dope),
 }
 
 /// An elemental call, with the place and the way of each argument that differs from call to call.
@@ -28,9 +28,9 @@ impl Elemental {
         let mut call = self.call.clone();
         for ((place, way), element) in self.ways.iter().zip(elements) {
             call.args[*place] = match (way, element) {
-                (Way::Handle(handle), element) => {
-                    code.emit(handle.dope.set_base(address_of(code, element)));
-                    Arg::Ref(handle.dope.place.clone())
+                (Way::Handle(dope), element) => {
+                    code.emit(dope.set_base(address_of(code, element)));
+                    Arg::Ref(dope.place.clone())
                 }
                 (_, Value::Text(text)) => Arg::Text(text),
                 (Way::Value, Value::Number(number)) => Arg::Value(number),
@@ -80,11 +80,12 @@ impl Lowerer<'_> {
 
     fn elements(&mut self, dummy: SymbolId, value: &sema::Expr, is_copied: bool) -> (Array, Way) {
         let is_polymorphic = self.symbols[dummy].attributes.polymorphic;
-        if !is_polymorphic && !(is_copied && value.ty.is_record()) {
+        let is_cloned = is_copied && value.ty.is_record();
+        if !is_polymorphic && !is_cloned {
             let array = self.array(value);
             return (if is_copied { self.code.copy_of(&array) } else { array }, Way::Reference);
         }
-        let copy = (is_copied && value.ty.is_record()).then(|| self.clone_of(value));
+        let copy = is_cloned.then(|| self.clone_of(value));
         let object = match copy {
             Some(copy) => self.object_in(&copy),
             None => self.object(value),
@@ -95,7 +96,7 @@ impl Lowerer<'_> {
         }
         let (handle, table) = (self.handle_for(dummy), self.table_of(&object));
         self.code.set_dynamic(&handle, object.size, Some(table));
-        (array, Way::Handle(handle))
+        (array, Way::Handle(handle.dope))
     }
 
     pub fn elemental_statement(&mut self, source: &sema::Call) {
