@@ -18,10 +18,12 @@ pub struct Linker {
     commons: HashMap<String, AreaId>,
     /// The `COMMON` blocks and `EQUIVALENCE` groups of each unit, by its scope.
     pub areas: HashMap<ScopeId, Vec<AreaId>>,
-    /// Where each variable lies that has an area to itself.
+    /// Where each variable lies that has an area to itself, and the frame of each internal procedure that has one.
     pub globals: HashMap<SymbolId, AreaId>,
     /// Each unit so far, with where it is named.
     units: Vec<(Unit, Option<Span>)>,
+    /// Those of intrinsic modules, by their names. They join the program only if it names them.
+    spare: HashMap<String, Unit>,
     generated: HashSet<String>,
     /// The different flags of the files so far, and which are those of the file in hand.
     flags: Vec<Flags>,
@@ -50,12 +52,38 @@ impl Linker {
         self.units.push((Unit { flags: self.flags[self.current].clone(), ..unit }, named_at));
     }
 
+    pub fn count(&self) -> usize {
+        self.units.len()
+    }
+
+    /// Keeps all units but the first so many until they are needed.
+    pub fn set_aside(&mut self, count: usize) {
+        let units = self.units.drain(count..).map(|(unit, _)| Unit { exported: false, ..unit });
+        self.spare.extend(units.map(|unit| (unit.name.clone(), unit)));
+    }
+
+    /// Brings in the spare units that are called or passed.
+    fn take_spares(&mut self) {
+        let mut next = 0;
+        while let Some((unit, _)) = self.units.get_mut(next).filter(|_| !self.spare.is_empty()) {
+            let mut needed = Vec::new();
+            callees(unit, &mut |callee| {
+                if let Callee::External(name) = callee {
+                    needed.extend(self.spare.remove(name));
+                }
+            });
+            self.units.extend(needed.into_iter().map(|unit| (unit, None)));
+            next += 1;
+        }
+    }
+
     /// Whether this is the first request for a unit that the compiler makes once for the program.
     pub fn first_need(&mut self, name: &str) -> bool {
         self.generated.insert(name.to_owned())
     }
 
-    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>) -> Program {
+    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Program {
+        self.take_spares();
         let Linker { mut program, units, .. } = self;
         let written: HashSet<String> =
             units.iter().filter(|(_, at)| at.is_some()).map(|(unit, _)| unit.name.clone()).collect();
@@ -88,27 +116,30 @@ impl Linker {
             defined.insert(unit.name.clone(), (program.units.push(unit), span));
         }
         defined.retain(|_, (unit, _)| program.units[*unit].kind == UnitKind::Procedure);
-        let resolve = |callee: &mut Callee| {
+        let mut resolve = |callee: &mut Callee| {
             if let Callee::External(name) = callee
                 && let Some(&(unit, _)) = defined.get(name)
             {
                 *callee = Callee::Unit(unit);
             }
         };
-        for unit in program.units.values_mut() {
-            visit::stmts_mut(&mut unit.body, &mut |stmt| {
-                let StmtKind::Call(call) = &mut stmt.kind else { return };
-                resolve(&mut call.callee);
-                for arg in &mut call.args {
-                    if let Arg::Procedure(callee, _) = arg {
-                        resolve(callee);
-                    }
-                }
-            });
-        }
+        program.units.values_mut().for_each(|unit| callees(unit, &mut resolve));
         match_function_lengths(&mut program);
         program
     }
+}
+
+/// Visits what a unit calls, and the procedures that it passes.
+fn callees(unit: &mut Unit, each: &mut impl FnMut(&mut Callee)) {
+    visit::stmts_mut(&mut unit.body, &mut |stmt| {
+        let StmtKind::Call(call) = &mut stmt.kind else { return };
+        each(&mut call.callee);
+        for arg in &mut call.args {
+            if let Arg::Procedure(callee, _) = arg {
+                each(callee);
+            }
+        }
+    });
 }
 
 /// Old code may give a procedure argument its character type on one side of a call only. Its length then goes as the

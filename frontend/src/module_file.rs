@@ -6,9 +6,7 @@
 use std::collections::HashSet;
 
 use crate::options::{Options, SourceForm};
-use crate::syntax::ast::{
-    Construct, Declaration, Ending, ExprKind, ListItem, Opening, StatementKind, UnitKind,
-};
+use crate::syntax::ast::{Construct, Declaration, Ending, ExprKind, ListItem, Opening, StatementKind};
 use crate::syntax::tokens::{self, Kind};
 
 const MARK: &str = "! oxyc module file, version ";
@@ -25,7 +23,7 @@ const FLAGS: [(&str, Switch); 5] = [
 ];
 
 pub fn name(module: &str) -> String {
-    format!("{module}.mod")
+    if module.contains('$') { format!("{}.smod", module.replace('$', "@")) } else { format!("{module}.mod") }
 }
 
 /// How a module file is to be read. The error completes a sentence about the file.
@@ -57,6 +55,8 @@ pub fn options(bytes: &[u8]) -> Result<Options, &'static str> {
 pub struct Writer {
     /// Each module's name and statements.
     modules: Vec<(String, Vec<tokens::Statement>)>,
+    /// Those of them that declare separate procedures.
+    extensible: HashSet<String>,
     /// What is open, outermost first.
     open: Vec<Open>,
     /// The statements of the module procedure in hand. With each go the names that it declares, unless it is needed anyway.
@@ -78,13 +78,16 @@ impl Writer {
     pub fn statement(&mut self, kind: &StatementKind, statement: &tokens::Statement) {
         let outer = self.open.last().copied();
         let opened = match (kind, outer) {
-            (StatementKind::Header(header), None) if header.kind == UnitKind::Module => {
-                let name = header.name.as_ref().map_or(String::new(), |name| name.text.clone());
+            (StatementKind::Header(header), None) if let Some(name) = header.module_name() => {
                 self.modules.push((name, Vec::new()));
                 Some(Open::Module)
             }
             (StatementKind::Header(_), Some(Open::Module)) => Some(Open::Procedure),
-            (StatementKind::Header(_), Some(Open::Definition)) => Some(Open::Definition),
+            (StatementKind::Header(header), Some(Open::Definition)) => {
+                self.extensible
+                    .extend(self.modules.last().filter(|_| header.prefixes.module).map(|own| own.0.clone()));
+                Some(Open::Definition)
+            }
             (StatementKind::Header(_), _) => Some(Open::Hidden),
             (StatementKind::Open(_, Opening::Block), _) => Some(Open::Hidden),
             (
@@ -135,9 +138,12 @@ impl Writer {
         let file = |(module, statements): (String, Vec<tokens::Statement>)| {
             let mut text = format!("{MARK}{VERSION}{heading}\n").into_bytes();
             statements.iter().for_each(|statement| text.extend(tokens::plain_line(statement)));
-            (name(&module), text)
+            // Build tools expect this second file of gfortran's.
+            let is_extensible = self.extensible.contains(&module) && !module.contains('$');
+            let second = is_extensible.then(|| (format!("{module}.smod"), text.clone()));
+            [(name(&module), text)].into_iter().chain(second)
         };
-        self.modules.into_iter().map(file).collect()
+        self.modules.into_iter().flat_map(file).collect()
     }
 }
 

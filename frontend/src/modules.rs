@@ -11,17 +11,20 @@ use oxyc_ir::{Program, timing};
 use crate::link::Linker;
 use crate::options::{Options, SourceForm};
 use crate::sema::{self, Module, Purpose, SymbolTable};
-use crate::syntax::ast::{self, Declaration, NodeKind, UnitKind};
+use crate::syntax::ast::{self, Declaration, NodeKind};
 use crate::syntax::parse::Parser;
 use crate::{Include, lower, module_file};
 
-const INTRINSIC: [(&str, &str); 2] = [
+const INTRINSIC: [(&str, &str); 5] = [
     ("iso_fortran_env", include_str!("intrinsic/iso_fortran_env.f90")),
     ("iso_c_binding", include_str!("intrinsic/iso_c_binding.f90")),
+    ("ieee_arithmetic", include_str!("intrinsic/ieee_arithmetic.f90")),
+    ("ieee_exceptions", include_str!("intrinsic/ieee_exceptions.f90")),
+    ("ieee_features", include_str!("intrinsic/ieee_features.f90")),
 ];
 
 /// The intrinsic modules that are not built.
-const UNBUILT: [&str; 5] = ["ieee_arithmetic", "ieee_exceptions", "ieee_features", "omp_lib", "openacc"];
+const UNBUILT: [&str; 2] = ["omp_lib", "openacc"];
 
 pub struct Compiler<'a, 'i> {
     sources: &'a mut Sources,
@@ -40,8 +43,16 @@ struct Parsed {
     defines: Vec<String>,
     /// The modules that it uses before it has defined them.
     needs: Vec<String>,
-    /// It is a module file, whose code and data are in some object.
-    is_interface: bool,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Source,
+    /// Its code and data are in some object.
+    ModuleFile,
+    /// An intrinsic module. Each object has what it needs of its code.
+    Supplied,
 }
 
 impl<'a, 'i> Compiler<'a, 'i> {
@@ -55,7 +66,7 @@ impl<'a, 'i> Compiler<'a, 'i> {
     }
 
     pub fn add(&mut self, file: FileId, options: &Options) {
-        let parsed = self.parse(file, options.clone(), false);
+        let parsed = self.parse(file, options.clone(), Origin::Source);
         if parsed.needs.iter().all(|name| self.symbols.modules.contains_key(name)) {
             self.compile(parsed);
         } else {
@@ -72,7 +83,7 @@ impl<'a, 'i> Compiler<'a, 'i> {
         timing::phase("join units", || self.linker.finish(self.diagnostics))
     }
 
-    fn parse(&mut self, file: FileId, options: Options, is_interface: bool) -> Parsed {
+    fn parse(&mut self, file: FileId, options: Options, origin: Origin) -> Parsed {
         let Compiler { sources, include, diagnostics, included, .. } = self;
         let tree = timing::phase("syntax", || {
             Parser { sources, options: &options, include: *include, diagnostics, included }.tree(file)
@@ -80,13 +91,12 @@ impl<'a, 'i> Compiler<'a, 'i> {
         let (mut defines, mut needs) = (Vec::new(), Vec::new());
         for unit in &tree.units {
             used_by(unit, &mut |name| needs.extend((!defines.contains(name)).then(|| name.clone())));
-            let header = unit.header.as_ref().filter(|header| header.kind == UnitKind::Module);
-            defines.extend(header.and_then(|header| Some(header.name.as_ref()?.text.clone())));
+            defines.extend(unit.header.as_ref().and_then(ast::Header::module_name));
         }
-        Parsed { tree, options, defines, needs, is_interface }
+        Parsed { tree, options, defines, needs, origin }
     }
 
-    fn compile(&mut self, Parsed { tree, options, defines, needs, is_interface }: Parsed) {
+    fn compile(&mut self, Parsed { tree, options, defines, needs, origin }: Parsed) {
         for name in defines {
             let help = "put it before its uses; no two modules may use each other";
             let early = Module::Unavailable("is needed before its definition is complete".to_owned(), help);
@@ -94,29 +104,35 @@ impl<'a, 'i> Compiler<'a, 'i> {
         }
         for name in &needs {
             if !self.symbols.modules.contains_key(name) {
-                self.provide(name);
+                self.provide(name, &options);
             }
         }
-        let symbols = std::mem::take(&mut self.symbols);
+        let (symbols, earlier) = (std::mem::take(&mut self.symbols), self.linker.count());
         let mut file = timing::phase("sema", || {
             sema::resolve(tree, symbols, self.sources, &options, Purpose::Compile, self.diagnostics)
         });
-        timing::phase("lower", || match is_interface {
-            true => lower::interface(&file, &mut self.linker),
-            false => lower::file(&mut file, self.sources, &options, &mut self.linker, self.diagnostics),
+        timing::phase("lower", || match origin {
+            Origin::ModuleFile => lower::interface(&file, &mut self.linker),
+            _ => lower::file(&mut file, self.sources, &options, &mut self.linker, self.diagnostics),
         });
+        if origin == Origin::Supplied {
+            self.linker.set_aside(earlier);
+        }
         self.symbols = file.symbols;
     }
 
     /// Compiles what defines a module, if there is anything.
-    fn provide(&mut self, name: &str) {
+    fn provide(&mut self, name: &str, user: &Options) {
         if let Some(index) = self.waiting.iter().position(|file| file.defines.iter().any(|own| own == name)) {
             let file = self.waiting.remove(index);
             return self.compile(file);
         }
+        let mut origin = Origin::ModuleFile;
         let (path, bytes, options) = if let Some((_, text)) = INTRINSIC.iter().find(|(own, _)| *own == name) {
             self.symbols.intrinsic_modules.push(name.to_owned());
-            let options = Options { form: Some(SourceForm::Free), ..Options::default() };
+            origin = Origin::Supplied;
+            let Options { flags, underscores, .. } = user.clone();
+            let options = Options { form: Some(SourceForm::Free), flags, underscores, ..Options::default() };
             (format!("<{name}>"), text.as_bytes().to_vec(), Ok(options))
         } else if let Some((path, bytes)) = (self.include)(&module_file::name(name), "") {
             let options = module_file::options(&bytes);
@@ -128,7 +144,7 @@ impl<'a, 'i> Compiler<'a, 'i> {
         match options {
             Ok(options) => {
                 let file = self.sources.add(path, bytes);
-                let parsed = self.parse(file, options, true);
+                let parsed = self.parse(file, options, origin);
                 self.compile(parsed);
             }
             Err(why) => {
@@ -144,6 +160,7 @@ impl<'a, 'i> Compiler<'a, 'i> {
 
 /// Visits the name of each module that a unit, or anything in it, uses.
 fn used_by(unit: &ast::Unit, visit: &mut impl FnMut(&String)) {
+    unit.header.iter().filter_map(ast::Header::parent_name).for_each(|parent| visit(&parent.text));
     used_in(&unit.specification, &unit.body, visit);
     unit.contained.iter().for_each(|inner| used_by(inner, visit));
 }

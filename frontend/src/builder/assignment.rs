@@ -152,7 +152,7 @@ impl Builder<'_> {
         self.at(name, ty, pool.latest())
     }
 
-    /// Makes a call, with a temporary for its result. A record goes before the arguments.
+    /// Makes a call, with a temporary for its result. A record of more than a word goes before the arguments.
     pub fn call_for(
         &mut self,
         name: &str,
@@ -163,7 +163,12 @@ impl Builder<'_> {
     ) -> Value {
         if ty.is_record() {
             let result = self.new_record(name, ty, pool);
-            self.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
+            if let Some(word) = self.only_word(result.clone()) {
+                let value = self.call_for(name, call, Type::LONG, None, None).number();
+                self.store(word, value);
+            } else {
+                self.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });
+            }
             return self.read(result);
         }
         let result = match length {

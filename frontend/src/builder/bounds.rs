@@ -67,11 +67,13 @@ impl Builder<'_> {
             _ => None,
         };
         let is_within = |inner: VarId, outer: VarId| {
-            self.unit.vars[outer].ty.is_record()
+            matches!(self.unit.vars[outer].ty, Type::Record(_) | Type::Complex(_))
                 && self.holders.get(&inner).is_some_and(|holder| self.may_overlap(holder.var, outer))
         };
-        let are_twins =
-            |(a, b): (&Place, &Place)| a.path().last() == b.path().last() && self.may_overlap(a.var, b.var);
+        let are_twins = |(a, b): (&Place, &Place)| {
+            let is_part = matches!(self.type_of(a), Type::Complex(_));
+            (is_part || a.path().last() == b.path().last()) && self.may_overlap(a.var, b.var)
+        };
         let is_open = |var: VarId| self.unit.vars[var].is_indirect();
         a == b
             || ((is_open(a) || is_open(b)) && self.is_aimed(a) && self.is_aimed(b))

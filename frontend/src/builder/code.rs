@@ -21,6 +21,14 @@ pub struct Layouts {
     pub strings: HashSet<(Type, ComponentId)>,
 }
 
+impl Layouts {
+    /// Whether it is a record of one `LONG`, as a `c_ptr` is.
+    pub fn is_word(&self, ty: Type) -> bool {
+        let components = self.records.of(ty).map(|record| record.components.values().as_slice());
+        matches!(components, Some([Component { ty: Type::LONG, dims, .. }]) if dims.is_empty())
+    }
+}
+
 pub struct Builder<'a> {
     pub sources: &'a Sources,
     pub options: &'a Options,

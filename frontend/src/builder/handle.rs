@@ -85,6 +85,20 @@ impl Builder<'_> {
         indirect::address(&self.layouts.records, &self.unit, place)
     }
 
+    /// That of a string's first character. A constant is given storage.
+    pub fn text_address(&mut self, text: Text) -> Expr {
+        match text {
+            Text::Place(place) => self.address_of(&place),
+            Text::Substring(place, first, _) => {
+                build::add(self.address_of(&place), build::plus(first.to(Type::LONG), -1))
+            }
+            constant => {
+                let stored = self.copied(constant);
+                self.text_address(stored)
+            }
+        }
+    }
+
     /// A scalar that is no string.
     pub fn at(&mut self, name: &str, ty: Type, address: Expr) -> Place {
         Place::of(self.unit.vars.push(Var::at(name, ty, None, Vec::new(), address))).at(self.span)

@@ -15,9 +15,23 @@ impl Builder<'_> {
         self.layouts.records.of(ty).into_iter().flat_map(|record| record.components.keys()).collect()
     }
 
-    /// All of one component of a record. A string is a variable of its own, which lies over the bytes.
+    /// The one component of a record that C passes and returns as it does an address.
+    pub fn only_word(&self, mut record: Place) -> Option<Place> {
+        self.layouts.is_word(self.type_of(&record)).then(|| {
+            record.project(Projection::Component(ComponentId(0)));
+            record
+        })
+    }
+
+    /// All of one component of a record, or a part of a complex number. A string is a variable of its own, which lies over the bytes.
     pub fn component(&mut self, mut record: Place, id: ComponentId) -> Place {
         let (ty, span) = (self.type_of(&record), record.span);
+        if let Type::Complex(kind) = ty {
+            let address = build::plus(self.address_of(&record), i64::from(id.0) * i64::from(kind));
+            let part = self.at("part", Type::Real(kind), address);
+            self.holders.insert(part.var, record);
+            return part;
+        }
         record.project(Projection::Component(id));
         if !self.layouts.strings.contains(&(ty, id)) {
             return record;
@@ -75,6 +89,9 @@ impl Builder<'_> {
 
     /// With the length of a string.
     fn component_type(&self, record: Type, id: ComponentId) -> (Type, Option<Expr>) {
+        if let Type::Complex(kind) = record {
+            return (Type::Real(kind), None);
+        }
         let stored = &self.layouts.records.of(record).expect("it is a record").components[id];
         let length = stored.extents().next().filter(|_| self.layouts.strings.contains(&(record, id)));
         length.map_or((stored.ty, None), |length| (Type::Char, Some(Expr::long(length as i64))))
@@ -84,6 +101,14 @@ impl Builder<'_> {
     pub fn component_view(&mut self, records: VarId, id: ComponentId, subscripts: Vec<Expr>) -> VarId {
         let mut whole = self.whole(Place::of(records).at(self.span));
         let (ty, length) = self.component_type(whole.ty, id);
+        if !whole.ty.is_record() {
+            let view = self.view(&whole).expect("it is a section");
+            if let Storage::Indirect(own) = &mut self.unit.vars[view].storage {
+                own.base = build::plus(&own.base, i64::from(id.0) * ty.bytes() as i64);
+            }
+            self.unit.vars[view].ty = ty;
+            return view;
+        }
         let first = &mut whole.section.as_mut().expect("a variable is stored").first;
         first.project(Projection::Component(id));
         *first = subscripted(first.clone(), length.iter().map(|_| Expr::long(1)).chain(subscripts).collect());
@@ -141,11 +166,15 @@ impl Builder<'_> {
     }
 
     fn store_argument(&mut self, arg: &mut Arg) {
-        if let Arg::Temp(value) = arg
-            && value.ty.is_record()
-        {
-            *arg = Arg::Ref(self.copy_of_record(record_place(value.clone().into())));
-        }
+        let (Arg::Temp(Expr { ty: Type::Record(_), kind: ExprKind::Load(record) })
+        | Arg::Value(Expr { ty: Type::Record(_), kind: ExprKind::Load(record) })) = arg.clone()
+        else {
+            return;
+        };
+        *arg = match self.only_word(record.clone()) {
+            Some(word) if matches!(arg, Arg::Value(_)) => Arg::Value(Expr::load(Type::LONG, word)),
+            _ => Arg::Ref(self.copy_of_record(record)),
+        };
     }
 
     fn copy_of_record(&mut self, record: Place) -> Place {

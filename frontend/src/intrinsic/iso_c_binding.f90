@@ -12,4 +12,13 @@ module iso_c_binding
   character, parameter :: c_null_char = achar(0), c_alert = achar(7), c_backspace = achar(8)
   character, parameter :: c_horizontal_tab = achar(9), c_new_line = achar(10), c_vertical_tab = achar(11)
   character, parameter :: c_form_feed = achar(12), c_carriage_return = achar(13)
+  type, bind(c) :: c_ptr
+    integer(8), private :: address
+  end type
+  type, bind(c) :: c_funptr
+    integer(8), private :: address
+  end type
+  type(c_ptr), parameter :: c_null_ptr = c_ptr(0)
+  type(c_funptr), parameter :: c_null_funptr = c_funptr(0)
+  intrinsic :: c_loc, c_funloc, c_associated, c_f_pointer, c_f_procpointer, c_sizeof
 end module

@@ -1,4 +1,4 @@
-! The intrinsic module, with gfortran's values.
+! The intrinsic module, with gfortran's values. Its lists of kinds have those that are built.
 module iso_fortran_env
   implicit none
   integer, parameter :: input_unit = 5, output_unit = 6, error_unit = 0
@@ -9,4 +9,7 @@ module iso_fortran_env
   integer, parameter :: atomic_int_kind = 4, atomic_logical_kind = 4
   integer, parameter :: stat_unlocked = 0, stat_locked = 1, stat_locked_other_image = 2
   integer, parameter :: stat_stopped_image = 6000, stat_failed_image = 6001
+  integer, parameter :: integer_kinds(*) = [1, 2, 4, 8], logical_kinds(*) = [1, 2, 4, 8]
+  integer, parameter :: real_kinds(*) = [4, 8], character_kinds(*) = [1]
+  intrinsic :: compiler_version, compiler_options
 end module

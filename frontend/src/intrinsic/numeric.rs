@@ -221,7 +221,9 @@ fn cotangent(code: &mut Builder, args: &Operands) -> Value {
 
 fn merge(code: &mut Builder, args: &Operands) -> Value {
     let mask = args.number(2);
-    if args.ty != Type::Char {
+    if args.ty.is_record() {
+        return code.choose(mask, |_| args.value(0), |_| args.value(1));
+    } else if args.ty != Type::Char {
         return fold::select(mask, args.number(0), args.number(1)).into();
     }
     let chosen = code.copied(args.text(0));

@@ -76,12 +76,12 @@ fn if_finite(x: Expr, value: Expr) -> Expr {
     fold::select(fold::binary(Le, fold::apply(Intrinsic::Abs, [x]), largest), value, nan)
 }
 
-/// What the source is too short to fill is left as zeros or blanks.
+/// What the source is too short to fill is left as zeros or blanks, or in a record undefined.
 fn transfer(code: &mut Builder, args: &Operands) -> Array {
     let (source, mold) = (args.array(code, 0), args.array(code, 1));
     let (given, each) = (product(&source.size(), &source.element_bytes()), mold.element_bytes());
     let address = match (source.rank() == 0).then(|| source.at(code, &[])) {
-        Some(Value::Text(Text::Literal(constant))) if args.ty != Type::Char && args.rank == 0 => {
+        Some(Value::Text(Text::Literal(constant))) if args.ty.is_value() && args.rank == 0 => {
             return code.scalar(types::from_characters(args.ty, &constant).into());
         }
         Some(Value::Number(number)) => Arg::Temp(number),
@@ -90,12 +90,13 @@ fn transfer(code: &mut Builder, args: &Operands) -> Array {
     let enough = build::div(sum(&given, &each, -1), build::max(each.clone(), Expr::long(1)));
     let count = (args.rank > 0).then(|| Axis::of(code.steady(args.number_or(2, enough))));
     let result = code.temporary_like("transfer", &mold, count.as_slice());
-    let blank = code.scalar(if args.ty == Type::Char {
-        Text::Literal(Vec::new()).into()
-    } else {
-        fold::zero(args.ty).into()
-    });
-    code.fill(&result, &blank, None);
+    let blank = match args.ty {
+        Type::Char => Some(Text::Literal(Vec::new()).into()),
+        ty => ty.is_value().then(|| fold::zero(ty).into()),
+    };
+    if let Some(blank) = blank.map(|blank| code.scalar(blank)) {
+        code.fill(&result, &blank, None);
+    }
     let bytes = build::min(given, product(&result.size(), &each));
     code.runtime(&library::TRANSFER, [Arg::Ref(result.variable()), address, Arg::Value(bytes)]);
     result

@@ -63,8 +63,8 @@ impl Lowerer<'_> {
     }
 
     pub fn assign_array(&mut self, target: &sema::Expr, value: &sema::Expr, mask: Option<&Array>) {
-        if target.ty == Type::Char && target.designator().is_some_and(|part| part.parent.is_some()) {
-            // Each reference to such strings is another variable, so no overlap could be seen.
+        if target.has_own_variable() {
+            // No overlap could be seen.
             let (value, target) = (self.array(value), self.array(target));
             let (value, mask) = (self.code.copy_of(&value), mask.map(|mask| self.code.copy_of(mask)));
             return self.code.fill(&target, &value, mask.as_ref());

@@ -1,15 +1,25 @@
 //! Calls, and their arguments.
 
-use oxyc_ir::{Arg, Call, Callee, Expr, Field, Place, Text, Type, VarId};
+use oxyc_ir::{Arg, Call, Callee, Dim, Expr, Field, Place, Text, Type, Var, VarId};
 
 use super::lowerer::Lowerer;
-use crate::builder::Value;
+use crate::builder::{Operation, Value};
 use crate::intrinsic::Operand;
 use crate::sema::{self, Actual, Argument, Entity, ExprKind, Jump, Procedure, SymbolId};
 
 /// A dummy procedure as an argument. A character function goes with the length that it came with.
 pub fn pass_on(dummy: VarId, has_length: bool) -> Arg {
     Arg::Procedure(Callee::Dummy(dummy), has_length.then(|| Expr::field(dummy, Field::ElementBytes)))
+}
+
+/// A dummy that a unit only passes on. Its bounds might name dummies that the unit lacks, so only constant ones stay.
+pub fn forwarded(shared: &Var) -> Var {
+    let mut var = Var { distribution: None, ..shared.clone() };
+    var.len = var.len.filter(|len| len.as_int().is_some());
+    if var.dims.iter().any(|dim| dim.extent().is_none()) {
+        var.dims = vec![Dim { lower: Expr::int(Type::INT, 1), upper: None }];
+    }
+    var
 }
 
 impl Lowerer<'_> {
@@ -38,6 +48,15 @@ impl Lowerer<'_> {
         match (actual, dummy) {
             (Actual::Reference(value), Some(dummy)) if self.symbols[dummy].attributes.described => {
                 self.described_argument(dummy, value)
+            }
+            (Actual::Reference(value), Some(dummy)) if self.symbols[dummy].attributes.copied => {
+                let copy = sema::Expr {
+                    kind: ExprKind::Operation(Operation::Parentheses, vec![value.clone()]),
+                    ty: value.ty,
+                    rank: value.rank,
+                    span: value.span,
+                };
+                self.by_address(value, &copy)
             }
             _ => self.actual(actual),
         }
@@ -74,7 +93,7 @@ impl Lowerer<'_> {
     }
 
     fn procedure_arg(&mut self, procedure: &Procedure, length: Option<&sema::Expr>) -> Arg {
-        Arg::Procedure(self.callee(procedure), length.map(|length| self.number(length)))
+        Arg::Procedure(self.passed_procedure(procedure), length.map(|length| self.number(length)))
     }
 
     fn actual(&mut self, actual: &Actual) -> Arg {
@@ -93,13 +112,18 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The address of an object, or none if the argument that it comes from is absent.
+    fn by_address(&mut self, actual: &sema::Expr, passed: &sema::Expr) -> Arg {
+        let (steps, object) = self.capture(|this| this.object(passed));
+        let place = self.if_there(actual, steps, Place::of(object.view).at(actual.span));
+        if actual.ty == Type::Char { Arg::Text(Text::Place(place)) } else { Arg::Ref(place) }
+    }
+
     fn by_reference(&mut self, value: &sema::Expr) -> Arg {
         let own = self.symbols.attributes_of(value);
         let is_copied = matches!(value.kind, ExprKind::Operation(..)) && self.symbols.owns_storage(value.ty);
         if own.described && (own.optional || value.designator().is_none()) || is_copied {
-            let (steps, object) = self.capture(|this| this.object(value));
-            let place = self.if_there(value, steps, Place::of(object.view).at(value.span));
-            return if value.ty == Type::Char { Arg::Text(Text::Place(place)) } else { Arg::Ref(place) };
+            return self.by_address(value, value);
         }
         let Some(designator) = value.designator() else {
             let is_users = |this: &Self, text: &Text| {

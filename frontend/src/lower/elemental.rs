@@ -56,7 +56,7 @@ impl Lowerer<'_> {
         let (mut args, mut arrays, mut ways) = (Vec::new(), Vec::new(), Vec::new());
         for (actual, &dummy) in source.args.iter().zip(dummies) {
             let own = self.symbols[dummy].attributes;
-            let is_copied = copies_inputs && own.intent == Some(Intent::In);
+            let is_copied = own.copied || (copies_inputs && own.intent == Some(Intent::In));
             match actual {
                 Actual::Reference(value) | Actual::Value(value)
                     if value.rank > 0

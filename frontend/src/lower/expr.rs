@@ -1,6 +1,6 @@
 //! Expressions. The calls that one needs are emitted, and what is left has no side effects.
 
-use oxyc_ir::{BinaryOp, Expr, Field, Place, Stmt, StmtKind, Text, Type, fold};
+use oxyc_ir::{BinaryOp, Expr, Field, Intrinsic, Place, Stmt, StmtKind, Text, Type, fold};
 
 use super::lowerer::Lowerer;
 use crate::builder::{Operation, Value, subscripted};
@@ -24,6 +24,18 @@ impl Lowerer<'_> {
             ExprKind::Operation(Operation::Length, operands) if operands[0].rank > 0 => {
                 self.array(&operands[0]).element_bytes().into()
             }
+            // Reading it needs no address.
+            ExprKind::Designator(Designator { parent: Some(number), symbol, .. })
+                if !number.ty.is_record() =>
+            {
+                let (number, is_real) = (self.number(number), self.component_id(*symbol).0 == 0);
+                if is_real {
+                    fold::convert(number, expr.ty)
+                } else {
+                    fold::intrinsic(expr.ty, Intrinsic::Imag, vec![number])
+                }
+                .into()
+            }
             ExprKind::Designator(designator) => match (expr.ty, self.place(designator)) {
                 (Type::Char, place) => Text::Place(place).into(),
                 (ty, place) => Expr::load(ty, place).into(),
@@ -32,9 +44,17 @@ impl Lowerer<'_> {
             ExprKind::Lower(array, dim) => self.array(array).axes[*dim].origin.clone().into(),
             ExprKind::IsSet(whole) => self.handle_of(whole).dope.is_set().into(),
             ExprKind::Associated(pair) => self.is_associated(pair).into(),
-            ExprKind::Null => unreachable!("it is no value"),
+            ExprKind::Null | ExprKind::At(..) => unreachable!("it is no value"),
+            ExprKind::Address(variable) => {
+                let view = self.object(variable).view;
+                self.code.unit.descriptor(view).base().into()
+            }
+            ExprKind::IsContiguous(array) => {
+                let view = self.object(array).view;
+                self.code.unit.descriptor(view).is_contiguous().into()
+            }
             ExprKind::Entry(procedure) => {
-                let callee = self.callee(procedure);
+                let callee = self.passed_procedure(procedure);
                 self.entry_of(callee).into()
             }
             ExprKind::Binding(object, number) => self.binding_of(object, *number).into(),

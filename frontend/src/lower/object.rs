@@ -1,6 +1,6 @@
 //! Objects: values that have an address, a size and a dynamic type. Pointers and associate names are laid over them.
 
-use oxyc_ir::{Dim, Expr, Indirect, Place, Storage, Text, Type, Var, VarId, build, fold, indirect};
+use oxyc_ir::{Dim, Expr, Indirect, Place, Storage, Type, Var, VarId, build, fold, indirect};
 
 use super::lowerer::Lowerer;
 use crate::builder::{Handle, Operation, Value, record_place};
@@ -23,6 +23,14 @@ impl Lowerer<'_> {
         let is_stored = matches!(value.kind, ExprKind::Call(..) | ExprKind::Structure(_)) && value.rank == 0;
         let (view, within) = match &value.kind {
             ExprKind::Designator(part) if !part.has_vector() => self.locate(part),
+            ExprKind::At(address, length) => {
+                let (address, length) =
+                    (self.number(address), length.as_ref().map(|length| self.number(length)));
+                let dims = vec![Dim { lower: Expr::long(1), upper: None }; value.rank];
+                let view = Var::at("target", value.ty, length, dims, self.code.keep("address", address));
+                let view = self.code.unit.vars.push(view);
+                (view, view)
+            }
             _ if self.symbols.attributes_of(value).is_movable() => {
                 let var = self.handle_of(value).var;
                 (var, var)
@@ -88,10 +96,7 @@ impl Lowerer<'_> {
             Value::Text(text) => {
                 let text = if value.designator().is_some() { text } else { self.code.copied(text) };
                 let place = text.place().expect("it is stored");
-                let mut address = self.code.address_of(place);
-                if let Text::Substring(_, first, _) = &text {
-                    address = build::add(address, build::plus((**first).clone().to(Type::LONG), -1));
-                }
+                let address = self.code.text_address(text.clone());
                 let view =
                     Var::at("string", Type::Char, Some(self.code.text_length(&text)), Vec::new(), address);
                 let view = self.code.unit.vars.push(view);
@@ -192,7 +197,12 @@ impl Lowerer<'_> {
     }
 
     pub fn associate(&mut self, name: SymbolId, selector: &sema::Expr) {
-        let (object, handle) = (self.object(selector), self.handle(name));
+        let (mut object, handle) = (self.object(selector), self.handle(name));
+        if let Some(own) =
+            self.code.handles.get(&object.view).filter(|_| self.symbols.attributes_of(selector).is_movable())
+        {
+            object.table = own.table.is_some().then_some(own.clone()).map(|own| self.table_or_declared(&own));
+        }
         self.point(&handle, &object);
         self.second_name(handle.var, object.view);
     }

@@ -10,17 +10,29 @@ use crate::builder::{Array, Axis, Form, Handle, Varying, difference, handle_word
 use crate::sema::{self, SymbolId};
 
 impl Lowerer<'_> {
+    /// Or as the one word that it is.
     pub fn is_returned_by_address(&self, result: SymbolId) -> bool {
         let (symbol, own) = (&self.symbols[result], self.symbols[result].attributes);
-        let is_plain = || !own.polymorphic && self.symbols.declared_type(result) != Type::Char;
-        own.result && own.described && symbol.rank == 0 && is_plain()
+        let is_plain = |ty| {
+            if own.described {
+                !own.polymorphic && ty != Type::Char
+            } else {
+                self.symbols.layouts.is_word(ty)
+            }
+        };
+        own.result && symbol.rank == 0 && is_plain(self.symbols.declared_type(result))
     }
 
     /// What the function in hand does last, if its result goes back in that way.
     pub fn return_address(&mut self) {
         let results = self.source.entries.iter().filter_map(|entry| entry.result);
         for result in results.filter(|&result| self.is_returned_by_address(result)).collect::<Vec<_>>() {
-            let address = self.handle(result).dope.base();
+            let address = if self.symbols[result].attributes.described {
+                self.handle(result).dope.base()
+            } else {
+                let record = Place::of(self.var(result));
+                Expr::load(Type::LONG, self.code.only_word(record).expect("it is one word"))
+            };
             self.code.set(self.code.unit.result.expect("it has been made"), address);
         }
     }
@@ -154,8 +166,15 @@ impl Lowerer<'_> {
     pub fn stand_in(&mut self, dummy: SymbolId, arg: Arg) -> VarId {
         let (symbol, mut form) = (&self.symbols[dummy], self.form(dummy));
         let variable = symbol.variable().expect("it is a variable");
-        // A value has no address, and is asked only whether it is present.
-        let address = arg.place().map_or(Expr::long(1), |place| self.code.address_of(place));
+        let address = match &arg {
+            Arg::Temp(value) | Arg::Value(value) => {
+                let copy = self.code.unit.new_temporary(&form.name, value.ty);
+                self.code.set(copy, value.clone());
+                self.code.unit.descriptor(copy).base()
+            }
+            Arg::Text(text) => self.code.text_address(text.clone()),
+            _ => arg.place().map_or(Expr::long(0), |place| self.code.address_of(place)),
+        };
         let hidden = if let Arg::Text(text) = &arg { Some(self.code.text_length(text)) } else { None };
         let declared = variable.dims.iter().filter(|_| !symbol.attributes.has_deferred_shape());
         let lowers: Vec<_> = declared.map(|dim| self.number(&dim.lower)).collect();

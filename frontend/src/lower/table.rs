@@ -15,7 +15,7 @@ use oxyc_ir::{
 
 use super::lowerer::Lowerer;
 use super::ownership::Tending;
-use crate::builder::Builder;
+use crate::builder::{Builder, Handle};
 use crate::sema::{self, Kinship};
 
 const PARENT: usize = 1;
@@ -124,7 +124,6 @@ impl Lowerer<'_> {
         self.word_in(table, BINDINGS + number)
     }
 
-    /// What has no storage has its declared type.
     fn dynamic_table(&mut self, value: &sema::Expr) -> Expr {
         if !self.symbols.is_polymorphic(value) {
             return self.table(value.ty);
@@ -132,10 +131,16 @@ impl Lowerer<'_> {
         if !self.symbols.attributes_of(value).is_movable() {
             return self.object(value).table.expect("it is polymorphic");
         }
-        let (handle, table) = (self.handle_of(value), self.code.unit.new_temporary("table", Type::LONG));
+        let handle = self.handle_of(value);
+        self.table_or_declared(&handle)
+    }
+
+    /// What has no storage has its declared type.
+    pub fn table_or_declared(&mut self, handle: &Handle) -> Expr {
+        let table = self.code.unit.new_temporary("table", Type::LONG);
         self.code.set(table, handle.read_table().expect("it is polymorphic"));
         let (declared, ()) = self.capture(|this| {
-            let declared = this.table(value.ty);
+            let declared = this.table(handle.form.ty);
             this.code.set(table, declared);
         });
         self.code.when(oxyc_ir::fold::not(handle.dope.is_set()), |code| code.block.extend(declared));
@@ -159,7 +164,6 @@ impl Lowerer<'_> {
         build::any([holds, Expr::binary(BinaryOp::Eq, hash, self.hash_of(pair[1].ty))])
     }
 
-    /// A table's address may be 0, as that of a selector with no storage is.
     fn is_kin(&mut self, table: Expr, kinship: Kinship, hash: Expr) -> Expr {
         let rung = self.code.unit.new_temporary("table", Type::LONG);
         self.code.set(rung, table);

@@ -9,11 +9,11 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::*;
 
-use super::call::pass_on;
+use super::call::{forwarded, pass_on};
 use super::lowerer::Lowerer;
 use super::preset::presets;
 use super::variable::place_areas;
-use crate::builder::{Builder, int_arg, literal, on_leaving};
+use crate::builder::{Builder, by_value, int_arg, literal, on_leaving};
 use crate::link::Linker;
 use crate::options::Options;
 use crate::{flow, sema};
@@ -70,12 +70,14 @@ fn empty_unit(source: &sema::Unit, symbols: &sema::SymbolTable) -> Unit {
         sema::UnitKind::Program => (UnitKind::Main, "main"),
         sema::UnitKind::BlockData | sema::UnitKind::Module => (UnitKind::BlockData, "block_data"),
         sema::UnitKind::Subroutine | sema::UnitKind::Function => (UnitKind::Procedure, "procedure"),
-        sema::UnitKind::Submodule | sema::UnitKind::ModuleProcedure => unreachable!("submodules are refused"),
+        sema::UnitKind::Submodule | sema::UnitKind::ModuleProcedure => {
+            unreachable!("`sema` gives them other kinds")
+        }
     };
     let name = source.name.as_ref().map_or(unnamed, |name| &name.text);
     let name = match source.symbol {
         Some(symbol) => symbols[symbol].linked_name().to_owned(),
-        None if source.kind == sema::UnitKind::Module => format!("{name}::{MODULE_DATA}"),
+        None if let Some(module) = &symbols[source.scope].name => format!("{module}::{MODULE_DATA}"),
         None => name.to_owned(),
     };
     Unit {
@@ -104,6 +106,7 @@ impl Lowerer<'_> {
             this.return_address();
         });
         on_leaving(&mut body, &last);
+        self.keep_environment(&mut body);
         self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));
@@ -124,7 +127,12 @@ impl Lowerer<'_> {
         for &dummy in self.source.entries.iter().flat_map(|entry| &entry.dummies) {
             let symbol = &self.symbols[dummy];
             if let Some(variable) = symbol.variable().filter(|_| symbol.attributes.value) {
-                let passed = Var { storage: Storage::Value, ..Var::temporary(&symbol.name, variable.ty) };
+                let ty = match variable.ty {
+                    Type::Record(_) => Type::LONG,
+                    Type::Char => Type::Int(1),
+                    ty => ty,
+                };
+                let passed = Var { storage: Storage::Value, ..Var::temporary(&symbol.name, ty) };
                 self.passed.insert(dummy, self.code.unit.vars.push(passed));
             }
         }
@@ -147,12 +155,24 @@ impl Lowerer<'_> {
             let mut var = self.var(dummy);
             if let Some(&passed) = self.passed.get(&dummy) {
                 self.code.span = symbol.span;
-                self.code.set(var, self.code.unit.load(passed));
+                let (copy, value) = (Place::of(var), self.code.unit.load(passed));
+                if self.code.type_of(&copy) == Type::Char {
+                    self.code.runtime(
+                        &library::TEXT_CHAR,
+                        [Arg::Text(Text::Place(copy)), by_value(value, Type::INT)],
+                    );
+                } else {
+                    self.code.store(self.code.only_word(copy.clone()).unwrap_or(copy), value);
+                }
                 var = passed;
             }
             self.code.unit.params.push(self.carrier(var));
         }
+        let own = self.code.unit.params.len();
         self.code.unit.params.extend(captured);
+        if let Some(id) = self.source.symbol.filter(|&id| self.symbols[id].attributes.framed) {
+            self.framed_entry(id, own);
+        }
     }
 
     /// What runs before the first statement of any entry.
@@ -193,7 +213,7 @@ impl Lowerer<'_> {
             entry.dummies.iter().map(|&id| (id, false)).chain(entry.result.map(|id| (id, true)))
         {
             let shared = self.vars[&id];
-            let mut var = stand_in(&inner.vars[shared]);
+            let mut var = forwarded(&inner.vars[shared]);
             if is_result && var.ty != Type::Char {
                 var.storage = Storage::Local;
             }
@@ -227,14 +247,4 @@ impl Lowerer<'_> {
         unit.body.push(Stmt::new(name.span, StmtKind::Call(call)));
         unit
     }
-}
-
-/// An entry's own dummy. Its bounds might name dummies that the entry lacks, so only constant ones stay.
-fn stand_in(shared: &Var) -> Var {
-    let mut var = Var { distribution: None, ..shared.clone() };
-    var.len = var.len.filter(|len| len.as_int().is_some());
-    if var.dims.iter().any(|dim| dim.extent().is_none()) {
-        var.dims = vec![Dim { lower: Expr::int(Type::INT, 1), upper: None }];
-    }
-    var
 }

@@ -188,7 +188,7 @@ impl Lowerer<'_> {
         // The bounds of dummies are evaluated before any copy is made.
         for (dummy, &passed) in self.passed.iter().filter(|_| symbol.scope == self.source.scope) {
             visit::places_mut(visit::PartMut::Expr(&mut value), &mut |place| {
-                if self.vars.get(dummy) == Some(&place.var) {
+                if self.vars.get(dummy) == Some(&place.var) && self.symbols.declared_type(*dummy).is_value() {
                     place.var = passed;
                 }
             });

@@ -46,6 +46,11 @@ pub enum ExprKind {
     Associated(Box<[Expr; 2]>),
     /// No storage. It stands only for a pointer or an allocatable that is a component or an argument.
     Null,
+    /// That of a variable's first element, as a `LONG`.
+    Address(Box<Expr>),
+    /// A scalar, or an array of assumed size, at an address. A string comes with its length. It is only a pointer's target.
+    At(Box<Expr>, Option<Box<Expr>>),
+    IsContiguous(Box<Expr>),
     /// That of a procedure, as a `LONG`.
     Entry(Procedure),
     /// The address of the procedure that an object's dynamic type has for the binding of this number.
@@ -203,6 +208,12 @@ impl Expr {
     pub fn as_whole(&self) -> Option<&Designator> {
         let ExprKind::Designator(designator) = &self.kind else { return None };
         (designator.subscripts.is_empty() && designator.parent.is_none()).then_some(designator)
+    }
+
+    /// Whether it is a string component or a part of a complex variable. Each mention of one is a new variable of the IR.
+    pub fn has_own_variable(&self) -> bool {
+        let parent = self.designator().and_then(|part| part.parent.as_ref());
+        parent.is_some_and(|parent| self.ty == Type::Char || !parent.ty.is_record())
     }
 
     pub fn is_hollerith(&self) -> bool {

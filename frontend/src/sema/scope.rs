@@ -11,6 +11,7 @@ use super::expr::{Call, Expr};
 use super::ids::{ScopeId, SymbolId};
 use super::symbol::{DerivedType, Entity, Interface, Symbol};
 use crate::builder::Layouts;
+use crate::syntax::ast;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
@@ -20,6 +21,7 @@ pub enum ScopeKind {
     Intrinsics,
     /// A main program, an external procedure, `BLOCK DATA` or an interface body.
     Unit,
+    /// Or a submodule, which lies in what it extends.
     Module,
     /// A module procedure, an internal procedure, or an interface body that imports all of its host.
     Contained,
@@ -70,7 +72,11 @@ pub struct SymbolTable {
     scopes: PrimaryMap<ScopeId, Scope>,
     symbols: PrimaryMap<SymbolId, Symbol>,
     pub modules: HashMap<String, Module>,
-    /// Those of them that the compiler supplies.
+    /// The scopes of those that are resolved.
+    pub(super) module_scopes: HashMap<String, ScopeId>,
+    /// The interface body of each separate module procedure, by its module's name and its own.
+    pub(super) separate: HashMap<(String, String), ast::Unit>,
+    /// The modules that the compiler supplies.
     pub intrinsic_modules: Vec<String>,
     pub(crate) layouts: Layouts,
     /// The definition of each derived type, and the types with `SEQUENCE` by their names and components.
@@ -88,6 +94,8 @@ impl Default for SymbolTable {
             scopes: PrimaryMap::new(),
             symbols: PrimaryMap::new(),
             modules: HashMap::new(),
+            module_scopes: HashMap::new(),
+            separate: HashMap::new(),
             intrinsic_modules: Vec::new(),
             layouts: Layouts::default(),
             types: HashMap::new(),
@@ -169,7 +177,9 @@ impl SymbolTable {
     /// A scope, and then those whose names it sees.
     pub fn visible(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&inner| {
-            self[inner].parent.filter(|_| self[inner].kind.sees_host())
+            let is_extended =
+                |parent: ScopeId| [inner, parent].iter().all(|&each| self[each].kind == ScopeKind::Module);
+            self[inner].parent.filter(|&parent| self[inner].kind.sees_host() || is_extended(parent))
         })
     }
 

@@ -114,6 +114,11 @@ pub struct Attributes {
     /// name or a function's array.
     pub described: bool,
     pub protected: bool,
+    pub volatile: bool,
+    /// Of a `VALUE` dummy that is passed by address: its caller makes the copy.
+    pub copied: bool,
+    /// Of an internal procedure that has captures and is passed on. It then finds them in static storage.
+    pub framed: bool,
     /// Of a component.
     pub private: bool,
     /// It is static, and units other than its own reach it: it is a module's, or an internal procedure uses it.
@@ -219,6 +224,10 @@ impl Symbol {
     /// What the IR calls a procedure.
     pub fn linked_name(&self) -> &str {
         self.linked_as.as_ref().unwrap_or(&self.name)
+    }
+
+    pub fn is_internal(&self) -> bool {
+        oxyc_ir::split_module(self.linked_name()).1.contains('$') && self.linked_as.is_some()
     }
 
     pub fn is_undecided(&self) -> bool {

@@ -35,6 +35,9 @@ impl<'a> Resolver<'a> {
             () if !self.tree.entries.is_empty() => {
                 return not_built(span, "a variable of this kind with `ENTRY` is");
             }
+            () if dummy && self.tree.header.as_ref().is_some_and(|header| header.bind.is_some()) => {
+                return not_built(span, "passing a C descriptor is");
+            }
             () if own.allocatable && own.pointer => {
                 return fail(span, "this cannot be both allocatable and a pointer", "remove one of them");
             }

@@ -6,11 +6,12 @@ use oxyc_ir::print::type_name;
 use oxyc_ir::source::Span;
 
 use super::failure::{Checked, REPORTED, fail, not_built};
+use super::interface::EXTERNAL_VALUE;
 use super::pointer::{Mold, entry_of};
 use super::resolver::Resolver;
 use super::written::keyword;
 use crate::intrinsic;
-use crate::sema::expr::{Actual, Call, Expr, ExprKind, Procedure};
+use crate::sema::expr::{Actual, Argument, Call, Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::Jump;
 use crate::sema::symbol::{Entity, Intent, Interface};
@@ -129,6 +130,11 @@ impl<'a> Resolver<'a> {
         let id = callee.symbol().expect("it is no intrinsic");
         let interface = self.symbols[id].interface.clone().expect("it has an explicit interface");
         let places = self.places(id, &interface, &given, span)?;
+        if self.is_foreign(&callee)
+            && interface.dummies.iter().flatten().any(|&id| self.symbols[id].attributes.copied)
+        {
+            return not_built(span, EXTERNAL_VALUE);
+        }
         let mut given: Vec<_> = given.into_iter().map(Some).collect();
         let (mut args, mut exits) = (Vec::new(), Vec::new());
         for (dummy, place) in interface.dummies.iter().zip(places) {
@@ -405,7 +411,12 @@ impl<'a> Resolver<'a> {
             }
         }
         Ok(match actual {
-            Actual::Reference(value) if dummy.attributes.value => Actual::Value(value),
+            Actual::Reference(string) if own.value && string.ty == Type::Char => {
+                let code = intrinsic::function("ichar").expect("`ICHAR` is an intrinsic");
+                let code = ExprKind::Intrinsic(code, vec![Some(Argument::Value(string)), None]);
+                Actual::Value(Expr::scalar(Type::Int(1), code, span))
+            }
+            Actual::Reference(value) if own.value => Actual::Value(value),
             actual => actual,
         })
     }

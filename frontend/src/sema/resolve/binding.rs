@@ -113,8 +113,7 @@ impl<'a> Resolver<'a> {
             }
         }
         let symbol = &self.symbols[procedure];
-        let is_internal = symbol.linked_as.as_ref().is_some_and(|linked| linked.contains('$'));
-        if !is_deferred && (is_internal || !matches!(symbol.entity, Entity::Procedure)) {
+        if !is_deferred && (symbol.is_internal() || !matches!(symbol.entity, Entity::Procedure)) {
             let message = format!("`{}` is no module procedure or external procedure", symbol.name);
             return fail(written.procedure.span, message, "name one, or make the binding `DEFERRED`");
         }

@@ -55,6 +55,9 @@ impl<'a> Resolver<'a> {
             Reference::Call(call, exits) => return Ok(StmtKind::Call(call, exits)),
             Reference::Other(id) => id,
         };
+        if self.is_supplied(id) {
+            return self.supplied_subroutine(id, &name.text, list, name.span);
+        }
         if name.text == "move_alloc" && self.may_be_intrinsic(id) {
             return self.move_alloc(list, name.span);
         }
@@ -90,6 +93,9 @@ impl<'a> Resolver<'a> {
         };
         if let Entity::Type(derived) = &self.symbols[id].entity {
             return self.structure_constructor(derived.ty, list, span);
+        }
+        if self.is_supplied(id) {
+            return self.supplied_function(id, &name.text, list, span);
         }
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);

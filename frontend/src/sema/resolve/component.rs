@@ -4,13 +4,16 @@ use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 
-use super::failure::{Checked, REPORTED, fail, mismatch, not_built};
+use super::failure::{Checked, REPORTED, fail, mismatch};
 use super::resolver::Resolver;
-use crate::sema::expr::{Designator, Expr, ExprKind};
+use crate::sema::expr::{Argument, Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
+use crate::sema::scope::ScopeKind;
+use crate::sema::symbol::{Entity, Variable};
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast;
 use crate::syntax::directive::nearest;
+use crate::{intrinsic, types};
 
 impl<'a> Resolver<'a> {
     /// A type's own component of that name, or one that it inherits.
@@ -58,10 +61,7 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Checked<Expr> {
         if !base.ty.is_record() {
-            if matches!(name.text.as_str(), "re" | "im" | "kind" | "len") {
-                return not_built(name.span, "`%RE`, `%IM`, `%KIND` and `%LEN` are");
-            }
-            return mismatch(base.span, base.ty, "a value of a derived type");
+            return self.intrinsic_part(base, name, list.is_some(), span);
         }
         let (id, base) = (self.member_of(base.ty, name)?, self.read(base)?);
         let (own, outer) = (self.symbols[id].attributes, base.rank);
@@ -84,6 +84,36 @@ impl<'a> Resolver<'a> {
             return fail(span, "only one part of this can be an array", "give the other its subscripts");
         }
         Ok(selected)
+    }
+
+    /// `%RE`, `%IM`, `%KIND` or `%LEN`.
+    fn intrinsic_part(&mut self, base: Expr, name: &ast::Name, has_list: bool, span: Span) -> Checked<Expr> {
+        let (int, real) = (self.options.default_int(), types::part(base.ty));
+        match (name.text.as_str(), base.ty) {
+            _ if has_list => mismatch(base.span, base.ty, "a value of a derived type"),
+            ("kind", ty) => Ok(Expr::int(int, types::kind(ty).into(), span)),
+            ("len", Type::Char) => {
+                let length = self.length_of(base);
+                Ok(self.convert(length, int))
+            }
+            ("re" | "im", Type::Complex(_)) if base.designator().is_some() => {
+                // Each is a component, of a type that has no other use.
+                let scope = self.symbols.add_scope(ScopeKind::Type, None);
+                let [re, im] = ["re", "im"].map(|part| self.symbols.declare(scope, part, name.span));
+                let id = if name.text == "re" { re } else { im };
+                self.symbols[id].entity = Entity::Variable(Variable::scalar(real));
+                let parent = Some(self.read(base)?.into());
+                Ok(self.designate(Designator { parent, ..Designator::whole(id, span) }))
+            }
+            ("re", Type::Complex(_)) => Ok(self.convert(base, real)),
+            ("im", Type::Complex(_)) => {
+                let (function, rank) =
+                    (intrinsic::function("aimag").expect("`AIMAG` is an intrinsic"), base.rank);
+                let kind = ExprKind::Intrinsic(function, vec![Some(Argument::Value(base))]);
+                Ok(self.folded(Expr { ty: real, rank, kind, span }))
+            }
+            _ => mismatch(base.span, base.ty, "a value of a derived type"),
+        }
     }
 
     /// The address in `base%name`, if that is a pointer to a procedure.

@@ -8,7 +8,7 @@ use oxyc_ir::{Text, Type};
 
 use super::constant::from_value;
 use super::expression::scalar;
-use super::failure::{Checked, fail, not_built};
+use super::failure::{Checked, fail};
 use super::resolver::{Declared, Resolver};
 use crate::builder::{Array, ConstantArray, Pick, Value, padded, progression};
 use crate::intrinsic::Operand;
@@ -141,14 +141,22 @@ impl<'a> Resolver<'a> {
         let id = self.symbol(name);
         self.check_rank(id, list.len(), span)?;
         let subscripts = self.subscripts(list)?;
-        let ExprKind::ConstantArray(constant) = &array.kind else { unreachable!("it is a constant") };
-        for (subscript, &(lower, extent)) in subscripts.iter().zip(&constant.dims) {
+        let dims = match &array.kind {
+            ExprKind::ConstantArray(constant) => constant.dims.clone(),
+            _ => Vec::from_iter(self.constant_extent(&array, 0).map(|extent| (1, extent))),
+        };
+        for (subscript, &(lower, extent)) in subscripts.iter().zip(&dims) {
             if let Subscript::Index(index) = subscript
                 && index.as_int().is_some_and(|index| !(lower..lower + extent).contains(&index))
             {
                 let help = format!("its bounds here are {lower} and {}", lower + extent - 1);
                 return fail(index.span, format!("this lies outside `{}`", name.text), help);
             }
+        }
+        if let (ExprKind::Constructor(items, _), [Subscript::Index(index)]) = (&array.kind, &subscripts[..])
+            && let Some(Entries::Value(record)) = index.as_int().map(|index| &items[index as usize - 1])
+        {
+            return Ok(Expr { span, ..record.clone() });
         }
         let (ty, rank) = (array.ty, subscripts.iter().map(Subscript::rank).sum());
         Ok(self.folded(Expr { ty, rank, kind: ExprKind::Part(array.into(), subscripts), span }))
@@ -162,8 +170,8 @@ impl<'a> Resolver<'a> {
         written: &'a ast::Expr,
     ) -> Checked<Expr> {
         if declared.ty.is_record() {
-            if self.pending(id).dims.is_some() {
-                return not_built(written.span, "a constant array of a derived type is");
+            if let Some(bounds) = self.pending(id).dims {
+                return self.constant_records(declared.ty, bounds, written);
             }
             let value = self.value(written).and_then(|value| self.coerce(value, declared.ty))?;
             return self.static_value(value);

@@ -209,10 +209,8 @@ impl<'a> Resolver<'a> {
             AttributeKind::Save => self.symbols[id].attributes.saved = true,
             AttributeKind::External => self.symbols[id].attributes.external = true,
             AttributeKind::Intrinsic => self.declare_intrinsic(id, name)?,
-            AttributeKind::Dimension(_)
-            | AttributeKind::Parameter
-            | AttributeKind::Volatile
-            | AttributeKind::Asynchronous => {}
+            AttributeKind::Volatile => self.symbols[id].attributes.volatile = true,
+            AttributeKind::Dimension(_) | AttributeKind::Parameter | AttributeKind::Asynchronous => {}
             AttributeKind::Allocatable => self.symbols[id].attributes.allocatable = true,
             AttributeKind::Pointer => self.symbols[id].attributes.pointer = true,
             AttributeKind::Optional => self.symbols[id].attributes.optional = true,
@@ -233,6 +231,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn declare_intrinsic(&mut self, id: SymbolId, name: &ast::Name) -> Checked<()> {
+        self.symbols[id].attributes.intrinsic = true;
+        if self.is_supplied(id) {
+            return Ok(());
+        }
         if !Self::is_intrinsic_function(&name.text) && crate::intrinsic::subroutine(&name.text).is_none() {
             return fail(
                 name.span,
@@ -240,7 +242,6 @@ impl<'a> Resolver<'a> {
                 "declare it `EXTERNAL`",
             );
         }
-        self.symbols[id].attributes.intrinsic = true;
         self.link(id, SymbolTable::INTRINSICS);
         Ok(())
     }

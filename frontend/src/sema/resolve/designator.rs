@@ -51,9 +51,12 @@ impl<'a> Resolver<'a> {
                 let base = self.reference(base)?;
                 let base =
                     base.filter(|base| part.list.is_none() || !self.is_bound(base.ty, &part.name.text));
-                return base
-                    .map(|base| self.select(base, &part.name, part.list.as_deref(), span))
-                    .transpose();
+                let selected = base.map(|base| self.select(base, &part.name, part.list.as_deref(), span));
+                // An inquiry is no variable.
+                let is_inquiry = matches!(part.name.text.as_str(), "kind" | "len");
+                return Ok(selected
+                    .transpose()?
+                    .filter(|selected| !is_inquiry || selected.designator().is_some()));
             }
             Written::TypedLoop(ty, _) => return not_built(ty.span, "a type in an implied `DO` is"),
             Written::Coindexed(..) => return not_built(span, "coarrays are"),

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use oxyc_ir::diagnostic::Diagnostic;
 
 use super::resolver::Resolver;
+use super::submodule::is_separate;
 use super::unit::Opened;
 use crate::sema::ids::{ScopeId, SymbolId};
 use crate::sema::scope::ScopeKind;
@@ -20,12 +21,14 @@ impl<'a> Resolver<'a> {
     pub fn open_contained(&mut self, tree: &'a ast::Unit) -> Option<Opened<'a>> {
         let name = tree.header.as_ref()?.name.as_ref()?;
         let host = self.tree.header.as_ref().and_then(|header| header.name.as_ref());
-        let host = match self.own().symbol {
+        let host = match self.units[&self.unit_scope].symbol {
             Some(host) => self.symbols[host].linked_name(),
+            None if let Some(module) = &self.symbols[self.unit_scope].name => module,
             None => host.map_or("_main", |host| &host.text),
         };
         let joint = if self.kind() == UnitKind::Module { "::" } else { "$" };
-        let linked = format!("{host}{joint}{}", name.text);
+        let linked =
+            if is_separate(tree) { self.separate_name(name) } else { format!("{host}{joint}{}", name.text) };
         if let Some(first) = self.symbols.own(self.unit_scope, &name.text) {
             let error = Diagnostic::error(name.span, format!("`{}` already has a meaning here", name.text));
             let error = error.with_label(self.symbols[first].span, "declared here");
@@ -45,12 +48,13 @@ impl<'a> Resolver<'a> {
         reached.sort();
         let saves_all = self.own().saves_all || (self.options.no_automatic && !self.is_recursive());
         for (internal, variables) in &reached {
-            // One that is passed on can be given nothing more, but a host that is not recursive needs only one of each.
+            // A host that is not recursive needs only one of each, and then one that is passed on needs no frame for it.
             let is_passed = self.passed.iter().any(|(passed, _)| passed == internal) && !self.is_recursive();
             for &id in variables {
                 let symbol = &self.symbols[id];
                 let Attributes { saved, dummy, result, in_common, equivalenced, .. } = symbol.attributes;
                 let Some(variable) = symbol.variable().filter(|_| !dummy && !result) else { continue };
+                let is_passed = is_passed && !variable.ty.is_record() && !symbol.attributes.described;
                 let lasts = saved || in_common || equivalenced || !variable.initial.is_empty();
                 if variable.storage == Storage::Local
                     && (lasts || saves_all || is_passed || !self.is_procedure())
@@ -63,8 +67,19 @@ impl<'a> Resolver<'a> {
             variables.retain(|&id| !self.symbols[id].attributes.global);
             let passed = self.passed.iter().find(|(passed, _)| *passed == internal);
             if let Some((&(_, span), &first)) = passed.zip(variables.first()) {
-                let name = &self.symbols[first].name;
-                self.refuse(span, &format!("passing an internal procedure that uses its host's `{name}` is"));
+                let is_optional = |id: &&SymbolId| {
+                    self.symbols[**id].attributes.optional && self.symbols[**id].variable().is_none()
+                };
+                if let Some(&id) =
+                    variables.iter().find(is_optional).or(self.is_recursive().then_some(&first))
+                {
+                    let name = &self.symbols[id].name;
+                    self.refuse(
+                        span,
+                        &format!("passing an internal procedure that uses this host's `{name}` is"),
+                    );
+                }
+                self.symbols[internal].attributes.framed = true;
             }
             self.symbols[internal].captures = variables;
         }

@@ -8,7 +8,7 @@ use super::constant::from_ir;
 use super::convert::as_string;
 use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
-use crate::sema::expr::{Entries, Expr, ExprKind, Kinship, Subscript};
+use crate::sema::expr::{Constant, Entries, Expr, ExprKind, Kinship, Subscript};
 use crate::types::{self, INTEGER, huge};
 
 type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
@@ -86,6 +86,15 @@ const TABLE: &[(&str, &str, Answer)] = &[
     ("null", "mold?", |_, args| fail(args.span, "`NULL()` is no value", "give it to a pointer, with `=>`")),
     ("same_type_as", "a b", |this, args| this.kinship(args, Kinship::Same)),
     ("extends_type_of", "a mold", |this, args| this.kinship(args, Kinship::Extends)),
+    ("is_contiguous", "array", |this, args| {
+        let array = this.reference_or_value(args.at(0)).and_then(require_array)?;
+        let kind = match &array.kind {
+            ExprKind::Designator(part) if !part.has_vector() => ExprKind::IsContiguous(array.into()),
+            _ if this.symbols.attributes_of(&array).pointer => ExprKind::IsContiguous(array.into()),
+            _ => ExprKind::Constant(Constant::Number(ir::Const::Logical(array.designator().is_none()))),
+        };
+        Ok(this.convert(Expr::scalar(Type::BOOL, kind, args.span), this.options.default_logical()))
+    }),
     ("shape", "source kind?", |this, args| this.dimensions(args, Resolver::extent_of)),
     ("lbound", "array dim? kind?", |this, args| {
         this.dimensions(args, |this, array, dim| this.bound_of(array, dim, Side::Lower))

@@ -7,23 +7,16 @@ use oxyc_ir::source::Span;
 use super::convert::as_string;
 use super::failure::{Checked, REPORTED, fail, not_built};
 use super::resolver::Resolver;
+use super::submodule::is_separate;
 use crate::intrinsic::Specific;
 use crate::sema::expr::{Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::{ScopeKind, SymbolTable};
-use crate::sema::symbol::{Attributes, Entity, Intent};
+use crate::sema::symbol::{Attributes, Entity, Intent, Storage};
 use crate::sema::unit::Role;
 use crate::syntax::ast;
 
-/// gfortran returns a small record in registers and `oxyc` does not, and the other side of a call may be gfortran's.
-fn check_external_result(ty: Type, span: Span) -> Checked<()> {
-    const MOST_IN_REGISTERS: u64 = 16;
-    if ty.is_record() && ty.bytes() <= MOST_IN_REGISTERS {
-        let message = "an external function that returns a derived type of up to 16 bytes is not built yet";
-        return fail(span, message, "move the function into a module");
-    }
-    Ok(())
-}
+pub const EXTERNAL_VALUE: &str = "`VALUE` on such an argument of an external procedure is";
 
 impl<'a> Resolver<'a> {
     pub fn interface_block(&mut self, block: &'a ast::Interface) {
@@ -31,13 +24,20 @@ impl<'a> Resolver<'a> {
         for body in &block.bodies {
             let Some(name) = body.header.as_ref().and_then(|header| header.name.as_ref()) else { continue };
             let id = self.beside_generic(name, Role::Declared);
-            let mut opened = self.open_unit(body, ScopeKind::Unit, Some(id));
+            if is_separate(body) {
+                self.symbols[id].linked_as = Some(self.separate_name(name));
+            }
+            let kind = if is_separate(body) { ScopeKind::Contained } else { ScopeKind::Unit };
+            let mut opened = self.open_unit(body, kind, Some(id));
+            opened.is_interface = true;
             self.specify(&mut opened);
             self.in_unit(body, opened.scope, |this| this.report_untyped());
             let occurrences = self.in_unit(body, opened.scope, |this| this.take_occurrences());
             self.own().occurrences.extend(occurrences);
             if block.is_abstract {
                 self.symbols[id].entity = Entity::AbstractInterface;
+            } else if is_separate(body) {
+                self.symbols[id].entity = Entity::Procedure;
             } else {
                 self.declare_external(id);
             }
@@ -131,7 +131,7 @@ impl<'a> Resolver<'a> {
         if self.is_declared_character(id) {
             return not_built(bind.span, "`BIND(C)` on a character function is");
         }
-        let is_internal = self.symbols[id].linked_as.as_ref().is_some_and(|linked| linked.contains('$'));
+        let is_internal = self.symbols[id].is_internal();
         if let Some(label) = self.binding_label(name, bind)?.filter(|_| !is_internal) {
             self.symbols[id].linked_as = Some(label);
         }
@@ -166,12 +166,47 @@ impl<'a> Resolver<'a> {
 
     /// Of a call that gives a scalar of this type.
     pub fn check_result(&self, callee: &Procedure, ty: Type, span: Span) -> Checked<()> {
-        match *callee {
-            Procedure::External(id) if self.symbols[id].linked_as.is_none() => {
-                check_external_result(ty, span)
-            }
-            _ => Ok(()),
+        if self.is_foreign(callee) { self.check_external_result(ty, span) } else { Ok(()) }
+    }
+
+    /// Whether another compiler may have built it.
+    pub fn is_foreign(&self, callee: &Procedure) -> bool {
+        let Some(symbol) = callee.symbol().map(|id| &self.symbols[id]) else { return false };
+        symbol.interface.as_ref().is_some_and(|interface| interface.is_interoperable)
+            || (matches!(callee, Procedure::External(_)) && symbol.linked_as.is_none())
+    }
+
+    /// gfortran returns a small record in registers and `oxyc` does not, and the other side of a call may be gfortran's.
+    fn check_external_result(&self, ty: Type, span: Span) -> Checked<()> {
+        const MOST_IN_REGISTERS: u64 = 16;
+        if ty.is_record() && ty.bytes() <= MOST_IN_REGISTERS && !self.symbols.layouts.is_word(ty) {
+            let message =
+                "an external function that returns a derived type of up to 16 bytes is not built yet";
+            return fail(span, message, "move the function into a module");
         }
+        Ok(())
+    }
+
+    /// Settles how a dummy that has the `VALUE` attribute is passed. It is a number, a word or C's `char`, or else
+    /// the address of a copy.
+    pub fn settle_value(&mut self, id: SymbolId, ty: Type) -> Checked<()> {
+        let (symbol, header) = (&self.symbols[id], self.tree.header.as_ref());
+        let Attributes { value, optional, .. } = symbol.attributes;
+        let is_for_c = header.is_some_and(|header| header.bind.is_some());
+        let is_small = ty.is_value() || self.symbols.layouts.is_word(ty) || (ty == Type::Char && is_for_c);
+        if !value || (is_small && !optional && symbol.rank == 0) {
+            return Ok(());
+        }
+        if is_for_c || self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL) {
+            return not_built(symbol.span, EXTERNAL_VALUE);
+        }
+        if symbol.rank > 0 || self.type_of(id).is_class {
+            return not_built(self.symbols[id].span, "`VALUE` on an array or with `CLASS` is");
+        }
+        let own = &mut self.symbols[id].attributes;
+        (own.value, own.copied) = (false, true);
+        self.var_mut(id).storage = Storage::Dummy;
+        Ok(())
     }
 
     /// Of a variable of this type.
@@ -183,9 +218,9 @@ impl<'a> Resolver<'a> {
         if result
             && symbol.rank == 0
             && !symbol.attributes.is_movable()
-            && self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL)
+            && (is_for_c() || self.symbols[self.unit_scope].parent == Some(SymbolTable::GLOBAL))
         {
-            check_external_result(ty, symbol.span)?;
+            self.check_external_result(ty, symbol.span)?;
         }
         match () {
             () if ty.is_record() && symbol.attributes.dummy && !self.tree.entries.is_empty() => {
@@ -194,8 +229,8 @@ impl<'a> Resolver<'a> {
             () if ty.is_record() && (in_common || equivalenced) => {
                 not_built(symbol.span, "a derived type in `COMMON` or `EQUIVALENCE` is")
             }
-            () if ty.is_record() && (value || (result && (is_for_c() || !self.tree.entries.is_empty()))) => {
-                not_built(symbol.span, "passing or returning a derived type by value is")
+            () if ty.is_record() && result && !self.tree.entries.is_empty() => {
+                not_built(symbol.span, "a result of a derived type with `ENTRY` is")
             }
             () if symbol.linked_as.is_some() && self.symbols.module_of(id).is_none() => {
                 fail(symbol.span, "only a module's variable can have `BIND(C)`", "move it into a module")
@@ -204,12 +239,9 @@ impl<'a> Resolver<'a> {
                 not_built(symbol.span, "`OPTIONAL` with `ENTRY` is")
             }
             () if !value => Ok(()),
-            () if optional => not_built(symbol.span, "`VALUE` with `OPTIONAL` is"),
             () if matches!(intent, Some(Intent::Out | Intent::InOut)) => {
                 fail(symbol.span, "a `VALUE` argument gives nothing back", "remove `VALUE`, or the `INTENT`")
             }
-            () if symbol.rank > 0 => not_built(symbol.span, "`VALUE` on an array is"),
-            () if ty == Type::Char => not_built(symbol.span, "`VALUE` on a string is"),
             () if !self.tree.entries.is_empty() => not_built(symbol.span, "`VALUE` with `ENTRY` is"),
             () => Ok(()),
         }

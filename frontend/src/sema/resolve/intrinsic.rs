@@ -101,7 +101,13 @@ impl<'a> Resolver<'a> {
             }
         }
         let is_derived = |arg: &Argument| match arg {
-            Argument::Value(value) => value.ty.is_record(),
+            Argument::Value(value) => {
+                let only_moves = "merge transfer transpose spread reshape cshift pack unpack"
+                    .split(' ')
+                    .any(|name| name == actuals.name);
+                let has_boundary = actuals.name == "eoshift" && actuals.get(2).is_some();
+                value.ty.is_record() && (self.symbols.is_polymorphic(value) || !(only_moves || has_boundary))
+            }
             // Such an intrinsic works on the variable's own storage.
             Argument::Variable(variable) => {
                 let is_component = variable.designator().is_some_and(|part| part.parent.is_some());
@@ -165,7 +171,7 @@ impl<'a> Resolver<'a> {
                 value => value,
             }),
             Takes::Scalar => Argument::Value(match self.operand(written)? {
-                string if string.ty == Type::Char => string,
+                stored if !stored.ty.is_value() => stored,
                 number => self.as_number(number, None)?,
             }),
             Takes::Bytes => Argument::Value(self.operand(written).and_then(|value| self.as_typed(value))?),
@@ -178,6 +184,7 @@ impl<'a> Resolver<'a> {
                 let first = before[0].as_ref().and_then(argument_type).expect("an array comes first");
                 let value = self.operand(written).and_then(|value| self.as_typed(value))?;
                 let fits = match takes {
+                    _ if first.is_record() => value.ty == first,
                     Takes::Alike => discriminant(&value.ty) == discriminant(&first),
                     _ => value.ty == first || types::common(value.ty, first).is_some(),
                 };

@@ -40,6 +40,8 @@ mod statement;
 mod statement_function;
 mod storage;
 mod structure;
+mod submodule;
+mod supplied;
 mod unit;
 mod written;
 

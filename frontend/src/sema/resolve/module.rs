@@ -74,9 +74,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// In the order of their names. If the module cannot be had, nothing else is said of the unit.
-    fn exports_of(&mut self, module: &ast::Name) -> Option<Vec<(String, SymbolId)>> {
+    pub fn exports_of(&mut self, module: &ast::Name) -> Option<Vec<(String, SymbolId)>> {
         let error = |why: &str, help: &str| {
-            Diagnostic::error(module.span, format!("the module `{}` {why}", module.text)).with_help(help)
+            Diagnostic::error(module.span, format!("the module `{}` {why}", module.text.replace('$', ":")))
+                .with_help(help)
         };
         let fatal = match self.symbols.modules.get(&module.text) {
             Some(Module::Resolved(exports)) => return Some(exports.clone()),
@@ -166,7 +167,11 @@ impl<'a> Resolver<'a> {
                     self.refuse(span, "a module's character function with no interface is");
                 }
                 self.symbols[id].result_type = ty;
-            } else if symbol.is_undecided() && symbol.procedure.is_none() && !symbol.attributes.external {
+            } else if symbol.is_undecided()
+                && symbol.procedure.is_none()
+                && !symbol.attributes.external
+                && !symbol.attributes.intrinsic
+            {
                 self.create_variable(id);
             }
             self.symbols[id].attributes.global = self.symbols[id].variable().is_some();
@@ -176,6 +181,8 @@ impl<'a> Resolver<'a> {
     /// Makes the module in hand known to those that follow.
     pub fn export(&mut self) {
         let Some(name) = self.tree.header.as_ref().and_then(|header| header.name.as_ref()) else { return };
+        let Some(key) = self.symbols[self.unit_scope].name.clone() else { return };
+        self.symbols.module_scopes.insert(key.clone(), self.unit_scope);
         let own = &self.units[&self.unit_scope];
         let access: HashMap<_, _> =
             own.access.iter().map(|(name, public)| (name.text.as_str(), *public)).collect();
@@ -189,7 +196,7 @@ impl<'a> Resolver<'a> {
             names.filter(|&(name, id)| *access.get(name).unwrap_or(&!own.is_private) && is_declared(id));
         let mut exports: Vec<_> = public.map(|(name, id)| (name.to_owned(), id)).collect();
         exports.sort();
-        let earlier = self.symbols.modules.insert(name.text.clone(), Module::Resolved(exports));
+        let earlier = self.symbols.modules.insert(key, Module::Resolved(exports));
         if let Some(Module::Resolved(_)) = earlier {
             let message = format!("the module `{}` is defined twice", name.text);
             self.report(name.span, message, "remove or rename one of them");

@@ -140,9 +140,8 @@ impl<'a> Resolver<'a> {
 
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
         let target = self.target(written)?;
-        let is_component = target.designator().is_some_and(|part| part.parent.is_some());
-        if target.ty == Type::Char && is_component && self.is_in_forall() {
-            return not_built(target.span, "a string component in `FORALL` is");
+        if target.has_own_variable() && self.is_in_forall() {
+            return not_built(target.span, "a string component or a complex part in `FORALL` is");
         }
         if let Some(call) = self.defined_assignment(&target, source)? {
             return Ok(call);

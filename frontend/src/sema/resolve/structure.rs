@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use oxyc_ir::limits::DATA_TRIPS;
+use oxyc_ir::limits::{CONSTANT_ELEMENTS, DATA_TRIPS};
 use oxyc_ir::source::Span;
 use oxyc_ir::{Initial, Type};
 
@@ -113,6 +113,35 @@ impl<'a> Resolver<'a> {
             *part = self.static_value(part.clone())?;
         }
         Ok(value)
+    }
+
+    /// A named constant that is an array of a derived type: a constructor with one value for each element.
+    pub fn constant_records(
+        &mut self,
+        ty: Type,
+        bounds: &'a [ast::Expr],
+        written: &'a ast::Expr,
+    ) -> Checked<Expr> {
+        let value = self.operand(written).and_then(|value| self.coerce(value, ty))?;
+        let (value, mut elements) = (self.static_value(value)?, Vec::new());
+        let dims = bounds.iter().map(|item| self.dim(item, true)).collect::<Checked<Vec<_>>>()?;
+        if dims.len() != 1 || dims[0].lower.as_int() != Some(1) {
+            return not_built(written.span, "a constant array of a derived type with such bounds is");
+        }
+        list_elements(&value, &mut elements);
+        let count =
+            dims[0].extent().map_or(elements.len(), |extent| extent.min(CONSTANT_ELEMENTS as u64) as usize);
+        if value.rank == 0 {
+            elements = vec![value; count];
+        } else if count != elements.len() {
+            return fail(
+                written.span,
+                "this does not have the constant's shape",
+                "correct the value or the bounds",
+            );
+        }
+        let kind = ExprKind::Constructor(elements.into_iter().map(Entries::Value).collect(), None);
+        Ok(Expr { ty, rank: 1, kind, span: written.span })
     }
 
     /// The data that give a variable or a component a static value, from its own start.

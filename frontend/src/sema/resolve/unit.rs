@@ -6,8 +6,9 @@ use std::sync::Arc;
 use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Sources;
 
-use super::failure::{Checked, is_refusal, not_built};
+use super::failure::{Checked, fail, is_refusal, not_built};
 use super::resolver::{Purpose, Resolver};
+use super::submodule::complete_separate_procedures;
 use crate::options::Options;
 use crate::sema::ids::{ScopeId, SymbolId};
 use crate::sema::scope::{Module, ScopeKind, SymbolTable};
@@ -25,9 +26,10 @@ pub fn resolve(
     purpose: Purpose,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> File {
-    let ast::File { units, host_routines, pure_routines, has_directives } = file;
+    let ast::File { mut units, host_routines, pure_routines, has_directives } = file;
     let (mut resolved, mut has_refused) = (Vec::new(), false);
-    for tree in &units {
+    for tree in &mut units {
+        complete_separate_procedures(tree, &mut symbols);
         let earlier = diagnostics.len();
         let mut resolver = Resolver::new(tree, sources, options, purpose, &mut symbols, diagnostics);
         let (units, fatal) = (resolver.program_unit(), resolver.fatal);
@@ -62,6 +64,7 @@ pub struct Opened<'a> {
     declared: usize,
     body: Block,
     pub contained: Vec<Opened<'a>>,
+    pub is_interface: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -69,6 +72,7 @@ impl<'a> Resolver<'a> {
     /// statement is read, and a host has named its variables before its procedures look for them.
     fn program_unit(&mut self) -> Vec<Unit> {
         let kind = if self.kind() == UnitKind::Module { ScopeKind::Module } else { ScopeKind::Unit };
+        self.at.scope = self.extended_scope();
         let mut opened = self.open_unit(self.tree, kind, None);
         self.specify(&mut opened);
         self.execute(&mut opened);
@@ -96,7 +100,7 @@ impl<'a> Resolver<'a> {
                 this.record(Referent::Symbol(id), Role::Defined, name.span);
                 if kind == ScopeKind::Module {
                     this.symbols[id].entity = Entity::Module;
-                    this.symbols[scope].name = Some(name.text.clone());
+                    this.symbols[scope].name = tree.header.as_ref().and_then(ast::Header::module_name);
                 }
             }
             this.attempt(|this| this.check_form(symbol.is_some()));
@@ -104,7 +108,7 @@ impl<'a> Resolver<'a> {
                 this.describe(header, entry, symbol);
             }
             let contained = tree.contained.iter().filter_map(|inner| this.open_contained(inner)).collect();
-            Opened { tree, scope, entries, declared: 0, body: Vec::new(), contained }
+            Opened { tree, scope, entries, declared: 0, body: Vec::new(), contained, is_interface: false }
         })
     }
 
@@ -137,7 +141,8 @@ impl<'a> Resolver<'a> {
     pub fn specify(&mut self, opened: &mut Opened<'a>) {
         let tree = opened.tree;
         let is_contained = self.symbols[opened.scope].kind == ScopeKind::Contained;
-        let inherited = is_contained.then(|| self.own().implicit);
+        // An interface body has the usual rules, also where it sees its host's names.
+        let inherited = (is_contained && !opened.is_interface).then(|| self.own().implicit);
         self.in_unit(tree, opened.scope, |this| {
             let usual = |letter: usize| Some(this.usual_type(b'a' + letter as u8));
             let usual = if this.options.implicit_none { [None; 26] } else { std::array::from_fn(usual) };
@@ -179,7 +184,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn finish(&mut self, opened: Opened<'a>, is_internal: bool, units: &mut Vec<Unit>) {
-        let Opened { tree, scope, entries, declared, body, contained } = opened;
+        let Opened { tree, scope, entries, declared, body, contained, .. } = opened;
         self.in_unit(tree, scope, |this| {
             this.lay_out_storage();
             this.report_untyped();
@@ -210,11 +215,11 @@ impl<'a> Resolver<'a> {
 
     fn check_form(&self, is_contained: bool) -> Checked<()> {
         let name_of = |header: &ast::Header| header.name.as_ref().map_or(self.span, |name| name.span);
-        if let Some(header) = &self.tree.header
-            && (matches!(header.kind, UnitKind::Submodule | UnitKind::ModuleProcedure)
-                || header.prefixes.module)
+        if let Some(header) =
+            self.tree.header.as_ref().filter(|header| header.kind == UnitKind::ModuleProcedure)
         {
-            return not_built(name_of(header), "submodules are");
+            let help = "declare it in an interface block of the module, with the prefix `MODULE`";
+            return fail(name_of(header), "no interface says what this procedure is", help);
         }
         let is_bound = self.tree.header.iter().chain(&self.tree.entries).any(|header| header.bind.is_some());
         match self.tree.entries.first() {
@@ -224,8 +229,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A submodule counts as a module. A separate procedure has taken its kind from its interface, if it has one.
     pub fn kind(&self) -> UnitKind {
-        self.tree.header.as_ref().map_or(UnitKind::Program, |header| header.kind)
+        match self.tree.header.as_ref().map_or(UnitKind::Program, |header| header.kind) {
+            UnitKind::Submodule => UnitKind::Module,
+            UnitKind::ModuleProcedure => UnitKind::Subroutine,
+            kind => kind,
+        }
     }
 
     pub fn is_procedure(&self) -> bool {

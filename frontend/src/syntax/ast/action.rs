@@ -3,7 +3,7 @@
 use super::construct::Concurrent;
 use super::expr::{Expr, ExprKind, Label, Name, TypeSpec};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Action {
     /// Or the definition of a statement function.
     Assignment(Expr, Expr),
@@ -89,7 +89,7 @@ pub enum Halt {
     Pause,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Allocation {
     /// The bounds to allocate are an object's last list.
     pub objects: Vec<Expr>,

@@ -18,7 +18,7 @@ pub enum Construct {
     On,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Opening {
     /// With the label of its last statement.
     Do(Option<Label>, LoopControl),
@@ -73,13 +73,13 @@ pub enum Selection {
 }
 
 /// `name => selector`. Where a name stands alone, it is both.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Association {
     pub name: Name,
     pub selector: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum LoopControl {
     /// The variable, and its start, end and any step.
     Counted(Name, Vec<Expr>),
@@ -89,7 +89,7 @@ pub enum LoopControl {
 }
 
 /// The parentheses after `FORALL` or `DO CONCURRENT`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Concurrent {
     pub ty: Option<Box<TypeSpec>>,
     /// Each with its start, end and any step.
@@ -97,7 +97,7 @@ pub struct Concurrent {
     pub mask: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Locality {
     Local(Vec<Name>),
     LocalInit(Vec<Name>),
@@ -108,7 +108,7 @@ pub enum Locality {
 }
 
 /// The parser has checked that it suits its construct.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Branch {
     /// `ELSE IF`.
     When(Expr),

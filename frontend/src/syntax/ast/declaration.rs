@@ -53,7 +53,7 @@ pub enum Intent {
 }
 
 /// A name that is declared, with any bounds and cobounds.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declarator {
     pub name: Name,
     pub list: Option<Vec<Expr>>,
@@ -61,14 +61,14 @@ pub struct Declarator {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entity {
     pub declarator: Declarator,
     pub size: Option<Expr>,
     pub initial: Option<Initializer>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Initializer {
     Value(Expr),
     /// What follows `=>`.
@@ -76,26 +76,26 @@ pub enum Initializer {
     Data(Vec<DataValue>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ListItem {
     /// A name between slashes, empty for blank `COMMON`.
     Group(Name),
     Member(Declarator),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DataSet {
     pub objects: Vec<Expr>,
     pub values: Vec<DataValue>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DataValue {
     pub repeat: Option<Expr>,
     pub value: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Use {
     pub module: Name,
     /// `true` for `INTRINSIC`, and `false` for `NON_INTRINSIC`.
@@ -105,13 +105,13 @@ pub struct Use {
 }
 
 /// `local => original`. Where one name is written, it is both.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rename {
     pub local: Name,
     pub original: Name,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Import {
     /// `IMPORT` alone, or `IMPORT, ALL`.
     All,
@@ -121,7 +121,7 @@ pub enum Import {
 }
 
 /// A type-bound procedure.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Binding {
     pub name: Name,
     /// The procedure, or the interface of a `DEFERRED` one.
@@ -130,7 +130,7 @@ pub struct Binding {
 }
 
 /// A `GENERIC` statement.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Generic {
     pub name: Name,
     pub attributes: Vec<Attribute>,

@@ -5,7 +5,7 @@ use oxyc_ir::source::Span;
 
 use super::expr::{Expr, Name, Section};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Directive {
     /// Each array with a cut or `*` for each dimension.
     Data(Class, Vec<Placement>),
@@ -18,7 +18,7 @@ pub enum Directive {
     Pure(Vec<Name>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Placement {
     pub array: Name,
     pub per_dim: Option<Vec<Option<DimDistribution>>>,
@@ -26,27 +26,27 @@ pub struct Placement {
 }
 
 /// Words that should be a partition and a mapping.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DimDistribution {
     pub partition: Name,
     pub block: Option<Expr>,
     pub mapping: Name,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LoopDirective {
     pub sharing: Sharing,
     pub clauses: Vec<Clause>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Sharing {
     Distributed(DimDistribution),
     On(Vec<Section>),
     Copy,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Clause {
     pub word: Name,
     pub operator: Option<Name>,

@@ -31,7 +31,7 @@ impl UnitKind {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Header {
     pub kind: UnitKind,
     pub name: Option<Name>,
@@ -49,6 +49,22 @@ impl Header {
     pub fn new(kind: UnitKind, name: Option<Name>, params: Vec<Option<Name>>) -> Header {
         let (prefixes, ancestors) = (Prefixes::default(), Vec::new());
         Header { kind, name, params, ty: None, result: None, prefixes, bind: None, ancestors }
+    }
+
+    /// The name of a module. That of a submodule follows its module's and a `$`.
+    pub fn module_name(&self) -> Option<String> {
+        let own = &self.name.as_ref()?.text;
+        match self.kind {
+            UnitKind::Module => Some(own.clone()),
+            UnitKind::Submodule => Some(format!("{}${own}", self.ancestors.first()?.text)),
+            _ => None,
+        }
+    }
+
+    /// The same, of what a submodule extends.
+    pub fn parent_name(&self) -> Option<Name> {
+        let names: Vec<_> = self.ancestors.iter().map(|name| name.text.as_str()).collect();
+        Some(Name { text: names.join("$"), span: self.ancestors.last()?.span })
     }
 }
 

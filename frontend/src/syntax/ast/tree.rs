@@ -12,7 +12,7 @@ use super::directive::{Clause, LoopDirective, Placement};
 use super::expr::{Expr, Label, Name, Section, TypeSpec};
 use super::header::Header;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct File {
     pub units: Vec<Unit>,
     pub host_routines: Vec<String>,
@@ -21,7 +21,7 @@ pub struct File {
 }
 
 /// A program unit, a contained procedure or an interface body.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Unit {
     /// A main program need have none.
     pub header: Option<Header>,
@@ -51,14 +51,14 @@ impl Unit {
 }
 
 /// What a unit, a `BLOCK` or a type declares, in the order written. Each has the span of its first statement.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Specification {
     pub declarations: Vec<(Declaration, Span)>,
     pub data: Vec<(DataSet, Span)>,
     pub placements: Vec<(oxyc_ir::Class, Placement)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Declaration {
     Use(Use),
     Import(Import),
@@ -87,7 +87,7 @@ pub enum Declaration {
     Broken(Vec<String>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TypeDefinition {
     pub name: Name,
     pub attributes: Vec<Attribute>,
@@ -120,7 +120,7 @@ impl TypeDefinition {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Interface {
     pub is_abstract: bool,
     /// Of a generic one.
@@ -130,7 +130,7 @@ pub struct Interface {
     pub procedures: Vec<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mention {
     pub name: Name,
     pub kind: MentionKind,
@@ -147,20 +147,20 @@ pub enum MentionKind {
 }
 
 /// What a label stands on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Target {
     Executable,
     Format(Vec<u8>),
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub kind: NodeKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum NodeKind {
     Label(u32),
     /// By its place among the unit's entries.
@@ -171,7 +171,7 @@ pub enum NodeKind {
     Distribute(Vec<Section>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub name: Option<Name>,
     pub opening: Opening,
