@@ -7,12 +7,14 @@ use oxyc_ir::{
 };
 
 use super::conflicts::Group;
+use super::cost::{Costs, weigh};
 use super::draft::Draft;
 use super::nest::{Merge, Nest, Placement, Role};
+
 use crate::footprint::Reference;
 use crate::instance::Instance;
 use crate::operands::loads;
-use crate::reduction::{Order, Update, other_terms};
+use crate::reduction::{self, Order, Update, other_terms};
 
 /// The terms of an iteration from which a relay is taken to fill its pipeline.
 const RELAYED_BYTES: i64 = 4096;
@@ -75,6 +77,7 @@ impl Draft<'_, '_> {
             && root.placement.is_split()
             && nest.handler.is_none();
         (is_free && only_sums && root.spanned == root.axes() && nest.wavefront.is_none()).then_some(())?;
+        (!self.has_cheap_terms()).then_some(())?;
         let is_deferred = |each: &&Reference| {
             each.writes
                 && (root.merges.contains(&(each.var, Merge::Deferred))
@@ -102,6 +105,24 @@ impl Draft<'_, '_> {
         // A relay does better with one stretch on each PE, if it has strips enough.
         let is_few = Expr::binary(BinaryOp::Lt, bytes.clone(), Expr::long(RELAYED_BYTES));
         Some(if nest.relays { Expr::select(is_few, bytes, Expr::long(0)) } else { bytes })
+    }
+
+    /// Whether a scalar's terms take little longer to make than to add up in order. Then the PEs may as well take turns,
+    /// each on the data that it has.
+    fn has_cheap_terms(&self) -> bool {
+        const CHEAP: f64 = 24.0;
+        let (effects, unit, body) =
+            (self.instance.effects, self.instance.id, std::slice::from_ref(self.stmt));
+        let summed = |stmt: &Stmt| match (&stmt.kind, reduction::update(stmt)?.1.order) {
+            (StmtKind::Assign(place, _), Order::Rounding | Order::Range) if place.is_whole() => {
+                Some(place.var)
+            }
+            _ => None,
+        };
+        let (cost, mut vars) = (Costs::new(effects).of_block(unit, body), BTreeSet::new());
+        visit::stmts(body, &mut |stmt| vars.extend(summed(stmt)));
+        vars.into_iter()
+            .any(|var| cost <= weigh(body, &|stmt| if summed(stmt) == Some(var) { CHEAP } else { 0.0 }))
     }
 
     /// Whether a directive within an iteration may be round a deferred update of the outer loop. If that made a nest of

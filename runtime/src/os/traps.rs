@@ -15,6 +15,10 @@ pub fn choose(exceptions: u32) {
     CHOSEN.set(exceptions & ALL);
 }
 
+pub fn are_chosen() -> bool {
+    CHOSEN.get() != 0
+}
+
 pub fn suspend() {
     change(|register| register | ALL << MASK_SHIFT);
 }

@@ -46,6 +46,10 @@ impl Braid {
         self.insert(Strand { next: stamp[pace.word], rise: pace.rise, terms: terms.to_vec(), taken: 0 });
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.strands.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.strands.clear();
     }

@@ -2,11 +2,14 @@
 //! [round](rounds), each total's terms come together on one PE, which makes the updates in the order of their stamps.
 
 mod braid;
+#[cfg(target_arch = "x86_64")]
+mod chain;
 mod rounds;
 mod steps;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::rc::Rc;
 
@@ -63,6 +66,8 @@ pub struct Sums {
     /// How many bytes of terms may wait, and how far that may grow.
     room: usize,
     most_room: usize,
+    /// The moment of the latest terms for a scalar.
+    latest: u64,
     is_open: bool,
     /// Whether a PE has left the loop, so that nothing needs the totals.
     is_void: bool,
@@ -89,6 +94,7 @@ impl Sums {
             clock,
             room: ROOM,
             most_room: ROOM,
+            latest: 0,
             is_open: false,
             is_void: false,
             left: Vec::new(),
@@ -156,7 +162,11 @@ impl Sums {
         let (to, stream) = (self.committer_of_scalar(pe, scalar, slot), &mut self.streams[scalar]);
         let targets = Targets::Run { first: (slot * stream.size) as i64, stride: 0 };
         stream.defer(&mut self.clock, to, Update { step, targets, terms }, pace);
-        self.check_room(pe, step);
+        // A round in the middle of a stretch leaves terms with the PE that is ahead, which is then full too soon.
+        let is_first = std::mem::replace(&mut self.latest, self.clock.moment) != self.clock.moment;
+        if is_first || self.clock.held > self.most_room.min(2 * self.room) {
+            self.check_room(pe, step);
+        }
     }
 
     /// The stream of the array that an address lies in, with the address of that array. Only an iteration that the

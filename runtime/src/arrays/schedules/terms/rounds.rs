@@ -73,7 +73,9 @@ impl Sums {
             return state;
         }
         let relayed = if self.relay().is_some() { self.scalars } else { 0 };
-        let shipped = &mut self.streams[relayed..];
+        // A loop that never fills its logs is too short to look for turns.
+        let has_turns = relayed == 0 && state == RUNNING && self.take_turns(pe, horizon);
+        let shipped = &mut self.streams[if has_turns { self.scalars } else { relayed }..];
         let senders =
             |stream: &super::Stream| collective::senders(pe, team, stream.receivers(pe.me(), horizon));
         let senders = Vec::from_iter(shipped.iter().map(senders));

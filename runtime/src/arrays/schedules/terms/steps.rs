@@ -132,6 +132,13 @@ impl Update<'_> {
 impl Step {
     /// `size` is that of a total.
     pub fn apply(self, terms: impl Terms, totals: &mut [u8], size: usize, carry: &mut Carry) {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 == op::SUM + op::KIND * op::REAL + op::BYTES * size as i64
+            && let Some((offset, terms)) = terms.for_one()
+            && super::chain::add(&mut totals[offset..][..size], terms)
+        {
+            return;
+        }
         match (self.operator().is_complex(), size, self.bytes()) {
             (false, 4, 4) => self.in_types::<f32, f32>(terms, totals, carry),
             (false, 4, _) => self.in_types::<f32, f64>(terms, totals, carry),
@@ -174,6 +181,11 @@ impl Step {
 /// Terms, each for one of some totals.
 pub trait Terms {
     fn each<Total: Number, Term: Number>(self, totals: &mut [u8], act: impl FnMut(Total, Term) -> Total);
+
+    /// If all are for one total: its offset, and the terms.
+    fn for_one(&self) -> Option<(usize, &[u8])> {
+        None
+    }
 }
 
 /// Terms with the addresses of their elements, of which only some are to be applied now.
@@ -206,6 +218,11 @@ impl<F: Fn(i64) -> bool> Terms for Sifted<'_, F> {
 }
 
 impl Terms for Update<'_> {
+    fn for_one(&self) -> Option<(usize, &[u8])> {
+        let Targets::Run { first, stride: 0 } = self.targets else { return None };
+        Some((first as usize, self.terms))
+    }
+
     #[inline(always)]
     fn each<Total: Number, Term: Number>(self, totals: &mut [u8], mut act: impl FnMut(Total, Term) -> Total) {
         let terms = self.terms.chunks_exact(Term::SIZE).map(Term::load);

@@ -80,13 +80,16 @@ impl Stream {
         update: Update,
     ) {
         match committer {
-            _ if is_due => {
-                let count = update.count();
-                self.apply(pe, update.step, update, count)
-            }
+            _ if is_due => self.take_now(pe, update),
             Some(committer) => self.defer(clock, committer, update, None),
             None => {}
         }
+    }
+
+    #[inline]
+    fn take_now(&mut self, pe: &Pe, update: Update) {
+        let count = update.count();
+        self.apply(pe, update.step, update, count)
     }
 
     /// Makes `count` updates on this PE's totals.
@@ -118,7 +121,7 @@ impl Stream {
 
     /// Commits the terms that some PEs have sent, together with this one's from up to the same time.
     pub fn commit(&mut self, pe: &Pe, clock: &mut Clock, senders: &[usize], horizon: &[i64]) {
-        let (mut outboxes, mut received) = (std::mem::take(&mut self.outboxes), clock.new_log());
+        let (outboxes, mut received) = (std::mem::take(&mut self.outboxes), clock.new_log());
         senders.iter().for_each(|&from| received.receive(pe, from));
         let own = outboxes.get(&pe.me()).map(|own| (&own.log, own.log.count_until(horizon)));
         let segments = log::merged(own.into_iter().chain([(&received, received.count())]));
@@ -137,13 +140,38 @@ impl Stream {
             self.braid.take_until(horizon).into_iter().for_each(apply);
         });
         clock.recycle(received);
-        for outbox in outboxes.values_mut() {
+        self.outboxes = outboxes;
+        self.drop_until(clock, horizon);
+    }
+
+    /// The stamps and sizes of a scalar's segments from up to some time, unless it has strands.
+    pub fn plain_until(&self, horizon: &[i64]) -> Option<Vec<(&[i64], usize)>> {
+        self.braid.is_empty().then_some(())?;
+        let logs = self.outboxes.values().map(|outbox| &outbox.log);
+        let segments = logs.flat_map(|log| (0..log.count_until(horizon)).map(|number| log.segment(number)));
+        segments.map(|(stamp, bytes)| decode(bytes).1.is_none().then_some((stamp, bytes.len()))).collect()
+    }
+
+    /// Commits a scalar's terms from between two times here, wherever they were to go. They stay in their log.
+    pub fn commit_own(&mut self, pe: &Pe, after: Option<&[i64]>, until: &[i64]) {
+        let outboxes = std::mem::take(&mut self.outboxes);
+        for Outbox { log, .. } in outboxes.values() {
+            for number in after.map_or(0, |after| log.count_until(after))..log.count_until(until) {
+                let update = decode(log.segment(number).1).0;
+                self.take_now(pe, update);
+            }
+        }
+        self.outboxes = outboxes;
+    }
+
+    /// Forgets the terms from up to some time.
+    pub fn drop_until(&mut self, clock: &mut Clock, horizon: &[i64]) {
+        for outbox in self.outboxes.values_mut() {
             clock.held -= outbox.log.size();
             outbox.log.drop_first(outbox.log.count_until(horizon));
             clock.held += outbox.log.size();
             outbox.open = None;
         }
-        self.outboxes = outboxes;
     }
 
     /// Forgets the terms that are left.

@@ -53,6 +53,51 @@ fn rounds_give_the_serial_bits_in_bounded_memory() {
 }
 
 #[test]
+fn totals_take_turns_where_long_stretches_alternate() {
+    const LENGTH: i64 = 6000;
+    const STRETCHES: i64 = 40;
+    // The second scalar has no terms in some stretches.
+    let scalars = |stretch: i64| 0..if stretch % 5 == 1 { 1 } else { 2 };
+    let terms =
+        |stretch: i64, scalar: usize| (0..LENGTH).map(move |at| term(stretch * LENGTH + at + scalar as i64));
+    let totals = on_grid("3", move |pe| {
+        let course = Course {
+            team: pe.team(3),
+            stretches: None,
+            is_innermost: true,
+            is_in_order: true,
+            may_pause: true,
+            is_batch: false,
+            stamp_length: 1,
+        };
+        let (mut sums, spare) = (Sums::new(course, [4, 4].into_iter(), Vec::new()), &mut Vec::new());
+        (sums.room, sums.most_room) = (100_000, 100_000);
+        sums.open(&pe, spare);
+        (0..2).for_each(|scalar| sums.total(scalar, 0).fill(0));
+        for stretch in (pe.me() as i64..STRETCHES).step_by(3) {
+            sums.set_time(&[stretch]);
+            for scalar in scalars(stretch) {
+                let bytes = Vec::from_iter(terms(stretch, scalar).flat_map(f32::to_ne_bytes));
+                sums.add_to_scalar(
+                    &pe,
+                    scalar,
+                    Step(op::SUM + op::KIND * op::REAL + op::BYTES * 4),
+                    &bytes,
+                    None,
+                );
+            }
+        }
+        sums.close(&pe, false, spare);
+        [0, 1].map(|scalar| f32::from_ne_bytes(sums.total(scalar, 0).try_into().unwrap()))
+    });
+    let serial = [0, 1].map(|scalar| {
+        let stretches = (0..STRETCHES).filter(|&stretch| scalars(stretch).contains(&scalar));
+        stretches.flat_map(|stretch| terms(stretch, scalar)).fold(0.0, |total, term| total + term)
+    });
+    assert_eq!(totals, [serial; 3]);
+}
+
+#[test]
 fn nobody_waits_for_a_pe_that_has_left() {
     for is_split in [true, false] {
         assert!(sum_on_three(is_split, Some(COUNT / 2)).iter().all(|&(_, held)| held <= ROOM));
