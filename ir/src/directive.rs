@@ -99,6 +99,8 @@ pub struct Tentative {
     pub may_fail: bool,
     /// Whether it may have iterations that the serial loop never reaches.
     pub may_overshoot: bool,
+    /// Whether it must keep to its bounds in `COMMON`, since the rest of a block may belong to the other stages.
+    pub has_neighbours: bool,
     /// Whether the next statement is its test, which runs while it can still be undone.
     pub has_test: bool,
     /// Variables that each iteration sets for itself, and that are set anew after the loop. Each PE has its own.

@@ -27,7 +27,7 @@ const TRIES: f64 = 8.0;
 const UNSEEN: f64 = 1000.0;
 const ENDLESS: f64 = 1e12;
 
-pub(super) struct Costs<'a, 'p> {
+pub struct Costs<'a, 'p> {
     effects: &'a Effects<'p>,
     units: RefCell<HashMap<UnitId, f64>>,
     /// Whether what is not known is taken to be endless.
@@ -81,7 +81,7 @@ impl<'a, 'p> Costs<'a, 'p> {
 }
 
 /// The sum of what `own` gives for each statement, as often as that is taken to run.
-pub(super) fn weigh(block: &[Stmt], own: &dyn Fn(&Stmt) -> f64) -> f64 {
+pub fn weigh(block: &[Stmt], own: &dyn Fn(&Stmt) -> f64) -> f64 {
     let mut times = vec![1.0; block.len()];
     for (tangle, _) in cfg::tangles(block).into_iter().filter(|(_, loops)| *loops) {
         times[tangle].fill(TRIES);

@@ -7,7 +7,7 @@ mod calls;
 pub mod checks;
 pub mod claims;
 mod conflicts;
-mod cost;
+pub(crate) mod cost;
 mod doubts;
 mod draft;
 mod guesses;

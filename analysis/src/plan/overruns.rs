@@ -106,7 +106,8 @@ impl<'p> Draft<'_, 'p> {
             (RangeTest::new(self.footprint), HashSet::<Belief>::from_iter(nest.beliefs.clone()));
         for reference in arrays.iter().flat_map(|array| array.group.all()) {
             let matters = tentative.may_overshoot
-                || aliases.has_neighbours(instance.effects, instance.id, reference.loc);
+                || tentative.has_neighbours
+                    && aliases.has_neighbours(instance.effects, instance.id, reference.loc);
             if matters
                 && !tentative.kept.contains(&reference.var)
                 && (reference.spills || !test.cover(reference, 0..reference.subscripts.len(), |_| true))

@@ -111,8 +111,14 @@ impl<'p> Draft<'_, 'p> {
         }
         let those =
             |writes: bool| self.footprint.within(scope).filter(move |reference| reference.writes == writes);
+        // The runtime chooses the blocks of a chunk, so its code must not count on single iterations.
+        let is_chunk = scope == self.root && self.stmt.tentative().is_some();
+        let partition = match distribution.partition {
+            Partition::Scatter(1) if is_chunk => Partition::Scatter(2),
+            partition => partition,
+        };
         self.first_anchor(scope, those(true).chain(those(false)), |other| other == distribution)
-            .unwrap_or(Placement::Own(distribution))
+            .unwrap_or(Placement::Own(DimDistribution { partition, ..distribution }))
     }
 
     /// With no directive, a loop follows what it writes; or, if it writes no array, what it reads.

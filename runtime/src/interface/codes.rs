@@ -141,6 +141,10 @@ flags! {
         const MAY_LEAVE = 4;
         /// The iterations before the one that leaves it change nothing.
         const TRACELESS = 8;
+        /// Its work logs only what passes the thresholds that the chunk started from.
+        const SCREENS = 16;
+        /// It may run iterations that the serial loop never reaches.
+        const MAY_OVERSHOOT = 32;
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Counters {
     ran: Vec<usize>,
     current: usize,
     work: u64,
+    /// The statements that have run in all.
+    pub total: u64,
     sampler: Sampler,
 }
 
@@ -33,6 +35,7 @@ impl Counters {
         }
         self.times[statement] += 1;
         self.current = statement;
+        self.total += 1;
     }
 
     #[inline]
@@ -70,6 +73,7 @@ impl Recorder {
             ran: Vec::new(),
             current: 0,
             work: 0,
+            total: 0,
             sampler: Sampler::new(),
         }))
     }

@@ -73,6 +73,11 @@ impl Tracer {
         }
     }
 
+    /// How many statements have run, if they are counted.
+    pub fn counted(&self) -> Option<u64> {
+        self.with_recorder(|recorder| recorder.counters().map(|counters| counters.total))?
+    }
+
     #[inline]
     pub fn count(&self, statement: usize) {
         self.with_recorder(|recorder| recorder.counters().map(|counters| counters.count(statement)));

@@ -1,5 +1,6 @@
 c     The iterations after the exit would never end: one does not
-c     converge, with much work in each step, and one has wild bounds.
+c     converge, with much work in each step, and others have wild bounds: in
+c     the work, in a routine, and in the lead.
 c     expect: shared
       program past
       integer steps(40)
@@ -28,6 +29,28 @@ c$    LOOP SCATTER RING
    30    x(i) = sqrt(x(i) + k)
    40 continue
    50 print *, i, x(29), x(31)
+      seed = 0.3
+c$    LOOP SCATTER RING
+      do 60 i = 1, 40
+         call skip(steps(i), seed)
+         call relax(0.5d0, x(i))
+         call sweep(steps(i), x(i))
+         if (x(i)*steps(i) .lt. 0) go to 70
+   60 x(i) = x(i) + seed
+   70 print *, i, seed, x(29), x(31)
+      end
+
+      subroutine skip(n, seed)
+      do 10 j = 1, n
+      do 10 k = 1, n
+   10 seed = 3.9*seed*(1 - seed)
+      end
+
+      subroutine sweep(n, x)
+      double precision x
+      do 10 j = 1, n
+      do 10 k = 1, n
+   10 x = sqrt(x + k)
       end
 
       subroutine relax(rate, x)

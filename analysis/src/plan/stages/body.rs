@@ -13,8 +13,13 @@ use crate::footprint::{Footprint, Reference, ScopeId};
 use crate::induction;
 use crate::instance::Instance;
 use crate::liveness::Liveness;
-use crate::operands::is_text_buffer;
+use crate::operands::{is_text_buffer, loads, shape_exprs};
 use crate::plan::live_out::LiveOut;
+
+/// No larger an array is copied, to be set back later.
+const LARGEST_KEPT: u64 = 1 << 20;
+/// What is taken for the size of one whose bounds are not constant.
+const ADJUSTABLE: u64 = 256;
 
 pub(super) struct Body<'b, 'a, 'p> {
     pub instance: &'a Instance<'a, 'p>,
@@ -103,6 +108,23 @@ impl<'b, 'p> Body<'b, '_, 'p> {
     pub fn is_lasting(&self, loc: Loc) -> bool {
         let last = self.original.blocks().next().and_then(|body| body.last());
         last.is_some_and(|last| self.live_out.is_live(self.instance.id, last, loc))
+    }
+
+    /// Whether an iteration may read there what was left before it.
+    pub fn is_inherited(&self, loc: Loc) -> bool {
+        let is_text = self.var(loc).is_some_and(is_text_buffer);
+        self.exposed.contains(&loc) && !is_text && (self.is_scalar(loc) || !self.is_filled(loc))
+    }
+
+    /// The bytes of a variable, if a copy of it can be kept.
+    pub fn kept_size(&self, loc: Loc) -> Option<u64> {
+        let declared = self.var(loc).filter(|_| self.has_one_name(loc))?;
+        let is_fixed = shape_exprs(declared).flat_map(loads).next().is_none();
+        let has_end =
+            declared.dims.iter().all(|dim| dim.upper.is_some()) && declared.element_bytes().is_some();
+        let is_fit = has_end && declared.distribution.is_none() && !self.moves(loc);
+        if is_fixed { declared.bytes() } else { Some(ADJUSTABLE) }
+            .filter(|&bytes| is_fit && bytes <= LARGEST_KEPT)
     }
 
     pub fn references(&self, loc: Loc) -> impl Iterator<Item = &Reference<'b>> {

@@ -5,11 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Place, Stmt, StmtId, StmtKind, Type, VarId, build};
+use oxyc_ir::{Arg, BinaryOp, Callee, Expr, ExprKind, Place, Stmt, StmtId, StmtKind, Storage, Type, VarId};
 
 use super::body::Body;
 use super::cost::weigh;
-use super::dealings;
+use super::dealings::{self, Kinds};
+use super::screens::{Screen, Screener, cannot_trap};
+use super::slice::{Criterion, Forced, Slice, Slicer};
 use crate::alias_classes::Loc;
 use crate::cfg;
 use crate::liveness::Liveness;
@@ -17,6 +19,11 @@ use crate::operands::{is_text_buffer, loads};
 
 /// A scratch array that is no larger is logged whole, where the commit picks its elements.
 const LARGEST_COPY: u64 = 2048;
+/// The operations that it takes to log a record and to replay it.
+pub(super) const RECORDING: f64 = 100.0;
+/// The share of its tests that a screen is taken to pass, and of the loop's operations that it must save.
+const PASSED: f64 = 0.001;
+const WORTH_SCREENING: f64 = 0.05;
 
 /// A run of statements of one block that are deferred together.
 pub struct Region {
@@ -25,6 +32,16 @@ pub struct Region {
     pub operands: Vec<Expr>,
     /// The variables of which it gets the work's copy.
     pub copies: Vec<VarId>,
+    /// It is used only if the commit has a [`Screening`].
+    pub screen: Option<Screen>,
+}
+
+/// What it takes to undo a chunk whose [screens](super::screens) may have missed something.
+pub struct Screening {
+    /// The deferred statements, to be run with checks that keep them within these variables.
+    pub slice: Slice,
+    /// All that must be set back.
+    pub undone: Vec<VarId>,
 }
 
 #[derive(Default)]
@@ -33,6 +50,7 @@ pub struct Commit {
     pub regions: HashMap<StmtId, Region>,
     /// Every statement in them.
     pub deferred: HashSet<StmtId>,
+    pub screening: Option<Screening>,
     /// The storage that only the commit may touch.
     pub(super) locs: BTreeSet<Loc>,
     pub(super) cost: f64,
@@ -50,7 +68,7 @@ struct Inputs<'i, 'b, 'a, 'p> {
 
 impl Commit {
     /// Defers all that some locations lead to. `None` if that takes in what the lead must do.
-    pub(super) fn of(body: &Body, mut locs: BTreeSet<Loc>) -> Option<Commit> {
+    pub(super) fn of(body: &Body, slicer: &Slicer, mut locs: BTreeSet<Loc>) -> Option<Commit> {
         loop {
             let (mut commit, mut runs) = (Commit { locs: locs.clone(), ..Commit::default() }, Vec::new());
             let ranges =
@@ -75,9 +93,50 @@ impl Commit {
                     }
                     false => 0.0,
                 });
+                commit.screening = commit.screening(body, slicer);
+                commit.cost *= if commit.screening.is_some() { PASSED } else { 1.0 };
                 return locs.iter().all(|&loc| body.has_one_name(loc)).then_some(commit);
             }
         }
+    }
+
+    /// Whether a region makes its tests against a threshold that lies there.
+    pub(super) fn has_threshold_in(&self, body: &Body, loc: Loc) -> bool {
+        let thresholds =
+            self.regions.values().flat_map(|region| &region.screen).flat_map(|each| &each.thresholds);
+        thresholds.flat_map(|each| loads(&each.value)).any(|place| body.instance.loc(place.var) == loc)
+    }
+
+    /// `None` unless that pays, and a chunk can be undone after its commit has begun. What the work writes without
+    /// reading it is simply written again.
+    fn screening(&self, body: &Body, slicer: &Slicer) -> Option<Screening> {
+        let (instance, index) = (body.instance, body.instance.loc(body.counted.var));
+        let logging =
+            weigh(body.block, &|stmt| if self.regions.contains_key(&stmt.id) { RECORDING } else { 0.0 });
+        let pays = self.cost + logging > WORTH_SCREENING * body.costs.of_block(instance.id, body.block);
+        (pays && self.regions.values().all(|region| region.screen.is_some())).then_some(())?;
+        let is_quiet = body.dealings.of_block(body.block) == Kinds::default()
+            && instance.effects.side_effects(instance.id, body.block).error_exit.is_none();
+        (is_quiet && body.changing.iter().all(|&loc| body.has_one_name(loc))).then_some(())?;
+        let is_undone = |&&loc: &&Loc| loc != index && (self.locs.contains(&loc) || body.is_inherited(loc));
+        let undone =
+            body.changing.iter().filter(is_undone).map(|&loc| body.kept_size(loc).and(instance.var_of(loc)));
+        let criterion = Criterion {
+            wanted: self.locs.clone(),
+            seeds: &HashSet::new(),
+            may_keep: &|stmt| self.deferred.contains(&stmt.id),
+            repeats: true,
+            forced: Forced::Nothing,
+        };
+        let slice = slicer.of(instance.id, body.block, criterion)?;
+        // A program keeps to an array of its own that has no neighbours.
+        let stands_alone = |&loc: &Loc| {
+            body.is_scalar(loc)
+                || body.areas(loc).is_empty()
+                    && body.var(loc).is_some_and(|var| var.storage != Storage::Dummy)
+        };
+        (!slice.is_unchecked || self.locs.iter().all(stands_alone)).then_some(())?;
+        Some(Screening { undone: undone.collect::<Option<_>>()?, slice })
     }
 }
 
@@ -171,7 +230,7 @@ fn region_of(body: &Body, run: &[Stmt], locs: &mut BTreeSet<Loc>) -> Region {
                 && !body.is_lasting(loc)
     };
     locs.extend(written.iter().filter(|loc| !is_local(loc)));
-    let region = Region { length: run.len(), operands: Vec::new(), copies: Vec::new() };
+    let region = Region { length: run.len(), operands: Vec::new(), copies: Vec::new(), screen: None };
     let mut inputs = Inputs { body, dirty: &*locs | &written, region, missing: BTreeSet::new() };
     let mut is_certain = true;
     for stmt in run {
@@ -181,7 +240,8 @@ fn region_of(body: &Body, run: &[Stmt], locs: &mut BTreeSet<Loc>) -> Region {
         is_certain &= cfg::escape(std::slice::from_ref(stmt)).is_none();
     }
     locs.extend(inputs.missing);
-    inputs.region
+    let screen = Screener { body, locs, operands: &inputs.region.operands }.of_block(run, &jumps_out(run));
+    Region { screen, ..inputs.region }
 }
 
 impl Inputs<'_, '_, '_, '_> {
@@ -242,12 +302,7 @@ impl Inputs<'_, '_, '_, '_> {
     }
 
     fn is_harmless(&self, expr: &Expr) -> bool {
-        let mut may_trap = false;
-        visit::exprs(Part::Expr(expr), &mut |part| {
-            may_trap |=
-                matches!(part.kind, ExprKind::Runtime(..)) || build::without_trap(part.clone()) != *part
-        });
-        !may_trap
+        cannot_trap(expr)
             && loads(expr).into_iter().all(|place| place.is_whole() || self.body.is_always_in_bounds(place))
     }
 

@@ -8,12 +8,6 @@ use super::body::Body;
 use super::jumps::{self, Sequence};
 use super::slice::{Slice, Slicer};
 use crate::alias_classes::Loc;
-use crate::operands::{is_text_buffer, loads, shape_exprs};
-
-/// No larger an array is kept for each iteration.
-const LARGEST_STATE: u64 = 1 << 20;
-/// What is taken for the size of one whose bounds are not constant.
-const ADJUSTABLE: u64 = 256;
 
 pub struct Lead {
     pub slice: Slice,
@@ -37,14 +31,10 @@ impl Lead {
         exits: HashSet<StmtId>,
     ) -> Option<Lead> {
         let (instance, index) = (body.instance, body.instance.loc(body.counted.var));
-        let is_carried = |&&loc: &&Loc| {
-            let is_text = body.var(loc).is_some_and(is_text_buffer);
-            body.exposed.contains(&loc) && !is_text && (body.is_scalar(loc) || !body.is_filled(loc))
-        };
         let slice = loop {
             let slice = slicer.for_lead(instance.id, body.block, &wanted, &exits)?;
             let before = wanted.len();
-            wanted.extend(slice.mod_ref.writes.iter().filter(is_carried));
+            wanted.extend(slice.mod_ref.writes.iter().filter(|&&loc| body.is_inherited(loc)));
             if wanted.len() == before {
                 break slice;
             }
@@ -55,15 +45,7 @@ impl Lead {
                 || body.var(loc).is_some_and(|var| var.temporary && matches!(loc, Loc::Var(_)));
             !is_own && body.is_lasting(loc)
         };
-        let size = |&loc: &Loc| {
-            let declared = body.var(loc).filter(|_| body.has_one_name(loc))?;
-            let is_fixed = shape_exprs(declared).flat_map(loads).next().is_none();
-            let has_end =
-                declared.dims.iter().all(|dim| dim.upper.is_some()) && declared.element_bytes().is_some();
-            let is_fit = has_end && declared.distribution.is_none() && !body.moves(loc);
-            if is_fixed { declared.bytes() } else { Some(ADJUSTABLE) }
-                .filter(|&bytes| is_fit && bytes <= LARGEST_STATE)
-        };
+        let size = |&loc: &Loc| body.kept_size(loc);
         let clobbered: Vec<Loc> = slice.mod_ref.writes.iter().filter(is_read_later).copied().collect();
         clobbered.iter().try_for_each(|loc| size(loc).map(drop))?;
         let bytes: u64 = wanted.iter().map(size).sum::<Option<u64>>()?;

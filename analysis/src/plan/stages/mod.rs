@@ -11,6 +11,7 @@ mod draws;
 mod exits;
 mod jumps;
 mod lead;
+mod screens;
 mod slice;
 mod trial;
 
@@ -30,11 +31,13 @@ use crate::effects::Effects;
 use crate::instance::Instance;
 use crate::operands::loads;
 use body::{Body, Carried};
-pub use commit::{Commit, Region, jumps_out, passed_value};
+use commit::RECORDING;
+pub use commit::{Commit, Region, Screening, jumps_out, passed_value};
 use dealings::{Dealings, Kinds};
 use exits::Exits;
 pub use jumps::Sequence;
 pub use lead::Lead;
+pub use screens::Threshold;
 use slice::{Criterion, Forced, Slicer};
 pub use slice::{Slice, items_read};
 
@@ -66,6 +69,8 @@ pub struct Stages {
     pub may_overshoot: bool,
     /// Whether the iterations before an exit change nothing.
     pub is_traceless: bool,
+    /// Whether the work could reach storage of the other stages by passing the bounds of an array.
+    pub has_neighbours: bool,
     /// Rough counts of an iteration's operations: all of them, and those of the lead and the commit.
     pub operations: f64,
     pub serial_operations: f64,
@@ -115,7 +120,7 @@ pub fn divide<'p>(
     let (lead, locs, checks) = {
         let body = Body::new((&instance, live_out), (&dealings, &costs), stmt, &pruned).ok_or(None)?;
         let (lead, commit) = choose(&body, &slicer, &exits)?;
-        let checks = overrun_checks(&body, &commit)?;
+        let checks = if commit.screening.is_some() { Vec::new() } else { overrun_checks(&body, &commit)? };
         (lead, commit.locs, checks)
     };
     let may_leave = exits.0.iter().any(|exit| !lead.exits.contains(exit));
@@ -132,8 +137,9 @@ pub fn divide<'p>(
         });
     }
     let body = Body::new((&instance, live_out), (&dealings, &costs), stmt, &pruned).ok_or(None)?;
-    let commit =
-        Commit::of(&body, locs).filter(|commit| commit.locs.is_disjoint(&lead.wanted)).ok_or(None)?;
+    let commit = Commit::of(&body, &slicer, locs)
+        .filter(|commit| commit.locs.is_disjoint(&lead.wanted))
+        .ok_or(None)?;
     let (kinds, side_effects) = (dealings.of_block(body.block), effects.side_effects(unit, body.block));
     let kinds = Kinds { output: kinds.output && side_effects.output.is_some(), ..kinds };
     let is_plain = lead.state.is_empty() && commit.regions.is_empty() && kinds == Kinds::default();
@@ -160,12 +166,14 @@ pub fn divide<'p>(
         test.iter().flat_map(|test| &test.mod_ref.writes).filter_map(|&loc| instance.var_of(loc)).collect();
     let overheads = [
         (true, MARKING),
-        (!commit.regions.is_empty(), LOGGING * 5.0),
+        (!commit.regions.is_empty(), RECORDING),
         (kinds.output || kinds.input, TRANSFERRING),
     ];
     let overhead: f64 = overheads.iter().filter(|each| each.0).map(|each| each.1).sum();
     let is_free =
         lead.sequences.is_some() && commit.regions.is_empty() && exits.0.is_empty() && !kinds.output;
+    let is_free = is_free || commit.screening.is_some();
+    let has_neighbours = shares_a_block(&body, &lead, &commit);
     let most_gain = Costs::at_most(effects).of_block(unit, body.block)
         - 2.0 * serial_operations
         - if is_free { 0.0 } else { overhead };
@@ -184,6 +192,7 @@ pub fn divide<'p>(
         may_leave,
         may_overshoot,
         is_traceless,
+        has_neighbours,
         operations,
         serial_operations,
         most_gain,
@@ -236,9 +245,8 @@ fn choose(body: &Body, slicer: &Slicer, exits: &Exits) -> Result<(Lead, Commit),
         let ahead = Lead::of(body, slicer, with(&lead.wanted), HashSet::new())
             .filter(|new| kind == Carried::Scalar || kind == Carried::Table && !reads_data(new))
             .filter(|new| new.wanted.is_disjoint(&commit.locs) && new.cost + commit.cost <= most);
-        let behind = Some(kind)
-            .filter(|&kind| kind != Carried::Table)
-            .and_then(|_| Commit::of(body, with(&commit.locs)));
+        let behind = Commit::of(body, slicer, with(&commit.locs))
+            .filter(|new| kind != Carried::Table || new.has_threshold_in(body, loc));
         let behind = behind.filter(|new| new.locs.is_disjoint(&lead.wanted) && lead.cost + new.cost <= most);
         match (ahead, behind) {
             (Some(new), Some(other)) if new.cost - lead.cost > other.cost - commit.cost + LOGGING => {
@@ -276,6 +284,17 @@ const LOGGING: f64 = 20.0;
 const MARKING: f64 = 20.0;
 const TRANSFERRING: f64 = 300.0;
 const SLIGHT: f64 = 12.0;
+
+fn shares_a_block(body: &Body, lead: &Lead, commit: &Commit) -> bool {
+    let (instance, mut locs) = (body.instance, BTreeSet::from_iter(lead.slice.mod_ref.all()));
+    visit::stmts(body.block, &mut |stmt| {
+        if commit.deferred.contains(&stmt.id) {
+            locs.extend(instance.effects.of_stmt(instance.id, stmt).all());
+        }
+    });
+    // A chunk that is undone after its work must have written only what it names.
+    commit.screening.is_some() || locs.into_iter().any(|loc| !body.areas(loc).is_empty())
+}
 
 /// For deferred statements whose subscripts might run on into storage that the other stages touch, the conditions
 /// under which they do. Such an iteration is left to the loop as written.

@@ -24,6 +24,7 @@ impl Stages {
             kept: Vec::new(),
             may_fail: true,
             may_overshoot: self.may_overshoot,
+            has_neighbours: self.has_neighbours,
             has_test: self.test.is_some(),
             own: self.serial_vars(instance),
         };

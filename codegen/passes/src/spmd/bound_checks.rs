@@ -24,7 +24,7 @@ use oxyc_ir::{
     Storage, Type, UnaryOp, Unit, UnitId, VarId, Within,
 };
 
-use super::{hazards, runtime as rt};
+use super::{hazards, long_loops, runtime as rt};
 use crate::ranges::{self, Demand};
 
 /// A speculative nest whose checks are still to be added.
@@ -38,6 +38,8 @@ pub struct Speculation {
     /// Whether a PE that gives up may leave others without a value, so that they meet [`hazards`].
     pub may_starve: bool,
     pub is_tentative: bool,
+    /// Whether it may run iterations that the serial loop never reaches.
+    pub may_overshoot: bool,
 }
 
 /// Code that gets checks: a callee's body, or the executor's loop before a label.
@@ -46,6 +48,7 @@ struct Stretch<'b> {
     leave: Option<LabelId>,
     beliefs: Vec<&'b Belief>,
     may_starve: bool,
+    may_overshoot: bool,
 }
 
 impl Stretch<'_> {
@@ -133,12 +136,14 @@ fn regions<'b>(
         (found, has_exit)
     };
     let (mut regions, mut waiting, mut starving) = (Vec::new(), Vec::new(), BTreeSet::<UnitId>::new());
+    let mut overshooting = BTreeSet::<UnitId>::new();
     for nest in nests {
         let beliefs = nest.beliefs.iter().filter(|belief| belief.unit == nest.origin).collect();
-        let region =
-            Stretch { unit: nest.unit, leave: Some(nest.leave), beliefs, may_starve: nest.may_starve };
+        let Speculation { unit, may_starve, may_overshoot, .. } = *nest;
+        let region = Stretch { unit, leave: Some(nest.leave), beliefs, may_starve, may_overshoot };
         let called = callees(nest.unit, region.of(&program.units[nest.unit].body)).0;
         starving.extend(called.iter().filter(|_| nest.may_starve));
+        overshooting.extend(called.iter().filter(|_| may_overshoot));
         waiting.extend(called);
         regions.push(region);
     }
@@ -153,8 +158,10 @@ fn regions<'b>(
     let beliefs =
         |id: UnitId| nests.iter().flat_map(|nest| &nest.beliefs).filter(move |belief| belief.unit == id);
     for group in calls.groups.iter().rev() {
-        if group.iter().any(|id| starving.contains(id)) {
-            starving.extend(group.iter().filter_map(|id| reached.get(id)).flat_map(|own| &own.0));
+        for set in [&mut starving, &mut overshooting] {
+            if group.iter().any(|id| set.contains(id)) {
+                set.extend(group.iter().filter_map(|id| reached.get(id)).flat_map(|own| &own.0));
+            }
         }
     }
     let mut giving_up = BTreeSet::new();
@@ -165,6 +172,7 @@ fn regions<'b>(
                     || beliefs(*id).next().is_some()
                     || !callees.is_disjoint(&giving_up)
                     || starving.contains(id) && hazards::has_any(&program.units[*id])
+                    || overshooting.contains(id) && long_loops::has_any(&program.units[*id])
             })
         };
         if group.iter().any(gives_up) {
@@ -176,6 +184,7 @@ fn regions<'b>(
         leave: None,
         beliefs: beliefs(unit).collect(),
         may_starve: starving.contains(&unit),
+        may_overshoot: overshooting.contains(&unit),
     }));
     (regions, giving_up)
 }
@@ -255,6 +264,11 @@ impl Checker<'_> {
     fn checked(&mut self, mut block: Block) -> Block {
         for belief in self.region.beliefs.iter().filter(|belief| belief.confines == Confines::Allocation) {
             self.rooms.entry(belief.place.var).or_insert_with(|| self.unit.new_temporary("room", Type::LONG));
+        }
+        if self.region.may_overshoot {
+            long_loops::announce(self.unit, &mut block, self.region.leave.is_none(), &|unit, code| {
+                self.region.leave_if(unit, &rt::GIVE_UP, code)
+            });
         }
         visit::rewrite(&mut block, &mut |mut stmt, block| {
             let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));

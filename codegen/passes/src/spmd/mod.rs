@@ -14,6 +14,7 @@ mod hazards;
 mod hoisting;
 mod iteration;
 mod log;
+mod long_loops;
 mod needs;
 mod nest;
 mod noting;

@@ -161,6 +161,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 beliefs,
                 may_starve,
                 is_tentative,
+                may_overshoot: nest.tentative().is_some_and(|tentative| tentative.may_overshoot),
             });
         }
         code.block

@@ -79,6 +79,17 @@ impl Log {
         (stamp, &self.bytes[*start as usize..end])
     }
 
+    /// Those of all segments.
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Where a segment lies in them.
+    pub fn extent(&self, number: usize) -> std::ops::Range<usize> {
+        self.extent_of(number).1..self.extent_of(number + 1).1
+    }
+
     /// How many segments are made no later than some time, in a log that is in serial order.
     pub fn count_until(&self, time: &[i64]) -> usize {
         let (mut low, mut high) = (0, self.count());

@@ -41,7 +41,8 @@ macro_rules! spmd_functions {
 
         NEST_BEGIN: Outside fn oxy_nest_begin(site: i64, flags: i64, axes: i64, ranges: Words[count]) =
             nest::begin(cx(), site, NestFlags::from_bits_retain(flags), axes, ranges);
-        NEST_CUT: Outside fn oxy_nest_cut(number: i64, distribution: i64) = nest::distribute(cx(), number, distribution);
+        NEST_CUT: Outside fn oxy_nest_cut(number: i64, distribution: i64) =
+            nest::distribute(cx(), number, chunks::distribution(cx(), number, distribution));
         NEST_FOLLOW: Communicate fn oxy_nest_follow(
             number: i64, array: InOut, shape: Words[rank], place: Words[count]
         ) = nest::place(cx(), number, bytewise(array), shape, place);

@@ -56,9 +56,12 @@ macro_rules! stages_functions { ($declare:ident) => { $declare! {
             store(count, length);
             is_due.into()
         };
+        /// Comes before all that an iteration logs, and all that may leave the loop. The PE may give up here.
         BEGIN_ITERATION: Outside fn oxy_begin_iteration(slot: i64) = chunks::begin_iteration(cx(), io(), slot);
         /// Asked each time that a loop's trips have doubled. For a `DO` loop, `trips` is 0.
         IS_STUCK: Outside fn oxy_is_stuck(trips: i64) -> Logical4 = chunks::is_stuck(cx(), trips).into();
+        /// Asked before a `DO` loop whose bounds may be wild, with its trips and those of the loops in it.
+        IS_TOO_LONG: Outside fn oxy_is_too_long(trips: f64) -> Logical4 = chunks::is_too_long(cx(), trips).into();
         /// Whether the PE has given up, because the statement that has just ended failed.
         CHECK_TRANSFER: Outside fn oxy_check_transfer() -> Logical4 = chunks::check_transfer(cx()).into();
         DEFER: Outside fn oxy_defer(kind: i64, bytes: i64) = records::defer(cx(), io(), kind, bytes);
@@ -71,6 +74,9 @@ macro_rules! stages_functions { ($declare:ident) => { $declare! {
         FAIL_TEST: Outside fn oxy_fail_test() = records::fail_test(cx());
         COMMIT_NEXT: Outside fn oxy_commit_next(kind: Out) -> Logical4 =
             records::next_to_commit(cx(), io()).inspect(|&next| store(kind, next)).is_some().into();
+        /// These stand round a commit that may fail as a lead does. The second says whether the chunk stands.
+        SCREENED_BEGIN: Outside fn oxy_screened_begin() = chunks::begin_screened(io());
+        SCREENED_END: Outside fn oxy_screened_end() -> Logical4 = chunks::end_screened(cx(), io()).into();
         TAKE_VALUE: Outside fn oxy_take_value(offset: i64, value: Out, bytes: i64) =
             records::take_value(cx(), offset, view_mut(value, bytes));
 }}; }

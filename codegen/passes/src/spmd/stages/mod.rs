@@ -5,6 +5,7 @@
 mod elements;
 mod jumps;
 mod records;
+mod screens;
 mod slices;
 
 use std::collections::{BTreeSet, HashMap};
@@ -13,7 +14,7 @@ use oxyc_analysis::cfg;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::instance::Instance;
-use oxyc_analysis::plan::stages::Stages;
+use oxyc_analysis::plan::stages::{Screening, Stages};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library::codes::{self, RANDOM_WORDS};
 use oxyc_ir::library::stages as rt;
@@ -26,7 +27,8 @@ use super::code;
 use super::words::{address, number};
 use elements::Expansion;
 use jumps::Jumps;
-use records::Record;
+use records::{Logging, Record};
+use screens::Thresholds;
 use slices::{Ending, Slices};
 
 /// The most that a loop keeps of what its iterations start from, in bytes.
@@ -115,12 +117,15 @@ impl<'c, 'p> Chunks<'c, 'p> {
         let state: Vec<Expansion> =
             carried.iter().filter(|_| jumps.is_none()).map(|&var| Expansion::new(unit, var, share)).collect();
         let size = |unit: &Unit, var: VarId| unit.vars[var].bytes().unwrap_or(share);
-        let clobbered: Vec<Expansion> =
-            lead.clobbered.iter().map(|&var| Expansion::new(unit, var, size(unit, var))).collect();
+        let undone = stages.commit.screening.as_ref().map_or(&[][..], |screening| &screening.undone);
+        let [clobbered, undone] = [&lead.clobbered[..], undone]
+            .map(|vars| Vec::from_iter(vars.iter().map(|&var| Expansion::new(unit, var, size(unit, var)))));
         // The last slot holds what the chunk leaves.
         let room = state.iter().map(|each| build::plus(each.slots(unit), -1));
-        let fits =
-            clobbered.iter().map(|each| build::mul(build::min(each.slots(unit), Expr::long(1)), &trips));
+        let fits = clobbered
+            .iter()
+            .chain(&undone)
+            .map(|each| build::mul(build::min(each.slots(unit), Expr::long(1)), &trips));
         let room = room.chain(fits).fold(trips.clone(), build::min);
         let mut this = Chunks {
             unit,
@@ -147,7 +152,7 @@ impl<'c, 'p> Chunks<'c, 'p> {
             ],
         );
         let mut chunk = Code::new(code.span);
-        chunk.when(Some(this.has_iterations()), |code| this.shared_part(&clobbered, code));
+        chunk.when(Some(this.has_iterations()), |code| this.shared_part(&clobbered, &undone, code));
         chunk.call(&rt::SERIAL_PART, [address(done), address(count)]);
         chunk.when(Some(this.has_iterations()), |code| this.serial_part(code));
         code.while_asked(this.unit, &rt::CHUNK_NEXT, vec![address(done), address(count)], chunk.block);
@@ -165,6 +170,8 @@ impl<'c, 'p> Chunks<'c, 'p> {
             | codes::Stages::PRINTS.when(self.stages.kinds.output)
             | codes::Stages::MAY_LEAVE.when(self.stages.may_leave)
             | codes::Stages::TRACELESS.when(self.stages.is_traceless)
+            | codes::Stages::MAY_OVERSHOOT.when(self.stages.may_overshoot)
+            | codes::Stages::SCREENS.when(self.stages.commit.screening.is_some())
     }
 
     fn has_iterations(&self) -> Expr {
@@ -210,8 +217,11 @@ impl<'c, 'p> Chunks<'c, 'p> {
         code.push(StmtKind::Do(Box::new(counted)));
     }
 
-    fn shared_part(&mut self, clobbered: &[Expansion], code: &mut Code) {
+    fn shared_part(&mut self, clobbered: &[Expansion], undone: &[Expansion], code: &mut Code) {
         let stages = self.stages;
+        undone.iter().for_each(|each| each.keep(self.unit, &Expr::long(0), code));
+        let screening = stages.commit.screening.as_ref();
+        let thresholds = screening.map(|_| Thresholds::hold(self.unit, stages, code));
         if !stages.lead.slice.kept.is_empty() {
             clobbered.iter().for_each(|each| each.keep(self.unit, &Expr::long(0), code));
             if self.jumps.is_some() {
@@ -222,17 +232,50 @@ impl<'c, 'p> Chunks<'c, 'p> {
             clobbered.iter().for_each(|each| each.recall(self.unit, &Expr::long(0), code));
         }
         let (mut attempt, mut records) = (Code::new(code.span), Vec::new());
-        self.work(&mut records, &mut attempt);
+        self.work(thresholds.as_ref(), &mut records, &mut attempt);
         self.test(&records, &mut attempt);
         code.while_asked(self.unit, &rt::ATTEMPT_NEXT, vec![address(self.count)], attempt.block);
         self.jumps.iter().for_each(|jumps| jumps.forget(code));
         self.recall(&self.unit.load(self.count), code);
         code.call(&rt::WORK_END, []);
-        if self.logs() {
+        if let Some((screening, thresholds)) = screening.zip(thresholds) {
+            let stands = self.screened_commit(screening, &thresholds, &records, code);
+            code.when(Some(Expr::unary(UnaryOp::Not, stands)), |code| {
+                undone.iter().for_each(|each| each.recall(self.unit, &Expr::long(0), code))
+            });
+        } else if self.logs() {
             let replay = |record: &Record| record.replay(self.unit, self.instance, code::serial(record.run));
             let blocks = records.iter().map(replay).collect();
             records::dispatch(self.unit, &rt::COMMIT_NEXT, blocks, code);
         }
+    }
+
+    /// It stops where a threshold slips, or where it would write what cannot be set back. It gives whether the chunk stands.
+    fn screened_commit(
+        &mut self,
+        screening: &Screening,
+        thresholds: &Thresholds,
+        records: &[Record],
+        code: &mut Code,
+    ) -> Expr {
+        let (end, stands) = (self.unit.new_label(), self.unit.new_temporary("stands", Type::BOOL));
+        let ending = Ending { label: Some(end), exits: &self.stages.exits, is_checked: true };
+        let mut check = Code::new(code.span);
+        check.when(Some(thresholds.has_slipped(self.unit)), |code| ending.fail(code));
+        let replay = |record: &Record| {
+            let sliced = self.slices.block(self.unit, &screening.slice, record.run, &ending);
+            let mut block = record.replay(self.unit, self.instance, sliced);
+            ending.add_checks(self.unit, &mut block);
+            code::tidy_labels(&mut block);
+            [block, check.block.clone()].concat()
+        };
+        let blocks = records.iter().map(replay).collect();
+        code.call(&rt::SCREENED_BEGIN, []);
+        code.block.extend(check.block);
+        records::dispatch(self.unit, &rt::COMMIT_NEXT, blocks, code);
+        code.push(StmtKind::Label(end));
+        code.ask(stands, &rt::SCREENED_END, []);
+        self.unit.load(stands)
     }
 
     /// Notes what an iteration starts from. It gives whether there is room for more input.
@@ -262,7 +305,7 @@ impl<'c, 'p> Chunks<'c, 'p> {
         let (stages, usable, end) =
             (self.stages, self.unit.new_temporary("usable", Type::LONG), self.unit.new_label());
         let (mut probe, ending) =
-            (Code::new(code.span), Ending { label: Some(end), exits: &stages.exits, is_lead: true });
+            (Code::new(code.span), Ending { label: Some(end), exits: &stages.exits, is_checked: true });
         probe.assign(usable, Expr::long(0));
         let is_in_range = jumps.begin(self.unit, &mut probe);
         probe.when(Some(is_in_range), |code| {
@@ -288,7 +331,7 @@ impl<'c, 'p> Chunks<'c, 'p> {
             body.when(Some(Expr::unary(UnaryOp::Not, has_room)), |code| code.push(StmtKind::Goto(end)));
         }
         body.assign(self.counted.var, self.value_after(build::add(self.unit.load(self.done), &at)));
-        let ending = Ending { label: Some(end), exits: &stages.exits, is_lead: true };
+        let ending = Ending { label: Some(end), exits: &stages.exits, is_checked: true };
         body.block.extend(self.slices.sliced(self.unit, &stages.lead.slice, &stages.body, &ending));
         build::relabel(self.unit, &mut body.block);
         let mut lead = Code::new(code.span);
@@ -310,20 +353,22 @@ impl<'c, 'p> Chunks<'c, 'p> {
         code.call(&rt::LEAD_END, [Arg::Value(at)]);
     }
 
-    fn work(&mut self, records: &mut Vec<Record<'c>>, code: &mut Code) {
+    fn work(&mut self, thresholds: Option<&Thresholds>, records: &mut Vec<Record<'c>>, code: &mut Code) {
         let (stages, mut body) = (self.stages, Code::new(code.span));
-        let may_fail = self.logs()
+        let is_numbered = stages.kinds.output
             || stages.may_overshoot
             || !stages.exits.is_empty()
             || stages.kinds.input
             || stages.kinds.internal;
         let slot = build::sub(self.iterations_before(), self.unit.load(self.done));
         let slot = body.hold(self.unit, "slot", slot);
-        if may_fail {
-            body.call(&rt::BEGIN_ITERATION, [Arg::Value(slot.clone())]);
-        }
+        // Otherwise an iteration that logs nothing need not call the runtime.
+        let mut opening = Code::new(code.span);
+        if is_numbered { &mut body } else { &mut opening }
+            .call(&rt::BEGIN_ITERATION, [Arg::Value(slot.clone())]);
+        let logging = Logging { opening: opening.block, thresholds: thresholds.map(|each| &each.held) };
         self.recall(&slot, &mut body);
-        body.block.extend(records::work(self.unit, stages, &stages.body, records));
+        body.block.extend(records::work(self.unit, stages, &stages.body, &logging, records));
         if let Some(jumps) = &self.jumps {
             jumps.forget(code);
             body.assign(jumps.next, build::plus(slot, 1));
@@ -331,7 +376,8 @@ impl<'c, 'p> Chunks<'c, 'p> {
         build::relabel(self.unit, &mut body.block);
         let own = self.jumps.as_ref().map(|jumps| jumps.next).or(self.random);
         let tentative = Tentative {
-            may_fail,
+            may_fail: is_numbered || self.logs(),
+            has_neighbours: stages.has_neighbours,
             may_overshoot: stages.may_overshoot,
             has_test: stages.test.is_some(),
             own: stages.lead.state.iter().copied().chain(own).collect(),
@@ -352,7 +398,7 @@ impl<'c, 'p> Chunks<'c, 'p> {
             (var, test.hold(self.unit, "before", value))
         };
         let saved: Vec<(VarId, Expr)> = self.stages.tested.iter().map(&mut save).collect();
-        let ending = Ending { label: Some(end), exits: &self.stages.exits, is_lead: false };
+        let ending = Ending { label: Some(end), exits: &self.stages.exits, is_checked: false };
         let replay = |record: &Record| match self.slices.sliced(self.unit, slice, record.run, &ending) {
             block if block.is_empty() => block,
             block => record.replay(self.unit, self.instance, block),

@@ -20,17 +20,26 @@ pub struct Record<'s> {
     copies: Vec<VarId>,
 }
 
+/// How the work logs.
+pub struct Logging<'l> {
+    /// What comes before each record.
+    pub opening: Block,
+    /// If it screens: the values that the thresholds had at the start of the chunk.
+    pub thresholds: Option<&'l HashMap<&'l Expr, Expr>>,
+}
+
 /// The body with code that logs in place of each region, whose records are added in the order of their kinds.
 pub fn work<'s>(
     unit: &mut Unit,
     stages: &'s Stages,
     mut block: &'s [Stmt],
+    logging: &Logging,
     records: &mut Vec<Record<'s>>,
 ) -> Block {
     let mut lowered = Block::new();
     while let Some(stmt) = block.first() {
         let Some(region) = stages.commit.regions.get(&stmt.id) else {
-            lowered.extend(code::rebuilt(stmt, |inner| work(unit, stages, inner, records)));
+            lowered.extend(code::rebuilt(stmt, |inner| work(unit, stages, inner, logging, records)));
             block = &block[1..];
             continue;
         };
@@ -42,7 +51,13 @@ pub fn work<'s>(
             unit.vars.push(Var { len, dims, ..Var::temporary(&name, ty) })
         };
         let record = Record { run, region, operands, copies: region.copies.iter().map(shadow).collect() };
-        lowered.extend(record.log(unit, records.len() + 1));
+        let log = [logging.opening.clone(), record.log(unit, records.len() + 1)].concat();
+        let screen = logging.thresholds.zip(region.screen.as_ref()).map(|(held, screen)| {
+            let mut test = screen.test.clone();
+            substitute(PartMut::Expr(&mut test), held, &HashMap::new());
+            test
+        });
+        lowered.extend(build::guarded(stmt.span, Vec::from_iter(screen), log));
         records.push(record);
     }
     lowered

@@ -13,7 +13,7 @@ use oxyc_ir::{
 };
 
 use crate::copies::Copies;
-use crate::spmd::{code, hazards, words};
+use crate::spmd::{code, hazards, long_loops, words};
 
 /// Makes the code of slices, and adds the units that they call to a copy of the program.
 pub struct Slices<'p> {
@@ -29,8 +29,8 @@ pub struct Ending<'e> {
     /// Where it goes, or `None` to return.
     pub label: Option<LabelId>,
     pub exits: &'e HashSet<StmtId>,
-    /// Whether it is a lead, which checks what it does, since the serial loop may never come so far.
-    pub is_lead: bool,
+    /// Whether it checks what it does, as a lead must, since the serial loop may never come so far.
+    pub is_checked: bool,
 }
 
 impl Ending<'_> {
@@ -38,9 +38,28 @@ impl Ending<'_> {
         code.push(self.label.map_or(StmtKind::Return, StmtKind::Goto));
     }
 
-    fn fail(&self, code: &mut Code) {
-        code.call(if self.is_lead { &rt::FAIL_LEAD } else { &rt::FAIL_TEST }, []);
+    pub fn fail(&self, code: &mut Code) {
+        code.call(if self.is_checked { &rt::FAIL_LEAD } else { &rt::FAIL_TEST }, []);
         self.leave(code);
+    }
+
+    /// Has a block fail where it would pass a bound, divide by zero or never end.
+    pub fn add_checks(&self, unit: &mut Unit, block: &mut Block) {
+        if !self.is_checked {
+            return;
+        }
+        long_loops::announce(unit, block, self.label.is_none(), &|_, code| self.fail(code));
+        visit::rewrite(block, &mut |mut stmt, block| {
+            let mut code = Code::new(stmt.span);
+            dangers(unit, &stmt)
+                .into_iter()
+                .for_each(|danger| code.when(Some(danger), |code| self.fail(code)));
+            if let StmtKind::While(_, body) = &mut stmt.kind {
+                body.extend(code.block.iter().cloned());
+            }
+            block.extend(code.block.into_iter().chain([stmt]));
+        });
+        hazards::count_trips(unit, block, &|_, code| self.fail(code));
     }
 }
 
@@ -52,14 +71,13 @@ impl<'p> Slices<'p> {
     /// The kept statements of a block. They still have its labels.
     pub fn sliced(&mut self, unit: &mut Unit, slice: &Slice, block: &[Stmt], ending: &Ending) -> Block {
         let mut sliced = self.block(unit, slice, block, ending);
-        if ending.is_lead {
-            hazards::count_trips(unit, &mut sliced, &|_, code| ending.fail(code));
-        }
+        ending.add_checks(unit, &mut sliced);
         code::tidy_labels(&mut sliced);
         sliced
     }
 
-    fn block(&mut self, unit: &mut Unit, slice: &Slice, block: &[Stmt], ending: &Ending) -> Block {
+    /// The same, with checks only in the callees.
+    pub fn block(&mut self, unit: &mut Unit, slice: &Slice, block: &[Stmt], ending: &Ending) -> Block {
         let mut sliced = Block::new();
         for stmt in block {
             let mut code = Code::new(stmt.span);
@@ -79,7 +97,7 @@ impl<'p> Slices<'p> {
         match (&stmt.kind, slice.calls.get(&stmt.id)) {
             (StmtKind::Call(call), Some(part)) => {
                 let callee;
-                (callee, may_fail) = self.callee(part, ending.is_lead);
+                (callee, may_fail) = self.callee(part, ending.is_checked);
                 let given = call.args.iter().zip(&self.program.units[part.unit].params);
                 let args = given
                     .filter(|(_, param)| part.vars.contains(param))
@@ -95,25 +113,15 @@ impl<'p> Slices<'p> {
             }
             _ => own.block = code::rebuilt(stmt, |inner| self.block(unit, slice, inner, ending)),
         }
-        // The statements of an `ON` block have been checked already.
-        let is_own = !matches!(stmt.kind, StmtKind::On(..) | StmtKind::ParBlock(_));
-        if let Some(first) = own.block.first_mut().filter(|_| ending.is_lead && is_own) {
-            dangers(unit, first)
-                .into_iter()
-                .for_each(|danger| code.when(Some(danger), |code| ending.fail(code)));
-            if let StmtKind::While(_, body) = &mut first.kind {
-                body.extend(code.block.iter().cloned());
-            }
-        }
         code.block.extend(own.block);
-        if may_fail && ending.is_lead {
+        if may_fail && ending.is_checked {
             let has_failed = unit.new_temporary("has_failed", Type::BOOL);
             code.ask(has_failed, &rt::HAS_LEAD_FAILED, []);
             code.when(Some(unit.load(has_failed)), |code| ending.leave(code));
         }
     }
 
-    fn callee(&mut self, slice: &Slice, is_lead: bool) -> (UnitId, bool) {
+    fn callee(&mut self, slice: &Slice, is_checked: bool) -> (UnitId, bool) {
         if let Some(&known) = self.made.get(&std::ptr::from_ref(slice)) {
             return known;
         }
@@ -126,7 +134,7 @@ impl<'p> Slices<'p> {
             }
             var.distribution = None;
         }
-        let ending = Ending { label: None, exits: &HashSet::new(), is_lead };
+        let ending = Ending { label: None, exits: &HashSet::new(), is_checked };
         unit.body = self.sliced(&mut unit, slice, &original.body, &ending);
         let mut may_fail = false;
         visit::stmts(&unit.body, &mut |stmt| {

@@ -6,13 +6,16 @@ use crate::interface::codes::Stages;
 use crate::io::share;
 use crate::pe::Pe;
 
-/// What a chunk's log should take.
+/// The most that a chunk's log should take, and what it should for each PE so as to stay in the cache.
 const MEMORY: i64 = 16 << 20;
+const CACHED: i64 = 256 << 10;
 /// How long output should have to wait, in seconds.
 const LATENCY: f64 = 1.0;
 /// The iterations for each PE in the shortest chunk.
 const SHORTEST: i64 = 8;
 const GROWTH: i64 = 8;
+/// Where the work screens, one iteration in so many runs first as it is written, to raise the thresholds.
+const WARMING: i64 = 256;
 
 pub struct Pace {
     stages: Stages,
@@ -53,6 +56,11 @@ impl Pace {
         self.started = Some(Instant::now());
         // A short last chunk would leave PEs idle.
         let length = if left / 3 * 2 <= self.length { left } else { self.length };
+        let length = match self.stages.intersects(Stages::SCREENS) {
+            true if done == 0 => 0,
+            true => left,
+            false => length,
+        };
         (left > 0).then(|| if pe.count() == 1 { 0 } else { length.min(self.room) })
     }
 
@@ -66,6 +74,10 @@ impl Pace {
         follows_blocks: bool,
     ) -> i64 {
         let (left, shortest) = (self.trips - done, SHORTEST * pe.count() as i64);
+        if self.stages.intersects(Stages::SCREENS) && self.room > 0 && pe.count() > 1 {
+            let serial = if stood < planned { done.saturating_mul(3) } else { 0 };
+            return if done == 0 { (self.trips / WARMING).max(1) } else { serial }.min(left);
+        }
         if planned == 0 || left == 0 {
             return left;
         }
@@ -86,7 +98,8 @@ impl Pace {
             true => (done / 4).min(self.in_time(pe, stood)),
             false => grown.min(self.in_time(pe, stood)),
         };
-        let fits = (stood as f64 * MEMORY as f64 / logged.max(1) as f64) as i64;
+        let memory = if follows_blocks { MEMORY } else { MEMORY.min(CACHED * pe.count() as i64) };
+        let fits = (stood as f64 * memory as f64 / logged.max(1) as f64) as i64;
         (self.backoff, self.length) = (1, length.min(fits).max(shortest));
         0
     }

@@ -1,11 +1,23 @@
 //! How long an iteration may run that the serial loop may never reach. On the data past an exit, it need not end.
 //! A PE that loses patience gives up, so each may judge for itself, and no result depends on it.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use crate::pe::Pe;
 
 const LEAST: Duration = Duration::from_millis(100);
 /// How much longer than a known iteration another may take.
 const MARGIN: u32 = 8;
+
+/// The time. A modelled run must be repeatable, so its clock goes by the statements that have run.
+pub fn now(pe: &Pe) -> Instant {
+    const NANOSECONDS_EACH: u64 = 10;
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    pe.trace
+        .counted()
+        .map_or_else(Instant::now, |count| *START + Duration::from_nanos(NANOSECONDS_EACH * count))
+}
 
 pub struct Patience {
     limit: Duration,

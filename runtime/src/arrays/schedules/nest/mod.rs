@@ -246,10 +246,6 @@ pub fn give_up(cx: &Nests) -> bool {
     true
 }
 
-pub(super) fn is_running_with(cx: &Nests, flags: NestFlags) -> bool {
-    cx.running.borrow().last().is_some_and(|active| active.plan.has(flags))
-}
-
 #[inline]
 pub fn has_given_up(cx: &Nests) -> bool {
     cx.running.borrow().last().is_some_and(|active| active.standing != Standing::Running)
