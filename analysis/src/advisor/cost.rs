@@ -351,6 +351,8 @@ impl<'a> Pricing<'a, '_> {
                     })
             })
         };
+        let expected =
+            verdict.unproved.as_ref().map_or(0.0, |each| each.speed(profile, level.id, target, speed));
         let (speed, steps) = match (waiting, distribution.partition) {
             (Waiting::Strips, Partition::Split) => {
                 let strips = (inner_trips / 4.0).clamp(1.0, 16.0 * pieces);
@@ -363,6 +365,9 @@ impl<'a> Pricing<'a, '_> {
             }
             _ => (1.0 / HANDLER_WORK, own.trips),
         };
+        if expected > speed {
+            return expected;
+        }
         self.cost.total += runs * steps * target.latency;
         speed
     }

@@ -10,7 +10,7 @@ use super::choice::{Choice, spell_placement};
 use super::codes::{self, FindingKind};
 use super::cost::Model;
 use super::edits::{Changes, Edit, Editor, loop_words, ownership_moves, redistributes};
-use super::profile::{LoopId, ROOT, Site, Staging};
+use super::profile::{LoopId, ROOT, Site, Staging, Unproved};
 use super::sums;
 
 /// A fault of a written directive is reported if it costs this share of its nest's time.
@@ -233,6 +233,7 @@ impl Lister<'_> {
             let mut diagnostic =
                 remark(site.span, format!("share this loop out: `{}`", loop_words(distribution)));
             diagnostic.help = site.verdict.staging.as_ref().and_then(Staging::help);
+            diagnostic.help = diagnostic.help.or(site.verdict.unproved.as_ref().map(Unproved::help));
             for &inner in inside[1..].iter().filter(|_| distribution.mapping != Mapping::Ring) {
                 if let Some((site, distribution)) =
                     profile.site(inner).zip(model.distribution(self.best, inner))

@@ -19,6 +19,7 @@ mod staging;
 mod summary;
 mod sums;
 mod target;
+mod unproved;
 mod values;
 
 use oxyc_ir::Program;

@@ -8,7 +8,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::*;
 
 use super::choice::{Choice, SPLIT_RING};
-use super::profile::{Profile, Proof, Site, Staging, Verdict, Waiting};
+use super::profile::{Profile, Proof, Site, Staging, Unproved, Verdict, Waiting};
 use super::remedies;
 use crate::aliases::Aliases;
 use crate::context::CallingContext;
@@ -224,8 +224,10 @@ fn accepted<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt, nest: &Nest) -> Ver
     let reduced = Vec::from_iter(scalars.map(|merge| merge.0).chain(sums.map(|access| access.section.var)));
     let mut sums = super::sums::unnamed(instance, stmt, &reduced);
     sums.retain(|sum| !nest.counting_arrays.contains(&sum.var));
+    let unproved = Unproved::of(instance, stmt, nest).filter(|_| waiting.is_some());
     Verdict {
         dependence,
+        unproved,
         proof,
         private: nest.private.clone(),
         reduced,

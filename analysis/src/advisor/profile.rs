@@ -73,11 +73,24 @@ pub struct Verdict {
     pub staging: Option<Staging>,
     pub proof: Proof,
     pub dependence: Option<(Waiting, Diagnostic)>,
+    /// If that may well not occur.
+    pub unproved: Option<Unproved>,
     pub private: Vec<VarId>,
     pub reduced: Vec<VarId>,
     pub sums: Vec<Sum>,
     /// Whether the totals of its array sums can pass from PE to PE.
     pub relays: bool,
+}
+
+/// A dependence that only the run can rule out.
+#[derive(Clone)]
+pub struct Unproved {
+    /// The array's.
+    pub name: String,
+    /// That the iterations have to take turns.
+    pub chance: f64,
+    /// The share of an iteration that the symbol handler runs too.
+    pub repeated: f64,
 }
 
 /// A sum of reals that no `REDUCE` names.

@@ -152,7 +152,9 @@ impl<'a> Chooser<'a> {
                 break;
             }
         }
-        best
+        // The shared loops may leave an array where it is worth following, though no candidate had put it there.
+        let settled = self.complete(best.choice.arrays.clone());
+        if settled.seconds < best.seconds { settled } else { best }
     }
 
     /// Whether a candidate changes the layout of arrays that are used much. If not, pruning cannot make it gain.

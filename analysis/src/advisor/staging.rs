@@ -25,7 +25,7 @@ impl Staging {
     /// `names` are those of the variables that it carries.
     pub fn of(stages: &Stages, names: &[&str]) -> Staging {
         let kinds = stages.kinds;
-        let logs = kinds.output || !stages.commit.regions.is_empty();
+        let logs = kinds.output || !stages.commit.regions.is_empty() && stages.commit.screening.is_none();
         let effects = [
             (kinds.input, "its input"),
             (kinds.output, "its output"),
