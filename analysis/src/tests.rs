@@ -165,10 +165,17 @@ fn a_summary_gives_the_plan_that_following_the_calls_gives() {
     ];
     for (body, args, is_scratch) in cases {
         for depth in [3, 12] {
-            let [report] = &reports(&call_tree(depth, body, args))[..] else { panic!("one loop") };
-            let proved = report.private.iter().filter(|var| !report.shadowed.contains(var));
+            let program = call_tree(depth, body, args);
+            let effects = Analyses::default().effects(&program);
+            let plan = Plan::new(&effects, &Aliases::new(&effects));
+            let nests = Vec::from_iter(plan.versions.values().flat_map(|version| version.nests.values()));
+            let proved = nests
+                .iter()
+                .flat_map(|nest| nest.private.iter().filter(|&&var| nest.checks.shadow_of(var).is_none()));
             assert_eq!(proved.count(), usize::from(is_scratch), "{body} at depth {depth}");
-            let is_free = report.dependences.is_empty() && report.shadowed.is_empty();
+            let [report] = &plan.reports[..] else { panic!("one loop") };
+            let is_free =
+                report.dependences.is_empty() && nests.iter().all(|nest| nest.checks.shadows.is_empty());
             assert_eq!(is_free, is_scratch, "{body} at depth {depth}");
         }
     }

@@ -105,7 +105,7 @@ impl<'a, 'p> Uniformity<'a, 'p> {
         declared.element_bytes().is_none() || shape_exprs(declared).any(|expr| self.differs(unit, expr))
     }
 
-    fn differs(&self, unit: UnitId, expr: &Expr) -> bool {
+    pub fn differs(&self, unit: UnitId, expr: &Expr) -> bool {
         let mut differs = false;
         visit::exprs(Part::Expr(expr), &mut |part| differs |= matches!(part.kind, ExprKind::Field(..)));
         visit::places(Part::Expr(expr), &mut |place| {
@@ -174,7 +174,7 @@ impl<'a, 'p> Uniformity<'a, 'p> {
                         }
                     }
                 }
-                StmtKind::Bind(..) | StmtKind::Allocate(_) => return None,
+                StmtKind::Bind(..) => return None,
                 _ => {}
             }
             stmt.blocks().try_for_each(|inner| self.block(unit, inner, differs))?;

@@ -47,7 +47,8 @@ impl Walker<'_, '_> {
     pub(super) fn read_index(&mut self, part: walker::Part) -> Option<Value> {
         let is_same = |known: &&IndexRead| {
             let known = &known.reference;
-            (known.var, &known.subscripts, known.scope) == (part.var, &part.subscripts, self.scope)
+            (known.var, &known.subscripts) == (part.var, &part.subscripts)
+                && self.footprint.is_within(self.scope, known.scope)
                 && self.footprint.chain(self.facts).map(Some).chain([None]).any(|facts| facts == known.facts)
         };
         const RECENT: usize = 32;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::VarId;
 use oxyc_ir::source::Span;
+use oxyc_ir::{UnitId, VarId};
 
 use super::claims::Claim;
 use crate::footprint::beliefs::Belief;
@@ -32,6 +32,8 @@ pub struct Checks {
     pub rests_on: Option<Vec<VarId>>,
     /// The elements that a stale value may lead out of their arrays.
     pub confinements: Vec<Belief>,
+    /// The `DO` loops and the allocations that it may make huge.
+    pub stale_sizes: Vec<(UnitId, Span)>,
     /// Whether a stale value could end the program at a run-time check, so that the loop is replicated after all.
     pub is_barred: bool,
     /// Whether `INDEPENDENT` claims that PEs do not conflict in the arrays that may depend.

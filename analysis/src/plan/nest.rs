@@ -273,8 +273,6 @@ impl Report {
             obstacles: Vec::new(),
             dependences: nest.dependences.clone(),
             reduced: reduced.clone(),
-            private: nest.private.clone(),
-            shadowed: nest.checks.shadows.iter().map(|shadow| shadow.var).collect(),
         };
         nest.loops.iter().filter(|each| each.axes() != 0).map(report).collect()
     }

@@ -3,12 +3,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use oxyc_ir::{Do, Place, StmtKind, Storage, Type, UnitId, VarId, visit};
+use oxyc_ir::source::Span;
+use oxyc_ir::{Do, Expr, Place, StmtKind, Storage, Type, UnitId, VarId, visit};
 
 use super::draft::Draft;
 use super::nest::Nest;
 use crate::alias_classes::{Loc, Root};
 use crate::footprint::beliefs::{Belief, Confines};
+use crate::operands::{loads, shape_exprs};
 use crate::uniformity::{Uniformity, changing};
 
 /// With more inputs than this, a loop's verdict is not kept.
@@ -63,8 +65,32 @@ pub(super) fn note<'p>(draft: &Draft<'_, 'p>, nest: &mut Nest<'p>) {
     let stale: Vec<VarId> =
         checks.shadows.iter().filter(|each| each.may_be_stale()).map(|each| each.var).collect();
     if !stale.is_empty() {
-        checks.confinements = confinements(draft, &stale);
+        let sources = stale.iter().map(|&var| instance.loc(var)).collect();
+        let uniformity = counted(draft).and_then(|counted| Uniformity::despite(instance, counted, sources));
+        checks.confinements = confinements(draft, &stale, &uniformity);
+        checks.stale_sizes = stale_sizes(draft, &uniformity);
     }
+}
+
+fn stale_sizes(draft: &Draft, uniformity: &Option<Uniformity>) -> Vec<(UnitId, Span)> {
+    let mut found = Vec::new();
+    for (unit, block) in draft.instance.reached(draft.body()) {
+        let vars = &draft.instance.effects.program.units[unit].vars;
+        let differs = |expr: &Expr| {
+            uniformity.as_ref().map_or_else(|| !loads(expr).is_empty(), |known| known.differs(unit, expr))
+        };
+        visit::stmts(block, &mut |stmt| {
+            let may_be_stale = match &stmt.kind {
+                StmtKind::Do(counted) => {
+                    [&counted.start, &counted.end, &counted.step].into_iter().any(differs)
+                }
+                StmtKind::Allocate(var) => shape_exprs(&vars[*var]).any(differs),
+                _ => false,
+            };
+            found.extend(may_be_stale.then_some((unit, stmt.span)));
+        });
+    }
+    found
 }
 
 /// The variables that settle which elements of some arrays each iteration touches.
@@ -95,10 +121,8 @@ fn inputs(draft: &Draft, arrays: &[VarId]) -> Option<Vec<VarId>> {
 }
 
 /// What keeps within storage the elements whose subscripts, or whose being touched, may depend on some variables.
-fn confinements(draft: &Draft, stale: &[VarId]) -> Vec<Belief> {
-    let (instance, effects) = (draft.instance, draft.instance.effects);
-    let sources = stale.iter().map(|&var| instance.loc(var)).collect();
-    let uniformity = counted(draft).and_then(|counted| Uniformity::despite(instance, counted, sources));
+fn confinements(draft: &Draft, stale: &[VarId], uniformity: &Option<Uniformity>) -> Vec<Belief> {
+    let effects = draft.instance.effects;
     let (mut seen, mut beliefs) = (HashSet::new(), Vec::new());
     for (unit, place) in places(draft).into_iter().filter(|each| !each.1.subscripts().is_empty()) {
         let is_adrift = uniformity.as_ref().is_none_or(|known| known.is_adrift(unit, place.var));

@@ -77,25 +77,12 @@ pub struct Report {
     /// This and what follows are those of its whole nest.
     pub dependences: Vec<Dependence>,
     pub reduced: Vec<VarId>,
-    pub private: Vec<VarId>,
-    /// What is not proved, but checked as it runs.
-    pub shadowed: Vec<VarId>,
 }
 
 impl Report {
     pub fn replicated(unit: UnitId, span: Span, obstacles: Vec<Obstacle>) -> Report {
-        let (dependences, reduced, private, shadowed) = Default::default();
-        Report {
-            unit,
-            span,
-            kind: Kind::Replicated,
-            axes: 0,
-            obstacles,
-            dependences,
-            reduced,
-            private,
-            shadowed,
-        }
+        let (dependences, reduced) = Default::default();
+        Report { unit, span, kind: Kind::Replicated, axes: 0, obstacles, dependences, reduced }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Calls. Each has the type that its arguments give it, whatever the callee declares.
 
 use inkwell::attributes::AttributeLoc;
-use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, PointerValue};
+use inkwell::module::Linkage;
+use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, PointerValue};
 use oxyc_ir::{Arg, Call, Callee, Effect, Expr, Place, RuntimeFn, Text, Type};
 use oxyc_passes::convention;
 
@@ -12,6 +13,8 @@ use oxyc_passes::checks::traps;
 
 /// LLVM's encoding of `memory(argmem: readwrite, inaccessiblemem: readwrite)`.
 const TOUCHES_ARGUMENTS: u64 = 0b1111;
+/// Its number for the calling convention `preserve_allcc`.
+const PRESERVE_ALL: u32 = 15;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn call(&mut self, call: &Call, is_rare: bool) -> Emitted<()> {
@@ -58,6 +61,39 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             Effect::Output | Effect::Outside | Effect::Watch | Effect::Communicate => {}
         }
         self.result(site, function.result)
+    }
+
+    /// Calls the runtime through a function that saves all registers, so that the loop round the call need not.
+    pub fn call_slow_path(&mut self, function: &RuntimeFn, call: &Call) -> Emitted<()> {
+        let values = self.arguments(&call.args)?;
+        let ty = self
+            .function_type(function.result.map(|ty| self.passed(ty)), values.iter().map(|v| v.get_type()));
+        let saving = self.declare(&format!("oxy_{}.saving", function.name), ty);
+        if saving.count_basic_blocks() == 0 {
+            self.describe_definition(saving);
+            saving.set_linkage(Linkage::Internal);
+            saving.set_call_conventions(PRESERVE_ALL);
+            for name in ["noinline", "cold"] {
+                saving.add_attribute(AttributeLoc::Function, self.attribute(name, 0));
+            }
+            let (builder, callee) =
+                (self.context.create_builder(), self.declare(&format!("oxy_{}", function.name), ty));
+            builder.position_at_end(self.context.append_basic_block(saving, ""));
+            let args: Vec<BasicMetadataValueEnum> = saving.get_param_iter().map(Into::into).collect();
+            let site =
+                builder.build_indirect_call(ty, callee.as_global_value().as_pointer_value(), &args, "")?;
+            let result = site.try_as_basic_value().basic();
+            builder.build_return(result.as_ref().map(|value| value as &dyn BasicValue))?;
+        }
+        self.switch_traps("oxy_suspend_traps", traps::suspends(function))?;
+        let site =
+            self.call_address(saving.as_global_value().as_pointer_value(), &values, function.result)?;
+        self.switch_traps("oxy_resume_traps", traps::resumes(function))?;
+        site.set_call_convention(PRESERVE_ALL);
+        match call.result.zip(self.result(site, function.result)?) {
+            Some((result, value)) => self.store(&Place::of(result), value),
+            None => Ok(()),
+        }
     }
 
     fn call_address(

@@ -143,7 +143,7 @@ impl<'ctx, 'a> ModuleEmitter<'ctx, 'a> {
         global
     }
 
-    fn describe_definition(&self, function: FunctionValue<'ctx>) {
+    pub fn describe_definition(&self, function: FunctionValue<'ctx>) {
         let text = |key, value| self.context.create_string_attribute(key, value);
         let attributes = [
             self.attribute("nounwind", 0),

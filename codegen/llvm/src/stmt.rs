@@ -2,7 +2,7 @@
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
-use oxyc_ir::{Expr, LabelId, Stmt, StmtKind};
+use oxyc_ir::{Callee, Expr, LabelId, Stmt, StmtKind};
 
 use super::function::UnitEmitter;
 use super::raw::{self, Emitted};
@@ -29,6 +29,12 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             StmtKind::Assign(place, value) => {
                 let value = self.bits(value)?;
                 self.store(place, value)
+            }
+            StmtKind::Call(call)
+                if let Callee::Runtime(function) = call.callee
+                    && self.tables.slow_paths.contains(&stmt.id) =>
+            {
+                self.call_slow_path(function, call)
             }
             StmtKind::Call(call) => self.call(call, self.tables.rare.contains(&stmt.id)),
             StmtKind::If(condition, then, otherwise) => {

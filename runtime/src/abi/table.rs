@@ -44,7 +44,7 @@ fn note<const N: usize>(touches: [Touch; N]) -> bool {
         cx().watch.borrow_mut().touch_all(cx(), touches.into_iter().flatten());
         false
     }
-    shadows::note(cx(), touches).unwrap_or_else(|| watched(touches[0], N > 1))
+    shadows::notes::note(cx(), touches).unwrap_or_else(|| watched(touches[0], N > 1))
 }
 
 macro_rules! convert {

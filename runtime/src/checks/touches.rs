@@ -1,5 +1,7 @@
 //! What compiled code says that it is about to read or write: one place, or all that an inner loop touches.
 
+use crate::interface::codes::stream;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
     pub address: usize,
@@ -20,6 +22,94 @@ pub struct Stream {
 pub struct Streams<'a> {
     trips: i64,
     all: &'a [[i64; 4]],
+}
+
+/// A block of elements of an array. Compiled code gives the array's address, the size of an element and a rank, and then for each
+/// dimension the least and the greatest distance from the lower bound, and the stride in elements.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub base: usize,
+    element: i64,
+    /// `None` for any element.
+    dims: Option<&'a [[i64; 3]]>,
+}
+
+impl<'a> Block<'a> {
+    /// A rank of -1 stands for any element.
+    #[inline]
+    pub fn all(mut words: &'a [i64]) -> impl Iterator<Item = Block<'a>> {
+        std::iter::from_fn(move || {
+            let &[base, element, rank] = words.split_off(..3)?.first_chunk()?;
+            let dims = words.split_off(..3 * rank.max(0) as usize)?.as_chunks().0;
+            Some(Block { base: base as usize, element, dims: (rank >= 0).then_some(dims) })
+        })
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.dims.is_some_and(|dims| dims.iter().any(|dim| dim[0] > dim[1]))
+    }
+
+    pub fn is_open(self) -> bool {
+        self.dims.is_none()
+    }
+
+    /// From its lowest byte to its highest, if it has limits and those are addresses.
+    #[inline]
+    pub fn hull(self) -> Option<Touch> {
+        let end = |side: usize| {
+            let steps = self.dims?.iter().try_fold(side as i64, |sum, dim| {
+                sum.checked_add(dim[side].checked_mul(Some(dim[2]).filter(|&stride| stride > 0)?)?)
+            });
+            self.base.checked_add_signed(steps?.checked_mul(self.element)? as isize)
+        };
+        let address = end(0)?;
+        Some(Touch { address, bytes: end(1)?.checked_sub(address)?, writes: false })
+    }
+
+    /// Whether a test holds for each of its planes, as a stream of columns. It does not if it has no sensible limits.
+    #[inline(always)]
+    pub fn all_planes(self, test: &mut impl FnMut(Stream) -> bool) -> bool {
+        let plane = |[first, last, _]: [i64; 3], [from, to, stride]: [i64; 3]| {
+            let is_sensible = [first, last, from, to, stride, self.element]
+                .iter()
+                .all(|word| word.unsigned_abs() < 1 << 27);
+            is_sensible.then(|| Stream {
+                first: Touch::new(
+                    self.base,
+                    (first + from * stride).wrapping_mul(self.element),
+                    (last - first + 1) * self.element,
+                    false,
+                ),
+                stride: stride * self.element,
+                trips: to - from + 1,
+            })
+        };
+        match self.dims {
+            Some([]) => plane([0; 3], [0; 3]).is_some_and(test),
+            Some(&[rows]) => plane(rows, [0; 3]).is_some_and(test),
+            Some(&[rows, columns]) => plane(rows, columns).is_some_and(test),
+            Some([rest @ .., last]) => self.all_in_turn(rest, *last, test),
+            None => false,
+        }
+    }
+
+    #[inline(never)]
+    fn all_in_turn(
+        self,
+        rest: &[[i64; 3]],
+        [first, last, stride]: [i64; 3],
+        mut test: &mut dyn FnMut(Stream) -> bool,
+    ) -> bool {
+        let part = |at: i64| {
+            let bytes = at.checked_mul(stride)?.checked_mul(self.element)?;
+            Some(Block {
+                base: self.base.checked_add_signed(bytes as isize)?,
+                dims: Some(rest),
+                element: self.element,
+            })
+        };
+        stride > 0 && (first..=last).all(|at| part(at).is_some_and(|part| part.all_planes(&mut test)))
+    }
 }
 
 impl Touch {
@@ -86,11 +176,22 @@ impl<'a> Streams<'a> {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Stream> + 'a {
-        self.all.iter().map(move |&[address, bytes, stride, writes]| Stream {
-            first: Touch::new(0, address, bytes, writes != 0),
+        self.all.iter().map(move |&[address, bytes, stride, kind]| Stream {
+            first: Touch::new(0, address, bytes, kind == stream::WRITES),
             stride,
             trips: self.trips,
         })
+    }
+
+    /// The reads, without the trips in which the compiler knows that they follow a write.
+    #[inline(always)]
+    pub fn uncovered_reads(self) -> impl Iterator<Item = Stream> + 'a {
+        let part = move |&[address, bytes, stride, kind]: &[i64; 4]| {
+            let trips =
+                if kind == stream::READS { self.trips } else { self.trips.min(kind - stream::FOLLOWS) };
+            (trips > 0).then(|| Stream { first: Touch::new(0, address, bytes, false), stride, trips })
+        };
+        self.all.iter().filter_map(part)
     }
 
     /// All of them, trip by trip.

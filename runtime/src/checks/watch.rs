@@ -13,7 +13,7 @@ use crate::pe::Pe;
 /// How many pieces a loop that is watched briefly may touch in all its runs, and what each run counts as.
 const BRIEF: usize = 1 << 17;
 const EACH_RUN: usize = 256;
-/// The same for one that is watched in parts.
+/// The same for one that is watched in parts, after PEs have failed in it.
 const IN_PARTS: usize = 1 << 26;
 const PAGE: usize = 512;
 
@@ -81,14 +81,14 @@ impl Watch {
         }
     }
 
-    pub fn begin(&mut self, at: &[u8], index_name: &[u8], how: i64) {
+    pub fn begin(&mut self, pe: &Pe, at: &[u8], index_name: &[u8], how: i64) {
         let progress = Progress { at: text(at), index_name: text(index_name), how, ..Progress::default() };
         let left =
             |all: usize| self.allowances.get(&progress.at).map_or(all, |left| left.saturating_sub(EACH_RUN));
         let allowance = match how {
             _ if self.reported.contains(&progress.at) => 0,
             watching::BRIEFLY => left(BRIEF),
-            watching::IN_PART => left(IN_PARTS),
+            watching::IN_PART => left(if pe.count() == 1 { BRIEF } else { IN_PARTS }),
             _ => usize::MAX,
         };
         self.running.push(WatchedLoop { progress, variables: Vec::new(), allowance });

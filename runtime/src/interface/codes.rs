@@ -163,6 +163,8 @@ flags! {
         const SCALAR = 8;
         /// It is shadowed only if the PEs' sections conflict.
         const ON_CONFLICT = 16;
+        /// Its old values are all saved at the start, so that no tag is [`UNSAVED`](tag::UNSAVED).
+        const SMALL = 32;
     }
 }
 
@@ -176,6 +178,14 @@ pub mod tag {
     pub const WINDOW_WORDS: usize = 3;
 }
 
+/// What a reference in a loop does.
+pub mod stream {
+    pub const READS: i64 = 0;
+    pub const WRITES: i64 = 1;
+    /// Plus a number of trips: it reads, and after so many trips finds only what the loop has written.
+    pub const FOLLOWS: i64 = 2;
+}
+
 /// When a loop is watched from its first run, with no attempt to share it out.
 pub mod doubt {
     pub const NEVER: i64 = 0;
@@ -186,7 +196,7 @@ pub mod doubt {
 /// How a loop is watched.
 pub mod watching {
     pub const NOT: i64 = 0;
-    /// Until it has touched so many elements. It stands for the shared loop of a run on one PE.
+    /// Until it has touched so many elements. Nothing suggests that a clause is false.
     pub const BRIEFLY: i64 = 1;
     /// Until a clause fails, which draws a warning.
     pub const TO_WARN: i64 = 2;

@@ -62,7 +62,8 @@ pub fn clauses(program: &mut Program, sources: &Sources, analyses: &Analyses) {
             }
         });
     }
-    let [within, outside] = [claimed, private].map(|roots| Noted { reads: roots.clone(), writes: roots });
+    let [within, outside] =
+        [claimed, private].map(|roots| Noted { reads: roots.clone(), writes: roots, ..Noted::default() });
     let mut bodies = Vec::new();
     for ((id, unit), answer) in program.units.iter().zip(answers) {
         let instance = Instance::new(&effects, id, &context);

@@ -35,6 +35,8 @@ pub struct Tables {
     pub parts: HashSet<UnitId>,
     /// The `IF`s whose first branch is seldom taken, and the calls in those branches.
     pub rare: HashSet<StmtId>,
+    /// The calls that checks make in such branches, which are to leave all registers as they are.
+    pub slow_paths: HashSet<StmtId>,
 }
 
 /// What LLVM is told of a loop.

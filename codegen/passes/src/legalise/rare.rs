@@ -2,9 +2,11 @@
 //!
 //! Such a branch follows a new record, as in `IF (x(i) .GT. least(1))` when a list of the greatest values is kept.
 //! Among n values in no order there are about log n records. If LLVM took the branch for a common one, it would
-//! keep all that the branch touches in registers, and move those about in every iteration.
+//! keep all that the branch touches in registers, and move those about in every iteration. So it would for the calls
+//! that checks make.
 
-use oxyc_ir::{BinaryOp, Expr, ExprKind, Program, Stmt, StmtKind, visit};
+use oxyc_ir::library::{NOTE_READ, NOTE_UPDATE, NOTE_WRITE, SHADOW_RESUME, spmd::GIVE_UP};
+use oxyc_ir::{BinaryOp, Callee, Expr, ExprKind, Program, Stmt, StmtKind, visit};
 
 use super::Tables;
 
@@ -12,16 +14,23 @@ pub fn find_rare_branches(program: &Program, tables: &mut Tables) {
     for unit in program.units.values() {
         visit::stmts(&unit.body, &mut |stmt| {
             if let StmtKind::If(condition, then, _) = &stmt.kind
-                && sets_record(condition, then)
-                && is_bulky(then)
+                && (sets_record(condition, then) && is_bulky(then) || then.first().is_some_and(is_check))
             {
                 tables.rare.insert(stmt.id);
+                tables.slow_paths.extend(then.iter().filter(|inner| is_check(inner)).map(|inner| inner.id));
                 visit::stmts(then, &mut |inner| {
                     tables.rare.extend(matches!(inner.kind, StmtKind::Call(_)).then_some(inner.id))
                 });
             }
         });
     }
+}
+
+/// Whether it is the slow path of a note for a shadow, or gives up a speculative nest.
+fn is_check(stmt: &Stmt) -> bool {
+    let StmtKind::Call(call) = &stmt.kind else { return false };
+    let checks = [&NOTE_READ, &NOTE_WRITE, &NOTE_UPDATE, &SHADOW_RESUME, &GIVE_UP];
+    checks.into_iter().any(|function| call.callee == Callee::Runtime(function))
 }
 
 /// Whether the branch assigns one side of its comparison to the other.

@@ -17,7 +17,7 @@ use oxyc_analysis::operands::guarded_loads;
 use oxyc_analysis::plan::stages::dealings::ends_transfer;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library::stages;
-use oxyc_ir::library::{NOTE_LOOP, NOTE_READ, NOTE_UPDATE};
+use oxyc_ir::library::{SHADOW_BYTES, SHADOW_RESUME, SHADOW_TRIPS};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind,
@@ -112,9 +112,11 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     }
 }
 
-/// Whether it notes a read, and says if the PE has given up over it.
+/// Whether it belongs to the notes for shadows, and says if the PE has given up.
 fn is_note(callee: &Callee) -> bool {
-    [&NOTE_READ, &NOTE_UPDATE, &NOTE_LOOP].into_iter().any(|function| *callee == Callee::Runtime(function))
+    [&SHADOW_RESUME, &SHADOW_TRIPS, &SHADOW_BYTES]
+        .into_iter()
+        .any(|function| *callee == Callee::Runtime(function))
 }
 
 /// The regions, and the callees from which a PE may return that has given up.

@@ -1,13 +1,16 @@
 //! A nest that has [checks](oxyc_analysis::plan::checks): its shadows, the copy of its executor that fills them, and the
 //! serial copy that is watched once a clause seems false. [`noting`](super::noting) completes the copies.
 
+use std::collections::BTreeSet;
+
+use oxyc_analysis::operands::{loads, shape_exprs};
 use oxyc_analysis::plan::checks::Shadow;
 use oxyc_analysis::plan::claims::{Claim, claims};
-use oxyc_analysis::plan::nest::Nest;
+use oxyc_analysis::plan::nest::{Merge, Nest};
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Callee, Expr, Intrinsic, LabelId, Place, RuntimeFn, Stmt, StmtKind, Type, VarId,
-    library, visit,
+    Arg, BinaryOp, Block, Callee, Expr, Intrinsic, LabelId, Place, RuntimeFn, Stmt, StmtKind, Storage, Type,
+    UnitId, VarId, library, visit,
 };
 
 use super::code;
@@ -16,6 +19,9 @@ use super::runtime::{self as rt, codes::Checking, codes::doubt, codes::watching}
 use super::version::Lowerer;
 use super::watching::{Watcher, checking, grain, has_claims};
 use super::words::{self, address, number};
+
+/// A private variable of this size is saved whole, which spares each write a test.
+const SMALL_BYTES: i64 = 1 << 16;
 
 /// A nest whose shadows have been started.
 pub struct Started {
@@ -41,18 +47,65 @@ impl<'p> Lowerer<'_, '_, 'p> {
         (self.unit.load(answer), site)
     }
 
+    fn is_small(&self, shadow: &Shadow) -> bool {
+        let bytes = self.unit.descriptor(shadow.var).bytes().and_then(|bytes| bytes.as_int());
+        let is_whole = !matches!(self.unit.vars[shadow.var].storage, Storage::Dummy | Storage::View);
+        shadow.claim == Claim::Private && is_whole && bytes.is_some_and(|bytes| bytes <= SMALL_BYTES)
+    }
+
+    /// Whether a PE may wait in the middle of an iteration until those before it have finished, with nobody waiting for it.
+    fn may_catch_up(&self, nest: &Nest) -> bool {
+        let ([root], instance) = (&nest.loops[..], self.instance) else { return false };
+        let defers =
+            !nest.deferred_arrays.is_empty() || root.merges.iter().any(|each| each.1 == Merge::Deferred);
+        let roots =
+            |id, var| self.all.aliases.roots(instance.effects, id, instance.effects.classes.loc(id, var));
+        let exposed = nest.checks.shadows.iter().filter(|each| each.is_exposed);
+        let exposed: BTreeSet<_> = exposed.flat_map(|each| roots(instance.id, each.var)).collect();
+        // A dummy gets its shape before the values that give it are noted.
+        let has_exposed_shape = |&(id, _): &(UnitId, &[Stmt])| {
+            let unit = &instance.effects.program.units[id];
+            let mut read =
+                unit.params.iter().flat_map(|&param| shape_exprs(&unit.vars[param])).flat_map(loads);
+            read.any(|place| !roots(id, place.var).is_disjoint(&exposed))
+        };
+        root.counted().is_some()
+            && !instance.reached(root.body())[1..].iter().any(has_exposed_shape)
+            && root.placement.is_split()
+            && !(defers || nest.has_error_exit || nest.tentative().is_some())
+            && instance.effects.side_effects(instance.id, root.body()).directive.is_none()
+    }
+
+    /// Follows the end of a nest that stands, and warns if its PEs have had to catch up.
+    pub fn warn_if_refuted(&mut self, nest: &Nest<'p>, code: &mut Code) {
+        let (root, checks) = (&nest.loops[0], &nest.checks);
+        let may_lack = checks.shadows.iter().any(|each| each.claim == Claim::Private && each.is_exposed);
+        let Some(counted) = root.counted().filter(|_| may_lack && self.may_catch_up(nest)) else { return };
+        let is_refuted = self.unit.new_temporary("is_refuted", Type::BOOL);
+        code.ask(is_refuted, &library::SHADOW_IS_REFUTED, []);
+        let (instance, aliases, sources) = (self.instance, self.all.aliases, self.all.sources);
+        let claims: Vec<_> = checks.shadows.iter().map(|each| (each.var, each.claim)).collect();
+        code.when(Some(self.unit.load(is_refuted)), |code| {
+            let watcher = Watcher { instance, aliases, sources, looks_on: false };
+            watcher.begin(root.stmt, counted, &claims, Expr::long(watching::TO_WARN), code);
+            code.call(&library::SHADOW_REFUTE, []);
+            code.call(&library::WATCH_END, []);
+        });
+    }
+
     /// Follows the nest's start, if it has shadows.
     pub fn start_shadows(&mut self, nest: &Nest, code: &mut Code) -> Option<Started> {
         let (checks, root) = (&nest.checks, &nest.loops[0]);
         checks.shadows.first()?;
-        let switches =
-            [checks.is_alike, checks.rests_on.is_some()].map(|is_on| Arg::Value(Expr::bool(is_on)));
+        let switches = [checks.is_alike, checks.rests_on.is_some(), self.may_catch_up(nest)]
+            .map(|is_on| Arg::Value(Expr::bool(is_on)));
         code.call(&library::SHADOW_BEGIN, [&[number(checks.level)][..], &switches].concat());
         for shadow in &checks.shadows {
             let is_array = self.unit.vars[shadow.var].is_array();
             let how = checking(shadow.claim)
                 | Checking::PRIVATE.when(!shadow.is_exposed)
                 | Checking::KEPT.when(shadow.is_kept)
+                | Checking::SMALL.when(self.is_small(shadow))
                 | Checking::SCALAR.when(!is_array)
                 | Checking::ON_CONFLICT.when(shadow.is_on_conflict);
             let bytes =
@@ -139,15 +192,23 @@ impl<'p> Lowerer<'_, '_, 'p> {
             } else {
                 Claim::Private
             };
-            (shadow.var, grain(self.instance, self.all.aliases, nest.loops[0].body(), shadow.var), claim)
+            (
+                shadow.var,
+                grain(self.instance, self.all.aliases, nest.loops[0].body(), shadow.var),
+                claim,
+                self.is_small(shadow),
+            )
         };
-        let (shadowed, confinements) =
-            (checks.shadows.iter().map(shadowed).collect(), checks.confinements.clone());
+        let (shadowed, confinements, stale_sizes) = (
+            checks.shadows.iter().map(shadowed).collect(),
+            checks.confinements.clone(),
+            checks.stale_sizes.clone(),
+        );
         self.will_note(
             noting.is_noting,
             reads,
             writes,
-            Some(Executor { leave, now, shadowed, confinements }),
+            Some(Executor { leave, now, shadowed, confinements, stale_sizes }),
         );
         leave
     }

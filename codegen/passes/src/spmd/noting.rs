@@ -2,7 +2,7 @@
 //! call are copied too, so that other calls keep their speed.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
@@ -15,7 +15,7 @@ use oxyc_ir::{Block, Callee, EntityRef, LabelId, Program, Stmt, StmtKind, Type, 
 
 use super::bound_checks::Speculation;
 use super::tags::{Pool, Tagged};
-use super::touches::{Noted, Noter, is_view};
+use super::touches::{Inline, Noted, Noter, is_view};
 
 /// A copy of a loop, which is the block that runs if a logical is set.
 pub struct Noting {
@@ -35,17 +35,18 @@ pub struct Executor {
     pub leave: LabelId,
     /// The variable that it sets to each iteration's tag.
     pub now: VarId,
-    /// Each variable with its grain, and the claim that its tags are kept for.
-    pub shadowed: Vec<(VarId, i64, Claim)>,
+    /// Each variable with its grain, the claim that its tags are kept for, and whether it is small.
+    pub shadowed: Vec<(VarId, i64, Claim, bool)>,
     /// What it must check, and the other executor need not.
     pub confinements: Vec<Belief>,
+    pub stale_sizes: Vec<(UnitId, Span)>,
 }
 
 /// What a copy of a routine is for.
 #[derive(Clone, Default, PartialEq)]
 struct Purpose {
     noted: Noted,
-    /// The units that have elements to be confined.
+    /// The units that have elements to be confined, or sizes that may be stale.
     confined: BTreeSet<UnitId>,
     /// Empty where it leaves the tags to the runtime.
     tagged: Vec<Tagged>,
@@ -81,12 +82,16 @@ pub fn add(
     for Noting { unit: id, switch, answer, reads, writes, executor } in notings {
         let roots = |&var: &VarId| aliases.roots(&effects, *id, effects.classes.loc(*id, var));
         let [reads, writes] = [reads, writes].map(|vars| vars.iter().flat_map(roots).collect());
-        let confined = executor.iter().flat_map(|own| &own.confinements).map(|belief| belief.unit).collect();
+        let confined = executor.iter().flat_map(|own| &own.confinements).map(|belief| belief.unit);
         let shadowed = executor.iter().flat_map(|own| &own.shadowed);
-        let tagged =
-            shadowed.map(|&(var, grain, claim)| Tagged { roots: roots(&var), grain, claim }).collect();
-        let (purpose, original) =
-            (Purpose { noted: Noted { reads, writes }, confined, tagged }, &effects.program.units[*id]);
+        let tagged = shadowed
+            .map(|&(var, grain, claim, is_small)| Tagged { roots: roots(&var), grain, claim, is_small })
+            .collect();
+        let stale_sizes = executor.iter().flat_map(|own| &own.stale_sizes);
+        let confined = stale_sizes.clone().map(|each| each.0).chain(confined).collect();
+        let stale_sizes = stale_sizes.map(|each| each.1).collect();
+        let noted = Noted { reads, writes, has_shadows: executor.is_some(), stale_sizes };
+        let (purpose, original) = (Purpose { noted, confined, tagged }, &effects.program.units[*id]);
         let host = hosts.entry(*id).or_insert_with(|| without_body(original));
         visit::stmts(&original.body, &mut |stmt| match &stmt.kind {
             StmtKind::If(test, block, _) if test.as_var() == Some(*switch) => {
@@ -132,7 +137,9 @@ pub fn add(
         );
         nest.beliefs.extend(beliefs);
     }
-    hosts.into_iter().for_each(|(id, host)| program.units[id].vars = host.vars);
+    for (id, host) in hosts {
+        (program.units[id].vars, program.units[id].labels) = (host.vars, host.labels);
+    }
     in_place.into_iter().for_each(|(id, (_, unit))| program.units[id] = unit);
     for unit in program.units.values_mut() {
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
@@ -163,7 +170,7 @@ fn new_pool(program: &mut Program, analyses: &Analyses, notings: &[Noting]) -> P
             .executor
             .iter()
             .flat_map(|own| &own.shadowed)
-            .map(|&(var, grain, _)| (bytes(var), grain))
+            .map(|&(var, grain, ..)| (bytes(var), grain))
             .collect()
     };
     let nests: Vec<_> = notings.iter().map(sizes).collect();
@@ -205,7 +212,7 @@ fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, Va
     }
 }
 
-impl Copier<'_, '_> {
+impl<'p> Copier<'_, 'p> {
     fn unit(&mut self, id: UnitId, purpose: &Purpose) -> Unit {
         let (effects, original) = (self.effects, &self.effects.program.units[id]);
         let mut unit = without_body(original);
@@ -220,7 +227,7 @@ impl Copier<'_, '_> {
     fn block(
         &mut self,
         (id, unit): (UnitId, &mut Unit),
-        block: &[Stmt],
+        block: &'p [Stmt],
         answer: VarId,
         purpose: &Purpose,
         now: Option<VarId>,
@@ -228,7 +235,13 @@ impl Copier<'_, '_> {
         let effects = self.effects;
         let inline = self.pool.filter(|_| !purpose.tagged.is_empty()).map(|pool| {
             let tagger = pool.tagger(unit, purpose.tagged.clone(), now);
-            RefCell::new((unit.clone(), tagger))
+            RefCell::new(Inline {
+                unit: unit.clone(),
+                tagger,
+                settled: None,
+                listed: Vec::new(),
+                plain_calls: HashSet::new(),
+            })
         });
         let noter = Noter {
             effects,
@@ -238,9 +251,9 @@ impl Copier<'_, '_> {
             answer,
             inline: inline.as_ref(),
         };
-        let mut copy = noter.block(block);
-        if let Some((extended, tagger)) = inline.map(RefCell::into_inner) {
-            *unit = extended;
+        let (mut copy, mut plain) = (noter.block(block), HashSet::new());
+        if let Some(Inline { unit: extended, tagger, plain_calls, .. }) = inline.map(RefCell::into_inner) {
+            (*unit, plain) = (extended, plain_calls);
             visit::rewrite(&mut copy, &mut |stmt, block| {
                 let mut after = Code::new(stmt.span);
                 if tagger.is_tick(&stmt) {
@@ -253,7 +266,7 @@ impl Copier<'_, '_> {
         visit::stmts_mut(&mut copy, &mut |stmt| {
             let StmtKind::Call(call) = &mut stmt.kind else { return };
             for callee in effects.calls.targets(id, &call.callee).units {
-                if !self.has_work(callee, purpose) {
+                if plain.contains(&stmt.id) || !self.has_work(callee, purpose) {
                     continue;
                 }
                 if let Callee::Unit(own) = &mut call.callee {
@@ -266,6 +279,10 @@ impl Copier<'_, '_> {
                     let all = self.passed.entry(callee).or_default();
                     all.noted.reads.extend(&purpose.noted.reads);
                     all.noted.writes.extend(&purpose.noted.writes);
+                    all.noted.has_shadows |= purpose.noted.has_shadows;
+                    let is_new = |span: &&Span| !all.noted.stale_sizes.contains(span);
+                    let new: Vec<Span> = purpose.noted.stale_sizes.iter().filter(is_new).copied().collect();
+                    all.noted.stale_sizes.extend(new);
                     all.confined.extend(&purpose.confined);
                 }
             }

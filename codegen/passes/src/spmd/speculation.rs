@@ -139,6 +139,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         code.ask(is_done, &rt::NEST_COMMIT, []);
         self.merge_shadows(nest, &mut ending);
         ending.block.extend(parts.ending);
+        self.warn_if_refuted(nest, &mut ending);
         code.push(StmtKind::If(self.unit.load(is_done), ending.block, undo.block));
         let beliefs: Vec<Belief> = self.beliefs(nest).cloned().collect();
         let has = |role: Role| nest.accesses.iter().any(|access| access.role == role);

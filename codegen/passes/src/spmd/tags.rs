@@ -28,6 +28,8 @@ pub struct Tagged {
     pub roots: BTreeSet<Root>,
     pub grain: i64,
     pub claim: Claim,
+    /// Whether all its old values are saved at the start.
+    pub is_small: bool,
 }
 
 /// The two arrays, which all nests share.
@@ -45,7 +47,6 @@ pub struct Tagger {
     windows: VarId,
     now: VarId,
     slot: VarId,
-    seen: VarId,
     /// Copies of the windows that it uses.
     opened: BTreeMap<usize, [Expr; 3]>,
     opening: Code,
@@ -62,7 +63,7 @@ impl Pool {
             .map(|own| own.iter().map(tags).filter(|&count| count <= MOST_TAGS).sum::<u64>())
             .max();
         let windows = nests.iter().map(Vec::len).max().unwrap_or(0) * WINDOW_WORDS;
-        let counts = [1 + most.unwrap_or(0).min(MOST_TAGS), 1 + windows as u64];
+        let counts = [most.unwrap_or(0).clamp(1, MOST_TAGS), 1 + windows as u64];
         let area = |bytes| program.areas.push(Area { name: AreaName::None, bytes, initial: Vec::new() });
         Pool { areas: [4 * counts[0], 8 * counts[1]].map(area), counts }
     }
@@ -77,7 +78,7 @@ impl Pool {
             known.unwrap_or_else(|| unit.vars.push(Var { dims, storage, ..Var::temporary(name, ty) }))
         };
         let (tags, windows) = (array(0, "tags", Type::Int(4)), array(1, "windows", Type::LONG));
-        let (slot, seen) = (unit.new_temporary("slot", Type::LONG), unit.new_temporary("tag", Type::Int(4)));
+        let slot = unit.new_temporary("slot", Type::LONG);
         let mut opening = Code::new(unit.span);
         let now = match now {
             Some(now) => {
@@ -92,7 +93,7 @@ impl Pool {
                 now
             }
         };
-        Tagger { variables, tags, windows, now, slot, seen, opened: BTreeMap::new(), opening }
+        Tagger { variables, tags, windows, now, slot, opened: BTreeMap::new(), opening }
     }
 }
 
@@ -113,6 +114,16 @@ impl Tagger {
         matches!(&stmt.kind, StmtKind::Assign(place, _) if place.var == self.now)
     }
 
+    /// Whether all the shadowed variables that some storage may be are small ones.
+    pub fn are_small(&self, roots: &BTreeSet<Root>) -> bool {
+        let mut own = self.variables.iter().filter(|each| !each.roots.is_disjoint(roots)).peekable();
+        own.peek().is_some() && own.all(|each| each.is_small)
+    }
+
+    pub fn are_all_private(&self) -> bool {
+        self.variables.iter().all(|each| each.claim == Claim::Private)
+    }
+
     /// Follows the assignment of the running iteration's tag.
     pub fn publish(&self, unit: &Unit, code: &mut Code) {
         code.push(StmtKind::Assign(element(self.windows, Expr::long(0)), unit.load(self.now).to(Type::LONG)));
@@ -125,38 +136,40 @@ impl Tagger {
             .position(|each| !each.roots.is_disjoint(roots) && bytes.as_int() == Some(each.grain))
     }
 
-    /// Notes a read of the piece at an address, a write, or both. `call` has the runtime do it.
+    /// Notes a read of a scalar or an element, a write, or both. `call` has the runtime do it.
     pub fn note(
         &mut self,
         unit: &mut Unit,
         number: usize,
-        at: Expr,
+        place: &Place,
         [reads, writes]: [bool; 2],
         call: Code,
         code: &mut Code,
     ) {
-        let Tagged { grain, claim, .. } = self.variables[number];
-        let [start, bytes, first] = self.opened.entry(number).or_insert_with(|| {
+        let Tagged { grain, claim, is_small, .. } = self.variables[number];
+        let [start, count, first] = self.opened.entry(number).or_insert_with(|| {
             let word = |at: usize| {
                 Expr::load(
                     Type::LONG,
                     element(self.windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)),
                 )
             };
-            [0, 1, 2].map(|at| self.opening.hold(unit, "window", word(at)))
+            let count = build::div(word(1), Expr::long(grain));
+            [word(0), count, word(2)].map(|value| self.opening.hold(unit, "window", value))
         });
         let compare = |op, a: &Expr, b: Expr| Expr::binary(op, a.clone(), b);
-        code.assign(self.slot, build::sub(at, start.clone()));
-        let (slot, seen, now) = (unit.load(self.slot), unit.load(self.seen), unit.load(self.now));
-        let is_inside = build::all([
-            compare(BinaryOp::Ge, &slot, Expr::long(0)),
-            compare(BinaryOp::Lt, &slot, bytes.clone()),
-        ]);
-        // The first of the tags stays unsaved.
-        let own = build::add(first.clone(), build::div(slot.clone(), Expr::long(grain)));
-        code.assign(self.slot, Expr::select(is_inside, own, Expr::long(0)));
-        let tag = element(self.tags, slot);
-        code.assign(self.seen, Expr::load(Type::Int(4), tag.clone()));
+        let descriptor = unit.descriptor(place.var);
+        let origin = build::div(build::sub(descriptor.base(), start.clone()), Expr::long(grain));
+        code.assign(self.slot, build::add(origin, descriptor.offset(place.subscripts())));
+        let (slot, now) = (unit.load(self.slot), unit.load(self.now));
+        // Without its sign, a negative slot is huge.
+        let is_inside = compare(
+            BinaryOp::Lt,
+            &Expr::binary(BinaryOp::And, slot.clone(), Expr::long(i64::MAX)),
+            count.clone(),
+        );
+        let tag = element(self.tags, build::add(first.clone(), slot));
+        let seen = Expr::load(Type::Int(4), tag.clone());
         let is = |value: Expr| compare(BinaryOp::Eq, &seen, value);
         let constant = |value: i32| Expr::int(Type::Int(4), value.into());
         let (is_untouched, is_own, read_now) =
@@ -167,7 +180,7 @@ impl Tagger {
         // When the runtime need not be called, and what the tag then becomes.
         let (is_plain, new) = match (claim, reads, writes) {
             (Claim::Private, true, _) | (Claim::Nothing, true, true) => (is_own, None),
-            (Claim::Private, false, _) => (is_saved, Some(now)),
+            (Claim::Private, false, _) => (if is_small { Expr::bool(true) } else { is_saved }, Some(now)),
             (_, _, false) => {
                 (build::any([is_odd, is_own]), Some(Expr::select(is_untouched, read_now, seen.clone())))
             }
@@ -178,6 +191,7 @@ impl Tagger {
             }
         };
         let set = new.map(|new| build::assign(code.span, tag, new));
-        code.push(StmtKind::If(Expr::unary(UnaryOp::Not, is_plain), call.block, set.into_iter().collect()));
+        let needs_call = Expr::unary(UnaryOp::Not, build::all([is_inside, is_plain]));
+        code.push(StmtKind::If(needs_call, call.block, set.into_iter().collect()));
     }
 }

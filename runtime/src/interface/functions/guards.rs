@@ -36,8 +36,9 @@ macro_rules! guards_functions {
         WATCH_CHUNK: Outside fn oxy_watch_chunk(site: i64) -> i64 = nest::tries::watch_chunk(cx(), site);
 
         /// Follows a nest's description. The iterations of its loop `level` are those that are kept apart.
-        SHADOW_BEGIN: Outside fn oxy_shadow_begin(level: i64, is_alike: Logical4, may_keep: Logical4) =
-            shadows::begin(cx(), level as usize, is_alike != 0, may_keep != 0);
+        SHADOW_BEGIN: Outside fn oxy_shadow_begin(
+            level: i64, is_alike: Logical4, may_keep: Logical4, may_catch_up: Logical4
+        ) = shadows::begin(cx(), level as usize, is_alike != 0, may_keep != 0, may_catch_up != 0);
         /// `bytes` is the size of a scalar, and `how` a [`Checking`](codes::Checking).
         SHADOW_VARIABLE: Watch fn oxy_shadow_variable(start: InOut, bytes: i64, grain: i64, how: i64) =
             shadows::add(cx(), bytewise(start), bytes, grain, Checking::from_bits_retain(how));
@@ -56,10 +57,23 @@ macro_rules! guards_functions {
             hand_over(shadows::next(cx()), first, last, step);
         /// Gives a scalar the value that the last iteration to write it left.
         SHADOW_MERGE: Watch fn oxy_shadow_merge(scalar: InOut) = shadows::merge(cx(), scalar.addr());
+        /// Follows a note that has found a lack, and says whether the PE has given up. If not, it has caught up, which has
+        /// changed the variable.
+        SHADOW_RESUME: Watch fn oxy_shadow_resume(_start: InOut) -> Logical4 = nest::has_given_up(cx()).into();
+        /// Says whether the running iteration has written all of some [blocks](crate::checks::touches::Block).
+        SHADOW_FILLED: Outside fn oxy_shadow_filled(blocks: Words[count]) -> Logical4 =
+            shadows::notes::are_filled(cx(), blocks).into();
+        /// These two come before a loop or an allocation whose size may be stale, and say whether the PE has given up.
+        SHADOW_TRIPS: Outside fn oxy_shadow_trips(trips: i64) -> Logical4 = shadows::notes::spend_trips(cx(), trips).into();
+        SHADOW_BYTES: Outside fn oxy_shadow_bytes(factors: Words[count]) -> Logical4 =
+            shadows::notes::spend_bytes(cx(), factors).into();
+        /// Follows a nest's end, and says whether PEs have had to catch up. If so, [`SHADOW_REFUTE`] shows a watch why.
+        SHADOW_IS_REFUTED: Outside fn oxy_shadow_is_refuted() -> Logical4 = shadows::is_refuted(cx()).into();
+        SHADOW_REFUTE: Outside fn oxy_shadow_refute() = shadows::refute(cx(), &mut cx().watch.borrow_mut());
 
         /// Starts to watch the loop whose directive is `at`, in one of [these ways](codes::watching).
         WATCH_LOOP: Outside fn oxy_watch_loop(at: In[n], index: In[m], how: i64) =
-            cx().watch.borrow_mut().begin(view(at, n), view(index, m), how);
+            cx().watch.borrow_mut().begin(cx(), view(at, n), view(index, m), how);
         /// What the clauses claim of a variable. The shape is as SPMD code gives one.
         WATCH_VARIABLE: Watch fn oxy_watch_variable(
             start: In, bytes: i64, grain: i64, claim: i64, name: In[n], shape: Words[count]
@@ -80,7 +94,7 @@ macro_rules! guards_functions {
         };
 
         /// These four note, for the shadows or else the watch, what is about to be touched. Offsets are in bytes.
-        /// A result says whether the PE has given up.
+        /// A result says whether a private variable lacks what is read. [`SHADOW_RESUME`] then follows.
         NOTE_READ: Watch fn oxy_note_read(start: In, offset: i64, bytes: i64) -> Logical4 =
             note([Touch::new(start.addr(), offset, bytes, false)]).into();
         NOTE_WRITE: Watch fn oxy_note_write(start: In, offset: i64, bytes: i64) =
@@ -88,11 +102,12 @@ macro_rules! guards_functions {
         /// A read, and then a write.
         NOTE_UPDATE: Watch fn oxy_note_update(start: In, offset: i64, bytes: i64) -> Logical4 =
             note([false, true].map(|writes| Touch::new(start.addr(), offset, bytes, writes))).into();
-        /// For each reference in a loop, in their order: its first address, its size, its stride, and whether it writes.
+        /// For each reference in a loop, in their order: its first address, its size, its stride, and its
+        /// [kind](codes::stream).
         NOTE_LOOP: Outside fn oxy_note_loop(trips: i64, streams: Words[count]) -> Logical4 = {
             let streams = Streams::new(trips, streams);
             let watched = || cx().watch.borrow_mut().touch_all(cx(), streams.touches());
-            shadows::note_loop(cx(), streams).unwrap_or_else(|| { watched(); false }).into()
+            shadows::notes::note_loop(cx(), streams).unwrap_or_else(|| { watched(); false }).into()
         };
 
         /// Writes out all output, and says whether what follows must be left to PE 0. If so there follow

@@ -5,18 +5,20 @@
 
 mod levels;
 mod marks;
+mod meetings;
 mod schedule;
 mod tracker;
 
 use std::rc::Rc;
 
 pub(super) use marks::ByAccess;
+use meetings::Meetings;
 use tracker::Tracker;
 
 use super::nest::plan::Plan;
 use super::nest::schedule::ScheduleKey;
 use super::nest::stage::Work;
-use super::nest::{self, Run, overlap};
+use super::nest::{self, Run, overlap, tries};
 use crate::arrays::coherence::region::Storage;
 use crate::arrays::coherence::section::{Section, View};
 use crate::arrays::schedules::Nests;
@@ -41,6 +43,7 @@ pub(super) struct Inspection {
     is_set_aside: bool,
     set_aside: Vec<i64>,
     log: levels::References,
+    meetings: Meetings,
     /// Old contents of what the slice has written in this iteration.
     undo: Vec<(Places, Vec<u8>)>,
 }
@@ -81,6 +84,8 @@ fn inspect(cx: &Nests, plan: Rc<Plan>, key: ScheduleKey) {
     let work = Work::Set(plan.own[0].clone());
     let (position, iteration, is_set_aside) = (None, None, false);
     let (set_aside, log, undo) = Default::default();
+    let is_claimed = trackers.iter().any(|tracker| tracker.claimed);
+    let meetings = Meetings::new(if is_claimed { tries::unsearched(cx) } else { 0 });
     let inspection = Inspection {
         plan,
         key,
@@ -92,6 +97,7 @@ fn inspect(cx: &Nests, plan: Rc<Plan>, key: ScheduleKey) {
         is_set_aside,
         set_aside,
         log,
+        meetings,
         undo,
     };
     cx.inspection.replace(Some(inspection));
@@ -114,7 +120,8 @@ pub fn next(cx: &Nests) -> Option<Run> {
         }
     });
     if run.is_none()
-        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, .. }) = cx.inspection.take()
+        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, meetings, .. }) =
+            cx.inspection.take()
     {
         trackers.iter_mut().for_each(Tracker::end_streak);
         cx.marks
@@ -124,7 +131,11 @@ pub fn next(cx: &Nests) -> Option<Run> {
             .for_each(|(marks, number)| trackers[number].add_marks(marks));
         let (claimed, team) = (trackers.iter().filter(|tracker| tracker.claimed), cx.team(plan.axes()));
         let conflicts = claimed.map(|tracker| tracker.conflicts(cx, team)).reduce(|a, b| a | b);
-        if conflicts.is_some_and(|own| overlap::on_any(cx, cx.team(plan.scope.axes), own)) {
+        let on_any = |across: bool| {
+            tries::leave_unsearched(cx, meetings.allowance);
+            overlap::on_any(cx, cx.team(plan.scope.axes), across || meetings.any())
+        };
+        if conflicts.is_some_and(on_any) {
             // The slice runs again, to put the iterations in order.
             plan.belies_claim.set(true);
             inspect(cx, plan, key);
@@ -217,7 +228,9 @@ impl Inspection {
     fn touch(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         cx.trace.work(1);
         let number = self.tracker_of[access];
-        if !self.trackers[number].continues_streak(address, bytes as usize, how) {
+        if self.meetings.allowance > 0
+            || !self.trackers[number].continues_streak(address, bytes as usize, how)
+        {
             self.record(cx, access, address, bytes, how);
         }
     }
@@ -226,7 +239,14 @@ impl Inspection {
     fn record(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         let number = self.tracker_of[access];
         let tracker = &mut self.trackers[number];
-        if tracker.suits_marks(bytes as usize, how) && !cx.trace.is_counting() {
+        if let Some(iteration) = self.iteration.filter(|_| self.meetings.allowance > 0 && tracker.claimed) {
+            self.meetings.record(
+                number,
+                tracker.grains_at(address, bytes),
+                iteration,
+                how.intersects(Mode::WRITE),
+            );
+        } else if tracker.suits_marks(bytes as usize, how) && !cx.trace.is_counting() {
             cx.marks.install(access, || tracker.new_marks());
         }
         if let Some((start, end, how)) = tracker.touch(address, bytes, how) {

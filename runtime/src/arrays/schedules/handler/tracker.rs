@@ -110,6 +110,20 @@ impl Tracker {
         }
     }
 
+    /// Those that some bytes have a part in.
+    pub fn grains_at(&self, address: usize, bytes: i64) -> Range<usize> {
+        let Range { start: from, end: to } = self.part_at(address, bytes);
+        let (start, end) = if from < to { self.grains(from as usize, to as usize) } else { (0, 0) };
+        start..end
+    }
+
+    /// Where some bytes lie in the array.
+    #[inline]
+    fn part_at(&self, address: usize, bytes: i64) -> Range<i64> {
+        let at = address.wrapping_sub(self.base) as i64;
+        at.max(0)..at.saturating_add(bytes).min(self.bytes as i64)
+    }
+
     /// The region's offsets of some grains.
     pub fn offsets(&self, grains: &Runs) -> Runs {
         grains.scaled(self.grain as i64 / self.region.storage.element)
@@ -162,8 +176,7 @@ impl Tracker {
     /// outside the array was guarded by a condition that the slice leaves out.
     #[inline]
     pub fn touch(&mut self, address: usize, bytes: i64, mut how: Mode) -> Option<(usize, usize, Mode)> {
-        let at = address.wrapping_sub(self.base) as i64;
-        let (from, to) = (at.max(0), at.saturating_add(bytes).min(self.bytes as i64));
+        let Range { start: from, end: to } = self.part_at(address, bytes);
         if from >= to || !self.inspected {
             return None;
         }

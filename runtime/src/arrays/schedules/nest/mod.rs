@@ -291,7 +291,7 @@ pub fn commit(cx: &Nests) -> bool {
         if stands.is_some() {
             cx.stats.take_back_shared_iterations(active.iterations_before);
         }
-        cx.shadows.borrow_mut().put_back();
+        cx.shadows.borrow_mut().put_back(cx);
         cx.undo.borrow_mut().put_back();
         cx.trace.phase(active.outer_phase);
         return false;
@@ -357,7 +357,7 @@ impl Active {
             self.schedule.as_ref().and_then(|schedule| schedule.stages.as_ref()).unwrap_or(&self.plan.stages);
         let shadows = cx.shadows.borrow();
         self.can_undo =
-            self.plan.has(NestFlags::SPECULATIVE) && (self.plan.has_beliefs || shadows.are_open());
+            self.plan.has(NestFlags::SPECULATIVE) && (self.plan.has_beliefs || shadows.may_fail());
         if self.can_undo {
             let mut undo = cx.undo.borrow_mut();
             let is_alike = self.plan.has(NestFlags::CHECKS_ALIKE) && shadows.are_alike();

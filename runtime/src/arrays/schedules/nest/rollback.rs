@@ -11,6 +11,7 @@ use super::stage::Stage;
 use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::region::{self, Region};
+use crate::arrays::schedules::Nests;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::{Cursor, Places, Storage};
 use crate::interface::codes::{Mode, NestFlags};
@@ -104,7 +105,13 @@ fn is_replaced_unread(cx: &Arrays, plan: &Plan, region: &Rc<Region>) -> bool {
 }
 
 /// How many elements lie from an array's start to the end of the region that it starts in.
-pub fn room(cx: &Arrays, start: usize, element: i64) -> i64 {
+#[inline]
+pub fn room(cx: &Nests, start: usize, element: i64) -> i64 {
     let bytes = |region: Rc<Region>| region.bytes() - start.wrapping_sub(region.storage.address()) as i64;
-    region::find_array(cx, start).map_or(i64::MAX, |region| bytes(region) / element.max(1))
+    let shadowed = cx.shadows.borrow().room(start).map(|bytes| bytes as i64);
+    let elements = |bytes: i64| match element.count_ones() {
+        1 => bytes >> element.trailing_zeros(),
+        _ => bytes / element.max(1),
+    };
+    shadowed.or_else(|| region::find_array(cx, start).map(bytes)).map_or(i64::MAX, elements)
 }

@@ -2,17 +2,21 @@
 //!
 //! Each PE works on its own copy of such a variable, and notes in a *shadow* what its iterations touch. The nest stands
 //! if no PE has read what another wrote. Each element then takes its value from the last iteration to write it.
-//! A private variable needs no copy, since a PE gives up before it reads what the iteration has not written.
+//! A private variable needs no copy, since a PE gives up before it reads what the iteration has not written, or
+//! [catches up](catch_up).
 
+mod catch_up;
+pub mod notes;
 mod shadow;
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
+use catch_up::{CatchUp, FalseRead};
 use shadow::{Shadow, Tags};
 
 use super::plan::Plan;
-use super::{Run, announce, current, overlap};
+use super::{Run, announce, current, overlap, tries};
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::region::{self, Region, Storage};
 use crate::arrays::coherence::replicated;
@@ -20,13 +24,16 @@ use crate::arrays::coherence::uses::Kind;
 use crate::arrays::schedules::Nests;
 use crate::arrays::sets::indices::gcd;
 use crate::arrays::sets::runs::Runs;
-use crate::checks::touches::{Streams, Touch};
+use crate::checks::touches::Touch;
+use crate::checks::watch::Watch;
 use crate::interface::codes::tag::WINDOW_WORDS;
-use crate::interface::codes::{Checking, NestFlags};
+use crate::interface::codes::{Checking, Mode, NestFlags};
 use crate::os;
 
 /// How many verdicts are kept.
 const MOST_VERDICTS: usize = 64;
+/// The bytes of the largest private array that is copied whole, if that spares its shadow.
+const MOST_COPIED: usize = 1 << 20;
 
 struct Variable {
     /// All of an array's region, or a scalar.
@@ -63,6 +70,16 @@ pub struct Shadows {
     /// What the verdict rests on, if it may be kept.
     key: Option<Vec<u8>>,
     verdict: Option<Rc<Verdict>>,
+    /// Whether this PE has given up over what a private variable lacks.
+    has_lacked: bool,
+    /// Set where PEs catch up, and so never give up.
+    catch_up: Option<CatchUp>,
+    /// The false read of the nest that has just ended: its address, and the indices of its writer and its reader.
+    refutation: Option<(usize, Option<i64>, i64)>,
+    /// The last iteration to make trips of a loop whose count may be stale, and how many the PE has been charged.
+    stale_trips: (i32, i64),
+    /// Buffers for old values, which serve one nest after another.
+    spare: Vec<Vec<u8>>,
     /// The latest first.
     kept: Vec<(Rc<Plan>, Vec<u8>, Rc<Verdict>)>,
 }
@@ -79,13 +96,31 @@ impl Shadows {
             is_alike: false,
             key: None,
             verdict: None,
+            has_lacked: false,
+            catch_up: None,
+            refutation: None,
+            stale_trips: (0, 0),
+            spare: Vec::new(),
             kept: Vec::new(),
         }
     }
 
-    /// Whether the running nest fills shadows, and so can be undone.
-    pub(super) fn are_open(&self) -> bool {
+    /// Whether the running nest fills shadows.
+    fn are_open(&self) -> bool {
         !self.shadows.is_empty()
+    }
+
+    /// Whether it may have to be undone for them.
+    pub(super) fn may_fail(&self) -> bool {
+        self.are_open() && self.catch_up.is_none()
+    }
+
+    /// How many bytes lie from an address to the end of the shadowed array that it is in.
+    #[inline]
+    pub(super) fn room(&self, address: usize) -> Option<usize> {
+        let shadow =
+            self.shadows.iter().find(|each| each.holds(address) && !each.how.intersects(Checking::SCALAR))?;
+        Some(shadow.address(0) + shadow.bytes() - address)
     }
 
     /// Whether they can fail only in a PE's first iteration.
@@ -100,12 +135,19 @@ impl Shadows {
 
     /// Leaves compiled code no way to the tags.
     fn close(&mut self) {
-        self.shadows.clear();
+        self.spare.extend(self.shadows.drain(..).rev().map(Shadow::close));
         self.windows.iter().for_each(|word| word.set(0));
     }
 
     /// Undoes the writes of a nest that is lost.
-    pub(super) fn put_back(&mut self) {
+    pub(super) fn put_back(&mut self, cx: &Nests) {
+        // Whatever a PE gave up over, a stale value may be behind it.
+        let is_stale =
+            |shadow: &Shadow| shadow.how & (Checking::PRIVATE | Checking::INDEPENDENT) != Checking::PRIVATE;
+        let is_own = std::mem::take(&mut self.has_lacked) || self.shadows.iter().any(is_stale);
+        if self.are_open() && overlap::on_any(cx, cx.grid().everyone(), is_own) {
+            tries::note_suspicion(cx);
+        }
         self.shadows.iter().for_each(Shadow::put_back);
         self.close();
         self.variables.clear();
@@ -114,8 +156,9 @@ impl Shadows {
 
     /// Takes up the verdict of an earlier run, if all PEs have one.
     fn recall(&mut self, cx: &Nests, plan: &Rc<Plan>) {
-        // Only shadows could undo what it writes.
-        self.key.take_if(|_| plan.has_beliefs);
+        // A nest that may be undone then needs copies of the variables, for want of shadows.
+        let is_large = |each: &Variable| each.how.intersects(Checking::PRIVATE) && each.bytes > MOST_COPIED;
+        self.key.take_if(|_| plan.has_beliefs && self.variables.iter().any(is_large));
         let Some(key) = &self.key else { return };
         let found = self.kept.iter().position(|known| Rc::ptr_eq(&known.0, plan) && known.1 == *key);
         // A variable that has no value yet may differ between the PEs.
@@ -123,13 +166,17 @@ impl Shadows {
         if let Some(at) = found.filter(|_| all_have) {
             self.kept[..=at].rotate_right(1);
             self.verdict = Some(self.kept[0].2.clone());
+            let regions = self.variables.iter().flat_map(|each| &each.region).filter(|_| plan.has_beliefs);
+            regions
+                .for_each(|region| cx.undo.borrow_mut().add([region.places([&region.everything()])].into()));
         }
     }
 }
 
-pub fn begin(cx: &Nests, level: usize, is_alike: bool, may_keep: bool) {
+pub fn begin(cx: &Nests, level: usize, is_alike: bool, may_keep: bool, may_catch_up: bool) {
     let own = &mut *cx.shadows.borrow_mut();
     own.variables.clear();
+    (own.catch_up, own.stale_trips) = (may_catch_up.then(CatchUp::default), (0, 0));
     (own.level, own.is_alike, own.key, own.named) = (level, is_alike, may_keep.then(Vec::new), 0);
 }
 
@@ -200,13 +247,26 @@ pub fn start(cx: &Nests) -> bool {
         each.region.as_ref().is_some_and(|region| region.storage.element > each.grain as i64)
     };
     // Whether elements are written in part shows only when the shadows are compared.
-    own.is_alike &= !own.variables.iter().any(is_split);
+    let has_split = own.variables.iter().any(is_split);
+    own.is_alike &= !has_split;
+    let is_private =
+        |each: &Variable| each.how & (Checking::PRIVATE | Checking::INDEPENDENT) == Checking::PRIVATE;
+    let has_checkpoints =
+        plan.out_of_bounds || plan.accesses.iter().any(|access| access.is(Mode::CARRIED | Mode::MAY_DEPEND));
+    if own.is_alike
+        || has_split
+        || has_checkpoints
+        || plan.has_beliefs
+        || !own.variables.iter().all(is_private)
+    {
+        own.catch_up = None;
+    }
     true
 }
 
-/// Makes the shadows. The first of the tags is for no piece.
+/// Makes the shadows.
 pub fn open(cx: &Nests, tags: &'static [Cell<i32>], windows: &'static [Cell<i64>]) {
-    let (own, mut used) = (&mut *cx.shadows.borrow_mut(), 1);
+    let (own, mut used) = (&mut *cx.shadows.borrow_mut(), 0);
     if std::mem::replace(&mut own.windows, windows).is_empty() && cx.count() <= region::FEW_PES {
         os::advise_huge_pages(tags.as_ptr().cast_mut().cast(), size_of_val(tags));
     }
@@ -226,7 +286,8 @@ pub fn open(cx: &Nests, tags: &'static [Cell<i32>], windows: &'static [Cell<i64>
         }
         used += lent.map_or(0, <[_]>::len);
         let tags = lent.map_or_else(|| Tags::Own(vec![0; count]), Tags::Lent);
-        own.shadows.push(Shadow::new(each.storage, each.bytes, each.grain, each.how, tags));
+        let old = own.spare.pop().unwrap_or_default();
+        own.shadows.push(Shadow::new(each.storage, each.bytes, each.grain, each.how, tags, old));
     }
 }
 
@@ -234,7 +295,10 @@ pub fn open(cx: &Nests, tags: &'static [Cell<i32>], windows: &'static [Cell<i64>
 pub fn next(cx: &Nests) -> Option<Run> {
     let (is_alike, has_begun) = (cx.shadows.borrow().is_alike, cx.shadows.borrow().now() != 0);
     if !(is_alike && has_begun) {
-        return super::next_run(cx, is_alike);
+        return super::next_run(cx, is_alike).or_else(|| {
+            finish(cx);
+            None
+        });
     }
     let is_only = current(cx, |active| active.plan.loops[0].all.len() == 1);
     if !is_only && !cx.shadows.borrow_mut().shadows.iter_mut().all(Shadow::may_repeat) {
@@ -243,41 +307,32 @@ pub fn next(cx: &Nests) -> Option<Run> {
     None
 }
 
-/// Notes touches of one place, and says whether the PE has given up. `None` if there are no shadows.
-#[inline(always)]
-pub fn note<const N: usize>(cx: &Nests, touches: [Touch; N]) -> Option<bool> {
-    let own = &mut *cx.shadows.borrow_mut();
-    let (now, shadows) = (own.now(), &mut own.shadows);
-    match shadows.iter_mut().find(|shadow| shadow.holds(touches[0].address)) {
-        Some(shadow) => Some(touches.into_iter().any(|touch| shadow.note(touch, now)) && give_up(cx)),
-        None => (!shadows.is_empty()).then_some(false),
+/// Serves the PEs that catch up, once this one has no more iterations.
+fn finish(cx: &Nests) {
+    let (plan, own) = (current(cx, |active| active.plan.clone()), &mut *cx.shadows.borrow_mut());
+    let Some(catch_up) = &mut own.catch_up else { return };
+    catch_up.finish(cx, &plan, &mut own.shadows);
+    if let Some(FalseRead { reader, writer, shadow, piece }) = catch_up.false_read {
+        let index = |tag: i32| plan.loops[0].start + plan.loops[0].step.signum() * i64::from(tag / 2 - 1);
+        own.refutation =
+            Some((own.shadows[shadow].address(piece), (writer > 0).then(|| index(writer)), index(reader)));
+        own.key = None;
     }
 }
 
-/// The same for all that an inner loop touches.
-#[inline]
-pub fn note_loop(cx: &Nests, streams: Streams) -> Option<bool> {
-    let own = &mut *cx.shadows.borrow_mut();
-    let (now, shadows) = (own.now(), &mut own.shadows);
-    if shadows.is_empty() {
-        return None;
+/// Whether PEs have had to catch up in the nest that has just ended.
+pub fn is_refuted(cx: &Nests) -> bool {
+    cx.shadows.borrow().refutation.is_some()
+}
+
+/// Shows the watch the write and the read that made the clause false.
+pub fn refute(cx: &Nests, watch: &mut Watch) {
+    let Some((address, writer, reader)) = cx.shadows.borrow_mut().refutation.take() else { return };
+    for (index, writes) in writer.map(|index| (index, true)).into_iter().chain([(reader, false)]) {
+        watch.iteration(cx, index);
+        watch.touch_all(cx, [Touch { address, bytes: 1, writes }].into_iter());
     }
-    let mut lacks = false;
-    for writes in [false, true] {
-        for (position, stream) in streams.iter().enumerate().filter(|each| each.1.first.writes == writes) {
-            let Some(shadow) = shadows.iter_mut().find(|each| each.holds(stream.first.address)) else {
-                continue;
-            };
-            match if writes { Some(stream) } else { streams.exposed(position, stream) } {
-                Some(part) => lacks |= part.trips > 0 && shadow.note_stream(part, now),
-                None => {
-                    let mut note = |touch| shadows.iter_mut().any(|shadow| shadow.note(touch, now));
-                    return Some((lacks || streams.touches().any(&mut note)) && give_up(cx));
-                }
-            }
-        }
-    }
-    Some(lacks && give_up(cx))
+    tries::note_failure(cx);
 }
 
 #[cold]

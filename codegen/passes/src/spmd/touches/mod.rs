@@ -1,29 +1,57 @@
 //! The calls that tell the runtime what statements are about to read and write of some storage. The shadows of a
 //! nest take them, or else the watch on a clause.
 
+mod filled;
+mod lists;
+mod streams;
+
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashSet};
 
 use oxyc_analysis::alias_classes::{Loc, Root};
 use oxyc_analysis::aliases::Aliases;
+use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::effects::Effects;
+use oxyc_analysis::instance::Instance;
 use oxyc_analysis::operands::{arg_exprs, guarded_loads, intent, loads, shape_exprs};
 use oxyc_ir::build::{self, Code};
-use oxyc_ir::visit::{self, Part, PartMut};
+use oxyc_ir::source::Span;
+use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Do, Effect, Expr, ExprKind, Intent, Place, Stmt, StmtKind, Storage,
-    Text, Type, UnaryOp, Unit, UnitId, VarId, library,
+    Arg, BinaryOp, Block, Call, Callee, Do, Effect, Expr, Intent, Place, Stmt, StmtId, StmtKind, Storage,
+    Text, Type, Unit, UnitId, VarId, library,
 };
 
 use super::tags::Tagger;
 use super::words::address;
+use filled::Filled;
 
 /// The storage whose reads are noted, and that whose writes are.
 #[derive(Clone, Default, PartialEq)]
 pub struct Noted {
     pub reads: BTreeSet<Root>,
     pub writes: BTreeSet<Root>,
+    /// Whether shadows may take the notes, so that a PE may give up or catch up at one.
+    pub has_shadows: bool,
+    /// The loops and allocations whose sizes may be stale.
+    pub stale_sizes: Vec<Span>,
 }
+
+/// What it takes to make code that sets tags itself.
+pub struct Inline {
+    /// The unit that is being made.
+    pub unit: Unit,
+    pub tagger: Tagger,
+    /// Set in code that runs if blocks are [filled]: the elements that lie in those.
+    pub settled: Option<Vec<Place>>,
+    /// In a loop that fills [lists], their elements.
+    pub listed: Vec<Place>,
+    /// The calls that touch nothing else, and so are to stay as they are.
+    pub plain_calls: HashSet<StmtId>,
+}
+
+/// A loop whose count may be stale is reported to the runtime if it has more trips than this.
+const MANY_TRIPS: i64 = 64;
 
 /// Some bytes of a variable that a statement reads or writes.
 #[derive(Clone, PartialEq)]
@@ -44,8 +72,7 @@ pub struct Noter<'a, 'p> {
     pub noted: &'a Noted,
     /// A logical that takes the calls' results.
     pub answer: VarId,
-    /// The unit that is being made, if it may set tags itself.
-    pub inline: Option<&'a RefCell<(Unit, Tagger)>>,
+    pub inline: Option<&'a RefCell<Inline>>,
 }
 
 /// Whether it is a view, which may lie over any storage.
@@ -89,10 +116,27 @@ impl<'p> Noter<'_, 'p> {
         self.aliases.roots(self.effects, self.id, self.effects.classes.loc(self.id, var))
     }
 
+    fn may_meet(&self, a: &Touch, b: &Touch) -> bool {
+        let [own, theirs] = [a, b].map(|touch| self.roots(touch.place.var));
+        !theirs.is_disjoint(&own) || theirs.union(&own).any(|&root| is_view(self.effects, root))
+    }
+
+    fn is_tick(&self, stmt: &Stmt) -> bool {
+        self.inline.is_some_and(|inline| inline.borrow().tagger.is_tick(stmt))
+    }
+
+    fn is_read_noted(&self, var: VarId) -> bool {
+        self.is_noted(&Touch::whole(var, Expr::long(0), false))
+    }
+
     fn is_noted(&self, touch: &Touch) -> bool {
         let noted = if touch.writes { &self.noted.writes } else { &self.noted.reads };
         let may_be = |root: Root| noted.contains(&root) || !noted.is_empty() && is_view(self.effects, root);
-        self.roots(touch.place.var).into_iter().any(may_be)
+        let is_settled = |inline: &RefCell<Inline>| {
+            let Inline { settled, listed, .. } = &*inline.borrow();
+            touch.part.is_none() && settled.iter().flatten().chain(listed).any(|place| *place == touch.place)
+        };
+        self.roots(touch.place.var).into_iter().any(may_be) && !self.inline.is_some_and(is_settled)
     }
 
     fn reads<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Touch> {
@@ -196,25 +240,120 @@ impl<'p> Noter<'_, 'p> {
                 false => (&library::NOTE_READ, [true, false]),
             };
             let ([offset, bytes], var) = (self.extent(touch), touch.place.var);
-            let args = [address(var), Arg::Value(offset.clone()), Arg::Value(bytes.clone())];
+            let args = [address(var), Arg::Value(offset), Arg::Value(bytes.clone())];
             let mut call = Code::new(code.span);
             call.block.push(build::call(code.span, function, args, how[0].then_some(self.answer)));
+            self.resume(how[0].then_some(var), &mut call);
             code.when(touch.guard.clone(), |code| {
                 let Some(inline) = self.inline else { return code.block.extend(call.block) };
-                let (unit, tagger) = &mut *inline.borrow_mut();
-                match tagger.find(&self.roots(var), &bytes) {
-                    Some(number) => tagger.note(
-                        unit,
-                        number,
-                        build::add(unit.descriptor(var).base(), offset),
-                        how,
-                        call,
-                        code,
-                    ),
+                let Inline { unit, tagger, .. } = &mut *inline.borrow_mut();
+                match tagger.find(&self.roots(var), &bytes).filter(|_| touch.part.is_none()) {
+                    Some(number) => tagger.note(unit, number, &touch.place, how, call, code),
                     None => code.block.extend(call.block),
                 }
             });
         }
+    }
+
+    /// Follows a call that has noted reads of some variables.
+    fn resume(&self, vars: impl IntoIterator<Item = VarId>, code: &mut Code) {
+        let mut resumed = Code::new(code.span);
+        for var in BTreeSet::from_iter(vars).into_iter().filter(|_| self.noted.has_shadows) {
+            resumed.ask(self.answer, &library::SHADOW_RESUME, [address(var)]);
+        }
+        if !resumed.block.is_empty() {
+            code.push(StmtKind::If(self.answer(), resumed.block, Block::new()));
+        }
+    }
+
+    fn answer(&self) -> Expr {
+        Expr::load(Type::BOOL, Place::of(self.answer))
+    }
+
+    /// Has the PE give up before a loop or an allocation that a stale value has made huge.
+    fn check_size(&self, stmt: &Stmt, code: &mut Code) {
+        match &stmt.kind {
+            _ if !self.noted.stale_sizes.contains(&stmt.span) => {}
+            StmtKind::Do(counted) if !counted.body.first().is_some_and(|first| self.is_tick(first)) => {
+                let trips = build::trips(build::range(counted));
+                code.when(Some(Expr::binary(BinaryOp::Gt, trips.clone(), Expr::long(MANY_TRIPS))), |code| {
+                    code.ask(self.answer, &library::SHADOW_TRIPS, [Arg::Value(trips)])
+                });
+            }
+            StmtKind::Allocate(var) => {
+                let (declared, long) = (&self.unit().vars[*var], |expr: &Expr| expr.clone().to(Type::LONG));
+                let extents = declared.dims.iter().flat_map(|dim| {
+                    dim.upper.as_ref().map(|upper| build::plus(build::sub(long(upper), long(&dim.lower)), 1))
+                });
+                let size = declared.len.as_ref().map_or(Expr::long(declared.ty.bytes().max(1) as i64), long);
+                code.ask(self.answer, &library::SHADOW_BYTES, [Arg::Words(extents.chain([size]).collect())]);
+            }
+            _ => {}
+        }
+    }
+
+    /// What a statement touches in blocks that are worth asking about.
+    fn filled(&self, stmt: &'p Stmt) -> Option<Filled> {
+        let inline = self.inline?.borrow();
+        let mut has_tick = false;
+        visit::stmts(std::slice::from_ref(stmt), &mut |inner| has_tick |= inline.tagger.is_tick(inner));
+        let may_ask = inline.settled.is_none() && inline.tagger.are_all_private() && !has_tick;
+        (may_ask && Filled::may_suit(stmt)).then_some(())?;
+        let roots = |loc: Loc| self.aliases.roots(self.effects, self.id, loc);
+        let touched = self.effects.of_block(self.id, std::slice::from_ref(stmt));
+        (!touched.all().flat_map(roots).any(|root| is_view(self.effects, root))).then_some(())?;
+        let noted: BTreeSet<Loc> =
+            touched.all().filter(|&loc| !roots(loc).is_disjoint(&self.noted.writes)).collect();
+        let context =
+            CallingContext { overlaps: self.aliases.overlaps[self.id].clone(), ..CallingContext::default() };
+        Filled::of(&Instance::new(self.effects, self.id, &context), stmt, &noted)
+    }
+
+    /// A statement's copy, in two versions if it may turn out to need fewer notes.
+    fn versions(&self, stmt: &'p Stmt, known: &[Touch], again: &[Stmt], code: &mut Code) {
+        let Some((inline, filled)) = self.inline.zip(self.filled(stmt)) else {
+            return self.copy(stmt, known, again, code);
+        };
+        let [mut spared, mut noting] = [(); 2].map(|()| Code::new(stmt.span));
+        inline.borrow_mut().settled = Some(filled.settled);
+        self.copy(stmt, known, again, &mut spared);
+        inline.borrow_mut().settled = None;
+        self.copy(stmt, known, again, &mut noting);
+        let Inline { unit, plain_calls, .. } = &mut *inline.borrow_mut();
+        build::relabel(unit, &mut spared.block);
+        visit::stmts(&spared.block, &mut |inner| plain_calls.extend(filled.covers_calls.then_some(inner.id)));
+        code.ask(self.answer, &library::SHADOW_FILLED, [Arg::Words(filled.blocks)]);
+        let holds = build::all([self.answer()].into_iter().chain(filled.provisos));
+        code.push(StmtKind::If(holds, spared.block, noting.block));
+    }
+
+    /// `again` notes what the statement itself touches.
+    fn copy(&self, stmt: &'p Stmt, known: &[Touch], again: &[Stmt], code: &mut Code) {
+        let kind = match &stmt.kind {
+            StmtKind::If(condition, then, otherwise) => {
+                let [then, otherwise] =
+                    [then, otherwise].map(|inner| self.stretch(inner, known.to_vec(), &[]));
+                StmtKind::If(condition.clone(), then, otherwise)
+            }
+            StmtKind::While(condition, body) => StmtKind::While(
+                condition.clone(),
+                self.block(body).into_iter().chain(again.to_vec()).collect(),
+            ),
+            StmtKind::Do(counted) => {
+                let lists = self.lists(stmt, counted, code);
+                let outer = self.inline.map(|inline| (inline, inline.borrow().listed.len()));
+                self.inline.inspect(|inline| inline.borrow_mut().listed.extend(lists.places));
+                let ahead = self.note_ahead(counted, code);
+                let body = self.stretch(&counted.body, Vec::new(), &ahead);
+                outer.inspect(|(inline, count)| inline.borrow_mut().listed.truncate(*count));
+                code.push(StmtKind::Do(Box::new(Do { body, ..(**counted).clone() })));
+                return code.block.extend(lists.notes.block);
+            }
+            StmtKind::On(owner, body) => StmtKind::On(owner.clone(), self.block(body)),
+            StmtKind::ParBlock(body) => StmtKind::ParBlock(self.block(body)),
+            kind => kind.clone(),
+        };
+        code.push(kind);
     }
 
     /// What a block may write, under any name.
@@ -228,12 +367,12 @@ impl<'p> Noter<'_, 'p> {
     }
 
     /// A copy of a block that notes what it touches.
-    pub fn block(&self, block: &[Stmt]) -> Block {
+    pub fn block(&self, block: &'p [Stmt]) -> Block {
         self.stretch(block, Vec::new(), &[])
     }
 
     /// `known` has been noted already, and so has what `ahead` lists of each statement.
-    fn stretch(&self, block: &[Stmt], mut known: Vec<Touch>, ahead: &[Vec<Touch>]) -> Block {
+    fn stretch(&self, block: &'p [Stmt], mut known: Vec<Touch>, ahead: &[Vec<Touch>]) -> Block {
         let mut all = Block::new();
         for (at, stmt) in block.iter().enumerate() {
             let (mut code, mut touches) = (Code::new(stmt.span), self.before(stmt));
@@ -247,27 +386,10 @@ impl<'p> Noter<'_, 'p> {
                 is_new
             });
             self.note(&touches, &mut code);
-            let kind = match &stmt.kind {
-                StmtKind::If(condition, then, otherwise) => {
-                    let [then, otherwise] =
-                        [then, otherwise].map(|inner| self.stretch(inner, known.clone(), &[]));
-                    StmtKind::If(condition.clone(), then, otherwise)
-                }
-                StmtKind::While(condition, body) => {
-                    StmtKind::While(condition.clone(), [self.block(body), code.block.clone()].concat())
-                }
-                StmtKind::Do(counted) => {
-                    let ahead = self.note_ahead(counted, &mut code);
-                    StmtKind::Do(Box::new(Do {
-                        body: self.stretch(&counted.body, Vec::new(), &ahead),
-                        ..(**counted).clone()
-                    }))
-                }
-                StmtKind::On(owner, body) => StmtKind::On(owner.clone(), self.block(body)),
-                StmtKind::ParBlock(body) => StmtKind::ParBlock(self.block(body)),
-                kind => kind.clone(),
-            };
-            code.push(kind);
+            let again =
+                if matches!(stmt.kind, StmtKind::While(..)) { code.block.clone() } else { Block::new() };
+            self.check_size(stmt, &mut code);
+            self.versions(stmt, &known, &again, &mut code);
             self.note(&self.after(stmt), &mut code);
             all.append(&mut code.block);
             if !known.is_empty() {
@@ -279,142 +401,5 @@ impl<'p> Noter<'_, 'p> {
             }
         }
         all
-    }
-
-    /// Notes with one call the touches of a loop that move evenly, and gives those of each statement.
-    fn note_ahead(&self, counted: &Do, code: &mut Code) -> Vec<Vec<Touch>> {
-        let mut is_straight = true;
-        visit::stmts(&counted.body, &mut |stmt| {
-            is_straight &= match &stmt.kind {
-                _ if self.inline.is_some_and(|inline| inline.borrow().1.is_tick(stmt)) => false,
-                StmtKind::Call(call) => {
-                    matches!(call.callee, Callee::Runtime(function) if matches!(function.effect, Effect::Pure | Effect::Output | Effect::Stop))
-                }
-                kind => matches!(
-                    kind,
-                    StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Do(_) | StmtKind::Label(_)
-                ),
-            }
-        });
-        if !is_straight {
-            return Vec::new();
-        }
-        let mut motion =
-            Motion { noter: self, counted, written: self.written_by(&counted.body), values: HashMap::new() };
-        let (mut streams, mut others) = (Vec::new(), Vec::new());
-        for (at, stmt) in counted.body.iter().enumerate() {
-            for touch in self.before(stmt) {
-                match motion.stream(&touch) {
-                    Some(words) => streams.push((at, touch, words)),
-                    None => others.push(touch),
-                }
-            }
-            others.extend(self.after(stmt));
-            for inner in stmt.blocks() {
-                visit::stmts(inner, &mut |inner| {
-                    others.extend([self.before(inner), self.after(inner)].concat())
-                });
-            }
-            motion.pass(stmt);
-        }
-        // A read and a write of one element must be noted in their order.
-        let is_held_back = |touch: &Touch, others: &[Touch]| {
-            let own = self.roots(touch.place.var);
-            let meets = |other: &Touch| {
-                let theirs = self.roots(other.place.var);
-                !theirs.is_disjoint(&own) || theirs.union(&own).any(|&root| is_view(self.effects, root))
-            };
-            others.iter().any(|other| other.writes != touch.writes && meets(other))
-        };
-        while let Some(at) = streams.iter().position(|stream| is_held_back(&stream.1, &others)) {
-            others.push(streams.remove(at).1);
-        }
-        let (mut ahead, mut words) = (vec![Vec::new(); counted.body.len()], Vec::<[Expr; 4]>::new());
-        for (at, touch, own) in streams {
-            words.extend((!words.contains(&own)).then_some(own));
-            ahead[at].push(touch);
-        }
-        if !words.is_empty() {
-            let trips = build::trips(build::range(counted));
-            code.when(Some(Expr::binary(BinaryOp::Gt, trips.clone(), Expr::long(0))), |code| {
-                code.ask(self.answer, &library::NOTE_LOOP, [Arg::Value(trips), Arg::Words(words.concat())])
-            });
-        }
-        ahead
-    }
-}
-
-/// How subscripts move from one trip of a loop to the next.
-struct Motion<'m, 'a, 'p> {
-    noter: &'m Noter<'a, 'p>,
-    counted: &'m Do,
-    written: BTreeSet<Loc>,
-    /// The integers that the trip has set so far, in terms of the loop's variable and of what stays the same.
-    values: HashMap<VarId, Expr>,
-}
-
-impl Motion<'_, '_, '_> {
-    fn replaced(expr: &Expr, value_of: impl Fn(VarId) -> Option<Expr>) -> Expr {
-        let mut copy = expr.clone();
-        visit::exprs_mut(PartMut::Expr(&mut copy), &mut |part| {
-            if let Some(value) = part.as_var().and_then(&value_of) {
-                *part = value;
-            }
-        });
-        copy
-    }
-
-    fn is_steady(&self, expr: &Expr) -> bool {
-        loads(expr)
-            .iter()
-            .all(|place| place.var != self.counted.var && !self.noter.is_among(&self.written, place))
-    }
-
-    /// What an integer gains when the loop's variable gains 1, if that is always the same.
-    fn slope(&self, expr: &Expr) -> Option<Expr> {
-        let long = |factor: &Expr| factor.clone().to(Type::LONG);
-        match &expr.kind {
-            _ if self.is_steady(expr) => Some(Expr::long(0)),
-            _ if !expr.ty.is_int() => None,
-            _ if expr.as_var() == Some(self.counted.var) => Some(Expr::long(1)),
-            ExprKind::Convert(inner) if inner.ty.bytes() <= expr.ty.bytes() => self.slope(inner),
-            ExprKind::Unary(UnaryOp::Neg, inner) => Some(build::sub(Expr::long(0), self.slope(inner)?)),
-            ExprKind::Binary(BinaryOp::Add, a, b) => Some(build::add(self.slope(a)?, self.slope(b)?)),
-            ExprKind::Binary(BinaryOp::Sub, a, b) => Some(build::sub(self.slope(a)?, self.slope(b)?)),
-            ExprKind::Binary(BinaryOp::Mul, a, b) if self.is_steady(a) => {
-                Some(build::mul(long(a), self.slope(b)?))
-            }
-            ExprKind::Binary(BinaryOp::Mul, a, b) if self.is_steady(b) => {
-                Some(build::mul(self.slope(a)?, long(b)))
-            }
-            _ => None,
-        }
-    }
-
-    /// Goes past a statement of the loop's body.
-    fn pass(&mut self, stmt: &Stmt) {
-        let noter = self.noter;
-        let new = match &stmt.kind {
-            StmtKind::Assign(place, value) if place.is_whole() && value.ty.is_int() => {
-                let value = Motion::replaced(value, |var| self.values.get(&var).cloned());
-                self.slope(&value).map(|_| (place.var, value))
-            }
-            _ => None,
-        };
-        let written = noter.written_by(std::slice::from_ref(stmt));
-        self.values.retain(|&var, _| !noter.is_among(&written, &Place::of(var)));
-        self.values.extend(new);
-    }
-
-    /// The words that describe a touch to [`library::NOTE_LOOP`].
-    fn stream(&self, touch: &Touch) -> Option<[Expr; 4]> {
-        let [offset, bytes] = self.noter.extent(touch);
-        let offset = Motion::replaced(&offset, |var| self.values.get(&var).cloned());
-        let slope = self.slope(&offset).filter(|_| touch.guard.is_none() && self.is_steady(&bytes))?;
-        let first =
-            Motion::replaced(&offset, |var| (var == self.counted.var).then(|| self.counted.start.clone()));
-        let start = build::add(self.noter.unit().descriptor(touch.place.var).base(), first);
-        let stride = build::mul(slope, self.counted.step.clone().to(Type::LONG));
-        Some([start, bytes, stride, Expr::long(touch.writes.into())])
     }
 }
