@@ -164,3 +164,37 @@ c$    LOOP SPLIT RING
     assert_eq!(printed, "3010\niterations\":[0\n3010\niterations\":[2000\n");
     project.fails("OXY_SHARE=often OXY_PES=2 ./p", 2, "OXY_SHARE=\"often\" is not `always`");
 }
+
+#[test]
+fn cheap_terms_for_contested_totals_are_not_sent_unless_told() {
+    let source = "      real a(100,4000), y(100), z(100)
+c$    SINGLECOPY a(*, SPLIT RING)
+      y = 0.1
+      z = 0.1
+c$    LOOP SPLIT RING
+      do 10 j = 1, 4000
+      do 10 i = 1, 100
+   10 a(i,j) = 1.0/(i+j)
+c$    LOOP SPLIT RING
+      do 20 j = 1, 4000
+   20 call add(y, a(1,j))
+c$    LOOP SCATTER RING
+      do 30 j = 1, 4000
+   30 call add(z, y)
+      print '(2z9)', y(1), z(100)
+      end
+      subroutine add(y, x)
+      real y(100), x(100)
+      do 10 i = 1, 100
+   10 y(i) = y(i) + x(i)
+      end
+";
+    let project = Project::new(&[("p.f", source)]);
+    let serial = project.prints("oxyc -Werror p.f -o p; OXY_PES=1 ./p");
+    let bytes = |share: &str| {
+        let printed = project.prints(&format!("OXY_SHARE={share} OXY_PES=3 OXY_STATS=stats ./p; cat stats"));
+        let stats: serde_json::Value = serde_json::from_str(printed.strip_prefix(&serial).unwrap()).unwrap();
+        stats["bytes"].as_u64().unwrap()
+    };
+    assert!(bytes("") < 10_000 && bytes("always") > 1_000_000);
+}

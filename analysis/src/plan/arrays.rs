@@ -308,7 +308,9 @@ impl<'a, 'p> Draft<'a, 'p> {
         let stmt =
             stmts.next().filter(|stmt| matches!(stmt.kind, StmtKind::Do(_)) && stmts.next().is_none())?;
         let is_split = nest.number_of(stmt).is_none_or(|number| nest.loops[number].placement.is_split());
-        self.footprint.scope_of(stmt).filter(|_| is_split && self.can_run_in_tiles(nest, arrays, stmt))
+        self.footprint.scope_of(stmt).filter(|&second| {
+            is_split && self.footprint.has_fixed_range(second) && self.can_run_in_tiles(nest, arrays, stmt)
+        })
     }
 
     /// Whether the outer loop and one in it may be run tile by tile, as far as what is in both goes.
@@ -341,7 +343,6 @@ impl<'a, 'p> Draft<'a, 'p> {
         is_free
             && !nest.in_order
             && footprint.scopes[self.root].repeats
-            && footprint.has_fixed_range(second)
             && !footprint.scopes[second].escapes
             && own.is_none_or(|own| nest.loops[0].axes() != 0 || !own.keeps_index)
             && nest.loops.iter().chain(&alone.loops).all(is_simple)

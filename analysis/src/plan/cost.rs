@@ -87,13 +87,7 @@ pub fn weigh(block: &[Stmt], own: &dyn Fn(&Stmt) -> f64) -> f64 {
         times[tangle].fill(TRIES);
     }
     let each = |(stmt, times): (&Stmt, f64)| {
-        let trips = match &stmt.kind {
-            StmtKind::Do(counted) => cfg::constant_trips(counted).map_or(TRIPS, |trips| trips as f64),
-            StmtKind::While(..) => TRIES,
-            StmtKind::If(..) => 0.5,
-            _ => 1.0,
-        };
-        times * (own(stmt) + trips * stmt.blocks().map(|inner| weigh(inner, own)).sum::<f64>())
+        times * (own(stmt) + repeats(stmt) * stmt.blocks().map(|inner| weigh(inner, own)).sum::<f64>())
     };
     block.iter().zip(times).map(each).sum()
 }
@@ -105,4 +99,14 @@ fn has_open_loop(block: &[Stmt]) -> bool {
         kind => matches!(kind, StmtKind::While(..)),
     };
     block.iter().any(is_open) || cfg::tangles(block).iter().any(|(_, loops)| *loops)
+}
+
+/// How often each of a statement's blocks is taken to run.
+pub(super) fn repeats(stmt: &Stmt) -> f64 {
+    match &stmt.kind {
+        StmtKind::Do(counted) => cfg::constant_trips(counted).map_or(TRIPS, |trips| trips as f64),
+        StmtKind::While(..) => TRIES,
+        StmtKind::If(..) => 0.5,
+        _ => 1.0,
+    }
 }

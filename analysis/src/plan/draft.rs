@@ -238,6 +238,8 @@ impl<'p> Draft<'_, 'p> {
             return Err(Refusal::Unfit);
         }
         nest.deferred_bytes = self.deferred_bytes(&nest);
+        nest.too_few = self.too_few_pes(&nest);
+        nest.may_take_turns = nest.too_few > 1 && self.may_take_turns(&nest);
         let is_simple = |role: Role| !matches!(role, Role::Sum(_) | Role::Compared);
         let mut stamped_inside = false;
         visit::stmts(self.body(), &mut |stmt| {

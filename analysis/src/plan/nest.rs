@@ -26,6 +26,10 @@ pub struct Nest<'p> {
     pub wavefront: Option<Wavefront>,
     /// Whether the totals of its `deferred_arrays` may pass from PE to PE instead, in strips of the second loop.
     pub relays: bool,
+    /// Whether the PEs may pass them on whole, and take turns.
+    pub may_take_turns: bool,
+    /// On up to this many PEs, deferring terms for contested elements would be slower than the serial loop.
+    pub too_few: i64,
     pub handler: Option<Slice<'p>>,
     /// Whether there is a handler, and it reports every reference that may bring iterations into conflict.
     pub handler_sees_all: bool,

@@ -3,12 +3,15 @@
 use oxyc_ir::{Stmt, StmtKind, build};
 
 use super::arrays::{ArrayPlan, Treatment};
+use super::cost::{self, Costs};
 use super::draft::Draft;
-use super::nest::{Nest, Placement};
+use super::nest::{Access, Merge, Nest, Placement, Role};
 use crate::footprint::Reference;
 
 /// A second loop with fewer iterations makes too few strips.
 const FEWEST_TRIPS: i64 = 24;
+/// The operations that it takes to log a term for a contested element, send it and commit it.
+const DEFERRING: f64 = 80.0;
 
 /// Lists the loops in a block, and says whether all round them is cheap and harmless to run again for each strip.
 fn loops_in<'p>(block: &'p [Stmt], loops: &mut Vec<&'p Stmt>) -> bool {
@@ -62,5 +65,37 @@ impl<'p> Draft<'_, 'p> {
         }
         nest.relays = true;
         Some(())
+    }
+
+    /// The most PEs on which the work of a term, and that of deferring it, would take longer than the work alone on one.
+    pub(super) fn too_few_pes(&self, nest: &Nest) -> i64 {
+        let (footprint, instance) = (self.footprint, self.instance);
+        let is_deferred = |each: &&Reference| {
+            each.writes && nest.deferred_arrays.iter().any(|names| names.contains(&each.var))
+        };
+        let times = |each: &Reference| {
+            let around = footprint.around(each.scope).take_while(|&scope| scope != self.root);
+            let trips = around
+                .filter_map(|scope| footprint.scopes[scope].stmt)
+                .filter(|stmt| matches!(stmt.kind, StmtKind::Do(_) | StmtKind::While(..)))
+                .map(cost::repeats);
+            trips.product::<f64>() * if each.certain { 1.0 } else { 0.5 }
+        };
+        let terms: f64 = footprint.within(self.root).filter(is_deferred).map(times).sum();
+        if terms == 0.0 || nest.wavefront.is_some() {
+            return 0;
+        }
+        let work = Costs::new(instance.effects).of_block(instance.id, self.body()).max(terms);
+        1 + (DEFERRING * terms / work) as i64
+    }
+
+    /// Whether a PE has nothing else to wait for in its iterations.
+    pub(super) fn may_take_turns(&self, nest: &Nest) -> bool {
+        let is_plain = |access: &Access| matches!(access.role, Role::Plain | Role::Sum(_) | Role::Last);
+        nest.loops[0].merges.iter().all(|merge| merge.1 != Merge::Deferred)
+            && nest.loops[1..].iter().all(|inner| inner.axes() == 0)
+            && nest.handler.is_none()
+            && nest.tentative().is_none()
+            && nest.accesses.iter().all(is_plain)
     }
 }

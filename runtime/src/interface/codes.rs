@@ -124,11 +124,18 @@ flags! {
         const TENTATIVE = 1 << 15;
         /// The totals of its ordered array sums may pass from PE to PE, in strips of the second loop.
         const RELAYS = 1 << 18;
+        /// The PEs may take turns, and pass those totals on.
+        const TURNS = 1 << 19;
         /// It shadows some variables, whatever its sections are.
         const SHADOWS = 1 << 21;
         /// `INDEPENDENT` claims that the PEs do not conflict in what may depend.
         const CLAIMED = 1 << 22;
     }
+}
+
+impl NestFlags {
+    /// Above the flags lies the most PEs that would lose by deferring the terms of its array sums, multiplied by this.
+    pub const TOO_FEW: i64 = 1 << 32;
 }
 
 flags! {

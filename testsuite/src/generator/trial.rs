@@ -123,7 +123,9 @@ fn launcher(work: &Path, flags: &str, grid: &str) -> Command {
                 .map(|name| (name, "1")),
         );
     }
-    command.env("OXY_PES", grid).env("OXY_SHARE", "always");
+    // The programs are too small to pay, but the choices that rest on that are to be tried too.
+    let share = if grid.starts_with("1x") { "" } else { "always" };
+    command.env("OXY_PES", grid).env("OXY_SHARE", share);
     command
 }
 

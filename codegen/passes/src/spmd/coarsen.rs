@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use oxyc_analysis::plan::Plan;
-use oxyc_analysis::plan::nest::Placement;
+use oxyc_analysis::plan::nest::{Access, Nest, Placement, Role};
 use oxyc_ir::{DimDistribution, Mapping, Partition, Program, Sharing, StmtId, StmtKind, Unit, visit};
 
 /// Each PE keeps this many blocks of the shortest dimension, so that triangular loops stay balanced.
@@ -22,6 +22,15 @@ pub struct Coarsening {
 
 fn is_plain(distribution: &DimDistribution) -> bool {
     distribution.partition == Partition::Scatter(1)
+}
+
+/// Whether a nest would pass on totals that an inner loop goes through.
+fn passes_totals(nest: &Nest) -> bool {
+    let mut sums = nest.accesses.iter().filter(|access| matches!(access.role, Role::Sum(_)));
+    let is_swept = |sum: &Access| {
+        sum.section.subscripts.iter().flatten().flat_map(|each| &each.terms).any(|term| term.1 > 0)
+    };
+    nest.relays || nest.may_take_turns && sums.any(is_swept)
 }
 
 /// Whether a statement of the main program is in no loop.
@@ -59,7 +68,8 @@ impl Coarsening {
                 let following =
                     nest.loops.iter().filter(|each| matches!(each.placement, Placement::Follows(_)));
                 followers.extend(following.map(|each| each.stmt.id));
-                let (Placement::Follows(anchors), true) = (&nest.loops[0].placement, nest.relays) else {
+                let (Placement::Follows(anchors), true) = (&nest.loops[0].placement, passes_totals(nest))
+                else {
                     continue;
                 };
                 if program.main() == Some(version.unit)

@@ -217,6 +217,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
             | NestFlags::STRIPS.when(nest.wavefront.is_some())
             | NestFlags::ACROSS.when(nest.wavefront == Some(Wavefront::Across))
             | NestFlags::RELAYS.when(nest.relays)
+            | NestFlags::TURNS.when(nest.may_take_turns)
+            | NestFlags::from_bits_retain(nest.too_few * NestFlags::TOO_FEW)
             | NestFlags::INSIDE.when(nest.inside)
             | NestFlags::NO_OUT_OF_BOUNDS.when(self.has_private_common(running) || !nest.batches.is_empty())
             | NestFlags::SPECULATIVE.when(self.is_speculative(nest))

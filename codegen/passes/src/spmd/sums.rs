@@ -3,7 +3,7 @@
 
 use oxyc_analysis::plan::nest::{Merge, Nest};
 use oxyc_ir::build::Code;
-use oxyc_ir::{Arg, Block, Expr, StmtKind, Type, VarId, visit};
+use oxyc_ir::{Arg, BinaryOp, Block, Expr, StmtKind, Type, VarId, visit};
 
 use super::deferral::{self, Deferral, Target};
 use super::running::Running;
@@ -18,6 +18,8 @@ pub struct Sums {
     scalars: Vec<VarId>,
     /// Whether this PE makes its updates itself.
     is_direct: VarId,
+    /// If the loop has sums into arrays: whether a run of it makes at least those updates itself.
+    is_free: Option<VarId>,
 }
 
 pub fn deferred_scalars(nest: &Nest, number: usize) -> Vec<VarId> {
@@ -76,9 +78,20 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let course = [number(at), number(own.spanned), number(merging), is_batch, stamp_length];
         code.ask(is_direct, &rt::SUMS_OPEN, [&course[..], &[Arg::Words(operators)]].concat());
         let procedures = self.instance.context.procedures.clone();
-        self.all.deferrals.push(Deferral { unit: self.id, number: at, is_direct, targets, procedures });
+        let is_free = (targets.len() > scalars.len()).then(|| self.unit.new_temporary("is_free", Type::BOOL));
+        let mixed = is_free.filter(|_| !scalars.is_empty());
+        // With no scalars, a free run is a direct one.
+        let test = is_free.filter(|_| scalars.is_empty()).unwrap_or(is_direct);
+        self.all.deferrals.push(Deferral {
+            unit: self.id,
+            number: at,
+            is_direct: test,
+            mixed,
+            targets,
+            procedures,
+        });
         running.summing.push(at);
-        let sums = Sums { number: at, scalars, is_direct };
+        let sums = Sums { number: at, scalars, is_direct, is_free };
         if nest.batches.is_empty() {
             self.set_totals(&sums, code);
         }
@@ -99,7 +112,18 @@ impl<'p> Lowerer<'_, '_, 'p> {
             self.set_totals(sums, &mut iterations);
         }
         let mut code = Code::new(iterations.span);
-        code.push(StmtKind::If(self.unit.load(sums.is_direct), iterations.block, Block::new()));
+        let mut test = sums.is_direct;
+        if let Some(is_free) = sums.is_free {
+            code.ask(is_free, &rt::SUMS_ARE_FREE, []);
+            if sums.scalars.is_empty() {
+                code.assign(
+                    is_free,
+                    Expr::binary(BinaryOp::Or, self.unit.load(is_free), self.unit.load(test)),
+                );
+                test = is_free;
+            }
+        }
+        code.push(StmtKind::If(self.unit.load(test), iterations.block, Block::new()));
         code
     }
 

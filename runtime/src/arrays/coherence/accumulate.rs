@@ -108,6 +108,10 @@ impl Accumulation {
     /// The elements that this PE clears or accumulates into.
     pub fn changed(&self, cx: &Pe) -> Runs {
         match &self.way {
+            // A PE that is alone makes all its updates itself, also on its copies of other teams' elements.
+            Way::InOrder(committers) if self.team.len() == 1 => {
+                committers.shared.union(&committers.contested)
+            }
             Way::InOrder(committers) => committers.shared.clone(),
             Way::Replicated(all, _) => all.clone(),
             Way::ToOwners { .. } => touched(&self.sums, std::iter::once(cx.me())),

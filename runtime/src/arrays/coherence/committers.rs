@@ -36,8 +36,8 @@ pub struct Committers {
     exclusive: Runs,
     longest_exclusive: (i64, i64),
     exclusive_bits: OnceCell<Bitmap>,
-    /// Whether all that this PE adds to is exclusive.
-    pub is_alone: bool,
+    /// The contested elements that this PE adds to, as the region counts them.
+    pub contested: Runs,
     /// The elements of this PE's share that any PE adds to, as the region counts them.
     pub shared: Runs,
     /// Those, and the ones among them that a replica commits.
@@ -63,9 +63,8 @@ impl Committers {
             own = if pe == me { set } else { own };
         }
         let exclusive = own.minus(&contested);
-        let is_alone = sums
-            .iter()
-            .all(|sum| (sum.of)(me).among(&exclusive, &region.extents).len() == (sum.of)(me).len());
+        let added_to = elements::union(&Vec::from_iter(sums.iter().map(|sum| (sum.of)(me))), &region.extents);
+        let own_contested = added_to.minus(&exclusive);
 
         // A PE knows what others add to only in its own share, unless that is everything.
         let ends = shared.as_slice().first().zip(shared.as_slice().last()).filter(|_| layout.is_none());
@@ -89,7 +88,7 @@ impl Committers {
             me,
             team,
             replica_axes,
-            is_alone,
+            contested: own_contested,
             shared,
             totals,
         }

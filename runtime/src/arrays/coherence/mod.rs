@@ -17,7 +17,7 @@ pub mod section;
 pub mod transfer;
 pub mod uses;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Deref;
 
@@ -32,6 +32,7 @@ pub struct Arrays {
     value_ranges: RefCell<VecDeque<index_arrays::Known>>,
     /// For each running call that asks for a distribution, what its array had before.
     callers: RefCell<Vec<Option<redistribute::CallersLayout>>>,
+    always_shares: OnceCell<bool>,
 }
 
 impl Arrays {
@@ -42,7 +43,18 @@ impl Arrays {
             borrowed: Cell::new(0),
             value_ranges: RefCell::new(VecDeque::new()),
             callers: RefCell::new(Vec::new()),
+            always_shares: OnceCell::new(),
         }
+    }
+
+    /// Whether `OXY_SHARE` asks for loops to be shared out even where that does not pay. All PEs ask together.
+    pub fn always_shares(&self) -> bool {
+        let word = || std::env::var_os("OXY_SHARE").unwrap_or_default().into_encoded_bytes();
+        *self.always_shares.get_or_init(|| match &crate::io::share::bytes(self, word)[..] {
+            b"" => false,
+            b"always" => true,
+            other => self.fail(&format!("OXY_SHARE={:?} is not `always`", String::from_utf8_lossy(other))),
+        })
     }
 }
 

@@ -63,6 +63,12 @@ impl Runs {
         self.iter().map(|(start, end)| end - start).sum()
     }
 
+    /// Whether it has an offset from `start` up to `end`.
+    pub fn meets(&self, (start, end): (i64, i64)) -> bool {
+        let runs = self.as_slice();
+        runs.get(runs.partition_point(|run| run.1 <= start)).is_some_and(|run| run.0 < end)
+    }
+
     pub fn covers(&self, start: i64, end: i64) -> bool {
         let from = self.0.partition_point(|run| run.1 <= start);
         overlapping(&mut &self.0[from..], start, end).next() == Some((start, end))

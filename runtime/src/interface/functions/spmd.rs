@@ -91,6 +91,7 @@ macro_rules! spmd_functions {
             let is_batch = is_batch != 0;
             sums::open(cx(), sums::Opening { number, axes, merging, is_batch, stamp_length, scalars }).into()
         };
+        SUMS_ARE_FREE: Outside fn oxy_sums_are_free() -> Logical4 = sums::is_free(cx()).into();
         SUMS_SET: Outside fn oxy_sums_set(number: i64, scalar: i64, slot: i64, value: In) =
             sums::with(cx(), number, |sums| {
                 let total = sums.total(scalar as usize, slot as usize);

@@ -30,6 +30,8 @@ pub struct Deferral {
     pub number: usize,
     /// The test of the `IF` that stands round its first version.
     pub is_direct: VarId,
+    /// Of a loop with sums of both kinds: the test that chooses a third version, which defers only for its scalars.
+    pub mixed: Option<VarId>,
     pub targets: Vec<(VarId, Target)>,
     pub procedures: BTreeMap<VarId, Callee>,
 }
@@ -86,14 +88,25 @@ impl Versions<'_, '_> {
     /// Makes the second version, and leaves the first without its marks.
     fn of_loop(&mut self, unit: &mut Unit, deferral: &Deferral, direct: &mut Block) -> Block {
         let Deferral { unit: id, number, targets, procedures, .. } = deferral;
-        let targets =
-            targets.iter().map(|&(var, target)| (self.effects.classes.loc(*id, var), target)).collect();
-        let task = Task { unit: *id, number: *number, targets, procedures: procedures.clone() };
-        let mut deferring = direct.clone();
-        build::relabel(unit, &mut deferring);
+        let mut version = |unit: &mut Unit, has_arrays: bool| {
+            let targets = targets.iter().filter(|each| has_arrays || matches!(each.1, Target::Scalar(_)));
+            let targets =
+                targets.map(|&(var, target)| (self.effects.classes.loc(*id, var), target)).collect();
+            let task = Task { unit: *id, number: *number, targets, procedures: procedures.clone() };
+            let mut deferring = direct.clone();
+            build::relabel(unit, &mut deferring);
+            marks::remove_calls(&mut deferring, &rt::SUMS_SET, *number);
+            self.buffers(unit, &task, &mut deferring).marked(deferring)
+        };
+        let mut deferring = version(unit, true);
+        if let Some((test, first)) = deferral.mixed.zip(direct.first()) {
+            let mut code = build::Code::new(first.span);
+            let mixed = version(unit, false);
+            code.push(StmtKind::If(unit.load(test), mixed, deferring));
+            deferring = code.block;
+        }
         marks::remove_calls(direct, &rt::SUMS_TIME, *number);
-        marks::remove_calls(&mut deferring, &rt::SUMS_SET, *number);
-        self.buffers(unit, &task, &mut deferring).marked(deferring)
+        deferring
     }
 
     /// The unit of the program whose variables and effects a unit has.

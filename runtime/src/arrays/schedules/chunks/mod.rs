@@ -17,7 +17,7 @@ use super::nest::tentative::Outcome;
 use super::{Nests, nest};
 use crate::interface::codes::{PER_BLOCK_LENGTH, Stages};
 use crate::io::ahead::{self, Phase};
-use crate::io::{Io, share, tentative};
+use crate::io::{Io, tentative};
 use budget::Budget;
 use pace::Pace;
 use patience::Patience;
@@ -53,7 +53,6 @@ pub(super) struct Chunks {
     work_budget: Budget,
     /// By site, how many iterations ran last time.
     history: BTreeMap<i64, i64>,
-    always_shares: Option<bool>,
 }
 
 impl Chunks {
@@ -70,7 +69,6 @@ impl Chunks {
             lead_budget: Budget::new(),
             work_budget: Budget::new(),
             history: BTreeMap::new(),
-            always_shares: None,
         }
     }
 }
@@ -83,21 +81,10 @@ pub fn begin(cx: &Nests, site: i64, stages: Stages, trips: i64, room: i64, gain:
     let expected = before
         .filter(|_| stages.intersects(Stages::MAY_LEAVE))
         .map_or(trips, |before| trips.min(4 * before + 64));
-    let pays = expected.saturating_mul(gain) >= STARTING
-        || *own.always_shares.get_or_insert_with(|| always_shares(cx));
+    let pays = expected.saturating_mul(gain) >= STARTING || cx.always_shares();
     own.pace = Pace::new(cx, stages, trips, if pays { room.min(records::MOST_SLOTS) } else { 0 }, before);
     (own.site, own.stages, own.done) = (site, stages, 0);
     [&mut own.lead_budget, &mut own.work_budget].into_iter().for_each(|budget| budget.renew(false));
-}
-
-/// Whether `OXY_SHARE` asks for loops to be shared out even where that does not pay.
-fn always_shares(cx: &Nests) -> bool {
-    let word = || std::env::var_os("OXY_SHARE").unwrap_or_default().into_encoded_bytes();
-    match &share::bytes(cx, word)[..] {
-        b"" => false,
-        b"always" => true,
-        other => cx.fail(&format!("OXY_SHARE={:?} is not `always`", String::from_utf8_lossy(other))),
-    }
 }
 
 /// Starts the next chunk, and gives the iterations before it and its length. That may be 0.

@@ -16,6 +16,8 @@ pub struct Marks {
     /// The modes of reference that are not noted here.
     pub refused: Mode,
     pub touched: Bitmap,
+    /// The least and the greatest of their addresses, since that was last asked.
+    pub ends: Option<(usize, usize)>,
 }
 
 pub struct ByAccess(RefCell<Vec<Marks>>);
@@ -32,6 +34,8 @@ impl ByAccess {
         let Some(marks) = all.get_mut(access).filter(|marks| marks.bytes == bytes) else { return false };
         // An address between two elements comes out huge.
         let element = address.wrapping_sub(marks.base).rotate_right(bytes.trailing_zeros());
+        marks.ends =
+            Some(marks.ends.map_or((address, address), |ends| (ends.0.min(address), ends.1.max(address))));
         !how.intersects(marks.refused) && element < marks.count && marks.touched.insert_if_room(element)
     }
 
@@ -41,6 +45,17 @@ impl ByAccess {
         all.resize_with(all.len().max(access + 1), Marks::default);
         if all[access].count == 0 {
             all[access] = make();
+        }
+    }
+
+    /// Gives the addresses between which each access has been noted lately.
+    pub fn take_spans(&self, mut take: impl FnMut(usize, (usize, usize))) {
+        for (access, marks) in self.0.borrow_mut().iter_mut().enumerate() {
+            marks
+                .ends
+                .take()
+                .into_iter()
+                .for_each(|(low, high)| take(access, (low, high.saturating_add(marks.bytes))));
         }
     }
 

@@ -7,12 +7,14 @@ mod levels;
 mod marks;
 mod meetings;
 mod schedule;
+mod spans;
 mod tracker;
 
 use std::rc::Rc;
 
 pub(super) use marks::ByAccess;
 use meetings::Meetings;
+use spans::Spans;
 use tracker::Tracker;
 
 use super::nest::plan::Plan;
@@ -44,6 +46,7 @@ pub(super) struct Inspection {
     set_aside: Vec<i64>,
     log: levels::References,
     meetings: Meetings,
+    spans: Spans,
     /// Old contents of what the slice has written in this iteration.
     undo: Vec<(Places, Vec<u8>)>,
 }
@@ -87,6 +90,7 @@ fn inspect(cx: &Nests, plan: Rc<Plan>, key: ScheduleKey) {
     let is_claimed = trackers.iter().any(|tracker| tracker.claimed);
     let meetings = Meetings::new(if is_claimed { tries::unsearched(cx) } else { 0 });
     let inspection = Inspection {
+        spans: Spans::new(&plan),
         plan,
         key,
         trackers,
@@ -120,9 +124,10 @@ pub fn next(cx: &Nests) -> Option<Run> {
         }
     });
     if run.is_none()
-        && let Some(Inspection { plan, key, mut trackers, tracker_of, log, meetings, .. }) =
-            cx.inspection.take()
+        && let Some(mut inspection) = cx.inspection.take()
     {
+        inspection.turn_spans(cx, 0);
+        let Inspection { plan, key, mut trackers, tracker_of, log, meetings, spans, .. } = inspection;
         trackers.iter_mut().for_each(Tracker::end_streak);
         cx.marks
             .take_all()
@@ -141,7 +146,7 @@ pub fn next(cx: &Nests) -> Option<Run> {
             inspect(cx, plan, key);
             return next(cx);
         }
-        let schedule = Rc::new(schedule::build(cx, &plan, &trackers, log));
+        let schedule = Rc::new(schedule::build(cx, &plan, &trackers, log, spans.closed));
         plan.schedules.borrow_mut().keep(key, schedule.clone());
         cx.trace.phase(plan.phase());
         nest::current(cx, |active| active.schedule = Some(schedule));
@@ -154,6 +159,9 @@ pub fn begin_iteration(cx: &Nests, index: i64) {
     inspecting(cx, |inspection| {
         inspection.end_iteration();
         inspection.iteration = Some(index);
+        if inspection.spans.ends_at(index) {
+            inspection.turn_spans(cx, index);
+        }
     });
 }
 
@@ -218,6 +226,12 @@ pub fn save(cx: &Nests, element: Storage) {
 
 impl Inspection {
     #[inline(never)]
+    fn turn_spans(&mut self, cx: &Nests, index: i64) {
+        cx.marks.take_spans(|access, span| self.spans.note(access, span));
+        self.spans.turn(&self.plan, index);
+    }
+
+    #[inline(never)]
     fn have(&mut self, cx: &Nests, number: usize, address: usize, bytes: i64) -> bool {
         let held = self.trackers[number].have(cx, address, bytes);
         self.is_set_aside |= held == Some(false);
@@ -238,6 +252,7 @@ impl Inspection {
     #[inline(never)]
     fn record(&mut self, cx: &Nests, access: usize, address: usize, bytes: i64, how: Mode) {
         let number = self.tracker_of[access];
+        self.spans.note(access, (address, address.saturating_add_signed(bytes as isize)));
         let tracker = &mut self.trackers[number];
         if let Some(iteration) = self.iteration.filter(|_| self.meetings.allowance > 0 && tracker.claimed) {
             self.meetings.record(

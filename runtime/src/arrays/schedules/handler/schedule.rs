@@ -9,11 +9,11 @@ use crate::arrays::coherence::uses::Kind;
 use crate::arrays::schedules::nest::access::Access;
 use crate::arrays::schedules::nest::announce;
 use crate::arrays::schedules::nest::plan::Plan;
-use crate::arrays::schedules::nest::schedule::Schedule;
+use crate::arrays::schedules::nest::schedule::{Schedule, Span};
 use crate::arrays::sets::runs::Runs;
 use crate::interface::codes::Mode;
 
-pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References) -> Schedule {
+pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References, spans: Vec<Span>) -> Schedule {
     let mut sets: Vec<[Runs; 2]> =
         trackers.iter().map(|each| [each.reads.to_runs(), each.writes.to_runs()]).collect();
     let ordered = trackers.iter().zip(&sets).filter(|(each, _)| each.ordered);
@@ -37,5 +37,11 @@ pub fn build(cx: &Arrays, plan: &Plan, trackers: &[Tracker], log: References) ->
             ));
         }
     }
-    Schedule { exchange: announce::exchange(cx, plan, own), stages, in_levels }
+    Schedule {
+        exchange: announce::exchange(cx, plan, own),
+        stages,
+        in_levels,
+        spans,
+        contested: Default::default(),
+    }
 }

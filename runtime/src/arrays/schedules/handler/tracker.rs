@@ -147,7 +147,14 @@ impl Tracker {
 
     pub fn new_marks(&self) -> Marks {
         let (count, refused) = (self.bytes / self.grain, Mode::WRITE.when(self.operator.is_none()));
-        Marks { base: self.base, bytes: self.grain, count, refused, touched: Bitmap::with_room(count) }
+        Marks {
+            base: self.base,
+            bytes: self.grain,
+            count,
+            refused,
+            touched: Bitmap::with_room(count),
+            ends: None,
+        }
     }
 
     pub fn add_marks(&mut self, marks: &Marks) {

@@ -22,6 +22,10 @@ impl Access {
         Operator(self.mode.bits() / Mode::OPERATOR)
     }
 
+    pub fn is_ordered_sum(&self) -> bool {
+        self.is(Mode::ACCUMULATE) && self.operator().action() == op::IN_ORDER
+    }
+
     /// The axes along which PEs differ in what they do to it.
     pub fn axes(&self, loops: &[Loop]) -> u8 {
         self.section.guards.iter().fold(0, |axes, &number| axes | loops[number].axes())

@@ -5,6 +5,8 @@
 
 pub(crate) mod access;
 pub(crate) mod announce;
+mod cheap_terms;
+mod contention;
 mod description;
 pub mod error_exit;
 pub mod fusion;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use super::access::{Access, sums_are_alike};
 use super::out_of_bounds::OutOfBounds;
-use super::relay::{self, Relay};
+use super::relay::Relay;
 use super::schedule::Schedules;
 use super::stage::{Stage, Work};
-use super::{out_of_bounds, overlap, pipeline};
+use super::{cheap_terms, out_of_bounds, overlap, pipeline};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::loops::Loop;
@@ -18,6 +18,7 @@ use crate::arrays::coherence::section::Cover;
 use crate::arrays::coherence::uses::{Kind, Scope, Use};
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::indices::Indices;
+use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::layout::blend;
 use crate::arrays::storage::memory::Places;
 use crate::interface::codes::{Mode, NestFlags};
@@ -45,6 +46,8 @@ pub struct Plan {
     pub scratch: Rc<[Places]>,
     pub stages: Rc<[Stage]>,
     pub schedules: RefCell<Schedules>,
+    /// See [`contention`](super::contention).
+    pub contested: OnceCell<Rc<Runs>>,
     sole_runner: OnceCell<usize>,
 }
 
@@ -127,6 +130,14 @@ impl Plan {
         if shadows_conflicts {
             flags |= NestFlags::SHADOWS | NestFlags::IN_ORDER;
         }
+        let is_plain = out_of_bounds.reads.is_empty() && !has_conflict && !wraps;
+        let mut relay = is_plain.then(|| Relay::in_strips(cx, flags, &loops, &accesses, &bounds)).flatten();
+        if relay.is_none() && is_plain && cheap_terms::would_lose(cx, flags, &loops, &accesses) {
+            match cheap_terms::is_small(&accesses, &bounds) {
+                true => loops.iter_mut().for_each(Loop::replicate),
+                false => relay = Relay::in_turn(cx, flags, &loops, &accesses),
+            }
+        }
         flags |= NestFlags::SPECULATIVE.when(flags.intersects(NestFlags::SHADOWS) && loops[0].axes() != 0);
         let loops: Rc<[Loop]> = loops.into();
         let own: Vec<Indices> = loops.iter().map(|each| each.on(cx.me())).collect();
@@ -135,8 +146,6 @@ impl Plan {
             .map(|access| access.is(Mode::INSPECTED) || conflict && access.is(Mode::MAY_DEPEND))
             .collect();
 
-        let is_plain = out_of_bounds.reads.is_empty() && !has_conflict;
-        let relay = is_plain.then(|| Relay::of(cx, flags, &loops, &accesses, &bounds)).flatten();
         let mut uses = Vec::new();
         for read in &out_of_bounds.reads {
             uses.extend(uses_of(
@@ -154,8 +163,8 @@ impl Plan {
             }
             if access.is(Mode::COMPARED) {
                 uses.push(Use::by_all(region, Kind::Read, bound.elements));
-            } else if relay.is_some() && relay::carries(access) {
-                uses.extend(Relay::uses(cx, access, &loops, &bound.elements));
+            } else if let Some(relay) = relay.as_ref().filter(|_| access.is_ordered_sum()) {
+                uses.extend(relay.uses(cx, access, &loops, &bound.elements));
             } else if !inspected {
                 uses.extend(uses_of(cx, access, &loops, bound.elements, bound.as_described));
             } else if access.is(Mode::INDEX_ARRAY) && matches!(region.coherence, Coherence::Directory(_)) {
@@ -183,6 +192,7 @@ impl Plan {
             exchange: Exchange::new(cx, scope, uses),
             stages: stages.into(),
             schedules: RefCell::default(),
+            contested: OnceCell::new(),
             sole_runner: OnceCell::new(),
             loops,
             accesses,

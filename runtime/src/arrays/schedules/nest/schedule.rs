@@ -1,11 +1,13 @@
 //! Schedules: what an irregular loop fetches and sends back, and in what order it runs.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::access::Access;
 use super::stage::Stage;
 use crate::arrays::coherence::exchange::Exchange;
 use crate::arrays::coherence::uses::Scope;
+use crate::arrays::sets::runs::Runs;
 use crate::arrays::storage::memory::Places;
 use crate::interface::codes::Mode;
 
@@ -15,6 +17,17 @@ pub struct Schedule {
     pub stages: Option<Rc<[Stage]>>,
     /// In a speculative nest, all that this PE writes in the stages. The exchange has only what it writes last.
     pub in_levels: Rc<[Places]>,
+    /// Where the iterations add to the arrays whose sums keep their order.
+    pub spans: Vec<Span>,
+    /// See [`contention`](super::contention).
+    pub contested: OnceCell<Rc<Runs>>,
+}
+
+/// The offsets between which the symbol handler saw some iterations touch an array through one access.
+pub struct Span {
+    pub access: usize,
+    pub iterations: (i64, i64),
+    pub offsets: (i64, i64),
 }
 
 /// The values and the versions of the arrays that a slice reads.

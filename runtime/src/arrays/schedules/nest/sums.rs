@@ -1,11 +1,14 @@
 //! Fits the [ordered sums](crate::arrays::schedules::terms) of a nest's loops to its plan.
 
+use std::rc::Rc;
+
 use super::plan::Plan;
-use super::{Active, Run, current};
+use super::{Active, Run, contention, current};
 use crate::arrays::coherence::loops::Loop;
 use crate::arrays::coherence::operator::Operator;
 use crate::arrays::schedules::Nests;
 use crate::arrays::schedules::terms::{Course, Sums};
+use crate::arrays::sets::runs::Runs;
 use crate::grid::Team;
 use crate::interface::codes::Mode;
 use crate::pe::collective;
@@ -20,6 +23,10 @@ pub struct Ordered {
     loops: Vec<Option<Sums>>,
     /// The PEs that share this one's outer iterations, if they must come to a round together.
     partners: Option<Team>,
+    /// The outer iterations that must defer their terms for arrays, unless all must.
+    contested: Option<Rc<Runs>>,
+    /// Whether the run at hand need not.
+    is_free: bool,
 }
 
 /// How compiled code describes a loop that has ordered sums.
@@ -74,7 +81,13 @@ impl Active {
         };
         let exchanges = [Some(&plan.exchange), self.schedule.as_ref().map(|each| &each.exchange)];
         let arrays = exchanges.into_iter().flatten().filter(|_| is_outer).flat_map(|each| each.committers());
-        Sums::new(course, opening.scalars.iter().map(|&each| Operator(each).bytes()), arrays.collect())
+        let arrays = Vec::from_iter(arrays);
+        if is_outer && course.may_pause {
+            let known = self.schedule.as_ref().map_or(&plan.contested, |schedule| &schedule.contested);
+            let find = || Rc::new(contention::contested_iterations(plan, self.schedule.as_deref(), &arrays));
+            self.ordered.contested = Some(known.get_or_init(find).clone());
+        }
+        Sums::new(course, opening.scalars.iter().map(|&each| Operator(each).bytes()), arrays)
     }
 
     /// Follows the last iteration on this PE, or the one that it `has_left`.
@@ -88,6 +101,11 @@ impl Active {
 impl Ordered {
     /// Comes before a run of the outer loop, and says how much of that to run. Partners join their rounds here.
     pub(super) fn before_run(&mut self, cx: &Nests, run: Run) -> Option<Run> {
+        if let Some(contested) = &self.contested {
+            let (part, is_contested) = contention::first_part(contested, run);
+            self.is_free = !is_contested;
+            return (part != run).then_some(part);
+        }
         let (partners, sums) = (self.partners?, self.loops[0].as_mut()?);
         loop {
             let mut is_full = [u8::from(sums.is_full())];
@@ -111,6 +129,11 @@ pub fn open(cx: &Nests, opening: Opening) -> bool {
         let sums = loops[opening.number].take().unwrap_or_else(|| active.new_sums(cx, &opening));
         active.ordered.loops[opening.number].insert(sums).open(cx, &mut cx.spare_logs.borrow_mut())
     })
+}
+
+/// Whether the outer loop's run at hand adds to no element that another PE adds to.
+pub fn is_free(cx: &Nests) -> bool {
+    current(cx, |active| active.ordered.is_free)
 }
 
 #[inline]

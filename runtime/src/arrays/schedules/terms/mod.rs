@@ -130,7 +130,7 @@ impl Sums {
         let is_first = self.relay().is_some_and(|relay| relay.first() == Some(&pe.me()));
         let is_free = |stream: &Stream| match &stream.totals {
             Totals::Scalar(_) => is_first,
-            Totals::Array(committers) => committers.is_alone,
+            Totals::Array(committers) => committers.contested.is_empty(),
         };
         self.course.is_in_order && self.streams.iter().all(is_free)
     }
