@@ -189,7 +189,7 @@ fn new_unit(number: i32, given: &Specifiers) -> Result<Unit> {
                 .fail("FILE parameter must not be present with STATUS='SCRATCH' in OPEN statement");
         }
         connection.action = action.unwrap_or_default();
-        (scratch_file(&std::env::temp_dir()).or_else(|_| scratch_file("/tmp".as_ref()))?, None)
+        (scratch_file()?, None)
     } else {
         let name = given.text("file").map_or_else(|| format!("fort.{number}").into(), path);
         let file;
@@ -232,7 +232,11 @@ fn named_file(name: &Path, status: Status, action: Option<Action>) -> std::io::R
 }
 
 /// It has no name from the start, so nothing is left behind however the program ends.
-fn scratch_file(folder: &Path) -> Result<File> {
+pub fn scratch_file() -> Result<File> {
+    scratch_file_in(&std::env::temp_dir()).or_else(|_| scratch_file_in("/tmp".as_ref()))
+}
+
+fn scratch_file_in(folder: &Path) -> Result<File> {
     let mut attempt = 0;
     loop {
         let name = folder.join(format!("oxy-scratch-{}-{attempt}", std::process::id()));

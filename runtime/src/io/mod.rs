@@ -6,7 +6,7 @@
 
 pub(crate) mod ahead;
 pub mod calls;
-mod connect;
+pub(crate) mod connect;
 pub(crate) mod conventions;
 mod edit;
 pub(crate) mod environment;

@@ -5,6 +5,7 @@ mod braid;
 #[cfg(target_arch = "x86_64")]
 mod chain;
 mod rounds;
+mod spill;
 mod steps;
 mod stream;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod turns;
 use std::rc::Rc;
 
 pub use braid::Pace;
+use spill::Spill;
 pub use steps::Step;
 use steps::{Sifted, Targets, Update};
 use stream::{Clock, Stream, Totals};
@@ -30,6 +32,8 @@ const ROOM: usize = 32 << 20;
 const ALTERNATING_ROOM: usize = 2 << 20;
 /// An array's terms are added as fast as memory gives them, so they should stay in the cache.
 const CACHED_ROOM: usize = 256 << 10;
+/// What a PE holds before it spills, where it cannot pause.
+const UNPAUSED_ROOM: usize = 128 << 20;
 const LEAST_ROOM: usize = 16 << 10;
 
 /// The distribution for a `SPLIT` loop that follows no data. If its terms would not fit, each PE would have to wait for
@@ -66,6 +70,8 @@ pub struct Sums {
     /// How many bytes of terms may wait, and how far that may grow.
     room: usize,
     most_room: usize,
+    unpaused_room: usize,
+    spilled: Spill,
     /// The moment of the latest terms for a scalar.
     latest: u64,
     is_open: bool,
@@ -94,6 +100,8 @@ impl Sums {
             clock,
             room: ROOM,
             most_room: ROOM,
+            unpaused_room: UNPAUSED_ROOM,
+            spilled: Spill::default(),
             latest: 0,
             is_open: false,
             is_void: false,
@@ -276,13 +284,16 @@ impl Sums {
     }
 
     pub fn is_full(&self) -> bool {
-        self.clock.held > self.room
+        self.clock.held > self.room || !self.spilled.is_empty()
     }
 
     #[inline]
     fn check_room(&mut self, pe: &Pe, step: Step) {
         while self.is_full() && self.course.may_pause && !step.pauses() {
             self.pause(pe);
+        }
+        if self.clock.held > self.unpaused_room && !step.pauses() {
+            self.spill(pe);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! behind in serial order empties its logs, and goes on.
 
 use super::Sums;
+use super::spill::Spill;
 use super::stream::Totals;
 use crate::arrays::schedules::log::Log;
 use crate::pe::{Pe, collective, comm};
@@ -20,13 +21,15 @@ impl Sums {
     #[cold]
     pub fn pause(&mut self, pe: &Pe) {
         if !self.is_void {
+            self.take_back(pe);
             self.round(pe, RUNNING);
         }
         if self.is_void {
+            self.spilled = Spill::default();
             self.streams.iter_mut().for_each(|stream| stream.clear(&mut self.clock));
         }
         // Then the iterations before this PE's are longer than its room, and it would idle through them.
-        if self.is_full() {
+        if self.clock.held > self.room {
             self.room = self.most_room.min(2 * self.room);
         }
     }
@@ -37,6 +40,10 @@ impl Sums {
         if !std::mem::take(&mut self.is_open) {
             return;
         }
+        while !has_left && !self.spilled.is_empty() {
+            self.pause(pe);
+        }
+        self.spilled = Spill::default();
         if !self.course.is_in_order {
             self.streams.iter_mut().for_each(|stream| stream.sort());
         }

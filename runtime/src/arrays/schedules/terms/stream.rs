@@ -174,9 +174,30 @@ impl Stream {
         }
     }
 
+    /// Each segment's committer, stamp and bytes.
+    pub fn segments(&self) -> impl Iterator<Item = (usize, &[i64], &[u8])> {
+        self.outboxes.iter().flat_map(|(&committer, Outbox { log, .. })| {
+            (0..log.count())
+                .map(|number| log.segment(number))
+                .map(move |(stamp, bytes)| (committer, stamp, bytes))
+        })
+    }
+
+    /// Logs one of those again, and gives its step.
+    pub fn restore(&mut self, clock: &mut Clock, committer: usize, segment: &[u8]) -> Step {
+        let (update, pace) = decode(segment);
+        let step = update.step;
+        self.defer(clock, committer, update, pace);
+        step
+    }
+
     /// Forgets the terms that are left.
     pub fn clear(&mut self, clock: &mut Clock) {
         self.braid.clear();
+        self.empty_logs(clock);
+    }
+
+    pub fn empty_logs(&mut self, clock: &mut Clock) {
         for outbox in std::mem::take(&mut self.outboxes).into_values().rev() {
             clock.held -= outbox.log.size();
             clock.recycle(outbox.log);

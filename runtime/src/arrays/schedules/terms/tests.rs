@@ -98,6 +98,41 @@ fn totals_take_turns_where_long_stretches_alternate() {
 }
 
 #[test]
+fn a_pe_that_cannot_pause_spills_its_terms() {
+    for is_split in [true, false] {
+        let results = on_grid("3", move |pe| {
+            let course = Course {
+                team: pe.team(3),
+                stretches: is_split.then(|| vec![0, 1, 2]),
+                is_innermost: true,
+                is_in_order: false,
+                may_pause: false,
+                is_batch: false,
+                stamp_length: 1,
+            };
+            let (mut sums, spare) = (Sums::new(course, [4].into_iter(), Vec::new()), &mut Vec::new());
+            (sums.room, sums.most_room, sums.unpaused_room) = (ROOM, ROOM, 8 * ROOM);
+            sums.open(&pe, spare);
+            sums.total(0, 0).copy_from_slice(&0.5_f32.to_ne_bytes());
+            let runner = |row: i64| if is_split { 30 * row / COUNT } else { row % 3 } as usize;
+            let mut most = 0;
+            // As in a pipeline, each strip comes back to all the rows.
+            for (column, row) in (0..10).flat_map(|column| (0..COUNT / 10).map(move |row| (column, row))) {
+                if runner(row) == pe.me() {
+                    sums.set_time(&[row]);
+                    let step = Step(op::SUM + op::KIND * op::REAL + op::BYTES * 4);
+                    sums.add_to_scalar(&pe, 0, step, &term(10 * row + column).to_ne_bytes(), None);
+                    most = most.max(sums.clock.held);
+                }
+            }
+            sums.close(&pe, false, spare);
+            (f32::from_ne_bytes(sums.total(0, 0).try_into().unwrap()), most <= 8 * ROOM)
+        });
+        assert_eq!(results, [((0..COUNT).map(term).fold(0.5, |total, term| total + term), true); 3]);
+    }
+}
+
+#[test]
 fn nobody_waits_for_a_pe_that_has_left() {
     for is_split in [true, false] {
         assert!(sum_on_three(is_split, Some(COUNT / 2)).iter().all(|&(_, held)| held <= ROOM));
