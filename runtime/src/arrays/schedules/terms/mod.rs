@@ -28,8 +28,8 @@ use crate::pe::Pe;
 
 /// The most bytes of terms that wait on a PE, or that one round brings to it.
 const ROOM: usize = 32 << 20;
-/// Where the PEs' iterations alternate, none gains from working far ahead.
-const ALTERNATING_ROOM: usize = 2 << 20;
+/// Where the PEs' iterations alternate, none gains from working further ahead than its cache holds.
+const ALTERNATING_ROOM: usize = 512 << 10;
 /// An array's terms are added as fast as memory gives them, so they should stay in the cache.
 const CACHED_ROOM: usize = 256 << 10;
 /// What a PE holds before it spills, where it cannot pause.
