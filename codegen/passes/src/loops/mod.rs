@@ -3,6 +3,7 @@
 
 mod blocking;
 mod candidates;
+mod congruences;
 mod cost;
 mod demand;
 mod dependence;
@@ -65,6 +66,22 @@ impl Transformed {
 const DEEPEST: usize = 5;
 
 pub fn transform(program: &mut Program) -> Vec<Transformed> {
+    let mut done = transform_nests(program);
+    let unpassed = congruences::unpassed(program);
+    // Last, since jamming overlaps the steps of generators of all kinds.
+    for unit in program.units.values_mut().filter(|unit| unit.flags.level >= 2 && !unit.flags.checks_overflow)
+    {
+        let how = "split, so that the steps of its generator vectorise";
+        done.extend(
+            congruences::split(unit, &unpassed)
+                .into_iter()
+                .map(|span| Transformed { span, how: how.to_owned() }),
+        );
+    }
+    done
+}
+
+fn transform_nests(program: &mut Program) -> Vec<Transformed> {
     let callees = inline::Callees::new(program);
     // A unit goes back to how it was unless one of its loops is transformed.
     let (mut originals, has_traps) = (Vec::new(), program.has_traps());
