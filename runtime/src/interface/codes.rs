@@ -183,6 +183,8 @@ pub mod tag {
     pub const UNTOUCHED: i32 = 1;
     /// A variable's window: its address, its bytes, and the position of its first tag.
     pub const WINDOW_WORDS: usize = 3;
+    /// So many pieces are saved together, and make a word of a bitmap. A variable's tags are whole groups.
+    pub const GROUP: usize = 64;
 }
 
 /// What a reference in a loop does.

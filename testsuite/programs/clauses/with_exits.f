@@ -1,6 +1,6 @@
 c     Checked loops that print, leave early, or end in an error exit.
 c     stderr: with_exits.f:15: PRIVATE is false: iteration i = 23 reads w(3), which iteration i = 22 wrote
-c     grids: 1x2 1x3 2x2
+c     grids: 1x1 1x2 1x3 2x2
 c     status: 3
       program exits
       parameter (n = 40)

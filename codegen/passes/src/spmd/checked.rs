@@ -15,12 +15,13 @@ use oxyc_ir::{
 
 use super::code;
 use super::noting::{Executor, Noting};
-use super::runtime::{self as rt, codes::Checking, codes::doubt, codes::watching};
+use super::runtime::{self as rt, codes::Checking, codes::doubt, codes::tag::GROUP, codes::watching};
+use super::tags::Shadowed;
 use super::version::Lowerer;
 use super::watching::{Watcher, checking, grain, has_claims};
 use super::words::{self, address, number};
 
-/// A private variable of this size is saved whole, which spares each write a test.
+/// A private variable of this size is saved whole, and has its tags at a fixed place.
 const SMALL_BYTES: i64 = 1 << 16;
 
 /// A nest whose shadows have been started.
@@ -47,10 +48,25 @@ impl<'p> Lowerer<'_, '_, 'p> {
         (self.unit.load(answer), site)
     }
 
-    fn is_small(&self, shadow: &Shadow) -> bool {
-        let bytes = self.unit.descriptor(shadow.var).bytes().and_then(|bytes| bytes.as_int());
-        let is_whole = !matches!(self.unit.vars[shadow.var].storage, Storage::Dummy | Storage::View);
-        shadow.claim == Claim::Private && is_whole && bytes.is_some_and(|bytes| bytes <= SMALL_BYTES)
+    /// What the code that sets tags must know of each shadowed variable.
+    fn shadowed(&self, nest: &Nest) -> Vec<Shadowed> {
+        let mut used = 0;
+        let describe = |shadow: &Shadow| {
+            let grain = grain(self.instance, self.all.aliases, nest.loops[0].body(), shadow.var);
+            let claim = if shadow.is_exposed || shadow.claim == Claim::Independent {
+                shadow.claim
+            } else {
+                Claim::Private
+            };
+            let is_whole = !matches!(self.unit.vars[shadow.var].storage, Storage::Dummy | Storage::View);
+            let bytes = self.unit.descriptor(shadow.var).bytes().and_then(|bytes| bytes.as_int());
+            let bytes =
+                bytes.filter(|&bytes| shadow.claim == Claim::Private && is_whole && bytes <= SMALL_BYTES);
+            let small = bytes.map(|bytes| used..used + bytes / grain);
+            used += small.as_ref().map_or(0, |tags| tags.clone().count().next_multiple_of(GROUP) as i64);
+            Shadowed { var: shadow.var, grain, claim, small }
+        };
+        nest.checks.shadows.iter().map(describe).collect()
     }
 
     /// Whether a PE may wait in the middle of an iteration until those before it have finished, with nobody waiting for it.
@@ -95,25 +111,28 @@ impl<'p> Lowerer<'_, '_, 'p> {
 
     /// Follows the nest's start, if it has shadows.
     pub fn start_shadows(&mut self, nest: &Nest, code: &mut Code) -> Option<Started> {
-        let (checks, root) = (&nest.checks, &nest.loops[0]);
+        let checks = &nest.checks;
         checks.shadows.first()?;
         let switches = [checks.is_alike, checks.rests_on.is_some(), self.may_catch_up(nest)]
             .map(|is_on| Arg::Value(Expr::bool(is_on)));
         code.call(&library::SHADOW_BEGIN, [&[number(checks.level)][..], &switches].concat());
-        for shadow in &checks.shadows {
+        for (shadow, Shadowed { grain, small, .. }) in checks.shadows.iter().zip(self.shadowed(nest)) {
             let is_array = self.unit.vars[shadow.var].is_array();
             let how = checking(shadow.claim)
                 | Checking::PRIVATE.when(!shadow.is_exposed)
                 | Checking::KEPT.when(shadow.is_kept)
-                | Checking::SMALL.when(self.is_small(shadow))
+                | Checking::SMALL.when(small.is_some())
                 | Checking::SCALAR.when(!is_array)
                 | Checking::ON_CONFLICT.when(shadow.is_on_conflict);
-            let bytes =
-                if is_array { Expr::long(0) } else { self.unit.descriptor(shadow.var).element_bytes() };
-            let grain = grain(self.instance, self.all.aliases, root.body(), shadow.var);
+            let bytes = match &small {
+                Some(tags) => Expr::long((tags.end - tags.start) * grain),
+                None if is_array => Expr::long(0),
+                None => self.unit.descriptor(shadow.var).element_bytes(),
+            };
+            let first = number(small.map_or(0, |tags| tags.start));
             code.call(
                 &library::SHADOW_VARIABLE,
-                [address(shadow.var), Arg::Value(bytes), number(grain), number(how.bits())],
+                [address(shadow.var), Arg::Value(bytes), number(grain), number(how.bits()), first],
             );
         }
         if let Some(inputs) = &checks.rests_on {
@@ -186,24 +205,8 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let exposed = checks.shadows.iter().filter(|shadow| shadow.is_exposed);
         let [reads, writes] = [exposed.collect(), Vec::from_iter(&checks.shadows)]
             .map(|all| all.iter().map(|each| each.var).collect());
-        let shadowed = |shadow: &Shadow| {
-            let claim = if shadow.is_exposed || shadow.claim == Claim::Independent {
-                shadow.claim
-            } else {
-                Claim::Private
-            };
-            (
-                shadow.var,
-                grain(self.instance, self.all.aliases, nest.loops[0].body(), shadow.var),
-                claim,
-                self.is_small(shadow),
-            )
-        };
-        let (shadowed, confinements, stale_sizes) = (
-            checks.shadows.iter().map(shadowed).collect(),
-            checks.confinements.clone(),
-            checks.stale_sizes.clone(),
-        );
+        let (shadowed, confinements, stale_sizes) =
+            (self.shadowed(nest), checks.confinements.clone(), checks.stale_sizes.clone());
         self.will_note(
             noting.is_noting,
             reads,

@@ -8,13 +8,12 @@ use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::effects::Effects;
 use oxyc_analysis::footprint::beliefs::Belief;
-use oxyc_analysis::plan::claims::Claim;
 use oxyc_ir::build::Code;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Callee, EntityRef, LabelId, Program, Stmt, StmtKind, Type, Unit, UnitId, VarId, visit};
 
 use super::bound_checks::Speculation;
-use super::tags::{Pool, Tagged};
+use super::tags::{Pool, Shadowed, Tagged};
 use super::touches::{Inline, Noted, Noter, is_view};
 
 /// A copy of a loop, which is the block that runs if a logical is set.
@@ -35,8 +34,7 @@ pub struct Executor {
     pub leave: LabelId,
     /// The variable that it sets to each iteration's tag.
     pub now: VarId,
-    /// Each variable with its grain, the claim that its tags are kept for, and whether it is small.
-    pub shadowed: Vec<(VarId, i64, Claim, bool)>,
+    pub shadowed: Vec<Shadowed>,
     /// What it must check, and the other executor need not.
     pub confinements: Vec<Belief>,
     pub stale_sizes: Vec<(UnitId, Span)>,
@@ -84,8 +82,9 @@ pub fn add(
         let [reads, writes] = [reads, writes].map(|vars| vars.iter().flat_map(roots).collect());
         let confined = executor.iter().flat_map(|own| &own.confinements).map(|belief| belief.unit);
         let shadowed = executor.iter().flat_map(|own| &own.shadowed);
+        let storage = |var: VarId| effects.program.units[*id].vars[var].storage.clone();
         let tagged = shadowed
-            .map(|&(var, grain, claim, is_small)| Tagged { roots: roots(&var), grain, claim, is_small })
+            .map(|own| Tagged { roots: roots(&own.var), storage: storage(own.var), shadowed: own.clone() })
             .collect();
         let stale_sizes = executor.iter().flat_map(|own| &own.stale_sizes);
         let confined = stale_sizes.clone().map(|each| each.0).chain(confined).collect();
@@ -166,12 +165,7 @@ fn new_pool(program: &mut Program, analyses: &Analyses, notings: &[Noting]) -> P
                 .into_iter()
                 .try_fold(0, |most, root| Some(effects.classes.bytes(effects.program, root)?.max(most)))
         };
-        noting
-            .executor
-            .iter()
-            .flat_map(|own| &own.shadowed)
-            .map(|&(var, grain, ..)| (bytes(var), grain))
-            .collect()
+        noting.executor.iter().flat_map(|own| &own.shadowed).map(|own| (bytes(own.var), own.grain)).collect()
     };
     let nests: Vec<_> = notings.iter().map(sizes).collect();
     Pool::new(program, &nests)

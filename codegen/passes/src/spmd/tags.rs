@@ -3,8 +3,10 @@
 //!
 //! The tags lie in an array of the program. A second one holds the running iteration's tag, and for each shadowed variable
 //! a *window*, which says where the runtime has put its tags. A window is empty where the runtime must see every touch.
+//! Code that names a small variable itself needs no window, and so no registers for one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use oxyc_analysis::alias_classes::Root;
 use oxyc_analysis::plan::claims::Claim;
@@ -14,7 +16,7 @@ use oxyc_ir::{
     Unit, Var, VarId, Within, library,
 };
 
-use super::runtime::codes::tag::{UNSAVED, UNTOUCHED, WINDOW_WORDS};
+use super::runtime::codes::tag::{GROUP, UNSAVED, UNTOUCHED, WINDOW_WORDS};
 use super::words::{address, number};
 
 /// Larger variables have tags of the runtime's own, which take a call.
@@ -22,14 +24,24 @@ const MOST_TAGS: u64 = 1 << 25;
 /// For a variable whose size is not known.
 const LIKELY_TAGS: u64 = 1 << 20;
 
-/// A shadowed variable.
+/// A shadowed variable of a nest's unit.
+#[derive(Clone, PartialEq)]
+pub struct Shadowed {
+    pub var: VarId,
+    pub grain: i64,
+    /// The claim that its tags are kept for.
+    pub claim: Claim,
+    /// Of a small one, whose old values are all saved at the start: the positions of its tags. They stay unsaved if the
+    /// runtime finds that it is part of something else.
+    pub small: Option<Range<i64>>,
+}
+
+/// The same, as any unit can tell it.
 #[derive(Clone, PartialEq)]
 pub struct Tagged {
+    pub shadowed: Shadowed,
     pub roots: BTreeSet<Root>,
-    pub grain: i64,
-    pub claim: Claim,
-    /// Whether all its old values are saved at the start.
-    pub is_small: bool,
+    pub storage: Storage,
 }
 
 /// The two arrays, which all nests share.
@@ -46,6 +58,8 @@ pub struct Tagger {
     tags: VarId,
     windows: VarId,
     now: VarId,
+    /// Whether it is the nest's own unit.
+    is_host: bool,
     slot: VarId,
     /// Copies of the windows that it uses.
     opened: BTreeMap<usize, [Expr; 3]>,
@@ -56,7 +70,7 @@ impl Pool {
     /// `nests` has the most bytes and the grain of each variable of each nest.
     pub fn new(program: &mut Program, nests: &[Vec<(Option<u64>, i64)>]) -> Pool {
         let tags = |&(bytes, grain): &(Option<u64>, i64)| {
-            bytes.map_or(LIKELY_TAGS, |bytes| (bytes / grain as u64 + 1).next_multiple_of(64))
+            bytes.map_or(LIKELY_TAGS, |bytes| (bytes / grain as u64 + 1).next_multiple_of(GROUP as u64))
         };
         let most = nests
             .iter()
@@ -79,7 +93,7 @@ impl Pool {
         };
         let (tags, windows) = (array(0, "tags", Type::Int(4)), array(1, "windows", Type::LONG));
         let slot = unit.new_temporary("slot", Type::LONG);
-        let mut opening = Code::new(unit.span);
+        let (mut opening, is_host) = (Code::new(unit.span), now.is_some());
         let now = match now {
             Some(now) => {
                 let [tag_count, window_count] = self.counts.map(number);
@@ -93,7 +107,7 @@ impl Pool {
                 now
             }
         };
-        Tagger { variables, tags, windows, now, slot, opened: BTreeMap::new(), opening }
+        Tagger { variables, tags, windows, now, is_host, slot, opened: BTreeMap::new(), opening }
     }
 }
 
@@ -117,11 +131,11 @@ impl Tagger {
     /// Whether all the shadowed variables that some storage may be are small ones.
     pub fn are_small(&self, roots: &BTreeSet<Root>) -> bool {
         let mut own = self.variables.iter().filter(|each| !each.roots.is_disjoint(roots)).peekable();
-        own.peek().is_some() && own.all(|each| each.is_small)
+        own.peek().is_some() && own.all(|each| each.shadowed.small.is_some())
     }
 
     pub fn are_all_private(&self) -> bool {
-        self.variables.iter().all(|each| each.claim == Claim::Private)
+        self.variables.iter().all(|each| each.shadowed.claim == Claim::Private)
     }
 
     /// Follows the assignment of the running iteration's tag.
@@ -133,7 +147,19 @@ impl Tagger {
     pub fn find(&self, roots: &BTreeSet<Root>, bytes: &Expr) -> Option<usize> {
         self.variables
             .iter()
-            .position(|each| !each.roots.is_disjoint(roots) && bytes.as_int() == Some(each.grain))
+            .position(|each| !each.roots.is_disjoint(roots) && bytes.as_int() == Some(each.shadowed.grain))
+    }
+
+    /// A variable's address, how many tags it has, and the position of the first.
+    fn window(&mut self, unit: &mut Unit, number: usize, grain: i64) -> [Expr; 3] {
+        let word = |at: usize| {
+            Expr::load(Type::LONG, element(self.windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)))
+        };
+        let words = [word(0), build::div(word(1), Expr::long(grain)), word(2)];
+        self.opened
+            .entry(number)
+            .or_insert_with(|| words.map(|value| self.opening.hold(unit, "window", value)))
+            .clone()
     }
 
     /// Notes a read of a scalar or an element, a write, or both. `call` has the runtime do it.
@@ -146,29 +172,29 @@ impl Tagger {
         call: Code,
         code: &mut Code,
     ) {
-        let Tagged { grain, claim, is_small, .. } = self.variables[number];
-        let [start, count, first] = self.opened.entry(number).or_insert_with(|| {
-            let word = |at: usize| {
-                Expr::load(
-                    Type::LONG,
-                    element(self.windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)),
-                )
-            };
-            let count = build::div(word(1), Expr::long(grain));
-            [word(0), count, word(2)].map(|value| self.opening.hold(unit, "window", value))
-        });
+        let Tagged { shadowed: Shadowed { var, grain, claim, small }, storage, .. } =
+            self.variables[number].clone();
+        let is_fixed = small.is_some()
+            && (self.is_host && place.var == var
+                || matches!(storage, Storage::Area(..)) && unit.vars[place.var].storage == storage);
+        let [origin, count, first] = match small.clone().filter(|_| is_fixed) {
+            Some(tags) => [0, tags.end - tags.start, tags.start].map(Expr::long),
+            None => {
+                let [start, count, first] = self.window(unit, number, grain);
+                [
+                    build::div(build::sub(unit.descriptor(place.var).base(), start), Expr::long(grain)),
+                    count,
+                    first,
+                ]
+            }
+        };
         let compare = |op, a: &Expr, b: Expr| Expr::binary(op, a.clone(), b);
-        let descriptor = unit.descriptor(place.var);
-        let origin = build::div(build::sub(descriptor.base(), start.clone()), Expr::long(grain));
-        code.assign(self.slot, build::add(origin, descriptor.offset(place.subscripts())));
+        code.assign(self.slot, build::add(origin, unit.descriptor(place.var).offset(place.subscripts())));
         let (slot, now) = (unit.load(self.slot), unit.load(self.now));
         // Without its sign, a negative slot is huge.
-        let is_inside = compare(
-            BinaryOp::Lt,
-            &Expr::binary(BinaryOp::And, slot.clone(), Expr::long(i64::MAX)),
-            count.clone(),
-        );
-        let tag = element(self.tags, build::add(first.clone(), slot));
+        let is_inside =
+            compare(BinaryOp::Lt, &Expr::binary(BinaryOp::And, slot.clone(), Expr::long(i64::MAX)), count);
+        let tag = element(self.tags, build::add(first, slot));
         let seen = Expr::load(Type::Int(4), tag.clone());
         let is = |value: Expr| compare(BinaryOp::Eq, &seen, value);
         let constant = |value: i32| Expr::int(Type::Int(4), value.into());
@@ -180,7 +206,9 @@ impl Tagger {
         // When the runtime need not be called, and what the tag then becomes.
         let (is_plain, new) = match (claim, reads, writes) {
             (Claim::Private, true, _) | (Claim::Nothing, true, true) => (is_own, None),
-            (Claim::Private, false, _) => (if is_small { Expr::bool(true) } else { is_saved }, Some(now)),
+            (Claim::Private, false, _) => {
+                (if small.is_some() && !is_fixed { Expr::bool(true) } else { is_saved }, Some(now))
+            }
             (_, _, false) => {
                 (build::any([is_odd, is_own]), Some(Expr::select(is_untouched, read_now, seen.clone())))
             }

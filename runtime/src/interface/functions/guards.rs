@@ -39,9 +39,10 @@ macro_rules! guards_functions {
         SHADOW_BEGIN: Outside fn oxy_shadow_begin(
             level: i64, is_alike: Logical4, may_keep: Logical4, may_catch_up: Logical4
         ) = shadows::begin(cx(), level as usize, is_alike != 0, may_keep != 0, may_catch_up != 0);
-        /// `bytes` is the size of a scalar, and `how` a [`Checking`](codes::Checking).
-        SHADOW_VARIABLE: Watch fn oxy_shadow_variable(start: InOut, bytes: i64, grain: i64, how: i64) =
-            shadows::add(cx(), bytewise(start), bytes, grain, Checking::from_bits_retain(how));
+        /// `how` is a [`Checking`](codes::Checking). `bytes` is the size of a scalar or a small variable, and `first` the
+        /// position of the latter's first tag.
+        SHADOW_VARIABLE: Watch fn oxy_shadow_variable(start: InOut, bytes: i64, grain: i64, how: i64, first: i64) =
+            shadows::add(cx(), bytewise(start), bytes, grain, Checking::from_bits_retain(how), first as usize);
         /// These two name what the verdict rests on.
         SHADOW_RESTS_ON: Outside fn oxy_shadow_rests_on(value: In, bytes: i64) =
             shadows::rests_on(cx(), view(value, bytes));

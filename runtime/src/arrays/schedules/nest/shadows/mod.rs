@@ -15,6 +15,7 @@ use std::rc::Rc;
 use catch_up::{CatchUp, FalseRead};
 use shadow::{Shadow, Tags};
 
+use super::access::Access;
 use super::plan::Plan;
 use super::{Run, announce, current, overlap, tries};
 use crate::arrays::coherence::exchange::Exchange;
@@ -42,6 +43,8 @@ struct Variable {
     grain: usize,
     how: Checking,
     region: Option<Rc<Region>>,
+    /// Where its tags must start, if it is just what compiled code takes it for.
+    first: Option<usize>,
     /// The number, the grain and the claim of each window that compiled code has on it.
     windows: Vec<(usize, usize, Checking)>,
 }
@@ -61,6 +64,8 @@ pub struct Shadows {
     windows: &'static [Cell<i64>],
     /// How many variables compiled code has named.
     named: usize,
+    /// How many tags are set aside for the small ones.
+    reserved: usize,
     /// The loop whose iterations are kept apart.
     level: usize,
     /// Whether an array's extent is not known, or there are more iterations than tags.
@@ -91,6 +96,7 @@ impl Shadows {
             shadows: Vec::new(),
             windows: &[],
             named: 0,
+            reserved: 0,
             level: 0,
             are_blind: false,
             is_alike: false,
@@ -176,22 +182,27 @@ impl Shadows {
 pub fn begin(cx: &Nests, level: usize, is_alike: bool, may_keep: bool, may_catch_up: bool) {
     let own = &mut *cx.shadows.borrow_mut();
     own.variables.clear();
+    own.reserved = 0;
     (own.catch_up, own.stale_trips) = (may_catch_up.then(CatchUp::default), (0, 0));
     (own.level, own.is_alike, own.key, own.named) = (level, is_alike, may_keep.then(Vec::new), 0);
 }
 
-pub fn add(cx: &Nests, start: Storage, bytes: i64, grain: i64, how: Checking) {
+/// `declared` counts for a scalar, and for a small variable, whose tags compiled code expects from `first` on.
+pub fn add(cx: &Nests, start: Storage, declared: i64, grain: i64, how: Checking, first: usize) {
     let region = region::find_array(cx, start.address()).filter(|_| !how.intersects(Checking::SCALAR));
     let (storage, bytes) =
-        region.as_ref().map_or((start, bytes), |region| (region.storage.bytewise(), region.bytes()));
+        region.as_ref().map_or((start, declared), |region| (region.storage.bytewise(), region.bytes()));
     let offset = start.address().abs_diff(storage.address()) as i64;
     let own = &mut *cx.shadows.borrow_mut();
     let (window, grain) =
         ((own.named, grain as usize, how), 1 << gcd(gcd(grain, offset), bytes).trailing_zeros());
     own.named += 1;
+    let is_small = how.intersects(Checking::SMALL);
+    own.reserved = if is_small { first + Tags::count(declared as usize, window.1) } else { own.reserved };
+    let first = Some(first).filter(|_| is_small && (offset, bytes, grain) == (0, declared, window.1));
     match own.variables.iter_mut().find(|known| known.storage.address() == storage.address()) {
         Some(known) => {
-            (known.grain, known.how) = (known.grain.min(grain), known.how | how);
+            (known.grain, known.how, known.first) = (known.grain.min(grain), known.how | how, None);
             known.windows.push(window);
         }
         None => own.variables.push(Variable {
@@ -200,6 +211,7 @@ pub fn add(cx: &Nests, start: Storage, bytes: i64, grain: i64, how: Checking) {
             grain,
             how,
             region,
+            first,
             windows: vec![window],
         }),
     }
@@ -251,14 +263,15 @@ pub fn start(cx: &Nests) -> bool {
     own.is_alike &= !has_split;
     let is_private =
         |each: &Variable| each.how & (Checking::PRIVATE | Checking::INDEPENDENT) == Checking::PRIVATE;
-    let has_checkpoints =
-        plan.out_of_bounds || plan.accesses.iter().any(|access| access.is(Mode::CARRIED | Mode::MAY_DEPEND));
-    if own.is_alike
-        || has_split
-        || has_checkpoints
-        || plan.has_beliefs
-        || !own.variables.iter().all(is_private)
-    {
+    let is_shadowed = |other: &Rc<Region>| {
+        own.variables.iter().flat_map(|each| &each.region).any(|region| Rc::ptr_eq(region, other))
+    };
+    // Other PEs wait at checkpoints, and count on their copies of what the plan describes.
+    let forbids = |access: &Access| {
+        access.is(Mode::CARRIED | Mode::MAY_DEPEND) || is_shadowed(&access.section.view.region)
+    };
+    let is_plain = !(plan.out_of_bounds || plan.has_beliefs || plan.accesses.iter().any(forbids));
+    if own.is_alike || has_split || !is_plain || !own.variables.iter().all(is_private) {
         own.catch_up = None;
     }
     true
@@ -266,25 +279,27 @@ pub fn start(cx: &Nests) -> bool {
 
 /// Makes the shadows.
 pub fn open(cx: &Nests, tags: &'static [Cell<i32>], windows: &'static [Cell<i64>]) {
-    let (own, mut used) = (&mut *cx.shadows.borrow_mut(), 0);
+    let own = &mut *cx.shadows.borrow_mut();
+    let mut used = own.reserved;
     if std::mem::replace(&mut own.windows, windows).is_empty() && cx.count() <= region::FEW_PES {
         os::advise_huge_pages(tags.as_ptr().cast_mut().cast(), size_of_val(tags));
     }
     for each in &own.variables {
         let count = Tags::count(each.bytes, each.grain);
-        let lent = tags.get(used..used + count);
+        let first = each.first.unwrap_or(used);
+        let lent = tags.get(first..first + count);
         let fitting = each
             .windows
             .iter()
             .filter(|window| lent.is_some() && (window.1, window.2) == (each.grain, each.how));
         for &(number, ..) in fitting {
-            let words = [each.storage.address(), each.bytes, used];
+            let words = [each.storage.address(), each.bytes, first];
             windows[1 + WINDOW_WORDS * number..]
                 .iter()
                 .zip(words)
                 .for_each(|(word, value)| word.set(value as i64));
         }
-        used += lent.map_or(0, <[_]>::len);
+        used += lent.filter(|_| each.first.is_none()).map_or(0, <[_]>::len);
         let tags = lent.map_or_else(|| Tags::Own(vec![0; count]), Tags::Lent);
         let old = own.spare.pop().unwrap_or_default();
         own.shadows.push(Shadow::new(each.storage, each.bytes, each.grain, each.how, tags, old));

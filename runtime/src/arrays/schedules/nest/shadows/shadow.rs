@@ -10,11 +10,9 @@ use crate::arrays::storage::memory::Storage;
 use crate::checks::touches::{Stream, Touch};
 use crate::grid::Team;
 use crate::interface::codes::Checking;
-use crate::interface::codes::tag::{UNSAVED, UNTOUCHED};
+use crate::interface::codes::tag::{GROUP, UNSAVED, UNTOUCHED};
 use crate::pe::Pe;
 
-/// So many pieces are saved together, and make a word of a bitmap.
-const GROUP: usize = 64;
 /// Groups that lie farther apart than this are not fetched ahead by the processor.
 const FAR: usize = 8;
 const CHUNK: usize = 8;
