@@ -54,6 +54,9 @@ pub struct Build {
     /// Compile each source to an object, and do not link
     #[arg(short = 'c', conflicts_with = "emit")]
     pub compile_only: bool,
+    /// Compile each source to assembly, and do not link
+    #[arg(short = 'S', conflicts_with = "emit")]
+    pub assembly: bool,
     /// Print the preprocessed source
     #[arg(short = 'E')]
     pub preprocess_only: bool,
@@ -144,6 +147,11 @@ impl Build {
     /// Whether the link step must compile `oxyc`'s objects again even if they have no directives.
     pub fn needs_whole_program(&self) -> bool {
         self.check || self.machine.is_some() || self.emit.is_some() || self.backend == Some(Backend::Rust)
+    }
+
+    /// `-shared`.
+    pub fn makes_library(&self) -> bool {
+        self.link_flag.iter().any(|flag| flag == "-shared")
     }
 
     pub fn uses_rust(&self) -> bool {

@@ -23,6 +23,7 @@ use crate::scratch::Scratch;
 use crate::whole_program::WholeProgram;
 
 pub fn build(mut build: Build) -> Outcome {
+    build.compile_only |= build.assembly;
     check_command(&build)?;
     let _members = archives::unpack_whole_archives(&mut build)?;
     let build = &build;
@@ -103,9 +104,12 @@ fn check_command(build: &Build) -> Outcome {
     if (build.compile_only || build.auto) && build.inputs.iter().any(|path| extensions::is_ir(path)) {
         return Err(Failure::Usage("-c and --auto take Fortran sources, not IR".to_owned()));
     }
-    if build.link_flag.iter().any(|flag| flag == "-shared") {
+    if build.assembly && build.uses_rust() {
+        return Err(Failure::Usage("-S needs LLVM's back end; for the Rust, give --emit rust".to_owned()));
+    }
+    if build.makes_library() && (build.auto || build.mpi || build.machine.is_some()) {
         return Err(Failure::Usage(
-            "-shared is not supported; put the objects in a static archive".to_owned(),
+            "-shared makes serial code, so it takes no --auto, --mpi or --machine".to_owned(),
         ));
     }
     build.output.iter().try_for_each(|path| output::check("-o", path, &build.inputs))
@@ -123,14 +127,14 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
     let mut options = pipeline::Options::of(&program);
     options.environment.foreign_symbols = whole.foreign_symbols;
     let reporter = Reporter::of(build);
-    options.environment.partial =
-        (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
+    options.environment.partial = build.makes_library()
+        || (build.source.syntax_only() || build.emit == Some(Stage::Rust)) && program.main().is_none();
     // Rust that is for reading keeps its loops as they are written, and has no marks between its lines.
     let for_reading = build.emit == Some(Stage::Rust);
     options.keeps_loops = for_reading && options.level < 3;
     options.as_written = options.keeps_loops || build.emit == Some(Stage::Spmd) || build.machine.is_some();
     let machine = build.machine.as_deref().map(machines::load).transpose()?.map(machine_to_trace);
-    options.trace = (!for_reading || machine.is_some() || debug)
+    options.trace = ((!for_reading || machine.is_some() || debug) && !build.makes_library())
         .then_some(trace::Options { machine, locates_source: build.emit.is_none() });
     let mut passes = pipeline::Context::new(&program, &sources, &options);
     passes.run_through(&mut program, pipeline::Stage::Spmd);
@@ -152,7 +156,9 @@ fn program(build: &Build, whole: WholeProgram) -> Outcome {
 
     let mut build = build.clone();
     build.libraries.extend(whole.needs_libgfortran.then(|| "gfortran".to_owned()));
-    build.link_flag.extend(whole.has_serial_objects.then(|| link::LEAVE_TO_PE_0.into()));
+    build
+        .link_flag
+        .extend((whole.has_serial_objects && !build.makes_library()).then(|| link::LEAVE_TO_PE_0.into()));
     let (build, program, options) = (&build, &program, &options);
     let rust = rust_backend::Job { build, sources: &sources, program, options, debug, owns_commons };
     if let (Some(Stage::Rust), Some(folder)) = (build.emit, destination) {
@@ -201,7 +207,8 @@ fn objects(build: &Build, sources: &[&Path], others: &[&Path]) -> Outcome {
         module_files::write(file, &build.source)?;
     }
     let outcomes = stack::map(&files, workers, |file| {
-        let name = Path::new(Path::new(&file.name).file_name().unwrap_or_default()).with_extension("o");
+        let name = Path::new(Path::new(&file.name).file_name().unwrap_or_default())
+            .with_extension(if build.assembly { "s" } else { "o" });
         object(build, file, build.output.as_ref().unwrap_or(&name), stack::most_threads() / workers)
     });
     outcomes.into_iter().collect()
@@ -230,5 +237,8 @@ fn object(build: &Build, file: &SourceFile, destination: &Path, threads: usize) 
         return output::write(destination, &job.object(&Runtime::get(build)?, section)?);
     }
     let job = Job { program, tables: &passes.tables, sources: &sources, owns_commons: false, debug, section };
+    if build.assembly {
+        return output::write(destination, &job.assembly()?);
+    }
     link::object(build, &job.objects(threads)?, destination)
 }

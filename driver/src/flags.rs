@@ -180,6 +180,7 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             "d-lines-as-code" => options.d_lines_as_code = on,
             "d-lines-as-comments" => options.d_lines_as_code = !on,
             "backslash" => options.backslash = on,
+            "coarray=single" | "coarray=none" => options.one_image = name.ends_with("single"),
             "default-double-8" => {}
             "real-4-real-8" => options.real_4_is_8 = on,
             "align-commons" => options.packed_commons = !on,

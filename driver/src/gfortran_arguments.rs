@@ -50,7 +50,7 @@ pub struct Translated {
 
 /// Takes the words after `oxyc`, or after `oxyc advise`, which has no use for the flags that only shape a build.
 pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
-    let links = builds && !words.iter().any(|word| word == "-c");
+    let links = builds && !words.iter().any(|word| word == "-c" || word == "-S");
     let (mut translated, mut language) = (Translated::default(), None);
     // As in gfortran, only the last level counts, and any `-f` flag overrules it.
     let level = words.iter().rfind(|word| word.as_encoded_bytes().starts_with(b"-O"));
@@ -77,7 +77,7 @@ pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
             "-cpp" | "-nocpp" => translated.words.push(format!("-{text}").into()),
             "-O" => for_build("-O1".into()),
             "-W" => for_build("-Wextra".into()),
-            "-c" | "-w" | "-v" | "--check" | "--trust-clauses" | "--auto" | "--mpi" => for_build(word),
+            "-c" | "-S" | "-w" | "-v" | "--check" | "--trust-clauses" | "--auto" | "--mpi" => for_build(word),
             "-s" | "-static" | "-rdynamic" | "-pthread" | "-pie" | "-no-pie" | "-shared"
             | "-static-libgcc" => for_build(format!("--link-flag={text}").into()),
             "-p" | "-pg" => {

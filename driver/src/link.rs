@@ -23,7 +23,13 @@ pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
         let mut cc = if build.mpi { mpi::linker(&scratch)? } else { Command::new("cc") };
         // Relaxation would turn references to a COMMON block into offsets that reach only 2 GiB.
         cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
-        cc.args(SERVE_GFORTRAN);
+        if build.makes_library() {
+            // Whoever loads it may use gfortran's own library.
+            let script = scratch.write("exports.map", b"{ local: _gfortran_*; };")?;
+            cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(script);
+        } else {
+            cc.args(SERVE_GFORTRAN);
+        }
         if build.link_flag.iter().any(|flag| flag == "-static")
             && build.libraries.iter().any(|name| name == "gfortran")
         {

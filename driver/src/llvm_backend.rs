@@ -30,6 +30,12 @@ impl Job<'_> {
         }))
     }
 
+    pub fn assembly(self) -> Outcome<Vec<u8>> {
+        Ok(oxyc_ir::timing::phase("LLVM", || {
+            oxyc_llvm::assembly(self.program, self.tables, self.sources, &self.settings())
+        }))
+    }
+
     fn settings(self) -> oxyc_llvm::Options {
         oxyc_llvm::Options {
             debug: self.debug.then(|| oxyc_llvm::DebugInfo {
@@ -48,6 +54,10 @@ impl Job<'_> {
         Err(oxyc_support::failure::Failure::Usage(
             "this oxyc was built without LLVM; use --backend rust".to_owned(),
         ))
+    }
+
+    pub fn assembly(self) -> Outcome<Vec<u8>> {
+        self.text().map(|_| Vec::new())
     }
 
     pub fn objects(self, _threads: usize) -> Outcome<Vec<Vec<u8>>> {

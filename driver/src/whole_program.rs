@@ -61,7 +61,13 @@ impl WholeProgram {
         let is_huge = objects.taken.iter().map(|object| object.common_bytes).sum::<u64>() > MOST_IN_IMAGE;
         let is_needed = directives || traps || is_huge || from_rust || auto || build.needs_whole_program();
         let clash = underscoring_clash(objects.stored_files().map(|stored| &stored.file).chain(&files))?;
+        // Anything may call a library, and name its storage.
+        objects.opaque |= build.makes_library();
+        if directives && build.makes_library() {
+            reporter.warn("a shared library is serial, so its directives are ignored")?;
+        }
         if objects.stored_files().next().is_some()
+            && !build.makes_library()
             && (is_needed || clash.is_none() && gains_from_recompiling(build, &files, &objects))
         {
             clash.map_or(Ok(()), Err)?;

@@ -41,8 +41,13 @@ pub fn options(bytes: &[u8]) -> Result<Options, &'static str> {
     if words.next() != Some(VERSION) {
         return Err("comes from a later version of oxyc");
     }
-    let mut options =
-        Options { form: Some(SourceForm::Fixed), line_length: None, backslash: true, ..Options::default() };
+    let mut options = Options {
+        form: Some(SourceForm::Fixed),
+        line_length: None,
+        backslash: true,
+        one_image: true,
+        ..Options::default()
+    };
     for word in words {
         let (_, switch) = FLAGS.iter().find(|(flag, _)| *flag == word).ok_or("is damaged")?;
         *switch(&mut options) = true;

@@ -9,6 +9,8 @@ pub struct Options {
     pub form: Option<SourceForm>,
     /// `-ffixed-line-length-N`: the last column that counts. `None` for no limit.
     pub line_length: Option<usize>,
+    /// `-fcoarray=single`.
+    pub one_image: bool,
     /// `-fdefault-real-8`: `REAL` has 8 bytes. So has `DOUBLE PRECISION`, as with `-fdefault-double-8`.
     pub default_real_8: bool,
     /// `-fdefault-integer-8`: `INTEGER` and `LOGICAL` have 8 bytes.
@@ -83,6 +85,7 @@ impl Default for Options {
         Options {
             form: None,
             line_length: Some(72),
+            one_image: false,
             default_real_8: false,
             default_integer_8: false,
             no_automatic: false,

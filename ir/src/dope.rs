@@ -15,8 +15,8 @@ use super::build::{self, mul, sub};
 use super::indirect::element_bytes;
 use super::source::Span;
 use super::{
-    Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Place, Projection, Stmt, StmtKind, Storage, Text,
-    Type, Unit, Var, VarId, library,
+    Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Intrinsic, Place, Projection, Stmt, StmtKind,
+    Storage, Text, Type, Unit, Var, VarId, library,
 };
 
 /// What an allocatable, a pointer or an assumed-shape dummy keeps in memory.
@@ -84,6 +84,16 @@ impl Dope {
 
     pub fn base(&self) -> Expr {
         self.read(0)
+    }
+
+    /// The rank in word 3, which for a dummy of assumed rank is less than the dope has room for.
+    pub fn stored_rank(&self) -> Expr {
+        let shifted = Expr::intrinsic(Type::LONG, Intrinsic::ShiftRight, vec![self.read(3), Expr::long(32)]);
+        Expr::binary(BinaryOp::And, shifted, Expr::long(0xff))
+    }
+
+    pub fn set_rank(&self, ty: Type, rank: Expr) -> StmtKind {
+        StmtKind::Assign(self.word(3), build::add(mul(rank, Expr::long(1 << 32)), class(ty, 0)))
     }
 
     pub fn set_base(&self, address: Expr) -> StmtKind {

@@ -355,7 +355,7 @@ fn the_flags_of_old_makefiles_are_taken() {
         assert!(project.prints(&format!("oxyc {flag} a.f 2>&1")).contains(&format!("{flag} is ignored")));
     }
     assert_eq!(project.prints("oxyc -dumpversion; oxyc -dumpmachine"), "12\nx86_64-linux-gnu\n");
-    for flag in ["-S", "-gcodeview", "-nostdlib", "-x c"] {
+    for flag in ["-gcodeview", "-nostdlib", "-x c"] {
         project.fails(&format!("oxyc {flag} a.f"), 2, &format!("{flag} is not supported"));
     }
     project.fails("oxyc a.f -Xlinker", 2, "-Xlinker needs a value");
@@ -421,6 +421,33 @@ c$    LOOP SPLIT RING
         "warning: `b` is replicated on every PE: code that oxyc did not compile can reach it\n"
     );
     assert_eq!(project.prints("LD_LIBRARY_PATH=. OXY_PES=3 ./a.out"), " 300.0\n");
+}
+
+#[test]
+fn a_shared_library_is_loaded_at_run_time_or_linked_and_assembly_is_an_object() {
+    let library = "module counter
+  integer :: calls = 0
+contains
+  integer function total(n) bind(c)
+    integer, value :: n
+    integer, allocatable :: a(:)
+    a = [(i, i = 1, n)]
+    calls = calls + 1
+    print '(a, i2)', 'call', calls
+    total = sum(a)
+  end function
+end module\n";
+    let loader = r#"#include <dlfcn.h>
+        int main(void) { int (*total)(int) = dlsym(dlopen("./libcounter.so", RTLD_NOW), "total"); return total(4) != 10; }"#;
+    let main = "use counter\nprint '(a)', 'start'\nn = total(3)\nprint '(2i2)', n, calls\nend\n";
+    let project = Project::new(&[("counter.f90", library), ("loader.c", loader), ("main.f90", main)]);
+    let load = "oxyc -shared -fPIC counter.f90 -o libcounter.so; cc loader.c -ldl -o loader; ./loader";
+    assert_eq!(project.prints(load), "call 1\n");
+    let linked = "oxyc main.f90 -L. -lcounter; LD_LIBRARY_PATH=. ./a.out";
+    let assembled = "oxyc -S counter.f90; cc -c counter.s; oxyc main.f90 counter.o; ./a.out";
+    for build in [linked, assembled] {
+        assert_eq!(project.prints(build), "start\ncall 1\n 6 1\n");
+    }
 }
 
 #[test]

@@ -24,6 +24,7 @@ mod unit;
 mod vector;
 
 use inkwell::context::Context;
+use inkwell::module::Module;
 use inkwell::targets::FileType;
 use oxyc_ir::source::Sources;
 use oxyc_ir::{Program, stack};
@@ -36,11 +37,33 @@ pub use options::{DebugInfo, Options};
 
 /// The program as optimised LLVM IR.
 pub fn text(program: &Program, tables: &Tables, sources: &Sources, options: &Options) -> String {
-    let (context, objects) = (Context::create(), cut(program, 1));
+    whole(&Context::create(), program, tables, sources, options).to_string()
+}
+
+/// One source file's program as assembly.
+pub fn assembly(program: &Program, tables: &Tables, sources: &Sources, options: &Options) -> Vec<u8> {
+    let machine = Machine::new(program, &options.of(program, &cut(program, 1)[0]));
+    let context = Context::create();
+    let text = machine
+        .llvm
+        .write_to_memory_buffer(&whole(&context, program, tables, sources, options), FileType::Assembly);
+    let text = text.expect("LLVM writes x86-64 assembly");
+    text.as_slice().strip_suffix(b"\0").unwrap_or(text.as_slice()).to_vec()
+}
+
+/// The program as one optimised module.
+fn whole<'ctx>(
+    context: &'ctx Context,
+    program: &Program,
+    tables: &Tables,
+    sources: &Sources,
+    options: &Options,
+) -> Module<'ctx> {
+    let objects = cut(program, 1);
     let modules = objects.iter().map(|object| {
         let options = options.of(program, object);
         ModuleEmitter::emit(
-            &context,
+            context,
             &Machine::new(program, &options),
             program,
             tables,
@@ -53,7 +76,7 @@ pub fn text(program: &Program, tables: &Tables, sources: &Sources, options: &Opt
         whole.link_in_module(part).expect("each symbol is defined in one object");
         whole
     });
-    whole.expect("there is an object").to_string()
+    whole.expect("there is an object")
 }
 
 /// The program as ELF objects. A big one is cut up and compiled on as many threads.

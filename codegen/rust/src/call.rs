@@ -64,14 +64,20 @@ impl Function<'_, '_> {
                 quote!((unsafe { std::mem::transmute::<i64, #ty>(#address)(#(#args),*) }))
             }
             Callee::Dummy(procedure) => {
-                let mut list: Vec<_> = args.iter().map(|arg| self.any_argument(arg)).collect();
-                for (position, arg) in list.iter_mut().enumerate() {
-                    *arg = if position == 0 && has_buffer {
-                        quote!(Argument::Result(#arg))
-                    } else {
-                        quote!(#arg.into())
-                    };
-                }
+                let argument = |(position, arg): (usize, &Arg)| match arg {
+                    Arg::Value(value) => {
+                        let passed = self.argument_value(value, true, true);
+                        match value.ty {
+                            Type::Real(_) | Type::Complex(_) => quote!(Argument::real(#passed)),
+                            _ => quote!(Argument::Integer(i64::from(#passed))),
+                        }
+                    }
+                    _ => match self.any_argument(arg) {
+                        buffer if position == 0 && has_buffer => quote!(Argument::Result(#buffer)),
+                        passed => quote!(#passed.into()),
+                    },
+                };
+                let list: Vec<_> = args.iter().enumerate().map(argument).collect();
                 let procedure = &self.names[*procedure];
                 match wanted.map(element) {
                     Some(ty) => quote!(#procedure.value::<#ty>(&[#(#list),*])),
@@ -236,7 +242,6 @@ impl Function<'_, '_> {
     fn any_argument(&mut self, arg: &Arg) -> TokenStream {
         match arg {
             Arg::Text(text) => self.text(text),
-            Arg::Value(address) if address.ty.is_int() => self.at_address(address),
             Arg::Procedure(callee, None) => self.procedure(callee),
             Arg::Procedure(callee, Some(length)) => {
                 let (function, length) = (self.procedure(callee), self.argument_value(length, false, false));

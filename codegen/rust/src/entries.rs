@@ -23,9 +23,9 @@ impl Emitter<'_> {
                 match var.storage {
                     Storage::Procedure => quote!(arguments.procedure(#index)),
                     Storage::Value if self.sharing.is_bool(self.program, id, formal) => {
-                        quote!(arguments.data::<i32>(#index).get() != 0)
+                        quote!(arguments.value::<i32>(#index) != 0)
                     }
-                    Storage::Value => quote!(arguments.data(#index).get()),
+                    Storage::Value => quote!(arguments.value(#index)),
                     _ if var.ty == Type::Char => quote!(arguments.text(#index)),
                     _ => quote!(arguments.data(#index)),
                 }

@@ -33,6 +33,8 @@ pub struct Form {
     pub name: String,
     pub ty: Type,
     pub rank: usize,
+    /// Whether the dope says how many of those dimensions are in use.
+    pub has_assumed_rank: bool,
     /// Of a string, unless it varies.
     pub length: Option<Expr>,
     pub varying: Varying,

@@ -15,7 +15,20 @@ impl Builder<'_> {
         let (size, table) = (size.or(after(Varying::Length)), after(Varying::Type));
         let stored = size.clone().filter(|_| form.ty == Type::Char).map(|size| Expr::load(Type::LONG, size));
         let is_packed = form.is_packed && table.is_none();
-        let target = dope.target(&form.name, form.ty, stored.or(form.length.clone()), is_packed);
+        let mut target = dope.target(&form.name, form.ty, stored.or(form.length.clone()), is_packed);
+        if let (Storage::Indirect(indirect), true) = (&mut target.storage, form.has_assumed_rank) {
+            for (position, (dim, stride)) in (0..).zip(target.dims.iter_mut().zip(&mut indirect.strides)) {
+                let is_used = Expr::binary(BinaryOp::Gt, dope.stored_rank(), Expr::long(position));
+                for field in dim
+                    .upper
+                    .iter_mut()
+                    .chain([&mut dim.lower, stride])
+                    .filter(|field| field.as_int().is_none())
+                {
+                    *field = Expr::select(is_used.clone(), field.clone(), Expr::long(1));
+                }
+            }
+        }
         self.unit.vars[var] = Var { span: self.unit.vars[var].span, addressed: form.is_aimed, ..target };
         let handle = Handle { form, dope, var, size, table };
         self.handles.insert(var, handle.clone());
@@ -44,6 +57,36 @@ impl Builder<'_> {
         self.component_handles.insert(record.clone(), handle.var);
         self.holders.insert(handle.var, record);
         handle
+    }
+
+    /// As a `LONG`.
+    pub fn rank_of(&self, var: VarId) -> Expr {
+        let assumed = self.handles.get(&var).filter(|handle| handle.form.has_assumed_rank);
+        assumed.map_or(Expr::long(self.unit.vars[var].dims.len() as i64), |handle| handle.dope.stored_rank())
+    }
+
+    /// A variable's elements, with dimensions of extent 1 added or left out at the end.
+    pub fn with_rank(&mut self, var: VarId, rank: usize) -> VarId {
+        let (own, descriptor) = (&self.unit.vars[var], self.unit.descriptor(var));
+        if own.dims.len() == rank {
+            return var;
+        }
+        let one = || Expr::long(1);
+        let dim = |dim| match dim < own.dims.len() {
+            true => {
+                (Dim { lower: descriptor.lower(dim), upper: descriptor.upper(dim) }, descriptor.stride(dim))
+            }
+            false => (Dim::new(one(), one()), one()),
+        };
+        let (dims, strides) = (0..rank).map(dim).unzip();
+        let storage = Storage::Indirect(Box::new(Indirect {
+            base: descriptor.base(),
+            span: descriptor.span(),
+            strides,
+        }));
+        let len = (own.ty == Type::Char).then(|| descriptor.element_bytes());
+        let view = Var { len, dims, storage, ..Var::temporary(&own.name, own.ty) };
+        self.unit.vars.push(view)
     }
 
     /// The size of an element, as a `LONG`.

@@ -102,6 +102,12 @@ impl Interpreter<'_, '_> {
             [Arg::Text(text)] if function == &TEXT_ADJUSTL => {
                 self.text(text)?.into_iter().skip_while(|&byte| byte == b' ').collect()
             }
+            [Arg::Text(text)] if function == &TEXT_ADJUSTR => {
+                let mut bytes = self.text(text)?;
+                let blanks = bytes.iter().rev().take_while(|&&byte| byte == b' ').count();
+                bytes.rotate_right(blanks);
+                bytes
+            }
             [Arg::Value(code)] if function == &TEXT_CHAR => vec![self.int(code)? as u8],
             _ => return None,
         };
@@ -181,6 +187,22 @@ impl Interpreter<'_, '_> {
                 [Arg::Text(a), Arg::Text(b)] if *function == &TEXT_COMPARE => {
                     // The order, less zero.
                     compare(BinaryOp::Sub, Text::Literal(self.text(a)?), Text::Literal(self.text(b)?))
+                }
+                [Arg::Text(text)] if *function == &TEXT_ICHAR => {
+                    Expr::int(expr.ty, (*self.text(text)?.first()?).into())
+                }
+                [Arg::Text(text), Arg::Text(sought), Arg::Value(back)] => {
+                    let (text, sought) = (self.text(text)?, self.text(sought)?);
+                    let fits = |&start: &usize| match text.get(start) {
+                        _ if *function == &TEXT_INDEX => text[start..].starts_with(&sought),
+                        letter => {
+                            letter.is_some_and(|letter| sought.contains(letter) == (*function == &TEXT_SCAN))
+                        }
+                    };
+                    let mut found = (0..=text.len()).filter(fits);
+                    let found = if self.holds(back)? { found.next_back() } else { found.next() };
+                    let is_search = [&TEXT_INDEX, &TEXT_SCAN, &TEXT_VERIFY].contains(function);
+                    is_search.then(|| Expr::int(expr.ty, found.map_or(0, |start| start as i64 + 1)))?
                 }
                 _ => return None,
             },

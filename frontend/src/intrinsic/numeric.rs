@@ -149,7 +149,10 @@ fn part(function: Intrinsic, value: Expr) -> Value {
 }
 
 fn of_one(args: &Operands, function: Intrinsic) -> Value {
-    fold::apply(function, args.numbers::<1>()).into()
+    // gfortran rounds a constant's function correctly, which the C library's single ones do not.
+    let value = args.number(0);
+    let is_widened = matches!(function, Erf | Erfc | Gamma | LogGamma) && is_constant(&value);
+    fold::apply(function, [if is_widened { fold::convert(value, Type::Real(8)) } else { value }]).into()
 }
 
 fn of_two(args: &Operands, function: Intrinsic) -> Value {

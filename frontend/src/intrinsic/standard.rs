@@ -24,7 +24,7 @@ const ADDED: [(u16, &str); 4] = [
         2008,
         "acosh asinh atanh bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn bge bgt ble blt dshiftl dshiftr \
         erf erfc erfc_scaled execute_command_line findloc gamma hypot iall iany iparity is_contiguous leadz log_gamma \
-        maskl maskr merge_bits norm2 parity popcnt poppar shifta shiftl shiftr storage_size trailz",
+        maskl maskr merge_bits norm2 num_images this_image parity popcnt poppar shifta shiftl shiftr storage_size trailz",
     ),
     (2018, "random_init rank"),
 ];

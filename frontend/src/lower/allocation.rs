@@ -89,6 +89,7 @@ impl Lowerer<'_> {
             name,
             ty,
             rank,
+            has_assumed_rank: false,
             length: None,
             varying,
             is_packed: true,

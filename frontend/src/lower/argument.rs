@@ -51,7 +51,11 @@ impl Lowerer<'_> {
         let is_alike = (actual.ty, whole.polymorphic, whole.deferred_length)
             == (self.symbols.declared_type(dummy), own.polymorphic, own.deferred_length);
         let is_shared = own.allocatable || own.pointer && whole.pointer;
-        let is_handed_on = own.polymorphic && !own.is_movable() && !whole.is_movable() && actual.rank == 0;
+        let is_handed_on = own.polymorphic
+            && !own.is_movable()
+            && !whole.is_movable()
+            && actual.rank == 0
+            && !own.assumed_rank;
         if is_alike && whole.described && (is_shared || is_handed_on) {
             let handle = self.handle_of(actual);
             return self.code.handle_argument(&handle, self.code.hidden_length(&handle), None);
@@ -88,7 +92,11 @@ impl Lowerer<'_> {
     /// With the variable that is copied back, if the dummy needs a contiguous copy.
     fn passed_object(&mut self, dummy: Attributes, actual: &sema::Expr) -> (Object, Option<VarId>) {
         let is_substring = actual.designator().is_some() && !matches!(actual.kind, ExprKind::Designator(_));
-        if dummy.polymorphic || dummy.pointer || !(dummy.contiguous || is_substring) {
+        if dummy.polymorphic
+            || dummy.pointer
+            || self.symbols.attributes_of(actual).assumed_rank
+            || !(dummy.contiguous || is_substring)
+        {
             return (self.object(actual), None);
         }
         let is_variable =

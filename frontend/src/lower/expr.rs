@@ -49,6 +49,10 @@ impl Lowerer<'_> {
                 let view = self.object(variable).view;
                 self.code.unit.descriptor(view).base().into()
             }
+            ExprKind::Rank(dummy) => {
+                let var = self.var(*dummy);
+                self.code.rank_of(var).into()
+            }
             ExprKind::IsContiguous(array) => {
                 let view = self.object(array).view;
                 self.code.unit.descriptor(view).is_contiguous().into()

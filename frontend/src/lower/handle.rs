@@ -15,6 +15,7 @@ impl Lowerer<'_> {
             name: symbol.name.clone(),
             ty: variable.ty,
             rank: symbol.rank,
+            has_assumed_rank: own.assumed_rank,
             length: variable.length.as_ref().and_then(sema::Expr::as_int).map(Expr::long),
             varying: Varying::of(own.polymorphic, own.deferred_length),
             is_packed: own.allocatable || own.contiguous,

@@ -2,11 +2,12 @@
 
 use oxyc_ir::library::*;
 use oxyc_ir::{
-    Arg, BinaryOp, Expr, ExprKind, Intrinsic, LabelId, Place, Side, StmtKind, Text, Type, VarId, fold,
+    Arg, BinaryOp, Expr, ExprKind, Intrinsic, LabelId, Place, RuntimeFn, Side, StmtKind, Text, Type, VarId,
+    fold,
 };
 
 use super::lowerer::Lowerer;
-use crate::builder::{Builder, Value, by_value, int_arg, literal, product};
+use crate::builder::{Array, Builder, Value, by_value, int_arg, literal, product, record_place, sum};
 use crate::sema::{
     self, Answer, Entity, Format, Io, IoCondition, IoKind, Item, Question, Subject, SymbolId, Transfer, Verb,
 };
@@ -91,12 +92,13 @@ impl Lowerer<'_> {
             Verb::Wait => unreachable!("`WAIT` is refused"),
             Verb::Read | Verb::Write => unreachable!("these are transfers"),
         };
+        let mut numbered = Vec::new();
         let subject = match subject {
             Subject::Unit(unit) => by_value(self.number(unit), Type::INT),
             Subject::File(name) => Arg::Text(self.text(name)),
             Subject::NewUnit(variable) => {
                 let number = self.code.runtime_value(&NEW_UNIT, []);
-                self.store(variable, number.clone());
+                numbered = self.capture(|this| this.store(variable, number.clone())).0;
                 Arg::Value(number)
             }
         };
@@ -116,6 +118,12 @@ impl Lowerer<'_> {
             self.store(variable, answer);
         }
         self.code.runtime(&IO_END, []);
+        // An `OPEN` that fails leaves the variable of `NEWUNIT=` as it was.
+        let status =
+            (handled(io) != 0 && !numbered.is_empty()).then(|| self.code.runtime_value(&IO_STATUS, []));
+        let is_well = status
+            .map_or(Expr::bool(true), |status| Expr::binary(BinaryOp::Eq, status, fold::zero(Type::INT)));
+        self.code.when(is_well, |code| code.block.extend(numbered));
     }
 
     fn transfer(&mut self, io: &Io, Transfer { is_input, unit, format, items, size }: &Transfer) {
@@ -203,22 +211,17 @@ impl Lowerer<'_> {
         let Entity::Namelist(members) = &self.symbols[group].entity else {
             unreachable!("it is a namelist group")
         };
-        let mut stores = Vec::new();
-        for &(member, span) in members {
-            let (var, code) = (self.var(member), &mut self.code);
-            let (name, storage) = (literal(&self.symbols[member].name), Arg::Ref(Place::of(var).at(span)));
-            let sides =
-                (0..code.unit.vars[var].dims.len()).flat_map(|dim| [(dim, Side::Lower), (dim, Side::Upper)]);
-            let bounds = Arg::Words(sides.map(|(dim, side)| code.bound(var, dim, side)).collect());
-            let (ty, size) = (int_arg(type_code(code.unit.vars[var].ty)), Arg::Value(code.element_size(var)));
-            if is_input {
-                code.runtime(&NAMELIST_DECLARE, [name.clone(), ty, size, bounds]);
-                stores.push([name, storage]);
-            } else {
-                code.runtime(&NAMELIST_PUT, [name, storage, ty, size, bounds]);
+        let wholes: Vec<_> = members
+            .iter()
+            .map(|&(id, span)| (&self.symbols[id].name, Place::of(self.var(id)).at(span)))
+            .collect();
+        let functions: &[_] = if is_input { &[&NAMELIST_DECLARE, &NAMELIST_GET] } else { &[&NAMELIST_PUT] };
+        for function in functions {
+            for (name, whole) in &wholes {
+                let array = self.code.whole(whole.clone());
+                namelist_item(&mut self.code, function, name, whole.clone(), &array, &[]);
             }
         }
-        stores.into_iter().for_each(|args| self.code.runtime(&NAMELIST_GET, args));
     }
 
     /// Emits the implied loops of a list, around what `each` emits for a value. `give_up` is where such a loop goes
@@ -274,6 +277,53 @@ impl Lowerer<'_> {
         let bytes = product(&item.size(), &packed.unwrap_or_else(|| item.element_bytes()));
         self.code.set(total, fold::binary(BinaryOp::Add, self.code.unit.load(total), bytes));
     }
+}
+
+/// Calls a function for a variable or a component, or for each component of each of its records.
+/// `subscripts` are those of the records that it lies in.
+fn namelist_item(
+    code: &mut Builder,
+    function: &'static RuntimeFn,
+    name: &str,
+    whole: Place,
+    array: &Array,
+    subscripts: &[Expr],
+) {
+    if let Some(record) = code.layouts.records.of(array.ty).cloned() {
+        let marks = if array.rank() == 0 {
+            String::new()
+        } else {
+            format!("({})", vec!["#"; array.rank()].join(","))
+        };
+        return code.for_each(&array.axes, |code, at| {
+            let own = array.axes.iter().zip(at).map(|(axis, at)| sum(at, &axis.origin, 0));
+            let subscripts: Vec<_> = subscripts.iter().cloned().chain(own).collect();
+            let element = record_place(array.at(code, at));
+            for (id, component) in record.components.iter() {
+                let (whole, array) =
+                    (code.component(element.clone(), id), code.component_array(element.clone(), id));
+                namelist_item(
+                    code,
+                    function,
+                    &format!("{name}{marks}%{}", component.name),
+                    whole,
+                    &array,
+                    &subscripts,
+                );
+            }
+        });
+    }
+    let own = (0..array.rank()).flat_map(|dim| match whole.is_whole() {
+        true => [Side::Lower, Side::Upper].map(|side| code.bound(whole.var, dim, side)),
+        false => [array.axes[dim].origin.clone(), array.axes[dim].last()],
+    });
+    let bounds = subscripts.iter().flat_map(|each| [each.clone(), each.clone()]).chain(own).collect();
+    let mut args = vec![literal(name)];
+    args.extend((function != &NAMELIST_DECLARE).then_some(Arg::Ref(whole)));
+    if function != &NAMELIST_GET {
+        args.extend([int_arg(type_code(array.ty)), Arg::Value(array.element_bytes()), Arg::Words(bounds)]);
+    }
+    code.runtime(function, args);
 }
 
 fn bytes_of(code: &Builder, variable: &Place) -> Expr {

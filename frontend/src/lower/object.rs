@@ -131,12 +131,16 @@ impl Lowerer<'_> {
     pub fn point(&mut self, handle: &Handle, object: &Object) {
         let table = handle.table.is_some().then(|| self.table_of(object));
         let code = &mut self.code;
-        let fields = match handle.size {
+        let view = code.with_rank(object.view, handle.form.rank);
+        let mut fields = match handle.size {
             Some(_) if handle.form.rank == 0 => {
-                vec![handle.dope.set_base(code.keep("address", code.unit.descriptor(object.view).base()))]
+                vec![handle.dope.set_base(code.keep("address", code.unit.descriptor(view).base()))]
             }
-            _ => handle.dope.associate(&mut code.unit, object.view),
+            _ => handle.dope.associate(&mut code.unit, view),
         };
+        if handle.form.has_assumed_rank {
+            fields.push(handle.dope.set_rank(code.unit.vars[view].ty, code.rank_of(object.view)));
+        }
         let size = handle.size.as_ref().map(|_| code.keep("size", object.size.clone()));
         let table = table.map(|table| code.keep("table", table));
         // A scalar's handle may lie where it leads, so its address changes last.

@@ -51,6 +51,8 @@ pub enum ExprKind {
     /// A scalar, or an array of assumed size, at an address. A string comes with its length. It is only a pointer's target.
     At(Box<Expr>, Option<Box<Expr>>),
     IsContiguous(Box<Expr>),
+    /// That of the argument of an assumed-rank dummy, as a `LONG`.
+    Rank(SymbolId),
     /// That of a procedure, as a `LONG`.
     Entry(Procedure),
     /// The address of the procedure that an object's dynamic type has for the binding of this number.

@@ -38,8 +38,8 @@ impl SymbolTable {
     pub fn admits(&self, id: SymbolId, ty: Type) -> bool {
         let own = self.declared_type(id);
         own == ty
-            || (self[id].attributes.polymorphic
-                && (self.is_unlimited(own) || self.ancestors(ty).any(|each| each == own)))
+            || self.is_unlimited(own)
+            || (self[id].attributes.polymorphic && self.ancestors(ty).any(|each| each == own))
     }
 
     /// Whether a component passes a test, or a component of one that is no pointer, at any depth.

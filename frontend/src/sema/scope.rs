@@ -82,7 +82,7 @@ pub struct SymbolTable {
     /// The definition of each derived type, and the types with `SEQUENCE` by their names and components.
     pub(super) types: HashMap<Type, SymbolId>,
     pub(super) sequence_types: HashMap<String, Type>,
-    /// What `CLASS(*)` declares, once that has been met. It has no definition.
+    /// What `CLASS(*)` and `TYPE(*)` declare, once that has been met. It has no definition.
     pub(super) unlimited: Option<Type>,
     /// The names of all bindings, and of all components that point to procedures.
     pub(super) bound_names: HashSet<String>,

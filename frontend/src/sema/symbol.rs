@@ -108,6 +108,8 @@ pub struct Attributes {
     /// It is declared with `CLASS`.
     pub polymorphic: bool,
     pub deferred_length: bool,
+    /// It has the greatest rank there is, with an extent of 1 in the dimensions that its argument lacks.
+    pub assumed_rank: bool,
     /// It is a construct's name for a selector.
     pub associate: bool,
     /// It lies where a dope vector says: it is allocatable, a pointer, polymorphic, of assumed shape, an associate

@@ -22,6 +22,17 @@ pub enum Argument<'a> {
     /// The buffer for a character function's value, which comes first.
     Result(Text<'a>),
     Procedure(Procedure),
+    /// By value. It is an address to a callee that expects one.
+    Integer(i64),
+    /// A real or a complex by value, and how many of the processor's registers it takes.
+    Real(Outcome, usize),
+}
+
+impl Argument<'_> {
+    #[inline(always)]
+    pub fn real<T: Element>(value: T) -> Self {
+        Argument::Real(Outcome::of(value), size_of::<T>().div_ceil(8))
+    }
 }
 
 impl<'a, T: Element> From<Shared<'a, T>> for Argument<'a> {
@@ -55,7 +66,19 @@ impl<'a> Arguments<'a> {
         match self.0.get(index) {
             Some(Argument::Data(position)) => position.cast(),
             Some(Argument::Text(text) | Argument::Result(text)) => text.start().cast(),
-            Some(Argument::Procedure(_)) | None => Shared::default(),
+            // SAFETY: `%VAL` is the program's promise that it is one.
+            Some(&Argument::Integer(address)) => unsafe { Shared::at_address(address) }.cast(),
+            Some(Argument::Procedure(_) | Argument::Real(..)) | None => Shared::default(),
+        }
+    }
+
+    /// For a dummy that has the `VALUE` attribute.
+    #[inline(always)]
+    pub fn value<T: Element>(self, index: usize) -> T {
+        match self.0.get(index) {
+            Some(&Argument::Integer(bits)) => Outcome([bits, 0]).read(),
+            Some(Argument::Real(bits, _)) => bits.read(),
+            _ => self.data(index).get(),
         }
     }
 
@@ -96,6 +119,8 @@ impl Outcome {
 
 /// The most addresses and lengths that a foreign procedure can be given through a dummy.
 const WORDS: usize = 64;
+/// The registers for reals that go by value.
+const REALS: usize = 8;
 
 impl Procedure {
     /// A routine of this program.
@@ -161,7 +186,7 @@ impl Writable for Procedure {}
 
 fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
     let length = |text: &Text| std::ptr::without_provenance_mut(text.length() as usize);
-    let (mut words, mut lengths) = (Vec::with_capacity(WORDS), Vec::new());
+    let (mut words, mut lengths, mut reals) = (Vec::with_capacity(WORDS), Vec::new(), Vec::new());
     for argument in arguments {
         match argument {
             Argument::Data(position) => words.push(position.address()),
@@ -169,6 +194,10 @@ fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
                 words.push(procedure.address());
                 lengths
                     .extend(procedure.length.map(|length| std::ptr::without_provenance_mut(length as usize)));
+            }
+            Argument::Integer(bits) => words.push(std::ptr::with_exposed_provenance_mut(*bits as usize)),
+            Argument::Real(bits, count) => {
+                reals.extend(bits.0[..*count].iter().map(|&bits| f64::from_bits(bits as u64)))
             }
             Argument::Result(text) => words.extend([text.address(), length(text)]),
             Argument::Text(text) => {
@@ -179,20 +208,22 @@ fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
     }
     words.append(&mut lengths);
     assert!(words.len() <= WORDS, "a foreign dummy procedure takes at most {WORDS} arguments and lengths");
+    assert!(reals.len() <= REALS, "a foreign dummy procedure takes at most {REALS} reals by value");
+    let [a, b, c, d, e, f, g, h] = std::array::from_fn(|index| reals.get(index).copied().unwrap_or(0.0));
     let mut words = words.into_iter();
     let mut next = || words.next().unwrap_or(std::ptr::null_mut());
     macro_rules! call {
         (@word $each:tt) => { *mut u8 };
         (@next $each:tt) => { next() };
         ([] $($each:tt)*) => {
-            std::mem::transmute::<NonNull<()>, unsafe extern "C" fn($(call!(@word $each)),*) -> T>(entry)(
-                $(call!(@next $each)),*
+            std::mem::transmute::<NonNull<()>, unsafe extern "C" fn(f64, f64, f64, f64, f64, f64, f64, f64, $(call!(@word $each)),*) -> T>(entry)(
+                a, b, c, d, e, f, g, h, $(call!(@next $each)),*
             )
         };
         ([double $($more:tt)*] $($each:tt)*) => { call!([$($more)*] $($each)* $($each)*) };
     }
     // SAFETY: `Procedure::foreign` was promised that the call is sound. The C convention lets a callee
-    // ignore the words after its own, and a caller ignore the value.
+    // ignore the words and the reals after its own, and a caller ignore the value.
     unsafe { call!([double double double double double double] word) }
 }
 

@@ -274,7 +274,18 @@ pub fn namelist_put(io: Io, name: &[u8], variable: &[u8], code: i32, size: i64, 
     forward!(io, Variable, [&[code.into(), size], bounds].concat(), [name, data]);
     step(io, 0, |transfer| match transfer {
         Transfer::NamelistOut(records, writer) => {
-            writer.write(records, name, Class::of_code(code).0, size as usize, data)
+            let mut subscripts = bounds.iter().step_by(2);
+            let spell = |&byte: &u8| match (byte == b'#').then(|| subscripts.next()).flatten() {
+                Some(subscript) => subscript.to_string().into_bytes(),
+                None => vec![byte],
+            };
+            writer.write(
+                records,
+                &name.iter().flat_map(spell).collect::<Vec<_>>(),
+                Class::of_code(code).0,
+                size as usize,
+                data,
+            )
         }
         _ => unreachable!("a namelist item in another kind of statement"),
     });

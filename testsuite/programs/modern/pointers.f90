@@ -71,6 +71,15 @@ contains
     twice = x
     if (present(f)) twice = f(f(x))
   end function
+  real function weighed(n, x)
+    integer, value :: n
+    real(8), value :: x
+    weighed = n*x
+  end function
+  real function applied(f)
+    procedure(weighed) :: f
+    applied = f(3, 0.5d0)
+  end function
   function choose(n) result(f)
     integer, intent(in) :: n
     procedure(unary), pointer :: f
@@ -96,6 +105,7 @@ program pointers
   integer(2), pointer :: charges(:)
   character(:), pointer :: word, names(:)
   procedure(unary), pointer :: f
+  procedure(weighed), pointer :: g
   integer :: i
 
   do i = 1, 4
@@ -146,5 +156,6 @@ program pointers
   s%f => f
   call s%show(5)
   nullify (f)
-  print *, associated(f)
+  g => weighed
+  print *, associated(f), applied(weighed), applied(g)
 end program

@@ -23,14 +23,15 @@ impl<'a> Resolver<'a> {
     pub fn gets_dope(&mut self, id: SymbolId, bounds: &[ast::Expr]) -> Checked<bool> {
         let (span, own) = (self.symbols[id].span, self.symbols[id].attributes);
         let Attributes { dummy, result, in_common, equivalenced, polymorphic, .. } = own;
-        let is_open = |item: &ast::Expr| matches!(item.kind, Written::Range([_, None, None]));
+        let is_open =
+            |item: &ast::Expr| own.assumed_rank || matches!(item.kind, Written::Range([_, None, None]));
         let is_deferred = |item: &ast::Expr| matches!(item.kind, Written::Range([None, None, None]));
         let has_open = bounds.iter().any(is_open);
         let is_described = own.is_movable() || polymorphic || has_open || (result && !bounds.is_empty());
         match () {
             () if !is_described => return Ok(false),
-            () if bounds.iter().any(|item| matches!(item.kind, Written::Dots)) => {
-                return not_built(span, "assumed rank is");
+            () if own.assumed_rank && own.is_movable() => {
+                return not_built(span, "an allocatable or a pointer of assumed rank is");
             }
             () if !self.tree.entries.is_empty() => {
                 return not_built(span, "a variable of this kind with `ENTRY` is");
@@ -69,11 +70,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn described_dims(&mut self, id: SymbolId, bounds: &'a [ast::Expr]) -> Checked<Vec<Dim>> {
-        let mut dims = deferred_dims(id, bounds.len(), self.symbols[id].span);
+        let mut dims = deferred_dims(id, bounds.len().max(self.symbols[id].rank), self.symbols[id].span);
         let is_deferred = self.symbols[id].attributes.is_movable();
-        for (dim, item) in dims.iter_mut().zip(bounds).filter(|_| !is_deferred) {
+        for (dim, item) in dims.iter_mut().zip(bounds.iter().cycle()).filter(|_| !is_deferred) {
             match &item.kind {
-                Written::Range([None, None, None]) => dim.lower = Expr::int(Type::INT, 1, item.span),
+                Written::Range([None, None, None]) | Written::Dots => {
+                    dim.lower = Expr::int(Type::INT, 1, item.span)
+                }
                 Written::Range([Some(lower), None, None]) => dim.lower = self.specification(lower)?,
                 _ => *dim = self.dim(item, false)?,
             }
@@ -98,7 +101,7 @@ impl<'a> Resolver<'a> {
                 let base = self.reference_or_value(base)?;
                 Ok((self.select(base, &part.name, None, span)?, part.list.as_deref().unwrap_or_default()))
             }
-            Written::Coindexed(..) => not_built(span, "coarrays are"),
+            Written::Coindexed(base, _) => self.check_coarrays(span).and_then(|()| self.whole_and_list(base)),
             _ => fail(span, "this is no variable", "give the name of one"),
         }
     }

@@ -258,7 +258,7 @@ impl<'a> Resolver<'a> {
                 dummy.variable().is_some()
                     && !takes_procedure
                     && self.symbols.admits(id, ty)
-                    && (rank == dummy.rank || interface.is_elemental)
+                    && (rank == dummy.rank || interface.is_elemental || dummy.attributes.assumed_rank)
             };
             match &given[place].passed {
                 Passed::Actual(Actual::Procedure(procedure, _)) => {
@@ -377,7 +377,16 @@ impl<'a> Resolver<'a> {
                 return not_built(span, "an optional array in an elemental call is");
             }
             (1.., 0) if interface.is_elemental => {}
-            _ if dummy.attributes.described && value.rank != dummy.rank => {
+            _ if own.assumed_rank
+                && (self.read(value.clone()).is_err()
+                    || own.contiguous && whole.assumed_rank && !whole.contiguous) =>
+            {
+                return not_built(span, "such an argument for a dummy of assumed rank is");
+            }
+            _ if value.ty == Type::Char && self.symbols.is_unlimited(self.var(id).ty) && !own.polymorphic => {
+                return not_built(span, "a string for such a `TYPE(*)` is");
+            }
+            _ if own.described && value.rank != dummy.rank && !own.assumed_rank => {
                 return error(&found, "give it the same rank");
             }
             _ if own.allocatable && !(whole.allocatable && is_variable) => {

@@ -4,7 +4,7 @@ use oxyc_ir::Type;
 use oxyc_ir::source::Span;
 
 use super::arguments::Reference;
-use super::failure::{Checked, fail};
+use super::failure::{Checked, fail, not_built};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::intrinsic::{self, Specific};
 use crate::sema::expr::{Actual, Call, Constant, Designator, Expr, ExprKind, Procedure};
@@ -19,7 +19,12 @@ impl<'a> Resolver<'a> {
     pub fn may_be_intrinsic(&self, id: SymbolId) -> bool {
         let symbol = &self.symbols[id];
         let is_known = || self.options.standard.is_none_or(|year| intrinsic::is_standard(&symbol.name, year));
-        symbol.is_undecided() && !symbol.attributes.external && (symbol.attributes.intrinsic || is_known())
+        let is_off = !self.options.one_image && matches!(symbol.name.as_str(), "this_image" | "num_images");
+        let is_own = is_off && self.pending(id).declared.is_some();
+        symbol.is_undecided()
+            && !symbol.attributes.external
+            && !is_own
+            && (symbol.attributes.intrinsic || is_known())
     }
 
     pub fn callee(&mut self, id: SymbolId, span: Span, wanted: &str) -> Checked<Procedure> {
@@ -96,6 +101,12 @@ impl<'a> Resolver<'a> {
         }
         if self.is_supplied(id) {
             return self.supplied_function(id, &name.text, list, span);
+        }
+        if matches!(name.text.as_str(), "lcobound" | "ucobound" | "image_index")
+            && self.options.one_image
+            && self.may_be_intrinsic(id)
+        {
+            return not_built(span, "an inquiry about cobounds or teams is");
         }
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);

@@ -1,8 +1,9 @@
-//! Polymorphic objects: what may be assigned to one, `SELECT TYPE`, and the questions about dynamic types.
+//! Objects whose type or rank is known only at run time: assignment, `SELECT TYPE`, `SELECT RANK` and the inquiries.
 
 use std::cmp::Reverse;
 
-use oxyc_ir::Type;
+use oxyc_ir::limits::RANK;
+use oxyc_ir::{BinaryOp, Type};
 
 use super::actuals::Actuals;
 use super::failure::{Checked, fail, mismatch, not_built};
@@ -108,6 +109,43 @@ impl<'a> Resolver<'a> {
         Some(Construct::Scoped(scope, body.into()))
     }
 
+    /// The rank of a dummy of assumed rank.
+    pub fn assumed_rank(&self, value: &Expr) -> Option<Expr> {
+        let dummy = value.as_whole().filter(|whole| self.symbols[whole.symbol].attributes.assumed_rank)?;
+        Some(Expr::scalar(Type::LONG, ExprKind::Rank(dummy.symbol), value.span))
+    }
+
+    pub fn select_rank(
+        &mut self,
+        block: &'a ast::Block,
+        association: &'a ast::Association,
+    ) -> Option<Construct> {
+        let ast::Association { name, selector } = association;
+        let (object, rank) = self.attempt(|this| match this.operand(selector)? {
+            object if let Some(rank) = this.assumed_rank(&object) => Ok((object, rank)),
+            object => fail(object.span, "this has no assumed rank", "declare it as a dummy, with `(..)`"),
+        })?;
+        let (mut arms, mut otherwise) = (Vec::new(), Vec::new());
+        for (branch, span, nodes) in &block.branches {
+            let Branch::Rank(written) = branch else {
+                let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+                self.symbols.alias(scope, &name.text, object.designator()?.symbol);
+                otherwise = self.within(scope, |this| this.body(nodes));
+                continue;
+            };
+            let wanted = self.attempt_at(*span, |this| match written.is_star() {
+                true => not_built(written.span, "`RANK(*)` is"),
+                false => this.constant_int(written).map(|wanted| wanted.clamp(0, RANK as i64)),
+            });
+            let Some(wanted) = wanted else { continue };
+            let condition = self.binary(BinaryOp::Eq, rank.clone(), Expr::int(Type::LONG, wanted, *span));
+            let ranked = Expr { rank: wanted as usize, ..object.clone() };
+            let body = self.guarded(name, &ranked, object.ty, self.symbols.is_polymorphic(&object), nodes);
+            arms.push(Arm { condition, body, span: *span });
+        }
+        Some(Construct::Choice { selector: None, arms, otherwise })
+    }
+
     fn guard(&mut self, selector: SymbolId, spec: &'a ast::TypeSpec) -> Checked<Type> {
         let ty = self.type_spec(spec, None)?.ty;
         if self.symbols.admits(selector, ty) {
@@ -117,7 +155,7 @@ impl<'a> Resolver<'a> {
         fail(spec.span, format!("{own} does not extend {wanted}"), "name a type that the selector can have")
     }
 
-    /// A branch, in which the name has a type of its own.
+    /// A branch, in which the name has a type or a rank of its own.
     fn guarded(
         &mut self,
         name: &ast::Name,

@@ -104,6 +104,13 @@ impl<'a> Resolver<'a> {
         (std::mem::take(&mut self.scratch.block).is_empty() && is_constant).then_some(value)
     }
 
+    /// The same, where the code that the builder emits may be run too.
+    pub fn run(&mut self, scalar: &Expr) -> Option<Value> {
+        let is_computed = matches!(scalar.kind, ExprKind::Operation(..) | ExprKind::Intrinsic(..));
+        self.evaluate(scalar)
+            .or_else(|| is_computed.then(|| self.constant_array(scalar))??.values.first().cloned())
+    }
+
     pub fn evaluate_int(&mut self, expr: &Expr) -> Option<i64> {
         self.evaluate(expr)?.number().as_int()
     }
@@ -125,7 +132,11 @@ impl<'a> Resolver<'a> {
     /// Large arrays, and what is made of them, are worked out only where a constant is needed.
     pub fn as_constant(&mut self, value: Expr) -> Checked<Expr> {
         let has_arrays = !value.is_constant() && value.find(&|part| part.rank > 0).is_some();
-        Self::require_constant(if has_arrays { self.worked_out(value) } else { value })
+        let value = if has_arrays { self.worked_out(value) } else { value };
+        match (value.rank == 0 && !value.is_constant()).then(|| self.run(&value)).flatten() {
+            Some(constant) => Ok(from_value(constant, value.span)),
+            None => Self::require_constant(value),
+        }
     }
 
     pub fn constant_int(&mut self, written: &'a ast::Expr) -> Checked<i64> {

@@ -75,7 +75,7 @@ impl<'a> Resolver<'a> {
                 let operand = |arg: &Option<Argument>| match arg {
                     None => Some(None),
                     Some(Argument::Value(scalar)) if scalar.rank == 0 => {
-                        Some(Some(Operand::Value(self.evaluate(scalar)?)))
+                        Some(Some(Operand::Value(self.run(scalar)?)))
                     }
                     Some(Argument::Value(array)) => Some(Some(Operand::Array(self.constant_operand(array)?))),
                     Some(_) => None,
@@ -92,7 +92,7 @@ impl<'a> Resolver<'a> {
         if expr.rank > 0 {
             return self.constant_array(expr).as_ref().map(Array::constant);
         }
-        self.evaluate(expr).map(|value| self.scratch.scalar(value))
+        self.run(expr).map(|value| self.scratch.scalar(value))
     }
 
     fn constant_pick(&mut self, subscript: &Subscript) -> Option<Pick> {

@@ -33,12 +33,17 @@ impl<'a> Resolver<'a> {
             Opening::If(condition) => Some(self.block_if(block, condition)),
             Opening::SelectCase(selector) => Some(self.select_case(block, selector)),
             Opening::SelectType(association) => self.select_type(block, association),
-            Opening::SelectRank(_) => self.refuse_construct(block, "`SELECT RANK` is"),
+            Opening::SelectRank(association) => self.select_rank(block, association),
             Opening::Where(mask) => self.where_construct(block, mask),
             Opening::Forall(header) => self.forall_construct(block, header),
             Opening::Block => Some(self.block_construct(block)),
             Opening::Associate(list) => Some(self.associate(block, list)),
-            Opening::Critical(_) | Opening::ChangeTeam(_) => self.refuse_construct(block, "coarrays are"),
+            Opening::Critical(_) => {
+                self.attempt(|this| this.check_coarrays(block.span));
+                let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+                Some(Construct::Scoped(scope, self.body(&block.body)))
+            }
+            Opening::ChangeTeam(_) => self.refuse_construct(block, "teams are"),
             Opening::ParBlock => Some(Construct::ParBlock(self.body(&block.body))),
             Opening::On(sections) => {
                 Some(Construct::On(self.attempt(|this| this.home(sections)), self.body(&block.body)))

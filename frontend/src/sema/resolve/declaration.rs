@@ -1,6 +1,7 @@
 //! Reads the declarations into the symbols, in the order that they are written.
 
 use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::limits::RANK;
 use oxyc_ir::{BinaryOp, Type};
 
 use super::failure::{Checked, fail, not_built};
@@ -9,7 +10,7 @@ use super::written::{base_name, keyword};
 use crate::sema::expr::Expr;
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::SymbolTable;
-use crate::sema::symbol::Entity;
+use crate::sema::symbol::{Entity, Variable};
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast::{
     self, Attribute, AttributeKind, BaseType, Declaration, Initializer, ListItem, TypeName,
@@ -185,7 +186,7 @@ impl<'a> Resolver<'a> {
 
     fn declarator(&mut self, id: SymbolId, declarator: &'a ast::Declarator) -> Checked<()> {
         if declarator.cobounds.is_some() {
-            return not_built(declarator.span, "coarrays are");
+            self.check_coarrays(declarator.span)?;
         }
         self.dimension(id, &declarator.name, declarator.list.as_deref())
     }
@@ -215,7 +216,7 @@ impl<'a> Resolver<'a> {
             AttributeKind::Pointer => self.symbols[id].attributes.pointer = true,
             AttributeKind::Optional => self.symbols[id].attributes.optional = true,
             AttributeKind::Contiguous => self.symbols[id].attributes.contiguous = true,
-            AttributeKind::Codimension(_) => return not_built(span, "coarrays are"),
+            AttributeKind::Codimension(_) => self.check_coarrays(span)?,
             AttributeKind::Abstract
             | AttributeKind::Deferred
             | AttributeKind::Extends(_)
@@ -254,7 +255,9 @@ impl<'a> Resolver<'a> {
             let twice = Diagnostic::error(name.span, format!("`{}` already has dimensions", name.text));
             return Err(twice.with_label(symbol.span, "given here").with_help("give them once").into());
         }
-        (symbol.span, symbol.rank) = (name.span, dims.len().max(1));
+        symbol.attributes.assumed_rank = matches!(dims, [ast::Expr { kind: ast::ExprKind::Dots, .. }]);
+        (symbol.span, symbol.rank) =
+            (name.span, if symbol.attributes.assumed_rank { RANK } else { dims.len().max(1) });
         Ok(())
     }
 
@@ -273,7 +276,7 @@ impl<'a> Resolver<'a> {
             TypeName::Unlimited => {
                 return Ok(Declared { is_class: true, ..Declared::plain(self.unlimited()) });
             }
-            TypeName::Assumed => return not_built(spec.span, "`TYPE(*)` is"),
+            TypeName::Assumed => return Ok(Declared::plain(self.unlimited())),
             TypeName::Procedure(_) | TypeName::Function(_) => {
                 return fail(
                     spec.span,
@@ -361,8 +364,16 @@ impl<'a> Resolver<'a> {
         let declared = self.type_of(id);
         // Its definition may ask about its type, as in `eps = EPSILON(eps)`.
         self.symbols[id].entity = Entity::Associate(declared.ty);
-        let value =
-            self.constant_value(id, declared, written).inspect_err(|_| self.symbols[id].is_broken = true)?;
+        let bounds = self.pending(id).dims.unwrap_or_default();
+        let dims = bounds.iter().map(|item| self.dim(item, true)).collect::<Checked<Vec<_>>>()?;
+        if declared.ty.is_value() && !dims.is_empty() {
+            // Or about its shape.
+            self.symbols[id].entity = Entity::Variable(Variable { dims, ..Variable::scalar(declared.ty) });
+            self.pending_mut(id).progress = Progress::Done;
+        }
+        let value = self.constant_value(id, declared, written).inspect_err(|_| {
+            (self.symbols[id].entity, self.symbols[id].is_broken) = (Entity::Associate(declared.ty), true)
+        })?;
         self.symbols[id].entity = Entity::Constant(value);
         Ok(())
     }

@@ -94,8 +94,12 @@ impl<'a> Resolver<'a> {
                 self.record(Referent::Symbol(id), Role::Declared, name.span);
                 self.symbols[id].attributes.private = definition.has_private_components;
                 self.component(id, spec, attributes, entity)?;
-                if is_sequence && self.symbols[id].attributes.deferred_length {
-                    return not_built(name.span, "a deferred length in a type with `SEQUENCE` is");
+                // gfortran keeps the lengths after all components, and the other side of a call may be gfortran's.
+                let earlier = self.symbols[scope].members.iter().rev().nth(1);
+                if is_sequence
+                    && earlier.is_some_and(|&earlier| self.symbols[earlier].attributes.deferred_length)
+                {
+                    return not_built(name.span, "with `SEQUENCE`, a component after a deferred length is");
                 }
                 defaults.push(self.component_default(id, entity)?);
             }
@@ -130,7 +134,7 @@ impl<'a> Resolver<'a> {
     ) -> Checked<()> {
         let (name, mut written) = (&entity.declarator.name, entity.declarator.list.as_ref());
         let is_procedure = matches!(spec.base, TypeName::Procedure(_) | TypeName::Function(_));
-        let own = &mut self.symbols[id].attributes;
+        let (own, mut is_coarray) = (&mut self.symbols[id].attributes, entity.declarator.cobounds.is_some());
         for attribute in attributes {
             match &attribute.kind {
                 AttributeKind::Dimension(dims) => written = written.or(Some(dims)),
@@ -142,14 +146,14 @@ impl<'a> Resolver<'a> {
                 AttributeKind::Pointer => own.pointer = true,
                 AttributeKind::Contiguous => own.contiguous = true,
                 AttributeKind::NoPass | AttributeKind::Pass(_) if is_procedure => {}
-                AttributeKind::Codimension(_) => return not_built(attribute.span, "coarrays are"),
+                AttributeKind::Codimension(_) => is_coarray = true,
                 _ => return fail(attribute.span, "a component cannot have this attribute", "remove it"),
             }
         }
         let own = *own;
         self.symbols[id].entity = Entity::Variable(Variable::scalar(Type::LONG));
-        if entity.declarator.cobounds.is_some() {
-            return not_built(name.span, "coarrays are");
+        if is_coarray {
+            self.check_coarrays(name.span)?;
         }
         if is_procedure {
             if !own.callable || own.allocatable || written.is_some() {

@@ -59,7 +59,12 @@ impl<'a> Resolver<'a> {
                     .filter(|selected| !is_inquiry || selected.designator().is_some()));
             }
             Written::TypedLoop(ty, _) => return not_built(ty.span, "a type in an implied `DO` is"),
-            Written::Coindexed(..) => return not_built(span, "coarrays are"),
+            Written::Coindexed(base, _) => {
+                self.check_coarrays(span)?;
+                return self
+                    .reference(base)?
+                    .map_or_else(|| fail(span, "this is no coarray", "name one"), |own| Ok(Some(own)));
+            }
             _ => return Ok(None),
         };
         let id = self.symbol(name);
@@ -207,8 +212,12 @@ impl<'a> Resolver<'a> {
     pub fn unsectioned(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
         match self.reference(written)? {
             Some(section) if section.is_section() => not_built(written.span, "a section in this place is"),
-            Some(whole) if whole.rank > 0 && self.is_described(&whole) => {
-                not_built(written.span, "an allocatable or assumed-shape array in this place is")
+            Some(whole)
+                if whole.rank > 0
+                    && self.is_described(&whole)
+                    && !self.symbols.attributes_of(&whole).allocatable =>
+            {
+                not_built(written.span, "a pointer or assumed-shape array in this place is")
             }
             other => Ok(other),
         }

@@ -62,8 +62,10 @@ const TABLE: &[(&str, &str, Answer)] = &[
         Ok(this.default_int(kind, args))
     }),
     ("rank", "a", |this, args| {
-        let rank = this.reference_or_value(args.at(0))?.rank;
-        Ok(this.default_int(rank as i64, args))
+        let subject = this.reference_or_value(args.at(0))?;
+        let rank =
+            this.assumed_rank(&subject).unwrap_or(Expr::int(Type::LONG, subject.rank as i64, args.span));
+        this.integer_result(rank, args, None)
     }),
     ("size", "array dim? kind?", |this, args| {
         if args.get(1).is_some() {
@@ -95,6 +97,8 @@ const TABLE: &[(&str, &str, Answer)] = &[
         };
         Ok(this.convert(Expr::scalar(Type::BOOL, kind, args.span), this.options.default_logical()))
     }),
+    ("this_image", "coarray? dim?", |this, args| this.only_image(args)),
+    ("num_images", "team?", |this, args| this.only_image(args)),
     ("shape", "source kind?", |this, args| this.dimensions(args, Resolver::extent_of)),
     ("lbound", "array dim? kind?", |this, args| {
         this.dimensions(args, |this, array, dim| this.bound_of(array, dim, Side::Lower))
@@ -207,6 +211,10 @@ impl<'a> Resolver<'a> {
                 ExprKind::Part(result.into(), vec![Subscript::Index(dim)]),
                 args.span,
             );
+        } else if let Some(rank) = self.assumed_rank(&array) {
+            let kind =
+                ExprKind::Part(result.into(), vec![Subscript::Triplet([None, Some(rank), None].into())]);
+            result = Expr { ty: Type::LONG, rank: 1, kind, span: args.span };
         }
         self.integer_result(result, args, Some(kind))
     }

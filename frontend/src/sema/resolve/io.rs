@@ -334,13 +334,27 @@ impl<'a> Resolver<'a> {
         for (member, span) in members.clone() {
             self.use_as_variable(member, span)?;
             let variable = self.designate(Designator::whole(member, span));
-            if variable.ty.is_record() {
-                return not_built(span, "a derived type in a namelist is");
+            self.check_listable(&variable)?;
+            let extends = |ty| self.symbols.ancestors(ty).count() > 1;
+            if extends(variable.ty) || self.symbols.has_component(variable.ty, |id| extends(self.var(id).ty))
+            {
+                return not_built(span, "an extended type in a namelist is");
             }
-            if self.is_described(&variable) {
-                return not_built(span, "an allocatable or assumed-shape array in a namelist is");
+            let own = self.symbols[member].attributes;
+            if own.described && variable.rank > 0 && !own.allocatable {
+                return not_built(span, "a pointer or assumed-shape array in a namelist is");
             }
             self.read(variable)?;
+        }
+        Ok(())
+    }
+
+    fn check_listable(&self, value: &Expr) -> Checked<()> {
+        let is_loose =
+            |id: SymbolId| self.symbols[id].attributes.described || self.symbols[id].attributes.callable;
+        if self.symbols.is_polymorphic(value) || self.symbols.has_component(value.ty, is_loose) {
+            let message = "this is polymorphic, or has a pointer or an allocatable component";
+            return fail(value.span, message, "list its components");
         }
         Ok(())
     }
@@ -362,12 +376,7 @@ impl<'a> Resolver<'a> {
             return self.item(only, is_input);
         }
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
-        let is_loose =
-            |id: SymbolId| self.symbols[id].attributes.described || self.symbols[id].attributes.callable;
-        if self.symbols.is_polymorphic(&value) || self.symbols.has_component(value.ty, is_loose) {
-            let message = "this is polymorphic, or has a pointer or an allocatable component";
-            return fail(value.span, message, "list its components");
-        }
+        self.check_listable(&value)?;
         let value = self.read(value)?;
         self.as_typed(value).map(Item::Value)
     }

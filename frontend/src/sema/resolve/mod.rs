@@ -9,6 +9,7 @@ mod array_intrinsic;
 mod binding;
 mod call;
 mod class;
+mod coarray;
 mod component;
 mod constant;
 mod constant_array;

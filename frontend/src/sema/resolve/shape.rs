@@ -123,9 +123,21 @@ impl<'a> Resolver<'a> {
 
     /// Settles what the type in its declaration makes of a variable or a component, and gives the length of a string.
     pub fn length_in_declaration(&mut self, id: SymbolId, declared: Declared<'a>) -> Checked<Option<Expr>> {
+        let is_any = self.symbols.is_unlimited(declared.ty);
+        // The size of the elements of such a `TYPE(*)` comes with them.
+        let is_open =
+            |last: &ast::Expr| matches!(last.kind, ast::ExprKind::Dots | ast::ExprKind::Range([_, None, _]));
+        let is_sized = is_any && self.pending(id).dims.and_then(<[_]>::last).is_some_and(is_open);
         let (span, own) = (self.symbols[id].span, &mut self.symbols[id].attributes);
-        own.polymorphic = declared.is_class;
+        own.polymorphic = declared.is_class || is_sized;
         own.deferred_length = own.is_movable() && declared.length.is_some_and(ast::Expr::is_range);
+        if is_any && !declared.is_class && (own.is_movable() || !own.dummy) {
+            return fail(
+                span,
+                "`TYPE(*)` is only for a dummy argument that is no allocatable or pointer",
+                "use `CLASS(*)`",
+            );
+        }
         if own.polymorphic && !own.is_movable() && !own.dummy {
             let message = "what is declared with `CLASS` must be allocatable, a pointer or a dummy argument";
             return fail(span, message, "declare it with `TYPE`");
@@ -164,7 +176,9 @@ impl<'a> Resolver<'a> {
                 return not_built(item.span, "an open shape in this place is");
             }
             ast::ExprKind::Range(_) => return fail(item.span, "these are no bounds", "write `lower:upper`"),
-            ast::ExprKind::Dots => return not_built(item.span, "assumed rank is"),
+            ast::ExprKind::Dots => {
+                return fail(item.span, "only a dummy argument can have any rank", "give the bounds");
+            }
             _ => (Expr::int(Type::INT, 1, item.span), item),
         };
         match upper.is_star() {

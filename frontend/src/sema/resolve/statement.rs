@@ -4,9 +4,10 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Type, fold};
 
+use super::coarray::collective;
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, REPORTED, mismatch, not_built, not_scalar};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_built, not_scalar};
 use super::resolver::{Purpose, Resolver};
 use crate::options::SourceForm;
 use crate::sema::expr::{Designator, Expr, ExprKind};
@@ -69,13 +70,20 @@ impl<'a> Resolver<'a> {
                 StmtKind::Assign(variable, number)
             }
             Action::Call(callee, list) => match &callee.kind {
+                ast::ExprKind::Name(name)
+                    if let Some(dummies) = collective(&name.text)
+                        && self.options.one_image
+                        && self.find(&name.text).is_none_or(|id| self.may_be_intrinsic(id)) =>
+                {
+                    return self.collective_call(name, dummies, list);
+                }
                 ast::ExprKind::Name(name) => self.call_statement(name, list)?,
                 ast::ExprKind::Component(base, part) => {
                     let object = self.reference_or_value(base)?;
                     let (call, exits) = self.bound_call(object, &part.name, list, false)?;
                     StmtKind::Call(call, exits)
                 }
-                _ => return not_built(callee.span, "coarrays are"),
+                _ => return fail(callee.span, "this is no subroutine", "give the name of one"),
             },
             Action::PointerAssignment(pointer, target) => self.pointer_assignment(pointer, target)?,
             Action::Nullify(list) => self.nullify(list)?,
@@ -92,7 +100,7 @@ impl<'a> Resolver<'a> {
                 self.is_forall_statement = false;
                 statement?
             }
-            Action::Image(..) => return not_built(self.span, "coarrays are"),
+            Action::Image(control, list) => return self.image_control(*control, list),
             Action::Io(ast::Verb::Wait, ..) => return not_built(self.span, "`WAIT` is"),
             Action::Continue => return Ok(None),
             Action::Cycle(name) => StmtKind::Goto(Jump::Cycle(self.enclosing(name.as_ref(), true)?)),

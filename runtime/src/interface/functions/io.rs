@@ -135,6 +135,7 @@ macro_rules! io_functions {
 
         /// Writes a scalar or whole array of any type, passed as `Arg::Ref`. It has a [`type_code`],
         /// the size of one element in bytes, and the lower and upper bound of each dimension in turn.
+        /// A component has a name such as `a(#)%x`. Each `#` is a subscript, which comes first as a dimension of one element.
         NAMELIST_PUT: Output fn oxy_namelist_put(
             name: In[n], variable: In, code: i32, size: i64, bounds: Words[count]
         ) = {
@@ -145,7 +146,7 @@ macro_rules! io_functions {
         NAMELIST_DECLARE: Outside fn oxy_namelist_declare(
             name: In[n], code: i32, size: i64, bounds: Words[count]
         ) = calls::namelist_declare(io(), view(name, n), code, size, bounds);
-        /// Stores what the input gives for a declared variable.
+        /// Stores what the input gives for a declared variable. They are asked for in the order of their declarations.
         NAMELIST_GET: Outside fn oxy_namelist_get(name: In[n], variable: InOut) =
             calls::collect_namelist(io(), view(name, n), &mut |place, value| {
             view_mut(variable.add(place.start), place.len() as i64).copy_from_slice(value)

@@ -8,7 +8,10 @@ use crate::io::item::Class;
 use crate::io::records::Records;
 
 pub struct Variable {
+    /// As it was declared.
     name: String,
+    /// The names in that. Each but the last is a record's, and has its subscripts.
+    path: Vec<(String, Vec<i64>)>,
     class: Class,
     /// The bytes in one element.
     size: usize,
@@ -21,8 +24,13 @@ pub struct Variable {
 
 impl Variable {
     pub fn new(name: &[u8], class: Class, size: usize, bounds: &[i64]) -> Variable {
-        let bounds = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-        Variable { name: lower_case(name), class, size, bounds, places: Vec::new(), values: Vec::new() }
+        let (name, mut bounds) = (lower_case(name), bounds.chunks_exact(2).map(|pair| (pair[0], pair[1])));
+        let step = |part: &str| {
+            let subscripts = bounds.by_ref().take(part.matches('#').count()).map(|(only, _)| only);
+            (part[..name_length(part.as_bytes())].to_owned(), subscripts.collect())
+        };
+        let path = name.split('%').map(step).collect();
+        Variable { name, path, class, size, bounds: bounds.collect(), places: Vec::new(), values: Vec::new() }
     }
 
     fn elements(&self) -> usize {
@@ -35,6 +43,7 @@ fn lower_case(name: &[u8]) -> String {
 }
 
 /// One dimension of a section.
+#[derive(Clone)]
 struct Run {
     first: usize,
     step: isize,
@@ -43,13 +52,27 @@ struct Run {
     stride: usize,
 }
 
+impl Run {
+    /// Whether it takes the element that is so far from the lower bound.
+    fn has(&self, offset: i64) -> bool {
+        let (distance, step) = (offset - self.first as i64, self.step as i64);
+        distance % step == 0 && (0..self.count as i64).contains(&(distance / step))
+    }
+}
+
 /// The part of a variable that a name and its qualifiers stand for.
+#[derive(Clone)]
 struct Section {
     runs: Vec<Run>,
     substring: Range<usize>,
 }
 
 impl Section {
+    fn all_of(variable: &Variable) -> Section {
+        let whole = Run { first: 0, step: 1, count: variable.elements(), stride: 1 };
+        Section { runs: vec![whole], substring: 0..variable.size }
+    }
+
     fn len(&self) -> usize {
         self.runs.iter().map(|run| run.count).product()
     }
@@ -67,13 +90,15 @@ impl Section {
 pub struct NamelistReader {
     group: String,
     variables: Vec<Variable>,
+    /// How many of them have collected their values.
+    collected: usize,
     /// `None` until the group has been read.
     outcome: Option<Result<()>>,
 }
 
 impl NamelistReader {
     pub fn new(group: &[u8]) -> NamelistReader {
-        NamelistReader { group: lower_case(group), variables: Vec::new(), outcome: None }
+        NamelistReader { group: lower_case(group), variables: Vec::new(), collected: 0, outcome: None }
     }
 
     pub fn declare(&mut self, variable: Variable) {
@@ -89,7 +114,11 @@ impl NamelistReader {
     ) {
         self.finish(records).ok();
         let name = lower_case(name);
-        if let Some(variable) = self.variables.iter().find(|variable| variable.name == name) {
+        if let Some(skipped) =
+            self.variables[self.collected..].iter().position(|variable| variable.name == name)
+        {
+            self.collected += skipped + 1;
+            let variable = &self.variables[self.collected - 1];
             let mut values = &variable.values[..];
             for place in &variable.places {
                 store(place.clone(), values.split_off(..place.len()).unwrap_or_default());
@@ -129,21 +158,68 @@ impl NamelistReader {
         }
     }
 
-    fn read_assignment(&mut self, records: &mut Records, reader: &mut Reader) -> Result<()> {
+    /// Reads the left side of an assignment, and gives the part of each variable that it stands for.
+    fn objects(&self, records: &mut Records) -> Result<Vec<(usize, Section)>> {
         let word =
             lower_case(records.ahead().split(|byte| b" \t=(,".contains(byte)).next().unwrap_or_default());
-        let name = take_name(records);
-        let Some(index) = self.variables.iter().position(|variable| variable.name == name) else {
-            return Code::BadValue.fail(format!("Cannot match namelist object name {word}"));
-        };
-        let section = section(records, &self.variables[index])?;
+        let mut chosen: Vec<_> = self.variables.iter().enumerate().collect();
+        for depth in 0.. {
+            let name = take_name(records);
+            chosen.retain(|(_, variable)| variable.path[depth].0 == name);
+            let Some(&(_, first)) = chosen.first() else {
+                return Code::BadValue.fail(format!("Cannot match namelist object name {word}"));
+            };
+            if first.path.len() == depth + 1 {
+                let section = section(records, first)?;
+                // A variable may be listed twice in its group.
+                chosen.dedup_by(|a, b| a.1.path == b.1.path);
+                return Ok(chosen.into_iter().map(|(index, _)| (index, section.clone())).collect());
+            }
+            if let Some(text) = take_qualifier(records) {
+                let (lowers, uppers) = (&first.path[depth].1, &chosen[chosen.len() - 1].1.path[depth].1);
+                let runs = text
+                    .split(',')
+                    .zip(lowers.iter().zip(uppers))
+                    .map(|(part, (&lower, &upper))| run(part, (lower, upper), 1));
+                let runs: Option<Vec<_>> = runs.collect();
+                let Some(runs) =
+                    runs.filter(|runs| runs.len() == lowers.len() && runs.len() == text.split(',').count())
+                else {
+                    return Code::BadValue.fail(format!("Bad index '{text}' for namelist variable {name}"));
+                };
+                chosen.retain(|(_, variable)| {
+                    variable.path[depth]
+                        .1
+                        .iter()
+                        .zip(lowers)
+                        .zip(&runs)
+                        .all(|((own, lower), run)| run.has(own - lower))
+                });
+                if runs.first().is_some_and(|run| run.step < 0) {
+                    chosen.sort_by_key(|(_, variable)| std::cmp::Reverse(&variable.path[depth].1));
+                }
+            }
+            if records.ahead().first() != Some(&b'%') {
+                break;
+            }
+            records.at += 1;
+        }
+        Ok(chosen.into_iter().map(|(index, variable)| (index, Section::all_of(variable))).collect())
+    }
+
+    fn read_assignment(&mut self, records: &mut Records, reader: &mut Reader) -> Result<()> {
+        let name = lower_case(&records.ahead()[..name_length(records.ahead())]);
+        let objects = self.objects(records)?;
         if reader.skip_blanks(records)? != b'=' {
             return Code::BadValue.fail(format!("Equal sign must follow namelist object name {name}"));
         }
         records.at += 1;
         reader.comma_due = false;
-        let mut value = vec![0; section.substring.len()];
-        for position in 0..section.len() {
+        let mut value = Vec::new();
+        let elements = objects
+            .iter()
+            .flat_map(|(index, section)| (0..section.len()).map(move |position| (*index, section, position)));
+        for (index, section, position) in elements {
             let class = self.variables[index].class;
             if reader.repeats == 0 {
                 let next = reader.skip_separator(records)?;
@@ -151,6 +227,7 @@ impl NamelistReader {
                     break;
                 }
             }
+            value.resize(section.substring.len(), 0);
             let token =
                 reader.value(records, class, &mut value).map_err(|error| match error.is(Code::BadValue) {
                     true => Code::BadValue.error(format!("Bad data for namelist object {name}")),
@@ -183,8 +260,10 @@ impl NamelistReader {
             _ => class == Class::Character,
         };
         match rest.trim_ascii_start().first() {
-            Some(b'=' | b'(') => true,
-            None if word.len() > 1 && self.variables.iter().any(|variable| variable.name == word) => true,
+            Some(b'=' | b'(' | b'%') => true,
+            None if word.len() > 1 && self.variables.iter().any(|variable| variable.path[0].0 == word) => {
+                true
+            }
             _ => !may_be_value,
         }
     }
@@ -233,8 +312,7 @@ fn section(records: &mut Records, variable: &Variable) -> Result<Section> {
     let bad = |what: &str| -> Error {
         Code::BadValue.error(format!("Bad {what} for namelist variable {}", variable.name))
     };
-    let whole = Run { first: 0, step: 1, count: variable.elements(), stride: 1 };
-    let mut section = Section { runs: vec![whole], substring: 0..variable.size };
+    let mut section = Section::all_of(variable);
     if let Some(text) = (!variable.bounds.is_empty()).then(|| take_qualifier(records)).flatten() {
         if text.split(',').count() != variable.bounds.len() {
             return Err(bad("number of index fields"));
