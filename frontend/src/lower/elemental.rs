@@ -9,11 +9,26 @@ use crate::sema::{self, Actual, Intent, SymbolId};
 
 /// How an element becomes an argument.
 #[derive(Clone)]
-enum Way {
+pub enum Way {
     Reference,
     Value,
     /// For a polymorphic dummy. The handle has all but the address.
     Handle(Dope),
+}
+
+impl Way {
+    pub fn argument(&self, code: &mut Builder, element: Value) -> Arg {
+        match (self, element) {
+            (Way::Handle(dope), element) => {
+                code.emit(dope.set_base(address_of(code, element)));
+                Arg::Ref(dope.place.clone())
+            }
+            (_, Value::Text(text)) => Arg::Text(text),
+            (Way::Value, Value::Number(number)) => Arg::Value(number),
+            (_, Value::Number(Expr { kind: ExprKind::Load(variable), .. })) => Arg::Ref(variable),
+            (_, Value::Number(number)) => Arg::Temp(number),
+        }
+    }
 }
 
 /// An elemental call, with the place and the way of each argument that differs from call to call.
@@ -27,16 +42,7 @@ impl Elemental {
     fn with(&self, code: &mut Builder, elements: Vec<Value>) -> Call {
         let mut call = self.call.clone();
         for ((place, way), element) in self.ways.iter().zip(elements) {
-            call.args[*place] = match (way, element) {
-                (Way::Handle(dope), element) => {
-                    code.emit(dope.set_base(address_of(code, element)));
-                    Arg::Ref(dope.place.clone())
-                }
-                (_, Value::Text(text)) => Arg::Text(text),
-                (Way::Value, Value::Number(number)) => Arg::Value(number),
-                (_, Value::Number(Expr { kind: ExprKind::Load(variable), .. })) => Arg::Ref(variable),
-                (_, Value::Number(number)) => Arg::Temp(number),
-            };
+            call.args[*place] = way.argument(code, element);
         }
         call
     }
@@ -78,7 +84,8 @@ impl Lowerer<'_> {
         (Elemental { call: self.call_with(source, callee, args), ways }, arrays)
     }
 
-    fn elements(&mut self, dummy: SymbolId, value: &sema::Expr, is_copied: bool) -> (Array, Way) {
+    /// What an argument gives to each call.
+    pub fn elements(&mut self, dummy: SymbolId, value: &sema::Expr, is_copied: bool) -> (Array, Way) {
         let is_polymorphic = self.symbols[dummy].attributes.polymorphic;
         let is_cloned = is_copied && value.ty.is_record();
         if !is_polymorphic && !is_cloned {

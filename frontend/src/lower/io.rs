@@ -230,6 +230,7 @@ impl Lowerer<'_> {
         for item in items {
             match item {
                 Item::Value(value) => each(self, value),
+                Item::Defined(value, procedure) => self.defined_item(value, procedure),
                 Item::ImpliedDo(counter, items) => {
                     let control = self.control(counter);
                     let (body, ()) = self.capture(|this| {

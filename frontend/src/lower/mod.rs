@@ -10,6 +10,7 @@ mod array_construct;
 mod call;
 mod construct;
 mod constructor;
+mod defined_io;
 mod directive;
 mod elemental;
 mod expr;

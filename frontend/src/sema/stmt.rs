@@ -3,7 +3,7 @@
 use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, ReduceOp, Type};
 
-use super::expr::{Argument, Call, Expr, IndexRange};
+use super::expr::{Argument, Call, Expr, IndexRange, Procedure};
 use super::ids::{ConstructId, ScopeId, SymbolId};
 use crate::intrinsic::Subroutine;
 pub use crate::syntax::ast::{Halt, Verb};
@@ -173,6 +173,8 @@ pub enum Format {
 pub enum Item {
     /// Of any rank.
     Value(Expr),
+    /// The same, with the procedure that transfers each element.
+    Defined(Expr, Procedure),
     ImpliedDo(Box<Counter>, Vec<Item>),
 }
 

@@ -4,7 +4,9 @@ mod items;
 mod routines;
 
 pub use items::*;
-pub use oxyc_interface::codes::{self, HANDLE_ALL, HANDLE_END, HANDLE_EOR, HANDLE_ERR, INTERNAL_UNIT};
+pub use oxyc_interface::codes::{
+    self, HANDLE_ALL, HANDLE_END, HANDLE_EOR, HANDLE_ERR, INTERNAL_UNIT, MOST_DEFINED,
+};
 pub use routines::*;
 
 use crate::{Effect, Intent, Param, RuntimeFn, Type};

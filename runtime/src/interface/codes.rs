@@ -4,6 +4,8 @@ use super::flags::flags;
 
 /// The unit to begin with when the file is internal.
 pub const INTERNAL_UNIT: i64 = -1;
+/// The most characters, and the most values, that a `DT` edit descriptor gives to a procedure.
+pub const MOST_DEFINED: i64 = 256;
 
 /// For `IO_HANDLE`: `ERR=`, taken when the status is positive.
 pub const HANDLE_ERR: i64 = 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::error::{Code, Result};
+use super::error::{Code, Error, Result};
 use super::forwarding::{self, Call};
 use super::inquire::Subject;
 use super::item::Class;
@@ -13,7 +13,8 @@ use super::list::Variable;
 use super::records::Internal;
 use super::statement::{Statement, Verb};
 use super::transfer::{Style, Transfer};
-use super::{Io, State, environment, format, interrupts, position, routines, share, tentative};
+use super::{Io, State, child, environment, format, interrupts, position, routines, share, tentative};
+use crate::interface::codes::INTERNAL_UNIT;
 use crate::os::posix;
 use crate::text::text_assign;
 
@@ -39,7 +40,11 @@ fn begin(io: Io, verb: Verb, unit: i32, at: &[u8], mut style: Option<Style>) {
     }
     let mut try_to_begin = |state: &mut State| {
         let is_free = !state.threads.has_taken(unit);
-        is_free.then(|| state.statements.push(Statement::new(io.pe, verb, unit, at, style.take())))
+        is_free.then(|| {
+            let mut statement = Statement::new(io.pe, verb, unit, at, style.take());
+            state.statements.last_mut().into_iter().for_each(|before| statement.join(before));
+            state.statements.push(statement)
+        })
     };
     while io.with(&mut try_to_begin).is_none() {
         std::thread::yield_now();
@@ -313,6 +318,34 @@ pub(crate) fn collect_namelist(io: Io, name: &[u8], store: &mut dyn FnMut(Range<
     });
 }
 
+/// Readies the statement for an item that a procedure transfers, and says whether that is to be called.
+/// `numbers` gets the unit, the lengths of `iotype` and of `v_list`, and then that list, as 4-byte integers.
+pub fn io_child_begin(io: Io, iotype: &mut [u8], numbers: &mut [u8]) -> i32 {
+    /// No `OPEN` gives it.
+    const FOR_INTERNAL: i32 = -3;
+    let mut request = None;
+    step(io, 0, |transfer| child::request(transfer).map(|given| request = Some(given)));
+    let Some((text, values)) = request else { return 0 };
+    let unit = amend(io, |parent| {
+        *parent.child_unit.insert(if i64::from(parent.unit) == INTERNAL_UNIT {
+            FOR_INTERNAL
+        } else {
+            parent.unit
+        })
+    });
+    text_assign(iotype, &text);
+    let all = [unit, text.len() as i32, values.len() as i32].into_iter().chain(values);
+    numbers.chunks_mut(4).zip(all).for_each(|(bytes, number)| bytes.copy_from_slice(&number.to_le_bytes()));
+    1
+}
+
+/// Takes what the procedure has given for `iostat` and `iomsg`.
+pub fn io_child_end(io: Io, status: i32, message: &[u8]) {
+    amend(io, |parent| parent.child_unit = None);
+    let message = String::from_utf8_lossy(crate::text::trim(message)).into_owned();
+    step(io, 0, |_| if status == 0 { Ok(()) } else { Err(Error { status, message }) });
+}
+
 fn subject(io: Io) -> Subject {
     io.with(|State { statements, units, .. }| {
         let statement = current(statements);
@@ -347,7 +380,9 @@ fn end<T>(io: Io, result: impl FnOnce(&mut Statement) -> T) -> T {
         statement.host_transfer().into_iter().for_each(|event| io.pe.trace.note(event));
         state.size = statement.size();
         state.outcome = statement.error.take();
-        state.statements.truncate(state.statements.len() - 1);
+        if let Some((done, before)) = state.statements.pop().zip(state.statements.last_mut()) {
+            done.leave(before);
+        }
         ended
     });
     let result = ended.unwrap_or_else(|message| forwarding::fail(io.pe, &message));

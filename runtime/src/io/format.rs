@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::edit::{RealStyle, Rounding};
 use super::error::{Code, Error, Result};
+use crate::interface::codes::MOST_DEFINED;
 
 /// A data edit descriptor. A width of 0 asks for as few characters as will do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +33,12 @@ pub enum Edit {
     Text {
         width: Option<usize>,
     },
+    /// `DT`, by its place in [`Format::defined`].
+    Defined(usize),
 }
+
+/// What a procedure that transfers a derived type is told: `iotype` and `v_list`.
+pub type Request = (Vec<u8>, Vec<i32>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -61,6 +67,7 @@ pub struct Format {
     pub steps: Vec<Step>,
     /// Where it starts again when items are left at its end.
     pub reversion: usize,
+    pub defined: Vec<Request>,
 }
 
 #[derive(Default)]
@@ -82,7 +89,7 @@ impl Cache {
 
 /// Takes no byte after the closing parenthesis.
 pub fn parse(text: &mut dyn Iterator<Item = u8>) -> Result<Format> {
-    let mut parser = Parser { text: text.peekable(), seen: Vec::new() };
+    let mut parser = Parser { text: text.peekable(), seen: Vec::new(), defined: Vec::new() };
     parser.format().map_err(|problem| {
         let seen =
             String::from_utf8_lossy(crate::text::trim(&parser.seen[parser.seen.len().saturating_sub(60)..]));
@@ -95,6 +102,7 @@ type Parsed<T> = std::result::Result<T, String>;
 struct Parser<'a> {
     text: std::iter::Peekable<&'a mut dyn Iterator<Item = u8>>,
     seen: Vec<u8>,
+    defined: Vec<Request>,
 }
 
 impl Parser<'_> {
@@ -143,7 +151,7 @@ impl Parser<'_> {
             self.raw();
             return Err("Missing initial left parenthesis in format".into());
         }
-        let mut format = Format { steps: Vec::new(), reversion: 0 };
+        let mut format = Format { steps: Vec::new(), reversion: 0, defined: Vec::new() };
         let mut depth = 0;
         loop {
             if self.eat(b',') {
@@ -151,7 +159,9 @@ impl Parser<'_> {
             }
             let step = self.step()?;
             match (&step, depth) {
-                (Step::Close, 0) => return Ok(format),
+                (Step::Close, 0) => {
+                    return Ok(Format { defined: std::mem::take(&mut self.defined), ..format });
+                }
                 (Step::Close, _) => depth -= 1,
                 (Step::Open(_), 0) => (format.reversion, depth) = (format.steps.len(), 1),
                 (Step::Open(_), _) => depth += 1,
@@ -233,6 +243,7 @@ impl Parser<'_> {
             b'O' => self.integer(8),
             b'Z' => self.integer(16),
             b'F' => self.real(RealStyle::Fixed),
+            b'D' if self.eat(b'T') => self.defined(),
             b'D' => self.real(RealStyle::Double),
             b'E' if self.eat(b'S') => self.real(RealStyle::Scientific),
             b'E' if self.eat(b'N') => self.real(RealStyle::Engineering),
@@ -249,6 +260,29 @@ impl Parser<'_> {
             },
             other => Err(unexpected(other)),
         }
+    }
+
+    fn defined(&mut self) -> Parsed<Edit> {
+        let (mut iotype, mut values) = (b"DT".to_vec(), Vec::new());
+        if let Some(quote @ (b'\'' | b'"')) = self.peek() {
+            self.raw();
+            iotype.extend(self.string(quote)?);
+        }
+        let mut has_more = self.eat(b'(');
+        while has_more {
+            let is_negative = self.eat(b'-');
+            values.push(self.width()? as i32 * if is_negative { -1 } else { 1 });
+            has_more = match self.next()? {
+                b',' => true,
+                b')' => false,
+                other => return Err(unexpected(other)),
+            };
+        }
+        if iotype.len().max(values.len()) > MOST_DEFINED as usize {
+            return Err("DT edit descriptor too long in format".into());
+        }
+        self.defined.push((iotype, values));
+        Ok(Edit::Defined(self.defined.len() - 1))
     }
 
     fn integer(&mut self, radix: u32) -> Parsed<Edit> {

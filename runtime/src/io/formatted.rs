@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::edit::{self, Modes};
 use super::error::{Code, Error, Result};
-use super::format::{Edit, Format, Step};
+use super::format::{Edit, Format, Request, Step};
 use super::item::{self, Class};
 use super::records::Records;
 
 pub struct Formatted {
     format: Rc<Format>,
-    reading: bool,
+    pub reading: bool,
     /// The next step.
     index: usize,
     /// How often that step has been used.
@@ -25,6 +25,8 @@ pub struct Formatted {
     ran_out: bool,
     advance: bool,
     dollar: bool,
+    /// Where column 1 is. A child statement starts in the middle of a record.
+    pub margin: usize,
     /// The characters read or skipped so far, without padding and the commas that end fields.
     pub size: usize,
 }
@@ -44,6 +46,7 @@ impl Formatted {
             ran_out: false,
             advance,
             dollar: false,
+            margin: 0,
             size: 0,
         }
     }
@@ -62,7 +65,7 @@ impl Formatted {
                     return exhausted();
                 }
                 if self.reading { records.read() } else { records.write() }?;
-                self.index = format.reversion;
+                (self.index, self.margin) = (format.reversion, 0);
                 continue;
             };
             match *step {
@@ -96,11 +99,15 @@ impl Formatted {
                 }
                 Step::Left(count) => records.at = records.at.saturating_sub(count),
                 Step::Column(column) => {
-                    self.size += (column - 1).saturating_sub(records.at).min(records.ahead().len());
-                    records.at = column - 1;
+                    self.size +=
+                        (self.margin + column - 1).saturating_sub(records.at).min(records.ahead().len());
+                    records.at = self.margin + column - 1;
                 }
-                Step::Slash(count) => (0..count)
-                    .try_for_each(|_| if self.reading { records.read() } else { records.write() })?,
+                Step::Slash(count) => {
+                    self.margin = 0;
+                    (0..count)
+                        .try_for_each(|_| if self.reading { records.read() } else { records.write() })?
+                }
                 Step::Colon => {}
                 Step::Dollar => self.dollar = true,
                 Step::Scale(scale) => self.modes.scale = scale,
@@ -124,6 +131,12 @@ impl Formatted {
             (Edit::General { width, .. }, Class::Character) => {
                 return Ok(Edit::Text { width: (width > 0).then_some(width) });
             }
+            (Edit::Defined(_), _) => {
+                let (number, got) = (self.items, class.name());
+                return Code::Format.fail(format!(
+                    "Expected CLASS or DERIVED for item {number} in formatted transfer, got {got}"
+                ));
+            }
             (Edit::Integer { radix: 10, .. }, _) => Class::Integer,
             (Edit::Real { .. }, _) => Class::Real,
             _ => class,
@@ -134,6 +147,19 @@ impl Formatted {
                 .fail(format!("Expected {expected} for item {number} in formatted transfer, got {got}"));
         }
         Ok(edit)
+    }
+
+    /// The descriptor for an item that a procedure transfers.
+    pub fn request(&mut self, records: &mut Records) -> Result<Request> {
+        match self.next_edit(records, true)? {
+            Some(Edit::Defined(index)) => Ok(self.format.defined[index].clone()),
+            _ => Code::Format.fail(format!("Expected DT for item {} in formatted transfer", self.items)),
+        }
+    }
+
+    /// Runs the steps that follow the last item.
+    pub fn stop(&mut self, records: &mut Records) -> Result<()> {
+        self.next_edit(records, false).map(drop)
     }
 
     pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
@@ -165,6 +191,7 @@ impl Formatted {
             Edit::Logical { width } => {
                 records.put_right(if item::unsigned(value) != 0 { b"T" } else { b"F" }, width)
             }
+            Edit::Defined(_) => unreachable!("it suits no such item"),
             Edit::Text { width: None } => records.put(value),
             Edit::Text { width: Some(width) } => records.put_right(&value[..width.min(value.len())], width),
         }
@@ -178,6 +205,7 @@ impl Formatted {
         }
         let edit = self.edit_for(records, class)?;
         let width = match edit {
+            Edit::Defined(_) => unreachable!("it suits no such item"),
             Edit::Text { width } => width.unwrap_or(target.len()),
             Edit::Integer { width, .. }
             | Edit::Real { width, .. }
@@ -205,9 +233,7 @@ impl Formatted {
             Edit::General { digits: None, .. } => edit::read_real(field, 0, self.modes, target)?,
             Edit::Logical { .. } => edit::read_logical(field, target)?,
             // gfortran takes the last characters that the record has, where the standard pads it first.
-            Edit::Text { .. } => {
-                crate::text::text_assign(target, &field[field.len().saturating_sub(target.len())..])
-            }
+            _ => crate::text::text_assign(target, &field[field.len().saturating_sub(target.len())..]),
         }
         self.size += field.len();
         records.at += taken;
@@ -215,7 +241,7 @@ impl Formatted {
     }
 
     pub fn finish(&mut self, records: &mut Records) -> Result<()> {
-        self.next_edit(records, false)?;
+        self.stop(records)?;
         if !self.reading {
             return records.finish_writing(self.advance && !self.dollar);
         }

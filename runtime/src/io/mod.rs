@@ -6,6 +6,7 @@
 
 pub(crate) mod ahead;
 pub mod calls;
+mod child;
 pub(crate) mod connect;
 pub(crate) mod conventions;
 mod edit;

@@ -6,7 +6,7 @@ use super::records::{Internal, Medium};
 use super::specifiers::Specifiers;
 use super::transfer::{Style, Transfer};
 use super::unit::Units;
-use super::{connect, environment, position, share};
+use super::{child, connect, environment, position, share};
 use crate::interface::codes::{HANDLE_END, HANDLE_EOR, HANDLE_ERR};
 use crate::pe::Pe;
 use crate::trace::Event;
@@ -37,6 +37,10 @@ pub struct Statement {
     pub style: Option<Style>,
     /// `None` on a PE that has no part in it.
     transfer: Option<Transfer>,
+    /// While a procedure transfers one of its items: the unit by which that reaches it.
+    pub child_unit: Option<i32>,
+    /// Of a child: its parent's transfer, unless it has taken that for its own.
+    parent: Option<Option<Transfer>>,
     /// Whether PE 0 alone runs it.
     alone: bool,
     /// Whether it moves data to or from a file, and the bytes of its items so far.
@@ -61,10 +65,26 @@ impl Statement {
             internal: None,
             style,
             transfer: None,
+            child_unit: None,
+            parent: None,
             alone: false,
             external: false,
             item_bytes: 0,
             error: None,
+        }
+    }
+
+    /// Makes it a child, if it is a transfer on the unit that the statement before has given out.
+    pub fn join(&mut self, before: &mut Statement) {
+        if self.style.is_some() && before.child_unit == Some(self.unit) {
+            self.parent = Some(before.transfer.take());
+        }
+    }
+
+    /// Gives back what a child has borrowed.
+    pub fn leave(self, before: &mut Statement) {
+        if let Some(parent) = self.parent {
+            before.transfer = child::restore(parent, self.transfer);
         }
     }
 
@@ -75,6 +95,10 @@ impl Statement {
     }
 
     fn start(&mut self, units: &mut Units, style: Style) -> Result<()> {
+        if let Some(parent) = &mut self.parent {
+            self.transfer = Some(child::start(parent, self.verb == Verb::Read, style, &self.specifiers)?);
+            return Ok(());
+        }
         self.external = self.internal.is_none();
         self.alone = self.verb == Verb::Write && self.internal.is_none();
         if self.alone {
@@ -141,6 +165,7 @@ impl Statement {
     /// Afterwards `error` is the same on every PE if the statement has handlers.
     pub fn finish(&mut self, units: &mut Units) -> std::result::Result<(), Fatal> {
         match self.verb {
+            Verb::Read | Verb::Write if self.parent.is_some() => self.step(units, child::finish)?,
             Verb::Read | Verb::Write => self.step(units, Transfer::finish)?,
             Verb::Inquire => {}
             verb => {

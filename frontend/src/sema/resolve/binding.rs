@@ -52,7 +52,6 @@ impl<'a> Resolver<'a> {
             }
         }
         for ast::Generic { name, specifics, .. } in &definition.generics {
-            self.check_generic_name(name)?;
             let number = |specific: &ast::Name| match bindings
                 .iter()
                 .position(|own| own.name == specific.text)
@@ -293,6 +292,24 @@ impl<'a> Resolver<'a> {
         Ok(None)
     }
 
+    /// The specific of a generic such as `write(formatted)` for a type, with its number if it is a binding.
+    pub fn transferring(&self, generic: &str, ty: Type) -> Option<(SymbolId, Option<(usize, Binding)>)> {
+        if let Some(bound) = self.bindings_named(ty, generic).pop() {
+            return Some((bound.1.procedure, Some(bound)));
+        }
+        let Entity::Generic(Generic { specifics, .. }) = &self.symbols[self.find(generic)?].entity else {
+            return None;
+        };
+        let takes = |id: &SymbolId| {
+            let first =
+                self.symbols[*id].interface.as_ref().and_then(|interface| *interface.dummies.first()?);
+            first.is_some_and(|first| {
+                self.symbols[first].variable().is_some() && self.symbols.admits(first, ty)
+            })
+        };
+        Some((specifics.iter().copied().find(takes)?, None))
+    }
+
     /// Whether assignment to a value of the type would have to call a procedure for one of its components.
     pub fn has_assigned_component(&self, ty: Type) -> bool {
         self.symbols.bound_names.contains("assignment(=)")
@@ -348,7 +365,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The procedure that an object has for a binding.
-    fn dispatched(&mut self, object: Expr, number: usize, binding: &Binding) -> Checked<Procedure> {
+    pub fn dispatched(&mut self, object: Expr, number: usize, binding: &Binding) -> Checked<Procedure> {
         let span = object.span;
         if binding.may_be_overridden && self.symbols.is_polymorphic(&object) {
             self.check_object(&object)?;

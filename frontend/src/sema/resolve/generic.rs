@@ -4,7 +4,7 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 
 use super::arguments::{Given, Passed};
-use super::failure::{Checked, fail, not_built};
+use super::failure::{Checked, fail};
 use super::resolver::Resolver;
 use crate::builder::Operation;
 use crate::sema::expr::{Actual, Call, Designator, Expr};
@@ -20,7 +20,6 @@ const MOST_SHOWN: usize = 4;
 impl<'a> Resolver<'a> {
     /// The present scope's generic of this name. It extends any that is visible.
     pub fn generic(&mut self, name: &ast::Name) -> SymbolId {
-        self.attempt(|this| this.check_generic_name(name));
         let scope = self.at.scope;
         let found = self.find(&name.text);
         let generic = match found.map(|id| (&self.symbols[id].entity, self.symbols[id].scope == scope)) {
@@ -33,13 +32,6 @@ impl<'a> Resolver<'a> {
             self.symbols[id].entity = Entity::Generic(generic);
         }
         self.mention(name, Role::Defined)
-    }
-
-    pub fn check_generic_name(&self, name: &ast::Name) -> Checked<()> {
-        if name.text.starts_with("read(") || name.text.starts_with("write(") {
-            return not_built(name.span, "input and output by a procedure of your own is");
-        }
-        Ok(())
     }
 
     fn generic_mut(&mut self, id: SymbolId) -> Option<&mut Generic> {

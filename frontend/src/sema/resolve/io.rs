@@ -110,6 +110,31 @@ impl<'a> Control<'a> {
     }
 }
 
+/// The generic by which procedures may transfer a statement's items. A format asks for them with `DT`.
+fn generic_for(is_input: bool, format: &Format) -> Option<String> {
+    let has_dt = |text: &[u8]| {
+        let mut quote = None;
+        let is_code = |&byte: &u8| {
+            if quote.is_none_or(|open| open == byte) && matches!(byte, b'"' | b'\'') {
+                quote = quote.xor(Some(byte));
+            }
+            quote.is_none() && byte != b' '
+        };
+        text.to_ascii_lowercase()
+            .into_iter()
+            .filter(is_code)
+            .collect::<Vec<_>>()
+            .windows(2)
+            .any(|pair| pair == b"dt")
+    };
+    let form = match format {
+        Format::Unformatted => "unformatted",
+        Format::String(text) if text.as_string().is_some_and(|text| !has_dt(text)) => return None,
+        _ => "formatted",
+    };
+    Some(format!("{}({form})", if is_input { "read" } else { "write" }))
+}
+
 type Specifiers = Vec<(&'static str, Expr)>;
 
 impl<'a> Resolver<'a> {
@@ -126,7 +151,7 @@ impl<'a> Resolver<'a> {
                     "list them after the parentheses",
                 );
             }
-            let items = self.items(items, false)?;
+            let items = self.items(items, false, None)?;
             let kind = IoKind::Length(self.result(answer, Type::LONG)?, items);
             return Ok(Io { kind, specifiers: Vec::new(), handlers: Handlers::default() });
         }
@@ -252,6 +277,7 @@ impl<'a> Resolver<'a> {
             return fail(size.span, "`SIZE=` needs a format", "give one, or remove this");
         }
         let specifiers = self.specifiers(control)?;
+        let generic = generic_for(is_input, &format);
         match (&format, items.first()) {
             (Format::Namelist(_), Some(item)) => {
                 return fail(
@@ -260,10 +286,10 @@ impl<'a> Resolver<'a> {
                     "add the variable to the group",
                 );
             }
-            (&Format::Namelist(group), None) => self.namelist_members(group)?,
+            (&Format::Namelist(group), None) => self.namelist_members(group, generic.as_deref())?,
             _ => {}
         }
-        let items = self.items(items, is_input)?;
+        let items = self.items(items, is_input, generic.as_deref())?;
         let size = size.map(|size| self.result(size, Type::LONG)).transpose()?;
         Ok((IoKind::Transfer(Transfer { is_input, unit, format, items, size }), specifiers))
     }
@@ -329,12 +355,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// They must be variables whose sizes are known.
-    fn namelist_members(&mut self, group: SymbolId) -> Checked<()> {
+    fn namelist_members(&mut self, group: SymbolId, generic: Option<&str>) -> Checked<()> {
         let Entity::Namelist(members) = &self.symbols[group].entity else { return Ok(()) };
         for (member, span) in members.clone() {
             self.use_as_variable(member, span)?;
             let variable = self.designate(Designator::whole(member, span));
-            self.check_listable(&variable)?;
+            self.check_listable(&variable, generic)?;
             let extends = |ty| self.symbols.ancestors(ty).count() > 1;
             if extends(variable.ty) || self.symbols.has_component(variable.ty, |id| extends(self.var(id).ty))
             {
@@ -349,7 +375,32 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn check_listable(&self, value: &Expr) -> Checked<()> {
+    /// Of a procedure for defined input or output.
+    fn check_transferring(&self, id: SymbolId, is_formatted: bool) -> Checked<()> {
+        let (text, number) = (Some((Type::Char, false)), Some((Type::INT, false)));
+        let wanted: &[_] = if is_formatted {
+            &[number, text, Some((Type::INT, true)), number, text]
+        } else {
+            &[number, number, text]
+        };
+        let dummies = self.symbols[id].interface.iter().flat_map(|interface| &interface.dummies).skip(1);
+        let shape = |dummy: &Option<SymbolId>| {
+            let dummy = &self.symbols[(*dummy)?];
+            Some((dummy.variable()?.ty, dummy.attributes.described)).filter(|_| !dummy.attributes.value)
+        };
+        if dummies.map(shape).eq(wanted.iter().copied()) {
+            return Ok(());
+        }
+        let help = "after the object come `unit`, if it is formatted `iotype` and `v_list(:)`, and then `iostat` and `iomsg`";
+        fail(self.symbols[id].span, "this has the wrong arguments for defined input or output", help)
+    }
+
+    /// Of a value that is transferred component by component.
+    fn check_listable(&self, value: &Expr, generic: Option<&str>) -> Checked<()> {
+        let is_defined = |ty: Type| generic.is_some_and(|generic| self.transferring(generic, ty).is_some());
+        if is_defined(value.ty) || self.symbols.has_component(value.ty, |id| is_defined(self.var(id).ty)) {
+            return not_built(value.span, "defined input or output for a component or in a namelist is");
+        }
         let is_loose =
             |id: SymbolId| self.symbols[id].attributes.described || self.symbols[id].attributes.callable;
         if self.symbols.is_polymorphic(value) || self.symbols.has_component(value.ty, is_loose) {
@@ -359,24 +410,34 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn items(&mut self, items: &'a [ast::Expr], is_input: bool) -> Checked<Vec<Item>> {
-        items.iter().map(|item| self.item(item, is_input)).collect()
+    fn items(&mut self, items: &'a [ast::Expr], is_input: bool, generic: Option<&str>) -> Checked<Vec<Item>> {
+        items.iter().map(|item| self.item(item, is_input, generic)).collect()
     }
 
-    fn item(&mut self, item: &'a ast::Expr, is_input: bool) -> Checked<Item> {
+    fn item(&mut self, item: &'a ast::Expr, is_input: bool, generic: Option<&str>) -> Checked<Item> {
         if let Some((items, counter, bounds)) = implied_do(item) {
             let counter = self.counter(counter, bounds)?;
-            let items = self.counted(&counter, |this| this.items(items, is_input))?;
+            let items = self.counted(&counter, |this| this.items(items, is_input, generic))?;
             return Ok(Item::ImpliedDo(counter.into(), items));
         }
         if let ast::ExprKind::Group(list) = &item.kind
             && let [only] = &list[..]
             && (is_input || implied_do(only).is_some())
         {
-            return self.item(only, is_input);
+            return self.item(only, is_input, generic);
         }
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
-        self.check_listable(&value)?;
+        if let Some((id, binding)) = generic.and_then(|generic| self.transferring(generic, value.ty)) {
+            self.check_transferring(id, generic.is_some_and(|generic| generic.ends_with("(formatted)")))?;
+            self.check_object(&value)?;
+            let procedure = match binding {
+                Some((number, binding)) => self.dispatched(value.clone(), number, &binding)?,
+                None => self.callee(id, item.span, "a procedure")?,
+            };
+            self.own().outer.insert(id);
+            return Ok(Item::Defined(self.read(value)?, procedure));
+        }
+        self.check_listable(&value, generic)?;
         let value = self.read(value)?;
         self.as_typed(value).map(Item::Value)
     }

@@ -152,6 +152,13 @@ macro_rules! io_functions {
             view_mut(variable.add(place.start), place.len() as i64).copy_from_slice(value)
         });
 
+        /// These two stand round the call of a procedure that transfers an item, which is made if the first says so.
+        /// `numbers` has room for 3 more than [`MOST_DEFINED`]. The program must be on one PE.
+        IO_CHILD_BEGIN: Outside fn oxy_io_child_begin(iotype: InOut[n], numbers: InOut) -> Logical4 =
+            calls::io_child_begin(io(), view_mut(iotype, n), view_mut(numbers, 4 * (3 + $crate::interface::codes::MOST_DEFINED)));
+        IO_CHILD_END: Outside fn oxy_io_child_end(status: i32, message: In[n]) =
+            calls::io_child_end(io(), status, view(message, n));
+
         /// By lower-case keyword: `name`, `access`, `sequential`, `direct`, `stream`, `form`, `formatted`,
         /// `unformatted`, `blank`, `position`, `action`, `read`, `write`, `readwrite`, `delim`, `pad`, `convert`,
         /// `decimal` or `encoding`.

@@ -62,6 +62,13 @@ impl Reader {
         Ok(next)
     }
 
+    /// Moves to an item that a child statement reads.
+    pub fn pass_over(&mut self, records: &mut Records) -> Result<()> {
+        self.skip_separator(records)?;
+        self.comma_due = true;
+        Ok(())
+    }
+
     pub fn read(&mut self, records: &mut Records, class: Class, target: &mut [u8]) -> Result<()> {
         if self.repeats == 0 && !self.ended {
             self.ended = self.skip_separator(records)? == b'/';

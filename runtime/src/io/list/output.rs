@@ -73,11 +73,16 @@ impl Writer {
         Writer { delim: delim.unwrap_or_default(), after_bare_text: false, separator: b" " }
     }
 
-    pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
-        let bare_text = class == Class::Character && self.delim == Delim::None;
+    /// Writes what comes before an item.
+    pub fn separate(&mut self, records: &mut Records, bare_text: bool) -> Result<()> {
         if !(std::mem::replace(&mut self.after_bare_text, bare_text) && bare_text) {
             records.put(std::mem::replace(&mut self.separator, &environment::get().list_separator))?;
         }
+        Ok(())
+    }
+
+    pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
+        self.separate(records, class == Class::Character && self.delim == Delim::None)?;
         match class {
             Class::Integer => edit::write_integer(
                 records,
