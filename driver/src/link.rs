@@ -25,8 +25,11 @@ pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
         cc.arg("-o").arg(draft).args(["-Wl,--gc-sections", "-Wl,--no-relax"]).args(&build.link_flag);
         if build.makes_library() {
             // Whoever loads it may use gfortran's own library.
-            let script = scratch.write("exports.map", b"{ local: _gfortran_*; };")?;
+            let script =
+                scratch.write("exports.map", b"{ local: _gfortran_*; __executable_start; etext; };")?;
             cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(script);
+            // The runtime asks where the executable's code starts, which the linker tells only an executable.
+            cc.arg("-Wl,--defsym=__executable_start=etext");
         } else {
             cc.args(SERVE_GFORTRAN);
         }
