@@ -152,10 +152,13 @@ impl Scope<'_> {
         let mut body = vec![Node { simpler: vec![value("5")], ..Node::line(value(&term)).needed() }];
         let work = || Node::lines(["do jo = 1, 2+mod(kv,3)", "kv = mod(kv*kv+jo,1009)", "end do"]);
         let is_vouched = ingredients.iter().any(|each| each.lines('+').any(|clause| clause == "INDEPENDENT"));
+        // An exit that only one iteration takes must not be skipped, since the later ones may crash or hang.
+        let has_one_exit =
+            ingredients.iter().any(|each| each.lines('l').any(|line| line.contains(".eq.last")));
         for each in ingredients {
             body.extend(dice.chance(40).then(work));
             body.push(Node::lines(each.lines('l')));
-            body.extend(dice.chance(5).then(|| Node::line("if (mod(kv,5).eq.2) cycle")));
+            body.extend((dice.chance(5) && !has_one_exit).then(|| Node::line("if (mod(kv,5).eq.2) cycle")));
             body.extend((home == Home::Main && !is_vouched && dice.chance(15)).then(|| self.statement()));
         }
         let target = dice.among(self.writable.iter().filter(|array| !array.index && dice.chance(60)));
