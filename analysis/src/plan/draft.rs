@@ -286,7 +286,9 @@ impl<'p> Draft<'_, 'p> {
                     each.subscripts.iter().filter(|at| index.is_some_and(|index| at.mentions(&index)));
                 self.reaching(each.var).is_some() && moving.count() > 1
             };
-            return !unshared.any(|each| in_plain_loop(each) || is_diagonal(each))
+            // Only a nest's outer loop can relay its totals, or spare the iterations that contend for none.
+            return nest.deferred_arrays.is_empty()
+                && !unshared.any(|each| in_plain_loop(each) || is_diagonal(each))
                 && nest.loops.iter().all(is_balanced);
         }
         let mut written = nest.accesses.iter().filter(|access| access.writes).peekable();

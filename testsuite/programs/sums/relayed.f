@@ -67,5 +67,14 @@ c$oxy LOOP SCATTER(40) RING
           end do
         end do
       end do
+c     The plain loop must not become part of the nest.
+      do k = 1, 2
+c$oxy LOOP SPLIT RING
+        do j = 1, n
+          do i = 1, m
+            z(i,k) = z(i,k)+k*a(i,j)
+          end do
+        end do
+      end do
       print '(5es16.8)', (y(i), w(i), z(i,1), z(i,2), b(i,i), i=1,m,9)
       end
