@@ -29,6 +29,9 @@ pub struct SourceFlags {
     /// Preprocess no file (also -nocpp)
     #[arg(long)]
     pub nocpp: bool,
+    /// With -E, print the macros in place of the source (also -dM)
+    #[arg(long, hide = true)]
+    pub macros: bool,
     /// As in gfortran: -ffixed-line-length-N, -fsyntax-only, -fdefault-real-8, -fno-automatic and others
     #[arg(short = 'f', value_name = "FEATURE")]
     pub features: Vec<String>,

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use oxyc_support::failure::Outcome;
-use oxyc_support::output;
 
 use crate::arguments::Build;
-use crate::{gfortran_arguments, response_files};
+use crate::{gfortran_arguments, questions, response_files};
 
 #[derive(Debug, Parser)]
 #[command(name = "oxyc", version, about, args_conflicts_with_subcommands = true, args_override_self = true)]
-#[command(arg_required_else_help = true)]
+#[command(arg_required_else_help = true, long_version = questions::VERSION)]
 pub struct Cli {
     #[command(flatten)]
     pub build: Build,
@@ -65,10 +64,10 @@ impl Cli {
         } else if words.is_empty() || first == "help" || Command::has_subcommand(first) {
             return Ok(Some(Cli::parse_from([head, words].concat())));
         }
-        let translated = gfortran_arguments::translate(words, !advises)?;
-        if let Some(answer) = translated.answer {
-            return output::print(None, format!("{answer}\n").as_bytes()).map(|()| None);
+        if let Some(answered) = questions::answer(&words) {
+            return answered.map(|()| None);
         }
+        let translated = gfortran_arguments::translate(words, !advises)?;
         let mut cli = Cli::parse_from([head, translated.words].concat());
         cli.build.source.optimised = cli.build.level.is_some_and(|level| level > 0);
         let source = match &mut cli.command {

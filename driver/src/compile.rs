@@ -11,6 +11,7 @@ use oxyc_support::output;
 
 use crate::archives;
 use crate::arguments::{Build, Stage};
+use crate::c_sources;
 use crate::flags::{self, CodeFlags};
 use crate::link;
 use crate::link_section;
@@ -26,6 +27,7 @@ pub fn build(mut build: Build) -> Outcome {
     build.compile_only |= build.assembly;
     check_command(&build)?;
     let _members = archives::unpack_whole_archives(&mut build)?;
+    let _objects = c_sources::compile_for_link(&mut build)?;
     let build = &build;
     let (sources, others): (Vec<_>, Vec<_>) = build
         .inputs
@@ -95,6 +97,9 @@ fn check_command(build: &Build) -> Outcome {
     ignored.try_for_each(|warning| Reporter::of(build).warn(&warning))?;
     CodeFlags::check(build)?;
     build.machine.as_deref().map(machines::load).transpose()?;
+    if build.source.macros && !build.preprocess_only {
+        return Err(Failure::Usage("-dM needs -E".to_owned()));
+    }
     if build.inputs.is_empty() {
         return Err(Failure::Usage("no input files".to_owned()));
     }
@@ -193,11 +198,15 @@ fn machine_to_trace(model: Model) -> trace::Machine {
 
 /// `-c`: an object for each source, several at a time.
 fn objects(build: &Build, sources: &[&Path], others: &[&Path]) -> Outcome {
-    if let Some(path) = others.first() {
+    if let Some(path) = others.iter().find(|path| !c_sources::is_one(path)) {
         return Err(Failure::Usage(format!("-c takes Fortran sources, and {} is not one", path.display())));
     }
-    if build.output.is_some() && sources.len() > 1 {
+    if build.output.is_some() && sources.len() + others.len() > 1 {
         return Err(Failure::Usage("-o cannot name the objects of several files".to_owned()));
+    }
+    others.iter().try_for_each(|path| c_sources::compile(build, path, build.output.as_deref()))?;
+    if sources.is_empty() {
+        return Ok(());
     }
     let workers = stack::most_threads().min(sources.len());
     let files = stack::map(sources, workers, |path| read(build, path));

@@ -10,9 +10,7 @@ use crate::arguments::Language;
 use crate::dependencies::Dependencies;
 use crate::linker_words::LinkerWords;
 
-/// The gfortran that `oxyc` stands in for, as build scripts ask for it.
-const GFORTRAN_VERSION: &str = "12";
-const MACHINE: &str = "x86_64-linux-gnu";
+const STANDARD_INPUT: &str = "/dev/stdin";
 
 /// Clap's own options whose value may be the next word.
 const VALUED: &[&str] =
@@ -37,8 +35,6 @@ const HARMLESS: &[&str] = &[
 #[derive(Default)]
 pub struct Translated {
     pub words: Vec<OsString>,
-    /// What `-dumpversion` or `-dumpmachine` asks for.
-    pub answer: Option<&'static str>,
     pub languages: Vec<(PathBuf, Language)>,
     /// Searched after the `-I` folders.
     pub system_dirs: Vec<PathBuf>,
@@ -51,6 +47,7 @@ pub struct Translated {
 /// Takes the words after `oxyc`, or after `oxyc advise`, which has no use for the flags that only shape a build.
 pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
     let links = builds && !words.iter().any(|word| word == "-c" || word == "-S");
+    let preprocesses = words.iter().any(|word| word == "-E");
     let (mut translated, mut language) = (Translated::default(), None);
     // As in gfortran, only the last level counts, and any `-f` flag overrules it.
     let level = words.iter().rfind(|word| word.as_encoded_bytes().starts_with(b"-O"));
@@ -72,8 +69,15 @@ pub fn translate(words: Vec<OsString>, builds: bool) -> Outcome<Translated> {
                 translated.words.push(word);
                 translated.words.extend(words.by_ref());
             }
-            "-dumpversion" => translated.answer = Some(GFORTRAN_VERSION),
-            "-dumpmachine" => translated.answer = Some(MACHINE),
+            "-dM" => translated.words.push("--macros".into()),
+            "-" => {
+                let unnamed = preprocesses.then_some(Language { is_preprocessed: true, is_fixed: false });
+                let needs = || Failure::Usage("standard input as a source needs -x or -E".to_owned());
+                translated.languages.push((STANDARD_INPUT.into(), language.or(unnamed).ok_or_else(needs)?));
+                translated.words.push(STANDARD_INPUT.into());
+            }
+            // fpm says so to a compiler whose name it does not know.
+            "-module" => translated.words.extend(["-J".into(), next()?]),
             "-cpp" | "-nocpp" => translated.words.push(format!("-{text}").into()),
             "-O" => for_build("-O1".into()),
             "-W" => for_build("-Wextra".into()),

@@ -62,12 +62,14 @@ pub struct Loaded {
 
 /// Reads a source file, through the C preprocessor if its name or the flags ask for that.
 pub fn read(path: &Path, flags: &SourceFlags) -> Outcome<SourceFile> {
-    let mut bytes = fs::read(path).map_err(Failure::io("read", path))?;
     let by_name = extensions::asks_for_preprocessing(path);
     let asked = flags.language(path).map_or(by_name, |language| language.is_preprocessed);
-    if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
-        bytes = timing::phase("preprocess", || preprocess(path, flags))?;
-    }
+    let bytes = if !flags.nocpp && !flags.is_preprocessed() && (flags.cpp || asked) {
+        fs::File::open(path).map_err(Failure::io("read", path))?;
+        timing::phase("preprocess", || preprocess(path, flags))?
+    } else {
+        fs::read(path).map_err(Failure::io("read", path))?
+    };
     let form = flags.language(path).and_then(|language| match language.is_fixed {
         true => Some("fixed-form"),
         false => (!extensions::is_fortran(path)).then_some("free-form"),
@@ -87,6 +89,7 @@ fn preprocess(path: &Path, flags: &SourceFlags) -> Outcome<Vec<u8>> {
     cpp.args(flags.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
     cpp.args(flags.defines.iter().map(|name| format!("-D{name}")));
     cpp.args(flags.undefines.iter().map(|name| format!("-U{name}")));
+    cpp.args(flags.macros.then_some("-dM")).stdin(Stdio::inherit());
     let output = cpp.arg(path).stderr(Stdio::inherit()).output().map_err(Failure::io("run", "cc"))?;
     if output.status.success() { Ok(output.stdout) } else { Err(Failure::Diagnosed) }
 }

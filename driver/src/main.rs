@@ -3,6 +3,7 @@
 mod advise;
 mod archives;
 mod arguments;
+mod c_sources;
 mod cli;
 mod compile;
 mod crash;
@@ -20,6 +21,7 @@ mod manual;
 mod module_files;
 mod mpi;
 mod objects;
+mod questions;
 mod render;
 mod response_files;
 mod rust_backend;
