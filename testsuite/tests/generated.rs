@@ -7,7 +7,8 @@ use oxyc_testsuite::generator::{self, Batch, Kinds, Manner, Oracle, Tally, Trial
 use oxyc_testsuite::process::{oxyc, root, succeed};
 
 fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
-    let grids = ["1x1", "1x3", "2x2", "2x3"].map(String::from).into();
+    let grids = ["1x1", "1x3", "2x2", "2x3"].map(String::from);
+    let grids = grids[..if manner == Manner::Modern { 1 } else { grids.len() }].to_vec();
     let limit = Duration::from_secs(120);
     let trial = Trial { builds: vec![flags.to_owned()], grids, oracle: Oracle::Serial, limit };
     let faults = trial.check(&Batch::of_seeds(seeds.clone(), manner), &mut Tally::default());
@@ -16,6 +17,7 @@ fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
         Manner::Legal => "--legal",
         Manner::Old => "",
         Manner::Ordered(_) => "--ordered",
+        Manner::Modern => "--modern",
     };
     assert!(
         faults.is_empty(),
@@ -52,6 +54,12 @@ fn checked_and_file_by_file() {
 #[test]
 fn through_rust() {
     try_seeds(135..145, "-O0 --backend rust", Manner::Old);
+}
+
+#[test]
+fn modern() {
+    try_seeds(0..4, "-O2 -c", Manner::Modern);
+    try_seeds(6..8, "-O0 --check --backend rust", Manner::Modern);
 }
 
 #[test]

@@ -35,6 +35,12 @@ struct Arguments {
     /// Keep to declared bounds, and leave out the other habits of old code
     #[arg(long)]
     legal: bool,
+    /// Make serial programs in modern Fortran, and run them on one PE
+    #[arg(long, conflicts_with_all = ["legal", "ordered", "grids", "random_grids"])]
+    modern: bool,
+    /// Where gfortran differs, ask flang too. If flang agrees with oxyc, that is no fault
+    #[arg(long, value_name = "COMMAND", requires = "gfortran")]
+    flang: Option<String>,
     /// Take the right answers from gfortran, not from oxyc's build with no directives
     #[arg(long)]
     gfortran: bool,
@@ -58,6 +64,7 @@ struct Arguments {
 impl Arguments {
     fn manner(&self) -> Manner {
         match &self.ordered {
+            _ if self.modern => Manner::Modern,
             Some(names) if names.is_empty() => Manner::Ordered(Kinds::ALL),
             Some(names) => Manner::Ordered(Kinds::of(names)),
             None if self.legal => Manner::Legal,
@@ -70,6 +77,8 @@ struct Hunt<'a> {
     arguments: &'a Arguments,
     /// How often each kind of fault came.
     kinds: BTreeMap<String, usize>,
+    /// The seeds for which flang agrees with oxyc, and gfortran does not.
+    overruled: Vec<u64>,
 }
 
 impl Hunt<'_> {
@@ -79,11 +88,16 @@ impl Hunt<'_> {
             ..Batch::of_seeds(seeds.clone(), self.arguments.manner())
         };
         for fault in trial.check(&batch, tally) {
-            let before = self.faults();
+            let before = self.faults() + self.overruled.len();
             match fault.program.or((batch.programs.len() == 1).then_some(0)) {
                 Some(index) => {
                     let alone = Batch { programs: vec![batch.programs[index].clone()], ..batch };
-                    self.pursue(seeds.start + index as u64, alone, fault.clone())?;
+                    let fails_alone = || !fault.trial.check(&alone, &mut Tally::default()).is_empty();
+                    if self.flang_agrees(trial, &alone) && (batch.programs.len() == 1 || fails_alone()) {
+                        self.overruled.push(seeds.start + index as u64);
+                    } else {
+                        self.pursue(seeds.start + index as u64, alone, fault.clone())?;
+                    }
                 }
                 None => {
                     let middle = seeds.start.midpoint(seeds.end);
@@ -91,11 +105,19 @@ impl Hunt<'_> {
                     self.try_seeds(trial, middle..seeds.end, &mut Tally::default())?;
                 }
             }
-            if self.faults() == before {
+            if self.faults() + self.overruled.len() == before {
                 self.report(&format!("batch{}", seeds.start), &batch, &fault)?;
             }
         }
         Ok(())
+    }
+
+    fn flang_agrees(&self, trial: &Trial, batch: &Batch) -> bool {
+        self.arguments.flang.clone().is_some_and(|command| {
+            Trial { oracle: Oracle::Flang(command), ..trial.clone() }
+                .check(batch, &mut Tally::default())
+                .is_empty()
+        })
     }
 
     fn faults(&self) -> usize {
@@ -106,10 +128,10 @@ impl Hunt<'_> {
     fn pursue(&mut self, seed: u64, mut alone: Batch, mut fault: Fault) -> std::io::Result<()> {
         if self.kinds.get(&fault.kind).copied().unwrap_or(0) < self.arguments.shrink {
             let mut fails = |program: &Node, called| {
-                let faults = fault
-                    .trial
-                    .check(&Batch { programs: vec![program.clone()], called }, &mut Tally::default());
+                let batch = Batch { programs: vec![program.clone()], called };
+                let faults = fault.trial.check(&batch, &mut Tally::default());
                 let again = faults.into_iter().find(|again| again.kind == fault.kind);
+                let again = again.filter(|again| !self.flang_agrees(&again.trial, &batch));
                 again.map(|again| fault.detail = again.detail).is_some()
             };
             let program = alone.programs.remove(0);
@@ -126,7 +148,7 @@ impl Hunt<'_> {
 
     fn report(&mut self, name: &str, batch: &Batch, fault: &Fault) -> std::io::Result<()> {
         *self.kinds.entry(fault.kind.clone()).or_default() += 1;
-        let path = self.arguments.keep.join(format!("{name}.f"));
+        let path = self.arguments.keep.join(format!("{name}.{}", batch.extension()));
         std::fs::create_dir_all(&self.arguments.keep)?;
         std::fs::write(&path, batch.source())?;
         std::fs::write(path.with_extension("txt"), &fault.detail)?;
@@ -150,7 +172,7 @@ fn main() -> std::io::Result<ExitCode> {
     }
     let trial = Trial {
         builds: arguments.build.clone(),
-        grids: arguments.grids.clone(),
+        grids: if arguments.modern { vec!["1x1".to_owned()] } else { arguments.grids.clone() },
         oracle: if arguments.gfortran {
             Oracle::Gfortran(arguments.keep.join("answers"))
         } else {
@@ -158,7 +180,8 @@ fn main() -> std::io::Result<ExitCode> {
         },
         limit: Duration::from_secs(arguments.limit),
     };
-    let (mut hunt, mut tally) = (Hunt { arguments, kinds: BTreeMap::new() }, Tally::default());
+    let (mut hunt, mut tally) =
+        (Hunt { arguments, kinds: BTreeMap::new(), overruled: Vec::new() }, Tally::default());
     let end = first.saturating_add(count);
     for start in (first..end).step_by(batch as usize) {
         let (mut trial, mut dice) = (trial.clone(), fastrand::Rng::with_seed(start));
@@ -169,6 +192,13 @@ fn main() -> std::io::Result<ExitCode> {
     }
     for (warning, times) in tally.warnings.iter().filter(|_| arguments.warnings) {
         println!("{times:6} {warning}");
+    }
+    if !hunt.overruled.is_empty() {
+        println!(
+            "flang sides with oxyc against gfortran on {} seeds: {:?}",
+            hunt.overruled.len(),
+            hunt.overruled
+        );
     }
     println!(
         "{count} programs, {} lines, {} directives, {} warnings, {} faults",

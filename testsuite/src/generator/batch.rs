@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Manner;
-use super::tree::Node;
+use super::tree::{Form, Node};
 use crate::process;
 
 /// What stands in the output before each program's own.
@@ -50,6 +50,27 @@ impl Batch {
         Batch { called: programs.len() > 1, programs }
     }
 
+    /// That of its source files.
+    pub fn extension(&self) -> &'static str {
+        if self.programs[0].form == Form::Free { "f90" } else { "f" }
+    }
+
+    /// The source in two files. Modules go in the first, and other units are dealt out in turn.
+    pub fn halves(&self) -> [String; 2] {
+        let source = self.source();
+        if self.programs[0].form == Form::Fixed {
+            return [0, 1]
+                .map(|parity| source.split_inclusive("      end\n").skip(parity).step_by(2).collect());
+        }
+        let (mut halves, mut half) = ([String::new(), String::new()], 1);
+        for line in source.split_inclusive('\n') {
+            half = if line.starts_with("module ") { 0 } else { half };
+            halves[half] += line;
+            half = if line.starts_with("end module") { 1 } else { half };
+        }
+        halves
+    }
+
     /// Where programs are called, standard input says which is the first to run.
     pub fn source(&self) -> String {
         if !self.called {
@@ -57,13 +78,15 @@ impl Batch {
         }
         let mut driver = vec!["read (*,*) k".to_owned()];
         let mut text = String::new();
+        // A modern one runs alone, so that it cannot harm the heap of the next.
+        let test = if self.programs[0].form == Form::Free { "eq" } else { "le" };
         for (index, program) in self.programs.iter().enumerate() {
             let (mut program, suffix) = (program.clone(), format!("_{index}"));
             program.children[0].head[0] = "subroutine random#".to_owned();
             text += &program.source(&suffix);
             driver.extend([
-                format!("if (k.le.{index}) call mark"),
-                format!("if (k.le.{index}) call random{suffix}"),
+                format!("if (k.{test}.{index}) call mark"),
+                format!("if (k.{test}.{index}) call random{suffix}"),
             ]);
         }
         let mark = format!("print '(a)', '{}'", MARK.trim_end());

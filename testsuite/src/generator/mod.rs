@@ -14,6 +14,7 @@ mod ingredients;
 mod kernels;
 mod loops;
 mod main_program;
+mod modern;
 mod ordered;
 mod procedures;
 mod reductions;
@@ -39,6 +40,8 @@ pub enum Manner {
     Old,
     /// Mostly loops whose effects must keep their order, of these kinds. Some programs have old habits.
     Ordered(Kinds),
+    /// Serial programs in modern Fortran.
+    Modern,
 }
 
 /// A set of the kinds of ingredient in `ingredients.txt`.
@@ -72,7 +75,9 @@ impl Kinds {
 
 /// The program for a seed.
 pub fn program(seed: u64, manner: Manner) -> Node {
-    main_program::program(&Dice(fastrand::Rng::with_seed(seed).into()), manner).pruned()
+    let dice = &Dice(fastrand::Rng::with_seed(seed).into());
+    if manner == Manner::Modern { modern::program(dice) } else { main_program::program(dice, manner) }
+        .pruned()
 }
 
 /// A source of choices that can be used in the middle of making another.
@@ -90,6 +95,12 @@ impl Dice {
     fn among<T>(&self, items: impl IntoIterator<Item = T>) -> Option<T> {
         let items: Vec<T> = items.into_iter().collect();
         self.0.borrow_mut().choice(items)
+    }
+
+    fn shuffled<T>(&self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut items: Vec<T> = items.into_iter().collect();
+        self.0.borrow_mut().shuffle(&mut items);
+        items
     }
 
     fn pick<T>(&self, items: impl IntoIterator<Item = T>) -> T {

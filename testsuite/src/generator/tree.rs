@@ -11,6 +11,16 @@ pub struct Node {
     pub role: Role,
     /// Simpler lines that may stand for the last of the head.
     pub simpler: Vec<String>,
+    /// The root's counts.
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Form {
+    #[default]
+    Fixed,
+    /// The units are written last to first, so that a module comes before the main program.
+    Free,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,7 +81,7 @@ impl Node {
     /// The program without the definitions that nothing uses.
     pub fn pruned(&self) -> Node {
         let units = self.children.iter().filter_map(|unit| unit.without_unused(unit, self));
-        let smaller = Node::group(units.collect());
+        let smaller = Node { form: self.form, ..Node::group(units.collect()) };
         if smaller == *self { smaller } else { smaller.pruned() }
     }
 
@@ -87,26 +97,38 @@ impl Node {
             tail: self.tail.clone(),
             role: self.role.clone(),
             simpler: self.simpler.clone(),
+            form: self.form,
         })
     }
 
-    /// The fixed-form source, with `suffix` on each global name.
+    /// The source, with `suffix` on each global name.
     pub fn source(&self, suffix: &str) -> String {
-        let mut text = String::new();
-        self.write(0, suffix, &mut text);
+        let (mut text, mut ordered) = (String::new(), self.clone());
+        if self.form == Form::Free {
+            ordered.children.reverse();
+        }
+        ordered.write(0, &mut |line, depth| match self.form {
+            Form::Fixed => write_fixed(&line.replace('#', suffix), depth, &mut text),
+            Form::Free => write_free(&line.replace('#', suffix), depth, &mut text),
+        });
         text
     }
 
-    fn write(&self, depth: usize, suffix: &str, text: &mut String) {
-        self.head.iter().for_each(|line| write_line(line, depth, suffix, text));
+    fn write(&self, depth: usize, write_line: &mut impl FnMut(&str, usize)) {
+        self.head.iter().for_each(|line| write_line(line, depth));
         let indents = self.tail.iter().any(|line| line != "end" && !line.starts_with('$'));
-        self.children.iter().for_each(|child| child.write(depth + usize::from(indents), suffix, text));
-        self.tail.iter().for_each(|line| write_line(line, depth, suffix, text));
+        self.children.iter().for_each(|child| child.write(depth + usize::from(indents), write_line));
+        self.tail.iter().for_each(|line| write_line(line, depth));
     }
 }
 
-fn write_line(line: &str, depth: usize, suffix: &str, text: &mut String) {
-    let line = line.replace('#', suffix);
+fn write_free(line: &str, depth: usize, text: &mut String) {
+    let line = "  ".repeat(depth) + line;
+    let pieces: Vec<_> = line.as_bytes().chunks(130).map(String::from_utf8_lossy).collect();
+    *text += &(pieces.join("&\n&") + "\n");
+}
+
+fn write_fixed(line: &str, depth: usize, text: &mut String) {
     if let Some(directive) = line.strip_prefix('$') {
         *text += &format!("c$    {}\n", directive.trim_end());
         return;

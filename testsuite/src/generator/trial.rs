@@ -22,6 +22,8 @@ const BUILD_LIMIT: Duration = Duration::from_secs(900);
 pub enum Oracle {
     /// The folder keeps its answers for later runs.
     Gfortran(PathBuf),
+    /// The command that runs flang.
+    Flang(String),
     /// oxyc's build of the program without its directives.
     Serial,
     /// The same executable on one PE.
@@ -95,20 +97,20 @@ fn foreign_object(work: &Path) {
 }
 
 /// Gives the compiler's warnings.
-fn compile(work: &Path, source: &str, flags: &str) -> Result<String, Problem> {
+fn compile(work: &Path, batch: &Batch, flags: &str) -> Result<String, Problem> {
+    let file = |stem: &str, text: String| {
+        let name = format!("{stem}.{}", batch.extension());
+        write(work.join(&name), text);
+        name
+    };
     let mut link = process::oxyc(work);
     link.args(flags.split_whitespace().filter(|flag| *flag != "-c")).args(["foreign.o", "-o", "random"]);
     if !flags.split_whitespace().any(|flag| flag == "-c") {
-        write(work.join("random.f"), source);
-        return build(link.arg("random.f"), "the build");
+        return build(link.arg(file("random", batch.source())), "the build");
     }
-    for (parity, name) in ["even.f", "odd.f"].into_iter().enumerate() {
-        write(
-            work.join(name),
-            source.split_inclusive("      end\n").skip(parity).step_by(2).collect::<String>(),
-        );
-    }
-    build(process::oxyc(work).args(flags.split_whitespace()).args(["even.f", "odd.f"]), "the build")?;
+    let [even, odd] = batch.halves();
+    let files = [file("even", even), file("odd", odd)];
+    build(process::oxyc(work).args(flags.split_whitespace()).args(files), "the build")?;
     build(link.args(["even.o", "odd.o"]), "the build")
 }
 
@@ -130,6 +132,9 @@ fn launcher(work: &Path, flags: &str, grid: &str) -> Command {
 }
 
 fn judge(ours: &Answer, right: &Answer) -> Result<(), Problem> {
+    if !right.is_orderly() {
+        return Err(("the serial run fails".to_owned(), right.stderr.clone()));
+    }
     if !ours.is_orderly() {
         return Err((format!("the run fails: {}", first_error(&ours.stderr)), ours.stderr.clone()));
     }
@@ -157,11 +162,11 @@ impl Trial {
         };
         let given = match self.reference(batch, &source, work) {
             Ok(given) => given,
-            Err(problem) => return vec![fault(None, &[], &[], &self.oracle, problem)],
+            Err(problem) => return vec![fault(None, &self.builds, &self.grids, &self.oracle, problem)],
         };
         let mut faults: BTreeMap<usize, Fault> = BTreeMap::new();
         for (number, flags) in self.builds.chunks(1).enumerate() {
-            let said = match compile(work, &source, &flags[0]) {
+            let said = match compile(work, batch, &flags[0]) {
                 Ok(said) => said,
                 Err(problem) => return vec![fault(None, flags, &[], &Oracle::OnePe, problem)],
             };
@@ -190,18 +195,17 @@ impl Trial {
     fn reference(&self, batch: &Batch, source: &str, work: &Path) -> Result<Option<Vec<Answer>>, Problem> {
         let serial: String = source.split_inclusive('\n').filter(|line| !line.starts_with("c$")).collect();
         let ask = |compiler: &mut Command| {
-            write(work.join("serial.f"), &serial);
-            compiler.args(["-std=legacy", "-O0", "-fwrapv", "-w", "serial.f", "foreign.o", "-o", "random"]);
+            let name = format!("serial.{}", batch.extension());
+            write(work.join(&name), &serial);
+            compiler.args((batch.extension() == "f").then_some("-std=legacy"));
+            compiler.args(["-O0", "-fwrapv", "-w", &name, "foreign.o", "-o", "random"]);
             build(compiler.current_dir(work), "the serial build")?;
-            let answers = batch.answers(&mut launcher(work, "", "1"), self.limit);
-            match answers.iter().find(|answer| !answer.is_orderly()) {
-                Some(answer) => Err(("the serial run fails".to_owned(), answer.stderr.clone())),
-                None => Ok(answers),
-            }
+            Ok(batch.answers(&mut launcher(work, "", "1"), self.limit))
         };
         let folder = match &self.oracle {
             Oracle::OnePe => return Ok(None),
             Oracle::Serial => return ask(&mut process::oxyc(work)).map(Some),
+            Oracle::Flang(command) => return ask(&mut Command::new(command)).map(Some),
             Oracle::Gfortran(folder) => folder,
         };
         let mut hasher = DefaultHasher::new();
