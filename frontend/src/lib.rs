@@ -6,6 +6,7 @@
 
 mod builder;
 mod flow;
+mod gfortran;
 mod intrinsic;
 mod link;
 mod lower;
@@ -13,6 +14,7 @@ mod module_file;
 mod modules;
 mod options;
 pub mod sema;
+mod shipped;
 mod syntax;
 mod types;
 

@@ -29,15 +29,7 @@ pub fn name(module: &str) -> String {
 /// How a module file is to be read. The error completes a sentence about the file.
 pub fn options(bytes: &[u8]) -> Result<Options, &'static str> {
     let line = String::from_utf8_lossy(bytes.split(|&byte| byte == b'\n').next().unwrap_or_default());
-    let Some(mut words) = line.strip_prefix(MARK).map(str::split_whitespace) else {
-        // Those of gfortran are compressed.
-        let is_gzip = bytes.starts_with(&[0x1f, 0x8b]);
-        return Err(if is_gzip {
-            "is gfortran's; reading that is not built yet"
-        } else {
-            "oxyc did not write"
-        });
-    };
+    let mut words = line.strip_prefix(MARK).ok_or("neither oxyc nor gfortran wrote")?.split_whitespace();
     if words.next() != Some(VERSION) {
         return Err("comes from a later version of oxyc");
     }

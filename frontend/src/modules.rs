@@ -11,9 +11,10 @@ use oxyc_ir::{Program, timing};
 use crate::link::Linker;
 use crate::options::{Options, SourceForm};
 use crate::sema::{self, Module, Purpose, SymbolTable};
+use crate::shipped::Shipped;
 use crate::syntax::ast::{self, Declaration, NodeKind};
 use crate::syntax::parse::Parser;
-use crate::{Include, lower, module_file};
+use crate::{Include, gfortran, lower, module_file};
 
 const INTRINSIC: [(&str, &str); 5] = [
     ("iso_fortran_env", include_str!("intrinsic/iso_fortran_env.f90")),
@@ -33,6 +34,7 @@ pub struct Compiler<'a, 'i> {
     included: HashMap<String, FileId>,
     symbols: SymbolTable,
     linker: Linker,
+    shipped: Shipped,
     /// The files that use a module which a later one may define.
     waiting: Vec<Parsed>,
 }
@@ -61,8 +63,8 @@ impl<'a, 'i> Compiler<'a, 'i> {
         include: &'a mut Include<'i>,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (included, symbols, linker, waiting) = Default::default();
-        Compiler { sources, include, diagnostics, included, symbols, linker, waiting }
+        let (included, symbols, linker, shipped, waiting) = Default::default();
+        Compiler { sources, include, diagnostics, included, symbols, linker, shipped, waiting }
     }
 
     pub fn add(&mut self, file: FileId, options: &Options) {
@@ -135,7 +137,11 @@ impl<'a, 'i> Compiler<'a, 'i> {
             let options = Options { form: Some(SourceForm::Free), flags, underscores, ..Options::default() };
             (format!("<{name}>"), text.as_bytes().to_vec(), Ok(options))
         } else if let Some((path, bytes)) = (self.include)(&module_file::name(name), "") {
-            let options = module_file::options(&bytes);
+            let options = match gfortran::is_module_file(&bytes).then(|| gfortran::read(name, &bytes)) {
+                Some(Ok(library)) => return self.take_in(name, path, library, user),
+                Some(Err(why)) => Err(why),
+                None => module_file::options(&bytes),
+            };
             (path, bytes, options)
         } else {
             let unbuilt = Module::Unavailable("is not built yet".to_owned(), "build this file with gfortran");
@@ -155,6 +161,18 @@ impl<'a, 'i> Compiler<'a, 'i> {
                 self.symbols.modules.insert(name.to_owned(), unread);
             }
         }
+    }
+
+    fn take_in(&mut self, name: &str, path: String, library: gfortran::Library, user: &Options) {
+        for needed in library.intrinsic_modules() {
+            if !self.symbols.modules.contains_key(&needed) {
+                self.provide(&needed, user);
+            }
+        }
+        let Compiler { shipped, sources, symbols, linker, .. } = self;
+        timing::phase("gfortran's modules", || {
+            shipped.take_in(name, path, library, sources, symbols, linker)
+        });
     }
 }
 

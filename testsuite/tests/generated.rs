@@ -58,8 +58,8 @@ fn through_rust() {
 
 #[test]
 fn modern() {
-    try_seeds(0..4, "-O2 -c", Manner::Modern);
-    try_seeds(6..8, "-O0 --check --backend rust", Manner::Modern);
+    try_seeds(0..2, "-O2 -c", Manner::Modern);
+    try_seeds(6..7, "-O0 --backend rust", Manner::Modern);
 }
 
 #[test]

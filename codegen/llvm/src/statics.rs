@@ -34,7 +34,14 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         };
         // Where `BLOCK DATA` defines it, gfortran's code for AVX counts on the alignment that it asked for.
         let is_defined_here = private || self.object.first && !area.initial.is_empty();
-        global.set_alignment(if is_defined_here { CACHE_LINE } else { COMMON_ALIGNMENT });
+        global.set_alignment(match area.name {
+            _ if is_defined_here => CACHE_LINE,
+            // gfortran gives a module's small variable only what its size needs.
+            AreaName::Global { .. } if (1..COMMON_ALIGNMENT.into()).contains(&bytes) => {
+                1 << bytes.trailing_zeros()
+            }
+            _ => COMMON_ALIGNMENT,
+        });
         if private {
             self.hide(global);
         } else if self.object.first && area.initial.is_empty() {

@@ -182,7 +182,9 @@ pub fn area(
     symbol: &LinkName,
 ) -> TokenStream {
     if is_large_and_zero(bytes, initial) || (symbol.linked && initial.is_empty()) {
-        return zeroed(layout, public, name, &format!("Area<{}>", bytes.max(1)), symbol);
+        // Another object may define it, with no padding.
+        let alignment = if symbol.linked { ", u8" } else { "" };
+        return zeroed(layout, public, name, &format!("Area<{}{alignment}>", bytes.max(1)), symbol);
     }
     let mut runs = Vec::new();
     for Initial { offset, count, value } in initial {

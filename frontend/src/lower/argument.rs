@@ -58,6 +58,12 @@ impl Lowerer<'_> {
             && !own.assumed_rank;
         if is_alike && whole.described && (is_shared || is_handed_on) {
             let handle = self.handle_of(actual);
+            // gfortran leaves this to the caller.
+            if own.foreign && own.allocatable && own.intent == Some(Intent::Out) {
+                let is_there = build::all(self.is_there(actual));
+                let (release, ()) = self.capture(|this| this.release(&handle, Expr::bool(true)));
+                self.code.when(is_there, |code| code.block.extend(release));
+            }
             return self.code.handle_argument(&handle, self.code.hidden_length(&handle), None);
         }
         let is_there = own.optional.then(|| match own.pointer {
@@ -92,10 +98,13 @@ impl Lowerer<'_> {
     /// With the variable that is copied back, if the dummy needs a contiguous copy.
     fn passed_object(&mut self, dummy: Attributes, actual: &sema::Expr) -> (Object, Option<VarId>) {
         let is_substring = actual.designator().is_some() && !matches!(actual.kind, ExprKind::Designator(_));
+        // gfortran's code takes strides to count whole elements, unless the dummy is a target.
+        let is_spaced =
+            dummy.foreign && !dummy.target && actual.rank > 0 && self.symbols.may_be_spaced(actual);
         if dummy.polymorphic
             || dummy.pointer
             || self.symbols.attributes_of(actual).assumed_rank
-            || !(dummy.contiguous || is_substring)
+            || !(dummy.contiguous || is_substring || is_spaced)
         {
             return (self.object(actual), None);
         }

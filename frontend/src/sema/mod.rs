@@ -5,6 +5,7 @@
 //! and left out, so the result is sound for any text. `lower` and the language server both read it.
 
 mod expr;
+mod foreign;
 mod ids;
 mod objects;
 mod resolve;

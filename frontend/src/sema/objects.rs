@@ -88,6 +88,15 @@ impl SymbolTable {
         }
     }
 
+    /// Whether the distance between an array's elements may be no multiple of their size.
+    pub fn may_be_spaced(&self, array: &Expr) -> bool {
+        let Some(part) = array.designator() else { return self.attributes_of(array).pointer };
+        let own = self[part.symbol].attributes;
+        own.described && !own.allocatable && !own.contiguous
+            || own.polymorphic
+            || part.parent.as_ref().is_some_and(|parent| parent.rank > 0)
+    }
+
     /// Whether a variable is all or part of a pointer's target.
     pub fn is_pointed_to(&self, variable: &Designator) -> bool {
         variable.path().any(|part| self[part.symbol].attributes.pointer)

@@ -86,6 +86,8 @@ pub struct SymbolTable {
     pub(super) unlimited: Option<Type>,
     /// The names of all bindings, and of all components that point to procedures.
     pub(super) bound_names: HashSet<String>,
+    /// The symbols of gfortran's modules that cannot be used, each with what in it is the cause.
+    pub(crate) unshared: HashMap<SymbolId, String>,
 }
 
 impl Default for SymbolTable {
@@ -102,6 +104,7 @@ impl Default for SymbolTable {
             sequence_types: HashMap::new(),
             unlimited: None,
             bound_names: HashSet::new(),
+            unshared: HashMap::new(),
         };
         table.add_scope(ScopeKind::Global, None);
         table.add_scope(ScopeKind::Intrinsics, None);

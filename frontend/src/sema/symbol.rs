@@ -121,6 +121,10 @@ pub struct Attributes {
     pub copied: bool,
     /// Of an internal procedure that has captures and is passed on. It then finds them in static storage.
     pub framed: bool,
+    /// It comes from a module of gfortran's, or is a dummy of a procedure that gfortran may have compiled.
+    pub foreign: bool,
+    /// Of a dummy that takes the address of any data, as gfortran's `NO_ARG_CHECK` asks.
+    pub unchecked: bool,
     /// Of a component.
     pub private: bool,
     /// It is static, and units other than its own reach it: it is a module's, or an internal procedure uses it.

@@ -60,12 +60,12 @@ impl<T> Drop for Lent<T> {
     }
 }
 
-/// Static bytes that any number of variables lie over.
-#[repr(C, align(16))]
-pub struct Area<const BYTES: usize>(UnsafeCell<[u8; BYTES]>);
+/// Static bytes that any number of variables lie over. They are aligned as an `A` is.
+#[repr(C)]
+pub struct Area<const BYTES: usize, A = u128>(UnsafeCell<[u8; BYTES]>, [A; 0]);
 
 // SAFETY: a PE has one thread.
-unsafe impl<const BYTES: usize> Sync for Area<BYTES> {}
+unsafe impl<const BYTES: usize, A> Sync for Area<BYTES, A> {}
 
 /// A `COMMON` block that is defined here for other objects, whose vector code counts on its alignment.
 #[repr(C, align(64))]
@@ -83,7 +83,7 @@ impl<T> Deref for Aligned<T> {
 /// Part of a `DATA` statement: at a byte offset, so many copies of a value's bytes.
 pub struct Data<'a>(pub usize, pub usize, pub &'a [u8]);
 
-impl<const BYTES: usize> Area<BYTES> {
+impl<const BYTES: usize, A> Area<BYTES, A> {
     /// Zeros, overlaid with each piece of data in turn.
     pub const fn new(mut data: &[Data]) -> Self {
         let mut bytes = [0; BYTES];
@@ -100,7 +100,7 @@ impl<const BYTES: usize> Area<BYTES> {
             }
             data = rest;
         }
-        Area(UnsafeCell::new(bytes))
+        Area(UnsafeCell::new(bytes), [])
     }
 
     /// The variable at a byte offset. An array there may run on to the end of the area.
@@ -168,9 +168,15 @@ macro_rules! zeroed {
             concat!(".pushsection .lbss,\"awl\",@nobits\n.weak \"", $symbol, "\"\n.balign 64"),
             concat!("\"", $symbol, "\": .zero {bytes}\n.popsection"),
             ".else",
-            concat!(".comm \"", $symbol, "\",{bytes},64"),
+            concat!(".comm \"", $symbol, "\",{bytes},{alignment}"),
             ".endif",
             bytes = const size_of::<$type>(),
+            // No more than gfortran gives a module's variable, whose definition the linker may take.
+            alignment = const match size_of::<$type>() {
+                32.. => 32,
+                0 | 16.. => 16,
+                small => 1 << small.trailing_zeros(),
+            },
         );
         #[cfg(not(target_arch = "x86_64"))]
         ::std::arch::global_asm!(concat!(".comm \"", $symbol, "\",{},64"), const size_of::<$type>());

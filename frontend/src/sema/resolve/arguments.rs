@@ -116,6 +116,7 @@ impl<'a> Resolver<'a> {
         given: Vec<Given<'a>>,
         span: Span,
     ) -> Checked<(Call, Vec<Jump>)> {
+        self.check_shared(id, span);
         let callee = self.callee(id, span, "a procedure")?;
         self.own().outer.insert(id);
         self.call_of(callee, given, span)
@@ -255,10 +256,10 @@ impl<'a> Resolver<'a> {
             let takes_procedure =
                 dummy.attributes.callable || matches!(dummy.entity, Entity::DummyProcedure { .. });
             let takes = |ty, rank| {
+                let has_rank = rank == dummy.rank || interface.is_elemental || dummy.attributes.assumed_rank;
                 dummy.variable().is_some()
                     && !takes_procedure
-                    && self.symbols.admits(id, ty)
-                    && (rank == dummy.rank || interface.is_elemental || dummy.attributes.assumed_rank)
+                    && (dummy.attributes.unchecked || self.symbols.admits(id, ty) && has_rank)
             };
             match &given[place].passed {
                 Passed::Actual(Actual::Procedure(procedure, _)) => {
@@ -338,6 +339,7 @@ impl<'a> Resolver<'a> {
                 return Ok(actual);
             }
             (_, Actual::Hollerith(_)) => return Ok(actual),
+            (_, Actual::Reference(_)) if dummy.attributes.unchecked => return Ok(actual),
             (Entity::Variable(_), _) if let Some(value) = data(&actual) => value,
             (Entity::Undecided, _) => return not_built(span, "a function of your own in a declaration is"),
             (_, Actual::Procedure(..)) => return error("a procedure", "give it its arguments"),

@@ -50,6 +50,7 @@ impl<'a> Resolver<'a> {
         self.symbols[id].attributes.external = true;
         if !self.symbols[id].attributes.dummy {
             self.symbols[id].entity = Entity::Procedure;
+            self.symbols.pass_as_gfortran_does(id);
             self.link(id, SymbolTable::GLOBAL);
         }
     }
@@ -178,8 +179,7 @@ impl<'a> Resolver<'a> {
 
     /// gfortran returns a small record in registers and `oxyc` does not, and the other side of a call may be gfortran's.
     fn check_external_result(&self, ty: Type, span: Span) -> Checked<()> {
-        const MOST_IN_REGISTERS: u64 = 16;
-        if ty.is_record() && ty.bytes() <= MOST_IN_REGISTERS && !self.symbols.layouts.is_word(ty) {
+        if self.symbols.is_in_registers(ty) {
             let message =
                 "an external function that returns a derived type of up to 16 bytes is not built yet";
             return fail(span, message, "move the function into a module");

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
+use oxyc_ir::source::Span;
 
 use super::names::MOST_CANDIDATES;
 use super::resolver::Resolver;
@@ -108,6 +109,7 @@ impl<'a> Resolver<'a> {
             return self.diagnostics.push(error.with_help("rename one, or leave it out with `ONLY`"));
         }
         let entity = match (&first.entity, &second.entity) {
+            _ if self.symbols.are_twins([earlier, id]) => return,
             _ if first.procedure.is_some() && first.procedure == second.procedure => return,
             (Entity::Generic(a), Entity::Generic(b)) => {
                 let added = b.specifics.iter().filter(|specific| !a.specifics.contains(specific));
@@ -130,6 +132,16 @@ impl<'a> Resolver<'a> {
                 .with_label(self.symbols[first].span, "it may be this")
                 .with_label(self.symbols[second].span, "or this");
             self.diagnostics.push(error.with_help("rename one in its `USE`, or leave it out with `ONLY`"));
+        }
+    }
+
+    /// Of what may come from a module that gfortran compiled.
+    pub fn check_shared(&mut self, id: SymbolId, span: Span) {
+        if let Some(what) = self.symbols.unshared.get(&id) {
+            let name = &self.symbols[id].name;
+            let message =
+                format!("`{name}` needs {what}; sharing that with gfortran's code is not built yet");
+            self.report(span, message, "compile that module with `oxyc`, or this file with gfortran");
         }
     }
 

@@ -32,6 +32,10 @@ impl<'a> Resolver<'a> {
             self.own().outer.insert(id);
         }
         self.check_unambiguous(id, name);
+        if role == Role::Use {
+            let ty = self.homonym(id).filter(|&ty| matches!(self.symbols[ty].entity, Entity::Type(_)));
+            self.check_shared(ty.unwrap_or(id), name.span);
+        }
         id
     }
 
