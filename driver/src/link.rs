@@ -49,6 +49,10 @@ pub fn executable(build: &Build, files: &[PathBuf], output: &Path) -> Outcome {
             files.iter().partition(|file| file.extension().is_some_and(|extension| extension == "o"));
         cc.args(objects).args(["-Wl,--start-group", "-lm"]).args(archives);
         cc.args(build.libraries.iter().map(|name| format!("-l{name}"))).arg("-Wl,--end-group");
+        if build.source.is_on("openmp") {
+            // For what a C compiler made with that flag.
+            cc.args(["-Wl,--as-needed", "-lgomp"]);
+        }
         run(build, &mut cc)
     })
 }

@@ -16,16 +16,18 @@ use crate::syntax::ast::{self, Declaration, NodeKind};
 use crate::syntax::parse::Parser;
 use crate::{Include, gfortran, lower, module_file};
 
-const INTRINSIC: [(&str, &str); 5] = [
+const INTRINSIC: [(&str, &str); 7] = [
     ("iso_fortran_env", include_str!("intrinsic/iso_fortran_env.f90")),
     ("iso_c_binding", include_str!("intrinsic/iso_c_binding.f90")),
     ("ieee_arithmetic", include_str!("intrinsic/ieee_arithmetic.f90")),
     ("ieee_exceptions", include_str!("intrinsic/ieee_exceptions.f90")),
     ("ieee_features", include_str!("intrinsic/ieee_features.f90")),
+    ("omp_lib", include_str!("intrinsic/omp_lib.f90")),
+    ("omp_lib_kinds", include_str!("intrinsic/omp_lib.f90")),
 ];
 
 /// The intrinsic modules that are not built.
-const UNBUILT: [&str; 2] = ["omp_lib", "openacc"];
+const UNBUILT: [&str; 1] = ["openacc"];
 
 pub struct Compiler<'a, 'i> {
     sources: &'a mut Sources,
@@ -95,6 +97,9 @@ impl<'a, 'i> Compiler<'a, 'i> {
             used_by(unit, &mut |name| needs.extend((!defines.contains(name)).then(|| name.clone())));
             defines.extend(unit.header.as_ref().and_then(ast::Header::module_name));
         }
+        // Its procedures are external ones.
+        let has_own = defines.iter().any(|name| name == "omp_lib");
+        needs.extend((options.conditional_lines && !has_own).then(|| "omp_lib".to_owned()));
         Parsed { tree, options, defines, needs, origin }
     }
 

@@ -43,7 +43,7 @@ pub struct Options {
     pub unpadded: bool,
     /// The year in `-std=f95` and its kin, unless `-fall-intrinsics` is given.
     pub standard: Option<u16>,
-    /// `-fopenmp` or `-fopenacc`, under which code after `c$` would count.
+    /// `-fopenmp` or `-fopenacc`, under which code after `c$` counts.
     pub conditional_lines: bool,
     /// Whether included files are known by the file that includes them, as in an object of version 1.
     pub includes_by_parent: bool,

@@ -459,7 +459,10 @@ fn flags_that_change_meaning_in_gfortran_are_done_or_refused() {
         ("macro.F", "      k = 1\n#ifdef _OPENMP\n      k = 2\n#endif\n      print *, k + MORE\n      end\n"),
         ("marked.F", "      MORE = 3\n      print *, MORE\n      end\n"),
         ("std.f", &format!("      print *, int(second())\n      end\n{own}")),
-        ("omp.f", "      k = 1\nc$    k = 2\n      end\n"),
+        (
+            "omp.f",
+            "      include 'omp_lib.h'\n      k = 1\nc$ 10 k = 2\nc$   & + omp_get_max_threads()\n      print *, k\n      end\n",
+        ),
         (
             "past.f",
             "      real a(2), b(9)\n      common a, b\n      k = 3\n      print *, int(a(k))\n      end\n",
@@ -472,11 +475,11 @@ fn flags_that_change_meaning_in_gfortran_are_done_or_refused() {
     {
         project.fails(&format!("oxyc {flag} a.f"), 2, &format!("{flag} is not supported"));
     }
-    project.fails("oxyc -fopenmp omp.f", 1, "omp.f:2:");
     for (line, wanted) in [
         ("-fno-pad-source pad.f", "2"),
         ("-Wp,-DMORE=10 macro.F", "11"),
         ("-w -fopenmp -DMORE=10 macro.F", "12"),
+        ("-w -fopenmp omp.f", "3"),
         ("-fpreprocessed -DMORE=k+ marked.F", "3"),
         ("std.f", "0"),
         ("-std=f95 std.f", "-7"),

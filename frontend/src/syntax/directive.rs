@@ -135,7 +135,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether the text after a plain `c$` is a directive or a near miss.
-fn is_directive(text: &str) -> bool {
+pub(super) fn is_directive(text: &str) -> bool {
     if is_assignment(&text.replace(' ', ""))
         || !text.trim_start().starts_with(|c: char| c.is_ascii_lowercase())
     {

@@ -20,6 +20,8 @@ use super::{directive, tokens};
 use crate::Include;
 use crate::options::{Options, SourceForm};
 
+const OMP_LIB: &[u8] = include_bytes!("../intrinsic/omp_lib.h");
+
 pub struct Parser<'a, 'i> {
     pub sources: &'a mut Sources,
     pub options: &'a Options,
@@ -121,7 +123,9 @@ impl Parser<'_, '_> {
         // As in gfortran, the search starts from the file that is being compiled, however deep the line is.
         let starts = [&output.source, self.sources.origin(span)];
         let starts = &starts[usize::from(self.options.includes_by_parent)..];
-        let Some((path, bytes)) = starts.iter().find_map(|from| (self.include)(name, from)) else {
+        let own = || (name == "omp_lib.h").then(|| (format!("<{name}>"), OMP_LIB.to_vec()));
+        let Some((path, bytes)) = starts.iter().find_map(|from| (self.include)(name, from)).or_else(own)
+        else {
             let missing = Diagnostic::error(span, format!("cannot find the included file `{name}`"));
             return Err(self.give_up(missing.with_help("name its directory with `-I`")));
         };
@@ -133,15 +137,7 @@ impl Parser<'_, '_> {
     fn directive(&mut self, cooked: &Cooked, explicit: bool) -> Statement {
         let span = cooked.full_span();
         let kind = match directive::classify(cooked, explicit) {
-            None => {
-                if self.options.conditional_lines && !cooked.text.trim().is_empty() {
-                    let refusal = Diagnostic::error(span, "OpenMP's conditional lines are not supported");
-                    self.diagnostics.push(
-                        refusal.with_help("leave out `-fopenmp` or `-fopenacc`, and this is a comment"),
-                    );
-                }
-                StatementKind::Comment(self.source_text(span).to_owned())
-            }
+            None => StatementKind::Comment(self.source_text(span).to_owned()),
             Some(tokens) => self.parse(&tokens).unwrap_or_else(|mut fault| {
                 if fault.help.is_none() {
                     let form = keywords(&tokens).next().and_then(directive::form);

@@ -40,12 +40,24 @@ struct Fixed<'r, 'a> {
 impl Fixed<'_, '_> {
     fn line(&mut self, line: &[u8], offset: u32) {
         match line {
+            [b'c' | b'C' | b'*' | b'!', b'$', rest @ ..] if self.is_conditional(rest) => {
+                self.code_line(line, offset, 2)
+            }
             [b'c' | b'C' | b'*' | b'!', b'$', ..] => self.directive_line(line, offset),
             [b'd' | b'D', ..] if self.reader.options.d_lines_as_code => self.code_line(line, offset, 1),
             [b'c' | b'C' | b'*' | b'!' | b'd' | b'D', ..] => self.reader.comment(line, offset),
             [b'#', ..] => self.reader.preprocessor_line(line, offset, ".F"),
             _ => self.code_line(line, offset, 0),
         }
+    }
+
+    /// Of a line from its third column on.
+    fn is_conditional(&self, rest: &[u8]) -> bool {
+        let mut field = rest.iter().take(3).take_while(|&&byte| byte != b'\t');
+        let continues_directive = rest.starts_with(b"   &") && self.reader.directive.is_some();
+        field.all(|&byte| byte == b' ' || byte.is_ascii_digit())
+            && !continues_directive
+            && self.reader.is_conditional(rest)
     }
 
     fn directive_line(&mut self, line: &[u8], offset: u32) {

@@ -37,10 +37,27 @@ impl Free<'_, '_> {
         match text {
             [] => {}
             [b'#', ..] if blanks == 0 => self.reader.preprocessor_line(text, offset, ".F90"),
+            [b'!', b'$', rest @ ..] if self.is_conditional(rest) => {
+                let blanks = leading_blanks(rest);
+                match &rest[blanks..] {
+                    [] => {}
+                    comment @ [b'!', ..] => self.reader.comment(comment, offset + 2 + blanks as u32),
+                    code => self.code_line(code, offset + 2 + blanks as u32),
+                }
+            }
             [b'!', b'$', ..] => self.directive_line(text, offset),
             [b'!', ..] => self.reader.comment(text, offset),
             _ => self.code_line(text, offset),
         }
+    }
+
+    /// Of a line from after its `!$`.
+    fn is_conditional(&self, rest: &[u8]) -> bool {
+        let is_code = match self.statement_mark {
+            Some(_) => rest.first().is_some_and(|&byte| byte == b'&' || is_blank(byte)),
+            None => leading_blanks(rest) > 0 && self.reader.is_conditional(rest),
+        };
+        is_code && self.reader.options.conditional_lines && self.directive_mark.is_none()
     }
 
     fn directive_line(&mut self, line: &[u8], offset: u32) {

@@ -5,6 +5,7 @@ use oxyc_ir::source::{FileId, Span, line_marker};
 
 use crate::options::Options;
 use crate::syntax::cook::{Cooked, Cooker, is_blank};
+use crate::syntax::directive::is_directive;
 
 pub enum Item {
     /// With the text past the last column, if a line has any.
@@ -51,6 +52,12 @@ impl<'a> Reader<'a> {
     pub fn comment(&mut self, text: &[u8], offset: u32) {
         let words = String::from_utf8_lossy(text[1..].trim_ascii_end()).into_owned();
         self.waiting.push(Item::Comment(self.span(offset, text.len()), words));
+    }
+
+    /// Whether what follows a plain `c$` is code that only OpenMP's compilers are to see.
+    pub fn is_conditional(&self, text: &[u8]) -> bool {
+        let words = || String::from_utf8_lossy(before_comment(text)).to_ascii_lowercase().replace('\t', " ");
+        self.options.conditional_lines && !is_directive(&words())
     }
 
     pub fn start_directive(&mut self, explicit: bool) {
