@@ -57,6 +57,12 @@ impl Dope {
         Dope { place, rank }
     }
 
+    /// Which of the lower and upper bounds, counted in their order, a word holds.
+    pub fn bound_at(word: i64) -> Option<usize> {
+        let past = usize::try_from(word).ok()?.checked_sub(DIMS)?;
+        Some(past / 3 * 2 + (past % 3).checked_sub(1)?)
+    }
+
     pub fn words(rank: usize) -> usize {
         if rank == 0 { 1 } else { DIMS + 3 * rank }
     }

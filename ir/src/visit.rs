@@ -103,6 +103,14 @@ macro_rules! walks {
     };
 }
 
+impl Copy for Part<'_> {}
+
+impl Clone for Part<'_> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 walks!(stmts, parts, operands, exprs, places, arg_parts, Part, blocks, iter, indices, ; 'ir);
 walks!(stmts_mut, parts_mut, operands_mut, exprs_mut, places_mut, arg_parts_mut, PartMut, blocks_mut, iter_mut, indices_mut, mut;);
 

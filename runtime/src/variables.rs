@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::os;
+use crate::os::c::{calloc, malloc};
 use crate::pe::Pe;
 
 struct Areas {
@@ -32,6 +33,18 @@ pub fn require(pe: &Pe, count: i64, element_bytes: usize, what: &str) {
     if bytes > SURE_BYTES && !os::has_room_for(bytes as usize) {
         refuse(pe, bytes, what.as_bytes());
     }
+}
+
+/// Storage that C's `free` takes back, or null. A large block of a serial program lies in huge pages.
+#[inline]
+pub fn heap_storage(pes: impl FnOnce() -> usize, bytes: i64, is_zeroed: bool) -> *mut u8 {
+    const HUGE_BYTES: usize = 2 << 20;
+    let bytes = bytes.max(1) as usize;
+    let address = if is_zeroed { calloc(bytes, 1) } else { malloc(bytes) }.cast::<u8>();
+    if bytes >= HUGE_BYTES && !address.is_null() && pes() == 1 {
+        os::advise_huge_pages(address, bytes);
+    }
+    address
 }
 
 /// Zeroed storage for one of the static areas that need `total` bytes together.

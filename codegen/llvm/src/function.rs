@@ -23,6 +23,8 @@ pub struct UnitEmitter<'ctx, 'a> {
     /// Stands in the entry block, which holds nothing but stack slots.
     pub slots: Builder<'ctx>,
     pub homes: HashMap<VarId, Home<'ctx>>,
+    /// The stack slots that automatic variables have in place of the heap while they are small.
+    pub spares: HashMap<VarId, PointerValue<'ctx>>,
     /// Of the variables that the debugger is told of.
     pub locations: BTreeMap<VarId, VariableLocation<'ctx>>,
     pub tags: PrimaryMap<VarId, Option<[MetadataValue<'ctx>; 2]>>,

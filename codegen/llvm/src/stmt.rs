@@ -81,11 +81,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let address = self.address(place, false)?;
                 self.set_base(*view, address)
             }
-            StmtKind::Allocate(var) => {
-                self.release(self.base(*var)?)?;
-                let address = self.allocate(*var)?;
-                self.set_base(*var, address)
-            }
+            StmtKind::Allocate(var) => self.reallocate(*var),
             StmtKind::ParBlock(_) | StmtKind::On(..) | StmtKind::Broadcast(_) | StmtKind::Distribute(_) => {
                 unreachable!("SPMD lowering leaves no directive")
             }

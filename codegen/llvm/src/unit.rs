@@ -39,6 +39,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             builder: context.create_builder(),
             slots: context.create_builder(),
             homes: HashMap::new(),
+            spares: HashMap::new(),
             vectors: HashMap::new(),
             locations: BTreeMap::new(),
             tags: alias::tags(context, unit, &Regions::new(unit), tag_dummies),
@@ -61,6 +62,9 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             }
         }
         this.describe_variables();
+        for &var in heap.iter().filter(|&&var| unit.vars[var].storage == Storage::Automatic) {
+            this.reserve_spare(var)?;
+        }
         this.block(&unit.body)?;
         this.at(Span { start: unit.span.end.saturating_sub(1), ..unit.span });
         this.builder.build_unconditional_branch(exit)?;
@@ -155,7 +159,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             None => None,
         };
         for &var in heap {
-            self.release(self.base(var)?)?;
+            self.release(var)?;
         }
         self.builder.build_return(value.as_ref().map(|value| value as &dyn BasicValue))?;
         Ok(())

@@ -35,7 +35,9 @@ pub fn mark(program: &mut Program, analyses: &Analyses, for_speed: bool) {
     let at_worst = (!overruns.is_empty()).then(|| overruns.aliases(&effects));
     let at_worst = at_worst.as_ref().unwrap_or(&in_bounds);
     let (mut exclusive, mut versions) = (HashSet::new(), Vec::new());
-    for (id, unit) in program.units.iter() {
+    // The proof that nothing else reaches a dummy's storage would not see such names.
+    let is_provable = !one_pe::has_hidden_names(program);
+    for (id, unit) in program.units.iter().filter(|_| is_provable) {
         let dummies = unit.params.iter().copied().filter(|&param| unit.vars[param].storage == Storage::Dummy);
         let (proved, unproved): (Vec<_>, Vec<_>) = dummies
             .filter(|&dummy| !unit.vars[dummy].addressed && in_bounds.is_exclusive(id, dummy))

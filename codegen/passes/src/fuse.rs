@@ -48,11 +48,16 @@ fn fuse(expr: &mut Expr) {
 fn factors(expr: &Expr) -> Option<(&Expr, &Expr)> {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::Mul, a, b) => Some((a, b)),
-        ExprKind::Binary(BinaryOp::Pow, a, b)
-            if b.as_int() == Some(2) && matches!(a.kind, ExprKind::Load(_)) =>
-        {
-            Some((a, a))
-        }
+        ExprKind::Binary(BinaryOp::Pow, a, b) if b.as_int() == Some(2) && is_simple(a) => Some((a, a)),
         _ => None,
+    }
+}
+
+/// Whether it may be written twice: a variable, or the difference of two.
+fn is_simple(expr: &Expr) -> bool {
+    let is_leaf = |expr: &Expr| matches!(expr.kind, ExprKind::Load(_) | ExprKind::Const(_));
+    match &expr.kind {
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) => is_leaf(a) && is_leaf(b),
+        _ => is_leaf(expr),
     }
 }

@@ -75,6 +75,11 @@ fn settle_addresses(program: &mut Program, analyses: &Analyses, main: UnitId) ->
             }
         });
     }
+    // Such a program runs alone anyway, and the address of a procedure leads to no storage.
+    let has_only_procedures = addresses.iter().all(|address| matches!(address.2, Arg::Procedure(..)));
+    if cause.is_none() && has_only_procedures && indirection(program).is_some() {
+        return None;
+    }
     if cause.is_none() {
         let (first, ..) = *addresses.first()?;
         let calls = CallGraph::new(program, &analyses.environment);
@@ -142,18 +147,14 @@ pub fn takes_addresses(program: &Program) -> bool {
 
 /// Whether a handler or an address may reach storage that no statement names.
 pub fn has_hidden_names(program: &Program) -> bool {
-    [&RUN_ALONE, &LOC, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function))
-}
-
-/// The proof that nothing else reaches a dummy's storage has not seen those names.
-pub fn forget_exclusive_dummies(program: &mut Program) {
-    if has_hidden_names(program) {
-        program
-            .units
-            .values_mut()
-            .flat_map(|unit| unit.vars.values_mut())
-            .for_each(|var| var.exclusive = false);
+    let mut found = [&RUN_ALONE, &SIGNAL_PROCEDURE].into_iter().any(|function| calls(program, function));
+    for unit in program.units.values() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            found |= matches!(&stmt.kind, StmtKind::Call(call)
+                if call.callee == Callee::Runtime(&LOC) && !matches!(call.args[0], Arg::Procedure(..)))
+        });
     }
+    found
 }
 
 fn share_addresses(program: &mut Program) {

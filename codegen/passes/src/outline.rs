@@ -42,6 +42,11 @@ pub struct Source<'a, 's, 'p> {
 }
 
 pub fn outline<'p>(source: &Source<'_, '_, 'p>, stmts: &'p [Stmt]) -> Outlined {
+    outline_before(source, stmts, source.liveness.after(stmts.last().expect("there is a statement")))
+}
+
+/// The same for statements that need not be the unit's own. What they allocate must be named nowhere else.
+pub fn outline_before(source: &Source, stmts: &[Stmt], live_out: BTreeSet<Loc>) -> Outlined {
     let (instance, old) = (source.instance, source.instance.unit());
     let unit =
         Unit { labels: old.labels.clone(), flags: old.flags.clone(), ..Unit::new(&old.name, stmts[0].span) };
@@ -49,15 +54,17 @@ pub fn outline<'p>(source: &Source<'_, '_, 'p>, stmts: &'p [Stmt]) -> Outlined {
         source,
         written: instance.written_by(stmts),
         live_in: Liveness::new(instance.effects, instance.id, stmts, &BTreeSet::new()).at_entry(),
-        live_out: source.liveness.after(stmts.last().expect("there is a statement")),
+        live_out,
         new: Outlined { unit, args: Vec::new() },
         names: HashMap::new(),
         epilogue: Vec::new(),
     };
     let mut body = stmts.to_vec();
     visit::stmts_mut(&mut body, &mut |stmt| {
-        if let StmtKind::Do(counted) = &mut stmt.kind {
-            counted.var = outliner.name(counted.var);
+        match &mut stmt.kind {
+            StmtKind::Do(counted) => counted.var = outliner.name(counted.var),
+            StmtKind::Allocate(var) => *var = outliner.automatic(*var),
+            _ => {}
         }
         visit::parts_mut(stmt).into_iter().for_each(|part| outliner.rename(part));
     });
@@ -112,6 +119,15 @@ impl Outliner<'_, '_, '_, '_> {
         };
         self.names.insert(id, new);
         new
+    }
+
+    fn automatic(&mut self, id: VarId) -> VarId {
+        if !self.names.contains_key(&id) {
+            let mut var = self.source.instance.unit().vars[id].clone();
+            var.shape_exprs_mut().for_each(|expr| self.rename(PartMut::Expr(expr)));
+            self.names.insert(id, self.new.unit.vars.push(var));
+        }
+        self.names[&id]
     }
 
     /// It stays a local, which the loop passes can make private. Values that matter are copied in and out.

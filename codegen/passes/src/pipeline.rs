@@ -46,7 +46,13 @@ const fn pass(stage: Stage, name: &'static str, run: fn(&mut Program, &mut Conte
 pub const PASSES: &[Pass] = {
     use Stage::*;
     &[
-        // First, because the analyses go by its marks.
+        // First, because it takes away reasons to mark storage.
+        pass(Normalise, "inline small procedures", |program, cx| {
+            if cx.may_rewrite(program) {
+                indirect::inline(program);
+            }
+        }),
+        // Before the rest, because the analyses go by its marks.
         pass(Normalise, "mark addressed storage", |program, cx| {
             indirect::mark_addressed(program, &cx.analyses)
         }),
@@ -55,8 +61,7 @@ pub const PASSES: &[Pass] = {
             cx.diagnostics.extend(one_pe::settle(program, &cx.analyses))
         }),
         pass(Normalise, "version indirect nests", |program, cx| {
-            let Options { check, as_written, keeps_loops, .. } = *cx.options;
-            if !(check || as_written || keeps_loops || program.has_directives) {
+            if cx.may_rewrite(program) {
                 indirect::version(program, &cx.analyses);
             }
         }),
@@ -107,7 +112,6 @@ pub const PASSES: &[Pass] = {
         // After sharing, so that it judges each version of a routine by that version's own calls.
         pass(Spmd, "mark exclusive dummies", |program, cx| {
             exclusive::mark(program, &cx.analyses, cx.restructures);
-            one_pe::forget_exclusive_dummies(program);
             one_pe::run_indirection_alone(program);
         }),
         // These three come after sharing, so that they keep no loop replicated.
@@ -241,6 +245,12 @@ impl<'a> Context<'a> {
 
     pub fn has_failed(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Whether no check, reader or planner needs the code to be as it was written.
+    fn may_rewrite(&self, program: &Program) -> bool {
+        let Options { check, as_written, keeps_loops, .. } = *self.options;
+        !(check || as_written || keeps_loops || program.has_directives)
     }
 
     /// Whether the program is entire, with its main program.

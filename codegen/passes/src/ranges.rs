@@ -154,7 +154,7 @@ impl<'p> Tester<'_, '_, 'p> {
         let (mut marked, mut is_complete) = (plain.clone(), true);
         mark(&footprint, original, &mut marked, |reference, known| {
             let rank = reference.subscripts.len();
-            let goals = [(Within::Bounds, rank), (Within::Columns, rank - 1)].into_iter();
+            let goals = [(Within::Bounds, rank), (Within::Columns, rank.saturating_sub(1))].into_iter();
             let mut goals = goals.filter(|goal| known < goal.0 && goal.0 <= wanted(reference.var));
             let found = goals.find(|goal| test.cover(reference, 0..goal.1, may_evaluate));
             let found = found.map_or(known, |goal| goal.0);

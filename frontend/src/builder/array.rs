@@ -55,6 +55,17 @@ impl Axis {
     }
 }
 
+/// A shape, with the counts that are constant only in another that conforms to it.
+pub fn with_known_counts(axes: &[Axis], other: &[Axis]) -> Vec<Axis> {
+    let known = |(dim, axis): (usize, &Axis)| match other.get(dim) {
+        Some(other) if axis.count.as_int().is_none() && other.count.as_int().is_some() => {
+            Axis { count: other.count.clone(), ..axis.clone() }
+        }
+        _ => axis.clone(),
+    };
+    axes.iter().enumerate().map(known).collect()
+}
+
 impl Array {
     pub fn new(
         ty: Type,
@@ -170,11 +181,19 @@ impl Builder<'_> {
     /// The shape of the first that is no scalar. Under `--check`, the others must have it too.
     pub fn common_axes(&mut self, operands: &[&Array]) -> Vec<Axis> {
         let mut shapes = operands.iter().map(|operand| &operand.axes).filter(|axes| !axes.is_empty());
-        let first = shapes.next().cloned().unwrap_or_default();
+        let mut first = shapes.next().cloned().unwrap_or_default();
         for other in shapes {
             first.iter().zip(other).for_each(|(a, b)| self.check_extents(a, b));
+            first = with_known_counts(&first, other);
         }
         first
+    }
+
+    /// The same axis from 1, if its origin is read from a dope. Neighbouring loops then start alike.
+    pub fn for_counting(&self, axis: &Axis) -> Axis {
+        let is_read =
+            matches!(axis.origin.kind, ExprKind::Field(var, _) if self.unit.vars[var].is_indirect());
+        if is_read { Axis::of(axis.count.clone()) } else { axis.clone() }
     }
 
     pub fn check_extents(&mut self, a: &Axis, b: &Axis) {
@@ -186,6 +205,7 @@ impl Builder<'_> {
 
     /// Emits loops in storage order, around what `body` emits for the positions of one element.
     pub fn for_each(&mut self, axes: &[Axis], body: impl FnOnce(&mut Self, &[Expr])) {
+        let axes: &[Axis] = &axes.iter().map(|axis| self.for_counting(axis)).collect::<Vec<_>>();
         let counters: Vec<_> = axes.iter().map(|_| self.unit.new_temporary("index", Type::LONG)).collect();
         let position = |(&counter, axis): (_, &Axis)| difference(&self.unit.load(counter), &axis.origin, 0);
         let positions: Vec<_> = counters.iter().zip(axes).map(position).collect();

@@ -63,12 +63,19 @@ pub fn calls_procedure(block: &[Stmt]) -> bool {
 struct Nest<'b> {
     loops: Vec<&'b Do>,
     changed: HashSet<VarId>,
+    target: VarId,
 }
 
 impl Nest<'_> {
     fn is_fixed(&self, sum: &Linear) -> bool {
         let mut is_fixed = true;
-        visit::vars(visit::Part::Expr(&sum.expr()), &mut |var| is_fixed &= !self.changed.contains(&var));
+        visit::exprs(visit::Part::Expr(&sum.expr()), &mut |part| match &part.kind {
+            // Assigning its elements leaves its bounds as they are.
+            ExprKind::Field(var, _) => is_fixed &= *var == self.target || !self.changed.contains(var),
+            ExprKind::Load(place) => is_fixed &= !self.changed.contains(&place.var),
+            ExprKind::Runtime(..) => is_fixed = false,
+            _ => {}
+        });
         is_fixed
     }
 
@@ -166,7 +173,7 @@ impl Builder<'_> {
                 reads.push(place);
             }
         });
-        let nest = Nest { loops, changed: changed(block) };
+        let nest = Nest { loops, changed: changed(block), target };
         for read in reads {
             (read.var == target).then(|| nest.settle(write, read, &mut ways))??;
         }

@@ -3,7 +3,7 @@
 use oxyc_ir::BinaryOp::Gt;
 use oxyc_ir::*;
 
-use super::array::{Array, Axis, Section};
+use super::array::{Array, Axis, Section, with_known_counts};
 use super::code::Builder;
 use super::linear::{product, sum};
 use super::section::Pick;
@@ -23,7 +23,8 @@ pub struct List {
 impl Builder<'_> {
     /// A variable of this shape, whose elements are undefined.
     pub fn temporary(&mut self, name: &str, ty: Type, length: Option<Expr>, axes: &[Axis]) -> Array {
-        let dims = axes.iter().map(|axis| Dim { lower: axis.origin.clone(), upper: Some(axis.last()) });
+        let own: Vec<_> = axes.iter().map(|axis| self.for_counting(axis)).collect();
+        let dims = own.iter().map(|axis| Dim { lower: axis.origin.clone(), upper: Some(axis.last()) });
         let mut made = Var { len: length.clone(), dims: dims.collect(), ..Var::temporary(name, ty) };
         let is_local = made.bytes().is_some_and(|bytes| bytes <= MOST_ON_STACK);
         if !is_local {
@@ -34,7 +35,7 @@ impl Builder<'_> {
             self.emit(StmtKind::Allocate(var));
         }
         // Its own bounds would be fields, which do not cancel against those of the arrays beside it.
-        let origins: Vec<_> = axes.iter().map(|axis| axis.origin.clone()).collect();
+        let origins: Vec<_> = own.iter().map(|axis| axis.origin.clone()).collect();
         let place = Place::of(var).at(self.span);
         let steps = (0..axes.len()).map(|dim| (dim, Expr::long(1))).collect();
         let section = Section { first: place.clone().with_subscripts(origins.clone()), steps };
@@ -67,7 +68,7 @@ impl Builder<'_> {
 
     /// Assigns each element in storage order, whether or not the two overlap.
     pub fn fill(&mut self, variable: &Array, value: &Array, mask: Option<&Array>) {
-        self.for_each(&variable.axes, |code, at| {
+        self.for_each(&with_known_counts(&variable.axes, &value.axes), |code, at| {
             code.masked(mask, at, |code| {
                 let element = value.at(code, at);
                 code.put_at(variable, at, element);

@@ -1,7 +1,7 @@
 //! The intrinsics that put an array's elements in other places.
 
 use oxyc_ir::BinaryOp::{And, Eq, Ge, Lt};
-use oxyc_ir::{Expr, Intrinsic, StmtKind, Text, Type, build, fold};
+use oxyc_ir::{Expr, Intrinsic, StmtKind, Text, Type, build, fold, visit};
 
 use super::operands::Operands;
 use super::signature::ArrayEntry;
@@ -121,22 +121,36 @@ fn with_position(at: &[Expr], dim: usize, position: Expr) -> Vec<Expr> {
     [&at[..dim], &[position], &at[dim + 1..]].concat()
 }
 
+/// In the form that the loop passes split a loop by.
+fn is_within(position: &Expr, count: &Expr) -> Expr {
+    let compare = |op, limit| fold::binary(op, position.clone(), limit);
+    fold::binary(And, compare(Ge, Expr::long(0)), compare(Lt, count.clone()))
+}
+
 fn circular_shift(code: &mut Builder, args: &Operands) -> Array {
     let (array, shift) = (args.array(code, 0), args.array(code, 1));
     along(code, args.named("dim"), array.rank(), |code, dim| {
-        let count = array.axes[dim].count.clone();
+        let count = code.keep("extent", array.axes[dim].count.clone());
         let period = build::max(count.clone(), Expr::long(1));
-        // From 0 up to the extent.
+        // Less than the extent, either way.
         let forward = code.elemental(Type::LONG, None, vec![shift.clone()], move |_, shift| {
-            let rest = |value| fold::apply(Intrinsic::Mod, [value, period.clone()]);
-            rest(sum(&rest(fold::convert(shift[0].clone().number(), Type::LONG)), &period, 0)).into()
+            fold::apply(
+                Intrinsic::Mod,
+                [fold::convert(shift[0].clone().number(), Type::LONG), period.clone()],
+            )
+            .into()
         });
         let forward = if forward.rank() == 0 { code.evaluated(&forward) } else { code.copy_of(&forward) };
         array.rearranged(array.axes.clone(), move |code, array, at| {
             let position = sum(&at[dim], &forward.at(code, &without(at, dim)).number(), 0);
-            let wrapped = difference(&position, &count, 0);
-            let position = fold::select(fold::binary(Lt, position.clone(), count.clone()), position, wrapped);
-            let position = code.reusable(position);
+            let is_before = fold::binary(Lt, position.clone(), Expr::long(0));
+            let wrapped =
+                fold::select(is_before, sum(&position, &count, 0), difference(&position, &count, 0));
+            let position = fold::select(is_within(&position, &count), position, wrapped);
+            // Shifts of shifts would multiply in size.
+            let mut size = 0;
+            visit::exprs(visit::Part::Expr(&position), &mut |_| size += 1);
+            let position = if size > 200 { code.keep("position", position) } else { position };
             array.at(code, &with_position(at, dim, position))
         })
     })
@@ -158,9 +172,7 @@ fn end_off_shift(code: &mut Builder, args: &Operands) -> Array {
         array.rearranged(array.axes.clone(), move |code, array, at| {
             let line = without(at, dim);
             let position = sum(&at[dim], &shift.at(code, &line).number(), 0);
-            let compare = |op, limit| fold::binary(op, position.clone(), limit);
-            let is_inside =
-                fold::binary(And, compare(Ge, Expr::long(0)), compare(Lt, array.axes[dim].count.clone()));
+            let is_inside = is_within(&position, &array.axes[dim].count);
             let moved = with_position(at, dim, position);
             code.choose(is_inside, |code| array.at(code, &moved), |code| boundary.at(code, &line))
         })

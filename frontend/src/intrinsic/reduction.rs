@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use oxyc_ir::BinaryOp::{self, *};
-use oxyc_ir::{Arg, Expr, Intrinsic, StmtKind, Text, Type, fold, library};
+use oxyc_ir::{Arg, Expr, ExprKind, Intrinsic, StmtKind, Text, Type, fold, library, visit};
 
 use super::operands::Operands;
 use super::rearrangement::along;
@@ -243,7 +243,7 @@ fn test(code: &mut Builder, op: BinaryOp, a: &Value, b: &Value) -> Expr {
 /// An element that is used several times.
 fn held(code: &mut Builder, element: Value) -> Value {
     match element {
-        Value::Number(number) if !matches!(number.kind, oxyc_ir::ExprKind::Load(_)) => {
+        Value::Number(number) if !matches!(number.kind, ExprKind::Load(_)) => {
             code.keep("element", number).into()
         }
         other => other,
@@ -282,7 +282,7 @@ fn extreme_value(code: &mut Builder, args: &Operands) -> Array {
     }
     // A NaN counts only if all elements are such. So it keeps the best number, whether it has met one, and the
     // answer if it has not.
-    let beyond = fold::real(ty, if largest { f64::NEG_INFINITY } else { f64::INFINITY });
+    let beyond = infinity(ty, largest);
     let start = vec![beyond.clone().into(), Expr::int(Type::INT, 0).into(), none];
     let mut reduction = Reduction::new(start, move |code, kept, element, _| {
         let element = held(code, element);
@@ -317,8 +317,66 @@ fn goes_back(code: &mut Builder, args: &Operands) -> Expr {
     args.named("back").map_or(Expr::bool(false), |back| code.steady(fold::convert(back, Type::BOOL)))
 }
 
+/// Whether an element is a little arithmetic, which gives the same number each time.
+fn is_repeatable(code: &mut Builder, vector: &Array) -> bool {
+    let (steps, element) = code.aside(|code| vector.at(code, &[Expr::long(0)]));
+    let Value::Number(element) = element else { return false };
+    let mut is_repeatable = steps.is_empty();
+    visit::exprs(visit::Part::Expr(&element), &mut |part| {
+        is_repeatable &= match &part.kind {
+            ExprKind::Intrinsic(function, _) => *function == Intrinsic::Abs,
+            kind => !matches!(kind, ExprKind::Runtime(..) | ExprKind::Binary(Div | Pow, ..)),
+        } && !types::is_complex(part.ty)
+    });
+    is_repeatable
+}
+
+/// Finds a vector's extreme, and then its first position. Unlike one loop for both, each of these vectorises.
+fn first_extreme(code: &mut Builder, source: &Source, largest: bool, result: Type) -> Expr {
+    let (ty, which) = (source.array.ty, if largest { Intrinsic::Max } else { Intrinsic::Min });
+    let is_real = types::is_real(ty);
+    let beyond = if is_real { infinity(ty, largest) } else { worst(code, &source.array, largest).number() };
+    let extreme = Reduction::new(vec![beyond.clone().into()], move |code, kept, element, _| {
+        let element = held(code, element);
+        let is_number = if is_real { test(code, Eq, &element, &element) } else { Expr::bool(true) };
+        let candidate = fold::select(is_number, element.number(), beyond.clone());
+        code.put(kept[0].clone(), fold::apply(which, [number(kept, 0), candidate]).into());
+    });
+    // More of a narrower integer fit in a vector.
+    let (counter, last) =
+        if result == Type::INT { (result, i32::MAX.into()) } else { (Type::LONG, i64::MAX) };
+    let (extreme, none) = (extreme.run(code, "extreme", source, 1, &[]).remove(0), Expr::int(counter, last));
+    let first = Reduction::new(vec![none.clone().into()], move |code, kept, element, at| {
+        let offset = fold::convert(at[0].clone(), counter);
+        let candidate = Expr::select(test(code, Eq, &element, &extreme), offset, Expr::int(counter, last));
+        code.put(kept[0].clone(), fold::apply(Intrinsic::Min, [number(kept, 0), candidate]).into());
+    });
+    let first = number(&first.run(code, "offset", source, 1, &[]), 0);
+    // There are no elements, or only NaNs.
+    let otherwise = fold::apply(Intrinsic::Min, [source.array.size(), Expr::long(1)]);
+    Expr::select(Expr::binary(Eq, first.clone(), none), otherwise, sum(&first, &Expr::long(1), 0))
+}
+
+/// The one that no number is worse than.
+fn infinity(ty: Type, largest: bool) -> Expr {
+    fold::real(ty, if largest { f64::NEG_INFINITY } else { f64::INFINITY })
+}
+
 fn extreme_position(code: &mut Builder, args: &Operands) -> Array {
     let (source, largest, back) = (Source::of(code, args), args.name == "maxloc", goes_back(code, args));
+    if back == Expr::bool(false)
+        && source.mask.is_none()
+        && source.array.rank() == 1
+        && is_repeatable(code, &source.array)
+    {
+        let position = first_extreme(code, &source, largest, args.ty);
+        let position = code.scalar(fold::convert(position, args.ty).into());
+        return if args.named("dim").is_some() {
+            position
+        } else {
+            code.joined_arrays(args.ty, None, &[position])
+        };
+    }
     let mut start = no_positions(args, &source);
     start.push(worst(code, &source.array, largest));
     let is_real = types::is_real(source.array.ty);

@@ -23,6 +23,14 @@ fn bounds_of(array: &Array) -> Vec<(Expr, Expr)> {
     array.axes.iter().map(|axis| (axis.origin.clone(), axis.last())).collect()
 }
 
+/// Whether operators alone lead from all of an array to a value, which so has its shape.
+fn has_operand(value: &sema::Expr, array: sema::SymbolId) -> bool {
+    match &value.kind {
+        ExprKind::Operation(_, operands) => operands.iter().any(|operand| has_operand(operand, array)),
+        _ => value.rank > 0 && value.as_whole().is_some_and(|whole| whole.symbol == array),
+    }
+}
+
 impl Lowerer<'_> {
     /// If it `is_typed`, its elements are stored and its table is known.
     fn source_of(&mut self, value: &sema::Expr, is_typed: bool) -> Source {
@@ -111,7 +119,12 @@ impl Lowerer<'_> {
     /// Whether an assignment may give its variable new storage.
     pub fn may_reallocate(&self, target: &sema::Expr, value: &sema::Expr) -> bool {
         let own = self.symbols.attributes_of(target);
-        own.allocatable && (value.rank == target.rank || own.polymorphic || own.deferred_length)
+        let keeps_shape = || {
+            let is_plain = !(target.ty.is_record() || self.code.options.flags.check);
+            is_plain && target.as_whole().is_some_and(|whole| has_operand(value, whole.symbol))
+        };
+        own.allocatable
+            && (own.polymorphic || own.deferred_length || value.rank == target.rank && !keeps_shape())
     }
 
     /// Storage that fits the value is kept, since a pointer may lead to it.

@@ -79,6 +79,13 @@ impl Place {
         self.path.iter().any(|step| matches!(step, Projection::Component(_)))
     }
 
+    /// Whether the two have one variable, and select no different components of it.
+    pub fn shares_components(&self, other: &Place) -> bool {
+        let differ =
+            |steps| matches!(steps, (&Projection::Component(a), &Projection::Component(b)) if a != b);
+        self.var == other.var && !self.path.iter().zip(&other.path).any(differ)
+    }
+
     /// The scalar or element of the variable that it lies in.
     pub fn without_components(mut self) -> Place {
         self.path.truncate(usize::from(!self.subscripts().is_empty()));

@@ -2,32 +2,31 @@
 
 use std::ffi::c_void;
 
-use crate::os::c::calloc;
 use crate::program::current;
 use crate::variables;
 
-/// Zeroed storage for a variable of the compiler's own, which C's `free` takes back.
+/// Storage for a variable of the compiler's own, which C's `free` takes back.
 #[unsafe(no_mangle)]
 pub extern "C" fn oxy_allocate(bytes: i64) -> *mut c_void {
-    allocate(bytes, b"a temporary value")
+    allocate(bytes, false, b"a temporary value")
 }
 
-/// The same for an automatic or a large local variable. `what` is `file:line: name`.
+/// The same, zeroed, for an automatic or a large local variable. `what` is `file:line: name`.
 ///
 /// # Safety
 /// The text must have that length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxy_allocate_variable(bytes: i64, what: *const u8, length: i64) -> *mut c_void {
     // SAFETY: the caller's promise.
-    allocate(bytes, unsafe { std::slice::from_raw_parts(what, length as usize) })
+    allocate(bytes, true, unsafe { std::slice::from_raw_parts(what, length as usize) })
 }
 
-fn allocate(bytes: i64, what: &[u8]) -> *mut c_void {
-    let address = calloc(bytes.max(1) as usize, 1);
+fn allocate(bytes: i64, is_zeroed: bool, what: &[u8]) -> *mut c_void {
+    let address = variables::heap_storage(|| current().count(), bytes, is_zeroed);
     if address.is_null() {
         variables::refuse(current(), bytes, what);
     }
-    address
+    address.cast()
 }
 
 /// See [`variables::map_static`].

@@ -1,7 +1,7 @@
 //! `ALLOCATE` and `DEALLOCATE`, on gfortran's array descriptors. The storage is C's, so gfortran's code may free it.
 
 use crate::checks::bounds::refuse;
-use crate::os::c::{calloc, free};
+use crate::os::c::free;
 use crate::pe::Pe;
 use crate::variables;
 
@@ -30,7 +30,7 @@ pub unsafe fn allocate(
     let dims = bounds.as_chunks::<2>().0;
     let extent = |&[lower, upper]: &[i64; 2]| upper.saturating_sub(lower).saturating_add(1).max(0);
     let bytes = dims.iter().map(extent).fold(element_bytes, i64::saturating_mul);
-    let address = calloc(bytes.max(1) as usize, 1);
+    let address = variables::heap_storage(|| pe.count(), bytes, true);
     if address.is_null() {
         return if has_stat { CANNOT_ALLOCATE } else { variables::refuse(pe, bytes, what) };
     }

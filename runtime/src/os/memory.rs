@@ -65,8 +65,8 @@ pub fn has_room_for(len: usize) -> bool {
 /// Has the allocator keep some freed memory, so that buffers that come and go with each exchange do
 /// not cost a page fault for every page each time.
 pub fn keep_freed_memory() {
-    c::mallopt(c::M_MMAP_THRESHOLD, 16 << 20);
-    c::mallopt(c::M_TRIM_THRESHOLD, 32 << 20);
+    c::mallopt(c::M_MMAP_THRESHOLD, 32 << 20);
+    c::mallopt(c::M_TRIM_THRESHOLD, 128 << 20);
 }
 
 /// Lets the stack grow to 1 GiB, or as far as the hard limit allows.

@@ -33,7 +33,7 @@ pub fn mark_addressed(program: &mut Program, analyses: &Analyses) {
         for (var, declared) in unit.vars.iter_mut() {
             declared.addressed = match declared.storage {
                 Storage::Area(area, _) => areas.contains(&area),
-                Storage::Indirect(_) => false,
+                Storage::Indirect(_) => declared.addressed,
                 _ => found.contains(&(id, var)),
             };
         }

@@ -1,30 +1,34 @@
-//! Gives a nest over indirect variables a second version, in a routine to which they are plain, exclusive dummies.
+//! Gives nests over indirect variables a second version, in a routine to which they are plain, exclusive dummies.
 //!
-//! That version is Fortran 77, so every loop transformation applies to it. It runs if the arrays have storage, their
-//! columns are contiguous, and what is written overlaps nothing else. A test at run time settles all three, so nothing
-//! need be known of where a pointer points.
+//! Every loop transformation applies to that version. It runs if the arrays have storage, their columns are
+//! contiguous, and what is written overlaps nothing else. A test at run time settles all three, so nothing need be
+//! known of where a pointer points. Neighbouring nests share a version if they might be fused.
 
 use std::collections::{BTreeSet, HashMap};
 
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::analyses::Analyses;
-use oxyc_analysis::cfg;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
-use oxyc_analysis::operands::loads;
-use oxyc_ir::build::{self, add, div, max, mul, plus};
+use oxyc_ir::build::{add, div, plus};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Descriptor, Expr, ExprKind, Field, Intrinsic, Place, Program, Side, Stmt, StmtId,
-    StmtKind, Storage, Type, Unit, UnitId, Var, VarId, harmless,
+    Arg, BinaryOp, Block, Dim, Expr, ExprKind, Field, Place, Program, Side, Stmt, StmtId, StmtKind, Storage,
+    Type, Unit, UnitId, Var, VarId, fold,
 };
 
-use crate::loops::is_quiet;
-use crate::outline::{Outlined, Source, outline};
+use super::guesses::Guesses;
+use super::names;
+use super::region::{Region, Test, is_movable};
+use super::simplify::simplify;
+use crate::loops::depth;
+use crate::outline::{Outlined, Source, outline_before};
 
-/// The most pairs of variables that one test compares.
-const MOST_PAIRS: usize = 256;
+/// The most statements that share a version.
+const LONGEST_RUN: usize = 32;
+/// Loops of at most this many trips gain from knowing that.
+const SHORT_EXTENT: u64 = 64;
 
 pub fn version(program: &mut Program, analyses: &Analyses) {
     let is_wanted = |&id: &UnitId| {
@@ -36,9 +40,17 @@ pub fn version(program: &mut Program, analyses: &Analyses) {
         return;
     }
     units.iter().for_each(|&id| merge_twins(&mut program.units[id]));
-    let (effects, context) = (analyses.effects(program), CallingContext::default());
+    let (effects, context, guesses) = (
+        analyses.effects(program),
+        CallingContext::default(),
+        Guesses::new(program, analyses.environment.partial),
+    );
     let versions_of = |&id: &UnitId| {
         let unit = &program.units[id];
+        // The test sets these apart from the indirect ones, and nothing else leads to them.
+        let is_exclusive = |var: VarId| {
+            matches!(unit.vars[var].storage, Storage::Indirect(_) | Storage::Local | Storage::Automatic)
+        };
         let source = Source {
             instance: &Instance::new(&effects, id, &context),
             liveness: &Liveness::new(
@@ -47,208 +59,244 @@ pub fn version(program: &mut Program, analyses: &Analyses) {
                 &unit.body,
                 &unit.result.map(Loc::Var).into_iter().collect(),
             ),
-            is_exclusive: &|var| unit.vars[var].is_indirect(),
+            is_exclusive: &is_exclusive,
             is_constant: &|_| false,
         };
-        let mut found = HashMap::new();
-        search(&source, &unit.body, &mut found);
-        (id, found)
+        let mut mentions = HashMap::new();
+        let mut count = |var| *mentions.entry(var).or_insert(0) += 1;
+        names::each(&unit.body, &mut count);
+        unit.vars.keys().flat_map(|var| unit.descriptor(var).inputs()).for_each(count);
+        let mut search = Search { program, id, source, guesses: &guesses, mentions, found: HashMap::new() };
+        search.block(&unit.body);
+        (id, search.found)
     };
     let versions: Vec<_> = units.iter().map(versions_of).collect();
     for (id, mut found) in versions {
         let mut body = std::mem::take(&mut program.units[id].body);
-        visit::rewrite(&mut body, &mut |stmt, block| {
-            let Some((conditions, outlined)) = found.remove(&stmt.id) else { return block.push(stmt) };
-            let call = outlined.install(program, stmt.span);
-            block.push(match conditions.is_empty() {
-                true => call,
-                false => Stmt::new(stmt.span, StmtKind::If(build::all(conditions), vec![call], vec![stmt])),
-            });
-        });
+        install(program, id, &mut body, &mut found);
         program.units[id].body = body;
+    }
+}
+
+fn install(program: &mut Program, id: UnitId, block: &mut Block, found: &mut HashMap<StmtId, Version>) {
+    let mut rest = std::mem::take(block).into_iter();
+    while let Some(mut first) = rest.next() {
+        let Some(Version { count, test, outlined }) = found.remove(&first.id) else {
+            first.blocks_mut().for_each(|inner| install(program, id, inner, found));
+            block.push(first);
+            continue;
+        };
+        let call = outlined.install(program, first.span);
+        let original = std::iter::once(first).chain(rest.by_ref().take(count - 1)).collect();
+        block.extend(test.choose(&mut program.units[id], call, original));
     }
 }
 
 /// Gives one name to indirect variables that are declared alike, as those for each mention of a component are.
 fn merge_twins(unit: &mut Unit) {
-    fn rename(part: PartMut, names: &HashMap<VarId, VarId>) {
-        match part {
-            PartMut::Place(place) => {
-                place.var = names.get(&place.var).copied().unwrap_or(place.var);
-                place.indices_mut().for_each(|index| rename(PartMut::Expr(index), names));
-            }
-            PartMut::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => {
-                *var = names.get(var).copied().unwrap_or(*var)
-            }
-            PartMut::Expr(expr) => {
-                visit::operands_mut(expr).into_iter().for_each(|operand| rename(operand, names))
-            }
-        }
-    }
-    let (mut firsts, mut names) = (HashMap::new(), HashMap::new());
+    let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
+    let rename =
+        |var: &mut VarId, twins: &HashMap<VarId, VarId>| *var = twins.get(var).copied().unwrap_or(*var);
     for (id, var) in unit.vars.iter_mut().filter(|(_, var)| var.is_indirect()) {
-        var.shape_exprs_mut().for_each(|expr| rename(PartMut::Expr(expr), &names));
+        var.shape_exprs_mut()
+            .for_each(|expr| names::rename_part(PartMut::Expr(expr), &mut |var| rename(var, &twins)));
         let declaration: Vec<Expr> = var.shape_exprs().cloned().collect();
-        names.insert(id, *firsts.entry((var.ty, var.dims.len(), declaration)).or_insert(id));
+        twins.insert(id, *firsts.entry((var.ty, var.dims.len(), declaration)).or_insert(id));
     }
-    visit::stmts_mut(&mut unit.body, &mut |stmt| {
-        visit::parts_mut(stmt).into_iter().for_each(|part| rename(part, &names))
-    });
+    names::rename(&mut unit.body, &mut |var| rename(var, &twins));
 }
 
-/// Finds the outermost nests that can have a version, each with the conditions under which that may run.
-fn search<'p>(
-    source: &Source<'_, '_, 'p>,
-    block: &'p [Stmt],
-    found: &mut HashMap<StmtId, (Vec<Expr>, Outlined)>,
-) {
-    for stmt in block {
-        let nest = Nest::new(source.instance.effects.program, source.instance.unit(), stmt);
-        match nest.and_then(|nest| nest.conditions()) {
-            Some(conditions) => {
-                let mut outlined = outline(source, std::slice::from_ref(stmt));
-                widen_columns(source.instance.unit(), &mut outlined);
-                found.insert(stmt.id, (conditions, outlined));
+struct Version {
+    /// How many statements it stands for.
+    count: usize,
+    test: Test,
+    outlined: Outlined,
+}
+
+struct Search<'a, 's, 'p> {
+    program: &'p Program,
+    id: UnitId,
+    source: Source<'a, 's, 'p>,
+    guesses: &'a Guesses,
+    mentions: HashMap<VarId, usize>,
+    /// By their first statements.
+    found: HashMap<StmtId, Version>,
+}
+
+fn is_loop(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Do(_) | StmtKind::While(..))
+}
+
+impl<'p> Search<'_, '_, 'p> {
+    fn unit(&self) -> &'p Unit {
+        &self.program.units[self.id]
+    }
+
+    /// Finds the outermost and longest runs that can have a version.
+    fn block(&mut self, whole: &'p [Stmt]) {
+        let mut rest = whole;
+        while let [first, ..] = rest {
+            let version =
+                self.ends(rest).into_iter().rev().find_map(|count| self.version(whole, &rest[..count]));
+            rest = &rest[version.as_ref().map_or(1, |version| version.count)..];
+            match version {
+                Some(version) => _ = self.found.insert(first.id, version),
+                None => first.blocks().for_each(|inner| self.block(inner)),
             }
-            None => stmt.blocks().for_each(|inner| search(source, inner, found)),
         }
     }
-}
 
-struct Nest<'p> {
-    program: &'p Program,
-    unit: &'p Unit,
-    range: [Expr; 3],
-    named: BTreeSet<VarId>,
-    written: BTreeSet<VarId>,
-    /// The types that it assigns to storage which may have a second name.
-    stored: BTreeSet<Type>,
-    has_branches: bool,
-}
-
-/// Whether nothing but its own name leads to it.
-fn is_private(var: &Var) -> bool {
-    matches!(var.storage, Storage::Local | Storage::Value | Storage::Automatic) && !var.addressed
-}
-
-impl<'p> Nest<'p> {
-    fn new(program: &'p Program, unit: &'p Unit, stmt: &Stmt) -> Option<Nest<'p>> {
-        let (StmtKind::Do(outer), alone) = (&stmt.kind, std::slice::from_ref(stmt)) else { return None };
-        let mut is_fit = is_quiet(alone) && cfg::escape(alone).is_none();
-        let (named, written, stored) = Default::default();
-        let mut nest =
-            Nest { program, unit, range: build::range(outer), named, written, stored, has_branches: false };
-        visit::stmts(alone, &mut |stmt| {
-            is_fit &= !stmt.has_directive();
-            match &stmt.kind {
-                StmtKind::Assign(place, value) => nest.write(place.var, value.ty),
-                StmtKind::Do(counted) => nest.write(counted.var, counted.start.ty),
-                _ => nest.has_branches = true,
+    /// Without the reallocations that most likely do nothing, and with the conditions under which they do not.
+    fn without_reallocation(&self, block: &[Stmt]) -> (Block, Vec<Expr>) {
+        let (mut block, mut assumed) = (block.to_vec(), Vec::new());
+        visit::rewrite(&mut block, &mut |stmt, block| match stmt.kind {
+            StmtKind::If(condition, _, otherwise) if self.guesses.is_idle(self.program, self.id, &stmt) => {
+                assumed.push(fold::not(condition));
+                block.extend(otherwise);
             }
-            for part in visit::parts(stmt) {
-                visit::vars(part, &mut |var| _ = nest.named.insert(var));
+            _ => block.push(stmt),
+        });
+        (block, assumed)
+    }
+
+    /// How many statements from the start of a block might share a version, in rising order.
+    fn ends(&self, block: &[Stmt]) -> Vec<usize> {
+        let (unit, mut ends) = (self.unit(), Vec::new());
+        let mut named = BTreeSet::new();
+        let least_depth = if unit.flags.level >= 3 { 1 } else { 2 };
+        let mut may_fuse = true;
+        for (at, stmt) in block.iter().enumerate().take(LONGEST_RUN) {
+            let is_idle = self.guesses.is_idle(self.program, self.id, stmt);
+            let is_between = matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Label(_)) && at > 0;
+            if !(is_loop(stmt) || is_idle || is_between || matches!(stmt.kind, StmtKind::Allocate(_))) {
+                break;
             }
-            for part in visit::parts(stmt) {
-                visit::exprs(part, &mut |expr| match expr.kind {
-                    ExprKind::Field(_, Field::Base | Field::Stride(_)) => is_fit = false,
-                    ExprKind::Select(..) => nest.has_branches = true,
-                    _ => {}
+            let own = self.without_reallocation(std::slice::from_ref(stmt)).0;
+            if !own.iter().all(|stmt| is_movable(unit, stmt)) {
+                break;
+            }
+            if own.iter().any(is_loop) {
+                let (mut arrays, mut shares) = (BTreeSet::new(), ends.is_empty());
+                visit::block_places(&own, &mut |place| {
+                    arrays.extend(unit.vars[place.var].is_array().then_some(place.var));
                 });
+                shares |= may_fuse && depth(&own) >= least_depth && !arrays.is_disjoint(&named);
+                if !shares {
+                    break;
+                }
+                may_fuse = depth(&own) >= least_depth;
+                named.append(&mut arrays);
+                ends.push(at + 1);
+            } else if matches!(stmt.kind, StmtKind::Label(_)) && ends.last() == Some(&at) {
+                // `EXIT` leads there.
+                ends.push(at + 1);
+            }
+        }
+        ends
+    }
+
+    fn version(&self, block: &'p [Stmt], run: &'p [Stmt]) -> Option<Version> {
+        let (unit, last) = (self.unit(), run.last()?);
+        let is_entered = |stmt: &Stmt| {
+            let StmtKind::Label(label) = stmt.kind else { return false };
+            let jumps = |block| {
+                let mut count = 0;
+                visit::stmts(block, &mut |stmt| count += usize::from(stmt.targets().contains(&label)));
+                count
+            };
+            jumps(block) > jumps(run)
+        };
+        (!run.iter().any(is_entered)).then_some(())?;
+        let (body, mut assumed) = self.without_reallocation(run);
+        let region = Region::new(self.program, unit, body, &|var| self.mentions[&var])?;
+        let has_arrays = region.named.iter().any(|&var| unit.vars[var].is_array());
+        (has_arrays && !region.has_doubtful_arrays()).then_some(())?;
+        let guessed = self.guessed(&region);
+        assumed.extend(guessed.iter().map(|&(var, dim, side, value)| {
+            Expr::binary(BinaryOp::Eq, Expr::field(var, Field::Bound(dim, side)), Expr::long(value))
+        }));
+        let test = region.test(assumed)?;
+        let mut outlined = outline_before(&self.source, &region.body, self.source.liveness.after(last));
+        let params: HashMap<_, _> = (outlined.args.iter().zip(&outlined.unit.params))
+            .filter_map(|(arg, &param)| Some((arg.place()?.var, param)))
+            .collect();
+        for (var, dim, side, value) in guessed {
+            let Dim { lower, upper } = &mut outlined.unit.vars[params[&var]].dims[dim];
+            *upper.as_mut().filter(|_| side == Side::Upper).unwrap_or(lower) = Expr::long(value);
+        }
+        widen_columns(unit, &mut outlined);
+        let records =
+            params.iter().filter(|(var, _)| region.certain.contains(var) || !unit.vars[**var].is_indirect());
+        pass_components(&mut outlined, &records.map(|(&var, &param)| (param, var)).collect());
+        simplify(&self.program.records, &mut outlined.unit);
+        Some(Version { count: run.len(), test, outlined })
+    }
+
+    /// The bounds that are worth a test: those of short dimensions, and the lower ones that fusion must compare.
+    fn guessed(&self, region: &Region) -> Vec<(VarId, usize, Side, i64)> {
+        let (mut guessed, mut loops) = (Vec::new(), 0);
+        visit::stmts(&region.body, &mut |stmt| loops += usize::from(is_loop(stmt)));
+        let mut bounded = BTreeSet::new();
+        visit::stmts(&region.body, &mut |stmt| {
+            for part in visit::parts(stmt) {
+                visit::exprs(part, &mut |expr| {
+                    if let ExprKind::Field(var, Field::Bound(dim, _)) = expr.kind {
+                        bounded.insert((var, dim));
+                    }
+                })
             }
         });
-        let is_plain =
-            |&var: &VarId| unit.vars[var].ty != Type::Char && unit.vars[var].storage != Storage::View;
-        (is_fit && nest.named.iter().all(is_plain)).then_some(nest)
-    }
-
-    fn write(&mut self, var: VarId, ty: Type) {
-        self.named.insert(var);
-        self.written.insert(var);
-        self.stored.extend((!is_private(&self.unit.vars[var])).then_some(ty));
-    }
-
-    /// Each is safe to evaluate if those before it hold. `None` if the nest may move one of its own arrays.
-    fn conditions(&self) -> Option<Vec<Expr>> {
-        let unit = self.unit;
-        let inputs: BTreeSet<VarId> = self.named.iter().flat_map(|&var| unit.inputs_of(var)).collect();
-        let mut all: Vec<VarId> = inputs.union(&self.named).copied().collect();
-        all.sort_by_cached_key(|&var| unit.inputs_of(var).len());
-        let (mut conditions, mut follows_pointers) = (Vec::new(), false);
-        for var in all {
-            let (declared, descriptor) = (&unit.vars[var], unit.descriptor(var));
-            for place in declared.shape_exprs().filter(|_| declared.is_indirect()).flat_map(loads) {
-                let source = &unit.vars[place.var];
-                let may_change =
-                    !is_private(source) && self.stored.contains(&self.program.type_of(unit, place));
-                if may_change || self.written.contains(&place.var) {
-                    return None;
-                }
-                follows_pointers |=
-                    source.is_indirect() || place.indices().any(|index| index.as_int().is_none());
-                let is_outside = harmless::is_outside(unit, place);
-                conditions.extend(is_outside.map(|outside| Expr::unary(oxyc_ir::UnaryOp::Not, outside)));
-            }
-            conditions.extend((declared.optional || declared.is_indirect()).then(|| descriptor.is_present()));
-            if declared.is_indirect() && self.named.contains(&var) {
-                conditions.extend(has_columns(descriptor, declared.dims.len())?);
-            }
+        let has_neighbours = loops > depth(&region.body);
+        let is_passed = |&(var, _): &(VarId, usize)| {
+            let storage = &self.unit().vars[var].storage;
+            matches!(storage, Storage::Indirect(_))
+                || *storage == Storage::Automatic && !region.allocates(var)
+        };
+        for (var, dim) in bounded.into_iter().filter(is_passed) {
+            let [lower, upper] = [Side::Lower, Side::Upper].map(|side| {
+                let bound = self.unit().descriptor(var).field(Field::Bound(dim, side));
+                (bound.as_int().is_none(), self.guesses.value(self.program, self.id, &bound))
+            });
+            let (is_read, Some(lower)) = lower else { continue };
+            let upper = upper.1.filter(|last| upper.0 && last.abs_diff(lower) < SHORT_EXTENT);
+            let is_wanted = is_read && (has_neighbours || upper.is_some());
+            guessed.extend(is_wanted.then_some((var, dim, Side::Lower, lower)));
+            guessed.extend(upper.map(|upper| (var, dim, Side::Upper, upper)));
         }
-        // A pointer that the nest would not have followed may dangle.
-        if follows_pointers {
-            let trips = Expr::binary(BinaryOp::Gt, build::trips(self.range.clone()), Expr::long(0));
-            conditions.insert(0, (!self.has_branches).then_some(trips)?);
-        }
-        conditions.extend(self.apart()?);
-        let mut seen = std::collections::HashSet::new();
-        conditions.retain(|condition| seen.insert(condition.clone()));
-        Some(conditions)
-    }
-
-    /// That each indirect variable lies apart from all that it could overlap, where one of the two is written.
-    fn apart(&self) -> Option<Vec<Expr>> {
-        let (unit, mut tests) = (self.unit, Vec::new());
-        for &own in self.named.iter().filter(|&&var| unit.vars[var].is_indirect()) {
-            for &other in &self.named {
-                let var = &unit.vars[other];
-                let may_meet =
-                    var.addressed || var.storage == Storage::Dummy || var.is_indirect() && other < own;
-                if may_meet && (self.written.contains(&own) || self.written.contains(&other)) {
-                    let precedes =
-                        |a, b| Some(Expr::binary(BinaryOp::Le, end(unit, a)?, unit.descriptor(b).base()));
-                    tests.push(build::any(precedes(own, other).into_iter().chain(precedes(other, own))));
-                }
-            }
-        }
-        (tests.len() <= MOST_PAIRS).then_some(tests)
+        guessed
     }
 }
 
-/// The address after a variable's last element, given that its strides are positive. `None` for an assumed size.
-fn end(unit: &Unit, var: VarId) -> Option<Expr> {
-    let descriptor = unit.descriptor(var);
-    let last: Vec<Expr> =
-        (0..unit.vars[var].dims.len()).map(|dim| descriptor.upper(dim)).collect::<Option<_>>()?;
-    Some(add(descriptor.base(), mul(plus(descriptor.offset(&last), 1), descriptor.element_bytes())))
-}
-
-/// That an array is a box of a contiguous one, which starts where it does. `None` if it plainly is not.
-fn has_columns(descriptor: Descriptor, rank: usize) -> Option<Vec<Expr>> {
-    let mut equal = vec![(descriptor.span(), descriptor.element_bytes())];
-    equal.extend((rank > 0).then(|| (descriptor.stride(0), Expr::long(1))));
-    let mut tests = Vec::new();
-    for (actual, wanted) in equal.into_iter().filter(|(actual, wanted)| actual != wanted) {
-        tests.push(actual.as_int().is_none().then(|| Expr::binary(BinaryOp::Eq, actual, wanted))?);
-    }
-    for dim in 1..rank {
-        let (inner, stride) = (descriptor.stride(dim - 1), descriptor.stride(dim));
-        let least = mul(&inner, max(descriptor.extent(dim - 1)?, Expr::long(1)));
-        tests.push(Expr::binary(BinaryOp::Ge, stride.clone(), least));
-        if dim > 1 {
-            let rest = Expr::intrinsic(Type::LONG, Intrinsic::Mod, vec![stride, inner]);
-            tests.push(Expr::binary(BinaryOp::Eq, rest, Expr::long(0)));
+/// Passes by value the components that are only read, of some records. Each comes with the caller's name for it.
+fn pass_components(Outlined { unit, args }: &mut Outlined, records: &HashMap<VarId, VarId>) {
+    let (mut assigned, mut passed) = (Vec::new(), HashMap::new());
+    visit::stmts(&unit.body, &mut |stmt| {
+        if let StmtKind::Assign(place, _) = &stmt.kind {
+            assigned.push((place.var, place.path().first().cloned()));
         }
-    }
-    Some(tests)
+    });
+    let mut body = std::mem::take(&mut unit.body);
+    visit::block_exprs_mut(&mut body, &mut |expr| {
+        if let ExprKind::Load(place) = &expr.kind
+            && let Some(&record) = records.get(&place.var)
+            && place.has_component()
+            && !unit.vars[place.var].is_array()
+            && place.indices().next().is_none()
+            && !assigned.contains(&(place.var, place.path().first().cloned()))
+        {
+            let param = *passed.entry(place.clone()).or_insert_with(|| {
+                let mut outer = place.clone();
+                outer.var = record;
+                args.push(Arg::Value(Expr::load(expr.ty, outer)));
+                let param =
+                    unit.vars.push(Var { storage: Storage::Value, ..Var::temporary("component", expr.ty) });
+                unit.params.push(param);
+                param
+            });
+            *expr = unit.load(param);
+        }
+    });
+    unit.body = body;
 }
 
 /// Declares each such box with the leading dimensions of the array around it.

@@ -20,7 +20,7 @@ pub fn vectorise(program: &mut Program, tables: &mut Tables) {
     program
         .units
         .values_mut()
-        .filter(|unit| unit.flags.level >= 2 && !unit.has_records() && !unit.has_indirection())
+        .filter(|unit| unit.flags.level >= 2 && !unit.has_indirection())
         .for_each(|unit| run(unit, has_traps, tables));
 }
 

@@ -34,7 +34,7 @@ pub fn apply(scope: &mut Scope, span: Span, outer: &Do) -> Option<Block> {
     {
         return None;
     }
-    let is_scalar = |var| !scope.unit.vars[var].is_array();
+    let is_scalar = |var| !scope.unit.vars[var].is_array() && !scope.unit.vars[var].ty.is_record();
     let nest = Nest::new(scope.unit, &scope.regions, &scope.around, outer, is_scalar, Joining::None)?;
     let mut sweeps = (1..nest.levels.len()).filter(|&at| scalars::has_loop(&nest.levels[at].counted.body));
     let (Some(level), None) = (sweeps.next(), sweeps.next()) else { return None };

@@ -97,7 +97,7 @@ fn kernels<'n, 'a>(scope: &Scope, nest: &'n Nest<'a>) -> Vec<Kernel<'n, 'a>> {
     let long = |level: usize| trips(nest.levels[level].counted).is_none_or(|trips| trips >= SHORT_LOOP);
     let kernel = |level: usize| {
         let mut elements: Vec<&Access> = Vec::new();
-        for access in nest.accesses_in(level).filter(|access| !access.subscripts.is_empty()) {
+        for access in nest.accesses_in(level).filter(|access| access.place.indices().next().is_some()) {
             if elements.iter().all(|seen| seen.place != access.place) {
                 elements.push(access);
             }
@@ -115,19 +115,20 @@ fn kernels<'n, 'a>(scope: &Scope, nest: &'n Nest<'a>) -> Vec<Kernel<'n, 'a>> {
 /// Whether a real value passes from each iteration of an innermost loop to the next.
 fn recurs(scope: &Scope, nest: &Nest, level: usize) -> bool {
     let body = &nest.levels[level].counted.body;
-    let is_real = |var| matches!(scope.unit.vars[var].ty, Type::Real(_) | Type::Complex(_));
+    let is_real = |var| matches!(scope.unit.vars[var].ty, Type::Real(_) | Type::Complex(_) | Type::Record(_));
     let (exposed, unordered) = (exposed_by_name(body), reduction::unordered(body));
     let carried =
         |var| !scope.unit.vars[var].is_array() && exposed.contains(&var) && !unordered.contains(&var);
     let accesses = nest
         .accesses_in(level)
         .filter(|access| is_real(access.place.var) && access.subscripts.iter().all(Option::is_some));
-    let flows = |a: &Access, b: &Access| !b.writes && a.place.var == b.place.var && nest.carries(level, a, b);
+    let flows =
+        |a: &Access, b: &Access| !b.writes && a.place.shares_components(b.place) && nest.carries(level, a, b);
     scalars::written(body).into_iter().any(|var| is_real(var) && carried(var))
         || accesses.clone().filter(|a| a.writes).any(|a| accesses.clone().any(|b| flows(a, b)))
 }
 
-fn operations(unit: &Unit, block: &[Stmt]) -> usize {
+pub fn operations(unit: &Unit, block: &[Stmt]) -> usize {
     let mut count = 0;
     visit::stmts(block, &mut |stmt| count += Operations::of(stmt, unit).cost(PRICES) as usize);
     count
@@ -198,7 +199,8 @@ pub fn is_wavefront(nest: &Nest) -> bool {
         let moving = nest
             .accesses_in(level)
             .filter(|access| nest.orders(access) && nest.motion(access, 0) != Motion::Still);
-        let flows = |a: &Access, b: &Access| a.writes && a.place.var == b.place.var && nest.carries(0, a, b);
+        let flows =
+            |a: &Access, b: &Access| a.writes && a.place.shares_components(b.place) && nest.carries(0, a, b);
         moving.clone().any(|a| moving.clone().any(|b| flows(a, b)))
     })
 }
@@ -221,9 +223,8 @@ fn streams(nest: &Nest, kernel: &Kernel, count: usize) -> usize {
                 Expr::load(ty, Place::of(outer.var)),
                 build::mul(&outer.step, Expr::int(ty, copy)),
             );
-            let subscripts = element.place.subscripts()[1..]
-                .iter()
-                .map(|index| terms::substituted(index, outer.var, &value));
+            let subscripts =
+                element.place.indices().skip(1).map(|index| terms::substituted(index, outer.var, &value));
             let column = Place::element(element.place.var, subscripts.collect());
             if nest.work_arrays.contains(&column.var) || !columns.contains(&column) {
                 columns.push(column);

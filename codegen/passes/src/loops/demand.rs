@@ -8,7 +8,7 @@ use super::scalars;
 
 /// Whether it is worth having one for each of some iterations. Several copies of a larger one would not stay in the cache.
 pub fn is_small_vector(array: &Var) -> bool {
-    array.dims.len() == 1 && array.bytes().is_some_and(|bytes| bytes <= 64 << 10)
+    array.dims.len() == 1 && !array.ty.is_record() && array.bytes().is_some_and(|bytes| bytes <= 64 << 10)
 }
 
 pub fn wanted(unit: &Unit, nest: &[Stmt]) -> HashMap<VarId, Within> {

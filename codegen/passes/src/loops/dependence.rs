@@ -38,7 +38,9 @@ fn equal_subscripts<'f>(a: &'f Access, b: &'f Access) -> impl Iterator<Item = (&
     let pairs = || a.subscripts.iter().zip(&b.subscripts);
     let moving = pairs().filter(|(a, b)| a != b || !a.as_ref().is_some_and(is_fixed));
     let is_sound = a.within.min(b.within) >= Within::Columns || moving.count() <= 1;
-    pairs().filter(move |_| is_sound).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()))
+    // Those of components keep to their bounds.
+    let inner = a.inner.iter().zip(&b.inner).filter(move |_| a.place.shares_components(b.place));
+    pairs().filter(move |_| is_sound).chain(inner).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()))
 }
 
 impl<'a> Nest<'a> {
@@ -47,7 +49,7 @@ impl<'a> Nest<'a> {
         let changed: Vec<_> = self.accesses.iter().filter(|access| self.orders(access)).collect();
         let all = changed.iter().flat_map(|&a| changed.iter().map(move |&b| (a, b)));
         let pairs: Vec<_> = all
-            .filter(|(a, b)| a.place.var == b.place.var && (a.writes || b.writes))
+            .filter(|(a, b)| a.place.shares_components(b.place) && (a.writes || b.writes))
             .take(MOST_PAIRS + 1)
             .collect();
         (pairs.len() <= MOST_PAIRS).then_some(pairs)

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use oxyc_ir::build::{self, plus};
-use oxyc_ir::{Block, Do, Expr, Stmt, StmtKind, VarId};
+use oxyc_ir::{Block, Do, Expr, Stmt, StmtKind, Type, VarId};
 
 use super::jam::Jam;
 use super::nest::{Joining, Motion, Nest};
@@ -54,7 +54,8 @@ fn are_alike(a: &Do, b: &Do) -> bool {
     a.start.ty == b.start.ty
         && scalars::depth(&a.body) == scalars::depth(&b.body)
         && near(&a.start, &b.start)
-        && near(&a.end, &b.end)
+        // An array statement ends where its arrays do, which no expression shows.
+        && (near(&a.end, &b.end) || a.end.ty == Type::LONG && terms::difference(&a.end, &b.end).is_none())
 }
 
 fn sweep<'s>(scope: &Scope, stmt: &'s Stmt) -> Option<&'s Do> {

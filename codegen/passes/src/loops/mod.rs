@@ -11,6 +11,7 @@ mod flow;
 mod fusion;
 mod inline;
 mod interchange;
+mod interior;
 mod jam;
 mod nest;
 mod registers;
@@ -32,10 +33,11 @@ use oxyc_ir::{Block, Do, Program, Stmt, StmtKind, Unit, visit};
 
 use candidates::Transformations;
 use cost::Gain;
-pub(crate) use flow::is_quiet;
+pub(crate) use flow::{is_quiet, without_returns};
 pub(crate) use inline::inlined;
 use jam::Jam;
 use nest::Joining;
+pub(crate) use scalars::{depth, has_loop, size};
 pub(crate) use scope::is_local_scalar;
 use scope::{Privates, Scope};
 pub(crate) use vector_legality::{is_elementwise, is_independent, scatters};
@@ -87,8 +89,8 @@ fn transform_nests(program: &mut Program) -> Vec<Transformed> {
     let (mut originals, has_traps) = (Vec::new(), program.has_traps());
     for id in program.units.keys() {
         let unit = &mut program.units[id];
-        // The transformations know only scalars and elements.
-        if unit.has_records() || unit.has_indirection() {
+        // Its nests have versions of their own.
+        if unit.has_indirection() {
             continue;
         }
         // What traps must run as it is written, and in that order.
@@ -117,6 +119,7 @@ fn transform_nests(program: &mut Program) -> Vec<Transformed> {
         steps::specialise(&mut optimiser.scope, &mut body);
         optimiser.block_for_the_cache(&mut body);
         optimiser.block(&mut body, true);
+        optimiser.split_interiors(&mut body);
         optimiser.split_sums(&mut body);
         optimiser.version_short_runs(&mut body);
         let Optimiser { scope, done: changes } = optimiser;
@@ -156,7 +159,8 @@ fn has_candidate(unit: &Unit, block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match &stmt.kind {
         StmtKind::Do(counted) if scalars::is_plain(&counted.body) => {
             scalars::has_loop(&counted.body)
-                || cost::is_costly(&counted.body)
+                || sums::may_pay(unit, &counted.body)
+                || interior::has_choice(counted)
                 || !demand::wanted(unit, std::slice::from_ref(stmt)).is_empty()
         }
         _ => stmt.blocks().any(|inner| has_candidate(unit, inner)),
@@ -203,6 +207,21 @@ impl Optimiser<'_> {
                 block.push(stmt);
             }
         }
+    }
+
+    fn split_interiors(&mut self, block: &mut Block) {
+        visit::rewrite(block, &mut |stmt, block| match &stmt.kind {
+            StmtKind::Do(counted)
+                if let Some(parts) = interior::split(&mut self.scope, stmt.span, counted) =>
+            {
+                self.note(
+                    stmt.span,
+                    "split, so that the elements away from the ends need no test".to_owned(),
+                );
+                block.extend(parts);
+            }
+            _ => block.push(stmt),
+        });
     }
 
     fn split_sums(&mut self, block: &mut Block) {
@@ -318,7 +337,7 @@ impl Optimiser<'_> {
     fn has_sum_to_split(&self, outer: &Do) -> bool {
         let mut found = false;
         visit::stmts(&outer.body, &mut |stmt| {
-            found |= matches!(&stmt.kind, StmtKind::Do(inner) if sums::find(&self.scope, inner).is_some());
+            found |= matches!(&stmt.kind, StmtKind::Do(inner) if cost::is_costly(&inner.body) && sums::find(&self.scope, inner).is_some());
         });
         found
     }

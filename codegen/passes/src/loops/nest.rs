@@ -11,7 +11,7 @@ use oxyc_analysis::dependence::Domain;
 use oxyc_analysis::reduction;
 use oxyc_ir::build;
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Place, Stmt, StmtKind, Unit, VarId, Within};
+use oxyc_ir::{Do, Expr, ExprKind, Intrinsic, Place, Projection, Stmt, StmtKind, Unit, VarId, Within};
 
 use super::{demand, scalars, terms};
 use oxyc_analysis::regions::Regions;
@@ -47,6 +47,8 @@ pub struct Access<'a> {
     pub place: &'a Place,
     /// `None` where it depends on more than loop variables and fixed values.
     pub subscripts: Vec<Option<Form>>,
+    /// The same for the subscripts of its components, in the order of its path.
+    pub inner: Vec<Option<Form>>,
     pub within: Within,
     pub writes: bool,
     /// Whether it lies in an `IF`.
@@ -319,9 +321,10 @@ impl<'a> Walk<'a, '_> {
         {
             return;
         }
-        let subscripts = place.subscripts().iter().map(|subscript| self.form(subscript)).collect();
+        let mut subscripts: Vec<_> = place.indices().map(|subscript| self.form(subscript)).collect();
         let access = Access {
             place,
+            inner: subscripts.split_off(place.subscripts().len()),
             subscripts,
             within: self.unit.within(place),
             writes,
@@ -357,12 +360,20 @@ impl Nest<'_> {
             return Motion::Next;
         }
         let mut motion = Motion::Still;
-        for (dim, (form, subscript)) in access.subscripts.iter().zip(access.place.subscripts()).enumerate() {
+        let dims = access.place.path().iter().flat_map(|step| match step {
+            Projection::Element(subscripts) => subscripts.iter().enumerate(),
+            Projection::Component(_) => [].iter().enumerate(),
+        });
+        for (form, (dim, subscript)) in access.subscripts.iter().chain(&access.inner).zip(dims) {
             match form.as_ref().map(|form| form.linear_in(&Variable::Index(level))) {
                 Some(Some((scale, _))) if scale.is_zero() => {}
                 Some(Some((scale, _))) => {
                     let short = scale.as_constant().is_some_and(|scale| scale.abs() <= 2);
-                    motion = if dim == 0 && short { Motion::Next } else { Motion::Strided };
+                    motion = if dim == 0 && short && motion == Motion::Still {
+                        Motion::Next
+                    } else {
+                        Motion::Strided
+                    };
                 }
                 _ => {
                     let changed = scalars::written(&counted.body);

@@ -27,7 +27,9 @@ impl Registers {
         }
         let accesses: Vec<_> = nest
             .accesses_in(level)
-            .filter(|access| !access.subscripts.is_empty() && nest.orders(access))
+            .filter(|access| {
+                !access.subscripts.is_empty() && !access.place.has_component() && nest.orders(access)
+            })
             .collect();
         for (position, &access) in accesses.iter().enumerate() {
             let of_array = || accesses.iter().filter(|other| other.place.var == access.place.var);

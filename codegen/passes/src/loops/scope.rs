@@ -82,7 +82,10 @@ impl Privates {
 
 pub fn is_local_scalar(unit: &Unit, var: VarId) -> bool {
     let var = &unit.vars[var];
-    matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && !var.addressed
+    matches!(var.storage, Storage::Local | Storage::Value)
+        && !var.is_array()
+        && !var.ty.is_record()
+        && !var.addressed
 }
 
 pub struct Scope<'u> {

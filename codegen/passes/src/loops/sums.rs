@@ -3,7 +3,7 @@
 
 use oxyc_ir::build;
 use oxyc_ir::source::Span;
-use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Place, Stmt, StmtKind, Type, visit};
+use oxyc_ir::{BinaryOp, Block, Do, Expr, ExprKind, Place, Stmt, StmtKind, Type, Unit, visit};
 
 use super::nest::{Access, Joining, Motion};
 use super::scope::Scope;
@@ -11,6 +11,8 @@ use super::{cost, terms};
 
 /// Short enough for the processor to add up one strip while it computes the next.
 const STRIP: i64 = 64;
+/// Fewer are done while the sum waits for its last addition.
+const LEAST_OPERATIONS: usize = 3;
 
 /// The term, if the statement adds one to a real place or subtracts one from it.
 fn term(stmt: &mut Stmt) -> Option<(&Place, &mut Expr)> {
@@ -24,14 +26,27 @@ fn term(stmt: &mut Stmt) -> Option<(&Place, &mut Expr)> {
     }
 }
 
+/// Whether the terms are costly, or a sum keeps assignments to elements from vectorising.
+pub fn may_pay(unit: &Unit, body: &[Stmt]) -> bool {
+    let stores =
+        |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(place, _) if !place.subscripts().is_empty());
+    let sums = |stmt: &Stmt| term(&mut stmt.clone()).is_some_and(|(sum, _)| sum.is_whole());
+    cost::is_costly(body)
+        || body.iter().any(stores)
+            && body.iter().any(sums)
+            && cost::operations(unit, body) >= LEAST_OPERATIONS
+}
+
 /// The places that an innermost loop sums into, if nothing else ties its iterations and splitting it pays.
 pub fn find(scope: &Scope, counted: &Do) -> Option<Vec<Place>> {
     let worthwhile = scope.may_transform(counted.var)
         && counted.step.as_int() == Some(1)
         && counted.body.iter().all(|stmt| matches!(stmt.kind, StmtKind::Assign(..)))
         && cost::trips(counted).is_none_or(|trips| trips >= cost::SHORT_LOOP)
-        && cost::is_costly(&counted.body);
+        && may_pay(scope.unit, &counted.body);
     let nest = worthwhile.then(|| scope.nest(counted, Joining::None))??;
+    let is_dense = |access: &Access| matches!(nest.motion(access, 0), Motion::Still | Motion::Next);
+    (cost::is_costly(&counted.body) || nest.accesses.iter().all(is_dense)).then_some(())?;
     let is_still = |place: &Place| {
         nest.accesses.iter().any(|access| access.place == place && nest.motion(access, 0) == Motion::Still)
     };

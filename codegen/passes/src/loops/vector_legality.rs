@@ -11,11 +11,21 @@ use oxyc_analysis::regions::Regions;
 fn straight<'a>(unit: &Unit, regions: &Regions, counted: &'a Do) -> Option<Nest<'a>> {
     let assigns = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Assign(..));
     (counted.step.as_int() == Some(1) && counted.body.iter().all(assigns) && scalars::is_plain(&counted.body))
-        .then(|| Nest::new(unit, regions, &[], counted, |var| !unit.vars[var].is_array(), Joining::None))?
+        .then(|| {
+            Nest::new(
+                unit,
+                regions,
+                &[],
+                counted,
+                |var| !unit.vars[var].is_array() && !unit.vars[var].ty.is_record(),
+                Joining::None,
+            )
+        })?
 }
 
 fn is_consecutive(nest: &Nest, access: &Access) -> bool {
-    let first = access.subscripts[0].as_ref().and_then(|form| form.linear_in(&Variable::Index(0)));
+    let first = access.subscripts.first().filter(|_| !access.place.has_component());
+    let first = first.and_then(|form| form.as_ref()?.linear_in(&Variable::Index(0)));
     nest.motion(access, 0) == Motion::Next && first.is_some_and(|(scale, _)| scale.as_constant() == Some(1))
 }
 
