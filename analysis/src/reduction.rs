@@ -84,7 +84,18 @@ pub fn update(stmt: &Stmt) -> Option<(&Place, Update)> {
         StmtKind::If(condition, then, otherwise) if otherwise.is_empty() => extreme(condition, then),
         _ => None,
     };
-    found.filter(|(place, _)| !place.has_component())
+    found.filter(|(place, _)| !place.has_component() && !passes_through_wide(stmt, place.var))
+}
+
+/// Whether a statement has a variable's value in a wide kind, which the runtime cannot combine.
+pub fn passes_through_wide(stmt: &Stmt, var: VarId) -> bool {
+    let mut found = false;
+    for part in visit::parts(stmt) {
+        visit::exprs(part, &mut |expr| {
+            found |= expr.ty.is_wide() && loads(expr).iter().any(|own| own.var == var)
+        });
+    }
+    found
 }
 
 /// The scalars that a block with no calls uses only to gather a result that no order changes: an integer sum, a minimum

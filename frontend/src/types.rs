@@ -1,6 +1,6 @@
 //! Fortran's rules for the types of scalars: their categories and kinds, and how they mix.
 
-use oxyc_ir::{Expr, Type, fold};
+use oxyc_ir::{Expr, Intrinsic, Type, WideFloat, fold};
 
 /// Some types, with what a message calls a value of one of them.
 #[derive(Clone, Copy)]
@@ -38,15 +38,11 @@ pub fn is_complex(ty: Type) -> bool {
 }
 
 pub fn kind(ty: Type) -> u8 {
-    match ty {
-        Type::Int(kind) | Type::Real(kind) | Type::Complex(kind) | Type::Logical(kind) => kind,
-        Type::Char | Type::Record(_) => 1,
-    }
+    ty.kind()
 }
 
-/// The type of a complex value's parts. Any other type is its own.
 pub fn part(ty: Type) -> Type {
-    if let Type::Complex(kind) = ty { Type::Real(kind) } else { ty }
+    ty.part()
 }
 
 /// The type that two operands are converted to, if they go together.
@@ -62,31 +58,84 @@ pub fn common(a: Type, b: Type) -> Option<Type> {
     }
 }
 
+/// The standard's model of the reals of one kind.
+pub struct RealModel {
+    pub kind: u8,
+    pub digits: i64,
+    pub max_exponent: i64,
+    /// These two count decimal digits.
+    pub precision: i64,
+    pub range: i64,
+}
+
+pub const REAL_MODELS: [RealModel; 4] = [
+    RealModel { kind: 4, digits: 24, max_exponent: 128, precision: 6, range: 37 },
+    RealModel { kind: 8, digits: 53, max_exponent: 1024, precision: 15, range: 307 },
+    RealModel { kind: 10, digits: 64, max_exponent: 16384, precision: 18, range: 4931 },
+    RealModel { kind: 16, digits: 113, max_exponent: 16384, precision: 33, range: 4931 },
+];
+
+impl RealModel {
+    /// Of a real or complex type.
+    pub fn of(ty: Type) -> Option<&'static RealModel> {
+        REAL_MODELS.iter().find(|model| Type::Real(model.kind) == ty.part())
+    }
+
+    pub fn min_exponent(&self) -> i64 {
+        3 - self.max_exponent
+    }
+
+    /// Two to a power, times 1 and the binary digits of a fraction.
+    fn number(&self, power: i64, fraction: u128) -> Expr {
+        let bits = ((power + 16383) as u128) << 112 | fraction << (113 - self.digits);
+        fold::wide_real(Type::Real(self.kind), WideFloat::from_bits(16, bits))
+    }
+
+    pub fn epsilon(&self) -> Expr {
+        self.number(1 - self.digits, 0)
+    }
+
+    pub fn tiny(&self) -> Expr {
+        self.number(self.min_exponent() - 1, 0)
+    }
+}
+
 /// The largest integer or real of a type.
 pub fn huge(ty: Type) -> Option<Expr> {
     match ty {
         Type::Int(_) => Some(Expr::int(ty, i64::MAX >> (64 - 8 * ty.bytes()))),
-        Type::Real(kind) => Some(fold::real(ty, if kind == 4 { f32::MAX.into() } else { f64::MAX })),
+        Type::Real(_) => {
+            RealModel::of(ty).map(|model| model.number(model.max_exponent - 1, (1 << (model.digits - 1)) - 1))
+        }
         _ => None,
     }
 }
 
 /// The constant that is stored as these bits.
 pub fn from_bits(ty: Type, bits: u128) -> Expr {
-    let single = |bits: u128| f64::from(f32::from_bits(bits as u32));
-    let double = |bits: u128| f64::from_bits(bits as u64);
-    match ty {
-        Type::Real(4) => fold::real(ty, single(bits)),
-        Type::Real(_) => fold::real(ty, double(bits)),
-        Type::Complex(4) => fold::complex(ty, (single(bits), single(bits >> 32))),
-        Type::Complex(_) => fold::complex(ty, (double(bits), double(bits >> 64))),
-        Type::Logical(_) => fold::logical(ty, bits != 0),
-        _ => fold::int(ty, bits as i64),
-    }
+    from_bytes(ty, &bits.to_le_bytes(), 0)
 }
 
 /// The constant that is stored as these characters, and blanks after them.
 pub fn from_characters(ty: Type, bytes: &[u8]) -> Expr {
-    let padded = std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(b' '));
-    from_bits(ty, u128::from_le_bytes(padded))
+    from_bytes(ty, bytes, b' ')
+}
+
+fn from_bytes(ty: Type, bytes: &[u8], filler: u8) -> Expr {
+    let bits = u128::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(filler)));
+    match ty {
+        Type::Real(4) => fold::real(ty, f32::from_bits(bits as u32).into()),
+        Type::Real(8) => fold::real(ty, f64::from_bits(bits as u64)),
+        Type::Real(kind) => fold::wide_real(ty, WideFloat::from_bits(kind, bits)),
+        Type::Complex(_) => {
+            let parts = [bytes, bytes.get(ty.part().bytes() as usize..).unwrap_or_default()];
+            fold::intrinsic(
+                ty,
+                Intrinsic::Complex,
+                parts.map(|part| from_bytes(ty.part(), part, filler)).into(),
+            )
+        }
+        Type::Logical(_) => fold::logical(ty, bits != 0),
+        _ => fold::int(ty, bits as i64),
+    }
 }

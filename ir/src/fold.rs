@@ -1,5 +1,7 @@
 //! Builds expressions, and evaluates those of constants in their own precision.
 
+mod wide;
+
 use crate::*;
 
 /// An integer, wrapped to its kind.
@@ -14,11 +16,38 @@ fn rounded(ty: Type, value: f64) -> Float {
 }
 
 pub fn real(ty: Type, value: f64) -> Expr {
+    if ty.is_wide() {
+        return wide_real(ty, WideFloat::exact(value));
+    }
     Expr::constant(ty, Const::Real(rounded(ty, value)))
 }
 
 pub fn complex(ty: Type, (re, im): (f64, f64)) -> Expr {
+    if ty.is_wide() {
+        return Expr::constant(ty, Const::WideComplex(WideFloat::exact(re), WideFloat::exact(im)));
+    }
     Expr::constant(ty, Const::Complex(rounded(ty, re), rounded(ty, im)))
+}
+
+/// The nearest real of any kind.
+pub fn wide_real(ty: Type, value: WideFloat) -> Expr {
+    match ty.kind() {
+        kind @ ..=8 => real(ty, value.narrowed(kind)),
+        kind => Expr::constant(ty, Const::WideReal(value.rounded(kind))),
+    }
+}
+
+/// The nearest complex value of any kind.
+pub fn wide_complex(ty: Type, [re, im]: [WideFloat; 2]) -> Expr {
+    match ty.kind() {
+        kind @ ..=8 => complex(ty, (re.narrowed(kind), im.narrowed(kind))),
+        kind => Expr::constant(ty, Const::WideComplex(re.rounded(kind), im.rounded(kind))),
+    }
+}
+
+/// A real or complex value that changes nothing when it is added, not even a negative zero.
+pub fn negative_zero(ty: Type) -> Expr {
+    negate(zero(ty))
 }
 
 pub fn logical(ty: Type, value: bool) -> Expr {
@@ -33,6 +62,7 @@ pub fn convert(value: Expr, ty: Type) -> Expr {
     let whole = |value: i64| match ty {
         Type::Int(_) => int(ty, value),
         Type::Logical(_) => logical(ty, value != 0),
+        _ if ty.is_wide() => convert(wide_real(Type::Real(16), wide::whole(16, value.into())), ty),
         Type::Real(4) => real(ty, f64::from(value as f32)),
         Type::Complex(4) => complex(ty, (f64::from(value as f32), 0.0)),
         Type::Complex(_) => complex(ty, (value as f64, 0.0)),
@@ -43,6 +73,10 @@ pub fn convert(value: Expr, ty: Type) -> Expr {
         Some(Const::Logical(value)) => return whole(value.into()),
         Some(Const::Real(re)) => (re.0, 0.0),
         Some(Const::Complex(re, im)) => (re.0, im.0),
+        Some(Const::WideReal(re)) => {
+            return convert_wide([re, WideFloat::exact(0.0)], ty).unwrap_or(value.to(ty));
+        }
+        Some(Const::WideComplex(re, im)) => return convert_wide([re, im], ty).unwrap_or(value.to(ty)),
         None => return value.to(ty),
     };
     match ty {
@@ -55,11 +89,24 @@ pub fn convert(value: Expr, ty: Type) -> Expr {
     }
 }
 
+fn convert_wide(parts: [WideFloat; 2], ty: Type) -> Option<Expr> {
+    match ty {
+        Type::Real(_) => Some(wide_real(ty, parts[0])),
+        Type::Complex(_) => Some(wide_complex(ty, parts)),
+        _ => {
+            let whole = i64::try_from(parts[0].truncated()?).ok()?;
+            Some(int(ty, whole)).filter(|wrapped| wrapped.as_int() == Some(whole))
+        }
+    }
+}
+
 pub fn negate(value: Expr) -> Expr {
     match value.as_const() {
         Some(Const::Int(whole)) => int(value.ty, whole.wrapping_neg()),
         Some(Const::Real(re)) => real(value.ty, -re.0),
         Some(Const::Complex(re, im)) => complex(value.ty, (-re.0, -im.0)),
+        Some(Const::WideReal(re)) => wide_real(value.ty, -re),
+        Some(Const::WideComplex(re, im)) => wide_complex(value.ty, [-re, -im]),
         _ => Expr::unary(UnaryOp::Neg, value),
     }
 }
@@ -94,6 +141,9 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     let ty = left.ty;
     let folded = match (left.as_const(), right.as_const()) {
         (Some(a), Some(b)) if op.is_comparison() => Some(Expr::bool(compare(op, a, b))),
+        (Some(a), Some(b)) if ty.is_wide() => {
+            wide::binary(ty.kind(), op, a, b).map(|value| Expr::constant(ty, value))
+        }
         (Some(Const::Int(a)), Some(Const::Int(b))) => whole(op, a, b).map(|value| int(ty, value)),
         (Some(Const::Real(a)), Some(Const::Real(b))) => fractional(op, a.0, b.0).map(|value| real(ty, value)),
         (Some(Const::Real(a)), Some(Const::Int(b))) => Some(real(ty, a.0.powf(b as f64))),
@@ -118,6 +168,10 @@ fn compare(op: BinaryOp, a: Const, b: Const) -> bool {
         (Const::Int(a), Const::Int(b)) => Some(a.cmp(&b)),
         (Const::Real(a), Const::Real(b)) => a.0.partial_cmp(&b.0),
         (Const::Complex(a, c), Const::Complex(b, d)) => (a.0 == b.0 && c.0 == d.0).then_some(Equal),
+        (Const::WideReal(a), Const::WideReal(b)) => a.compare(b),
+        (Const::WideComplex(a, c), Const::WideComplex(b, d)) => {
+            a.compare(b).filter(|_| c.compare(d) == Some(Equal))
+        }
         _ => (a == b).then_some(Equal),
     };
     match op {
@@ -196,6 +250,9 @@ pub fn intrinsic(ty: Type, function: Intrinsic, operands: Vec<Expr>) -> Expr {
     use Intrinsic::*;
     let constants: Option<Vec<Const>> = operands.iter().map(Expr::as_const).collect();
     let folded = match (function, constants.as_deref().unwrap_or_default()) {
+        (_, constants) if ty.is_wide() => {
+            wide::intrinsic(ty.kind(), function, constants).map(|value| Expr::constant(ty, value))
+        }
         (Abs, [Const::Int(a)]) => Some(int(ty, a.wrapping_abs())),
         (_, [Const::Int(a), Const::Int(b)]) => of_integers(ty, function, *a, *b).map(|value| int(ty, value)),
         (_, [Const::Real(a)]) => of_real(function, a.0).map(|value| real(ty, value)),

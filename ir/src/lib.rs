@@ -36,6 +36,7 @@ pub mod timing;
 mod types;
 mod verifier;
 pub mod visit;
+mod wide;
 
 pub use descriptor::*;
 pub use directive::*;
@@ -51,3 +52,4 @@ pub use stmt::*;
 pub use symbols::*;
 pub use types::*;
 pub use verifier::verify;
+pub use wide::WideFloat;

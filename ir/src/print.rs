@@ -449,8 +449,8 @@ fn cut(cut: DimDistribution) -> String {
 pub fn type_name(ty: Type) -> String {
     match ty {
         Type::Int(_) => format!("integer*{}", ty.bytes()),
-        Type::Real(_) => format!("real*{}", ty.bytes()),
-        Type::Complex(_) => format!("complex*{}", ty.bytes()),
+        Type::Real(_) => format!("real*{}", ty.kind()),
+        Type::Complex(_) => format!("complex*{}", 2 * ty.kind()),
         Type::Logical(_) => format!("logical*{}", ty.bytes()),
         Type::Char => "character".to_owned(),
         Type::Record(_) => "record".to_owned(),
@@ -475,7 +475,13 @@ fn constant(ty: Type, value: Const) -> String {
             if text.contains('e') { text.replace('e', "d") } else { text + "d0" }
         }
     };
+    let wide = |value: WideFloat| match value.is_finite() {
+        true => format!("{}_{}", value.shortest(ty.kind()), ty.kind()),
+        false => real(Float(value.narrowed(8))),
+    };
     match value {
+        Const::WideReal(value) => wide(value),
+        Const::WideComplex(re, im) => format!("({}, {})", wide(re), wide(im)),
         Const::Int(value) if ty == Type::INT => value.to_string(),
         Const::Int(value) => format!("{value}_{}", ty.bytes()),
         Const::Real(value) => real(value),

@@ -73,8 +73,7 @@ impl Records {
     pub fn alignment(&self, ty: Type) -> u64 {
         match ty {
             Type::Record(record) => self[record.id].alignment,
-            Type::Complex(kind) => kind.into(),
-            _ => ty.bytes(),
+            _ => ty.part().bytes(),
         }
     }
 

@@ -62,8 +62,10 @@ fn constant(ty: Type, value: Const) -> Check {
     let agree = matches!(
         (ty, value),
         (Type::Int(_), Const::Int(_))
-            | (Type::Real(_), Const::Real(_))
-            | (Type::Complex(_), Const::Complex(..))
+            | (Type::Real(..=8), Const::Real(_))
+            | (Type::Complex(..=8), Const::Complex(..))
+            | (Type::Real(10..), Const::WideReal(_))
+            | (Type::Complex(10..), Const::WideComplex(..))
             | (Type::Logical(_), Const::Logical(_))
     );
     ensure!(agree, "{value:?} is not of type {ty:?}");

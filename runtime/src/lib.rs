@@ -9,6 +9,8 @@ pub mod interface;
 mod os;
 mod real;
 mod text;
+#[macro_use]
+mod wide;
 
 // Carrying bytes, and the record of a run.
 pub mod machine;

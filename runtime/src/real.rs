@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::wide::{F80, F128};
+
 #[inline(always)]
 pub fn complex_product<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>>(
     [a, b]: [T; 2],
@@ -54,4 +56,4 @@ macro_rules! greatest {
     )*};
 }
 
-greatest!(f32, f64);
+greatest!(f32, f64, F80, F128);

@@ -73,6 +73,11 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
                     .with_help("remove it from the clause"),
             );
         }
+        // The loop is replicated for those.
+        let is_wide = |each: &&Reference| reduction::passes_through_wide(each.stmt, each.var);
+        if instance.unit().vars[clause.var].ty.is_wide() || own.iter().any(is_wide) {
+            return None;
+        }
         let fits = |each: &&&Reference| {
             each.update.as_ref().is_some_and(|update| {
                 update.op == wanted && clause.indices.iter().all(|index| update.companions.contains(index))

@@ -2,6 +2,7 @@
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
+use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, PointerValue};
 use oxyc_ir::{Arg, Call, Callee, Effect, Expr, Place, RuntimeFn, Text, Type};
 use oxyc_passes::convention;
@@ -96,7 +97,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
     }
 
-    fn call_address(
+    pub fn call_address(
         &self,
         callee: PointerValue<'ctx>,
         values: &[BasicValueEnum<'ctx>],
@@ -104,9 +105,19 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     ) -> Emitted<CallSiteValue<'ctx>> {
         let ty =
             self.function_type(result.map(|ty| self.passed(ty)), values.iter().map(|value| value.get_type()));
-        let args: Vec<BasicMetadataValueEnum> = values.iter().map(|&value| value.into()).collect();
+        let argument = |&value: &BasicValueEnum<'ctx>| {
+            if self.stack_copy(value.get_type()).is_none() {
+                return Ok(value.into());
+            }
+            let slot = self.slot(value.get_type(), "")?;
+            self.builder.build_store(slot, value).map(|_| slot.into())
+        };
+        let args: Vec<BasicMetadataValueEnum> = values.iter().map(argument).collect::<Emitted<_>>()?;
         let site = self.builder.build_indirect_call(ty, callee, &args, "")?;
         for (value, position) in values.iter().zip(0..) {
+            if let Some(copy) = self.stack_copy(value.get_type()) {
+                site.add_attribute(AttributeLoc::Param(position), copy);
+            }
             if value.is_int_value() && value.into_int_value().get_type().get_bit_width() < 32 {
                 site.add_attribute(AttributeLoc::Param(position), self.attribute("signext", 0));
             }
@@ -192,6 +203,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 .build_int_z_extend_or_bit_cast(value.into_int_value(), self.int(kind), "")?
                 .into()),
             Type::Complex(4) => self.pair(value).map(Into::into),
+            Type::Complex(16) => self.recast_parts(value, self.passed(ty)),
             _ => Ok(value),
         }
     }
@@ -205,7 +217,19 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 };
                 self.complex(part(0)?.into_float_value(), part(1)?.into_float_value())
             }
+            Type::Complex(16) => self.recast_parts(value, self.stored(ty)),
             _ => Ok(value),
         }
+    }
+
+    /// A pair with the bits of another.
+    fn recast_parts(&self, pair: BasicValueEnum<'ctx>, ty: BasicTypeEnum<'ctx>) -> Value<'ctx> {
+        let mut result = ty.into_struct_type().get_poison();
+        for (field, index) in ty.into_struct_type().get_field_types_iter().zip(0..) {
+            let part = self.builder.build_extract_value(pair.into_struct_value(), index, "")?;
+            let part = self.builder.build_bit_cast(part, field, "")?;
+            result = self.builder.build_insert_value(result, part, index, "")?.into_struct_value();
+        }
+        Ok(result.into())
     }
 }

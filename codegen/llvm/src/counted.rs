@@ -8,7 +8,6 @@ use oxyc_passes::legalise::Hint;
 use super::alias;
 use super::function::UnitEmitter;
 use super::raw::{self, Emitted};
-use super::types::part_bytes;
 
 const ROLLED: &str = r#""llvm.loop.unroll.runtime.disable""#;
 
@@ -91,7 +90,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     fn set_counter(&mut self, var: VarId, value: IntValue<'ctx>) -> Emitted<()> {
-        let ty = self.int(part_bytes(self.unit.vars[var].ty));
+        let ty = self.int(self.unit.vars[var].ty.kind());
         let narrow = self.builder.build_int_truncate_or_bit_cast(value, ty, "")?;
         self.store(&Place::of(var), narrow.into())
     }

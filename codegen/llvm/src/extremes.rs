@@ -9,12 +9,11 @@ use oxyc_ir::{BinaryOp, Expr, Intrinsic, Place, StmtId, VarId};
 
 use super::function::{Gathered, UnitEmitter};
 use super::raw::Emitted;
-use super::types::part_bytes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn begin_extremes(&mut self, counted: StmtId) -> Emitted<()> {
         for &(var, which) in self.emitter.tables.extremes.get(&counted).into_iter().flatten() {
-            let (kind, first) = (part_bytes(self.unit.vars[var].ty), self.load(&Place::of(var))?);
+            let (kind, first) = (self.unit.vars[var].ty.kind(), self.load(&Place::of(var))?);
             let [nans, signs] = self.traits(first, kind)?;
             let keep = |value: BasicValueEnum<'ctx>| {
                 let slot = self.slot(value.get_type(), "")?;

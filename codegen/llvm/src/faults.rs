@@ -64,7 +64,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
                 let nothing = self.context.create_inline_asm(
                     ty,
                     String::new(),
-                    "=x,0".into(),
+                    if value.get_type() == self.real(10).into() { "={st},0" } else { "=x,0" }.into(),
                     true,
                     false,
                     None,

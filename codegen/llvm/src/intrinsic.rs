@@ -8,10 +8,11 @@ use oxyc_ir::{Intrinsic, Type};
 use super::expr::Value;
 use super::function::UnitEmitter;
 use super::raw::Emitted;
-use super::types::part_bytes;
 
 /// The functions that glibc's `libmvec` has vector versions of.
 const VECTOR_FUNCTIONS: &str = "exp log sin cos pow tan log10 asin acos atan atan2 sinh cosh tanh erf erfc";
+/// LLVM's encoding of `memory(argmem: read)`.
+const READS_ARGUMENTS: u64 = 0b01;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// `ty` is the type of the first operand.
@@ -99,20 +100,26 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     /// Calls the C function for `ty` that is `name` for `double`. All operands have that type.
     pub fn libm(&self, name: &str, ty: Type, operands: &[BasicValueEnum<'ctx>]) -> Value<'ctx> {
         let prefix = if matches!(ty, Type::Complex(_)) { "c" } else { "" };
-        let symbol = format!("{prefix}{name}{}", if part_bytes(ty) == 4 { "f" } else { "" });
-        let passed = self.passed(ty);
+        let suffix = match ty.kind() {
+            4 => "f",
+            8 => "",
+            10 => "l",
+            _ => "f128",
+        };
+        let (symbol, passed) = (format!("{prefix}{name}{suffix}"), self.passed(ty));
         let function =
             self.declare(&symbol, self.function_type(Some(passed), operands.iter().map(|_| passed)));
-        for attribute in ["nounwind", "willreturn", "memory"] {
-            function.add_attribute(AttributeLoc::Function, self.attribute(attribute, 0));
+        let reads = if self.stack_copy(passed).is_some() { READS_ARGUMENTS } else { 0 };
+        for (attribute, value) in [("nounwind", 0), ("willreturn", 0), ("memory", reads)] {
+            function.add_attribute(AttributeLoc::Function, self.attribute(attribute, value));
         }
-        let args = operands.iter().map(|&operand| self.to_pass(ty, operand).map(Into::into));
-        let call = self.builder.build_call(function, &args.collect::<Emitted<Vec<_>>>()?, "")?;
+        let args = operands.iter().map(|&operand| self.to_pass(ty, operand)).collect::<Emitted<Vec<_>>>()?;
+        let call = self.call_address(function.as_global_value().as_pointer_value(), &args, Some(ty))?;
         if name == "pow" {
             // LLVM would use `exp10` or `sqrt` for some constants, and their last bits differ.
             call.add_attribute(AttributeLoc::Function, self.attribute("nobuiltin", 0));
         }
-        if let Type::Real(kind) = ty
+        if let Type::Real(kind @ ..=8) = ty
             && self.options.level >= 3
             && VECTOR_FUNCTIONS.split(' ').any(|known| known == name)
         {

@@ -8,7 +8,6 @@ use oxyc_passes::integers::widened;
 
 use super::function::{Home, UnitEmitter};
 use super::raw::{self, Emitted};
-use super::types::part_bytes;
 
 impl<'ctx> UnitEmitter<'ctx, '_> {
     /// A field of a variable's descriptor.
@@ -118,10 +117,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     pub fn load(&mut self, place: &Place) -> Emitted<BasicValueEnum<'ctx>> {
         let ty = self.program.type_of(self.unit, place);
         if let Some(counter) = self.counter(place.var) {
-            return Ok(self
-                .builder
-                .build_int_truncate_or_bit_cast(counter, self.int(part_bytes(ty)), "")?
-                .into());
+            return Ok(self.builder.build_int_truncate_or_bit_cast(counter, self.int(ty.kind()), "")?.into());
         }
         let address = self.address(place, true)?;
         let load = |ty, address| -> Emitted<BasicValueEnum<'ctx>> {
@@ -157,14 +153,21 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         ty: Type,
         value: BasicValueEnum<'ctx>,
     ) -> Emitted<Vec<InstructionValue<'ctx>>> {
-        let Type::Complex(kind) = ty else {
-            return Ok(vec![self.builder.build_store(address, self.to_pass(ty, value)?)?]);
-        };
-        let (re, im) = self.parts(value)?;
-        Ok(vec![
-            self.builder.build_store(address, re)?,
-            self.builder.build_store(self.second(kind, address)?, im)?,
-        ])
+        if let Type::Complex(kind) = ty {
+            let (re, im) = self.parts(value)?;
+            let second = self.store_at(self.second(kind, address)?, ty.part(), im.into())?;
+            return Ok([self.store_at(address, ty.part(), re.into())?, second].concat());
+        }
+        let mut stores = vec![self.builder.build_store(address, self.to_pass(ty, value)?)?];
+        if ty == Type::Real(10) {
+            // With zeros for padding, equal values have equal bytes on all PEs.
+            for (offset, bytes) in [(10, 2), (12, 4)] {
+                let padding =
+                    raw::element(&self.builder, self.int(1).into(), address, self.long(offset), true)?;
+                stores.push(self.builder.build_store(padding, self.int(bytes).const_zero())?);
+            }
+        }
+        Ok(stores)
     }
 
     /// The address of a complex value's imaginary part.

@@ -2,10 +2,9 @@
 
 use inkwell::module::Linkage;
 use inkwell::values::{BasicValueEnum, GlobalValue, PointerValue};
-use oxyc_ir::{AreaId, AreaName, Const, Datum, Float, Initial, Type, Unit, Var};
+use oxyc_ir::{AreaId, AreaName, Datum, Initial, Unit, Var};
 
 use super::module::ModuleEmitter;
-use super::types::part_bytes;
 
 const CACHE_LINE: u32 = 64;
 /// What gfortran gives a `COMMON` block, which may be the definition that the linker takes.
@@ -54,7 +53,7 @@ impl<'ctx> ModuleEmitter<'ctx, '_> {
         let bytes = var.bytes().expect("a static variable has a constant size");
         let global = self.define(&format!("{}.{}", unit.name, var.name), bytes, initial);
         global.set_linkage(Linkage::Internal);
-        global.set_alignment(if bytes >= CACHE_LINE.into() { CACHE_LINE } else { 8 });
+        global.set_alignment(if bytes >= CACHE_LINE.into() { CACHE_LINE } else { 16 });
         global
     }
 
@@ -121,7 +120,7 @@ fn image(initial: &[Initial]) -> Vec<u8> {
     let mut image = Vec::new();
     for Initial { offset, count, value } in initial {
         let one = match value {
-            Datum::Number(ty, value) => encode(*ty, *value),
+            Datum::Number(ty, value) => value.bytes(*ty),
             Datum::Bytes(bytes) => bytes.clone(),
         };
         let (start, end) = (*offset as usize, *offset as usize + one.len() * *count as usize);
@@ -131,16 +130,4 @@ fn image(initial: &[Initial]) -> Vec<u8> {
         image.iter_mut().take(end).skip(start).zip(one.iter().cycle()).for_each(|(byte, new)| *byte = *new);
     }
     image
-}
-
-fn encode(ty: Type, value: Const) -> Vec<u8> {
-    let size = part_bytes(ty).into();
-    let int = |value: i64| value.to_le_bytes()[..size].to_vec();
-    let real = |value: Float| int(value.bits(part_bytes(ty)) as i64);
-    match value {
-        Const::Int(value) => int(value),
-        Const::Logical(value) => int(value.into()),
-        Const::Real(value) => real(value),
-        Const::Complex(re, im) => [real(re), real(im)].concat(),
-    }
 }

@@ -139,6 +139,11 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
             let var = &self.unit.vars[param];
             value.set_name(&var.name);
             if var.storage == Storage::Value {
+                let (passed, mut value) = (self.passed(var.ty), value);
+                if let Some(copy) = self.stack_copy(passed) {
+                    self.function.add_attribute(AttributeLoc::Param(position), copy);
+                    value = self.builder.build_load(passed, value.into_pointer_value(), "")?;
+                }
                 self.store(&Place::of(param), self.received(var.ty, value)?)?;
                 continue;
             }

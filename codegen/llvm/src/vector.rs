@@ -6,7 +6,6 @@ use oxyc_ir::{BinaryOp, Expr, ExprKind, Place};
 
 use super::function::UnitEmitter;
 use super::raw::Emitted;
-use super::types::part_bytes;
 
 type Vector<'ctx> = Emitted<VectorValue<'ctx>>;
 
@@ -24,13 +23,13 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         }
         let address = self.address(place, true)?;
         let store = self.builder.build_store(address, vector)?;
-        store.set_alignment(part_bytes(value.ty).into()).expect("a store has an alignment");
+        store.set_alignment(value.ty.kind().into()).expect("a store has an alignment");
         self.describe_access(store, place);
         Ok(())
     }
 
     fn vector(&mut self, expr: &Expr, lanes: u32) -> Vector<'ctx> {
-        let kind = part_bytes(expr.ty);
+        let kind = expr.ty.kind();
         match &expr.kind {
             ExprKind::Load(place) if let Some(&vector) = self.vectors.get(&place.var) => Ok(vector),
             ExprKind::Load(place) if place.is_whole() => {

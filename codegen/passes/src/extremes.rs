@@ -45,7 +45,7 @@ pub fn sought(unit: &Unit, regions: &Regions, counted: &Do) -> Vec<(VarId, Intri
         let own = updates.iter().filter(|&&other| other == (var, which)).count();
         let mentions = named.iter().filter(|&&other| other == var).count();
         let is_alone = mentions == 2 * own && !regions.has_company(unit, &counted.body, var);
-        if is_alone && !found.contains(&(var, which)) {
+        if is_alone && !unit.vars[var].ty.is_wide() && !found.contains(&(var, which)) {
             found.push((var, which));
         }
     }

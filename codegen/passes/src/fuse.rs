@@ -28,7 +28,7 @@ fn fuse_block(block: &mut Block) {
 }
 
 fn fuse(expr: &mut Expr) {
-    let (Type::Real(_), ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)) =
+    let (Type::Real(..=8), ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)) =
         (expr.ty, &expr.kind)
     else {
         return;

@@ -8,6 +8,7 @@ use oxyc_ir::{Const, Expr, ExprKind, Float, Type};
 pub fn multiplied_out(base: Type, exponent: &Expr) -> Option<i64> {
     let whole = match exponent.kind {
         ExprKind::Const(Const::Real(Float(n))) if [-1.0, 1.0, 2.0].contains(&n) => n as i64,
+        ExprKind::Const(Const::WideReal(n)) => n.as_double().filter(|n| [-1.0, 1.0, 2.0].contains(n))? as i64,
         _ => exponent.as_int()?,
     };
     matches!((whole, base), (0.., Type::Int(_)) | (-1..=2, Type::Complex(_)) | (_, Type::Real(_)))

@@ -27,6 +27,24 @@ impl CType {
     }
 }
 
+/// Whether C returns it on the x87 stack, which Rust's signatures cannot say.
+pub fn is_x87(ty: Type) -> bool {
+    ty.part() == Type::Real(10)
+}
+
+/// The end of a foreign function's signature.
+pub fn c_result(ty: Option<Type>) -> Option<TokenStream> {
+    ty.filter(|&ty| !is_x87(ty)).map(element).map(|ty| quote!(-> #ty))
+}
+
+/// A call of a function with that signature, as its value.
+pub fn c_call(call: TokenStream, result: Option<Type>) -> TokenStream {
+    match result.filter(|&ty| is_x87(ty)).map(element) {
+        Some(ty) => quote!((unsafe { #call; from_x87::<#ty>() })),
+        None => quote!((unsafe { #call })),
+    }
+}
+
 /// What the program has called or passed so far.
 #[derive(Default)]
 pub struct Boundary {

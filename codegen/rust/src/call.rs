@@ -8,7 +8,7 @@ use oxyc_ir::{
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::boundary::CType;
+use super::boundary::{CType, c_call, c_result};
 use super::codes;
 use super::data::{self, element, is_logical};
 use super::expression::convert;
@@ -58,10 +58,9 @@ impl Function<'_, '_> {
             Callee::Dummy(address) if self.unit.is_address(*address) => {
                 let (address, (words, args)) =
                     (self.typed(&self.unit.load(*address)), self.foreign_arguments(call));
-                let (words, returns) =
-                    (words.into_iter().map(CType::spelling), wanted.map(element).into_iter());
-                let ty = quote!(unsafe extern "C" fn(#(#words),*) #(-> #returns)*);
-                quote!((unsafe { std::mem::transmute::<i64, #ty>(#address)(#(#args),*) }))
+                let (words, returns) = (words.into_iter().map(CType::spelling), c_result(wanted));
+                let ty = quote!(unsafe extern "C" fn(#(#words),*) #returns);
+                c_call(quote!(std::mem::transmute::<i64, #ty>(#address)(#(#args),*)), wanted)
             }
             Callee::Dummy(procedure) => {
                 let argument = |(position, arg): (usize, &Arg)| match arg {
@@ -87,7 +86,7 @@ impl Function<'_, '_> {
             Callee::External(name) => {
                 let (words, args) = self.foreign_arguments(call);
                 let function = self.shared.boundary.foreign(name, words, wanted);
-                quote!((unsafe { #function(#(#args),*) }))
+                c_call(quote!(#function(#(#args),*)), wanted)
             }
         };
         self.borrowed.clear();

@@ -30,6 +30,7 @@ pub fn is_logical(ty: Type) -> bool {
 fn suffix(ty: Type) -> String {
     match ty {
         Type::Int(kind) | Type::Logical(kind) => format!("i{}", 8 * kind),
+        Type::Real(kind @ 10..) | Type::Complex(kind @ 10..) => format!("F{}", 8 * kind),
         Type::Real(kind) | Type::Complex(kind) => format!("f{}", 8 * kind),
         Type::Char => "u8".to_owned(),
         Type::Record(_) => unreachable!("a record has a name of its own"),
@@ -70,9 +71,19 @@ pub fn constant(ty: Type, value: Const, typed: bool) -> TokenStream {
         }
         Const::Logical(value) => literal(false, u8::from(value).to_string()),
         Const::Real(value) => real(value),
-        Const::Complex(re, im) => {
-            let (re, im) = (real(re), real(im));
-            quote!(Complex::new(#re, #im))
+        Const::WideReal(value) => {
+            let name = element(ty);
+            if let Some(double) = value.as_double() {
+                let double = constant(Type::Real(8), Const::Real(Float(double)), false);
+                return quote!(#name::new(#double));
+            }
+            let bits: TokenStream =
+                format!("{:#x}", value.bits(ty.kind())).parse().expect("digits are a token");
+            quote!(#name::from_bits(#bits))
+        }
+        Const::Complex(..) | Const::WideComplex(..) => {
+            let parts = value.parts().into_iter().flatten().map(|part| constant(ty.part(), part, typed));
+            quote!(Complex::new(#(#parts),*))
         }
     }
 }
@@ -194,8 +205,8 @@ pub fn area(
         };
         let value = match *value {
             Datum::Bytes(ref bytes) => Literal::byte_string(bytes).into_token_stream(),
-            Datum::Number(Type::Complex(kind), Const::Complex(re, im)) => {
-                let parts = [re, im].map(|part| bytes_of(Type::Real(kind), Const::Real(part)));
+            Datum::Number(ty, value) if let Some(parts) = value.parts() => {
+                let parts = parts.map(|part| bytes_of(ty.part(), part));
                 quote!([#(#parts),*].as_flattened())
             }
             Datum::Number(ty, value) => {

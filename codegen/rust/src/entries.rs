@@ -7,6 +7,7 @@ use oxyc_passes::convention::{self, Word, formals};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::boundary::{c_result, is_x87};
 use super::data::{element, number};
 use super::emitter::Emitter;
 use super::layout::Layout;
@@ -58,8 +59,7 @@ impl Emitter<'_> {
         let blank = layout.blank();
         let declarations = self.boundary.foreign.iter().map(|((symbol, words, result), name)| {
             let params = words.iter().map(|word| word.spelling()).map(|ty| quote!(_: #ty));
-            let (symbol, returns) =
-                (self.program.symbol(symbol), result.map(element).map(|ty| quote!(-> #ty)));
+            let (symbol, returns) = (self.program.symbol(symbol), c_result(*result));
             quote!(#[link_name = #symbol] pub fn #name(#(#params),*) #returns;)
         });
         let mut items = TokenStream::new();
@@ -117,11 +117,14 @@ impl Emitter<'_> {
         let (function, name) = (self.path(id, None), entry_name(&self.functions[id]));
         let symbol = self.program.unit_symbol(unit);
         let exported = unit.exported.then(|| quote!(#[unsafe(export_name = #symbol)]));
-        let returns = self.result_type(id).map(element).map(|ty| quote!(-> #ty));
-        let stored = self.returns_bool(id).then(|| quote!(.into()));
+        let (result, stored) = (self.result_type(id), self.returns_bool(id).then(|| quote!(.into())));
+        let (returns, mut call) = (c_result(result), quote!(#function(#(#args),*) #stored));
+        if result.is_some_and(is_x87) {
+            call = quote!(to_x87(#call));
+        }
         quote! {
             #exported
-            pub unsafe extern "C" fn #name(#(#params),*) #returns { unsafe { #function(#(#args),*) #stored } }
+            pub unsafe extern "C" fn #name(#(#params),*) #returns { unsafe { #call } }
         }
     }
 }

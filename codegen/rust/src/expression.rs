@@ -288,7 +288,7 @@ impl Function<'_, '_> {
 
     fn product(&self, ty: Type, a: TokenStream, b: TokenStream) -> TokenStream {
         match ty {
-            Type::Complex(kind) if self.fuses() => {
+            Type::Complex(kind @ ..=8) if self.fuses() => {
                 let part = element(Type::Real(kind));
                 quote!(Complex::<#part>::fused_mul(#a, #b))
             }
@@ -376,14 +376,19 @@ pub fn convert(value: TokenStream, from: Type, to: Type) -> TokenStream {
         (Type::Real(_), Type::Int(8)) => quote!(#value.int8()),
         (Type::Real(_), Type::Int(_)) => convert(quote!(#value.int()), Type::INT, to),
         (Type::Complex(_), Type::Complex(kind)) => {
-            let part = element(Type::Real(kind));
-            quote!(#value.map(|part| part as #part))
+            let part = convert(quote!(part), from.part(), Type::Real(kind));
+            quote!(#value.map(|part| #part))
         }
         (Type::Complex(kind), _) => convert(quote!(#value.re), Type::Real(kind), to),
         (_, Type::Complex(kind)) => {
-            let re = convert(value, from, Type::Real(kind));
-            quote!(Complex::new(#re, 0.0))
+            let (re, im) = (convert(value, from, Type::Real(kind)), data::zero(Type::Real(kind), false));
+            quote!(Complex::new(#re, #im))
         }
+        (Type::Real(own @ 10..), Type::Real(kind)) if kind < own => {
+            let method = format_ident!("to_f{}", 8 * kind);
+            quote!(#value.#method())
+        }
+        (_, Type::Real(10..)) => quote!(#target::from(#value)),
         _ => quote!((#value as #target)),
     }
 }

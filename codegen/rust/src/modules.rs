@@ -27,6 +27,7 @@ const LINTS: &str = "\
 #![allow(arithmetic_overflow, overflowing_literals, unconditional_panic, unused_comparisons)]
 // The rest are matters of style.
 #![allow(double_negations, non_snake_case, unused_braces, unused_imports, unused_labels, unused_unsafe)]
+#![allow(improper_ctypes, improper_ctypes_definitions)]
 #![allow(clashing_extern_declarations, invalid_nan_comparisons, long_running_const_eval, unreachable_patterns)]
 ";
 

@@ -10,7 +10,7 @@ use super::operands::Operands;
 use super::signature::FunctionEntry;
 use super::signature::Gives::{self, ComplexOfParts, First, Integer, Is, Logical, Part, Real, RealPart};
 use super::signature::Takes::{self, ComplexPart, Converted, Extreme, Integral, Kind, Number, Pair, Scalar};
-use crate::builder::{Builder, Value, by_value, pure_call};
+use crate::builder::{Builder, Value, by_value, int_arg, pure_call};
 use crate::types::{
     self, COMPLEX, FLOATING, INTEGER, LOGICAL, NUMERIC, ORDERED, REAL, is_complex, is_real, kind,
 };
@@ -76,9 +76,9 @@ pub const TABLE: &[FunctionEntry] = &[
         if args.has(1) { of_two(args, Atan2) } else { analytic(args, Atan) }
     }),
     ("atan2 datan2", "y x", &[Pair(REAL)], First, |_, args| of_two(args, Atan2)),
-    ("sind dsind", "x", OF_REAL, First, |_, args| special([&SIND4, &SIND], None, args.number(0))),
-    ("cosd dcosd", "x", OF_REAL, First, |_, args| special([&COSD4, &COSD], None, args.number(0))),
-    ("tand dtand", "x", OF_REAL, First, |_, args| special([&TAND4, &TAND], None, args.number(0))),
+    ("sind dsind", "x", OF_REAL, First, |_, args| special([&SIND4, &SIND, &SIND16], None, args.number(0))),
+    ("cosd dcosd", "x", OF_REAL, First, |_, args| special([&COSD4, &COSD, &COSD16], None, args.number(0))),
+    ("tand dtand", "x", OF_REAL, First, |_, args| special([&TAND4, &TAND, &TAND16], None, args.number(0))),
     ("asind dasind", "x", OF_REAL, First, |_, args| in_degrees(of_one(args, Asin))),
     ("acosd dacosd", "x", OF_REAL, First, |_, args| in_degrees(of_one(args, Acos))),
     ("atand datand", "x", OF_REAL, First, |_, args| in_degrees(of_one(args, Atan))),
@@ -86,7 +86,7 @@ pub const TABLE: &[FunctionEntry] = &[
     ("cotan dcotan ccotan zcotan", "x", OF_FLOATING, First, cotangent),
     ("cotand dcotand", "x", OF_REAL, First, |_, args| {
         let further = fold::binary(Add, args.number(0), fold::real(args.ty, 90.0));
-        fold::negate(special([&TAND4, &TAND], None, further).number()).into()
+        fold::negate(special([&TAND4, &TAND, &TAND16], None, further).number()).into()
     }),
     ("sinh dsinh", "x", OF_FLOATING, First, |_, args| analytic(args, Sinh)),
     ("cosh dcosh", "x", OF_FLOATING, First, |_, args| analytic(args, Cosh)),
@@ -97,7 +97,7 @@ pub const TABLE: &[FunctionEntry] = &[
     ("erf derf", "x", OF_REAL, First, |_, args| of_one(args, Erf)),
     ("erfc derfc", "x", OF_REAL, First, |_, args| of_one(args, Erfc)),
     ("erfc_scaled", "x", OF_REAL, First, |_, args| {
-        special([&ERFC_SCALED4, &ERFC_SCALED], None, args.number(0))
+        special([&ERFC_SCALED4, &ERFC_SCALED, &ERFC_SCALED16], None, args.number(0))
     }),
     ("gamma dgamma", "x", OF_REAL, First, |_, args| of_one(args, Gamma)),
     ("log_gamma lgamma algama dlgama", "x", OF_REAL, First, |_, args| of_one(args, LogGamma)),
@@ -120,8 +120,8 @@ pub const TABLE: &[FunctionEntry] = &[
     ("merge", "tsource fsource mask", &[Scalar, Converted, Number(LOGICAL)], First, merge),
 ];
 
-const FIRST_KIND: [&RuntimeFn; 2] = [&BESSEL_J4, &BESSEL_J];
-const SECOND_KIND: [&RuntimeFn; 2] = [&BESSEL_Y4, &BESSEL_Y];
+const FIRST_KIND: [&RuntimeFn; 3] = [&BESSEL_J4, &BESSEL_J, &BESSEL_J16];
+const SECOND_KIND: [&RuntimeFn; 3] = [&BESSEL_Y4, &BESSEL_Y, &BESSEL_Y16];
 
 fn is_constant(value: &Expr) -> bool {
     matches!(value.kind, ExprKind::Const(_))
@@ -151,7 +151,8 @@ fn part(function: Intrinsic, value: Expr) -> Value {
 fn of_one(args: &Operands, function: Intrinsic) -> Value {
     // gfortran rounds a constant's function correctly, which the C library's single ones do not.
     let value = args.number(0);
-    let is_widened = matches!(function, Erf | Erfc | Gamma | LogGamma) && is_constant(&value);
+    let is_widened =
+        matches!(function, Erf | Erfc | Gamma | LogGamma) && is_constant(&value) && kind(value.ty) == 4;
     fold::apply(function, [if is_widened { fold::convert(value, Type::Real(8)) } else { value }]).into()
 }
 
@@ -180,13 +181,17 @@ fn extreme(code: &mut Builder, args: &Operands, which: Intrinsic) -> Value {
 fn analytic(args: &Operands, function: Intrinsic) -> Value {
     // gfortran rounds a constant's function correctly, which the C library's single complex ones do not.
     let value = args.number(0);
-    let is_widened = is_complex(value.ty) && is_constant(&value);
+    let is_widened = value.ty == Type::Complex(4) && is_constant(&value);
     fold::apply(function, [if is_widened { fold::convert(value, Type::Complex(8)) } else { value }]).into()
+}
+
+fn arc_cosine(ty: Type, of: f64) -> Expr {
+    fold::apply(Acos, [fold::real(ty, of)])
 }
 
 fn in_degrees(radians: Value) -> Value {
     let radians = radians.number();
-    let [half_turn, pi] = [180.0, std::f64::consts::PI].map(|value| fold::real(radians.ty, value));
+    let (half_turn, pi) = (fold::real(radians.ty, 180.0), arc_cosine(radians.ty, -1.0));
     // gfortran rounds in one order for a constant, and in another at run time.
     Value::Number(if is_constant(&radians) {
         fold::binary(Div, fold::binary(Mul, radians, half_turn), pi)
@@ -195,15 +200,20 @@ fn in_degrees(radians: Value) -> Value {
     })
 }
 
-fn bessel(args: &Operands, functions: [&'static RuntimeFn; 2], order: Option<i64>) -> Value {
+fn bessel(args: &Operands, functions: [&'static RuntimeFn; 3], order: Option<i64>) -> Value {
     let order = order.map_or_else(|| args.number(0), Expr::long);
     special(functions, Some(by_value(order, Type::INT)), args.number(args.list.len() - 1))
 }
 
-/// Calls the single or the double form of a function. gfortran rounds a constant's function correctly, which
+/// Calls the single, the double or the wide form of a function. gfortran rounds a constant's function correctly, which
 /// the double form does for a single constant.
-fn special([single, double]: [&'static RuntimeFn; 2], order: Option<Arg>, x: Expr) -> Value {
+fn special([single, double, wide]: [&'static RuntimeFn; 3], order: Option<Arg>, x: Expr) -> Value {
     let ty = x.ty;
+    if ty.is_wide() {
+        let kind = order.is_some().then(|| int_arg(ty.kind().into()));
+        let args: Vec<_> = order.into_iter().chain([by_value(x, Type::Real(16))]).chain(kind).collect();
+        return pure_call(wide, args).to(ty).into();
+    }
     let (function, taken) =
         if kind(ty) == 4 && !is_constant(&x) { (single, ty) } else { (double, Type::Real(8)) };
     pure_call(function, order.into_iter().chain([by_value(x, taken)]).collect::<Vec<_>>()).to(ty).into()
@@ -215,10 +225,10 @@ fn cotangent(code: &mut Builder, args: &Operands) -> Value {
     Value::Number(if is_complex(ty) {
         fold::binary(Div, fold::apply(Cos, [x.clone()]), fold::apply(Sin, [x]))
     } else if is_constant(&x) {
-        let tangent = fold::apply(Tan, [fold::convert(x, Type::Real(8))]);
+        let tangent = fold::apply(Tan, [fold::convert(x, Type::Real(if ty.is_wide() { 16 } else { 8 }))]);
         fold::binary(Div, fold::real(tangent.ty, 1.0), tangent)
     } else {
-        fold::negate(fold::apply(Tan, [fold::binary(Add, x, fold::real(ty, std::f64::consts::FRAC_PI_2))]))
+        fold::negate(fold::apply(Tan, [fold::binary(Add, x, arc_cosine(ty, 0.0))]))
     })
 }
 

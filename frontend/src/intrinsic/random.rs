@@ -29,7 +29,8 @@ pub fn seed_size(options: &Options) -> i64 {
 fn random_number(code: &mut Builder, args: &Operands) {
     let harvest = args.array(code, 0);
     code.for_elements(&harvest, |code, element| {
-        let value = code.runtime_value(&RANDOM_NUMBER, [int_arg(kind(harvest.ty).into())]);
+        let function = if harvest.ty.is_wide() { &RANDOM_NUMBER16 } else { &RANDOM_NUMBER };
+        let value = code.runtime_value(function, [int_arg(kind(harvest.ty).into())]);
         code.put(element, value.into());
     });
 }

@@ -1,14 +1,14 @@
 //! The intrinsics that look into how a value is stored.
 
 use oxyc_ir::BinaryOp::{Eq, Le, Sub};
-use oxyc_ir::{Arg, Expr, Intrinsic, Text, Type, build, fold, library};
+use oxyc_ir::{Arg, Expr, Intrinsic, RuntimeFn, Text, Type, build, fold, library};
 
 use super::operands::Operands;
 use super::signature::Gives::{First, Integer, Second};
 use super::signature::Takes::{self, Bytes, Number, Ranked};
 use super::signature::{ArrayEntry, FunctionEntry};
 use crate::builder::{Array, Axis, Builder, Value, by_value, int_arg, product, pure_call, sum};
-use crate::types::{self, ANY, INTEGER, REAL, kind};
+use crate::types::{self, ANY, INTEGER, REAL, RealModel, kind};
 
 const X: Takes = Number(REAL);
 
@@ -27,17 +27,16 @@ pub const TABLE: &[FunctionEntry] = &[
     }),
     ("spacing", "x", &[X], First, |code, args| {
         let x = operand(code, args);
-        let tiny =
-            fold::real(x.ty, if kind(x.ty) == 4 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
+        let tiny = model(&x).tiny();
         let step = scale(fold::real(x.ty, 1.0), fold::binary(Sub, exponent(&x), digits(&x)));
         let step = fold::apply(Intrinsic::Max, [step, tiny.clone()]);
         let spacing = fold::select(fold::binary(Eq, x.clone(), fold::zero(x.ty)), tiny, step);
         if_finite(x, spacing).into()
     }),
     ("nearest", "x s", &[X], First, |code, args| {
-        let [x, direction] =
-            [operand(code, args), args.number(1)].map(|value| by_value(value, Type::Real(8)));
-        pure_call(&library::NEAREST, [x, direction, int_arg(kind(args.ty).into())]).into()
+        let (function, carrier) = carried(args.ty, [&library::NEAREST, &library::NEAREST16]);
+        let [x, direction] = [operand(code, args), args.number(1)].map(|value| by_value(value, carrier));
+        pure_call(function, [x, direction, int_arg(kind(args.ty).into())]).into()
     }),
 ];
 
@@ -52,17 +51,27 @@ fn int(value: i64) -> Expr {
     Expr::int(Type::INT, value)
 }
 
+fn model(x: &Expr) -> &'static RealModel {
+    RealModel::of(x.ty).expect("it is a real")
+}
+
 fn digits(x: &Expr) -> Expr {
-    int(if kind(x.ty) == 4 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS }.into())
+    int(model(x).digits)
+}
+
+/// The form of a function that serves reals of a type, and the type that it takes.
+fn carried(ty: Type, [double, wide]: [&'static RuntimeFn; 2]) -> (&'static RuntimeFn, Type) {
+    if ty.is_wide() { (wide, Type::Real(16)) } else { (double, Type::Real(8)) }
 }
 
 fn exponent(x: &Expr) -> Expr {
-    pure_call(&library::EXPONENT, [by_value(x.clone(), Type::Real(8))])
+    let (function, carrier) = carried(x.ty, [&library::EXPONENT, &library::EXPONENT16]);
+    pure_call(function, [by_value(x.clone(), carrier)])
 }
 
 fn scale(x: Expr, power: Expr) -> Expr {
-    let ty = x.ty;
-    pure_call(&library::SCALE, [by_value(x, Type::Real(8)), by_value(power, Type::INT)]).to(ty)
+    let (ty, (function, carrier)) = (x.ty, carried(x.ty, [&library::SCALE, &library::SCALE16]));
+    pure_call(function, [by_value(x, carrier), by_value(power, Type::INT)]).to(ty)
 }
 
 fn with_exponent(x: Expr, wanted: Expr) -> Expr {

@@ -88,7 +88,7 @@ pub enum Constant {
     String(Vec<u8>),
     /// This and the next are typeless: they take the type of what they meet. No statement holds one.
     Hollerith(Vec<u8>),
-    Bits(u64),
+    Bits(u128),
 }
 
 /// An item of an array constructor.

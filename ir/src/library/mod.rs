@@ -19,6 +19,8 @@ macro_rules! value_type {
     (i64) => { Type::Int(8) };
     (f32) => { Type::Real(4) };
     (f64) => { Type::Real(8) };
+    (F80) => { Type::Real(10) };
+    (F128) => { Type::Real(16) };
     (Logical1) => { Type::Logical(1) };
     (Logical2) => { Type::Logical(2) };
     (Logical4) => { Type::Logical(4) };

@@ -1,6 +1,6 @@
 //! The values of literals. The lexer has checked their form, and each function gives `None` for one out of range.
 
-use crate::{Const, Expr, ExprKind, Float, Type};
+use crate::{Const, Expr, Intrinsic, Type, WideFloat, fold};
 
 /// A literal without its `_kind`, and the kind.
 fn split_kind(text: &str) -> (&str, u8) {
@@ -21,12 +21,15 @@ pub fn real(text: &str) -> Option<Expr> {
         (nan, kind) if let Some(bits) = nan.strip_prefix("NaN") => {
             (kind, Some(f64::from_bits(u64::from_str_radix(bits, 16).ok()?)).filter(|value| value.is_nan())?)
         }
+        (digits, kind @ 10..) => {
+            return Some(fold::wide_real(Type::Real(kind), WideFloat::parse(kind, digits)?));
+        }
         _ if text.contains('d') => {
             (8, text.replace('d', "e").parse().ok().filter(|value: &f64| value.is_finite())?)
         }
         _ => (4, text.parse().ok().filter(|value: &f32| value.is_finite())?.into()),
     };
-    Some(Expr::constant(Type::Real(kind), Const::Real(Float(value))))
+    Some(fold::real(Type::Real(kind), value))
 }
 
 pub fn logical(text: &str) -> Expr {
@@ -36,14 +39,11 @@ pub fn logical(text: &str) -> Expr {
 
 /// From two real constants of one kind.
 pub fn complex(re: &Expr, im: &Expr) -> Option<Expr> {
-    match (re.ty, &re.kind, &im.kind) {
-        (Type::Real(kind), &ExprKind::Const(Const::Real(a)), &ExprKind::Const(Const::Real(b)))
-            if re.ty == im.ty =>
-        {
-            Some(Expr::constant(Type::Complex(kind), Const::Complex(a, b)))
-        }
-        _ => None,
-    }
+    let is_sound = re.ty == im.ty && matches!(re.ty, Type::Real(_));
+    let parts = vec![re.clone(), im.clone()];
+    is_sound
+        .then(|| fold::intrinsic(Type::Complex(re.ty.kind()), Intrinsic::Complex, parts))
+        .filter(|value| value.as_const().is_some())
 }
 
 /// The bytes between the quotes, which are written as `escape_ascii` writes them.

@@ -19,6 +19,7 @@ use crate::io::{Io, ahead, conventions, routines, tentative};
 use crate::os::traps;
 use crate::program::handlers::{self, Handler};
 use crate::program::{self, current as cx, run_alone};
+use crate::wide::{F80, F128};
 use crate::{text, variables};
 
 type Logical1 = i8;
@@ -62,7 +63,7 @@ macro_rules! entry_points {
         /// # Safety
         /// Each address must be good for the bytes that the function's row implies.
         #[unsafe(no_mangle)]
-        #[allow(unused_unsafe)]
+        #[allow(unused_unsafe, improper_ctypes_definitions)]
         pub unsafe extern "C" fn $name($($param: $kind $(, $length: i64)?),*) $(-> $result)? {
             // SAFETY: the caller's promise.
             unsafe {

@@ -6,6 +6,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{Element, Real};
 use crate::real::{complex_product, complex_quotient};
+use crate::wide::{F80, F128};
 
 /// Laid out, passed and returned as C's `_Complex`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,7 +17,9 @@ pub struct Complex<T> {
 }
 
 // SAFETY: it is two reals of one size.
-unsafe impl<T: Real> Element for Complex<T> {}
+unsafe impl<T: Real> Element for Complex<T> {
+    const IS_X87: bool = T::IS_X87;
+}
 
 impl<T: Real> Complex<T> {
     #[inline(always)]
@@ -103,47 +106,52 @@ impl<T: Real> Div for Complex<T> {
     }
 }
 
+/// `from_c` is the macro that calls the C library, whose names have a suffix for each type.
 macro_rules! functions {
-    ($part:ty, $pow:ident, $($method:ident $symbol:ident),*) => {
+    ($part:ty, $suffix:literal, $from_c:ident) => {
+        functions!($part, $suffix, $from_c:
+            sqrt "csqrt", exp "cexp", ln "clog", sin "csin", cos "ccos", tan "ctan", asin "casin", acos "cacos",
+            atan "catan", sinh "csinh", cosh "ccosh", tanh "ctanh", asinh "casinh", acosh "cacosh", atanh "catanh"
+        );
+    };
+    ($part:ty, $suffix:literal, $from_c:ident: $($method:ident $stem:literal),*) => {
         impl Complex<$part> {
             #[inline]
             pub fn abs(self) -> $part {
                 self.re.hypot(self.im)
             }
 
-            /// The product, with two fused multiply-adds.
-            #[inline(always)]
-            pub fn fused_mul(self, other: Self) -> Self {
-                let re = self.re.mul_add(other.re, -(self.im * other.im));
-                Complex::new(re, self.re.mul_add(other.im, self.im * other.re))
-            }
-
             #[inline]
             pub(super) fn powc(self, exponent: Self) -> Self {
-                unsafe extern "C" {
-                    safe fn $pow(base: Complex<$part>, exponent: Complex<$part>) -> Complex<$part>;
-                }
-                $pow(self, exponent)
+                $from_c!(concat!("cpow", $suffix), z: Complex<$part> = self, w: Complex<$part> = exponent => Complex<$part>)
             }
 
             $(
                 #[inline]
                 pub fn $method(self) -> Self {
-                    unsafe extern "C" {
-                        safe fn $symbol(z: Complex<$part>) -> Complex<$part>;
-                    }
-                    $symbol(self)
+                    $from_c!(concat!($stem, $suffix), z: Complex<$part> = self => Complex<$part>)
                 }
             )*
         }
     };
 }
 
-functions! {
-    f32, cpowf, sqrt csqrtf, exp cexpf, ln clogf, sin csinf, cos ccosf, tan ctanf, asin casinf, acos cacosf,
-    atan catanf, sinh csinhf, cosh ccoshf, tanh ctanhf, asinh casinhf, acosh cacoshf, atanh catanhf
+functions!(f32, "f", c_function);
+functions!(f64, "", c_function);
+functions!(F80, "l", x87_function);
+functions!(F128, "f128", c_function);
+
+macro_rules! fused {
+    ($($part:ty),*) => {$(
+        impl Complex<$part> {
+            /// The product, with two fused multiply-adds.
+            #[inline(always)]
+            pub fn fused_mul(self, other: Self) -> Self {
+                let re = self.re.mul_add(other.re, -(self.im * other.im));
+                Complex::new(re, self.re.mul_add(other.im, self.im * other.re))
+            }
+        }
+    )*};
 }
-functions! {
-    f64, cpow, sqrt csqrt, exp cexp, ln clog, sin csin, cos ccos, tan ctan, asin casin, acos cacos,
-    atan catan, sinh csinh, cosh ccosh, tanh ctanh, asinh casinh, acosh cacosh, atanh catanh
-}
+
+fused!(f32, f64);

@@ -19,12 +19,13 @@ mod text;
 mod trips;
 
 pub use crate::os::backtrace::Lines;
+pub use crate::wide::{F80, F128, from_x87, to_x87};
 pub use crate::{chars, zeroed};
 pub use address::{Readable, Writable};
 pub use array::Array;
 pub use complex::Complex;
 pub use memory::Memory;
-pub use number::{Element, Integer, Real};
+pub use number::{Element, Integer, Keyed, Real};
 pub use power::{Power, Square};
 pub use procedure::{Argument, Arguments, Entry, Outcome, Procedure};
 pub use shape::{Bounds, Extent, Subscripts};

@@ -5,12 +5,16 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use crate::checks::faults::{integer_overflow, zero_divisor, zero_step};
 use crate::program::current;
 use crate::real::Greatest;
+use crate::wide::{F80, F128};
 
 /// A type that Fortran storage holds.
 ///
 /// # Safety
 /// It has no padding, and every bit pattern is a value.
-pub unsafe trait Element: Copy + Default + 'static {}
+pub unsafe trait Element: Copy + Default + 'static {
+    /// Whether C returns it on the x87 stack.
+    const IS_X87: bool = false;
+}
 
 // SAFETY: it is a byte.
 unsafe impl Element for u8 {}
@@ -115,14 +119,6 @@ pub trait Real:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
-    type Key: Integer;
-
-    /// An integer that is ordered as the reals are, with a NaN above them all. A loop that seeks the
-    /// greatest of those vectorises.
-    fn max_key(self) -> Self::Key;
-    /// The same, with a NaN below them all.
-    fn min_key(self) -> Self::Key;
-    fn from_key(key: Self::Key) -> Self;
     /// `INT`. Out of range it gives the most negative integer, as the processor's instruction does.
     fn int(self) -> i32;
     /// `INT(x, 8)`.
@@ -157,12 +153,24 @@ pub trait Real:
     fn greatest(self, other: Self) -> Self;
 }
 
+/// A real that a vector can hold.
+pub trait Keyed {
+    type Key: Integer;
+
+    /// An integer that is ordered as the reals are, with a NaN above them all. A loop that seeks the
+    /// greatest of those vectorises.
+    fn max_key(self) -> Self::Key;
+    /// The same, with a NaN below them all.
+    fn min_key(self) -> Self::Key;
+    fn from_key(key: Self::Key) -> Self;
+}
+
 macro_rules! real {
     ($type:ty, $key:ty, $($method:ident $symbol:ident),*) => {
         // SAFETY: it is a primitive float.
         unsafe impl Element for $type {}
 
-        impl Real for $type {
+        impl Keyed for $type {
             type Key = $key;
 
             #[inline(always)]
@@ -175,12 +183,15 @@ macro_rules! real {
                 !(-self).max_key()
             }
             #[inline(always)]
-            fn greatest(self, other: Self) -> Self {
-                Self::greatest_of(self, other)
-            }
-            #[inline(always)]
             fn from_key(key: $key) -> Self {
                 Self::from_bits(if key < 0 { key ^ <$key>::MAX } else { key }.cast_unsigned())
+            }
+        }
+
+        impl Real for $type {
+            #[inline(always)]
+            fn greatest(self, other: Self) -> Self {
+                Self::greatest_of(self, other)
             }
             real!(@truncate int i32);
             real!(@truncate int8 i64);
@@ -206,3 +217,34 @@ macro_rules! real {
 
 real!(f32, i32, asinh asinhf, acosh acoshf, atanh atanhf, erf erff, erfc erfcf, gamma tgammaf, log_gamma lgammaf);
 real!(f64, i64, asinh asinh, acosh acosh, atanh atanh, erf erf, erfc erfc, gamma tgamma, log_gamma lgamma);
+
+macro_rules! wide_reals {
+    ($($type:ident, $is_x87:literal);*) => {$(
+        // SAFETY: it is 16 bytes of integers.
+        unsafe impl Element for $type {
+            const IS_X87: bool = $is_x87;
+        }
+
+        impl Real for $type {
+            fn int(self) -> i32 {
+                self.to_i128().try_into().unwrap_or(i32::MIN)
+            }
+            fn int8(self) -> i64 {
+                self.to_i128().try_into().unwrap_or(i64::MIN)
+            }
+            #[inline(always)]
+            fn greatest(self, other: Self) -> Self {
+                Self::greatest_of(self, other)
+            }
+            wide_reals!(@own asinh acosh atanh erf erfc gamma log_gamma);
+        }
+    )*};
+    (@own $($method:ident)*) => {$(
+        #[inline(always)]
+        fn $method(self) -> Self {
+            Self::$method(self)
+        }
+    )*};
+}
+
+wide_reals!(F80, true; F128, false);

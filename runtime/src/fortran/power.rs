@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::ops::Mul;
 
-use super::{Complex, Integer};
+use super::{Complex, Element, Integer};
+use crate::wide::{F80, F128};
 
 pub trait Power<E> {
     fn power(self, exponent: E) -> Self;
@@ -45,12 +46,13 @@ macro_rules! real_powers {
         impl<E: Integer> Power<E> for $type {
             #[inline]
             fn power(self, exponent: E) -> Self {
-                let times = |base| by_squaring(base, exponent.wide().unsigned_abs(), 1.0, Mul::mul);
+                let one = Self::from(1_i8);
+                let times = |base| by_squaring(base, exponent.wide().unsigned_abs(), one, Mul::mul);
                 // A division that is done ahead of its test might trap.
                 match (exponent.wide(), size_of::<E>()) {
                     (0.., _) => times(self),
-                    (_, 8) => times(1.0 / black_box(self)),
-                    _ => 1.0 / black_box(times(self)),
+                    (_, bytes) if bytes == 8 || size_of::<Self>() == 16 && !Self::IS_X87 => times(one / black_box(self)),
+                    _ => one / black_box(times(self)),
                 }
             }
         }
@@ -80,7 +82,7 @@ macro_rules! real_powers {
     )*};
 }
 
-real_powers!(f32, f64);
+real_powers!(f32, f64, F80, F128);
 
 /// `x**2`.
 pub trait Square: Copy + Mul<Output = Self> {

@@ -25,13 +25,14 @@ pub enum Argument<'a> {
     /// By value. It is an address to a callee that expects one.
     Integer(i64),
     /// A real or a complex by value, and how many of the processor's registers it takes.
+    /// It is 0 for a wide kind.
     Real(Outcome, usize),
 }
 
 impl Argument<'_> {
     #[inline(always)]
     pub fn real<T: Element>(value: T) -> Self {
-        Argument::Real(Outcome::of(value), size_of::<T>().div_ceil(8))
+        Argument::Real(Outcome::of(value), if align_of::<T>() > 8 { 0 } else { size_of::<T>().div_ceil(8) })
     }
 }
 
@@ -76,7 +77,7 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     pub fn value<T: Element>(self, index: usize) -> T {
         match self.0.get(index) {
-            Some(&Argument::Integer(bits)) => Outcome([bits, 0]).read(),
+            Some(&Argument::Integer(bits)) => Outcome([bits, bits >> 63, 0, 0]).read(),
             Some(Argument::Real(bits, _)) => bits.read(),
             _ => self.data(index).get(),
         }
@@ -101,12 +102,12 @@ impl<'a> Arguments<'a> {
 
 /// The bits of a function's value, which the caller reads as the type that it expects.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome([i64; 2]);
+pub struct Outcome([i64; 4]);
 
 impl Outcome {
     #[inline(always)]
     pub fn of<T: Element>(value: T) -> Self {
-        let mut words = [0_i64; 2];
+        let mut words = [0_i64; 4];
         words.share().cast().set(value);
         Outcome(words)
     }
@@ -169,6 +170,11 @@ impl Procedure {
     pub fn value<T: Element>(self, arguments: &[Argument]) -> T {
         match (self.body, self.entry) {
             (Some(body), _) => body(Arguments(arguments)).read(),
+            (None, Some(entry)) if T::IS_X87 => {
+                call_foreign::<()>(entry, arguments);
+                // SAFETY: the function has just returned.
+                unsafe { crate::wide::from_x87() }
+            }
             (None, Some(entry)) => call_foreign(entry, arguments),
             (None, None) => panic!("a dummy procedure was called, but no procedure was passed for it"),
         }
@@ -184,7 +190,7 @@ impl Readable for Procedure {
 /// `LOC` takes it, and never writes there.
 impl Writable for Procedure {}
 
-fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
+fn call_foreign<T>(entry: NonNull<()>, arguments: &[Argument]) -> T {
     let length = |text: &Text| std::ptr::without_provenance_mut(text.length() as usize);
     let (mut words, mut lengths, mut reals) = (Vec::with_capacity(WORDS), Vec::new(), Vec::new());
     for argument in arguments {
@@ -196,6 +202,9 @@ fn call_foreign<T: Element>(entry: NonNull<()>, arguments: &[Argument]) -> T {
                     .extend(procedure.length.map(|length| std::ptr::without_provenance_mut(length as usize)));
             }
             Argument::Integer(bits) => words.push(std::ptr::with_exposed_provenance_mut(*bits as usize)),
+            Argument::Real(_, 0) => {
+                panic!("a foreign dummy procedure takes no real of kind 10 or 16 by value")
+            }
             Argument::Real(bits, count) => {
                 reals.extend(bits.0[..*count].iter().map(|&bits| f64::from_bits(bits as u64)))
             }

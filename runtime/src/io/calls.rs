@@ -215,6 +215,11 @@ pub fn write_complex8(io: Io, real: f64, imaginary: f64) {
     write_items(io, Class::Complex, [real, imaginary].map(f64::to_le_bytes).as_flattened(), 1);
 }
 
+/// An item whose parts have 16 bytes each.
+pub fn write_wide(io: Io, code: i32, parts: &[u128]) {
+    write_array(io, &parts.iter().flat_map(|part| part.to_le_bytes()).collect::<Vec<_>>(), code, 0, 1);
+}
+
 pub fn read_complex4(io: Io, item: &mut [u8]) {
     read_items(io, Class::Complex, &mut item[..8], 1);
 }

@@ -171,13 +171,9 @@ impl Formatted {
                 edit::write_integer(records, item::integer(value), width, least, self.modes.plus)
             }
             Edit::Integer { radix, width, least } => edit::write_bits(records, value, radix, width, least),
-            Edit::Real { style, width, digits, exponent } => edit::write_real(
-                records,
-                item::real(value),
-                style,
-                edit::Shape { width, digits, exponent },
-                self.modes,
-            ),
+            Edit::Real { style, width, digits, exponent } => {
+                edit::write_real(records, value, style, edit::Shape { width, digits, exponent }, self.modes)
+            }
             Edit::General { digits: None, .. } | Edit::General { width: 0, digits: Some(0), .. } => {
                 edit::write_shortest(records, value, self.modes)
             }

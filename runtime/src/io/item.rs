@@ -1,5 +1,9 @@
 //! The items of a list, each of which is a class and the bytes that hold it.
 
+use std::borrow::Cow;
+
+use crate::wide::{F80, F128};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Integer,
@@ -7,14 +11,25 @@ pub enum Class {
     Complex,
     Logical,
     Character,
+    /// These two are reals and complex values of kind 10, as they are stored. They are [packed] to be edited.
+    Extended,
+    ExtendedComplex,
 }
 
 impl Class {
+    /// In the order of their numbers.
+    pub const ALL: [Class; 7] = {
+        use Class::*;
+        [Integer, Real, Complex, Logical, Character, Extended, ExtendedComplex]
+    };
+
     /// The class and the size in bytes for one of the compiler's type codes.
     pub fn of_code(code: i32) -> (Class, usize) {
         let kind = (code % 100) as usize;
         match code / 100 {
             1 => (Class::Integer, kind),
+            2 if kind == 10 => (Class::Extended, 16),
+            3 if kind == 10 => (Class::ExtendedComplex, 32),
             2 => (Class::Real, kind),
             3 => (Class::Complex, 2 * kind),
             4 => (Class::Logical, kind),
@@ -22,15 +37,44 @@ impl Class {
         }
     }
 
+    /// The class of an item once it is [packed].
+    pub fn packed(self) -> Class {
+        match self {
+            Class::Extended => Class::Real,
+            Class::ExtendedComplex => Class::Complex,
+            _ => self,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Class::Integer => "INTEGER",
-            Class::Real => "REAL",
-            Class::Complex => "COMPLEX",
+            Class::Real | Class::Extended => "REAL",
+            Class::Complex | Class::ExtendedComplex => "COMPLEX",
             Class::Logical => "LOGICAL",
             Class::Character => "CHARACTER",
         }
     }
+}
+
+/// Items as the editors take them, which tell a kind by its size: a real of kind 10 has no padding.
+pub fn packed(class: Class, items: &[u8]) -> Cow<'_, [u8]> {
+    if class == class.packed() {
+        items.into()
+    } else {
+        items.chunks(16).flat_map(|part| &part[..10]).copied().collect()
+    }
+}
+
+/// Has an editor change an item in that form.
+pub fn with_packed<T>(class: Class, item: &mut [u8], edit: impl FnOnce(Class, &mut [u8]) -> T) -> T {
+    if class == class.packed() {
+        return edit(class, item);
+    }
+    let mut bytes = packed(class, item).into_owned();
+    let outcome = edit(class.packed(), &mut bytes);
+    item.chunks_mut(16).zip(bytes.chunks(10)).for_each(|(part, new)| part[..10].copy_from_slice(new));
+    outcome
 }
 
 /// The value of up to eight bytes, widened with zeros.
@@ -54,4 +98,10 @@ pub fn set_integer(item: &mut [u8], value: i64) {
 pub fn real(item: &[u8]) -> f64 {
     let bits = unsigned(item);
     if item.len() == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+}
+
+/// Of a real of 10 or 16 bytes.
+pub fn wide_real(item: &[u8]) -> F128 {
+    let bits = item.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte));
+    if item.len() == 10 { F80::from_bits(bits).into() } else { F128::from_bits(bits) }
 }

@@ -57,9 +57,7 @@ fn answer(io: Io, call: Call, numbers: &[i64], texts: &[&[u8]]) -> Vec<u8> {
         Call::Number => calls::io_number(io, texts[0], numbers[0]),
         Call::Format => calls::io_format_array(io, texts[0], -1),
         Call::Internal => calls::io_write_internal(io, numbers[0], numbers[1]),
-        Call::Items => {
-            calls::write_items(io, Class::of_code(100 * (first + 1)).0, texts[0], numbers[1] as usize)
-        }
+        Call::Items => calls::write_items(io, Class::ALL[first as usize], texts[0], numbers[1] as usize),
         Call::Variable => calls::namelist_put(io, texts[0], texts[1], first, numbers[1], &numbers[2..]),
         Call::End => calls::io_end(io),
         Call::EndInternal => {

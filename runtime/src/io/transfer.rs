@@ -9,7 +9,7 @@ use super::ahead::{self, Phase};
 use super::error::{Code, Result};
 use super::format::Format;
 use super::formatted::Formatted;
-use super::item::Class;
+use super::item::{self, Class};
 use super::records::{Internal, Medium, Records};
 use super::specifiers::{Access, Action, Advance, Blank, Form, Pad, Specifiers};
 use super::unit::{Connection, Endfile, Unit, Units};
@@ -182,9 +182,11 @@ impl Transfer {
         let mut items = (0..count).map(|index| &data[index * size..][..size]);
         match self {
             Transfer::Formatted(records, format) => {
-                items.try_for_each(|item| format.write(records, class, item))
+                items.try_for_each(|item| format.write(records, class.packed(), &item::packed(class, item)))
             }
-            Transfer::ListOut(records, list) => items.try_for_each(|item| list.write(records, class, item)),
+            Transfer::ListOut(records, list) => {
+                items.try_for_each(|item| list.write(records, class.packed(), &item::packed(class, item)))
+            }
             Transfer::UnformattedOut(writer) => writer.put(data, number_size(class, size)),
             _ => unreachable!("an output item in another kind of statement"),
         }
@@ -195,9 +197,9 @@ impl Transfer {
         let size = if count > 1 { data.len() / count } else { data.len() };
         let mut items = (0..count).map(|index| index * size..(index + 1) * size);
         match self {
-            Transfer::Formatted(records, format) => {
-                items.try_for_each(|item| format.read(records, class, &mut data[item]))
-            }
+            Transfer::Formatted(records, format) => items.try_for_each(|item| {
+                item::with_packed(class, &mut data[item], |class, item| format.read(records, class, item))
+            }),
             Transfer::ListIn(records, list) => {
                 items.try_for_each(|item| list.read(records, class, &mut data[item]))
             }
@@ -223,7 +225,7 @@ impl Transfer {
 fn number_size(class: Class, size: usize) -> usize {
     match class {
         Class::Character => 1,
-        Class::Complex => size / 2,
+        Class::Complex | Class::ExtendedComplex => size / 2,
         _ => size,
     }
     .max(1)

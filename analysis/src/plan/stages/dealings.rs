@@ -181,7 +181,8 @@ impl Dealings {
 /// `open` is the transfer that is under way.
 fn of_function(function: &RuntimeFn, open: Option<Kinds>) -> Option<Kinds> {
     use library::*;
-    if [&RAND, &IRAND, &SRAND, &RANDOM_NUMBER, &RANDOM_PUT, &RANDOM_GET].contains(&function) {
+    if [&RAND, &IRAND, &SRAND, &RANDOM_NUMBER, &RANDOM_NUMBER16, &RANDOM_PUT, &RANDOM_GET].contains(&function)
+    {
         Some(Kinds { random: true, ..NONE })
     } else if [&FLUSH_UNIT, &FLUSH_ALL].contains(&function) {
         Some(Kinds { output: true, ..NONE })

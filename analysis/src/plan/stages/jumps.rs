@@ -72,6 +72,7 @@ pub(super) fn sequences(body: &Body, slice: &Slice, state: &BTreeSet<Loc>) -> Op
 
 fn precision(ty: Type) -> Option<u32> {
     match ty {
+        _ if ty.is_wide() => None,
         Type::Int(bytes) => Some(8 * u32::from(bytes)),
         Type::Real(4) => Some(f32::MANTISSA_DIGITS),
         Type::Real(_) => Some(f64::MANTISSA_DIGITS),

@@ -40,7 +40,7 @@ fn binary(op: BinaryOp, a: &Expr, b: &Expr) -> Expr {
 }
 
 fn complex([re, im]: [Expr; 2]) -> Expr {
-    Expr::intrinsic(Type::Complex(re.ty.bytes() as u8), Intrinsic::Complex, vec![re, im])
+    Expr::intrinsic(Type::Complex(re.ty.kind()), Intrinsic::Complex, vec![re, im])
 }
 
 fn negated(value: Expr) -> Expr {
@@ -156,6 +156,11 @@ impl Expander<'_> {
                 let [re, im] = self.parts(&operands[0]);
                 complex([re, negated(im)])
             }
+            ExprKind::Intrinsic(which @ (Intrinsic::Minimum | Intrinsic::Maximum), pair)
+                if expr.ty.is_wide() =>
+            {
+                self.extreme(*which, pair)
+            }
             ExprKind::Convert(operand) => match (operand.ty, expr.ty) {
                 (Type::Complex(_), Type::Complex(kind)) => {
                     complex(self.parts(operand).map(|part| part.to(Type::Real(kind))))
@@ -172,11 +177,21 @@ impl Expander<'_> {
         })
     }
 
+    /// LLVM has no instruction for that of the wide kinds.
+    fn extreme(&mut self, which: Intrinsic, pair: &[Expr]) -> Expr {
+        let [a, b] = [0, 1].map(|at| self.hold(pair[at].clone()));
+        let beats = if which == Intrinsic::Minimum { Lt } else { BinaryOp::Gt };
+        let sign = |x: &Expr| Expr::intrinsic(x.ty, Intrinsic::Sign, vec![Expr::whole(x.ty, 1), x.clone()]);
+        let wins_tie = Expr::binary(And, binary(Eq, &a, &b), Expr::binary(beats, sign(&a), sign(&b)));
+        let wins = Expr::binary(Or, Expr::binary(Or, binary(beats, &a, &b), binary(Ne, &a, &a)), wins_tie);
+        Expr::select(wins, a, b)
+    }
+
     fn parts(&mut self, value: &Expr) -> [Expr; 2] {
-        let ty = Type::Real(value.ty.bytes() as u8 / 2);
+        let ty = value.ty.part();
         match &value.kind {
-            ExprKind::Const(Const::Complex(re, im)) => {
-                [re, im].map(|&part| Expr::constant(ty, Const::Real(part)))
+            ExprKind::Const(value) if let Some(parts) = value.parts() => {
+                parts.map(|part| Expr::constant(ty, part))
             }
             ExprKind::Intrinsic(Intrinsic::Complex, parts) => {
                 [0, 1].map(|part| self.hold(parts[part].clone()))
@@ -197,7 +212,7 @@ impl Expander<'_> {
         }
         let ([a, b], [c, d]) = (self.parts(left), self.parts(right));
         match op {
-            Mul if self.unit.flags.level >= 2 && Target::of(&self.unit.flags).fma => {
+            Mul if self.unit.flags.level >= 2 && !a.ty.is_wide() && Target::of(&self.unit.flags).fma => {
                 let fused = |factor: &Expr, term| {
                     Expr::intrinsic(a.ty, Intrinsic::MulAdd, vec![a.clone(), factor.clone(), term])
                 };
@@ -287,8 +302,8 @@ impl Expander<'_> {
             );
         };
 
-        // gfortran inverts a real's power last, unless the exponent has 64 bits.
-        let inverts_last = matches!(ty, Type::Real(_)) && exponent.ty != Type::LONG;
+        // gfortran inverts a real's power last, unless the exponent has 64 bits or the real has 128.
+        let inverts_last = matches!(ty, Type::Real(..=10)) && exponent.ty != Type::LONG;
         if !inverts_last {
             invert(self, square);
         }

@@ -73,7 +73,7 @@ fn is_complex(counted: &Do) -> bool {
             _ => false,
         }
     }
-    let Some(ty @ Type::Complex(_)) = assigned_type(counted) else { return false };
+    let Some(ty @ Type::Complex(..=8)) = assigned_type(counted) else { return false };
     counted.body.iter().all(
         |stmt| matches!(&stmt.kind, StmtKind::Assign(_, value) if value.ty == ty && has_vector_form(counted, value)),
     )

@@ -2,9 +2,7 @@
 
 use oxyc_analysis::plan::nest::Merge;
 use oxyc_ir::build::{self, Code};
-use oxyc_ir::{
-    Arg, BinaryOp, Block, Callee, Const, Expr, Float, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId,
-};
+use oxyc_ir::{Arg, BinaryOp, Block, Callee, Expr, ReduceOp, Stmt, StmtKind, Type, UnaryOp, VarId};
 
 use super::running::{Level, Running};
 use super::runtime::{self as rt, codes::op};
@@ -27,16 +25,10 @@ const NEVER: i64 = i64::MIN;
 
 fn identity(ty: Type, op: ReduceOp) -> Expr {
     // Adding -0 changes nothing, not even -0. Only integers are multiplied in parts.
-    let zero = Float(-0.0);
-    Expr::constant(
-        ty,
-        match ty {
-            Type::Real(_) => Const::Real(zero),
-            Type::Complex(_) => Const::Complex(zero, zero),
-            Type::Logical(_) => Const::Logical(false),
-            _ => Const::Int((op == ReduceOp::Product).into()),
-        },
-    )
+    match ty {
+        Type::Real(_) | Type::Complex(_) => oxyc_ir::fold::negative_zero(ty),
+        _ => Expr::whole(ty, (op == ReduceOp::Product).into()),
+    }
 }
 
 impl Running<'_, '_> {

@@ -150,12 +150,12 @@ impl<'a> Resolver<'a> {
             (Type::Real(_) | Type::Complex(_), 4) if self.options.real_4_is_8 => self.with_kind(ty, 8, span),
             (Type::Int(_), 1 | 2 | 4 | 8) => Ok(Type::Int(kind as u8)),
             (Type::Logical(_), 1 | 2 | 4 | 8) => Ok(Type::Logical(kind as u8)),
-            (Type::Real(_), 4 | 8) => Ok(Type::Real(kind as u8)),
-            (Type::Complex(_), 4 | 8) => Ok(Type::Complex(kind as u8)),
+            (Type::Real(_), 4 | 8 | 10 | 16) => Ok(Type::Real(kind as u8)),
+            (Type::Complex(_), 4 | 8 | 10 | 16) => Ok(Type::Complex(kind as u8)),
             (Type::Real(_) | Type::Complex(_), _) => fail(
                 span,
                 "this precision is not supported",
-                "there are REAL*4, REAL*8, COMPLEX*8 and COMPLEX*16",
+                "reals have kind 4, 8, 10 or 16, and `COMPLEX*n` has twice that",
             ),
             _ => fail(span, "this size is not supported", "integers and logicals have 1, 2, 4 or 8 bytes"),
         }
@@ -186,10 +186,13 @@ impl<'a> Resolver<'a> {
             Some(_) => Type::Real(self.options.real_kind()),
         };
         let ty = self.with_suffix(ty, suffix, span)?;
-        let fraction = || digits.replace('d', "e");
+        let fraction = || digits.replace(['d', 'q'], "e");
         let value = match ty {
             Type::Real(4) => {
                 fraction().parse::<f32>().ok().filter(|x| x.is_finite()).map(|x| fold::real(ty, x.into()))
+            }
+            Type::Real(kind @ 10..) => {
+                ir::WideFloat::parse(kind, &fraction()).map(|x| fold::wide_real(ty, x))
             }
             Type::Real(_) => {
                 fraction().parse::<f64>().ok().filter(|x| x.is_finite()).map(|x| fold::real(ty, x))
@@ -215,13 +218,13 @@ pub fn hollerith_literal(bytes: &[u8], span: Span) -> Expr {
 }
 
 pub fn bits_literal(radix: u32, digits: &[u8], span: Span) -> Checked<Expr> {
-    let Ok(bits) = u64::from_str_radix(&String::from_utf8_lossy(digits).replace(' ', ""), radix) else {
+    let Ok(bits) = u128::from_str_radix(&String::from_utf8_lossy(digits).replace(' ', ""), radix) else {
         return fail(
             span,
-            format!("this is no number of up to 64 bits in base {radix}"),
+            format!("this is no number of up to 128 bits in base {radix}"),
             "correct its digits",
         );
     };
-    let usual = if bits > u64::from(u32::MAX) { Type::LONG } else { Type::INT };
+    let usual = if bits > u128::from(u32::MAX) { Type::LONG } else { Type::INT };
     Ok(Expr::scalar(usual, ExprKind::Constant(Constant::Bits(bits)), span))
 }

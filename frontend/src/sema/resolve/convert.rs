@@ -56,7 +56,7 @@ impl<'a> Resolver<'a> {
             Some(Constant::Hollerith(bytes) | Constant::String(bytes)) => {
                 Ok(from_ir(types::from_characters(ty, bytes), value.span))
             }
-            Some(&Constant::Bits(bits)) => Ok(from_ir(types::from_bits(ty, bits.into()), value.span)),
+            Some(&Constant::Bits(bits)) => Ok(from_ir(types::from_bits(ty, bits), value.span)),
             _ if value.ty == Type::Char => mismatch(value.span, Type::Char, NUMERIC.name),
             _ => check_convertible(value.ty, ty, value.span).map(|()| self.convert(value, ty)),
         }

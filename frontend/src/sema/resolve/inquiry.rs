@@ -1,6 +1,6 @@
 //! The intrinsic functions that ask about a type or a declaration, and do not read their argument.
 
-use oxyc_ir::{self as ir, BinaryOp, Side, Type, fold};
+use oxyc_ir::{self as ir, BinaryOp, Side, Type};
 
 use super::actuals::Actuals;
 use super::array_intrinsic::{known_dimension, require_array};
@@ -9,7 +9,7 @@ use super::convert::as_string;
 use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
 use crate::sema::expr::{Constant, Entries, Expr, ExprKind, Kinship, Subscript};
-use crate::types::{self, INTEGER, huge};
+use crate::types::{self, INTEGER, REAL_MODELS, RealModel, huge};
 
 type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
 
@@ -21,14 +21,16 @@ const TABLE: &[(&str, &str, Answer)] = &[
     }),
     ("radix", "x", |this, args| this.property(args, |_| Some(2))),
     ("digits", "x", |this, args| {
-        this.property(args, |ty| of_real(ty, 24, 53).or(ty.is_int().then_some(8 * ty.bytes() as i64 - 1)))
+        this.property(args, |ty| {
+            of_real(ty, |model| model.digits).or(ty.is_int().then_some(8 * ty.bytes() as i64 - 1))
+        })
     }),
-    ("minexponent", "x", |this, args| this.property(args, |ty| of_real(ty, -125, -1021))),
-    ("maxexponent", "x", |this, args| this.property(args, |ty| of_real(ty, 128, 1024))),
-    ("precision", "x", |this, args| this.property(args, |ty| of_real(ty, 6, 15))),
+    ("minexponent", "x", |this, args| this.property(args, |ty| of_real(ty, RealModel::min_exponent))),
+    ("maxexponent", "x", |this, args| this.property(args, |ty| of_real(ty, |model| model.max_exponent))),
+    ("precision", "x", |this, args| this.property(args, |ty| of_real(ty, |model| model.precision))),
     ("range", "x", |this, args| this.property(args, decimal_range)),
-    ("epsilon", "x", |this, args| this.limit(args, |ty| real(ty, f32::EPSILON, f64::EPSILON))),
-    ("tiny", "x", |this, args| this.limit(args, |ty| real(ty, f32::MIN_POSITIVE, f64::MIN_POSITIVE))),
+    ("epsilon", "x", |this, args| this.limit(args, |ty| real(ty, RealModel::epsilon))),
+    ("tiny", "x", |this, args| this.limit(args, |ty| real(ty, RealModel::tiny))),
     ("huge", "x", |this, args| this.limit(args, huge)),
     ("present", "a", |this, args| this.is_present(args.at(0), args.span)),
     ("new_line", "a", |_, args| Ok(Expr::string(vec![b'\n'], args.span))),
@@ -50,11 +52,11 @@ const TABLE: &[(&str, &str, Answer)] = &[
         let mut wanted = |position| args.get(position).map_or(Ok(0), |least| this.constant_int(least));
         let kind = match (wanted(0)?, wanted(1)?) {
             _ if !matches!(wanted(2)?, 0 | 2) => -5,
-            (..=6, ..=37) => 4,
-            (..=15, ..=307) => 8,
-            // A declaration with one of gfortran's wider kinds is an error, which a narrower answer would hide.
-            (..=18, ..=4931) => 10,
-            (..=33, ..=4931) => 16,
+            (p, r)
+                if let Some(model) = REAL_MODELS.iter().find(|own| p <= own.precision && r <= own.range) =>
+            {
+                model.kind.into()
+            }
             (34.., ..=4931) => -1,
             (..=33, _) => -2,
             _ => -3,
@@ -127,19 +129,16 @@ pub fn named(name: &str) -> Option<(&'static str, Answer)> {
     TABLE.iter().find(|entry| entry.0 == name).map(|&(_, dummies, answer)| (dummies, answer))
 }
 
-fn of_real<T>(ty: Type, single: T, double: T) -> Option<T> {
-    match types::part(ty) {
-        Type::Real(kind) => Some(if kind == 4 { single } else { double }),
-        _ => None,
-    }
+fn of_real<T>(ty: Type, property: fn(&RealModel) -> T) -> Option<T> {
+    RealModel::of(ty).map(property)
 }
 
-fn real(ty: Type, single: f32, double: f64) -> Option<ir::Expr> {
-    of_real(ty, single.into(), double).filter(|_| types::is_real(ty)).map(|value| fold::real(ty, value))
+fn real(ty: Type, limit: fn(&RealModel) -> ir::Expr) -> Option<ir::Expr> {
+    of_real(ty, limit).filter(|_| types::is_real(ty))
 }
 
 fn decimal_range(ty: Type) -> Option<i64> {
-    of_real(ty, 37, 307).or_else(|| Some(huge(ty)?.as_int()?.ilog10().into()))
+    of_real(ty, |model| model.range).or_else(|| Some(huge(ty)?.as_int()?.ilog10().into()))
 }
 
 impl<'a> Resolver<'a> {

@@ -188,12 +188,11 @@ impl<'a> Resolver<'a> {
     /// The first origin from this one on at which all of the group is aligned, as gfortran pads.
     /// If there is none, nothing is padded.
     fn aligned(&self, group: &Group, origin: i64) -> i64 {
+        let alignment = |ty| i64::from(types::kind(ty).next_power_of_two());
         let fits = |origin: &i64| {
-            group.iter().all(|&(id, offset)| {
-                origin.wrapping_add(offset) % i64::from(types::kind(self.var(id).ty)) == 0
-            })
+            group.iter().all(|&(id, offset)| origin.wrapping_add(offset) % alignment(self.var(id).ty) == 0)
         };
-        (origin..origin.saturating_add(8)).find(fits).unwrap_or(origin)
+        (origin..origin.saturating_add(16)).find(fits).unwrap_or(origin)
     }
 
     /// Puts a group in the last of the areas.

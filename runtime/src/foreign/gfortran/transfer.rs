@@ -159,7 +159,7 @@ pub fn add_dimension(cx: &'static Foreign, block: Parameters, stride: i64, lower
 }
 
 fn check_kind(cx: &'static Foreign, block: Parameters, class: i32, kind: i32) {
-    if kind > 8 || class == CHARACTER && kind != 1 {
+    if kind > 8 && ![REAL, COMPLEX].contains(&class) || class == CHARACTER && kind != 1 {
         block.refuse(cx, &format!("formatted input or output of kind {kind}"));
     }
 }
@@ -177,8 +177,7 @@ pub unsafe fn items(
     if block.has(FORMAT.0) || block.has(LIST_DIRECTED) {
         check_kind(cx, block, class, kind);
     }
-    // An extended real is stored in 16 bytes.
-    let code = class + if kind == 10 { 16 } else { kind };
+    let code = class + kind;
     let size = calls::element_size(code) * if class == CHARACTER { length as i64 } else { 1 };
     let (total, count) = (size as usize * count, count as i64);
     if block.has(IOLENGTH.0) {

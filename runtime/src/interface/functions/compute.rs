@@ -78,5 +78,16 @@ macro_rules! compute_functions {
         COSD4: Pure fn oxy_cosd4(degrees: f32) -> f32 = math::cosd4(degrees);
         TAND4: Pure fn oxy_tand4(degrees: f32) -> f32 = math::tand4(degrees);
         ERFC_SCALED4: Pure fn oxy_erfc_scaled4(x: f32) -> f32 = math::erfc_scaled4(x);
+        /// This and the rest serve kinds 10 and 16. A value of kind 10 is widened, and the result narrowed.
+        EXPONENT16: Pure fn oxy_exponent16(x: F128) -> i32 = math::exponent16(x);
+        SCALE16: Pure fn oxy_scale16(x: F128, power: i32) -> F128 = x.scale(power);
+        NEAREST16: Pure fn oxy_nearest16(x: F128, direction: F128, kind: i32) -> F128 =
+            math::nearest16(x, direction, kind);
+        BESSEL_J16: Pure fn oxy_bessel_j16(order: i32, x: F128, kind: i32) -> F128 = math::bessel_j16(order, x, kind);
+        BESSEL_Y16: Pure fn oxy_bessel_y16(order: i32, x: F128, kind: i32) -> F128 = math::bessel_y16(order, x, kind);
+        SIND16: Pure fn oxy_sind16(degrees: F128) -> F128 = math::sind16(degrees);
+        COSD16: Pure fn oxy_cosd16(degrees: F128) -> F128 = math::cosd16(degrees);
+        TAND16: Pure fn oxy_tand16(degrees: F128) -> F128 = math::tand16(degrees);
+        ERFC_SCALED16: Pure fn oxy_erfc_scaled16(x: F128) -> F128 = math::erfc_scaled16(x);
     }};
 }

@@ -98,6 +98,12 @@ macro_rules! io_functions {
             calls::write_complex4(io(), real, imaginary);
         WRITE_COMPLEX8: Output fn oxy_write_complex8(real: f64, imaginary: f64) =
             calls::write_complex8(io(), real, imaginary);
+        WRITE_REAL10: Output fn oxy_write_real10(value: F80) = calls::write_wide(io(), 210, &[value.to_bits()]);
+        WRITE_REAL16: Output fn oxy_write_real16(value: F128) = calls::write_wide(io(), 216, &[value.to_bits()]);
+        WRITE_COMPLEX10: Output fn oxy_write_complex10(real: F80, imaginary: F80) =
+            calls::write_wide(io(), 310, &[real, imaginary].map(F80::to_bits));
+        WRITE_COMPLEX16: Output fn oxy_write_complex16(real: F128, imaginary: F128) =
+            calls::write_wide(io(), 316, &[real, imaginary].map(F128::to_bits));
         /// One string, or a Hollerith constant.
         WRITE_TEXT: Output fn oxy_write_text(value: In[n]) = calls::write_text(io(), view(value, n));
         /// `count` elements of a whole array that is not character, after the first `skip`. The code
@@ -126,6 +132,10 @@ macro_rules! io_functions {
             calls::read_complex4(io(), view_mut(item, 8));
         READ_COMPLEX8: Outside fn oxy_read_complex8(item: InOut) =
             calls::read_complex8(io(), view_mut(item, 16));
+        READ_REAL10: Outside fn oxy_read_real10(item: InOut) = calls::read_array(io(), view_mut(item, 16), 210, 0, 1);
+        READ_REAL16: Outside fn oxy_read_real16(item: InOut) = calls::read_array(io(), view_mut(item, 16), 216, 0, 1);
+        READ_COMPLEX10: Outside fn oxy_read_complex10(item: InOut) = calls::read_array(io(), view_mut(item, 32), 310, 0, 1);
+        READ_COMPLEX16: Outside fn oxy_read_complex16(item: InOut) = calls::read_array(io(), view_mut(item, 32), 316, 0, 1);
         READ_TEXT: Outside fn oxy_read_text(item: InOut[n]) = calls::read_text(io(), view_mut(item, n));
         /// As [`WRITE_ARRAY`].
         READ_ARRAY: Outside fn oxy_read_array(array: InOut, code: i32, skip: i64, count: i64) =

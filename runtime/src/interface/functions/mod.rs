@@ -10,7 +10,7 @@
 //!
 //! | parameter | what is passed |
 //! |---|---|
-//! | `i8` to `i64`, `f32`, `f64`, `Logical1` to `Logical8` | a value |
+//! | `i8` to `i64`, `f32`, `f64`, `F80`, `F128`, `Logical1` to `Logical8` | a value. No result is an `F80` |
 //! | `In`, `Out`, `InOut` | an address |
 //! | the same with `[n]` | a text: its address, and then its length as `n` |
 //! | `Words[n]` | a list of 64-bit integers: its address, and then their count as `n`. The body gets a slice |

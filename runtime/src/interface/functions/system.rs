@@ -176,6 +176,8 @@ macro_rules! system_functions {
         SRAND: Outside fn oxy_srand(seed: i32) = random::srand(seed);
         /// One value of `RANDOM_NUMBER`, which is exact in a real of that kind.
         RANDOM_NUMBER: Outside fn oxy_random_number(kind: i32) -> f64 = random::random_number(kind);
+        /// For kinds 10 and 16.
+        RANDOM_NUMBER16: Outside fn oxy_random_number16(kind: i32) -> F128 = random::random_number16(kind);
         /// Takes a whole array of 32 bytes or more, of integers of that kind.
         RANDOM_PUT: Outside fn oxy_random_put(seed: In, kind: i32) = random::random_put(view(seed, 32), kind);
         /// As [`RANDOM_PUT`].

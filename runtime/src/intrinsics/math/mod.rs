@@ -2,10 +2,12 @@
 
 mod degrees;
 mod erfc_scaled;
+mod wide;
 
 pub use crate::os::posix::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
 pub use degrees::*;
 pub use erfc_scaled::*;
+pub use wide::*;
 
 /// The low `bits` bits set.
 fn mask(bits: i32) -> u64 {

@@ -8,6 +8,7 @@ use crate::interface::codes::RANDOM_WORDS;
 use crate::io::Io;
 use crate::io::share;
 use crate::os::posix;
+use crate::wide::F128;
 
 /// A generator's state, which the threads of a foreign library share.
 struct Words<const N: usize>([AtomicU64; N]);
@@ -65,11 +66,22 @@ pub fn rand(flag: i32) -> f32 {
     ((irand(flag) - 1) & !0x1ff) as f32 / 2_147_483_648.0
 }
 
-/// From Blackman and Vigna's xoshiro256**, with as many of its high bits as a real of this kind holds.
-pub fn random_number(kind: i32) -> f64 {
+/// From Blackman and Vigna's xoshiro256**.
+fn random_bits() -> u64 {
     let state = STATE.get();
     STATE.set(advanced(state));
-    let bits = state[1].wrapping_mul(5).rotate_left(7).wrapping_mul(9);
+    state[1].wrapping_mul(5).rotate_left(7).wrapping_mul(9)
+}
+
+/// Kind 10 takes one number's bits, and kind 16 most of a second's too.
+pub fn random_number16(kind: i32) -> F128 {
+    let high = i128::from(random_bits()) << 49;
+    F128::from(if kind == 10 { high } else { high | i128::from(random_bits() >> 15) }).scale(-113)
+}
+
+/// With as many of a number's high bits as a real of this kind holds.
+pub fn random_number(kind: i32) -> f64 {
+    let bits = random_bits();
     let kept = if kind == 4 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
     (bits >> (64 - kept)) as f64 / (1u64 << kept) as f64
 }

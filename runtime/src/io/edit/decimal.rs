@@ -1,6 +1,9 @@
 //! The correctly rounded decimal digits of a real number.
 
 use std::io::Write;
+use std::ops::{Div, Mul, Sub};
+
+use crate::wide::F128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Rounding {
@@ -14,6 +17,72 @@ pub enum Rounding {
 
 /// No double has more significant digits than this.
 const EXACT: usize = 767;
+
+/// What a real is edited as: a double for kinds 4 and 8, and kind 16 for the rest.
+pub trait Edited:
+    Copy + PartialOrd + From<f64> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// None is so near a power of ten that rounding to this many digits carries it over.
+    const DISTINCT: usize;
+
+    fn magnitude(self) -> Self;
+    /// A double with its sign, which is finite, infinite or a NaN as it is.
+    fn class(self) -> f64;
+    /// Rounded to the kind that has so many bytes.
+    fn in_kind(self, bytes: usize) -> Self;
+    fn significant(self, count: usize, rounding: Rounding) -> Decimal;
+    fn fixed(self, places: i64, rounding: Rounding) -> Decimal;
+}
+
+impl Edited for f64 {
+    const DISTINCT: usize = 19;
+
+    fn magnitude(self) -> f64 {
+        self.abs()
+    }
+
+    fn class(self) -> f64 {
+        self
+    }
+
+    fn in_kind(self, bytes: usize) -> f64 {
+        if bytes == 4 { f64::from(self as f32) } else { self }
+    }
+
+    fn significant(self, count: usize, rounding: Rounding) -> Decimal {
+        Decimal::significant(self, count, rounding)
+    }
+
+    fn fixed(self, places: i64, rounding: Rounding) -> Decimal {
+        Decimal::fixed(self, places, rounding)
+    }
+}
+
+impl Edited for F128 {
+    const DISTINCT: usize = 42;
+
+    fn magnitude(self) -> F128 {
+        self.abs()
+    }
+
+    fn class(self) -> f64 {
+        if self.is_finite() { F128::new(1.0).copysign(self) } else { self }.to_f64()
+    }
+
+    fn in_kind(self, bytes: usize) -> F128 {
+        if bytes == 10 { self.to_f80().into() } else { self }
+    }
+
+    fn significant(self, count: usize, rounding: Rounding) -> Decimal {
+        Decimal::of_wide(self).rounded(count as i64, rounding, self.is_sign_negative())
+    }
+
+    fn fixed(self, places: i64, rounding: Rounding) -> Decimal {
+        let exact = Decimal::of_wide(self);
+        let count = exact.exponent + places;
+        exact.rounded(count, rounding, self.is_sign_negative())
+    }
+}
 
 /// The magnitude `0.digits` times ten to the `exponent`. The first digit is not 0, and zero has none.
 pub struct Decimal {
@@ -82,6 +151,20 @@ impl Decimal {
         }
         let mut digits = Vec::with_capacity(count + 8);
         write!(digits, "{:.*e}", count - 1, value.abs()).expect("a vector takes any text");
+        Decimal::of_scientific(digits)
+    }
+
+    /// All its digits.
+    fn of_wide(value: F128) -> Decimal {
+        if value == F128::new(0.0) {
+            return Decimal::ZERO;
+        }
+        // Each of its 113 bits, and each binary place beyond them, adds one digit at most.
+        let places = 113 + value.exponent().unsigned_abs() as usize;
+        Decimal::of_scientific(value.abs().scientific(places).into())
+    }
+
+    fn of_scientific(mut digits: Vec<u8>) -> Decimal {
         let mark = digits.iter().rposition(|&byte| byte == b'e').expect("a finite number has an exponent");
         let size = digits[mark..]
             .iter()
@@ -89,14 +172,14 @@ impl Decimal {
             .fold(0, |size, byte| 10 * size + i64::from(byte - b'0'));
         let exponent = 1 + if digits[mark + 1] == b'-' { -size } else { size };
         digits.truncate(mark);
-        if count > 1 {
+        if digits.len() > 1 {
             digits.remove(1);
         }
         Decimal { digits, exponent }
     }
 
     /// Rounded to a number of significant digits, which is at least 1.
-    pub fn significant(value: f64, count: usize, rounding: Rounding) -> Decimal {
+    fn significant(value: f64, count: usize, rounding: Rounding) -> Decimal {
         match rounding {
             Rounding::HalfEven => Decimal::nearest(value, count.min(EXACT)),
             _ => Decimal::exact(value).rounded(count as i64, rounding, value < 0.0),
@@ -104,7 +187,7 @@ impl Decimal {
     }
 
     /// Rounded to a number of places after the point, which may be negative.
-    pub fn fixed(value: f64, places: i64, rounding: Rounding) -> Decimal {
+    fn fixed(value: f64, places: i64, rounding: Rounding) -> Decimal {
         if rounding != Rounding::HalfEven || !(0..=EXACT as i64).contains(&places) {
             let exact = Decimal::exact(value);
             let count = exact.exponent + places;

@@ -1,10 +1,12 @@
 //! Reading a number or a logical from a field.
 
+use std::ffi::CString;
 use std::io::Write;
 
 use super::Modes;
 use crate::io::error::{Code, Result};
 use crate::io::item;
+use crate::wide::{F80, F128};
 
 /// The characters of a field that count: blanks are dropped, or are zeros after the leading ones.
 fn significant(field: &[u8], modes: Modes) -> std::iter::Peekable<impl Iterator<Item = u8>> {
@@ -114,7 +116,10 @@ pub fn read_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) 
 
 /// As [`read_real`], with no message.
 pub fn parse_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) -> Option<()> {
-    plain_real(unindented(field), modes, target).or_else(|| any_real(field, implied, modes, target))
+    (target.len() <= 8)
+        .then(|| plain_real(unindented(field), modes, target))
+        .flatten()
+        .or_else(|| any_real(field, implied, modes, target))
 }
 
 fn any_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) -> Option<()> {
@@ -154,6 +159,17 @@ fn any_real(field: &[u8], implied: usize, modes: Modes, target: &mut [u8]) -> Op
 
 fn store_real(text: &[u8], target: &mut [u8]) -> Option<()> {
     let text = str::from_utf8(text).ok()?;
+    if target.len() > 8 {
+        // C would also take a number that only starts well.
+        let text = text.parse::<f64>().ok().and(CString::new(text).ok())?;
+        let bytes = if target.len() == 10 {
+            F80::parse(&text).to_ne_bytes()
+        } else {
+            F128::parse(&text).to_ne_bytes()
+        };
+        target.copy_from_slice(&bytes[..target.len()]);
+        return Some(());
+    }
     let bits = if target.len() == 4 {
         text.parse::<f32>().ok()?.to_bits().into()
     } else {

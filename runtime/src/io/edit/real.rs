@@ -1,7 +1,7 @@
 //! Output under `F`, `E`, `D`, `ES`, `EN` and `G`.
 
 use super::Modes;
-use super::decimal::{Decimal, Rounding};
+use super::decimal::{Decimal, Edited, Rounding};
 use crate::io::error::{Code, Result};
 use crate::io::item;
 use crate::io::records::Records;
@@ -27,6 +27,8 @@ pub struct Shape {
 pub fn natural_shape(bytes: usize) -> Shape {
     match bytes {
         4 => Shape { width: 16, digits: 9, exponent: Some(2) },
+        10 => Shape { width: 30, digits: 21, exponent: Some(4) },
+        16 => Shape { width: 45, digits: 36, exponent: Some(4) },
         _ => Shape { width: 25, digits: 17, exponent: Some(3) },
     }
 }
@@ -40,11 +42,11 @@ struct FieldLayout {
     exponent: Option<i64>,
 }
 
-fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<FieldLayout> {
+fn lay_out<T: Edited>(value: T, style: RealStyle, digits: usize, modes: Modes) -> Result<FieldLayout> {
     let scale = i64::from(modes.scale);
     let (decimal, before, fraction) = match style {
         RealStyle::Fixed => {
-            let decimal = Decimal::fixed(value, digits as i64 + scale, modes.rounding);
+            let decimal = value.fixed(digits as i64 + scale, modes.rounding);
             let point = if decimal.is_zero() { 0 } else { decimal.exponent + scale };
             return Ok(FieldLayout {
                 decimal,
@@ -63,16 +65,15 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
             }
             let count = digits as i64 + scale.min(1);
             let fraction = if scale > 0 { count - scale } else { digits as i64 };
-            (Decimal::significant(value, count as usize, modes.rounding), scale, fraction as usize)
+            (value.significant(count as usize, modes.rounding), scale, fraction as usize)
         }
-        RealStyle::Scientific => (Decimal::significant(value, digits + 1, modes.rounding), 1, digits),
+        RealStyle::Scientific => (value.significant(digits + 1, modes.rounding), 1, digits),
         RealStyle::Engineering => {
             let before = |decimal: &Decimal| {
                 if decimal.is_zero() { 1 } else { (decimal.exponent - 1).rem_euclid(3) + 1 }
             };
-            // No double is so near a power of ten that rounding to 19 digits carries it over.
-            let count = before(&Decimal::significant(value, 19, Rounding::HalfEven)) as usize + digits;
-            let decimal = Decimal::significant(value, count, modes.rounding);
+            let count = before(&value.significant(T::DISTINCT, Rounding::HalfEven)) as usize + digits;
+            let decimal = value.significant(count, modes.rounding);
             let before = before(&decimal);
             (decimal, before, digits)
         }
@@ -81,19 +82,32 @@ fn lay_out(value: f64, style: RealStyle, digits: usize, modes: Modes) -> Result<
     Ok(FieldLayout { decimal, first: before.min(0), whole: before.max(0) as usize, fraction, exponent })
 }
 
-fn has_minus(value: f64, shown: &Decimal) -> bool {
-    value.is_sign_negative() && !(shown.is_zero() && crate::io::conventions::unsigned_zero())
+fn has_minus(value: impl Edited, shown: &Decimal) -> bool {
+    value.class().is_sign_negative() && !(shown.is_zero() && crate::io::conventions::unsigned_zero())
 }
 
 pub fn write_real(
     records: &mut Records,
-    value: f64,
+    item: &[u8],
     style: RealStyle,
     shape: Shape,
     modes: Modes,
 ) -> Result<()> {
-    if !value.is_finite() {
-        return write_special(records, value, shape.width, modes.plus);
+    match item.len() {
+        ..=8 => write_value(records, item::real(item), style, shape, modes),
+        _ => write_value(records, item::wide_real(item), style, shape, modes),
+    }
+}
+
+fn write_value(
+    records: &mut Records,
+    value: impl Edited,
+    style: RealStyle,
+    shape: Shape,
+    modes: Modes,
+) -> Result<()> {
+    if !value.class().is_finite() {
+        return write_special(records, value.class(), shape.width, modes.plus);
     }
     let FieldLayout { decimal, first, whole, fraction, exponent } =
         lay_out(value, style, shape.digits, modes)?;
@@ -153,25 +167,28 @@ fn write_special(records: &mut Records, value: f64, width: usize, plus: bool) ->
 
 /// The places after the point if `G` picks the fixed form. The limits are worked out in the item's
 /// own precision, as gfortran works them out, so that values next to one fall on the same side.
-fn fixed_places(value: f64, single: bool, digits: usize, rounding: Rounding) -> Option<usize> {
-    let round = |exact: f64| if single { f64::from(exact as f32) } else { exact };
-    let size = value.abs();
-    let slack = match rounding {
-        Rounding::Zero => f64::from(value < 0.0),
+fn fixed_places<T: Edited>(value: T, bytes: usize, digits: usize, rounding: Rounding) -> Option<usize> {
+    if !value.class().is_finite() {
+        return None;
+    }
+    let round = |exact: T| exact.in_kind(bytes);
+    let (size, [zero, tenth, one, ten]) = (value.magnitude(), [0.0, 0.1, 1.0, 10.0].map(T::from));
+    let slack = T::from(match rounding {
+        Rounding::Zero => f64::from(value < zero),
         Rounding::Up => 1.0,
         Rounding::Down => 0.0,
         _ => 0.5,
-    };
-    let top = (0..digits.min(400)).fold(1.0, |power, _| round(power * 10.0));
-    let shrink = round(1.0 - round(slack / top));
-    if digits == 0 || size > 0.0 && (size < round(0.1 * shrink) || slack >= round(top - size)) {
+    });
+    let top = (0..digits.min(400)).fold(one, |power, _| round(power * ten));
+    let shrink = round(one - round(slack / top));
+    if digits == 0 || size > zero && (size < round(tenth * shrink) || slack >= round(top - size)) {
         return None;
     }
-    if size == 0.0 {
+    if size == zero {
         return Some(digits - 1);
     }
-    let powers = std::iter::successors(Some(1.0), |power| Some(round(power * 10.0)));
-    Some(digits - powers.take(digits).take_while(|power| size >= round(power * shrink)).count())
+    let powers = std::iter::successors(Some(one), |&power| Some(round(power * ten)));
+    Some(digits - powers.take(digits).take_while(|&power| size >= round(power * shrink)).count())
 }
 
 /// `exponent_digits` are the digits after the point if the exponent form is picked.
@@ -182,13 +199,14 @@ pub fn write_general(
     exponent_digits: usize,
     modes: Modes,
 ) -> Result<()> {
-    let value = item::real(item);
-    let places =
-        fixed_places(value, item.len() == 4, shape.digits, modes.rounding).filter(|_| value.is_finite());
+    let places = match item.len() {
+        bytes @ ..=8 => fixed_places(item::real(item), bytes, shape.digits, modes.rounding),
+        bytes => fixed_places(item::wide_real(item), bytes, shape.digits, modes.rounding),
+    };
     let Some(digits) = places else {
         return write_real(
             records,
-            value,
+            item,
             RealStyle::Exponent,
             Shape { digits: exponent_digits, ..shape },
             modes,
@@ -196,22 +214,29 @@ pub fn write_general(
     };
     let modes = Modes { scale: 0, ..modes };
     if shape.width == 0 {
-        let decimal = Decimal::fixed(value, digits as i64, modes.rounding);
-        let sign = usize::from(has_minus(value, &decimal) || modes.plus);
-        let width = sign + decimal.exponent.max(1) as usize + 1 + digits;
-        return write_real(records, value, RealStyle::Fixed, Shape { width, digits, exponent: None }, modes);
+        let width = match item.len() {
+            ..=8 => fixed_width(item::real(item), digits, modes),
+            _ => fixed_width(item::wide_real(item), digits, modes),
+        };
+        return write_real(records, item, RealStyle::Fixed, Shape { width, digits, exponent: None }, modes);
     }
     let blanks =
         shape.exponent.filter(|&places| places > 0).map_or(4, |places| places + 2).min(shape.width - 1);
     write_real(
         records,
-        value,
+        item,
         RealStyle::Fixed,
         Shape { width: shape.width - blanks, digits, exponent: None },
         modes,
     )?;
     let failed = records.text[records.at - 1] == b'*';
     records.field(blanks).map(|field| field.fill(if failed { b'*' } else { b' ' }))
+}
+
+/// With a digit before the point.
+fn fixed_width(value: impl Edited, digits: usize, modes: Modes) -> usize {
+    let decimal = value.fixed(digits as i64, modes.rounding);
+    usize::from(has_minus(value, &decimal) || modes.plus) + decimal.exponent.max(1) as usize + 1 + digits
 }
 
 /// `G0`.

@@ -2,7 +2,7 @@
 
 use crate::io::edit::{self, Modes};
 use crate::io::error::{Code, Error, Result};
-use crate::io::item::Class;
+use crate::io::item::{self, Class};
 use crate::io::records::Records;
 
 /// What the input holds for an item.
@@ -81,12 +81,12 @@ impl Reader {
         self.items += 1;
         if self.repeats == 0 {
             self.repeats = self.repeat_count(records)?;
-            self.token = self.scan(records, class)?;
+            self.token = self.scan(records, class.packed())?;
             self.comma_due = true;
         }
         self.repeats -= 1;
         if self.token == Token::Value {
-            self.convert(class, target)?;
+            item::with_packed(class, target, |class, target| self.convert(class, target))?;
         }
         Ok(self.token)
     }
@@ -179,8 +179,8 @@ impl Reader {
                 read => read.ok(),
             },
             Class::Logical => edit::read_logical(text, target).ok(),
-            Class::Real => real(text, target),
-            Class::Complex => text.strip_suffix(b")").and_then(|pair| {
+            Class::Real | Class::Extended => real(text, target),
+            Class::Complex | Class::ExtendedComplex => text.strip_suffix(b")").and_then(|pair| {
                 let comma = pair.iter().position(|&byte| byte == b',')?;
                 let (first, second) = target.split_at_mut(target.len() / 2);
                 real(&pair[..comma], first).and_then(|()| real(&pair[comma + 1..], second))
@@ -193,8 +193,10 @@ impl Reader {
         let item = self.items;
         Code::BadValue.error(match class {
             Class::Integer => format!("Bad integer for item {item} in list input"),
-            Class::Real => format!("Bad real number in item {item} of list input"),
-            Class::Complex => format!("Bad complex value in item {item} of list input"),
+            Class::Real | Class::Extended => format!("Bad real number in item {item} of list input"),
+            Class::Complex | Class::ExtendedComplex => {
+                format!("Bad complex value in item {item} of list input")
+            }
             Class::Logical => format!("Bad logical value while reading item {item}"),
             Class::Character => format!("Invalid string input in item {item}"),
         })

@@ -256,7 +256,7 @@ impl NamelistReader {
         let word = lower_case(word);
         let may_be_value = match class {
             Class::Logical => word.starts_with(['t', 'f']),
-            Class::Real => ["inf", "infinity", "nan"].contains(&&*word),
+            Class::Real | Class::Extended => ["inf", "infinity", "nan"].contains(&&*word),
             _ => class == Class::Character,
         };
         match rest.trim_ascii_start().first() {

@@ -21,7 +21,7 @@ fn integer_width(bytes: usize) -> usize {
 }
 
 fn complex_width(bytes: usize) -> usize {
-    if bytes == 8 { 35 } else { 53 }
+    2 * edit::natural_shape(bytes / 2).width + 3
 }
 
 fn write_real(records: &mut Records, value: &[u8]) -> Result<()> {
@@ -91,8 +91,10 @@ impl Writer {
                 1,
                 modes().plus,
             ),
-            Class::Real => write_real(records, value),
-            Class::Complex => records.put_right(&complex(value)?, complex_width(value.len())),
+            Class::Real | Class::Extended => write_real(records, value),
+            Class::Complex | Class::ExtendedComplex => {
+                records.put_right(&complex(value)?, complex_width(value.len()))
+            }
             Class::Logical => records.put(logical(value)),
             Class::Character => write_text(records, value, self.delim),
         }
@@ -131,11 +133,13 @@ impl NamelistWriter {
     ) -> Result<()> {
         NamelistWriter::new_line(records)?;
         records.put(&[&name.to_ascii_uppercase()[..], b"="].concat())?;
-        let mut elements = data.chunks(size.max(1)).peekable();
+        let mut elements = data.chunks(size.max(1)).map(|element| item::packed(class, element)).peekable();
+        let class = class.packed();
         // The name takes one of a line's places, and a complex value two.
         let mut places_taken = 1;
         while let Some(value) = elements.next() {
             let repeats = 1 + std::iter::from_fn(|| elements.next_if_eq(&value)).count();
+            let value = &*value;
             if repeats > 1 {
                 records.put(format!(" {repeats}*").as_bytes())?;
             }
@@ -155,8 +159,8 @@ impl NamelistWriter {
                         field.rotate_left(field.len() - field.trim_ascii_start().len());
                     })
                 }
-                Class::Real => write_real(records, value),
-                Class::Complex => records.put(&complex(value)?),
+                Class::Real | Class::Extended => write_real(records, value),
+                Class::Complex | Class::ExtendedComplex => records.put(&complex(value)?),
                 Class::Logical => records.put(logical(value)),
                 Class::Character => write_text(records, value, self.delim),
             }?;

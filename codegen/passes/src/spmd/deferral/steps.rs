@@ -1,7 +1,8 @@
 //! An update of a sum or a product, as the steps that the runtime takes.
 
 use oxyc_analysis::reduction::{self, mentions};
-use oxyc_ir::{BinaryOp, Const, Expr, ExprKind, Float, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp};
+use oxyc_ir::fold::negative_zero;
+use oxyc_ir::{BinaryOp, Expr, ExprKind, Place, ReduceOp, Stmt, StmtKind, Type, UnaryOp};
 
 use crate::spmd::runtime::codes::op;
 
@@ -34,14 +35,6 @@ impl Step {
 /// Whether steps differ only in their terms.
 pub fn are_alike(steps: &[Step]) -> bool {
     steps.iter().all(|step| step.code == steps[0].code)
-}
-
-fn negative_zero(ty: Type) -> Expr {
-    let zero = Float(-0.0);
-    Expr::constant(
-        ty,
-        if matches!(ty, Type::Complex(_)) { Const::Complex(zero, zero) } else { Const::Real(zero) },
-    )
 }
 
 /// The place that a statement adds to or multiplies, and the steps in their order.
