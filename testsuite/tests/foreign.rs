@@ -42,6 +42,11 @@ fn every_kind_of_call_runs_once() {
 }
 
 #[test]
+fn wide_reals_follow_gfortrans_convention() {
+    matches_gfortran("wide", &[LLVM, RUST]);
+}
+
+#[test]
 fn old_interfaces_to_c_work() {
     matches_gfortran("habits", &[LLVM]);
 }

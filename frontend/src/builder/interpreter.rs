@@ -42,7 +42,7 @@ impl Builder<'_> {
             })
         };
         let values = (size <= CONSTANT_ELEMENTS).then(|| (0..size).map(element).collect::<Option<_>>())??;
-        Some(ConstantArray { ty: array.ty, length, dims, values })
+        Some(ConstantArray { ty: array.ty, length, is_ucs4: false, dims, values })
     }
 }
 

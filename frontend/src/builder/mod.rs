@@ -21,6 +21,7 @@ mod record;
 mod section;
 mod temporary;
 mod text;
+mod ucs4;
 mod value;
 
 pub use array::{Array, Axis};
@@ -34,4 +35,5 @@ pub use record::{record_place, subscripted};
 pub use section::{Pick, progression};
 pub use temporary::List;
 pub use text::{compare, padded, trimmed_length};
+pub use ucs4::Ucs4;
 pub use value::{ConstantArray, Value, by_value, int_arg, literal, pure_call};

@@ -1,11 +1,13 @@
 //! The operators, and the conversions that Fortran implies.
 
+use oxyc_ir::library::ucs4::Edit;
 use oxyc_ir::{BinaryOp, Expr, Intrinsic, Type, fold};
 
 use super::array::Array;
 use super::code::Builder;
 use super::linear::sum;
 use super::text::compare;
+use super::ucs4::Ucs4;
 use super::value::Value;
 
 /// Operands have the types that the IR's operation takes.
@@ -30,6 +32,7 @@ pub enum Operation {
     Length,
     /// How many integers there are from one to another, as a `LONG`.
     Count,
+    Ucs4(Ucs4),
 }
 
 impl Builder<'_> {
@@ -46,6 +49,12 @@ impl Builder<'_> {
                 scalar(1).zip(scalar(2).or(own)).map(|(first, last)| fold::count(first, last))
             }
             Operation::Resize => scalar(1).map(|length| fold::count(Expr::long(1), length)),
+            Operation::Ucs4(action @ Ucs4::Edit(Edit::Resize)) => {
+                own.zip(scalar(1)).map(|sizes| action.length(sizes.into()))
+            }
+            Operation::Ucs4(action) => {
+                Some(action.length([0, operands.len() - 1].map(|at| operands[at].element_bytes())))
+            }
             _ => own,
         };
         self.elemental(ty, length, operands, move |code, values| code.apply(operation, ty, values))
@@ -75,6 +84,7 @@ impl Builder<'_> {
             }
             Operation::Resize => self.resized(next().text(), next().number()).into(),
             Operation::Length => self.text_length(&next().text()).into(),
+            Operation::Ucs4(action) => self.apply_ucs4(action, operands.collect()),
             Operation::Count => fold::count(next().number(), next().number()).into(),
         }
     }

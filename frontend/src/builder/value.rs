@@ -14,6 +14,7 @@ pub struct ConstantArray {
     pub ty: Type,
     /// Of a string.
     pub length: Option<i64>,
+    pub is_ucs4: bool,
     /// The lower bound and the extent of each.
     pub dims: Vec<(i64, i64)>,
     /// In storage order.

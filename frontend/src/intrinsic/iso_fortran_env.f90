@@ -10,6 +10,6 @@ module iso_fortran_env
   integer, parameter :: stat_unlocked = 0, stat_locked = 1, stat_locked_other_image = 2
   integer, parameter :: stat_stopped_image = 6000, stat_failed_image = 6001
   integer, parameter :: integer_kinds(*) = [1, 2, 4, 8], logical_kinds(*) = [1, 2, 4, 8]
-  integer, parameter :: real_kinds(*) = [4, 8, 10, 16], character_kinds(*) = [1]
+  integer, parameter :: real_kinds(*) = [4, 8, 10, 16], character_kinds(*) = [1, 4]
   intrinsic :: compiler_version, compiler_options
 end module

@@ -10,7 +10,9 @@ impl Lowerer<'_> {
     pub fn value(&mut self, expr: &sema::Expr) -> Value {
         match &expr.kind {
             ExprKind::Constant(Constant::Number(number)) => Expr::constant(expr.ty, *number).into(),
-            ExprKind::Constant(Constant::String(bytes)) => Text::Literal(bytes.clone()).into(),
+            ExprKind::Constant(Constant::String(bytes) | Constant::Ucs4(bytes)) => {
+                Text::Literal(bytes.clone()).into()
+            }
             ExprKind::Constant(Constant::Hollerith(_) | Constant::Bits(_)) => {
                 unreachable!("it has been given a type")
             }

@@ -127,6 +127,7 @@ impl Lowerer<'_> {
     }
 
     fn transfer(&mut self, io: &Io, Transfer { is_input, unit, format, items, size }: &Transfer) {
+        let is_ucs4 = self.symbols.is_ucs4(unit);
         let (unit, internal) = if unit.ty == Type::Char {
             let file = self.text(unit);
             let records = file.place().map_or(Expr::long(1), |place| self.code.element_count(place));
@@ -157,6 +158,9 @@ impl Lowerer<'_> {
                 self.code.runtime(&IO_WRITE_INTERNAL, [self.code.text_length(&file), records].map(Arg::Value))
             }
             None => {}
+        }
+        if is_ucs4 {
+            self.code.runtime(&IO_OPTION, [literal("encoding"), literal("UCS-4")]);
         }
         self.specifiers(io);
         if let Some(array) = array {
@@ -247,6 +251,17 @@ impl Lowerer<'_> {
     }
 
     fn item(&mut self, item: &sema::Expr, is_input: bool) {
+        if self.symbols.is_ucs4(item) {
+            let function = if is_input { &READ_UCS4 } else { &WRITE_UCS4 };
+            let transfer =
+                |code: &mut Builder, string: Value| code.runtime(function, [Arg::Text(string.text())]);
+            if item.rank == 0 {
+                let string = self.value(item);
+                return transfer(&mut self.code, string);
+            }
+            let array = self.array(item);
+            return self.code.for_elements(&array, transfer);
+        }
         if item.ty.is_record() || (item.rank > 0 && !self.is_plain_array(item)) {
             let transfer = |code: &mut Builder, leaf| transfer_scalar(code, leaf, is_input);
             if item.rank == 0 {

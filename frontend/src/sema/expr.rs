@@ -86,6 +86,8 @@ pub enum Constant {
     /// Or a logical value.
     Number(Const),
     String(Vec<u8>),
+    /// A string of kind 4, as its bytes.
+    Ucs4(Vec<u8>),
     /// This and the next are typeless: they take the type of what they meet. No statement holds one.
     Hollerith(Vec<u8>),
     Bits(u128),
@@ -193,7 +195,11 @@ impl Expr {
     }
 
     pub fn as_string(&self) -> Option<&[u8]> {
-        if let Constant::String(bytes) = self.as_constant()? { Some(bytes) } else { None }
+        if let Constant::String(bytes) | Constant::Ucs4(bytes) = self.as_constant()? {
+            Some(bytes)
+        } else {
+            None
+        }
     }
 
     /// Whether it is a constant of any rank.

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use oxyc_ir::Type;
+use oxyc_ir::library::ucs4::Edit;
 
-use super::expr::{Designator, Expr, ExprKind};
+use super::expr::{Argument, Constant, Designator, Entries, Expr, ExprKind};
 use super::ids::SymbolId;
 use super::scope::SymbolTable;
-use super::symbol::{Attributes, DerivedType};
-use crate::builder::Operation;
+use super::symbol::{Attributes, DerivedType, Entity};
+use crate::builder::{Operation, Ucs4};
 
 impl SymbolTable {
     pub fn derived(&self, ty: Type) -> Option<&DerivedType> {
@@ -18,6 +19,48 @@ impl SymbolTable {
     /// In order. A parent is one of them.
     pub fn components(&self, ty: Type) -> &[SymbolId] {
         self.derived(ty).map_or(&[], |derived| &self[derived.scope].members)
+    }
+
+    /// Whether it is a string of kind 4.
+    pub fn is_ucs4(&self, string: &Expr) -> bool {
+        fn first(entries: &[Entries]) -> Option<&Expr> {
+            entries.iter().find_map(|entry| match entry {
+                Entries::Value(value) => Some(value),
+                Entries::ImpliedDo(_, inner) => first(inner),
+            })
+        }
+        let declared = |id: SymbolId| self[id].attributes.ucs4;
+        match &string.kind {
+            _ if string.ty != Type::Char => false,
+            ExprKind::Constant(constant) => matches!(constant, Constant::Ucs4(_)),
+            ExprKind::ConstantArray(array) => array.is_ucs4,
+            ExprKind::Constructor(entries, _) => first(entries).is_some_and(|value| self.is_ucs4(value)),
+            ExprKind::Designator(part) => declared(part.symbol),
+            ExprKind::Associate(id) => declared(*id),
+            ExprKind::Part(array, _) => self.is_ucs4(array),
+            ExprKind::Operation(Operation::Ucs4(action), _) => *action != Ucs4::Edit(Edit::Narrow),
+            ExprKind::Operation(_, operands) => self.is_ucs4(&operands[0]),
+            ExprKind::Call(call, _) => call.callee.symbol().is_some_and(|id| {
+                declared(self[id].interface.as_ref().and_then(|interface| interface.result).unwrap_or(id))
+            }),
+            ExprKind::StatementFunction(id, _) => {
+                matches!(&self[*id].entity, Entity::StatementFunction(Some(own)) if self.is_ucs4(&own.body))
+            }
+            ExprKind::Intrinsic(function, args) => {
+                let model = args.get(usize::from(function.name == "transfer"));
+                matches!(model, Some(Some(Argument::Value(value))) if self.is_ucs4(value))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a type has a string of kind 4 among its components, or theirs.
+    pub fn holds_ucs4(&self, ty: Type) -> bool {
+        self.components(ty).iter().any(|&id| {
+            let own = self[id].attributes;
+            own.ucs4
+                || !own.is_movable() && self[id].variable().is_some_and(|inner| self.holds_ucs4(inner.ty))
+        })
     }
 
     /// That of a variable or a component.

@@ -92,6 +92,8 @@ pub struct Attributes {
     /// It holds the value of the function or of one of its entries.
     pub result: bool,
     pub saved: bool,
+    /// It is a string of kind 4. Its length counts bytes, like that of any other.
+    pub ucs4: bool,
     pub external: bool,
     pub intrinsic: bool,
     pub in_common: bool,

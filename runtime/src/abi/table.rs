@@ -12,6 +12,7 @@ use crate::checks::{bounds, faults};
 use crate::foreign::host;
 use crate::grid::Grid;
 use crate::interface::codes::{Checking, HostUse, Mode, NestFlags, RANDOM_WORDS, Stages};
+use crate::interface::ucs4;
 use crate::intrinsics::system::{addresses, clock, command, errno, files, jumps, process, random, stop};
 use crate::intrinsics::{allocation, math};
 use crate::io::calls::{self, element_size, variable_size};

@@ -7,3 +7,4 @@ pub mod codes;
 mod flags;
 #[macro_use]
 mod functions;
+pub mod ucs4;

@@ -169,7 +169,7 @@ pub(crate) fn set_format(io: Io, text: &mut dyn Iterator<Item = u8>) {
 pub fn io_read_internal(io: Io, file: &[u8], length: i64, records: i64) {
     let (length, count) = (length.max(0) as usize, records.max(0) as usize);
     let data = file[..length * count].to_vec();
-    amend(io, |statement| statement.internal = Some(Internal { data, length, count, done: 0 }));
+    amend(io, |statement| statement.internal = Some(Internal { data, length, count, ..Internal::default() }));
 }
 
 pub fn io_write_internal(io: Io, length: i64, records: i64) {
@@ -234,6 +234,14 @@ pub fn write_text(io: Io, value: &[u8]) {
 
 pub fn read_text(io: Io, item: &mut [u8]) {
     read_items(io, Class::Character, item, 1);
+}
+
+pub fn write_ucs4(io: Io, value: &[u8]) {
+    write_items(io, Class::Ucs4, value, 1);
+}
+
+pub fn read_ucs4(io: Io, item: &mut [u8]) {
+    read_items(io, Class::Ucs4, item, 1);
 }
 
 /// The bytes of `count` elements after the first `skip`.

@@ -140,6 +140,7 @@ fn set_modes(connection: &mut Connection, given: &Specifiers) -> Result<()> {
     }
     given.check_fixed()?;
     connection.blank = given.choice("OPEN")?.unwrap_or(connection.blank);
+    connection.encoding = given.choice("OPEN")?.unwrap_or(connection.encoding);
     connection.pad = given.choice("OPEN")?.unwrap_or(connection.pad);
     connection.delim = given.choice("OPEN")?.or(connection.delim);
     Ok(())

@@ -128,7 +128,7 @@ impl Formatted {
                 return Ok(Edit::Integer { radix: 10, width, least: 1 });
             }
             (Edit::General { width, .. }, Class::Logical) => return Ok(Edit::Logical { width }),
-            (Edit::General { width, .. }, Class::Character) => {
+            (Edit::General { width, .. }, Class::Character | Class::Ucs4) => {
                 return Ok(Edit::Text { width: (width > 0).then_some(width) });
             }
             (Edit::Defined(_), _) => {
@@ -188,6 +188,12 @@ impl Formatted {
                 records.put_right(if item::unsigned(value) != 0 { b"T" } else { b"F" }, width)
             }
             Edit::Defined(_) => unreachable!("it suits no such item"),
+            Edit::Text { width } if class == Class::Ucs4 => {
+                let count = width.unwrap_or(value.len() / 4);
+                let shown = &value[..value.len().min(4 * count)];
+                records.field(count - shown.len() / 4)?;
+                records.put(&records.encoding.encode(class, shown))
+            }
             Edit::Text { width: None } => records.put(value),
             Edit::Text { width: Some(width) } => records.put_right(&value[..width.min(value.len())], width),
         }
@@ -202,7 +208,9 @@ impl Formatted {
         let edit = self.edit_for(records, class)?;
         let width = match edit {
             Edit::Defined(_) => unreachable!("it suits no such item"),
-            Edit::Text { width } => width.unwrap_or(target.len()),
+            Edit::Text { width } => {
+                records.bytes_for(width.unwrap_or(target.len() / class.character_bytes()))
+            }
             Edit::Integer { width, .. }
             | Edit::Real { width, .. }
             | Edit::General { width, .. }
@@ -229,7 +237,7 @@ impl Formatted {
             Edit::General { digits: None, .. } => edit::read_real(field, 0, self.modes, target)?,
             Edit::Logical { .. } => edit::read_logical(field, target)?,
             // gfortran takes the last characters that the record has, where the standard pads it first.
-            _ => crate::text::text_assign(target, &field[field.len().saturating_sub(target.len())..]),
+            _ => records.encoding.assign(class, target, field, true),
         }
         self.size += field.len();
         records.at += taken;

@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use super::connect;
-use super::specifiers::{Access, Action, Choice, Form, Position};
+use super::specifiers::{Access, Action, Choice, Encoding, Form, Position};
 use super::unit::{Connection, Handle, Units};
 
 /// What is asked about.
@@ -85,7 +85,9 @@ impl Subject {
             b"delim" => formatted.map(|c| c.delim.unwrap_or_default().word()),
             b"pad" => formatted.map(|c| c.pad.word()),
             b"decimal" => formatted.map(|_| "POINT"),
-            b"encoding" if connection.is_some() => formatted.map(|_| "UNKNOWN"),
+            b"encoding" if connection.is_some() => {
+                formatted.map(|c| if c.encoding == Encoding::Utf8 { "UTF-8" } else { "UNKNOWN" })
+            }
             b"position" => self.position().map(Position::word),
             b"sequential" => Some(whether(&|c| c.access == Access::Sequential)),
             b"direct" => Some(whether(&|c| c.access == Access::Direct)),

@@ -14,13 +14,15 @@ pub enum Class {
     /// These two are reals and complex values of kind 10, as they are stored. They are [packed] to be edited.
     Extended,
     ExtendedComplex,
+    /// A string of kind 4.
+    Ucs4,
 }
 
 impl Class {
     /// In the order of their numbers.
-    pub const ALL: [Class; 7] = {
+    pub const ALL: [Class; 8] = {
         use Class::*;
-        [Integer, Real, Complex, Logical, Character, Extended, ExtendedComplex]
+        [Integer, Real, Complex, Logical, Character, Extended, ExtendedComplex, Ucs4]
     };
 
     /// The class and the size in bytes for one of the compiler's type codes.
@@ -33,6 +35,7 @@ impl Class {
             2 => (Class::Real, kind),
             3 => (Class::Complex, 2 * kind),
             4 => (Class::Logical, kind),
+            _ if kind == 4 => (Class::Ucs4, kind),
             _ => (Class::Character, kind),
         }
     }
@@ -46,13 +49,22 @@ impl Class {
         }
     }
 
+    pub fn is_string(self) -> bool {
+        matches!(self, Class::Character | Class::Ucs4)
+    }
+
+    /// Of an item that is edited as a string.
+    pub fn character_bytes(self) -> usize {
+        if self == Class::Ucs4 { 4 } else { 1 }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Class::Integer => "INTEGER",
             Class::Real | Class::Extended => "REAL",
             Class::Complex | Class::ExtendedComplex => "COMPLEX",
             Class::Logical => "LOGICAL",
-            Class::Character => "CHARACTER",
+            Class::Character | Class::Ucs4 => "CHARACTER",
         }
     }
 }

@@ -10,6 +10,7 @@ mod child;
 pub(crate) mod connect;
 pub(crate) mod conventions;
 mod edit;
+mod encoding;
 pub(crate) mod environment;
 mod error;
 mod format;

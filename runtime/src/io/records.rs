@@ -1,7 +1,8 @@
 //! The formatted records of one statement, in an external or an internal file.
 
 use super::error::{Code, Error, Result};
-use super::specifiers::Access;
+use super::item::Class;
+use super::specifiers::{Access, Encoding};
 use super::unit::{Endfile, Handle};
 
 /// An internal file: all of it when it is read, and the records so far when it is written.
@@ -11,6 +12,8 @@ pub struct Internal {
     pub length: usize,
     pub count: usize,
     pub done: usize,
+    /// Whether it is of kind 4. Its records are then edited as UTF-8.
+    pub is_ucs4: bool,
 }
 
 pub enum Medium {
@@ -26,15 +29,27 @@ pub struct Records {
     pub at: usize,
     /// The most that a record holds.
     limit: usize,
+    pub encoding: Encoding,
 }
 
 impl Records {
     pub fn new(medium: Medium) -> Records {
-        let limit = match &medium {
-            Medium::External(unit) => unit.borrow().connection.recl,
-            Medium::Internal(file) => file.length,
+        let (limit, encoding) = match &medium {
+            Medium::External(unit) => (unit.borrow().connection.recl, unit.borrow().connection.encoding),
+            Medium::Internal(file) => {
+                (file.length, if file.is_ucs4 { Encoding::Utf8 } else { Encoding::Default })
+            }
         };
-        Records { medium, text: Vec::with_capacity(160), at: 0, limit }
+        Records { medium, text: Vec::with_capacity(160), at: 0, limit, encoding }
+    }
+
+    /// The number of bytes that the next `count` characters take. Past the record's end, each has one.
+    pub fn bytes_for(&self, count: usize) -> usize {
+        if self.encoding == Encoding::Default {
+            return count;
+        }
+        let characters = self.encoding.decode(self.field_ahead(count.saturating_mul(4)));
+        count + characters.iter().take(count).map(|(_, bytes)| bytes - 1).sum::<usize>()
     }
 
     /// The rest of the current record.
@@ -58,7 +73,9 @@ impl Records {
                 return Err(Error::end_of_file());
             }
             Medium::Internal(file) => {
-                self.text.extend_from_slice(&file.data[file.done * file.length..][..file.length]);
+                let record = &file.data[file.done * file.length..][..file.length];
+                let class = if file.is_ucs4 { Class::Ucs4 } else { Class::Character };
+                self.text.extend_from_slice(&self.encoding.encode(class, record));
                 file.done += 1;
                 return Ok(());
             }
@@ -150,6 +167,13 @@ impl Records {
         match &mut self.medium {
             Medium::Internal(file) if file.done >= file.count => return Err(Error::end_of_file()),
             Medium::Internal(file) => {
+                if file.is_ucs4 {
+                    if 4 * self.encoding.decode(&self.text).len() > file.length {
+                        return Err(Error::end_of_record());
+                    }
+                    let text = std::mem::replace(&mut self.text, vec![0; file.length]);
+                    self.encoding.assign(Class::Ucs4, &mut self.text, &text, false);
+                }
                 file.done += 1;
                 file.data.extend_from_slice(&self.text);
                 file.data.resize(file.done * file.length, b' ');

@@ -35,6 +35,7 @@ choices! {
     Convert "convert" { Little "LITTLE_ENDIAN", Native "NATIVE", Big "BIG_ENDIAN", Swap "SWAP" }
     Delim "delim" { None "NONE", Apostrophe "APOSTROPHE", Quote "QUOTE" }
     Disposal "status" { Keep "KEEP", Delete "DELETE" }
+    Encoding "encoding" { Default "DEFAULT", Utf8 "UTF-8" }
     Form "form" { Formatted "FORMATTED", Unformatted "UNFORMATTED" }
     Pad "pad" { Yes "YES", No "NO" }
     Position "position" { AsIs "ASIS", Rewind "REWIND", Append "APPEND" }
@@ -66,15 +67,14 @@ impl Specifiers {
         self.texts.iter().find(|(given, _)| given == keyword.as_bytes()).map(|(_, value)| &value[..])
     }
 
-    /// Refuses all but the default value of `DECIMAL=` and `ENCODING=`.
+    /// Refuses all but the default value of `DECIMAL=`.
     pub fn check_fixed(&self) -> Result<()> {
-        for (keyword, only) in [("decimal", "POINT"), ("encoding", "DEFAULT")] {
-            if self.text(keyword).is_some_and(|value| !value.eq_ignore_ascii_case(only.as_bytes())) {
-                return Code::BadOption
-                    .fail(format!("Only {}='{only}' is supported", keyword.to_uppercase()));
+        match self.text("decimal") {
+            Some(value) if !value.eq_ignore_ascii_case(b"POINT") => {
+                Code::BadOption.fail("Only DECIMAL='POINT' is supported")
             }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// `statement` is its name, for the message.

@@ -103,7 +103,10 @@ impl Transfer {
     ) -> Result<Transfer> {
         given.check_fixed()?;
         let (medium, connection) = match internal {
-            Some(file) => (Medium::Internal(file), Connection::default()),
+            Some(file) => (
+                Medium::Internal(Internal { is_ucs4: given.text("encoding").is_some(), ..file }),
+                Connection::default(),
+            ),
             None => {
                 let form =
                     if matches!(style, Style::Unformatted) { Form::Unformatted } else { Form::Formatted };
@@ -224,7 +227,7 @@ impl Transfer {
 /// The size of the pieces of an item whose bytes a change of endianness reverses.
 fn number_size(class: Class, size: usize) -> usize {
     match class {
-        Class::Character => 1,
+        Class::Character | Class::Ucs4 => class.character_bytes(),
         Class::Complex | Class::ExtendedComplex => size / 2,
         _ => size,
     }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::error::{Code, Error, Result};
-use super::specifiers::{Access, Action, Blank, Choice, Delim, Form, Pad};
+use super::specifiers::{Access, Action, Blank, Choice, Delim, Encoding, Form, Pad};
 use super::stream::Stream;
 use super::{environment, share};
 use crate::os::posix;
@@ -33,6 +33,7 @@ pub struct Connection {
     pub action: Action,
     pub blank: Blank,
     pub pad: Pad,
+    pub encoding: Encoding,
     pub delim: Option<Delim>,
     pub big_endian: bool,
     pub recl: usize,
@@ -208,11 +209,18 @@ impl Unit {
     }
 
     pub fn describe(&mut self, pe: &'static Pe) -> Result<Vec<u8>> {
-        let Connection { access, form, action, blank, pad, big_endian, recl, .. } = self.connection;
+        let Connection { access, form, action, blank, pad, encoding, big_endian, recl, .. } = self.connection;
         let (record, at) =
             self.half_read.as_ref().map_or((&[][..], usize::MAX), |(record, at)| (record, *at));
         let name = self.name.as_ref().map(|name| name.to_string_lossy()).unwrap_or_default();
-        let choices = [access as usize, form as usize, action as usize, blank as usize, pad as usize];
+        let choices = [
+            access as usize,
+            form as usize,
+            action as usize,
+            blank as usize,
+            pad as usize,
+            encoding as usize,
+        ];
         let numbers = [big_endian.into(), recl, self.endfile as usize, at, record.len(), name.len()];
         let mut message: Vec<u8> =
             choices.into_iter().chain(numbers).flat_map(|n| (n as u64).to_le_bytes()).collect();
@@ -222,14 +230,15 @@ impl Unit {
     }
 
     pub fn mirror(pe: &'static Pe, mut message: &[u8]) -> Unit {
-        let [access, form, action, blank, pad, big_endian, recl, endfile, at, record, name] =
-            [(); 11].map(|()| share::take_number(&mut message) as usize);
+        let [access, form, action, blank, pad, encoding, big_endian, recl, endfile, at, record, name] =
+            [(); 12].map(|()| share::take_number(&mut message) as usize);
         let connection = Connection {
             access: Access::ALL[access].0,
             form: Form::ALL[form].0,
             action: Action::ALL[action].0,
             blank: Blank::ALL[blank].0,
             pad: Pad::ALL[pad].0,
+            encoding: Encoding::ALL[encoding].0,
             delim: None,
             big_endian: big_endian != 0,
             recl,

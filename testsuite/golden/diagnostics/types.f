@@ -2,7 +2,7 @@
       implicit none
       integer n, count, a(3), m
       real x, w(m), z(*)
-      real*16 q
+      real*12 q
       character s*4
       logical l
       complex c

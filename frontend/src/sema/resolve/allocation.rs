@@ -188,7 +188,7 @@ impl<'a> Resolver<'a> {
             None if declared.ty == Type::Char => Some(Expr::int(Type::INT, 1, spec.span)),
             _ => None,
         };
-        Ok((declared.ty, length))
+        Ok((declared.ty, length.map(|length| self.in_bytes(length, declared.is_ucs4))))
     }
 
     pub fn move_alloc(&mut self, list: &'a [ast::Expr], span: Span) -> Checked<StmtKind> {

@@ -262,6 +262,11 @@ impl<'a> Resolver<'a> {
                     && (dummy.attributes.unchecked || self.symbols.admits(id, ty) && has_rank)
             };
             match &given[place].passed {
+                Passed::Actual(Actual::Reference(value))
+                    if self.symbols.is_ucs4(value) != dummy.attributes.ucs4 =>
+                {
+                    false
+                }
                 Passed::Actual(Actual::Procedure(procedure, _)) => {
                     let results = self.interface_of(procedure).zip(dummy.interface.as_deref());
                     takes_procedure && results.is_none_or(|(a, b)| self.result_type(a) == self.result_type(b))
@@ -348,6 +353,15 @@ impl<'a> Resolver<'a> {
         let found = self.describe_value(value.ty, value.rank);
         if !self.symbols.admits(id, value.ty) {
             return error(&found, "convert it, or declare the two alike");
+        }
+        if dummy.attributes.polymorphic {
+            self.check_polymorphic_string(value)?;
+        }
+        if self.symbols.is_ucs4(value) != dummy.attributes.ucs4 {
+            return error(
+                &format!("a string of kind {}", self.kind_of(value)),
+                "declare the two with one kind",
+            );
         }
         let (own, whole) = (dummy.attributes, self.symbols.attributes_of(value));
         let is_variable = value.designator().is_some();

@@ -121,6 +121,7 @@ impl<'a> Resolver<'a> {
             if let Entity::DummyProcedure { has_length } = &mut self.symbols[id].entity {
                 *has_length = true;
             }
+            self.symbols[id].attributes.ucs4 = declared.is_ucs4;
             length = self.function_length(declared, &callee, span)?;
             if length.is_none() {
                 let message = format!("the length of `{}` must be known where it is called", name.text);

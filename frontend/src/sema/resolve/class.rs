@@ -41,13 +41,14 @@ impl<'a> Resolver<'a> {
     pub fn assigned(&mut self, target: &Expr, value: Expr) -> Checked<Expr> {
         self.check_assignable(target, &value)?;
         let Some(variable) = target.designator().filter(|_| self.symbols.is_polymorphic(target)) else {
-            return self.coerce(value, target.ty);
+            return self.coerce(value, target.ty).map(|value| self.in_kind_of(target, value));
         };
         if !self.symbols.attributes_of(target).allocatable {
             let help = "find its type with `SELECT TYPE`, or define the assignment with an interface";
             return fail(target.span, "this is polymorphic, and is not all of an allocatable", help);
         }
         let value = self.as_typed(value)?;
+        self.check_polymorphic_string(&value)?;
         if !self.symbols.admits(variable.symbol, value.ty) {
             return self.coerce(value, target.ty);
         }

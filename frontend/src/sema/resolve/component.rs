@@ -91,9 +91,9 @@ impl<'a> Resolver<'a> {
         let (int, real) = (self.options.default_int(), types::part(base.ty));
         match (name.text.as_str(), base.ty) {
             _ if has_list => mismatch(base.span, base.ty, "a value of a derived type"),
-            ("kind", ty) => Ok(Expr::int(int, types::kind(ty).into(), span)),
+            ("kind", _) => Ok(Expr::int(int, self.kind_of(&base), span)),
             ("len", Type::Char) => {
-                let length = self.length_of(base);
+                let length = self.characters_of(base);
                 Ok(self.convert(length, int))
             }
             ("re" | "im", Type::Complex(_)) if base.designator().is_some() => {

@@ -5,6 +5,7 @@ use oxyc_ir::{self as ir, BinaryOp, Text, Type, fold};
 
 use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
+use super::ucs4::marked;
 use crate::builder::{Operation, Value};
 use crate::intrinsic::Operand;
 use crate::sema::expr::{Argument, Constant, Expr, ExprKind, Subscript};
@@ -57,12 +58,13 @@ impl<'a> Resolver<'a> {
 
     /// As a constant, if it can be worked out.
     pub fn worked_out(&mut self, expr: Expr) -> Expr {
+        let is_ucs4 = self.symbols.is_ucs4(&expr);
         if expr.rank > 0 {
             let Some(array) = self.constant_array(&expr) else { return expr };
-            return Expr { kind: ExprKind::ConstantArray(array), ..expr };
+            return marked(Expr { kind: ExprKind::ConstantArray(array), ..expr }, is_ucs4);
         }
         let span = expr.span;
-        self.evaluate(&expr).map_or(expr, |value| from_value(value, span))
+        self.evaluate(&expr).map_or(expr, |value| marked(from_value(value, span), is_ucs4))
     }
 
     /// Runs the builder on an expression of constants and of the variables of implied loops. It has a value if the
@@ -78,7 +80,9 @@ impl<'a> Resolver<'a> {
                 return self.constant_array(expr)?.values.first().cloned();
             }
             ExprKind::Constant(Constant::Number(number)) => ir::Expr::constant(expr.ty, *number).into(),
-            ExprKind::Constant(Constant::String(bytes)) => Text::Literal(bytes.clone()).into(),
+            ExprKind::Constant(Constant::String(bytes) | Constant::Ucs4(bytes)) => {
+                Text::Literal(bytes.clone()).into()
+            }
             ExprKind::Associate(id) => {
                 fold::int(expr.ty, self.indices.iter().rfind(|(index, _)| index == id)?.1).into()
             }
@@ -134,7 +138,7 @@ impl<'a> Resolver<'a> {
         let has_arrays = !value.is_constant() && value.find(&|part| part.rank > 0).is_some();
         let value = if has_arrays { self.worked_out(value) } else { value };
         match (value.rank == 0 && !value.is_constant()).then(|| self.run(&value)).flatten() {
-            Some(constant) => Ok(from_value(constant, value.span)),
+            Some(constant) => Ok(marked(from_value(constant, value.span), self.symbols.is_ucs4(&value))),
             None => Self::require_constant(value),
         }
     }

@@ -52,7 +52,13 @@ impl<'a> Resolver<'a> {
                         *bytes = padded(bytes, length);
                     }
                 }
-                Some(ConstantArray { ty, length, dims: vec![(1, values.len() as i64)], values })
+                Some(ConstantArray {
+                    ty,
+                    length,
+                    is_ucs4: false,
+                    dims: vec![(1, values.len() as i64)],
+                    values,
+                })
             }
             ExprKind::Part(array, subscripts) => {
                 let array = self.constant_operand(array)?;
@@ -210,7 +216,8 @@ impl<'a> Resolver<'a> {
             None => vec![self.evaluate(&value).expect("it is a constant"); size as usize],
         };
         let length = (value.ty == Type::Char).then(|| self.length_of(value.clone()).as_int()).flatten();
-        let array = ConstantArray { ty: value.ty, length, dims, values };
+        let array =
+            ConstantArray { ty: value.ty, length, is_ucs4: self.symbols.is_ucs4(&value), dims, values };
         Ok(Expr { rank: bounds.len(), kind: ExprKind::ConstantArray(array.into()), ..value })
     }
 

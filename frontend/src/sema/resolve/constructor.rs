@@ -31,18 +31,32 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Checked<Expr> {
         let declared = spec.map(|spec| self.type_spec(spec, None)).transpose()?;
-        let items = self.entries(list, declared.map(|declared| declared.ty))?;
+        let mut items = self.entries(list, declared.map(|declared| declared.ty))?;
         let (ty, length) = match declared {
             Some(declared) if declared.ty == Type::Char => {
                 let length =
                     declared.length.map_or(Ok(Expr::int(Type::INT, 1, span)), |length| self.index(length))?;
-                let ends = vec![Expr::int(Type::INT, 1, span), length];
-                (Type::Char, Some(self.operation(Operation::Count, Type::LONG, ends)))
+                let ends = vec![Expr::int(Type::INT, 1, span), self.in_bytes(length, declared.is_ucs4)];
+                let length = self.operation(Operation::Count, Type::LONG, ends);
+                items = self.entries_in_kind(items, declared.is_ucs4, &length);
+                (Type::Char, Some(length))
             }
             Some(declared) => (declared.ty, None),
             None => self.type_of_first(&items, span)?,
         };
-        Ok(self.folded(Expr { ty, rank: 1, kind: ExprKind::Constructor(items, length.map(Box::new)), span }))
+        let array =
+            self.folded(Expr { ty, rank: 1, kind: ExprKind::Constructor(items, length.map(Box::new)), span });
+        Ok(super::ucs4::marked(array, declared.is_some_and(|declared| declared.is_ucs4)))
+    }
+
+    fn entries_in_kind(&mut self, items: Vec<Entries>, is_ucs4: bool, length: &Expr) -> Vec<Entries> {
+        let entry = |item| match item {
+            Entries::Value(value) => Entries::Value(self.in_kind(value, is_ucs4, Some(length.clone()))),
+            Entries::ImpliedDo(range, inner) => {
+                Entries::ImpliedDo(range, self.entries_in_kind(inner, is_ucs4, length))
+            }
+        };
+        items.into_iter().map(entry).collect()
     }
 
     /// The type and the length of the first value, which all must have.
@@ -52,6 +66,7 @@ impl<'a> Resolver<'a> {
         let Some(&first) = all.first() else {
             return fail(span, "an empty array needs a type", "write one, as in `[INTEGER ::]`");
         };
+        self.are_ucs4(all.iter().copied())?;
         let mut length_of = |value: &Expr| (value.ty == Type::Char).then(|| self.length_of(value.clone()));
         let length = length_of(first);
         for other in all {

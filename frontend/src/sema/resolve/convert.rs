@@ -104,7 +104,8 @@ impl<'a> Resolver<'a> {
     pub fn conform(&mut self, value: Expr, declared: Declared<'a>) -> Checked<Expr> {
         let value = self.coerce(value, declared.ty)?;
         let length = if declared.ty == Type::Char { self.declared_length(declared)? } else { None };
-        let Some(length) = length else { return Ok(value) };
+        let value = self.in_kind(value, declared.is_ucs4, length.clone());
+        let Some(length) = length.filter(|_| !declared.is_ucs4) else { return Ok(value) };
         let span = value.span;
         if let Some(length) = value.as_constant().and(length.as_int()) {
             check_constant_length(length, span)?;
@@ -125,6 +126,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn string(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
-        self.value(written).and_then(as_string)
+        match self.value(written).and_then(as_string)? {
+            string if self.symbols.is_ucs4(&string) => {
+                fail(string.span, "this string must have kind 1", "convert it by assigning it")
+            }
+            string => Ok(string),
+        }
     }
 }

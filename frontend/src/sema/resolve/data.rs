@@ -210,7 +210,9 @@ impl<'a> Resolver<'a> {
                     "give one value for each variable and element",
                 );
             };
-            let (run, value) = (count.min(*left), self.datum(value, self.var(id).ty, size)?);
+            let length = Expr::int(Type::LONG, size as i64, span);
+            let value = self.in_kind(value.clone(), self.symbols[id].attributes.ucs4, Some(length));
+            let (run, value) = (count.min(*left), self.datum(&value, self.var(id).ty, size)?);
             let initial = &mut self.var_mut(id).initial;
             match initial.last_mut() {
                 Some(last) if last.value == value && last.offset + last.count * size == offset => {
@@ -229,7 +231,7 @@ impl<'a> Resolver<'a> {
     /// A constant as an element of that type and size holds it.
     pub fn datum(&mut self, value: &Expr, ty: Type, size: u64) -> Checked<Datum> {
         match value.as_constant() {
-            Some(Constant::String(bytes) | Constant::Hollerith(bytes)) => {
+            Some(Constant::String(bytes) | Constant::Ucs4(bytes) | Constant::Hollerith(bytes)) => {
                 check_constant_length(size as i64, value.span)
                     .map(|()| Datum::Bytes(padded(bytes, size as i64)))
             }

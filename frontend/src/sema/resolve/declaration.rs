@@ -287,8 +287,8 @@ impl<'a> Resolver<'a> {
         };
         let (size, usual) = (size.or(spec.size.as_ref()), base.usual(self.options));
         if base == BaseType::Character {
-            let length = size.or(self.character_length(&spec.selector)?);
-            return Ok(Declared { length, ..Declared::plain(usual) });
+            let (length, is_ucs4) = self.character_selector(&spec.selector)?;
+            return Ok(Declared { length: size.or(length), is_ucs4, ..Declared::plain(usual) });
         }
         let ty = match (size, spec.selector.first()) {
             (Some(size), _) => {
@@ -306,15 +306,14 @@ impl<'a> Resolver<'a> {
         Ok(Declared::plain(ty))
     }
 
-    /// The length in the parentheses after `CHARACTER`.
-    fn character_length(&mut self, selector: &'a [ast::Expr]) -> Checked<Option<&'a ast::Expr>> {
-        let mut length = None;
+    /// The length in the parentheses after `CHARACTER`, and whether the kind is 4.
+    fn character_selector(&mut self, selector: &'a [ast::Expr]) -> Checked<(Option<&'a ast::Expr>, bool)> {
+        let (mut length, mut is_ucs4) = (None, false);
         for (position, item) in selector.iter().enumerate() {
             let (word, value) = keyword(item);
             match word.map_or(if position == 0 { "len" } else { "kind" }, |word| &word.text) {
                 "len" => length = Some(value),
-                "kind" if self.constant_int(value)? == 1 => {}
-                "kind" => return not_built(value.span, "characters of a kind other than 1 are"),
+                "kind" => is_ucs4 = super::ucs4::check_kind(self.constant_int(value)?, value.span)?,
                 _ => {
                     return fail(
                         item.span,
@@ -324,7 +323,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        Ok(length)
+        Ok((length, is_ucs4))
     }
 
     fn implicit_rule(&mut self, spec: &'a ast::TypeSpec, letters: &[ast::Expr]) -> Checked<()> {
@@ -362,6 +361,7 @@ impl<'a> Resolver<'a> {
             return self.misuse(id, name.span, "a new constant");
         }
         let declared = self.type_of(id);
+        self.symbols[id].attributes.ucs4 = declared.is_ucs4;
         // Its definition may ask about its type, as in `eps = EPSILON(eps)`.
         self.symbols[id].entity = Entity::Associate(declared.ty);
         let bounds = self.pending(id).dims.unwrap_or_default();

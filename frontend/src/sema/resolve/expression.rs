@@ -6,7 +6,7 @@ use oxyc_ir::{BinaryOp, Const, Side, Type};
 
 use super::constant::{bits_literal, hollerith_literal};
 use super::convert::{as_string, check_constant_length};
-use super::failure::{Checked, REPORTED, fail, mismatch, not_built, not_scalar};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_scalar};
 use super::resolver::{Resolver, Size};
 use super::written::keyword;
 use crate::builder::Operation;
@@ -90,10 +90,9 @@ impl<'a> Resolver<'a> {
             }
             Written::String(bytes, kind) => {
                 // The kinds of strings, 1 and 4, are also those of integers.
-                match self.with_suffix(Type::Int(1), kind, span)? {
-                    Type::Int(1) => Ok(Expr::string(bytes.clone(), span)),
-                    _ => not_built(span, "characters of a kind other than 1 are"),
-                }
+                let is_ucs4 =
+                    super::ucs4::check_kind(self.with_suffix(Type::Int(1), kind, span)?.kind().into(), span)?;
+                Ok(self.in_kind(Expr::string(bytes.clone(), span), is_ucs4, None))
             }
             Written::Hollerith(bytes) => Ok(hollerith_literal(bytes, span)),
             Written::Bits(radix, digits) => bits_literal(*radix, digits, span),
@@ -126,6 +125,7 @@ impl<'a> Resolver<'a> {
             Written::Binary(Operator::Concat, ..) => {
                 let (parts, _) = self.concatenated(written)?;
                 self.check_conform(&parts)?;
+                self.are_ucs4(&parts)?;
                 Ok(self.operation(Operation::Concatenate, Type::Char, parts))
             }
             Written::Binary(Operator::Equivalent, left, right) => {
@@ -189,6 +189,8 @@ impl<'a> Resolver<'a> {
         };
         let first = first.as_deref().map_or(Ok(Expr::int(Type::INT, 1, span)), |first| self.index(first))?;
         let last = last.as_deref().map(|last| self.index(last)).transpose()?;
+        let is_ucs4 = self.symbols.is_ucs4(&base);
+        let (first, last) = (self.first_byte(first, is_ucs4), last.map(|last| self.in_bytes(last, is_ucs4)));
         if let Some(length) = base.as_string().map(|bytes| bytes.len() as i64)
             && let (Some(first), Some(last)) =
                 (first.as_int(), last.as_ref().map_or(Some(length), Expr::as_int))
@@ -197,7 +199,7 @@ impl<'a> Resolver<'a> {
         {
             return fail(
                 span,
-                format!("this reaches outside a constant of length {length}"),
+                format!("this reaches outside a constant of length {}", length / self.kind_of(&base)),
                 "correct the range",
             );
         }
@@ -285,7 +287,7 @@ impl<'a> Resolver<'a> {
     pub fn comparison(&mut self, op: BinaryOp, operands: [Expr; 2]) -> Checked<Expr> {
         if operands.iter().all(|value| value.ty == Type::Char || value.is_hollerith()) {
             let [a, b] = operands.map(as_string);
-            return Ok(self.binary(op, a?, b?));
+            return self.string_comparison(op, [a?, b?]);
         }
         let span = operands[0].span.to(operands[1].span);
         // Beside a number, a string constant is a Hollerith one.

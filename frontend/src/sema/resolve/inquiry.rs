@@ -15,7 +15,10 @@ type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
 
 /// Each with its dummy arguments.
 const TABLE: &[(&str, &str, Answer)] = &[
-    ("kind", "x", |this, args| this.property(args, |ty| Some(types::kind(ty).into()))),
+    ("kind", "x", |this, args| {
+        let subject = this.reference_or_value(args.at(0))?;
+        Ok(this.default_int(this.kind_of(&subject), args))
+    }),
     ("bit_size", "i", |this, args| {
         this.limit(args, |ty| ty.is_int().then(|| ir::Expr::int(ty, 8 * ty.bytes() as i64)))
     }),
@@ -33,7 +36,10 @@ const TABLE: &[(&str, &str, Answer)] = &[
     ("tiny", "x", |this, args| this.limit(args, |ty| real(ty, RealModel::tiny))),
     ("huge", "x", |this, args| this.limit(args, huge)),
     ("present", "a", |this, args| this.is_present(args.at(0), args.span)),
-    ("new_line", "a", |_, args| Ok(Expr::string(vec![b'\n'], args.span))),
+    ("new_line", "a", |this, args| {
+        let model = this.reference_or_value(args.at(0))?;
+        Ok(this.in_kind(Expr::string(vec![b'\n'], args.span), this.symbols.is_ucs4(&model), None))
+    }),
     ("selected_int_kind", "r", |this, args| {
         let range = this.constant_int(args.at(0))?;
         let kind = [1, 2, 4, 8].into_iter().find(|&kind| decimal_range(Type::Int(kind)) >= Some(range));
@@ -110,7 +116,7 @@ const TABLE: &[(&str, &str, Answer)] = &[
     }),
     ("len", "string kind?", |this, args| {
         let string = this.reference_or_value(args.at(0)).and_then(as_string)?;
-        let length = this.length_of(string);
+        let length = this.characters_of(string);
         this.integer_result(length, args, Some(1))
     }),
     ("sizeof", "x", |this, args| {

@@ -51,7 +51,16 @@ impl<'a> Resolver<'a> {
         let types = [0, 1].map(|position| argument_type(args.get(position)?.as_ref()?));
         let mut ty = function.gives(types, self.options).expect("checked arguments give a result");
         let kind = (0..args.len()).find(|&position| matches!(function.takes(position), Takes::Kind));
-        ty = self.kinded(ty, kind.and_then(|position| actuals.get(position)))?;
+        let (kind, mut gives_ucs4) = (kind.and_then(|position| actuals.get(position)), false);
+        match kind {
+            Some(kind) if ty == Type::Char => {
+                gives_ucs4 = super::ucs4::check_kind(self.constant_int(kind)?, kind.span)?
+            }
+            _ => ty = self.kinded(ty, kind)?,
+        }
+        if let Some(value) = self.ucs4_reference(function.name, &args, ty, gives_ucs4)? {
+            return Ok(Expr { span, ..value });
+        }
         // These could not be settled before the result's type was.
         for (position, arg) in args.iter_mut().enumerate() {
             let Some(Argument::Value(value)) = arg.take_if(|arg| matches!(arg, Argument::Value(_))) else {
@@ -69,11 +78,11 @@ impl<'a> Resolver<'a> {
         Ok(self.folded(Expr { ty, rank, kind: ExprKind::Intrinsic(function, args), span }))
     }
 
-    /// A type with the kind that an argument gives, if it is there. Characters have one kind.
+    /// A type with the kind that an argument gives, if it is there.
     pub fn kinded(&mut self, usual: Type, kind: Option<&'a ast::Expr>) -> Checked<Type> {
         let Some(written) = kind else { return Ok(usual) };
         let kind = self.constant_int(written)?;
-        if usual == Type::Char { Ok(usual) } else { self.with_kind(usual, kind, written.span) }
+        self.with_kind(usual, kind, written.span)
     }
 
     fn arguments<T>(&mut self, procedure: &Procedure<T>, actuals: &Actuals<'a>) -> Checked<Arguments> {

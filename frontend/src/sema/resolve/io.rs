@@ -42,7 +42,7 @@ const TEXT_ANSWERS: &[&str] = &[
     "encoding",
 ];
 /// The specifiers that may have only their default value, with that value.
-const FIXED: &[(&str, &str)] = &[("decimal", "POINT"), ("encoding", "DEFAULT")];
+const FIXED: &[(&str, &str)] = &[("decimal", "POINT")];
 const NOT_BUILT: &[&str] = &["asynchronous", "id", "pending", "round", "sign"];
 const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
 const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named"];
@@ -216,11 +216,7 @@ impl<'a> Resolver<'a> {
                 if !given.trim_ascii_end().eq_ignore_ascii_case(only.as_bytes()) =>
             {
                 let message = format!("only `{}='{only}'` is supported", word.to_uppercase());
-                let help = match word {
-                    "decimal" => "for a decimal comma, put `DC` in the format",
-                    _ => "leave it out; the bytes of a string are read and written as they are",
-                };
-                fail(written.span, message, help)
+                fail(written.span, message, "for a decimal comma, put `DC` in the format")
             }
             _ => Ok(value),
         }
@@ -285,6 +281,9 @@ impl<'a> Resolver<'a> {
                     "a namelist statement takes no items",
                     "add the variable to the group",
                 );
+            }
+            (&Format::Namelist(group), None) if let Some(span) = self.ucs4_member(group) => {
+                return not_built(span, "a string of kind 4 in a namelist is");
             }
             (&Format::Namelist(group), None) => self.namelist_members(group, generic.as_deref())?,
             _ => {}
@@ -438,6 +437,9 @@ impl<'a> Resolver<'a> {
             return Ok(Item::Defined(self.read(value)?, procedure));
         }
         self.check_listable(&value, generic)?;
+        if self.symbols.holds_ucs4(value.ty) {
+            return not_built(value.span, "transferring a whole type that has a string of kind 4 is");
+        }
         let value = self.read(value)?;
         self.as_typed(value).map(Item::Value)
     }

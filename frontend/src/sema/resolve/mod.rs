@@ -43,6 +43,7 @@ mod storage;
 mod structure;
 mod submodule;
 mod supplied;
+mod ucs4;
 mod unit;
 mod written;
 

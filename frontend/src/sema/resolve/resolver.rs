@@ -29,11 +29,12 @@ pub struct Declared<'a> {
     pub ty: Type,
     pub length: Option<&'a ast::Expr>,
     pub is_class: bool,
+    pub is_ucs4: bool,
 }
 
 impl Declared<'_> {
     pub fn plain(ty: Type) -> Self {
-        Declared { ty, length: None, is_class: false }
+        Declared { ty, length: None, is_class: false, is_ucs4: false }
     }
 }
 

@@ -131,6 +131,7 @@ impl<'a> Resolver<'a> {
             described: true,
             polymorphic,
             deferred_length: ty == Type::Char,
+            ucs4: self.symbols.is_ucs4(selector),
             contiguous: (whole.allocatable || whole.contiguous) && !whole.polymorphic,
             target: self.check_target(selector).is_ok(),
             intent: (!is_definable).then_some(Intent::In),

@@ -142,6 +142,7 @@ impl<'a> Resolver<'a> {
             let message = "what is declared with `CLASS` must be allocatable, a pointer or a dummy argument";
             return fail(span, message, "declare it with `TYPE`");
         }
+        self.symbols[id].attributes.ucs4 = declared.is_ucs4;
         if declared.ty == Type::Char && !own.deferred_length {
             self.declared_length(declared)
         } else {
@@ -149,8 +150,12 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The length of a character type, which is not negative. `None` is `*`.
+    /// The bytes of a character type, which are not negative. `None` is `*`.
     pub fn declared_length(&mut self, declared: Declared<'a>) -> Checked<Option<Expr>> {
+        Ok(self.declared_characters(declared)?.map(|count| self.in_bytes(count, declared.is_ucs4)))
+    }
+
+    fn declared_characters(&mut self, declared: Declared<'a>) -> Checked<Option<Expr>> {
         match declared.length {
             None => Ok(Some(Expr::int(Type::INT, 1, self.span))),
             Some(written) if written.is_star() => Ok(None),
@@ -226,7 +231,7 @@ impl<'a> Resolver<'a> {
         Ok(self.operation(Operation::Count, Type::LONG, ends))
     }
 
-    /// The length of a string, as a `LONG`. A variable is not read for it.
+    /// The bytes of a string, as a `LONG`. A variable is not read for it.
     pub fn length_of(&mut self, string: Expr) -> Expr {
         let span = string.span;
         let is_variable = string.designator().is_some();

@@ -60,6 +60,7 @@ impl<'a> Resolver<'a> {
         for (&dummy, item) in dummies.iter().zip(list) {
             let (declared, value) = (self.type_of(dummy), self.value(item)?);
             self.symbols[dummy].entity = Entity::Associate(declared.ty);
+            self.symbols[dummy].attributes.ucs4 = declared.is_ucs4;
             args.push(self.conform(value, declared)?);
         }
         if self.pending(id).progress == Progress::Due {

@@ -138,7 +138,7 @@ pub unsafe fn add_member(
 ) {
     let Some(class) = element.class() else { block.refuse(cx, "a derived type in a namelist") };
     check_kind(cx, block, class, kind);
-    let size = if class == CHARACTER { length } else { element.bytes } as i64;
+    let size = if class == CHARACTER { length * kind as usize } else { element.bytes } as i64;
     // SAFETY: the name is a constant C string.
     let name = unsafe { CStr::from_ptr(name) }.to_bytes();
     cx.members.borrow_mut().push(Member { name, start, code: class + kind, size, bounds: Vec::new() });
@@ -159,7 +159,7 @@ pub fn add_dimension(cx: &'static Foreign, block: Parameters, stride: i64, lower
 }
 
 fn check_kind(cx: &'static Foreign, block: Parameters, class: i32, kind: i32) {
-    if kind > 8 && ![REAL, COMPLEX].contains(&class) || class == CHARACTER && kind != 1 {
+    if kind > 8 && ![REAL, COMPLEX].contains(&class) {
         block.refuse(cx, &format!("formatted input or output of kind {kind}"));
     }
 }
@@ -188,6 +188,12 @@ pub unsafe fn items(
     // SAFETY: the caller's promise. Output may be of constants, which must not be borrowed as mutable.
     serve(cx, || unsafe {
         match (direction, class) {
+            (Direction::In, CHARACTER) if kind == 4 => from_raw_parts_mut(start, total)
+                .chunks_mut(size.max(1) as usize)
+                .for_each(|item| calls::read_ucs4(cx.io(), item)),
+            (_, CHARACTER) if kind == 4 => std::slice::from_raw_parts(start, total)
+                .chunks(size.max(1) as usize)
+                .for_each(|item| calls::write_ucs4(cx.io(), item)),
             (Direction::In, CHARACTER) => {
                 calls::read_text_array(cx.io(), from_raw_parts_mut(start, total), size, 0, count)
             }

@@ -45,6 +45,13 @@ macro_rules! compute_functions {
             let value = apart(value, m, target, n);
             text::text_repeat(view_mut(target, n), &value, count)
         };
+        /// Of strings of kind 4: the `ucs4::Edit` of that number. The target overlaps neither.
+        UCS4_EDIT: Pure fn oxy_ucs4_edit(edit: i32, target: Out[n], first: In[m], second: In[k]) =
+            ucs4::Edit::ALL[edit as usize].assign(view_mut(target, n), view(first, m), view(second, k));
+        /// The `ucs4::Query` of that number.
+        UCS4_QUERY: Pure fn oxy_ucs4_query(query: i32, first: In[n], second: In[m], back: Logical4) -> i64 =
+            ucs4::Query::ALL[query as usize].answer(view(first, n), view(second, m), back != 0);
+        UCS4_CHAR: Pure fn oxy_ucs4_char(target: Out[n], code: i32) = ucs4::assign(view_mut(target, n), [code as u32]);
 
         /// For every kind: widen the value, give its width in bits if there is no size, and narrow the result.
         ISHFTC: Pure fn oxy_ishftc(value: i64, shift: i32, size: i32) -> i64 =

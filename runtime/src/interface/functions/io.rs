@@ -67,6 +67,7 @@ macro_rules! io_functions {
         IO_HANDLE: Output fn oxy_io_handle(conditions: i32) = calls::io_handle(io(), conditions);
         /// A character specifier, by its lower-case keyword: `file`, `status`, `access`, `form`, `blank`,
         /// `position`, `action`, `delim`, `pad`, `convert`, `decimal`, `encoding` or `advance`.
+        /// An internal file has an `encoding` if it is of kind 4.
         IO_OPTION: Output fn oxy_io_option(keyword: In[n], value: In[m]) =
             calls::io_option(io(), view(keyword, n), view(value, m));
         /// An integer specifier, by its lower-case keyword: `rec`, `recl` or `pos`.
@@ -106,6 +107,8 @@ macro_rules! io_functions {
             calls::write_wide(io(), 316, &[real, imaginary].map(F128::to_bits));
         /// One string, or a Hollerith constant.
         WRITE_TEXT: Output fn oxy_write_text(value: In[n]) = calls::write_text(io(), view(value, n));
+        /// One of kind 4.
+        WRITE_UCS4: Output fn oxy_write_ucs4(value: In[n]) = calls::write_ucs4(io(), view(value, n));
         /// `count` elements of a whole array that is not character, after the first `skip`. The code
         /// is its [`type_code`]. It also serves an implied `DO` over consecutive elements.
         WRITE_ARRAY: Output fn oxy_write_array(array: In, code: i32, skip: i64, count: i64) =
@@ -136,6 +139,7 @@ macro_rules! io_functions {
         READ_REAL16: Outside fn oxy_read_real16(item: InOut) = calls::read_array(io(), view_mut(item, 16), 216, 0, 1);
         READ_COMPLEX10: Outside fn oxy_read_complex10(item: InOut) = calls::read_array(io(), view_mut(item, 32), 310, 0, 1);
         READ_COMPLEX16: Outside fn oxy_read_complex16(item: InOut) = calls::read_array(io(), view_mut(item, 32), 316, 0, 1);
+        READ_UCS4: Outside fn oxy_read_ucs4(item: InOut[n]) = calls::read_ucs4(io(), view_mut(item, n));
         READ_TEXT: Outside fn oxy_read_text(item: InOut[n]) = calls::read_text(io(), view_mut(item, n));
         /// As [`WRITE_ARRAY`].
         READ_ARRAY: Outside fn oxy_read_array(array: InOut, code: i32, skip: i64, count: i64) =

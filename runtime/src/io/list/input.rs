@@ -85,7 +85,9 @@ impl Reader {
             self.comma_due = true;
         }
         self.repeats -= 1;
-        if self.token == Token::Value {
+        if self.token == Token::Value && class.is_string() {
+            records.encoding.assign(class, target, &self.text, false);
+        } else if self.token == Token::Value {
             item::with_packed(class, target, |class, target| self.convert(class, target))?;
         }
         Ok(self.token)
@@ -112,7 +114,9 @@ impl Reader {
         self.text.clear();
         match (records.ahead().first().filter(|&&byte| !self.is_separator(byte)), class) {
             (None, _) => return Ok(Token::Null),
-            (Some(&quote @ (b'\'' | b'"')), Class::Character) => self.scan_string(records, quote)?,
+            (Some(&quote @ (b'\'' | b'"')), Class::Character | Class::Ucs4) => {
+                self.scan_string(records, quote)?
+            }
             (Some(b'('), Class::Complex) => self.scan_pair(records)?,
             _ => self.scan_word(records, None),
         }
@@ -167,10 +171,7 @@ impl Reader {
     fn convert(&self, class: Class, target: &mut [u8]) -> Result<()> {
         let text = &self.text[..];
         let converted = match class {
-            Class::Character => {
-                crate::text::text_assign(target, text);
-                Some(())
-            }
+            Class::Character | Class::Ucs4 => unreachable!("a string is no number"),
             Class::Integer => match edit::read_integer(text, 10, Modes::default(), target) {
                 Err(error) if error.is(Code::Overflow) => {
                     return Code::BadValue
@@ -198,7 +199,7 @@ impl Reader {
                 format!("Bad complex value in item {item} of list input")
             }
             Class::Logical => format!("Bad logical value while reading item {item}"),
-            Class::Character => format!("Invalid string input in item {item}"),
+            Class::Character | Class::Ucs4 => format!("Invalid string input in item {item}"),
         })
     }
 }

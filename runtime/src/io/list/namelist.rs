@@ -257,7 +257,7 @@ impl NamelistReader {
         let may_be_value = match class {
             Class::Logical => word.starts_with(['t', 'f']),
             Class::Real | Class::Extended => ["inf", "infinity", "nan"].contains(&&*word),
-            _ => class == Class::Character,
+            _ => class.is_string(),
         };
         match rest.trim_ascii_start().first() {
             Some(b'=' | b'(' | b'%') => true,

@@ -82,7 +82,7 @@ impl Writer {
     }
 
     pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
-        self.separate(records, class == Class::Character && self.delim == Delim::None)?;
+        self.separate(records, class.is_string() && self.delim == Delim::None)?;
         match class {
             Class::Integer => edit::write_integer(
                 records,
@@ -96,7 +96,9 @@ impl Writer {
                 records.put_right(&complex(value)?, complex_width(value.len()))
             }
             Class::Logical => records.put(logical(value)),
-            Class::Character => write_text(records, value, self.delim),
+            Class::Character | Class::Ucs4 => {
+                write_text(records, &records.encoding.encode(class, value), self.delim)
+            }
         }
     }
 }
@@ -162,10 +164,12 @@ impl NamelistWriter {
                 Class::Real | Class::Extended => write_real(records, value),
                 Class::Complex | Class::ExtendedComplex => records.put(&complex(value)?),
                 Class::Logical => records.put(logical(value)),
-                Class::Character => write_text(records, value, self.delim),
+                Class::Character | Class::Ucs4 => {
+                    write_text(records, &records.encoding.encode(class, value), self.delim)
+                }
             }?;
             let is_bare = self.delim == Delim::None;
-            if class != Class::Character || !is_bare {
+            if !class.is_string() || !is_bare {
                 records.put(b",")?;
             }
             places_taken += if class == Class::Complex { 2 } else { 1 };
