@@ -4,7 +4,7 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::limits::RANK;
 use oxyc_ir::{BinaryOp, Type};
 
-use super::failure::{Checked, fail, not_built};
+use super::failure::{Checked, fail};
 use super::resolver::{Declared, Gathered, Progress, Resolver};
 use super::written::{base_name, keyword};
 use crate::sema::expr::Expr;

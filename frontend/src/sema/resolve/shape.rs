@@ -142,7 +142,7 @@ impl<'a> Resolver<'a> {
             let message = "what is declared with `CLASS` must be allocatable, a pointer or a dummy argument";
             return fail(span, message, "declare it with `TYPE`");
         }
-        self.symbols[id].attributes.ucs4 = declared.is_ucs4;
+        own.ucs4 = declared.is_ucs4;
         if declared.ty == Type::Char && !own.deferred_length {
             self.declared_length(declared)
         } else {
