@@ -246,7 +246,7 @@ fn holds(node: &Node, reference: RefId) -> bool {
     match node {
         Node::Reference(own) => *own == reference,
         Node::Scope(_, body) => body.iter().any(|node| holds(node, reference)),
-        Node::Either(branches) => branches.iter().flatten().any(|node| holds(node, reference)),
+        Node::Either(branches, _) => branches.iter().flatten().any(|node| holds(node, reference)),
         Node::Stop => false,
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use num_integer::Integer;
 use oxyc_ir::{VarId, Within};
 
-use super::{Footprint, Node, Purpose, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying};
+use super::{Footprint, Node, Purpose, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying, lists};
 
 /// The least and greatest index in each dimension.
 pub type Rectangle = Vec<(Value, Value)>;
@@ -174,23 +174,21 @@ impl Footprint<'_> {
                 }
             }
             Node::Reference(_) => {}
-            Node::Either(branches) => {
-                let mut written: Option<Vec<Rectangle>> = None;
-                for branch in branches.iter().map(|branch| self.flow(branch, subject, cover)) {
-                    flow.exposed.extend(branch.exposed);
-                    flow.covered.extend(branch.covered);
-                    if !branch.stops {
-                        written = Some(match written {
-                            Some(other) => {
-                                [self.among(&other, &branch.written), self.among(&branch.written, &other)]
-                                    .concat()
-                            }
-                            None => branch.written,
-                        });
+            Node::Either(branches, joins) => {
+                let [first, second] = branches.each_ref().map(|branch| self.flow(branch, subject, cover));
+                let (a, b) = (&first.written[..], &second.written[..]);
+                let written = match (first.stops, second.stops) {
+                    (false, false) => {
+                        [self.among(a, b), self.among(b, a), self.joined_lists(joins, [a, b])].concat()
                     }
-                }
-                flow.stops = written.is_none();
-                written.into_iter().flatten().for_each(|block| self.add(&mut flow.written, block));
+                    (false, true) => a.to_vec(),
+                    (true, false) => b.to_vec(),
+                    (true, true) => Vec::new(),
+                };
+                written.into_iter().for_each(|block| self.add(&mut flow.written, block));
+                flow.stops = first.stops && second.stops;
+                flow.exposed = [first.exposed, second.exposed].concat();
+                flow.covered = [first.covered, second.covered].concat();
             }
             Node::Scope(scope, body) => {
                 flow = self.flow(body, subject, cover);
@@ -275,8 +273,14 @@ impl Footprint<'_> {
                 Some((block, dim, direction))
             })
             .collect();
+        let (so_far, lists) = lists::grown(&self.scopes[scope].carries, &body.written, &goes);
         let mut flow = Flow::default();
+        lists.into_iter().for_each(|list| self.add(&mut flow.written, list));
         for (read, block) in body.exposed {
+            if block.as_ref().is_some_and(|block| so_far.iter().any(|list| self.contains(list, block))) {
+                flow.covered.push(read);
+                continue;
+            }
             let first_only = |block: &Rectangle| {
                 steps.iter().find_map(|&(written, dim, direction)| {
                     self.before_first(block, written, dim, direction, scope)

@@ -4,9 +4,18 @@ use oxyc_ir::{BinaryOp, Expr, ExprKind, Side, Type, UnaryOp, build};
 
 use super::limits::{Limit, sign};
 use super::walker::{Frame, Slot, Walker};
-use super::{Case, Cases, Fact, FactId, ScopeId, Symbol, Value, Varying};
+use super::{Carry, Case, Cases, Fact, FactId, Join, ScopeId, Symbol, Value, Varying};
 use crate::operands::loads;
 use crate::symbolic::Operator;
+
+/// What has been found of a scalar that a loop changes.
+pub(super) struct Carried {
+    pub slot: Slot,
+    scope: ScopeId,
+    cases: Cases,
+    /// The first, current and next of a [`Carry`].
+    values: [Value; 3],
+}
 
 impl Walker<'_, '_> {
     fn learn(&mut self, value: Value, is_unequal: bool, test: Option<Expr>, is_plain: bool) {
@@ -87,23 +96,28 @@ impl Walker<'_, '_> {
     }
 
     /// Gives a scalar a value that is one of two, each with what held where it came from.
-    pub(super) fn join(&mut self, slot: Slot, ways: [(Option<Value>, Option<FactId>); 2]) {
+    pub(super) fn join(&mut self, slot: Slot, ways: [(Option<Value>, Option<FactId>); 2]) -> Option<Join> {
+        let [(first, _), (second, _)] = ways.clone();
         let case = |(value, facts): (Option<Value>, _)| Some(Case { limits: vec![value?], facts });
         let cases: Option<Vec<Case>> = ways.into_iter().map(case).collect();
         let value = self.varying(Varying { cases: [cases.clone(), cases], ..Varying::default() });
-        self.values.insert(slot, value);
+        self.values.insert(slot, value.clone());
+        Some(Join { value, ways: [first?, second?] })
     }
 
-    /// Walks a loop's body, in which some scalars change, and finds the limits that they keep to.
+    /// Walks a loop's body, in which some scalars change, and finds the limits that they keep to. `known` gives the
+    /// values of some when an iteration starts.
     pub(super) fn carrying(
         &mut self,
         slots: &[Slot],
+        known: Vec<(Slot, Value)>,
         scope: ScopeId,
         body: impl FnOnce(&mut Self),
-    ) -> Vec<(Slot, Cases)> {
+    ) -> Vec<Carried> {
         let first: Vec<_> = slots.iter().map(|slot| self.values.get(slot).cloned()).collect();
         self.forget(slots);
         let current: Vec<Value> = slots.iter().map(|&slot| self.slot_value(slot)).collect();
+        self.values.extend(known.iter().cloned());
         body(self);
         let mut found = Vec::new();
         for ((&slot, first), current) in slots.iter().zip(first).zip(current) {
@@ -116,17 +130,19 @@ impl Walker<'_, '_> {
                     varying.cases = cases.clone();
                 }
             }
-            found.push((slot, cases));
+            let current = known.iter().rfind(|each| each.0 == slot).map_or(current, |each| each.1.clone());
+            found.push(Carried { slot, scope, cases, values: [first, current, next.clone()] });
         }
         found
     }
 
     /// Gives scalars the values that a loop leaves in them.
-    pub(super) fn leave(&mut self, slots: &[Slot], carried: Vec<(Slot, Cases)>) {
+    pub(super) fn leave(&mut self, slots: &[Slot], carried: Vec<Carried>) {
         self.forget(slots);
-        for (slot, cases) in carried {
-            let value = self.varying(Varying { cases, ..Varying::default() });
-            self.values.insert(slot, value);
+        for Carried { slot, scope, cases, values: [first, current, next] } in carried {
+            let last = self.varying(Varying { cases, ..Varying::default() });
+            self.values.insert(slot, last.clone());
+            self.footprint.scopes[scope].carries.push(Carry { first, last, current, next });
         }
     }
 

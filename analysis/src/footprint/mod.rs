@@ -6,6 +6,7 @@ mod blas;
 mod bounds;
 mod bundles;
 mod calls;
+mod counters;
 pub mod cover;
 pub mod dependence;
 mod facts;
@@ -13,6 +14,7 @@ mod frame;
 mod guards;
 pub mod index_arrays;
 pub mod limits;
+mod lists;
 pub mod overruns;
 mod patterns;
 pub mod section;
@@ -90,6 +92,25 @@ pub struct Scope<'p> {
     pub escapes: bool,
     /// The positions of the references that are made in it.
     references: std::ops::Range<usize>,
+    carries: Vec<Carry>,
+}
+
+/// The values of a scalar that a loop changes.
+#[derive(Debug)]
+struct Carry {
+    /// When the loop starts, and when it has ended.
+    first: Value,
+    last: Value,
+    /// When an iteration starts, and when it ends or leaves the loop.
+    current: Value,
+    next: Value,
+}
+
+/// The value of a scalar after two branches, and at the end of each.
+#[derive(Debug)]
+pub struct Join {
+    value: Value,
+    ways: [Value; 2],
 }
 
 #[derive(Debug)]
@@ -150,8 +171,8 @@ struct Believed {
 pub enum Node {
     Reference(RefId),
     Scope(ScopeId, Vec<Node>),
-    /// Just one of these runs.
-    Either(Vec<Vec<Node>>),
+    /// Just one of the two runs.
+    Either([Vec<Node>; 2], Vec<Join>),
     /// The program ends here.
     Stop,
 }

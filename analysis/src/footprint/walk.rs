@@ -14,10 +14,10 @@ use super::{
     between,
 };
 use crate::alias_classes::Loc;
+use crate::cfg;
 use crate::instance::Instance;
-use crate::operands::{self, arg_exprs, guarded_loads, intent, loads, place_of, shape_exprs};
+use crate::operands::{self, arg_exprs, guarded_loads, intent, place_of, shape_exprs};
 use crate::reduction::{self, Update};
-use crate::{cfg, induction};
 
 /// Beyond this many statements, calls are taken by their summaries.
 const PATIENCE: usize = 50_000;
@@ -94,7 +94,7 @@ impl<'s, 'p> Walker<'s, 'p> {
 
     pub(super) fn maybe(&mut self, walk: impl FnOnce(&mut Self)) {
         let nodes = self.nested(false, walk);
-        self.nodes.push(Node::Either(vec![nodes, Vec::new()]));
+        self.nodes.push(Node::Either([nodes, Vec::new()], Vec::new()));
     }
 
     pub(super) fn scoped(
@@ -113,6 +113,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             repeats,
             escapes,
             references: first..first,
+            carries: Vec::new(),
         });
         stmt.into_iter().for_each(|stmt| _ = self.footprint.first_scopes.entry(stmt.id).or_insert(scope));
         self.scope = Some(scope);
@@ -123,7 +124,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     /// The followed integers that a block may write.
-    fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
+    pub(super) fn slots_written(&self, frame: &Frame, block: &[Stmt]) -> Vec<Slot> {
         self.slots(frame, self.instance.effects.of_block(frame.unit, block).writes.into_iter())
     }
 
@@ -179,19 +180,20 @@ impl<'s, 'p> Walker<'s, 'p> {
         let slots = self.slots_written(frame, rest);
         let (before, facts) = (slots.iter().map(|slot| self.values.get(slot).cloned()).collect(), self.facts);
         self.exits += 1;
-        self.maybe(|this| this.block(frame, rest));
+        let (nodes, mut joins) = (self.nested(false, |this| this.block(frame, rest)), Vec::new());
         self.exits -= 1;
         self.facts = entry;
         for (&slot, before) in slots.iter().zip::<Vec<_>>(before) {
-            self.join(slot, [(before, None), (self.values.get(&slot).cloned(), facts)]);
+            joins.extend(self.join(slot, [(before, None), (self.values.get(&slot).cloned(), facts)]));
         }
+        self.nodes.push(Node::Either([Vec::new(), nodes], joins));
     }
 
     fn tangle(&mut self, frame: &Frame, block: &'p [Stmt], loops: bool) {
         let slots = self.slots_written(frame, block);
         if let Some((body, condition)) = repeat_until(block) {
             self.scoped(None, true, true, |this, scope| {
-                this.carrying(&slots, scope, |this| {
+                this.carrying(&slots, Vec::new(), scope, |this| {
                     this.maybe(|this| {
                         this.block(frame, body);
                         this.stmt = if frame.number == 0 { block.last() } else { this.stmt };
@@ -250,7 +252,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 let slots = self.slots_written(frame, body);
                 let mut carried = Vec::new();
                 self.scoped(Some(stmt), true, true, |this, scope| {
-                    carried = this.carrying(&slots, scope, |this| {
+                    carried = this.carrying(&slots, Vec::new(), scope, |this| {
                         this.reads(frame, condition);
                         this.assume(frame, condition, true);
                         this.block(frame, body);
@@ -335,13 +337,13 @@ impl<'s, 'p> Walker<'s, 'p> {
         let first = take(self, true);
         let after_first = self.values.rewind(mark);
         let second = take(self, false);
-        let after_second = self.values.rewind(mark);
+        let (after_second, mut joins) = (self.values.rewind(mark), Vec::new());
         for &slot in after_first.keys().chain(after_second.keys()).collect::<BTreeSet<_>>() {
             match [&after_first, &after_second]
                 .map(|after| after.get(&slot).or(self.values.get(&slot)).cloned())
             {
                 [Some(a), Some(b)] if a == b => self.values.insert(slot, a),
-                [a, b] => self.join(slot, [(a, facts[0]), (b, facts[1])]),
+                [a, b] => joins.extend(self.join(slot, [(a, facts[0]), (b, facts[1])])),
             }
         }
         // What follows is reached only by a branch that comes to its end.
@@ -354,7 +356,7 @@ impl<'s, 'p> Walker<'s, 'p> {
         if let Some(away) = [then, otherwise].into_iter().position(ends_away) {
             self.facts = facts[1 - away];
         }
-        self.nodes.push(Node::Either(vec![first, second]));
+        self.nodes.push(Node::Either([first, second], joins));
     }
 
     fn counted(&mut self, frame: &Frame, stmt: &'p Stmt, counted: &'p Do) {
@@ -366,26 +368,16 @@ impl<'s, 'p> Walker<'s, 'p> {
         [&counted.start, &counted.end, &counted.step].into_iter().for_each(|bound| self.reads(frame, bound));
         self.record_scalar(frame, counted.var);
         let mut slots = self.slots_written(frame, &counted.body);
-        let mut inductions = Vec::new();
-        for (var, increment) in induction::variables(self.instance.effects, frame.unit, counted) {
-            let (rate, rest) = self.value(frame, &increment).divide(&step);
-            if let Some(slot) = self
-                .slot(frame, var)
-                .filter(|&slot| rest.is_zero() && self.is_steady(frame, slot, &increment, &slots))
-            {
-                inductions.push((slot, self.slot_value(slot), rate));
-            }
-        }
+        let counters = self.counters(frame, counted, [&start, &step], &slots);
         let own = self.slot(frame, counted.var);
         let mut carried = Vec::new();
         self.scoped(Some(stmt), true, cfg::escape(&counted.body).is_some(), |this, scope| {
             let last = this.enter_range([&start, &end, &step]);
             let index = this.footprint.symbols.push(Symbol::Index(scope));
-            carried = this.carrying(&slots, scope, |this| {
-                this.values.extend(own.map(|slot| (slot, Value::symbol(index))));
-                for (slot, first, rate) in inductions {
-                    this.values.insert(slot, first + rate * (Value::symbol(index) - &start));
-                }
+            let gone = Value::symbol(index) - &start;
+            let counts = counters.into_iter().map(|each| (each.slot, each.first + each.rate * &gone));
+            let known = own.map(|slot| (slot, Value::symbol(index))).into_iter().chain(counts).collect();
+            carried = this.carrying(&slots, known, scope, |this| {
                 this.footprint.scopes[scope].range = Some(Range { index, start, end, last, step });
                 if let Some(section) = place_of(counted) {
                     this.note_place(frame, scope, &section.subscripts);
@@ -393,19 +385,9 @@ impl<'s, 'p> Walker<'s, 'p> {
                 this.block(frame, &counted.body);
             })
         });
-        carried.retain(|each| Some(each.0) != own);
+        carried.retain(|each| Some(each.slot) != own);
         slots.extend(own);
         self.leave(&slots, carried);
-    }
-
-    /// Whether neither an induction variable nor its increment changes under another name.
-    fn is_steady(&self, frame: &Frame, own: Slot, increment: &Expr, written: &[Slot]) -> bool {
-        let vars = &self.instance.effects.program.units[frame.unit].vars;
-        let stays = |place: &&Place| {
-            vars[place.var].ty.is_int()
-                && self.slot(frame, place.var).is_some_and(|slot| !written.contains(&slot))
-        };
-        written.iter().filter(|&&slot| slot == own).count() == 1 && loads(increment).iter().all(stays)
     }
 
     fn reads(&mut self, frame: &Frame, expr: &'p Expr) {
