@@ -190,6 +190,15 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn tangle(&mut self, frame: &Frame, block: &'p [Stmt], loops: bool) {
+        // A loop that `EXIT` leaves knows the values that it ends with.
+        if let [exited, label] = block
+            && matches!(
+                (&exited.kind, &label.kind),
+                (StmtKind::Do(_) | StmtKind::While(..), StmtKind::Label(_))
+            )
+        {
+            return self.stmt(frame, exited);
+        }
         let slots = self.slots_written(frame, block);
         if let Some((body, condition)) = repeat_until(block) {
             self.scoped(None, true, true, |this, scope| {
