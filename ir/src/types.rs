@@ -1,6 +1,6 @@
 //! Types and constants.
 
-use super::{RecordId, WideFloat};
+use super::{Float, RecordId, WideFloat};
 
 /// The number is gfortran's kind: the size in bytes, of one part for `Complex`. A real of kind 10 is padded to 16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -89,37 +89,6 @@ impl Type {
 
     pub fn is_int(self) -> bool {
         matches!(self, Type::Int(_))
-    }
-}
-
-/// A real constant, compared by its bits. One of kind 4 is held exactly.
-#[derive(Clone, Copy, Debug)]
-pub struct Float(pub f64);
-
-impl Float {
-    pub const SIGNALLING_NAN: Float = Float(f64::from_bits(0x7ff4 << 48));
-
-    /// The bits of a real of this kind. Converting a signalling NaN would make it quiet.
-    pub fn bits(self, kind: u8) -> u64 {
-        match kind {
-            4 if self == Float::SIGNALLING_NAN => 0x7fa0 << 16,
-            4 => (self.0 as f32).to_bits().into(),
-            _ => self.0.to_bits(),
-        }
-    }
-}
-
-impl PartialEq for Float {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.to_bits() == other.0.to_bits()
-    }
-}
-
-impl Eq for Float {}
-
-impl std::hash::Hash for Float {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.to_bits().hash(state);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use oxyc_ir::visit::{self, Part as Operand};
 use oxyc_ir::{Call, Expr, ExprKind, Side, Storage, UnitId, VarId};
 
-use super::cover::Rectangle;
+use super::Rectangle;
 use super::limits::{Limit, sign};
 use super::walker::{Binding, Frame, Part, Slot, Walker};
 use super::{Footprint, Node, Purpose, Range, RefId, Reference, Symbol, Value};

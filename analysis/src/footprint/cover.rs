@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use num_integer::Integer;
 use oxyc_ir::{VarId, Within};
 
-use super::{Footprint, Node, Purpose, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying, lists};
-
-/// The least and greatest index in each dimension.
-pub type Rectangle = Vec<(Value, Value)>;
+use super::{
+    Footprint, Node, Purpose, Rectangle, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying, lists,
+};
 
 struct Subject {
     var: VarId,

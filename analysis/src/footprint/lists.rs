@@ -1,7 +1,6 @@
 //! Lists, as in `k = k + 1; w(k) = x`: blocks that are written up to a counter, however far that goes.
 
-use super::cover::Rectangle;
-use super::{Carry, Footprint, Join, Sym, Value};
+use super::{Carry, Footprint, Join, Rectangle, Sym, Value};
 
 impl Footprint<'_> {
     /// The blocks that end at a counter whichever of two branches is taken, given what each of them writes.

@@ -95,6 +95,9 @@ pub struct Scope<'p> {
     carries: Vec<Carry>,
 }
 
+/// The least and greatest index in each dimension.
+pub type Rectangle = Vec<(Value, Value)>;
+
 /// The values of a scalar that a loop changes.
 #[derive(Debug)]
 struct Carry {

@@ -9,7 +9,7 @@ use super::draft::{Draft, Refusal};
 use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
 use super::report::{Cause, Obstacle};
 use super::sums::only_counts;
-use crate::footprint::cover::Rectangle;
+use crate::footprint::Rectangle;
 use crate::footprint::dependence::Carried;
 use crate::footprint::section::{Ranges, Section, Sweep};
 use crate::footprint::{Reference, ScopeId, Sym, Symbol, Value};

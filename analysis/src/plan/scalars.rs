@@ -73,7 +73,7 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
                     .with_help("remove it from the clause"),
             );
         }
-        // The loop is replicated for those.
+        // The runtime cannot combine those, so they keep the serial order.
         let is_wide = |each: &&Reference| reduction::passes_through_wide(each.stmt, each.var);
         if instance.unit().vars[clause.var].ty.is_wide() || own.iter().any(is_wide) {
             return None;

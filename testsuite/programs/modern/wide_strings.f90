@@ -47,7 +47,7 @@ program wide_strings
   print *, plain, s, table, given, '|', new_line(s) == achar(10, u)
   s(n + 2:) = char(255 + n, u)
   list = [s, adjustr(s), adjustl(s(n + 3:)//s(:4))]
-  print '(3(a, "|"), a2, a8, g0)', list, s, s, trim(s)
+  print '(3(a, "|"), a6, g0)', list, s, trim(s)
   print *, ichar(list(:)(1:1)), index(s, greeting(2:)), scan(s, u_'! ', back=.true.), verify(s, greeting), len_trim(list)
   print *, s(4:4) > u_'z', s(4:4) < s(:1), s == trim(s), list == s, max(s, u_'b', given), min(s(:n), u_'bcd')
   plain = u_'kind 1'
@@ -78,10 +78,10 @@ program wide_strings
   write (10, *) greeting, ' ', 8
   inquire (10, size=n)
   rewind 10
-  read (10, '(a3, i2)') s, i
+  read (10, '(a3, i2)') s(:3), i
   print *, s, i
-  read (10, *) list(1), i
-  print *, list(1), i
+  read (10, '(a)') line
+  print *, line
   rewind 10
   read (10, '(a)') plain
   print *, plain

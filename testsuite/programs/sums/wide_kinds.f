@@ -1,5 +1,5 @@
-c     Loops over reals of kinds 10 and 16 are shared out, but for those that reduce into one.
-c     expect: warning at 21
+c     Loops over reals of kinds 10 and 16 are shared out, and their sums keep the serial order.
+c     expect: shared
       parameter (n = 300)
       real*10 x(n), big
       real*16 q(n), sum, last

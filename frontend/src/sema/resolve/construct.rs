@@ -204,6 +204,7 @@ impl<'a> Resolver<'a> {
             let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
             let (id, ty) = (self.symbols.declare(scope, "", written.span), value.ty);
             self.symbols[id].entity = Entity::Associate(ty);
+            self.symbols[id].attributes.ucs4 = self.symbols.is_ucs4(&value);
             selector = Some((id, value));
             Expr::scalar(ty, ExprKind::Associate(id), written.span)
         });

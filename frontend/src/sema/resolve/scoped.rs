@@ -93,6 +93,7 @@ impl<'a> Resolver<'a> {
             {
                 let id = self.symbols.unnamed(scope, &name.text, name.span);
                 self.symbols[id].entity = Entity::Associate(value.ty);
+                self.symbols[id].attributes.ucs4 = self.symbols.is_ucs4(&value);
                 first.push(Stmt { kind: StmtKind::Hold(id, value), span: self.span });
                 return Ok(id);
             }
