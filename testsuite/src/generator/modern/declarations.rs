@@ -82,7 +82,8 @@ impl Scope<'_> {
 
     /// A pointer assignment that keeps the pointer's bounds.
     pub fn pointing(&self, pointer: &Variable) -> Option<String> {
-        let targets = self.keeping(|each| each.may_be_pointed_to() && each.is_writable);
+        let targets =
+            self.keeping(|each| each.may_be_pointed_to() && each.is_writable && each.stem != pointer.stem);
         let target = targets.part(pointer.ty, &sections(&pointer.shape), false)?;
         let bounds = listed(pointer.lower.as_ref()?.iter().map(|&lower| format!("{}:", self.number(lower))));
         Some(format!("{}{bounds} => {}", pointer.stem, target.text))

@@ -30,7 +30,9 @@ impl Scope<'_> {
     /// No element is in it twice.
     pub fn part(&self, ty: Type, axes: &[Axis], may_gather: bool) -> Option<Part> {
         let may_gather = may_gather && self.may_gather;
-        let fits = self.variables.iter().filter(|each| each.ty == ty);
+        let is_allowed =
+            |each: &Variable| axes.len() >= self.least_rank || !each.is_writable || each.shape.is_empty();
+        let fits = self.variables.iter().filter(|each| each.ty == ty && is_allowed(each));
         let fits = fits.filter_map(|variable| Some((variable, self.dimensions(variable, axes)?)));
         let likelihood = |variable: &Variable| if variable.shape.len() == axes.len() { 3 } else { 1 };
         let (variable, chosen) =

@@ -17,6 +17,12 @@ impl Expr {
         Expr { text, ty, shape: shape.to_vec(), simpler: Vec::new() }
     }
 
+    /// gfortran 12 gives an allocatable the shape of the operand of a bare `SUM` or `TRANSPOSE`.
+    pub fn for_reallocation(self) -> String {
+        let is_bare = ["sum(", "product(", "transpose("].iter().any(|name| self.text.starts_with(name));
+        if is_bare { format!("({})", self.text) } else { self.text }
+    }
+
     /// Each `@` of the pattern is the next operand.
     pub fn of(pattern: &str, operands: &[Expr], ty: Type, shape: &[i64]) -> Expr {
         let spell = |changed: usize, other: &str| {
@@ -55,6 +61,7 @@ impl Scope<'_> {
             _ if ty == Type::Logical && self.dice.chance(50) => Some(self.elemental(ty, shape, depth - 1)),
             0..15 => None,
             15..62 => Some(self.elemental(ty, shape, depth - 1)),
+            _ if self.is_masked => Some(self.elemental(ty, shape, depth - 1)),
             62..78 => self.rearrangement(ty, shape, depth - 1),
             78..92 => self.reduction(ty, shape, depth - 1),
             _ => self.function_reference(ty, shape, depth - 1),
@@ -221,7 +228,14 @@ impl Scope<'_> {
                     _ if self.dice.chance(60) => [vec![extent, inner], vec![inner]],
                     _ => [vec![inner], vec![inner, extent]],
                 };
-                ("matmul(@, @)".to_owned(), shapes.map(|shape| self.factor(ty, &shape, depth)).into())
+                // Its `MATMUL` crashes on some negative strides.
+                let factor = |shape: Vec<i64>| match self.factor(ty, &shape, depth) {
+                    own if own.text.contains(":-") || own.text.contains(":z-") => {
+                        Expr::of("(1*@)", &[own], ty, &shape)
+                    }
+                    own => own,
+                };
+                ("matmul(@, @)".to_owned(), shapes.map(factor).into())
             }
             _ => return None,
         })
@@ -242,7 +256,7 @@ impl Scope<'_> {
                 let whole = Expr::of("anint(mod(@, 9d0))", &[self.expr(ty, shape, depth)], ty, shape);
                 Expr { simpler: Vec::new(), ..whole }
             }
-            _ => self.expr(ty, shape, depth),
+            _ => Scope { may_gather: false, ..self.clone() }.expr(ty, shape, depth),
         }
     }
 
@@ -275,7 +289,8 @@ impl Scope<'_> {
         let sought =
             if name == "findloc" { format!(", {}", self.constant(operand).text) } else { String::new() };
         let mut pattern = format!("{name}(@{sought}{dim}");
-        let is_masked = operand != Logical && self.dice.chance(30);
+        // gfortran 12 gets `FINDLOC` wrong under a mask.
+        let is_masked = operand != Logical && name != "findloc" && self.dice.chance(30);
         if is_masked {
             pattern += ", mask=@";
             operands.push(inner.mask(&from));

@@ -44,7 +44,7 @@ impl Scope<'_> {
         else {
             return line.to_owned();
         };
-        let array = |rank| self.expr(Type::Integer, &self.some_shape(rank), 1).text;
+        let array = |rank| self.expr(Type::Integer, &self.some_shape(rank), 1).for_reallocation();
         let text = match hole {
             "integer" => array(0),
             "vector" => array(1),

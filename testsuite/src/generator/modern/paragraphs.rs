@@ -33,7 +33,9 @@ impl Scope<'_> {
             }
             45..51 if depth > 0 => {
                 let (line, variable) = self.association()?;
-                let inner = Scope { may_move: false, ..self.with(variable) };
+                // gfortran 12 does not see that the name overlaps its selector.
+                let apart = self.keeping(|each| each.storage != variable.storage);
+                let inner = Scope { may_move: false, ..apart.with(variable) };
                 Some(Node::line(line).around(inside(&inner), "end associate"))
             }
             51..57 if depth > 0 => {
@@ -91,7 +93,7 @@ impl Scope<'_> {
         for round in 0..self.dice.between(1, 3) {
             let is_source = round == 0 && self.dice.chance(30);
             scope.may_gather = !is_source;
-            let value = scope.expr(ty, &shape, self.dice.between(0, 2)).text;
+            let value = scope.expr(ty, &shape, self.dice.between(0, 2)).for_reallocation();
             lines.push(if is_source {
                 format!("allocate({name}, source={value})")
             } else {

@@ -77,8 +77,9 @@ impl Variable {
         self.stem.split(['%', '(']).next().unwrap_or_default()
     }
 
+    /// gfortran 12's library misreads a pointer to a component of each element.
     pub fn may_be_pointed_to(&self) -> bool {
-        matches!(self.holding, Holding::Target | Holding::Pointer)
+        matches!(self.holding, Holding::Target | Holding::Pointer) && self.suffix.is_empty()
     }
 
     /// As in `(:,:)`.
@@ -141,6 +142,10 @@ pub struct Scope<'a> {
     pub inquiries: i64,
     /// Whether there may be vector subscripts. gfortran 12 gets many of them wrong under a mask.
     pub may_gather: bool,
+    /// Under `WHERE` or `FORALL`, gfortran 12 misses what a function or a transformation reads, or crashes on it.
+    pub is_masked: bool,
+    /// A part of a writable array has at least this rank.
+    pub least_rank: usize,
     /// How many calls deep this is.
     pub calls: usize,
 }
@@ -157,6 +162,8 @@ impl<'a> Scope<'a> {
             is_settled: true,
             may_move: true,
             may_gather: true,
+            is_masked: false,
+            least_rank: 0,
             inquiries: 7,
             calls: 0,
         }

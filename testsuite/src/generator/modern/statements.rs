@@ -29,14 +29,14 @@ impl Scope<'_> {
 
     fn statement(&self, ty: Type, shape: &[i64], written: &mut Vec<Variable>) -> Option<Node> {
         let unsettled = Scope { is_settled: false, ..self.clone() };
-        let masked = Scope { may_gather: false, ..unsettled.clone() };
+        let masked = Scope { may_gather: false, is_masked: true, ..unsettled.clone() };
         match self.dice.between(0, 99) {
             _ if shape.is_empty() => self.assignment("", ty, &[], written),
             0..3 => self.assignment("", ty, &sections(&[&shape[1..], &[0]].concat()), written),
             3..12 => self.assignment("", self.some_type(), &[], written),
             12..62 => self.assignment("", ty, &sections(shape), written),
-            62..68 => masked.where_statement(ty, shape, written),
-            68..75 => Some(masked.where_construct(ty, shape, 1, written)),
+            62..68 => masked.without_elements(shape).where_statement(ty, shape, written),
+            68..75 => Some(masked.without_elements(shape).where_construct(ty, shape, 1, written)),
             75..85 => masked.forall(ty, shape, written),
             _ => unsettled.nest(ty, shape, written),
         }
@@ -59,6 +59,11 @@ impl Scope<'_> {
         let source = if self.dice.chance(35) { &near } else { self };
         let value = source.conforming(target.variable.ty, &shape, self.dice.pick([0, 1, 1, 2, 2, 3]));
         Some(assign(front, &target, value, written))
+    }
+
+    /// gfortran 12 misses that a `WHERE` reads a single element of its target, or a row of it under `SPREAD`.
+    fn without_elements(&self, shape: &[i64]) -> Self {
+        Scope { least_rank: shape.len(), ..self.clone() }
     }
 
     fn where_statement(&self, ty: Type, shape: &[i64], written: &mut Vec<Variable>) -> Option<Node> {
