@@ -30,7 +30,7 @@ const REORDERING: &str = "fast-math unsafe-math* associative-math";
 /// `-f` flags that say how `oxyc` is, and whose opposites would change what a program means.
 const DEFAULTS: &str = "no-f2c no-init-local-zero no-dec* no-rounding-math cx-fortran-rules";
 
-/// What may follow `-fcheck=`. Failed allocations are always reported, and there are no pointers or hidden copies.
+/// What may follow `-fcheck=`. Failed allocations are always reported, and hidden copies never.
 const CHECKS: &str = "all bounds do recursion mem pointer array-temps no-*";
 
 /// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
@@ -133,6 +133,7 @@ impl CodeFlags {
                 reorders_sums: build.source.reorders_sums(),
                 trusts_clauses: build.trust_clauses,
                 check: build.check || checks("bounds"),
+                checks_pointers: build.check || checks("pointer"),
                 checks_counters: checks("do"),
                 checks_recursion: checks("recursion"),
                 checks_overflow: overflow == Some(true),

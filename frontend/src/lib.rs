@@ -65,7 +65,7 @@ pub fn compile_each(
 }
 
 /// For an editor: a file's scopes and symbols, and where each name and label stands, whatever errors it has.
-/// Its units have no statements.
+/// Its units have no statements, and know nothing of other files' modules.
 pub fn index(
     sources: &mut Sources,
     file: FileId,
@@ -77,6 +77,16 @@ pub fn index(
         let tree = Parser { sources, options, include, diagnostics, included }.tree(file);
         sema::resolve(tree, Default::default(), sources, options, Purpose::Index, diagnostics)
     })
+}
+
+/// The same for the files of a program, with the modules that they use.
+pub fn index_program(
+    sources: &mut Sources,
+    files: &[FileId],
+    options: &Options,
+    include: &mut Include<'_>,
+) -> sema::File {
+    stack::ensure(|| modules::Compiler::new(sources, include, &mut Vec::new()).index(files, options))
 }
 
 /// A file's syntax tree, and its errors of syntax.

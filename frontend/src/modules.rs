@@ -37,6 +37,8 @@ pub struct Compiler<'a, 'i> {
     symbols: SymbolTable,
     linker: Linker,
     shipped: Shipped,
+    /// The units of the sources, if they are resolved for an editor and not lowered.
+    indexed: Option<Vec<sema::Unit>>,
     /// The files that use a module which a later one may define.
     waiting: Vec<Parsed>,
 }
@@ -65,8 +67,8 @@ impl<'a, 'i> Compiler<'a, 'i> {
         include: &'a mut Include<'i>,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (included, symbols, linker, shipped, waiting) = Default::default();
-        Compiler { sources, include, diagnostics, included, symbols, linker, shipped, waiting }
+        let (included, symbols, linker, shipped, indexed, waiting) = Default::default();
+        Compiler { sources, include, diagnostics, included, symbols, linker, shipped, indexed, waiting }
     }
 
     pub fn add(&mut self, file: FileId, options: &Options) {
@@ -78,12 +80,25 @@ impl<'a, 'i> Compiler<'a, 'i> {
         }
     }
 
-    pub fn finish(mut self) -> Program {
+    fn compile_waiting(&mut self) {
         while !self.waiting.is_empty() {
             let first = self.waiting.remove(0);
             self.compile(first);
         }
-        self.linker.program.records = self.symbols.layouts.records;
+    }
+
+    /// Takes all files at once, and gives their units with one table of symbols.
+    pub fn index(mut self, files: &[FileId], options: &Options) -> sema::File {
+        self.indexed = Some(Vec::new());
+        files.iter().for_each(|&file| self.add(file, options));
+        self.compile_waiting();
+        sema::File { symbols: self.symbols, units: self.indexed.unwrap_or_default(), ..Default::default() }
+    }
+
+    pub fn finish(mut self) -> Program {
+        self.compile_waiting();
+        self.linker.program.records = std::mem::take(&mut self.symbols.layouts.records);
+        self.linker.program.records.explain(|ty, id| self.symbols.meaning_of(ty, id));
         timing::phase("join units", || self.linker.finish(self.diagnostics))
     }
 
@@ -115,9 +130,14 @@ impl<'a, 'i> Compiler<'a, 'i> {
             }
         }
         let (symbols, earlier) = (std::mem::take(&mut self.symbols), self.linker.count());
+        let purpose = if self.indexed.is_some() { Purpose::Index } else { Purpose::Compile };
         let mut file = timing::phase("sema", || {
-            sema::resolve(tree, symbols, self.sources, &options, Purpose::Compile, self.diagnostics)
+            sema::resolve(tree, symbols, self.sources, &options, purpose, self.diagnostics)
         });
+        if let Some(indexed) = &mut self.indexed {
+            indexed.extend(file.units.into_iter().filter(|_| origin == Origin::Source));
+            return self.symbols = file.symbols;
+        }
         timing::phase("lower", || match origin {
             Origin::ModuleFile => lower::interface(&file, &mut self.linker),
             _ => lower::file(&mut file, self.sources, &options, &mut self.linker, self.diagnostics),

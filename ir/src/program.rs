@@ -57,6 +57,8 @@ pub struct Flags {
     pub trusts_clauses: bool,
     /// Whether a subscript out of bounds, or a false clause, ends the program.
     pub check: bool,
+    /// `-fcheck=pointer`: what has no storage, or has freed storage, must not be passed or asked about either.
+    pub checks_pointers: bool,
     /// `-fcheck=do`: a loop's variable must not change in its body.
     pub checks_counters: bool,
     /// `-fcheck=recursion`: only a recursive unit may be entered while it runs.
@@ -70,13 +72,14 @@ pub struct Flags {
 
 impl Flags {
     /// Those that are on or off, by their names in the IR's text.
-    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 8] {
         [
             ("unfused", &mut self.unfused),
             ("reorders_sums", &mut self.reorders_sums),
             ("trusts_clauses", &mut self.trusts_clauses),
             ("check", &mut self.check),
             ("checks_counters", &mut self.checks_counters),
+            ("checks_pointers", &mut self.checks_pointers),
             ("checks_recursion", &mut self.checks_recursion),
             ("checks_overflow", &mut self.checks_overflow),
         ]
@@ -93,6 +96,7 @@ impl Default for Flags {
             trusts_clauses: false,
             check: false,
             checks_counters: false,
+            checks_pointers: false,
             checks_recursion: false,
             checks_overflow: false,
             traps: 0,

@@ -29,6 +29,18 @@ pub struct Component {
     pub dims: Vec<RangeInclusive<i64>>,
     /// In bytes, from the record's start.
     pub offset: u64,
+    pub meaning: Meaning,
+}
+
+/// What a component's storage stands for in the source. Only a debugger is told, and the text form leaves it out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Meaning {
+    #[default]
+    Itself,
+    /// Its first dimension is the length.
+    String,
+    /// A [`Dope`](super::Dope). A length that is not constant follows that.
+    Dope { ty: Type, rank: usize, length: Option<u64> },
 }
 
 impl Component {
@@ -61,13 +73,22 @@ impl Records {
         let (mut components, mut alignment, mut end) = (PrimaryMap::new(), 1, 0_u64);
         for (name, ty, dims) in declared {
             let own = self.alignment(ty);
-            let component = Component { name, ty, dims, offset: end.checked_next_multiple_of(own)? };
+            let offset = end.checked_next_multiple_of(own)?;
+            let component = Component { name, ty, dims, offset, meaning: Meaning::Itself };
             (alignment, end) = (alignment.max(own), component.offset.checked_add(component.bytes())?);
             components.push(component);
         }
         let bytes = u32::try_from(end.max(1).checked_next_multiple_of(alignment)?).ok()?;
         let id = self.0.push(Record { name: name.to_owned(), components, alignment, bytes: bytes.into() });
         Some(Type::Record(RecordType { id, bytes }))
+    }
+
+    /// Gives each component the meaning that a function finds for it.
+    pub fn explain(&mut self, meaning: impl Fn(Type, ComponentId) -> Meaning) {
+        for (id, record) in self.0.iter_mut() {
+            let ty = Type::Record(RecordType { id, bytes: record.bytes as u32 });
+            record.components.iter_mut().for_each(|(id, component)| component.meaning = meaning(ty, id));
+        }
     }
 
     pub fn alignment(&self, ty: Type) -> u64 {

@@ -20,6 +20,7 @@ fn parse(text: &str) -> Result<Program, String> {
 /// The program without what its text does not say, none of which has a meaning.
 fn essence(mut program: Program) -> Program {
     let none = Span::default();
+    program.records.explain(|_, _| ir::Meaning::Itself);
     for unit in program.units.values_mut() {
         (unit.span, unit.comments) = (none, Vec::new());
         for var in unit.vars.values_mut() {

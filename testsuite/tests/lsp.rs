@@ -204,6 +204,59 @@ fn navigation_stays_within_the_program_and_survives_errors() {
 }
 
 #[test]
+fn names_are_followed_into_the_modules_of_other_files() {
+    let module = "module cells
+use iso_fortran_env
+type cell
+real(real64), allocatable, dimension(:,:) :: u
+type(cell), pointer :: next
+contains
+procedure :: relax => smooth
+end type
+integer :: steps
+contains
+subroutine smooth(self, &
+  by)
+class(cell), intent(inout) :: self; integer by
+steps = by
+end subroutine
+end module
+";
+    let user = "use cells\ntype(cell) :: c(2)\ncall c(1)%relax(steps)\nc(steps)%next%u = real32\nend\n";
+    let mut client = Client::start();
+    client.open("cells.f90", module);
+    assert_eq!(client.open("user.f90", user), json!([]));
+    for (line, character, place) in
+        [(0, 5, "0:7"), (1, 6, "2:5"), (2, 11, "10:11"), (2, 17, "8:11"), (3, 14, "3:45")]
+    {
+        assert_eq!(client.places("definition", "user.f90", line, character), format!("cells.f90:{place}"));
+    }
+    let uses = "cells.f90:8:11 cells.f90:13:0 user.f90:2:16 user.f90:3:2";
+    assert_eq!(client.places("references", "cells.f90", 8, 12), uses);
+    for (name, line, character, shown) in [
+        ("user.f90", 3, 14, "real*8, allocatable :: u(:,:)"),
+        ("user.f90", 2, 11, "subroutine smooth(self, &\n  by)"),
+        ("user.f90", 3, 20, "real32 = 4"),
+        ("cells.f90", 10, 19, "class(cell), intent(inout) :: self"),
+    ] {
+        let hover = client.hover(name, line, character);
+        assert!(hover.contains(shown), "{hover}");
+    }
+    let mut offered = |line, character| {
+        let items = client.at("completion", "user.f90", line, character);
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item["label"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(offered(3, 14), ["next", "relax", "u"]);
+    assert!(offered(3, 0).contains(&"smooth".to_owned()));
+    assert_eq!(client.open("sub.f90", "submodule (cells) more\nend\n"), json!([]));
+}
+
+#[test]
 fn the_outline_nests_modules_types_and_procedures() {
     fn tree(symbols: &Value) -> String {
         let each =

@@ -1,11 +1,10 @@
 //! DWARF for `-g`: lines, and variables with their Fortran types and bounds.
 
-use std::fmt::Write;
-
 use inkwell::debug_info::{AsDIScope, DIFlags, DIFlagsConstants, DIScope};
 use oxyc_ir::source::Span;
-use oxyc_ir::{Expr, Field, Side, Storage, Type, UnitKind, Var, VarId};
+use oxyc_ir::{Field, Side, Storage, Type, UnitKind, VarId};
 
+use super::debug_types::{Types, is_behind_address};
 use super::debugger::Debugger;
 use super::function::{Home, UnitEmitter, VariableLocation};
 use super::raw::{self, Declared, Emitted};
@@ -60,9 +59,11 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
     }
 
     /// Whether the debugger is told of a variable.
-    pub fn is_described(&self, var: &Var) -> bool {
+    pub fn is_described(&self, id: VarId) -> bool {
+        let var = &self.unit.vars[id];
         let sized = !var.is_array() || var.element_bytes().is_some();
-        self.debugger.is_some() && !var.temporary && var.storage != Storage::Procedure && sized
+        let is_own = !var.temporary && var.storage != Storage::Procedure && sized;
+        self.debugger.is_some() && (is_own || self.tables.targets.contains_key(&(self.id, id)))
     }
 
     /// The variables that hold its fields live in it, so that it follows every change of shape.
@@ -92,32 +93,31 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
 
     pub fn describe_variables(&self) {
         let Some((debugger, scope)) = self.scope() else { return };
-        let (mut list, mut nodes) = (Vec::new(), String::new());
-        for (number, (&id, place)) in self.locations.iter().enumerate() {
-            let ty = dwarf_type(
-                &self.program.records,
-                &self.unit.vars[id],
-                matches!(place, VariableLocation::Descriptor(_)),
-            );
-            let _ = writeln!(nodes, "!{number} = {ty}");
-            list.push(format!("!{number}"));
+        let (mut types, mut shown) = (Types::new(&self.program.records), Vec::new());
+        for (&id, &place) in &self.locations {
+            let (var, target) = (&self.unit.vars[id], self.tables.targets.get(&(self.id, id)));
+            let has_descriptor = matches!(place, VariableLocation::Descriptor(_));
+            let ty = match target {
+                Some(target) => types.of_target(target, id),
+                None => Some(types.of_variable(var, has_descriptor)),
+            };
+            let is_direct = target.is_some() || !var.is_array() && var.ty != Type::Char;
+            let steps =
+                usize::from(has_descriptor && is_direct) + usize::from(target.is_some_and(is_behind_address));
+            shown.extend(ty.map(|ty| (ty, id, &target.unwrap_or(var).name, place, vec![DW_OP_DEREF; steps])));
         }
-        let types = raw::metadata(self.context, &format!("!nodes = !{{{}}}\n{nodes}", list.join(", ")));
+        let types = raw::metadata(self.context, &types.assembly(shown.iter().map(|each| &each.0)));
         let (builder, (file, line)) = (&debugger.builder, debugger.position(self.unit.span));
         let location = builder.create_debug_location(self.context, line, 0, scope, None);
-        for ((&id, &place), ty) in self.locations.iter().zip(types) {
-            let var = &self.unit.vars[id];
-            let declared = Declared { builder, scope, file, line, name: &var.name, ty };
-            let (slot, operations) = match place {
+        for ((_, id, name, place, operations), ty) in shown.into_iter().zip(types) {
+            let declared = Declared { builder, scope, file, line, name, ty };
+            let slot = match place {
                 VariableLocation::Static(global, offset) => {
-                    declared
-                        .in_global(global, builder.create_expression(vec![DW_OP_PLUS_UCONST, offset as i64]));
+                    let operations = [vec![DW_OP_PLUS_UCONST, offset as i64], operations].concat();
+                    declared.in_global(global, builder.create_expression(operations));
                     continue;
                 }
-                VariableLocation::Descriptor(slot) if !var.is_array() && var.ty != Type::Char => {
-                    (slot, vec![DW_OP_DEREF])
-                }
-                VariableLocation::Descriptor(slot) | VariableLocation::Stack(slot) => (slot, Vec::new()),
+                VariableLocation::Descriptor(slot) | VariableLocation::Stack(slot) => slot,
             };
             let position = self.unit.params.iter().position(|&param| param == id);
             declared.in_slot(
@@ -129,52 +129,4 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             );
         }
     }
-}
-
-/// A variable's type in LLVM assembly, since LLVM's C interface has no strings and no run-time bounds.
-fn dwarf_type(records: &oxyc_ir::Records, var: &Var, has_descriptor: bool) -> String {
-    let word = |index: usize| {
-        format!("!DIExpression(DW_OP_push_object_address, DW_OP_plus_uconst, {}, DW_OP_deref)", 8 * index)
-    };
-    let bits = 8 * var.element_bytes().unwrap_or(0);
-    let basic = |name, encoding| {
-        format!("!DIBasicType(name: \"{name}*{}\", size: {bits}, encoding: DW_ATE_{encoding})", bits / 8)
-    };
-    let element = match var.ty {
-        Type::Int(_) => basic("integer", "signed"),
-        Type::Real(_) => basic("real", "float"),
-        Type::Complex(_) => basic("complex", "complex_float"),
-        Type::Logical(_) => basic("logical", "boolean"),
-        Type::Record(record) => {
-            let members = records[record.id].components.values().map(|component| {
-                let alone = Var { dims: component.shape(), ..Var::temporary("", component.ty) };
-                let (name, ty) = (&component.name, dwarf_type(records, &alone, false));
-                let (size, offset) = (8 * component.bytes(), 8 * component.offset);
-                format!("!DIDerivedType(tag: DW_TAG_member, name: \"{name}\", baseType: {ty}, size: {size}, offset: {offset})")
-            });
-            let (name, members) = (&records[record.id].name, members.collect::<Vec<_>>().join(", "));
-            format!(
-                "!DICompositeType(tag: DW_TAG_structure_type, name: \"{name}\", size: {bits}, elements: !{{{members}}})"
-            )
-        }
-        Type::Char if has_descriptor && !var.is_array() => format!(
-            "!DIStringType(name: \"character\", stringLengthExpression: !DIExpression(DW_OP_push_object_address, \
-             DW_OP_plus_uconst, 8), stringLocationExpression: {})",
-            word(0)
-        ),
-        Type::Char => format!("!DIStringType(name: \"character*{}\", size: {bits})", bits / 8),
-    };
-    if !var.is_array() {
-        return element;
-    }
-    let ranges = var.dims.iter().enumerate().map(|(number, dim)| {
-        let bound = |side: &Expr, index| {
-            side.as_int().map_or_else(|| word(2 + 2 * number + index), |value| value.to_string())
-        };
-        let upper = dim.upper.as_ref().map(|upper| format!(", upperBound: {}", bound(upper, 1)));
-        format!("!DISubrange(lowerBound: {}{})", bound(&dim.lower, 0), upper.unwrap_or_default())
-    });
-    let data = if has_descriptor { format!(", dataLocation: {}", word(0)) } else { String::new() };
-    let ranges = ranges.collect::<Vec<_>>().join(", ");
-    format!("!DICompositeType(tag: DW_TAG_array_type, baseType: {element}, elements: !{{{ranges}}}{data})")
 }

@@ -4,6 +4,7 @@ mod alias;
 mod call;
 mod counted;
 mod debug;
+mod debug_types;
 mod debugger;
 mod expr;
 mod extremes;

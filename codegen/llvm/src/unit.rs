@@ -113,7 +113,7 @@ impl<'ctx, 'a> UnitEmitter<'ctx, 'a> {
                 },
             };
             self.homes.extend(home.map(|home| (id, home)));
-            if self.is_described(var) {
+            if self.is_described(id) {
                 let place = place.map_or_else(|| self.new_descriptor(id), Ok)?;
                 self.locations.insert(id, place);
             }

@@ -65,7 +65,12 @@ pub const PASSES: &[Pass] = {
                 indirect::version(program, &cx.analyses);
             }
         }),
-        pass(Normalise, "flatten indirect variables", |program, cx| indirect::flatten(program, cx.sources)),
+        // Before flattening, because it makes variables indirect.
+        pass(Normalise, "hold freed storage", |program, cx| checks::hold_freed(program, cx.sources)),
+        pass(Normalise, "flatten indirect variables", |program, cx| {
+            cx.tables.targets.extend(indirect::targets(program));
+            indirect::flatten(program, cx.sources)
+        }),
         // Before planning, because the checks keep their loops replicated. That is not the program's fault.
         pass(Normalise, "check clauses", |program, cx| {
             if cx.options.check && cx.is_linked() && checks::has_clauses(program) {
@@ -184,7 +189,11 @@ impl Options {
     pub fn of(program: &Program) -> Options {
         let flags = || program.units.values().map(|unit| &unit.flags);
         let level = flags().map(|flags| flags.level).max().unwrap_or_default();
-        Options { level, check: flags().any(|flags| flags.check), ..Options::default() }
+        Options {
+            level,
+            check: flags().any(|flags| flags.check || flags.checks_pointers),
+            ..Options::default()
+        }
     }
 }
 

@@ -80,6 +80,7 @@ impl Builder<'_> {
     /// Storage that has an array's elements one after another, for a procedure. If that takes a copy and
     /// `is_variable`, [`Builder::emit_call`] copies it back.
     pub fn contiguous(&mut self, array: &Array, is_variable: bool) -> Place {
+        self.check_ends(array);
         if let Some(mut first) = self.contiguous_start(array) {
             if self.options.flags.check {
                 // The first subscripts of an empty section need not be within bounds.

@@ -6,6 +6,7 @@
 mod array;
 mod assignment;
 mod bounds;
+mod checks;
 mod code;
 mod constant;
 mod described;

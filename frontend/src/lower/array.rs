@@ -9,6 +9,9 @@ use crate::sema::{self, ExprKind, Subscript};
 impl Lowerer<'_> {
     /// Of any rank.
     pub fn array(&mut self, expr: &sema::Expr) -> Array {
+        if expr.rank > 0 {
+            self.check_storage(expr);
+        }
         match &expr.kind {
             _ if expr.rank == 0 => {
                 let value = self.value(expr);

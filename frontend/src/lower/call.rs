@@ -38,6 +38,9 @@ impl Lowerer<'_> {
     /// With no result yet.
     pub fn call(&mut self, call: &sema::Call) -> Call {
         let callee = self.callee(&call.callee);
+        if let (Procedure::At(id, _), Callee::Dummy(pointer)) = (&call.callee, &callee) {
+            self.code.check_address(self.code.unit.load(*pointer), &self.symbols[*id].name);
+        }
         let mut dummies =
             call.interface(self.symbols).into_iter().flat_map(|interface| interface.dummies.iter().flatten());
         let args = call.args.iter().map(|arg| self.argument(arg, dummies.next().copied())).collect();
@@ -45,6 +48,12 @@ impl Lowerer<'_> {
     }
 
     pub fn argument(&mut self, actual: &Actual, dummy: Option<SymbolId>) -> Arg {
+        let own = dummy.map(|dummy| self.symbols[dummy].attributes);
+        if let Actual::Reference(value) = actual
+            && own.is_some_and(|own| !own.optional && !own.is_movable())
+        {
+            self.check_storage(value);
+        }
         match (actual, dummy) {
             (Actual::Reference(value), Some(dummy)) if self.symbols[dummy].attributes.described => {
                 self.described_argument(dummy, value)

@@ -70,6 +70,10 @@ impl Lowerer<'_> {
             ExprKind::Structure(values) => self.structure(expr.ty, values),
             ExprKind::Associate(id) => self.values[id].clone(),
             ExprKind::Bound(array, dim, side) => {
+                if self.symbols[*array].attributes.is_movable() {
+                    let handle = self.handle(*array);
+                    self.code.check_address(handle.dope.base(), &handle.form.name);
+                }
                 Expr::field(self.var(*array), Field::Bound(*dim, *side)).into()
             }
             ExprKind::Length(string) => Expr::field(self.var(*string), Field::ElementBytes).into(),

@@ -72,6 +72,18 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Under `--check`, an allocatable or a pointer must have storage even where no element is touched.
+    pub fn check_storage(&mut self, value: &sema::Expr) {
+        let is_call = |part: &sema::Expr| matches!(part.kind, ExprKind::Call(..));
+        if self.code.options.flags.checks_pointers
+            && self.symbols.attributes_of(value).is_movable()
+            && value.find(&is_call).is_none()
+        {
+            let handle = self.handle_of(value);
+            self.code.check_address(handle.dope.base(), &handle.form.name);
+        }
+    }
+
     /// The address of the table of a polymorphic variable's type.
     pub fn table_in(&self, var: VarId) -> Option<Expr> {
         self.code.handles.get(&var)?.read_table()

@@ -75,6 +75,7 @@ impl Lowerer<'_> {
         }
         let array = self.code.whole(Place::of(whole).at(part.span));
         let array = self.pick(array, &part.subscripts);
+        self.code.check_ends(&array);
         let view = self.code.view(&array).expect("it has no vector subscript");
         (self.second_name(view, whole), whole)
     }
@@ -159,10 +160,11 @@ impl Lowerer<'_> {
             };
             bounds.iter().map(held).collect::<Vec<_>>()
         });
+        let (handle, whole) = (self.handle_of(pointer), object.view);
         if !lowers.is_empty() {
-            object.view = self.with_bounds(object.view, lowers, uppers);
+            object.view = self.with_bounds(whole, lowers, uppers);
+            self.code.check_covers(&handle, whole, object.view);
         }
-        let handle = self.handle_of(pointer);
         self.point(&handle, &object);
     }
 

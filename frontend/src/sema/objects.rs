@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use oxyc_ir::Type;
 use oxyc_ir::library::ucs4::Edit;
+use oxyc_ir::{ComponentId, Meaning, Type};
 
 use super::expr::{Argument, Constant, Designator, Entries, Expr, ExprKind};
 use super::ids::SymbolId;
@@ -61,6 +61,17 @@ impl SymbolTable {
             own.ucs4
                 || !own.is_movable() && self[id].variable().is_some_and(|inner| self.holds_ucs4(inner.ty))
         })
+    }
+
+    pub fn meaning_of(&self, ty: Type, component: ComponentId) -> Meaning {
+        let symbol = self.components(ty).get(component.0 as usize).map(|&id| &self[id]);
+        match symbol.and_then(|symbol| Some((symbol, symbol.variable()?))) {
+            Some((symbol, own)) if symbol.attributes.described => {
+                Meaning::Dope { ty: own.ty, rank: symbol.rank, length: own.element_bytes() }
+            }
+            Some((_, own)) if own.ty == Type::Char => Meaning::String,
+            _ => Meaning::Itself,
+        }
     }
 
     /// That of a variable or a component.

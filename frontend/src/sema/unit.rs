@@ -8,6 +8,7 @@ use super::scope::SymbolTable;
 use super::stmt::Block;
 use crate::syntax::ast::{Name, UnitKind};
 
+#[derive(Default)]
 pub struct File {
     /// With those of the files before it.
     pub symbols: SymbolTable,

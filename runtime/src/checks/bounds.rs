@@ -1,5 +1,6 @@
 //! The checks of `--check` on subscripts, substrings and addresses. `what` is `file:line: name`.
 
+use super::freed;
 use crate::pe::Pe;
 
 /// Returns the subscript if it is within the bounds of its dimension, which counts from 1.
@@ -27,11 +28,14 @@ pub fn check_substring(pe: &Pe, first: i64, last: i64, length: i64, what: &[u8])
     first
 }
 
-/// Returns the address if it is not null.
+/// Returns the address if it is not null, and its storage has not been freed.
 #[inline]
 pub fn check_address(pe: &Pe, address: i64, what: &[u8]) -> i64 {
     if address == 0 {
         refuse(pe, what, "is used, but is not allocated or associated".into());
+    }
+    if freed::is_freed(address as usize) {
+        refuse(pe, what, "is used, but its target has been deallocated or has gone out of scope".into());
     }
     address
 }

@@ -2,5 +2,6 @@
 
 pub mod bounds;
 pub mod faults;
+pub mod freed;
 pub mod touches;
 pub mod watch;

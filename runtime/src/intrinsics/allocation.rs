@@ -1,6 +1,7 @@
 //! `ALLOCATE` and `DEALLOCATE`, on gfortran's array descriptors. The storage is C's, so gfortran's code may free it.
 
 use crate::checks::bounds::refuse;
+use crate::checks::freed;
 use crate::os::c::free;
 use crate::pe::Pe;
 use crate::variables;
@@ -57,6 +58,36 @@ pub unsafe fn deallocate(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) ->
         true => 0,
         false if has_stat => NOT_ALLOCATED,
         false => refuse(pe, what, "cannot be deallocated, because it is not allocated".into()),
+    }
+}
+
+/// [`deallocate`] under `--check`.
+///
+/// # Safety
+/// As for [`release`], but the block may have been given to this function or to [`hold`] before.
+pub unsafe fn deallocate_checked(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match dope.cast::<usize>().read_unaligned() {
+            0 => return deallocate(pe, dope, has_stat, what),
+            address if freed::is_freed(address) => {
+                refuse(pe, what, "cannot be deallocated, because its target already has been".into())
+            }
+            _ => hold(dope),
+        }
+    }
+    0
+}
+
+/// [`release`] under `--check`.
+///
+/// # Safety
+/// As for [`deallocate_checked`].
+pub unsafe fn hold(dope: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        freed::hold(dope.cast::<usize>().read_unaligned());
+        dope.cast::<usize>().write_unaligned(0);
     }
 }
 

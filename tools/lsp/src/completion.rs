@@ -1,10 +1,10 @@
-//! Completion: the words that can come next in a directive, and the names of the unit.
+//! Completion: the words that can come next in a directive, the names that a unit sees, and the parts of an object.
 
 use std::collections::BTreeSet;
 
 use lsp_types::{CompletionItem, CompletionItemKind};
 use oxyc_frontend::SourceForm;
-use oxyc_frontend::sema::{Entity, Referent, SymbolTable, Unit};
+use oxyc_frontend::sema::{Entity, Referent, ScopeKind, SymbolId, SymbolTable, Unit};
 
 type Words = &'static [(&'static str, &'static str)];
 
@@ -81,25 +81,75 @@ pub fn complete(before: &str, form: SourceForm, unit: Option<(&SymbolTable, &Uni
         return lists.into_iter().flatten().map(item).collect();
     }
     let Some((symbols, unit)) = unit else { return Vec::new() };
-    let names = unit.occurrences.iter().filter_map(|each| {
+    let mentioned = unit.occurrences.iter().filter_map(|each| {
         let Referent::Symbol(id) = each.referent else { return None };
+        (symbols[symbols[id].scope].kind != ScopeKind::Type).then(|| (symbols[id].name.as_str(), id))
+    });
+    let visible = symbols.visible(unit.scope).filter(|&scope| scope != SymbolTable::GLOBAL);
+    let known: Vec<_> = visible.flat_map(|scope| symbols.names(scope)).chain(mentioned).collect();
+    let item = |(name, is_procedure): (&str, bool)| CompletionItem {
+        label: name.to_owned(),
+        kind: Some(if is_procedure { CompletionItemKind::FUNCTION } else { CompletionItemKind::VARIABLE }),
+        ..Default::default()
+    };
+    if let Some(path) = selected(line) {
+        return parts(symbols, &known, &path).unwrap_or_default().into_iter().map(item).collect();
+    }
+    let names = known.iter().filter_map(|&(name, id)| {
         let symbol = &symbols[id];
-        let is_procedure = matches!(symbol.entity, Entity::Procedure);
+        let is_procedure = matches!(symbol.entity, Entity::Procedure | Entity::Generic(_));
         let fits = match next {
-            _ if matches!(symbol.entity, Entity::CommonBlock) => false,
+            _ if matches!(symbol.entity, Entity::CommonBlock) || name.contains('(') => false,
             Next::Arrays => symbol.rank > 0,
             Next::Variables => !is_procedure,
             Next::Procedures => is_procedure,
             _ => true,
         };
-        fits.then_some((&symbol.name, is_procedure))
+        fits.then_some((name, is_procedure))
     });
-    let item = |(name, is_procedure): (&String, bool)| CompletionItem {
-        label: name.clone(),
-        kind: Some(if is_procedure { CompletionItemKind::FUNCTION } else { CompletionItemKind::VARIABLE }),
-        ..Default::default()
-    };
     names.collect::<BTreeSet<_>>().into_iter().map(item).collect()
+}
+
+/// The names in a text that ends as `a(i)%b%` does, with or without the start of one more.
+fn selected(line: &str) -> Option<Vec<String>> {
+    let mut rest = line.trim_end_matches(is_word).trim_end().strip_suffix('%')?;
+    let mut path = Vec::new();
+    loop {
+        let mut depth = 0;
+        rest = rest.trim_end_matches(|c: char| {
+            depth += i32::from(c == ')') - i32::from(c == '(' && depth > 0);
+            depth > 0 || c == ' ' || c == '('
+        });
+        let before = rest.trim_end_matches(is_word);
+        path.insert(0, rest[before.len()..].to_lowercase());
+        let Some(outer) = before.trim_end().strip_suffix('%') else { return Some(path) };
+        rest = outer;
+    }
+}
+
+/// The components and bindings of what a path selects, each with whether it is a binding.
+fn parts<'s>(
+    symbols: &'s SymbolTable,
+    known: &[(&str, SymbolId)],
+    path: &[String],
+) -> Option<BTreeSet<(&'s str, bool)>> {
+    let components = |ty| symbols.ancestors(ty).flat_map(|ty| symbols.components(ty)).map(|&id| &symbols[id]);
+    let mut ty = symbols[known.iter().find(|(name, _)| *name == path[0])?.1].variable()?.ty;
+    for name in &path[1..] {
+        ty = components(ty).find(|component| component.name == *name)?.variable()?.ty;
+    }
+    let derived = symbols.derived(ty)?;
+    let bound = derived
+        .bindings
+        .iter()
+        .map(|binding| &binding.name)
+        .chain(derived.generics.iter().map(|each| &each.0));
+    let bound = bound.filter(|name| !name.contains('(')).map(|name| (name.as_str(), true));
+    Some(components(ty).map(|component| (component.name.as_str(), false)).chain(bound).collect())
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// The directive that the text ends in, in lower case and with its continuation lines joined.
@@ -132,7 +182,6 @@ fn free_directive_so_far(before: &str) -> Option<String> {
 }
 
 fn next_in_directive(text: &str) -> Next {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     // Leave out the word that is being typed, and whatever stands in closed parentheses.
     let mut levels = vec![String::new()];
     for c in text.trim_end_matches(is_word).chars() {

@@ -4,13 +4,18 @@ use std::path::Path;
 
 use lsp_types::{Hover, HoverContents, InlayHint, InlayHintLabel, InlayHintTooltip, Position, Range};
 use oxyc_analysis::advisor::LoopSummary;
-use oxyc_frontend::sema::{Occurrence, Storage, Symbol, Variable};
+use oxyc_frontend::SourceForm;
+use oxyc_frontend::sema::{Intent, Occurrence, Symbol, Variable};
 use oxyc_ir::Type;
-use oxyc_ir::source::{FileId, Sources, Span};
+use oxyc_ir::source::{FileId, Span};
 
 use crate::client::Markup;
 use crate::navigation::{Context, Navigator};
 use crate::snapshot::Snapshot;
+use crate::workspace::Indexed;
+
+/// Of a statement that a hover shows.
+const MOST_LINES: usize = 40;
 
 pub fn hover(navigator: &Navigator, path: &Path, position: Position, markup: Markup) -> Option<Hover> {
     let snapshot = navigator.snapshot;
@@ -38,11 +43,11 @@ fn of_name(navigator: &Navigator, context: Context, each: &Occurrence, markup: M
     if let Some(symbol) = context.symbol(each.referent).filter(|symbol| !symbol.is_broken)
         && let Some(variable) = symbol.variable()
     {
-        let mut text = markup.code(&declaration(&context.file.sources, symbol, variable));
-        if variable.storage == Storage::Dummy {
+        let mut text = markup.code(&declaration(context.file, symbol, variable));
+        if symbol.attributes.dummy {
             text += "\n\nA dummy argument.";
         }
-        if let Some((block, offset)) = context.in_common(variable) {
+        if let Some((block, offset)) = context.in_common(symbol) {
             text += &markup.prose(&format!("\n\nAt byte {offset} of `COMMON /{block}/`."));
         }
         let compiled = navigator.compiled(context, &symbol.name);
@@ -50,18 +55,31 @@ fn of_name(navigator: &Navigator, context: Context, each: &Occurrence, markup: M
         text.extend(placement.into_iter().flatten().map(|line| markup.prose(&format!("\n\n{line}"))));
         return Some(text);
     }
-    let (home, defined) = navigator.definition(context, each.referent)?;
-    let text = home.file.sources.text(defined.span.file);
-    let start =
-        text[..text.floor_char_boundary(defined.span.start as usize)].rfind('\n').map_or(0, |at| at + 1);
-    let mut lines = text[start..].lines();
-    let first = lines.next()?;
-    let continued = lines.take_while(|line| line.starts_with("     ") && !line[5..].starts_with([' ', '0']));
-    Some(markup.code(&continued.fold(first.to_owned(), |all, line| format!("{all}\n{line}"))))
+    let (sources, symbols) = (&context.file.sources, &context.file.resolved.symbols);
+    // What a module file declares has no occurrence there.
+    let in_module = context.symbol(each.referent).filter(|symbol| symbols[symbol.scope].name.is_some());
+    let defined = navigator.definition(context, each.referent).map(|(_, defined)| defined.span);
+    let defined = defined.or(in_module.map(|symbol| symbol.span))?;
+    let text = sources.text(defined.file);
+    let start = text[..text.floor_char_boundary(defined.start as usize)].rfind('\n').map_or(0, |at| at + 1);
+    let is_fixed = navigator.workspace.options.form_of(sources.name(defined.file)) == SourceForm::Fixed;
+    let lines: Vec<_> = text[start..].lines().take(MOST_LINES).collect();
+    let continues = |before: &&str, line: &&str| match is_fixed {
+        true => line.starts_with("     ") && !line[5..].starts_with([' ', '0']),
+        false => before.split('!').next().is_some_and(|code| code.trim_end().ends_with('&')),
+    };
+    Some(markup.code(&lines.chunk_by(continues).next()?.join("\n")))
 }
 
-fn declaration(sources: &Sources, symbol: &Symbol, var: &Variable) -> String {
+fn declaration(Indexed { sources, resolved, .. }: &Indexed, symbol: &Symbol, var: &Variable) -> String {
+    let own = symbol.attributes;
     let ty = match var.ty {
+        _ if own.callable => "procedure(), pointer".to_owned(),
+        Type::Record(_) => {
+            let name = resolved.symbols.type_of(var.ty).map_or("*", |(ty, _)| &ty.name);
+            format!("{}({name})", if own.polymorphic { "class" } else { "type" })
+        }
+        Type::Char if own.deferred_length => "character(:)".to_owned(),
         Type::Char => {
             var.element_bytes().map_or("character*(*)".to_owned(), |length| format!("character*{length}"))
         }
@@ -75,9 +93,22 @@ fn declaration(sources: &Sources, symbol: &Symbol, var: &Variable) -> String {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0
     });
-    let bounds =
-        close.filter(|_| symbol.rank > 0 && after.starts_with('(')).map_or("", |close| &after[..=close]);
-    format!("{ty} {}{bounds}", symbol.name)
+    let bounds = match close.filter(|_| after.starts_with('(')) {
+        _ if symbol.rank == 0 => String::new(),
+        Some(close) => after[..=close].to_owned(),
+        None => format!("({})", vec![":"; symbol.rank].join(",")),
+    };
+    let words = [
+        (own.allocatable, ", allocatable"),
+        (own.pointer, ", pointer"),
+        (own.target, ", target"),
+        (own.dummy && own.intent == Some(Intent::In), ", intent(in)"),
+        (own.intent == Some(Intent::Out), ", intent(out)"),
+        (own.intent == Some(Intent::InOut), ", intent(inout)"),
+        (own.optional, ", optional"),
+    ];
+    let attributes: String = words.into_iter().filter(|each| each.0).map(|each| each.1).collect();
+    format!("{ty}{attributes} {}{}{bounds}", if attributes.is_empty() { "" } else { ":: " }, symbol.name)
 }
 
 fn of_loop(summary: &LoopSummary, markup: Markup) -> String {

@@ -1,9 +1,9 @@
 //! Definitions and references, from what semantic analysis found in each file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lsp_types::{Location, Position};
-use oxyc_frontend::sema::{self, Entity, Occurrence, Referent, Role, Storage, Symbol, Variable};
+use oxyc_frontend::sema::{self, Entity, Occurrence, Referent, Role, Storage, Symbol};
 use oxyc_ir::source::Span;
 use oxyc_ir::{Unit, UnitId, VarId};
 
@@ -26,6 +26,10 @@ pub struct Navigator<'w> {
 }
 
 impl<'w> Context<'w> {
+    fn all(file: &'w Indexed) -> impl Iterator<Item = Context<'w>> {
+        file.resolved.units.iter().map(move |unit| Context { file, unit })
+    }
+
     fn path(self, span: Span) -> &'w Path {
         Path::new(self.file.sources.name(span.file))
     }
@@ -39,9 +43,16 @@ impl<'w> Context<'w> {
     }
 
     /// A variable's `COMMON` block, and its offset there.
-    pub fn in_common(self, variable: &Variable) -> Option<(&'w str, u64)> {
-        let Storage::Area(area, offset) = variable.storage else { return None };
-        Some((self.unit.areas[area].common.as_ref()?, offset))
+    pub fn in_common(self, symbol: &Symbol) -> Option<(&'w str, u64)> {
+        let Storage::Area(area, offset) = symbol.variable()?.storage else { return None };
+        Some((self.home(symbol)?.areas.get(area)?.common.as_ref()?, offset))
+    }
+
+    /// The unit that declares a symbol, unless that is in no source.
+    fn home(self, symbol: &Symbol) -> Option<&'w sema::Unit> {
+        let sema::File { symbols, units, .. } = &self.file.resolved;
+        let mut scopes = std::iter::successors(Some(symbol.scope), |&scope| symbols[scope].parent);
+        scopes.find_map(|scope| units.iter().find(|unit| unit.scope == scope))
     }
 
     fn occurrences(self, referent: Referent) -> impl Iterator<Item = Found<'w>> {
@@ -60,9 +71,17 @@ impl<'w> Context<'w> {
 }
 
 impl<'w> Navigator<'w> {
-    fn contexts<'p>(&self, files: impl IntoIterator<Item = &'p PathBuf>) -> Vec<Context<'w>> {
-        let files = files.into_iter().filter_map(|path| self.workspace.indexed.get(path));
-        files.flat_map(|file| file.resolved.units.iter().map(|unit| Context { file, unit })).collect()
+    /// The units of the program.
+    fn contexts(&self) -> impl Iterator<Item = Context<'w>> + use<'w> {
+        Context::all(self.snapshot.index(self.workspace))
+    }
+
+    /// The innermost unit that has started before a position.
+    pub fn unit_at(&self, path: &Path, offset: usize) -> Option<Context<'w>> {
+        let start = |context: &Context| context.unit.layout.span.start as usize;
+        let before =
+            self.contexts().filter(|each| each.path(each.unit.layout.span) == path && start(each) <= offset);
+        before.max_by_key(start)
     }
 
     /// What stands at a position. In an included file, that is one thing for each unit that includes it.
@@ -75,7 +94,7 @@ impl<'w> Navigator<'w> {
             };
             Some((context, context.unit.occurrences.iter().rfind(covers)?))
         };
-        self.contexts(&self.snapshot.files).into_iter().filter_map(found).collect()
+        self.contexts().filter_map(found).collect()
     }
 
     /// The compiled unit and variable that a name stands for.
@@ -96,22 +115,19 @@ impl<'w> Navigator<'w> {
             && context.path(ours) == Path::new(self.snapshot.sources.name(theirs.file))
     }
 
-    /// Every occurrence of the same thing: in the program for a procedure or a `COMMON` block, and else in its unit.
+    /// Every occurrence of the same thing: in its unit for a label, and else in the program.
     fn same(&self, context: Context<'w>, referent: Referent) -> Vec<Found<'w>> {
-        let Some(global) = context.symbol(referent).filter(|_| context.is_program_wide(referent)) else {
-            return context.occurrences(referent).collect();
-        };
-        self.contexts(&self.snapshot.files)
-            .into_iter()
-            .flat_map(|other| other.occurrences_of_global(global))
-            .collect()
+        match referent {
+            Referent::Label(_) => context.occurrences(referent).collect(),
+            Referent::Symbol(_) => self.contexts().flat_map(|other| other.occurrences(referent)).collect(),
+        }
     }
 
     pub fn definition(&self, context: Context<'w>, referent: Referent) -> Option<Found<'w>> {
         let best =
             self.same(context, referent).into_iter().min_by_key(|(_, each)| std::cmp::Reverse(each.role))?;
         // A name with no declaration starts where it is first used, but a label or procedure does not.
-        let is_local = context.symbol(referent).is_some() && !context.is_program_wide(referent);
+        let is_local = context.symbol(referent).is_some_and(|symbol| context.home(symbol).is_some());
         (is_local || best.1.role > Role::Use).then_some(best)
     }
 
@@ -124,9 +140,12 @@ impl<'w> Navigator<'w> {
         let mut found = Vec::new();
         for (context, each) in self.at(path, position) {
             found.extend(self.same(context, each.referent));
-            match context.symbol(each.referent).map(|symbol| &symbol.entity) {
-                Some(Entity::Variable(variable)) => found.extend(self.partners(context, variable)),
-                Some(Entity::Procedure) => found.extend(self.other_callers(context, each.referent)),
+            let Some(symbol) = context.symbol(each.referent) else { continue };
+            match symbol.entity {
+                Entity::Variable(_) => found.extend(self.partners(context, symbol)),
+                Entity::Procedure if context.is_program_wide(each.referent) => {
+                    found.extend(self.other_callers(context, each.referent))
+                }
                 _ => {}
             }
         }
@@ -135,18 +154,18 @@ impl<'w> Navigator<'w> {
 
     /// The uses of a procedure in files outside this program that would link with the same definition.
     fn other_callers(&self, context: Context<'w>, referent: Referent) -> Vec<Found<'w>> {
-        let Some(((home, _), symbol)) = self.definition(context, referent).zip(context.symbol(referent))
+        let Some(((home, defined), symbol)) =
+            self.definition(context, referent).zip(context.symbol(referent))
         else {
             return Vec::new();
         };
-        let home = home.path(Span::default());
+        let home = home.path(defined.span);
         let mut found = Vec::new();
-        for path in self.workspace.indexed.keys().filter(|path| !self.snapshot.files.contains(path)) {
-            let uses: Vec<_> = self
-                .contexts([path])
-                .into_iter()
-                .flat_map(|other| other.occurrences_of_global(symbol))
-                .collect();
+        for (path, file) in
+            self.workspace.indexed.iter().filter(|(path, _)| !self.snapshot.files.contains(path))
+        {
+            let uses: Vec<_> =
+                Context::all(file).flat_map(|other| other.occurrences_of_global(symbol)).collect();
             if !uses.is_empty() && self.workspace.program_of(path).iter().any(|file| file == home) {
                 found.extend(uses);
             }
@@ -155,19 +174,20 @@ impl<'w> Navigator<'w> {
     }
 
     /// The variables that start at the same place as one in `COMMON` or `EQUIVALENCE`, whatever they are called.
-    fn partners(&self, context: Context<'w>, variable: &Variable) -> Vec<Found<'w>> {
-        let mut found = Vec::new();
-        for other in self.contexts(&self.snapshot.files) {
-            let is_partner = |theirs: &Variable| match (variable.storage, context.in_common(variable)) {
+    fn partners(&self, context: Context<'w>, own: &Symbol) -> Vec<Found<'w>> {
+        let storage = |symbol: &Symbol| symbol.variable().map(|variable| variable.storage);
+        let (mut found, in_common) = (Vec::new(), context.in_common(own));
+        for other in self.contexts() {
+            let is_partner = |theirs: &Symbol| match (storage(own), in_common) {
                 (_, Some(place)) => other.in_common(theirs) == Some(place),
-                (Storage::Area(..), None) => {
-                    std::ptr::eq(context.unit, other.unit) && theirs.storage == variable.storage
+                (Some(Storage::Area(..)), None) => {
+                    theirs.scope == own.scope && storage(theirs) == storage(own)
                 }
                 _ => false,
             };
             let members = other.file.resolved.symbols.members(other.unit.scope);
-            let partners = members.filter(|(_, symbol)| symbol.variable().is_some_and(is_partner));
-            found.extend(partners.flat_map(|(id, _)| other.occurrences(Referent::Symbol(id))));
+            let partners = members.filter(|(_, symbol)| is_partner(symbol));
+            found.extend(partners.flat_map(|(id, _)| self.same(other, Referent::Symbol(id))));
         }
         found
     }

@@ -18,7 +18,6 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::guard::guarded;
 use crate::navigation::Navigator;
-use crate::positions::Lines;
 use crate::snapshot::Snapshot;
 use crate::transport::send;
 use crate::workspace::{Document, Workspace, path_of};
@@ -375,7 +374,7 @@ impl Server {
                 "documentSymbolProvider": true,
                 "workspaceSymbolProvider": true,
                 "inlayHintProvider": true,
-                "completionProvider": { "triggerCharacters": ["(", ":"] },
+                "completionProvider": { "triggerCharacters": ["(", ":", "%"] },
                 "codeActionProvider": actions,
                 "executeCommandProvider": { "commands": commands },
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
@@ -400,15 +399,16 @@ impl Server {
     }
 
     fn complete(&mut self, at: lsp::TextDocumentPositionParams) -> Option<Vec<lsp::CompletionItem>> {
-        self.workspace.update();
-        let file = self.workspace.indexed.get(&path_of(&at.text_document.uri))?;
-        let text = file.sources.text(FileId::default());
-        let offset = Lines::of(text).offset(text, at.position);
-        let unit = file.resolved.units.iter().rfind(|unit| {
-            unit.layout.span.file == FileId::default() && unit.layout.span.start as usize <= offset
-        });
-        let form = self.workspace.options.form_of(file.sources.name(FileId::default()));
-        Some(completion::complete(&text[..offset], form, unit.map(|unit| (&file.resolved.symbols, unit))))
+        let (snapshot, file) = self.compiled(&at.text_document.uri)?;
+        let (name, offset) = (snapshot.sources.name(file), snapshot.offset(file, at.position) as usize);
+        let context =
+            Navigator { workspace: &self.workspace, snapshot: &snapshot }.unit_at(Path::new(name), offset);
+        let unit = context.map(|context| (&context.file.resolved.symbols, context.unit));
+        Some(completion::complete(
+            &snapshot.sources.text(file)[..offset],
+            self.workspace.options.form_of(name),
+            unit,
+        ))
     }
 
     /// Has the advisor's thread work out the actions for some lines.

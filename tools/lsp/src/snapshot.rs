@@ -16,7 +16,7 @@ use oxyc_passes::advice;
 
 use crate::guard::guarded;
 use crate::positions::Lines;
-use crate::workspace::Workspace;
+use crate::workspace::{Indexed, Workspace};
 
 pub struct Snapshot {
     pub files: Vec<PathBuf>,
@@ -29,6 +29,7 @@ pub struct Snapshot {
     units: Vec<UnitLayout>,
     /// For each file of `sources`.
     views: Vec<(Option<Url>, Lines)>,
+    index: OnceLock<Indexed>,
     summary: OnceLock<Overview>,
     advice: OnceLock<Advice>,
 }
@@ -60,8 +61,24 @@ impl Snapshot {
             .unwrap_or_else(|fault| (Program::default(), vec![Diagnostic::error(Span::default(), fault)]));
         let view = |file| (workspace.uri(Path::new(sources.name(file))), Lines::of(sources.text(file)));
         let views = sources.ids().map(view).collect();
-        let (summary, advice) = (OnceLock::new(), OnceLock::new());
-        Snapshot { files, sources, program, diagnostics, stale: false.into(), units, views, summary, advice }
+        let (index, summary, advice) = Default::default();
+        Snapshot {
+            files,
+            sources,
+            program,
+            diagnostics,
+            stale: false.into(),
+            units,
+            views,
+            index,
+            summary,
+            advice,
+        }
+    }
+
+    /// The names of all its files, with one symbol for what a module gives to several.
+    pub fn index(&self, workspace: &Workspace) -> &Indexed {
+        self.index.get_or_init(|| workspace.index_program(&self.files))
     }
 
     /// What the compiler does with each loop and array. It is empty while the program has errors.

@@ -26,7 +26,8 @@ pub struct Document {
     pub text: String,
 }
 
-/// What one file defines and uses.
+/// What one file defines and uses, or all files of a program.
+#[derive(Default)]
 pub struct Indexed {
     pub sources: Sources,
     pub resolved: sema::File,
@@ -140,8 +141,11 @@ impl Workspace {
 
     /// Whether each of these files still holds this text. A closed file can change with no word from the editor.
     pub fn still_holds(&self, sources: &Sources) -> bool {
+        // The front end makes up the text of an intrinsic module, and of one that gfortran compiled.
+        let is_read = |name: &str| !name.starts_with('<') && !name.ends_with(".mod");
         sources
             .ids()
+            .filter(|&id| is_read(sources.name(id)))
             .all(|id| self.read(Path::new(sources.name(id))).unwrap_or_default() == sources.as_given(id))
     }
 
@@ -187,6 +191,16 @@ impl Workspace {
         let paths = sources.ids().map(|id| PathBuf::from(sources.name(id)));
         let stamps = paths.map(|path| (path.clone(), modified(&path))).collect();
         Some(Indexed { sources, resolved: file, parts: OnceLock::new(), defines, needs, stamps })
+    }
+
+    pub fn index_program(&self, files: &[PathBuf]) -> Indexed {
+        let mut sources = Sources::default();
+        let add =
+            |path: &PathBuf| sources.add(path.display().to_string(), self.read(path).unwrap_or_default());
+        let ids: Vec<_> = files.iter().map(add).collect();
+        let include = &mut |name: &str, from: &str| self.include(name, from);
+        let resolved = guarded(|| oxyc_frontend::index_program(&mut sources, &ids, &self.options, include));
+        Indexed { sources, resolved: resolved.unwrap_or_default(), ..Indexed::default() }
     }
 
     /// The files that pass a test, those whose folders are closest to this one's first.

@@ -3,9 +3,11 @@
 mod bounds;
 mod clauses;
 mod control;
+mod freed;
 pub mod traps;
 
 pub use bounds::bounds;
 pub(crate) use bounds::{bounds_of, title};
 pub use clauses::{clauses, has_clauses};
 pub use control::{counters, recursion};
+pub use freed::hold_freed;

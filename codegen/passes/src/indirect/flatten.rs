@@ -5,8 +5,8 @@ use oxyc_ir::build::{add, mul};
 use oxyc_ir::source::Sources;
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, Call, Callee, Descriptor, Expr, ExprKind, Place, PrimaryMap, Program, StmtKind, Text, Type, Var,
-    VarId, Within, library,
+    Arg, Call, Callee, Descriptor, Expr, ExprKind, Place, PrimaryMap, Program, StmtKind, Text, Type, UnitId,
+    Var, VarId, Within, library,
 };
 
 use crate::checks;
@@ -17,7 +17,10 @@ pub fn flatten(program: &mut Program, sources: &Sources) {
             checks::bounds_of(unit, &program.records, sources, Var::is_indirect);
         }
         let vars = unit.vars.clone();
-        let flattener = Flattener { vars: &vars, checks: unit.flags.check.then_some(sources) };
+        let flattener = Flattener {
+            vars: &vars,
+            checks: (unit.flags.check || unit.flags.checks_pointers).then_some(sources),
+        };
         visit::stmts_mut(&mut unit.body, &mut |stmt| match &mut stmt.kind {
             StmtKind::Call(Call { callee, args, .. }) => {
                 args.iter_mut().for_each(|arg| flattener.arg(arg, matches!(callee, Callee::Runtime(_))))
@@ -31,6 +34,17 @@ pub fn flatten(program: &mut Program, sources: &Sources) {
             }
         }
     }
+}
+
+/// Each variable of the source that has a dope to itself, by that dope.
+pub fn targets(program: &Program) -> impl Iterator<Item = ((UnitId, VarId), Var)> {
+    let vars = program.units.iter().flat_map(|(id, unit)| unit.vars.values().map(move |var| (id, unit, var)));
+    vars.filter_map(|(id, unit, var)| {
+        let ExprKind::Load(word) = &var.indirect().filter(|_| !var.temporary)?.base.kind else { return None };
+        let dope = &unit.vars[word.var];
+        let is_own = dope.temporary && dope.is_array() && !dope.is_indirect() && !word.has_component();
+        is_own.then(|| ((id, word.var), var.clone()))
+    })
 }
 
 struct Flattener<'a> {

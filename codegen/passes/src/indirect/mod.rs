@@ -14,6 +14,6 @@ mod simplify;
 mod versions;
 
 pub use addressed::mark_addressed;
-pub use flatten::flatten;
+pub use flatten::{flatten, targets};
 pub use inline::inline;
 pub use versions::version;

@@ -25,6 +25,8 @@ pub(crate) use vectorise::vectorise;
 pub struct Tables {
     /// The variable that holds each field of a descriptor that is not constant, the base aside.
     pub fields: HashMap<(UnitId, VarId, Field), VarId>,
+    /// For a debugger: the source's variable that each dope leads to, as it was before it was flattened.
+    pub targets: HashMap<(UnitId, VarId), oxyc_ir::Var>,
     /// By the `DO` statement.
     pub hints: HashMap<StmtId, Hint>,
     /// The running extremes that each innermost loop may [hold apart](crate::extremes).

@@ -12,6 +12,7 @@ use crate::sema::expr::{Actual, Call, Expr, ExprKind, Procedure};
 use crate::sema::ids::SymbolId;
 use crate::sema::stmt::Jump;
 use crate::sema::symbol::{Binding, DerivedType, Entity, Generic};
+use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast::{self, AttributeKind, Declaration, TypeName};
 
 impl<'a> Resolver<'a> {
@@ -271,6 +272,7 @@ impl<'a> Resolver<'a> {
             }
         };
         let given = all(binding);
+        self.record(Referent::Symbol(binding.procedure), Role::Use, name.span);
         self.check_kind_of_call(binding.procedure, name, is_function)?;
         let callee = self.dispatched(object, *number, binding)?;
         self.call_of(callee, given, name.span)

@@ -37,11 +37,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn use_module(&mut self, used: &'a ast::Use, renamed: &HashSet<(&str, &str)>) {
-        let module = &used.module;
+    /// Of a module or a submodule that is named here.
+    pub fn note_module(&mut self, module: &ast::Name) {
         let global = self.symbols.declare(SymbolTable::GLOBAL, &module.text, module.span);
         self.symbols[global].entity = Entity::Module;
         self.record(Referent::Symbol(global), Role::Use, module.span);
+    }
+
+    fn use_module(&mut self, used: &'a ast::Use, renamed: &HashSet<(&str, &str)>) {
+        let module = &used.module;
+        self.note_module(module);
         let Some(exports) = self.exports_of(module) else { return };
         for ast::Rename { local, original } in &used.names {
             match exports.binary_search_by(|(name, _)| name.cmp(&original.text)) {

@@ -99,6 +99,9 @@ impl<'a> Resolver<'a> {
                 let id = this.procedure_in(SymbolTable::GLOBAL, &name.text, name.span);
                 this.record(Referent::Symbol(id), Role::Defined, name.span);
                 if kind == ScopeKind::Module {
+                    for ancestor in tree.header.iter().flat_map(|header| &header.ancestors) {
+                        this.note_module(ancestor);
+                    }
                     this.symbols[id].entity = Entity::Module;
                     this.symbols[scope].name = tree.header.as_ref().and_then(ast::Header::module_name);
                 }

@@ -10,9 +10,13 @@ macro_rules! guards_functions {
         /// As [`CHECK_SUBSCRIPT`]. It gives the first position.
         CHECK_SUBSTRING: Pure fn oxy_check_substring(first: i64, last: i64, length: i64, what: In[n]) -> i64 =
             bounds::check_substring(cx(), first, last, length, view(what, n));
-        /// As [`CHECK_SUBSCRIPT`]. It gives the address, which must not be null.
+        /// As [`CHECK_SUBSCRIPT`]. It gives the address, which must not be null or freed.
         CHECK_ADDRESS: Pure fn oxy_check_address(address: i64, what: In[n]) -> i64 =
             bounds::check_address(cx(), address, view(what, n));
+        /// These two stand in for [`DOPE_DEALLOCATE`] and [`DOPE_RELEASE`], and note what they free.
+        CHECK_DEALLOCATE: Outside fn oxy_check_deallocate(dope: InOut, has_stat: Logical4, what: In[n]) -> i32 =
+            allocation::deallocate_checked(cx(), dope, has_stat != 0, view(what, n));
+        CHECK_RELEASE: Outside fn oxy_check_release(dope: InOut) = allocation::hold(dope);
         /// Ends the program over an integer division by zero.
         ZERO_DIVISOR: Stop fn oxy_zero_divisor(at: In[n]) = faults::zero_divisor(cx(), view(at, n));
         /// Ends the program over a `DO` loop whose step is zero.

@@ -153,6 +153,7 @@ structures! {
 functions! {
     safe fn malloc(bytes: usize) -> *mut c_void;
     safe fn calloc(count: usize, size: usize) -> *mut c_void;
+    unsafe fn malloc_usable_size(block: *mut c_void) -> usize;
     unsafe fn free(block: *mut c_void) -> ();
     safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
     unsafe fn mmap(at: *mut c_void, len: usize, prot: c_int, flags: c_int, fd: c_int, offset: i64) -> *mut c_void;
