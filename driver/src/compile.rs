@@ -21,6 +21,7 @@ use crate::module_files;
 use crate::render::Reporter;
 use crate::rust_backend::{self, Runtime};
 use crate::scratch::Scratch;
+use crate::search::Search;
 use crate::whole_program::WholeProgram;
 
 pub fn build(mut build: Build) -> Outcome {
@@ -73,7 +74,9 @@ fn inputs(build: &Build, loaded: &Loaded) -> Vec<PathBuf> {
 fn write_modules(build: &Build, files: &[SourceFile], loaded: &Loaded) -> Outcome<Vec<PathBuf>> {
     let has_modules = loaded.program.units.values().any(|unit| ir::split_module(&unit.name).0.is_some());
     let written = files.iter().filter(|_| has_modules).map(|file| module_files::write(file, &build.source));
-    Ok(written.collect::<Outcome<Vec<_>>>()?.concat())
+    let paths = written.collect::<Outcome<Vec<_>>>()?.concat();
+    let search = Search::new(files.first().map(|file| file.name.as_str()), &build.source.include_dirs);
+    paths.iter().try_for_each(|path| module_files::append_needs(path, search.clone())).map(|()| paths)
 }
 
 /// `-MD`.

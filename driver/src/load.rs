@@ -13,6 +13,7 @@ use oxyc_support::failure::{Failure, Outcome};
 use oxyc_support::{extensions, originals};
 
 use crate::arguments::SourceFlags;
+use crate::search::{Search, find_include};
 use crate::{crash, flags, macros};
 
 /// A source file with all that is needed to compile it again elsewhere.
@@ -117,11 +118,12 @@ pub fn compile(files: &[SourceFile], mut includes: Includes, include_dirs: &[Pat
         };
         return Ok(Loaded { sources, program, diagnostics, includes });
     }
+    let mut modules = Search::new(files.first().map(|file| file.name.as_str()), include_dirs);
     let mut include = |name: &str, from: &str| {
         let key = (name.to_owned(), from.to_owned());
         if !includes.contains_key(&key) {
             let found = match from {
-                "" => find_module(name, files, include_dirs),
+                "" => modules.find(name),
                 _ => find_include(name, from, include_dirs),
             };
             includes.insert(key.clone(), found?);
@@ -156,16 +158,4 @@ pub fn tokenise(file: &SourceFile, includes: &Includes) -> Outcome<(String, Vec<
     let mut include = |name: &str, from: &str| includes.get(&(name.to_owned(), from.to_owned())).cloned();
     let statements = oxyc_frontend::tokenise(&mut sources, id, &file.options()?, &mut include);
     Ok((sources.own_origin(id).to_owned(), statements))
-}
-
-/// Looks in the current directory, beside the first source, and then in the `-I` directories, as gfortran does.
-fn find_module(name: &str, files: &[SourceFile], include_dirs: &[PathBuf]) -> Option<(String, Vec<u8>)> {
-    find_include(name, "", &[]).or_else(|| find_include(name, &files.first()?.name, include_dirs))
-}
-
-/// Looks beside the file `from`, then in the `-I` directories, then in the current one.
-pub fn find_include(name: &str, from: &str, include_dirs: &[PathBuf]) -> Option<(String, Vec<u8>)> {
-    let dirs = Path::new(from).parent().into_iter().chain(include_dirs.iter().map(PathBuf::as_path));
-    let path = dirs.chain([Path::new("")]).map(|dir| dir.join(name)).find(|path| path.is_file())?;
-    Some((path.display().to_string(), fs::read(&path).ok()?))
 }

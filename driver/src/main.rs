@@ -26,6 +26,7 @@ mod render;
 mod response_files;
 mod rust_backend;
 mod scratch;
+mod search;
 mod whole_program;
 
 use std::process::ExitCode;

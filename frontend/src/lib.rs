@@ -20,6 +20,7 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
+pub use module_file::USES;
 pub use options::{Options, Presets, SourceForm};
 use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::layout::UnitLayout;

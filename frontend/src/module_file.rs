@@ -3,13 +3,15 @@
 //! It has no comments, positions, executable statements or local variables, so it changes only with the interface.
 //! Its first line gives the version, and the flags that change what the declarations mean.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::options::{Options, SourceForm};
 use crate::syntax::ast::{Construct, Declaration, Ending, ExprKind, ListItem, Opening, StatementKind};
 use crate::syntax::tokens::{self, Kind};
 
 const MARK: &str = "! oxyc module file, version ";
+/// Starts the last line, which names the module files that this one needs.
+pub const USES: &str = "! uses ";
 const VERSION: &str = "1";
 
 type Switch = fn(&mut Options) -> &mut bool;
@@ -54,6 +56,8 @@ pub struct Writer {
     modules: Vec<(String, Vec<tokens::Statement>)>,
     /// Those of them that declare separate procedures.
     extensible: HashSet<String>,
+    /// The files that each needs.
+    uses: HashMap<String, BTreeSet<String>>,
     /// What is open, outermost first.
     open: Vec<Open>,
     /// The statements of the module procedure in hand. With each go the names that it declares, unless it is needed anyway.
@@ -111,6 +115,14 @@ impl Writer {
         );
         let is_contains = matches!(kind, StatementKind::Contains) && place != Open::Procedure;
         if place != Open::Hidden && (is_declaration || is_contains || ends) {
+            let used = match kind {
+                StatementKind::Declaration(Declaration::Use(used)) => Some(used.module.clone()),
+                StatementKind::Header(header) => header.parent_name(),
+                _ => None,
+            };
+            if let Some((used, (module, _))) = used.zip(self.modules.last()) {
+                self.uses.entry(module.clone()).or_default().insert(name(&used.text));
+            }
             let declared = declared(kind).filter(|_| place == Open::Procedure);
             self.procedure.push((statement.clone(), declared));
         }
@@ -135,6 +147,9 @@ impl Writer {
         let file = |(module, statements): (String, Vec<tokens::Statement>)| {
             let mut text = format!("{MARK}{VERSION}{heading}\n").into_bytes();
             statements.iter().for_each(|statement| text.extend(tokens::plain_line(statement)));
+            if let Some(uses) = self.uses.get(&module) {
+                text.extend(format!("{USES}{}\n", Vec::from_iter(uses.clone()).join(" ")).bytes());
+            }
             // Build tools expect this second file of gfortran's.
             let is_extensible = self.extensible.contains(&module) && !module.contains('$');
             let second = is_extensible.then(|| (format!("{module}.smod"), text.clone()));

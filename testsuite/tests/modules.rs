@@ -50,6 +50,30 @@ fn a_module_file_changes_only_with_the_interface() {
     assert!(is_new("s/intent(in)/value/"));
 }
 
+/// Build tools compile a file again only if a module file that it names itself has changed.
+#[test]
+fn a_module_file_changes_with_those_that_it_needs() {
+    let project = project();
+    let again =
+        |edit| format!("touch -d 2001-01-01 *.mod; {edit}; oxyc -c c.f90 b.f90; find *.mod -newer a.f90");
+    project.prints("oxyc -c c.f90 b.f90; touch -d 2002-01-01 a.f90");
+    assert_eq!(project.prints(&again("echo >>c.f90")), "");
+    assert_eq!(project.prints(&again("sed -i s/8/4/ c.f90")), "kinds.mod\nstore.mod\n");
+}
+
+/// CMake names no folder of a private dependency.
+#[test]
+fn a_module_file_carries_what_it_needs_from_other_folders() {
+    for compiler in ["oxyc", "gfortran"] {
+        let project = project();
+        project.prints(&format!("mkdir k s; {compiler} -Jk -c c.f90; oxyc -Ik -Js -c b.f90; rm -r k"));
+        assert_eq!(
+            project.prints("oxyc -Is -MD -c a.f90; oxyc -flto a.o b.o; ./a.out; cat a.d"),
+            " 2.5\na.o: a.f90 s/store.mod\n"
+        );
+    }
+}
+
 #[test]
 fn a_stored_module_file_and_object_still_open() {
     let project = Project::new(&[("a.f90", MAIN)]);
