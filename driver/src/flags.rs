@@ -18,7 +18,7 @@ const HARMLESS: &str = "PIC pic PIE pie allow-* dollar-ok range-check backtrace 
     cx-limited-range free-line-length* external-blas fpe-summary=* dump-core init-derived \
     repack-arrays realloc-lhs check-array-temporaries merge-* builtin* ident gcse* ivopts strength-reduce rerun-* \
     force-* move-* peephole* caller-saves emulate-complex case-lower silent ugly-* f77 pedantic \
-    dec-structure dec-static dec-include";
+    dec-structure dec-static dec-include cray-pointer";
 
 /// `-f` flags that do not concern the front end, and are read elsewhere in the driver.
 const ELSEWHERE: &str = "syntax-only time-report preprocessed bounds-check trapv fp-contract=off fp-contract=on \

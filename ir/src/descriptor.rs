@@ -110,9 +110,13 @@ impl<'a> Descriptor<'a> {
 
     /// Whether its elements lie one after another, in order.
     pub fn is_contiguous(self) -> Expr {
+        self.is_contiguous_for(super::indirect::element_bytes(self.var.ty, self.var.len.as_ref()))
+    }
+
+    /// The same, where the elements have another size than their declared type.
+    pub fn is_contiguous_for(self, size: Expr) -> Expr {
         let Some(indirect) = self.var.indirect() else { return Expr::bool(true) };
-        let (mut tests, mut packed) =
-            (Vec::new(), super::indirect::element_bytes(self.var.ty, self.var.len.as_ref()));
+        let (mut tests, mut packed) = (Vec::new(), size);
         for (dim, stride) in self.var.dims.iter().zip(&indirect.strides) {
             let (step, count) = (mul(stride, &indirect.span), dim.count().unwrap_or(Expr::long(i64::MAX)));
             if step != packed && count.as_int().is_none_or(|count| count > 1) {

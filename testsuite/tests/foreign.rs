@@ -47,6 +47,11 @@ fn wide_reals_follow_gfortrans_convention() {
 }
 
 #[test]
+fn c_descriptors_go_both_ways() {
+    matches_gfortran("descriptors", &[LLVM]);
+}
+
+#[test]
 fn old_interfaces_to_c_work() {
     matches_gfortran("habits", &[LLVM]);
 }

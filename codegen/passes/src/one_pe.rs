@@ -14,7 +14,8 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
 use oxyc_ir::source::Span;
 use oxyc_ir::{
-    AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, UnitId, VarId, build, visit,
+    AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, Unit, UnitId, VarId, build,
+    split_module, visit,
 };
 
 use oxyc_ir::build::strip_directives;
@@ -31,16 +32,46 @@ pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> 
 
 /// The part of that which needs no call graph.
 pub fn settle_indirection(program: &mut Program) -> Option<Diagnostic> {
-    let reason = "it has allocatables, pointers, or assumed-shape or optional arguments";
-    drop_directives(program, indirection(program)?, reason)
+    let (span, reason) = indirection(program)?;
+    drop_directives(program, span, &reason)
 }
 
-/// Where the program first has a variable that the planner does not understand.
-pub fn indirection(program: &Program) -> Option<Span> {
-    program.units.values().find_map(|unit| {
-        let var = unit.vars.values().find(|var| var.is_indirect() || var.addressed || var.optional)?;
-        Some(if var.span == Span::default() { unit.span } else { var.span })
-    })
+/// Where the program has a variable that the planner does not understand, and what that is. The user's own go first.
+pub fn indirection(program: &Program) -> Option<(Span, String)> {
+    let is_ieee =
+        |unit: &Unit| matches!(split_module(&unit.name).0, Some("ieee_exceptions" | "ieee_arithmetic"));
+    let all = program.units.values().flat_map(|unit| unit.vars.values().map(move |var| (unit, var)));
+    let unknown = all.filter(|(_, var)| var.is_indirect() || var.addressed || var.optional);
+    let (unit, var) = unknown
+        .min_by_key(|&(unit, var)| (is_ieee(unit), var.temporary, var.is_indirect() == var.temporary))?;
+    let name = &var.name;
+    let reason = match () {
+        () if is_ieee(unit) => {
+            let mut first = None;
+            for user in program.units.values().filter(|&user| !is_ieee(user)) {
+                visit::stmts(&user.body, &mut |stmt| {
+                    if let StmtKind::Call(Call { callee: Callee::Unit(callee), .. }) = stmt.kind
+                        && let (true, name) =
+                            (is_ieee(&program.units[callee]), split_module(&program.units[callee].name).1)
+                        && (name.starts_with("ieee_get_") || name.starts_with("ieee_set_"))
+                    {
+                        first.get_or_insert(stmt.span);
+                    }
+                });
+            }
+            return Some((first.unwrap_or(unit.span), "it gets or sets an IEEE flag or mode".to_owned()));
+        }
+        () if var.temporary && name == "absent" => "it leaves out an optional argument".to_owned(),
+        () if var.temporary => {
+            "it passes or reaches something by its address, as with a section or a component".to_owned()
+        }
+        () if var.optional => format!("`{name}` is optional"),
+        () if var.is_indirect() => {
+            format!("`{name}` is an allocatable, a pointer, or of assumed shape or type")
+        }
+        () => format!("`{name}` is a target, or its address is needed"),
+    };
+    Some((if var.span == Span::default() { unit.span } else { var.span }, reason))
 }
 
 /// The call comes late, since it stands for hidden names, and the analyses know all that these addresses reach.

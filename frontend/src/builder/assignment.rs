@@ -129,7 +129,7 @@ impl Builder<'_> {
     }
 
     /// Makes a block read the values that the user's scalars have now.
-    fn hold_scalars(&mut self, block: &mut Block) {
+    pub fn hold_scalars(&mut self, block: &mut Block) {
         let mut held = HashMap::new();
         visit::block_exprs_mut(block, &mut |expr| {
             if let Some(var) = expr.as_var().filter(|&var| !self.unit.vars[var].temporary) {
@@ -144,6 +144,11 @@ impl Builder<'_> {
             (*var, *back) =
                 (passed, build::guarded(self.span, Vec::from_iter(condition.clone()), std::mem::take(back)));
         }
+    }
+
+    /// The code that copies one back, where that is not to follow a call.
+    pub fn copy_back(&mut self, copy: VarId) -> Block {
+        self.copies_out.extract_if(.., |each| each.0 == copy).flat_map(|each| each.1).collect()
     }
 
     /// A record of the compiler's own. One that is to own storage lies in a pool.

@@ -52,6 +52,8 @@ pub struct Builder<'a> {
     pub holders: HashMap<VarId, Place>,
     /// The variable that another one is a second name for part of.
     pub selectors: HashMap<VarId, VarId>,
+    /// Whether a constant is needed, so that the interpreter is to work out the libraries' functions too.
+    pub must_fold: bool,
 }
 
 /// A block that waits while one inside it is filled.
@@ -74,6 +76,7 @@ impl<'a> Builder<'a> {
             component_handles: HashMap::new(),
             holders: HashMap::new(),
             selectors: HashMap::new(),
+            must_fold: false,
         }
     }
 

@@ -8,8 +8,10 @@ use oxyc_ir::*;
 
 use super::array::Array;
 use super::code::Builder;
+use super::functions;
 use super::text::{compare, padded, trimmed_length};
 use super::value::{ConstantArray, Value};
+use crate::types;
 
 /// What takes more trips than this is left to the program.
 const MOST_TRIPS: u64 = 1 << 22;
@@ -83,6 +85,11 @@ impl Interpreter<'_, '_> {
             }
             StmtKind::Goto(label) => return Some(Some(*label)),
             StmtKind::Allocate(_) => {}
+            StmtKind::Call(Call { callee: Callee::Runtime(function), args, .. })
+                if *function == &TRANSFER && self.code.must_fold =>
+            {
+                self.transfer(args)?
+            }
             StmtKind::Call(Call { callee: Callee::Runtime(function), args, .. }) => {
                 self.call(function, args)?
             }
@@ -108,6 +115,11 @@ impl Interpreter<'_, '_> {
                 bytes.rotate_right(blanks);
                 bytes
             }
+            [Arg::Text(text), Arg::Value(count)] if function == &TEXT_REPEAT => {
+                let (text, count) = (self.text(text)?, self.int(count)?);
+                (count.checked_mul(text.len() as i64)? <= CONSTANT_LENGTH)
+                    .then(|| text.repeat(count.max(0) as usize))?
+            }
             [Arg::Value(code)] if function == &TEXT_CHAR => vec![self.int(code)? as u8],
             _ => return None,
         };
@@ -119,6 +131,54 @@ impl Interpreter<'_, '_> {
         let cell = self.cell(place)?;
         self.cells.insert(cell, Text::Literal(whole).into());
         Some(())
+    }
+
+    fn transfer(&mut self, args: &[Arg]) -> Option<()> {
+        let [Arg::Ref(target), source, Arg::Value(count)] = args else { return None };
+        let mut bytes = match source {
+            Arg::Temp(number) => functions::bytes_of(&self.number(number)?)?,
+            _ => self.stored(source.place()?)?,
+        };
+        bytes.truncate(self.int(count)? as usize);
+        bytes.extend(self.stored(target)?.get(bytes.len()..)?);
+        let (ty, size) = (self.code.type_of(target), self.int(&self.code.element_size(target.var))? as usize);
+        for (element, bytes) in self.elements(target)?.iter().zip(bytes.chunks(size.max(1))) {
+            let value = match ty {
+                Type::Char => Text::Literal(bytes.to_vec()).into(),
+                _ => types::from_characters(ty, bytes).into(),
+            };
+            let cell = self.cell(element)?;
+            self.cells.insert(cell, value);
+        }
+        Some(())
+    }
+
+    /// Those of a variable, in order.
+    fn elements(&mut self, whole: &Place) -> Option<Vec<Place>> {
+        let mut all = vec![Vec::new()];
+        for dim in 0..self.code.unit.vars[whole.var].dims.len() {
+            let [lower, upper] =
+                [Side::Lower, Side::Upper].map(|side| self.int(&self.code.bound(whole.var, dim, side)));
+            let range =
+                Some(lower?..=upper?).filter(|range| range.end() - range.start() < CONSTANT_ELEMENTS)?;
+            let longer = |index| {
+                all.iter().map(move |earlier: &Vec<Expr>| [&earlier[..], &[Expr::long(index)]].concat())
+            };
+            all = range.flat_map(longer).collect();
+        }
+        Some(all.into_iter().map(|subscripts| whole.clone().with_subscripts(subscripts)).collect())
+    }
+
+    /// The bytes of a variable.
+    fn stored(&mut self, whole: &Place) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        for element in self.elements(whole)? {
+            bytes.extend(match self.read(&element)? {
+                Value::Number(number) => functions::bytes_of(&number)?,
+                Value::Text(text) => self.text(&text)?,
+            });
+        }
+        Some(bytes)
     }
 
     fn cell(&mut self, place: &Place) -> Option<(VarId, Vec<i64>)> {
@@ -181,6 +241,12 @@ impl Interpreter<'_, '_> {
                 self.number(&definition)?
             }
             ExprKind::Runtime(function, args) => match &args[..] {
+                [Arg::Value(_), ..] if self.code.must_fold => {
+                    let constant = |arg: &Arg| {
+                        if let Arg::Value(value) = arg { self.number(value)?.as_const() } else { None }
+                    };
+                    functions::runtime(function, &args.iter().map(constant).collect::<Option<Vec<_>>>()?)?
+                }
                 [Arg::Text(text)] if *function == &TEXT_LEN_TRIM => {
                     trimmed_length(Text::Literal(self.text(text)?))
                 }
@@ -207,6 +273,17 @@ impl Interpreter<'_, '_> {
                 _ => return None,
             },
         };
-        value.as_const().map(|_| value)
+        match &value.kind {
+            ExprKind::Const(_) => Some(value),
+            ExprKind::Binary(BinaryOp::Pow, base, exponent) if self.code.must_fold => {
+                functions::power(base, exponent)
+            }
+            ExprKind::Intrinsic(function, operands) if self.code.must_fold => functions::intrinsic(
+                value.ty,
+                *function,
+                &operands.iter().map(Expr::as_const).collect::<Option<Vec<_>>>()?,
+            ),
+            _ => None,
+        }
     }
 }

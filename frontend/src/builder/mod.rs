@@ -12,6 +12,7 @@ mod constant;
 mod described;
 mod forall;
 mod form;
+mod functions;
 mod handle;
 mod interpreter;
 mod lifetime;
@@ -24,6 +25,12 @@ mod temporary;
 mod text;
 mod ucs4;
 mod value;
+
+// The runtime's own, so that each has one definition.
+#[path = "../../../runtime/src/intrinsics/math/degrees.rs"]
+mod degrees;
+#[path = "../../../runtime/src/intrinsics/math/erfc_scaled.rs"]
+mod erfc_scaled;
 
 pub use array::{Array, Axis};
 pub use code::{Builder, Layouts};

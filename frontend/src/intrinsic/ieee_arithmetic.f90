@@ -31,7 +31,8 @@ module ieee_arithmetic
   intrinsic :: ieee_support_datatype, ieee_support_denormal, ieee_support_subnormal, ieee_support_divide
   intrinsic :: ieee_support_inf, ieee_support_io, ieee_support_nan, ieee_support_sqrt, ieee_support_standard
   intrinsic :: ieee_support_rounding, ieee_support_underflow_control, ieee_selected_real_kind
-  intrinsic :: ieee_get_underflow_mode, ieee_set_underflow_mode
+  ! The word of C's `fenv_t` that holds SSE's modes, and its bit that flushes a tiny result to zero.
+  integer, parameter, private :: sse_modes = 8, flushes = 15
   interface operator(==)
     module procedure same_class, same_round
   end interface
@@ -118,6 +119,23 @@ contains
   subroutine ieee_set_rounding_mode(round_value)
     type(ieee_round_type), intent(in), target :: round_value
     call fesetround(round_value%code)
+  end subroutine
+  subroutine ieee_get_underflow_mode(gradual)
+    logical, intent(out) :: gradual
+    type(ieee_status_type) :: status
+    integer :: words(8)
+    call ieee_get_status(status)
+    words = transfer(status, words)
+    gradual = .not. btest(words(sse_modes), flushes)
+  end subroutine
+  subroutine ieee_set_underflow_mode(gradual)
+    logical, intent(in) :: gradual
+    type(ieee_status_type) :: status
+    integer :: words(8)
+    call ieee_get_status(status)
+    words = transfer(status, words)
+    call mvbits(merge(0, 1, gradual), 0, 1, words(sse_modes), flushes)
+    call ieee_set_status(transfer(words, status))
   end subroutine
   ! From a real's bits, the highest of which is its sign, and the number of those in its fraction.
   pure type(ieee_class_type) function classified(bits, fraction)

@@ -4,6 +4,7 @@
 module ieee_exceptions
   implicit none
   private :: fetestexcept, feclearexcept, fesetexcept, fegetenv, fesetenv, all_flags, enter, leave
+  private :: fegetexcept, feenableexcept, fedisableexcept
   type ieee_flag_type
     integer, private :: bit
   end type
@@ -16,8 +17,16 @@ module ieee_exceptions
   type(ieee_flag_type), parameter :: ieee_usual(3) = [ieee_overflow, ieee_divide_by_zero, ieee_invalid]
   type(ieee_flag_type), parameter :: ieee_all(5) = [ieee_usual, ieee_underflow, ieee_inexact]
   integer, parameter :: all_flags = 61
-  intrinsic :: ieee_support_flag, ieee_support_halting, ieee_get_halting_mode, ieee_set_halting_mode
+  intrinsic :: ieee_support_flag, ieee_support_halting
   interface
+    pure integer function fegetexcept() bind(c)
+    end function
+    pure subroutine feenableexcept(bits) bind(c)
+      integer, value :: bits
+    end subroutine
+    pure subroutine fedisableexcept(bits) bind(c)
+      integer, value :: bits
+    end subroutine
     pure integer function fetestexcept(bits) bind(c)
       integer, value :: bits
     end function
@@ -47,6 +56,22 @@ contains
       call fesetexcept(flag%bit)
     else
       call feclearexcept(flag%bit)
+    end if
+  end subroutine
+  elemental subroutine ieee_get_halting_mode(flag, halting)
+    type(ieee_flag_type), intent(in) :: flag
+    logical, intent(out), target :: halting
+    halting = iand(fegetexcept(), flag%bit) /= 0
+  end subroutine
+  elemental subroutine ieee_set_halting_mode(flag, halting)
+    type(ieee_flag_type), intent(in) :: flag
+    logical, intent(in), target :: halting
+    if (halting) then
+      ! One that is raised already would halt the x87 unit.
+      call feclearexcept(flag%bit)
+      call feenableexcept(flag%bit)
+    else
+      call fedisableexcept(flag%bit)
     end if
   end subroutine
   subroutine ieee_get_status(status_value)

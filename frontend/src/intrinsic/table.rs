@@ -10,7 +10,7 @@ use super::signature::{Expansion, Gives, Takes};
 use super::{
     address, bits, character, matrix, numeric, random, rearrangement, reduction, representation, system,
 };
-use crate::builder::{Array, Builder, Value};
+use crate::builder::{Array, Builder, Value, record_place};
 use crate::options::Options;
 use crate::types::{self, is_complex, is_real, kind};
 
@@ -60,8 +60,9 @@ static SUBROUTINES: LazyLock<HashMap<&str, Subroutine>> = LazyLock::new(|| {
     for (names, dummies, takes, expansion) in
         [bits::SUBROUTINES, random::SUBROUTINES, system::SUBROUTINES].concat()
     {
-        let named =
-            |name| (name, Procedure { name, dummies, is_elemental: false, takes, gives: None, expansion });
+        let named = |name| {
+            (name, Procedure { name, dummies, is_elemental: name == "mvbits", takes, gives: None, expansion })
+        };
         all.extend(names.split(' ').map(named));
     }
     all
@@ -153,7 +154,25 @@ impl Function {
 
 impl Subroutine {
     pub fn expand(&self, code: &mut Builder, list: Vec<Option<Operand>>) {
-        (self.expansion)(code, &self.operands(code.options.default_int(), 0, list));
+        let args = self.operands(code.options.default_int(), 0, list);
+        if !self.is_elemental || !args.list.iter().any(|arg| matches!(arg, Some(Operand::Array(_)))) {
+            return (self.expansion)(code, &args);
+        }
+        let is_updated = |position| matches!(self.takes(position), Takes::Updated(_));
+        let operand = |position| match args.array(code, position) {
+            variable if is_updated(position) => variable,
+            value => code.copy_of(&value),
+        };
+        let operands: Vec<_> = (0..args.list.len()).map(operand).collect();
+        let axes = code.common_axes(&operands.iter().collect::<Vec<_>>());
+        code.for_each(&axes, |code, at| {
+            let element = |(position, array): (usize, &Array)| match array.at(code, at) {
+                variable if is_updated(position) => Some(Operand::Variable(record_place(variable))),
+                value => Some(Operand::Value(value)),
+            };
+            let list = operands.iter().enumerate().map(element).collect();
+            self.expand(code, list)
+        });
     }
 }
 

@@ -4,7 +4,8 @@ use oxyc_ir::{BinaryOp, Expr, Place, StmtKind, Text, Type, VarId, build, fold};
 
 use super::lowerer::Lowerer;
 use super::object::unparenthesised;
-use super::ownership::{Tending, address_of};
+use super::ownership::Tending;
+use super::packing::copy_elements;
 use crate::builder::{Array, Axis, Form, Handle, Varying};
 use crate::sema::{self, Allocation, ExprKind};
 
@@ -65,13 +66,7 @@ impl Lowerer<'_> {
         if handle.table.is_none() {
             self.code.fill(&target, &source.array, None);
         } else {
-            self.code.for_each(&target.axes, |code, at| {
-                let [to, from] = [&target, &source.array].map(|array| {
-                    let element = array.at(code, at);
-                    address_of(code, element)
-                });
-                code.copy_bytes(to, from, source.size.clone());
-            });
+            copy_elements(&mut self.code, &target, &source.array, &source.size);
         }
         self.tend_whole(Tending::Deepen, whole, handle.read_table());
     }
@@ -131,6 +126,9 @@ impl Lowerer<'_> {
     pub fn reassign(&mut self, target: &sema::Expr, value: &sema::Expr) {
         let mut source = self.source_of(value, self.symbols.is_polymorphic(target));
         let handle = self.steady_handle(target);
+        if handle.size.is_none() && self.symbols.has_assigned_component(target.ty) {
+            return self.reassign_components(&handle, &source);
+        }
         if handle.size.is_none() && !self.symbols.owns_storage(target.ty) {
             return self.code.reallocate(&handle, &source.array, &source.bounds);
         }
@@ -158,8 +156,23 @@ impl Lowerer<'_> {
         code.set_dynamic(&handle, size, new.read_table());
     }
 
+    /// The components' own assignments need a variable that has its shape, and a value.
+    fn reassign_components(&mut self, handle: &Handle, source: &Source) {
+        let copy = self.temporary_handle(Form { is_aimed: false, ..handle.form.clone() });
+        self.allocate_copy(&copy, source);
+        let [target, value] =
+            [handle, &copy].map(|each| self.code.whole(Place::of(each.var).at(self.code.span)));
+        let (renew, ()) = self.capture(|this| {
+            this.release(handle, Expr::bool(false));
+            this.code.allocate(handle, source.size.clone(), &bounds_of(&value), None);
+            this.tend_whole(Tending::Initialise, Place::of(handle.var), None);
+        });
+        self.code.when(self.code.is_unfit(handle, &value), |code| code.block.extend(renew));
+        self.assign_owners(&target, &value, None);
+    }
+
     /// That of a variable or a component, found with subscripts that the statement does not change.
-    fn steady_handle(&mut self, whole: &sema::Expr) -> Handle {
+    pub fn steady_handle(&mut self, whole: &sema::Expr) -> Handle {
         let part = whole.designator().expect("it is a variable");
         let Some(parent) = &part.parent else { return self.handle(part.symbol) };
         let record = self.steady_record(parent);
@@ -260,13 +273,13 @@ impl Lowerer<'_> {
     fn deallocate_one(&mut self, object: &sema::Expr, status: Option<VarId>) {
         let (handle, at) = (self.steady_handle(object), self.code.sources.location(self.code.span));
         if !self.symbols.attributes_of(object).pointer {
-            self.tend_handle(Tending::ending(Expr::bool(true), object.rank), &handle);
+            self.tend_handle(Tending::Destroy(Expr::bool(true)), &handle);
             return self.code.emit_all(handle.dope.deallocate(status, &at, &handle.form.name));
         }
         // The pointer may lie in what is freed.
         let old = self.code.new_handle(handle.form.clone());
         self.point(&old, &self.object_in(&handle));
-        self.tend_handle(Tending::ending(Expr::bool(true), object.rank), &old);
+        self.tend_handle(Tending::Destroy(Expr::bool(true)), &old);
         self.code.nullify(&handle);
         self.code.emit_all(old.dope.deallocate(status, &at, &handle.form.name));
     }

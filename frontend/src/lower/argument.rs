@@ -1,7 +1,9 @@
 //! Arguments that go with a handle, and those that may be absent.
 
-use oxyc_ir::{Arg, Block, Expr, Place, Storage, Type, Var, VarId, build};
+use oxyc_ir::limits::RANK;
+use oxyc_ir::{Arg, Block, Dim, Dope, Expr, Place, Storage, Type, Var, VarId, build};
 
+use super::c_descriptor;
 use super::lowerer::Lowerer;
 use super::object::Object;
 use crate::builder::{Form, Handle, Varying};
@@ -56,7 +58,9 @@ impl Lowerer<'_> {
             && !whole.is_movable()
             && actual.rank == 0
             && !own.assumed_rank;
-        if is_alike && whole.described && (is_shared || is_handed_on) {
+        let has_layout =
+            own.assumed_rank == whole.assumed_rank && !own.for_c && !(whole.for_c && whole.optional);
+        if is_alike && whole.described && has_layout && (is_shared || is_handed_on) {
             let handle = self.handle_of(actual);
             // gfortran leaves this to the caller.
             if own.foreign && own.allocatable && own.intent == Some(Intent::Out) {
@@ -66,7 +70,7 @@ impl Lowerer<'_> {
             }
             return self.code.handle_argument(&handle, self.code.hidden_length(&handle), None);
         }
-        let is_there = own.optional.then(|| match own.pointer {
+        let is_there = own.optional.then(|| match own.is_movable() {
             true => {
                 whole.optional.then(|| self.is_present(actual.designator().expect("it is a dummy").symbol))
             }
@@ -74,53 +78,83 @@ impl Lowerer<'_> {
         });
         let is_there = is_there.flatten().map(|test| self.code.keep("present", test));
         let handle = self.handle_for(dummy);
-        let (steps, copy) = self.capture(|this| {
-            if matches!(actual.kind, ExprKind::Null) {
-                this.code.nullify(&handle);
-                return None;
-            }
-            let (object, copy) = this.passed_object(own, actual);
+        let descriptor =
+            own.for_c.then(|| self.code.unit.vars.push(c_descriptor::variable(handle.form.rank)));
+        let is_moved = is_shared && own.intent != Some(Intent::In) && actual.designator().is_some();
+        let (steps, back) = self.capture(|this| {
+            let (object, mut back) = this.passed_object(own, actual);
             this.point(&handle, &object);
-            copy
+            descriptor
+                .into_iter()
+                .for_each(|descriptor| this.write_c_descriptor(descriptor, &handle, own, actual.ty));
+            if let Some(theirs) = is_moved.then(|| this.steady_handle(actual)) {
+                (back, ()) = this.capture(|this| {
+                    descriptor.into_iter().for_each(|descriptor| this.read_c_descriptor(descriptor, &handle));
+                    this.point(&theirs, &this.object_in(&handle))
+                });
+                this.code.hold_scalars(&mut back);
+            }
+            back
         });
         self.code.when(is_there.clone().unwrap_or(Expr::bool(true)), |code| code.block.extend(steps));
         let length = match own.deferred_length {
             true => self.code.hidden_length(&handle),
             false => (handle.form.ty == Type::Char).then(|| self.code.element_size_of(&handle)),
         };
-        let arg = self.code.handle_argument(&handle, length, is_there.clone());
-        if let Some((copy, passed)) = copy.zip(arg.place()) {
-            self.code.hand_copies_to(copy, passed.var, is_there);
+        let arg = match descriptor.map(|descriptor| Dope::new(Place::of(descriptor), 0)) {
+            Some(dope) => self.code.handle_argument(&Handle { dope, ..handle }, None, is_there.clone()),
+            None => self.code.handle_argument(&handle, length, is_there.clone()),
+        };
+        if let Some(passed) = arg.place().filter(|_| !back.is_empty()) {
+            self.code
+                .copies_out
+                .push((passed.var, build::guarded(self.code.span, Vec::from_iter(is_there), back)));
         }
         arg
     }
 
-    /// With the variable that is copied back, if the dummy needs a contiguous copy.
-    fn passed_object(&mut self, dummy: Attributes, actual: &sema::Expr) -> (Object, Option<VarId>) {
+    /// With the code that copies it back, if the dummy needs a contiguous copy.
+    fn passed_object(&mut self, dummy: Attributes, actual: &sema::Expr) -> (Object, Block) {
+        if matches!(actual.kind, ExprKind::Null) {
+            let (length, rank) = ((actual.ty == Type::Char).then(|| Expr::long(0)), actual.rank % RANK);
+            let dims = vec![Dim::new(Expr::long(1), Expr::long(0)); rank];
+            let view = self.code.unit.vars.push(Var::at("null", actual.ty, length, dims, Expr::long(0)));
+            return (
+                Object { view, size: self.code.element_size(view), table: Some(Expr::long(0)) },
+                Block::new(),
+            );
+        }
+        let is_variable =
+            dummy.intent != Some(Intent::In) && actual.designator().is_some_and(|part| !part.has_vector());
+        if dummy.explicit_shape {
+            let object = self.object(actual);
+            let (object, back) = self.packed(object);
+            return (object, if is_variable { back } else { Block::new() });
+        }
         let is_substring = actual.designator().is_some() && !matches!(actual.kind, ExprKind::Designator(_));
         // gfortran's code takes strides to count whole elements, unless the dummy is a target.
         let is_spaced =
             dummy.foreign && !dummy.target && actual.rank > 0 && self.symbols.may_be_spaced(actual);
         if dummy.polymorphic
-            || dummy.pointer
+            || dummy.is_movable()
             || self.symbols.attributes_of(actual).assumed_rank
             || !(dummy.contiguous || is_substring || is_spaced)
         {
-            return (self.object(actual), None);
+            return (self.object(actual), Block::new());
         }
-        let is_variable =
-            dummy.intent != Some(Intent::In) && actual.designator().is_some_and(|part| !part.has_vector());
         let array = self.array(actual);
         let start = self.code.contiguous(&array, is_variable);
         let view = self.code.at_address(&array, self.code.address_of(&start));
-        (Object { view, size: array.element_bytes(), table: None }, Some(start.var))
+        (Object { view, size: array.element_bytes(), table: None }, self.code.copy_back(start.var))
     }
 
     /// What an internal procedure is given for its host's variable. It holds the bounds that the host sees.
     pub fn lend_described(&mut self, id: SymbolId) -> Arg {
         let (symbol, own) = (&self.symbols[id], self.handle(id));
         if symbol.attributes.is_movable() || symbol.rank == 0 {
-            return self.code.handle_argument(&own, self.code.hidden_length(&own), None);
+            let is_there =
+                (symbol.attributes.for_c && symbol.attributes.optional).then(|| self.is_present(id));
+            return self.code.handle_argument(&own, self.code.hidden_length(&own), is_there);
         }
         let (handle, is_there) =
             (self.handle_for(id), symbol.attributes.optional.then(|| self.is_present(id)));

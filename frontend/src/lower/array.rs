@@ -1,6 +1,6 @@
 //! Array expressions. Their scalar parts are emitted at once, and their elements when a statement asks for them.
 
-use oxyc_ir::{Arg, Expr, Place, Text, Type};
+use oxyc_ir::{Arg, Block, Dim, Expr, Place, Text, Type, Var};
 
 use super::lowerer::Lowerer;
 use crate::builder::{Array, Pick, Value, record_place};
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
             return self.code.fill(&target, &value, mask.as_ref());
         }
         let (value, target) = (self.array(value), self.array(target));
-        if self.symbols.owns_storage(target.ty) {
+        if self.symbols.has_deep_assignment(target.ty) {
             return self.assign_owners(&target, &value, mask);
         }
         let first = vec![Expr::long(0); target.rank()];
@@ -98,6 +98,18 @@ impl Lowerer<'_> {
         let is_dense = own.allocatable && !own.optional && !own.polymorphic;
         matches!(array.kind, ExprKind::Designator(_))
             && (is_dense || (array.as_whole().is_some() && !own.described))
+    }
+
+    /// All of a variable, in storage that the runtime can take as it is. With the code that copies it back.
+    pub fn plain_storage(&mut self, array: &sema::Expr) -> (Place, Block) {
+        if array.rank == 0 || self.is_plain_array(array) {
+            return (self.variable(array), Block::new());
+        }
+        let elements = self.array(array);
+        let start = self.code.contiguous(&elements, array.designator().is_some());
+        let dims = elements.axes.iter().map(|axis| Dim::new(axis.origin.clone(), axis.last())).collect();
+        let whole = Var::at("packed", array.ty, elements.length, dims, self.code.address_of(&start));
+        (Place::of(self.code.unit.vars.push(whole)).at(array.span), self.code.copy_back(start.var))
     }
 
     /// For a dummy of explicit shape or assumed size.

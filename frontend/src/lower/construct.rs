@@ -1,7 +1,9 @@
 //! `DO`, block `IF` and `SELECT CASE`.
 
 use oxyc_ir::BinaryOp::{Add, Div, Gt, Lt, Ne, Sub};
-use oxyc_ir::{Block, Do, Expr, LoopDirective, Place, ReduceClause, Stmt, StmtKind, Type, VarId, fold};
+use oxyc_ir::{
+    Block, Do, Expr, LoopDirective, Place, ReduceClause, Stmt, StmtKind, Type, VarId, build, fold,
+};
 
 use super::lowerer::Lowerer;
 use crate::builder::Value;
@@ -87,6 +89,12 @@ impl Lowerer<'_> {
         mut body: Block,
     ) {
         let code = &mut self.code;
+        if start.ty.is_int() && code.unit.vars[var].is_indirect() {
+            let counter = code.unit.new_temporary("counter", start.ty);
+            body.insert(0, build::assign(code.span, Place::of(var), code.unit.load(counter)));
+            self.counted_loop((counter, [start, end, step]), directive, reductions, body);
+            return self.code.set(var, self.code.unit.load(counter));
+        }
         if start.ty.is_int() {
             return code.emit(StmtKind::Do(Do { var, start, end, step, body, directive, reductions }.into()));
         }

@@ -56,8 +56,8 @@ impl Lowerer<'_> {
                 self.code.rank_of(var).into()
             }
             ExprKind::IsContiguous(array) => {
-                let view = self.object(array).view;
-                self.code.unit.descriptor(view).is_contiguous().into()
+                let object = self.object(array);
+                self.is_contiguous(&object).into()
             }
             ExprKind::Entry(procedure) => {
                 let callee = self.passed_procedure(procedure);

@@ -1,7 +1,8 @@
 //! The handles of variables and components, and the parameters that bring them.
 
-use oxyc_ir::{Dope, Expr, Place, Storage, Type, Var, VarId};
+use oxyc_ir::{Dim, Dope, Expr, Place, Storage, Type, Var, VarId};
 
+use super::c_descriptor;
 use super::lowerer::Lowerer;
 use crate::builder::{Form, Handle, Varying};
 use crate::sema::{self, ExprKind, SymbolId};
@@ -29,13 +30,21 @@ impl Lowerer<'_> {
         let (symbol, mut form) = (&self.symbols[id], Form { length, ..self.form(id) });
         let code = &mut self.code;
         let Var { ty, storage, optional, .. } = code.unit.vars[var].clone();
-        let has_hidden_length = ty == Type::Char && storage == Storage::Dummy;
+        let is_from_c = symbol.attributes.for_c && symbol.scope == self.source.scope;
+        let has_hidden_length = ty == Type::Char && storage == Storage::Dummy && !is_from_c;
         let words = if has_hidden_length { Dope::variable(&form.name, form.rank) } else { form.words() };
         let own = code.unit.vars.push(Var { storage: storage.clone(), optional, ..words });
         let (mut carriers, mut size) = (vec![own], None);
         let dummy = |name, ty| Var { storage: Storage::Dummy, optional, ..Var::temporary(name, ty) };
         let is_result = symbol.attributes.result && symbol.scope == self.source.scope;
-        if has_hidden_length && is_result && form.varying == Varying::Length {
+        if is_from_c {
+            let dims = vec![Dim { lower: Expr::long(0), upper: None }];
+            carriers[0] = code.unit.vars.push(Var { dims, ..dummy("c_descriptor", Type::LONG) });
+            code.unit.vars[own] = form.words();
+            if ty == Type::Char && form.varying == Varying::Nothing {
+                form.length.get_or_insert(c_descriptor::element_bytes(carriers[0]));
+            }
+        } else if has_hidden_length && is_result && form.varying == Varying::Length {
             carriers.push(code.unit.vars.push(dummy("length", Type::LONG)));
             size = Some(Place::of(carriers[1]));
         } else if has_hidden_length {

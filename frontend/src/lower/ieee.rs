@@ -28,7 +28,9 @@ impl Lowerer<'_> {
     /// As in gfortran, such a procedure has an environment of its own, and what is assigned to a `VOLATILE` variable
     /// is really computed there.
     pub fn keep_environment(&mut self, body: &mut Block) {
-        if !self.symbols.modules.contains_key("ieee_exceptions") || !touches_environment(body) {
+        let is_supplied = matches!(split_module(&self.code.unit.name).0, Some("ieee_arithmetic"));
+        if !self.symbols.modules.contains_key("ieee_exceptions") || is_supplied || !touches_environment(body)
+        {
             return;
         }
         let volatile: HashSet<_> = self

@@ -2,8 +2,8 @@
 
 use oxyc_ir::library::*;
 use oxyc_ir::{
-    Arg, BinaryOp, Expr, ExprKind, Intrinsic, LabelId, Place, RuntimeFn, Side, StmtKind, Text, Type, VarId,
-    fold,
+    Arg, BinaryOp, Block, Expr, ExprKind, Intrinsic, LabelId, Place, RuntimeFn, Side, StmtKind, Text, Type,
+    VarId, fold,
 };
 
 use super::lowerer::Lowerer;
@@ -88,8 +88,7 @@ impl Lowerer<'_> {
             Verb::Rewind => &REWIND_BEGIN,
             Verb::Backspace => &BACKSPACE_BEGIN,
             Verb::Endfile => &ENDFILE_BEGIN,
-            Verb::Flush => &FLUSH_BEGIN,
-            Verb::Wait => unreachable!("`WAIT` is refused"),
+            Verb::Flush | Verb::Wait => &FLUSH_BEGIN,
             Verb::Read | Verb::Write => unreachable!("these are transfers"),
         };
         let mut numbered = Vec::new();
@@ -128,8 +127,15 @@ impl Lowerer<'_> {
 
     fn transfer(&mut self, io: &Io, Transfer { is_input, unit, format, items, size }: &Transfer) {
         let is_ucs4 = self.symbols.is_ucs4(unit);
+        let mut back = Block::new();
         let (unit, internal) = if unit.ty == Type::Char {
-            let file = self.text(unit);
+            let file = if unit.rank == 0 {
+                self.text(unit)
+            } else {
+                let (records, written) = self.plain_storage(unit);
+                back.extend(written.into_iter().filter(|_| !is_input));
+                Text::Place(records)
+            };
             let records = file.place().map_or(Expr::long(1), |place| self.code.element_count(place));
             (int_arg(INTERNAL_UNIT), Some((file, records)))
         } else {
@@ -143,7 +149,7 @@ impl Lowerer<'_> {
             Format::Assigned(variable, formats) => {
                 (formatted, Some(self.assigned_format(*variable, formats)), None)
             }
-            Format::Array(array) => (formatted, Some(literal("")), Some(self.variable(array))),
+            Format::Array(array) => (formatted, Some(literal("")), Some(self.plain_storage(array).0)),
             Format::Namelist(group) => {
                 ([&WRITE_NAMELIST, &READ_NAMELIST], Some(literal(&self.symbols[*group].name)), None)
             }
@@ -169,7 +175,7 @@ impl Lowerer<'_> {
             self.code.runtime(&IO_FORMAT_ARRAY, [Arg::Ref(array), Arg::Value(bytes)]);
         }
         if let Format::Namelist(group) = format {
-            self.namelist(*group, *is_input);
+            back.extend(self.namelist(*group, *is_input));
         }
         let give_up = (*is_input && handled(io) != 0).then(|| self.code.unit.new_label());
         self.for_items(items, give_up, &|this, item| this.item(item, *is_input));
@@ -180,6 +186,7 @@ impl Lowerer<'_> {
             }
             None => self.code.runtime(&IO_END, []),
         }
+        self.code.block.extend(back);
         if let Some(variable) = size {
             let size = self.code.runtime_value(&IO_SIZE, []);
             self.store(variable, size);
@@ -211,14 +218,21 @@ impl Lowerer<'_> {
         Arg::Text(chosen)
     }
 
-    fn namelist(&mut self, group: SymbolId, is_input: bool) {
+    /// Gives the code that is to follow the statement.
+    fn namelist(&mut self, group: SymbolId, is_input: bool) -> Block {
         let Entity::Namelist(members) = &self.symbols[group].entity else {
             unreachable!("it is a namelist group")
         };
-        let wholes: Vec<_> = members
-            .iter()
-            .map(|&(id, span)| (&self.symbols[id].name, Place::of(self.var(id)).at(span)))
-            .collect();
+        let mut back = Block::new();
+        let whole = |&(id, span): &(SymbolId, _)| {
+            let (symbol, kind) =
+                (&self.symbols[id], sema::ExprKind::Designator(sema::Designator::whole(id, span)));
+            let member = sema::Expr { ty: self.symbols.declared_type(id), rank: symbol.rank, kind, span };
+            let (whole, read) = self.plain_storage(&member);
+            back.extend(read.into_iter().filter(|_| is_input));
+            (&symbol.name, whole)
+        };
+        let wholes: Vec<_> = members.iter().map(whole).collect();
         let functions: &[_] = if is_input { &[&NAMELIST_DECLARE, &NAMELIST_GET] } else { &[&NAMELIST_PUT] };
         for function in functions {
             for (name, whole) in &wholes {
@@ -226,6 +240,7 @@ impl Lowerer<'_> {
                 namelist_item(&mut self.code, function, name, whole.clone(), &array, &[]);
             }
         }
+        back
     }
 
     /// Emits the implied loops of a list, around what `each` emits for a value. `give_up` is where such a loop goes

@@ -3,7 +3,8 @@
 use oxyc_ir::{Dim, Expr, Indirect, Place, Storage, Type, Var, VarId, build, fold, indirect};
 
 use super::lowerer::Lowerer;
-use crate::builder::{Handle, Operation, Value, record_place};
+use super::packing::gathered;
+use crate::builder::{Form, Handle, Operation, Value, record_place};
 use crate::sema::{self, Designator, ExprKind, Pointing, SymbolId};
 
 /// Its parts are evaluated where they are used, so that must be before anything changes.
@@ -23,6 +24,13 @@ impl Lowerer<'_> {
         let is_stored = matches!(value.kind, ExprKind::Call(..) | ExprKind::Structure(_)) && value.rank == 0;
         let (view, within) = match &value.kind {
             ExprKind::Designator(part) if !part.has_vector() => self.locate(part),
+            ExprKind::Designator(part) if self.symbols.is_polymorphic(value) => {
+                let whole = self.unsubscripted(part);
+                let (size, all) =
+                    (self.object_in(&self.code.handles[&whole.var]).size, self.code.whole(whole.clone()));
+                let elements = self.pick(all, &part.subscripts);
+                (gathered(&mut self.code, &elements, &size), whole.var)
+            }
             ExprKind::At(address, length) => {
                 let (address, length) =
                     (self.number(address), length.as_ref().map(|length| self.number(length)));
@@ -204,6 +212,15 @@ impl Lowerer<'_> {
 
     pub fn associate(&mut self, name: SymbolId, selector: &sema::Expr) {
         let (mut object, handle) = (self.object(selector), self.handle(name));
+        if self.symbols[name].attributes.is_movable() {
+            // The name has the very handle of its selector, which has room for any rank.
+            let whole = self.handle_of(selector);
+            let form = Form { rank: handle.form.rank, has_assumed_rank: false, ..whole.form };
+            let laid = self.code.lay(handle.var, form, whole.dope.place, whole.size);
+            self.code.handles.insert(handle.var, Handle { table: whole.table, ..laid });
+            self.second_name(handle.var, whole.var);
+            return;
+        }
         if let Some(own) =
             self.code.handles.get(&object.view).filter(|_| self.symbols.attributes_of(selector).is_movable())
         {

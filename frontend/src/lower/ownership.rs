@@ -8,6 +8,7 @@ use oxyc_ir::{
     Arg, BinaryOp, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Type, Var, build, fold,
 };
 
+use super::finalisation::Doomed;
 use super::lowerer::Lowerer;
 use crate::builder::{Array, Builder, Handle, Pool, Value, record_place};
 use crate::sema::SymbolId;
@@ -17,26 +18,16 @@ pub enum Tending {
     /// Gives components their default values.
     Initialise,
     Deepen,
-    /// With an `INT`: [`FREE`], [`SCALAR`] or [`ELEMENTS`].
+    /// With whether final procedures are called.
     Destroy(Expr),
 }
 
-/// No final procedure is called.
-const FREE: i64 = 0;
-const SCALAR: i64 = 1;
-/// Only an elemental one is.
-const ELEMENTS: i64 = 2;
+/// Stands for the rank of what is destroyed, where no final procedure is to be called.
+pub const ONLY_FREED: i64 = -1;
 
 impl Tending {
     pub fn freeing() -> Tending {
-        Tending::ending(Expr::bool(false), 0)
-    }
-
-    /// For the end of a variable of some rank.
-    pub fn ending(finalises: Expr, rank: usize) -> Tending {
-        let [own, free] =
-            [if rank == 0 { SCALAR } else { ELEMENTS }, FREE].map(|how| Expr::int(Type::INT, how));
-        Tending::Destroy(fold::select(finalises, own, free))
+        Tending::Destroy(Expr::bool(false))
     }
 
     /// One of each kind, in the order of [`Tending::number`].
@@ -57,13 +48,27 @@ impl Tending {
 struct Routine {
     callee: Callee,
     condition: Expr,
-    how: Option<Expr>,
+    finalises: Option<Expr>,
 }
 
 impl Routine {
-    fn call(&self, code: &mut Builder, first: Place, count: Expr) {
-        let args = [Arg::Ref(first), Arg::Value(count)].into_iter().chain(self.how.clone().map(Arg::Value));
-        let call = Call { callee: self.callee.clone(), args: args.collect(), result: None };
+    /// For an array with these extents, of which so many are in use.
+    fn call(&self, code: &mut Builder, first: Place, extents: &[Expr], rank: Expr) {
+        let count = extents
+            .iter()
+            .fold(Expr::long(1), |count, extent| fold::binary(BinaryOp::Mul, count, extent.clone()));
+        let mut args = vec![Arg::Ref(first), Arg::Value(count.clone())];
+        if let Some(finalises) = &self.finalises {
+            let shape = if extents.len() > 1 && *finalises != Expr::bool(false) {
+                let extents: Vec<_> =
+                    extents.iter().map(|extent| code.scalar(extent.clone().into())).collect();
+                Arg::Ref(code.joined_arrays(Type::LONG, None, &extents).variable())
+            } else {
+                Arg::Temp(count)
+            };
+            args.extend([Arg::Value(fold::select(finalises.clone(), rank, Expr::long(ONLY_FREED))), shape]);
+        }
+        let call = Call { callee: self.callee.clone(), args, result: None };
         code.when(self.condition.clone(), |code| code.emit(StmtKind::Call(call)));
     }
 }
@@ -81,7 +86,7 @@ impl Lowerer<'_> {
         Some(Routine {
             callee,
             condition,
-            how: if let Tending::Destroy(how) = tending { Some(how) } else { None },
+            finalises: if let Tending::Destroy(finalises) = tending { Some(finalises) } else { None },
         })
     }
 
@@ -89,12 +94,15 @@ impl Lowerer<'_> {
     pub fn tend_whole(&mut self, tending: Tending, whole: Place, table: Option<Expr>) {
         let Some(routine) = self.routine(tending, self.code.type_of(&whole), table) else { return };
         let selected = self.code.layouts.records.selected(self.code.unit.vars[whole.var].ty, &whole);
-        let count = match selected.last() {
-            Some((component, [])) => Expr::long(component.extents().product::<u64>() as i64),
-            Some(_) => Expr::long(1),
-            None => self.code.element_count(&whole),
+        let dims = whole.subscripts().len()..self.code.unit.vars[whole.var].dims.len();
+        let extents: Vec<_> = match selected.last() {
+            Some((component, [])) => component.extents().map(|extent| Expr::long(extent as i64)).collect(),
+            Some(_) => Vec::new(),
+            None => dims.map(|dim| self.code.extent(whole.var, dim)).collect(),
         };
-        routine.call(&mut self.code, whole, count);
+        let rank =
+            if whole.is_whole() { self.code.rank_of(whole.var) } else { Expr::long(extents.len() as i64) };
+        routine.call(&mut self.code, whole, &extents, rank);
     }
 
     /// Of the elements of any variable.
@@ -103,7 +111,7 @@ impl Lowerer<'_> {
         self.code.for_each(&array.axes, |code, at| {
             code.masked(mask, at, |code| {
                 let element = record_place(array.at(code, at));
-                routine.call(code, element, Expr::long(1));
+                routine.call(code, element, &[], Expr::long(0));
             })
         });
     }
@@ -119,11 +127,12 @@ impl Lowerer<'_> {
 
     /// Deallocates an allocatable, if it is allocated.
     pub fn release(&mut self, handle: &Handle, finalises: Expr) {
-        self.tend_handle(Tending::ending(finalises, handle.form.rank), handle);
+        self.tend_handle(Tending::Destroy(finalises), handle);
         self.code.emit_all(handle.dope.release());
     }
 
-    /// Assigns records that own storage. The value may be, or be owned by, any part of the variable.
+    /// Assigns records that own storage, or whose components have assignments of their own.
+    /// The value may be, or be owned by, any part of the variable.
     pub fn assign_owners(&mut self, target: &Array, value: &Array, mask: Option<&Array>) {
         let axes = self.code.common_axes(&[target, value].into_iter().chain(mask).collect::<Vec<_>>());
         let mask = mask.map(|mask| self.code.copy_of(mask));
@@ -131,6 +140,7 @@ impl Lowerer<'_> {
             (self.code.temporary_like("values", value, &axes), self.code.temporary_like("old", value, &axes));
         self.code.fill(&values, value, mask.as_ref());
         self.tend_each(Tending::Deepen, &values, None, mask.as_ref());
+        self.assign_components(target, &values, mask.as_ref());
         self.code.fill(&old, target, mask.as_ref());
         self.code.fill(target, &values, mask.as_ref());
         self.tend_each(Tending::freeing(), &old, None, mask.as_ref());
@@ -162,17 +172,20 @@ impl Lowerer<'_> {
             unit.params[unit.params.len() - 1]
         };
         let dims = vec![Dim { lower: Expr::long(1), upper: None }];
-        let values = parameter(Var { dims, storage: Storage::Dummy, ..Var::temporary("values", ty) });
-        let mut by_value = |name, ty| {
-            Expr::load(ty, Place::of(parameter(Var { storage: Storage::Value, ..Var::temporary(name, ty) })))
-        };
-        let count = by_value("count", Type::LONG);
-        let how = matches!(tending, Tending::Destroy(_)).then(|| by_value("how", Type::INT));
+        let array =
+            |name, ty| Var { dims: dims.clone(), storage: Storage::Dummy, ..Var::temporary(name, ty) };
+        let number = |name| Var { storage: Storage::Value, ..Var::temporary(name, Type::LONG) };
+        let values = parameter(array("values", ty));
+        let count = Expr::load(Type::LONG, Place::of(parameter(number("count"))));
+        if matches!(tending, Tending::Destroy(_)) {
+            let rank = Expr::load(Type::LONG, Place::of(parameter(number("rank"))));
+            let extents = parameter(array("extents", Type::LONG));
+            return self.destroy(&Doomed { values, count, rank, extents }, ty);
+        }
         let index = self.code.unit.new_temporary("index", Type::LONG);
         let record = Place::element(values, vec![self.code.unit.load(index)]);
-        let (body, ()): (Block, ()) = self.capture(|this| match (how, this.symbols.default_of(ty)) {
-            (Some(how), _) => this.destroy_record(record, how),
-            (None, Some(default)) if matches!(tending, Tending::Initialise) => {
+        let (body, ()): (Block, ()) = self.capture(|this| match this.symbols.default_of(ty) {
+            Some(default) if matches!(tending, Tending::Initialise) => {
                 this.fill_array(&this.code.single(record), default)
             }
             _ => this.symbols.components(ty).iter().for_each(|&id| this.deepen_component(&record, id)),
@@ -197,38 +210,6 @@ impl Lowerer<'_> {
             code.emit(handle.dope.set_base(copy));
         });
         self.tend_handle(Tending::Deepen, &handle);
-    }
-
-    /// Its own final procedure comes first, then its components, and its parent last.
-    fn destroy_record(&mut self, record: Place, how: Expr) {
-        let (symbols, ty) = (self.symbols, self.code.type_of(&record));
-        let derived = symbols.derived(ty).expect("it is a derived type");
-        let is = |op, kind| Expr::binary(op, how.clone(), Expr::int(Type::INT, kind));
-        let is_elemental =
-            |id: &SymbolId| symbols[*id].interface.as_ref().is_some_and(|own| own.is_elemental);
-        let for_scalars = derived.finals.iter().min_by_key(|id| is_elemental(id));
-        for (kind, id) in
-            [(SCALAR, for_scalars), (ELEMENTS, derived.finals.iter().find(|id| is_elemental(id)))]
-        {
-            let Some(&id) = id else { continue };
-            let (callee, args) =
-                (Callee::External(symbols[id].linked_name().to_owned()), vec![Arg::Ref(record.clone())]);
-            self.code.emit_if(is(BinaryOp::Eq, kind), StmtKind::Call(Call { callee, args, result: None }));
-        }
-        let (parent, own) = symbols.components(ty).split_at(usize::from(derived.parent.is_some()));
-        for &id in own.iter().filter(|&&id| !symbols[id].attributes.pointer) {
-            if symbols[id].attributes.allocatable {
-                let var = self.component(record.clone(), id).var;
-                self.release(&self.code.handles[&var].clone(), is(BinaryOp::Ne, FREE));
-            } else if symbols.declared_type(id).is_record() {
-                let whole = self.component(record.clone(), id);
-                self.tend_whole(Tending::ending(is(BinaryOp::Ne, FREE), symbols[id].rank), whole, None);
-            }
-        }
-        for &id in parent {
-            let whole = self.component(record.clone(), id);
-            self.tend_whole(Tending::Destroy(how.clone()), whole, None);
-        }
     }
 }
 

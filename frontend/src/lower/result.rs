@@ -45,11 +45,7 @@ impl Lowerer<'_> {
         length: Option<&sema::Expr>,
     ) -> Array {
         if self.is_elemental_call(source) {
-            return self.elemental_function(
-                source,
-                value.ty,
-                length.and_then(sema::Expr::as_int).map(Expr::long),
-            );
+            return self.elemental_function(source, value.ty, length);
         }
         let result = source.result(self.symbols).expect("it is a function");
         if self.symbols[result].attributes.is_movable() || self.symbols.owns_storage(value.ty) {
@@ -114,7 +110,7 @@ impl Lowerer<'_> {
         self.code.emit_call(call);
     }
 
-    fn result_length(
+    pub fn result_length(
         &mut self,
         source: &sema::Call,
         call: &Call,
@@ -180,7 +176,8 @@ impl Lowerer<'_> {
         let lowers: Vec<_> = declared.map(|dim| self.number(&dim.lower)).collect();
         let size = hidden.clone().filter(|_| form.varying == Varying::Length);
         form.length = form.length.or(hidden);
-        if !symbol.attributes.described {
+        if !symbol.attributes.described || symbol.attributes.explicit_shape {
+            let address = if symbol.attributes.described { self.code.word_at(address) } else { address };
             let dim = |(dim, lower): (&sema::Dim, Expr)| Dim {
                 lower,
                 upper: dim.upper.as_ref().map(|upper| self.number(upper)),

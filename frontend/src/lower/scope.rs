@@ -1,8 +1,9 @@
 //! What happens to the variables of a unit or a `BLOCK` when it starts, and when it ends.
 
-use oxyc_ir::{Expr, Place, UnitKind};
+use oxyc_ir::{Expr, Place, UnitKind, build};
 
 use super::lowerer::Lowerer;
+use super::object::Object;
 use super::ownership::Tending;
 use crate::builder::on_leaving;
 use crate::sema::{self, Intent, ScopeId, Storage, Symbol, SymbolId};
@@ -61,8 +62,19 @@ impl Lowerer<'_> {
         } else if own.polymorphic || default.is_some() || must_destroy {
             let var = self.var(id);
             let (whole, table) = (self.code.whole(Place::of(var).at(symbol.span)), self.table_in(var));
-            if is_output {
-                self.tend_each(Tending::ending(Expr::bool(true), symbol.rank), &whole, table.clone(), None);
+            if is_output && (own.polymorphic || must_destroy) && self.code.has_size(&Place::of(var)) {
+                let size = self
+                    .code
+                    .handles
+                    .get(&var)
+                    .map_or(whole.element_bytes(), |own| self.code.element_size_of(own));
+                let (packed, back) = self.packed(Object { view: var, size, table: None });
+                self.tend_whole(
+                    Tending::Destroy(Expr::bool(true)),
+                    Place::of(packed.view).at(symbol.span),
+                    table.clone(),
+                );
+                self.code.block.extend(back);
             }
             match default {
                 _ if own.polymorphic => self.tend_each(Tending::Initialise, &whole, table, None),
@@ -77,6 +89,13 @@ impl Lowerer<'_> {
         let finalises = Expr::bool(self.code.unit.kind != UnitKind::Main || scope != self.source.scope);
         for (id, symbol) in self.symbols.members(scope) {
             let own = symbol.attributes;
+            if own.for_c && own.is_movable() && own.intent != Some(Intent::In) && !symbol.is_broken {
+                let (handle, is_there) =
+                    (self.handle(id), build::all(own.optional.then(|| self.is_present(id))));
+                let (descriptor, ty) = (self.carrier(handle.var), handle.form.ty);
+                let (steps, ()) = self.capture(|this| this.write_c_descriptor(descriptor, &handle, own, ty));
+                self.code.when(is_there, |code| code.block.extend(steps));
+            }
             if !is_new(symbol) || own.result || own.pointer {
                 continue;
             }
@@ -85,7 +104,7 @@ impl Lowerer<'_> {
                 self.release(&handle, finalises.clone());
             } else if self.symbols.needs_destroying(self.symbols.declared_type(id)) {
                 let whole = Place::of(self.var(id)).at(symbol.span);
-                self.tend_whole(Tending::ending(finalises.clone(), symbol.rank), whole, None);
+                self.tend_whole(Tending::Destroy(finalises.clone()), whole, None);
             }
         }
     }

@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             Associate(name, selector) => self.associate(*name, selector),
             Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call),
             Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
-            Assign(target, value) if self.symbols.owns_storage(target.ty) => {
+            Assign(target, value) if self.symbols.has_deep_assignment(target.ty) => {
                 let (value, target) = (self.array(value), self.steady_record(target));
                 self.assign_owners(&self.code.single(target), &value, None)
             }
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
                 }
                 self.code.emit(StmtKind::Return);
             }
-            Halt(halt, code) => self.halt(*halt, code.as_ref()),
+            Halt(halt, code, quiet) => self.halt(*halt, code.as_ref(), quiet.as_ref()),
             Broadcast(sections) => self.emit_sections(sections, StmtKind::Broadcast),
             Distribute(sections) => self.emit_sections(sections, StmtKind::Distribute),
         }
@@ -158,12 +158,16 @@ impl Lowerer<'_> {
         self.code.emit(StmtKind::Goto(otherwise));
     }
 
-    fn halt(&mut self, halt: Halt, code: Option<&sema::Expr>) {
+    fn halt(&mut self, halt: Halt, code: Option<&sema::Expr>, quiet: Option<&sema::Expr>) {
         let (text, number) = match code.map(|code| self.value(code)) {
             None => (None, None),
             Some(Value::Number(number)) => (None, Some(number)),
             Some(Value::Text(text)) => (Some(Arg::Text(text)), None),
         };
+        if let Some(quiet) = quiet.map(|quiet| self.number(quiet)) {
+            let status = number.clone().map_or(int_arg((halt == Halt::ErrorStop).into()), Arg::Value);
+            self.code.when(quiet, |code| code.runtime(&library::EXIT, [status]));
+        }
         let digits =
             literal(&number.as_ref().and_then(Expr::as_int).map(|code| code.to_string()).unwrap_or_default());
         match (halt, text, number.map(Arg::Value)) {

@@ -9,6 +9,8 @@
 //!
 //! Static data can hold no address, so a function fills the table at its first call.
 
+use std::mem::take;
+
 use oxyc_ir::{
     Arg, BinaryOp, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Type, Unit, Var, build, library, print,
 };
@@ -42,9 +44,12 @@ impl Lowerer<'_> {
             let mut own = Builder::new(unit, self.code.sources, self.code.options);
             own.layouts = self.code.layouts.clone();
             let outer = std::mem::replace(&mut self.code, own);
+            // A default value may name a module's variable.
+            let names = (take(&mut self.vars), take(&mut self.unshaped), take(&mut self.carriers));
             body(self);
+            (self.vars, self.unshaped, self.carriers) = names;
             let mut own = std::mem::replace(&mut self.code, outer);
-            let mut block = std::mem::take(&mut own.block);
+            let mut block = take(&mut own.block);
             own.spell_out_records(&mut block);
             self.linker.add(Unit { body: block, ..own.unit }, None);
         }

@@ -97,6 +97,10 @@ impl Lowerer<'_> {
         self.prologue();
         self.statements(&self.source.body);
         self.create_variables(self.source.variables.len());
+        if self.code.unit.kind != UnitKind::BlockData {
+            let starts = self.starts();
+            body.splice(..0, starts);
+        }
         body.append(&mut self.allocations(self.source.scope));
         body.append(&mut presets(&mut self.code));
         body.append(&mut self.code.block);

@@ -1,8 +1,12 @@
 //! Makes the IR's variables from the symbols.
 
-use oxyc_ir::{Area, AreaName, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId, visit};
+use oxyc_ir::{
+    Area, AreaName, Block, Dim, Expr, Initial, Stmt, StmtKind, Storage, Type, Var, VarId, build, visit,
+};
 
 use super::lowerer::Lowerer;
+use super::object::Object;
+use super::packing::spaced;
 use crate::link::Linker;
 use crate::sema::{self, Entity, ScopeId, SymbolId};
 
@@ -87,7 +91,7 @@ impl Lowerer<'_> {
             {
                 Storage::Dummy
             }
-            sema::Storage::Local => Storage::Local,
+            sema::Storage::Local | sema::Storage::Pointee(_) => Storage::Local,
             sema::Storage::Static => Storage::Static(variable.initial.clone()),
             sema::Storage::Dummy => Storage::Dummy,
             sema::Storage::Automatic => Storage::Automatic,
@@ -129,13 +133,10 @@ impl Lowerer<'_> {
         if own.described {
             let dims = variable.dims.iter().filter(|_| !own.has_deferred_shape());
             let lowers = dims.map(|dim| self.specification(id, &dim.lower)).collect();
-            return self.describe(id, var, len, lowers);
+            self.describe(id, var, len, lowers);
+            return self.shape_dummy(id, var, variable);
         }
-        let dim = |sema::Dim { lower, upper }: &sema::Dim| Dim {
-            lower: self.specification(id, lower),
-            upper: upper.as_ref().map(|upper| self.specification(id, upper)),
-        };
-        let dims = variable.dims.iter().map(dim).collect();
+        let dims = self.declared_dims(id, variable);
         let is_late = !self.code.block.is_empty() && self.code.unit.vars[var].storage == Storage::Dummy;
         if is_late && own.result {
             len = None;
@@ -145,9 +146,44 @@ impl Lowerer<'_> {
         (shaped.addressed, shaped.distribution) = (own.target, variable.distribution.clone());
         self.loosen(id, var);
         self.share(id, var);
-        if is_late && !own.result {
+        if let sema::Storage::Pointee(pointer) = variable.storage {
+            let pointer = self.var(pointer);
+            self.lay_at(var, self.code.unit.load(pointer));
+            self.code.unit.vars[var].addressed = true;
+        } else if is_late && !own.result {
             self.lay_over_parameter(var);
         }
+    }
+
+    /// Sets the handle of a dummy, where its caller has not done that.
+    fn shape_dummy(&mut self, id: SymbolId, var: VarId, variable: &sema::Variable) {
+        let (own, handle) = (self.symbols[id].attributes, self.code.handles[&var].clone());
+        let (steps, ()) = self.capture(|this| {
+            if own.for_c {
+                this.read_c_descriptor(this.carrier(var), &handle);
+            } else if own.explicit_shape {
+                let dims = this.declared_dims(id, variable);
+                let object = this.object_in(&handle);
+                let view = spaced(&mut this.code, variable.ty, dims, handle.dope.base(), object.size.clone());
+                this.point(&handle, &Object { view, ..object });
+            }
+        });
+        if !steps.is_empty() {
+            let is_there =
+                build::all(own.optional.then(|| self.code.unit.descriptor(self.carrier(var)).is_present()));
+            self.code.when(is_there, |code| code.block.extend(steps));
+        }
+        if variable.dims.last().is_some_and(|last| last.upper.is_none()) {
+            self.code.unit.vars[var].dims.last_mut().expect("it is an array").upper = None;
+        }
+    }
+
+    fn declared_dims(&mut self, id: SymbolId, variable: &sema::Variable) -> Vec<Dim> {
+        let dim = |sema::Dim { lower, upper }: &sema::Dim| Dim {
+            lower: self.specification(id, lower),
+            upper: upper.as_ref().map(|upper| self.specification(id, upper)),
+        };
+        variable.dims.iter().map(dim).collect()
     }
 
     /// A parameter's bounds are evaluated on entry. So a dummy whose bounds take statements lies over one that has none.
@@ -155,16 +191,22 @@ impl Lowerer<'_> {
         let (declared, code) = (self.code.unit.vars[var].clone(), &mut self.code);
         let dims = declared.dims.iter().take(1).map(|_| Dim { lower: Expr::long(1), upper: None }).collect();
         let passed = code.unit.vars.push(Var { len: None, dims, distribution: None, ..declared.clone() });
-        let Var { name, ty, len, mut dims, span, addressed, .. } = declared;
-        let len = len.or_else(|| (ty == Type::Char).then(|| code.element_size(passed)));
+        code.unit.vars[var].len =
+            declared.len.or_else(|| (declared.ty == Type::Char).then(|| code.element_size(passed)));
+        self.lay_at(var, self.code.unit.descriptor(passed).base());
+        self.carriers.insert(var, vec![passed]);
+    }
+
+    /// Makes a variable lie at an address, with the bounds and the length that it has now.
+    fn lay_at(&mut self, var: VarId, base: Expr) {
+        let code = &mut self.code;
+        let Var { name, ty, len, mut dims, span, addressed, .. } = code.unit.vars[var].clone();
         for Dim { lower, upper } in &mut dims {
             upper.iter_mut().chain([lower]).for_each(|bound| *bound = code.keep("bound", bound.clone()));
         }
         let len = len.map(|len| code.keep("length", len));
-        let base = code.unit.descriptor(passed).base();
         code.unit.vars[var] =
             Var { span, addressed, temporary: false, ..Var::at(&name, ty, len, dims, base) };
-        self.carriers.insert(var, vec![passed]);
     }
 
     /// The parameter that brings a dummy.
@@ -175,8 +217,10 @@ impl Lowerer<'_> {
     /// Old code gives a dummy a last extent of 1 where it means `*`.
     pub fn loosen(&mut self, id: SymbolId, var: VarId) {
         let last = self.code.unit.vars[var].dims.last_mut();
-        if let Some(last) = last.filter(|last| self.symbols[id].attributes.dummy && last.extent() == Some(1))
-        {
+        let is_borrowed =
+            |own: &sema::Variable| matches!(own.storage, sema::Storage::Dummy | sema::Storage::Pointee(_));
+        let is_borrowed = self.symbols[id].variable().is_some_and(is_borrowed);
+        if let Some(last) = last.filter(|last| is_borrowed && last.extent() == Some(1)) {
             self.code.nominal_uppers.extend(last.upper.take().map(|upper| (var, upper)));
         }
     }

@@ -8,7 +8,7 @@ use oxyc_ir::{ComponentId, Meaning, Type};
 use super::expr::{Argument, Constant, Designator, Entries, Expr, ExprKind};
 use super::ids::SymbolId;
 use super::scope::SymbolTable;
-use super::symbol::{Attributes, DerivedType, Entity};
+use super::symbol::{Attributes, Binding, DerivedType, Entity};
 use crate::builder::{Operation, Ucs4};
 
 impl SymbolTable {
@@ -123,6 +123,52 @@ impl SymbolTable {
                 let own = self[id].attributes;
                 own.allocatable || (!own.pointer && has_final(self.declared_type(id)))
             })
+    }
+
+    /// The specific bindings that a name stands for, each with its number.
+    pub fn bindings_named(&self, ty: Type, name: &str) -> Vec<(usize, Binding)> {
+        let Some(DerivedType { bindings, generics, .. }) = self.derived(ty) else { return Vec::new() };
+        let listed = generics.iter().filter(|(generic, _)| generic == name).flat_map(|(_, numbers)| numbers);
+        let own = bindings.iter().position(|binding| binding.name == name);
+        own.into_iter().chain(listed.copied()).map(|number| (number, bindings[number].clone())).collect()
+    }
+
+    /// The procedure that assigns a component when all of its record is assigned. As in gfortran, an allocatable has none.
+    pub fn assignment_of(&self, component: SymbolId) -> Option<SymbolId> {
+        let (symbol, ty) = (&self[component], self.declared_type(component));
+        let rated = |(_, binding): (usize, Binding)| {
+            let interface = self[binding.procedure].interface.as_ref()?;
+            let takes = |&dummy: &SymbolId| {
+                let has_rank = interface.is_elemental || self[dummy].rank == symbol.rank;
+                has_rank && self[dummy].variable().is_some() && self.admits(dummy, ty)
+            };
+            let fits = interface.dummies.iter().flatten().filter(|dummy| takes(dummy)).count() == 2;
+            (fits && !symbol.attributes.described).then_some((interface.is_elemental, binding.procedure))
+        };
+        Some(self.bindings_named(ty, "assignment(=)").into_iter().filter_map(rated).min()?.1)
+    }
+
+    /// Those that assigning a value of the type calls, for its components at any depth.
+    pub fn component_assignments(&self, ty: Type) -> Vec<SymbolId> {
+        let (mut seen, mut due, mut found) =
+            (HashSet::new(), Vec::from_iter(self.components(ty)), Vec::new());
+        while let Some(&id) = due.pop().filter(|_| self.bound_names.contains("assignment(=)")) {
+            if let Some(procedure) = self.assignment_of(id) {
+                found.push(procedure);
+            } else if !self[id].attributes.described && seen.insert(self.declared_type(id)) {
+                due.extend(self.components(self.declared_type(id)));
+            }
+        }
+        found
+    }
+
+    pub fn has_assigned_component(&self, ty: Type) -> bool {
+        !self.component_assignments(ty).is_empty()
+    }
+
+    /// Whether assigning a value of the type is more than a copy of its bits.
+    pub fn has_deep_assignment(&self, ty: Type) -> bool {
+        self.owns_storage(ty) || self.has_assigned_component(ty)
     }
 
     /// The attributes of all of a variable or a component, or of a function's result. Anything else has none.

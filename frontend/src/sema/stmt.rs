@@ -45,8 +45,8 @@ pub enum StmtKind {
     Io(Box<Io>),
     /// With the number of an alternate return.
     Return(Option<Expr>),
-    /// With an integer or a string.
-    Halt(Halt, Option<Expr>),
+    /// With an integer or a string, and the value of `QUIET=`.
+    Halt(Halt, Option<Expr>, Option<Expr>),
     Broadcast(Vec<Section>),
     Distribute(Vec<Section>),
 }

@@ -7,6 +7,7 @@ use oxyc_ir::{Distribution, Initial, Type};
 
 use super::expr::Expr;
 use super::ids::{ScopeId, SymbolId};
+use super::stmt::Block;
 pub use crate::syntax::ast::Intent;
 
 pub struct Symbol {
@@ -33,6 +34,15 @@ pub struct Symbol {
     pub result_type: Option<Type>,
     /// Of a component that points to a procedure: the position of the dummy that is given the object.
     pub pass: Option<usize>,
+    /// Of a static variable whose initial value is more than static data can hold.
+    pub start: Option<Start>,
+}
+
+/// What gives a variable its initial value as the program runs.
+pub struct Start {
+    /// A static logical variable, which says that this has been done.
+    pub flag: SymbolId,
+    pub statements: Block,
 }
 
 /// What a caller knows of a procedure.
@@ -117,6 +127,10 @@ pub struct Attributes {
     /// It lies where a dope vector says: it is allocatable, a pointer, polymorphic, of assumed shape, an associate
     /// name or a function's array.
     pub described: bool,
+    /// Of such a dummy: it has bounds of its own, so it takes the elements of its argument as they lie in storage.
+    pub explicit_shape: bool,
+    /// Of such a dummy: it is passed in a C descriptor.
+    pub for_c: bool,
     pub protected: bool,
     pub volatile: bool,
     /// Of a `VALUE` dummy that is passed by address: its caller makes the copy.
@@ -189,6 +203,8 @@ pub enum Storage {
     Automatic,
     /// At a byte offset in one of its unit's areas.
     Area(usize, u64),
+    /// At the address that this Cray pointer holds.
+    Pointee(SymbolId),
 }
 
 pub struct StatementFunction {
@@ -226,6 +242,7 @@ impl Symbol {
             captures: Vec::new(),
             result_type: None,
             pass: None,
+            start: None,
         }
     }
 

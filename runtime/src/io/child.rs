@@ -2,14 +2,14 @@
 //!
 //! A child borrows its parent's transfer. It goes on in the same record, and does not end that.
 
-use super::edit::Modes;
 use super::error::{Code, Result};
 use super::format::Request;
 use super::formatted::Formatted;
 use super::list;
 use super::records::{Internal, Medium, Records};
-use super::specifiers::Specifiers;
+use super::specifiers::{Decimal, Specifiers};
 use super::transfer::{Style, Transfer};
+use super::unit::Connection;
 
 /// Readies a parent for an item that a procedure transfers.
 pub fn request(parent: &mut Transfer) -> Result<Request> {
@@ -40,20 +40,28 @@ pub fn start(
     if !parent.as_mut().is_some_and(suits) {
         return Err(conflict());
     }
-    let delim = given.choice("data transfer")?;
+    let mut connection = Connection::default();
+    let inherited = match &parent {
+        Some(Transfer::Formatted(_, format)) => format.modes,
+        Some(Transfer::ListIn(_, reader)) => reader.modes,
+        Some(Transfer::ListOut(_, writer)) => writer.modes,
+        _ => connection.modes(),
+    };
+    connection.decimal = if inherited.decimal_comma { Decimal::Comma } else { Decimal::Point };
+    connection.change(given, "data transfer")?;
+    let (delim, modes) = (connection.delim, connection.modes());
     let Some(own) = parent.as_mut().and_then(Transfer::records) else {
         return parent.take().ok_or_else(conflict);
     };
     let mut records = || std::mem::replace(own, Records::new(Medium::Internal(Internal::default())));
     Ok(match style {
         Style::Format(format) => {
-            let (mut format, records) =
-                (Formatted::new(format?, reading, Modes::initial(), false, true), records());
+            let (mut format, records) = (Formatted::new(format?, reading, modes, false, true), records());
             format.margin = records.at;
             Transfer::Formatted(records, format)
         }
-        Style::List if reading => Transfer::ListIn(records(), list::Reader::default()),
-        Style::List => Transfer::ListOut(records(), list::Writer::new(delim)),
+        Style::List if reading => Transfer::ListIn(records(), list::Reader::new(modes)),
+        Style::List => Transfer::ListOut(records(), list::Writer::new(delim, modes)),
         _ => return Err(conflict()),
     })
 }

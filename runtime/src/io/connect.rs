@@ -131,19 +131,16 @@ fn access_and_position(given: &Specifiers) -> Result<(Option<Access>, Position)>
 
 /// Sets what a second `OPEN` may change.
 fn set_modes(connection: &mut Connection, given: &Specifiers) -> Result<()> {
-    for keyword in ["delim", "blank", "pad", "decimal", "encoding"] {
+    for keyword in ["delim", "blank", "pad", "decimal", "encoding", "round", "sign"] {
         if connection.form == Form::Unformatted && given.text(keyword).is_some() {
             let keyword = keyword.to_uppercase();
             return Code::OptionConflict
                 .fail(format!("{keyword} parameter conflicts with UNFORMATTED form in OPEN statement"));
         }
     }
-    given.check_fixed()?;
-    connection.blank = given.choice("OPEN")?.unwrap_or(connection.blank);
+
     connection.encoding = given.choice("OPEN")?.unwrap_or(connection.encoding);
-    connection.pad = given.choice("OPEN")?.unwrap_or(connection.pad);
-    connection.delim = given.choice("OPEN")?.or(connection.delim);
-    Ok(())
+    connection.change(given, "OPEN")
 }
 
 fn place(unit: &mut Unit, position: Position) -> Result<()> {

@@ -18,7 +18,7 @@ pub struct Formatted {
     /// The groups that it is in: the first step of each, and the passes still to come.
     groups: Vec<(usize, usize)>,
     items: usize,
-    modes: Modes,
+    pub modes: Modes,
     /// Whether a short record is an error, rather than padded with blanks.
     strict: bool,
     /// Whether the record was shorter than a non-advancing `READ` asked for.
@@ -223,7 +223,7 @@ impl Formatted {
         };
         let mut field = records.field_ahead(width);
         let mut taken = width;
-        let separator = if self.modes.decimal_comma { b';' } else { b',' };
+        let separator = self.modes.separator();
         match field.iter().position(|&byte| byte == separator) {
             Some(end) if !matches!(edit, Edit::Text { .. }) => (field, taken) = (&field[..end], end + 1),
             _ if field.len() < width && self.strict => return Err(Error::end_of_record()),

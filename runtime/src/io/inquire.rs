@@ -38,6 +38,7 @@ impl Subject {
                 self.file.as_ref().map_or(self.number >= 0 || self.unit.is_some(), |file| file.exists())
             }
             b"opened" => self.unit.is_some(),
+            b"pending" => false,
             _ => self.name().is_some(),
         }
     }
@@ -84,7 +85,10 @@ impl Subject {
             b"blank" => formatted.map(|c| c.blank.word()),
             b"delim" => formatted.map(|c| c.delim.unwrap_or_default().word()),
             b"pad" => formatted.map(|c| c.pad.word()),
-            b"decimal" => formatted.map(|_| "POINT"),
+            b"decimal" => formatted.map(|c| c.decimal.word()),
+            b"sign" => formatted.map(|c| c.sign.word()),
+            b"round" => formatted.map(|c| c.round.word()),
+            b"asynchronous" => connection.map(|c| c.asynchronous.word()),
             b"encoding" if connection.is_some() => {
                 formatted.map(|c| if c.encoding == Encoding::Utf8 { "UTF-8" } else { "UNKNOWN" })
             }

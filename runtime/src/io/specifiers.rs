@@ -31,14 +31,20 @@ choices! {
     Access "access" { Sequential "SEQUENTIAL", Direct "DIRECT", Stream "STREAM", Append "APPEND" }
     Action "action" { ReadWrite "READWRITE", Read "READ", Write "WRITE" }
     Advance "advance" { Yes "YES", No "NO" }
+    Asynchronous "asynchronous" { No "NO", Yes "YES" }
     Blank "blank" { Null "NULL", Zero "ZERO" }
     Convert "convert" { Little "LITTLE_ENDIAN", Native "NATIVE", Big "BIG_ENDIAN", Swap "SWAP" }
+    Decimal "decimal" { Point "POINT", Comma "COMMA" }
     Delim "delim" { None "NONE", Apostrophe "APOSTROPHE", Quote "QUOTE" }
     Disposal "status" { Keep "KEEP", Delete "DELETE" }
     Encoding "encoding" { Default "DEFAULT", Utf8 "UTF-8" }
     Form "form" { Formatted "FORMATTED", Unformatted "UNFORMATTED" }
     Pad "pad" { Yes "YES", No "NO" }
     Position "position" { AsIs "ASIS", Rewind "REWIND", Append "APPEND" }
+    Round "round" {
+        Processor "PROCESSOR_DEFINED", Up "UP", Down "DOWN", Zero "ZERO", Nearest "NEAREST", Compatible "COMPATIBLE"
+    }
+    Sign "sign" { Processor "PROCESSOR_DEFINED", Plus "PLUS", Suppress "SUPPRESS" }
     Status "status" { Unknown "UNKNOWN", Old "OLD", New "NEW", Replace "REPLACE", Scratch "SCRATCH" }
 }
 
@@ -65,16 +71,6 @@ impl Specifiers {
 
     pub fn text(&self, keyword: &str) -> Option<&[u8]> {
         self.texts.iter().find(|(given, _)| given == keyword.as_bytes()).map(|(_, value)| &value[..])
-    }
-
-    /// Refuses all but the default value of `DECIMAL=`.
-    pub fn check_fixed(&self) -> Result<()> {
-        match self.text("decimal") {
-            Some(value) if !value.eq_ignore_ascii_case(b"POINT") => {
-                Code::BadOption.fail("Only DECIMAL='POINT' is supported")
-            }
-            _ => Ok(()),
-        }
     }
 
     /// `statement` is its name, for the message.

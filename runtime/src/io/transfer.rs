@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::edit::Modes;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ahead::{self, Phase};
@@ -11,7 +10,7 @@ use super::format::Format;
 use super::formatted::Formatted;
 use super::item::{self, Class};
 use super::records::{Internal, Medium, Records};
-use super::specifiers::{Access, Action, Advance, Blank, Form, Pad, Specifiers};
+use super::specifiers::{Access, Action, Advance, Form, Pad, Specifiers};
 use super::unit::{Connection, Endfile, Unit, Units};
 use super::{connect, list, unformatted};
 use crate::pe::Pe;
@@ -101,8 +100,7 @@ impl Transfer {
         style: Style,
         given: &Specifiers,
     ) -> Result<Transfer> {
-        given.check_fixed()?;
-        let (medium, connection) = match internal {
+        let (medium, mut connection) = match internal {
             Some(file) => (
                 Medium::Internal(Internal { is_ucs4: given.text("encoding").is_some(), ..file }),
                 Connection::default(),
@@ -137,24 +135,23 @@ impl Transfer {
             }
         };
         let mut records = Records::new(medium);
-        let delim = given.choice("data transfer")?.or(connection.delim);
+        connection.change(given, "data transfer")?;
+        let (delim, modes) = (connection.delim, connection.modes());
         let mut lenient = false;
         let mut transfer = match style {
             Style::Format(format) => {
-                let blank = given.choice("data transfer")?.unwrap_or(connection.blank);
-                let modes = Modes { blank_is_zero: blank == Blank::Zero, ..Modes::initial() };
-                let strict = given.choice("data transfer")?.unwrap_or(connection.pad) == Pad::No;
+                let strict = connection.pad == Pad::No;
                 let advance = given.choice("data transfer")? != Some(Advance::No);
                 lenient = advance && !strict;
                 Transfer::Formatted(records, Formatted::new(format?, reading, modes, strict, advance))
             }
-            Style::List if reading => Transfer::ListIn(records, list::Reader::default()),
-            Style::List => Transfer::ListOut(records, list::Writer::new(delim)),
+            Style::List if reading => Transfer::ListIn(records, list::Reader::new(modes)),
+            Style::List => Transfer::ListOut(records, list::Writer::new(delim, modes)),
             Style::Namelist(group) if reading => {
-                Transfer::NamelistIn(records, list::NamelistReader::new(&group))
+                Transfer::NamelistIn(records, list::NamelistReader::new(&group, modes))
             }
             Style::Namelist(group) => {
-                let writer = list::NamelistWriter::new(&mut records, &group, delim)?;
+                let writer = list::NamelistWriter::new(&mut records, &group, delim, modes)?;
                 Transfer::NamelistOut(records, writer)
             }
             Style::Unformatted => {

@@ -7,8 +7,11 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::edit::{Modes, Rounding};
 use super::error::{Code, Error, Result};
-use super::specifiers::{Access, Action, Blank, Choice, Delim, Encoding, Form, Pad};
+use super::specifiers::{
+    Access, Action, Asynchronous, Blank, Choice, Decimal, Delim, Encoding, Form, Pad, Round, Sign, Specifiers,
+};
 use super::stream::Stream;
 use super::{environment, share};
 use crate::os::posix;
@@ -35,8 +38,44 @@ pub struct Connection {
     pub pad: Pad,
     pub encoding: Encoding,
     pub delim: Option<Delim>,
+    pub decimal: Decimal,
+    pub sign: Sign,
+    pub round: Round,
+    pub asynchronous: Asynchronous,
     pub big_endian: bool,
     pub recl: usize,
+}
+
+impl Connection {
+    /// Takes the modes that an `OPEN` sets for good, or a transfer for itself.
+    pub fn change(&mut self, given: &Specifiers, statement: &str) -> Result<()> {
+        self.blank = given.choice(statement)?.unwrap_or(self.blank);
+        self.pad = given.choice(statement)?.unwrap_or(self.pad);
+        self.delim = given.choice(statement)?.or(self.delim);
+        self.decimal = given.choice(statement)?.unwrap_or(self.decimal);
+        self.sign = given.choice(statement)?.unwrap_or(self.sign);
+        self.round = given.choice(statement)?.unwrap_or(self.round);
+        self.asynchronous = given.choice(statement)?.unwrap_or(self.asynchronous);
+        Ok(())
+    }
+
+    /// Those that a statement starts with.
+    pub fn modes(&self) -> Modes {
+        Modes {
+            scale: 0,
+            plus: self.sign == Sign::Plus
+                || (self.sign == Sign::Processor && super::environment::get().optional_plus),
+            blank_is_zero: self.blank == Blank::Zero,
+            decimal_comma: self.decimal == Decimal::Comma,
+            rounding: match self.round {
+                Round::Processor | Round::Nearest => Rounding::HalfEven,
+                Round::Compatible => Rounding::HalfAway,
+                Round::Up => Rounding::Up,
+                Round::Down => Rounding::Down,
+                Round::Zero => Rounding::Zero,
+            },
+        }
+    }
 }
 
 /// When a unit's buffer is written out before it is full.
@@ -209,7 +248,8 @@ impl Unit {
     }
 
     pub fn describe(&mut self, pe: &'static Pe) -> Result<Vec<u8>> {
-        let Connection { access, form, action, blank, pad, encoding, big_endian, recl, .. } = self.connection;
+        let Connection { access, form, action, blank, pad, encoding, decimal, big_endian, recl, .. } =
+            self.connection;
         let (record, at) =
             self.half_read.as_ref().map_or((&[][..], usize::MAX), |(record, at)| (record, *at));
         let name = self.name.as_ref().map(|name| name.to_string_lossy()).unwrap_or_default();
@@ -220,6 +260,7 @@ impl Unit {
             blank as usize,
             pad as usize,
             encoding as usize,
+            decimal as usize,
         ];
         let numbers = [big_endian.into(), recl, self.endfile as usize, at, record.len(), name.len()];
         let mut message: Vec<u8> =
@@ -230,8 +271,21 @@ impl Unit {
     }
 
     pub fn mirror(pe: &'static Pe, mut message: &[u8]) -> Unit {
-        let [access, form, action, blank, pad, encoding, big_endian, recl, endfile, at, record, name] =
-            [(); 12].map(|()| share::take_number(&mut message) as usize);
+        let [
+            access,
+            form,
+            action,
+            blank,
+            pad,
+            encoding,
+            decimal,
+            big_endian,
+            recl,
+            endfile,
+            at,
+            record,
+            name,
+        ] = [(); 13].map(|()| share::take_number(&mut message) as usize);
         let connection = Connection {
             access: Access::ALL[access].0,
             form: Form::ALL[form].0,
@@ -239,9 +293,10 @@ impl Unit {
             blank: Blank::ALL[blank].0,
             pad: Pad::ALL[pad].0,
             encoding: Encoding::ALL[encoding].0,
-            delim: None,
+            decimal: Decimal::ALL[decimal].0,
             big_endian: big_endian != 0,
             recl,
+            ..Connection::default()
         };
         let (record, message) = message.split_at(record);
         let (name, message) = message.split_at(name);

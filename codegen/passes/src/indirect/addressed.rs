@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{ExprKind, Field, Program, StmtKind, Storage, UnitId, VarId};
+use oxyc_ir::{Callee, ExprKind, Field, Program, StmtKind, Storage, UnitId, Var, VarId, library};
 
 use crate::convention::{actuals, formals};
 
@@ -40,10 +40,17 @@ pub fn mark_addressed(program: &mut Program, analyses: &Analyses) {
     }
 }
 
-/// The variables that are marked already, or whose base is read.
+/// The variables that are marked already, whose base is read, or whose `LOC` an indirect variable may be laid at.
 fn taken(program: &Program) -> HashSet<(UnitId, VarId)> {
     let mut found = HashSet::new();
+    let has_indirect = program.units.values().any(|unit| unit.vars.values().any(Var::is_indirect));
     for (id, unit) in program.units.iter() {
+        for call in calls_in(unit)
+            .into_iter()
+            .filter(|call| has_indirect && call.callee == Callee::Runtime(&library::LOC))
+        {
+            found.extend(call.args[0].place().map(|place| (id, place.var)));
+        }
         found.extend(unit.vars.keys().filter(|&var| unit.vars[var].addressed).map(|var| (id, var)));
         let mut search = |part: Part| {
             visit::exprs(part, &mut |expr| {

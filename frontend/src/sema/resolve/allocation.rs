@@ -27,30 +27,33 @@ impl<'a> Resolver<'a> {
             |item: &ast::Expr| own.assumed_rank || matches!(item.kind, Written::Range([_, None, None]));
         let is_deferred = |item: &ast::Expr| matches!(item.kind, Written::Range([None, None, None]));
         let has_open = bounds.iter().any(is_open);
-        let is_described = own.is_movable() || polymorphic || has_open || (result && !bounds.is_empty());
+        let for_c = dummy && self.tree.header.as_ref().is_some_and(|header| header.bind.is_some());
+        let length = self.pending(id).declared.and_then(|declared| declared.length);
+        let has_open_length = for_c && length.is_some_and(ast::Expr::is_star);
+        let is_described =
+            own.is_movable() || polymorphic || has_open || has_open_length || (result && !bounds.is_empty());
         match () {
             () if !is_described => return Ok(false),
-            () if own.assumed_rank && own.is_movable() => {
-                return not_built(span, "an allocatable or a pointer of assumed rank is");
+            () if own.assumed_rank && !dummy => {
+                return fail(span, "only a dummy argument can have any rank", "give its dimensions");
             }
             () if !self.tree.entries.is_empty() => {
                 return not_built(span, "a variable of this kind with `ENTRY` is");
             }
-            () if dummy && self.tree.header.as_ref().is_some_and(|header| header.bind.is_some()) => {
-                return not_built(span, "passing a C descriptor is");
+            () if for_c && !has_open && !bounds.is_empty() => {
+                return not_built(span, "a C descriptor for an array with bounds of its own is");
             }
             () if own.allocatable && own.pointer => {
                 return fail(span, "this cannot be both allocatable and a pointer", "remove one of them");
             }
-            () if own.pointer && in_common => return not_built(span, "a pointer in `COMMON` is"),
-            () if in_common || equivalenced => {
+            () if (in_common && !own.pointer) || equivalenced => {
                 return fail(
                     span,
                     "the size of this must be constant",
                     "take it out of `COMMON` and `EQUIVALENCE`",
                 );
             }
-            () if own.is_movable() && !bounds.iter().all(is_deferred) => {
+            () if own.is_movable() && !own.assumed_rank && !bounds.iter().all(is_deferred) => {
                 return fail(
                     span,
                     "an allocatable array or a pointer gets its bounds with its storage",
@@ -61,24 +64,25 @@ impl<'a> Resolver<'a> {
                 let message = "only a dummy argument or an allocatable array can leave its shape open, and then all of it";
                 return fail(span, message, "give its bounds, or make it `ALLOCATABLE`");
             }
-            () if polymorphic && !bounds.iter().all(is_open) => {
-                return not_built(span, "a polymorphic array with bounds of its own is");
-            }
-            () => self.symbols[id].attributes.described = true,
+            () => {}
         }
+        let own = &mut self.symbols[id].attributes;
+        (own.described, own.for_c, own.explicit_shape) =
+            (true, for_c, dummy && !has_open && !bounds.is_empty());
         Ok(true)
     }
 
     pub fn described_dims(&mut self, id: SymbolId, bounds: &'a [ast::Expr]) -> Checked<Vec<Dim>> {
         let mut dims = deferred_dims(id, bounds.len().max(self.symbols[id].rank), self.symbols[id].span);
         let is_deferred = self.symbols[id].attributes.is_movable();
-        for (dim, item) in dims.iter_mut().zip(bounds.iter().cycle()).filter(|_| !is_deferred) {
+        let is_dummy = self.symbols[id].attributes.dummy;
+        for (dim, (count, item)) in dims.iter_mut().zip((1..).zip(bounds).cycle()).filter(|_| !is_deferred) {
             match &item.kind {
                 Written::Range([None, None, None]) | Written::Dots => {
                     dim.lower = Expr::int(Type::INT, 1, item.span)
                 }
                 Written::Range([Some(lower), None, None]) => dim.lower = self.specification(lower)?,
-                _ => *dim = self.dim(item, false)?,
+                _ => *dim = self.dim(item, is_dummy && count == bounds.len())?,
             }
         }
         Ok(dims)
@@ -133,7 +137,7 @@ impl<'a> Resolver<'a> {
         let model = written.source.as_deref().or(written.mold.as_deref());
         let model =
             model.map(|model| self.operand(model).and_then(|model| self.as_typed(model))).transpose()?;
-        model.iter().try_for_each(|model| self.check_object(model))?;
+
         let given = ty.as_ref().map(|(ty, _)| *ty).or(model.as_ref().map(|model| model.ty));
         let mut objects = Vec::new();
         for object in &written.objects {

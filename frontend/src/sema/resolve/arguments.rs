@@ -18,6 +18,8 @@ use crate::sema::symbol::{Entity, Intent, Interface};
 use crate::syntax::ast::{self, ExprKind as Written};
 use crate::syntax::directive::nearest;
 
+const CIRCULAR: &str = "in a bound, a function whose own declarations are still to be read is";
+
 /// An actual argument, before its dummy is known.
 #[derive(Clone)]
 pub struct Given<'a> {
@@ -346,7 +348,7 @@ impl<'a> Resolver<'a> {
             (_, Actual::Hollerith(_)) => return Ok(actual),
             (_, Actual::Reference(_)) if dummy.attributes.unchecked => return Ok(actual),
             (Entity::Variable(_), _) if let Some(value) = data(&actual) => value,
-            (Entity::Undecided, _) => return not_built(span, "a function of your own in a declaration is"),
+            (Entity::Undecided, _) => return not_built(span, CIRCULAR),
             (_, Actual::Procedure(..)) => return error("a procedure", "give it its arguments"),
             _ => return error("no procedure", "pass the name of a procedure, or declare it `EXTERNAL`"),
         };
@@ -377,21 +379,10 @@ impl<'a> Resolver<'a> {
                 "give the two one type, and make both polymorphic or neither",
             );
         }
-        if own.polymorphic {
-            self.check_object(value)?;
-        }
+
         // An array of known shape takes the elements from any one on, and one of strings takes any characters.
         let is_element = value.designator().is_some_and(|designator| !designator.subscripts.is_empty());
         match (value.rank, dummy.rank) {
-            (1.., 0)
-                if interface.is_elemental
-                    && dummy.attributes.optional
-                    && value
-                        .as_whole()
-                        .is_some_and(|whole| self.symbols[whole.symbol].attributes.optional) =>
-            {
-                return not_built(span, "an optional array in an elemental call is");
-            }
             (1.., 0) if interface.is_elemental => {}
             _ if own.assumed_rank
                 && (self.read(value.clone()).is_err()
@@ -402,6 +393,8 @@ impl<'a> Resolver<'a> {
             _ if value.ty == Type::Char && self.symbols.is_unlimited(self.var(id).ty) && !own.polymorphic => {
                 return not_built(span, "a string for such a `TYPE(*)` is");
             }
+            (0, _) if own.explicit_shape && !is_element => return error(&found, "pass an array"),
+            _ if own.explicit_shape => {}
             _ if own.described && value.rank != dummy.rank && !own.assumed_rank => {
                 return error(&found, "give it the same rank");
             }
@@ -458,7 +451,7 @@ impl<'a> Resolver<'a> {
         let variable = match result.variable() {
             _ if result.is_broken => return Err(REPORTED),
             Some(variable) => variable,
-            None => return not_built(span, "a function of your own in a declaration is"),
+            None => return not_built(span, CIRCULAR),
         };
         let length = match (variable.ty, &variable.length, &call.callee) {
             _ if result.attributes.deferred_length => None,
@@ -480,9 +473,7 @@ impl<'a> Resolver<'a> {
             .filter_map(data)
             .filter(|_| call.interface(self.symbols).is_some_and(|own| own.is_elemental));
         let rank = each.map(|value| value.rank).max().unwrap_or(result.rank);
-        if rank > result.rank && length.as_ref().is_some_and(|length| length.as_int().is_none()) {
-            return not_built(span, "an elemental function that gives strings of varying length is");
-        }
+
         Ok(Expr { ty: variable.ty, rank, kind: ExprKind::Call(call.into(), length.map(Box::new)), span })
     }
 

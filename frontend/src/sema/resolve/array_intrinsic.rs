@@ -63,7 +63,8 @@ impl<'a> Resolver<'a> {
             actuals.list.insert(dim, None);
             return Ok(actuals);
         }
-        Actuals::new(function.name, function.dummies, list, span)
+        let dummies = if function.dummies == "y x?" && list.len() == 1 { "x" } else { function.dummies };
+        Actuals::new(function.name, dummies, list, span)
     }
 
     /// Checks the ranks of the arguments too.

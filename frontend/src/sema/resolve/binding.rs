@@ -84,6 +84,9 @@ impl<'a> Resolver<'a> {
         attributes: &[ast::Attribute],
     ) -> Checked<()> {
         match &spec.base {
+            TypeName::Procedure(Some(name)) if let Some(result) = self.intrinsic_result(name) => {
+                self.symbols[id].result_type = Some(result)
+            }
             TypeName::Procedure(Some(name)) => {
                 let model = self.with_interface(name)?;
                 self.symbols[id].interface = self.symbols[model].interface.clone();
@@ -184,34 +187,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// To be asked once the procedures of the present scope have had their declarations read.
-    pub fn check_finals(&mut self) {
-        let types = self.symbols.members(self.at.scope).filter_map(|(_, symbol)| match &symbol.entity {
-            Entity::Type(derived) => Some(&derived.finals),
-            _ => None,
-        });
-        let dummies = types.flatten().filter_map(|&id| self.symbols[id].interface.as_ref()?.dummies[0]);
-        let array = dummies.map(|id| &self.symbols[id]).find(|dummy| dummy.rank > 0).map(|dummy| dummy.span);
-        array.into_iter().for_each(|span| self.refuse(span, "a final procedure that takes an array is"));
-    }
-
     /// Whether `base%name` is a procedure.
     pub fn is_bound(&self, ty: Type, name: &str) -> bool {
         let is_broken = self.symbols.type_of(ty).is_some_and(|(symbol, _)| symbol.is_broken);
         match self.find_component(ty, name) {
             Some(id) => self.symbols[id].attributes.callable,
-            None => is_broken || !self.bindings_named(ty, name).is_empty(),
+            None => is_broken || !self.symbols.bindings_named(ty, name).is_empty(),
         }
-    }
-
-    /// The specific bindings that a name stands for, each with its number.
-    fn bindings_named(&self, ty: Type, name: &str) -> Vec<(usize, Binding)> {
-        let Some(DerivedType { bindings, generics, .. }) = self.symbols.derived(ty) else {
-            return Vec::new();
-        };
-        let listed = generics.iter().filter(|(generic, _)| generic == name).flat_map(|(_, numbers)| numbers);
-        let own = bindings.iter().position(|binding| binding.name == name);
-        own.into_iter().chain(listed.copied()).map(|number| (number, bindings[number].clone())).collect()
     }
 
     /// `object%name(list)`, with its alternate returns.
@@ -244,7 +226,7 @@ impl<'a> Resolver<'a> {
         let given = list.iter().map(|item| self.given(item)).collect::<Checked<Vec<_>>>()?;
         let all =
             |binding: &Binding| self.with_object(binding.procedure, binding.pass, &object, given.clone());
-        let candidates = self.bindings_named(object.ty, &name.text);
+        let candidates = self.symbols.bindings_named(object.ty, &name.text);
         let (number, binding) = match &candidates[..] {
             [] => return Err(REPORTED),
             [only] if only.1.name == name.text => {
@@ -282,7 +264,7 @@ impl<'a> Resolver<'a> {
     pub fn bound_operation(&mut self, name: &str, given: &[Given<'a>], span: Span) -> Checked<Option<Call>> {
         for (position, operand) in given.iter().enumerate() {
             let Passed::Actual(Actual::Reference(object)) = &operand.passed else { continue };
-            let mut candidates = self.bindings_named(object.ty, name);
+            let mut candidates = self.symbols.bindings_named(object.ty, name);
             candidates.retain(|(_, binding)| binding.pass == Some(position));
             if let Some((number, binding)) =
                 self.fitting(&candidates, |_| given.to_vec(), name != "assignment(=)")
@@ -296,7 +278,7 @@ impl<'a> Resolver<'a> {
 
     /// The specific of a generic such as `write(formatted)` for a type, with its number if it is a binding.
     pub fn transferring(&self, generic: &str, ty: Type) -> Option<(SymbolId, Option<(usize, Binding)>)> {
-        if let Some(bound) = self.bindings_named(ty, generic).pop() {
+        if let Some(bound) = self.symbols.bindings_named(ty, generic).pop() {
             return Some((bound.1.procedure, Some(bound)));
         }
         let Entity::Generic(Generic { specifics, .. }) = &self.symbols[self.find(generic)?].entity else {
@@ -312,21 +294,19 @@ impl<'a> Resolver<'a> {
         Some((specifics.iter().copied().find(takes)?, None))
     }
 
-    /// Whether assignment to a value of the type would have to call a procedure for one of its components.
-    pub fn has_assigned_component(&self, ty: Type) -> bool {
-        self.symbols.bound_names.contains("assignment(=)")
-            && self.symbols.has_component(ty, |id| {
-                let own = self.var(id).ty;
-                let takes_own = |(_, binding): &(usize, Binding)| {
-                    let dummies =
-                        self.symbols[binding.procedure].interface.iter().flat_map(|each| &each.dummies);
-                    dummies.flatten().all(|&dummy| {
-                        self.symbols[dummy].variable().is_some() && self.symbols.admits(dummy, own)
-                    })
-                };
-                !self.symbols[id].attributes.pointer
-                    && self.bindings_named(own, "assignment(=)").iter().any(takes_own)
-            })
+    /// Of an assignment to a value of the type, which may call procedures for its components.
+    pub fn check_component_assignments(&self, ty: Type) -> Checked<()> {
+        let interfaces =
+            self.symbols.component_assignments(ty).into_iter().flat_map(|id| &self.symbols[id].interface);
+        let mut dummies =
+            interfaces.flat_map(|interface| interface.dummies.iter().flatten()).map(|&id| &self.symbols[id]);
+        if dummies.any(|dummy| dummy.rank > 0 || dummy.attributes.is_movable() || dummy.attributes.value) {
+            return not_built(
+                self.span,
+                "a component's own assignment that takes arrays, pointers or allocatables is",
+            );
+        }
+        Ok(())
     }
 
     /// The one that takes the arguments. One that is not elemental goes first.
@@ -370,7 +350,6 @@ impl<'a> Resolver<'a> {
     pub fn dispatched(&mut self, object: Expr, number: usize, binding: &Binding) -> Checked<Procedure> {
         let span = object.span;
         if binding.may_be_overridden && self.symbols.is_polymorphic(&object) {
-            self.check_object(&object)?;
             if object.designator().is_some_and(|part| {
                 part.path().flat_map(|each| each.parts()).any(|index| self.has_effects(index))
             }) {

@@ -230,13 +230,7 @@ impl<'a> Resolver<'a> {
     /// `%VAL`, `%REF` or `%LOC`.
     fn passed(&mut self, how: &ast::Name, inner: &'a ast::Expr, span: Span) -> Checked<Actual> {
         if how.text == "loc" {
-            let loc = intrinsic::function("loc").expect("`LOC` is an intrinsic");
-            let storage = self.storage(inner)?;
-            return Ok(Actual::Reference(Expr::scalar(
-                Type::LONG,
-                ExprKind::Intrinsic(loc, vec![Some(storage)]),
-                span,
-            )));
+            return self.intrinsic_reference("loc", std::slice::from_ref(inner), span).map(Actual::Reference);
         }
         let actual = self.actual(inner)?;
         let is_string = matches!(&actual, Actual::Reference(value) if value.ty == Type::Char);

@@ -12,6 +12,7 @@ use crate::sema::expr::{Designator, Expr, ExprKind, Kinship};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::ScopeKind;
 use crate::sema::stmt::{Arm, Block, Construct, Stmt, StmtKind};
+use crate::sema::symbol::{Attributes, Intent};
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast::{self, Branch};
 
@@ -24,17 +25,6 @@ impl<'a> Resolver<'a> {
 
     pub fn is_abstract(&self, ty: Type) -> bool {
         self.symbols.derived(ty).is_some_and(|derived| derived.is_abstract)
-    }
-
-    /// Of a value whose dynamic type may be needed.
-    pub fn check_object(&self, value: &Expr) -> Checked<()> {
-        let has_vector = |part: &Expr| {
-            self.symbols.is_polymorphic(part) && part.designator().is_some_and(Designator::has_vector)
-        };
-        match value.find(&has_vector) {
-            Some(part) => not_built(part.span, "a vector subscript of a polymorphic array is"),
-            None => Ok(()),
-        }
     }
 
     /// A value as it is assigned to a variable.
@@ -52,7 +42,7 @@ impl<'a> Resolver<'a> {
         if !self.symbols.admits(variable.symbol, value.ty) {
             return self.coerce(value, target.ty);
         }
-        self.check_object(&value).map(|()| value)
+        Ok(value)
     }
 
     /// `SAME_TYPE_AS` and `EXTENDS_TYPE_OF`.
@@ -62,7 +52,6 @@ impl<'a> Resolver<'a> {
             if !object.ty.is_record() {
                 return mismatch(object.span, object.ty, "an object of a derived type");
             }
-            self.check_object(object)?;
         }
         let holds = Expr::scalar(Type::BOOL, ExprKind::IsTypeOf(pair.into(), kinship), args.span);
         Ok(self.convert(holds, self.options.default_logical()))
@@ -80,7 +69,7 @@ impl<'a> Resolver<'a> {
             self.report(first.span, "this comes before the first guard", "move it before the `SELECT TYPE`");
         }
         let selector = self.attempt(|this| match this.operand(selector)? {
-            value if this.symbols.is_polymorphic(&value) => this.check_object(&value).map(|()| value),
+            value if this.symbols.is_polymorphic(&value) => Ok(value),
             value => fail(value.span, "this is not polymorphic", "declare it with `CLASS`"),
         })?;
         let whole = self.associate_variable(scope, name, &selector, selector.ty, true);
@@ -156,6 +145,17 @@ impl<'a> Resolver<'a> {
         fail(spec.span, format!("{own} does not extend {wanted}"), "name a type that the selector can have")
     }
 
+    /// In a branch of `SELECT RANK`, the name of an allocatable or a pointer is one too.
+    fn share_handle(&mut self, name: SymbolId, dummy: SymbolId) {
+        let own = self.symbols[dummy].attributes;
+        let Attributes { allocatable, pointer, deferred_length, intent, .. } = own;
+        if own.is_movable() {
+            let attributes = &mut self.symbols[name].attributes;
+            let intent = intent.filter(|&intent| intent == Intent::In);
+            *attributes = Attributes { allocatable, pointer, deferred_length, intent, ..*attributes };
+        }
+    }
+
     /// A branch, in which the name has a type or a rank of its own.
     fn guarded(
         &mut self,
@@ -167,6 +167,9 @@ impl<'a> Resolver<'a> {
     ) -> Block {
         let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
         let id = self.associate_variable(scope, name, object, ty, is_class);
+        if let Some(dummy) = self.assumed_rank(object).and(object.as_whole()).map(|whole| whole.symbol) {
+            self.share_handle(id, dummy);
+        }
         self.symbols.alias(scope, &name.text, id);
         self.record(Referent::Symbol(id), Role::Use, name.span);
         let mut body = vec![Stmt { kind: StmtKind::Associate(id, object.clone()), span: self.span }];

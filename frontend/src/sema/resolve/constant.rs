@@ -136,8 +136,11 @@ impl<'a> Resolver<'a> {
     /// Large arrays, and what is made of them, are worked out only where a constant is needed.
     pub fn as_constant(&mut self, value: Expr) -> Checked<Expr> {
         let has_arrays = !value.is_constant() && value.find(&|part| part.rank > 0).is_some();
+        self.scratch.must_fold = true;
         let value = if has_arrays { self.worked_out(value) } else { value };
-        match (value.rank == 0 && !value.is_constant()).then(|| self.run(&value)).flatten() {
+        let scalar = (value.rank == 0 && !value.is_constant()).then(|| self.run(&value)).flatten();
+        self.scratch.must_fold = false;
+        match scalar {
             Some(constant) => Ok(marked(from_value(constant, value.span), self.symbols.is_ucs4(&value))),
             None => Self::require_constant(value),
         }

@@ -118,6 +118,9 @@ impl<'a> Resolver<'a> {
     fn gather(&mut self, items: &[Entries], values: &mut Vec<Value>) -> Option<()> {
         for item in items {
             match item {
+                Entries::Value(scalar) if scalar.rank == 0 && self.scratch.must_fold => {
+                    values.push(self.run(scalar)?)
+                }
                 Entries::Value(scalar) if scalar.rank == 0 => values.push(self.evaluate(scalar)?),
                 Entries::Value(array) => values.extend_from_slice(&self.constant_array(array)?.values),
                 Entries::ImpliedDo(range, inner) => {

@@ -5,7 +5,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{BinaryOp, Const, Type, fold};
 
 use super::constant::from_ir;
-use super::failure::{Checked, REPORTED, fail, mismatch, not_built};
+use super::failure::{Checked, REPORTED, fail, mismatch};
 use super::resolver::Resolver;
 use crate::sema::expr::{Expr, ExprKind};
 use crate::sema::ids::ConstructId;
@@ -127,9 +127,7 @@ impl<'a> Resolver<'a> {
         if self.symbols[variable].rank > 0 {
             return self.misuse(variable, name.span, "a scalar");
         }
-        if self.symbols[variable].attributes.described {
-            return not_built(name.span, "a pointer or an allocatable that counts a loop is");
-        }
+
         if !(ORDERED.fits)(ty) {
             return mismatch(name.span, ty, ORDERED.name);
         }

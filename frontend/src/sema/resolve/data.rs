@@ -13,6 +13,7 @@ use crate::builder::padded;
 use crate::sema::expr::{Constant, Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::ScopeKind;
+use crate::sema::stmt::StmtKind;
 use crate::sema::symbol::{Entity, Storage};
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast;
@@ -74,27 +75,24 @@ impl<'a> Resolver<'a> {
                 "assign it instead",
             );
         }
-        if let (ast::Initializer::Target(target), true) = (initial, attributes.pointer || attributes.callable)
+        if let (ast::Initializer::Target(written), true) =
+            (initial, attributes.pointer || attributes.callable)
         {
-            // Static storage starts as zeros.
-            self.symbols[id].attributes.saved = true;
-            return self
-                .null(target)?
-                .map_or_else(|| not_built(target.span, "an initial target is"), |_| Ok(()));
+            let target = match attributes.callable {
+                true => self.procedure_target(written)?,
+                false => self.data_target(id, written, false)?,
+            };
+            let pointer = self.designate(Designator::whole(id, name.span));
+            return self.aim(pointer, target);
         }
         if attributes.pointer || attributes.callable {
             return fail(name.span, "a pointer has no initial value", "write `=> NULL()`");
         }
-        if variable.ty.is_record() {
-            let ast::Initializer::Value(value) = initial else {
-                return not_built(name.span, "`DATA` for a derived type is");
-            };
+        if let (ast::Initializer::Value(value), true) = (initial, variable.ty.is_record()) {
             let value = self.operand(value).and_then(|value| self.component_value(id, value))?;
-            let value = self.static_value(value)?;
-            (self.var_mut(id).initial, self.symbols[id].attributes.saved) = (self.image(id, &value)?, true);
-            return Ok(());
+            return self.static_value(value).and_then(|value| self.give_record(id, value));
         }
-        let (size, count) = (variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
+        let count = variable.elements().unwrap_or(0);
         let mut supply = match initial {
             ast::Initializer::Data(values) => self.supply(values)?,
             ast::Initializer::Target(target) => return self.misuse(id, target.span, "a pointer"),
@@ -113,7 +111,8 @@ impl<'a> Resolver<'a> {
                 })
             }
         };
-        self.fill(id, 0, size, count, &mut supply, name.span)?;
+        let whole = self.designate(Designator::whole(id, name.span));
+        self.initialise_part(&whole, &mut supply)?;
         supply.used_up()
     }
 
@@ -121,13 +120,15 @@ impl<'a> Resolver<'a> {
         let mut values = Vec::new();
         for ast::DataValue { repeat, value } in written {
             let count = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_int(repeat))?;
-            if self.null(value)?.is_some() {
-                return not_built(value.span, "`DATA` for a pointer is");
-            }
-            if self.is_constructor(value) {
-                return not_built(value.span, "`DATA` for a derived type is");
-            }
-            values.push((count.max(0) as u64, self.constant(value)?));
+            let value = if self.null(value)?.is_some() {
+                Expr::scalar(Type::LONG, ExprKind::Null, value.span)
+            } else if let Some(target) = self.reference(value)? {
+                target
+            } else {
+                let value = self.value(value)?;
+                self.static_value(value)?
+            };
+            values.push((count.max(0) as u64, value));
         }
         Ok(Supply::new(values))
     }
@@ -173,15 +174,30 @@ impl<'a> Resolver<'a> {
     }
 
     fn initialise_part(&mut self, part: &Expr, supply: &mut Supply) -> Checked<()> {
-        if part.find(&|inner| inner.ty.is_record()).is_some() {
-            return not_built(part.span, "`DATA` for a derived type is");
+        let designator = part.designator().expect("it is a reference");
+        if designator.parent.is_some() {
+            self.give_default(designator.root())?;
+        }
+        if self.symbols.attributes_of(part).pointer {
+            let target = supply.take(1, part.span)?.1;
+            if !matches!(target.kind, ExprKind::Null) {
+                self.check_fits(designator.symbol, &target, false)?;
+            }
+            return self.aim(part.clone(), target);
+        }
+        let start = self.symbols[designator.root()].start.iter().flat_map(|start| &start.statements);
+        if start
+            .into_iter()
+            .any(|stmt| matches!(&stmt.kind, StmtKind::Assign(whole, _) if whole.as_whole().is_some()))
+        {
+            return not_built(part.span, "`DATA` for a type that has a default target is");
         }
         if let Some(elements) = self.section_elements(part) {
             return elements.iter().try_for_each(|element| self.initialise_part(element, supply));
         }
         let (id, offset, size) = self.fixed_part(part)?;
         let variable = self.var(id);
-        let count = if part.rank > 0 { variable.elements().unwrap_or(0) } else { 1 };
+        let count = if part.rank > 0 { self.var(designator.symbol).elements().unwrap_or(0) } else { 1 };
         if offset < 0 || offset.saturating_add(size) as u64 > variable.bytes().unwrap_or(0) && count > 0 {
             return fail(
                 part.span,
@@ -189,30 +205,39 @@ impl<'a> Resolver<'a> {
                 "correct the subscripts",
             );
         }
-        self.fill(id, offset as u64, size as u64, count, supply, part.span)
+        if !part.ty.is_record() {
+            return self.fill(id, part, offset as u64, size as u64, count, supply);
+        }
+        for element in 0..count {
+            let value = supply.take(1, part.span)?.1;
+            let value = self.coerce(value, part.ty).and_then(|value| self.static_value(value))?;
+            let Some(image) = self.image_of(part.ty, size as u64, 1, &value)? else {
+                return not_built(value.span, "such a value in `DATA` is");
+            };
+            let start = offset as u64 + element * size as u64;
+            self.var_mut(id)
+                .initial
+                .extend(image.into_iter().map(|each| Initial { offset: start + each.offset, ..each }));
+        }
+        Ok(())
     }
 
     /// Gives values to `count` consecutive elements of `size` bytes.
     fn fill(
         &mut self,
         id: SymbolId,
+        part: &Expr,
         mut offset: u64,
         size: u64,
         mut count: u64,
         supply: &mut Supply,
-        span: Span,
     ) -> Checked<()> {
         while count > 0 {
-            let Some((left, value)) = supply.values.last_mut() else {
-                return fail(
-                    span,
-                    "there are too few values for this",
-                    "give one value for each variable and element",
-                );
-            };
-            let length = Expr::int(Type::LONG, size as i64, span);
-            let value = self.in_kind(value.clone(), self.symbols[id].attributes.ucs4, Some(length));
-            let (run, value) = (count.min(*left), self.datum(&value, self.var(id).ty, size)?);
+            let (run, value) = supply.take(count, part.span)?;
+            let length = Expr::int(Type::LONG, size as i64, part.span);
+            let value =
+                self.in_kind(Self::require_constant(value)?, self.symbols.is_ucs4(part), Some(length));
+            let value = self.datum(&value, part.ty, size)?;
             let initial = &mut self.var_mut(id).initial;
             match initial.last_mut() {
                 Some(last) if last.value == value && last.offset + last.count * size == offset => {
@@ -220,10 +245,7 @@ impl<'a> Resolver<'a> {
                 }
                 _ => initial.push(Initial { offset, count: run, value }),
             }
-            (offset, count, *left) = (offset + run * size, count - run, *left - run);
-            if *left == 0 {
-                supply.values.pop();
-            }
+            (offset, count) = (offset + run * size, count - run);
         }
         Ok(())
     }
@@ -249,6 +271,19 @@ impl<'a> Resolver<'a> {
 impl Supply {
     fn new(values: Vec<(u64, Expr)>) -> Supply {
         Supply { values: values.into_iter().rev().filter(|(count, ..)| *count > 0).collect(), trips: 0 }
+    }
+
+    /// The next value for a variable, and how many of it there are, up to some number.
+    fn take(&mut self, most: u64, span: Span) -> Checked<(u64, Expr)> {
+        let Some((left, value)) = self.values.pop() else {
+            return fail(
+                span,
+                "there are too few values for this",
+                "give one value for each variable and element",
+            );
+        };
+        self.values.extend((left > most).then(|| (left - most, value.clone())));
+        Ok((left.min(most), value))
     }
 
     fn used_up(&self) -> Checked<()> {

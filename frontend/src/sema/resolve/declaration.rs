@@ -28,6 +28,7 @@ impl<'a> Resolver<'a> {
     /// Into the present scope.
     pub fn declarations(&mut self, specification: &'a ast::Specification) {
         self.expect_types(specification);
+        let (mut waiting, mut saves_block) = (Vec::new(), false);
         for (declaration, span) in &specification.declarations {
             self.reach(*span);
             match declaration {
@@ -42,9 +43,7 @@ impl<'a> Resolver<'a> {
                 Declaration::ImplicitNone { types: true, .. } => self.own().implicit = [None; 26],
                 Declaration::ImplicitNone { types: false, .. } => {}
                 Declaration::Implicit(rules) => {
-                    self.attempt(|this| {
-                        rules.iter().try_for_each(|(spec, letters)| this.implicit_rule(spec, letters))
-                    });
+                    waiting.extend(rules);
                 }
                 Declaration::Parameter(items) => {
                     for item in items {
@@ -67,14 +66,16 @@ impl<'a> Resolver<'a> {
                 Declaration::Namelist(items) => self.list(List::Namelist, items),
                 Declaration::Attribute(attribute, items) if items.is_empty() => match attribute.kind {
                     AttributeKind::Save if self.at.scope == self.unit_scope => self.own().saves_all = true,
-                    AttributeKind::Save => self.refuse(*span, "`SAVE` for all of a `BLOCK` is"),
+                    AttributeKind::Save => saves_block = true,
                     AttributeKind::Private | AttributeKind::Public => self.access(attribute, None),
                     _ => self.report(*span, "this names nothing", "list the names that have the attribute"),
                 },
                 Declaration::Attribute(attribute, items) => self.list(List::Attribute(attribute), items),
                 // It has been read before the heading, which may need it.
                 Declaration::Use(_) | Declaration::Import(_) => {}
-                Declaration::CrayPointers(_) => self.refuse(*span, "Cray pointers are"),
+                Declaration::CrayPointers(pairs) => {
+                    pairs.iter().for_each(|(pointer, pointee)| self.cray_pointer(pointer, pointee))
+                }
                 Declaration::Generic(generic) => self.generic_statement(generic),
                 Declaration::Type(definition) => self.type_definition(definition),
                 Declaration::Interface(interface) => self.interface_block(interface),
@@ -87,6 +88,20 @@ impl<'a> Resolver<'a> {
                     }
                 }
             }
+            // An `IMPLICIT` rule may name a type that is defined after it.
+            waiting.retain(|(spec, letters)| {
+                let is_early = matches!(&spec.base, TypeName::Derived(name) | TypeName::Class(name)
+        if self.coming_types.contains(&(self.at.scope, name.text.as_str())));
+                if !is_early {
+                    self.attempt(|this| this.implicit_rule(spec, letters));
+                }
+                is_early
+            });
+        }
+        for id in self.symbols[self.at.scope].members.clone().into_iter().filter(|_| saves_block) {
+            let is_typed = self.pending(id).declared.is_some() && self.symbols[id].is_undecided();
+            let own = &mut self.symbols[id].attributes;
+            own.saved |= is_typed && !own.external && !own.intrinsic;
         }
         self.complete_procedures();
         self.complete_generics(specification);
@@ -115,7 +130,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Runs a step that declares a name. If it fails, the name draws no more errors.
-    fn declare(
+    pub fn declare(
         &mut self,
         name: &ast::Name,
         role: Role,
@@ -247,7 +262,12 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn dimension(&mut self, id: SymbolId, name: &ast::Name, dims: Option<&'a [ast::Expr]>) -> Checked<()> {
+    pub fn dimension(
+        &mut self,
+        id: SymbolId,
+        name: &ast::Name,
+        dims: Option<&'a [ast::Expr]>,
+    ) -> Checked<()> {
         let Some(dims) = dims else { return Ok(()) };
         let earlier = self.pending_mut(id).dims.replace(dims);
         let symbol = &mut self.symbols[id];
@@ -384,8 +404,9 @@ impl<'a> Resolver<'a> {
             match item {
                 ListItem::Group(name) if matches!(kind, List::Namelist) => group = Some(name),
                 ListItem::Group(name) => {
-                    if let List::Attribute(Attribute { kind: AttributeKind::Bind(_), span }) = kind {
-                        self.refuse(*span, "`BIND(C)` on a `COMMON` block is");
+                    if let List::Attribute(Attribute { kind: AttributeKind::Bind(bind), .. }) = kind {
+                        let label = self.attempt(|this| this.binding_label(name, bind)).flatten();
+                        self.own().common_labels.extend(label.map(|label| (name.text.as_str(), label)));
                     }
                     let block =
                         self.symbols.declare(SymbolTable::GLOBAL, &format!("/{}/", name.text), name.span);

@@ -194,10 +194,18 @@ impl<'a> Resolver<'a> {
             None if own.pointer => Ok(None),
             None => Ok(self.symbols.default_of(self.var(id).ty).cloned()),
             Some(Initializer::Target(target)) if own.callable => self.procedure_target(target).map(Some),
-            Some(Initializer::Target(target)) if own.pointer => match self.null(target)? {
-                Some(_) => Ok(Some(self.null_for(id, span))),
-                None => not_built(target.span, "an initial target is"),
-            },
+            Some(Initializer::Target(written)) if own.pointer => {
+                match self.data_target(id, written, false)? {
+                    target
+                        if target
+                            .designator()
+                            .is_some_and(|part| self.symbols.module_of(part.root()).is_none()) =>
+                    {
+                        not_built(written.span, "a default target that is no module's variable is")
+                    }
+                    target => self.static_target(target).map(Some),
+                }
+            }
             Some(Initializer::Value(value)) if !own.is_movable() && !own.callable => {
                 let value = self.operand(value).and_then(|value| self.component_value(id, value))?;
                 self.static_value(value).map(Some)

@@ -148,7 +148,7 @@ impl<'a> Resolver<'a> {
                 let id = self.symbol(name);
                 let result = self.symbols[id].interface.as_ref().and_then(|interface| interface.result);
                 if result.is_some_and(|result| self.symbols[result].attributes.pointer) {
-                    return not_built(written.span, "a function reference as a variable is");
+                    return not_built(written.span, "a function reference as a variable in this place is");
                 }
                 if self.symbols[id].is_undecided() {
                     return fail(
@@ -205,21 +205,6 @@ impl<'a> Resolver<'a> {
         match part.parent.as_ref().and_then(|parent| parent.designator()) {
             Some(parent) => self.check_variable(parent, whole.span),
             None => self.check_definable(part.symbol, whole.span),
-        }
-    }
-
-    /// As [`Resolver::reference`], where a section is not built.
-    pub fn unsectioned(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
-        match self.reference(written)? {
-            Some(section) if section.is_section() => not_built(written.span, "a section in this place is"),
-            Some(whole)
-                if whole.rank > 0
-                    && self.is_described(&whole)
-                    && !self.symbols.attributes_of(&whole).allocatable =>
-            {
-                not_built(written.span, "a pointer or assumed-shape array in this place is")
-            }
-            other => Ok(other),
         }
     }
 

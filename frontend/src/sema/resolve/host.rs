@@ -46,6 +46,14 @@ impl<'a> Resolver<'a> {
             internals.iter().filter_map(|&scope| Some((self.units[&scope].symbol?, scope))).collect();
         let mut reached: Vec<_> = scopes.keys().map(|&id| (id, self.reached_by(id, &scopes))).collect();
         reached.sort();
+        for (_, variables) in &mut reached {
+            for &id in &*variables {
+                self.attempt(|this| this.check_outer_pointee(id));
+            }
+            variables.retain(|&id| {
+                !self.symbols[id].variable().is_some_and(|own| matches!(own.storage, Storage::Pointee(_)))
+            });
+        }
         let saves_all = self.own().saves_all || (self.options.no_automatic && !self.is_recursive());
         for (internal, variables) in &reached {
             // A host that is not recursive needs only one of each, and then one that is passed on needs no frame for it.
@@ -97,6 +105,7 @@ impl<'a> Resolver<'a> {
             if let Some(scope) = scopes.get(&id) {
                 due.extend(&self.units[scope].outer);
             }
+            due.extend(self.pending(id).pointer);
             if let Entity::Namelist(members) = &self.symbols[id].entity {
                 due.extend(members.iter().map(|(member, _)| member));
             }

@@ -178,7 +178,6 @@ impl<'a> Resolver<'a> {
         Ok(match subject.ty {
             Type::Char => self.length_of(subject),
             _ if self.symbols.is_polymorphic(&subject) => {
-                self.check_object(&subject)?;
                 let span = subject.span;
                 Expr::scalar(Type::LONG, ExprKind::DynamicSize(subject.into()), span)
             }

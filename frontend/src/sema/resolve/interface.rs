@@ -6,7 +6,7 @@ use oxyc_ir::source::Span;
 
 use super::convert::as_string;
 use super::failure::{Checked, REPORTED, fail, not_built};
-use super::resolver::Resolver;
+use super::resolver::{Declared, Resolver};
 use super::submodule::is_separate;
 use crate::intrinsic::Specific;
 use crate::sema::expr::{Expr, ExprKind, Procedure};
@@ -94,6 +94,10 @@ impl<'a> Resolver<'a> {
         let Some(name) = self.pending.get_mut(&id).and_then(|pending| pending.interface.take()) else {
             return Ok(());
         };
+        if let Some(result) = self.intrinsic_result(name) {
+            self.pending_mut(id).declared = Some(Declared::plain(result));
+            return Ok(());
+        }
         let model = self.with_interface(name)?;
         self.symbols[id].interface = self.symbols[model].interface.clone();
         let symbol = &mut self.symbols[id];
@@ -104,6 +108,12 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
+    /// Of the name in `PROCEDURE(name)`, if that is an intrinsic function. Its arguments need no interface.
+    pub fn intrinsic_result(&self, name: &ast::Name) -> Option<Type> {
+        let is_free = self.find(&name.text).is_none_or(|id| self.may_be_intrinsic(id));
+        Specific::named(&name.text, self.options).filter(|_| is_free).map(|specific| specific.result)
+    }
+
     /// A procedure or an abstract interface, which must be explicit.
     pub fn with_interface(&mut self, name: &ast::Name) -> Checked<SymbolId> {
         let model = self.symbol(name);
@@ -112,9 +122,7 @@ impl<'a> Resolver<'a> {
         match &self.symbols[model].interface {
             Some(_) => Ok(model),
             None if self.symbols[model].is_broken => Err(REPORTED),
-            None if Specific::named(&name.text, self.options).is_some() => {
-                not_built(name.span, "the interface of an intrinsic is")
-            }
+
             None => {
                 let message = format!("`{}` has no explicit interface", name.text);
                 fail(name.span, message, "declare it in an `ABSTRACT INTERFACE` block")
@@ -226,8 +234,15 @@ impl<'a> Resolver<'a> {
             () if ty.is_record() && symbol.attributes.dummy && !self.tree.entries.is_empty() => {
                 not_built(symbol.span, "an argument of a derived type with `ENTRY` is")
             }
-            () if ty.is_record() && (in_common || equivalenced) => {
-                not_built(symbol.span, "a derived type in `COMMON` or `EQUIVALENCE` is")
+            () if (in_common || equivalenced)
+                && !symbol.attributes.pointer
+                && self.symbols.needs_destroying(ty) =>
+            {
+                fail(
+                    symbol.span,
+                    "what has allocatables or a final procedure cannot share its storage",
+                    "take it out of `COMMON` and `EQUIVALENCE`",
+                )
             }
             () if ty.is_record() && result && !self.tree.entries.is_empty() => {
                 not_built(symbol.span, "a result of a derived type with `ENTRY` is")

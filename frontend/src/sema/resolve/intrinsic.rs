@@ -37,7 +37,13 @@ impl<'a> Resolver<'a> {
         span: Span,
     ) -> Checked<StmtKind> {
         let actuals = Actuals::new(subroutine.name, subroutine.dummies, list, span)?;
-        Ok(StmtKind::Intrinsic(subroutine, self.arguments(subroutine, &actuals)?))
+        let args = self.arguments(subroutine, &actuals)?;
+        let values = args.iter().flatten().filter_map(|arg| match arg {
+            Argument::Value(value) | Argument::Variable(value) if subroutine.is_elemental => Some(value),
+            _ => None,
+        });
+        self.check_conform(values)?;
+        Ok(StmtKind::Intrinsic(subroutine, args))
     }
 
     pub fn intrinsic_reference(&mut self, name: &'a str, list: &'a [ast::Expr], span: Span) -> Checked<Expr> {
@@ -46,6 +52,15 @@ impl<'a> Resolver<'a> {
             return answer(self, &Actuals::new(name, dummies, list, span)?);
         };
         let actuals = self.function_actuals(function, list, span)?;
+        // Only a plain variable has an address that the analyses can follow.
+        if name == "loc"
+            && self.procedure_argument(actuals.at(0))?.is_none()
+            && let Some(part) = self.reference(actuals.at(0))?
+            && (part.is_section()
+                || part.find(&|inner| inner.ty.is_record() || self.is_described(inner)).is_some())
+        {
+            return Ok(Expr::scalar(Type::LONG, ExprKind::Address(part.into()), span));
+        }
         let mut args = self.arguments(function, &actuals)?;
         let rank = self.result_rank(function, &args, span)?;
         let types = [0, 1].map(|position| argument_type(args.get(position)?.as_ref()?));
@@ -205,10 +220,10 @@ impl<'a> Resolver<'a> {
             }
             Takes::Result(ty) => Argument::Variable(self.result(written, ty)?),
             Takes::StringResult => Argument::Variable(self.result(written, Type::Char)?),
-            Takes::Updated(category) => {
-                self.numbers(written, category)?;
-                Argument::Variable(self.result(written, Type::INT)?)
-            }
+            Takes::Updated(category) => match self.numbers(written, category)?.rank {
+                0 => Argument::Variable(self.result(written, Type::INT)?),
+                _ => Argument::Value(self.target(written)?),
+            },
             Takes::Values(ty, count) => self.values(written, ty, count, false)?,
             Takes::Seed if actuals.list.iter().flatten().count() > 1 => {
                 let message = format!("`{}` takes one argument at a time", actuals.name);
@@ -264,7 +279,7 @@ impl<'a> Resolver<'a> {
         if let Some((procedure, length)) = self.procedure_argument(written)? {
             return Ok(Argument::Procedure(procedure, length));
         }
-        match self.unsectioned(written)? {
+        match self.reference(written)? {
             Some(variable) => Ok(Argument::Variable(variable)),
             None => fail(written.span, "only a variable or a procedure has an address", OWN_ROUTINE),
         }

@@ -3,6 +3,7 @@
 use oxyc_ir::Type;
 use oxyc_ir::diagnostic::Diagnostic;
 
+use super::convert::as_string;
 use super::expression::scalar;
 use super::failure::{Checked, fail, mismatch, not_built};
 use super::resolver::Resolver;
@@ -17,8 +18,22 @@ use crate::syntax::directive::unknown_word;
 use crate::types::INTEGER;
 
 const OPTIONS: &[&str] = &[
-    "file", "status", "access", "form", "blank", "position", "action", "delim", "pad", "convert", "decimal",
-    "encoding", "advance",
+    "file",
+    "status",
+    "access",
+    "form",
+    "blank",
+    "position",
+    "action",
+    "delim",
+    "pad",
+    "convert",
+    "decimal",
+    "encoding",
+    "sign",
+    "round",
+    "asynchronous",
+    "advance",
 ];
 const TEXT_ANSWERS: &[&str] = &[
     "name",
@@ -40,23 +55,25 @@ const TEXT_ANSWERS: &[&str] = &[
     "convert",
     "decimal",
     "encoding",
+    "sign",
+    "round",
+    "asynchronous",
 ];
-/// The specifiers that may have only their default value, with that value.
-const FIXED: &[(&str, &str)] = &[("decimal", "POINT")];
-const NOT_BUILT: &[&str] = &["asynchronous", "id", "pending", "round", "sign"];
+
+/// Those of `READ` and `WRITE` alike.
+const TRANSFER: &[&str] = &["fmt", "nml", "rec", "pos", "advance", "decimal", "round", "asynchronous", "id"];
 const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
-const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named"];
+const LOGICAL_ANSWERS: &[&str] = &["exist", "opened", "named", "pending"];
 
 fn keywords(verb: Verb) -> Vec<&'static str> {
     let own: &[&[&str]] = match verb {
-        Verb::Read => {
-            &[&["fmt", "nml", "rec", "pos", "advance", "end", "eor", "size", "blank", "pad", "decimal"]]
-        }
-        Verb::Write => &[&["fmt", "nml", "rec", "pos", "advance", "delim", "decimal"]],
+        Verb::Read => &[TRANSFER, &["end", "eor", "size", "blank", "pad"]],
+        Verb::Write => &[TRANSFER, &["delim", "sign"]],
+        Verb::Wait => &[&["id", "end", "eor"]],
         Verb::Open => &[&OPTIONS[..OPTIONS.len() - 1], &["recl", "newunit"]],
         Verb::Close => &[&["status"]],
-        Verb::Inquire => &[&["file", "iolength"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
-        Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush | Verb::Wait => &[],
+        Verb::Inquire => &[&["file", "iolength", "id"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
+        Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush => &[],
     };
     [&["unit", "err", "iostat", "iomsg"], &own.concat()[..]].concat()
 }
@@ -75,9 +92,7 @@ impl<'a> Control<'a> {
                 {
                     (*word, value)
                 }
-                ((Some(name), _), _) if NOT_BUILT.contains(&name.text.as_str()) => {
-                    return not_built(name.span, &format!("`{}=` is", name.text.to_uppercase()));
-                }
+
                 ((Some(name), _), _) => {
                     return Err(
                         unknown_word(&name.text, name.span, "a specifier of this statement", &known).into()
@@ -155,6 +170,8 @@ impl<'a> Resolver<'a> {
             let kind = IoKind::Length(self.result(answer, Type::LONG)?, items);
             return Ok(Io { kind, specifiers: Vec::new(), handlers: Handlers::default() });
         }
+        // Each transfer is complete when its statement ends, so nothing tells one from another.
+        control.take("id").map(|id| self.number(id, INTEGER)).transpose()?;
         let (status, message) = (control.take("iostat"), control.take("iomsg"));
         let jumps = self.handler_jumps(&mut control)?;
         let (kind, specifiers) = match items.first() {
@@ -204,22 +221,9 @@ impl<'a> Resolver<'a> {
 
     fn specifiers(&mut self, control: Control<'a>) -> Checked<Specifiers> {
         let specifier = |(word, value)| {
-            Ok((word, if OPTIONS.contains(&word) { self.option(word, value)? } else { self.index(value)? }))
+            Ok((word, if OPTIONS.contains(&word) { self.string(value)? } else { self.index(value)? }))
         };
         control.0.into_iter().map(specifier).collect()
-    }
-
-    fn option(&mut self, word: &str, written: &'a ast::Expr) -> Checked<Expr> {
-        let value = self.string(written)?;
-        match (value.as_string(), FIXED.iter().find(|(keyword, _)| *keyword == word)) {
-            (Some(given), Some((_, only)))
-                if !given.trim_ascii_end().eq_ignore_ascii_case(only.as_bytes()) =>
-            {
-                let message = format!("only `{}='{only}'` is supported", word.to_uppercase());
-                fail(written.span, message, "for a decimal comma, put `DC` in the format")
-            }
-            _ => Ok(value),
-        }
     }
 
     fn file_statement(&mut self, verb: Verb, mut control: Control<'a>) -> Checked<(IoKind, Specifiers)> {
@@ -294,7 +298,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn unit_or_internal(&mut self, written: &'a ast::Expr, is_input: bool) -> Checked<Expr> {
-        let unit = self.unsectioned(written)?.map_or_else(|| self.value(written), Ok)?;
+        let unit = self.reference(written)?.map_or_else(|| self.value(written), Ok)?;
         if unit.ty == Type::Char {
             let file = if is_input || unit.designator().is_some() {
                 unit
@@ -343,13 +347,16 @@ impl<'a> Resolver<'a> {
                 ));
             }
         }
-        Ok(match self.unsectioned(written)? {
-            Some(string) if string.ty == Type::Char && string.rank == 0 => Format::String(string),
-            Some(part) if part.find(&|inner| inner.ty.is_record()).is_some() => {
+        let format = match self.reference(written)? {
+            Some(variable) => variable,
+            None => self.operand(written).and_then(as_string)?,
+        };
+        Ok(match format {
+            string if string.ty == Type::Char && string.rank == 0 => Format::String(string),
+            part if part.ty != Type::Char && part.find(&|inner| inner.ty.is_record()).is_some() => {
                 return mismatch(part.span, part.ty, "a string");
             }
-            Some(storage) => Format::Array(storage),
-            None => Format::String(self.string(written)?),
+            storage => Format::Array(storage),
         })
     }
 
@@ -365,10 +372,7 @@ impl<'a> Resolver<'a> {
             {
                 return not_built(span, "an extended type in a namelist is");
             }
-            let own = self.symbols[member].attributes;
-            if own.described && variable.rank > 0 && !own.allocatable {
-                return not_built(span, "a pointer or assumed-shape array in a namelist is");
-            }
+
             self.read(variable)?;
         }
         Ok(())
@@ -428,7 +432,7 @@ impl<'a> Resolver<'a> {
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
         if let Some((id, binding)) = generic.and_then(|generic| self.transferring(generic, value.ty)) {
             self.check_transferring(id, generic.is_some_and(|generic| generic.ends_with("(formatted)")))?;
-            self.check_object(&value)?;
+
             let procedure = match binding {
                 Some((number, binding)) => self.dispatched(value.clone(), number, &binding)?,
                 None => self.callee(id, item.span, "a procedure")?,

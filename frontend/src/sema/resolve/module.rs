@@ -107,6 +107,10 @@ impl<'a> Resolver<'a> {
         };
         let (first, second) = (&self.symbols[earlier], &self.symbols[id]);
         let is_taken = matches!(first.entity, Entity::Generic(_) | Entity::Ambiguous(_));
+        // A submodule may use the interface of a procedure that it defines.
+        if first.scope == scope && first.linked_as.is_some() && first.linked_as == second.linked_as {
+            return;
+        }
         if first.scope == scope && !is_taken {
             let error =
                 Diagnostic::error(written.span, format!("this brings in a second meaning of `{name}`"));
@@ -165,13 +169,7 @@ impl<'a> Resolver<'a> {
     /// No later statement can decide what a module's name is, so what is only typed or listed is a variable.
     pub fn settle_module(&mut self) {
         for (name, _) in self.own().access.clone() {
-            if name.text.contains('(') && self.find(&name.text).is_none() {
-                self.report(
-                    name.span,
-                    format!("there is no `{}` here", name.text),
-                    "give it an interface block",
-                );
-            } else {
+            if !name.text.contains('(') || self.find(&name.text).is_some() {
                 self.mention(name, Role::Listed);
             }
         }

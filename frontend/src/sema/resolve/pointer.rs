@@ -93,14 +93,18 @@ impl<'a> Resolver<'a> {
             return Ok(self.null_for(pointer, written.span));
         }
         let target = self.operand(written)?;
-        self.check_target(&target)?;
+        self.check_fits(pointer, &target, is_reshaped).map(|()| target)
+    }
+
+    pub fn check_fits(&self, pointer: SymbolId, target: &Expr, is_reshaped: bool) -> Checked<()> {
+        self.check_target(target)?;
         let fits = if is_reshaped { target.rank > 0 } else { target.rank == self.symbols[pointer].rank };
         if !fits || !self.symbols.admits(pointer, target.ty) {
             let (found, name) = (self.describe_value(target.ty, target.rank), &self.symbols[pointer].name);
             let message = format!("this is {found}, but `{name}` is {}", self.describe_dummy(pointer));
             return fail(target.span, message, "declare the two alike");
         }
-        Ok(target)
+        Ok(())
     }
 
     /// Fails unless a pointer may point to it.

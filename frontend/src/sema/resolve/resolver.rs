@@ -53,6 +53,8 @@ pub struct Pending<'a> {
     pub is_untyped: bool,
     /// The name in `PROCEDURE(name)`.
     pub interface: Option<&'a ast::Name>,
+    /// Of a Cray pointee.
+    pub pointer: Option<SymbolId>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -92,6 +94,8 @@ pub struct Gathered<'a> {
     /// The members of each `COMMON` block, in order, and each block's place in that list.
     pub commons: Vec<(&'a str, Vec<SymbolId>)>,
     pub common_places: HashMap<&'a str, usize>,
+    /// The name that `BIND(C)` gives to a `COMMON` block.
+    pub common_labels: HashMap<&'a str, String>,
     pub saves_all: bool,
     pub variables: Vec<SymbolId>,
     pub areas: Vec<Area>,

@@ -98,7 +98,6 @@ impl<'a> Resolver<'a> {
                 return Ok(id);
             }
             _ => {
-                self.check_object(&value)?;
                 let id = self.associate_variable(
                     scope,
                     name,

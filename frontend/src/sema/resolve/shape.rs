@@ -36,10 +36,10 @@ impl<'a> Resolver<'a> {
             let declared = self.pending(id).declared.filter(|_| is_data);
             // One that is never used is still finalised.
             let has_end = declared.is_some_and(|declared| self.symbols.needs_destroying(declared.ty));
+            let is_placed = in_common || equivalenced || self.pending(id).pointer.is_some();
             if symbol.attributes.callable {
                 self.pending_mut(id).progress = Progress::Done;
-            } else if symbol.variable().is_some() || is_array || in_common || equivalenced || saved || has_end
-            {
+            } else if symbol.variable().is_some() || is_array || is_placed || saved || has_end {
                 let span = symbol.span;
                 self.attempt_at(span, |this| this.use_as_variable(id, span));
             }
@@ -80,7 +80,8 @@ impl<'a> Resolver<'a> {
             return fail(span, message, "give its length");
         }
         let written = written.unwrap_or_default();
-        if self.gets_dope(id, written)? {
+        let pointer = self.pending(id).pointer;
+        if self.gets_dope(id, written)? && pointer.is_none() {
             let dims = self.described_dims(id, written)?;
             let variable = self.var_mut(id);
             (variable.ty, variable.length, variable.dims) = (declared.ty, length, dims);
@@ -88,11 +89,15 @@ impl<'a> Resolver<'a> {
         }
         let mut dims = Vec::new();
         for (position, item) in written.iter().enumerate() {
-            dims.push(self.dim(item, dummy && position + 1 == written.len())?);
+            dims.push(self.dim(item, (dummy || pointer.is_some()) && position + 1 == written.len())?);
         }
         let variable = self.var_mut(id);
         (variable.ty, variable.length, variable.dims) = (declared.ty, length, dims);
-        if dummy || result { Ok(()) } else { self.size_local(id) }
+        match pointer {
+            Some(pointer) => self.settle_pointee(id, pointer),
+            None if dummy || result => Ok(()),
+            None => self.size_local(id),
+        }
     }
 
     /// A local whose size is not constant is automatic.
@@ -251,7 +256,11 @@ impl<'a> Resolver<'a> {
             }
             ExprKind::ConstantArray(array) => Expr::int(Type::LONG, array.length.unwrap_or(0), span),
             ExprKind::Part(array, _) => self.length_of(*array),
-            ExprKind::Constructor(_, Some(length)) if length.as_int().is_some() => *length,
+            ExprKind::Constructor(_, Some(length)) | ExprKind::Call(_, Some(length))
+                if length.as_int().is_some() =>
+            {
+                self.convert(*length, Type::LONG)
+            }
             kind => {
                 let length = ExprKind::Operation(Operation::Length, vec![Expr { kind, ..string }]);
                 self.folded(Expr::scalar(Type::LONG, length, span))

@@ -12,7 +12,9 @@ use super::resolver::{Purpose, Resolver};
 use crate::options::SourceForm;
 use crate::sema::expr::{Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
-use crate::sema::stmt::{Block, Halt, Jump, Stmt, StmtKind};
+use crate::sema::scope::ScopeKind;
+use crate::sema::stmt::{Block, Construct, Halt, Jump, Stmt, StmtKind};
+use crate::sema::symbol::Entity;
 use crate::syntax::ast::{self, Action, UnitKind};
 use crate::syntax::ast::{Node, NodeKind, Target};
 use crate::types::{INTEGER, LOGICAL, ORDERED};
@@ -101,7 +103,7 @@ impl<'a> Resolver<'a> {
                 statement?
             }
             Action::Image(control, list) => return self.image_control(*control, list),
-            Action::Io(ast::Verb::Wait, ..) => return not_built(self.span, "`WAIT` is"),
+
             Action::Continue => return Ok(None),
             Action::Cycle(name) => StmtKind::Goto(Jump::Cycle(self.enclosing(name.as_ref(), true)?)),
             Action::Exit(name) => StmtKind::Goto(Jump::Exit(self.enclosing(name.as_ref(), false)?)),
@@ -130,16 +132,19 @@ impl<'a> Resolver<'a> {
                 )
             }
             Action::Io(verb, control, items) => StmtKind::Io(self.io(*verb, control, items)?.into()),
-            Action::Return(_) if self.kind() == UnitKind::Program => StmtKind::Halt(Halt::Stop, None),
+            Action::Return(_) if self.kind() == UnitKind::Program => StmtKind::Halt(Halt::Stop, None, None),
             Action::Return(exit) => StmtKind::Return(exit.as_ref().map(|exit| self.index(exit)).transpose()?),
-            Action::Halt(_, _, Some(quiet)) => return not_built(quiet.span, "`QUIET=` is"),
-            Action::Halt(halt, None, None) => StmtKind::Halt(*halt, None),
-            Action::Halt(halt, Some(code), None) => {
-                let code = self.value(code)?;
-                let is_number = code.own_type().is_some_and(Type::is_int);
+            Action::Halt(halt, code, quiet) => {
+                let code = match code.as_ref().map(|code| self.value(code)).transpose()? {
+                    Some(code) if code.own_type().is_some_and(Type::is_int) => {
+                        Some(self.convert(code, Type::INT))
+                    }
+                    code => code.map(as_string).transpose()?,
+                };
                 StmtKind::Halt(
                     *halt,
-                    Some(if is_number { self.convert(code, Type::INT) } else { as_string(code)? }),
+                    code,
+                    quiet.as_ref().map(|quiet| self.number(quiet, LOGICAL)).transpose()?,
                 )
             }
             Action::Broken => return Err(REPORTED),
@@ -147,7 +152,46 @@ impl<'a> Resolver<'a> {
     }
 
     fn assignment(&mut self, written: &'a ast::Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
-        let target = self.target(written)?;
+        let Some(pointer) = self.pointer_result(written)? else {
+            let target = self.target(written)?;
+            return self.assignment_to(target, source);
+        };
+        let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+        let name = ast::Name { text: "result".to_owned(), span: written.span };
+        let id = self.associate_variable(
+            scope,
+            &name,
+            &pointer,
+            pointer.ty,
+            self.symbols.is_polymorphic(&pointer),
+        );
+        let target = self.designate(Designator::whole(id, written.span));
+        let body = [StmtKind::Associate(id, pointer), self.assignment_to(target, source)?];
+        let body = body.map(|kind| Stmt { kind, span: self.span });
+        Ok(self.as_statement(Construct::Scoped(scope, body.into())))
+    }
+
+    /// The call, if what is written is a reference to a function that gives a pointer.
+    fn pointer_result(&mut self, written: &'a ast::Expr) -> Checked<Option<Expr>> {
+        let may_be_call = match &written.kind {
+            ast::ExprKind::Apply(name, _) => {
+                self.find(&name.text).map(|id| &self.symbols[id]).is_some_and(|symbol| {
+                    symbol.interface.is_some() || matches!(symbol.entity, Entity::Generic(_))
+                })
+            }
+            ast::ExprKind::Component(_, part) => {
+                part.list.is_some() && self.symbols.bound_names.contains(&part.name.text)
+            }
+            _ => false,
+        };
+        if !may_be_call || self.reference(written)?.is_some() {
+            return Ok(None);
+        }
+        let value = self.operand(written)?;
+        Ok(self.symbols.attributes_of(&value).pointer.then_some(value))
+    }
+
+    fn assignment_to(&mut self, target: Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
         if target.has_own_variable() && self.is_in_forall() {
             return not_built(target.span, "a string component or a complex part in `FORALL` is");
         }
@@ -155,9 +199,7 @@ impl<'a> Resolver<'a> {
             return Ok(call);
         }
         let (target, value) = (self.read(target)?, self.operand(source)?);
-        if self.has_assigned_component(target.ty) {
-            return not_built(self.span, "assigning a type whose component defines its own assignment is");
-        }
+        self.check_component_assignments(target.ty)?;
         if self.is_in_forall() && !self.is_fixed_in_forall(&target) {
             return not_built(target.span, "such an allocatable or pointer in `FORALL` is");
         }
@@ -171,7 +213,7 @@ impl<'a> Resolver<'a> {
         let mut holders = path.skip_while(|part| !self.symbols[part.symbol].attributes.described).skip(1);
         let is_index = |part: &Expr| matches!(part.kind, ExprKind::Associate(_));
         holders.all(|holder| holder.parts().all(|index| index.find(&is_index).is_none()))
-            && !self.symbols.owns_storage(target.ty)
+            && !self.symbols.has_deep_assignment(target.ty)
             && !self.symbols.attributes_of(target).allocatable
     }
 

@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
+use oxyc_ir::Type;
 use oxyc_ir::limits::VARIABLE_BYTES;
 
 use super::failure::{Checked, fail};
 use super::resolver::Resolver;
-use crate::builder::Operation;
-use crate::sema::expr::{Expr, ExprKind};
+use crate::builder::{Operation, Varying, handle_words};
+use crate::sema::expr::{Designator, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
 use crate::sema::symbol::{Entity, Storage};
 use crate::sema::unit::Area;
 use crate::syntax::ast;
-use crate::types;
 
 /// Variables that `EQUIVALENCE` ties together, each with its offset from a common origin.
 type Group = Vec<(SymbolId, i64)>;
@@ -62,7 +62,8 @@ impl<'a> Resolver<'a> {
             }
         }
         for (name, members) in std::mem::take(&mut self.own().commons) {
-            self.own().areas.push(Area { common: Some(name.to_owned()), bytes: 0 });
+            let name = self.own().common_labels.remove(name).unwrap_or(name.to_owned());
+            self.own().areas.push(Area { common: Some(name), bytes: 0 });
             self.attempt_at(Default::default(), |this| this.common(&members, &mut groups));
         }
         for group in groups.all.iter().filter(|group| group.len() > 1) {
@@ -85,13 +86,7 @@ impl<'a> Resolver<'a> {
                     || !variable.initial.is_empty())
             {
                 variable.storage = Storage::Static;
-                let is_unset =
-                    variable.initial.is_empty() && !symbol.is_broken && !symbol.attributes.described;
-                let ty = variable.ty;
-                if let Some(default) = self.symbols.default_of(ty).filter(|_| is_unset).cloned() {
-                    self.var_mut(id).initial =
-                        self.attempt(|this| this.image(id, &default)).unwrap_or_default();
-                }
+                self.attempt(|this| this.give_default(id));
             }
         }
     }
@@ -115,7 +110,7 @@ impl<'a> Resolver<'a> {
     /// The variable that a reference with constant subscripts is in, its byte offset, and the size
     /// of one element of it.
     pub fn fixed_part(&mut self, part: &Expr) -> Checked<(SymbolId, i64, i64)> {
-        let id = part.designator().expect("it is a reference").symbol;
+        let id = part.designator().expect("it is a reference").root();
         let symbol = &self.symbols[id];
         if self.symbols.unit_of(symbol.scope) != self.unit_scope {
             let message = format!("`{}` belongs to another program unit", symbol.name);
@@ -123,7 +118,11 @@ impl<'a> Resolver<'a> {
         }
         if symbol.variable().is_none_or(|variable| variable.storage != Storage::Local)
             || symbol.attributes.result
-            || symbol.attributes.described
+            || part
+                .designator()
+                .into_iter()
+                .flat_map(Designator::path)
+                .any(|each| self.symbols[each.symbol].attributes.described)
         {
             let message = format!("`{}` has no storage until the unit is called", symbol.name);
             return fail(
@@ -145,9 +144,20 @@ impl<'a> Resolver<'a> {
             let last = operands.get(2).map_or(Some(size), |last| self.evaluate_int(last))?;
             return Some((offset.checked_add(before)?, last.checked_sub(before)?.max(0)));
         }
-        let designator = part.designator().filter(|_| !part.is_section())?;
+        let designator = part.designator().filter(|own| part.rank == 0 || own.has_own_bounds())?;
         let size = self.var(designator.symbol).element_bytes()? as i64;
-        let (mut offset, mut stride) = (0i64, size);
+        let start = match &designator.parent {
+            Some(record) => {
+                let position =
+                    self.symbols.components(record.ty).iter().position(|&id| id == designator.symbol)?;
+                let component =
+                    self.symbols.layouts.records.of(record.ty)?.components.values().nth(position)?;
+                (component.offset as i64)
+                    .checked_add(self.locate(Some(&**record).filter(|record| record.rank == 0)?)?.0)?
+            }
+            None => 0,
+        };
+        let (mut offset, mut stride) = (start, size);
         for (position, index) in designator.parts().enumerate() {
             let index = self.evaluate_int(index)?;
             let dim = &self.var(designator.symbol).dims[position];
@@ -180,7 +190,7 @@ impl<'a> Resolver<'a> {
                     next = origin + offset;
                 }
             }
-            next = next.saturating_add(self.var(member).bytes().unwrap_or(0) as i64);
+            next = next.saturating_add(self.stored_bytes(member) as i64);
         }
         Ok(())
     }
@@ -188,11 +198,24 @@ impl<'a> Resolver<'a> {
     /// The first origin from this one on at which all of the group is aligned, as gfortran pads.
     /// If there is none, nothing is padded.
     fn aligned(&self, group: &Group, origin: i64) -> i64 {
-        let alignment = |ty| i64::from(types::kind(ty).next_power_of_two());
         let fits = |origin: &i64| {
-            group.iter().all(|&(id, offset)| origin.wrapping_add(offset) % alignment(self.var(id).ty) == 0)
+            group.iter().all(|&(id, offset)| origin.wrapping_add(offset) % self.alignment(id) == 0)
         };
         (origin..origin.saturating_add(16)).find(fits).unwrap_or(origin)
+    }
+
+    /// Those of a pointer are its handle's.
+    fn stored_bytes(&self, id: SymbolId) -> u64 {
+        let (rank, own) = (self.symbols[id].rank, self.symbols[id].attributes);
+        match own.described {
+            true => 8 * handle_words(rank, Varying::of(own.polymorphic, own.deferred_length)) as u64,
+            false => self.var(id).bytes().unwrap_or(0),
+        }
+    }
+
+    fn alignment(&self, id: SymbolId) -> i64 {
+        let ty = if self.symbols[id].attributes.described { Type::LONG } else { self.var(id).ty };
+        self.symbols.layouts.records.alignment(ty) as i64
     }
 
     /// Puts a group in the last of the areas.
@@ -214,7 +237,7 @@ impl<'a> Resolver<'a> {
                 );
             }
             self.var_mut(id).storage = Storage::Area(area, start);
-            let end = start + self.var(id).bytes().unwrap_or(0);
+            let end = start + self.stored_bytes(id);
             let bytes = &mut self.own().areas[area].bytes;
             *bytes = end.max(*bytes);
         }

@@ -10,17 +10,13 @@ use super::constant::from_value;
 use super::failure::{Checked, fail, not_built};
 use super::resolver::Resolver;
 use super::written::keyword;
+use crate::builder::Operation;
 use crate::sema::expr::{Designator, Entries, Expr, ExprKind};
 use crate::sema::ids::SymbolId;
-use crate::sema::symbol::Entity;
+use crate::sema::symbol::Dim;
 use crate::syntax::ast;
 
 impl<'a> Resolver<'a> {
-    pub fn is_constructor(&self, written: &ast::Expr) -> bool {
-        let ast::ExprKind::Apply(name, _) = &written.kind else { return false };
-        self.find(&name.text).is_some_and(|id| matches!(self.symbols[id].entity, Entity::Type(_)))
-    }
-
     pub fn structure_constructor(&mut self, ty: Type, list: &'a [ast::Expr], span: Span) -> Checked<Expr> {
         if self.is_abstract(ty) {
             return fail(span, "no value can have an abstract type", "name a type that extends it");
@@ -94,20 +90,33 @@ impl<'a> Resolver<'a> {
         self.assigned(&target, value)
     }
 
-    /// A value with all its parts worked out, which must be constant.
+    /// A value that must be constant. Its parts are worked out, but for an array of records that is more than a list.
     pub fn static_value(&mut self, mut value: Expr) -> Checked<Expr> {
+        let is_pointer = |id: &SymbolId| self.symbols[*id].attributes.pointer;
+        let pointers: Vec<_> = self.symbols.components(value.ty).iter().map(is_pointer).collect();
         let parts: Vec<&mut Expr> = match &mut value.kind {
             ExprKind::Null | ExprKind::Entry(_) => return Ok(value),
             _ if !value.ty.is_record() => return self.as_constant(value),
-            ExprKind::Structure(values) => values.iter_mut().flatten().collect(),
+            ExprKind::Structure(values) => values
+                .iter_mut()
+                .zip(pointers)
+                .filter_map(|(part, is_pointer)| part.as_mut().filter(|_| !is_pointer))
+                .collect(),
             ExprKind::Constructor(items, _) if items.iter().all(|item| matches!(item, Entries::Value(_))) => {
                 items
                     .iter_mut()
                     .filter_map(|item| if let Entries::Value(part) = item { Some(part) } else { None })
                     .collect()
             }
-            ExprKind::Designator(_) | ExprKind::Call(..) => return Self::not_constant(value.span),
-            _ => return not_built(value.span, "such a constant of a derived type is"),
+            _ => {
+                let varies = |part: &Expr| {
+                    matches!(
+                        part.kind,
+                        ExprKind::Designator(Designator { parent: None, .. }) | ExprKind::Call(..)
+                    )
+                };
+                return value.find(&varies).map(|part| part.span).map_or(Ok(value), Self::not_constant);
+            }
         };
         for part in parts {
             *part = self.static_value(part.clone())?;
@@ -115,7 +124,7 @@ impl<'a> Resolver<'a> {
         Ok(value)
     }
 
-    /// A named constant that is an array of a derived type: a constructor with one value for each element.
+    /// A named constant that is an array of a derived type. If it is a constructor, that has one value for each element.
     pub fn constant_records(
         &mut self,
         ty: Type,
@@ -125,37 +134,56 @@ impl<'a> Resolver<'a> {
         let value = self.operand(written).and_then(|value| self.coerce(value, ty))?;
         let (value, mut elements) = (self.static_value(value)?, Vec::new());
         let dims = bounds.iter().map(|item| self.dim(item, true)).collect::<Checked<Vec<_>>>()?;
-        if dims.len() != 1 || dims[0].lower.as_int() != Some(1) {
+        if dims.iter().any(|dim| dim.lower.as_int() != Some(1)) || (value.rank == 0 && dims.len() != 1) {
             return not_built(written.span, "a constant array of a derived type with such bounds is");
         }
-        list_elements(&value, &mut elements);
-        let count =
-            dims[0].extent().map_or(elements.len(), |extent| extent.min(CONSTANT_ELEMENTS as u64) as usize);
+        let fits = |(position, dim): (usize, &Dim)| {
+            self.constant_extent(&value, position)
+                .zip(dim.extent())
+                .is_none_or(|(own, wanted)| own as u64 == wanted)
+        };
+        let is_listed = list_elements(&value, &mut elements);
         if value.rank == 0 {
-            elements = vec![value; count];
-        } else if count != elements.len() {
+            elements = vec![value; dims[0].extent().unwrap_or(1).min(CONSTANT_ELEMENTS as u64) as usize];
+        } else if value.rank != dims.len() || !dims.iter().enumerate().all(fits) {
             return fail(
                 written.span,
                 "this does not have the constant's shape",
                 "correct the value or the bounds",
             );
+        } else if !is_listed {
+            return Ok(self.operation(Operation::Parentheses, ty, vec![value]));
         }
         let kind = ExprKind::Constructor(elements.into_iter().map(Entries::Value).collect(), None);
         Ok(Expr { ty, rank: 1, kind, span: written.span })
     }
 
-    /// The data that give a variable or a component a static value, from its own start.
-    pub fn image(&mut self, id: SymbolId, value: &Expr) -> Checked<Vec<Initial>> {
-        match value.kind {
-            ExprKind::Null => return Ok(Vec::new()),
-            ExprKind::Entry(_) => return not_built(value.span, "an initial target in static storage is"),
-            _ => {}
-        }
+    /// The data that give a variable or a component a static value, from its own start, if data can.
+    pub fn image(&mut self, id: SymbolId, value: &Expr) -> Checked<Option<Vec<Initial>>> {
         let variable = self.var(id);
-        let (ty, size, count) =
-            (variable.ty, variable.element_bytes().unwrap_or(0), variable.elements().unwrap_or(0));
+        self.image_of(
+            variable.ty,
+            variable.element_bytes().unwrap_or(0),
+            variable.elements().unwrap_or(0),
+            value,
+        )
+    }
+
+    /// The same, for so many elements of some size.
+    pub fn image_of(
+        &mut self,
+        ty: Type,
+        size: u64,
+        count: u64,
+        value: &Expr,
+    ) -> Checked<Option<Vec<Initial>>> {
         let mut elements = Vec::new();
-        list_elements(value, &mut elements);
+        if matches!(value.kind, ExprKind::Null) {
+            return Ok(Some(Vec::new()));
+        } else if !list_elements(value, &mut elements) {
+            return Ok(None);
+        }
+
         let (mut image, repeats) = (Vec::new(), if value.rank == 0 { count } else { 1 });
         for (index, element) in (0..).zip(&elements) {
             let ExprKind::Structure(values) = &element.kind else {
@@ -173,13 +201,12 @@ impl<'a> Resolver<'a> {
             for ((member, value), start) in
                 self.symbols[scope].members.clone().into_iter().zip(values).zip(starts)
             {
-                let own = value.as_ref().map(|value| self.image(member, value)).transpose()?;
-                parts.extend(
-                    own.into_iter().flatten().map(|part| Initial { offset: start + part.offset, ..part }),
-                );
+                let Some(value) = value else { continue };
+                let Some(own) = self.image(member, value)? else { return Ok(None) };
+                parts.extend(own.into_iter().map(|part| Initial { offset: start + part.offset, ..part }));
             }
             if repeats.saturating_mul(parts.len() as u64) > DATA_TRIPS {
-                return not_built(self.symbols[id].span, "a static array with so many default values is");
+                return Ok(None);
             }
             for start in
                 (index..index + repeats).map(|element| element * size).take_while(|_| !parts.is_empty())
@@ -189,23 +216,23 @@ impl<'a> Resolver<'a> {
             }
         }
         image.retain(|part| part.count > 0);
-        Ok(image)
+        Ok(Some(image))
     }
 }
 
-/// The scalars of a static value, in order.
-fn list_elements(value: &Expr, found: &mut Vec<Expr>) {
+/// The scalars of a static value, in order. Says whether they have all been worked out.
+fn list_elements(value: &Expr, found: &mut Vec<Expr>) -> bool {
     match &value.kind {
         ExprKind::ConstantArray(array) => {
             found.extend(array.values.iter().map(|element| from_value(element.clone(), value.span)))
         }
         ExprKind::Constructor(items, _) => {
-            for item in items {
-                if let Entries::Value(part) = item {
-                    list_elements(part, found);
-                }
-            }
+            return items
+                .iter()
+                .all(|item| matches!(item, Entries::Value(part) if list_elements(part, found)));
         }
-        _ => found.push(value.clone()),
+        ExprKind::Constant(_) | ExprKind::Structure(_) => found.push(value.clone()),
+        _ => return false,
     }
+    true
 }

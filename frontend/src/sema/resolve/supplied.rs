@@ -4,7 +4,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{Const, Type};
 
 use super::actuals::Actuals;
-use super::failure::{Checked, fail, mismatch, not_built};
+use super::failure::{Checked, fail, mismatch};
 use super::pointer::entry_of;
 use super::resolver::Resolver;
 use crate::sema::expr::{Designator, Expr, ExprKind, Subscript};
@@ -51,9 +51,8 @@ impl<'a> Resolver<'a> {
                 let holds = self.same_address(first, second);
                 Ok(self.convert(holds, self.options.default_logical()))
             }
-            _ if let Some(feature) = name.strip_prefix("ieee_support_") => {
-                let is_built = !matches!(feature, "halting" | "underflow_control");
-                Ok(Expr::number(self.options.default_logical(), Const::Logical(is_built), span))
+            _ if name.starts_with("ieee_support_") => {
+                Ok(Expr::number(self.options.default_logical(), Const::Logical(true), span))
             }
             _ => self.misuse(id, span, "a function"),
         }
@@ -77,7 +76,7 @@ impl<'a> Resolver<'a> {
                 self.check_movable(&pointer)?;
                 Ok(StmtKind::Assign(pointer, self.c_address(id, args.at(0))?))
             }
-            _ if name.ends_with("_mode") => not_built(span, &format!("`{}` is", name.to_uppercase())),
+
             _ => self.misuse(id, span, "a subroutine"),
         }
     }

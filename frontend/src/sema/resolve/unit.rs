@@ -161,8 +161,11 @@ impl<'a> Resolver<'a> {
             this.data_directives();
             this.foreign_names();
             opened.declared = this.own().variables.len();
-            opened.contained.iter_mut().for_each(|inner| this.specify(inner));
-            this.check_finals();
+            let contained: Vec<_> =
+                opened.contained.iter().map(|inner| (inner.tree, this.units[&inner.scope].symbol)).collect();
+            for place in this.specification_order(&contained) {
+                this.specify(&mut opened.contained[place]);
+            }
         });
     }
 

@@ -21,8 +21,8 @@ pub struct Modes {
 }
 
 impl Modes {
-    /// Those that a statement starts with.
-    pub fn initial() -> Modes {
-        Modes { plus: super::environment::get().optional_plus, ..Modes::default() }
+    /// What stands between values, and between the parts of a complex one.
+    pub fn separator(self) -> u8 {
+        if self.decimal_comma { b';' } else { b',' }
     }
 }

@@ -17,6 +17,7 @@ pub(super) enum Token {
 
 #[derive(Default)]
 pub struct Reader {
+    pub modes: Modes,
     /// In a namelist, `!` starts a comment.
     pub(super) namelist: bool,
     token: Token,
@@ -35,9 +36,16 @@ fn is_blank(byte: u8) -> bool {
 }
 
 impl Reader {
+    pub fn new(modes: Modes) -> Reader {
+        Reader {
+            modes: Modes { decimal_comma: modes.decimal_comma, ..Modes::default() },
+            ..Reader::default()
+        }
+    }
+
     fn is_separator(&self, byte: u8) -> bool {
         is_blank(byte)
-            || matches!(byte, b',' | b';' | b'/')
+            || [self.modes.separator(), b';', b'/'].contains(&byte)
             || self.namelist && matches!(byte, b'!' | b'$' | b'&')
     }
 
@@ -55,7 +63,7 @@ impl Reader {
     /// As [`Reader::skip_blanks`], and also over the comma that ends the last value.
     pub(super) fn skip_separator(&mut self, records: &mut Records) -> Result<u8> {
         let next = self.skip_blanks(records)?;
-        if std::mem::take(&mut self.comma_due) && matches!(next, b',' | b';') {
+        if std::mem::take(&mut self.comma_due) && [self.modes.separator(), b';'].contains(&next) {
             records.at += 1;
             return self.skip_blanks(records);
         }
@@ -155,7 +163,7 @@ impl Reader {
 
     /// Leaves the text as the two parts, each followed by its `,` or `)`.
     fn scan_pair(&mut self, records: &mut Records) -> Result<()> {
-        for end in [b',', b')'] {
+        for end in [self.modes.separator(), b')'] {
             records.at += 1;
             self.skip_blanks(records)?;
             self.scan_word(records, Some(b')'));
@@ -180,11 +188,12 @@ impl Reader {
                 read => read.ok(),
             },
             Class::Logical => edit::read_logical(text, target).ok(),
-            Class::Real | Class::Extended => real(text, target),
+            Class::Real | Class::Extended => real(text, self.modes, target),
             Class::Complex | Class::ExtendedComplex => text.strip_suffix(b")").and_then(|pair| {
-                let comma = pair.iter().position(|&byte| byte == b',')?;
+                let comma = pair.iter().position(|&byte| byte == self.modes.separator())?;
                 let (first, second) = target.split_at_mut(target.len() / 2);
-                real(&pair[..comma], first).and_then(|()| real(&pair[comma + 1..], second))
+                real(&pair[..comma], self.modes, first)
+                    .and_then(|()| real(&pair[comma + 1..], self.modes, second))
             }),
         };
         converted.ok_or_else(|| self.bad(class))
@@ -205,12 +214,14 @@ impl Reader {
 }
 
 /// Unlike a field, a value in a list needs a digit or a point first, and digits in its exponent.
-fn real(text: &[u8], target: &mut [u8]) -> Option<()> {
+fn real(text: &[u8], modes: Modes, target: &mut [u8]) -> Option<()> {
     let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
     let sound = match (unsigned.first()?, unsigned.last()?) {
         (b'i' | b'I' | b'n' | b'N', _) => true,
         _ if unsigned == b"." => false,
-        (first, last) => [first, last].into_iter().all(|&byte| byte.is_ascii_digit() || byte == b'.'),
+        (first, last) => {
+            [first, last].into_iter().all(|&byte| byte.is_ascii_digit() || b".,".contains(&byte))
+        }
     };
-    sound.then(|| edit::parse_real(text, 0, Modes::default(), target))?
+    sound.then(|| edit::parse_real(text, 0, modes, target))?
 }

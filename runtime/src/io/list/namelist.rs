@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::input::{Reader, Token};
+use crate::io::edit::Modes;
 use crate::io::error::{Code, Error, Result};
 use crate::io::item::Class;
 use crate::io::records::Records;
@@ -88,6 +89,7 @@ impl Section {
 }
 
 pub struct NamelistReader {
+    modes: Modes,
     group: String,
     variables: Vec<Variable>,
     /// How many of them have collected their values.
@@ -97,8 +99,8 @@ pub struct NamelistReader {
 }
 
 impl NamelistReader {
-    pub fn new(group: &[u8]) -> NamelistReader {
-        NamelistReader { group: lower_case(group), variables: Vec::new(), collected: 0, outcome: None }
+    pub fn new(group: &[u8], modes: Modes) -> NamelistReader {
+        NamelistReader { group: lower_case(group), modes, variables: Vec::new(), collected: 0, outcome: None }
     }
 
     pub fn declare(&mut self, variable: Variable) {
@@ -133,7 +135,7 @@ impl NamelistReader {
 
     fn read_group(&mut self, records: &mut Records) -> Result<()> {
         self.find_group(records)?;
-        let mut reader = Reader::default();
+        let mut reader = Reader::new(self.modes);
         reader.namelist = true;
         loop {
             match reader.skip_blanks(records)? {

@@ -7,10 +7,6 @@ use crate::io::item::{self, Class};
 use crate::io::records::{Medium, Records};
 use crate::io::specifiers::Delim;
 
-fn modes() -> Modes {
-    Modes { scale: 1, rounding: edit::Rounding::HalfEven, ..Modes::initial() }
-}
-
 fn integer_width(bytes: usize) -> usize {
     match bytes {
         1 => 4,
@@ -24,26 +20,27 @@ fn complex_width(bytes: usize) -> usize {
     2 * edit::natural_shape(bytes / 2).width + 3
 }
 
-fn write_real(records: &mut Records, value: &[u8]) -> Result<()> {
+fn write_real(records: &mut Records, value: &[u8], modes: Modes) -> Result<()> {
     let shape = edit::natural_shape(value.len());
-    edit::write_general(records, value, shape, shape.digits - 1, modes())
+    edit::write_general(records, value, shape, shape.digits - 1, Modes { scale: 1, ..modes })
 }
 
 /// A real with no blanks around it, as it stands in a complex value. It has one more digit after the point.
-fn tight_real(value: &[u8]) -> Result<Vec<u8>> {
+fn tight_real(value: &[u8], modes: Modes) -> Result<Vec<u8>> {
     let shape = Shape { width: 0, ..edit::natural_shape(value.len()) };
     let mut scratch = Records::new(Medium::Internal(crate::io::records::Internal {
         length: 64,
         count: 1,
         ..Default::default()
     }));
-    edit::write_general(&mut scratch, value, shape, shape.digits, modes())?;
+    edit::write_general(&mut scratch, value, shape, shape.digits, Modes { scale: 1, ..modes })?;
     Ok(scratch.text)
 }
 
-fn complex(value: &[u8]) -> Result<Vec<u8>> {
+fn complex(value: &[u8], modes: Modes) -> Result<Vec<u8>> {
     let (real, imaginary) = value.split_at(value.len() / 2);
-    Ok([&b"("[..], &tight_real(real)?, b",", &tight_real(imaginary)?, b")"].concat())
+    Ok([&b"("[..], &tight_real(real, modes)?, &[modes.separator()], &tight_real(imaginary, modes)?, b")"]
+        .concat())
 }
 
 fn logical(value: &[u8]) -> &'static [u8] {
@@ -61,6 +58,7 @@ fn write_text(records: &mut Records, value: &[u8], delim: Delim) -> Result<()> {
 }
 
 pub struct Writer {
+    pub modes: Modes,
     delim: Delim,
     /// Strings with no quotes are not set apart from one another.
     after_bare_text: bool,
@@ -69,8 +67,8 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(delim: Option<Delim>) -> Writer {
-        Writer { delim: delim.unwrap_or_default(), after_bare_text: false, separator: b" " }
+    pub fn new(delim: Option<Delim>, modes: Modes) -> Writer {
+        Writer { modes, delim: delim.unwrap_or_default(), after_bare_text: false, separator: b" " }
     }
 
     /// Writes what comes before an item.
@@ -89,11 +87,11 @@ impl Writer {
                 item::integer(value),
                 integer_width(value.len()),
                 1,
-                modes().plus,
+                self.modes.plus,
             ),
-            Class::Real | Class::Extended => write_real(records, value),
+            Class::Real | Class::Extended => write_real(records, value, self.modes),
             Class::Complex | Class::ExtendedComplex => {
-                records.put_right(&complex(value)?, complex_width(value.len()))
+                records.put_right(&complex(value, self.modes)?, complex_width(value.len()))
             }
             Class::Logical => records.put(logical(value)),
             Class::Character | Class::Ucs4 => {
@@ -106,13 +104,19 @@ impl Writer {
 const PLACES_ON_A_LINE: usize = 6;
 
 pub struct NamelistWriter {
+    modes: Modes,
     delim: Delim,
 }
 
 impl NamelistWriter {
-    pub fn new(records: &mut Records, group: &[u8], delim: Option<Delim>) -> Result<NamelistWriter> {
+    pub fn new(
+        records: &mut Records,
+        group: &[u8],
+        delim: Option<Delim>,
+        modes: Modes,
+    ) -> Result<NamelistWriter> {
         records.put(&[b"&", &group.to_ascii_uppercase()[..]].concat())?;
-        Ok(NamelistWriter { delim: delim.unwrap_or(Delim::Quote) })
+        Ok(NamelistWriter { modes, delim: delim.unwrap_or(Delim::Quote) })
     }
 
     /// An internal file of one record takes the whole group.
@@ -151,18 +155,18 @@ impl NamelistWriter {
             match class {
                 Class::Integer => {
                     let value = item::integer(value);
-                    let digits = if modes().plus { format!("{value:+}") } else { value.to_string() };
+                    let digits = if self.modes.plus { format!("{value:+}") } else { value.to_string() };
                     left_justify(digits.as_bytes(), integer_width(size))
                 }
                 Class::Real if repeats > 1 => {
                     let start = records.at;
-                    write_real(records, value).map(|()| {
+                    write_real(records, value, self.modes).map(|()| {
                         let field = &mut records.text[start..];
                         field.rotate_left(field.len() - field.trim_ascii_start().len());
                     })
                 }
-                Class::Real | Class::Extended => write_real(records, value),
-                Class::Complex | Class::ExtendedComplex => records.put(&complex(value)?),
+                Class::Real | Class::Extended => write_real(records, value, self.modes),
+                Class::Complex | Class::ExtendedComplex => records.put(&complex(value, self.modes)?),
                 Class::Logical => records.put(logical(value)),
                 Class::Character | Class::Ucs4 => {
                     write_text(records, &records.encoding.encode(class, value), self.delim)
@@ -170,13 +174,13 @@ impl NamelistWriter {
             }?;
             let is_bare = self.delim == Delim::None;
             if !class.is_string() || !is_bare {
-                records.put(b",")?;
+                records.put(&[self.modes.separator()])?;
             }
             places_taken += if class == Class::Complex { 2 } else { 1 };
             if places_taken >= PLACES_ON_A_LINE {
                 places_taken = 0;
                 if is_bare {
-                    records.put(b",")?;
+                    records.put(&[self.modes.separator()])?;
                 }
                 NamelistWriter::new_line(records)?;
             }
