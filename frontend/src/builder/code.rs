@@ -52,6 +52,8 @@ pub struct Builder<'a> {
     pub holders: HashMap<VarId, Place>,
     /// The variable that another one is a second name for part of.
     pub selectors: HashMap<VarId, VarId>,
+    /// Whether it only works out constants.
+    pub is_scratch: bool,
     /// Whether a constant is needed, so that the interpreter is to work out the libraries' functions too.
     pub must_fold: bool,
 }
@@ -76,6 +78,7 @@ impl<'a> Builder<'a> {
             component_handles: HashMap::new(),
             holders: HashMap::new(),
             selectors: HashMap::new(),
+            is_scratch: false,
             must_fold: false,
         }
     }

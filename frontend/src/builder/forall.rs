@@ -20,6 +20,8 @@ pub enum Step {
     /// The code for one value of the indices, and the variable that it assigns to.
     Assign(Block, VarId),
     Forall(Indices, Vec<Step>),
+    /// Code that is run for all indices several times over, each time after some that is run once. It may change anything.
+    Passes(Vec<[Block; 2]>),
 }
 
 /// How loops go through the indices of one `FORALL`.
@@ -35,6 +37,14 @@ impl Step {
         match self {
             Step::Assign(_, target) => vec![*target],
             Step::Forall(_, steps) => steps.iter().flat_map(Step::targets).collect(),
+            Step::Passes(_) => Vec::new(),
+        }
+    }
+
+    fn has_passes(&self) -> bool {
+        match self {
+            Step::Forall(_, steps) => steps.iter().any(Step::has_passes),
+            step => matches!(step, Step::Passes(_)),
         }
     }
 }
@@ -49,7 +59,7 @@ impl Builder<'_> {
         levels.push(Level::Ranges(indices));
         let targets: Vec<_> = steps.iter().flat_map(Step::targets).collect();
         let header = self.loops(&levels, Block::new());
-        if targets.len() > 1 && self.depends_on(&header, &targets) {
+        if steps.iter().any(Step::has_passes) || targets.len() > 1 && self.depends_on(&header, &targets) {
             levels = vec![self.list_indices(&levels)];
         }
         for step in steps {
@@ -59,6 +69,12 @@ impl Builder<'_> {
                     self.all_at_once(nest, target);
                 }
                 Step::Forall(inner, steps) => self.forall_within(levels.clone(), &inner, steps),
+                Step::Passes(passes) => {
+                    for [first, body] in passes {
+                        let nest = self.loops(&levels, body);
+                        self.block.extend(first.into_iter().chain(nest));
+                    }
+                }
             }
         }
     }

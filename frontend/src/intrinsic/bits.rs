@@ -65,9 +65,17 @@ pub const TABLE: &[FunctionEntry] = &[
         let (left, right) = if args.name == "dshiftl" { (shift, rest) } else { (rest, shift) };
         fold::binary(Or, fold::apply(ShiftLeft, [high, left]), fold::apply(ShiftRight, [low, right])).into()
     }),
-    ("maskl maskr", "i kind?", &[INT, Kind], Integer, |_, args| {
-        let away = if args.name == "maskl" { ShiftRight } else { ShiftLeft };
-        fold::not(fold::apply(away, [Expr::int(args.ty, -1), fold::convert(args.number(0), args.ty)])).into()
+    ("maskl maskr", "i kind?", &[INT, Kind], Integer, |code, args| {
+        let (count, full) =
+            (code.reusable(fold::convert(args.number(0), args.ty)), fold::convert(width(args.ty), args.ty));
+        let ones = |position| fold::negate(bit(position));
+        let [edge, there, elsewhere] = match args.name {
+            "maskl" => {
+                [fold::zero(args.ty), fold::zero(args.ty), ones(fold::binary(Sub, full, count.clone()))]
+            }
+            _ => [full, Expr::int(args.ty, -1), fold::not(ones(count.clone()))],
+        };
+        fold::select(fold::binary(BinaryOp::Eq, count, edge), there, elsewhere).into()
     }),
     ("popcnt", "i", &[INT], Integer, |_, args| counted(args, &library::POPCNT).into()),
     ("poppar", "i", &[INT], Integer, |_, args| {
@@ -135,7 +143,10 @@ fn width(ty: Type) -> Expr {
     Expr::int(Type::INT, 8 * ty.bytes() as i64)
 }
 
+/// As in gfortran, a position outside the integer wraps round.
 fn bit(position: Expr) -> Expr {
+    let last = Expr::int(position.ty, 8 * position.ty.bytes() as i64 - 1);
+    let position = fold::binary(And, position, last);
     fold::apply(ShiftLeft, [Expr::int(position.ty, 1), position])
 }
 

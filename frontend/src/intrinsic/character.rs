@@ -20,10 +20,7 @@ pub const TABLE: &[FunctionEntry] = &[
     ("len_trim lnblnk", "string kind?", &[String, Kind], Integer, |_, args| {
         trimmed_length(args.text(0)).into()
     }),
-    ("ichar iachar", "c kind?", &[String, Kind], Integer, |_, args| match args.text(0) {
-        Text::Literal(bytes) if !bytes.is_empty() => Expr::int(Type::INT, bytes[0].into()).into(),
-        text => pure_call(&TEXT_ICHAR, [Arg::Text(text)]).into(),
-    }),
+    ("ichar iachar", "c kind?", &[String, Kind], Integer, |_, args| code_of(args.text(0)).into()),
     ("char achar", "i kind?", &[Number(INTEGER), Kind], TEXT, |code, args| {
         if let Some(number) = args.number(0).as_int() {
             return Text::Literal(vec![number as u8]).into();
@@ -58,6 +55,14 @@ pub const OF_SCALARS: &[FunctionEntry] = &[
         result.into()
     }),
 ];
+
+/// That of the first character.
+pub fn code_of(text: Text) -> Expr {
+    match text {
+        Text::Literal(bytes) if !bytes.is_empty() => Expr::int(Type::INT, bytes[0].into()),
+        text => pure_call(&TEXT_ICHAR, [Arg::Text(text)]),
+    }
+}
 
 fn search(args: &Operands, function: &'static RuntimeFn) -> Value {
     let (text, sought) = (args.text(0), args.text(1));

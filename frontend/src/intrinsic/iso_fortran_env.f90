@@ -11,5 +11,11 @@ module iso_fortran_env
   integer, parameter :: stat_stopped_image = 6000, stat_failed_image = 6001
   integer, parameter :: integer_kinds(*) = [1, 2, 4, 8], logical_kinds(*) = [1, 2, 4, 8]
   integer, parameter :: real_kinds(*) = [4, 8, 10, 16], character_kinds(*) = [1, 4]
+  type :: lock_type
+    integer, private :: state = 0
+  end type
+  type :: event_type
+    integer, private :: count = 0
+  end type
   intrinsic :: compiler_version, compiler_options
 end module

@@ -6,6 +6,7 @@
 mod address;
 mod bits;
 mod character;
+mod kinds;
 mod matrix;
 mod numeric;
 mod operands;

@@ -210,13 +210,23 @@ fn dot_product(code: &mut Builder, args: &Operands) -> Array {
     combining(ty, plus, 0).apply(code, args, &Source { array, mask: None })
 }
 
-/// Scaled as gfortran scales it, so that no square overflows.
+/// Scaled as gfortran scales it, so that no square overflows. Like gfortran, it scales a constant only if it must.
 fn norm(code: &mut Builder, args: &Operands) -> Array {
     let [zero, one] = [0, 1].map(|value| Expr::whole(args.ty, value));
-    let start = vec![zero.clone().into(), one.clone().into()];
+    let start = [&zero, &one]
+        .into_iter()
+        .chain(code.is_scratch.then_some(&zero))
+        .map(|value| value.clone().into())
+        .collect();
     let mut reduction = Reduction::new(start, move |code, kept, element, _| {
         let size = code.keep("size", fold::apply(Intrinsic::Abs, [element.number()]));
         let [total, scale] = [0, 1].map(|position| number(kept, position));
+        if let Some(plain) = kept.get(2) {
+            code.put(
+                plain.clone(),
+                Expr::binary(Add, number(kept, 2), Expr::binary(Mul, size.clone(), size.clone())).into(),
+            );
+        }
         let square = |a: &Expr, b: &Expr| {
             let ratio = Expr::binary(Div, a.clone(), b.clone());
             Expr::binary(Mul, ratio.clone(), ratio)
@@ -230,8 +240,16 @@ fn norm(code: &mut Builder, args: &Operands) -> Array {
         let add = code.capture(|code| code.put(kept[0].clone(), add.into()));
         code.emit(StmtKind::If(Expr::binary(Gt, size, scale), rescale, add));
     });
-    reduction.finish =
-        |kept| Expr::binary(Mul, number(kept, 1), fold::apply(Intrinsic::Sqrt, [number(kept, 0)])).into();
+    reduction.finish = |kept| {
+        let root = |position| fold::apply(Intrinsic::Sqrt, [number(kept, position)]);
+        let scaled = Expr::binary(Mul, number(kept, 1), root(0));
+        if kept.len() < 3 {
+            return scaled.into();
+        }
+        let [above, below] = [(Gt, 1e-15), (Lt, 1e15)]
+            .map(|(op, limit)| Expr::binary(op, scaled.clone(), fold::real(scaled.ty, limit)));
+        Expr::select(Expr::binary(And, above, below), root(2), scaled).into()
+    };
     let source = Source::of(code, args);
     reduction.apply(code, args, &source)
 }

@@ -44,7 +44,8 @@ pub enum Takes {
     Ranked(Category),
     /// Of any rank, and converted to the type of the first argument.
     Alike,
-    /// What can be compared with the elements of the first argument.
+    /// What can be compared with the elements of the first argument. As in gfortran, it is converted to their type
+    /// unless all are constant.
     Sought,
     /// A variable that is assigned a value of this type.
     Result(Type),

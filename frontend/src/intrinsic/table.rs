@@ -8,7 +8,8 @@ use oxyc_ir::{Expr, Type, build, fold, library};
 use super::operands::{Operand, Operands};
 use super::signature::{Expansion, Gives, Takes};
 use super::{
-    address, bits, character, matrix, numeric, random, rearrangement, reduction, representation, system,
+    address, bits, character, kinds, matrix, numeric, random, rearrangement, reduction, representation,
+    system,
 };
 use crate::builder::{Array, Builder, Value, record_place};
 use crate::options::Options;
@@ -41,7 +42,7 @@ static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
         all.extend(names.split(' ').map(named));
     };
     let elemental = [numeric::TABLE, bits::TABLE, character::TABLE, representation::TABLE].concat();
-    let scalar = [character::OF_SCALARS, address::TABLE, system::FUNCTIONS].concat();
+    let scalar = [character::OF_SCALARS, address::TABLE, kinds::TABLE, system::FUNCTIONS].concat();
     for (table, is_elemental) in [(elemental, true), (scalar, false)] {
         for (names, dummies, takes, gives, expansion) in table {
             add(names, dummies, takes, gives, is_elemental, Body::Scalar(expansion));

@@ -1,10 +1,12 @@
 //! `WHERE`, `FORALL` and `DO CONCURRENT`.
 
-use oxyc_ir::{Expr, StmtKind, Type};
+use std::slice;
+
+use oxyc_ir::{Block, Expr, StmtKind, Type, build};
 
 use super::lowerer::Lowerer;
-use crate::builder::{Array, Indices, Operation, Step};
-use crate::sema::{self, Concurrent, Construct, ConstructId, LoopDirective};
+use crate::builder::{Array, Form, Indices, Operation, Pick, Step};
+use crate::sema::{self, Concurrent, Construct, ConstructId, LoopDirective, SymbolId};
 
 impl Lowerer<'_> {
     /// `outer` says which elements the constructs around it have left.
@@ -31,6 +33,7 @@ impl Lowerer<'_> {
             self.code.span = stmt.span;
             match &stmt.kind {
                 sema::StmtKind::Assign(target, value) => self.assign_array(target, value, mask),
+                sema::StmtKind::Call(call, _) => self.elemental_statement(call, mask),
                 sema::StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => {
                     self.where_construct(branches, mask)
                 }
@@ -55,6 +58,9 @@ impl Lowerer<'_> {
 
     fn steps(&mut self, body: &[sema::Stmt]) -> Vec<Step> {
         let step = |stmt: &sema::Stmt| {
+            if let sema::StmtKind::Staged(held, inner) = &stmt.kind {
+                return self.passes(held.as_ref(), inner);
+            }
             let mut assignment = stmt;
             while let sema::StmtKind::Construct(_, inner) = &assignment.kind {
                 match &**inner {
@@ -72,11 +78,44 @@ impl Lowerer<'_> {
                     let (value, target) = (this.text(value), this.text(target));
                     this.code.assign_text(target, value)
                 }
-                _ => this.statements(std::slice::from_ref(stmt)),
+                _ => this.statements(slice::from_ref(stmt)),
             });
             Step::Assign(code, self.assigned_variable(target))
         };
         body.iter().map(step).collect()
+    }
+
+    /// The first pass lists the words of a handle for each value, and the second reads them back.
+    fn passes(&mut self, held: Option<&(SymbolId, sema::Expr)>, stmt: &sema::Stmt) -> Step {
+        self.code.span = stmt.span;
+        let Some((name, value)) = held else {
+            return Step::Passes(vec![[Block::new(), self.block(slice::from_ref(stmt))]]);
+        };
+        let handle = self.handle(*name);
+        let words = self.code.whole(handle.dope.place.clone());
+        let (start, list) = self.code.aside(|code| code.list(Type::LONG, None, None));
+        let (hold, ()) = self.capture(|this| {
+            let object = if matches!(stmt.kind, sema::StmtKind::Point(_)) {
+                this.object(value)
+            } else {
+                let copy =
+                    this.pooled_handle(Form { is_packed: true, is_aimed: false, ..handle.form.clone() });
+                this.allocate_as(&copy, value);
+                this.object_in(&copy)
+            };
+            this.point(&handle, &object);
+            this.code.extend(&list, &words);
+        });
+        let taken = self.code.unit.new_temporary("taken", Type::LONG);
+        let rewind = self.code.capture(|code| code.set(taken, Expr::long(0)));
+        let mut assign = self.code.capture(|code| {
+            let (all, first) = (code.listed(&list), build::plus(code.unit.load(taken), 1));
+            let next = code.pick(&all, vec![Pick::Triplet([Some(first), None, None])]);
+            code.fill(&words, &next, None);
+            code.set(taken, build::add(code.unit.load(taken), words.size()));
+        });
+        assign.append(&mut self.block(slice::from_ref(stmt)));
+        Step::Passes(vec![[start, hold], [rewind, assign]])
     }
 
     /// A directive goes to the outermost loop, which is that of the last index.

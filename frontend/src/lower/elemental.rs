@@ -158,7 +158,7 @@ impl Lowerer<'_> {
         (array, Way::Handle(handle.dope))
     }
 
-    pub fn elemental_statement(&mut self, source: &sema::Call) {
+    pub fn elemental_statement(&mut self, source: &sema::Call, mask: Option<&Array>) {
         // In a defined assignment, the value may read the target.
         let reads = |value: &sema::Expr, target: &sema::Expr| {
             let root = |part: &sema::Expr| part.designator().map(sema::Designator::root);
@@ -175,9 +175,11 @@ impl Lowerer<'_> {
         let (elemental, arrays) = self.elemental(source, may_overlap);
         let axes = self.code.common_axes(&arrays.iter().collect::<Vec<_>>());
         self.code.for_each(&axes, |code, at| {
-            let elements = arrays.iter().map(|array| array.at(code, at)).collect();
-            let call = elemental.with(code, elements);
-            code.emit_call(call);
+            code.masked(mask, at, |code| {
+                let elements = arrays.iter().map(|array| array.at(code, at)).collect();
+                let call = elemental.with(code, elements);
+                code.emit_call(call);
+            })
         });
     }
 

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             }
             ExprKind::IsContiguous(array) => {
                 let object = self.object(array);
-                self.is_contiguous(&object).into()
+                self.has_packed_strides(&object).into()
             }
             ExprKind::Entry(procedure) => {
                 let callee = self.passed_procedure(procedure);

@@ -1,6 +1,6 @@
 //! Copies of arrays whose elements have a size that only the run knows. They borrow what the elements own.
 
-use oxyc_ir::{Block, Dim, Expr, Place, Storage, Type, Var, VarId, build, fold};
+use oxyc_ir::{BinaryOp, Block, Dim, Expr, Place, Storage, Type, Var, VarId, build, fold};
 
 use super::lowerer::Lowerer;
 use super::object::Object;
@@ -41,7 +41,21 @@ pub fn gathered(code: &mut Builder, elements: &Array, size: &Expr) -> VarId {
 }
 
 impl Lowerer<'_> {
-    pub fn is_contiguous(&self, object: &Object) -> Expr {
+    /// What gfortran's `IS_CONTIGUOUS` asks. It counts the stride of a dimension that has one element too.
+    pub fn has_packed_strides(&self, object: &Object) -> Expr {
+        let (own, mut packed) = (self.code.unit.descriptor(object.view), object.size.clone());
+        let Some(indirect) = self.code.unit.vars[object.view].indirect() else { return Expr::bool(true) };
+        let test = |(dim, stride): (usize, &Expr)| {
+            let is_unused =
+                fold::binary(BinaryOp::Le, self.code.rank_of(object.view), Expr::long(dim as i64));
+            let fits = fold::binary(BinaryOp::Eq, build::mul(stride, own.span()), packed.clone());
+            packed = build::mul(&packed, own.extent(dim).unwrap_or(Expr::long(1)));
+            fold::binary(BinaryOp::Or, is_unused, fits)
+        };
+        build::all(indirect.strides.iter().enumerate().map(test))
+    }
+
+    fn is_contiguous(&self, object: &Object) -> Expr {
         self.code.unit.descriptor(object.view).is_contiguous_for(object.size.clone())
     }
 

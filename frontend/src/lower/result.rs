@@ -91,7 +91,7 @@ impl Lowerer<'_> {
     }
 
     /// A new one each time that this code runs, since the statement may still borrow from the one before.
-    fn pooled_handle(&mut self, form: Form) -> Handle {
+    pub fn pooled_handle(&mut self, form: Form) -> Handle {
         let pool = self.code.pool(8 * handle_words(form.rank, form.varying) as u64);
         let words = self.code.words_at(&form, pool.latest());
         let handle = self.code.handle_at(form, words);

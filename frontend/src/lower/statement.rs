@@ -39,7 +39,8 @@ impl Lowerer<'_> {
             Point(pointing) => self.pointer_assignment(pointing),
             Nullify(pointers) => pointers.iter().for_each(|pointer| self.nullify(pointer)),
             Associate(name, selector) => self.associate(*name, selector),
-            Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call),
+            Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call, None),
+            Staged(..) => unreachable!("it stands only in a `FORALL`"),
             Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
             Assign(target, value) if self.symbols.has_deep_assignment(target.ty) => {
                 let (value, target) = (self.array(value), self.steady_record(target));

@@ -32,6 +32,9 @@ pub enum StmtKind {
     Nullify(Vec<Expr>),
     /// Lays a construct's variable over its selector.
     Associate(SymbolId, Expr),
+    /// In a `FORALL`, a statement that is more than an assignment to elements of one array. Its value is first held
+    /// for all indices. The variable then stands for each in turn.
+    Staged(Option<(SymbolId, Expr)>, Box<Stmt>),
     /// With its alternate returns.
     Call(Call, Vec<Jump>),
     Intrinsic(&'static Subroutine, Vec<Option<Argument>>),

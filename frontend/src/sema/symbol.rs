@@ -34,6 +34,8 @@ pub struct Symbol {
     pub result_type: Option<Type>,
     /// Of a component that points to a procedure: the position of the dummy that is given the object.
     pub pass: Option<usize>,
+    /// Of a coarray, if they are constant: the lower and upper cobounds on one image.
+    pub cobounds: Vec<[i64; 2]>,
     /// Of a static variable whose initial value is more than static data can hold.
     pub start: Option<Start>,
 }
@@ -242,6 +244,7 @@ impl Symbol {
             captures: Vec::new(),
             result_type: None,
             pass: None,
+            cobounds: Vec::new(),
             start: None,
         }
     }

@@ -313,18 +313,10 @@ impl<'a> Resolver<'a> {
         let value = match (&dummy.entity, &actual) {
             _ if dummy.is_broken => return Err(REPORTED),
             (Entity::DummyProcedure { .. }, Actual::Procedure(procedure, _)) => {
-                return match self.interface_of(procedure).zip(dummy.interface.as_deref()) {
-                    Some((a, b))
-                        if self.result_type(a) != self.result_type(b)
-                            || a.dummies.len() != b.dummies.len() =>
-                    {
-                        error(
-                            "a procedure with other arguments or another result",
-                            "make the two interfaces agree",
-                        )
-                    }
-                    _ => Ok(actual),
-                };
+                return procedure
+                    .symbol()
+                    .map_or(Ok(()), |own| self.check_agrees(own, id, None, span))
+                    .map(|()| actual);
             }
             (_, Actual::Procedure(procedure, _)) if dummy.attributes.callable => {
                 return Ok(Actual::Reference(entry_of(procedure.clone(), span)));

@@ -5,10 +5,10 @@ use oxyc_ir::Type;
 use super::array_intrinsic::require_array;
 use super::failure::{Checked, fail, mismatch, not_built};
 use super::resolver::Resolver;
-use crate::sema::expr::{Expr, IndexRange};
+use crate::sema::expr::{Actual, Call, Designator, Expr, ExprKind, IndexRange};
 use crate::sema::ids::{ConstructId, ScopeId};
 use crate::sema::scope::ScopeKind;
-use crate::sema::stmt::{Block, Concurrent, Construct, Stmt, StmtKind};
+use crate::sema::stmt::{Block, Concurrent, Construct, Pointing, Stmt, StmtKind};
 use crate::sema::symbol::Entity;
 use crate::sema::unit::{Referent, Role};
 use crate::syntax::ast::{self, Action, Branch, Locality};
@@ -23,7 +23,7 @@ fn without_labels(mut body: Block) -> Block {
 fn check_in_forall(stmt: &Stmt) -> Checked<()> {
     let is_assignment = |body: &Block| matches!(body[..], [Stmt { kind: StmtKind::Assign(..), .. }]);
     match &stmt.kind {
-        StmtKind::Assign(..) => Ok(()),
+        StmtKind::Assign(..) | StmtKind::Staged(..) => Ok(()),
         StmtKind::Construct(_, inner) if let Construct::Forall(..) = **inner => Ok(()),
         StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => match &branches[..] {
             [(_, body)] if is_assignment(body) => Ok(()),
@@ -79,6 +79,13 @@ impl<'a> Resolver<'a> {
     fn check_masked(&mut self, mask: &Expr, body: &[Stmt]) -> Checked<()> {
         body.iter().try_for_each(|stmt| match &stmt.kind {
             StmtKind::Assign(target, _) if target.rank > 0 => self.check_conform([mask, target]),
+            StmtKind::Call(call, _)
+                if call.interface(self.symbols).is_some_and(|own| own.is_elemental)
+                    && let [Actual::Reference(target @ Expr { rank: 1.., .. }), _] = &call.args[..] =>
+            {
+                self.check_conform([mask, target])
+            }
+            StmtKind::Staged(..) => not_built(stmt.span, "such an assignment in a `WHERE` in a `FORALL` is"),
             StmtKind::Construct(_, inner) if let Construct::Where(branches) = &**inner => {
                 self.check_branches(mask, branches)
             }
@@ -137,6 +144,62 @@ impl<'a> Resolver<'a> {
         let ranges = ranges.collect::<Checked<_>>()?;
         let mask = header.mask.as_ref().map(|mask| self.within(scope, |this| this.number(mask, LOGICAL)));
         Ok((scope, Concurrent { ranges, mask: mask.transpose()? }))
+    }
+
+    pub fn is_in_forall(&self) -> bool {
+        self.is_forall_statement
+            || self.open.iter().any(|(_, block)| matches!(block.opening, ast::Opening::Forall(_)))
+    }
+
+    /// Whether an assignment to it writes elements of one array, and gives nothing new storage.
+    pub fn is_fixed_in_forall(&self, target: &Expr) -> bool {
+        let path = target.designator().into_iter().flat_map(Designator::path);
+        let mut holders = path.skip_while(|part| !self.symbols[part.symbol].attributes.described).skip(1);
+        let is_index = |part: &Expr| matches!(part.kind, ExprKind::Associate(_));
+        holders.all(|holder| holder.parts().all(|index| index.find(&is_index).is_none()))
+            && !self.symbols.has_deep_assignment(target.ty)
+            && !self.symbols.attributes_of(target).allocatable
+            && !target.has_own_variable()
+    }
+
+    /// Any other assignment of any kind, as it stands here.
+    pub fn staged(&mut self, mut kind: StmtKind, target: &Expr) -> Checked<StmtKind> {
+        if !self.is_in_forall() {
+            return Ok(kind);
+        }
+        let variable = target.designator().expect("it is a variable");
+        let is_own = |part: &Expr| part.designator().is_some_and(|part| part.root() == variable.root());
+        let mut indices = variable.path().flat_map(Designator::parts).collect::<Vec<_>>();
+        let (value, needs_variable) = match &mut kind {
+            StmtKind::Assign(_, value) => (Some(value), false),
+            StmtKind::Point(pointing) => {
+                let Pointing { target, lowers, uppers, .. } = &mut **pointing;
+                indices.extend(lowers.iter().chain(&*uppers));
+                (Some(target), false)
+            }
+            StmtKind::Call(Call { callee, args }, _) => {
+                let value = match args.last_mut() {
+                    Some(Actual::Reference(value) | Actual::Value(value)) => Some(value),
+                    _ => None,
+                };
+                (value, callee.symbol().is_some_and(|id| self.takes_variable(id)))
+            }
+            _ => (None, false),
+        };
+        if needs_variable || indices.iter().any(|index| index.find(&is_own).is_some()) {
+            return not_built(
+                self.span,
+                "in a `FORALL`, such an assignment that reads its own variable for a subscript, or passes on its right side, is",
+            );
+        }
+        let held = value.map(|value| {
+            let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+            let name = ast::Name { text: "value".to_owned(), span: value.span };
+            let id =
+                self.associate_variable(scope, &name, value, value.ty, self.symbols.is_polymorphic(value));
+            (id, std::mem::replace(value, self.designate(Designator::whole(id, name.span))))
+        });
+        Ok(StmtKind::Staged(held, Stmt { kind, span: self.span }.into()))
     }
 
     pub fn forall_statement(&mut self, header: &'a ast::Concurrent, action: &'a Action) -> Checked<StmtKind> {

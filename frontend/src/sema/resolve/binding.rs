@@ -365,7 +365,7 @@ impl<'a> Resolver<'a> {
         Ok(Procedure::External(binding.procedure))
     }
 
-    fn has_effects(&self, value: &Expr) -> bool {
+    pub fn has_effects(&self, value: &Expr) -> bool {
         let is_impure =
             |call: &Call| !call.interface(self.symbols).is_some_and(|interface| interface.is_pure);
         value.find(&|part| matches!(&part.kind, ExprKind::Call(call, _) if is_impure(call))).is_some()

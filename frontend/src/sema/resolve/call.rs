@@ -4,7 +4,7 @@ use oxyc_ir::Type;
 use oxyc_ir::source::Span;
 
 use super::arguments::Reference;
-use super::failure::{Checked, fail, not_built};
+use super::failure::{Checked, fail};
 use super::resolver::{Declared, Progress, Resolver};
 use crate::intrinsic::{self, Specific};
 use crate::sema::expr::{Actual, Call, Constant, Designator, Expr, ExprKind, Procedure};
@@ -63,6 +63,12 @@ impl<'a> Resolver<'a> {
         if self.is_supplied(id) {
             return self.supplied_subroutine(id, &name.text, list, name.span);
         }
+        if self.options.one_image
+            && self.may_be_intrinsic(id)
+            && let Some(done) = self.atomic_call(name, list)
+        {
+            return done;
+        }
         if name.text == "move_alloc" && self.may_be_intrinsic(id) {
             return self.move_alloc(list, name.span);
         }
@@ -102,11 +108,11 @@ impl<'a> Resolver<'a> {
         if self.is_supplied(id) {
             return self.supplied_function(id, &name.text, list, span);
         }
-        if matches!(name.text.as_str(), "lcobound" | "ucobound" | "image_index")
-            && self.options.one_image
+        if self.options.one_image
             && self.may_be_intrinsic(id)
+            && let Some(answer) = self.image_inquiry(&name.text, list, span)
         {
-            return not_built(span, "an inquiry about cobounds or teams is");
+            return answer;
         }
         if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
             self.link(id, SymbolTable::INTRINSICS);

@@ -53,7 +53,17 @@ impl<'a> Resolver<'a> {
             ExprKind::Constructor(..) => true,
             _ => false,
         };
-        if may_fold && self.is_small(&expr) { self.worked_out(expr) } else { expr }
+        if !may_fold || !self.is_small(&expr) {
+            return expr;
+        }
+        // A function that is worked out in double precision gives a single one its last bit, as gfortran's does.
+        if expr.ty.part() == Type::Real(4)
+            && matches!(expr.kind, ExprKind::Intrinsic(..))
+            && let Ok(constant) = self.as_constant(expr.clone())
+        {
+            return constant;
+        }
+        self.worked_out(expr)
     }
 
     /// As a constant, if it can be worked out.
@@ -136,10 +146,10 @@ impl<'a> Resolver<'a> {
     /// Large arrays, and what is made of them, are worked out only where a constant is needed.
     pub fn as_constant(&mut self, value: Expr) -> Checked<Expr> {
         let has_arrays = !value.is_constant() && value.find(&|part| part.rank > 0).is_some();
-        self.scratch.must_fold = true;
+        let outer = std::mem::replace(&mut self.scratch.must_fold, true);
         let value = if has_arrays { self.worked_out(value) } else { value };
         let scalar = (value.rank == 0 && !value.is_constant()).then(|| self.run(&value)).flatten();
-        self.scratch.must_fold = false;
+        self.scratch.must_fold = outer;
         match scalar {
             Some(constant) => Ok(marked(from_value(constant, value.span), self.symbols.is_ucs4(&value))),
             None => Self::require_constant(value),

@@ -39,7 +39,8 @@ impl<'a> Resolver<'a> {
                 self.attempt_at(*span, |this| this.initializer(entity));
             }
         }
-        for (set, span) in &specification.data {
+        // As in gfortran, the first value stands where two are given.
+        for (set, span) in specification.data.iter().rev() {
             self.attempt_at(*span, |this| {
                 let mut supply = this.supply(&set.values)?;
                 for written in &set.objects {

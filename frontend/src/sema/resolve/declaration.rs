@@ -200,8 +200,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn declarator(&mut self, id: SymbolId, declarator: &'a ast::Declarator) -> Checked<()> {
-        if declarator.cobounds.is_some() {
+        if let Some(cobounds) = &declarator.cobounds {
             self.check_coarrays(declarator.span)?;
+            self.pending_mut(id).cobounds = Some(cobounds);
         }
         self.dimension(id, &declarator.name, declarator.list.as_deref())
     }
@@ -231,7 +232,12 @@ impl<'a> Resolver<'a> {
             AttributeKind::Pointer => self.symbols[id].attributes.pointer = true,
             AttributeKind::Optional => self.symbols[id].attributes.optional = true,
             AttributeKind::Contiguous => self.symbols[id].attributes.contiguous = true,
-            AttributeKind::Codimension(_) => self.check_coarrays(span)?,
+            AttributeKind::Codimension(cobounds) => {
+                self.check_coarrays(span)?;
+                if !cobounds.is_empty() {
+                    self.pending_mut(id).cobounds.get_or_insert(cobounds);
+                }
+            }
             AttributeKind::Abstract
             | AttributeKind::Deferred
             | AttributeKind::Extends(_)

@@ -197,7 +197,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether a defined assignment needs the very variable on its right.
-    fn takes_variable(&self, procedure: SymbolId) -> bool {
+    pub fn takes_variable(&self, procedure: SymbolId) -> bool {
         let dummy =
             self.symbols[procedure].interface.as_ref().and_then(|interface| *interface.dummies.get(1)?);
         dummy.map(|dummy| self.symbols[dummy].attributes).is_some_and(|own| own.is_movable() || own.target)

@@ -9,7 +9,7 @@ use super::convert::as_string;
 use super::failure::{Checked, fail, mismatch};
 use super::resolver::Resolver;
 use crate::sema::expr::{Constant, Entries, Expr, ExprKind, Kinship, Subscript};
-use crate::types::{self, INTEGER, REAL_MODELS, RealModel, huge};
+use crate::types::{self, INTEGER, RealModel, huge};
 
 type Answer = for<'a> fn(&mut Resolver<'a>, &Actuals<'a>) -> Checked<Expr>;
 
@@ -39,35 +39,6 @@ const TABLE: &[(&str, &str, Answer)] = &[
     ("new_line", "a", |this, args| {
         let model = this.reference_or_value(args.at(0))?;
         Ok(this.in_kind(Expr::string(vec![b'\n'], args.span), this.symbols.is_ucs4(&model), None))
-    }),
-    ("selected_int_kind", "r", |this, args| {
-        let range = this.constant_int(args.at(0))?;
-        let kind = [1, 2, 4, 8].into_iter().find(|&kind| decimal_range(Type::Int(kind)) >= Some(range));
-        Ok(this.default_int(kind.map_or(if range <= 38 { 16 } else { -1 }, i64::from), args))
-    }),
-    ("selected_char_kind", "name", |this, args| {
-        let name = this.constant(args.at(0)).and_then(as_string)?;
-        let kind = match name.as_string().unwrap_or_default().to_ascii_lowercase().trim_ascii_end() {
-            b"ascii" | b"default" => 1,
-            b"iso_10646" => 4,
-            _ => -1,
-        };
-        Ok(this.default_int(kind, args))
-    }),
-    ("selected_real_kind", "p? r? radix?", |this, args| {
-        let mut wanted = |position| args.get(position).map_or(Ok(0), |least| this.constant_int(least));
-        let kind = match (wanted(0)?, wanted(1)?) {
-            _ if !matches!(wanted(2)?, 0 | 2) => -5,
-            (p, r)
-                if let Some(model) = REAL_MODELS.iter().find(|own| p <= own.precision && r <= own.range) =>
-            {
-                model.kind.into()
-            }
-            (34.., ..=4931) => -1,
-            (..=33, _) => -2,
-            _ => -3,
-        };
-        Ok(this.default_int(kind, args))
     }),
     ("rank", "a", |this, args| {
         let subject = this.reference_or_value(args.at(0))?;
@@ -99,7 +70,11 @@ const TABLE: &[(&str, &str, Answer)] = &[
     ("is_contiguous", "array", |this, args| {
         let array = this.reference_or_value(args.at(0)).and_then(require_array)?;
         let kind = match &array.kind {
-            ExprKind::Designator(part) if !part.has_vector() => ExprKind::IsContiguous(array.into()),
+            ExprKind::Designator(part)
+                if !part.has_vector() && part.parent.as_ref().is_none_or(|parent| parent.rank == 0) =>
+            {
+                ExprKind::IsContiguous(array.into())
+            }
             _ if this.symbols.attributes_of(&array).pointer => ExprKind::IsContiguous(array.into()),
             _ => ExprKind::Constant(Constant::Number(ir::Const::Logical(array.designator().is_none()))),
         };

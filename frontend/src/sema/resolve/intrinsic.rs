@@ -214,8 +214,13 @@ impl<'a> Resolver<'a> {
                 };
                 Argument::Value(match takes {
                     _ if !fits => return mismatch(value.span, value.ty, "the type of the first argument"),
-                    Takes::Alike => self.convert(value, first),
-                    _ => value,
+                    Takes::Sought
+                        if value.is_constant()
+                            && matches!(&before[0], Some(Argument::Value(array)) if array.is_constant()) =>
+                    {
+                        value
+                    }
+                    _ => self.convert(value, first),
                 })
             }
             Takes::Result(ty) => Argument::Variable(self.result(written, ty)?),

@@ -400,9 +400,12 @@ impl<'a> Resolver<'a> {
 
     /// Of a value that is transferred component by component.
     fn check_listable(&self, value: &Expr, generic: Option<&str>) -> Checked<()> {
-        let is_defined = |ty: Type| generic.is_some_and(|generic| self.transferring(generic, ty).is_some());
+        let is_defined = |ty| self.is_transferred_by(generic, ty);
         if is_defined(value.ty) || self.symbols.has_component(value.ty, |id| is_defined(self.var(id).ty)) {
-            return not_built(value.span, "defined input or output for a component or in a namelist is");
+            return not_built(
+                value.span,
+                "defined input or output for a component of an array or an expression, or in a namelist, is",
+            );
         }
         let is_loose =
             |id: SymbolId| self.symbols[id].attributes.described || self.symbols[id].attributes.callable;
@@ -414,37 +417,73 @@ impl<'a> Resolver<'a> {
     }
 
     fn items(&mut self, items: &'a [ast::Expr], is_input: bool, generic: Option<&str>) -> Checked<Vec<Item>> {
-        items.iter().map(|item| self.item(item, is_input, generic)).collect()
+        let mut all = Vec::new();
+        items.iter().try_for_each(|item| self.item(item, is_input, generic, &mut all)).map(|()| all)
     }
 
-    fn item(&mut self, item: &'a ast::Expr, is_input: bool, generic: Option<&str>) -> Checked<Item> {
+    fn item(
+        &mut self,
+        item: &'a ast::Expr,
+        is_input: bool,
+        generic: Option<&str>,
+        all: &mut Vec<Item>,
+    ) -> Checked<()> {
         if let Some((items, counter, bounds)) = implied_do(item) {
             let counter = self.counter(counter, bounds)?;
             let items = self.counted(&counter, |this| this.items(items, is_input, generic))?;
-            return Ok(Item::ImpliedDo(counter.into(), items));
+            all.push(Item::ImpliedDo(counter.into(), items));
+            return Ok(());
         }
         if let ast::ExprKind::Group(list) = &item.kind
             && let [only] = &list[..]
             && (is_input || implied_do(only).is_some())
         {
-            return self.item(only, is_input, generic);
+            return self.item(only, is_input, generic, all);
         }
         let value = if is_input { self.target(item)? } else { self.reference_or_value(item)? };
+        self.listed(value, generic, all)
+    }
+
+    fn is_transferred_by(&self, generic: Option<&str>, ty: Type) -> bool {
+        generic.is_some_and(|generic| self.transferring(generic, ty).is_some())
+    }
+
+    /// A record whose components have procedures of their own is taken apart.
+    fn listed(&mut self, value: Expr, generic: Option<&str>, all: &mut Vec<Item>) -> Checked<()> {
         if let Some((id, binding)) = generic.and_then(|generic| self.transferring(generic, value.ty)) {
             self.check_transferring(id, generic.is_some_and(|generic| generic.ends_with("(formatted)")))?;
 
             let procedure = match binding {
                 Some((number, binding)) => self.dispatched(value.clone(), number, &binding)?,
-                None => self.callee(id, item.span, "a procedure")?,
+                None => self.callee(id, value.span, "a procedure")?,
             };
             self.own().outer.insert(id);
-            return Ok(Item::Defined(self.read(value)?, procedure));
+            all.push(Item::Defined(self.read(value)?, procedure));
+            return Ok(());
+        }
+        let members = self.symbols.components(value.ty).to_vec();
+        let is_fixed =
+            |&id: &SymbolId| !self.symbols[id].attributes.described && !self.symbols[id].attributes.callable;
+        if value.rank == 0
+            && value.designator().is_some()
+            && !self.symbols.is_polymorphic(&value)
+            && !self.has_effects(&value)
+            && members.iter().all(is_fixed)
+            && self.symbols.has_component(value.ty, |id| self.is_transferred_by(generic, self.var(id).ty))
+        {
+            return members.into_iter().try_for_each(|id| {
+                let component = self.designate(Designator {
+                    parent: Some(value.clone().into()),
+                    ..Designator::whole(id, value.span)
+                });
+                self.listed(component, generic, all)
+            });
         }
         self.check_listable(&value, generic)?;
         if self.symbols.holds_ucs4(value.ty) {
             return not_built(value.span, "transferring a whole type that has a string of kind 4 is");
         }
         let value = self.read(value)?;
-        self.as_typed(value).map(Item::Value)
+        self.as_typed(value).map(|value| all.push(Item::Value(value)))
     }
 }

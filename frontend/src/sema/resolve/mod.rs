@@ -2,6 +2,7 @@
 //! for one part of the language.
 
 mod actuals;
+mod agreement;
 mod allocation;
 mod arguments;
 mod array_construct;

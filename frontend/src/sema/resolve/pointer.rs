@@ -131,12 +131,17 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn pointer_assignment(&mut self, written: &'a ast::Expr, target: &'a ast::Expr) -> Checked<StmtKind> {
-        if self.is_in_forall() {
-            return not_built(self.span, "a pointer assignment in `FORALL` is");
-        }
         if let Some(pointer) = self.procedure_pointer(written)? {
             self.check_movable(&pointer)?;
-            return Ok(StmtKind::Assign(pointer, self.procedure_target(target)?));
+            let address = self.procedure_target(target)?;
+            let own = match &address.kind {
+                ExprKind::Entry(procedure) => procedure.symbol(),
+                _ => address.designator().map(|part| part.symbol),
+            };
+            if let Some((own, model)) = own.zip(pointer.designator()) {
+                self.check_agrees(own, model.symbol, None, target.span)?;
+            }
+            return Ok(StmtKind::Assign(pointer, address));
         }
         let (pointer, list) = self.whole_and_list(written)?;
         self.require(&pointer, |own| own.pointer, "a pointer")?;
@@ -159,10 +164,11 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        Ok(match self.data_target(id, target, is_reshaped)? {
-            Expr { kind: ExprKind::Null, .. } => StmtKind::Nullify(vec![pointer]),
-            target => StmtKind::Point(Pointing { pointer, target, lowers, uppers }.into()),
-        })
+        let kind = match self.data_target(id, target, is_reshaped)? {
+            Expr { kind: ExprKind::Null, .. } => StmtKind::Nullify(vec![pointer.clone()]),
+            target => StmtKind::Point(Pointing { pointer: pointer.clone(), target, lowers, uppers }.into()),
+        };
+        self.staged(kind, &pointer)
     }
 
     pub fn nullify(&mut self, list: &'a [ast::Expr]) -> Checked<StmtKind> {

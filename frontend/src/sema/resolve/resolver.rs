@@ -43,6 +43,7 @@ impl Declared<'_> {
 pub struct Pending<'a> {
     pub declared: Option<Declared<'a>>,
     pub dims: Option<&'a [ast::Expr]>,
+    pub cobounds: Option<&'a [ast::Expr]>,
     /// A statement function's dummies, their scope, and its body.
     pub definition: Option<(&'a [ast::Expr], ScopeId, &'a ast::Expr)>,
     /// Of a variable's bounds and length, or a statement function's body.
@@ -167,7 +168,10 @@ impl<'a> Resolver<'a> {
             purpose,
             symbols,
             diagnostics,
-            scratch: Builder::new(oxyc_ir::Unit::new("", tree.span), sources, options),
+            scratch: Builder {
+                is_scratch: true,
+                ..Builder::new(oxyc_ir::Unit::new("", tree.span), sources, options)
+            },
             unit_scope,
             pending: HashMap::new(),
             units: BTreeMap::new(),

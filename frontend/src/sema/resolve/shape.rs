@@ -69,6 +69,7 @@ impl<'a> Resolver<'a> {
         let (span, Attributes { dummy, result, .. }) = (self.symbols[id].span, self.symbols[id].attributes);
         self.check_attributes(id, declared.ty)?;
         self.settle_value(id, declared.ty)?;
+        self.settle_cobounds(id)?;
         if written.is_some_and(|dims| dims.is_empty() || dims.len() > RANK) {
             return fail(span, format!("an array has 1 to {RANK} dimensions"), "correct its bounds");
         }

@@ -7,10 +7,10 @@ use oxyc_ir::{Type, fold};
 use super::coarray::collective;
 use super::constant::from_ir;
 use super::convert::as_string;
-use super::failure::{Checked, REPORTED, fail, mismatch, not_built, not_scalar};
+use super::failure::{Checked, REPORTED, fail, mismatch, not_scalar};
 use super::resolver::{Purpose, Resolver};
 use crate::options::SourceForm;
-use crate::sema::expr::{Designator, Expr, ExprKind};
+use crate::sema::expr::{Designator, Expr};
 use crate::sema::ids::SymbolId;
 use crate::sema::scope::ScopeKind;
 use crate::sema::stmt::{Block, Construct, Halt, Jump, Stmt, StmtKind};
@@ -192,34 +192,16 @@ impl<'a> Resolver<'a> {
     }
 
     fn assignment_to(&mut self, target: Expr, source: &'a ast::Expr) -> Checked<StmtKind> {
-        if target.has_own_variable() && self.is_in_forall() {
-            return not_built(target.span, "a string component or a complex part in `FORALL` is");
-        }
         if let Some(call) = self.defined_assignment(&target, source)? {
-            return Ok(call);
+            return self.staged(call, &target);
         }
         let (target, value) = (self.read(target)?, self.operand(source)?);
         self.check_component_assignments(target.ty)?;
-        if self.is_in_forall() && !self.is_fixed_in_forall(&target) {
-            return not_built(target.span, "such an allocatable or pointer in `FORALL` is");
-        }
         let value = self.assigned(&target, value)?;
+        if self.is_in_forall() && !self.is_fixed_in_forall(&target) {
+            return self.staged(StmtKind::Assign(target.clone(), value), &target);
+        }
         Ok(StmtKind::Assign(target, value))
-    }
-
-    /// Whether an assignment to it writes elements of one array, and gives nothing new storage.
-    fn is_fixed_in_forall(&self, target: &Expr) -> bool {
-        let path = target.designator().into_iter().flat_map(Designator::path);
-        let mut holders = path.skip_while(|part| !self.symbols[part.symbol].attributes.described).skip(1);
-        let is_index = |part: &Expr| matches!(part.kind, ExprKind::Associate(_));
-        holders.all(|holder| holder.parts().all(|index| index.find(&is_index).is_none()))
-            && !self.symbols.has_deep_assignment(target.ty)
-            && !self.symbols.attributes_of(target).allocatable
-    }
-
-    pub fn is_in_forall(&self) -> bool {
-        self.is_forall_statement
-            || self.open.iter().any(|(_, block)| matches!(block.opening, ast::Opening::Forall(_)))
     }
 
     pub fn label_target(&self, label: ast::Label) -> Checked<&'a (Target, Span)> {

@@ -173,6 +173,7 @@ impl<'a> Resolver<'a> {
     fn execute(&mut self, opened: &mut Opened<'a>) {
         let tree = opened.tree;
         self.in_unit(tree, opened.scope, |this| {
+            this.check_procedures(&tree.specification);
             this.executing = false;
             opened.body = this.block(&tree.body);
             if matches!(this.kind(), UnitKind::BlockData | UnitKind::Module)
