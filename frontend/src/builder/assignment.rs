@@ -170,7 +170,7 @@ impl Builder<'_> {
         if ty.is_record() {
             let result = self.new_record(name, ty, pool);
             if let Some(word) = self.only_word(result.clone()) {
-                let value = self.call_for(name, call, Type::LONG, None, None).number();
+                let value = self.call_for(name, call, self.type_of(&word), None, None).number();
                 self.store(word, value);
             } else {
                 self.emit_call(Call { args: [vec![Arg::Ref(result.clone())], call.args].concat(), ..call });

@@ -22,10 +22,16 @@ pub struct Layouts {
 }
 
 impl Layouts {
-    /// Whether it is a record of one `LONG`, as a `c_ptr` is.
+    /// The type of a record's one number, if it is no more than that, as a `c_ptr` is. C passes it as that number.
+    pub fn word_type(&self, ty: Type) -> Option<Type> {
+        match self.records.of(ty)?.components.values().as_slice() {
+            [Component { ty, dims, .. }] if dims.is_empty() && ty.is_value() && !ty.is_wide() => Some(*ty),
+            _ => None,
+        }
+    }
+
     pub fn is_word(&self, ty: Type) -> bool {
-        let components = self.records.of(ty).map(|record| record.components.values().as_slice());
-        matches!(components, Some([Component { ty: Type::LONG, dims, .. }]) if dims.is_empty())
+        self.word_type(ty).is_some()
     }
 }
 

@@ -15,7 +15,7 @@ impl Builder<'_> {
         self.layouts.records.of(ty).into_iter().flat_map(|record| record.components.keys()).collect()
     }
 
-    /// The one component of a record that C passes and returns as it does an address.
+    /// The one component of a record that C passes and returns as it does a number.
     pub fn only_word(&self, mut record: Place) -> Option<Place> {
         self.layouts.is_word(self.type_of(&record)).then(|| {
             record.project(Projection::Component(ComponentId(0)));
@@ -172,7 +172,7 @@ impl Builder<'_> {
             return;
         };
         *arg = match self.only_word(record.clone()) {
-            Some(word) if matches!(arg, Arg::Value(_)) => Arg::Value(Expr::load(Type::LONG, word)),
+            Some(word) if matches!(arg, Arg::Value(_)) => Arg::Value(self.read(word).number()),
             _ => Arg::Ref(self.copy_of_record(record)),
         };
     }

@@ -31,7 +31,7 @@ impl Lowerer<'_> {
                 self.handle(result).dope.base()
             } else {
                 let record = Place::of(self.var(result));
-                Expr::load(Type::LONG, self.code.only_word(record).expect("it is one word"))
+                self.code.read(self.code.only_word(record).expect("it is one word")).number()
             };
             self.code.set(self.code.unit.result.expect("it has been made"), address);
         }

@@ -132,7 +132,7 @@ impl Lowerer<'_> {
             let symbol = &self.symbols[dummy];
             if let Some(variable) = symbol.variable().filter(|_| symbol.attributes.value) {
                 let ty = match variable.ty {
-                    Type::Record(_) => Type::LONG,
+                    ty @ Type::Record(_) => self.symbols.layouts.word_type(ty).unwrap_or(Type::LONG),
                     Type::Char => Type::Int(1),
                     ty => ty,
                 };
@@ -144,7 +144,13 @@ impl Lowerer<'_> {
         for result in self.source.entries.iter().filter_map(|entry| entry.result) {
             let var = self.var(result);
             if self.is_returned_by_address(result) {
-                self.code.unit.result = Some(self.code.unit.new_temporary("address", Type::LONG));
+                let word = self
+                    .symbols
+                    .layouts
+                    .word_type(self.symbols.declared_type(result))
+                    .filter(|_| !self.symbols[result].attributes.described);
+                self.code.unit.result =
+                    Some(self.code.unit.new_temporary("address", word.unwrap_or(Type::LONG)));
             } else if let Some(carriers) = self.carriers.get(&var) {
                 self.code.unit.params.extend(carriers);
             } else if !self.has_entries() && !self.code.unit.vars[var].ty.is_record() {

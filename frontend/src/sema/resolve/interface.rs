@@ -188,8 +188,7 @@ impl<'a> Resolver<'a> {
     /// gfortran returns a small record in registers and `oxyc` does not, and the other side of a call may be gfortran's.
     fn check_external_result(&self, ty: Type, span: Span) -> Checked<()> {
         if self.symbols.is_in_registers(ty) {
-            let message =
-                "an external function that returns a derived type of up to 16 bytes is not built yet";
+            let message = "an external function that returns a derived type of several numbers in up to 16 bytes is not built yet";
             return fail(span, message, "move the function into a module");
         }
         Ok(())
