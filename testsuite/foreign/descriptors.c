@@ -28,6 +28,11 @@ void make(CFI_cdesc_t *a, CFI_cdesc_t *text) {
     }
 }
 
+struct weight { float grams; };
+struct weight doubled(struct weight w) {
+    return (struct weight){2 * w.grams};
+}
+
 void call_back(void) {
     int values[] = {1, 2, 3, 4, 5};
     CFI_CDESC_T(1) a = {values, 4, CFI_VERSION, 1, CFI_attribute_other, CFI_type_int, {{0, 3, 8}}};

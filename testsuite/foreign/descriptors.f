@@ -1,7 +1,14 @@
-c     C descriptors, in both directions.
+c     C descriptors, in both directions, and a small struct.
       module crossing
       use iso_c_binding
+      type, bind(c) :: weight
+        real :: grams
+      end type
       interface
+        type(weight) function doubled(w) bind(c)
+        import
+        type(weight), value :: w
+        end function
         subroutine describe(a) bind(c)
         type(*) :: a(..)
         end subroutine
@@ -38,5 +45,6 @@ c     C descriptors, in both directions.
       deallocate (a)
       call make(a, text)
       print *, lbound(a), ubound(a), a, text, len(text)
+      print *, doubled(weight(1.25))
       call call_back
       end

@@ -4,8 +4,6 @@ use num_complex::Complex64;
 use oxyc_ir::library::*;
 use oxyc_ir::{Const, Expr, Intrinsic, RuntimeFn, Type, fold};
 
-use super::{degrees, erfc_scaled};
-
 fn complex(ty: Type, value: Complex64) -> Expr {
     fold::complex(ty, (value.re, value.im))
 }

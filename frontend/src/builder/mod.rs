@@ -26,12 +26,6 @@ mod text;
 mod ucs4;
 mod value;
 
-// The runtime's own, so that each has one definition.
-#[path = "../../../runtime/src/intrinsics/math/degrees.rs"]
-mod degrees;
-#[path = "../../../runtime/src/intrinsics/math/erfc_scaled.rs"]
-mod erfc_scaled;
-
 pub use array::{Array, Axis};
 pub use code::{Builder, Layouts};
 pub use forall::{Indices, Step};

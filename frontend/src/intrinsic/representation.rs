@@ -90,7 +90,8 @@ fn transfer(code: &mut Builder, args: &Operands) -> Array {
     let (source, mold) = (args.array(code, 0), args.array(code, 1));
     let (given, each) = (product(&source.size(), &source.element_bytes()), mold.element_bytes());
     let address = match (source.rank() == 0).then(|| source.at(code, &[])) {
-        Some(Value::Text(Text::Literal(constant))) if args.ty.is_value() && args.rank == 0 => {
+        Some(Value::Text(Text::Literal(mut constant))) if args.ty.is_value() && args.rank == 0 => {
+            constant.resize(args.ty.bytes() as usize, 0);
             return code.scalar(types::from_characters(args.ty, &constant).into());
         }
         Some(Value::Number(number)) => Arg::Temp(number),

@@ -7,7 +7,7 @@ pub use items::*;
 pub use oxyc_interface::codes::{
     self, HANDLE_ALL, HANDLE_END, HANDLE_EOR, HANDLE_ERR, INTERNAL_UNIT, MOST_DEFINED,
 };
-pub use oxyc_interface::ucs4;
+pub use oxyc_interface::{degrees, erfc_scaled, ucs4};
 pub use routines::*;
 
 use crate::{Effect, Intent, Param, RuntimeFn, Type};

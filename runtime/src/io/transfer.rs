@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ahead::{self, Phase};
-use super::error::{Code, Result};
+use super::error::{Code, Error, Result};
 use super::format::Format;
 use super::formatted::Formatted;
 use super::item::{self, Class};
@@ -101,6 +101,7 @@ impl Transfer {
         given: &Specifiers,
     ) -> Result<Transfer> {
         let (medium, mut connection) = match internal {
+            Some(Internal { count: 0, .. }) => return Err(Error::end_of_file()),
             Some(file) => (
                 Medium::Internal(Internal { is_ucs4: given.text("encoding").is_some(), ..file }),
                 Connection::default(),

@@ -4,14 +4,26 @@ program corners
   type single
     real :: x
   end type
+  type handle
+    integer :: number
+  end type
   type(single) :: records(4)
+  character(3) :: lines(2) = 'old'
+  integer :: status
   integer :: table(5, 3), twice(2), behind = -4, beyond = 63
   real, parameter :: length = norm2([1.0, 2.0, 3.0, 4.0, 5.0])
   data twice /1, 2/
   data twice(2) /3/
 
   print *, ibset(8, behind), ibclr(-1, behind), btest(-2, behind), maskl(beyond), maskr(beyond), maskl(beyond - 63)
-  print *, length, acosh(1.5), gamma(4.1), twice
+  print *, length, acosh(1.5), gamma(4.1), twice, transfer('a', 1)
   print *, findloc([1, 2], 1.3), findloc(twice, 1.3)
   print *, is_contiguous(table(1:2, 1:2:2)), is_contiguous(table(:, 2:3)), is_contiguous(records%x)
+write (lines(2:1), '(i3)', iostat=status) 7
+  print *, status, lines, handle_of(3)
+contains
+  type(handle) function handle_of(n)
+    integer, value :: n
+    handle_of%number = 2*n
+  end function
 end program

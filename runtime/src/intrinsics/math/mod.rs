@@ -1,12 +1,10 @@
 //! The numeric intrinsics that are calls rather than operators.
 
-mod degrees;
-mod erfc_scaled;
 mod wide;
 
+pub use crate::interface::degrees::*;
+pub use crate::interface::erfc_scaled::*;
 pub use crate::os::posix::{bessel_j, bessel_j4, bessel_y, bessel_y4, exponent, scale};
-pub use degrees::*;
-pub use erfc_scaled::*;
 pub use wide::*;
 
 /// The low `bits` bits set.
