@@ -67,3 +67,15 @@ impl Handle {
         self.table.clone().map(|table| Expr::load(Type::LONG, table))
     }
 }
+
+/// A value that has an address, a size and a dynamic type.
+/// Its parts are evaluated where they are used, so that must be before anything changes.
+#[derive(Clone)]
+pub struct Object {
+    /// It lies over the elements, and has their bounds.
+    pub view: VarId,
+    /// Of one element.
+    pub size: Expr,
+    /// Of its type, if it is polymorphic.
+    pub table: Option<Expr>,
+}

@@ -29,7 +29,7 @@ mod value;
 pub use array::{Array, Axis};
 pub use code::{Builder, Layouts};
 pub use forall::{Indices, Step};
-pub use form::{Form, Handle, Varying, handle_words};
+pub use form::{Form, Handle, Object, Varying, handle_words};
 pub use lifetime::{Pool, on_leaving};
 pub use linear::{difference, product, sum};
 pub use operation::Operation;

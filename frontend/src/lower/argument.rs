@@ -5,8 +5,7 @@ use oxyc_ir::{Arg, Block, Dim, Dope, Expr, Place, Storage, Type, Var, VarId, bui
 
 use super::c_descriptor;
 use super::lowerer::Lowerer;
-use super::object::Object;
-use crate::builder::{Form, Handle, Varying};
+use crate::builder::{Form, Handle, Object, Varying};
 use crate::sema::{self, Attributes, ExprKind, Intent, SymbolId};
 
 impl Lowerer<'_> {

@@ -9,8 +9,7 @@
 use oxyc_ir::{BinaryOp, Dim, Expr, Indirect, Intrinsic, Place, Storage, Type, Var, VarId, build, fold};
 
 use super::lowerer::Lowerer;
-use super::object::Object;
-use crate::builder::Handle;
+use crate::builder::{Handle, Object};
 use crate::sema::Attributes;
 
 const VERSION: i64 = 1;

@@ -1,23 +1,11 @@
 //! The routine that destroys the values of a type: it calls their final procedures, and frees their allocatables.
 
-use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, ComponentId, Dim, Expr, Place, StmtKind, Type, Var, VarId, build, fold,
-};
+use oxyc_ir::{Arg, BinaryOp, Call, Callee, ComponentId, Dim, Expr, Place, StmtKind, Type, Var, build, fold};
 
 use super::lowerer::Lowerer;
-use super::object::Object;
-use super::ownership::{ONLY_FREED, Tending};
-use crate::builder::{Array, Pick, record_place};
+use super::ownership::{Doomed, ONLY_FREED, Tending};
+use crate::builder::{Array, Object, Pick, record_place};
 use crate::sema::SymbolId;
-
-/// The parameters of that routine.
-pub struct Doomed {
-    pub values: VarId,
-    pub count: Expr,
-    /// That of the variable which ends, or [`ONLY_FREED`].
-    pub rank: Expr,
-    pub extents: VarId,
-}
 
 impl Doomed {
     fn compare(&self, op: BinaryOp, rank: i64) -> Expr {

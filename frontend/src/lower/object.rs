@@ -4,19 +4,8 @@ use oxyc_ir::{Dim, Expr, Indirect, Place, Storage, Type, Var, VarId, build, fold
 
 use super::lowerer::Lowerer;
 use super::packing::gathered;
-use crate::builder::{Form, Handle, Operation, Value, record_place};
+use crate::builder::{Form, Handle, Object, Operation, Value, record_place};
 use crate::sema::{self, Designator, ExprKind, Pointing, SymbolId};
-
-/// Its parts are evaluated where they are used, so that must be before anything changes.
-#[derive(Clone)]
-pub struct Object {
-    /// It lies over the elements, and has their bounds.
-    pub view: VarId,
-    /// Of one element.
-    pub size: Expr,
-    /// Of its type, if it is polymorphic.
-    pub table: Option<Expr>,
-}
 
 impl Lowerer<'_> {
     /// What is no variable is stored in a temporary, which lasts as long as the statement.

@@ -5,10 +5,9 @@
 //! Each type that needs it has a routine for each of these, which takes an array of values.
 
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Type, Var, build, fold,
+    Arg, BinaryOp, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Type, Var, VarId, build, fold,
 };
 
-use super::finalisation::Doomed;
 use super::lowerer::Lowerer;
 use crate::builder::{Array, Builder, Handle, Pool, Value, record_place};
 use crate::sema::SymbolId;
@@ -42,6 +41,15 @@ impl Tending {
             Tending::Destroy(_) => 2,
         }
     }
+}
+
+/// The parameters of the routine that destroys.
+pub struct Doomed {
+    pub values: VarId,
+    pub count: Expr,
+    /// That of the variable which ends, or [`ONLY_FREED`].
+    pub rank: Expr,
+    pub extents: VarId,
 }
 
 /// A call of such a routine, which is made only if the condition holds.

@@ -3,9 +3,8 @@
 use oxyc_ir::{BinaryOp, Block, Dim, Expr, Place, Storage, Type, Var, VarId, build, fold};
 
 use super::lowerer::Lowerer;
-use super::object::Object;
 use super::ownership::address_of;
-use crate::builder::{Array, Axis, Builder};
+use crate::builder::{Array, Axis, Builder, Object};
 
 /// Elements of some size that lie one after another.
 pub fn spaced(code: &mut Builder, ty: Type, dims: Vec<Dim>, address: Expr, size: Expr) -> VarId {

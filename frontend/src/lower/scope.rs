@@ -3,9 +3,8 @@
 use oxyc_ir::{Expr, Place, UnitKind, build};
 
 use super::lowerer::Lowerer;
-use super::object::Object;
 use super::ownership::Tending;
-use crate::builder::on_leaving;
+use crate::builder::{Object, on_leaving};
 use crate::sema::{self, Intent, ScopeId, Storage, Symbol, SymbolId};
 
 /// Whether it starts anew with its scope.

@@ -5,8 +5,8 @@ use oxyc_ir::{
 };
 
 use super::lowerer::Lowerer;
-use super::object::Object;
 use super::packing::spaced;
+use crate::builder::Object;
 use crate::link::Linker;
 use crate::sema::{self, Entity, ScopeId, SymbolId};
 

@@ -2,6 +2,7 @@
 //!
 //! A child borrows its parent's transfer. It goes on in the same record, and does not end that.
 
+use super::edit::Modes;
 use super::error::{Code, Result};
 use super::format::Request;
 use super::formatted::Formatted;
@@ -45,11 +46,11 @@ pub fn start(
         Some(Transfer::Formatted(_, format)) => format.modes,
         Some(Transfer::ListIn(_, reader)) => reader.modes,
         Some(Transfer::ListOut(_, writer)) => writer.modes,
-        _ => connection.modes(),
+        _ => Modes::of(&connection),
     };
     connection.decimal = if inherited.decimal_comma { Decimal::Comma } else { Decimal::Point };
     connection.change(given, "data transfer")?;
-    let (delim, modes) = (connection.delim, connection.modes());
+    let (delim, modes) = (connection.delim, Modes::of(&connection));
     let Some(own) = parent.as_mut().and_then(Transfer::records) else {
         return parent.take().ok_or_else(conflict);
     };

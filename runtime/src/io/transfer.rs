@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ahead::{self, Phase};
+use super::edit::Modes;
 use super::error::{Code, Error, Result};
 use super::format::Format;
 use super::formatted::Formatted;
@@ -137,7 +138,7 @@ impl Transfer {
         };
         let mut records = Records::new(medium);
         connection.change(given, "data transfer")?;
-        let (delim, modes) = (connection.delim, connection.modes());
+        let (delim, modes) = (connection.delim, Modes::of(&connection));
         let mut lenient = false;
         let mut transfer = match style {
             Style::Format(format) => {

@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::edit::{Modes, Rounding};
 use super::error::{Code, Error, Result};
 use super::specifiers::{
     Access, Action, Asynchronous, Blank, Choice, Decimal, Delim, Encoding, Form, Pad, Round, Sign, Specifiers,
@@ -57,24 +56,6 @@ impl Connection {
         self.round = given.choice(statement)?.unwrap_or(self.round);
         self.asynchronous = given.choice(statement)?.unwrap_or(self.asynchronous);
         Ok(())
-    }
-
-    /// Those that a statement starts with.
-    pub fn modes(&self) -> Modes {
-        Modes {
-            scale: 0,
-            plus: self.sign == Sign::Plus
-                || (self.sign == Sign::Processor && super::environment::get().optional_plus),
-            blank_is_zero: self.blank == Blank::Zero,
-            decimal_comma: self.decimal == Decimal::Comma,
-            rounding: match self.round {
-                Round::Processor | Round::Nearest => Rounding::HalfEven,
-                Round::Compatible => Rounding::HalfAway,
-                Round::Up => Rounding::Up,
-                Round::Down => Rounding::Down,
-                Round::Zero => Rounding::Zero,
-            },
-        }
     }
 }
 

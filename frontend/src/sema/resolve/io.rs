@@ -17,9 +17,8 @@ use crate::syntax::ast::Target;
 use crate::syntax::directive::unknown_word;
 use crate::types::INTEGER;
 
-const OPTIONS: &[&str] = &[
-    "file",
-    "status",
+/// What an `OPEN` sets with a string, and an `INQUIRE` may ask for.
+const MODES: &[&str] = &[
     "access",
     "form",
     "blank",
@@ -33,33 +32,10 @@ const OPTIONS: &[&str] = &[
     "sign",
     "round",
     "asynchronous",
-    "advance",
 ];
-const TEXT_ANSWERS: &[&str] = &[
-    "name",
-    "access",
-    "sequential",
-    "direct",
-    "stream",
-    "form",
-    "formatted",
-    "unformatted",
-    "blank",
-    "position",
-    "action",
-    "read",
-    "write",
-    "readwrite",
-    "delim",
-    "pad",
-    "convert",
-    "decimal",
-    "encoding",
-    "sign",
-    "round",
-    "asynchronous",
-];
-
+const OTHER_OPTIONS: &[&str] = &["file", "status", "advance"];
+const TEXT_ANSWERS: &[&str] =
+    &["name", "sequential", "direct", "stream", "formatted", "unformatted", "read", "write", "readwrite"];
 /// Those of `READ` and `WRITE` alike.
 const TRANSFER: &[&str] = &["fmt", "nml", "rec", "pos", "advance", "decimal", "round", "asynchronous", "id"];
 const NUMBER_ANSWERS: &[&str] = &["number", "recl", "nextrec", "size", "pos"];
@@ -70,9 +46,9 @@ fn keywords(verb: Verb) -> Vec<&'static str> {
         Verb::Read => &[TRANSFER, &["end", "eor", "size", "blank", "pad"]],
         Verb::Write => &[TRANSFER, &["delim", "sign"]],
         Verb::Wait => &[&["id", "end", "eor"]],
-        Verb::Open => &[&OPTIONS[..OPTIONS.len() - 1], &["recl", "newunit"]],
+        Verb::Open => &[&["file", "status", "recl", "newunit"], MODES],
         Verb::Close => &[&["status"]],
-        Verb::Inquire => &[&["file", "iolength", "id"], TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
+        Verb::Inquire => &[&["file", "iolength", "id"], MODES, TEXT_ANSWERS, NUMBER_ANSWERS, LOGICAL_ANSWERS],
         Verb::Rewind | Verb::Backspace | Verb::Endfile | Verb::Flush => &[],
     };
     [&["unit", "err", "iostat", "iomsg"], &own.concat()[..]].concat()
@@ -221,7 +197,14 @@ impl<'a> Resolver<'a> {
 
     fn specifiers(&mut self, control: Control<'a>) -> Checked<Specifiers> {
         let specifier = |(word, value)| {
-            Ok((word, if OPTIONS.contains(&word) { self.string(value)? } else { self.index(value)? }))
+            Ok((
+                word,
+                if MODES.contains(&word) || OTHER_OPTIONS.contains(&word) {
+                    self.string(value)?
+                } else {
+                    self.index(value)?
+                },
+            ))
         };
         control.0.into_iter().map(specifier).collect()
     }
@@ -240,7 +223,7 @@ impl<'a> Resolver<'a> {
         }
         let question = |(word, variable)| {
             let (answer, ty) = match word {
-                _ if TEXT_ANSWERS.contains(&word) => (Answer::String, Type::Char),
+                _ if MODES.contains(&word) || TEXT_ANSWERS.contains(&word) => (Answer::String, Type::Char),
                 _ if NUMBER_ANSWERS.contains(&word) => (Answer::Number, Type::LONG),
                 _ => (Answer::Logical, Type::BOOL),
             };
