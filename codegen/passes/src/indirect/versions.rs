@@ -318,11 +318,15 @@ fn widen_columns(old: &Unit, Outlined { unit, args }: &mut Outlined) {
             );
         }
     }
-    visit::block_exprs_mut(&mut unit.body, &mut |expr| {
+    let mut narrow = |expr: &mut Expr| {
         if let ExprKind::Field(var, field) = expr.kind
             && let Some(upper) = uppers.get(&(var, field))
         {
             *expr = upper.clone();
         }
-    });
+    };
+    visit::block_exprs_mut(&mut unit.body, &mut narrow);
+    for bound in unit.vars.values_mut().flat_map(Var::shape_exprs_mut) {
+        visit::exprs_mut(visit::PartMut::Expr(bound), &mut narrow);
+    }
 }

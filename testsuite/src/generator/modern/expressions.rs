@@ -231,7 +231,7 @@ impl Scope<'_> {
                 // Its `MATMUL` crashes on some negative strides.
                 let factor = |shape: Vec<i64>| match self.factor(ty, &shape, depth) {
                     own if own.text.contains(":-") || own.text.contains(":z-") => {
-                        Expr::of("(1*@)", &[own], ty, &shape)
+                        Expr::of("(@)", &[own], ty, &shape)
                     }
                     own => own,
                 };
