@@ -28,21 +28,7 @@ pub struct Dope {
 }
 
 const ELEMENT_BYTES: usize = 2;
-const SPAN: usize = 4;
 const DIMS: usize = 5;
-
-/// Word 3.
-fn class(ty: Type, rank: usize) -> Expr {
-    let class: i64 = match ty {
-        Type::Int(_) => 1,
-        Type::Logical(_) => 2,
-        Type::Real(_) => 3,
-        Type::Complex(_) => 4,
-        Type::Record(_) => 5,
-        Type::Char => 6,
-    };
-    Expr::long(class << 40 | (rank as i64) << 32)
-}
 
 fn equal(a: Expr, b: Expr) -> Expr {
     Expr::binary(BinaryOp::Eq, a, b)
@@ -53,6 +39,27 @@ fn title(at: &str, name: &str) -> Arg {
 }
 
 impl Dope {
+    pub const CLASS_WORD: usize = 3;
+    pub const SPAN: usize = 4;
+
+    /// Word 3.
+    pub fn class(ty: Type, rank: usize) -> Expr {
+        let class: i64 = match ty {
+            Type::Int(_) => 1,
+            Type::Logical(_) => 2,
+            Type::Real(_) => 3,
+            Type::Complex(_) => 4,
+            Type::Record(_) => 5,
+            Type::Char => 6,
+        };
+        Expr::long(class << 40 | (rank as i64) << 32)
+    }
+
+    /// The word with a dimension's stride, which its bounds follow.
+    pub fn stride_word(dim: usize) -> usize {
+        DIMS + 3 * dim
+    }
+
     pub fn new(place: Place, rank: usize) -> Dope {
         Dope { place, rank }
     }
@@ -84,7 +91,7 @@ impl Dope {
         place
     }
 
-    fn read(&self, number: usize) -> Expr {
+    pub fn read(&self, number: usize) -> Expr {
         Expr::load(Type::LONG, self.word(number))
     }
 
@@ -99,7 +106,7 @@ impl Dope {
     }
 
     pub fn set_rank(&self, ty: Type, rank: Expr) -> StmtKind {
-        StmtKind::Assign(self.word(3), build::add(mul(rank, Expr::long(1 << 32)), class(ty, 0)))
+        StmtKind::Assign(self.word(3), build::add(mul(rank, Expr::long(1 << 32)), Dope::class(ty, 0)))
     }
 
     pub fn set_base(&self, address: Expr) -> StmtKind {
@@ -110,8 +117,8 @@ impl Dope {
     pub fn target(&self, name: &str, ty: Type, len: Option<Expr>, contiguous: bool) -> Var {
         let len = len.or_else(|| (ty == Type::Char && self.rank > 0).then(|| self.read(ELEMENT_BYTES)));
         let is_packed = contiguous || self.rank == 0;
-        let span = if is_packed { element_bytes(ty, len.as_ref()) } else { self.read(SPAN) };
-        let words = (0..self.rank).map(|dim| DIMS + 3 * dim);
+        let span = if is_packed { element_bytes(ty, len.as_ref()) } else { self.read(Dope::SPAN) };
+        let words = (0..self.rank).map(Dope::stride_word);
         let stride = |word| if contiguous && word == DIMS { Expr::long(1) } else { self.read(word) };
         let indirect = Indirect { base: self.base(), span, strides: words.clone().map(stride).collect() };
         Var {
@@ -133,9 +140,10 @@ impl Dope {
         let mut tests = vec![self.is_set(), equal(self.base(), target.base())];
         tests.push(Expr::binary(BinaryOp::Gt, target.element_bytes(), Expr::long(0)));
         for dim in 0..self.rank {
-            let word = DIMS + 3 * dim;
+            let word = Dope::stride_word(dim);
             let extent = build::plus(sub(self.read(word + 2), self.read(word + 1)), 1);
-            let step = equal(mul(self.read(word), self.read(SPAN)), mul(target.stride(dim), target.span()));
+            let step =
+                equal(mul(self.read(word), self.read(Dope::SPAN)), mul(target.stride(dim), target.span()));
             tests.push(Expr::binary(BinaryOp::Gt, extent.clone(), Expr::long(0)));
             tests.extend(target.extent(dim).map(|other| equal(extent.clone(), other)));
             tests.push(build::any([equal(extent, Expr::long(1)), step]));
@@ -154,10 +162,14 @@ impl Dope {
             return vec![self.set_base(descriptor.base())];
         }
         let mut values = vec![(0, descriptor.base()), (ELEMENT_BYTES, descriptor.element_bytes())];
-        values.extend([(3, class(var.ty, self.rank)), (SPAN, descriptor.span())]);
+        values.extend([(3, Dope::class(var.ty, self.rank)), (Dope::SPAN, descriptor.span())]);
         for dim in 0..self.rank {
             let upper = descriptor.upper(dim).unwrap_or(Expr::long(-1));
-            values.extend((DIMS + 3 * dim..).zip([descriptor.stride(dim), descriptor.lower(dim), upper]));
+            values.extend((Dope::stride_word(dim)..).zip([
+                descriptor.stride(dim),
+                descriptor.lower(dim),
+                upper,
+            ]));
         }
         let mut code = build::Code::new(Span::default());
         if unit.inputs_of(target).contains(&self.place.var) || self.has_other_names(unit) {
@@ -197,7 +209,7 @@ impl Dope {
         let args = vec![
             Arg::Ref(self.place.clone()),
             Arg::Value(element_bytes(ty, len.as_ref())),
-            Arg::Value(class(ty, self.rank)),
+            Arg::Value(Dope::class(ty, self.rank)),
             Arg::Words(bounds.map(|bound| bound.clone().to(Type::LONG)).collect()),
             Arg::Value(Expr::bool(stat.is_some())),
             title(at, name),

@@ -1,6 +1,6 @@
 //! Record types and their layout, which is C's.
 
-use std::ops::{Index, RangeInclusive};
+use std::ops::{Index, IndexMut, RangeInclusive};
 
 use super::{ComponentId, Dim, Expr, Place, PrimaryMap, Projection, RecordId, RecordType, Type};
 
@@ -140,6 +140,12 @@ impl Index<RecordId> for Records {
 
     fn index(&self, id: RecordId) -> &Record {
         &self.0[id]
+    }
+}
+
+impl IndexMut<RecordId> for Records {
+    fn index_mut(&mut self, id: RecordId) -> &mut Record {
+        &mut self.0[id]
     }
 }
 

@@ -11,6 +11,7 @@ use quote::{ToTokens, quote};
 use super::boundary::{CType, c_call, c_result};
 use super::codes;
 use super::data::{self, element, is_logical};
+use super::dopes::methods;
 use super::expression::convert;
 use super::function::Function;
 use super::sharing::Passing;
@@ -104,8 +105,21 @@ impl Function<'_, '_> {
 
     /// Works a value out in a statement before the present one.
     pub fn precede_call(&mut self, expr: &Expr, stored: bool) -> TokenStream {
+        self.precede(|this| if stored { this.stored(expr, true) } else { this.typed(expr) })
+    }
+
+    /// Some code that reads these values, worked out before the present statement if it must be.
+    pub fn ahead_of_borrows(
+        &mut self,
+        values: &[Expr],
+        code: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        if values.iter().any(|value| self.must_precede_call(value)) { self.precede(code) } else { code(self) }
+    }
+
+    fn precede(&mut self, code: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let borrowed = std::mem::take(&mut self.borrowed);
-        let value = if stored { self.stored(expr, true) } else { self.typed(expr) };
+        let value = code(self);
         self.borrowed = borrowed;
         let name = self.locals.fresh("value");
         self.preceding.extend(quote!(let #name = #value;));
@@ -132,7 +146,7 @@ impl Function<'_, '_> {
         }
         match &source.kind {
             _ if is_named => quote!(({ #value })),
-            ExprKind::Load(place) if !self.is_shared(place.var) => quote!(({ #value })),
+            ExprKind::Load(place) if self.is_plain(place) => quote!(({ #value })),
             ExprKind::Intrinsic(Intrinsic::Imag, _) => quote!(({ #value })),
             _ => value,
         }
@@ -147,7 +161,7 @@ impl Function<'_, '_> {
         Expr::load(ty, place)
     }
 
-    fn borrow(&mut self, var: VarId) {
+    pub fn borrow(&mut self, var: VarId) {
         if !self.is_shared(var) {
             self.borrowed.push(var);
         }
@@ -196,6 +210,11 @@ impl Function<'_, '_> {
                 quote!(chars!(#bytes))
             }
             Text::Place(place) => self.start(place),
+            Text::Substring(place, first, last)
+                if first.as_int() == Some(1) && methods::is_all(place, last) =>
+            {
+                self.start(place)
+            }
             Text::Substring(place, first, last) => {
                 let (whole, first, last) = (self.start(place), self.index(first), self.index(last));
                 quote!(#whole.part(#first, #last))
@@ -356,6 +375,9 @@ impl Function<'_, '_> {
     }
 
     pub fn runtime_call(&mut self, function: &'static RuntimeFn, args: &[Arg]) -> TokenStream {
+        if let Some(call) = self.method_call(function, args) {
+            return call;
+        }
         let args = self.runtime_arguments(function, args);
         let function = self.shared.boundary.runtime(function);
         quote!(#function(#(#args),*))

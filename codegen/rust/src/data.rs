@@ -166,7 +166,7 @@ pub fn saved(
     var: &Var,
     initial: &[Initial],
     symbol: &LinkName,
-    element: TokenStream,
+    [element, zero]: [TokenStream; 2],
 ) -> TokenStream {
     let length = number(count(var));
     if is_large_and_zero(count(var) * var.ty.bytes(), initial) {
@@ -175,7 +175,7 @@ pub fn saved(
     }
     let each = |one: TokenStream| if var.is_array() { quote!([#one; #length]) } else { one };
     let value = if var.ty.is_record() {
-        each(quote!(#element::new()))
+        each(zero)
     } else {
         literal(var, initial).expect("a variable without a literal is shared")
     };

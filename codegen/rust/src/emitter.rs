@@ -1,9 +1,9 @@
 //! What holds for the whole program while its units are emitted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{Area, AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId, split_module};
+use oxyc_ir::{Area, AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId, VarId, split_module};
 use oxyc_passes::convention::returned;
 use oxyc_passes::large_statics::Mapped;
 use proc_macro2::{Ident, TokenStream};
@@ -34,6 +34,8 @@ pub struct Emitter<'p> {
     pub functions: PrimaryMap<UnitId, Ident>,
     pub areas: PrimaryMap<AreaId, Ident>,
     pub records: Records,
+    /// The local allocatables that free their storage when they are dropped.
+    pub owned: HashSet<(UnitId, VarId)>,
     pub boundary: Boundary,
     pub has_traps: bool,
     pub mapped: Mapped,

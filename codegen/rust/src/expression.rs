@@ -133,7 +133,7 @@ impl Function<'_, '_> {
         }
         let target = self.target(place);
         match () {
-            () if self.is_shared(place.var) => quote!(#target.get()),
+            () if !self.is_plain(place) => quote!(#target.get()),
             () if self.wide_counters.contains(&place.var) => {
                 convert(target, Type::LONG, self.unit.vars[place.var].ty)
             }
@@ -148,6 +148,9 @@ impl Function<'_, '_> {
     /// A scalar or element as a Rust place, or if it is shared, as something with `get` and `set`.
     /// A whole array stands for its first element.
     pub fn target(&mut self, place: &Place) -> TokenStream {
+        if let Some(element) = self.element(place) {
+            return element;
+        }
         let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
         match () {
             () if place.has_component() => self.component(place),
@@ -164,7 +167,12 @@ impl Function<'_, '_> {
     /// A field of a struct, or a position in shared storage. Only the second is ever passed.
     fn component(&mut self, place: &Place) -> TokenStream {
         let (is_shared, outer) = (self.is_shared(place.var), place.clone().without_components());
-        let mut code = if is_shared || outer.is_whole() { self.start(&outer) } else { self.target(&outer) };
+        let code = if is_shared || outer.is_whole() { self.start(&outer) } else { self.target(&outer) };
+        self.components(code, place, is_shared)
+    }
+
+    /// The same, given the scalar or element of its variable.
+    pub fn components(&mut self, mut code: TokenStream, place: &Place, is_shared: bool) -> TokenStream {
         let (records, mut ty) = (&self.shared.program.records, self.unit.vars[place.var].ty);
         let ids = place
             .path()
@@ -213,7 +221,7 @@ impl Function<'_, '_> {
         match self.unit.vars[var].storage {
             Storage::Static(_) => !self.is_shared(var) && !self.is_constant(var),
             Storage::Dummy => self.passing(var) == Passing::Mutable,
-            _ => false,
+            _ => self.is_owned(var) && !self.is_shared(var),
         }
     }
 
@@ -230,6 +238,8 @@ impl Function<'_, '_> {
         let name = self.names[place.var].clone();
         if place.has_component() {
             self.component(place)
+        } else if let Some(position) = self.element_position(place) {
+            position
         } else if !place.is_whole() {
             let subscripts = self.subscripts(place);
             quote!(#name.#at(#subscripts))

@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet};
 use oxyc_ir::source::Span;
 use oxyc_ir::{
     Callee, Dim, Expr, ExprKind, LabelId, Place, PrimaryMap, Storage, Type, Unit, UnitId, UnitKind, Var,
-    VarId,
+    VarId, visit,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::comments::{Comments, dedent};
 use super::data::{self, LinkName, number};
+use super::dopes::methods;
 use super::emitter::{Emitter, is_for_speed};
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
@@ -84,7 +85,7 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
             _ => {}
         }
     }
-    let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared);
+    let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared || shared.owned.contains(&(id, var)));
     let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
@@ -149,6 +150,20 @@ impl Function<'_, '_> {
 
     pub fn is_shared(&self, var: VarId) -> bool {
         self.shared.sharing.of(self.id, var).shared
+    }
+
+    pub fn is_owned(&self, var: VarId) -> bool {
+        self.shared.owned.contains(&(self.id, var))
+    }
+
+    /// Whether memory is reached by address, and not only through dopes.
+    fn names_memory(&self, memory: VarId) -> bool {
+        let mut found = false;
+        let mut look = |place: &Place| found |= place.var == memory && methods::element(place).is_none();
+        visit::block_places(&self.unit.body, &mut look);
+        let shapes = self.unit.vars.values().flat_map(Var::shape_exprs);
+        shapes.for_each(|expr| visit::places(visit::Part::Expr(expr), &mut look));
+        found
     }
 
     pub fn type_of(&self, place: &Place) -> Type {
@@ -266,6 +281,7 @@ impl Function<'_, '_> {
         let element = self.shared.records.element(var.ty);
         let storage = match &var.storage {
             Storage::Procedure => return,
+            Storage::Indirect(_) if !self.names_memory(id) => return,
             Storage::Indirect(_) => {
                 let element = if var.ty == Type::Char { quote!(Text) } else { element };
                 return out.extend(quote!(let #name = unsafe { Memory::<#element>::new() };));
@@ -289,6 +305,14 @@ impl Function<'_, '_> {
                     _ if var.is_array() => quote!(#name),
                     _ => return,
                 }
+            }
+            Storage::Local if self.is_owned(id) => {
+                let empty = self.shared.records.zero(var.ty, true);
+                if !shared {
+                    return out.extend(quote!(let mut #name = Owned::new(#empty);));
+                }
+                out.extend(quote!(let #name = &mut Owned::new(#empty);));
+                quote!(#name.share())
             }
             Storage::Local if !shared && !var.is_array() => {
                 let (mutable, ty) = (self.mutability(id, 0), self.scalar_type(id));
@@ -365,7 +389,8 @@ impl Function<'_, '_> {
             let item = data::area(self.layout, false, &name, bytes, initial, &symbol);
             (item, self.static_storage(id, quote!(#name.at::<#element>(0))))
         } else {
-            (data::saved(self.layout, &name, var, initial, &symbol, element), quote!(#name.borrow()))
+            let zero = self.shared.records.zero(var.ty, false);
+            (data::saved(self.layout, &name, var, initial, &symbol, [element, zero]), quote!(#name.borrow()))
         };
         if outside { &mut self.outer } else { out }.extend(item);
         storage

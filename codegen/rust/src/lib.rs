@@ -8,6 +8,8 @@ mod call;
 mod codes;
 mod comments;
 mod data;
+mod dopes;
+mod elements;
 mod emitter;
 mod entries;
 mod expression;
@@ -46,11 +48,13 @@ const RESERVED_MODULES: &str = "lib main mod rt common foreign procedures entrie
 pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
     let mut program = program.clone();
     program.units.values_mut().for_each(|unit| unit.exported &= !options.for_rust_callers);
+    let has_records = program.records.iter().next().is_some();
+    let dopes = dopes::give_types(&mut program);
     // The calls that become the tests of loops must still be calls here.
     let sharing = Sharing::new(&program);
     program.units.values_mut().for_each(phases::arrange);
     let mut module_names = Namer::without(&RESERVED_MODULES.split(' ').collect::<Vec<_>>());
-    if program.records.iter().next().is_some() {
+    if has_records {
         module_names.fresh("records");
     }
     let mut modules = BTreeMap::new();
@@ -85,7 +89,8 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
             .map(|unit| function_names.fresh(oxyc_ir::split_module(&unit.name).1))
             .collect(),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
-        records: Records::new(&program.records),
+        records: Records::new(&program.records, dopes.types),
+        owned: dopes.owned,
         boundary: Boundary::default(),
         has_traps: program.has_traps(),
         mapped: Mapped::of(&program, sources, options.owns_commons),

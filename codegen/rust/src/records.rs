@@ -1,20 +1,36 @@
 //! Record types as structs.
 
+use std::collections::HashMap;
+
 use oxyc_ir::{self as ir, ComponentId, PrimaryMap, RecordId, Type};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::data::{self, number};
+use super::dopes::Described;
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
 
 /// The names of the structs and of their fields.
-pub struct Records(PrimaryMap<RecordId, (Ident, PrimaryMap<ComponentId, Ident>)>);
+pub struct Records {
+    names: PrimaryMap<RecordId, (Ident, PrimaryMap<ComponentId, Ident>)>,
+    /// The records that stand for types of the runtime.
+    dopes: HashMap<RecordId, Described>,
+}
 
 impl Records {
-    pub fn new(records: &ir::Records) -> Records {
+    pub fn new(records: &ir::Records, dopes: HashMap<RecordId, Described>) -> Records {
         // Their module needs the runtime's types of these names.
-        let mut structs = Namer::without(&["complex", "component", "default", "element"]);
+        let mut structs = Namer::without(&[
+            "allocatable",
+            "class",
+            "complex",
+            "component",
+            "default",
+            "element",
+            "pointer",
+            "section",
+        ]);
         let names = records.iter().map(|(_, record)| {
             let (mut name, mut fields) = (spelling(&structs.fresh(&record.name)), Namer::default());
             name[..1].make_ascii_uppercase();
@@ -23,33 +39,57 @@ impl Records {
                 record.components.values().map(|each| fields.fresh(&each.name)).collect(),
             )
         });
-        Records(names.collect())
+        Records { names: names.collect(), dopes }
     }
 
     /// What storage of any type holds.
     pub fn element(&self, ty: Type) -> TokenStream {
         let Type::Record(record) = ty else { return data::element(ty) };
-        let name = &self.0[record.id].0;
+        if let Some((name, arguments)) = self.dope(ty) {
+            return if arguments.is_empty() { quote!(#name) } else { quote!(#name<#(#arguments),*>) };
+        }
+        let name = &self.names[record.id].0;
         quote!(records::#name)
+    }
+
+    /// The name of one of the runtime's types, and its generic arguments.
+    fn dope(&self, ty: Type) -> Option<(Ident, Vec<TokenStream>)> {
+        let Type::Record(record) = ty else { return None };
+        let described = self.dopes.get(&record.id)?;
+        let element = (described.more != 1).then(|| self.element(described.element));
+        let rank = (described.rank > 0).then(|| number(described.rank as u64).into_token_stream());
+        let arguments = element.into_iter().chain(rank);
+        Some((format_ident!("{}", described.name()), arguments.collect()))
     }
 
     pub fn zero(&self, ty: Type, typed: bool) -> TokenStream {
         let element = self.element(ty);
-        if ty.is_record() { quote!(#element::new()) } else { data::zero(ty, typed) }
+        match self.dope(ty) {
+            Some((name, arguments)) if typed && !arguments.is_empty() => {
+                quote!(#name::<#(#arguments),*>::new())
+            }
+            Some((name, _)) => quote!(#name::new()),
+            None if ty.is_record() => quote!(#element::new()),
+            None => data::zero(ty, typed),
+        }
     }
 
     pub fn field(&self, record: RecordId, component: ComponentId) -> &Ident {
-        &self.0[record].1[component]
+        &self.names[record].1[component]
     }
 
     /// The constant by which shared storage finds a component.
     pub fn part(&self, record: RecordId, component: ComponentId) -> TokenStream {
-        let (name, constant) = (&self.0[record].0, upper_case(self.field(record, component)));
+        let (name, constant) = (&self.names[record].0, upper_case(self.field(record, component)));
         quote!(records::#name::#constant)
     }
 
     pub fn items(&self, records: &ir::Records, layout: &mut Layout) -> TokenStream {
-        records.iter().map(|(id, record)| self.item(id, record, layout)).collect()
+        records
+            .iter()
+            .filter(|(id, _)| !self.dopes.contains_key(id))
+            .map(|(id, record)| self.item(id, record, layout))
+            .collect()
     }
 
     fn item(&self, id: RecordId, record: &ir::Record, layout: &mut Layout) -> TokenStream {
@@ -80,7 +120,7 @@ impl Records {
             let (constant, offset) = (upper_case(field), number(component.offset));
             parts.push(quote!(pub const #constant: Component<Self, #element> = Component::at(#offset);));
         }
-        let (name, blank) = (&self.0[id].0, layout.blank());
+        let (name, blank) = (&self.names[id].0, layout.blank());
         let safety = layout.comment("SAFETY: its fields are elements, and they fill it.");
         quote! {
             #blank

@@ -10,6 +10,7 @@ use oxyc_ir::{
 use oxyc_passes::calls::{Calls, calls};
 use oxyc_passes::convention::{actuals, formals};
 
+use super::dopes::methods;
 use super::{behind, data};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -142,11 +143,15 @@ impl Sharing {
             for part in visit::parts(stmt) {
                 visit::exprs(part, &mut |expr| match &expr.kind {
                     ExprKind::Field(var, Field::Base | Field::Present) => usage[*var].shared = true,
-                    ExprKind::Runtime(_, args) => share_records(args, usage),
+                    ExprKind::Runtime(function, args) if methods::name(function).is_none() => {
+                        share_records(args, usage)
+                    }
                     _ => {}
                 });
             }
-            if let StmtKind::Call(call) = &stmt.kind {
+            if let StmtKind::Call(call) = &stmt.kind
+                && !matches!(call.callee, Callee::Runtime(function) if methods::name(function).is_some())
+            {
                 share_records(&call.args, usage);
             }
         });
@@ -314,5 +319,7 @@ fn is_scalar_dummy(var: &Var) -> bool {
 
 /// Whether the dummy is one element of the actual argument.
 fn is_like(dummy: &Var, actual: &Var) -> bool {
-    !dummy.is_array() && dummy.ty == actual.ty
+    // The routines that the compiler makes for a type take a count of elements, and keep to it.
+    let is_counted = dummy.temporary && dummy.ty.is_record() && !actual.is_array();
+    (!dummy.is_array() || is_counted) && dummy.ty == actual.ty
 }

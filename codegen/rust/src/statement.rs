@@ -13,6 +13,7 @@ use syn::Lifetime;
 
 use super::call::Returned;
 use super::data::{self, is_logical};
+use super::elements::root;
 use super::emitter::is_for_speed;
 use super::expression::convert;
 use super::function::{Frame, Function, Jump};
@@ -259,7 +260,7 @@ impl Function<'_, '_> {
         }
         let target = self.store_target(place);
         match () {
-            () if self.is_shared(place.var) => quote!(#target.set(#value);),
+            () if !self.is_plain(place) => quote!(#target.set(#value);),
             // `rustc` warns of a variable that is assigned to itself.
             () if place.is_whole() && target.to_string() == value.to_string() => TokenStream::new(),
             () => quote!(#target = #value;),
@@ -267,9 +268,7 @@ impl Function<'_, '_> {
     }
 
     fn store_target(&mut self, place: &Place) -> TokenStream {
-        if !self.is_shared(place.var) {
-            self.borrowed.push(place.var);
-        }
+        self.borrow(root(place));
         let target = self.target(place);
         self.borrowed.clear();
         target
@@ -278,8 +277,8 @@ impl Function<'_, '_> {
     fn assignment(&mut self, stmt: &Stmt, place: &Place, value: &Expr) -> TokenStream {
         if let ExprKind::Binary(op, left, right) = &value.kind
             && matches!(&left.kind, ExprKind::Load(same) if same == place)
-            && matches!(value.ty, Type::Int(_) | Type::Real(_))
-            && !self.is_shared(place.var)
+            && matches!(value.ty, Type::Int(_) | Type::Real(..=8))
+            && self.is_plain(place)
             && !(*op == BinaryOp::Div && needs_care(right))
             && !(self.unit.flags.checks_overflow || self.shared.has_traps)
             && let Some(op) = compound(*op)

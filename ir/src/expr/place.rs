@@ -74,6 +74,11 @@ impl Place {
         self.path.push(step);
     }
 
+    /// The place one step back.
+    pub fn parent(&self) -> Option<Place> {
+        Some(Place { path: self.path.split_last()?.1.to_vec(), ..*self })
+    }
+
     /// Whether it is only part of a record. Writing it then keeps the rest, as writing a substring does.
     pub fn has_component(&self) -> bool {
         self.path.iter().any(|step| matches!(step, Projection::Component(_)))

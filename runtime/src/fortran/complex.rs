@@ -19,6 +19,7 @@ pub struct Complex<T> {
 // SAFETY: it is two reals of one size.
 unsafe impl<T: Real> Element for Complex<T> {
     const IS_X87: bool = T::IS_X87;
+    const CLASS: i64 = 4;
 }
 
 impl<T: Real> Complex<T> {

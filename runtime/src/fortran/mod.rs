@@ -7,6 +7,7 @@
 mod address;
 mod array;
 mod complex;
+mod dope;
 mod memory;
 mod number;
 mod power;
@@ -24,6 +25,10 @@ pub use crate::{chars, zeroed};
 pub use address::{Readable, Writable};
 pub use array::Array;
 pub use complex::Complex;
+pub use dope::{
+    Allocatable, AllocatableScalar, Class, ClassArray, ContiguousPointer, ContiguousSection, DeferredText,
+    DeferredTexts, Dope, Nth, Owned, Pointer, ScalarPointer, Section,
+};
 pub use memory::Memory;
 pub use number::{Element, Integer, Keyed, Real};
 pub use power::{Power, Square};

@@ -14,6 +14,8 @@ use crate::wide::{F80, F128};
 pub unsafe trait Element: Copy + Default + 'static {
     /// Whether C returns it on the x87 stack.
     const IS_X87: bool = false;
+    /// What gfortran's descriptors call its type. This is for a derived one.
+    const CLASS: i64 = 5;
 }
 
 // SAFETY: it is a byte.
@@ -48,7 +50,9 @@ pub trait Integer: Element + Ord + TryFrom<i64> {
 macro_rules! integers {
     ($($type:ty),*) => {$(
         // SAFETY: it is a primitive integer.
-        unsafe impl Element for $type {}
+        unsafe impl Element for $type {
+            const CLASS: i64 = 1;
+        }
 
         impl Integer for $type {
             #[inline(always)]
@@ -168,7 +172,9 @@ pub trait Keyed {
 macro_rules! real {
     ($type:ty, $key:ty, $($method:ident $symbol:ident),*) => {
         // SAFETY: it is a primitive float.
-        unsafe impl Element for $type {}
+        unsafe impl Element for $type {
+            const CLASS: i64 = 3;
+        }
 
         impl Keyed for $type {
             type Key = $key;
@@ -223,6 +229,7 @@ macro_rules! wide_reals {
         // SAFETY: it is 16 bytes of integers.
         unsafe impl Element for $type {
             const IS_X87: bool = $is_x87;
+            const CLASS: i64 = 3;
         }
 
         impl Real for $type {

@@ -35,8 +35,16 @@ impl<E: Extent> Bounds<1> for E {
     }
 }
 
+impl Bounds<0> for () {
+    fn each(self) -> [(isize, isize); 0] {
+        []
+    }
+}
+
 /// One integer, or a tuple of `N`, of any kinds.
 pub trait Subscripts<const N: usize> {
+    fn each(self) -> [isize; N];
+
     /// The element's position in column-major order.
     fn position(self, bounds: &[(isize, isize); N]) -> isize;
 
@@ -47,7 +55,26 @@ pub trait Subscripts<const N: usize> {
     unsafe fn trusted_position(self, bounds: &[(isize, isize); N]) -> isize;
 }
 
+impl Subscripts<0> for () {
+    fn each(self) -> [isize; 0] {
+        []
+    }
+
+    fn position(self, _: &[(isize, isize); 0]) -> isize {
+        0
+    }
+
+    unsafe fn trusted_position(self, _: &[(isize, isize); 0]) -> isize {
+        0
+    }
+}
+
 impl<I: Integer> Subscripts<1> for I {
+    #[inline(always)]
+    fn each(self) -> [isize; 1] {
+        [self.index()]
+    }
+
     #[inline(always)]
     fn position(self, bounds: &[(isize, isize); 1]) -> isize {
         self.index().wrapping_sub(bounds[0].0)
@@ -81,6 +108,11 @@ macro_rules! ranks {
         }
 
         impl<$($name: Integer),*> Subscripts<{ $last + 1 }> for ($($name),*) {
+            #[inline(always)]
+            fn each(self) -> [isize; $last + 1] {
+                [$(self.$dim.index()),*]
+            }
+
             #[inline(always)]
             fn position(self, bounds: &[(isize, isize); $last + 1]) -> isize {
                 let (position, stride) = (0_isize, 1_isize);

@@ -105,6 +105,14 @@ impl<'a, T: Element> Shared<'a, T> {
         self.slot(0).set(value);
     }
 
+    #[inline(always)]
+    pub(super) fn change<R>(self, how: impl FnOnce(&mut T) -> R) -> R {
+        let mut value = self.get();
+        let result = how(&mut value);
+        self.set(value);
+        result
+    }
+
     /// A component of the record that is here.
     #[inline(always)]
     pub fn part<U: Element>(self, component: Component<T, U>) -> Shared<'a, U> {
