@@ -60,7 +60,7 @@ impl Scope<'_> {
         let (deferred, fill) = (variable.deferred_shape(), format!("call fill({name})"));
         let allocate = format!("allocate({name}{varying}); {fill}");
         let (declaration, setup) = match variable.holding {
-            Holding::Plain => (format!("{ty} :: {name}{fixed}"), fill),
+            Holding::Plain | Holding::Associate => (format!("{ty} :: {name}{fixed}"), fill),
             Holding::Target => (format!("{ty}, target :: {name}{fixed}"), fill),
             Holding::Allocatable => (format!("{ty}, allocatable :: {name}{deferred}"), allocate),
             Holding::Pointer => {

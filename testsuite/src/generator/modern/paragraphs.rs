@@ -56,7 +56,8 @@ impl Scope<'_> {
 
     fn association(&self) -> Option<(String, Variable)> {
         let (ty, shape) = self.assignable_shape()?;
-        let mut variable = Variable::new(&self.name("b"), ty, &shape);
+        let mut variable =
+            Variable { holding: Holding::Associate, ..Variable::new(&self.name("b"), ty, &shape) };
         let selector = match self.part(ty, &sections(&shape), false).filter(|_| self.dice.chance(80)) {
             Some(part) => {
                 variable.lower = if part.is_whole() { part.variable.lower } else { variable.lower };

@@ -95,7 +95,11 @@ impl Scope<'_> {
                     .map(|(lower, extent)| format!("{lower}:{}", upper(lower + extent - 1))),
             );
             variable.lower = Some(lower);
-            if !is_explicit && !shape.is_empty() && self.dice.chance(20) {
+            if !is_explicit
+                && !shape.is_empty()
+                && self.dice.chance(20)
+                && actual.holding != Holding::Associate
+            {
                 attributes += ", contiguous";
             }
             if !variable.is_writable && self.dice.chance(40) {

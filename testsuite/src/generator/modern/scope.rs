@@ -34,6 +34,8 @@ pub enum Holding {
     Target,
     Allocatable,
     Pointer,
+    /// A name from `ASSOCIATE`, which gfortran 12 takes to be contiguous.
+    Associate,
 }
 
 /// Or a component.
