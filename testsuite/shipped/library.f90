@@ -47,6 +47,8 @@ module lib_base
   integer :: calls = 10, ended = 0
   real, allocatable :: shared(:, :)
   real, pointer :: view(:) => null()
+  procedure(curve), pointer :: chosen => null()
+  procedure(real), pointer :: loose => null()
   character(6) :: label = 'start'
   integer(c_int), bind(c, name='LibLevel') :: level = 4
   integer :: first, second
@@ -196,6 +198,7 @@ contains
     allocate (shared(n, 2:3), view(n), source=1.5)
     second = first + level
     label = 'shared'
+    chosen => square
   end subroutine
   function middle(a) result(p)
     real, target :: a(:)
@@ -251,8 +254,22 @@ module lib_apart
   interface either
     module procedure plain, anything
   end interface
+  interface write(formatted)
+    module procedure write_small
+  end interface
   character(:), allocatable :: title
 contains
+  subroutine write_small(self, unit, how, list, status, message)
+    class(small), intent(in) :: self
+    integer, intent(in) :: unit, list(:)
+    character(*), intent(in) :: how
+    integer, intent(out) :: status
+    character(*), intent(inout) :: message
+    write (unit, *, iostat=status) self%a
+  end subroutine
+  subroutine wide(s)
+    character(*, kind=4) :: s
+  end subroutine
   real function area(self)
     class(figure), intent(in) :: self
     area = self%side(1)**2

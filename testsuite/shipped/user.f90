@@ -87,7 +87,7 @@ program user
   first = 20
   level = level + 1
   call share(2)
-  print *, calls, shared, lbound(shared), view, second, label
+  print *, calls, shared, lbound(shared), view, second, label, chosen(3.0_wp), associated(loose)
   deallocate (shared, view)
   write (*, nml=state)
   block

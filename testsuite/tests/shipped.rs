@@ -30,6 +30,8 @@ fn what_the_compilers_do_differently_is_refused_where_it_is_used() {
         ("print *, both(1)", "up to 16 bytes"),
         ("print *, either(1)", "`anything` needs `CLASS`"),
         ("print *, title", "a variable of deferred length"),
+        ("print *, small(1, 2)", "`write_small` needs `CLASS`"),
+        ("call wide(4_'a')", "a string of kind 4"),
         ("call maybe(1)", "`VALUE`"),
         ("type(handle) h; print *, h%secret", "private"),
     ] {

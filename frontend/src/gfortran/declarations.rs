@@ -132,7 +132,10 @@ impl<'a> Speller<'a> {
     /// What stands in `PROCEDURE(...)`.
     fn interface_name(&mut self, data: Data<'a>) -> Option<String> {
         match data.ty[0].text() {
-            _ if data.ty[2].number() > 0 => self.name(&data.ty[2]),
+            // That of `PROCEDURE(REAL)` has no name.
+            _ if self.table.get(&data.ty[2]).is_some_and(|model| !model.name.is_empty()) => {
+                self.name(&data.ty[2])
+            }
             "UNKNOWN" => Some(String::new()),
             _ => self.type_of(data, true),
         }

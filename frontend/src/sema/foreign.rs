@@ -102,6 +102,8 @@ impl SymbolTable {
             }
             Entity::Constant(value) => return self.mismatch_of_type(value.ty),
             _ if own.polymorphic => "`CLASS`",
+            // gfortran counts its length in characters, and `oxyc` in bytes.
+            _ if own.ucs4 && (own.dummy || own.deferred_length || own.result) => "a string of kind 4",
             _ if own.copied => "`VALUE` on a string, a derived type or an optional argument",
             _ if own.deferred_length && own.global => "a variable of deferred length",
             Entity::Variable(variable)

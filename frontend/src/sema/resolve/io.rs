@@ -435,6 +435,7 @@ impl<'a> Resolver<'a> {
     fn listed(&mut self, value: Expr, generic: Option<&str>, all: &mut Vec<Item>) -> Checked<()> {
         if let Some((id, binding)) = generic.and_then(|generic| self.transferring(generic, value.ty)) {
             self.check_transferring(id, generic.is_some_and(|generic| generic.ends_with("(formatted)")))?;
+            self.check_shared(id, value.span);
 
             let procedure = match binding {
                 Some((number, binding)) => self.dispatched(value.clone(), number, &binding)?,
