@@ -1,12 +1,12 @@
 //! Expressions. The calls that one needs are emitted, and what is left has no side effects.
 
-use oxyc_ir::{BinaryOp, Expr, Field, Intrinsic, Place, Stmt, StmtKind, Text, Type, fold};
+use oxyc_ir::{BinaryOp, Expr, Field, Intrinsic, Place, Side, Stmt, StmtKind, Text, Type, fold};
 
 use super::lowerer::Lowerer;
 use crate::builder::{Operation, Value, subscripted};
 use crate::sema::{self, Constant, Designator, Entity, ExprKind, SymbolId};
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     pub fn value(&mut self, expr: &sema::Expr) -> Value {
         match &expr.kind {
             ExprKind::Constant(Constant::Number(number)) => Expr::constant(expr.ty, *number).into(),
@@ -19,6 +19,14 @@ impl Lowerer<'_> {
             ExprKind::Designator(dummy) if self.stands_in(dummy) => self.values[&dummy.symbol].clone(),
             ExprKind::Length(dummy) if let Some(Value::Text(text)) = self.values.get(dummy) => {
                 self.code.text_length(text).into()
+            }
+            ExprKind::Bound(id, ..) | ExprKind::Length(id) if let Some(local) = self.callees_local(*id) => {
+                let declared = match expr.kind {
+                    ExprKind::Bound(_, dim, Side::Lower) => Some(&local.dims[dim].lower),
+                    ExprKind::Bound(_, dim, _) => local.dims[dim].upper.as_ref(),
+                    _ => local.length.as_ref(),
+                };
+                fold::convert(self.number(declared.expect("a local has its size")), Type::LONG).into()
             }
             ExprKind::ConstantArray(_) | ExprKind::Constructor(..) => unreachable!("it is no scalar"),
             ExprKind::Part(array, subscripts) => self.part(array, subscripts).at(&mut self.code, &[]),
@@ -95,6 +103,13 @@ impl Lowerer<'_> {
                 function.expand(&mut self.code, expr.ty, operands)
             }
         }
+    }
+
+    /// An automatic variable of a callee, which the shape of its result may ask about.
+    fn callees_local(&self, id: SymbolId) -> Option<&'a sema::Variable> {
+        let symbols = self.symbols;
+        let is_callees = self.arguments.keys().any(|&dummy| symbols[dummy].scope == symbols[id].scope);
+        symbols[id].variable().filter(|own| is_callees && own.storage == sema::Storage::Automatic)
     }
 
     /// Whether it is a callee's scalar dummy, for which an argument stands.

@@ -139,8 +139,8 @@ impl Lowerer<'_> {
         let outer = (self.values.clone(), self.arguments.clone());
         for (&dummy, arg) in dummies.flatten().zip(&call.args) {
             let symbol = &self.symbols[dummy];
-            let Some(variable) = symbol.variable() else { continue };
             self.arguments.insert(dummy, arg.clone());
+let Some(variable) = symbol.variable() else { continue };
             let value = match arg.clone() {
                 _ if symbol.rank > 0 || symbol.attributes.described => continue,
                 Arg::Ref(place) => Expr::load(variable.ty, place).into(),

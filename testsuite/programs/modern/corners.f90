@@ -1,4 +1,4 @@
-! Where the standard leaves the answer open, it is gfortran's.
+! Rare forms, and those whose answer the standard leaves open.
 program corners
   implicit none
   type single
@@ -10,6 +10,9 @@ program corners
   type(single) :: records(4)
   character(3) :: lines(2) = 'old'
   integer :: status
+  integer, parameter :: long_ = 8
+  character(*), parameter :: names(2, 1) = reshape(['ab', 'cd'], shape(names))
+  procedure(real), pointer :: step
   integer :: table(5, 3), twice(2), behind = -4, beyond = 63
   real, parameter :: length = norm2([1.0, 2.0, 3.0, 4.0, 5.0])
   data twice /1, 2/
@@ -21,7 +24,15 @@ program corners
   print *, is_contiguous(table(1:2, 1:2:2)), is_contiguous(table(:, 2:3)), is_contiguous(records%x)
 write (lines(2:1), '(i3)', iostat=status) 7
   print *, status, lines, handle_of(3)
+  step => abs
+  print *, step(-2.0), names, 1_long_, stars([1.0, 2.0])
 contains
+  function stars(x)
+    real, intent(in) :: x(:)
+    real :: work(0:size(x))
+    character(size(work)) :: stars
+    stars = repeat('*', 9)
+  end function
   type(handle) function handle_of(n)
     integer, value :: n
     handle_of%number = 2*n

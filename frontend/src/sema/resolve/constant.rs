@@ -193,7 +193,7 @@ impl<'a> Resolver<'a> {
 
     pub fn number_literal(&self, text: &str, span: Span) -> Checked<Expr> {
         let (digits, suffix) = text.split_once('_').unwrap_or((text, ""));
-        if text.ends_with('_') {
+        if text.ends_with('_') && suffix.is_empty() {
             return fail(span, "a kind must follow the `_`", "write one, as in `1.0_8`");
         }
         let ty = match digits.bytes().rfind(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-')) {

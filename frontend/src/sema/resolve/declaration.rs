@@ -392,7 +392,7 @@ impl<'a> Resolver<'a> {
         self.symbols[id].entity = Entity::Associate(declared.ty);
         let bounds = self.pending(id).dims.unwrap_or_default();
         let dims = bounds.iter().map(|item| self.dim(item, true)).collect::<Checked<Vec<_>>>()?;
-        if declared.ty.is_value() && !dims.is_empty() {
+        if !declared.ty.is_record() && !dims.is_empty() {
             // Or about its shape.
             self.symbols[id].entity = Entity::Variable(Variable { dims, ..Variable::scalar(declared.ty) });
             self.pending_mut(id).progress = Progress::Done;

@@ -139,11 +139,12 @@ impl<'a> Resolver<'a> {
             }
             Argument::Procedure(..) => false,
         };
-        if args.iter().flatten().any(is_derived) {
-            return not_built(
-                actuals.span,
-                &format!("`{}` of a derived type is", actuals.name.to_uppercase()),
-            );
+        if let Some(Argument::Value(value) | Argument::Variable(value)) =
+            args.iter().flatten().find(|arg| is_derived(arg))
+        {
+            let what =
+                if self.symbols.is_polymorphic(value) { "a polymorphic object" } else { "a derived type" };
+            return not_built(actuals.span, &format!("`{}` of {what} is", actuals.name.to_uppercase()));
         }
         Ok(args)
     }

@@ -73,6 +73,10 @@ impl<'a> Resolver<'a> {
         if self.null(written)?.is_some() {
             return Ok(Expr::int(Type::LONG, 0, written.span));
         }
+        if let Some(name) = written.as_name().filter(|name| self.intrinsic_result(name).is_some()) {
+            let id = self.symbol(name);
+            self.symbols[id].attributes.intrinsic = true;
+        }
         if let Some((procedure, _)) = self.procedure_argument(written)? {
             return Ok(entry_of(procedure, written.span));
         }
