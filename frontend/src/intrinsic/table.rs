@@ -15,6 +15,9 @@ use crate::builder::{Array, Builder, Value, record_place};
 use crate::options::Options;
 use crate::types::{self, is_complex, is_real, kind};
 
+/// Each argument that may be absent doubles the code, so only the first so many of `MAX` and `MIN` may.
+const MOST_DOUBTFUL: usize = 10;
+
 pub struct Procedure<T> {
     pub name: &'static str,
     pub dummies: &'static str,
@@ -80,6 +83,16 @@ pub fn subroutine(name: &str) -> Option<&'static Subroutine> {
 impl<T> Procedure<T> {
     fn operands(&self, ty: Type, rank: usize, list: Vec<Option<Operand>>) -> Operands {
         Operands { name: self.name, dummies: self.dummies, ty, rank, list }
+    }
+
+    /// Whether an argument may be an optional dummy that is absent. A `DIM` that the result's rank depends on may not.
+    pub fn may_be_absent(&self, position: usize) -> bool {
+        match self.dummies.split(' ').nth(position) {
+            Some("dim?") => self.name.ends_with("shift"),
+
+            Some("...") | None => position < MOST_DOUBTFUL,
+            Some(dummy) => dummy.ends_with('?'),
+        }
     }
 
     /// It is never [`Takes::Library`].

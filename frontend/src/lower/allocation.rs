@@ -84,6 +84,13 @@ impl Lowerer<'_> {
         self.allocate_copy(handle, &source);
     }
 
+    /// The same, for one that has been evaluated.
+    pub fn allocate_with(&mut self, handle: &Handle, array: Array) {
+        let size = self.code.keep("size", array.element_bytes());
+        let bounds = array.axes.iter().map(|axis| (Expr::long(1), axis.extent())).collect();
+        self.allocate_copy(handle, &Source { array, bounds, size, table: None });
+    }
+
     /// A copy of a value that is no string, which owns its storage until the statement ends.
     pub fn clone_of(&mut self, value: &sema::Expr) -> Handle {
         let varying = Varying::of(self.symbols.is_polymorphic(value), false);

@@ -32,10 +32,7 @@ impl Lowerer<'_> {
                 let operands = operands.iter().map(|operand| self.array(operand)).collect();
                 self.code.apply_to_each(*operation, expr.ty, operands)
             }
-            ExprKind::Intrinsic(function, args) => {
-                let operands = self.operands(args);
-                function.expand_array(&mut self.code, expr.ty, expr.rank, operands)
-            }
+            ExprKind::Intrinsic(function, args) => self.intrinsic_array(function, args, expr.ty, expr.rank),
             ExprKind::Call(call, length) => self.array_call(call, expr, length.as_deref()),
             _ => unreachable!("no other expression is an array"),
         }

@@ -26,8 +26,10 @@ impl Lowerer<'_> {
     pub fn callee(&mut self, procedure: &Procedure) -> Callee {
         match *procedure {
             Procedure::External(id) => Callee::External(self.symbols[id].linked_name().to_owned()),
-            Procedure::Dummy(id) if let Some(Arg::Procedure(actual, _)) = self.arguments.get(&id) => actual.clone(),
-Procedure::Dummy(id) => Callee::Dummy(self.var(id)),
+            Procedure::Dummy(id) if let Some(Arg::Procedure(actual, _)) = self.arguments.get(&id) => {
+                actual.clone()
+            }
+            Procedure::Dummy(id) => Callee::Dummy(self.var(id)),
             Procedure::At(_, ref address) => {
                 let address = self.number(address);
                 self.callee_at(address)

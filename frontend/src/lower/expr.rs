@@ -98,10 +98,7 @@ impl<'a> Lowerer<'a> {
             }
             ExprKind::Call(call, length) => self.function_call(call, expr.ty, length.as_deref()),
             ExprKind::StatementFunction(function, args) => self.inline(*function, args),
-            ExprKind::Intrinsic(function, args) => {
-                let operands = self.operands(args);
-                function.expand(&mut self.code, expr.ty, operands)
-            }
+            ExprKind::Intrinsic(function, args) => self.intrinsic_value(function, args, expr.ty),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The handles of variables and components, and the parameters that bring them.
 
-use oxyc_ir::{Dim, Dope, Expr, Place, Storage, Type, Var, VarId, Arg, BinaryOp};
+use oxyc_ir::{Arg, BinaryOp, Dim, Dope, Expr, Place, Storage, Type, Var, VarId};
 
 use super::c_descriptor;
 use super::lowerer::Lowerer;
@@ -99,7 +99,9 @@ impl Lowerer<'_> {
     }
 
     pub fn is_present(&mut self, dummy: SymbolId) -> Expr {
-if let Some(Arg::Procedure(actual, _)) = self.arguments.get(&dummy).cloned() { return Expr::binary(BinaryOp::Ne, self.entry_of(actual), Expr::long(0)); }
+        if let Some(Arg::Procedure(actual, _)) = self.arguments.get(&dummy).cloned() {
+            return Expr::binary(BinaryOp::Ne, self.entry_of(actual), Expr::long(0));
+        }
         let var = self.var(dummy);
         self.code.unit.descriptor(self.carrier(var)).is_present()
     }

@@ -20,6 +20,7 @@ mod finalisation;
 mod frame;
 mod handle;
 mod ieee;
+mod intrinsic;
 mod io;
 mod lowerer;
 mod object;

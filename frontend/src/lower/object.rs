@@ -233,3 +233,10 @@ pub fn unparenthesised(value: &sema::Expr) -> &sema::Expr {
         _ => value,
     }
 }
+
+pub fn unconverted(value: &sema::Expr) -> &sema::Expr {
+    match &value.kind {
+        ExprKind::Operation(Operation::Convert, inner) => &inner[0],
+        _ => value,
+    }
+}

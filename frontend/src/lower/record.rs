@@ -3,6 +3,7 @@
 use oxyc_ir::{ComponentId, Place, Type};
 
 use super::lowerer::Lowerer;
+use super::object::unconverted;
 use super::ownership::Tending;
 use crate::builder::{Array, Value, record_place};
 use crate::sema::{self, Designator, ExprKind, SymbolId};
@@ -104,7 +105,7 @@ impl Lowerer<'_> {
                 let target = self.object(value);
                 self.point(&handle, &target);
             } else {
-                let is_there = self.is_there(value).unwrap_or(oxyc_ir::Expr::bool(true));
+                let is_there = self.is_there(unconverted(value)).unwrap_or(oxyc_ir::Expr::bool(true));
                 let (copy, ()) = self.capture(|this| this.allocate_as(&handle, value));
                 self.code.when(is_there, |code| code.block.extend(copy));
             }

@@ -140,7 +140,7 @@ impl Lowerer<'_> {
         for (&dummy, arg) in dummies.flatten().zip(&call.args) {
             let symbol = &self.symbols[dummy];
             self.arguments.insert(dummy, arg.clone());
-let Some(variable) = symbol.variable() else { continue };
+            let Some(variable) = symbol.variable() else { continue };
             let value = match arg.clone() {
                 _ if symbol.rank > 0 || symbol.attributes.described => continue,
                 Arg::Ref(place) => Expr::load(variable.ty, place).into(),

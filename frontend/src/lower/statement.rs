@@ -56,10 +56,7 @@ impl Lowerer<'_> {
                 self.values.insert(*id, held);
             }
             Call(call, exits) => self.call_statement(call, exits),
-            Intrinsic(subroutine, args) => {
-                let operands = self.operands(args);
-                subroutine.expand(&mut self.code, operands);
-            }
+            Intrinsic(subroutine, args) => self.intrinsic_statement(subroutine, args),
             Goto(jump) => {
                 let label = self.label(*jump);
                 self.code.emit(StmtKind::Goto(label));

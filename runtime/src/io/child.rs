@@ -57,7 +57,7 @@ pub fn start(
     let mut records = || std::mem::replace(own, Records::new(Medium::Internal(Internal::default())));
     Ok(match style {
         Style::Format(format) => {
-            let (mut format, records) = (Formatted::new(format?, reading, modes, false, true), records());
+            let (mut format, records) = (Formatted::new(format?, reading, modes, false, !reading), records());
             format.margin = records.at;
             Transfer::Formatted(records, format)
         }

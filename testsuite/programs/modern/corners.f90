@@ -7,6 +7,11 @@ program corners
   type handle
     integer :: number
   end type
+  type bag
+    integer, allocatable :: items(:)
+  end type
+  type(bag) :: holder
+  integer(8), allocatable :: unset(:)
   type(single) :: records(4)
   character(3) :: lines(2) = 'old'
   integer :: status
@@ -25,8 +30,23 @@ program corners
 write (lines(2:1), '(i3)', iostat=status) 7
   print *, status, lines, handle_of(3)
   step => abs
-  print *, step(-2.0), names, 1_long_, stars([1.0, 2.0])
+  print *, step(-2.0), names, 1_long_, stars([1.0, 2.0]), dashes(doubled)
+  holder = bag(unset)
+  print *, allocated(holder%items)
 contains
+  pure integer function doubled(n)
+    integer, intent(in) :: n
+    doubled = 2*n
+  end function
+  function dashes(width)
+    interface
+      pure integer function width(n)
+        integer, intent(in) :: n
+      end function
+    end interface
+    character(width(2)) :: dashes
+    dashes = repeat('-', 9)
+  end function
   function stars(x)
     real, intent(in) :: x(:)
     real :: work(0:size(x))

@@ -19,6 +19,7 @@ use super::changes::{Changes, Privacy, Setting};
 use super::names;
 use super::simplify::simplify;
 use crate::loops::{has_loop, size, without_returns};
+use oxyc_ir::limits::RANK;
 
 const LARGEST_CALLEE: usize = 250;
 /// The most statements that a unit gains.
@@ -68,6 +69,10 @@ impl Inliner<'_> {
     /// A simpler form of a unit, with the calls in its loops inlined, or with all if it `is_callee`.
     fn expanded(&mut self, id: UnitId, is_callee: bool) -> Option<Unit> {
         let original = &self.program.units[id];
+        // An assumed rank has the greatest there is, whose bounds and strides take too long to simplify.
+        if original.vars.values().any(|var| var.dims.len() == RANK) {
+            return None;
+        }
         let mut has_calls = false;
         visit::stmts(&original.body, &mut |stmt| has_calls |= self.callee_of(stmt).is_some());
         let mut unit = (has_calls || is_callee || is_modern(original)).then(|| original.clone())?;

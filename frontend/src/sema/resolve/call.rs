@@ -114,9 +114,12 @@ impl<'a> Resolver<'a> {
         {
             return answer;
         }
-        if self.may_be_intrinsic(id) && Self::is_intrinsic_function(&name.text) {
+        // A `USE` may have renamed it.
+        let own =
+            intrinsic::function(&self.symbols[id].name).map_or(name.text.as_str(), |function| function.name);
+        if self.may_be_intrinsic(id) && Self::is_intrinsic_function(own) {
             self.link(id, SymbolTable::INTRINSICS);
-            return self.intrinsic_reference(&name.text, list, span);
+            return self.intrinsic_reference(own, list, span);
         }
         let callee = self.callee(id, name.span, "an array or function")?;
         let declared = self.type_of(id);
