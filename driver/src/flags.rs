@@ -15,7 +15,7 @@ const HARMLESS: &str = "PIC pic PIE pie allow-* dollar-ok range-check backtrace 
     max-identifier-length=* max-array-constructor=* diagnostics-* message-length=* function-sections data-sections \
     frontend-* aggressive-loop* prefetch-* expensive-* schedule-* plt common cf-protection* optimize-sibling* align-* \
     visibility* asynchronous-unwind* exceptions globals loop-* ipa-* float-store excess-precision=* signaling-nans \
-    cx-limited-range free-line-length* external-blas fpe-summary=* dump-core init-derived \
+    cx-limited-range free-line-length* external-blas blas-matmul-limit=* fpe-summary=* dump-core init-derived \
     repack-arrays realloc-lhs check-array-temporaries merge-* builtin* ident gcse* ivopts strength-reduce rerun-* \
     force-* move-* peephole* caller-saves emulate-complex case-lower silent ugly-* f77 pedantic \
     dec-structure dec-static dec-include cray-pointer";
