@@ -1,4 +1,4 @@
-! The intrinsic module. What has a 4 and an 8 in its name is for reals of those kinds.
+! The intrinsic module. What has a number in its name is for reals of that kind.
 module ieee_arithmetic
   use ieee_exceptions
   implicit none
@@ -6,6 +6,9 @@ module ieee_arithmetic
   private :: class4, class8, value4, value8, is_nan4, is_nan8, is_finite4, is_finite8, is_negative4, is_negative8
   private :: is_normal4, is_normal8, unordered4, unordered8, copy_sign4, copy_sign8, next_after4, next_after8
   private :: logb4, logb8, rint4, rint8, rem4, rem8, scalb4, scalb8, logb, rint, remainder
+  private :: class10, class16, value10, value16, is_nan10, is_nan16, is_finite10, is_finite16
+  private :: is_negative10, is_negative16, is_normal10, is_normal16, unordered10, unordered16, copy_sign10, copy_sign16
+  private :: next_after10, next_after16, logb10, logb16, rint10, rint16, rem10, rem16, scalb10, scalb16
   type ieee_class_type
     integer, private :: code
   end type
@@ -40,43 +43,43 @@ module ieee_arithmetic
     module procedure other_class, other_round
   end interface
   interface ieee_class
-    module procedure class4, class8
+    module procedure class4, class8, class10, class16
   end interface
   interface ieee_value
-    module procedure value4, value8
+    module procedure value4, value8, value10, value16
   end interface
   interface ieee_is_nan
-    module procedure is_nan4, is_nan8
+    module procedure is_nan4, is_nan8, is_nan10, is_nan16
   end interface
   interface ieee_is_finite
-    module procedure is_finite4, is_finite8
+    module procedure is_finite4, is_finite8, is_finite10, is_finite16
   end interface
   interface ieee_is_negative
-    module procedure is_negative4, is_negative8
+    module procedure is_negative4, is_negative8, is_negative10, is_negative16
   end interface
   interface ieee_is_normal
-    module procedure is_normal4, is_normal8
+    module procedure is_normal4, is_normal8, is_normal10, is_normal16
   end interface
   interface ieee_unordered
-    module procedure unordered4, unordered8
+    module procedure unordered4, unordered8, unordered10, unordered16
   end interface
   interface ieee_copy_sign
-    module procedure copy_sign4, copy_sign8
+    module procedure copy_sign4, copy_sign8, copy_sign10, copy_sign16
   end interface
   interface ieee_next_after
-    module procedure next_after4, next_after8
+    module procedure next_after4, next_after8, next_after10, next_after16
   end interface
   interface ieee_logb
-    module procedure logb4, logb8
+    module procedure logb4, logb8, logb10, logb16
   end interface
   interface ieee_rint
-    module procedure rint4, rint8
+    module procedure rint4, rint8, rint10, rint16
   end interface
   interface ieee_rem
-    module procedure rem4, rem8
+    module procedure rem4, rem8, rem10, rem16
   end interface
   interface ieee_scalb
-    module procedure scalb4, scalb8
+    module procedure scalb4, scalb8, scalb10, scalb16
   end interface
   interface
     integer function fegetround() bind(c)
@@ -280,5 +283,156 @@ contains
     real(8), intent(in) :: x
     integer, intent(in) :: i
     scalb8 = scale(x, i)
+  end function
+  ! Kinds 10 and 16 have exponents alike, so the second holds each value of the first.
+  elemental type(ieee_class_type) function class16(x)
+    real(16), intent(in) :: x
+    integer(8) :: words(2)
+    words = transfer(x, words)
+    class16 = classified(ior(words(2), merge(1_8, 0_8, words(1) /= 0)), 48)
+  end function
+  elemental type(ieee_class_type) function class10(x)
+    real(10), intent(in) :: x
+    integer(8) :: words(2), fraction
+    words = transfer(x, words)
+    fraction = ior(ibits(words(1), 15, 48), min(ibits(words(1), 0, 15), 1_8))
+    class10 = classified(ior(shiftl(words(2), 48), fraction), 48)
+  end function
+  elemental real(16) function value16(x, class)
+    real(16), intent(in) :: x
+    type(ieee_class_type), intent(in) :: class
+    integer(8), parameter :: sizes(0:3) = [0_8, 2_8**47, 16389*2_8**48 - 11*2_8**44, 32767*2_8**48]
+    integer(8) :: bits
+    bits = sizes(3) + merge(2_8**47, 2_8**46, class%code == 2)
+    if (class%code > 6) bits = sizes(class%code - 7)
+    if (class%code > 2 .and. class%code < 7) bits = ibset(sizes(6 - class%code), 63)
+    value16 = transfer([0_8, bits], x)
+  end function
+  elemental real(10) function value10(x, class)
+    real(10), intent(in) :: x
+    type(ieee_class_type), intent(in) :: class
+    integer(8) :: words(2), leading
+    words = transfer(value16(0.0_16, class), words)
+    leading = shiftl(min(ibits(words(2), 48, 15), 1_8), 63)
+    value10 = transfer([ior(leading, shiftl(ibits(words(2), 0, 48), 15)), shiftr(words(2), 48)], x)
+  end function
+  elemental real(16) function logb16(x)
+    real(16), intent(in) :: x
+    if (.not. is_finite16(x)) then
+      logb16 = x*x
+    else if (x == 0) then
+      logb16 = -1/abs(x)
+    else
+      logb16 = exponent(x) - 1
+    end if
+  end function
+  elemental real(16) function rint16(x)
+    real(16), intent(in) :: x
+    real(16), parameter :: whole = 2.0_16**112
+    rint16 = x
+    if (.not. is_finite16(x)) return
+    if (abs(x) < whole) rint16 = sign((x + sign(whole, x)) - sign(whole, x), x)
+  end function
+  elemental real(16) function rem16(x, y)
+    real(16), intent(in) :: x, y
+    real(16) :: rest
+    rest = mod(abs(x), abs(y))
+    if (abs(y) <= huge(y)/2) rest = mod(abs(x), 2*abs(y))
+    if (abs(y) > huge(y)/2 .and. is_finite16(x)) rest = abs(x)
+    if (rest > abs(y) - rest) then
+      rest = rest - abs(y)
+      if (rest >= abs(y) - rest) rest = rest - abs(y)
+    end if
+    rem16 = rest*sign(1.0_16, x)
+  end function
+  elemental real(10) function logb10(x)
+    real(10), intent(in) :: x
+    logb10 = logb16(real(x, 16))
+  end function
+  elemental real(10) function rint10(x)
+    real(10), intent(in) :: x
+    rint10 = rint16(real(x, 16))
+  end function
+  elemental real(10) function rem10(x, y)
+    real(10), intent(in) :: x, y
+    rem10 = rem16(real(x, 16), real(y, 16))
+  end function
+  elemental logical function is_nan10(x)
+    real(10), intent(in) :: x
+    is_nan10 = isnan(x)
+  end function
+  elemental logical function is_finite10(x)
+    real(10), intent(in) :: x
+    is_finite10 = all(class10(abs(x)) /= [ieee_positive_inf, ieee_quiet_nan, ieee_signaling_nan])
+  end function
+  elemental logical function is_negative10(x)
+    real(10), intent(in) :: x
+    is_negative10 = sign(1.0_10, x) < 0 .and. .not. isnan(x)
+  end function
+  elemental logical function is_normal10(x)
+    real(10), intent(in) :: x
+    is_normal10 = any(class10(abs(x)) == [ieee_positive_zero, ieee_positive_normal])
+  end function
+  elemental logical function unordered10(x, y)
+    real(10), intent(in) :: x, y
+    unordered10 = isnan(x) .or. isnan(y)
+  end function
+  elemental real(10) function copy_sign10(x, y)
+    real(10), intent(in) :: x, y
+    copy_sign10 = sign(x, y)
+  end function
+  elemental real(10) function next_after10(x, y)
+    real(10), intent(in) :: x, y
+    if (unordered10(x, y)) then
+      next_after10 = x + y
+    else if (x == y) then
+      next_after10 = y
+    else
+      next_after10 = nearest(x, merge(1, -1, y > x)*1.0_10)
+    end if
+  end function
+  elemental real(10) function scalb10(x, i)
+    real(10), intent(in) :: x
+    integer, intent(in) :: i
+    scalb10 = scale(x, i)
+  end function
+  elemental logical function is_nan16(x)
+    real(16), intent(in) :: x
+    is_nan16 = isnan(x)
+  end function
+  elemental logical function is_finite16(x)
+    real(16), intent(in) :: x
+    is_finite16 = all(class16(abs(x)) /= [ieee_positive_inf, ieee_quiet_nan, ieee_signaling_nan])
+  end function
+  elemental logical function is_negative16(x)
+    real(16), intent(in) :: x
+    is_negative16 = sign(1.0_16, x) < 0 .and. .not. isnan(x)
+  end function
+  elemental logical function is_normal16(x)
+    real(16), intent(in) :: x
+    is_normal16 = any(class16(abs(x)) == [ieee_positive_zero, ieee_positive_normal])
+  end function
+  elemental logical function unordered16(x, y)
+    real(16), intent(in) :: x, y
+    unordered16 = isnan(x) .or. isnan(y)
+  end function
+  elemental real(16) function copy_sign16(x, y)
+    real(16), intent(in) :: x, y
+    copy_sign16 = sign(x, y)
+  end function
+  elemental real(16) function next_after16(x, y)
+    real(16), intent(in) :: x, y
+    if (unordered16(x, y)) then
+      next_after16 = x + y
+    else if (x == y) then
+      next_after16 = y
+    else
+      next_after16 = nearest(x, merge(1, -1, y > x)*1.0_16)
+    end if
+  end function
+  elemental real(16) function scalb16(x, i)
+    real(16), intent(in) :: x
+    integer, intent(in) :: i
+    scalb16 = scale(x, i)
   end function
 end module
