@@ -205,16 +205,25 @@ impl Dope {
         at: &str,
         name: &str,
     ) -> Vec<StmtKind> {
+        let mut args = self.request(ty, len, bounds);
+        args.extend([Arg::Value(Expr::bool(stat.is_some())), title(at, name)]);
+        vec![StmtKind::Call(Call { callee: Callee::Runtime(&library::DOPE_ALLOCATE), args, result: stat })]
+    }
+
+    /// The same for an assignment, which sets every element. So the storage is not zeroed.
+    pub fn provide(&self, ty: Type, len: Expr, bounds: &[(Expr, Expr)], at: &str, name: &str) -> StmtKind {
+        let args = [self.request(ty, Some(len), bounds), vec![title(at, name)]].concat();
+        StmtKind::Call(Call { callee: Callee::Runtime(&library::DOPE_PROVIDE), args, result: None })
+    }
+
+    fn request(&self, ty: Type, len: Option<Expr>, bounds: &[(Expr, Expr)]) -> Vec<Arg> {
         let bounds = bounds.iter().flat_map(|(lower, upper)| [lower, upper]);
-        let args = vec![
+        vec![
             Arg::Ref(self.place.clone()),
             Arg::Value(element_bytes(ty, len.as_ref())),
             Arg::Value(Dope::class(ty, self.rank)),
             Arg::Words(bounds.map(|bound| bound.clone().to(Type::LONG)).collect()),
-            Arg::Value(Expr::bool(stat.is_some())),
-            title(at, name),
-        ];
-        vec![StmtKind::Call(Call { callee: Callee::Runtime(&library::DOPE_ALLOCATE), args, result: stat })]
+        ]
     }
 
     /// It fails if there is no storage, as [`allocate`](Self::allocate) does.

@@ -62,7 +62,8 @@ pub const PASSES: &[Pass] = {
         }),
         pass(Normalise, "version indirect nests", |program, cx| {
             if cx.may_rewrite(program) {
-                indirect::version(program, &cx.analyses);
+                let spare = indirect::version(program, &cx.analyses);
+                cx.tables.hints.extend(spare.into_iter().map(|id| (id, legalise::Hint::Spare)));
             }
         }),
         // Before flattening, because it makes variables indirect.

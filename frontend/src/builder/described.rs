@@ -73,14 +73,14 @@ impl Builder<'_> {
         if !may_be_read {
             self.when(is_unfit, |code| {
                 code.emit_all(dope.release());
-                code.allocate(handle, size, bounds, None);
+                code.provide(handle, size, bounds);
             });
             return self.block.extend(in_place);
         }
         let replace = self.capture(|code| {
             let new = code.new_handle(Form { is_aimed: false, ..handle.form.clone() });
             code.nullify(&new);
-            code.allocate(&new, size, bounds, None);
+            code.provide(&new, size, bounds);
             code.fill(&code.whole(Place::of(new.var).at(code.span)), value, None);
             code.emit_all([dope.release(), dope.move_from(&new.dope)].concat());
         });

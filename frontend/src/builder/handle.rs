@@ -115,6 +115,21 @@ impl Builder<'_> {
         self.emit_all(handle.dope.allocate(*ty, Some(size), bounds, status, &at, name));
     }
 
+    /// The same, where all of it is about to be assigned.
+    pub fn provide(&mut self, handle: &Handle, size: Expr, bounds: &[(Expr, Expr)]) {
+        let (Form { ty, name, .. }, at) = (&handle.form, self.sources.location(self.span));
+        self.emit(handle.dope.provide(*ty, size, bounds, &at, name));
+    }
+
+    /// The address of a copy of some bytes, for which `name` is blamed if there is no room.
+    pub fn copied_bytes(&mut self, from: Expr, count: Expr, name: &str) -> Expr {
+        let (dope, at) = (self.new_dope("new", 0), self.sources.location(self.span));
+        self.emit_all(dope.nullify());
+        self.emit(dope.provide(Type::Char, count.clone(), &[], &at, name));
+        self.copy_bytes(dope.base(), from, count);
+        dope.base()
+    }
+
     /// The address of new zeroed storage, for which `name` is blamed if there is none.
     pub fn new_storage(&mut self, bytes: Expr, name: &str) -> Expr {
         let (dope, at) = (self.new_dope("new", 0), self.sources.location(self.span));

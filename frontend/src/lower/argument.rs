@@ -47,6 +47,20 @@ impl Lowerer<'_> {
         self.code.new_handle(Form { name: "actual".to_owned(), varying, is_packed: false, ..form })
     }
 
+    /// Whether it is a dummy like `x(:)`, of which any dope says all that there is to know.
+    fn is_plain_shape(&self, id: SymbolId) -> bool {
+        let (symbol, own) = (&self.symbols[id], self.symbols[id].attributes);
+        let is_special = own.is_movable() || own.polymorphic || own.contiguous || own.value || own.copied;
+        let starts_at_one = |variable: &sema::Variable| {
+            variable.ty != Type::Char && variable.dims.iter().all(|dim| dim.lower.as_int() == Some(1))
+        };
+        own.dummy
+            && own.described
+            && symbol.rank > 0
+            && !(is_special || own.assumed_rank || own.for_c || own.foreign)
+            && symbol.variable().is_some_and(starts_at_one)
+    }
+
     pub fn described_argument(&mut self, dummy: SymbolId, actual: &sema::Expr) -> Arg {
         let (own, whole) = (self.symbols[dummy].attributes, self.symbols.attributes_of(actual));
         let is_alike = (actual.ty, whole.polymorphic, whole.deferred_length)
@@ -57,9 +71,14 @@ impl Lowerer<'_> {
             && !whole.is_movable()
             && actual.rank == 0
             && !own.assumed_rank;
+        let is_same_shape = actual.as_whole().is_some_and(|whole| {
+            self.is_plain_shape(dummy)
+                && self.is_plain_shape(whole.symbol)
+                && !self.symbols[whole.symbol].attributes.optional
+        });
         let has_layout =
             own.assumed_rank == whole.assumed_rank && !own.for_c && !(whole.for_c && whole.optional);
-        if is_alike && whole.described && has_layout && (is_shared || is_handed_on) {
+        if is_alike && whole.described && has_layout && (is_shared || is_handed_on || is_same_shape) {
             let handle = self.handle_of(actual);
             // gfortran leaves this to the caller.
             if own.foreign && own.allocatable && own.intent == Some(Intent::Out) {

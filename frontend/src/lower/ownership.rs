@@ -10,7 +10,7 @@ use oxyc_ir::{
 
 use super::lowerer::Lowerer;
 use crate::builder::{Array, Builder, Handle, Pool, Value, record_place};
-use crate::sema::SymbolId;
+use crate::sema::{self, SymbolId};
 
 #[derive(Clone)]
 pub enum Tending {
@@ -154,6 +154,24 @@ impl Lowerer<'_> {
         self.tend_each(Tending::freeing(), &old, None, mask.as_ref());
     }
 
+    /// Whether a value is a function's result, whose storage the variable can take over.
+    pub fn is_spent_result(&self, target: &sema::Expr, value: &sema::Expr) -> bool {
+        matches!(value.kind, sema::ExprKind::Call(..))
+            && value.ty == target.ty
+            && !self.symbols.attributes_of(value).described
+            && self.symbols.owns_storage(value.ty)
+            && !self.symbols.has_assigned_component(value.ty)
+    }
+
+    /// The old value takes the result's place, and so is freed after the statement.
+    pub fn take_result(&mut self, target: &sema::Expr, value: &sema::Expr) {
+        let (result, target) = (record_place(self.value(value)), self.steady_record(target));
+        let [result, target] = [result, target].map(|place| self.code.single(place));
+        let old = self.code.copy_of(&target);
+        self.code.fill(&target, &result, None);
+        self.code.fill(&result, &old, None);
+    }
+
     /// Where a statement keeps the values of a type that one part of it makes, if they own storage.
     pub fn pool_for(&mut self, ty: Type) -> Option<Pool> {
         let pool = self.symbols.owns_storage(ty).then(|| self.code.pool(ty.bytes()))?;
@@ -213,8 +231,7 @@ impl Lowerer<'_> {
         self.code.when(handle.dope.is_set(), |code| {
             let bytes =
                 code.keep("bytes", build::mul(code.element_count(&whole), code.element_size_of(&handle)));
-            let copy = code.new_storage(bytes.clone(), &handle.form.name);
-            code.copy_bytes(copy.clone(), handle.dope.base(), bytes);
+            let copy = code.copied_bytes(handle.dope.base(), bytes, &handle.form.name);
             code.emit(handle.dope.set_base(copy));
         });
         self.tend_handle(Tending::Deepen, &handle);

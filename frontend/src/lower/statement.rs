@@ -42,6 +42,7 @@ impl Lowerer<'_> {
             Call(call, _) if self.is_elemental_call(call) => self.elemental_statement(call, None),
             Staged(..) => unreachable!("it stands only in a `FORALL`"),
             Assign(target, value) if target.rank > 0 => self.assign_array(target, value, None),
+            Assign(target, value) if self.is_spent_result(target, value) => self.take_result(target, value),
             Assign(target, value) if self.symbols.has_deep_assignment(target.ty) => {
                 let (value, target) = (self.array(value), self.steady_record(target));
                 self.assign_owners(&self.code.single(target), &value, None)

@@ -10,6 +10,12 @@ use crate::variables;
 const NOT_ALLOCATED: i32 = 1;
 const CANNOT_ALLOCATE: i32 = 5014;
 
+/// An `ALLOCATE` statement gets zeros. An assignment sets every element itself.
+pub enum Asker {
+    Statement { has_stat: bool },
+    Assignment,
+}
+
 /// Gives the value of `STAT`. `bounds` has each dimension's two, and `what` is `file:line: name`.
 ///
 /// # Safety
@@ -19,9 +25,10 @@ pub unsafe fn allocate(
     dope: *mut u8,
     [element_bytes, class]: [i64; 2],
     bounds: &[i64],
-    has_stat: bool,
+    asker: Asker,
     what: &[u8],
 ) -> i32 {
+    let has_stat = matches!(asker, Asker::Statement { has_stat: true });
     // SAFETY: the caller's promise.
     let set = |word: usize, value: i64| unsafe { dope.cast::<i64>().add(word).write_unaligned(value) };
     // SAFETY: the caller's promise.
@@ -31,7 +38,7 @@ pub unsafe fn allocate(
     let dims = bounds.as_chunks::<2>().0;
     let extent = |&[lower, upper]: &[i64; 2]| upper.saturating_sub(lower).saturating_add(1).max(0);
     let bytes = dims.iter().map(extent).fold(element_bytes, i64::saturating_mul);
-    let address = variables::heap_storage(|| pe.count(), bytes, true);
+    let address = variables::heap_storage(|| pe.count(), bytes, matches!(asker, Asker::Statement { .. }));
     if address.is_null() {
         return if has_stat { CANNOT_ALLOCATE } else { variables::refuse(pe, bytes, what) };
     }

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oxyc_ir::library::{DOPE_ALLOCATE, DOPE_RELEASE};
+use oxyc_ir::library::{DOPE_ALLOCATE, DOPE_PROVIDE};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
     AreaId, Arg, Call, Callee, ComponentId, Dope, Expr, ExprKind, Field, Place, Program, Projection,
@@ -29,6 +29,7 @@ pub struct Guesses {
     /// A constant, where all that gives the bound a value agrees on one.
     bounds: HashMap<Bound, Option<i64>>,
     allocated: HashSet<Family>,
+    fresh: HashSet<(UnitId, VarId)>,
 }
 
 fn family(program: &Program, unit: UnitId, dope: &Place) -> Family {
@@ -83,16 +84,16 @@ fn origins(program: &Program, is_partial: bool) -> (Vec<(Bound, Origin<'_>)>, Ha
     let mut open: Vec<_> =
         program.units.keys().filter(|&id| is_partial && program.units[id].exported).collect();
     for (id, unit) in program.units.iter() {
-        let mut released = None;
         visit::stmts(&unit.body, &mut |stmt| {
-            if let Some([Arg::Ref(dope), _, _, Arg::Words(bounds), ..]) = arguments(stmt, &DOPE_ALLOCATE) {
-                // An assignment frees first.
-                let (own, is_assignment) = (family(program, id, dope), released == Some(dope));
+            let provided = arguments(stmt, &DOPE_PROVIDE);
+            if let Some([Arg::Ref(dope), _, _, Arg::Words(bounds), ..]) =
+                arguments(stmt, &DOPE_ALLOCATE).or(provided)
+            {
+                let own = family(program, id, dope);
                 let each = bounds.iter().enumerate().map(|(at, bound)| ((own, at), Origin::Value(id, bound)));
-                if is_assignment { &mut assigned } else { &mut found }.extend(each);
-                allocated.extend((!is_assignment).then_some(own));
+                if provided.is_some() { &mut assigned } else { &mut found }.extend(each);
+                allocated.extend(provided.is_none().then_some(own));
             }
-            released = arguments(stmt, &DOPE_RELEASE).and_then(|args| args[0].place());
             match &stmt.kind {
                 StmtKind::Assign(place, value) => {
                     found.extend(bound_of(program, id, place).map(|bound| (bound, Origin::Value(id, value))))
@@ -128,7 +129,7 @@ impl Guesses {
     /// If the program `is_partial`, other files may call its procedures.
     pub fn new(program: &Program, is_partial: bool) -> Guesses {
         let (origins, allocated) = origins(program, is_partial);
-        let mut guesses = Guesses { bounds: HashMap::new(), allocated };
+        let mut guesses = Guesses { bounds: HashMap::new(), allocated, fresh: fresh(program) };
         // At first a bound is hoped to agree with those that it comes from, which may come from it.
         for is_hopeful in [true, false] {
             let mut is_changed = true;
@@ -187,12 +188,30 @@ impl Guesses {
         }
         let ExprKind::Load(word) = &first.kind else { return false };
         let own = family(program, unit, word);
-        let frees = |stmt: &Stmt| {
-            let dope = arguments(stmt, &DOPE_RELEASE).and_then(|args| args[0].place());
-            dope.is_some_and(|dope| family(program, unit, dope) == own)
-        };
-        let allocates = |stmt: &Stmt| arguments(stmt, &DOPE_ALLOCATE).is_some();
+        let provides = |stmt: &Stmt| arguments(stmt, &DOPE_PROVIDE).is_some();
         let tests_shape = matches!(condition.kind, ExprKind::Binary(oxyc_ir::BinaryOp::Or, ..));
-        tests_shape && self.allocated.contains(&own) && then.iter().any(frees) && then.iter().any(allocates)
+        tests_shape
+            && self.allocated.contains(&own)
+            && !self.fresh.contains(&(unit, word.var))
+            && then.iter().any(provides)
     }
+}
+
+/// The dummies that a unit leaves without storage, as it does its result, and has no `ALLOCATE` statement for.
+fn fresh(program: &Program) -> HashSet<(UnitId, VarId)> {
+    let (mut emptied, mut allocated) = (HashSet::new(), HashSet::new());
+    for (id, unit) in program.units.iter() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            if let StmtKind::Assign(word, value) = &stmt.kind
+                && *value == Expr::long(0)
+                && word.indices().last().and_then(Expr::as_int) == Some(0)
+                && unit.vars[word.var].storage == Storage::Dummy
+            {
+                emptied.insert((id, word.var));
+            }
+            let first = |function| Some((id, arguments(stmt, function)?[0].place()?.var));
+            allocated.extend(first(&DOPE_ALLOCATE));
+        });
+    }
+    &emptied - &allocated
 }

@@ -10,6 +10,7 @@ mod inline;
 mod names;
 mod region;
 mod sections;
+mod shapes;
 mod simplify;
 mod versions;
 

@@ -12,7 +12,9 @@ use oxyc_ir::{
 };
 
 use super::names;
-use crate::loops::has_loop;
+use super::shapes::Entry;
+use crate::extremes;
+use crate::loops::{has_loop, may_split};
 
 /// The most pairs of variables that one test compares.
 const MOST_PAIRS: usize = 256;
@@ -32,8 +34,10 @@ pub struct Region<'p> {
 }
 
 pub struct Test {
+    /// Those of assumed-shape dummies, which are the same all through the unit.
+    settled: Vec<(VarId, Expr)>,
     /// Each is safe to evaluate if those before it hold.
-    pub conditions: Vec<Expr>,
+    conditions: Vec<Expr>,
     /// The variables that must lie apart.
     pairs: Vec<[VarId; 2]>,
 }
@@ -150,6 +154,23 @@ impl<'p> Region<'p> {
         !may_be_reached && !self.written.contains(&place.var)
     }
 
+    /// Whether it is one loop over the unit's own arrays, which the loop passes would do nothing for.
+    pub fn is_plain_already(&self) -> bool {
+        let mut statements = self.body.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Allocate(_)));
+        let (Some(Stmt { kind: StmtKind::Do(only), .. }), None) = (statements.next(), statements.next())
+        else {
+            return false;
+        };
+        let is_own = |&var: &VarId| {
+            let var = &self.unit.vars[var];
+            matches!(var.storage, Storage::Local | Storage::Value | Storage::Automatic)
+                && !matches!(var.ty, Type::Complex(_))
+        };
+        let assigns =
+            |stmt: &Stmt| matches!(stmt.kind, StmtKind::Assign(..)) && extremes::update(stmt).is_none();
+        self.named.iter().all(is_own) && only.body.iter().all(assigns) && !may_split(self.unit, only)
+    }
+
     /// Whether it is a loop that has loops under a test, which may be there because their arrays are not.
     pub fn has_doubtful_arrays(&self) -> bool {
         let is_doubtful = |&var: &VarId| {
@@ -166,14 +187,15 @@ impl<'p> Region<'p> {
     }
 
     /// `assumed` is to hold too. `None` if the statements may move one of their own arrays, or change that.
-    pub fn test(&self, assumed: Vec<Expr>) -> Option<Test> {
+    /// The unit's assumed shapes are `given`.
+    pub fn test(&self, assumed: Vec<Expr>, given: &BTreeSet<VarId>) -> Option<Test> {
         let (unit, mut named) = (self.unit, self.named.clone());
         assumed.iter().for_each(|each| visit::vars(Part::Expr(each), &mut |var| _ = named.insert(var)));
         assumed.iter().flat_map(loads).all(|place| self.spares(place)).then_some(())?;
         let inputs: BTreeSet<VarId> = named.iter().flat_map(|&var| unit.inputs_of(var)).collect();
         let mut all: Vec<VarId> = inputs.union(&named).copied().collect();
         all.sort_by_cached_key(|&var| unit.inputs_of(var).len());
-        let (mut conditions, mut follows_pointers) = (Vec::new(), false);
+        let (mut conditions, mut settled, mut follows_pointers) = (Vec::new(), Vec::new(), false);
         for var in all {
             let (declared, descriptor) = (&unit.vars[var], unit.descriptor(var));
             if declared.storage == Storage::Automatic && inputs.contains(&var) && self.allocates(var) {
@@ -190,10 +212,16 @@ impl<'p> Region<'p> {
                 let is_outside = harmless::is_outside(unit, place);
                 conditions.extend(is_outside.map(|outside| Expr::unary(UnaryOp::Not, outside)));
             }
-            conditions.extend((declared.optional || declared.is_indirect()).then(|| descriptor.is_present()));
+            let mut own = Vec::from_iter(
+                (declared.optional || declared.is_indirect()).then(|| descriptor.is_present()),
+            );
             if declared.is_indirect() && self.named.contains(&var) {
-                conditions.extend(has_columns(descriptor, declared.dims.len())?);
+                own.extend(has_columns(descriptor, declared.dims.len())?);
+                if given.contains(&var) {
+                    settled.push((var, build::all(std::mem::take(&mut own))));
+                }
             }
+            conditions.append(&mut own);
         }
         // A pointer that the statements would not have followed may dangle.
         if follows_pointers {
@@ -208,7 +236,7 @@ impl<'p> Region<'p> {
         conditions.extend(assumed);
         let mut seen = HashSet::new();
         conditions.retain(|condition| seen.insert(condition.clone()));
-        Some(Test { conditions, pairs: self.pairs()? })
+        Some(Test { settled, conditions, pairs: self.pairs(given)? })
     }
 
     pub fn allocates(&self, var: VarId) -> bool {
@@ -227,7 +255,7 @@ impl<'p> Region<'p> {
     }
 
     /// Each indirect variable with all that it could overlap, where one of the two is written.
-    fn pairs(&self) -> Option<Vec<[VarId; 2]>> {
+    fn pairs(&self, given: &BTreeSet<VarId>) -> Option<Vec<[VarId; 2]>> {
         let (unit, mut pairs, mut touched) = (self.unit, Vec::new(), BTreeSet::new());
         let part = |ty| if let Type::Complex(kind) = ty { Type::Real(kind) } else { ty };
         visit::block_places(&self.body, &mut |place| {
@@ -239,7 +267,10 @@ impl<'p> Region<'p> {
                 let may_meet = if var.is_indirect() {
                     other < own
                 } else {
-                    var.addressed || var.storage == Storage::Dummy
+                    // What the unit was given cannot lie in what it has allocated since.
+                    let is_newer =
+                        var.storage == Storage::Automatic || var.temporary && var.storage == Storage::Local;
+                    (var.addressed || var.storage == Storage::Dummy) && !(is_newer && given.contains(&own))
                 };
                 let is_written = self.written.contains(&own) || self.written.contains(&other);
                 pairs.extend(
@@ -275,8 +306,9 @@ fn may_dangle(unit: &Unit, word: &Place) -> bool {
 
 impl Test {
     /// The code that runs one of two blocks.
-    pub fn choose(self, unit: &mut Unit, version: Stmt, original: Block) -> Block {
-        let (mut code, Test { conditions, pairs }) = (Code::new(version.span), self);
+    pub fn choose(self, unit: &mut Unit, entry: &mut Entry, version: Stmt, original: Block) -> Block {
+        let (mut code, Test { settled, mut conditions, pairs }) = (Code::new(version.span), self);
+        conditions.splice(..0, settled.into_iter().map(|(var, holds)| entry.is_dense(unit, var, holds)));
         if conditions.is_empty() {
             return vec![version];
         }

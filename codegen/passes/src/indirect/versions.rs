@@ -21,6 +21,7 @@ use oxyc_ir::{
 use super::guesses::Guesses;
 use super::names;
 use super::region::{Region, Test, is_movable};
+use super::shapes::{Entry, assumed_shapes};
 use super::simplify::simplify;
 use crate::loops::depth;
 use crate::outline::{Outlined, Source, outline_before};
@@ -30,14 +31,15 @@ const LONGEST_RUN: usize = 32;
 /// Loops of at most this many trips gain from knowing that.
 const SHORT_EXTENT: u64 = 64;
 
-pub fn version(program: &mut Program, analyses: &Analyses) {
+/// Gives the loops that are left for when a test fails, where they are not worth the time to vectorise.
+pub fn version(program: &mut Program, analyses: &Analyses) -> Vec<StmtId> {
     let is_wanted = |&id: &UnitId| {
         let unit = &program.units[id];
         unit.flags.level >= 2 && !unit.flags.checks_counters && unit.has_indirection()
     };
     let units: Vec<UnitId> = program.units.keys().filter(is_wanted).collect();
     if units.is_empty() {
-        return;
+        return Vec::new();
     }
     units.iter().for_each(|&id| merge_twins(&mut program.units[id]));
     let (effects, context, guesses) = (
@@ -66,29 +68,55 @@ pub fn version(program: &mut Program, analyses: &Analyses) {
         let mut count = |var| *mentions.entry(var).or_insert(0) += 1;
         names::each(&unit.body, &mut count);
         unit.vars.keys().flat_map(|var| unit.descriptor(var).inputs()).for_each(count);
-        let mut search = Search { program, id, source, guesses: &guesses, mentions, found: HashMap::new() };
+        let mut search = Search {
+            program,
+            id,
+            source,
+            guesses: &guesses,
+            mentions,
+            given: assumed_shapes(unit),
+            found: HashMap::new(),
+        };
         search.block(&unit.body);
         (id, search.found)
     };
     let versions: Vec<_> = units.iter().map(versions_of).collect();
-    for (id, mut found) in versions {
-        let mut body = std::mem::take(&mut program.units[id].body);
-        install(program, id, &mut body, &mut found);
-        program.units[id].body = body;
+    let mut all_spare = Vec::new();
+    for (id, found) in versions {
+        let (entry, mut body) = (Entry::new(&program.units[id]), std::mem::take(&mut program.units[id].body));
+        let mut installer = Installer { program, id, found, entry, spare: Vec::new() };
+        installer.block(&mut body);
+        let Installer { entry, spare, .. } = installer;
+        let unit = &mut program.units[id];
+        unit.body = body;
+        entry.install(unit);
+        all_spare.extend(spare.into_iter().filter(|_| unit.flags.level == 2));
     }
+    all_spare
 }
 
-fn install(program: &mut Program, id: UnitId, block: &mut Block, found: &mut HashMap<StmtId, Version>) {
-    let mut rest = std::mem::take(block).into_iter();
-    while let Some(mut first) = rest.next() {
-        let Some(Version { count, test, outlined }) = found.remove(&first.id) else {
-            first.blocks_mut().for_each(|inner| install(program, id, inner, found));
-            block.push(first);
-            continue;
-        };
-        let call = outlined.install(program, first.span);
-        let original = std::iter::once(first).chain(rest.by_ref().take(count - 1)).collect();
-        block.extend(test.choose(&mut program.units[id], call, original));
+struct Installer<'p> {
+    program: &'p mut Program,
+    id: UnitId,
+    found: HashMap<StmtId, Version>,
+    entry: Entry,
+    spare: Vec<StmtId>,
+}
+
+impl Installer<'_> {
+    fn block(&mut self, block: &mut Block) {
+        let mut rest = std::mem::take(block).into_iter();
+        while let Some(mut first) = rest.next() {
+            let Some(Version { count, test, outlined }) = self.found.remove(&first.id) else {
+                first.blocks_mut().for_each(|inner| self.block(inner));
+                block.push(first);
+                continue;
+            };
+            let call = outlined.install(self.program, first.span);
+            let original: Block = std::iter::once(first).chain(rest.by_ref().take(count - 1)).collect();
+            visit::stmts(&original, &mut |stmt| self.spare.extend(is_loop(stmt).then_some(stmt.id)));
+            block.extend(test.choose(&mut self.program.units[self.id], &mut self.entry, call, original));
+        }
     }
 }
 
@@ -119,6 +147,7 @@ struct Search<'a, 's, 'p> {
     source: Source<'a, 's, 'p>,
     guesses: &'a Guesses,
     mentions: HashMap<VarId, usize>,
+    given: BTreeSet<VarId>,
     /// By their first statements.
     found: HashMap<StmtId, Version>,
 }
@@ -166,7 +195,8 @@ impl<'p> Search<'_, '_, 'p> {
         let least_depth = if unit.flags.level >= 3 { 1 } else { 2 };
         let mut may_fuse = true;
         for (at, stmt) in block.iter().enumerate().take(LONGEST_RUN) {
-            let is_idle = self.guesses.is_idle(self.program, self.id, stmt);
+            // One at the start would gain nothing from a guess.
+            let is_idle = at > 0 && self.guesses.is_idle(self.program, self.id, stmt);
             let is_between = matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Label(_)) && at > 0;
             if !(is_loop(stmt) || is_idle || is_between || matches!(stmt.kind, StmtKind::Allocate(_))) {
                 break;
@@ -210,12 +240,12 @@ impl<'p> Search<'_, '_, 'p> {
         let (body, mut assumed) = self.without_reallocation(run);
         let region = Region::new(self.program, unit, body, &|var| self.mentions[&var])?;
         let has_arrays = region.named.iter().any(|&var| unit.vars[var].is_array());
-        (has_arrays && !region.has_doubtful_arrays()).then_some(())?;
+        (has_arrays && !region.is_plain_already() && !region.has_doubtful_arrays()).then_some(())?;
         let guessed = self.guessed(&region);
         assumed.extend(guessed.iter().map(|&(var, dim, side, value)| {
             Expr::binary(BinaryOp::Eq, Expr::field(var, Field::Bound(dim, side)), Expr::long(value))
         }));
-        let test = region.test(assumed)?;
+        let test = region.test(assumed, &self.given)?;
         let mut outlined = outline_before(&self.source, &region.body, self.source.liveness.after(last));
         let params: HashMap<_, _> = (outlined.args.iter().zip(&outlined.unit.params))
             .filter_map(|(arg, &param)| Some((arg.place()?.var, param)))

@@ -155,12 +155,16 @@ fn vector_loops(unit: &Unit, regions: &Regions, block: &[Stmt]) -> usize {
     count
 }
 
+/// Whether an innermost loop may gain from being split.
+pub(crate) fn may_split(unit: &Unit, counted: &Do) -> bool {
+    sums::may_pay(unit, &counted.body) || interior::has_choice(counted)
+}
+
 fn has_candidate(unit: &Unit, block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match &stmt.kind {
         StmtKind::Do(counted) if scalars::is_plain(&counted.body) => {
             scalars::has_loop(&counted.body)
-                || sums::may_pay(unit, &counted.body)
-                || interior::has_choice(counted)
+                || may_split(unit, counted)
                 || !demand::wanted(unit, std::slice::from_ref(stmt)).is_empty()
         }
         _ => stmt.blocks().any(|inner| has_candidate(unit, inner)),

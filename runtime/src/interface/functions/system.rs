@@ -156,10 +156,14 @@ macro_rules! system_functions {
             run_alone(cx());
             addresses::release(address)
         };
-        /// The next three are made by [`Dope`](crate::Dope). This one and the next give the value of `STAT`.
+        /// The next four are made by [`Dope`](crate::Dope). Those that take `has_stat` give the value of `STAT`.
         DOPE_ALLOCATE: Outside fn oxy_dope_allocate(
             dope: InOut, element_bytes: i64, class: i64, bounds: Words[count], has_stat: Logical4, what: In[n]
-        ) -> i32 = allocation::allocate(cx(), dope, [element_bytes, class], bounds, has_stat != 0, view(what, n));
+        ) -> i32 = allocation::allocate(cx(), dope, [element_bytes, class], bounds, allocation::Asker::Statement { has_stat: has_stat != 0 }, view(what, n));
+        /// For a dope that has no storage. The elements are left for an assignment to set.
+        DOPE_PROVIDE: Outside fn oxy_dope_provide(
+            dope: InOut, element_bytes: i64, class: i64, bounds: Words[count], what: In[n]
+        ) -> i32 = allocation::allocate(cx(), dope, [element_bytes, class], bounds, allocation::Asker::Assignment, view(what, n));
         DOPE_DEALLOCATE: Outside fn oxy_dope_deallocate(dope: InOut, has_stat: Logical4, what: In[n]) -> i32 =
             allocation::deallocate(cx(), dope, has_stat != 0, view(what, n));
         DOPE_RELEASE: Outside fn oxy_dope_release(dope: InOut) = _ = allocation::release(dope);
