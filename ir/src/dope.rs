@@ -15,8 +15,8 @@ use super::build::{self, mul, sub};
 use super::indirect::element_bytes;
 use super::source::Span;
 use super::{
-    Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Intrinsic, Place, Projection, Stmt, StmtKind,
-    Storage, Text, Type, Unit, Var, VarId, library,
+    Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Intrinsic, Place, Projection, RuntimeFn, Stmt,
+    StmtKind, Storage, Text, Type, Unit, Var, VarId, library,
 };
 
 /// What an allocatable, a pointer or an assumed-shape dummy keeps in memory.
@@ -214,6 +214,11 @@ impl Dope {
     pub fn provide(&self, ty: Type, len: Expr, bounds: &[(Expr, Expr)], at: &str, name: &str) -> StmtKind {
         let args = [self.request(ty, Some(len), bounds), vec![title(at, name)]].concat();
         StmtKind::Call(Call { callee: Callee::Runtime(&library::DOPE_PROVIDE), args, result: None })
+    }
+
+    /// Whether it is the function that either of those calls.
+    pub fn is_allocation(function: &RuntimeFn) -> bool {
+        [&library::DOPE_ALLOCATE, &library::DOPE_PROVIDE].contains(&function)
     }
 
     fn request(&self, ty: Type, len: Option<Expr>, bounds: &[(Expr, Expr)]) -> Vec<Arg> {

@@ -63,6 +63,7 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         match hint {
             _ if let Some([identity, _]) = metadata => self.describe_loop(latch, identity),
             Some(Hint::Scattered) => self.hint(latch, &[r#""llvm.loop.vectorize.width", i32 1"#]),
+            Some(Hint::Search) => self.hint(latch, &[r#""llvm.loop.unroll.disable""#]),
             Some(Hint::Spare) => self.hint(latch, &[r#""llvm.loop.disable_nonforced""#]),
             // Each wrong guess starts the decoder afresh, which is quickest within one cache line.
             Some(Hint::Ragged) => self.hint(latch, &[ROLLED, r#""llvm.loop.align", i32 64"#]),

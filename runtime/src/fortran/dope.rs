@@ -228,8 +228,9 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
     ) -> i32 {
         let bounds = bounds.map(|(lower, upper)| [lower as i64, upper as i64]);
         let (dope, ty) = (std::ptr::from_mut(self).cast(), [element_bytes, Self::CLASS]);
+        let asker = allocation::Asker::Statement { has_stat };
         // SAFETY: it is a descriptor of that rank.
-        unsafe { allocation::allocate(current(), dope, ty, bounds.as_flattened(), has_stat, what.as_bytes()) }
+        unsafe { allocation::allocate(current(), dope, ty, bounds.as_flattened(), asker, what.as_bytes()) }
     }
 
     fn free_storage(&mut self, has_stat: bool, what: &str) -> i32 {

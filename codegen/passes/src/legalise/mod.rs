@@ -51,6 +51,8 @@ pub enum Hint {
     /// An array gives its end, as for a row of a sparse matrix. The processor then guesses wrong where each run of it
     /// ends, and would do so twice if it were unrolled.
     Ragged,
+    /// It finds a position, in a known number of trips. If it were unrolled first, it would become a chain of branches.
+    Search,
     /// It runs only if the test for a faster version fails.
     Spare,
     /// It is in vectors already.

@@ -32,6 +32,7 @@ fn run(unit: &mut Unit, has_traps: bool, tables: &mut Tables) {
             () if !has_traps && is_complex(counted) && loops::is_elementwise(unit, &regions, counted) => {
                 Some(Hint::Vectorised)
             }
+            () if is_search(counted) => Some(Hint::Search),
             () if loops::is_independent(unit, &regions, counted) => Some(Hint::Independent),
             () if loops::scatters(unit, counted) => Some(Hint::Scattered),
             () => reads(&counted.end, |place| !place.is_whole()).then_some(Hint::Ragged),
@@ -46,6 +47,16 @@ fn run(unit: &mut Unit, has_traps: bool, tables: &mut Tables) {
         _ => block.push(stmt),
     });
     unit.body = body;
+}
+
+/// Whether it is `first = min(first, merge(..))`, for enough trips to fill some vectors.
+fn is_search(counted: &Do) -> bool {
+    const LEAST_TRIPS: i64 = 16;
+    let [Stmt { kind: StmtKind::Assign(place, value), .. }] = &counted.body[..] else { return false };
+    let ExprKind::Intrinsic(Intrinsic::Min, operands) = &value.kind else { return false };
+    operands[0].as_var() == Some(place.var)
+        && matches!(operands[1].kind, ExprKind::Select(..))
+        && build::trips(build::range(counted)).as_int().is_some_and(|trips| trips >= LEAST_TRIPS)
 }
 
 fn reads(expr: &Expr, test: impl Fn(&Place) -> bool) -> bool {

@@ -141,7 +141,7 @@ impl Survey {
                 {
                     let uses = self.of(&found);
                     if let ([_, Arg::Value(bytes), Arg::Value(class), ..], true) =
-                        (&args[..], **function == library::DOPE_ALLOCATE)
+                        (&args[..], Dope::is_allocation(function))
                     {
                         let fits = |&ty: &Type| {
                             ty != Type::Char

@@ -201,14 +201,14 @@ impl Raiser<'_> {
         let found = self.words.dope(args.first()?.place()?)?;
         let described = self.described(&found)?;
         let (method, rest) = match &args[1..] {
-            [Arg::Value(bytes), Arg::Value(class), bounds, _, what]
-                if **function == library::DOPE_ALLOCATE
+            [Arg::Value(bytes), Arg::Value(class), bounds, .., what]
+                if Dope::is_allocation(function)
                     && type_words(described).is_some_and(|own| own.each_ref() == [bytes, class]) =>
             {
                 if result.is_some() { (&TRY_ALLOCATE, vec![bounds]) } else { (&ALLOCATE, vec![bounds, what]) }
             }
-            [bytes, _, _, _, what]
-                if **function == library::DOPE_ALLOCATE && described.rank == 0 && result.is_none() =>
+            [bytes, _, _, .., what]
+                if Dope::is_allocation(function) && described.rank == 0 && result.is_none() =>
             {
                 (&ALLOCATE_BYTES, vec![bytes, what])
             }
