@@ -151,7 +151,14 @@ impl Scope<'_> {
             }
             (_, 6..70) => (self.dice.pick(common), ty),
             (Integer, 70..92) => (
-                self.dice.pick(["(@*@)", "(@/3)", "modulo(@, 7)", "mod(@, 5)", "ieor(@, @)", "ishft(@, -2)"]),
+                self.dice.pick([
+                    "(@*@)",
+                    "(@/3)",
+                    "modulo(@, 7)",
+                    "mod(@, 5)",
+                    "ieor(@, @)",
+                    "ishft(z + @, -2)",
+                ]),
                 ty,
             ),
             (Integer, _) => {
