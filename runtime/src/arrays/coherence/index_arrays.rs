@@ -1,7 +1,7 @@
 //! The range of an index array's values, which says how far the subscripts that come from it can go.
 
 use super::region::{Coherence, Storage};
-use super::section::{Section, View};
+use super::section::{Cover, Section, View};
 use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::storage::memory::Cursor;
@@ -38,7 +38,12 @@ pub fn value_range(
 }
 
 fn find(cx: &Arrays, section: &Section, ranges: &[i64], zero_counts: bool) -> [i64; 2] {
-    let (region, all) = (&section.view.region, section.cover_over(ranges).elements);
+    let (region, Cover { elements: all, out_of_bounds, .. }) =
+        (&section.view.region, section.cover_over(ranges));
+    // Other members of a `COMMON` block may hold anything, and change without this array's version.
+    if out_of_bounds.is_some() {
+        return [NO_VALUES[1], NO_VALUES[0]];
+    }
     let is_everywhere = region.is_everywhere(&all);
     let held = match &region.coherence {
         _ if is_everywhere => all,
