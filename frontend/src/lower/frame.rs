@@ -2,18 +2,37 @@
 //!
 //! A call through an address can give one nothing but its own arguments. So whoever takes its address writes the
 //! others into its *frame*, which is static, and takes the address of an entry that reads them from there.
-//! A frame has an address and a length for each. One is enough, since the host is not recursive.
+//! A frame has an address and a length for each. Under `-frecursive` a host leaves the frame as it found it.
 
 use oxyc_ir::{
-    Area, AreaName, Arg, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Text, Type, Unit, Var, VarId,
+    Area, AreaName, Arg, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Text, Type, Unit, Var,
+    VarId,
 };
 
 use super::call::{forwarded, pass_on};
 use super::lowerer::Lowerer;
-use crate::builder::Builder;
+use crate::builder::{Builder, on_leaving};
 use crate::sema::{Procedure, SymbolId};
 
+const FRAME: &str = "frame";
+const BOUND: &str = "frame_bound";
+
 impl Lowerer<'_> {
+    /// Has a host that may be running twice restore the frames that its body writes.
+    pub fn keep_frames(&mut self, body: &mut Block) {
+        let code = &mut self.code;
+        let is_host = code.unit.recursive && !code.unit.name.contains('$');
+        let is_frame = |var: &Var| is_host && var.temporary && [FRAME, BOUND].contains(&var.name.as_str());
+        let frames: Vec<_> = code.unit.vars.keys().filter(|&var| is_frame(&code.unit.vars[var])).collect();
+        for frame in frames {
+            let place = Place::of(frame);
+            let own = if code.unit.vars[frame].is_array() { code.whole(place) } else { code.single(place) };
+            let (save, saved) = code.aside(|code| code.copy_of(&own));
+            on_leaving(body, &code.capture(|code| code.fill(&own, &saved, None)));
+            body.splice(..0, save);
+        }
+    }
+
     fn entry_name(&self, procedure: SymbolId) -> String {
         format!("{}$entry", self.symbols[procedure].linked_name())
     }
@@ -24,7 +43,7 @@ impl Lowerer<'_> {
         let area =
             *self.linker.globals.entry(procedure).or_insert_with(|| self.linker.program.areas.push(new()));
         let dims = [2, count as i64].map(|extent| Dim::new(Expr::long(0), Expr::long(extent - 1))).into();
-        Var { dims, storage: Storage::Area(area, 0), ..Var::temporary("frame", Type::LONG) }
+        Var { dims, storage: Storage::Area(area, 0), ..Var::temporary(FRAME, Type::LONG) }
     }
 
     /// What stands for a procedure where it is not called.
@@ -41,7 +60,7 @@ impl Lowerer<'_> {
                 Arg::Procedure(callee, length) => (self.entry_of(callee), length),
                 Arg::Temp(bound) => {
                     let held =
-                        Var { storage: Storage::Static(Vec::new()), ..Var::temporary("bound", bound.ty) };
+                        Var { storage: Storage::Static(Vec::new()), ..Var::temporary(BOUND, bound.ty) };
                     let held = self.code.unit.vars.push(held);
                     self.code.set(held, bound);
                     (self.code.unit.descriptor(held).base(), None)

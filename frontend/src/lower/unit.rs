@@ -111,6 +111,7 @@ impl Lowerer<'_> {
         });
         on_leaving(&mut body, &last);
         self.keep_environment(&mut body);
+        self.keep_frames(&mut body);
         self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));

@@ -78,9 +78,8 @@ impl<'a> Resolver<'a> {
                 let is_optional = |id: &&SymbolId| {
                     self.symbols[**id].attributes.optional && self.symbols[**id].variable().is_none()
                 };
-                if let Some(&id) =
-                    variables.iter().find(is_optional).or(self.is_recursive().then_some(&first))
-                {
+                let is_recursive = self.tree.header.iter().any(|header| header.prefixes.recursive);
+                if let Some(&id) = variables.iter().find(is_optional).or(is_recursive.then_some(&first)) {
                     let name = &self.symbols[id].name;
                     self.refuse(
                         span,
