@@ -104,7 +104,7 @@ fn the_debian_package_holds_a_compiler_its_manual_and_completions() {
     let manual = project.prints("zcat root/usr/share/man/man1/oxyc.1.gz");
     assert!(["machine", ".SH OXYC REPORT", "OXY_PES"].iter().all(|word| manual.contains(word)), "{manual}");
     let complete = "bash -c '. root/usr/share/bash-completion/completions/oxyc
-        COMP_WORDS=(oxyc --mac) COMP_CWORD=1; _oxyc oxyc --mac oxyc; echo $COMPREPLY'";
+        COMP_WORDS=(oxyc --mach) COMP_CWORD=1; _oxyc oxyc --mach oxyc; echo $COMPREPLY'";
     assert_eq!(project.prints(complete), "--machine\n");
 }
 

@@ -97,7 +97,7 @@ fn a_small_result_is_refused_where_gfortran_would_return_it_in_registers() {
         ("explicit.f90", &explicit),
     ]);
     for file in ["f", "implicit", "explicit"] {
-        project.fails(&format!("oxyc -c small.f90 {file}.f90"), 1, "a derived type of up to 16 bytes");
+        project.fails(&format!("oxyc -c small.f90 {file}.f90"), 1, "in up to 16 bytes");
     }
     project.prints("mkdir g; cd g; gfortran -c ../large.f90 ../f.f90");
     for file in ["implicit", "explicit"] {
