@@ -157,6 +157,9 @@ impl Footprint<'_> {
         }
         let Some(last) = self.sources(reference).next() else { return found };
         let (spans, is_own) = (self.spans(reference, shared), last.is_own);
+        // A symbol handler reports by sections what a call touches, also where that is just the element that is passed.
+        let is_by_section = locating == Locating::Sections
+            || locating == Locating::Addresses && (!is_own || reference.place.is_none());
         let (mut falls, mut rises) = (false, false);
         for (dim, index) in reference.subscripts.iter().enumerate() {
             if let Some(place) = last.place.filter(|_| self.is_masked(reference, dim)) {
@@ -169,8 +172,9 @@ impl Footprint<'_> {
             let [low, high] =
                 SIDES.map(|side| self.has_no_limit(&(index.clone() * sign(side)), reference.facts));
             let picks_column = match locating {
-                Locating::Sections => spans[dim + 1..].iter().any(Option::is_some),
-                Locating::Addresses => !is_own && spans[dim + 1..].iter().any(Option::is_some),
+                Locating::Sections | Locating::Addresses => {
+                    is_by_section && spans[dim + 1..].iter().any(Option::is_some)
+                }
                 Locating::Scratch => false,
                 Locating::Clamped => rank > 1 || array.may_be_longer(),
             };
@@ -183,8 +187,7 @@ impl Footprint<'_> {
             }
         }
         // The section of a dummy may be less than its actual argument.
-        let is_part =
-            array.is_dummy && (locating == Locating::Sections || locating == Locating::Addresses && !is_own);
+        let is_part = array.is_dummy && is_by_section;
         let has_end =
             is_own && !array.is_understated && array.shape.last().is_some_and(|dim| dim.1.is_some());
         let confines = match () {
