@@ -207,7 +207,10 @@ impl<'p> Draft<'_, 'p> {
                 None
             } else if let Some(update) = reductions.get(&var) {
                 Some(self.reduce(nest, number, var, update, &writes)?)
-            } else if writes.iter().all(|each| self.is_foreign(each.stmt)) {
+            } else if writes
+                .iter()
+                .all(|each| self.is_foreign(each.stmt) && !self.only_receives(each.stmt, var))
+            {
                 // `INDEPENDENT` says that at most one iteration changes it.
                 if number > 0 {
                     return Err(Refusal::Unfit);

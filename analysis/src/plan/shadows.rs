@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use oxyc_ir::{StmtKind, VarId, visit};
+use oxyc_ir::{Arg, Stmt, StmtKind, Storage, VarId, visit};
 
 use super::arrays::{ArrayPlan, Treatment};
 use super::checks::Shadow;
@@ -30,6 +30,7 @@ impl<'a, 'p> Draft<'a, 'p> {
         for (unit, block) in self.instance.reached(self.body()) {
             visit::stmts(block, &mut |stmt| {
                 if matches!(&stmt.kind, StmtKind::Call(call) if effects.calls.targets(unit, &call.callee).foreign)
+                    && !(unit == self.instance.id && self.only_receives(stmt, var))
                 {
                     let written = effects.of_stmt(unit, stmt).writes;
                     found |=
@@ -38,6 +39,17 @@ impl<'a, 'p> Draft<'a, 'p> {
             });
         }
         found
+    }
+
+    /// Whether a call gives its result to a local number, which the callee never sees.
+    pub(super) fn only_receives(&self, stmt: &Stmt, var: VarId) -> bool {
+        let (StmtKind::Call(call), declared) = (&stmt.kind, &self.instance.unit().vars[var]) else {
+            return false;
+        };
+        call.result == Some(var)
+            && declared.ty.is_value()
+            && matches!(declared.storage, Storage::Local | Storage::Static(_))
+            && call.args.iter().filter_map(Arg::place).all(|place| place.var != var)
     }
 
     pub(super) fn can_shadow(&self, nest: &Nest, group: &Group) -> bool {
