@@ -71,6 +71,7 @@ impl<'p> Draft<'_, 'p> {
             }
             if obstacle.is_some()
                 || slice.has_effects
+                || nest.tentative().is_some_and(|tentative| tentative.may_overshoot) && slice.may_run_long()
                 || !slice.written_by_calls.iter().all(is_private)
                 || !slice.assigned.iter().all(is_restorable)
             {

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::visit::{self, Part};
-use oxyc_ir::{Expr, LabelId, Place, Stmt, StmtId, StmtKind, Type, VarId};
+use oxyc_ir::{Callee, Expr, LabelId, Place, Stmt, StmtId, StmtKind, Type, VarId};
 
 use crate::alias_classes::Loc;
 use crate::cfg::tangles;
@@ -82,6 +82,29 @@ pub(super) struct Slicer<'a, 'p> {
     labels: HashMap<LabelId, Wanted>,
     /// Whether an error exit may be all that ends a loop.
     keeps_exits: bool,
+}
+
+impl Slice<'_> {
+    /// Whether data decide how long it takes. Nothing could end it in an iteration that the serial loop never reaches.
+    pub(super) fn may_run_long(&self) -> bool {
+        let is_found = |place: &Place| !place.is_whole() || self.assigned.contains(&place.var);
+        let (mut may, mut labels) = (false, HashSet::new());
+        each_step(&self.steps, false, &mut |step, _| {
+            let (Step::Run(stmt) | Step::Loop(stmt, _)) = step else { return };
+            may |= match &stmt.kind {
+                StmtKind::Do(counted) => {
+                    [&counted.start, &counted.end, &counted.step].into_iter().flat_map(loads).any(is_found)
+                }
+                StmtKind::While(..) => true,
+                StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
+                _ => stmt.targets().iter().any(|target| labels.contains(target)),
+            };
+            if let StmtKind::Label(label) = stmt.kind {
+                labels.insert(label);
+            }
+        });
+        may
+    }
 }
 
 impl Touch<'_> {

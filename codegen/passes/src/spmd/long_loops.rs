@@ -8,8 +8,8 @@ use oxyc_analysis::operands::loads;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library::stages::IS_TOO_LONG;
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Const, Do, Expr, Float, Stmt, StmtId, StmtKind, Storage, Type, Unit, VarId,
-    harmless, visit,
+    Arg, BinaryOp, Block, Const, Do, Expr, ExprKind, Float, Intrinsic, Stmt, StmtId, StmtKind, Storage, Type,
+    Unit, VarId, harmless, visit,
 };
 
 const COUNT: Type = Type::Real(8);
@@ -23,6 +23,7 @@ pub fn has_any(callee: &Unit) -> bool {
 /// The loops that are to speak up, each with its trips.
 fn heads(unit: &Unit, block: &[Stmt], is_callee: bool) -> Vec<(StmtId, Expr)> {
     let (set, mut heads, mut covered) = (assigned(unit, block), Vec::new(), HashSet::new());
+    let mut counters = HashSet::new();
     visit::stmts(block, &mut |stmt| {
         let StmtKind::Do(counted) = &stmt.kind else { return };
         let places = || [&counted.start, &counted.end, &counted.step].into_iter().flat_map(loads);
@@ -33,7 +34,9 @@ fn heads(unit: &Unit, block: &[Stmt], is_callee: bool) -> Vec<(StmtId, Expr)> {
         };
         // A given bound on a loop that has a way out is a limit, which is seldom reached.
         let is_wild = places().any(|place| !place.is_whole() || set.contains(&place.var))
-            || places().any(|place| is_given(place.var)) && cfg::escape(&counted.body).is_none();
+            || places().any(|place| is_given(place.var)) && cfg::escape(&counted.body).is_none()
+            || [&counted.start, &counted.end].into_iter().any(|bound| outgrows(bound, &counters));
+        counters.insert(counted.var);
         if is_wild && !covered.contains(&stmt.id) {
             let mut changing = assigned(unit, &counted.body);
             visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
@@ -45,6 +48,21 @@ fn heads(unit: &Unit, block: &[Stmt], is_callee: bool) -> Vec<(StmtId, Expr)> {
         }
     });
     heads
+}
+
+/// Whether a bound may grow faster than the counters of the loops round it, as `2**i` does.
+fn outgrows(bound: &Expr, counters: &HashSet<VarId>) -> bool {
+    match &bound.kind {
+        ExprKind::Load(_) => false,
+        ExprKind::Convert(inner) => outgrows(inner, counters),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) => {
+            outgrows(a, counters) || outgrows(b, counters)
+        }
+        ExprKind::Intrinsic(Intrinsic::Min | Intrinsic::Max, all) => {
+            all.iter().any(|each| outgrows(each, counters))
+        }
+        _ => loads(bound).iter().any(|place| counters.contains(&place.var)),
+    }
 }
 
 /// `is_callee` says that the block's dummies come from such an iteration. `give_up` makes what follows a refusal.
