@@ -27,6 +27,75 @@ pub struct Dope {
     pub rank: usize,
 }
 
+/// What the source says of a dope: the mark of the [variable](Var::dope) or the [component](super::Meaning) that is its words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Described {
+    pub role: Role,
+    /// The declared type of its elements.
+    pub ty: Type,
+    /// Of a string, in bytes, if that is constant.
+    pub length: Option<u64>,
+    /// For an assumed rank, the greatest there is.
+    pub rank: usize,
+    pub varying: Varying,
+    /// Whether its elements lie one after another.
+    pub is_packed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    Allocatable,
+    /// An associate name is one too.
+    Pointer,
+    /// A dummy or a result of assumed shape or type, whose lower bounds are its own.
+    Assumed,
+}
+
+/// What may change at run time, besides the place and the bounds. The size of an element follows the descriptor if
+/// either does. If the type does, the address of its table comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Varying {
+    Nothing,
+    Length,
+    Type,
+}
+
+impl Varying {
+    pub fn of(is_polymorphic: bool, has_deferred_length: bool) -> Varying {
+        match (is_polymorphic, has_deferred_length) {
+            (true, _) => Varying::Type,
+            (false, true) => Varying::Length,
+            (false, false) => Varying::Nothing,
+        }
+    }
+}
+
+impl Described {
+    /// The address of a scalar.
+    pub fn pointer_to(ty: Type) -> Described {
+        Described {
+            role: Role::Pointer,
+            ty,
+            length: None,
+            rank: 0,
+            varying: Varying::Nothing,
+            is_packed: true,
+        }
+    }
+
+    pub fn words(self) -> usize {
+        Dope::words(self.rank) + self.varying as usize
+    }
+
+    /// A `Local` with this mark, which starts undefined.
+    pub fn variable(self, name: &str) -> Var {
+        let dims = vec![Dim::new(Expr::long(0), Expr::long(self.words() as i64 - 1))];
+        Var { dims, dope: Some(self), ..Dope::variable(name, self.rank) }
+    }
+}
+
 const ELEMENT_BYTES: usize = 2;
 const DIMS: usize = 5;
 
@@ -74,7 +143,7 @@ impl Dope {
         if rank == 0 { 1 } else { DIMS + 3 * rank }
     }
 
-    /// A `Local` one, which starts undefined.
+    /// A `Local` one with no mark, which starts undefined.
     pub fn variable(name: &str, rank: usize) -> Var {
         let dims = vec![Dim::new(Expr::long(0), Expr::long(Dope::words(rank) as i64 - 1))];
         Var { dims, ..Var::temporary(&format!("{name}_dope"), Type::LONG) }

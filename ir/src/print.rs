@@ -28,12 +28,22 @@ fn listing(program: &Program, is_complete: bool) -> String {
     }
     for (_, record) in program.records.iter() {
         let _ = writeln!(text, "record {}", record.name);
-        for Component { name, ty, dims, .. } in record.components.values() {
+        for Component { name, ty, dims, meaning, .. } in record.components.values() {
             let dims = list(dims, |dim| match dim.start() {
                 1 => dim.end().to_string(),
                 lower => format!("{lower}:{}", dim.end()),
             });
-            let _ = writeln!(text, "  {} {}", declared_type(program, *ty), subscripted(name.clone(), dims));
+            let meaning = match *meaning {
+                Meaning::Itself => String::new(),
+                Meaning::String => ", string".to_owned(),
+                Meaning::Dope(described) => dope(program, described),
+            };
+            let _ = writeln!(
+                text,
+                "  {} {}{meaning}",
+                declared_type(program, *ty),
+                subscripted(name.clone(), dims)
+            );
         }
         text += "end record\n";
     }
@@ -125,12 +135,13 @@ impl<'a> Printer<'a> {
         text += if unit.exported { "" } else { "internal " };
         text += if unit.recursive { "recursive " } else { "" };
         let params = list(&unit.params, |&var| self.name(var));
+        let duty = unit.duty.map_or(String::new(), |duty| format!(", {}", word(duty)));
         let _ = match (unit.kind, unit.result) {
             (UnitKind::Main, _) => writeln!(text, "program {}", unit.name),
             (UnitKind::BlockData, _) => writeln!(text, "block data {}", unit.name),
-            (UnitKind::Procedure, None) => writeln!(text, "subroutine {}({params})", unit.name),
+            (UnitKind::Procedure, None) => writeln!(text, "subroutine {}({params}){duty}", unit.name),
             (UnitKind::Procedure, Some(result)) => {
-                writeln!(text, "function {}({params}) result({})", unit.name, self.name(result))
+                writeln!(text, "function {}({params}) result({}){duty}", unit.name, self.name(result))
             }
         };
         if self.is_complete && unit.flags != Flags::default() {
@@ -184,6 +195,7 @@ impl<'a> Printer<'a> {
                 format!(", at [{}]", list(indirect.exprs(), |expr| self.expr(expr)))
             }
         };
+        text.extend(var.dope.map(|described| dope(self.program, described)));
         text += if var.exclusive { ", exclusive" } else { "" };
         text += if var.addressed { ", addressed" } else { "" };
         text += if var.optional { ", optional" } else { "" };
@@ -432,6 +444,16 @@ fn subscripted(name: String, subscripts: String) -> String {
 
 fn declared_type(program: &Program, ty: Type) -> String {
     program.records.of(ty).map_or_else(|| type_name(ty), |record| format!("record {}", record.name))
+}
+
+fn dope(program: &Program, Described { role, ty, length, rank, varying, is_packed }: Described) -> String {
+    let ty = match (ty, length) {
+        (Type::Char, Some(length)) => format!("character*({length})"),
+        (Type::Char, None) => "character*(*)".to_owned(),
+        _ => declared_type(program, ty),
+    };
+    let varying = if varying == Varying::Nothing { String::new() } else { format!(", {}", word(varying)) };
+    format!(", {}[{ty}, {rank}{varying}{}]", word(role), if is_packed { ", packed" } else { "" })
 }
 
 fn word(variant: impl std::fmt::Debug) -> String {

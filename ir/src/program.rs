@@ -25,6 +25,7 @@ pub struct Unit {
     /// Whether other objects can call it, by gfortran's symbol and convention.
     pub exported: bool,
     pub recursive: bool,
+    pub duty: Option<Duty>,
     pub params: Vec<VarId>,
     /// A function's value: a `Local` scalar, or for a character function a `Dummy` that is not
     /// among `params`. A subroutine with alternate returns gives the chosen one's number, or 0.
@@ -40,6 +41,25 @@ pub struct Unit {
     pub comments: Vec<(Span, String)>,
     /// Those of its file. Code moves only between units whose flags are equal.
     pub flags: Flags,
+}
+
+/// What a unit does for its first parameter. It changes what no statement does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Duty {
+    /// It is a function, whose value goes there.
+    Returns,
+    /// It gives the allocatables in some records storage of their own. The second parameter counts the records.
+    Deepens,
+    /// It frees those, and finalises what they hold unless its third parameter is [`Duty::ONLY_FREED`].
+    Frees,
+    /// The same, for a type that has final procedures of its own.
+    Finalises,
+}
+
+impl Duty {
+    /// Stands for the rank of what is destroyed, where no final procedure is to be called.
+    pub const ONLY_FREED: i64 = -1;
 }
 
 /// The flags that shape a file's code.
@@ -133,6 +153,8 @@ pub struct Var {
     pub addressed: bool,
     /// Of a parameter that is passed by address: that may be null. See [`Field::Present`](super::Field::Present).
     pub optional: bool,
+    /// Of the words of a [`Dope`](super::Dope). It changes what no statement does.
+    pub dope: Option<super::Described>,
     /// Whether the compiler made it.
     pub temporary: bool,
     pub span: Span,
@@ -236,6 +258,7 @@ impl Var {
             exclusive: false,
             addressed: false,
             optional: false,
+            dope: None,
             temporary: true,
             span: Span::default(),
         }
@@ -272,6 +295,7 @@ impl Unit {
             kind: UnitKind::Procedure,
             exported: false,
             recursive: false,
+            duty: None,
             params: Vec::new(),
             result: None,
             vars: PrimaryMap::new(),

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use super::{ComponentId, Dim, Expr, Place, PrimaryMap, Projection, RecordId, RecordType, Type};
+use super::{ComponentId, Described, Dim, Expr, Place, PrimaryMap, Projection, RecordId, RecordType, Type};
 
 /// A program's record types. Each comes after those of its components.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,18 +32,22 @@ pub struct Component {
     pub meaning: Meaning,
 }
 
-/// What a component's storage stands for in the source. Only a debugger is told, and the text form leaves it out.
+/// What a component's storage stands for in the source. It changes what no statement does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Meaning {
     #[default]
     Itself,
     /// Its first dimension is the length.
     String,
-    /// A [`Dope`](super::Dope). A length that is not constant follows that.
-    Dope { ty: Type, rank: usize, length: Option<u64> },
+    /// The words of a [`Dope`](super::Dope). Its elements may be of any record type, even the one that it lies in.
+    Dope(Described),
 }
 
 impl Component {
+    pub fn dope(&self) -> Option<Described> {
+        if let Meaning::Dope(described) = self.meaning { Some(described) } else { None }
+    }
+
     pub fn extents(&self) -> impl DoubleEndedIterator<Item = u64> {
         self.dims
             .iter()

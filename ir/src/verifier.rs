@@ -40,10 +40,36 @@ pub fn verify(program: &Program) -> Result<(), Diagnostic> {
             format!("the record {} holds characters", record.name),
         ));
     }
+    for (_, record) in program.records.iter() {
+        for own in record.components.values() {
+            own.dope().map_or(Ok(()), |described| dope(program, described, own.ty, &own.shape())).map_err(
+                |fault| {
+                    Diagnostic::error(
+                        Span::default(),
+                        format!("component {}%{}: {fault}", record.name, own.name),
+                    )
+                },
+            )?;
+        }
+    }
     let mut areas = program.areas.values();
     areas
         .try_for_each(|area| fits(&area.initial, area.bytes))
         .map_err(|fault| Diagnostic::error(Span::default(), fault))
+}
+
+/// Of storage with this mark, type and bounds.
+fn dope(program: &Program, described: Described, ty: Type, dims: &[Dim]) -> Check {
+    ensure!(described.rank <= limits::RANK, "its rank is too high");
+    ensure!(
+        !described.ty.is_record() || program.records.of(described.ty).is_some(),
+        "there is no such record"
+    );
+    let words = described.words() as i64;
+    let ends = |dim: &Dim| [Some(&dim.lower), dim.upper.as_ref()].map(|end| end?.as_int());
+    let is_fit = matches!(dims, [dim] if ends(dim) == [Some(0), Some(words - 1)]);
+    ensure!(ty == Type::LONG && is_fit, "such a dope is {words} words, counted from 0");
+    Ok(())
 }
 
 fn fits(values: &[Initial], bytes: u64) -> Check {
@@ -105,6 +131,7 @@ impl<'a> Verifier<'a> {
             ensure!(!self.var(result)?.is_array(), "the result is an array");
             ensure!(!self.var(result)?.ty.is_record(), "the result is a record");
         }
+        ensure!(unit.duty.is_none() || !unit.params.is_empty(), "it has a duty, and no parameter");
         for (id, var) in unit.vars.iter() {
             self.at = var.span;
             self.declaration(id, var).map_err(|fault| format!("variable {}: {fault}", var.name))?;
@@ -128,6 +155,9 @@ impl<'a> Verifier<'a> {
             ensure!(self.program.records.of(var.ty).is_some(), "there is no such record");
             ensure!(var.storage != Storage::Value, "a record is passed by value");
             ensure!(var.distribution.is_none(), "an array of records is distributed");
+        }
+        if let Some(described) = var.dope {
+            dope(self.program, described, var.ty, &var.dims)?;
         }
         let is_passed = matches!(var.storage, Storage::Dummy | Storage::Procedure);
         ensure!(is_passed || !var.optional, "it is optional, and is not passed by address");

@@ -20,7 +20,6 @@ fn parse(text: &str) -> Result<Program, String> {
 /// The program without what its text does not say, none of which has a meaning.
 fn essence(mut program: Program) -> Program {
     let none = Span::default();
-    program.records.explain(|_, _| ir::Meaning::Itself);
     for unit in program.units.values_mut() {
         (unit.span, unit.comments) = (none, Vec::new());
         for var in unit.vars.values_mut() {
@@ -144,6 +143,8 @@ const BAD_BODIES: &[&str] = &[
     "real*4 x, static = {0: 9223372036854775807*1.0}",
     "i = i%x",
     "record nothing r",
+    "integer*8 d(0_8:6_8), allocatable[real*4, 1]",
+    "integer*8 d(0_8:0_8), pointer[record nothing, 0]",
     "!$ loop split sideways\n  do i = 1, 2\n  end do",
 ];
 
@@ -168,6 +169,8 @@ const BAD_TEXTS: &[&str] = &[
     "record t\n  integer*4 x\n  real*4 x\nend record\n",
     "record t\n  record t again\nend record\n",
     "record t\n  character*(4) name\nend record\n",
+    "record t\n  integer*8 next(0:0), pointer[record t, 0, type]\nend record\n",
+    "subroutine s(), returns\nend\n",
     "record t\n  real*8 v(1000000000)\nend record\n",
 ];
 

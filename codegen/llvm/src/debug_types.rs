@@ -160,7 +160,7 @@ impl<'a> Types<'a> {
                 (alone.ty, alone.len) = (Type::Char, alone.dims.remove(0).upper);
                 None
             }
-            Meaning::Dope { ty, rank, length } => self.held(ty, rank, length),
+            Meaning::Dope(own) => self.held(own.ty, own.rank, own.length),
         };
         let ty = held.unwrap_or_else(|| self.of_variable(&alone, false));
         let (name, size, offset) = (&component.name, 8 * component.bytes(), 8 * component.offset);

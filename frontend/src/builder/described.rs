@@ -38,8 +38,8 @@ impl Builder<'_> {
         self.unit.vars.push(Var::at("packed", like.ty, like.length.clone(), dims, address))
     }
 
-    pub fn new_dope(&mut self, name: &str, rank: usize) -> Dope {
-        Dope::new(Place::of(self.unit.vars.push(Dope::variable(name, rank))).at(self.span), rank)
+    pub fn new_dope(&mut self, name: &str, described: Described) -> Dope {
+        Dope::new(Place::of(self.unit.vars.push(described.variable(name))).at(self.span), described.rank)
     }
 
     /// Whether an allocatable has no storage, or another shape than a value that is no scalar.

@@ -5,23 +5,7 @@
 
 use oxyc_ir::*;
 
-/// What may change at run time, besides the place and the bounds.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Varying {
-    Nothing,
-    Length,
-    Type,
-}
-
-impl Varying {
-    pub fn of(is_polymorphic: bool, has_deferred_length: bool) -> Varying {
-        match (is_polymorphic, has_deferred_length) {
-            (true, _) => Varying::Type,
-            (false, true) => Varying::Length,
-            (false, false) => Varying::Nothing,
-        }
-    }
-}
+pub use oxyc_ir::Varying;
 
 pub fn handle_words(rank: usize, varying: Varying) -> usize {
     Dope::words(rank) + varying as usize
@@ -31,6 +15,7 @@ pub fn handle_words(rank: usize, varying: Varying) -> usize {
 #[derive(Clone)]
 pub struct Form {
     pub name: String,
+    pub role: Role,
     pub ty: Type,
     pub rank: usize,
     /// Whether the dope says how many of those dimensions are in use.
@@ -47,8 +32,13 @@ pub struct Form {
 impl Form {
     /// A local for its handle, which starts undefined.
     pub fn words(&self) -> Var {
-        let last = Expr::long(handle_words(self.rank, self.varying) as i64 - 1);
-        Var { dims: vec![Dim::new(Expr::long(0), last)], ..Dope::variable(&self.name, self.rank) }
+        self.described().variable(&self.name)
+    }
+
+    pub fn described(&self) -> Described {
+        let Form { role, ty, rank, varying, is_packed, .. } = *self;
+        let length = self.length.as_ref().and_then(Expr::as_int).filter(|_| varying == Varying::Nothing);
+        Described { role, ty, length: length.map(|length| length.max(0) as u64), rank, varying, is_packed }
     }
 }
 

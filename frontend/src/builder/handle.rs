@@ -123,7 +123,8 @@ impl Builder<'_> {
 
     /// The address of a copy of some bytes, for which `name` is blamed if there is no room.
     pub fn copied_bytes(&mut self, from: Expr, count: Expr, name: &str) -> Expr {
-        let (dope, at) = (self.new_dope("new", 0), self.sources.location(self.span));
+        let (dope, at) =
+            (self.new_dope("new", Described::pointer_to(Type::Char)), self.sources.location(self.span));
         self.emit_all(dope.nullify());
         self.emit(dope.provide(Type::Char, count.clone(), &[], &at, name));
         self.copy_bytes(dope.base(), from, count);
@@ -132,7 +133,8 @@ impl Builder<'_> {
 
     /// The address of new zeroed storage, for which `name` is blamed if there is none.
     pub fn new_storage(&mut self, bytes: Expr, name: &str) -> Expr {
-        let (dope, at) = (self.new_dope("new", 0), self.sources.location(self.span));
+        let (dope, at) =
+            (self.new_dope("new", Described::pointer_to(Type::Char)), self.sources.location(self.span));
         self.emit_all(
             [dope.nullify(), dope.allocate(Type::Char, Some(bytes), &[], None, &at, name)].concat(),
         );

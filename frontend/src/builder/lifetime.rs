@@ -15,7 +15,8 @@ pub struct Pool {
     bytes: u64,
 }
 
-const LINK: i64 = 8;
+/// The bytes before a value, which leave it aligned for any type.
+const LINK: i64 = 16;
 
 impl Pool {
     /// The address of the latest value.
@@ -89,7 +90,7 @@ impl Builder<'_> {
 
     /// For values of some size. It is still to be given to [`Builder::drain_after_statement`].
     pub fn pool(&mut self, bytes: u64) -> Pool {
-        Pool { head: self.new_dope("results", 0), bytes }
+        Pool { head: self.new_dope("results", Described::pointer_to(Type::LONG)), bytes }
     }
 
     /// `dispose` frees what the latest value owns.

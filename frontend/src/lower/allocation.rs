@@ -1,6 +1,6 @@
 //! The statements that give and take storage: `ALLOCATE`, `DEALLOCATE`, `MOVE_ALLOC`, and assignment to an allocatable.
 
-use oxyc_ir::{BinaryOp, Expr, Place, StmtKind, Text, Type, VarId, build, fold};
+use oxyc_ir::{BinaryOp, Expr, Place, Role, StmtKind, Text, Type, VarId, build, fold};
 
 use super::lowerer::Lowerer;
 use super::object::unparenthesised;
@@ -97,6 +97,7 @@ impl Lowerer<'_> {
         let (name, ty, rank) = ("copy".to_owned(), value.ty, value.rank);
         let handle = self.temporary_handle(Form {
             name,
+            role: Role::Allocatable,
             ty,
             rank,
             has_assumed_rank: false,
@@ -190,7 +191,7 @@ impl Lowerer<'_> {
     /// The one that gives up its storage may lie in what the other has.
     pub fn move_alloc(&mut self, [from, to]: &[sema::Expr; 2]) {
         let (from, to) = (self.steady_handle(from), self.steady_handle(to));
-        let (object, held) = (self.object_in(&from), self.code.new_dope("moved", from.form.rank));
+        let (object, held) = (self.object_in(&from), self.code.new_dope("moved", from.form.described()));
         let table =
             to.table.as_ref().map(|_| self.table_of(&object)).map(|table| self.code.keep("table", table));
         let size = self.code.keep("size", object.size);

@@ -1,7 +1,7 @@
 //! Arguments that go with a handle, and those that may be absent.
 
 use oxyc_ir::limits::RANK;
-use oxyc_ir::{Arg, Block, Dim, Dope, Expr, Place, Storage, Type, Var, VarId, build};
+use oxyc_ir::{Arg, Block, Dim, Dope, Expr, Place, Role, Storage, Type, Var, VarId, build};
 
 use super::c_descriptor;
 use super::lowerer::Lowerer;
@@ -42,7 +42,10 @@ impl Lowerer<'_> {
 
     /// A handle of the caller's own, for a dummy and the type of its argument.
     pub fn handle_for(&mut self, dummy: SymbolId) -> Handle {
-        let form = self.form(dummy);
+        self.handle_like(self.form(dummy))
+    }
+
+    fn handle_like(&mut self, form: Form) -> Handle {
         let varying = if form.ty == Type::Char { Varying::Length } else { form.varying };
         self.code.new_handle(Form { name: "actual".to_owned(), varying, is_packed: false, ..form })
     }
@@ -174,8 +177,10 @@ impl Lowerer<'_> {
                 (symbol.attributes.for_c && symbol.attributes.optional).then(|| self.is_present(id));
             return self.code.handle_argument(&own, self.code.hidden_length(&own), is_there);
         }
-        let (handle, is_there) =
-            (self.handle_for(id), symbol.attributes.optional.then(|| self.is_present(id)));
+        let (handle, is_there) = (
+            self.handle_like(Form { role: Role::Pointer, ..self.form(id) }),
+            symbol.attributes.optional.then(|| self.is_present(id)),
+        );
         let (steps, ()) = self.capture(|this| this.point(&handle, &this.object_in(&own)));
         self.code.when(build::all(is_there.clone()), |code| code.block.extend(steps));
         self.code.handle_argument(&handle, self.code.hidden_length(&own), is_there)

@@ -1,9 +1,11 @@
 //! The routine that destroys the values of a type: it calls their final procedures, and frees their allocatables.
 
-use oxyc_ir::{Arg, BinaryOp, Call, Callee, ComponentId, Dim, Expr, Place, StmtKind, Type, Var, build, fold};
+use oxyc_ir::{
+    Arg, BinaryOp, Call, Callee, ComponentId, Dim, Duty, Expr, Place, StmtKind, Type, Var, build, fold,
+};
 
 use super::lowerer::Lowerer;
-use super::ownership::{Doomed, ONLY_FREED, Tending};
+use super::ownership::{Doomed, Tending};
 use crate::builder::{Array, Object, Pick, record_place};
 use crate::sema::SymbolId;
 
@@ -27,7 +29,7 @@ impl Lowerer<'_> {
             let (body, ()) = self.capture(|this| {
                 let position = build::plus(this.code.unit.load(index), -1);
                 let record = record_place(parts.at(&mut this.code, &[position]));
-                this.destroy_components(record, doomed.compare(BinaryOp::Ne, ONLY_FREED));
+                this.destroy_components(record, doomed.compare(BinaryOp::Ne, Duty::ONLY_FREED));
             });
             if !body.is_empty() {
                 self.code.emit_loop(index, [Expr::long(1), doomed.count.clone(), Expr::long(1)], body);
@@ -49,7 +51,7 @@ impl Lowerer<'_> {
         let chain = finals.into_iter().rfold(Vec::new(), |otherwise, (takes_any, id, dummy)| {
             let (call, ()) = self.capture(|this| this.call_final(doomed, parts, id, dummy));
             let fits = match takes_any {
-                true => doomed.compare(BinaryOp::Ne, ONLY_FREED),
+                true => doomed.compare(BinaryOp::Ne, Duty::ONLY_FREED),
                 false => doomed.compare(BinaryOp::Eq, symbols[dummy].rank as i64),
             };
             self.code.capture(|code| code.emit(StmtKind::If(fits, call, otherwise)))

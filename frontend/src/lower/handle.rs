@@ -1,6 +1,6 @@
 //! The handles of variables and components, and the parameters that bring them.
 
-use oxyc_ir::{Arg, BinaryOp, Dim, Dope, Expr, Place, Storage, Type, Var, VarId};
+use oxyc_ir::{Arg, BinaryOp, Described, Dim, Expr, Place, Role, Storage, Type, Var, VarId};
 
 use super::c_descriptor;
 use super::lowerer::Lowerer;
@@ -14,6 +14,7 @@ impl Lowerer<'_> {
         let own = symbol.attributes;
         Form {
             name: symbol.name.clone(),
+            role: own.role(),
             ty: variable.ty,
             rank: symbol.rank,
             has_assumed_rank: own.assumed_rank,
@@ -28,11 +29,15 @@ impl Lowerer<'_> {
     /// the bounds that are stored.
     pub fn describe(&mut self, id: SymbolId, var: VarId, length: Option<Expr>, lowers: Vec<Expr>) {
         let (symbol, mut form) = (&self.symbols[id], Form { length, ..self.form(id) });
+        if form.role == Role::Assumed && lowers.len() < form.rank {
+            form.role = Role::Pointer;
+        }
         let code = &mut self.code;
         let Var { ty, storage, optional, .. } = code.unit.vars[var].clone();
         let is_from_c = symbol.attributes.for_c && symbol.scope == self.source.scope;
         let has_hidden_length = ty == Type::Char && storage == Storage::Dummy && !is_from_c;
-        let words = if has_hidden_length { Dope::variable(&form.name, form.rank) } else { form.words() };
+        let varying = if has_hidden_length { Varying::Nothing } else { form.varying };
+        let words = Described { varying, ..form.described() }.variable(&form.name);
         let own = code.unit.vars.push(Var { storage: storage.clone(), optional, ..words });
         let (mut carriers, mut size) = (vec![own], None);
         let dummy = |name, ty| Var { storage: Storage::Dummy, optional, ..Var::temporary(name, ty) };

@@ -55,6 +55,7 @@ impl Lowerer<'_> {
     ) -> Array {
         let handle = self.temporary_handle(Form {
             name: function.name.to_owned(),
+            role: oxyc_ir::Role::Allocatable,
             ty,
             rank,
             has_assumed_rank: false,

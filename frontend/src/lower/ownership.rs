@@ -5,7 +5,8 @@
 //! Each type that needs it has a routine for each of these, which takes an array of values.
 
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Type, Var, VarId, build, fold,
+    Arg, BinaryOp, Block, Call, Callee, Dim, Duty, Expr, Place, StmtKind, Storage, Type, Var, VarId, build,
+    fold,
 };
 
 use super::lowerer::Lowerer;
@@ -20,9 +21,6 @@ pub enum Tending {
     /// With whether final procedures are called.
     Destroy(Expr),
 }
-
-/// Stands for the rank of what is destroyed, where no final procedure is to be called.
-pub const ONLY_FREED: i64 = -1;
 
 impl Tending {
     pub fn freeing() -> Tending {
@@ -47,7 +45,7 @@ impl Tending {
 pub struct Doomed {
     pub values: VarId,
     pub count: Expr,
-    /// That of the variable which ends, or [`ONLY_FREED`].
+    /// That of the variable which ends, or [`Duty::ONLY_FREED`].
     pub rank: Expr,
     pub extents: VarId,
 }
@@ -74,7 +72,10 @@ impl Routine {
             } else {
                 Arg::Temp(count)
             };
-            args.extend([Arg::Value(fold::select(finalises.clone(), rank, Expr::long(ONLY_FREED))), shape]);
+            args.extend([
+                Arg::Value(fold::select(finalises.clone(), rank, Expr::long(Duty::ONLY_FREED))),
+                shape,
+            ]);
         }
         let call = Call { callee: self.callee.clone(), args, result: None };
         code.when(self.condition.clone(), |code| code.emit(StmtKind::Call(call)));
@@ -192,7 +193,13 @@ impl Lowerer<'_> {
     }
 
     fn routine_body(&mut self, tending: &Tending, ty: Type) {
-        let unit = &mut self.code.unit;
+        let (unit, derived) = (&mut self.code.unit, self.symbols.derived(ty));
+        unit.duty = match tending {
+            Tending::Initialise => None,
+            Tending::Deepen => Some(Duty::Deepens),
+            Tending::Destroy(_) if derived.is_some_and(|own| own.finals.is_empty()) => Some(Duty::Frees),
+            Tending::Destroy(_) => Some(Duty::Finalises),
+        };
         let mut parameter = |var: Var| {
             unit.params.push(unit.vars.push(var));
             unit.params[unit.params.len() - 1]

@@ -160,6 +160,9 @@ impl Lowerer<'_> {
                 self.code.unit.params.push(var);
             }
         }
+        if !(self.has_entries() || self.code.unit.params.is_empty()) {
+            self.code.unit.duty = Some(Duty::Returns);
+        }
         for (dummy, symbol) in
             self.symbols.members(self.source.scope).filter(|(_, symbol)| symbol.attributes.dummy)
         {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use oxyc_ir::library::ucs4::Edit;
-use oxyc_ir::{ComponentId, Meaning, Type};
+use oxyc_ir::{ComponentId, Described, Meaning, Type, Varying};
 
 use super::expr::{Argument, Constant, Designator, Entries, Expr, ExprKind};
 use super::ids::SymbolId;
@@ -67,7 +67,15 @@ impl SymbolTable {
         let symbol = self.components(ty).get(component.0 as usize).map(|&id| &self[id]);
         match symbol.and_then(|symbol| Some((symbol, symbol.variable()?))) {
             Some((symbol, own)) if symbol.attributes.described => {
-                Meaning::Dope { ty: own.ty, rank: symbol.rank, length: own.element_bytes() }
+                let said = symbol.attributes;
+                Meaning::Dope(Described {
+                    role: said.role(),
+                    ty: own.ty,
+                    length: own.element_bytes().filter(|_| own.ty == Type::Char && !said.deferred_length),
+                    rank: symbol.rank,
+                    varying: Varying::of(said.polymorphic, said.deferred_length),
+                    is_packed: said.allocatable || said.contiguous,
+                })
             }
             Some((_, own)) if own.ty == Type::Char => Meaning::String,
             _ => Meaning::Itself,

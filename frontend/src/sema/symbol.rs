@@ -221,6 +221,15 @@ impl Attributes {
         self.allocatable || self.pointer
     }
 
+    /// That of its dope vector, if it has one.
+    pub fn role(self) -> oxyc_ir::Role {
+        match () {
+            () if self.allocatable => oxyc_ir::Role::Allocatable,
+            () if self.pointer || self.associate => oxyc_ir::Role::Pointer,
+            () => oxyc_ir::Role::Assumed,
+        }
+    }
+
     /// Whether its lower bounds too are those in its dope vector.
     pub fn has_deferred_shape(self) -> bool {
         self.is_movable() || self.associate

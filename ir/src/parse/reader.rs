@@ -35,12 +35,13 @@ pub enum Suffix<'t> {
     Within(Word<'t>),
 }
 
-/// A component's name, type and bounds.
-pub type Declared<'t> = (Word<'t>, Type, Vec<RangeInclusive<i64>>);
+/// A component's name, type, bounds and meaning.
+pub type Declared<'t> = (Word<'t>, Type, Vec<RangeInclusive<i64>>, Meaning);
 
 pub enum Attribute<'t> {
     Plain(Word<'t>),
     External,
+    Dope(Described),
     Static(Vec<Initial>),
     Area(AreaId, u64),
     /// The base, the span and the strides.
@@ -74,6 +75,7 @@ impl Clause {
 #[derive(Default)]
 pub struct Names<'t> {
     units: HashMap<&'t str, UnitId>,
+    records: HashMap<&'t str, Type>,
     vars: HashMap<(UnitId, &'t str), (VarId, Var)>,
     /// How many ids the labels `Ln` of each unit take up.
     labels: SecondaryMap<UnitId, u32>,
@@ -165,17 +167,20 @@ impl<'t, 'n> Reader<'t, 'n> {
 
     pub fn declare_record(&mut self, name: Word<'t>, components: Vec<Declared>) {
         let mut taken = HashSet::new();
-        for &(word, ty, _) in &components {
+        for &(word, ty, ..) in &components {
             if !taken.insert(word.text) {
                 self.declared_twice(word);
             } else if ty == Type::Char {
                 self.fail(word.span, "a component cannot be of type character");
             }
         }
-        let components = components.into_iter().map(|(name, ty, dims)| (name.text.to_owned(), ty, dims));
-        let Some(ty) = self.program.records.add(name.text, components) else {
+        let declared = components.iter().map(|(name, ty, dims, _)| (name.text.to_owned(), *ty, dims.clone()));
+        let Some(ty @ Type::Record(record)) = self.program.records.add(name.text, declared) else {
             return self.fail(name.span, "a record must be smaller than 4 GiB");
         };
+        let laid = self.program.records[record.id].components.values_mut();
+        laid.zip(components).for_each(|(own, declared)| own.meaning = declared.3);
+        self.names.records.insert(name.text, ty);
         if self.records.insert(name.text, ty).is_some() {
             self.declared_twice(name);
         }
@@ -183,6 +188,38 @@ impl<'t, 'n> Reader<'t, 'n> {
 
     pub fn record(&mut self, name: Word) -> Type {
         self.known(self.records.get(name.text).copied(), name, "record").unwrap_or(Type::INT)
+    }
+
+    /// It may be declared later.
+    pub fn any_record(&mut self, name: Word) -> Type {
+        self.known(self.names.records.get(name.text).copied(), name, "record").unwrap_or(Type::INT)
+    }
+
+    pub fn meaning(&mut self, word: Word) -> Meaning {
+        self.known((word.text == "string").then_some(Meaning::String), word, "attribute").unwrap_or_default()
+    }
+
+    pub fn described(
+        &mut self,
+        role: Word,
+        (ty, length): (Type, Option<u64>),
+        rank: u64,
+        words: Vec<Word>,
+    ) -> Described {
+        let role = self.variant(role, "attribute").unwrap_or(Role::Pointer);
+        let rank = rank.try_into().unwrap_or(usize::MAX);
+        let mut described = Described { role, ty, length, rank, varying: Varying::Nothing, is_packed: false };
+        for word in words {
+            match word.text {
+                "packed" => described.is_packed = true,
+                _ => described.varying = self.variant(word, "attribute").unwrap_or(Varying::Nothing),
+            }
+        }
+        described
+    }
+
+    pub fn duty(&mut self, word: Word) {
+        self.unit.duty = self.variant(word, "duty");
     }
 
     fn declared_twice(&mut self, name: Word) {
@@ -269,6 +306,7 @@ impl<'t, 'n> Reader<'t, 'n> {
         for attribute in attributes {
             match attribute {
                 Attribute::External => var.storage = Storage::Procedure,
+                Attribute::Dope(described) => var.dope = Some(described),
                 Attribute::Static(values) => var.storage = Storage::Static(values),
                 Attribute::Area(area, offset) => var.storage = Storage::Area(area, offset),
                 Attribute::Indirect(base, span, strides) => {

@@ -141,9 +141,7 @@ fn split(records: &Records, unit: &mut Unit, is_wanted: impl Fn(&Var) -> bool) {
 
 fn is_dope(records: &Records, unit: &Unit, place: &Place) -> bool {
     let last = records.selected(unit.vars[place.var].ty, place).pop();
-    last.is_some_and(|(last, subscripts)| {
-        last.ty == Type::LONG && last.dims.len() == 1 && subscripts.is_empty()
-    })
+    last.is_some_and(|(last, subscripts)| last.dope().is_some() && subscripts.is_empty())
 }
 
 /// How many steps of its path lead to the part that a place lies in, and a variable for that.

@@ -128,6 +128,7 @@ impl<'p> Slices<'p> {
         let original = &self.program.units[slice.unit];
         let mut unit = Unit { exported: false, body: Block::new(), comments: Vec::new(), ..original.clone() };
         unit.params.retain(|param| slice.vars.contains(param));
+        unit.duty = None;
         for (id, var) in unit.vars.iter_mut() {
             if !slice.vars.contains(&id) && !matches!(var.storage, Storage::Area(..)) {
                 *var = Var::temporary("unused", Type::INT);
