@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use num_integer::Integer;
-use oxyc_ir::{VarId, Within};
+use oxyc_ir::{Side, VarId, Within};
 
 use super::{
     Footprint, Node, Purpose, Rectangle, RefId, Reference, ScopeId, Sym, Symbol, Value, Varying, lists,
@@ -120,6 +120,16 @@ impl Footprint<'_> {
             .map_or(Vec::new(), |first| first.subscripts.iter().enumerate().map(lattice).collect())
     }
 
+    /// A value in terms of what its symbols stand for.
+    pub(super) fn exact(&self, value: &Value) -> Value {
+        value.symbols().fold(value.clone(), |exact, sym| match self.symbols.get(*sym) {
+            Some(Symbol::Varying(Varying { stands_for: Some(other), .. })) => {
+                exact.substitute(sym, &self.exact(other))
+            }
+            _ => exact,
+        })
+    }
+
     fn flow(&self, nodes: &[Node], subject: &Subject, cover: &mut Cover) -> Flow {
         let mut all = Flow::default();
         for node in nodes {
@@ -157,7 +167,7 @@ impl Footprint<'_> {
                 let reference = &self.references[*id];
                 let position = |(index, lattice): (&Value, &Option<(Value, i64)>)| match lattice {
                     Some((origin, step)) => (index.clone() - origin).divide(&Value::constant(*step)).0,
-                    None => index.clone(),
+                    None => self.exact(index),
                 };
                 let block = reference
                     .subscripts
@@ -285,11 +295,13 @@ impl Footprint<'_> {
                     self.before_first(block, written, dim, direction, scope)
                 })
             };
+            let end = |at: &Value, side: Side| {
+                let end =
+                    self.bound(at, side == Side::Upper, &goes).or_else(|| self.extreme_in(at, side, scope));
+                end.map(|end| self.exact(&end))
+            };
             let widen = |block: Rectangle| {
-                block
-                    .iter()
-                    .map(|(lo, hi)| Some((self.bound(lo, false, &goes)?, self.bound(hi, true, &goes)?)))
-                    .collect()
+                block.iter().map(|(lo, hi)| Some((end(lo, Side::Lower)?, end(hi, Side::Upper)?))).collect()
             };
             flow.exposed.push((read, block.and_then(|block| widen(first_only(&block).unwrap_or(block)))));
         }
@@ -298,8 +310,8 @@ impl Footprint<'_> {
             let (low, high) =
                 if direction > 0 { (&range.start, &range.end) } else { (&range.end, &range.start) };
             let mut all = block.clone();
-            all[dim] =
-                (block[dim].0.substitute(&range.index, low), block[dim].0.substitute(&range.index, high));
+            let at = |end: &Value| block[dim].0.substitute(&range.index, &self.exact(end));
+            all[dim] = (at(low), at(high));
             self.add(&mut flow.written, all);
         }
         let runs = range
@@ -347,7 +359,7 @@ impl Footprint<'_> {
         if self.odd_dimension(read, written) != Some(dim) || !self.proves(&(lead - 1)) {
             return None;
         }
-        let first = position.substitute(&range.index, &range.start);
+        let first = position.substitute(&range.index, &self.exact(&range.start));
         let mut left = read.clone();
         left[dim] = if direction > 0 { (lo.clone(), first - 1) } else { (first + 1, hi.clone()) };
         Some(left)

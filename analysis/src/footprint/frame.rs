@@ -138,6 +138,7 @@ impl<'p> Walker<'_, 'p> {
                 lower: vec![lower],
                 upper: Vec::from_iter(upper),
                 cases,
+                stands_for: Some(index),
                 ..Varying::default()
             })
         };

@@ -50,9 +50,13 @@ impl Footprint<'_> {
         Some((best.0, best.1.into_iter().map(|(sum, least)| sum - least).collect()))
     }
 
+    /// Whether proofs may now rest on guards.
+    pub fn is_guessing(&self) -> bool {
+        self.guards.borrow().is_some()
+    }
+
     /// Whether two values are the same, or a guard will test that they are.
     pub(super) fn equals(&self, a: &Value, b: &Value) -> bool {
-        let may_guard = self.guards.borrow().is_some();
-        a == b || may_guard && self.proves(&(a.clone() - b)) && self.proves(&(b.clone() - a))
+        a == b || self.is_guessing() && self.proves(&(a.clone() - b)) && self.proves(&(b.clone() - a))
     }
 }

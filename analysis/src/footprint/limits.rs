@@ -254,7 +254,17 @@ impl Footprint<'_> {
         self.search().most(value, &self.chain(facts).collect())
     }
 
-    /// The same, or failing that one that rests on weaker evidence.
+    /// One value that another keeps to on a side all through a scope, such as `n` for the row of a pivot.
+    pub(super) fn extreme_in(&self, value: &Value, side: Side, scope: ScopeId) -> Option<Value> {
+        let mut search = Search { scope: Some(scope), ..self.search() };
+        let ways = search.most(&(value.clone() * sign(side)), &BTreeSet::new())?.alternatives();
+        let is_greatest = |most: &&Value| {
+            ways.iter().all(|limits| limits.iter().any(|limit| self.proves(&((*most).clone() - limit))))
+        };
+        ways.iter().flatten().find(is_greatest).map(|most| most.clone() * sign(side))
+    }
+
+    /// As [`Self::most`], or failing that one that rests on weaker evidence.
     pub(super) fn most_by(&self, evidence: Evidence, value: &Value, facts: Option<FactId>) -> Option<Limit> {
         let weaker = || Search { evidence, ..self.search() }.most(value, &self.chain(facts).collect());
         self.most(value, facts).or_else(weaker)

@@ -68,6 +68,9 @@ pub struct Varying {
     pub operands: Vec<Sym>,
     /// Its number, if it is read from an index array.
     pub index_read: Option<usize>,
+    /// What it is equal to, where it has been given other limits than that has. Only the search for scratch arrays
+    /// looks through it.
+    stands_for: Option<Value>,
 }
 
 #[derive(Debug)]

@@ -499,7 +499,7 @@ impl<'s, 'p> Walker<'s, 'p> {
     fn call(&mut self, frame: &Frame, stmt: &'p Stmt, call: &'p Call) {
         let effects = self.instance.effects;
         call.args.iter().flat_map(arg_exprs).for_each(|expr| self.reads(frame, expr));
-        let slots = self.slots_written(frame, std::slice::from_ref(stmt));
+        let (mut slots, mut followed) = (self.slots_written(frame, std::slice::from_ref(stmt)), Vec::new());
         match self.procedure(frame, &call.callee) {
             Some(Callee::Runtime(function)) => {
                 self.stretch = library::stretch(function, &call.args)
@@ -524,7 +524,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 // Below a call that is followed there are few paths.
                 let is_summarised =
                     frame.number == 0 && (effects.calls.has_many_paths(callee) || self.walked > PATIENCE);
-                let mark = self.values.mark();
+                let (mark, first) = (self.values.mark(), self.footprint.references.len());
                 let inner = self.enter(frame, call, callee);
                 let unit = &effects.program.units[callee];
                 self.scoped(Some(stmt), false, false, |this, _| {
@@ -538,6 +538,11 @@ impl<'s, 'p> Walker<'s, 'p> {
                     }
                 });
                 self.values.end_call(mark, inner.number);
+                let result = call.result.and_then(|result| self.slot(frame, result));
+                let is_followed = |slot: &mut Slot| {
+                    !is_summarised && Some(*slot) != result && self.is_followed_since(*slot, first)
+                };
+                followed.extend(slots.extract_if(.., is_followed));
             }
             _ => {
                 let is_replicated = matches!(self.footprint.purpose, Purpose::Replicated | Purpose::Summary);
@@ -553,9 +558,23 @@ impl<'s, 'p> Walker<'s, 'p> {
         }
         call.result.into_iter().for_each(|result| self.record_scalar(frame, result));
         self.forget(&slots);
+        // It gets no limits: those of a count that starts at zero would be taken for a sign of `w(0)`.
+        for slot in followed {
+            let value =
+                self.varying(Varying { stands_for: self.values.get(&slot).cloned(), ..Varying::default() });
+            self.values.insert(slot, value);
+        }
         if effects.never_returns(frame.unit, stmt) {
             self.nodes.push(Node::Stop);
         }
+    }
+
+    /// Whether the walk has seen each value that a scalar got, from some reference on.
+    fn is_followed_since(&self, slot: Slot, first: usize) -> bool {
+        let Slot::Own(var) = slot else { return false };
+        let made = &self.footprint.references.as_values_slice()[first..];
+        let mut writes = made.iter().filter(|each| each.writes && each.var == var).peekable();
+        writes.peek().is_some() && writes.all(|each| each.replaces && !each.spills)
     }
 
     /// Sets [`Walker::source`] to the arguments of a call of the program's own units, and all that those name.

@@ -237,10 +237,12 @@ impl<'a, 'p> Draft<'a, 'p> {
             if !conflicts.crossed.is_empty() && conflicts.outer_clash {
                 return Err(Refusal::Unfit);
             }
-            if conflicts.crossed.is_empty()
-                && !is_result
-                && !self.planner.live_out.is_read(instance.id, self.stmt, first.loc)
-            {
+            // A later run in which a guard fails would read what this one leaves.
+            let is_read = || match self.footprint.is_guessing() {
+                true => self.planner.live_out.is_read(instance.id, self.stmt, first.loc),
+                false => self.planner.live_out.is_read_after_scratch(instance.id, self.stmt, first.loc),
+            };
+            if conflicts.crossed.is_empty() && !is_result && !is_read() {
                 return Ok(Treatment::Private);
             }
             if let Some(block) =

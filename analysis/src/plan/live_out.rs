@@ -235,6 +235,15 @@ impl<'a, 'p> LiveOut<'a, 'p> {
             })
     }
 
+    /// The same for a loop that is known to fill what it reads. The unit's footprint may not show that, if the unit
+    /// writes the array that holds the loop's sizes.
+    pub(super) fn is_read_after_scratch(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
+        self.is_read(unit, stmt, loc)
+            && (self.aliases.overlaps[unit].partners(loc).next().is_some()
+                || self.is_walked_over(unit, stmt, loc)
+                || self.is_read_elsewhere(unit, stmt, loc))
+    }
+
     /// Whether other statements than that one seem to read them.
     pub(super) fn is_read_elsewhere(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         self.is_read(unit, stmt, loc)

@@ -14,6 +14,8 @@ use oxyc_passes::checks::traps;
 
 /// LLVM's encoding of `memory(argmem: readwrite, inaccessiblemem: readwrite)`.
 const TOUCHES_ARGUMENTS: u64 = 0b1111;
+/// The same for `memory(read, argmem: readwrite, inaccessiblemem: readwrite, errnomem: readwrite)`.
+const WRITES_ONLY_ARGUMENTS: u64 = 0b01_11_11_11;
 /// Its number for the calling convention `preserve_allcc`.
 const PRESERVE_ALL: u32 = 15;
 
@@ -64,7 +66,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         self.result(site, function.result)
     }
 
-    /// Calls the runtime through a function that saves all registers, so that the loop round the call need not.
+    /// Calls the runtime through a function that saves all registers, so that the loop round the call need not. Nor
+    /// need it load again what the call is not given.
     pub fn call_slow_path(&mut self, function: &RuntimeFn, call: &Call) -> Emitted<()> {
         let values = self.arguments(&call.args)?;
         let ty = self
@@ -72,7 +75,9 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
         let saving = self.declare(&format!("oxy_{}.saving", function.name), ty);
         if saving.count_basic_blocks() == 0 {
             self.describe_definition(saving);
-            saving.set_linkage(Linkage::Internal);
+            // LLVM would change the arguments of an internal one, and with them what its calls may write.
+            saving.set_linkage(Linkage::LinkOnceAny);
+            saving.as_global_value().set_visibility(inkwell::GlobalVisibility::Hidden);
             saving.set_call_conventions(PRESERVE_ALL);
             for name in ["noinline", "cold"] {
                 saving.add_attribute(AttributeLoc::Function, self.attribute(name, 0));
@@ -91,6 +96,8 @@ impl<'ctx> UnitEmitter<'ctx, '_> {
             self.call_address(saving.as_global_value().as_pointer_value(), &values, function.result)?;
         self.switch_traps("oxy_resume_traps", traps::resumes(function))?;
         site.set_call_convention(PRESERVE_ALL);
+        site.add_attribute(AttributeLoc::Function, self.attribute("nounwind", 0));
+        site.add_attribute(AttributeLoc::Function, self.attribute("memory", WRITES_ONLY_ARGUMENTS));
         match call.result.zip(self.result(site, function.result)?) {
             Some((result, value)) => self.store(&Place::of(result), value),
             None => Ok(()),

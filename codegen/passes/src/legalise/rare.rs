@@ -5,7 +5,7 @@
 //! keep all that the branch touches in registers, and move those about in every iteration. So it would for the calls
 //! that checks make.
 
-use oxyc_ir::library::{NOTE_READ, NOTE_UPDATE, NOTE_WRITE, SHADOW_RESUME, spmd::GIVE_UP};
+use oxyc_ir::library::{NOTE_TAGGED, SHADOW_RESUME, spmd::GIVE_UP};
 use oxyc_ir::{BinaryOp, Callee, Expr, ExprKind, Program, Stmt, StmtKind, visit};
 
 use super::Tables;
@@ -29,7 +29,7 @@ pub fn find_rare_branches(program: &Program, tables: &mut Tables) {
 /// Whether it is the slow path of a note for a shadow, or gives up a speculative nest.
 fn is_check(stmt: &Stmt) -> bool {
     let StmtKind::Call(call) = &stmt.kind else { return false };
-    let checks = [&NOTE_READ, &NOTE_WRITE, &NOTE_UPDATE, &SHADOW_RESUME, &GIVE_UP];
+    let checks = [&NOTE_TAGGED, &SHADOW_RESUME, &GIVE_UP];
     checks.into_iter().any(|function| call.callee == Callee::Runtime(function))
 }
 

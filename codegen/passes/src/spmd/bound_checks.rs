@@ -17,13 +17,14 @@ use oxyc_analysis::operands::guarded_loads;
 use oxyc_analysis::plan::stages::dealings::ends_transfer;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::library::stages;
-use oxyc_ir::library::{SHADOW_BYTES, SHADOW_RESUME, SHADOW_TRIPS};
+use oxyc_ir::library::{NOTE_TAGGED, SHADOW_BYTES, SHADOW_RESUME, SHADOW_TRIPS};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Call, Callee, Expr, LabelId, Place, Program, RuntimeFn, Stmt, StmtId, StmtKind,
-    Storage, Type, UnaryOp, Unit, UnitId, VarId, Within,
+    Area, AreaId, AreaName, Arg, BinaryOp, Block, Call, Callee, Expr, LabelId, Place, Program, RuntimeFn,
+    Stmt, StmtId, StmtKind, Storage, Type, UnaryOp, Unit, UnitId, Var, VarId, Within,
 };
 
+use super::tags::{Pool, variable_in};
 use super::{hazards, long_loops, runtime as rt};
 use crate::ranges::{self, Demand};
 
@@ -42,6 +43,9 @@ pub struct Speculation {
     pub may_overshoot: bool,
 }
 
+/// For the dummies of the routines that set tags, the window in which each is likely to lie.
+pub type Windows = HashMap<(UnitId, VarId), (Pool, usize)>;
+
 /// Code that gets checks: a callee's body, or the executor's loop before a label.
 struct Stretch<'b> {
     unit: UnitId,
@@ -49,6 +53,8 @@ struct Stretch<'b> {
     beliefs: Vec<&'b Belief>,
     may_starve: bool,
     may_overshoot: bool,
+    /// It holds a logical that a callee sets when it leaves. Until then its callers need not ask the runtime.
+    alarm: Option<AreaId>,
 }
 
 impl Stretch<'_> {
@@ -66,14 +72,31 @@ impl Stretch<'_> {
         self.leave_on(unit, answer, code);
     }
 
-    fn leave_on(&self, unit: &Unit, answer: VarId, code: &mut Code) {
+    fn leave_on(&self, unit: &mut Unit, answer: VarId, code: &mut Code) {
         code.when(Some(unit.load(answer)), |code| {
+            if self.leave.is_none() {
+                code.assign(self.alarm(unit), Expr::bool(true));
+            }
             code.push(self.leave.map_or(StmtKind::Return, StmtKind::Goto))
+        });
+    }
+
+    fn alarm(&self, unit: &mut Unit) -> VarId {
+        let area = self.alarm.expect("some callee may give up");
+        variable_in(unit, area, Var::temporary("has_left", Type::BOOL))
+    }
+
+    /// Follows a call from which a PE may return that has given up.
+    fn leave_after_callee(&self, unit: &mut Unit, code: &mut Code) {
+        let alarm = self.alarm(unit);
+        code.when(Some(unit.load(alarm)), |code| {
+            code.assign(alarm, Expr::bool(false));
+            self.leave_if(unit, &rt::HAS_GIVEN_UP, code)
         });
     }
 }
 
-pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
+pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation], windows: &Windows) {
     if nests.is_empty() {
         return;
     }
@@ -89,15 +112,24 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
     let units: BTreeSet<UnitId> = regions.iter().map(|region| region.unit).collect();
     ranges::test(program, analyses, &Vec::from_iter(units), &hoisted);
     let runs_ahead = nests.iter().any(|nest| nest.is_tentative);
+    let alarm = (!giving_up.is_empty())
+        .then(|| program.areas.push(Area { name: AreaName::None, bytes: 4, initial: Vec::new() }));
     for region in regions {
+        let region = Stretch { alarm, ..region };
         let unit = &mut program.units[region.unit];
         let mut body = std::mem::take(&mut unit.body);
         let may_give_up = |callee: &Callee| match callee {
             Callee::Runtime(function) => [&rt::ERROR_EXIT, &stages::BEGIN_ITERATION].contains(function),
             _ => !calls.targets(region.unit, callee).units.is_disjoint(&giving_up),
         };
-        let mut checker =
-            Checker { unit, region: &region, may_give_up: &may_give_up, runs_ahead, rooms: BTreeMap::new() };
+        let mut checker = Checker {
+            unit,
+            region: &region,
+            may_give_up: &may_give_up,
+            runs_ahead,
+            rooms: BTreeMap::new(),
+            windows,
+        };
         match region.leave {
             None => body = checker.checked(body),
             Some(leave) => visit::rewrite(&mut body, &mut |stmt, block| {
@@ -114,7 +146,7 @@ pub fn add(program: &mut Program, analyses: &Analyses, nests: &[Speculation]) {
 
 /// Whether it belongs to the notes for shadows, and says if the PE has given up.
 fn is_note(callee: &Callee) -> bool {
-    [&SHADOW_RESUME, &SHADOW_TRIPS, &SHADOW_BYTES]
+    [&NOTE_TAGGED, &SHADOW_RESUME, &SHADOW_TRIPS, &SHADOW_BYTES]
         .into_iter()
         .any(|function| *callee == Callee::Runtime(function))
 }
@@ -142,7 +174,8 @@ fn regions<'b>(
     for nest in nests {
         let beliefs = nest.beliefs.iter().filter(|belief| belief.unit == nest.origin).collect();
         let Speculation { unit, may_starve, may_overshoot, .. } = *nest;
-        let region = Stretch { unit, leave: Some(nest.leave), beliefs, may_starve, may_overshoot };
+        let region =
+            Stretch { unit, leave: Some(nest.leave), beliefs, may_starve, may_overshoot, alarm: None };
         let called = callees(nest.unit, region.of(&program.units[nest.unit].body)).0;
         starving.extend(called.iter().filter(|_| nest.may_starve));
         overshooting.extend(called.iter().filter(|_| may_overshoot));
@@ -187,6 +220,7 @@ fn regions<'b>(
         beliefs: beliefs(unit).collect(),
         may_starve: starving.contains(&unit),
         may_overshoot: overshooting.contains(&unit),
+        alarm: None,
     }));
     (regions, giving_up)
 }
@@ -260,6 +294,7 @@ struct Checker<'c> {
     runs_ahead: bool,
     /// For an array, the variable that says how many elements it has room for.
     rooms: BTreeMap<VarId, VarId>,
+    windows: &'c Windows,
 }
 
 impl Checker<'_> {
@@ -290,9 +325,10 @@ impl Checker<'_> {
                 StmtKind::Call(Call { callee, result: Some(answer), .. }) if is_note(callee) => {
                     self.region.leave_on(self.unit, *answer, &mut after)
                 }
-                StmtKind::Call(call) if (self.may_give_up)(&call.callee) => {
-                    self.region.leave_if(self.unit, &rt::HAS_GIVEN_UP, &mut after)
-                }
+                StmtKind::Call(call) if (self.may_give_up)(&call.callee) => match call.callee {
+                    Callee::Runtime(_) => self.region.leave_if(self.unit, &rt::HAS_GIVEN_UP, &mut after),
+                    _ => self.region.leave_after_callee(self.unit, &mut after),
+                },
                 StmtKind::Bind(var, _) | StmtKind::Allocate(var) => self.find_room(*var, &mut after),
                 _ => {}
             }
@@ -304,7 +340,7 @@ impl Checker<'_> {
             });
         }
         let mut entry = Code::new(block.first().map_or(self.unit.span, |first| first.span));
-        for &var in self.rooms.keys() {
+        for var in Vec::from_iter(self.rooms.keys().copied()) {
             if self.region.leave.is_some()
                 || !matches!(self.unit.vars[var].storage, Storage::View | Storage::Automatic)
             {
@@ -314,10 +350,18 @@ impl Checker<'_> {
         entry.block.into_iter().chain(block).collect()
     }
 
-    fn find_room(&self, array: VarId, code: &mut Code) {
-        if let Some(&room) = self.rooms.get(&array) {
-            let descriptor = self.unit.descriptor(array);
-            code.ask(room, &rt::ROOM, [descriptor.handle(), Arg::Value(descriptor.element_bytes())]);
+    fn find_room(&mut self, array: VarId, code: &mut Code) {
+        let Some(&room) = self.rooms.get(&array) else { return };
+        let (descriptor, mut asked) = (self.unit.descriptor(array), Code::new(code.span));
+        let size = descriptor.element_bytes();
+        asked.ask(room, &rt::ROOM, [descriptor.handle(), Arg::Value(size.clone())]);
+        match self.windows.get(&(self.region.unit, array)).zip(size.as_int().filter(|&size| size > 0)) {
+            Some((&(pool, number), size)) => {
+                let [is_inside, known] = pool.room(self.unit, number, array, size);
+                let seen = build::assign(code.span, Place::of(room), known);
+                code.push(StmtKind::If(is_inside, vec![seen], asked.block));
+            }
+            None => code.block.extend(asked.block),
         }
     }
 

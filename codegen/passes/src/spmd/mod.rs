@@ -133,8 +133,8 @@ fn share_out(
     program.units[main] = new_main;
     let first_version = program.units.len();
     versions.into_iter().for_each(|unit| _ = program.units.push(unit));
-    noting::add(program, analyses, &notings, &readers, &mut speculations);
-    bound_checks::add(program, analyses, &speculations);
+    let windows = noting::add(program, analyses, &notings, &readers, &mut speculations);
+    bound_checks::add(program, analyses, &speculations, &windows);
     deferral::add(program, analyses, &deferrals);
     prune::units(program, first_version);
     prune::imports(program);

@@ -12,7 +12,7 @@ use oxyc_ir::build::Code;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Block, Callee, EntityRef, LabelId, Program, Stmt, StmtKind, Type, Unit, UnitId, VarId, visit};
 
-use super::bound_checks::Speculation;
+use super::bound_checks::{Speculation, Windows};
 use super::tags::{Pool, Shadowed, Tagged};
 use super::touches::{Inline, Noted, Noter, is_view};
 
@@ -67,9 +67,9 @@ pub fn add(
     notings: &[Noting],
     readers: &[(Span, VarId)],
     nests: &mut [Speculation],
-) {
+) -> Windows {
     if notings.is_empty() {
-        return;
+        return Windows::new();
     }
     let pool =
         notings.iter().any(|noting| noting.executor.is_some()).then(|| new_pool(program, analyses, notings));
@@ -117,6 +117,7 @@ pub fn add(
         }
     }
     let originals: Vec<UnitId> = copier.wanted.iter().map(|each| each.0).collect();
+    let windows = copier.windows();
     for nest in nests {
         let own =
             notings.iter().filter(|noting| noting.unit == nest.unit).flat_map(|noting| &noting.executor);
@@ -149,6 +150,7 @@ pub fn add(
     }
     copies.into_iter().for_each(|unit| _ = program.units.push(unit));
     note_readers(program, analyses, readers);
+    windows
 }
 
 fn without_body(unit: &Unit) -> Unit {
@@ -207,6 +209,19 @@ fn note_readers(program: &mut Program, analyses: &Analyses, readers: &[(Span, Va
 }
 
 impl<'p> Copier<'_, 'p> {
+    fn windows(&self) -> Windows {
+        let (effects, mut windows) = (self.effects, Windows::new());
+        for (at, (id, purpose)) in self.wanted.iter().enumerate() {
+            for &param in &effects.program.units[*id].params {
+                let roots = self.aliases.roots(effects, *id, effects.classes.loc(*id, param));
+                let number = purpose.tagged.iter().position(|each| !each.roots.is_disjoint(&roots));
+                let copy = UnitId::new(effects.program.units.len() + at);
+                windows.extend(self.pool.zip(number).map(|window| ((copy, param), window)));
+            }
+        }
+        windows
+    }
+
     fn unit(&mut self, id: UnitId, purpose: &Purpose) -> Unit {
         let (effects, original) = (self.effects, &self.effects.program.units[id]);
         let mut unit = without_body(original);

@@ -12,8 +12,8 @@ use oxyc_analysis::alias_classes::Root;
 use oxyc_analysis::plan::claims::Claim;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::{
-    Area, AreaId, AreaName, BinaryOp, Dim, Expr, Place, Program, Stmt, StmtKind, Storage, Type, UnaryOp,
-    Unit, Var, VarId, Within, library,
+    Area, AreaId, AreaName, Arg, BinaryOp, Dim, Expr, Intrinsic, Place, Program, Stmt, StmtKind, Storage,
+    Type, UnaryOp, Unit, Var, VarId, Within, library,
 };
 
 use super::runtime::codes::tag::{GROUP, UNSAVED, UNTOUCHED, WINDOW_WORDS};
@@ -82,16 +82,24 @@ impl Pool {
         Pool { areas: [4 * counts[0], 8 * counts[1]].map(area), counts }
     }
 
+    /// A unit's variable for the tags, or for the windows.
+    fn array(self, unit: &mut Unit, at: usize) -> VarId {
+        let (name, ty) = [("tags", Type::Int(4)), ("windows", Type::LONG)][at];
+        let dims = vec![Dim { lower: Expr::long(0), upper: Some(Expr::long(self.counts[at] as i64 - 1)) }];
+        variable_in(unit, self.areas[at], Var { dims, ..Var::temporary(name, ty) })
+    }
+
+    /// Whether an array starts in a window, and how many of its elements that has room for.
+    pub fn room(self, unit: &mut Unit, number: usize, array: VarId, size: i64) -> [Expr; 2] {
+        let windows = self.array(unit, 1);
+        let [start, bytes] = [0, 1].map(|at| window_word(windows, number, at));
+        let offset = build::sub(unit.descriptor(array).base(), start);
+        [is_below(offset.clone(), bytes.clone()), pieces(build::sub(bytes, offset), size)]
+    }
+
     /// `now` is the unit's variable for the running iteration's tag, if it sets that itself.
     pub fn tagger(self, unit: &mut Unit, variables: Vec<Tagged>, now: Option<VarId>) -> Tagger {
-        let mut array = |at: usize, name: &str, ty: Type| {
-            let dims =
-                vec![Dim { lower: Expr::long(0), upper: Some(Expr::long(self.counts[at] as i64 - 1)) }];
-            let storage = Storage::Area(self.areas[at], 0);
-            let known = unit.vars.keys().find(|&var| unit.vars[var].storage == storage);
-            known.unwrap_or_else(|| unit.vars.push(Var { dims, storage, ..Var::temporary(name, ty) }))
-        };
-        let (tags, windows) = (array(0, "tags", Type::Int(4)), array(1, "windows", Type::LONG));
+        let [tags, windows] = [0, 1].map(|at| self.array(unit, at));
         let slot = unit.new_temporary("slot", Type::LONG);
         let (mut opening, is_host) = (Code::new(unit.span), now.is_some());
         let now = match now {
@@ -109,6 +117,33 @@ impl Pool {
         };
         Tagger { variables, tags, windows, now, is_host, slot, opened: BTreeMap::new(), opening }
     }
+}
+
+/// The variable that a unit has at the start of an area, which is added if it has none.
+pub fn variable_in(unit: &mut Unit, area: AreaId, var: Var) -> VarId {
+    let storage = Storage::Area(area, 0);
+    let known = unit.vars.keys().find(|&var| unit.vars[var].storage == storage);
+    known.unwrap_or_else(|| unit.vars.push(Var { storage, ..var }))
+}
+
+fn window_word(windows: VarId, number: usize, at: usize) -> Expr {
+    Expr::load(Type::LONG, element(windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)))
+}
+
+/// How many pieces of a size some bytes make.
+fn pieces(bytes: Expr, size: i64) -> Expr {
+    match size.count_ones() {
+        1 if size > 1 => {
+            let shift = Expr::long(size.trailing_zeros().into());
+            Expr::intrinsic(Type::LONG, Intrinsic::ShiftRightSigned, vec![bytes, shift])
+        }
+        _ => build::div(bytes, Expr::long(size)),
+    }
+}
+
+/// Whether a position is from 0 up to a count. Without its sign, a negative one is huge.
+fn is_below(position: Expr, count: Expr) -> Expr {
+    Expr::binary(BinaryOp::Lt, Expr::binary(BinaryOp::And, position, Expr::long(i64::MAX)), count)
 }
 
 fn element(array: VarId, at: Expr) -> Place {
@@ -152,24 +187,22 @@ impl Tagger {
 
     /// A variable's address, how many tags it has, and the position of the first.
     fn window(&mut self, unit: &mut Unit, number: usize, grain: i64) -> [Expr; 3] {
-        let word = |at: usize| {
-            Expr::load(Type::LONG, element(self.windows, Expr::long((1 + WINDOW_WORDS * number + at) as i64)))
-        };
-        let words = [word(0), build::div(word(1), Expr::long(grain)), word(2)];
+        let word = |at: usize| window_word(self.windows, number, at);
+        let words = [word(0), pieces(word(1), grain), word(2)];
         self.opened
             .entry(number)
             .or_insert_with(|| words.map(|value| self.opening.hold(unit, "window", value)))
             .clone()
     }
 
-    /// Notes a read of a scalar or an element, a write, or both. `call` has the runtime do it.
+    /// Notes a read of a scalar or an element, a write, or both. `answer` says whether a read has made the PE give up.
     pub fn note(
         &mut self,
         unit: &mut Unit,
         number: usize,
         place: &Place,
         [reads, writes]: [bool; 2],
-        call: Code,
+        answer: VarId,
         code: &mut Code,
     ) {
         let Tagged { shadowed: Shadowed { var, grain, claim, small }, storage, .. } =
@@ -181,19 +214,21 @@ impl Tagger {
             Some(tags) => [0, tags.end - tags.start, tags.start].map(Expr::long),
             None => {
                 let [start, count, first] = self.window(unit, number, grain);
-                [
-                    build::div(build::sub(unit.descriptor(place.var).base(), start), Expr::long(grain)),
-                    count,
-                    first,
-                ]
+                [pieces(build::sub(unit.descriptor(place.var).base(), start), grain), count, first]
             }
         };
         let compare = |op, a: &Expr, b: Expr| Expr::binary(op, a.clone(), b);
-        code.assign(self.slot, build::add(origin, unit.descriptor(place.var).offset(place.subscripts())));
+        code.assign(
+            self.slot,
+            build::add(origin.clone(), unit.descriptor(place.var).offset(place.subscripts())),
+        );
         let (slot, now) = (unit.load(self.slot), unit.load(self.now));
-        // Without its sign, a negative slot is huge.
-        let is_inside =
-            compare(BinaryOp::Lt, &Expr::binary(BinaryOp::And, slot.clone(), Expr::long(i64::MAX)), count);
+        // With this, the loop keeps nothing in a register for the call alone.
+        let values =
+            [build::sub(slot.clone(), origin), Expr::long(grain), Expr::bool(reads), Expr::bool(writes)];
+        let args = [&[address(place.var)][..], &values.map(Arg::Value), &[address(self.tags)]].concat();
+        let call = build::call(code.span, &library::NOTE_TAGGED, args, reads.then_some(answer));
+        let is_inside = is_below(slot.clone(), count);
         let tag = element(self.tags, build::add(first, slot));
         let seen = Expr::load(Type::Int(4), tag.clone());
         let is = |value: Expr| compare(BinaryOp::Eq, &seen, value);
@@ -220,6 +255,6 @@ impl Tagger {
         };
         let set = new.map(|new| build::assign(code.span, tag, new));
         let needs_call = Expr::unary(UnaryOp::Not, build::all([is_inside, is_plain]));
-        code.push(StmtKind::If(needs_call, call.block, set.into_iter().collect()));
+        code.push(StmtKind::If(needs_call, vec![call], set.into_iter().collect()));
     }
 }

@@ -107,6 +107,20 @@ macro_rules! guards_functions {
         /// A read, and then a write.
         NOTE_UPDATE: Watch fn oxy_note_update(start: In, offset: i64, bytes: i64) -> Logical4 =
             note([false, true].map(|writes| Touch::new(start.addr(), offset, bytes, writes))).into();
+        /// What code that sets the tags itself calls where that is not enough. It says whether the PE has given up. Of the
+        /// program's storage it counts as writing only the variable and the tags. `index` counts elements, from 0.
+        NOTE_TAGGED: Watch fn oxy_note_tagged(
+            start: InOut, index: i64, bytes: i64, reads: Logical4, writes: Logical4, _tags: InOut
+        ) -> Logical4 = {
+            let offset = index.wrapping_mul(bytes);
+            let [read, write] = [false, true].map(|writes| Touch::new(start.addr(), offset, bytes, writes));
+            let lacks = match (reads != 0, writes != 0) {
+                (true, true) => note([read, write]),
+                (true, false) => note([read]),
+                (false, _) => note([write]),
+            };
+            (lacks && nest::has_given_up(cx())).into()
+        };
         /// For each reference in a loop, in their order: its first address, its size, its stride, and its
         /// [kind](codes::stream).
         NOTE_LOOP: Outside fn oxy_note_loop(trips: i64, streams: Words[count]) -> Logical4 = {

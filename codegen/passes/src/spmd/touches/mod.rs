@@ -248,7 +248,7 @@ impl<'p> Noter<'_, 'p> {
                 let Some(inline) = self.inline else { return code.block.extend(call.block) };
                 let Inline { unit, tagger, .. } = &mut *inline.borrow_mut();
                 match tagger.find(&self.roots(var), &bytes).filter(|_| touch.part.is_none()) {
-                    Some(number) => tagger.note(unit, number, &touch.place, how, call, code),
+                    Some(number) => tagger.note(unit, number, &touch.place, how, self.answer, code),
                     None => code.block.extend(call.block),
                 }
             });
@@ -304,6 +304,10 @@ impl<'p> Noter<'_, 'p> {
         (!touched.all().flat_map(roots).any(|root| is_view(self.effects, root))).then_some(())?;
         let noted: BTreeSet<Loc> =
             touched.all().filter(|&loc| !roots(loc).is_disjoint(&self.noted.writes)).collect();
+        // What it only reads needs no note if just the writes do.
+        let is_wanted =
+            |loc: &Loc| touched.writes.contains(loc) || !roots(*loc).is_disjoint(&self.noted.reads);
+        let noted = noted.into_iter().filter(is_wanted).collect();
         let context =
             CallingContext { overlaps: self.aliases.overlaps[self.id].clone(), ..CallingContext::default() };
         Filled::of(&Instance::new(self.effects, self.id, &context), stmt, &noted)
