@@ -82,13 +82,14 @@ impl Lowerer<'_> {
     fn file_statement(&mut self, io: &Io, verb: Verb, subject: &Subject, questions: &[Question]) {
         let function = match verb {
             Verb::Inquire if matches!(subject, Subject::File(_)) => &INQUIRE_FILE,
-            Verb::Inquire => &INQUIRE_UNIT,
+            // No transfer is ever pending, so `WAIT` is an inquiry that asks nothing.
+            Verb::Inquire | Verb::Wait => &INQUIRE_UNIT,
             Verb::Open => &OPEN_BEGIN,
             Verb::Close => &CLOSE_BEGIN,
             Verb::Rewind => &REWIND_BEGIN,
             Verb::Backspace => &BACKSPACE_BEGIN,
             Verb::Endfile => &ENDFILE_BEGIN,
-            Verb::Flush | Verb::Wait => &FLUSH_BEGIN,
+            Verb::Flush => &FLUSH_BEGIN,
             Verb::Read | Verb::Write => unreachable!("these are transfers"),
         };
         let mut numbered = Vec::new();

@@ -22,7 +22,9 @@ pub struct Formatted {
     /// Whether a short record is an error, rather than padded with blanks.
     strict: bool,
     /// Whether the record was shorter than a non-advancing `READ` asked for.
-    ran_out: bool,
+    pub ran_out: bool,
+    /// Why there is no first record. As in gfortran, a first item that does not suit its descriptor is reported before that.
+    pub unread: Option<Error>,
     advance: bool,
     dollar: bool,
     /// Where column 1 is. A child statement starts in the middle of a record.
@@ -44,6 +46,7 @@ impl Formatted {
             modes,
             strict,
             ran_out: false,
+            unread: None,
             advance,
             dollar: false,
             margin: 0,
@@ -64,6 +67,7 @@ impl Formatted {
                 if std::mem::replace(&mut reverted, true) {
                     return exhausted();
                 }
+                self.check_record()?;
                 if self.reading { records.read() } else { records.write() }?;
                 (self.index, self.margin) = (format.reversion, 0);
                 continue;
@@ -104,6 +108,7 @@ impl Formatted {
                     records.at = self.margin + column - 1;
                 }
                 Step::Slash(count) => {
+                    self.check_record()?;
                     self.margin = 0;
                     (0..count)
                         .try_for_each(|_| if self.reading { records.read() } else { records.write() })?
@@ -132,9 +137,9 @@ impl Formatted {
                 return Ok(Edit::Text { width: (width > 0).then_some(width) });
             }
             (Edit::Defined(_), _) => {
-                let (number, got) = (self.items, class.name());
+                let number = self.items;
                 return Code::Format.fail(format!(
-                    "Expected CLASS or DERIVED for item {number} in formatted transfer, got {got}"
+                    "Missing DTIO procedure or intrinsic type passed for item {number} in formatted transfer"
                 ));
             }
             (Edit::Integer { radix: 10, .. }, _) => Class::Integer,
@@ -152,14 +157,20 @@ impl Formatted {
     /// The descriptor for an item that a procedure transfers.
     pub fn request(&mut self, records: &mut Records) -> Result<Request> {
         match self.next_edit(records, true)? {
-            Some(Edit::Defined(index)) => Ok(self.format.defined[index].clone()),
+            Some(Edit::Defined(index)) => self.check_record().map(|()| self.format.defined[index].clone()),
             _ => Code::Format.fail(format!("Expected DT for item {} in formatted transfer", self.items)),
         }
     }
 
     /// Runs the steps that follow the last item.
     pub fn stop(&mut self, records: &mut Records) -> Result<()> {
+        self.check_record()?;
         self.next_edit(records, false).map(drop)
+    }
+
+    #[inline]
+    fn check_record(&self) -> Result<()> {
+        self.unread.as_ref().map_or(Ok(()), |error| Err(error.clone()))
     }
 
     pub fn write(&mut self, records: &mut Records, class: Class, value: &[u8]) -> Result<()> {
@@ -206,6 +217,7 @@ impl Formatted {
                 .try_for_each(|part| self.read(records, Class::Real, part));
         }
         let edit = self.edit_for(records, class)?;
+        self.check_record()?;
         let width = match edit {
             Edit::Defined(_) => unreachable!("it suits no such item"),
             Edit::Text { width } => {

@@ -62,7 +62,8 @@ impl Subject {
             (b"nextrec", Access::Direct) => unit.next_record,
             (b"nextrec", _) => 0,
             (b"size", _) => unit.stream.size() as i64,
-            _ => unit.stream.position() as i64 + 1,
+            (_, Access::Stream) => unit.stream.position() as i64 + 1,
+            _ => unit.counted as i64,
         }
     }
 

@@ -13,7 +13,7 @@ pub fn rewind(units: &Units, number: i32) -> Result<()> {
         return Code::BadOption.fail("Cannot REWIND a file opened for DIRECT access");
     }
     unit.leave_record();
-    (unit.endfile, unit.rewound) = (Endfile::Before, true);
+    (unit.endfile, unit.rewound, unit.counted) = (Endfile::Before, true, 1);
     // Old programs rewind their terminal, their printer and their null files, which has no effect.
     if unit.stream.can_go_back() { unit.stream.restart(0) } else { Ok(()) }
 }

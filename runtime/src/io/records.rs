@@ -183,6 +183,7 @@ impl Records {
             }
             Medium::External(unit) => {
                 let mut unit = unit.borrow_mut();
+                unit.counted += self.text.len();
                 if unit.connection.access == Access::Direct {
                     self.text.resize(self.limit, b' ');
                     unit.next_record += 1;
@@ -212,6 +213,7 @@ impl Records {
                     self.field(0)?;
                     let mut unit = handle.borrow_mut();
                     unit.stream.write(&self.text);
+                    unit.counted += self.text.len();
                     unit.half_written = true;
                 }
                 handle.borrow_mut().written()

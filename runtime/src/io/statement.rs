@@ -83,8 +83,12 @@ impl Statement {
 
     /// Gives back what a child has borrowed.
     pub fn leave(self, before: &mut Statement) {
+        let size = self.size();
         if let Some(parent) = self.parent {
             before.transfer = child::restore(parent, self.transfer);
+            if let Some(Transfer::Formatted(_, format)) = &mut before.transfer {
+                format.size += size;
+            }
         }
     }
 
@@ -166,7 +170,10 @@ impl Statement {
     pub fn finish(&mut self, units: &mut Units) -> std::result::Result<(), Fatal> {
         match self.verb {
             Verb::Read | Verb::Write if self.parent.is_some() => self.step(units, child::finish)?,
-            Verb::Read | Verb::Write => self.step(units, Transfer::finish)?,
+            Verb::Read | Verb::Write => {
+                self.step(units, Transfer::finish)?;
+                self.count_bytes(units);
+            }
             Verb::Inquire => {}
             verb => {
                 self.alone = true;
@@ -183,6 +190,20 @@ impl Statement {
             self.error = share::outcome(self.pe, || self.error.take().map_or(Ok(Vec::new()), Err)).err();
         }
         Ok(())
+    }
+
+    /// Adds to the unit's [count](super::unit::Unit::counted) what no record has added.
+    fn count_bytes(&self, units: &Units) {
+        let bytes = match &self.transfer {
+            Some(Transfer::Formatted(_, format)) if format.reading => {
+                format.size + usize::from(format.ran_out)
+            }
+            Some(Transfer::UnformattedOut(_)) => self.item_bytes,
+            _ => return,
+        };
+        if let Some(Ok(mut unit)) = units.get(self.unit).as_ref().map(|unit| unit.try_borrow_mut()) {
+            unit.counted += bytes;
+        }
     }
 
     fn act(&self, units: &mut Units) -> Result<()> {

@@ -161,8 +161,9 @@ impl Transfer {
                     .fail("Internal file cannot be accessed by UNFORMATTED data transfer");
             }
         };
-        if let Some(records) = transfer.records().filter(|_| reading) {
-            records.read_first(lenient)?;
+        if let Some(Err(error)) = transfer.records().filter(|_| reading).map(|own| own.read_first(lenient)) {
+            let Transfer::Formatted(_, format) = &mut transfer else { return Err(error) };
+            format.unread = Some(error);
         }
         Ok(transfer)
     }

@@ -100,6 +100,9 @@ pub struct Unit {
     pub half_written: bool,
     /// Whether the last statement was a non-advancing `READ` that ran out of its record.
     pub ran_out: bool,
+    /// What gfortran gives for `POS=` of a file that is no stream: the bytes of data that were written or edited
+    /// as input. `REWIND` makes it 1.
+    pub counted: usize,
     flushing: Flushing,
     /// While its stream is held: where the input of each iteration of a chunk starts.
     marks: Vec<Mark>,
@@ -130,6 +133,7 @@ impl Unit {
             next_record: 1,
             half_read: None,
             half_written: false,
+            counted: 0,
             ran_out: false,
             marks: Vec::new(),
         }
@@ -294,6 +298,8 @@ impl Unit {
 pub struct Units {
     table: BTreeMap<i32, Handle>,
     last_new_unit: i32,
+    /// Whether that has been connected. It then cannot be opened again once it is closed.
+    is_new_unit_used: bool,
     /// Those that are being read [ahead](super::ahead).
     pub held: Vec<Handle>,
 }
@@ -309,6 +315,7 @@ impl Default for Units {
                 .map(|(number, descriptor)| (number, Rc::new(Unit::standard(descriptor).into())))
                 .collect(),
             last_new_unit: -9,
+            is_new_unit_used: true,
             held: Vec::new(),
         }
     }
@@ -325,6 +332,7 @@ impl Units {
 
     pub fn insert(&mut self, number: i32, unit: Unit) -> Handle {
         let handle = Rc::new(RefCell::new(unit));
+        self.is_new_unit_used |= number == self.last_new_unit;
         self.table.insert(number, handle.clone());
         handle
     }
@@ -335,7 +343,13 @@ impl Units {
 
     pub fn new_number(&mut self) -> i32 {
         self.last_new_unit -= 1;
+        self.is_new_unit_used = false;
         self.last_new_unit
+    }
+
+    /// Whether `NEWUNIT=` has just given this number.
+    pub fn is_newest(&self, number: i32) -> bool {
+        number == self.last_new_unit && !self.is_new_unit_used
     }
 
     /// Drops the copies of a unit, before PE 0 alone changes it. All PEs must call it.

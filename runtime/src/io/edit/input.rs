@@ -82,10 +82,10 @@ pub fn read_integer(field: &[u8], radix: u32, modes: Modes, target: &mut [u8]) -
         return Err(bad());
     }
     let negative = sign == Some(b'-');
-    let bits = 8 * target.len().clamp(1, 8);
+    let bits = 8 * target.len().clamp(1, 16);
     let largest =
-        if radix == 10 { (1 << (bits - 1)) - u64::from(!negative) } else { u64::MAX >> (64 - bits) };
-    let mut size = 0u64;
+        if radix == 10 { (1 << (bits - 1)) - u128::from(!negative) } else { u128::MAX >> (128 - bits) };
+    let mut size = 0u128;
     for byte in rest {
         let digit = char::from(byte).to_digit(radix).ok_or_else(bad)?;
         let next = size.checked_mul(radix.into()).and_then(|size| size.checked_add(digit.into()));
@@ -93,7 +93,8 @@ pub fn read_integer(field: &[u8], radix: u32, modes: Modes, target: &mut [u8]) -
             .filter(|&next| next <= largest)
             .ok_or_else(|| Code::Overflow.error("Value overflowed during integer read"))?;
     }
-    item::set_integer(target, if negative { size.wrapping_neg() } else { size } as i64);
+    let value = if negative { size.wrapping_neg() } else { size };
+    target.iter_mut().zip(value.to_le_bytes()).for_each(|(target, byte)| *target = byte);
     Ok(())
 }
 

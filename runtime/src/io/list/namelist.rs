@@ -165,6 +165,15 @@ impl NamelistReader {
         let word =
             lower_case(records.ahead().split(|byte| b" \t=(,".contains(byte)).next().unwrap_or_default());
         let mut chosen: Vec<_> = self.variables.iter().enumerate().collect();
+        // Whether a part so far is an array. No more than one may be.
+        let mut has_rank = false;
+        let mut add_part = |is_array: bool| {
+            if is_array && std::mem::replace(&mut has_rank, true) {
+                return Code::BadValue
+                    .fail(format!("Multiple sub-objects with non-zero rank in namelist object {word}"));
+            }
+            Ok(())
+        };
         for depth in 0.. {
             let name = take_name(records);
             chosen.retain(|(_, variable)| variable.path[depth].0 == name);
@@ -172,11 +181,13 @@ impl NamelistReader {
                 return Code::BadValue.fail(format!("Cannot match namelist object name {word}"));
             };
             if first.path.len() == depth + 1 {
+                add_part(!first.bounds.is_empty() && names_several(records))?;
                 let section = section(records, first)?;
                 // A variable may be listed twice in its group.
                 chosen.dedup_by(|a, b| a.1.path == b.1.path);
                 return Ok(chosen.into_iter().map(|(index, _)| (index, section.clone())).collect());
             }
+            add_part(!first.path[depth].1.is_empty() && names_several(records))?;
             if let Some(text) = take_qualifier(records) {
                 let (lowers, uppers) = (&first.path[depth].1, &chosen[chosen.len() - 1].1.path[depth].1);
                 let runs = text
@@ -281,6 +292,12 @@ fn take_name(records: &mut Records) -> String {
     name
 }
 
+/// Whether what follows an array's name leaves it an array.
+fn names_several(records: &Records) -> bool {
+    let inside = records.ahead().trim_ascii_start().strip_prefix(b"(");
+    inside.is_none_or(|inside| inside.iter().take_while(|&&byte| byte != b')').any(|&byte| byte == b':'))
+}
+
 /// Takes the text inside parentheses, if they come next.
 fn take_qualifier(records: &mut Records) -> Option<String> {
     let inside = records.ahead().trim_ascii_start().strip_prefix(b"(")?;
@@ -336,7 +353,7 @@ fn section(records: &mut Records, variable: &Variable) -> Result<Section> {
     }
     if let Some(text) = take_qualifier(records) {
         let range = run(&text, (1, variable.size as i64), 1)
-            .filter(|run| run.step == 1 && variable.class == Class::Character);
+            .filter(|run| text.contains(':') && run.step == 1 && variable.class == Class::Character);
         section.substring =
             range.map(|run| run.first..run.first + run.count).ok_or_else(|| bad("substring qualifier"))?;
     }
