@@ -29,3 +29,4 @@ pub mod symbolic;
 #[cfg(test)]
 mod tests;
 pub mod uniformity;
+pub mod unset_records;

@@ -11,10 +11,10 @@ use crate::alias_classes::Loc;
 use crate::cfg::Cfg;
 use crate::effects::{Effects, ModRef};
 
-pub struct Liveness<'p> {
+pub struct Liveness<'p, L = Loc> {
     cfg: Cfg<'p>,
-    locs: Vec<Loc>,
-    bit: HashMap<Loc, usize>,
+    locs: Vec<L>,
+    bit: HashMap<L, usize>,
     /// For each node, what it reads and what it overwrites.
     steps: Vec<(Vec<usize>, Vec<usize>)>,
     live_in: Vec<FixedBitSet>,
@@ -35,9 +35,24 @@ impl<'p> Liveness<'p> {
 
     /// The same for any view of what statements do.
     pub(crate) fn over(cfg: Cfg<'p>, of_stmt: impl Fn(&Stmt) -> ModRef, at_exit: &BTreeSet<Loc>) -> Self {
+        let step = |stmt: &Stmt| {
+            let ModRef { exposed, overwritten, .. } = of_stmt(stmt);
+            [exposed, overwritten]
+        };
+        Liveness::of_steps(cfg, step, at_exit)
+    }
+}
+
+impl<'p, L: Copy + Ord + std::hash::Hash> Liveness<'p, L> {
+    /// The same for locations of any kind, given those that each statement reads and those that it overwrites.
+    pub(crate) fn of_steps(
+        cfg: Cfg<'p>,
+        mut step: impl FnMut(&Stmt) -> [BTreeSet<L>; 2],
+        at_exit: &BTreeSet<L>,
+    ) -> Self {
         let (mut locs, mut bit) = (Vec::new(), HashMap::new());
-        let mut bits = |set: &BTreeSet<Loc>| -> Vec<usize> {
-            let number = |&loc: &Loc| {
+        let mut bits = |set: &BTreeSet<L>| -> Vec<usize> {
+            let number = |&loc: &L| {
                 *bit.entry(loc).or_insert_with(|| {
                     locs.push(loc);
                     locs.len() - 1
@@ -47,8 +62,8 @@ impl<'p> Liveness<'p> {
         };
         let mut steps = Vec::new();
         for node in cfg.graph.node_weights() {
-            let mod_ref = node.map(&of_stmt).unwrap_or_default();
-            steps.push((bits(&mod_ref.exposed), bits(&mod_ref.overwritten)));
+            let [read, overwritten] = node.map(&mut step).unwrap_or_default();
+            steps.push((bits(&read), bits(&overwritten)));
         }
         steps[cfg.exit.index()].0 = bits(at_exit);
         let mut this = Liveness { cfg, locs, bit, steps, live_in: Vec::new() };
@@ -74,26 +89,26 @@ impl<'p> Liveness<'p> {
         live_in
     }
 
-    fn set(&self, node: NodeIndex) -> BTreeSet<Loc> {
+    fn set(&self, node: NodeIndex) -> BTreeSet<L> {
         self.live_in[node.index()].ones().map(|bit| self.locs[bit]).collect()
     }
 
     /// What may be read before it is overwritten.
-    pub fn at_entry(&self) -> BTreeSet<Loc> {
+    pub fn at_entry(&self) -> BTreeSet<L> {
         self.set(self.cfg.entry)
     }
 
     /// What may be read once a statement of the block has completed.
-    pub fn after(&self, stmt: &Stmt) -> BTreeSet<Loc> {
+    pub fn after(&self, stmt: &Stmt) -> BTreeSet<L> {
         self.set(self.cfg.after(stmt))
     }
 
-    pub fn is_live_after(&self, stmt: &Stmt, loc: Loc) -> bool {
+    pub fn is_live_after(&self, stmt: &Stmt, loc: L) -> bool {
         self.bit.get(&loc).is_some_and(|&bit| self.live_in[self.cfg.after(stmt).index()].contains(bit))
     }
 
     /// What is overwritten on every way through the block.
-    pub fn overwritten(&self) -> BTreeSet<Loc> {
+    pub fn overwritten(&self) -> BTreeSet<L> {
         let candidates: BTreeSet<usize> = self.steps.iter().flat_map(|step| step.1.iter().copied()).collect();
         let survives =
             self.solve(|node| candidates.iter().copied().take_while(|_| node == self.cfg.exit).collect());

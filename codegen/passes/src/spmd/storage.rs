@@ -1,25 +1,30 @@
 //! Settles where locals live.
 
 use oxyc_analysis::analyses::Analyses;
+use oxyc_analysis::unset_records::UnsetRecords;
 use oxyc_ir::fold::zero;
-use oxyc_ir::{Place, Program, Stmt, StmtKind, Storage, UnitKind};
+use oxyc_ir::{Place, Program, Stmt, StmtKind, Storage, UnitKind, Var};
 
-/// A local record of at most this size stays on the stack, where the optimiser can take it apart.
+/// A local record of at most this size that is set before it is read stays on the stack, where the optimiser can take it apart.
 const SMALL_RECORD_BYTES: u64 = 1 << 10;
 
 /// A scalar that may be read before it is written starts as zero, and keeps its value between
 /// calls. Old code counts on that, and it keeps the PEs in step.
 pub fn keep_unset_scalars(program: &mut Program, analyses: &Analyses) {
     let effects = analyses.effects(program);
-    let unset: Vec<_> = program.units.keys().map(|id| effects[id].unset.clone()).collect();
-    let is_serial = !program.has_directives;
+    let mut records = UnsetRecords::new(&effects);
+    // The PEs must agree on every byte of a record that they may send, so with directives all are kept.
+    let mut is_set_first = |id, var| {
+        let Var { ty, temporary, .. } = program.units[id].vars[var];
+        let is_small = ty.is_record() && ty.bytes() <= SMALL_RECORD_BYTES;
+        is_small && !program.has_directives && (temporary || !records.may_be_read_unset(id, var))
+    };
+    let unset = |id| effects[id].unset.iter().copied().filter(|&var| !is_set_first(id, var)).collect();
+    let unset: Vec<Vec<_>> = program.units.keys().map(unset).collect();
     for (unit, unset) in program.units.values_mut().zip(unset) {
         for var in unset {
             let ty = unit.vars[var].ty;
-            // A record always looks unset, since no statement assigns all of it.
-            if ty.is_record() && unit.flags.level >= 2 && is_serial && ty.bytes() <= SMALL_RECORD_BYTES {
-                continue;
-            }
+
             let afresh = unit.kind == UnitKind::Main
                 || unit.recursive
                 || unit.result == Some(var)
