@@ -134,6 +134,7 @@ impl CodeFlags {
                 trusts_clauses: build.trust_clauses,
                 check: build.check || checks("bounds"),
                 checks_pointers: build.check || checks("pointer"),
+                checks_lengths: build.check,
                 checks_counters: checks("do"),
                 checks_recursion: checks("recursion"),
                 checks_overflow: overflow == Some(true),

@@ -83,6 +83,7 @@ impl WholeProgram {
             }
             files.iter_mut().for_each(|file| file.flags.check |= build.check);
             files.iter_mut().for_each(|file| file.flags.checks_pointers |= build.check);
+            files.iter_mut().for_each(|file| file.flags.checks_lengths |= build.check);
             files.iter_mut().for_each(|file| file.flags.trusts_clauses |= build.trust_clauses);
             files.iter_mut().for_each(|file| file.flags.reorders_sums |= build.source.reorder_sums);
             loaded = load::compile(&files, includes, &build.source.include_dirs)?;

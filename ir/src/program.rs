@@ -79,6 +79,8 @@ pub struct Flags {
     pub check: bool,
     /// `-fcheck=pointer`: what has no storage, or has freed storage, must not be passed or asked about either.
     pub checks_pointers: bool,
+    /// `--check` itself: no argument may be shorter than its dummy. gfortran has no such check.
+    pub checks_lengths: bool,
     /// `-fcheck=do`: a loop's variable must not change in its body.
     pub checks_counters: bool,
     /// `-fcheck=recursion`: only a recursive unit may be entered while it runs.
@@ -92,13 +94,14 @@ pub struct Flags {
 
 impl Flags {
     /// Those that are on or off, by their names in the IR's text.
-    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 8] {
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 9] {
         [
             ("unfused", &mut self.unfused),
             ("reorders_sums", &mut self.reorders_sums),
             ("trusts_clauses", &mut self.trusts_clauses),
             ("check", &mut self.check),
             ("checks_counters", &mut self.checks_counters),
+            ("checks_lengths", &mut self.checks_lengths),
             ("checks_pointers", &mut self.checks_pointers),
             ("checks_recursion", &mut self.checks_recursion),
             ("checks_overflow", &mut self.checks_overflow),
@@ -117,6 +120,7 @@ impl Default for Flags {
             check: false,
             checks_counters: false,
             checks_pointers: false,
+            checks_lengths: false,
             checks_recursion: false,
             checks_overflow: false,
             traps: 0,

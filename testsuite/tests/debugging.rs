@@ -25,6 +25,22 @@ contains
     real :: a(:)
     real, optional :: maybe(3)
   end subroutine
+  subroutine rows(n, a, word)
+    real :: a(2, n)
+    character(3) :: word
+  end subroutine
+  subroutine need(k, count, list, word, o)
+    integer, optional :: count
+    real, optional :: list(:)
+    character(*), optional :: word
+    class(node), optional :: o
+    if (present(count) .and. count > 0) print *, merge(size(list), 0, present(list))
+    if (k == 1) print *, count
+    if (k == 2) print *, size(list)
+    if (k == 3) word = 'a'
+    if (k == 4) print *, o%v
+    if (k == 5) call take(list)
+  end subroutine
 end module
 use m
 real, allocatable, target :: a(:), b(:), c(:, :), s
@@ -64,12 +80,15 @@ const FAULTS: &[(&str, &str)] = &[
     ("p(1:k) => b", "`p` is given more elements than its target has"),
     ("p => b(2:k)", "above its upper bound 4"),
     ("call take(b, c(1, k:1:-1))", "above its upper bound 3"),
+    ("call rows(3, b, 'abc')", "the argument for `a` of `rows` is too short"),
+    ("call rows(3, c(2, 1), 'abc')", "the argument for `a` of `rows` is too short"),
+    ("call rows(2, b, 'ab')", "the argument for `word` of `rows` is too short"),
 ];
 
 #[test]
 fn each_fault_is_told_with_its_line() {
     let cases = FAULTS.iter().zip(1..).map(|((code, _), number)| format!("case ({number}); {code}\n"));
-    let sound = "case (0); call take(b(9:8), a); deallocate(b); b = [1.0]; p => b; print '(f3.1)', p\nend select\nend\n";
+    let sound = "case (100:); call need(k - 100)\ncase (0); call need(0); call need(0, 0); call rows(3, c, 'abcd'); call take(b(9:8), a); deallocate(b); b = [1.0]; p => b; print '(f3.1)', p\nend select\nend\n";
     let project = Project::new(&[("p.f90", &format!("{DECLARATIONS}{}{sound}", cases.collect::<String>()))]);
     for flags in ["-O2", "-O0 --backend rust"] {
         assert_eq!(project.prints(&format!("oxyc --check {flags} p.f90; echo 0 | ./a.out")), "1.0\n");
@@ -78,6 +97,11 @@ fn each_fault_is_told_with_its_line() {
             for wanted in [&place, *message] {
                 project.fails(&format!("echo {number} | ./a.out"), 2, wanted);
             }
+        }
+        for (name, k) in ["count", "list", "word", "o", "list"].iter().zip(1..) {
+            let line = 1 + DECLARATIONS.lines().position(|line| line.contains(&format!("k == {k}"))).unwrap();
+            let wanted = format!("p.f90:{line}: `{name}` is used, but is absent");
+            project.fails(&format!("echo {} | ./a.out", 100 + k), 2, &wanted);
         }
     }
 }

@@ -46,7 +46,9 @@ const fn pass(stage: Stage, name: &'static str, run: fn(&mut Program, &mut Conte
 pub const PASSES: &[Pass] = {
     use Stage::*;
     &[
-        // First, because it takes away reasons to mark storage.
+        // While the calls are as they were written.
+        pass(Normalise, "check arguments", |program, cx| checks::arguments(program, cx.sources)),
+        // Before marking, because it takes away reasons to mark storage.
         pass(Normalise, "inline small procedures", |program, cx| {
             if cx.may_rewrite(program) {
                 indirect::inline(program);
