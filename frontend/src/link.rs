@@ -11,6 +11,7 @@ use oxyc_ir::{
 
 use crate::Options;
 use crate::sema::{ScopeId, SymbolId};
+use oxyc_ir::print::type_name;
 
 #[derive(Default)]
 pub struct Linker {
@@ -125,6 +126,7 @@ impl Linker {
         };
         program.units.values_mut().for_each(|unit| callees(unit, &mut resolve));
         match_function_lengths(&mut program);
+        diagnostics.extend(mistyped_functions(&program));
         program
     }
 }
@@ -140,6 +142,30 @@ fn callees(unit: &mut Unit, each: &mut impl FnMut(&mut Callee)) {
             }
         }
     });
+}
+
+/// A warning for each function that a unit takes to have another type than it has.
+fn mistyped_functions(program: &Program) -> Vec<Diagnostic> {
+    let (mut warnings, mut seen) = (Vec::new(), HashSet::new());
+    for (id, unit) in program.units.iter() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Call(Call { callee: Callee::Unit(callee), result: Some(taken), .. }) = stmt.kind
+            else {
+                return;
+            };
+            let function = &program.units[callee];
+            let Some(result) = function.result.map(|result| &function.vars[result]) else { return };
+            if !result.temporary && result.ty != unit.vars[taken].ty && seen.insert((id, callee)) {
+                let [own, taken] = [result.ty, unit.vars[taken].ty].map(|ty| type_name(ty).to_uppercase());
+                let message = format!("`{}` is taken for {taken} here, but is {own}", function.name);
+                let warning =
+                    Diagnostic::warning(stmt.span, message).with_label(result.span, "declared here");
+                warnings
+                    .push(warning.with_help("declare its type where it is called, or move it into a module"));
+            }
+        });
+    }
+    warnings
 }
 
 /// Old code may give a procedure argument its character type on one side of a call only. Its length then goes as the

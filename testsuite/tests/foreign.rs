@@ -47,6 +47,11 @@ fn wide_reals_follow_gfortrans_convention() {
 }
 
 #[test]
+fn strings_of_kind_4_have_their_lengths_in_characters() {
+    matches_gfortran("unicode", &[LLVM, RUST]);
+}
+
+#[test]
 fn c_descriptors_go_both_ways() {
     matches_gfortran("descriptors", &[LLVM]);
 }

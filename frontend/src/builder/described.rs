@@ -44,12 +44,24 @@ impl Builder<'_> {
 
     /// Whether an allocatable has no storage, or another shape than a value that is no scalar.
     pub fn is_unfit(&self, handle: &Handle, value: &Array) -> Expr {
+        self.has_other_shape(handle, &value.axes)
+    }
+
+    pub fn has_other_shape(&self, handle: &Handle, axes: &[Axis]) -> Expr {
         let differs = |(a, b): (&Axis, &Axis)| {
             (a.count != b.count).then(|| Expr::binary(BinaryOp::Ne, a.extent(), b.extent()))
         };
         let target = self.whole(Place::of(handle.var));
-        let shapes = target.axes.iter().zip(&value.axes).filter_map(differs);
+        let shapes = target.axes.iter().zip(axes).filter_map(differs);
         build::any([fold::not(handle.dope.is_set())].into_iter().chain(shapes))
+    }
+
+    /// Gives an allocatable new storage under a condition, where all of it is about to be assigned.
+    pub fn renew(&mut self, handle: &Handle, condition: Expr, bounds: &[(Expr, Expr)]) {
+        self.when(condition, |code| {
+            code.emit_all(handle.dope.release());
+            code.provide(handle, code.element_size(handle.var), bounds);
+        });
     }
 
     /// Assigns to all of an allocatable, which gets these bounds unless it has the value's shape.
@@ -71,10 +83,7 @@ impl Builder<'_> {
         let may_be_read = mentions > 1 + target.rank() || calls_procedure(&probe);
         let in_place = self.capture(|code| code.assign_array(variable, &target, value, None));
         if !may_be_read {
-            self.when(is_unfit, |code| {
-                code.emit_all(dope.release());
-                code.provide(handle, size, bounds);
-            });
+            self.renew(handle, is_unfit, bounds);
             return self.block.extend(in_place);
         }
         let replace = self.capture(|code| {

@@ -3,7 +3,7 @@
 use oxyc_ir::library::ucs4::{Edit, Query};
 use oxyc_ir::library::{UCS4_CHAR, UCS4_EDIT, UCS4_QUERY};
 use oxyc_ir::limits::CONSTANT_LENGTH;
-use oxyc_ir::{Arg, BinaryOp, Expr, Intrinsic, Text, Type, fold};
+use oxyc_ir::{Arg, BinaryOp, Expr, Intrinsic, Place, Text, Type, Var, fold};
 
 use super::code::Builder;
 use super::value::{Value, by_value, int_arg, pure_call};
@@ -49,6 +49,28 @@ impl Ucs4 {
 }
 
 impl Builder<'_> {
+    /// An argument of kind 4 as it is passed: with its length in characters, as gfortran's code takes it.
+    pub fn counted_in_characters(&mut self, arg: Arg) -> Arg {
+        self.with_length(arg, |bytes| fold::binary(BinaryOp::Div, bytes, Expr::long(4)))
+    }
+
+    /// The reverse of that.
+    pub fn counted_in_bytes(&mut self, arg: Arg) -> Arg {
+        self.with_length(arg, bytes_of)
+    }
+
+    fn with_length(&mut self, arg: Arg, change: fn(Expr) -> Expr) -> Arg {
+        let Arg::Text(text) = arg else { return arg };
+        let (length, original) = (change(self.text_length(&text)), text.place().map(|place| place.var));
+        let passed = Var::at("string", Type::Char, Some(length), Vec::new(), self.text_address(text));
+        let passed = self.unit.vars.push(passed);
+        if let Some(original) = original {
+            self.selectors.insert(passed, original);
+            self.hand_copies_to(original, passed, None);
+        }
+        Arg::Text(Text::Place(Place::of(passed).at(self.span)))
+    }
+
     pub fn apply_ucs4(&mut self, action: Ucs4, operands: Vec<Value>) -> Value {
         let text = |at: usize| match operands.get(at) {
             Some(Value::Text(text)) => text.clone(),

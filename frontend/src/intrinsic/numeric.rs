@@ -3,14 +3,14 @@
 use oxyc_ir::BinaryOp::{self, Add, And, Div, Lt, Mul, Ne, Sub, Xor};
 use oxyc_ir::Intrinsic::{self, *};
 use oxyc_ir::library::*;
-use oxyc_ir::{Arg, Expr, ExprKind, RuntimeFn, StmtKind, Type, fold};
+use oxyc_ir::{Arg, Expr, ExprKind, RuntimeFn, StmtKind, Type, build, fold};
 
 use super::character;
 use super::operands::Operands;
-use super::signature::FunctionEntry;
 use super::signature::Gives::{self, ComplexOfParts, First, Integer, Is, Logical, Part, Real, RealPart};
 use super::signature::Takes::{self, ComplexPart, Converted, Extreme, Integral, Kind, Number, Pair, Scalar};
-use crate::builder::{Builder, Value, by_value, int_arg, pure_call};
+use super::signature::{ArrayEntry, FunctionEntry};
+use crate::builder::{Array, Axis, Builder, Value, by_value, int_arg, pure_call};
 use crate::types::{
     self, COMPLEX, FLOATING, INTEGER, LOGICAL, NUMERIC, ORDERED, REAL, is_complex, is_real, kind,
 };
@@ -198,6 +198,50 @@ fn in_degrees(radians: Value) -> Value {
     } else {
         fold::binary(Mul, radians, fold::binary(Div, half_turn, pi))
     })
+}
+
+/// The Bessel functions of a range of orders. No program can write these names.
+pub const OF_ORDERS: &[ArrayEntry] = &[(
+    "bessel_jn(n1,n2,x) bessel_yn(n1,n2,x)",
+    "n1 n2 x",
+    &[Number(INTEGER), Number(INTEGER), Number(REAL)],
+    Gives::Second,
+    bessel_sequence,
+)];
+
+/// As in gfortran, two orders come from the library, and the others from the recurrence in its stable direction.
+fn bessel_sequence(code: &mut Builder, args: &Operands) -> Array {
+    let (ty, is_first_kind) = (args.ty, args.name.starts_with("bessel_j"));
+    let [least, most] = [0, 1].map(|position| code.keep("order", args.number(position).to(Type::LONG)));
+    let (x, axes) = (code.keep("x", args.number(2)), [Axis::of(fold::count(least.clone(), most.clone()))]);
+    let values = code.temporary("bessel", ty, None, &axes);
+    let (functions, start, step) =
+        if is_first_kind { (FIRST_KIND, most, -1) } else { (SECOND_KIND, least.clone(), 1) };
+    code.for_each(&axes, |code, at| {
+        let order =
+            |back: i64| build::add(&start, build::mul(build::plus(at[0].clone(), -back), Expr::long(step)));
+        let value = |code: &mut Builder, back| values.at(code, &[build::sub(order(back), &least)]);
+        let [own, last, before] = [0, 1, 2].map(|back| value(code, back));
+        let direct = special(functions, Some(by_value(order(0), Type::INT)), x.clone()).number();
+        let factor = fold::binary(
+            Mul,
+            fold::binary(Div, fold::convert(Expr::long(2), ty), x.clone()),
+            order(1).to(ty),
+        );
+        let next = fold::binary(Sub, fold::binary(Mul, factor, last.clone().number()), before.number());
+        let is_finite = fold::binary(
+            BinaryOp::Eq,
+            fold::binary(Sub, last.clone().number(), last.number()),
+            fold::zero(ty),
+        );
+        let recurs = [
+            fold::binary(BinaryOp::Gt, at[0].clone(), Expr::long(1)),
+            fold::binary(Ne, x.clone(), fold::zero(ty)),
+            is_finite,
+        ];
+        code.put(own, fold::select(build::all(recurs), next, direct).into());
+    });
+    values
 }
 
 fn bessel(args: &Operands, functions: [&'static RuntimeFn; 3], order: Option<i64>) -> Value {

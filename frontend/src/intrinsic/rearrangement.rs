@@ -181,7 +181,9 @@ fn end_off_shift(code: &mut Builder, args: &Operands) -> Array {
 
 fn pack(code: &mut Builder, args: &Operands) -> Array {
     let (array, mask) = (args.array(code, 0), args.array(code, 1));
-    let axes = code.common_axes(&[&array, &mask]);
+    // As in gfortran, a mask that is too long does no harm.
+    code.common_axes(&[&array, &mask]);
+    let axes = array.axes.clone();
     let list = code.list(array.ty, array.length.clone(), Some(array.size()));
     code.for_each(&axes, |code, at| {
         code.masked(Some(&mask), at, |code| {

@@ -52,7 +52,8 @@ static FUNCTIONS: LazyLock<HashMap<&str, Function>> = LazyLock::new(|| {
         }
     }
     for (names, dummies, takes, gives, expansion) in
-        [reduction::TABLE, rearrangement::TABLE, matrix::TABLE, representation::OF_ARRAYS].concat()
+        [reduction::TABLE, rearrangement::TABLE, matrix::TABLE, numeric::OF_ORDERS, representation::OF_ARRAYS]
+            .concat()
     {
         add(names, dummies, takes, gives, false, Body::Array(expansion));
     }

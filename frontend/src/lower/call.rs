@@ -57,7 +57,7 @@ impl Lowerer<'_> {
         {
             self.check_storage(value);
         }
-        match (actual, dummy) {
+        let arg = match (actual, dummy) {
             (Actual::Reference(value), Some(dummy)) if self.symbols[dummy].attributes.described => {
                 self.described_argument(dummy, value)
             }
@@ -71,6 +71,14 @@ impl Lowerer<'_> {
                 self.by_address(value, &copy)
             }
             _ => self.actual(actual),
+        };
+        match actual {
+            Actual::Reference(value)
+                if self.symbols.is_ucs4(value) && own.is_none_or(|own| !own.deferred_length) =>
+            {
+                self.code.counted_in_characters(arg)
+            }
+            _ => arg,
         }
     }
 

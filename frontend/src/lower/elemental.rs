@@ -50,15 +50,22 @@ impl Way {
 struct Elemental {
     call: Call,
     ways: Vec<(usize, Way)>,
+    /// The places of its strings of kind 4.
+    wide: Vec<usize>,
 }
 
 impl Elemental {
     fn with(&self, code: &mut Builder, elements: Vec<Value>) -> Call {
         let mut call = self.call.clone();
         for ((place, way), element) in self.ways.iter().zip(elements) {
-            call.args[*place] = way.argument(code, element);
+            let arg = way.argument(code, element);
+            call.args[*place] = self.as_passed(code, *place, arg);
         }
         call
+    }
+
+    fn as_passed(&self, code: &mut Builder, place: usize, arg: Arg) -> Arg {
+        if self.wide.contains(&place) { code.counted_in_characters(arg) } else { arg }
     }
 }
 
@@ -74,8 +81,10 @@ impl Lowerer<'_> {
     fn elemental(&mut self, source: &sema::Call, copies_inputs: bool) -> (Elemental, Vec<Array>) {
         let dummies = source.interface(self.symbols).into_iter().flat_map(|own| own.dummies.iter().flatten());
         let (mut args, mut arrays, mut ways, mut absent) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut wide = Vec::new();
         for (actual, &dummy) in source.args.iter().zip(dummies) {
             let own = self.symbols[dummy].attributes;
+            wide.extend(own.ucs4.then_some(args.len()));
             let is_copied = own.copied || (copies_inputs && own.intent == Some(Intent::In));
             match actual {
                 Actual::Reference(value) if value.rank > 0 && own.optional && self.may_be_absent(value) => {
@@ -106,7 +115,7 @@ impl Lowerer<'_> {
             absent.into_iter().for_each(|position| arrays[position].axes = axes.clone());
         }
         let callee = self.callee(&source.callee);
-        (Elemental { call: self.call_with(source, callee, args), ways }, arrays)
+        (Elemental { call: self.call_with(source, callee, args), ways, wide }, arrays)
     }
 
     fn may_be_absent(&self, value: &sema::Expr) -> bool {
@@ -194,7 +203,7 @@ impl Lowerer<'_> {
         let mut model = elemental.call.clone();
         for ((place, _), array) in elemental.ways.iter().zip(&arrays).filter(|_| length.is_some()) {
             let absent = Var::at("absent", array.ty, array.length.clone(), Vec::new(), Expr::long(0));
-            model.args[*place] = match (array.rank(), array.ty) {
+            let arg = match (array.rank(), array.ty) {
                 (0, _) => {
                     let scalar = array.at(&mut self.code, &[]);
                     Way::Reference.argument(&mut self.code, scalar)
@@ -202,6 +211,7 @@ impl Lowerer<'_> {
                 (_, Type::Char) => Arg::Text(Text::Place(Place::of(self.code.unit.vars.push(absent)))),
                 _ => continue,
             };
+            model.args[*place] = elemental.as_passed(&mut self.code, *place, arg);
         }
         let length = self.result_length(source, &model, length);
         let is_hidden = elemental.ways.iter().any(|(_, way)| matches!(way, Way::Optional));

@@ -1,36 +1,50 @@
 //! Internal procedures that are passed on, or pointed to, and that use their host's variables.
 //!
-//! A call through an address can give one nothing but its own arguments. So whoever takes its address writes the
-//! others into its *frame*, which is static, and takes the address of an entry that reads them from there.
-//! A frame has an address and a length for each. Under `-frecursive` a host leaves the frame as it found it.
+//! A call through an address can give one nothing but its own arguments. So its host writes the others into a *frame*,
+//! and what is passed is an entry that reads them from there. A frame has an address and a length for each.
+//!
+//! The frame is static, unless the host may be running twice. Each run then has a frame and a *closure* of its own:
+//! a few instructions that note the frame's address in a static word, and go on to the entry.
 
 use oxyc_ir::{
     Area, AreaName, Arg, Block, Call, Callee, Dim, Expr, Place, StmtKind, Storage, Text, Type, Unit, Var,
-    VarId,
+    VarId, library,
 };
 
 use super::call::{forwarded, pass_on};
 use super::lowerer::Lowerer;
-use crate::builder::{Builder, on_leaving};
+use crate::builder::Builder;
 use crate::sema::{Procedure, SymbolId};
 
-const FRAME: &str = "frame";
-const BOUND: &str = "frame_bound";
-
 impl Lowerer<'_> {
-    /// Has a host that may be running twice restore the frames that its body writes.
-    pub fn keep_frames(&mut self, body: &mut Block) {
-        let code = &mut self.code;
-        let is_host = code.unit.recursive && !code.unit.name.contains('$');
-        let is_frame = |var: &Var| is_host && var.temporary && [FRAME, BOUND].contains(&var.name.as_str());
-        let frames: Vec<_> = code.unit.vars.keys().filter(|&var| is_frame(&code.unit.vars[var])).collect();
-        for frame in frames {
-            let place = Place::of(frame);
-            let own = if code.unit.vars[frame].is_array() { code.whole(place) } else { code.single(place) };
-            let (save, saved) = code.aside(|code| code.copy_of(&own));
-            on_leaving(body, &code.capture(|code| code.fill(&own, &saved, None)));
-            body.splice(..0, save);
+    /// Fills the frames of the internal procedures of the unit in hand. Gives what must run when it is left.
+    pub fn make_frames(&mut self) -> Block {
+        let symbols = self.symbols;
+        let framed = symbols.members(self.source.scope).filter(|(_, own)| own.attributes.framed);
+        let framed: Vec<_> = framed.map(|(id, _)| id).collect();
+        let closures: Vec<_> = framed.iter().copied().filter(|&id| self.has_closure(id)).collect();
+        for &id in &closures {
+            let (word, entry) =
+                (self.static_frame(id, 1), self.entry_of(Callee::External(self.entry_name(id))));
+            let word = self.code.unit.vars.push(word);
+            let args = [self.code.unit.descriptor(word).base(), entry].map(Arg::Value);
+            let closure = self.code.runtime_value(&library::CLOSURE_MAKE, args);
+            let var = self.code.unit.new_temporary(&symbols[id].name, Type::LONG);
+            self.code.set(var, closure);
+            self.vars.insert(id, var);
         }
+        framed.into_iter().for_each(|id| self.fill_frame(id));
+        let closures: Vec<_> = closures.iter().map(|id| self.code.unit.load(self.vars[id])).collect();
+        self.code.capture(|code| {
+            closures
+                .into_iter()
+                .for_each(|closure| code.runtime(&library::CLOSURE_FREE, [Arg::Value(closure)]))
+        })
+    }
+
+    /// Such a procedure captures its own address.
+    fn has_closure(&self, procedure: SymbolId) -> bool {
+        self.symbols[procedure].captures.contains(&procedure)
     }
 
     fn entry_name(&self, procedure: SymbolId) -> String {
@@ -38,12 +52,11 @@ impl Lowerer<'_> {
     }
 
     /// A variable over the frame, for so many arguments.
-    fn frame(&mut self, procedure: SymbolId, count: usize) -> Var {
+    fn static_frame(&mut self, procedure: SymbolId, count: usize) -> Var {
         let new = || Area { name: AreaName::None, bytes: 16 * count as u64, initial: Vec::new() };
         let area =
             *self.linker.globals.entry(procedure).or_insert_with(|| self.linker.program.areas.push(new()));
-        let dims = [2, count as i64].map(|extent| Dim::new(Expr::long(0), Expr::long(extent - 1))).into();
-        Var { dims, storage: Storage::Area(area, 0), ..Var::temporary(FRAME, Type::LONG) }
+        Var { storage: Storage::Area(area, 0), ..frame(count) }
     }
 
     /// What stands for a procedure where it is not called.
@@ -51,17 +64,23 @@ impl Lowerer<'_> {
         let Some(id) = procedure.symbol().filter(|&id| self.symbols[id].attributes.framed) else {
             return self.callee(procedure);
         };
+        if self.has_closure(id) {
+            Callee::Dummy(self.vars[&id])
+        } else {
+            Callee::External(self.entry_name(id))
+        }
+    }
+
+    fn fill_frame(&mut self, id: SymbolId) {
         let args: Vec<_> =
             self.symbols[id].captures.iter().flat_map(|&captured| self.lend(captured)).collect();
-        let frame = self.frame(id, args.len());
+        let frame = if self.has_closure(id) { frame(args.len()) } else { self.static_frame(id, args.len()) };
         let frame = self.code.unit.vars.push(frame);
         for (number, arg) in args.into_iter().enumerate() {
             let (address, length) = match arg {
                 Arg::Procedure(callee, length) => (self.entry_of(callee), length),
                 Arg::Temp(bound) => {
-                    let held =
-                        Var { storage: Storage::Static(Vec::new()), ..Var::temporary(BOUND, bound.ty) };
-                    let held = self.code.unit.vars.push(held);
+                    let held = self.code.unit.new_temporary("bound", bound.ty);
                     self.code.set(held, bound);
                     (self.code.unit.descriptor(held).base(), None)
                 }
@@ -74,16 +93,24 @@ impl Lowerer<'_> {
                 self.code.store(slot(frame, number, which), word);
             }
         }
-        Callee::External(self.entry_name(id))
+        if self.has_closure(id) {
+            let args = [self.code.unit.load(self.vars[&id]), self.code.unit.descriptor(frame).base()];
+            self.code.runtime(&library::CLOSURE_AIM, args.map(Arg::Value));
+        }
     }
 
     /// Makes that entry for the unit in hand, of whose parameters the first so many are its own.
     pub fn framed_entry(&mut self, id: SymbolId, own: usize) {
-        let frame = self.frame(id, self.code.unit.params.len() - own);
+        let (count, has_closure) = (self.code.unit.params.len() - own, self.has_closure(id));
+        let stored = self.static_frame(id, if has_closure { 1 } else { count });
         let inner = &self.code.unit;
         let unit = Unit { recursive: true, ..Unit::new(&self.entry_name(id), inner.span) };
         let mut code = Builder::new(unit, self.code.sources, self.code.options);
-        let (frame, mut args) = (code.unit.vars.push(frame), Vec::new());
+        let (mut frame, mut args) = (code.unit.vars.push(stored), Vec::new());
+        if has_closure {
+            let address = code.keep("frame", Expr::load(Type::LONG, slot(frame, 0, 0)));
+            frame = code.unit.vars.push(Var::at("frame", Type::LONG, None, self::frame(count).dims, address));
+        }
         for (position, declared) in inner.params.iter().map(|&param| &inner.vars[param]).enumerate() {
             let is_text = declared.ty == Type::Char;
             let var = if let Some(number) = position.checked_sub(own) {
@@ -111,6 +138,12 @@ impl Lowerer<'_> {
         code.emit(StmtKind::Call(Call { callee: Callee::External(inner.name.clone()), args, result }));
         self.linker.add(Unit { body: code.block, result, ..code.unit }, None);
     }
+}
+
+/// A local frame for so many arguments.
+fn frame(count: usize) -> Var {
+    let dims = [2, count as i64].map(|extent| Dim::new(Expr::long(0), Expr::long(extent - 1))).into();
+    Var { dims, ..Var::temporary("frame", Type::LONG) }
 }
 
 /// The address of an argument, or its length.

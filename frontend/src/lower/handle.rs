@@ -1,6 +1,6 @@
 //! The handles of variables and components, and the parameters that bring them.
 
-use oxyc_ir::{Arg, BinaryOp, Described, Dim, Expr, Place, Role, Storage, Type, Var, VarId};
+use oxyc_ir::{Arg, BinaryOp, Described, Dim, Expr, Place, Role, Storage, Type, Var, VarId, build};
 
 use super::c_descriptor;
 use super::lowerer::Lowerer;
@@ -59,7 +59,11 @@ impl Lowerer<'_> {
             let (base, hidden) = (descriptor.base(), descriptor.element_bytes());
             code.unit.vars[own] = Var::at("dope", Type::LONG, None, dims, base);
             match form.varying {
-                Varying::Nothing => form.length = form.length.or(Some(hidden)),
+                Varying::Nothing => {
+                    let is_counted =
+                        symbol.attributes.ucs4 && symbol.scope == self.source.scope && !is_result;
+                    form.length.get_or_insert(build::mul(hidden, Expr::long(if is_counted { 4 } else { 1 })));
+                }
                 _ => size = Some(code.at("length", Type::LONG, hidden)),
             }
         }

@@ -68,13 +68,25 @@ impl Lowerer<'_> {
         let whole = self.unsubscripted(part);
         let whole = if whole.is_whole() { whole.var } else { self.lying_at(&whole) };
         if part.subscripts.is_empty() {
-            return (whole, whole);
+            return (self.as_declared(whole), whole);
         }
         let array = self.code.whole(Place::of(whole).at(part.span));
         let array = self.pick(array, &part.subscripts);
         self.code.check_ends(&array);
         let view = self.code.view(&array).expect("it has no vector subscript");
         (self.second_name(view, whole), whole)
+    }
+
+    /// A [loosened](Lowerer::loosen) dummy, with its last bound again.
+    fn as_declared(&mut self, array: VarId) -> VarId {
+        if !self.code.nominal_uppers.contains_key(&array) {
+            return array;
+        }
+        let elements = self.code.whole(Place::of(array));
+        let view = self.code.view(&elements).expect("a variable is stored");
+        let lowers = elements.axes.iter().map(|axis| axis.origin.clone()).collect::<Vec<_>>();
+        self.code.unit.vars[view] = self.code.unit.vars[view].clone().rebase(lowers);
+        self.second_name(view, array)
     }
 
     fn second_name(&mut self, view: VarId, original: VarId) -> VarId {

@@ -3,11 +3,14 @@
 //! The caller passes a handle before all other arguments. As in gfortran, a scalar that needs only its address is
 //! returned by value, and a deferred length has a parameter of its own.
 
-use oxyc_ir::{Arg, Call, Dim, Expr, Place, Type, Var, VarId};
+use oxyc_ir::{Arg, Call, Dim, Expr, Place, Stmt, StmtKind, Type, Var, VarId, visit};
 
 use super::lowerer::Lowerer;
 use crate::builder::{Array, Axis, Form, Handle, Varying, difference, handle_words};
-use crate::sema::{self, SymbolId};
+use crate::sema::{self, ExprKind, SymbolId};
+
+/// A result of no more elements is better off in a temporary, which can be kept in registers.
+const SMALL_RESULT: i64 = 64;
 
 impl Lowerer<'_> {
     /// Or as the one word that it is.
@@ -56,11 +59,93 @@ impl Lowerer<'_> {
         let (length, axes) =
             (self.result_length(source, &call, length), self.result_axes(source, &call, result));
         let array = self.code.temporary("result", value.ty, length.clone(), &axes);
-        let handle = self.code.new_handle(Form { length, ..self.form(result) });
-        let fields = handle.dope.associate(&mut self.code.unit, array.variable().var);
+        self.call_over(array.variable().var, Form { length, ..self.form(result) }, call);
+        array
+    }
+
+    /// Makes a call whose result is to lie where a variable does.
+    fn call_over(&mut self, variable: VarId, form: Form, call: Call) {
+        let handle = self.code.new_handle(form);
+        let fields = handle.dope.associate(&mut self.code.unit, variable);
         self.code.emit_all(fields);
         self.call_into(&handle, call);
-        array
+    }
+
+    /// The call in `a = f(x)`, if `f` has an array of explicit shape, and can reach `a` only through its arguments.
+    pub fn may_fill<'e>(&self, target: &sema::Expr, value: &'e sema::Expr) -> Option<&'e sema::Call> {
+        let (ExprKind::Call(call, None), ExprKind::Designator(variable)) = (&value.kind, &target.kind) else {
+            return None;
+        };
+        let (id, symbol) = (variable.symbol, &self.symbols[variable.symbol]);
+        let own = symbol.attributes;
+        let is_shared =
+            own.target || own.pointer || own.global || own.in_common || own.equivalenced || own.associate;
+        let is_framed = |(_, each): (_, &sema::Symbol)| each.attributes.framed && each.captures.contains(&id);
+        let is_own = match symbol.variable()?.storage {
+            sema::Storage::Local | sema::Storage::Automatic => true,
+            sema::Storage::Static => !self.source.is_recursive,
+            sema::Storage::Dummy => own.result || own.intent == Some(sema::Intent::Out),
+            sema::Storage::Area(..) | sema::Storage::Pointee(_) => false,
+        };
+        let suits = value.rank > 0
+            && value.ty.is_value()
+            && !self.code.options.flags.check
+            && !self.is_elemental_call(call)
+            && !self.symbols[call.result(self.symbols)?].attributes.is_movable()
+            && variable.parent.is_none()
+            && !(variable.has_vector() || own.polymorphic || is_shared)
+            && is_own
+            && self.symbols.unit_of(symbol.scope) == self.source.scope
+            && !self.symbols.members(self.source.scope).any(is_framed);
+        suits.then_some(call)
+    }
+
+    /// Has that function fill the variable itself, unless the arguments mention it.
+    pub fn assign_result(&mut self, target: &sema::Expr, source: &sema::Call, value: &sema::Expr) {
+        let (result, variable) =
+            (source.result(self.symbols).expect("it is a function"), self.assigned_variable(target));
+        let (mut steps, (call, axes)) = self.capture(|this| {
+            let call = this.call(source);
+            let axes = this.result_axes(source, &call, result);
+            (call, axes)
+        });
+        steps.push(Stmt::new(self.code.span, StmtKind::Call(call.clone())));
+        let size = axes.iter().try_fold(1, |size: i64, axis| size.checked_mul(axis.count.as_int()?));
+        let is_copied = size.is_some_and(|size| size <= SMALL_RESULT) || self.mentions(&steps, variable);
+        steps.pop();
+        self.code.block.extend(steps);
+        let bounds: Vec<_> = axes.iter().map(|axis| (Expr::long(1), axis.extent())).collect();
+        let handle = self.symbols.attributes_of(target).allocatable.then(|| self.handle_of(target));
+        if is_copied {
+            let array = self.code.temporary("result", value.ty, None, &axes);
+            self.call_over(array.variable().var, self.form(result), call);
+            return match handle {
+                Some(handle) => self.code.reallocate(&handle, &array, &bounds),
+                None => {
+                    let target = self.array(target);
+                    self.code.assign_array(variable, &target, &array, None)
+                }
+            };
+        }
+        if let Some(handle) = handle {
+            let is_unfit = self.code.has_other_shape(&handle, &axes);
+            self.code.renew(&handle, is_unfit, &bounds);
+        }
+        let target = self.array(target);
+        let view = self.code.view(&target).expect("it has no vector subscript");
+        self.call_over(view, self.form(result), call);
+    }
+
+    /// Whether some code names a variable, its handle, or what may share its storage.
+    fn mentions(&self, block: &[Stmt], variable: VarId) -> bool {
+        let (unit, mut found) = (&self.code.unit, false);
+        let handle = self.code.handles.get(&variable).map(|handle| handle.dope.place.var);
+        let is_it = |var| Some(var) == handle || self.code.may_overlap(var, variable);
+        let mut note = |var| found |= is_it(var) || unit.inputs_of(var).into_iter().any(is_it);
+        visit::stmts(block, &mut |stmt| {
+            visit::parts(stmt).into_iter().for_each(|part| visit::vars(part, &mut note))
+        });
+        found
     }
 
     /// Makes a call whose result has a handle. What that owns is freed after the statement.
@@ -139,9 +224,11 @@ impl Lowerer<'_> {
         let outer = (self.values.clone(), self.arguments.clone());
         for (&dummy, arg) in dummies.flatten().zip(&call.args) {
             let symbol = &self.symbols[dummy];
+            let is_counted = symbol.attributes.ucs4 && !symbol.attributes.deferred_length;
+            let arg = if is_counted { self.code.counted_in_bytes(arg.clone()) } else { arg.clone() };
             self.arguments.insert(dummy, arg.clone());
             let Some(variable) = symbol.variable() else { continue };
-            let value = match arg.clone() {
+            let value = match arg {
                 _ if symbol.rank > 0 || symbol.attributes.described => continue,
                 Arg::Ref(place) => Expr::load(variable.ty, place).into(),
                 Arg::Temp(number) | Arg::Value(number) => number.into(),

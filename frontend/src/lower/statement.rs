@@ -32,6 +32,9 @@ impl Lowerer<'_> {
                 self.code.emit(StmtKind::Label(label));
             }
             Entry(index) => self.code.emit(StmtKind::Label(self.entries[*index])),
+            Assign(target, value) if let Some(call) = self.may_fill(target, value) => {
+                self.assign_result(target, call, value)
+            }
             Assign(target, value) if self.may_reallocate(target, value) => self.reassign(target, value),
             Allocate(allocation) => self.allocation(allocation, true),
             Deallocate(allocation) => self.allocation(allocation, false),

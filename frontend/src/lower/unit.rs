@@ -94,6 +94,8 @@ impl Lowerer<'_> {
         self.code.layouts = self.symbols.layouts.clone();
         let (mut body, ()) = self.capture(Self::parameters);
         self.start_variables(self.source.scope);
+        self.code.span = self.source.span;
+        let closing = self.make_frames();
         self.prologue();
         self.statements(&self.source.body);
         self.create_variables(self.source.variables.len());
@@ -111,7 +113,7 @@ impl Lowerer<'_> {
         });
         on_leaving(&mut body, &last);
         self.keep_environment(&mut body);
-        self.keep_frames(&mut body);
+        on_leaving(&mut body, &closing);
         self.code.spell_out_records(&mut body);
         self.code.unit.body = body;
         timing::phase("settle jumps", || flow::settle(&mut self.code.unit, self.diagnostics));

@@ -137,7 +137,9 @@ impl Lowerer<'_> {
             return self.shape_dummy(id, var, variable);
         }
         let dims = self.declared_dims(id, variable);
-        let is_late = !self.code.block.is_empty() && self.code.unit.vars[var].storage == Storage::Dummy;
+        let is_counted = own.ucs4 && own.dummy && len.is_none();
+        let is_late =
+            is_counted || !self.code.block.is_empty() && self.code.unit.vars[var].storage == Storage::Dummy;
         if is_late && own.result {
             len = None;
         }
@@ -151,7 +153,7 @@ impl Lowerer<'_> {
             self.lay_at(var, self.code.unit.load(pointer));
             self.code.unit.vars[var].addressed = true;
         } else if is_late && !own.result {
-            self.lay_over_parameter(var);
+            self.lay_over_parameter(var, if own.ucs4 { 4 } else { 1 });
         }
     }
 
@@ -187,12 +189,15 @@ impl Lowerer<'_> {
     }
 
     /// A parameter's bounds are evaluated on entry. So a dummy whose bounds take statements lies over one that has none.
-    fn lay_over_parameter(&mut self, var: VarId) {
+    /// So does a string whose length comes in characters that are no bytes.
+    fn lay_over_parameter(&mut self, var: VarId, character_bytes: i64) {
         let (declared, code) = (self.code.unit.vars[var].clone(), &mut self.code);
         let dims = declared.dims.iter().take(1).map(|_| Dim { lower: Expr::long(1), upper: None }).collect();
         let passed = code.unit.vars.push(Var { len: None, dims, distribution: None, ..declared.clone() });
-        code.unit.vars[var].len =
-            declared.len.or_else(|| (declared.ty == Type::Char).then(|| code.element_size(passed)));
+        code.unit.vars[var].len = declared.len.or_else(|| {
+            (declared.ty == Type::Char)
+                .then(|| build::mul(code.element_size(passed), Expr::long(character_bytes)))
+        });
         self.lay_at(var, self.code.unit.descriptor(passed).base());
         self.carriers.insert(var, vec![passed]);
     }

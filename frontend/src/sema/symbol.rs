@@ -137,7 +137,7 @@ pub struct Attributes {
     pub volatile: bool,
     /// Of a `VALUE` dummy that is passed by address: its caller makes the copy.
     pub copied: bool,
-    /// Of an internal procedure that has captures and is passed on. It then finds them in static storage.
+    /// Of an internal procedure that has captures and is passed on. It then finds them in a frame.
     pub framed: bool,
     /// It comes from a module of gfortran's, or is a dummy of a procedure that gfortran may have compiled.
     pub foreign: bool,

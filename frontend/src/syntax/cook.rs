@@ -10,6 +10,9 @@ pub const STRING: u8 = b'\'';
 /// What stands in cooked text for a whole Hollerith constant.
 pub const HOLLERITH: u8 = b'"';
 
+/// What follows a string that has a character above 255. Its contents then have four bytes for each.
+pub const WIDE: u8 = b'\\';
+
 /// ASCII in lower case. A statement has no blanks, and a directive keeps its own.
 #[derive(Debug, Default)]
 pub struct Cooked {
@@ -94,6 +97,8 @@ enum State {
     Quoted(u8),
     /// After a backslash in a string.
     Escaped(u8),
+    /// In `\x`, `\u` or `\U`: the digits that are still to come, and the code so far.
+    Coded(u8, usize, u32),
     /// Just after a closing quote, where another one would go on with the string.
     Closed(u8),
     /// This many characters are still to come.
@@ -115,11 +120,18 @@ pub struct Cooker {
     cooked: Cooked,
     state: State,
     backslash: bool,
+    /// Whether the string in hand is [`WIDE`].
+    is_wide: bool,
 }
 
 impl Cooker {
     pub fn new(file: FileId, label: Option<Label>, is_free: bool, backslash: bool) -> Cooker {
-        Cooker { cooked: Cooked { label, is_free, ..Cooked::new(file) }, state: State::Code, backslash }
+        Cooker {
+            cooked: Cooked { label, is_free, ..Cooked::new(file) },
+            state: State::Code,
+            backslash,
+            is_wide: false,
+        }
     }
 
     /// Whether the next character belongs to a string or a Hollerith constant.
@@ -135,6 +147,27 @@ impl Cooker {
             }
             State::Quoted(quote) if byte == b'\\' && self.backslash => self.state = State::Escaped(quote),
             State::Quoted(_) => self.extend_literal(Some(byte), offset),
+            State::Escaped(quote) if let Some(index) = b"xuU".iter().position(|&letter| letter == byte) => {
+                self.state = State::Coded(quote, 2 << index, 0)
+            }
+            State::Coded(quote, left, code) => {
+                match char::from(byte).to_digit(16).map(|digit| code << 4 | digit) {
+                    Some(code) if left > 1 => self.state = State::Coded(quote, left - 1, code),
+                    Some(code) => {
+                        self.extend_by_code(code);
+                        self.state = State::Quoted(quote);
+                    }
+                    None => {
+                        let span = Span { file: self.cooked.file, start: offset, end: offset + 1 };
+                        let error = Diagnostic::error(span, "a hexadecimal digit is needed here");
+                        self.cooked.fault.get_or_insert(error.with_help(
+                            "`\\x` takes two digits, `\\u` four and `\\U` eight; `\\\\` is a backslash",
+                        ));
+                        self.state = State::Quoted(quote);
+                        return self.feed(byte, offset);
+                    }
+                }
+            }
             State::Escaped(quote) => {
                 let known = b"abfnrtv0\\".iter().position(|&letter| letter == byte);
                 self.extend_literal(
@@ -155,6 +188,7 @@ impl Cooker {
                 self.state = if left == 1 { State::Code } else { State::Hollerith(left - 1) };
             }
             State::Code | State::Closed(_) => {
+                self.end_literal();
                 self.state = State::Code;
                 return self.code(byte, offset);
             }
@@ -174,9 +208,10 @@ impl Cooker {
 
     pub fn finish(mut self) -> Cooked {
         let last = self.cooked.span(self.cooked.text.len().max(1) - 1, self.cooked.text.len());
-        self.cooked.fault = match self.state {
+        self.end_literal();
+        let unfinished = match self.state {
             State::Code | State::Closed(_) => None,
-            State::Quoted(_) | State::Escaped(_) => Some(
+            State::Quoted(_) | State::Escaped(_) | State::Coded(..) => Some(
                 Diagnostic::error(last, "this string is never closed")
                     .with_help("end it with the quote that it starts with"),
             ),
@@ -185,7 +220,7 @@ impl Cooker {
                     .with_help("correct the number before the H"),
             ),
         };
-        self.cooked
+        Cooked { fault: self.cooked.fault.take().or(unfinished), ..self.cooked }
     }
 
     fn code(&mut self, byte: u8, offset: u32) -> Step {
@@ -236,11 +271,26 @@ impl Cooker {
         self.cooked.push(mark, offset);
     }
 
+    fn end_literal(&mut self) {
+        if let (true, Some(&(_, end))) = (std::mem::take(&mut self.is_wide), self.cooked.origins.last()) {
+            self.cooked.push(WIDE, end - 1);
+        }
+    }
+
+    fn extend_by_code(&mut self, code: u32) {
+        let Some((_, contents)) = self.cooked.literals.last_mut() else { return };
+        if code > 0xff && !std::mem::replace(&mut self.is_wide, true) {
+            *contents = contents.iter().flat_map(|&byte| [byte, 0, 0, 0]).collect();
+        }
+        contents.extend(&code.to_le_bytes()[..if self.is_wide { 4 } else { 1 }]);
+    }
+
     fn extend_literal(&mut self, byte: Option<u8>, offset: u32) {
         if let (Some(literal), Some(origin)) =
             (self.cooked.literals.last_mut(), self.cooked.origins.last_mut())
         {
             literal.1.extend(byte);
+            literal.1.extend(byte.filter(|_| self.is_wide).map(|_| [0; 3]).into_iter().flatten());
             origin.1 = offset + 1;
         }
     }

@@ -18,8 +18,9 @@ pub enum Token<'a> {
     #[regex(r"\.(true|false)\.", logical)]
     Logical((bool, &'a str)),
     /// With its kind, which may be empty. The contents of this and the next two are filled in by [`Tokens::lex`].
-    #[regex("([a-z][a-z0-9_$]*_|[0-9]+_)?'", string)]
-    String((&'a [u8], &'a str)),
+    /// The last field says whether it is [wide](super::cook::WIDE).
+    #[regex(r"([a-z][a-z0-9_$]*_|[0-9]+_)?'\\?", string)]
+    String((&'a [u8], &'a str, bool)),
     #[token("\"", |_| &[][..])]
     Hollerith(&'a [u8]),
     #[regex("[boxz]'|'[boxz]", radix)]
@@ -210,8 +211,9 @@ fn logical<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (bool, &'a str) {
     (lexer.slice().starts_with(".t"), kind)
 }
 
-fn string<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (&'a [u8], &'a str) {
-    (&[], lexer.slice().strip_suffix("_'").unwrap_or_default())
+fn string<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (&'a [u8], &'a str, bool) {
+    let marked = lexer.slice().strip_suffix(char::from(super::cook::WIDE));
+    (&[], marked.unwrap_or(lexer.slice()).strip_suffix("_'").unwrap_or_default(), marked.is_some())
 }
 
 fn radix<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> (u32, &'a [u8]) {
@@ -273,7 +275,9 @@ impl<'a> Tokens<'a> {
             self.position = start + range.start;
             let contents = |skipped| self.cooked.literal(self.position + skipped);
             let token = match token {
-                Ok(Token::String((_, kind))) => Token::String((contents(range.len() - 1), kind)),
+                Ok(Token::String((_, kind, is_wide))) => {
+                    Token::String((contents(range.len() - 1 - usize::from(is_wide)), kind, is_wide))
+                }
                 Ok(Token::Hollerith(_)) => Token::Hollerith(contents(0)),
                 Ok(Token::Bits((radix, _))) => {
                     Token::Bits((radix, contents(usize::from(!self.rest().starts_with('\'')))))

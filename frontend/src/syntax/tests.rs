@@ -60,7 +60,7 @@ fn spelt(expr: &Expr) -> String {
     };
     match &expr.kind {
         ExprKind::Number(text) | ExprKind::Name(Name { text, .. }) => text.clone(),
-        ExprKind::String(bytes, kind) => format!("{kind}'{}'", bytes.escape_ascii()),
+        ExprKind::String(bytes, kind, _) => format!("{kind}'{}'", bytes.escape_ascii()),
         ExprKind::Apply(name, items) => format!("{}({})", name.text, list(items)),
         ExprKind::Component(base, part) => {
             let items = part.list.as_deref().map(|items| format!("({})", list(items)));

@@ -14,7 +14,7 @@ use crate::grid::Grid;
 use crate::interface::codes::{Checking, HostUse, Mode, NestFlags, RANDOM_WORDS, Stages};
 use crate::interface::ucs4;
 use crate::intrinsics::system::{addresses, clock, command, errno, files, jumps, process, random, stop};
-use crate::intrinsics::{allocation, math};
+use crate::intrinsics::{allocation, closures, math};
 use crate::io::calls::{self, element_size, variable_size};
 use crate::io::{Io, ahead, conventions, routines, tentative};
 use crate::os::traps;

@@ -56,6 +56,16 @@ pub fn map_private(len: usize) -> Option<*mut u8> {
     (address != usize::MAX as *mut c_void).then_some(address.cast())
 }
 
+/// Lasting memory that holds these whole pages of instructions, which cannot be written, and then as many zeros, which can.
+pub fn map_code(code: &[u8]) -> Option<*mut u8> {
+    let address = map_private(2 * code.len())?;
+    // SAFETY: the mapping is long enough, and nothing else knows of it.
+    unsafe {
+        address.copy_from_nonoverlapping(code.as_ptr(), code.len());
+        (c::mprotect(address.cast(), code.len(), c::PROT_READ | c::PROT_EXEC) == 0).then_some(address)
+    }
+}
+
 /// Whether the system would give so much more memory.
 pub fn has_room_for(len: usize) -> bool {
     // SAFETY: nothing else knows of the mapping.

@@ -14,5 +14,5 @@ mod unwind;
 
 pub use memory::{advise_huge_pages, release_pages};
 pub(crate) use memory::{
-    deepen_stack, has_room_for, keep_freed_memory, map_private, map_shared, peak_memory,
+    deepen_stack, has_room_for, keep_freed_memory, map_code, map_private, map_shared, peak_memory,
 };

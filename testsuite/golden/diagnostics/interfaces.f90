@@ -44,3 +44,16 @@ contains
     kept => scale
   end subroutine
 end module
+module declares_scale
+  interface
+    module subroutine scale_by(x)
+      real :: x
+    end subroutine
+  end interface
+end module
+submodule (declares_scale) defines_scale
+contains
+  module subroutine scale_by(x)
+    integer :: x
+  end subroutine
+end submodule

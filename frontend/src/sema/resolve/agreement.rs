@@ -100,6 +100,20 @@ impl<'a> Resolver<'a> {
         }
         for id in self.symbols[self.at.scope].members.clone() {
             self.attempt(|this| this.check_distinct(id));
+            self.attempt(|this| this.check_separate(id));
+        }
+    }
+
+    /// A procedure that a submodule defines must agree with its interface.
+    fn check_separate(&self, id: SymbolId) -> Checked<()> {
+        let symbol = &self.symbols[id];
+        let declared =
+            self.symbols[self.at.scope].parent.and_then(|parent| self.symbols.find(parent, &symbol.name));
+        match declared.filter(|&declared| declared != id && symbol.linked_as.is_some()) {
+            Some(declared) if self.symbols[declared].linked_as == symbol.linked_as => {
+                self.check_agrees(id, declared, None, symbol.span)
+            }
+            _ => Ok(()),
         }
     }
 

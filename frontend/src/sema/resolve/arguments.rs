@@ -138,6 +138,14 @@ impl<'a> Resolver<'a> {
         {
             return not_built(span, EXTERNAL_VALUE);
         }
+        // gfortran counts such a length in characters, and `oxyc` in bytes.
+        let is_wide =
+            |&id: &SymbolId| self.symbols[id].attributes.ucs4 && self.symbols[id].attributes.deferred_length;
+        if self.is_foreign(&callee)
+            && interface.dummies.iter().flatten().chain(&interface.result).any(is_wide)
+        {
+            return not_built(span, "a deferred length of kind 4 in an external procedure is");
+        }
         let mut given: Vec<_> = given.into_iter().map(Some).collect();
         let (mut args, mut exits) = (Vec::new(), Vec::new());
         for (dummy, place) in interface.dummies.iter().zip(places) {

@@ -88,11 +88,19 @@ impl<'a> Resolver<'a> {
                 let ty = self.with_suffix(self.options.default_logical(), kind, span)?;
                 Ok(Expr::number(ty, Const::Logical(*truth), span))
             }
-            Written::String(bytes, kind) => {
+            Written::String(bytes, kind, is_wide) => {
                 // The kinds of strings, 1 and 4, are also those of integers.
                 let is_ucs4 =
                     super::ucs4::check_kind(self.with_suffix(Type::Int(1), kind, span)?.kind().into(), span)?;
-                Ok(self.in_kind(Expr::string(bytes.clone(), span), is_ucs4, None))
+                if *is_wide && !(is_ucs4 && bytes.len().is_multiple_of(4)) {
+                    return fail(
+                        span,
+                        "a string of kind 1 has no character above 255",
+                        "write it as `4_'...'`",
+                    );
+                }
+                let string = super::ucs4::marked(Expr::string(bytes.clone(), span), *is_wide);
+                Ok(self.in_kind(string, is_ucs4, None))
             }
             Written::Hollerith(bytes) => Ok(hollerith_literal(bytes, span)),
             Written::Bits(radix, digits) => bits_literal(*radix, digits, span),
@@ -191,7 +199,10 @@ impl<'a> Resolver<'a> {
         let last = last.as_deref().map(|last| self.index(last)).transpose()?;
         let is_ucs4 = self.symbols.is_ucs4(&base);
         let (first, last) = (self.first_byte(first, is_ucs4), last.map(|last| self.in_bytes(last, is_ucs4)));
-        if let Some(length) = base.as_string().map(|bytes| bytes.len() as i64)
+        let declared =
+            base.as_whole().filter(|_| base.rank == 0).and_then(|own| self.symbols[own.symbol].variable());
+        let declared = declared.and_then(|own| own.length.as_ref()?.as_int());
+        if let Some(length) = base.as_string().map(|bytes| bytes.len() as i64).or(declared)
             && let (Some(first), Some(last)) =
                 (first.as_int(), last.as_ref().map_or(Some(length), Expr::as_int))
             && first <= last
@@ -199,7 +210,7 @@ impl<'a> Resolver<'a> {
         {
             return fail(
                 span,
-                format!("this reaches outside a constant of length {}", length / self.kind_of(&base)),
+                format!("this reaches outside a string of length {}", length / self.kind_of(&base)),
                 "correct the range",
             );
         }

@@ -71,29 +71,41 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        for (internal, mut variables) in reached {
+        let mut closures = Vec::new();
+        for (internal, variables) in &mut reached {
             variables.retain(|&id| !self.symbols[id].attributes.global);
-            let passed = self.passed.iter().find(|(passed, _)| *passed == internal);
-            if let Some((&(_, span), &first)) = passed.zip(variables.first()) {
-                let is_optional = |id: &&SymbolId| {
-                    self.symbols[**id].attributes.optional && self.symbols[**id].variable().is_none()
-                };
-                let is_recursive = self.tree.header.iter().any(|header| header.prefixes.recursive);
-                if let Some(&id) = variables.iter().find(is_optional).or(is_recursive.then_some(&first)) {
-                    let name = &self.symbols[id].name;
-                    self.refuse(
-                        span,
-                        &format!("passing an internal procedure that uses this host's `{name}` is"),
-                    );
-                }
-                self.symbols[internal].attributes.framed = true;
+            let passed = self.passed.iter().find(|(passed, _)| passed == internal);
+            let Some(&(_, span)) = passed.filter(|_| !variables.is_empty()) else { continue };
+            let is_optional = |id: &&SymbolId| {
+                self.symbols[**id].attributes.optional && self.symbols[**id].variable().is_none()
+            };
+            if let Some(&id) = variables.iter().find(is_optional) {
+                let name = &self.symbols[id].name;
+                self.refuse(
+                    span,
+                    &format!("passing an internal procedure that uses this host's `{name}` is"),
+                );
             }
+            self.symbols[*internal].attributes.framed = true;
+            closures.extend(self.is_recursive().then_some(*internal));
+        }
+        // Each run of a recursive host has an address of its own for such a procedure, which is captured too.
+        for (internal, mut variables) in reached {
+            variables.extend(self.named_by(internal, &scopes).into_iter().filter(|id| closures.contains(id)));
             self.symbols[internal].captures = variables;
         }
     }
 
     /// The host's variables and dummy procedures that an internal procedure uses, through those that it calls too.
     fn reached_by(&self, internal: SymbolId, scopes: &HashMap<SymbolId, ScopeId>) -> Vec<SymbolId> {
+        let is_data = |&id: &SymbolId| {
+            matches!(self.symbols[id].entity, Entity::Variable(_) | Entity::DummyProcedure { .. })
+        };
+        self.named_by(internal, scopes).into_iter().filter(is_data).collect()
+    }
+
+    /// All of the host's symbols that it uses in that way, and itself.
+    fn named_by(&self, internal: SymbolId, scopes: &HashMap<SymbolId, ScopeId>) -> BTreeSet<SymbolId> {
         let (mut seen, mut due) = (BTreeSet::new(), vec![internal]);
         while let Some(id) = due.pop() {
             let is_hosts = self.symbols[id].scope == self.unit_scope;
@@ -112,9 +124,6 @@ impl<'a> Resolver<'a> {
                 body.names(&mut |name| due.extend(self.symbols.find(scope, &name.text)));
             }
         }
-        seen.retain(|&id| {
-            matches!(self.symbols[id].entity, Entity::Variable(_) | Entity::DummyProcedure { .. })
-        });
-        seen.into_iter().collect()
+        seen
     }
 }

@@ -47,7 +47,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn intrinsic_reference(&mut self, name: &'a str, list: &'a [ast::Expr], span: Span) -> Checked<Expr> {
-        let Some(function) = intrinsic::function(name) else {
+        let of_orders = (list.len() == 3).then(|| intrinsic::function(&format!("{name}(n1,n2,x)"))).flatten();
+        let Some(function) = of_orders.or(intrinsic::function(name)) else {
             let (dummies, answer) = inquiry::named(name).expect("it is an intrinsic function");
             return answer(self, &Actuals::new(name, dummies, list, span)?);
         };
@@ -62,8 +63,9 @@ impl<'a> Resolver<'a> {
             return Ok(Expr::scalar(Type::LONG, ExprKind::Address(part.into()), span));
         }
         let mut args = self.arguments(function, &actuals)?;
-        let rank = self.result_rank(function, &args, span)?;
-        let types = [0, 1].map(|position| argument_type(args.get(position)?.as_ref()?));
+        let (rank, second) =
+            if of_orders.is_some() { (1, 2) } else { (self.result_rank(function, &args, span)?, 1) };
+        let types = [0, second].map(|position| argument_type(args.get(position)?.as_ref()?));
         let mut ty = function.gives(types, self.options).expect("checked arguments give a result");
         let kind = (0..args.len()).find(|&position| matches!(function.takes(position), Takes::Kind));
         let (kind, mut gives_ucs4) = (kind.and_then(|position| actuals.get(position)), false);
@@ -73,6 +75,7 @@ impl<'a> Resolver<'a> {
             }
             _ => ty = self.kinded(ty, kind)?,
         }
+        self.check_domain(function.name, &args, ty)?;
         if let Some(value) = self.ucs4_reference(function.name, &args, ty, gives_ucs4)? {
             return Ok(Expr { span, ..value });
         }

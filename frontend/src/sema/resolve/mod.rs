@@ -23,6 +23,7 @@ mod declaration;
 mod derived;
 mod designator;
 mod directive;
+mod domain;
 mod expression;
 mod extent;
 mod failure;

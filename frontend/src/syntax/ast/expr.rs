@@ -43,7 +43,8 @@ pub enum ExprKind {
     /// With its kind, which may be empty.
     Logical(bool, String),
     /// With its kind, which may be empty.
-    String(Vec<u8>, String),
+    /// If the last field is true, each character has four bytes.
+    String(Vec<u8>, String, bool),
     Hollerith(Vec<u8>),
     /// The radix and the digits of a constant such as `Z'FF'`.
     Bits(u32, Vec<u8>),

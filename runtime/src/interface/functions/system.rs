@@ -167,6 +167,10 @@ macro_rules! system_functions {
         DOPE_DEALLOCATE: Outside fn oxy_dope_deallocate(dope: InOut, has_stat: Logical4, what: In[n]) -> i32 =
             allocation::deallocate(cx(), dope, has_stat != 0, view(what, n));
         DOPE_RELEASE: Outside fn oxy_dope_release(dope: InOut) = _ = allocation::release(dope);
+        /// Gives the address of a procedure that writes a frame's address to `word`, and goes on to `entry`.
+        CLOSURE_MAKE: Outside fn oxy_closure_make(word: i64, entry: i64) -> i64 = closures::make(cx(), word, entry);
+        CLOSURE_AIM: Outside fn oxy_closure_aim(closure: i64, frame: i64) = closures::aim(closure, frame);
+        CLOSURE_FREE: Outside fn oxy_closure_free(closure: i64) = closures::release(closure);
         /// Gives every PE the address that PE 0 has.
         SHARED_LOC: Watch fn oxy_shared_loc(storage: In) -> i64 = addresses::shared_loc(io(), storage);
 

@@ -56,6 +56,7 @@ macro_rules! functions {
 constants! {
     PROT_READ: c_int = 1;
     PROT_WRITE: c_int = 2;
+    PROT_EXEC: c_int = 4;
     MAP_SHARED: c_int = 1;
     MAP_PRIVATE: c_int = 2;
     MAP_ANONYMOUS: c_int = 0x20;
@@ -158,6 +159,7 @@ functions! {
     safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
     unsafe fn mmap(at: *mut c_void, len: usize, prot: c_int, flags: c_int, fd: c_int, offset: i64) -> *mut c_void;
     unsafe fn munmap(address: *mut c_void, len: usize) -> c_int;
+    unsafe fn mprotect(address: *mut c_void, len: usize, prot: c_int) -> c_int;
     unsafe fn madvise(address: *mut c_void, len: usize, advice: c_int) -> c_int;
     unsafe fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
     safe fn sysconf(name: c_int) -> c_long;
