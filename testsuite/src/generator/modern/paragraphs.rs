@@ -95,7 +95,8 @@ impl Scope<'_> {
             let is_source = round == 0 && self.dice.chance(30);
             scope.may_gather = !is_source;
             let value = scope.expr(ty, &shape, self.dice.between(0, 2)).for_reallocation();
-            lines.push(if is_source {
+            // gfortran 12 crashes on a source that is a component of each element.
+            lines.push(if is_source && !value.starts_with("many") {
                 format!("allocate({name}, source={value})")
             } else {
                 format!("{name} = {value}")
