@@ -53,6 +53,8 @@ pub struct Boundary {
     constants: BTreeMap<&'static str, i64>,
     /// A foreign routine is declared once for each way in which it is called.
     pub foreign: BTreeMap<(String, Vec<CType>, Option<Type>), Ident>,
+    /// So is a function that calls the procedure at an address.
+    pub callers: BTreeMap<(Vec<CType>, Option<Type>), Ident>,
     foreign_names: Namer,
     pub foreign_procedures: BTreeMap<String, Ident>,
     pub procedures: BTreeSet<UnitId>,
@@ -84,6 +86,11 @@ impl Boundary {
             .foreign
             .entry((name.to_owned(), words, result))
             .or_insert_with(|| self.foreign_names.fresh(name));
+        quote!(foreign::#name)
+    }
+
+    pub fn caller(&mut self, words: Vec<CType>, result: Option<Type>) -> TokenStream {
+        let name = self.callers.entry((words, result)).or_insert_with(|| self.foreign_names.fresh("call_at"));
         quote!(foreign::#name)
     }
 

@@ -2,13 +2,13 @@
 
 use oxyc_ir::visit::Part;
 use oxyc_ir::{
-    Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, RuntimeFn, Storage,
-    Text, Type, UnitId, VarId, visit,
+    Arg, BinaryOp, Call, Callee, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, Projection,
+    RuntimeFn, Storage, Text, Type, UnitId, VarId, visit,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::boundary::{CType, c_call, c_result};
+use super::boundary::{CType, c_call};
 use super::codes;
 use super::data::{self, element, is_logical};
 use super::dopes::methods;
@@ -59,9 +59,8 @@ impl Function<'_, '_> {
             Callee::Dummy(address) if self.unit.is_address(*address) => {
                 let (address, (words, args)) =
                     (self.typed(&self.unit.load(*address)), self.foreign_arguments(call));
-                let (words, returns) = (words.into_iter().map(CType::spelling), c_result(wanted));
-                let ty = quote!(unsafe extern "C" fn(#(#words),*) #returns);
-                c_call(quote!(std::mem::transmute::<i64, #ty>(#address)(#(#args),*)), wanted)
+                let caller = self.shared.boundary.caller(words, wanted);
+                c_call(quote!(#caller(#address #(, #args)*)), wanted)
             }
             Callee::Dummy(procedure) => {
                 let argument = |(position, arg): (usize, &Arg)| match arg {
@@ -162,7 +161,8 @@ impl Function<'_, '_> {
     }
 
     pub fn borrow(&mut self, var: VarId) {
-        if !self.is_shared(var) {
+        let own = &self.unit.vars[var];
+        if !self.is_shared(var) || own.ty.is_record() && !own.is_indirect() {
             self.borrowed.push(var);
         }
     }
@@ -174,6 +174,17 @@ impl Function<'_, '_> {
         let (target, name) = (self.target(&place), &self.names[place.var]);
         let var = &self.unit.vars[place.var];
         if var.storage == Storage::Dummy && !var.is_array() { quote!(#name) } else { quote!((&mut #target)) }
+    }
+
+    /// An ordinary struct or dope as `&`.
+    fn lend_to_read(&mut self, place: &Place) -> TokenStream {
+        let ExprKind::Load(place) = self.load(place).kind else { unreachable!("it is a load") };
+        let (target, name) = (self.target(&place), &self.names[place.var]);
+        if self.unit.vars[place.var].storage == Storage::Dummy && place.is_whole() {
+            quote!(#name)
+        } else {
+            quote!((&#target))
+        }
     }
 
     /// An ordinary array from a place on, as `&mut`.
@@ -203,20 +214,31 @@ impl Function<'_, '_> {
         quote!(#lent.share())
     }
 
+    /// A variable, an element or a component that is one.
+    fn string(&mut self, place: &Place) -> TokenStream {
+        if let (Some(record), Some(&Projection::Component(id))) = (place.parent(), place.path().last())
+            && let Type::Record(ty) = self.type_of(&record)
+        {
+            let (record, component) = (self.start(&record), self.shared.records.part(ty.id, id));
+            return quote!(#record.string(#component));
+        }
+        self.start(place)
+    }
+
     fn text(&mut self, text: &Text) -> TokenStream {
         match text {
             Text::Literal(bytes) => {
                 let bytes = Literal::byte_string(bytes);
                 quote!(chars!(#bytes))
             }
-            Text::Place(place) => self.start(place),
+            Text::Place(place) => self.string(place),
             Text::Substring(place, first, last)
                 if first.as_int() == Some(1) && methods::is_all(place, last) =>
             {
                 self.start(place)
             }
             Text::Substring(place, first, last) => {
-                let (whole, first, last) = (self.start(place), self.index(first), self.index(last));
+                let (whole, first, last) = (self.string(place), self.index(first), self.index(last));
                 quote!(#whole.part(#first, #last))
             }
         }
@@ -312,6 +334,7 @@ impl Function<'_, '_> {
                 let needs_storage = match passing {
                     Passing::Value => false,
                     Passing::Slice => actual.is_array(),
+                    Passing::Reference => true,
                     _ => self.is_shared(place.var) || sharing.needs_mutable(program, callee, formal, actual),
                 };
                 (!needs_storage).then(|| self.load(place))
@@ -339,6 +362,7 @@ impl Function<'_, '_> {
                 if dummy.is_array() { quote!(&mut [#copy]) } else { quote!(&mut #copy) }
             }
             (Passing::Slice, None, Arg::Ref(place)) => self.start(place),
+            (Passing::Reference, None, Arg::Ref(place)) => self.lend_to_read(place),
             (Passing::Mutable, None, Arg::Ref(place)) if !dummy.is_array() => self.lend_one(place),
             (Passing::Mutable, None, Arg::Ref(place)) if self.unit.vars[place.var].is_array() => {
                 self.lend_rest(place)
@@ -428,7 +452,7 @@ impl Function<'_, '_> {
                 Err(_) => Literal::byte_string(bytes).to_token_stream(),
             },
             Arg::Ref(place) if self.is_shared(place.var) => {
-                let is_number = self.unit.vars[place.var].ty != Type::Char;
+                let is_number = self.unit.vars[place.var].ty.is_value();
                 if is_number
                     && !place.is_whole()
                     && !place.has_component()
@@ -453,6 +477,7 @@ impl Function<'_, '_> {
                 let target = self.target(place);
                 quote!(&mut #target)
             }
+            Arg::Ref(place) if self.type_of(place).is_record() => self.lend_to_read(place),
             Arg::Ref(place) => self.runtime_argument(function, param, &Arg::Temp(self.load(place))),
             Arg::Temp(value) if reads => {
                 // The address of a variable would keep it out of a register.

@@ -12,6 +12,9 @@ const LISTED: u64 = 4096;
 /// Zeroed storage from this size up is left to the linker, since `rustc` would build every byte.
 const LARGE_BYTES: u64 = 1 << 20;
 
+/// A local array of more bytes goes on the heap.
+pub const STACK_BYTES: u64 = 1 << 16;
+
 /// What storage holds, of a type that is no record. A logical is an integer there.
 pub fn element(ty: Type) -> TokenStream {
     match ty {
@@ -159,27 +162,19 @@ pub fn is_large_and_zero(bytes: u64, initial: &[Initial]) -> bool {
     bytes >= LARGE_BYTES && is_zero(initial)
 }
 
-/// The storage of an ordinary static variable.
+/// The storage of an ordinary static variable, given its type and its first value.
 pub fn saved(
     layout: &mut Layout,
     name: &Ident,
     var: &Var,
     initial: &[Initial],
     symbol: &LinkName,
-    [element, zero]: [TokenStream; 2],
+    (ty, value): (TokenStream, TokenStream),
 ) -> TokenStream {
-    let length = number(count(var));
     if is_large_and_zero(count(var) * var.ty.bytes(), initial) {
-        let element = element.to_string().replace(' ', "");
-        return zeroed(layout, false, name, &format!("Saved<[{element}; {length}]>"), symbol);
+        let ty = ty.to_string().replace(' ', "").replace(';', "; ");
+        return zeroed(layout, false, name, &format!("Saved<{ty}>"), symbol);
     }
-    let each = |one: TokenStream| if var.is_array() { quote!([#one; #length]) } else { one };
-    let value = if var.ty.is_record() {
-        each(zero)
-    } else {
-        literal(var, initial).expect("a variable without a literal is shared")
-    };
-    let ty = each(element);
     quote!(static #name: Saved<#ty> = Saved::new(#value);)
 }
 

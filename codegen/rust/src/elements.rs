@@ -1,31 +1,40 @@
 //! The elements and the methods of allocatables, pointers and assumed-shape dummies, once [`dopes`](super::dopes) has
 //! given those types.
 
-use oxyc_ir::{Arg, Dim, Expr, Place, RuntimeFn, Type, VarId};
+use oxyc_ir::{Arg, Component, Dim, Expr, Place, RuntimeFn, Type};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::dopes::methods::{self, Element};
+use super::dopes::methods::{self, Element, root};
 use super::function::Function;
-
-/// The variable from which a place is reached, through any dopes.
-pub fn root(place: &Place) -> VarId {
-    methods::element(place).map_or(place.var, |element| root(element.dope))
-}
 
 impl Function<'_, '_> {
     /// Whether it is a Rust place, and not something with `get` and `set`.
     pub fn is_plain(&self, place: &Place) -> bool {
-        !self.is_shared(place.var) || methods::element(place).is_some()
+        !self.is_shared(place.var)
+            || self.unit.vars[place.var].ty.is_record()
+            || methods::element(place).is_some()
     }
 
-    /// A dope, to be indexed or asked. One in shared storage is copied.
-    fn dope(&mut self, place: &Place) -> TokenStream {
-        if place.is_whole() && self.is_plain(place) { self.start(place) } else { self.held(place) }
+    /// A struct or a dope, or what dereferences to it.
+    pub fn receiver(&mut self, place: &Place) -> TokenStream {
+        let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
+        match () {
+            () if place.has_component() || methods::element(place).is_some() => self.target(place),
+            () if var.is_indirect() || place.is_whole() => self.start(place),
+            () => {
+                let subscripts = self.subscripts(place);
+                quote!(#name[#subscripts])
+            }
+        }
     }
 
     fn tuple(&mut self, values: &[Expr]) -> TokenStream {
-        let each: Vec<_> = values.iter().map(|value| self.index(value)).collect();
+        let one = |value: &Expr| match methods::ordinal(value).map(|count| self.index(count)) {
+            Some(count) => quote!(Nth(#count)),
+            None => self.index(value),
+        };
+        let each: Vec<_> = values.iter().map(one).collect();
         quote!((#(#each),*))
     }
 
@@ -38,10 +47,10 @@ impl Function<'_, '_> {
     pub fn element(&mut self, place: &Place) -> Option<TokenStream> {
         let element = methods::element(place)?;
         let outer = if !element.subscripts.is_empty() {
-            let (dope, subscripts) = (self.dope(element.dope), self.choice(&element));
+            let (dope, subscripts) = (self.receiver(element.dope), self.choice(&element));
             quote!(#dope[#subscripts])
         } else if place.has_component() {
-            self.dope(element.dope)
+            self.receiver(element.dope)
         } else {
             let dope = self.held(element.dope);
             quote!((*#dope))
@@ -53,24 +62,42 @@ impl Function<'_, '_> {
     pub fn element_position(&mut self, place: &Place) -> Option<TokenStream> {
         let element = methods::element(place)?;
         Some(self.ahead_of_borrows(place.subscripts(), |this| {
-            let (dope, subscripts) = (this.dope(element.dope), this.choice(&element));
+            let (dope, subscripts) = (this.receiver(element.dope), this.choice(&element));
             if this.unit.vars[place.var].ty == Type::Char {
-                quote!(#dope.text())
+                quote!(#dope.text(#subscripts))
             } else {
                 quote!(#dope.at(#subscripts))
             }
         }))
     }
 
+    /// A struct, given the value of each field.
+    pub fn structure(&mut self, ty: Type, values: &[Arg]) -> TokenStream {
+        let Type::Record(record) = ty else { unreachable!("only a record has fields") };
+        let components = &self.shared.program.records[record.id].components;
+        let field = |(id, value): (_, &Arg)| {
+            let Arg::Value(value) = value else { unreachable!("a field is given a value") };
+            let (value, name) = (self.stored(value, false), self.shared.records.field(record.id, id));
+            quote!(#name: #value)
+        };
+        let fields: Vec<_> = components.keys().zip(values).map(field).collect();
+        let (name, is_padded) = (
+            self.shared.records.element(ty),
+            components.values().map(Component::bytes).sum::<u64>() < ty.bytes(),
+        );
+        let rest = is_padded.then(|| quote!(..Default::default()));
+        quote!((#name { #(#fields,)* #rest }))
+    }
+
     /// `None` for any other function.
     pub fn method_call(&mut self, method: &RuntimeFn, args: &[Arg]) -> Option<TokenStream> {
         let (name, dope) = (format_ident!("{}", methods::name(method)?), args.first()?.place()?);
-        let receiver = if methods::changes(method) {
+        if methods::changes(method) {
             self.borrow(root(dope));
-            if dope.is_whole() { self.start(dope) } else { self.target(dope) }
-        } else {
-            self.dope(dope)
-        };
+        }
+        // What leads to it may have a `clone` of its own.
+        let is_wrapped = *method == methods::CLONE && (self.is_shared(dope.var) || self.is_alias(dope.var));
+        let receiver = if is_wrapped { self.target(dope) } else { self.receiver(dope) };
         let argument = |(position, arg): (usize, &Arg)| match arg {
             Arg::Words(bounds) if methods::takes_bounds(method, position) => {
                 self.ahead_of_borrows(bounds, |this| {

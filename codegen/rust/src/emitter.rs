@@ -1,15 +1,20 @@
 //! What holds for the whole program while its units are emitted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use oxyc_ir::source::{FileId, Sources};
-use oxyc_ir::{Area, AreaId, AreaName, PrimaryMap, Program, Type, Unit, UnitId, VarId, split_module};
+use oxyc_ir::{
+    Area, AreaId, AreaName, Callee, PrimaryMap, Program, Storage, Type, Unit, UnitId, Var, VarId, library,
+    split_module,
+};
+use oxyc_passes::calls::calls;
 use oxyc_passes::convention::returned;
 use oxyc_passes::large_statics::Mapped;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::boundary::Boundary;
+use super::data;
 use super::records::Records;
 use super::sharing::Sharing;
 
@@ -33,9 +38,13 @@ pub struct Emitter<'p> {
     pub modules: BTreeMap<Home, Ident>,
     pub functions: PrimaryMap<UnitId, Ident>,
     pub areas: PrimaryMap<AreaId, Ident>,
+    /// See [`fillers`].
+    pub fillers: HashMap<AreaId, Option<(UnitId, VarId)>>,
     pub records: Records,
-    /// The local allocatables that free their storage when they are dropped.
-    pub owned: HashSet<(UnitId, VarId)>,
+    /// As [`Dopes`](super::dopes::Dopes) has them.
+    pub aliases: HashSet<(UnitId, VarId)>,
+    pub dropped: HashSet<(UnitId, VarId)>,
+    pub unused: HashSet<UnitId>,
     pub boundary: Boundary,
     pub has_traps: bool,
     pub mapped: Mapped,
@@ -66,15 +75,55 @@ impl Home {
     }
 }
 
+/// For each area, a variable that is all of it, if all in it are alike and its first value can be written as theirs.
+pub fn fillers(program: &Program) -> HashMap<AreaId, Option<(UnitId, VarId)>> {
+    let mut found = HashMap::new();
+    for (unit, id, var) in
+        program.units.iter().flat_map(|(unit, own)| own.vars.iter().map(move |(id, var)| (unit, id, var)))
+    {
+        let Storage::Area(area, offset) = var.storage else { continue };
+        let Area { bytes, initial, name } = &program.areas[area];
+        let filler = found.entry(area).or_insert_with(|| {
+            let is_plain = matches!(name, AreaName::Global { .. })
+                && var.ty != Type::Char
+                && !data::is_large_and_zero(*bytes, initial);
+            (is_plain && var.bytes() == Some(*bytes) && data::has_literal(var, initial)).then_some((unit, id))
+        });
+        filler.take_if(|&mut (unit, id)| {
+            let first = &program.units[unit].vars[id];
+            (0, first.ty, first.bytes()) != (offset, var.ty, var.bytes())
+        });
+    }
+    found
+}
+
 /// Whether its subscripts are taken on trust, as Fortran does, and worked out in 64 bits.
 pub fn is_for_speed(unit: &Unit) -> bool {
     unit.flags.level >= 3
 }
 
+/// Whether `LOC` is taken of anything but procedures.
+pub fn locates_data(program: &Program) -> bool {
+    let mut all = program.units.values().flat_map(calls);
+    all.any(|call| call.callee == Callee::Runtime(&library::LOC) && call.args[0].place().is_some())
+}
+
 impl Emitter<'_> {
+    /// The variable that a module's area is, if it can be a static of that type.
+    pub fn global(&self, id: AreaId) -> Option<&Var> {
+        let is_own = !self.is_linked(id) && !self.mapped.areas.contains_key(&id);
+        let &(unit, var) = self.fillers.get(&id).filter(|_| is_own)?.as_ref()?;
+        Some(&self.program.units[unit].vars[var])
+    }
+
     /// Whether other objects may name an area.
     pub fn is_linked(&self, area: AreaId) -> bool {
-        self.program.areas[area].name != AreaName::None && !self.options.owns_commons
+        let own = &self.program.areas[area];
+        let is_ours = |home| self.program.units.values().any(|unit| Home::of(unit) == home);
+        let is_private = self.options.for_rust_callers
+            && matches!(own.name, AreaName::Global { .. })
+            && Home::of_area(own).is_some_and(is_ours);
+        own.name != AreaName::None && !self.options.owns_commons && !is_private
     }
 
     /// The static that holds an area.

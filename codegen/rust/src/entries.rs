@@ -70,6 +70,19 @@ impl Emitter<'_> {
             let constant = upper_case(function);
             items.extend(quote!(#blank pub const #constant: Procedure = unsafe { Procedure::foreign(Some(#function)) };));
         }
+        for ((words, result), name) in &self.boundary.callers {
+            let (types, returns): (Vec<_>, _) =
+                (words.iter().map(|word| word.spelling()).collect(), c_result(*result));
+            let args: Vec<_> = (1..=words.len()).map(|number| format_ident!("word_{number}")).collect();
+            items.extend(quote! {
+                #blank
+                #[inline(always)]
+                pub unsafe fn #name(address: i64 #(, #args: #types)*) #returns {
+                    type Procedure = unsafe extern "C" fn(#(#types),*) #returns;
+                    unsafe { std::mem::transmute::<i64, Procedure>(address)(#(#args),*) }
+                }
+            });
+        }
         let entries: Vec<_> =
             self.program.units.keys().filter(|&id| self.has_entry(id)).map(|id| self.entry(id)).collect();
         if !entries.is_empty() {

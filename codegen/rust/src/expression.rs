@@ -8,6 +8,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::data::{self, element, is_logical, number};
+use super::dopes::methods;
 use super::emitter::is_for_speed;
 use super::function::Function;
 use super::sharing::Passing;
@@ -63,12 +64,18 @@ impl Function<'_, '_> {
             }
             ExprKind::Convert(operand) => convert(self.typed(operand), operand.ty, expr.ty),
             ExprKind::Intrinsic(function, operands) => self.intrinsic(*function, operands),
+            ExprKind::Select(condition, then, otherwise) if **otherwise == Expr::bool(false) => {
+                self.binary(BinaryOp::And, condition, then)
+            }
             ExprKind::Select(condition, then, otherwise) => {
                 let then = if is_untyped(otherwise) { self.typed(then) } else { self.value(then) };
                 let (condition, otherwise) = (self.value(condition), self.value(otherwise));
                 quote!((if #condition { #then } else { #otherwise }))
             }
             ExprKind::Field(var, field) => self.field(*var, *field),
+            ExprKind::Runtime(function, args) if **function == methods::STRUCTURE => {
+                self.structure(expr.ty, args)
+            }
             ExprKind::Runtime(function, args) => self.runtime_call(function, args),
         }
     }
@@ -153,7 +160,14 @@ impl Function<'_, '_> {
         }
         let (name, var) = (self.names[place.var].clone(), &self.unit.vars[place.var]);
         match () {
-            () if place.has_component() => self.component(place),
+            () if place.has_component() => {
+                let outer = self.receiver(&place.clone().without_components());
+                self.components(outer, place, false)
+            }
+            () if var.ty.is_record() && self.is_shared(place.var) => {
+                let outer = self.receiver(place);
+                quote!((*#outer))
+            }
             () if !place.is_whole() => {
                 let subscripts = self.subscripts(place);
                 quote!(#name[#subscripts])
@@ -164,14 +178,7 @@ impl Function<'_, '_> {
         }
     }
 
-    /// A field of a struct, or a position in shared storage. Only the second is ever passed.
-    fn component(&mut self, place: &Place) -> TokenStream {
-        let (is_shared, outer) = (self.is_shared(place.var), place.clone().without_components());
-        let code = if is_shared || outer.is_whole() { self.start(&outer) } else { self.target(&outer) };
-        self.components(code, place, is_shared)
-    }
-
-    /// The same, given the scalar or element of its variable.
+    /// A field of a struct, or a position in shared storage, given the scalar or element of its variable.
     pub fn components(&mut self, mut code: TokenStream, place: &Place, is_shared: bool) -> TokenStream {
         let (records, mut ty) = (&self.shared.program.records, self.unit.vars[place.var].ty);
         let ids = place
@@ -182,6 +189,10 @@ impl Function<'_, '_> {
             let Type::Record(record) = std::mem::replace(&mut ty, component.ty) else {
                 unreachable!("it has components")
             };
+            if !is_shared && self.shared.records.types.is_dope(record.id) {
+                let number = self.index(&subscripts[0]);
+                return quote!(#code.word(#number));
+            }
             if !is_shared {
                 let field = self.shared.records.field(record.id, id).clone();
                 let positions = subscripts
@@ -220,8 +231,8 @@ impl Function<'_, '_> {
     fn is_behind_reference(&self, var: VarId) -> bool {
         match self.unit.vars[var].storage {
             Storage::Static(_) => !self.is_shared(var) && !self.is_constant(var),
-            Storage::Dummy => self.passing(var) == Passing::Mutable,
-            _ => self.is_owned(var) && !self.is_shared(var),
+            Storage::Dummy => matches!(self.passing(var), Passing::Mutable | Passing::Reference),
+            _ => self.is_alias(var) && !self.is_shared(var),
         }
     }
 
@@ -237,7 +248,8 @@ impl Function<'_, '_> {
     fn storage(&mut self, place: &Place, whole: TokenStream, at: TokenStream) -> TokenStream {
         let name = self.names[place.var].clone();
         if place.has_component() {
-            self.component(place)
+            let outer = self.start(&place.clone().without_components());
+            self.components(outer, place, true)
         } else if let Some(position) = self.element_position(place) {
             position
         } else if !place.is_whole() {

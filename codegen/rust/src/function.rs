@@ -11,7 +11,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::comments::{Comments, dedent};
-use super::data::{self, LinkName, number};
+use super::data::{self, LinkName, STACK_BYTES, number};
 use super::dopes::methods;
 use super::emitter::{Emitter, is_for_speed};
 use super::layout::Layout;
@@ -23,9 +23,6 @@ use oxyc_passes::calls::calls;
 use oxyc_passes::convention::{formals, returned};
 use oxyc_passes::target::Target;
 use syn::Lifetime;
-
-/// A local array of more bytes goes on the heap.
-const STACK_BYTES: u64 = 1 << 16;
 
 /// A loop or a labelled block.
 pub struct Frame {
@@ -85,7 +82,8 @@ pub fn emit(shared: &mut Emitter, layout: &mut Layout, statics: &mut Namer, id: 
             _ => {}
         }
     }
-    let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared || shared.owned.contains(&(id, var)));
+    let is_pinned = |var| [&shared.aliases, &shared.dropped].iter().any(|set| set.contains(&(id, var)));
+    let scopes = Scopes::new(unit, |var| sharing.of(id, var).shared || is_pinned(var));
     let names = name_variables(unit, &scopes, &mut locals);
     let comments = Comments::new(unit, shared.sources);
     Function {
@@ -152,8 +150,9 @@ impl Function<'_, '_> {
         self.shared.sharing.of(self.id, var).shared
     }
 
-    pub fn is_owned(&self, var: VarId) -> bool {
-        self.shared.owned.contains(&(self.id, var))
+    /// Whether it is a `ManuallyDrop`.
+    pub fn is_alias(&self, var: VarId) -> bool {
+        self.shared.aliases.contains(&(self.id, var))
     }
 
     /// Whether memory is reached by address, and not only through dopes.
@@ -226,6 +225,10 @@ impl Function<'_, '_> {
     /// The value to return.
     pub fn result(&mut self) -> Option<TokenStream> {
         let result = returned(self.unit, self.unit.result)?;
+        let (name, ty) = (&self.names[result], self.unit.vars[result].ty);
+        if self.is_shared(result) && self.shared.records.types.owns(ty) {
+            return Some(quote!(#name.take()));
+        }
         Some(self.held(&Place::of(result)))
     }
 
@@ -236,8 +239,11 @@ impl Function<'_, '_> {
     /// `mut`, for an ordinary variable that changes after its first `assigned` assignments.
     pub fn mutability(&self, var: VarId, assigned: usize) -> Option<TokenStream> {
         let (usage, is_array) = (self.shared.sharing.of(self.id, var), self.unit.vars[var].is_array());
-        let changes = !usage.shared
-            && (usage.lent || ((is_array || self.unit.vars[var].ty.is_record()) && usage.written));
+        let changes = match self.unit.vars[var].ty {
+            Type::Record(_) if usage.shared => usage.changed || self.unit.result == Some(var),
+            Type::Record(_) => usage.lent || usage.changed,
+            _ => !usage.shared && (usage.lent || is_array && usage.written),
+        };
         (changes || self.scopes.assignments(var) > assigned).then(|| quote!(mut))
     }
 
@@ -259,7 +265,11 @@ impl Function<'_, '_> {
             Passing::Slice => quote!(#name: &[#scalar]),
             Passing::Mutable if var.is_array() => quote!(#name: &mut [#scalar]),
             Passing::Mutable => quote!(#name: &mut #scalar),
-            Passing::Shared => quote!(#name: Shared<#scalar>),
+            Passing::Reference => quote!(#name: &#scalar),
+            Passing::Shared => {
+                let mutable = self.mutability(id, 0).filter(|_| var.ty.is_record() && !var.is_array());
+                quote!(#mutable #name: Shared<#scalar>)
+            }
         }
     }
 
@@ -306,13 +316,10 @@ impl Function<'_, '_> {
                     _ => return,
                 }
             }
-            Storage::Local if self.is_owned(id) => {
-                let empty = self.shared.records.zero(var.ty, true);
-                if !shared {
-                    return out.extend(quote!(let mut #name = Owned::new(#empty);));
-                }
-                out.extend(quote!(let #name = &mut Owned::new(#empty);));
-                quote!(#name.share())
+            Storage::Local if !shared && !var.is_array() && var.ty.is_record() => {
+                let (mutable, zero) = (self.mutability(id, 0), self.shared.records.zero(var.ty, true));
+                let zero = if self.is_alias(id) { quote!(ManuallyDrop::new(#zero)) } else { zero };
+                return out.extend(quote!(let #mutable #name = #zero;));
             }
             Storage::Local if !shared && !var.is_array() => {
                 let (mutable, ty) = (self.mutability(id, 0), self.scalar_type(id));
@@ -326,8 +333,9 @@ impl Function<'_, '_> {
                 let zeros = match () {
                     () if !var.is_array() && var.ty != Type::Char => zero,
                     () if bytes > STACK_BYTES => quote!(vec![#zero; #count]),
-                    () => quote!([#zero; #count]),
+                    () => self.shared.records.repeated(var.ty, zero, bytes / var.ty.bytes()),
                 };
+                let zeros = if self.is_alias(id) { quote!(ManuallyDrop::new(#zeros)) } else { zeros };
                 if shared {
                     out.extend(quote!(let #name = &mut #zeros;));
                     self.with_length(var, quote!(#name.share()))
@@ -349,6 +357,10 @@ impl Function<'_, '_> {
                 quote!(#table.as_slice())
             }
             Storage::Static(_) => self.declare_static(id, statics, out),
+            Storage::Area(area, _) if self.shared.global(*area).is_some() => {
+                let global = self.shared.area_path(*area);
+                self.static_storage(id, quote!(#global.share()))
+            }
             Storage::Area(area, offset) => {
                 let at = if self.shared.is_linked(*area) { quote!(linked_at) } else { quote!(at) };
                 let (area, offset) = (self.shared.area_path(*area), number(*offset));
@@ -365,7 +377,7 @@ impl Function<'_, '_> {
                 return out.extend(quote!(let mut #name: #ty = Default::default();));
             }
         };
-        let mutable = self.mutability(id, 0).filter(|_| !shared);
+        let mutable = self.mutability(id, 0).filter(|_| !shared || var.ty.is_record());
         let value = self.with_bounds(var, storage);
         out.extend(quote!(let #mutable #name = #value;));
     }
@@ -389,8 +401,8 @@ impl Function<'_, '_> {
             let item = data::area(self.layout, false, &name, bytes, initial, &symbol);
             (item, self.static_storage(id, quote!(#name.at::<#element>(0))))
         } else {
-            let zero = self.shared.records.zero(var.ty, false);
-            (data::saved(self.layout, &name, var, initial, &symbol, [element, zero]), quote!(#name.borrow()))
+            let value = self.shared.records.first_value(var, initial);
+            (data::saved(self.layout, &name, var, initial, &symbol, value), quote!(#name.borrow()))
         };
         if outside { &mut self.outer } else { out }.extend(item);
         storage
@@ -460,6 +472,10 @@ impl Function<'_, '_> {
             let rank = number(var.dims.len() as u64);
             return quote!(Array::<Vec<#element>, #rank>::zeroed(#bounds, #what));
         };
+        if var.is_array() && var.ty != Type::Char {
+            let rank = number(var.dims.len() as u64);
+            return quote!(Array::<Shared<#element>, #rank>::on(&#heap, #bounds, #what));
+        }
         let count = if var.is_array() { self.locals.clone().fresh("count") } else { format_ident!("_") };
         let elements = match (&var.len, var.is_array()) {
             (Some(len), true) => {
@@ -467,8 +483,7 @@ impl Function<'_, '_> {
                 quote!(#count.saturating_mul(#len))
             }
             (Some(len), false) => self.index(len),
-            (None, true) => quote!(#count),
-            (None, false) => quote!(1),
+            (None, _) => quote!(1),
         };
         let storage = self.with_length(var, quote!(#heap.allocate::<#element>(#elements, #what)));
         if var.is_array() { quote!(Array::allocate(#bounds, |#count| #storage)) } else { storage }

@@ -70,11 +70,13 @@ impl Function<'_, '_> {
         let (closure, starts, borrows) = (&names[0], &names[1], &names[2..]);
         let types: Vec<_> =
             kernel.alone.iter().map(|&var| self.shared.records.element(self.unit.vars[var].ty)).collect();
+        let mutable = kernel.alone.iter().map(|&var| self.unit.vars[var].ty.is_record().then(|| quote!(mut)));
+        let mutable: Vec<_> = mutable.collect();
         let each_start = kernel.shared.iter().map(|&var| self.start(&Place::of(var)));
         quote! {
             let #starts = [#(#each_start.address()),*];
             let mut #closure = |#(#borrows: &mut [Slot<#types>]),*| {
-                #(let #arrays = #arrays.over(#borrows);)*
+                #(let #mutable #arrays = #arrays.over(#borrows);)*
                 #preceding
                 #code
             };

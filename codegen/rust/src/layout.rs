@@ -45,7 +45,7 @@ impl Layout {
         let mut file: syn::File = syn::parse2(items).expect("the emitter writes valid Rust");
         Parentheses.visit_file_mut(&mut file);
         let (mut text, mut count) = (String::new(), 0);
-        for line in rejoined(&prettyplease::unparse(&file)) {
+        for line in rejoined(&filled(&prettyplease::unparse(&file))) {
             let code = line.trim_start();
             let marked = |start: &str| {
                 let number: usize = code.strip_prefix(start)?.strip_suffix(");")?.parse().ok()?;
@@ -68,19 +68,76 @@ impl Layout {
     }
 }
 
+/// Puts each statement that fits in [`WIDTH`] on one line, and as many numbers of a list as fit.
+fn filled(text: &str) -> String {
+    let is_number = |code: &str| {
+        let digits = code.trim_start_matches('-');
+        digits.starts_with(|c: char| c.is_ascii_digit())
+            && digits.ends_with(',')
+            && !digits.contains([' ', '(', '['])
+    };
+    // The statement in hand starts at `start`, unless that is inside a list of numbers.
+    let (mut lines, mut start, mut in_numbers) = (Vec::<String>::new(), 0, false);
+    for line in text.lines() {
+        let code = line.trim_start();
+        in_numbers = is_number(code) && (in_numbers || lines.last().is_some_and(|last| last.ends_with('[')));
+        match lines.last_mut() {
+            Some(last) if in_numbers && last.ends_with(',') && last.len() + code.len() < WIDTH => {
+                last.extend([" ", code])
+            }
+            _ => lines.push(line.to_owned()),
+        }
+        if code.ends_with(';')
+            && !code.starts_with('}')
+            && let Some(joined) = on_one_line(&lines[start..])
+        {
+            lines.splice(start.., [joined]);
+        }
+        if code.ends_with([';', '{', '}']) || code.starts_with(['#', '}']) {
+            start = lines.len();
+        }
+    }
+    lines.join("\n")
+}
+
+/// `None` if it would be too long, or the lines are only the end of a statement.
+fn on_one_line(lines: &[String]) -> Option<String> {
+    let (mut joined, rest) = lines.split_first().map(|(first, rest)| (first.clone(), rest))?;
+    let depth = joined.len() - joined.trim_start().len();
+    for line in rest {
+        let code = line.trim_start();
+        if code.starts_with([')', ']']) || code.starts_with('>') && joined.ends_with(',') {
+            joined.truncate(joined.trim_end_matches(',').len());
+        } else if !(code.starts_with('.') || joined.ends_with(['(', '[', '<'])) {
+            joined.push(' ');
+        }
+        joined += code;
+        (joined.len() <= WIDTH && line.len() - code.len() >= depth).then_some(())?;
+    }
+    (!joined.trim_start().starts_with([')', ']', '.'])).then_some(joined)
+}
+
 /// The printer breaks lines early, and before every method. This mends the calls that fit in [`WIDTH`].
 fn rejoined(text: &str) -> Vec<String> {
     let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_field = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let mut lines: Vec<String> = Vec::new();
     let mut lifted: Vec<usize> = Vec::new();
     for line in text.lines() {
-        // What was inside a `.set(` that has moved up moves left.
+        // What was inside a call that has moved up moves left.
         lifted.retain(|&depth| {
             indent(line) > depth || line[indent(line)..].starts_with(')') && indent(line) == depth
         });
         let (depth, code) = (indent(line), line.trim_start());
         match lines.last_mut() {
-            Some(last) if code.starts_with(".set(") => {
+            Some(last)
+                if code.strip_prefix('.').is_some_and(is_field) && last.len() + code.len() <= WIDTH =>
+            {
+                last.push_str(code)
+            }
+            Some(last)
+                if [".set(", ".allocate(", ".fit(", ".point("].iter().any(|call| code.starts_with(call)) =>
+            {
                 last.push_str(code);
                 lifted.push(depth);
             }
@@ -141,6 +198,12 @@ mod tests {
             const A: bool = ((a + (b + c)) * (d)) + (e as f64) < (-1.0).abs();
         ));
         assert_eq!(text, "const A: bool = (a + (b + c)) * d + (e as f64) < (-1.0).abs();\n");
+    }
+
+    #[test]
+    fn a_statement_that_fits_takes_one_line() {
+        let lines = "    let a = B::<\n        f64,\n    >::new(\n        [\n            1,\n            -2,\n        ],\n    )\n        .c;";
+        assert_eq!(filled(lines), "    let a = B::<f64>::new([1, -2]).c;");
     }
 
     #[test]

@@ -29,7 +29,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use oxyc_ir::source::Sources;
-use oxyc_ir::{AreaName, Program};
+use oxyc_ir::{AreaName, PrimaryMap, Program, UnitId};
+use proc_macro2::Ident;
 
 use boundary::Boundary;
 pub use emitter::Options;
@@ -43,6 +44,16 @@ use sharing::Sharing;
 
 /// Names that a module for a source file cannot have.
 const RESERVED_MODULES: &str = "lib main mod rt common foreign procedures entries abi std core alloc oxyc_runtime bool u8 i8 i16 i32 i64 f32 f64";
+
+/// The user's routines keep their names before those that the compiler made, which start with `_`.
+fn function_names(program: &Program) -> PrimaryMap<UnitId, Ident> {
+    let (mut namer, own) = (Namer::default(), |id: UnitId| oxyc_ir::split_module(&program.units[id].name).1);
+    let mut order: Vec<_> = program.units.keys().collect();
+    order.sort_by_key(|&id| own(id).starts_with('_'));
+    let names: BTreeMap<_, _> =
+        order.into_iter().map(|id| (id, namer.fresh(own(id).trim_start_matches('_')))).collect();
+    names.into_values().collect()
+}
 
 /// The program must have been through [`Stage::Structure`](oxyc_passes::pipeline::Stage::Structure).
 pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
@@ -71,7 +82,7 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         };
         modules.entry(home).or_insert_with(|| module_names.fresh(&stem));
     }
-    let (mut function_names, mut area_names) = (Namer::default(), Namer::default());
+    let mut area_names = Namer::default();
     let areas = program.areas.values().map(|area| match &area.name {
         AreaName::None => "equivalence",
         AreaName::Common(name) if name.is_empty() => "blank",
@@ -83,19 +94,18 @@ pub fn emit(program: &Program, sources: &Sources, options: &Options) -> Crate {
         options,
         sharing: &sharing,
         modules,
-        functions: program
-            .units
-            .values()
-            .map(|unit| function_names.fresh(oxyc_ir::split_module(&unit.name).1))
-            .collect(),
+        functions: function_names(&program),
         areas: areas.map(|name| names::upper_case(&area_names.fresh(name))).collect(),
+        fillers: emitter::fillers(&program),
         records: Records::new(&program.records, dopes.types),
-        owned: dopes.owned,
+        aliases: dopes.aliases,
+        dropped: dopes.dropped,
+        unused: dopes.unused,
         boundary: Boundary::default(),
         has_traps: program.has_traps(),
         mapped: Mapped::of(&program, sources, options.owns_commons),
         mixes_processors: Target::shared_by(&program).is_none(),
-        takes_addresses: oxyc_passes::one_pe::takes_addresses(&program),
+        takes_addresses: oxyc_passes::one_pe::takes_addresses(&program) && emitter::locates_data(&program),
     }
     .files()
 }

@@ -101,7 +101,11 @@ impl Emitter<'_> {
 
     fn source_items(&mut self, home: &Home, layout: &mut Layout) -> TokenStream {
         let mut statics = Namer::default();
-        let units = self.program.units.iter().filter(|(_, unit)| Home::of(unit) == *home);
+        let units = self
+            .program
+            .units
+            .iter()
+            .filter(|(id, unit)| Home::of(unit) == *home && !self.unused.contains(id));
         let (units, mut items) = (units.collect::<Vec<_>>(), TokenStream::new());
         if !units.is_empty()
             && units.iter().all(|(_, unit)| is_for_speed(unit))
@@ -146,6 +150,11 @@ impl Emitter<'_> {
                     layout.blank(),
                     quote!(pub static #name: Mapped = Mapped::new(#(#sizes,)* #complaint);),
                 ]);
+                continue;
+            }
+            if let Some(var) = self.global(id) {
+                let (ty, value) = self.records.first_value(var, &area.initial);
+                items.extend([layout.blank(), quote!(pub static #name: Global<#ty> = Global::new(#value);)]);
                 continue;
             }
             let linked = self.is_linked(id);

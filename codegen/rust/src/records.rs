@@ -1,45 +1,48 @@
 //! Record types as structs.
 
-use std::collections::HashMap;
-
-use oxyc_ir::{self as ir, ComponentId, PrimaryMap, RecordId, Type};
+use oxyc_ir::{self as ir, ComponentId, Initial, Meaning, PrimaryMap, RecordId, Type, Var, Varying};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::collections::HashSet;
 
 use super::data::{self, number};
-use super::dopes::Described;
+use super::dopes::{self, Types};
 use super::layout::Layout;
 use super::names::{Namer, spelling, upper_case};
 
 /// The names of the structs and of their fields.
 pub struct Records {
     names: PrimaryMap<RecordId, (Ident, PrimaryMap<ComponentId, Ident>)>,
-    /// The records that stand for types of the runtime.
-    dopes: HashMap<RecordId, Described>,
+    pub types: Types,
+}
+
+/// The types and traits that the module of the structs needs.
+const TAKEN: &str = "Allocatable AllocatableClass AllocatableClassArray AllocatableScalar Chars Class ClassArray Complex \
+    Component ContiguousPointer Default DeferredText DeferredTexts Element F80 F128 Pointer ScalarPointer Self TextPointer \
+    TextsPointer";
+
+fn camel_case(name: &str) -> String {
+    let words = spelling(&Namer::default().fresh(name));
+    words
+        .split('_')
+        .filter(|word| !word.is_empty())
+        .map(|word| word[..1].to_ascii_uppercase() + &word[1..])
+        .collect()
 }
 
 impl Records {
-    pub fn new(records: &ir::Records, dopes: HashMap<RecordId, Described>) -> Records {
-        // Their module needs the runtime's types of these names.
-        let mut structs = Namer::without(&[
-            "allocatable",
-            "class",
-            "complex",
-            "component",
-            "default",
-            "element",
-            "pointer",
-            "section",
-        ]);
+    pub fn new(records: &ir::Records, types: Types) -> Records {
+        let mut taken: HashSet<_> = TAKEN.split_whitespace().map(str::to_owned).collect();
         let names = records.iter().map(|(_, record)| {
-            let (mut name, mut fields) = (spelling(&structs.fresh(&record.name)), Namer::default());
-            name[..1].make_ascii_uppercase();
+            let (stem, mut fields) = (camel_case(&record.name), Namer::default());
+            let mut choices = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}{number}")));
+            let name = choices.find(|name| taken.insert(name.clone())).expect("there is no end of names");
             (
                 format_ident!("{name}"),
                 record.components.values().map(|each| fields.fresh(&each.name)).collect(),
             )
         });
-        Records { names: names.collect(), dopes }
+        Records { names: names.collect(), types }
     }
 
     /// What storage of any type holds.
@@ -54,12 +57,14 @@ impl Records {
 
     /// The name of one of the runtime's types, and its generic arguments.
     fn dope(&self, ty: Type) -> Option<(Ident, Vec<TokenStream>)> {
-        let Type::Record(record) = ty else { return None };
-        let described = self.dopes.get(&record.id)?;
-        let element = (described.more != 1).then(|| self.element(described.element));
+        let described = self.types.dope(ty)?;
+        let element = (described.varying != Varying::Length).then(|| match described.length.map(number) {
+            Some(length) => quote!(Chars<#length>),
+            None => self.element(described.ty),
+        });
         let rank = (described.rank > 0).then(|| number(described.rank as u64).into_token_stream());
         let arguments = element.into_iter().chain(rank);
-        Some((format_ident!("{}", described.name()), arguments.collect()))
+        Some((format_ident!("{}", dopes::name(described)), arguments.collect()))
     }
 
     pub fn zero(&self, ty: Type, typed: bool) -> TokenStream {
@@ -74,12 +79,33 @@ impl Records {
         }
     }
 
+    /// An array of one value of a type.
+    pub fn repeated(&self, ty: Type, value: TokenStream, count: u64) -> TokenStream {
+        let count = number(count);
+        if self.types.owns(ty) { quote!([const { #value }; #count]) } else { quote!([#value; #count]) }
+    }
+
+    /// The type of a static variable that [has a literal](data::has_literal), and that.
+    pub fn first_value(&self, var: &Var, initial: &[Initial]) -> (TokenStream, TokenStream) {
+        let (element, count) = (self.element(var.ty), data::count(var));
+        let value = match var.ty {
+            Type::Record(_) if var.is_array() => self.repeated(var.ty, self.zero(var.ty, false), count),
+            Type::Record(_) => self.zero(var.ty, false),
+            _ => data::literal(var, initial).expect("it has one"),
+        };
+        let count = number(count);
+        (if var.is_array() { quote!([#element; #count]) } else { element }, value)
+    }
+
     pub fn field(&self, record: RecordId, component: ComponentId) -> &Ident {
         &self.names[record].1[component]
     }
 
     /// The constant by which shared storage finds a component.
     pub fn part(&self, record: RecordId, component: ComponentId) -> TokenStream {
+        if self.types.is_dope(record) {
+            return quote!(Component::<_, i64>::at(0));
+        }
         let (name, constant) = (&self.names[record].0, upper_case(self.field(record, component)));
         quote!(records::#name::#constant)
     }
@@ -87,7 +113,7 @@ impl Records {
     pub fn items(&self, records: &ir::Records, layout: &mut Layout) -> TokenStream {
         records
             .iter()
-            .filter(|(id, _)| !self.dopes.contains_key(id))
+            .filter(|(id, _)| !self.types.is_dope(*id))
             .map(|(id, record)| self.item(id, record, layout))
             .collect()
     }
@@ -98,7 +124,7 @@ impl Records {
         // Padding is spelt out, so that every byte has a value.
         let padding = |start: u64, end: u64| {
             let (name, bytes) = (format_ident!("_padding_{start}"), number(end - start));
-            (start < end).then(|| (quote!(#name: [u8; #bytes]), quote!(#name: [0; #bytes])))
+            (start < end).then(|| (quote!(pub #name: [u8; #bytes]), quote!(#name: [0; #bytes])))
         };
         let mut add = |field: Option<(TokenStream, TokenStream)>| {
             if let Some((declared, zero)) = field {
@@ -113,19 +139,26 @@ impl Records {
                 let extent = number(extent);
                 quote!([#inner; #extent])
             };
-            let [ty, zero] = [element.clone(), self.zero(component.ty, false)]
-                .map(|inner| component.extents().fold(inner, array));
+            let ty = component.extents().fold(element.clone(), array);
+            let zeros = |inner, extent| self.repeated(component.ty, inner, extent);
+            let zero = component.extents().fold(self.zero(component.ty, false), zeros);
             add(Some((quote!(pub #field: #ty), quote!(#field: #zero))));
             add(padding(component.offset + component.bytes(), end));
             let (constant, offset) = (upper_case(field), number(component.offset));
-            parts.push(quote!(pub const #constant: Component<Self, #element> = Component::at(#offset);));
+            let place =
+                match component.extents().next().filter(|_| component.meaning == Meaning::String).map(number)
+                {
+                    Some(length) => quote!(string(#offset, #length)),
+                    None => quote!(at(#offset)),
+                };
+            parts.push(quote!(pub const #constant: Component<Self, #element> = Component::#place;));
         }
         let (name, blank) = (&self.names[id].0, layout.blank());
         let safety = layout.comment("SAFETY: its fields are elements, and they fill it.");
+        let copy = (!self.types.is_owner(id)).then(|| quote!(, Copy));
         quote! {
             #blank
-            #[derive(Clone, Copy)]
-            #[allow(non_camel_case_types)]
+            #[derive(Clone #copy)]
             #[repr(C)]
             pub struct #name { #(#fields),* }
             #blank

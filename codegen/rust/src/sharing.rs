@@ -18,6 +18,8 @@ pub struct Usage {
     pub shared: bool,
     /// Assigned here or by a callee.
     pub written: bool,
+    /// Of a struct or a dope: a statement here changes a part of it, or of what it leads to.
+    pub changed: bool,
     /// Passed as `&mut`.
     pub lent: bool,
     /// The runtime or foreign code may hold its address after the call that was given it.
@@ -36,6 +38,8 @@ pub struct Usage {
 pub enum Passing {
     Value,
     Slice,
+    /// A struct or a dope that is only read.
+    Reference,
     Mutable,
     Shared,
 }
@@ -80,6 +84,7 @@ impl Sharing {
             () if usage.shared => Passing::Shared,
             () if usage.written || usage.lent => Passing::Mutable,
             () if var.is_array() => Passing::Slice,
+            () if var.ty.is_record() => Passing::Reference,
             () => Passing::Value,
         }
     }
@@ -89,8 +94,9 @@ impl Sharing {
     pub fn needs_mutable(&self, program: &Program, unit: UnitId, formal: VarId, actual: &Var) -> bool {
         let (var, usage) = (&program.units[unit].vars[formal], self.of(unit, formal));
         match self.passing(program, unit, formal) {
-            Passing::Value | Passing::Slice => false,
+            Passing::Value | Passing::Slice | Passing::Reference => false,
             Passing::Mutable => true,
+            Passing::Shared if actual.ty.is_record() => true,
             Passing::Shared => usage.written || (actual.is_array() && (usage.spans || !is_like(var, actual))),
         }
     }
@@ -118,8 +124,8 @@ impl Sharing {
                 Storage::Dummy => open,
                 Storage::Local | Storage::Value | Storage::Automatic => false,
             };
-            // What is done to characters is done by calls, in expressions too. A record is too large to pass by value.
-            usage[var_id].written = !var.ty.is_value();
+            // What is done to characters is done by calls, in expressions too. Records are never copied to make a slice.
+            usage[var_id].written = var.ty == Type::Char || var.ty.is_record() && var.is_array();
         }
         visit::stmts(&unit.body, &mut |stmt| match &stmt.kind {
             StmtKind::Assign(Place { var, .. }, _) | StmtKind::Call(Call { result: Some(var), .. }) => {
@@ -155,6 +161,9 @@ impl Sharing {
                 share_records(&call.args, usage);
             }
         });
+        for var in changed(unit).into_iter().filter(|&var| unit.vars[var].ty.is_record()) {
+            (usage[var].changed, usage[var].written) = (true, true);
+        }
         follow_bits(unit, usage);
         behind::arrays(unit).into_iter().for_each(|var| usage[var].behind = true);
     }
@@ -173,6 +182,7 @@ impl Sharing {
         let mut borrows: Vec<(VarId, bool)> = Vec::new();
         match &call.callee {
             Callee::Unit(callee) => self.read_direct_call(program, caller, *callee, call, &mut borrows),
+            Callee::Runtime(function) if methods::name(function).is_some() => {}
             Callee::Runtime(function) => {
                 for (param, arg) in function.params.iter().zip(&call.args) {
                     let (Param::Address(intent) | Param::Text(intent), Some(place)) = (param, arg.place())
@@ -260,6 +270,23 @@ impl Sharing {
             }
         }
     }
+}
+
+/// The variables that Rust borrows as `&mut` to assign a part, to call a method or to take the value.
+fn changed(unit: &Unit) -> Vec<VarId> {
+    let mut found = Vec::new();
+    visit::stmts(&unit.body, &mut |stmt| {
+        match &stmt.kind {
+            StmtKind::Assign(place, _) if !place.is_whole() => found.push(methods::root(place)),
+            _ => found.extend(methods::called(stmt).map(|(_, receiver, _)| methods::root(receiver))),
+        }
+        for part in visit::parts(stmt) {
+            visit::exprs(part, &mut |expr| {
+                found.extend(methods::asked_of(expr, &methods::TAKE).map(methods::root))
+            });
+        }
+    });
+    found
 }
 
 /// A component is passed as a position in its record's storage.

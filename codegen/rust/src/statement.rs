@@ -13,7 +13,7 @@ use syn::Lifetime;
 
 use super::call::Returned;
 use super::data::{self, is_logical};
-use super::elements::root;
+use super::dopes::methods::root;
 use super::emitter::is_for_speed;
 use super::expression::convert;
 use super::function::{Frame, Function, Jump};
@@ -256,7 +256,8 @@ impl Function<'_, '_> {
 
     fn store(&mut self, stmt: &Stmt, place: &Place, value: TokenStream) -> TokenStream {
         if place.is_whole() && self.scopes.declares(stmt, place.var) && !self.is_shared(place.var) {
-            return self.define(stmt, place.var, value, Some(self.scalar_type(place.var)));
+            let ty = (!self.unit.vars[place.var].ty.is_record()).then(|| self.scalar_type(place.var));
+            return self.define(stmt, place.var, value, ty);
         }
         let target = self.store_target(place);
         match () {

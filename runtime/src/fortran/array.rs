@@ -4,7 +4,7 @@ use std::ops::{Deref, Index, IndexMut};
 
 use super::shape::length;
 use super::shared::outside;
-use super::{Bounds, Element, Lent, Share, Shared, Slot, Subscripts, Text};
+use super::{Bounds, Element, Heap, Lent, Share, Shared, Slot, Subscripts, Text};
 use crate::interface::codes::UNKNOWN;
 use crate::program::current;
 use crate::variables;
@@ -157,6 +157,12 @@ over_slice!(mut [const COUNT: usize] [T; COUNT]);
 over_slice!(mut [const COUNT: usize] Lent<[T; COUNT]>);
 
 impl<'a, T: Element, const N: usize, const CHECKED: bool> Array<Shared<'a, T>, N, CHECKED> {
+    /// An automatic array that is shared. `what` names it if it does not fit in memory.
+    #[inline]
+    pub fn on(heap: &'a Heap, bounds: impl Bounds<N>, what: &str) -> Self {
+        Array::allocate(bounds, |count| heap.allocate(count, what))
+    }
+
     #[inline(always)]
     pub fn whole(&self) -> Shared<'a, T> {
         self.storage
@@ -211,6 +217,17 @@ impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool> Index<I>
             // SAFETY: it is promised by the choice of `CHECKED`.
             unsafe { self.storage.slot_unchecked(position) }
         }
+    }
+}
+
+/// For the structs in it.
+impl<T: Element, I: Subscripts<N>, const N: usize, const CHECKED: bool> IndexMut<I>
+    for Array<Shared<'_, T>, N, CHECKED>
+{
+    #[inline(always)]
+    fn index_mut(&mut self, subscripts: I) -> &mut Slot<T> {
+        // SAFETY: emitted code keeps no such reference past one step of a statement.
+        unsafe { &mut *Slot::address(Index::index(&*self, subscripts)).cast() }
     }
 }
 

@@ -1,24 +1,33 @@
-//! Allocatables, pointers and assumed-shape dummies. Each is laid out as gfortran's descriptor, so that code from
-//! gfortran may take it.
+//! Pointers and assumed-shape dummies, and what allocatables have in common with them. Each is laid out as gfortran's
+//! descriptor, so that code from gfortran may take it.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use super::shape::length;
 use super::shared::outside;
-use super::{Bounds, Element, Integer, Shared, Subscripts, Text};
-use crate::intrinsics::allocation;
+use super::{Bounds, Choice, Element, Integer, Shared, Subscripts, Text};
+use crate::intrinsics::allocation::{self, Asker};
 use crate::program::current;
 
 /// Its elements lie one after another.
 const PACKED: u8 = 1;
 /// Its subscripts start at 1, whatever bounds it holds.
 const FROM_ONE: u8 = 2;
-/// It has all of its storage to itself, so an element outside that is a run-time error.
-const OWNS: u8 = PACKED | 4;
+/// It has all of its storage to itself.
+pub(super) const OWNING: u8 = 4;
+/// Both, so an element outside its storage is a run-time error.
+pub(super) const OWNS: u8 = PACKED | OWNING;
 
-pub type Allocatable<T, const RANK: usize> = Dope<T, RANK, 1, OWNS>;
-pub type AllocatableScalar<T> = Dope<T, 0, 0, OWNS>;
+/// `MORE`, where the type varies.
+const POLYMORPHIC: usize = 2;
+/// The words of a type's table that hold the addresses of its routines, or 0.
+const INITIALISE: usize = 2;
+const DEEPEN: usize = 3;
+const DESTROY: usize = 4;
+/// The rank that the last of those is given if it is to call no final procedure.
+const ONLY_FREED: i64 = -1;
+
 pub type Pointer<T, const RANK: usize> = Dope<T, RANK, 1, 0>;
 pub type ContiguousPointer<T, const RANK: usize> = Dope<T, RANK, 1, PACKED>;
 pub type ScalarPointer<T> = Dope<T, 0, 0, PACKED>;
@@ -26,40 +35,17 @@ pub type ScalarPointer<T> = Dope<T, 0, 0, PACKED>;
 pub type Section<T, const RANK: usize> = Dope<T, RANK, 1, FROM_ONE>;
 pub type ContiguousSection<T, const RANK: usize> = Dope<T, RANK, 1, { PACKED | FROM_ONE }>;
 
-/// `CHARACTER(:)`.
-pub type DeferredText = Dope<u8, 0, 0, PACKED, 1>;
-pub type DeferredTexts<const RANK: usize> = Dope<u8, RANK, 1, 0, 1>;
-pub type Class<T> = Dope<T, 0, 0, PACKED, 2>;
-pub type ClassArray<T, const RANK: usize> = Dope<T, RANK, 1, 0, 2>;
-
-/// Subscripts that count from 1, whatever the lower bounds.
-pub struct Nth<S>(pub S);
-
-/// What picks an element.
-pub trait Choice<const RANK: usize> {
-    /// The subscripts, and whether they count from 1.
-    fn chosen(self) -> ([isize; RANK], bool);
-}
-
-impl<S: Subscripts<R>, const R: usize> Choice<R> for S {
-    #[inline(always)]
-    fn chosen(self) -> ([isize; R], bool) {
-        (self.each(), false)
-    }
-}
-
-impl<S: Subscripts<R>, const R: usize> Choice<R> for Nth<S> {
-    #[inline(always)]
-    fn chosen(self) -> ([isize; R], bool) {
-        (self.0.each(), true)
-    }
-}
+/// `CHARACTER(:), POINTER`.
+pub type TextPointer = Dope<u8, 0, 0, PACKED, 1>;
+pub type TextsPointer<const RANK: usize> = Dope<u8, RANK, 1, 0, 1>;
+/// A polymorphic dummy or pointer.
+pub type Class<T> = Dope<T, 0, 0, PACKED, POLYMORPHIC>;
+pub type ClassArray<T, const RANK: usize> = Dope<T, RANK, 1, 0, POLYMORPHIC>;
 
 /// Says where some elements lie. It is indexed as `a[i]` or `a[(i, j)]`, and a scalar is dereferenced. `ARRAY` is 1 if
 /// it has dimensions, and else 0. `MORE` words follow the descriptor: the size of an element, and the table of its type.
 ///
 /// As in Fortran, it is the program's promise that a pointer's target is still there.
-#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Dope<T, const RANK: usize, const ARRAY: usize, const KIND: u8, const MORE: usize = 0> {
     base: i64,
@@ -86,6 +72,14 @@ struct Dimension {
     upper: i64,
 }
 
+impl<T, const R: usize, const A: usize, const K: u8, const M: usize> Copy for Dope<T, R, A, K, M> {}
+
+impl<T, const R: usize, const A: usize, const K: u8, const M: usize> Clone for Dope<T, R, A, K, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 // SAFETY: it is made of 64-bit integers.
 unsafe impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Element
     for Dope<T, R, A, K, M>
@@ -100,7 +94,6 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> De
     }
 }
 
-/// Dimensions count from 1.
 impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Dope<T, R, A, K, M> {
     const CLASS: i64 = T::CLASS << 40 | (R as i64) << 32;
     const BYTES: i64 = size_of::<T>() as i64;
@@ -116,59 +109,9 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
         }
     }
 
-    pub fn is_allocated(&self) -> bool {
-        self.base != 0
-    }
-
-    pub fn is_associated(&self) -> bool {
-        self.base != 0
-    }
-
-    /// That of its first element.
-    pub fn base(&self) -> i64 {
-        self.base
-    }
-
-    pub fn lower(&self, dimension: usize) -> i64 {
-        self.dimensions[dimension - 1].lower
-    }
-
-    pub fn upper(&self, dimension: usize) -> i64 {
-        self.dimensions[dimension - 1].upper
-    }
-
-    pub fn size(&self, dimension: usize) -> i64 {
-        length((self.lower(dimension).index(), self.upper(dimension).index())) as i64
-    }
-
-    /// In spans.
-    pub fn stride(&self, dimension: usize) -> i64 {
-        self.dimensions[dimension - 1].stride
-    }
-
-    /// The element's size, or for one component of each element of an array, the size of those.
-    pub fn span(&self) -> i64 {
-        self.header[0].span
-    }
-
-    /// Of an element whose size varies, in bytes.
-    pub fn length(&self) -> i64 {
-        self.more[0]
-    }
-
-    /// The address of the table of its dynamic type.
-    pub fn table(&self) -> i64 {
-        self.more[1]
-    }
-
     fn words(&mut self) -> &mut [i64] {
         // SAFETY: that is what it is made of.
         unsafe { std::slice::from_raw_parts_mut(std::ptr::from_mut(self).cast(), size_of::<Self>() / 8) }
-    }
-
-    /// A word of the descriptor, counted from 0.
-    pub fn word(&self, number: impl Integer) -> i64 {
-        { *self }.words()[number.index() as usize]
     }
 
     /// A packed one need not hold its span or its first stride.
@@ -181,10 +124,11 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
     /// The spans from the first element to another.
     #[inline(always)]
     fn position(&self, subscripts: impl Choice<R>) -> i64 {
-        let ((subscripts, is_nth), strides, mut position) = (subscripts.chosen(), self.steps().1, 0_i64);
+        let (subscripts, strides, mut position) = (subscripts.chosen(), self.steps().1, 0_i64);
         for (dim, dimension) in self.dimensions.iter().enumerate() {
+            let (subscript, is_nth) = subscripts[dim];
             let first = if is_nth || K & FROM_ONE != 0 { 1 } else { dimension.lower };
-            let steps = (subscripts[dim] as i64).wrapping_sub(first);
+            let steps = (subscript as i64).wrapping_sub(first);
             position = position.wrapping_add(steps.wrapping_mul(strides[dim]));
         }
         position
@@ -193,18 +137,6 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
     #[inline(always)]
     fn address_at(&self, position: i64) -> i64 {
         self.base.wrapping_add(position.wrapping_mul(self.steps().0))
-    }
-
-    #[inline(always)]
-    pub fn address_of(&self, subscripts: impl Choice<R>) -> i64 {
-        self.address_at(self.position(subscripts))
-    }
-
-    /// The position of an element, as an argument.
-    #[inline(always)]
-    pub fn at(&self, subscripts: impl Choice<R>) -> Shared<'static, T> {
-        // SAFETY: it is the program's promise.
-        unsafe { Shared::at_address(self.address_of(subscripts)) }.cast()
     }
 
     /// One that is about to be read or written.
@@ -219,16 +151,45 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
         std::ptr::with_exposed_provenance_mut(self.address_at(position) as usize)
     }
 
+    /// How many elements it has, which is none if it has no storage.
+    fn count(&self) -> usize {
+        (1..=R).fold(usize::from(self.base != 0), |count, dim| count.wrapping_mul(self.size(dim) as usize))
+    }
+
+    /// Of all its elements.
+    fn bytes(&self) -> usize {
+        self.count() * self.more.first().map_or(Self::BYTES, |&length| length.max(0)) as usize
+    }
+
+    fn first(&self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.base as usize)
+    }
+
+    /// Calls a routine of its dynamic type.
+    fn tend(self, routine: usize, rank: i64) {
+        type Routine = unsafe extern "C" fn(*mut u8, i64, i64, *const i64);
+        if self.base == 0 {
+            return;
+        }
+        let extents: [i64; R] = std::array::from_fn(|dim| self.size(dim + 1));
+        let table = std::ptr::with_exposed_provenance::<Option<Routine>>(self.table() as usize);
+        // SAFETY: what has storage has a table. C lets a routine ignore the arguments after its own.
+        unsafe {
+            if let Some(routine) = *table.add(routine) {
+                routine(self.first().cast(), self.count() as i64, rank, extents.as_ptr());
+            }
+        }
+    }
+
     fn make_storage(
         &mut self,
         element_bytes: i64,
         bounds: [(isize, isize); R],
-        has_stat: bool,
+        asker: Asker,
         what: &str,
     ) -> i32 {
         let bounds = bounds.map(|(lower, upper)| [lower as i64, upper as i64]);
         let (dope, ty) = (std::ptr::from_mut(self).cast(), [element_bytes, Self::CLASS]);
-        let asker = allocation::Asker::Statement { has_stat };
         // SAFETY: it is a descriptor of that rank.
         unsafe { allocation::allocate(current(), dope, ty, bounds.as_flattened(), asker, what.as_bytes()) }
     }
@@ -240,101 +201,266 @@ impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Do
         }
     }
 
-    fn describe(&mut self, base: i64, span: i64, dimensions: [Dimension; R]) {
+    /// A pointer's target has been seen to, and may not be contiguous.
+    fn free_if_owned(&mut self) {
+        if K & OWNING != 0 {
+            self.free_elements();
+        }
+    }
+
+    /// Gives it a copy of its storage, and of all that its elements own.
+    pub(super) fn duplicate(&mut self) {
+        if self.base != 0 {
+            let mut copy = ScalarPointer::<u8>::new();
+            copy.make_storage(self.bytes() as i64, [], Asker::Assignment, "a copy of an allocatable");
+            // SAFETY: both have that many bytes.
+            unsafe { copy.first().copy_from_nonoverlapping(self.first().cast(), self.bytes()) };
+            self.base = copy.base;
+            self.deepen_elements();
+        }
+    }
+
+    /// Moves the elements of another into its own storage, if they fit. Says whether they did.
+    pub(super) fn absorb(&mut self, other: &Self) -> bool {
+        let is_alike =
+            (1..=R).all(|dim| self.size(dim) == other.size(dim)) && self.more.first() == other.more.first();
+        let fits = self.base != 0 && is_alike;
+        if fits {
+            self.free_elements();
+            // SAFETY: both have that many bytes.
+            unsafe { self.first().cast::<u8>().copy_from(other.first().cast(), other.bytes()) };
+            self.more = other.more;
+        }
+        fits
+    }
+
+    fn describe(&mut self, base: i64, element_bytes: i64, span: i64, dimensions: [Dimension; R]) {
         let offset =
             dimensions.iter().fold(0_i64, |sum, each| sum.wrapping_sub(each.lower.wrapping_mul(each.stride)));
-        let header = [Header { offset, element_bytes: Self::BYTES, class: Self::CLASS, span }; A];
+        let header = [Header { offset, element_bytes, class: Self::CLASS, span }; A];
         *self = Dope { base, header, dimensions, ..*self };
     }
 }
 
-/// Defines the methods that change a dope, for one in shared storage too.
-macro_rules! changes {
+/// Defines methods of a dope, and `forwarded!`, which writes the same for a type that has one as its only field.
+macro_rules! methods {
     ($(
-        $(#[$doc:meta])*
-        fn $name:ident $([$($generic:tt)*])? ($this:ident $(, $param:ident: $ty:ty)*) $(-> $result:ty)? $body:block
+        $(#[$attribute:meta])*
+        fn $name:ident $([$($generic:tt)*])? (&$([$mutable:tt])? $this:ident $(, $param:ident: $ty:ty)*) $(-> $result:ty)? $body:block
     )*) => {
+        /// Dimensions count from 1.
         impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Dope<T, R, A, K, M> {$(
-            $(#[$doc])*
-            #[inline]
-            pub fn $name $(<$($generic)*>)? (&mut $this $(, $param: $ty)*) $(-> $result)? $body
+            $(#[$attribute])*
+            #[inline(always)]
+            pub fn $name $(<$($generic)*>)? (&$($mutable)? $this $(, $param: $ty)*) $(-> $result)? $body
         )*}
 
-        impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Shared<'_, Dope<T, R, A, K, M>> {$(
-            #[inline]
-            pub fn $name $(<$($generic)*>)? (self $(, $param: $ty)*) $(-> $result)? {
-                self.change(|dope| dope.$name($($param),*))
-            }
-        )*}
+        macro_rules! forwarded {
+            () => {$(
+                $(#[$attribute])*
+                #[inline(always)]
+                pub fn $name $(<$($generic)*>)? (&$($mutable)? $this $(, $param: $ty)*) $(-> $result)? {
+                    $this.0.$name($($param),*)
+                }
+            )*};
+        }
+        pub(super) use forwarded;
     };
 }
 
-changes! {
+methods! {
+    fn is_allocated(&self) -> bool {
+        self.base != 0
+    }
+
+    fn is_associated(&self) -> bool {
+        self.base != 0
+    }
+
+    /// The address of its first element.
+    fn base(&self) -> i64 {
+        self.base
+    }
+
+    fn lower(&self, dimension: usize) -> i64 {
+        self.dimensions[dimension - 1].lower
+    }
+
+    fn upper(&self, dimension: usize) -> i64 {
+        self.dimensions[dimension - 1].upper
+    }
+
+    fn size(&self, dimension: usize) -> i64 {
+        length((self.lower(dimension).index(), self.upper(dimension).index())) as i64
+    }
+
+    /// In spans.
+    fn stride(&self, dimension: usize) -> i64 {
+        self.dimensions[dimension - 1].stride
+    }
+
+    /// The element's size, or for one component of each element of an array, the size of those.
+    fn span(&self) -> i64 {
+        self.header[0].span
+    }
+
+    /// Of an element whose size varies, in bytes.
+    fn length(&self) -> i64 {
+        self.more[0]
+    }
+
+    /// The address of the table of its dynamic type.
+    fn table(&self) -> i64 {
+        self.more[1]
+    }
+
+    /// A word of the descriptor, counted from 0.
+    fn word(&self, number: impl Integer) -> i64 {
+        { *self }.words()[number.index() as usize]
+    }
+
+    fn address_of(&self, subscripts: impl Choice<R>) -> i64 {
+        self.address_at(self.position(subscripts))
+    }
+
+    /// The position of an element, as an argument.
+    fn at(&self, subscripts: impl Choice<R>) -> Shared<'static, T> {
+        // SAFETY: it is the program's promise.
+        unsafe { Shared::at_address(self.address_of(subscripts)) }.cast()
+    }
+
+    /// An element that is a string of deferred or constant length.
+    fn text(&self, subscripts: impl Choice<R>) -> Text<'static> {
+        Text::new(self.at(subscripts).cast(), self.more.first().map_or(Self::BYTES, |&length| length))
+    }
+
     /// Gives it zeroed storage. A failure ends the program, with a message that starts with `what`.
-    fn allocate(self, bounds: impl Bounds<R>, what: &str) {
-        self.make_storage(Self::BYTES, bounds.each(), false, what);
+    fn allocate(&[mut] self, bounds: impl Bounds<R>, what: &str) {
+        self.make_storage(Self::BYTES, bounds.each(), Asker::Statement { has_stat: false }, what);
     }
 
     /// Gives the value of `STAT`.
-    fn try_allocate(self, bounds: impl Bounds<R>) -> i32 {
-        self.make_storage(Self::BYTES, bounds.each(), true, "")
+    fn try_allocate(&[mut] self, bounds: impl Bounds<R>) -> i32 {
+        self.make_storage(Self::BYTES, bounds.each(), Asker::Statement { has_stat: true }, "")
     }
 
-    /// The same, for a scalar whose size varies.
-    fn allocate_bytes(self, bytes: impl Integer, what: &str) {
-        self.make_storage(bytes.wide(), [(1, 0); R], false, what);
+    /// The same as `allocate`, for elements whose size varies.
+    fn allocate_sized(&[mut] self, bytes: impl Integer, bounds: impl Bounds<R>, what: &str) {
+        self.make_storage(bytes.wide(), bounds.each(), Asker::Statement { has_stat: false }, what);
+        self.more.first_mut().into_iter().for_each(|length| *length = bytes.wide());
     }
 
-    fn deallocate(self, what: &str) {
+    /// Gives it these bounds for an assignment, unless it has their shape. Its elements own nothing.
+    fn fit(&[mut] self, bounds: impl Bounds<R>, what: &str) {
+        let bounds = bounds.each();
+        if self.base == 0 || (1..=R).any(|dim| self.size(dim) != length(bounds[dim - 1]) as i64) {
+            self.release();
+            self.make_storage(Self::BYTES, bounds, Asker::Statement { has_stat: false }, what);
+        }
+    }
+
+    /// Frees its storage, and what its elements own.
+    fn deallocate(&[mut] self, what: &str) {
+        self.free_if_owned();
         self.free_storage(false, what);
     }
 
-    fn try_deallocate(self) -> i32 {
+    fn try_deallocate(&[mut] self) -> i32 {
+        self.free_if_owned();
         self.free_storage(true, "")
     }
 
-    /// Frees its storage, if it has any.
-    fn release(self) {
-        self.free_storage(true, "");
+    /// Frees its storage if it has any, but nothing that its elements own.
+    fn release(&[mut] self) {
+        if self.base != 0 {
+            self.free_storage(true, "");
+        }
+    }
+
+    /// Gives its elements the default values of their dynamic type.
+    fn initialise(&[mut] self) {
+        self.tend(INITIALISE, 0);
+    }
+
+    /// Calls the final procedures of that type, and frees what its elements own.
+    fn finalise(&[mut] self) {
+        self.tend(DESTROY, R as i64);
+    }
+
+    /// Frees what its elements own. They lie one after another.
+    fn free_elements(&[mut] self) {
+        if M == POLYMORPHIC {
+            self.tend(DESTROY, ONLY_FREED);
+        } else if std::mem::needs_drop::<T>() && self.base != 0 {
+            // SAFETY: there are that many. An allocatable that has been dropped is one with no storage.
+            unsafe { std::ptr::slice_from_raw_parts_mut(self.first(), self.count()).drop_in_place() }
+        }
+    }
+
+    /// Gives elements that were copied bit by bit their own copies of what they lead to.
+    fn deepen_elements(&[mut] self) {
+        if M == POLYMORPHIC {
+            self.tend(DEEPEN, 0);
+        } else if std::mem::needs_drop::<T>() {
+            for element in (0..self.count()).map(|position| self.first().wrapping_add(position)) {
+                // SAFETY: there are that many.
+                unsafe { element.write((*element).clone()) }
+            }
+        }
     }
 
     /// Leaves it with no storage, and frees none.
-    fn nullify(self) {
+    fn nullify(&[mut] self) {
         self.base = 0;
     }
 
-    fn set_base(self, address: impl Integer) {
+    /// The same, and it has no length and no type.
+    fn reset(&[mut] self) {
+        (self.base, self.more) = (0, [0; M]);
+    }
+
+    fn set_base(&[mut] self, address: impl Integer) {
         self.base = address.wide();
     }
 
-    fn set_length(self, bytes: impl Integer) {
+    fn set_length(&[mut] self, bytes: impl Integer) {
         self.more[0] = bytes.wide();
     }
 
-    fn set_table(self, address: impl Integer) {
+    fn set_table(&[mut] self, address: impl Integer) {
         self.more[1] = address.wide();
     }
 
-    fn set_word(self, number: impl Integer, value: impl Integer) {
+    fn set_word(&[mut] self, number: impl Integer, value: impl Integer) {
         self.words()[number.index() as usize] = value.wide();
     }
 
     /// Makes it describe the elements from an address on.
-    fn point(self, base: impl Integer, span: impl Integer, strides: impl Subscripts<R>, bounds: impl Bounds<R>) {
+    fn point(&[mut] self, base: impl Integer, span: impl Integer, strides: impl Subscripts<R>, bounds: impl Bounds<R>) {
+        self.point_sized(Self::BYTES, base, span, strides, bounds);
+    }
+
+    /// The same, for elements whose size varies.
+    fn point_sized(&[mut] self, bytes: impl Integer, base: impl Integer, span: impl Integer, strides: impl Subscripts<R>, bounds: impl Bounds<R>) {
         let (strides, bounds) = (strides.each(), bounds.each());
         let dimension = |dim: usize| Dimension {
             stride: strides[dim] as i64,
             lower: bounds[dim].0 as i64,
             upper: bounds[dim].1 as i64,
         };
-        self.describe(base.wide(), span.wide(), std::array::from_fn(dimension));
+        self.describe(base.wide(), bytes.wide(), span.wide(), std::array::from_fn(dimension));
     }
 
     /// Makes it describe the elements that another does.
-    fn point_at[const OTHER: u8, const MORE: usize](self, target: Dope<T, R, A, OTHER, MORE>) {
+    fn point_at[const OTHER: u8, const MORE: usize](&[mut] self, target: Dope<T, R, A, OTHER, MORE>) {
         let (span, strides) = target.steps();
         let dimension = |dim: usize| Dimension { stride: strides[dim], ..target.dimensions[dim] };
-        self.describe(target.base, span, std::array::from_fn(dimension));
+        self.describe(target.base, Self::BYTES, span, std::array::from_fn(dimension));
+    }
+
+    /// Makes a polymorphic scalar lead to an object of some size, whose type has that table.
+    fn point_to(&[mut] self, base: impl Integer, bytes: impl Integer, table: impl Integer) {
+        (self.base, self.more[0], self.more[1]) = (base.wide(), bytes.wide(), table.wide());
     }
 }
 
@@ -377,73 +503,5 @@ impl<T: Element, const K: u8, const M: usize> DerefMut for Dope<T, 0, 0, K, M> {
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as for `index`.
         unsafe { &mut *self.element(()) }
-    }
-}
-
-impl DeferredText {
-    pub fn text(&self) -> Text<'static> {
-        Text::new(self.at(()), self.length())
-    }
-}
-
-/// A local allocatable, whose storage goes with it.
-pub struct Owned<T: Element, const R: usize, const A: usize, const K: u8, const M: usize>(
-    Dope<T, R, A, K, M>,
-);
-
-impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Owned<T, R, A, K, M> {
-    pub fn new(allocatable: Dope<T, R, A, K, M>) -> Self {
-        Owned(allocatable)
-    }
-}
-
-impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Drop for Owned<T, R, A, K, M> {
-    fn drop(&mut self) {
-        self.0.release();
-    }
-}
-
-impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> Deref for Owned<T, R, A, K, M> {
-    type Target = Dope<T, R, A, K, M>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl<T: Element, const R: usize, const A: usize, const K: u8, const M: usize> DerefMut
-    for Owned<T, R, A, K, M>
-{
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_section_counts_from_one_where_its_target_has_other_bounds() {
-        let mut matrix = Owned::new(Allocatable::<f64, 2>::new());
-        matrix.allocate((0..=2, -1..=1), "matrix");
-        matrix[(2, 0)] = 5.0;
-        let mut all = Section::<f64, 2>::new();
-        all.point_at(*matrix);
-        assert_eq!((all[(3, 2)], all.size(2), all.word(1)), (5.0, 3, matrix.word(1)));
-        let mut row = Section::<f64, 1>::new();
-        row.point(matrix.address_of((2, 1)), 8, -3, 1..=3);
-        assert_eq!(matrix[Nth((3, 2))], 5.0);
-        assert_eq!([row[1], row[2], row[3]], [0.0, 5.0, 0.0]);
-    }
-
-    #[test]
-    #[should_panic(expected = "outside its storage")]
-    fn an_element_past_an_allocatable_is_refused() {
-        let mut list = Owned::new(Allocatable::<i32, 1>::new());
-        list.allocate(1..=3, "list");
-        list[4] = 1;
     }
 }

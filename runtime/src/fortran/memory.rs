@@ -21,7 +21,7 @@ impl<T> Memory<T> {
 impl<T: Element> Memory<T> {
     /// The position of an element, as an argument.
     #[inline(always)]
-    pub fn at(self, address: impl Integer) -> Shared<'static, T> {
+    pub fn at(&self, address: impl Integer) -> Shared<'static, T> {
         // SAFETY: it was promised to `new`.
         unsafe { Shared::at_address(address.wide()) }.cast()
     }

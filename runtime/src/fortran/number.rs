@@ -10,8 +10,9 @@ use crate::wide::{F80, F128};
 /// A type that Fortran storage holds.
 ///
 /// # Safety
-/// It has no padding, and every bit pattern is a value.
-pub unsafe trait Element: Copy + Default + 'static {
+/// It has no padding, and every bit pattern is a value. That an allocatable's address leads to storage of its own is
+/// the program's promise.
+pub unsafe trait Element: Clone + Default + 'static {
     /// Whether C returns it on the x87 stack.
     const IS_X87: bool = false;
     /// What gfortran's descriptors call its type. This is for a derived one.
@@ -19,9 +20,11 @@ pub unsafe trait Element: Copy + Default + 'static {
 }
 
 // SAFETY: it is a byte.
-unsafe impl Element for u8 {}
+unsafe impl Element for u8 {
+    const CLASS: i64 = 6;
+}
 
-pub trait Integer: Element + Ord + TryFrom<i64> {
+pub trait Integer: Element + Copy + Ord + TryFrom<i64> {
     /// As a subscript.
     fn index(self) -> isize;
     fn wide(self) -> i64;
@@ -115,6 +118,7 @@ integers!(i8, i16, i32, i64);
 
 pub trait Real:
     Element
+    + Copy
     + PartialOrd
     + From<i8>
     + Add<Output = Self>

@@ -31,7 +31,7 @@ pub enum Argument<'a> {
 
 impl Argument<'_> {
     #[inline(always)]
-    pub fn real<T: Element>(value: T) -> Self {
+    pub fn real<T: Element + Copy>(value: T) -> Self {
         Argument::Real(Outcome::of(value), if align_of::<T>() > 8 { 0 } else { size_of::<T>().div_ceil(8) })
     }
 }
@@ -75,11 +75,11 @@ impl<'a> Arguments<'a> {
 
     /// For a dummy that has the `VALUE` attribute.
     #[inline(always)]
-    pub fn value<T: Element>(self, index: usize) -> T {
+    pub fn value<T: Element + Copy>(self, index: usize) -> T {
         match self.0.get(index) {
             Some(&Argument::Integer(bits)) => Outcome([bits, bits >> 63, 0, 0]).read(),
             Some(Argument::Real(bits, _)) => bits.read(),
-            _ => self.data(index).get(),
+            _ => self.data::<T>(index).get(),
         }
     }
 
@@ -106,15 +106,15 @@ pub struct Outcome([i64; 4]);
 
 impl Outcome {
     #[inline(always)]
-    pub fn of<T: Element>(value: T) -> Self {
+    pub fn of<T: Element + Copy>(value: T) -> Self {
         let mut words = [0_i64; 4];
-        words.share().cast().set(value);
+        words.share().cast::<T>().set(value);
         Outcome(words)
     }
 
     #[inline(always)]
-    pub fn read<T: Element>(mut self) -> T {
-        self.0.share().cast().get()
+    pub fn read<T: Element + Copy>(mut self) -> T {
+        self.0.share().cast::<T>().get()
     }
 }
 
@@ -167,7 +167,7 @@ impl Procedure {
     /// Calls a function.
     #[inline]
     #[track_caller]
-    pub fn value<T: Element>(self, arguments: &[Argument]) -> T {
+    pub fn value<T: Element + Copy>(self, arguments: &[Argument]) -> T {
         match (self.body, self.entry) {
             (Some(body), _) => body(Arguments(arguments)).read(),
             (None, Some(entry)) if T::IS_X87 => {

@@ -87,6 +87,36 @@ impl<I: Integer> Subscripts<1> for I {
     }
 }
 
+/// One subscript or all of them, counted from 1 whatever the lower bounds.
+pub struct Nth<S>(pub S);
+
+/// What picks an element of an allocatable, a pointer or an assumed-shape dummy.
+pub trait Choice<const N: usize> {
+    /// Each subscript, and whether it counts from 1.
+    fn chosen(self) -> [(isize, bool); N];
+}
+
+impl Choice<0> for () {
+    #[inline(always)]
+    fn chosen(self) -> [(isize, bool); 0] {
+        []
+    }
+}
+
+impl<I: Integer> Choice<1> for I {
+    #[inline(always)]
+    fn chosen(self) -> [(isize, bool); 1] {
+        [(self.index(), false)]
+    }
+}
+
+impl<S: Subscripts<N>, const N: usize> Choice<N> for Nth<S> {
+    #[inline(always)]
+    fn chosen(self) -> [(isize, bool); N] {
+        self.0.each().map(|subscript| (subscript, true))
+    }
+}
+
 /// The number of subscript values in a dimension.
 #[inline(always)]
 pub(super) fn length((lower, upper): (isize, isize)) -> isize {
@@ -104,6 +134,13 @@ macro_rules! ranks {
             #[inline(always)]
             fn each(self) -> [(isize, isize); $last + 1] {
                 [$(self.$dim.ends()),*]
+            }
+        }
+
+        impl<$($name: Choice<1>),*> Choice<{ $last + 1 }> for ($($name),*) {
+            #[inline(always)]
+            fn chosen(self) -> [(isize, bool); $last + 1] {
+                [$(self.$dim.chosen()[0]),*]
             }
         }
 

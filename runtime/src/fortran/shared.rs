@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
 use super::{Element, Integer};
 use crate::program::current;
@@ -10,7 +11,7 @@ use crate::program::current;
 #[repr(C, packed)]
 pub struct Slot<T>(UnsafeCell<T>);
 
-impl<T: Element> Slot<T> {
+impl<T: Element + Copy> Slot<T> {
     #[inline(always)]
     pub fn get(&self) -> T {
         // SAFETY: the slot is live, every bit pattern is a `T`, and no reference to the value exists.
@@ -22,7 +23,29 @@ impl<T: Element> Slot<T> {
         // SAFETY: as in `get`. The `UnsafeCell` allows the write, and the slot is not `Sync`.
         unsafe { self.address().write_unaligned(value) }
     }
+}
 
+/// A struct, or an allocatable or a pointer, is used where it lies. It is aligned, and emitted code keeps no reference
+/// to it past one step of a statement.
+impl<T: Element> Deref for Slot<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: see above.
+        unsafe { &*self.address() }
+    }
+}
+
+impl<T: Element> DerefMut for Slot<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as for `deref`.
+        unsafe { &mut *self.address() }
+    }
+}
+
+impl<T> Slot<T> {
     #[inline(always)]
     pub(super) fn address(&self) -> *mut T {
         std::ptr::from_ref(self).cast::<T>().cast_mut()
@@ -32,24 +55,57 @@ impl<T: Element> Slot<T> {
 /// Where a component of the record `R` lies. It is a `T`, or an array of them.
 pub struct Component<R, T> {
     offset: isize,
+    /// Of a string.
+    pub(super) length: i64,
     types: PhantomData<(R, T)>,
 }
 
 impl<R, T> Component<R, T> {
     pub const fn at(offset: isize) -> Self {
-        Component { offset, types: PhantomData }
+        Component::string(offset, 0)
+    }
+
+    pub const fn string(offset: isize, length: i64) -> Self {
+        Component { offset, length, types: PhantomData }
     }
 }
 
 /// A position in shared storage: a scalar, or the start of an array. Copies may overlap freely.
 ///
 /// It knows how far the storage reaches, so it may point outside it until it is read or written.
-#[derive(Clone, Copy)]
 pub struct Shared<'a, T> {
     base: *mut u8,
     bytes: usize,
     offset: isize,
     lent: PhantomData<&'a [Cell<T>]>,
+}
+
+impl<T> Copy for Shared<'_, T> {}
+
+impl<T> Clone for Shared<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// As for a [`Slot`].
+impl<T: Element> Deref for Shared<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn deref(&self) -> &T {
+        self.slot(0)
+    }
+}
+
+impl<T: Element> DerefMut for Shared<'_, T> {
+    #[inline(always)]
+    #[track_caller]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as for a `Slot`.
+        unsafe { &mut *self.slot(0).address() }
+    }
 }
 
 impl<'a, T: Element> Shared<'a, T> {
@@ -95,22 +151,20 @@ impl<'a, T: Element> Shared<'a, T> {
 
     #[inline(always)]
     #[track_caller]
-    pub fn get(self) -> T {
+    pub fn get(self) -> T
+    where
+        T: Copy,
+    {
         self.slot(0).get()
     }
 
     #[inline(always)]
     #[track_caller]
-    pub fn set(self, value: T) {
+    pub fn set(self, value: T)
+    where
+        T: Copy,
+    {
         self.slot(0).set(value);
-    }
-
-    #[inline(always)]
-    pub(super) fn change<R>(self, how: impl FnOnce(&mut T) -> R) -> R {
-        let mut value = self.get();
-        let result = how(&mut value);
-        self.set(value);
-        result
     }
 
     /// A component of the record that is here.
@@ -209,7 +263,7 @@ impl<T: Element> Share<T> for T {
 #[derive(Default)]
 pub struct Heap {
     /// Outgrown blocks stay until the routine returns, since something may still point into them.
-    blocks: RefCell<Vec<Vec<u64>>>,
+    blocks: RefCell<Vec<Vec<u128>>>,
 }
 
 impl Heap {
@@ -218,7 +272,7 @@ impl Heap {
     pub fn allocate<T: Element>(&self, count: impl Integer, what: &str) -> Shared<'_, T> {
         crate::variables::require(current(), count.wide(), size_of::<T>(), what);
         let bytes = (count.index().max(0) as usize).saturating_mul(size_of::<T>());
-        let words = bytes.div_ceil(size_of::<u64>());
+        let words = bytes.div_ceil(size_of::<u128>());
         let mut blocks = self.blocks.borrow_mut();
         let base = match blocks.last_mut() {
             Some(block) if block.len() >= words => {

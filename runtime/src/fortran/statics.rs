@@ -60,6 +60,39 @@ impl<T> Drop for Lent<T> {
     }
 }
 
+/// A module's variable, which any number of routines may have in hand at once.
+#[repr(C, align(16))]
+pub struct Global<T>(UnsafeCell<T>);
+
+// SAFETY: a PE has one thread.
+unsafe impl<T> Sync for Global<T> {}
+
+impl<T> Global<T> {
+    pub const fn new(value: T) -> Self {
+        Global(UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    fn bytes(&'static self) -> Shared<'static, u8> {
+        // SAFETY: they are initialised and static, and only `Shared` values ever reach them.
+        unsafe { Shared::over(self.0.get().cast(), size_of::<T>()) }
+    }
+}
+
+impl<T: Element> Global<T> {
+    #[inline(always)]
+    pub fn share(&'static self) -> Shared<'static, T> {
+        self.bytes().cast()
+    }
+}
+
+impl<T: Element, const N: usize> Global<[T; N]> {
+    #[inline(always)]
+    pub fn share(&'static self) -> Shared<'static, T> {
+        self.bytes().cast()
+    }
+}
+
 /// Static bytes that any number of variables lie over. They are aligned as an `A` is.
 #[repr(C)]
 pub struct Area<const BYTES: usize, A = u128>(UnsafeCell<[u8; BYTES]>, [A; 0]);

@@ -1,7 +1,7 @@
 //! Character variables.
 
 use super::shared::outside;
-use super::{Element, Integer, Share, Shared};
+use super::{Component, Element, Integer, Share, Shared};
 
 /// A character variable, array element or substring. Texts may overlap.
 #[derive(Clone, Copy, Default)]
@@ -57,6 +57,31 @@ impl<'a> Text<'a> {
     pub(super) fn skip(self, count: isize) -> Self {
         Text { start: self.start.skip(count.wrapping_mul(self.len)), ..self }
     }
+}
+
+impl<'a, R: Element> Shared<'a, R> {
+    /// A string in the record that is here.
+    #[inline(always)]
+    pub fn string(self, component: Component<R, i8>) -> Text<'a> {
+        let length = component.length;
+        Text::new(self.part(component).cast(), length)
+    }
+}
+
+/// A string of constant length, as the element of an allocatable or a pointer.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Chars<const LENGTH: usize>(pub [u8; LENGTH]);
+
+impl<const N: usize> Default for Chars<N> {
+    fn default() -> Self {
+        Chars([b' '; N])
+    }
+}
+
+// SAFETY: it is made of bytes.
+unsafe impl<const N: usize> Element for Chars<N> {
+    const CLASS: i64 = u8::CLASS;
 }
 
 /// A character constant as an argument, copied so that the callee may write to it.

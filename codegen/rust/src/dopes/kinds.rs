@@ -1,198 +1,145 @@
-//! Finds what each dope describes, from the ways in which the program uses it.
+//! The runtime's type for each kind of dope, and which types own storage.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use oxyc_ir::{Arg, Call, Callee, Dope, Place, Program, Stmt, StmtKind, Storage, Type, library, visit};
+use oxyc_ir::limits::RANK;
+use oxyc_ir::{Callee, Component, Described, Program, RecordId, Role, Type, Unit, UnitKind, Var, Varying};
 use oxyc_passes::calls::calls;
-use oxyc_passes::convention::{actuals, formals};
 
-use super::words::{Found, Key, Words};
+/// How the front end's names for dopes end.
+const SUFFIX: &str = "_dope";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Described {
-    pub element: Type,
-    pub rank: usize,
-    /// As a [`Found`] has it.
-    pub more: usize,
-    pub is_packed: bool,
-    pub role: Role,
+pub struct Types {
+    /// The record that stands for each of the runtime's types.
+    records: BTreeMap<Described, Type>,
+    dopes: HashMap<RecordId, Described>,
+    owners: HashSet<RecordId>,
+    /// Whether no code but the crate's meets its values.
+    pub is_closed: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Allocatable,
-    Pointer,
-    /// An assumed-shape dummy, whose subscripts start at 1.
-    Section,
+pub fn is_modern(unit: &Unit) -> bool {
+    unit.vars.values().any(|var| var.ty.is_record() || var.dope.is_some())
 }
 
-impl Described {
-    /// The runtime's name for it.
-    pub fn name(self) -> &'static str {
-        match (self.role, self.rank, self.is_packed) {
-            (_, 0, _) if self.more == 1 => "DeferredText",
-            _ if self.more == 1 => "DeferredTexts",
-            (_, 0, _) if self.more == 2 => "Class",
-            _ if self.more == 2 => "ClassArray",
-            (Role::Allocatable, 0, _) => "AllocatableScalar",
-            (_, 0, _) => "ScalarPointer",
-            (Role::Allocatable, ..) => "Allocatable",
-            (Role::Pointer, _, false) => "Pointer",
-            (Role::Pointer, _, true) => "ContiguousPointer",
-            (Role::Section, _, false) => "Section",
-            (Role::Section, _, true) => "ContiguousSection",
-        }
+/// Without what its type does not tell.
+fn kind(mut described: Described) -> Described {
+    let is_fixed = described.varying == Varying::Nothing;
+    if described.role == Role::Assumed && !(is_fixed && described.rank > 0) {
+        described.role = Role::Pointer;
+    }
+    described.is_packed =
+        described.rank == 0 || is_fixed && (described.is_packed || described.role == Role::Allocatable);
+    described
+}
+
+/// One of assumed rank stays as words.
+pub fn of_variable(var: &Var) -> Option<Described> {
+    var.dope.filter(|described| described.rank < RANK).map(kind)
+}
+
+pub fn of_component(component: &Component) -> Option<Described> {
+    component.dope().map(kind)
+}
+
+/// The runtime's name for it.
+pub fn name(described: Described) -> &'static str {
+    match (described.role, described.varying, described.rank, described.is_packed) {
+        (Role::Allocatable, Varying::Nothing, 0, _) => "AllocatableScalar",
+        (Role::Allocatable, Varying::Nothing, ..) => "Allocatable",
+        (Role::Allocatable, Varying::Length, 0, _) => "DeferredText",
+        (Role::Allocatable, Varying::Length, ..) => "DeferredTexts",
+        (Role::Allocatable, Varying::Type, 0, _) => "AllocatableClass",
+        (Role::Allocatable, Varying::Type, ..) => "AllocatableClassArray",
+        (_, Varying::Length, 0, _) => "TextPointer",
+        (_, Varying::Length, ..) => "TextsPointer",
+        (_, Varying::Type, 0, _) => "Class",
+        (_, Varying::Type, ..) => "ClassArray",
+        (_, _, 0, _) => "ScalarPointer",
+        (Role::Pointer, .., false) => "Pointer",
+        (Role::Pointer, .., true) => "ContiguousPointer",
+        (Role::Assumed, .., false) => "Section",
+        (Role::Assumed, .., true) => "ContiguousSection",
     }
 }
 
-#[derive(Default)]
-struct Uses {
-    rank: usize,
-    more: usize,
-    /// How often an element of each type is named through it.
-    elements: BTreeMap<Type, usize>,
-    /// One that fits what is allocated.
-    likely_element: Option<Type>,
-    is_strided: bool,
-    is_packed: bool,
-    has_own_bounds: bool,
-    is_dummy: bool,
-    is_allocated: bool,
-    is_released: bool,
-    /// Whether it is made to describe what is there already.
-    is_aimed: bool,
-    /// Whether one of its words is passed on by itself.
-    is_taken_apart: bool,
-}
-
-#[derive(Default)]
-struct Survey(BTreeMap<Key, Uses>);
-
-pub fn find(program: &Program) -> BTreeMap<Key, Described> {
-    let words = |id| Words { records: &program.records, id, vars: &program.units[id].vars };
-    let (mut survey, mut passed) = (Survey::default(), BTreeSet::new());
-    for (id, unit) in program.units.iter() {
-        visit::block_places(&unit.body, &mut |place| survey.element(words(id), place));
-        visit::stmts(&unit.body, &mut |stmt| survey.statement(words(id), stmt));
-        for call in calls(unit) {
-            let Callee::Unit(callee) = call.callee else { continue };
-            for (arg, formal) in actuals(unit, call).iter().zip(formals(&program.units[callee])) {
-                let actual = arg.place().and_then(|place| words(id).dope(place));
-                let pair = actual.zip(words(callee).dope(&Place::of(formal)));
-                passed.extend(pair.filter(|(a, b)| a.words() == b.words()).map(|(a, b)| [a.key, b.key]));
-            }
-        }
-    }
-    let mut found: BTreeMap<_, _> =
-        survey.0.iter().filter_map(|(&key, uses)| Some((key, uses.described()?))).collect();
-    // One whose elements its own unit never names is like those that it is passed to, or for.
-    while let Some((key, described)) = passed
-        .iter()
-        .flat_map(|&[a, b]| [(a, b), (b, a)])
-        .find_map(|(own, other)| Some((own, *found.get(&other).filter(|_| !found.contains_key(&own))?)))
-    {
-        found.insert(key, described);
-    }
-    found.retain(|key, _| !survey.0.get(key).is_some_and(|uses| uses.is_taken_apart));
-    found
-}
-
-impl Survey {
-    fn of(&mut self, found: &Found) -> &mut Uses {
-        self.0.entry(found.key).or_insert_with(|| Uses {
-            rank: found.dope.rank,
-            more: found.more,
-            ..Uses::default()
-        })
-    }
-
-    fn element(&mut self, words: Words, place: &Place) {
-        let memory = &words.vars[place.var];
-        let ([address], true) = (place.subscripts(), memory.is_indirect()) else {
-            return;
+impl Types {
+    /// Adds a record for each kind of dope that the program has.
+    pub(super) fn add_to(program: &mut Program) -> Types {
+        let is_open = |unit: &Unit| {
+            unit.exported && unit.kind != UnitKind::Main
+                || calls(unit).iter().any(|call| matches!(call.callee, Callee::External(_)))
         };
-        let Some(address) = words.address(address, memory.ty.bytes() as i64) else { return };
-        let (uses, dope) = (self.of(&address.of), &address.of.dope);
-        *uses.elements.entry(memory.ty).or_default() += 1;
-        if memory.ty == Type::Char {
-            return;
-        }
-        uses.is_strided |= address.is_packed == Some(false);
-        uses.is_packed |= address.is_packed == Some(true);
-        uses.is_dummy = dope.place.is_whole() && words.vars[dope.place.var].storage == Storage::Dummy;
-        let mut positions = address.positions.iter().enumerate();
-        uses.has_own_bounds |= positions.any(|(dim, at)| address.of.subscript(dim, at).is_some());
-    }
-
-    fn statement(&mut self, words: Words, stmt: &Stmt) {
-        let mut whole = Vec::new();
-        match &stmt.kind {
-            StmtKind::Assign(place, value) => {
-                if let Some((found, number)) = words.word(place) {
-                    let sets_class =
-                        number.as_int() == Some(Dope::CLASS_WORD as i64) && value.as_int().is_some();
-                    self.of(&found).is_aimed |= sets_class;
-                }
-            }
-            StmtKind::Call(Call { callee, args, .. }) => {
-                whole.extend(args.iter().filter_map(Arg::place));
-                if let (Callee::Runtime(function), Some(Arg::Ref(first))) = (callee, args.first())
-                    && let Some(found) = words.dope(first)
-                {
-                    let uses = self.of(&found);
-                    if let ([_, Arg::Value(bytes), Arg::Value(class), ..], true) =
-                        (&args[..], Dope::is_allocation(function))
-                    {
-                        let fits = |&ty: &Type| {
-                            ty != Type::Char
-                                && bytes.as_int() == Some(ty.bytes() as i64)
-                                && *class == Dope::class(ty, found.dope.rank)
-                        };
-                        uses.likely_element =
-                            words.vars.values().filter(|var| var.is_indirect()).map(|var| var.ty).find(fits);
-                        uses.is_allocated = true;
-                    }
-                    uses.is_released |= **function == library::DOPE_RELEASE;
-                }
-            }
-            StmtKind::Bind(_, place) => {
-                let found = words.dope(place).or_else(|| Some(words.word(place)?.0));
-                found.into_iter().for_each(|found| self.of(&found).is_taken_apart = true);
-            }
-            _ => {}
-        }
-        for part in visit::parts(stmt) {
-            visit::exprs(part, &mut |expr| {
-                if let oxyc_ir::ExprKind::Runtime(_, args) = &expr.kind {
-                    whole.extend(args.iter().filter_map(Arg::place));
-                }
-            });
-        }
-        for (found, _) in whole.into_iter().filter_map(|place| words.word(place)) {
-            self.of(&found).is_taken_apart = true;
-        }
-    }
-}
-
-impl Uses {
-    fn described(&self) -> Option<Described> {
-        let Uses { rank, more, .. } = *self;
-        let has_storage = self.is_allocated || self.is_released;
-        // A record's first component has the record's address, and anything is copied as characters.
-        let named =
-            self.elements.iter().max_by_key(|&(&ty, &count)| (ty.is_record(), ty != Type::Char, count));
-        let typed = named.map(|(&ty, _)| ty).filter(|&ty| ty != Type::Char).or(self.likely_element);
-        (named.is_some() || has_storage).then_some(())?;
-        let element = typed.filter(|_| more != 1).unwrap_or(Type::Char);
-        let seems_packed = !self.is_strided && (self.is_packed || has_storage && !self.is_aimed);
-        let is_packed = rank == 0 || more == 0 && seems_packed;
-        let role = match () {
-            () if (rank == 0 || more > 0) && self.is_released => Role::Allocatable,
-            () if rank == 0 || more > 0 => Role::Pointer,
-            () if self.is_dummy && !(self.has_own_bounds || has_storage || self.is_aimed) => Role::Section,
-            () if is_packed && !self.is_aimed && (has_storage || self.is_dummy) => Role::Allocatable,
-            () => Role::Pointer,
+        let mut types = Types {
+            records: BTreeMap::new(),
+            dopes: HashMap::new(),
+            owners: HashSet::new(),
+            is_closed: !program.units.values().any(is_open),
         };
-        Some(Described { element, rank, more, is_packed, role })
+        let mut kinds: Vec<_> =
+            program.units.values().flat_map(|unit| unit.vars.values()).filter_map(of_variable).collect();
+        for (id, record) in program.records.iter() {
+            kinds.extend(record.components.values().filter_map(of_component));
+            let owns = |own: &Component| {
+                own.dope().map_or(types.owns(own.ty), |dope| dope.role == Role::Allocatable)
+            };
+            if record.components.values().any(owns) {
+                types.owners.insert(id);
+            }
+        }
+        for described in kinds {
+            if !types.records.contains_key(&described)
+                && let words = ("words".to_owned(), Type::LONG, vec![0..=described.words() as i64 - 1])
+                && let Some(ty @ Type::Record(record)) = program.records.add("dope", [words])
+            {
+                types.records.insert(described, ty);
+                types.dopes.insert(record.id, described);
+                types.owners.extend((described.role == Role::Allocatable).then_some(record.id));
+            }
+        }
+        types
+    }
+
+    /// Gives those types to the variables and the components that were words.
+    pub(super) fn apply(&self, program: &mut Program) {
+        for var in program.units.values_mut().flat_map(|unit| unit.vars.values_mut()) {
+            if let Some(described) = of_variable(var) {
+                var.name = var.name.trim_end_matches(SUFFIX).to_owned();
+                (var.ty, var.dims) = (self.of(described), Vec::new());
+            }
+        }
+        for id in Vec::from_iter(program.records.iter().map(|(id, _)| id)) {
+            for component in program.records[id].components.values_mut() {
+                if let Some(described) = of_component(component) {
+                    (component.ty, component.dims) = (self.of(described), Vec::new());
+                }
+            }
+        }
+    }
+
+    pub(super) fn of(&self, described: Described) -> Type {
+        self.records[&described]
+    }
+
+    /// What a type describes, if it is one of the runtime's.
+    pub fn dope(&self, ty: Type) -> Option<Described> {
+        if let Type::Record(record) = ty { self.dopes.get(&record.id).copied() } else { None }
+    }
+
+    pub fn is_dope(&self, record: RecordId) -> bool {
+        self.dopes.contains_key(&record)
+    }
+
+    /// Whether it is an allocatable, or has one in it. Its Rust type is then not `Copy`.
+    pub fn owns(&self, ty: Type) -> bool {
+        matches!(ty, Type::Record(record) if self.owners.contains(&record.id))
+    }
+
+    pub fn is_owner(&self, record: RecordId) -> bool {
+        self.owners.contains(&record)
+    }
+
+    pub(super) fn elements_own(&self, described: Described) -> bool {
+        described.varying == Varying::Type || self.owns(described.ty)
     }
 }

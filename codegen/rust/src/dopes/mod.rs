@@ -1,67 +1,69 @@
 //! Gives the program's [dopes](oxyc_ir::Dope) the runtime's types, such as `Allocatable`, and turns what is done with
-//! their words into indexing and methods.
+//! their words, and with the records that hold them, into indexing, methods, clones and moves.
 //!
-//! Each such type has the layout of the words, and each method does what the code that it replaces did. So code that
-//! fits no pattern, or a dope whose type is not found, stays as it is and means the same.
+//! Each such type has the layout of the words, and each step leaves code that does what the code before it did. So
+//! code that fits no pattern stays as it is and means the same. It then works on aliases, which are never dropped.
 
+mod copies;
 mod kinds;
 pub mod methods;
+mod moves;
 mod ownership;
+mod places;
+mod pools;
 mod raise;
+mod results;
+mod temporaries;
+mod tending;
 mod words;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
-use oxyc_ir::{Dope, Program, RecordId, Type, UnitId, VarId};
+use oxyc_ir::{Program, UnitId, VarId};
 
-pub use kinds::Described;
-use words::{Key, Words};
+pub use kinds::{Types, name};
+use words::Words;
 
 /// What [`give_types`] has done.
-#[derive(Default)]
 pub struct Dopes {
-    /// The records that stand for the runtime's types.
-    pub types: HashMap<RecordId, Described>,
-    /// The locals that free their storage when they are dropped.
-    pub owned: HashSet<(UnitId, VarId)>,
+    pub types: Types,
+    /// The locals that may end as aliases of what others own.
+    pub aliases: HashSet<(UnitId, VarId)>,
+    /// The locals that free their storage when they are dropped, and so must last to the end of their unit.
+    pub dropped: HashSet<(UnitId, VarId)>,
+    /// The routines whose every call has become something else.
+    pub unused: HashSet<UnitId>,
 }
 
-/// The dopes that get a type, with the record that stands for it.
-type Typed = BTreeMap<Key, (Described, Type)>;
-
 pub fn give_types(program: &mut Program) -> Dopes {
-    let (mut dopes, mut records, mut typed) = (Dopes::default(), BTreeMap::new(), Typed::new());
-    for (key, described) in kinds::find(program) {
-        let record = records.entry(described).or_insert_with(|| {
-            let last = (Dope::words(described.rank) + described.more) as i64 - 1;
-            program
-                .records
-                .add("dope", [("words".to_owned(), Type::LONG, vec![0..=last])])
-                .expect("a dope is small")
-        });
-        if let Type::Record(record) = record {
-            dopes.types.insert(record.id, described);
-        }
-        typed.insert(key, (described, *record));
-    }
-    for (id, unit) in program.units.iter_mut() {
+    results::join_lengths(program);
+    let types = Types::add_to(program);
+    let modern: Vec<_> =
+        program.units.iter().filter(|(_, unit)| kinds::is_modern(unit)).map(|each| each.0).collect();
+    for &id in &modern {
+        let (unit, records) = (&mut program.units[id], &program.records);
+        places::merge_memory(unit);
+        pools::localise(unit);
+        places::find(unit, records, &types);
+        copies::gather(unit, records);
         let vars = unit.vars.clone();
-        let words = Words { records: &program.records, id, vars: &vars };
-        raise::unit(unit, words, &typed);
-        for (var, declared) in unit.vars.iter_mut() {
-            // What is left of it gives up its name.
-            declared.temporary |= declared.is_indirect();
-            let Some(&(_, record)) = words.key_of(var).and_then(|key| typed.get(&key)) else { continue };
-            declared.name = declared.name.trim_end_matches(words::SUFFIX).to_owned();
-            (declared.ty, declared.dims, declared.temporary) = (record, Vec::new(), false);
-        }
-        dopes.owned.extend(ownership::take_over(unit).into_iter().map(|var| (id, var)));
+        raise::unit(unit, Words { records, vars: &vars }, &types);
     }
-    for (key, (_, ty)) in typed {
-        if let Key::Component(record, component) = key {
-            let component = &mut program.records[record].components[component];
-            (component.ty, component.dims) = (ty, Vec::new());
-        }
+    types.apply(program);
+    modern.iter().for_each(|&id| places::find(&mut program.units[id], &program.records, &types));
+    let tending = tending::raise(program, &types);
+    results::return_values(program, &types);
+    let (mut aliases, mut dropped) = (HashSet::new(), HashSet::new());
+    for &id in &modern {
+        let unit = &mut program.units[id];
+        while ownership::prune(unit, &program.records, &types, &tending)
+            | moves::find(unit)
+            | temporaries::shed(unit, &program.records)
+        {}
+        let fates = ownership::settle(unit, &program.records, &types, &tending);
+        aliases.extend(fates.aliases.into_iter().map(|var| (id, var)));
+        dropped.extend(fates.dropped.into_iter().map(|var| (id, var)));
+        moves::finish(unit, &types);
     }
-    dopes
+    Dopes { types, aliases, dropped, unused: tending.unused }
 }

@@ -2,30 +2,16 @@
 
 use oxyc_ir::build::add;
 use oxyc_ir::{
-    AreaId, BinaryOp, ComponentId, Dope, Expr, ExprKind, Place, PrimaryMap, Projection, RecordId, Records,
-    Storage, Type, UnitId, Var, VarId,
+    BinaryOp, Described, Dope, Expr, ExprKind, Place, PrimaryMap, Projection, Records, Var, VarId,
 };
 
-/// How the names of dopes end.
-pub const SUFFIX: &str = "_dope";
-/// The highest rank that is looked for, which leaves out assumed rank.
-const MOST_DIMS: usize = 7;
+use super::kinds;
 
-/// One dope, under whatever name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
-    Variable(UnitId, VarId),
-    Global(AreaId, u64),
-    Component(RecordId, ComponentId),
-}
-
-/// Storage that has the size of a dope.
+/// A dope that gets a type.
 #[derive(Clone, PartialEq)]
 pub struct Found {
-    pub key: Key,
     pub dope: Dope,
-    /// How many words follow the descriptor: the size of an element if that varies, and then the table of its type.
-    pub more: usize,
+    pub described: Described,
 }
 
 pub struct Address {
@@ -40,22 +26,10 @@ pub struct Address {
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
     pub records: &'a Records,
-    pub id: UnitId,
     pub vars: &'a PrimaryMap<VarId, Var>,
 }
 
-/// The rank of a dope with these bounds, and how many more words it has.
-fn form(ty: Type, lower: Option<i64>, upper: Option<i64>) -> Option<(usize, usize)> {
-    let words = usize::try_from(upper.filter(|_| ty == Type::LONG && lower == Some(0))?).ok()? + 1;
-    (0..=MOST_DIMS)
-        .find_map(|rank| Some((rank, words.checked_sub(Dope::words(rank)).filter(|&more| more <= 2)?)))
-}
-
 impl Found {
-    pub fn words(&self) -> usize {
-        Dope::words(self.dope.rank) + self.more
-    }
-
     pub fn read(&self, word: usize) -> Expr {
         self.dope.read(word)
     }
@@ -72,36 +46,17 @@ impl Found {
 }
 
 impl Words<'_> {
-    pub fn key_of(self, var: VarId) -> Option<Key> {
-        self.dope(&Place::of(var)).map(|found| found.key)
-    }
-
     /// The dope that a place is all of.
     pub fn dope(self, place: &Place) -> Option<Found> {
         let var = &self.vars[place.var];
-        let (key, (rank, more)) = match place.path().last() {
-            None => {
-                let ([dim], true) = (&var.dims[..], var.temporary && var.name.ends_with(SUFFIX)) else {
-                    return None;
-                };
-                let key = match var.storage {
-                    Storage::Area(area, offset) => Key::Global(area, offset),
-                    Storage::Local | Storage::Dummy | Storage::Static(_) => Key::Variable(self.id, place.var),
-                    _ => return None,
-                };
-                (key, form(var.ty, dim.lower.as_int(), dim.upper.as_ref()?.as_int())?)
-            }
-            Some(&Projection::Component(id)) => {
-                let Type::Record(record) = self.records.type_of(var.ty, &place.parent()?) else {
-                    return None;
-                };
-                let component = &self.records[record.id].components[id];
-                let [dim] = &component.dims[..] else { return None };
-                (Key::Component(record.id, id), form(component.ty, Some(*dim.start()), Some(*dim.end()))?)
+        let described = match place.path().last() {
+            None => kinds::of_variable(var)?,
+            Some(Projection::Component(_)) => {
+                kinds::of_component(self.records.selected(var.ty, place).pop()?.0)?
             }
             Some(Projection::Element(_)) => return None,
         };
-        Some(Found { key, dope: Dope::new(place.clone(), rank), more })
+        Some(Found { dope: Dope::new(place.clone(), described.rank), described })
     }
 
     /// The dope of which a place is one word, and that word's number.
