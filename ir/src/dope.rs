@@ -15,8 +15,8 @@ use super::build::{self, mul, sub};
 use super::indirect::element_bytes;
 use super::source::Span;
 use super::{
-    Arg, BinaryOp, Call, Callee, Descriptor, Dim, Expr, Intrinsic, Place, Projection, RuntimeFn, Stmt,
-    StmtKind, Storage, Text, Type, Unit, Var, VarId, library,
+    Arg, BinaryOp, Call, Callee, Described, Descriptor, Dim, Expr, Intrinsic, Place, Projection, Role,
+    RuntimeFn, Stmt, StmtKind, Storage, Text, Type, Unit, Var, VarId, Varying, library,
 };
 
 /// What an allocatable, a pointer or an assumed-shape dummy keeps in memory.
@@ -25,51 +25,6 @@ pub struct Dope {
     /// A whole array of `LONG`, from 0: a variable or a component.
     pub place: Place,
     pub rank: usize,
-}
-
-/// What the source says of a dope: the mark of the [variable](Var::dope) or the [component](super::Meaning) that is its words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Described {
-    pub role: Role,
-    /// The declared type of its elements.
-    pub ty: Type,
-    /// Of a string, in bytes, if that is constant.
-    pub length: Option<u64>,
-    /// For an assumed rank, the greatest there is.
-    pub rank: usize,
-    pub varying: Varying,
-    /// Whether its elements lie one after another.
-    pub is_packed: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    Allocatable,
-    /// An associate name is one too.
-    Pointer,
-    /// A dummy or a result of assumed shape or type, whose lower bounds are its own.
-    Assumed,
-}
-
-/// What may change at run time, besides the place and the bounds. The size of an element follows the descriptor if
-/// either does. If the type does, the address of its table comes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Varying {
-    Nothing,
-    Length,
-    Type,
-}
-
-impl Varying {
-    pub fn of(is_polymorphic: bool, has_deferred_length: bool) -> Varying {
-        match (is_polymorphic, has_deferred_length) {
-            (true, _) => Varying::Type,
-            (false, true) => Varying::Length,
-            (false, false) => Varying::Nothing,
-        }
-    }
 }
 
 impl Described {

@@ -9,6 +9,7 @@
 //! - `ENTRY`, alternate returns, `ASSIGN`, statement functions and real `DO` variables are gone.
 
 pub mod build;
+mod described;
 mod descriptor;
 pub mod diagnostic;
 mod directive;
@@ -39,6 +40,7 @@ mod verifier;
 pub mod visit;
 mod wide;
 
+pub use described::*;
 pub use descriptor::*;
 pub use directive::*;
 pub use dope::*;
