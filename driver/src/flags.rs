@@ -35,7 +35,6 @@ const CHECKS: &str = "all bounds do recursion mem pointer array-temps no-*";
 
 /// Beginnings of `-f` flags that ask for what is not built, with what happens instead.
 const IGNORED: &[(&str, &str)] = &[
-    ("openmp", "OpenMP's directives are comments"),
     ("openacc", "OpenACC's directives are comments"),
     ("profile-arcs", "a run writes no counts for gcov"),
     ("test-coverage", "no notes for gcov are written"),
@@ -200,7 +199,8 @@ pub fn dialect(features: &[String]) -> Outcome<Options> {
             "second-underscore" => second_underscore = on,
             "pad-source" => options.unpadded = !on,
             "all-intrinsics" => all_intrinsics = on,
-            "openmp" | "openacc" => options.conditional_lines = on,
+            "openmp" => (options.conditional_lines, options.openmp) = (on, on),
+            "openacc" => options.conditional_lines = on || options.openmp,
             "std=gnu" | "std=legacy" => options.standard = None,
             "std=f95" => options.standard = Some(1995),
             "std=f2003" => options.standard = Some(2003),

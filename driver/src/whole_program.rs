@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use oxyc_analysis::plan::claims::has_threaded_loops;
 use oxyc_ir::{Arg, Callee, Program, StmtKind, Underscores, UnitKind, visit};
 use oxyc_passes::large_statics::MOST_IN_IMAGE;
 use oxyc_support::failure::{Failure, Outcome};
@@ -99,9 +100,9 @@ impl WholeProgram {
         objects.opaque |= links && calls_unseen_code(&loaded.program, &objects);
         let routines = externals(&loaded.program);
         foreign::describe(&mut loaded.program, &routines, &objects);
-        if auto {
+        if auto || has_threaded_loops(&loaded.program) && loaded.program.main().is_some() {
             let foreign = foreign_symbols(&loaded.program, &objects).into_iter().collect();
-            loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref())?;
+            loaded = crate::advise::auto(&files, loaded, foreign, build.machine.as_deref(), auto)?;
             foreign::describe(&mut loaded.program, &routines, &objects);
         }
         let foreign = foreign_symbols(&loaded.program, &objects);

@@ -45,6 +45,8 @@ pub struct Options {
     pub standard: Option<u16>,
     /// `-fopenmp` or `-fopenacc`, under which code after `c$` counts.
     pub conditional_lines: bool,
+    /// `-fopenmp`, under which its directives count too.
+    pub openmp: bool,
     /// Whether included files are known by the file that includes them, as in an object of version 1.
     pub includes_by_parent: bool,
     /// What each unit is marked with, for the later phases.
@@ -105,6 +107,7 @@ impl Default for Options {
             includes_by_parent: false,
             standard: None,
             conditional_lines: false,
+            openmp: false,
             flags: Flags::default(),
         }
     }

@@ -76,6 +76,10 @@ pub struct LoopDirective {
     pub reductions: Vec<ReduceClause>,
     pub private: Vec<VarId>,
     pub independent: bool,
+    /// Whether OpenMP's threads would share the loop out. Its claims are then theirs.
+    pub threaded: bool,
+    /// Whether no `LOOP` is written, and it stands for a directive of OpenMP.
+    pub from_openmp: bool,
     /// Whether the loop stands by for another version of itself, so that nothing is said of it.
     pub quiet: bool,
     /// Only a pass sets it.
@@ -86,8 +90,18 @@ pub struct LoopDirective {
 impl LoopDirective {
     /// One with no clauses.
     pub fn plain(sharing: Sharing, span: Span) -> LoopDirective {
-        let (reductions, private, independent, quiet, tentative) = Default::default();
-        LoopDirective { sharing, reductions, private, independent, quiet, tentative, span }
+        let (reductions, private, independent, threaded, from_openmp, quiet, tentative) = Default::default();
+        LoopDirective {
+            sharing,
+            reductions,
+            private,
+            independent,
+            threaded,
+            from_openmp,
+            quiet,
+            tentative,
+            span,
+        }
     }
 }
 

@@ -199,6 +199,7 @@ impl<'a> Printer<'a> {
         text += if var.exclusive { ", exclusive" } else { "" };
         text += if var.addressed { ", addressed" } else { "" };
         text += if var.optional { ", optional" } else { "" };
+        text += if var.thread_safe { ", thread_safe" } else { "" };
         text += if self.is_complete && !var.temporary && self.names[id] != var.name { ", named" } else { "" };
         if let Some(distribution) = &var.distribution {
             let cuts = list(&distribution.per_dim, |each| each.map_or("*".to_owned(), cut));
@@ -293,6 +294,8 @@ impl<'a> Printer<'a> {
             let _ = write!(text, " private({})", list(&directive.private, |&var| self.name(var)));
         }
         text += if directive.quiet { " quiet" } else { "" };
+        text += if directive.threaded { " threaded" } else { "" };
+        text += if directive.from_openmp { " openmp" } else { "" };
         text + if directive.independent { " independent" } else { "" }
     }
 

@@ -159,6 +159,8 @@ pub struct Var {
     pub optional: bool,
     /// Of the words of a [`Dope`](super::Dope). It changes what no statement does.
     pub dope: Option<super::Described>,
+    /// Under OpenMP: each thread has its own, or the threads take turns at it. So no data race is claimed of it.
+    pub thread_safe: bool,
     /// Whether the compiler made it.
     pub temporary: bool,
     pub span: Span,
@@ -262,6 +264,7 @@ impl Var {
             exclusive: false,
             addressed: false,
             optional: false,
+            thread_safe: false,
             dope: None,
             temporary: true,
             span: Span::default(),

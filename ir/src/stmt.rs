@@ -141,6 +141,11 @@ impl Stmt {
         }
     }
 
+    /// Whether it is a loop that OpenMP's threads would share out.
+    pub fn is_threaded(&self) -> bool {
+        matches!(&self.kind, StmtKind::Do(counted) if counted.directive.as_ref().is_some_and(|own| own.threaded))
+    }
+
     /// Of a loop that is the work of a chunk.
     pub fn tentative(&self) -> Option<&Tentative> {
         if let StmtKind::Do(counted) = &self.kind {

@@ -57,6 +57,18 @@ fn objects_and_executables_hold_no_source() {
 }
 
 #[test]
+fn objects_keep_the_directives_of_openmp() {
+    let main =
+        "      integer a(40)\n      k = 7\nc$omp parallel pri\nc$omp&vate(k)\n      k = 1\n      call fill(a)
+c$omp end parallel\n      print '(2i3)', a(40), k\n      end\n";
+    let fill = "subroutine fill(a)\ninteger :: a(40)\n!$omp do &\n!$omp schedule(static, 2)\ndo i = 1, 40\na(i) = i\nend do\nend\n";
+    let project = Project::new(&[("main.f", main), ("fill.f90", fill)]);
+    let run = "oxyc -fopenmp -c main.f fill.f90; oxyc main.o fill.o; OXY_PES=2 OXY_SHARE=always OXY_STATS=stats ./a.out";
+    assert_eq!(project.prints(run), " 40  7\n");
+    assert_eq!(project.json("cat stats")["shared_iterations"].to_string(), "[20,20]");
+}
+
+#[test]
 fn any_flipped_bit_is_noticed() {
     let project = Project::new(&[("p.f", "      print *, 7\n      end\n")]);
     project.prints("oxyc -c p.f; objcopy --dump-section .oxyc=section p.o copy.o");

@@ -77,10 +77,12 @@ pub struct Editor<'a> {
     heads: BTreeMap<(FileId, u32), u32>,
     /// The files that have directives of OpenMP, or ours in their long form.
     marked: BTreeSet<FileId>,
+    /// Whether the directives that are written may be changed.
+    revises: bool,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(program: &'a Program, sources: &'a Sources, units: &'a [UnitLayout]) -> Self {
+    pub fn new(program: &'a Program, sources: &'a Sources, units: &'a [UnitLayout], revises: bool) -> Self {
         let is_marked = |line: &str| {
             line.get(1..5)
                 .is_some_and(|mark| mark.eq_ignore_ascii_case("$omp") || mark.eq_ignore_ascii_case("$oxy"))
@@ -92,6 +94,7 @@ impl<'a> Editor<'a> {
             sources,
             units: units.iter().map(|unit| ((unit.span.file, unit.span.start), unit)).collect(),
             heads: heads.collect(),
+            revises,
             marked: sources.ids().filter(|&file| sources.text(file).lines().any(is_marked)).collect(),
         }
     }
@@ -145,9 +148,8 @@ impl<'a> Editor<'a> {
     /// Marks what cannot be changed, or must not be.
     pub(super) fn restrict(&self, profile: &mut Profile) {
         let is_plain = |directive: &LoopDirective| {
-            matches!(directive.sharing, Sharing::Distributed(_))
-                && directive.private.is_empty()
-                && !directive.independent
+            let has_claims = !directive.private.is_empty() || directive.independent;
+            directive.from_openmp || matches!(directive.sharing, Sharing::Distributed(_)) && !has_claims
         };
         // The entries of one unit may each have a copy of its code.
         let mut copies = BTreeMap::<Span, usize>::new();
@@ -163,7 +165,10 @@ impl<'a> Editor<'a> {
             let outer =
                 || profile.sites_around(id).filter_map(|outer| profile.sites[outer].directive.as_ref());
             let free = match &site.directive {
-                Some(directive) => is_plain(directive) && self.distribution_words(directive.span).is_some(),
+                Some(directive) if directive.from_openmp => true,
+                Some(directive) => {
+                    self.revises && is_plain(directive) && self.distribution_words(directive.span).is_some()
+                }
                 None => outer().all(|directive| is_plain(directive) && directive.reductions.is_empty()),
             };
             profile.sites[id].editable =
@@ -172,9 +177,14 @@ impl<'a> Editor<'a> {
         for array in profile.arrays.values_mut() {
             array.editable &= match &array.directive {
                 Some(directive) => {
-                    self.unit_at(directive.span).is_some() && !self.text(directive.span).contains('\n')
+                    self.revises
+                        && self.unit_at(directive.span).is_some()
+                        && !self.text(directive.span).contains('\n')
                 }
-                None => self.data_line(array).is_some(),
+                // What a construct has for itself is not known at that line.
+                None => self
+                    .data_line(array)
+                    .is_some_and(|line| line.file != array.span.file || array.span.start < line.start),
             };
             array.range = array.range.take().and_then(|part| {
                 let line = self.before(part.span)?;
@@ -260,7 +270,8 @@ impl<'a> Editor<'a> {
         for (id, site) in
             profile.sites.iter().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
         {
-            let edits = match (&site.directive, best.loops[id.index()]) {
+            let edits = match (site.directive.as_ref().filter(|own| !own.from_openmp), best.loops[id.index()])
+            {
                 (Some(directive), None) => self.remove(directive.span),
                 (Some(directive), Some(distribution)) => self
                     .distribution_words(directive.span)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxyc_ir::{Stmt, StmtKind, VarId};
+use oxyc_ir::{Do, Program, Stmt, StmtKind, VarId, visit};
 
 use crate::footprint::{Footprint, Reference, Symbol};
 use crate::induction;
@@ -18,7 +18,25 @@ pub enum Claim {
     Private,
 }
 
+pub fn has_threaded_loops(program: &Program) -> bool {
+    let mut found = false;
+    for unit in program.units.values().filter(|_| program.has_directives) {
+        visit::stmts(&unit.body, &mut |stmt| found |= stmt.is_threaded());
+    }
+    found
+}
+
 pub fn claims<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Claim)> {
+    let is_independent = |counted: &Do| counted.directive.as_ref().is_some_and(|own| own.independent);
+    claims_of(instance, stmt, matches!(&stmt.kind, StmtKind::Do(counted) if is_independent(counted)))
+}
+
+/// Those that a loop would have with `INDEPENDENT`, or without it.
+pub fn claims_of<'p>(
+    instance: &Instance<'_, 'p>,
+    stmt: &'p Stmt,
+    is_independent: bool,
+) -> Vec<(VarId, Claim)> {
     let footprint = Footprint::of(instance, std::slice::from_ref(stmt));
     let (StmtKind::Do(counted), Some(scope)) = (&stmt.kind, footprint.scope_of(stmt)) else {
         return Vec::new();
@@ -60,7 +78,7 @@ pub fn claims<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<(VarId, Cl
         let is_at_stake = declared.is_array() || references.iter().any(|each| each.1.writes);
         (
             var,
-            match directive.independent && is_at_stake && !is_reduced && !is_scratch {
+            match is_independent && is_at_stake && !is_reduced && !is_scratch {
                 _ if directive.private.iter().any(|&own| instance.loc(own) == instance.loc(var))
                     && var != counted.var =>
                 {

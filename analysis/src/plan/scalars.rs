@@ -66,6 +66,8 @@ pub fn check_clauses<'p>(instance: &Instance<'_, 'p>, stmt: &'p Stmt) -> Vec<Dia
                 && matches!(each.stmt.kind, StmtKind::Call(_))
         };
         let error = |message: String| Diagnostic::error(clause.span, message);
+        // OpenMP's `REDUCTION` only permits another order.
+        (!instance.unit().vars[clause.var].thread_safe).then_some(())?;
         // A pass may have cut the updates out of a loop that has no directive.
         if own.is_empty() && !counted.reductions.contains(clause) {
             return Some(

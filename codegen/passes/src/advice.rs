@@ -28,19 +28,21 @@ pub fn summarise(program: &Program, sources: &Sources) -> Overview {
 }
 
 /// Advises on a program that has no errors. `units` are those of its source files, and
-/// `foreign_symbols` those that code which oxyc did not compile defines or refers to.
+/// `foreign_symbols` those that code which oxyc did not compile defines or refers to. Unless it `revises`, the
+/// directives that are written stay as they are.
 pub fn advise(
     program: &Program,
     sources: &Sources,
     units: &[UnitLayout],
     foreign_symbols: Vec<String>,
     target: &MachineCosts,
+    revises: bool,
 ) -> Advice {
     if one_pe::indirection(program).is_some() {
         return Advice { speed_ups: [1.0; 2], ..Advice::default() };
     }
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
-    let editor = Editor::new(program, sources, units);
+    let editor = Editor::new(program, sources, units, revises);
     advisor::advise(&editor, &analyses, target, |proposal| {
         let mut copy = program.clone();
         proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
@@ -69,7 +71,8 @@ fn direct(program: &mut Program, proposal: &Proposal) {
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
             if let (StmtKind::Do(counted), Some(new)) = (&mut stmt.kind, proposal.loops.get(&(id, stmt.span)))
             {
-                let reductions = counted.directive.take().map(|old| old.reductions).unwrap_or_default();
+                let old = counted.directive.take().filter(|old| !old.from_openmp);
+                let reductions = old.map(|old| old.reductions).unwrap_or_default();
                 counted.directive = new.map(|distribution| LoopDirective {
                     reductions,
                     ..LoopDirective::plain(Sharing::Distributed(distribution), stmt.span)

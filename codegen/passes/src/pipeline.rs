@@ -99,7 +99,13 @@ pub const PASSES: &[Pass] = {
                 normalise::run(program, &cx.analyses, true);
             }
         }),
-        // After that, which lets a unit name its callees' switches, and their copies share their static variables.
+        // After that, which lets a unit name its callees' static variables.
+        pass(Normalise, "claim no races", |program, cx| {
+            if cx.is_linked() {
+                normalise::claim_no_races(program, &cx.analyses, cx.sources);
+            }
+        }),
+        // After `normalise`, which lets a unit name its callees' switches, and their copies share their static variables.
         pass(Normalise, "version switched loops", |program, cx| {
             if program.has_directives && cx.is_linked() {
                 switches::version(program, &cx.analyses);

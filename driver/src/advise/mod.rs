@@ -64,7 +64,7 @@ pub fn run(command: &Advise) -> Outcome {
         command.files.iter().map(|path| load::read(path, &command.source)).collect::<Outcome<Vec<_>>>()?;
     let mut loaded = load::compile(&files, Includes::new(), &command.source.include_dirs)?;
     Reporter::default().show(&loaded.sources, &loaded.diagnostics)?;
-    let advice = advise(&files, &mut loaded, Vec::new(), &target)?;
+    let advice = advise(&files, &mut loaded, Vec::new(), &target, true)?;
     with_advice(&files, &loaded, &advice)?;
 
     let patches = patch::of_files(&loaded.sources, &advice.edits)?;
@@ -86,14 +86,15 @@ pub fn run(command: &Advise) -> Outcome {
     output::print(None, &report)
 }
 
-/// `--auto`: the program as it would be with the advice taken.
+/// `--auto` and `-fopenmp`: the program as it would be with the advice taken. Only the first `revises` written directives.
 pub fn auto(
     files: &[SourceFile],
     mut loaded: Loaded,
     foreign_symbols: Vec<String>,
     machine: Option<&str>,
+    revises: bool,
 ) -> Outcome<Loaded> {
-    let advice = advise(files, &mut loaded, foreign_symbols, &target(machine, None)?)?;
+    let advice = advise(files, &mut loaded, foreign_symbols, &target(machine, None)?, revises)?;
     Ok(with_advice(files, &loaded, &advice)?.unwrap_or(loaded))
 }
 
@@ -102,6 +103,7 @@ fn advise(
     loaded: &mut Loaded,
     foreign_symbols: Vec<String>,
     target: &MachineCosts,
+    revises: bool,
 ) -> Outcome<Advice> {
     let mut include =
         |name: &str, from: &str| loaded.includes.get(&(name.to_owned(), from.to_owned())).cloned();
@@ -110,7 +112,7 @@ fn advise(
         units.extend(oxyc_frontend::layouts(&mut loaded.sources, id, &file.options()?, &mut include));
     }
     Ok(timing::phase("advisor", || {
-        advice::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target)
+        advice::advise(&loaded.program, &loaded.sources, &units, foreign_symbols, target, revises)
     }))
 }
 

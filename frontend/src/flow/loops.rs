@@ -10,6 +10,17 @@ use crate::sema::axis_twice;
 pub fn check(block: &mut Block, outer: &mut Vec<(Mapping, Span)>, diagnostics: &mut Vec<Diagnostic>) {
     for stmt in block {
         let depth = outer.len();
+        if let StmtKind::Do(counted) = &mut stmt.kind {
+            // What OpenMP marks gives way to a `LOOP` round it, and to one that is written in it.
+            let mut gives_way = depth > 0;
+            if counted.directive.as_ref().is_some_and(|directive| directive.from_openmp) {
+                visit::stmts(
+                    &counted.body,
+                    &mut |inner| gives_way |= matches!(&inner.kind, StmtKind::Do(own) if own.directive.as_ref().is_some_and(|own| !own.from_openmp)),
+                );
+                counted.directive.take_if(|_| gives_way);
+            }
+        }
         if let StmtKind::Do(counted) = &mut stmt.kind
             && let Some(directive) = &counted.directive
         {

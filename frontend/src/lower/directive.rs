@@ -55,6 +55,8 @@ impl Lowerer<'_> {
             reductions,
             private,
             independent: directive.independent,
+            threaded: directive.threaded,
+            from_openmp: directive.from_openmp,
             quiet: false,
             tentative: None,
             span: directive.span,

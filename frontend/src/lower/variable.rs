@@ -78,6 +78,9 @@ impl Lowerer<'_> {
             self.code.unit.vars.push(made)
         });
         self.code.unit.vars[var].optional = symbol.attributes.optional;
+        let is_constructs =
+            self.code.options.openmp && self.symbols[symbol.scope].kind == sema::ScopeKind::Construct;
+        self.code.unit.vars[var].thread_safe = symbol.attributes.thread_safe || is_constructs;
         self.vars.insert(id, var);
         self.unshaped.insert(id);
     }

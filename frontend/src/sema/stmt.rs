@@ -220,6 +220,8 @@ pub struct LoopDirective {
     pub reductions: Vec<Reduction>,
     pub private: Vec<SymbolId>,
     pub independent: bool,
+    pub threaded: bool,
+    pub from_openmp: bool,
     pub span: Span,
 }
 

@@ -135,6 +135,8 @@ pub struct Attributes {
     pub for_c: bool,
     pub protected: bool,
     pub volatile: bool,
+    /// See [`Var::thread_safe`](oxyc_ir::Var::thread_safe).
+    pub thread_safe: bool,
     /// Of a `VALUE` dummy that is passed by address: its caller makes the copy.
     pub copied: bool,
     /// Of an internal procedure that has captures and is passed on. It then finds them in a frame.

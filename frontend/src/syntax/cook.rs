@@ -40,6 +40,18 @@ impl Cooked {
         self.origins.push((offset, offset + 1));
     }
 
+    /// A directive's text as that of a statement would be.
+    pub fn without_blanks(&self) -> Cooked {
+        let mut bare = Cooked { fault: self.fault.clone(), ..Cooked::new(self.file) };
+        for (byte, origin) in self.text.bytes().zip(&self.origins) {
+            match byte {
+                b' ' => bare.gaps.extend((!bare.text.is_empty()).then_some(bare.text.len())),
+                _ => bare.push(byte, origin.0),
+            }
+        }
+        bare
+    }
+
     /// The source of a range of the text. An empty range stands for the character before it.
     pub fn span(&self, start: usize, end: usize) -> Span {
         let Some(last) = self.origins.get(end.max(1) - 1).or(self.origins.last()) else {

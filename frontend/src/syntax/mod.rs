@@ -15,6 +15,7 @@ mod layout;
 mod lexer;
 mod lines;
 mod nest;
+mod openmp;
 pub mod parse;
 mod recovery;
 mod scan;

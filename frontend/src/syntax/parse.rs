@@ -16,7 +16,7 @@ use super::lexer::{Keyword, Token, Tokens};
 use super::lines::{self, Item};
 use super::nest::Nester;
 use super::recovery::{keywords, stand_in};
-use super::{directive, tokens};
+use super::{directive, openmp, tokens};
 use crate::Include;
 use crate::options::{Options, SourceForm};
 
@@ -136,6 +136,15 @@ impl Parser<'_, '_> {
 
     fn directive(&mut self, cooked: &Cooked, explicit: bool) -> Statement {
         let span = cooked.full_span();
+        if explicit && self.options.openmp && openmp::is_one(cooked) {
+            let parsed = openmp::parse(cooked, &|text, range| self.expression(text, range));
+            let kind = parsed.map(StatementKind::OpenMp).unwrap_or_else(|failure| {
+                let (fault, stand_in) = *failure;
+                self.diagnostics.push(fault);
+                stand_in.map_or(StatementKind::Comment(String::new()), StatementKind::OpenMp)
+            });
+            return unlabelled(kind, span);
+        }
         let kind = match directive::classify(cooked, explicit) {
             None => StatementKind::Comment(self.source_text(span).to_owned()),
             Some(tokens) => self.parse(&tokens).unwrap_or_else(|mut fault| {
@@ -229,6 +238,18 @@ impl Parser<'_, '_> {
             };
             Diagnostic::error(span, format!("{message}: expected {}", describe(&expected)))
         })
+    }
+
+    /// The grammar has one start, so a range of a text is parsed as what follows `RETURN`.
+    fn expression(&self, cooked: &Cooked, range: std::ops::Range<usize>) -> Result<Expr, Diagnostic> {
+        let mut tokens = Tokens { position: range.start, ..Tokens::new(cooked) };
+        tokens.take(0, Token::Keyword(Keyword::Return));
+        tokens.lex(range.len());
+        match self.parse(&tokens)? {
+            StatementKind::Action(Action::Return(Some(value))) => Ok(value),
+            _ => Err(Diagnostic::error(cooked.span(range.start, range.end), "an expression must follow")
+                .with_help("add one, or remove the clause")),
+        }
     }
 
     fn source_text(&self, span: Span) -> &str {

@@ -5,7 +5,7 @@ use oxyc_ir::source::{Sources, Span};
 
 use super::classify::{Class, Place, classify};
 use super::cook::{Cooked, HOLLERITH, STRING};
-use super::{directive, lexer};
+use super::{directive, lexer, openmp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -53,7 +53,8 @@ impl Statement {
     }
 
     pub(super) fn of_directive(sources: &Sources, cooked: &Cooked) -> Statement {
-        let tokens = directive::classify(cooked, true).map(|tokens| tokens.list).unwrap_or_default();
+        let tokens = directive::classify(cooked, true).filter(|_| !openmp::is_one(cooked));
+        let tokens = tokens.map(|tokens| tokens.list).unwrap_or_default();
         // One token stands for all of a directive's first words.
         let runs: Vec<_> = tokens.iter().map(run).filter(|run| run.1 != Kind::Keyword).collect();
         Statement { is_directive: true, tokens: cut(sources, cooked, &runs) }

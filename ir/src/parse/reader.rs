@@ -54,6 +54,8 @@ pub enum Clause {
     Private(Vec<VarId>),
     Independent,
     Quiet,
+    Threaded,
+    OpenMp,
 }
 
 impl Clause {
@@ -65,6 +67,8 @@ impl Clause {
                 Clause::Private(vars) => directive.private.extend(vars),
                 Clause::Independent => directive.independent = true,
                 Clause::Quiet => directive.quiet = true,
+                Clause::Threaded => directive.threaded = true,
+                Clause::OpenMp => directive.from_openmp = true,
             }
         }
         directive
@@ -324,6 +328,7 @@ impl<'t, 'n> Reader<'t, 'n> {
                     "exclusive" => var.exclusive = true,
                     "addressed" => var.addressed = true,
                     "optional" => var.optional = true,
+                    "thread_safe" => var.thread_safe = true,
                     "named" => var.temporary = false,
                     _ => _ = self.known::<()>(None, word, "attribute"),
                 },

@@ -24,6 +24,8 @@ struct Variable {
     name: String,
     is_claimed: bool,
     is_private: bool,
+    /// Whether the claim is OpenMP's.
+    is_shared: bool,
     /// Whether it is private, and what follows the loop notes its reads of it.
     is_followed: bool,
     start: usize,
@@ -112,6 +114,7 @@ impl Watch {
             name: text(name),
             is_claimed,
             is_private,
+            is_shared: claim.intersects(Checking::RACE),
             is_followed,
             start,
             bytes,
@@ -159,6 +162,17 @@ impl Watch {
             self.left.push((own.progress.clone(), variable));
         }
         false
+    }
+
+    pub fn race(&mut self, pe: &Pe, at: &[u8], names: &[u8]) {
+        if !self.reported.iter().any(|known| known.as_bytes() == at) {
+            let progress = Progress { at: text(at), how: watching::TO_WARN, ..Progress::default() };
+            self.report(
+                pe,
+                progress,
+                format!("data race: every iteration writes the shared {}", text(names)),
+            );
+        }
     }
 
     pub fn touch_all(&mut self, pe: &Pe, touches: impl Iterator<Item = Touch>) {
@@ -264,9 +278,13 @@ impl Variable {
             () if writes && reader != 0 && reader != now => format!("{} read", of.name(reader)),
             () => return None,
         };
-        let (clause, verb) =
-            (if is_private { "PRIVATE" } else { "INDEPENDENT" }, if writes { "writes" } else { "reads" });
-        Some(format!("{clause} is false: {} {verb} {}, which {earlier}", of.name(now), self.element(piece)))
+        let fault = match () {
+            () if is_private => "PRIVATE is false",
+            () if self.is_shared => "data race",
+            () => "INDEPENDENT is false",
+        };
+        let verb = if writes { "writes" } else { "reads" };
+        Some(format!("{fault}: {} {verb} {}, which {earlier}", of.name(now), self.element(piece)))
     }
 }
 

@@ -174,6 +174,8 @@ flags! {
         const ON_CONFLICT = 16;
         /// Its old values are all saved at the start, so that no tag is [`UNSAVED`](tag::UNSAVED).
         const SMALL = 32;
+        /// The claim is OpenMP's.
+        const RACE = 64;
     }
 }
 

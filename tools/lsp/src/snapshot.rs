@@ -88,7 +88,9 @@ impl Snapshot {
 
     pub fn advise(&self, target: &MachineCosts) -> &Advice {
         self.advice.get_or_init(|| {
-            self.if_sound(|| advice::advise(&self.program, &self.sources, &self.units, Vec::new(), target))
+            self.if_sound(|| {
+                advice::advise(&self.program, &self.sources, &self.units, Vec::new(), target, true)
+            })
         })
     }
 

@@ -21,7 +21,12 @@ pub fn inherit(program: &mut Program, analyses: &Analyses) {
             count
         };
         visit::stmts(&unit.body, &mut |outer| {
-            let Some((clauses, body)) = directive(outer).zip(outer.blocks().next()) else { return };
+            // A thread's copy is not that of one iteration of an inner loop.
+            let Some((clauses, body)) =
+                directive(outer).filter(|own| !own.threaded).zip(outer.blocks().next())
+            else {
+                return;
+            };
             visit::stmts(body, &mut |inner| {
                 if directive(inner).is_some() {
                     let (independent, private) = inherited.entry(inner.id).or_default();

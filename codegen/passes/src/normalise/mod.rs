@@ -5,9 +5,11 @@ mod counters;
 mod elements;
 mod error_exits;
 mod exposure;
+mod races;
 mod statics;
 mod updates;
 
+pub(crate) use races::claim as claim_no_races;
 pub(crate) use statics::import as import_statics;
 
 use oxyc_analysis::analyses::Analyses;

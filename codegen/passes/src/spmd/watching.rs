@@ -63,6 +63,7 @@ impl Watcher<'_, '_> {
         let (instance, unit) = (self.instance, self.instance.unit());
         let at = at(self.sources, directive(stmt).map_or(stmt.span, |directive| directive.span));
         code.call(&library::WATCH_LOOP, [at, text(instance.name(counted.var)), Arg::Value(how)]);
+        let race = Checking::RACE.when(stmt.is_threaded());
         for &(var, claim) in claims {
             code.call(
                 &library::WATCH_VARIABLE,
@@ -70,7 +71,7 @@ impl Watcher<'_, '_> {
                     address(var),
                     Arg::Value(most_bytes(instance.effects, self.aliases, instance.id, var)),
                     number(grain(instance, self.aliases, &counted.body, var)),
-                    number((checking(claim) | Checking::KEPT.when(self.looks_on)).bits()),
+                    number((checking(claim) | race | Checking::KEPT.when(self.looks_on)).bits()),
                     text(instance.name(var)),
                     Arg::Words(words::shape(unit, var)),
                 ],

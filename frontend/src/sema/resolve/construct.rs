@@ -44,6 +44,10 @@ impl<'a> Resolver<'a> {
                 Some(Construct::Scoped(scope, self.body(&block.body)))
             }
             Opening::ChangeTeam(_) => self.refuse_construct(block, "teams are"),
+            Opening::OpenMp => {
+                let scope = self.symbols.add_scope(ScopeKind::Construct, Some(self.at.scope));
+                Some(Construct::Scoped(scope, self.body(&block.body)))
+            }
             Opening::ParBlock => Some(Construct::ParBlock(self.body(&block.body))),
             Opening::On(sections) => {
                 Some(Construct::On(self.attempt(|this| this.home(sections)), self.body(&block.body)))
@@ -84,10 +88,11 @@ impl<'a> Resolver<'a> {
                     if !counter.bounds[0].ty.is_int() {
                         self.ignore_directive(directive.take(), "its variable is not an integer");
                     }
-                    let directive = directive.and_then(|(written, span)| {
+                    let mut directive = directive.and_then(|(written, span)| {
                         self.attempt_at(*span, |this| this.loop_directive(written, *span))
                     });
-                    let reductions = self.lone_clauses(&block.clauses, counter.bounds[0].ty.is_int());
+                    let mut reductions = self.lone_clauses(&block.clauses, counter.bounds[0].ty.is_int());
+                    self.mark_loop(block, &mut directive, &mut reductions);
                     let body = self.counted(&counter, |this| this.body(&block.body));
                     return Some(Construct::Do(counter.into(), directive, reductions, body));
                 }

@@ -234,8 +234,15 @@ impl<'a> Resolver<'a> {
             ast::Sharing::On(sections) => Sharing::On(self.home(sections)?),
             ast::Sharing::Copy => Sharing::Copy,
         };
-        let mut directive =
-            LoopDirective { sharing, reductions: Vec::new(), private: Vec::new(), independent: false, span };
+        let mut directive = LoopDirective {
+            sharing,
+            reductions: Vec::new(),
+            private: Vec::new(),
+            independent: false,
+            threaded: false,
+            from_openmp: false,
+            span,
+        };
         let mut named: HashMap<SymbolId, Span> = HashMap::new();
         for clause in &written.clauses {
             let word = choose(&clause.word, "a clause", CLAUSES, CLAUSES)?;

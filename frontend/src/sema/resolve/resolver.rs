@@ -13,6 +13,7 @@ use crate::options::Options;
 use crate::sema::expr::Expr;
 use crate::sema::ids::{ConstructId, ScopeId, SymbolId};
 use crate::sema::scope::SymbolTable;
+use crate::sema::stmt::StmtKind;
 use crate::sema::unit::{Area, Occurrence};
 use crate::syntax::ast;
 
@@ -98,6 +99,8 @@ pub struct Gathered<'a> {
     /// The name that `BIND(C)` gives to a `COMMON` block.
     pub common_labels: HashMap<&'a str, String>,
     pub saves_all: bool,
+    /// Whether a directive of OpenMP in it makes threads or a task.
+    pub forks: bool,
     pub variables: Vec<SymbolId>,
     pub areas: Vec<Area>,
     /// Every name in the unit's statements, for directives.
@@ -111,6 +114,19 @@ pub struct Gathered<'a> {
     pub occurrences: Vec<Occurrence>,
     /// The text whose names have not all been resolved, with its scope.
     pub unresolved: Vec<(Span, ScopeId)>,
+}
+
+/// A construct of OpenMP.
+pub struct Region {
+    /// That of its copies of variables.
+    pub scope: ScopeId,
+    pub forks: bool,
+    /// The copies that `PRIVATE` names, and those that may be summed in any order.
+    pub declared: Vec<SymbolId>,
+    pub sums: Vec<(SymbolId, Span)>,
+    /// What gives the copies their values, and what combines them with the variables.
+    pub first: Vec<StmtKind>,
+    pub last: Vec<StmtKind>,
 }
 
 pub struct Resolver<'a> {
@@ -146,6 +162,7 @@ pub struct Resolver<'a> {
     pub is_forall_statement: bool,
     pub constructs: u32,
     pub open: Vec<(ConstructId, &'a ast::Block)>,
+    pub regions: Vec<Region>,
     /// The variables of the loops around the statement, with their loops.
     pub counters: Vec<(SymbolId, Span)>,
     /// Where a scalar dummy is read or assigned. A later call may show that it is a procedure.
@@ -187,6 +204,7 @@ impl<'a> Resolver<'a> {
             is_forall_statement: false,
             constructs: 0,
             open: Vec::new(),
+            regions: Vec::new(),
             counters: Vec::new(),
             dummy_uses: Vec::new(),
         }

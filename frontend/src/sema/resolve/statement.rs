@@ -22,7 +22,7 @@ use crate::types::{INTEGER, LOGICAL, ORDERED};
 impl<'a> Resolver<'a> {
     pub fn block(&mut self, nodes: &'a [Node]) -> Block {
         let (outer, mut block) = (self.span, Vec::new());
-        for node in nodes {
+        for (place, node) in nodes.iter().enumerate() {
             self.reach(node.span);
             let kind = match &node.kind {
                 NodeKind::Label(number) => Some(StmtKind::Label(*number)),
@@ -43,7 +43,17 @@ impl<'a> Resolver<'a> {
                 NodeKind::Action(action) => {
                     self.attempt(|this| this.action(action)).inspect(|_| self.executing = true).flatten()
                 }
-                NodeKind::Block(construct) => self.construct(construct, &mut block),
+                NodeKind::Block(construct) => match &construct.openmp {
+                    Some(directive) => self.openmp_construct(construct, directive, |this| {
+                        let kind = this.construct(construct, &mut block);
+                        Vec::from_iter(kind.map(|kind| Stmt { kind, span: node.span }))
+                    }),
+                    None => self.construct(construct, &mut block),
+                },
+                NodeKind::OpenMp(directive) => {
+                    self.attempt(|this| this.lone_openmp(directive, &nodes[place + 1..]));
+                    None
+                }
                 NodeKind::Broadcast(list) => {
                     self.attempt(|this| this.sections(list, false)).map(StmtKind::Broadcast)
                 }

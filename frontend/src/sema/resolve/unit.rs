@@ -194,6 +194,7 @@ impl<'a> Resolver<'a> {
         let Opened { tree, scope, entries, declared, body, contained, .. } = opened;
         self.in_unit(tree, scope, |this| {
             this.lay_out_storage();
+            this.note_threads_own();
             this.report_untyped();
             let is_module = this.kind() == UnitKind::Module;
             if is_module {

@@ -16,6 +16,7 @@ pub enum Construct {
     Team,
     ParBlock,
     On,
+    OpenMp,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +36,8 @@ pub enum Opening {
     ChangeTeam(Vec<Expr>),
     ParBlock,
     On(Vec<Section>),
+    /// A region. Its block has the directive.
+    OpenMp,
 }
 
 impl Opening {
@@ -51,6 +54,7 @@ impl Opening {
             Opening::ChangeTeam(_) => Construct::Team,
             Opening::ParBlock => Construct::ParBlock,
             Opening::On(_) => Construct::On,
+            Opening::OpenMp => Construct::OpenMp,
         }
     }
 

@@ -8,6 +8,7 @@ mod declaration;
 mod directive;
 mod expr;
 mod header;
+mod openmp;
 mod statement;
 mod tree;
 
@@ -17,5 +18,6 @@ pub use declaration::*;
 pub use directive::*;
 pub use expr::*;
 pub use header::*;
+pub use openmp::*;
 pub(crate) use statement::*;
 pub use tree::*;

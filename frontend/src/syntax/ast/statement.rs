@@ -8,6 +8,7 @@ use super::declaration::{Attribute, DataSet, Entity, Rename};
 use super::directive::Directive;
 use super::expr::{Label, Name};
 use super::header::{Header, UnitKind};
+use super::openmp::OpenMp;
 use super::tree::{Declaration, Mention};
 
 #[derive(Debug)]
@@ -37,6 +38,7 @@ pub enum StatementKind {
     Branch(Branch, Option<Name>),
     End(Ending, Option<Name>),
     Directive(Directive),
+    OpenMp(OpenMp),
     Comment(String),
 }
 

@@ -11,6 +11,7 @@ use super::declaration::{Attribute, Binding, DataSet, Entity, Generic, Import, L
 use super::directive::{Clause, LoopDirective, Placement};
 use super::expr::{Expr, Label, Name, Section, TypeSpec};
 use super::header::Header;
+use super::openmp::OpenMp;
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -169,6 +170,8 @@ pub enum NodeKind {
     Block(Box<Block>),
     Broadcast(Vec<Section>),
     Distribute(Vec<Section>),
+    /// One that opens nothing.
+    OpenMp(Box<OpenMp>),
 }
 
 #[derive(Clone, Debug)]
@@ -178,6 +181,8 @@ pub struct Block {
     pub directive: Option<(LoopDirective, Span)>,
     /// The clauses that stand alone before a loop.
     pub clauses: Vec<Clause>,
+    /// Of a region, or of a loop.
+    pub openmp: Option<Box<OpenMp>>,
     /// It is empty unless this is a `BLOCK`.
     pub specification: Specification,
     /// What comes before any branch.

@@ -43,6 +43,9 @@ impl Fixed<'_, '_> {
             [b'c' | b'C' | b'*' | b'!', b'$', rest @ ..] if self.is_conditional(rest) => {
                 self.code_line(line, offset, 2)
             }
+            [b'c' | b'C' | b'*' | b'!', b'$', ..] if self.reader.is_openmp(line) => {
+                self.openmp_line(line, offset)
+            }
             [b'c' | b'C' | b'*' | b'!', b'$', ..] => self.directive_line(line, offset),
             [b'd' | b'D', ..] if self.reader.options.d_lines_as_code => self.code_line(line, offset, 1),
             [b'c' | b'C' | b'*' | b'!' | b'd' | b'D', ..] => self.reader.comment(line, offset),
@@ -58,6 +61,17 @@ impl Fixed<'_, '_> {
         field.all(|&byte| byte == b' ' || byte.is_ascii_digit())
             && !continues_directive
             && self.reader.is_conditional(rest)
+    }
+
+    /// Its columns are those of a statement.
+    fn openmp_line(&mut self, line: &[u8], offset: u32) {
+        let end = self.reader.options.line_length.map_or(line.len(), |columns| columns.min(line.len()));
+        if line.get(5).is_none_or(|&mark| is_blank(mark) || mark == b'0') {
+            self.reader.start_openmp(offset);
+        }
+        if !self.reader.directive_text(before_comment(line.get(6..end).unwrap_or_default()), offset + 6) {
+            self.reader.nothing_to_continue(self.reader.span(offset, 6));
+        }
     }
 
     fn directive_line(&mut self, line: &[u8], offset: u32) {

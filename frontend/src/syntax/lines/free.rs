@@ -6,6 +6,7 @@ use oxyc_ir::source::Span;
 use super::reader::{Reader, before_comment, is_explicit};
 use crate::syntax::ast::Label;
 use crate::syntax::cook::{Cooker, Step, is_blank};
+use crate::syntax::openmp;
 
 /// Each line comes with its offset.
 pub fn read<'l>(reader: &mut Reader, lines: impl Iterator<Item = (&'l [u8], u32)>) {
@@ -61,7 +62,8 @@ impl Free<'_, '_> {
     }
 
     fn directive_line(&mut self, line: &[u8], offset: u32) {
-        let explicit = is_explicit(line);
+        let is_openmp = self.reader.is_openmp(line);
+        let explicit = is_explicit(line) || is_openmp;
         let mut start = if explicit { 5 } else { 2 };
         if line.get(start).is_some_and(|&byte| byte != b'&' && !is_blank(byte)) {
             return self.reader.comment(line, offset);
@@ -71,6 +73,7 @@ impl Free<'_, '_> {
         start += if is_marked { blanks + 1 } else { 0 };
         match self.directive_mark.take() {
             Some(_) => {}
+            None if !is_marked && is_openmp => self.reader.start_openmp(offset),
             None if !is_marked => self.reader.start_directive(explicit),
             None if explicit => return self.reader.nothing_to_continue(self.reader.span(offset, start)),
             None => return self.reader.comment(line, offset),
@@ -85,7 +88,9 @@ impl Free<'_, '_> {
     fn end_directive(&mut self) {
         if let Some((mark, cooked)) = self.directive_mark.take().zip(self.reader.open_directive()) {
             let error = Diagnostic::error(mark, "this continues the directive, but no line of it follows");
-            cooked.fault = Some(error.with_help("start the next line with `!$oxy`, or remove the `&`"));
+            let word = if openmp::is_one(cooked) { "omp" } else { "oxy" };
+            cooked.fault =
+                Some(error.with_help(format!("start the next line with `!${word}`, or remove the `&`")));
         }
     }
 

@@ -10,7 +10,7 @@ use crate::syntax::directive::is_directive;
 pub enum Item {
     /// With the text past the last column, if a line has any.
     Statement(Cooked, Option<Span>),
-    /// The text after `c$`, and whether `oxy` said that it is meant for us.
+    /// The text after `c$`, and whether `oxy` or `omp` said that it is meant for us.
     Directive(Cooked, bool),
     Comment(Span, String),
 }
@@ -58,6 +58,17 @@ impl<'a> Reader<'a> {
     pub fn is_conditional(&self, text: &[u8]) -> bool {
         let words = || String::from_utf8_lossy(before_comment(text)).to_ascii_lowercase().replace('\t', " ");
         self.options.conditional_lines && !is_directive(&words())
+    }
+
+    /// Whether a line that starts as a directive does is one of OpenMP's, and those count.
+    pub fn is_openmp(&self, line: &[u8]) -> bool {
+        self.options.openmp && line.get(2..5).is_some_and(|word| word.eq_ignore_ascii_case(b"omp"))
+    }
+
+    /// Its text starts with the `omp` of the line at an offset.
+    pub fn start_openmp(&mut self, offset: u32) {
+        self.start_directive(true);
+        self.directive_text(b"omp", offset + 2);
     }
 
     pub fn start_directive(&mut self, explicit: bool) {

@@ -20,6 +20,7 @@ fn words(construct: Construct) -> (&'static str, &'static str) {
         Construct::Team => ("CHANGE TEAM", "END TEAM"),
         Construct::ParBlock => ("START PARBLOCK", "END PARBLOCK"),
         Construct::On => ("START ON", "END ON"),
+        Construct::OpenMp => ("!$OMP", "!$OMP END"),
     }
 }
 
@@ -47,6 +48,7 @@ impl Nester {
             opening,
             directive,
             clauses: std::mem::take(&mut self.clauses),
+            openmp: self.marking.take(),
             specification,
             body,
             branches,
@@ -111,20 +113,7 @@ impl Nester {
             return false;
         };
         if matches!(construct, Construct::ParBlock | Construct::On) && depth + 1 < self.frame.open.len() {
-            let inner = self.frame.open[depth + 1].span;
-            let block = self.frame.open.remove(depth);
-            let crossed = Diagnostic::error(
-                span,
-                format!("this `{word}` is inside a block that began after its `START`"),
-            )
-            .with_label(block.span, "it starts here")
-            .with_label(inner, "this is still open")
-            .with_help("blocks must nest: move it past the end of the inner one");
-            self.diagnostics.push(crossed);
-            // Its statements stay, for the labels among them.
-            let inner = self.frame.open.split_off(depth);
-            block.body.into_iter().for_each(|node| self.push(node.span, node.kind));
-            self.frame.open.extend(inner);
+            self.crossed(depth, word, "`START`", span);
             return false;
         }
         self.close_unended(depth + 1, Some(span));
@@ -139,8 +128,37 @@ impl Nester {
         true
     }
 
+    /// Reports the end of a directive's block while another block in it is open.
+    fn crossed(&mut self, depth: usize, word: &str, start: &str, span: Span) {
+        let inner = self.frame.open[depth + 1].span;
+        let block = self.frame.open.remove(depth);
+        let crossed =
+            Diagnostic::error(span, format!("this `{word}` is inside a block that began after its {start}"))
+                .with_label(block.span, "it starts here")
+                .with_label(inner, "this is still open")
+                .with_help("blocks must nest: move it past the end of the inner one");
+        self.diagnostics.push(crossed);
+        // Its statements stay, for the labels among them.
+        let inner = self.frame.open.split_off(depth);
+        block.body.into_iter().for_each(|node| self.push(node.span, node.kind));
+        self.frame.open.extend(inner);
+    }
+
+    /// Ends the region of OpenMP at a depth.
+    pub(super) fn end_region(&mut self, depth: usize, word: &str, span: Span) {
+        if depth + 1 < self.frame.open.len() {
+            self.crossed(depth, word, "directive", span)
+        } else {
+            self.close()
+        }
+    }
+
     fn close(&mut self) {
-        if let Some(block) = self.frame.open.pop() {
+        if let Some(mut block) = self.frame.open.pop() {
+            if let Some(directive) = &mut block.openmp {
+                directive.mentions.end = self.frame.unit.mentions.len();
+                self.ended.extend((directive.reach == Reach::Loop).then(|| directive.leaves.clone()));
+            }
             if block.opening.construct() == Construct::Do {
                 self.frame.tracker.close_loop();
             }
@@ -153,11 +171,13 @@ impl Nester {
     pub(super) fn close_unended(&mut self, depth: usize, by: Option<Span>) {
         while let Some(block) = self.frame.open.get(depth..).and_then(<[Block]>::last) {
             let (opener, closer) = (opener(&block.opening), words(block.opening.construct()).1);
-            let help = match block.terminal() {
-                Some(label) => format!("end it with a statement labelled {label}"),
-                None => format!("add `{closer}`"),
+            let region = block.openmp.as_ref().filter(|own| own.reach == Reach::Region).map(|own| own.name());
+            let help = match (block.terminal(), &region) {
+                (Some(label), _) => format!("end it with a statement labelled {label}"),
+                (_, Some(name)) => format!("add `{closer} {name}`"),
+                _ => format!("add `{closer}`"),
             };
-            self.never_ended(opener, block.span, help, by);
+            self.never_ended(region.as_deref().unwrap_or(opener), block.span, help, by);
             self.close();
         }
     }

@@ -3,6 +3,7 @@
 mod blocks;
 mod definitions;
 mod nester;
+mod openmp;
 mod statements;
 mod units;
 

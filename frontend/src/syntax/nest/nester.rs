@@ -21,6 +21,9 @@ pub struct Nester {
     pub(super) directive: Option<(LoopDirective, Span)>,
     /// And the clauses that do. Other directives may come between.
     pub(super) clauses: Vec<Clause>,
+    /// A directive of OpenMP that does, and the leaves of those whose loops have just ended.
+    pub(super) marking: Option<Box<OpenMp>>,
+    pub(super) ended: Vec<Vec<&'static str>>,
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 
@@ -65,8 +68,8 @@ impl Frame {
 
 impl Nester {
     pub fn new(source: FileId, form: SourceForm) -> Nester {
-        let (file, frame, hosts, diagnostics) = Default::default();
-        Nester { source, form, file, frame, hosts, directive: None, clauses: Vec::new(), diagnostics }
+        let (file, frame, hosts, directive, clauses, marking, ended, diagnostics) = Default::default();
+        Nester { source, form, file, frame, hosts, directive, clauses, marking, ended, diagnostics }
     }
 
     /// Where the next statement stands.
@@ -80,7 +83,11 @@ impl Nester {
             Place::Contained
         } else {
             let constructs = frame.open.iter().map(|block| block.opening.construct());
-            Place::Inside(constructs.rev().find(|each| !matches!(each, Construct::ParBlock | Construct::On)))
+            Place::Inside(
+                constructs
+                    .rev()
+                    .find(|each| !matches!(each, Construct::ParBlock | Construct::On | Construct::OpenMp)),
+            )
         }
     }
 
@@ -131,6 +138,7 @@ impl Nester {
 
     pub(super) fn drop_directive(&mut self) {
         self.drop_loop_directive();
+        self.drop_marking();
         if let Some(first) = std::mem::take(&mut self.clauses).first() {
             self.lacks_loop("REDUCE", first.span);
         }
@@ -142,7 +150,7 @@ impl Nester {
         }
     }
 
-    fn lacks_loop(&mut self, word: &str, span: Span) {
+    pub(super) fn lacks_loop(&mut self, word: &str, span: Span) {
         self.error(
             span,
             format!("no `DO` follows this `{word}`"),

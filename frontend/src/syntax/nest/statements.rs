@@ -31,6 +31,7 @@ impl Nester {
         match kind {
             StatementKind::Comment(text) => self.frame.unit.comments.push((span, text)),
             StatementKind::Directive(directive) => self.directive(directive, span),
+            StatementKind::OpenMp(directive) => self.openmp(directive),
             StatementKind::Format(text) => self.define(label, Target::Format(text)),
             StatementKind::Include(_) => {}
             StatementKind::Header(header) => self.header(header, span),
@@ -71,12 +72,21 @@ impl Nester {
                 | StatementKind::End(Ending::Construct(Construct::ParBlock | Construct::On), _)
         );
         self.file.has_directives |= is_directive;
+        if !matches!(kind, StatementKind::Comment(_) | StatementKind::OpenMp(_)) {
+            self.ended.clear();
+        }
+        let is_directive = is_directive || matches!(kind, StatementKind::OpenMp(_));
         match kind {
             StatementKind::Comment(_) => return,
+            StatementKind::OpenMp(directive) if directive.reach == Reach::Loop && !directive.is_end => {
+                self.drop_marking()
+            }
             StatementKind::Open(_, Opening::Do(..)) | StatementKind::Format(_) | StatementKind::Data(_) => {}
             StatementKind::Directive(Directive::Reduce(_)) => {}
             StatementKind::Directive(_) => self.drop_loop_directive(),
-            StatementKind::Action(Action::Broken) => (self.directive, self.clauses) = (None, Vec::new()),
+            StatementKind::Action(Action::Broken) => {
+                (self.directive, self.clauses, self.marking) = Default::default()
+            }
             _ => self.drop_directive(),
         }
         if let StatementKind::Header(header) = kind {

@@ -92,6 +92,9 @@ macro_rules! guards_functions {
         /// Names the statement that makes the next touches.
         WATCH_STATEMENT: Outside fn oxy_watch_statement(at: In[n]) =
             cx().watch.borrow_mut().statement(view(at, n));
+        /// Says, once, that the threads of the loop whose directive is `at` would all write these variables.
+        WATCH_RACE: Outside fn oxy_watch_race(at: In[n], names: In[m]) =
+            cx().watch.borrow_mut().race(cx(), view(at, n), view(names, m));
         WATCH_END: Outside fn oxy_watch_end() = {
             if cx().watch.borrow_mut().end() {
                 nest::tries::watch_again(cx());
