@@ -82,7 +82,14 @@ impl<'p> Draft<'_, 'p> {
     ) -> bool {
         let (footprint, is_root) = (self.footprint, own.scope == self.root);
         let is_sure = |each: &Reference| each.certain && footprint.is_within(each.scope, Some(own.scope));
+        // Pieces of one work array only may overlap. OpenMP claims every loop, so each would be watched for that.
+        let is_by_one_name = || {
+            group.pairs().into_iter().any(|[(_, write), (_, other)]| {
+                write.var == other.var && footprint.carried(write, other, own.scope) != Carried::No
+            })
+        };
         match treatment {
+            Treatment::Carried if own.stmt.is_threaded() && !is_by_one_name() => false,
             Treatment::Carried if is_root => conflicts.outer_flow,
             Treatment::Carried => conflicts.crossed.contains(&own.scope),
             Treatment::Last(_) => is_root && group.all().all(|each| each.writes),

@@ -400,9 +400,15 @@ fn touches_of_call<'p>(
 ) -> Vec<Touch<'p>> {
     let footprint = Footprint::with_purpose(instance, std::slice::from_ref(call), Purpose::Handler);
     let mut touches: Vec<Touch> = Vec::new();
-    for reference in footprint.references.values().filter(|each| each.var == var && each.place.is_none()) {
-        let mut ranges = Ranges::default();
-        let section = footprint.section(reference, &mut ranges);
+    let own = || footprint.references.values().filter(|each| each.var == var && each.place.is_none());
+    // Bundles lose the order of the references, which counts only beside a write.
+    let bundles = match own().any(|each| each.writes) {
+        true => own().flat_map(|each| footprint.bundles([each].into_iter())).collect(),
+        false => footprint.bundles(own()),
+    };
+    for bundle in bundles {
+        let (reference, mut ranges) = (bundle.first, Ranges::default());
+        let section = footprint.section_of_bundle(&bundle, &mut ranges);
         let (writes, is_sure) = (reference.writes, reference.certain && section.exact);
         slice.loose.extend(Some(var).filter(|_| section.subscripts.last().is_some_and(Option::is_none)));
         slice.perhaps_written.extend(Some(var).filter(|_| writes && !is_sure));

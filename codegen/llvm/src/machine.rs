@@ -30,6 +30,8 @@ impl Machine {
             super::raw::set_options(&[
                 // In LLVM 22 this pass gets `587.0 - 587.0 == 0.0` wrong, if the constants reach it unfolded.
                 c"-opt-disable=float2int",
+                // This one turns an integer `MAX` in a recurrence into a branch, which the data then mispredict.
+                c"-x86-cmov-converter=false",
                 // gdb 13 misreads `.debug_names`, and it and `std` find a unit's lines by `.debug_aranges`.
                 c"-accel-tables=Disable",
                 c"-generate-arange-section",

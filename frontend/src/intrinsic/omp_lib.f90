@@ -27,6 +27,12 @@ end
 integer(4) function omp_get_thread_num() result(answer)
   answer = 0
 end
+integer(4) function omp_get_num_teams() result(answer)
+  answer = 1
+end
+integer(4) function omp_get_team_num() result(answer)
+  answer = 0
+end
 integer(4) function omp_get_active_level() result(answer)
   answer = 0
 end

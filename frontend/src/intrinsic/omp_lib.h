@@ -12,6 +12,7 @@
       integer(4), external :: omp_get_max_active_levels
       integer(4), external :: omp_get_num_devices, omp_test_nest_lock
       integer(4), external :: omp_get_default_device
+      integer(4), external :: omp_get_num_teams, omp_get_team_num
       logical(4), external :: omp_in_parallel, omp_is_initial_device
       logical(4), external :: omp_get_dynamic, omp_get_nested
       logical(4), external :: omp_test_lock

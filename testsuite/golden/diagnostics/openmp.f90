@@ -15,7 +15,7 @@ subroutine words(a, n)
   !$omp end parallel
   !$omp parallel reduction(t
   !$omp end parallel
-  !$omp declare reduction (both : real : omp_out = omp_in)
+  !$omp declare variant (other) match (construct = {parallel})
 end
 
 subroutine nesting(n)
@@ -36,7 +36,7 @@ subroutine meanings(n)
   logical :: l
   !$omp parallel private(t) shared(t)
   !$omp end parallel
-  !$omp parallel reduction(+: l) reduction(sum: t)
+  !$omp parallel reduction(+: l)
   !$omp end parallel
   !$omp parallel num_threads(l)
   !$omp end parallel

@@ -55,6 +55,7 @@ program copies
   logical :: every, some, odd, same
   character(3) :: word
   type(pair) :: two
+  !$omp declare reduction(both: pair: omp_out = pair(omp_out%a + omp_in%a, omp_out%b)) initializer(omp_priv = pair(0, 0))
 
   i = -1; j = -2; k = -3; t = 4
   !$omp parallel private(t, level)
@@ -125,4 +126,21 @@ program copies
     counts(k) = k
   end do
   print *, t, low, high, a, b, i, j, k, counts
+
+  !$omp parallel firstprivate(t)
+  block
+    t = t + 1
+    print *, t
+  end block
+  !$omp parallel do reduction(both: two)
+  do i = 1, 3
+    two%a = two%a + i
+  end do
+  !$omp simd reduction(inscan, +: t)
+  do i = 0, 2
+    t = t + i
+    !$omp scan inclusive(t)
+    counts(i) = t
+  end do
+  print *, t, two, counts
 end program

@@ -8,7 +8,7 @@ use oxyc_ir::source::Span;
 use oxyc_ir::{DimDistribution, Mapping, Partition, ReduceOp};
 
 use super::failure::{Checked, fail};
-use super::privates::{Privacy, Private};
+use super::privates::{Privacy, Private, is_built_in};
 use super::resolver::{Region, Resolver};
 use super::written::implied_do;
 use crate::sema::ids::{ConstructId, SymbolId};
@@ -220,12 +220,16 @@ impl<'a> Resolver<'a> {
                 let privacy = match (clause.word, &clause.choice) {
                     ("private", _) => Some(Privacy::Declared),
                     ("firstprivate", _) => Some(Privacy::First),
-                    ("reduction", Some(operator)) => Some(Privacy::Reduced(operator.clone())),
+                    ("reduction", Some(operator)) if is_built_in(operator, self.var(id).ty) => {
+                        Some(Privacy::Reduced(operator.clone()))
+                    }
                     _ => None,
                 };
-                // What the last iteration leaves in a copy, one thread leaves in the variable itself.
-                let is_last =
-                    ["lastprivate", "linear", "in_reduction", "task_reduction"].contains(&clause.word);
+                // What the last iteration leaves in a copy, one thread leaves in the variable itself. So it does what a
+                // declared reduction would combine.
+                let is_last = ["lastprivate", "linear", "in_reduction", "task_reduction"]
+                    .contains(&clause.word)
+                    || clause.word == "reduction" && privacy.is_none();
                 let decides = privacy.is_some() || is_last || clause.word == "shared";
                 match listed.get(&id) {
                     Some(&(other, earlier)) if decides && clashes(other, clause.word) => {

@@ -14,7 +14,6 @@ use crate::sema::ids::SymbolId;
 use crate::sema::stmt::{Allocation, Pointing, Stmt, StmtKind};
 use crate::sema::symbol::{Attributes, Dim, Entity, Intent, Storage, Variable};
 use crate::syntax::ast;
-use crate::syntax::directive::unknown_word;
 use crate::types::huge;
 
 pub struct Private {
@@ -35,6 +34,11 @@ pub enum Privacy {
 
 const OPERATORS: &[&str] =
     &["+", "-", "*", "max", "min", ".and.", ".or.", ".eqv.", ".neqv.", "iand", "ior", "ieor"];
+
+/// Whether a reduction needs no `DECLARE REDUCTION`.
+pub fn is_built_in(operator: &ast::Name, ty: Type) -> bool {
+    OPERATORS.contains(&operator.text.as_str()) && !ty.is_record()
+}
 
 /// What leaves a value as it is under an operator, if that takes the type.
 fn identity(operator: &str, ty: Type) -> Option<oxyc_ir::Expr> {
@@ -116,16 +120,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn start_of(&self, operator: &ast::Name, original: SymbolId, span: Span) -> Checked<Expr> {
-        if !OPERATORS.contains(&operator.text.as_str()) {
-            return Err(
-                unknown_word(&operator.text, operator.span, "an operator of `REDUCTION`", OPERATORS).into()
-            );
-        }
         let ty = self.var(original).ty;
         identity(&operator.text, ty).map(|value| from_ir(value, span)).map_or_else(
             || {
-                let kind =
-                    if ty.is_record() { "a record".to_owned() } else { print::type_name(ty).to_uppercase() };
+                let kind = print::type_name(ty).to_uppercase();
                 let (word, name) = (operator.text.to_uppercase(), &self.symbols[original].name);
                 fail(
                     span,

@@ -163,7 +163,15 @@ impl Nester {
                 self.frame.tracker.close_loop();
             }
             self.frame.executable |= block.opening.construct() == Construct::Block;
+            let is_scope = matches!(block.opening, Opening::Block);
             self.push(block.span, NodeKind::Block(Box::new(block)));
+            // A region that starts with a `BLOCK` ends with it.
+            let whole = self.frame.open.last().filter(|outer| is_scope && outer.body.len() == 1);
+            let is_region = |own: &&OpenMp| own.reach == Reach::Region && !own.has("sections");
+            if let Some(region) = whole.and_then(|outer| outer.openmp.as_deref()).filter(is_region) {
+                self.ended.push(region.leaves.clone());
+                self.close();
+            }
         }
     }
 

@@ -21,7 +21,7 @@ pub struct Nester {
     pub(super) directive: Option<(LoopDirective, Span)>,
     /// And the clauses that do. Other directives may come between.
     pub(super) clauses: Vec<Clause>,
-    /// A directive of OpenMP that does, and the leaves of those whose loops have just ended.
+    /// A directive of OpenMP that does, and the leaves of those that have just ended with a loop or a `BLOCK`.
     pub(super) marking: Option<Box<OpenMp>>,
     pub(super) ended: Vec<Vec<&'static str>>,
     pub(super) diagnostics: Vec<Diagnostic>,

@@ -45,10 +45,10 @@ impl Nester {
         };
         let name = end.name();
         match (end.reach, self.frame.open.iter().rposition(is_region)) {
-            (Reach::Region, Some(depth)) => self.end_region(depth, &format!("END {name}"), end.span),
-            (Reach::Loop, _) if let Some(at) = self.ended.iter().position(|leaves| *leaves == end.leaves) => {
+            _ if let Some(at) = self.ended.iter().position(|leaves| *leaves == end.leaves) => {
                 self.ended.drain(..=at);
             }
+            (Reach::Region, Some(depth)) => self.end_region(depth, &format!("END {name}"), end.span),
             (Reach::Loop, _) => {
                 let message = format!("this `END {name}` follows no loop that has a `{name}`");
                 self.error(end.span, message, "put it right after such a loop, or remove it")

@@ -208,7 +208,10 @@ impl Scanner<'_> {
                 );
             }
             Operands::Reduction => {
-                clause.choice = self.split(first, b',').pop().map(|operator| self.name(operator));
+                // With one thread, a scan is the running total itself.
+                let is_scan = self.cooked.text[first.clone()].starts_with("inscan,");
+                let operator = self.split(first, b',').pop().filter(|_| !is_scan);
+                clause.choice = operator.map(|operator| self.name(operator));
                 clause.names = self.names(last, false)?;
             }
             Operands::Value => clause.values.push((self.expression)(self.cooked, last)?),

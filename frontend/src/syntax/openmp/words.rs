@@ -104,22 +104,16 @@ pub const LEAVES: &[Leaf] = {
             "",
             "unified_address unified_shared_memory dynamic_allocators reverse_offload atomic_default_mem_order",
         ),
+        leaf("declare reduction", Nothing, "", "initializer"),
+        leaf("scan", Nothing, "", "inclusive exclusive"),
         leaf("nothing", Nothing, "", ""),
     ]
 };
 
 /// The directives whose own name a list may follow.
 pub const LISTING: &[&str] = &["critical", "flush"];
-pub const NOT_BUILT: &[&str] = &[
-    "declare reduction",
-    "declare variant",
-    "declare mapper",
-    "metadirective",
-    "scan",
-    "depobj",
-    "tile",
-    "unroll",
-];
+pub const NOT_BUILT: &[&str] =
+    &["declare variant", "declare mapper", "metadirective", "depobj", "tile", "unroll"];
 
 /// What stands in a clause's parentheses.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,9 +136,9 @@ pub enum Operands {
 
 pub fn operands(clause: &str) -> Operands {
     match clause {
-        "private" | "firstprivate" | "lastprivate" | "shared" | "copyin" | "copyprivate"
-        | "threadprivate" | "flush" | "critical" | "is_device_ptr" | "use_device_ptr" | "use_device_addr"
-        | "nontemporal" => Operands::Names,
+        "private" | "firstprivate" | "lastprivate" | "shared" | "copyin" | "copyprivate" | "inclusive"
+        | "exclusive" | "threadprivate" | "flush" | "critical" | "is_device_ptr" | "use_device_ptr"
+        | "use_device_addr" | "nontemporal" => Operands::Names,
         "reduction" | "in_reduction" | "task_reduction" => Operands::Reduction,
         "if" | "final" | "num_threads" | "collapse" | "ordered" | "safelen" | "simdlen" | "filter"
         | "priority" | "grainsize" | "num_tasks" | "device" | "num_teams" | "thread_limit" | "hint" => {
@@ -161,6 +155,7 @@ pub fn operands(clause: &str) -> Operands {
         "depend"
         | "doacross"
         | "affinity"
+        | "initializer"
         | "allocate"
         | "defaultmap"
         | "fail"

@@ -9,6 +9,7 @@
 //! Declared bounds only give the strides. A section is the storage that its subscripts reach, also where they
 //! wrap into another column or run on into another array of a `COMMON` block.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::region::{self, Region, Storage};
@@ -137,6 +138,49 @@ impl View {
         let widened = |(start, end): (i64, i64)| (start * unit / size, (end * unit + size - 1) / size);
         (Elements::Runs(Runs::from_sorted(linear.runs().map(widened))), exact)
     }
+}
+
+/// The addresses of a section, if it is plainly one stretch of a region's elements, as a column or a small matrix is.
+/// That takes far less work than its [`Cover`].
+#[inline]
+pub fn stretch(
+    region: &Region,
+    start: Storage,
+    shape: &[i64],
+    ranges: &[i64],
+    words: &[i64],
+) -> Option<Range<usize>> {
+    let (&count, words) = words.split_first()?;
+    let (guards, mut words) = words.split_at_checked(count as usize)?;
+    let values = |number: i64| {
+        let &[first, last, step] = ranges.get(3 * number as usize..)?.first_chunk()?;
+        (step == 1 && first <= last).then_some([first, last])
+    };
+    guards.iter().try_for_each(|&number| values(number).map(|_| ()))?;
+    let (mut stride, mut offset, mut bytes, mut swept) = (shape[0], 0_i64, shape[0], 0_u64);
+    for &[lower, extent] in shape[1..].as_chunks().0 {
+        let (first, last);
+        (first, last, words) = match *words {
+            [0, constant, ref rest @ ..] => (constant, constant, rest),
+            // A loop that moves two subscripts makes a diagonal.
+            [1, constant, 1, number @ 0..64, ref rest @ ..] if swept >> number & 1 == 0 => {
+                swept |= 1 << number;
+                let [first, last] = values(number)?;
+                (first.checked_add(constant)?, last.checked_add(constant)?, rest)
+            }
+            _ => return None,
+        };
+        let (from, to) = (first.checked_sub(lower)?, last.checked_sub(lower)?);
+        (from >= 0 && (to < extent || extent == UNKNOWN) && (from == to || bytes == stride)).then_some(())?;
+        offset = offset.checked_add(from.checked_mul(stride)?)?;
+        bytes = bytes.checked_mul((to - from).checked_add(1)?)?;
+        stride = stride.checked_mul(extent)?;
+    }
+    let at = offset.checked_add(start.address().wrapping_sub(region.storage.address()) as i64)?;
+    let size = region.storage.element;
+    let is_within = at >= 0 && bytes > 0 && at.checked_add(bytes)? <= region.bytes();
+    let address = region.storage.address().wrapping_add(at as usize);
+    (is_within && shape[0] == size && at % size == 0).then(|| address..address + bytes as usize)
 }
 
 #[derive(Clone)]

@@ -22,7 +22,7 @@ use super::nest::schedule::ScheduleKey;
 use super::nest::stage::Work;
 use super::nest::{self, Run, overlap, tries};
 use crate::arrays::coherence::region::Storage;
-use crate::arrays::coherence::section::{Section, View};
+use crate::arrays::coherence::section::{self, Section, View};
 use crate::arrays::schedules::Nests;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::{Runs, put, take};
@@ -189,7 +189,11 @@ pub fn touch_section(
     section: &[i64],
 ) {
     inspecting(cx, |inspection| {
-        let region = inspection.trackers[inspection.tracker_of[access]].region.clone();
+        let region = &inspection.trackers[inspection.tracker_of[access]].region;
+        if let Some(bytes) = section::stretch(region, start, shape, ranges, section) {
+            return inspection.touch(cx, access, bytes.start, bytes.len() as i64, how);
+        }
+        let region = region.clone();
         let view = View::of(region.clone(), start, shape);
         let cover = Section::new(view, section, how | Mode::MAY_DEPEND).cover_over(ranges);
         let how = if cover.as_described { how } else { how - Mode::ENTIRE };
