@@ -72,6 +72,7 @@ impl Lowerer<'_> {
                 }
             }
             let sema::StmtKind::Assign(target, value) = &assignment.kind else { unreachable!("it assigns") };
+            self.in_forall = true;
             let (code, ()) = self.capture(|this| match target.rank {
                 // The builder knows a string's assignment only as one plain call.
                 0 if target.ty == Type::Char => {
@@ -80,6 +81,7 @@ impl Lowerer<'_> {
                 }
                 _ => this.statements(slice::from_ref(stmt)),
             });
+            self.in_forall = false;
             Step::Assign(code, self.assigned_variable(target))
         };
         body.iter().map(step).collect()

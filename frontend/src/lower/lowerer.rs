@@ -38,6 +38,8 @@ pub struct Lowerer<'a> {
     pub entries: Vec<LabelId>,
     /// The variable that holds the number of the alternate return.
     pub alternate: Option<VarId>,
+    /// Whether the statement in hand is part of a `FORALL`, which must see each element that it assigns.
+    pub in_forall: bool,
 }
 
 impl Lowerer<'_> {

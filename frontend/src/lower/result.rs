@@ -89,7 +89,7 @@ impl Lowerer<'_> {
         };
         let suits = value.rank > 0
             && value.ty.is_value()
-            && !self.code.options.flags.check
+            && !(self.in_forall || self.code.options.flags.check)
             && !self.is_elemental_call(call)
             && !self.symbols[call.result(self.symbols)?].attributes.is_movable()
             && variable.parent.is_none()

@@ -54,6 +54,7 @@ pub fn file(
             labels: HashMap::new(),
             entries: Vec::new(),
             alternate: None,
+            in_forall: false,
         };
         lowerer.unit();
     }

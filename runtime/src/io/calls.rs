@@ -133,7 +133,7 @@ pub fn inquire_file(io: Io, name: &[u8], at: &[u8]) {
 }
 
 pub fn new_unit(io: Io) -> i32 {
-    io.with(|state| state.units.new_number())
+    io.with(|state| state.units.new_number(io.pe))
 }
 
 /// The conditions that the program handles itself: 1 for errors, 2 for the end of the file and 4

@@ -93,7 +93,7 @@ pub fn open(units: &mut Units, number: i32, given: &Specifiers) -> Result<()> {
             return reopen(&mut unit.borrow_mut(), given);
         }
         close(units, number, &Specifiers::default())?;
-    } else if number < 0 && !units.is_newest(number) {
+    } else if number < 0 && !units.claim(number) {
         return Code::BadOption.fail("Bad unit number in OPEN statement");
     }
     let unit = new_unit(number, given)?;

@@ -298,8 +298,8 @@ impl Unit {
 pub struct Units {
     table: BTreeMap<i32, Handle>,
     last_new_unit: i32,
-    /// Whether that has been connected. It then cannot be opened again once it is closed.
-    is_new_unit_used: bool,
+    /// On PE 0, the numbers that `NEWUNIT=` has given to statements which have not yet ended.
+    promised: Vec<i32>,
     /// Those that are being read [ahead](super::ahead).
     pub held: Vec<Handle>,
 }
@@ -315,7 +315,7 @@ impl Default for Units {
                 .map(|(number, descriptor)| (number, Rc::new(Unit::standard(descriptor).into())))
                 .collect(),
             last_new_unit: -9,
-            is_new_unit_used: true,
+            promised: Vec::new(),
             held: Vec::new(),
         }
     }
@@ -332,7 +332,7 @@ impl Units {
 
     pub fn insert(&mut self, number: i32, unit: Unit) -> Handle {
         let handle = Rc::new(RefCell::new(unit));
-        self.is_new_unit_used |= number == self.last_new_unit;
+
         self.table.insert(number, handle.clone());
         handle
     }
@@ -341,15 +341,15 @@ impl Units {
         self.table.remove(&number)
     }
 
-    pub fn new_number(&mut self) -> i32 {
+    pub fn new_number(&mut self, pe: &Pe) -> i32 {
         self.last_new_unit -= 1;
-        self.is_new_unit_used = false;
+        self.promised.extend((pe.me() == 0).then_some(self.last_new_unit));
         self.last_new_unit
     }
 
-    /// Whether `NEWUNIT=` has just given this number.
-    pub fn is_newest(&self, number: i32) -> bool {
-        number == self.last_new_unit && !self.is_new_unit_used
+    /// Whether a negative number may be connected. Each that `NEWUNIT=` gives may be, once.
+    pub fn claim(&mut self, number: i32) -> bool {
+        self.promised.extract_if(.., |each| *each == number).count() > 0
     }
 
     /// Drops the copies of a unit, before PE 0 alone changes it. All PEs must call it.

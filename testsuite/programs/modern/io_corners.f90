@@ -29,7 +29,7 @@ program io_corners
   real(16) :: q
   namelist /group/ labels
 
-  open (newunit=n, status='scratch')
+  open (newunit=n, status=temporary())
   read (n, '(dt)', iostat=k, iomsg=line) i
   print *, k, line(:47)
   rewind (n)
@@ -66,6 +66,11 @@ program io_corners
   call assign("labels(2)%text(1)(2)='s'")
   call assign("labels(2)%text(1)(2:2)='t'")
 contains
+  character(7) function temporary()
+    open (newunit=inner, status='scratch')
+    close (inner)
+    temporary = 'scratch'
+  end function
   subroutine position
     inquire (n, pos=k)
     print *, 'at', k

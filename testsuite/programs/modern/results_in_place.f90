@@ -4,7 +4,7 @@
 module turning
   integer :: shared(100)
 contains
-  function turned(x)
+  pure function turned(x)
     integer, intent(in) :: x(:)
     integer :: turned(0:size(x) - 1), i
     do i = 0, size(x) - 1
@@ -60,6 +60,12 @@ program results_in_place
   call show(a)
   table = 0
   table(2, 100:1:-1) = twice(a); call show(pack(table, .true.))
+  forall (i = 2:3, table(i - 1, 1) == 0) table(i, :) = turned(a)
+  call show(pack(table, .true.))
+  table = 0
+  forall (i = 2:3, table(i - 1, 1) == 0) table(i, :) = turned(a)
+  where (a > 50) table(1, :) = turned(a)
+  call show(pack(table, .true.))
   b = turned(a(:70)); print *, lbound(b); call show(b)
   b = turned(b(2:)); call show(b)
   b = turned(b); call show(b)
