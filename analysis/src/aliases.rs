@@ -129,9 +129,16 @@ impl Overlaps {
         });
         let dummies: Vec<(Loc, Loc)> = dummies.collect();
         let touched = |loc: Loc| mod_ref.reads.contains(&loc) || mod_ref.writes.contains(&loc);
+        // The caller has found out that such dummies lie apart.
+        let is_tested =
+            |dummy| matches!(dummy, Loc::Var(var) if effects.program.units[callee].vars[var].exclusive);
         let mut inner = Overlaps::default();
         for &(dummy, actual) in dummies.iter().filter(|(dummy, _)| touched(*dummy)) {
-            let others = dummies.iter().filter(|other| other.0 != dummy && self.may_overlap(actual, other.1));
+            let others = dummies.iter().filter(|other| {
+                other.0 != dummy
+                    && self.may_overlap(actual, other.1)
+                    && !(is_tested(dummy) && is_tested(other.0))
+            });
             let classes = self.partners(actual).chain([actual]).filter(|loc| matches!(loc, Loc::Class(_)));
             for other in others.map(|other| other.0).chain(classes).filter(|&other| touched(other)) {
                 if mod_ref.writes.contains(&dummy) || mod_ref.writes.contains(&other) {

@@ -22,7 +22,8 @@ impl Distributions {
     pub fn new(effects: &Effects) -> Distributions {
         let mut this = Distributions::default();
         let declared = |(unit, var): (UnitId, VarId)| &effects.program.units[unit].vars[var];
-        for (id, class) in effects.classes.all.iter() {
+        for (id, class) in effects.classes.all.iter().filter(|each| !effects.is_addressed(Loc::Class(each.0)))
+        {
             let mut stated = class
                 .members
                 .iter()

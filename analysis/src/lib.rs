@@ -13,6 +13,7 @@ pub mod distributions;
 pub mod effects;
 pub mod environment;
 pub mod exposure;
+pub mod families;
 pub mod footprint;
 pub mod induction;
 pub mod instance;

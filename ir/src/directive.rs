@@ -44,6 +44,8 @@ pub enum Class {
     Local,
     SingleCopy,
     MultiCopy,
+    /// What the array's storage is likely to have, from a directive elsewhere. Only a pass sets it, and it moves nothing.
+    Inherited,
 }
 
 /// The data directive on an array.

@@ -245,6 +245,12 @@ impl Dope {
         [&library::DOPE_ALLOCATE, &library::DOPE_PROVIDE].contains(&function)
     }
 
+    /// Whether a function gives a dope storage, has the runtime look after that, or frees it.
+    pub fn is_tended_by(function: &RuntimeFn) -> bool {
+        let others = [&library::spmd::DOPE_REGISTER, &library::DOPE_DEALLOCATE, &library::DOPE_RELEASE];
+        Dope::is_allocation(function) || others.contains(&function)
+    }
+
     fn request(&self, ty: Type, len: Option<Expr>, bounds: &[(Expr, Expr)]) -> Vec<Arg> {
         let bounds = bounds.iter().flat_map(|(lower, upper)| [lower, upper]);
         vec![
@@ -267,5 +273,12 @@ impl Dope {
         let Stmt { kind, .. } =
             build::call(Span::default(), &library::DOPE_RELEASE, [Arg::Ref(self.place.clone())], None);
         vec![kind]
+    }
+}
+
+impl crate::Records {
+    /// The mark of the dope that a place is, or is a word of. `var` is the place's variable.
+    pub fn dope_at(&self, var: &Var, place: &Place) -> Option<Described> {
+        self.selected(var.ty, place).last().map_or(var.dope, |(component, _)| component.dope())
     }
 }

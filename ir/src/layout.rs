@@ -29,6 +29,8 @@ pub struct UnitLayout {
     pub span: Span,
     /// The start of the first line after its declarations, in the file that was compiled.
     pub after_declarations: Option<Span>,
+    /// Its declarations, in types and `BLOCK`s too, each with the start of the line after it, if nothing else follows on its own.
+    pub declarations: Vec<(Span, Span)>,
     /// Its `DO` statements, in order, each with its loop's extent.
     pub loops: Vec<(Span, Span)>,
 }

@@ -133,6 +133,12 @@ impl Records {
         found
     }
 
+    /// Whether a value of a type has a dope in it, and so an address that holds on one PE only.
+    pub fn holds_dopes(&self, ty: Type) -> bool {
+        let mut components = self.of(ty).into_iter().flat_map(|record| record.components.values());
+        components.any(|component| component.dope().is_some() || self.holds_dopes(component.ty))
+    }
+
     /// The type of a place, or of its elements, given that of its variable.
     pub fn type_of(&self, ty: Type, place: &Place) -> Type {
         self.selected(ty, place).last().map_or(ty, |(component, _)| component.ty)

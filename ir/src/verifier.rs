@@ -154,7 +154,6 @@ impl<'a> Verifier<'a> {
         if var.ty.is_record() {
             ensure!(self.program.records.of(var.ty).is_some(), "there is no such record");
             ensure!(var.storage != Storage::Value, "a record is passed by value");
-            ensure!(var.distribution.is_none(), "an array of records is distributed");
         }
         if let Some(described) = var.dope {
             dope(self.program, described, var.ty, &var.dims)?;

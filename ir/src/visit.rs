@@ -1,6 +1,10 @@
 //! Walks over the IR. Each comes in a reading and a rewriting form.
 
-use super::{Arg, Block, Expr, ExprKind, Place, Stmt, StmtKind, Subscript, Text, VarId};
+use std::collections::BTreeSet;
+
+use super::{
+    Arg, Block, Callee, Expr, ExprKind, Place, Section, Sharing, Stmt, StmtKind, Subscript, Text, VarId,
+};
 
 macro_rules! walks {
     ($stmts:ident, $parts:ident, $operands:ident, $exprs:ident, $places:ident, $arg:ident, $part:ident,
@@ -124,6 +128,119 @@ pub fn vars(part: Part, f: &mut impl FnMut(VarId)) {
         Part::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => f(*var),
         Part::Expr(expr) => operands(expr).into_iter().for_each(|operand| vars(operand, f)),
     }
+}
+
+/// The variables that a statement's directives name, other than in expressions.
+pub fn directed(stmt: &Stmt) -> Vec<VarId> {
+    let mut found: Vec<VarId> = sections(stmt).iter().map(|section| section.var).collect();
+    if let StmtKind::Do(counted) = &stmt.kind {
+        found.extend(counted.directive.iter().flat_map(|directive| &directive.private));
+        found.extend(counted.all_reductions().flat_map(|clause| clause.indices.iter().chain([&clause.var])));
+        sections(stmt).iter().flat_map(|section| &section.subscripts).for_each(|subscript| match subscript {
+            Subscript::All => {}
+            Subscript::At(index) => vars(Part::Expr(index), &mut |var| found.push(var)),
+            Subscript::Range(first, last) => {
+                [first, last].into_iter().for_each(|end| vars(Part::Expr(end), &mut |var| found.push(var)))
+            }
+        });
+    }
+    found
+}
+
+/// The sections that a statement's directive names.
+pub fn sections(stmt: &Stmt) -> &[Section] {
+    match &stmt.kind {
+        StmtKind::Do(counted) => match counted.directive.as_ref().map(|directive| &directive.sharing) {
+            Some(Sharing::On(section)) => std::slice::from_ref(section),
+            _ => &[],
+        },
+        StmtKind::On(section, _) => std::slice::from_ref(section),
+        StmtKind::Broadcast(list) | StmtKind::Distribute(list) => list,
+        _ => &[],
+    }
+}
+
+/// Renames every variable that a part names.
+pub fn rename_part(part: PartMut, rename: &mut impl FnMut(&mut VarId)) {
+    match part {
+        PartMut::Place(place) => {
+            rename(&mut place.var);
+            place.indices_mut().for_each(|index| rename_part(PartMut::Expr(index), rename));
+        }
+        PartMut::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => rename(var),
+        PartMut::Expr(expr) => {
+            operands_mut(expr).into_iter().for_each(|operand| rename_part(operand, rename))
+        }
+    }
+}
+
+/// Renames every variable that a statement names itself, in its directives too.
+pub fn rename(stmt: &mut Stmt, rename: &mut impl FnMut(&mut VarId)) {
+    match &mut stmt.kind {
+        StmtKind::Do(counted) => {
+            rename(&mut counted.var);
+            let clauses = counted.all_reductions_mut();
+            clauses
+                .flat_map(|clause| clause.indices.iter_mut().chain([&mut clause.var]))
+                .for_each(&mut *rename);
+            counted.directive.iter_mut().flat_map(|directive| &mut directive.private).for_each(&mut *rename);
+            if let Some(Sharing::On(section)) =
+                counted.directive.as_mut().map(|directive| &mut directive.sharing)
+            {
+                rename(&mut section.var);
+                let ends = section.subscripts.iter_mut().flat_map(|subscript| match subscript {
+                    Subscript::All => Vec::new(),
+                    Subscript::At(index) => vec![index],
+                    Subscript::Range(first, last) => vec![first, last],
+                });
+                ends.for_each(|end| rename_part(PartMut::Expr(end), rename));
+            }
+        }
+        StmtKind::Allocate(var) | StmtKind::Bind(var, _) | StmtKind::On(Section { var, .. }, _) => {
+            rename(var)
+        }
+        StmtKind::Broadcast(list) | StmtKind::Distribute(list) => {
+            list.iter_mut().for_each(|section| rename(&mut section.var))
+        }
+        StmtKind::Call(call) => {
+            let passed = call.args.iter_mut().filter_map(|arg| match arg {
+                Arg::Procedure(callee, _) => Some(callee),
+                _ => None,
+            });
+            for callee in passed.chain([&mut call.callee]) {
+                if let Callee::Dummy(var) = callee {
+                    rename(var);
+                }
+            }
+            call.result.iter_mut().for_each(&mut *rename);
+        }
+        _ => {}
+    }
+    parts_mut(stmt).into_iter().for_each(|part| rename_part(part, rename));
+}
+
+/// The automatic variables that a block gives storage before it names them, so that it needs nothing of what they held.
+pub fn allocated(block: &[Stmt]) -> BTreeSet<VarId> {
+    allocations(block).0
+}
+
+/// Those that it names first, as it does a list that grows.
+pub fn reallocated(block: &[Stmt]) -> BTreeSet<VarId> {
+    allocations(block).1
+}
+
+fn allocations(block: &[Stmt]) -> (BTreeSet<VarId>, BTreeSet<VarId>) {
+    let (mut fresh, mut kept, mut unseen) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    stmts(block, &mut |stmt| {
+        if let StmtKind::Allocate(var) = stmt.kind {
+            unseen.insert(var);
+        }
+    });
+    stmts(if unseen.is_empty() { &[] } else { block }, &mut |stmt| match stmt.kind {
+        StmtKind::Allocate(var) => fresh.extend(unseen.take(&var)),
+        _ => parts(stmt).into_iter().for_each(|part| vars(part, &mut |var| kept.extend(unseen.take(&var)))),
+    });
+    (fresh, kept)
 }
 
 /// Every place that a block reads, assigns or passes.

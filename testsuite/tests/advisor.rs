@@ -180,19 +180,20 @@ fn advice_that_is_taken_builds_cleanly_and_draws_no_more() {
         .map(|case| (case, case.without_directives()))
         .chain(folders[1].iter().map(|case| (case, fs::read_to_string(&case.path).unwrap())))
     {
-        let work = folder(&[("p.f", text.as_bytes())]);
+        let file = case.path.file_name().unwrap().to_str().unwrap();
+        let work = folder(&[(file, text.as_bytes())]);
         let apply = || {
-            succeed(oxyc(work.path()).args(["advise", "p.f", "--machine", "ap1000", "--apply"]));
-            read(work.path(), "p.f")
+            succeed(oxyc(work.path()).args(["advise", file, "--machine", "ap1000", "--apply"]));
+            read(work.path(), file)
         };
         let (first, name) = (apply(), case.path.display());
         assert_eq!(apply(), first, "{name}");
-        assert!(!case.path.starts_with(root().join("samples")) || first.contains("c$    LOOP"), "{name}");
+        assert!(!case.path.starts_with(root().join("samples")) || first != text, "{name}");
         assert!(
             !directives(&first).iter().any(|line| line.contains("PRIVATE") || line.contains("INDEPENDENT")),
             "{name}"
         );
-        succeed(oxyc(work.path()).args(["p.f", "-fsyntax-only", "-Werror"]));
+        succeed(oxyc(work.path()).args([file, "-fsyntax-only", "-Werror"]));
     }
 }
 

@@ -10,7 +10,10 @@ use regex_lite::Regex;
 #[test]
 fn the_tutorial_s_commands_print_what_it_shows() {
     let read = |name: &str| fs::read_to_string(root().join("docs/guide").join(name)).unwrap();
-    let (project, page) = (Project::new(&[("plate.f", &read("plate.f"))]), read("tutorial.md"));
+    let (project, page) = (
+        Project::new(&[("plate.f", &read("plate.f")), ("plate.f90", &read("plate.f90"))]),
+        read("tutorial.md"),
+    );
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut printed = String::new();
     for line in blocks.flat_map(str::lines) {

@@ -18,6 +18,7 @@ fn try_seeds(seeds: Range<u64>, flags: &str, manner: Manner) {
         Manner::Old => "",
         Manner::Ordered(_) => "--ordered",
         Manner::Modern => "--modern",
+        Manner::Distributed => "--distributed",
     };
     assert!(
         faults.is_empty(),
@@ -60,6 +61,11 @@ fn through_rust() {
 fn modern() {
     try_seeds(0..2, "-O2 -c", Manner::Modern);
     try_seeds(6..7, "-O0 --backend rust", Manner::Modern);
+}
+
+#[test]
+fn modern_with_directives() {
+    try_seeds(7..8, "-O0", Manner::Distributed);
 }
 
 #[test]

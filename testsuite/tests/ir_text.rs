@@ -158,7 +158,6 @@ const BAD_RECORDS: &[&str] = &[
     "r = rs(1)",
     "r = call external f()",
     "!$ broadcast r",
-    "record t spread(4), singlecopy(split ring)",
     "integer*4 part, in m::g at 4",
 ];
 

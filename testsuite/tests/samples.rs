@@ -22,8 +22,9 @@ fn main() {
             let refused = run_on(work.path(), "1x2", b"-5\n");
             assert!(refused.code == Some(1) && refused.stdout.contains(": expected "), "{refused:?}");
 
-            fs::write(work.path().join("plain.f"), case.without_directives()).unwrap();
-            succeed(oxyc(work.path()).args(["plain.f", "--auto", "-O1", "-Werror", "-o", "prog"]));
+            let plain = case.path.file_name().unwrap();
+            fs::write(work.path().join(plain), case.without_directives()).unwrap();
+            succeed(oxyc(work.path()).arg(plain).args(["--auto", "-O1", "-Werror", "-o", "prog"]));
             agrees(&name, work.path(), &["2x3"]);
             Ok(())
         }));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use oxyc_ir::source::Span;
-use oxyc_ir::{Class, DimDistribution, Distribution, EntityRef, Mapping, Partition, Sharing, UnitId, VarId};
+use oxyc_ir::{Class, DimDistribution, Distribution, EntityRef, Mapping, Partition, Sharing};
 
 use super::profile::{ArrayId, Indexed, Profile};
 use crate::plan::report::Report;
@@ -157,9 +157,10 @@ pub fn spell_placement(name: &str, per_dim: &[Option<DimDistribution>]) -> Strin
 
 /// The directives that turn one choice into another. They have the spans of what they direct.
 pub struct Proposal {
-    pub arrays: Vec<(UnitId, VarId, Distribution)>,
+    /// Each with the array's name.
+    pub arrays: Vec<(String, Distribution)>,
     /// `None` for a loop that is to have no directive.
-    pub loops: HashMap<(UnitId, Span), Option<DimDistribution>>,
+    pub loops: HashMap<Span, Option<DimDistribution>>,
 }
 
 impl Proposal {
@@ -169,11 +170,11 @@ impl Proposal {
             if !array.drifts() && old.per_dim != new.per_dim {
                 let class = array.directive.as_ref().map_or(Class::SingleCopy, |directive| directive.class);
                 let directive = Distribution { class, per_dim: new.per_dim.clone(), span: array.span };
-                arrays.push((array.home.0, array.home.1, directive));
+                arrays.push((array.name.clone(), directive));
             }
         }
         let sites = profile.sites.values().zip(written.loops.iter().zip(&best.loops));
-        let changed = sites.filter(|(_, (old, new))| old != new);
-        Proposal { arrays, loops: changed.map(|(site, (_, &new))| ((site.unit, site.span), new)).collect() }
+        let changed = sites.filter(|(site, (old, new))| old != new && !site.follows);
+        Proposal { arrays, loops: changed.map(|(site, (_, &new))| (site.span, new)).collect() }
     }
 }

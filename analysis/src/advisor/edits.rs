@@ -141,8 +141,21 @@ impl<'a> Editor<'a> {
     }
 
     fn data_line(&self, array: &Array) -> Option<Span> {
-        let unit = self.program.units[array.home.0].span;
-        self.unit_at(unit)?.after_declarations.filter(|&line| self.unit_at(line).is_some())
+        let (home, at) = (&self.program.units[array.home], array.span);
+        let usual = self
+            .unit_at(home.span)
+            .and_then(|unit| unit.after_declarations)
+            .filter(|&line| self.unit_at(line).is_some());
+        let holds = |each: &&(Span, Span)| (each.0.start..each.0.end).contains(&at.start);
+        let own = self.unit_at(at).and_then(|unit| unit.declarations.iter().find(holds)).map(|each| each.1);
+        // What a type, a `BLOCK`, a host or a module declares must get its directive there.
+        let is_elsewhere = usual
+            .is_none_or(|line| line.file != at.file || !(home.span.start..line.start).contains(&at.start));
+        match own {
+            _ if array.is_indirect => own,
+            Some(own) if is_elsewhere => Some(own),
+            _ => usual,
+        }
     }
 
     /// Marks what cannot be changed, or must not be.
@@ -171,8 +184,14 @@ impl<'a> Editor<'a> {
                 }
                 None => outer().all(|directive| is_plain(directive) && directive.reductions.is_empty()),
             };
-            profile.sites[id].editable =
+            let is_proved = site.verdict.staging.is_none()
+                && site.verdict.dependence.is_none()
+                && site.verdict.proof == super::profile::Proof::Complete;
+            let follows =
+                site.directive.is_none() && is_proved && !(self.is_written(site) && copies[&site.span] == 1);
+            let editable =
                 free && copies[&site.span] == 1 && self.is_written(site) && self.before(site.span).is_some();
+            (profile.sites[id].editable, profile.sites[id].follows) = (editable, follows);
         }
         for array in profile.arrays.values_mut() {
             array.editable &= match &array.directive {
@@ -267,8 +286,10 @@ impl<'a> Editor<'a> {
         }
         let copying = model.nests(best).into_iter().filter(|&nest| redistributes(model, written, best, nest));
         let copying: BTreeSet<SiteId> = copying.filter_map(|nest| profile.loops[nest].site).collect();
-        for (id, site) in
-            profile.sites.iter().filter(|(id, _)| written.loops[id.index()] != best.loops[id.index()])
+        for (id, site) in profile
+            .sites
+            .iter()
+            .filter(|(id, site)| !site.follows && written.loops[id.index()] != best.loops[id.index()])
         {
             let edits = match (site.directive.as_ref().filter(|own| !own.from_openmp), best.loops[id.index()])
             {

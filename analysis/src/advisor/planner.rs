@@ -46,7 +46,7 @@ pub struct Judge<'a, 'p> {
     /// What becomes of the directives that are written.
     pub written: Vec<Report>,
     warned: Vec<Diagnostic>,
-    verdicts: RefCell<HashMap<(UnitId, Span), Verdict>>,
+    verdicts: RefCell<HashMap<StmtId, Verdict>>,
 }
 
 impl<'a, 'p> Judge<'a, 'p> {
@@ -88,7 +88,7 @@ impl<'a, 'p> Judge<'a, 'p> {
                 (Err(obstacles), _) => self.refused(unit, stmt.span, Some(counted), &obstacles),
             }
         };
-        verdicts.entry((unit, stmt.span)).or_insert_with(judge).clone()
+        verdicts.entry(stmt.id).or_insert_with(judge).clone()
     }
 
     /// Judges such a loop by its work.
@@ -167,8 +167,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         }
         for version in versions.values() {
             for nest in version.nests.values().filter(|nest| is_tangled(nest)) {
-                let is_outer =
-                    |site: &&mut Site| (site.unit, site.span) == (version.unit, nest.loops[0].stmt.span);
+                let is_outer = |site: &&mut Site| site.span == nest.loops[0].stmt.span;
                 for site in profile.sites.values_mut().filter(is_outer).filter(|site| !site.solitary) {
                     (site.solitary, any) = (true, true);
                 }
@@ -177,8 +176,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         for (site, distribution) in
             profile.sites.values_mut().zip(&best.loops).filter(|(site, _)| !site.verdict.refused)
         {
-            let mut own =
-                reports.iter().filter(|report| (report.unit, report.span) == (site.unit, site.span));
+            let mut own = reports.iter().filter(|report| report.span == site.span);
             if let Some(report) = own
                 .find(|report| report.kind == Kind::Replicated && !report.obstacles.is_empty())
                 .filter(|_| distribution.is_some())

@@ -58,6 +58,8 @@ pub struct Site {
     pub solitary: bool,
     /// The advisor may give it a directive, or change the one that it has.
     pub editable: bool,
+    /// It can have no directive, as the loop of an array statement cannot, but is shared out if its data are.
+    pub follows: bool,
 }
 
 /// What a `LOOP` on one loop would come to.
@@ -232,7 +234,8 @@ pub struct Indexed {
 
 pub struct Array {
     /// Where its data directive stands or would stand.
-    pub home: (UnitId, VarId),
+    pub home: UnitId,
+    pub is_indirect: bool,
     pub name: String,
     pub span: Span,
     pub element_bytes: f64,

@@ -112,15 +112,15 @@ impl<'a> Chooser<'a> {
 
     fn may_share(&self, id: LoopId) -> bool {
         let fit = |site: &super::profile::Site| {
-            !site.verdict.refused && (site.editable || site.directive.is_some())
+            !site.verdict.refused && (site.editable || site.follows || site.directive.is_some())
         };
         !self.model.profile.loops[id].confined && self.model.profile.site(id).is_some_and(fit)
     }
 
     /// Whether the loop must stay as it is.
     fn is_fixed(&self, site: SiteId) -> bool {
-        !self.model.profile.sites[site].editable
-            || (!self.revises && self.start.loops[site.index()].is_some())
+        let own = &self.model.profile.sites[site];
+        !own.follows && (!own.editable || (!self.revises && self.start.loops[site.index()].is_some()))
     }
 
     fn may_place(&self, array: ArrayId) -> bool {
@@ -311,7 +311,9 @@ impl<'a> Chooser<'a> {
         let (_, mut picks) = self.choose(&mut choice, &numbers, ROOT);
         // A routine that is called from several places gets what its busiest call wants.
         picks.sort_by(|a, b| profile.loops[b.0].work.total_cmp(&profile.loops[a.0].work));
-        let unpicked = |site: SiteId| Some((site, self.start.loops[site.index()]?));
+        let unpicked = |site: SiteId| {
+            Some((site, self.start.loops[site.index()].filter(|_| !profile.sites[site].follows)?))
+        };
         let picked: Vec<_> = picks
             .iter()
             .filter_map(|&(id, distribution)| Some((profile.loops[id].site?, distribution)))
@@ -353,7 +355,8 @@ impl<'a> Chooser<'a> {
             return self.try_sharing(choice, id, distribution);
         }
         let inner: Vec<_> = own.children.iter().map(|&child| self.choose(choice, numbers, child)).collect();
-        let written = own.site.and_then(|site| self.start.loops[site.index()]);
+        let is_chosen = |site: &SiteId| !self.model.profile.sites[*site].follows;
+        let written = own.site.filter(is_chosen).and_then(|site| self.start.loops[site.index()]);
         if inner.iter().any(|(_, picks)| !picks.is_empty()) {
             let seconds =
                 self.model.between(choice, id) + inner.iter().map(|(seconds, _)| seconds).sum::<f64>();
@@ -366,7 +369,7 @@ impl<'a> Chooser<'a> {
         if let Some(site) = own.site.filter(|&site| self.may_share(id) && !self.is_fixed(site)) {
             let mut per_dim: Vec<DimDistribution> =
                 written.into_iter().chain(choice.followed(own).into_iter().take(2)).collect();
-            if choice.followed(own).is_empty() {
+            if choice.followed(own).is_empty() && !self.model.profile.sites[site].follows {
                 per_dim.push(if own.triangular {
                     DimDistribution { partition: Partition::Scatter(1), ..SPLIT_RING }
                 } else {

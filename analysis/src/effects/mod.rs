@@ -109,6 +109,13 @@ pub struct Effects<'p> {
     pub(crate) summaries: Rc<Summaries>,
 }
 
+impl Effects<'_> {
+    /// Whether a location is all the storage that addresses reach.
+    pub fn is_addressed(&self, loc: Loc) -> bool {
+        self.classes.addressed.map(Loc::Class) == Some(loc)
+    }
+}
+
 impl Index<UnitId> for Effects<'_> {
     type Output = UnitEffects;
     fn index(&self, unit: UnitId) -> &UnitEffects {

@@ -121,7 +121,9 @@ impl Effects<'_> {
         call.addresses(&self.program.units[unit]).for_each(|var| mod_ref.read(self.classes.loc(unit, var)));
         let targets = self.calls.targets(unit, &call.callee);
         let held = targets.externals.iter().flat_map(|routine| self.held_by(unit, routine));
-        let reached = call.args.iter().filter_map(loc_of).chain(self.classes.addressed.map(Loc::Class));
+        // A program keeps its directives only if no address leads foreign code any further than its arguments.
+        let addressed = self.classes.addressed.filter(|_| !self.program.has_directives);
+        let reached = call.args.iter().filter_map(loc_of).chain(addressed.map(Loc::Class));
         for loc in reached.filter(|_| targets.foreign).chain(held) {
             mod_ref.read(loc);
             mod_ref.writes.insert(loc);

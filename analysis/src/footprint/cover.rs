@@ -15,6 +15,8 @@ struct Subject {
     lattices: Vec<Option<(Value, i64)>>,
     /// No read lies below this in the last dimension, or else the runtime sees it stray.
     floor: Option<i64>,
+    /// All of its storage, if that is known. No read can see anything else, whatever its subscripts.
+    whole: Option<Rectangle>,
 }
 
 #[derive(Default)]
@@ -53,7 +55,11 @@ impl Footprint<'_> {
         let own = self.arrays.get(&var).filter(|array| keeps_to_bounds(array.is_dummy));
         let floor = own.and_then(|array| array.shape.last()?.0.as_constant());
         let floor = floor.filter(|_| lattices.iter().all(Option::is_none));
-        let subject = Subject { var, lattices, floor };
+        let alone = self.arrays.get(&var).filter(|array| !array.may_be_longer());
+        let whole = alone.filter(|_| lattices.iter().all(Option::is_none)).and_then(|array| {
+            array.shape.iter().map(|(lower, upper)| Some((lower.clone(), upper.clone()?))).collect()
+        });
+        let subject = Subject { var, lattices, floor, whole };
         let flow = self.flow(&self.tree, &subject, &mut cover);
         if subject.lattices.iter().any(Option::is_some) {
             cover.written.clear();
@@ -95,7 +101,11 @@ impl Footprint<'_> {
 
     /// What some nodes do to a variable of some rank, taken together.
     pub(super) fn flow_through(&self, nodes: &[Node], var: VarId, rank: usize) -> Flow {
-        self.flow(nodes, &Subject { var, lattices: vec![None; rank], floor: None }, &mut Cover::default())
+        self.flow(
+            nodes,
+            &Subject { var, lattices: vec![None; rank], floor: None, whole: None },
+            &mut Cover::default(),
+        )
     }
 
     /// For each dimension in which all references use only every nth index: one such index, and n.
@@ -135,7 +145,13 @@ impl Footprint<'_> {
         for node in nodes {
             let flow = self.flow_of(node, subject, cover);
             all.covered.extend(flow.covered);
+            let is_full = |whole: &Rectangle| all.written.iter().any(|block| self.contains(block, whole));
+            let is_full = !flow.exposed.is_empty() && subject.whole.as_ref().is_some_and(is_full);
             for (read, block) in flow.exposed {
+                if is_full {
+                    all.covered.push(read);
+                    continue;
+                }
                 match block.map(|block| {
                     all.written.iter().try_fold(block, |left, written| {
                         let mut written = written.clone();

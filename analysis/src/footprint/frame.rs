@@ -90,7 +90,7 @@ impl<'p> Walker<'_, 'p> {
             (Some(Binding::Scalar(Slot::Own(own))), _) => {
                 Part { var: *own, subscripts: Vec::new(), spills: false, alike: true }
             }
-            (None, Some(own)) => {
+            (None, Some(own)) if !self.own_storage.contains(&own) => {
                 let first = self.own_shape(own).into_iter().map(|dim| dim.0).collect();
                 Part { var: own, subscripts: first, spills: false, alike: true }
             }

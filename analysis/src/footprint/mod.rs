@@ -17,6 +17,7 @@ pub mod limits;
 mod lists;
 pub mod overruns;
 mod patterns;
+mod records;
 pub mod section;
 mod separation;
 mod values;

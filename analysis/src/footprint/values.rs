@@ -64,7 +64,9 @@ impl Walker<'_, '_> {
     fn leaf(&mut self, frame: &Frame, expr: &Expr) -> Option<Value> {
         match &expr.kind {
             ExprKind::Load(place) => self.load(frame, place),
-            ExprKind::Field(..) if frame.number == 0 => Some(self.invariant(expr.clone())),
+            ExprKind::Field(var, _) if frame.number == 0 && !self.own_storage.contains(var) => {
+                Some(self.invariant(expr.clone()))
+            }
             ExprKind::Binary(BinaryOp::And, a, b) if let Some(mask @ 0..) = b.as_int().or(a.as_int()) => {
                 let (cases, bits) =
                     (between(0.into(), mask.into()), self.value(frame, a) + self.value(frame, b));
@@ -148,7 +150,10 @@ impl Walker<'_, '_> {
     }
 
     fn load(&mut self, frame: &Frame, place: &Place) -> Option<Value> {
-        if place.has_component() {
+        let mut within = place.indices().skip(place.subscripts().len());
+        if within.any(|index| index.as_int().is_none())
+            || place.has_component() && self.footprint.purpose == Purpose::Summary
+        {
             return None;
         }
         if let Some(slot) = self.slot(frame, place.var) {
@@ -162,7 +167,9 @@ impl Walker<'_, '_> {
         }
         let is_invariant = part.subscripts.iter().all(|index| self.footprint.is_invariant(index));
         let ahead = is_invariant.then(|| self.load_ahead(&part, place)).flatten();
-        let is_index = self.footprint.purpose == Purpose::Planning && !part.subscripts.is_empty();
+        let is_index = self.footprint.purpose == Purpose::Planning
+            && !part.subscripts.is_empty()
+            && !place.has_component();
         ahead.or_else(|| is_index.then(|| self.read_index(part)).flatten())
     }
 
@@ -189,7 +196,11 @@ impl Walker<'_, '_> {
                 }
             }
         }
-        let load = Expr::load(declared.ty, Place::element(part.var, subscripts).at(place.span));
+        let mut own = Place::element(part.var, subscripts).at(place.span);
+        place.path()[usize::from(!place.subscripts().is_empty())..]
+            .iter()
+            .for_each(|step| own.project(step.clone()));
+        let load = Expr::load(self.instance.effects.program.type_of(self.instance.unit(), &own), own);
         let has_neighbours = matches!(declared.storage, Storage::Dummy | Storage::View | Storage::Area(..));
         if !provisos.is_empty() && (has_neighbours || declared.dims.len() > 1) {
             self.footprint.clamped.insert(load.clone(), provisos);

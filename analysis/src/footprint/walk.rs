@@ -53,6 +53,15 @@ impl<'s, 'p> Walker<'s, 'p> {
             shapes: HashMap::new(),
             sweeps: HashMap::new(),
             written: instance.written_by(block),
+            own_storage: match block {
+                [Stmt { kind: StmtKind::Do(_) | StmtKind::While(..) | StmtKind::On(..), .. }]
+                    if purpose != Purpose::Local =>
+                {
+                    oxyc_ir::visit::allocated(block)
+                }
+                _ => BTreeSet::new(),
+            },
+            completing: Default::default(),
             scope: None,
             at_entry: false,
             facts: None,
@@ -147,6 +156,12 @@ impl<'s, 'p> Walker<'s, 'p> {
     }
 
     fn block(&mut self, frame: &Frame, block: &'p [Stmt]) {
+        let program = self.instance.effects.program;
+        self.completing.extend(super::records::completing(
+            &program.records,
+            &program.units[frame.unit],
+            block,
+        ));
         let (mut from, entry) = (0, self.facts);
         for (span, loops) in cfg::tangles(block).into_iter().chain([(block.len()..block.len(), false)]) {
             // What follows a statement that may leave the block happens only if it does not.
@@ -241,7 +256,9 @@ impl<'s, 'p> Walker<'s, 'p> {
         let outer_update = self.update.clone();
         if outer_update.is_none() {
             self.update = reduction::update(stmt)
-                .filter(|(_, update)| !self.is_called(frame) || update.companions.is_empty())
+                .filter(|(place, update)| {
+                    !place.has_component() && (!self.is_called(frame) || update.companions.is_empty())
+                })
                 .map(|(place, update)| {
                     (place, update.within(&self.instance.effects.program.units[frame.unit], place))
                 });
@@ -251,7 +268,7 @@ impl<'s, 'p> Walker<'s, 'p> {
             StmtKind::Assign(place, value) => {
                 place.indices().chain([value]).for_each(|expr| self.reads(frame, expr));
                 let known = value.ty.is_int().then(|| self.value(frame, value));
-                self.write(frame, place, true);
+                self.write(frame, place, !place.has_component() || self.completing.contains(&stmt.id));
                 self.values.extend(self.slot(frame, place.var).zip(known));
             }
             StmtKind::Call(call) => self.call(frame, stmt, call),
@@ -425,7 +442,7 @@ impl<'s, 'p> Walker<'s, 'p> {
                 .filter(|(target, _)| *target == place && part.alike)
                 .map(|(_, update)| update.clone());
             let named = Some(place).filter(|_| frame.number == 0 && !whole);
-            self.record(part, writes, replaces && !whole && !place.has_component(), update, named);
+            self.record(part, writes, replaces && !whole, update, named);
             self.source = None;
         }
     }
@@ -513,9 +530,9 @@ impl<'s, 'p> Walker<'s, 'p> {
                 used()
                     .filter(|used| used.1 != Intent::Out)
                     .for_each(|(place, _)| self.touch(frame, place, false, false));
-                used()
-                    .filter(|used| used.1 != Intent::In)
-                    .for_each(|(place, intent)| self.write(frame, place, intent == Intent::Out));
+                used().filter(|used| used.1 != Intent::In).for_each(|(place, intent)| {
+                    self.write(frame, place, intent == Intent::Out && !place.has_component())
+                });
                 self.stretch = None;
             }
             Some(Callee::Unit(callee))

@@ -1,8 +1,8 @@
 //! The state of the walk that makes a footprint.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use oxyc_ir::{Callee, Expr, Place, Stmt, UnitId, VarId};
+use oxyc_ir::{Callee, Expr, Place, Stmt, StmtId, UnitId, VarId};
 
 use super::{FactId, Footprint, Node, ScopeId, Shape, SourceId, Sym, Value};
 use crate::alias_classes::Loc;
@@ -21,6 +21,10 @@ pub(super) struct Walker<'s, 'p> {
     pub sweeps: HashMap<(UnitId, VarId, usize), bool>,
     /// All that the statements may write.
     pub written: BTreeSet<Loc>,
+    /// The automatic variables that the one loop that is walked allocates. Each iteration has its own, so they are left out.
+    pub own_storage: BTreeSet<VarId>,
+    /// The assignments that end a run which sets all of a record.
+    pub completing: HashSet<StmtId>,
     pub scope: Option<ScopeId>,
     /// Whether what is being evaluated is sure to be, and before anything is written.
     pub at_entry: bool,

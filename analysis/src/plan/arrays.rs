@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use oxyc_ir::{BinaryOp, Expr, ReduceOp, Stmt, StmtKind, VarId};
 
 use super::conflicts::{Conflicts, Group};
-use super::draft::{Draft, Refusal};
+use super::draft::{Draft, Refusal, Request};
 use super::nest::{Access, Merge, Nest, Placement, Role, Wavefront};
 use super::report::{Cause, Obstacle};
 use super::sums::only_counts;
@@ -71,18 +71,30 @@ impl<'a, 'p> Draft<'a, 'p> {
             {
                 treatment = Treatment::Shadowed;
             }
-            let inspected = match treatment {
-                Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
-                Treatment::MayDepend | Treatment::Ordered => true,
-                _ => false,
-            };
+            // Neither a symbol handler nor a shadow tells components apart. The PEs' sections are compared instead.
+            let is_record = group.all().any(|each| self.is_record(each.var));
+            if is_record && matches!(treatment, Treatment::Ordered | Treatment::Shadowed) {
+                treatment = Treatment::MayDepend;
+            }
+            let inspected = !is_record
+                && match treatment {
+                    Treatment::Read | Treatment::Sum(_) => group.all().any(|each| self.is_irregular(each)),
+                    Treatment::MayDepend | Treatment::Ordered => true,
+                    _ => false,
+                };
             // An `ON` block has no iterations to put in order.
             let inspected =
                 inspected && (self.footprint.scopes[self.root].repeats || treatment != Treatment::MayDepend);
+            let is_compared = treatment == Treatment::MayDepend
+                && self.request == Request::Following
+                && group.writes().all(|each| self.lies_anywhere(each.var));
+            let inspected = inspected && !is_compared;
             if self.is_optional()
                 && (inspected
-                    || treatment == Treatment::MayDepend
-                    || matches!(treatment, Treatment::Sum(_)) && self.follows_data())
+                    || treatment == Treatment::MayDepend && !is_compared
+                    || matches!(treatment, Treatment::Sum(_))
+                        && self.follows_data()
+                        && !group.all().all(|each| self.is_intrinsic_total(each)))
             {
                 return Err(Refusal::Unfit);
             }
@@ -93,6 +105,13 @@ impl<'a, 'p> Draft<'a, 'p> {
         nest.in_order |= nest.handler.is_some() && self.levels_would_disturb(&arrays);
         self.plan_shadows(nest, &arrays)?;
         self.plan_doubts(nest, &arrays)?;
+        let shadowed = nest.checks.shadows.iter().map(|shadow| &shadow.var);
+        let sliced = nest.handler.iter().flat_map(|slice| slice.assigned.iter().chain(&slice.index_arrays));
+        let inspected =
+            arrays.iter().filter(|array| array.inspected).map(|array| &array.group.references[0].1.var);
+        if let Some(&var) = shadowed.chain(sliced).chain(inspected).find(|&&var| self.is_record(var)) {
+            return Err(Obstacle::of(Cause::Record, self.instance.name(var), self.stmt.span).into());
+        }
         self.plan_relay(nest, &arrays);
 
         let shared: Vec<ScopeId> = nest.loops.iter().map(|each| each.scope).collect();

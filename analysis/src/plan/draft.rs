@@ -75,7 +75,16 @@ impl<'p> Planner<'_, 'p> {
         request: Request,
         inside: Option<u8>,
     ) -> Result<Nest<'p>, Vec<Obstacle>> {
-        let footprint = Footprint::of(self.instance, std::slice::from_ref(stmt));
+        let effects = self.instance.effects;
+        let is_addressed =
+            |touched: &crate::effects::ModRef| touched.all().any(|loc| effects.is_addressed(loc));
+        let alone = std::slice::from_ref(stmt);
+        if let Some(at) =
+            effects.classes.addressed.and_then(|_| effects.find(self.instance.id, alone, is_addressed))
+        {
+            return Err(vec![Obstacle::new(Cause::Indirection, at.span)]);
+        }
+        let footprint = Footprint::of(self.instance, alone);
         let root = footprint.scope_of(stmt).ok_or_else(Vec::new)?;
         let (team, inside) = (inside.unwrap_or(3), inside.is_some());
         let mut listed_private = BTreeSet::new();
@@ -205,10 +214,49 @@ impl<'p> Draft<'_, 'p> {
         [outside, leaving, foreign].into_iter().flatten().collect()
     }
 
+    /// The PEs pass on whole elements of arrays. No merge takes part of a record, and an address holds on one PE only.
     fn record_obstacle(&self) -> Option<Obstacle> {
-        let vars = &self.instance.unit().vars;
-        let found = self.footprint.references.values().find(|each| vars[each.var].ty.is_record())?;
-        Some(Obstacle::of(Cause::Record, self.instance.name(found.var), found.stmt.span))
+        let (vars, records) = (&self.instance.unit().vars, &self.instance.effects.program.records);
+        self.footprint.references.values().filter(|each| each.writes).find_map(|each| {
+            let var = &vars[each.var];
+            let cause = match var.ty.is_record() {
+                _ if var.dope.is_some() || records.holds_dopes(var.ty) => Cause::Address,
+                true if !var.is_array() => Cause::Record,
+                _ => return None,
+            };
+            Some(Obstacle::of(cause, &var.name, each.stmt.span))
+        })
+    }
+
+    /// Whether it is a dummy that was given for a pointer or a strided section, of which only the run can tell more.
+    pub(super) fn lies_anywhere(&self, var: VarId) -> bool {
+        let declared = &self.instance.unit().vars[var];
+        !declared.exclusive
+            && declared.distribution.as_ref().is_some_and(|own| own.class == oxyc_ir::Class::Inherited)
+    }
+
+    /// Whether a reference updates the result of an intrinsic, such as `MATMUL`, or `SUM` with `DIM`.
+    pub(super) fn is_intrinsic_total(&self, reference: &Reference) -> bool {
+        let declared = &self.instance.unit().vars[reference.var];
+        reference.update.is_some()
+            && declared.temporary
+            && !matches!(declared.storage, oxyc_ir::Storage::Area(..))
+    }
+
+    pub(super) fn is_record(&self, var: VarId) -> bool {
+        self.instance.unit().vars[var].ty.is_record()
+    }
+
+    /// Whether PEs would share storage that an iteration allocates, which the footprint does not follow.
+    fn shares_own_storage(&self, loops: &[Shared]) -> bool {
+        let own = visit::allocated(self.body());
+        !visit::reallocated(self.body()).is_empty()
+            || loops[1..].iter().any(|inner| {
+                let touched = self.instance.effects.of_block(self.instance.id, inner.body());
+                let mut outer =
+                    own.difference(&visit::allocated(inner.body())).copied().collect::<Vec<_>>().into_iter();
+                outer.any(|var| touched.all().any(|loc| loc == self.instance.loc(var)))
+            })
     }
 
     pub fn blank(&self, loops: Vec<Shared<'p>>) -> Nest<'p> {
@@ -220,6 +268,7 @@ impl<'p> Draft<'_, 'p> {
         if loops[1..]
             .iter()
             .any(|inner| footprint.scopes[inner.scope].escapes || footprint.range_of(inner.scope).is_none())
+            || self.shares_own_storage(&loops)
         {
             return Err(Refusal::Unfit);
         }
@@ -293,7 +342,9 @@ impl<'p> Draft<'_, 'p> {
         }
         let mut written = nest.accesses.iter().filter(|access| access.writes).peekable();
         if written.peek().is_some() {
-            return written.all(|access| self.reaching(access.section.var).is_some());
+            return written.all(|access| {
+                self.reaching(access.section.var).is_some() || matches!(access.role, Role::Sum(_))
+            });
         }
         let broadcast = &self.instance.effects[self.instance.id].broadcast;
         !nest.accesses.iter().any(|access| broadcast.contains(&access.section.var))

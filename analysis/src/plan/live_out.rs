@@ -95,7 +95,7 @@ impl<'a, 'p> LiveOut<'a, 'p> {
     /// Whether it may be read before it is overwritten as a whole, which an array never is.
     pub fn is_live(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         let mut names = self.aliases.overlaps[unit].partners(loc).chain([loc]);
-        names.any(|name| self.liveness(unit).is_live_after(stmt, name))
+        names.any(|name| self.effects.is_addressed(name) || self.liveness(unit).is_live_after(stmt, name))
             || self.is_walked_over(unit, stmt, loc)
     }
 
@@ -228,7 +228,8 @@ impl<'a, 'p> LiveOut<'a, 'p> {
     pub fn is_read(&self, unit: UnitId, stmt: &Stmt, loc: Loc) -> bool {
         self.is_live(unit, stmt, loc)
             && self.remember((unit, loc, Some(stmt.id)), || {
-                self.aliases.overlaps[unit].partners(loc).next().is_some()
+                self.effects.is_addressed(loc)
+                    || self.aliases.overlaps[unit].partners(loc).next().is_some()
                     || self.is_walked_over(unit, stmt, loc)
                     || self.is_read_in_unit(unit, stmt, loc, true).unwrap_or(true)
                     || self.is_read_by_caller(unit, loc)

@@ -124,10 +124,18 @@ impl<'p> Draft<'_, 'p> {
     /// With no directive, a loop follows what it writes; or, if it writes no array, what it reads.
     fn by_data(&self, scope: ScopeId, free: u8) -> Placement {
         let is_array_write = |reference: &&Reference| reference.writes && !reference.subscripts.is_empty();
-        let writes = self
-            .footprint
-            .within(scope)
-            .any(|reference| is_array_write(&reference) && self.reaching(reference.var).is_some());
+        // The terms of a total are worked out where their operands lie, unless each iteration has totals of its own.
+        let index = self.footprint.scopes[scope].range.as_ref().map(|range| range.index);
+        let is_common_total = |reference: &Reference| {
+            scope == self.root
+                && self.is_intrinsic_total(reference)
+                && reference.subscripts.iter().all(|at| index.is_none_or(|index| !at.mentions(&index)))
+        };
+        let writes = self.footprint.within(scope).any(|reference| {
+            is_array_write(&reference)
+                && self.reaching(reference.var).is_some()
+                && !is_common_total(reference)
+        });
         let references = self.footprint.within(scope).filter(|reference| is_array_write(reference) == writes);
         self.first_anchor(scope, references, |distribution| distribution.mapping.axes() & !free == 0)
             .unwrap_or(Placement::Everywhere)

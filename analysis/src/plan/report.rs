@@ -27,8 +27,12 @@ pub enum Cause {
     UnknownElements,
     /// Subscripts or conditions come from values of the array that other iterations write.
     IndexArray,
-    /// It touches a record, and the runtime keeps no part of one up to date.
+    /// It writes a record that is no element of an array, or would have to follow the touches of components.
     Record,
+    /// It writes an address, which holds on one PE only.
+    Address,
+    /// It reaches storage by an address that no test before it could settle.
+    Indirection,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,9 +150,19 @@ impl Obstacle {
                 "declare the dummy's true size, or, if no iteration touches what another writes, give the outermost loop a LOOP with INDEPENDENT".to_owned(),
             ],
             Cause::Record => [
-                format!("it touches the record `{name}`"),
+                format!("the PEs cannot keep track of the components of `{name}`"),
                 format!("`{name}` is touched here"),
-                "copy the components that it needs to variables of their own".to_owned(),
+                "copy the components that the loop needs to variables of their own".to_owned(),
+            ],
+            Cause::Indirection => plain([
+                "it reaches arrays by addresses that may change as it runs",
+                "here",
+                "name each array alike in all iterations, and leave allocation and pointer assignment outside",
+            ]),
+            Cause::Address => [
+                format!("it writes `{name}`, which holds an allocatable or a pointer"),
+                format!("`{name}` is written here"),
+                "keep what the loop writes in an array of its own".to_owned(),
             ],
             Cause::IndexArray => [
                 format!("which elements it touches depends on values of `{name}` that other iterations write"),

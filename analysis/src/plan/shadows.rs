@@ -53,7 +53,8 @@ impl<'a, 'p> Draft<'a, 'p> {
     }
 
     pub(super) fn can_shadow(&self, nest: &Nest, group: &Group) -> bool {
-        self.may_shadow(nest) && !variables(group).into_iter().any(|var| self.is_given_away(var))
+        self.may_shadow(nest)
+            && !variables(group).into_iter().any(|var| self.is_given_away(var) || self.is_record(var))
     }
 
     pub(super) fn is_private_group(&self, group: &Group) -> bool {

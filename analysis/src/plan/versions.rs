@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::{Call, Callee, EntityRef, Sharing, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit};
+use oxyc_ir::{
+    Call, Callee, Class, EntityRef, Sharing, Stmt, StmtId, StmtKind, Storage, UnitId, VarId, visit,
+};
 
 use super::draft::{Planner, Request, directive};
 use super::guesses::Guesses;
@@ -68,7 +70,13 @@ impl<'p> Plan<'p> {
     }
 
     fn track(&mut self, effects: &Effects, aliases: &Aliases) {
-        self.tracked.extend(self.distributions.classes.keys().map(|&class| Root::Class(class)));
+        self.tracked.extend(
+            self.distributions
+                .classes
+                .keys()
+                .chain(&effects.classes.addressed)
+                .map(|&class| Root::Class(class)),
+        );
         let mut named = Vec::new();
         for version in self.versions.values().filter(|version| version.context.inside.is_none()) {
             let (id, unit) = (version.unit, &effects.program.units[version.unit]);
@@ -157,11 +165,10 @@ fn plan_all<'p>(effects: &Effects<'p>, aliases: &Aliases) -> Plan<'p> {
             };
             walk.block(&instance.unit().body, context.inside);
             let VersionPlanner { nests, calls, moves_data, .. } = walk;
-            let redistributes = instance
-                .unit()
-                .vars
-                .values()
-                .any(|var| var.storage == Storage::Dummy && var.distribution.is_some());
+            let redistributes = instance.unit().vars.values().any(|var| {
+                var.storage == Storage::Dummy
+                    && var.distribution.as_ref().is_some_and(|stated| stated.class != Class::Inherited)
+            });
             let is_active = !nests.is_empty() || context.inside.is_none() && (moves_data || redistributes);
             versions.push(Version { unit, context, nests, calls, is_active });
         }
@@ -249,7 +256,11 @@ impl<'p> VersionPlanner<'_, 'p> {
         let has_errors = !errors.is_empty();
         self.findings.diagnostics.extend(errors);
         let planned = self.planner.plan(stmt, Request::Directed, inside);
-        let is_hindered = stages::may_help(&planned);
+        // The stages keep and log values, and no expression is a record.
+        let is_record = |var: VarId| instance.unit().vars[var].ty.is_record();
+        let touched = instance.effects.of_block(instance.id, std::slice::from_ref(stmt));
+        let is_hindered = stages::may_help(&planned)
+            && !touched.all().filter_map(|loc| instance.var_of(loc)).any(is_record);
         let is_new = || self.findings.candidates.iter().all(|known| known.1.id != stmt.id);
         if is_hindered && inside.is_none() && !has_errors && stmt.tentative().is_none() && is_new() {
             self.findings.candidates.push((instance.id, stmt));
@@ -283,6 +294,10 @@ impl<'p> VersionPlanner<'_, 'p> {
         {
             return None;
         }
+        let mod_ref = instance.effects.of_block(instance.id, alone);
+        if mod_ref.all().any(|loc| instance.effects.is_addressed(loc)) {
+            return None;
+        }
         let (mut has_other, mut has_inner_loop, mut directed) = (false, false, 0);
         visit::stmts(&counted.body, &mut |inner| {
             has_inner_loop |= matches!(inner.kind, StmtKind::Do(_) | StmtKind::Call(_));
@@ -300,7 +315,6 @@ impl<'p> VersionPlanner<'_, 'p> {
         }
         let is_short =
             !has_inner_loop && cfg::constant_trips(counted).is_some_and(|trips| trips < FEWEST_TRIPS);
-        let mod_ref = instance.effects.of_block(instance.id, alone);
         let is_distributed = |loc: Loc| {
             instance
                 .var_of(loc)
@@ -344,7 +358,10 @@ impl<'p> VersionPlanner<'_, 'p> {
         }
         let is_distributed =
             |loc: Loc| matches!(loc, Loc::Class(class) if planner.distributions.classes.contains_key(&class));
+        let is_addressed =
+            || effects.of_stmt(planner.instance.id, stmt).all().any(|loc| effects.is_addressed(loc));
         let has_data = !context.distributions.is_empty()
+            || inside.is_none() && is_addressed()
             || inside.is_none()
                 && (effects[callee].mod_ref.all().any(is_distributed) || self.may_stray(stmt));
         if !has_data && effects[callee].side_effects.directive.is_none() {

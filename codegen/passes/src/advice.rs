@@ -1,25 +1,14 @@
-//! Asks the planner and the advisor about a program, which stays as it is. They are shown normalised copies.
+//! Asks the advisor about a program, which stays as it is. It is shown normalised copies.
 
 use oxyc_analysis::advisor::{self, Advice, Editor, MachineCosts, Overview, Proposal};
-use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::environment::LinkEnvironment;
-use oxyc_analysis::plan::Plan;
-use oxyc_analysis::plan::report::Report;
-use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::Sources;
-use oxyc_ir::{LoopDirective, Program, Sharing, StmtKind, visit};
+use oxyc_ir::{Distribution, LoopDirective, Program, Sharing, StmtKind, visit};
 
-use crate::{normalise, one_pe, switches};
-
-/// What becomes of each loop that has a directive or follows distributed data, and the warnings.
-pub fn survey(program: &Program, analyses: &Analyses) -> (Vec<Report>, Vec<Diagnostic>) {
-    let program = normalised(program, analyses);
-    let effects = analyses.effects(&program);
-    let plan = Plan::new(&effects, &Aliases::new(&effects));
-    (plan.reports, plan.diagnostics)
-}
+use crate::survey::normalised;
+use crate::{indirect, normalise, one_pe, switches};
 
 /// What the compiler does with each loop and array, in words.
 pub fn summarise(program: &Program, sources: &Sources) -> Overview {
@@ -38,14 +27,14 @@ pub fn advise(
     target: &MachineCosts,
     revises: bool,
 ) -> Advice {
-    if one_pe::indirection(program).is_some() {
-        return Advice { speed_ups: [1.0; 2], ..Advice::default() };
-    }
     let analyses = Analyses::new(LinkEnvironment::of(program, foreign_symbols));
-    let editor = Editor::new(program, sources, units, revises);
+    let Some(written) = sketch(program.clone(), sources, &analyses) else {
+        return Advice { speed_ups: [1.0; 2], ..Advice::default() };
+    };
+    let editor = Editor::new(&written, sources, units, revises);
     advisor::advise(&editor, &analyses, target, |proposal| {
-        let mut copy = program.clone();
-        proposal.into_iter().for_each(|proposal| direct(&mut copy, proposal));
+        let directed = proposal.and_then(|proposal| sketch(directed(program, proposal), sources, &analyses));
+        let mut copy = directed.unwrap_or_else(|| written.clone());
         normalise::run(&mut copy, &analyses, false);
         match proposal {
             Some(_) => switches::version(&mut copy, &analyses),
@@ -55,22 +44,39 @@ pub fn advise(
     })
 }
 
-fn normalised(program: &Program, analyses: &Analyses) -> Program {
-    let mut copy = program.clone();
-    one_pe::settle_indirection(&mut copy);
-    normalise::run(&mut copy, analyses, false);
-    switches::version(&mut copy, analyses);
-    copy
+/// The program with its nests lifted out of the code that deals in addresses. `None` if it must keep to one PE.
+fn sketch(mut program: Program, sources: &Sources, analyses: &Analyses) -> Option<Program> {
+    if one_pe::has_indirection(&program) {
+        program.has_directives = true;
+        one_pe::settle_indirection(&mut program, analyses);
+        program.has_directives.then_some(())?;
+        indirect::resolve_calls(&mut program, sources);
+    }
+    if program.has_directives {
+        indirect::spread(&mut program);
+        indirect::inline(&mut program);
+        indirect::mark_addressed(&mut program, analyses);
+        indirect::lift(&mut program, analyses, false);
+    }
+    Some(program)
 }
 
-fn direct(program: &mut Program, proposal: &Proposal) {
-    for (unit, var, directive) in &proposal.arrays {
-        program.units[*unit].vars[*var].distribution = Some(directive.clone());
-    }
-    for (id, unit) in program.units.iter_mut() {
+fn directed(program: &Program, proposal: &Proposal) -> Program {
+    let mut program = Program { has_directives: true, ..program.clone() };
+    for unit in program.units.values_mut() {
+        for var in unit.vars.values_mut() {
+            let is_its = |(name, directive): &&(String, Distribution)| {
+                (name, directive.span, directive.per_dim.len()) == (&var.name, var.span, var.dims.len())
+            };
+            proposal
+                .arrays
+                .iter()
+                .find(is_its)
+                .into_iter()
+                .for_each(|own| var.distribution = Some(own.1.clone()));
+        }
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
-            if let (StmtKind::Do(counted), Some(new)) = (&mut stmt.kind, proposal.loops.get(&(id, stmt.span)))
-            {
+            if let (StmtKind::Do(counted), Some(new)) = (&mut stmt.kind, proposal.loops.get(&stmt.span)) {
                 let old = counted.directive.take().filter(|old| !old.from_openmp);
                 let reductions = old.map(|old| old.reductions).unwrap_or_default();
                 counted.directive = new.map(|distribution| LoopDirective {
@@ -80,4 +86,5 @@ fn direct(program: &mut Program, proposal: &Proposal) {
             }
         });
     }
+    program
 }

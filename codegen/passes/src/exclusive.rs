@@ -65,7 +65,7 @@ pub fn mark(program: &mut Program, analyses: &Analyses, for_speed: bool) {
     }
     drop(effects);
     // The versions of indirect nests have theirs from a test at run time.
-    let keeps_marks = one_pe::indirection(program).is_some();
+    let keeps_marks = !program.has_directives && one_pe::has_indirection(program);
     for (id, unit) in program.units.iter_mut() {
         for &param in &unit.params {
             let mark = &mut unit.vars[param].exclusive;
@@ -143,6 +143,7 @@ impl<'p> Search<'_, '_, 'p> {
         let is_exclusive = |var: VarId| match unit.vars[var].storage {
             Storage::Dummy => self.proved.contains(&var) || self.unproved.contains(&var),
             Storage::View => false,
+            _ if unit.vars[var].addressed => false,
             _ => is_alone(var),
         };
         let is_constant = |var: VarId| {

@@ -6,7 +6,7 @@ use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::{self as ir, Program};
 
 use crate::loops::{Transformed, shared_steps};
-use crate::{advice, exclusive, spmd};
+use crate::{exclusive, spmd, survey};
 
 /// If it changes the program, it says how, and gives the diagnostics of the program as written.
 pub fn block(program: &mut Program, analyses: &Analyses) -> Option<(Vec<Transformed>, Vec<Diagnostic>)> {
@@ -20,7 +20,7 @@ pub fn block(program: &mut Program, analyses: &Analyses) -> Option<(Vec<Transfor
     }
     debug_assert_eq!(ir::verify(&blocked), Ok(()), "after blocking shared loops");
     let (diagnostics, (reports, new)) =
-        (advice::survey(&original, analyses).1, advice::survey(&blocked, analyses));
+        (survey::survey(&original, analyses).1, survey::survey(&blocked, analyses));
     let mut split = reports.iter().filter(|report| transformed.iter().any(|each| each.span == report.span));
     let is_sound = split.all(|report| report.kind == Kind::Regular && report.dependences.is_empty())
         && new.iter().all(|each| diagnostics.contains(each))

@@ -25,6 +25,7 @@ pub mod powers;
 mod ranges;
 pub mod spmd;
 pub mod structure;
+pub mod survey;
 mod switches;
 pub mod target;
 pub mod trace;

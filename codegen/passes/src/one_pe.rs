@@ -4,20 +4,23 @@
 //! `heap(k)`, with `k` worked out from two addresses, may be any storage at all. Addresses that all lie in one
 //! variable or `COMMON` block only measure offsets within it, so such a program is shared out as usual.
 //!
-//! The planner does not know indirect variables or optional arguments, so they keep a program to one PE too.
+//! Allocatables and pointers hold addresses too, but each PE only follows its own. Foreign code must not be shown those.
 
 use std::collections::HashSet;
 
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::call_graph::{CallGraph, calls_in};
 use oxyc_ir::diagnostic::Diagnostic;
-use oxyc_ir::library::{FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE};
+use oxyc_ir::library::{
+    CLOSURE_MAKE, FREE, LOC, MALLOC, RUN_ALONE, SHARED_LOC, SIGNAL_ACTION, SIGNAL_PROCEDURE,
+};
 use oxyc_ir::source::Span;
 use oxyc_ir::{
-    AreaId, Arg, Call, Callee, Program, RuntimeFn, StmtKind, Storage, Type, Unit, UnitId, VarId, build,
-    split_module, visit,
+    AreaId, Arg, Call, Callee, Place, Program, RuntimeFn, StmtKind, Storage, Type, Unit, UnitId, Var, VarId,
+    build, split_module, visit,
 };
 
+use crate::indirect;
 use oxyc_ir::build::strip_directives;
 
 const BY_ADDRESS: &str = "it reaches memory by its address";
@@ -25,58 +28,117 @@ const BY_ADDRESS: &str = "it reaches memory by its address";
 /// Gives a warning if directives are dropped. Where the whole program is not known, each of the routines leaves
 /// PE 0 alone when it is called.
 pub fn settle(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> {
-    let warning = settle_indirection(program);
     let main = program.main().filter(|_| !analyses.environment.partial)?;
-    settle_addresses(program, analyses, main).or(warning)
+    settle_addresses(program, analyses, main)
 }
 
-/// The part of that which needs no call graph.
-pub fn settle_indirection(program: &mut Program) -> Option<Diagnostic> {
-    let (span, reason) = indirection(program)?;
-    drop_directives(program, span, &reason)
+/// The same for a program with indirect variables, before any pass has readied it for planning.
+pub fn settle_indirection(program: &mut Program, analyses: &Analyses) -> Option<Diagnostic> {
+    if !(program.has_directives && has_indirection(program)) {
+        return None;
+    }
+    // What an address reaches is known only when the program is linked, and it is planned then.
+    if analyses.environment.partial {
+        return drop_directives(program, Span::default(), "").and(None);
+    }
+    let (span, reason) = hindrance(program).or_else(|| given_away(program, analyses))?;
+    drop_directives(program, span, reason)
 }
 
-/// Where the program has a variable that the planner does not understand, and what that is. The user's own go first.
-pub fn indirection(program: &Program) -> Option<(Span, String)> {
+/// Whether the program has a variable that lies at an address, or that one may lead to.
+pub fn has_indirection(program: &Program) -> bool {
+    let mut all = program.units.values().flat_map(|unit| unit.vars.values());
+    all.any(|var| var.is_indirect() || var.addressed || var.optional)
+}
+
+/// What keeps a program with indirect variables to one PE, whatever it is linked with.
+fn hindrance(program: &Program) -> Option<(Span, &'static str)> {
     let is_ieee =
         |unit: &Unit| matches!(split_module(&unit.name).0, Some("ieee_exceptions" | "ieee_arithmetic"));
-    let all = program.units.values().flat_map(|unit| unit.vars.values().map(move |var| (unit, var)));
-    let unknown = all.filter(|(_, var)| var.is_indirect() || var.addressed || var.optional);
-    let (unit, var) = unknown
-        .min_by_key(|&(unit, var)| (is_ieee(unit), var.temporary, var.is_indirect() == var.temporary))?;
-    let name = &var.name;
-    let reason = match () {
-        () if is_ieee(unit) => {
-            let mut first = None;
-            for user in program.units.values().filter(|&user| !is_ieee(user)) {
-                visit::stmts(&user.body, &mut |stmt| {
-                    if let StmtKind::Call(Call { callee: Callee::Unit(callee), .. }) = stmt.kind
-                        && let (true, name) =
-                            (is_ieee(&program.units[callee]), split_module(&program.units[callee].name).1)
-                        && (name.starts_with("ieee_get_") || name.starts_with("ieee_set_"))
-                    {
-                        first.get_or_insert(stmt.span);
-                    }
-                });
-            }
-            return Some((first.unwrap_or(unit.span), "it gets or sets an IEEE flag or mode".to_owned()));
-        }
-        () if var.temporary && name == "absent" => "it leaves out an optional argument".to_owned(),
-        () if var.temporary => {
-            "it passes or reaches something by its address, as with a section or a component".to_owned()
-        }
-        () if var.optional => format!("`{name}` is optional"),
-        () if var.is_indirect() => {
-            format!("`{name}` is an allocatable, a pointer, or of assumed shape or type")
-        }
-        () => format!("`{name}` is a target, or its address is needed"),
+    let is_state = |name: &str| name.starts_with("ieee_get_") || name.starts_with("ieee_set_");
+    let mut found = None;
+    for unit in program.units.values().filter(|&unit| !is_ieee(unit)) {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Call(Call { callee, args, .. }) = &stmt.kind else { return };
+            let reason = match (callee, &args[..]) {
+                (&Callee::Unit(id), _)
+                    if is_ieee(&program.units[id]) && is_state(split_module(&program.units[id].name).1) =>
+                {
+                    "it gets or sets an IEEE flag or mode"
+                }
+                _ if *callee == Callee::Runtime(&CLOSURE_MAKE) => {
+                    "a recursive procedure passes on one of its internal procedures"
+                }
+                _ if *callee != Callee::Runtime(&LOC) => return,
+                (_, [Arg::Procedure(Callee::Unit(_), _)]) => return,
+                (_, [Arg::Procedure(..)]) => "it needs the address of a dummy procedure or of a foreign one",
+                _ => BY_ADDRESS,
+            };
+            found.get_or_insert((stmt.span, reason));
+        });
+    }
+    let checked = program.units.values().find(|unit| unit.flags.check || unit.flags.checks_pointers);
+    found.or(checked.map(|unit| (unit.span, "its allocatables, pointers and assumed shapes are checked")))
+}
+
+/// A foreign call that may get at storage by an address, which only PE 0 could follow.
+fn given_away(program: &Program, analyses: &Analyses) -> Option<(Span, &'static str)> {
+    let is_foreign = |call: &Call| {
+        let mut passed = call
+            .args
+            .iter()
+            .filter_map(|arg| if let Arg::Procedure(own, _) = arg { Some(own) } else { None });
+        matches!(call.callee, Callee::External(_)) || passed.any(|own| matches!(own, Callee::External(_)))
     };
-    Some((if var.span == Span::default() { unit.span } else { var.span }, reason))
+    program.units.values().flat_map(calls_in).find(|call| is_foreign(call))?;
+    let mut marked = program.clone();
+    indirect::mark_addressed(&mut marked, analyses);
+    let calls = CallGraph::new(&marked, &analyses.environment);
+    let (reach, knows) =
+        (indirect::Reach::new(&marked, &calls), |name: &str| analyses.environment.knows(name));
+    let is_shown = |var: &Var| var.dope.is_some() || marked.records.holds_dopes(var.ty);
+    let is_known = |var: &Var| {
+        let name =
+            if let Storage::Area(area, _) = var.storage { marked.areas[area].name.qualified() } else { None };
+        (var.addressed || is_shown(var)) && name.is_some_and(|name| knows(&name))
+    };
+    let is_open = marked.units.iter().any(|(id, unit)| {
+        let handed = calls.handed.iter().any(|(to, given)| !to.is_empty() && given.units.contains(&id));
+        unit.vars.values().any(is_known)
+            || !reach.is_plain(id) && (handed || unit.exported && knows(&unit.name))
+    });
+    let mut found = None;
+    for (id, unit) in marked.units.iter() {
+        visit::stmts(&unit.body, &mut |stmt| {
+            let StmtKind::Call(call) = &stmt.kind else { return };
+            let is_once = calls.runs_once(&marked, id, call);
+            let is_reached = |place: &Place| {
+                let var = &unit.vars[place.var];
+                marked.records.dope_at(var, place).is_some()
+                    || marked.records.holds_dopes(marked.type_of(unit, place))
+                    || is_once && (reach.covers(id, place.var) || is_shown(var))
+            };
+            let is_address = |arg: &Arg| {
+                matches!(arg, Arg::Value(value) if value.ty == Type::LONG) && calls.handed.contains_key("")
+            };
+            if calls.targets(id, &call.callee).externals.iter().any(|name| !name.is_empty())
+                && (is_open
+                    || call.args.iter().filter_map(Arg::place).any(is_reached)
+                    || call.args.iter().any(is_address))
+            {
+                found.get_or_insert((
+                    stmt.span,
+                    "foreign code may reach an allocatable, a target or an assumed shape",
+                ));
+            }
+        });
+    }
+    found
 }
 
 /// The call comes late, since it stands for hidden names, and the analyses know all that these addresses reach.
 pub fn run_indirection_alone(program: &mut Program) {
-    if let Some(main) = program.main().filter(|_| indirection(program).is_some()) {
+    if let Some(main) = program.main().filter(|_| !program.has_directives && has_indirection(program)) {
         run_alone(program, main);
     }
 }
@@ -108,7 +170,7 @@ fn settle_addresses(program: &mut Program, analyses: &Analyses, main: UnitId) ->
     }
     // Such a program runs alone anyway, and the address of a procedure leads to no storage.
     let has_only_procedures = addresses.iter().all(|address| matches!(address.2, Arg::Procedure(..)));
-    if cause.is_none() && has_only_procedures && indirection(program).is_some() {
+    if cause.is_none() && has_only_procedures && has_indirection(program) {
         return None;
     }
     if cause.is_none() {

@@ -1,4 +1,4 @@
-//! Makes a routine of some statements that call nothing of the program's, and that nothing jumps out of.
+//! Makes a routine of some statements that nothing jumps out of.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,8 +8,8 @@ use oxyc_analysis::liveness::Liveness;
 use oxyc_ir::source::Span;
 use oxyc_ir::visit::{self, Part, PartMut};
 use oxyc_ir::{
-    Arg, Call, Callee, Expr, ExprKind, Field, Place, Program, Side, Stmt, StmtKind, Storage, Text, Type,
-    Unit, Var, VarId,
+    Arg, Call, Callee, Expr, Field, Place, Program, Side, Stmt, StmtKind, Storage, Text, Type, Unit, Var,
+    VarId,
 };
 
 pub struct Outlined {
@@ -61,12 +61,10 @@ pub fn outline_before(source: &Source, stmts: &[Stmt], live_out: BTreeSet<Loc>) 
     };
     let mut body = stmts.to_vec();
     visit::stmts_mut(&mut body, &mut |stmt| {
-        match &mut stmt.kind {
-            StmtKind::Do(counted) => counted.var = outliner.name(counted.var),
-            StmtKind::Allocate(var) => *var = outliner.automatic(*var),
-            _ => {}
+        if let StmtKind::Allocate(var) = stmt.kind {
+            outliner.automatic(var);
         }
-        visit::parts_mut(stmt).into_iter().for_each(|part| outliner.rename(part));
+        visit::rename(stmt, &mut |var| *var = outliner.name(*var));
     });
     outliner.new.unit.body.extend(body.into_iter().chain(outliner.epilogue));
     outliner.new
@@ -84,16 +82,7 @@ struct Outliner<'o, 'a, 's, 'p> {
 
 impl Outliner<'_, '_, '_, '_> {
     fn rename(&mut self, part: PartMut) {
-        match part {
-            PartMut::Place(place) => {
-                place.var = self.name(place.var);
-                place.indices_mut().for_each(|index| self.rename(PartMut::Expr(index)));
-            }
-            PartMut::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => *var = self.name(*var),
-            PartMut::Expr(expr) => {
-                visit::operands_mut(expr).into_iter().for_each(|operand| self.rename(operand))
-            }
-        }
+        visit::rename_part(part, &mut |var| *var = self.name(*var));
     }
 
     fn parameter(&mut self, var: Var, arg: Arg) -> VarId {
@@ -113,7 +102,13 @@ impl Outliner<'_, '_, '_, '_> {
         let is_local_scalar =
             matches!(var.storage, Storage::Local | Storage::Value) && !var.is_array() && !var.addressed;
         let new = match var.storage {
-            Storage::Area(..) => self.new.unit.vars.push(var),
+            Storage::Area(..) if !(var.addressed && (self.source.is_exclusive)(id)) => {
+                self.new.unit.vars.push(var)
+            }
+            Storage::Procedure => {
+                let length = var.has_hidden_length().then(|| old.descriptor(id).element_bytes());
+                self.parameter(Var { optional: false, ..var }, Arg::Procedure(Callee::Dummy(id), length))
+            }
             _ if is_local_scalar && var.ty.is_value() => self.local_scalar(id, var),
             _ => self.dummy(id, var),
         };
@@ -121,13 +116,12 @@ impl Outliner<'_, '_, '_, '_> {
         new
     }
 
-    fn automatic(&mut self, id: VarId) -> VarId {
+    fn automatic(&mut self, id: VarId) {
         if !self.names.contains_key(&id) {
             let mut var = self.source.instance.unit().vars[id].clone();
             var.shape_exprs_mut().for_each(|expr| self.rename(PartMut::Expr(expr)));
-            self.names.insert(id, self.new.unit.vars.push(var));
+            self.names.insert(id, self.new.unit.vars.push(Var { addressed: false, ..var }));
         }
-        self.names[&id]
     }
 
     /// It stays a local, which the loop passes can make private. Values that matter are copied in and out.

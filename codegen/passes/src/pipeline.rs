@@ -8,8 +8,8 @@ use oxyc_ir::{self as ir, Program, timing};
 
 use crate::loops::{self, Transformed};
 use crate::{
-    advice, checks, exclusive, factorisations, foreign, fuse, huge_pages, indirect, large_statics, legalise,
-    normalise, one_pe, ranges, spmd, structure, switches, trace,
+    checks, exclusive, factorisations, foreign, fuse, huge_pages, indirect, large_statics, legalise,
+    normalise, one_pe, ranges, spmd, structure, survey, switches, trace,
 };
 
 /// A part of the list. A listing shows the program at the end of one.
@@ -48,9 +48,24 @@ pub const PASSES: &[Pass] = {
     &[
         // While the calls are as they were written.
         pass(Normalise, "check arguments", |program, cx| checks::arguments(program, cx.sources)),
-        // Before marking, because it takes away reasons to mark storage.
+        // Early, because the next passes do more for a program that keeps its directives.
+        pass(Normalise, "keep indirection to one PE", |program, cx| {
+            cx.diagnostics.extend(one_pe::settle_indirection(program, &cx.analyses))
+        }),
+        pass(Normalise, "resolve calls through addresses", |program, cx| {
+            if program.has_directives && one_pe::has_indirection(program) {
+                indirect::resolve_calls(program, cx.sources);
+            }
+        }),
+        // Before inlining, while each section still says which array it is of.
+        pass(Normalise, "spread distributions", |program, _| {
+            if program.has_directives {
+                indirect::spread(program);
+            }
+        }),
+        // Before the marks, because it takes away reasons for them.
         pass(Normalise, "inline small procedures", |program, cx| {
-            if cx.may_rewrite(program) {
+            if cx.may_rewrite(program) || program.has_directives && !cx.options.check {
                 indirect::inline(program);
             }
         }),
@@ -63,7 +78,9 @@ pub const PASSES: &[Pass] = {
             cx.diagnostics.extend(one_pe::settle(program, &cx.analyses))
         }),
         pass(Normalise, "version indirect nests", |program, cx| {
-            if cx.may_rewrite(program) {
+            if program.has_directives {
+                cx.diagnostics.extend(indirect::lift(program, &cx.analyses, true));
+            } else if cx.may_rewrite(program) {
                 let spare = indirect::version(program, &cx.analyses);
                 cx.tables.hints.extend(spare.into_iter().map(|id| (id, legalise::Hint::Spare)));
             }
@@ -77,7 +94,7 @@ pub const PASSES: &[Pass] = {
         // Before planning, because the checks keep their loops replicated. That is not the program's fault.
         pass(Normalise, "check clauses", |program, cx| {
             if cx.options.check && cx.is_linked() && checks::has_clauses(program) {
-                let as_written = advice::survey(program, &cx.analyses).1;
+                let as_written = survey::survey(program, &cx.analyses).1;
                 cx.report_plan(as_written);
                 checks::clauses(program, cx.sources, &cx.analyses);
             }
@@ -282,6 +299,16 @@ impl<'a> Context<'a> {
             self.diagnostics.extend(diagnostics);
         }
     }
+}
+
+/// A copy of the front end's program with no addresses in its nests, as [`survey`] must be shown it, and the warnings.
+pub fn lifted(program: &Program, sources: &Sources) -> (Program, Vec<Diagnostic>) {
+    let (options, mut copy) = (Options { as_written: true, ..Options::default() }, program.clone());
+    let mut context = Context::new(program, sources, &options);
+    let count =
+        PASSES.iter().position(|pass| pass.name == "flatten indirect variables").map_or(0, |last| last + 1);
+    PASSES[..count].iter().for_each(|pass| context.run(&mut copy, pass));
+    (copy, context.diagnostics)
 }
 
 /// What `-O2` would do to the loops of the front end's program, which may be only part of one.

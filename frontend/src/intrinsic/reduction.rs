@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use oxyc_ir::BinaryOp::{self, *};
-use oxyc_ir::{Arg, Expr, ExprKind, Intrinsic, StmtKind, Text, Type, fold, library, visit};
+use oxyc_ir::{Arg, Expr, ExprKind, Intrinsic, StmtKind, Text, Type, build, fold, library, visit};
 
 use super::operands::Operands;
 use super::rearrangement::along;
@@ -336,8 +336,8 @@ fn goes_back(code: &mut Builder, args: &Operands) -> Expr {
 }
 
 /// Whether an element is a little arithmetic, which gives the same number each time.
-fn is_repeatable(code: &mut Builder, vector: &Array) -> bool {
-    let (steps, element) = code.aside(|code| vector.at(code, &[Expr::long(0)]));
+fn is_repeatable(code: &mut Builder, array: &Array) -> bool {
+    let (steps, element) = code.aside(|code| array.at(code, &vec![Expr::long(0); array.rank()]));
     let Value::Number(element) = element else { return false };
     let mut is_repeatable = steps.is_empty();
     visit::exprs(visit::Part::Expr(&element), &mut |part| {
@@ -349,8 +349,10 @@ fn is_repeatable(code: &mut Builder, vector: &Array) -> bool {
     is_repeatable
 }
 
-/// Finds a vector's extreme, and then its first position. Unlike one loop for both, each of these vectorises.
-fn first_extreme(code: &mut Builder, source: &Source, largest: bool, result: Type) -> Expr {
+/// Finds an array's extreme, and then its first position. Unlike one loop for both, each of these vectorises, and can be
+/// shared out.
+fn first_extreme(code: &mut Builder, source: &Source, largest: bool, result: Type) -> Vec<Expr> {
+    let (rank, is_masked) = (source.array.rank(), source.mask.is_some());
     let (ty, which) = (source.array.ty, if largest { Intrinsic::Max } else { Intrinsic::Min });
     let is_real = types::is_real(ty);
     let beyond = if is_real { infinity(ty, largest) } else { worst(code, &source.array, largest).number() };
@@ -362,17 +364,54 @@ fn first_extreme(code: &mut Builder, source: &Source, largest: bool, result: Typ
     });
     // More of a narrower integer fit in a vector.
     let (counter, last) =
-        if result == Type::INT { (result, i32::MAX.into()) } else { (Type::LONG, i64::MAX) };
-    let (extreme, none) = (extreme.run(code, "extreme", source, 1, &[]).remove(0), Expr::int(counter, last));
-    let first = Reduction::new(vec![none.clone().into()], move |code, kept, element, at| {
-        let offset = fold::convert(at[0].clone(), counter);
-        let candidate = Expr::select(test(code, Eq, &element, &extreme), offset, Expr::int(counter, last));
-        code.put(kept[0].clone(), fold::apply(Intrinsic::Min, [number(kept, 0), candidate]).into());
-    });
-    let first = number(&first.run(code, "offset", source, 1, &[]), 0);
+        if result == Type::INT && rank == 1 { (result, i32::MAX.into()) } else { (Type::LONG, i64::MAX) };
+    let (extreme, none) =
+        (extreme.run(code, "extreme", source, rank, &[]).remove(0), Expr::int(counter, last));
+    let counts: Vec<Expr> =
+        source.array.axes[..rank - 1].iter().map(|axis| code.keep("extent", axis.count.clone())).collect();
+    let inner = counts.clone();
+    // Under a mask, the second variable is for where there are only NaNs.
+    let first = Reduction::new(
+        vec![none.clone().into(); 1 + usize::from(is_masked)],
+        move |code, kept, element, at| {
+            let offset = at
+                .iter()
+                .zip(&inner)
+                .rfold(at[rank - 1].clone(), |outer, (at, count)| sum(at, &build::mul(outer, count), 0));
+            let offset = fold::convert(offset, counter);
+            let candidate =
+                Expr::select(test(code, Eq, &element, &extreme), offset.clone(), Expr::int(counter, last));
+            for (least, value) in kept.iter().zip([candidate, offset]) {
+                code.put(least.clone(), fold::apply(Intrinsic::Min, [least.clone().number(), value]).into());
+            }
+        },
+    );
+    let kept = first.run(code, "offset", source, rank, &[]);
+    let place = |offset: Expr, otherwise| {
+        Expr::select(
+            Expr::binary(Eq, offset.clone(), none.clone()),
+            otherwise,
+            sum(&offset, &Expr::long(1), 0),
+        )
+    };
     // There are no elements, or only NaNs.
-    let otherwise = fold::apply(Intrinsic::Min, [source.array.size(), Expr::long(1)]);
-    Expr::select(Expr::binary(Eq, first.clone(), none), otherwise, sum(&first, &Expr::long(1), 0))
+    let otherwise = match is_masked {
+        true => place(number(&kept, 1), Expr::long(0)),
+        false => fold::apply(Intrinsic::Min, [source.array.size(), Expr::long(1)]),
+    };
+    let (mut rest, mut positions) = (place(number(&kept, 0), otherwise), Vec::new());
+    for count in counts {
+        let before = code.keep("offset", build::plus(rest, -1));
+        let is_none = Expr::binary(Lt, before.clone(), Expr::long(0));
+        let within =
+            [fold::apply(Intrinsic::Mod, [before.clone(), count.clone()]), build::div(before, count)];
+        let [own, outer] =
+            within.map(|part| Expr::select(is_none.clone(), Expr::long(0), build::plus(part, 1)));
+        positions.push(own);
+        rest = outer;
+    }
+    positions.push(rest);
+    positions
 }
 
 /// The one that no number is worse than.
@@ -382,17 +421,16 @@ fn infinity(ty: Type, largest: bool) -> Expr {
 
 fn extreme_position(code: &mut Builder, args: &Operands) -> Array {
     let (source, largest, back) = (Source::of(code, args), args.name == "maxloc", goes_back(code, args));
-    if back == Expr::bool(false)
-        && source.mask.is_none()
-        && source.array.rank() == 1
-        && is_repeatable(code, &source.array)
-    {
-        let position = first_extreme(code, &source, largest, args.ty);
-        let position = code.scalar(fold::convert(position, args.ty).into());
+    let (is_entire, mut operands) =
+        (source.array.rank() == 1 || args.named("dim").is_none(), source.mask.iter().chain([&source.array]));
+    if back == Expr::bool(false) && is_entire && operands.all(|operand| is_repeatable(code, operand)) {
+        let positions = first_extreme(code, &source, largest, args.ty).into_iter();
+        let mut positions: Vec<_> =
+            positions.map(|position| code.scalar(fold::convert(position, args.ty).into())).collect();
         return if args.named("dim").is_some() {
-            position
+            positions.remove(0)
         } else {
-            code.joined_arrays(args.ty, None, &[position])
+            code.joined_arrays(args.ty, None, &positions)
         };
     }
     let mut start = no_positions(args, &source);

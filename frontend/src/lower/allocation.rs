@@ -1,6 +1,6 @@
 //! The statements that give and take storage: `ALLOCATE`, `DEALLOCATE`, `MOVE_ALLOC`, and assignment to an allocatable.
 
-use oxyc_ir::{BinaryOp, Expr, Place, Role, StmtKind, Text, Type, VarId, build, fold};
+use oxyc_ir::{BinaryOp, Expr, Place, Role, StmtKind, Text, Type, Var, VarId, build, fold};
 
 use super::lowerer::Lowerer;
 use super::object::unparenthesised;
@@ -262,6 +262,9 @@ impl Lowerer<'_> {
         if self.symbols.attributes_of(object).pointer {
             // What it points to now may give the bounds or the value.
             new = self.code.new_handle(Form { is_packed: true, is_aimed: false, ..handle.form.clone() });
+            let Var { span, distribution, .. } = self.code.unit.vars[handle.var].clone();
+            (self.code.unit.vars[new.var].span, self.code.unit.vars[new.var].distribution) =
+                (span, distribution);
             self.code.nullify(&new);
         }
         self.code.allocate(&new, self.size_for(&new, size.clone()), &bounds, status);

@@ -17,10 +17,14 @@ impl Lowerer<'_> {
     /// All of one component of a record.
     pub fn component(&mut self, record: Place, component: SymbolId) -> Place {
         let (id, span) = (self.component_id(component), record.span);
-        match self.symbols[component].attributes.described {
-            true => Place::of(self.code.component_handle(record, id, self.form(component)).var).at(span),
-            false => self.code.component(record, id),
+        if !self.symbols[component].attributes.described {
+            return self.code.component(record, id);
         }
+        let var = self.code.component_handle(record, id, self.form(component)).var;
+        self.code.unit.vars[var].span = self.symbols[component].span;
+        self.code.unit.vars[var].distribution =
+            self.symbols[component].variable().and_then(|variable| variable.distribution.clone());
+        Place::of(var).at(span)
     }
 
     /// The same as an array, of any rank.

@@ -137,6 +137,7 @@ impl Lowerer<'_> {
             let dims = variable.dims.iter().filter(|_| !own.has_deferred_shape());
             let lowers = dims.map(|dim| self.specification(id, &dim.lower)).collect();
             self.describe(id, var, len, lowers);
+            self.code.unit.vars[var].distribution = variable.distribution.clone();
             return self.shape_dummy(id, var, variable);
         }
         let dims = self.declared_dims(id, variable);

@@ -11,6 +11,8 @@ pub struct Tracker {
     /// The last statement or directive, once there has been one.
     last: Option<Span>,
     last_declaration: Span,
+    /// The declarations whose line has not yet ended.
+    open_declarations: Vec<Span>,
     /// The loops that are not yet ended, by their places in the layout.
     open_loops: Vec<usize>,
 }
@@ -33,6 +35,7 @@ impl Tracker {
             (Some(_), false) => self.layout.span = self.layout.span.to(span),
         }
         self.last = if is_comment { self.last } else { Some(span) };
+        self.note_line(kind, span, sources, file);
         if let StatementKind::Header(_)
         | StatementKind::Declaration(_)
         | StatementKind::End(Ending::Definition(_), _)
@@ -47,6 +50,21 @@ impl Tracker {
             if !is_trailing && (self.last_declaration.file != file || self.last_declaration.end <= start) {
                 self.layout.after_declarations = Some(Span { file, start, end: start });
             }
+        }
+    }
+
+    fn note_line(&mut self, kind: &StatementKind, span: Span, sources: &Sources, file: FileId) {
+        let start = span.start + 1 - sources.line_column(span).1 as u32;
+        if span.file == file && self.open_declarations.last().is_some_and(|last| last.end <= start) {
+            let line = Span { file, start, end: start };
+            self.layout
+                .declarations
+                .extend(self.open_declarations.drain(..).map(|declaration| (declaration, line)));
+        }
+        match kind {
+            StatementKind::Declaration(_) if span.file == file => self.open_declarations.push(span),
+            StatementKind::Comment(_) => {}
+            _ => self.open_declarations.clear(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::arguments::{apart, bytewise, cells, hand_over, run, run_mut, store, view, view_mut, words};
 use crate::arrays::coherence::region::{self, Storage};
-use crate::arrays::coherence::{index_arrays, redistribute, replicated};
+use crate::arrays::coherence::{heap, index_arrays, redistribute, replicated};
 use crate::arrays::schedules::chunks::{self, records};
 use crate::arrays::schedules::nest::{shadows, sums};
 use crate::arrays::schedules::terms::{self, Pace, Step};

@@ -1,5 +1,7 @@
 //! `ALLOCATE` and `DEALLOCATE`, on gfortran's array descriptors. The storage is C's, so gfortran's code may free it.
 
+use crate::arrays::coherence::region::{self, Storage};
+use crate::arrays::coherence::{Arrays, heap};
 use crate::checks::bounds::refuse;
 use crate::checks::freed;
 use crate::os::c::free;
@@ -55,13 +57,30 @@ pub unsafe fn allocate(
     0
 }
 
+/// Has the runtime look after the storage that an allocation has just given an array, until it is freed.
+///
+/// # Safety
+/// The address must be that of a descriptor with a dimension for each distribution.
+pub unsafe fn register(cx: &Arrays, dope: *mut u8, class: i64, distributions: &[i64]) {
+    // SAFETY: the caller's promise.
+    let word = |number: usize| unsafe { dope.cast::<i64>().add(number).read_unaligned() };
+    if word(0) != 0 {
+        let bounds: Vec<_> =
+            (0..distributions.len()).map(|dim| [word(6 + 3 * dim), word(7 + 3 * dim)]).collect();
+        // SAFETY: the storage stays until `release`, which lets go of it.
+        let storage =
+            unsafe { Storage::new(std::ptr::with_exposed_provenance_mut(word(0) as usize), word(2)) };
+        heap::register(cx, storage, class, &bounds, distributions);
+    }
+}
+
 /// Gives the value of `STAT`.
 ///
 /// # Safety
 /// As for [`release`].
-pub unsafe fn deallocate(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
+pub unsafe fn deallocate(pe: &Arrays, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
     // SAFETY: the caller's promise.
-    match unsafe { release(dope) } {
+    match unsafe { release(pe, dope) } {
         true => 0,
         false if has_stat => NOT_ALLOCATED,
         false => refuse(pe, what, "cannot be deallocated, because it is not allocated".into()),
@@ -72,7 +91,7 @@ pub unsafe fn deallocate(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) ->
 ///
 /// # Safety
 /// As for [`release`], but the block may have been given to this function or to [`hold`] before.
-pub unsafe fn deallocate_checked(pe: &Pe, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
+pub unsafe fn deallocate_checked(pe: &Arrays, dope: *mut u8, has_stat: bool, what: &[u8]) -> i32 {
     // SAFETY: the caller's promise.
     unsafe {
         match dope.cast::<usize>().read_unaligned() {
@@ -102,11 +121,12 @@ pub unsafe fn hold(dope: *mut u8) {
 ///
 /// # Safety
 /// The descriptor's first word must be 0, or the address of a block from C's `malloc` which is not used again.
-pub unsafe fn release(dope: *mut u8) -> bool {
+pub unsafe fn release(cx: &Arrays, dope: *mut u8) -> bool {
     // SAFETY: the caller's promise.
     unsafe {
         let address = dope.cast::<usize>().read_unaligned();
         dope.cast::<usize>().write_unaligned(0);
+        region::forget(cx, address);
         free(std::ptr::with_exposed_provenance_mut(address));
         address != 0
     }

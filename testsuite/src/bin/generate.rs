@@ -38,6 +38,9 @@ struct Arguments {
     /// Make serial programs in modern Fortran, and run them on one PE
     #[arg(long, conflicts_with_all = ["legal", "ordered", "grids", "random_grids"])]
     modern: bool,
+    /// Make modern programs with random directives
+    #[arg(long, conflicts_with_all = ["legal", "ordered", "modern"])]
+    distributed: bool,
     /// Where gfortran differs, ask flang too. If flang agrees with oxyc, that is no fault
     #[arg(long, value_name = "COMMAND", requires = "gfortran")]
     flang: Option<String>,
@@ -65,6 +68,7 @@ impl Arguments {
     fn manner(&self) -> Manner {
         match &self.ordered {
             _ if self.modern => Manner::Modern,
+            _ if self.distributed => Manner::Distributed,
             Some(names) if names.is_empty() => Manner::Ordered(Kinds::ALL),
             Some(names) => Manner::Ordered(Kinds::of(names)),
             None if self.legal => Manner::Legal,

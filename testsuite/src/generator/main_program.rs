@@ -102,7 +102,7 @@ fn world(dice: &Dice, manner: Manner) -> World<'_> {
     let dense = dice.chance(10);
     let (n, ty, rank) = if dense { (dice.pick([13, 16, 21, 30]), Type::Double, 2) } else { (n, ty, rank) };
     let (habits, kinds, ordered) = match manner {
-        Manner::Legal | Manner::Modern => (false, Kinds::LEGAL, 12),
+        Manner::Legal | Manner::Modern | Manner::Distributed => (false, Kinds::LEGAL, 12),
         Manner::Old => (true, Kinds::ALL, 12),
         Manner::Ordered(kinds) => (dice.chance(25), kinds, 85),
     };

@@ -42,6 +42,8 @@ pub enum Manner {
     Ordered(Kinds),
     /// Serial programs in modern Fortran.
     Modern,
+    /// The same, with directives.
+    Distributed,
 }
 
 /// A set of the kinds of ingredient in `ingredients.txt`.
@@ -76,8 +78,13 @@ impl Kinds {
 /// The program for a seed.
 pub fn program(seed: u64, manner: Manner) -> Node {
     let dice = &Dice(fastrand::Rng::with_seed(seed).into());
-    if manner == Manner::Modern { modern::program(dice) } else { main_program::program(dice, manner) }
-        .pruned()
+    let is_modern = matches!(manner, Manner::Modern | Manner::Distributed);
+    let mut program =
+        if is_modern { modern::program(dice) } else { main_program::program(dice, manner) }.pruned();
+    if manner == Manner::Distributed {
+        modern::directives::add(dice, &mut program);
+    }
+    program
 }
 
 /// A source of choices that can be used in the middle of making another.

@@ -123,6 +123,9 @@ impl Node {
 }
 
 fn write_free(line: &str, depth: usize, text: &mut String) {
+    if let Some(directive) = line.strip_prefix('$') {
+        return *text += &format!("!$oxy {directive}\n");
+    }
     let line = "  ".repeat(depth) + line;
     let pieces: Vec<_> = line.as_bytes().chunks(130).map(String::from_utf8_lossy).collect();
     *text += &(pieces.join("&\n&") + "\n");

@@ -154,7 +154,7 @@ impl Trial {
         let (work, source) = (folder.path(), batch.source());
         foreign_object(work);
         tally.lines += source.lines().count();
-        tally.directives += source.lines().filter(|line| line.starts_with("c$")).count();
+        tally.directives += source.lines().filter(|line| is_directive(line)).count();
         let fault = |program, builds: &[String], grids: &[String], oracle: &Oracle, (kind, detail)| {
             let trial =
                 Trial { builds: builds.to_vec(), grids: grids.to_vec(), oracle: oracle.clone(), ..*self };
@@ -193,7 +193,7 @@ impl Trial {
     }
 
     fn reference(&self, batch: &Batch, source: &str, work: &Path) -> Result<Option<Vec<Answer>>, Problem> {
-        let serial: String = source.split_inclusive('\n').filter(|line| !line.starts_with("c$")).collect();
+        let serial: String = source.split_inclusive('\n').filter(|line| !is_directive(line)).collect();
         let ask = |compiler: &mut Command| {
             let name = format!("serial.{}", batch.extension());
             write(work.join(&name), &serial);
@@ -221,4 +221,8 @@ impl Trial {
         write(path, Value::from_iter(answers.iter().map(Answer::to_json)).to_string());
         Ok(Some(answers))
     }
+}
+
+fn is_directive(line: &str) -> bool {
+    line.starts_with("c$") || line.starts_with("!$oxy")
 }

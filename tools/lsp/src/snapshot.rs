@@ -12,7 +12,7 @@ use oxyc_ir::diagnostic::{Diagnostic, Severity};
 use oxyc_ir::layout::UnitLayout;
 use oxyc_ir::source::{FileId, Sources, Span};
 use oxyc_ir::{EntityRef, Program};
-use oxyc_passes::advice;
+use oxyc_passes::{advice, pipeline, survey};
 
 use crate::guard::guarded;
 use crate::positions::Lines;
@@ -51,7 +51,10 @@ impl Snapshot {
             }
             if program.has_directives && !has_errors(&diagnostics) {
                 let analyses = Analyses::new(LinkEnvironment::of(&program, Vec::new()));
-                let planned = guarded(|| advice::survey(&program, &analyses).1);
+                let planned = guarded(|| {
+                    let (lifted, warnings) = pipeline::lifted(&program, &sources);
+                    [warnings, survey::survey(&lifted, &analyses).1].concat()
+                });
                 diagnostics
                     .extend(planned.unwrap_or_else(|fault| vec![Diagnostic::error(Span::default(), fault)]));
             }
@@ -83,7 +86,11 @@ impl Snapshot {
 
     /// What the compiler does with each loop and array. It is empty while the program has errors.
     pub fn summary(&self) -> &Overview {
-        self.summary.get_or_init(|| self.if_sound(|| advice::summarise(&self.program, &self.sources)))
+        self.summary.get_or_init(|| {
+            self.if_sound(|| {
+                advice::summarise(&pipeline::lifted(&self.program, &self.sources).0, &self.sources)
+            })
+        })
     }
 
     pub fn advise(&self, target: &MachineCosts) -> &Advice {

@@ -1,5 +1,6 @@
 //! Makes the [`Profile`]: walks the program from its start, through calls, with symbolic integers.
 
+mod dopes;
 mod odds;
 mod storage;
 
@@ -52,6 +53,14 @@ enum Referent {
     Slot(usize),
     Array(View),
     Procedure(UnitId),
+    Dope(crate::families::Family),
+}
+
+/// Storage that all calls share. What addresses reach is one alias class, so that is told apart by its place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Static {
+    Class(AliasClassId),
+    Addressed(oxyc_ir::AreaId, u64),
 }
 
 /// An array variable laid over storage.
@@ -99,14 +108,15 @@ struct Run<'a, 'p> {
     profile: Profile,
     symbols: Unknowns,
     slots: Vec<Estimate>,
-    class_slots: HashMap<AliasClassId, usize>,
-    class_arrays: HashMap<AliasClassId, ArrayId>,
+    static_slots: HashMap<Static, usize>,
+    static_arrays: HashMap<Static, ArrayId>,
+    dopes: dopes::Dopes,
     local_arrays: HashMap<(UnitId, VarId), ArrayId>,
     strides: HashMap<ArrayId, Vec<Estimate>>,
     /// By the array that holds each, its rank and where it starts.
     pieces: HashMap<(ArrayId, usize, Vec<Estimate>), ArrayId>,
     contents: HashMap<ArrayId, Contents>,
-    sites: HashMap<(UnitId, Span), SiteId>,
+    sites: HashMap<oxyc_ir::StmtId, SiteId>,
     spots: Vec<Spot>,
     stack: Vec<UnitId>,
     current: LoopId,
@@ -143,8 +153,9 @@ impl<'a, 'p> Run<'a, 'p> {
             profile: Profile::default(),
             symbols: Unknowns::default(),
             slots: Vec::new(),
-            class_slots: HashMap::new(),
-            class_arrays: HashMap::new(),
+            static_slots: HashMap::new(),
+            dopes: dopes::Dopes::new(effects.program),
+            static_arrays: HashMap::new(),
             local_arrays: HashMap::new(),
             strides: HashMap::new(),
             pieces: HashMap::new(),
@@ -192,7 +203,11 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     fn touch(&mut self, frame: &mut Activation, place: &Place, write: bool) {
-        if !self.unit(frame).vars[place.var].is_array() {
+        let declared = &self.unit(frame).vars[place.var];
+        if !declared.is_array()
+            || declared.dope.is_some()
+            || self.effects.program.records.holds_dopes(declared.ty)
+        {
             return;
         }
         let (array, position) = self.locate(frame, place);
@@ -238,7 +253,7 @@ impl<'a, 'p> Run<'a, 'p> {
         let slot = |loc| match loc {
             Loc::Var(var) if vars[var].is_array() => None,
             Loc::Var(var) => Some(self.slot(frame, var)),
-            Loc::Class(class) => self.class_slots.get(&class).copied(),
+            Loc::Class(class) => self.static_slots.get(&Static::Class(class)).copied(),
         };
         written.into_iter().filter_map(slot).collect()
     }
@@ -294,7 +309,9 @@ impl<'a, 'p> Run<'a, 'p> {
         for (id, var) in self.unit(frame).vars.iter().filter(|(_, var)| !var.temporary) {
             let is_stored = matches!(self.effects.classes.loc(frame.unit, id), Loc::Class(_))
                 || var.storage == Storage::Local;
-            if var.is_array() && is_stored {
+            if var.is_indirect() {
+                continue;
+            } else if var.is_array() && is_stored {
                 spot.arrays.push((self.view(frame, id).array, var.name.clone()));
             } else if !var.is_array() && var.ty.is_int() && var.storage != Storage::Procedure {
                 let slot = self.slot(frame, id);
@@ -316,6 +333,9 @@ impl<'a, 'p> Run<'a, 'p> {
             self.profile.loops[self.current].terms.push((total, self.count));
         }
         match &stmt.kind {
+            StmtKind::Assign(place, value) if self.write_word(frame, place, value) => {
+                self.touch(frame, place, true)
+            }
             StmtKind::Assign(place, value) if self.unit(frame).vars[place.var].is_array() => {
                 self.touch(frame, place, true);
                 if value.ty.is_int() {
@@ -326,6 +346,12 @@ impl<'a, 'p> Run<'a, 'p> {
                 let (value, slot) = (self.value(frame, value), self.slot(frame, place.var));
                 self.slots[slot] = value;
             }
+            StmtKind::Call(Call { callee: Callee::Runtime(function), args, .. })
+                if oxyc_ir::Dope::is_allocation(function) =>
+            {
+                self.allocate(frame, args)
+            }
+            StmtKind::Allocate(var) => _ = frame.bindings.remove(var),
             StmtKind::Call(call) => self.call(frame, stmt, call),
             StmtKind::If(condition, then, otherwise) => {
                 self.branch(frame, stmt, condition, [then, otherwise])
@@ -380,7 +406,7 @@ impl<'a, 'p> Run<'a, 'p> {
             arrays.into_iter().map(|&var| self.view(frame, var).array).collect()
         });
         let totals = verdict.sums.iter().map(|sum| self.total(frame, sum.var)).collect();
-        let site = *self.sites.entry((frame.unit, span)).or_insert_with(|| {
+        let site = *self.sites.entry(stmt.id).or_insert_with(|| {
             let (directive, copies) = (counted.directive.clone(), only_copies(&counted.body));
             self.profile.sites.push(Site {
                 unit: frame.unit,
@@ -391,6 +417,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 parent: frame.site,
                 copies,
                 editable: true,
+                follows: false,
             })
         });
         let outer_site = frame.site.replace(site);
@@ -497,11 +524,21 @@ impl<'a, 'p> Run<'a, 'p> {
         for (&param, arg) in declared.params.iter().zip(&call.args) {
             let place = arg.place();
             let element = place.filter(|place| self.unit(frame).vars[place.var].is_array());
+            if declared.vars[param].dope.is_some() {
+                let passed = place.and_then(|place| self.family(frame, place));
+                inner.bindings.extend(passed.map(|passed| (param, Referent::Dope(passed))));
+                continue;
+            }
             if declared.vars[param].is_array() {
                 // A dummy with a directive is an array of its own.
                 arrays.extend(
                     element
-                        .filter(|_| declared.vars[param].distribution.is_none())
+                        .filter(|_| {
+                            declared.vars[param]
+                                .distribution
+                                .as_ref()
+                                .is_none_or(|own| own.class == oxyc_ir::Class::Inherited)
+                        })
                         .map(|place| (param, place)),
                 );
                 continue;
@@ -512,6 +549,9 @@ impl<'a, 'p> Run<'a, 'p> {
                         .bindings
                         .extend(procedure(frame, passed).map(|unit| (param, Referent::Procedure(unit))));
                     continue;
+                }
+                (_, Some(place), None) if place.has_component() => {
+                    self.value(frame, &Expr::load(declared.vars[param].ty, place.clone()))
                 }
                 (_, Some(place), None) => {
                     inner.bindings.insert(param, Referent::Slot(self.slot(frame, place.var)));

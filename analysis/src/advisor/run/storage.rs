@@ -3,9 +3,9 @@
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::*;
 
-use super::{Activation, Referent, Run, View};
+use super::{Activation, Referent, Run, Static, View};
 use crate::advisor::profile::{Array, ArrayId, Dimension, Estimate, UnknownId};
-use crate::alias_classes::{AliasClassId, Loc};
+use crate::alias_classes::Loc;
 use crate::symbolic::{Evaluator, Operator};
 
 const EXTENT_UNKNOWN: f64 = 1000.0;
@@ -21,6 +21,8 @@ impl Evaluator for InActivation<'_, '_, '_> {
     fn leaf(&mut self, expr: &Expr) -> Option<Estimate> {
         let InActivation { run, frame } = self;
         Some(match &expr.kind {
+            ExprKind::Load(place) if let Some(word) = run.read_word(frame, place) => word,
+            &ExprKind::Field(var, field) if let Some(value) = run.field(frame, var, field) => value,
             ExprKind::Load(place) if !run.unit(frame).vars[place.var].is_array() => {
                 let slot = run.slot(frame, place.var);
                 run.slots[slot].clone()
@@ -53,18 +55,14 @@ impl Run<'_, '_> {
             return slot;
         }
         let declared = &self.unit(frame).vars[var];
-        let class = if let Loc::Class(class) = self.effects.classes.loc(frame.unit, var) {
-            Some(class)
-        } else {
-            None
-        };
-        let slot = class.and_then(|class| self.class_slots.get(&class).copied()).unwrap_or_else(|| {
+        let class = self.static_storage(frame, var);
+        let slot = class.and_then(|class| self.static_slots.get(&class).copied()).unwrap_or_else(|| {
             let likely = initial_value(self.effects.program, declared);
             let value = self.symbols.derive(&[], 0, None, likely);
             self.slots.push(value);
             self.slots.len() - 1
         });
-        self.class_slots.extend(class.map(|class| (class, slot)));
+        self.static_slots.extend(class.map(|class| (class, slot)));
         frame.bindings.insert(var, Referent::Slot(slot));
         slot
     }
@@ -101,36 +99,49 @@ impl Run<'_, '_> {
         if let Some(Referent::Array(view)) = frame.bindings.get(&var) {
             return view.clone();
         }
+        if let Some(view) = self.view_at(frame, var) {
+            return view;
+        }
         let (dims, extents) = self.shape(frame, var);
-        let class = if let Loc::Class(class) = self.effects.classes.loc(frame.unit, var) {
-            Some(class)
-        } else {
-            None
-        };
+        let class = self.static_storage(frame, var);
         let known = class
-            .and_then(|class| self.class_arrays.get(&class))
+            .and_then(|class| self.static_arrays.get(&class))
             .or(self.local_arrays.get(&(frame.unit, var)));
         let array = known.copied().unwrap_or_else(|| {
-            let array = self.new_array(frame, var, class, &extents);
+            let array = self.declared_array(frame, var, class, &extents);
             self.strides.insert(array, dims.iter().map(|(_, stride)| stride.clone()).collect());
-            self.class_arrays.extend(class.map(|class| (class, array)));
+            self.static_arrays.extend(class.map(|class| (class, array)));
             self.local_arrays.insert((frame.unit, var), array);
             array
         });
         let view = View { array, origin: vec![Estimate::constant(0); self.strides[&array].len()], dims };
-        frame.bindings.insert(var, Referent::Array(view.clone()));
+        if !self.unit(frame).vars[var].is_indirect() {
+            frame.bindings.insert(var, Referent::Array(view.clone()));
+        }
         view
     }
 
-    fn new_array(
+    fn static_storage(&self, frame: &Activation, var: VarId) -> Option<Static> {
+        match (self.effects.classes.loc(frame.unit, var), &self.unit(frame).vars[var].storage) {
+            (loc @ Loc::Class(class), _) if !self.effects.is_addressed(loc) => Some(Static::Class(class)),
+            (_, &Storage::Area(area, start)) => Some(Static::Addressed(area, start)),
+            _ => None,
+        }
+    }
+
+    fn declared_array(
         &mut self,
         frame: &Activation,
         var: VarId,
-        class: Option<AliasClassId>,
+        storage: Option<Static>,
         extents: &[Option<Estimate>],
     ) -> ArrayId {
         let units = &self.effects.program.units;
-        let class = class.map(|class| &self.effects.classes.all[class]);
+        let class = if let Some(Static::Class(class)) = storage {
+            Some(&self.effects.classes.all[class])
+        } else {
+            None
+        };
         let rank = |&&(unit, var): &&(UnitId, VarId)| {
             (
                 units[unit].vars[var].temporary,
@@ -141,6 +152,26 @@ impl Run<'_, '_> {
         let members = class.filter(|class| class.uniform).map(|class| &class.members);
         let home =
             members.and_then(|members| members.iter().min_by_key(rank)).copied().unwrap_or((frame.unit, var));
+        let (declared, within) = (&units[home.0].vars[home.1], units[home.0].span);
+        let is_own = matches!(declared.storage, Storage::Local | Storage::Automatic);
+        let is_inlined = is_own
+            && declared.span.file == within.file
+            && !(within.start..within.end).contains(&declared.span.start);
+        let array = self.new_array(home, extents, if is_own { frame.depth } else { 0 });
+        self.profile.arrays[array].editable &= !(declared.is_indirect() || is_inlined)
+            && class.is_none_or(|class| class.uniform)
+            && (declared.storage != Storage::Dummy || self.stack.len() == 1);
+        array
+    }
+
+    /// `born` is the depth of the loop in which it gets its storage.
+    pub(super) fn new_array(
+        &mut self,
+        home: (UnitId, VarId),
+        extents: &[Option<Estimate>],
+        born: u32,
+    ) -> ArrayId {
+        let units = &self.effects.program.units;
         let declared = &units[home.0].vars[home.1];
         let dimension = |extent: &Option<Estimate>| {
             let size = extent
@@ -150,23 +181,22 @@ impl Run<'_, '_> {
                 .max(1.0);
             Dimension { extent: size, used: size, bounded: extent.is_some() }
         };
-        let is_own = matches!(declared.storage, Storage::Local | Storage::Automatic);
-        let is_argument = declared.storage == Storage::Dummy;
         self.profile.arrays.push(Array {
-            home,
+            home: home.0,
+            is_indirect: declared.is_indirect(),
             name: declared.name.clone(),
             span: declared.span,
             element_bytes: declared.element_bytes().unwrap_or(8) as f64,
             dims: extents.iter().map(dimension).collect(),
-            directive: declared.distribution.clone(),
+            directive: declared
+                .distribution
+                .clone()
+                .filter(|own| !declared.temporary && own.class != oxyc_ir::Class::Inherited),
             ranged: false,
             range: None,
             piece_of: None,
-            born: if is_own { frame.depth } else { 0 },
-            editable: !declared.temporary
-                && declared.storage != Storage::View
-                && class.is_none_or(|class| class.uniform)
-                && (!is_argument || self.stack.len() == 1),
+            born,
+            editable: !declared.temporary && declared.storage != Storage::View,
         })
     }
 
@@ -254,7 +284,7 @@ impl Run<'_, '_> {
         let steady = origin.iter().all(|start| self.symbols.varies(start) == 0);
         let key = (whole, dims.len(), if steady { origin } else { Vec::new() });
         let piece = self.pieces.get(&key).copied().unwrap_or_else(|| {
-            let piece = self.new_array(inner, dummy, None, &extents);
+            let piece = self.declared_array(inner, dummy, None, &extents);
             self.profile.arrays[whole].editable = false;
             let born = self.profile.arrays[whole].born;
             let own = &mut self.profile.arrays[piece];

@@ -80,7 +80,9 @@ pub struct Stages {
 
 /// Whether stages may get round what the planner has found in a loop.
 pub fn may_help(planned: &Result<Nest, Vec<Obstacle>>) -> bool {
-    let may_overcome = |obstacle: &Obstacle| !matches!(obstacle.cause, Cause::ForeignCall | Cause::Record);
+    let may_overcome = |obstacle: &Obstacle| {
+        !matches!(obstacle.cause, Cause::ForeignCall | Cause::Record | Cause::Address | Cause::Indirection)
+    };
     match planned {
         Ok(nest) => {
             !nest.dependences.is_empty() || nest.checks.shadows.iter().any(|shadow| shadow.may_be_stale())

@@ -157,7 +157,9 @@ impl<'p> Hosting<'_, 'p> {
         visit::stmts(alone, &mut |inner| {
             moves_storage |= matches!(inner.kind, StmtKind::Allocate(var) if !self.unit.vars[var].temporary)
         });
-        is_costly && !is_collective && !is_short && !moves_storage && !is_implied_do(alone)
+        // What PE 0 alone allocates or points at has no address on the others.
+        let has_addresses = self.effects.classes.addressed.is_some();
+        is_costly && !has_addresses && !is_collective && !is_short && !moves_storage && !is_implied_do(alone)
     }
 
     /// `inner` is what becomes of `stmt`. With `entire`, what it writes is sent though PE 0 sees no change.

@@ -51,7 +51,15 @@ fn taken(program: &Program) -> HashSet<(UnitId, VarId)> {
         {
             found.extend(call.args[0].place().map(|place| (id, place.var)));
         }
-        found.extend(unit.vars.keys().filter(|&var| unit.vars[var].addressed).map(|var| (id, var)));
+        // The planner reads a dummy ahead of the test for its presence, unless that is made before the nest.
+        let is_marked = |var: &Var| {
+            var.addressed
+                || program.has_directives
+                    && var.optional
+                    && var.storage == Storage::Dummy
+                    && var.dope.is_none()
+        };
+        found.extend(unit.vars.keys().filter(|&var| is_marked(&unit.vars[var])).map(|var| (id, var)));
         let mut search = |part: Part| {
             visit::exprs(part, &mut |expr| {
                 if let ExprKind::Field(var, Field::Base) = expr.kind {

@@ -5,11 +5,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use oxyc_analysis::operands::intent;
-use oxyc_ir::library::{DOPE_ALLOCATE, DOPE_DEALLOCATE, DOPE_PROVIDE, DOPE_RELEASE, LOC};
+use oxyc_ir::library::LOC;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    Arg, Callee, Effect, Expr, ExprKind, Field, Intent, Place, Records, Stmt, StmtKind, Storage, Type, Unit,
-    VarId,
+    Arg, Callee, Dope, Effect, Expr, ExprKind, Field, Intent, Place, Records, Stmt, StmtKind, Storage, Type,
+    Unit, VarId,
 };
 
 /// The variables of a unit that nothing but their own names lead to.
@@ -106,8 +106,7 @@ impl Setting<'_> {
                     if let Callee::Runtime(function) = call.callee { Some(function) } else { None };
                 changes.is_open |= !function.is_some_and(|function| {
                     matches!(function.effect, Effect::Pure | Effect::Output | Effect::Stop)
-                        || [&DOPE_ALLOCATE, &DOPE_PROVIDE, &DOPE_DEALLOCATE, &DOPE_RELEASE]
-                            .contains(&function)
+                        || Dope::is_tended_by(function)
                 });
                 for (position, arg) in call.args.iter().enumerate() {
                     let is_input =

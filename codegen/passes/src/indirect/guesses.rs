@@ -4,23 +4,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use oxyc_analysis::families::{Family, family};
 use oxyc_ir::library::{DOPE_ALLOCATE, DOPE_PROVIDE};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    AreaId, Arg, Call, Callee, ComponentId, Dope, Expr, ExprKind, Field, Place, Program, Projection,
-    RuntimeFn, Stmt, StmtKind, Storage, Type, UnitId, VarId,
+    Arg, Call, Callee, Dope, Expr, ExprKind, Field, Place, Program, Projection, RuntimeFn, Stmt, StmtKind,
+    Storage, Type, UnitId, VarId,
 };
 
 use super::algebra::refolded;
 use crate::convention::{actuals, formals};
-
-/// All the dopes that are declared in one place.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Family {
-    Global(AreaId),
-    Variable(UnitId, VarId),
-    Component(Type, ComponentId),
-}
 
 /// Each dimension has two, of which the lower comes first.
 type Bound = (Family, usize);
@@ -30,22 +23,6 @@ pub struct Guesses {
     bounds: HashMap<Bound, Option<i64>>,
     allocated: HashSet<Family>,
     fresh: HashSet<(UnitId, VarId)>,
-}
-
-fn family(program: &Program, unit: UnitId, dope: &Place) -> Family {
-    let var = &program.units[unit].vars[dope.var];
-    let components = program.records.selected(var.ty, dope);
-    let last = dope.path().iter().rev().find_map(|step| match step {
-        Projection::Component(id) => Some(*id),
-        Projection::Element(_) => None,
-    });
-    match (last, &var.storage) {
-        (Some(id), _) => {
-            Family::Component(components.iter().rev().nth(1).map_or(var.ty, |each| each.0.ty), id)
-        }
-        (None, Storage::Area(area, _)) => Family::Global(*area),
-        (None, _) => Family::Variable(unit, dope.var),
-    }
 }
 
 /// The arguments, if it is a call of that function.

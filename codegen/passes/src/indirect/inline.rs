@@ -6,17 +6,19 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use oxyc_analysis::call_graph::calls_in;
 use oxyc_analysis::cfg;
 use oxyc_analysis::liveness::exposed_by_name;
 use oxyc_ir::build::{self, Code};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, Block, Call, Callee, Expr, ExprKind, Field, Place, Program, Records, Stmt, StmtKind, Storage, Type,
-    Unit, UnitId, Var, VarId, fold, indirect,
+    Arg, Block, Call, Callee, Class, Expr, ExprKind, Field, Place, Program, Records, Stmt, StmtKind, Storage,
+    Type, Unit, UnitId, Var, VarId, fold, indirect,
 };
 
 use super::changes::{Changes, Privacy, Setting};
 use super::names;
+use super::scratch;
 use super::simplify::simplify;
 use crate::loops::{has_loop, size, without_returns};
 use oxyc_ir::limits::RANK;
@@ -26,25 +28,72 @@ const LARGEST_CALLEE: usize = 250;
 const MOST_GROWTH: usize = 1500;
 const LARGEST_LOCAL: u64 = 1 << 10;
 
+/// A `LOOP` is planned only if its callees deal in no addresses, so it takes this many times as much.
+const IN_SHARED_LOOPS: usize = 8;
+
 pub fn inline(program: &mut Program) {
+    if program.has_directives && !program.units.values().any(is_modern) {
+        return;
+    }
     let mut inliner = Inliner { program, callees: HashMap::new() };
-    let ids: Vec<_> = program.units.keys().filter(|&id| is_open(&program.units[id])).collect();
+    let ids: Vec<_> = program.units.keys().filter(|&id| is_open(program, &program.units[id])).collect();
     let expanded: Vec<_> =
         ids.into_iter().filter_map(|id| Some((id, inliner.expanded(id, false)?))).collect();
     expanded.into_iter().for_each(|(id, unit)| program.units[id] = unit);
+    let iterated = if program.has_directives { called_in_loops(program) } else { return };
+    for (id, unit) in program.units.iter_mut() {
+        if scratch::make_automatic(&program.records, unit, iterated.contains(&id)) {
+            simplify(&program.records, unit);
+        }
+    }
+}
+
+/// The units with no directives of their own that an iteration of a `LOOP` calls.
+fn called_in_loops(program: &Program) -> BTreeSet<UnitId> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::new());
+    for unit in program.units.values() {
+        visit::stmts(&unit.body, &mut |stmt| pending.extend(stmt.blocks().filter(|_| is_shared(stmt))));
+    }
+    while let Some(block) = pending.pop() {
+        visit::stmts(block, &mut |stmt| {
+            if let StmtKind::Call(Call { callee: Callee::Unit(id), .. }) = stmt.kind
+                && !has_directives(&program.units[id])
+                && found.insert(id)
+            {
+                pending.push(&program.units[id].body);
+            }
+        });
+    }
+    found
+}
+
+fn is_shared(stmt: &Stmt) -> bool {
+    stmt.has_directive() && !matches!(stmt.kind, StmtKind::ParBlock(_))
+}
+
+fn has_directives(unit: &Unit) -> bool {
+    let is_stated = |var: &Var| {
+        let is_own =
+            matches!(var.storage, Storage::Local | Storage::Automatic | Storage::Dummy) && !var.temporary;
+        is_own && var.distribution.as_ref().is_some_and(|own| own.class != Class::Inherited)
+    };
+    let mut found = unit.vars.values().any(is_stated);
+    visit::stmts(&unit.body, &mut |stmt| found |= stmt.has_directive());
+    found
 }
 
 /// Whether its statements need not run as they are written.
-fn is_open(unit: &Unit) -> bool {
+fn is_open(program: &Program, unit: &Unit) -> bool {
     let flags = &unit.flags;
-    flags.level >= 2 && !(flags.checks_overflow || flags.checks_counters || flags.checks_recursion)
+    (flags.level >= 2 || program.has_directives)
+        && !(flags.checks_overflow || flags.checks_counters || flags.checks_recursion)
 }
 
 fn is_modern(unit: &Unit) -> bool {
     unit.has_records() || unit.vars.values().any(Var::is_indirect)
 }
 
-/// A unit that calls no other, and whose end is its only way out.
+/// A unit that calls no other unless it is for a `LOOP`, and whose end is its only way out.
 struct Leaf {
     unit: Unit,
     changes: Changes,
@@ -63,6 +112,8 @@ struct Caller {
     /// The variables of the loops around the statement in hand.
     counters: Vec<VarId>,
     growth: usize,
+    /// How many times the usual limits hold for the statement in hand.
+    allowance: usize,
 }
 
 impl Inliner<'_> {
@@ -77,12 +128,22 @@ impl Inliner<'_> {
         visit::stmts(&original.body, &mut |stmt| has_calls |= self.callee_of(stmt).is_some());
         let mut unit = (has_calls || is_callee || is_modern(original)).then(|| original.clone())?;
         let (privacy, mut body) = (Privacy::new(&unit), std::mem::take(&mut unit.body));
-        let mut caller = Caller { unit, privacy, counters: Vec::new(), growth: 0 };
+        let mut caller = Caller {
+            unit,
+            privacy,
+            counters: Vec::new(),
+            growth: 0,
+            allowance: if is_callee { self.allowance() } else { 1 },
+        };
         self.block(&mut caller, &mut body, is_callee, is_callee);
         let mut unit = Unit { body, ..caller.unit };
         (caller.growth > 0 || is_callee || is_modern(&unit)).then_some(())?;
         simplify(&self.program.records, &mut unit);
         Some(unit)
+    }
+
+    fn allowance(&self) -> usize {
+        if self.program.has_directives { IN_SHARED_LOOPS } else { 1 }
     }
 
     /// External procedures are left to the loop passes, unless they have what those do not inline.
@@ -96,7 +157,9 @@ impl Inliner<'_> {
         for mut stmt in std::mem::take(block) {
             if let Some(leaf) = self.callee_of(&stmt).filter(|_| is_repeated).and_then(|id| self.leaf(id))
                 && leaf.unit.flags == caller.unit.flags
-                && caller.growth < MOST_GROWTH
+                && caller.growth < MOST_GROWTH * caller.allowance
+                && size(&leaf.unit.body) <= LARGEST_CALLEE * caller.allowance
+                && (caller.allowance > 1 || calls_in(&leaf.unit).is_empty())
                 && (takes_all || !has_loop(&leaf.unit.body) || caller.varies(block, &stmt))
                 && let Some(body) = caller.expand(&self.program.records, &stmt, &leaf)
             {
@@ -109,7 +172,12 @@ impl Inliner<'_> {
                 caller.counters.push(counted.var);
             }
             let is_repeated = is_repeated || matches!(stmt.kind, StmtKind::Do(_) | StmtKind::While(..));
-            stmt.blocks_mut().for_each(|inner| self.block(caller, inner, is_repeated, takes_all));
+            let (is_shared, allowance) = (is_shared(&stmt), caller.allowance);
+            caller.allowance = if is_shared { IN_SHARED_LOOPS } else { allowance };
+            stmt.blocks_mut().for_each(|inner| {
+                self.block(caller, inner, is_repeated || is_shared, takes_all || is_shared)
+            });
+            caller.allowance = allowance;
             caller.counters.truncate(depth);
             block.push(stmt);
         }
@@ -122,16 +190,19 @@ impl Inliner<'_> {
         // A call that leads back here stays one.
         self.callees.insert(id, None);
         let original = &self.program.units[id];
-        let is_small = is_open(original) && size(&original.body) <= 2 * LARGEST_CALLEE;
+        let largest = LARGEST_CALLEE * self.allowance();
+        let is_small = is_open(self.program, original)
+            && size(&original.body) <= 2 * largest
+            && !has_directives(original);
         let mut unit =
             (is_small && original.vars.values().all(is_movable)).then(|| self.expanded(id, true))??;
         if cfg::labels(&unit.body).is_empty() {
             unit.body = without_returns(&unit.body);
         }
-        let (end, mut is_fit, mut jumps) = (unit.new_label(), size(&unit.body) <= LARGEST_CALLEE, false);
+        let (end, mut is_fit, mut jumps) = (unit.new_label(), size(&unit.body) <= largest, false);
         visit::stmts_mut(&mut unit.body, &mut |stmt| {
-            is_fit &=
-                !matches!(&stmt.kind, StmtKind::Call(call) if !matches!(call.callee, Callee::Runtime(_)));
+            is_fit &= self.program.has_directives && !original.recursive
+                || !matches!(&stmt.kind, StmtKind::Call(call) if !matches!(call.callee, Callee::Runtime(_)));
             is_fit &= names::bare(stmt).iter().all(|&var| unit.vars[var].storage != Storage::Dummy);
             if stmt.kind == StmtKind::Return {
                 (stmt.kind, jumps) = (StmtKind::Goto(end), true);
@@ -226,7 +297,7 @@ impl Caller {
         for (id, _) in callee.vars.iter().filter(|(_, var)| !matches!(var.storage, Storage::Area(..))) {
             let mut var = self.unit.vars[own[&id]].clone();
             for expr in var.shape_exprs_mut() {
-                names::rename_part(PartMut::Expr(expr), rename);
+                visit::rename_part(PartMut::Expr(expr), rename);
                 bind(records, &self.unit, &bound, PartMut::Expr(expr));
             }
             self.unit.vars[own[&id]] = var;
@@ -259,7 +330,15 @@ impl Caller {
         };
         // A large array of the user's may be subscripted past its bounds.
         let temporary = var.temporary || storage != Storage::Automatic || var.dims.len() == 1;
-        self.unit.vars.push(Var { storage, temporary, optional: false, exclusive: false, ..var.clone() })
+        let distribution = var.distribution.clone().filter(|_| var.storage != Storage::Dummy);
+        self.unit.vars.push(Var {
+            storage,
+            temporary,
+            distribution,
+            optional: false,
+            exclusive: false,
+            ..var.clone()
+        })
     }
 }
 

@@ -1,42 +1,10 @@
 //! The variables that code names, and the dropping of those that it does not.
 
-use oxyc_ir::visit::{self, PartMut};
+use oxyc_ir::visit::{self, PartMut, rename_part};
 use oxyc_ir::{Arg, Callee, EntityRef, Expr, ExprKind, Field, PrimaryMap, Stmt, StmtKind, Unit, Var, VarId};
 
-pub fn rename_part(part: PartMut, rename: &mut impl FnMut(&mut VarId)) {
-    match part {
-        PartMut::Place(place) => {
-            rename(&mut place.var);
-            place.indices_mut().for_each(|index| rename_part(PartMut::Expr(index), rename));
-        }
-        PartMut::Expr(Expr { kind: ExprKind::Field(var, _), .. }) => rename(var),
-        PartMut::Expr(expr) => {
-            visit::operands_mut(expr).into_iter().for_each(|operand| rename_part(operand, rename))
-        }
-    }
-}
-
 pub fn rename(block: &mut [Stmt], rename: &mut impl FnMut(&mut VarId)) {
-    visit::stmts_mut(block, &mut |stmt| {
-        match &mut stmt.kind {
-            StmtKind::Do(counted) => rename(&mut counted.var),
-            StmtKind::Allocate(var) | StmtKind::Bind(var, _) => rename(var),
-            StmtKind::Call(call) => {
-                let passed = call.args.iter_mut().filter_map(|arg| match arg {
-                    Arg::Procedure(callee, _) => Some(callee),
-                    _ => None,
-                });
-                for callee in passed.chain([&mut call.callee]) {
-                    if let Callee::Dummy(var) = callee {
-                        rename(var);
-                    }
-                }
-                call.result.iter_mut().for_each(&mut *rename);
-            }
-            _ => {}
-        }
-        visit::parts_mut(stmt).into_iter().for_each(|part| rename_part(part, rename));
-    });
+    visit::stmts_mut(block, &mut |stmt| visit::rename(stmt, rename));
 }
 
 /// The variables that a statement names other than in a place or an expression.
@@ -62,7 +30,7 @@ pub fn bare(stmt: &Stmt) -> Vec<VarId> {
 /// Each mention of a variable in a block. Declarations are left aside.
 pub fn each(block: &[Stmt], found: &mut impl FnMut(VarId)) {
     visit::stmts(block, &mut |stmt| {
-        bare(stmt).into_iter().for_each(&mut *found);
+        bare(stmt).into_iter().chain(visit::directed(stmt)).for_each(&mut *found);
         visit::parts(stmt).into_iter().for_each(|part| visit::vars(part, found));
     });
 }

@@ -1,17 +1,19 @@
 //! Some neighbouring statements over indirect variables, and the test under which those may be taken for plain arrays.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::cfg;
 use oxyc_analysis::operands::loads;
 use oxyc_ir::build::{self, Code, add, max, mul, plus};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
-    BinaryOp, Block, Callee, Descriptor, Effect, Expr, ExprKind, Field, Intrinsic, Place, Program, Stmt,
-    StmtKind, Storage, Type, UnaryOp, Unit, Var, VarId, harmless,
+    Arg, BinaryOp, Block, Callee, Descriptor, Effect, Expr, ExprKind, Field, Intrinsic, Place, Program, Stmt,
+    StmtKind, Storage, Type, UnaryOp, Unit, Var, VarId, harmless, library,
 };
 
 use super::names;
+use super::parameters::has_ordered_strides;
+use super::reach::{is_packed, moves_address};
 use super::shapes::Entry;
 use crate::extremes;
 use crate::loops::{has_loop, may_split};
@@ -31,6 +33,7 @@ pub struct Region<'p> {
     likely: BTreeSet<VarId>,
     /// The types that it assigns to storage which may have a second name.
     stored: BTreeSet<Type>,
+    moves_addresses: bool,
 }
 
 pub struct Test {
@@ -40,6 +43,8 @@ pub struct Test {
     conditions: Vec<Expr>,
     /// The variables that must lie apart.
     pairs: Vec<[VarId; 2]>,
+    /// Set where all PEs must come to the same verdict: the pointers that may dangle, unknown to the statements.
+    doubtful: Option<Vec<VarId>>,
 }
 
 /// Whether nothing but its own name leads to it.
@@ -85,8 +90,19 @@ impl<'p> Region<'p> {
         mentions: &dyn Fn(VarId) -> usize,
     ) -> Option<Self> {
         let (named, written, certain, likely, stored) = Default::default();
-        let mut region =
-            Region { program, unit, body: Block::new(), named, written, certain, likely, stored };
+        let mut moves_addresses = false;
+        visit::stmts(&body, &mut |stmt| moves_addresses |= moves_address(&program.records, unit, stmt));
+        let mut region = Region {
+            program,
+            unit,
+            body: Block::new(),
+            named,
+            written,
+            certain,
+            likely,
+            stored,
+            moves_addresses,
+        };
         let mut allocated = Vec::new();
         names::each(&body, &mut |var| _ = region.named.insert(var));
         visit::stmts(&body, &mut |stmt| match &stmt.kind {
@@ -103,13 +119,12 @@ impl<'p> Region<'p> {
             region.named.extend(unit.descriptor(var).inputs());
         }
         region.note_branches(&body, true);
-        let is_plain =
-            |&var: &VarId| unit.vars[var].ty != Type::Char && unit.vars[var].storage != Storage::View;
+        let is_plain = |&var: &VarId| unit.vars[var].storage != Storage::View;
         (cfg::escape(&body).is_none() && region.named.iter().all(is_plain))
             .then_some(Region { body, ..region })
     }
 
-    fn write(&mut self, var: VarId, ty: Type) {
+    pub fn write(&mut self, var: VarId, ty: Type) {
         self.written.insert(var);
         self.stored.extend((!is_private(&self.unit.vars[var])).then_some(ty));
     }
@@ -151,7 +166,8 @@ impl<'p> Region<'p> {
     fn spares(&self, place: &Place) -> bool {
         let may_be_reached = !is_private(&self.unit.vars[place.var])
             && self.stored.contains(&self.program.type_of(self.unit, place));
-        !may_be_reached && !self.written.contains(&place.var)
+        let is_dope = self.program.records.dope_at(&self.unit.vars[place.var], place).is_some();
+        is_dope && !self.moves_addresses || !may_be_reached && !self.written.contains(&place.var)
     }
 
     /// Whether it is one loop over the unit's own arrays, which the loop passes would do nothing for.
@@ -187,8 +203,14 @@ impl<'p> Region<'p> {
     }
 
     /// `assumed` is to hold too. `None` if the statements may move one of their own arrays, or change that.
-    /// The unit's assumed shapes are `given`.
-    pub fn test(&self, assumed: Vec<Expr>, given: &BTreeSet<VarId>) -> Option<Test> {
+    /// The unit's assumed shapes are `given`. The `strided` need not have contiguous columns.
+    pub fn test(
+        &self,
+        assumed: Vec<Expr>,
+        given: &BTreeSet<VarId>,
+        strided: &BTreeSet<VarId>,
+        pairs: Vec<[VarId; 2]>,
+    ) -> Option<Test> {
         let (unit, mut named) = (self.unit, self.named.clone());
         assumed.iter().for_each(|each| visit::vars(Part::Expr(each), &mut |var| _ = named.insert(var)));
         assumed.iter().flat_map(loads).all(|place| self.spares(place)).then_some(())?;
@@ -215,8 +237,12 @@ impl<'p> Region<'p> {
             let mut own = Vec::from_iter(
                 (declared.optional || declared.is_indirect()).then(|| descriptor.is_present()),
             );
-            if declared.is_indirect() && self.named.contains(&var) {
-                own.extend(has_columns(descriptor, declared.dims.len())?);
+            if strided.contains(&var) {
+                own.extend(has_ordered_strides(descriptor, declared.dims.len())?);
+            } else if declared.is_indirect() && self.named.contains(&var) {
+                if !is_packed(&self.program.records, unit, var) {
+                    own.extend(has_columns(descriptor, declared.dims.len())?);
+                }
                 if given.contains(&var) {
                     settled.push((var, build::all(std::mem::take(&mut own))));
                 }
@@ -224,7 +250,7 @@ impl<'p> Region<'p> {
             conditions.append(&mut own);
         }
         // A pointer that the statements would not have followed may dangle.
-        if follows_pointers {
+        if follows_pointers && has_loop(&self.body) {
             let mut loops = self.body.iter().filter(|stmt| stmt.blocks().next().is_some());
             let (Some(Stmt { kind: StmtKind::Do(only), .. }), None) = (loops.next(), loops.next()) else {
                 return None;
@@ -236,7 +262,7 @@ impl<'p> Region<'p> {
         conditions.extend(assumed);
         let mut seen = HashSet::new();
         conditions.retain(|condition| seen.insert(condition.clone()));
-        Some(Test { settled, conditions, pairs: self.pairs(given)? })
+        Some(Test { settled, conditions, pairs, doubtful: None })
     }
 
     pub fn allocates(&self, var: VarId) -> bool {
@@ -255,7 +281,7 @@ impl<'p> Region<'p> {
     }
 
     /// Each indirect variable with all that it could overlap, where one of the two is written.
-    fn pairs(&self, given: &BTreeSet<VarId>) -> Option<Vec<[VarId; 2]>> {
+    pub fn pairs(&self, given: &BTreeSet<VarId>) -> Option<Vec<[VarId; 2]>> {
         let (unit, mut pairs, mut touched) = (self.unit, Vec::new(), BTreeSet::new());
         let part = |ty| if let Type::Complex(kind) = ty { Type::Real(kind) } else { ty };
         visit::block_places(&self.body, &mut |place| {
@@ -305,11 +331,20 @@ fn may_dangle(unit: &Unit, word: &Place) -> bool {
 }
 
 impl Test {
+    /// The same for code that every PE runs, whose addresses differ from one PE to the next.
+    pub fn on_every_pe(self, region: &Region) -> Test {
+        let is_doubtful = |var: &&VarId| {
+            let declared = &region.unit.vars[**var];
+            declared.is_indirect() && declared.addressed && !region.certain.contains(var)
+        };
+        Test { doubtful: Some(region.named.iter().filter(is_doubtful).copied().collect()), ..self }
+    }
+
     /// The code that runs one of two blocks.
     pub fn choose(self, unit: &mut Unit, entry: &mut Entry, version: Stmt, original: Block) -> Block {
-        let (mut code, Test { settled, mut conditions, pairs }) = (Code::new(version.span), self);
+        let (mut code, Test { settled, mut conditions, pairs, doubtful }) = (Code::new(version.span), self);
         conditions.splice(..0, settled.into_iter().map(|(var, holds)| entry.is_dense(unit, var, holds)));
-        if conditions.is_empty() {
+        if conditions.is_empty() && pairs.is_empty() {
             return vec![version];
         }
         let mut holds = build::all(conditions);
@@ -318,20 +353,45 @@ impl Test {
             code.assign(fits, holds);
             holds = unit.load(fits);
             code.when(Some(holds.clone()), |code| {
-                let vars: BTreeSet<_> = pairs.iter().flatten().copied().collect();
-                let mut hold = |var| Some(code.hold(unit, "end", end(unit, var)?));
-                let ends: std::collections::HashMap<_, _> =
-                    vars.into_iter().map(|var| (var, hold(var))).collect();
-                let precedes =
-                    |a, b| Some(Expr::binary(BinaryOp::Le, ends[&a].clone()?, unit.descriptor(b).base()));
-                let apart =
-                    |&[a, b]: &[VarId; 2]| build::any(precedes(a, b).into_iter().chain(precedes(b, a)));
-                code.assign(fits, build::all(pairs.iter().map(apart)));
+                let apart = are_apart(unit, &pairs, doubtful.is_some(), code);
+                code.assign(fits, apart)
             });
+        }
+        if let Some(pointers) = doubtful.filter(|pointers| !pointers.is_empty()) {
+            let address =
+                |&var: &VarId| Expr::select(holds.clone(), unit.descriptor(var).base(), Expr::long(0));
+            let addresses = Arg::Words(pointers.iter().map(address).collect());
+            let agreed = unit.new_temporary("agreed", Type::BOOL);
+            code.ask(agreed, &library::spmd::AGREE, [Arg::Value(holds), addresses]);
+            holds = unit.load(agreed);
         }
         code.push(StmtKind::If(holds, vec![version], original));
         code.block
     }
+}
+
+/// That each pair lies apart. With `asks`, the runtime says which array a dummy lies in, whose bounds may be anything.
+fn are_apart(unit: &mut Unit, pairs: &[[VarId; 2]], asks: bool, code: &mut Code) -> Expr {
+    let is_open =
+        |var: &VarId| asks && unit.vars[*var].storage == Storage::Dummy && unit.vars[*var].is_array();
+    let (open, bounded): (Vec<[VarId; 2]>, Vec<_>) = pairs.iter().partition(|pair| pair.iter().any(is_open));
+    let [open_vars, bounded_vars] =
+        [&open, &bounded].map(|pairs| BTreeSet::from_iter(pairs.iter().flatten().copied()));
+    let mut hold = |var| Some(code.hold(unit, "end", end(unit, var)?));
+    let ends: HashMap<_, _> = bounded_vars.into_iter().map(|var| (var, hold(var))).collect();
+    let ask = |var| {
+        let array = unit.new_temporary("array", Type::LONG);
+        code.ask(array, &library::spmd::ARRAY_AT, [Arg::Value(unit.descriptor(var).base())]);
+        (var, unit.load(array))
+    };
+    let arrays: HashMap<_, _> = open_vars.into_iter().map(ask).collect();
+    let precedes = |a, b| Some(Expr::binary(BinaryOp::Le, ends[&a].clone()?, unit.descriptor(b).base()));
+    let by_ends = bounded.iter().map(|&[a, b]| build::any(precedes(a, b).into_iter().chain(precedes(b, a))));
+    build::all(
+        by_ends.chain(
+            open.iter().map(|[a, b]| Expr::binary(BinaryOp::Ne, arrays[a].clone(), arrays[b].clone())),
+        ),
+    )
 }
 
 /// The address after a variable's last element, given that its strides are positive. `None` for an assumed size.

@@ -27,6 +27,9 @@ fn sweep(unit: &mut Unit) -> bool {
     let mut read = HashSet::<_>::from_iter(unit.result.map(|result| (result, None)));
     let mut note = |place: &Place| _ = read.insert((place.var, word(place)));
     names::each(&unit.body, &mut |var| named.push(var));
+    visit::stmts(&unit.body, &mut |stmt| {
+        visit::directed(stmt).into_iter().for_each(|var| note(&Place::of(var)))
+    });
     let used = unit.vars.values().zip(names::with_inputs(unit, named)).filter(|each| each.1);
     used.flat_map(|(var, _)| var.shape_exprs()).for_each(|expr| visit::places(Part::Expr(expr), &mut note));
     visit::stmts(&unit.body, &mut |stmt| match &stmt.kind {
@@ -69,6 +72,7 @@ fn word(place: &Place) -> Option<i64> {
 fn split(records: &Records, unit: &mut Unit, is_wanted: impl Fn(&Var) -> bool) {
     let is_fit = |var: &Var| {
         var.storage == Storage::Local
+            && var.distribution.is_none()
             && var.ty != Type::Char
             && var.bytes().is_some_and(|bytes| bytes <= LARGEST_SPLIT)
             && is_wanted(var)
@@ -97,6 +101,11 @@ fn split(records: &Records, unit: &mut Unit, is_wanted: impl Fn(&Var) -> bool) {
     let mut passed = Vec::new();
     visit::stmts(&unit.body, &mut |stmt| {
         visit::parts(stmt).into_iter().for_each(&mut judge);
+        if !visit::sections(stmt).is_empty() {
+            let private =
+                oxyc_analysis::plan::directive(stmt).map_or(&[][..], |directive| &directive.private);
+            passed.extend(visit::directed(stmt).into_iter().filter(|var| !private.contains(var)));
+        }
         if let StmtKind::Call(call) = &stmt.kind {
             // The runtime may be given a record as bytes, from its first component on.
             let is_part = |place: &&Place| place.subscripts().is_empty() && is_dope(records, unit, place);

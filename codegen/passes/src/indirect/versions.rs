@@ -4,24 +4,26 @@
 //! contiguous, and what is written overlaps nothing else. A test at run time settles all three, so nothing need be
 //! known of where a pointer points. Neighbouring nests share a version if they might be fused.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oxyc_analysis::alias_classes::Loc;
 use oxyc_analysis::analyses::Analyses;
 use oxyc_analysis::context::CallingContext;
 use oxyc_analysis::instance::Instance;
 use oxyc_analysis::liveness::Liveness;
-use oxyc_ir::build::{add, div, plus};
 use oxyc_ir::visit::{self, PartMut};
 use oxyc_ir::{
-    Arg, BinaryOp, Block, Dim, Expr, ExprKind, Field, Place, Program, Side, Stmt, StmtId, StmtKind, Storage,
-    Type, Unit, UnitId, Var, VarId, fold,
+    BinaryOp, Block, Dim, Expr, ExprKind, Field, Program, Side, Stmt, StmtId, StmtKind, Storage, Unit,
+    UnitId, UnitKind, VarId, fold,
 };
 
 use super::guesses::Guesses;
 use super::names;
+use super::parameters::{copy_scalars, pass_components, spell_out_strides, widen_columns};
+use super::reach::is_packed;
 use super::region::{Region, Test, is_movable};
 use super::shapes::{Entry, assumed_shapes};
+use super::sharing::Sharing;
 use super::simplify::simplify;
 use crate::loops::depth;
 use crate::outline::{Outlined, Source, outline_before};
@@ -30,6 +32,23 @@ use crate::outline::{Outlined, Source, outline_before};
 const LONGEST_RUN: usize = 32;
 /// Loops of at most this many trips gain from knowing that.
 const SHORT_EXTENT: u64 = 64;
+
+/// What the versions are for.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    Speed,
+    /// See [`Sharing::settled`].
+    Sharing(Option<&'a HashSet<StmtId>>),
+    /// As the first round of that, for the advisor: each test is taken to hold.
+    Advice,
+}
+
+/// The call of a version, or a statement that is left for when its test fails.
+pub struct Fallback {
+    pub id: StmtId,
+    pub is_worth_retrying: bool,
+    is_spare: bool,
+}
 
 /// Gives the loops that are left for when a test fails, where they are not worth the time to vectorise.
 pub fn version(program: &mut Program, analyses: &Analyses) -> Vec<StmtId> {
@@ -41,26 +60,41 @@ pub fn version(program: &mut Program, analyses: &Analyses) -> Vec<StmtId> {
     if units.is_empty() {
         return Vec::new();
     }
+    add_versions(program, analyses, &units, Aim::Speed)
+        .iter()
+        .filter(|each| each.is_spare)
+        .map(|each| each.id)
+        .collect()
+}
+
+pub fn add_versions(program: &mut Program, analyses: &Analyses, units: &[UnitId], aim: Aim) -> Vec<Fallback> {
     units.iter().for_each(|&id| merge_twins(&mut program.units[id]));
     let (effects, context, guesses) = (
         analyses.effects(program),
         CallingContext::default(),
         Guesses::new(program, analyses.environment.partial),
     );
+    let sharing = match aim {
+        Aim::Speed => None,
+        Aim::Advice => Some(Sharing::new(&effects, None)),
+        Aim::Sharing(settled) => Some(Sharing::new(&effects, settled)),
+    };
     let versions_of = |&id: &UnitId| {
         let unit = &program.units[id];
         // The test sets these apart from the indirect ones, and nothing else leads to them.
-        let is_exclusive = |var: VarId| {
-            matches!(unit.vars[var].storage, Storage::Indirect(_) | Storage::Local | Storage::Automatic)
+        let is_exclusive = |var: VarId| match &sharing {
+            Some(sharing) => sharing.is_tested(id, var),
+            None => {
+                matches!(unit.vars[var].storage, Storage::Indirect(_) | Storage::Local | Storage::Automatic)
+            }
         };
+        // A scalar that may be read before it is set keeps its value between calls.
+        let kept =
+            effects[id].unset.iter().filter(|&&var| !unit.vars[var].temporary && unit.kind != UnitKind::Main);
+        let at_exit = kept.chain(&unit.result).copied().map(Loc::Var).collect();
         let source = Source {
             instance: &Instance::new(&effects, id, &context),
-            liveness: &Liveness::new(
-                &effects,
-                id,
-                &unit.body,
-                &unit.result.map(Loc::Var).into_iter().collect(),
-            ),
+            liveness: &Liveness::new(&effects, id, &unit.body, &at_exit),
             is_exclusive: &is_exclusive,
             is_constant: &|_| false,
         };
@@ -73,26 +107,29 @@ pub fn version(program: &mut Program, analyses: &Analyses) -> Vec<StmtId> {
             id,
             source,
             guesses: &guesses,
+            sharing: sharing.as_ref(),
             mentions,
-            given: assumed_shapes(unit),
+            given: if matches!(aim, Aim::Sharing(Some(_))) { BTreeSet::new() } else { assumed_shapes(unit) },
             found: HashMap::new(),
         };
         search.block(&unit.body);
         (id, search.found)
     };
-    let versions: Vec<_> = units.iter().map(versions_of).collect();
-    let mut all_spare = Vec::new();
+    let is_wanted = |id: &&UnitId| sharing.as_ref().is_none_or(|sharing| !sharing.reach.is_plain(**id));
+    let versions: Vec<_> = units.iter().filter(is_wanted).map(versions_of).collect();
+    drop(sharing);
+    let mut all = Vec::new();
     for (id, found) in versions {
         let (entry, mut body) = (Entry::new(&program.units[id]), std::mem::take(&mut program.units[id].body));
-        let mut installer = Installer { program, id, found, entry, spare: Vec::new() };
+        let mut installer =
+            Installer { program, id, found, entry, fallbacks: &mut all, tests: !matches!(aim, Aim::Advice) };
         installer.block(&mut body);
-        let Installer { entry, spare, .. } = installer;
+        let entry = installer.entry;
         let unit = &mut program.units[id];
         unit.body = body;
         entry.install(unit);
-        all_spare.extend(spare.into_iter().filter(|_| unit.flags.level == 2));
     }
-    all_spare
+    all
 }
 
 struct Installer<'p> {
@@ -100,21 +137,35 @@ struct Installer<'p> {
     id: UnitId,
     found: HashMap<StmtId, Version>,
     entry: Entry,
-    spare: Vec<StmtId>,
+    fallbacks: &'p mut Vec<Fallback>,
+    tests: bool,
 }
 
 impl Installer<'_> {
     fn block(&mut self, block: &mut Block) {
         let mut rest = std::mem::take(block).into_iter();
         while let Some(mut first) = rest.next() {
-            let Some(Version { count, test, outlined }) = self.found.remove(&first.id) else {
+            let Some(Version { count, test, outlined, is_worth_retrying }) = self.found.remove(&first.id)
+            else {
                 first.blocks_mut().for_each(|inner| self.block(inner));
                 block.push(first);
                 continue;
             };
             let call = outlined.install(self.program, first.span);
             let original: Block = std::iter::once(first).chain(rest.by_ref().take(count - 1)).collect();
-            visit::stmts(&original, &mut |stmt| self.spare.extend(is_loop(stmt).then_some(stmt.id)));
+            if !self.tests {
+                block.push(call);
+                continue;
+            }
+            self.fallbacks.push(Fallback { id: call.id, is_worth_retrying: false, is_spare: false });
+            let level = self.program.units[self.id].flags.level;
+            visit::stmts(&original, &mut |stmt| {
+                self.fallbacks.push(Fallback {
+                    id: stmt.id,
+                    is_worth_retrying,
+                    is_spare: level == 2 && is_loop(stmt),
+                })
+            });
             block.extend(test.choose(&mut self.program.units[self.id], &mut self.entry, call, original));
         }
     }
@@ -122,14 +173,18 @@ impl Installer<'_> {
 
 /// Gives one name to indirect variables that are declared alike, as those for each mention of a component are.
 fn merge_twins(unit: &mut Unit) {
-    let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
+    let (mut firsts, mut twins) = (HashMap::new(), BTreeMap::new());
     let rename =
-        |var: &mut VarId, twins: &HashMap<VarId, VarId>| *var = twins.get(var).copied().unwrap_or(*var);
+        |var: &mut VarId, twins: &BTreeMap<VarId, VarId>| *var = twins.get(var).copied().unwrap_or(*var);
     for (id, var) in unit.vars.iter_mut().filter(|(_, var)| var.is_indirect()) {
         var.shape_exprs_mut()
-            .for_each(|expr| names::rename_part(PartMut::Expr(expr), &mut |var| rename(var, &twins)));
+            .for_each(|expr| visit::rename_part(PartMut::Expr(expr), &mut |var| rename(var, &twins)));
         let declaration: Vec<Expr> = var.shape_exprs().cloned().collect();
         twins.insert(id, *firsts.entry((var.ty, var.dims.len(), declaration)).or_insert(id));
+    }
+    for (&twin, &first) in &twins {
+        let known = unit.vars[first].distribution.take().or_else(|| unit.vars[twin].distribution.clone());
+        unit.vars[first].distribution = known;
     }
     names::rename(&mut unit.body, &mut |var| rename(var, &twins));
 }
@@ -139,6 +194,7 @@ struct Version {
     count: usize,
     test: Test,
     outlined: Outlined,
+    is_worth_retrying: bool,
 }
 
 struct Search<'a, 's, 'p> {
@@ -146,6 +202,7 @@ struct Search<'a, 's, 'p> {
     id: UnitId,
     source: Source<'a, 's, 'p>,
     guesses: &'a Guesses,
+    sharing: Option<&'a Sharing<'a, 'p>>,
     mentions: HashMap<VarId, usize>,
     given: BTreeSet<VarId>,
     /// By their first statements.
@@ -175,11 +232,16 @@ impl<'p> Search<'_, '_, 'p> {
         }
     }
 
+    fn is_idle(&self, stmt: &Stmt) -> bool {
+        self.sharing.is_none_or(|sharing| sharing.settled.is_none())
+            && self.guesses.is_idle(self.program, self.id, stmt)
+    }
+
     /// Without the reallocations that most likely do nothing, and with the conditions under which they do not.
     fn without_reallocation(&self, block: &[Stmt]) -> (Block, Vec<Expr>) {
         let (mut block, mut assumed) = (block.to_vec(), Vec::new());
         visit::rewrite(&mut block, &mut |stmt, block| match stmt.kind {
-            StmtKind::If(condition, _, otherwise) if self.guesses.is_idle(self.program, self.id, &stmt) => {
+            StmtKind::If(condition, _, otherwise) if self.is_idle(&stmt) => {
                 assumed.push(fold::not(condition));
                 block.extend(otherwise);
             }
@@ -196,16 +258,24 @@ impl<'p> Search<'_, '_, 'p> {
         let mut may_fuse = true;
         for (at, stmt) in block.iter().enumerate().take(LONGEST_RUN) {
             // One at the start would gain nothing from a guess.
-            let is_idle = at > 0 && self.guesses.is_idle(self.program, self.id, stmt);
+            let is_idle = at > 0 && self.is_idle(stmt);
             let is_between = matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Label(_)) && at > 0;
-            if !(is_loop(stmt) || is_idle || is_between || matches!(stmt.kind, StmtKind::Allocate(_))) {
+            let is_nest = self.sharing.map_or(is_loop(stmt), |sharing| sharing.is_wanted(self.id, stmt));
+            if !(is_nest || is_idle || is_between || matches!(stmt.kind, StmtKind::Allocate(_))) {
                 break;
             }
             let own = self.without_reallocation(std::slice::from_ref(stmt)).0;
-            if !own.iter().all(|stmt| is_movable(unit, stmt)) {
+            let is_fit = match self.sharing {
+                Some(sharing) => sharing.is_movable(
+                    self.id,
+                    if sharing.settled.is_some() { std::slice::from_ref(stmt) } else { &own },
+                ),
+                None => own.iter().all(|stmt| is_movable(unit, stmt)),
+            };
+            if !is_fit {
                 break;
             }
-            if own.iter().any(is_loop) {
+            if is_nest || own.iter().any(is_loop) {
                 let (mut arrays, mut shares) = (BTreeSet::new(), ends.is_empty());
                 visit::block_places(&own, &mut |place| {
                     arrays.extend(unit.vars[place.var].is_array().then_some(place.var));
@@ -214,7 +284,8 @@ impl<'p> Search<'_, '_, 'p> {
                 if !shares {
                     break;
                 }
-                may_fuse = depth(&own) >= least_depth;
+                may_fuse = depth(&own) >= least_depth
+                    && self.sharing.is_none_or(|sharing| sharing.settled.is_none());
                 named.append(&mut arrays);
                 ends.push(at + 1);
             } else if matches!(stmt.kind, StmtKind::Label(_)) && ends.last() == Some(&at) {
@@ -238,14 +309,37 @@ impl<'p> Search<'_, '_, 'p> {
         };
         (!run.iter().any(is_entered)).then_some(())?;
         let (body, mut assumed) = self.without_reallocation(run);
-        let region = Region::new(self.program, unit, body, &|var| self.mentions[&var])?;
-        let has_arrays = region.named.iter().any(|&var| unit.vars[var].is_array());
-        (has_arrays && !region.is_plain_already() && !region.has_doubtful_arrays()).then_some(())?;
-        let guessed = self.guessed(&region);
+        let mut region = Region::new(self.program, unit, body, &|var| self.mentions[&var])?;
+        let is_worth_it = match self.sharing {
+            Some(sharing) => {
+                let is_directed = matches!(run, [only] | [only, Stmt { kind: StmtKind::Label(_), .. }] if only.has_directive());
+                sharing.note_calls(self.id, &mut region);
+                sharing.names_tested(self.id, &region.body) && (is_directed || !region.has_doubtful_arrays())
+            }
+            None => {
+                let has_arrays = region.named.iter().any(|&var| unit.vars[var].is_array());
+                has_arrays && !region.is_plain_already() && !region.has_doubtful_arrays()
+            }
+        };
+        is_worth_it.then_some(())?;
+        let is_worth_retrying =
+            self.sharing.is_some_and(|sharing| !assumed.is_empty() || sharing.may_fail(self.id, &region));
+        let strided = self
+            .sharing
+            .filter(|sharing| sharing.settled.is_some())
+            .map(|sharing| sharing.strided(self.id, &region))
+            .unwrap_or_default();
+        let is_general = self.sharing.is_some_and(|sharing| sharing.settled.is_some());
+        let guessed = if is_general { Vec::new() } else { self.guessed(&region) };
         assumed.extend(guessed.iter().map(|&(var, dim, side, value)| {
             Expr::binary(BinaryOp::Eq, Expr::field(var, Field::Bound(dim, side)), Expr::long(value))
         }));
-        let test = region.test(assumed, &self.given)?;
+        let test = match self.sharing {
+            Some(sharing) => region
+                .test(assumed, &self.given, &strided, sharing.pairs(self.id, &region))?
+                .on_every_pe(&region),
+            None => region.test(assumed, &self.given, &strided, region.pairs(&self.given)?)?,
+        };
         let mut outlined = outline_before(&self.source, &region.body, self.source.liveness.after(last));
         let params: HashMap<_, _> = (outlined.args.iter().zip(&outlined.unit.params))
             .filter_map(|(arg, &param)| Some((arg.place()?.var, param)))
@@ -254,12 +348,20 @@ impl<'p> Search<'_, '_, 'p> {
             let Dim { lower, upper } = &mut outlined.unit.vars[params[&var]].dims[dim];
             *upper.as_mut().filter(|_| side == Side::Upper).unwrap_or(lower) = Expr::long(value);
         }
-        widen_columns(unit, &mut outlined);
+        let is_box = |var| !strided.contains(&var) && !is_packed(&self.program.records, unit, var);
+        widen_columns(unit, &mut outlined, &is_box);
+        strided.iter().for_each(|&var| spell_out_strides(unit, &mut outlined, var, params[&var]));
         let records =
             params.iter().filter(|(var, _)| region.certain.contains(var) || !unit.vars[**var].is_indirect());
         pass_components(&mut outlined, &records.map(|(&var, &param)| (param, var)).collect());
+        if let Some(sharing) = self.sharing {
+            sharing.describe(self.id, &mut outlined, &params);
+            copy_scalars(&self.program.records, &mut outlined, &|var| {
+                sharing.is_apart_from_all(self.id, var, &region)
+            });
+        }
         simplify(&self.program.records, &mut outlined.unit);
-        Some(Version { count: run.len(), test, outlined })
+        Some(Version { count: run.len(), test, outlined, is_worth_retrying })
     }
 
     /// The bounds that are worth a test: those of short dimensions, and the lower ones that fusion must compare.
@@ -294,69 +396,5 @@ impl<'p> Search<'_, '_, 'p> {
             guessed.extend(upper.map(|upper| (var, dim, Side::Upper, upper)));
         }
         guessed
-    }
-}
-
-/// Passes by value the components that are only read, of some records. Each comes with the caller's name for it.
-fn pass_components(Outlined { unit, args }: &mut Outlined, records: &HashMap<VarId, VarId>) {
-    let (mut assigned, mut passed) = (Vec::new(), HashMap::new());
-    visit::stmts(&unit.body, &mut |stmt| {
-        if let StmtKind::Assign(place, _) = &stmt.kind {
-            assigned.push((place.var, place.path().first().cloned()));
-        }
-    });
-    let mut body = std::mem::take(&mut unit.body);
-    visit::block_exprs_mut(&mut body, &mut |expr| {
-        if let ExprKind::Load(place) = &expr.kind
-            && let Some(&record) = records.get(&place.var)
-            && place.has_component()
-            && !unit.vars[place.var].is_array()
-            && place.indices().next().is_none()
-            && !assigned.contains(&(place.var, place.path().first().cloned()))
-        {
-            let param = *passed.entry(place.clone()).or_insert_with(|| {
-                let mut outer = place.clone();
-                outer.var = record;
-                args.push(Arg::Value(Expr::load(expr.ty, outer)));
-                let param =
-                    unit.vars.push(Var { storage: Storage::Value, ..Var::temporary("component", expr.ty) });
-                unit.params.push(param);
-                param
-            });
-            *expr = unit.load(param);
-        }
-    });
-    unit.body = body;
-}
-
-/// Declares each such box with the leading dimensions of the array around it.
-fn widen_columns(old: &Unit, Outlined { unit, args }: &mut Outlined) {
-    let mut uppers = HashMap::new();
-    for (param, arg) in unit.params.clone().into_iter().zip(args.clone()) {
-        let Arg::Ref(Place { var, .. }) = arg else { continue };
-        let descriptor = old.descriptor(var);
-        for dim in (1..old.vars[var].dims.len()).filter(|_| old.vars[var].is_indirect()) {
-            let count = div(descriptor.stride(dim), descriptor.stride(dim - 1));
-            let bound =
-                unit.vars.push(Var { storage: Storage::Value, ..Var::temporary("leading", Type::LONG) });
-            unit.params.push(bound);
-            args.push(Arg::Value(add(count, plus(descriptor.lower(dim - 1), -1))));
-            let wider = unit.load(bound);
-            let upper = unit.vars[param].dims[dim - 1].upper.replace(wider);
-            uppers.extend(
-                upper.map(|upper| ((param, Field::Bound(dim - 1, Side::Upper)), upper.to(Type::LONG))),
-            );
-        }
-    }
-    let mut narrow = |expr: &mut Expr| {
-        if let ExprKind::Field(var, field) = expr.kind
-            && let Some(upper) = uppers.get(&(var, field))
-        {
-            *expr = upper.clone();
-        }
-    };
-    visit::block_exprs_mut(&mut unit.body, &mut narrow);
-    for bound in unit.vars.values_mut().flat_map(Var::shape_exprs_mut) {
-        visit::exprs_mut(visit::PartMut::Expr(bound), &mut narrow);
     }
 }

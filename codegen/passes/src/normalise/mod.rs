@@ -1,5 +1,6 @@
 //! Puts a program in the form that planning expects. Its meaning is unchanged.
 
+mod choices;
 mod clauses;
 mod counters;
 mod elements;
@@ -20,6 +21,7 @@ pub fn run(program: &mut Program, analyses: &Analyses, tests: bool) {
     // First, because the effects of foreign calls rest on it.
     exposure::note(program, analyses);
     clauses::inherit(program, analyses);
+    choices::distribute_loads(program);
     error_exits::inline(program, analyses);
     updates::uncover(program, analyses);
     elements::reduce_into_scalars(program, analyses, tests);

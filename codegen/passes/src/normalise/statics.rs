@@ -39,7 +39,8 @@ fn import_classes(program: &mut Program, analyses: &Analyses) {
     let effects = analyses.effects(program);
     let layouts = |class: &AliasClass| {
         let mut distinct: Vec<Var> = Vec::new();
-        for var in class.members.iter().map(|&(unit, var)| &program.units[unit].vars[var]) {
+        let members = class.members.iter().map(|&(unit, var)| &program.units[unit].vars[var]);
+        for var in members.filter(|var| !var.addressed && !var.is_indirect()) {
             if !distinct.iter().any(|known| same_layout(known, var)) {
                 distinct.push(var.clone());
             }
@@ -50,7 +51,7 @@ fn import_classes(program: &mut Program, analyses: &Analyses) {
     let (context, mut imports) = (CallingContext::default(), Vec::new());
     for (id, unit) in program.units.iter() {
         let instance = Instance::new(&effects, id, &context);
-        for loc in effects[id].mod_ref.all() {
+        for loc in effects[id].mod_ref.all().filter(|&loc| !effects.is_addressed(loc)) {
             let Loc::Class(class) = loc else { continue };
             for var in layouts[class].iter().filter(|var| instance.var_like(class, var).is_none()) {
                 imports

@@ -38,7 +38,7 @@ pub(crate) mod words;
 
 use std::collections::HashMap;
 
-use crate::{advice, normalise};
+use crate::{normalise, survey};
 pub(crate) use arguments::complete_calls;
 use oxyc_analysis::aliases::Aliases;
 use oxyc_analysis::analyses::Analyses;
@@ -66,7 +66,7 @@ pub fn lower(
                 |unit: &Unit| unit.flags.check || unit.flags.checks_overflow || unit.flags.traps != 0;
             share_out(program, main, sources, analyses, for_speed, !program.units.values().any(is_checked))
         }
-        None => advice::survey(program, analyses).1,
+        None => survey::survey(program, analyses).1,
     };
     program.units.values_mut().for_each(|unit| oxyc_ir::build::strip_directives(&mut unit.body));
     diagnostics

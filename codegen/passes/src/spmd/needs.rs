@@ -58,7 +58,15 @@ impl Lowerer<'_, '_, '_> {
             return;
         }
         needs.asked.extend(guard.is_none().then_some(key));
-        let rank = self.unit.vars[place.var].dims.len();
+        let declared = &self.unit.vars[place.var];
+        if declared.is_indirect() && declared.ty == Type::Char {
+            let mut own = Needs::new(needs.code.span);
+            own.code.block = needs.code.block.last().cloned().into_iter().collect();
+            let before = own.code.block.len();
+            self.need_around(place, how, &mut own);
+            return needs.code.when(guard, |code| code.block.extend(own.split_off(before)));
+        }
+        let rank = declared.dims.len();
         if place.subscripts().len() < rank {
             return self.need_section(&Section::whole(place.var, rank), &[], how, needs);
         }
@@ -75,6 +83,18 @@ impl Lowerer<'_, '_, '_> {
         let [shape, own] = words::section(&self.unit, section);
         let how = how | Mode::UNLIMITED.when(section.is_unlimited);
         self.ask_for([address(section.var), needs.mode(how), shape, words::ranges(ranges), own], how, needs);
+    }
+
+    /// All of the array that a place lies in.
+    pub fn need_around(&mut self, place: &Place, how: Mode, needs: &mut Needs) {
+        if self.is_tracked(place.var) {
+            let section = Section::unlimited(place.var);
+            let [_, own] = words::section(&self.unit, &section);
+            let (shape, how) =
+                (Arg::Words(words::vector_shape(&self.unit, place.var)), how | Mode::UNLIMITED);
+            let start = Arg::Ref(place.clone().without_components());
+            self.ask_for([start, needs.mode(how), shape, words::ranges(&[]), own], how, needs);
+        }
     }
 
     /// Consecutive elements of an array, after the first `skip`.

@@ -22,6 +22,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
         let (mut lowered, mut rest) = (Block::new(), block);
         while let [stmt, later @ ..] = rest {
             if let Some(nests) = self.all.for_speed.then(|| self.find_fusion(rest)).flatten() {
+                lowered.extend(rest[..nests.len()].iter().flat_map(|stmt| self.forget_allocated(stmt)));
                 lowered.extend(self.fuse(nests));
                 rest = &rest[nests.len()..];
                 continue;
@@ -31,6 +32,9 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 StmtKind::Call(call) => !matches!(call.callee, Callee::Runtime(_)),
                 kind => matches!(kind, StmtKind::Do(_) | StmtKind::While(..)),
             };
+            if !matches!(stmt.kind, StmtKind::If(..) | StmtKind::ParBlock(_)) {
+                lowered.extend(self.forget_allocated(stmt));
+            }
             let own = match self.version.nests.get(&stmt.id) {
                 Some(nest) if let Some(tentative) = nest.tentative() => {
                     let test = rest.split_off(..usize::from(tentative.has_test)).unwrap_or_default();
@@ -47,8 +51,14 @@ impl<'p> Lowerer<'_, '_, 'p> {
         lowered
     }
 
+    /// Whether it has to be taken statement by statement. No footprint says what an address reaches, or a list that grows.
     fn is_active(&self, stmt: &Stmt) -> bool {
-        let mut is_active = false;
+        let effects = self.instance.effects;
+        let touched = || effects.of_block(self.instance.id, std::slice::from_ref(stmt));
+        let mut is_active =
+            effects.classes.addressed.is_some() && touched().all().any(|loc| effects.is_addressed(loc));
+        is_active |=
+            visit::reallocated(std::slice::from_ref(stmt)).into_iter().any(|var| self.is_tracked(var));
         visit::stmts(std::slice::from_ref(stmt), &mut |inner| {
             let key = inner.id;
             is_active |= self.version.nests.contains_key(&key)
@@ -65,7 +75,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
     pub fn stepwise(&mut self, stmt: &'p Stmt) -> Block {
         let mut needs = Needs::new(stmt.span);
         for (place, _) in long_substrings(self.instance.unit(), stmt) {
-            if self.is_tracked(place.var) {
+            if self.is_tracked(place.var) && !self.unit.vars[place.var].is_indirect() {
                 let writes = self
                     .instance
                     .effects
@@ -88,13 +98,23 @@ impl<'p> Lowerer<'_, '_, 'p> {
                 sections.iter().for_each(|section| self.distribute(section, &mut needs))
             }
             StmtKind::On(..) => {}
-            StmtKind::Allocate(var) => shape_exprs(&self.instance.unit().vars[*var])
-                .for_each(|expr| self.need_values(expr, &mut needs)),
+            &StmtKind::Allocate(var) => {
+                let declared = &self.instance.unit().vars[var];
+                shape_exprs(declared).for_each(|expr| self.need_values(expr, &mut needs));
+                needs.code.block.push(stmt.clone());
+                if self.is_tracked(var) && declared.is_array() {
+                    self.register(var, declared, &mut needs.code);
+                }
+                return needs.code.block;
+            }
             StmtKind::Call(call) => {
                 call.args.iter().flat_map(arg_exprs).for_each(|expr| self.need_values(expr, &mut needs));
                 match call.callee {
                     Callee::Runtime(function) => self.need_arguments(function, &call.args, &mut needs),
-                    _ => self.need_bounds(stmt, call, &mut needs),
+                    _ if self.version.calls.contains_key(&stmt.id) => {
+                        self.need_bounds(stmt, call, &mut needs)
+                    }
+                    _ => self.need_passed(call, &mut needs),
                 }
                 call.result
                     .into_iter()
@@ -130,8 +150,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let callee = &self.instance.effects.program.units[self.all.plan.versions[version].unit];
             let arrays =
                 call.args.iter().zip(&callee.params).filter(|(_, param)| callee.vars[**param].is_array());
-            elements
-                .extend(arrays.filter_map(|(arg, _)| arg.place()).filter(|place| self.is_tracked(place.var)));
+            elements.extend(
+                arrays
+                    .filter_map(|(arg, _)| arg.place())
+                    .filter(|place| self.is_tracked(place.var) && !self.unit.vars[place.var].is_indirect()),
+            );
         }
         for element in elements {
             if let Some(is_outside) = harmless::is_outside(&self.unit, element) {
@@ -152,8 +175,25 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let intent = intent(param, arg);
             let how = Mode::READ.when(intent != Intent::Out) | Mode::WRITE.when(intent != Intent::In);
             match library::stretch(function, args) {
+                // Memory does not say how much is passed, but what is only written is one number.
+                stretch
+                    if self.unit.vars[place.var].is_indirect()
+                        && (stretch.is_some() || intent != Intent::Out) =>
+                {
+                    self.need_around(place, how, needs)
+                }
                 Some([skip, count]) => self.need_stretch(place.var, skip.clone(), count.clone(), how, needs),
                 _ => self.need_place(place, how, None, needs),
+            }
+        }
+    }
+
+    /// All that a routine with no version may reach through its arguments.
+    fn need_passed(&mut self, call: &Call, needs: &mut Needs) {
+        let effects = self.instance.effects;
+        if effects.calls.targets(self.instance.id, &call.callee).foreign {
+            for place in call.args.iter().filter_map(Arg::place) {
+                self.need_around(place, Mode::READ | Mode::WRITE, needs);
             }
         }
     }
@@ -174,6 +214,11 @@ impl<'p> Lowerer<'_, '_, 'p> {
                     .and_then(|bound| bound.1.place().cloned()),
             };
             match actual.filter(|actual| self.is_tracked(actual.var)) {
+                Some(actual)
+                    if callee.vars[used.var].is_array() && self.unit.vars[actual.var].is_indirect() =>
+                {
+                    self.need_around(&actual, Mode::READ, needs)
+                }
                 Some(actual) if callee.vars[used.var].is_array() => {
                     self.need_section(&Section::whole(actual.var, 1), &[], Mode::READ, needs);
                 }

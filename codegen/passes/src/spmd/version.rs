@@ -1,6 +1,7 @@
 //! Makes a unit of one version in the plan.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use oxyc_analysis::alias_classes::{Loc, Root};
 use oxyc_analysis::aliases::Aliases;
@@ -10,8 +11,8 @@ use oxyc_analysis::plan::{Plan, Version, VersionId};
 use oxyc_ir::build::Code;
 use oxyc_ir::source::{Sources, Span};
 use oxyc_ir::{
-    Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt, StmtId,
-    StmtKind, Storage, Type, Unit, UnitId, UnitKind, Var, VarId, visit,
+    AreaId, Arg, Call, Callee, Class, Dim, DimDistribution, Distribution, EntityRef, Expr, Partition, Stmt,
+    StmtId, StmtKind, Storage, Type, Unit, UnitId, UnitKind, Var, VarId, build, visit,
 };
 
 use super::bound_checks::Speculation;
@@ -64,7 +65,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
             let loc = instance.loc(var);
             let is_alone = declared.storage != Storage::Dummy
                 && effects.classes.is_unshared_scalar(effects.program, instance.id, var);
-            !is_alone && !self.aliases.roots(effects, instance.id, loc).is_disjoint(&self.plan.tracked)
+            // No shared loop writes an address, or what holds one.
+            let has_addresses = declared.dope.is_some() || effects.program.records.holds_dopes(declared.ty);
+            !is_alone
+                && !has_addresses
+                && !self.aliases.roots(effects, instance.id, loc).is_disjoint(&self.plan.tracked)
         };
         let tracked = original.vars.iter().map(is_tracked).collect();
         let mut lowerer = Lowerer {
@@ -111,13 +116,16 @@ impl<'p> Lowerer<'_, '_, 'p> {
         if original.kind == UnitKind::Main {
             self.register_classes(&mut entry);
         }
-        for (var, declared) in original.vars.iter().filter(|&(var, declared)| {
-            declared.is_array()
-                && (self.is_tracked(var) || is_large(declared) && declared.storage == Storage::Local)
-        }) {
+        for (var, declared) in original.vars.iter().filter(|(_, declared)| declared.is_array()) {
+            if !(self.is_tracked(var) || is_large(declared) && declared.storage == Storage::Local) {
+                continue;
+            }
             match (&declared.storage, &declared.distribution) {
                 (Storage::Local, _) => self.register(var, declared, &mut entry),
-                (Storage::Dummy, Some(stated)) => {
+                (Storage::Static(_) | Storage::Area(..), _) if declared.addressed => {
+                    self.register_addressed(var, &mut entry)
+                }
+                (Storage::Dummy, Some(stated)) if stated.class != Class::Inherited => {
                     let per_dim = stated
                         .per_dim
                         .iter()
@@ -145,24 +153,52 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
         let mut body = self.replicated(&original.body);
         visit::rewrite(&mut body, &mut |stmt, block| {
-            let mut after = Code::new(stmt.span);
-            match stmt.kind {
-                StmtKind::Return => block.extend(exit.block.iter().cloned()),
-                StmtKind::Allocate(var) if self.is_tracked(var) && original.vars[var].is_array() => {
-                    self.register(var, &original.vars[var], &mut after)
-                }
-                _ => {}
+            if stmt.kind == StmtKind::Return {
+                block.extend(exit.block.iter().cloned());
             }
             block.push(stmt);
-            block.append(&mut after.block);
         });
         [entry.block, body, exit.block].concat()
+    }
+
+    /// Lets go of the automatic arrays that a statement is about to allocate anew.
+    pub fn forget_allocated(&self, stmt: &Stmt) -> Vec<Stmt> {
+        let mut once =
+            self.instance.unit().body.iter().take_while(|each| !matches!(each.kind, StmtKind::Label(_)));
+        if matches!(stmt.kind, StmtKind::Allocate(_)) && once.any(|each| each.id == stmt.id) {
+            return Vec::new();
+        }
+        let arrays = visit::allocated(std::slice::from_ref(stmt)).into_iter();
+        let tracked = arrays.filter(|&var| self.is_tracked(var) && self.unit.vars[var].is_array());
+        tracked.map(|var| build::call(stmt.span, &rt::FORGET_ARRAY, [address(var)], None)).collect()
+    }
+
+    /// Static storage that an address may reach has no alias class of its own. So each unit that names it sees to it.
+    fn register_addressed(&mut self, var: VarId, code: &mut Code) {
+        let (declared, areas) = (self.unit.vars[var].clone(), &self.instance.effects.program.areas);
+        match declared.storage {
+            Storage::Area(area, _) if declared.bytes() != Some(areas[area].bytes) => {
+                let all = self.bytes_of(&declared.name, area, 0..areas[area].bytes);
+                self.unit.vars[all].addressed = true;
+                self.register(all, &self.unit.vars[all], code)
+            }
+            _ => self.register(var, &declared, code),
+        }
+    }
+
+    /// A new variable over part of an area.
+    fn bytes_of(&mut self, name: &str, area: AreaId, bytes: Range<u64>) -> VarId {
+        let dims = vec![Dim::new(Expr::long(1), Expr::long((bytes.end - bytes.start) as i64))];
+        let storage = Storage::Area(area, bytes.start);
+        self.unit.vars.push(Var { dims, storage, ..Var::temporary(name, Type::Int(1)) })
     }
 
     fn register_classes(&mut self, code: &mut Code) {
         let (instance, plan) = (self.instance, self.all.plan);
         let mut areas = BTreeMap::new();
-        for id in instance.effects.classes.all.keys() {
+        for id in
+            instance.effects.classes.all.keys().filter(|&id| !instance.effects.is_addressed(Loc::Class(id)))
+        {
             let (class, Some(var)) = (&instance.effects.classes.all[id], instance.var_of(Loc::Class(id)))
             else {
                 continue;
@@ -173,19 +209,7 @@ impl<'p> Lowerer<'_, '_, 'p> {
             let stated = plan.distributions.stated(instance.effects, instance.id, Loc::Class(id));
             let (var, distribution) = match &class.extent {
                 Some((area, bytes)) if !class.uniform => {
-                    let dims = vec![Dim {
-                        lower: Expr::long(1),
-                        upper: Some(Expr::long((bytes.end - bytes.start) as i64)),
-                    }];
-                    let storage = Storage::Area(*area, bytes.start);
-                    (
-                        self.unit.vars.push(Var {
-                            dims,
-                            storage,
-                            ..Var::temporary(instance.name(var), Type::Int(1))
-                        }),
-                        None,
-                    )
+                    (self.bytes_of(instance.name(var), *area, bytes.clone()), None)
                 }
                 _ => (var, stated.and_then(|stated| stated.distribution.clone())),
             };
@@ -202,24 +226,20 @@ impl<'p> Lowerer<'_, '_, 'p> {
         }
     }
 
-    fn register(&self, var: VarId, declared: &Var, code: &mut Code) {
+    pub fn register(&self, var: VarId, declared: &Var, code: &mut Code) {
         let stated =
             declared.distribution.as_ref().filter(|stated| stated.per_dim.iter().any(Option::is_some));
         let is_carved = |stated: &Distribution| {
             let (instance, plan) = (self.instance, self.all.plan);
             matches!(stated.per_dim[..], [Some(DimDistribution { partition: Partition::Split, .. })])
+                && !declared.addressed
                 && !self
                     .all
                     .aliases
                     .roots(instance.effects, instance.id, instance.loc(var))
                     .is_disjoint(&plan.work_arrays)
         };
-        let class = match stated.map(|stated| stated.class) {
-            _ if stated.is_some_and(is_carved) => codes::WORK_ARRAY,
-            Some(Class::SingleCopy) => codes::SINGLECOPY,
-            Some(Class::MultiCopy) => codes::MULTICOPY,
-            _ => codes::LOCAL,
-        };
+        let class = if stated.is_some_and(is_carved) { codes::WORK_ARRAY } else { words::class(stated) };
         let dim = |dim: usize| {
             let distribution = words::distribution(stated.and_then(|stated| stated.per_dim[dim]));
             [words::extent(&self.unit, var, dim), Expr::long(distribution), Expr::long(0)]

@@ -2,7 +2,9 @@
 
 use oxyc_analysis::footprint::section::Section;
 use oxyc_ir::build;
-use oxyc_ir::{Arg, DimDistribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId};
+use oxyc_ir::{
+    Arg, Class, DimDistribution, Distribution, Expr, Partition, Place, ReduceOp, Type, Unit, VarId,
+};
 
 use super::runtime::codes::{PER_BLOCK_LENGTH, ROUND, UNKNOWN, op};
 
@@ -71,6 +73,14 @@ pub fn distribution(distribution: Option<DimDistribution>) -> i64 {
         };
         i64::from(distribution.mapping.axes()) + PER_BLOCK_LENGTH * block
     })
+}
+
+pub fn class(distribution: Option<&Distribution>) -> i64 {
+    match distribution.map(|distribution| distribution.class) {
+        Some(Class::SingleCopy | Class::Inherited) => super::runtime::codes::SINGLECOPY,
+        Some(Class::MultiCopy) => super::runtime::codes::MULTICOPY,
+        Some(Class::Local) | None => super::runtime::codes::LOCAL,
+    }
 }
 
 pub fn action(reduction: ReduceOp) -> i64 {

@@ -104,6 +104,7 @@ impl<'a> Resolver<'a> {
                 defaults.push(self.component_default(id, entity)?);
             }
         }
+        self.component_directives(scope, &definition.components);
         let ty = self.lay_out_type(name, scope, is_sequence)?;
         let has_default = defaults.iter().any(Option::is_some);
         let default = has_default.then(|| Expr::scalar(ty, ExprKind::Structure(defaults), name.span));

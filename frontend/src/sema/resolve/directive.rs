@@ -6,11 +6,11 @@ use oxyc_ir::diagnostic::Diagnostic;
 use oxyc_ir::source::Span;
 use oxyc_ir::{Class, DimDistribution, Distribution, Mapping, Partition, ReduceOp, Side, Type, print};
 
-use super::failure::{Checked, REPORTED, fail, not_built};
+use super::failure::{Checked, REPORTED, fail};
 use super::names::MOST_CANDIDATES;
 use super::resolver::Resolver;
 use crate::sema::expr::Expr;
-use crate::sema::ids::SymbolId;
+use crate::sema::ids::{ScopeId, SymbolId};
 use crate::sema::scope::SymbolTable;
 use crate::sema::stmt::{LoopDirective, Range, Reduction, Section, Sharing};
 use crate::sema::unit::{Referent, Role};
@@ -40,9 +40,34 @@ pub fn axis_twice(span: Span, mapping: Mapping, earlier: Span, used: Mapping) ->
 }
 
 impl<'a> Resolver<'a> {
-    pub fn data_directives(&mut self) {
-        for (class, placement) in &self.tree.specification.placements {
-            self.attempt_at(placement.span, |this| this.placement(*class, placement));
+    pub fn data_directives(&mut self, specification: &'a ast::Specification) {
+        for (class, placement) in &specification.placements {
+            self.attempt_at(placement.span, |this| {
+                let symbol = this.named_variable(&placement.array, *class != Class::Local)?;
+                this.placement(symbol, *class, placement)
+            });
+        }
+    }
+
+    /// Those in the definition of a type, whose components are in `scope`.
+    pub fn component_directives(&mut self, scope: ScopeId, components: &'a ast::Specification) {
+        for (class, placement @ ast::Placement { array, span, .. }) in &components.placements {
+            self.attempt_at(*span, |this| {
+                let Some(symbol) = this.symbols.own(scope, &array.text) else {
+                    let help = "declare it in the type, or take it out of the directive";
+                    return fail(array.span, format!("this type has no component `{}`", array.text), help);
+                };
+                this.record(Referent::Symbol(symbol), Role::Use, array.span);
+                if *class != Class::Local && this.symbols[symbol].rank == 0 {
+                    return this.misuse(symbol, array.span, "an array");
+                }
+                if *class != Class::Local && !this.symbols[symbol].attributes.described {
+                    let message = format!("`{}` is replicated on every PE: its size is fixed", array.text);
+                    let warning = Diagnostic::warning(*span, message);
+                    this.diagnostics.push(warning.with_help("make the component ALLOCATABLE"));
+                }
+                this.placement(symbol, *class, placement)
+            });
         }
     }
 
@@ -59,10 +84,10 @@ impl<'a> Resolver<'a> {
 
     fn placement(
         &mut self,
+        symbol: SymbolId,
         class: Class,
         ast::Placement { array, per_dim, span }: &'a ast::Placement,
     ) -> Checked<()> {
-        let symbol = self.named_variable(array, class != Class::Local)?;
         let rank = self.symbols[symbol].rank;
         let per_dim = match (class, per_dim) {
             (Class::Local, None) if rank == 0 => return Ok(()),
@@ -148,14 +173,6 @@ impl<'a> Resolver<'a> {
             let id = self.symbol(name);
             return if array && self.symbols[id].rank == 0 {
                 self.misuse(id, name.span, "an array")
-            } else if self
-                .pending(id)
-                .declared
-                .map(|declared| declared.ty)
-                .or(self.symbols[id].variable().map(|variable| variable.ty))
-                .is_some_and(Type::is_record)
-            {
-                not_built(name.span, "a derived type in a directive is")
             } else {
                 self.variable(name)
             };
@@ -319,7 +336,7 @@ impl<'a> Resolver<'a> {
         for &(symbol, span) in values {
             let (name, ty) = (&self.symbols[symbol].name, &self.var(symbol).ty);
             let (fits, takes) = match op {
-                Sum | Product => (!matches!(ty, Type::Logical(_) | Type::Char), "numbers"),
+                Sum | Product => (!matches!(ty, Type::Logical(_) | Type::Char | Type::Record(_)), "numbers"),
                 And | Or | Xor => {
                     (matches!(ty, Type::Logical(_) | Type::Int(_)), "logical values, or the bits of integers")
                 }

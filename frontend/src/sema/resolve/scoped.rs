@@ -22,9 +22,7 @@ impl<'a> Resolver<'a> {
             this.uses(specification);
             this.declarations(specification);
             this.shape_variables();
-            if let Some((_, placement)) = specification.placements.first() {
-                this.refuse(placement.span, "a data directive in a `BLOCK` is");
-            }
+            this.data_directives(specification);
             let body = this.body(&block.body);
             this.data_statements(specification);
             Construct::Scoped(scope, body)

@@ -158,7 +158,7 @@ impl<'a> Resolver<'a> {
                 this.settle_module();
             }
             this.shape_variables();
-            this.data_directives();
+            this.data_directives(&this.tree.specification);
             this.foreign_names();
             opened.declared = this.own().variables.len();
             let contained: Vec<_> =

@@ -23,7 +23,11 @@ pub fn value_range(
     section: &[i64],
     counts: bool,
 ) -> [i64; 2] {
-    let Some(view) = View::find(cx, start, shape).filter(|_| cx.count() > 1) else { return NO_VALUES };
+    if cx.count() == 1 {
+        return NO_VALUES;
+    }
+    // Storage that the runtime does not look after may hold anything.
+    let Some(view) = View::find(cx, start, shape) else { return [NO_VALUES[1], NO_VALUES[0]] };
     let key =
         [&[view.region.id, view.region.version.get(), view.origin, counts.into()], shape, ranges, section]
             .concat();

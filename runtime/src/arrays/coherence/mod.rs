@@ -6,6 +6,7 @@ pub mod committers;
 pub mod copies;
 pub mod directory;
 pub mod exchange;
+pub mod heap;
 pub mod index_arrays;
 pub mod loops;
 pub mod operator;
@@ -32,6 +33,7 @@ pub struct Arrays {
     value_ranges: RefCell<VecDeque<index_arrays::Known>>,
     /// For each running call that asks for a distribution, what its array had before.
     callers: RefCell<Vec<Option<redistribute::CallersLayout>>>,
+    cuts: RefCell<heap::Cuts>,
     always_shares: OnceCell<bool>,
 }
 
@@ -43,6 +45,7 @@ impl Arrays {
             borrowed: Cell::new(0),
             value_ranges: RefCell::new(VecDeque::new()),
             callers: RefCell::new(Vec::new()),
+            cuts: RefCell::new(VecDeque::new()),
             always_shares: OnceCell::new(),
         }
     }

@@ -79,6 +79,17 @@ impl Registry {
 /// Takes charge of an array, unless that has been done. For each dimension, `dims` has its extent,
 /// its distribution, and 0 if it is not packed, 1 if it is, or 2 if it is and has initial values.
 pub fn register(cx: &Arrays, storage: Storage, class: i64, dims: &[i64]) {
+    register_over(cx, storage, class, dims, &|dim| [0, dims[3 * dim] - 1]);
+}
+
+/// The same, with the first and the last index, from 0, that each dimension is cut over.
+pub(super) fn register_over(
+    cx: &Arrays,
+    storage: Storage,
+    class: i64,
+    dims: &[i64],
+    range: &dyn Fn(usize) -> [i64; 2],
+) {
     if find(cx, storage.address()).is_some() {
         return;
     }
@@ -86,7 +97,10 @@ pub fn register(cx: &Arrays, storage: Storage, class: i64, dims: &[i64]) {
     let extents: Vec<i64> = dims.iter().map(|dim| dim[0].max(0)).collect();
     let distributions: Vec<_> = dims
         .iter()
-        .map(|&[extent, code, _]| (code != 0).then(|| Distribution::new(code, cx.grid(), 0, extent - 1)))
+        .enumerate()
+        .map(|(dim, &[_, code, _])| {
+            (code != 0).then(|| Distribution::new(code, cx.grid(), range(dim)[0], range(dim)[1]))
+        })
         .collect();
     let packed = |(dim, distribution): (&[i64; 3], &Option<Distribution>)| {
         Some(Packing::new(
@@ -133,8 +147,10 @@ pub fn register_area(cx: &Arrays, array: usize, before: i64, after: i64) {
 /// Lets go of an array whose storage is about to end.
 pub fn forget(cx: &Arrays, address: usize) {
     let registry = &mut *cx.registry.borrow_mut();
-    registry.recent = Default::default();
-    registry.by_address.remove(&address);
+    if let Some(region) = registry.by_address.remove(&address) {
+        registry.recent = Default::default();
+        cx.borrowed.update(|borrowed| borrowed - region.borrowed.get());
+    }
 }
 
 /// Says that until [`end_loan`] a dummy that starts at some address is laid over an array.

@@ -12,6 +12,12 @@ macro_rules! spmd_functions {
         REGISTER_AREA: Communicate fn oxy_register_area(array: InOut, before: i64, after: i64) =
             region::register_area(cx(), array.addr(), before, after);
         FORGET_ARRAY: Communicate fn oxy_forget_array(array: InOut) = region::forget(cx(), array.addr());
+        /// Follows an allocation, which may have failed. There is a distribution for each dimension.
+        DOPE_REGISTER: Outside fn oxy_dope_register(dope: InOut, class: i64, distributions: Words[rank]) =
+            allocation::register(cx(), dope, class, distributions);
+        ARRAY_AT: Outside fn oxy_array_at(address: i64) -> i64 = heap::array_at(cx(), address as usize);
+        AGREE: Communicate fn oxy_agree(holds: Logical4, pointers: Words[count]) -> Logical4 =
+            heap::agree(cx(), holds != 0, pointers).into();
         LEND_ARRAY: Communicate fn oxy_lend_array(array: InOut, start: InOut) =
             region::lend(cx(), array.addr(), start.addr());
         END_LOAN: Outside fn oxy_end_loan() = region::end_loan(cx());

@@ -166,7 +166,7 @@ macro_rules! system_functions {
         ) -> i32 = allocation::allocate(cx(), dope, [element_bytes, class], bounds, allocation::Asker::Assignment, view(what, n));
         DOPE_DEALLOCATE: Outside fn oxy_dope_deallocate(dope: InOut, has_stat: Logical4, what: In[n]) -> i32 =
             allocation::deallocate(cx(), dope, has_stat != 0, view(what, n));
-        DOPE_RELEASE: Outside fn oxy_dope_release(dope: InOut) = _ = allocation::release(dope);
+        DOPE_RELEASE: Outside fn oxy_dope_release(dope: InOut) = _ = allocation::release(cx(), dope);
         /// Gives the address of a procedure that writes a frame's address to `word`, and goes on to `entry`.
         CLOSURE_MAKE: Outside fn oxy_closure_make(word: i64, entry: i64) -> i64 = closures::make(cx(), word, entry);
         CLOSURE_AIM: Outside fn oxy_closure_aim(closure: i64, frame: i64) = closures::aim(closure, frame);

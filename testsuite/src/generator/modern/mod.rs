@@ -8,6 +8,7 @@
 
 mod declarations;
 mod designators;
+pub mod directives;
 mod expressions;
 mod idioms;
 mod paragraphs;

@@ -47,6 +47,11 @@ impl OutOfBounds {
     ) -> Option<OutOfBounds> {
         let mut out_of_bounds = OutOfBounds::default();
         for (access, bound) in accesses.iter().zip(bounds) {
+            // Nothing would bring together what the PEs wrote in storage that the runtime does not look after.
+            let is_kept = access.is(Mode::WRITE | Mode::ACCUMULATE | Mode::LAST) && !access.is(Mode::PROBE);
+            if is_kept && access.section.view.region.id == 0 && !scope.inside && !bound.elements.is_empty() {
+                return None;
+            }
             let (Some(span), region) = (bound.out_of_bounds, &access.section.view.region) else { continue };
             if access.is(Mode::WRITE | Mode::INDEX_ARRAY)
                 || flags.intersects(NestFlags::NO_OUT_OF_BOUNDS)
