@@ -11,7 +11,6 @@ use quote::{ToTokens, quote};
 use super::boundary::{CType, c_call};
 use super::codes;
 use super::data::{self, element, is_logical};
-use super::dopes::methods;
 use super::expression::convert;
 use super::function::Function;
 use super::sharing::Passing;
@@ -232,9 +231,7 @@ impl Function<'_, '_> {
                 quote!(chars!(#bytes))
             }
             Text::Place(place) => self.string(place),
-            Text::Substring(place, first, last)
-                if first.as_int() == Some(1) && methods::is_all(place, last) =>
-            {
+            Text::Substring(place, first, last) if first.as_int() == Some(1) && self.is_all(place, last) => {
                 self.start(place)
             }
             Text::Substring(place, first, last) => {

@@ -95,7 +95,7 @@ pub fn zero(ty: Type, typed: bool) -> TokenStream {
     constant(ty, Const::whole(ty, 0), typed)
 }
 
-fn is_zero(initial: &[Initial]) -> bool {
+pub fn is_zero(initial: &[Initial]) -> bool {
     initial.iter().all(|run| match &run.value {
         Datum::Number(ty, value) => *value == Const::whole(*ty, 0),
         Datum::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
@@ -178,20 +178,8 @@ pub fn saved(
     quote!(static #name: Saved<#ty> = Saved::new(#value);)
 }
 
-/// Shared static storage.
-pub fn area(
-    layout: &mut Layout,
-    public: bool,
-    name: &Ident,
-    bytes: u64,
-    initial: &[Initial],
-    symbol: &LinkName,
-) -> TokenStream {
-    if is_large_and_zero(bytes, initial) || (symbol.linked && initial.is_empty()) {
-        // Another object may define it, with no padding.
-        let alignment = if symbol.linked { ", u8" } else { "" };
-        return zeroed(layout, public, name, &format!("Area<{}{alignment}>", bytes.max(1)), symbol);
-    }
+/// Initial values, as a slice of `Data`.
+pub fn runs(initial: &[Initial]) -> TokenStream {
     let mut runs = Vec::new();
     for Initial { offset, count, value } in initial {
         let bytes_of = |ty, value| {
@@ -212,10 +200,28 @@ pub fn area(
         let (offset, count) = (number(*offset), number(*count));
         runs.push(quote!(Data(#offset, #count, #value)));
     }
+    quote!(&[#(#runs),*])
+}
+
+/// Shared static storage.
+pub fn area(
+    layout: &mut Layout,
+    public: bool,
+    name: &Ident,
+    bytes: u64,
+    initial: &[Initial],
+    symbol: &LinkName,
+) -> TokenStream {
+    if is_large_and_zero(bytes, initial) || (symbol.linked && initial.is_empty()) {
+        // Another object may define it, with no padding.
+        let alignment = if symbol.linked { ", u8" } else { "" };
+        return zeroed(layout, public, name, &format!("Area<{}{alignment}>", bytes.max(1)), symbol);
+    }
     let exported =
         symbol.linked.then_some(&symbol.name).map(|symbol| quote!(#[unsafe(export_name = #symbol)]));
     let (public, bytes) = (public.then(|| quote!(pub)), number(bytes));
-    let area = quote!(Area::new(&[#(#runs),*]));
+    let runs = runs(initial);
+    let area = quote!(Area::new(#runs));
     match symbol.linked {
         true => quote!(#exported #public static #name: Aligned<Area<#bytes>> = Aligned(#area);),
         false => quote!(#public static #name: Area<#bytes> = #area;),

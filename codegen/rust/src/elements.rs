@@ -1,7 +1,7 @@
 //! The elements and the methods of allocatables, pointers and assumed-shape dummies, once [`dopes`](super::dopes) has
 //! given those types.
 
-use oxyc_ir::{Arg, Component, Dim, Expr, Place, RuntimeFn, Type};
+use oxyc_ir::{Arg, Component, Dim, Expr, Place, RuntimeFn, Type, build};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -56,6 +56,18 @@ impl Function<'_, '_> {
             quote!((*#dope))
         };
         Some(self.components(outer, place, false))
+    }
+
+    /// Whether the characters from 1 to `last` are all of one of a dope's strings.
+    pub fn is_all(&self, string: &Place, last: &Expr) -> bool {
+        let Some(Element { dope, .. }) = methods::element(string).filter(|_| !string.has_component()) else {
+            return false;
+        };
+        let stored = build::max(methods::value(Type::LONG, &methods::LENGTH, dope), Expr::long(0));
+        match self.shared.records.types.dope(self.type_of(dope)).and_then(|own| own.length) {
+            Some(length) => last.as_int() == Some(length as i64),
+            None => *last == stored || *last == build::max(stored, Expr::long(0)),
+        }
     }
 
     /// The position of one of a dope's elements, as a `Shared` or a `Text`.

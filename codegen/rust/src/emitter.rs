@@ -87,7 +87,8 @@ pub fn fillers(program: &Program) -> HashMap<AreaId, Option<(UnitId, VarId)>> {
             let is_plain = matches!(name, AreaName::Global { .. })
                 && var.ty != Type::Char
                 && !data::is_large_and_zero(*bytes, initial);
-            (is_plain && var.bytes() == Some(*bytes) && data::has_literal(var, initial)).then_some((unit, id))
+            let is_written = var.ty.is_record() || data::has_literal(var, initial);
+            (is_plain && var.bytes() == Some(*bytes) && is_written).then_some((unit, id))
         });
         filler.take_if(|&mut (unit, id)| {
             let first = &program.units[unit].vars[id];

@@ -68,7 +68,7 @@ impl Layout {
     }
 }
 
-/// Puts each statement that fits in [`WIDTH`] on one line, and as many numbers of a list as fit.
+/// Puts each statement that fits in [`WIDTH`] on one line, and so a list of types, and as many numbers of a list as fit.
 fn filled(text: &str) -> String {
     let is_number = |code: &str| {
         let digits = code.trim_start_matches('-');
@@ -76,8 +76,8 @@ fn filled(text: &str) -> String {
             && digits.ends_with(',')
             && !digits.contains([' ', '(', '['])
     };
-    // The statement in hand starts at `start`, unless that is inside a list of numbers.
-    let (mut lines, mut start, mut in_numbers) = (Vec::<String>::new(), 0, false);
+    // The statement in hand starts at `start`.
+    let (mut lines, mut start, mut in_numbers, mut in_generics) = (Vec::<String>::new(), 0, false, false);
     for line in text.lines() {
         let code = line.trim_start();
         in_numbers = is_number(code) && (in_numbers || lines.last().is_some_and(|last| last.ends_with('[')));
@@ -85,8 +85,14 @@ fn filled(text: &str) -> String {
             Some(last) if in_numbers && last.ends_with(',') && last.len() + code.len() < WIDTH => {
                 last.extend([" ", code])
             }
+            Some(last) if last.ends_with("::<") => last.push_str(code),
+            Some(last) if in_generics && code.starts_with('>') => {
+                *last = format!("{}{code}", last.trim_end_matches(','))
+            }
+            Some(last) if in_generics => last.extend([" ", code]),
             _ => lines.push(line.to_owned()),
         }
+        in_generics = code.ends_with("::<") || in_generics && !code.starts_with('>');
         if code.ends_with(';')
             && !code.starts_with('}')
             && let Some(joined) = on_one_line(&lines[start..])
@@ -106,9 +112,9 @@ fn on_one_line(lines: &[String]) -> Option<String> {
     let depth = joined.len() - joined.trim_start().len();
     for line in rest {
         let code = line.trim_start();
-        if code.starts_with([')', ']']) || code.starts_with('>') && joined.ends_with(',') {
+        if code.starts_with([')', ']']) {
             joined.truncate(joined.trim_end_matches(',').len());
-        } else if !(code.starts_with('.') || joined.ends_with(['(', '[', '<'])) {
+        } else if !(code.starts_with('.') || joined.ends_with(['(', '['])) {
             joined.push(' ');
         }
         joined += code;

@@ -154,7 +154,14 @@ impl Emitter<'_> {
             }
             if let Some(var) = self.global(id) {
                 let (ty, value) = self.records.first_value(var, &area.initial);
-                items.extend([layout.blank(), quote!(pub static #name: Global<#ty> = Global::new(#value);)]);
+                let global = match var.ty.is_record() && !data::is_zero(&area.initial) {
+                    true => {
+                        let (bytes, runs) = (data::number(area.bytes), data::runs(&area.initial));
+                        quote!(Global::with_data::<#bytes>(#runs))
+                    }
+                    false => quote!(Global::new(#value)),
+                };
+                items.extend([layout.blank(), quote!(pub static #name: Global<#ty> = #global;)]);
                 continue;
             }
             let linked = self.is_linked(id);

@@ -85,7 +85,7 @@ impl Records {
         if self.types.owns(ty) { quote!([const { #value }; #count]) } else { quote!([#value; #count]) }
     }
 
-    /// The type of a static variable that [has a literal](data::has_literal), and that.
+    /// The type and the first value of a static variable that [has a literal](data::has_literal), or is all zeros.
     pub fn first_value(&self, var: &Var, initial: &[Initial]) -> (TokenStream, TokenStream) {
         let (element, count) = (self.element(var.ty), data::count(var));
         let value = match var.ty {

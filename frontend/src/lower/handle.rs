@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             size = Some(Place::of(carriers[1]));
         } else if has_hidden_length {
             // It comes as a string does.
-            carriers[0] = code.unit.vars.push(dummy("passed", ty));
+            carriers[0] = code.unit.vars.push(dummy(&symbol.name, ty));
             let (dims, descriptor) = (code.unit.vars[own].dims.clone(), code.unit.descriptor(carriers[0]));
             let (base, hidden) = (descriptor.base(), descriptor.element_bytes());
             code.unit.vars[own] = Var::at("dope", Type::LONG, None, dims, base);

@@ -67,30 +67,41 @@ pub struct Global<T>(UnsafeCell<T>);
 // SAFETY: a PE has one thread.
 unsafe impl<T> Sync for Global<T> {}
 
-impl<T> Global<T> {
+impl<T: Elements> Global<T> {
     pub const fn new(value: T) -> Self {
         Global(UnsafeCell::new(value))
     }
 
+    /// Structs of so many bytes, with the value that an [`Area`] would have.
+    pub const fn with_data<const BYTES: usize>(data: &[Data]) -> Self {
+        assert!(BYTES == size_of::<T>());
+        // SAFETY: any bytes are elements.
+        Global::new(unsafe { Area::<BYTES>::new(data).0.get().cast::<T>().read_unaligned() })
+    }
+
     #[inline(always)]
-    fn bytes(&'static self) -> Shared<'static, u8> {
-        // SAFETY: they are initialised and static, and only `Shared` values ever reach them.
-        unsafe { Shared::over(self.0.get().cast(), size_of::<T>()) }
+    pub fn share(&'static self) -> Shared<'static, T::One> {
+        // SAFETY: the bytes are initialised and static, and only `Shared` values ever reach them.
+        unsafe { Shared::<u8>::over(self.0.get().cast(), size_of::<T>()) }.cast()
     }
 }
 
-impl<T: Element> Global<T> {
-    #[inline(always)]
-    pub fn share(&'static self) -> Shared<'static, T> {
-        self.bytes().cast()
-    }
+/// An element, or an array of them.
+///
+/// # Safety
+/// It must be that.
+pub unsafe trait Elements {
+    type One: Element;
 }
 
-impl<T: Element, const N: usize> Global<[T; N]> {
-    #[inline(always)]
-    pub fn share(&'static self) -> Shared<'static, T> {
-        self.bytes().cast()
-    }
+// SAFETY: it is one.
+unsafe impl<T: Element> Elements for T {
+    type One = T;
+}
+
+// SAFETY: it is an array.
+unsafe impl<T: Element, const N: usize> Elements for [T; N] {
+    type One = T;
 }
 
 /// Static bytes that any number of variables lie over. They are aligned as an `A` is.

@@ -2,8 +2,7 @@
 //! each is its receiver.
 
 use oxyc_ir::{
-    Arg, Call, Callee, Effect, Expr, ExprKind, Intent, Intrinsic, Param, Place, RuntimeFn, Stmt, StmtKind,
-    Type, VarId,
+    Arg, Call, Callee, Effect, Expr, ExprKind, Intent, Param, Place, RuntimeFn, Stmt, StmtKind, Type, VarId,
 };
 
 macro_rules! methods {
@@ -142,12 +141,4 @@ pub fn element(place: &Place) -> Option<Element<'_>> {
     let [Arg::Ref(dope), Arg::Words(subscripts)] = &args[..] else { return None };
     let is_nth = **method == NTH_ELEMENT;
     (is_nth || **method == ELEMENT).then_some(Element { dope, subscripts, is_nth })
-}
-
-/// Whether the characters from 1 to `last` are all of a string of deferred length.
-pub fn is_all(string: &Place, last: &Expr) -> bool {
-    let ExprKind::Intrinsic(Intrinsic::Max, operands) = &last.kind else { return false };
-    let [Expr { kind: ExprKind::Runtime(method, args), .. }, zero] = &operands[..] else { return false };
-    let is_own = element(string).is_some_and(|own| args[0].place() == Some(own.dope));
-    **method == LENGTH && is_own && zero.as_int() == Some(0)
 }

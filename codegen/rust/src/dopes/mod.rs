@@ -13,6 +13,7 @@ mod places;
 mod pools;
 mod raise;
 mod results;
+mod strings;
 mod temporaries;
 mod tending;
 mod words;
@@ -38,6 +39,7 @@ pub struct Dopes {
 pub fn give_types(program: &mut Program) -> Dopes {
     results::join_lengths(program);
     let types = Types::add_to(program);
+    strings::type_dummies(program, &types);
     let modern: Vec<_> =
         program.units.iter().filter(|(_, unit)| kinds::is_modern(unit)).map(|each| each.0).collect();
     for &id in &modern {

@@ -42,19 +42,26 @@ pub fn find(unit: &mut Unit, records: &Records, types: &Types) {
             finder.record(place).into_iter().for_each(|found| *place = found)
         })
     });
-    let mut strings = |args: &mut [Arg]| {
+    let mut arguments = |args: &mut [Arg]| {
         for arg in args {
             finder.string(arg).into_iter().for_each(|found| *arg = Arg::Text(found));
+            // A dope has the address of its first word.
+            if let Arg::Ref(word) = arg
+                && finder.vars[word.var].dope.is_some()
+                && word.subscripts() == [Expr::long(0)]
+            {
+                word.set_subscripts(Vec::new());
+            }
         }
     };
     visit::stmts_mut(&mut unit.body, &mut |stmt| {
         if let StmtKind::Call(call) = &mut stmt.kind {
-            strings(&mut call.args);
+            arguments(&mut call.args);
         }
     });
     visit::block_exprs_mut(&mut unit.body, &mut |expr| {
         if let ExprKind::Runtime(_, args) = &mut expr.kind {
-            strings(args);
+            arguments(args);
         }
     });
     let added = finder.vars.values().skip(unit.vars.len()).cloned();
@@ -62,7 +69,7 @@ pub fn find(unit: &mut Unit, records: &Records, types: &Types) {
 }
 
 /// A sum as its constant, and the rest.
-fn without_constant(sum: &Expr) -> (&Expr, i64) {
+pub fn without_constant(sum: &Expr) -> (&Expr, i64) {
     match &sum.kind {
         ExprKind::Binary(BinaryOp::Add, rest, last) if let Some(constant) = last.as_int() => (rest, constant),
         _ => (sum, 0),

@@ -320,13 +320,19 @@ impl Raiser<'_> {
     /// An address as that of one of a dope's elements.
     fn address(&self, address: &Expr) -> Option<(Address, Described)> {
         let base = if let ExprKind::Binary(BinaryOp::Add, base, _) = &address.kind { base } else { address };
-        let described = self.words.read(base)?.0.described;
-        let bytes = match element_bytes(described) {
-            Some(bytes) => bytes.as_int().filter(|&bytes| bytes > 0)?,
-            None => (described.rank == 0 && described.varying == Varying::Length).then_some(1)?,
+        let found = self.words.read(base)?.0;
+        let (described, length) = (found.described, found.read(Dope::words(found.dope.rank)));
+        let bytes = match described.varying {
+            Varying::Length => build::max(length, Expr::long(0)),
+            _ => element_bytes(described).filter(|bytes| bytes.as_int() != Some(0))?,
         };
-        let address = self.words.address(address, bytes)?;
-        address.is_packed.is_none_or(|own| own == described.is_packed).then_some((address, described))
+        let address = self.words.address(address, &bytes)?;
+        // An allocatable is packed, even if its type goes by its span.
+        let agrees = |is_packed| {
+            is_packed == described.is_packed
+                || described.varying == Varying::Length && described.role == Role::Allocatable
+        };
+        address.is_packed.is_none_or(agrees).then_some((address, described))
     }
 
     /// A word that is passed by itself becomes a part of its dope.

@@ -83,7 +83,7 @@ pub fn join_lengths(program: &mut Program) {
 /// What a caller gives for the result owns nothing yet, so it may be assigned.
 pub fn return_values(program: &mut Program, types: &Types) {
     let judge = |var: &Var| {
-        let is_given = types.dope(var.ty).is_some_and(|own| own.role == Role::Assumed) || var.is_array();
+        let is_given = var.dope.is_some_and(|own| own.role == Role::Assumed) || var.is_array();
         Some(var.ty).filter(|ty| ty.is_record() && !is_given && ty.bytes() <= MOST_BYTES)
     };
     let returning = functions(program, judge, |unit, call, &ty| {

@@ -100,20 +100,28 @@ fn forward(block: &mut Block, census: &Census) -> bool {
         stmt.blocks_mut().for_each(|inner| is_changed |= forward(inner, census));
         while let Some(Stmt { kind: StmtKind::Assign(held, value), .. }) = block.last()
             && census.is_named(held, 2)
-            && let is_owned = asked_of(value, &CLONE).or(asked_of(value, &TAKE)).is_some()
-            && let read = if is_owned {
-                methods::value(value.ty, &TAKE, held)
-            } else {
-                Expr::load(value.ty, held.clone())
-            }
-            && let Some(operand) = operands(&mut stmt).into_iter().find(|operand| **operand == read)
+            && let Some((operand, value)) = operands(&mut stmt)
+                .into_iter()
+                .find_map(|own| in_place_of(own, held, value).map(|value| (own, value)))
         {
-            (*operand, is_changed) = (value.clone(), true);
+            (*operand, is_changed) = (value, true);
             block.pop();
         }
         block.push(stmt);
     }
     is_changed
+}
+
+/// What an operand is with no temporary, if it only reads one that has this value.
+fn in_place_of(operand: &Expr, held: &Place, value: &Expr) -> Option<Expr> {
+    let is_owned = asked_of(value, &CLONE).or(asked_of(value, &TAKE)).is_some();
+    match &value.kind {
+        _ if is_owned => (asked_of(operand, &TAKE) == Some(held)).then(|| value.clone()),
+        ExprKind::Load(source) if asked_of(operand, &CLONE) == Some(held) => {
+            Some(methods::value(value.ty, &CLONE, source))
+        }
+        _ => matches!(&operand.kind, ExprKind::Load(own) if own == held).then(|| value.clone()),
+    }
 }
 
 /// Makes one assignment of those that give a value to each component of a temporary in turn.

@@ -73,7 +73,7 @@ impl Words<'_> {
     }
 
     /// An address as that of an element, of a given size.
-    pub fn address(self, address: &Expr, bytes: i64) -> Option<Address> {
+    pub fn address(self, address: &Expr, bytes: &Expr) -> Option<Address> {
         let (base, distance) = match &address.kind {
             ExprKind::Binary(BinaryOp::Add, base, distance) => (&**base, Some(&**distance)),
             _ => (address, None),
@@ -83,7 +83,7 @@ impl Words<'_> {
         let Some(distance) = distance else { return Some(Address { of, is_packed: None, positions }) };
         let (offset, is_packed) = match quotient(distance, &of.read(Dope::SPAN)) {
             Some(offset) => (offset, false),
-            None => (quotient(distance, &Expr::long(bytes))?, true),
+            None => (quotient(distance, bytes)?, true),
         };
         for term in terms(&offset) {
             let along = |dim: usize| Some((dim, quotient(&term, &of.read(Dope::stride_word(dim)))?));
