@@ -127,6 +127,7 @@ fn on_one_line(lines: &[String]) -> Option<String> {
 fn rejoined(text: &str) -> Vec<String> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_field = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_path = |code: &str| !code.starts_with('.') && code.split(['.', '[', ']']).all(is_field);
     let mut lines: Vec<String> = Vec::new();
     let mut lifted: Vec<usize> = Vec::new();
     for line in text.lines() {
@@ -142,7 +143,7 @@ fn rejoined(text: &str) -> Vec<String> {
                 last.push_str(code)
             }
             Some(last)
-                if [".set(", ".allocate(", ".fit(", ".point("].iter().any(|call| code.starts_with(call)) =>
+                if code.starts_with(".set(") || code.starts_with('.') && is_path(last.trim_start()) =>
             {
                 last.push_str(code);
                 lifted.push(depth);

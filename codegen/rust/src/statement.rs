@@ -262,8 +262,10 @@ impl Function<'_, '_> {
         let target = self.store_target(place);
         match () {
             () if !self.is_plain(place) => quote!(#target.set(#value);),
-            // `rustc` warns of a variable that is assigned to itself.
-            () if place.is_whole() && target.to_string() == value.to_string() => TokenStream::new(),
+            // `rustc` warns of a variable or a field that is assigned to itself.
+            () if (place.is_whole() || place.has_component()) && target.to_string() == value.to_string() => {
+                TokenStream::new()
+            }
             () => quote!(#target = #value;),
         }
     }

@@ -1,4 +1,4 @@
-! Allocatables, pointers and sections keep their subscripts, and a local allocatable is dropped.
+! Allocatables, pointers and sections keep their subscripts, and allocatables are cloned, moved and dropped.
 module allocatables
   implicit none
   type node
@@ -28,15 +28,32 @@ contains
     end do
     total = sums(1)*sums(2)
   end function
+
+  type(field) function filled(n)
+    integer, intent(in) :: n
+    call fill(filled, n)
+  end function
+
+  subroutine rotate(a, b, name)
+    type(field), intent(inout) :: a, b
+    character(:), allocatable :: name
+    type(field) :: spare
+    spare = a
+    a = filled(2)
+    call move_alloc(spare%v, b%v)
+    name = 'turned'
+  end subroutine
 end module
 
 program main
   use allocatables
-  type(field) :: f
+  type(field) :: f, g
+  character(:), allocatable :: name
   type(node), pointer :: head
   allocate (weights(3), head)
   weights = 2
   call fill(f, 3)
+  call rotate(f, g, name)
   allocate (head%next)
   head%next%value = 7
   if (associated(head%next)) print *, total(f%v), head%next%value

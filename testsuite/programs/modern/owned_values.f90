@@ -60,6 +60,31 @@ contains
     integer, intent(in) :: n
     text = repeat(text, n)
   end subroutine
+  subroutine twice(text)
+    character(:), allocatable :: text
+    call lengthen(text, 2)
+  end subroutine
+  subroutine widen(names, longest)
+    character(:), allocatable :: names(:)
+    character(:), allocatable, intent(out) :: longest
+    names = names//'+'
+    longest = last(names(::2))
+  end subroutine
+  function last(names)
+    character(*), intent(in) :: names(0:)
+    character(len(names)) :: last
+    last = names(ubound(names, 1))
+  end function
+  subroutine texts()
+    type(solid), allocatable :: s
+    character(:), allocatable :: word
+    allocate (s)
+    s%names = ['ab', 'cd', 'ef', 'gh']
+    word = 'old'
+    call widen(s%names, word)
+    call twice(word)
+    print '(*(g0, :, 1x))', s%names, word, last(['x', 'y'])
+  end subroutine
   subroutine nested()
     type(tree) :: a, b
     type(tree), allocatable :: head, rest
@@ -144,5 +169,6 @@ program owned_values
   call aimed()
   call varying()
   call finalised()
+  call texts()
   print '(*(g0, :, 1x))', label(3), len(label(0))
 end program

@@ -367,6 +367,11 @@ impl Raiser<'_> {
                 asked(&ADDRESS_OF, &address.of, [Arg::Words(subscripts(&address, described))])
             }),
             ExprKind::Intrinsic(Intrinsic::Max, operands) => match &operands[..] {
+                [inner @ Expr { kind: ExprKind::Intrinsic(Intrinsic::Max, own), .. }, least]
+                    if own.last() == Some(least) =>
+                {
+                    Some(inner.clone())
+                }
                 [count, zero] if zero.as_int() == Some(0) => self.size(count),
                 _ => None,
             },
