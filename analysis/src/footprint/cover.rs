@@ -302,10 +302,13 @@ impl Footprint<'_> {
         let mut flow = Flow::default();
         lists.into_iter().for_each(|list| self.add(&mut flow.written, list));
         for (read, block) in body.exposed {
-            if block.as_ref().is_some_and(|block| so_far.iter().any(|list| self.contains(list, block))) {
+            let left =
+                block.map(|block| so_far.iter().try_fold(block, |left, list| self.without(left, list)));
+            if matches!(left, Some(None)) {
                 flow.covered.push(read);
                 continue;
             }
+            let block = left.flatten();
             let first_only = |block: &Rectangle| {
                 steps.iter().find_map(|&(written, dim, direction)| {
                     self.before_first(block, written, dim, direction, scope)

@@ -62,11 +62,12 @@ c$       LOOP SPLIT RING
 
       subroutine exact(w, j, last)
       real w(6)
-      last = 0
-      do 10 k = 1, 5
+      last = 1
+      w(1) = j
+      do 10 k = 2, 5
          if (k .gt. mod(7*j, 6)) return
          last = k
-   10 w(k) = j + k
+   10 w(k) = w(k-1) + k
       end
 
       subroutine hasty(w, j, last)
