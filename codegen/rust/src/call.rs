@@ -406,7 +406,8 @@ impl Function<'_, '_> {
 
     pub fn runtime_arguments(&mut self, function: &RuntimeFn, args: &[Arg]) -> Vec<TokenStream> {
         let array = args.iter().find_map(Arg::place).map(|place| place.var).filter(|&var| {
-            self.unit.vars[var].is_array() && self.unit.vars[var].ty != Type::Char && self.is_shared(var)
+            let own = &self.unit.vars[var];
+            own.is_array() && own.ty != Type::Char && !own.is_indirect() && self.is_shared(var)
         });
         let each = function.params.iter().zip(function.names).zip(args);
         each.map(|((&param, &name), arg)| match (arg, array) {
