@@ -23,42 +23,56 @@ pub fn spread(program: &mut Program) {
     if !vars.any(|var| var.is_indirect() || var.temporary && var.is_array()) {
         return;
     }
-    let mut flow = Flow { program, known: HashMap::new() };
-    flow.start();
-    let mut count = 0;
-    while std::mem::replace(&mut count, flow.known.len()) < flow.known.len() {
-        program.units.keys().for_each(|id| flow.pass_on(id));
+    // A temporary's distribution goes on into the function whose result it takes.
+    let mut known = hand_out(program, HashMap::new());
+    while program.units.values_mut().map(temporaries::distribute).filter(|&found| found).count() > 0 {
+        known = hand_out(program, known);
     }
+    let flow = Flow { program, known };
     let each = |(id, unit): (UnitId, &Unit)| {
         let mut registrations = HashMap::new();
         visit::stmts(&unit.body, &mut |stmt| {
             registrations.extend(flow.registration(id, stmt).map(|own| (stmt.id, own)))
         });
-        (unit.vars.keys().map(|var| flow.of(id, var)).collect::<Vec<_>>(), registrations)
+        registrations
     };
     let found: Vec<_> = program.units.iter().map(each).collect();
-    for (unit, (distributions, mut registrations)) in program.units.values_mut().zip(found) {
-        for (var, found) in
-            unit.vars.values_mut().zip(distributions).filter(|each| each.0.distribution.is_none())
-        {
-            // Each unit that names a block may be the one that first tells the runtime of its storage.
-            let is_own = matches!(var.storage, Storage::Area(..)) && var.addressed;
-            var.distribution = found.map(|found| Distribution {
-                class: if is_own { found.class } else { Class::Inherited },
-                ..found
-            });
-        }
+    for (unit, mut registrations) in program.units.values_mut().zip(found) {
         visit::rewrite(&mut unit.body, &mut |stmt, block| {
             let registration = registrations.remove(&stmt.id);
             block.extend(std::iter::once(stmt).chain(registration));
         });
-        temporaries::distribute(unit);
     }
+}
+
+type Known = HashMap<Family, Distribution>;
+
+/// Gives each variable that has no distribution the one that reaches it.
+fn hand_out(program: &mut Program, known: Known) -> Known {
+    let mut flow = Flow { program, known };
+    flow.start();
+    let mut count = 0;
+    while std::mem::replace(&mut count, flow.known.len()) < flow.known.len() {
+        program.units.keys().for_each(|id| flow.pass_on(id));
+    }
+    let each = |(id, unit): (UnitId, &Unit)| unit.vars.keys().map(|var| flow.of(id, var)).collect::<Vec<_>>();
+    let found: Vec<_> = program.units.iter().map(each).collect();
+    let known = flow.known;
+    let vars = program.units.values_mut().flat_map(|unit| unit.vars.values_mut());
+    for (var, found) in vars.zip(found.into_iter().flatten()).filter(|each| each.0.distribution.is_none()) {
+        // Each unit that names a block may be the one that first tells the runtime of its storage.
+        let is_own = matches!(var.storage, Storage::Area(..)) && var.addressed;
+        var.distribution = found.map(|found| Distribution {
+            class: if is_own { found.class } else { Class::Inherited },
+            ..found
+        });
+    }
+    known
 }
 
 struct Flow<'p> {
     program: &'p Program,
-    known: HashMap<Family, Distribution>,
+    known: Known,
 }
 
 /// The variable whose address an expression is worked out from.
@@ -85,7 +99,8 @@ impl Flow<'_> {
     fn start(&mut self) {
         for (id, unit) in self.program.units.iter() {
             for (var, declared) in unit.vars.iter() {
-                self.learn(self.family_of(id, var), declared.distribution.clone());
+                let own = declared.distribution.clone().filter(|own| own.class != Class::Inherited);
+                self.learn(self.family_of(id, var), own);
             }
         }
     }

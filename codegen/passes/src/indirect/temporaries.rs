@@ -6,7 +6,8 @@ use oxyc_analysis::operands::loads;
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{Class, Distribution, Expr, Place, Stmt, StmtKind, Storage, Unit, VarId};
 
-pub fn distribute(unit: &mut Unit) {
+/// Says whether any temporary got one.
+pub fn distribute(unit: &mut Unit) -> bool {
     // A list that grows is filled by every PE.
     let mut growing = BTreeSet::new();
     visit::stmts(&unit.body, &mut |stmt| {
@@ -14,13 +15,15 @@ pub fn distribute(unit: &mut Unit) {
             growing.append(&mut visit::reallocated(then));
         }
     });
+    let mut has_changed = false;
     loop {
         let mut found = HashMap::new();
         search(unit, &unit.body, &mut Vec::new(), &mut found);
         found.retain(|var, _| !growing.contains(var));
         if found.is_empty() {
-            return;
+            return has_changed;
         }
+        has_changed = true;
         found.into_iter().for_each(|(var, (_, own))| unit.vars[var].distribution = Some(own));
     }
 }

@@ -14,6 +14,7 @@ pub mod reach;
 pub mod redistribute;
 pub mod region;
 pub mod replicated;
+mod retired;
 pub mod section;
 pub mod transfer;
 pub mod uses;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::copies::Copies;
 use super::directory::Directory;
+use super::retired::Retired;
 use crate::arrays::coherence::Arrays;
 use crate::arrays::sets::elements::Elements;
 use crate::arrays::sets::runs::Runs;
@@ -47,6 +48,8 @@ pub(crate) struct Region {
     pub last_page: Cell<i64>,
     /// How many of its reads found no valid copy, since the copies were last outdated.
     pub misses: Cell<i64>,
+    /// Whether a schedule that all PEs made names it.
+    pub is_scheduled: Cell<bool>,
 }
 
 pub(super) struct Registry {
@@ -55,6 +58,7 @@ pub(super) struct Registry {
     next_recent: usize,
     /// The starts of the dummies that may lie outside their arrays, with those.
     loans: Vec<(usize, Option<Rc<Region>>)>,
+    retired: Retired<Region>,
     last_id: i64,
     /// Bytes of arrays that got huge pages beyond the PE's share.
     lavish: i64,
@@ -70,6 +74,7 @@ impl Registry {
             recent: [const { None }; 4],
             next_recent: 0,
             loans: Vec::new(),
+            retired: Retired::new(),
             last_id: 0,
             lavish: 0,
         }
@@ -121,10 +126,17 @@ pub(super) fn register_over(
         os::advise_huge_pages(storage.at(0), region.bytes() as usize);
     }
     let registry = &mut *cx.registry.borrow_mut();
-    registry.last_id += 1;
-    region.id = registry.last_id;
+    let old = registry.retired.take(
+        cx,
+        |old| old.is_like(&region),
+        |old| old.storage.address() == storage.address(),
+    );
+    let region = old.inspect(|old| old.version.update(|version| version + 1)).unwrap_or_else(|| {
+        registry.last_id += 1;
+        Rc::new(Region { id: registry.last_id, ..region })
+    });
     registry.recent = Default::default();
-    registry.by_address.insert(storage.address(), Rc::new(region));
+    registry.by_address.insert(storage.address(), region);
 }
 
 /// Takes charge of the storage round an array, whose other arrays have been registered. The rest is `LOCAL`.
@@ -149,7 +161,10 @@ pub fn forget(cx: &Arrays, address: usize) {
     let registry = &mut *cx.registry.borrow_mut();
     if let Some(region) = registry.by_address.remove(&address) {
         registry.recent = Default::default();
-        cx.borrowed.update(|borrowed| borrowed - region.borrowed.get());
+        cx.borrowed.update(|borrowed| borrowed - region.borrowed.take());
+        if region.is_scheduled.get() {
+            registry.retired.add(region.id, region);
+        }
     }
 }
 
@@ -226,7 +241,21 @@ impl Region {
             borrowed: Cell::new(0),
             last_page: Cell::new(-1),
             misses: Cell::new(0),
+            is_scheduled: Cell::new(false),
         }
+    }
+
+    /// Whether it could stand for another, if they lay at one address.
+    fn is_like(&self, other: &Region) -> bool {
+        let kind = |region: &Region| {
+            (
+                std::mem::discriminant(&region.coherence),
+                region.is_work_array,
+                region.storage.element,
+                region.layout(),
+            )
+        };
+        kind(self) == kind(other) && self.packings.iter().chain(&other.packings).all(Option::is_none)
     }
 
     /// The regions of its `COMMON` block or `EQUIVALENCE` group, itself among them, in their order.

@@ -75,6 +75,9 @@ pub fn is_stale(cx: &Nests) -> bool {
         nest::current(cx, |active| active.schedule = Some(schedule));
         return false;
     }
+    if !plan.scope.inside {
+        plan.accesses.iter().for_each(|access| access.section.view.region.is_scheduled.set(true));
+    }
     cx.stats.handler_ran();
     cx.trace.note(Event::ScheduleBuilt);
     cx.trace.phase(Phase::Handler);
