@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use oxyc_analysis::operands::intent;
-use oxyc_ir::library::LOC;
+use oxyc_ir::library::{DOPE_DEALLOCATE, DOPE_RELEASE, LOC};
 use oxyc_ir::visit::{self, Part};
 use oxyc_ir::{
     Arg, Callee, Dope, Effect, Expr, ExprKind, Field, Intent, Place, Records, Stmt, StmtKind, Storage, Type,
@@ -75,6 +75,8 @@ pub struct Changes {
     stored: BTreeSet<Type>,
     /// Whether any such storage may change.
     is_open: bool,
+    /// Whether storage is freed that may hold any type.
+    frees: bool,
 }
 
 /// The same, for what the value of an expression rests on.
@@ -83,6 +85,8 @@ pub struct Reads {
     vars: Vec<VarId>,
     shapes: Vec<VarId>,
     stored: Vec<Type>,
+    /// Whether any of it lies at an address.
+    is_indirect: bool,
 }
 
 impl Setting<'_> {
@@ -108,6 +112,9 @@ impl Setting<'_> {
                     matches!(function.effect, Effect::Pure | Effect::Output | Effect::Stop)
                         || Dope::is_tended_by(function)
                 });
+                if function.is_some_and(|function| [&DOPE_DEALLOCATE, &DOPE_RELEASE].contains(&function)) {
+                    call.args[0].place().into_iter().for_each(|dope| changes.free(self, dope));
+                }
                 for (position, arg) in call.args.iter().enumerate() {
                     let is_input =
                         function.is_some_and(|own| intent(own.params[position], arg) == Intent::In);
@@ -136,6 +143,7 @@ impl Setting<'_> {
     fn gather(self, expr: &Expr, reads: &mut Reads) {
         visit::places(Part::Expr(expr), &mut |place| {
             reads.vars.push(place.var);
+            reads.is_indirect |= self.unit.vars[place.var].is_indirect();
             reads.stored.extend(self.shared_type(place));
         });
         visit::vars(Part::Expr(expr), &mut |var| {
@@ -162,13 +170,22 @@ impl Changes {
         }
     }
 
+    /// Other pointers may lead to what a dope had.
+    fn free(&mut self, setting: Setting, dope: &Place) {
+        match setting.records.dope_at(&setting.unit.vars[dope.var], dope) {
+            Some(mark) if mark.ty.is_value() => _ = self.stored.insert(mark.ty),
+            _ => self.frees = true,
+        }
+    }
+
     /// What a caller sees of these changes, if it passes those variables to be written.
     pub fn seen_by_caller(&self, passed: BTreeSet<VarId>) -> Changes {
-        Changes { vars: passed, shapes: BTreeSet::new(), stored: self.stored.clone(), is_open: self.is_open }
+        Changes { vars: passed, shapes: BTreeSet::new(), stored: self.stored.clone(), ..*self }
     }
 
     pub fn spare(&self, reads: &Reads) -> bool {
         !(reads.vars.iter().any(|var| self.vars.contains(var))
+            || self.frees && reads.is_indirect
             || reads.shapes.iter().any(|var| self.shapes.contains(var))
             || reads.stored.iter().any(|ty| self.is_open || self.stored.contains(ty)))
     }
