@@ -115,10 +115,11 @@ impl WideFloat {
     /// The fewest digits that read back as this finite value, with a point among them.
     pub fn shortest(self, kind: u8) -> String {
         let size = WideFloat::of(self.quad().abs());
-        let text = (1..=36)
-            .map(|digits| format!("{:.digits$}", size.quad()))
-            .find(|text| WideFloat::parse(kind, text) == Some(size))
-            .expect("36 digits tell any two apart");
+        let written = |digits: usize| format!("{:.digits$}", size.quad());
+        // 36 digits tell any two apart. With a large exponent, each try is slow.
+        let too_few = Vec::from_iter(1..36)
+            .partition_point(|&digits| WideFloat::parse(kind, &written(digits)) != Some(size));
+        let text = written(too_few + 1);
         let sign = if size == self { "" } else { "-" };
         let (digits, exponent) = text.split_at(text.find('E').unwrap_or(text.len()));
         format!("{sign}{digits}{}{exponent}", if digits.contains('.') { "" } else { ".0" })

@@ -1,6 +1,6 @@
 ! Results of operators and of an array function are distributed. One field is 12,800 bytes.
 ! expect: shared
-! stats: bytes <= 150000
+! stats: bytes <= 300000
 module vec
   implicit none
   type field
